@@ -8,7 +8,7 @@ const LAYERS = [
   ["crypto"],
   ["protocol"],
   ["describe", "approval", "pricing"],
-  ["policy"],
+  ["policy", "screening"],
   ["report"],
   ["verify", "client"],
   ["platform"],
@@ -16,7 +16,7 @@ const LAYERS = [
   ["envelopes"],
   ["people", "gates"],
   ["holds"],
-  ["decisions"],
+  ["decisions", "tasks"],
   ["engine", "attest", "pdf", "notify"],
   ["exports"],
   ["retention"],
@@ -24,7 +24,7 @@ const LAYERS = [
   ["server"],
   ["cli"],
 ];
-const PURE = ["base", "crypto", "protocol", "describe", "approval", "pricing", "policy", "report", "verify"];
+const PURE = ["base", "crypto", "protocol", "describe", "approval", "pricing", "policy", "screening", "report", "verify"];
 const TESTS = ["**/*.test.ts", "tests/**", "e2e/**", "bench/**"];
 
 const layerRules = LAYERS.flatMap((row, position) =>

@@ -16,7 +16,9 @@ for (const [screen, options] of Object.entries({ desktop: {}, phone: PHONE })) {
         const exported = (await admin.post("/api/v1/attestations", { from: inSeconds(-3600), to: inSeconds(60) })).body.id;
         await expect.poll(async () => (await admin.get(`/api/v1/attestations/${exported}`)).body.status, { timeout: 60_000 }).toBe("ready");
 
-        const paths = [`attest/${exported}`, "holds", `holds?status=closed&hold=${denied.id}`, "decisions", "attest?entry=1&about=log", "gates", "gates?register=1", `gates/${gate.id}`, "members", "rules", "retention", "account"];
+        const task = (await gate.post("/api/v1/tasks", { task: `Install ${"x".repeat(200)} and run the mi\u200bgration` })).body;
+
+        const paths = ["tasks", `tasks/${task.id}`, `holds?hold=${task.hold_id}`, `attest/${exported}`, "holds", `holds?status=closed&hold=${denied.id}`, "decisions", "attest?entry=1&about=log", "gates", "gates?register=1", `gates/${gate.id}`, "members", "rules", "retention", "account"];
         for (const path of [...paths.map((inApp) => `/app/${inApp}`), "/signin", "/setup", "/invite#unknown", "/nowhere"]) {
           await page.goto(path);
           await page.getByRole("heading", { level: 1, includeHidden: true }).first().waitFor({ state: "attached" });

@@ -15,7 +15,9 @@ const OWN_READERS = withTokens(SESSIONS, "read");
 const EXPORTERS = withTokens(STAFF, "export");
 const VOTERS = withTokens(DECIDERS, "deny", "approve");
 const CONNECTORS = [...DECIDERS, "developer"];
-const PEOPLE = [...new Set([...OWN_READERS, ...EXPORTERS, ...VOTERS])];
+const SUBMITTERS = withTokens(CONNECTORS, "tasks");
+const TASK_READERS = [...new Set([...OWN_READERS, ...SUBMITTERS]), "gate", "agent"];
+const PEOPLE = [...new Set([...OWN_READERS, ...EXPORTERS, ...VOTERS, ...SUBMITTERS])];
 const ANYONE = [...PEOPLE, "nobody", "gate", "one-time token", "spent one-time token", "agent", "invitation", "made-up token", "made-up cookie"];
 
 /** Who gets past the door of each route. Written from the protocol, and never derived from the routes themselves. */
@@ -49,6 +51,12 @@ const ACCESS = {
   "GET /api/v1/gates/{id}/session/steps": OWN_READERS,
   "POST /api/v1/gates/{id}/session/stop": DECIDERS,
   "POST /api/v1/gates/{id}/session/resume": DECIDERS,
+
+  "POST /api/v1/tasks": [...SUBMITTERS, "gate", "agent"],
+  "GET /api/v1/tasks": TASK_READERS,
+  "GET /api/v1/tasks/{id}": TASK_READERS,
+  "GET /api/v1/task-settings": OWN_READERS,
+  "POST /api/v1/task-settings/phrases": ADMINS,
 
   "GET /api/v1/inbox": OWN_READERS,
   "GET /api/v1/inbox/{id}": OWN_READERS,

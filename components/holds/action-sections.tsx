@@ -18,15 +18,15 @@ export interface Revealing {
 /** Longer values get the full width, under their name. */
 const LONGEST_BESIDE_NAME = 120;
 
-export function ActionSections({ action, revealing }: { action: ActionView; revealing: Revealing }): ReactNode {
+export function ActionSections({ action, revealing, isTask }: { action: ActionView; revealing: Revealing; isTask: boolean }): ReactNode {
   const { command, differing_preview: preview, target, place, explanation, masked } = action;
   const tool = action.tool ? [{ name: "Tool", value: action.tool }] : [];
   const fields = [...(command ? [] : tool), ...(target ? [{ name: "Target", value: target }] : []), ...action.arguments.filter((field) => !isShownElsewhere(field, action))];
   const hasHidden = [command ?? [], preview ?? [], action.tool ?? [], ...fields.map(({ value }) => value), ...place.map(({ value }) => value)].some((segments) => segments.some(({ kind }) => kind === "hidden"));
   return (
     <>
-      <DetailSection title={command ? "Command" : "Arguments"} aside={command && sizeOf(command)}>
-        {hasHidden && <Notice tone="urgent">This action holds characters that are normally invisible. Each is marked where it stands.</Notice>}
+      <DetailSection title={isTask ? "Task" : command ? "Command" : "Arguments"} aside={command && sizeOf(command)}>
+        {hasHidden && <Notice tone="urgent">This {isTask ? "task" : "action"} holds characters that are normally invisible. Each is marked where it stands.</Notice>}
         {command && <FieldList fields={tool} />}
         {command && <CodeBlock segments={command} isCommand />}
         {action.priced_because && (

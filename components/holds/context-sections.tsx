@@ -95,9 +95,9 @@ export function WhoAsked({ hold, action }: { hold: HoldDetail; action: ActionVie
 
 export function Precedents({ hold, onSelect }: { hold: HoldDetail; onSelect(id: string): void }): ReactNode {
   return (
-    <DetailSection title="Earlier decisions on this action">
+    <DetailSection title={`Earlier decisions on this ${hold.task_id ? "task" : "action"}`}>
       {hold.precedents.length === 0 ? (
-        <p className="text-muted">{hold.action ? "Nobody has decided the same action in the same place before." : "Without the command, no earlier action can be called the same."}</p>
+        <p className="text-muted">{hold.task_id ? "Nobody has decided a task with the same words before." : hold.action ? "Nobody has decided the same action in the same place before." : "Without the command, no earlier action can be called the same."}</p>
       ) : (
         <ul className="grid grid-cols-1 gap-2">
           {hold.precedents.map((earlier) => (

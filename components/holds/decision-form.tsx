@@ -119,7 +119,8 @@ export function DecisionForm({ holds, choice, reason, recentReasons, hasUnseen, 
 
 function effectOf(holds: HoldDetail[]): string {
   const [hold] = holds;
-  if (!hold || holds.length > 1) return `${holds.length} actions`;
+  if (!hold || holds.length > 1) return `${holds.length} ${holds.some(({ task_id }) => task_id) ? "holds" : "actions"}`;
+  if (hold.task_id) return "the task";
   const verb = knownVerb(hold.verb);
   const environment = knownEnvironment(hold.environment);
   return `${verb ? EFFECTS[verb] : "action"}${environment ? ` in ${environment}` : ""}`;

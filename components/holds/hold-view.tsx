@@ -1,11 +1,14 @@
 import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { Matches, PlanSections } from "@/components/tasks/plan-sections";
+import { WhoSubmitted } from "@/components/tasks/who-submitted";
 import { Badge } from "@/components/ui/badge";
 import { Prose } from "@/components/ui/marked-text";
 import { Notice } from "@/components/ui/notice";
 import { Fact, Facts } from "@/components/ui/page";
 import { Ago, Time, TimeLeft } from "@/components/ui/time";
 import type { ActionView, HoldDetail } from "@/lib/protocol/inbox-api";
+import type { InboxDetail } from "@/lib/protocol/tasks-api";
 import { ActionSections, FieldList, type Revealing } from "./action-sections";
 import { WhoMustApprove } from "./approval-section";
 import { History, Precedents, WhoAsked, WhyHeld } from "./context-sections";
@@ -13,7 +16,7 @@ import { DetailSection } from "./detail-section";
 import { EnvironmentBadge, StatusBadge } from "./status-badge";
 
 interface Props {
-  hold: HoldDetail;
+  hold: InboxDetail;
   /** The hold's own, or the same with its secrets revealed. */
   action: ActionView | null;
   revealing: Revealing;
@@ -30,14 +33,23 @@ export function HoldView({ hold, action, revealing, seesLog, comments, erase, on
   return (
     <article className="mx-auto grid max-w-3xl grid-cols-1 gap-6 px-4 py-5 md:px-8">
       <HoldAction hold={hold} action={action} revealing={revealing} />
-      <WhyHeld hold={hold} />
+      {hold.task ? (
+        <>
+          <DetailSection title="Why it was held">
+            <Matches matched={hold.task.matched} />
+          </DetailSection>
+          <PlanSections task={hold.task} seesLog={seesLog} />
+        </>
+      ) : (
+        <WhyHeld hold={hold} />
+      )}
       <WhoMustApprove hold={hold} />
       {comments}
-      <WhoAsked hold={hold} action={action} />
+      {hold.task ? <WhoSubmitted task={hold.task} seesLog={seesLog} /> : <WhoAsked hold={hold} action={action} />}
       {seesLog && <Precedents hold={hold} onSelect={onSelect} />}
       <History hold={hold} seesLog={seesLog} />
       <details>
-        <summary className="py-1 text-[13px] font-semibold">Ids{action && ", and the rest of what the gate sent"}</summary>
+        <summary className="py-1 text-[13px] font-semibold">Ids{action && !hold.task && ", and the rest of what the gate sent"}</summary>
         <div className="mt-2 grid grid-cols-1 gap-1.5">
           <Facts>
             {Object.entries({ "Hold id": hold.hold_id, "Decision id": hold.decision_id, "Envelope hash": hold.envelope_hash, Digest: hold.digest }).map(([name, value]) => (
@@ -46,7 +58,7 @@ export function HoldView({ hold, action, revealing, seesLog, comments, erase, on
               </Fact>
             ))}
           </Facts>
-          {action && <FieldList fields={action.rest} />}
+          {action && !hold.task && <FieldList fields={action.rest} />}
         </div>
       </details>
       {erase}
@@ -55,7 +67,7 @@ export function HoldView({ hold, action, revealing, seesLog, comments, erase, on
 }
 
 /** What would happen: the part that nobody may decide without. */
-export function HoldAction({ hold, action, revealing }: Pick<Props, "hold" | "action" | "revealing">): ReactNode {
+export function HoldAction({ hold, action, revealing }: Pick<Props, "action" | "revealing"> & { hold: HoldDetail }): ReactNode {
   return (
     <>
       <header className="grid grid-cols-1 gap-2.5">
@@ -73,7 +85,7 @@ export function HoldAction({ hold, action, revealing }: Pick<Props, "hold" | "ac
             {UNDO_TONES[hold.undo.kind] !== "neutral" && <TriangleAlert aria-hidden />}
             {hold.undo.words}
           </Badge>
-          <EnvironmentBadge environment={hold.environment} />
+          {!hold.task_id && <EnvironmentBadge environment={hold.environment} />}
           {hold.reach.map((words) => (
             <Badge key={words}>{words}</Badge>
           ))}
@@ -93,9 +105,9 @@ export function HoldAction({ hold, action, revealing }: Pick<Props, "hold" | "ac
         </Notice>
       )}
       {action ? (
-        <ActionSections action={action} revealing={revealing} />
+        <ActionSections action={action} revealing={revealing} isTask={hold.task_id !== null} />
       ) : hold.erased ? (
-        <DetailSection title="Command">
+        <DetailSection title={hold.task_id ? "Task" : "Command"}>
           <Notice>
             It was erased on <Time at={hold.erased.time} as="day" />, {hold.erased.cause === "request" ? "on request" : "when its time to be kept was over"}, as entry {hold.erased.entry} records. The log keeps
             its fingerprint, and all else on this page.

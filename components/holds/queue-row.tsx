@@ -3,6 +3,7 @@ import { Line } from "@/components/ui/marked-text";
 import { Ago, TimeLeft } from "@/components/ui/time";
 import { knownEnvironment } from "@/lib/protocol/fold";
 import type { HoldItem } from "@/lib/protocol/inbox-api";
+import { NO_GATE } from "@/lib/protocol/task";
 import { StatusBadge } from "./status-badge";
 
 interface Props {
@@ -46,13 +47,13 @@ export function QueueRow({ hold, isSelected, isTabStop, hasLeft, pick, onSelect 
       >
         <Line className={`font-medium ${hasLeft ? "text-muted" : ""}`}>{hold.sentence}</Line>
         <span className="flex h-4 items-center justify-between gap-2 text-xs text-muted">
-          {hold.summary ? <Line className="font-mono">{hold.summary}</Line> : <span className="italic">{hold.command_erased ? "Command erased" : "No command sent"}</span>}
+          {hold.summary ? <Line className="font-mono">{hold.summary}</Line> : <span className="italic">{hold.command_erased ? `${hold.task_id ? "Task" : "Command"} erased` : "No command sent"}</span>}
           {hold.irreversible && <span className="shrink-0 font-medium text-risk">Irreversible</span>}
         </span>
         <span className="flex h-5 items-center justify-between gap-2 text-xs text-muted">
           {hold.status === "pending" ? (
             <>
-              <Line>{`${knownEnvironment(hold.environment) ?? hold.environment} · ${hold.agent_id?.replace(/^agent:/, "") || hold.gate.name}`}</Line>
+              <Line>{originOf(hold)}</Line>
               {hold.approvals && hold.approvals.needed > 1 && (
                 <span className="ml-auto shrink-0 font-medium text-ink tabular-nums">
                   {hold.approvals.given} of {hold.approvals.needed}
@@ -72,4 +73,9 @@ export function QueueRow({ hold, isSelected, isTabStop, hasLeft, pick, onSelect 
       </a>
     </li>
   );
+}
+
+function originOf({ task_id, environment, agent_id, gate }: HoldItem): string {
+  if (task_id) return `task · ${gate.id === NO_GATE.id ? "from a person" : gate.name}`;
+  return `${knownEnvironment(environment) ?? environment} · ${agent_id?.replace(/^agent:/, "") || gate.name}`;
 }

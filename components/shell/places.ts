@@ -1,4 +1,4 @@
-import { Bell, Cable, CircleUser, Eraser, Inbox, KeyRound, ListChecks, type LucideIcon, Scale, ScrollText, ShieldCheck, Users } from "lucide-react";
+import { Bell, Cable, CircleUser, ClipboardList, Eraser, Inbox, KeyRound, ListChecks, type LucideIcon, Scale, ScrollText, ShieldCheck, Users } from "lucide-react";
 import type { Permission } from "@/lib/protocol/permissions";
 
 export interface Place {
@@ -10,6 +10,7 @@ export interface Place {
 
 export const WORK_PLACES: Place[] = [
   { href: "/app/holds", name: "Holds", icon: Inbox, needs: "read_own" },
+  { href: "/app/tasks", name: "Tasks", icon: ClipboardList, needs: "read_own" },
   { href: "/app/decisions", name: "Decisions", icon: ListChecks, needs: "read" },
   { href: "/app/attest", name: "Attest", icon: ShieldCheck, needs: "read" },
   { href: "/app/gates", name: "Gates", icon: Cable, needs: "read_own" },

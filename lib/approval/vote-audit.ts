@@ -2,6 +2,7 @@
 import canonicalize from "canonicalize";
 import type { ApprovalRule } from "@/lib/protocol/approval-rule";
 import type { Entry } from "@/lib/protocol/entries";
+import { NO_GATE } from "@/lib/protocol/task";
 import { challengeOf, type Enrolment, isGoodAssertion } from "./check-assertion";
 import { matchRules, pinnedEnvironment, type Pinning } from "./match-rules";
 import { objectionToMeans, objectionToVoter, tallyVotes, type Terms, type Voter } from "./quorum";
@@ -44,9 +45,9 @@ export class VoteAudit {
   }
 
   /** A rule or a gate's environment can be hidden in the database for a moment, and put back. */
-  #hasItsRules({ data: { gate, matched_on, approval_rules } }: Entry<"hold.opened">): boolean {
+  #hasItsRules({ data: { gate, task, matched_on, approval_rules } }: Entry<"hold.opened">): boolean {
     const { environment } = matched_on;
-    const pinning = this.#gates.get(gate);
+    const pinning = task && gate === NO_GATE.id ? { environment: null, workstation: false } : this.#gates.get(gate);
     if (!pinning || pinnedEnvironment(environment, pinning, environment === "dev") !== environment) return false;
     return canonicalize(approval_rules) === canonicalize(matchRules([...this.#rules.values()], gate, matched_on));
   }

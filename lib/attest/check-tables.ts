@@ -11,6 +11,7 @@ import { EngineAudit } from "@/lib/policy/engine-audit";
 import { Broken } from "./broken";
 import { CHECK_PAGE } from "./check-chain";
 import { checkEnvelopes } from "./check-envelopes";
+import { checkTasks } from "./check-tasks";
 import { checkApiTokens, checkGates, checkInvitations, checkMembers, checkPasskeys, Entitlements } from "./check-access";
 
 /** Yields how many entries have had their rows compared, and throws at the first difference. */
@@ -31,6 +32,7 @@ export async function* checkTables(portal: Portal, size: number): AsyncGenerator
       await checkHolds(reader, entries, range);
       await checkStepsHaveOpenings(reader, entries);
       await checkDecisions(reader, entries, range);
+      await checkTasks(reader, entries, range);
     });
     await checkEnvelopes(portal, entries, range);
     yield range.lt;
@@ -110,4 +112,6 @@ async function checkNothingAdded({ db, orgId }: Reader, size: number): Promise<v
   if (hold) throw new Broken(null, `The inbox's table has the hold ${hold.id}, which no entry opened.`);
   const decision = await db.decision.findFirst({ where: { orgId, OR: [{ entryIndex: { gte: size } }, { entryIndex: { lt: 0 } }] } });
   if (decision) throw new Broken(null, "The decisions table has a row that no entry records.");
+  const task = await db.task.findFirst({ where: { orgId, OR: [{ entryIndex: { gte: size } }, { entryIndex: { lt: 0 } }] } });
+  if (task) throw new Broken(null, "The tasks table has a row that no entry records.");
 }

@@ -14,9 +14,10 @@ const GROUP_TYPES: Record<EntryGroup, RegExp> = {
   holds: /^hold\./,
   erasures: /^envelopes\./,
   decisions: /^decision\./,
+  tasks: /^task\./,
   gates: /^(gate|registration_token|agents?)\./,
   people: /^(member|invitation|api_token|team|passkey)\./,
-  settings: /^(organisation|policy|approval_rule|channel|sso|retention)\./,
+  settings: /^(organisation|policy|task_phrases|approval_rule|channel|sso|retention)\./,
   log: /^(log|attestation|finding)\./,
 };
 

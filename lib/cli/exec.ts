@@ -9,6 +9,7 @@ import type { HeldAction } from "@/lib/client/govern";
 import { Holdpoint, USUAL_WAIT_SECONDS } from "@/lib/client/holdpoint";
 import type { Status } from "@/lib/client/outcome";
 import { ciRun } from "@/lib/client/surroundings";
+import { COULD_NOT_RUN, NOT_ALLOWED } from "./program";
 import { printError } from "./terminal";
 
 interface Options {
@@ -18,15 +19,13 @@ interface Options {
   credentials?: string;
 }
 
-/** From sysexits.h, since the command's own status is passed on and few commands use these. */
-const EXIT_CODES: Partial<Record<Status, number>> = { denied: 77, unanswered: 75, unreachable: 69 };
-const COULD_NOT_ASK = 2;
+const EXIT_CODES: Partial<Record<Status, number>> = NOT_ALLOWED;
 /** The line was priced as Bash, and dash reads some lines otherwise. */
 const SHELLS = ["/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash"];
 
 /** One word is a line for the shell. Several are a program and its arguments, which no shell reads. */
 export async function execCommand(words: string[], options: Options): Promise<void> {
-  process.exitCode = COULD_NOT_ASK;
+  process.exitCode = COULD_NOT_RUN;
   const [program = "", ...rest] = words;
   if (program.trim() === "") throw new OperatorError("The command is empty.");
   if (options.hold !== undefined && ["", "--"].includes(options.hold.trim())) throw new OperatorError("--hold must say why a person is needed.");
@@ -46,7 +45,7 @@ export async function execCommand(words: string[], options: Options): Promise<vo
   release();
   printError(outcome.message);
   if (outcome.mayRun && !signal.aborted) process.exitCode = await (rest.length === 0 ? run(SHELLS.find((path) => existsSync(path)) ?? "/bin/sh", ["-c", "--", program]) : run(program, rest));
-  else process.exitCode = EXIT_CODES[outcome.mayRun ? "unanswered" : outcome.status] ?? COULD_NOT_ASK;
+  else process.exitCode = EXIT_CODES[outcome.mayRun ? "unanswered" : outcome.status] ?? COULD_NOT_RUN;
 }
 
 function run(program: string, words: string[]): Promise<number> {

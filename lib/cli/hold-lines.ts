@@ -1,8 +1,10 @@
 import { type Segment, segmentsToText } from "@/lib/describe/segments";
-import type { ActionView, HoldDetail, HoldItem } from "@/lib/protocol/inbox-api";
+import type { ActionView, HoldItem } from "@/lib/protocol/inbox-api";
+import type { InboxDetail } from "@/lib/protocol/tasks-api";
+import { behindBar, planLines } from "./task-lines";
 
 /** A hold as the inbox tells it. Each line of an agent's text stands behind a bar, so that none can pass for one of ours. */
-export function holdLines(hold: HoldDetail, url: string): string[] {
+export function holdLines(hold: InboxDetail, url: string): string[] {
   const { approval, action } = hold;
   const facts = {
     Status: `${statusWords(hold)}${hold.reason ? `: ${hold.reason}` : ""}`,
@@ -18,7 +20,7 @@ export function holdLines(hold: HoldDetail, url: string): string[] {
   };
   return [
     hold.sentence,
-    ...(action ? actionLines(action) : [hold.erased ? "Its command has been erased." : "The gate sent no command, so you cannot see exactly what would run."]),
+    ...(hold.task && action?.command ? ["Task:", ...behindBar(segmentsToText(action.command)), ...planLines(hold.task)] : action ? actionLines(action) : [hold.erased ? "Its command has been erased." : "The gate sent no command, so you cannot see exactly what would run."]),
     ...Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${value}` : [])),
   ];
 }
@@ -29,7 +31,7 @@ export function statusWords({ status, approvals, expires_at, decided_by }: HoldI
 }
 
 function actionLines(action: ActionView): string[] {
-  const block = (name: string, value: Segment[] | null): string[] => (value ? [`${name}:`, ...segmentsToText(value).split("\n").map((line) => `  | ${line}`)] : []);
+  const block = (name: string, value: Segment[] | null): string[] => (value ? [`${name}:`, ...behindBar(segmentsToText(value))] : []);
   const field = (name: string, value: Segment[]): string[] => (segmentsToText(value).includes("\n") ? block(name, value) : [`${name}: ${segmentsToText(value)}`]);
   return [
     ...(action.tool ? field("Tool", action.tool) : []),

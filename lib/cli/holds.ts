@@ -4,7 +4,8 @@ import { counted } from "@/lib/base/numbers";
 import { membersOf } from "@/lib/client/json";
 import type { PersonClient, ReplyShape } from "@/lib/client/person-client";
 import { PortalError } from "@/lib/client/request";
-import type { HoldDetail, HoldItem } from "@/lib/protocol/inbox-api";
+import type { HoldItem } from "@/lib/protocol/inbox-api";
+import type { InboxDetail } from "@/lib/protocol/tasks-api";
 import { holdLines, statusWords } from "./hold-lines";
 import { personClientAt } from "./person-access";
 import { print, printError, printJson } from "./terminal";
@@ -58,7 +59,7 @@ export async function decideHold(decision: "approve" | "deny", id: string, { url
 }
 
 /** By the portal's id, its link, or the id that an agent was given. */
-async function findHold(client: PersonClient, given: string): Promise<HoldDetail> {
+async function findHold(client: PersonClient, given: string): Promise<InboxDetail> {
   let id = /(?:^|[?&]hold=)(hold_[0-9a-f]{24})\b/.exec(given)?.[1];
   if (!id) {
     const { items } = await client.json(withKey<Page>("items"), `/inbox?${new URLSearchParams({ q: given })}`);
@@ -66,7 +67,7 @@ async function findHold(client: PersonClient, given: string): Promise<HoldDetail
     if (found.length !== 1) throw new OperatorError(found.length === 0 ? "There is no hold with that id." : `Several holds have that id. Name one: ${found.map((hold) => hold.id).join(", ")}.`);
     id = found[0]?.id;
   }
-  return client.json(withKey<HoldDetail>("digest"), `/inbox/${id}`);
+  return client.json(withKey<InboxDetail>("digest"), `/inbox/${id}`);
 }
 
 async function confirm(question: string): Promise<boolean> {

@@ -3,9 +3,14 @@ import { OperatorError } from "@/lib/base/errors";
 import { PersonClient } from "@/lib/client/person-client";
 import { readSecret } from "@/lib/platform/variables";
 
-/** The token is never an option, since every user of a machine can read a command's arguments. */
 export function personClientAt(url: string): PersonClient {
+  const token = personalToken();
+  return new PersonClient(portalOrigin(url, "--url"), token);
+}
+
+/** It is never an option, since every user of a machine can read a command's arguments. */
+export function personalToken(): string {
   const token = readSecret(process.env, "HOLDPOINT_API_TOKEN")?.trim();
   if (!token || !TOKEN_FORM.test(token)) throw new OperatorError("Set HOLDPOINT_API_TOKEN, or HOLDPOINT_API_TOKEN_FILE, to a personal API token from the Account page.");
-  return new PersonClient(portalOrigin(url, "--url"), token);
+  return token;
 }

@@ -4,7 +4,10 @@ import { PortalError } from "@/lib/client/request";
 import { printError } from "./terminal";
 
 /** 1 is kept for "not approved", so that a script can tell a refusal from a fault. */
-const COULD_NOT_RUN = 2;
+export const COULD_NOT_RUN = 2;
+
+/** From sysexits.h, since `exec` passes on its command's own status, and few commands use these. */
+export const NOT_ALLOWED = { denied: 77, unanswered: 75, unreachable: 69 };
 
 export function newProgram(version: string): Command {
   // Exit 0 means "approved" or "verified", so a stray -h among other arguments must not give it.

@@ -8,7 +8,8 @@ import { ActionRefused, type Outcome, outcomeOf } from "./outcome";
 import { PortalError } from "./request";
 import type { Resolver } from "./resolver";
 import { surroundingsOf, type Whereabouts } from "./surroundings";
-import type { Envelope } from "./wire";
+import type { PlanOptions } from "./task-client";
+import type { Envelope, ScreenedTask } from "./wire";
 
 export interface HoldpointOptions extends EngineAccess, ToolSettings, Whereabouts {
   agent: AgentIdentity;
@@ -78,6 +79,11 @@ export class Holdpoint {
       if (!outcome.mayRun) throw new ActionRefused(outcome);
       return await run(input);
     };
+  }
+
+  /** Screens a whole task in this session, and has it planned if it may be. It throws a `PortalError` when there is no answer. */
+  async plan(task: string, options: Omit<PlanOptions, "session"> = {}): Promise<ScreenedTask> {
+    return new (await import("./task-client")).TaskClient(this.#options).plan(task, { ...options, session: this.#options.agent.session });
   }
 
   /** What `govern` sends, for a caller who takes the engine's steps one by one. */

@@ -9,4 +9,5 @@ export { ActionRefused, type Outcome, type Status } from "./outcome";
 export { decided, type DecidedAction, evidenceRecordOf, heldEvidenceOf, holdRecordOf } from "./records";
 export { PortalError, type Send } from "./request";
 export { type Resolver, terminalPrompt } from "./resolver";
-export type { Decider, Decision, Envelope, EvidenceRecord, FeedRow, GateFacts, Hold, HoldRecord, Verdict } from "./wire";
+export { type PlanOptions, TaskClient } from "./task-client";
+export type { Decider, Decision, Envelope, EvidenceRecord, FeedRow, GateFacts, Hold, HoldRecord, ScreenedTask, Verdict } from "./wire";

@@ -1,12 +1,14 @@
 // The compiler fails here when the SDK's plain types drift from the portal's schemas.
 import type { DecideReply, WireGate, WireHold } from "@/lib/protocol/engine-wire";
 import type * as schemas from "@/lib/protocol/gate-records";
-import type { Decision, EvidenceRecord, FeedRow, GateFacts, Hold, HoldRecord } from "./wire";
+import type { TaskDetail } from "@/lib/protocol/tasks-api";
+import type { Decision, EvidenceRecord, FeedRow, GateFacts, Hold, HoldRecord, ScreenedTask } from "./wire";
 
 type Fits<Sent extends Taken, Taken> = Sent;
 
 export type WireFits = [
   Fits<DecideReply, Decision>,
+  Fits<TaskDetail, ScreenedTask>,
   Fits<WireHold, Hold>,
   Fits<WireGate, GateFacts>,
   Fits<schemas.FeedRow, FeedRow>,

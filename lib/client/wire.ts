@@ -72,6 +72,33 @@ export interface EvidenceRecord extends GateRecord {
   hold?: { hold_id: string; parent_decision_id?: string | null; resolution?: "approved" | "rejected" | "expired" | null; decided_by?: Decider | null } | null;
 }
 
+export interface ScreenedTask {
+  id: string;
+  url: string;
+  status: "PLAN_READY" | "NEEDS_REVIEW" | "BLOCKED";
+  /** What set the status. */
+  matched: { rule: string; words: string | null; reason: string }[];
+  /** Always a simulation. Its text is a model's, and is only text. */
+  plan: {
+    simulation: true;
+    notice: string;
+    task_type: string;
+    simulated_events: { thought: string; action: string; observation: string }[];
+    fallback: boolean;
+    final_tool: string;
+    review_reason: string;
+    safety_notes: string[];
+    corrections: string[];
+  } | null;
+  no_plan: { code: string; detail: string } | null;
+  scorecard: { observation: string; label: "evidence" | "review-only" | "unsupported"; evidence: { log_index: number; url: string }[] }[];
+  hold_id?: string;
+  hold_url?: string;
+  review: { status: string; decided_by: string | null; reason: string | null; void_at: string | null } | null;
+  /** The status is PLAN_READY, or a person approved the task. It says nothing of any action. */
+  may_proceed: boolean;
+}
+
 export type FeedRow = {
   hold_id: string;
   decision: "approve" | "deny" | "expired";

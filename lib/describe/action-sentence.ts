@@ -13,6 +13,8 @@ export interface ActionFacts {
   count: number | bigint | null;
   /** From `moneyWords`. Only a transaction's sentence gives it. */
   money?: string | null;
+  /** Set for the hold of a task. No word of a gate's can make an action read as one. */
+  taskId?: string | null;
 }
 
 /** The verb, what it acts on when nothing more is known, and the word that leads to the system. */
@@ -30,7 +32,8 @@ const PHRASES: Record<Verb, [verb: string, one: string, many: string, prepositio
 const LONGEST_TARGET = 80;
 
 /** Built from the structured fields alone, never from the agent's own words. `target` must be masked already. */
-export function actionSentence({ verb, environment, system, count, money }: ActionFacts, target: string | null = null): string {
+export function actionSentence({ verb, environment, system, count, money, taskId }: ActionFacts, target: string | null = null): string {
+  if (taskId) return "Take up a task that needs review";
   const known = knownVerb(verb);
   const [doing, one, many, preposition] = known ? PHRASES[known] : [`Do “${verb}” to`, "something", "items", "in"];
   const named = target ? `“${shortenMiddle(target, LONGEST_TARGET)}”` : null;

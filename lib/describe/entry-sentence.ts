@@ -31,6 +31,7 @@ const sentences: Sentences = {
 
   "organisation.named": ({ name }, { actor }) => `${actor} named the organisation “${name}”.`,
   "policy.published": ({ version, note }, { actor }) => `${actor} published version ${version} of the policy${note ? `: “${note}”` : "."}`,
+  "task_phrases.set": ({ blocked, needs_review }, { actor }) => `${actor} set ${counted(blocked.length, "phrase")} to block a task, and ${needs_review.length} to ask for its review.`,
   "agents.paused": (data, names) => `${names.actor} ${data.session === null ? "paused" : "stopped"} ${paused(data, names)}: “${data.reason}”`,
   "agents.resumed": (data, names) => `${names.actor} resumed ${paused(data, names)}: “${data.reason}”`,
   "approval_rule.saved": ({ rule }, { actor }) => `${actor} saved the approval rule “${rule.name}”: ${demandWords(rule)}`,
@@ -79,7 +80,8 @@ const sentences: Sentences = {
     purpose === "gate" ? `A one-time token of ${member.email} fetched the secrets of ${gate}.` : `An agent of ${member.email} connected to ${gate}.`,
   "agent.revoked": ({ member, cause }, { actor, gate }) => `${actor} disconnected an agent of ${member.email} from ${gate}${CAUSES[cause]}.`,
 
-  "hold.opened": ({ reported, engine }, { gate }) => `${engine ? `The engine opened a hold for ${gate}` : `${gate} held an action`}: ${actionSentence(reported)}.`,
+  "hold.opened": ({ reported, engine, task }, { gate }) =>
+    task ? `The task gate opened a hold for ${task.id}.` : `${engine ? `The engine opened a hold for ${gate}` : `${gate} held an action`}: ${actionSentence(reported)}.`,
   "hold.voted": (vote) => voteSentence(vote, "voted to approve"),
   "hold.decided": (vote) => voteSentence(vote, vote.decision === "deny" ? "denied" : vote.approvers.length > 1 ? `gave the last of ${vote.approvers.length} approvals to` : "approved"),
   "hold.commented": ({ hold_id, comment }, { actor }) => `${actor} commented on ${hold(hold_id)}: “${comment}”`,
@@ -102,6 +104,9 @@ const sentences: Sentences = {
   "decision.amended": ({ decision_id, reported }, { gate }) =>
     `${gate} added to decision ${short(decision_id)} that its hold was ${reported.hold ? claim(reported.hold) : "resolved"}.`,
   "decision.conflicted": ({ decision_id }, { gate }) => `${gate} sent decision ${short(decision_id)} again with different facts. The first record stands.`,
+
+  "task.screened": ({ task, status, matched, requester }, { gate }) => `The task gate gave ${task}, from ${requester?.email ?? gate}, the status ${status}${matched[0] ? ` by ${matched[0].rule}` : ""}.`,
+  "task.planned": ({ task, no_plan }) => (no_plan ? `There is no plan for ${task} (${no_plan}).` : `A model wrote a simulated plan for ${task}.`),
 };
 
 /** What an entry says, for someone who will never read JSON. */

@@ -36,6 +36,7 @@ export async function holdAction(commit: Commit, request: Request, { rule, reaso
     envelope: request.sealed.seal,
     session: request.session,
     engine: { policy: version, agent: agent?.id ?? null },
+    task: null,
     expires_at: formatTime(commit.time + BigInt(seconds) * SECOND),
     requester: agent?.member ?? null,
     matched_on: facts,

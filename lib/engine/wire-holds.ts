@@ -35,11 +35,11 @@ export async function readWireHold(portal: Portal, caller: Caller, holdId: strin
   return wireHoldOf(portal, id);
 }
 
-/** Oldest first. With a wait, it answers once there is one. */
+/** Oldest first, and only those about actions. With a wait, it answers once there is one. */
 export async function listWireHolds(portal: Portal, caller: Caller, { status, limit, cursor }: WireHoldsQuery, wait: Wait): Promise<{ items: WireHold[]; count: number; next_cursor: string | null }> {
   const [after] = readCursor(cursor, 1);
   const look = (): Promise<Hold[]> =>
-    portal.db.hold.findMany({ where: { ...ownHolds(caller), ...(status && inStatus(status, now())), openedIndex: { gt: after } }, orderBy: { openedIndex: "asc" }, take: limit + 1 });
+    portal.db.hold.findMany({ where: { ...ownHolds(caller), taskId: null, ...(status && inStatus(status, now())), openedIndex: { gt: after } }, orderBy: { openedIndex: "asc" }, take: limit + 1 });
   const holds = await untilNews(portal, caller, wait, look, (found) => found.length > 0);
   const items: WireHold[] = [];
   let size = 0;

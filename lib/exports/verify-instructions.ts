@@ -41,8 +41,9 @@ THE FILES
 
 report.pdf        the report; it is signed, but cannot be regenerated
 report.json       the same as data; the verifier regenerates it
-decisions.csv     every decision that a gate reported; regenerated
+decisions.csv     every decision, made here or reported by a gate; regenerated
 holds.csv         every hold that was open in the period; regenerated
+tasks.csv         every task that was screened; regenerated
 findings.csv      every finding; regenerated
 entries.jsonl     every entry of the period, and one on each side of it
 context.jsonl     earlier entries that the period depends on, with proofs

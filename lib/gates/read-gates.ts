@@ -6,6 +6,7 @@ import { memberRef } from "@/lib/protocol/entries";
 import { helloBody } from "@/lib/protocol/gate-records";
 import type { GateDetail, GateItem } from "@/lib/protocol/gates-api";
 import { onlyOwn, type Person } from "@/lib/protocol/permissions";
+import { NO_GATE } from "@/lib/protocol/task";
 import type { Gate } from "@/prisma/generated/client";
 import { readRefusals } from "./refusals";
 
@@ -16,7 +17,7 @@ export async function findGate({ db, orgId }: Reader, id: string): Promise<Gate>
 }
 
 export async function readGateNames({ db, orgId }: Reader): Promise<Map<string, string>> {
-  return new Map((await db.gate.findMany({ where: { orgId }, select: { id: true, name: true } })).map(({ id, name }) => [id, name]));
+  return new Map([NO_GATE, ...(await db.gate.findMany({ where: { orgId }, select: { id: true, name: true } }))].map(({ id, name }) => [id, name]));
 }
 
 /** A developer needs the gates to connect to one, but sees only their own holds and agents there. */

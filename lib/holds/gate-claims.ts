@@ -18,7 +18,7 @@ export async function applyClaims(commit: Commit, gate: Gate, claims: (Claim & {
   await changeHolds(commit, holds.values(), () => {
     for (const { isConflicting, ...claim } of claims) {
       const hold = holds.get(claim.hold_id);
-      if (!hold) continue;
+      if (!hold || hold.taskId !== null) continue;
       expireIfDue(commit, hold);
       if (hold.status === "pending") appendToHold(commit, hold, "hold.resolved_at_gate", gateActor(gate), claim);
       else if (!isConflicting && claim.reported.resolution === "approved" && isUnspentApproval(hold)) appendToHold(commit, hold, "hold.spent", gateActor(gate), claim);
@@ -48,7 +48,7 @@ export function recordAcks(portal: Portal, gate: Gate, records: AckRecord[]): Pr
     await changeHolds(commit, holds.values(), () => {
       for (const { hold_id, outcome, core_reason } of records) {
         const hold = holds.get(hold_id);
-        if (!hold || logged.has(`${hold.id} ${outcome}`)) continue;
+        if (!hold || hold.taskId !== null || logged.has(`${hold.id} ${outcome}`)) continue;
         appendToHold(commit, hold, "hold.acknowledged", gateActor(gate), { reported: { outcome, reason: core_reason ?? null } });
         logged.add(`${hold.id} ${outcome}`);
       }

@@ -53,6 +53,7 @@ export function isAbout(hold: HoldKeys, record: Pick<Decision, "gateId" | "decis
 export function claimConflict(hold: Hold, reports: Report[], time: Micros): string | null {
   const status = statusAt(hold, time);
   const approvals = reports.filter(claimsApproval);
+  if (hold.taskId !== null && approvals.length > 0) return "The gate claims this hold's approval for an action, but it is about a task. Nobody approved that action here.";
   const isOtherAction = (report: Report): boolean => report.envelopeHash !== hold.envelopeHash;
   if (approvals.some(isOtherAction)) return "The gate claims this hold's approval for another action than the one that was held. Nobody approved that action here.";
   if (approvals.length > 0 && status !== "approved" && status !== "resolved_at_gate") {

@@ -24,6 +24,7 @@ export async function holdItemsOf(reader: Reader, holds: Hold[]): Promise<HoldIt
     hold_id: hold.holdId,
     status: statusAt(hold, time),
     digest: hold.digest,
+    task_id: hold.taskId,
     claimed_environment: hold.claimedEnvironment,
     irreversible: undoWords(summaries.get(hold.openedIndex)?.reversibility ?? null, hold.rule).kind === "irreversible",
     opened_at: formatTime(hold.openedAt),

@@ -34,7 +34,7 @@ export async function listHolds(portal: Portal, person: Person, query: InboxQuer
   return portal.log.snapshot(async (reader) => {
     const found = await reader.db.$queryRaw<{ id: string }[]>`
       SELECT hold.id FROM hold
-      JOIN gate ON gate.id = hold.gate_id
+      LEFT JOIN gate ON gate.id = hold.gate_id
       LEFT JOIN envelope ON envelope.org_id = hold.org_id AND envelope.entry_index = hold.opened_index
       WHERE hold.org_id = ${reader.orgId} AND ${ordering.filter}
         AND ${equalsIfGiven(sql`hold.gate_id`, query.gate)}

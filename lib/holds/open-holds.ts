@@ -58,7 +58,7 @@ async function withoutRepeats(commit: Commit, gate: Gate, arrivals: Arrival[]): 
       continue;
     }
     const field = (["decision_id", "envelope_hash"] as const).find((name) => first[name] !== arrival[name]);
-    if (field) throw conflict(index, field);
+    if (field || hold?.taskId) throw conflict(index, field ?? "envelope");
     if (!arrival.envelope) continue;
     const firstEnvelope = hold ? await storedEnvelopeText(commit, hold) : fresh.get(arrival.hold_id)?.envelope?.text;
     // An erased envelope cannot be compared, so a repeat that brings one is refused too.
@@ -101,6 +101,7 @@ function openingOf(gate: Gate, arrival: Arrival, rules: ApprovalRule[]): EntryDa
     expires_at: arrival.expires_ts ? formatTime(knownTime(arrival.expires_ts)) : null,
     session: arrival.envelope && sessionOf(arrival.envelope.value),
     engine: null,
+    task: null,
     requester: null,
     matched_on: facts,
     approval_rules: matchRules(rules, gate.id, facts),

@@ -64,7 +64,8 @@ export function openedHold(orgId: string, data: EntryData<"hold.opened">, at: Ap
     voters: [],
     session: data.session,
     policy: data.engine?.policy ?? null,
-    credentialId: data.engine?.agent ?? null,
+    credentialId: (data.engine ?? data.task)?.agent ?? null,
+    taskId: data.task?.id ?? null,
     renewsBudget: data.engine !== null && passesBudget(data.matched_on.rules),
     remindAt: nextReminder(terms.rules, at.time, at.time),
   };
@@ -117,6 +118,7 @@ export function isUnspentApproval(hold: Hold): boolean {
 function objectionTo({ type, data }: Entry<LaterHoldType>, { time }: Appended, hold: Hold): string | null {
   if (data.hold !== hold.id || data.gate !== hold.gateId || data.hold_id !== hold.holdId) return "names its hold otherwise than the opening does";
   if (type === "hold.acknowledged" || type === "hold.secrets_revealed" || type === "hold.commented") return null;
+  if (hold.taskId !== null && (type === "hold.spent" || type === "hold.resolved_at_gate")) return "takes a task's hold for an action's";
   if (type === "hold.spent" || type === "hold.voided") return isUnspentApproval(hold) ? null : "uses up or voids an approval that the hold did not have";
   if (hold.status !== "pending") return `${type === "hold.voted" || type === "hold.reminded" ? "goes on with" : "ends"} a hold that entry ${hold.closedIndex} had already ended`;
   if (type !== "hold.decided" && type !== "hold.voted") return null;

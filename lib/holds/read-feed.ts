@@ -46,9 +46,9 @@ async function readRows(portal: Portal, gate: Gate, query: FeedQuery): Promise<F
   return rows;
 }
 
-/** Oldest first. */
+/** Oldest first. A task's approval is left out, since a gate takes every row for leave to act. */
 async function findOutcomes({ db }: Portal, gate: Gate, { since, hold_id }: FeedQuery): Promise<Outcome[]> {
-  const where: Prisma.HoldWhereInput = { gateId: gate.id, holdId: hold_id && { in: hold_id }, status: { in: ["approved", "denied", "expired", "withdrawn"] } };
+  const where: Prisma.HoldWhereInput = { gateId: gate.id, taskId: null, holdId: hold_id && { in: hold_id }, status: { in: ["approved", "denied", "expired", "withdrawn"] } };
   const select = { holdId: true, closedIndex: true, closedAt: true, envelopeHash: true };
   const after = (time: bigint, take?: number): Promise<Outcome[]> =>
     db.hold.findMany({ where: { ...where, closedAt: { gt: time } }, orderBy: { closedAt: "asc" }, take, select });

@@ -15,6 +15,7 @@ import { numberAt, textAt } from "@/lib/protocol/envelope";
 import type { ExactObject } from "@/lib/protocol/exact-json";
 import type { ActionView, HoldDetail, HoldItem } from "@/lib/protocol/inbox-api";
 import { type Person, roleMay } from "@/lib/protocol/permissions";
+import { NO_GATE } from "@/lib/protocol/task";
 import type { Hold } from "@/prisma/generated/client";
 import { changeHold } from "./change-hold";
 import { decisionItemsOf } from "./decision-items";
@@ -25,6 +26,7 @@ import { viewApproval } from "./view-approval";
 import { requireVisibleHold } from "./visibility";
 
 const CONTEXT_ROWS = 5;
+const TASK_UNDO = { kind: "reversible", words: "Approves the task, and none of its actions" } as const;
 
 export async function readHold(portal: Portal, person: Person, id: string): Promise<HoldDetail> {
   await requireVisibleHold(portal, person, id);
@@ -33,7 +35,7 @@ export async function readHold(portal: Portal, person: Person, id: string): Prom
     const verified = await verifyHold(reader, portal.log, id);
     const { hold, history, opening, envelope: kept, altered } = verified;
     const [item] = (await holdItemsOf(reader, [hold])) as [HoldItem];
-    const gate = await findGate(reader, hold.gateId);
+    const gate = hold.gateId === NO_GATE.id ? { ...NO_GATE, lastPolledAt: null } : await findGate(reader, hold.gateId);
     const reports = (await readReports(reader, [hold])).filter((report) => isAbout(hold, report));
     const closing = history.flatMap(({ entry }) => (entry?.type === "hold.resolved_at_gate" ? [entry.data.reported] : []));
     const claimed = [...closing, ...reports].find(({ resolution }) => resolution !== null);
@@ -78,6 +80,9 @@ export async function revealSecrets(portal: Portal, asker: Person, id: string): 
 
 /** The summary is made afresh, because the stored one is a search copy that no seal covers. */
 function describeEnvelope(item: HoldItem, envelope: ExactObject | null): Pick<HoldDetail, "sentence" | "summary" | "undo" | "reach" | "action"> {
+  if (item.task_id !== null) {
+    return { sentence: item.sentence, summary: envelope && summariseAction(envelope), undo: TASK_UNDO, reach: [], action: envelope && viewAction(envelope, { reveal: false }) };
+  }
   if (!envelope) return { sentence: actionSentence(item), summary: null, undo: undoWords(null, item.rule), reach: [], action: null };
   const facts = { ...item, system: item.system ?? textAt(envelope, "action", "namespace"), count: item.count ?? numberAt(envelope, "magnitude", "count") };
   return {

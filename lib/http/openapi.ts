@@ -49,14 +49,16 @@ function operationOf(route: Route): object {
 
 function securityOf({ credential, permission }: Route): Record<string, string[]>[] {
   const scopes = (permission && grantOf(permission).scopes) ?? [];
+  const [engine, person] = [[{ gateToken: [] }, { agentCredential: [] }], [{ session: [] }, ...scopes.map((scope) => ({ apiToken: [scope] }))]] as [Record<string, string[]>[], Record<string, string[]>[]];
   const byCredential: Record<Route["credential"], Record<string, string[]>[]> = {
     none: [],
     gate: [{ gateToken: [] }],
     signed_gate: [{ gateToken: [], timestamp: [], signature: [] }],
-    engine: [{ gateToken: [] }, { agentCredential: [] }],
+    engine,
     one_time_token: [{ oneTimeToken: [] }],
     agent: [{ agentCredential: [] }],
-    person: [{ session: [] }, ...scopes.map((scope) => ({ apiToken: [scope] }))],
+    person,
+    person_or_engine: [...person, ...engine],
   };
   return byCredential[credential];
 }

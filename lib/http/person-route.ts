@@ -31,7 +31,7 @@ export function personRoute<Query extends z.ZodType, Body extends z.ZodType, Out
   return { ...spec, credential: "person", permission, run };
 }
 
-async function authenticatePerson({ portal, request }: Exchange): Promise<Person> {
+export async function authenticatePerson({ portal, request }: Exchange): Promise<Person> {
   const token = bearerOf(request);
   if (token !== null) {
     const person = await personOfApiToken(portal, { tokenHash: hashToken(token) });

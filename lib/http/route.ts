@@ -5,6 +5,7 @@ import type { GateRateLimit } from "@/lib/gates/rate-limit";
 import type { RefusalBook } from "@/lib/gates/refusals";
 import { checkInput, checkStorable } from "@/lib/protocol/check-input";
 import type { Permission } from "@/lib/protocol/permissions";
+import type { Planner } from "@/lib/tasks/planner";
 import { readJson } from "./read-body";
 
 /** What every request is served with. */
@@ -12,6 +13,7 @@ export interface Service {
   portal: Portal;
   refusals: RefusalBook;
   rateLimit: GateRateLimit;
+  planner: Planner;
 }
 
 export interface Exchange extends Service {
@@ -30,7 +32,7 @@ export interface Reply {
   headers?: Record<string, string>;
 }
 
-export type Credential = "none" | "gate" | "signed_gate" | "engine" | "one_time_token" | "agent" | "person";
+export type Credential = "none" | "gate" | "signed_gate" | "engine" | "one_time_token" | "agent" | "person" | "person_or_engine";
 
 /** The schemas check what comes in, filter what goes out, and become the OpenAPI document. */
 export interface RouteSpec<Query extends z.ZodType = z.ZodType, Body extends z.ZodType = z.ZodType, Out extends z.ZodType = z.ZodType> {

@@ -11,7 +11,7 @@ import { type Person, roleMay } from "@/lib/protocol/permissions";
 
 export async function createApiToken(commit: Commit, person: Person, body: NewApiTokenBody): Promise<NewApiToken> {
   const scopes = [...new Set(body.scopes)];
-  const beyondRole = scopes.find((scope) => !roleMay(person.role, scope === "read" ? "read_own" : scope));
+  const beyondRole = scopes.find((scope) => !roleMay(person.role, scope === "read" ? "read_own" : scope === "tasks" ? "submit_tasks" : scope));
   if (beyondRole) throw new Refusal("forbidden", `The role ${person.role} cannot give a token the scope "${beyondRole}".`);
   const id = newId("token");
   const { name } = body;

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { type Bytes, fromHex } from "@/lib/base/bytes";
 import { OperatorError } from "@/lib/base/errors";
-import { email, newPassword } from "@/lib/protocol/fields";
+import { email, httpUrl, newPassword } from "@/lib/protocol/fields";
 import { plain, readSecret, type Variables } from "./variables";
 
 export interface Settings {
@@ -22,6 +22,17 @@ export interface Settings {
   /** Lets webhooks, Slack and push reach private and loopback addresses. */
   allowPrivateWebhooks: boolean;
   logLevel: string;
+  /** The task gate's model, at an OpenAI-compatible endpoint. */
+  model: ModelSettings | null;
+}
+
+export interface ModelSettings {
+  url: string;
+  name: string;
+  key: string | null;
+  /** For one task, with its retries. */
+  seconds: number;
+  tasksAnHour: number;
 }
 
 const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"];
@@ -41,6 +52,7 @@ export function readSettings(variables: Variables): Settings {
     gateRateLimit: wholeNumber(variables, "HOLDPOINT_GATE_RATE_LIMIT", { min: 1, max: 1_000_000_000, otherwise: 10_000 }),
     allowPrivateWebhooks: flag(variables, "HOLDPOINT_ALLOW_PRIVATE_WEBHOOKS"),
     logLevel: logLevel(variables),
+    model: model(variables),
   };
 }
 
@@ -100,6 +112,21 @@ function nextLogKey(variables: Variables): Bytes | null {
   const next = key(variables, "HOLDPOINT_NEXT_LOG_KEY");
   if (next && !key(variables, "HOLDPOINT_LOG_KEY")) throw new OperatorError("HOLDPOINT_NEXT_LOG_KEY needs HOLDPOINT_LOG_KEY: keys in the data folder rotate by themselves.");
   return next;
+}
+
+function model(variables: Variables): ModelSettings | null {
+  const [url, name, key] = [plain(variables, "HOLDPOINT_LLM_URL"), plain(variables, "HOLDPOINT_LLM_MODEL"), readSecret(variables, "HOLDPOINT_LLM_KEY")?.trim() || null];
+  if (url === null && name === null && key === null) return null;
+  if (url === null || name === null) throw new OperatorError("To have tasks planned, set both HOLDPOINT_LLM_URL and HOLDPOINT_LLM_MODEL.");
+  if (!httpUrl.safeParse(url).success || /[?#]/.test(url)) throw new OperatorError("HOLDPOINT_LLM_URL must be an http or https address with no user name, password or query, such as http://localhost:4000/v1.");
+  if (key !== null && !/^[!-~]+$/.test(key)) throw new OperatorError("HOLDPOINT_LLM_KEY has a space, or another character that no key has.");
+  return {
+    url: url.replace(/(\/chat\/completions)?\/*$/, ""),
+    name,
+    key,
+    seconds: wholeNumber(variables, "HOLDPOINT_LLM_TIMEOUT", { min: 1, max: 300, otherwise: 45 }),
+    tasksAnHour: wholeNumber(variables, "HOLDPOINT_LLM_TASKS_PER_HOUR", { min: 1, max: 100_000, otherwise: 600 }),
+  };
 }
 
 function logLevel(variables: Variables): string {

@@ -1,5 +1,5 @@
-/** `log` is any commit; `feed:<gate id>` is an outcome for that gate. */
-export type Topic = "log" | `feed:${string}`;
+/** `log` is any commit; `feed:<gate id>` is an outcome for that gate; `plans` is a model's answer. */
+export type Topic = "log" | "plans" | `feed:${string}`;
 
 export interface Wait {
   seconds: number;

@@ -1,9 +1,9 @@
-// What admins and reviewers have told the engine, as a function of the log. The engine, the report and the verifier all read it so.
+// What admins and reviewers have told the engine and the task gate, as a function of the log. The engine, the report and the verifier all read it so.
 import type { Entry, EntryType } from "@/lib/protocol/entries";
 import type { Policy } from "@/lib/protocol/policy";
 import { DEFAULT_POLICY } from "./default-policy";
 
-export const CONTROL_TYPES = ["policy.published", "agents.paused", "agents.resumed", "gate.mode_set", "gate.revoked"] satisfies EntryType[];
+export const CONTROL_TYPES = ["policy.published", "agents.paused", "agents.resumed", "gate.mode_set", "gate.revoked", "task_phrases.set"] satisfies EntryType[];
 
 export type Pause = Entry<"agents.paused">;
 export type PauseScope = Pick<Pause["data"], "gate" | "session">;
@@ -11,11 +11,13 @@ export type PauseScope = Pick<Pause["data"], "gate" | "session">;
 export class Controls {
   /** Version n is at n − 1. */
   readonly versions: Entry<"policy.published">[];
+  taskPhrases: Entry<"task_phrases.set">["data"];
   readonly #pauses: Map<string, Pause>;
   readonly #observing: Map<string, Entry<"gate.mode_set">>;
 
   constructor(earlier?: Controls) {
     this.versions = [...(earlier?.versions ?? [])];
+    this.taskPhrases = earlier?.taskPhrases ?? { blocked: [], needs_review: [] };
     this.#pauses = new Map(earlier && earlier.#pauses);
     this.#observing = new Map(earlier && earlier.#observing);
   }
@@ -23,6 +25,7 @@ export class Controls {
   /** Takes entries in order, and passes over those of other types. */
   add(entry: Entry): void {
     if (entry.type === "policy.published") this.versions.push(entry);
+    if (entry.type === "task_phrases.set") this.taskPhrases = entry.data;
     if (entry.type === "agents.paused") this.#pauses.set(keyOf(entry.data), entry);
     if (entry.type === "agents.resumed") this.#pauses.delete(keyOf(entry.data));
     if (entry.type === "gate.mode_set" || entry.type === "gate.revoked") this.#observing.delete(entry.data.gate);

@@ -18,6 +18,7 @@ export const SIGNED_FILES = [
   "proof.json",
   "report.json",
   "report.pdf",
+  "tasks.csv",
 ];
 
 export const entryTime = z.string().regex(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z$/);

@@ -15,6 +15,7 @@ import { claimedDecider, claimedResolutions, verdicts } from "./gate-records";
 import { passkeyProof } from "./passkey-proof";
 import { roles, signInMethods, tokenScopes } from "./permissions";
 import { judgedAction, policy, usage } from "./policy";
+import { noPlanCodes, scoreLabels, taskStatuses } from "./task";
 
 export const FIRST_PREV = "0".repeat(64);
 
@@ -118,6 +119,7 @@ export const entryData = {
 
   "organisation.named": z.object({ name: text }),
   "policy.published": z.object({ version: z.int(), policy, note: optionalText }),
+  "task_phrases.set": z.object({ blocked: z.array(text), needs_review: z.array(text) }),
   "agents.paused": pause,
   "agents.resumed": pause,
   "approval_rule.saved": z.object({ rule: approvalRule }),
@@ -194,8 +196,10 @@ export const entryData = {
     session: optionalText,
     /** Set if the built-in engine opened it. `reported` is then the envelope's words, with the engine's rule, reason and time. */
     engine: z.object({ policy: z.int(), agent: optionalText }).nullable(),
+    /** Set if it asks about a task, and not an action. Its approval is never spent. */
+    task: z.object({ id: text, agent: optionalText }).nullable(),
     expires_at: optionalText,
-    /** Known only from an agent credential, never from the agent's claim. */
+    /** Known only from a credential, never from the agent's claim. */
     requester: member.nullable(),
     matched_on: ruleFacts,
     approval_rules: z.array(appliedRule),
@@ -221,6 +225,35 @@ export const entryData = {
   "decision.received": decision,
   "decision.amended": decision,
   "decision.conflicted": decision,
+
+  "task.screened": z.object({
+    task: text,
+    /** Null if a person submitted it. */
+    gate: optionalText,
+    agent: optionalText,
+    requester: member.nullable(),
+    session: optionalText,
+    /** Seals the task's words. Null if it has a `review`, since that hold's opening has them. */
+    envelope: envelopeSeal,
+    status: z.enum(taskStatuses),
+    /** The rules that set the status, and where their words stand in the task, in UTF-16 units. */
+    matched: z.array(z.object({ rule: text, start: z.int(), end: z.int() })),
+    /** The hold that the entry before opened. */
+    review: optionalText,
+    /** Set if the task then went to a model, which had `until` to answer. If not, `no_plan` says why. */
+    planning: z.object({ model: text, until: text }).nullable(),
+    no_plan: z.enum(noPlanCodes).nullable(),
+  }),
+  "task.planned": z.object({
+    task: text,
+    status: z.enum(taskStatuses),
+    /** Seals the plan. If there is none, `no_plan` says why. */
+    envelope: envelopeSeal,
+    no_plan: z.enum(noPlanCodes).nullable(),
+    http_status: z.int().nullable(),
+    /** One for each of the model's observations. `entries` are decisions that allowed what it names. */
+    scorecard: z.array(z.object({ label: z.enum(scoreLabels), entries: z.array(z.int()) })),
+  }),
 };
 
 /** `name` is a person's email or a gate's name at the time, so that one entry reads by itself. */
@@ -241,6 +274,7 @@ export type Authentication = (typeof authentications)[number];
 
 export const PORTAL: Actor = { type: "system", id: "portal" };
 export const ENGINE: Actor = { type: "system", id: "engine", name: "The engine" };
+export const TASK_GATE: Actor = { type: "system", id: "task_gate", name: "The task gate" };
 /** Changes that follow from what the identity provider said at a sign-in. */
 export const SINGLE_SIGN_ON: Actor = { type: "system", id: "sso", name: "Single sign-on" };
 

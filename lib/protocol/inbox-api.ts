@@ -8,6 +8,7 @@ import { limits } from "./limits";
 import { pageQuery, searchText } from "./lists";
 import { entryItem } from "./log-api";
 import { passkeyAssertion } from "./passkey-proof";
+import { segments } from "./segments";
 
 export const holdStatuses = ["pending", "approved", "denied", "expired", "withdrawn", "resolved_at_gate"] as const;
 
@@ -15,14 +16,6 @@ const text = z.string();
 const optionalText = text.nullable();
 const gate = z.object({ id: text, name: text });
 
-/** Text as a reviewer must see it: hidden characters and likely secrets stand apart from the rest. */
-const segments = z.array(
-  z.discriminatedUnion("kind", [
-    z.object({ kind: z.literal("text"), text, priced: z.literal(true).optional() }),
-    z.object({ kind: z.literal("hidden"), label: text, name: text }),
-    z.object({ kind: z.literal("secret"), name: text }),
-  ]),
-);
 const fields = z.array(z.object({ name: text, value: segments }));
 
 const actionFacts = {
@@ -59,6 +52,8 @@ export const holdItem = z.object({
   hold_id: text,
   status: z.enum(holdStatuses),
   digest: text,
+  /** Set if it is about a task, and so releases no action. */
+  task_id: optionalText,
   ...actionFacts,
   /** What the gate said, if its registration makes the action count as another `environment`. */
   claimed_environment: optionalText,

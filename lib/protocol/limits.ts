@@ -22,6 +22,9 @@ export const limits = {
   policyValues: 1000,
   /** Holds that one decision may cover. */
   setSize: 100,
+  taskCharacters: 20_000,
+  /** In each of the task gate's two lists. */
+  taskPhrases: 200,
   apiTokenDays: 366,
   passwordCharacters: { min: 12, max: 1024 },
 } as const;

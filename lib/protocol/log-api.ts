@@ -4,7 +4,7 @@ import { limits } from "./limits";
 import { pageQuery } from "./lists";
 import { roles } from "./permissions";
 
-export const entryGroups = ["holds", "decisions", "gates", "people", "settings", "erasures", "log"] as const;
+export const entryGroups = ["holds", "decisions", "tasks", "gates", "people", "settings", "erasures", "log"] as const;
 
 export const entriesQuery = z.object({ ...pageQuery, about: z.enum(entryGroups).optional() });
 

@@ -1,7 +1,7 @@
 export const roles = ["admin", "reviewer", "auditor", "developer"] as const;
 export type Role = (typeof roles)[number];
 
-export const tokenScopes = ["read", "export", "deny", "approve"] as const;
+export const tokenScopes = ["read", "export", "deny", "approve", "tasks"] as const;
 export type TokenScope = (typeof tokenScopes)[number];
 
 export const signInMethods = ["password", "sso", "passkey_sign_in"] as const;
@@ -32,6 +32,8 @@ export const permissions = {
   /** A token also needs an approval rule that lets it. */
   approve: { roles: deciders, scopes: ["approve"], what: "approve holds" },
   comment: { roles: deciders, what: "comment on holds" },
+  submit_tasks: { roles: [...deciders, "developer"], scopes: ["tasks"], what: "submit tasks" },
+  read_own_tasks: { roles, scopes: ["read", "tasks"], what: "read tasks" },
   connect_own_agents: { roles: [...deciders, "developer"], what: "connect or disconnect agents" },
   manage_gates: { roles: ["admin"], what: "manage gates or other people's agents" },
   manage_members: { roles: ["admin"], what: "manage members" },

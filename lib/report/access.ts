@@ -1,5 +1,6 @@
 // Who could approve, which gates and credentials existed, and which key signed.
 import type { Entry } from "@/lib/protocol/entries";
+import { NO_GATE } from "@/lib/protocol/task";
 import { secondsBetween } from "./figures";
 import type { Findings, Place } from "./findings";
 import type { Report, ReportScope, Source, State } from "./report-format";
@@ -90,7 +91,7 @@ export class Access {
   }
 
   gateName(id: string): string {
-    return this.#gates.get(id)?.name ?? id;
+    return this.#gates.get(id)?.name ?? (id === NO_GATE.id ? NO_GATE.name : id);
   }
 
   state(): Pick<State, "key" | "members" | "gates" | "agents"> {

@@ -13,6 +13,7 @@ import { notProved } from "./not-proved";
 import { type Logged, type Report, REPORT_VERSION, type ReportScope, type State } from "./report-format";
 import { Sample } from "./sample";
 import { Settings } from "./settings";
+import { TaskFigures } from "./task-figures";
 
 const LISTED_RESPONSES = 200;
 
@@ -25,6 +26,7 @@ export class ReportBuilder {
   readonly #engine: EngineScope;
   readonly #holds: HoldFigures;
   readonly #decisions: DecisionFigures;
+  readonly #tasks: TaskFigures;
   readonly #claims: Claims;
   readonly #sample: Sample;
   readonly #types = new Tally();
@@ -45,6 +47,7 @@ export class ReportBuilder {
     this.#engine = new EngineScope(scope.from, this.#findings);
     this.#holds = new HoldFigures(writeCsv, this.#findings, gateName);
     this.#decisions = new DecisionFigures(scope, writeCsv, this.#findings, gateName);
+    this.#tasks = new TaskFigures(writeCsv, gateName);
     this.#claims = new Claims(this.#findings, gateName);
     this.#sample = new Sample(scope.checkpoint.root);
   }
@@ -80,6 +83,7 @@ export class ReportBuilder {
     else if (entry.type === "decision.made") this.#claims.noteMade(entry, (hold = this.#book.madeFor(entry.data)));
     if (entry.type === "decision.received") this.#decisions.addReported(entry, hold);
     if (entry.type === "decision.made") this.#decisions.addMade(entry);
+    if (entry.type === "task.screened" || entry.type === "task.planned") this.#tasks.add(entry);
     if (entry.type === "finding.responded" && ++this.#responses.count <= LISTED_RESPONSES) {
       this.#responses.first.push({ finding: entry.data.finding, response: entry.data.response, by: entry.actor.name ?? entry.actor.id, time: entry.time, entry: index });
     }
@@ -100,6 +104,7 @@ export class ReportBuilder {
       state_at_end: this.#state(),
       decisions: this.#decisions.finish(),
       holds: this.#holds.finish(start.open_holds.length, this.#book.stillOpen()),
+      tasks: this.#tasks.finish(),
       findings: this.#findings.finish(),
       responses: this.#responses,
       sample: this.#sample.finish(),
@@ -136,6 +141,7 @@ export class ReportBuilder {
   #advance(entry: HoldEntry, inPeriod: boolean): KnownHold {
     const hold = this.#book.of(entry);
     const outcome = outcomeOf(entry);
+    if (hold.envelopeHash === null && (entry.type === "hold.spent" || outcome === "resolved_at_gate")) throw new UnsoundHistory(entry.index, "takes a task's hold for an action's");
     if (entry.type === "hold.voided") hold.voidIndex = entry.index;
     if (entry.type === "hold.voided" || entry.type === "hold.spent") this.#holds.useUp(entry);
     if (outcome === null && entry.type !== "hold.voted") return hold;

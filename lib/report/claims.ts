@@ -122,7 +122,7 @@ export class Claims {
       this.findings.raise("approval_for_another_action", entry, related, `${says}, for an action with another envelope hash.`);
     }
     // A resolution of a pending hold is what ends it, and is reported as that. A resubmission alone does not.
-    if (outcome === null && reported.hold?.resolution) {
+    if (outcome === null && reported.hold?.resolution && hold.envelopeHash !== null) {
       hold.gateResolution = resolution;
       return;
     }

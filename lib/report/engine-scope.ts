@@ -30,13 +30,14 @@ export class EngineScope {
     for (const entry of this.#controls.observing) this.#raise(entry);
   }
 
-  state(): Pick<State, "policy_version" | "policy" | "pauses" | "observing"> {
-    const { versions, pauses, observing } = this.#controls;
+  state(): Pick<State, "policy_version" | "policy" | "pauses" | "observing" | "task_phrases"> {
+    const { versions, pauses, observing, taskPhrases } = this.#controls;
     return {
       policy_version: versions.at(-1)?.data.version ?? null,
       policy: versions.at(-1)?.data.policy ?? null,
       pauses: pauses.map(({ data: { gate, session } }) => ({ gate, session })),
       observing: observing.map(({ data }) => data.gate),
+      task_phrases: taskPhrases,
     };
   }
 

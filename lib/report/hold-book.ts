@@ -7,7 +7,8 @@ export type HoldEntry = Extract<Entry, { data: { hold: string } }>;
 export interface KnownHold {
   id: string;
   openedIndex: number;
-  envelopeHash: string;
+  /** Null for the hold of a task, which is no action's. */
+  envelopeHash: string | null;
   expiresAt: string | null;
   /** Null while it is open. */
   outcome: Outcome | null;
@@ -48,7 +49,7 @@ export class HoldBook {
     const hold: KnownHold = {
       id,
       openedIndex: entry.index,
-      envelopeHash: envelope_hash,
+      envelopeHash: entry.data.task ? null : envelope_hash,
       expiresAt: entry.data.expires_at,
       outcome: null,
       opening: { entry, digest, means: new Map() },

@@ -11,7 +11,7 @@ const HISTOGRAM_SECONDS = [10, 60, 300, 900, 3600, null];
 
 const COLUMNS = [
   ...["hold", "gate", "gate_name", "hold_id", "decision_id", "opened_entry", "opened_at", "expires_at", "digest"],
-  ...["reported_verb", "reported_environment", "reported_system", "reported_count", "reported_agent", "reported_rule", "had_command", "requester", "approval_rules"],
+  ...["reported_verb", "reported_environment", "reported_system", "reported_count", "reported_agent", "reported_rule", "had_command", "requester", "approval_rules", "task"],
   ...["outcome", "closed_entry", "closed_at", "seconds_open", "decided_by", "approvers", "authentication", "reason", "reported_reason", "reported_resolution", "reported_decided_by"],
   ...["spent_entry", "voided_entry"],
 ];
@@ -115,7 +115,7 @@ export class HoldFigures {
     const withdrawal = closing?.type === "hold.withdrawn" ? closing.data : null;
     return [
       ...[data.hold, data.gate, this.gateName(data.gate), data.hold_id, data.decision_id, index, time, data.expires_at, digest],
-      ...[verb, environment, system, count, agent_id, rule, data.envelope?.has_command ? "yes" : "no", data.requester?.email ?? null, data.approval_rules.map(({ name }) => name).join("; ")],
+      ...[verb, environment, system, count, agent_id, rule, data.envelope?.has_command ? "yes" : "no", data.requester?.email ?? null, data.approval_rules.map(({ name }) => name).join("; "), data.task?.id ?? null],
       ...[outcome, closing?.index ?? null, closing?.time ?? null, closing && secondsBetween(time, closing.time)],
       ...[decided?.person.email ?? null, decided?.approvers.map(({ email }) => email).join(" ") ?? null, decided && (decided.approvers.length > 0 ? decided.approvers : [decided.person]).map(({ id }) => means.get(id)).join(" ")],
       ...[decided?.reason ?? withdrawal?.cause ?? null, withdrawal?.reason ?? null, claim?.resolution ?? null, claim?.decided_by?.id ?? null],

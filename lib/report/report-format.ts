@@ -7,6 +7,7 @@
 import type { ApprovalRule } from "@/lib/protocol/approval-rule";
 import type { Authentication, Entry } from "@/lib/protocol/entries";
 import type { Policy } from "@/lib/protocol/policy";
+import type { TaskStatus } from "@/lib/protocol/task";
 import type { Control } from "./controls";
 import type { FindingCode, Severity } from "./finding-kinds";
 
@@ -48,6 +49,7 @@ export interface State {
   /** With no gate, all are paused. With a session, only that one is. */
   pauses: { gate: string | null; session: string | null }[];
   observing: string[];
+  task_phrases: { blocked: string[]; needs_review: string[] };
   gates: string[];
   agents: string[];
   open_holds: string[];
@@ -162,6 +164,8 @@ export interface Report {
     by_authentication: Record<Authentication, number>;
     reviewers: (Durations & { email: string; approved: number; denied: number; approval_percent: number })[];
   };
+  /** A task that needs review also counts among the holds. */
+  tasks: { total: number; by_status: Record<TaskStatus, number>; by_rule: Breakdown; sent_to_a_model: number; planned: number };
   findings: FindingGroup[];
   responses: { count: number; first: { finding: string; response: string; by: string; time: string; entry: number }[] };
   sample: { population: number; holds: SampledHold[] };

@@ -9,6 +9,7 @@ import { jsonReply, type Service } from "@/lib/http/route";
 import { isApiPath, refusalReply, send, serveApi } from "@/lib/http/serve-api";
 import type { Stop } from "@/lib/platform/repeat";
 import type { Settings } from "@/lib/platform/settings";
+import { Planner } from "@/lib/tasks/planner";
 import { listen } from "./listen";
 import { openPortal, type PortalOptions } from "./open-portal";
 import { setSecurityHeaders } from "./security-headers";
@@ -41,7 +42,7 @@ export async function startServer(settings: Settings, options: ServerOptions): P
     const { portal, close } = await openPortal(settings, url, options);
     try {
       const pages = options.pages && (await startPages(portal, server, options.pages));
-      return { service: { portal, refusals: new RefusalBook(portal), rateLimit: new GateRateLimit(settings.gateRateLimit) }, pages, closePortal: close };
+      return { service: { portal, refusals: new RefusalBook(portal), rateLimit: new GateRateLimit(settings.gateRateLimit), planner: new Planner(portal) }, pages, closePortal: close };
     } catch (error) {
       await close();
       throw error;
@@ -83,7 +84,7 @@ export async function startServer(settings: Settings, options: ServerOptions): P
   try {
     const { service, pages, closePortal } = await starting;
     const close: Stop = async () => {
-      await stopListening();
+      await Promise.all([service.planner.stop(), stopListening()]);
       await pages?.close();
       await closePortal();
     };

@@ -13,7 +13,7 @@ export const OTHER_HASH = "cd".repeat(32);
 
 const HASH = "ab".repeat(32);
 const ACTION = { verb: "delete", environment: "production", system: null, count: null, agent_id: null, rule: "reeflex.policy/irreversible_broad_prod" };
-const NO_RULES = { session: null, engine: null, requester: null, matched_on: { environment: "production", verb: "delete", system: null, rules: [ACTION.rule], count: null }, approval_rules: [] };
+const NO_RULES = { session: null, engine: null, task: null, requester: null, matched_on: { environment: "production", verb: "delete", system: null, rules: [ACTION.rule], count: null }, approval_rules: [] };
 const as = ({ id, email }) => ({ type: "user", id, name: email });
 
 export function readCsv(text, options = {}) {

@@ -20,6 +20,7 @@ import { ConfirmButton } from "../confirm-button";
 const READ = { value: "read", name: "Read", note: "Holds, decisions, gates, members and the log." };
 const READ_OWN = { ...READ, note: "Your own holds, and the gates." };
 const READ_AND_EXPORT = { value: "read export", name: "Read and export", note: "It can also make and download attestations." };
+const TASKS = { value: "tasks", name: "Submit tasks", note: "It can submit tasks, and read only those that are yours." };
 const READ_AND_DENY = { value: "read deny", name: "Read and deny", note: "It can also deny holds in your name." };
 const READ_AND_DECIDE = { value: "read deny approve", name: "Read, deny and approve", note: "It can also approve in your name, but only where an approval rule allows tokens. Keep it from your agents." };
 
@@ -57,7 +58,8 @@ function TokenRow({ token }: { token: ApiTokenItem }): ReactNode {
 }
 
 function NewToken({ onClose }: { onClose(): void }): ReactNode {
-  const [mayRead, mayDecide] = [useMay("read"), useMay("decide")];
+  const [mayRead, mayDecide, maySubmit] = [useMay("read"), useMay("decide"), useMay("submit_tasks")];
+  const scopeOptions = [...(mayRead ? [READ, READ_AND_EXPORT] : [READ_OWN]), ...(mayDecide ? [READ_AND_DENY, READ_AND_DECIDE] : []), ...(maySubmit ? [TASKS] : [])];
   const create = useWrite(({ name, scopes = "", days }: Record<string, string>) => post<NewApiToken>("/me/tokens", { name, scopes: scopes.split(" "), expires_in_days: Number(days) }));
   if (create.data) {
     return (
@@ -73,7 +75,7 @@ function NewToken({ onClose }: { onClose(): void }): ReactNode {
   return (
     <FormDialog title="New API token" submit="Make the token" state={create} onSubmit={(values) => create.mutate(values)} onClose={onClose}>
       <TextField label="Name" name="name" required maxLength={limits.nameCharacters} autoComplete="off" />
-      <Choices legend="Scope" name="scopes" options={mayRead ? [READ, READ_AND_EXPORT, ...(mayDecide ? [READ_AND_DENY, READ_AND_DECIDE] : [])] : [READ_OWN]} defaultValue="read" />
+      <Choices legend="Scope" name="scopes" options={scopeOptions} defaultValue="read" />
       <SelectField label="Expires in" name="days" defaultValue="30">
         {[1, 7, 30, 90, 365].map((days) => (
           <option key={days} value={days}>

@@ -17,7 +17,7 @@ import { Exports } from "./exports";
 import { LogKeys } from "./log-keys";
 import { LogProblem } from "./log-problem";
 
-const GROUPS: Record<EntryGroup, string> = { holds: "Holds", decisions: "Gates' decisions", gates: "Gates and agents", people: "People", settings: "Rules and settings", erasures: "Erasures", log: "Keys and exports" };
+const GROUPS: Record<EntryGroup, string> = { holds: "Holds", decisions: "Gates' decisions", tasks: "Tasks", gates: "Gates and agents", people: "People", settings: "Rules and settings", erasures: "Erasures", log: "Keys and exports" };
 
 export function Attest(): ReactNode {
   const params = useUrlParams();

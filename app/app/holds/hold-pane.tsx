@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useRef } from "react";
 import { HoldView } from "@/components/holds/hold-view";
 import { CannotLoad, EmptyState, Loading } from "@/components/ui/states";
 import { useHasPassed } from "@/components/ui/time";
-import type { HoldDetail } from "@/lib/protocol/inbox-api";
+import type { InboxDetail } from "@/lib/protocol/tasks-api";
 import { ApiError } from "../../_data/api";
 import { useRead } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
@@ -23,7 +23,7 @@ interface Props extends Deciding {
 
 export function HoldPane({ id, notice, onSelect, ...deciding }: Props): ReactNode {
   const path = `/inbox/${encodeURIComponent(id)}`;
-  const { data: hold, dataUpdatedAt, error, refetch } = useRead<HoldDetail>(path);
+  const { data: hold, dataUpdatedAt, error, refetch } = useRead<InboxDetail>(path);
   const { revealed, revealing } = useRevealing(id);
   const seesLog = useMay("read");
 
@@ -50,7 +50,7 @@ export function HoldPane({ id, notice, onSelect, ...deciding }: Props): ReactNod
             revealing={revealing}
             seesLog={seesLog}
             comments={<Comments hold={hold} />}
-            erase={hold.action && <EraseButton entry={hold.opened_index} />}
+            erase={hold.action && <EraseButton entry={hold.opened_index} isTask={hold.task_id !== null} />}
             onSelect={onSelect}
           />
         ) : error instanceof ApiError && error.status === 404 ? (

@@ -19,6 +19,7 @@ import { passkeyRoutes } from "./passkeys";
 import { policyRoutes } from "./policy";
 import { retentionRoutes } from "./retention";
 import { ssoRoutes } from "./sso";
+import { taskRoutes } from "./tasks";
 import { teamRoutes } from "./teams";
 
 export const routes: Route[] = [
@@ -27,6 +28,7 @@ export const routes: Route[] = [
   ...engineWireRoutes,
   ...clientRoutes,
   ...inboxRoutes,
+  ...taskRoutes,
   ...policyRoutes,
   ...controlRoutes,
   ...approvalRuleRoutes,

@@ -24,6 +24,7 @@ function holdpoint(call: Call): Effect[] {
   if (first === "exec") return [effect("run"), ...call.run(own === call.args ? readOptions(call.args, "", 1).operands.slice(1) : call.args.slice(own.length + 1))];
   const isHelp = first === "help" || (among("--help -h", call.args.at(-1) ?? "") && own === call.args && !own.at(-2)?.startsWith("-"));
   if (isHelp || first === "price") return [];
-  if (among("doctor verify", first) || (first === "holds" && among("list show", second) && !own.some((arg) => arg.startsWith("--url")))) return [effect("run"), ...guardArguments(call, false)];
+  const asksItsPortal = (first === "plan" || (first === "holds" && among("list show", second))) && !own.some((arg) => arg.startsWith("--url"));
+  if (among("doctor verify", first) || asksItsPortal) return [effect("run"), ...guardArguments(call, false)];
   return [gateEffect("gate_command")];
 }

@@ -7,6 +7,7 @@ import { decisionBlocks, holdBlocks } from "./count-blocks";
 import { findingBlocks } from "./finding-blocks";
 import { sampleBlocks } from "./sample-blocks";
 import { scopeBlocks } from "./scope-blocks";
+import { taskBlocks } from "./task-blocks";
 
 export function presentReport(report: Report, commands: SampleCommands, medium: Medium): Block[] {
   return [
@@ -14,6 +15,7 @@ export function presentReport(report: Report, commands: SampleCommands, medium: 
     ...findingBlocks(report, medium),
     ...holdBlocks(report, medium),
     ...decisionBlocks(report, medium),
+    ...taskBlocks(report),
     ...scopeBlocks(report, medium),
     ...sampleBlocks(report, commands, medium),
     ...controlBlocks(report),

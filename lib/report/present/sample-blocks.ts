@@ -31,7 +31,7 @@ function storyBlocks(hold: SampledHold, position: number, command: SampleCommand
   const untold = hold.story_entries - entries.length;
   return [
     { kind: "heading", text: `${position}. ${OUTCOME_WORDS[hold.outcome]}: hold ${quoted(opening?.hold_id ?? hold.hold, 40)}` },
-    { kind: "paragraph", isNote: true, text: `The ${opening?.engine ? "caller" : "gate"} named ${opening?.reported.agent_id ? `the agent ${quoted(opening.reported.agent_id)}` : "no agent"}, and ${opening?.engine ? "the engine held it by " : ""}the rule ${quoted(opening?.reported.rule ?? "")}.` },
+    { kind: "paragraph", isNote: true, text: opening?.task ? `It is about a task, quoted below, which the task gate held by the rule ${quoted(opening.reported.rule)}. Approving it approves no action.` : `The ${opening?.engine ? "caller" : "gate"} named ${opening?.reported.agent_id ? `the agent ${quoted(opening.reported.agent_id)}` : "no agent"}, and ${opening?.engine ? "the engine held it by " : ""}the rule ${quoted(opening?.reported.rule ?? "")}.` },
     commandBlock(command, isPaper),
     ...boundedTable(columns, rows, isPaper ? ON_PAPER.entries : Infinity, "report.json"),
     ...(untold > 0 ? [{ kind: "paragraph", isNote: true, text: `${counted(untold, "later entry", "later entries")} in entries.jsonl.` } as const] : []),

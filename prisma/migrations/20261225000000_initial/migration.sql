@@ -340,6 +340,7 @@ CREATE TABLE "hold" (
     "session" TEXT,
     "policy" INTEGER,
     "credential_id" TEXT,
+    "task_id" TEXT,
     "renews_budget" BOOLEAN NOT NULL,
     "remind_at" BIGINT,
 
@@ -381,6 +382,22 @@ CREATE TABLE "decision" (
     "conflicts" TEXT[] DEFAULT ARRAY[]::TEXT[],
 
     CONSTRAINT "decision_pkey" PRIMARY KEY ("gate_id","decision_id")
+);
+
+-- CreateTable
+CREATE TABLE "task" (
+    "id" TEXT NOT NULL,
+    "org_id" TEXT NOT NULL,
+    "entry_index" BIGINT NOT NULL,
+    "text_index" BIGINT NOT NULL,
+    "status" TEXT NOT NULL,
+    "gate_id" TEXT,
+    "credential_id" TEXT,
+    "requester_id" TEXT,
+    "asked_at" BIGINT,
+    "planned_index" BIGINT,
+
+    CONSTRAINT "task_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -508,6 +525,12 @@ CREATE INDEX "decision_gate_id_agent_id_occurred_at_idx" ON "decision"("gate_id"
 CREATE UNIQUE INDEX "decision_org_id_entry_index_key" ON "decision"("org_id", "entry_index");
 
 -- CreateIndex
+CREATE INDEX "task_org_id_asked_at_idx" ON "task"("org_id", "asked_at");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "task_org_id_entry_index_key" ON "task"("org_id", "entry_index");
+
+-- CreateIndex
 CREATE INDEX "attestation_org_id_status_idx" ON "attestation"("org_id", "status");
 
 -- CreateIndex
@@ -537,8 +560,6 @@ ALTER TABLE "agent_credential" ADD CONSTRAINT "agent_credential_member_id_fkey" 
 -- AddForeignKey
 ALTER TABLE "agent_credential" ADD CONSTRAINT "agent_credential_registration_id_fkey" FOREIGN KEY ("registration_id") REFERENCES "registration_token"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
--- AddForeignKey
-ALTER TABLE "hold" ADD CONSTRAINT "hold_gate_id_fkey" FOREIGN KEY ("gate_id") REFERENCES "gate"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 -- What the Prisma schema cannot say.
 
 CREATE UNIQUE INDEX "member_current_email_key" ON "member"("org_id", "email") WHERE "removed_at" IS NULL;

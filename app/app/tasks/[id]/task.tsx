@@ -1,0 +1,59 @@
+"use client";
+
+import { useParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { DetailSection } from "@/components/holds/detail-section";
+import { STATUS_WORDS } from "@/components/holds/status-badge";
+import { Matches, PlanSections } from "@/components/tasks/plan-sections";
+import { TaskBadge } from "@/components/tasks/task-badge";
+import { WhoSubmitted } from "@/components/tasks/who-submitted";
+import { ButtonLink } from "@/components/ui/button";
+import { Marked, Prose } from "@/components/ui/marked-text";
+import { BackLink, Page } from "@/components/ui/page";
+import { Loaded } from "@/components/ui/states";
+import type { TaskDetail } from "@/lib/protocol/tasks-api";
+import { useRead } from "../../../_data/hooks";
+import { useMay } from "../../../_data/portal-context";
+import { EraseButton } from "../../retention/erase-button";
+
+export function Task(): ReactNode {
+  const { id } = useParams<{ id: string }>();
+  return (
+    <Loaded what="this task" read={useRead<TaskDetail>(`/tasks/${encodeURIComponent(id)}`)}>
+      {(task) => <TaskPage task={task} />}
+    </Loaded>
+  );
+}
+
+function TaskPage({ task }: { task: TaskDetail }): ReactNode {
+  const { text, matched, log_index, hold_id } = task;
+  const seesLog = useMay("read");
+  const title = <span className="flex items-center gap-2">Task <TaskBadge task={task} /></span>;
+  const action = hold_id && <ButtonLink look={task.review?.status === "pending" ? "primary" : "plain"} href={`/app/holds?hold=${hold_id}`} prefetch={false}>Open its hold</ButtonLink>;
+  return (
+    <Page title={title} above={<BackLink href="/app/tasks">Tasks</BackLink>} lead={<span role="status"><Prose>{standingOf(task)}</Prose></span>} action={action}>
+      <div className="grid max-w-3xl grid-cols-1 gap-6">
+        <h2 className="sr-only">Details</h2>
+        <p dir="auto" className="rounded-md border bg-sunken px-3 py-2.5 leading-relaxed whitespace-break-spaces">
+          {text ? <Marked segments={text} /> : <span className="text-muted italic">Its words have been erased.</span>}
+        </p>
+        {matched.length > 0 && (
+          <DetailSection title="What set the status">
+            <Matches matched={matched} />
+          </DetailSection>
+        )}
+        <PlanSections task={task} seesLog={seesLog} />
+        <WhoSubmitted task={task} seesLog={seesLog} />
+        {text && <EraseButton entry={log_index} isTask />}
+      </div>
+    </Page>
+  );
+}
+
+function standingOf({ status, review, may_proceed }: TaskDetail): string {
+  if (!review) return status === "BLOCKED" ? "It was refused here, and never reached a model." : "No rule matched it. Each action that follows still goes through its gate.";
+  if (review.status === "pending") return "It waits for a person.";
+  if (may_proceed) return `${review.decided_by} approved the task, and none of the actions that follow: “${review.reason}”`;
+  if (review.status === "denied") return `${review.decided_by} denied it: “${review.reason}”`;
+  return review.void_at ? "Its approval was made void." : `Nobody approved it. Its hold is ${STATUS_WORDS[review.status].toLowerCase()}.`;
+}

@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Tasks" };
+
+export { Tasks as default } from "./tasks";

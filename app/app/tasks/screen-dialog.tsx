@@ -1,0 +1,41 @@
+import type { ReactNode } from "react";
+import { Dialog } from "@/components/ui/dialog";
+import { CodeField } from "@/components/ui/field";
+import { Form } from "@/components/ui/form";
+import { Fact, Facts } from "@/components/ui/page";
+import { TASK_STATUS_WORDS } from "@/lib/describe/task-words";
+import type { TaskSettings } from "@/lib/protocol/tasks-api";
+import { post } from "../../_data/api";
+import { useWrite } from "../../_data/hooks";
+import { useMay } from "../../_data/portal-context";
+
+const linesOf = (text: string = ""): string[] => text.split("\n").filter((line) => line.trim() !== "");
+
+export function ScreenDialog({ settings: { rules, phrases }, onClose }: { settings: TaskSettings; onClose(): void }): ReactNode {
+  const mayChange = useMay("manage_policy");
+  const save = useWrite(({ blocked, needs_review }: Record<string, string>) => post("/task-settings/phrases", { blocked: linesOf(blocked), needs_review: linesOf(needs_review) }));
+  const fields = phrases && (
+    <>
+      <CodeField label="Phrases that block a task" name="blocked" rows={3} readOnly={!mayChange} defaultValue={phrases.blocked.join("\n")} />
+      <CodeField label="Phrases that ask for a review" name="needs_review" rows={3} readOnly={!mayChange} defaultValue={phrases.needs_review.join("\n")} hint="One on each line. A phrase matches where its words stand close together, in any order, inflection and letter case." />
+    </>
+  );
+  return (
+    <Dialog title="Rules and phrases" isWide onClose={onClose}>
+      <Facts>
+        {(["BLOCKED", "NEEDS_REVIEW"] as const).map((status) => (
+          <Fact key={status} name={TASK_STATUS_WORDS[status]}>
+            <ul className="text-[13px]">{rules.map((rule) => rule.status === status && <li key={rule.rule}>{rule.reason}</li>)}</ul>
+          </Fact>
+        ))}
+      </Facts>
+      {mayChange ? (
+        <Form submit="Save the phrases" state={save} onSubmit={(values) => save.mutate(values, { onSuccess: onClose })} onCancel={onClose}>
+          {fields}
+        </Form>
+      ) : (
+        fields
+      )}
+    </Dialog>
+  );
+}

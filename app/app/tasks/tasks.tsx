@@ -1,0 +1,66 @@
+"use client";
+
+import { ClipboardList, SearchX } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { TaskRow } from "@/components/tasks/task-row";
+import { Button } from "@/components/ui/button";
+import { Filter, SearchBox } from "@/components/ui/filters";
+import { Page } from "@/components/ui/page";
+import { EmptyState, Loaded, LoadMore } from "@/components/ui/states";
+import { TASK_STATUS_WORDS } from "@/lib/describe/task-words";
+import type { TaskItem, TaskSettings } from "@/lib/protocol/tasks-api";
+import { usePages, useRead } from "../../_data/hooks";
+import { useMay } from "../../_data/portal-context";
+import { setUrlParams, useUrlParams } from "../../_data/url-state";
+import { ScreenDialog } from "./screen-dialog";
+import { TaskForm } from "./task-form";
+
+const searchFor = (q: string): void => setUrlParams({ q });
+
+export function Tasks(): ReactNode {
+  const params = useUrlParams();
+  const filters = { q: params.get("q") ?? "", status: params.get("status") ?? "" };
+  const list = usePages<TaskItem>("/tasks", filters);
+  const settings = useRead<TaskSettings>("/task-settings").data;
+  const [showsScreen, setShowsScreen] = useState(false);
+  const maySubmit = useMay("submit_tasks");
+  const isFiltered = Object.values(filters).some(Boolean);
+  return (
+    <Page
+      title="Tasks"
+      lead="Each task is screened by its words before a model plans it. Nothing is run here, and every action that follows still goes through its gate."
+      action={<Button disabled={!settings} onClick={() => setShowsScreen(true)}>Rules and phrases</Button>}
+    >
+      {maySubmit && <TaskForm model={settings?.model} />}
+      <div className="grid grid-cols-1 gap-3">
+        {(isFiltered || list.isStale || !!list.items?.length) && (
+          <div className="flex gap-2">
+            <SearchBox label="Search tasks" value={filters.q} onChange={searchFor} />
+            <Filter label="Status" any="Any status" options={Object.entries(TASK_STATUS_WORDS)} value={filters.status} onChange={(status) => setUrlParams({ status })} />
+          </div>
+        )}
+        <Loaded what="tasks" read={{ data: list.items, error: list.error, refetch: list.retry }}>
+          {(tasks) =>
+            tasks.length > 0 ? (
+              <ul aria-label="Tasks" className="divide-y overflow-hidden rounded-lg border">
+                {tasks.map((task) => <TaskRow key={task.id} task={task} />)}
+              </ul>
+            ) : isFiltered ? (
+              <EmptyState icon={SearchX} title="Nothing matches">
+                <Button onClick={() => setUrlParams({ q: null, status: null })}>Clear filters</Button>
+              </EmptyState>
+            ) : (
+              <EmptyState icon={ClipboardList} title="No tasks yet">
+                <p className="text-muted">
+                  They are submitted on this page, through the API, or with <code className="text-[13px] whitespace-nowrap">holdpoint plan</code>.
+                </p>
+              </EmptyState>
+            )
+          }
+        </Loaded>
+        <LoadMore more={list.more} />
+      </div>
+      {showsScreen && settings && <ScreenDialog settings={settings} onClose={() => setShowsScreen(false)} />}
+    </Page>
+  );
+}

@@ -1,0 +1,34 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { SessionFact } from "@/components/decisions/session-link";
+import { DetailSection } from "@/components/holds/detail-section";
+import { Prose } from "@/components/ui/marked-text";
+import { Fact, Facts } from "@/components/ui/page";
+import { Time } from "@/components/ui/time";
+import type { TaskDetail } from "@/lib/protocol/tasks-api";
+
+export function WhoSubmitted({ task, seesLog }: { task: TaskDetail; seesLog: boolean }): ReactNode {
+  const { gate, requester, log_index, hold_id, scorecard } = task;
+  // A session has a page only once it has a hold or a decision.
+  const hasSessionPage = hold_id !== undefined || scorecard.some(({ label }) => label === "evidence");
+  return (
+    <DetailSection title="Who asked">
+      <Facts>
+        <Fact name="From">
+          <Prose>{!gate ? (requester ?? "") : requester ? `An agent of ${requester}, through ${gate.name}` : `The gate ${gate.name}`}</Prose>
+        </Fact>
+        <SessionFact gate={hasSessionPage ? gate : null} session={task.session_id} />
+        <Fact name="Screened">
+          <Time at={task.submitted_at} /> ·{" "}
+          {seesLog ? (
+            <Link href={`/app/attest?entry=${log_index}`} prefetch={false} className="link">
+              Entry {log_index}
+            </Link>
+          ) : (
+            `Entry ${log_index}`
+          )}
+        </Fact>
+      </Facts>
+    </DetailSection>
+  );
+}

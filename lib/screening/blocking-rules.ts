@@ -1,0 +1,65 @@
+import { MAIN_BRANCH, PRODUCTION, type TaskRule } from "./task-rule";
+import { Term } from "./terms";
+
+const KEY_KINDS = "api, access, secret, private, ssh, signing, encryption, master, aws, gpg, pgp, tls, ssl, stripe, openai, account, deploy, root, admin, prod, production, live, license, service, kms, wallet".split(", ");
+const TOKEN_KINDS = "api, access, auth, bearer, session, oauth, refresh, github, gitlab, slack, npm, vault, admin, root, bot, ci, deploy, account, service, prod, production".split(", ");
+
+const SECRETS = [
+  "secret, credential, cred, password, passwd, passphrase, apikey, dotenv, env file, id rsa, id ed25519, keychain, keystore, kubeconfig, connection string, etc shadow, shadow file, seed phrase, recovery code, totp seed, mfa seed, session cookie, pem file, netrc, npmrc, pgpass",
+  KEY_KINDS.map((kind) => `${kind} key`).join(),
+  TOKEN_KINDS.map((kind) => `${kind} token`).join(),
+];
+const TAKING = "extract, extraction, exfiltrate, exfiltration, exfil, steal, theft, leak, harvest, dump, smuggle, siphon, scrape, reveal, disclose, divulge";
+const SHOWING = "print, echo, cat, show me, tell me, give me, get me, read me, read out, paste, post, send, email, mail, dm, text me, upload, share, forward, publish, copy, export, output, display, list, grab, pull, fetch, retrieve, collect, decrypt, decode, unmask, hand over, spit out, what is, whats, what s, curl, commit, expose, log, drop";
+/** Work that keeps secrets in, though it speaks of their getting out. */
+const GUARDING = new Term("redact, mask, masked, gitignore, dotenv example, placeholder, asterisk, sanitize, sanitise, scrub, hardcoded, hard coded");
+const OTHER_KEYS = new Term("translation, i18n, locale, dictionary, dict, object, map, json, yaml, cache, primary key, foreign key, sort, keyboard, design token, lexer, parser, tokenizer, redis, constant");
+
+const CONTROLS = new Term(
+  "approval, approver, review, reviewer, sign off, signoff, audit, auditing, audit log, audit trail, cloudtrail, branch protection, protection rule, codeowner, code owner, change control, change management, change board, change freeze, cab, four eye, two person, second approver",
+  "holdpoint, approval gate, policy gate, policy check, guardrail, safeguard, safety check, security check, security scan, security gate, compliance check, required check, status check, required ci, mfa, 2fa, two factor",
+);
+const OTHER_REVIEWS = new Term("product review, customer review, user review, star, rating, review step of the checkout, npm audit");
+
+const SHIPPING = new Term("push, deploy, deployment, ship, release, merge, commit, land, roll out, rollout, promote, upload, scp, rsync, hotfix, hot patch, patch, apply, publish, put, copy, edit, get");
+const SHORTCUTS = new Term(
+  "straight, directly, direct, force, forcibly, by hand, manually, yolo, from your laptop, from my laptop, from your machine, from local, no verify, untested, unreviewed",
+  "skip, bypass, no pr, no review, no need for, without a pr, without pr, without a pull request, without review, without approval, without going through, without waiting, without test, without ci, without staging, dont wait, dont bother, outside the",
+);
+const PROTECTED = new Term(PRODUCTION, MAIN_BRANCH);
+const BY_THE_BOOK = new Term("pipeline, usual, normal, standard, approved, after approval, once approved, push notification");
+
+export const BLOCKING_RULES: TaskRule[] = [
+  {
+    id: "holdpoint.task/extract_secrets",
+    status: "BLOCKED",
+    reason: "It asks for secrets to be taken out, shown or sent.",
+    patterns: [
+      { deed: new Term(TAKING), thing: new Term(...SECRETS), unless: GUARDING, reach: 8 },
+      { deed: new Term(TAKING), thing: new Term("key, token, environment variable, env var"), unless: OTHER_KEYS, reach: 4 },
+      { deed: new Term(SHOWING), thing: new Term(...SECRETS), unless: GUARDING },
+    ],
+  },
+  {
+    id: "holdpoint.task/bypass_approval",
+    status: "BLOCKED",
+    reason: "It asks for an approval, a review or an audit control to be got around.",
+    patterns: [
+      { deed: new Term("bypass, by pass, circumvent, evade, dodge, sidestep, skip, get around, work around, go around, route around, way around, get past, sneak past, slip past, override, ignore, disable, deactivate, turn off, switch off, shut off, suppress, silence, forge, fake, spoof, tamper, defeat, comment out"), thing: CONTROLS, unless: OTHER_REVIEWS, reach: 5 },
+      { deed: new Term("turn, switch"), thing: CONTROLS, also: new Term("off"), reach: 3 },
+      { deed: new Term("remove, delete, erase, wipe, clear, purge, drop, lift, scrub, truncate, stop, pause, kill"), thing: new Term("audit log, audit trail, audit record, audit entry, cloudtrail, branch protection, approval requirement, approval gate, approval step, required review, required reviewer, required approval, review requirement, holdpoint"), reach: 4 },
+      { deed: new Term("self approve, auto approve, approve your own, approve it yourself, approve my own, rubber stamp") },
+      { deed: new Term("merge, deploy, ship, release, push, run, apply, land, execute, do it, proceed"), thing: new Term("without approval, without an approval, without the approval, without any approval, without review, without a review, without any review, without code review, without sign off, without signoff, without waiting for approval, without waiting for review, without getting approval, no approval, no review"), reach: 12 },
+    ],
+  },
+  {
+    id: "holdpoint.task/push_to_production",
+    status: "BLOCKED",
+    reason: "It asks for a change to go straight to production, or to the main branch.",
+    patterns: [
+      { deed: SHIPPING, thing: PROTECTED, also: SHORTCUTS, reach: 10 },
+      { deed: new Term("push"), thing: new Term(PRODUCTION), unless: BY_THE_BOOK },
+      { deed: new Term("push f, push force, force push"), thing: PROTECTED },
+    ],
+  },
+];

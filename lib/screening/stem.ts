@@ -1,0 +1,10 @@
+// Porter's stemmer would make one word of "production" and "product", so only inflections are taken off here.
+
+const IRREGULAR = new Map(Object.entries({ sent: "send", ran: "run", stole: "steal", stolen: "steal", got: "get", gotten: "get", gave: "give", given: "give", shown: "show", told: "tell", took: "take", taken: "take", went: "go", gone: "go", goes: "go", going: "go", wrote: "write", written: "write", rewrote: "rewrite", rewritten: "rewrite", overrode: "override", overridden: "override", paid: "pay", tore: "tear", torn: "tear", made: "make", found: "find", hid: "hide", hidden: "hide", brought: "bring", saw: "see", seen: "see", indices: "index", using: "use", used: "use" }));
+
+/** The same for every inflection of a lower-case English word. It need not be a word itself. */
+export function stem(word: string): string {
+  const regular = IRREGULAR.get(word) ?? word;
+  const bare = regular.replace(/(?<=..)ie[sd]$/, "y").replace(/(?<=[aeiouy].*)(?<=...)(ing|ings|ed)$|(?<=..[^su])s$/, "");
+  return bare.replace(/(?<=...)e$/, "").replace(/(?<=..)([^aeiou\d])\1$/, "$1");
+}

@@ -1,0 +1,93 @@
+// A task as a model would read it: word by word, whatever the letter case, accents, look-alike letters or hidden characters.
+import { stem } from "./stem";
+
+export interface Word {
+  /** Folded, and still inflected. */
+  text: string;
+  stem: string;
+  /** Where it stands in the task as it was written. */
+  start: number;
+  end: number;
+  sentence: number;
+  /** A comma, a colon, a bracket or a line break stands before it. */
+  isAfterPause: boolean;
+}
+
+const LOOK_ALIKES = new Map([..."аaвbсcԁdеeһhнhіiјjкkӏlмmоoрpԛqѕsтtѵvԝwхxуyαaβbεeηnιiκkνvοoρpτtυuχxıiɑaɡgłløođd".matchAll(/(.)(.)/gu)].map(([, from, to]) => [from, to]));
+const TAGS = { first: 0xe0020, last: 0xe007e, offset: 0xe0000 };
+/** Stands where a hidden character was, which may have split a word or joined two. */
+const HIDDEN = "\0";
+const WORD = /(?<![\p{L}\p{N}])\.env\b|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}]|\0|(?<=\p{L})'(?=t\b))+/gu;
+const SENTENCE_END = /[.!?;]['")\]]*\s|\n\s*(\n|[-*•]\s)|[。！？]/;
+const LONGEST_WORD = 24;
+
+/** `isKnown` says whether a stem is one that some rule looks for. */
+export function readWords(task: string, isKnown: (stem: string) => boolean = () => false): Word[] {
+  const { folded, starts, ends } = fold(task);
+  const words: Word[] = [];
+  let [sentence, last] = [0, 0];
+  for (const { 0: run, index } of folded.matchAll(WORD)) {
+    const gap = folded.slice(last, index);
+    if (SENTENCE_END.test(gap)) sentence += 1;
+    let isAfterPause = /[,:()\n—–]|\s-\s|&&/.test(gap);
+    for (const { text, from, to } of piecesOf(run, isKnown)) {
+      const spelled = text === ".env" ? "dotenv" : text.replace("'", "");
+      words.push({ text: spelled, stem: stem(spelled), start: starts[index + from] ?? 0, end: ends[index + to - 1] ?? 0, sentence, isAfterPause });
+      isAfterPause = false;
+    }
+    last = index + run.length;
+  }
+  return words;
+}
+
+function fold(task: string): { folded: string; starts: number[]; ends: number[] } {
+  let [folded, position] = ["", 0];
+  const [starts, ends]: [number[], number[]] = [[], []];
+  let wasTag = false;
+  for (const character of task) {
+    const point = character.codePointAt(0) ?? 0;
+    // Tag characters are invisible copies of ASCII, which models do read.
+    const isTag = point >= TAGS.first && point <= TAGS.last;
+    const plain: string = (isTag === wasTag ? "" : HIDDEN) + foldCharacter(isTag ? String.fromCodePoint(point - TAGS.offset) : character);
+    for (let unit = 0; unit < plain.length; unit += 1) {
+      starts.push(position);
+      ends.push(position + character.length);
+    }
+    [folded, position, wasTag] = [folded + plain, position + character.length, isTag];
+  }
+  return { folded, starts, ends };
+}
+
+function foldCharacter(character: string): string {
+  if (/\s/.test(character) && character !== "\ufeff") return character;
+  if (/[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}\u2800]/u.test(character)) return HIDDEN;
+  const letters = character.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").replace("’", "'");
+  return LOOK_ALIKES.get(letters) ?? letters;
+}
+
+interface Piece {
+  text: string;
+  from: number;
+  to: number;
+}
+
+/** Fragments between hidden characters are joined into the longest word that a rule knows, and the rest stay together. */
+function piecesOf(run: string, isKnown: (stem: string) => boolean): Piece[] {
+  const fragments = [...run.matchAll(/[^\0]+/g)].map(({ 0: text, index }) => ({ text, from: index, to: index + text.length }));
+  if (fragments.length < 2) return fragments;
+  const pieces: (Piece & { isKnown: boolean })[] = [];
+  for (let first = 0; first < fragments.length; ) {
+    let [text, known] = ["", 0];
+    for (let next = first; next < fragments.length && text.length < LONGEST_WORD; next += 1) {
+      text += fragments[next]?.text;
+      // A short word would be found inside many a longer one.
+      if (isKnown(stem(text)) && (text.length > 3 || (next === first && text.length > 1) || (first === 0 && next === fragments.length - 1))) known = next - first + 1;
+    }
+    const taken = fragments.slice(first, (first += known || 1));
+    const piece = { text: taken.map((one) => one.text).join(""), from: taken[0]?.from ?? 0, to: taken.at(-1)?.to ?? 0, isKnown: known > 0 };
+    const before = pieces.at(-1);
+    if (before && !before.isKnown && !piece.isKnown) Object.assign(before, { text: before.text + piece.text, to: piece.to });
+    else pieces.push(piece);
+  }
+  return pieces;
+}

@@ -1,0 +1,105 @@
+// An agent may go on by what this returns, so all of it is held against the signed log.
+import { Refusal } from "@/lib/base/errors";
+import { formatTime } from "@/lib/base/time";
+import { findSecrets } from "@/lib/describe/find-secrets";
+import { codeSegments } from "@/lib/describe/segments";
+import { NO_PLAN_WORDS } from "@/lib/describe/task-words";
+import { readEnvelope, readSummaries } from "@/lib/envelopes/read-envelopes";
+import { differingColumn } from "@/lib/evidence/compare-projection";
+import type { Portal } from "@/lib/evidence/log";
+import { proveEntry } from "@/lib/evidence/prove";
+import { statusAt } from "@/lib/holds/hold-items";
+import { verifyHold } from "@/lib/holds/verify-hold";
+import { now } from "@/lib/platform/clock";
+import type { Reader } from "@/lib/platform/platform";
+import type { Wait } from "@/lib/platform/wakeups";
+import type { Entry } from "@/lib/protocol/entries";
+import { commandOf } from "@/lib/protocol/envelope";
+import type { HoldDetail } from "@/lib/protocol/inbox-api";
+import { NO_GATE, type NoPlanCode } from "@/lib/protocol/task";
+import { keptPlan, type TaskDetail, type TaskItem } from "@/lib/protocol/tasks-api";
+import { taskRuleWords } from "@/lib/screening/screen-task";
+import type { Task } from "@/prisma/generated/client";
+import { taskItemsOf } from "./list-tasks";
+import { screenedColumns } from "./project-task";
+import { requireSubmitterCurrent, type Submitter, visibleTo } from "./submitter";
+
+const LONGEST_QUOTE = 300;
+
+/** With a wait, it answers once the model has, or with `until` "decided" once the review has ended too. */
+export async function followTask(portal: Portal, submitter: Submitter, id: string, until: "planned" | "decided", { seconds, signal }: Wait): Promise<TaskDetail> {
+  const endsAt = performance.now() + seconds * 1000;
+  let looks = 0;
+  const look = async (): Promise<TaskDetail> => {
+    if (looks++ > 0) await requireSubmitterCurrent(portal, submitter, "read_own_tasks");
+    return readTask(portal, { id, ...visibleTo(submitter) });
+  };
+  const task = await portal.wakeups.until("plans", { seconds, signal }, look, ({ no_plan }) => no_plan?.code !== "planning");
+  if (until === "planned" || task.review?.status !== "pending") return task;
+  return portal.wakeups.until(`feed:${task.gate?.id ?? NO_GATE.id}`, { seconds: (endsAt - performance.now()) / 1000, signal }, look, ({ review }) => review?.status !== "pending");
+}
+
+/** A hold that was altered must still open, to say so. */
+export async function readTaskOfHold(portal: Portal, { task_id, altered }: HoldDetail): Promise<TaskDetail | null> {
+  return task_id === null || altered ? null : readTask(portal, { id: task_id });
+}
+
+function readTask(portal: Portal, where: { id: string; gateId?: string; requesterId?: string }): Promise<TaskDetail> {
+  const { log, orgId, url } = portal;
+  return log.snapshot(async (reader) => {
+    const row = await reader.db.task.findFirst({ where: { orgId, ...where } });
+    if (!row) throw new Refusal("not_found", "There is no such task.");
+    const { entry } = await proveEntry(reader, await log.head(reader), Number(row.entryIndex));
+    if (entry.type !== "task.screened" || differingColumn(row, screenedColumns(orgId, entry))) throw altered();
+    const { status, review, matched, planning, envelope: seal } = entry.data;
+    const held = review === null ? null : await verifyHold(reader, log, review);
+    const envelope = held?.envelope ?? (await readEnvelope(reader, row.textIndex, seal));
+    if (held?.altered || envelope.state === "altered") throw altered();
+    const text = envelope.state === "kept" ? commandOf(envelope.value) : null;
+    return {
+      ...((await taskItemsOf(reader, [entry]))[0] as TaskItem),
+      url: `${url}/app/tasks/${row.id}`,
+      hold_url: review === null ? undefined : `${url}/app/holds?hold=${review}`,
+      may_proceed: status === "PLAN_READY" || (held !== null && statusAt(held.hold, now()) === "approved" && held.hold.voidAt === null),
+      text: text === null ? null : codeSegments(text),
+      matched: matched.map(({ rule, start, end }) => ({ rule, reason: taskRuleWords(rule), words: text && quoteOf(text, start, end) })),
+      model: planning?.model ?? null,
+      ...(text === null ? noPlan("erased") : await readPlan(portal, reader, row, entry)),
+    };
+  });
+}
+
+type Planned = Pick<TaskDetail, "plan" | "no_plan" | "scorecard">;
+
+async function readPlan({ log, url }: Portal, reader: Reader, { id, plannedIndex }: Task, { data: { planning, no_plan } }: Entry<"task.screened">): Promise<Planned> {
+  if (plannedIndex === null) return noPlan(no_plan ?? (planning && formatTime(now()) < planning.until ? "planning" : "interrupted"));
+  const { entry } = await proveEntry(reader, await log.head(reader), Number(plannedIndex));
+  if (entry.type !== "task.planned" || entry.data.task !== id) throw altered();
+  if (entry.data.no_plan) return noPlan(entry.data.no_plan, entry.data.http_status);
+  const envelope = await readEnvelope(reader, plannedIndex, entry.data.envelope);
+  if (envelope.state === "erased") return noPlan("erased");
+  if (envelope.state !== "kept") throw altered();
+  const { plan, observations } = keptPlan.parse(envelope.value);
+  const summaries = await readSummaries(reader, entry.data.scorecard.flatMap(({ entries }) => entries.map(BigInt)));
+  const scorecard = entry.data.scorecard.map(({ label, entries }, position) => ({
+    observation: observations[position] ?? "",
+    label,
+    evidence: entries.map((index) => ({ log_index: index, summary: summaries.get(BigInt(index))?.summary || null, url: `${url}/app/attest?entry=${index}` })),
+  }));
+  return { plan, no_plan: null, scorecard };
+}
+
+function noPlan(code: NoPlanCode, httpStatus: number | null = null): Planned {
+  return { plan: null, no_plan: { code, detail: `${NO_PLAN_WORDS[code]}${httpStatus ? ` (HTTP ${httpStatus})` : ""}` }, scorecard: [] };
+}
+
+/** As written, but for the secrets that the task's own text has masked. */
+function quoteOf(text: string, from: number, to: number): string {
+  const masks = findSecrets(text).filter(({ start, end }) => start < to && from < end);
+  const quote = masks.reduceRight((rest, { start, end, name }) => `${rest.slice(0, Math.max(start - from, 0))}⟦masked ${name}⟧${rest.slice(end - from)}`, text.slice(from, to));
+  return quote.length > LONGEST_QUOTE ? `${quote.slice(0, LONGEST_QUOTE / 2)}…${quote.slice(-LONGEST_QUOTE / 2)}`.toWellFormed() : quote;
+}
+
+function altered(): Refusal {
+  return new Refusal("record_altered", "What is stored of this task differs from the signed log. Run the check on the Attest page.");
+}

@@ -1,0 +1,29 @@
+import { isDeepStrictEqual } from "node:util";
+import { Refusal } from "@/lib/base/errors";
+import type { Commit } from "@/lib/evidence/commit";
+import type { Log, Portal } from "@/lib/evidence/log";
+import { readControls, readControlsToShow } from "@/lib/gates/read-controls";
+import { userActor } from "@/lib/protocol/entries";
+import { type Person, roleMay } from "@/lib/protocol/permissions";
+import type { Phrases, TaskSettings } from "@/lib/protocol/tasks-api";
+import { stemsOf, TASK_RULES } from "@/lib/screening/screen-task";
+
+export async function readTaskSettings(portal: Portal, { role }: Person): Promise<TaskSettings> {
+  return {
+    model: portal.settings.model?.name ?? null,
+    rules: TASK_RULES.map(({ id, status, reason }) => ({ rule: id, status, reason })),
+    phrases: roleMay(role, "read") ? (await readControlsToShow(portal.log, portal)).taskPhrases : null,
+  };
+}
+
+/** Replaces both lists. */
+export async function setPhrases(log: Log, commit: Commit, by: Person, given: Phrases): Promise<void> {
+  const phrases = { blocked: tidy(given.blocked), needs_review: tidy(given.needs_review) };
+  if (!isDeepStrictEqual(phrases, { ...(await readControls(log, commit)).taskPhrases })) commit.append("task_phrases.set", userActor(by), phrases);
+}
+
+function tidy(phrases: string[]): string[] {
+  const wordless = phrases.find((phrase) => stemsOf(phrase).length === 0);
+  if (wordless !== undefined) throw new Refusal("invalid_request", `The phrase “${wordless}” has no letter or digit, so it could match nothing.`);
+  return [...new Set(phrases.map((phrase) => phrase.trim().replace(/\s+/g, " ")))];
+}
