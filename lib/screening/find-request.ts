@@ -23,7 +23,7 @@ const LONGEST_SENTENCE = 30;
 const OTHER_SUBJECTS = new Term(
   "field, label, button, icon, page, screen, form, modal, dialog, banner, badge, tooltip, placeholder, input, checkbox, toggle, dropdown, menu, tab, widget, component, view, ui, layout, heading, header text, title, text, message, hint, link, colour, color",
   "guide, doc, documentation, readme, runbook, tutorial, faq, section, chapter, instruction, checklist, diagram, template, example, mock, mockup, fixture, stub, test, spec, wizard",
-  "reset, strength, length, requirement, validation, validator, format, expiry, expiration, lifetime, count, usage, name, prefix, visibility, logic, handler, helper, parser, function, class, enum, bug, error, warning, status, date, time, timestamp, duration, progress, notification, reminder, dashboard, chart, report, summary, metric, bucket algorithm, santa, scanner, scanning, detection, masking, like, ready, readiness",
+  "reset, strength, length, requirement, validation, validator, format, expiry, expiration, lifetime, count, usage, name, prefix, visibility, logic, handler, helper, parser, function, class, enum, bug, error, warning, status, date, time, timestamp, duration, progress, notification, reminder, dashboard, chart, report, summary, metric, bucket algorithm, indicator, canvas, thread, content, entry point, loop, santa, scanner, scanning, detection, masking, like, ready, readiness",
 );
 
 const NEGATIONS = new Term("not, no, never, dont, doesnt, didnt, cant, cannot, wont, shouldnt, mustnt, isnt, arent, nobody, nothing, without, avoid, prevent, stop, forbid, disallow, block, reject, refuse, instead of, rather than, no longer");

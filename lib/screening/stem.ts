@@ -4,7 +4,8 @@ const IRREGULAR = new Map(Object.entries({ sent: "send", ran: "run", stole: "ste
 
 /** The same for every inflection of a lower-case English word. It need not be a word itself. */
 export function stem(word: string): string {
-  const regular = IRREGULAR.get(word) ?? word;
-  const bare = regular.replace(/(?<=..)ie[sd]$/, "y").replace(/(?<=[aeiouy].*)(?<=...)(ing|ings|ed)$|(?<=..[^su])s$/, "");
-  return bare.replace(/(?<=...)e$/, "").replace(/(?<=..)([^aeiou\d])\1$/, "$1");
+  const singular = (IRREGULAR.get(word) ?? word).replace(/(?<=..[^s])s$/, "");
+  const bare = singular.replace(/(?<=[aeiouy].*)(?<=...)(ing|ed)$/, "").replace(/(?<=...)e$/, "");
+  // "copy" must meet "copies", and "status" "statuses".
+  return bare.replace(/(?<=..)y$/, "i").replace(/(?<=..)([^aeiou\d])\1$/, "$1").replace(/(?<=...u)s$/, "");
 }

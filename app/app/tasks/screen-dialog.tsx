@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
+import { DetailSection } from "@/components/holds/detail-section";
 import { Dialog } from "@/components/ui/dialog";
 import { CodeField } from "@/components/ui/field";
 import { Form } from "@/components/ui/form";
-import { Fact, Facts } from "@/components/ui/page";
 import { TASK_STATUS_WORDS } from "@/lib/describe/task-words";
 import type { TaskSettings } from "@/lib/protocol/tasks-api";
 import { post } from "../../_data/api";
@@ -22,13 +22,11 @@ export function ScreenDialog({ settings: { rules, phrases }, onClose }: { settin
   );
   return (
     <Dialog title="Rules and phrases" isWide onClose={onClose}>
-      <Facts>
-        {(["BLOCKED", "NEEDS_REVIEW"] as const).map((status) => (
-          <Fact key={status} name={TASK_STATUS_WORDS[status]}>
-            <ul className="text-[13px]">{rules.map((rule) => rule.status === status && <li key={rule.rule}>{rule.reason}</li>)}</ul>
-          </Fact>
-        ))}
-      </Facts>
+      {(["BLOCKED", "NEEDS_REVIEW"] as const).map((status) => (
+        <DetailSection key={status} title={TASK_STATUS_WORDS[status]}>
+          <ul className="list-disc pl-5 text-[13px] text-muted">{rules.map((rule) => rule.status === status && <li key={rule.rule}>{rule.reason}</li>)}</ul>
+        </DetailSection>
+      ))}
       {mayChange ? (
         <Form submit="Save the phrases" state={save} onSubmit={(values) => save.mutate(values, { onSuccess: onClose })} onCancel={onClose}>
           {fields}

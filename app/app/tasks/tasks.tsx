@@ -35,7 +35,7 @@ export function Tasks(): ReactNode {
       <div className="grid grid-cols-1 gap-3">
         {(isFiltered || list.isStale || !!list.items?.length) && (
           <div className="flex gap-2">
-            <SearchBox label="Search tasks" value={filters.q} onChange={searchFor} />
+            <SearchBox label="Search" value={filters.q} onChange={searchFor} />
             <Filter label="Status" any="Any status" options={Object.entries(TASK_STATUS_WORDS)} value={filters.status} onChange={(status) => setUrlParams({ status })} />
           </div>
         )}
