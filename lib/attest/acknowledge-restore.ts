@@ -9,7 +9,8 @@ import type { Person } from "@/lib/protocol/permissions";
 export function acknowledgeRestore(portal: Portal, asker: Person, { reason, undetected }: { reason: string; undetected?: boolean }): Promise<void> {
   return portal.log.commitOverBreak(async (commit, abandoned) => {
     const actor = userActor(await stillEntitled(commit, asker, "manage_log"));
-    if (!abandoned && !undetected) throw new Refusal("nothing_to_acknowledge", "The log continues what this server has seen. To declare a restore that it cannot see, send undetected: true.");
+    const marked = await commit.db.logHead.updateMany({ where: { orgId: commit.orgId, isRestored: true }, data: { isRestored: false } });
+    if (!abandoned && !undetected && marked.count === 0) throw new Refusal("nothing_to_acknowledge", "The log continues what this server has seen. To declare a restore that it cannot see, send undetected: true.");
     commit.append("log.restore_acknowledged", actor, { abandoned_checkpoint: abandoned?.checkpoint ?? null, reason });
     // A backup from before a rotation is signed by a key that has since been retired, perhaps because it leaked.
     const { keyring } = portal.log;

@@ -54,8 +54,8 @@ export class Log {
   async problem(): Promise<Refusal | null> {
     try {
       const [row] = await this.platform.db.$queryRaw<HeadRow[]>`
-        SELECT checkpoint, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint AS clock FROM log_head WHERE org_id = ${this.platform.orgId}`;
-      if (row && row.checkpoint === this.#known?.checkpoint) checkClock(row.clock);
+        SELECT checkpoint, is_restored, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint AS clock FROM log_head WHERE org_id = ${this.platform.orgId}`;
+      if (row && !row.is_restored && row.checkpoint === this.#known?.checkpoint) checkClock(row.clock);
       else await this.commit(async () => {});
       return null;
     } catch (error) {
@@ -84,6 +84,7 @@ export class Log {
       const { commit, checkpoint } = await this.client.$transaction(async (db) => {
         const platform = { ...this.platform, db };
         const locked = await lockHead(platform);
+        if (locked.is_restored && !acceptsBreak) throw HistoryBreak.afterRestore();
         const { tip, signer, abandoned = null } = await this.#tipAt(platform, locked.checkpoint, acceptsBreak);
         const commit = new Commit(platform, tip, locked.clock, signer);
         await work(commit, abandoned);
@@ -116,7 +117,7 @@ export class Log {
     // A key is retired because someone else may have it, so what it signs afterwards is never taken on trust.
     const isByRetiredKey = noted !== null && this.keyring.isSignedAfter(noted.checkpoint, signer);
     if (!noted || (!isByRetiredKey && (await continuesNote(reader, head, noted)))) return { tip, signer };
-    if (!acceptsBreak) throw new HistoryBreak(noted, head);
+    if (!acceptsBreak) throw HistoryBreak.between(noted, head);
     // Gates keep cursors from the abandoned history, so time must not run back.
     return { tip: { ...tip, lastTime: noted.time > tip.lastTime ? noted.time : tip.lastTime }, signer, abandoned: noted };
   }
@@ -137,14 +138,15 @@ export class Log {
 
 interface HeadRow {
   checkpoint: string;
+  is_restored: boolean;
   clock: Micros;
 }
 
 /** The clock is read after the lock is won, however long that took. */
 async function lockHead({ db, orgId }: Reader): Promise<HeadRow> {
   const [row] = await db.$queryRaw<HeadRow[]>`
-    WITH head AS MATERIALIZED (SELECT checkpoint FROM log_head WHERE org_id = ${orgId} FOR UPDATE)
-    SELECT checkpoint, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint AS clock FROM head`;
+    WITH head AS MATERIALIZED (SELECT checkpoint, is_restored FROM log_head WHERE org_id = ${orgId} FOR UPDATE)
+    SELECT checkpoint, is_restored, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint AS clock FROM head`;
   if (!row) throw new Refusal("log_unverified", "The log's head is missing from the database.");
   checkClock(row.clock);
   return row;

@@ -8,11 +8,19 @@ import type { NotedHead } from "./head-note";
 import { extendsHead, proveEntry, type SignedHead } from "./prove";
 import { readSubtrees } from "./read-tree";
 
-/** The head is sound, but is not the continuation of what this server saw. Unlike other breaks, an admin can accept it. */
+/** The head is sound, but may not be the continuation of what went before. Unlike other breaks, an admin can accept it. */
 export class HistoryBreak extends Refusal {
-  constructor(noted: NotedHead, head: SignedHead) {
+  constructor(detail: string) {
+    super("log_unverified", detail);
+  }
+
+  static between(noted: NotedHead, head: SignedHead): HistoryBreak {
     const difference = head.size < noted.size ? `has ${head.size} entries, but this server has seen ${noted.size}` : `does not continue the ${noted.size} entries that this server has seen`;
-    super("log_unverified", `The log in the database ${difference}, so it was restored from a backup or tampered with.`);
+    return new HistoryBreak(`The log in the database ${difference}, so it was restored from a backup or tampered with.`);
+  }
+
+  static afterRestore(): HistoryBreak {
+    return new HistoryBreak("This installation was restored from a backup, and an admin has not yet acknowledged that.");
   }
 }
 

@@ -193,6 +193,7 @@ CREATE TABLE "organisation" (
 CREATE TABLE "log_head" (
     "org_id" TEXT NOT NULL,
     "checkpoint" TEXT NOT NULL,
+    "is_restored" BOOLEAN NOT NULL DEFAULT false,
 
     CONSTRAINT "log_head_pkey" PRIMARY KEY ("org_id")
 );
