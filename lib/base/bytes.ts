@@ -65,6 +65,17 @@ export function toBase64Url(bytes: Uint8Array): string {
   return toBase64(bytes).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
+/** A call for random bytes costs the same for 32 as for thousands. Each is handed out once, and wiped. */
+const pool = new Uint8Array(4096);
+let drawn = pool.length;
+
 export function randomBytes(length: number): Bytes {
-  return crypto.getRandomValues(new Uint8Array(length));
+  if (length > pool.length) return crypto.getRandomValues(new Uint8Array(length));
+  if (drawn + length > pool.length) {
+    crypto.getRandomValues(pool);
+    drawn = 0;
+  }
+  const bytes = pool.slice(drawn, drawn + length);
+  pool.fill(0, drawn, (drawn += length));
+  return bytes;
 }

@@ -1,15 +1,23 @@
 // The only file of this folder that touches Node, so that a browser build can swap it.
-import { createHash, createHmac, createPrivateKey, createPublicKey, sign, timingSafeEqual, verify } from "node:crypto";
+import { createHash, createHmac, createPrivateKey, createPublicKey, hash, sign, timingSafeEqual, verify } from "node:crypto";
 import type { Bytes } from "@/lib/base/bytes";
 
 // DER headers that wrap 32 raw Ed25519 bytes (RFC 8410).
 const PKCS8_HEADER = Buffer.from("302e020100300506032b657004220420", "hex");
 const SPKI_HEADER = Buffer.from("302a300506032b6570032100", "hex");
 
+/** Short inputs are joined here, and hashed in one call. */
+const scratch = Buffer.alloc(16 * 1024);
+
 export function sha256(...parts: (Uint8Array | string)[]): Bytes {
-  const hash = createHash("sha256");
-  for (const part of parts) hash.update(part);
-  return hash.digest();
+  let size = 0;
+  for (const part of parts) {
+    if (size + 3 * part.length > scratch.length) return parts.reduce((hasher, one) => hasher.update(one), createHash("sha256")).digest();
+    if (typeof part === "string") size += scratch.write(part, size);
+    else size += (scratch.set(part, size), part.length);
+  }
+  // In Node 20, a digest as a Buffer of its own costs more than the hashing does.
+  return Buffer.from(hash("sha256", scratch.subarray(0, size), "binary"), "binary");
 }
 
 export interface Hasher {

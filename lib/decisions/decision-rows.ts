@@ -1,33 +1,37 @@
 // The two statements on the path of every piece of evidence.
+import { Commit } from "@/lib/evidence/commit";
 import type { Reader } from "@/lib/platform/platform";
-import type { Decision } from "@/prisma/generated/client";
+import { recordsJson } from "@/lib/platform/write-transaction";
+import { type Decision, Prisma } from "@/prisma/generated/client";
+
+const { sql } = Prisma;
 
 /** A gate's id has no space, so no two pairs share a key. */
 export function keyOf(gateId: string, decisionId: string): string {
   return `${gateId} ${decisionId}`;
 }
 
-export async function findDecisions({ db }: Reader, wanted: { gate: string; decision_id: string }[]): Promise<Map<string, Decision>> {
+export async function findDecisions(reader: Reader, wanted: { gate: string; decision_id: string }[]): Promise<Map<string, Decision>> {
   if (wanted.length === 0) return new Map();
-  const found = await db.$queryRaw<{ org_id: string; entry_index: bigint }[]>`
-    SELECT org_id, entry_index FROM unnest(${wanted.map((one) => one.gate)}::text[], ${wanted.map((one) => one.decision_id)}::text[]) AS wanted (gate_id, decision_id)
-    CROSS JOIN LATERAL (SELECT org_id, entry_index FROM decision WHERE gate_id = wanted.gate_id AND decision_id = wanted.decision_id LIMIT 1) stored`;
-  if (!found[0]) return new Map();
-  const rows = await db.decision.findMany({ where: { orgId: found[0].org_id, entryIndex: { in: found.map((row) => row.entry_index) } } });
+  const each = (read: (one: (typeof wanted)[number]) => string): Prisma.Sql => sql`json_array_elements_text(${JSON.stringify(wanted.map(read))}::json)`;
+  const statement = sql`
+    SELECT entry_index FROM ROWS FROM (${each((one) => one.gate)}, ${each((one) => one.decision_id)}) AS wanted (gate_id, decision_id)
+    CROSS JOIN LATERAL (SELECT entry_index FROM decision WHERE gate_id = wanted.gate_id AND decision_id = wanted.decision_id LIMIT 1) stored`;
+  const found = await (reader instanceof Commit ? reader.direct.query<{ entry_index: bigint }>(statement) : reader.db.$queryRaw<{ entry_index: bigint }[]>(statement));
+  if (found.length === 0) return new Map();
+  const rows = await reader.db.decision.findMany({ where: { orgId: reader.orgId, entryIndex: { in: found.map((row) => row.entry_index) } } });
   return new Map(rows.map((row) => [keyOf(row.gateId, row.decisionId), row]));
 }
 
-/** Raw SQL, because `createMany` takes several times as long for a batch. */
-export async function insertDecisions({ db }: Reader, rows: Decision[]): Promise<void> {
+export async function insertDecisions({ direct }: Commit, rows: Decision[]): Promise<void> {
   if (rows.length === 0) return;
-  const json = JSON.stringify(rows, (_key, value: unknown) => (typeof value === "bigint" ? String(value) : value));
-  await db.$executeRaw`
+  await direct.send(sql`
     INSERT INTO decision (org_id, gate_id, decision_id, entry_index, received_at, occurred_at, verdict, rule, envelope_hash, verb, environment,
       system, count, agent_id, hold_id, parent_decision_id, resolution, resolver_type, resolver_id, conflicts,
       session, policy, requester_id, nonce_hash, reason, matched, observed_verdict, observed_rule, externality, amount, currency)
-    SELECT * FROM json_to_recordset(${json}::json) AS added ("orgId" text, "gateId" text, "decisionId" text, "entryIndex" bigint, "receivedAt" bigint,
+    SELECT * FROM json_to_recordset(${recordsJson(rows)}::json) AS added ("orgId" text, "gateId" text, "decisionId" text, "entryIndex" bigint, "receivedAt" bigint,
       "occurredAt" bigint, verdict text, rule text, "envelopeHash" text, verb text, environment text, system text, count bigint, "agentId" text,
       "holdId" text, "parentDecisionId" text, resolution text, "resolverType" text, "resolverId" text, conflicts text[],
       session text, policy int, "requesterId" text, "nonceHash" text, reason text, matched text[], "observedVerdict" text, "observedRule" text,
-      externality text, amount float8, currency text)`;
+      externality text, amount float8, currency text)`);
 }

@@ -27,7 +27,16 @@ export function firstColumns(orgId: string, { gate, decision_id, envelope_hash, 
     count: reported.count === null ? null : BigInt(reported.count),
     agentId: reported.agent_id,
     session,
-    ...{ policy: null, requesterId: null, nonceHash: null, reason: null, matched: [], observedVerdict: null, observedRule: null, externality: null, amount: null, currency: null },
+    policy: null,
+    requesterId: null,
+    nonceHash: null,
+    reason: null,
+    matched: [],
+    observedVerdict: null,
+    observedRule: null,
+    externality: null,
+    amount: null,
+    currency: null,
   };
 }
 
@@ -35,16 +44,37 @@ export function firstColumns(orgId: string, { gate, decision_id, envelope_hash, 
 export function madeColumns(orgId: string, data: EntryData<"decision.made">, at: Appended): Omit<Decision, keyof HoldColumns | "conflicts"> {
   const { action, observed, charged, verdict, rule, session, policy, reason, matched } = data;
   return {
-    ...{ orgId, gateId: data.gate, decisionId: data.decision_id, entryIndex: at.index, receivedAt: at.time, occurredAt: at.time, envelopeHash: data.envelope_hash },
-    ...{ verb: action.verb, environment: action.environment, system: action.system, count: BigInt(action.count), agentId: action.agent_id, externality: action.externality },
-    ...{ verdict, rule, session, policy, reason, matched, requesterId: data.requester?.id ?? null, nonceHash: data.nonce_hash },
-    ...{ observedVerdict: observed?.verdict ?? null, observedRule: observed?.rule ?? null, amount: charged?.amount ?? null, currency: charged?.currency ?? null },
+    orgId,
+    gateId: data.gate,
+    decisionId: data.decision_id,
+    entryIndex: at.index,
+    receivedAt: at.time,
+    occurredAt: at.time,
+    envelopeHash: data.envelope_hash,
+    verb: action.verb,
+    environment: action.environment,
+    system: action.system,
+    count: BigInt(action.count),
+    agentId: action.agent_id,
+    externality: action.externality,
+    verdict,
+    rule,
+    session,
+    policy,
+    reason,
+    matched,
+    requesterId: data.requester?.id ?? null,
+    nonceHash: data.nonce_hash,
+    observedVerdict: observed?.verdict ?? null,
+    observedRule: observed?.rule ?? null,
+    amount: charged?.amount ?? null,
+    currency: charged?.currency ?? null,
   };
 }
 
 /** What an amendment may still set, until there is a resolution. */
 export function holdColumns(data: DecisionData | EntryData<"decision.made">): HoldColumns {
-  const hold = "reported" in data ? data.reported.hold : { ...data, resolution: null, decided_by: null };
+  const hold = "reported" in data ? data.reported.hold : { hold_id: data.hold_id, parent_decision_id: data.parent_decision_id, resolution: null, decided_by: null };
   return {
     holdId: hold?.hold_id ?? null,
     parentDecisionId: hold?.parent_decision_id ?? null,

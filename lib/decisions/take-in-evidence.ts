@@ -7,14 +7,22 @@ import type { Checked } from "@/lib/protocol/check-batch";
 import { gateActor } from "@/lib/protocol/entries";
 import { sessionOf } from "@/lib/protocol/envelope-schema";
 import type { EvidenceRecord } from "@/lib/protocol/gate-records";
-import type { Decision, Gate } from "@/prisma/generated/client";
+import { type Decision, type Gate, Prisma } from "@/prisma/generated/client";
 import { findDecisions, insertDecisions, keyOf } from "./decision-rows";
 import { conflictOf, type DecisionData, firstColumns, holdColumns } from "./project-decision";
 
+interface Arrival {
+  data: DecisionData;
+  envelope: SealedEnvelope | null;
+}
+
 interface Batch {
   gate: Gate;
-  arrivals: { data: DecisionData; envelope: SealedEnvelope | null }[];
+  arrivals: Arrival[];
 }
+
+/** Postgres stores these while the next are made. */
+const ROWS_A_STATEMENT = 100;
 
 /** Returns how many of the records were new. */
 export function takeInEvidence(portal: Portal, gate: Gate, records: Checked<EvidenceRecord>[]): Promise<number> {
@@ -22,31 +30,38 @@ export function takeInEvidence(portal: Portal, gate: Gate, records: Checked<Evid
     const envelope = record.envelope && sealEnvelope(record.envelope, gate.id);
     return { data: entryDataOf(gate, record, envelope), envelope };
   });
-  return portal.log.commitTogether(recordBatches, { gate, arrivals }, weightOf(records));
+  return portal.log.commitTogether(recordBatches, { gate, arrivals }, { weight: weightOf(records), lane: gate.id });
 }
 
 async function recordBatches(commit: Commit, batches: Batch[]): Promise<number[]> {
   await requireGatesCurrent(commit, batches.map((batch) => batch.gate));
   const known = await findDecisions(commit, batches.flatMap((batch) => batch.arrivals.map(({ data }) => data)));
-  const added = new Set<Decision>();
+  const erased = await findErased(commit, batches.flatMap((batch) => batch.arrivals));
+  const unsent = new Set<Decision>();
   const changed = new Set<Decision>();
   const envelopes: { entryIndex: bigint; envelope: SealedEnvelope }[] = [];
   const counts: number[] = [];
 
   for (const { gate, arrivals } of batches) {
-    const addedBefore = added.size;
+    let added = 0;
     const claims: (Claim & { isConflicting: boolean })[] = [];
-    for (const { data, envelope } of await withoutErased(commit, gate, arrivals)) {
+    for (const arrival of arrivals) {
+      const { data, envelope } = erased.has(arrival) ? { data: { ...arrival.data, envelope: null }, envelope: null } : arrival;
       const first = known.get(keyOf(data.gate, data.decision_id));
       const type = first ? absorbRepeat(first, data) : "decision.received";
       if (type === null) continue;
       const at = commit.append(type, gateActor(gate), data);
       if (first) {
-        changed.add(first);
+        if (!unsent.has(first)) changed.add(first);
       } else {
-        const row = { ...firstColumns(commit.orgId, data, at), ...holdColumns(data), conflicts: [] };
+        const row = Object.assign(firstColumns(commit.orgId, data, at), holdColumns(data), { conflicts: [] });
         known.set(keyOf(data.gate, data.decision_id), row);
-        added.add(row);
+        unsent.add(row);
+        added += 1;
+      }
+      if (unsent.size >= ROWS_A_STATEMENT) {
+        await insertDecisions(commit, [...unsent]);
+        unsent.clear();
       }
       if (envelope) envelopes.push({ entryIndex: at.index, envelope });
       const { hold } = data.reported;
@@ -55,35 +70,33 @@ async function recordBatches(commit: Commit, batches: Batch[]): Promise<number[]
         claims.push({ hold_id: hold.hold_id, decision_id: data.decision_id, reported, isConflicting: type === "decision.conflicted" });
       }
     }
-    await applyClaims(commit, gate, claims);
-    counts.push(added.size - addedBefore);
+    if (claims.length > 0) await applyClaims(commit, gate, claims);
+    counts.push(added);
   }
 
-  await insertDecisions(commit, [...added]);
-  for (const row of changed) {
-    if (!added.has(row)) await commit.db.decision.update({ where: { gateId_decisionId: { gateId: row.gateId, decisionId: row.decisionId } }, data: row });
-  }
+  await insertDecisions(commit, [...unsent]);
+  for (const row of changed) await commit.db.decision.update({ where: { gateId_decisionId: { gateId: row.gateId, decisionId: row.decisionId } }, data: row });
   await keepEnvelopes(commit, envelopes);
   return counts;
 }
 
 /** A gate reports a hold once it has ended, and may repeat a record. Neither must bring back a command that was erased. */
-async function withoutErased({ db }: Commit, gate: Gate, arrivals: Batch["arrivals"]): Promise<Batch["arrivals"]> {
-  const sealed = arrivals.flatMap(({ data: { decision_id, envelope_hash, reported }, envelope }, position) =>
-    envelope ? [{ position, decision_id, envelope_hash, hold_id: reported.hold?.hold_id, parent_id: reported.hold?.parent_decision_id }] : [],
+async function findErased({ direct }: Commit, arrivals: Arrival[]): Promise<Set<Arrival | undefined>> {
+  const sealed = arrivals.flatMap(({ data: { gate, decision_id, envelope_hash, reported }, envelope }, position) =>
+    envelope ? [{ position, gate, decision_id, envelope_hash, hold_id: reported.hold?.hold_id, parent_id: reported.hold?.parent_decision_id }] : [],
   );
-  if (sealed.length === 0) return arrivals;
-  const erased = await db.$queryRaw<{ position: number }[]>`
-    SELECT position FROM json_to_recordset(${JSON.stringify(sealed)}::json) AS sent ("position" int, decision_id text, envelope_hash text, hold_id text, parent_id text)
+  if (sealed.length === 0) return new Set();
+  const erased = await direct.query<{ position: number }>(Prisma.sql`
+    SELECT position FROM json_to_recordset(${JSON.stringify(sealed)}::json) AS sent ("position" int, gate text, decision_id text, envelope_hash text, hold_id text, parent_id text)
     WHERE EXISTS (
       SELECT FROM erasure WHERE (org_id, entry_index) IN (
         SELECT org_id, opened_index FROM hold
-        WHERE gate_id = ${gate.id} AND envelope_hash = sent.envelope_hash AND (hold_id = sent.hold_id OR decision_id IN (sent.decision_id, sent.parent_id))
+        WHERE gate_id = sent.gate AND envelope_hash = sent.envelope_hash AND (hold_id = sent.hold_id OR decision_id IN (sent.decision_id, sent.parent_id))
         UNION ALL
-        SELECT org_id, entry_index FROM decision WHERE gate_id = ${gate.id} AND envelope_hash = sent.envelope_hash AND decision_id IN (sent.decision_id, sent.parent_id)
+        SELECT org_id, entry_index FROM decision WHERE gate_id = sent.gate AND envelope_hash = sent.envelope_hash AND decision_id IN (sent.decision_id, sent.parent_id)
       )
-    )`;
-  return arrivals.map((arrival, position) => (erased.some((one) => one.position === position) ? { data: { ...arrival.data, envelope: null }, envelope: null } : arrival));
+    )`);
+  return new Set(erased.map(({ position }) => arrivals[position]));
 }
 
 /** Updates `first` with what a repeat adds, and names the entry that says so. Null if it adds nothing. */

@@ -3,7 +3,7 @@ import { Refusal } from "@/lib/base/errors";
 import { DAY, formatTime } from "@/lib/base/time";
 import { insertDecisions, keyOf } from "@/lib/decisions/decision-rows";
 import { holdColumns, madeColumns } from "@/lib/decisions/project-decision";
-import { keepEnvelopes, resealEnvelope, type SealedEnvelope, weightOf } from "@/lib/envelopes/keep-envelopes";
+import { keepEnvelopes, type SealedEnvelope, sealEnvelope, sealText, weightOf } from "@/lib/envelopes/keep-envelopes";
 import type { Commit } from "@/lib/evidence/commit";
 import type { Portal } from "@/lib/evidence/log";
 import { type Caller, requireCallersCurrent } from "@/lib/gates/authenticate-caller";
@@ -19,7 +19,7 @@ import { ENGINE, type EntryData } from "@/lib/protocol/entries";
 import { compactJson } from "@/lib/protocol/exact-json";
 import { RULES, TEST_NAMESPACE } from "@/lib/protocol/base-pack";
 import type { Usage } from "@/lib/protocol/policy";
-import type { Decision, Hold } from "@/prisma/generated/client";
+import { type Decision, type Hold, Prisma } from "@/prisma/generated/client";
 import { holdAction } from "./hold-action";
 import { controlsWithPolicy } from "./publish-policy";
 import { readRequest, type Request } from "./read-request";
@@ -34,12 +34,20 @@ interface Made {
   kept: SealedEnvelope;
 }
 
+/** A decision takes several times as long as appending an entry. */
+const DECISION_WEIGHT = 4;
+
 export async function decide(portal: Portal, caller: Caller, envelope: ReceivedEnvelope): Promise<DecideReply> {
-  const made = await portal.log.commitTogether(decideAll, await readRequest(portal, caller, envelope), weightOf([{ envelope }]));
+  const made = await portal.log.commitTogether(decideAll, await readRequest(portal, caller, envelope), { weight: DECISION_WEIGHT + weightOf([{ envelope }]), lane: caller.gate.id });
   if (!made) throw new Refusal("invalid_request", "meta.nonce was already sent by this gate in the last day. Each request needs a new one.");
   const { data, opened } = made;
   return {
-    ...{ decision: data.verdict, reason: data.reason, rule: data.rule, obligations: [], modulation: null, decision_id: data.decision_id },
+    decision: data.verdict,
+    reason: data.reason,
+    rule: data.rule,
+    obligations: [],
+    modulation: null,
+    decision_id: data.decision_id,
     ...(opened && { hold_id: opened.holdId, expires_ts: formatTime(opened.expiresAt), hold_url: `${portal.url}/app/holds?hold=${opened.id}` }),
     ...(data.parent_decision_id !== null && { parent_decision_id: data.parent_decision_id }),
     ...(data.observed && { observed: { decision: data.observed.verdict, rule: data.observed.rule } }),
@@ -50,8 +58,8 @@ export async function decide(portal: Portal, caller: Caller, envelope: ReceivedE
 async function decideAll(commit: Commit, requests: Request[]): Promise<(Made | null)[]> {
   await requireCallersCurrent(commit, requests.map(({ caller }) => caller));
   const controls = await controlsWithPolicy((requests[0] as Request).log, commit);
-  const nonces = await readNonces(commit, requests);
-  const usages = await readUsage(commit, requests.flatMap(({ caller, session, action }) => (action.cost ? [{ gate: caller.gate.id, session }] : [])), commit.time);
+  const counted = requests.flatMap(({ caller, session, action }) => (action.cost ? [{ gate: caller.gate.id, session }] : []));
+  const [nonces, usages] = await Promise.all([readNonces(commit, requests), readUsage(commit, counted, commit.time)]);
   const rows: Decision[] = [];
   const envelopes: { entryIndex: bigint; envelope: SealedEnvelope }[] = [];
   const results: (Made | null)[] = [];
@@ -68,7 +76,7 @@ async function decideAll(commit: Commit, requests: Request[]): Promise<(Made | n
     const { data, opened, kept } = made;
     const at = commit.append("decision.made", ENGINE, data);
     if (data.charged) usages.set(keyOf(caller.gate.id, session), withAction(used, data.action, data.charged));
-    rows.push({ ...madeColumns(commit.orgId, data, at), ...holdColumns(data), conflicts: [] });
+    rows.push(Object.assign(madeColumns(commit.orgId, data, at), holdColumns(data), { conflicts: [] }));
     envelopes.push({ entryIndex: opened?.openedIndex ?? at.index, envelope: kept });
     results.push(made);
   }
@@ -79,7 +87,7 @@ async function decideAll(commit: Commit, requests: Request[]): Promise<(Made | n
 }
 
 async function decideOne(commit: Commit, request: Request, controls: Controls, used: Usage): Promise<Made> {
-  const { caller, action, session, resubmission, sealed } = request;
+  const { caller, action, session, resubmission, described } = request;
   const { version, policy } = controls.current;
   const pause = controls.whyPaused(caller.gate.id, session);
   const judged = judge(policy, action, { pause, used, custom: request.customMatches(policy) });
@@ -87,13 +95,24 @@ async function decideOne(commit: Commit, request: Request, controls: Controls, u
   // A person was asked about a hold that exists, so their answer stands in observe mode too.
   const lenient = controls.isObserving(caller.gate.id) && !resubmission?.hold ? observedOutcome(judgement, action, pause) : null;
   const { verdict, rule, reason } = lenient ?? judgement;
-  const opened = verdict === "require_approval" ? await holdAction(commit, request, judgement, controls.current) : null;
+  const kept = verdict === "allow" ? sealText(compactJson(shortenEnvelope(action.envelope)), described, null) : sealEnvelope(request.envelope, caller.gate.id, described);
+  const opened = verdict === "require_approval" ? await holdAction(commit, request, kept.seal, judgement, controls.current) : null;
   const spent = rule === RULES.resubmission ? resubmission?.hold : null;
-  const kept = verdict === "allow" ? resealEnvelope(sealed, compactJson(shortenEnvelope(action.envelope))) : sealed;
   const data = {
-    ...{ gate: caller.gate.id, agent: caller.agent?.id ?? null, requester: caller.agent?.member ?? null, session, nonce_hash: request.nonceHash },
-    ...{ decision_id: request.decisionId, envelope_hash: request.envelopeHash, envelope: opened ? null : kept.seal, action: action.judged },
-    ...{ policy: version, verdict, rule, reason, matched: judgement.matched.map((match) => match.rule) },
+    gate: caller.gate.id,
+    agent: caller.agent?.id ?? null,
+    requester: caller.agent?.member ?? null,
+    session,
+    nonce_hash: request.nonceHash,
+    decision_id: request.decisionId,
+    envelope_hash: request.envelopeHash,
+    envelope: opened ? null : kept.seal,
+    action: action.judged,
+    policy: version,
+    verdict,
+    rule,
+    reason,
+    matched: judgement.matched.map((match) => match.rule),
     observed: lenient && { verdict: judgement.verdict, rule: judgement.rule },
     used: action.cost && used,
     // The allowance that an approval renewed would not be fresh if the approved action used it up.
@@ -117,16 +136,18 @@ async function resubmit(commit: Commit, { decisionId }: Request, checked: Resubm
   return outcome("allow", RULES.resubmission, `${hold.decidedBy} approved this action.`);
 }
 
-async function noteFirstCalls({ db, time }: Commit, requests: Request[]): Promise<void> {
-  const agents = requests.flatMap(({ caller: { agent }, action }) => (agent && !agent.hasCalled && action.judged.system !== TEST_NAMESPACE ? agent.id : []));
-  if (agents.length > 0) await db.agentCredential.updateMany({ where: { id: { in: agents }, firstCallAt: null }, data: { firstCallAt: time } });
+async function noteFirstCalls(commit: Commit, requests: Request[]): Promise<void> {
+  const noted = await commit.recall("first calls", async () => new Set<string>());
+  const agents = requests.flatMap(({ caller: { agent }, action }) => (agent && !agent.hasCalled && !noted.has(agent.id) && action.judged.system !== TEST_NAMESPACE ? agent.id : []));
+  if (agents.length > 0) await commit.db.agentCredential.updateMany({ where: { id: { in: agents }, firstCallAt: null }, data: { firstCallAt: commit.time } });
+  for (const id of agents) noted.add(id);
 }
 
-async function readNonces({ db, time }: Commit, requests: Request[]): Promise<Set<string>> {
+async function readNonces({ direct, time }: Commit, requests: Request[]): Promise<Set<string>> {
   const sent = requests.filter(({ nonceHash }) => nonceHash !== null);
   if (sent.length === 0) return new Set();
-  const known = await db.$queryRaw<{ gate: string; nonce: string }[]>`
+  const known = await direct.query<{ gate: string; nonce: string }>(Prisma.sql`
     SELECT gate, nonce FROM unnest(${sent.map(({ caller }) => caller.gate.id)}::text[], ${sent.map(({ nonceHash }) => nonceHash)}::text[]) AS sent (gate, nonce)
-    CROSS JOIN LATERAL (SELECT FROM decision WHERE gate_id = gate AND nonce_hash = nonce AND received_at > ${time - DAY} LIMIT 1) earlier`;
+    CROSS JOIN LATERAL (SELECT FROM decision WHERE gate_id = gate AND nonce_hash = nonce AND received_at > ${time - DAY} LIMIT 1) earlier`);
   return new Set(known.map(({ gate, nonce }) => keyOf(gate, nonce)));
 }

@@ -6,7 +6,7 @@ import { readRules } from "@/lib/holds/approval-rules";
 import { openedHold } from "@/lib/holds/project-hold";
 import type { Controls } from "@/lib/policy/controls";
 import type { Judgement } from "@/lib/policy/judge";
-import { ENGINE } from "@/lib/protocol/entries";
+import { ENGINE, type EnvelopeSeal } from "@/lib/protocol/entries";
 import { numberAt, textAt } from "@/lib/protocol/envelope";
 import type { Hold } from "@/prisma/generated/client";
 import { newWireId, type Request } from "./read-request";
@@ -15,10 +15,10 @@ import { newWireId, type Request } from "./read-request";
 const GRACE_SECONDS = 60;
 
 /** The caller keeps the envelope beside the hold's opening. */
-export async function holdAction(commit: Commit, request: Request, { rule, reason, matched }: Judgement, { version, policy }: Controls["current"]): Promise<Hold> {
+export async function holdAction(commit: Commit, request: Request, seal: EnvelopeSeal, { rule, reason, matched }: Judgement, { version, policy }: Controls["current"]): Promise<Hold> {
   const { gate, agent } = request.caller;
   const { envelope, judged } = request.action;
-  const rules = await readRules(commit);
+  const rules = await commit.recall("approval rules", () => readRules(commit));
   const wait = numberAt(envelope, "context", "max_wait_seconds");
   const seconds = wait === null || wait < 0 ? policy.hold_seconds : Math.min(policy.hold_seconds, Math.ceil(wait) + GRACE_SECONDS);
   const reported = {
@@ -33,7 +33,7 @@ export async function holdAction(commit: Commit, request: Request, { rule, reaso
     hold_id: newWireId(),
     decision_id: request.decisionId,
     envelope_hash: request.envelopeHash,
-    envelope: request.sealed.seal,
+    envelope: seal,
     session: request.session,
     engine: { policy: version, agent: agent?.id ?? null },
     task: null,

@@ -1,6 +1,6 @@
 import { randomBytes, toHex } from "@/lib/base/bytes";
 import { sha256 } from "@/lib/crypto/primitives";
-import { type SealedEnvelope, sealEnvelope } from "@/lib/envelopes/keep-envelopes";
+import { type Described, describeEnvelope } from "@/lib/envelopes/keep-envelopes";
 import type { Log, Portal } from "@/lib/evidence/log";
 import type { Caller } from "@/lib/gates/authenticate-caller";
 import { lastKnownPolicy } from "@/lib/gates/read-controls";
@@ -21,7 +21,8 @@ export interface Request {
   decisionId: string;
   action: Action;
   envelopeHash: string;
-  sealed: SealedEnvelope;
+  envelope: ReceivedEnvelope;
+  described: Described;
   session: string;
   nonceHash: string | null;
   resubmission: Resubmission | null;
@@ -45,7 +46,8 @@ export async function readRequest(portal: Portal, caller: Caller, received: Rece
     decisionId: newWireId(),
     action,
     envelopeHash: envelopeHash(envelope),
-    sealed: sealEnvelope(received, caller.gate.id),
+    envelope: received,
+    described: describeEnvelope(envelope),
     session: sessionOf(envelope) as string,
     nonceHash: nonce === "" ? null : toHex(sha256(compactJson(nonce))).slice(0, 32),
     resubmission: await checkResubmission(portal, caller, envelope),

@@ -3,17 +3,21 @@ import { commitmentOf, SALT_SIZE } from "@/lib/crypto/commitment";
 import { sha256 } from "@/lib/crypto/primitives";
 import { namedTarget, summariseAction } from "@/lib/describe/view-action";
 import type { Commit } from "@/lib/evidence/commit";
+import { recordsJson } from "@/lib/platform/write-transaction";
 import type { ReceivedEnvelope } from "@/lib/protocol/check-batch";
 import type { EnvelopeSeal } from "@/lib/protocol/entries";
 import { commandOf, differingPreview, placeOf, textAt } from "@/lib/protocol/envelope";
 import { compactJson, type ExactObject } from "@/lib/protocol/exact-json";
 import { foldToken } from "@/lib/protocol/fold";
+import { Prisma } from "@/prisma/generated/client";
 
 export interface SealedEnvelope {
   /** What the entry holds in the envelope's place. */
   seal: NonNullable<EnvelopeSeal>;
   row: { salt: Bytes; body: string; summary: string; target: string | null; reversibility: string | null; actionKey: string | null };
 }
+
+export type Described = Pick<SealedEnvelope["row"], "summary" | "target" | "reversibility"> & { hasCommand: boolean };
 
 const BYTES_A_WEIGHT = 4096;
 
@@ -24,22 +28,28 @@ export function weightOf(records: { envelope: ReceivedEnvelope | null }[]): numb
 }
 
 /** Call it before the commit: masking a large command takes time that the log's lock should not. */
-export function sealEnvelope({ value, text }: ReceivedEnvelope, gateId: string): SealedEnvelope {
-  const salt = randomBytes(SALT_SIZE);
+export function describeEnvelope(value: ExactObject): Described {
   const reversibility = textAt(value, "axes", "reversibility");
-  return {
-    seal: { commitment: commitmentOf(salt, text), has_command: commandOf(value) !== null },
-    row: { salt, body: text, summary: summariseAction(value), target: namedTarget(value), reversibility: reversibility && foldToken(reversibility), actionKey: actionKeyOf(value, gateId) },
-  };
+  return { summary: summariseAction(value), target: namedTarget(value), reversibility: reversibility && foldToken(reversibility), hasCommand: commandOf(value) !== null };
 }
 
-/** Seals `text`, a shortened form of the same envelope, in its place. That is cheap enough for a commit. */
-export function resealEnvelope({ seal, row }: SealedEnvelope, text: string): SealedEnvelope {
-  return { seal: { ...seal, commitment: commitmentOf(row.salt, text) }, row: { ...row, body: text, actionKey: null } };
+export function sealEnvelope({ value, text }: ReceivedEnvelope, gateId: string, described: Described = describeEnvelope(value)): SealedEnvelope {
+  return sealText(text, described, actionKeyOf(value, gateId));
 }
 
-export async function keepEnvelopes({ db, orgId }: Commit, kept: { entryIndex: bigint; envelope: SealedEnvelope }[]): Promise<void> {
-  if (kept.length > 0) await db.envelope.createMany({ data: kept.map(({ entryIndex, envelope }) => ({ orgId, entryIndex, ...envelope.row })) });
+/** For an envelope's shortened form, or whatever else is kept in the same way. */
+export function sealText(body: string, { summary, target, reversibility, hasCommand }: Described, actionKey: string | null): SealedEnvelope {
+  const salt = randomBytes(SALT_SIZE);
+  return { seal: { commitment: commitmentOf(salt, body), has_command: hasCommand }, row: { salt, body, summary, target, reversibility, actionKey } };
+}
+
+export async function keepEnvelopes({ direct, orgId }: Commit, kept: { entryIndex: bigint; envelope: SealedEnvelope }[]): Promise<void> {
+  if (kept.length === 0) return;
+  const json = recordsJson(kept.map(({ entryIndex, envelope: { row } }) => ({ ...row, entryIndex, salt: toHex(row.salt) })));
+  await direct.send(Prisma.sql`
+    INSERT INTO envelope (org_id, entry_index, salt, body, summary, target, reversibility, action_key)
+    SELECT ${orgId}, "entryIndex", decode(salt, 'hex'), body, summary, target, reversibility, "actionKey"
+    FROM json_to_recordset(${json}::json) AS kept ("entryIndex" bigint, salt text, body text, summary text, target text, reversibility text, "actionKey" text)`);
 }
 
 /** Equal only for the same command, arguments and target, in the same place. A CI run is new each time, so it is no part of the place. */

@@ -1,11 +1,12 @@
-import canonicalize from "canonicalize";
-import { type Bytes, concat, toHex } from "@/lib/base/bytes";
+import { toHex } from "@/lib/base/bytes";
 import { formatTime, type Micros } from "@/lib/base/time";
+import { canonicalJson } from "@/lib/crypto/canonical-json";
 import { appendLeaf, type Frontier, leafHash } from "@/lib/crypto/merkle-tree";
 import type { NoteSigner } from "@/lib/crypto/signed-note";
 import type { Database } from "@/lib/platform/database";
 import type { Platform } from "@/lib/platform/platform";
 import type { Topic } from "@/lib/platform/wakeups";
+import type { Direct } from "@/lib/platform/write-transaction";
 import type { Actor, EntryData, EntryType } from "@/lib/protocol/entries";
 
 /** The end of the log: all that the next entry depends on. */
@@ -25,10 +26,14 @@ export interface Appended {
 export interface EntryRow {
   index: number;
   line: string;
-  hashes: Bytes;
+  /** In hex. */
+  hashes: string;
   type: EntryType;
   hold: string | null;
 }
+
+/** These change no setting, credential or entitlement. */
+const ROUTINE = /^(decision|hold|task)\./;
 
 /** What a change is given while it holds the log's lock. Its rows and its entries commit together or not at all. */
 export class Commit {
@@ -42,6 +47,9 @@ export class Commit {
   constructor(
     /** For keys and settings. Its `db` is the transaction too, so that nothing can step outside it. */
     readonly platform: Platform,
+    readonly direct: Direct,
+    /** Emptied by any entry that is not routine, and by any that this server did not write. */
+    private readonly memory: Map<string, unknown>,
     tip: Tip,
     private readonly databaseClock: Micros,
     signer: NoteSigner,
@@ -63,12 +71,20 @@ export class Commit {
   append<Type extends EntryType>(type: Type, actor: Actor, data: EntryData<Type>): Appended {
     const { tip, time } = this;
     const index = tip.frontier.size;
-    const line = canonicalize({ v: 1, index, prev: tip.lastHash, time: formatTime(time), type, actor, data }) as string;
+    const line = canonicalJson({ v: 1, index, prev: tip.lastHash, time: formatTime(time), type, actor, data });
     const leaf = leafHash(line);
-    this.rows.push({ index, line, hashes: concat(...appendLeaf(tip.frontier, leaf)), type, hold: "hold" in data ? data.hold : null });
-    tip.lastHash = toHex(leaf);
+    const hashes = appendLeaf(tip.frontier, leaf).map(toHex);
+    this.rows.push({ index, line, hashes: hashes.join(""), type, hold: "hold" in data ? data.hold : null });
+    if (!ROUTINE.test(type)) this.memory.clear();
+    tip.lastHash = hashes[0] as string;
     tip.lastTime = time;
     return { index: BigInt(index), time, hash: tip.lastHash };
+  }
+
+  /** For what only an entry that is not routine can change. It is read once, and again after each of those. */
+  async recall<Value>(name: string, read: () => Promise<Value>): Promise<Value> {
+    if (!this.memory.has(name)) this.memory.set(name, await read());
+    return this.memory.get(name) as Value;
   }
 
   /** Wakes those who wait on `topic`, once this has committed. */

@@ -3,6 +3,16 @@ import { Refusal } from "@/lib/base/errors";
 /** Work that can do several callers' items at once. It returns one result for each item, in order. */
 export type SharedWork<Context, Item, Result> = (context: Context, items: Item[]) => Promise<Result[]>;
 
+/** Runs `run` in a transaction. It calls `committing` once nothing but the COMMIT is left to fail. */
+export type Transact<Context> = (run: (context: Context) => Promise<void>, committing: () => void) => Promise<void>;
+
+export interface Load {
+  /** About how many entries' worth of work it is. */
+  weight: number;
+  /** The gate that asks. Lanes take turns, and people and timed work share one. */
+  lane?: string;
+}
+
 interface Member<Context> {
   work: SharedWork<Context, unknown, unknown>;
   item: unknown;
@@ -12,21 +22,27 @@ interface Member<Context> {
 }
 
 /** Bounds how long one group holds the lock, and so how long a person's decision can wait behind it. */
-const GROUP_WEIGHT = 2000;
+const GROUP_WEIGHT = 1000;
 const MAX_WAITING_WEIGHT = 200_000;
 
 /** Runs all the work that is waiting in one transaction, and one transaction at a time. */
 export class GroupQueue<Context> {
-  readonly #waiting: Member<Context>[] = [];
+  readonly #lanes = new Map<string, Member<Context>[]>();
   #waitingWeight = 0;
   #draining: Promise<void> | null = null;
 
-  constructor(private readonly transact: (run: (context: Context) => Promise<void>) => Promise<void>) {}
+  constructor(private readonly transact: Transact<Context>) {}
 
-  add<Item, Result>(work: SharedWork<Context, Item, Result>, item: Item, weight: number): Promise<Result> {
-    if (this.#waitingWeight > MAX_WAITING_WEIGHT) return Promise.reject(new Refusal("unavailable", "The portal has too many writes waiting.", 1));
+  get waiting(): number {
+    return [...this.#lanes.values()].reduce((count, members) => count + members.length, 0);
+  }
+
+  add<Item, Result>(work: SharedWork<Context, Item, Result>, item: Item, { weight, lane = "" }: Load): Promise<Result> {
+    if (this.#waitingWeight > MAX_WAITING_WEIGHT && this.#lanes.has(lane)) return Promise.reject(new Refusal("unavailable", "The portal has too many writes waiting.", 1));
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ work, item, weight, resolve, reject } as Member<Context>);
+      const members = this.#lanes.get(lane) ?? [];
+      members.push({ work, item, weight, resolve, reject } as Member<Context>);
+      this.#lanes.set(lane, members);
       this.#waitingWeight += weight;
       this.#draining ??= this.#drain();
     });
@@ -37,33 +53,44 @@ export class GroupQueue<Context> {
   }
 
   async #drain(): Promise<void> {
-    while (this.#waiting.length > 0) {
-      let weight = 0;
-      const overflow = this.#waiting.findIndex((member, position) => (weight += member.weight) > GROUP_WEIGHT && position > 0);
-      const group = this.#waiting.splice(0, overflow < 0 ? this.#waiting.length : overflow);
-      for (const member of group) this.#waitingWeight -= member.weight;
-      await this.#run(group);
-    }
+    while (this.#lanes.size > 0) await this.#run(this.#nextGroup());
     this.#draining = null;
+  }
+
+  /** A lane that has been served goes to the back, and the loop meets it again there. */
+  #nextGroup(): Member<Context>[] {
+    const group: Member<Context>[] = [];
+    let weight = 0;
+    for (const [lane, members] of this.#lanes) {
+      const member = members[0] as Member<Context>;
+      if (group.length > 0 && weight + member.weight > GROUP_WEIGHT) break;
+      group.push(member);
+      weight += member.weight;
+      members.shift();
+      this.#lanes.delete(lane);
+      if (members.length > 0) this.#lanes.set(lane, members);
+    }
+    this.#waitingWeight -= weight;
+    return group;
   }
 
   async #run(group: Member<Context>[]): Promise<void> {
     const results = new Map<Member<Context>, unknown>();
-    let failedInWork = false;
+    let mayRetry = false;
+    const run = async (context: Context): Promise<void> => {
+      mayRetry = true;
+      for (const work of new Set(group.map((member) => member.work))) {
+        const alike = group.filter((member) => member.work === work);
+        const outcomes = await work(context, alike.map((member) => member.item));
+        alike.forEach((member, position) => results.set(member, outcomes[position]));
+      }
+    };
     try {
-      await this.transact(async (context) => {
-        failedInWork = true;
-        for (const work of new Set(group.map((member) => member.work))) {
-          const alike = group.filter((member) => member.work === work);
-          const outcomes = await work(context, alike.map((member) => member.item));
-          alike.forEach((member, position) => results.set(member, outcomes[position]));
-        }
-        failedInWork = false;
-      });
+      await this.transact(run, () => (mayRetry = false));
       for (const member of group) member.resolve(results.get(member));
     } catch (error) {
       // A failure at COMMIT may have committed after all, so only a failure of the work itself is tried again.
-      if (!failedInWork || group.length === 1) return group.forEach((member) => member.reject(error));
+      if (!mayRetry || group.length === 1) return group.forEach((member) => member.reject(error));
       // Halving leaves the bad member alone in a few steps.
       const half = Math.ceil(group.length / 2);
       await this.#run(group.slice(0, half));

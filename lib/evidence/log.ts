@@ -5,9 +5,10 @@ import type { NoteSigner } from "@/lib/crypto/signed-note";
 import { now } from "@/lib/platform/clock";
 import type { Platform, Reader } from "@/lib/platform/platform";
 import { limits } from "@/lib/protocol/limits";
-import type { PrismaClient } from "@/prisma/generated/client";
+import { type Direct, writeTransaction } from "@/lib/platform/write-transaction";
+import { Prisma, type PrismaClient } from "@/prisma/generated/client";
 import { Commit, type Tip } from "./commit";
-import { GroupQueue, type SharedWork } from "./group-queue";
+import { GroupQueue, type Load, type SharedWork } from "./group-queue";
 import type { HeadNote, NotedHead } from "./head-note";
 import type { Keyring } from "./keyring";
 import { readCheckpoint, type SignedHead } from "./prove";
@@ -23,9 +24,10 @@ export type Work<Result> = (commit: Commit) => Promise<Result>;
 
 /** The one way to write. Work runs under the lock on the log's head, so nothing that it checks can change before it commits. */
 export class Log {
-  readonly #queue = new GroupQueue<Commit>((work) => this.#transact(work));
+  readonly #queue = new GroupQueue<Commit>((work, committing) => this.#transact(work, { committing }));
   /** The last head that this server wrote or verified. */
   #known: { checkpoint: string; tip: Tip; signer: NoteSigner } | null = null;
+  readonly #memory = new Map<string, unknown>();
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -35,19 +37,23 @@ export class Log {
     private readonly note: HeadNote,
   ) {}
 
-  /** `weight` is about how many entries the work appends. */
-  commit<Result>(work: Work<Result>, weight: number = 1): Promise<Result> {
-    return this.#queue.add(async (commit) => [await work(commit)], null, weight);
+  get waiting(): number {
+    return this.#queue.waiting;
+  }
+
+  /** `weight` is about how many entries the work appends, and `lane` is the gate that asks. */
+  commit<Result>(work: Work<Result>, weight: number = 1, lane?: string): Promise<Result> {
+    return this.#queue.add(async (commit) => [await work(commit)], null, { weight, lane });
   }
 
   /** Callers that are waiting with the same `work` share one run of it. */
-  commitTogether<Item, Result>(work: SharedWork<Commit, Item, Result>, item: Item, weight: number): Promise<Result> {
-    return this.#queue.add(work, item, weight);
+  commitTogether<Item, Result>(work: SharedWork<Commit, Item, Result>, item: Item, load: Load): Promise<Result> {
+    return this.#queue.add(work, item, load);
   }
 
   /** Appends to a sound head even if it does not continue this server's note, which is then given as `abandoned`. `work` must log that. */
   commitOverBreak(work: (commit: Commit, abandoned: NotedHead | null) => Promise<void>): Promise<void> {
-    return this.#transact(work, true);
+    return this.#transact(work, { acceptsBreak: true });
   }
 
   /** Why nothing can be appended now, or null. */
@@ -79,27 +85,32 @@ export class Log {
   }
 
   /** One at a time, so that what is known and noted always follows the order of the commits. */
-  #transact(work: (commit: Commit, abandoned: NotedHead | null) => Promise<void>, acceptsBreak: boolean = false): Promise<void> {
+  #transact(work: (commit: Commit, abandoned: NotedHead | null) => Promise<void>, { acceptsBreak = false, committing }: { acceptsBreak?: boolean; committing?(): void }): Promise<void> {
     const done = this.#turn.then(async () => {
-      const { commit, checkpoint } = await this.client.$transaction(async (db) => {
+      const { commit, checkpoint } = await writeTransaction(this.client, async (db, direct) => {
         const platform = { ...this.platform, db };
-        const locked = await lockHead(platform);
+        const locked = await lockHead(direct, platform.orgId);
         if (locked.is_restored && !acceptsBreak) throw HistoryBreak.afterRestore();
         const { tip, signer, abandoned = null } = await this.#tipAt(platform, locked.checkpoint, acceptsBreak);
-        const commit = new Commit(platform, tip, locked.clock, signer);
+        const commit = new Commit(platform, direct, this.#memory, tip, locked.clock, signer);
         await work(commit, abandoned);
-        return { commit, checkpoint: commit.rows.length > 0 ? await this.#write(commit) : locked.checkpoint };
+        const checkpoint = commit.rows.length > 0 ? await this.#write(commit) : locked.checkpoint;
+        await direct.flush();
+        committing?.();
+        return { commit, checkpoint };
       });
       this.#remember(checkpoint, commit);
       if (commit.rows.length > 0) for (const topic of commit.topics) this.platform.wakeups.wake(topic);
     });
-    this.#turn = done.catch(() => {});
+    this.#turn = done.catch(() => this.#memory.clear());
     return done;
   }
 
   async #write(commit: Commit): Promise<string> {
     try {
-      return await writeEntries(commit);
+      const checkpoint = await writeEntries(commit);
+      await commit.direct.flush();
+      return checkpoint;
     } catch (error) {
       // Someone may have put a row in the next entry's place. Verifying the head afresh names that cause.
       this.#known = null;
@@ -110,6 +121,7 @@ export class Log {
   /** Signing over a head that does not verify would launder an edit to the database. */
   async #tipAt(reader: Reader, checkpoint: string, acceptsBreak: boolean): Promise<{ tip: Tip; signer: NoteSigner; abandoned?: NotedHead }> {
     if (checkpoint === this.#known?.checkpoint) return this.#known;
+    this.#memory.clear();
     const head = await this.#open(checkpoint);
     const { signer } = head;
     const tip = await verifiedTip(reader, head);
@@ -143,10 +155,10 @@ interface HeadRow {
 }
 
 /** The clock is read after the lock is won, however long that took. */
-async function lockHead({ db, orgId }: Reader): Promise<HeadRow> {
-  const [row] = await db.$queryRaw<HeadRow[]>`
+async function lockHead(direct: Direct, orgId: string): Promise<HeadRow> {
+  const [row] = await direct.query<HeadRow>(Prisma.sql`
     WITH head AS MATERIALIZED (SELECT checkpoint, is_restored FROM log_head WHERE org_id = ${orgId} FOR UPDATE)
-    SELECT checkpoint, is_restored, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint AS clock FROM head`;
+    SELECT checkpoint, is_restored, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint AS clock FROM head`);
   if (!row) throw new Refusal("log_unverified", "The log's head is missing from the database.");
   checkClock(row.clock);
   return row;

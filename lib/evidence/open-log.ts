@@ -6,6 +6,7 @@ import type { NoteSigner } from "@/lib/crypto/signed-note";
 import { now } from "@/lib/platform/clock";
 import { deriveSecret, type Keys, loadKeys } from "@/lib/platform/keys";
 import type { Platform } from "@/lib/platform/platform";
+import { writeTransaction } from "@/lib/platform/write-transaction";
 import { FIRST_PREV, PORTAL } from "@/lib/protocol/entries";
 import type { Organisation, PrismaClient } from "@/prisma/generated/client";
 import { Commit } from "./commit";
@@ -33,7 +34,7 @@ export async function openLog(client: PrismaClient, surroundings: Surroundings):
 }
 
 function beginLog(client: PrismaClient, surroundings: Surroundings, keys: Keys): Promise<Organisation> {
-  return client.$transaction(async (db) => {
+  return writeTransaction(client, async (db, direct) => {
     // Several servers may start on an empty database at once.
     await db.$executeRaw`LOCK TABLE organisation IN EXCLUSIVE MODE`;
     const winner = await db.organisation.findFirst();
@@ -44,7 +45,7 @@ function beginLog(client: PrismaClient, surroundings: Surroundings, keys: Keys):
     // The earlier of the two clocks, since either one running ahead would pin every later time in the future.
     const [row] = await db.$queryRaw<{ clock: Micros }[]>`SELECT least((extract(epoch FROM clock_timestamp()) * 1000000)::bigint, ${now()}) AS clock`;
     const emptyTip = { frontier: { size: 0, hashes: [] }, lastHash: FIRST_PREV, lastTime: 0n };
-    const commit = new Commit({ ...surroundings, db, orgId, keys }, emptyTip, row?.clock ?? now(), signer);
+    const commit = new Commit({ ...surroundings, db, orgId, keys }, direct, new Map(), emptyTip, row?.clock ?? now(), signer);
     const { time } = commit.append("log.created", PORTAL, { organisation: orgId, origin, verifier_key: signer.verifier.text });
     await db.logHead.create({ data: { orgId, checkpoint: "" } });
     await writeEntries(commit);

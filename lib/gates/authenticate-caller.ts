@@ -1,6 +1,7 @@
 import { Refusal } from "@/lib/base/errors";
 import { DAY, formatTime, MINUTE } from "@/lib/base/time";
 import { hashToken, tokenPrefixes } from "@/lib/crypto/tokens";
+import { Commit } from "@/lib/evidence/commit";
 import { now } from "@/lib/platform/clock";
 import type { Reader } from "@/lib/platform/platform";
 import { memberRef } from "@/lib/protocol/entries";
@@ -42,8 +43,11 @@ export async function requireCallersCurrent(reader: Reader, callers: Caller[]): 
   const gates = callers.flatMap(({ gate, agent }) => (agent ? [] : [gate]));
   const agents = [...new Set(callers.flatMap(({ agent }) => agent?.id ?? []))];
   if (gates.length > 0) await requireGatesCurrent(reader, gates);
-  const revoked = agents.length > 0 && (await reader.db.agentCredential.findFirst({ where: { id: { in: agents }, revokedAt: { not: null } } }));
-  if (revoked) throw disconnected(revoked.gateId);
+  const current = reader instanceof Commit ? await reader.recall("agents", async () => new Set<string>()) : new Set<string>();
+  const unchecked = agents.filter((id) => !current.has(id));
+  if (unchecked.length > 0) for (const { id } of await reader.db.agentCredential.findMany({ where: { id: { in: unchecked }, revokedAt: null }, select: { id: true } })) current.add(id);
+  const ended = callers.find(({ agent }) => agent && !current.has(agent.id));
+  if (ended) throw disconnected(ended.gate.id);
 }
 
 function disconnected(gateId: string): GateRefusal {

@@ -1,6 +1,7 @@
 import { Refusal } from "@/lib/base/errors";
 import { formatTime, SECOND } from "@/lib/base/time";
 import { hashToken, tokenPrefixes } from "@/lib/crypto/tokens";
+import { Commit } from "@/lib/evidence/commit";
 import { now } from "@/lib/platform/clock";
 import type { Reader } from "@/lib/platform/platform";
 import type { Gate } from "@/prisma/generated/client";
@@ -13,28 +14,34 @@ export async function authenticateGate({ db, orgId }: Reader, token: string): Pr
   if (!token.startsWith(tokenPrefixes.gate)) throw new Refusal("invalid_token", `This route takes a gate token, which starts with ${tokenPrefixes.gate}.`);
   const tokenHash = hashToken(token);
   const gate = await db.gate.findFirst({ where: { orgId, OR: [{ tokenHash }, { previousTokenHash: tokenHash }] } });
-  if (!gate) throw new Refusal("invalid_token", "This gate token is not known to this portal.");
-  refuseEndedToken(gate, tokenHash);
-  return gate;
+  return refuseEndedToken(gate, tokenHash);
 }
 
 /** A gate may be revoked or rotated while its request waits, for the log's lock or for news. */
-export async function requireGatesCurrent({ db, orgId }: Reader, gates: Gate[]): Promise<void> {
-  const current = await db.gate.findMany({ where: { orgId, id: { in: [...new Set(gates.map((gate) => gate.id))] } } });
-  for (const gate of current) {
-    for (const { id, tokenHash } of gates) if (id === gate.id) refuseEndedToken(gate, tokenHash);
-  }
+export async function requireGatesCurrent(reader: Reader, gates: Gate[]): Promise<void> {
+  const read = async (): Promise<Map<string, Gate>> => {
+    const where = { orgId: reader.orgId, id: reader instanceof Commit ? undefined : { in: gates.map(({ id }) => id) } };
+    return new Map((await reader.db.gate.findMany({ where })).map((gate) => [gate.id, gate]));
+  };
+  const current = await (reader instanceof Commit ? reader.recall("gates", read) : read());
+  for (const { id, tokenHash } of gates) refuseEndedToken(current.get(id) ?? null, tokenHash);
 }
 
 export async function noteContact({ db }: Reader, gate: Gate, { isPoll }: { isPoll: boolean }): Promise<void> {
   const time = now();
   if (((isPoll ? gate.lastPolledAt : gate.lastHeardAt) ?? 0n) > time - CONTACT_PRECISION) return;
-  await db.gate.updateMany({ where: { id: gate.id }, data: { lastHeardAt: time, ...(isPoll && { lastPolledAt: time }) } });
+  const data = { lastHeardAt: time, ...(isPoll && { lastPolledAt: time }) };
+  // Other requests may share this row.
+  Object.assign(gate, data);
+  await db.gate.updateMany({ where: { id: gate.id }, data });
 }
 
-function refuseEndedToken({ id, revokedAt, rotatedAt, tokenHash }: Gate, presentedHash: string): void {
+function refuseEndedToken(gate: Gate | null, presentedHash: string): Gate {
+  if (!gate) throw new Refusal("invalid_token", "This gate token is not known to this portal.");
+  const { id, revokedAt, rotatedAt, tokenHash } = gate;
   if (revokedAt !== null) throw new GateRefusal(id, "gate_revoked", `This gate was revoked at ${formatTime(revokedAt)}.`);
   if (tokenHash !== presentedHash) {
     throw new GateRefusal(id, "rotated_token", `This gate token was replaced when the gate's secrets were rotated at ${formatTime(rotatedAt ?? 0n)}.`);
   }
+  return gate;
 }

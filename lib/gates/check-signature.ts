@@ -1,4 +1,3 @@
-import { fromHex } from "@/lib/base/bytes";
 import { Refusal } from "@/lib/base/errors";
 import { formatTime, type Micros, SECOND } from "@/lib/base/time";
 import { isBatchSignature, SIGNATURE_FORM } from "@/lib/crypto/batch-signature";
@@ -12,7 +11,7 @@ export interface SignedRequest {
   otherForms(): Iterable<string>;
 }
 
-export function checkSignature({ timestamp, signature, body, otherForms }: SignedRequest, signingKey: string, time: Micros): void {
+export function checkSignature({ timestamp, signature, body, otherForms }: SignedRequest, key: Uint8Array, time: Micros): void {
   if (!timestamp) throw new Refusal("missing_signature", "The X-Reeflex-Timestamp header is missing.");
   if (!signature) throw new Refusal("missing_signature", "The X-Reeflex-Signature header is missing.");
   if (!/^\d{1,18}$/.test(timestamp)) throw new Refusal("invalid_timestamp", "The X-Reeflex-Timestamp header must be a whole number of seconds since 1970.");
@@ -26,8 +25,6 @@ export function checkSignature({ timestamp, signature, body, otherForms }: Signe
     );
   }
   if (!SIGNATURE_FORM.test(signature)) throw new Refusal("invalid_signature", "The signature must be hmac-sha256= and 64 lower-case hex digits.");
-  const key = fromHex(signingKey);
-  if (!key) throw new Error("A gate's signing key is not hex.");
   if (isBatchSignature(signature, key, timestamp, body)) return;
   for (const form of otherForms()) if (isBatchSignature(signature, key, timestamp, form)) return;
   throw new Refusal("invalid_signature", "The signature does not match the body: check the gate's signing key.");

@@ -1,4 +1,4 @@
-import { randomBytes, toHex } from "@/lib/base/bytes";
+import { type Bytes, fromHex, randomBytes, toHex } from "@/lib/base/bytes";
 import { mintToken } from "@/lib/crypto/tokens";
 import type { Platform } from "@/lib/platform/platform";
 import { seal, unseal } from "@/lib/platform/sealing";
@@ -18,4 +18,14 @@ export function mintGateSecrets(platform: Platform, id: string): { secrets: Gate
 export function openGateSecrets(platform: Platform, { id, sealedSecrets }: Gate): GateSecrets {
   const [gate_token = "", evidence_signing_key = ""] = unseal(platform, id, sealedSecrets).split(" ");
   return { id, gate_token, evidence_signing_key };
+}
+
+const signingKeys = new WeakMap<Gate, Bytes>();
+
+/** Opened once for a row that many requests share. */
+export function signingKeyOf(platform: Platform, gate: Gate): Bytes {
+  const key = signingKeys.get(gate) ?? fromHex(openGateSecrets(platform, gate).evidence_signing_key);
+  if (!key) throw new Error("A gate's signing key is not hex.");
+  signingKeys.set(gate, key);
+  return key;
 }

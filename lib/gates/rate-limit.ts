@@ -1,7 +1,9 @@
 import { Refusal } from "@/lib/base/errors";
+import { Intake } from "./intake";
 
 /** A token bucket for each gate, kept by each server for itself. It holds one second's worth of requests. */
 export class GateRateLimit {
+  readonly intake = new Intake();
   readonly #buckets = new Map<string, { tokens: number; at: number }>();
 
   constructor(private readonly perSecond: number) {}

@@ -15,8 +15,11 @@ const proved = new WeakMap<Log, { controls: Controls; last: { index: bigint; has
 
 /** The policy, pauses and modes in force. Within a commit they include what the same group has appended. */
 export async function readControls(log: Log, reader: Reader): Promise<Controls> {
-  const unwritten = reader instanceof Commit ? reader.rows.filter(({ type }) => (CONTROL_TYPES as string[]).includes(type)) : [];
-  return withEntries(await readStored(log, reader), unwritten.map(({ line }) => parseEntry(line)));
+  if (!(reader instanceof Commit)) return readStored(log, reader);
+  return reader.recall("controls", async () => {
+    const unwritten = reader.rows.filter(({ type }) => (CONTROL_TYPES as string[]).includes(type));
+    return withEntries(await readStored(log, reader), unwritten.map(({ line }) => parseEntry(line)));
+  });
 }
 
 /** For pages, which must still open when the log is damaged. Nothing may be decided by it. */

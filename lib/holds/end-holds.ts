@@ -22,7 +22,7 @@ export function withdrawHolds(portal: Portal, gate: Gate, records: WithdrawalRec
       }
     });
     return ended;
-  }, records.length);
+  }, records.length, gate.id);
 }
 
 /** Ends every hold that could still release an action: those of one gate, or all. */

@@ -54,5 +54,5 @@ export function recordAcks(portal: Portal, gate: Gate, records: AckRecord[]): Pr
       }
     });
     return logged.size - before;
-  }, records.length);
+  }, records.length, gate.id);
 }

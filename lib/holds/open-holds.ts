@@ -21,6 +21,9 @@ import { openedHold } from "./project-hold";
 
 type Arrival = Checked<HoldRecord> & { sealed: SealedEnvelope | null };
 
+/** Opening a hold takes several times as long as appending an entry. */
+const HOLD_WEIGHT = 4;
+
 /** Returns how many of the records were new. A gate's token names no person, so its holds have no requester. */
 export function openHolds(portal: Portal, gate: Gate, records: Checked<HoldRecord>[]): Promise<number> {
   const arrivals = records.map((record) => ({ ...record, sealed: record.envelope && sealEnvelope(record.envelope, gate.id) }));
@@ -43,7 +46,7 @@ export function openHolds(portal: Portal, gate: Gate, records: Checked<HoldRecor
     if (holds.length > 0) await commit.db.hold.createMany({ data: holds });
     await keepEnvelopes(commit, envelopes);
     return holds.length;
-  }, weightOf(records));
+  }, HOLD_WEIGHT * records.length + weightOf(records), gate.id);
 }
 
 /** A repeat that describes another action refuses the batch: one approval must never release a second action. */

@@ -2,26 +2,33 @@ import type { z } from "zod";
 import { errorStatuses, Refusal } from "@/lib/base/errors";
 import { authenticateCaller, type Caller } from "@/lib/gates/authenticate-caller";
 import { noteContact } from "@/lib/gates/authenticate-gate";
+import { KnownCallers } from "@/lib/gates/known-callers";
 import { compactJson, type ExactJson } from "@/lib/protocol/exact-json";
+import type { Gate } from "@/prisma/generated/client";
 import { noted, requireBearer } from "./gate-route";
 import { headerOf } from "./request-facts";
 import { type Exchange, jsonReply, type Reply, type Route, type RouteSpec } from "./route";
+
+const knownCallers = new KnownCallers(authenticateCaller);
 
 /** The reply is written as it is given, so that an envelope's numbers keep their spelling. */
 export function engineRoute(spec: RouteSpec<z.ZodType, z.ZodType>, handle: (exchange: Exchange, caller: Caller) => Promise<object>): Route {
   const run: Route["run"] = async (exchange) => {
     const { portal, request, rateLimit } = exchange;
-    let caller: Caller | null = null;
-    try {
-      caller = await authenticateCaller(portal, requireBearer(exchange));
-      const { gate } = caller;
+    let asker: Gate | null = null;
+    const answer = async (caller: Caller): Promise<Reply> => {
+      const gate = (asker = caller.gate);
       rateLimit.take(gate.id);
       if (![gate.id, gate.name].includes(headerOf(request, "x-reeflex-gate") || gate.id)) throw new Refusal("wrong_gate", `X-Reeflex-Gate must name this credential's gate, ${gate.id}.`);
       await noteContact(portal, gate, { isPoll: spec.method === "GET" && spec.path.startsWith("/v1/holds") });
       return { status: 200, type: "application/json", body: compactJson((await handle(exchange, caller)) as ExactJson) };
+    };
+    try {
+      const token = requireBearer(exchange);
+      return await (spec.method === "POST" ? knownCallers.as(portal, token, answer) : answer(await authenticateCaller(portal, token)));
     } catch (error) {
       if (!(error instanceof Refusal)) portal.logger.error({ error, route: spec.path }, "A request failed.");
-      await noted(error, spec, exchange, caller?.gate ?? null);
+      await noted(error, spec, exchange, asker);
       return engineRefusal(error instanceof Refusal ? error : new Refusal("internal", "The engine failed on this request. The portal's log has the cause."), spec.path === "/v1/decide");
     }
   };

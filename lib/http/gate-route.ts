@@ -1,9 +1,10 @@
 import type { z } from "zod";
 import { errorStatuses, Refusal } from "@/lib/base/errors";
 import type { Portal } from "@/lib/evidence/log";
-import { authenticateGate, noteContact } from "@/lib/gates/authenticate-gate";
+import { authenticateGate, noteContact, requireGatesCurrent } from "@/lib/gates/authenticate-gate";
 import { checkSignature } from "@/lib/gates/check-signature";
-import { openGateSecrets } from "@/lib/gates/gate-secrets";
+import { signingKeyOf } from "@/lib/gates/gate-secrets";
+import { KnownCallers } from "@/lib/gates/known-callers";
 import { GateRefusal, UNKNOWN_GATE } from "@/lib/gates/refusals";
 import { now } from "@/lib/platform/clock";
 import type { JsonBody } from "@/lib/protocol/check-batch";
@@ -14,6 +15,8 @@ import type { Gate } from "@/prisma/generated/client";
 import { parseJson, readBytes } from "./read-body";
 import { bearerOf, headerOf } from "./request-facts";
 import { type Exchange, type Input, type Outcome, readInput, type Reply, replyOf, type Route, type RouteSpec } from "./route";
+
+const knownGates = new KnownCallers(authenticateGate);
 
 export function gateRoute<Query extends z.ZodType, Out extends z.ZodType>(
   spec: RouteSpec<Query, z.ZodType, Out>,
@@ -37,17 +40,17 @@ interface BatchSpec<Item> extends Pick<RouteSpec, "path" | "summary" | "body"> {
 
 export function batchRoute<Item>({ signature, check, store, ...described }: BatchSpec<Item>): Route {
   const spec: RouteSpec = { ...described, method: "POST", reply: batchReply };
-  const run: Route["run"] = (exchange) =>
-    asGate(spec, exchange, async (gate) => {
-      const { portal, request } = exchange;
-      const body = await readBytes(request, limits.batchBytes);
-      const signed = { timestamp: headerOf(request, "x-reeflex-timestamp"), signature: headerOf(request, "x-reeflex-signature"), body, otherForms: () => canonicalForms(body) };
-      if (signature === "required" || signed.signature !== undefined) checkSignature(signed, openGateSecrets(portal, gate).evidence_signing_key, now());
-      const records = check(parseJson(body));
-      await noteContact(portal, gate, { isPoll: false });
-      const stored = records.length > 0 ? await store(portal, gate, records) : 0;
-      return { accepted: stored, stored, duplicates: records.length - stored, total: records.length };
-    });
+  const run: Route["run"] = (exchange) => asGate(spec, exchange, (gate) => withBody(exchange, gate, (body) => takeBatch(exchange, gate, body)));
+
+  async function takeBatch({ portal, request }: Exchange, gate: Gate, body: Buffer): Promise<unknown> {
+    const signed = { timestamp: headerOf(request, "x-reeflex-timestamp"), signature: headerOf(request, "x-reeflex-signature"), body, otherForms: () => canonicalForms(body) };
+    if (signature === "required" || signed.signature !== undefined) checkSignature(signed, signingKeyOf(portal, gate), now());
+    const records = check(parseJson(body));
+    await noteContact(portal, gate, { isPoll: false });
+    const stored = records.length > 0 ? await store(portal, gate, records) : await requireGatesCurrent(portal, [gate]).then(() => 0);
+    return { accepted: stored, stored, duplicates: records.length - stored, total: records.length };
+  }
+
   return { ...spec, credential: signature === "required" ? "signed_gate" : "gate", run };
 }
 
@@ -64,14 +67,23 @@ export function agentRoute<Out extends z.ZodType>(credential: "one_time_token" |
 }
 
 async function asGate(spec: RouteSpec, exchange: Exchange, handle: (gate: Gate) => Promise<unknown>): Promise<Reply> {
-  let gate: Gate | null = null;
-  try {
-    gate = await authenticateGate(exchange.portal, requireBearer(exchange));
-    exchange.rateLimit.take(gate.id);
+  const { portal, rateLimit } = exchange;
+  let asker: Gate | null = null;
+  const answer = async (gate: Gate): Promise<Reply> => {
+    rateLimit.take((asker = gate).id);
     return replyOf(spec, await handle(gate));
+  };
+  try {
+    const token = requireBearer(exchange);
+    return await (spec.method === "POST" ? knownGates.as(portal, token, answer) : answer(await authenticateGate(portal, token)));
   } catch (error) {
-    throw await noted(error, spec, exchange, gate);
+    throw await noted(error, spec, exchange, asker);
   }
+}
+
+/** The body counts against its gate's room until `work` has ended. */
+export function withBody<Result>({ request, rateLimit }: Exchange, gate: Gate, work: (body: Buffer) => Promise<Result>): Promise<Result> {
+  return rateLimit.intake.during(gate.id, async (reserve) => work(await readBytes(request, limits.batchBytes, reserve)));
 }
 
 export function requireBearer({ request }: Exchange): string {

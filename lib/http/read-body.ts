@@ -6,17 +6,30 @@ import { limits } from "@/lib/protocol/limits";
 // It also drops a leading byte order mark.
 const decoder = new TextDecoder("utf-8", { fatal: true });
 
-export function readBytes(request: IncomingMessage, limit: number): Promise<Buffer> {
+/** `reserve` may refuse. It is told the announced length at once, or else each chunk's. */
+export function readBytes(request: IncomingMessage, limit: number, reserve: (bytes: number) => void = () => {}): Promise<Buffer> {
   const tooLarge = (): Refusal => new Refusal("too_large", `The body is larger than ${limit >= 2 ** 20 ? `${limit / 2 ** 20} MiB` : `${limit / 1024} KiB`}.`);
   const cutShort = (): Refusal => new Refusal("invalid_json", "The body was cut short.");
   return new Promise((resolve, reject) => {
-    if (Number(request.headers["content-length"]) > limit) return reject(tooLarge());
+    const announced = Number(request.headers["content-length"] ?? 0);
+    if (announced > limit) return reject(tooLarge());
     if (request.destroyed) return reject(cutShort());
+    reserve(announced);
     const chunks: Buffer[] = [];
     let size = 0;
-    // Past the limit the rest is read and dropped, so that the client gets to see the refusal.
-    request.on("data", (chunk: Buffer) => ((size += chunk.length) > limit ? reject(tooLarge()) : chunks.push(chunk)));
-    request.on("end", () => resolve(Buffer.concat(chunks)));
+    request.on("data", function take(chunk: Buffer) {
+      try {
+        if ((size += chunk.length) > limit) throw tooLarge();
+        if (announced === 0) reserve(chunk.length);
+        chunks.push(chunk);
+      } catch (error) {
+        // The rest is read and dropped, so that the client gets to see the refusal.
+        request.off("data", take).resume();
+        chunks.length = 0;
+        reject(error);
+      }
+    });
+    request.on("end", () => resolve(Buffer.concat(chunks.splice(0))));
     request.on("error", () => reject(cutShort()));
   });
 }

@@ -1,11 +1,11 @@
-import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
 import { messageOf, OperatorError, systemCode } from "@/lib/base/errors";
-import { type Prisma, PrismaClient } from "@/prisma/generated/client";
+import type { Prisma, PrismaClient } from "@/prisma/generated/client";
 import { startEmbeddedDatabase } from "./embedded-database";
 import type { Logger } from "./logger";
 import { migrate } from "./migrate";
 import type { Settings } from "./settings";
+import { newClient } from "./write-transaction";
 
 /** Inside a commit this is the transaction. The embedded database has one connection, so nothing else may be used there. */
 export type Database = Prisma.TransactionClient;
@@ -32,21 +32,20 @@ const POSTGRES_POOL: pg.PoolConfig = {
   ...POSTGRES_CONNECTION,
   max: 10,
   // Postgres itself must end the transaction of a server that froze with the log's lock. Poolers refuse these as start-up parameters.
-  onConnect: (connection) => connection.query("SET idle_in_transaction_session_timeout = '60s'; SET statement_timeout = '60s'"),
+  onConnect: (connection) => connection.query("SET idle_in_transaction_session_timeout = '60s'; SET statement_timeout = '60s'; SET jit = off; SET default_transaction_isolation = 'read committed'"),
   query_timeout: 65_000,
 };
 
 export async function openDatabase(settings: Settings, logger: Logger, events: DatabaseEvents): Promise<OpenDatabase> {
   events.progress(settings.databaseUrl ? "Connecting to Postgres…" : `Opening the embedded database in ${settings.dataDir}…`);
   const embedded = settings.databaseUrl ? null : await startEmbeddedDatabase(settings.dataDir, events.lost);
-  const pool = new pg.Pool(embedded?.pool ?? { ...POSTGRES_POOL, connectionString: settings.databaseUrl ?? undefined });
-  // A connection that breaks emits an error, which would otherwise end the process.
-  pool.on("error", (error) => logger.warn({ error }, "An idle database connection broke."));
-  pool.on("connect", (connection) => connection.on("error", () => {}));
-  const client = new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions: { maxWait: 30_000, timeout: 120_000 } });
+  const onPostgres = { ...POSTGRES_POOL, connectionString: settings.databaseUrl ?? undefined };
+  const pool = openPool(embedded?.pool ?? onPostgres, logger);
+  const writer = embedded ? pool : openPool({ ...onPostgres, max: 1, idleTimeoutMillis: 0, pipeline: true }, logger);
+  const client = newClient(pool, writer);
   const close = async (): Promise<void> => {
     await client.$disconnect();
-    await pool.end();
+    for (const one of new Set([pool, writer])) await one.end();
     await embedded?.stop();
   };
   try {
@@ -57,6 +56,11 @@ export async function openDatabase(settings: Settings, logger: Logger, events: D
     throw new OperatorError(`${embedded ? "The embedded database" : "The database at DATABASE_URL"} cannot be used: ${messageOf(error)}.`);
   }
   return { client, close };
+}
+
+/** A connection that breaks emits an error, which would otherwise end the process. */
+function openPool(config: pg.PoolConfig, logger: Logger): pg.Pool {
+  return new pg.Pool(config).on("error", (error) => logger.warn({ error }, "An idle database connection broke.")).on("connect", (connection) => connection.on("error", () => {}));
 }
 
 /** Whether trying again later may help, as opposed to a fault in our code. */

@@ -69,7 +69,7 @@ function withEnvelopes<Wire extends WireRecord>(body: JsonBody, records: Wire[],
     const value = exact[index]?.envelope;
     if (!record.envelope || !value) return { ...record, envelope_hash: hash, envelope: null };
     const text = compactJson(value);
-    if (utf8(text).length > limits.envelopeBytes) throw invalidField([index, "envelope"], "is larger than 1 MiB");
+    if (3 * text.length > limits.envelopeBytes && utf8(text).length > limits.envelopeBytes) throw invalidField([index, "envelope"], "is larger than 1 MiB");
     const actual = envelopeHash(value);
     if (actual !== hash) throw invalidField([index, "envelope_hash"], `does not match the envelope, which hashes to ${actual}`);
     const field = disagreement(record, record.envelope, value, factsOf(record));

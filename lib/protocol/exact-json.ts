@@ -14,6 +14,7 @@ export class ExactNumber {
 export type ExactJson = null | boolean | number | string | ExactNumber | ExactJson[] | ExactObject;
 export type ExactObject = { [key: string]: ExactJson };
 
+const PLAIN_TEXT = /^[ !#-[\]-~]*$/;
 const KEY_STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"(?:\s*:)?|-?\d[\d.eE+-]*/g;
 
 /** For text that `JSON.parse` accepts. */
@@ -35,11 +36,13 @@ function unmark(_key: string, value: unknown): unknown {
 
 /** Sorted keys, no spaces, and non-ASCII left as it is: the form in which a batch is signed. */
 export function compactJson(value: ExactJson): string {
+  if (typeof value === "string" && PLAIN_TEXT.test(value)) return `"${value}"`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
   if (value instanceof ExactNumber) return value.text;
   if (Array.isArray(value)) return `[${value.map(compactJson).join(",")}]`;
-  if (!isExactObject(value)) return JSON.stringify(value);
-  const members = Object.entries(value).sort(([a], [b]) => compareCodePoints(a, b));
-  return `{${members.map(([key, member]) => `${JSON.stringify(key)}:${compactJson(member)}`).join(",")}}`;
+  let members = "";
+  for (const key of Object.keys(value).sort(compareCodePoints)) members += `${members && ","}${compactJson(key)}:${compactJson(value[key] as ExactJson)}`;
+  return `{${members}}`;
 }
 
 /** The same with everything outside printable ASCII escaped: the form in which an envelope is hashed. */
@@ -53,6 +56,6 @@ export function isExactObject(value: ExactJson | undefined): value is ExactObjec
 
 function compareCodePoints(a: string, b: string): number {
   let position = 0;
-  while (position < a.length && a[position] === b[position]) position += 1;
+  while (position < a.length && a.charCodeAt(position) === b.charCodeAt(position)) position += 1;
   return (a.codePointAt(position) ?? -1) - (b.codePointAt(position) ?? -1);
 }

@@ -24,6 +24,8 @@ export function knownEnvironment(token: string): Environment | null {
 }
 
 export function knownVerb(token: string): Verb | null {
+  const exact = verbs.find((verb) => verb === token);
+  if (exact) return exact;
   if (wordsOf(token).some((word) => DELETING_WORDS.has(word))) return "delete";
   const folded = foldToken(token);
   return verbs.find((verb) => verb === folded) ?? null;
@@ -42,5 +44,5 @@ export function engineVerb(token: string, reversibility: string | null): Verb {
 }
 
 function withoutControls(token: string): string {
-  return token.normalize("NFKC").replace(/[\p{Cc}\p{Cf}]/gu, "");
+  return /^[ -~]*$/.test(token) ? token : token.normalize("NFKC").replace(/[\p{Cc}\p{Cf}]/gu, "");
 }

@@ -1,4 +1,4 @@
-import { keepEnvelopes, sealEnvelope } from "@/lib/envelopes/keep-envelopes";
+import { describeEnvelope, keepEnvelopes, sealText } from "@/lib/envelopes/keep-envelopes";
 import { readErased } from "@/lib/envelopes/read-envelopes";
 import type { Portal } from "@/lib/evidence/log";
 import type { ModelSettings } from "@/lib/platform/settings";
@@ -71,7 +71,7 @@ export class Planner {
   }
 
   #record({ task, status }: Screened, outcome: Outcome): Promise<void> {
-    const sealed = outcome.kept && sealEnvelope({ value: {}, text: compactJson(outcome.kept) }, "");
+    const sealed = outcome.kept && sealText(compactJson(outcome.kept), describeEnvelope({}), null);
     return this.portal.log.commit(async (commit) => {
       const { textIndex } = await commit.db.task.findUniqueOrThrow({ where: { id: task } });
       // A plan repeats its task, so it must not outlive an erasure that came while the model wrote.

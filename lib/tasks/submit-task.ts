@@ -47,7 +47,7 @@ export async function submitTask(portal: Portal, planner: Planner, submitter: Su
     await commit.db.task.create({ data: row, select: { id: true } });
     await keepEnvelopes(commit, [{ entryIndex: row.textIndex, envelope: sealed }]);
     return data;
-  }, WEIGHT);
+  }, WEIGHT, origin.gate ?? origin.requester?.id);
   if (screened.planning) planner.begin(submitter, screened, text);
   return screened.task;
 }

@@ -5,9 +5,9 @@ import { decide } from "@/lib/engine/decide";
 import { listWireHolds, readWireHold, withdrawWireHold } from "@/lib/engine/wire-holds";
 import { now } from "@/lib/platform/clock";
 import { checkEnvelope, decideReply, engineEnvelope, wireGate, wireHold, wireHoldQuery, wireHolds, wireHoldsQuery, wireWithdrawal } from "@/lib/protocol/engine-wire";
-import { limits } from "@/lib/protocol/limits";
 import { engineRefusal, engineRoute } from "../engine-route";
-import { parseJson, readBytes } from "../read-body";
+import { withBody } from "../gate-route";
+import { parseJson } from "../read-body";
 import { readInput, type Route, type RouteSpec } from "../route";
 
 const list = { method: "GET", path: "/v1/holds", summary: "List the caller's holds, oldest first", query: wireHoldsQuery, reply: wireHolds } satisfies RouteSpec;
@@ -15,9 +15,9 @@ const read = { method: "GET", path: "/v1/holds/{id}", summary: "Read a hold, or 
 const withdraw = { method: "POST", path: "/v1/holds/{id}/withdraw", summary: "Withdraw a hold, or void its unspent approval", body: wireWithdrawal, reply: wireHold } satisfies RouteSpec;
 
 export const engineWireRoutes: Route[] = [
-  engineRoute({ method: "POST", path: "/v1/decide", summary: "Decide on an action, or spend its approval", body: engineEnvelope, reply: decideReply }, async ({ portal, request }, caller) =>
+  engineRoute({ method: "POST", path: "/v1/decide", summary: "Decide on an action, or spend its approval", body: engineEnvelope, reply: decideReply }, (exchange, caller) =>
     // A client may escape every character, so the body can be larger than the envelope that is kept.
-    decide(portal, caller, checkEnvelope(parseJson(await readBytes(request, limits.batchBytes)))),
+    withBody(exchange, caller.gate, (body) => decide(exchange.portal, caller, checkEnvelope(parseJson(body)))),
   ),
   engineRoute({ method: "GET", path: "/v1/gate", summary: "The caller's gate, and the portal's time", reply: wireGate }, async (_exchange, { gate: { id, name, environment, workstation } }) => ({
     gate: { id, name, environment, workstation },

@@ -466,12 +466,6 @@ CREATE UNIQUE INDEX "passkey_org_id_credential_key" ON "passkey"("org_id", "cred
 CREATE UNIQUE INDEX "organisation_origin_key" ON "organisation"("origin");
 
 -- CreateIndex
-CREATE INDEX "log_entry_org_id_type_index_idx" ON "log_entry"("org_id", "type", "index");
-
--- CreateIndex
-CREATE INDEX "envelope_org_id_action_key_entry_index_idx" ON "envelope"("org_id", "action_key", "entry_index");
-
--- CreateIndex
 CREATE INDEX "erasure_org_id_erased_index_idx" ON "erasure"("org_id", "erased_index");
 
 -- CreateIndex
@@ -563,8 +557,14 @@ ALTER TABLE "agent_credential" ADD CONSTRAINT "agent_credential_registration_id_
 
 -- What the Prisma schema cannot say.
 
+-- Ids are compared at every insert, and a locale's order costs several times what that of bytes does.
+ALTER TABLE "decision" ALTER "decision_id" TYPE TEXT COLLATE "C", ALTER "nonce_hash" TYPE TEXT COLLATE "C", ALTER "session" TYPE TEXT COLLATE "C", ALTER "agent_id" TYPE TEXT COLLATE "C";
+
 CREATE UNIQUE INDEX "member_current_email_key" ON "member"("org_id", "email") WHERE "removed_at" IS NULL;
 CREATE UNIQUE INDEX "member_current_sso_key" ON "member"("org_id", "sso_issuer", "sso_subject") WHERE "removed_at" IS NULL;
+CREATE INDEX "log_entry_type_idx" ON "log_entry"("org_id", "type", "index") WHERE "type" <> 'decision.received' AND "type" <> 'decision.made';
+CREATE INDEX "envelope_action_idx" ON "envelope"("org_id", "action_key", "entry_index") WHERE "action_key" IS NOT NULL;
+CREATE INDEX "hold_renewal_idx" ON "hold"("gate_id", "session") WHERE "renews_budget";
 CREATE INDEX "log_entry_hold_idx" ON "log_entry"("hold", "index") WHERE "hold" IS NOT NULL;
 CREATE INDEX "decision_hold_idx" ON "decision"("gate_id", "hold_id") WHERE "hold_id" IS NOT NULL;
 CREATE INDEX "decision_session_idx" ON "decision"("gate_id", "session", "entry_index") WHERE "session" IS NOT NULL;

@@ -1,0 +1,28 @@
+// npm run bench. docs/performance.md gives the method.
+import { availableParallelism, cpus } from "node:os";
+import { Argument, program } from "commander";
+import { startPostgres } from "./support/postgres";
+import { measureWrites } from "./writes";
+
+const PARTS = {
+  writes: (postgres, isQuick) => measureWrites({ postgres, name: "writes", ...(isQuick ? { rounds: 3, seconds: 1.5 } : { rounds: 5, seconds: 3 }) }),
+  embedded: (postgres) => measureWrites({ postgres, name: "embedded", isEmbedded: true, rounds: 3, seconds: 3 }),
+};
+
+program
+  .name("npm run bench --")
+  .addArgument(new Argument("[parts...]", "what to measure (default: all)").choices(Object.keys(PARTS)))
+  .option("--quick", "only the three ratios, in short turns")
+  .option("--json", "print only the result, as one line of JSON")
+  .parse();
+const { quick, json } = program.opts();
+
+const postgres = await startPostgres();
+const results = { machine: { cores: availableParallelism(), cpu: cpus()[0]?.model, node: process.version } };
+for (const part of program.args.length > 0 ? program.args : quick ? ["writes"] : Object.keys(PARTS)) {
+  results[part] = await PARTS[part](postgres, quick);
+  if (!json) console.log(`== ${part}`, results[part]);
+}
+const ratios = results.writes && Object.fromEntries(["evidence_1", "evidence_100", "decide"].map((work) => [work, results.writes[work].ratio]));
+console.log(json ? JSON.stringify({ ratios, ...results }) : results.machine);
+process.exit(0);

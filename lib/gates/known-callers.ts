@@ -1,0 +1,32 @@
+import { Refusal } from "@/lib/base/errors";
+import type { Portal } from "@/lib/evidence/log";
+
+/** A credential's use is recorded at most once a minute, which needs it to be read now and then. */
+const REMEMBERED_MS = 30_000;
+const MOST_REMEMBERED = 10_000;
+
+/** Saves a query for each write. It is only for work whose commit checks the credential again, under the log's lock. */
+export class KnownCallers<Caller> {
+  readonly #byPortal = new WeakMap<Portal, Map<string, { caller: Caller; until: number }>>();
+
+  constructor(private readonly authenticate: (portal: Portal, token: string) => Promise<Caller>) {}
+
+  async as<Result>(portal: Portal, token: string, work: (caller: Caller) => Promise<Result>): Promise<Result> {
+    const known = this.#byPortal.get(portal) ?? new Map<string, { caller: Caller; until: number }>();
+    let found = known.get(token);
+    if (!found || found.until < performance.now()) {
+      found = { caller: await this.authenticate(portal, token), until: performance.now() + REMEMBERED_MS };
+      if (known.size >= MOST_REMEMBERED) known.clear();
+      this.#byPortal.set(portal, known.set(token, found));
+    }
+    try {
+      return await work(found.caller);
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.retryAfterSeconds) throw error;
+      // The true cause may be that the credential has ended.
+      known.delete(token);
+      await this.authenticate(portal, token);
+      throw error;
+    }
+  }
+}
