@@ -13,7 +13,7 @@ const LAYERS = [
   ["verify", "client"],
   ["platform"],
   ["evidence", "agents"],
-  ["envelopes"],
+  ["envelopes", "search"],
   ["people", "gates"],
   ["holds"],
   ["decisions", "tasks"],

@@ -1,12 +1,18 @@
 // npm run bench. docs/performance.md gives the method.
 import { availableParallelism, cpus } from "node:os";
 import { Argument, program } from "commander";
+import { measureOverload } from "./overload";
+import { measureScale } from "./scale";
 import { startPostgres } from "./support/postgres";
+import { measureWaiting } from "./waiting";
 import { measureWrites } from "./writes";
 
 const PARTS = {
   writes: (postgres, isQuick) => measureWrites({ postgres, name: "writes", ...(isQuick ? { rounds: 3, seconds: 1.5 } : { rounds: 5, seconds: 3 }) }),
-  embedded: (postgres) => measureWrites({ postgres, name: "embedded", isEmbedded: true, rounds: 3, seconds: 3 }),
+  waiting: measureWaiting,
+  overload: measureOverload,
+  scale: (postgres) => measureScale(postgres, [100_000, 1_000_000]),
+  embedded: async (postgres) => ({ writes: await measureWrites({ postgres, name: "embedded", isEmbedded: true, rounds: 3, seconds: 2 }), ...(await measureScale(null, [100_000])) }),
 };
 
 program
@@ -21,7 +27,7 @@ const postgres = await startPostgres();
 const results = { machine: { cores: availableParallelism(), cpu: cpus()[0]?.model, node: process.version } };
 for (const part of program.args.length > 0 ? program.args : quick ? ["writes"] : Object.keys(PARTS)) {
   results[part] = await PARTS[part](postgres, quick);
-  if (!json) console.log(`== ${part}`, results[part]);
+  if (!json) console.dir({ [part]: results[part] }, { depth: null, breakLength: 160, compact: 2 });
 }
 const ratios = results.writes && Object.fromEntries(["evidence_1", "evidence_100", "decide"].map((work) => [work, results.writes[work].ratio]));
 console.log(json ? JSON.stringify({ ratios, ...results }) : results.machine);

@@ -9,7 +9,7 @@ const DECISIONS_A_SESSION = 100;
 export async function measureWrites({ postgres, name, isEmbedded, rounds, seconds }) {
   const floor = runNode(["bench/floor.mjs"], { DATABASE_URL: await postgres.createDatabase(`${name}_floor`) });
   const [, floorUrl] = await floor.says(/(http\S+) /);
-  const server = await startServer({ HOLDPOINT_GATE_RATE_LIMIT: "1000000", ...(!isEmbedded && { DATABASE_URL: await postgres.createDatabase(name) }) }, process.env.BENCH_NODE_OPTIONS?.split(" "));
+  const server = await startServer({ HOLDPOINT_GATE_RATE_LIMIT: "1000000", ...(!isEmbedded && { DATABASE_URL: await postgres.createDatabase(name) }) });
   const admin = await signIn(server);
   const gate = await addGate(admin, server.url);
   const acknowledged = [];

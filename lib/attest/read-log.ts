@@ -9,6 +9,7 @@ import { type Page, pageOf, readCursor } from "@/lib/platform/paging";
 import type { Reader } from "@/lib/platform/platform";
 import { entryData } from "@/lib/protocol/entries";
 import type { EntriesQuery, EntryGroup, EntryItem, LogSummary } from "@/lib/protocol/log-api";
+import { countUnindexed } from "@/lib/search/blocks";
 
 const GROUP_TYPES: Record<EntryGroup, RegExp> = {
   holds: /^hold\./,
@@ -29,7 +30,7 @@ export async function readLogSummary(portal: Portal): Promise<LogSummary> {
   const verifier_key = (head?.signer ?? keyring.signers.at(-1))?.verifier.text ?? "";
   const naming = (await readEntries(portal, { type: "organisation.named" }, { order: "desc", take: 1 }))[0]?.entry;
   const organisation_name = naming?.type === "organisation.named" ? naming.data.name : null;
-  return { origin: keyring.origin, organisation_name, verifier_key, keys: await readKeyHistory(portal), checkpoint, head: head && { size: head.size, root: toHex(head.root) } };
+  return { origin: keyring.origin, organisation_name, verifier_key, keys: await readKeyHistory(portal), checkpoint, head: head && { size: head.size, root: toHex(head.root) }, unindexed_entries: await countUnindexed(portal, head?.size ?? 0) };
 }
 
 export async function listEntries(reader: Reader, { about, cursor, limit }: EntriesQuery): Promise<Page<EntryItem>> {

@@ -7,6 +7,7 @@ import type { Checked } from "@/lib/protocol/check-batch";
 import { gateActor } from "@/lib/protocol/entries";
 import { sessionOf } from "@/lib/protocol/envelope-schema";
 import type { EvidenceRecord } from "@/lib/protocol/gate-records";
+import { forgetWords } from "@/lib/search/blocks";
 import { type Decision, type Gate, Prisma } from "@/prisma/generated/client";
 import { findDecisions, insertDecisions, keyOf } from "./decision-rows";
 import { conflictOf, type DecisionData, firstColumns, holdColumns } from "./project-decision";
@@ -76,6 +77,7 @@ async function recordBatches(commit: Commit, batches: Batch[]): Promise<number[]
 
   await insertDecisions(commit, [...unsent]);
   for (const row of changed) await commit.db.decision.update({ where: { gateId_decisionId: { gateId: row.gateId, decisionId: row.decisionId } }, data: row });
+  await forgetWords(commit, [...changed].flatMap(({ entryIndex, holdId }) => (holdId === null ? [] : entryIndex)));
   await keepEnvelopes(commit, envelopes);
   return counts;
 }

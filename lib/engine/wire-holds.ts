@@ -5,11 +5,12 @@ import type { Portal } from "@/lib/evidence/log";
 import { type Caller, requireCallersCurrent } from "@/lib/gates/authenticate-caller";
 import { changeHolds } from "@/lib/holds/change-hold";
 import { endHold } from "@/lib/holds/end-holds";
+import { holdTopic } from "@/lib/holds/hold-wakeups";
 import { verifyHold } from "@/lib/holds/verify-hold";
 import { now } from "@/lib/platform/clock";
 import { pageOf, readCursor } from "@/lib/platform/paging";
 import type { Reader } from "@/lib/platform/platform";
-import type { Wait } from "@/lib/platform/wakeups";
+import type { Topic, Wait } from "@/lib/platform/wakeups";
 import type { WireHold, WireHoldsQuery, WireStatus } from "@/lib/protocol/engine-wire";
 import { gateActor } from "@/lib/protocol/entries";
 import { compactJson } from "@/lib/protocol/exact-json";
@@ -31,7 +32,7 @@ export function wireStatusOf({ status, spentAt, voidAt, expiresAt }: Hold, time:
 
 /** With a wait, it answers once the hold is no longer pending. */
 export async function readWireHold(portal: Portal, caller: Caller, holdId: string, wait: Wait): Promise<WireHold> {
-  const { id } = await untilNews(portal, caller, wait, () => findOwn(portal, caller, holdId), (hold) => wireStatusOf(hold, now()) !== "pending");
+  const { id } = await untilNews(portal, caller, holdTopic(caller.gate.id, holdId), wait, () => findOwn(portal, caller, holdId), (hold) => wireStatusOf(hold, now()) !== "pending");
   return wireHoldOf(portal, id);
 }
 
@@ -40,7 +41,7 @@ export async function listWireHolds(portal: Portal, caller: Caller, { status, li
   const [after] = readCursor(cursor, 1);
   const look = (): Promise<Hold[]> =>
     portal.db.hold.findMany({ where: { ...ownHolds(caller), taskId: null, ...(status && inStatus(status, now())), openedIndex: { gt: after } }, orderBy: { openedIndex: "asc" }, take: limit + 1 });
-  const holds = await untilNews(portal, caller, wait, look, (found) => found.length > 0);
+  const holds = await untilNews(portal, caller, `feed:${caller.gate.id}`, wait, look, (found) => found.length > 0);
   const items: WireHold[] = [];
   let size = 0;
   for (const { id } of holds.slice(0, limit)) {
@@ -60,13 +61,13 @@ export async function withdrawWireHold(portal: Portal, caller: Caller, holdId: s
   return wireHoldOf(portal, id);
 }
 
-async function untilNews<Result>(portal: Portal, caller: Caller, wait: Wait, look: () => Promise<Result>, isNews: (result: Result) => boolean): Promise<Result> {
+async function untilNews<Result>(portal: Portal, caller: Caller, topic: Topic, wait: Wait, look: () => Promise<Result>, isNews: (result: Result) => boolean): Promise<Result> {
   let looks = 0;
   const lookAgain = async (): Promise<Result> => {
     if (looks++ > 0) await requireCallersCurrent(portal, [caller]);
     return look();
   };
-  const result = await portal.wakeups.until(`feed:${caller.gate.id}`, wait, lookAgain, isNews);
+  const result = await portal.wakeups.until(topic, wait, lookAgain, isNews);
   // Either the client has left, or the database is about to close.
   if (wait.signal.aborted) throw new Refusal("unavailable", "The portal is stopping. Ask again.", 1);
   return result;

@@ -1,6 +1,7 @@
 import type { Commit } from "@/lib/evidence/commit";
 import { type Actor, type EntryData, PORTAL } from "@/lib/protocol/entries";
 import type { Hold } from "@/prisma/generated/client";
+import { outcomeTopics } from "./hold-wakeups";
 import { holdChange, type LaterHoldType } from "./project-hold";
 
 type Details<Type extends LaterHoldType> = Omit<EntryData<Type>, "hold" | "gate" | "hold_id">;
@@ -16,7 +17,7 @@ export function appendToHold<Type extends LaterHoldType>(commit: Commit, hold: H
   const data = { hold: hold.id, gate: hold.gateId, hold_id: hold.holdId, ...details } as EntryData<Type>;
   const change = holdChange(type, data, commit.append(type, actor, data), hold);
   Object.assign(hold, change);
-  if (change.status) commit.wake(`feed:${hold.gateId}`);
+  if (change.status) for (const topic of outcomeTopics(hold)) commit.wake(topic);
   return change;
 }
 

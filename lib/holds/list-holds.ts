@@ -6,6 +6,8 @@ import type { Reader } from "@/lib/platform/platform";
 import { ENVIRONMENT_SPELLINGS } from "@/lib/protocol/fold";
 import type { HoldItem, InboxQuery, RecentReasons } from "@/lib/protocol/inbox-api";
 import { onlyOwn, type Person, roleMay } from "@/lib/protocol/permissions";
+import { HOLD_JOINS, HOLD_TEXT } from "@/lib/search/blocks";
+import { findRows } from "@/lib/search/find-rows";
 import { type Hold, Prisma } from "@/prisma/generated/client";
 import { expireHolds } from "./expire-holds";
 import { holdItemsOf } from "./hold-items";
@@ -21,9 +23,6 @@ interface Ordering {
   beyond: Prisma.Sql;
 }
 
-const SEARCHED = sql`concat_ws(' ', hold.id, hold.hold_id, hold.decision_id, hold.verb, hold.environment, hold.system, hold.agent_id, hold.session, hold.rule,
-  hold.decided_by, hold.closed_reason, gate.name, envelope.summary)`;
-
 export async function listHolds(portal: Portal, person: Person, query: InboxQuery): Promise<Page<HoldItem>> {
   // Reading must go on while the log refuses to append.
   await expireHolds(portal).catch((error: unknown) => {
@@ -32,18 +31,21 @@ export async function listHolds(portal: Portal, person: Person, query: InboxQuer
   const ordering = orderingOf(query.status);
   const cursor = readCursor(query.cursor, ordering.keyLength);
   return portal.log.snapshot(async (reader) => {
-    const found = await reader.db.$queryRaw<{ id: string }[]>`
-      SELECT hold.id FROM hold
-      LEFT JOIN gate ON gate.id = hold.gate_id
-      LEFT JOIN envelope ON envelope.org_id = hold.org_id AND envelope.entry_index = hold.opened_index
-      WHERE hold.org_id = ${reader.orgId} AND ${ordering.filter}
+    const isByClosing = query.status !== undefined && query.status !== "pending";
+    const read = (where: Prisma.Sql): Promise<{ id: string; key: bigint }[]> => reader.db.$queryRaw`
+      SELECT hold.id, ${isByClosing ? sql`hold.closed_index` : sql`hold.opened_index`} AS key FROM hold ${HOLD_JOINS}
+      WHERE hold.org_id = ${reader.orgId} AND ${where} AND ${ordering.filter}
         AND ${equalsIfGiven(sql`hold.gate_id`, query.gate)}
         AND ${equalsIfGiven(sql`hold.requester_id`, onlyOwn(person))}
         AND ${query.mine === "true" ? awaits(person) : sql`TRUE`}
         AND ${inEnvironment(query.environment)}
-        AND ${containsWords(SEARCHED, query.q)}
+        AND ${containsWords(HOLD_TEXT, query.q)}
         AND ${cursor.length > 0 ? sql`(${ordering.key}) ${ordering.beyond} (${Prisma.join(cursor)})` : sql`TRUE`}
       ORDER BY ${ordering.order} LIMIT ${query.limit + 1}`;
+    const filters = [query.gate, onlyOwn(person), query.status === "closed" ? undefined : query.status];
+    const search = { kind: "hold" as const, q: query.q, filters, column: sql`hold.closed_index`, before: isByClosing ? cursor[0] : undefined, limit: query.limit + 1 };
+    // Only holds that have ended are indexed.
+    const found = await (query.status === "pending" || query.mine === "true" ? read(sql`TRUE`) : findRows(reader, search, read));
     const ids = found.map(({ id }) => id);
     const holds = new Map((await reader.db.hold.findMany({ where: { id: { in: ids } } })).map((hold) => [hold.id, hold]));
     const page = pageOf(ids.flatMap((id) => holds.get(id) ?? []), query.limit, ordering.keyOf);
@@ -59,7 +61,7 @@ export function countPending({ db, orgId }: Reader, person: Person): Promise<num
 export async function readRecentReasons({ db, orgId }: Reader, person: Person): Promise<RecentReasons> {
   const holds = await db.$queryRaw<{ status: string; reason: string }[]>`
     SELECT status::text, closed_reason AS reason
-    FROM (SELECT * FROM hold WHERE org_id = ${orgId} AND closed_index IS NOT NULL ORDER BY closed_index DESC LIMIT 1000) latest
+    FROM (SELECT status, closed_reason, closed_index, decided_by FROM hold WHERE org_id = ${orgId} AND closed_index IS NOT NULL ORDER BY closed_index DESC LIMIT 1000) latest
     WHERE decided_by = ${person.email} AND length(closed_reason) <= 200 ORDER BY closed_index DESC`;
   const reasons = (status: HoldItem["status"]): string[] => [...new Set(holds.filter((hold) => hold.status === status).map((hold) => hold.reason))].slice(0, 3);
   return { approve: reasons("approved"), deny: reasons("denied") };

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { toHex } from "@/lib/base/bytes";
 import { Refusal } from "@/lib/base/errors";
 import { knownTime, MINUTE } from "@/lib/base/time";
@@ -10,6 +11,7 @@ import { now } from "@/lib/platform/clock";
 import type { Entry } from "@/lib/protocol/entries";
 import type { FeedQuery, FeedRow } from "@/lib/protocol/gate-records";
 import type { Gate, Hold, Prisma } from "@/prisma/generated/client";
+import { holdTopic } from "./hold-wakeups";
 import { withdrawalReason } from "./project-hold";
 
 type Outcome = Pick<Hold, "holdId" | "closedIndex" | "closedAt" | "envelopeHash">;
@@ -22,13 +24,27 @@ const RECENT = 20n * MINUTE;
 const proved = new Set<string>();
 const MAX_PROVED = 100_000;
 
+const comingLooks = new Map<string, Promise<FeedRow[]>>();
+
 export function readFeed(portal: Portal, gate: Gate, query: FeedQuery, signal: AbortSignal): Promise<FeedRow[]> {
   let looks = 0;
-  const look = async (): Promise<FeedRow[]> => {
-    if (looks++ > 0) await requireGatesCurrent(portal, [gate]);
-    return readRows(portal, gate, query);
-  };
-  return portal.wakeups.until(`feed:${gate.id}`, { seconds: query.wait, signal }, look, (rows) => rows.length > 0);
+  const look = (): Promise<FeedRow[]> => (looks++ > 0 ? lookAgain(portal, gate, query) : readRows(portal, gate, query));
+  const topics = query.hold_id?.map((id) => holdTopic(gate.id, id)) ?? (`feed:${gate.id}` as const);
+  return portal.wakeups.until(topics, { seconds: query.wait, signal }, look, (rows) => rows.length > 0);
+}
+
+/** One outcome wakes all of a gate's pollers, most with the same cursor. They share a look, but only one that has not begun. */
+function lookAgain(portal: Portal, gate: Gate, query: FeedQuery): Promise<FeedRow[]> {
+  const key = JSON.stringify([portal.settings.dataDir, gate.tokenHash, query.since, query.hold_id]);
+  const look =
+    comingLooks.get(key) ??
+    setImmediate().then(async () => {
+      comingLooks.delete(key);
+      await requireGatesCurrent(portal, [gate]);
+      return readRows(portal, gate, query);
+    });
+  comingLooks.set(key, look);
+  return look;
 }
 
 /** The table only says where to look. Each row comes from the entry itself, and an approval only if the signed head covers it. */

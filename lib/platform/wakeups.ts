@@ -1,5 +1,5 @@
-/** `log` is any commit; `feed:<gate id>` is an outcome for that gate; `plans` is a model's answer. */
-export type Topic = "log" | "plans" | `feed:${string}`;
+/** `log` is any commit; `feed:<gate id>` is an outcome for that gate, and `hold:…` for one hold; `plans` is a model's answer. */
+export type Topic = "log" | "plans" | `feed:${string}` | `hold:${string}`;
 
 export interface Wait {
   seconds: number;
@@ -7,7 +7,7 @@ export interface Wait {
   signal: AbortSignal;
 }
 
-/** A wake-up can be lost, for instance while the listening connection is down, so waiters also look unasked. */
+/** A wake-up can be lost, for instance while the listening connection is down, so waiters also look unasked. Those for one hold can be thousands, so `watchOutcomes` looks for them. */
 const RECHECK_MS = 5000;
 
 /** Lets a request wait for a commit without holding a database connection. A wake-up is only a hint to look again. */
@@ -23,11 +23,13 @@ export class Wakeups {
   }
 
   /** Returns the first result of `look` that `isNews`, or the last one when the wait is over. */
-  async until<Result>(topic: Topic, { seconds, signal }: Wait, look: () => Promise<Result>, isNews: (result: Result) => boolean): Promise<Result> {
+  async until<Result>(topic: Topic | Topic[], { seconds, signal }: Wait, look: () => Promise<Result>, isNews: (result: Result) => boolean): Promise<Result> {
     const endsAt = performance.now() + seconds * 1000;
+    const topics = [topic].flat();
+    const recheckMs = topics.every((one) => one.startsWith("hold:")) ? Infinity : RECHECK_MS;
     for (;;) {
       // Listening starts before looking, or a commit between the two would be missed.
-      const alarm = this.#alarm(topic, Math.min(RECHECK_MS, endsAt - performance.now()), signal);
+      const alarm = this.#alarm(topics, Math.min(recheckMs, endsAt - performance.now()), signal);
       try {
         const result = await look();
         if (isNews(result) || performance.now() >= endsAt) return result;
@@ -39,18 +41,16 @@ export class Wakeups {
     }
   }
 
-  #alarm(topic: Topic, millis: number, signal: AbortSignal): { rung: Promise<void>; cancel(): void } {
+  #alarm(topics: Topic[], millis: number, signal: AbortSignal): { rung: Promise<void>; cancel(): void } {
     let ring = (): void => {};
     const rung = new Promise<void>((resolve) => (ring = () => resolve()));
-    const waiters = this.#waiters.get(topic) ?? new Set();
-    this.#waiters.set(topic, waiters.add(ring));
+    for (const topic of topics) this.#waiters.set(topic, (this.#waiters.get(topic) ?? new Set()).add(ring));
     const timer = setTimeout(ring, signal.aborted ? 0 : Math.max(0, Math.ceil(millis)));
     signal.addEventListener("abort", ring);
     const cancel = (): void => {
       clearTimeout(timer);
       signal.removeEventListener("abort", ring);
-      waiters.delete(ring);
-      if (waiters.size === 0) this.#waiters.delete(topic);
+      for (const topic of topics) if (this.#waiters.get(topic)?.delete(ring) && this.#waiters.get(topic)?.size === 0) this.#waiters.delete(topic);
     };
     return { rung, cancel };
   }

@@ -17,7 +17,9 @@ export class Direct {
 
   async query<Row extends object>({ text, values }: Prisma.Sql): Promise<Row[]> {
     const ask = (): Promise<pg.QueryResult<Row>> => this.connection.query<Row>({ text, values, types: TYPES });
-    return (await (this.#isPipelined ? ask() : (this.#last = this.#last.then(ask)))).rows;
+    const result = this.#isPipelined ? ask() : this.#last.then(ask);
+    this.#last = result;
+    return (await result).rows;
   }
 
   /** On Postgres it returns at once, so that this process and the database work at the same time. A failure shows at `flush`. */

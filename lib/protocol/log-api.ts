@@ -34,6 +34,8 @@ export const logSummary = z.object({
   checkpoint: z.string(),
   /** Null when the checkpoint does not carry this portal's signature. */
   head: z.object({ size: z.int(), root: z.string() }).nullable(),
+  /** Search reads these one by one, so it is slow while they are many. */
+  unindexed_entries: z.int(),
 });
 
 export const statusQuery = z.object({ after: z.string().optional(), wait: waitSeconds });

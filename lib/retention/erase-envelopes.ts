@@ -2,6 +2,7 @@ import type { Commit } from "@/lib/evidence/commit";
 import { changeHolds } from "@/lib/holds/change-hold";
 import { endHold } from "@/lib/holds/end-holds";
 import type { Actor, EntryData } from "@/lib/protocol/entries";
+import { forgetErased } from "@/lib/search/blocks";
 
 /** Removes the envelopes beside these entries, with their salts, their search copies and the stored bundles that hold one. */
 export async function eraseEnvelopes(commit: Commit, actor: Actor, entryIndexes: bigint[], why: Pick<EntryData<"envelopes.erased">, "cause" | "reason">): Promise<number> {
@@ -17,6 +18,7 @@ export async function eraseEnvelopes(commit: Commit, actor: Actor, entryIndexes:
   const attestations = bundles.map(({ id }) => id);
   const { index: erasedIndex } = commit.append("envelopes.erased", actor, { entries: entryIndexes.map(Number), attestations, ...why });
   await db.envelope.deleteMany({ where: { orgId, entryIndex: { in: entryIndexes } } });
+  await forgetErased(commit, entryIndexes);
   await db.erasure.createMany({ data: entryIndexes.map((entryIndex) => ({ orgId, entryIndex, erasedIndex })) });
   await db.bundleChunk.deleteMany({ where: { attestationId: { in: attestations } } });
   await db.attestation.updateMany({ where: { id: { in: attestations } }, data: { erasedIndex, envelopes: [] } });

@@ -4,6 +4,7 @@ import { buildNextExport, removeOldSpools } from "@/lib/exports/build-next-expor
 import { requestDueExports } from "@/lib/exports/schedule";
 import { forgetOldRefusals } from "@/lib/gates/refusals";
 import { expireHolds } from "@/lib/holds/expire-holds";
+import { watchOutcomes } from "@/lib/holds/hold-wakeups";
 import { remindHolds } from "@/lib/holds/remind-holds";
 import { startNotifying } from "@/lib/notify/start-notifying";
 import { forgetOldAttempts } from "@/lib/people/check-password";
@@ -17,6 +18,7 @@ import { repeat, type Stop } from "@/lib/platform/repeat";
 import type { Settings } from "@/lib/platform/settings";
 import { Wakeups } from "@/lib/platform/wakeups";
 import { eraseOldEnvelopes } from "@/lib/retention/retention-time";
+import { indexBlocks } from "@/lib/search/index-blocks";
 
 export interface PortalOptions extends DatabaseEvents {
   /** Off only to show that no outcome depends on it. */
@@ -62,6 +64,8 @@ function startTimedWork(portal: Portal): Stop[] {
   return [
     repeat("Expiring holds", 500, logger, () => expireHolds(portal)),
     repeat("Logging reminders", 1000, logger, () => remindHolds(portal)),
+    repeat("Looking for other servers' outcomes", 2000, logger, watchOutcomes(portal)),
+    repeat("Indexing for search", 1000, logger, (stopping) => indexBlocks(portal, stopping)),
     startNotifying(portal),
     repeat("Tidying the database", 5 * 60_000, logger, tidy),
     repeat("Erasing old commands", 60 * 60_000, logger, (stopping) => eraseOldEnvelopes(portal, stopping)),

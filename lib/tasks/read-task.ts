@@ -9,6 +9,7 @@ import { differingColumn } from "@/lib/evidence/compare-projection";
 import type { Portal } from "@/lib/evidence/log";
 import { proveEntry } from "@/lib/evidence/prove";
 import { statusAt } from "@/lib/holds/hold-items";
+import { holdTopic } from "@/lib/holds/hold-wakeups";
 import { verifyHold } from "@/lib/holds/verify-hold";
 import { now } from "@/lib/platform/clock";
 import type { Reader } from "@/lib/platform/platform";
@@ -36,7 +37,7 @@ export async function followTask(portal: Portal, submitter: Submitter, id: strin
   };
   const task = await portal.wakeups.until("plans", { seconds, signal }, look, ({ no_plan }) => no_plan?.code !== "planning");
   if (until === "planned" || task.review?.status !== "pending") return task;
-  return portal.wakeups.until(`feed:${task.gate?.id ?? NO_GATE.id}`, { seconds: (endsAt - performance.now()) / 1000, signal }, look, ({ review }) => review?.status !== "pending");
+  return portal.wakeups.until(holdTopic(task.gate?.id ?? NO_GATE.id, task.hold_id ?? ""), { seconds: (endsAt - performance.now()) / 1000, signal }, look, ({ review }) => review?.status !== "pending");
 }
 
 /** A hold that was altered must still open, to say so. */

@@ -402,6 +402,17 @@ CREATE TABLE "task" (
 );
 
 -- CreateTable
+CREATE TABLE "search_block" (
+    "org_id" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "version" INTEGER NOT NULL,
+    "words" tsvector,
+    "counts" INTEGER[],
+
+    CONSTRAINT "search_block_pkey" PRIMARY KEY ("org_id","number")
+);
+
+-- CreateTable
 CREATE TABLE "attestation" (
     "id" TEXT NOT NULL,
     "org_id" TEXT NOT NULL,
@@ -526,6 +537,9 @@ CREATE INDEX "task_org_id_asked_at_idx" ON "task"("org_id", "asked_at");
 CREATE UNIQUE INDEX "task_org_id_entry_index_key" ON "task"("org_id", "entry_index");
 
 -- CreateIndex
+CREATE INDEX "search_block_words_idx" ON "search_block" USING GIN ("words") WITH (fastupdate = off);
+
+-- CreateIndex
 CREATE INDEX "attestation_org_id_status_idx" ON "attestation"("org_id", "status");
 
 -- CreateIndex
@@ -558,6 +572,7 @@ ALTER TABLE "agent_credential" ADD CONSTRAINT "agent_credential_registration_id_
 -- What the Prisma schema cannot say.
 
 -- Ids are compared at every insert, and a locale's order costs several times what that of bytes does.
+ALTER TABLE "hold" ALTER "decision_id" TYPE TEXT COLLATE "C", ALTER "session" TYPE TEXT COLLATE "C";
 ALTER TABLE "decision" ALTER "decision_id" TYPE TEXT COLLATE "C", ALTER "nonce_hash" TYPE TEXT COLLATE "C", ALTER "session" TYPE TEXT COLLATE "C", ALTER "agent_id" TYPE TEXT COLLATE "C";
 
 CREATE UNIQUE INDEX "member_current_email_key" ON "member"("org_id", "email") WHERE "removed_at" IS NULL;
@@ -565,6 +580,7 @@ CREATE UNIQUE INDEX "member_current_sso_key" ON "member"("org_id", "sso_issuer",
 CREATE INDEX "log_entry_type_idx" ON "log_entry"("org_id", "type", "index") WHERE "type" <> 'decision.received' AND "type" <> 'decision.made';
 CREATE INDEX "envelope_action_idx" ON "envelope"("org_id", "action_key", "entry_index") WHERE "action_key" IS NOT NULL;
 CREATE INDEX "hold_renewal_idx" ON "hold"("gate_id", "session") WHERE "renews_budget";
+CREATE INDEX "search_block_due_idx" ON "search_block"("org_id", "number") WHERE "words" IS NULL;
 CREATE INDEX "log_entry_hold_idx" ON "log_entry"("hold", "index") WHERE "hold" IS NOT NULL;
 CREATE INDEX "decision_hold_idx" ON "decision"("gate_id", "hold_id") WHERE "hold_id" IS NOT NULL;
 CREATE INDEX "decision_session_idx" ON "decision"("gate_id", "session", "entry_index") WHERE "session" IS NOT NULL;
