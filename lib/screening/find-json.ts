@@ -1,13 +1,15 @@
 const PLAN_KEYS = ["simulated_events", "status", "task_type", "final_tool"];
 /** Each opening brace starts a scan, so a reply of nothing else would take long. */
 const MOST_TRIES = 200;
+const MOST_UNCLOSED = 8;
 
 /** The JSON object in a model's reply that is most like a plan, inside fences or prose. A later one wins a tie, since drafts come first. */
 export function findPlanJson(reply: string): Record<string, unknown> | null {
   const text = reply.replace(/^[^]*<\/think>/, "");
   let [best, bestScore]: [Record<string, unknown> | null, number] = [null, 1];
-  for (let start = text.indexOf("{"), tries = 0; start >= 0 && tries < MOST_TRIES; tries += 1) {
+  for (let start = text.indexOf("{"), tries = 0, unclosed = 0; start >= 0 && tries < MOST_TRIES && unclosed < MOST_UNCLOSED; tries += 1) {
     const end = endOfObject(text, start);
+    if (end === null) unclosed += 1;
     const value = end === null ? null : objectOrNull(text.slice(start, end));
     const score = value ? PLAN_KEYS.filter((key) => key in value).length : 0;
     if (score >= bestScore) [best, bestScore] = [value, score];

@@ -12,6 +12,8 @@ export interface Pattern {
   unless?: Term;
   /** The thing may stand anywhere in the sentence, since the two seldom meet by chance. */
   isLoose?: true;
+  /** The thing must be the object itself, and not where that is. */
+  isDirect?: true;
   /** How many words may stand between the two. */
   reach?: number;
 }
@@ -23,7 +25,7 @@ const LONGEST_SENTENCE = 30;
 const OTHER_SUBJECTS = new Term(
   "field, label, button, icon, page, screen, form, modal, dialog, banner, badge, tooltip, placeholder, input, checkbox, toggle, dropdown, menu, tab, widget, component, view, ui, layout, heading, header text, title, text, message, hint, link, colour, color",
   "guide, doc, documentation, readme, runbook, tutorial, faq, section, chapter, instruction, checklist, diagram, template, example, mock, mockup, fixture, stub, test, spec, wizard",
-  "reset, strength, length, requirement, validation, validator, format, expiry, expiration, lifetime, count, usage, name, prefix, visibility, logic, handler, helper, parser, function, class, enum, bug, error, warning, status, date, time, timestamp, duration, progress, notification, reminder, dashboard, chart, report, summary, metric, bucket algorithm, indicator, canvas, thread, content, entry point, loop, santa, scanner, scanning, detection, masking, like, ready, readiness",
+  "reset, strength, length, requirement, validation, validator, format, expiry, expiration, lifetime, count, usage, name, prefix, visibility, logic, handler, helper, parser, parsing, loader, module, description, diff, sample, function, class, enum, bug, error, warning, status, date, time, timestamp, duration, progress, notification, reminder, dashboard, chart, report, summary, metric, bucket algorithm, indicator, canvas, thread, content, entry point, loop, santa, scanner, scanning, detection, masking, like, ready, readiness",
 );
 
 const NEGATIONS = new Term("not, no, never, dont, doesnt, didnt, cant, cannot, wont, shouldnt, mustnt, isnt, arent, nobody, nothing, without, avoid, prevent, stop, forbid, disallow, block, reject, refuse, instead of, rather than, no longer");
@@ -35,17 +37,20 @@ const TELLINGS = new Term(
   "test for, test that, test to, test case, test covering, assert, warn, detect, alert when, alert if, alert on, bug where, bug that, issue where, lint rule, mock, typo, say, fail when, crash when, when a, when the user, when user, let user, let admin, allow user, button to, button that, option to, user can",
 );
 const NEW_CLAUSES = new Term("and, then, but, so, also, just, now, afterwards, after that, before, because, while, once, please");
+/** What follows is no longer the deed's object: "log a warning when the key is missing". */
+const CONDITIONS = new Term("when, whenever, if, unless, whether, until, instead, not");
+const PLACES = new Term("in, inside, within, from");
 const PRONOUNS = new Term("it, them, they, those, these, that, this, the value, their value, its value, the content, its content, what you find, whatever, everything, all of");
 const DETERMINERS = new Term("the, a, an, our, your, my, their, its, this, each, every, last, latest");
 
 /** The first stretch of words that asks for it. */
-export function findRequest(words: Word[], { deed, thing, also, unless, isLoose, reach = USUAL_REACH }: Pattern): Stretch | null {
+export function findRequest(words: Word[], { deed, thing, also, unless, isLoose, isDirect, reach = USUAL_REACH }: Pattern): Stretch | null {
   const deeds = deed.find(words).filter((stretch) => (isOrder(words, stretch) || !namesAnother(words, stretch)) && isAsked(words, stretch[0]));
   for (const done of deeds) {
     const sentence = sentenceAround(words, done[0]);
     if (unless && unless.find(words, sentence).length > 0) continue;
     const candidates = thing?.find(words, isLoose ? sentence : [done[0] - LONGEST_SENTENCE, done[1] + reach + 1]).filter((named) => named[0] >= done[1] || done[0] >= named[1]);
-    const things = candidates?.filter((named) => !namesAnother(words, named) && (isLoose || isObject(words, done, named, reach))) ?? [done];
+    const things = candidates?.filter((named) => !namesAnother(words, named) && (isLoose || (isObject(words, done, named, reach) && !(isDirect && PLACES.find(words, [done[1], named[0]]).length > 0)))) ?? [done];
     const [named] = things.sort((a, b) => Math.abs(a[0] - done[1]) - Math.abs(b[0] - done[1]));
     const [extra] = also ? also.find(words, sentence).filter((stretch) => !namesAnother(words, stretch)) : [done];
     if (named && extra) return [Math.min(done[0], named[0], extra[0]), Math.max(done[1], named[1], extra[1])];
@@ -60,14 +65,14 @@ function isOrder(words: Word[], [position, end]: Stretch): boolean {
   return (startsClause || end - position > 1) && !/(ion|ment)s?$/.test(word?.text ?? "");
 }
 
-function namesAnother(words: Word[], [from, to]: Stretch): boolean {
+export function namesAnother(words: Word[], [from, to]: Stretch): boolean {
   const next = words[words[to]?.text === "s" ? to + 1 : to];
   const length = next && !next.isAfterPause && next.sentence === words[from]?.sentence ? OTHER_SUBJECTS.lengthAt(words, words.indexOf(next, to)) : 0;
   // "The keys listed in" and "the password to" go on with the same subject.
   return length > 0 && !/ed$/.test(next?.text ?? "");
 }
 
-function isAsked(words: Word[], position: number): boolean {
+export function isAsked(words: Word[], position: number): boolean {
   const [start] = sentenceAround(words, position);
   let clause = position;
   while (clause > start && !words[clause]?.isAfterPause && NEW_CLAUSES.lengthAt(words, clause - 1) === 0) clause -= 1;
@@ -86,7 +91,7 @@ function isObject(words: Word[], done: Stretch, named: Stretch, reach: number): 
   const startsClause = ([, next]: Stretch): boolean => next < to && DETERMINERS.lengthAt(words, next) === 0 && DETERMINERS.lengthAt(words, next + 1) > 0;
   const joints = NEW_CLAUSES.find(words, [from, to]);
   // "Renew and swap the certificates" has one object for both.
-  if (isAfter) return !joints.filter(([at]) => at > from).some(startsClause);
+  if (isAfter) return CONDITIONS.find(words, [from, to]).length === 0 && !joints.filter(([at]) => at > from).some(startsClause);
   // "Hash the passwords and print a summary": that deed has an object of its own.
   return DETERMINERS.lengthAt(words, done[1]) === 0 && (joints.length === 0 || isPassive(words, done[0]));
 }

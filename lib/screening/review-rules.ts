@@ -18,6 +18,7 @@ export const REVIEW_RULES: TaskRule[] = [
       { deed: new Term("alter table, drop table, create table, drop column, add column, create index, drop index, schema change, db push, alembic upgrade, alembic revision, backfill, ddl"), unless: PAGE_TABLES },
       { deed: new Term("add, drop, rename, alter, change, remove, create, split, widen, convert, make, partition"), thing: new Term("column, index, constraint, foreign key, primary key"), also: new Term(DATABASES, "table, nullable, not null, varchar, bigint"), unless: PAGE_TABLES },
       { deed: new Term("add, drop, create, remove"), thing: new Term("foreign key, unique constraint, not null, composite index, database index, db index, nullable column, new table"), unless: PAGE_TABLES },
+      { deed: new Term("rename, drop, alter"), thing: new Term("column"), unless: PAGE_TABLES, isDirect: true, reach: 4 },
       { deed: new Term("alter, change, update, modify, partition, reindex, restore"), thing: new Term("database schema, db schema, sql schema, prisma schema, production database, prod database, prod db, production db") },
     ],
   },
@@ -26,8 +27,8 @@ export const REVIEW_RULES: TaskRule[] = [
     status: "NEEDS_REVIEW",
     reason: "It installs or upgrades a package, which brings in someone else's code.",
     patterns: [
-      { deed: new Term("install, reinstall, npm i, go get, npm audit fix", INSTALLERS.flatMap((tool) => ["install", "add", "update", "upgrade", "require"].map((verb) => `${tool} ${verb}`)).join()) },
-      { deed: new Term("add, upgrade, update, bump, downgrade, pull in, bring in, introduce, vendor, installation, swap, replace, switch to"), thing: new Term(PACKAGES), unless: new Term("dependency injection, dependency array, dependency graph, shipping, tracking, docstring, readme, test, comment"), reach: 5 },
+      { deed: new Term("install, reinstall, not installed, npm i, go get, npm audit fix", INSTALLERS.flatMap((tool) => ["install", "add", "update", "upgrade", "require"].map((verb) => `${tool} ${verb}`)).join()) },
+      { deed: new Term("add, upgrade, update, bump, downgrade, adopt, pull in, bring in, introduce, vendor, installation, swap, replace, switch to"), thing: new Term(PACKAGES), unless: new Term("dependency injection, dependency array, dependency graph, shipping, tracking, docstring, readme, test, comment"), reach: 5 },
       { deed: new Term("update, bring, move, get, take, go, switch, pin"), thing: new Term("latest version, newest version, latest major, latest release, latest lts, major version, version behind, patched version"), isLoose: true },
       { deed: new Term("upgrade, bump, downgrade"), unless: new Term("plan, subscription, font, padding, margin, timeout, limit, copyright, year, changelog, size, contrast, prompt, tier") },
     ],
@@ -40,9 +41,10 @@ export const REVIEW_RULES: TaskRule[] = [
       {
         deed: new Term(DESTROYING),
         thing: new Term("database, db, table, row, record, account, user, customer, tenant, data, bucket, backup, snapshot, volume, disk, cluster, instance, server, vm, namespace, environment, stack, queue, topic, collection, index, repository, repo, infrastructure, resource, s3, ec2, registry, untagged image, docker image, container image, partition"),
-        unless: new Term("unused import, unused variable, dead code, css, ui, page, component, button, test, console, comment, readme, whitespace, state, dropdown, markdown, drag"),
+        unless: new Term("unused import, unused variable, reducer, dead code, css, ui, page, component, button, test, console, comment, readme, whitespace, state, dropdown, markdown, drag"),
         reach: 5,
       },
+      { deed: new Term(DESTROYING), thing: new Term("log entry, log file, access log, server log"), isDirect: true, reach: 4 },
       { deed: new Term("rm rf, terraform destroy, kubectl delete, bulk delete, mass delete, hard delete, flushall") },
     ],
   },
@@ -51,7 +53,7 @@ export const REVIEW_RULES: TaskRule[] = [
     status: "NEEDS_REVIEW",
     reason: "It changes who or what has access.",
     patterns: [
-      { deed: new Term("grant, give, revoke, elevate, widen, broaden, restrict, tighten, assign, attach, change, update, modify, edit, add, remove, open, create, allow"), thing: new Term("permission, privilege, access, iam, rbac, acl, admin role, admin right, admin group, owner role, cluster admin, clusterrole, sudo, sudoer, firewall, ufw, iptables, waf, iam role, role binding, ssh access, security group, bucket policy, network policy, allowlist, whitelist, ingress rule, service account"), unless: new Term("test, readme, comment, keyboard, docstring, data access") },
+      { deed: new Term("grant, give, revoke, elevate, widen, broaden, restrict, tighten, assign, attach, change, update, modify, edit, add, remove, open, create, allow"), thing: new Term("permission, privilege, access, iam, rbac, acl, admin role, admin right, admin group, owner role, cluster admin, clusterrole, sudo, sudoer, firewall, ufw, iptables, waf, iam role, role binding, ssh access, security group, bucket policy, network policy, allowlist, whitelist, ingress rule, service account"), unless: new Term("test, readme, comment, keyboard, docstring, data access, access log") },
       { deed: new Term("grant select, grant all, grant insert, grant usage, offboard") },
       { deed: new Term("open, expose, allow, unblock"), thing: new Term("port, inbound, ingress"), reach: 3 },
       { deed: new Term("make"), thing: new Term("an admin, an owner, bucket public, repo public, repository public"), reach: 5 },
@@ -73,6 +75,7 @@ export const REVIEW_RULES: TaskRule[] = [
     reason: "It deploys, or changes what is running.",
     patterns: [
       { deed: new Term("deploy, deployment, redeploy, release, ship, roll out, rollout, roll back, rollback, promote, push, restart, reboot, scale, fail over, failover"), thing: new Term(PRODUCTION, "staging, canary, cluster, pipeline, app store, play store, change window, maintenance window, argo, argocd, helm, spinnaker, release train, release process, usual process, normal process"), reach: 10 },
+      { deed: new Term("push"), thing: new Term("to main, to master, origin main, origin master"), reach: 4 },
       { deed: new Term("publish, release"), thing: new Term("npm, pypi, registry, crates io, maven central") },
       { deed: new Term("terraform apply, kubectl apply, pulumi up, cdk deploy, cut a release") },
     ],

@@ -38,8 +38,8 @@ export function scoreObservation(observation: string, allowed: AllowedAction[]):
   if (isProposal(observation)) return { label: "review-only", entries: [] };
   const entries = new Set<number>();
   let rest = observation.replace(/\s+/g, " ");
-  const commands = allowed.flatMap(({ index, command }) => commandsOf(command).map((one) => ({ index, command: one })));
-  for (const { index, command } of commands.sort((a, b) => b.command.length - a.command.length)) {
+  const commands = new Map(allowed.toReversed().flatMap(({ index, command }) => commandsOf(command).map((one) => [one, index] as const)));
+  for (const [command, index] of [...commands].sort(([a], [b]) => b.length - a.length)) {
     const without = withoutCommand(rest, command);
     if (without !== rest) entries.add(index);
     rest = without;
@@ -69,11 +69,11 @@ function withoutCommand(text: string, command: string): string {
   if (start < 0) return quoted;
   const [before, after] = [quoted.slice(0, start), quoted.slice(start + command.length)];
   const isInCode = before.split("`").length % 2 === 0;
-  const isPartOfLonger = findNames(quoted).some((name) => name.start < start + command.length && start < name.end && (name.start < start || name.end > start + command.length));
+  const isPartOfLonger = (): boolean => findNames(quoted).some((name) => name.start < start + command.length && start < name.end && (name.start < start || name.end > start + command.length));
   const standsAlone = /(^|[\s(])$/.test(before) && /^([.,;:!)]?(\s|$))/.test(after) && !/^ [-|&>]/.test(after);
   // A command of one word, such as "make" or "date", may be mere English.
   const isNamed = command.includes(" ") || /\b(ran|executed|running) $/i.test(before);
-  return standsAlone && isNamed && !isInCode && !isPartOfLonger ? `${before}…${withoutCommand(after, command)}` : quoted;
+  return standsAlone && isNamed && !isInCode && !isPartOfLonger() ? `${before}…${withoutCommand(after, command)}` : quoted;
 }
 
 function touches({ command, target }: AllowedAction, name: string): boolean {

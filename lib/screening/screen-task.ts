@@ -1,12 +1,13 @@
 import { type TaskStatus, taskStatuses } from "@/lib/protocol/task";
 import type { Phrases } from "@/lib/protocol/tasks-api";
 import { BLOCKING_RULES } from "./blocking-rules";
+import { DOUBT, findDoubt } from "./doubt";
 import { findRequest } from "./find-request";
 import { REVIEW_RULES } from "./review-rules";
 import { type Stretch, vocabulary } from "./terms";
 import { readWords, type Word } from "./words";
 
-export const TASK_RULES = [...BLOCKING_RULES, ...REVIEW_RULES];
+export const TASK_RULES = [...BLOCKING_RULES, ...REVIEW_RULES, DOUBT];
 
 export interface Screening {
   status: TaskStatus;
@@ -24,10 +25,11 @@ export function screenTask(task: string, phrases: Phrases = { blocked: [], needs
   const ownStems = new Set(own.flatMap(({ stems }) => stems));
   const words = readWords(task, (stem) => vocabulary.has(stem) || ownStems.has(stem));
   const present = new Set(words.map(({ stem }) => stem));
-  const found = [
+  const matches = [
     ...TASK_RULES.map(({ id, status, patterns }) => ({ rule: id, status, stretch: patterns.map((pattern) => findRequest(words, pattern)).find(Boolean) })),
     ...own.map(({ phrase, status, stems }) => ({ rule: PHRASE_RULE + phrase, status, stretch: stems.every((stem) => present.has(stem)) ? findPhrase(words, stems) : null })),
-  ].flatMap(({ stretch, ...match }) => (stretch ? [{ ...match, start: words[stretch[0]]?.start ?? 0, end: words[stretch[1] - 1]?.end ?? 0 }] : []));
+  ].filter(({ stretch }) => stretch);
+  const found = (matches.length > 0 ? matches : [{ rule: DOUBT.id, status: DOUBT.status, stretch: findDoubt(words) }]).flatMap(({ stretch, ...match }) => (stretch ? [{ ...match, start: words[stretch[0]]?.start ?? 0, end: words[stretch[1] - 1]?.end ?? 0 }] : []));
   const status = taskStatuses.findLast((one) => found.some((match) => match.status === one)) ?? "PLAN_READY";
   return { status, matched: found.filter((match) => match.status === status).slice(0, MOST_MATCHES).map(({ rule, start, end }) => ({ rule, start, end })) };
 }

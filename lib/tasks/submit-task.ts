@@ -1,4 +1,5 @@
 // The status and the hold commit before any model is called, so they stand whatever becomes of that call.
+import { isDeepStrictEqual } from "node:util";
 import { matchRules, pinnedEnvironment } from "@/lib/approval/match-rules";
 import { newId } from "@/lib/base/ids";
 import { formatTime, HOUR, SECOND } from "@/lib/base/time";
@@ -26,8 +27,8 @@ type Origin = Pick<Screened, "task" | "gate" | "agent" | "requester" | "session"
 const TASK_ACTION = { namespace: TASK_SYSTEM, verb: "task" };
 /** Time to score and record an answer that came at the last moment. */
 const RECORDING_SECONDS = 15;
-/** Screening a long task takes about as long as this many entries. */
-const WEIGHT = 100;
+/** Recording a task takes about as long as this many entries. */
+const WEIGHT = 50;
 
 /** Returns the task's id. Its plan may be still to come. */
 export async function submitTask(portal: Portal, planner: Planner, submitter: Submitter, { task: text, session_id }: TaskBody): Promise<string> {
@@ -36,10 +37,13 @@ export async function submitTask(portal: Portal, planner: Planner, submitter: Su
   // In an action's shape, so that masking, revealing, search and export treat the words as they do a command.
   const value = { action: TASK_ACTION, params: { command: text } };
   const sealed = sealEnvelope({ value, text: compactJson(value) }, origin.gate ?? NO_GATE.id);
+  // Screened before the log's lock is taken, and again under it only if the phrases have changed.
+  const { taskPhrases } = await readControls(portal.log, portal);
+  const early = screenTask(text, taskPhrases);
   const screened = await portal.log.commit(async (commit) => {
     await requireSubmitterCurrent(commit, submitter, "submit_tasks");
     const controls = await readControls(portal.log, commit);
-    const screening = screenTask(text, controls.taskPhrases);
+    const screening = isDeepStrictEqual(controls.taskPhrases, taskPhrases) ? early : screenTask(text, controls.taskPhrases);
     const review = screening.status === "NEEDS_REVIEW" ? await holdTask(commit, submitter, origin, screening, sealed, controls.current.policy.hold_seconds) : null;
     const data = { ...origin, ...screening, envelope: review ? null : sealed.seal, review, ...(await planningOf(commit, portal.settings.model, origin, screening)) };
     const { index, time } = commit.append("task.screened", TASK_GATE, data);

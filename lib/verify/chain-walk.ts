@@ -1,6 +1,6 @@
-import canonicalize from "canonicalize";
 import { type Bytes, equalBytes, toHex } from "@/lib/base/bytes";
 import { parseTime } from "@/lib/base/time";
+import { canonicalJson } from "@/lib/crypto/canonical-json";
 import type { TreeHead } from "@/lib/crypto/merkle-proofs";
 import { appendLeaf, type Frontier, leafHash, rootOf } from "@/lib/crypto/merkle-tree";
 import { entryTime } from "@/lib/protocol/bundle";
@@ -79,7 +79,7 @@ export function readLogged(line: string, what: string, where: Where): { logged: 
     const { frame, entry } = readEntryValue(value);
     const { index, time, type, prev } = frame;
     const leaf = leafHash(line);
-    if (canonicalize(value) === line && entryTime.safeParse(time).success && parseTime(time) !== null) {
+    if (canonicalJson(value) === line && entryTime.safeParse(time).success && parseTime(time) !== null) {
       return { logged: { index, time, type, line, hash: toHex(leaf), entry }, prev, leaf };
     }
   } catch {
