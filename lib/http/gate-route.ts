@@ -26,7 +26,7 @@ export function gateRoute<Query extends z.ZodType, Out extends z.ZodType>(
     asGate(spec, exchange, async (gate) => {
       const { query } = await readInput(spec, exchange);
       await noteContact(exchange.portal, gate, { isPoll: true });
-      return handle({ ...exchange, query, gate });
+      return handle(Object.assign(exchange, { query, gate }));
     });
   return { ...spec, credential: "gate", run };
 }

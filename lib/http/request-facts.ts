@@ -8,6 +8,11 @@ export function headerOf(request: IncomingMessage, name: string): string | undef
   return Array.isArray(value) ? value.join(", ") : value;
 }
 
+/** Only its path and query mean anything. */
+export function parseTarget(target: string): URL | null {
+  return URL.parse(target.startsWith("/") ? `http://portal${target}` : target);
+}
+
 export function bearerOf(request: IncomingMessage): string | null {
   return /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1] ?? null;
 }

@@ -7,6 +7,8 @@ import { checkInput, checkStorable } from "@/lib/protocol/check-input";
 import type { Permission } from "@/lib/protocol/permissions";
 import type { Planner } from "@/lib/tasks/planner";
 import { readJson } from "./read-body";
+import { addressOf, parseTarget } from "./request-facts";
+import type { Visit } from "./visit";
 
 /** What every request is served with. */
 export interface Service {
@@ -16,13 +18,38 @@ export interface Service {
   planner: Planner;
 }
 
-export interface Exchange extends Service {
-  request: IncomingMessage;
-  params: Record<string, string>;
-  search: URLSearchParams;
-  address: string;
+/** What few requests need is worked out when asked for. A spread would lose those getters, so add to it with `Object.assign`. */
+export class Exchange implements Service {
+  readonly portal: Portal;
+  readonly refusals: RefusalBook;
+  readonly rateLimit: GateRateLimit;
+  readonly planner: Planner;
+  readonly request: IncomingMessage;
+
+  constructor(
+    service: Service,
+    readonly visit: Visit,
+    readonly params: Readonly<Record<string, string>>,
+  ) {
+    this.portal = service.portal;
+    this.refusals = service.refusals;
+    this.rateLimit = service.rateLimit;
+    this.planner = service.planner;
+    this.request = visit.request;
+  }
+
+  get search(): URLSearchParams {
+    return parseTarget(this.request.url ?? "")?.searchParams ?? new URLSearchParams();
+  }
+
+  get address(): string {
+    return addressOf(this.request, this.portal.settings.trustedProxies);
+  }
+
   /** Aborts when the client leaves or the server stops. */
-  signal: AbortSignal;
+  get signal(): AbortSignal {
+    return this.visit.signal;
+  }
 }
 
 export interface Reply {
@@ -71,7 +98,7 @@ export function openRoute<Query extends z.ZodType, Body extends z.ZodType, Out e
   spec: RouteSpec<Query, Body, Out>,
   handle: (call: Exchange & Input<Query, Body>) => Outcome<Out>,
 ): Route {
-  return { ...spec, credential: "none", run: async (exchange) => replyOf(spec, await handle({ ...exchange, ...(await readInput(spec, exchange)) })) };
+  return { ...spec, credential: "none", run: async (exchange) => replyOf(spec, await handle(Object.assign(exchange, await readInput(spec, exchange)))) };
 }
 
 export async function readInput<Query extends z.ZodType, Body extends z.ZodType>(spec: RouteSpec<Query, Body>, exchange: Exchange): Promise<Input<Query, Body>> {

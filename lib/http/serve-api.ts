@@ -1,53 +1,50 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { errorStatuses, Refusal, systemCode } from "@/lib/base/errors";
 import { isDatabaseFault } from "@/lib/platform/database";
 import type { Logger } from "@/lib/platform/logger";
-import { addressOf } from "./request-facts";
-import { jsonReply, type Reply, type Route, type Service } from "./route";
-import { routes } from "./routes";
+import type { Match } from "./find-route";
+import { Exchange, jsonReply, type Reply, type Route, type Service } from "./route";
+import type { Visit } from "./visit";
 
-const patterns = routes.map((route) => ({ route, pattern: new RegExp(`^${route.path.replaceAll(".", "\\.").replace(/\{(\w+)\}/g, "(?<$1>[^/]+)")}/?$`) }));
-
-export function isApiPath(pathname: string): boolean {
-  return pathname.startsWith("/api/v1/") || pathname.startsWith("/v1/") || pathname === "/readyz";
-}
-
-export async function serveApi(service: Service, url: URL, request: IncomingMessage, response: ServerResponse, signal: AbortSignal): Promise<void> {
-  const { logger, settings } = service.portal;
-  const matching = patterns.filter(({ pattern }) => pattern.test(url.pathname));
-  const match = matching.find(({ route }) => route.method === (request.method === "HEAD" ? "GET" : request.method));
+export async function serveApi(service: Service, samePath: Match[], visit: Visit): Promise<void> {
+  const { logger } = service.portal;
+  const { method } = visit.request;
+  const match = samePath.find(({ route }) => route.method === (method === "HEAD" ? "GET" : method));
   let reply: Reply;
   try {
-    if (!match) throw noRoute(response, matching.map(({ route }) => route));
-    const params = match.pattern.exec(url.pathname)?.groups ?? {};
-    reply = await match.route.run({ ...service, request, params, search: url.searchParams, address: addressOf(request, settings.trustedProxies), signal });
+    reply = match ? await match.route.run(new Exchange(service, visit, match.params)) : noRoute(samePath);
   } catch (error) {
     reply = refusalReply(asRefusal(error, logger, match?.route));
   }
-  logger.debug({ method: request.method, route: match?.route.path, status: reply.status }, "Answered.");
-  await send(response, reply).catch((error: unknown) => {
+  logger.debug({ method, route: match?.route.path, status: reply.status }, "Answered.");
+  try {
+    await send(visit, reply);
+  } catch (error) {
+    visit.response.destroy();
     if (systemCode(error) !== "ERR_STREAM_PREMATURE_CLOSE") logger.error({ error, route: match?.route.path }, "A reply broke off.");
-  });
+  }
 }
 
 export function refusalReply({ code, message, retryAfterSeconds }: Refusal): Reply {
   return jsonReply(errorStatuses[code], { detail: message, code }, retryAfterSeconds ? { "Retry-After": String(retryAfterSeconds) } : {});
 }
 
-export async function send(response: ServerResponse, { status, type, body, headers }: Reply): Promise<void> {
-  const length = typeof body === "string" ? { "Content-Length": Buffer.byteLength(body) } : { "X-Accel-Buffering": "no" };
-  response.writeHead(status, { "Content-Type": type, "Cache-Control": "no-store", ...length, ...headers });
-  if (typeof body === "string") response.end(body);
-  else await pipeline(Readable.from(body), response);
+/** Node writes a list of headers straight out, provided that `setHeader` was never called. */
+export function send({ response, headers: common }: Visit, { status, type, body, headers }: Reply): Promise<void> | void {
+  const all = [...common, "Content-Type", type, "Cache-Control", "no-store"];
+  if (typeof body === "string") all.push("Content-Length", String(Buffer.byteLength(body)));
+  else all.push("X-Accel-Buffering", "no");
+  if (headers) all.push(...Object.entries(headers).flat());
+  response.writeHead(status, all);
+  if (typeof body !== "string") return pipeline(Readable.from(body), response);
+  response.end(body);
 }
 
-function noRoute(response: ServerResponse, samePath: Route[]): Refusal {
-  if (samePath.length === 0) return new Refusal("not_found", "There is no such route. /api/v1/openapi.json lists them all.");
-  const methods = samePath.map((route) => route.method);
-  response.setHeader("Allow", methods.join(", "));
-  return new Refusal("method_not_allowed", `This route takes ${methods.join(" or ")}.`);
+function noRoute(samePath: Match[]): Reply {
+  if (samePath.length === 0) return refusalReply(new Refusal("not_found", "There is no such route. /api/v1/openapi.json lists them all."));
+  const methods = samePath.map(({ route }) => route.method);
+  return { ...refusalReply(new Refusal("method_not_allowed", `This route takes ${methods.join(" or ")}.`)), headers: { Allow: methods.join(", ") } };
 }
 
 /** A 401 stops some clients for good, so a passing fault must never look like one. */

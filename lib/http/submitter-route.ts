@@ -17,7 +17,7 @@ export function submitterRoute<Query extends z.ZodType, Body extends z.ZodType, 
 ): Route {
   const run: Route["run"] = async (exchange) => {
     const submitter = await authenticateSubmitter(exchange, permission);
-    return replyOf(spec, await handle({ ...exchange, ...(await readInput(spec, exchange)), submitter }));
+    return replyOf(spec, await handle(Object.assign(exchange, await readInput(spec, exchange), { submitter })));
   };
   return { ...spec, credential: "person_or_engine", permission, run };
 }

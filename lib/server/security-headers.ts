@@ -3,12 +3,15 @@ import { randomBytes, toBase64 } from "@/lib/base/bytes";
 
 const NOTHING_ALLOWED = "default-src 'none'; base-uri 'none'; frame-ancestors 'none'";
 
-export function setSecurityHeaders(response: ServerResponse, isHttps: boolean): void {
-  response.setHeader("Content-Security-Policy", NOTHING_ALLOWED);
-  response.setHeader("X-Frame-Options", "DENY");
-  response.setHeader("X-Content-Type-Options", "nosniff");
-  response.setHeader("Referrer-Policy", "same-origin");
-  if (isHttps) response.setHeader("Strict-Transport-Security", "max-age=31536000");
+/** Names and values in turn. */
+export function securityHeaders(isHttps: boolean): string[] {
+  return Object.entries({
+    "Content-Security-Policy": NOTHING_ALLOWED,
+    "X-Frame-Options": "DENY",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    ...(isHttps && { "Strict-Transport-Security": "max-age=31536000" }),
+  }).flat();
 }
 
 /** Next reads the nonce from the request's header, and puts it on its own scripts. */

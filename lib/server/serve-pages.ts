@@ -1,10 +1,11 @@
-import type { IncomingMessage, Server, ServerResponse } from "node:http";
+import type { IncomingMessage, Server } from "node:http";
 import { Refusal } from "@/lib/base/errors";
 import type { Portal } from "@/lib/evidence/log";
 import { ADDRESS_HEADER, authOptionsWithSso } from "@/lib/http/auth-options";
 import { addressOf, loopbackAliasOf } from "@/lib/http/request-facts";
 import { refusalReply, send } from "@/lib/http/serve-api";
 import { personOfCookie } from "@/lib/http/session-cookie";
+import type { Visit } from "@/lib/http/visit";
 import { isSetUp } from "@/lib/people/first-admin";
 import { passkeyProblem } from "@/lib/people/passkey-site";
 import { readSso } from "@/lib/people/read-sso";
@@ -20,7 +21,7 @@ export interface PageOptions {
 }
 
 export interface Pages {
-  serve(url: URL, request: IncomingMessage, response: ServerResponse): Promise<void>;
+  serve(url: URL, visit: Visit): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -33,9 +34,11 @@ export async function startPages(portal: Portal, httpServer: Server, { isDev, de
   await app.prepare();
   const handle = app.getRequestHandler();
   return {
-    async serve(url, request, response) {
+    async serve(url, visit) {
+      const { request, response, headers } = visit;
       const refusal = bodyRefusal(request);
-      if (refusal) return send(response, refusalReply(refusal));
+      if (refusal) return send(visit, refusalReply(refusal));
+      for (let at = 0; at < headers.length; at += 2) response.setHeader(headers[at] as string, headers[at + 1] as string);
       const location = await redirectFor(portal, url, request);
       if (location) return void response.writeHead(307, { Location: location, "Cache-Control": "no-store" }).end();
       request.headers[ADDRESS_HEADER] = addressOf(request, portal.settings.trustedProxies);

@@ -1,18 +1,21 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { Refusal } from "@/lib/base/errors";
 import type { Portal } from "@/lib/evidence/log";
 import { GateRateLimit } from "@/lib/gates/rate-limit";
 import { RefusalBook } from "@/lib/gates/refusals";
+import { routesAt } from "@/lib/http/find-route";
+import { parseTarget } from "@/lib/http/request-facts";
 import { jsonReply, type Service } from "@/lib/http/route";
-import { isApiPath, refusalReply, send, serveApi } from "@/lib/http/serve-api";
+import { refusalReply, send, serveApi } from "@/lib/http/serve-api";
+import { Visit } from "@/lib/http/visit";
 import type { Stop } from "@/lib/platform/repeat";
 import type { Settings } from "@/lib/platform/settings";
 import { Planner } from "@/lib/tasks/planner";
 import { listen } from "./listen";
 import { openPortal, type PortalOptions } from "./open-portal";
-import { setSecurityHeaders } from "./security-headers";
+import { securityHeaders } from "./security-headers";
 import { type PageOptions, type Pages, startPages } from "./serve-pages";
 
 export interface ServerOptions extends PortalOptions {
@@ -35,7 +38,8 @@ export async function startServer(settings: Settings, options: ServerOptions): P
   const server = createServer({ keepAliveTimeout: 75_000, requestTimeout: 120_000 });
   // The port is taken first, so that a busy one is reported before the slow steps. Early requests wait for them.
   const url = await listen(server, settings);
-  const underWay = new Map<ServerResponse, AbortController>();
+  const underWay = new Set<Visit>();
+  const headers = securityHeaders(url.startsWith("https:"));
   const starting = start();
 
   async function start(): Promise<{ service: Service; pages: Pages | null; closePortal: Stop }> {
@@ -49,24 +53,22 @@ export async function startServer(settings: Settings, options: ServerOptions): P
     }
   }
 
-  async function answer(request: IncomingMessage, response: ServerResponse, signal: AbortSignal): Promise<void> {
+  async function answer(visit: Visit): Promise<void> {
     const { service, pages } = await starting;
-    const asked = URL.parse(request.url?.startsWith("/") ? url + request.url : (request.url ?? ""));
-    if (asked?.pathname === "/healthz") return send(response, jsonReply(200, { status: "ok" }));
-    if (asked && isApiPath(asked.pathname)) return serveApi(service, asked, request, response, signal);
-    if (asked && pages) return pages.serve(asked, request, response);
-    return send(response, refusalReply(new Refusal("not_found", "There is nothing at this address.")));
+    const target = visit.request.url ?? "";
+    const routes = routesAt(target);
+    if (routes) return serveApi(service, routes, visit);
+    const asked = parseTarget(target);
+    if (asked?.pathname === "/healthz") return send(visit, jsonReply(200, { status: "ok" }));
+    if (asked && pages) return pages.serve(asked, visit);
+    return send(visit, refusalReply(new Refusal("not_found", "There is nothing at this address.")));
   }
 
   server.on("request", (request, response) => {
-    const controller = new AbortController();
-    underWay.set(response, controller);
-    response.on("close", () => {
-      underWay.delete(response);
-      if (!response.writableFinished) controller.abort();
-    });
-    setSecurityHeaders(response, url.startsWith("https:"));
-    answer(request, response, controller.signal).catch(async (error: unknown) => {
+    const visit = new Visit(request, response, headers);
+    underWay.add(visit);
+    response.on("close", () => underWay.delete(visit));
+    answer(visit).catch(async (error: unknown) => {
       response.destroy();
       (await starting.catch(() => null))?.service.portal.logger.error({ error }, "A request failed.");
     });
@@ -74,7 +76,7 @@ export async function startServer(settings: Settings, options: ServerOptions): P
 
   async function stopListening(): Promise<void> {
     const closed = once(server.close(), "close");
-    for (const controller of underWay.values()) controller.abort();
+    for (const visit of underWay) visit.interrupt();
     const sweep = setInterval(() => (underWay.size === 0 ? server.closeAllConnections() : server.closeIdleConnections()), 10);
     await Promise.race([closed, once(AbortSignal.timeout(GRACE_MS), "abort")]);
     clearInterval(sweep);
