@@ -126,6 +126,8 @@ describe("behind the portal's back", () => {
   test("a pause that was hidden for a moment is found by the check", async () => {
     const { own, caller } = await pausedGate();
     await tamper(own, "UPDATE log_entry SET type = 'hidden' WHERE type = 'agents.paused'");
+    // A change of any setting makes the server read the pauses again.
+    await own.addGate();
     await ask(caller, envelope());
     await tamper(own, "UPDATE log_entry SET type = 'agents.paused' WHERE type = 'hidden'");
     expect((await checkEvents(own.admin)).at(-1)).toMatchObject({ status: "broken", detail: expect.stringContaining("during a pause") });

@@ -144,6 +144,8 @@ test("any fault denies", async () => {
   expect(await entriesOf(own, caller)).toEqual([]);
   await ask(caller, envelope());
   await tamper(own, `UPDATE log_entry SET line = replace(line, '"deletions":20', '"deletions":99') WHERE type = 'policy.published'`);
+  // A change of any setting makes the server read the policy again.
+  await own.addGate();
   expect(await caller.post("/v1/decide", envelope())).toMatchObject(denial);
   expect((await own.admin.get("/api/v1/status")).status).toBe(200);
 });

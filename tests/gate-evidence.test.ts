@@ -197,12 +197,12 @@ describe("a claim that contradicts the portal's record shows on the hold and on 
 });
 
 test.each([
-  ["holds", "commit", holdRecord],
-  ["evidence", "commitTogether", evidenceRecord],
-])("%s weigh one more in the write queue for each 4 KiB of envelope", async (kind, method, record) => {
+  ["holds", "commit", holdRecord, (gateId) => [20, gateId]],
+  ["evidence", "commitTogether", evidenceRecord, (gateId) => [expect.anything(), { weight: 12, lane: gateId }]],
+])("%s wait in their gate's lane, and weigh one more for each 4 KiB of envelope", async (kind, method, record, loadOf) => {
   const queued = vi.spyOn(t.portal.log, method);
   await gate[kind](record(), record(withCommand("é ".repeat(14_000))));
-  expect(queued.mock.calls.map((call) => call.at(-1))).toContain(12);
+  expect(queued).toHaveBeenCalledWith(expect.any(Function), ...loadOf(gate.id));
   queued.mockRestore();
 });
 

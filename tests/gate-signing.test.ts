@@ -15,7 +15,7 @@ const seconds = () => Math.floor(Date.now() / 1000);
 describe("requests made by the real OpenHands client", () => {
   const check = ({ body, signature }, skew = 0) => {
     const request = { timestamp: String(vectors.timestamp), signature, body: Buffer.from(body), otherForms: () => [] };
-    return () => checkSignature(request, vectors.signing_key, BigInt(vectors.timestamp + skew) * 1_000_000n);
+    return () => checkSignature(request, Buffer.from(vectors.signing_key, "hex"), BigInt(vectors.timestamp + skew) * 1_000_000n);
   };
 
   test.each(vectors.requests)("the signature of $path verifies, and covers the whole body", (request) => {

@@ -1,5 +1,6 @@
 import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
 import { knownTime, SECOND } from "@/lib/base/time";
+import { Prisma } from "@/prisma/generated/client";
 import { audit } from "./support/auditor";
 import { evidenceRecord, unique } from "./support/callers";
 import { mark, openSecondLog, refusal } from "./support/log";
@@ -36,6 +37,7 @@ test("two writers that take turns each continue the other's head", async () => {
 test.each([
   ["throws", async () => Promise.reject(new Error("No."))],
   ["breaks the transaction", (commit) => commit.db.$executeRaw`SELECT 1 / 0`],
+  ["does not wait for a statement that fails", (commit) => commit.direct.send(Prisma.sql`SELECT 1 / 0`)],
 ])("a member of a group that %s fails alone, and leaves neither entry nor row", async (_, fail) => {
   const { log, db, orgId } = t.portal;
   const names = Array.from({ length: 9 }, () => unique("write"));
@@ -50,6 +52,26 @@ test.each([
   expect(outcomes.map(({ status, value }) => (status === "fulfilled" ? entries[value].data.name : "failed"))).toEqual(names.with(4, "failed"));
   expect(entries.filter(({ data }) => names.includes(data.name))).toHaveLength(8);
   expect((await db.signInAttempts.findMany({ where: { key: { in: names } } })).map(({ key }) => key).sort()).toEqual(names.toSpliced(4, 1).sort());
+});
+
+test("a commit with no entries fails with a statement that it did not wait for", async () => {
+  await expect(t.portal.log.commit((commit) => commit.direct.send(Prisma.sql`SELECT 1 / 0`))).rejects.toThrow("division by zero");
+});
+
+test("a commit that stalls for ten minutes keeps its entry and its row together, and takes no statement afterwards", async () => {
+  const { portal, close } = await startPortal({ timedWork: false });
+  const key = unique("stalled");
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  const ended = await portal.log.commit(async (commit) => {
+    await commit.db.signInAttempts.create({ data: { orgId: portal.orgId, key, count: 0, resetsAt: commit.time + 600n * SECOND } });
+    await vi.advanceTimersByTimeAsync(600_000);
+    vi.useRealTimers();
+    mark(commit, key);
+    return commit;
+  });
+  await expect(ended.direct.query(Prisma.sql`DELETE FROM sign_in_attempts`)).rejects.toThrow("after its transaction had ended");
+  expect([await portal.db.signInAttempts.count({ where: { key } }), await portal.db.logEntry.count({ where: { line: { contains: key } } })]).toEqual([1, 1]);
+  await close();
 });
 
 test("nothing is appended while the database's clock is over 300 seconds ahead, and the portal says why", async () => {

@@ -3,6 +3,8 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { BLOCK_SIZE } from "@/lib/search/blocks";
 import { indexBlocks } from "@/lib/search/index-blocks";
 import { evidenceOf, evidenceRecord, holdRecord, inSeconds, withCommand } from "./support/callers";
+import { tamper } from "./support/database-owner";
+import { checkEvents } from "./support/log";
 import { decide, startPortal } from "./support/portal";
 
 const COMMANDS = ["kubectl delete pvc logs-0", "npm test -- cart", "aws s3api DeleteBucket größe", "psql -c 'DELETE FROM 订单'", "rm -rf /srv/100%_done", "echo \"it's a\\b & (c|d)\""];
@@ -28,8 +30,8 @@ beforeAll(async () => {
   gates = [await t.addGate(), await t.addGate()];
   for (let round = 0; round < 6; round += 1) {
     const gate = gates[round % 2];
-    const record = (_, number) => evidenceRecord({ agent_id: `worker-${number % 13}`, verdict: number % 7 ? "allow" : "deny", ...(number % 5 === 0 && withCommand(COMMANDS[(round + number / 5) % 6])) });
-    await gate.evidence(...Array.from({ length: 130 }, record));
+    const record = (_, number) => evidenceRecord({ verdict: number % 7 ? "allow" : "deny", ...(number % 5 ? { agent_id: `worker-${number % 13}` } : withCommand(COMMANDS[(round + number / 5) % 6])) });
+    expect((await gate.evidence(...Array.from({ length: 130 }, record))).status).toBe(200);
     const holds = COMMANDS.map((command) => holdRecord(withCommand(command)));
     await gate.holds(...holds.slice(1));
     await gate.withdraw(...holds.slice(2).map(({ hold_id }) => ({ hold_id })));
@@ -90,4 +92,20 @@ test("a decision is found by the command of a hold that came after it was indexe
   await index();
   await gates[0].holds(record);
   expect(await found("decisions", { q: "timbuktu" })).toEqual([record.decision_id]);
+});
+
+test.each([
+  ["blanked words", "UPDATE search_block SET words = '' WHERE number = 1"],
+  ["a changed count", "UPDATE search_block SET counts[2] = 0 WHERE number = 1"],
+  ["counts taken away", "UPDATE search_block SET counts = NULL WHERE number = 1"],
+  ["a missing block", "DELETE FROM search_block WHERE number = 1"],
+])("the whole check finds %s in the index, and has it built again", async (_, statement) => {
+  const result = async () => (await checkEvents(t.admin)).at(-1);
+  const denials = await found("decisions", { verdict: "deny" });
+  await index();
+  await tamper(t, statement);
+  expect(await result()).toMatchObject({ status: "broken", detail: expect.stringContaining("search index of entries 256 to 511") });
+  expect(await found("decisions", { verdict: "deny" })).toEqual(denials);
+  await index();
+  expect((await result()).status).toBe("intact");
 });

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { audit } from "./support/auditor";
 import { Caller, evidenceRecord, holdRecord, TestGate } from "./support/callers";
 import { held } from "./support/engine";
-import { envelope } from "./support/envelopes";
+import { connectAgent, envelope } from "./support/envelopes";
 import { newPostgresDatabase, postgresUrl, scratchFolder } from "./support/installation";
 import { checkEvents } from "./support/log";
 import { decide, startPortal } from "./support/portal";
@@ -42,6 +42,18 @@ describe.skipIf(!postgresUrl)("two servers on one Postgres", () => {
     expect(await Promise.all([allowed(50, envelope({ verb: "delete" })), allowed(10, envelope({ meta: { nonce: "n" } })), allowed(10, hold.again)])).toEqual([20, 1, 1]);
     await a.admin.post("/api/v1/pause", { gate: gate.id, reason: "A drill" });
     expect(await allowed(2, envelope())).toBe(0);
+  });
+
+  test("refuse at once a credential that one has just served and the other has ended", async () => {
+    const [rotated, revoked] = [await a.addGate(), await a.addGate()];
+    const agent = new Caller(b.url, (await connectAgent(revoked, a.admin)).headers);
+    const [first, second] = [rotated, revoked].map(({ secrets }) => new TestGate(b.url, secrets));
+    const statuses = async () => (await Promise.all([first.evidence(evidenceRecord()), first.post("/v1/decide", envelope()), second.holds(holdRecord()), agent.post("/v1/decide", envelope())])).map(({ status }) => status);
+    expect(await statuses()).toEqual([200, 200, 200, 200]);
+    await a.admin.post(`/api/v1/gates/${rotated.id}/rotate`);
+    await a.admin.post(`/api/v1/gates/${revoked.id}/revoke`);
+    const size = (await a.entries()).length;
+    expect([await statuses(), (await a.entries()).length]).toEqual([[401, 401, 401, 401], size]);
   });
 
   test("wake a waiter on one with a decision on the other", async () => {

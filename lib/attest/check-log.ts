@@ -6,8 +6,8 @@ import { Broken } from "./broken";
 import { checkChain } from "./check-chain";
 import { checkTables } from "./check-tables";
 
-/** Checks every entry against the signed head, then the tables against the entries. The last event is the result. */
-export async function* checkLog(portal: Portal): AsyncGenerator<CheckEvent> {
+/** Checks every entry against the signed head, then the tables against the entries. The last event is the result. An export leaves out the search index, which it does not read. */
+export async function* checkLog(portal: Portal, { withIndex }: { withIndex: boolean } = { withIndex: true }): AsyncGenerator<CheckEvent> {
   try {
     const head = await portal.log.head();
     const { size } = head;
@@ -15,7 +15,7 @@ export async function* checkLog(portal: Portal): AsyncGenerator<CheckEvent> {
     for await (const checked of checkChain(portal, head)) yield { status: "checking", stage: "entries", checked, size };
     const problem = await portal.log.problem();
     if (problem?.code === "log_unverified") throw problem;
-    for await (const checked of checkTables(portal, size)) yield { status: "checking", stage: "tables", checked, size };
+    for await (const checked of checkTables(portal, size, withIndex)) yield { status: "checking", stage: "tables", checked, size };
     yield { status: "intact", size, root: toHex(head.root) };
   } catch (error) {
     if (error instanceof Broken) yield { status: "broken", index: error.index, detail: error.message };

@@ -11,11 +11,12 @@ import { EngineAudit } from "@/lib/policy/engine-audit";
 import { Broken } from "./broken";
 import { CHECK_PAGE } from "./check-chain";
 import { checkEnvelopes } from "./check-envelopes";
+import { checkIndex } from "./check-index";
 import { checkTasks } from "./check-tasks";
 import { checkApiTokens, checkGates, checkInvitations, checkMembers, checkPasskeys, Entitlements } from "./check-access";
 
 /** Yields how many entries have had their rows compared, and throws at the first difference. */
-export async function* checkTables(portal: Portal, size: number): AsyncGenerator<number> {
+export async function* checkTables(portal: Portal, size: number, withIndex: boolean): AsyncGenerator<number> {
   const { log } = portal;
   const entitlements = new Entitlements();
   const votes = new VoteAudit(log.keyring.origin);
@@ -35,6 +36,7 @@ export async function* checkTables(portal: Portal, size: number): AsyncGenerator
       await checkTasks(reader, entries, range);
     });
     await checkEnvelopes(portal, entries, range);
+    if (withIndex) await checkIndex(portal, range);
     yield range.lt;
   }
   await log.snapshot(async (reader) => {

@@ -1,7 +1,7 @@
 // The two statements on the path of every piece of evidence.
-import { Commit } from "@/lib/evidence/commit";
+import { type Commit, queryRows } from "@/lib/evidence/commit";
 import type { Reader } from "@/lib/platform/platform";
-import { recordsJson } from "@/lib/platform/write-transaction";
+import { recordsJson } from "@/lib/platform/direct";
 import { type Decision, Prisma } from "@/prisma/generated/client";
 
 const { sql } = Prisma;
@@ -17,7 +17,7 @@ export async function findDecisions(reader: Reader, wanted: { gate: string; deci
   const statement = sql`
     SELECT entry_index FROM ROWS FROM (${each((one) => one.gate)}, ${each((one) => one.decision_id)}) AS wanted (gate_id, decision_id)
     CROSS JOIN LATERAL (SELECT entry_index FROM decision WHERE gate_id = wanted.gate_id AND decision_id = wanted.decision_id LIMIT 1) stored`;
-  const found = await (reader instanceof Commit ? reader.direct.query<{ entry_index: bigint }>(statement) : reader.db.$queryRaw<{ entry_index: bigint }[]>(statement));
+  const found = await queryRows<{ entry_index: bigint }>(reader, statement);
   if (found.length === 0) return new Map();
   const rows = await reader.db.decision.findMany({ where: { orgId: reader.orgId, entryIndex: { in: found.map((row) => row.entry_index) } } });
   return new Map(rows.map((row) => [keyOf(row.gateId, row.decisionId), row]));

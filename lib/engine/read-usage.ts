@@ -1,6 +1,6 @@
 import { HOUR, type Micros } from "@/lib/base/time";
 import { keyOf } from "@/lib/decisions/decision-rows";
-import { Commit } from "@/lib/evidence/commit";
+import { queryRows } from "@/lib/evidence/commit";
 import type { Reader } from "@/lib/platform/platform";
 import { NOTHING_USED } from "@/lib/policy/budgets";
 import type { Usage } from "@/lib/protocol/policy";
@@ -24,7 +24,7 @@ export async function readUsage(reader: Reader, sessions: { gate: string; sessio
         sum(count)::float8 AS objects, coalesce(sum(round(amount::numeric, 6)) FILTER (WHERE amount <> 0), 0)::float8 AS amount
       FROM decision WHERE gate_id = gate AND decision.session = wanted.session AND amount IS NOT NULL AND received_at > since GROUP BY currency
     ) sums`;
-  const rows = await (reader instanceof Commit ? reader.direct.query<Row>(statement) : reader.db.$queryRaw<Row[]>(statement));
+  const rows = await queryRows<Row>(reader, statement);
   for (const { gate, session, currency, deletions, sends, objects, amount } of rows) {
     const used = usages.get(keyOf(gate, session)) ?? NOTHING_USED;
     const money = amount === 0 ? used.money : { ...used.money, [currency]: amount };

@@ -3,7 +3,7 @@ import { commitmentOf, SALT_SIZE } from "@/lib/crypto/commitment";
 import { sha256 } from "@/lib/crypto/primitives";
 import { namedTarget, summariseAction } from "@/lib/describe/view-action";
 import type { Commit } from "@/lib/evidence/commit";
-import { recordsJson } from "@/lib/platform/write-transaction";
+import { recordsJson } from "@/lib/platform/direct";
 import type { ReceivedEnvelope } from "@/lib/protocol/check-batch";
 import type { EnvelopeSeal } from "@/lib/protocol/entries";
 import { commandOf, differingPreview, placeOf, textAt } from "@/lib/protocol/envelope";

@@ -4,10 +4,11 @@ import { canonicalJson } from "@/lib/crypto/canonical-json";
 import { appendLeaf, type Frontier, leafHash } from "@/lib/crypto/merkle-tree";
 import type { NoteSigner } from "@/lib/crypto/signed-note";
 import type { Database } from "@/lib/platform/database";
-import type { Platform } from "@/lib/platform/platform";
+import type { Direct } from "@/lib/platform/direct";
+import type { Platform, Reader } from "@/lib/platform/platform";
 import type { Topic } from "@/lib/platform/wakeups";
-import type { Direct } from "@/lib/platform/write-transaction";
 import type { Actor, EntryData, EntryType } from "@/lib/protocol/entries";
+import type { Prisma } from "@/prisma/generated/client";
 
 /** The end of the log: all that the next entry depends on. */
 export interface Tip {
@@ -91,4 +92,9 @@ export class Commit {
   wake(topic: Topic): void {
     this.topics.add(topic);
   }
+}
+
+/** Within a commit it takes the short way. */
+export function queryRows<Row extends object>(reader: Reader, statement: Prisma.Sql): Promise<Row[]> {
+  return reader instanceof Commit ? reader.direct.query<Row>(statement) : reader.db.$queryRaw<Row[]>(statement);
 }

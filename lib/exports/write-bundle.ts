@@ -38,7 +38,7 @@ interface Written {
 /** Writes every file of the bundle that the entry at `requestedIndex` asks for. `onProgress` may throw to stop it. */
 export async function writeBundle(portal: Portal, requestedIndex: number, spool: Spool, onProgress: (share: number) => void): Promise<Written> {
   // The whole log and its tables are checked, not just the period: an edit anywhere could hide a hold that was open at its start.
-  for await (const event of checkLog(portal)) {
+  for await (const event of checkLog(portal, { withIndex: false })) {
     if (event.status === "broken") throw new Failed(event.detail);
     if (event.status === "checking") onProgress((event.checked / event.size + (event.stage === "tables" ? 1 : 0)) * 0.3);
   }

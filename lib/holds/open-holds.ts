@@ -13,6 +13,7 @@ import { actionText, actorText } from "@/lib/protocol/envelope";
 import { sessionOf } from "@/lib/protocol/envelope-schema";
 import { type ExactObject, parseExact } from "@/lib/protocol/exact-json";
 import type { HoldRecord } from "@/lib/protocol/gate-records";
+import { forgetDecisionsOf } from "@/lib/search/blocks";
 import type { Gate, Hold } from "@/prisma/generated/client";
 import { readRules } from "./approval-rules";
 import { appendToHold, findGateHolds } from "./change-hold";
@@ -45,6 +46,7 @@ export function openHolds(portal: Portal, gate: Gate, records: Checked<HoldRecor
     }
     if (holds.length > 0) await commit.db.hold.createMany({ data: holds });
     await keepEnvelopes(commit, envelopes);
+    await forgetDecisionsOf(commit, gate.id, holds);
     return holds.length;
   }, HOLD_WEIGHT * records.length + weightOf(records), gate.id);
 }

@@ -4,6 +4,7 @@
  *
  * It only says where to look: what it offers is checked against the rows themselves, and what it has not reached is read directly.
  */
+import type { Commit } from "@/lib/evidence/commit";
 import type { Reader } from "@/lib/platform/platform";
 import { Prisma } from "@/prisma/generated/client";
 
@@ -58,7 +59,16 @@ export async function forgetWords(reader: Reader, entryIndexes: bigint[]): Promi
   await reader.db.$executeRaw`UPDATE search_block SET words = NULL, version = version + 1 WHERE org_id = ${reader.orgId} AND number = ANY (${numbers}::int[])`;
 }
 
-/** The same for erased envelopes, whose summaries are also indexed with their holds and those holds' decisions. */
+/** A decision is indexed with the summary of its hold, which a gate may send later. */
+export async function forgetDecisionsOf(commit: Commit, gateId: string, holds: { holdId: string; decisionId: string }[]): Promise<void> {
+  if (holds.length === 0) return;
+  const earlier = await commit.direct.query<{ index: bigint }>(sql`
+    SELECT entry_index AS index FROM decision WHERE gate_id = ${gateId} AND hold_id = ANY (${holds.map(({ holdId }) => holdId)}::text[])
+    UNION SELECT entry_index FROM decision WHERE gate_id = ${gateId} AND decision_id = ANY (${holds.map(({ decisionId }) => decisionId)}::text[])`);
+  await forgetWords(commit, earlier.map(({ index }) => index));
+}
+
+/** An erased envelope's summary is also indexed with its hold and that hold's decisions. */
 export async function forgetErased(reader: Reader, entryIndexes: bigint[]): Promise<void> {
   const others = await reader.db.$queryRaw<{ index: bigint }[]>`
     WITH held AS MATERIALIZED (SELECT * FROM hold WHERE org_id = ${reader.orgId} AND opened_index = ANY (${entryIndexes}::bigint[]))
