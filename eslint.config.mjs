@@ -19,7 +19,7 @@ const LAYERS = [
   ["decisions", "tasks"],
   ["engine", "attest", "pdf", "notify"],
   ["exports"],
-  ["retention"],
+  ["retention", "backup"],
   ["http", "demo"],
   ["server"],
   ["cli"],

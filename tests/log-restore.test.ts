@@ -34,6 +34,7 @@ test("a restored database takes no writes, also after a restart, until an admin 
   await t.close();
   t = await startPortal({ variables: t.variables });
   expect(await decide(t.admin, revived, "approve")).toMatchObject(BROKEN);
+  expect(await t.bearer(gate.secrets.gate_token).get("/api/v1/holds/resolutions")).toMatchObject(BROKEN);
   expect((await t.admin.get("/api/v1/status")).body.problem).toMatchObject({ code: "log_unverified", can_acknowledge: true });
   expect(await t.anyone.get("/readyz")).toMatchObject({ status: 200, body: { status: "read_only" } });
   expect((await checkEvents(t.admin)).at(-1)).toMatchObject({ status: "broken" });

@@ -3,12 +3,16 @@ import type { Portal } from "@/lib/evidence/log";
 import { endLiveHolds } from "@/lib/holds/end-holds";
 import { stillEntitled } from "@/lib/people/entitlement";
 import { userActor } from "@/lib/protocol/entries";
+import type { AcknowledgeRestore } from "@/lib/protocol/log-api";
 import type { Person } from "@/lib/protocol/permissions";
+import { endRevivedAccess } from "./end-revived-access";
 
 /** A restore can revive a hold that was denied, or an approval that was spent, so all that could still release an action is ended. */
-export function acknowledgeRestore(portal: Portal, asker: Person, { reason, undetected }: { reason: string; undetected?: boolean }): Promise<void> {
+export function acknowledgeRestore(portal: Portal, asker: Person, body: AcknowledgeRestore): Promise<void> {
+  const { reason, undetected } = body;
   return portal.log.commitOverBreak(async (commit, abandoned) => {
-    const actor = userActor(await stillEntitled(commit, asker, "manage_log"));
+    const admin = await stillEntitled(commit, asker, "manage_log");
+    const actor = userActor(admin);
     const marked = await commit.db.logHead.updateMany({ where: { orgId: commit.orgId, isRestored: true }, data: { isRestored: false } });
     if (!abandoned && !undetected && marked.count === 0) throw new Refusal("nothing_to_acknowledge", "The log continues what this server has seen. To declare a restore that it cannot see, send undetected: true.");
     commit.append("log.restore_acknowledged", actor, { abandoned_checkpoint: abandoned?.checkpoint ?? null, reason });
@@ -20,5 +24,6 @@ export function acknowledgeRestore(portal: Portal, asker: Person, { reason, unde
       commit.signer = newer;
     }
     await endLiveHolds(commit, actor, "restore");
+    await endRevivedAccess(commit, admin, body);
   });
 }

@@ -1,6 +1,7 @@
 import { toHex } from "@/lib/base/bytes";
 import { Refusal } from "@/lib/base/errors";
 import type { Portal } from "@/lib/evidence/log";
+import { UnacknowledgedRestore } from "@/lib/evidence/verify-head";
 import type { CheckEvent } from "@/lib/protocol/log-api";
 import { Broken } from "./broken";
 import { checkChain } from "./check-chain";
@@ -14,7 +15,7 @@ export async function* checkLog(portal: Portal, { withIndex }: { withIndex: bool
     yield { status: "checking", stage: "entries", checked: 0, size };
     for await (const checked of checkChain(portal, head)) yield { status: "checking", stage: "entries", checked, size };
     const problem = await portal.log.problem();
-    if (problem?.code === "log_unverified") throw problem;
+    if (problem?.code === "log_unverified" && !(problem instanceof UnacknowledgedRestore)) throw problem;
     for await (const checked of checkTables(portal, size, withIndex)) yield { status: "checking", stage: "tables", checked, size };
     yield { status: "intact", size, root: toHex(head.root) };
   } catch (error) {

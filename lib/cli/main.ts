@@ -32,6 +32,20 @@ program
   .addHelpText("after", "\nIt also stops single sign-on from being required. On the embedded database, stop the server first.\nExit status: 0 reset, 2 nothing was changed.")
   .action(async (email, options) => (await import("./reset-password")).resetPasswordCommand(email, options));
 
+program
+  .command("backup")
+  .description("write the database and the keys to one file; run it on the server's machine, with its settings")
+  .argument("<file>", "a file that does not exist yet, such as holdpoint-backup.gz")
+  .addHelpText("after", "\nThe server may be running. The file holds the keys, and is not encrypted.\nExit status: 0 written, 2 nothing was written.")
+  .action(async (file) => (await import("./backup")).backupCommand(file));
+
+program
+  .command("restore")
+  .description("put a backup into the empty database that the settings name, and check its whole log")
+  .argument("<file>", "a file that holdpoint backup wrote")
+  .addHelpText("after", "\nAn admin must then acknowledge the restore on the Attest page.\nExit status: 0 restored and checked, 1 restored but the check failed or did not finish, 2 nothing was restored.")
+  .action(async (file) => (await import("./restore")).restoreCommand(file));
+
 addClientCommands(program, { file: join(projectRoot(), "dist/holdpoint.cjs"), version, isRunning: false });
 
 program

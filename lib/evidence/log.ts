@@ -13,7 +13,7 @@ import { GroupQueue, type Load, type SharedWork } from "./group-queue";
 import type { HeadNote, NotedHead } from "./head-note";
 import type { Keyring } from "./keyring";
 import { readCheckpoint, type SignedHead } from "./prove";
-import { continuesNote, HistoryBreak, verifiedTip } from "./verify-head";
+import { continuesNote, HistoryBreak, UnacknowledgedRestore, verifiedTip } from "./verify-head";
 import { writeEntries } from "./write-entries";
 
 export interface Portal extends Platform {
@@ -30,6 +30,7 @@ export class Log {
   #known: { checkpoint: string; tip: Tip; signer: NoteSigner } | null = null;
   readonly #memory = new Map<string, unknown>();
   #turn: Promise<unknown> = Promise.resolve();
+  #mayBeRestored = false;
 
   constructor(
     private readonly platform: Platform,
@@ -40,6 +41,11 @@ export class Log {
 
   get waiting(): number {
     return this.#queue.waiting;
+  }
+
+  /** From when this server sees signs of a restore, until `problem` finds nothing wrong. */
+  get mayBeRestored(): boolean {
+    return this.#mayBeRestored;
   }
 
   /** `weight` is about how many entries the work appends, and `lane` is the gate that asks. */
@@ -62,8 +68,10 @@ export class Log {
     try {
       const [row] = await this.platform.db.$queryRaw<HeadRow[]>`
         SELECT checkpoint, is_restored, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint AS clock FROM log_head WHERE org_id = ${this.platform.orgId}`;
+      if (row?.is_restored) this.#mayBeRestored = true;
       if (row && !row.is_restored && row.checkpoint === this.#known?.checkpoint) checkClock(row.clock);
       else await this.commit(async () => {});
+      this.#mayBeRestored = false;
       return null;
     } catch (error) {
       if (error instanceof Refusal && (error.code === "log_unverified" || error.code === "clock_ahead")) return error;
@@ -91,10 +99,10 @@ export class Log {
       const { commit, checkpoint } = await writeTransaction(this.client, async (db, direct) => {
         const platform = { ...this.platform, db };
         const locked = await lockHead(direct, platform.orgId);
-        if (locked.is_restored && !acceptsBreak) throw HistoryBreak.afterRestore();
-        const { tip, signer, abandoned = null } = await this.#tipAt(platform, locked.checkpoint, acceptsBreak);
+        const { tip, signer, abandoned } = await this.#tipAt(platform, locked.checkpoint, acceptsBreak || locked.is_restored);
+        if (locked.is_restored && !acceptsBreak) throw new UnacknowledgedRestore(tip.frontier.size, abandoned);
         const commit = new Commit(platform, direct, this.#memory, tip, locked.clock, signer);
-        await work(commit, abandoned);
+        await work(commit, abandoned ?? null);
         const checkpoint = commit.rows.length > 0 ? await this.#write(commit) : locked.checkpoint;
         await direct.flush();
         committing?.();
@@ -103,7 +111,10 @@ export class Log {
       this.#remember(checkpoint, commit);
       if (commit.rows.length > 0) for (const topic of commit.topics) this.platform.wakeups.wake(topic);
     });
-    this.#turn = done.catch(() => this.#memory.clear());
+    this.#turn = done.catch((error: unknown) => {
+      this.#memory.clear();
+      if (error instanceof HistoryBreak) this.#mayBeRestored = true;
+    });
     return done;
   }
 

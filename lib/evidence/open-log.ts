@@ -61,7 +61,7 @@ async function hasKeyOfLog(platform: Platform, keyring: Keyring): Promise<boolea
   return keyring.signers.some(({ verifier }) => verifier.text === current);
 }
 
-function keyCheck(keys: Keys, orgId: string): string {
+export function keyCheck(keys: Keys, orgId: string): string {
   return toHex(deriveSecret(keys, "key check", orgId));
 }
 

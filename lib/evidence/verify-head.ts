@@ -18,9 +18,13 @@ export class HistoryBreak extends Refusal {
     const difference = head.size < noted.size ? `has ${head.size} entries, but this server has seen ${noted.size}` : `does not continue the ${noted.size} entries that this server has seen`;
     return new HistoryBreak(`The log in the database ${difference}, so it was restored from a backup or tampered with.`);
   }
+}
 
-  static afterRestore(): HistoryBreak {
-    return new HistoryBreak("This installation was restored from a backup, and an admin has not yet acknowledged that.");
+/** `holdpoint restore` closed the log. Nothing need be wrong with what it holds. */
+export class UnacknowledgedRestore extends HistoryBreak {
+  constructor(size: number, abandoned: NotedHead | undefined) {
+    const loss = abandoned ? ` It has ${size} entries, and does not continue the ${abandoned.size} that this server has seen.` : "";
+    super(`This installation was restored from a backup, and an admin has not yet acknowledged that.${loss}`);
   }
 }
 

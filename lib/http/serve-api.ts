@@ -4,6 +4,7 @@ import { errorStatuses, Refusal, systemCode } from "@/lib/base/errors";
 import { isDatabaseFault } from "@/lib/platform/database";
 import type { Logger } from "@/lib/platform/logger";
 import type { Match } from "./find-route";
+import { refuseAfterRestore } from "./refuse-after-restore";
 import { Exchange, jsonReply, type Reply, type Route, type Service } from "./route";
 import type { Visit } from "./visit";
 
@@ -13,7 +14,7 @@ export async function serveApi(service: Service, samePath: Match[], visit: Visit
   const match = samePath.find(({ route }) => route.method === (method === "HEAD" ? "GET" : method));
   let reply: Reply;
   try {
-    reply = match ? await match.route.run(new Exchange(service, visit, match.params)) : noRoute(samePath);
+    reply = match ? ((await refuseAfterRestore(service.portal, match.route, visit)) ?? (await match.route.run(new Exchange(service, visit, match.params)))) : noRoute(samePath);
   } catch (error) {
     reply = refusalReply(asRefusal(error, logger, match?.route));
   }

@@ -49,7 +49,7 @@ export async function listApiTokens({ db, orgId }: Reader, person: Person): Prom
 }
 
 /** Returns how many it revoked. */
-export async function revokeApiTokens(commit: Commit, by: Actor, which: { memberId: string; id?: string }, cause: EndCause): Promise<number> {
+export async function revokeApiTokens(commit: Commit, by: Actor, which: { memberId?: string; id?: string }, cause: EndCause): Promise<number> {
   const tokens = await commit.db.apiToken.findMany({ where: { orgId: commit.orgId, ...which, revokedAt: null }, include: { member: true } });
   for (const { id, name, member } of tokens) {
     const { time } = commit.append("api_token.revoked", by, { api_token: id, member: memberRef(member), name, cause });

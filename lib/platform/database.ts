@@ -69,18 +69,20 @@ export function isDatabaseFault(error: unknown): boolean {
   return /^(PrismaClient|DriverAdapter)/.test(error.name) || /^E[A-Z_]+$/.test(systemCode(error) ?? "") || error instanceof pg.DatabaseError || /connect|timeout/i.test(error.message);
 }
 
-/** On a connection of its own, with no time limits, since a migration may take long. */
-async function preparePostgres(connectionString: string, events: DatabaseEvents): Promise<void> {
+/** A connection of its own, with no time limits, for work that may take long. */
+export async function connectToPostgres(connectionString: string): Promise<pg.Client> {
   const connection = new pg.Client({ ...POSTGRES_CONNECTION, connectionString }).on("error", () => {});
-  try {
-    await connection.connect().catch((error: unknown) => {
-      const nextStep = "check that Postgres is running there, and that the URL's user, password and database are right";
-      throw new OperatorError(`The database at DATABASE_URL (host ${connection.host}, port ${connection.port}) cannot be used: ${messageOf(error)}; ${nextStep}.`);
-    });
-    await prepare(connection, events);
-  } finally {
+  await connection.connect().catch(async (error: unknown) => {
     await connection.end();
-  }
+    const nextStep = "check that Postgres is running there, and that the URL's user, password and database are right";
+    throw new OperatorError(`The database at DATABASE_URL (host ${connection.host}, port ${connection.port}) cannot be used: ${messageOf(error)}; ${nextStep}.`);
+  });
+  return connection;
+}
+
+async function preparePostgres(connectionString: string, events: DatabaseEvents): Promise<void> {
+  const connection = await connectToPostgres(connectionString);
+  await prepare(connection, events).finally(() => connection.end());
 }
 
 async function prepareEmbedded(pool: pg.Pool, events: DatabaseEvents): Promise<void> {
@@ -89,8 +91,12 @@ async function prepareEmbedded(pool: pg.Pool, events: DatabaseEvents): Promise<v
 }
 
 async function prepare(connection: pg.ClientBase, events: DatabaseEvents): Promise<void> {
+  await requireUtf8(connection);
+  for (const name of await migrate(connection)) events.progress(`Applied the migration ${name}.`);
+}
+
+export async function requireUtf8(connection: pg.ClientBase): Promise<void> {
   const { rows } = await connection.query<{ server_encoding: string }>("SHOW server_encoding");
   const encoding = rows[0]?.server_encoding;
   if (encoding !== "UTF8") throw new OperatorError(`The database's encoding is ${encoding}, and Holdpoint needs one created with ENCODING 'UTF8'.`);
-  for (const name of await migrate(connection)) events.progress(`Applied the migration ${name}.`);
 }

@@ -6,10 +6,10 @@ import { join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
 import { messageOf, OperatorError } from "@/lib/base/errors";
-import type { ChildReport } from "./embedded-database";
-import { lockWorkingFolder } from "./folder-lock";
+import { enterCopy, removeAbandonedCopies, serveCopy } from "./embedded-copy";
+import { type ChildReport, COPY_IF_IN_USE, DATABASE_FOLDER } from "./embedded-database";
+import { isLocked, lockWorkingFolder } from "./folder-lock";
 
-const DATABASE_FOLDER = "database";
 /** A Unix socket's path may have about 100 bytes, and the socket's own name takes 32. */
 const LONGEST_SOCKET_FOLDER = 64;
 
@@ -19,7 +19,8 @@ process.umask(0o077);
 const parentGone = new Promise((resolve) => (process.connected ? process.once("disconnect", resolve) : resolve(null)));
 
 try {
-  const unlock = await lockWorkingFolder();
+  const unlock = process.argv.includes(COPY_IF_IN_USE) && (await isLocked(".")) ? await enterCopy() : await lockWorkingFolder(serveCopy);
+  await removeAbandonedCopies();
   await createOnce();
   const db = await PGlite.create(DATABASE_FOLDER);
   const socketFolder = await mkdtemp(join(Buffer.byteLength(tmpdir()) > LONGEST_SOCKET_FOLDER ? "/tmp" : tmpdir(), "holdpoint-"));

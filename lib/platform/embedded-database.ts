@@ -5,6 +5,10 @@ import type pg from "pg";
 import { OperatorError } from "@/lib/base/errors";
 import { projectRoot } from "./project-root";
 
+/** Within the data folder. */
+export const DATABASE_FOLDER = "database";
+export const COPY_IF_IN_USE = "--copy-if-in-use";
+
 export type ChildReport = { socketFolder: string } | { problem: string };
 
 export interface EmbeddedDatabase {
@@ -13,8 +17,8 @@ export interface EmbeddedDatabase {
 }
 
 /** PGlite runs in a child, since its queries would block this process's event loop. */
-export async function startEmbeddedDatabase(dataDir: string, onLost: () => void): Promise<EmbeddedDatabase> {
-  const child = fork(join(projectRoot(), "dist/embedded-child.js"), { cwd: dataDir, execArgv: [], stdio: ["ignore", "ignore", "inherit", "ipc"] });
+export async function startEmbeddedDatabase(dataDir: string, onLost: () => void, { copyIfInUse = false }: { copyIfInUse?: boolean } = {}): Promise<EmbeddedDatabase> {
+  const child = fork(join(projectRoot(), "dist/embedded-child.js"), copyIfInUse ? [COPY_IF_IN_USE] : [], { cwd: dataDir, execArgv: [], stdio: ["ignore", "ignore", "inherit", "ipc"] });
   const exited = once(child, "exit");
   const report = await Promise.race([
     once(child, "message").then(([message]) => message as ChildReport),

@@ -20,7 +20,7 @@ export interface Keys {
 }
 
 /** The first is log.key, and each rotation adds log-2.key, log-3.key and so on. */
-const LOG_KEY_FILE = /^log(?:-([1-9]\d*))?\.key$/;
+export const LOG_KEY_FILE = /^log(?:-([1-9]\d*))?\.key$/;
 
 /** Keys are made only for a new log. Making one for an existing log would hide that the real one is lost. */
 export async function loadKeys(settings: Settings, { isNewLog }: { isNewLog: boolean }): Promise<Keys> {

@@ -22,38 +22,64 @@ const CREATE_HISTORY = `
     applied_steps_count integer NOT NULL DEFAULT 0
   )`;
 
+/** Each migration's SQL by its name, oldest first. */
+export type Migrations = ReadonlyMap<string, string>;
+
+export interface AppliedMigration {
+  name: string;
+  checksum: string;
+}
+
 /** Applies all that is missing, or nothing. Returns the names applied. */
 export async function migrate(client: pg.ClientBase): Promise<string[]> {
   const migrations = await readMigrations();
   await client.query("BEGIN");
   try {
-    await client.query(`SELECT pg_advisory_xact_lock(${PRISMA_MIGRATION_LOCK})`);
-    await client.query(CREATE_HISTORY);
-    const history = await client.query<{ name: string; checksum: string }>(
-      "SELECT migration_name AS name, checksum FROM _prisma_migrations WHERE finished_at IS NOT NULL AND rolled_back_at IS NULL",
-    );
-    for (const { name, checksum } of history.rows) {
-      const sql = migrations.get(name);
-      if (sql === undefined) throw new OperatorError(`The database has the migration ${name}, so it belongs to a newer Holdpoint or to another program.`);
-      if (toHex(sha256(sql)) !== checksum) throw new OperatorError(`The migration ${name} differs from the one that this database was built with.`);
-      migrations.delete(name);
-    }
-    for (const [name, sql] of migrations) {
-      await client.query(sql);
-      await client.query(
-        "INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count) VALUES ($1, $2, $3, now(), 1)",
-        [randomUUID(), toHex(sha256(sql)), name],
-      );
-    }
+    const applied = await applyMissing(client, migrations);
     await client.query("COMMIT");
-    return [...migrations.keys()];
+    return applied;
   } catch (error) {
     await client.query("ROLLBACK").catch(() => {});
     throw error;
   }
 }
 
-async function readMigrations(): Promise<Map<string, string>> {
+/** Within the caller's transaction. */
+export async function applyMissing(client: pg.ClientBase, migrations: Migrations): Promise<string[]> {
+  const missing = new Map(migrations);
+  await lockMigrations(client);
+  await client.query(CREATE_HISTORY);
+  for (const { name, checksum } of await readApplied(client)) {
+    const sql = missing.get(name);
+    if (sql === undefined) throw new OperatorError(`The database has the migration ${name}, so it belongs to a newer Holdpoint or to another program.`);
+    if (checksumOf(sql) !== checksum) throw new OperatorError(`The migration ${name} differs from the one that this database was built with.`);
+    missing.delete(name);
+  }
+  for (const [name, sql] of missing) {
+    await client.query(sql);
+    await client.query(
+      "INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count) VALUES ($1, $2, $3, now(), 1)",
+      [randomUUID(), checksumOf(sql), name],
+    );
+  }
+  return [...missing.keys()];
+}
+
+/** A server that starts meanwhile waits until the transaction ends. */
+export async function lockMigrations(client: pg.ClientBase): Promise<void> {
+  await client.query(`SELECT pg_advisory_xact_lock(${PRISMA_MIGRATION_LOCK})`);
+}
+
+export async function readApplied(client: pg.ClientBase): Promise<AppliedMigration[]> {
+  const sql = "SELECT migration_name AS name, checksum FROM _prisma_migrations WHERE finished_at IS NOT NULL AND rolled_back_at IS NULL ORDER BY migration_name";
+  return (await client.query<AppliedMigration>(sql)).rows;
+}
+
+export function checksumOf(sql: string): string {
+  return toHex(sha256(sql));
+}
+
+export async function readMigrations(): Promise<Migrations> {
   const folder = join(projectRoot(), "prisma/migrations");
   const migrations = new Map<string, string>();
   for (const name of (await readdir(folder)).filter((entry) => /^\d/.test(entry)).sort()) {

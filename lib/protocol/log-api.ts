@@ -63,14 +63,21 @@ export const organisationBody = z.strictObject({ name: typedText(limits.nameChar
 
 export const rotateKeyBody = z.strictObject({ reason: typedText(limits.reasonCharacters) });
 
-/** `undetected` declares a restore that the server cannot see, such as one of the whole data folder. */
-export const acknowledgeRestoreBody = rotateKeyBody.extend({ undetected: z.boolean().optional() });
+export const acknowledgeRestoreBody = rotateKeyBody.extend({
+  /** Declares a restore that the server cannot see, such as one of the whole data folder. */
+  undetected: z.boolean().optional(),
+  /** Spares API tokens and agents' credentials, which are otherwise all revoked. */
+  keep_tokens: z.boolean().optional(),
+  remove_members: z.array(typedText(limits.nameCharacters)).optional(),
+  revoke_gates: z.array(typedText(limits.nameCharacters)).optional(),
+});
 
 export type CheckEvent =
   | { status: "checking"; stage: "entries" | "tables"; checked: number; size: number }
   | { status: "intact"; size: number; root: string }
   | { status: "broken"; index: number | null; detail: string };
 
+export type AcknowledgeRestore = z.infer<typeof acknowledgeRestoreBody>;
 export type EntryGroup = (typeof entryGroups)[number];
 export type EntriesQuery = z.infer<typeof entriesQuery>;
 export type EntryItem = z.infer<typeof entryItem>;

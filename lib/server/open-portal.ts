@@ -19,6 +19,7 @@ import type { Settings } from "@/lib/platform/settings";
 import { Wakeups } from "@/lib/platform/wakeups";
 import { eraseOldEnvelopes } from "@/lib/retention/retention-time";
 import { indexBlocks } from "@/lib/search/index-blocks";
+import { onceAcknowledged } from "./once-acknowledged";
 
 export interface PortalOptions extends DatabaseEvents {
   /** Off only to show that no outcome depends on it. */
@@ -35,7 +36,7 @@ export async function openPortal(settings: Settings, url: string, options: Porta
     const problem = await portal.log.problem();
     if (problem) logger.error(`Nothing can be recorded or decided. ${problem.message}`);
     else if (settings.admin) await addFirstAdmin(portal, settings.admin, "settings");
-    const stops = options.timedWork ? startTimedWork(portal) : [];
+    const stops = !options.timedWork ? [] : portal.log.mayBeRestored ? [onceAcknowledged(portal, () => startTimedWork(portal))] : startTimedWork(portal);
     if (settings.databaseUrl) stops.push(relayWakeups(settings.databaseUrl, portal.wakeups, logger));
     const close: Stop = async () => {
       await Promise.all(stops.map((stop) => stop()));

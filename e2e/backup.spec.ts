@@ -1,0 +1,36 @@
+import { join } from "node:path";
+import { holdRecord, TestGate } from "../tests/support/callers";
+import { ADMIN, ADMIN_SETTINGS, expect, signInOnPage, signInOverHttp, test } from "./support/fixtures";
+import { READY } from "./support/program";
+
+test("an operator backs up a running portal and restores it, and an admin signs in and acknowledges that", async ({ page, machine }) => {
+  const [first, second, file] = [{ ...(await machine.newInstallation()), ...ADMIN_SETTINGS }, await machine.newInstallation(), join(machine.home, "backup.gz")];
+  const server = machine.holdpoint(["serve"], first);
+  const [, url] = await server.says(READY);
+  const admin = await signInOverHttp(url, ADMIN);
+  const addGate = async (name) => new TestGate(url, (await admin.post("/api/v1/gates", { name })).body);
+  const [gate, leaked] = [await addGate("Builds"), await addGate("Leaked")];
+  await gate.holds(holdRecord());
+  expect(await machine.holdpoint(["backup", file], first).ended).toMatchObject({ code: 0, stdout: expect.stringContaining("5 entries") });
+  expect(await machine.holdpoint(["backup", file], first).ended).toMatchObject({ code: 2, stderr: expect.stringContaining("already exists") });
+  await server.stop();
+
+  expect(await machine.holdpoint(["restore", file], first).ended).toMatchObject({ code: 2, stderr: expect.stringContaining("Nothing was restored") });
+  expect(await machine.holdpoint(["restore", file], second).ended).toMatchObject({ code: 0, stdout: expect.stringContaining("Intact: the 5 entries") });
+  await machine.holdpoint(["serve"], { ...second, PORT: new URL(url).port }).says(READY);
+  expect((await gate.holds(holdRecord())).status).toBe(503);
+
+  await page.context().clearCookies();
+  await page.goto(`${url}/signin`);
+  await signInOnPage(page, ADMIN);
+  await expect(page.getByRole("main").getByRole("alert").first()).toContainText("was restored from a backup");
+  await page.getByRole("link", { name: "See what to do" }).click();
+  await expect(page.getByText("Intact.")).toBeVisible();
+  await page.getByRole("button", { name: "Acknowledge the restore" }).click();
+  await page.getByLabel("What happened").fill("The disk failed");
+  await page.getByLabel("Leaked").check();
+  await page.getByRole("button", { name: "Acknowledge and end" }).click();
+  await expect(page.getByText("Nothing can be recorded")).toHaveCount(0);
+  expect(await gate.feed()).toMatchObject([{ decision: "expired" }]);
+  expect([(await gate.holds(holdRecord())).status, (await leaked.holds(holdRecord())).status]).toEqual([200, 401]);
+});

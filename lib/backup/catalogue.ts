@@ -1,0 +1,46 @@
+// What the database holds is asked of the database, so that a later table or column cannot be forgotten.
+import pg from "pg";
+
+export const quoted = pg.escapeIdentifier;
+
+export interface Column {
+  name: string;
+  type: string;
+  isFixedWidth: boolean;
+}
+
+export interface Table {
+  name: string;
+  columns: Column[];
+}
+
+/** Restoring applies the migrations, which fills this table anew. */
+export const MIGRATIONS_TABLE = "_prisma_migrations";
+
+/** An extension's tables are left to the extension, and generated columns to their expressions. */
+export async function readTables(client: pg.ClientBase): Promise<Table[]> {
+  const { rows } = await client.query<Table>(`
+    SELECT c.relname AS name, (
+      SELECT coalesce(json_agg(json_build_object('name', attname, 'type', format_type(atttypid, atttypmod), 'isFixedWidth', attlen > 0) ORDER BY attnum), '[]')
+      FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
+    ) AS columns
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE n.nspname = current_schema() AND c.relkind IN ('r', 'p') AND NOT c.relispartition
+      AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
+    ORDER BY c.relname`);
+  return rows;
+}
+
+/** `value` is null for one that has never been used. */
+export async function readSequences(client: pg.ClientBase): Promise<{ sequence: string; value: string | null }[]> {
+  const sql = "SELECT sequencename AS sequence, last_value::text AS value FROM pg_sequences WHERE schemaname = current_schema() ORDER BY 1";
+  return (await client.query<{ sequence: string; value: string | null }>(sql)).rows;
+}
+
+export async function readForeignKeys(client: pg.ClientBase): Promise<{ table: string; name: string; definition: string }[]> {
+  const { rows } = await client.query<{ table: string; name: string; definition: string }>(`
+    SELECT c.relname AS table, k.conname AS name, pg_get_constraintdef(k.oid) AS definition
+    FROM pg_constraint k JOIN pg_class c ON c.oid = k.conrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE n.nspname = current_schema() AND k.contype = 'f' AND k.conparentid = 0`);
+  return rows;
+}

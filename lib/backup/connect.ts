@@ -1,0 +1,27 @@
+import pg from "pg";
+import { connectToPostgres } from "@/lib/platform/database";
+import { startEmbeddedDatabase } from "@/lib/platform/embedded-database";
+import type { Settings } from "@/lib/platform/settings";
+
+/** A database's or a role's own defaults must not round a value, hide a row or cut the work short. */
+const EXACT_AND_PATIENT = `
+  SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex; SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres;
+  SET LOCAL row_security = off; SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0`;
+
+/** One transaction on a connection that, unlike a server's, migrates nothing. It is rolled back unless `work` commits it. */
+export async function inTransaction<Result>({ databaseUrl, dataDir }: Settings, purpose: "read" | "write", work: (client: pg.Client) => Promise<Result>): Promise<Result> {
+  const embedded = databaseUrl ? null : await startEmbeddedDatabase(dataDir, () => {}, { copyIfInUse: purpose === "read" });
+  try {
+    const client = databaseUrl ? await connectToPostgres(databaseUrl) : new pg.Client(embedded?.pool).on("error", () => {});
+    try {
+      if (embedded) await client.connect();
+      await client.query(`BEGIN ISOLATION LEVEL ${purpose === "read" ? "REPEATABLE READ READ ONLY" : "READ COMMITTED"}; ${EXACT_AND_PATIENT}`);
+      return await work(client);
+    } finally {
+      await client.query("ROLLBACK").catch(() => {});
+      await client.end();
+    }
+  } finally {
+    await embedded?.stop();
+  }
+}

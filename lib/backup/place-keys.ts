@@ -1,0 +1,38 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { toHex } from "@/lib/base/bytes";
+import { OperatorError } from "@/lib/base/errors";
+import { Keyring } from "@/lib/evidence/keyring";
+import { loadLogKeys } from "@/lib/platform/keys";
+import { readIfThere } from "@/lib/platform/private-files";
+import { parseKey, type Settings } from "@/lib/platform/settings";
+import type { Header } from "./format";
+
+export interface KeyFile {
+  path: string;
+  key: string;
+}
+
+/** The key files that the data folder lacks. A key that is already there, or in the settings, must be the backup's: none is ever replaced. */
+export async function missingKeyFiles(settings: Settings, { keys, origin, checkpoint }: Header): Promise<KeyFile[]> {
+  const { dataDir, logKey, encryptionKey } = settings;
+  const present = logKey || existsSync(dataDir) ? await loadLogKeys(settings) : [];
+  if (logKey && !new Keyring(origin, settings, present).open(checkpoint)) throw wrongSetting("HOLDPOINT_LOG_KEY");
+  if (encryptionKey && toHex(encryptionKey) !== keys.encryption) throw wrongSetting("HOLDPOINT_ENCRYPTION_KEY");
+  const wanted = [
+    ...(logKey ? [] : keys.log.filter(({ key }) => !present.some(({ bytes }) => toHex(bytes) === key))),
+    ...(encryptionKey ? [] : [{ file: "encryption.key", key: keys.encryption }]),
+  ];
+  const missing: KeyFile[] = [];
+  for (const { file, key } of wanted) {
+    const path = join(dataDir, file);
+    const text = await readIfThere(path);
+    if (text === null) missing.push({ path, key });
+    else if (toHex(parseKey(text, path)) !== key) throw new OperatorError(`${path} holds another key than the backup's, and a key is never replaced. Set HOLDPOINT_DATA_DIR to a new folder.`);
+  }
+  return missing;
+}
+
+function wrongSetting(name: string): OperatorError {
+  return new OperatorError(`${name} is not the key that this backup needs. Unset it, and the backup's own key is put in the data folder.`);
+}

@@ -1,0 +1,41 @@
+import { checkRestored } from "@/lib/backup/check-restored";
+import { restoreBackup, UnknownOutcome } from "@/lib/backup/restore-backup";
+import { OperatorError } from "@/lib/base/errors";
+import { counted, listed } from "@/lib/base/numbers";
+import { readMigrations } from "@/lib/platform/migrate";
+import { readSettings, type Settings } from "@/lib/platform/settings";
+import { causeOf, interruption } from "./interruption";
+import { print, printError } from "./terminal";
+
+export async function restoreCommand(file: string): Promise<void> {
+  const settings = readSettings(process.env);
+  const signal = interruption();
+  const { header, tables, rows, leftOut, migrated, keyFiles } = await restoreBackup(settings, file, await readMigrations(), signal).catch((error: unknown) => {
+    if (!(error instanceof UnknownOutcome)) throw new OperatorError(`Nothing was restored. ${causeOf(error, signal)}`);
+    printError(error.message);
+    process.exit(1);
+  });
+  print(`Restored ${header.origin}, as it was at ${header.made_at}, to ${settings.databaseUrl ? "Postgres" : `the embedded database in ${settings.dataDir}`}.`);
+  print(`The file matches its SHA-256. ${counted(rows, "row", "rows")} went into ${tables} tables, and everyone was signed out.`);
+  if (leftOut.length > 0) print(`Left out, since Holdpoint did not make them: ${leftOut.join(", ")}.`);
+  for (const name of migrated) print(`Applied the migration ${name}.`);
+  if (keyFiles.length > 0) print(`Wrote ${listed(keyFiles, "and")}.`);
+  print("Checking the whole log…");
+  const failure = await check(settings, signal).catch((error: unknown) => `The log was not checked. ${causeOf(error, signal)} Run the check on the Attest page before you acknowledge the restore.`);
+  if (failure === null) return;
+  printError(failure);
+  process.exitCode = 1;
+}
+
+/** Returns what is wrong, or null. */
+async function check(settings: Settings, signal: AbortSignal): Promise<string | null> {
+  const result = await checkRestored(settings, signal);
+  if (result.status === "broken") return `The check failed. ${result.detail} The restored database is kept for you to examine, with its log closed. Try an earlier backup.`;
+  print(`Intact: the ${counted(result.size, "entry", "entries")} link up and give the signed head, and the holds, decisions, commands, members and gates match them.`);
+  print(`  Root: ${result.root}`);
+  print(`  Key:  ${result.verifierKey}`);
+  if (result.whyClosed) print(result.whyClosed);
+  print("Start the server, sign in as an admin, and acknowledge the restore on the Attest page. Until then every gate is refused.");
+  print("Nothing that happened after the backup is known here. Members and gates that were removed since are back, so name them when you acknowledge.");
+  return null;
+}

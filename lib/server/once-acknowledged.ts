@@ -1,0 +1,14 @@
+import type { Portal } from "@/lib/evidence/log";
+import { repeat, type Stop } from "@/lib/platform/repeat";
+
+/** A restored installation sends and builds nothing until an admin has accepted it: it may be only a rehearsal. */
+export function onceAcknowledged(portal: Portal, start: () => Stop[]): Stop {
+  let stops: Stop[] | undefined;
+  const stopLooking = repeat("Waiting for the restore to be acknowledged", 500, portal.logger, async () => {
+    if (!stops && !(await portal.log.problem())) stops = start();
+  });
+  return async () => {
+    await stopLooking();
+    await Promise.all((stops ?? []).map((stop) => stop()));
+  };
+}

@@ -1,0 +1,35 @@
+import { createHash } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { makeBackup } from "@/lib/backup/make-backup";
+import { restoreBackup } from "@/lib/backup/restore-backup";
+import { readMigrations } from "@/lib/platform/migrate";
+import { readSettings } from "@/lib/platform/settings";
+import { scratchFolder } from "./installation";
+
+export const settingsOf = (variables) => readSettings({ HOLDPOINT_LOG_LEVEL: "silent", ...variables });
+
+export async function backupOf(variables) {
+  const file = join(scratchFolder(), "backup.gz");
+  await makeBackup(settingsOf(variables), file);
+  return file;
+}
+
+export async function restoreTo(variables, file, migrations) {
+  return restoreBackup(settingsOf(variables), file, migrations ?? (await readMigrations()));
+}
+
+export function fileOf(bytes) {
+  const file = join(scratchFolder(), "other.gz");
+  writeFileSync(file, bytes);
+  return file;
+}
+
+export const textOf = (file) => gunzipSync(readFileSync(file)).toString();
+
+/** A copy with other contents, and the SHA-256 that they give. */
+export function rewritten(file, change) {
+  const text = change(textOf(file).replace(/\{"sha256".*\n$/, ""));
+  return fileOf(gzipSync(`${text}{"sha256":"${createHash("sha256").update(text).digest("hex")}"}\n`));
+}
