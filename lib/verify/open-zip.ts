@@ -2,6 +2,7 @@ import { configure, type Entry, ERR_EOCDR_NOT_FOUND, type FileEntry, Reader, Zip
 import { messageOf } from "@/lib/base/errors";
 import type { InputFile } from "./read-text";
 import { CannotCheck, Failed } from "./verdict";
+import { requireAsListed } from "./zip-layout";
 
 configure({ useWebWorkers: false, chunkSize: 64 * 1024 });
 
@@ -19,14 +20,16 @@ const LARGEST_READ = 16 * 1024 * 1024;
 /** Lists a zip's files without unpacking any. Nothing is ever written to disk. */
 export async function openZip(source: Seekable): Promise<InputFile[]> {
   const files: InputFile[] = [];
-  let count = 0;
+  const entries: Entry[] = [];
+  const reader = new SeekableReader(source);
   try {
-    for await (const entry of new ZipReader(new SeekableReader(source)).getEntriesGenerator()) {
-      if (++count > MOST_FILES) throw new Error(`it has more than ${MOST_FILES} files`);
+    for await (const entry of new ZipReader(reader).getEntriesGenerator()) {
+      if (entries.push(entry) > MOST_FILES) throw new Error(`it has more than ${MOST_FILES} files`);
       // Windows PowerShell writes backslashes.
       const name = entry.filename.replaceAll("\\", "/");
       if (!isFolder(entry, name)) files.push({ name, size: entry.uncompressedSize, chunks: () => unpack(entry as FileEntry, name) });
     }
+    await requireAsListed(entries, (offset, length) => reader.readUint8Array(offset, length));
   } catch (error) {
     if (error instanceof CannotCheck) throw error;
     const cause = messageOf(error) === ERR_EOCDR_NOT_FOUND ? "its end is missing, so it may have been cut short in a download" : messageOf(error);
