@@ -138,6 +138,15 @@ test.each([
   expect(price(command)).toMatchObject({ signature: "unknown_size", span: [0, command.length] });
 });
 
+test.each([
+  ["a long comment", "#".repeat(LIMITS.characters)],
+  ["openers", "$(".repeat(LIMITS.openers + 1)],
+  ["many commands", "ls;".repeat(LIMITS.steps)],
+  ["a NUL", "\0"],
+])("a change to the gate is held in dev when %s makes the command unreadable", (_, padding) => {
+  expect(judged(`mv .claude .claude.off\n${padding}`, { environment: "dev" })).toMatchObject({ verdict: "require_approval", rule: "holdpoint.policy/requested" });
+});
+
 test("a long file in a here-document is within the limits", () => {
   expect(judged(`cat > a.ts <<'E'\n${"const a = `${b(c)}`; // rm -rf /\n".repeat(900)}E`).verdict).toBe("allow");
 });

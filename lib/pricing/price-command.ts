@@ -20,7 +20,7 @@ export function priceCommand(command: string, place: Place): Price {
 
 function follow(command: string, place: Place): { effects: Effect[]; endsIn?: string[] } {
   // A shell drops NUL, and the non-characters are our own marks.
-  if (/[\0\uFDD0-\uFDD4]/.test(command)) return { effects: [unknown("unknown_syntax", "It holds characters that no command needs.")] };
+  if (/[\0\uFDD0-\uFDD4]/.test(command)) return { effects: [unread("unknown_syntax", "It holds characters that no command needs.")] };
   const state: State = {
     ...{ place, folders: place.shellFolders ?? [place.cwd], isRemote: false, variables: new Map(), positional: null, input: null, inputFile: null, isPiped: false },
     ...{ depth: 0, span: null, isForked: false, callers: [] },
@@ -34,6 +34,11 @@ function follow(command: string, place: Place): { effects: Effect[]; endsIn?: st
     }
     return { effects, endsIn: state.folders };
   } catch (error) {
-    return { effects: [error instanceof OverLimit ? unknown("unknown_size", "It is too long or too deeply nested to read.") : unknown("unknown_syntax", "It could not be read as a shell command.")] };
+    return { effects: [error instanceof OverLimit ? unread("unknown_size", "It is too long or too deeply nested to read.") : unread("unknown_syntax", "It could not be read as a shell command.")] };
   }
+}
+
+/** It is held in every environment, or padding a command past a limit would hide what it does to the gate. */
+function unread(signature: string, why: string): Effect {
+  return { ...unknown(signature, why), holdReason: `${why} So it may touch the gate.` };
 }

@@ -30,12 +30,13 @@ const terminal: Pricer = (input, place) => {
 };
 
 const editor: Pricer = (input, place) => {
-  const access = input.command === "view" ? "read" : input.command === "create" ? "write" : ["str_replace", "insert", "undo_edit"].includes(String(input.command)) ? "edit" : null;
+  const access = input.command === "view" ? "read" : input.command === "create" ? "write" : ["str_replace", "insert", "undo_edit"].some((name) => name === input.command) ? "edit" : null;
   return access ? [onFile(access, input.path, place)] : unknownTool(input, place);
 };
 
 const patch: Pricer = ({ patch: text }, place) => {
-  const changes = [...String(text).matchAll(/^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/gm)];
+  if (typeof text !== "string") return [unreadable()];
+  const changes = [...text.matchAll(/^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/gm)];
   if (changes.length === 0) return [unreadable()];
   return changes.map(([, change, path = ""]) => (change === "Delete File" ? onText(`rm -- ${quoteWord(path.trim())}`, place) : onFile(change === "Update File" ? "edit" : "write", path.trim(), place)));
 };

@@ -1,9 +1,10 @@
 // An MCP tool is priced by the verbs in its name and by its arguments. The worst reading counts.
 import { quoteWord } from "@/lib/base/shell-words";
+import { ExactNumber } from "@/lib/protocol/exact-json";
 import { type Effect, effect, type Kind, unknown } from "../effect";
 import type { Place } from "../price";
 import { priceCommand } from "../price-command";
-import { asEffect, gateFilesIn, onFile, onText } from "./effects";
+import { asEffect, gateFilesIn, onFile, onText, unreadable } from "./effects";
 import { type Arguments, stringsIn } from "./tool-call";
 
 const DELETING = "delete remove drop truncate purge destroy erase wipe terminate prune flush clear";
@@ -84,9 +85,18 @@ function programsIn(input: Arguments, place: Place): Effect[] {
   // With its arguments apart, the command alone does not say what would run.
   const more = [input.args, input.arguments].flat().filter((word) => typeof word === "string").map(quoteWord);
   return Object.entries(input).flatMap(([key, value]): Effect[] => {
-    if (/^(command|cmd)$/.test(key) && Array.isArray(value)) return [onText([...value.map((word) => quoteWord(String(word))), ...more].join(" "), place)];
+    if (/^(command|cmd)$/.test(key) && Array.isArray(value)) return [onText([...value.map(wordOf), ...more].join(" "), place), ...(value.some(isNested) ? [unreadable()] : [])];
     if (/^(command|cmd)$/.test(key) && typeof value === "string") return [key === "command" && more.length === 0 ? asEffect(priceCommand(value, place)) : onText([value, ...more].join(" "), place)];
     const statements = /^(sql|query|queries|statements?)$/i.test(key) ? stringsIn(value).filter(([, text]) => key === "sql" || SQL.test(text)) : [];
     return statements.map(([, text]) => onText(`psql -c ${quoteWord(text)}`, place));
   });
+}
+
+/** What a server makes of a list or an object among a command's words is not known. */
+function isNested(word: unknown): boolean {
+  return typeof word === "object" && word !== null && !(word instanceof ExactNumber);
+}
+
+function wordOf(word: unknown): string {
+  return quoteWord(word instanceof ExactNumber ? word.text : isNested(word) ? "" : String(word));
 }
