@@ -1,6 +1,8 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
+const NEEDS_PORTAL = "bench/fuzz/cursors.test.ts";
+
 export default defineConfig({
   resolve: { alias: { "@": fileURLToPath(new URL(".", import.meta.url)) } },
   test: {
@@ -10,8 +12,8 @@ export default defineConfig({
     expect: { poll: { timeout: 30_000, interval: 25 } },
     maxWorkers: 2,
     projects: [
-      { extends: true, test: { name: "unit", include: ["lib/**/*.test.ts"] } },
-      { extends: true, test: { name: "database", include: ["tests/*.test.ts"], globalSetup: "tests/support/global-setup.ts" } },
+      { extends: true, test: { name: "unit", include: ["lib/**/*.test.ts", "bench/fuzz/*.test.ts"], exclude: [NEEDS_PORTAL] } },
+      { extends: true, test: { name: "database", include: ["tests/*.test.ts", NEEDS_PORTAL], globalSetup: "tests/support/global-setup.ts" } },
     ],
   },
 });
