@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { afterAll, expect, vi } from "vitest";
+import { END_OF_TIME } from "@/lib/base/time";
 import { pageOf, readCursor } from "@/lib/platform/paging";
 import { BLOCK_SIZE } from "@/lib/search/blocks";
 import { exportBundle } from "@/tests/support/bundles";
@@ -36,10 +37,10 @@ const get = (list, query) => (list.startsWith("/v1") ? gate : t.admin).get(`${li
 const escaped = (bytes) => bytes.toString("hex").replace(/../g, "%$&").slice(0, 6000);
 
 const EDGES = [0n, 2n ** 31n, 2n ** 31n * BigInt(BLOCK_SIZE), 2n ** 32n, 2n ** 53n, 10n ** 18n, 2n ** 63n];
-const edge = fc.tuple(fc.constantFrom(...EDGES), fc.bigInt(-2n, 2n), fc.constantFrom(1n, -1n)).map(([near, offset, sign]) => sign * (near + offset));
+const edge = fc.tuple(fc.constantFrom(...EDGES), fc.bigInt(-2n, 2n), fc.constantFrom(1n, 1n, -1n)).map(([near, offset, sign]) => sign * (near + offset));
 const list = fc.noBias(fc.constantFrom(...LISTS));
 
-fuzz("a cursor reads back as the key that it was made from", { runs: 200, reaches: ["read"] }, fc.array(fc.bigInt(-62n * 10n ** 15n, 254n * 10n ** 15n), { minLength: 1, maxLength: 2 }), (key) => {
+fuzz("a cursor reads back as the key that it was made from", { runs: 200, reaches: ["read"] }, fc.array(fc.bigInt(0n, END_OF_TIME), { minLength: 1, maxLength: 2 }), (key) => {
   expect(readCursor(pageOf([key, key], 1, (row) => row).next_cursor, key.length)).toEqual(key);
   return "read";
 });

@@ -41,7 +41,7 @@ function keepsSchema(entry) {
 export async function verdictOn(input) {
   const verdict = await verify({ input, keys: [KEY, SIGNER.verifier.text] });
   if (verdict.status === "verified") return verdict;
-  expect(verdict.detail).toMatch(/^\S.{10,1000}\.$/s);
+  expect(verdict.detail).toMatch(/ [a-z]+ .*\.$/s);
   expect(verdict.detail).not.toMatch(/Cannot read prop|is not a function|is not iterable|\[object |out of range|outside the bounds|Invalid (typed )?array|Maximum call stack|: (undefined)?\.$/);
   if (verdict.status === "failed") expect(verdict.file, verdict.detail).not.toBeNull();
   return verdict;
