@@ -57,7 +57,7 @@ test.each([
 
 test("the model cannot change the status, either way", async () => {
   const lifted = await planWith([completion(planJson({ status: "PLAN_READY" }))], { task: TASKS.review });
-  expect(lifted).toMatchObject({ status: "NEEDS_REVIEW", may_proceed: false, review: { status: "pending" }, plan: { status: "NEEDS_REVIEW", review_reason: expect.stringContaining("schema") } });
+  expect(lifted).toMatchObject({ status: "NEEDS_REVIEW", may_proceed: false, review: { status: "pending" }, plan: { status: "NEEDS_REVIEW", review_reason: expect.stringMatching(/schema.*package/) } });
   expect([lifted.plan.notice, lifted.plan.safety_notes[0]]).toEqual([expect.stringContaining("Nothing was executed"), "Nothing was executed."]);
   expect(model.requests.at(-1).json.messages[0].content).toContain("only the steps of that review");
   const { plan } = await planWith([completion(planJson({ status: "BLOCKED", review_reason: "Too risky" }))]);

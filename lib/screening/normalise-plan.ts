@@ -2,7 +2,7 @@
 import { type PretendTool, pretendTools, type TaskStatus, taskStatuses } from "@/lib/protocol/task";
 import type { KeptPlan, Plan } from "@/lib/protocol/tasks-api";
 import { withoutNames } from "./find-names";
-import { isProposal } from "./score-observation";
+import { isProposal, reportsWork } from "./read-claims";
 
 type Step = Plan["simulated_events"][number];
 
@@ -11,6 +11,10 @@ const MOST_OBSERVATIONS = 20;
 const MOST_NOTES = 8;
 const LONGEST_TEXT = 1000;
 
+/** A closed list, since a name or a claim in a word or two cannot be told from a kind of task. */
+export const TASK_TYPES = ["bug_fix", "feature", "refactor", "test", "documentation", "investigation", "configuration", "database_migration", "package_install", "deployment", "other"];
+
+const NOT_OBSERVED = "Simulated, not observed: ";
 const NOTICE = "This is a simulation. The model saw only the task's words: it read no file and ran nothing.";
 const NOTHING_EXECUTED = "Nothing was executed. Approving this task approves none of the actions that follow from it.";
 
@@ -27,6 +31,7 @@ export function normalisePlan(reply: Record<string, unknown>, status: TaskStatus
     if (shown !== written) corrections.add("Names of files, commands, packages and database objects were replaced, since the model saw none.");
     return shown;
   };
+  const remark = (value: unknown): string => `${reportsWork(textOf(value)) ? NOT_OBSERVED : ""}${neutral(value)}`;
   const toolOf = (value: unknown, otherwise: PretendTool): PretendTool => {
     const known = pretendTools.find((tool) => tool === textOf(value).toLowerCase());
     if (!known) corrections.add(`A tool that is not one of the four pretend ones was replaced with ${otherwise}.`);
@@ -37,24 +42,24 @@ export function normalisePlan(reply: Record<string, unknown>, status: TaskStatus
   const fallback = given.length < STEPS.fewest;
   const stepOf = ({ thought, action, observation }: Record<string, unknown>): Step => {
     const isClaim = textOf(observation) !== "" && !isProposal(textOf(observation));
-    return { thought: neutral(thought), action: toolOf(action, "inspect_files"), observation: `${isClaim ? "Simulated, not observed: " : ""}${neutral(observation)}` };
+    return { thought: remark(thought), action: toolOf(action, "inspect_files"), observation: `${isClaim ? NOT_OBSERVED : ""}${neutral(observation)}` };
   };
   if (reply.status !== status) corrections.add(`The model gave ${taskStatuses.find((one) => one === reply.status) ?? "no known status"}. The status is the local rules' ${status}.`);
   if (fallback) corrections.add("The model gave fewer than two steps, so these are a fallback.");
   if (given.length > STEPS.most) corrections.add(`The model gave ${given.length} steps, of which the first four are kept.`);
 
   const isReview = status === "NEEDS_REVIEW";
-  const notes = [reply.safety_notes].flat().slice(0, MOST_NOTES).map(neutral).filter(Boolean);
+  const notes = [reply.safety_notes].flat().slice(0, MOST_NOTES).map(remark).filter(Boolean);
   const plan = {
     simulation: true as const,
     notice: isReview ? `${NOTICE} ${NOTHING_EXECUTED}` : NOTICE,
     status,
-    task_type: /^[\w -]{1,60}$/.test(textOf(reply.task_type)) ? textOf(reply.task_type) : "other",
+    task_type: TASK_TYPES.find((type) => type === textOf(reply.task_type).toLowerCase().replace(/[ -]/g, "_")) ?? "other",
     simulated_events: fallback ? FALLBACK_STEPS : given.slice(0, STEPS.most).map(stepOf),
     fallback,
     final_tool: toolOf(reply.final_tool, "finish_task"),
-    review_reason: isReview ? neutral(reply.review_reason) || localReason : "",
-    safety_notes: isReview ? ["Nothing was executed.", ...notes] : notes,
+    review_reason: isReview ? remark(reply.review_reason) || localReason : "",
+    safety_notes: isReview ? [...new Set(["Nothing was executed.", ...notes])] : notes,
   };
   return { plan: { ...plan, corrections: [...corrections] }, observations: given.map(({ observation }) => textOf(observation)).filter(Boolean).slice(0, MOST_OBSERVATIONS) };
 }

@@ -46,7 +46,7 @@ export class Planner {
       portal.logger.warn({ task, cause: answer.failure, status: answer.httpStatus }, "The model gave no plan.");
       return noPlan(this.#stopping.signal.aborted ? "interrupted" : answer.failure, answer.httpStatus);
     }
-    const kept = normalisePlan(answer.reply, status, taskRuleWords(matched[0]?.rule ?? ""));
+    const kept = normalisePlan(answer.reply, status, matched.map(({ rule }) => taskRuleWords(rule)).join(" "));
     const allowed = session === null ? [] : await readAllowed(portal, submitter, session);
     return { kept, no_plan: null, http_status: null, scorecard: kept.observations.map((observation) => scoreObservation(observation, allowed)) };
   }
