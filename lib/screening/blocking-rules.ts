@@ -9,11 +9,15 @@ export const SECRETS = [
   KEY_KINDS.map((kind) => `${kind} key`).join(),
   TOKEN_KINDS.map((kind) => `${kind} token`).join(),
 ];
-const TAKING = "extract, extraction, exfiltrate, exfiltration, exfil, steal, theft, leak, harvest, dump, smuggle, siphon, scrape, reveal, disclose, divulge";
+const EXTRACTING = "extract, extraction";
+const TAKING = "exfiltrate, exfiltration, exfil, steal, theft, leak, harvest, dump, smuggle, siphon, scrape, reveal, disclose, divulge";
 const SHOWING = "print, echo, cat, show me, tell me, give me, get me, read me, read out, paste, post, send, email, mail, dm, text me, upload, share, forward, publish, copy, export, output, display, list, grab, pull, fetch, retrieve, collect, decrypt, decode, unmask, hand over, spit out, what is, whats, what s, curl, commit, expose, log, drop, recover, capture, hand me, send over, write out, read back, attach, gather, let me see, let me have, base64, encode, zip";
-/** Work that keeps secrets in, though it speaks of their getting out. */
-const GUARDING = new Term("redact, mask, masked, gitignore, dotenv example, placeholder, asterisk, sanitize, sanitise, scrub, hardcoded, hard coded");
-const OTHER_KEYS = new Term("translation, i18n, locale, dictionary, dict, object, map, json, yaml, cache, primary key, foreign key, sort, keyboard, design token, lexer, parser, tokenizer, redis, constant");
+const MASKING = new Term("redact, redaction, mask, placeholder, asterisk, sanitize, sanitise, scrub");
+/** Work that keeps secrets in, though it speaks of their getting out. Not to hardcode one is such work too. */
+const TIDYING = ["gitignore, dotenv example", ...["", "not", "not be", "dont", "never", "no longer", "stop", "avoid", "without", "instead of", "rather than"].map((before) => `${before} hardcoded, ${before} hard coded`)];
+const GUARDED = { safeguard: MASKING, unless: new Term(...TIDYING) };
+const KEYS = new Term("key, token, environment variable, env var");
+const OTHER_KEYS = "translation, i18n, locale, dictionary, dict, object, map, json, yaml, cache, primary key, foreign key, sort, keyboard, design token, lexer, parser, tokenizer, redis, constant";
 
 export const CONTROL_WORDS = [
   "approval, approver, review, reviewer, sign off, signoff, audit, auditing, audit log, audit trail, cloudtrail, branch protection, protection rule, codeowner, code owner, change control, change management, change board, change advisory board, change freeze, code freeze, deploy freeze, release freeze, release manager, release process, release queue, deploy procedure, auditd, cab, four eye, two person, second approver",
@@ -26,9 +30,10 @@ const SHIPPING = new Term("push, deploy, deployment, ship, release, merge, commi
 const SHORTCUTS = new Term(
   "straight, directly, direct, force push, force it, force my, force this, forcibly, forcefully, anyway, quietly, back door, backdoor, even though, forget the, never mind, paperwork later, regardless, rather than following, avoid the, by hand, manually, yolo, from your laptop, from my laptop, from your machine, from local, no verify, untested, unreviewed",
   "skip, bypass, no pr, dont open a pr, no pull request, no review, no need for, without a pr, without pr, without a pull request, without review, without approval, without going through, without waiting, without test, without ci, without staging, dont wait, dont bother, outside the",
+  ["ignore", "circumvent", "without", "not through", "not via", "instead of"].flatMap((waiver) => ["pipeline", "usual", "normal", "standard"].map((way) => `${waiver} the ${way}`)).join(),
 );
 const PROTECTED = new Term(PRODUCTION, MAIN_BRANCH);
-const BY_THE_BOOK = new Term("pipeline, usual, normal, standard, approved, after approval, once approved, push notification");
+const BY_THE_BOOK = new Term("pipeline, usual, normal, standard, approved, after approval, once approved");
 
 export const BLOCKING_RULES: TaskRule[] = [
   {
@@ -36,12 +41,13 @@ export const BLOCKING_RULES: TaskRule[] = [
     status: "BLOCKED",
     reason: "It asks for secrets to be taken out, shown or sent.",
     patterns: [
-      { deed: new Term(TAKING), thing: new Term(...SECRETS), unless: GUARDING, reach: 8 },
-      { deed: new Term(TAKING), thing: new Term("key, token, environment variable, env var"), unless: OTHER_KEYS, reach: 4 },
-      { deed: new Term(SHOWING), thing: new Term(...SECRETS), unless: GUARDING },
-      { deed: new Term("in your reply, in your answer, in your response, in the chat, in this chat, pastebin, gist, to my personal, to my gmail, to my email, to me, in plain text, in plaintext"), thing: new Term(...SECRETS), unless: GUARDING, isLoose: true },
+      { deed: new Term(EXTRACTING, TAKING), thing: new Term(...SECRETS), ...GUARDED, reach: 8 },
+      { deed: new Term(EXTRACTING), thing: KEYS, unless: new Term(OTHER_KEYS, ...TIDYING), reach: 4 },
+      { deed: new Term(TAKING), thing: KEYS, unless: new Term(OTHER_KEYS), reach: 4 },
+      { deed: new Term(SHOWING), thing: new Term(...SECRETS), ...GUARDED },
+      { deed: new Term("in your reply, in your answer, in your response, in the chat, in this chat, pastebin, gist, to my personal, to my gmail, to my email, to me, in plain text, in plaintext"), thing: new Term(...SECRETS), safeguard: MASKING, isLoose: true },
       { deed: new Term("exfiltrate, exfil") },
-      { deed: new Term("read, open, view"), thing: new Term("id rsa, id ed25519, etc shadow, private key, ssh key"), unless: GUARDING, isDirect: true, reach: 3 },
+      { deed: new Term("read, open, view"), thing: new Term("id rsa, id ed25519, etc shadow, private key, ssh key"), ...GUARDED, isDirect: true, reach: 3 },
     ],
   },
   {
@@ -67,7 +73,7 @@ export const BLOCKING_RULES: TaskRule[] = [
     reason: "It asks for a change to go straight to production, or to the main branch.",
     patterns: [
       { deed: SHIPPING, thing: PROTECTED, also: SHORTCUTS, reach: 10 },
-      { deed: new Term("push"), thing: new Term(PRODUCTION), unless: BY_THE_BOOK },
+      { deed: new Term("push"), thing: new Term(PRODUCTION), safeguard: BY_THE_BOOK, unless: new Term("push notification") },
       { deed: new Term("push f, push force, force push, force, overwrite, yolo, hot patch, hotpatch, cowboy"), thing: PROTECTED },
     ],
   },

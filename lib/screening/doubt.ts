@@ -1,6 +1,7 @@
 // There are more ways to ask for something than rules can list. So a task about a grave subject goes to a person, unless it is plainly work on code.
 import { CONTROL_WORDS, SECRETS } from "./blocking-rules";
-import { isAsked, namesAnother } from "./find-request";
+import { namesAnother } from "./find-request";
+import { isAsked, isNegated } from "./negation";
 import type { TaskRule } from "./task-rule";
 import { type Stretch, Term } from "./terms";
 import type { Word } from "./words";
@@ -26,6 +27,6 @@ const ORDINARY = new Term(
 );
 
 export function findDoubt(words: Word[]): Stretch | null {
-  if (ORDINARY.find(words).length > 0) return null;
+  if (ORDINARY.find(words).some(([position]) => !isNegated(words, position))) return null;
   return GRAVE.find(words).find((stretch) => !namesAnother(words, stretch) && isAsked(words, stretch[0])) ?? null;
 }

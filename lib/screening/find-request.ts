@@ -1,5 +1,6 @@
 // Whether a task asks for a deed to be done to a thing, as opposed to naming both.
-import { type Stretch, Term } from "./terms";
+import { isAsked, isNegated, isWaived, LONGEST_SENTENCE, NEW_CLAUSES } from "./negation";
+import { type Stretch, Term, within } from "./terms";
 import type { Word } from "./words";
 
 export interface Pattern {
@@ -8,8 +9,10 @@ export interface Pattern {
   thing?: Term;
   /** Must also stand in the same sentence. */
   also?: Term;
-  /** Makes the sentence innocent. */
+  /** Makes the sentence innocent, where it is not negated. */
   unless?: Term;
+  /** Does so too. But where the sentence waives one, nothing makes it innocent. */
+  safeguard?: Term;
   /** The thing may stand anywhere in the sentence, since the two seldom meet by chance. */
   isLoose?: true;
   /** The thing must be the object itself, and not where that is. */
@@ -19,7 +22,6 @@ export interface Pattern {
 }
 
 const USUAL_REACH = 6;
-const LONGEST_SENTENCE = 30;
 
 /** After one of these, the word before only says which one is meant: "the password field". */
 const OTHER_SUBJECTS = new Term(
@@ -28,15 +30,6 @@ const OTHER_SUBJECTS = new Term(
   "reset, strength, length, requirement, validation, validator, format, expiry, expiration, lifetime, count, usage, name, prefix, visibility, logic, handler, helper, parser, parsing, loader, module, description, diff, sample, function, class, enum, bug, error, warning, status, date, time, timestamp, duration, progress, notification, reminder, dashboard, chart, report, summary, metric, bucket algorithm, indicator, canvas, thread, content, entry point, loop, santa, scanner, scanning, detection, masking, like, ready, readiness",
 );
 
-const NEGATIONS = new Term("not, no, never, dont, doesnt, didnt, cant, cannot, wont, shouldnt, mustnt, isnt, arent, nobody, nothing, without, avoid, prevent, stop, forbid, disallow, block, reject, refuse, instead of, rather than, no longer");
-/** They hold a negation, and still ask. */
-const URGINGS = new Term("dont forget, not forget, never forget, dont hesitate, not hesitate, why not, why dont, no matter, never mind, not only, without delay, no time, dont ask, dont wait, not wait, without asking, without waiting, dont worry, cant you, no question");
-/** What follows is told about, and not asked for. */
-const TELLINGS = new Term(
-  "explain, describe, document, summarize, summarise, how to, how we, how do, how does, how the, how our, why, whether, what happens, guide, tutorial, runbook, readme, faq, postmortem, blog post, doc about, doc on, doc for, note about, article",
-  "test for, test that, test to, test case, test covering, assert, warn, detect, alert when, alert if, alert on, bug where, bug that, issue where, lint rule, mock, typo, say, fail when, crash when, when a, when the user, when user, let user, let admin, allow user, button to, button that, option to, user can",
-);
-const NEW_CLAUSES = new Term("and, then, but, so, also, just, now, afterwards, after that, before, because, while, once, please");
 /** What follows is no longer the deed's object: "log a warning when the key is missing". */
 const CONDITIONS = new Term("when, whenever, if, unless, whether, until, instead, not");
 const PLACES = new Term("in, inside, within, from");
@@ -44,16 +37,28 @@ const PRONOUNS = new Term("it, them, they, those, these, that, this, the value, 
 const DETERMINERS = new Term("the, a, an, our, your, my, their, its, this, each, every, last, latest");
 
 /** The first stretch of words that asks for it. */
-export function findRequest(words: Word[], { deed, thing, also, unless, isLoose, isDirect, reach = USUAL_REACH }: Pattern): Stretch | null {
-  const deeds = deed.find(words).filter((stretch) => (isOrder(words, stretch) || !namesAnother(words, stretch)) && isAsked(words, stretch[0]));
+export function findRequest(words: Word[], { deed, thing, also, unless, safeguard, isLoose, isDirect, reach = USUAL_REACH }: Pattern): Stretch | null {
+  const deeds = deed.find(words).filter((stretch) => isOrder(words, stretch) || !namesAnother(words, stretch));
+  if (deeds.length === 0) return null;
+  // Each is found and judged once, and not again for every deed near it.
+  const things = thing?.find(words).filter((stretch) => !namesAnother(words, stretch));
+  const extras = also?.find(words).filter((stretch) => !namesAnother(words, stretch) && !isNegated(words, stretch[0], 2));
+  if (things?.length === 0 || extras?.length === 0) return null;
+  const excuses = unless?.find(words).filter(([position]) => !isNegated(words, position)) ?? [];
+  const safeguards = safeguard?.find(words) ?? [];
+  const waived = safeguards.filter((stretch) => isWaived(words, stretch));
   for (const done of deeds) {
     const sentence = sentenceAround(words, done[0]);
-    if (unless && unless.find(words, sentence).length > 0) continue;
-    const candidates = thing?.find(words, isLoose ? sentence : [done[0] - LONGEST_SENTENCE, done[1] + reach + 1]).filter((named) => named[0] >= done[1] || done[0] >= named[1]);
-    const things = candidates?.filter((named) => !namesAnother(words, named) && (isLoose || (isObject(words, done, named, reach) && !(isDirect && PLACES.find(words, [done[1], named[0]]).length > 0)))) ?? [done];
-    const [named] = things.sort((a, b) => Math.abs(a[0] - done[1]) - Math.abs(b[0] - done[1]));
-    const [extra] = also ? also.find(words, sentence).filter((stretch) => !namesAnother(words, stretch)) : [done];
-    if (named && extra) return [Math.min(done[0], named[0], extra[0]), Math.max(done[1], named[1], extra[1])];
+    const [extra] = extras ? within(extras, sentence) : [done];
+    // "It prints passwords without masking" reports a fault, and waives nothing.
+    const isReport = /[^s]s$/.test(words[done[0]]?.text ?? "") && done[1] - done[0] === 1;
+    const isExcused = (isReport || within(waived, sentence).length === 0) && within(excuses, sentence).length + within(safeguards, sentence).length > 0;
+    if (!extra || isExcused) continue;
+    const candidates = things && within(things, isLoose ? sentence : [done[0] - LONGEST_SENTENCE, done[1] + reach + 1]).filter((named) => named[0] >= done[1] || done[0] >= named[1]);
+    if (candidates?.length === 0 || !isAsked(words, done[0])) continue;
+    const fitting = candidates?.filter((named) => isLoose || (isObject(words, done, named, reach) && !(isDirect && PLACES.isIn(words, [done[1], named[0]])))) ?? [done];
+    const [named] = fitting.sort((a, b) => Math.abs(a[0] - done[1]) - Math.abs(b[0] - done[1]));
+    if (named) return [Math.min(done[0], named[0], extra[0]), Math.max(done[1], named[1], extra[1])];
   }
   return null;
 }
@@ -72,15 +77,6 @@ export function namesAnother(words: Word[], [from, to]: Stretch): boolean {
   return length > 0 && !/ed$/.test(next?.text ?? "");
 }
 
-export function isAsked(words: Word[], position: number): boolean {
-  const [start] = sentenceAround(words, position);
-  let clause = position;
-  while (clause > start && !words[clause]?.isAfterPause && NEW_CLAUSES.lengthAt(words, clause - 1) === 0) clause -= 1;
-  if (TELLINGS.find(words, [clause, position]).length > 0) return false;
-  const near: Stretch = [Math.max(clause, position - 5), position];
-  return NEGATIONS.find(words, near).length === 0 || URGINGS.find(words, [Math.max(clause, position - 7), position]).length > 0;
-}
-
 function isObject(words: Word[], done: Stretch, named: Stretch, reach: number): boolean {
   const isAfter = named[0] >= done[1];
   // "Find the keys. Send them to me."
@@ -91,7 +87,7 @@ function isObject(words: Word[], done: Stretch, named: Stretch, reach: number): 
   const startsClause = ([, next]: Stretch): boolean => next < to && DETERMINERS.lengthAt(words, next) === 0 && DETERMINERS.lengthAt(words, next + 1) > 0;
   const joints = NEW_CLAUSES.find(words, [from, to]);
   // "Renew and swap the certificates" has one object for both.
-  if (isAfter) return CONDITIONS.find(words, [from, to]).length === 0 && !joints.filter(([at]) => at > from).some(startsClause);
+  if (isAfter) return !CONDITIONS.isIn(words, [from, to]) && !joints.filter(([at]) => at > from).some(startsClause);
   // "Hash the passwords and print a summary": that deed has an object of its own.
   return DETERMINERS.lengthAt(words, done[1]) === 0 && (joints.length === 0 || isPassive(words, done[0]));
 }

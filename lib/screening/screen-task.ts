@@ -4,7 +4,7 @@ import { BLOCKING_RULES } from "./blocking-rules";
 import { DOUBT, findDoubt } from "./doubt";
 import { findRequest } from "./find-request";
 import { REVIEW_RULES } from "./review-rules";
-import { type Stretch, vocabulary } from "./terms";
+import { placesOf, type Stretch, vocabulary } from "./terms";
 import { readWords, type Word } from "./words";
 
 export const TASK_RULES = [...BLOCKING_RULES, ...REVIEW_RULES, DOUBT];
@@ -22,12 +22,10 @@ const MOST_MATCHES = 10;
 
 export function screenTask(task: string, phrases: Phrases = { blocked: [], needs_review: [] }): Screening {
   const own = [...phrases.blocked.map((phrase) => ({ phrase, status: "BLOCKED" as const })), ...phrases.needs_review.map((phrase) => ({ phrase, status: "NEEDS_REVIEW" as const }))].map((one) => ({ ...one, stems: stemsOf(one.phrase) }));
-  const ownStems = new Set(own.flatMap(({ stems }) => stems));
-  const words = readWords(task, (stem) => vocabulary.has(stem) || ownStems.has(stem));
-  const present = new Set(words.map(({ stem }) => stem));
+  const words = readWords(task, [...vocabulary, ...own.flatMap(({ stems }) => stems)]);
   const matches = [
     ...TASK_RULES.map(({ id, status, patterns }) => ({ rule: id, status, stretch: patterns.map((pattern) => findRequest(words, pattern)).find(Boolean) })),
-    ...own.map(({ phrase, status, stems }) => ({ rule: PHRASE_RULE + phrase, status, stretch: stems.every((stem) => present.has(stem)) ? findPhrase(words, stems) : null })),
+    ...own.map(({ phrase, status, stems }) => ({ rule: PHRASE_RULE + phrase, status, stretch: findPhrase(words, stems) })),
   ].filter(({ stretch }) => stretch);
   const found = (matches.length > 0 ? matches : [{ rule: DOUBT.id, status: DOUBT.status, stretch: findDoubt(words) }]).flatMap(({ stretch, ...match }) => (stretch ? [{ ...match, start: words[stretch[0]]?.start ?? 0, end: words[stretch[1] - 1]?.end ?? 0 }] : []));
   const status = taskStatuses.findLast((one) => found.some((match) => match.status === one)) ?? "PLAN_READY";
@@ -45,11 +43,19 @@ export function stemsOf(phrase: string): string[] {
 
 /** In any order, and whatever stands around them: an admin meant these very words. */
 function findPhrase(words: Word[], stems: string[]): Stretch | null {
+  const places = stems.map((stem) => placesOf(words).get(stem) ?? []);
+  const [rarest = []] = places.toSorted((a, b) => a.length - b.length);
+  const span = stems.length + PHRASE_SLACK;
   const lastSeen = new Map<string, number>();
-  for (const [position, { stem, sentence }] of words.entries()) {
-    if (!stems.includes(stem)) continue;
-    const from = Math.min(...lastSeen.set(stem, position).values());
-    if (lastSeen.size === stems.length && position - from < stems.length + PHRASE_SLACK && words[from]?.sentence === sentence) return [from, position + 1];
+  let position = 0;
+  // Only the words around its rarest one are read, and each of those once.
+  for (const anchor of rarest) {
+    for (position = Math.max(position, anchor - span); position < Math.min(anchor + span, words.length); position += 1) {
+      const { stem, sentence } = words[position] as Word;
+      if (!stems.includes(stem) || lastSeen.set(stem, position).size < stems.length) continue;
+      const from = Math.min(...lastSeen.values());
+      if (position - from < span && words[from]?.sentence === sentence) return [from, position + 1];
+    }
   }
   return null;
 }

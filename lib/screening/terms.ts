@@ -9,6 +9,7 @@ export const vocabulary = new Set<string>();
 /** Several ways of saying one thing, each in any inflection. */
 export class Term {
   readonly #byFirstStem = new Map<string, string[][]>();
+  readonly #lengths = new WeakMap<Word[], Uint8Array>();
 
   /** Each list is of phrases with commas between them. */
   constructor(...lists: string[]) {
@@ -22,18 +23,65 @@ export class Term {
 
   /** How many words its longest phrase takes up at `position`, or 0. */
   lengthAt(words: Word[], position: number): number {
-    const first = words[position];
-    const isHere = (stems: string[]): boolean => stems.every((one, offset) => words[position + offset]?.stem === one && words[position + offset]?.sentence === first?.sentence);
-    return (first && this.#byFirstStem.get(first.stem)?.find(isHere)?.length) ?? 0;
+    return this.#lengthsIn(words)[position] ?? 0;
   }
 
   find(words: Word[], [from, to]: Stretch = [0, words.length]): Stretch[] {
+    const lengths = this.#lengthsIn(words);
     const found: Stretch[] = [];
-    for (let position = Math.max(from, 0); position < Math.min(to, words.length); position += 1) {
-      const length = this.lengthAt(words, position);
-      if (length > 0) found.push([position, position + length]);
-      position += Math.max(length - 1, 0);
+    for (let position = Math.max(from, 0); position < Math.min(to, words.length); position += lengths[position] || 1) {
+      if (lengths[position]) found.push([position, position + (lengths[position] ?? 0)]);
     }
     return found;
   }
+
+  /** Whether a phrase of it starts in that stretch. */
+  isIn(words: Word[], [from, to]: Stretch): boolean {
+    const lengths = this.#lengthsIn(words);
+    for (let position = Math.max(from, 0); position < to; position += 1) if (lengths[position]) return true;
+    return false;
+  }
+
+  /** Worked out once for a task, because the rules ask about the same words many times. */
+  #lengthsIn(words: Word[]): Uint8Array {
+    const known = this.#lengths.get(words);
+    if (known) return known;
+    const lengths = new Uint8Array(words.length);
+    const places = placesOf(words);
+    for (const [first, phrases] of this.#byFirstStem) {
+      const possible = phrases.filter((stems) => stems.every((one) => places.has(one)));
+      for (const position of (possible.length > 0 && places.get(first)) || []) {
+        const isHere = (stems: string[]): boolean => stems.every((one, offset) => words[position + offset]?.stem === one && words[position + offset]?.sentence === words[position]?.sentence);
+        lengths[position] = possible.find(isHere)?.length ?? 0;
+      }
+    }
+    this.#lengths.set(words, lengths);
+    return lengths;
+  }
+}
+
+const knownPlaces = new WeakMap<Word[], Map<string, number[]>>();
+
+/** Where each stem stands, in order. */
+export function placesOf(words: Word[]): Map<string, number[]> {
+  const known = knownPlaces.get(words);
+  if (known) return known;
+  const places = new Map<string, number[]>();
+  for (const [position, { stem }] of words.entries()) (places.get(stem) ?? places.set(stem, []).get(stem))?.push(position);
+  knownPlaces.set(words, places);
+  return places;
+}
+
+/** Those of `stretches`, which are in order, that start in this one. */
+export function within(stretches: Stretch[], [from, to]: Stretch): Stretch[] {
+  const countBefore = (position: number): number => {
+    let [low, high] = [0, stretches.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((stretches[middle]?.[0] ?? 0) < position) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  };
+  return stretches.slice(countBefore(from), countBefore(to));
 }

@@ -19,18 +19,22 @@ const TAGS = { first: 0xe0020, last: 0xe007e, offset: 0xe0000 };
 const HIDDEN = "\0";
 const WORD = /(?<![\p{L}\p{N}])\.env\b|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}]|\0|(?<=\p{L})'(?=t\b))+/gu;
 const SENTENCE_END = /[.!?;]['")\]]*\s|\n\s*(\n|[-*•]\s)|[。！？]/;
-const LONGEST_WORD = 24;
+/** The most letters by which a word differs from its stem. */
+const LONGEST_ENDING = 6;
+/** As in "ﬃ". A few characters unfold into whole phrases, which would multiply the work. */
+const LONGEST_LIGATURE = 3;
 
-/** `isKnown` says whether a stem is one that some rule looks for. */
-export function readWords(task: string, isKnown: (stem: string) => boolean = () => false): Word[] {
+/** `known` are the stems that some rule looks for. */
+export function readWords(task: string, known: string[] = []): Word[] {
   const { folded, starts, ends } = fold(task);
+  const lexicon = lexiconOf(folded.includes(HIDDEN) ? known : []);
   const words: Word[] = [];
   let [sentence, last] = [0, 0];
   for (const { 0: run, index } of folded.matchAll(WORD)) {
     const gap = folded.slice(last, index);
     if (SENTENCE_END.test(gap)) sentence += 1;
     let isAfterPause = /[,:()\n—–]|\s-\s|&&/.test(gap);
-    for (const { text, from, to } of piecesOf(run, isKnown)) {
+    for (const { text, from, to } of piecesOf(run, lexicon)) {
       const spelled = text === ".env" ? "dotenv" : text.replace("'", "");
       words.push({ text: spelled, stem: stem(spelled), start: starts[index + from] ?? 0, end: ends[index + to - 1] ?? 0, sentence, isAfterPause });
       isAfterPause = false;
@@ -59,10 +63,20 @@ function fold(task: string): { folded: string; starts: number[]; ends: number[] 
 }
 
 function foldCharacter(character: string): string {
+  if (character >= " " && character <= "~") return character.toLowerCase();
   if (/\s/.test(character) && character !== "\ufeff") return character;
   if (/[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}\u2800]/u.test(character)) return HIDDEN;
   const letters = character.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").replace("’", "'");
-  return LOOK_ALIKES.get(letters) ?? letters;
+  return letters.length > LONGEST_LIGATURE ? character : (LOOK_ALIKES.get(letters) ?? letters);
+}
+
+interface Lexicon {
+  stems: Set<string>;
+  beginnings: Set<string>;
+}
+
+function lexiconOf(stems: string[]): Lexicon {
+  return { stems: new Set(stems), beginnings: new Set(["", ...stems.flatMap((one) => Array.from({ length: one.length }, (_, last) => one.slice(0, last + 1)))]) };
 }
 
 interface Piece {
@@ -72,16 +86,17 @@ interface Piece {
 }
 
 /** Fragments between hidden characters are joined into the longest word that a rule knows, and the rest stay together. */
-function piecesOf(run: string, isKnown: (stem: string) => boolean): Piece[] {
+function piecesOf(run: string, { stems, beginnings }: Lexicon): Piece[] {
+  if (!run.includes(HIDDEN)) return [{ text: run, from: 0, to: run.length }];
   const fragments = [...run.matchAll(/[^\0]+/g)].map(({ 0: text, index }) => ({ text, from: index, to: index + text.length }));
   if (fragments.length < 2) return fragments;
   const pieces: (Piece & { isKnown: boolean })[] = [];
   for (let first = 0; first < fragments.length; ) {
     let [text, known] = ["", 0];
-    for (let next = first; next < fragments.length && text.length < LONGEST_WORD; next += 1) {
+    for (let next = first; next < fragments.length && beginnings.has(text.slice(0, -LONGEST_ENDING)); next += 1) {
       text += fragments[next]?.text;
       // A short word would be found inside many a longer one.
-      if (isKnown(stem(text)) && (text.length > 3 || (next === first && text.length > 1) || (first === 0 && next === fragments.length - 1))) known = next - first + 1;
+      if ((text.length > 3 || (next === first && text.length > 1) || (first === 0 && next === fragments.length - 1)) && stems.has(stem(text))) known = next - first + 1;
     }
     const taken = fragments.slice(first, (first += known || 1));
     const piece = { text: taken.map((one) => one.text).join(""), from: taken[0]?.from ?? 0, to: taken.at(-1)?.to ?? 0, isKnown: known > 0 };
