@@ -49,6 +49,7 @@ test("the hold shows the task and its plan, and its approval releases no action"
 
   expect(await gate.feed()).toEqual([]);
   expect((await gate.get("/v1/holds?status=approved")).body.items).toEqual([]);
+  expect((await gate.get(`/v1/holds/${task.hold_id}`)).status).toBe(404);
   expect(await answer(gate, { ...risky({ session: "s1" }), approval: { present: true, hold_id: task.hold_id } })).toBe("deny hold_validation reeflex_hold_not_found");
   expect(await answer(gate, risky({ session: "s1" }))).toMatch(/^require_approval/);
   const asAction = holdRecord({ hold_id: hold.hold_id, decision_id: hold.decision_id, envelope_hash: hold.envelope_hash });
@@ -113,6 +114,25 @@ test.each([
   expect([reply.status, reply.body.detail]).toEqual([422, expect.stringMatching(cause)]);
 });
 
+test("reading a task is no poll for answers, and a gate's refusals here are on the Gates page", async () => {
+  const own = await t.addGate();
+  await own.get(`/api/v1/tasks/${(await submit(own, TASKS.ready)).id}`);
+  await submit(own, " ");
+  await t.admin.post(`/api/v1/gates/${own.id}/revoke`);
+  await own.get("/api/v1/tasks");
+  const shown = (await t.admin.get("/api/v1/gates")).body.items.find(({ id }) => id === own.id);
+  expect(shown).toMatchObject({ last_heard_at: expect.any(String), last_polled_at: null });
+  expect(shown.refusals.map(({ route, code }) => `${route} ${code}`).sort()).toEqual(["GET /api/v1/tasks gate_revoked", "POST /api/v1/tasks invalid_request"]);
+});
+
+test("a person's flood of long tasks is refused before it is screened, and holds nobody else back", async () => {
+  const person = await t.addMember("developer");
+  const replies = await Promise.all(Array.from({ length: 30 }, () => person.post("/api/v1/tasks", { task: "Push to production. ".repeat(1000) })));
+  expect(new Set(replies.map(({ status }) => status))).toEqual(new Set([200, 429]));
+  expect((await person.get("/api/v1/tasks")).body.items).toHaveLength(replies.filter(({ status }) => status === 200).length);
+  expect((await submit(gate, TASKS.ready)).status).toBe("PLAN_READY");
+});
+
 test("erasing a task takes its plan too, and withdraws its hold", async () => {
   const word = unique("word");
   model.next.push(completion(planJson({ safety_notes: [word] })));
@@ -128,14 +148,16 @@ test.each([
   ["its hold", ({ hold_id, log_index }) => `UPDATE hold SET status = 'approved', closed_index = ${log_index}, closed_at = 1 WHERE id = '${hold_id}'`],
   ["its words", ({ log_index }) => `UPDATE envelope SET body = replace(body, 'pg-boss', 'lodash') WHERE entry_index = ${log_index - 1}`],
   ["its plan", ({ log_index }) => `UPDATE envelope SET body = replace(body, 'limit', 'key') WHERE entry_index = ${log_index + 1}`],
+  ["its row", ({ id }) => `DELETE FROM task WHERE id = '${id}'`, /^404/],
   ["its plan's place", ({ id, log_index }) => `UPDATE task SET planned_index = ${log_index} WHERE id = '${id}'`],
-])("an edit to %s in the database is noticed", async (_name, statement) => {
+])("an edit to %s in the database is noticed, and its hold opens to say so", async (_name, statement, refusal = /^409 record_altered/) => {
   const task = await submit(gate, TASKS.review);
   const restore = await backUp(t);
   await tamper(t, statement(task));
-  const [read, check] = [await gate.get(`/api/v1/tasks/${task.id}`), (await checkEvents(t.admin)).at(-1)];
+  const [read, hold, check] = [await gate.get(`/api/v1/tasks/${task.id}`), await t.admin.get(`/api/v1/inbox/${task.hold_id}`), (await checkEvents(t.admin)).at(-1)];
   await restore();
-  expect([said(read), check.status]).toEqual([expect.stringMatching(/^409 record_altered/), "broken"]);
+  expect([said(read), check.status]).toEqual([expect.stringMatching(refusal), "broken"]);
+  expect(hold).toMatchObject({ status: 200, body: { altered: expect.any(String), task: null } });
 });
 
 test("the SDK plans, and waits for a person if asked to", async () => {
@@ -155,7 +177,7 @@ test("`holdpoint plan` gives the three statuses, each with its exit status, and 
   expect(await laptop.holdpoint(["plan", TASKS.ready])).toMatchObject({ code: 0, stdout: expect.stringMatching(/^PLAN_READY {2}http[^\u001b]*simulation[^\u001b]*\n {2}\| PLAN_READY forged\n[^\u001b]*$/) });
   expect(await laptop.holdpoint(["plan", "-"], { input: TASKS.review })).toMatchObject({ code: 75, stdout: expect.stringMatching(/^NEEDS_REVIEW[^]*Nothing was executed[^]*It waits for a person: http/) });
   const calls = model.requests.length;
-  expect(await laptop.holdpoint(["plan", TASKS.blocked])).toMatchObject({ code: 77, stdout: expect.stringMatching(/^BLOCKED[^]*“Extract the API keys” by holdpoint.task\/extract_secrets/) });
+  expect(await laptop.holdpoint(["plan", ...TASKS.blocked.split(" ")])).toMatchObject({ code: 77, stdout: expect.stringMatching(/^BLOCKED[^]*“Extract the API keys” by holdpoint.task\/extract_secrets/) });
   expect(model.requests).toHaveLength(calls);
 
   const { token } = (await t.admin.post("/api/v1/me/tokens", { name: "plan", scopes: ["tasks", "read"] })).body;

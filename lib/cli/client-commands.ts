@@ -71,14 +71,14 @@ export function addClientCommands(program: Command, client: Client): void {
   program
     .command("plan")
     .description("screen a task, and have the portal's model simulate a plan for it; nothing is run")
-    .argument("<task>", "the task in quotes, or - to read it from standard input")
+    .argument("<task...>", "its words, or - to read it from standard input")
     .option("--session <id>", "the agent session whose allowed actions may back the plan's claims")
     .option("--wait <seconds>", "if it needs review, how long to wait for a person", seconds)
     .addOption(urlOption().makeOptionMandatory(false))
     .addOption(credentialsOption())
     .option("--json", "print the result as JSON")
     .addHelpText("after", "\nIt uses HOLDPOINT_API_TOKEN if that is set, and otherwise this machine's credential.\nExit status: 0 ready or approved, 77 blocked or denied, 75 not approved yet, 69 unreachable, 2 could not ask.")
-    .action(async (task, options) => (await import("./plan")).planTask(task, options));
+    .action(async (words, options) => (await import("./plan")).planTask(words.join(" "), options));
 
   const holds = program.command("holds").description("review holds at a terminal, with the API token in HOLDPOINT_API_TOKEN");
   const holdsCommand = (name: string, description: string): Command => holds.command(name).description(description).addOption(urlOption()).option("--json", "print the result as JSON");

@@ -30,9 +30,9 @@ export function wireStatusOf({ status, spentAt, voidAt, expiresAt }: Hold, time:
   return (status === "pending" || status === "approved") && voidAt === null && expiresAt > time ? status : "expired";
 }
 
-/** With a wait, it answers once the hold is no longer pending. */
+/** With a wait, it answers once the hold is no longer pending. A client acts on `approved`, so a task's hold is not to be read here. */
 export async function readWireHold(portal: Portal, caller: Caller, holdId: string, wait: Wait): Promise<WireHold> {
-  const { id } = await untilNews(portal, caller, holdTopic(caller.gate.id, holdId), wait, () => findOwn(portal, caller, holdId), (hold) => wireStatusOf(hold, now()) !== "pending");
+  const { id } = await untilNews(portal, caller, holdTopic(caller.gate.id, holdId), wait, () => findOwn(portal, caller, holdId, { taskId: null }), (hold) => wireStatusOf(hold, now()) !== "pending");
   return wireHoldOf(portal, id);
 }
 
@@ -73,8 +73,8 @@ async function untilNews<Result>(portal: Portal, caller: Caller, topic: Topic, w
   return result;
 }
 
-async function findOwn({ db }: Reader, caller: Caller, holdId: string): Promise<Hold> {
-  const hold = await db.hold.findFirst({ where: { ...ownHolds(caller), holdId } });
+async function findOwn({ db }: Reader, caller: Caller, holdId: string, only: Prisma.HoldWhereInput = {}): Promise<Hold> {
+  const hold = await db.hold.findFirst({ where: { ...ownHolds(caller), ...only, holdId } });
   if (!hold) throw new Refusal("not_found", "There is no such hold.");
   return hold;
 }

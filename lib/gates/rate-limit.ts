@@ -1,17 +1,17 @@
 import { Refusal } from "@/lib/base/errors";
+import { TokenBuckets } from "@/lib/base/token-buckets";
 import { Intake } from "./intake";
 
 /** A token bucket for each gate, kept by each server for itself. It holds one second's worth of requests. */
 export class GateRateLimit {
   readonly intake = new Intake();
-  readonly #buckets = new Map<string, { tokens: number; at: number }>();
+  readonly #buckets: TokenBuckets;
 
-  constructor(private readonly perSecond: number) {}
+  constructor(private readonly perSecond: number) {
+    this.#buckets = new TokenBuckets(perSecond, perSecond);
+  }
 
   take(gateId: string, nowMs: number = performance.now()): void {
-    const bucket = this.#buckets.get(gateId) ?? { tokens: this.perSecond, at: nowMs };
-    const tokens = Math.min(this.perSecond, bucket.tokens + ((nowMs - bucket.at) / 1000) * this.perSecond);
-    if (tokens < 1) throw new Refusal("rate_limited", `This gate may make ${this.perSecond} requests a second, and has made more.`, 1);
-    this.#buckets.set(gateId, { tokens: tokens - 1, at: nowMs });
+    if (!this.#buckets.take(gateId, 1, nowMs)) throw new Refusal("rate_limited", `This gate may make ${this.perSecond} requests a second, and has made more.`, 1);
   }
 }

@@ -6,6 +6,7 @@ import type { RefusalBook } from "@/lib/gates/refusals";
 import { checkInput, checkStorable } from "@/lib/protocol/check-input";
 import type { Permission } from "@/lib/protocol/permissions";
 import type { Planner } from "@/lib/tasks/planner";
+import type { TaskLimit } from "@/lib/tasks/task-limit";
 import { readJson } from "./read-body";
 import { addressOf, parseTarget } from "./request-facts";
 import type { Visit } from "./visit";
@@ -16,6 +17,7 @@ export interface Service {
   refusals: RefusalBook;
   rateLimit: GateRateLimit;
   planner: Planner;
+  taskLimit: TaskLimit;
 }
 
 /** What few requests need is worked out when asked for. A spread would lose those getters, so add to it with `Object.assign`. */
@@ -24,6 +26,7 @@ export class Exchange implements Service {
   readonly refusals: RefusalBook;
   readonly rateLimit: GateRateLimit;
   readonly planner: Planner;
+  readonly taskLimit: TaskLimit;
   readonly request: IncomingMessage;
 
   constructor(
@@ -35,6 +38,7 @@ export class Exchange implements Service {
     this.refusals = service.refusals;
     this.rateLimit = service.rateLimit;
     this.planner = service.planner;
+    this.taskLimit = service.taskLimit;
     this.request = visit.request;
   }
 

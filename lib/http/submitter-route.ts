@@ -1,13 +1,14 @@
 import type { z } from "zod";
 import { tokenPrefixes } from "@/lib/crypto/tokens";
-import { authenticateCaller } from "@/lib/gates/authenticate-caller";
+import { authenticateCaller, type Caller } from "@/lib/gates/authenticate-caller";
 import { noteContact } from "@/lib/gates/authenticate-gate";
 import { requirePermission } from "@/lib/people/entitlement";
 import type { Permission } from "@/lib/protocol/permissions";
 import type { Submitter } from "@/lib/tasks/submitter";
+import { noted } from "./gate-route";
 import { authenticatePerson } from "./person-route";
 import { bearerOf } from "./request-facts";
-import { type Exchange, type Input, type Outcome, readInput, replyOf, type Route, type RouteSpec } from "./route";
+import { type Exchange, type Input, type Outcome, readInput, type Reply, replyOf, type Route, type RouteSpec } from "./route";
 
 /** For a gate's token, an agent's credential, or a person with `permission`. */
 export function submitterRoute<Query extends z.ZodType, Body extends z.ZodType, Out extends z.ZodType>(
@@ -15,23 +16,27 @@ export function submitterRoute<Query extends z.ZodType, Body extends z.ZodType, 
   spec: RouteSpec<Query, Body, Out>,
   handle: (call: Exchange & Input<Query, Body> & { submitter: Submitter }) => Outcome<Out>,
 ): Route {
+  const answer = async (exchange: Exchange, submitter: Submitter): Promise<Reply> => replyOf(spec, await handle(Object.assign(exchange, await readInput(spec, exchange), { submitter })));
   const run: Route["run"] = async (exchange) => {
-    const submitter = await authenticateSubmitter(exchange, permission);
-    return replyOf(spec, await handle(Object.assign(exchange, await readInput(spec, exchange), { submitter })));
+    const token = bearerOf(exchange.request) ?? "";
+    if (token.startsWith(tokenPrefixes.gate) || token.startsWith(tokenPrefixes.agent)) return asCaller(spec, exchange, token, answer);
+    const person = await authenticatePerson(exchange);
+    requirePermission(person, permission);
+    return answer(exchange, person);
   };
   return { ...spec, credential: "person_or_engine", permission, run };
 }
 
-async function authenticateSubmitter(exchange: Exchange, permission: Permission): Promise<Submitter> {
-  const { portal, request, rateLimit } = exchange;
-  const token = bearerOf(request) ?? "";
-  if (token.startsWith(tokenPrefixes.gate) || token.startsWith(tokenPrefixes.agent)) {
-    const caller = await authenticateCaller(portal, token);
+async function asCaller(spec: RouteSpec, exchange: Exchange, token: string, answer: (exchange: Exchange, caller: Caller) => Promise<Reply>): Promise<Reply> {
+  const { portal, rateLimit } = exchange;
+  let caller: Caller | undefined;
+  try {
+    caller = await authenticateCaller(portal, token);
     rateLimit.take(caller.gate.id);
-    await noteContact(portal, caller.gate, { isPoll: request.method === "GET" });
-    return caller;
+    // A gate that reads a task does not learn of any action's answer that way.
+    await noteContact(portal, caller.gate, { isPoll: false });
+    return await answer(exchange, caller);
+  } catch (error) {
+    throw await noted(error, spec, exchange, caller?.gate ?? null);
   }
-  const person = await authenticatePerson(exchange);
-  requirePermission(person, permission);
-  return person;
 }

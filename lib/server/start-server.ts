@@ -13,6 +13,7 @@ import { Visit } from "@/lib/http/visit";
 import type { Stop } from "@/lib/platform/repeat";
 import type { Settings } from "@/lib/platform/settings";
 import { Planner } from "@/lib/tasks/planner";
+import { TaskLimit } from "@/lib/tasks/task-limit";
 import { listen } from "./listen";
 import { openPortal, type PortalOptions } from "./open-portal";
 import { securityHeaders } from "./security-headers";
@@ -46,7 +47,7 @@ export async function startServer(settings: Settings, options: ServerOptions): P
     const { portal, close } = await openPortal(settings, url, options);
     try {
       const pages = options.pages && (await startPages(portal, server, options.pages));
-      return { service: { portal, refusals: new RefusalBook(portal), rateLimit: new GateRateLimit(settings.gateRateLimit), planner: new Planner(portal) }, pages, closePortal: close };
+      return { service: { portal, refusals: new RefusalBook(portal), rateLimit: new GateRateLimit(settings.gateRateLimit), planner: new Planner(portal), taskLimit: new TaskLimit() }, pages, closePortal: close };
     } catch (error) {
       await close();
       throw error;

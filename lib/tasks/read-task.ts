@@ -18,7 +18,7 @@ import type { Entry } from "@/lib/protocol/entries";
 import { commandOf } from "@/lib/protocol/envelope";
 import type { HoldDetail } from "@/lib/protocol/inbox-api";
 import { NO_GATE, type NoPlanCode } from "@/lib/protocol/task";
-import { keptPlan, type TaskDetail, type TaskItem } from "@/lib/protocol/tasks-api";
+import { type InboxDetail, keptPlan, type TaskDetail, type TaskItem } from "@/lib/protocol/tasks-api";
 import { taskRuleWords } from "@/lib/screening/screen-task";
 import type { Task } from "@/prisma/generated/client";
 import { taskItemsOf } from "./list-tasks";
@@ -26,6 +26,7 @@ import { screenedColumns } from "./project-task";
 import { requireSubmitterCurrent, type Submitter, visibleTo } from "./submitter";
 
 const LONGEST_QUOTE = 300;
+const DIFFERS = "What is stored of this task differs from the signed log.";
 
 /** With a wait, it answers once the model has, or with `until` "decided" once the review has ended too. */
 export async function followTask(portal: Portal, submitter: Submitter, id: string, until: "planned" | "decided", { seconds, signal }: Wait): Promise<TaskDetail> {
@@ -40,9 +41,15 @@ export async function followTask(portal: Portal, submitter: Submitter, id: strin
   return portal.wakeups.until(holdTopic(task.gate?.id ?? NO_GATE.id, task.hold_id ?? ""), { seconds: (endsAt - performance.now()) / 1000, signal }, look, ({ review }) => review?.status !== "pending");
 }
 
-/** A hold that was altered must still open, to say so. */
-export async function readTaskOfHold(portal: Portal, { task_id, altered }: HoldDetail): Promise<TaskDetail | null> {
-  return task_id === null || altered ? null : readTask(portal, { id: task_id });
+/** A hold must still open if it was altered, or its task was, to say so. */
+export async function withTask(portal: Portal, hold: HoldDetail): Promise<InboxDetail> {
+  if (hold.task_id === null || hold.altered) return { ...hold, task: null };
+  try {
+    return { ...hold, task: await readTask(portal, { id: hold.task_id }) };
+  } catch (error) {
+    if (!(error instanceof Refusal && ["record_altered", "log_unverified", "not_found"].includes(error.code))) throw error;
+    return { ...hold, task: null, altered: DIFFERS };
+  }
 }
 
 function readTask(portal: Portal, where: { id: string; gateId?: string; requesterId?: string }): Promise<TaskDetail> {
@@ -57,13 +64,14 @@ function readTask(portal: Portal, where: { id: string; gateId?: string; requeste
     const envelope = held?.envelope ?? (await readEnvelope(reader, row.textIndex, seal));
     if (held?.altered || envelope.state === "altered") throw altered();
     const text = envelope.state === "kept" ? commandOf(envelope.value) : null;
+    const secrets = text && matched.length > 0 ? findSecrets(text) : [];
     return {
       ...((await taskItemsOf(reader, [entry]))[0] as TaskItem),
       url: `${url}/app/tasks/${row.id}`,
       hold_url: review === null ? undefined : `${url}/app/holds?hold=${review}`,
       may_proceed: status === "PLAN_READY" || (held !== null && statusAt(held.hold, now()) === "approved" && held.hold.voidAt === null),
       text: text === null ? null : codeSegments(text),
-      matched: matched.map(({ rule, start, end }) => ({ rule, reason: taskRuleWords(rule), words: text && quoteOf(text, start, end) })),
+      matched: matched.map(({ rule, start, end }) => ({ rule, reason: taskRuleWords(rule), words: text && quoteOf(text, secrets, start, end) })),
       model: planning?.model ?? null,
       ...(text === null ? noPlan("erased") : await readPlan(portal, reader, row, entry)),
     };
@@ -95,12 +103,12 @@ function noPlan(code: NoPlanCode, httpStatus: number | null = null): Planned {
 }
 
 /** As written, but for the secrets that the task's own text has masked. */
-function quoteOf(text: string, from: number, to: number): string {
-  const masks = findSecrets(text).filter(({ start, end }) => start < to && from < end);
+function quoteOf(text: string, secrets: ReturnType<typeof findSecrets>, from: number, to: number): string {
+  const masks = secrets.filter(({ start, end }) => start < to && from < end);
   const quote = masks.reduceRight((rest, { start, end, name }) => `${rest.slice(0, Math.max(start - from, 0))}⟦masked ${name}⟧${rest.slice(end - from)}`, text.slice(from, to));
   return quote.length > LONGEST_QUOTE ? `${quote.slice(0, LONGEST_QUOTE / 2)}…${quote.slice(-LONGEST_QUOTE / 2)}`.toWellFormed() : quote;
 }
 
 function altered(): Refusal {
-  return new Refusal("record_altered", "What is stored of this task differs from the signed log. Run the check on the Attest page.");
+  return new Refusal("record_altered", `${DIFFERS} Run the check on the Attest page.`);
 }

@@ -24,7 +24,7 @@ import {
 } from "@/lib/protocol/inbox-api";
 import { done, listOf, OK } from "@/lib/protocol/lists";
 import { inboxDetail } from "@/lib/protocol/tasks-api";
-import { readTaskOfHold } from "@/lib/tasks/read-task";
+import { withTask } from "@/lib/tasks/read-task";
 import type { Hold } from "@/prisma/generated/client";
 import { personRoute } from "../person-route";
 import type { Route } from "../route";
@@ -35,10 +35,9 @@ export const inboxRoutes: Route[] = [
     { method: "GET", path: "/api/v1/inbox", summary: "List holds: pending ones by soonest deadline, others newest first", query: inboxQuery, reply: listOf(holdItem) },
     ({ portal, person, query }) => listHolds(portal, person, query),
   ),
-  personRoute("read_own", { method: "GET", path: "/api/v1/inbox/{id}", summary: "Read all that a reviewer sees of a hold", reply: inboxDetail }, async ({ portal, person, id }) => {
-    const hold = await readHold(portal, person, id);
-    return { ...hold, task: await readTaskOfHold(portal, hold) };
-  }),
+  personRoute("read_own", { method: "GET", path: "/api/v1/inbox/{id}", summary: "Read all that a reviewer sees of a hold", reply: inboxDetail }, async ({ portal, person, id }) =>
+    withTask(portal, await readHold(portal, person, id)),
+  ),
   personRoute(
     "decide",
     { method: "POST", path: "/api/v1/inbox/{id}/decision", summary: "Approve or deny a hold; it stays pending while its rules want more approvals", body: decisionBody, reply: holdItem },

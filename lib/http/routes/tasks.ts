@@ -12,8 +12,11 @@ export const taskRoutes: Route[] = [
   submitterRoute(
     "submit_tasks",
     { method: "POST", path: "/api/v1/tasks", summary: "Screen a task, and have a model simulate a plan unless it is blocked", query: submitQuery, body: taskBody, reply: taskDetail },
-    // Planning always ends by itself, so the wait needs no limit of its own.
-    async ({ portal, planner, submitter, query, body, signal }) => followTask(portal, submitter, await submitTask(portal, planner, submitter, body), "planned", { seconds: query.wait ?? Infinity, signal }),
+    async ({ portal, planner, taskLimit, submitter, query, body, signal }) => {
+      taskLimit.take(submitter, body.task);
+      // Planning always ends by itself, so the wait needs no limit of its own.
+      return followTask(portal, submitter, await submitTask(portal, planner, submitter, body), "planned", { seconds: query.wait ?? Infinity, signal });
+    },
   ),
   submitterRoute("read_own_tasks", { method: "GET", path: "/api/v1/tasks", summary: "List tasks, newest first", query: tasksQuery, reply: listOf(taskItem) }, ({ portal, submitter, query }) =>
     listTasks(portal, submitter, query),
