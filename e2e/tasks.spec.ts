@@ -50,5 +50,9 @@ test("three tasks get the three statuses on the page, and the blocked one makes 
   await expect(page.getByRole("dialog")).toHaveCount(0);
   await submit(TASKS.ready);
   await expect(heading).toHaveText("Task Blocked");
+  await page.goto(`${url}/app/tasks/task_none`);
+  await page.getByRole("link", { name: "All tasks" }).click();
+  await page.getByRole("link", { name: /^Needs review/ }).click();
+  await expect(heading).toHaveText("Task Needs review Approved");
   await model.close();
 });

@@ -65,7 +65,7 @@ export function PlanSections({ task: { plan, no_plan, model, status, scorecard }
         <Facts>
           {plan.review_reason && <Listed name="To review" items={[plan.review_reason]} />}
           <Listed name="Safety notes" items={plan.safety_notes} />
-          <Listed name="Corrected here" items={plan.corrections} />
+          <Listed name="Corrections" items={plan.corrections} />
         </Facts>
       </DetailSection>
       {scorecard.length > 0 && <Scorecard scorecard={scorecard} seesLog={seesLog} />}

@@ -24,7 +24,13 @@ export function ScreenDialog({ settings: { rules, phrases }, onClose }: { settin
     <Dialog title="Rules and phrases" isWide onClose={onClose}>
       {(["BLOCKED", "NEEDS_REVIEW"] as const).map((status) => (
         <DetailSection key={status} title={TASK_STATUS_WORDS[status]}>
-          <ul className="list-disc pl-5 text-[13px] text-muted">{rules.map((rule) => rule.status === status && <li key={rule.rule}>{rule.reason}</li>)}</ul>
+          <ul className="list-disc pl-5 text-[13px]">
+            {rules.filter((rule) => rule.status === status).map(({ rule, reason }) => (
+              <li key={rule}>
+                {reason} <code className="text-xs text-muted">{rule}</code>
+              </li>
+            ))}
+          </ul>
         </DetailSection>
       ))}
       {mayChange ? (

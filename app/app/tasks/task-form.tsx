@@ -35,11 +35,11 @@ export function TaskForm({ model }: { model: string | null | undefined }): React
       <label htmlFor={id} className="font-semibold">
         New task
       </label>
-      <textarea id={id} required rows={3} dir="auto" value={task} onChange={({ target }) => setTask(target.value)} aria-describedby={`${id}-hint`} placeholder="Fix the validator that rejects long SKUs" className="control w-full py-2" />
+      <textarea id={id} required rows={3} dir="auto" value={task} onChange={({ target }) => setTask(target.value)} aria-describedby={`${id}-hint`} placeholder="For example: fix the validator that rejects long SKUs" className="control w-full py-2" />
       <ErrorNotice error={submit.error} />
       <div className="flex flex-wrap items-center gap-2">
         <p id={`${id}-hint`} className="min-h-4 flex-1 basis-full text-xs text-muted lg:basis-0">
-          {model === null ? "No model is set, so it gets a status and no plan." : model && `Unless it is blocked, its text goes to the model ${model}.`}
+          {model === null ? "No model is set, so it gets a status and no plan." : model && `Unless it is blocked, its text goes to the model “${model}”.`}
         </p>
         <input name="session" aria-label="Agent session, if any" placeholder="Agent session, if any" title="Actions allowed in that session can back the plan’s claims" autoComplete="off" spellCheck={false} className="control min-w-0 flex-1 basis-0 lg:max-w-52" />
         <Button type="submit" look="primary" aria-busy={submit.isPending} className="aria-busy:opacity-50">

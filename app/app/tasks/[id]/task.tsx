@@ -1,38 +1,53 @@
 "use client";
 
+import { SearchX } from "lucide-react";
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { DetailSection } from "@/components/holds/detail-section";
-import { STATUS_WORDS } from "@/components/holds/status-badge";
+import { STATUS_WORDS, StatusBadge } from "@/components/holds/status-badge";
 import { Matches, PlanSections } from "@/components/tasks/plan-sections";
 import { TaskBadge } from "@/components/tasks/task-badge";
 import { WhoSubmitted } from "@/components/tasks/who-submitted";
 import { ButtonLink } from "@/components/ui/button";
 import { Marked, Prose } from "@/components/ui/marked-text";
 import { BackLink, Page } from "@/components/ui/page";
-import { Loaded } from "@/components/ui/states";
+import { EmptyState, Loaded } from "@/components/ui/states";
 import type { TaskDetail } from "@/lib/protocol/tasks-api";
+import { ApiError } from "../../../_data/api";
 import { useRead } from "../../../_data/hooks";
 import { useMay } from "../../../_data/portal-context";
 import { EraseButton } from "../../retention/erase-button";
 
 export function Task(): ReactNode {
   const { id } = useParams<{ id: string }>();
+  const read = useRead<TaskDetail>(`/tasks/${encodeURIComponent(id)}`);
+  if (read.error instanceof ApiError && read.error.status === 404) {
+    return (
+      <EmptyState icon={SearchX} title="There is no such task">
+        <p className="text-muted">The link may be cut short, or the task is not yours to see.</p>
+        <ButtonLink href="/app/tasks">All tasks</ButtonLink>
+      </EmptyState>
+    );
+  }
   return (
-    <Loaded what="this task" read={useRead<TaskDetail>(`/tasks/${encodeURIComponent(id)}`)}>
+    <Loaded what="this task" read={read}>
       {(task) => <TaskPage task={task} />}
     </Loaded>
   );
 }
 
 function TaskPage({ task }: { task: TaskDetail }): ReactNode {
-  const { text, matched, log_index, hold_id } = task;
+  const { text, matched, log_index, hold_id, review } = task;
   const seesLog = useMay("read");
-  const title = <span className="flex items-center gap-2">Task <TaskBadge task={task} /></span>;
-  const action = hold_id && <ButtonLink look={task.review?.status === "pending" ? "primary" : "plain"} href={`/app/holds?hold=${hold_id}`} prefetch={false}>Open its hold</ButtonLink>;
+  const title = (
+    <span className="flex flex-wrap items-center gap-2">
+      Task <TaskBadge task={task} /> {review && review.status !== "pending" && <StatusBadge status={review.status} isVoid={review.void_at !== null} />}
+    </span>
+  );
+  const action = hold_id && <ButtonLink look={review?.status === "pending" ? "primary" : "plain"} href={`/app/holds?hold=${hold_id}`} prefetch={false}>Open its hold</ButtonLink>;
   return (
     <Page title={title} above={<BackLink href="/app/tasks">Tasks</BackLink>} lead={<span role="status"><Prose>{standingOf(task)}</Prose></span>} action={action}>
-      <div className="grid max-w-3xl grid-cols-1 gap-6">
+      <div className="grid grid-cols-1 gap-6">
         <h2 className="sr-only">Details</h2>
         <p dir="auto" className="rounded-md border bg-sunken px-3 py-2.5 leading-relaxed whitespace-break-spaces">
           {text ? <Marked segments={text} /> : <span className="text-muted italic">Its words have been erased.</span>}
