@@ -37,9 +37,9 @@ export function runNode(args, env = {}) {
   });
 }
 
-export async function startServer(settings, nodeOptions = []) {
+export async function startServer(settings, nodeOptions = [], program = "dist/cli.js") {
   const env = { PORT: "0", HOLDPOINT_DATA_DIR: scratchFolder(), HOLDPOINT_ADMIN_EMAIL: ADMIN.email, HOLDPOINT_ADMIN_PASSWORD: ADMIN.password, ...settings };
-  const server = runNode([...nodeOptions, "dist/cli.js", "serve"], env);
+  const server = runNode([...nodeOptions, program, "serve"], env);
   const [, publicUrl, port] = await server.says(/is ready at (\S+)(?: \(listening on \S+ port (\d+))?.*\n/);
   return Object.assign(server, { settings: env, publicUrl, url: `http://127.0.0.1:${port ?? new URL(publicUrl).port}` });
 }

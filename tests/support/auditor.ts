@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { createHash, createPublicKey, verify } from "node:crypto";
 
 const sha256 = (...parts) => parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest();
-const node = (left, right) => sha256(Buffer.of(1), left, right);
+export const node = (left, right) => sha256(Buffer.of(1), left, right);
 const fromBase64 = (text) => Buffer.from(text, "base64");
 
 export const entryHash = (line) => sha256(Buffer.of(0), line);
