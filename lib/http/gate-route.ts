@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { errorStatuses, Refusal } from "@/lib/base/errors";
 import type { Portal } from "@/lib/evidence/log";
 import { authenticateGate, noteContact, requireGatesCurrent } from "@/lib/gates/authenticate-gate";
+import { blameClock } from "@/lib/gates/blame-clock";
 import { checkSignature } from "@/lib/gates/check-signature";
 import { signingKeyOf } from "@/lib/gates/gate-secrets";
 import { KnownCallers } from "@/lib/gates/known-callers";
@@ -44,7 +45,12 @@ export function batchRoute<Item>({ signature, check, store, ...described }: Batc
 
   async function takeBatch({ portal, request }: Exchange, gate: Gate, body: Buffer): Promise<unknown> {
     const signed = { timestamp: headerOf(request, "x-reeflex-timestamp"), signature: headerOf(request, "x-reeflex-signature"), body, otherForms: () => canonicalForms(body) };
-    if (signature === "required" || signed.signature !== undefined) checkSignature(signed, signingKeyOf(portal, gate), now());
+    const time = now();
+    try {
+      if (signature === "required" || signed.signature !== undefined) checkSignature(signed, signingKeyOf(portal, gate), time);
+    } catch (error) {
+      throw await blameClock(portal, error, signed.timestamp, time);
+    }
     const records = check(parseJson(body));
     await noteContact(portal, gate, { isPoll: false });
     const stored = records.length > 0 ? await store(portal, gate, records) : await requireGatesCurrent(portal, [gate]).then(() => 0);

@@ -1,0 +1,34 @@
+import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
+import { SECOND } from "@/lib/base/time";
+import { evidenceRecord, said } from "./support/callers";
+import { mark } from "./support/log";
+import { startPortal } from "./support/portal";
+
+let t, gate;
+beforeAll(async () => {
+  t = await startPortal({ timedWork: false });
+  gate = await t.addGate();
+});
+afterEach(() => void vi.useRealTimers());
+afterAll(() => t.close());
+
+const seconds = () => Math.floor(Date.now() / 1000);
+const push = async (timestamp) => said(await gate.push("/api/v1/evidence", [evidenceRecord()], { timestamp }));
+
+test("a gate with the right time gets 503, not 401, while the server's clock is behind the database's", async () => {
+  const rightTime = seconds();
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() - 3600_000 });
+  expect(await push(rightTime)).toMatch(/^503 clock_ahead: This server's clock is 36\d\d seconds behind its database's/);
+  expect(await push(rightTime - 7200)).toMatch(/^401 stale_timestamp/);
+  vi.useRealTimers();
+  expect(await push(seconds())).toBe("200");
+});
+
+test("so it does when both clocks have stepped back, which only the log shows", async () => {
+  expect(await push(seconds() + 3600)).toMatch(/^401 stale_timestamp/);
+  await t.portal.log.commit(async (commit) => {
+    commit.tip.lastTime = commit.time + 3600n * SECOND;
+    mark(commit);
+  });
+  expect(await push(seconds() + 3600)).toMatch(/^503 clock_ahead: .* behind the log's last entry/);
+});
