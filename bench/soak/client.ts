@@ -1,9 +1,11 @@
 // One simulated client. Each request goes to either server, and every answer is judged.
 import { patiently } from "./waiting";
 
-/** As long as gates wait. */
-const TIMEOUT_MS = 3000;
+/** Far longer than gates wait. On a slow machine their 3 seconds would turn the soak into a flood of retries. */
+const TIMEOUT_MS = 20_000;
 const RETRY_MS = 300;
+/** This share of requests is abandoned within moments, while the server is still at work on it. */
+const ABANDONED = 0.02;
 const NO_ANSWER = { status: 0, body: {} };
 
 export class Client {
@@ -16,7 +18,8 @@ export class Client {
   }
 
   /** `ask` is given `caller`, bound to one server. Null means that a fault may have been in the way, so nothing is known. */
-  async once(caller, ask, { server = this.random.pick(this.installation.servers), expected = [200], timeoutMs = TIMEOUT_MS } = {}) {
+  async once(caller, ask, { server = this.random.pick(this.installation.servers), expected = [200], mayAbandon = true } = {}) {
+    const timeoutMs = mayAbandon && this.random.chance(ABANDONED) ? Math.ceil(this.random.between(0, 30)) : TIMEOUT_MS;
     let path;
     const request = (method, asked, options) => caller.request.call(bound, method, (path = asked), { ...options, signal: AbortSignal.timeout(timeoutMs) });
     const bound = Object.assign(Object.create(caller), { url: server.url, request });

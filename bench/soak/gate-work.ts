@@ -16,7 +16,7 @@ export async function pushEvidence(client, { size = client.random.pick([1, 1, 2,
   const records = Array.from({ length: size }, record);
   const batch = { gate: gate.id, records: records.map(({ decision_id, envelope_hash }) => ({ decision_id, envelope_hash })), replies: [] };
   ledger.batches.push(batch);
-  const send = () => client[retries ? "untilAnswered" : "once"](gate, (bound) => bound.evidence(...records), { server });
+  const send = () => client[retries ? "untilAnswered" : "once"](gate, (bound) => bound.evidence(...records), { server, mayAbandon: !server });
   batch.replies = (await Promise.all(Array.from({ length: copies }, send))).flatMap((reply) => reply?.body ?? []);
   if (batch.replies.length === 0) return false;
   ledger.count("work", "evidence records acknowledged", size);
@@ -55,7 +55,7 @@ export async function poll(client, gate, wait, isDone) {
   for (let since = ""; ; await pause(wait ? 50 : 400)) {
     const isLast = isDone();
     const query = new URLSearchParams({ ...(since && { since }), ...(wait && !isLast && { wait }) });
-    const { body } = await client.untilAnswered(gate, (bound) => bound.get(`/api/v1/holds/resolutions?${query}`), { timeoutMs: 3000 + wait * 1000 });
+    const { body } = await client.untilAnswered(gate, (bound) => bound.get(`/api/v1/holds/resolutions?${query}`));
     for (const { resolved_ts } of body) if (resolved_ts > since) since = resolved_ts;
     rows.push(...body);
     client.ledger.count("work", "outcomes seen by pollers", body.length);

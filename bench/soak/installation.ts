@@ -10,7 +10,7 @@ import { LossyProxy } from "./proxy";
 import { patiently } from "./waiting";
 
 /** The engine's shortest deadline is a minute. The installation begins this far in the past, so that a short run meets some. */
-export const HEAD_START_SECONDS = 60;
+const HEAD_START_SECONDS = 60;
 
 export async function startInstallation(program, ledger) {
   const postgres = await startPostgres();

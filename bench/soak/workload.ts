@@ -29,10 +29,10 @@ export async function startWork(client, endsAt) {
     await Promise.all(underWay);
   }
   // These are opened while the clocks are still a minute behind, so their deadlines fall in the first seconds.
-  const early = await Promise.all(Array.from({ length: 24 }, (_, number) => openAtEngine(client.fork(`early ${number}`), 4 + number)));
+  const early = await Promise.all(Array.from({ length: 20 }, (_, number) => openAtEngine(client.fork(`early ${number}`), 6 + number)));
   await installation.conditions.setClocks({});
   const closeCalls = { everyMs: 1500, most: 60, run: async (one) => performance.now() + 60_000 < endsAt && (await openAtEngine(one, 0))() };
-  const workers = [...early.map((rest) => watched(rest())), ...[...KINDS, closeCalls].map(repeat)];
+  const workers = [...early.map((rest, number) => watched(pause(number * 1000).then(rest))), ...[...KINDS, closeCalls].map(repeat)];
   const pollers = installation.gates.flatMap((gate, number) => [0, 2].map((wait) => watched(poll(client.fork(`poller ${number} ${wait}`), gate, wait, () => isQuiet))));
   return async (settle) => {
     isStopping = true;
