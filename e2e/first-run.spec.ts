@@ -104,8 +104,9 @@ test("holds, sessions and a waiting sender outlive kill -9, and the open inbox s
 test("a busy port and a bad setting each get one sentence", async ({ machine, portal }) => {
   const { port } = new URL(portal.url);
   const settings = await machine.newInstallation();
-  expect(await machine.holdpoint(["serve"], { ...settings, PORT: port }).ended).toMatchObject({ code: 2, stderr: `Port ${port} is already in use: stop what is using it, or set PORT to another.\n` });
-  expect(await machine.holdpoint(["serve"], { ...settings, PORT: "eighty" }).ended).toMatchObject({ code: 2, stderr: 'PORT must be a whole number from 0 to 65535, not "eighty".\n' });
+  const endOf = (PORT) => machine.holdpoint(["serve"], { ...settings, PORT }).ended.then(({ code, stderr }) => ({ code, ...JSON.parse(stderr) }));
+  expect(await endOf(port)).toMatchObject({ code: 2, level: "fatal", msg: `Port ${port} is already in use: stop what is using it, or set PORT to another.` });
+  expect(await endOf("eighty")).toMatchObject({ code: 2, level: "fatal", msg: 'PORT must be a whole number from 0 to 65535, not "eighty".' });
 });
 
 test("the demo is marked as one, has holds, ignores a real database and leaves nothing behind", async ({ page, machine }) => {

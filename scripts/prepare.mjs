@@ -28,10 +28,19 @@ export async function prepare({ pages }) {
   await withBuildLock(async () => {
     for (const { doing, isDone, work } of steps) {
       if (isDone()) continue;
-      console.error(`${doing}…`);
+      announce(`${doing}…`);
       await work();
     }
   });
+}
+
+/**
+ * A server's output is JSON lines unless a person is watching.
+ * @param {string} msg
+ * @returns {void}
+ */
+function announce(msg) {
+  console.error(process.argv[2] === "serve" && !process.stderr.isTTY ? JSON.stringify({ level: "info", time: new Date().toISOString(), msg }) : msg);
 }
 
 /** @returns {void} */

@@ -6,6 +6,7 @@ import { audit } from "./support/auditor";
 import { evidenceRecord, holdRecord } from "./support/callers";
 import { newInstallation, postgresUrl } from "./support/installation";
 import { checkEvents, refusal } from "./support/log";
+import { METRICS, scrape } from "./support/metrics";
 import { ADMIN, decide, startPortal } from "./support/portal";
 
 /** Stands between the portal and Postgres. With `cutAt` it breaks one connection, once Postgres has sent that text and before the portal sees it. */
@@ -46,7 +47,7 @@ describe.skipIf(!postgresUrl)("when Postgres cannot be reached", () => {
   beforeAll(async () => {
     const variables = await newInstallation();
     proxy = await startProxy(variables.DATABASE_URL);
-    t = await startPortal({ variables: { ...variables, DATABASE_URL: proxy.url }, timedWork: false });
+    t = await startPortal({ variables: { ...variables, DATABASE_URL: proxy.url }, settings: METRICS, timedWork: false });
     gate = await t.addGate();
   });
   afterEach(recover);
@@ -86,6 +87,14 @@ describe.skipIf(!postgresUrl)("when Postgres cannot be reached", () => {
     await recover();
     expect((await callAll()).map(({ status }) => status)).toEqual(Array(8).fill(200));
     expect((await checkEvents(t.admin)).at(-1)).toMatchObject({ status: "intact" });
+  });
+
+  test("a scrape still answers, and leaves out what it cannot read", async () => {
+    expect(await scrape(t.url)).toMatchObject({ holdpoint_database_up: 1, holdpoint_pending_holds: expect.any(Number) });
+    proxy.goDown();
+    const figures = await scrape(t.url);
+    expect(figures).toMatchObject({ holdpoint_database_up: 0, holdpoint_log_writable: 0, holdpoint_requests_under_way: 1 });
+    expect(Object.keys(figures).filter((name) => /pending_hold|log_entries|notification/.test(name))).toEqual([]);
   });
 
   test("nobody is signed out, or told that their password is wrong", async () => {

@@ -61,6 +61,19 @@ export class Refusal extends Error {
   }
 }
 
+export const overloadLimits = ["connections", "requests", "pages", "waits", "writes", "gate"] as const;
+
+/** A refusal at a limit on load. The same request may succeed a second later. */
+export class Overload extends Refusal {
+  constructor(
+    readonly limit: (typeof overloadLimits)[number],
+    code: "unavailable" | "rate_limited",
+    detail: string,
+  ) {
+    super(code, detail, 1);
+  }
+}
+
 /** A failure that the person at the terminal can mend. It prints as one sentence, with no stack. */
 export class OperatorError extends Error {}
 

@@ -5,6 +5,7 @@ import { randomBytes, toHex } from "@/lib/base/bytes";
 import { simulateGates } from "@/lib/demo/simulate-gates";
 import { readSettings } from "@/lib/platform/settings";
 import { runUntilStopped } from "./run-until-stopped";
+import { plainOutput } from "./server-output";
 import { print } from "./terminal";
 
 export async function demo(): Promise<void> {
@@ -14,7 +15,7 @@ export async function demo(): Promise<void> {
   process.on("exit", () => rmSync(dataDir, { recursive: true, force: true }));
   const admin = { email: "demo@example.test", password: toHex(randomBytes(8)) };
   const settings = { ...readSettings({ PORT, HOLDPOINT_HOST, HOLDPOINT_URL }), dataDir, admin };
-  await runUntilStopped(settings, { isDev: false, demo: admin }, async ({ portal, address }) => {
+  await runUntilStopped(settings, { isDev: false, demo: admin }, plainOutput, async ({ portal, address }) => {
     const host = { "0.0.0.0": "127.0.0.1", "::": "::1" }[address.address] ?? address.address;
     const stop = await simulateGates(portal, admin.email, `http://${host.includes(":") ? `[${host}]` : host}:${address.port}`);
     print(`The demo is ready at ${portal.url}`);

@@ -1,16 +1,24 @@
 import { isSetUp, setupLink } from "@/lib/people/first-admin";
 import { readSettings } from "@/lib/platform/settings";
 import { limitMemory } from "@/lib/server/limit-memory";
+import { COULD_NOT_RUN } from "./program";
 import { runUntilStopped } from "./run-until-stopped";
-import { print } from "./terminal";
+import { plainOutput, serverOutput } from "./server-output";
 
 export async function serve({ dev = false }: { dev?: boolean }): Promise<void> {
-  const settings = readSettings(process.env);
-  limitMemory();
-  await runUntilStopped(settings, { isDev: dev, demo: null }, async ({ portal, address }) => {
-    const needsAdmin = !(await isSetUp(portal));
-    if (!settings.databaseUrl) print("The embedded database can lose data in a power cut. For production, set DATABASE_URL.");
-    print(`Holdpoint is ready at ${portal.url}${settings.url ? ` (listening on ${address.address}, port ${address.port})` : ""}`);
-    if (needsAdmin) print(`Create the first admin with this one-time link: ${setupLink(portal)}`);
-  });
+  const output = dev ? plainOutput : serverOutput();
+  try {
+    const settings = readSettings(process.env);
+    limitMemory();
+    await runUntilStopped(settings, { isDev: dev, demo: null }, output, async ({ portal, address }) => {
+      const needsAdmin = !(await isSetUp(portal));
+      if (!settings.databaseUrl) output.say("The embedded database can lose data in a power cut. For production, set DATABASE_URL.");
+      // A space follows each address, so that it can be picked out of a JSON line too.
+      output.say(`Holdpoint is ready at ${portal.url} (listening on ${address.address}, port ${address.port})`);
+      if (needsAdmin) output.say(`Create the first admin with this one-time link: ${setupLink(portal)} (keep it to yourself)`);
+    });
+  } catch (error) {
+    output.fail(error);
+    process.exit(COULD_NOT_RUN);
+  }
 }

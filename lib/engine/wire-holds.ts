@@ -67,10 +67,7 @@ async function untilNews<Result>(portal: Portal, caller: Caller, topic: Topic, w
     if (looks++ > 0) await requireCallersCurrent(portal, [caller]);
     return look();
   };
-  const result = await portal.wakeups.until(topic, wait, lookAgain, isNews);
-  // Either the client has left, or the database is about to close.
-  if (wait.signal.aborted) throw new Refusal("unavailable", "The portal is stopping. Ask again.", 1);
-  return result;
+  return portal.wakeups.until(topic, wait, lookAgain, isNews);
 }
 
 async function findOwn({ db }: Reader, caller: Caller, holdId: string, only: Prisma.HoldWhereInput = {}): Promise<Hold> {

@@ -1,4 +1,4 @@
-import { Refusal } from "@/lib/base/errors";
+import { Overload } from "@/lib/base/errors";
 
 /** Work that can do several callers' items at once. It returns one result for each item, in order. */
 export type SharedWork<Context, Item, Result> = (context: Context, items: Item[]) => Promise<Result[]>;
@@ -38,7 +38,7 @@ export class GroupQueue<Context> {
   }
 
   add<Item, Result>(work: SharedWork<Context, Item, Result>, item: Item, { weight, lane = "" }: Load): Promise<Result> {
-    if (this.#waitingWeight > MAX_WAITING_WEIGHT && this.#lanes.has(lane)) return Promise.reject(new Refusal("unavailable", "The portal has too many writes waiting.", 1));
+    if (this.#waitingWeight > MAX_WAITING_WEIGHT && this.#lanes.has(lane)) return Promise.reject(new Overload("writes", "unavailable", "The portal has too many writes waiting."));
     return new Promise((resolve, reject) => {
       const members = this.#lanes.get(lane) ?? [];
       members.push({ work, item, weight, resolve, reject } as Member<Context>);

@@ -31,6 +31,7 @@ export class Log {
   readonly #memory = new Map<string, unknown>();
   #turn: Promise<unknown> = Promise.resolve();
   #mayBeRestored = false;
+  onAppended: ((entries: number, seconds: number) => void) | null = null;
 
   constructor(
     private readonly platform: Platform,
@@ -96,6 +97,7 @@ export class Log {
   /** One at a time, so that what is known and noted always follows the order of the commits. */
   #transact(work: (commit: Commit, abandoned: NotedHead | null) => Promise<void>, { acceptsBreak = false, committing }: { acceptsBreak?: boolean; committing?(): void }): Promise<void> {
     const done = this.#turn.then(async () => {
+      const startedAt = performance.now();
       const { commit, checkpoint } = await writeTransaction(this.client, async (db, direct) => {
         const platform = { ...this.platform, db };
         const locked = await lockHead(direct, platform.orgId);
@@ -109,6 +111,7 @@ export class Log {
         return { commit, checkpoint };
       });
       this.#remember(checkpoint, commit);
+      if (commit.rows.length > 0) this.onAppended?.(commit.rows.length, (performance.now() - startedAt) / 1000);
       if (commit.rows.length > 0) for (const topic of commit.topics) this.platform.wakeups.wake(topic);
     });
     this.#turn = done.catch((error: unknown) => {

@@ -1,4 +1,4 @@
-import { Refusal } from "@/lib/base/errors";
+import { Overload } from "@/lib/base/errors";
 
 const MIB = 1024 * 1024;
 const ROOM = { all: 64 * MIB, eachGate: 16 * MIB, assured: MIB };
@@ -15,9 +15,9 @@ export class Intake {
     let reserved = 0;
     const reserve = (bytes: number): void => {
       const own = (this.#byGate.get(gateId) ?? 0) + bytes;
-      if (own > ROOM.eachGate) throw new Refusal("rate_limited", `This gate has ${ROOM.eachGate / MIB} MiB of requests waiting. Let those finish first.`, 1);
+      if (own > ROOM.eachGate) throw new Overload("gate", "rate_limited", `This gate has ${ROOM.eachGate / MIB} MiB of requests waiting. Let those finish first.`);
       // A quiet gate is let in however many others are noisy.
-      if (this.#all + bytes > ROOM.all && own > ROOM.assured) throw new Refusal("unavailable", "The portal has too many writes waiting.", 1);
+      if (this.#all + bytes > ROOM.all && own > ROOM.assured) throw new Overload("writes", "unavailable", "The portal has too many writes waiting.");
       this.#add(gateId, bytes);
       reserved += bytes;
     };

@@ -1,4 +1,4 @@
-import { Refusal } from "@/lib/base/errors";
+import { Overload } from "@/lib/base/errors";
 import { TokenBuckets } from "@/lib/base/token-buckets";
 import { Intake } from "./intake";
 
@@ -12,6 +12,6 @@ export class GateRateLimit {
   }
 
   take(gateId: string, nowMs: number = performance.now()): void {
-    if (!this.#buckets.take(gateId, 1, nowMs)) throw new Refusal("rate_limited", `This gate may make ${this.perSecond} requests a second, and has made more.`, 1);
+    if (!this.#buckets.take(gateId, 1, nowMs)) throw new Overload("gate", "rate_limited", `This gate may make ${this.perSecond} requests a second, and has made more.`);
   }
 }

@@ -27,9 +27,11 @@ export function engineRoute(spec: RouteSpec<z.ZodType, z.ZodType>, handle: (exch
       const token = requireBearer(exchange);
       return await (spec.method === "POST" ? knownCallers.as(portal, token, answer) : answer(await authenticateCaller(portal, token)));
     } catch (error) {
-      if (!(error instanceof Refusal)) portal.logger.error({ error, route: spec.path }, "A request failed.");
+      if (!(error instanceof Refusal)) exchange.logger.error({ error }, "A request failed.");
       await noted(error, spec, exchange, asker);
-      return engineRefusal(error instanceof Refusal ? error : new Refusal("internal", "The engine failed on this request. The portal's log has the cause."), spec.path === "/v1/decide");
+      const { visit } = exchange;
+      visit.refusal = error instanceof Refusal ? error : new Refusal("internal", `The engine failed on this request. The portal's log has the cause, under the request id ${visit.id}.`);
+      return engineRefusal(visit.refusal, spec.path === "/v1/decide");
     }
   };
   return { ...spec, credential: "engine", run };

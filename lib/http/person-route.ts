@@ -26,7 +26,7 @@ export function personRoute<Query extends z.ZodType, Body extends z.ZodType, Out
     const person = await authenticatePerson(exchange);
     requirePermission(person, permission);
     const commit: PersonCall["commit"] = (work) => exchange.portal.log.commit(async (open) => work(open, await stillEntitled(open, person, permission)));
-    return replyOf(spec, await handle(Object.assign(exchange, await readInput(spec, exchange), { person, id: exchange.params.id ?? "", commit })));
+    return replyOf(spec, await handle(Object.assign(exchange, await readInput(spec, exchange), { portal: exchange.loggingPortal, person, id: exchange.params.id ?? "", commit })));
   };
   return { ...spec, credential: "person", permission, run };
 }

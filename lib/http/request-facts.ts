@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
 
@@ -21,6 +22,12 @@ export function bearerOf(request: IncomingMessage): string | null {
 export function addressOf(request: IncomingMessage, trustedProxies: number): string {
   const forwarded = trustedProxies > 0 ? headerOf(request, "x-forwarded-for")?.split(",").at(-trustedProxies)?.trim() : undefined;
   return (forwarded && isIP(forwarded) ? forwarded : (request.socket.remoteAddress ?? "")).replace(/^::ffff:/, "");
+}
+
+/** A proxy's id is kept, so that its log and ours can be joined. */
+export function requestIdOf(request: IncomingMessage, trustedProxies: number): string {
+  const given = trustedProxies > 0 ? headerOf(request, "x-request-id") : undefined;
+  return given !== undefined && /^[A-Za-z0-9-]{8,64}$/.test(given) ? given : randomUUID();
 }
 
 /** The origin that the request was sent to, if that is this portal under another name for loopback. */

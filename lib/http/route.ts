@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Portal } from "@/lib/evidence/log";
 import type { GateRateLimit } from "@/lib/gates/rate-limit";
 import type { RefusalBook } from "@/lib/gates/refusals";
+import type { Logger } from "@/lib/platform/logger";
 import { checkInput, checkStorable } from "@/lib/protocol/check-input";
 import type { Permission } from "@/lib/protocol/permissions";
 import type { Planner } from "@/lib/tasks/planner";
@@ -28,12 +29,14 @@ export class Exchange implements Service {
   readonly planner: Planner;
   readonly taskLimit: TaskLimit;
   readonly request: IncomingMessage;
+  readonly #service: Service;
 
   constructor(
     service: Service,
     readonly visit: Visit,
     readonly params: Readonly<Record<string, string>>,
   ) {
+    this.#service = service;
     this.portal = service.portal;
     this.refusals = service.refusals;
     this.rateLimit = service.rateLimit;
@@ -48,6 +51,16 @@ export class Exchange implements Service {
 
   get address(): string {
     return addressOf(this.request, this.portal.settings.trustedProxies);
+  }
+
+  /** Its lines carry the request's id. */
+  get logger(): Logger {
+    return this.visit.loggerFrom(this.#service.portal.logger);
+  }
+
+  /** For handlers whose callees log. It is a copy, so nothing may be remembered by it. */
+  get loggingPortal(): Portal {
+    return { ...this.portal, logger: this.logger };
   }
 
   /** Aborts when the client leaves or the server stops. */

@@ -5,25 +5,16 @@ import { isDatabaseFault } from "@/lib/platform/database";
 import type { Logger } from "@/lib/platform/logger";
 import type { Match } from "./find-route";
 import { refuseAfterRestore } from "./refuse-after-restore";
-import { Exchange, jsonReply, type Reply, type Route, type Service } from "./route";
+import { Exchange, jsonReply, type Reply, type Service } from "./route";
 import type { Visit } from "./visit";
 
-export async function serveApi(service: Service, samePath: Match[], visit: Visit): Promise<void> {
-  const { logger } = service.portal;
-  const { method } = visit.request;
-  const match = samePath.find(({ route }) => route.method === (method === "HEAD" ? "GET" : method));
-  let reply: Reply;
-  try {
-    reply = match ? ((await refuseAfterRestore(service.portal, match.route, visit)) ?? (await match.route.run(new Exchange(service, visit, match.params)))) : noRoute(samePath);
-  } catch (error) {
-    reply = refusalReply(asRefusal(error, logger, match?.route));
-  }
-  logger.debug({ method, route: match?.route.path, status: reply.status }, "Answered.");
+export async function serveApi(service: Service, match: Match | undefined, samePath: Match[], visit: Visit): Promise<void> {
+  const reply = match ? ((await refuseAfterRestore(service.portal, match.route, visit)) ?? (await match.route.run(new Exchange(service, visit, match.params)))) : noRoute(samePath);
+  if (typeof reply.body === "string") return send(visit, reply);
   try {
     await send(visit, reply);
   } catch (error) {
-    visit.response.destroy();
-    if (systemCode(error) !== "ERR_STREAM_PREMATURE_CLOSE") logger.error({ error, route: match?.route.path }, "A reply broke off.");
+    if (systemCode(error) !== "ERR_STREAM_PREMATURE_CLOSE") throw error;
   }
 }
 
@@ -32,8 +23,10 @@ export function refusalReply({ code, message, retryAfterSeconds }: Refusal): Rep
 }
 
 /** Node writes a list of headers straight out, provided that `setHeader` was never called. */
-export function send({ response, headers: common }: Visit, { status, type, body, headers }: Reply): Promise<void> | void {
-  const all = [...common, "Content-Type", type, "Cache-Control", "no-store"];
+export function send({ response, id, headers: common }: Visit, { status, type, body, headers }: Reply): Promise<void> | void {
+  // Left unfinished, which is how a client that has gone is counted.
+  if (response.destroyed && typeof body === "string") return;
+  const all = [...common, "X-Request-Id", id, "Content-Type", type, "Cache-Control", "no-store"];
   if (typeof body === "string") all.push("Content-Length", String(Buffer.byteLength(body)));
   else all.push("X-Accel-Buffering", "no");
   if (headers) all.push(...Object.entries(headers).flat());
@@ -49,9 +42,10 @@ function noRoute(samePath: Match[]): Reply {
 }
 
 /** A 401 stops some clients for good, so a passing fault must never look like one. */
-function asRefusal(error: unknown, logger: Logger, route: Route | undefined): Refusal {
-  if (error instanceof Refusal) return error;
-  logger.error({ error, route: route?.path }, "A request failed.");
+export function failureOf(error: unknown, visit: Visit, logger: Logger): Refusal {
+  const { headersSent } = visit.response;
+  if (error instanceof Refusal && !headersSent) return error;
+  visit.loggerFrom(logger).error({ error }, headersSent ? "A reply broke off." : "A request failed.");
   if (isDatabaseFault(error)) return new Refusal("unavailable", "The portal's database did not answer. Try again.", 1);
-  return new Refusal("internal", "The portal failed on this request. Its log has the cause.");
+  return new Refusal("internal", `The portal failed on this request. Its log has the cause, under the request id ${visit.id}.`);
 }

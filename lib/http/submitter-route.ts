@@ -16,7 +16,7 @@ export function submitterRoute<Query extends z.ZodType, Body extends z.ZodType, 
   spec: RouteSpec<Query, Body, Out>,
   handle: (call: Exchange & Input<Query, Body> & { submitter: Submitter }) => Outcome<Out>,
 ): Route {
-  const answer = async (exchange: Exchange, submitter: Submitter): Promise<Reply> => replyOf(spec, await handle(Object.assign(exchange, await readInput(spec, exchange), { submitter })));
+  const answer = async (exchange: Exchange, submitter: Submitter): Promise<Reply> => replyOf(spec, await handle(Object.assign(exchange, await readInput(spec, exchange), { portal: exchange.loggingPortal, submitter })));
   const run: Route["run"] = async (exchange) => {
     const token = bearerOf(exchange.request) ?? "";
     if (token.startsWith(tokenPrefixes.gate) || token.startsWith(tokenPrefixes.agent)) return asCaller(spec, exchange, token, answer);

@@ -15,7 +15,7 @@ export function startNotifying(portal: Portal): Stop {
   let followed = 0;
 
   async function follow(signal: AbortSignal): Promise<void> {
-    const size = await wakeups.until("log", { seconds: 60, signal }, readSize, (current) => current !== followed);
+    const size = await wakeups.until("log", { seconds: 60, signal, isInternal: true }, readSize, (current) => current !== followed);
     if (signal.aborted) return;
     const { hasNews, hasMore } = await followLog(portal, size);
     if (hasNews) courier.wake();

@@ -1,6 +1,7 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import type pg from "pg";
 import { OperatorError } from "@/lib/base/errors";
 import { projectRoot } from "./project-root";
@@ -18,7 +19,9 @@ export interface EmbeddedDatabase {
 
 /** PGlite runs in a child, since its queries would block this process's event loop. */
 export async function startEmbeddedDatabase(dataDir: string, onLost: () => void, { copyIfInUse = false }: { copyIfInUse?: boolean } = {}): Promise<EmbeddedDatabase> {
-  const child = fork(join(projectRoot(), "dist/embedded-child.js"), copyIfInUse ? [COPY_IF_IN_USE] : [], { cwd: dataDir, execArgv: [], stdio: ["ignore", "ignore", "inherit", "ipc"] });
+  const child = fork(join(projectRoot(), "dist/embedded-child.js"), copyIfInUse ? [COPY_IF_IN_USE] : [], { cwd: dataDir, execArgv: [], stdio: ["ignore", "ignore", "pipe", "ipc"] });
+  // By way of the console, which a server turns into JSON lines.
+  if (child.stderr) createInterface(child.stderr).on("line", (line) => console.error(line));
   const exited = once(child, "exit");
   const report = await Promise.race([
     once(child, "message").then(([message]) => message as ChildReport),

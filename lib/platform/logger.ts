@@ -1,15 +1,50 @@
-import { type Logger, pino } from "pino";
+import { AsyncLocalStorage } from "node:async_hooks";
+import { type DestinationStream, type Logger, pino } from "pino";
 import { messageOf, systemCode } from "@/lib/base/errors";
 
 export type { Logger };
 
-export function createLogger(level: string): Logger {
-  return pino({ level, base: null, timestamp: pino.stdTimeFunctions.isoTime, serializers: { error: describeError } }, process.stderr);
+const ambient = new AsyncLocalStorage<{ id: string | null }>();
+let ambientUsers = 0;
+
+export function createLogger(level: string, stream: DestinationStream = process.stderr): Logger {
+  const mixin = (): object => ({ request_id: ambientRequestId() ?? undefined });
+  return pino({ level, base: null, timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (name) => ({ level: name }) }, serializers: { error: describeError }, mixin }, stream);
+}
+
+/** For code that cannot be handed a logger, which is Next's. It slows every promise in the process, so it is on only while it is needed. */
+export async function withRequestId(id: string, work: () => Promise<void>): Promise<void> {
+  const store: { id: string | null } = { id };
+  ambientUsers += 1;
+  try {
+    await ambient.run(store, work);
+  } finally {
+    // What the request began, such as a database connection, may outlive it.
+    store.id = null;
+    if (--ambientUsers === 0) ambient.disable();
+  }
+}
+
+export function ambientRequestId(): string | null {
+  return ambient.getStore()?.id ?? null;
+}
+
+export function stackOf(error: unknown): string[] | undefined {
+  if (!(error instanceof Error)) return undefined;
+  // The stack repeats the message, whose lines could pass for frames.
+  return error.stack?.replace(error.message, "").split("\n").filter((line) => /^ {4}at /.test(line)).slice(0, 8);
 }
 
 /** A database error may quote the query's values, so only its last line, which names the cause, is kept. */
 function describeError(error: unknown): object {
-  const stack = error instanceof Error ? error.stack?.split("\n").filter((line) => /^ {4}at /.test(line)) : undefined;
-  const message = messageOf(error).trim().split("\n").at(-1)?.slice(0, 300);
-  return { name: error instanceof Error ? error.name : typeof error, code: systemCode(error), message, stack: stack?.slice(0, 8) };
+  const message = withoutValues(messageOf(error).trim().split("\n").at(-1)?.slice(0, 300) ?? "");
+  return { name: error instanceof Error ? error.name : typeof error, code: systemCode(error), message, stack: stackOf(error) };
+}
+
+/** Postgres and V8 quote the value that they could not take. It may hold quotes itself, so all that follows goes too. */
+function withoutValues(message: string): string {
+  const parts = message.split(/(\b(?:constraint|relation|column|table|index|database|role|user|file) "[\w./-]+")/);
+  const quoting = parts.findIndex((part, at) => at % 2 === 0 && part.includes('"'));
+  const kept = quoting < 0 ? message : `${parts.slice(0, quoting).join("")}${parts[quoting]?.split('"')[0]}…`;
+  return kept.replace(/(Cannot convert ).*/, "$1…").replace(/\b([a-z]+:\/\/)\S+/g, "$1…");
 }

@@ -35,6 +35,10 @@ function complaintAbout(variables) {
   return expect.unreachable("The settings were accepted.");
 }
 
+test.each(["hunter2", "hunter2 hunter2 hunter2", " "])("the metrics token %j is refused, and not repeated", (token) => {
+  expect(complaintAbout({ HOLDPOINT_METRICS_TOKEN: token })).toMatch(/^HOLDPOINT_METRICS_TOKEN must be 16 to 256(?!.*hunter2)/);
+});
+
 test("with no settings the portal is on loopback, with the embedded database and no password", () => {
   const defaults = { port: 3000, host: "127.0.0.1", url: null, dataDir: resolve(".holdpoint"), databaseUrl: null, admin: null, logKey: null, trustedProxies: 0 };
   expect(readSettings({})).toMatchObject(defaults);

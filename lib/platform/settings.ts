@@ -22,6 +22,13 @@ export interface Settings {
   /** Lets webhooks, Slack and push reach private and loopback addresses. */
   allowPrivateWebhooks: boolean;
   logLevel: string;
+  /** With none, there is no `/metrics`. */
+  metricsToken: string | null;
+  maxRequests: number;
+  /** How long a stopping server still serves, so that a load balancer can notice. */
+  stopNoticeSeconds: number;
+  /** How long requests under way then get to finish. */
+  drainSeconds: number;
   /** The task gate's model, at an OpenAI-compatible endpoint. */
   model: ModelSettings | null;
 }
@@ -52,6 +59,10 @@ export function readSettings(variables: Variables): Settings {
     gateRateLimit: wholeNumber(variables, "HOLDPOINT_GATE_RATE_LIMIT", { min: 1, max: 1_000_000_000, otherwise: 10_000 }),
     allowPrivateWebhooks: flag(variables, "HOLDPOINT_ALLOW_PRIVATE_WEBHOOKS"),
     logLevel: logLevel(variables),
+    metricsToken: metricsToken(variables),
+    maxRequests: wholeNumber(variables, "HOLDPOINT_MAX_REQUESTS", { min: 10, max: 1_000_000, otherwise: 5000 }),
+    stopNoticeSeconds: wholeNumber(variables, "HOLDPOINT_STOP_NOTICE_SECONDS", { min: 0, max: 300, otherwise: 0 }),
+    drainSeconds: wholeNumber(variables, "HOLDPOINT_DRAIN_SECONDS", { min: 1, max: 3600, otherwise: 10 }),
     model: model(variables),
   };
 }
@@ -127,6 +138,12 @@ function model(variables: Variables): ModelSettings | null {
     seconds: wholeNumber(variables, "HOLDPOINT_LLM_TIMEOUT", { min: 1, max: 300, otherwise: 45 }),
     tasksAnHour: wholeNumber(variables, "HOLDPOINT_LLM_TASKS_PER_HOUR", { min: 1, max: 100_000, otherwise: 600 }),
   };
+}
+
+function metricsToken(variables: Variables): string | null {
+  const token = readSecret(variables, "HOLDPOINT_METRICS_TOKEN")?.trim() ?? null;
+  if (token === null || /^[!-~]{16,256}$/.test(token)) return token;
+  throw new OperatorError("HOLDPOINT_METRICS_TOKEN must be 16 to 256 ASCII characters with no space, such as `openssl rand -hex 32` prints.");
 }
 
 function logLevel(variables: Variables): string {

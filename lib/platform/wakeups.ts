@@ -1,3 +1,5 @@
+import { Overload } from "@/lib/base/errors";
+
 /** `log` is any commit; `feed:<gate id>` is an outcome for that gate, and `hold:…` for one hold; `plans` is a model's answer. */
 export type Topic = "log" | "plans" | `feed:${string}` | `hold:${string}`;
 
@@ -5,6 +7,8 @@ export interface Wait {
   seconds: number;
   /** Ends the wait early: the client left, or the server is stopping. */
   signal: AbortSignal;
+  /** The server's own work, which does not count as a waiting client. */
+  isInternal?: boolean;
 }
 
 /** A wake-up can be lost, for instance while the listening connection is down, so waiters also look unasked. Those for one hold can be thousands, so `watchOutcomes` looks for them. */
@@ -13,6 +17,14 @@ const RECHECK_MS = 5000;
 /** Lets a request wait for a commit without holding a database connection. A wake-up is only a hint to look again. */
 export class Wakeups {
   readonly #waiters = new Map<string, Set<() => void>>();
+  #waiting = 0;
+
+  /** Beyond `mostWaiting` no gate may begin to wait, which keeps room for writes and for people. */
+  constructor(private readonly mostWaiting: number = Infinity) {}
+
+  get waiting(): number {
+    return this.#waiting;
+  }
 
   wake(topic: string): void {
     for (const waiter of this.#waiters.get(topic) ?? []) waiter();
@@ -23,17 +35,20 @@ export class Wakeups {
   }
 
   /** Returns the first result of `look` that `isNews`, or the last one when the wait is over. */
-  async until<Result>(topic: Topic | Topic[], { seconds, signal }: Wait, look: () => Promise<Result>, isNews: (result: Result) => boolean): Promise<Result> {
+  async until<Result>(topic: Topic | Topic[], { seconds, signal, isInternal }: Wait, look: () => Promise<Result>, isNews: (result: Result) => boolean): Promise<Result> {
     const endsAt = performance.now() + seconds * 1000;
     const topics = [topic].flat();
     const recheckMs = topics.every((one) => one.startsWith("hold:")) ? Infinity : RECHECK_MS;
-    for (;;) {
+    for (let isFirst = true; ; isFirst = false) {
       // Listening starts before looking, or a commit between the two would be missed.
       const alarm = this.#alarm(topics, Math.min(recheckMs, endsAt - performance.now()), signal);
       try {
         const result = await look();
         if (isNews(result) || performance.now() >= endsAt) return result;
+        if (isFirst && this.#waiting >= this.mostWaiting && topics.some((one) => /^(feed|hold):/.test(one))) throw new Overload("waits", "unavailable", `This server has ${this.mostWaiting} clients waiting. Ask again.`);
+        if (!isInternal) this.#waiting += 1;
         await alarm.rung;
+        if (!isInternal) this.#waiting -= 1;
         if (signal.aborted) return result;
       } finally {
         alarm.cancel();

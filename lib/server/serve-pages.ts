@@ -9,6 +9,7 @@ import type { Visit } from "@/lib/http/visit";
 import { isSetUp } from "@/lib/people/first-admin";
 import { passkeyProblem } from "@/lib/people/passkey-site";
 import { readSso } from "@/lib/people/read-sso";
+import { withRequestId } from "@/lib/platform/logger";
 import { projectRoot } from "@/lib/platform/project-root";
 import { limits } from "@/lib/protocol/limits";
 import { SSO_CALLBACK_PATH } from "@/lib/protocol/sso-api";
@@ -39,11 +40,15 @@ export async function startPages(portal: Portal, httpServer: Server, { isDev, de
       const refusal = bodyRefusal(request);
       if (refusal) return send(visit, refusalReply(refusal));
       for (let at = 0; at < headers.length; at += 2) response.setHeader(headers[at] as string, headers[at + 1] as string);
+      response.setHeader("X-Request-Id", visit.id);
       const location = await redirectFor(portal, url, request);
       if (location) return void response.writeHead(307, { Location: location, "Cache-Control": "no-store" }).end();
       request.headers[ADDRESS_HEADER] = addressOf(request, portal.settings.trustedProxies);
       allowPage(request, response, isDev);
-      await handle(request, response);
+      if (response.destroyed) return;
+      // Next's promise may never settle if the client leaves in the middle of a file.
+      const closed = new Promise<void>((resolve) => response.once("close", resolve));
+      await withRequestId(visit.id, () => Promise.race([handle(request, response), closed]));
     },
     close: () => app.close(),
   };

@@ -1,6 +1,7 @@
 import { describeEnvelope, keepEnvelopes, sealText } from "@/lib/envelopes/keep-envelopes";
 import { readErased } from "@/lib/envelopes/read-envelopes";
 import type { Portal } from "@/lib/evidence/log";
+import type { Logger } from "@/lib/platform/logger";
 import type { ModelSettings } from "@/lib/platform/settings";
 import { type EntryData, TASK_GATE } from "@/lib/protocol/entries";
 import { compactJson } from "@/lib/protocol/exact-json";
@@ -26,10 +27,10 @@ export class Planner {
 
   constructor(private readonly portal: Portal) {}
 
-  begin(submitter: Submitter, screened: Screened, text: string): void {
-    const work = this.#plan(submitter, screened, text)
+  begin(submitter: Submitter, screened: Screened, text: string, logger: Logger): void {
+    const work = this.#plan(submitter, screened, text, logger)
       .then((outcome) => this.#record(screened, outcome))
-      .catch((error: unknown) => this.portal.logger.error({ error, task: screened.task }, "A task's plan could not be recorded."))
+      .catch((error: unknown) => logger.error({ error, task: screened.task }, "A task's plan could not be recorded."))
       .finally(() => this.#underWay.delete(work));
     this.#underWay.add(work);
   }
@@ -39,11 +40,11 @@ export class Planner {
     await Promise.all(this.#underWay);
   }
 
-  async #plan(submitter: Submitter, { task, status, session, matched }: Screened, text: string): Promise<Outcome> {
+  async #plan(submitter: Submitter, { task, status, session, matched }: Screened, text: string, logger: Logger): Promise<Outcome> {
     const { portal } = this;
     const answer = await this.#ask(portal.settings.model as ModelSettings, text, status);
     if ("failure" in answer) {
-      portal.logger.warn({ task, cause: answer.failure, status: answer.httpStatus }, "The model gave no plan.");
+      logger.warn({ task, cause: answer.failure, status: answer.httpStatus }, "The model gave no plan.");
       return noPlan(this.#stopping.signal.aborted ? "interrupted" : answer.failure, answer.httpStatus);
     }
     const kept = normalisePlan(answer.reply, status, matched.map(({ rule }) => taskRuleWords(rule)).join(" "));

@@ -52,7 +52,7 @@ export async function submitTask(portal: Portal, planner: Planner, submitter: Su
     await keepEnvelopes(commit, [{ entryIndex: row.textIndex, envelope: sealed }]);
     return data;
   }, WEIGHT, origin.gate ?? origin.requester?.id);
-  if (screened.planning) planner.begin(submitter, screened, text);
+  if (screened.planning) planner.begin(submitter, screened, text, portal.logger);
   return screened.task;
 }
 

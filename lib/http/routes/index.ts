@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Refusal } from "@/lib/base/errors";
 import { openApiDocument } from "../openapi";
 import { openRoute, type Route } from "../route";
 import { accountRoutes } from "./account";
@@ -51,10 +52,13 @@ export const routes: Route[] = [
     {
       method: "GET",
       path: "/readyz",
-      summary: "503 while the database is down; read_only while the log refuses to append",
+      summary: "503 while the database is down or the server is stopping; read_only while the log refuses to append",
       reply: z.object({ status: z.enum(["ok", "read_only"]) }),
     },
     // Still 200 when read-only, or a load balancer would keep out the admin who must mend it.
-    async ({ portal }) => ({ status: (await portal.log.problem()) ? ("read_only" as const) : ("ok" as const) }),
+    async ({ portal, visit }) => {
+      if (visit.isLast) throw new Refusal("unavailable", "This server is stopping.", 1);
+      return { status: (await portal.log.problem()) ? ("read_only" as const) : ("ok" as const) };
+    },
   ),
 ];
