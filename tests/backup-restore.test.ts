@@ -162,7 +162,7 @@ describe("a restore", () => {
     ["line 1 cannot be read", () => rewritten(file, (text) => text.replace('"log.key"', '"../log.key"'))],
     ["is not a regular file", scratchFolder],
     ["does not exist", () => `${file}.missing`],
-  ])("says that the file %s, and makes nothing", async (cause, make) => {
+  ])('refuses a file with "%s", and makes nothing', async (cause, make) => {
     const parent = scratchFolder();
     await expect(restoreTo({ HOLDPOINT_DATA_DIR: join(parent, "data") }, make())).rejects.toThrow(cause);
     expect(readdirSync(parent)).toEqual([]);

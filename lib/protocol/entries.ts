@@ -113,7 +113,7 @@ const endCause = z.enum(["requested", "member_removed", "role_changed", "gate_re
 
 export const entryData = {
   "log.created": z.object({ organisation: text, origin: text, verifier_key: text }),
-  /** With no checkpoint, an admin declared a restore that the server could not see. */
+  /** With no checkpoint, the server knew of no lost entries: it had no note of them, or an admin declared the restore. */
   "log.restore_acknowledged": z.object({ abandoned_checkpoint: optionalText, reason: text }),
   "log.key_rotated": z.object({ verifier_key: text, previous_key: text, reason: text }),
 
