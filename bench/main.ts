@@ -1,6 +1,7 @@
 // npm run bench. docs/performance.md gives the method.
 import { availableParallelism, cpus } from "node:os";
 import { Argument, program } from "commander";
+import { measureHook } from "./hook";
 import { measureOverload } from "./overload";
 import { measureScale } from "./scale";
 import { startPostgres } from "./support/postgres";
@@ -11,8 +12,9 @@ const PARTS = {
   writes: (postgres, isQuick) => measureWrites({ postgres, name: "writes", ...(isQuick ? { rounds: 3, seconds: 1.5 } : { rounds: 5, seconds: 3 }) }),
   waiting: measureWaiting,
   overload: measureOverload,
+  hook: measureHook,
   scale: (postgres) => measureScale(postgres, [100_000, 1_000_000]),
-  embedded: async (postgres) => ({ writes: await measureWrites({ postgres, name: "embedded", isEmbedded: true, rounds: 3, seconds: 2 }), ...(await measureScale(null, [100_000])) }),
+  embedded: async (postgres) => ({ writes: await measureWrites({ postgres, name: "embedded", isEmbedded: true, rounds: 3, seconds: 2 }), hook: await measureHook(null), ...(await measureScale(null, [100_000])) }),
 };
 
 program

@@ -4,8 +4,8 @@ import { bearer, randomId, signed } from "./load";
 
 const HASH = "ab".repeat(32);
 
-export async function addGate(admin, url, name = "Simulated gate") {
-  return new TestGate(url, (await admin.post("/api/v1/gates", { name })).body);
+export async function addGate(admin, url, name = "Simulated gate", settings = {}) {
+  return new TestGate(url, (await admin.post("/api/v1/gates", { name, ...settings })).body);
 }
 
 export function evidenceRequest(gate, count) {

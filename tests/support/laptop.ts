@@ -4,9 +4,9 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { projectRoot } from "../../lib/platform/project-root";
 
-export const CLIENT = fileURLToPath(new URL("../../dist/holdpoint.cjs", import.meta.url));
+export const CLIENT = join(projectRoot(), "dist/holdpoint.cjs");
 export const SETTINGS = { openhands: ".openhands/hooks.json", "claude-code": ".claude/settings.json" };
 
 export class Laptop {
