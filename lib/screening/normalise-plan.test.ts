@@ -8,6 +8,10 @@ test.each([
   ["database-migration", "database_migration"],
   ["ran npm install left-pad on orders_v2", "other"],
   ["tests_passed", "other"],
+  ["code_change", "code_change"],
+  ["validator_fix", "validator_fix"],
+  ["package_install", "package_install"],
+  ["orders_v2", "other"],
   [7, "other"],
 ])("the type %j becomes %j", (task_type, kept) => {
   expect(planOf({ task_type }).task_type).toBe(kept);

@@ -11,9 +11,6 @@ const MOST_OBSERVATIONS = 20;
 const MOST_NOTES = 8;
 const LONGEST_TEXT = 1000;
 
-/** A closed list, since a name or a claim in a word or two cannot be told from a kind of task. */
-export const TASK_TYPES = ["bug_fix", "feature", "refactor", "test", "documentation", "investigation", "configuration", "database_migration", "package_install", "deployment", "other"];
-
 const NOT_OBSERVED = "Simulated, not observed: ";
 const NOTICE = "This is a simulation. The model saw only the task's words: it read no file and ran nothing.";
 const NOTHING_EXECUTED = "Nothing was executed. Approving this task approves none of the actions that follow from it.";
@@ -54,7 +51,7 @@ export function normalisePlan(reply: Record<string, unknown>, status: TaskStatus
     simulation: true as const,
     notice: isReview ? `${NOTICE} ${NOTHING_EXECUTED}` : NOTICE,
     status,
-    task_type: TASK_TYPES.find((type) => type === textOf(reply.task_type).toLowerCase().replace(/[ -]/g, "_")) ?? "other",
+    task_type: typeOf(reply.task_type),
     simulated_events: fallback ? FALLBACK_STEPS : given.slice(0, STEPS.most).map(stepOf),
     fallback,
     final_tool: toolOf(reply.final_tool, "finish_task"),
@@ -62,6 +59,12 @@ export function normalisePlan(reply: Record<string, unknown>, status: TaskStatus
     safety_notes: isReview ? [...new Set(["Nothing was executed.", ...notes])] : notes,
   };
   return { plan: { ...plan, corrections: [...corrections] }, observations: given.map(({ observation }) => textOf(observation)).filter(Boolean).slice(0, MOST_OBSERVATIONS) };
+}
+
+/** Up to three plain words, which neither name anything nor report work. */
+function typeOf(value: unknown): string {
+  const words = textOf(value).toLowerCase().replace(/[_-]/g, " ");
+  return /^[a-z]{1,20}( [a-z]{1,20}){0,2}$/.test(words) && withoutNames(words) === words && !reportsWork(words) ? words.replaceAll(" ", "_") : "other";
 }
 
 /** Postgres stores neither a NUL nor half a surrogate pair. */

@@ -1,5 +1,4 @@
 import { pretendTools, type TaskStatus } from "@/lib/protocol/task";
-import { TASK_TYPES } from "@/lib/screening/normalise-plan";
 
 /** The task goes in a message of its own. Whatever it makes the model say, `normalisePlan` has the last word. */
 export function systemPrompt(status: TaskStatus): string {
@@ -10,7 +9,7 @@ export function systemPrompt(status: TaskStatus): string {
     'Name no file, command, package or database object. Write each observation as what would be checked, with "would", and never as something that was done or seen.',
     "Answer with one JSON object and nothing else, with these keys:",
     `status: "${status}"`,
-    `task_type: one of ${TASK_TYPES.join(", ")}`,
+    "task_type: the kind of task in up to three words, such as bug_fix or database_migration",
     `simulated_events: 2 to 4 objects, each with the strings thought, action and observation; action is one of ${pretendTools.join(", ")}`,
     'final_tool: "finish_task"',
     `review_reason: ${status === "NEEDS_REVIEW" ? "one sentence on why a person must look" : '""'}`,
