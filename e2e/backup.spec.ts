@@ -34,3 +34,28 @@ test("an operator backs up a running portal and restores it, and an admin signs 
   expect(await gate.feed()).toMatchObject([{ decision: "expired" }]);
   expect([(await gate.holds(holdRecord())).status, (await leaked.holds(holdRecord())).status]).toEqual([200, 401]);
 });
+
+test("an admin who has forgotten the backup's password gets in from the command line, which acknowledges the restore", async ({ machine }) => {
+  const [first, second, file] = [{ ...(await machine.newInstallation()), ...ADMIN_SETTINGS }, await machine.newInstallation(), join(machine.home, "backup.gz")];
+  const server = machine.holdpoint(["serve"], first);
+  const [, url] = await server.says(READY);
+  const admin = await signInOverHttp(url, ADMIN);
+  const gate = new TestGate(url, (await admin.post("/api/v1/gates", { name: "Builds" })).body);
+  await gate.holds(holdRecord());
+  await server.stop();
+  await machine.holdpoint(["backup", file], first).ended;
+  await machine.holdpoint(["restore", file], second).ended;
+
+  const reset = (settings, email, ...flags) => machine.holdpoint(["reset-password", email, ...flags], settings).ended;
+  const flag = ["--acknowledge-restore", "The disk failed"];
+  expect(await reset(first, ADMIN.email, ...flag)).toMatchObject({ code: 2, stderr: expect.stringContaining("no restore to acknowledge") });
+  expect(await reset(second, "nobody@example.test", ...flag)).toMatchObject({ code: 2, stderr: expect.stringContaining("not a member") });
+  expect(await reset(second, ADMIN.email)).toMatchObject({ code: 2, stderr: expect.stringContaining("add --acknowledge-restore") });
+  const password = (await reset(second, ADMIN.email, ...flag)).stdout.trim();
+
+  await machine.holdpoint(["serve"], { ...second, PORT: new URL(url).port }).says(READY);
+  expect((await admin.get("/api/v1/log/entries")).status).toBe(401);
+  const { items } = (await (await signInOverHttp(url, { email: ADMIN.email, password })).get("/api/v1/log/entries?limit=3")).body;
+  expect(items.map(({ type }) => type)).toEqual(["member.password_reset", "hold.withdrawn", "log.restore_acknowledged"]);
+  expect(await gate.feed()).toMatchObject([{ decision: "expired" }]);
+});

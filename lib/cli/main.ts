@@ -29,6 +29,7 @@ program
   .description("give a locked-out member a new password; run it on the server's machine, with its settings")
   .argument("<email>", "the member's email address")
   .option("--password-stdin", "read the password from standard input (default: print a random one)")
+  .option("--acknowledge-restore <reason>", "first acknowledge a restore, when no admin can sign in to do so")
   .addHelpText("after", "\nIt also stops single sign-on from being required. On the embedded database, stop the server first.\nExit status: 0 reset, 2 nothing was changed.")
   .action(async (email, options) => (await import("./reset-password")).resetPasswordCommand(email, options));
 

@@ -60,8 +60,10 @@ export class Log {
   }
 
   /** Appends to a sound head even if it does not continue this server's note, which is then given as `abandoned`. `work` must log that. */
-  commitOverBreak(work: (commit: Commit, abandoned: NotedHead | null) => Promise<void>): Promise<void> {
-    return this.#transact(work, { acceptsBreak: true });
+  async commitOverBreak<Result>(work: (commit: Commit, abandoned: NotedHead | null) => Promise<Result>): Promise<Result> {
+    let result: Result | undefined;
+    await this.#transact(async (commit, abandoned) => void (result = await work(commit, abandoned)), { acceptsBreak: true });
+    return result as Result;
   }
 
   /** Why nothing can be appended now, or null. */

@@ -27,7 +27,7 @@ export async function rotateGate(commit: Commit, by: Person, id: string): Promis
   const { time } = commit.append("gate.rotated", userActor(by), { gate: id, name: gate.name });
   await commit.db.gate.update({ where: { id }, data: { ...columns, previousTokenHash: gate.tokenHash, rotatedAt: time } });
   // An unspent one would hand the new secrets to whoever the rotation was meant to shut out.
-  await withdrawRegistrationTokens(commit, by, { gateId: id, purpose: "gate" }, "gate_rotated");
+  await withdrawRegistrationTokens(commit, userActor(by), { gateId: id, purpose: "gate" }, "gate_rotated");
   return secrets;
 }
 
@@ -41,7 +41,7 @@ export async function revokeGate(commit: Commit, by: Person, id: string): Promis
   if (gate.revokedAt !== null) return;
   const { time } = commit.append("gate.revoked", userActor(by), { gate: id, name: gate.name });
   await commit.db.gate.update({ where: { id }, data: { revokedAt: time } });
-  await withdrawRegistrationTokens(commit, by, { gateId: id }, "gate_revoked");
+  await withdrawRegistrationTokens(commit, userActor(by), { gateId: id }, "gate_revoked");
   await revokeAgents(commit, userActor(by), { gateId: id }, "gate_revoked");
   commit.wake(`feed:${id}`);
 }

@@ -4,12 +4,12 @@ import { type Person, type Role, roleMay } from "@/lib/protocol/permissions";
 import type { Prisma } from "@/prisma/generated/client";
 
 /** Returns how many it withdrew. */
-export async function withdrawRegistrationTokens(commit: Commit, by: Person, which: Prisma.RegistrationTokenWhereInput, cause: EndCause): Promise<number> {
+export async function withdrawRegistrationTokens(commit: Commit, by: Actor, which: Prisma.RegistrationTokenWhereInput, cause: EndCause): Promise<number> {
   const tokens = await commit.db.registrationToken.findMany({
     where: { orgId: commit.orgId, ...which, spentAt: null, withdrawnAt: null, expiresAt: { gt: commit.time } },
   });
   for (const { id, gateId } of tokens) {
-    const { time } = commit.append("registration_token.withdrawn", userActor(by), { registration_token: id, gate: gateId, cause });
+    const { time } = commit.append("registration_token.withdrawn", by, { registration_token: id, gate: gateId, cause });
     await commit.db.registrationToken.update({ where: { id }, data: { withdrawnAt: time } });
   }
   return tokens.length;
@@ -29,10 +29,10 @@ export async function revokeAgents(commit: Commit, by: Actor, which: Prisma.Agen
 export async function endAccessBeyondRole(commit: Commit, by: Person, memberId: string, role: Role | null): Promise<void> {
   const cause = role ? "role_changed" : "member_removed";
   if (!role || !roleMay(role, "manage_gates")) {
-    await withdrawRegistrationTokens(commit, by, { createdBy: memberId, OR: [{ purpose: "gate" }, { memberId: { not: memberId } }] }, cause);
+    await withdrawRegistrationTokens(commit, userActor(by), { createdBy: memberId, OR: [{ purpose: "gate" }, { memberId: { not: memberId } }] }, cause);
   }
   if (!role || !roleMay(role, "connect_own_agents")) {
-    await withdrawRegistrationTokens(commit, by, { memberId }, cause);
+    await withdrawRegistrationTokens(commit, userActor(by), { memberId }, cause);
     await revokeAgents(commit, userActor(by), { memberId }, cause);
   }
 }

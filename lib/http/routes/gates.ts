@@ -67,7 +67,7 @@ export const gateRoutes: Route[] = [
     { method: "POST", path: "/api/v1/registration-tokens/{id}/withdraw", summary: "Withdraw an unspent one-time token", reply: done },
     ({ commit, id }) =>
       commit(async (open, by) => {
-        if (await withdrawRegistrationTokens(open, by, { id, ...ownUnlessAdmin(by) }, "requested")) return OK;
+        if (await withdrawRegistrationTokens(open, userActor(by), { id, ...ownUnlessAdmin(by) }, "requested")) return OK;
         throw new Refusal("not_found", "There is no such unspent token that you may withdraw.");
       }),
   ),
