@@ -9,7 +9,7 @@ import { measureWaiting } from "./waiting";
 import { measureWrites } from "./writes";
 
 const PARTS = {
-  writes: (postgres, isQuick) => measureWrites({ postgres, name: "writes", ...(isQuick ? { rounds: 3, seconds: 1.5 } : { rounds: 5, seconds: 3 }) }),
+  writes: (postgres, isQuick) => measureWrites({ postgres, name: "writes", ...(isQuick ? { rounds: 5, seconds: 1 } : { rounds: 9, seconds: 2 }) }),
   waiting: measureWaiting,
   overload: measureOverload,
   hook: measureHook,

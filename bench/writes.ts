@@ -6,6 +6,9 @@ import { addGate, decideRequest, evidenceRequest, requireIntact, requireOk } fro
 /** Under the budget of 200 objects, so that every decision sums a session's past and is allowed. */
 const DECISIONS_A_SESSION = 100;
 
+/** Node is still compiling for about this long. The turn is left out. */
+const WARM_UP_SECONDS = 5;
+
 export async function measureWrites({ postgres, name, isEmbedded, rounds, seconds }) {
   const floor = runNode(["bench/floor.mjs"], { DATABASE_URL: await postgres.createDatabase(`${name}_floor`) });
   const [, floorUrl] = await floor.says(/(http\S+) /);
@@ -38,8 +41,9 @@ export async function measureWrites({ postgres, name, isEmbedded, rounds, second
   const results = {};
   for (const [key, work] of Object.entries(works)) {
     const turns = [];
-    // The first turn warms both up, and is left out.
-    for (let turn = 0; turn <= rounds; turn += 1) turns.push({ floor: await rateOf(floorUrl, works[work.floor ?? key], seconds), product: await rateOf(server.url, work, seconds) });
+    for (const duration of [WARM_UP_SECONDS, ...Array(rounds).fill(seconds)]) {
+      turns.push({ floor: await rateOf(floorUrl, works[work.floor ?? key], duration), product: await rateOf(server.url, work, duration) });
+    }
     const median = (read) => percentile(turns.slice(1).map(read), 0.5);
     const ratios = turns.slice(1).map((turn) => round(turn.product.rate / turn.floor.rate, 2));
     results[key] = { ratio: percentile(ratios, 0.5), ratios, per_second: round(median((turn) => turn.product.rate), 0), floor_per_second: round(median((turn) => turn.floor.rate), 0), p95_ms: round(median((turn) => turn.product.p95)) };

@@ -3,6 +3,7 @@ import { knownTime, SECOND } from "@/lib/base/time";
 import { Prisma } from "@/prisma/generated/client";
 import { audit } from "./support/auditor";
 import { evidenceRecord, unique } from "./support/callers";
+import { newInstallation, postgresUrl } from "./support/installation";
 import { mark, openSecondLog, refusal } from "./support/log";
 import { startPortal } from "./support/portal";
 
@@ -71,6 +72,30 @@ test("a commit that stalls for ten minutes keeps its entry and its row together,
   });
   await expect(ended.direct.query(Prisma.sql`DELETE FROM sign_in_attempts`)).rejects.toThrow("after its transaction had ended");
   expect([await portal.db.signInAttempts.count({ where: { key } }), await portal.db.logEntry.count({ where: { line: { contains: key } } })]).toEqual([1, 1]);
+  await close();
+});
+
+test.skipIf(!postgresUrl)("a commit waits for the disk, even in a database that is set not to", async () => {
+  const variables = await newInstallation();
+  await t.portal.db.$executeRawUnsafe(`ALTER DATABASE ${new URL(variables.DATABASE_URL).pathname.slice(1)} SET synchronous_commit = off`);
+  const { portal, close } = await startPortal({ variables });
+  expect(await portal.log.commit(({ db }) => db.$queryRaw`SHOW synchronous_commit`).finally(close)).toEqual([{ synchronous_commit: "on" }]);
+});
+
+test.skipIf(!postgresUrl)("the write path's statements are prepared, and planned again as the tables grow", async () => {
+  const { portal, addGate, close } = await startPortal({ timedWork: false });
+  const gate = await addGate();
+  const scans = async () => (await portal.log.commit(({ db }) => db.$queryRaw`SELECT pg_stat_get_numscans(oid) + pg_stat_get_xact_numscans(oid) AS scans FROM pg_class WHERE relname = 'decision'`))[0].scans;
+  vi.useFakeTimers({ toFake: ["performance"] });
+  await gate.evidence(evidenceRecord());
+  await portal.db.$executeRaw`VACUUM ANALYZE decision`;
+  for (let count = 0; count < 8; count += 1) await gate.evidence(evidenceRecord());
+  expect(await portal.log.commit(({ db }) => db.$queryRaw`SELECT name FROM pg_prepared_statements WHERE generic_plans > 0 AND statement LIKE '%AS wanted%'`)).toHaveLength(1);
+  await gate.evidence(...Array.from({ length: 1000 }, () => evidenceRecord()));
+  vi.advanceTimersByTime(3_600_000);
+  const before = await scans();
+  await gate.evidence(...Array.from({ length: 100 }, () => evidenceRecord()));
+  expect((await scans()) - before).toBeLessThan(100);
   await close();
 });
 

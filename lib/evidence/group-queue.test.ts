@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { GroupQueue } from "./group-queue";
 
 /** Its transactions are lists, kept only if they commit. The first item always runs alone, since nothing waits yet. */
@@ -29,6 +29,31 @@ test("all that waits shares one transaction and one run of its work, and each ca
   const results = [queue.add(write, "a", { weight: 1 }), queue.add(write, "b", { weight: 1 }), queue.add(count, "x", { weight: 1 }), queue.add(write, "c", { weight: 1 }), queue.add(count, "y", { weight: 1 })];
   expect(await outcomes(results)).toEqual(["A", "B", 2, "C", 2]);
   expect(committed).toEqual([["a"], ["b", "c"]]);
+});
+
+test("work that comes while the lock is being taken joins the group", async () => {
+  const committed = [];
+  const queue = new GroupQueue(async (run) => {
+    await "the lock";
+    const written = [];
+    await run(written);
+    committed.push(written);
+  });
+  await Promise.all(["a", "b", "c"].map((item) => queue.add(write, item, { weight: 400 })));
+  expect(committed).toEqual([["a", "b"], ["c"]]);
+});
+
+test("a lane that is three seconds behind takes no more, and still finishes what it has", async () => {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => vi.useRealTimers());
+  const { queue } = listQueue();
+  const add = (item, lane) => queue.add(write, item, { weight: 1, lane });
+  const results = [add("a", "slow"), add("b", "slow")];
+  vi.advanceTimersByTime(3000);
+  results.push(add("c", "slow"));
+  vi.advanceTimersByTime(1);
+  results.push(add("d", "slow"), add("e", "quiet"));
+  expect(await outcomes(results)).toEqual(["A", "B", "C", "refused: The portal has too many writes waiting.", "E"]);
 });
 
 test("bad members fail alone wherever they stand, and the others commit once, in order", async () => {

@@ -17,6 +17,7 @@ interface Member<Context> {
   work: SharedWork<Context, unknown, unknown>;
   item: unknown;
   weight: number;
+  since: number;
   resolve(result: unknown): void;
   reject(error: unknown): void;
 }
@@ -24,6 +25,8 @@ interface Member<Context> {
 /** Bounds how long one group holds the lock, and so how long a person's decision can wait behind it. */
 const GROUP_WEIGHT = 1000;
 const MAX_WAITING_WEIGHT = 200_000;
+/** Clients give up after this long and ask again, so a longer queue would only feed itself. */
+const LONGEST_WAIT_MS = 3000;
 
 /** Runs all the work that is waiting in one transaction, and one transaction at a time. */
 export class GroupQueue<Context> {
@@ -38,10 +41,12 @@ export class GroupQueue<Context> {
   }
 
   add<Item, Result>(work: SharedWork<Context, Item, Result>, item: Item, { weight, lane = "" }: Load): Promise<Result> {
-    if (this.#waitingWeight > MAX_WAITING_WEIGHT && this.#lanes.has(lane)) return Promise.reject(new Overload("writes", "unavailable", "The portal has too many writes waiting."));
+    const [since, members] = [performance.now(), this.#lanes.get(lane) ?? []];
+    if (members[0] && (this.#waitingWeight > MAX_WAITING_WEIGHT || since - members[0].since > LONGEST_WAIT_MS)) {
+      return Promise.reject(new Overload("writes", "unavailable", "The portal has too many writes waiting."));
+    }
     return new Promise((resolve, reject) => {
-      const members = this.#lanes.get(lane) ?? [];
-      members.push({ work, item, weight, resolve, reject } as Member<Context>);
+      members.push({ work, item, weight, since, resolve, reject } as Member<Context>);
       this.#lanes.set(lane, members);
       this.#waitingWeight += weight;
       this.#draining ??= this.#drain();
@@ -53,32 +58,33 @@ export class GroupQueue<Context> {
   }
 
   async #drain(): Promise<void> {
-    while (this.#lanes.size > 0) await this.#run(this.#nextGroup());
+    while (this.#lanes.size > 0) await this.#run(this.#fill([]), { takesLatecomers: true });
     this.#draining = null;
   }
 
   /** A lane that has been served goes to the back, and the loop meets it again there. */
-  #nextGroup(): Member<Context>[] {
-    const group: Member<Context>[] = [];
-    let weight = 0;
+  #fill(group: Member<Context>[]): Member<Context>[] {
+    let weight = group.reduce((sum, member) => sum + member.weight, 0);
     for (const [lane, members] of this.#lanes) {
       const member = members[0] as Member<Context>;
       if (group.length > 0 && weight + member.weight > GROUP_WEIGHT) break;
       group.push(member);
       weight += member.weight;
+      this.#waitingWeight -= member.weight;
       members.shift();
       this.#lanes.delete(lane);
       if (members.length > 0) this.#lanes.set(lane, members);
     }
-    this.#waitingWeight -= weight;
     return group;
   }
 
-  async #run(group: Member<Context>[]): Promise<void> {
+  async #run(group: Member<Context>[], { takesLatecomers } = { takesLatecomers: false }): Promise<void> {
     const results = new Map<Member<Context>, unknown>();
     let mayRetry = false;
     const run = async (context: Context): Promise<void> => {
       mayRetry = true;
+      // Those who came while the lock was being taken save a transaction by joining this one.
+      if (takesLatecomers) this.#fill(group);
       for (const work of new Set(group.map((member) => member.work))) {
         const alike = group.filter((member) => member.work === work);
         const outcomes = await work(context, alike.map((member) => member.item));

@@ -4,6 +4,7 @@ import type { Prisma, PrismaClient } from "@/prisma/generated/client";
 import { startEmbeddedDatabase } from "./embedded-database";
 import type { Logger } from "./logger";
 import { migrate } from "./migrate";
+import { allowPreparing } from "./prepared";
 import type { Settings } from "./settings";
 import { newClient } from "./write-transaction";
 
@@ -28,12 +29,24 @@ const POSTGRES_CONNECTION: pg.ClientConfig = {
   connectionTimeoutMillis: 2500,
 };
 
-const POSTGRES_POOL: pg.PoolConfig = {
-  ...POSTGRES_CONNECTION,
-  max: 10,
-  // Postgres itself must end the transaction of a server that froze with the log's lock. Poolers refuse these as start-up parameters.
-  onConnect: (connection) => connection.query("SET idle_in_transaction_session_timeout = '60s'; SET statement_timeout = '60s'; SET jit = off; SET default_transaction_isolation = 'read committed'"),
-  query_timeout: 65_000,
+/** Poolers refuse these as start-up parameters. */
+const SESSION = [
+  // Postgres itself must end the transaction of a server that froze with the log's lock.
+  "SET idle_in_transaction_session_timeout = '60s'",
+  "SET statement_timeout = '60s'",
+  "SET jit = off",
+  "SET default_transaction_isolation = 'read committed'",
+  // With it off, a crash would lose what was acknowledged. Every other value waits for the disk.
+  "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
+].join("; ");
+
+const POSTGRES_POOL: pg.PoolConfig = { ...POSTGRES_CONNECTION, max: 10, onConnect: (connection) => connection.query(SESSION), query_timeout: 65_000 };
+
+const POSTGRES_WRITER: pg.PoolConfig = {
+  max: 1,
+  idleTimeoutMillis: 0,
+  pipeline: true,
+  onConnect: (connection) => connection.query(SESSION).then(() => allowPreparing(connection)),
 };
 
 export async function openDatabase(settings: Settings, logger: Logger, events: DatabaseEvents): Promise<OpenDatabase> {
@@ -41,7 +54,7 @@ export async function openDatabase(settings: Settings, logger: Logger, events: D
   const embedded = settings.databaseUrl ? null : await startEmbeddedDatabase(settings.dataDir, events.lost);
   const onPostgres = { ...POSTGRES_POOL, connectionString: settings.databaseUrl ?? undefined };
   const pool = openPool(embedded?.pool ?? onPostgres, logger);
-  const writer = embedded ? pool : openPool({ ...onPostgres, max: 1, idleTimeoutMillis: 0, pipeline: true }, logger);
+  const writer = embedded ? pool : openPool({ ...onPostgres, ...POSTGRES_WRITER }, logger);
   const client = newClient(pool, writer);
   const close = async (): Promise<void> => {
     await client.$disconnect();
@@ -50,6 +63,8 @@ export async function openDatabase(settings: Settings, logger: Logger, events: D
   };
   try {
     await (settings.databaseUrl ? preparePostgres(settings.databaseUrl, events) : prepareEmbedded(pool, events));
+    const isUnsafe = !embedded && (await pool.query<{ fsync: string }>("SHOW fsync")).rows[0]?.fsync === "off";
+    if (isUnsafe) logger.warn("Postgres runs with fsync off, so a power cut can lose entries that were acknowledged.");
   } catch (error) {
     await close();
     if (error instanceof OperatorError) throw error;

@@ -2,6 +2,7 @@
 // on every gate's path go straight to the connection that Prisma's transaction runs on.
 import pg from "pg";
 import type { Prisma } from "@/prisma/generated/client";
+import { preparedName } from "./prepared";
 
 /** The transaction's own connection. Statements run in the order in which they were given, Prisma's among them. */
 export class Direct {
@@ -18,7 +19,7 @@ export class Direct {
   async query<Row extends object>({ text, values }: Prisma.Sql): Promise<Row[]> {
     const ask = (): Promise<pg.QueryResult<Row>> => {
       if (this.#hasEnded) throw new Error("A statement came after its transaction had ended.");
-      return this.connection.query<Row>({ text, values, types: TYPES });
+      return this.connection.query<Row>({ text, values, types: TYPES, name: preparedName(this.connection, text) });
     };
     const result = this.#isPipelined ? ask() : this.#last.then(ask);
     this.#last = result;

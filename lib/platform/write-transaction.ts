@@ -1,7 +1,8 @@
 import { PrismaPg } from "@prisma/adapter-pg";
 import type pg from "pg";
-import { type Prisma, PrismaClient } from "@/prisma/generated/client";
+import { Prisma, PrismaClient } from "@/prisma/generated/client";
 import { Direct } from "./direct";
+import { arePlansDue } from "./prepared";
 
 /** Nothing else asks for this level by name, so it marks the transactions that belong on the writer. */
 const WRITING = { option: "ReadCommitted", inSql: "READ COMMITTED" } as const;
@@ -30,7 +31,9 @@ export function newClient(readers: pg.Pool, writer: pg.Pool): PrismaClient {
 export function writeTransaction<Result>(client: PrismaClient, work: (db: Prisma.TransactionClient, direct: Direct) => Promise<Result>): Promise<Result> {
   return client.$transaction(
     async (db) => {
-      const direct = new Direct(writers.get(client)?.connection as pg.PoolClient);
+      const connection = writers.get(client)?.connection as pg.PoolClient;
+      const direct = new Direct(connection);
+      if (arePlansDue(connection)) await direct.send(Prisma.sql`DISCARD PLANS`);
       // A COMMIT after a failed statement rolls back without an error, and a later statement's failure hides the first cause.
       return work(db, direct).finally(() => direct.end());
     },
