@@ -103,6 +103,15 @@ test("failing open is for an outage alone, and never for an action that asks for
   ).toEqual(["unreachable UNKNOWN", "failed_open LOW", "unreachable UNKNOWN", "failed_open LOW", "unreachable UNKNOWN", "failed UNKNOWN", "failed UNKNOWN", "failed UNKNOWN"]);
 });
 
+test("a full server's denial is retried and never fails open, even when the later tries get no reply", async () => {
+  const full = (response) => response.writeHead(503).end('{"error":"unavailable","detail":"Full.","decision":"deny"}');
+  let tries = 0;
+  const urls = [await standIn((_request, response) => full(response)), await standIn((request, response) => (tries++ === 0 ? full(response) : request.socket.destroy())), await flakyLink(() => 503)];
+  const outcomes = await Promise.all(urls.map((url) => clientOf({ url, environment: "production", fail: "open" }).govern(bash("rm -rf a"))));
+  expect(statuses(outcomes)).toEqual(["failed", "failed", "failed_open runs"]);
+  expect(tries).toBeGreaterThan(1);
+});
+
 test("a decision is retried without being made twice, a wait outlasts an outage, and a spend is never retried", async () => {
   const once = (how, which = () => true) => ((left = 1) => (request, body) => (which(request, body) && left-- > 0 ? how : null))();
   const via = async (fault) => clientOf({ url: await flakyLink(fault), environment: "production" });

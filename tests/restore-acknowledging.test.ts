@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { backupOf, restoreTo } from "./support/backups";
 import { Caller, holdRecord, TestGate } from "./support/callers";
 import { answer, held } from "./support/engine";
@@ -52,9 +52,11 @@ test("until it is acknowledged, no token is answered or turned away for good, an
     expect(await one.holds(holdRecord())).toMatchObject(CLOSED);
     expect(await one.get("/api/v1/holds/resolutions")).toMatchObject(CLOSED);
     expect(await one.get(`/v1/holds/${spent.hold_id}`)).toMatchObject({ status: 503, body: { error: "log_unverified" } });
-    // A client that may fail open takes a 503 from this route for leave to act.
+    // A client that reads only the status could fail open on a 503.
     expect(await one.post("/v1/decide", spent.again)).toMatchObject({ status: 500, body: { decision: "deny", reason: expect.stringContaining("restored") } });
   }
+  vi.spyOn(t.portal.log, "problem").mockRejectedValueOnce(new Error("Connection terminated unexpectedly"));
+  expect(await t.at(gate).post("/v1/decide", spent.again)).toMatchObject({ status: 500, body: { decision: "deny" } });
   expect(await t.bearer(oneTimeToken.token).post("/api/v1/agent/connect")).toMatchObject(CLOSED);
   expect(await t.anyone.post("/api/v1/agent/introspect", { token: "rfx_ac_newer" })).toMatchObject(CLOSED);
   expect(await t.bearer(apiToken.token).get("/api/v1/inbox")).toMatchObject(CLOSED);

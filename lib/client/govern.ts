@@ -65,10 +65,10 @@ export async function governBatch(engine: EngineClient, envelopes: Envelope[], g
   return steps.map(({ envelope, decision, answer }) => outcomeOf((answer ?? SKIPPED).status, answer?.cause ?? "", decision, envelope.action.verb === "read"));
 }
 
-/** A fault of the portal's own, a refused credential or a rate limit is an answer of a kind, so nothing fails open on those. */
+/** A fault of the portal's own, a refused credential, a rate limit or a full server is an answer of a kind, so nothing fails open on those. */
 export function faultOf(error: unknown, signal: AbortSignal | undefined): Answer {
   if (signal?.aborted) return { status: "unanswered", cause: "The wait was interrupted." };
-  return { status: error instanceof PortalError && [null, 502, 503, 504].includes(error.status) ? "unreachable" : "failed", cause: messageOf(error) };
+  return { status: error instanceof PortalError && error.isOutage ? "unreachable" : "failed", cause: messageOf(error) };
 }
 
 export function refusalOf({ status, decided_by, reason }: Hold): Answer {

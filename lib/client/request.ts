@@ -2,17 +2,23 @@
 import type { IncomingMessage } from "node:http";
 import { messageOf } from "@/lib/base/errors";
 
-/** `status` is null when no reply came. */
+/** `status` is null when no reply came. `isDenial` is for a reply that said `"decision": "deny"`, whatever its status. */
 export class PortalError extends Error {
   constructor(
     message: string,
     readonly status: number | null,
+    readonly isDenial: boolean = false,
   ) {
     super(message);
   }
 
   get mayPass(): boolean {
     return this.status === null || this.status === 429 || this.status >= 500;
+  }
+
+  /** Nothing that the portal said. A full server's 503 is its answer, and a proxy's is not. */
+  get isOutage(): boolean {
+    return !this.isDenial && [null, 502, 503, 504].includes(this.status);
   }
 }
 
@@ -69,11 +75,15 @@ export async function sendByNode(url: URL, sent: Sent): Promise<Reply> {
 /** Only for a request that does no harm when it arrives twice. `attempt` is given the seconds that are left. */
 export async function withRetries<Result>(seconds: number, signal: AbortSignal | undefined, attempt: (seconds: number) => Promise<Result>): Promise<Result> {
   const deadline = uptimeMs() + seconds * 1000;
+  let denial: PortalError | null = null;
   for (let delay = FIRST_RETRY_MS; ; delay = Math.min(2 * delay, LONGEST_RETRY_MS)) {
     try {
       return await attempt((deadline - uptimeMs()) / 1000);
     } catch (error) {
-      if (!(error instanceof PortalError && error.mayPass) || error.status === 500 || signal?.aborted || uptimeMs() + 2 * delay > deadline) throw error;
+      if (!(error instanceof PortalError && error.mayPass) || error.status === 500) throw error;
+      if (error.isDenial) denial = error;
+      // The last try has little time, and its silence must not make an outage of an earlier answer.
+      if (signal?.aborted || uptimeMs() + 2 * delay > deadline) throw denial ?? error;
       await pause(delay, signal);
     }
   }
@@ -130,7 +140,8 @@ async function replyOf(response: IncomingMessage): Promise<Reply> {
 }
 
 function refusalOf(url: string, { status, text }: Reply): PortalError {
-  const { detail, error } = Object(jsonOrNull(text)) as { detail?: unknown; error?: unknown };
+  const { detail, error, decision } = Object(jsonOrNull(text)) as { detail?: unknown; error?: unknown; decision?: unknown };
+  if (decision === "deny") return new PortalError(String(detail ?? error ?? `The portal answered ${status}, with a denial.`), status, true);
   return typeof (detail ?? error) === "string" ? new PortalError(String(detail ?? error), status) : strangeReply(url, status);
 }
 

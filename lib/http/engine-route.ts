@@ -3,11 +3,13 @@ import { errorStatuses, Refusal } from "@/lib/base/errors";
 import { authenticateCaller, type Caller } from "@/lib/gates/authenticate-caller";
 import { noteContact } from "@/lib/gates/authenticate-gate";
 import { KnownCallers } from "@/lib/gates/known-callers";
+import type { Logger } from "@/lib/platform/logger";
 import { compactJson, type ExactJson } from "@/lib/protocol/exact-json";
 import type { Gate } from "@/prisma/generated/client";
 import { noted, requireBearer } from "./gate-route";
 import { headerOf } from "./request-facts";
 import { type Exchange, jsonReply, type Reply, type Route, type RouteSpec } from "./route";
+import type { Visit } from "./visit";
 
 const knownCallers = new KnownCallers(authenticateCaller);
 
@@ -27,18 +29,21 @@ export function engineRoute(spec: RouteSpec<z.ZodType, z.ZodType>, handle: (exch
       const token = requireBearer(exchange);
       return await (spec.method === "POST" ? knownCallers.as(portal, token, answer) : answer(await authenticateCaller(portal, token)));
     } catch (error) {
-      if (!(error instanceof Refusal)) exchange.logger.error({ error }, "A request failed.");
-      await noted(error, spec, exchange, asker);
-      const { visit } = exchange;
-      visit.refusal = error instanceof Refusal ? error : new Refusal("internal", `The engine failed on this request. The portal's log has the cause, under the request id ${visit.id}.`);
-      return engineRefusal(visit.refusal, spec.path === "/v1/decide");
+      return engineFailure(await noted(error, spec, exchange, asker), exchange.visit, portal.logger);
     }
   };
   return { ...spec, credential: "engine", run };
 }
 
+export function engineFailure(error: unknown, visit: Visit, logger: Logger): Reply {
+  if (!(error instanceof Refusal)) visit.loggerFrom(logger).error({ error }, "A request failed.");
+  visit.refusal = error instanceof Refusal ? error : new Refusal("internal", `The engine failed on this request. The portal's log has the cause, under the request id ${visit.id}.`);
+  return engineRefusal(visit.refusal, visit);
+}
+
 /** In the shape that the engine's clients know. Whatever goes wrong with a decision reads as a denial. */
-export function engineRefusal({ code, message, retryAfterSeconds }: Refusal, isDecision: boolean): Reply {
+export function engineRefusal({ code, message, retryAfterSeconds }: Refusal, { route }: Visit): Reply {
+  const isDecision = route === "/v1/decide";
   if (code === "not_found") return jsonReply(404, { error: code });
   const isInvalid = code === "invalid_json" || code === "invalid_request";
   const status = isInvalid ? 400 : isDecision && errorStatuses[code] === 503 && code !== "unavailable" ? 500 : errorStatuses[code];

@@ -1,5 +1,5 @@
 import type { Portal } from "@/lib/evidence/log";
-import { engineRefusal } from "./engine-route";
+import { engineFailure } from "./engine-route";
 import { bearerOf } from "./request-facts";
 import type { Reply, Route } from "./route";
 import type { Visit } from "./visit";
@@ -12,11 +12,11 @@ const WITNESS_PATHS = ["/api/v1/log/checkpoint", "/api/v1/log/consistency"];
  * be shown approvals that were spent. One that is not may be newer than the backup, and a 401 stops some clients for good.
  * Returns null for a request that may go ahead.
  */
-export async function refuseAfterRestore({ log }: Portal, route: Route, { request }: Visit): Promise<Reply | null> {
+export async function refuseAfterRestore({ log, logger }: Portal, route: Route, visit: Visit): Promise<Reply | null> {
   if (!log.mayBeRestored) return null;
-  const hasToken = route.credential === "none" ? route.path.startsWith("/api/v1/agent/") : bearerOf(request) !== null;
-  const problem = hasToken && !WITNESS_PATHS.includes(route.path) && (await log.problem());
+  const hasToken = route.credential === "none" ? route.path.startsWith("/api/v1/agent/") : bearerOf(visit.request) !== null;
+  const problem = hasToken && !WITNESS_PATHS.includes(route.path) && (await log.problem().catch((fault: unknown) => fault));
   if (!problem) return null;
-  if (route.credential === "engine") return engineRefusal(problem, route.path === "/v1/decide");
+  if (route.credential === "engine") return engineFailure(problem, visit, logger);
   throw problem;
 }

@@ -47,7 +47,7 @@ function answerApi({ service, traffic }: Site, visit: Visit, samePath: Match[]):
   if (match) visit.route = match.route.path;
   const overload = (visit.refusal = traffic.enter(visit, false));
   if (!overload) return serveApi(service, match, samePath, visit);
-  return send(visit, match?.route.credential === "engine" ? engineRefusal(overload, visit.route === "/v1/decide") : refusalReply(overload));
+  return send(visit, match?.route.credential === "engine" ? engineRefusal(overload, visit) : refusalReply(overload));
 }
 
 async function answerOther({ traffic, pages, metrics }: Site, visit: Visit): Promise<void> {

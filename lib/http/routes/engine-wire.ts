@@ -38,7 +38,7 @@ export const engineWireRoutes: Route[] = [
     summary: "Always 403: only a person decides a hold, in the inbox",
     reply: z.never(),
     credential: "none",
-    run: async ({ portal }) => engineRefusal(new Refusal("forbidden", `Only a person decides a hold, in the inbox at ${portal.url}/app/holds.`), false),
+    run: async ({ portal, visit }) => engineRefusal(new Refusal("forbidden", `Only a person decides a hold, in the inbox at ${portal.url}/app/holds.`), visit),
   },
 ];
 
