@@ -45,6 +45,24 @@ test("long polls leave room for writes, for reads that do not wait, and for peop
   for (const { body } of await Promise.all(polls)) expect(body).toMatchObject([{ hold_id: hold.hold_id }]);
 });
 
+test("a gate that takes all the waits and places it can leaves some for a quiet gate, for people and for probes", async () => {
+  const [noisy, quiet] = [await t.addGate(), await t.addGate()];
+  const holds = [await t.openHold(noisy, holdRecord()), await t.openHold(quiet, holdRecord())];
+  const poll = (one) => one.get("/api/v1/holds/resolutions?wait=30", { headers: { Connection: "close" } });
+  const halfSend = () => beginPost(`${t.url}/v1/decide`, { ...noisy.headers, Connection: "close" }, "{}");
+  const polls = Array.from({ length: MOST * 0.8 }, () => poll(noisy));
+  await expect.poll(() => t.portal.wakeups.waiting).toBe(16);
+  const posts = [await halfSend(), await halfSend(), await halfSend()];
+  expect(await posts[2].reply).toMatchObject({ status: 503, body: { decision: "deny", detail: expect.stringContaining("its share") } });
+
+  polls.push(poll(quiet));
+  await expect.poll(() => t.portal.wakeups.waiting).toBe(17);
+  expect(said(await t.anyone.get("/readyz"))).toBe("200");
+  for (const hold of holds) expect(said(await decide(t.admin, hold, "approve"))).toBe("200");
+  for (const { body } of await Promise.all(polls)) expect(body).toMatchObject([{ decision: "approve" }]);
+  for (const post of posts) post.abandon();
+});
+
 test("pipelined requests are answered in order, and keep no place once their client has left", async () => {
   const quiet = await t.addGate();
   const get = (path, connection = "keep-alive") => `GET ${path} HTTP/1.1\r\nHost: portal\r\nConnection: ${connection}\r\nAuthorization: ${quiet.headers.Authorization}\r\n\r\n`;

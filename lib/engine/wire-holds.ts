@@ -67,7 +67,7 @@ async function untilNews<Result>(portal: Portal, caller: Caller, topic: Topic, w
     if (looks++ > 0) await requireCallersCurrent(portal, [caller]);
     return look();
   };
-  return portal.wakeups.until(topic, wait, lookAgain, isNews);
+  return portal.wakeups.until(topic, { ...wait, gateId: caller.gate.id }, lookAgain, isNews);
 }
 
 async function findOwn({ db }: Reader, caller: Caller, holdId: string, only: Prisma.HoldWhereInput = {}): Promise<Hold> {

@@ -30,7 +30,7 @@ export function readFeed(portal: Portal, gate: Gate, query: FeedQuery, signal: A
   let looks = 0;
   const look = (): Promise<FeedRow[]> => (looks++ > 0 ? lookAgain(portal, gate, query) : readRows(portal, gate, query));
   const topics = query.hold_id?.map((id) => holdTopic(gate.id, id)) ?? (`feed:${gate.id}` as const);
-  return portal.wakeups.until(topics, { seconds: query.wait, signal }, look, (rows) => rows.length > 0);
+  return portal.wakeups.until(topics, { seconds: query.wait, signal, gateId: gate.id }, look, (rows) => rows.length > 0);
 }
 
 /** One outcome wakes all of a gate's pollers, most with the same cursor. They share a look, but only one that has not begun. */

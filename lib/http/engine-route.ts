@@ -16,11 +16,11 @@ const knownCallers = new KnownCallers(authenticateCaller);
 /** The reply is written as it is given, so that an envelope's numbers keep their spelling. */
 export function engineRoute(spec: RouteSpec<z.ZodType, z.ZodType>, handle: (exchange: Exchange, caller: Caller) => Promise<object>): Route {
   const run: Route["run"] = async (exchange) => {
-    const { portal, request, rateLimit } = exchange;
+    const { portal, request } = exchange;
     let asker: Gate | null = null;
     const answer = async (caller: Caller): Promise<Reply> => {
       const gate = (asker = caller.gate);
-      rateLimit.take(gate.id);
+      exchange.admit(gate.id);
       if (![gate.id, gate.name].includes(headerOf(request, "x-reeflex-gate") || gate.id)) throw new Refusal("wrong_gate", `X-Reeflex-Gate must name this credential's gate, ${gate.id}.`);
       await noteContact(portal, gate, { isPoll: spec.method === "GET" && spec.path.startsWith("/v1/holds") });
       return { status: 200, type: "application/json", body: compactJson((await handle(exchange, caller)) as ExactJson) };

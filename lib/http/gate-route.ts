@@ -73,10 +73,10 @@ export function agentRoute<Out extends z.ZodType>(credential: "one_time_token" |
 }
 
 async function asGate(spec: RouteSpec, exchange: Exchange, handle: (gate: Gate) => Promise<unknown>): Promise<Reply> {
-  const { portal, rateLimit } = exchange;
+  const { portal } = exchange;
   let asker: Gate | null = null;
   const answer = async (gate: Gate): Promise<Reply> => {
-    rateLimit.take((asker = gate).id);
+    exchange.admit((asker = gate).id);
     return replyOf(spec, await handle(gate));
   };
   try {

@@ -19,10 +19,11 @@ export interface Service {
   rateLimit: GateRateLimit;
   planner: Planner;
   taskLimit: TaskLimit;
+  places: { claim(visit: Visit, gateId: string): void };
 }
 
 /** What few requests need is worked out when asked for. A spread would lose those getters, so add to it with `Object.assign`. */
-export class Exchange implements Service {
+export class Exchange implements Omit<Service, "places"> {
   readonly portal: Portal;
   readonly refusals: RefusalBook;
   readonly rateLimit: GateRateLimit;
@@ -43,6 +44,12 @@ export class Exchange implements Service {
     this.planner = service.planner;
     this.taskLimit = service.taskLimit;
     this.request = visit.request;
+  }
+
+  /** Refuses a gate that asks too often, or that has its share of a server that is nearly full. */
+  admit(gateId: string): void {
+    this.rateLimit.take(gateId);
+    this.#service.places.claim(this.visit, gateId);
   }
 
   get search(): URLSearchParams {

@@ -28,11 +28,11 @@ export function submitterRoute<Query extends z.ZodType, Body extends z.ZodType, 
 }
 
 async function asCaller(spec: RouteSpec, exchange: Exchange, token: string, answer: (exchange: Exchange, caller: Caller) => Promise<Reply>): Promise<Reply> {
-  const { portal, rateLimit } = exchange;
+  const { portal } = exchange;
   let caller: Caller | undefined;
   try {
     caller = await authenticateCaller(portal, token);
-    rateLimit.take(caller.gate.id);
+    exchange.admit(caller.gate.id);
     // A gate that reads a task does not learn of any action's answer that way.
     await noteContact(portal, caller.gate, { isPoll: false });
     return await answer(exchange, caller);

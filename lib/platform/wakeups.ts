@@ -1,4 +1,5 @@
 import { Overload } from "@/lib/base/errors";
+import { GateShares } from "./gate-shares";
 
 /** `log` is any commit; `feed:<gate id>` is an outcome for that gate, and `hold:…` for one hold; `plans` is a model's answer. */
 export type Topic = "log" | "plans" | `feed:${string}` | `hold:${string}`;
@@ -9,18 +10,24 @@ export interface Wait {
   signal: AbortSignal;
   /** The server's own work, which does not count as a waiting client. */
   isInternal?: boolean;
+  /** Whose share it counts against. People have one between them. */
+  gateId?: string;
 }
 
 /** A wake-up can be lost, for instance while the listening connection is down, so waiters also look unasked. Those for one hold can be thousands, so `watchOutcomes` looks for them. */
 const RECHECK_MS = 5000;
+/** The share of a server's requests beyond which a gate may not begin to wait, which keeps room for writes and for people. */
+const WAITING_SHARE = { noisy: 0.8, quiet: 0.9 };
 
 /** Lets a request wait for a commit without holding a database connection. A wake-up is only a hint to look again. */
 export class Wakeups {
   readonly #waiters = new Map<string, Set<() => void>>();
+  readonly #shares: GateShares;
   #waiting = 0;
 
-  /** Beyond `mostWaiting` no gate may begin to wait, which keeps room for writes and for people. */
-  constructor(private readonly mostWaiting: number = Infinity) {}
+  constructor(private readonly mostRequests: number = Infinity) {
+    this.#shares = new GateShares(mostRequests);
+  }
 
   get waiting(): number {
     return this.#waiting;
@@ -35,7 +42,7 @@ export class Wakeups {
   }
 
   /** Returns the first result of `look` that `isNews`, or the last one when the wait is over. */
-  async until<Result>(topic: Topic | Topic[], { seconds, signal, isInternal }: Wait, look: () => Promise<Result>, isNews: (result: Result) => boolean): Promise<Result> {
+  async until<Result>(topic: Topic | Topic[], { seconds, signal, isInternal, gateId = "" }: Wait, look: () => Promise<Result>, isNews: (result: Result) => boolean): Promise<Result> {
     const endsAt = performance.now() + seconds * 1000;
     const topics = [topic].flat();
     const recheckMs = topics.every((one) => one.startsWith("hold:")) ? Infinity : RECHECK_MS;
@@ -45,15 +52,24 @@ export class Wakeups {
       try {
         const result = await look();
         if (isNews(result) || performance.now() >= endsAt) return result;
-        if (isFirst && this.#waiting >= this.mostWaiting && topics.some((one) => /^(feed|hold):/.test(one))) throw new Overload("waits", "unavailable", `This server has ${this.mostWaiting} clients waiting. Ask again.`);
-        if (!isInternal) this.#waiting += 1;
+        if (isFirst && this.#isFullFor(gateId) && topics.some((one) => /^(feed|hold):/.test(one))) throw new Overload("waits", "unavailable", `This server has ${this.#waiting} clients waiting. Ask again.`);
+        if (!isInternal) this.#count(gateId, 1);
         await alarm.rung;
-        if (!isInternal) this.#waiting -= 1;
+        if (!isInternal) this.#count(gateId, -1);
         if (signal.aborted) return result;
       } finally {
         alarm.cancel();
       }
     }
+  }
+
+  #isFullFor(gateId: string): boolean {
+    return this.#waiting >= Math.floor(this.mostRequests * (this.#shares.isQuiet(gateId) ? WAITING_SHARE.quiet : WAITING_SHARE.noisy));
+  }
+
+  #count(gateId: string, change: 1 | -1): void {
+    this.#waiting += change;
+    this.#shares.add(gateId, change);
   }
 
   #alarm(topics: Topic[], millis: number, signal: AbortSignal): { rung: Promise<void>; cancel(): void } {

@@ -26,16 +26,13 @@ export interface PortalOptions extends DatabaseEvents {
   timedWork: boolean;
 }
 
-/** Of the requests under way, how many may be long polls. */
-const WAITING_SHARE = 0.8;
-
 /** Everything but HTTP: the database, the log, the first admin and the timed work. */
 export async function openPortal(settings: Settings, url: string, options: PortalOptions): Promise<{ portal: Portal; close: Stop }> {
   const logger = createLogger(settings.logLevel);
   await makePrivateFolder(settings.dataDir, "The data folder");
   const database = await openDatabase(settings, logger, options);
   try {
-    const portal = await openLog(database.client, { settings, url, logger, wakeups: new Wakeups(Math.floor(settings.maxRequests * WAITING_SHARE)) });
+    const portal = await openLog(database.client, { settings, url, logger, wakeups: new Wakeups(settings.maxRequests) });
     const problem = await portal.log.problem();
     if (problem) logger.error(`Nothing can be recorded or decided. ${problem.message}`);
     else if (settings.admin) await addFirstAdmin(portal, settings.admin, "settings");

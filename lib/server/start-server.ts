@@ -44,7 +44,7 @@ export async function startServer(settings: Settings, options: ServerOptions): P
     try {
       const pages = options.pages && (await startPages(portal, server, options.pages));
       const metrics = settings.metricsToken === null ? null : (await import("./metrics")).startMetrics(portal, server, traffic, settings.metricsToken);
-      const service = { portal, refusals: new RefusalBook(portal), rateLimit: new GateRateLimit(settings.gateRateLimit), planner: new Planner(portal), taskLimit: new TaskLimit() };
+      const service = { portal, refusals: new RefusalBook(portal), rateLimit: new GateRateLimit(settings.gateRateLimit), planner: new Planner(portal), taskLimit: new TaskLimit(), places: traffic };
       site = { service, traffic, pages, metrics };
       return { started: site, closePortal: close };
     } catch (error) {

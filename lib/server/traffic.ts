@@ -3,15 +3,20 @@ import type { Server, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import { Overload } from "@/lib/base/errors";
 import type { Visit } from "@/lib/http/visit";
+import { GateShares } from "@/lib/platform/gate-shares";
 
 /** A page costs far more memory than a gate's request does. */
 const MOST_PAGES = 500;
 const MOST_PIPELINED = 32;
+/** The places beyond this share are kept for people, probes and quiet gates. */
+const NOISY_SHARE = 0.9;
 
 /** Counts the requests under way, so that a flood is refused and a stop can wait for them. */
 export class Traffic {
   readonly #underWay = new Set<Visit>();
   readonly #pages = new Set<Visit>();
+  readonly #gateIds = new Map<Visit, string>();
+  readonly #shares: GateShares;
   readonly #pipelined = new WeakMap<Socket, number>();
   #phase: "serving" | "leaving" | "draining" = "serving";
 
@@ -21,6 +26,7 @@ export class Traffic {
   ) {
     // Twice as many, so that there is a connection on which to say 503.
     server.maxConnections = 2 * mostRequests;
+    this.#shares = new GateShares(mostRequests);
   }
 
   get underWay(): number {
@@ -49,7 +55,19 @@ export class Traffic {
     return null;
   }
 
+  /** Once its gate is known, and before its body is read, a request counts against that gate's share. */
+  claim(visit: Visit, gateId: string): void {
+    if (this.#underWay.size > this.mostRequests * NOISY_SHARE && !this.#shares.isQuiet(gateId)) {
+      throw new Overload("requests", "unavailable", "This server is nearly full, and this gate has its share of the requests under way. Try again.");
+    }
+    this.#gateIds.set(visit, gateId);
+    this.#shares.add(gateId, 1);
+  }
+
   leave(visit: Visit): void {
+    const gateId = this.#gateIds.get(visit);
+    if (gateId !== undefined) this.#shares.add(gateId, -1);
+    this.#gateIds.delete(visit);
     this.#underWay.delete(visit);
     this.#pages.delete(visit);
   }

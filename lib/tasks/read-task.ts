@@ -31,14 +31,15 @@ const DIFFERS = "What is stored of this task differs from the signed log.";
 /** With a wait, it answers once the model has, or with `until` "decided" once the review has ended too. */
 export async function followTask(portal: Portal, submitter: Submitter, id: string, until: "planned" | "decided", { seconds, signal }: Wait): Promise<TaskDetail> {
   const endsAt = performance.now() + seconds * 1000;
+  const { gateId } = visibleTo(submitter);
   let looks = 0;
   const look = async (): Promise<TaskDetail> => {
     if (looks++ > 0) await requireSubmitterCurrent(portal, submitter, "read_own_tasks");
     return readTask(portal, { id, ...visibleTo(submitter) });
   };
-  const task = await portal.wakeups.until("plans", { seconds, signal }, look, ({ no_plan }) => no_plan?.code !== "planning");
+  const task = await portal.wakeups.until("plans", { seconds, signal, gateId }, look, ({ no_plan }) => no_plan?.code !== "planning");
   if (until === "planned" || task.review?.status !== "pending") return task;
-  return portal.wakeups.until(holdTopic(task.gate?.id ?? NO_GATE.id, task.hold_id ?? ""), { seconds: (endsAt - performance.now()) / 1000, signal }, look, ({ review }) => review?.status !== "pending");
+  return portal.wakeups.until(holdTopic(task.gate?.id ?? NO_GATE.id, task.hold_id ?? ""), { seconds: (endsAt - performance.now()) / 1000, signal, gateId }, look, ({ review }) => review?.status !== "pending");
 }
 
 /** A hold must still open if it was altered, or its task was, to say so. */
