@@ -8,6 +8,9 @@ import { refuseAfterRestore } from "./refuse-after-restore";
 import { Exchange, jsonReply, type Reply, type Service } from "./route";
 import type { Visit } from "./visit";
 
+/** A client that reads nothing for this long loses its connection, and with it its place. */
+export const STALLED_MS = 120_000;
+
 export async function serveApi(service: Service, match: Match | undefined, samePath: Match[], visit: Visit): Promise<void> {
   const reply = match ? ((await refuseAfterRestore(service.portal, match.route, visit)) ?? (await match.route.run(new Exchange(service, visit, match.params)))) : noRoute(samePath);
   if (typeof reply.body === "string") return send(visit, reply);
@@ -31,8 +34,10 @@ export function send({ response, id, headers: common }: Visit, { status, type, b
   else all.push("X-Accel-Buffering", "no");
   if (headers) all.push(...Object.entries(headers).flat());
   response.writeHead(status, all);
-  if (typeof body !== "string") return pipeline(Readable.from(body), response);
-  response.end(body);
+  if (typeof body === "string") return void response.end(body);
+  // With nothing left to read, it is the stream that is quiet and not the client. The next write starts the timer again.
+  response.setTimeout(STALLED_MS, () => response.writableLength > 0 && response.destroy());
+  return pipeline(Readable.from(body), response);
 }
 
 function noRoute(samePath: Match[]): Reply {

@@ -4,7 +4,7 @@ import { engineRefusal } from "@/lib/http/engine-route";
 import { type Match, routesAt } from "@/lib/http/find-route";
 import { parseTarget } from "@/lib/http/request-facts";
 import { jsonReply, type Service } from "@/lib/http/route";
-import { failureOf, refusalReply, send, serveApi } from "@/lib/http/serve-api";
+import { failureOf, refusalReply, send, serveApi, STALLED_MS } from "@/lib/http/serve-api";
 import type { Visit } from "@/lib/http/visit";
 import type { Metrics } from "./metrics";
 import type { Pages } from "./serve-pages";
@@ -16,9 +16,6 @@ export interface Site {
   pages: Pages | null;
   metrics: Metrics | null;
 }
-
-/** A client that reads nothing for this long loses its connection, and with it its place. */
-const STALLED_MS = 120_000;
 
 /** It never rejects. The API is served ahead of Next, whose request path costs several times what a gate's request does. */
 export async function answer(site: Site, visit: Visit): Promise<void> {
