@@ -16,7 +16,10 @@ function thrownBy(work) {
 
 test.each([
   [new Error('invalid input syntax for type bigint: "a "secret" for user "secret""'), "invalid input syntax for type bigint: …"],
-  [new Error("Invalid query:\n    at secret\nThe table is gone"), "The table is gone"],
+  [new Error('invalid input syntax for type bigint: "a\n    at secret\nsecret"'), "invalid input syntax for type bigint: …"],
+  [new Error('\nInvalid `prisma.$queryRaw()` invocation:\n\n\nRaw query failed. Message: `invalid input: "a\n\nsecret"`'), "Raw query failed. Message: `invalid input: …"],
+  [new Error('\nInvalid `db.hold.create()` invocation in\nC:\\a.ts:9:1\n\n  8 const a = "b"\n→ 9 db.hold.create({\n  id: "secret",\n+ rule: String\n})\n\nArgument `rule` is missing.'), "Argument `rule` is missing."],
+  [thrownBy(() => BigInt("a\nsecret")), "Cannot convert …"],
   [new Error("No answer from https://hooks.example.test/secret?secret today"), "No answer from https://… today"],
   [thrownBy(() => BigInt("secret")), "Cannot convert …"],
   [thrownBy(() => JSON.parse("secret")), "Unexpected token 's', …"],

@@ -35,10 +35,15 @@ export function stackOf(error: unknown): string[] | undefined {
   return error.stack?.replace(error.message, "").split("\n").filter((line) => /^ {4}at /.test(line)).slice(0, 8);
 }
 
-/** A database error may quote the query's values, so only its last line, which names the cause, is kept. */
 function describeError(error: unknown): object {
-  const message = withoutValues(messageOf(error).trim().split("\n").at(-1)?.slice(0, 300) ?? "");
+  const message = withoutValues(causeLineOf(messageOf(error).trim()).slice(0, 300));
   return { name: error instanceof Error ? error.name : typeof error, code: systemCode(error), message, stack: stackOf(error) };
+}
+
+/** A value may hold line breaks, so only the cause's first line is kept. Before it Prisma quotes the call, in lines that begin with no letter. */
+function causeLineOf(message: string): string {
+  const rest = message.replace(/^Invalid `.*` invocation(?::| in\n.*)/, "");
+  return (rest === message ? /^.*/ : /^[a-z].*/im).exec(rest)?.[0] ?? "";
 }
 
 /** Postgres and V8 quote the value that they could not take. It may hold quotes itself, so all that follows goes too. */
