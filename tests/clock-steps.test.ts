@@ -24,7 +24,20 @@ test("a gate with the right time gets 503, not 401, while the server's clock is 
   expect(await push(seconds())).toBe("200");
 });
 
-test("so it does when both clocks have stepped back, which only the log shows", async () => {
+test("so it does while the server's clock is ahead", async () => {
+  const rightTime = seconds();
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 3600_000 });
+  expect(await push(rightTime)).toMatch(/^503 clock_ahead: This server's clock is 3[56]\d\d seconds ahead of its database's/);
+  expect(await push(rightTime - 3600)).toMatch(/^401 stale_timestamp/);
+});
+
+test("a gate that is an hour fast is told so, though the database and the log are a little ahead of the server", async () => {
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() - 60_000 });
+  expect(await push(seconds())).toBe("200");
+  expect(await push(seconds() + 3600)).toMatch(/^401 stale_timestamp/);
+});
+
+test("a gate gets 503 too when both clocks have stepped back, which only the log shows", async () => {
   expect(await push(seconds() + 3600)).toMatch(/^401 stale_timestamp/);
   await t.portal.log.commit(async (commit) => {
     commit.tip.lastTime = commit.time + 3600n * SECOND;
