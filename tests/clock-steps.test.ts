@@ -1,15 +1,21 @@
 import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
 import { SECOND } from "@/lib/base/time";
-import { evidenceRecord, said } from "./support/callers";
+import { databaseNow, now } from "@/lib/platform/clock";
+import { evidenceRecord, holdRecord, inSeconds, said } from "./support/callers";
 import { mark } from "./support/log";
-import { startPortal } from "./support/portal";
+import { decide, startPortal } from "./support/portal";
+
+vi.mock("@/lib/platform/clock", { spy: true });
 
 let t, gate;
 beforeAll(async () => {
   t = await startPortal({ timedWork: false });
   gate = await t.addGate();
 });
-afterEach(() => void vi.useRealTimers());
+afterEach(() => {
+  vi.useRealTimers();
+  vi.mocked(databaseNow).mockReset();
+});
 afterAll(() => t.close());
 
 const seconds = () => Math.floor(Date.now() / 1000);
@@ -35,6 +41,16 @@ test("a gate that is an hour fast is told so, though the database and the log ar
   vi.useFakeTimers({ toFake: ["Date"], now: Date.now() - 60_000 });
   expect(await push(seconds())).toBe("200");
   expect(await push(seconds() + 3600)).toMatch(/^401 stale_timestamp/);
+});
+
+test("an approval that has lapsed by the database's clock is not read as approved by a server that is behind", async () => {
+  const hold = await t.openHold(gate, holdRecord({ expires_ts: inSeconds(600) }));
+  expect(said(await decide(t.admin, hold, "approve"))).toBe("200");
+  const read = async () => [(await gate.get(`/v1/holds/${hold.hold_id}`)).body.status, (await gate.get("/v1/holds?status=approved")).body.count];
+  expect(await read()).toEqual(["approved", 1]);
+  // The database's clock cannot be set from here.
+  vi.mocked(databaseNow).mockResolvedValue(now() + 3600n * SECOND);
+  expect(await read()).toEqual(["expired", 0]);
 });
 
 test("a gate gets 503 too when both clocks have stepped back, which only the log shows", async () => {

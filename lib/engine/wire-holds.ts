@@ -7,7 +7,7 @@ import { changeHolds } from "@/lib/holds/change-hold";
 import { endHold } from "@/lib/holds/end-holds";
 import { holdTopic } from "@/lib/holds/hold-wakeups";
 import { verifyHold } from "@/lib/holds/verify-hold";
-import { now } from "@/lib/platform/clock";
+import { databaseNow, now } from "@/lib/platform/clock";
 import { pageOf, readCursor } from "@/lib/platform/paging";
 import type { Reader } from "@/lib/platform/platform";
 import type { Topic, Wait } from "@/lib/platform/wakeups";
@@ -39,8 +39,14 @@ export async function readWireHold(portal: Portal, caller: Caller, holdId: strin
 /** Oldest first, and only those about actions. With a wait, it answers once there is one. */
 export async function listWireHolds(portal: Portal, caller: Caller, { status, limit, cursor }: WireHoldsQuery, wait: Wait): Promise<{ items: WireHold[]; count: number; next_cursor: string | null }> {
   const [after] = readCursor(cursor, 1);
-  const look = (): Promise<Hold[]> =>
-    portal.db.hold.findMany({ where: { ...ownHolds(caller), taskId: null, ...(status && inStatus(status, now())), openedIndex: { gt: after } }, orderBy: { openedIndex: "asc" }, take: limit + 1 });
+  const findAt = (time: Micros): Promise<Hold[]> =>
+    portal.db.hold.findMany({ where: { ...ownHolds(caller), taskId: null, ...(status && inStatus(status, time)), openedIndex: { gt: after } }, orderBy: { openedIndex: "asc" }, take: limit + 1 });
+  const look = async (): Promise<Hold[]> => {
+    const found = await findAt(now());
+    if (status !== "approved" || found.length === 0) return found;
+    const time = await databaseNow(portal);
+    return found.some(({ expiresAt }) => expiresAt <= time) ? findAt(time) : found;
+  };
   const holds = await untilNews(portal, caller, `feed:${caller.gate.id}`, wait, look, (found) => found.length > 0);
   const items: WireHold[] = [];
   let size = 0;
@@ -77,12 +83,15 @@ async function findOwn({ db }: Reader, caller: Caller, holdId: string, only: Pri
 }
 
 /** A client may act on `approved` alone, so each hold is held against the signed log first. */
-async function wireHoldOf({ log }: Portal, id: string): Promise<WireHold> {
+async function wireHoldOf(portal: Portal, id: string): Promise<WireHold> {
+  const { log } = portal;
   const { hold, envelope, altered } = await log.snapshot((reader) => verifyHold(reader, log, id));
   if (altered) throw new Refusal("log_unverified", altered);
+  const status = wireStatusOf(hold, now());
   return {
     id: hold.holdId,
-    status: wireStatusOf(hold, now()),
+    // This server's clock may be behind, so a yes must hold by the database's too.
+    status: status === "approved" ? wireStatusOf(hold, await databaseNow(portal)) : status,
     rule_id: hold.rule,
     decision_id: hold.decisionId,
     created_ts: formatTime(hold.openedAt),
