@@ -1,4 +1,4 @@
-// The metrics that come from the database, and so are the same on every server.
+// The metrics that are read from the database at each scrape.
 import { Gauge, type Registry } from "prom-client";
 import { SECOND } from "@/lib/base/time";
 import type { Portal } from "@/lib/evidence/log";
@@ -6,7 +6,7 @@ import { now } from "@/lib/platform/clock";
 
 const HELP = {
   database_up: "1 if the database answered this scrape in time.",
-  log_writable: "1 if the log's head is sound and its lock can be had.",
+  log_writable: "1 if this server finds nothing wrong with the log's head or the database's clock. No write is tried.",
   log_entries: "Entries in the log.",
   pending_holds: "Holds that wait for a person.",
   oldest_pending_hold_age_seconds: "How long the oldest of them has waited, or 0.",
