@@ -3,6 +3,7 @@ import { DAY, formatTime, MINUTE } from "@/lib/base/time";
 import { hashToken, tokenPrefixes } from "@/lib/crypto/tokens";
 import { Commit } from "@/lib/evidence/commit";
 import { now } from "@/lib/platform/clock";
+import { noteUse } from "@/lib/platform/note-use";
 import type { Reader } from "@/lib/platform/platform";
 import { memberRef } from "@/lib/protocol/entries";
 import type { AgentCredential, Gate, Member } from "@/prisma/generated/client";
@@ -27,15 +28,16 @@ export async function authenticateCaller(reader: Reader, token: string): Promise
   return { gate, agent: { id, member: memberRef(member), hasCalled: firstCallAt !== null } };
 }
 
-/** It counts as a use, which extends the credential's life. */
-export async function authenticateAgent({ db, orgId }: Reader, token: string): Promise<AgentCredential & { gate: Gate; member: Member }> {
+/** It counts as a use, which extends the credential's life if it can be noted. */
+export async function authenticateAgent(reader: Reader, token: string): Promise<AgentCredential & { gate: Gate; member: Member }> {
+  const { db, orgId } = reader;
   const agent = await db.agentCredential.findFirst({ where: { orgId, tokenHash: hashToken(token) }, include: { gate: true, member: true } });
   if (!agent) throw new Refusal("invalid_token", "This agent credential is not known to this portal.");
   if (agent.revokedAt !== null || agent.gate.revokedAt !== null || agent.member.removedAt !== null) throw disconnected(agent.gateId);
   const time = now();
   if (agent.expiresAt <= time) throw new GateRefusal(agent.gateId, "invalid_token", `This agent credential lapsed at ${formatTime(agent.expiresAt)}, 30 days after its last use. Connect the agent again.`);
   if ((agent.lastUsedAt ?? 0n) >= time - MINUTE) return agent;
-  return { ...agent, ...(await db.agentCredential.update({ where: { id: agent.id }, data: { lastUsedAt: time, expiresAt: time + CREDENTIAL_LIFETIME } })) };
+  return { ...agent, ...(await noteUse(reader, db.agentCredential.update({ where: { id: agent.id }, data: { lastUsedAt: time, expiresAt: time + CREDENTIAL_LIFETIME } }))) };
 }
 
 /** A credential may be revoked while its request waits. Revoking a gate, or removing a member, revokes their agents too. */

@@ -3,6 +3,7 @@ import { formatTime, SECOND } from "@/lib/base/time";
 import { hashToken, tokenPrefixes } from "@/lib/crypto/tokens";
 import { Commit } from "@/lib/evidence/commit";
 import { now } from "@/lib/platform/clock";
+import { noteUse } from "@/lib/platform/note-use";
 import type { Reader } from "@/lib/platform/platform";
 import type { Gate } from "@/prisma/generated/client";
 import { GateRefusal } from "./refusals";
@@ -27,13 +28,13 @@ export async function requireGatesCurrent(reader: Reader, gates: Gate[]): Promis
   for (const { id, tokenHash } of gates) refuseEndedToken(current.get(id) ?? null, tokenHash);
 }
 
-export async function noteContact({ db }: Reader, gate: Gate, { isPoll }: { isPoll: boolean }): Promise<void> {
+export async function noteContact(reader: Reader, gate: Gate, { isPoll }: { isPoll: boolean }): Promise<void> {
   const time = now();
   if (((isPoll ? gate.lastPolledAt : gate.lastHeardAt) ?? 0n) > time - CONTACT_PRECISION) return;
   const data = { lastHeardAt: time, ...(isPoll && { lastPolledAt: time }) };
   // Other requests may share this row.
   Object.assign(gate, data);
-  await db.gate.updateMany({ where: { id: gate.id }, data });
+  await noteUse(reader, reader.db.gate.updateMany({ where: { id: gate.id }, data }));
 }
 
 function refuseEndedToken(gate: Gate | null, presentedHash: string): Gate {

@@ -4,6 +4,7 @@ import { DAY, formatOptionalTime, formatTime, MINUTE } from "@/lib/base/time";
 import { mintToken } from "@/lib/crypto/tokens";
 import type { Commit } from "@/lib/evidence/commit";
 import { now } from "@/lib/platform/clock";
+import { noteUse } from "@/lib/platform/note-use";
 import type { Reader } from "@/lib/platform/platform";
 import { type Actor, type EndCause, memberRef, userActor } from "@/lib/protocol/entries";
 import type { ApiTokenItem, NewApiToken, NewApiTokenBody } from "@/lib/protocol/people-api";
@@ -23,7 +24,8 @@ export async function createApiToken(commit: Commit, person: Person, body: NewAp
   return { id, token, expires_at };
 }
 
-export async function personOfApiToken({ db, orgId }: Reader, which: { tokenHash: string } | { id: string }): Promise<Person | null> {
+export async function personOfApiToken(reader: Reader, which: { tokenHash: string } | { id: string }): Promise<Person | null> {
+  const { db, orgId } = reader;
   const time = now();
   const token = await db.apiToken.findFirst({
     where: { orgId, ...which, revokedAt: null, expiresAt: { gt: time }, member: { removedAt: null } },
@@ -31,7 +33,7 @@ export async function personOfApiToken({ db, orgId }: Reader, which: { tokenHash
   });
   if (!token) return null;
   const { id, scopes, member } = token;
-  if ((token.lastUsedAt ?? 0n) < time - MINUTE) await db.apiToken.update({ where: { id }, data: { lastUsedAt: time } });
+  if ((token.lastUsedAt ?? 0n) < time - MINUTE) await noteUse(reader, db.apiToken.update({ where: { id }, data: { lastUsedAt: time } }));
   return { id: member.id, email: member.email, role: member.role, teams: member.teams, via: { kind: "api_token", id, scopes } };
 }
 

@@ -2,6 +2,7 @@ import { Refusal } from "@/lib/base/errors";
 import { newId } from "@/lib/base/ids";
 import { DAY, formatTime, MINUTE } from "@/lib/base/time";
 import { now } from "@/lib/platform/clock";
+import { noteUse } from "@/lib/platform/note-use";
 import type { Reader } from "@/lib/platform/platform";
 import type { SessionItem } from "@/lib/protocol/people-api";
 import type { Person, SignInMethod } from "@/lib/protocol/permissions";
@@ -30,7 +31,7 @@ export async function personOfSession(reader: Reader, id: string): Promise<Perso
   const time = now();
   const session = await db.session.findFirst({ where: { orgId, id, expiresAt: { gt: time }, member: { removedAt: null } }, include: { member: true } });
   if (!session || (session.method !== "sso" && (await readSso(reader))?.required)) return null;
-  if (session.lastSeenAt < time - MINUTE) await db.session.updateMany({ where: { id }, data: { lastSeenAt: time } });
+  if (session.lastSeenAt < time - MINUTE) await noteUse(reader, db.session.updateMany({ where: { id }, data: { lastSeenAt: time } }));
   const { member } = session;
   return { id: member.id, email: member.email, role: member.role, teams: member.teams, via: { kind: "session", id, method: session.method as SignInMethod } };
 }
