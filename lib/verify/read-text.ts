@@ -94,3 +94,8 @@ function depthOf(text: string): number {
   }
   return deepest;
 }
+
+/** What macOS adds to a folder or a zip. */
+export function isLitter(name: string): boolean {
+  return /(^|\/)(__MACOSX\/|\.DS_Store$)/.test(name);
+}

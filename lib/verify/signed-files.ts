@@ -4,7 +4,7 @@ import { openDsse } from "@/lib/crypto/dsse";
 import { sha256Hasher } from "@/lib/crypto/primitives";
 import type { NoteVerifier } from "@/lib/crypto/signed-note";
 import { dsseEnvelope, type Predicate, SIGNED_FILES, statement } from "@/lib/protocol/bundle";
-import { type InputFile, MIB, parseAs, readText } from "./read-text";
+import { type InputFile, isLitter, MIB, parseAs, readText } from "./read-text";
 import { keyWords } from "./trust";
 import { Failed } from "./verdict";
 
@@ -72,7 +72,7 @@ export class SignedFiles {
 
 /** Sets aside what unzipping and zipping again adds: one wrapping folder, and the litter of macOS. */
 function byName(found: InputFile[]): Map<string, InputFile> {
-  const real = found.map((file) => ({ ...file, name: file.name.replace(/^\.\//, "") })).filter(({ name }) => !/(^|\/)(__MACOSX\/|\.DS_Store$)/.test(name));
+  const real = found.map((file) => ({ ...file, name: file.name.replace(/^\.\//, "") })).filter(({ name }) => !isLitter(name));
   const folder = /^[^/]+\//.exec(real[0]?.name ?? "")?.[0] ?? "";
   const wrapper = real.every(({ name }) => name.startsWith(folder)) ? folder : "";
   const files = new Map<string, InputFile>();
