@@ -19,6 +19,7 @@ export async function startInstallation(program, ledger) {
   await conditions.installClock();
   await conditions.setClocks({ servers: HEAD_START_SECONDS, database: HEAD_START_SECONDS });
   const [wire, ...fronts] = await Promise.all([postgres.port, null, null].map(LossyProxy.start));
+  wire.onEveryReply = (chunk) => ledger.noteDatabaseReply(chunk);
   const settings = {
     DATABASE_URL: Object.assign(new URL(databaseUrl), { port: wire.port }).href,
     HOLDPOINT_URL: `http://127.0.0.1:${fronts[0].port}`,

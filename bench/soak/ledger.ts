@@ -11,6 +11,11 @@ export const CHECKS = {
   coverage: "every kind of fault and of work happened",
 };
 
+/** SQLSTATE classes for bad data, a broken constraint and bad SQL. No fault causes them, but they are answered 503 and retried like one. */
+const BUG_STATE = "(?:22|23|42)[0-9A-Z]{3}";
+const LOGGED_BUG = new RegExp(`"name":"(Type|Range|Reference|Syntax)Error"|"code":"(${BUG_STATE}|P2002)"|Code: .${BUG_STATE}`);
+const REFUSED_BUG = new RegExp(`\\0C(${BUG_STATE})\\0M([^\\0]*)`);
+
 export class Ledger {
   batches = [];
   holds = [];
@@ -38,7 +43,13 @@ export class Ledger {
     const error = /"error":\{(.*?)"stack"/.exec(line)?.[1];
     if (error) this.logged.set(error.replace(/\d{4,}/g, ""), line);
     // The engine answers 500 to a fault and to a bug alike.
-    if (/"name":"(Type|Range|Reference|Syntax)Error"/.test(error)) this.fail("answers", `A server logged a bug: ${line}`);
+    if (LOGGED_BUG.test(error)) this.fail("answers", `A server logged a bug: ${line}`);
+  }
+
+  /** Takes what Postgres sends to a server, since Prisma drops the SQLSTATE of some errors before they are logged. */
+  noteDatabaseReply(chunk) {
+    const [, state, message] = (chunk.includes("VERROR\0") && REFUSED_BUG.exec(chunk.toString("latin1"))) || [];
+    if (state) this.fail("answers", `Postgres refused a server's statement with SQLSTATE ${state}: ${message}`);
   }
 
   /** Whether a request was sent after the deadline, by the true time, and the installation could have known. */

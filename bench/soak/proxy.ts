@@ -12,6 +12,8 @@ export class LossyProxy {
   /** Sees each chunk from a client. It may return `before`, `after` or `linger`, to cut the connection there. */
   onRequest = null;
   onReply = null;
+  /** Like `onReply`, but no fault replaces it. */
+  onEveryReply = null;
 
   /** `target` is a port, and may be changed later. */
   static async start(target) {
@@ -50,6 +52,7 @@ export class LossyProxy {
       else far.write(chunk);
     });
     far.on("data", (chunk) => {
+      this.onEveryReply?.(chunk);
       this.onReply?.(chunk);
       // The first byte of an answer shows that the request was carried out.
       if (link.cut) near.destroy();
