@@ -101,7 +101,7 @@ test("a restore shows in the report once it is acknowledged, whether the server 
   const { findings, report } = await exportNow(t, { from: since });
   expect(findings.map(({ code, detail }) => `${code} ${detail}`)).toEqual([
     expect.stringMatching(`^restore_acknowledged .* ${size} entries.*A disk failed`),
-    expect.stringMatching("^restore_acknowledged .*unknown number.*The whole machine"),
+    expect.stringMatching("^restore_acknowledged .*may have been lost.*The whole machine"),
   ]);
   expect(report.holds).toMatchObject({ open_at_start: 1, withdrawn: 1, open_at_end: 0 });
 });

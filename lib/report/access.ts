@@ -74,8 +74,9 @@ export class Access {
   }
 
   noteRestore(entry: Entry<"log.restore_acknowledged">, remark: string): void {
-    const size = entry.data.abandoned_checkpoint?.split("\n")[1] ?? "an unknown number of";
-    this.findings.raise("restore_acknowledged", entry, [], `${entry.actor.name} abandoned a history of ${size} entries. ${remark}Their reason: ${entry.data.reason}`);
+    const size = entry.data.abandoned_checkpoint?.split("\n")[1];
+    const what = size ? `abandoned a history of ${size} entries` : "acknowledged a restore. Entries may have been lost: the portal cannot tell";
+    this.findings.raise("restore_acknowledged", entry, [], `${entry.actor.name} ${what}. ${remark}Their reason: ${entry.data.reason}`);
   }
 
   /** For each rule, the team that the person has been in longest is what enabled them. */

@@ -93,7 +93,7 @@ export class ReportBuilder {
   /** `next` is the entry after the period. If that is a restore, the entries that it lost may have been this period's. */
   finish(next: Logged | null): Report {
     const start = this.#begin();
-    if (next?.entry?.type === "log.restore_acknowledged") this.#access.noteRestore(next.entry, "It is the first entry after the period, so the period's last entries may be among those lost. ");
+    if (next?.entry?.type === "log.restore_acknowledged") this.#access.noteRestore(next.entry, "It is the first entry after the period, so the period's last entries may be missing. ");
     const { origin, from, to, time_zone, checkpoint } = this.scope;
     const ends_at_request = next?.type === "attestation.requested" && next.time === to;
     this.#claims.finish();

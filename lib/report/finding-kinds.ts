@@ -29,8 +29,8 @@ export const findingKinds = {
   },
   restore_acknowledged: {
     severity: "high",
-    title: "The database was restored, and later entries were abandoned",
-    what_to_do: "Entries made after the backup are not in this log. Ask for the incident's record, and for any export or checkpoint from before the restore.",
+    title: "The database was restored, and later entries may have been lost",
+    what_to_do: "Any entries made after the backup are not in this log. Ask for the incident's record, and for any export or checkpoint from before the restore.",
   },
   observe_mode: {
     severity: "high",
