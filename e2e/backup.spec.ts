@@ -16,7 +16,7 @@ test("an operator backs up a running portal and restores it, and an admin signs 
   await server.stop();
 
   expect(await machine.holdpoint(["restore", file], first).ended).toMatchObject({ code: 2, stderr: expect.stringContaining("Nothing was restored") });
-  expect(await machine.holdpoint(["restore", file], second).ended).toMatchObject({ code: 0, stdout: expect.stringContaining("Intact: the 5 entries") });
+  expect(await machine.holdpoint(["restore", file], second).ended).toMatchObject({ code: 0, stdout: expect.stringMatching(/Intact: the 5 entries[^]*before anyone else can reach the portal/) });
   await machine.holdpoint(["serve"], { ...second, PORT: new URL(url).port }).says(READY);
   expect((await gate.holds(holdRecord())).status).toBe(503);
 

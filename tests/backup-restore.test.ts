@@ -1,18 +1,18 @@
 import { randomBytes } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import pg from "pg";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { readTables } from "@/lib/backup/catalogue";
+import { readSequences, readTables } from "@/lib/backup/catalogue";
 import { checkRestored } from "@/lib/backup/check-restored";
 import { inTransaction } from "@/lib/backup/connect";
 import { makeBackup } from "@/lib/backup/make-backup";
 import { checkBackupFile } from "@/lib/backup/read-file";
 import { writeBackupFile } from "@/lib/backup/write-file";
 import { OperatorError } from "@/lib/base/errors";
-import { readMigrations } from "@/lib/platform/migrate";
+import { lockMigrations, readMigrations } from "@/lib/platform/migrate";
 import { indexBlocks } from "@/lib/search/index-blocks";
 import { backupOf, fileOf, restoreTo, rewritten, settingsOf, textOf } from "./support/backups";
 import { evidenceRecord, holdRecord, unique, withCommand } from "./support/callers";
@@ -113,6 +113,36 @@ describe("a backup of a running server", () => {
     expect((await restoreTo(await newInstallation(), wider)).leftOut).toEqual(["gate.owner", "notes"]);
   });
 
+  test.runIf(postgresUrl)("waits for a migration that rewrites a table, and then lets a server start", async () => {
+    const migration = new pg.Client(t.variables.DATABASE_URL);
+    await migration.connect();
+    onTestFinished(() => migration.end());
+    const locks = async (where) => (await migration.query(`SELECT FROM pg_locks WHERE database = (SELECT oid FROM pg_database WHERE datname = current_database()) AND ${where}`)).rowCount;
+    await migration.query("BEGIN");
+    await lockMigrations(migration);
+    await migration.query("ALTER TABLE gate ALTER name TYPE text USING name || ''");
+    const made = backupOf(t.variables);
+    await expect.poll(() => locks("NOT granted"), { timeout: 20_000 }).toBeGreaterThan(0);
+    await migration.query("COMMIT");
+    expect(textOf(await made)).toMatch(/\{"table":"gate",.*\n\[/);
+
+    await migration.query("BEGIN; LOCK TABLE _prisma_migrations");
+    const second = backupOf(t.variables);
+    await expect.poll(() => locks("NOT granted"), { timeout: 20_000 }).toBeGreaterThan(0);
+    const held = await locks("locktype = 'advisory'");
+    await migration.query("COMMIT");
+    await second;
+    expect(held).toBe(0);
+  });
+
+  test("fails on a sequence that its role may not read", async () => {
+    const asOutsider = async (client) => {
+      await client.query("CREATE SEQUENCE hidden; SELECT nextval('hidden'); SET LOCAL ROLE pg_monitor");
+      return readSequences(client);
+    };
+    await expect(inTransaction(settingsOf(await newInstallation()), "write", asOutsider)).rejects.toThrow("permission denied for sequence");
+  });
+
   test("is refused with keys that are not the log's, or with no portal", async () => {
     await expect(backupOf({ ...t.variables, HOLDPOINT_ENCRYPTION_KEY: OTHER_KEY })).rejects.toThrow("HOLDPOINT_ENCRYPTION_KEY is not this database's");
     await expect(backupOf({ ...t.variables, HOLDPOINT_LOG_KEY: OTHER_KEY })).rejects.toThrow("not signed by the key in HOLDPOINT_LOG_KEY");
@@ -208,6 +238,44 @@ describe("a restore", () => {
     const { keyFiles } = await restoreTo(target, await backupOf(source.variables));
     expect(keyFiles.map((path) => readFileSync(path, "utf8").trim())).toEqual([log, next]);
     expect((await checkRestored(settingsOf(target))).status).toBe("intact");
+  });
+
+  test("from before a key in the settings was rotated advises what keeps that key retired", async () => {
+    const [retired, newer] = [1, 2].map(() => randomBytes(32).toString("hex"));
+    const both = { HOLDPOINT_LOG_KEY: retired, HOLDPOINT_NEXT_LOG_KEY: newer };
+    const first = await start({ ...(await newInstallation()), HOLDPOINT_LOG_KEY: retired });
+    await first.close();
+    const early = await backupOf(first.variables);
+    const rotated = await start({ ...first.variables, ...both });
+    const { verifier_key } = (await rotated.admin.post("/api/v1/log/rotate-key", { reason: "It leaked" })).body;
+    await rotated.close();
+
+    const { HOLDPOINT_DATA_DIR } = first.variables;
+    rmSync(join(HOLDPOINT_DATA_DIR, "database"), { recursive: true, force: true });
+    const target = { HOLDPOINT_DATA_DIR, ...(postgresUrl && { DATABASE_URL: await newPostgresDatabase() }) };
+    await expect(restoreTo({ ...target, HOLDPOINT_LOG_KEY: newer }, early)).rejects.toThrow("move it to HOLDPOINT_NEXT_LOG_KEY, and put the backup's in HOLDPOINT_LOG_KEY");
+    await restoreTo({ ...target, ...both }, early);
+    await expect(checkRestored(settingsOf({ ...target, HOLDPOINT_LOG_KEY: retired }))).rejects.toThrow("give this server the newer key too");
+    const restored = await start({ ...target, ...both });
+    expect((await restored.admin.post("/api/v1/log/acknowledge-restore", { reason: "The disk failed" })).status).toBe(200);
+    await restored.close();
+    expect(await checkRestored(settingsOf({ ...target, HOLDPOINT_LOG_KEY: newer }))).toMatchObject({ status: "intact", verifierKey: verifier_key });
+  });
+
+  test("takes a search index that differs for a notice, and still checks the rest", async () => {
+    const target = await newInstallation();
+    await restoreTo(target, file);
+    const change = (sql) => inTransaction(settingsOf(target), "write", (client) => client.query(`${sql}; COMMIT`));
+    await change("CREATE TABLE wrong AS TABLE search_block; UPDATE wrong SET words = ''; UPDATE search_block SET words = ''");
+    expect(await checkRestored(settingsOf(target))).toMatchObject({ status: "intact", indexNotice: expect.stringContaining("search index") });
+    await change("INSERT INTO search_block TABLE wrong; UPDATE member SET role = 'auditor'");
+    expect(await checkRestored(settingsOf(target))).toMatchObject({ status: "broken", detail: expect.not.stringContaining("search index") });
+  });
+
+  test.runIf(postgresUrl).each([["off", "on"], ["remote_apply", "remote_apply"]])("commits durably where synchronous_commit is %s", async (given, used) => {
+    const target = await newInstallation();
+    await onPostgres(`ALTER DATABASE ${new URL(target.DATABASE_URL).pathname.slice(1)} SET synchronous_commit = ${given}`);
+    expect((await inTransaction(settingsOf(target), "write", (client) => client.query("SHOW synchronous_commit"))).rows).toEqual([{ synchronous_commit: used }]);
   });
 
   test("of an older backup fills the schema that it had, and then migrates", async () => {

@@ -14,6 +14,11 @@ export interface Table {
   columns: Column[];
 }
 
+export interface Sequence {
+  sequence: string;
+  value: string | null;
+}
+
 /** Restoring applies the migrations, which fills this table anew. */
 export const MIGRATIONS_TABLE = "_prisma_migrations";
 
@@ -31,10 +36,15 @@ export async function readTables(client: pg.ClientBase): Promise<Table[]> {
   return rows;
 }
 
-/** `value` is null for one that has never been used. */
-export async function readSequences(client: pg.ClientBase): Promise<{ sequence: string; value: string | null }[]> {
-  const sql = "SELECT sequencename AS sequence, last_value::text AS value FROM pg_sequences WHERE schemaname = current_schema() ORDER BY 1";
-  return (await client.query<{ sequence: string; value: string | null }>(sql)).rows;
+/** `value` is null for one that has never been used. Each is asked itself, since pg_sequences also gives null to a role that may not read it. */
+export async function readSequences(client: pg.ClientBase): Promise<Sequence[]> {
+  const { rows: names } = await client.query<{ name: string }>("SELECT sequencename AS name FROM pg_sequences WHERE schemaname = current_schema() ORDER BY 1");
+  const sequences: Sequence[] = [];
+  for (const { name } of names) {
+    const { rows } = await client.query<{ value: string }>(`SELECT last_value::text AS value FROM ${quoted(name)} WHERE is_called`);
+    sequences.push({ sequence: name, value: rows[0]?.value ?? null });
+  }
+  return sequences;
 }
 
 export async function readForeignKeys(client: pg.ClientBase): Promise<{ table: string; name: string; definition: string }[]> {

@@ -1,26 +1,29 @@
 import { checkLog } from "@/lib/attest/check-log";
-import { openLog } from "@/lib/evidence/open-log";
-import { openDatabase } from "@/lib/platform/database";
-import { createLogger } from "@/lib/platform/logger";
+import { withExistingLog } from "@/lib/evidence/existing-log";
 import type { Settings } from "@/lib/platform/settings";
-import { Wakeups } from "@/lib/platform/wakeups";
 import type { CheckEvent } from "@/lib/protocol/log-api";
 
-export type RestoreCheck = Extract<CheckEvent, { status: "broken" }> | (Extract<CheckEvent, { status: "intact" }> & { verifierKey: string; whyClosed: string | undefined });
+type Broken = Extract<CheckEvent, { status: "broken" }>;
+type Intact = Extract<CheckEvent, { status: "intact" }>;
+
+export type RestoreCheck = Broken | (Intact & { verifierKey: string; indexNotice: string | undefined; whyClosed: string | undefined });
 
 /** Opens the installation as a server would, so that the keys are tried too, and runs the Attest page's check. */
-export async function checkRestored(settings: Settings, signal?: AbortSignal): Promise<RestoreCheck> {
-  const logger = createLogger(settings.logLevel);
-  const database = await openDatabase(settings, logger, { progress() {}, lost() {} });
-  try {
-    const portal = await openLog(database.client, { settings, url: settings.url ?? `http://localhost:${settings.port}`, logger, wakeups: new Wakeups() });
-    for await (const event of checkLog(portal)) {
-      signal?.throwIfAborted();
-      if (event.status === "broken") return event;
-      if (event.status === "intact") return { ...event, verifierKey: (await portal.log.head()).signer.verifier.text, whyClosed: (await portal.log.problem())?.message };
-    }
-    throw new Error("The check ended with no result.");
-  } finally {
-    await database.close();
+export function checkRestored(settings: Settings, signal?: AbortSignal): Promise<RestoreCheck> {
+  return withExistingLog(settings, async (portal) => {
+    const first = await resultOf(checkLog(portal), signal);
+    // A search index that differs ends the check, and is dropped to be built again. The rest may still be whole.
+    const result = first.status === "broken" && first.index === null ? await resultOf(checkLog(portal, { withIndex: false }), signal) : first;
+    if (result.status === "broken") return result;
+    const indexNotice = first.status === "broken" ? first.detail : undefined;
+    return { ...result, indexNotice, verifierKey: (await portal.log.head()).signer.verifier.text, whyClosed: (await portal.log.problem())?.message };
+  });
+}
+
+async function resultOf(events: AsyncIterable<CheckEvent>, signal?: AbortSignal): Promise<Broken | Intact> {
+  for await (const event of events) {
+    signal?.throwIfAborted();
+    if (event.status !== "checking") return event;
   }
+  throw new Error("The check ended with no result.");
 }

@@ -1,15 +1,14 @@
-import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import type pg from "pg";
 import { toHex } from "@/lib/base/bytes";
 import { OperatorError } from "@/lib/base/errors";
 import { formatTime } from "@/lib/base/time";
+import { noPortal, requireDataFolder, SAME_SETTINGS } from "@/lib/evidence/existing-log";
 import { Keyring } from "@/lib/evidence/keyring";
 import { keyCheck } from "@/lib/evidence/open-log";
 import { now } from "@/lib/platform/clock";
-import { DATABASE_FOLDER } from "@/lib/platform/embedded-database";
 import { loadKeys } from "@/lib/platform/keys";
-import { readApplied } from "@/lib/platform/migrate";
+import { ALLOW_MIGRATIONS, readApplied } from "@/lib/platform/migrate";
 import type { Settings } from "@/lib/platform/settings";
 import { MIGRATIONS_TABLE, quoted, readSequences, readTables } from "./catalogue";
 import { inTransaction } from "./connect";
@@ -23,20 +22,18 @@ export interface Contents {
   rows: number;
 }
 
-const SAME_SETTINGS = "Run this with the server's own settings: the same HOLDPOINT_DATA_DIR, DATABASE_URL and keys.";
 const SETTING_FILES: Record<string, string> = { HOLDPOINT_LOG_KEY: "log.key", HOLDPOINT_NEXT_LOG_KEY: "log-2.key" };
 
 /** One snapshot of every table, with the keys. It changes nothing, and so applies no migration. */
 export async function makeBackup(settings: Settings, path: string, signal?: AbortSignal): Promise<Contents> {
-  const { dataDir, databaseUrl } = settings;
   await requireFreeName(path);
-  const needsFolder = !databaseUrl || !settings.logKey || !settings.encryptionKey;
-  if (needsFolder && !existsSync(databaseUrl ? dataDir : join(dataDir, DATABASE_FOLDER))) throw new OperatorError(`There is no portal in ${dataDir}. ${SAME_SETTINGS}`);
+  if (!settings.databaseUrl || !settings.logKey || !settings.encryptionKey) requireDataFolder(settings);
   return inTransaction(settings, "read", async (client) => {
     const tables = (await readTables(client)).filter(({ name }) => name !== MIGRATIONS_TABLE);
+    // From here the tables' own locks keep a migration out, so a server that starts need not wait for the backup.
+    if (tables.length > 0) await client.query(`LOCK TABLE ${tables.map(({ name }) => quoted(name)).join(", ")} IN ACCESS SHARE MODE`);
+    await client.query(ALLOW_MIGRATIONS);
     if (!tables.some(({ name }) => name === "log_head")) throw noPortal();
-    // A migration that rewrote a table would empty it for this snapshot.
-    await client.query(`LOCK TABLE ${tables.map(({ name }) => quoted(name)).join(", ")} IN ACCESS SHARE MODE`);
     const contents = { header: await readHeader(client, settings), tables: tables.length, rows: 0 };
     const line = (value: object): string => `${JSON.stringify(value)}\n`;
     async function* pages(): AsyncGenerator<string> {
@@ -70,8 +67,4 @@ async function readHeader(client: pg.ClientBase, settings: Settings): Promise<He
   }
   const logKeys = keys.log.map(({ source, bytes }) => ({ file: SETTING_FILES[source] ?? basename(source), key: toHex(bytes) }));
   return { format: FORMAT, version: VERSION, made_at: formatTime(now()), migrations: await readApplied(client), origin, checkpoint, keys: { log: logKeys, encryption: toHex(keys.encryption.bytes) } };
-}
-
-function noPortal(): OperatorError {
-  return new OperatorError(`This database holds no portal. ${SAME_SETTINGS}`);
 }

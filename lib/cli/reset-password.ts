@@ -1,22 +1,15 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { acknowledgeAndReset } from "@/lib/attest/acknowledge-restore";
 import { randomBytes, toBase64Url } from "@/lib/base/bytes";
 import { OperatorError, Refusal } from "@/lib/base/errors";
-import { openLog } from "@/lib/evidence/open-log";
+import { withExistingLog } from "@/lib/evidence/existing-log";
 import { HistoryBreak } from "@/lib/evidence/verify-head";
 import { hashPassword } from "@/lib/people/passwords";
 import { resetPassword } from "@/lib/people/reset-password";
-import { openDatabase, type OpenDatabase } from "@/lib/platform/database";
-import { createLogger, type Logger } from "@/lib/platform/logger";
 import { readSettings, type Settings } from "@/lib/platform/settings";
-import { Wakeups } from "@/lib/platform/wakeups";
 import { email as emailField, newPassword } from "@/lib/protocol/fields";
 import { rotateKeyBody } from "@/lib/protocol/log-api";
 import { print, printError } from "./terminal";
-
-const SAME_SETTINGS = "Run this with the server's own settings: the same HOLDPOINT_DATA_DIR, DATABASE_URL and keys.";
 
 export async function resetPasswordCommand(given: string, { passwordStdin = false, acknowledgeRestore }: { passwordStdin?: boolean; acknowledgeRestore?: string }): Promise<void> {
   const email = emailField.safeParse(given).data;
@@ -27,7 +20,7 @@ export async function resetPasswordCommand(given: string, { passwordStdin = fals
   const settings = readSettings(process.env);
   const password = passwordStdin ? await readPassword() : toBase64Url(randomBytes(18));
   const { liftedSso } = await reset(settings, email, await hashPassword(password), reason.data);
-  if (reason.data) printError("The restore was acknowledged. Live holds, sessions, invitations, API tokens and agents have ended. Check the members and the gates.");
+  if (reason.data) printError("The restore was acknowledged. Live holds, sessions, invitations, API tokens and agents have ended. No member or gate was removed, so check them.");
   printError(`The password of ${email} was reset, and their sessions have ended. The log records it.`);
   if (liftedSso) printError("Single sign-on is no longer required, for anyone. Require it again on the Single sign-on page once it works.");
   if (passwordStdin) return;
@@ -44,30 +37,13 @@ async function readPassword(): Promise<string> {
 }
 
 async function reset(settings: Settings, email: string, passwordHash: string, restoreReason: string | undefined): Promise<{ liftedSso: boolean }> {
-  const logger = createLogger(settings.logLevel);
-  const database = await openExisting(settings, logger);
   try {
-    // Opening the log of an empty database would begin one.
-    if (!(await database.client.organisation.findFirst())) throw new OperatorError(`This database holds no portal. ${SAME_SETTINGS}`);
-    const { log } = await openLog(database.client, { settings, url: settings.url ?? `http://localhost:${settings.port}`, logger, wakeups: new Wakeups() });
-    const done = restoreReason ? acknowledgeAndReset(log, restoreReason, email, passwordHash) : log.commit((commit) => resetPassword(commit, email, passwordHash));
-    return await done.finally(() => log.close());
+    return await withExistingLog(settings, ({ log }) => (restoreReason ? acknowledgeAndReset(log, restoreReason, email, passwordHash) : log.commit((commit) => resetPassword(commit, email, passwordHash))));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     if (error.code === "not_found") throw new OperatorError(`${email} is not a member.`);
     if (error.code === "nothing_to_acknowledge") throw new OperatorError(`Nothing was changed. ${error.message}`);
     const wayIn = error instanceof HistoryBreak ? ' If no admin can sign in to acknowledge a restore, add --acknowledge-restore "<reason>".' : "";
     throw new OperatorError(`Nothing was changed, because the log cannot record it. ${error.message}${wayIn}`);
-  } finally {
-    await database.close();
   }
-}
-
-async function openExisting(settings: Settings, logger: Logger): Promise<OpenDatabase> {
-  const { dataDir, databaseUrl } = settings;
-  if (!existsSync(databaseUrl ? dataDir : join(dataDir, "database"))) throw new OperatorError(`There is no portal in ${dataDir}. ${SAME_SETTINGS}`);
-  return openDatabase(settings, logger, { progress() {}, lost() {} }).catch((error: unknown) => {
-    if (!(error instanceof OperatorError && error.message.includes("is in use by another Holdpoint"))) throw error;
-    throw new OperatorError(`The server is running on the embedded database in ${dataDir}. Stop it, run this again, and then start it.`);
-  });
 }

@@ -65,12 +65,14 @@ export class HeadNote {
 }
 
 function parseNote(text: string, path: string, isTrusted: (checkpoint: string) => boolean): NotedHead {
+  let otherCause = "";
   try {
     const { checkpoint, time } = noteFile.parse(JSON.parse(text));
     const head = claimedHead(checkpoint);
     if (head && isTrusted(checkpoint)) return { ...head, checkpoint, time: knownTime(time) };
+    if (head) otherCause = " If instead the database was restored from before a key rotation, keep the file, and give this server the newer key too.";
   } catch {
     // Reported below.
   }
-  throw new OperatorError(`${path}, this server's note of the log's head, is damaged: check the log against a checkpoint kept elsewhere, then delete the file.`);
+  throw new OperatorError(`${path}, this server's note of the log's head, is damaged: check the log against a checkpoint kept elsewhere, then delete the file.${otherCause}`);
 }

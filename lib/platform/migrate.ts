@@ -10,6 +10,10 @@ import { projectRoot } from "./project-root";
 
 const PRISMA_MIGRATION_LOCK = 72_707_369;
 
+/** Waits for a migration that is under way, and keeps others out. It outlasts its transaction, until `ALLOW_MIGRATIONS`. */
+export const HOLD_OFF_MIGRATIONS = `SELECT pg_advisory_lock_shared(${PRISMA_MIGRATION_LOCK})`;
+export const ALLOW_MIGRATIONS = `SELECT pg_advisory_unlock_shared(${PRISMA_MIGRATION_LOCK})`;
+
 const CREATE_HISTORY = `
   CREATE TABLE IF NOT EXISTS _prisma_migrations (
     id varchar(36) PRIMARY KEY,
