@@ -1,8 +1,11 @@
 // Each fault returns how often it struck. Two that name different parts may overlap.
 import { setTimeout as pause } from "node:timers/promises";
+import { WAKE_CHANNEL } from "@/lib/platform/relay-wakeups";
 import { query } from "../support/postgres";
 import { patiently } from "./waiting";
 
+/** A prepared statement's text is sent only once, so the one that appends entries is known by a parameter, which follows its length. */
+const APPENDS = `\0${String.fromCharCode(WAKE_CHANNEL.length)}${WAKE_CHANNEL}`;
 const CUTS = 6;
 /** Longer than the servers take to notice a change of conditions. */
 const NOTICE_MS = 100;
@@ -30,7 +33,7 @@ export const FAULTS = [
 
 /** It strikes while entries are on their way to Postgres, if any are. */
 async function kill({ wire }, servers) {
-  await Promise.race([wire.sees("pg_notify"), pause(1000)]);
+  await Promise.race([wire.sees(APPENDS), pause(1000)]);
   await Promise.all(servers.map((server) => server.killAndRestart()));
   return 1;
 }
@@ -58,7 +61,7 @@ async function cut(proxies, times, where) {
 function atCommit(how) {
   const appending = new WeakSet();
   return (chunk, link) => {
-    if (chunk.includes("pg_notify")) appending.add(link);
+    if (chunk.includes(APPENDS)) appending.add(link);
     return /(COMMIT|ROLLBACK)\0/.test(chunk) && appending.delete(link) && chunk.includes("COMMIT\0") && how;
   };
 }
