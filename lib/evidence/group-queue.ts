@@ -40,13 +40,17 @@ export class GroupQueue<Context> {
     return [...this.#lanes.values()].reduce((count, members) => count + members.length, 0);
   }
 
+  /** A lane with nothing waiting always has room. */
+  requireRoom(lane: string): void {
+    const oldest = this.#lanes.get(lane)?.[0];
+    if (oldest && (this.#waitingWeight > MAX_WAITING_WEIGHT || performance.now() - oldest.since > LONGEST_WAIT_MS)) throw new Overload("writes", "unavailable", "The portal has too many writes waiting.");
+  }
+
   add<Item, Result>(work: SharedWork<Context, Item, Result>, item: Item, { weight, lane = "" }: Load): Promise<Result> {
-    const [since, members] = [performance.now(), this.#lanes.get(lane) ?? []];
-    if (members[0] && (this.#waitingWeight > MAX_WAITING_WEIGHT || since - members[0].since > LONGEST_WAIT_MS)) {
-      return Promise.reject(new Overload("writes", "unavailable", "The portal has too many writes waiting."));
-    }
     return new Promise((resolve, reject) => {
-      members.push({ work, item, weight, since, resolve, reject } as Member<Context>);
+      this.requireRoom(lane);
+      const members = this.#lanes.get(lane) ?? [];
+      members.push({ work, item, weight, since: performance.now(), resolve, reject } as Member<Context>);
       this.#lanes.set(lane, members);
       this.#waitingWeight += weight;
       this.#draining ??= this.#drain();

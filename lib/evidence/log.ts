@@ -49,6 +49,11 @@ export class Log {
     return this.#mayBeRestored;
   }
 
+  /** Refuses as a commit in this lane would, before a body has been read and checked for nothing. */
+  requireRoom(lane: string): void {
+    this.#queue.requireRoom(lane);
+  }
+
   /** `weight` is about how many entries the work appends, and `lane` is the gate that asks. */
   commit<Result>(work: Work<Result>, weight: number = 1, lane?: string): Promise<Result> {
     return this.#queue.add(async (commit) => [await work(commit)], null, { weight, lane });

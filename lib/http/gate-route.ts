@@ -88,7 +88,8 @@ async function asGate(spec: RouteSpec, exchange: Exchange, handle: (gate: Gate) 
 }
 
 /** The body counts against its gate's room until `work` has ended. */
-export function withBody<Result>({ request, rateLimit }: Exchange, gate: Gate, work: (body: Buffer) => Promise<Result>): Promise<Result> {
+export function withBody<Result>({ portal, request, rateLimit }: Exchange, gate: Gate, work: (body: Buffer) => Promise<Result>): Promise<Result> {
+  portal.log.requireRoom(gate.id);
   return rateLimit.intake.during(gate.id, async (reserve) => work(await readBytes(request, limits.batchBytes, reserve)));
 }
 
