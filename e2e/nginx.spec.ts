@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { test } from "@playwright/test";
 import { limits } from "../lib/protocol/limits";
 import { Caller, evidenceRecord, holdRecord, said, TestGate, withCommand } from "../tests/support/callers";
+import { freePort } from "../tests/support/free-port";
 import { METRICS, scrape } from "../tests/support/metrics";
 import { ADMIN, ADMIN_SETTINGS, barOf, detailOf, expect, rowsOf, signInOnPage } from "./support/fixtures";
-import { freePort, hasNginx, manualSettings, startNginx } from "./support/nginx";
+import { hasNginx, manualSettings, startNginx } from "./support/nginx";
 import { Machine } from "./support/program";
 
 test.skip(!hasNginx, "nginx is not installed");

@@ -2,7 +2,6 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { request } from "node:https";
-import { createServer } from "node:net";
 import { userInfo } from "node:os";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
@@ -14,14 +13,6 @@ export const hasNginx = existsSync(NGINX);
 const manual = readFileSync(join(root, "docs/nginx.md"), "utf8");
 const blockOf = (language) => new RegExp(`\`\`\`${language}\n([^\`]+)`).exec(manual)[1];
 export const manualSettings = Object.fromEntries([...blockOf("sh").matchAll(/^(\w+)=(\S+)/gm)].map(([, name, value]) => [name, value]));
-
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 /** The manual's configuration, moved to loopback and into the machine's throwaway home. */
 export async function startNginx(machine, port, [first, second = first]) {

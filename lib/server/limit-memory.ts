@@ -1,6 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 
-/** Call it before the database is opened. docs/performance.md has what each flag saves. */
+/** Call it before the database is opened. */
 export function limitMemory(): void {
   // Prisma's query compiler is WebAssembly that runs once for each kind of query. Optimising it takes 80 MB, which are never given back.
   setFlagsFromString("--no-wasm-dynamic-tiering");
