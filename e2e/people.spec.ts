@@ -165,7 +165,8 @@ test("a developer connects an agent and makes a token, and their pages ask for n
   await expect(page.getByText("Recent refusals")).toHaveCount(0);
   await page.goto("/app/account");
   await page.getByRole("button", { name: "New token" }).click();
-  await expect(page.getByRole("radio")).toHaveCount(1);
+  await expect(page.getByRole("radio")).toHaveCount(2);
+  await expect(page.getByRole("radio", { name: /^(Read|Submit tasks)/ })).toHaveCount(2);
   await page.getByLabel("Name", { exact: true }).fill("Mine");
   await page.getByRole("button", { name: "Make the token" }).click();
   await expect(page.getByRole("dialog").locator("code")).toContainText("hp_");

@@ -311,3 +311,14 @@ test.skipIf(postgresUrl)("a copy of the embedded database that a killed backup l
   await expectUntouched(variables, ["database", "database.copy-a1B2c3"]);
   expect(readdirSync(variables.HOLDPOINT_DATA_DIR)).toEqual(["database"]);
 });
+
+test.skipIf(!postgresUrl)("the embedded database that a move left behind is not saved in place of Postgres", async () => {
+  const embedded = { HOLDPOINT_DATA_DIR: scratchFolder() };
+  await (await startPortal({ variables: embedded })).close();
+  const moved = { ...embedded, DATABASE_URL: await newPostgresDatabase() };
+  await restoreTo(moved, await backupOf(embedded));
+  const portal = await startPortal({ variables: moved });
+  await portal.admin.post("/api/v1/log/acknowledge-restore", { reason: "A move" });
+  await portal.close();
+  await expect(backupOf(embedded)).rejects.toThrow("has 2 entries, but its data folder has seen 3");
+});

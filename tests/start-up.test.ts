@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
@@ -83,6 +83,13 @@ test("a damaged note of the head stops the start, since a restore could hide beh
   setAside(path);
   writeFileSync(path, note.replace(/\\n\d+\\n/, "\\n1\\n"));
   expect(await complaintAtStart()).toContain(`${path}, this server's note of the log's head, is damaged`);
+});
+
+test("a data folder that has served a log begins no new embedded one, in case DATABASE_URL was forgotten", async () => {
+  const folder = scratchFolder();
+  for (const name of readdirSync(inFolder(".")).filter((one) => /\.(key|json)$/.test(one))) copyFileSync(inFolder(name), join(folder, name));
+  expect(await complaintAtStart({ variables: { HOLDPOINT_DATA_DIR: folder } })).toContain("holds no embedded database: set DATABASE_URL");
+  expect(existsSync(join(folder, "database"))).toBe(false);
 });
 
 test("a damaged head does not stop the start, so that the pages can say what is wrong", async () => {

@@ -3,7 +3,9 @@ import type pg from "pg";
 import { toHex } from "@/lib/base/bytes";
 import { OperatorError } from "@/lib/base/errors";
 import { formatTime } from "@/lib/base/time";
+import { claimedHead } from "@/lib/crypto/checkpoint";
 import { noPortal, requireDataFolder, SAME_SETTINGS } from "@/lib/evidence/existing-log";
+import { readNotedSizes } from "@/lib/evidence/head-note";
 import { Keyring } from "@/lib/evidence/keyring";
 import { keyCheck } from "@/lib/evidence/open-log";
 import { now } from "@/lib/platform/clock";
@@ -28,6 +30,8 @@ const SETTING_FILES: Record<string, string> = { HOLDPOINT_LOG_KEY: "log.key", HO
 export async function makeBackup(settings: Settings, path: string, signal?: AbortSignal): Promise<Contents> {
   await requireFreeName(path);
   if (!settings.databaseUrl || !settings.logKey || !settings.encryptionKey) requireDataFolder(settings);
+  // Read before the snapshot, since a running server goes on noting.
+  const noted = settings.databaseUrl ? null : await readNotedSizes(settings.dataDir);
   return inTransaction(settings, "read", async (client) => {
     const tables = (await readTables(client)).filter(({ name }) => name !== MIGRATIONS_TABLE);
     // From here the tables' own locks keep a migration out, so a server that starts need not wait for the backup.
@@ -35,6 +39,7 @@ export async function makeBackup(settings: Settings, path: string, signal?: Abor
     await client.query(ALLOW_MIGRATIONS);
     if (!tables.some(({ name }) => name === "log_head")) throw noPortal();
     const contents = { header: await readHeader(client, settings), tables: tables.length, rows: 0 };
+    requireCurrent(contents.header, noted?.get(contents.header.origin) ?? 0);
     const line = (value: object): string => `${JSON.stringify(value)}\n`;
     async function* pages(): AsyncGenerator<string> {
       yield line(contents.header);
@@ -50,6 +55,12 @@ export async function makeBackup(settings: Settings, path: string, signal?: Abor
     await writeBackupFile(path, pages(), signal);
     return contents;
   });
+}
+
+/** After a move to Postgres, a job that lacks DATABASE_URL would go on saving the embedded database that was left behind. */
+function requireCurrent({ checkpoint }: Header, notedSize: number): void {
+  const size = claimedHead(checkpoint)?.size ?? 0;
+  if (size < notedSize) throw new OperatorError(`The embedded database has ${size} entries, but its data folder has seen ${notedSize}. If the portal has moved to Postgres, set DATABASE_URL.`);
 }
 
 /** The keys are read after the snapshot began. A rotation stores its key before it signs, so none can be missed. */

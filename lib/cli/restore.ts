@@ -36,7 +36,8 @@ async function check(settings: Settings, signal: AbortSignal): Promise<string | 
   print(`  Key:  ${result.verifierKey}`);
   if (result.indexNotice) print(`Notice: ${result.indexNotice}`);
   if (result.whyClosed) print(result.whyClosed);
-  print("Start the server, sign in as an admin, and acknowledge the restore on the Attest page. Until then every gate is refused.");
+  print("If this was a rehearsal, delete what was restored, and never acknowledge it: one key would sign two logs.");
+  print("Otherwise start the server, sign in as an admin, and acknowledge the restore on the Attest page. Until then every gate is refused.");
   print("Nothing that happened after the backup is known here. Members and gates that were removed since are back, so name them when you acknowledge.");
   print("An admin who was removed since can sign in and acknowledge too, so do it before anyone else can reach the portal.");
   return null;

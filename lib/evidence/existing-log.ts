@@ -7,6 +7,7 @@ import { DATABASE_FOLDER } from "@/lib/platform/embedded-database";
 import { createLogger } from "@/lib/platform/logger";
 import type { Settings } from "@/lib/platform/settings";
 import { Wakeups } from "@/lib/platform/wakeups";
+import { findNotes } from "./head-note";
 import type { Portal } from "./log";
 import { openLog } from "./open-log";
 
@@ -14,6 +15,12 @@ export const SAME_SETTINGS = "Run this with the server's own settings: the same 
 
 export function requireDataFolder({ dataDir, databaseUrl }: Settings): void {
   if (!existsSync(databaseUrl ? dataDir : join(dataDir, DATABASE_FOLDER))) throw new OperatorError(`There is no portal in ${dataDir}. ${SAME_SETTINGS}`);
+}
+
+/** Without DATABASE_URL, a portal that has moved to Postgres would begin a new log with its old key, and answer every gate 401. */
+export async function refuseLostDatabase({ dataDir, databaseUrl }: Settings): Promise<void> {
+  const [note] = databaseUrl || existsSync(join(dataDir, DATABASE_FOLDER)) ? [] : await findNotes(dataDir);
+  if (note) throw new OperatorError(`The data folder has served a log, as ${note} shows, but holds no embedded database: set DATABASE_URL, restore a backup, or begin anew in another folder.`);
 }
 
 export function noPortal(): OperatorError {

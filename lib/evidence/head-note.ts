@@ -36,7 +36,7 @@ export class HeadNote {
     const path = join(dataDir, `head-${platform.orgId}.json`);
     const text = await readIfThere(path);
     if (text !== null) return new HeadNote(platform, path, parseNote(text, path, isTrusted));
-    if ((await readdir(dataDir)).some((name) => /^head-.*\.json$/.test(name))) {
+    if ((await findNotes(dataDir)).length > 0) {
       platform.logger.warn(`The data folder ${dataDir} last served another log than this database holds. If that is a surprise, check DATABASE_URL.`);
     }
     return new HeadNote(platform, path, null);
@@ -64,15 +64,34 @@ export class HeadNote {
   }
 }
 
+/** One for each log that a data folder has served. */
+export async function findNotes(dataDir: string): Promise<string[]> {
+  return (await readdir(dataDir)).filter((name) => /^head-.*\.json$/.test(name)).map((name) => join(dataDir, name));
+}
+
+/** The most entries that a data folder has seen of each log, by origin. Nothing is verified, so it can only serve to refuse. */
+export async function readNotedSizes(dataDir: string): Promise<Map<string, number>> {
+  const sizes = new Map<string, number>();
+  for (const path of await findNotes(dataDir)) {
+    try {
+      const { checkpoint } = noteFile.parse(JSON.parse((await readIfThere(path)) ?? ""));
+      sizes.set(checkpoint.slice(0, checkpoint.indexOf("\n")), claimedHead(checkpoint)?.size ?? 0);
+    } catch {
+      // A start reports a damaged note, and a backup must not fail for it.
+    }
+  }
+  return sizes;
+}
+
 function parseNote(text: string, path: string, isTrusted: (checkpoint: string) => boolean): NotedHead {
   let otherCause = "";
   try {
     const { checkpoint, time } = noteFile.parse(JSON.parse(text));
     const head = claimedHead(checkpoint);
     if (head && isTrusted(checkpoint)) return { ...head, checkpoint, time: knownTime(time) };
-    if (head) otherCause = " If instead the database was restored from before a key rotation, keep the file, and give this server the newer key too.";
+    if (head) otherCause = "; if instead the database was restored from before a key rotation, keep the file, and give this server the newer key too";
   } catch {
     // Reported below.
   }
-  throw new OperatorError(`${path}, this server's note of the log's head, is damaged: check the log against a checkpoint kept elsewhere, then delete the file.${otherCause}`);
+  throw new OperatorError(`${path}, this server's note of the log's head, is damaged: check the log against a checkpoint kept elsewhere, then delete the file${otherCause}.`);
 }

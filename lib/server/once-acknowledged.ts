@@ -5,7 +5,9 @@ import { repeat, type Stop } from "@/lib/platform/repeat";
 export function onceAcknowledged(portal: Portal, start: () => Stop[]): Stop {
   let stops: Stop[] | undefined;
   const stopLooking = repeat("Waiting for the restore to be acknowledged", 500, portal.logger, async () => {
-    if (!stops && !(await portal.log.problem())) stops = start();
+    if (stops || (await portal.log.problem())) return;
+    portal.logger.info("The restore was acknowledged, and the log takes entries again.");
+    stops = start();
   });
   return async () => {
     await stopLooking();

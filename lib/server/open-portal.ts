@@ -1,3 +1,4 @@
+import { refuseLostDatabase } from "@/lib/evidence/existing-log";
 import type { Portal } from "@/lib/evidence/log";
 import { openLog } from "@/lib/evidence/open-log";
 import { buildNextExport, removeOldSpools } from "@/lib/exports/build-next-export";
@@ -30,6 +31,7 @@ export interface PortalOptions extends DatabaseEvents {
 export async function openPortal(settings: Settings, url: string, options: PortalOptions): Promise<{ portal: Portal; close: Stop }> {
   const logger = createLogger(settings.logLevel);
   await makePrivateFolder(settings.dataDir, "The data folder");
+  await refuseLostDatabase(settings);
   const database = await openDatabase(settings, logger, options);
   try {
     const portal = await openLog(database.client, { settings, url, logger, wakeups: new Wakeups(settings.maxRequests) });
