@@ -2,7 +2,7 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import next from "eslint-config-next/core-web-vitals";
 import typescript from "eslint-config-next/typescript";
 
-/** A folder of lib/ imports only from the rows above its own. docs/development.md says what each is for. */
+/** A folder of lib/ imports only from the rows above its own. docs/architecture.md says what each is for. */
 const LAYERS = [
   ["base"],
   ["crypto"],

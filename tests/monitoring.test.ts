@@ -62,9 +62,11 @@ describe("metrics", () => {
     expect(figures).toMatchObject({ holdpoint_log_writable: 0, holdpoint_database_up: 1 });
   });
 
-  test("are the ones that the manual names", async () => {
+  test("are the ones that the manual and the alerts name", async () => {
     const namesIn = (text) => [...new Set(text.match(/\bholdpoint_\w+/g).map((name) => name.replace(/_(bucket|sum|count)$/, "")))].sort();
-    expect(namesIn(readFileSync("docs/monitoring.md", "utf8"))).toEqual(namesIn(await scrapeText(t.url)));
+    const served = namesIn(await scrapeText(t.url));
+    expect(namesIn(readFileSync("docs/operating.md", "utf8"))).toEqual(served);
+    expect(served).toEqual(expect.arrayContaining(namesIn(readFileSync("deploy/alerts.yml", "utf8"))));
   });
 });
 

@@ -1,4 +1,4 @@
-// See docs/soak.md. Exits 0 if every check passed, 1 if one failed, and 2 if the soak could not be run.
+// See docs/performance.md. Exits 0 if every check passed, 1 if one failed, and 2 if the soak could not be run.
 import { randomInt } from "node:crypto";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { buildWithout, GUARDS } from "./guards";

@@ -10,11 +10,10 @@ import { root } from "./program";
 const NGINX = "/usr/sbin/nginx";
 export const hasNginx = existsSync(NGINX);
 
-const manual = readFileSync(join(root, "docs/nginx.md"), "utf8");
-const blockOf = (language) => new RegExp(`\`\`\`${language}\n([^\`]+)`).exec(manual)[1];
-export const manualSettings = Object.fromEntries([...blockOf("sh").matchAll(/^(\w+)=(\S+)/gm)].map(([, name, value]) => [name, value]));
+const [settingsBlock] = /^HOLDPOINT_URL=[^`]+HOLDPOINT_TRUSTED_PROXIES=[^`]+/m.exec(readFileSync(join(root, "docs/operating.md"), "utf8"));
+export const manualSettings = Object.fromEntries([...settingsBlock.matchAll(/^(\w+)=(\S+)/gm)].map(([, name, value]) => [name, value]));
 
-/** The manual's configuration, moved to loopback and into the machine's throwaway home. */
+/** deploy/nginx.conf, moved to loopback and into the machine's throwaway home. */
 export async function startNginx(machine, port, [first, second = first]) {
   const at = (name) => join(machine.home, name);
   const certificate = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=localhost -addext subjectAltName=DNS:localhost";
@@ -28,7 +27,7 @@ export async function startNginx(machine, port, [first, second = first]) {
     "/var/log/nginx": machine.home,
     "\nhttp {": `\nhttp { ${["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path ${at(kind)};`).join(" ")}`,
   };
-  let configuration = blockOf("nginx");
+  let configuration = readFileSync(join(root, "deploy/nginx.conf"), "utf8");
   for (const [from, to] of Object.entries(moves)) {
     expect(configuration).toContain(from);
     configuration = configuration.replaceAll(from, to);
