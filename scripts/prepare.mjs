@@ -1,4 +1,5 @@
 // Installs and builds whatever is missing or out of date, so that every command works on a fresh clone.
+import "../bin/require-node.mjs";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -16,7 +17,6 @@ import { buildVerifierPage } from "./verifier-page.mjs";
  * @returns {Promise<void>}
  */
 export async function prepare({ pages }) {
-  requireNode();
   /** @type {Step[]} */
   const steps = [
     { doing: "Installing dependencies, which takes about a minute", isDone: isInstalled, work: install },
@@ -43,14 +43,6 @@ function announce(msg) {
   console.error(process.argv[2] === "serve" && !process.stderr.isTTY ? JSON.stringify({ level: "info", time: new Date().toISOString(), msg }) : msg);
 }
 
-/** @returns {void} */
-function requireNode() {
-  const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
-  if (major > 20 || (major === 20 && minor >= 19)) return;
-  console.error(`Holdpoint needs Node 20.19 or later, and this is ${process.versions.node}.`);
-  process.exit(2);
-}
-
 /**
  * npm lists what it has installed in a file that it writes last.
  * @returns {boolean}
@@ -67,7 +59,8 @@ function isInstalled() {
 /** @returns {void} */
 function install() {
   // The build's tools are development dependencies, which NODE_ENV=production would leave out.
-  run("npm", ["ci", "--include=dev", "--no-audit"], { quiet: true });
+  // Scripts are left out because ours would start this build again. The rest undoes what `npm install --global` or `npm pack --dry-run` passes down.
+  run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--global=false", "--location=project", "--dry-run=false", `--prefix=${root}`], { quiet: true });
 }
 
 /** @returns {Promise<void>} */

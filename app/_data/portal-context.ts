@@ -4,6 +4,7 @@ import { type Permission, roleMay } from "@/lib/protocol/permissions";
 
 export interface PortalState extends PortalStatus {
   url: string;
+  program: string;
   outage: string | null;
 }
 

@@ -5,5 +5,10 @@ import { Shell } from "./shell";
 
 export default async function SignedInLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   await connection();
-  return <Shell url={pageHost().url}>{children}</Shell>;
+  const { url, program } = pageHost();
+  return (
+    <Shell url={url} program={program}>
+      {children}
+    </Shell>
+  );
 }

@@ -9,7 +9,7 @@ import { CannotLoad, Loading } from "@/components/ui/states";
 import { useFollowLog } from "../_data/follow-log";
 import { PortalContext } from "../_data/portal-context";
 
-export function Shell({ url, children }: { url: string; children: ReactNode }): ReactNode {
+export function Shell({ url, program, children }: { url: string; program: string; children: ReactNode }): ReactNode {
   const { status, outage } = useFollowLog();
   const pathname = usePathname();
   const pending = outage ? null : (status?.pending ?? null);
@@ -38,7 +38,7 @@ export function Shell({ url, children }: { url: string; children: ReactNode }): 
         {status && <EngineBanners pauses={status.pauses} observing={status.observing} />}
         <SettingTabs pathname={pathname} />
         {status ? (
-          <PortalContext value={{ ...status, url, outage }}>{children}</PortalContext>
+          <PortalContext value={{ ...status, url, program, outage }}>{children}</PortalContext>
         ) : outage ? (
           <CannotLoad what="the portal" cause={`${outage} Holds may be waiting. Trying again…`} />
         ) : (

@@ -1,9 +1,6 @@
 import { quoteWord } from "@/lib/base/shell-words";
 
-// The name `holdpoint` is not ours on npm, so the commands name the checkout's own file and never go through npx.
-const BIN = "./bin/holdpoint.mjs";
-
-export const SEND_HOLD = `${BIN} send-hold`;
+// The name `holdpoint` is not ours on npm, so no command goes through npx.
 
 /** For `node -e`, which has the built-in modules as globals. It holds no single quote, backslash or `!`, so every shell passes it on alike. */
 const FETCH_AND_RUN = [
@@ -13,8 +10,12 @@ const FETCH_AND_RUN = [
   `process.exitCode=child_process.spawnSync(process.execPath,[f,"connect","--url",u,...a],{stdio:"inherit"}).status??2;fs.rmSync(d,{recursive:true})}`,
 ].join(";") + `else throw"its SHA-256 differs"}).catch(e=>{console.error("The client from "+u+" was not run: "+(e.cause?.code??e));process.exit(2)})`;
 
-export function connectCommand(url: string, token: string): string {
-  return `${BIN} connect --url ${quoteWord(url)} --token ${token}`;
+export function sendHoldCommand(program: string): string {
+  return `${program} send-hold`;
+}
+
+export function connectCommand(program: string, url: string, token: string): string {
+  return `${program} connect --url ${quoteWord(url)} --token ${token}`;
 }
 
 /** Needs only Node: it fetches the client, checks its hash, and runs `connect`. */

@@ -1,7 +1,7 @@
 import { Cable, CheckCheck } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { SEND_HOLD } from "@/components/gates/commands";
+import { sendHoldCommand } from "@/components/gates/commands";
 import { hasFreshRefusal } from "@/components/gates/refusal-list";
 import { ButtonLink } from "@/components/ui/button";
 import { CopyBlock } from "@/components/ui/copy-block";
@@ -11,7 +11,7 @@ import { Ago } from "@/components/ui/time";
 import type { GateItem } from "@/lib/protocol/gates-api";
 
 /** An empty inbox is good news only if gates can reach it. */
-export function EmptyInbox({ gates, mayRegister }: { gates: GateItem[]; mayRegister: boolean }): ReactNode {
+export function EmptyInbox({ gates, mayRegister, program }: { gates: GateItem[]; mayRegister: boolean; program: string }): ReactNode {
   const live = gates.filter((gate) => gate.revoked_at === null);
   if (live.every((gate) => gate.last_heard_at === null)) {
     return (
@@ -25,7 +25,7 @@ export function EmptyInbox({ gates, mayRegister }: { gates: GateItem[]; mayRegis
         )}
         <p className="mt-2 text-muted">Once a gate is connected, this sends a first hold:</p>
         <div className="w-full">
-          <CopyBlock label="Command that sends a hold">{SEND_HOLD}</CopyBlock>
+          <CopyBlock label="Command that sends a hold">{sendHoldCommand(program)}</CopyBlock>
         </div>
         {live.length > 0 && <ButtonLink href="/app/gates">See the gates</ButtonLink>}
       </EmptyState>

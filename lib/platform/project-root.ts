@@ -8,3 +8,8 @@ export function projectRoot(): string {
   while (!existsSync(join(folder, "package.json")) && dirname(folder) !== folder) folder = dirname(folder);
   return folder;
 }
+
+/** How a user starts this program: from a checkout by its file, and otherwise by the name that npm linked. */
+export function programName(): string {
+  return existsSync(join(projectRoot(), "scripts")) ? "./bin/holdpoint.mjs" : "holdpoint";
+}

@@ -8,6 +8,8 @@ export interface SignInWays {
 
 export interface PageHost {
   url: string;
+  /** What the commands on the pages call Holdpoint. */
+  program: string;
   authOptions(headers: Headers): Promise<AuthOptions>;
   /** The throwaway sign-in of a demo, which its pages show. */
   demo: { email: string; password: string } | null;

@@ -1,4 +1,6 @@
+import { readFile } from "node:fs/promises";
 import type { IncomingMessage, Server } from "node:http";
+import { join } from "node:path";
 import { Refusal } from "@/lib/base/errors";
 import type { Portal } from "@/lib/evidence/log";
 import { ADDRESS_HEADER, authOptionsWithSso } from "@/lib/http/auth-options";
@@ -10,7 +12,7 @@ import { isSetUp } from "@/lib/people/first-admin";
 import { passkeyProblem } from "@/lib/people/passkey-site";
 import { readSso } from "@/lib/people/read-sso";
 import { withRequestId } from "@/lib/platform/logger";
-import { projectRoot } from "@/lib/platform/project-root";
+import { programName, projectRoot } from "@/lib/platform/project-root";
 import { limits } from "@/lib/protocol/limits";
 import { SSO_CALLBACK_PATH } from "@/lib/protocol/sso-api";
 import { type PageHost, sharePageHost, type SignInWays } from "./page-host";
@@ -28,7 +30,8 @@ export interface Pages {
 
 export async function startPages(portal: Portal, httpServer: Server, { isDev, demo }: PageOptions): Promise<Pages> {
   Object.assign(process.env, { NODE_ENV: isDev ? "development" : "production", NEXTAUTH_URL: portal.url, NEXT_TELEMETRY_DISABLED: "1" });
-  sharePageHost({ url: portal.url, authOptions: (headers) => authOptionsWithSso(portal, headers), demo, isSetUp: () => isSetUp(portal), signInWays: () => signInWays(portal) });
+  if (!isDev) await applyBuiltConfig();
+  sharePageHost({ url: portal.url, program: programName(), authOptions: (headers) => authOptionsWithSso(portal, headers), demo, isSetUp: () => isSetUp(portal), signInWays: () => signInWays(portal) });
   const { default: next } = await import("next");
   const { hostname, port } = new URL(portal.url);
   const app = next({ dev: isDev, dir: projectRoot(), hostname, port: Number(port) || undefined, httpServer, quiet: !isDev });
@@ -52,6 +55,12 @@ export async function startPages(portal: Portal, httpServer: Server, { isDev, de
     },
     close: () => app.close(),
   };
+}
+
+/** As Next's own standalone server does. Otherwise it compiles next.config.ts, or in an installed package finds the user's own config in a folder above. */
+async function applyBuiltConfig(): Promise<void> {
+  const { config } = JSON.parse(await readFile(join(projectRoot(), ".next/required-server-files.json"), "utf8")) as { config: object };
+  process.env.__NEXT_PRIVATE_STANDALONE_CONFIG = JSON.stringify(config);
 }
 
 /** If the database is down the page still loads, and a sign-in says so. */

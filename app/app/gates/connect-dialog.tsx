@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { AdapterSettings } from "@/components/gates/adapter-settings";
-import { connectCommand, SEND_HOLD } from "@/components/gates/commands";
+import { connectCommand, sendHoldCommand } from "@/components/gates/commands";
 import { Done, Step } from "@/components/gates/step";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { CopyBlock } from "@/components/ui/copy-block";
@@ -25,7 +25,7 @@ export async function withHostToken(secrets: GateSecrets): Promise<Connection> {
 }
 
 export function ConnectDialog({ title, connection, isNew = false, onClose }: { title: string; connection: Connection; isNew?: boolean; onClose(): void }): ReactNode {
-  const { url } = usePortal();
+  const { url, program } = usePortal();
   const { gateId, token, secrets } = connection;
   const gate = useRead<GateDetail>(`/gates/${gateId}`).data;
   const isSpent = gate?.agents.some((agent) => agent.registration_token === token?.id) ?? false;
@@ -35,16 +35,16 @@ export function ConnectDialog({ title, connection, isNew = false, onClose }: { t
         <Step
           title="1. Connect the gate's machine"
           state={isSpent ? <Done>Connected</Done> : <TimeLeft until={token.expires_at} />}
-          note="Run it in a Holdpoint folder. Its token works once, and the secrets go to a file that only you can read."
+          note={`Run it ${program.includes("/") ? "in a Holdpoint checkout" : "where Holdpoint is installed"}. Its token works once, and the secrets go to a file that only you can read.`}
         >
-          <CopyBlock label="Connect command">{connectCommand(url, token.token)}</CopyBlock>
+          <CopyBlock label="Connect command">{connectCommand(program, url, token.token)}</CopyBlock>
         </Step>
       ) : (
         <Notice tone="urgent">The connect command could not be made. Use the secrets below, or make a command on the gate’s page.</Notice>
       )}
       {token && (
         <Step title="2. Send a first hold" state={!!gate?.pending && <Done>A hold is waiting</Done>} note="It waits for your decision, prints it, and runs nothing.">
-          <CopyBlock label="Command that sends a hold">{SEND_HOLD}</CopyBlock>
+          <CopyBlock label="Command that sends a hold">{sendHoldCommand(program)}</CopyBlock>
         </Step>
       )}
       {secrets && (

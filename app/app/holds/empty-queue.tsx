@@ -13,7 +13,7 @@ import { filterBy, type InboxFilters } from "./inbox-header";
 
 /** Says why there are no rows. "All clear" is the last resort, and needs a live answer that nothing waits. */
 export function EmptyQueue({ list, filters }: { list: Pages<HoldItem>; filters: InboxFilters }): ReactNode {
-  const { outage, problem, pending } = usePortal();
+  const { outage, problem, pending, program } = usePortal();
   const gates = useRead<List<GateItem>>("/gates");
   const mayRegister = useMay("manage_gates");
   const seesAll = useMay("read");
@@ -57,7 +57,7 @@ export function EmptyQueue({ list, filters }: { list: Pages<HoldItem>; filters: 
   }
   return (
     <Loaded what="the gates" read={gates}>
-      {({ items }) => <EmptyInbox gates={items} mayRegister={mayRegister} />}
+      {({ items }) => <EmptyInbox gates={items} mayRegister={mayRegister} program={program} />}
     </Loaded>
   );
 }
