@@ -1,0 +1,101 @@
+// Every command of the installed program.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Option } from "commander";
+import { projectRoot } from "@/lib/platform/project-root";
+import { verbs } from "@/lib/protocol/fold";
+import { addClientCommands } from "./client-commands";
+import { credentialsOption, newProgram, seconds, urlOption } from "./program";
+
+const { version } = JSON.parse(readFileSync(join(projectRoot(), "package.json"), "utf8")) as { version: string };
+export const program = newProgram(version);
+
+const keyOption = (): Option =>
+  new Option("--key <key>", "a verifier key that you trust, or a file of them; may be repeated").argParser((key, keys: string[] = []) => [...keys, key]);
+
+// Each command is loaded when it is run, so that the small ones do not pay for the server.
+program
+  .command("serve")
+  .description("run the portal; its settings are environment variables")
+  .addOption(new Option("--dev").hideHelp())
+  .action(async (options) => (await import("./serve")).serve(options));
+
+program
+  .command("demo")
+  .description("run a throwaway portal with a simulated gate")
+  .action(async () => (await import("./demo")).demo());
+
+program
+  .command("reset-password")
+  .description("give a locked-out member a new password; run it on the server's machine, with its settings")
+  .argument("<email>", "the member's email address")
+  .option("--password-stdin", "read the password from standard input (default: print a random one)")
+  .option("--acknowledge-restore <reason>", "first acknowledge a restore, when no admin can sign in to do so")
+  .addHelpText("after", "\nIt also stops single sign-on from being required. On the embedded database, stop the server first.\nExit status: 0 reset, 2 nothing was changed.")
+  .action(async (email, options) => (await import("./reset-password")).resetPasswordCommand(email, options));
+
+program
+  .command("backup")
+  .description("write the database and the keys to one file; run it on the server's machine, with its settings")
+  .argument("<file>", "a file that does not exist yet, such as holdpoint-backup.gz")
+  .addHelpText("after", "\nThe server may be running. The file holds the keys, and is not encrypted.\nExit status: 0 written, 2 nothing was written.")
+  .action(async (file) => (await import("./backup")).backupCommand(file));
+
+program
+  .command("restore")
+  .description("put a backup into the empty database that the settings name, and check its whole log")
+  .argument("<file>", "a file that holdpoint backup wrote")
+  .addHelpText("after", "\nAn admin must then acknowledge the restore on the Attest page.\nExit status: 0 restored and checked, 1 restored but the check failed or did not finish, 2 nothing was restored.")
+  .action(async (file) => (await import("./restore")).restoreCommand(file));
+
+addClientCommands(program, { file: join(projectRoot(), "dist/holdpoint.cjs"), version, isRunning: false });
+
+program
+  .command("send-hold")
+  .description("ask a person to approve a command, wait, and print the outcome; the command is never run")
+  .argument("[command]", "the command to approve, in quotes and after -- (default: a sample)")
+  .addOption(new Option("--verb <verb>", "what it does (default: execute)").choices(verbs))
+  .option("--environment <name>", "where it would run (default: the gate's, or production)")
+  .option("--system <name>", "the system that it acts through", "shell")
+  .option("--target <text>", "what it acts on")
+  .addOption(new Option("--reversibility <value>", "whether it can be undone").choices(["reversible", "recoverable", "irreversible"]))
+  .option("--reason <text>", "why it needs a person")
+  .option("--wait <seconds>", "how long to wait, which is also the hold's deadline", seconds, 900)
+  .option("--json", "print the outcome as JSON")
+  .addOption(credentialsOption())
+  .addHelpText("after", "\nExit status: 0 approved, 1 not approved, 2 could not ask.")
+  // With nothing after --, a script's variable was empty. Sending the sample would get an approval for something else.
+  .action(async (command, options) => (await import("./send-hold")).sendHold(process.argv.includes("--") ? (command ?? "") : command, options));
+
+program
+  .command("verify")
+  .description("check a bundle or a receipt, with no server or network")
+  .argument("<file>", "a bundle, zipped or unzipped; a receipt; or a checkpoint")
+  .addOption(keyOption())
+  .option("--after <file>", "an earlier bundle or a kept checkpoint, whose history it must share")
+  .option("--proof <file>", "a consistency proof from the portal, if --after needs one")
+  .option("--json", "print the result as JSON")
+  .addHelpText("after", "\nExit status: 0 verified, 1 failed, 2 could not check.")
+  .action(async (file, options) => (await import("./verify")).verifyCommand(file, options));
+
+program
+  .command("export")
+  .description("export a period and save its bundle, with the API token in HOLDPOINT_API_TOKEN")
+  .addOption(urlOption())
+  .option("--from <day or time>", "the first day, or the instant at which the period starts (default: last month)")
+  .option("--to <day or time>", "the last day, which is included, or the instant at which it ends")
+  .option("--time-zone <name>", "the zone of those days", "UTC")
+  .option("--output <file>", "where to save it (default: holdpoint-attestation-<entry>.zip)")
+  .option("--json", "print the result as JSON")
+  .addHelpText("after", "\nExit status: 0 saved, 1 the portal would not sign it, 2 could not ask.")
+  .action(async (options) => (await import("./export")).exportCommand(options));
+
+program
+  .command("witness")
+  .description("check that the log only ever grows, with the API token in HOLDPOINT_API_TOKEN; run it from cron on another machine")
+  .addOption(urlOption())
+  .addOption(keyOption())
+  .requiredOption("--state <file>", "where the last checkpoint is kept")
+  .option("--quiet", "print nothing unless something is wrong")
+  .addHelpText("after", "\nExit status: 0 it continues, 1 a rollback, a fork or an unknown key, 2 could not check.")
+  .action(async (options) => (await import("./witness")).witness(options));
