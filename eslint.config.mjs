@@ -7,24 +7,24 @@ const LAYERS = [
   ["base"],
   ["crypto"],
   ["protocol"],
-  ["describe", "approval", "pricing"],
+  ["describe", "voting", "pricing"],
   ["policy", "screening"],
   ["report"],
   ["verify", "client"],
   ["platform"],
-  ["evidence", "agents"],
+  ["evidence", "hook"],
   ["envelopes", "search"],
   ["people", "gates"],
   ["holds"],
   ["decisions", "tasks"],
-  ["engine", "attest", "pdf", "notify"],
-  ["exports"],
+  ["engine", "log-check", "log-admin", "pdf", "notify"],
+  ["attestations"],
   ["retention", "backup"],
   ["http", "demo"],
   ["server"],
   ["cli"],
 ];
-const PURE = ["base", "crypto", "protocol", "describe", "approval", "pricing", "policy", "screening", "report", "verify"];
+const PURE = ["base", "crypto", "protocol", "describe", "voting", "pricing", "policy", "screening", "report", "verify"];
 const TESTS = ["**/*.test.ts", "tests/**", "e2e/**", "bench/**"];
 
 const layerRules = LAYERS.flatMap((row, position) =>

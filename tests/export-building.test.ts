@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync } from "node:fs";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { knownTime } from "@/lib/base/time";
-import { requestDueExports } from "@/lib/exports/schedule";
+import { requestDueExports } from "@/lib/attestations/schedule";
 import { ALL_TIME, downloadBundle, whenBuilt } from "./support/bundles";
 import { said } from "./support/callers";
 import { askForExport, buildNext, exportItem, readBundle, travelTo } from "./support/exports";

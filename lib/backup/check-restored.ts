@@ -1,4 +1,4 @@
-import { checkLog } from "@/lib/attest/check-log";
+import { checkLog } from "@/lib/log-check/check-log";
 import { withExistingLog } from "@/lib/evidence/existing-log";
 import type { Settings } from "@/lib/platform/settings";
 import type { CheckEvent } from "@/lib/protocol/log-api";

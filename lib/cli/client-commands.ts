@@ -1,6 +1,6 @@
 // The commands that need no server code. They are all that the one-file client has.
 import { Argument, type Command, Option } from "commander";
-import { agentNames } from "@/lib/agents/agent-kinds";
+import { agentNames } from "@/lib/hook/agent-kinds";
 import { environments } from "@/lib/protocol/fold";
 import type { Client } from "./connect-agent";
 import { credentialsOption, seconds, urlOption, wholeNumber } from "./program";
@@ -44,7 +44,7 @@ export function addClientCommands(program: Command, client: Client): void {
     .addArgument(new Argument("<agent>").choices(agentNames))
     .addOption(credentialsOption())
     .addHelpText("after", "\nExit status: 0 it may run, 2 it must not.")
-    .action(async (agent, options) => (await import("@/lib/agents/run-hook")).runHook(agent, options.credentials, client.file));
+    .action(async (agent, options) => (await import("@/lib/hook/run-hook")).runHook(agent, options.credentials, client.file));
 
   program
     .command("price")

@@ -1,11 +1,11 @@
 import { chmod, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { type AgentName, AGENTS } from "@/lib/agents/agent-kinds";
-import { type Credentials, credentialsPath, portalOrigin, readCredentials, TOKEN_FORM } from "@/lib/agents/credentials-file";
-import { examineHook } from "@/lib/agents/examine-hook";
-import { exchangeToken, revokeCredential } from "@/lib/agents/exchange-token";
-import { CLIENT_NAME, hookCommand, withHook } from "@/lib/agents/hook-entries";
-import { changeAgentSettings, gitStandingOf, projectFilesOf, readAgentSettings } from "@/lib/agents/settings-file";
+import { type AgentName, AGENTS } from "@/lib/hook/agent-kinds";
+import { type Credentials, credentialsPath, portalOrigin, readCredentials, TOKEN_FORM } from "@/lib/hook/credentials-file";
+import { examineHook } from "@/lib/hook/examine-hook";
+import { exchangeToken, revokeCredential } from "@/lib/hook/exchange-token";
+import { CLIENT_NAME, hookCommand, withHook } from "@/lib/hook/hook-entries";
+import { changeAgentSettings, gitStandingOf, projectFilesOf, readAgentSettings } from "@/lib/hook/settings-file";
 import { messageOf, OperatorError } from "@/lib/base/errors";
 import { quoteWord } from "@/lib/base/shell-words";
 import { Holdpoint } from "@/lib/client/holdpoint";

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
-import type { AgentName } from "@/lib/agents/agent-kinds";
-import { credentialsPath, portalOrigin } from "@/lib/agents/credentials-file";
-import { exchangeToken } from "@/lib/agents/exchange-token";
+import type { AgentName } from "@/lib/hook/agent-kinds";
+import { credentialsPath, portalOrigin } from "@/lib/hook/credentials-file";
+import { exchangeToken } from "@/lib/hook/exchange-token";
 import { OperatorError } from "@/lib/base/errors";
 import { createPrivateFile, makePrivateFolder, readIfThere, replacePrivateFile } from "@/lib/platform/private-files";
 import { type Client, connectAgent, installClient, oneTimeToken, printManagedSettings } from "./connect-agent";

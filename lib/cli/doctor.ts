@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { type AgentName, agentNames, AGENTS } from "@/lib/agents/agent-kinds";
-import { credentialsPath } from "@/lib/agents/credentials-file";
-import { examineHook } from "@/lib/agents/examine-hook";
-import { type Access, findAccess } from "@/lib/agents/find-access";
+import { type AgentName, agentNames, AGENTS } from "@/lib/hook/agent-kinds";
+import { credentialsPath } from "@/lib/hook/credentials-file";
+import { examineHook } from "@/lib/hook/examine-hook";
+import { type Access, findAccess } from "@/lib/hook/find-access";
 import { toHex } from "@/lib/base/bytes";
 import { messageOf } from "@/lib/base/errors";
 import { EngineClient } from "@/lib/client/engine-client";

@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { constants, hostname } from "node:os";
-import { findAccess, maxWaitSeconds } from "@/lib/agents/find-access";
-import { interruption } from "@/lib/agents/interruption";
+import { findAccess, maxWaitSeconds } from "@/lib/hook/find-access";
+import { interruption } from "@/lib/hook/interruption";
 import { OperatorError, systemCode } from "@/lib/base/errors";
 import { quoteWord } from "@/lib/base/shell-words";
 import type { HeldAction } from "@/lib/client/govern";

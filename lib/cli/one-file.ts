@@ -1,5 +1,5 @@
 // The entry of dist/holdpoint.cjs, the client that the portal serves. A hook runs before every tool call, so it goes round the argument parser.
-import { runHook } from "@/lib/agents/run-hook";
+import { runHook } from "@/lib/hook/run-hook";
 import { surroundingsOf } from "@/lib/client/surroundings";
 import { priceTool } from "@/lib/pricing/tools/price-tool";
 

@@ -1,4 +1,4 @@
-import { portalOrigin, TOKEN_FORM } from "@/lib/agents/credentials-file";
+import { portalOrigin, TOKEN_FORM } from "@/lib/hook/credentials-file";
 import { OperatorError } from "@/lib/base/errors";
 import { PersonClient } from "@/lib/client/person-client";
 import { readSecret } from "@/lib/platform/variables";

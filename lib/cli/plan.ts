@@ -1,6 +1,6 @@
 import { text as readText } from "node:stream/consumers";
-import { portalOrigin } from "@/lib/agents/credentials-file";
-import { findAccess } from "@/lib/agents/find-access";
+import { portalOrigin } from "@/lib/hook/credentials-file";
+import { findAccess } from "@/lib/hook/find-access";
 import { OperatorError } from "@/lib/base/errors";
 import { PortalError } from "@/lib/client/request";
 import { TaskClient } from "@/lib/client/task-client";

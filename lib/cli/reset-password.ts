@@ -1,5 +1,5 @@
 import { text } from "node:stream/consumers";
-import { acknowledgeAndReset } from "@/lib/attest/acknowledge-restore";
+import { acknowledgeAndReset } from "@/lib/log-admin/acknowledge-restore";
 import { randomBytes, toBase64Url } from "@/lib/base/bytes";
 import { OperatorError, Refusal } from "@/lib/base/errors";
 import { withExistingLog } from "@/lib/evidence/existing-log";

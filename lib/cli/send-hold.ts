@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import { credentialsPath, KEY_FORM, portalOrigin, readCredentials, TOKEN_FORM } from "@/lib/agents/credentials-file";
+import { credentialsPath, KEY_FORM, portalOrigin, readCredentials, TOKEN_FORM } from "@/lib/hook/credentials-file";
 import { randomBytes, toHex } from "@/lib/base/bytes";
 import { messageOf, OperatorError } from "@/lib/base/errors";
 import { GateClient, type GateCredentials } from "@/lib/client/gate-client";

@@ -1,4 +1,4 @@
-import { factsOf, matchRules } from "@/lib/approval/match-rules";
+import { factsOf, matchRules } from "@/lib/voting/match-rules";
 import { newId } from "@/lib/base/ids";
 import { formatTime, SECOND } from "@/lib/base/time";
 import type { Commit } from "@/lib/evidence/commit";

@@ -1,5 +1,5 @@
 // An approval releases the very action that a person saw, once.
-import { factsOf } from "@/lib/approval/match-rules";
+import { factsOf } from "@/lib/voting/match-rules";
 import type { Micros } from "@/lib/base/time";
 import type { Portal } from "@/lib/evidence/log";
 import type { Caller } from "@/lib/gates/authenticate-caller";

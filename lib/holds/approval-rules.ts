@@ -1,4 +1,4 @@
-import { isInAny } from "@/lib/approval/quorum";
+import { isInAny } from "@/lib/voting/quorum";
 import { Refusal } from "@/lib/base/errors";
 import { newId } from "@/lib/base/ids";
 import { counted } from "@/lib/base/numbers";

@@ -1,4 +1,4 @@
-import { isRequesterUnknown, objectionToMeans, objectionToVoter, tallyVotes } from "@/lib/approval/quorum";
+import { isRequesterUnknown, objectionToMeans, objectionToVoter, tallyVotes } from "@/lib/voting/quorum";
 import { Refusal } from "@/lib/base/errors";
 import { formatTime } from "@/lib/base/time";
 import type { Commit } from "@/lib/evidence/commit";

@@ -1,4 +1,4 @@
-import { tallyVotes } from "@/lib/approval/quorum";
+import { tallyVotes } from "@/lib/voting/quorum";
 import { number } from "@/lib/base/numbers";
 import { END_OF_TIME, formatOptionalTime, formatTime, type Micros } from "@/lib/base/time";
 import { actionSentence, undoWords } from "@/lib/describe/action-sentence";

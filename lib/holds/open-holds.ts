@@ -1,4 +1,4 @@
-import { factsOf, matchRules } from "@/lib/approval/match-rules";
+import { factsOf, matchRules } from "@/lib/voting/match-rules";
 import { Refusal } from "@/lib/base/errors";
 import { newId } from "@/lib/base/ids";
 import { formatTime, knownTime } from "@/lib/base/time";

@@ -1,6 +1,6 @@
 // The hold table as a function of the log. Writing and checking both use it, so they cannot drift apart.
 import canonicalize from "canonicalize";
-import { decidingTeams, excludedMember, type Terms } from "@/lib/approval/quorum";
+import { decidingTeams, excludedMember, type Terms } from "@/lib/voting/quorum";
 import { END_OF_TIME, knownTime, type Micros, SECOND } from "@/lib/base/time";
 import type { Appended } from "@/lib/evidence/commit";
 import { positionOf, type StoredEntry } from "@/lib/evidence/read-entries";

@@ -1,5 +1,5 @@
 // A passkey signs the decision itself, so an auditor can check it without trusting the portal.
-import { challengeOf } from "@/lib/approval/check-assertion";
+import { challengeOf } from "@/lib/voting/check-assertion";
 import { randomBytes, toBase64Url, toHex, utf8 } from "@/lib/base/bytes";
 import { Refusal } from "@/lib/base/errors";
 import { MINUTE } from "@/lib/base/time";

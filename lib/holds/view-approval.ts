@@ -1,4 +1,4 @@
-import { isRequesterUnknown, objectionToMeans, objectionToVoter, tallyVotes } from "@/lib/approval/quorum";
+import { isRequesterUnknown, objectionToMeans, objectionToVoter, tallyVotes } from "@/lib/voting/quorum";
 import type { Reader } from "@/lib/platform/platform";
 import type { ApprovalView } from "@/lib/protocol/inbox-api";
 import type { Person } from "@/lib/protocol/permissions";

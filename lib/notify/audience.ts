@@ -1,5 +1,5 @@
 // Who hears of what. Nothing here reads the database or the clock.
-import { isInAny, tallyVotes } from "@/lib/approval/quorum";
+import { isInAny, tallyVotes } from "@/lib/voting/quorum";
 import { remindersOf, termsOf } from "@/lib/holds/project-hold";
 import type { Entry } from "@/lib/protocol/entries";
 import { roleMay } from "@/lib/protocol/permissions";

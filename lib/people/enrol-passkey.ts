@@ -1,6 +1,6 @@
 import { generateRegistrationOptions, type PublicKeyCredentialCreationOptionsJSON, verifyRegistrationResponse } from "@simplewebauthn/server";
 import { decodeAttestationObject, isoBase64URL, isoCBOR } from "@simplewebauthn/server/helpers";
-import type { Enrolment } from "@/lib/approval/check-assertion";
+import type { Enrolment } from "@/lib/voting/check-assertion";
 import { toBase64Url, utf8 } from "@/lib/base/bytes";
 import { Refusal } from "@/lib/base/errors";
 import { newId } from "@/lib/base/ids";

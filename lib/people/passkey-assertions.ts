@@ -1,4 +1,4 @@
-import { isGoodAssertion } from "@/lib/approval/check-assertion";
+import { isGoodAssertion } from "@/lib/voting/check-assertion";
 import type { Bytes } from "@/lib/base/bytes";
 import type { Portal } from "@/lib/evidence/log";
 import { proveEntry } from "@/lib/evidence/prove";

@@ -1,4 +1,4 @@
-import { pinnedEnvironment, type Pinning } from "@/lib/approval/match-rules";
+import { pinnedEnvironment, type Pinning } from "@/lib/voting/match-rules";
 import { numberAt, textAt, valueAt } from "@/lib/protocol/envelope";
 import { compactJson, type ExactObject } from "@/lib/protocol/exact-json";
 import { engineVerb, foldToken, knownEnvironment, knownVerb } from "@/lib/protocol/fold";

@@ -1,5 +1,5 @@
 // The approval rules and other settings in force, and findings about them.
-import { matchRules } from "@/lib/approval/match-rules";
+import { matchRules } from "@/lib/voting/match-rules";
 import type { AppliedRule, ApprovalRule } from "@/lib/protocol/approval-rule";
 import type { Entry } from "@/lib/protocol/entries";
 import { isShortRetention } from "@/lib/protocol/retention-api";

@@ -1,8 +1,8 @@
 import { refuseLostDatabase } from "@/lib/evidence/existing-log";
 import type { Portal } from "@/lib/evidence/log";
 import { openLog } from "@/lib/evidence/open-log";
-import { buildNextExport, removeOldSpools } from "@/lib/exports/build-next-export";
-import { requestDueExports } from "@/lib/exports/schedule";
+import { buildNextExport, removeOldSpools } from "@/lib/attestations/build-next-export";
+import { requestDueExports } from "@/lib/attestations/schedule";
 import { forgetOldRefusals } from "@/lib/gates/refusals";
 import { expireHolds } from "@/lib/holds/expire-holds";
 import { watchOutcomes } from "@/lib/holds/hold-wakeups";

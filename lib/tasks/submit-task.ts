@@ -1,6 +1,6 @@
 // The status and the hold commit before any model is called, so they stand whatever becomes of that call.
 import { isDeepStrictEqual } from "node:util";
-import { matchRules, pinnedEnvironment } from "@/lib/approval/match-rules";
+import { matchRules, pinnedEnvironment } from "@/lib/voting/match-rules";
 import { newId } from "@/lib/base/ids";
 import { formatTime, HOUR, SECOND } from "@/lib/base/time";
 import { keepEnvelopes, type SealedEnvelope, sealEnvelope } from "@/lib/envelopes/keep-envelopes";

@@ -1,4 +1,4 @@
-import { VoteAudit } from "@/lib/approval/vote-audit";
+import { VoteAudit } from "@/lib/voting/vote-audit";
 import { type Bytes, toHex, utf8 } from "@/lib/base/bytes";
 import { counted } from "@/lib/base/numbers";
 import { verifyInclusion } from "@/lib/crypto/merkle-proofs";

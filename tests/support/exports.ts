@@ -1,7 +1,7 @@
 // Builds exports by hand, on a portal that does no timed work, so that a test decides what happens between the steps.
 import { expect, vi } from "vitest";
 import { formatTime } from "@/lib/base/time";
-import { buildNextExport } from "@/lib/exports/build-next-export";
+import { buildNextExport } from "@/lib/attestations/build-next-export";
 import { verify } from "@/lib/verify/verify";
 import { ALL_TIME, asFile, downloadBundle, unzip } from "./bundles";
 import { mark } from "./log";

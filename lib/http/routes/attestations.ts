@@ -1,8 +1,8 @@
-import { respondToFinding } from "@/lib/exports/finding-responses";
-import { readPeriodFigures } from "@/lib/exports/period-figures";
-import { bundleOf, listExports, readExport, readReport } from "@/lib/exports/read-exports";
-import { requestExport } from "@/lib/exports/request-export";
-import { readSchedule, requestDueExports } from "@/lib/exports/schedule";
+import { respondToFinding } from "@/lib/attestations/finding-responses";
+import { readPeriodFigures } from "@/lib/attestations/period-figures";
+import { bundleOf, listExports, readExport, readReport } from "@/lib/attestations/read-exports";
+import { requestExport } from "@/lib/attestations/request-export";
+import { readSchedule, requestDueExports } from "@/lib/attestations/schedule";
 import { requirePermission } from "@/lib/people/entitlement";
 import {
   attestationItem,

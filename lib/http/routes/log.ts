@@ -1,8 +1,8 @@
-import { acknowledgeRestore } from "@/lib/attest/acknowledge-restore";
-import { checkLog } from "@/lib/attest/check-log";
-import { listEntries, readEntry, readLogSummary } from "@/lib/attest/read-log";
-import { readStatus } from "@/lib/attest/read-status";
-import { rotateKey } from "@/lib/attest/rotate-key";
+import { acknowledgeRestore } from "@/lib/log-admin/acknowledge-restore";
+import { checkLog } from "@/lib/log-check/check-log";
+import { listEntries, readEntry, readLogSummary } from "@/lib/log-admin/read-log";
+import { readStatus } from "@/lib/log-admin/read-status";
+import { rotateKey } from "@/lib/log-admin/rotate-key";
 import { Refusal } from "@/lib/base/errors";
 import { makeConsistencyProof, makeReceipt } from "@/lib/evidence/export-proofs";
 import { readCheckpoint } from "@/lib/evidence/prove";

@@ -1,5 +1,5 @@
 // Pages show the tables, not the log. So an edit to a table must be found too.
-import { VoteAudit } from "@/lib/approval/vote-audit";
+import { VoteAudit } from "@/lib/voting/vote-audit";
 import { firstColumns, holdColumns, madeColumns } from "@/lib/decisions/project-decision";
 import { findDecisions, keyOf } from "@/lib/decisions/decision-rows";
 import { differingColumn } from "@/lib/evidence/compare-projection";

@@ -1,4 +1,4 @@
-import { checkLog } from "@/lib/attest/check-log";
+import { checkLog } from "@/lib/log-check/check-log";
 import { toBase64, toHex, utf8 } from "@/lib/base/bytes";
 import { signCheckpoint } from "@/lib/crypto/checkpoint";
 import { signDsse } from "@/lib/crypto/dsse";
