@@ -97,7 +97,7 @@ async function liveThroughPeriod(t) {
   await ask(gate, risky({ ref: "copy" }));
   await post(`/gates/${gate.id}/mode`, { mode: "observe", reason: "A trial" });
   await ask(gate, risky());
-  await post(`/gates/${gate.id}/session/stop`, { session: "one", reason: "It loops" });
+  await post(`/gates/${gate.id}/agent-session/stop`, { session: "one", reason: "It loops" });
   for (const path of ["/pause", "/resume"]) await post(path, { reason: "A drill" });
 
   await post(`/members/${reviewer.id}/role`, { role: "auditor" });

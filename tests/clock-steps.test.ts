@@ -24,7 +24,7 @@ const push = async (timestamp) => said(await gate.push("/api/v1/evidence", [evid
 test("a gate with the right time gets 503, not 401, while the server's clock is behind the database's", async () => {
   const rightTime = seconds();
   vi.useFakeTimers({ toFake: ["Date"], now: Date.now() - 3600_000 });
-  expect(await push(rightTime)).toMatch(/^503 clock_ahead: This server's clock is 36\d\d seconds behind its database's/);
+  expect(await push(rightTime)).toMatch(/^503 clock_skew: This server's clock is 36\d\d seconds behind its database's/);
   expect(await push(rightTime - 7200)).toMatch(/^401 stale_timestamp/);
   vi.useRealTimers();
   expect(await push(seconds())).toBe("200");
@@ -33,7 +33,7 @@ test("a gate with the right time gets 503, not 401, while the server's clock is 
 test("so it does while the server's clock is ahead", async () => {
   const rightTime = seconds();
   vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 3600_000 });
-  expect(await push(rightTime)).toMatch(/^503 clock_ahead: This server's clock is 3[56]\d\d seconds ahead of its database's/);
+  expect(await push(rightTime)).toMatch(/^503 clock_skew: This server's clock is 3[56]\d\d seconds ahead of its database's/);
   expect(await push(rightTime - 3600)).toMatch(/^401 stale_timestamp/);
 });
 
@@ -59,5 +59,5 @@ test("a gate gets 503 too when both clocks have stepped back, which only the log
     commit.tip.lastTime = commit.time + 3600n * SECOND;
     mark(commit);
   });
-  expect(await push(seconds() + 3600)).toMatch(/^503 clock_ahead: .* behind the log's last entry/);
+  expect(await push(seconds() + 3600)).toMatch(/^503 clock_skew: .* behind the log's last entry/);
 });

@@ -57,8 +57,8 @@ test("a reviewer denies a hold and stops its session in one step", async () => {
   expect(refusals.map((one) => one.slice(0, 3))).toEqual(["422", "403", "422"]);
   expect(await stop(hold, "deny")).toBe("200");
   expect([await answer(gate, envelope({ session: "a" })), (await detailOf(t, sibling)).void_at, await answer(gate, elsewhere.again)]).toEqual([FROZEN, expect.any(String), "allow approved_resubmission"]);
-  expect((await reviewer.get(`/api/v1/gates/${gate.id}/session?session=a`)).body.stopped).toMatchObject({ by: reviewer.email, reason: "A drill" });
-  await send(`/gates/${gate.id}/session/resume`, { session: "a" }, reviewer);
+  expect((await reviewer.get(`/api/v1/gates/${gate.id}/agent-session?session=a`)).body.stopped).toMatchObject({ by: reviewer.email, reason: "A drill" });
+  await send(`/gates/${gate.id}/agent-session/resume`, { session: "a" }, reviewer);
   expect(await answer(gate, envelope({ session: "a" }))).toBe(ALLOWED);
 });
 
@@ -67,7 +67,7 @@ test("a session lists its decisions and holds in order, with its budgets", async
   await ask(gate, envelope({ session: "other" }));
   await t.openHold(gate, holdRecord(withCommand("pushed", { agent: { session_id: "a/b c" } })));
   await held(t, gate, risky({ session: "a/b c" }));
-  const read = async (part, query) => (await t.admin.get(`/api/v1/gates/${gate.id}/session${part}?${new URLSearchParams({ session: "a/b c", ...query })}`)).body;
+  const read = async (part, query) => (await t.admin.get(`/api/v1/gates/${gate.id}/agent-session${part}?${new URLSearchParams({ session: "a/b c", ...query })}`)).body;
   expect((await read("")).budgets).toEqual({
     counts: [{ name: "deletions", used: 4, limit: 20 }, { name: "sends", used: 4, limit: 50 }, { name: "objects", used: 4, limit: 200 }],
     money: [{ currency: "EUR", used: 1250, limit: 5000 }],

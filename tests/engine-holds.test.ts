@@ -113,12 +113,12 @@ test("an agent credential lists, reads, spends and withdraws only its own holds,
   const [ana, bo] = [await t.addMember("developer"), await t.addMember("developer")];
   const [anas, bos] = [await connectAgent(gate, ana), await connectAgent(gate, bo)];
   const hold = await approved(anas, risky({ session: "shared" }));
-  const sessionFor = (person, part = "") => person.get(`/api/v1/gates/${gate.id}/session${part}?session=shared`);
+  const sessionFor = (person, part = "") => person.get(`/api/v1/gates/${gate.id}/agent-session${part}?session=shared`);
   expect([(await sessionFor(ana)).status, (await sessionFor(bo)).status, (await sessionFor(bo, "/steps")).body.items]).toEqual([200, 404, []]);
   expect([(await bos.get("/v1/holds")).body.count, await wire(hold, bos), (await bos.post(`/v1/holds/${hold.hold_id}/withdraw`)).status]).toEqual([0, { error: "not_found" }, 404]);
   expect([await answer(bos, hold.again), (await anas.get("/v1/holds")).body.count, await answer(anas, hold.again)]).toEqual([refused("not_found"), 1, SPENT]);
   expect((await sessionFor(bo, "/steps")).body.items).toMatchObject([{ decision: { verdict: "deny", hold: null, hold_id: null } }]);
-  await t.admin.post(`/api/v1/gates/${gate.id}/session/stop`, { session: "shared", reason: "About Ana's work" });
+  await t.admin.post(`/api/v1/gates/${gate.id}/agent-session/stop`, { session: "shared", reason: "About Ana's work" });
   expect((await sessionFor(bo)).body).toMatchObject({ budgets: null, stopped: { by: "A reviewer", reason: "" } });
   expect([(await ana.get("/api/v1/inbox")).body.items.length, (await bo.get("/api/v1/inbox")).body.items]).toEqual([1, []]);
 });

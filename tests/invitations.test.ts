@@ -17,7 +17,7 @@ async function invite({ by = t.admin, email = `${unique("guest")}@example.test`,
 const accept = ({ token }, fields) => t.anyone.post("/api/v1/invitations/accept", { token, password: PASSWORD, ...fields });
 const lookUp = ({ token }) => t.anyone.post("/api/v1/invitations/lookup", { token });
 const openIds = async () => (await t.admin.get("/api/v1/invitations")).body.items.map(({ id }) => id);
-const USED = refusal(410, "link_used");
+const USED = refusal(410, "link_ended");
 
 test("an invitation makes one member, with the role that the admin chose, and both steps are logged", async () => {
   const invitation = await invite({ email: " New.Person@Example.test ", role: "auditor" });
@@ -77,6 +77,6 @@ test("an unknown link is not found, and a member cannot be invited again in any 
 test("a link expires", async () => {
   const invitation = await invite();
   await t.portal.db.invitation.update({ where: { id: invitation.id }, data: { expiresAt: { decrement: 7n * 86_400_000_000n + 1_000_000n } } });
-  expect(await accept(invitation)).toMatchObject(refusal(410, "link_used", expect.stringContaining("expired")));
+  expect(await accept(invitation)).toMatchObject(refusal(410, "link_ended", expect.stringContaining("expired")));
   expect(await openIds()).not.toContain(invitation.id);
 });

@@ -102,8 +102,8 @@ test.skipIf(!postgresUrl)("the write path's statements are prepared, and planned
 test("nothing is appended while the database's clock is over 300 seconds ahead, and the portal says why", async () => {
   const before = await t.entries();
   moveServerClock(-310);
-  expect(await t.admin.post("/api/v1/gates", { name: "too early" })).toMatchObject(refusal(503, "clock_ahead", expect.stringContaining("clock")));
-  expect((await t.admin.get("/api/v1/status")).body.problem).toMatchObject({ code: "clock_ahead", can_acknowledge: false });
+  expect(await t.admin.post("/api/v1/gates", { name: "too early" })).toMatchObject(refusal(503, "clock_skew", expect.stringContaining("clock")));
+  expect((await t.admin.get("/api/v1/status")).body.problem).toMatchObject({ code: "clock_skew", can_acknowledge: false });
   expect(await t.anyone.get("/readyz")).toMatchObject({ status: 200, body: { status: "read_only" } });
   expect(await t.entries()).toEqual(before);
 

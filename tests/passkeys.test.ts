@@ -15,7 +15,7 @@ const VISITOR = { address: "127.0.0.1", userAgent: "test" };
 const WRONG = [{ origin: "https://elsewhere.example.test" }, { rpId: "elsewhere.example.test" }, { userVerified: false }];
 
 const enrolChallenge = async (person) => (await person.post("/api/v1/me/passkeys/options")).body.challenge;
-const signInChallenge = async () => (await t.anyone.post("/api/v1/passkeys/options")).body.challenge;
+const signInChallenge = async () => (await t.anyone.post("/api/v1/passkeys/sign-in-options")).body.challenge;
 const add = (person, made) => person.post("/api/v1/me/passkeys", { name: "Laptop", ...made });
 
 async function signIn(passkey, overrides) {

@@ -80,7 +80,7 @@ test("until it is acknowledged, no token is answered or turned away for good, an
   expect(await decide(t.admin, denied, "approve")).toMatchObject(refusal(409, "hold_closed"));
   const revived = [back.get("/api/v1/inbox"), t.bearer(apiToken.token).get("/api/v1/inbox"), t.at(agent).post("/v1/decide", envelope()), t.at(leakedGate).holds(holdRecord()), t.bearer(oneTimeToken.token).post("/api/v1/agent/connect")];
   expect((await Promise.all(revived)).map(({ status }) => status)).toEqual([401, 401, 401, 401, 401]);
-  expect(await t.anyone.post("/api/v1/invitations/accept", { token: invitation.token, password: PASSWORD })).toMatchObject(refusal(410, "link_used"));
+  expect(await t.anyone.post("/api/v1/invitations/accept", { token: invitation.token, password: PASSWORD })).toMatchObject(refusal(410, "link_ended"));
   expect((await t.at(gate).holds(holdRecord())).status).toBe(200);
   expect(await acknowledge(t)).toMatchObject(refusal(409, "nothing_to_acknowledge"));
   await expect.poll(async () => (await exportItem(t, building)).status).toBe("ready");

@@ -47,10 +47,10 @@ const ACCESS = {
   "POST /api/v1/pause": ADMINS,
   "POST /api/v1/resume": ADMINS,
   "POST /api/v1/gates/{id}/mode": ADMINS,
-  "GET /api/v1/gates/{id}/session": OWN_READERS,
-  "GET /api/v1/gates/{id}/session/steps": OWN_READERS,
-  "POST /api/v1/gates/{id}/session/stop": DECIDERS,
-  "POST /api/v1/gates/{id}/session/resume": DECIDERS,
+  "GET /api/v1/gates/{id}/agent-session": OWN_READERS,
+  "GET /api/v1/gates/{id}/agent-session/steps": OWN_READERS,
+  "POST /api/v1/gates/{id}/agent-session/stop": DECIDERS,
+  "POST /api/v1/gates/{id}/agent-session/resume": DECIDERS,
 
   "POST /api/v1/tasks": [...SUBMITTERS, "gate", "agent"],
   "GET /api/v1/tasks": TASK_READERS,
@@ -141,7 +141,7 @@ const ACCESS = {
   "POST /api/v1/me/passkeys/options": SESSIONS,
   "POST /api/v1/me/passkeys/{id}/remove": SESSIONS,
   "POST /api/v1/members/{id}/passkeys/remove": ADMINS,
-  "POST /api/v1/passkeys/options": ANYONE,
+  "POST /api/v1/passkeys/sign-in-options": ANYONE,
 
   "GET /api/v1/channels": READERS,
   "POST /api/v1/channels": ADMINS,

@@ -230,7 +230,7 @@ describe("the one admin", () => {
     expect(said(await configure({ required: true }, bySso))).toBe("200");
 
     expect(await Promise.all([bySso, t.admin, member, await t.signIn(member.email)].map(statusOf))).toEqual([200, 401, 401, 401]);
-    const { challenge } = (await t.anyone.post("/api/v1/passkeys/options")).body;
+    const { challenge } = (await t.anyone.post("/api/v1/passkeys/sign-in-options")).body;
     await expect(signInWithPasskey(t.portal, challenge, passkey.sign(challenge), VISITOR)).rejects.toMatchObject({ code: "sso_required" });
     await expect(signInWithPassword(t.portal, member.email, PASSWORD, VISITOR)).rejects.toMatchObject({ code: "sso_required" });
     expect(said(await t.anyone.post("/api/v1/invitations/accept", { token, password: PASSWORD }))).toMatch(/^403 sso_required/);

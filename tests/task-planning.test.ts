@@ -118,7 +118,7 @@ test("a 429 that lets up gives a plan, after 2 s and 4 s or as Retry-After says"
 });
 
 test("a model that hangs is given up on, and the hold is in the inbox meanwhile", async ({ onTestFinished }) => {
-  const other = await otherPortal(onTestFinished, { HOLDPOINT_LLM_TIMEOUT: "1", HOLDPOINT_LLM_KEY: "" });
+  const other = await otherPortal(onTestFinished, { HOLDPOINT_LLM_TIMEOUT_SECONDS: "1", HOLDPOINT_LLM_KEY: "" });
   model.next.push((response) => response.writeHead(200).write("{"));
   const { body } = await other.admin.post("/api/v1/tasks?wait=0", { task: TASKS.review });
   expect((await other.admin.get("/api/v1/inbox?status=pending")).body.items).toMatchObject([{ id: body.hold_id }]);

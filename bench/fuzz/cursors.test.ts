@@ -30,7 +30,7 @@ await vi.waitUntil(() => t.portal.db.searchBlock.count(), { timeout: 60_000 });
 const LISTS = [
   ...["", "status=pending", "status=closed", "status=approved&q=build", "q=b"].map((query) => `/api/v1/inbox?${query}`),
   ...["", "q=delete", "q=d", "verdict=allow&rows=actions"].map((query) => `/api/v1/decisions?${query}`),
-  ...["oldest", "newest"].map((order) => `/api/v1/gates/${gate.id}/session/steps?session=one&order=${order}`),
+  ...["oldest", "newest"].map((order) => `/api/v1/gates/${gate.id}/agent-session/steps?session=one&order=${order}`),
   ...["/api/v1/log/entries?", "/api/v1/attestations?", "/api/v1/tasks?", "/api/v1/deliveries?", "/v1/holds?"],
 ];
 const get = (list, query) => (list.startsWith("/v1") ? gate : t.admin).get(`${list}&${query}`);

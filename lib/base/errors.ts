@@ -36,7 +36,7 @@ export const errorStatuses = {
   paused: 409,
   outdated: 409,
   no_next_key: 409,
-  link_used: 410,
+  link_ended: 410,
   erased: 410,
   too_large: 413,
   invalid_request: 422,
@@ -45,7 +45,7 @@ export const errorStatuses = {
   internal: 500,
   unavailable: 503,
   log_unverified: 503,
-  clock_ahead: 503,
+  clock_skew: 503,
 } as const;
 
 export type ErrorCode = keyof typeof errorStatuses;

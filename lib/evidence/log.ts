@@ -82,7 +82,7 @@ export class Log {
       this.#mayBeRestored = false;
       return null;
     } catch (error) {
-      if (error instanceof Refusal && (error.code === "log_unverified" || error.code === "clock_ahead")) return error;
+      if (error instanceof Refusal && (error.code === "log_unverified" || error.code === "clock_skew")) return error;
       throw error;
     }
   }
@@ -189,5 +189,5 @@ async function lockHead(direct: Direct, orgId: string): Promise<HeadRow> {
 /** Entry times never run back, so one jump ahead would pin every later time in the future. */
 function checkClock(databaseClock: Micros): void {
   const ahead = (databaseClock - now()) / SECOND;
-  if (ahead > limits.clockSkewSeconds) throw new Refusal("clock_ahead", `The database's clock is ${ahead} seconds ahead of this server's.`);
+  if (ahead > limits.clockSkewSeconds) throw new Refusal("clock_skew", `The database's clock is ${ahead} seconds ahead of this server's.`);
 }

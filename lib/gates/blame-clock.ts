@@ -22,7 +22,7 @@ export async function blameClock(reader: Reader, error: unknown, timestamp: stri
 
 function ownFault(own: Micros, other: Micros, name: string): Refusal {
   const offset = `${distance(own, other) / SECOND} seconds ${own < other ? "behind" : "ahead of"}`;
-  return new Refusal("clock_ahead", `This server's clock is ${offset} ${name}, so it cannot judge this timestamp. Correct the server's clock.`, 1);
+  return new Refusal("clock_skew", `This server's clock is ${offset} ${name}, so it cannot judge this timestamp. Correct the server's clock.`, 1);
 }
 
 function distance(one: bigint, other: bigint): bigint {

@@ -37,8 +37,8 @@ export async function listInvitations({ db, orgId }: Reader): Promise<Invitation
 export async function lookUpInvitation(reader: Reader, token: string, time: Micros = now()): Promise<InvitationItem> {
   const invitation = await reader.db.invitation.findFirst({ where: { orgId: reader.orgId, tokenHash: hashToken(token) } });
   if (!invitation) throw new Refusal("not_found", "This invitation link is not known here. Check that you copied all of it.");
-  if (invitation.endedAt !== null) throw new Refusal("link_used", "This invitation was already used, or was withdrawn.");
-  if (invitation.expiresAt <= time) throw new Refusal("link_used", "This invitation has expired. Ask an admin for a new one.");
+  if (invitation.endedAt !== null) throw new Refusal("link_ended", "This invitation was already used, or was withdrawn.");
+  if (invitation.expiresAt <= time) throw new Refusal("link_ended", "This invitation has expired. Ask an admin for a new one.");
   return itemOf(invitation);
 }
 

@@ -51,7 +51,7 @@ async function commitChanges(portal: Portal, signIn: SsoSignIn): Promise<Outcome
       return { failure: "sso_lost_role" };
     });
   } catch (error) {
-    if (error instanceof Refusal && (error.code === "log_unverified" || error.code === "clock_ahead")) return { failure: "sso_not_recorded" };
+    if (error instanceof Refusal && (error.code === "log_unverified" || error.code === "clock_skew")) return { failure: "sso_not_recorded" };
     throw error;
   }
 }

@@ -135,7 +135,7 @@ function model(variables: Variables): ModelSettings | null {
     url: url.replace(/(\/chat\/completions)?\/*$/, ""),
     name,
     key,
-    seconds: wholeNumber(variables, "HOLDPOINT_LLM_TIMEOUT", { min: 1, max: 300, otherwise: 45 }),
+    seconds: wholeNumber(variables, "HOLDPOINT_LLM_TIMEOUT_SECONDS", { min: 1, max: 300, otherwise: 45 }),
     tasksAnHour: wholeNumber(variables, "HOLDPOINT_LLM_TASKS_PER_HOUR", { min: 1, max: 100_000, otherwise: 600 }),
   };
 }

@@ -20,7 +20,7 @@ import { ReasonButton } from "../reason-button";
 
 export function Session(): ReactNode {
   const params = useUrlParams();
-  const path = `/gates/${encodeURIComponent(params.get("gate") || "none")}/session`;
+  const path = `/gates/${encodeURIComponent(params.get("gate") || "none")}/agent-session`;
   // Budgets also free themselves as time passes.
   const session = useRead<SessionView>(path, { query: { session: params.get("id") }, everyMs: 30_000 });
   return (

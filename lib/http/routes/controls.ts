@@ -13,7 +13,7 @@ function pauseRoute(name: string, summary: string, change: typeof pauseAgents): 
 }
 
 function stopRoute(name: string, summary: string, change: typeof pauseAgents): Route {
-  return personRoute("stop_sessions", { method: "POST", path: `/api/v1/gates/{id}/session/${name}`, summary, body: sessionBody, reply: done }, ({ portal, commit, id, body }) =>
+  return personRoute("stop_sessions", { method: "POST", path: `/api/v1/gates/{id}/agent-session/${name}`, summary, body: sessionBody, reply: done }, ({ portal, commit, id, body }) =>
     commit((open, by) => change(portal.log, open, by, { gate: id, ...body })).then(() => OK),
   );
 }
@@ -26,12 +26,12 @@ export const controlRoutes: Route[] = [
   personRoute("manage_gates", { method: "POST", path: "/api/v1/gates/{id}/mode", summary: "Have the engine enforce its policy for a gate, or only observe", body: modeBody, reply: done }, ({ commit, id, body }) =>
     commit((open, by) => setMode(open, by, id, body)).then(() => OK),
   ),
-  personRoute("read_own", { method: "GET", path: "/api/v1/gates/{id}/session", summary: "Read an agent session, with its budgets", query: sessionQuery, reply: sessionView }, ({ portal, person, id, query }) =>
+  personRoute("read_own", { method: "GET", path: "/api/v1/gates/{id}/agent-session", summary: "Read an agent session, with its budgets", query: sessionQuery, reply: sessionView }, ({ portal, person, id, query }) =>
     readSession(portal, person, id, query.session),
   ),
   personRoute(
     "read_own",
-    { method: "GET", path: "/api/v1/gates/{id}/session/steps", summary: "List an agent session's decisions and holds in order", query: stepsQuery, reply: listOf(sessionStep) },
+    { method: "GET", path: "/api/v1/gates/{id}/agent-session/steps", summary: "List an agent session's decisions and holds in order", query: stepsQuery, reply: listOf(sessionStep) },
     ({ portal, person, id, query }) => listSteps(portal, person, id, query),
   ),
 ];

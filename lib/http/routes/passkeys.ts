@@ -36,7 +36,7 @@ export const passkeyRoutes: Route[] = [
   personRoute("manage_members", { method: "POST", path: "/api/v1/members/{id}/passkeys/remove", summary: "Remove all of a member's passkeys", reply: done }, ({ commit, id }) =>
     commit(async (open, by) => removePasskeys(open, userActor(by), { memberId: (await findMember(open, id)).id }, "requested", by.via.id)).then(() => OK),
   ),
-  openRoute({ method: "POST", path: "/api/v1/passkeys/options", summary: "Get WebAuthn's options for signing in with a passkey", reply: passkeyOptions }, async ({ portal }) => ({
+  openRoute({ method: "POST", path: "/api/v1/passkeys/sign-in-options", summary: "Get WebAuthn's options for signing in with a passkey", reply: passkeyOptions }, async ({ portal }) => ({
     ...passkeySignInOptions(portal),
   })),
 ];
