@@ -21,6 +21,21 @@ export async function signInOverHttp(url, { email, password }) {
   return Object.assign(new Caller(url, { Cookie: cookie, Origin: url }), { email, cookie: { name, value, url } });
 }
 
+/** Invites a new member, and signs them in. */
+export async function joinAs(admin, role) {
+  const email = `${unique(role)}@example.test`;
+  const { token } = (await admin.post("/api/v1/invitations", { email, role })).body;
+  const { id } = (await new Caller(admin.url).post("/api/v1/invitations/accept", { token, password: PASSWORD })).body;
+  return Object.assign(await signInOverHttp(admin.url, { email, password: PASSWORD }), { id });
+}
+
+/** A new installation with only its admin. */
+export async function startPortal(machine, settings = {}) {
+  const server = machine.holdpoint(["serve"], { ...(await machine.newInstallation()), ...ADMIN_SETTINGS, ...settings });
+  const [, url] = await server.says(READY);
+  return { url, server, admin: await signInOverHttp(url, ADMIN) };
+}
+
 export async function signInOnPage(page, { email, password }) {
   await page.getByLabel("Email").fill(email);
   await page.getByLabel("Password").fill(password);
@@ -46,9 +61,7 @@ export const test = base.extend({
   portal: [
     async ({}, use) => {
       const machine = new Machine();
-      const server = machine.holdpoint(["serve"], { ...(await machine.newInstallation()), ...ADMIN_SETTINGS });
-      const [, url] = await server.says(READY);
-      await use({ url, server, admin: await signInOverHttp(url, ADMIN) });
+      await use(await startPortal(machine));
       await machine.close();
     },
     { scope: "worker" },
@@ -88,11 +101,5 @@ export const test = base.extend({
       return (await admin.get(`/api/v1/inbox?q=${record.hold_id}`)).body.items[0];
     }),
 
-  addMember: ({ admin, portal }, use) =>
-    use(async (role) => {
-      const email = `${unique(role)}@example.test`;
-      const { token } = (await admin.post("/api/v1/invitations", { email, role })).body;
-      const { id } = (await new Caller(portal.url).post("/api/v1/invitations/accept", { token, password: PASSWORD })).body;
-      return Object.assign(await signInOverHttp(portal.url, { email, password: PASSWORD }), { id });
-    }),
+  addMember: ({ admin }, use) => use((role) => joinAs(admin, role)),
 });
