@@ -42,7 +42,7 @@ test("with no model the three statuses stand, each with its words and its rule, 
 test("the hold shows the task and its plan, and its approval releases no action", async () => {
   const task = await submit(gate, TASKS.review, { session_id: "s1" });
   const hold = await holdOf(task);
-  expect(hold).toMatchObject({ task_id: task.id, sentence: "Take up a task that needs review", action: { command: [{ text: TASKS.review }] }, task: { plan: task.plan } });
+  expect(hold).toMatchObject({ task_id: task.id, sentence: `Take up the task “${TASKS.review}”`, action: { command: [{ text: TASKS.review }] }, task: { plan: task.plan } });
   const waiting = gate.get(`/api/v1/tasks/${task.id}?until=decided&wait=30`);
   expect((await decide(t.admin, hold, "approve")).status).toBe(200);
   expect((await waiting).body).toMatchObject({ status: "NEEDS_REVIEW", may_proceed: true, review: { status: "approved", reason: "Checked" } });

@@ -12,7 +12,7 @@ import { PortalContext } from "../_data/portal-context";
 export function Shell({ url, program, children }: { url: string; program: string; children: ReactNode }): ReactNode {
   const { status, outage } = useFollowLog();
   const pathname = usePathname();
-  const pending = outage ? null : (status?.pending ?? null);
+  const pending = outage ? null : (status?.pending_mine ?? null);
 
   // A reviewer keeps this tab in the background, where its title is all that they see.
   useEffect(() => {

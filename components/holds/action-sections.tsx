@@ -1,13 +1,15 @@
 import { Eye, EyeOff } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useMemo } from "react";
 import { Button } from "@/components/ui/button";
-import { counted } from "@/lib/base/numbers";
 import { Marked } from "@/components/ui/marked-text";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
-import { Fact, Facts } from "@/components/ui/page";
+import { counted } from "@/lib/base/numbers";
+import { findEdits } from "@/lib/describe/edit-diff";
 import type { Segment } from "@/lib/describe/segments";
 import type { ActionView, Field } from "@/lib/protocol/inbox-api";
 import { DetailSection } from "./detail-section";
+import { EditDiffs } from "./edit-diffs";
+import { CodeBlock, FieldList, plainText } from "./field-list";
 
 export interface Revealing {
   isRevealed: boolean;
@@ -15,13 +17,12 @@ export interface Revealing {
   toggle(): void;
 }
 
-/** Longer values get the full width, under their name. */
-const LONGEST_BESIDE_NAME = 120;
-
 export function ActionSections({ action, revealing, isTask }: { action: ActionView; revealing: Revealing; isTask: boolean }): ReactNode {
   const { command, differing_preview: preview, target, place, explanation, masked } = action;
   const tool = action.tool ? [{ name: "Tool", value: action.tool }] : [];
   const fields = [...(command ? [] : tool), ...(target ? [{ name: "Target", value: target }] : []), ...action.arguments.filter((field) => !isShownElsewhere(field, action))];
+  const edits = useMemo(() => findEdits(action.arguments), [action.arguments]);
+  const inEdits = new Set(edits.flatMap((edit) => [edit.old, edit.new]));
   const hasHidden = [command ?? [], preview ?? [], action.tool ?? [], ...fields.map(({ value }) => value), ...place.map(({ value }) => value)].some((segments) => segments.some(({ kind }) => kind === "hidden"));
   return (
     <>
@@ -45,7 +46,8 @@ export function ActionSections({ action, revealing, isTask }: { action: ActionVi
         )}
         {action.command_looks_cut && <Notice tone="urgent">The command ends in an ellipsis, so the gate may have sent only its start.</Notice>}
         {!command && action.arguments.length === 0 && <Notice tone="urgent">The gate sent no command and no arguments, so you cannot see exactly what would run.</Notice>}
-        <FieldList fields={fields} />
+        <FieldList fields={fields.filter((field) => !inEdits.has(field))} />
+        <EditDiffs edits={edits} />
         {(masked > 0 || revealing.isRevealed) && (
           <div className="flex flex-wrap items-center gap-x-3 gap-y-1 text-xs text-muted">
             <Button onClick={revealing.toggle}>
@@ -73,43 +75,6 @@ export function ActionSections({ action, revealing, isTask }: { action: ActionVi
   );
 }
 
-export function FieldList({ fields }: { fields: Field[] }): ReactNode {
-  if (fields.length === 0) return null;
-  return (
-    <Facts>
-      {[...fields.filter(isShort), ...fields.filter((field) => !isShort(field))].map((field, position) => {
-        const { name, value } = field;
-        return isShort(field) ? (
-          <Fact key={position} name={name} isCode>
-            <Marked segments={value} />
-          </Fact>
-        ) : (
-          <div key={position} className="col-span-2 grid grid-cols-1 gap-1">
-            <dt className="text-muted">{name}</dt>
-            <dd>
-              <CodeBlock segments={value} />
-            </dd>
-          </div>
-        );
-      })}
-    </Facts>
-  );
-}
-
-function isShort({ value }: Field): boolean {
-  const text = plainText(value);
-  return text.length <= LONGEST_BESIDE_NAME && !text.includes("\n");
-}
-
-/** It wraps and never scrolls by itself, so no part of a command can sit out of sight. */
-function CodeBlock({ segments, isCommand = false }: { segments: Segment[]; isCommand?: boolean }): ReactNode {
-  return (
-    <pre dir="ltr" className="rounded-md border bg-sunken px-3 py-2.5 text-[13px] leading-relaxed whitespace-break-spaces [tab-size:4]">
-      <Marked segments={segments} isCommand={isCommand} />
-    </pre>
-  );
-}
-
 /** The working folder and a command's description have sections of their own, unless those say something else. */
 function isShownElsewhere({ name, value }: Field, { place, command, explanation }: ActionView): boolean {
   const others = ["cwd", "working_dir"].includes(name) ? place.map((fact) => fact.value) : name === "description" && command ? [explanation] : [];
@@ -120,8 +85,4 @@ function sizeOf(command: Segment[]): string | null {
   const text = plainText(command);
   const lines = text.trimEnd().split("\n").length;
   return lines > 3 ? `${counted(lines, "line")}, all shown` : text.length > 300 ? `About ${counted(text.length, "character")}, all shown` : null;
-}
-
-function plainText(segments: Segment[]): string {
-  return segments.map((segment) => (segment.kind === "text" ? segment.text : " ")).join("");
 }

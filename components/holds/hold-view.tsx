@@ -9,10 +9,11 @@ import { Fact, Facts } from "@/components/ui/page";
 import { Ago, Time, TimeLeft } from "@/components/ui/time";
 import type { ActionView, HoldDetail } from "@/lib/protocol/inbox-api";
 import type { InboxDetail } from "@/lib/protocol/tasks-api";
-import { ActionSections, FieldList, type Revealing } from "./action-sections";
+import { ActionSections, type Revealing } from "./action-sections";
 import { WhoMustApprove } from "./approval-section";
 import { History, Precedents, WhoAsked, WhyHeld } from "./context-sections";
 import { DetailSection } from "./detail-section";
+import { FieldList } from "./field-list";
 import { EnvironmentBadge, StatusBadge } from "./status-badge";
 
 interface Props {

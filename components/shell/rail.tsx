@@ -7,7 +7,7 @@ import { ACCOUNT_PLACE, type Place, SETTING_PLACES, WORK_PLACES } from "./places
 
 interface Props {
   pathname: string;
-  /** Null when it is not known. */
+  /** The holds that wait for this member, or null when that is not known. */
   pending: number | null;
   member: { email: string; role: Role } | null;
 }
@@ -80,7 +80,7 @@ function Stop({ place: { href, name, icon: Icon }, isCurrent, count, className =
           <span className="rounded-full bg-ink text-center text-surface tabular-nums max-md:absolute max-md:top-1 max-md:left-1/2 max-md:z-10 max-md:ml-2.5 max-md:min-w-4 max-md:px-1 max-md:text-[10px]/4 md:ml-auto md:px-1.5 md:text-[11px]/4.5">
             <span className="md:hidden">{count > 99 ? "99+" : count}</span>
             <span className="max-md:hidden">{count > 999 ? "999+" : count}</span>
-            <span className="sr-only"> pending</span>
+            <span className="sr-only"> for you to decide</span>
           </span>
         )}
       </Link>

@@ -20,6 +20,8 @@ describe("actionSentence", () => {
     [{ verb: "dropTable", environment: " PRD" }, null, "Delete something in production"],
     [{ verb: "execute", environment: "stg", system: "ssh" }, "web-1", "Run a command on “web-1” through ssh, in staging"],
     [{ verb: "emit", count: 60 }, "customers", "Send 60 messages to “customers” in production"],
+    [{ verb: "emit", system: "mail" }, "a@x.test", "Send to “a@x.test” through mail, in production"],
+    [{ taskId: "task_1" }, "Add a\ncolumn", "Take up the task “Add a ⏎ column”"],
     [{ verb: "zap", environment: "eu-west" }, null, "Do “zap” to something in an environment called “eu-west”"],
   ])("puts %o and %j into words", (facts, target, sentence) => {
     expect(actionSentence({ ...FACTS, ...facts }, target)).toBe(sentence);

@@ -31,19 +31,20 @@ const PHRASES: Record<Verb, [verb: string, one: string, many: string, prepositio
 /** A longer target would bury the sentence; the detail always shows it whole. */
 const LONGEST_TARGET = 80;
 
-/** Built from the structured fields alone, never from the agent's own words. `target` must be masked already. */
+/** Built from the structured fields, never from the agent's explanation. `target` is from `namedTarget`, and so masked already. */
 export function actionSentence({ verb, environment, system, count, money, taskId }: ActionFacts, target: string | null = null): string {
-  if (taskId) return "Take up a task that needs review";
+  const named = target ? `“${shortenMiddle(target, LONGEST_TARGET)}”` : null;
+  if (taskId) return named ? visibleLine(`Take up the task ${named}`) : "Take up a task that needs review";
   const known = knownVerb(verb);
   const [doing, one, many, preposition] = known ? PHRASES[known] : [`Do “${verb}” to`, "something", "items", "in"];
-  const named = target ? `“${shortenMiddle(target, LONGEST_TARGET)}”` : null;
   // A count of 1 is every client's default, also for `rm -rf`, so "1 item" would understate.
   const isCounted = count !== null && Number(count) !== 1;
   // Nothing says whether the amount of several transactions is each one's or their sum.
   const worth = known === "transact" && money ? ` ${isCounted ? "with an amount of" : "of"} ${money}` : "";
   const amount = `${isCounted ? `${number(String(count))} ${many}` : one}${worth}`;
   const actsOnTarget = known !== "execute" && known !== "transact" && known !== "emit";
-  const object = !named ? amount : actsOnTarget && !isCounted ? named : `${amount} ${actsOnTarget ? "of" : known === "execute" ? "on" : "to"} ${named}`;
+  const toTarget = `${actsOnTarget ? "of" : known === "execute" ? "on" : "to"} ${named}`;
+  const object = !named ? amount : actsOnTarget && !isCounted ? named : known === "emit" && !isCounted ? toTarget : `${amount} ${toTarget}`;
   const place = knownEnvironment(environment) ?? `an environment called “${environment}”`;
   return visibleLine(`${doing} ${object}${system ? ` ${preposition} ${system},` : ""} in ${place}`);
 }

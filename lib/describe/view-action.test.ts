@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parseExact } from "@/lib/protocol/exact-json";
 import { segmentsToText } from "./segments";
-import { summariseAction, viewAction } from "./view-action";
+import { namedTarget, summariseAction } from "./summarise-action";
+import { viewAction } from "./view-action";
 
 const SECRET = ["hunter2", "Zq81"].join("");
 const view = (envelope, reveal = false) => viewAction(envelope, { reveal });
@@ -66,10 +67,22 @@ describe("viewAction", () => {
   });
 });
 
+it.each([
+  [{ to: "a@x.test", subject: "Hi" }, "a@x.test"],
+  [{ to: ["a@x.test", "b@x.test"], cc: "", bcc: "c@x.test" }, "3 recipients: a@x.test, b@x.test, c@x.test"],
+  [{ to: ["a@x.test, b@x.test", "c@x.test", "d@x.test"] }, "a@x.test, b@x.test, c@x.test, d@x.test"],
+  [{ channel: "#o\u200bps" }, expect.stringMatching(/^#o⟦.+⟧ps$/)],
+  [{ to: "a@x.test", bcc: [{ address: "c@x.test" }] }, null],
+  [{ to: "a@x.test", command: "mail c@x.test" }, null],
+])("a send with %j goes to %j", (params, target) => {
+  expect(namedTarget({ action: { verb: "emit" }, params })).toEqual(target);
+});
+
 describe("summariseAction", () => {
   it("is the command on one line, or else the ability and its target", () => {
     expect(summariseAction({ params: { command: "cd /\n  rm -rf a" } })).toBe("cd / ⏎ rm -rf a");
     expect(summariseAction({ action: { ability: "files/write" }, target: { ref: "a.txt" } })).toBe("files/write a.txt");
+    expect(summariseAction({ action: { ability: "db/query" }, params: { sql: "DROP TABLE a" } })).toBe("db/query DROP TABLE a");
   });
 
   it("ends a long one in an ellipsis, with no half of a character", () => {

@@ -2,14 +2,13 @@ import { commandOf, differingPreview, placeOf, textAt, valueAt } from "@/lib/pro
 import { compactJson, type ExactJson, type ExactObject, isExactObject } from "@/lib/protocol/exact-json";
 import type { ActionView, Field } from "@/lib/protocol/inbox-api";
 import { isSecretField } from "./find-secrets";
-import { codeSegments, type Segment, segmentsToText, shortenMiddle, type Span } from "./segments";
+import { codeSegments, type Segment, segmentsToText, type Span } from "./segments";
 
 type Leaf = { path: string[]; value: ExactJson };
 
 const EXPLANATION_KEYS = ["explanation", "description", "summary", "thought", "justification", "hold_reason"];
 /** A list this long is one block of JSON, because a row for each item would drown the page. */
 const LONGEST_LIST_IN_ROWS = 50;
-const SUMMARY_CHARACTERS = 2000;
 
 /** Everything in an envelope, sorted into what a reviewer asks about. Nothing is left out or cut short. */
 export function viewAction(envelope: ExactObject, { reveal }: { reveal: boolean }): ActionView {
@@ -46,20 +45,6 @@ export function viewAction(envelope: ExactObject, { reveal }: { reveal: boolean 
     rest: leavesOf(rest, []).filter((leaf) => !isCommand(leaf)).map(toField),
   };
   return { ...view, masked };
-}
-
-/** The target, masked, unless it only repeats the command. */
-export function namedTarget(envelope: ExactObject): string | null {
-  const target = textAt(envelope, "target", "ref");
-  return target === null || target === commandOf(envelope) ? null : shortenMiddle(segmentsToText(codeSegments(target)), SUMMARY_CHARACTERS);
-}
-
-/** The action in one masked line, for lists and search. */
-export function summariseAction(envelope: ExactObject): string {
-  const command = commandOf(envelope);
-  const main = (command === null ? [textAt(envelope, "action", "ability"), textAt(envelope, "target", "ref")] : [textAt(envelope, "context", "tool"), command]).filter(Boolean).join(" ");
-  const line = segmentsToText(codeSegments(main)).replace(/\s*\n\s*/g, " ⏎ ");
-  return line.length > SUMMARY_CHARACTERS ? `${line.slice(0, SUMMARY_CHARACTERS).replace(/\p{Surrogate}$/u, "")}…` : line;
 }
 
 /** Null for the whole command, where a mark would say nothing, and for a span that would cut a character in two. */

@@ -1,7 +1,7 @@
 import { type Bytes, randomBytes, toHex } from "@/lib/base/bytes";
 import { commitmentOf, SALT_SIZE } from "@/lib/crypto/commitment";
 import { sha256 } from "@/lib/crypto/primitives";
-import { namedTarget, summariseAction } from "@/lib/describe/view-action";
+import { namedTarget, summariseAction } from "@/lib/describe/summarise-action";
 import type { Commit } from "@/lib/evidence/commit";
 import { recordsJson } from "@/lib/platform/direct";
 import type { ReceivedEnvelope } from "@/lib/protocol/check-batch";

@@ -5,6 +5,7 @@ import { containsWords, equalsIfGiven, type Page, pageOf, readCursor } from "@/l
 import type { Reader } from "@/lib/platform/platform";
 import { ENVIRONMENT_SPELLINGS } from "@/lib/protocol/fold";
 import type { HoldItem, InboxQuery, RecentReasons } from "@/lib/protocol/inbox-api";
+import type { PortalStatus } from "@/lib/protocol/log-api";
 import { onlyOwn, type Person, roleMay } from "@/lib/protocol/permissions";
 import { HOLD_JOINS, HOLD_TEXT } from "@/lib/search/blocks";
 import { findRows } from "@/lib/search/find-rows";
@@ -13,6 +14,8 @@ import { expireHolds } from "./expire-holds";
 import { holdItemsOf } from "./hold-items";
 
 const { sql } = Prisma;
+
+type PendingCounts = Pick<PortalStatus, "pending" | "pending_mine">;
 
 interface Ordering {
   filter: Prisma.Sql;
@@ -53,8 +56,11 @@ export async function listHolds(portal: Portal, person: Person, query: InboxQuer
   });
 }
 
-export function countPending({ db, orgId }: Reader, person: Person): Promise<number> {
-  return db.hold.count({ where: { orgId, requesterId: onlyOwn(person), status: "pending", expiresAt: { gt: now() } } });
+export async function countPending({ db, orgId }: Reader, person: Person): Promise<PendingCounts> {
+  const [counts] = await db.$queryRaw<[PendingCounts]>`
+    SELECT count(*)::int AS pending, (count(*) FILTER (WHERE ${awaits(person)}))::int AS pending_mine FROM hold
+    WHERE hold.org_id = ${orgId} AND ${orderingOf("pending").filter} AND ${equalsIfGiven(sql`hold.requester_id`, onlyOwn(person))}`;
+  return counts;
 }
 
 /** A person's own latest reasons, from among the last holds that were closed. */

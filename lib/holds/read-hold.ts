@@ -2,7 +2,8 @@ import { Refusal } from "@/lib/base/errors";
 import { formatOptionalTime, knownTime } from "@/lib/base/time";
 import { actionSentence, moneyWords, reachWords, undoWords } from "@/lib/describe/action-sentence";
 import { ruleWords } from "@/lib/describe/rule-words";
-import { namedTarget, summariseAction, viewAction } from "@/lib/describe/view-action";
+import { namedTarget, summariseAction } from "@/lib/describe/summarise-action";
+import { viewAction } from "@/lib/describe/view-action";
 import type { Portal } from "@/lib/evidence/log";
 import { entryItemOf, readEntries } from "@/lib/evidence/read-entries";
 import { readControlsToShow } from "@/lib/gates/read-controls";
@@ -81,7 +82,7 @@ export async function revealSecrets(portal: Portal, asker: Person, id: string): 
 /** The summary is made afresh, because the stored one is a search copy that no seal covers. */
 function describeEnvelope(item: HoldItem, envelope: ExactObject | null): Pick<HoldDetail, "sentence" | "summary" | "undo" | "reach" | "action"> {
   if (item.task_id !== null) {
-    return { sentence: item.sentence, summary: envelope && summariseAction(envelope), undo: TASK_UNDO, reach: [], action: envelope && viewAction(envelope, { reveal: false }) };
+    return { sentence: actionSentence({ ...item, taskId: item.task_id }, envelope && namedTarget(envelope)), summary: envelope && summariseAction(envelope), undo: TASK_UNDO, reach: [], action: envelope && viewAction(envelope, { reveal: false }) };
   }
   if (!envelope) return { sentence: actionSentence(item), summary: null, undo: undoWords(null, item.rule), reach: [], action: null };
   const facts = { ...item, system: item.system ?? textAt(envelope, "action", "namespace"), count: item.count ?? numberAt(envelope, "magnitude", "count") };

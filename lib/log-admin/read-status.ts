@@ -26,7 +26,7 @@ export async function readStatus(portal: Portal, person: Person, after: string |
     version,
     pauses: pauses.map((pause) => pauseItemOf(pause, gateNames)),
     observing: controls.observing.map(({ data }) => ({ id: data.gate, name: data.name })),
-    pending: await countPending(portal, person),
+    ...(await countPending(portal, person)),
     problem: problem && { code: problem.code, detail: problem.message, can_acknowledge: problem instanceof HistoryBreak },
     database: portal.settings.databaseUrl ? "postgres" : "embedded",
     time: formatTime(now()),

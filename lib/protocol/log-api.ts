@@ -48,6 +48,8 @@ export const portalStatus = z.object({
   version: z.string(),
   time: z.string(),
   pending: z.int(),
+  /** Those of `pending` that the inbox lists with `mine=true`. */
+  pending_mine: z.int(),
   problem: logProblem.nullable(),
   pauses: z.array(pauseItem),
   /** The gates that are in observe mode. */

@@ -43,9 +43,9 @@ export function useCommandAboveForm(pane: RefObject<HTMLElement | null>, isConfi
   }, [pane, isConfirming]);
 }
 
-/** The command and its arguments are a hold's first section. */
+/** The command and its arguments are a hold's first section. What is folded away there repeats them. */
 function partsIn(pane: HTMLElement): Element[] {
-  return [...pane.querySelectorAll("article > section:first-of-type :is(pre, dl)")];
+  return [...pane.querySelectorAll("article > section:first-of-type :is(pre, dl):not(details *)")];
 }
 
 function without(stretches: Stretch[], [start, end]: Stretch): Stretch[] {
