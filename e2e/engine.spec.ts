@@ -62,7 +62,7 @@ test("a reviewer denies and stops a session, and an admin pauses and observes, w
   await page.getByLabel("Also stop this session").check();
   await press(barOf(page), /^Deny and stop the session/);
   await expect.poll(() => rule(envelope({ session: "loop", count: 1 }))).toBe("frozen");
-  await page.goto(`/app/session?gate=${gate.id}&id=loop`);
+  await page.goto(`/app/gates/${gate.id}/session?id=loop`);
   await expect(page.getByText("It is looping")).toBeVisible();
   await confirm(page, "Resume the session", "Resume");
   expect(await rule(envelope({ session: "loop" }))).toBe("default_allow");
@@ -126,7 +126,7 @@ for (const [screen, options] of Object.entries({ "desktop, light": {}, "phone, d
       await admin.post(`/api/v1/gates/${gate.id}/mode`, { mode: "observe", reason: "A trial" });
       await ask(gate, risky({ session }));
       await admin.post("/api/v1/pause", { gate: gate.id, reason: "A drill" });
-      for (const path of [hold.hold_url, `/app/session?gate=${gate.id}&id=${session}`, `/app/gates/${gate.id}`, "/app/policy"]) {
+      for (const path of [hold.hold_url, `/app/gates/${gate.id}/session?id=${session}`, `/app/gates/${gate.id}`, "/app/policy"]) {
         await page.goto(path);
         await page.getByText("Observe mode is on").waitFor();
         await expectSound(page);

@@ -23,7 +23,7 @@ for (const [screen, options] of Object.entries({ desktop: {}, phone: PHONE })) {
         await page.keyboard.press("Escape");
       }
 
-      await page.goto("/app/sign-on");
+      await page.goto("/app/sso");
       await expectSoundInBothThemes("no provider");
       const [provider, member, teams] = [await startProvider(portal.url), await addMember("reviewer"), [unique("platform"), unique("security")]];
       for (const name of teams) await admin.post("/api/v1/teams", { name });
@@ -33,7 +33,7 @@ for (const [screen, options] of Object.entries({ desktop: {}, phone: PHONE })) {
       await provider.close();
       const invitation = (await admin.post("/api/v1/invitations", { email: `${unique("new")}@example.test`, role: "developer" })).body;
 
-      await page.goto("/app/sign-on");
+      await page.goto("/app/sso");
       await expectSoundInBothThemes("sign-on");
       await expectSoundDialog("Edit the provider");
       await expectSoundDialog("Edit groups");

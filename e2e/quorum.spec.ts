@@ -27,7 +27,7 @@ test("a production hold mails two reviewers, both approve with passkeys, the gat
     reviewers.push({ ...member, page: own });
   }
 
-  await page.goto("/app/rules");
+  await page.goto("/app/approval-rules");
   await page.getByRole("button", { name: "Add a rule" }).click();
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("Name", { exact: true }).fill("Two for production");

@@ -34,7 +34,7 @@ const failureOf = (page) => page.getByRole("main").getByRole("alert");
 test("an admin sets it up on the page, and a link to a hold survives a cancelled and a refused sign-in", async ({ page, provider, portal, admin, hold }) => {
   const team = unique("team");
   await admin.post("/api/v1/teams", { name: team });
-  await page.goto("/app/sign-on");
+  await page.goto("/app/sso");
   await expect(page.getByRole("group", { name: "Redirect URI" })).toHaveText(`${portal.url}/api/auth/callback/sso`);
   await page.getByRole("button", { name: "Set up a provider" }).click();
   await page.getByLabel("Issuer").fill(`${provider.issuer}/wrong`);
@@ -131,7 +131,7 @@ test("an admin requires it, the provider breaks, and reset-password lets them ba
   const [admin, provider] = [await signInOverHttp(url, ADMIN), await startProvider(url)];
   await admin.post("/api/v1/sso", provider.client);
   await page.context().addCookies([admin.cookie]);
-  await page.goto(`${url}/app/sign-on`);
+  await page.goto(`${url}/app/sso`);
   await page.getByRole("button", { name: "Sign in through it" }).click();
   await allowAs(page, addAccount(provider));
   const other = await signInOverHttp(url, ADMIN);

@@ -169,7 +169,7 @@ test("a developer sees only their own holds, and decides none", async () => {
   const [own, other] = [await openHoldFor(t, gate, developer), await open()];
   const read = async (path) => (await developer.get(`/api/v1${path}`)).body;
   expect((await read("/inbox")).items.map(({ id }) => id)).toEqual([own.id]);
-  expect([(await read("/status")).pending, (await read(`/gates/${gate.id}`)).pending]).toEqual([1, 1]);
+  expect([await read("/status"), await read(`/gates/${gate.id}`)]).toMatchObject([{ pending: 1, pending_mine: 0 }, { pending: 1 }]);
   const statuses = async (hold) => [await developer.get(`/api/v1/inbox/${hold.id}`), await developer.get(`/api/v1/log/entries/${hold.opened_index}/receipt`), await decide(developer, hold, "deny")].map(({ status }) => status);
   expect([await statuses(own), await statuses(other)]).toEqual([[200, 200, 403], [404, 404, 403]]);
   expect(said(await developer.post(`/api/v1/inbox/${other.id}/reveal`))).toBe("404 not_found: There is no such hold.");

@@ -9,7 +9,7 @@ export function SessionFact({ gate, session }: { gate: { id: string } | null; se
   return (
     <Fact name="Session" isCode>
       {gate ? (
-        <Link href={`/app/session?${new URLSearchParams({ gate: gate.id, id: session })}`} prefetch={false} className="link">
+        <Link href={`/app/gates/${gate.id}/session?${new URLSearchParams({ id: session })}`} prefetch={false} className="link">
           <Prose>{session}</Prose>
         </Link>
       ) : (

@@ -19,9 +19,9 @@ export const WORK_PLACES: Place[] = [
 export const SETTING_PLACES: Place[] = [
   { href: "/app/members", name: "Members", icon: Users, needs: "read" },
   { href: "/app/policy", name: "Policy", icon: ScrollText, needs: "read" },
-  { href: "/app/rules", name: "Approval rules", icon: Scale, needs: "read" },
+  { href: "/app/approval-rules", name: "Approval rules", icon: Scale, needs: "read" },
   { href: "/app/notifications", name: "Notifications", icon: Bell, needs: "read" },
-  { href: "/app/sign-on", name: "Single sign-on", icon: KeyRound, needs: "read" },
+  { href: "/app/sso", name: "Single sign-on", icon: KeyRound, needs: "read" },
   { href: "/app/retention", name: "Retention", icon: Eraser, needs: "read" },
 ];
 

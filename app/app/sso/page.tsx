@@ -2,4 +2,4 @@ import type { Metadata } from "next";
 
 export const metadata: Metadata = { title: "Single sign-on" };
 
-export { SignOn as default } from "./sign-on";
+export { SingleSignOn as default } from "./single-sign-on";

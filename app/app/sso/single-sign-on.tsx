@@ -15,7 +15,7 @@ import { GroupsDialog } from "./groups-dialog";
 import { ProviderDialog } from "./provider-dialog";
 import { Requirement } from "./requirement";
 
-export function SignOn(): ReactNode {
+export function SingleSignOn(): ReactNode {
   const state = useRead<SsoState>("/sso");
   return (
     <Page title="Single sign-on" lead="Members sign in through your OpenID Connect provider, whose groups can set their roles and teams.">

@@ -1,6 +1,7 @@
 "use client";
 
 import Link from "next/link";
+import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { BudgetMeters } from "@/components/decisions/budget-meters";
 import { DecisionList } from "@/components/decisions/decision-list";
@@ -12,15 +13,15 @@ import { Prose } from "@/components/ui/marked-text";
 import { Fact, Facts, Page, Section } from "@/components/ui/page";
 import { Loaded, LoadMore } from "@/components/ui/states";
 import type { SessionStep, SessionView } from "@/lib/protocol/controls-api";
-import { usePages, useRead } from "../../_data/hooks";
-import { useMay } from "../../_data/portal-context";
-import { setUrlParams, useUrlParams } from "../../_data/url-state";
-import { PauseNotice } from "../gates/pause-button";
-import { ReasonButton } from "../reason-button";
+import { usePages, useRead } from "../../../../_data/hooks";
+import { useMay } from "../../../../_data/portal-context";
+import { setUrlParams, useUrlParams } from "../../../../_data/url-state";
+import { PauseNotice } from "../../pause-button";
+import { ReasonButton } from "../../../reason-button";
 
 export function Session(): ReactNode {
   const params = useUrlParams();
-  const path = `/gates/${encodeURIComponent(params.get("gate") || "none")}/agent-session`;
+  const path = `/gates/${encodeURIComponent(useParams<{ id: string }>().id)}/agent-session`;
   // Budgets also free themselves as time passes.
   const session = useRead<SessionView>(path, { query: { session: params.get("id") }, everyMs: 30_000 });
   return (

@@ -19,7 +19,7 @@ export function Requirement({ settings, isSignedInBySso }: { settings: SsoSettin
     <Section title="Who must use it">
       <Rows>
         <Row title={<>Single sign-on <Badge>{required ? "Required" : "Optional"}</Badge></>} note={note}>
-          {mayManage && (isSignedInBySso ? <Button onClick={() => setAsking(true)}>{required ? "Make it optional" : "Require it"}</Button> : <LinkButton destination="/app/sign-on">Sign in through it</LinkButton>)}
+          {mayManage && (isSignedInBySso ? <Button onClick={() => setAsking(true)}>{required ? "Make it optional" : "Require it"}</Button> : <LinkButton destination="/app/sso">Sign in through it</LinkButton>)}
         </Row>
         {mayManage && (
           <Row title="Turn it off" note="Forgets these settings and the client secret. Members keep their roles and teams.">
