@@ -31,6 +31,8 @@ test("one person never fills two seats, and the gate sees one approval once two 
   expect((await decide(ana, hold, "approve")).body).toMatchObject({ status: "pending", approvals: { given: 1, needed: 2 } });
   expect(await approve(await t.signIn(ana.email), hold)).toMatch(/^409 already_voted/);
   expect([await gate.feed(), await mine(ana), await mine(bo)]).toEqual([[], [], [hold.id]]);
+  const countsFor = async (person) => (await person.get("/api/v1/status")).body;
+  expect([await countsFor(ana), await countsFor(bo)]).toMatchObject([{ pending: 1, pending_mine: 0 }, { pending: 1, pending_mine: 1 }]);
   expect(await approve(bo, hold)).toBe("approved");
   expect(await gate.feed()).toMatchObject([{ decision: "approve", decided_by: { id: bo.email } }]);
   expect((await entriesOf(t, gate)).at(-1).data.approvers.map(({ email }) => email)).toEqual([ana.email, bo.email]);
