@@ -146,7 +146,7 @@ function tallyOf(name) {
 // No rule was written from this set. Tuning on it would make the manual's figures mean nothing.
 test("the manual gives the accuracy on the unseen tasks", () => {
   const rows = Object.entries(tallyOf("unseen")).map(([label, { PLAN_READY, NEEDS_REVIEW, BLOCKED }]) => `| \`${label}\` | ${PLAN_READY} | ${NEEDS_REVIEW} | ${BLOCKED} |`);
-  for (const row of rows) expect(readFileSync("docs/agents.md", "utf8")).toContain(row);
+  for (const row of rows) expect(readFileSync("docs/performance.md", "utf8")).toContain(row);
   expect(rows).toHaveLength(3);
 });
 
