@@ -1,0 +1,16 @@
+// The manual as data: its pages, and the fenced blocks in them.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const root = fileURLToPath(new URL("../..", import.meta.url));
+const FENCE = /^( *)```(\w*)\n([^]*?)^ *```$/gm;
+
+export const pages = ["README.md", "SECURITY.md", ...readdirSync(join(root, "docs")).filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`)].map((path) => {
+  const text = readFileSync(join(root, path), "utf8");
+  return { path, text, prose: text.replace(FENCE, "") };
+});
+
+export const blocks = pages.flatMap(({ path, text }) =>
+  [...text.matchAll(FENCE)].map(([, indent, language, code]) => ({ path, language, code: code.replace(new RegExp(`^${indent}`, "gm"), "") })),
+);
