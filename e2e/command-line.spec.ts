@@ -2,36 +2,36 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { decide, expect, test } from "./support/fixtures";
 
-const settingsOf = ({ url, secrets }) => ({ HOLDPOINT_URL: url, HOLDPOINT_GATE_TOKEN: secrets.gate_token, HOLDPOINT_SIGNING_KEY: secrets.evidence_signing_key });
+const settingsOf = ({ url, secrets }) => ({ HOLDPOINT_URL: url, HOLDPOINT_TOKEN: secrets.gate_token, HOLDPOINT_EVIDENCE_SIGNING_KEY: secrets.evidence_signing_key });
 
 async function sent(sender, admin) {
   const [, holdId] = await sender.says(/Sent hold (\w+)/);
   return async () => (await admin.get(`/api/v1/inbox?q=${holdId}`)).body.items[0];
 }
 
-test("a denial exits 1, and its reason cannot drive the terminal", async ({ machine, gate, admin }) => {
+test("a denial exits 77, and its reason cannot drive the terminal", async ({ machine, gate, admin }) => {
   const sender = machine.holdpoint(["send-hold", "drop table users"], settingsOf(gate));
   const read = await sent(sender, admin);
   await decide(admin, await read(), "deny", "No\u001b[2J\nApproved by someone");
-  expect(await sender.ended).toMatchObject({ code: 1, stdout: expect.stringMatching(/^Denied by admin@example.test .*: No⟦ESC⟧\[2J ⏎ Approved by someone\n$/) });
+  expect(await sender.ended).toMatchObject({ code: 77, stdout: expect.stringMatching(/^Denied by admin@example.test .*: No⟦ESC⟧\[2J ⏎ Approved by someone\n$/) });
   expect((await admin.get(`/api/v1/decisions?gate=${gate.id}`)).body.items).toMatchObject([{ hold: { status: "denied" }, claim: { resolution: "rejected" } }]);
 });
 
-test("a hold that nobody decides exits 1 as expired", async ({ machine, gate }) => {
+test("a hold that nobody decides exits 75 as expired", async ({ machine, gate }) => {
   const { code, stdout } = await machine.holdpoint(["send-hold", "--wait", "1", "--json"], settingsOf(gate)).ended;
-  expect([code, JSON.parse(stdout).decision]).toEqual([1, "expired"]);
+  expect([code, JSON.parse(stdout).decision]).toEqual([75, "expired"]);
 });
 
 test("an interrupted sender withdraws its hold", async ({ machine, gate, admin }) => {
   const sender = machine.holdpoint(["send-hold"], settingsOf(gate));
   const read = await sent(sender, admin);
-  expect((await sender.stop()).code).toBe(1);
+  expect((await sender.stop()).code).toBe(75);
   expect(await read()).toMatchObject({ status: "withdrawn", reason: "The sender was interrupted." });
 });
 
 test("a sender that cannot ask exits 2 and says why", async ({ machine, gate }) => {
   expect(await machine.holdpoint(["send-hold"]).ended).toMatchObject({ code: 2, stderr: expect.stringContaining("run the connect command") });
-  const wrongKey = { ...settingsOf(gate), HOLDPOINT_SIGNING_KEY: "0".repeat(64) };
+  const wrongKey = { ...settingsOf(gate), HOLDPOINT_EVIDENCE_SIGNING_KEY: "0".repeat(64) };
   expect(await machine.holdpoint(["send-hold"], wrongKey).ended).toMatchObject({ code: 2, stderr: expect.stringContaining("check the gate's signing key") });
 });
 

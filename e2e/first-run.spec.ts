@@ -81,7 +81,7 @@ test("holds, sessions and a waiting sender outlive kill -9, and the open inbox s
   const admin = await signInOverHttp(url, ADMIN);
   const gate = new TestGate(url, (await admin.post("/api/v1/gates", { name: "Gate" })).body);
   await gate.push("/api/v1/holds", [holdRecord()]);
-  const sender = machine.holdpoint(["send-hold", "shutdown now"], { HOLDPOINT_URL: url, HOLDPOINT_GATE_TOKEN: gate.secrets.gate_token, HOLDPOINT_SIGNING_KEY: gate.secrets.evidence_signing_key });
+  const sender = machine.holdpoint(["send-hold", "shutdown now"], { HOLDPOINT_URL: url, HOLDPOINT_TOKEN: gate.secrets.gate_token, HOLDPOINT_EVIDENCE_SIGNING_KEY: gate.secrets.evidence_signing_key });
   await page.context().addCookies([admin.cookie]);
   await page.goto(`${url}/app/holds`);
   await expect(rowsOf(page)).toHaveCount(2);

@@ -5,7 +5,7 @@ import { PassThrough } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
-import { ActionRefused, decided, EngineClient, evidenceRecordOf, GateClient, Holdpoint, holdRecordOf, terminalPrompt } from "@/lib/client";
+import { ActionRefused, decidedAction, EngineClient, evidenceRecordOf, GateClient, Holdpoint, holdRecordOf, terminalPrompt } from "@/lib/client";
 import { detailOf, typesOf, unique } from "./support/callers";
 import { envelope, risky } from "./support/envelopes";
 import { Laptop } from "./support/laptop";
@@ -158,9 +158,9 @@ test("a terminal prompt answers in place of the portal, which records that as re
 test("a gate pushes signed holds and evidence through a lost reply, and follows the feed", async () => {
   let lost = 0;
   const client = gateClientOf(await flakyLink(() => (lost++ === 0 ? "lose" : null)));
-  const records = ["é", "b"].map((command) => holdRecordOf(decided(risky({ params: { command, account: 12345678901234567890n } }), "ours"), null, 600));
+  const records = ["é", "b"].map((command) => holdRecordOf(decidedAction(risky({ params: { command, account: 12345678901234567890n } }), "ours"), null, 600));
   await client.pushHolds(records);
-  await client.pushEvidence([evidenceRecordOf(decided(envelope(), "ours"), "allow")]);
+  await client.pushEvidence([evidenceRecordOf(decidedAction(envelope(), "ours"), "allow")]);
   const feed = client.follow();
   for (const hold of await pendingHolds(t, gate, 2)) {
     expect(JSON.stringify((await detailOf(t, hold)).action.arguments)).toContain("12345678901234567890");

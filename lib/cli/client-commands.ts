@@ -7,12 +7,17 @@ import { credentialsOption, seconds, urlOption, wholeNumber } from "./program";
 
 const HOLD_STATUSES = ["pending", "approved", "denied", "expired", "withdrawn", "resolved_at_gate", "closed", "all"];
 
+export const ASKING = "Ask before acting:";
+
 export function addClientCommands(program: Command, client: Client): void {
   const agentOption = (description: string): Option => new Option("--agent <name>", description).choices(agentNames);
 
+  program.commandsGroup("Connect an agent:");
+
   program
     .command("connect")
-    .description("spend a one-time token from the Gates page, keep the secrets that it brings, and install an agent's hook")
+    .summary("connect this machine to a gate")
+    .description("spend a one-time token from the Gates page, keep the secrets that it brings, and with --agent install that agent's hook")
     .addOption(urlOption().makeOptionMandatory(false))
     .option("--token <token>", "the one-time token, rfx_reg_…; with --agent and none, the hook is installed again")
     .addOption(agentOption("install the hook for this agent"))
@@ -23,6 +28,7 @@ export function addClientCommands(program: Command, client: Client): void {
 
   program
     .command("doctor")
+    .summary("check an agent's hook and credential")
     .description("check the hook, its timeout, the credential and the clock, as an agent started in this folder would find them")
     .addOption(agentOption("check only this agent"))
     .addOption(credentialsOption())
@@ -32,6 +38,7 @@ export function addClientCommands(program: Command, client: Client): void {
 
   program
     .command("disconnect")
+    .summary("undo connect")
     .description("revoke an agent's credential, which the portal logs, and remove its hook")
     .addOption(agentOption("disconnect only this agent"))
     .option("--force", "remove it here even if the portal cannot be told")
@@ -40,20 +47,25 @@ export function addClientCommands(program: Command, client: Client): void {
 
   program
     .command("hook")
+    .summary("govern one tool call; the agent runs this")
     .description("govern one tool call, which an agent sends as JSON on standard input")
-    .addArgument(new Argument("<agent>").choices(agentNames))
+    .addArgument(new Argument("<agent>", "the agent that calls").choices(agentNames))
     .addOption(credentialsOption())
     .addHelpText("after", "\nExit status: 0 it may run, 2 it must not.")
     .action(async (agent, options) => (await import("@/lib/hook/run-hook")).runHook(agent, options.credentials, client.file));
 
+  program.commandsGroup(ASKING);
+
   program
     .command("price")
-    .description("say what a shell command would cost under the base pack, and why; it runs nothing and needs no portal")
+    .summary("say how a command would be judged")
+    .description("say whether the default policy would allow, hold or deny a shell command, and why; it runs nothing and needs no portal")
     .argument("[command]", "the command, in quotes")
     .addOption(new Option("--environment <name>", "where it would run").choices(environments).default("production"))
     .option("--workstation", "as on a workstation gate, with the project that holds this folder")
     .option("--json", "print the answer as JSON")
     .option("--jsonl", 'read lines of {"command": …} from standard input, and write a line for each')
+    .addHelpText("after", "\nExit status: 0 whatever the answer is, 2 the input could not be read.")
     .action(async (command, options) => (await import("./price")).price(command, options));
 
   program
@@ -61,26 +73,27 @@ export function addClientCommands(program: Command, client: Client): void {
     .description("run a command once Holdpoint allows it")
     .argument("<command...>", "after --: a program and its arguments, or one line for the shell in quotes")
     .option("--hold <why>", "always ask a person")
-    .option("--wait <seconds>", "how long to wait for one (default: HOLDPOINT_MAX_WAIT, or 900)", seconds)
+    .option("--wait <seconds>", "how long to wait for a person (default: HOLDPOINT_MAX_WAIT, or 900)", seconds)
     .addOption(new Option("--environment <name>", "where it runs (default: the gate's, or production)").choices(environments))
     .addOption(credentialsOption())
     .passThroughOptions()
-    .addHelpText("after", "\nExit status: the command's own, or 77 denied, 75 nobody answered, 69 unreachable, 2 could not ask.")
+    .addHelpText("after", "\nIt uses the credential that connect stored, or HOLDPOINT_URL and HOLDPOINT_TOKEN.\nExit status: the command's own, or 77 denied, 75 nobody answered, 69 unreachable, 2 could not ask.")
     .action(async (words, options) => (await import("./exec")).execCommand(words, options));
 
   program
     .command("plan")
+    .summary("screen a task, and simulate a plan for it")
     .description("screen a task, and have the portal's model simulate a plan for it; nothing is run")
     .argument("<task...>", "its words, or - to read it from standard input")
     .option("--session <id>", "the agent session whose allowed actions may back the plan's claims")
-    .option("--wait <seconds>", "if it needs review, how long to wait for a person", seconds)
+    .option("--wait <seconds>", "if it needs review, how long to wait for a person (default: no wait)", seconds)
     .addOption(urlOption().makeOptionMandatory(false))
     .addOption(credentialsOption())
     .option("--json", "print the result as JSON")
     .addHelpText("after", "\nIt uses HOLDPOINT_API_TOKEN if that is set, and otherwise this machine's credential.\nExit status: 0 ready or approved, 77 blocked or denied, 75 not approved yet, 69 unreachable, 2 could not ask.")
     .action(async (words, options) => (await import("./plan")).planTask(words.join(" "), options));
 
-  const holds = program.command("holds").description("review holds at a terminal, with the API token in HOLDPOINT_API_TOKEN");
+  const holds = program.command("holds").helpGroup("Review:").summary("list, show, approve or deny holds").description("review holds at a terminal, with the API token in HOLDPOINT_API_TOKEN");
   const holdsCommand = (name: string, description: string): Command => holds.command(name).description(description).addOption(urlOption()).option("--json", "print the result as JSON");
   holdsCommand("list", "list holds, the soonest deadline first")
     .addOption(new Option("--status <status>", "which ones").choices(HOLD_STATUSES).default("pending"))

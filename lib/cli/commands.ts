@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Option } from "commander";
 import { projectRoot } from "@/lib/platform/project-root";
 import { verbs } from "@/lib/protocol/fold";
-import { addClientCommands } from "./client-commands";
+import { addClientCommands, ASKING } from "./client-commands";
 import { credentialsOption, newProgram, seconds, urlOption } from "./program";
 
 const { version } = JSON.parse(readFileSync(join(projectRoot(), "package.json"), "utf8")) as { version: string };
@@ -14,9 +14,12 @@ const keyOption = (): Option =>
   new Option("--key <key>", "a verifier key that you trust, or a file of them; may be repeated").argParser((key, keys: string[] = []) => [...keys, key]);
 
 // Each command is loaded when it is run, so that the small ones do not pay for the server.
+program.commandsGroup("Run the portal:");
+
 program
   .command("serve")
-  .description("run the portal; its settings are environment variables")
+  .summary("run the portal")
+  .description("run the portal; its settings are environment variables, such as PORT, HOLDPOINT_URL and DATABASE_URL, which docs/operating.md lists")
   .addOption(new Option("--dev").hideHelp())
   .action(async (options) => (await import("./serve")).serve(options));
 
@@ -27,6 +30,7 @@ program
 
 program
   .command("reset-password")
+  .summary("give a locked-out member a new password")
   .description("give a locked-out member a new password; run it on the server's machine, with its settings")
   .argument("<email>", "the member's email address")
   .option("--password-stdin", "read the password from standard input (default: print a random one)")
@@ -36,6 +40,7 @@ program
 
 program
   .command("backup")
+  .summary("write the database and the keys to one file")
   .description("write the database and the keys to one file; run it on the server's machine, with its settings")
   .argument("<file>", "a file that does not exist yet, such as holdpoint-backup.gz")
   .addHelpText("after", "\nThe server may be running. The file holds the keys, and is not encrypted.\nExit status: 0 written, 2 nothing was written.")
@@ -43,6 +48,7 @@ program
 
 program
   .command("restore")
+  .summary("put a backup into an empty database")
   .description("put a backup into the empty database that the settings name, and check its whole log")
   .argument("<file>", "a file that holdpoint backup wrote")
   .addHelpText("after", "\nAn admin must then acknowledge the restore on the Attest page.\nExit status: 0 restored and checked, 1 restored but the check failed or did not finish, 2 nothing was restored.")
@@ -52,6 +58,8 @@ addClientCommands(program, { file: join(projectRoot(), "dist/holdpoint.cjs"), ve
 
 program
   .command("send-hold")
+  .helpGroup(ASKING)
+  .summary("ask a person, and print the outcome")
   .description("ask a person to approve a command, wait, and print the outcome; the command is never run")
   .argument("[command]", "the command to approve, in quotes and after -- (default: a sample)")
   .addOption(new Option("--verb <verb>", "what it does (default: execute)").choices(verbs))
@@ -63,23 +71,27 @@ program
   .option("--wait <seconds>", "how long to wait, which is also the hold's deadline", seconds, 900)
   .option("--json", "print the outcome as JSON")
   .addOption(credentialsOption())
-  .addHelpText("after", "\nExit status: 0 approved, 1 not approved, 2 could not ask.")
+  .addHelpText("after", "\nIt uses the gate's secrets that connect stored, or HOLDPOINT_URL, HOLDPOINT_TOKEN and HOLDPOINT_EVIDENCE_SIGNING_KEY.\nExit status: 0 approved, 77 denied, 75 nobody answered, 69 unreachable, 2 could not ask.")
   // With nothing after --, a script's variable was empty. Sending the sample would get an approval for something else.
   .action(async (command, options) => (await import("./send-hold")).sendHold(process.argv.includes("--") ? (command ?? "") : command, options));
 
+program.commandsGroup("Audit:");
+
 program
   .command("verify")
+  .summary("check a bundle or a receipt, offline")
   .description("check a bundle or a receipt, with no server or network")
   .argument("<file>", "a bundle, zipped or unzipped; a receipt; or a checkpoint")
   .addOption(keyOption())
   .option("--after <file>", "an earlier bundle or a kept checkpoint, whose history it must share")
   .option("--proof <file>", "a consistency proof from the portal, if --after needs one")
   .option("--json", "print the result as JSON")
-  .addHelpText("after", "\nExit status: 0 verified, 1 failed, 2 could not check.")
+  .addHelpText("after", "\nThe key is on the portal's Attest page. With no account, ask its operator for it, apart from the bundle.\nExit status: 0 verified, 1 failed, 2 could not check.")
   .action(async (file, options) => (await import("./verify")).verifyCommand(file, options));
 
 program
   .command("export")
+  .summary("export a period, and save its bundle")
   .description("export a period and save its bundle, with the API token in HOLDPOINT_API_TOKEN")
   .addOption(urlOption())
   .option("--from <day or time>", "the first day, or the instant at which the period starts (default: last month)")
@@ -92,6 +104,7 @@ program
 
 program
   .command("witness")
+  .summary("check from cron that the log only grows")
   .description("check that the log only ever grows, with the API token in HOLDPOINT_API_TOKEN; run it from cron on another machine")
   .addOption(urlOption())
   .addOption(keyOption())

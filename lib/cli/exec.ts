@@ -7,7 +7,7 @@ import { OperatorError, systemCode } from "@/lib/base/errors";
 import { quoteWord } from "@/lib/base/shell-words";
 import type { HeldAction } from "@/lib/client/govern";
 import { Holdpoint, USUAL_WAIT_SECONDS } from "@/lib/client/holdpoint";
-import type { Status } from "@/lib/client/outcome";
+import type { OutcomeStatus } from "@/lib/client/outcome";
 import { ciRun } from "@/lib/client/surroundings";
 import { COULD_NOT_RUN, NOT_ALLOWED } from "./program";
 import { printError } from "./terminal";
@@ -19,7 +19,7 @@ interface Options {
   credentials?: string;
 }
 
-const EXIT_CODES: Partial<Record<Status, number>> = NOT_ALLOWED;
+const EXIT_CODES: Partial<Record<OutcomeStatus, number>> = NOT_ALLOWED;
 /** The line was priced as Bash, and dash reads some lines otherwise. */
 const SHELLS = ["/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash"];
 

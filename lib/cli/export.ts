@@ -66,7 +66,7 @@ async function whenBuilt(client: PersonClient, asked: AttestationItem): Promise<
     try {
       [item, failures] = [await client.json(attestationItem, `/attestations/${encodeURIComponent(asked.id)}`), 0];
     } catch (error) {
-      if (!(error instanceof PortalError && error.mayPass) || ++failures > OUTAGE_TRIES) throw error;
+      if (!(error instanceof PortalError && error.isTransient) || ++failures > OUTAGE_TRIES) throw error;
     }
   }
   return item;

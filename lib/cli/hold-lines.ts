@@ -20,7 +20,7 @@ export function holdLines(hold: InboxDetail, url: string): string[] {
   };
   return [
     hold.sentence,
-    ...(hold.task && action?.command ? ["Task:", ...behindBar(segmentsToText(action.command)), ...planLines(hold.task)] : action ? actionLines(action) : [hold.erased ? "Its command has been erased." : "The gate sent no command, so you cannot see exactly what would run."]),
+    ...(hold.task && action?.command ? ["Task:", ...behindBar(segmentsToText(action.command)), ...planLines(hold.task)] : action ? actionLines(action) : [hold.erased ? `Its ${hold.task ? "task" : "command"} has been erased.` : "The gate sent no command, so you cannot see exactly what would run."]),
     ...Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${value}` : [])),
   ];
 }

@@ -40,7 +40,7 @@ export async function price(command: string | undefined, options: Options): Prom
     Confined: priced.confined ? "It stays inside the project folder, which counts on a workstation gate." : null,
     Rule: `${priced.rule}: ${priced.reason}`,
   };
-  print(`${DECISION_WORDS[priced.decision]} in ${priced.environment}, under the base pack (${priced.decision}).`);
+  print(`${DECISION_WORDS[priced.decision]} in ${priced.environment}, under the default policy (${priced.decision}).`);
   for (const [name, value] of Object.entries(facts)) if (value) print(`  ${name.padEnd(9)}${value}`);
 }
 

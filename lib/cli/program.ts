@@ -3,10 +3,10 @@ import { OperatorError } from "@/lib/base/errors";
 import { PortalError } from "@/lib/client/request";
 import { printError } from "./terminal";
 
-/** 1 is kept for "not approved", so that a script can tell a refusal from a fault. */
+/** 1 is kept for a check that failed, so that a script can tell that from a fault. */
 export const COULD_NOT_RUN = 2;
 
-/** From sysexits.h, since `exec` passes on its command's own status, and few commands use these. */
+/** For every command that asks for leave. From sysexits.h, since `exec` passes on its command's own status, and few commands use these. */
 export const NOT_ALLOWED = { denied: 77, unanswered: 75, unreachable: 69 };
 
 export function newProgram(version: string): Command {
@@ -16,6 +16,7 @@ export function newProgram(version: string): Command {
     .description("People approve or deny the risky actions of AI agents, and auditors get proof of it.")
     .version(version, "--version")
     .enablePositionalOptions()
+    .addHelpText("after", "\nholdpoint <command> --help gives a command's options and exit statuses.")
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 && onlyAsks ? 0 : COULD_NOT_RUN));
 }
 

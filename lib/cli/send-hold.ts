@@ -3,10 +3,13 @@ import { credentialsPath, KEY_FORM, portalOrigin, readCredentials, TOKEN_FORM } 
 import { randomBytes, toHex } from "@/lib/base/bytes";
 import { messageOf, OperatorError } from "@/lib/base/errors";
 import { GateClient, type GateCredentials } from "@/lib/client/gate-client";
-import { decided, heldEvidenceOf, holdRecordOf } from "@/lib/client/records";
+import { decidedAction, heldEvidenceOf, holdRecordOf } from "@/lib/client/records";
+import { PortalError } from "@/lib/client/request";
 import type { Envelope, FeedRow } from "@/lib/client/wire";
+import { tokenPrefixes } from "@/lib/crypto/tokens";
 import { readSecret } from "@/lib/platform/variables";
 import type { Verb } from "@/lib/protocol/fold";
+import { NOT_ALLOWED } from "./program";
 import { print, printError, printJson } from "./terminal";
 
 interface Options {
@@ -34,14 +37,20 @@ export async function sendHold(given: string | undefined, chosen: Options): Prom
   const options = given === undefined ? { ...SAMPLE.options, ...chosen } : chosen;
   const { credentials, environment } = findGate(options.credentials);
   const client = new GateClient(credentials);
-  const decision = decided(envelopeOf(given ?? SAMPLE.command, { ...options, environment: options.environment ?? environment ?? "production" }), "holdpoint.policy/requested");
+  const decision = decidedAction(envelopeOf(given ?? SAMPLE.command, { ...options, environment: options.environment ?? environment ?? "production" }), "holdpoint.policy/requested");
   const hold = holdRecordOf(decision, options.reason ?? null, options.wait);
 
   const giveUp = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => giveUp.abort("The sender was interrupted."));
   setTimeout(() => giveUp.abort("The sender stopped waiting."), (options.wait + SECONDS_PAST_DEADLINE) * 1000).unref();
 
-  await client.pushHolds([hold]);
+  try {
+    await client.pushHolds([hold]);
+  } catch (error) {
+    if (!(error instanceof PortalError && error.isTransient)) throw error;
+    process.exitCode = NOT_ALLOWED.unreachable;
+    return printError(error.message);
+  }
   printError(`Sent hold ${hold.hold_id}. Waiting up to ${options.wait} s for a person at ${credentials.url}/app/holds`);
   const outcome = await client.waitForOutcome(hold, { signal: giveUp.signal, onOutage: (outage) => printError(`${outage.message} Still trying.`) });
   try {
@@ -52,7 +61,7 @@ export async function sendHold(given: string | undefined, chosen: Options): Prom
   }
   if (options.json) printJson(outcome ?? { hold_id: hold.hold_id, decision: null });
   else print(outcomeSentence(outcome));
-  process.exitCode = outcome?.decision === "approve" ? 0 : 1;
+  process.exitCode = outcome?.decision === "approve" ? 0 : outcome?.decision === "deny" ? NOT_ALLOWED.denied : NOT_ALLOWED.unanswered;
 }
 
 function envelopeOf(command: string, { verb = "execute", system, target, reversibility, environment }: Options & { environment: string }): Envelope {
@@ -68,13 +77,13 @@ function envelopeOf(command: string, { verb = "execute", system, target, reversi
   };
 }
 
-/** Secrets in the environment come before the file that `connect` wrote. */
+/** As for `exec`: a named file comes first, then secrets in the environment, then the file that `connect` wrote. */
 function findGate(givenPath: string | undefined): { credentials: GateCredentials; environment: string | null } {
-  const gateToken = readSecret(process.env, "HOLDPOINT_GATE_TOKEN")?.trim();
-  const signingKey = readSecret(process.env, "HOLDPOINT_SIGNING_KEY")?.trim();
-  if (gateToken || signingKey) {
-    if (!gateToken || !TOKEN_FORM.test(gateToken)) throw new OperatorError("HOLDPOINT_GATE_TOKEN must be the gate's token, which starts with rfx_gate_.");
-    if (!signingKey || !KEY_FORM.test(signingKey)) throw new OperatorError("HOLDPOINT_SIGNING_KEY must be the gate's signing key, which is 64 hex digits.");
+  const gateToken = readSecret(process.env, "HOLDPOINT_TOKEN")?.trim();
+  const signingKey = readSecret(process.env, "HOLDPOINT_EVIDENCE_SIGNING_KEY")?.trim();
+  if (!givenPath && (gateToken || signingKey)) {
+    if (!gateToken?.startsWith(tokenPrefixes.gate) || !TOKEN_FORM.test(gateToken)) throw new OperatorError(`To send holds, HOLDPOINT_TOKEN must be the gate's own token, which starts with ${tokenPrefixes.gate}.`);
+    if (!signingKey || !KEY_FORM.test(signingKey)) throw new OperatorError("HOLDPOINT_EVIDENCE_SIGNING_KEY must be the gate's signing key, which is 64 hex digits.");
     return { credentials: { url: portalOrigin(process.env.HOLDPOINT_URL ?? "", "HOLDPOINT_URL"), gateToken, signingKey }, environment: null };
   }
   const path = credentialsPath(givenPath);

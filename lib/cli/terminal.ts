@@ -2,7 +2,7 @@ import { systemCode } from "@/lib/base/errors";
 import { terminalLine } from "@/lib/describe/terminal-line";
 import { asciiJson, type ExactJson } from "@/lib/protocol/exact-json";
 
-// A reader such as `head` may leave early. Crashing on that would exit 1, which means "failed" or "not approved".
+// A reader such as `head` may leave early. Crashing on that would exit 1, which means "failed".
 process.stdout.on("error", (error) => {
   if (systemCode(error) !== "EPIPE") throw error;
 });

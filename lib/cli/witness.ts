@@ -64,7 +64,7 @@ async function readKept(path: string, keys: NoteVerifier[]): Promise<TrustedHead
 async function requireContinues(client: PersonClient, kept: TrustedHead, head: TrustedHead, path: string): Promise<void> {
   if (head.size < kept.size) throw new Failed(`The log was rolled back: it has ${head.size} entries, and had ${kept.size}.`);
   const refuse = (error: unknown): never => {
-    throw error instanceof PortalError && error.mayPass ? error : new Failed(`The portal gave no proof that its log continues the kept checkpoint. ${messageOf(error)}`);
+    throw error instanceof PortalError && error.isTransient ? error : new Failed(`The portal gave no proof that its log continues the kept checkpoint. ${messageOf(error)}`);
   };
   const proof = head.size === kept.size ? null : await client.json(consistencyProof, `/log/consistency?from=${kept.size}&to=${head.size}`).catch(refuse);
   requireSameHistory(head, kept, path, { rootAtSize: null, proof: proof && { ...proof, from: kept.size, to: head.size } });

@@ -53,7 +53,7 @@ export class EngineClient {
         if (hold.status !== "pending") return hold;
         outage = null;
       } catch (error) {
-        if (!(error instanceof PortalError && error.mayPass)) throw error;
+        if (!(error instanceof PortalError && error.isTransient)) throw error;
         outage = error;
       }
       await pause(Math.min(started + SHORTEST_POLL_MS, deadline) - uptimeMs(), signal);

@@ -10,7 +10,7 @@ export interface GateCredentials {
   signingKey: string;
 }
 
-export interface Following {
+export interface FollowOptions {
   signal?: AbortSignal;
   /** Called once for each outage, which is waited out. */
   onOutage?(error: PortalError): void;
@@ -45,7 +45,7 @@ export class GateClient {
   }
 
   /** The gate's outcomes, oldest first, until `signal` aborts. To go on later, pass the last row's `resolved_ts` as `since`. */
-  async *follow({ since, holdId, signal, onOutage }: Following & { since?: string; holdId?: string } = {}): AsyncGenerator<FeedRow> {
+  async *follow({ since, holdId, signal, onOutage }: FollowOptions & { since?: string; holdId?: string } = {}): AsyncGenerator<FeedRow> {
     let isDown = false;
     while (!signal?.aborted) {
       const url = `${this.#url}/api/v1/holds/resolutions?${new URLSearchParams({ wait: String(POLL_SECONDS), ...(since && { since }), ...(holdId && { hold_id: holdId }) })}`;
@@ -53,7 +53,7 @@ export class GateClient {
       try {
         rows = await requestJson(url, { token: this.#token, signal, seconds: POLL_SECONDS + REPLY_SECONDS });
       } catch (error) {
-        if (!(error instanceof PortalError && error.mayPass)) throw error;
+        if (!(error instanceof PortalError && error.isTransient)) throw error;
         if (!isDown && !signal?.aborted) onOutage?.(error);
         isDown = true;
         await pause(RETRY_MS, signal);
@@ -69,7 +69,7 @@ export class GateClient {
   }
 
   /** Null once `signal` aborts. */
-  async waitForOutcome(hold: Pick<HoldRecord, "hold_id" | "envelope_hash">, following: Following = {}): Promise<FeedRow | null> {
+  async waitForOutcome(hold: Pick<HoldRecord, "hold_id" | "envelope_hash">, following: FollowOptions = {}): Promise<FeedRow | null> {
     for await (const row of this.follow({ ...following, holdId: hold.hold_id })) {
       if (row.hold_id === hold.hold_id && row.envelope_hash === hold.envelope_hash) return row;
     }

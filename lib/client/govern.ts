@@ -1,7 +1,7 @@
 // What a client does with verdicts. A single action is a batch of one.
 import { messageOf } from "@/lib/base/errors";
 import type { EngineClient } from "./engine-client";
-import { type Outcome, outcomeOf, type Status } from "./outcome";
+import { type Outcome, outcomeOf, type OutcomeStatus } from "./outcome";
 import { PortalError } from "./request";
 import type { Decision, Envelope, Hold } from "./wire";
 
@@ -14,7 +14,7 @@ export interface HeldAction {
 }
 
 export interface Answer {
-  status: Status;
+  status: OutcomeStatus;
   cause: string;
 }
 
@@ -35,7 +35,7 @@ interface Step {
 
 type HeldStep = Step & HeldAction;
 
-const MAY_RUN: Status[] = ["allowed", "approved", "failed_open"];
+const MAY_RUN: OutcomeStatus[] = ["allowed", "approved", "failed_open"];
 const GIVEN_UP = "The agent stopped waiting.";
 const SKIPPED: Answer = { status: "skipped", cause: "" };
 

@@ -2,12 +2,12 @@
 export type { ToolCall, ToolSettings } from "@/lib/pricing/tools/tool-call";
 export type { AgentIdentity } from "./call-envelope";
 export { type EngineAccess, EngineClient } from "./engine-client";
-export { type Following, GateClient, type GateCredentials } from "./gate-client";
+export { type FollowOptions, GateClient, type GateCredentials } from "./gate-client";
 export type { FailMode, HeldAction } from "./govern";
 export { type Action, type GovernOptions, Holdpoint, type HoldpointOptions } from "./holdpoint";
-export { ActionRefused, type Outcome, type Status } from "./outcome";
-export { decided, type DecidedAction, evidenceRecordOf, heldEvidenceOf, holdRecordOf } from "./records";
-export { PortalError, type Send } from "./request";
+export { ActionRefused, type Outcome, type OutcomeStatus } from "./outcome";
+export { decidedAction, type DecidedAction, evidenceRecordOf, heldEvidenceOf, holdRecordOf } from "./records";
+export { PortalError, type Reply, type Send, type Sent } from "./request";
 export { type Resolver, terminalPrompt } from "./resolver";
 export { type PlanOptions, TaskClient } from "./task-client";
 export type { Decider, Decision, Envelope, EvidenceRecord, FeedRow, GateFacts, Hold, HoldRecord, ScreenedTask, Verdict } from "./wire";

@@ -4,11 +4,11 @@ import type { Decision } from "./wire";
  * `allowed`, `approved` and `failed_open` may run. Of the rest, `denied` is by a rule or a person, `unanswered` is a hold that expired or was
  * given up, `unreachable` had no decision in time, `failed` is any other fault, such as a bad credential, and `skipped` shared a batch with a refused action.
  */
-export type Status = "allowed" | "approved" | "failed_open" | "denied" | "unanswered" | "unreachable" | "failed" | "skipped";
+export type OutcomeStatus = "allowed" | "approved" | "failed_open" | "denied" | "unanswered" | "unreachable" | "failed" | "skipped";
 
 export interface Outcome {
   mayRun: boolean;
-  status: Status;
+  status: OutcomeStatus;
   risk: "LOW" | "MEDIUM" | "HIGH" | "UNKNOWN";
   /** Written for the agent to read. */
   message: string;
@@ -28,7 +28,7 @@ export class ActionRefused extends Error {
   }
 }
 
-const LEADS: Record<Status, string> = {
+const LEADS: Record<OutcomeStatus, string> = {
   allowed: "Holdpoint allowed this action.",
   approved: "Holdpoint allowed this action.",
   failed_open: "Holdpoint is unreachable, and is set to let this action run unrecorded.",
@@ -40,7 +40,7 @@ const LEADS: Record<Status, string> = {
 };
 const ADVICE = "It did not run. Do not seek another way to do it: tell the user.";
 
-export function outcomeOf(status: Status, cause: string, decision: Decision | null = null, isRead: boolean = false): Outcome {
+export function outcomeOf(status: OutcomeStatus, cause: string, decision: Decision | null = null, isRead: boolean = false): Outcome {
   const mayRun = status === "allowed" || status === "approved" || status === "failed_open";
   const { decision_id = null, rule = null, hold_id = null, hold_url = null } = decision ?? {};
   const parts = [LEADS[status === "unanswered" && !decision ? "failed" : status], cause && /[.!?”]$/.test(cause) ? cause : cause && `${cause}.`, !mayRun && ADVICE, decision_id && `Decision ${decision_id}`, hold_url && `at ${hold_url}`];

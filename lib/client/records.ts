@@ -14,7 +14,7 @@ export interface DecidedAction {
 }
 
 /** For a gate that decides by rules of its own. */
-export function decided(envelope: Envelope, rule: string): DecidedAction {
+export function decidedAction(envelope: Envelope, rule: string): DecidedAction {
   return { envelope, rule, decisionId: toHex(randomBytes(16)), decidedAt: new Date() };
 }
 

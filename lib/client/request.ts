@@ -4,6 +4,8 @@ import { messageOf } from "@/lib/base/errors";
 
 /** `status` is null when no reply came. `isDenial` is for a reply that said `"decision": "deny"`, whatever its status. */
 export class PortalError extends Error {
+  override readonly name = "PortalError";
+
   constructor(
     message: string,
     readonly status: number | null,
@@ -12,7 +14,8 @@ export class PortalError extends Error {
     super(message);
   }
 
-  get mayPass(): boolean {
+  /** The same request may succeed later. */
+  get isTransient(): boolean {
     return this.status === null || this.status === 429 || this.status >= 500;
   }
 
@@ -80,7 +83,7 @@ export async function withRetries<Result>(seconds: number, signal: AbortSignal |
     try {
       return await attempt((deadline - uptimeMs()) / 1000);
     } catch (error) {
-      if (!(error instanceof PortalError && error.mayPass) || error.status === 500) throw error;
+      if (!(error instanceof PortalError && error.isTransient) || error.status === 500) throw error;
       if (error.isDenial) denial = error;
       // The last try has little time, and its silence must not make an outage of an earlier answer.
       if (signal?.aborted || uptimeMs() + 2 * delay > deadline) throw denial ?? error;

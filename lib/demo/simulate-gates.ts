@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { EngineClient } from "@/lib/client/engine-client";
 import { GateClient } from "@/lib/client/gate-client";
-import { decided, evidenceRecordOf, heldEvidenceOf, holdRecordOf } from "@/lib/client/records";
+import { decidedAction, evidenceRecordOf, heldEvidenceOf, holdRecordOf } from "@/lib/client/records";
 import type { Envelope } from "@/lib/client/wire";
 import type { Portal } from "@/lib/evidence/log";
 import { registerGate } from "@/lib/gates/change-gate";
@@ -38,8 +38,8 @@ export async function simulateGates(portal: Portal, adminEmail: string, url: str
   }
 
   async function push(before: Sample[], sample: Sample, seconds: number): Promise<void> {
-    await client.pushEvidence(before.map((one) => evidenceRecordOf(decided(envelopeOf(one), one.rule), "allow")));
-    const decision = decided(envelopeOf(sample), sample.rule);
+    await client.pushEvidence(before.map((one) => evidenceRecordOf(decidedAction(envelopeOf(one), one.rule), "allow")));
+    const decision = decidedAction(envelopeOf(sample), sample.rule);
     const hold = holdRecordOf(decision, sample.reason ?? null, seconds);
     await client.pushHolds([hold]);
     follow(client.waitForOutcome(hold, { signal: stopping.signal }).then((outcome) => outcome && client.pushEvidence([heldEvidenceOf(decision, hold.hold_id, outcome)])));
