@@ -3,10 +3,13 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { verifyCommand } from "@/lib/cli/verify";
+import { leafHash } from "@/lib/crypto/merkle-tree";
+import { formatReceipt } from "@/lib/crypto/receipt";
 import { ReportBuilder } from "@/lib/report/build-report";
 import { reportJson } from "@/lib/report/report-format";
 import { readLogged } from "@/lib/verify/chain-walk";
-import { exportBundle, joinLines, linesOf, resign, signerOf, signHead, statementOf, zip } from "./support/bundles";
+import { verify } from "@/lib/verify/verify";
+import { asFile, exportBundle, joinLines, linesOf, resign, signerOf, signHead, statementOf, zip } from "./support/bundles";
 import { evidenceOf, evidenceRecord, holdRecord, withCommand } from "./support/callers";
 import { scratchFolder } from "./support/installation";
 import { decide, startPortal } from "./support/portal";
@@ -128,9 +131,44 @@ describe("receipts", () => {
     expect(await run(content())).toMatchObject({ ...outcome(1, detail), file: "file" });
   });
 
+  test("a receipt says what only a bundle shows, and nothing of a report", async () => {
+    const { not_proved } = await run(receipt);
+    expect(not_proved).toContainEqual(expect.stringContaining("entitled to decide"));
+    expect(not_proved.join()).not.toMatch(/report|state at the start/);
+  });
+
+  const signedAlone = (line) => formatReceipt({ line, index: 0, proof: [], checkpoint: signHead({ size: 1, root: leafHash(line) }, signer) });
+  const firstLine = () => linesOf(earlier.files["entries.jsonl"])[0];
+  test.each([
+    ["format", () => receipt.replace("@v1", "@v2")],
+    ["entry", () => signedAlone(firstLine().replace('"v":1', '"v":2'))],
+    ["value in its entry", () => signedAlone(firstLine().replace('"type":"system"', '"type":"service"'))],
+  ])("a receipt with a later version's %s is not taken for a forgery", async (_what, content) => {
+    expect(await run(content())).toMatchObject(outcome(2, /Use a newer verifier/));
+  });
+
+  test("a signed entry that could be read in two ways fails", async () => {
+    expect(await run(signedAlone(firstLine()))).toMatchObject(outcome(0));
+    expect(await run(signedAlone(firstLine().replace('"v":1', '"v":2,"v":1')))).toMatchObject(outcome(1, /canonical form/));
+  });
+
   test("a receipt needs its own key, and can be held against a bundle", async () => {
     expect(await run(receipt, { key: [newKey] })).toMatchObject(outcome(1, /not signed by/));
     expect(await run(later.zip, { after: receipt })).toMatchObject(outcome(0));
+  });
+});
+
+describe("what cannot be judged is not called a failure", () => {
+  test.each([
+    ["report", (statement) => ({ ...statement, predicate: { report_version: 2 } })],
+    ["type", (statement) => ({ ...statement, predicateType: "urn:holdpoint:attestation:v2", predicate: {} })],
+  ])("a bundle with a later %s, and other files and fields", async (_what, edit) => {
+    const { "tasks.csv": tasks, ...files } = later.files;
+    expect(await run(await zip(resign({ ...files, "plans.csv": tasks }, signer, edit)))).toMatchObject(outcome(2, /Use a newer verifier/));
+  });
+
+  test.each(["report.pdf", "attestation.json"])("%s, taken out of its bundle", async (name) => {
+    expect(await verify({ input: asFile(later.files[name], name), keys: [key] })).toMatchObject({ status: "unchecked", detail: expect.stringContaining("only one file of a bundle") });
   });
 });
 
@@ -153,8 +191,8 @@ describe("something kept from before", () => {
 
   test("so does a hold's past that was left out to hide that its approval was claimed twice", async () => {
     const bytes = await withoutContext(claimedAgain, "first-use");
-    expect(await run(claimedAgain.zip, { key: [newKey], after: claimed.zip })).toMatchObject(outcome(0, /findings: 1/));
-    expect(await run(bytes, { key: [newKey] })).toMatchObject(outcome(0, /findings: 0/));
+    expect(await run(claimedAgain.zip, { key: [newKey], after: claimed.zip })).toMatchObject(outcome(0, /raised 1 finding: 1 high/));
+    expect(await run(bytes, { key: [newKey] })).toMatchObject(outcome(0, /None of the report's checks found anything/));
     expect(await run(bytes, { key: [newKey], after: claimed.zip })).toMatchObject({ ...outcome(1, /leaves out entry/), file: "context.jsonl" });
   });
 

@@ -50,7 +50,7 @@ test("an erasure takes every copy of one action's command, and the log still ver
   expect(body.erased).toHaveLength(3);
   await gate.evidence(evidenceOf(hold.record, { resolution: "rejected" }, { ...copy, decision_id: "later" }));
   expect(await tablesHolding(PRIVATE)).toEqual([]);
-  expect(await detailOf(t, hold)).toMatchObject({ status: "denied", action: null, altered: null, command_erased: true, erased: { entry: body.entry, cause: "request" } });
+  expect(await detailOf(t, hold)).toMatchObject({ status: "denied", action: null, altered: null, command_erased: true, erased: { entry: body.entry, cause: "requested" } });
   expect((await detailOf(t, other)).action).not.toBeNull();
   expect(said(await t.admin.get(`/api/v1/attestations/${holding.item.id}/bundle`))).toMatch(/^410 erased/);
   expect(await t.portal.db.bundleChunk.count({ where: { attestationId: holding.item.id } })).toBe(0);

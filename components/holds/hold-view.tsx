@@ -110,7 +110,7 @@ export function HoldAction({ hold, action, revealing }: Pick<Props, "action" | "
       ) : hold.erased ? (
         <DetailSection title={hold.task_id ? "Task" : "Command"}>
           <Notice>
-            It was erased on <Time at={hold.erased.time} as="day" />, {hold.erased.cause === "request" ? "on request" : "when its time to be kept was over"}, as entry {hold.erased.entry} records. The log keeps
+            It was erased on <Time at={hold.erased.time} as="day" />, {hold.erased.cause === "requested" ? "on request" : "when its time to be kept was over"}, as entry {hold.erased.entry} records. The log keeps
             its fingerprint, and all else on this page.
           </Notice>
         </DetailSection>

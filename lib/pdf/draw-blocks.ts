@@ -25,7 +25,8 @@ export function drawBlock(sheet: Sheet, block: Block, following: Block[]): void 
     case "paragraph":
       return sheet.flow(block.text, block.isNote ? NOTE : {}, { after: 7 });
     case "list":
-      return block.items.forEach((item) => drawBeside(sheet, "•", item, 12));
+      block.items.forEach((item) => drawBeside(sheet, "•", item, 12));
+      return void (sheet.y += 6);
     case "facts":
       block.rows.forEach(([name, value]) => drawBeside(sheet, name, value, 80));
       return void (sheet.y += 6);

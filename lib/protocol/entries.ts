@@ -138,7 +138,7 @@ export const entryData = {
   /** With no days, envelopes are kept until someone erases them. */
   "retention.set": z.object({ days: z.int().nullable() }),
   /** `entries` are those whose envelopes went, and `attestations` the stored exports that had one of them. */
-  "envelopes.erased": z.object({ entries: z.array(z.int()), attestations: z.array(text), cause: z.enum(["request", "retention"]), reason: optionalText }),
+  "envelopes.erased": z.object({ entries: z.array(z.int()), attestations: z.array(text), cause: z.enum(["requested", "retention"]), reason: optionalText }),
 
   "attestation.requested": z.object({ attestation: text, from: text, to: text, time_zone: text, include_secrets: z.boolean() }),
   "attestation.exported": z.object({ attestation: text, sha256: text, bytes: z.int(), report_sha256: text, checkpoint: text }),

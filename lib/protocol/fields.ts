@@ -8,7 +8,8 @@ export function textUpTo(characters: number): z.ZodString {
     .string()
     .refine((text) => text.length <= characters || (text.length <= 2 * characters && [...text].length <= characters), {
       error: `must be at most ${characters} characters long`,
-    });
+    })
+    .meta({ maxLength: characters });
 }
 
 /** Words that a person typed. White space and invisible characters alone say nothing. */

@@ -142,7 +142,7 @@ export const holdDetail = holdItem.extend({
   /** Why the stored hold no longer matches the signed log. Such a hold cannot be approved. */
   altered: optionalText,
   /** The entry that erased its envelope. */
-  erased: z.object({ entry: z.int(), time: text, cause: z.enum(["request", "retention"]) }).nullable(),
+  erased: z.object({ entry: z.int(), time: text, cause: z.enum(["requested", "retention"]) }).nullable(),
   rule_words: optionalText,
   /** The engine's other rules that matched too. */
   other_rules: z.array(z.object({ rule: text, words: optionalText })),

@@ -17,7 +17,7 @@ test.each([
   [Buffer.from(TEXT, "latin1"), /not UTF-8/],
   [TEXT.slice(0, 200), /not valid JSON/],
   ["[]", /lacks "holdpoint_policy"/],
-  [TEXT.replace('"holdpoint_policy": 1', '"holdpoint_policy": 2'), /holdpoint_policy must be 1/],
+  [TEXT.replace('"holdpoint_policy": 1', '"holdpoint_policy": 2'), /holdpoint_policy must be 1: this file is for a later version/],
   [TEXT.replace('"sends": 50,', ""), /budgets.sends is required/],
   [TEXT.replace('"hold_seconds"', '"hold_minutes": 1, "hold_seconds"'), /hold_minutes is not a known field/],
   [TEXT.replace('"/srv/"', '"srv"'), /protected_paths.0 must be an absolute path/],

@@ -24,7 +24,7 @@ const customRule = z.strictObject({
 
 /** Every field is required, so that leaving one out never resets it unnoticed. */
 export const policyFile = z.strictObject({
-  holdpoint_policy: z.literal(1),
+  holdpoint_policy: z.literal(1, { error: ({ input }) => (typeof input === "number" && input > 1 ? "must be 1: this file is for a later version of Holdpoint" : undefined) }),
   hold_seconds: z.int().min(60).max(30 * 86_400),
   budgets: z.strictObject({
     deletions: allowance,

@@ -87,7 +87,7 @@ export class Access {
     const grant = oldestFirst([member.grant, ...approval_rules.map(({ teams }) => oldestFirst(teams.map((team) => member.teams.get(team)))[0])]).at(-1);
     const seconds = grant ? secondsBetween(grant.time, approval.time) : Infinity;
     if (grant && seconds < FRESH_ROLE_SECONDS) {
-      this.findings.raise("role_granted_before_approval", approval, [grant.index], `${member.email} approved hold ${approval.data.hold_id} ${seconds} s after gaining the right to.`);
+      this.findings.raise("role_granted_before_approval", approval, [grant.index], `${member.email} approved hold ${approval.data.hold_id} ${seconds} s after gaining the role or team that let them.`);
     }
   }
 

@@ -12,13 +12,13 @@ test("every way that a hold ends stays distinct, in the counts and in holds.csv"
   h.resolveAtGate("approved", "resolved_at_gate", { type: "human", id: BO.email }).wait(4 * HOUR).expire("expired");
   const report = h.report();
   expect(report.holds).toMatchObject({ opened: 6, approved: 1, denied: 1, expired: 1, withdrawn: 1, resolved_at_gate: 1, open_at_end: 1, reviewers: [{ email: ANA.email, count: 2 }] });
-  expect(report.csv("holds").map((row) => [row.hold_id, row.outcome, row.decided_by, row.reason, row.reported_decided_by])).toEqual([
-    ["denied", "denied", ANA.email, "Wrong bucket", ""],
-    ["withdrawn", "withdrawn", "", "gate", ""],
-    ["resolved_at_gate", "resolved_at_gate", "", "", BO.email],
-    ["expired", "expired", "", "", ""],
-    ["approved", "approved", ANA.email, "Checked", ""],
-    ["open", "open", "", "", ""],
+  expect(report.csv("holds").map((row) => [row.hold_id, row.outcome, row.decided_by, row.reason, row.withdrawal_cause, row.reported_decided_by])).toEqual([
+    ["denied", "denied", ANA.email, "Wrong bucket", "", ""],
+    ["withdrawn", "withdrawn", "", "", "gate", ""],
+    ["resolved_at_gate", "resolved_at_gate", "", "", "", BO.email],
+    ["expired", "expired", "", "", "", ""],
+    ["approved", "approved", ANA.email, "Checked", "", ""],
+    ["open", "open", "", "", "", ""],
   ]);
 });
 

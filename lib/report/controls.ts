@@ -30,7 +30,7 @@ export const controls: Control[] = [
     framework: AI_ACT,
     reference: "Article 12",
     asks: "For high-risk systems only: the system must be able to log events by itself throughout its life, so that risks can be spotted and its operation monitored.",
-    shown: "An append-only, signed, tamper-evident log of each action that a gate reported and each hold. When a gate was silent.",
+    shown: "An append-only, signed, tamper-evident log of each action that the engine decided or a gate reported, and each hold. When a gate was silent.",
     not_shown: "Whether the system is high-risk. Actions that bypassed a gate. What an allowed action then did. That a gate told the truth.",
   },
   {
@@ -79,7 +79,7 @@ export const controls: Control[] = [
     framework: ISO_42001,
     reference: "Annex A, A.6.2.8",
     asks: "The organisation must decide which stages of an AI system's life need event logs, and these must include its time in use.",
-    shown: "A signed, tamper-evident log of each action that a gate reported and each hold while agents were in use. When a gate was silent.",
+    shown: "A signed, tamper-evident log of each action that the engine decided or a gate reported, and each hold, while agents were in use. When a gate was silent.",
     not_shown: "Logs of other stages, such as development. Actions that bypassed a gate. That a gate told the truth. How long the organisation retains logs.",
   },
   {

@@ -14,9 +14,9 @@ const DAY_SECONDS = 86_400;
 const MOST_STEPS = 93;
 
 const COLUMNS = [
-  ...["entry", "received_at", "gate", "gate_name", "decision_id", "verdict", "rule", "verb", "environment", "system", "count", "agent_id", "occurred_at"],
+  ...["entry", "received_at", "gate", "gate_name", "source", "decision_id", "verdict", "rule", "verb", "environment", "system", "count", "agent_id", "occurred_at"],
   ...["envelope_hash", "hold_id", "parent_decision_id", "reported_resolution", "reported_decided_by_type", "reported_decided_by"],
-  ...["source", "session", "policy_version", "requester", "observed_verdict", "observed_rule", "reason"],
+  ...["session", "policy_version", "requester", "observed_verdict", "observed_rule", "reason"],
 ];
 
 type Facts = Omit<Entry<"decision.received">["data"]["reported"], "traceparent" | "hold">;
@@ -46,7 +46,7 @@ export class DecisionFigures {
     const claim = reported.hold;
     this.#add(entry, "reported_by_gate", reported, [
       ...[claim?.hold_id ?? null, claim?.parent_decision_id ?? null, claim?.resolution ?? null, claim?.decided_by?.type ?? null, claim?.decided_by?.id ?? null],
-      ...["gate", session, null, null, null, null, null],
+      ...[session, null, null, null, null, null],
     ]);
     // Clients report a held action once it has ended, so its record is due from then.
     this.checkTiming(entry, reported.occurred_ts, hold ? (hold.closedAt ?? entry.time) : null);
@@ -59,7 +59,7 @@ export class DecisionFigures {
     if (observed && observed.verdict !== "allow") this.#observed[observed.verdict] += 1;
     this.#add(entry, "made_by_engine", { ...action, verdict, rule, occurred_ts: entry.time }, [
       ...[hold_id, parent_decision_id, null, null, null],
-      ...["engine", session, policy, requester?.email ?? null, observed?.verdict ?? null, observed?.rule ?? null, reason],
+      ...[session, policy, requester?.email ?? null, observed?.verdict ?? null, observed?.rule ?? null, reason],
     ]);
   }
 
@@ -97,6 +97,6 @@ export class DecisionFigures {
     this.#tallies.environment.add(environment);
     const step = Math.floor(secondsBetween(this.scope.from, time) / this.#stepSeconds);
     this.#steps[step] = (this.#steps[step] ?? 0) + 1;
-    this.#csv.add([index, time, data.gate, this.gateName(data.gate), data.decision_id, verdict, rule, verb, environment, system, count, agent_id, occurred_ts, data.envelope_hash, ...rest]);
+    this.#csv.add([index, time, data.gate, this.gateName(data.gate), source === "made_by_engine" ? "engine" : "gate", data.decision_id, verdict, rule, verb, environment, system, count, agent_id, occurred_ts, data.envelope_hash, ...rest]);
   }
 }

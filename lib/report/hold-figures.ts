@@ -10,9 +10,9 @@ const HASTY_SECONDS = 5;
 const HISTOGRAM_SECONDS = [10, 60, 300, 900, 3600, null];
 
 const COLUMNS = [
-  ...["hold", "gate", "gate_name", "hold_id", "decision_id", "opened_entry", "opened_at", "expires_at", "digest"],
-  ...["reported_verb", "reported_environment", "reported_system", "reported_count", "reported_agent", "reported_rule", "had_command", "requester", "approval_rules", "task"],
-  ...["outcome", "closed_entry", "closed_at", "seconds_open", "decided_by", "approvers", "authentication", "reason", "reported_reason", "reported_resolution", "reported_decided_by"],
+  ...["hold", "gate", "gate_name", "source", "hold_id", "decision_id", "opened_entry", "opened_at", "expires_at", "digest"],
+  ...["reported_verb", "reported_environment", "reported_system", "reported_count", "reported_agent_id", "reported_rule", "had_command", "requester", "approval_rules", "task"],
+  ...["outcome", "closed_entry", "closed_at", "seconds_open", "decided_by", "approvers", "authentication", "reason", "withdrawal_cause", "withdrawal_reason", "reported_resolution", "reported_decided_by"],
   ...["spent_entry", "voided_entry"],
 ];
 
@@ -114,11 +114,11 @@ export class HoldFigures {
     const claim = closing?.type === "hold.resolved_at_gate" ? closing.data.reported : null;
     const withdrawal = closing?.type === "hold.withdrawn" ? closing.data : null;
     return [
-      ...[data.hold, data.gate, this.gateName(data.gate), data.hold_id, data.decision_id, index, time, data.expires_at, digest],
+      ...[data.hold, data.gate, this.gateName(data.gate), data.task ? "task_gate" : data.engine ? "engine" : "gate", data.hold_id, data.decision_id, index, time, data.expires_at, digest],
       ...[verb, environment, system, count, agent_id, rule, data.envelope?.has_command ? "yes" : "no", data.requester?.email ?? null, data.approval_rules.map(({ name }) => name).join("; "), data.task?.id ?? null],
       ...[outcome, closing?.index ?? null, closing?.time ?? null, closing && secondsBetween(time, closing.time)],
       ...[decided?.person.email ?? null, decided?.approvers.map(({ email }) => email).join(" ") ?? null, decided && (decided.approvers.length > 0 ? decided.approvers : [decided.person]).map(({ id }) => means.get(id)).join(" ")],
-      ...[decided?.reason ?? withdrawal?.cause ?? null, withdrawal?.reason ?? null, claim?.resolution ?? null, claim?.decided_by?.id ?? null],
+      ...[decided?.reason ?? null, withdrawal?.cause ?? null, withdrawal?.reason ?? null, claim?.resolution ?? null, claim?.decided_by?.id ?? null],
     ];
   }
 }

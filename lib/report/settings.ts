@@ -1,5 +1,6 @@
 // The approval rules and other settings in force, and findings about them.
 import { matchRules } from "@/lib/voting/match-rules";
+import { counted } from "@/lib/base/numbers";
 import type { AppliedRule, ApprovalRule } from "@/lib/protocol/approval-rule";
 import type { Entry } from "@/lib/protocol/entries";
 import { isShortRetention } from "@/lib/protocol/retention-api";
@@ -51,7 +52,7 @@ export class Settings {
   /** Also called when the period starts, since a time that was set earlier still holds. */
   checkRetention(): void {
     const setting = this.#retention;
-    if (setting && isShortRetention(setting.data.days)) this.findings.raise("short_retention", setting, [], `${setting.actor.name} set the number of days to ${setting.data.days}.`);
+    if (setting && isShortRetention(setting.data.days)) this.findings.raise("short_retention", setting, [], `${setting.actor.name} set commands to be erased after ${counted(setting.data.days ?? 0, "day")}.`);
   }
 
   /** A hold keeps the rules that it opened under, so only a change before that can have eased it. */

@@ -16,7 +16,7 @@ export async function eraseAction(commit: Commit, by: Person, { entry: index, re
   const kept = await db.envelope.findMany({ where: { orgId, entryIndex: { in: candidates } }, select: { entryIndex: true }, orderBy: { entryIndex: "asc" } });
   if (kept.length === 0) throw new Refusal("not_found", "No command is kept for this action: the gate sent none, or it has been erased.");
   const erased = kept.map(({ entryIndex }) => entryIndex);
-  return { entry: await eraseEnvelopes(commit, userActor(by), erased, { cause: "request", reason }), erased: erased.map(Number) };
+  return { entry: await eraseEnvelopes(commit, userActor(by), erased, { cause: "requested", reason }), erased: erased.map(Number) };
 }
 
 function isSealing(entry: Entry): entry is Entry<"hold.opened" | "decision.made" | "decision.received" | "task.screened" | "task.planned"> {

@@ -79,11 +79,20 @@ export function readLogged(line: string, what: string, where: Where): { logged: 
     const { frame, entry } = readEntryValue(value);
     const { index, time, type, prev } = frame;
     const leaf = leafHash(line);
-    if (canonicalJson(value) === line && entryTime.safeParse(time).success && parseTime(time) !== null) {
+    if (isCanonical(line, value) && entryTime.safeParse(time).success && parseTime(time) !== null) {
       return { logged: { index, time, type, line, hash: toHex(leaf), entry }, prev, leaf };
     }
   } catch {
     // Reported below.
   }
   throw new Failed(`${what} is not an entry in canonical form.`, where);
+}
+
+export function isCanonical(line: string, value: unknown): boolean {
+  try {
+    return canonicalJson(value) === line;
+  } catch {
+    // A lone surrogate, or a number out of range, has no canonical form.
+    return false;
+  }
 }

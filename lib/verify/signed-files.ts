@@ -3,10 +3,11 @@ import { parseTime } from "@/lib/base/time";
 import { openDsse } from "@/lib/crypto/dsse";
 import { sha256Hasher } from "@/lib/crypto/primitives";
 import type { NoteVerifier } from "@/lib/crypto/signed-note";
-import { dsseEnvelope, type Predicate, SIGNED_FILES, statement } from "@/lib/protocol/bundle";
-import { type InputFile, isLitter, MIB, parseAs, readText } from "./read-text";
+import { dsseEnvelope, type Predicate, PREDICATE_TYPE, SIGNED_FILES, statement } from "@/lib/protocol/bundle";
+import { REPORT_VERSION } from "@/lib/report/report-format";
+import { type InputFile, isLitter, MIB, parseAs, parseJson, readText } from "./read-text";
 import { keyWords } from "./trust";
-import { Failed } from "./verdict";
+import { CannotCheck, Failed } from "./verdict";
 
 const ATTESTATION = "attestation.json";
 
@@ -35,7 +36,9 @@ export class SignedFiles {
       const hint = isOtherKey ? ` It names the key id ${claimed}: if the log's key was rotated, get that key from its operator.` : "";
       throw new Failed(`${ATTESTATION} is not signed by ${keyWords(keys)}. It was changed, or belongs to another log or key.${hint}`, where);
     }
-    const { subject, predicate } = parseAs(statement, fromUtf8(payload) ?? "", `The statement in ${ATTESTATION}`, where);
+    const [text, what] = [fromUtf8(payload) ?? "", `The statement in ${ATTESTATION}`];
+    requireKnownVersion(parseJson(text, what, where));
+    const { subject, predicate } = parseAs(statement, text, what, where);
     const signed = new Map(subject.map(({ name, digest }) => [name, digest.sha256]));
     const { origin, from, to } = predicate;
     if (signed.size !== subject.length) throw new Failed(`${ATTESTATION} lists a file twice.`, where);
@@ -67,6 +70,18 @@ export class SignedFiles {
     const file = this.get(name);
     if (file.size <= limit && !this.#hashes.has(name)) for await (const chunk of file.chunks()) void chunk;
     if (this.#hashes.get(name) !== this.signed.get(name)) throw new Failed(`${name} was changed: its SHA-256 is not the one in ${ATTESTATION}.`, { file: name });
+  }
+}
+
+/** Comes before every check of its form, since a later version may have other fields and files, and that is no damage. */
+function requireKnownVersion(signed: unknown): void {
+  const { predicateType, predicate } = Object(signed) as { predicateType?: unknown; predicate?: { report_version?: unknown } | null };
+  const version = predicate?.report_version;
+  if (typeof predicateType === "string" && predicateType !== PREDICATE_TYPE && /^urn:holdpoint:attestation:v\d{1,4}$/.test(predicateType)) {
+    throw new CannotCheck(`The bundle is of the type ${predicateType}, and this verifier knows ${PREDICATE_TYPE}. Use a newer verifier.`);
+  }
+  if (predicateType === PREDICATE_TYPE && typeof version === "number" && version !== REPORT_VERSION) {
+    throw new CannotCheck(`The bundle's report is version ${version}, and this verifier knows version ${REPORT_VERSION}. Use a newer verifier.`);
   }
 }
 

@@ -8,14 +8,16 @@ export interface TrustedHead extends TreeHead {
   key: NoteVerifier;
 }
 
+const WHERE_FROM = "Any member of the portal can copy it for you from the Attest page.";
+
 /** Each text holds one or more keys, apart by white space. */
 export function parseKeys(texts: string[]): NoteVerifier[] {
   const words = texts.flatMap((text) => text.match(/\S+/g) ?? []);
-  if (words.length === 0) throw new CannotCheck("No key was given. Use the log's verifier key, from your own copy: a key inside the file would prove nothing.");
+  if (words.length === 0) throw new CannotCheck(`No key was given. Use the log's verifier key, from your own copy: a key inside the file would prove nothing. ${WHERE_FROM}`);
   return words.map((word) => {
     const key = parseVerifierKey(word);
     // It is not repeated, in case it is a private key.
-    if (!key) throw new CannotCheck("What was given as a key is not a verifier key, which looks like name+1a2b3c4d+AbCd… and is on the portal's Attest page.");
+    if (!key) throw new CannotCheck(`What was given as a key is not a verifier key, which looks like name+1a2b3c4d+AbCd… and has 44 characters after its second +. ${WHERE_FROM}`);
     return key;
   });
 }

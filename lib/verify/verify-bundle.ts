@@ -9,7 +9,7 @@ import { EngineAudit } from "@/lib/policy/engine-audit";
 import { contextLine, frontierProof, type Predicate, SIGNED_FILES } from "@/lib/protocol/bundle";
 import { ReportBuilder } from "@/lib/report/build-report";
 import { UnsoundHistory } from "@/lib/report/hold-book";
-import { type Logged, type Report, REPORT_VERSION, reportJson } from "@/lib/report/report-format";
+import { type Logged, type Report, reportJson } from "@/lib/report/report-format";
 import { ChainWalk, readLogged } from "./chain-walk";
 import { bundledSeal, EnvelopeWalk } from "./envelope-walk";
 import { HoldMentions } from "./hold-mentions";
@@ -40,9 +40,6 @@ export async function verifyBundle(found: InputFile[], keys: NoteVerifier[], opt
   const files = await SignedFiles.open(found, keys);
   const { predicate } = files;
   passed(`attestation.json is signed by ${keyName(files.key)}, and lists exactly the files that are here.`);
-  if (predicate.report_version !== REPORT_VERSION) {
-    throw new CannotCheck(`The bundle's report is version ${predicate.report_version}, and this verifier knows version ${REPORT_VERSION}. Use a newer verifier.`);
-  }
 
   const head = openTrusted(await readText(files.get("checkpoint"), MIB), keys.filter(({ name }) => name === predicate.origin), "The file checkpoint", "checkpoint");
   await files.requireUnchanged("checkpoint");
@@ -117,7 +114,7 @@ async function replay(files: SignedFiles, head: TrustedHead, regenerated: Regene
   await envelopes.finish();
   await files.requireUnchanged("envelopes.jsonl");
   const { kept, withheld, erased } = envelopes.counts;
-  passed(`Every envelope that is here is the one that its entry sealed (${kept} here, ${withheld} withheld, ${erased} erased).${withheld + erased > 0 ? " Why one is not here is the exporter's word." : ""}`);
+  passed(`Every command or task in envelopes.jsonl is the one that its entry sealed (${kept} here, ${withheld} withheld, ${erased} erased).${withheld + erased > 0 ? " Why one is not here is the exporter's word." : ""}`);
   return { report: builder.finish(chain.last), mentions, rootAtSize };
 }
 

@@ -1,11 +1,11 @@
 import { fromUtf8 } from "@/lib/base/bytes";
+import { counted } from "@/lib/base/numbers";
 import { claimedHead } from "@/lib/crypto/checkpoint";
 import { RECEIPT_HEADER } from "@/lib/crypto/receipt";
 import type { NoteVerifier } from "@/lib/crypto/signed-note";
-import { entrySentence } from "@/lib/describe/entry-sentence";
-import { type ConsistencyProof, consistencyProof } from "@/lib/protocol/bundle";
-import { notProved } from "@/lib/report/not-proved";
-import { lateStart } from "@/lib/report/present/present-report";
+import { type ConsistencyProof, consistencyProof, SIGNED_FILES } from "@/lib/protocol/bundle";
+import { caveats, notProved } from "@/lib/report/not-proved";
+import { findingWords, lateStart } from "@/lib/report/present/present-report";
 import type { Report } from "@/lib/report/report-format";
 import { openZip, type Seekable } from "./open-zip";
 import { type InputFile, MIB, parseAs, savedText } from "./read-text";
@@ -27,7 +27,11 @@ export interface Request {
   onProgress?(share: number): Promise<void> | void;
 }
 
-type Verified = Partial<VerifiedBundle> & { head: TrustedHead; detail: string; caveat?: string };
+type Verified = Partial<VerifiedBundle> & { head: TrustedHead; detail: string; limits: string[] };
+
+/** A checkpoint means something alone. */
+const PARTS = [...SIGNED_FILES, "attestation.json"].filter((name) => name !== "checkpoint");
+const LATER_RECEIPT = /^c2sp\.org\/tlog-proof@v([2-9]|[1-9]\d+)\n/;
 
 /** Needs no server, database or network. */
 export async function verify({ input, keys: keyTexts, after, proof, onProgress }: Request): Promise<Verdict> {
@@ -46,8 +50,7 @@ export async function verify({ input, keys: keyTexts, after, proof, onProgress }
       const leftOut = kept.mentions && main.mentions?.leftOutOf(kept.mentions);
       if (leftOut !== undefined) throw new Failed(`context.jsonl leaves out entry ${leftOut} of ${after.name}, which is about a hold that this period refers to.`, { file: "context.jsonl", entry: leftOut });
     }
-    const limits = [...(main.caveat ? [main.caveat] : []), ...notProved.filter((limit) => main.report || !limit.includes("state at the start"))];
-    return { status: "verified", detail: main.detail, file: null, entry: null, checked, not_proved: limits };
+    return { status: "verified", detail: main.detail, file: null, entry: null, checked, not_proved: main.limits };
   } catch (error) {
     return verdictOf(error, checked);
   }
@@ -80,22 +83,23 @@ async function verifyOne(input: Input, keys: NoteVerifier[], options: Parameters
   const { name } = input;
   if ("files" in input || fromUtf8(await input.read(0, Math.min(2, input.size))) === "PK") {
     const bundle = await verifyBundle("files" in input ? input.files : await openZip(input), keys, options);
-    const { scope, decisions, holds, findings } = bundle.report;
-    const found = findings.reduce((sum, { count }) => sum + count, 0);
-    const figures = `entries: ${scope.entries.count}, decisions: ${decisions.total}, holds opened: ${holds.opened}, findings: ${found}`;
-    return { ...bundle, detail: `This is the whole log ${scope.origin} from ${scope.from} up to ${scope.to} (${figures}).${lateStart(scope)}` };
+    return { ...bundle, detail: summaryOf(bundle.report), limits: notProved };
   }
+  if (PARTS.includes(name)) throw new CannotCheck(`${name} is only one file of a bundle. Give the whole zip, or all of its unzipped folder.`);
   const text = await smallText(input);
-  if (text.startsWith(RECEIPT_HEADER)) {
-    const { head, logged } = verifyReceipt(text, name, keys, options.passed);
-    const isSigned = (logged.entry?.type === "hold.voted" || logged.entry?.type === "hold.decided") && logged.entry.data.passkey !== null;
-    const caveat = isSigned ? "That the passkey's signature is good. Its public key is in another entry, so that takes a bundle." : undefined;
-    return { head, caveat, detail: `Entry ${logged.index} of ${head.key.name}, at ${logged.time}: ${logged.entry ? entrySentence(logged.entry, new Map()) : logged.line}` };
-  }
+  if (text.startsWith(`${RECEIPT_HEADER}\n`)) return verifyReceipt(text, name, keys, options.passed);
+  if (LATER_RECEIPT.test(text)) throw new CannotCheck(`${name} is a receipt of a later version than this verifier knows. Use a newer verifier.`);
   if (!claimedHead(text)) throw new Failed(`${name} is not a bundle, a receipt or a checkpoint.`, { file: name });
   const head = openTrusted(text, keys, name, name);
   options.passed(`The checkpoint is signed by ${keyName(head.key)}.`);
-  return { head, detail: `This is a checkpoint of ${head.key.name}, at ${head.size} entries.` };
+  const limits = ["What any entry says. A checkpoint has only their number and their root hash.", caveats.otherHistory];
+  return { head, limits, detail: `This is a checkpoint of ${head.key.name}, at ${counted(head.size, "entry", "entries")}.` };
+}
+
+/** "Verified" must not pass for "nothing was found". */
+function summaryOf({ scope, decisions, holds, findings }: Report): string {
+  const figures = `${counted(scope.entries.count, "entry", "entries")}, with ${counted(decisions.total, "decision")} and ${counted(holds.opened, "hold")} opened`;
+  return `This is the whole log ${scope.origin} from ${scope.from} up to ${scope.to}: ${figures}. ${findingWords(findings)}${lateStart(scope)}`;
 }
 
 /** Mail and editors change line ends, add a byte order mark or drop the last newline. None of that is signed, so it is undone. */

@@ -39,7 +39,7 @@ export function holdBlocks({ holds }: Report, medium: Medium): Block[] {
           { kind: "heading", text: "Reviewers" } as const,
           ...boundedTable(columns, rows, medium === "paper" ? ON_PAPER.reviewers : Infinity, "report.json"),
           { kind: "heading", text: "How they were authenticated" } as const,
-          { kind: "paragraph", text: "Each person's approval or denial counts once. Only a passkey's signature can be checked without trusting the portal." } as const,
+          { kind: "paragraph", text: "Each person's approval or denial counts once. Only “Signed with a passkey” leaves a signature that the verifier checks. The rest are the portal's word." } as const,
           barTable("Means", (Object.keys(holds.by_authentication) as Authentication[]).map((means) => [AUTHENTICATION_WORDS[means], holds.by_authentication[means]])),
         ]),
   ];

@@ -28,9 +28,17 @@ export function lateStart({ log_began, from }: Report["scope"]): string {
   return log_began > from ? ` The log began only at ${moment(log_began)} UTC, so it says nothing about the time before.` : "";
 }
 
+export function findingWords(findings: Report["findings"]): string {
+  const found = countOf(findings);
+  if (found === 0) return "None of the report's checks found anything in this period.";
+  return `The report's checks raised ${counted(found, "finding")}: ${(["high", "medium", "low"] as const).map((severity) => `${number(countOf(findings.filter((group) => group.severity === severity)))} ${severity}`).join(", ")}.`;
+}
+
+function countOf(findings: Report["findings"]): number {
+  return findings.reduce((sum, { count }) => sum + count, 0);
+}
+
 function summaryBlocks({ scope, decisions, holds, findings, not_proved }: Report): Block[] {
-  const severities = (["high", "medium", "low"] as const).map((severity) => ({ severity, count: findings.reduce((sum, group) => sum + (group.severity === severity ? group.count : 0), 0) }));
-  const found = severities.reduce((sum, { count }) => sum + count, 0);
   const high = findings.filter((group) => group.severity === "high" && group.count > 0);
   const observed = decisions.observed.deny + decisions.observed.require_approval;
   const { count, first_index, last_index } = scope.entries;
@@ -43,14 +51,14 @@ function summaryBlocks({ scope, decisions, holds, findings, not_proved }: Report
         { label: "Holds opened", value: number(holds.opened) },
         { label: "Approved by a person", value: number(holds.approved) },
         { label: "Denied by a person", value: number(holds.denied) },
-        { label: "High findings", value: number(severities[0]?.count ?? 0) },
+        { label: "High findings", value: number(countOf(high)) },
       ],
     },
     {
       kind: "paragraph",
       text:
-        "A gate stands before an AI agent, and allows, denies or holds each action. A held action waits in the portal until a person approves or denies it. " +
-        (found === 0 ? "None of the report's checks found anything in this period." : `The report's checks raised ${counted(found, "finding")}: ${severities.map((one) => `${number(one.count)} ${one.severity}`).join(", ")}.`) +
+        "A gate stands before an AI agent, and allows, denies or holds each action: that is a decision. A held action waits in the portal until a person approves or denies it. " +
+        findingWords(findings) +
         (observed > 0 ? ` In observe mode, ${counted(observed, "action")} that the policy would have held or denied ${observed === 1 ? "was" : "were"} allowed.` : "") +
         lateStart(scope),
     },
@@ -59,8 +67,8 @@ function summaryBlocks({ scope, decisions, holds, findings, not_proved }: Report
       kind: "facts",
       rows: [
         ["Log", scope.origin],
-        ["Organisation", scope.organisation_name ? quoted(scope.organisation_name, 200) : (scope.organisation ?? "The log had not begun")],
-        ["Period", `${moment(scope.from)} up to ${moment(scope.to)}. All times in this report are UTC.`],
+        ["Organisation", scope.organisation_name ? quoted(scope.organisation_name, 200) : scope.organisation ? `Not named; its id is ${scope.organisation}` : "The log had not begun"],
+        ["Period", `${moment(scope.from)} up to ${moment(scope.to)} UTC. All times below are UTC too.`],
         ["Entries", count === 0 ? "None" : `${number(count)}, numbers ${first_index} to ${last_index}`],
         ["Signed root", scope.checkpoint.root],
       ],
@@ -71,7 +79,7 @@ function summaryBlocks({ scope, decisions, holds, findings, not_proved }: Report
       text:
         "This text proves nothing by itself. Verify the bundle that it belongs to, with a key and a verifier that you did not get from the bundle; VERIFY.txt says how. " +
         "The verifier works out report.json and the CSV files again from the signed entries. This text is drawn from report.json, and shortens long lists: " +
-        "decisions.csv, holds.csv and findings.csv have every decision, hold and finding.",
+        "the CSV files have every decision, hold, task and finding.",
     },
     { kind: "heading", text: "What it does not prove" },
     { kind: "list", items: not_proved },

@@ -31,23 +31,23 @@ function storyBlocks(hold: SampledHold, position: number, command: SampleCommand
   const untold = hold.story_entries - entries.length;
   return [
     { kind: "heading", text: `${position}. ${OUTCOME_WORDS[hold.outcome]}: hold ${quoted(opening?.hold_id ?? hold.hold, 40)}` },
-    { kind: "paragraph", isNote: true, text: opening?.task ? `It is about a task, quoted below, which the task gate held by the rule ${quoted(opening.reported.rule)}. Approving it approves no action.` : `The ${opening?.engine ? "caller" : "gate"} named ${opening?.reported.agent_id ? `the agent ${quoted(opening.reported.agent_id)}` : "no agent"}, and ${opening?.engine ? "the engine held it by " : ""}the rule ${quoted(opening?.reported.rule ?? "")}.` },
-    commandBlock(command, isPaper),
+    { kind: "paragraph", isNote: true, text: opening?.task ? `It is about a task, which the task gate held by the rule ${quoted(opening.reported.rule)}. Approving it approves no action.` : `The ${opening?.engine ? "caller" : "gate"} named ${opening?.reported.agent_id ? `the agent ${quoted(opening.reported.agent_id)}` : "no agent"}, and ${opening?.engine ? "the engine held it by " : ""}the rule ${quoted(opening?.reported.rule ?? "")}.` },
+    commandBlock(command, opening?.task ? "task" : "command", isPaper),
     ...boundedTable(columns, rows, isPaper ? ON_PAPER.entries : Infinity, "report.json"),
     ...(untold > 0 ? [{ kind: "paragraph", isNote: true, text: `${counted(untold, "later entry", "later entries")} in entries.jsonl.` } as const] : []),
   ];
 }
 
-function commandBlock(command: SampleCommands[string] | undefined, isPaper: boolean): Block {
-  if (command?.status === "withheld") return { kind: "paragraph", text: "Its command is withheld, because it may hold a secret." };
-  if (command?.status === "erased") return { kind: "paragraph", text: "Its command has been erased." };
+function commandBlock(command: SampleCommands[string] | undefined, what: "command" | "task", isPaper: boolean): Block {
+  if (command?.status === "withheld") return { kind: "paragraph", text: `Its ${what} is withheld, because it may hold a secret.` };
+  if (command?.status === "erased") return { kind: "paragraph", text: `Its ${what} has been erased.` };
   if (!command?.text) return { kind: "paragraph", text: "The gate sent no command." };
   const [characters, lines] = [[...command.text], command.text.split("\n")];
   if (!isPaper || (characters.length <= ON_PAPER.characters && lines.length <= ON_PAPER.lines)) return { kind: "code", text: command.text };
   // The end of a long command is as likely to do the harm as its start.
   const head = [...lines.slice(0, ON_PAPER.lines / 2).join("\n")].slice(0, ON_PAPER.characters / 2);
   const tail = [...lines.slice(-ON_PAPER.lines / 2).join("\n")].slice(-ON_PAPER.characters / 2);
-  return { kind: "code", text: `${head.join("")}\n[Cut here. The whole command is in envelopes.jsonl.]\n${tail.join("")}` };
+  return { kind: "code", text: `${head.join("")}\n[Cut here. The whole ${what} is in envelopes.jsonl.]\n${tail.join("")}` };
 }
 
 function meansOf(entry: Entry): string {
