@@ -67,6 +67,21 @@ test("a refusal that is final is not tried again, and an old message is given up
   expect(await down.history()).toMatchObject([{ status: "failed", next_attempt_at: null }]);
 });
 
+test.each(["change", "test"])("a webhook that answers 410 is disabled, and its holds go to the catch-all, until an admin's %s", async (mend) => {
+  const [gone, catchAll] = [await addHook(t, { catch_all: false }, failsAtFirst({ status: 410 })), await addHook(t)];
+  const own = await t.addGate();
+  expect((await t.admin.post("/api/v1/approval-rules", { name: "Routed", match: { gate: [own.id] }, approvals: 1, channels: [gone.id] })).status).toBe(201);
+  const [first, meanwhile, after] = records(3);
+  const tell = (record) => own.holds(record).then(() => settled(t));
+  await tell(first);
+  await tell(meanwhile);
+  expect(await gone.history()).toMatchObject([{ status: "failed", error: expect.stringMatching(/410 Gone.*disabled/) }]);
+  await gone[mend]();
+  await tell(after);
+  expect(holdIdsOf(gone.requests.filter(({ json }) => json.data.holds))).toEqual([first.hold_id, after.hold_id].sort());
+  expect(holdIdsOf(catchAll.requests)).toEqual([meanwhile.hold_id]);
+});
+
 test("a channel or a recipient that hangs or refuses delays no other", async () => {
   const [stuck, unknown] = [await t.addMember("reviewer"), await t.addMember("reviewer")];
   const dead = await addHook(t, {}, () => null);

@@ -23,6 +23,7 @@ export async function attemptDelivery(platform: Platform, { id, attempts }: Pick
   const failure = await failureOf(platform, stopping, async (signal) => {
     const channel = await db.channel.findFirst({ where: { orgId, id: delivery.channelId } });
     const [recipient] = channel ? await readRecipients(platform, channel, delivery.recipient) : [];
+    if (channel?.disabledAt) outcome.error = "The channel was disabled.";
     if (!channel || !recipient) return;
     const message = await compose(platform, channel, recipient, delivery);
     if (message) await send(platform, channel, recipient, message, signal);

@@ -25,8 +25,8 @@ export function isForPeople({ type }: Pick<Channel, "type">): boolean {
 /** `channels` is every channel that exists now. */
 export function channelHears(channel: Channel, news: News, hold: Hold, channels: Channel[]): boolean {
   const { rules } = termsOf(hold);
-  // A rule that matched on an unknown value may not be about this action, so it silences no catch-all.
-  const isRouted = rules.some((rule) => rule.certain && channels.some(({ id }) => rule.channels.includes(id)));
+  // A rule that matched on an unknown value may not be about this action, so it silences no catch-all. Nor does a disabled channel.
+  const isRouted = rules.some((rule) => rule.certain && channels.some(({ id, disabledAt }) => disabledAt === null && rule.channels.includes(id)));
   const isFirst = rules.some((rule) => rule.channels.includes(channel.id)) || (channel.catchAll && !isRouted);
   if (news.type === "hold.opened") return isFirst;
   if (news.type === "hold.reminded") return news.data.channels.includes(channel.id) || (news.data.first_audience && isFirst);

@@ -29,7 +29,7 @@ export async function saveChannel(commit: Commit, by: Actor, id: string | null, 
   const isDaily = body.daily_checkpoint ?? Boolean(before?.checkpointAt);
   const { index, time } = commit.append("channel.saved", by, { channel, type, name, destination, catch_all: catchAll, include_command: includeCommand, daily_checkpoint: isDaily });
 
-  const data = { name, destination, catchAll, includeCommand, checkpointAt: isDaily ? (before?.checkpointAt ?? now()) : null, sealedAccess: seal(platform, channel, JSON.stringify(access)) };
+  const data = { name, destination, catchAll, includeCommand, checkpointAt: isDaily ? (before?.checkpointAt ?? now()) : null, disabledAt: null, sealedAccess: seal(platform, channel, JSON.stringify(access)) };
   await db.channel.upsert({ where: { id: channel }, update: data, create: { ...data, id: channel, orgId, type, cursor: index, createdAt: time } });
   // The change may be the mend that these were waiting for.
   await db.delivery.updateMany({ where: { channelId: channel, status: "waiting" }, data: { dueAt: now() } });

@@ -8,9 +8,10 @@ import { newDelivery } from "./queue-notices";
 import { readRecipients, type Recipient } from "./recipients";
 import { failureOf, send } from "./send";
 
-/** Mail and push go only to the member who asked, and with `device` only to that one. */
+/** Mail and push go only to the member who asked, and with `device` only to that one. It enables a disabled webhook again. */
 export async function testChannel(platform: Platform, channel: Channel, { member, device }: { member: string; device?: string }, signal: AbortSignal): Promise<TestResult> {
-  const recipients = (await readRecipients(platform, channel, device)).filter((recipient) => !recipient.member || recipient.member.id === member);
+  if (channel.disabledAt !== null) await platform.db.channel.updateMany({ where: { id: channel.id }, data: { disabledAt: null } });
+  const recipients = (await readRecipients(platform, { ...channel, disabledAt: null }, device)).filter((recipient) => !recipient.member || recipient.member.id === member);
   if (recipients.length === 0) return { delivered: false, error: "A test goes to your own devices, and you have none." };
   const test = (recipient: Recipient): Promise<string | null> =>
     sendNow(platform, channel, recipient, "test", signal, (id, limit) => send(platform, channel, recipient, { id, kind: "test", time: formatTime(now()) }, limit));

@@ -14,7 +14,7 @@ export const ATTEMPT_MS = 15_000;
 
 export async function send(platform: Platform, channel: Channel, { email, device }: Recipient, message: Message, signal: AbortSignal): Promise<void> {
   const access = accessOf(platform, channel);
-  if (access.type === "webhook") return sendWebhook(platform, access, message, signal);
+  if (access.type === "webhook") return sendWebhook(platform, channel, access, message, signal);
   if (access.type === "slack") return sendSlack(platform, access, message, signal);
   if (access.type === "smtp" && email) return sendMail(access, email, message.id, letterOf(message, platform.url), signal);
   if (access.type === "push" && device) return sendPush(platform, device, message, signal);

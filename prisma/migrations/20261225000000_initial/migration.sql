@@ -32,6 +32,7 @@ CREATE TABLE "channel" (
     "sealed_access" TEXT NOT NULL,
     "cursor" BIGINT NOT NULL,
     "created_at" BIGINT NOT NULL,
+    "disabled_at" BIGINT,
 
     CONSTRAINT "channel_pkey" PRIMARY KEY ("id")
 );
