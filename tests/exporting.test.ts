@@ -125,14 +125,27 @@ test("commands with likely secrets are withheld unless asked for, which an API t
 });
 
 test("a response is shown beside its finding, which stays, and is signed into the period in which it was made", async () => {
+  const earlier = await markAt(t);
+  await gate.evidence(evidenceOf(holdRecord()));
+  const [other] = (await exportNow(t, { from: earlier })).findings;
   const from = await markAt(t);
   await gate.evidence(evidenceOf(holdRecord()));
   const first = await exportNow(t, { from });
   const response = { finding: first.findings[0].id, response: "The connector was down" };
-  for (const body of [response, { finding: "key_changed:0", response: "About another period" }]) expect((await t.admin.post("/api/v1/finding-responses", body)).status).toBe(201);
+  for (const body of [response, { finding: other.id, response: "About another period" }]) expect((await t.admin.post("/api/v1/finding-responses", body)).status).toBe(201);
   expect(await reportOf(first)).toMatchObject({ report: first.report, responses: [{ ...response, by: ADMIN.email }] });
   const second = await exportNow(t, { from });
   expect([second.findings, second.report.responses]).toMatchObject([first.findings, { count: 2, first: [response, {}] }]);
+});
+
+test("a finding that only findings.csv lists can be responded to", async () => {
+  const from = await markAt(t);
+  await gate.evidence(...Array.from({ length: 26 }, () => evidenceOf(holdRecord())));
+  const { files, findings } = await exportNow(t, { from });
+  const { id } = readCsv(files["findings.csv"]).findLast(({ code }) => code === findings[0].code);
+  expect(files["report.json"].toString()).not.toContain(`"${id}"`);
+  const respond = async (finding) => said(await t.admin.post("/api/v1/finding-responses", { finding, response: "Known" }));
+  expect([await respond(id), await respond(`${findings[0].code}:0`)]).toEqual(["201", expect.stringMatching(/^422/)]);
 });
 
 test("exports are listed newest first, a page at a time", async () => {
@@ -152,6 +165,7 @@ test.each([
   ["attestations", { ...ALL_TIME, time_zone: "PST" }, /^422 .*time_zone must be the name of a time zone/],
   ["attestations", { ...ALL_TIME, gate: "one" }, /^422 .*gate/],
   ["attestation-schedule", { time_zone: "+01:00" }, /^422 .*time_zone must be the name of a time zone/],
+  ["finding-responses", { finding: "key_changed:1", response: "No" }, /^422 .*finding must be a finding's id/],
   ["finding-responses", { finding: "made_up:1", response: "No" }, /^422 .*finding must be a finding's id/],
   ["finding-responses", { finding: "constructor:1", response: "No" }, /^422 .*finding must be a finding's id/],
   ["finding-responses", { finding: "key_changed:99999", response: "No" }, /^422 .*finding must be a finding's id/],

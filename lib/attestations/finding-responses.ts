@@ -1,20 +1,20 @@
 import { Refusal } from "@/lib/base/errors";
-import type { Commit } from "@/lib/evidence/commit";
 import { readEntries } from "@/lib/evidence/read-entries";
 import type { Reader } from "@/lib/platform/platform";
 import type { FindingResponse } from "@/lib/protocol/attestations-api";
-import { type EntryData, userActor } from "@/lib/protocol/entries";
-import type { Person } from "@/lib/protocol/permissions";
-import { findingKinds } from "@/lib/report/finding-kinds";
 import type { Report } from "@/lib/report/report-format";
 
-/** A response is an entry of its own time, so it is signed into the period in which it was made. The finding itself never goes away. */
-export function respondToFinding(commit: Commit, by: Person, data: EntryData<"finding.responded">): void {
-  const [, code = "", index] = /^(\w+):(0|[1-9]\d{0,14})$/.exec(data.finding) ?? [];
-  if (!Object.hasOwn(findingKinds, code) || Number(index) >= commit.tip.frontier.size) {
-    throw new Refusal("invalid_request", "finding must be a finding's id from a report, such as late_delivery:41.");
-  }
-  commit.append("finding.responded", userActor(by), data);
+/** A report lists only the first findings of each code. Where it has more, any entry of its period may be one of them. */
+export async function requireFinding({ db, orgId }: Reader, id: string): Promise<void> {
+  const [, code = "", index = "-1"] = /^(\w+):(0|[1-9]\d{0,14})$/.exec(id) ?? [];
+  const found = await db.$queryRaw<unknown[]>`
+    SELECT 1 FROM attestation, json_array_elements(report::json -> 'findings') AS kind
+    WHERE org_id = ${orgId} AND status = 'ready' AND kind ->> 'code' = ${code} AND (
+      EXISTS (SELECT FROM json_array_elements(kind -> 'first') AS finding WHERE finding ->> 'id' = ${id})
+      OR (kind ->> 'count')::bigint > json_array_length(kind -> 'first')
+        AND ${index}::bigint BETWEEN (report::json #>> '{scope,entries,first_index}')::bigint AND (report::json #>> '{scope,entries,last_index}')::bigint
+    ) LIMIT 1`;
+  if (found.length === 0) throw new Refusal("invalid_request", "finding must be a finding's id from one of this portal's reports, such as late_delivery:41.");
 }
 
 export async function readResponses(reader: Reader, { scope: { entries } }: Report): Promise<FindingResponse[]> {

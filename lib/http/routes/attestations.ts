@@ -1,4 +1,4 @@
-import { respondToFinding } from "@/lib/attestations/finding-responses";
+import { requireFinding } from "@/lib/attestations/finding-responses";
 import { readPeriodFigures } from "@/lib/attestations/period-figures";
 import { bundleOf, listExports, readExport, readReport } from "@/lib/attestations/read-exports";
 import { requestExport } from "@/lib/attestations/request-export";
@@ -75,6 +75,10 @@ export const attestationRoutes: Route[] = [
   personRoute(
     "manage_log",
     { method: "POST", path: "/api/v1/finding-responses", summary: "Log a response to a finding", body: findingResponseBody, reply: done, status: 201 },
-    ({ commit, body }) => commit(async (open, by) => respondToFinding(open, by, body)).then(() => OK),
+    async ({ portal, commit, body }) => {
+      await requireFinding(portal, body.finding);
+      await commit(async (open, by) => open.append("finding.responded", userActor(by), body));
+      return OK;
+    },
   ),
 ];
