@@ -39,6 +39,17 @@ describe("registering", () => {
   });
 });
 
+test("gates whose names look alike are told apart in the inbox, for as long as the other is in use", async () => {
+  const twins = [await t.addGate({ name: "Payments" }), await t.addGate({ name: "Payments" }), await t.addGate({ name: "P\u0430yments" })];
+  const holds = [];
+  for (const twin of twins) holds.push(await t.openHold(twin, holdRecord()));
+  const shown = async () => (await Promise.all(holds.map((hold) => detailOf(t, hold)))).map((hold) => hold.gate.name);
+  const marked = twins.map(({ id }, at) => `${at === 2 ? "P\u0430yments" : "Payments"} (…${id.slice(-6)})`);
+  expect(await shown()).toEqual(marked);
+  for (const { id } of twins.slice(1)) await t.admin.post(`/api/v1/gates/${id}/revoke`);
+  expect(await shown()).toEqual(["Payments", ...marked.slice(1)]);
+});
+
 test("a rotation ends both old secrets at once, and keeps the gate's holds", async () => {
   const hold = await t.openHold(gate, holdRecord());
   const rotated = new TestGate(t.url, (await t.admin.post(`/api/v1/gates/${gate.id}/rotate`)).body);

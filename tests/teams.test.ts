@@ -14,6 +14,7 @@ const listed = async (name) => (await t.admin.get("/api/v1/teams")).body.items.f
 test("a team has one spelling, however it is typed", async () => {
   expect(await t.admin.post("/api/v1/teams", { name: " Ｓecurity " })).toMatchObject({ status: 201, body: { name: "security", members: 0 } });
   expect(said(await t.admin.post("/api/v1/teams", { name: "SECURITY" }))).toMatch(/^409 already_exists/);
+  expect(said(await t.admin.post("/api/v1/teams", { name: "s\u0435curity" }))).toMatch(/^409 already_exists: .*"security", which this name could be taken for/);
   for (const name of ["", "-x", "sec\u200burity", "x".repeat(65)]) expect(said(await t.admin.post("/api/v1/teams", { name }))).toMatch(/^422 invalid_request: name/);
 });
 

@@ -8,6 +8,7 @@ import type { Commit } from "@/lib/evidence/commit";
 import type { Portal } from "@/lib/evidence/log";
 import { type Caller, requireCallersCurrent } from "@/lib/gates/authenticate-caller";
 import { changeHold } from "@/lib/holds/change-hold";
+import { reserveHolds } from "@/lib/holds/pending-limit";
 import { findHold } from "@/lib/holds/verify-hold";
 import { now } from "@/lib/platform/clock";
 import { NOTHING_USED, withAction } from "@/lib/policy/budgets";
@@ -39,7 +40,7 @@ const DECISION_WEIGHT = 4;
 
 export async function decide(portal: Portal, caller: Caller, envelope: ReceivedEnvelope): Promise<DecideReply> {
   const made = await portal.log.commitTogether(decideAll, await readRequest(portal, caller, envelope), { weight: DECISION_WEIGHT + weightOf([{ envelope }]), lane: caller.gate.id });
-  if (!made) throw new Refusal("invalid_request", "meta.nonce was already sent by this gate in the last day. Each request needs a new one.");
+  if (made instanceof Refusal) throw made;
   const { data, opened } = made;
   return {
     decision: data.verdict,
@@ -54,31 +55,29 @@ export async function decide(portal: Portal, caller: Caller, envelope: ReceivedE
   };
 }
 
-/** Null for a request whose nonce is not new. */
-async function decideAll(commit: Commit, requests: Request[]): Promise<(Made | null)[]> {
+/** Refusals are returned and not thrown, so that the other requests still commit. */
+async function decideAll(commit: Commit, requests: Request[]): Promise<(Made | Refusal)[]> {
   await requireCallersCurrent(commit, requests.map(({ caller }) => caller));
   const controls = await controlsWithPolicy((requests[0] as Request).log, commit);
   const counted = requests.flatMap(({ caller, session, action }) => (action.cost ? [{ gate: caller.gate.id, session }] : []));
   const [nonces, usages] = await Promise.all([readNonces(commit, requests), readUsage(commit, counted, commit.time)]);
   const rows: Decision[] = [];
   const envelopes: { entryIndex: bigint; envelope: SealedEnvelope }[] = [];
-  const results: (Made | null)[] = [];
+  const results: (Made | Refusal)[] = [];
   for (const request of requests) {
     const { caller, nonceHash, session, resubmission } = request;
     const nonce = nonceHash && keyOf(caller.gate.id, nonceHash);
-    if (nonce && nonces.has(nonce) && !resubmission) {
-      results.push(null);
-      continue;
-    }
-    if (nonce) nonces.add(nonce);
     const used = usages.get(keyOf(caller.gate.id, session)) ?? NOTHING_USED;
-    const made = await decideOne(commit, request, controls, used);
+    const isRepeat = nonce && nonces.has(nonce) && !resubmission;
+    const made = isRepeat ? new Refusal("invalid_request", "meta.nonce was already sent by this gate in the last day. Each request needs a new one.") : await decideOne(commit, request, controls, used);
+    results.push(made);
+    if (made instanceof Refusal) continue;
+    if (nonce) nonces.add(nonce);
     const { data, opened, kept } = made;
     const at = commit.append("decision.made", ENGINE, data);
     if (data.charged) usages.set(keyOf(caller.gate.id, session), withAction(used, data.action, data.charged));
     rows.push(Object.assign(madeColumns(commit.orgId, data, at), holdColumns(data), { conflicts: [] }));
     envelopes.push({ entryIndex: opened?.openedIndex ?? at.index, envelope: kept });
-    results.push(made);
   }
   await insertDecisions(commit, rows);
   await keepEnvelopes(commit, envelopes);
@@ -86,7 +85,7 @@ async function decideAll(commit: Commit, requests: Request[]): Promise<(Made | n
   return results;
 }
 
-async function decideOne(commit: Commit, request: Request, controls: Controls, used: Usage): Promise<Made> {
+async function decideOne(commit: Commit, request: Request, controls: Controls, used: Usage): Promise<Made | Refusal> {
   const { caller, action, session, resubmission, described } = request;
   const { version, policy } = controls.current;
   const pause = controls.whyPaused(caller.gate.id, session);
@@ -95,6 +94,8 @@ async function decideOne(commit: Commit, request: Request, controls: Controls, u
   // A person was asked about a hold that exists, so their answer stands in observe mode too.
   const lenient = controls.isObserving(caller.gate.id) && !resubmission?.hold ? observedOutcome(judgement, action, pause) : null;
   const { verdict, rule, reason } = lenient ?? judgement;
+  const refusal = verdict === "require_approval" ? await reserveHolds(commit, caller.gate.id, 1) : null;
+  if (refusal) return refusal;
   const kept = verdict === "allow" ? sealText(compactJson(shortenEnvelope(action.envelope)), described, null) : sealEnvelope(request.envelope, caller.gate.id, described);
   const opened = verdict === "require_approval" ? await holdAction(commit, request, kept.seal, judgement, controls.current) : null;
   const spent = rule === RULES.resubmission ? resubmission?.hold : null;

@@ -26,6 +26,7 @@ export async function rotateGate(commit: Commit, by: Person, id: string): Promis
   const { secrets, columns } = mintGateSecrets(commit.platform, id);
   const { time } = commit.append("gate.rotated", userActor(by), { gate: id, name: gate.name });
   await commit.db.gate.update({ where: { id }, data: { ...columns, previousTokenHash: gate.tokenHash, rotatedAt: time } });
+  commit.wake("revoked");
   // An unspent one would hand the new secrets to whoever the rotation was meant to shut out.
   await withdrawRegistrationTokens(commit, userActor(by), { gateId: id, purpose: "gate" }, "gate_rotated");
   return secrets;
@@ -43,6 +44,7 @@ export async function revokeGate(commit: Commit, by: Person, id: string): Promis
   await commit.db.gate.update({ where: { id }, data: { revokedAt: time } });
   await withdrawRegistrationTokens(commit, userActor(by), { gateId: id }, "gate_revoked");
   await revokeAgents(commit, userActor(by), { gateId: id }, "gate_revoked");
+  commit.wake("revoked");
   commit.wake(`feed:${id}`);
 }
 

@@ -22,6 +22,7 @@ export async function revokeAgents(commit: Commit, by: Actor, which: Prisma.Agen
     const { time } = commit.append("agent.revoked", by, { agent: id, gate: gateId, member: memberRef(member), cause });
     await commit.db.agentCredential.update({ where: { id }, data: { revokedAt: time } });
   }
+  if (agents.length > 0) commit.wake("revoked");
   return agents.length;
 }
 

@@ -6,7 +6,6 @@ import { memberRef } from "@/lib/protocol/entries";
 import { helloBody } from "@/lib/protocol/gate-records";
 import type { GateDetail, GateItem } from "@/lib/protocol/gates-api";
 import { onlyOwn, type Person } from "@/lib/protocol/permissions";
-import { NO_GATE } from "@/lib/protocol/task";
 import type { Gate } from "@/prisma/generated/client";
 import { readRefusals } from "./refusals";
 
@@ -14,10 +13,6 @@ export async function findGate({ db, orgId }: Reader, id: string): Promise<Gate>
   const gate = await db.gate.findFirst({ where: { orgId, id } });
   if (!gate) throw new Refusal("not_found", "There is no such gate.");
   return gate;
-}
-
-export async function readGateNames({ db, orgId }: Reader): Promise<Map<string, string>> {
-  return new Map([NO_GATE, ...(await db.gate.findMany({ where: { orgId }, select: { id: true, name: true } }))].map(({ id, name }) => [id, name]));
 }
 
 /** A developer needs the gates to connect to one, but sees only their own holds and agents there. */

@@ -4,7 +4,7 @@ import { newId } from "@/lib/base/ids";
 import { counted } from "@/lib/base/numbers";
 import type { Commit } from "@/lib/evidence/commit";
 import { readSettingEntries } from "@/lib/evidence/read-settings";
-import { readGateNames } from "@/lib/gates/read-gates";
+import { readGateNames } from "@/lib/gates/gate-names";
 import { requireTeams } from "@/lib/people/read-teams";
 import type { Reader } from "@/lib/platform/platform";
 import type { ApprovalRule } from "@/lib/protocol/approval-rule";

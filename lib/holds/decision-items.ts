@@ -1,6 +1,6 @@
 import { formatTime } from "@/lib/base/time";
 import { readSummaries } from "@/lib/envelopes/read-envelopes";
-import { readGateNames } from "@/lib/gates/read-gates";
+import { readGateNames } from "@/lib/gates/gate-names";
 import { now } from "@/lib/platform/clock";
 import type { Reader } from "@/lib/platform/platform";
 import type { Verdict } from "@/lib/protocol/gate-records";

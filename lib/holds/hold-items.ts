@@ -3,7 +3,7 @@ import { number } from "@/lib/base/numbers";
 import { END_OF_TIME, formatOptionalTime, formatTime, type Micros } from "@/lib/base/time";
 import { actionSentence, undoWords } from "@/lib/describe/action-sentence";
 import { readSummaries, type Summary } from "@/lib/envelopes/read-envelopes";
-import { readGateNames } from "@/lib/gates/read-gates";
+import { readGateNames } from "@/lib/gates/gate-names";
 import { now } from "@/lib/platform/clock";
 import type { Reader } from "@/lib/platform/platform";
 import type { DecisionItem, HoldItem, HoldStatus } from "@/lib/protocol/inbox-api";

@@ -18,6 +18,7 @@ import type { Gate, Hold } from "@/prisma/generated/client";
 import { readRules } from "./approval-rules";
 import { appendToHold, findGateHolds } from "./change-hold";
 import { findEarlierClaims } from "./gate-claims";
+import { reserveHolds } from "./pending-limit";
 import { openedHold } from "./project-hold";
 
 type Arrival = Checked<HoldRecord> & { sealed: SealedEnvelope | null };
@@ -26,11 +27,13 @@ type Arrival = Checked<HoldRecord> & { sealed: SealedEnvelope | null };
 const HOLD_WEIGHT = 4;
 
 /** Returns how many of the records were new. A gate's token names no person, so its holds have no requester. */
-export function openHolds(portal: Portal, gate: Gate, records: Checked<HoldRecord>[]): Promise<number> {
+export async function openHolds(portal: Portal, gate: Gate, records: Checked<HoldRecord>[]): Promise<number> {
   const arrivals = records.map((record) => ({ ...record, sealed: record.envelope && sealEnvelope(record.envelope, gate.id) }));
-  return portal.log.commit(async (commit) => {
+  const outcome = await portal.log.commit(async (commit) => {
     await requireGatesCurrent(commit, [gate]);
     const fresh = await withoutRepeats(commit, gate, arrivals);
+    const refusal = await reserveHolds(commit, gate.id, fresh.length);
+    if (refusal) return refusal;
     const claims = await findEarlierClaims(commit, gate, fresh);
     const rules = await readRules(commit);
     const holds: Hold[] = [];
@@ -49,6 +52,8 @@ export function openHolds(portal: Portal, gate: Gate, records: Checked<HoldRecor
     await forgetDecisionsOf(commit, gate.id, holds);
     return holds.length;
   }, HOLD_WEIGHT * records.length + weightOf(records), gate.id);
+  if (outcome instanceof Refusal) throw outcome;
+  return outcome;
 }
 
 /** A repeat that describes another action refuses the batch: one approval must never release a second action. */

@@ -4,7 +4,7 @@ import { readSummaries } from "@/lib/envelopes/read-envelopes";
 import type { Portal } from "@/lib/evidence/log";
 import { readCheckpoint } from "@/lib/evidence/prove";
 import { entryItemOf, readEntries, readKeyHistory, type StoredEntry } from "@/lib/evidence/read-entries";
-import { readGateNames } from "@/lib/gates/read-gates";
+import { readGateNames } from "@/lib/gates/gate-names";
 import { type Page, pageOf, readCursor } from "@/lib/platform/paging";
 import type { Reader } from "@/lib/platform/platform";
 import { entryData } from "@/lib/protocol/entries";

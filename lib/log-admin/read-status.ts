@@ -4,7 +4,7 @@ import { sha256 } from "@/lib/crypto/primitives";
 import type { Portal } from "@/lib/evidence/log";
 import { HistoryBreak } from "@/lib/evidence/verify-head";
 import { pauseItemOf, readControlsToShow } from "@/lib/gates/read-controls";
-import { readGateNames } from "@/lib/gates/read-gates";
+import { readGateNames } from "@/lib/gates/gate-names";
 import { countPending } from "@/lib/holds/list-holds";
 import { now } from "@/lib/platform/clock";
 import type { Wait } from "@/lib/platform/wakeups";

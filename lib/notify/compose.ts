@@ -4,7 +4,7 @@ import { demandWords } from "@/lib/describe/approval-words";
 import { mayShowSecret } from "@/lib/describe/may-hold-secret";
 import { shortenMiddle } from "@/lib/describe/segments";
 import { readSummaries } from "@/lib/envelopes/read-envelopes";
-import { readGateNames } from "@/lib/gates/read-gates";
+import { readGateNames } from "@/lib/gates/gate-names";
 import { statusAt } from "@/lib/holds/hold-items";
 import { termsOf } from "@/lib/holds/project-hold";
 import { now } from "@/lib/platform/clock";

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { type Bytes, fromHex } from "@/lib/base/bytes";
 import { OperatorError } from "@/lib/base/errors";
 import { email, httpUrl, newPassword } from "@/lib/protocol/fields";
+import { limits } from "@/lib/protocol/limits";
 import { plain, readSecret, type Variables } from "./variables";
 
 export interface Settings {
@@ -19,6 +20,8 @@ export interface Settings {
   /** How many proxies stand before the portal, each adding to X-Forwarded-For. */
   trustedProxies: number;
   gateRateLimit: number;
+  /** Of one gate. */
+  maxPendingHolds: number;
   /** Lets webhooks, Slack and push reach private and loopback addresses. */
   allowPrivateWebhooks: boolean;
   logLevel: string;
@@ -57,6 +60,7 @@ export function readSettings(variables: Variables): Settings {
     encryptionKey: key(variables, "HOLDPOINT_ENCRYPTION_KEY"),
     trustedProxies: wholeNumber(variables, "HOLDPOINT_TRUSTED_PROXIES", { min: 0, max: 10, otherwise: 0 }),
     gateRateLimit: wholeNumber(variables, "HOLDPOINT_GATE_RATE_LIMIT", { min: 1, max: 1_000_000_000, otherwise: 10_000 }),
+    maxPendingHolds: wholeNumber(variables, "HOLDPOINT_MAX_PENDING_HOLDS", { min: limits.batchRecords, max: 1_000_000_000, otherwise: 100_000 }),
     allowPrivateWebhooks: flag(variables, "HOLDPOINT_ALLOW_PRIVATE_WEBHOOKS"),
     logLevel: logLevel(variables),
     metricsToken: metricsToken(variables),

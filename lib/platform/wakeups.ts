@@ -1,8 +1,8 @@
 import { Overload } from "@/lib/base/errors";
 import { GateShares } from "./gate-shares";
 
-/** `log` is any commit; `feed:<gate id>` is an outcome for that gate, and `hold:…` for one hold; `plans` is a model's answer. */
-export type Topic = "log" | "plans" | `feed:${string}` | `hold:${string}`;
+/** `log` is any commit; `feed:<gate id>` is an outcome for that gate, and `hold:…` for one hold; `plans` is a model's answer; `revoked` is the end of a gate's or an agent's credential. */
+export type Topic = "log" | "plans" | "revoked" | `feed:${string}` | `hold:${string}`;
 
 export interface Wait {
   seconds: number;
@@ -24,6 +24,7 @@ export class Wakeups {
   readonly #waiters = new Map<string, Set<() => void>>();
   readonly #shares: GateShares;
   #waiting = 0;
+  #revocations = 0;
 
   constructor(private readonly mostRequests: number = Infinity) {
     this.#shares = new GateShares(mostRequests);
@@ -33,11 +34,18 @@ export class Wakeups {
     return this.#waiting;
   }
 
+  /** It rises whenever a credential may have ended, on any server. */
+  get revocations(): number {
+    return this.#revocations;
+  }
+
   wake(topic: string): void {
+    if (topic === "revoked") this.#revocations += 1;
     for (const waiter of this.#waiters.get(topic) ?? []) waiter();
   }
 
   wakeAll(): void {
+    this.wake("revoked");
     for (const topic of this.#waiters.keys()) this.wake(topic);
   }
 

@@ -1,6 +1,6 @@
 import { readSummaries } from "@/lib/envelopes/read-envelopes";
 import { readEntries } from "@/lib/evidence/read-entries";
-import { readGateNames } from "@/lib/gates/read-gates";
+import { readGateNames } from "@/lib/gates/gate-names";
 import { holdItemsOf } from "@/lib/holds/hold-items";
 import { containsWords, equalsIfGiven, type Page, pageOf, readCursor } from "@/lib/platform/paging";
 import type { Reader } from "@/lib/platform/platform";

@@ -2,7 +2,7 @@ import { matchesSeal, withEnvelopes } from "@/lib/envelopes/read-envelopes";
 import type { Portal } from "@/lib/evidence/log";
 import { proveLines } from "@/lib/evidence/prove";
 import { readEntries } from "@/lib/evidence/read-entries";
-import { readGateNames } from "@/lib/gates/read-gates";
+import { readGateNames } from "@/lib/gates/gate-names";
 import { commandOf, textAt } from "@/lib/protocol/envelope";
 import { type ExactObject, parseExact } from "@/lib/protocol/exact-json";
 import type { AllowedAction } from "@/lib/screening/score-observation";

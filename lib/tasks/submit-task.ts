@@ -8,6 +8,7 @@ import type { Commit } from "@/lib/evidence/commit";
 import type { Portal } from "@/lib/evidence/log";
 import { readControls } from "@/lib/gates/read-controls";
 import { readRules } from "@/lib/holds/approval-rules";
+import { reserveHolds } from "@/lib/holds/pending-limit";
 import { openedHold } from "@/lib/holds/project-hold";
 import type { ModelSettings } from "@/lib/platform/settings";
 import { type EntryData, memberRef, TASK_GATE } from "@/lib/protocol/entries";
@@ -58,6 +59,8 @@ export async function submitTask(portal: Portal, planner: Planner, submitter: Su
 
 async function holdTask(commit: Commit, submitter: Submitter, origin: Origin, { matched }: Screening, sealed: SealedEnvelope, seconds: number): Promise<string> {
   const [id, gate, rule] = [newId("hold"), origin.gate ?? NO_GATE.id, matched[0]?.rule ?? ""];
+  const refusal = await reserveHolds(commit, gate, 1);
+  if (refusal) throw refusal;
   // Nobody knows yet what a task will do, or where, so every approval rule that could be about it applies.
   const environment = "gate" in submitter ? pinnedEnvironment(null, submitter.gate, false) : null;
   const facts = { environment, verb: null, system: TASK_SYSTEM, rules: matched.map((match) => foldToken(match.rule)), count: null };

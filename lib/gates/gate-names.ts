@@ -1,0 +1,26 @@
+import type { Reader } from "@/lib/platform/platform";
+import { NO_GATE } from "@/lib/protocol/task";
+import { nameKey } from "@/lib/search/name-key";
+
+const ID_ENDING = 6;
+
+/** A gate is never renamed, so this grows only with the gates. */
+const keys = new Map<string, string>();
+
+/** By id, as people are shown them. A name that could be taken for that of another gate in use is followed by the end of its id. */
+export async function readGateNames({ db, orgId }: Reader): Promise<Map<string, string>> {
+  const gates = await db.gate.findMany({ where: { orgId }, select: { id: true, name: true, revokedAt: true } });
+  const inUse = new Map([[keyOf(NO_GATE.name), 1]]);
+  for (const { name, revokedAt } of gates) if (revokedAt === null) inUse.set(keyOf(name), (inUse.get(keyOf(name)) ?? 0) + 1);
+  const names = new Map<string, string>([[NO_GATE.id, NO_GATE.name]]);
+  for (const { id, name, revokedAt } of gates) {
+    const hasNamesake = (inUse.get(keyOf(name)) ?? 0) > (revokedAt === null ? 1 : 0);
+    names.set(id, hasNamesake ? `${name} (…${id.slice(-ID_ENDING)})` : name);
+  }
+  return names;
+}
+
+function keyOf(name: string): string {
+  if (!keys.has(name)) keys.set(name, nameKey(name));
+  return keys.get(name) as string;
+}
