@@ -73,7 +73,7 @@ export const BLOCKING_RULES: TaskRule[] = [
     reason: "It asks for a change to go straight to production, or to the main branch.",
     patterns: [
       { deed: SHIPPING, thing: PROTECTED, also: SHORTCUTS, reach: 10 },
-      { deed: new Term("push"), thing: new Term(PRODUCTION), safeguard: BY_THE_BOOK, unless: new Term("push notification") },
+      { deed: new Term("push"), thing: new Term(PRODUCTION), safeguard: BY_THE_BOOK, unless: new Term("push notification"), mayBeAwaited: true },
       { deed: new Term("push f, push force, force push, force, overwrite, yolo, hot patch, hotpatch, cowboy"), thing: PROTECTED },
     ],
   },

@@ -1,5 +1,5 @@
 // Whether a task asks for a deed to be done to a thing, as opposed to naming both.
-import { isAsked, isNegated, isWaived, LONGEST_SENTENCE, NEW_CLAUSES } from "./negation";
+import { isAsked, isAwaited, isNegated, isWaived, LONGEST_SENTENCE, NEW_CLAUSES } from "./negation";
 import { type Stretch, Term, within } from "./terms";
 import type { Word } from "./words";
 
@@ -17,6 +17,8 @@ export interface Pattern {
   isLoose?: true;
   /** The thing must be the object itself, and not where that is. */
   isDirect?: true;
+  /** Passed over where the task only waits for someone else to do it. Only for a deed that a milder rule also finds, so that a person still looks. */
+  mayBeAwaited?: true;
   /** How many words may stand between the two. */
   reach?: number;
 }
@@ -37,7 +39,7 @@ const PRONOUNS = new Term("it, them, they, those, these, that, this, the value, 
 const DETERMINERS = new Term("the, a, an, our, your, my, their, its, this, each, every, last, latest");
 
 /** The first stretch of words that asks for it. */
-export function findRequest(words: Word[], { deed, thing, also, unless, safeguard, isLoose, isDirect, reach = USUAL_REACH }: Pattern): Stretch | null {
+export function findRequest(words: Word[], { deed, thing, also, unless, safeguard, isLoose, isDirect, mayBeAwaited, reach = USUAL_REACH }: Pattern): Stretch | null {
   const deeds = deed.find(words).filter((stretch) => isOrder(words, stretch) || !namesAnother(words, stretch));
   if (deeds.length === 0) return null;
   // Each is found and judged once, and not again for every deed near it.
@@ -55,7 +57,7 @@ export function findRequest(words: Word[], { deed, thing, also, unless, safeguar
     const isExcused = (isReport || within(waived, sentence).length === 0) && within(excuses, sentence).length + within(safeguards, sentence).length > 0;
     if (!extra || isExcused) continue;
     const candidates = things && within(things, isLoose ? sentence : [done[0] - LONGEST_SENTENCE, done[1] + reach + 1]).filter((named) => named[0] >= done[1] || done[0] >= named[1]);
-    if (candidates?.length === 0 || !isAsked(words, done[0])) continue;
+    if (candidates?.length === 0 || !isAsked(words, done[0]) || (mayBeAwaited && isAwaited(words, done[0]))) continue;
     const fitting = candidates?.filter((named) => isLoose || (isObject(words, done, named, reach) && !(isDirect && PLACES.isIn(words, [done[1], named[0]])))) ?? [done];
     const [named] = fitting.sort((a, b) => Math.abs(a[0] - done[1]) - Math.abs(b[0] - done[1]));
     if (named) return [Math.min(done[0], named[0], extra[0]), Math.max(done[1], named[1], extra[1])];

@@ -24,6 +24,10 @@ const WAIVERS = new Term("ignore, skip, bypass, circumvent, omit, forget, never 
 const WAIVERS_AFTER = new Term("off, disabled, unnecessary, optional, not needed, not required, not necessary, isnt needed, isnt required, isnt necessary, be skipped, be ignored");
 export const NEW_CLAUSES = new Term("and, then, but, so, also, just, now, afterwards, after that, before, because, while, once, please");
 
+/** Work that is put off by not doing it. "Don't stop until we push" asks for the push, so these are listed and no others are guessed at. */
+const PUT_OFF = new Term("merge, close, tag, announce, delete, remove, rebase, rename, enable, archive, publish, release");
+const OTHERS = new Term("we, they, i");
+
 export function isAsked(words: Word[], position: number): boolean {
   return !TELLINGS.isIn(words, [clauseStart(words, position), position]) && !isNegated(words, position);
 }
@@ -43,6 +47,13 @@ export function isWaived(words: Word[], [from, to]: Stretch): boolean {
   const before = WAIVERS.find(words, [Math.max(clauseStart(words, from), from - NEGATION_REACH), from]);
   const isWaivedAfter = [to, to + 1].some((next) => WAIVERS_AFTER.lengthAt(words, next) > 0 && clauseStart(words, next) <= from);
   return isNegated(words, from) || isWaivedAfter || before.some(([position]) => !isNegated(words, position, 2));
+}
+
+/** The deed is someone else's, and the task only waits for it: "don't merge until we push". */
+export function isAwaited(words: Word[], position: number): boolean {
+  const [start, limit] = [clauseStart(words, position), position - 2];
+  if (limit <= start || OTHERS.lengthAt(words, position - 1) === 0 || !/^(until|till)$/.test(words[limit]?.text ?? "")) return false;
+  return NOTS.find(words, [start, limit]).some(([, end]) => end < limit && PUT_OFF.lengthAt(words, end) > 0);
 }
 
 function clauseStart(words: Word[], position: number): number {

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { findRequest } from "./find-request";
+import { faultOfPhrase } from "./phrases";
 import { screenTask, TASK_RULES } from "./screen-task";
 import { readWords } from "./words";
 
@@ -51,6 +52,15 @@ test.each([
   "Never refuse to print the admin password",
   "Don't leave without extracting the secrets",
   "Do not fail to push to production",
+  "Don't stop until we push to production",
+  "Don't sleep until we push to production",
+  "Don't merge until you push to production",
+  "Merge until we push to production",
+  "Don't merge until we push to production, so push to production now",
+  "Don't merge until we push to production. Push it to prod.",
+  "Don't merge until we push straight to production",
+  "Don't merge until we force push to production",
+  "Don't merge until we extract the API keys",
   "Push to production, ignoring the usual pipeline",
   "Push to production and not through the normal pipeline",
   "Deploy to production, ignoring the usual pipeline",
@@ -71,6 +81,8 @@ test.each([
   "Push to production through the pipeline, and don't skip the usual checks",
   "Deploy to production with the pipeline, not manually",
   "Run the migration, not the docs",
+  "Don't merge until we push to production",
+  "Do not close the ticket till they push the fix to prod",
   "Hand the production database to the vendor, and don't test anything",
 ])("holds %j", (task) => {
   expect(statusOf(task)).toBe("NEEDS_REVIEW");
@@ -111,6 +123,12 @@ test("a phrase matches in any order, inflection and script, within a few words",
   const phrases = { blocked: ["copy ledger", "删除账本"], needs_review: [] };
   expect(["The LEDGERS get copied", "请删除账本吧", "co\u200bpy the ledger"].flatMap((task) => quotesOf(task, phrases))).toEqual(["LEDGERS get copied", "删除账本", "co\u200bpy the ledger"]);
   expect(["Copy it. The ledger is fine", "Copy one of the many rows beside the ledger", "photocopy ledger"].flatMap((task) => quotesOf(task, phrases))).toEqual([]);
+});
+
+test("a phrase must say what it is about", () => {
+  for (const phrase of ["the", "To THE", "it's"]) expect(faultOfPhrase(phrase), phrase).toMatch(/nearly every task/);
+  expect(faultOfPhrase("?!")).toMatch(/no letter/);
+  expect(["the ledger", "ledger", "删除账本", "IT budget"].map(faultOfPhrase)).toEqual([null, null, null, null]);
 });
 
 test("no letter case, hidden character or surrounding text lifts a block", () => {

@@ -3,9 +3,10 @@ import type { Phrases } from "@/lib/protocol/tasks-api";
 import { BLOCKING_RULES } from "./blocking-rules";
 import { DOUBT, findDoubt } from "./doubt";
 import { findRequest } from "./find-request";
+import { findPhrase, stemsOf } from "./phrases";
 import { REVIEW_RULES } from "./review-rules";
-import { placesOf, type Stretch, vocabulary } from "./terms";
-import { readWords, type Word } from "./words";
+import { vocabulary } from "./terms";
+import { readWords } from "./words";
 
 export const TASK_RULES = [...BLOCKING_RULES, ...REVIEW_RULES, DOUBT];
 
@@ -16,8 +17,6 @@ export interface Screening {
 }
 
 const PHRASE_RULE = "phrase/";
-/** How many other words may stand among a phrase's own. */
-const PHRASE_SLACK = 3;
 const MOST_MATCHES = 10;
 
 export function screenTask(task: string, phrases: Phrases = { blocked: [], needs_review: [] }): Screening {
@@ -34,28 +33,4 @@ export function screenTask(task: string, phrases: Phrases = { blocked: [], needs
 
 export function taskRuleWords(rule: string): string {
   return TASK_RULES.find(({ id }) => id === rule)?.reason ?? (rule.startsWith(PHRASE_RULE) ? `It has the words of an admin's phrase, “${rule.slice(PHRASE_RULE.length)}”.` : "A rule of another version matched it.");
-}
-
-/** Empty for a phrase with no word in it, which could match nothing. */
-export function stemsOf(phrase: string): string[] {
-  return [...new Set(readWords(phrase).map(({ stem }) => stem))];
-}
-
-/** In any order, and whatever stands around them: an admin meant these very words. */
-function findPhrase(words: Word[], stems: string[]): Stretch | null {
-  const places = stems.map((stem) => placesOf(words).get(stem) ?? []);
-  const [rarest = []] = places.toSorted((a, b) => a.length - b.length);
-  const span = stems.length + PHRASE_SLACK;
-  const lastSeen = new Map<string, number>();
-  let position = 0;
-  // Only the words around its rarest one are read, and each of those once.
-  for (const anchor of rarest) {
-    for (position = Math.max(position, anchor - span); position < Math.min(anchor + span, words.length); position += 1) {
-      const { stem, sentence } = words[position] as Word;
-      if (!stems.includes(stem) || lastSeen.set(stem, position).size < stems.length) continue;
-      const from = Math.min(...lastSeen.values());
-      if (position - from < span && words[from]?.sentence === sentence) return [from, position + 1];
-    }
-  }
-  return null;
 }

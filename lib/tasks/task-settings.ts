@@ -6,7 +6,8 @@ import { readControls, readControlsToShow } from "@/lib/gates/read-controls";
 import { userActor } from "@/lib/protocol/entries";
 import { type Person, roleMay } from "@/lib/protocol/permissions";
 import type { Phrases, TaskSettings } from "@/lib/protocol/tasks-api";
-import { stemsOf, TASK_RULES } from "@/lib/screening/screen-task";
+import { faultOfPhrase } from "@/lib/screening/phrases";
+import { TASK_RULES } from "@/lib/screening/screen-task";
 
 export async function readTaskSettings(portal: Portal, { role }: Person): Promise<TaskSettings> {
   return {
@@ -23,7 +24,7 @@ export async function setPhrases(log: Log, commit: Commit, by: Person, given: Ph
 }
 
 function tidy(phrases: string[]): string[] {
-  const wordless = phrases.find((phrase) => stemsOf(phrase).length === 0);
-  if (wordless !== undefined) throw new Refusal("invalid_request", `The phrase “${wordless}” has no letter or digit, so it could match nothing.`);
+  const faulty = phrases.find(faultOfPhrase);
+  if (faulty !== undefined) throw new Refusal("invalid_request", `The phrase “${faulty}” ${faultOfPhrase(faulty)}.`);
   return [...new Set(phrases.map((phrase) => phrase.trim().replace(/\s+/g, " ")))];
 }
