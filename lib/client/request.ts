@@ -150,8 +150,15 @@ function refusalOf(url: string, { status, text }: Reply): PortalError {
 
 function unreachable(url: string): (error: unknown) => never {
   return (error) => {
-    throw new PortalError(`The portal at ${new URL(url).origin} cannot be reached (${messageOf(error)}).`, null);
+    throw new PortalError(`The portal at ${new URL(url).origin} cannot be reached (${messageOf(error)}).${proxyNote(new URL(url))}`, null);
   };
+}
+
+/** Where curl gets through and we do not, this is the likely cause. */
+function proxyNote({ protocol, hostname }: URL): string {
+  const name = `${protocol.slice(0, -1)}_proxy`;
+  const set = [name.toUpperCase(), name].find((one) => process.env[one]);
+  return set && !/^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname) ? ` Holdpoint's client does not read ${set}.` : "";
 }
 
 function jsonOrNull(text: string): unknown {
