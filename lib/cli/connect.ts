@@ -7,7 +7,7 @@ import { createPrivateFile, makePrivateFolder, readIfThere, replacePrivateFile }
 import { type Client, connectAgent, installClient, oneTimeToken, printManagedSettings } from "./connect-agent";
 import { print } from "./terminal";
 
-export interface ConnectOptions {
+interface Options {
   url?: string;
   token?: string;
   credentials?: string;
@@ -16,7 +16,7 @@ export interface ConnectOptions {
   managed?: boolean;
 }
 
-export async function connect({ agent, ...options }: ConnectOptions, client: Client): Promise<void> {
+export async function connect({ agent, ...options }: Options, client: Client): Promise<void> {
   if (agent) return options.managed ? printManagedSettings(agent) : connectAgent(agent, options, client);
   if (options.managed || options.project) throw new OperatorError(`--${options.managed ? "managed" : "project"} needs --agent.`);
   const url = portalOrigin(options.url ?? "", "--url");

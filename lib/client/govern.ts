@@ -1,7 +1,7 @@
 // What a client does with verdicts. A single action is a batch of one.
 import { messageOf } from "@/lib/base/errors";
 import type { EngineClient } from "./engine-client";
-import { type Outcome, outcomeOf, type OutcomeStatus } from "./outcome";
+import { letsRun, type Outcome, outcomeOf, type OutcomeStatus } from "./outcome";
 import { PortalError } from "./request";
 import type { Decision, Envelope, Hold } from "./wire";
 
@@ -35,14 +35,13 @@ interface Step {
 
 type HeldStep = Step & HeldAction;
 
-const MAY_RUN: OutcomeStatus[] = ["allowed", "approved", "failed_open"];
 const GIVEN_UP = "The agent stopped waiting.";
 const SKIPPED: Answer = { status: "skipped", cause: "" };
 
 /** Either every action may run, or none may. */
 export async function governBatch(engine: EngineClient, envelopes: Envelope[], governing: Governing): Promise<Outcome[]> {
   const steps = envelopes.map((envelope): Step => ({ envelope, decision: null, answer: null }));
-  const isRefused = (): boolean => steps.some(({ answer }) => answer && !MAY_RUN.includes(answer.status));
+  const isRefused = (): boolean => steps.some(({ answer }) => answer && !letsRun(answer.status));
   for (const step of steps) if (!isRefused()) await decide(engine, step, governing);
 
   const held = steps.filter((step): step is HeldStep => step.decision?.decision === "require_approval");
@@ -58,7 +57,7 @@ export async function governBatch(engine: EngineClient, envelopes: Envelope[], g
     }
   }
   if (isRefused()) {
-    for (const step of steps) if (!step.answer || MAY_RUN.includes(step.answer.status)) step.answer = SKIPPED;
+    for (const step of steps) if (!step.answer || letsRun(step.answer.status)) step.answer = SKIPPED;
     // If this fails too, the hold still ends by itself a minute after the wait.
     await Promise.allSettled(held.map(({ decision, answer }) => engine.withdraw(decision.hold_id, answer === SKIPPED ? "Another action of its batch was refused." : GIVEN_UP)));
   }

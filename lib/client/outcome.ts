@@ -40,8 +40,12 @@ const LEADS: Record<OutcomeStatus, string> = {
 };
 const ADVICE = "It did not run. Do not seek another way to do it: tell the user.";
 
+export function letsRun(status: OutcomeStatus): boolean {
+  return status === "allowed" || status === "approved" || status === "failed_open";
+}
+
 export function outcomeOf(status: OutcomeStatus, cause: string, decision: Decision | null = null, isRead: boolean = false): Outcome {
-  const mayRun = status === "allowed" || status === "approved" || status === "failed_open";
+  const mayRun = letsRun(status);
   const { decision_id = null, rule = null, hold_id = null, hold_url = null } = decision ?? {};
   const parts = [LEADS[status === "unanswered" && !decision ? "failed" : status], cause && /[.!?”]$/.test(cause) ? cause : cause && `${cause}.`, !mayRun && ADVICE, decision_id && `Decision ${decision_id}`, hold_url && `at ${hold_url}`];
   const risk = !decision ? (mayRun ? "LOW" : "UNKNOWN") : decision.decision !== "allow" ? "HIGH" : isRead ? "LOW" : "MEDIUM";

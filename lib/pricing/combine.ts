@@ -1,8 +1,6 @@
+import { axisValues } from "@/lib/protocol/base-pack";
 import { type Effect, effect, isGrave } from "./effect";
 import type { Price } from "./price";
-
-const REVERSIBILITIES = ["reversible", "recoverable", "irreversible"];
-const RADII = ["single", "scoped", "broad", "systemic"];
 
 /** The worst effect sets the price. Its axes stay together, since mixing two mild effects must not make a grave one. */
 export function combine(effects: Effect[]): Price {
@@ -39,11 +37,11 @@ function isWorse(one: Effect, other: Effect): boolean {
 }
 
 function rankOf(one: Effect): number[] {
-  const radius = RADII.indexOf(one.blast_radius);
+  const radius = axisValues.blast_radius.indexOf(one.blast_radius);
   return [
     isGrave(one) ? radius : 0,
     Number(one.holdReason !== null),
-    REVERSIBILITIES.indexOf(one.reversibility),
+    axisValues.reversibility.indexOf(one.reversibility),
     // A danger with a name tells a reviewer more than "unknown".
     Number(isGrave(one) && !one.signature.startsWith("unknown")),
     one.reversibility === "irreversible" ? (one.weight ?? 0) : 0,

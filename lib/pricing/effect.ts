@@ -46,6 +46,14 @@ export function unknown(signature: string, why: string): Effect {
   return effect("unknown", signature, { why });
 }
 
+export function unknownScript(): Effect {
+  return unknown("unknown_script", "It runs shell text that is known only when it runs.");
+}
+
+export function unknownProgram(): Effect {
+  return unknown("unknown_program", "It runs a program whose text is known only when it runs.");
+}
+
 export function unconfined(effects: Effect[]): Effect[] {
   return effects.map((one) => ({ ...one, confined: false }));
 }

@@ -1,15 +1,14 @@
+import type { axisValues } from "@/lib/protocol/base-pack";
 import type { Verb } from "@/lib/protocol/fold";
 
-export type Reversibility = "reversible" | "recoverable" | "irreversible";
-export type BlastRadius = "single" | "scoped" | "broad" | "systemic";
-export type Externality = "internal" | "outbound" | "physical";
+type Axis<Name extends keyof typeof axisValues> = (typeof axisValues)[Name][number];
 
 /** What a tool call would do, in the terms of an Action Envelope. */
 export interface Price {
   verb: Verb;
-  reversibility: Reversibility;
-  blast_radius: BlastRadius;
-  externality: Externality;
+  reversibility: Axis<"reversibility">;
+  blast_radius: Axis<"blast_radius">;
+  externality: Axis<"externality">;
   target: { kind: "command" | "resource" | "file" | "url"; ref: string | null };
   /** A stable name for the danger, such as `rm_recursive`, or `none`. */
   signature: string;

@@ -1,12 +1,11 @@
 import { VoteAudit } from "@/lib/voting/vote-audit";
-import { type Bytes, toHex, utf8 } from "@/lib/base/bytes";
+import { type Bytes, toHex } from "@/lib/base/bytes";
 import { counted } from "@/lib/base/numbers";
 import { verifyInclusion } from "@/lib/crypto/merkle-proofs";
 import { type Frontier, subtreesOf } from "@/lib/crypto/merkle-tree";
-import { type Hasher, sha256Hasher } from "@/lib/crypto/primitives";
 import type { NoteVerifier } from "@/lib/crypto/signed-note";
 import { EngineAudit } from "@/lib/policy/engine-audit";
-import { contextLine, frontierProof, type Predicate, SIGNED_FILES } from "@/lib/protocol/bundle";
+import { contextLine, frontierProof, type Predicate } from "@/lib/protocol/bundle";
 import { ReportBuilder } from "@/lib/report/build-report";
 import { UnsoundHistory } from "@/lib/report/hold-book";
 import { type Logged, type Report, reportJson } from "@/lib/report/report-format";
@@ -14,6 +13,7 @@ import { ChainWalk, readLogged } from "./chain-walk";
 import { bundledSeal, EnvelopeWalk } from "./envelope-walk";
 import { HoldMentions } from "./hold-mentions";
 import { type InputFile, MIB, parseAs, parseHashes, readLines, readText, requireAtMost } from "./read-text";
+import { RegeneratedFiles } from "./regenerated-files";
 import { SignedFiles } from "./signed-files";
 import { keyName, openTrusted, type TrustedHead } from "./trust";
 import { CannotCheck, Failed, type Passed } from "./verdict";
@@ -137,27 +137,5 @@ async function* readContext(file: InputFile, head: TrustedHead, { from }: Predic
     if (logged.index <= previous || logged.time >= from) throw new Failed(`${what}, entry ${logged.index}, is repeated, out of order, or not from before the period.`, where);
     previous = logged.index;
     yield logged;
-  }
-}
-
-/** Only sizes and hashes are kept, so memory does not grow with the files. */
-class RegeneratedFiles {
-  readonly #files = new Map<string, { size: number; hasher: Hasher }>();
-
-  write(name: string, text: string): void {
-    const file = this.#files.get(name) ?? { size: 0, hasher: sha256Hasher() };
-    const bytes = utf8(text);
-    file.size += bytes.length;
-    file.hasher.update(bytes);
-    this.#files.set(name, file);
-  }
-
-  async requireEqual(files: SignedFiles): Promise<void> {
-    for (const [file, { size, hasher }] of this.#files) {
-      if (toHex(hasher.digest()) !== files.signed.get(file)) throw new Failed(`${file} is signed, but is not what the entries and context.jsonl give.`, { file });
-      await files.requireUnchanged(file, size);
-    }
-    const file = [...files.signed.keys()].find((name) => !SIGNED_FILES.includes(name) && !this.#files.has(name));
-    if (file !== undefined) throw new Failed(`${file} is signed, but is no part of a bundle.`, { file });
   }
 }

@@ -1,6 +1,6 @@
 // A program given on the command line, in Python, JavaScript, Ruby, Perl or PHP. It is not parsed: its strings are set
 // aside, and the calls that are left are looked up by name.
-import { type Effect, effect, RESOURCE, unknown } from "../effect";
+import { type Effect, effect, RESOURCE, unknown, unknownProgram } from "../effect";
 import { isComputed, UNKNOWN } from "../marks";
 import { deleting, editing, is, overwriting } from "../paths/file-effects";
 import { guardPath, guardText } from "../paths/gate-paths";
@@ -20,7 +20,7 @@ const WHOLE_ENVIRONMENT = /\b(os\.environ|process\.env)\b(?![.[])|%ENV\b|\bENV\.
 const MOST_CALLS = 200;
 
 export function inlineEffects(text: string, call: Call): Effect[] {
-  if (isComputed(text.trim().slice(0, 1))) return [unknown("unknown_program", "It runs a program whose text is known only when it runs.")];
+  if (isComputed(text.trim().slice(0, 1))) return [unknownProgram()];
   const { site } = call;
   const program = readProgram(text, call.name);
   const { code, strings } = program;

@@ -1,8 +1,8 @@
 // Databases that do not speak SQL.
-import { type Effect, effect, RESOURCE, unknown } from "../effect";
+import { type Effect, effect, RESOURCE, unknownProgram } from "../effect";
 import { storeCallEffects } from "../languages/store-calls";
 import { isComputed } from "../marks";
-import type { Call } from "../shell/call";
+import { type Call, spelledInput } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import { byRules } from "./by-rules";
 import { guardArguments } from "./ordinary";
@@ -39,8 +39,8 @@ function redis(call: Call): Effect[] {
 }
 
 function mongo(call: Call): Effect[] {
-  const texts = [...valuesOf(readOptions(call.args, "--eval"), "--eval"), ...(call.input !== null && call.inputFile === null ? [call.input] : [])];
-  if (texts.some((text) => isComputed(text.trim().slice(0, 1)))) return [unknown("unknown_program", "It runs a program whose text is known only when it runs.")];
+  const texts = [...valuesOf(readOptions(call.args, "--eval"), "--eval"), ...spelledInput(call)];
+  if (texts.some((text) => isComputed(text.trim().slice(0, 1)))) return [unknownProgram()];
   const code = texts.join("\n").replace(/"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/g, (text) => (text.at(-1) !== text[0] ? text : /^.(drop|dropDatabase).$/.test(text) ? text.slice(1, -1) : '""'));
   return [effect("run", "none", { target: RESOURCE }), ...storeCallEffects(code, []), ...guardArguments(call, true)];
 }

@@ -1,5 +1,5 @@
 // Programs that pick files or lines, and run a command on each.
-import { type Effect, unknown } from "../effect";
+import { type Effect, unknownScript } from "../effect";
 import { among, hasMark, SECRET, SOME, UNKNOWN } from "../marks";
 import { deleting, overwriting, reading } from "../paths/file-effects";
 import type { Call } from "../shell/call";
@@ -61,7 +61,7 @@ function parallel(call: Call): Effect[] {
   const at = call.args.findIndex((arg) => arg.startsWith(":::"));
   const options = readOptions(at < 0 ? call.args : call.args.slice(0, at), "-j -n -N -P -S -a -I --jobs --sshlogin --colsep --timeout --delay --joblog --halt", 0);
   const items = at < 0 ? itemsOf(call.input ?? UNKNOWN, /\n/) : call.args[at] === ":::" ? itemsOf(call.args.slice(at + 1).filter((arg) => arg !== ":::").join("\n"), /\n/) : [UNKNOWN];
-  if (options.operands.length === 0 && items.some(hasMark)) return [unknown("unknown_script", "It runs shell text that is known only when it runs.")];
+  if (options.operands.length === 0 && items.some(hasMark)) return [unknownScript()];
   const words = options.operands.map((word) => word.replace(/\{[\d./#%]{1,3}\}/g, "{}"));
   return items.flatMap((item) => call.runScript(filled(words, "{}", item).join(" "), { input: null, isRemote: has(options, "-S --sshlogin") }));
 }

@@ -1,7 +1,7 @@
 // Framework tasks and migration tools that empty or roll back a database.
 import { type Effect, effect } from "../effect";
 import { inlineEffects } from "../languages/inline-program";
-import type { Call, Handler } from "../shell/call";
+import { type Call, type Handler, spelledInput } from "../shell/call";
 import { readOptions, valuesOf } from "../shell/options";
 import { byItsWords, isDestructiveTask } from "./ordinary";
 import type { Family } from "./rules";
@@ -59,7 +59,7 @@ function consoleOf(subcommand: RegExp, textFlags: string): Handler {
   return (call: Call): Effect[] => {
     const options = readOptions(call.args, `${textFlags} -e`);
     if (!subcommand.test(options.operands[0] ?? "")) return [];
-    const texts = [...(textFlags === "" ? options.operands.slice(1) : valuesOf(options, textFlags)), ...(call.input !== null && call.inputFile === null ? [call.input] : [])];
+    const texts = [...(textFlags === "" ? options.operands.slice(1) : valuesOf(options, textFlags)), ...spelledInput(call)];
     return [effect("run"), ...texts.flatMap((text) => inlineEffects(text, call))];
   };
 }

@@ -3,7 +3,7 @@ import { sqlEffects } from "../languages/sql";
 import { among, SECRET, UNKNOWN } from "../marks";
 import { overwriting } from "../paths/file-effects";
 import { baseName } from "../paths/locate";
-import type { Call, Handler } from "../shell/call";
+import { type Call, type Handler, spelledInput } from "../shell/call";
 import { readOptions, valuesOf } from "../shell/options";
 import { guardArguments } from "./ordinary";
 import type { Family } from "./rules";
@@ -32,7 +32,7 @@ function client(textFlags: string, valued: string, fromOperand = Infinity): Hand
     const options = readOptions(call.args, `${textFlags} ${valued}`);
     const files = valuesOf(options, "-f -i --file").flatMap((path) => call.written(path) ?? []);
     const given = [...valuesOf(options, textFlags), ...options.operands.slice(fromOperand), ...files];
-    const texts = [...given, ...(call.input !== null && call.inputFile === null ? [call.input] : [])];
+    const texts = [...given, ...spelledInput(call)];
     const isUnseen = texts.length === 0 || call.inputFile !== null || valuesOf(options, "-f -i -o -L --file --output -init").length > 0;
     const isListing = call.name === "psql" && among("-l --list", call.args.at(-1) ?? "");
     const own = { ...call, args: call.args.filter((arg) => !given.includes(arg)) };
@@ -60,7 +60,7 @@ function scriptEffects(text: string, call: Call): Effect[] {
 export function sqlAmong(subcommand: RegExp): Handler {
   return (call) => {
     if (!call.args.some((arg) => subcommand.test(arg)) || call.args.some((arg) => /^--dry[-_]run$/.test(arg))) return [];
-    const texts = [...call.args.map((arg) => arg.replace(/^--[\w-]+=/, "")).filter((arg) => /^\s*[a-z]+\s/i.test(arg)), ...(call.input !== null && call.inputFile === null ? [call.input] : [])];
+    const texts = [...call.args.map((arg) => arg.replace(/^--[\w-]+=/, "")).filter((arg) => /^\s*[a-z]+\s/i.test(arg)), ...spelledInput(call)];
     return texts.flatMap((text) => sqlEffects(text)).filter(({ verb }) => verb !== "read");
   };
 }

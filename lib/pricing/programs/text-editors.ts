@@ -1,5 +1,5 @@
 // Stream editors, which read unless a flag or their own program says otherwise.
-import { type Effect, effect, unknown } from "../effect";
+import { type Effect, effect, unknownScript } from "../effect";
 import { among, isComputed, UNKNOWN } from "../marks";
 import { editing, overwriting } from "../paths/file-effects";
 import { gateEffect, guardText, namesSecretVariable } from "../paths/gate-paths";
@@ -39,7 +39,7 @@ function sed(call: Call): Effect[] {
   // With the patterns and replacements gone, what is left are commands and their flags.
   const commands = script.slice(0, 8192).replace(/[sy]([/|#,:@!~%])(?:\\.|(?!\1)[^\\\n])*\1(?:\\.|(?!\1)[^\\\n])*\1|\/(?:\\.|[^\\/\n])*\//g, ";").replace(/(^|[;\d$\n]) ?[aic][\\ ][^]*/, "");
   const writes = [...commands.matchAll(/(?:^|[;{\n\d$])[ gpI]{0,4}[wW] ?(\S+)/g)].flatMap(([, path = ""]) => (path.startsWith(";") ? [...guardText(script, true, call.site.place), ...overwriting(/[wW] ?(\S+)\s*$/.exec(script.slice(-512))?.[1] ?? UNKNOWN, call.site)] : overwriting(path, call.site)));
-  const runs = /(^|[;{\n\d$])[ gpI]{0,4}e($|[\s;}gp])/.test(commands) ? [unknown("unknown_script", "It runs shell text that is known only when it runs.")] : [];
+  const runs = /(^|[;{\n\d$])[ gpI]{0,4}e($|[\s;}gp])/.test(commands) ? [unknownScript()] : [];
   const unseen = has(options, "-f --file") || isComputed(script.slice(0, 1)) || script.length > 8192 ? ordinary(call) : [];
   const reads = /(^|[;{\n\d$]) ?[rR] ?\S/.test(commands) ? filter(call, /[rR] (\S+)\s*$/.exec(script.slice(-512))?.slice(1) ?? []) : [];
   const empties = isInPlace && /^(1,\$)?d$/.test(script);

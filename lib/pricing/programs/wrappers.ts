@@ -37,7 +37,7 @@ export const WRAPPERS: Family = {
 };
 
 /** Runs what follows the wrapper's own flags and its first `own` operands. */
-export function wrapped(call: Call, valued: string, own = 0, changes: Changes = {}): Effect[] {
+function wrapped(call: Call, valued: string, own = 0, changes: Changes = {}): Effect[] {
   const words = readOptions(call.args, valued, own).operands.slice(own);
   return words.length === 0 ? [] : call.run(words, changes);
 }

@@ -1,5 +1,5 @@
 // The shell's own commands, which change what it knows.
-import { type Effect, effect, unknown } from "../effect";
+import { type Effect, effect, unknownScript } from "../effect";
 import { among, hasMark, SECRET, SOME, UNKNOWN } from "../marks";
 import { reading } from "../paths/file-effects";
 import { gateEffect, namesSecretVariable } from "../paths/gate-paths";
@@ -39,7 +39,7 @@ export function runBuiltin(word: string, call: Call, state: State, inPlace: InPl
 }
 
 function evaluate(args: string[], inPlace: InPlace): Effect[] {
-  return [...(args.some(hasMark) ? [unknown("unknown_script", "It runs shell text that is known only when it runs.")] : []), ...inPlace.text(args.join(" "))];
+  return [...(args.some(hasMark) ? [unknownScript()] : []), ...inPlace.text(args.join(" "))];
 }
 
 function changeFolder(word: string, call: Call, state: State): Effect[] {

@@ -37,3 +37,8 @@ export interface Changes {
 }
 
 export type Handler = (call: Call) => Effect[];
+
+/** The input, if the command itself spells it out, as in a here-document. A file's contents cannot be seen. */
+export function spelledInput({ input, inputFile }: Call): string[] {
+  return input !== null && inputFile === null ? [input] : [];
+}

@@ -1,6 +1,6 @@
 // Prices one simple command: its assignments, its redirections, and the program or function that it names.
 import type { Assignment, Command, SyntaxNode } from "unbash";
-import { type Effect, effect, unconfined, unknown } from "../effect";
+import { type Effect, effect, unconfined, unknown, unknownScript } from "../effect";
 import { hasMark, isComputed, SECRET, UNKNOWN } from "../marks";
 import { guardPath } from "../paths/gate-paths";
 import { baseName, isInProject, locate } from "../paths/locate";
@@ -88,7 +88,7 @@ function runProgram(word: string, call: Call): Effect[] {
 function runText(text: string, state: State, walker: Walker): Effect[] {
   const isOpen = isComputed(text) && /(^|[;&|\n(])[ \t]{0,40}[\uFDD0-\uFDD2]/.test(text);
   const effects = walker.walkText(text, state);
-  return isOpen ? [unknown("unknown_script", "It runs shell text that is known only when it runs."), ...effects] : isComputed(text) ? [...effects, effect("run")] : effects;
+  return isOpen ? [unknownScript(), ...effects] : isComputed(text) ? [...effects, effect("run")] : effects;
 }
 
 function runFunction(name: string, words: string[], state: State, walker: Walker): Effect[] {

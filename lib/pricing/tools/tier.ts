@@ -1,7 +1,8 @@
+import { isGrave } from "../effect";
 import type { Price } from "../price";
 
 /** An envelope's `classification_tier`. It only labels: no rule of the base pack reads it. */
-export function tierOf({ verb, reversibility, blast_radius }: Price): string {
-  if (reversibility === "irreversible" && (blast_radius === "broad" || blast_radius === "systemic")) return `destructive_${blast_radius}`;
-  return verb === "read" ? "benign" : "moderate";
+export function tierOf(price: Price): string {
+  if (isGrave(price)) return `destructive_${price.blast_radius}`;
+  return price.verb === "read" ? "benign" : "moderate";
 }
