@@ -46,7 +46,7 @@ export const periodFigures = z.object({
   holds_ended: z.object({ approved: z.int(), denied: z.int(), expired: z.int(), withdrawn: z.int(), resolved_at_gate: z.int() }),
 });
 
-export const findingResponse = z.object({ finding: text, response: text, by: text, time: text, entry: z.int() });
+const findingResponse = z.object({ finding: text, response: text, by: text, time: text, entry: z.int() });
 
 export const attestationReport = z.object({
   /** The bundle's report.json. */

@@ -4,9 +4,9 @@ import { limits } from "./limits";
 import { pageQuery } from "./lists";
 import { newInvitation } from "./people-api";
 
-export const channelTypes = ["smtp", "slack", "webhook", "push"] as const;
-export const mailSecurities = ["starttls", "tls", "none"] as const;
-export const deliveryStatuses = ["waiting", "sent", "failed", "skipped"] as const;
+const channelTypes = ["smtp", "slack", "webhook", "push"] as const;
+const mailSecurities = ["starttls", "tls", "none"] as const;
+const deliveryStatuses = ["waiting", "sent", "failed", "skipped"] as const;
 
 const text = z.string();
 const name = typedText(limits.nameCharacters).trim();

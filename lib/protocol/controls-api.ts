@@ -35,7 +35,6 @@ export const sessionView = z.object({
 /** A hold stands alone only until its gate has reported the decision. */
 export const sessionStep = z.object({ log_index: z.int(), decision: decisionItem.nullable(), hold: holdItem.nullable() });
 
-export type PauseBody = z.infer<typeof pauseBody>;
 export type ModeBody = z.infer<typeof modeBody>;
 export type StepsQuery = z.infer<typeof stepsQuery>;
 export type SessionView = z.infer<typeof sessionView>;

@@ -37,7 +37,7 @@ export const decideReply = z.object({
   observed: z.object({ decision: z.enum(verdicts), rule: text }).optional(),
 });
 
-export const wireStatuses = ["pending", "approved", "rejected", "expired", "consumed"] as const;
+const wireStatuses = ["pending", "approved", "rejected", "expired", "consumed"] as const;
 
 export const wireHold = z.object({
   id: text,

@@ -125,7 +125,6 @@ export type HoldRecord = z.infer<typeof holdRecord>;
 export type EvidenceRecord = z.infer<typeof evidenceRecord>;
 export type AckRecord = z.infer<typeof ackRecord>;
 export type WithdrawalRecord = z.infer<typeof withdrawalRecord>;
-export type BatchReply = z.infer<typeof batchReply>;
 export type FeedQuery = z.infer<typeof feedQuery>;
 export type FeedRow = z.infer<typeof feedRow>;
 export type Hello = z.infer<typeof helloBody>;

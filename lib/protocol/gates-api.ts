@@ -41,7 +41,7 @@ export const gateItem = z.object({
   refusals: z.array(refusalItem),
 });
 
-export const agentItem = z.object({
+const agentItem = z.object({
   id: text,
   registration_token: text,
   member,
@@ -65,7 +65,6 @@ export const clientFacts = z.object({ url: text, sha256: text });
 export type ClientFacts = z.infer<typeof clientFacts>;
 export type NewGate = z.infer<typeof newGateBody>;
 export type GateSecrets = z.infer<typeof gateSecrets>;
-export type NewRegistrationTokenBody = z.infer<typeof newRegistrationTokenBody>;
 export type NewRegistrationToken = z.infer<typeof newRegistrationToken>;
 export type RefusalItem = z.infer<typeof refusalItem>;
 export type GateItem = z.infer<typeof gateItem>;

@@ -6,7 +6,7 @@ const text = z.string();
 export const passkeyAssertion = z.object({ credential: text, authenticator_data: text, client_data_json: text, signature: text });
 
 /** The challenge is the SHA-256 of this, in canonical form. `origin` is the log's, `person` a member's id, and `digests` are sorted. */
-export const signedDecision = z.strictObject({
+const signedDecision = z.strictObject({
   v: z.literal(1),
   origin: text,
   person: text,
