@@ -163,6 +163,9 @@ const ACCESS = {
   "POST /api/v1/agent/disconnect": ["agent"],
 };
 
+/** Answered ahead of the route table. monitoring.test.ts tries their credentials. */
+const PROBES = ["GET /healthz", "GET /metrics"];
+
 const isForPeople = (allowed) => allowed !== ANYONE && allowed.includes("admin");
 
 let t, callers;
@@ -205,7 +208,7 @@ function knock(caller, route, headers) {
 test("the table names every route, and the OpenAPI document describes each with the credentials that it takes", async () => {
   expect(routes.map(({ method, path }) => `${method} ${path}`).sort()).toEqual(Object.keys(ACCESS).sort());
   const { openapi, paths } = (await t.anyone.get("/api/v1/openapi.json")).body;
-  const operations = Object.entries(paths).flatMap(([path, methods]) => Object.entries(methods).map(([method, operation]) => [`${method.toUpperCase()} ${path}`, operation]));
+  const operations = Object.entries(paths).flatMap(([path, methods]) => Object.entries(methods).map(([method, operation]) => [`${method.toUpperCase()} ${path}`, operation])).filter(([route]) => !PROBES.includes(route));
   expect(openapi).toBe("3.1.0");
   expect(operations.map(([route]) => route).sort()).toEqual(Object.keys(ACCESS).sort());
   const machineSchemes = { gate: "gateToken", agent: "agentCredential", "one-time token": "oneTimeToken", "spent one-time token": "oneTimeToken" };
@@ -213,7 +216,7 @@ test("the table names every route, and the OpenAPI document describes each with 
   for (const [route, { security, parameters, responses }] of operations) {
     expect([...new Set(security.map((way) => Object.keys(way)[0]))], route).toEqual(ACCESS[route] === ANYONE ? [] : [...new Set(ACCESS[route].map(schemeOf))]);
     expect(parameters.filter((parameter) => parameter.in === "path").map(({ name }) => `{${name}}`), route).toEqual(route.match(/\{\w+\}/g) ?? []);
-    expect(Object.keys(responses), route).toEqual([expect.stringMatching(/^20[012]$/), "default"]);
+    expect(Object.keys(responses), route).toEqual(ACCESS[route] === NOBODY ? ["403"] : expect.arrayContaining([expect.stringMatching(/^20[012]$/), "default", ...(security.length > 0 ? ["401"] : [])]));
   }
   expect(paths["/api/v1/invitations"].post.requestBody.content["application/json"].schema.required).toEqual(["email", "role"]);
 });

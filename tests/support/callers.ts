@@ -1,4 +1,5 @@
 // Written from the protocol and not with the product's own client, so that the two cannot share a mistake.
+import assert from "node:assert/strict";
 import { createHash, createHmac, randomBytes } from "node:crypto";
 import canonicalize from "canonicalize";
 
@@ -64,6 +65,13 @@ export class TestGate extends Caller {
 /** A reply in one line, such as "404 not_found: There is no such hold.", so that one pattern checks status, code and cause. */
 export function said({ status, body }) {
   return body.code ? `${status} ${body.code}: ${body.detail}` : String(status);
+}
+
+/** The body of a reply that must be a success. */
+export async function succeeded(asked) {
+  const reply = await asked;
+  assert(reply.status < 300, said(reply));
+  return reply.body;
 }
 
 /** The log's entries about one gate, oldest first, after its registration. */

@@ -10,11 +10,10 @@ export const CLIENT = join(projectRoot(), "dist/holdpoint.cjs");
 export const SETTINGS = { openhands: ".openhands/hooks.json", "claude-code": ".claude/settings.json" };
 
 export class Laptop {
-  // The space and the quote must survive every command that is written down.
-  home = realpathSync(mkdtempSync(join(tmpdir(), "holdpoint o'laptop-")));
-  project = join(this.home, "shop");
-
-  constructor() {
+  /** The space and the quote must survive every command that is written down. */
+  constructor(prefix = "holdpoint o'laptop-") {
+    this.home = realpathSync(mkdtempSync(join(tmpdir(), prefix)));
+    this.project = join(this.home, "shop");
     this.write("shop/.git/HEAD", "ref: refs/heads/feature/cart\n");
     this.write("shop/.git/config", '[remote "origin"]\n\turl = https://dev:s3cret@git.example.test/shop.git\n');
   }

@@ -3,6 +3,7 @@ import { expect } from "vitest";
 import { sessionSecret } from "@/lib/http/session-cookie";
 import { findMember } from "@/lib/people/members";
 import { startSession } from "@/lib/people/sessions";
+import { signInWithPassword } from "@/lib/people/sign-in";
 import { readSettings } from "@/lib/platform/settings";
 import { startServer } from "@/lib/server/start-server";
 import { Caller, TestGate, unique } from "./callers";
@@ -13,7 +14,7 @@ export const PASSWORD = "a member's long password";
 
 /**
  * The real server on a loopback port, without its pages. Pass an earlier portal's `variables` to start
- * the same installation again. Signing in goes through Next, so here a session is made directly.
+ * the same installation again. Signing in goes through Next, so here a session is made directly, with a check of the password if one is given.
  */
 export async function startPortal({ variables = null, settings = {}, timedWork = true } = {}) {
   const installation = variables ?? (await newInstallation());
@@ -25,34 +26,34 @@ export async function startPortal({ variables = null, settings = {}, timedWork =
   const url = `http://localhost:${server.address.port}`;
   const anyone = new Caller(url);
 
-  async function signIn(email) {
-    const session = await startSession(portal, (await findMember(portal, email)).id, { address: "127.0.0.1", userAgent: "test" });
+  async function signIn(email, password) {
+    const visitor = { address: "127.0.0.1", userAgent: "test" };
+    const session = await (password ? signInWithPassword(portal, email, password, visitor) : startSession(portal, (await findMember(portal, email)).id, visitor));
     const cookie = `next-auth.session-token=${await encode({ token: { session }, secret: sessionSecret(portal) })}`;
     return new Caller(url, { Cookie: cookie, Origin: portal.url });
   }
 
-  const admin = await signIn(ADMIN.email).catch(() => null);
   let closing;
-  return {
+  const t = {
     url,
     portal,
     variables: installation,
     anyone,
-    admin,
+    admin: await signIn(ADMIN.email).catch(() => null),
     signIn,
     close: () => (closing ??= server.close()),
     bearer: (token) => new Caller(url, { Authorization: `Bearer ${token}` }),
 
     async addMember(role) {
       const email = `${unique(role)}@example.test`;
-      const invitation = await admin.post("/api/v1/invitations", { email, role });
+      const invitation = await t.admin.post("/api/v1/invitations", { email, role });
       const joined = await anyone.post("/api/v1/invitations/accept", { token: invitation.body.token, password: PASSWORD });
       expect(joined.status).toBe(200);
       return Object.assign(await signIn(email), { id: joined.body.id, email });
     },
 
     async addGate(body = {}) {
-      const created = await admin.post("/api/v1/gates", { name: unique("gate"), ...body });
+      const created = await t.admin.post("/api/v1/gates", { name: unique("gate"), ...body });
       expect(created.status).toBe(201);
       return new TestGate(url, created.body);
     },
@@ -60,7 +61,7 @@ export async function startPortal({ variables = null, settings = {}, timedWork =
     /** Pushes a hold and returns it as the inbox lists it. */
     async openHold(gate, record) {
       expect(await gate.push("/api/v1/holds", [record])).toMatchObject({ status: 200 });
-      const { body } = await admin.get(`/api/v1/inbox?${new URLSearchParams({ gate: gate.id, q: record.hold_id })}`);
+      const { body } = await t.admin.get(`/api/v1/inbox?${new URLSearchParams({ gate: gate.id, q: record.hold_id })}`);
       return body.items.find((item) => item.hold_id === record.hold_id);
     },
 
@@ -69,6 +70,7 @@ export async function startPortal({ variables = null, settings = {}, timedWork =
       return (await portal.db.logEntry.findMany({ orderBy: { index: "asc" } })).map((row) => JSON.parse(row.line));
     },
   };
+  return t;
 }
 
 export function decide(person, hold, decision, reason = "Checked") {

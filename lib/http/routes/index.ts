@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Refusal } from "@/lib/base/errors";
-import { openApiDocument } from "../openapi";
+import { openApiDocument, type Section } from "../openapi/document";
 import { openRoute, type Route } from "../route";
 import { accountRoutes } from "./account";
 import { agentWireRoutes } from "./agent-wire";
@@ -23,30 +23,10 @@ import { ssoRoutes } from "./sso";
 import { taskRoutes } from "./tasks";
 import { teamRoutes } from "./teams";
 
-export const routes: Route[] = [
-  ...gateWireRoutes,
-  ...agentWireRoutes,
-  ...engineWireRoutes,
-  ...clientRoutes,
-  ...inboxRoutes,
-  ...taskRoutes,
-  ...policyRoutes,
-  ...controlRoutes,
-  ...approvalRuleRoutes,
-  ...gateRoutes,
-  ...memberRoutes,
-  ...inviteRoutes,
-  ...channelRoutes,
-  ...teamRoutes,
-  ...accountRoutes,
-  ...passkeyRoutes,
-  ...ssoRoutes,
-  ...logRoutes,
-  ...attestationRoutes,
-  ...retentionRoutes,
+const serverRoutes: Route[] = [
   openRoute(
     { method: "GET", path: "/api/v1/openapi.json", summary: "This document", reply: z.record(z.string(), z.unknown()) },
-    async ({ portal }) => openApiDocument(routes, portal.url),
+    async ({ portal }) => openApiDocument(sections, "Server", portal.url),
   ),
   openRoute(
     {
@@ -62,3 +42,20 @@ export const routes: Route[] = [
     },
   ),
 ];
+
+const sections: Section[] = [
+  { name: "Gate protocol", description: "What a gate with an engine of its own sends and reads.", routes: gateWireRoutes },
+  { name: "Agent protocol", description: "How an agent's machine gets its client and its credential.", routes: [...agentWireRoutes, ...clientRoutes] },
+  { name: "Engine", description: "Ask the built-in engine before an action, and wait for a hold.", routes: engineWireRoutes },
+  { name: "Inbox", description: "Read and decide holds, and search decisions.", routes: inboxRoutes },
+  { name: "Tasks", description: "Screen a task before an agent begins it.", routes: taskRoutes },
+  { name: "Policy", description: "What the engine allows, who must approve, and pauses.", routes: [...policyRoutes, ...controlRoutes, ...approvalRuleRoutes] },
+  { name: "Gates", description: "Register gates, and manage their credentials and agents.", routes: gateRoutes },
+  { name: "People", description: "Members, invitations, teams and single sign-on.", routes: [...memberRoutes, ...inviteRoutes, ...teamRoutes, ...ssoRoutes] },
+  { name: "Account", description: "Your own password, sessions, API tokens and passkeys.", routes: [...accountRoutes, ...passkeyRoutes] },
+  { name: "Notifications", description: "Channels, devices and what was sent to them.", routes: channelRoutes },
+  { name: "Evidence", description: "The log, its proofs and exports, and erasure.", routes: [...logRoutes, ...attestationRoutes, ...retentionRoutes] },
+  { name: "Server", description: "This document, and what a load balancer or a monitor asks.", routes: serverRoutes },
+];
+
+export const routes: Route[] = sections.flatMap((section) => section.routes);
