@@ -1,7 +1,14 @@
 import { defineConfig } from "@playwright/test";
 
+const INSTALLS = "install.spec.ts";
+
 export default defineConfig({
   testDir: "e2e",
+  projects: [
+    { name: "browser", testIgnore: INSTALLS },
+    // A git install downloads and builds everything first.
+    { name: "install", testMatch: INSTALLS, timeout: 900_000 },
+  ],
   workers: 1,
   forbidOnly: true,
   // The limits only catch a hang. No test passes or fails by its speed.

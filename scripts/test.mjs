@@ -1,4 +1,4 @@
-// Runs the named stages, or all: npm test -- unit database
+// Runs the named stages, as in `npm test -- unit database`, or else all that need no registry.
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { findChromium } from "./chromium.mjs";
@@ -15,12 +15,8 @@ const stages = {
   schema: () => runNode(["scripts/migration.mjs"], { quiet: true }),
   unit: () => vitest("unit"),
   database: () => vitest("database"),
-  async browser() {
-    const env = { HOLDPOINT_CHROMIUM: await findChromium(), PLAYWRIGHT_JSON_OUTPUT_FILE: results };
-    runNode(["node_modules/@playwright/test/cli.js", "test", "--reporter=list,json"], { env });
-    const { stats } = JSON.parse(readFileSync(results, "utf8"));
-    count(stats.expected, stats.unexpected, stats.skipped);
-  },
+  browser: () => playwright("browser"),
+  install: () => playwright("install"),
 };
 
 const asked = process.argv.slice(2);
@@ -29,9 +25,9 @@ if (unknown) {
   console.error(`There is no stage ${JSON.stringify(unknown)}. The stages are ${Object.keys(stages).join(", ")}.`);
   process.exit(2);
 }
-const chosen = Object.entries(stages).filter(([name]) => asked.length === 0 || asked.includes(name));
+const chosen = Object.entries(stages).filter(([name]) => (asked.length === 0 ? name !== "install" : asked.includes(name)));
 
-await prepare({ pages: chosen.some(([name]) => name === "browser") });
+await prepare({ pages: chosen.some(([name]) => name === "browser" || name === "install") });
 mkdirSync(join(results, ".."), { recursive: true });
 for (const [name, stage] of chosen) {
   console.log(`\n== ${name}`);
@@ -47,6 +43,17 @@ function vitest(project) {
   runNode(["node_modules/vitest/vitest.mjs", "run", `--project=${project}`, "--reporter=default", "--reporter=json", `--outputFile.json=${results}`]);
   const report = JSON.parse(readFileSync(results, "utf8"));
   count(report.numPassedTests, report.numFailedTests, report.numPendingTests);
+}
+
+/**
+ * @param {string} project
+ * @returns {Promise<void>}
+ */
+async function playwright(project) {
+  const env = { HOLDPOINT_CHROMIUM: await findChromium(), PLAYWRIGHT_JSON_OUTPUT_FILE: results };
+  runNode(["node_modules/@playwright/test/cli.js", "test", `--project=${project}`, "--reporter=list,json"], { env });
+  const { stats } = JSON.parse(readFileSync(results, "utf8"));
+  count(stats.expected, stats.unexpected, stats.skipped);
 }
 
 /**

@@ -15,6 +15,9 @@ const postgresUrl = process.env.HOLDPOINT_TEST_POSTGRES;
 export class Machine {
   home = mkdtempSync(join(tmpdir(), "holdpoint-e2e-"));
   programs = [];
+  /** Where commands are typed, and where the shell looks for them. */
+  folder = root;
+  path = process.env.PATH;
 
   /** A line for the shell, as it stands in the README or on a page. */
   shell(line, settings = {}) {
@@ -22,7 +25,7 @@ export class Machine {
   }
 
   holdpoint(args, settings = {}) {
-    return this.#start("./bin/holdpoint.mjs", args, settings);
+    return this.#start(join(root, "bin/holdpoint.mjs"), args, settings);
   }
 
   /** The settings of a new, empty installation. */
@@ -43,7 +46,7 @@ export class Machine {
 
   #start(file, args, settings) {
     // Its own process group, so that a signal reaches npm and what npm started, as Ctrl-C would.
-    const child = spawn(file, args, { cwd: root, detached: true, env: { PATH: process.env.PATH, HOME: this.home, npm_config_update_notifier: "false", ...settings } });
+    const child = spawn(file, args, { cwd: this.folder, detached: true, env: { PATH: this.path, HOME: this.home, npm_config_update_notifier: "false", ...settings } });
     const program = {
       pid: child.pid,
       stdout: "",
