@@ -31,10 +31,10 @@ test("the image's build is given all that the package ships and the build does n
 });
 
 test.runIf(hasCompose)("the compose file is valid, passes settings on, and asks for its password by name", () => {
-  const { status, stdout, stderr } = composeConfig("POSTGRES_PASSWORD=a@b/c\nHOLDPOINT_PUBLIC_URL=https://holdpoint.example.test\n");
+  const { status, stdout, stderr } = composeConfig("POSTGRES_PASSWORD=a@b/c\nHOLDPOINT_URL=https://holdpoint.example.test\n");
   expect(status, stderr).toBe(0);
   const { holdpoint, postgres } = parse(stdout).services;
-  expect(holdpoint.environment).toMatchObject({ PGPASSWORD: "a@b/c", HOLDPOINT_PUBLIC_URL: "https://holdpoint.example.test" });
+  expect(holdpoint.environment).toMatchObject({ PGPASSWORD: "a@b/c", HOLDPOINT_URL: "https://holdpoint.example.test" });
   expect(postgres.environment.POSTGRES_PASSWORD).toBe("a@b/c");
   expect(composeConfig("")).toMatchObject({ status: 1, stderr: expect.stringContaining("Set POSTGRES_PASSWORD in .env") });
 });
