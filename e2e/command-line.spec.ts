@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { freePort } from "../tests/support/free-port";
 import { decide, expect, test } from "./support/fixtures";
 
 const settingsOf = ({ url, secrets }) => ({ HOLDPOINT_URL: url, HOLDPOINT_TOKEN: secrets.gate_token, HOLDPOINT_EVIDENCE_SIGNING_KEY: secrets.evidence_signing_key });
@@ -33,6 +34,11 @@ test("a sender that cannot ask exits 2 and says why", async ({ machine, gate }) 
   expect(await machine.holdpoint(["send-hold"]).ended).toMatchObject({ code: 2, stderr: expect.stringContaining("run the connect command") });
   const wrongKey = { ...settingsOf(gate), HOLDPOINT_EVIDENCE_SIGNING_KEY: "0".repeat(64) };
   expect(await machine.holdpoint(["send-hold"], wrongKey).ended).toMatchObject({ code: 2, stderr: expect.stringContaining("check the gate's signing key") });
+});
+
+test("a sender that cannot reach the portal exits 69", async ({ machine, gate }) => {
+  const settings = { ...settingsOf(gate), HOLDPOINT_URL: `http://127.0.0.1:${await freePort()}` };
+  expect(await machine.holdpoint(["send-hold"], settings).ended).toMatchObject({ code: 69, stderr: expect.stringContaining("cannot be reached") });
 });
 
 test("connect spends a token once, only when it can keep the secrets, and never loses earlier ones", async ({ machine, gate, admin }) => {

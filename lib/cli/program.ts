@@ -22,7 +22,7 @@ export function newProgram(version: string): Command {
 
 export async function runProgram(program: Command): Promise<void> {
   try {
-    await program.parseAsync();
+    await program.commandsGroup("Help:").helpCommand(true).parseAsync();
   } catch (error) {
     if (error instanceof OperatorError || error instanceof PortalError) printError(error.message);
     else console.error(error);

@@ -8,7 +8,7 @@ export interface TrustedHead extends TreeHead {
   key: NoteVerifier;
 }
 
-const WHERE_FROM = "Any member of the portal can copy it for you from the Attest page.";
+const WHERE_FROM = "The portal's admins, reviewers and auditors can copy it for you from the Attest page.";
 
 /** Each text holds one or more keys, apart by white space. */
 export function parseKeys(texts: string[]): NoteVerifier[] {

@@ -37,8 +37,8 @@ function readSigned(line: string, what: string, where: Where): Logged {
 function limitsOf({ entry }: Logged): string[] {
   const vote = entry?.type === "hold.voted" || entry?.type === "hold.decided" ? entry.data : null;
   return [
-    ...(vote?.passkey ? ["That the passkey's signature is good: it was not checked. Its public key is in another entry, so that takes a bundle."] : []),
-    ...(vote ? ["That this person was entitled to decide, or which command they decided on. A bundle shows both.", caveats.person] : []),
+    ...(vote?.passkey ? ["That a passkey signed it. That signature was not checked: its public key is in another entry, so that takes a bundle."] : []),
+    ...(vote ? ["That this person was entitled to decide, or which command they decided on. Those take a bundle.", caveats.person] : []),
     ...(entry?.actor.type === "gate" ? ["That the gate told the truth. The log shows only what it sent, and when."] : []),
     "What happened before or after. A receipt has one entry, and does not show whether an action then ran.",
     caveats.otherHistory,

@@ -30,7 +30,7 @@ function storyBlocks(hold: SampledHold, position: number, command: SampleCommand
   const columns = [{ name: "Time", width: 2.3 }, { name: "What happened", width: 6.2 }, { name: "Source", width: 1.05 }, { name: "Entry", width: 0.95, look: "number" as const }];
   const untold = hold.story_entries - entries.length;
   return [
-    { kind: "heading", text: `${position}. ${OUTCOME_WORDS[hold.outcome]}: hold ${quoted(opening?.hold_id ?? hold.hold, 40)}` },
+    { kind: "heading", text: `${position}. ${OUTCOME_WORDS[hold.outcome]}: ${opening?.task ? "" : "hold "}${quoted(opening?.hold_id ?? hold.hold, 40)}` },
     { kind: "paragraph", isNote: true, text: opening?.task ? `It is about a task, which the task gate held by the rule ${quoted(opening.reported.rule)}. Approving it approves no action.` : `The ${opening?.engine ? "caller" : "gate"} named ${opening?.reported.agent_id ? `the agent ${quoted(opening.reported.agent_id)}` : "no agent"}, and ${opening?.engine ? "the engine held it by " : ""}the rule ${quoted(opening?.reported.rule ?? "")}.` },
     commandBlock(command, opening?.task ? "task" : "command", isPaper),
     ...boundedTable(columns, rows, isPaper ? ON_PAPER.entries : Infinity, "report.json"),

@@ -48,7 +48,7 @@ export function scopeBlocks({ scope, state_at_start, state_at_end }: Report, med
     { kind: "paragraph", text: "A credential that is used only with a gate's own engine makes no entries here, so its silence says nothing. Nor is it logged when one lapses, 30 days after its last use." },
     ...table(sourceColumns("Member and gate"), scope.agents.map((agent) => sourceRow(agent, `${quoted(agent.name)}\n${gateName(agent.gate)}`)), "No agent credential existed in the period."),
     { kind: "heading", text: "Who could approve" },
-    { kind: "paragraph", text: "Admins and reviewers could approve, within the approval rules below. Auditors and developers could not. Teams follow the role." },
+    { kind: "paragraph", text: "Admins and reviewers could approve, within the approval rules below. Auditors and developers could not. A member's teams are listed after their role." },
     ...table(
       [{ name: "Member", width: 5 }, { name: "At the start", width: 2.5 }, { name: "At the end", width: 2.5 }],
       [...members].map(([id, email]) => [quoted(email), roleIn(state_at_start, id), roleIn(state_at_end, id)]),

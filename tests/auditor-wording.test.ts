@@ -1,0 +1,45 @@
+// What an auditor reads must not say more, or other, than what is there.
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { presentReport } from "@/lib/report/present/present-report";
+import { verify } from "@/lib/verify/verify";
+import { enrolPasskey } from "./support/authenticator";
+import { asFile, exportBundle, signerOf } from "./support/bundles";
+import { holdRecord, withCommand } from "./support/callers";
+import { held } from "./support/engine";
+import { readCsv } from "./support/history";
+import { startPortal } from "./support/portal";
+import { approveSigned } from "./support/team";
+
+let t, bundle, receipt, keys;
+beforeAll(async () => {
+  t = await startPortal();
+  const [gate, reviewer] = [await t.addGate({ name: "Deploys" }), await t.addMember("reviewer")];
+  await approveSigned(reviewer, await enrolPasskey(reviewer), await t.openHold(gate, holdRecord(withCommand("terraform destroy"))));
+  receipt = (await t.admin.get(`/api/v1/log/entries/${(await t.entries()).at(-1).index}/receipt`)).body;
+  await gate.withdraw({ hold_id: (await t.openHold(gate, holdRecord())).hold_id, reason: "Gave up" });
+  await held(t, gate);
+  await t.admin.post("/api/v1/tasks", { task: "Run the orders migration with password=not-a-real-1 on staging" });
+  [bundle, keys] = [await exportBundle(t.admin), [signerOf(t).verifier.text]];
+});
+afterAll(() => t.close());
+
+test("a task with a secret in a sentence is withheld, and is called a task", async () => {
+  const { report, commands } = (await t.admin.get(`/api/v1/attestations/${bundle.item.id}/report`)).body;
+  expect(String(bundle.files["envelopes.jsonl"])).not.toContain("not-a-real-1");
+  expect(presentReport(report, commands, "paper")).toContainEqual({ kind: "paragraph", text: "Its task is withheld, because it may hold a secret." });
+});
+
+test("holds.csv says who opened each hold, and keeps a withdrawal apart from a person's reason", () => {
+  expect(readCsv(bundle.files["holds.csv"])).toMatchObject([
+    { source: "gate", outcome: "withdrawn", reason: "", withdrawal_cause: "gate", withdrawal_reason: "Gave up" },
+    { source: "gate", outcome: "approved", reason: expect.stringMatching(/./), withdrawal_cause: "" },
+    { source: "engine", outcome: "open" },
+    { source: "task_gate", outcome: "open" },
+  ]);
+});
+
+test("a bundle checks a passkey's signature, and a receipt says first that it does not", async () => {
+  expect((await verify({ input: asFile(bundle.zip), keys })).checked).toContainEqual(expect.stringContaining("Each passkey signature (1)"));
+  const { status, not_proved } = await verify({ input: asFile(receipt, "receipt"), keys });
+  expect([status, not_proved[0]]).toEqual(["verified", expect.stringContaining("That signature was not checked")]);
+});
