@@ -92,7 +92,7 @@ test("the tarball, installed for the whole machine and in a project, does the ma
   await run(machine, `npm install --global ./${TARBALL}`, { ...npm, npm_config_prefix: prefix });
   await run(machine, `npm install ./${TARBALL}`, npm);
   expect(readdirSync(join(prefix, "lib/node_modules/holdpoint")).sort()).toEqual([".next", "LICENSE", "README.md", "SECURITY.md", "bin", "deploy", "dist", "docs", "node_modules", "package.json", "prisma", "public"]);
-  expect(existsSync(join(prefix, "lib/node_modules/holdpoint/dist/verifier.html"))).toBe(true);
+  expect(readdirSync(join(prefix, "lib/node_modules/holdpoint/dist"))).toEqual(expect.arrayContaining(["verifier.html", "third-party-licences.txt"]));
   await expectMainJob(page, machine, join(prefix, "bin"));
 });
 

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { withBuildLock } from "./build-lock.mjs";
 import { bundleOptions } from "./bundle.mjs";
 import { buildClientFiles } from "./client-files.mjs";
+import { gatherLicences } from "./licences.mjs";
 import { prisma, schemaFiles } from "./prisma.mjs";
 import { root, run, runNode } from "./run.mjs";
 import { buildVerifierPage } from "./verifier-page.mjs";
@@ -69,6 +70,7 @@ async function bundle() {
   await (await import("esbuild")).build(bundleOptions);
   await buildVerifierPage();
   await buildClientFiles();
+  gatherLicences();
 }
 
 /** @returns {void} */
