@@ -61,7 +61,8 @@ test("every command and flag that it names exists, and it names every command", 
   const calls = lines.flatMap((line) => /^(?:env .* |\.\/bin\/| *node .*\/)?holdpoint(?:\.mjs|\.cjs")? (.+)/.exec(line)?.[1].split(/ (?:--|#|&&) /)[0] ?? []);
   const called = new Set();
   const exists = (call) => {
-    let [command, words] = [program, call.split(" ")];
+    const words = call.split(" ");
+    let command = program;
     while (command?.commands.length && /^[a-z]/.test(words[0] ?? "")) {
       const name = words.shift();
       called.add((command = command.commands.find((one) => one.name() === name)));
