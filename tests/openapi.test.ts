@@ -1,4 +1,5 @@
 // Calls every operation of the served document on a real portal, and holds each exchange against that document.
+import { Validator } from "@seriousme/openapi-schema-validator";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { setupLink } from "@/lib/people/first-admin";
 import { enrolPasskey } from "./support/authenticator";
@@ -50,6 +51,10 @@ function record(origin) {
     return response;
   });
 }
+
+test("the document is valid by OpenAPI's own schema, and its references all lead somewhere", async () => {
+  expect(await new Validator().validate(structuredClone(document))).toEqual({ valid: true });
+});
 
 test("every schema in the document compiles in strict mode, and every operation has its own id, a summary and a known tag", () => {
   const schemasIn = (part) => (typeof part === "object" && part ? Object.entries(part).flatMap(([key, value]) => (key === "schema" ? [value] : schemasIn(value))) : []);
