@@ -10,8 +10,8 @@ import { unique } from "../tests/support/callers";
 import { ADMIN, ADMIN_SETTINGS, decide, expect, signInOverHttp, test } from "./support/fixtures";
 import { READY, root } from "./support/program";
 
-const KEPT_BUNDLE = join(root, "tests/fixtures/bundle-v1.zip");
-const KEPT_KEY = join(root, "tests/fixtures/bundle-v1.key");
+const KEPT_BUNDLE = join(root, "tests/release-1/bundle.zip");
+const KEPT_KEY = join(root, "tests/release-1/verifier.key");
 
 const textAt = async (person, path) => (await person.get(`/api/v1${path}`)).body;
 const ended = (code, stream, pattern) => ({ code, [stream]: expect.stringMatching(pattern) });

@@ -14,6 +14,11 @@ beforeAll(async () => {
   if (newFolder) writeFileSync(join(newFolder, "surface.txt"), `${lines.join("\n")}\n`);
 });
 
+test("every major version so far has its folder", () => {
+  const major = Number.parseInt(JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8")).version);
+  for (let release = 1; release <= major; release++) expect(keptReleases.map(({ name }) => name)).toContain(`release-${release}`);
+});
+
 test.for(keptReleases)("nothing that $name offered is gone, and nothing more is required", ({ folder }) => {
   const released = readFileSync(join(folder, "surface.txt"), "utf8").trim().split("\n");
   expect(released.length).toBeGreaterThan(1000);

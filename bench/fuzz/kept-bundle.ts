@@ -15,8 +15,8 @@ import { verify } from "@/lib/verify/verify";
 import { joinLines, linesOf, signHead, statementOf, unzip } from "@/tests/support/bundles";
 import { editValue, valueEdits } from "./mutations";
 
-export const ZIP = readFileSync(new URL("../../tests/fixtures/bundle-v1.zip", import.meta.url));
-export const KEY = readFileSync(new URL("../../tests/fixtures/bundle-v1.key", import.meta.url), "utf8");
+export const ZIP = readFileSync(new URL("../../tests/release-1/bundle.zip", import.meta.url));
+export const KEY = readFileSync(new URL("../../tests/release-1/verifier.key", import.meta.url), "utf8");
 export const FILES = await unzip(ZIP);
 export const ENTRIES = linesOf(FILES["entries.jsonl"]).map((line) => JSON.parse(line));
 export const SIGNER = noteSigner(statementOf(FILES).predicate.origin, ed25519FromSeed(Buffer.alloc(32, 1)));
