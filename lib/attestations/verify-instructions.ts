@@ -17,19 +17,23 @@ Start with report.pdf. Believe it only once the bundle has verified.
 
 HOW TO CHECK IT
 
-1. Get the log's verifier key by another way than this bundle: your own
-   copy, saved earlier from the portal's Attest page, is best. It starts
+1. Get the log's verifier key by another way than this bundle. A copy that
+   you saved earlier is best. Otherwise ask the portal's operator, who can
+   copy it from the Attest page. It is one line, and starts
 
      ${keyName(key)}+
 
-2. Get the verifier from somewhere other than the portal being audited.
-   It needs no account and no network. Either open verifier.html in a
-   browser, drop this bundle in and paste the key, or run
+2. Get the verifier. It is part of Holdpoint, which is open source, and it
+   is left out of this bundle on purpose: take your own copy of the
+   project, not one from the portal being audited. In its folder, with
+   Node 20.19 or later, run
 
-     holdpoint verify <this bundle> --key <the key, or a file with it>
+     ./bin/holdpoint.mjs verify <this bundle> --key <the key, or its file>
 
-   The command exits 0 if it verified, 1 if it failed, and 2 if it could
-   not check.
+   The first run installs and builds; checking needs no account or network.
+   It exits 0 if it verified, 1 if it failed, and 2 if it could not check.
+   That build also writes dist/verifier.html, which does the same in a
+   browser, offline.
 
 3. If you have the bundle before this one, or a checkpoint that you kept,
    add --after <that file>. That shows that history was not rewritten since.
@@ -47,7 +51,8 @@ tasks.csv         every task that was screened; regenerated
 findings.csv      every finding; regenerated
 entries.jsonl     every entry of the period, and one on each side of it
 context.jsonl     earlier entries that the period depends on, with proofs
-envelopes.jsonl   the command of each held or denied action, unless withheld
+envelopes.jsonl   the command or task of each held or denied action, unless
+                  withheld or erased; its index is opened_entry in holds.csv
 checkpoint        the signed head of the log's tree
 proof.json        what joins these entries to all earlier ones
 attestation.json  the signature over the SHA-256 of every other file
