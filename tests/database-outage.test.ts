@@ -1,7 +1,10 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import pg from "pg";
+import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { authOptionsFor } from "@/lib/http/auth-options";
+import { POSTGRES_WRITER } from "@/lib/platform/postgres";
+import { watchWriter } from "@/lib/platform/watch-writer";
 import { audit } from "./support/auditor";
 import { evidenceRecord, holdRecord } from "./support/callers";
 import { newInstallation, postgresUrl } from "./support/installation";
@@ -9,7 +12,7 @@ import { checkEvents, refusal } from "./support/log";
 import { METRICS, scrape } from "./support/metrics";
 import { ADMIN, decide, startPortal } from "./support/portal";
 
-/** Stands between the portal and Postgres. With `cutAt` it breaks one connection, once Postgres has sent that text and before the portal sees it. */
+/** Stands between the portal and Postgres. With `cutAt` it breaks one connection, once Postgres has sent that text and before the portal sees it. With `isSilent` it passes nothing more instead, and tells neither end. */
 async function startProxy(databaseUrl) {
   const target = new URL(databaseUrl);
   const sockets = new Set();
@@ -21,10 +24,13 @@ async function startProxy(databaseUrl) {
       socket.on("error", () => {}).on("close", () => [near, far].forEach((end) => sockets.delete(end.destroy())));
     }
     near.pipe(far);
-    far.on("data", (chunk) => {
+    far.on("data", function pass(chunk) {
       if (!proxy.cutAt || !chunk.includes(proxy.cutAt)) return near.write(chunk);
       proxy.cutAt = null;
-      near.destroy();
+      if (!proxy.isSilent) return near.destroy();
+      near.unpipe(far).resume();
+      far.off("data", pass);
+      for (const socket of [near, far]) socket.removeAllListeners("close");
     });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -32,6 +38,7 @@ async function startProxy(databaseUrl) {
     url: Object.assign(new URL(databaseUrl), { host: `127.0.0.1:${server.address().port}` }).href,
     isDown: false,
     cutAt: null,
+    isSilent: false,
     goDown() {
       proxy.isDown = true;
       for (const socket of sockets) socket.destroy();
@@ -53,11 +60,12 @@ describe.skipIf(!postgresUrl)("when Postgres cannot be reached", () => {
   afterEach(recover);
   afterAll(async () => {
     await t.close();
+    proxy.goDown();
     await proxy.close();
   });
 
   async function recover() {
-    proxy.isDown = false;
+    proxy.isDown = proxy.isSilent = false;
     await expect.poll(async () => (await t.anyone.get("/readyz")).status).toBe(200);
   }
 
@@ -115,6 +123,36 @@ describe.skipIf(!postgresUrl)("when Postgres cannot be reached", () => {
     expect(await gate.push("/api/v1/evidence", [record])).toMatchObject(refusal(503, "unavailable"));
     expect(await gate.push("/api/v1/evidence", [record])).toMatchObject({ status: 200, body: { stored: storedByRetry } });
     expect((await audit(t.admin)).filter(({ data }) => data.decision_id === record.decision_id)).toHaveLength(1);
+  });
+
+  test.each([
+    ["at its start", "BEGIN\0", 1],
+    ["with the log's lock held", "pg_notify", 1],
+    ["just after its commit", "COMMIT\0", 0],
+  ])("a connection that goes silent %s is replaced, and leaves no lock behind", async (_, cutAt, storedByRetry) => {
+    const record = evidenceRecord();
+    const warn = vi.spyOn(t.portal.logger, "warn");
+    await gate.evidence(evidenceRecord());
+    Object.assign(proxy, { cutAt, isSilent: true });
+    expect(await gate.evidence(record)).toMatchObject(refusal(503, "unavailable"));
+    expect(warn).toHaveBeenCalledWith(expect.stringContaining("gone silent"));
+    warn.mockRestore();
+    await t.portal.db.$transaction([t.portal.db.$executeRaw`SET LOCAL lock_timeout = '20s'`, t.portal.db.$executeRaw`SELECT FROM log_head FOR UPDATE`]);
+    expect(await gate.evidence(record)).toMatchObject({ status: 200, body: { stored: storedByRetry } });
+  });
+
+  test("a connection that only waits for a lock is left alone", async ({ onTestFinished }) => {
+    const [writer, holder] = [new pg.Pool({ ...POSTGRES_WRITER, connectionString: proxy.url }), new pg.Client(proxy.url)];
+    onTestFinished(() => Promise.all([writer.end(), holder.end()]));
+    const look = watchWriter(writer, proxy.url, t.portal.logger);
+    await holder.connect();
+    await holder.query("SELECT pg_advisory_lock(1)");
+    const waiting = writer.query("SELECT pg_advisory_lock(1)");
+    const longWaits = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory' AND state_change < now() - interval '1 second'";
+    await expect.poll(async () => (await holder.query(longWaits)).rowCount).toBe(1);
+    await look().then(look);
+    await holder.query("SELECT pg_advisory_unlock(1)");
+    expect((await waiting).rowCount).toBe(1);
   });
 
   test("more broken writes than there are connections leave none of them stuck", async () => {

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { copyFileSync, existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
@@ -83,6 +83,16 @@ test("a damaged note of the head stops the start, since a restore could hide beh
   setAside(path);
   writeFileSync(path, note.replace(/\\n\d+\\n/, "\\n1\\n"));
   expect(await complaintAtStart()).toContain(`${path}, this server's note of the log's head, is damaged`);
+  writeFileSync(path, note.replace('"v":1', '"v":2'));
+  expect(await complaintAtStart()).toContain(`${path} was written by a newer Holdpoint`);
+});
+
+test("an embedded database of another Postgres version is refused, and left as it is", async () => {
+  const folder = scratchFolder();
+  mkdirSync(join(folder, "database"));
+  writeFileSync(join(folder, "database/PG_VERSION"), "99\n");
+  expect(await complaintAtStart({ variables: { HOLDPOINT_DATA_DIR: folder } })).toContain("is of Postgres 99");
+  expect(readdirSync(join(folder, "database"))).toEqual(["PG_VERSION"]);
 });
 
 test("a data folder that has served a log begins no new embedded one, in case DATABASE_URL was forgotten", async () => {

@@ -5,7 +5,7 @@ import { type Hasher, sha256Hasher } from "@/lib/crypto/primitives";
 
 const FLUSH_BYTES = 256 * 1024;
 
-export interface SpooledFile {
+interface SpooledFile {
   name: string;
   path: string;
   size: number;

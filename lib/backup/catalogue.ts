@@ -3,7 +3,7 @@ import pg from "pg";
 
 export const quoted = pg.escapeIdentifier;
 
-export interface Column {
+interface Column {
   name: string;
   type: string;
   isFixedWidth: boolean;
@@ -14,7 +14,7 @@ export interface Table {
   columns: Column[];
 }
 
-export interface Sequence {
+interface Sequence {
   sequence: string;
   value: string | null;
 }

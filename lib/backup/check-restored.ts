@@ -6,7 +6,7 @@ import type { CheckEvent } from "@/lib/protocol/log-api";
 type Broken = Extract<CheckEvent, { status: "broken" }>;
 type Intact = Extract<CheckEvent, { status: "intact" }>;
 
-export type RestoreCheck = Broken | (Intact & { verifierKey: string; indexNotice: string | undefined; whyClosed: string | undefined });
+type RestoreCheck = Broken | (Intact & { verifierKey: string; indexNotice: string | undefined; whyClosed: string | undefined });
 
 /** Opens the installation as a server would, so that the keys are tried too, and runs the Attest page's check. */
 export function checkRestored(settings: Settings, signal?: AbortSignal): Promise<RestoreCheck> {

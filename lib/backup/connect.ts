@@ -1,5 +1,5 @@
 import pg from "pg";
-import { connectToPostgres } from "@/lib/platform/database";
+import { connectToPostgres } from "@/lib/platform/postgres";
 import { startEmbeddedDatabase } from "@/lib/platform/embedded-database";
 import { HOLD_OFF_MIGRATIONS } from "@/lib/platform/migrate";
 import type { Settings } from "@/lib/platform/settings";

@@ -18,7 +18,7 @@ import { dumpTable } from "./dump-table";
 import { FORMAT, type Header, VERSION } from "./format";
 import { requireFreeName, writeBackupFile } from "./write-file";
 
-export interface Contents {
+interface Contents {
   header: Header;
   tables: number;
   rows: number;

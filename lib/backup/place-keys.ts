@@ -8,7 +8,7 @@ import { readIfThere } from "@/lib/platform/private-files";
 import { parseKey, type Settings } from "@/lib/platform/settings";
 import type { Header } from "./format";
 
-export interface KeyFile {
+interface KeyFile {
   path: string;
   key: string;
 }

@@ -15,7 +15,7 @@ import { type Loaded, loadTables } from "./load-tables";
 import { missingKeyFiles } from "./place-keys";
 import { checkBackupFile, readBackupFile } from "./read-file";
 
-export interface Restored extends Loaded {
+interface Restored extends Loaded {
   header: Header;
   keyFiles: string[];
   /** Those that came after the backup's. */

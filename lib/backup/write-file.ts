@@ -4,8 +4,9 @@ import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { randomBytes, toHex } from "@/lib/base/bytes";
-import { OperatorError, systemCode } from "@/lib/base/errors";
+import { OperatorError } from "@/lib/base/errors";
 import { sha256Hasher } from "@/lib/crypto/primitives";
+import { flush, flushName } from "@/lib/platform/private-files";
 import type { Section } from "./format";
 
 export async function requireFreeName(path: string): Promise<void> {
@@ -26,9 +27,7 @@ export async function writeBackupFile(path: string, pages: AsyncIterable<string>
       await requireFreeName(path);
       await rename(draft, path);
     });
-    await flush(dirname(path)).catch((error: unknown) => {
-      if (systemCode(error) === "EIO") throw error;
-    });
+    await flushName(path);
   } finally {
     await rm(draft, { force: true });
   }
@@ -42,9 +41,4 @@ async function* withEnd(pages: AsyncIterable<string>): AsyncGenerator<Buffer | s
     yield bytes;
   }
   yield `${JSON.stringify({ sha256: toHex(hasher.digest()) } satisfies Section)}\n`;
-}
-
-async function flush(path: string): Promise<void> {
-  const file = await open(path);
-  await file.sync().finally(() => file.close());
 }

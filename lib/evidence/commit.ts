@@ -24,7 +24,7 @@ export interface Appended {
   hash: string;
 }
 
-export interface EntryRow {
+interface EntryRow {
   index: number;
   line: string;
   /** In hex. */

@@ -4,7 +4,7 @@ import { Overload } from "@/lib/base/errors";
 export type SharedWork<Context, Item, Result> = (context: Context, items: Item[]) => Promise<Result[]>;
 
 /** Runs `run` in a transaction. It calls `committing` once nothing but the COMMIT is left to fail. */
-export type Transact<Context> = (run: (context: Context) => Promise<void>, committing: () => void) => Promise<void>;
+type Transact<Context> = (run: (context: Context) => Promise<void>, committing: () => void) => Promise<void>;
 
 export interface Load {
   /** About how many entries' worth of work it is. */

@@ -84,6 +84,7 @@ export async function readNotedSizes(dataDir: string): Promise<Map<string, numbe
 }
 
 function parseNote(text: string, path: string, isTrusted: (checkpoint: string) => boolean): NotedHead {
+  if (Number(/^\{"v":(\d+)/.exec(text)?.[1]) > 1) throw new OperatorError(`${path} was written by a newer Holdpoint: upgrade this one, and keep the file.`);
   let otherCause = "";
   try {
     const { checkpoint, time } = noteFile.parse(JSON.parse(text));

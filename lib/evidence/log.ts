@@ -2,7 +2,7 @@ import { Refusal } from "@/lib/base/errors";
 import { type Micros, SECOND } from "@/lib/base/time";
 import { rootOf } from "@/lib/crypto/merkle-tree";
 import type { NoteSigner } from "@/lib/crypto/signed-note";
-import { now } from "@/lib/platform/clock";
+import { DATABASE_CLOCK, now } from "@/lib/platform/clock";
 import type { Direct } from "@/lib/platform/direct";
 import type { Platform, Reader } from "@/lib/platform/platform";
 import { writeTransaction } from "@/lib/platform/write-transaction";
@@ -21,7 +21,7 @@ export interface Portal extends Platform {
 }
 
 /** It may be run again after a rollback, so it changes nothing but the database. It never commits, calls out or hashes a password. */
-export type Work<Result> = (commit: Commit) => Promise<Result>;
+type Work<Result> = (commit: Commit) => Promise<Result>;
 
 /** The one way to write. Work runs under the lock on the log's head, so nothing that it checks can change before it commits. */
 export class Log {
@@ -75,7 +75,7 @@ export class Log {
   async problem(): Promise<Refusal | null> {
     try {
       const [row] = await this.platform.db.$queryRaw<HeadRow[]>`
-        SELECT checkpoint, is_restored, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint AS clock FROM log_head WHERE org_id = ${this.platform.orgId}`;
+        SELECT checkpoint, is_restored, ${DATABASE_CLOCK} AS clock FROM log_head WHERE org_id = ${this.platform.orgId}`;
       if (row?.is_restored) this.#mayBeRestored = true;
       if (row && !row.is_restored && row.checkpoint === this.#known?.checkpoint) checkClock(row.clock);
       else await this.commit(async () => {});
@@ -180,7 +180,7 @@ interface HeadRow {
 async function lockHead(direct: Direct, orgId: string): Promise<HeadRow> {
   const [row] = await direct.query<HeadRow>(Prisma.sql`
     WITH head AS MATERIALIZED (SELECT checkpoint, is_restored FROM log_head WHERE org_id = ${orgId} FOR UPDATE)
-    SELECT checkpoint, is_restored, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint AS clock FROM head`);
+    SELECT checkpoint, is_restored, ${DATABASE_CLOCK} AS clock FROM head`);
   if (!row) throw new Refusal("log_unverified", "The log's head is missing from the database.");
   checkClock(row.clock);
   return row;

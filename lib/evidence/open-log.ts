@@ -3,7 +3,7 @@ import { OperatorError } from "@/lib/base/errors";
 import { newId } from "@/lib/base/ids";
 import type { Micros } from "@/lib/base/time";
 import type { NoteSigner } from "@/lib/crypto/signed-note";
-import { now } from "@/lib/platform/clock";
+import { DATABASE_CLOCK, now } from "@/lib/platform/clock";
 import { deriveSecret, type Keys, loadKeys } from "@/lib/platform/keys";
 import type { Platform } from "@/lib/platform/platform";
 import { writeTransaction } from "@/lib/platform/write-transaction";
@@ -43,7 +43,7 @@ function beginLog(client: PrismaClient, surroundings: Surroundings, keys: Keys):
     const origin = `${new URL(surroundings.url).hostname.replace(/[^\w.-]/g, "")}/holdpoint/${orgId.slice(-12)}`;
     const [signer] = new Keyring(origin, surroundings.settings, keys.log).signers as [NoteSigner];
     // The earlier of the two clocks, since either one running ahead would pin every later time in the future.
-    const [row] = await db.$queryRaw<{ clock: Micros }[]>`SELECT least((extract(epoch FROM clock_timestamp()) * 1000000)::bigint, ${now()}) AS clock`;
+    const [row] = await db.$queryRaw<{ clock: Micros }[]>`SELECT least(${DATABASE_CLOCK}, ${now()}) AS clock`;
     const emptyTip = { frontier: { size: 0, hashes: [] }, lastHash: FIRST_PREV, lastTime: 0n };
     const commit = new Commit({ ...surroundings, db, orgId, keys }, direct, new Map(), emptyTip, row?.clock ?? now(), signer);
     const { time } = commit.append("log.created", PORTAL, { organisation: orgId, origin, verifier_key: signer.verifier.text });

@@ -10,7 +10,7 @@ export interface SignedHead extends TreeHead {
   checkpoint: string;
 }
 
-export interface ProvenEntry {
+interface ProvenEntry {
   entry: Entry;
   line: string;
   proof: Bytes[];

@@ -3,7 +3,7 @@ import { formatTime, type Micros, SECOND } from "@/lib/base/time";
 import { isBatchSignature, SIGNATURE_FORM } from "@/lib/crypto/batch-signature";
 import { limits } from "@/lib/protocol/limits";
 
-export interface SignedRequest {
+interface SignedRequest {
   timestamp: string | undefined;
   signature: string | undefined;
   body: Uint8Array;

@@ -19,7 +19,7 @@ export class GateRefusal extends Refusal {
   }
 }
 
-export interface RefusedRequest {
+interface RefusedRequest {
   gateId: string;
   route: string;
   address: string;

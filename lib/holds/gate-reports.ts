@@ -9,7 +9,7 @@ import { statusAt } from "./hold-items";
 
 type HoldKeys = Pick<Hold, "gateId" | "holdId" | "decisionId">;
 
-export type Report = Pick<Decision, "gateId" | "decisionId" | "holdId" | "envelopeHash" | "verdict" | "rule"> & EntryData<"hold.resolved_at_gate">["reported"];
+type Report = Pick<Decision, "gateId" | "decisionId" | "holdId" | "envelopeHash" | "verdict" | "rule"> & EntryData<"hold.resolved_at_gate">["reported"];
 
 const MOST_REPEATS = 1000;
 

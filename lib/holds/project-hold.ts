@@ -88,7 +88,7 @@ export function holdChange<Type extends LaterHoldType>(type: Type, data: EntryDa
 }
 
 /** A step that the portal takes only if its tables were changed behind its back. */
-export interface UnsoundStep {
+interface UnsoundStep {
   index: number;
   problem: string;
 }

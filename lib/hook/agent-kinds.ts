@@ -2,7 +2,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 
-export interface AgentKind {
+interface AgentKind {
   title: string;
   /** The keys of its hook's input. */
   eventKey: string;

@@ -34,6 +34,7 @@ export function credentialsPath(given: string | undefined, agent?: AgentName): s
 
 export function readCredentials(path: string): Credentials | null {
   const file = readJsonFile(path, REMEDY);
+  if (typeof file?.value.v === "number" && file.value.v > 1) throw new OperatorError(`${path} was written by a newer Holdpoint: upgrade this client.`);
   const fault = file && faultyField(file.value);
   if (fault) throw new OperatorError(`${path} has no usable ${fault}: ${REMEDY}.`);
   return file && (file.value as unknown as Credentials);

@@ -7,7 +7,7 @@ import { maxWaitSeconds } from "./find-access";
 import { ownHooks } from "./hook-entries";
 import { projectFilesOf, readAgentSettings } from "./settings-file";
 
-export interface HookState {
+interface HookState {
   /** The settings files that hold our hook. */
   files: string[];
   /** The client and the credentials file that the first of them names. */

@@ -6,8 +6,8 @@ import { KnownCallers } from "@/lib/gates/known-callers";
 import type { Logger } from "@/lib/platform/logger";
 import { compactJson, type ExactJson } from "@/lib/protocol/exact-json";
 import type { Gate } from "@/prisma/generated/client";
-import { noted, requireBearer } from "./gate-route";
-import { headerOf } from "./request-facts";
+import { noted } from "./note-refusal";
+import { headerOf, requireBearer } from "./request-facts";
 import { type Exchange, jsonReply, type Reply, type Route, type RouteSpec } from "./route";
 import type { Visit } from "./visit";
 
@@ -26,7 +26,7 @@ export function engineRoute(spec: RouteSpec<z.ZodType, z.ZodType>, handle: (exch
       return { status: 200, type: "application/json", body: compactJson((await handle(exchange, caller)) as ExactJson) };
     };
     try {
-      const token = requireBearer(exchange);
+      const token = requireBearer(request);
       return await (spec.method === "POST" ? knownCallers.as(portal, token, answer) : answer(await authenticateCaller(portal, token)));
     } catch (error) {
       return engineFailure(await noted(error, spec, exchange, asker), exchange.visit, portal.logger);

@@ -1,20 +1,19 @@
 import type { z } from "zod";
-import { errorStatuses, Refusal } from "@/lib/base/errors";
 import type { Portal } from "@/lib/evidence/log";
 import { authenticateGate, noteContact, requireGatesCurrent } from "@/lib/gates/authenticate-gate";
 import { blameClock } from "@/lib/gates/blame-clock";
 import { checkSignature } from "@/lib/gates/check-signature";
 import { signingKeyOf } from "@/lib/gates/gate-secrets";
 import { KnownCallers } from "@/lib/gates/known-callers";
-import { GateRefusal, UNKNOWN_GATE } from "@/lib/gates/refusals";
 import { now } from "@/lib/platform/clock";
 import type { JsonBody } from "@/lib/protocol/check-batch";
 import { compactJson, parseExact } from "@/lib/protocol/exact-json";
 import { batchReply } from "@/lib/protocol/gate-records";
 import { limits } from "@/lib/protocol/limits";
 import type { Gate } from "@/prisma/generated/client";
+import { noted } from "./note-refusal";
 import { parseJson, readBytes } from "./read-body";
-import { bearerOf, headerOf } from "./request-facts";
+import { headerOf, requireBearer } from "./request-facts";
 import { type Exchange, type Input, type Outcome, readInput, type Reply, replyOf, type Route, type RouteSpec } from "./route";
 
 const knownGates = new KnownCallers(authenticateGate);
@@ -60,18 +59,6 @@ export function batchRoute<Item>({ signature, check, store, ...described }: Batc
   return { ...spec, credential: signature === "required" ? "signed_gate" : "gate", run };
 }
 
-/** For the routes on which an agent connects or disconnects. `handle` checks the token. */
-export function agentRoute<Out extends z.ZodType>(credential: "one_time_token" | "agent", spec: RouteSpec<z.ZodType, z.ZodType, Out>, handle: (exchange: Exchange, token: string) => Outcome<Out>): Route {
-  const run: Route["run"] = async (exchange) => {
-    try {
-      return replyOf(spec, await handle(exchange, requireBearer(exchange)));
-    } catch (error) {
-      throw await noted(error, spec, exchange, null);
-    }
-  };
-  return { ...spec, credential, run };
-}
-
 async function asGate(spec: RouteSpec, exchange: Exchange, handle: (gate: Gate) => Promise<unknown>): Promise<Reply> {
   const { portal } = exchange;
   let asker: Gate | null = null;
@@ -80,7 +67,7 @@ async function asGate(spec: RouteSpec, exchange: Exchange, handle: (gate: Gate) 
     return replyOf(spec, await handle(gate));
   };
   try {
-    const token = requireBearer(exchange);
+    const token = requireBearer(exchange.request);
     return await (spec.method === "POST" ? knownGates.as(portal, token, answer) : answer(await authenticateGate(portal, token)));
   } catch (error) {
     throw await noted(error, spec, exchange, asker);
@@ -91,22 +78,6 @@ async function asGate(spec: RouteSpec, exchange: Exchange, handle: (gate: Gate) 
 export function withBody<Result>({ portal, request, rateLimit }: Exchange, gate: Gate, work: (body: Buffer) => Promise<Result>): Promise<Result> {
   portal.log.requireRoom(gate.id);
   return rateLimit.intake.during(gate.id, async (reserve) => work(await readBytes(request, limits.batchBytes, reserve)));
-}
-
-export function requireBearer({ request }: Exchange): string {
-  const token = bearerOf(request);
-  if (token === null) throw new Refusal("missing_token", "The Authorization header is missing, or is not a bearer token.");
-  return token;
-}
-
-/** Clients seldom show why they were refused, so the Gates page does. */
-export async function noted(error: unknown, { method, path }: RouteSpec, exchange: Exchange, gate: Gate | null): Promise<unknown> {
-  if (!(error instanceof Refusal) || errorStatuses[error.code] >= 500) return error;
-  const gateId = error instanceof GateRefusal ? error.gateId : (gate?.id ?? UNKNOWN_GATE);
-  await exchange.refusals.record({ gateId, route: `${method} ${path}`, address: exchange.address, refusal: error }).catch((failure: unknown) => {
-    exchange.logger.warn({ error: failure }, "A gate's refusal could not be noted.");
-  });
-  return error;
 }
 
 function canonicalForms(body: Uint8Array): string[] {

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
+import { Refusal } from "@/lib/base/errors";
 
 const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
 
@@ -16,6 +17,12 @@ export function parseTarget(target: string): URL | null {
 
 export function bearerOf(request: IncomingMessage): string | null {
   return /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1] ?? null;
+}
+
+export function requireBearer(request: IncomingMessage): string {
+  const token = bearerOf(request);
+  if (token === null) throw new Refusal("missing_token", "The Authorization header is missing, or is not a bearer token.");
+  return token;
 }
 
 /** Counted from the right, because a client can put anything at the start of X-Forwarded-For. */

@@ -83,7 +83,7 @@ export interface Reply {
   headers?: Record<string, string>;
 }
 
-export type Credential = "none" | "gate" | "signed_gate" | "engine" | "one_time_token" | "agent" | "person" | "person_or_engine";
+type Credential = "none" | "gate" | "signed_gate" | "engine" | "one_time_token" | "agent" | "person" | "person_or_engine";
 
 /** The schemas check what comes in, filter what goes out, and become the OpenAPI document. */
 export interface RouteSpec<Query extends z.ZodType = z.ZodType, Body extends z.ZodType = z.ZodType, Out extends z.ZodType = z.ZodType> {

@@ -71,4 +71,4 @@ export async function finishSso(portal: Portal, identity: Identity, visitor: Vis
 }
 
 /** These entries name the member as their actor, since it is their own sign-in that ends the agents. */
-export const endAgents: SsoSignIn["endAgents"] = (commit, member, role) => endAccessBeyondRole(commit, member as Person, member.id, role);
+const endAgents: SsoSignIn["endAgents"] = (commit, member, role) => endAccessBeyondRole(commit, member as Person, member.id, role);

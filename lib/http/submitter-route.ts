@@ -5,7 +5,7 @@ import { noteContact } from "@/lib/gates/authenticate-gate";
 import { requirePermission } from "@/lib/people/entitlement";
 import type { Permission } from "@/lib/protocol/permissions";
 import type { Submitter } from "@/lib/tasks/submitter";
-import { noted } from "./gate-route";
+import { noted } from "./note-refusal";
 import { authenticatePerson } from "./person-route";
 import { bearerOf } from "./request-facts";
 import { type Exchange, type Input, type Outcome, readInput, type Reply, replyOf, type Route, type RouteSpec } from "./route";

@@ -13,7 +13,8 @@ import { CHECK_PAGE } from "./check-chain";
 import { checkEnvelopes } from "./check-envelopes";
 import { checkIndex } from "./check-index";
 import { checkTasks } from "./check-tasks";
-import { checkApiTokens, checkGates, checkInvitations, checkMembers, checkPasskeys, Entitlements } from "./check-access";
+import { Entitlements } from "./entitlements";
+import { checkApiTokens, checkGates, checkInvitations, checkMembers, checkPasskeys } from "./check-access";
 
 /** Yields how many entries have had their rows compared, and throws at the first difference. */
 export async function* checkTables(portal: Portal, size: number, withIndex: boolean): AsyncGenerator<number> {

@@ -15,7 +15,7 @@ export const newsKinds = {
 } as const;
 
 export type News = Entry<keyof typeof newsKinds>;
-export type Listener = Pick<Member, "id" | "role" | "teams">;
+type Listener = Pick<Member, "id" | "role" | "teams">;
 
 /** Mail and push go to each member. Slack and webhooks go to one place. */
 export function isForPeople({ type }: Pick<Channel, "type">): boolean {

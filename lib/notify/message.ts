@@ -14,9 +14,9 @@ export interface HoldNote {
   action: { sentence: string; gate_name: string; agent_id: string | null; irreversible: boolean; needs: string | null; command: string | null } | null;
 }
 
-export type HoldsMessage = { kind: "opened" | "reminded" | "closed"; holds: HoldNote[] };
+type HoldsMessage = { kind: "opened" | "reminded" | "closed"; holds: HoldNote[] };
 
-export type Content = HoldsMessage | { kind: "checkpoint"; checkpoint: string } | { kind: "test" };
+type Content = HoldsMessage | { kind: "checkpoint"; checkpoint: string } | { kind: "test" };
 
 /** `id` and `time` are the same at every attempt. */
 export type Message = Content & { id: string; time: string };

@@ -7,7 +7,7 @@ import { isPublicAddress } from "./public-address";
 import { retryAfterSeconds } from "./retry-times";
 import { networkFailure, Undelivered } from "./undelivered";
 
-export interface Answer {
+interface Answer {
   status: number;
   /** Only its beginning. */
   text: string;

@@ -1,6 +1,6 @@
 import { CHECKPOINT_WORDS, deadlineWords, described, headline, type Message, originWords, restWords, TEST_WORDS } from "./message";
 
-export type Paragraph = { text: string; look?: "strong" | "bold" | "code" | "quiet" } | { text: string; url: string };
+type Paragraph = { text: string; look?: "strong" | "bold" | "code" | "quiet" } | { text: string; url: string };
 
 export interface Letter {
   subject: string;

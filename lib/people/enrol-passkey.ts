@@ -21,7 +21,7 @@ const CREDENTIAL_BYTES = 1023;
 /** Room for RSA with 8,192 bits. The key stays in the log for ever. */
 const KEY_BYTES = 1100;
 
-export interface NewPasskey {
+interface NewPasskey {
   name: string;
   challenge: Challenge;
   enrolment: Enrolment;

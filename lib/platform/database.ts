@@ -4,14 +4,16 @@ import type { Prisma, PrismaClient } from "@/prisma/generated/client";
 import { startEmbeddedDatabase } from "./embedded-database";
 import type { Logger } from "./logger";
 import { migrate } from "./migrate";
-import { allowPreparing } from "./prepared";
+import { connectToPostgres, POSTGRES_POOL, POSTGRES_WRITER } from "./postgres";
+import { repeat } from "./repeat";
 import type { Settings } from "./settings";
+import { watchWriter } from "./watch-writer";
 import { newClient } from "./write-transaction";
 
 /** Inside a commit this is the transaction. The embedded database has one connection, so nothing else may be used there. */
 export type Database = Prisma.TransactionClient;
 
-export interface OpenDatabase {
+interface OpenDatabase {
   client: PrismaClient;
   close(): Promise<void>;
 }
@@ -22,32 +24,8 @@ export interface DatabaseEvents {
   lost(): void;
 }
 
-const POSTGRES_CONNECTION: pg.ClientConfig = {
-  application_name: "holdpoint",
-  keepAlive: true,
-  // Gates give up after three seconds, and a 503 tells them more than silence.
-  connectionTimeoutMillis: 2500,
-};
-
-/** Poolers refuse these as start-up parameters. */
-const SESSION = [
-  // Postgres itself must end the transaction of a server that froze with the log's lock.
-  "SET idle_in_transaction_session_timeout = '60s'",
-  "SET statement_timeout = '60s'",
-  "SET jit = off",
-  "SET default_transaction_isolation = 'read committed'",
-  // With it off, a crash would lose what was acknowledged. Every other value waits for the disk.
-  "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
-].join("; ");
-
-const POSTGRES_POOL: pg.PoolConfig = { ...POSTGRES_CONNECTION, max: 10, onConnect: (connection) => connection.query(SESSION), query_timeout: 65_000 };
-
-const POSTGRES_WRITER: pg.PoolConfig = {
-  max: 1,
-  idleTimeoutMillis: 0,
-  pipeline: true,
-  onConnect: (connection) => connection.query(SESSION).then(() => allowPreparing(connection)),
-};
+/** A silent connection is given up after one to two of these. */
+const WATCH_MS = 2500;
 
 export async function openDatabase(settings: Settings, logger: Logger, events: DatabaseEvents): Promise<OpenDatabase> {
   events.progress(settings.databaseUrl ? "Connecting to Postgres…" : `Opening the embedded database in ${settings.dataDir}…`);
@@ -56,7 +34,9 @@ export async function openDatabase(settings: Settings, logger: Logger, events: D
   const pool = openPool(embedded?.pool ?? onPostgres, logger);
   const writer = embedded ? pool : openPool({ ...onPostgres, ...POSTGRES_WRITER }, logger);
   const client = newClient(pool, writer);
+  const stopWatching = settings.databaseUrl ? repeat("Watching the connection that writes", WATCH_MS, logger, watchWriter(writer, settings.databaseUrl, logger)) : null;
   const close = async (): Promise<void> => {
+    await stopWatching?.();
     await client.$disconnect();
     for (const one of new Set([pool, writer])) await one.end();
     await embedded?.stop();
@@ -82,17 +62,6 @@ function openPool(config: pg.PoolConfig, logger: Logger): pg.Pool {
 export function isDatabaseFault(error: unknown): boolean {
   if (!(error instanceof Error) || error.name === "PrismaClientValidationError") return false;
   return /^(PrismaClient|DriverAdapter)/.test(error.name) || /^E[A-Z_]+$/.test(systemCode(error) ?? "") || error instanceof pg.DatabaseError || /connect|timeout/i.test(error.message);
-}
-
-/** A connection of its own, with no time limits, for work that may take long. */
-export async function connectToPostgres(connectionString: string): Promise<pg.Client> {
-  const connection = new pg.Client({ ...POSTGRES_CONNECTION, connectionString }).on("error", () => {});
-  await connection.connect().catch(async (error: unknown) => {
-    await connection.end();
-    const nextStep = "check that Postgres is running there, and that the URL's user, password and database are right";
-    throw new OperatorError(`The database at DATABASE_URL (host ${connection.host}, port ${connection.port}) cannot be used: ${messageOf(error)}; ${nextStep}.`);
-  });
-  return connection;
 }
 
 async function preparePostgres(connectionString: string, events: DatabaseEvents): Promise<void> {

@@ -1,6 +1,6 @@
 // The embedded database's own process. Its working folder is the data folder, and it ends when its parent does.
 import { existsSync, rmSync } from "node:fs";
-import { mkdtemp, rename, rm } from "node:fs/promises";
+import { mkdtemp, readFile, rename, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
@@ -12,6 +12,8 @@ import { isLocked, lockWorkingFolder } from "./folder-lock";
 
 /** A Unix socket's path may have about 100 bytes, and the socket's own name takes 32. */
 const LONGEST_SOCKET_FOLDER = 64;
+/** The Postgres within PGlite, which opens the files of no other major version. */
+const POSTGRES_VERSION = "19";
 
 // Ctrl-C reaches the whole process group, but the parent must finish its writes first.
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
@@ -22,6 +24,7 @@ try {
   const unlock = process.argv.includes(COPY_IF_IN_USE) && (await isLocked(".")) ? await enterCopy() : await lockWorkingFolder(serveCopy);
   await removeAbandonedCopies();
   await createOnce();
+  await requireOwnVersion();
   const db = await PGlite.create(DATABASE_FOLDER);
   const socketFolder = await mkdtemp(join(Buffer.byteLength(tmpdir()) > LONGEST_SOCKET_FOLDER ? "/tmp" : tmpdir(), "holdpoint-"));
   process.on("exit", () => rmSync(socketFolder, { recursive: true, force: true }));
@@ -50,4 +53,10 @@ async function createOnce(): Promise<void> {
   await rm(draft, { recursive: true, force: true });
   await (await PGlite.create(draft)).close();
   await rename(draft, DATABASE_FOLDER);
+}
+
+async function requireOwnVersion(): Promise<void> {
+  const version = (await readFile(join(DATABASE_FOLDER, "PG_VERSION"), "utf8")).trim();
+  if (version === POSTGRES_VERSION) return;
+  throw new OperatorError(`The embedded database in ${process.cwd()} is of Postgres ${version}, and this Holdpoint has ${POSTGRES_VERSION}: run the Holdpoint that made it, or restore a backup from that one into a new folder.`);
 }

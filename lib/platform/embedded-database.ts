@@ -12,7 +12,7 @@ export const COPY_IF_IN_USE = "--copy-if-in-use";
 
 export type ChildReport = { socketFolder: string } | { problem: string };
 
-export interface EmbeddedDatabase {
+interface EmbeddedDatabase {
   pool: pg.PoolConfig;
   stop(): Promise<void>;
 }

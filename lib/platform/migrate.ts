@@ -29,7 +29,7 @@ const CREATE_HISTORY = `
 /** Each migration's SQL by its name, oldest first. */
 export type Migrations = ReadonlyMap<string, string>;
 
-export interface AppliedMigration {
+interface AppliedMigration {
   name: string;
   checksum: string;
 }

@@ -13,9 +13,13 @@ export async function allowPreparing(connection: pg.ClientBase): Promise<void> {
   if (rows[0]?.pid === (connection as { processID?: number }).processID) plannedAt.set(connection, performance.now());
 }
 
+export function isPooled(connection: pg.ClientBase): boolean {
+  return !plannedAt.has(connection);
+}
+
 /** Undefined if the statement must go unprepared. Only for texts of a fixed few. */
 export function preparedName(connection: pg.ClientBase, text: string): string | undefined {
-  if (!plannedAt.has(connection)) return undefined;
+  if (isPooled(connection)) return undefined;
   if (!names.has(text)) names.set(text, `holdpoint_${names.size}`);
   return names.get(text);
 }

@@ -1,4 +1,5 @@
 import { access, constants, link, mkdir, open, readFile, rename, rm } from "node:fs/promises";
+import { dirname } from "node:path";
 import { randomBytes, toHex } from "@/lib/base/bytes";
 import { messageOf, OperatorError, systemCode } from "@/lib/base/errors";
 
@@ -27,10 +28,23 @@ export function replacePrivateFile(path: string, content: string): Promise<void>
   return viaDraft(path, content, rename);
 }
 
-/** Leaves a file that is already there as it is, also when two processes race. */
+/** Leaves a file that is already there as it is, also when two processes race. Once it returns, the file outlasts a power cut. */
 export async function createPrivateFile(path: string, content: string): Promise<void> {
   await viaDraft(path, content, link).catch((error: unknown) => {
     if (systemCode(error) !== "EEXIST") throw error;
+  });
+  await flushName(path);
+}
+
+export async function flush(path: string): Promise<void> {
+  const file = await open(path);
+  await file.sync().finally(() => file.close());
+}
+
+/** A new file's name is part of its folder, which not every system lets one flush. */
+export async function flushName(path: string): Promise<void> {
+  await flush(dirname(path)).catch((error: unknown) => {
+    if (systemCode(error) === "EIO") throw error;
   });
 }
 

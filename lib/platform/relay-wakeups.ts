@@ -1,6 +1,7 @@
 // Carries wake-ups between the servers on one Postgres, by LISTEN and NOTIFY.
 import pg from "pg";
 import type { Logger } from "./logger";
+import { POSTGRES_CONNECTION } from "./postgres";
 import { repeat, type Stop } from "./repeat";
 import type { Topic, Wakeups } from "./wakeups";
 
@@ -17,7 +18,7 @@ export function relayWakeups(databaseUrl: string, wakeups: Wakeups, logger: Logg
   let listener: pg.Client | null = null;
   const stop = repeat("Listening for other servers' commits", 1000, logger, async () => {
     if (listener) return;
-    const client = new pg.Client({ connectionString: databaseUrl, application_name: "holdpoint", keepAlive: true, connectionTimeoutMillis: 2500 });
+    const client = new pg.Client({ ...POSTGRES_CONNECTION, connectionString: databaseUrl });
     const drop = (): void => {
       if (listener === client) listener = null;
       client.end().catch(() => {});

@@ -7,7 +7,7 @@ const { sql } = Prisma;
 /** The order of a block's `counts`. */
 export const COUNTED = ["allow", "deny", "require_approval", "opened", "approved", "denied", "expired", "withdrawn", "resolved_at_gate"] as const;
 
-export type Counts = Record<(typeof COUNTED)[number], number>;
+type Counts = Record<(typeof COUNTED)[number], number>;
 
 /** Decisions by verdict, and holds opened and ended, among the entries from `start` up to `end`. Whole blocks are read from the index. */
 export async function countRows(reader: Reader, start: number, end: number): Promise<Counts> {

@@ -5,7 +5,7 @@ import { filterWord, queryWords } from "./words";
 
 const { sql } = Prisma;
 
-export interface Search {
+interface Search {
   kind: Kind;
   q: string | undefined;
   filters: (string | undefined)[];

@@ -17,7 +17,7 @@ import { securityHeaders } from "./security-headers";
 import { type PageOptions, startPages } from "./serve-pages";
 import { Traffic } from "./traffic";
 
-export interface ServerOptions extends PortalOptions {
+interface ServerOptions extends PortalOptions {
   /** Null serves the API alone. */
   pages: PageOptions | null;
 }

@@ -17,7 +17,7 @@ export interface Voter {
   teams: string[];
 }
 
-export interface Objection {
+interface Objection {
   code: "forbidden" | "not_yours" | "passkey_required" | "session_required";
   detail: string;
 }
@@ -50,7 +50,7 @@ export function objectionToMeans(rules: AppliedRule[], authentication: Authentic
   return { code: "session_required", detail: "An API token may not approve this hold, because an agent could read it. It may only where a rule matches on known values, and every matching rule allows it." };
 }
 
-export interface Tally<Counted> {
+interface Tally<Counted> {
   /** Those of the voters who are entitled now. */
   counted: Counted[];
   /** For each rule, how many of them it counts. */

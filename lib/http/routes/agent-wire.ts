@@ -3,7 +3,7 @@ import { Refusal } from "@/lib/base/errors";
 import { agentOfSpentToken, connectAgent, disconnectAgent, introspectCredential, recordHello } from "@/lib/gates/connect-agent";
 import { connectReply, helloBody, introspectReply } from "@/lib/protocol/gate-records";
 import { done, OK } from "@/lib/protocol/lists";
-import { agentRoute } from "../gate-route";
+import { agentRoute } from "../agent-route";
 import { readJson } from "../read-body";
 import { readInput, replyOf, type Route, type RouteSpec } from "../route";
 
