@@ -1,6 +1,9 @@
+import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { Doorway } from "@/components/shell/doorway";
 import { ButtonLink } from "@/components/ui/button";
+
+export const metadata: Metadata = { title: "No such page" };
 
 export default function NotFound(): ReactNode {
   return (

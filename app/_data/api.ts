@@ -8,6 +8,11 @@ export class ApiError extends Error {
   }
 }
 
+/** The portal did not say no: it could not be reached, or it failed. */
+export function isUnanswered(error: unknown): boolean {
+  return error instanceof ApiError && (error.status === null || error.status >= 500);
+}
+
 export type Query = Record<string, string | number | null | undefined>;
 
 const TIMEOUT_MS = 20_000;

@@ -14,11 +14,11 @@ export function useRead<Reply>(path: string, { query, everyMs }: { query?: Query
 
 export interface Pages<Item> {
   /** Undefined until the first page has come. */
-  items: Item[] | undefined;
+  data: Item[] | undefined;
   /** The items are still those of the query before. */
   isStale: boolean;
   error: Error | null;
-  retry(): void;
+  refetch(): void;
   more: { isLoading: boolean; load(): void } | null;
 }
 
@@ -33,10 +33,10 @@ export function usePages<Item>(path: string, query: Query): Pages<Item> {
     gcTime: 0,
   });
   return {
-    items: useMemo(() => result.data?.pages.flatMap((page) => page.items), [result.data]),
+    data: useMemo(() => result.data?.pages.flatMap((page) => page.items), [result.data]),
     isStale: result.isPlaceholderData,
     error: result.error,
-    retry: () => void result.refetch(),
+    refetch: () => void result.refetch(),
     more: result.hasNextPage ? { isLoading: result.isFetchingNextPage, load: () => void result.fetchNextPage() } : null,
   };
 }

@@ -1,6 +1,5 @@
 import { startAuthentication } from "@simplewebauthn/browser";
 import { getCsrfToken, signIn } from "next-auth/react";
-import { useSyncExternalStore } from "react";
 import { signInFailure } from "@/components/people/sign-in-failures";
 import { SSO_PROVIDER } from "@/lib/protocol/sso-api";
 import { post } from "./api";
@@ -24,11 +23,6 @@ export async function signInWithSso(destination: string): Promise<void> {
   // With no server, next-auth would leave for a page that cannot load.
   if (!(await getCsrfToken())) throw new Error(signInFailure("unavailable"));
   await signIn(SSO_PROVIDER, { callbackUrl: destination });
-}
-
-/** False until the page's script runs, before which a click on a button would be lost. */
-export function useIsLive(): boolean {
-  return useSyncExternalStore(() => () => {}, () => true, () => false);
 }
 
 async function sendCredentials(provider: string, fields: Record<string, string>, whenWrong: string, destination: string): Promise<void> {

@@ -1,10 +1,11 @@
 "use client";
 
-import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { type ReactNode, useEffect } from "react";
 import { Banner, EngineBanners } from "@/components/shell/banners";
-import { Rail, SettingTabs } from "@/components/shell/rail";
+import { Rail } from "@/components/shell/rail";
+import { SettingTabs } from "@/components/shell/setting-tabs";
+import { TextLink } from "@/components/ui/links";
 import { CannotLoad, Loading } from "@/components/ui/states";
 import { useFollowLog } from "../_data/follow-log";
 import { PortalContext } from "../_data/portal-context";
@@ -25,18 +26,19 @@ export function Shell({ url, program, children }: { url: string; program: string
         Skip to the content
       </a>
       <Rail pathname={pathname} pending={pending} member={status?.member ?? null} />
-      <main id="content" className="flex min-h-0 min-w-0 flex-1 flex-col bg-surface">
+      <main id="content" tabIndex={-1} className="flex min-h-0 min-w-0 flex-1 flex-col bg-surface outline-none">
         {status && outage && <Banner>{outage} What you see may be out of date, and new holds may be waiting. Trying again…</Banner>}
         {status?.problem && !outage && (
           <Banner>
             Nothing can be recorded or decided. {status.problem.detail}{" "}
-            <Link href="/app/attest" className="link">
+            <TextLink href="/app/attest">
               See what to do
-            </Link>
+            </TextLink>
           </Banner>
         )}
         {status && <EngineBanners pauses={status.pauses} observing={status.observing} />}
         <SettingTabs pathname={pathname} />
+        {!status && <h1 className="sr-only">Holdpoint</h1>}
         {status ? (
           <PortalContext value={{ ...status, url, program, outage }}>{children}</PortalContext>
         ) : outage ? (

@@ -14,13 +14,13 @@ import { ErrorNotice } from "@/components/ui/notice";
 import { Loading } from "@/components/ui/states";
 import type { InvitationItem, MemberItem } from "@/lib/protocol/people-api";
 import type { SignInWays } from "@/lib/server/page-host";
-import { post } from "../_data/api";
+import { isUnanswered, post } from "../_data/api";
 import { signInAndGo, signInWithSso } from "../_data/sign-in";
 import { useLinkToken } from "../_data/url-state";
 
 export function Invitation({ sso }: Pick<SignInWays, "sso">): ReactNode {
   const token = useLinkToken();
-  const { data, error } = useQuery({ queryKey: ["invitation", token], queryFn: () => post<InvitationItem>("/invitations/lookup", { token }), enabled: token !== null });
+  const { data, error, refetch } = useQuery({ queryKey: ["invitation", token], queryFn: () => post<InvitationItem>("/invitations/lookup", { token }), enabled: token !== null });
   const accept = useMutation({
     async mutationFn({ password = "" }: Record<string, string>) {
       const { email } = await post<MemberItem>("/invitations/accept", { token, password });
@@ -28,6 +28,13 @@ export function Invitation({ sso }: Pick<SignInWays, "sso">): ReactNode {
     },
   });
   const leave = useMutation({ mutationFn: () => signInWithSso("/app/holds") });
+  if (!data && error && isUnanswered(error)) {
+    return (
+      <Doorway title="Cannot load the invitation" lead={error.message}>
+        <Button onClick={() => refetch()}>Try again</Button>
+      </Doorway>
+    );
+  }
   if (!data && error) {
     return (
       <Doorway title="This invitation cannot be used" lead={error.message}>

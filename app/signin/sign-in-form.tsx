@@ -8,8 +8,9 @@ import { Button } from "@/components/ui/button";
 import { TextField } from "@/components/ui/field";
 import { Form } from "@/components/ui/form";
 import { ErrorNotice } from "@/components/ui/notice";
+import { useIsLive } from "@/components/ui/use-is-live";
 import type { PageHost, SignInWays } from "@/lib/server/page-host";
-import { signInAndGo, signInWithPasskey, signInWithSso, useIsLive } from "../_data/sign-in";
+import { signInAndGo, signInWithPasskey, signInWithSso } from "../_data/sign-in";
 
 interface Props {
   destination: string;

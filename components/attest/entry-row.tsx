@@ -1,9 +1,9 @@
 import { ArrowLeft } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { ReceiptButton } from "@/components/ui/download-button";
+import { Fact, Facts } from "@/components/ui/facts";
+import { EntryLink, TextLink } from "@/components/ui/links";
 import { Line, Prose } from "@/components/ui/marked-text";
-import { Fact, Facts } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import type { EntryItem } from "@/lib/protocol/log-api";
 
@@ -22,9 +22,9 @@ export function EntryRow({ entry, isOpen = false }: { entry: EntryItem; isOpen?:
           {entry.hold && (
             <>
               {" · "}
-              <Link href={`/app/holds?hold=${entry.hold}`} prefetch={false} className="link whitespace-nowrap">
+              <TextLink href={`/app/holds?hold=${entry.hold}`} className="whitespace-nowrap">
                 Open the hold
-              </Link>
+              </TextLink>
             </>
           )}
         </p>
@@ -41,9 +41,9 @@ export function EntryRow({ entry, isOpen = false }: { entry: EntryItem; isOpen?:
               {index > 0 && (
                 <Fact name="The one before" isCode>
                   {prev}{" "}
-                  <Link href={`/app/attest?entry=${index - 1}`} prefetch={false} className="link inline-flex items-center gap-1 font-sans whitespace-nowrap">
+                  <EntryLink index={index - 1} className="inline-flex items-center gap-1 font-sans whitespace-nowrap">
                     <ArrowLeft aria-hidden className="size-3" /> Entry {index - 1}
-                  </Link>
+                  </EntryLink>
                 </Fact>
               )}
             </Facts>

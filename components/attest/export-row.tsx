@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { ButtonAnchor, ButtonLink } from "@/components/ui/button";
 import { Prose } from "@/components/ui/marked-text";
-import { Row } from "@/components/ui/page";
+import { Row } from "@/components/ui/rows";
 import { Time } from "@/components/ui/time";
 import { periodWords } from "@/lib/base/periods";
 import type { AttestationItem } from "@/lib/protocol/attestations-api";
@@ -43,7 +43,7 @@ export function ExportRow({ item }: { item: AttestationItem }): ReactNode {
       )}
       {item.status === "ready" && (
         <>
-          <ButtonLink href={`/app/attest/${item.id}`} prefetch={false}>
+          <ButtonLink href={`/app/attest/${item.id}`}>
             Read the report
           </ButtonLink>
           {item.erased_index === null && <BundleLink id={item.id} />}

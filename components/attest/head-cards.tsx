@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { CopyBlock } from "@/components/ui/copy-block";
-import { counted } from "@/lib/base/numbers";
 import { DownloadButton } from "@/components/ui/download-button";
 import { Notice } from "@/components/ui/notice";
 import { Time } from "@/components/ui/time";
+import { counted } from "@/lib/base/numbers";
 import type { LogSummary } from "@/lib/protocol/log-api";
 
 export function HeadCards({ log }: { log: LogSummary }): ReactNode {

@@ -1,9 +1,10 @@
-import Link from "next/link";
 import { Fragment, type ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
-import { Fact, Facts } from "@/components/ui/page";
+import { Fact, Facts } from "@/components/ui/facts";
+import { Figures } from "@/components/ui/figures";
+import { EntryLink } from "@/components/ui/links";
 import { number } from "@/lib/base/numbers";
-import { type Block, type Column, type FindingItem } from "@/lib/report/present/blocks";
+import type { Block, Column, FindingItem } from "@/lib/report/present/blocks";
 
 type Of<Kind extends Block["kind"]> = Extract<Block, { kind: Kind }>;
 
@@ -57,19 +58,6 @@ function drawBlock(block: Exclude<Block, Of<"finding">>): ReactNode {
     case "chart":
       return <Chart chart={block} />;
   }
-}
-
-export function Figures({ items }: Pick<Of<"figures">, "items">): ReactNode {
-  return (
-    <dl className="grid grid-cols-2 gap-2 sm:auto-cols-fr sm:grid-flow-col sm:grid-cols-none">
-      {items.map(({ label, value }) => (
-        <div key={label} className="flex flex-col-reverse justify-end rounded-md bg-sunken px-3 py-2">
-          <dt className="text-xs text-muted">{label}</dt>
-          <dd className="text-lg font-semibold tabular-nums">{value}</dd>
-        </div>
-      ))}
-    </dl>
-  );
 }
 
 function Table({ table: { columns, rows } }: { table: Of<"table"> }): ReactNode {
@@ -133,9 +121,7 @@ function FindingCard({ finding: { severity, title, code, whatToDo, items, more }
           <p className="text-xs leading-6 text-muted">
             {item.time} UTC ·{" "}
             {item.entries.map((index) => (
-              <Link key={index} href={`/app/attest?entry=${index}`} prefetch={false} className="link mr-2 inline-block">
-                Entry {index}
-              </Link>
+              <EntryLink key={index} index={index} className="mr-2 inline-block" />
             ))}
           </p>
           {below(item)}

@@ -3,15 +3,16 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { STATUS_WORDS } from "@/components/holds/status-badge";
 import { Badge } from "@/components/ui/badge";
-import { counted } from "@/lib/base/numbers";
 import { ReceiptButton } from "@/components/ui/download-button";
+import { Fact, Facts } from "@/components/ui/facts";
+import { EntryLink } from "@/components/ui/links";
 import { Line, Prose } from "@/components/ui/marked-text";
-import { Fact, Facts } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
+import { counted } from "@/lib/base/numbers";
 import { refusalWords } from "@/lib/describe/rule-words";
-import type { DecisionItem } from "@/lib/protocol/inbox-api";
 import { RULES } from "@/lib/protocol/base-pack";
-import { SessionFact } from "./session-link";
+import type { DecisionItem } from "@/lib/protocol/inbox-api";
+import { SessionFact } from "./session-fact";
 import { ObservedBadge, VerdictBadge } from "./verdict-badge";
 
 interface Props {
@@ -70,7 +71,7 @@ export function DecisionRow({ decision, erase, seesLog = true }: Props): ReactNo
 function DecisionFacts({ decision, erase, seesLog }: Props): ReactNode {
   const { hold, claim, resubmissions } = decision;
   const withoutHold = isAboutAnother(decision) ? "None for this action: that hold is about another." : "This hold never reached the inbox.";
-  const entry = (index: number): ReactNode => (seesLog ? <EntryLink index={index} /> : `entry ${index}`);
+  const entry = (index: number): ReactNode => <EntryLink index={index} seesLog={seesLog}>entry {index}</EntryLink>;
   const codes = {
     Action: decision.summary,
     "Decision id": decision.decision_id,
@@ -130,12 +131,4 @@ function DecisionFacts({ decision, erase, seesLog }: Props): ReactNode {
 /** For a decision that names a hold and is shown with none. The engine names only holds that exist. */
 function isAboutAnother({ claim_conflict, policy }: DecisionItem): boolean {
   return claim_conflict !== null || policy !== null;
-}
-
-function EntryLink({ index }: { index: number }): ReactNode {
-  return (
-    <Link href={`/app/attest?entry=${index}`} prefetch={false} className="link">
-      entry {index}
-    </Link>
-  );
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
-import { counted } from "@/lib/base/numbers";
 import { Ago } from "@/components/ui/time";
+import { counted } from "@/lib/base/numbers";
 import type { GateItem } from "@/lib/protocol/gates-api";
 import type { PortalStatus } from "@/lib/protocol/log-api";
 import { hasFreshRefusal } from "./refusal-list";

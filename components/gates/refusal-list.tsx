@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import { counted } from "@/lib/base/numbers";
 import { Prose } from "@/components/ui/marked-text";
-import { Row, Rows } from "@/components/ui/page";
+import { Row, Rows } from "@/components/ui/rows";
 import { Ago } from "@/components/ui/time";
+import { counted } from "@/lib/base/numbers";
 import type { GateItem, RefusalItem } from "@/lib/protocol/gates-api";
 
 /** "Last heard" is written only every few seconds, and a gate whose pushes fail may still poll, so a fresh refusal counts by itself. */

@@ -1,13 +1,13 @@
 import { Eye, EyeOff } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { Button } from "@/components/ui/button";
+import { DetailSection } from "@/components/ui/detail-section";
 import { Marked } from "@/components/ui/marked-text";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { counted } from "@/lib/base/numbers";
 import { findEdits } from "@/lib/describe/edit-diff";
 import type { Segment } from "@/lib/describe/segments";
 import type { ActionView, Field } from "@/lib/protocol/inbox-api";
-import { DetailSection } from "./detail-section";
 import { EditDiffs } from "./edit-diffs";
 import { CodeBlock, FieldList, plainText } from "./field-list";
 
@@ -52,7 +52,7 @@ export function ActionSections({ action, revealing, isTask }: { action: ActionVi
           <div className="flex flex-wrap items-center gap-x-3 gap-y-1 text-xs text-muted">
             <Button onClick={revealing.toggle}>
               {revealing.isRevealed ? <EyeOff aria-hidden /> : <Eye aria-hidden />}
-              <span className="text-ink">{revealing.isRevealed ? "Mask again" : `Reveal ${counted(masked, "likely secret")}`}</span>
+              {revealing.isRevealed ? "Mask again" : `Reveal ${counted(masked, "likely secret")}`}
             </Button>
             {revealing.isRevealed ? "The log records that you revealed this." : "Revealing is recorded in the log."}
           </div>

@@ -1,6 +1,6 @@
 import { Fingerprint, TriangleAlert } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from "react";
-import { Button, Key } from "@/components/ui/button";
+import { Button, Key, SubmitKey } from "@/components/ui/button";
 import { CheckField } from "@/components/ui/field";
 import { Line } from "@/components/ui/marked-text";
 import { knownEnvironment, knownVerb, type Verb } from "@/lib/protocol/fold";
@@ -83,7 +83,7 @@ export function DecisionForm({ holds, choice, reason, recentReasons, hasUnseen, 
       {signing?.onChange && <CheckField label="Sign it with my passkey" checked={signing.isOn} onChange={({ target }) => signing.onChange?.(target.checked)} />}
       {signing && !signing.onChange && <p className="text-xs text-muted">Your passkey will sign this decision and its reason.</p>}
       <div className="flex flex-col gap-[inherit] sm:[@media(max-height:30rem)]:flex-row">
-        <div className="flex min-w-0 grow items-center gap-1.5 overflow-x-auto text-muted max-sm:-mx-4 max-sm:px-4 md:[@media(height>30rem)]:flex-wrap">
+        <div className="flex min-w-0 grow items-center gap-1.5 overflow-x-auto text-muted max-sm:-mx-4 max-sm:px-4 md:[@media(height>30rem)]:flex-wrap [@media(height>44rem)]:flex-wrap">
           {suggestions.map((suggestion) => (
             <button
               key={suggestion}
@@ -106,10 +106,10 @@ export function DecisionForm({ holds, choice, reason, recentReasons, hasUnseen, 
             aria-busy={isSending}
             // This button appears where the first was, so the second half of a double click must not count.
             onClick={(event) => event.detail < 2 && submit()}
-            className="aria-busy:opacity-50 max-md:flex-1"
+            className="max-md:flex-1"
           >
             {signing?.isOn && <Fingerprint aria-hidden />}
-            {choice === "approve" ? "Approve" : "Deny"} {stopping?.isOn ? "and stop the session" : effectOf(holds)} <Key>{/Mac|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl"} ↵</Key>
+            {choice === "approve" ? "Approve" : "Deny"} {stopping?.isOn ? "and stop the session" : effectOf(holds)} <SubmitKey />
           </Button>
         </div>
       </div>

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import { Fact, Facts } from "@/components/ui/facts";
 import { Marked } from "@/components/ui/marked-text";
-import { Fact, Facts } from "@/components/ui/page";
 import type { Segment } from "@/lib/describe/segments";
 import type { Field } from "@/lib/protocol/inbox-api";
 

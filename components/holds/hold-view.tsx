@@ -1,20 +1,20 @@
-import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { Matches, PlanSections } from "@/components/tasks/plan-sections";
+import { Matches } from "@/components/tasks/matches";
+import { PlanSections } from "@/components/tasks/plan-sections";
 import { WhoSubmitted } from "@/components/tasks/who-submitted";
-import { Badge } from "@/components/ui/badge";
+import { DetailSection } from "@/components/ui/detail-section";
+import { Fact, Facts } from "@/components/ui/facts";
 import { Prose } from "@/components/ui/marked-text";
-import { Notice } from "@/components/ui/notice";
-import { Fact, Facts } from "@/components/ui/page";
-import { Ago, Time, TimeLeft } from "@/components/ui/time";
-import type { ActionView, HoldDetail } from "@/lib/protocol/inbox-api";
+import type { ActionView } from "@/lib/protocol/inbox-api";
 import type { InboxDetail } from "@/lib/protocol/tasks-api";
-import { ActionSections, type Revealing } from "./action-sections";
-import { WhoMustApprove } from "./approval-section";
-import { History, Precedents, WhoAsked, WhyHeld } from "./context-sections";
-import { DetailSection } from "./detail-section";
+import type { Revealing } from "./action-sections";
 import { FieldList } from "./field-list";
-import { EnvironmentBadge, StatusBadge } from "./status-badge";
+import { History } from "./history";
+import { HoldAction } from "./hold-action";
+import { Precedents } from "./precedents";
+import { WhoAsked } from "./who-asked";
+import { WhoMustApprove } from "./who-must-approve";
+import { WhyHeld } from "./why-held";
 
 interface Props {
   hold: InboxDetail;
@@ -26,8 +26,6 @@ interface Props {
   erase: ReactNode;
   onSelect(id: string): void;
 }
-
-const UNDO_TONES = { reversible: "neutral", recoverable: "neutral", irreversible: "risk", unknown: "urgent" } as const;
 
 /** Answers a reviewer's questions in the order in which they come. */
 export function HoldView({ hold, action, revealing, seesLog, comments, erase, onSelect }: Props): ReactNode {
@@ -64,63 +62,5 @@ export function HoldView({ hold, action, revealing, seesLog, comments, erase, on
       </details>
       {erase}
     </article>
-  );
-}
-
-/** What would happen: the part that nobody may decide without. */
-export function HoldAction({ hold, action, revealing }: Pick<Props, "action" | "revealing"> & { hold: HoldDetail }): ReactNode {
-  return (
-    <>
-      <header className="grid grid-cols-1 gap-2.5">
-        <div className="flex h-5 items-center justify-between gap-2 text-xs text-muted">
-          <span>
-            Held <Ago at={hold.opened_at} />
-          </span>
-          {hold.status === "pending" ? <TimeLeft until={hold.expires_at} /> : <StatusBadge status={hold.status} isVoid={hold.void_at !== null} />}
-        </div>
-        <h2 className="text-xl leading-snug font-semibold tracking-tight">
-          <Prose>{hold.sentence}</Prose>
-        </h2>
-        <div className="flex flex-wrap gap-1.5">
-          <Badge tone={UNDO_TONES[hold.undo.kind]}>
-            {UNDO_TONES[hold.undo.kind] !== "neutral" && <TriangleAlert aria-hidden />}
-            {hold.undo.words}
-          </Badge>
-          {!hold.task_id && <EnvironmentBadge environment={hold.environment} />}
-          {hold.reach.map((words) => (
-            <Badge key={words}>{words}</Badge>
-          ))}
-        </div>
-      </header>
-      {hold.altered && <Notice tone="risk">{hold.altered} Do not trust what this page shows of it, and run the check on the Attest page.</Notice>}
-      {hold.claimed_environment !== null && (
-        <Notice>
-          It was sent as “<Prose>{hold.claimed_environment}</Prose>”, and counts as {hold.environment} because of how its gate is registered.
-        </Notice>
-      )}
-      {hold.claim_conflict && <Notice tone="risk">{hold.claim_conflict}</Notice>}
-      {hold.ack?.outcome === "refused" && (
-        <Notice tone="risk">
-          The gate reports that its engine refused this decision{hold.ack.reason ? ": " : "."}
-          <Prose>{hold.ack.reason ?? ""}</Prose>
-        </Notice>
-      )}
-      {action ? (
-        <ActionSections action={action} revealing={revealing} isTask={hold.task_id !== null} />
-      ) : hold.erased ? (
-        <DetailSection title={hold.task_id ? "Task" : "Command"}>
-          <Notice>
-            It was erased on <Time at={hold.erased.time} as="day" />, {hold.erased.cause === "requested" ? "on request" : "when its time to be kept was over"}, as entry {hold.erased.entry} records. The log keeps
-            its fingerprint, and all else on this page.
-          </Notice>
-        </DetailSection>
-      ) : (
-        !hold.altered && (
-          <DetailSection title="Command">
-            <Notice tone="urgent">The gate sent no command, so you cannot see exactly what would run. All that it reported is on this page.</Notice>
-          </DetailSection>
-        )
-      )}
-    </>
   );
 }

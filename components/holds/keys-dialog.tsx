@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Dialog } from "@/components/ui/dialog";
-import { Fact, Facts } from "@/components/ui/page";
+import { Fact, Facts } from "@/components/ui/facts";
 
 const KEYS = {
   "J and K": "Next and previous hold",

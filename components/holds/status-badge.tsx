@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Line } from "@/components/ui/marked-text";
 import { knownEnvironment } from "@/lib/protocol/fold";
-import type { HoldStatus } from "@/lib/protocol/inbox-api";
+import type { HoldItem, HoldStatus } from "@/lib/protocol/inbox-api";
 
 export const STATUS_WORDS: Record<HoldStatus, string> = {
   pending: "Pending",
@@ -27,6 +27,11 @@ export function StatusBadge({ status, isVoid = false }: { status: HoldStatus; is
       </span>
     </Badge>
   );
+}
+
+/** What a vote came to: the hold's end, or how far its quorum is. */
+export function VoteBadge({ hold: { approvals, status } }: { hold: HoldItem }): ReactNode {
+  return approvals ? <Badge>{approvals.given} of {approvals.needed} approvals</Badge> : <StatusBadge status={status} />;
 }
 
 /** An environment that we do not know is treated as the worst. */

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Prose } from "@/components/ui/marked-text";
-import { Row } from "@/components/ui/page";
+import { Row } from "@/components/ui/rows";
 import { Ago } from "@/components/ui/time";
 import type { ChannelItem } from "@/lib/protocol/channels-api";
 import { CHANNEL_WORDS } from "./channel-words";

@@ -1,6 +1,6 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
+import { TextLink } from "@/components/ui/links";
 import { Prose } from "@/components/ui/marked-text";
 import { Time } from "@/components/ui/time";
 import { counted } from "@/lib/base/numbers";
@@ -15,7 +15,7 @@ export function DeliveryRow({ delivery }: { delivery: DeliveryItem }): ReactNode
       </span>
       <div className="order-last col-span-2 md:order-none md:col-span-1">
         <span className="text-sm font-medium">
-          {first_hold ? <Link href={`/app/holds?hold=${first_hold}`} prefetch={false} className="link">{subjectOf(delivery)}</Link> : subjectOf(delivery)}
+          {first_hold ? <TextLink href={`/app/holds?hold=${first_hold}`}>{subjectOf(delivery)}</TextLink> : subjectOf(delivery)}
         </span>{" "}
         <span className="text-muted">
           · <Prose>{recipient ? `${channel.name} to ${recipient}` : channel.name}</Prose>

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { ObservedBadge, VerdictBadge } from "@/components/decisions/verdict-badge";
+import { Fact, Facts } from "@/components/ui/facts";
 import { Prose } from "@/components/ui/marked-text";
-import { Fact, Facts } from "@/components/ui/page";
 import { counted } from "@/lib/base/numbers";
 import type { Trial } from "@/lib/protocol/policy-api";
 import { EffectBadge } from "./rule-list";

@@ -1,7 +1,7 @@
 import { CirclePause, Eye, type LucideIcon, TriangleAlert } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { TONES } from "@/components/ui/badge";
+import { TextLink } from "@/components/ui/links";
 import { Prose } from "@/components/ui/marked-text";
 import { listed } from "@/lib/base/numbers";
 import { shortenMiddle } from "@/lib/describe/segments";
@@ -39,9 +39,9 @@ export function EngineBanners({ pauses, observing }: Pick<PortalStatus, "pauses"
 
 function GatesLink({ gates, children }: { gates: { id: string }[]; children: string }): ReactNode {
   return (
-    <Link href={gates.length === 1 ? `/app/gates/${gates[0]?.id}` : "/app/gates"} prefetch={false} className="link font-medium">
+    <TextLink href={gates.length === 1 ? `/app/gates/${gates[0]?.id}` : "/app/gates"} className="font-medium">
       <Prose>{children}</Prose>
-    </Link>
+    </TextLink>
   );
 }
 

@@ -1,35 +1,13 @@
 // A model's text is only ever text: no Markdown, no links.
-import Link from "next/link";
 import type { ReactNode } from "react";
-import { DetailSection } from "@/components/holds/detail-section";
 import { Badge } from "@/components/ui/badge";
+import { DetailSection } from "@/components/ui/detail-section";
+import { Fact, Facts } from "@/components/ui/facts";
+import { EntryLink } from "@/components/ui/links";
 import { Line, Prose } from "@/components/ui/marked-text";
 import { Notice } from "@/components/ui/notice";
-import { Fact, Facts } from "@/components/ui/page";
 import { SCORE_WORDS } from "@/lib/describe/task-words";
 import type { TaskDetail } from "@/lib/protocol/tasks-api";
-
-export function Matches({ matched }: Pick<TaskDetail, "matched">): ReactNode {
-  return (
-    <ul className="grid grid-cols-1 gap-2.5">
-      {matched.map(({ rule, words, reason }) => (
-        <li key={rule}>
-          {words !== null && (
-            <p className="font-medium">
-              “<Prose>{words}</Prose>”
-            </p>
-          )}
-          <p className="text-muted">
-            <Prose>{reason}</Prose>{" "}
-            <code className="text-xs">
-              <Prose>{rule}</Prose>
-            </code>
-          </p>
-        </li>
-      ))}
-    </ul>
-  );
-}
 
 export function PlanSections({ task: { plan, no_plan, model, status, scorecard }, seesLog }: { task: TaskDetail; seesLog: boolean }): ReactNode {
   const title = status === "NEEDS_REVIEW" ? "Review plan" : "Plan";
@@ -101,13 +79,7 @@ function Scorecard({ scorecard, seesLog }: Pick<TaskDetail, "scorecard"> & { see
               “<Prose>{observation}</Prose>”<p className="mt-0.5 text-xs text-muted">{SCORE_WORDS[label]}</p>
               {evidence.map(({ log_index, summary }) => (
                 <p key={log_index} className="mt-1 flex items-center gap-2 text-xs">
-                  {seesLog ? (
-                    <Link href={`/app/attest?entry=${log_index}`} prefetch={false} className="link flex min-h-6 shrink-0 items-center">
-                      Entry {log_index}
-                    </Link>
-                  ) : (
-                    <span className="shrink-0">Entry {log_index}</span>
-                  )}
+                  <EntryLink index={log_index} seesLog={seesLog} className="flex min-h-6 shrink-0 items-center" />
                   <Line className="font-mono">{summary ?? ""}</Line>
                 </p>
               ))}

@@ -1,9 +1,9 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
-import { SessionFact } from "@/components/decisions/session-link";
-import { DetailSection } from "@/components/holds/detail-section";
+import { SessionFact } from "@/components/decisions/session-fact";
+import { DetailSection } from "@/components/ui/detail-section";
+import { Fact, Facts } from "@/components/ui/facts";
+import { EntryLink } from "@/components/ui/links";
 import { Prose } from "@/components/ui/marked-text";
-import { Fact, Facts } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import type { TaskDetail } from "@/lib/protocol/tasks-api";
 
@@ -19,14 +19,7 @@ export function WhoSubmitted({ task, seesLog }: { task: TaskDetail; seesLog: boo
         </Fact>
         <SessionFact gate={hasSessionPage ? gate : null} session={task.session_id} />
         <Fact name="Screened">
-          <Time at={task.submitted_at} /> ·{" "}
-          {seesLog ? (
-            <Link href={`/app/attest?entry=${log_index}`} prefetch={false} className="link">
-              Entry {log_index}
-            </Link>
-          ) : (
-            `Entry ${log_index}`
-          )}
+          <Time at={task.submitted_at} /> · <EntryLink index={log_index} seesLog={seesLog} />
         </Fact>
       </Facts>
     </DetailSection>

@@ -2,10 +2,10 @@ import Link from "next/link";
 import type { ComponentProps, ReactNode } from "react";
 
 const BASE =
-  "inline-flex min-h-11 shrink-0 items-center justify-center gap-1.5 rounded-md border px-3 text-sm font-medium transition-colors md:min-h-8 disabled:opacity-50 [&>svg]:size-4 [&>svg]:shrink-0";
+  "inline-flex min-h-11 shrink-0 items-center justify-center gap-1.5 rounded-md border px-3 text-sm font-medium transition-colors md:min-h-8 disabled:opacity-50 aria-busy:opacity-50 [&>svg]:size-4 [&>svg]:shrink-0";
 
 const LOOKS = {
-  plain: "border-line bg-surface shadow-xs hover:bg-sunken",
+  plain: "border-line bg-surface text-ink shadow-xs hover:bg-sunken",
   primary: "border-ink bg-ink text-surface hover:bg-ink/85",
   risky: "border-risk bg-risk text-surface hover:bg-risk/85",
   quiet: "border-transparent text-muted hover:bg-chosen hover:text-ink",
@@ -20,7 +20,7 @@ export function Button({ look = "plain", className = "", ...props }: Look & Comp
 }
 
 export function ButtonLink({ look = "plain", className = "", ...props }: Look & ComponentProps<typeof Link>): ReactNode {
-  return <Link className={`${BASE} ${LOOKS[look]} ${className}`} {...props} />;
+  return <Link prefetch={false} className={`${BASE} ${LOOKS[look]} ${className}`} {...props} />;
 }
 
 /** For an address that is no page. */
@@ -34,4 +34,8 @@ export function Key({ children }: { children: ReactNode }): ReactNode {
       {children}
     </kbd>
   );
+}
+
+export function SubmitKey(): ReactNode {
+  return <Key>{/Mac|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl"} ↵</Key>;
 }

@@ -18,7 +18,8 @@ export function Dialog({ title, onClose, isWide = false, children }: DialogProps
     const opener = document.activeElement;
     if (!dialog.current?.open) dialog.current?.showModal();
     return () => {
-      if (opener instanceof HTMLElement) opener.focus();
+      // The button may have gone with the row that it removed.
+      (opener instanceof HTMLElement && opener.isConnected ? opener : document.querySelector("main"))?.focus();
     };
   }, []);
   return (

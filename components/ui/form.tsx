@@ -1,27 +1,28 @@
-import { type ComponentProps, type ReactNode, useSyncExternalStore } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import { Button } from "./button";
 import { valuesOf } from "./field";
 import { ErrorNotice } from "./notice";
+import { useIsLive } from "./use-is-live";
 
 export interface FormProps {
   submit: string;
   look?: ComponentProps<typeof Button>["look"];
   state: { isPending: boolean; error: Error | null };
-  onSubmit(values: Record<string, string>, form: HTMLFormElement): void;
+  onSubmit(values: Record<string, string>): void;
   onCancel?(): void;
   children: ReactNode;
 }
 
 export function Form({ submit, look = "primary", state, onSubmit, onCancel, children }: FormProps): ReactNode {
   // Before the page's script runs, the browser would send the fields by itself.
-  const isLive = useSyncExternalStore(noChanges, () => true, () => false);
+  const isLive = useIsLive();
   return (
     <form
       method="post"
       className="grid grid-cols-1 gap-4"
       onSubmit={(event) => {
         event.preventDefault();
-        if (!state.isPending) onSubmit(valuesOf(event.currentTarget), event.currentTarget);
+        if (!state.isPending) onSubmit(valuesOf(event.currentTarget));
       }}
     >
       {children}
@@ -30,15 +31,11 @@ export function Form({ submit, look = "primary", state, onSubmit, onCancel, chil
         <ErrorNotice error={state.error} />
         <div className={onCancel ? "flex flex-wrap justify-end gap-2" : "grid"}>
           {onCancel && <Button onClick={onCancel}>Cancel</Button>}
-          <Button type="submit" look={look} disabled={!isLive} aria-busy={state.isPending} className="aria-busy:opacity-50">
+          <Button type="submit" look={look} disabled={!isLive} aria-busy={state.isPending}>
             {submit}
           </Button>
         </div>
       </div>
     </form>
   );
-}
-
-function noChanges(): () => void {
-  return () => {};
 }

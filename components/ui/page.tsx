@@ -1,6 +1,7 @@
 import { ChevronLeft } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { NotLoaded, type Read } from "./states";
 
 interface Headed {
   title: ReactNode;
@@ -27,6 +28,16 @@ export function Page({ title, lead, action, above, children }: Headed & { above?
   );
 }
 
+/** For a page whose very heading comes from a read. Until then it has a plain one, and its way back. */
+export function LoadedPage<Data>({ title, above, what, read, children }: { title: string; above?: ReactNode; what: string; read: Read<Data>; children(data: Data): ReactNode }): ReactNode {
+  if (read.data !== undefined) return children(read.data);
+  return (
+    <Page title={title} above={above}>
+      <NotLoaded what={what} read={read} />
+    </Page>
+  );
+}
+
 export function BackLink({ href, children }: { href: string; children: string }): ReactNode {
   return (
     <Link href={href} prefetch={false} className="mb-1 -ml-1 inline-flex min-h-6 items-center text-muted hover:text-ink">
@@ -47,35 +58,5 @@ export function Section({ title, lead, action, children }: Headed): ReactNode {
       </div>
       {children}
     </section>
-  );
-}
-
-export function Rows({ children, whenEmpty }: { children: ReactNode[]; whenEmpty?: string }): ReactNode {
-  if (children.length === 0) return <p className="rounded-lg border border-dashed px-4 py-3 text-muted">{whenEmpty}</p>;
-  return <ul className="divide-y rounded-lg border">{children}</ul>;
-}
-
-export function Row({ title, note, children }: { title: ReactNode; note?: ReactNode; children?: ReactNode }): ReactNode {
-  return (
-    <li className="flex flex-wrap items-center gap-x-4 gap-y-2 px-4 py-3">
-      <div className="min-w-0 flex-1 basis-52">
-        <div className="flex flex-wrap items-center gap-x-2 gap-y-1 font-medium">{title}</div>
-        {note && <div className="mt-0.5 text-[13px] text-muted">{note}</div>}
-      </div>
-      {children && <div className="flex flex-wrap items-center gap-2">{children}</div>}
-    </li>
-  );
-}
-
-export function Facts({ children }: { children: ReactNode }): ReactNode {
-  return <dl className="grid grid-cols-[minmax(0,6.5rem)_minmax(0,1fr)] items-baseline gap-x-4 gap-y-1.5 sm:grid-cols-[minmax(0,9rem)_minmax(0,1fr)]">{children}</dl>;
-}
-
-export function Fact({ name, isCode = false, children }: { name: string; isCode?: boolean; children: ReactNode }): ReactNode {
-  return (
-    <>
-      <dt className="text-muted">{name}</dt>
-      <dd className={isCode ? "font-mono text-[13px] whitespace-pre-wrap" : ""}>{children}</dd>
-    </>
   );
 }

@@ -1,4 +1,4 @@
-import { CloudOff, type LucideIcon } from "lucide-react";
+import { CloudOff, Lock, type LucideIcon, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "./button";
 
@@ -33,16 +33,35 @@ export function Loading(): ReactNode {
   );
 }
 
-interface LoadedProps<Data> {
-  what: string;
-  read: { data: Data | undefined; error: Error | null; refetch(): unknown };
-  children(data: Data): ReactNode;
+export interface Read<Data> {
+  data: Data | undefined;
+  error: (Error & { status?: number | null }) | null;
+  refetch(): unknown;
 }
 
 /** What was loaded stays through an outage, of which the page's banner tells. */
-export function Loaded<Data>({ what, read, children }: LoadedProps<Data>): ReactNode {
-  if (read.data !== undefined) return children(read.data);
-  return read.error ? <CannotLoad what={what} cause={read.error.message} onRetry={() => read.refetch()} /> : <Loading />;
+export function Loaded<Data>({ what, read, children }: { what: string; read: Read<Data>; children(data: Data): ReactNode }): ReactNode {
+  return read.data === undefined ? <NotLoaded what={what} read={read} /> : children(read.data);
+}
+
+/** `what` reads "this gate" where the address names one, which may not exist. Trying again is offered only where it could help. */
+export function NotLoaded({ what, read: { error, refetch } }: { what: string; read: Read<unknown> }): ReactNode {
+  if (!error) return <Loading />;
+  if (error.status === 403) {
+    return (
+      <EmptyState icon={Lock} title={`You cannot see ${what}`}>
+        <p className="text-muted">{error.message}</p>
+      </EmptyState>
+    );
+  }
+  if (error.status === 404 && what.startsWith("this ")) {
+    return (
+      <EmptyState icon={SearchX} title={what.replace("this", "There is no such")}>
+        <p className="text-muted">The link may be cut short, be for another portal, or lead to something that is not yours to see.</p>
+      </EmptyState>
+    );
+  }
+  return <CannotLoad what={what} cause={error.message} onRetry={() => refetch()} />;
 }
 
 export function LoadMore({ more }: { more: { isLoading: boolean; load(): void } | null }): ReactNode {

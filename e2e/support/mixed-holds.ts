@@ -7,12 +7,13 @@ const OUTBOUND = { reversibility: "irreversible", blast_radius: "single", extern
 export const CONFIG = ["database:", "  host: orders-db.example.test", "  pool: 20", "  ssl: true", "cache:", "  ttl: 300"].join("\n");
 export const SCRIPT = [...Array.from({ length: 79 }, (_, line) => `cp /srv/data/part-${line}.csv /srv/archive/`), "rm -rf /srv/data"].join("\n");
 
-/** Opens thirty holds, due in the order in which they are listed, and returns them by kind. Two rules for `gate` come with them. */
+/** Opens thirty holds, due in the order in which they are listed, and returns them by kind. Three rules for `gate` come with them. */
 export async function openMixedHolds({ admin, gate, hold }) {
   const team = unique("finance");
   await admin.post("/api/v1/teams", { name: team });
   await admin.post("/api/v1/approval-rules", { name: "Two for infrastructure", match: { gate: gate.id, system: "terraform" }, approvals: 2 });
   await admin.post("/api/v1/approval-rules", { name: "Payroll is for finance", match: { gate: gate.id, system: "payroll" }, teams: [team] });
+  await admin.post("/api/v1/approval-rules", { name: "Sign for money", match: { gate: gate.id, system: "payments" }, require_passkey: true });
 
   let opened = 0;
   const record = (verb, system) => ({ verb, target_system: system, agent_id: "agent:builder", expires_ts: inSeconds(1200 + 20 * opened++) });
@@ -22,7 +23,8 @@ export async function openMixedHolds({ admin, gate, hold }) {
   const task = async (words) => (await admin.get(`/api/v1/inbox/${(await gate.post("/api/v1/tasks", { task: words })).body.hold_id}`)).body;
 
   const holds = {
-    shell: [await run("git push --force origin main", "update", "git", "origin/main"), await run("aws s3 rm s3://example-media/exports/ --recursive"), await run("systemctl restart storefront", "execute")],
+    expiring: [await hold("systemctl restart storefront", { ...record("execute", "shell"), expires_ts: inSeconds(290) })],
+    shell: [await run("git push --force origin main", "update", "git", "origin/main"), await run("aws s3 rm s3://example-media/exports/ --recursive")],
     edits: [
       await call("update", "claude-code", "Edit", "/etc/storefront/config.yml", UNDOABLE, { file_path: "/etc/storefront/config.yml", old_string: CONFIG, new_string: CONFIG.replace("ssl: true", "ssl: false").replace("300", "300\n  shared: true") }),
       await call("update", "openhands", "file_editor", "/srv/storefront/deploy.sh", UNDOABLE, { command: "str_replace", path: "/srv/storefront/deploy.sh", old_str: "REPLICAS=2", new_str: "REPLICAS=20" }),

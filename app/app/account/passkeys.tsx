@@ -5,7 +5,8 @@ import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/field";
 import { Prose } from "@/components/ui/marked-text";
 import { Notice } from "@/components/ui/notice";
-import { Row, Rows, Section } from "@/components/ui/page";
+import { Section } from "@/components/ui/page";
+import { Row, Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
 import { Ago, Time } from "@/components/ui/time";
 import { limits } from "@/lib/protocol/limits";
@@ -13,10 +14,10 @@ import type { List } from "@/lib/protocol/lists";
 import type { PasskeyItem } from "@/lib/protocol/people-api";
 import type { OwnSignIn } from "@/lib/protocol/sso-api";
 import { post } from "../../_data/api";
+import { deviceOf } from "../../_data/device-name";
 import { useRead, useWrite } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
 import { ConfirmButton } from "../confirm-button";
-import { deviceOf } from "./sessions";
 
 export function Passkeys({ ways }: { ways: OwnSignIn | undefined }): ReactNode {
   const passkeys = useRead<List<PasskeyItem>>("/me/passkeys");

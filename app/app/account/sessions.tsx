@@ -2,17 +2,15 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { ErrorNotice } from "@/components/ui/notice";
-import { Row, Rows, Section } from "@/components/ui/page";
+import { Section } from "@/components/ui/page";
+import { Row, Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
 import { Ago, Time } from "@/components/ui/time";
 import type { List } from "@/lib/protocol/lists";
 import type { SessionItem } from "@/lib/protocol/people-api";
 import { post } from "../../_data/api";
+import { deviceOf } from "../../_data/device-name";
 import { useRead, useWrite } from "../../_data/hooks";
-
-// Each list goes from the most particular to the least, since every browser also claims to be the older ones.
-const BROWSERS = Object.entries({ "Edg/": "Edge", "Firefox/": "Firefox", "Chrome/": "Chrome", "Safari/": "Safari" });
-const SYSTEMS = Object.entries({ iPhone: "iPhone", iPad: "iPad", Android: "Android", Windows: "Windows", "Mac OS": "macOS", Linux: "Linux" });
 
 const METHODS: Record<SessionItem["method"], string> = { password: "with a password,", sso: "by single sign-on,", passkey_sign_in: "with a passkey," };
 
@@ -39,9 +37,4 @@ export function Sessions(): ReactNode {
       </Loaded>
     </Section>
   );
-}
-
-export function deviceOf(userAgent: string): string {
-  const names = [BROWSERS, SYSTEMS].flatMap((known) => known.find(([mark]) => userAgent.includes(mark))?.[1] ?? []);
-  return names.join(" on ") || "Unknown program";
 }

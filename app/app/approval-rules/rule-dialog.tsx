@@ -1,8 +1,8 @@
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { CheckList } from "@/components/ui/check-list";
 import { FormDialog } from "@/components/ui/dialog";
 import { CheckField, TextField } from "@/components/ui/field";
+import { TextLink } from "@/components/ui/links";
 import { environments, verbs } from "@/lib/protocol/fold";
 import type { RuleBody, RuleItem } from "@/lib/protocol/rules-api";
 import { post } from "../../_data/api";
@@ -53,7 +53,7 @@ export function RuleDialog({ rule: saved, options, onClose }: { rule: RuleItem |
           options={options.teams}
           values={rule.teams}
           onChange={(teams) => change({ teams })}
-          hint={<>With none, every admin and reviewer may decide. Teams are made under <Link href="/app/members" prefetch={false} className="link">Members</Link>.</>}
+          hint={<>With none, every admin and reviewer may decide. Teams are made under <TextLink href="/app/members">Members</TextLink>.</>}
         />
         <div className="sm:w-48">
           <TextField label="How many people" name="approvals" type="number" required min={1} max={20} defaultValue={rule.approvals} />

@@ -5,7 +5,8 @@ import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Prose } from "@/components/ui/marked-text";
 import { Notice } from "@/components/ui/notice";
-import { Page, Row, Rows } from "@/components/ui/page";
+import { Page } from "@/components/ui/page";
+import { Row, Rows } from "@/components/ui/rows";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { listed } from "@/lib/base/numbers";
 import { demandWords, matchWords } from "@/lib/describe/approval-words";
@@ -15,8 +16,8 @@ import type { RuleItem } from "@/lib/protocol/rules-api";
 import { useRead } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
 import { ConfirmButton } from "../confirm-button";
-import { type RuleOptions, useRuleOptions } from "./rule-options";
 import { RuleDialog } from "./rule-dialog";
+import { type RuleOptions, useRuleOptions } from "./rule-options";
 
 export function Rules(): ReactNode {
   const rules = useRead<List<RuleItem>>("/approval-rules");

@@ -6,7 +6,8 @@ import { HeadCards } from "@/components/attest/head-cards";
 import { Button } from "@/components/ui/button";
 import { Filter } from "@/components/ui/filters";
 import { Notice } from "@/components/ui/notice";
-import { Page, Rows, Section } from "@/components/ui/page";
+import { Page, Section } from "@/components/ui/page";
+import { Rows } from "@/components/ui/rows";
 import { Loaded, LoadMore } from "@/components/ui/states";
 import type { EntryGroup, EntryItem, LogSummary } from "@/lib/protocol/log-api";
 import { usePages, useRead } from "../../_data/hooks";
@@ -49,7 +50,7 @@ export function Attest(): ReactNode {
           </div>
         }
       >
-        <Loaded what="entries" read={{ data: entries.items, error: entries.error, refetch: entries.retry }}>
+        <Loaded what="entries" read={entries}>
           {(items) => <Rows whenEmpty="No entry of this kind yet.">{items.map((entry) => <EntryRow key={entry.index} entry={entry} />)}</Rows>}
         </Loaded>
         <LoadMore more={entries.more} />

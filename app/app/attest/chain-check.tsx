@@ -1,10 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { ShieldCheck } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Button } from "@/components/ui/button";
-import { counted } from "@/lib/base/numbers";
+import { EntryLink } from "@/components/ui/links";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { counted } from "@/lib/base/numbers";
 import type { CheckEvent } from "@/lib/protocol/log-api";
 import { stream } from "../../_data/api";
 
@@ -41,7 +41,7 @@ export function ChainCheck({ size }: { size: number | undefined }): ReactNode {
           <h2 className="font-semibold">Has anything been changed?</h2>
           <p className="mt-0.5 text-muted">The server works out every fingerprint again, and holds the result against the signed head. To check without trusting the server, export a period.</p>
         </div>
-        <Button look="primary" aria-busy={check.isPending} onClick={() => check.isPending || check.mutate()} className="aria-busy:opacity-50">
+        <Button look="primary" aria-busy={check.isPending} onClick={() => check.isPending || check.mutate()}>
           Check the whole chain
         </Button>
       </div>
@@ -63,11 +63,7 @@ export function ChainCheck({ size }: { size: number | undefined }): ReactNode {
       {event?.status === "broken" && (
         <Notice tone="risk">
           <strong>The check failed.</strong> {event.detail}{" "}
-          {event.index !== null && (
-            <Link href={`/app/attest?entry=${event.index}`} prefetch={false} className="link">
-              See entry {event.index}
-            </Link>
-          )}
+          {event.index !== null && <EntryLink index={event.index}>See entry {event.index}</EntryLink>}
         </Notice>
       )}
     </section>

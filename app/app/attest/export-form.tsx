@@ -1,8 +1,8 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { Figures } from "@/components/attest/report-view";
 import { Button } from "@/components/ui/button";
 import { CheckField, SelectField, TextField } from "@/components/ui/field";
+import { Figures } from "@/components/ui/figures";
 import { ErrorNotice } from "@/components/ui/notice";
 import { number } from "@/lib/base/numbers";
 import { calendarDays, type Days, periodOfDays } from "@/lib/base/periods";

@@ -1,10 +1,11 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
-import { Row, Rows, Section } from "@/components/ui/page";
+import { Section } from "@/components/ui/page";
+import { Row, Rows } from "@/components/ui/rows";
 import { Time } from "@/components/ui/time";
 import type { LogSummary } from "@/lib/protocol/log-api";
 import { useMay, usePortal } from "../../_data/portal-context";
-import { ReasonButton } from "../reason-button";
+import { ConfirmButton } from "../confirm-button";
 import { RestoreButton } from "./restore-button";
 
 export function LogKeys({ keys }: Pick<LogSummary, "keys">): ReactNode {
@@ -12,10 +13,10 @@ export function LogKeys({ keys }: Pick<LogSummary, "keys">): ReactNode {
   const actions = useMay("manage_log") && !problem && (
     <div className="flex flex-wrap gap-2">
       <RestoreButton isDetected={false} />
-      <ReasonButton label="Rotate the key" confirm="Sign with a new key" question="Why" path="/log/rotate-key">
+      <ConfirmButton label="Rotate the key" confirm="Sign with a new key" question="Why" path="/log/rotate-key">
         <p>From now on a new key signs every head, receipt and export. Auditors and witnesses must be given it by a way that they trust. What the old key signed still verifies under the old key.</p>
         <p>Back up the new key file in the data folder, and copy it to any other server: until then, that server cannot write.</p>
-      </ReasonButton>
+      </ConfirmButton>
     </div>
   );
   return (

@@ -18,7 +18,7 @@ export function OrganisationName(): ReactNode {
     <div className="flex flex-wrap items-center justify-between gap-2 text-muted">
       <Prose>{name === null ? "Reports name the organisation only by its id." : `Reports name the organisation “${name}”.`}</Prose>
       {mayManage && (
-        <Button className="text-ink" onClick={() => setAsking(true)}>
+        <Button onClick={() => setAsking(true)}>
           {name === null ? "Name the organisation" : "Rename"}
         </Button>
       )}

@@ -1,13 +1,13 @@
 "use client";
 
 import { ListChecks, SearchX } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { DecisionList } from "@/components/decisions/decision-list";
 import { DecisionRow } from "@/components/decisions/decision-row";
 import { VERDICT_WORDS } from "@/components/decisions/verdict-badge";
 import { Button } from "@/components/ui/button";
 import { Filter, SearchBox } from "@/components/ui/filters";
+import { TextLink } from "@/components/ui/links";
 import { Page } from "@/components/ui/page";
 import { EmptyState, Loaded, LoadMore } from "@/components/ui/states";
 import type { DecisionItem } from "@/lib/protocol/inbox-api";
@@ -37,7 +37,7 @@ export function Decisions(): ReactNode {
           <Filter label="Verdict" any="Any verdict" options={[...Object.entries(VERDICT_WORDS), ["observed", "Allowed in observe mode"]]} value={filters.verdict} onChange={(verdict) => setUrlParams({ verdict })} />
           <GateFilter value={filters.gate} onChange={(gate) => setUrlParams({ gate })} />
         </div>
-        <Loaded what="decisions" read={{ data: list.items, error: list.error, refetch: list.retry }}>
+        <Loaded what="decisions" read={list}>
           {(decisions) =>
             decisions.length > 0 ? (
               <DecisionList>
@@ -59,9 +59,9 @@ function ToResolvedHolds({ q }: { q: string }): ReactNode {
   return (
     <>
       What people approved or denied is under{" "}
-      <Link href={`/app/holds?${new URLSearchParams({ status: "closed", ...(q && { q }) })}`} prefetch={false} className="link">
+      <TextLink href={`/app/holds?${new URLSearchParams({ status: "closed", ...(q && { q }) })}`}>
         resolved holds
-      </Link>
+      </TextLink>
       .
     </>
   );

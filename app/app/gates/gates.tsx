@@ -4,10 +4,12 @@ import { Cable, ChevronRight, Plus } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { GateActivity, GateBadges } from "@/components/gates/gate-summary";
+import { PauseNotice } from "@/components/gates/pause-notice";
 import { hasFreshRefusal, RefusalList } from "@/components/gates/refusal-list";
 import { Button } from "@/components/ui/button";
 import { Prose } from "@/components/ui/marked-text";
-import { Page, Rows, Section } from "@/components/ui/page";
+import { Page, Section } from "@/components/ui/page";
+import { Rows } from "@/components/ui/rows";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { Ago } from "@/components/ui/time";
 import type { GateItem, RefusalItem } from "@/lib/protocol/gates-api";
@@ -15,7 +17,7 @@ import type { List } from "@/lib/protocol/lists";
 import { useRead } from "../../_data/hooks";
 import { useMay, usePortal } from "../../_data/portal-context";
 import { setUrlParams, useUrlParams } from "../../_data/url-state";
-import { PauseButton, PauseNotice, usePause } from "./pause-button";
+import { PauseButton, usePause } from "./pause-button";
 import { RegisterGate } from "./register-gate";
 
 /** Contact and refusals are not logged, and an operator watches them while mending a gate. */

@@ -1,10 +1,7 @@
 import type { ReactNode } from "react";
-import { Prose } from "@/components/ui/marked-text";
-import { Notice } from "@/components/ui/notice";
-import { Ago } from "@/components/ui/time";
 import type { PauseItem } from "@/lib/protocol/log-api";
 import { useMay, usePortal } from "../../_data/portal-context";
-import { ReasonButton } from "../reason-button";
+import { ConfirmButton } from "../confirm-button";
 
 /** With null, the pause of all gates. */
 export function usePause(gate: string | null): PauseItem | undefined {
@@ -16,23 +13,13 @@ export function PauseButton({ gate }: { gate: string | null }): ReactNode {
   const whose = gate === null ? "all agents" : "its agents";
   if (!useMay("pause")) return null;
   return pause ? (
-    <ReasonButton key="resume" label={`Resume ${whose}`} confirm="Resume" look="primary" question="Why it is safe to go on" path="/resume" body={{ gate }}>
+    <ConfirmButton key="resume" label={`Resume ${whose}`} confirm="Resume" look="primary" question="Why it is safe to go on" path="/resume" body={{ gate }}>
       <p>The policy decides again from the next request, unless another pause covers it. Approvals that the pause made void stay void.</p>
-    </ReasonButton>
+    </ConfirmButton>
   ) : (
-    <ReasonButton key="pause" label={`Pause ${whose}`} confirm="Pause now" question="Why" path="/pause" body={{ gate }}>
+    <ConfirmButton key="pause" label={`Pause ${whose}`} confirm="Pause now" question="Why" path="/pause" body={{ gate }}>
       <p>From the next request, the built-in engine denies everything but reads. No hold can be approved, and unused approvals become void for good.</p>
       <p>An approval that was already given stays on its gate’s feed and cannot be recalled: a client that acts on the feed alone, as OpenHands does, can still run it. A gate with an engine of its own goes on allowing what that allows.</p>
-    </ReasonButton>
-  );
-}
-
-export function PauseNotice({ pause, children }: { pause: PauseItem | null | undefined; children: string }): ReactNode {
-  if (!pause) return null;
-  return (
-    <Notice tone="urgent">
-      {pause.by} {children} <Ago at={pause.time} />
-      <Prose>{pause.reason ? `: “${pause.reason}”` : "."}</Prose>
-    </Notice>
+    </ConfirmButton>
   );
 }

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
-import { DetailSection } from "@/components/holds/detail-section";
 import { Button } from "@/components/ui/button";
+import { DetailSection } from "@/components/ui/detail-section";
 import { Prose } from "@/components/ui/marked-text";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Ago } from "@/components/ui/time";

@@ -1,24 +1,24 @@
 import { type ReactNode, useState } from "react";
-import { Standing } from "@/components/holds/approval-section";
-import { ChoiceButtons, DecisionRegion } from "@/components/holds/choice-buttons";
+import { ChoiceButtons } from "@/components/holds/choice-buttons";
 import { type Choice, DecisionForm } from "@/components/holds/decision-form";
+import { DecisionRegion } from "@/components/holds/decision-region";
+import { Moves, type Moving } from "@/components/holds/moves";
 import { Outcome } from "@/components/holds/outcome";
+import { Standing } from "@/components/holds/standing";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import type { HoldDetail, HoldItem, RecentReasons } from "@/lib/protocol/inbox-api";
 import { useRead } from "../../_data/hooks";
 import { usePortal } from "../../_data/portal-context";
-import { BackButton } from "./back-button";
-import { useDecide } from "./use-decide";
 import { useDraft } from "../../_data/use-draft";
+import { useDecide } from "./use-decide";
 import { useKeys } from "./use-keys";
 import { useSigning } from "./use-signing";
 
-export interface Deciding {
+export interface Deciding extends Moving {
   /** Which confirmation is open, if any. */
   choice: Choice | null;
   onChoose(choice: Choice | null): void;
   onDecided(hold: HoldItem): void;
-  onLeave(): void;
 }
 
 interface Props extends Deciding {
@@ -29,7 +29,7 @@ interface Props extends Deciding {
   hasUnseen: boolean;
 }
 
-export function DecisionBar({ hold, readAt, isOverdue, hasUnseen, choice, onChoose, onDecided, onLeave }: Props): ReactNode {
+export function DecisionBar({ hold, readAt, isOverdue, hasUnseen, choice, onChoose, onDecided, ...moving }: Props): ReactNode {
   const { member } = usePortal();
   const recent = useRead<RecentReasons>("/me/reasons").data;
   const [draft, setDraft] = useDraft(`${hold.id} ${choice}`);
@@ -71,7 +71,7 @@ export function DecisionBar({ hold, readAt, isOverdue, hasUnseen, choice, onChoo
       {isOpen && hold.altered && <p className="text-muted">This hold cannot be decided, because its record was altered.</p>}
       {isLive && <Standing hold={hold} hasVoted={ownVote !== undefined} />}
       {!may.deny ? (
-        <BackButton onClick={onLeave} />
+        <Moves {...moving} />
       ) : choice && may[choice] ? (
         <DecisionForm
           key={choice}
@@ -88,9 +88,9 @@ export function DecisionBar({ hold, readAt, isOverdue, hasUnseen, choice, onChoo
           onCancel={() => choose(null)}
         />
       ) : (
-        <ChoiceButtons may={may} onChoose={choose}>
-          <BackButton onClick={onLeave} />
-        </ChoiceButtons>
+        <Moves {...moving}>
+          <ChoiceButtons may={may} onChoose={choose} />
+        </Moves>
       )}
     </DecisionRegion>
   );

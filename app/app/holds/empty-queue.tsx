@@ -9,7 +9,7 @@ import type { HoldItem } from "@/lib/protocol/inbox-api";
 import type { List } from "@/lib/protocol/lists";
 import { type Pages, useRead } from "../../_data/hooks";
 import { useMay, usePortal } from "../../_data/portal-context";
-import { filterBy, type InboxFilters } from "./inbox-header";
+import { filterBy, type InboxFilters } from "./inbox-filters";
 
 /** Says why there are no rows. "All clear" is the last resort, and needs a live answer that nothing waits. */
 export function EmptyQueue({ list, filters }: { list: Pages<HoldItem>; filters: InboxFilters }): ReactNode {
@@ -19,8 +19,8 @@ export function EmptyQueue({ list, filters }: { list: Pages<HoldItem>; filters: 
   const seesAll = useMay("read");
   const isPending = filters.status === "pending";
   const failure = outage ?? list.error?.message;
-  if (failure) return <CannotLoad what="the inbox" cause={`${failure} Holds may be waiting.`} onRetry={list.retry} />;
-  if (!list.items || list.isStale) return <Loading />;
+  if (failure) return <CannotLoad what="the inbox" cause={`${failure} Holds may be waiting.`} onRetry={list.refetch} />;
+  if (!list.data || list.isStale) return <Loading />;
   if (filters.q || filters.gate || filters.environment || (!isPending && filters.status !== "closed")) {
     return (
       <EmptyState icon={SearchX} title="Nothing matches">

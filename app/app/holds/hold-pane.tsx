@@ -1,29 +1,30 @@
-import { SearchX } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import { HoldView } from "@/components/holds/hold-view";
-import { CannotLoad, EmptyState, Loading } from "@/components/ui/states";
+import { Moves } from "@/components/holds/moves";
+import { NotLoaded } from "@/components/ui/states";
 import { useHasPassed } from "@/components/ui/time";
 import type { InboxDetail } from "@/lib/protocol/tasks-api";
-import { ApiError } from "../../_data/api";
 import { useRead } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
 import { EraseButton } from "../retention/erase-button";
-import { BackButton } from "./back-button";
 import { Comments } from "./comments";
-import { DecisionBar, type Deciding } from "./decision-bar";
+import { type Deciding, DecisionBar } from "./decision-bar";
 import { useCommandAboveForm, useHasUnseen } from "./use-command-sight";
 import { useRevealing } from "./use-revealing";
 import { useScrollKeys } from "./use-scroll-keys";
 
 interface Props extends Deciding {
   id: string;
+  /** Such as "3 of 30", or null for a hold that the queue does not list. */
+  place: string | null;
   notice: ReactNode;
   onSelect(id: string): void;
 }
 
-export function HoldPane({ id, notice, onSelect, ...deciding }: Props): ReactNode {
+export function HoldPane({ id, place, notice, onSelect, ...deciding }: Props): ReactNode {
   const path = `/inbox/${encodeURIComponent(id)}`;
-  const { data: hold, dataUpdatedAt, error, refetch } = useRead<InboxDetail>(path);
+  const read = useRead<InboxDetail>(path);
+  const { data: hold, dataUpdatedAt, refetch } = read;
   const { revealed, revealing } = useRevealing(id);
   const seesLog = useMay("read");
 
@@ -40,7 +41,7 @@ export function HoldPane({ id, notice, onSelect, ...deciding }: Props): ReactNod
 
   return (
     <>
-      <h1 className="sr-only lg:hidden">Hold</h1>
+      <h1 className="border-b bg-canvas px-4 py-1.5 text-xs font-medium text-muted tabular-nums md:px-8 lg:hidden [@media(max-height:36rem)]:sr-only">Hold {place}</h1>
       {notice}
       <div ref={pane} role="region" aria-label="Hold" tabIndex={0} className="relative min-h-0 flex-1 overflow-y-auto -outline-offset-2">
         {hold ? (
@@ -53,21 +54,15 @@ export function HoldPane({ id, notice, onSelect, ...deciding }: Props): ReactNod
             erase={hold.action && <EraseButton entry={hold.opened_index} isTask={hold.task_id !== null} />}
             onSelect={onSelect}
           />
-        ) : error instanceof ApiError && error.status === 404 ? (
-          <EmptyState icon={SearchX} title="There is no such hold">
-            <p className="text-muted">The link may be cut short, or be for another portal.</p>
-          </EmptyState>
-        ) : error ? (
-          <CannotLoad what="this hold" cause={error.message} onRetry={() => refetch()} />
         ) : (
-          <Loading />
+          <NotLoaded what="this hold" read={read} />
         )}
       </div>
       {hold ? (
         <DecisionBar hold={hold} readAt={dataUpdatedAt} isOverdue={isOverdue} hasUnseen={hasUnseen} {...deciding} />
       ) : (
         <div className="border-t bg-canvas px-4 py-3 lg:hidden">
-          <BackButton onClick={deciding.onLeave} />
+          <Moves onLeave={deciding.onLeave} onNext={deciding.onNext} />
         </div>
       )}
     </>

@@ -1,26 +1,12 @@
-import { Keyboard } from "lucide-react";
-import type { ReactNode, Ref } from "react";
+import { Keyboard, ListFilter } from "lucide-react";
+import { type ReactNode, type Ref, useState } from "react";
 import { STATUS_WORDS } from "@/components/holds/status-badge";
 import { Button } from "@/components/ui/button";
 import { Filter, SearchBox } from "@/components/ui/filters";
 import { environments } from "@/lib/protocol/fold";
 import { useMay } from "../../_data/portal-context";
-import { setUrlParams } from "../../_data/url-state";
 import { GateFilter } from "../gate-filter";
-
-export type InboxFilters = Record<"status" | "mine" | "gate" | "environment" | "q", string>;
-
-export function filtersOf(params: URLSearchParams): InboxFilters {
-  const status = params.get("status") || "pending";
-  return { status, mine: status === "pending" && params.get("mine") === "true" ? "true" : "", gate: params.get("gate") ?? "", environment: params.get("environment") ?? "", q: params.get("q") ?? "" };
-}
-
-/** A selection that the new list may not hold would only confuse. Pending and Resolved are two places, so Back leads from one to the other. */
-export function filterBy(changes: Partial<InboxFilters>): void {
-  const wasPending = filtersOf(new URLSearchParams(location.search)).status === "pending";
-  const isSwitch = changes.status !== undefined && (changes.status === "") !== wasPending;
-  setUrlParams({ ...changes, hold: null }, { push: isSwitch });
-}
+import { filterBy, type InboxFilters } from "./inbox-filters";
 
 const searchFor = (q: string): void => filterBy({ q });
 const OUTCOMES = Object.entries(STATUS_WORDS).filter(([status]) => status !== "pending");
@@ -28,6 +14,8 @@ const OUTCOMES = Object.entries(STATUS_WORDS).filter(([status]) => status !== "p
 export function InboxHeader({ filters, searchRef, onShowKeys }: { filters: InboxFilters; searchRef: Ref<HTMLInputElement>; onShowKeys(): void }): ReactNode {
   const isPending = filters.status === "pending";
   const mayDecide = useMay("decide");
+  const [asksForFilters, setAsksForFilters] = useState(false);
+  const isFiltered = Boolean(filters.gate || filters.environment);
   const tab = "min-h-9 rounded px-2.5 font-medium text-muted aria-pressed:bg-surface aria-pressed:text-ink aria-pressed:shadow-xs md:min-h-7";
   return (
     <header className="grid grid-cols-1 gap-2 border-b px-4 py-3">
@@ -55,8 +43,13 @@ export function InboxHeader({ filters, searchRef, onShowKeys }: { filters: Inbox
         {!isPending && (
           <Filter label="Outcome" any="Any outcome" options={OUTCOMES} value={filters.status === "closed" ? "" : filters.status} onChange={(status) => filterBy({ status: status || "closed" })} />
         )}
+        {!isFiltered && (
+          <Button aria-label="Filters" aria-expanded={asksForFilters} onClick={() => setAsksForFilters(!asksForFilters)} className="md:hidden">
+            <ListFilter aria-hidden />
+          </Button>
+        )}
       </div>
-      <div className="flex gap-2">
+      <div className={`flex gap-2 ${asksForFilters || isFiltered ? "" : "max-md:hidden"}`}>
         <GateFilter value={filters.gate} onChange={(gate) => filterBy({ gate })} />
         <Filter label="Environment" any="Any environment" options={environments.map((name) => [name, name])} value={filters.environment} onChange={(environment) => filterBy({ environment })} />
       </div>

@@ -5,6 +5,7 @@ import { MousePointerClick } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { Choice } from "@/components/holds/decision-form";
 import { KeysDialog } from "@/components/holds/keys-dialog";
+import { LastDecision } from "@/components/holds/last-decision";
 import { EmptyState, LoadMore } from "@/components/ui/states";
 import type { HoldItem } from "@/lib/protocol/inbox-api";
 import { readOptions, usePages } from "../../_data/hooks";
@@ -12,12 +13,13 @@ import { useMay } from "../../_data/portal-context";
 import { returnToUrlParams, setUrlParams, useUrlParams } from "../../_data/url-state";
 import { EmptyQueue } from "./empty-queue";
 import { HoldPane } from "./hold-pane";
-import { filtersOf, InboxHeader } from "./inbox-header";
-import { LastDecision } from "./last-decision";
-import { PickBar, type Picking, usePicking } from "./pick-bar";
+import { filtersOf } from "./inbox-filters";
+import { InboxHeader } from "./inbox-header";
+import { PickBar } from "./pick-bar";
 import { Queue } from "./queue";
 import { SetReview } from "./set-review";
 import { useKeys } from "./use-keys";
+import { type Picking, usePicking } from "./use-picking";
 import { usePointing } from "./use-pointing";
 import { useSteadyRows } from "./use-steady-rows";
 
@@ -66,7 +68,7 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
   const listKey = `${filtersKey} ${list.isStale} ${lastDecided?.id}`;
   // A hold that still lacks approvals stays pending, though it is no longer this person's.
   const goneId = filters.status === "pending" && (lastDecided?.status !== "pending" || filters.mine) ? lastDecided?.id : null;
-  const rows = useSteadyRows(list.items, choice !== null || pointing.isActive || picking.ids !== null, listKey).filter(({ hold }) => hold.id !== goneId);
+  const rows = useSteadyRows(list.data, choice !== null || pointing.isActive || picking.ids !== null, listKey).filter(({ hold }) => hold.id !== goneId);
   const present = rows.filter((row) => !row.hasLeft || row.hold.id === selectedId).map((row) => row.hold.id);
   const position = selectedId === null ? -1 : present.indexOf(selectedId);
   const [previousId, nextId] = [present[Math.max(position - 1, 0)], present[position + 1]];
@@ -102,6 +104,8 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
   }
 
   const mayPick = useMay("decide") && filters.status === "pending";
+  // With one pane, opening a hold would hide the set that is being picked.
+  const onRow = (id: string): void => (mayPick && picking.ids && !matchMedia(TWO_PANES).matches ? picking.toggle(id) : select(id));
   useKeys({
     x: mayPick && !choice && (() => (selectedId && position >= 0 ? picking.toggle(selectedId) : picking.set(picking.ids ?? []))),
     r: mayPick && !choice && !!picking.ids?.length && onReview,
@@ -122,7 +126,7 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
               <EmptyQueue list={list} filters={filters} />
             </div>
           ) : (
-            <Queue rows={rows} selectedId={selectedId} pointing={pointing} picking={mayPick ? picking : { ...picking, ids: null }} onSelect={select} />
+            <Queue rows={rows} selectedId={selectedId} pointing={pointing} picking={mayPick ? picking : { ...picking, ids: null }} onSelect={onRow} />
           )}
           {!isEmpty && list.error && <p className="p-4 text-risk">This list could not be refreshed. {list.error.message}</p>}
           <LoadMore more={list.more} />
@@ -134,10 +138,12 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
           <HoldPane
             key={selectedId}
             id={selectedId}
+            place={position < 0 ? null : `${position + 1} of ${present.length}${list.more ? "+" : ""}`}
             choice={choice}
             onChoose={(chosen) => setConfirming(chosen && { id: selectedId, choice: chosen })}
             onDecided={onDecided}
             onSelect={select}
+            onNext={nextId ? () => select(nextId) : undefined}
             onLeave={() => {
               setOpened(null);
               returnToUrlParams({ hold: null });

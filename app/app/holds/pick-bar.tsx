@@ -1,19 +1,7 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { Button, Key } from "@/components/ui/button";
 import { limits } from "@/lib/protocol/limits";
-
-export interface Picking {
-  /** Null unless a set is being picked. A hold joins it only by the reviewer's own act. */
-  ids: string[] | null;
-  set(ids: string[] | null): void;
-  toggle(id: string): void;
-}
-
-export function usePicking(): Picking {
-  const [ids, setIds] = useState<string[] | null>(null);
-  const set = (next: string[] | null): void => setIds(next && next.slice(0, limits.setSize));
-  return { ids, set, toggle: (id) => set(ids?.includes(id) ? ids.filter((other) => other !== id) : [...(ids ?? []), id]) };
-}
+import type { Picking } from "./use-picking";
 
 /** Stands under the queue. `listed` are the holds in it now. */
 export function PickBar({ picking: { ids, set }, listed, onReview }: { picking: Picking; listed: string[]; onReview(): void }): ReactNode {

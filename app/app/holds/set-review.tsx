@@ -1,18 +1,19 @@
 import { useQueries } from "@tanstack/react-query";
 import { type ReactNode, useRef, useState } from "react";
-import { ChoiceButtons, DecisionRegion } from "@/components/holds/choice-buttons";
+import { ChoiceButtons } from "@/components/holds/choice-buttons";
 import { type Choice, DecisionForm } from "@/components/holds/decision-form";
+import { DecisionRegion } from "@/components/holds/decision-region";
+import { SetResult } from "@/components/holds/set-result";
 import { Button } from "@/components/ui/button";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { CannotLoad, Loading } from "@/components/ui/states";
 import { counted } from "@/lib/base/numbers";
 import type { HoldDetail, RecentReasons, SetOutcome } from "@/lib/protocol/inbox-api";
-import { post } from "../../_data/api";
+import { isUnanswered, post } from "../../_data/api";
 import { readOptions, useRead, useWrite } from "../../_data/hooks";
-import { obstacleTo, SetMember, SetResult } from "./set-members";
-import { useHasUnseen } from "./use-command-sight";
-import { isUnanswered } from "./use-decide";
 import { useDraft } from "../../_data/use-draft";
+import { obstacleTo, SetMember } from "./set-member";
+import { useHasUnseen } from "./use-command-sight";
 import { useKeys } from "./use-keys";
 import { useScrollKeys } from "./use-scroll-keys";
 import { useSigning } from "./use-signing";
@@ -91,11 +92,12 @@ export function SetReview({ ids, onLeaveOut, onClose }: Props): ReactNode {
             onCancel={() => choose(null)}
           />
         ) : (
-          <ChoiceButtons may={may} onChoose={choose}>
+          <div className="flex justify-end gap-2">
             <Button onClick={() => onClose(false)} className="mr-auto">
               Back
             </Button>
-          </ChoiceButtons>
+            <ChoiceButtons may={may} onChoose={choose} />
+          </div>
         )}
       </DecisionRegion>
     </>

@@ -1,7 +1,7 @@
-import { useQueryClient, type UseMutationResult } from "@tanstack/react-query";
+import { type UseMutationResult, useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
 import type { DecisionBody, HoldDetail, HoldItem } from "@/lib/protocol/inbox-api";
-import { ApiError, post } from "../../_data/api";
+import { isUnanswered, post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 
 type Decision = Pick<DecisionBody, "decision" | "reason" | "stop_session">;
@@ -30,8 +30,4 @@ export function useDecide(hold: HoldDetail, readAt: number, sign: (decision: Dec
     }
   });
   return { decide, isUnconfirmed: unansweredAt > readAt || isUnanswered(decide.error), refusal: isUnanswered(decide.error) ? null : decide.error };
-}
-
-export function isUnanswered(error: unknown): boolean {
-  return error instanceof ApiError && (error.status === null || error.status >= 500);
 }

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { ROLE_WORDS } from "@/components/people/role-words";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { Row } from "@/components/ui/page";
+import { Row } from "@/components/ui/rows";
 import { Time } from "@/components/ui/time";
 import { counted } from "@/lib/base/numbers";
 import type { ListedMember, TeamItem } from "@/lib/protocol/people-api";

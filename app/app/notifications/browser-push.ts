@@ -1,5 +1,6 @@
 // The browser's side of Web Push.
 import { toHex } from "@/lib/base/bytes";
+import { deviceOf } from "../../_data/device-name";
 
 export interface BrowserPush {
   /** Why this browser cannot be notified, or null. */
@@ -8,9 +9,6 @@ export interface BrowserPush {
   fingerprint: string | null;
 }
 
-// Each list goes from the most particular to the least, since every browser also claims to be the older ones.
-const BROWSERS = Object.entries({ "Edg/": "Edge", "Firefox/": "Firefox", "Chrome/": "Chrome", "Safari/": "Safari" });
-const SYSTEMS = Object.entries({ iPhone: "iPhone", iPad: "iPad", Android: "Android", Windows: "Windows", "Mac OS": "macOS", Linux: "Linux" });
 const BLOCKED = "This browser blocks the portal's notifications. Allow them in its settings for this site, then reload.";
 
 export async function readBrowserPush(): Promise<BrowserPush> {
@@ -34,8 +32,7 @@ export async function subscribe(publicKey: string): Promise<PushSubscriptionJSON
   const subscription = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: publicKey }).catch(() => {
     throw new Error("The browser could not subscribe with its push service. A private window cannot, and some browsers have push turned off.");
   });
-  const names = [BROWSERS, SYSTEMS].flatMap((known) => known.find(([mark]) => navigator.userAgent.includes(mark))?.[1] ?? []);
-  return { ...subscription.toJSON(), name: names.join(" on ") || "A browser" };
+  return { ...subscription.toJSON(), name: deviceOf(navigator.userAgent) };
 }
 
 export async function unsubscribe(): Promise<void> {

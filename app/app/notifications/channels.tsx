@@ -5,7 +5,8 @@ import { ChannelRow } from "@/components/notify/channel-row";
 import { TestOutcome } from "@/components/notify/test-outcome";
 import { Button } from "@/components/ui/button";
 import { Prose } from "@/components/ui/marked-text";
-import { Rows, Section } from "@/components/ui/page";
+import { Section } from "@/components/ui/page";
+import { Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
 import type { ChannelItem, TestResult } from "@/lib/protocol/channels-api";
 import type { List } from "@/lib/protocol/lists";
@@ -58,7 +59,7 @@ function Channel({ channel }: { channel: ChannelItem }): ReactNode {
     <ChannelRow channel={channel} result={isTestLatest ? <TestOutcome test={test} sent={sent} /> : null}>
       {mayManage && (
         <>
-          <Button onClick={sendTest} aria-busy={test.isPending} className="aria-busy:opacity-50">
+          <Button onClick={sendTest} aria-busy={test.isPending}>
             Send a test
           </Button>
           <Button onClick={() => setEditing(true)}>Edit</Button>

@@ -2,7 +2,8 @@ import { useQueryClient } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
 import { DeliveryRow } from "@/components/notify/delivery-row";
 import { Filter } from "@/components/ui/filters";
-import { Rows, Section } from "@/components/ui/page";
+import { Section } from "@/components/ui/page";
+import { Rows } from "@/components/ui/rows";
 import { Loaded, LoadMore } from "@/components/ui/states";
 import type { ChannelItem, DeliveryItem } from "@/lib/protocol/channels-api";
 import { usePages } from "../../_data/hooks";
@@ -16,7 +17,7 @@ const STATUSES = Object.entries({ waiting: "Sending or retrying", sent: "Sent", 
 export function History({ channels }: { channels: ChannelItem[] }): ReactNode {
   const params = useUrlParams();
   const [channel, status] = [params.get("channel") ?? "", params.get("status") ?? ""];
-  const { items, error, retry, more } = usePages<DeliveryItem>("/deliveries", { channel, status, limit: 25 });
+  const list = usePages<DeliveryItem>("/deliveries", { channel, status, limit: 25 });
   const client = useQueryClient();
   useEffect(() => {
     const timer = setInterval(() => document.hidden || void client.invalidateQueries({ queryKey: ["/deliveries"] }, { cancelRefetch: false }), REFRESH_MS);
@@ -24,7 +25,7 @@ export function History({ channels }: { channels: ChannelItem[] }): ReactNode {
   }, [client]);
 
   const isFiltered = Boolean(channel || status);
-  const filters = (isFiltered || Boolean(items?.length)) && (
+  const filters = (isFiltered || Boolean(list.data?.length)) && (
     <div className="flex w-full gap-2 sm:w-80">
       <Filter label="Channel" any="All channels" options={channels.map(({ id, name }) => [id, name])} value={channel} onChange={(value) => setUrlParams({ channel: value })} />
       <Filter label="Status" any="Any status" options={STATUSES} value={status} onChange={(value) => setUrlParams({ status: value })} />
@@ -32,10 +33,10 @@ export function History({ channels }: { channels: ChannelItem[] }): ReactNode {
   );
   return (
     <Section title="Delivery history" lead="The last 30 days. The text of a message is not kept." action={filters}>
-      <Loaded what="the history" read={{ data: items, error, refetch: retry }}>
+      <Loaded what="the history" read={list}>
         {(deliveries) => <Rows whenEmpty={isFiltered ? "No delivery matches." : "Nothing has been sent yet."}>{deliveries.map((delivery) => <DeliveryRow key={delivery.id} delivery={delivery} />)}</Rows>}
       </Loaded>
-      <LoadMore more={more} />
+      <LoadMore more={list.more} />
     </Section>
   );
 }

@@ -6,7 +6,8 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Prose } from "@/components/ui/marked-text";
 import { ErrorNotice } from "@/components/ui/notice";
-import { Row, Rows, Section } from "@/components/ui/page";
+import { Section } from "@/components/ui/page";
+import { Row, Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
 import type { DeviceItem, PushKey, TestResult } from "@/lib/protocol/channels-api";
@@ -48,7 +49,7 @@ function TurnOn({ obstacle }: { obstacle: string | null }): ReactNode {
   return (
     <Row title="Notifications are off here" note={note}>
       {!obstacle && (
-        <Button onClick={() => turnOn.isPending || turnOn.mutate(askPermission())} aria-busy={turnOn.isPending} className="aria-busy:opacity-50">
+        <Button onClick={() => turnOn.isPending || turnOn.mutate(askPermission())} aria-busy={turnOn.isPending}>
           <BellRing aria-hidden /> Notify this device
         </Button>
       )}
@@ -75,7 +76,7 @@ function Device({ device, isThis }: { device: DeviceItem; isThis: boolean }): Re
         </>
       }
     >
-      <Button onClick={() => test.isPending || test.mutate()} aria-busy={test.isPending} className="aria-busy:opacity-50">
+      <Button onClick={() => test.isPending || test.mutate()} aria-busy={test.isPending}>
         Send a test
       </Button>
       <Button onClick={() => remove.mutate()}>Turn off</Button>

@@ -82,7 +82,7 @@ export function PolicyEditor({ view, draft, onChange }: Props): ReactNode {
         <ErrorNotice error={review.error} />
         <div className="flex justify-end gap-2">
           <Button onClick={() => onChange(null)}>Discard the draft</Button>
-          <Button look="primary" aria-busy={review.isPending} onClick={() => review.isPending || review.mutate()} className="aria-busy:opacity-50">
+          <Button look="primary" aria-busy={review.isPending} onClick={() => review.isPending || review.mutate()}>
             Replay and review
           </Button>
         </div>

@@ -6,8 +6,7 @@ import { RuleList } from "@/components/policy/rule-list";
 import { Button } from "@/components/ui/button";
 import { DownloadButton } from "@/components/ui/download-button";
 import { ErrorNotice } from "@/components/ui/notice";
-import { Page, Section } from "@/components/ui/page";
-import { Loaded } from "@/components/ui/states";
+import { LoadedPage, Page, Section } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import { counted } from "@/lib/base/numbers";
 import { durationWords } from "@/lib/describe/policy-words";
@@ -23,9 +22,9 @@ export function PolicyPage(): ReactNode {
   const policy = useRead<PolicyView>("/policy");
   const [draft, setDraft] = usePolicyDraft();
   return (
-    <Loaded what="the policy" read={policy}>
+    <LoadedPage title="Policy" what="the policy" read={policy}>
       {(view) => (draft ? <PolicyEditor view={view} draft={draft} onChange={setDraft} /> : <Published view={view} />)}
-    </Loaded>
+    </LoadedPage>
   );
 }
 

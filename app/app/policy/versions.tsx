@@ -1,9 +1,10 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { DownloadButton } from "@/components/ui/download-button";
+import { EntryLink } from "@/components/ui/links";
 import { Prose } from "@/components/ui/marked-text";
-import { Row, Rows, Section } from "@/components/ui/page";
+import { Section } from "@/components/ui/page";
+import { Row, Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
 import type { List } from "@/lib/protocol/lists";
@@ -26,7 +27,7 @@ function VersionRow({ version, entry, time, by, note, isInForce }: PolicyVersion
     <>
       {note && <p className="text-ink"><Prose>{note}</Prose></p>}
       {by ?? "Built in"}
-      {time && <> · <Time at={time} /> · <Link href={`/app/attest?entry=${entry}`} prefetch={false} className="link">Entry {entry}</Link></>}
+      {time && entry !== null && <> · <Time at={time} /> · <EntryLink index={entry} /></>}
     </>
   );
   return (

@@ -6,7 +6,8 @@ import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
-import { Page, Row, Rows, Section } from "@/components/ui/page";
+import { Page, Section } from "@/components/ui/page";
+import { Row, Rows } from "@/components/ui/rows";
 import { Loaded, LoadMore } from "@/components/ui/states";
 import { counted } from "@/lib/base/numbers";
 import type { EntryItem } from "@/lib/protocol/log-api";
@@ -38,7 +39,7 @@ export function RetentionPage(): ReactNode {
         )}
       </Loaded>
       <Section title="What was erased">
-        <Loaded what="the erasures" read={{ data: erasures.items, error: erasures.error, refetch: erasures.retry }}>
+        <Loaded what="the erasures" read={erasures}>
           {(items) => <Rows whenEmpty="Nothing has been erased.">{items.map((entry) => <EntryRow key={entry.index} entry={entry} />)}</Rows>}
         </Loaded>
         <LoadMore more={erasures.more} />

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { DetailSection } from "@/components/holds/detail-section";
+import { DetailSection } from "@/components/ui/detail-section";
 import { Dialog } from "@/components/ui/dialog";
 import { CodeField } from "@/components/ui/field";
 import { Form } from "@/components/ui/form";

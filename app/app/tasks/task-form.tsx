@@ -1,6 +1,6 @@
 import { useRouter } from "next/navigation";
 import { type FormEvent, type KeyboardEvent, type ReactNode, useId } from "react";
-import { Button, Key } from "@/components/ui/button";
+import { Button, SubmitKey } from "@/components/ui/button";
 import { valuesOf } from "@/components/ui/field";
 import { ErrorNotice } from "@/components/ui/notice";
 import type { TaskDetail } from "@/lib/protocol/tasks-api";
@@ -42,8 +42,8 @@ export function TaskForm({ model }: { model: string | null | undefined }): React
           {model === null ? "No model is set, so it gets a status and no plan." : model && `Unless it is blocked, its text goes to the model “${model}”.`}
         </p>
         <input name="session" aria-label="Agent session, if any" placeholder="Agent session, if any" title="Actions allowed in that session can back the plan’s claims" autoComplete="off" spellCheck={false} className="control min-w-0 flex-1 basis-0 lg:max-w-52" />
-        <Button type="submit" look="primary" aria-busy={submit.isPending} className="aria-busy:opacity-50">
-          Screen it <Key>{/Mac|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl"} ↵</Key>
+        <Button type="submit" look="primary" aria-busy={submit.isPending}>
+          Screen it <SubmitKey />
         </Button>
       </div>
     </form>

@@ -33,13 +33,13 @@ export function Tasks(): ReactNode {
     >
       {maySubmit && <TaskForm model={settings?.model} />}
       <div className="grid grid-cols-1 gap-3">
-        {(isFiltered || list.isStale || !!list.items?.length) && (
+        {(isFiltered || list.isStale || !!list.data?.length) && (
           <div className="flex gap-2">
             <SearchBox label="Search" value={filters.q} onChange={searchFor} />
             <Filter label="Status" any="Any status" options={Object.entries(TASK_STATUS_WORDS)} value={filters.status} onChange={(status) => setUrlParams({ status })} />
           </div>
         )}
-        <Loaded what="tasks" read={{ data: list.items, error: list.error, refetch: list.retry }}>
+        <Loaded what="tasks" read={list}>
           {(tasks) =>
             tasks.length > 0 ? (
               <ul aria-label="Tasks" className="divide-y overflow-hidden rounded-lg border">

@@ -1,5 +1,5 @@
-import type { NextRequest } from "next/server";
 import NextAuth from "next-auth";
+import type { NextRequest } from "next/server";
 import { pageHost } from "@/lib/server/page-host";
 
 async function handle(request: NextRequest, context: { params: Promise<{ nextauth: string[] }> }): Promise<Response> {

@@ -1,5 +1,5 @@
 import type { Metadata } from "next";
 
-export const metadata: Metadata = { title: "Report" };
+export const metadata: Metadata = { title: "Attestation" };
 
 export { ReportPage as default } from "./report-page";

@@ -7,8 +7,7 @@ import { ReportView } from "@/components/attest/report-view";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/field";
 import { Prose } from "@/components/ui/marked-text";
-import { BackLink, Page } from "@/components/ui/page";
-import { Loaded } from "@/components/ui/states";
+import { BackLink, LoadedPage, Page } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import { periodWords } from "@/lib/base/periods";
 import type { AttestationItem, FindingResponse, SampleCommands } from "@/lib/protocol/attestations-api";
@@ -19,21 +18,23 @@ import { post } from "../../../_data/api";
 import { useRead, useWrite } from "../../../_data/hooks";
 import { useMay } from "../../../_data/portal-context";
 
+const BACK = <BackLink href="/app/attest">Attest</BackLink>;
+
 export function ReportPage(): ReactNode {
   const { id } = useParams<{ id: string }>();
   const read = useRead<{ report: Report; commands: SampleCommands; responses: FindingResponse[] }>(`/attestations/${encodeURIComponent(id)}/report`);
   const hasBundle = useRead<AttestationItem>(`/attestations/${encodeURIComponent(id)}`).data?.erased_index === null;
   return (
-    <Loaded what="this report" read={read}>
+    <LoadedPage title="Attestation" above={BACK} what="this report" read={read}>
       {({ report, commands, responses }) => (
-        <Page above={<BackLink href="/app/attest">Attest</BackLink>} title="Attestation" lead={periodWords(report.scope)} action={hasBundle && <BundleLink id={id} />}>
+        <Page above={BACK} title="Attestation" lead={periodWords(report.scope)} action={hasBundle && <BundleLink id={id} />}>
           <ReportView
             blocks={presentReport(report, commands, "screen")}
             below={(finding) => <Responses finding={finding} responses={responses.filter((response) => response.finding === finding.id)} />}
           />
         </Page>
       )}
-    </Loaded>
+    </LoadedPage>
   );
 }
 

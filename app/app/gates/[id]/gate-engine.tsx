@@ -1,18 +1,20 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { PauseNotice } from "@/components/gates/pause-notice";
 import { CopyBlock } from "@/components/ui/copy-block";
-import { Row, Rows, Section } from "@/components/ui/page";
+import { TextLink } from "@/components/ui/links";
+import { Section } from "@/components/ui/page";
+import { Row, Rows } from "@/components/ui/rows";
 import type { GateDetail } from "@/lib/protocol/gates-api";
 import { useMay, usePortal } from "../../../_data/portal-context";
-import { ReasonButton } from "../../reason-button";
-import { PauseButton, PauseNotice, usePause } from "../pause-button";
+import { ConfirmButton } from "../../confirm-button";
+import { PauseButton, usePause } from "../pause-button";
 
 export function GateEngine({ gate }: { gate: GateDetail }): ReactNode {
   const { url, observing } = usePortal();
   const [pause, pauseOfAll] = [usePause(gate.id), usePause(null)];
   const [mayManage, mayRead] = [useMay("manage_gates"), useMay("read")];
   const isObserving = observing.some(({ id }) => id === gate.id);
-  const policy = mayRead ? <Link href="/app/policy" prefetch={false} className="link">the policy</Link> : "the policy";
+  const policy = mayRead ? <TextLink href="/app/policy">the policy</TextLink> : "the policy";
   const path = `/gates/${gate.id}/mode`;
   return (
     <Section title="The built-in engine" lead={<>Give a client this as its engine’s URL, with the gate’s token or an agent’s credential, and {policy} decides its actions.</>}>
@@ -22,15 +24,15 @@ export function GateEngine({ gate }: { gate: GateDetail }): ReactNode {
       <Rows>
         <Row title={isObserving ? "Observing" : "Enforcing"} note={isObserving ? "Actions are allowed. What the policy would have done is only recorded." : "Actions are allowed, held or denied as the policy says."}>
           {mayManage && isObserving && (
-            <ReasonButton label="Enforce" confirm="Enforce the policy" look="primary" question="Why" path={path} body={{ mode: "enforce" }}>
+            <ConfirmButton label="Enforce" confirm="Enforce the policy" look="primary" question="Why" path={path} body={{ mode: "enforce" }}>
               <p>From the next request, this gate’s actions are held and denied as the policy says.</p>
-            </ReasonButton>
+            </ConfirmButton>
           )}
           {mayManage && !isObserving && (
-            <ReasonButton label="Only observe" confirm="Allow everything, and observe" question="Why" path={path} body={{ mode: "observe" }}>
+            <ConfirmButton label="Only observe" confirm="Allow everything, and observe" question="Why" path={path} body={{ mode: "observe" }}>
               <p>The engine will allow everything for this gate, even what nobody could approve, except during a pause or when the caller asks for a person.</p>
               <p>Every page says so meanwhile, and it is a high finding in each report that covers the time.</p>
-            </ReasonButton>
+            </ConfirmButton>
           )}
         </Row>
         <Row title={pause ? "Paused" : pauseOfAll ? "Paused with all gates" : "Not paused"} note="A pause denies everything but reads, and voids unused approvals.">

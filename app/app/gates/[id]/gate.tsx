@@ -4,9 +4,10 @@ import { useParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { GateActivity, GateBadges } from "@/components/gates/gate-summary";
 import { RefusalList } from "@/components/gates/refusal-list";
+import { Fact, Facts } from "@/components/ui/facts";
 import { Prose } from "@/components/ui/marked-text";
-import { BackLink, Fact, Facts, Page, Row, Rows, Section } from "@/components/ui/page";
-import { Loaded } from "@/components/ui/states";
+import { BackLink, LoadedPage, Page, Section } from "@/components/ui/page";
+import { Row, Rows } from "@/components/ui/rows";
 import { Ago, Time } from "@/components/ui/time";
 import type { GateDetail, GateSecrets } from "@/lib/protocol/gates-api";
 import { useRead } from "../../../_data/hooks";
@@ -17,13 +18,15 @@ import { WATCH } from "../gates";
 import { GateAgents } from "./gate-agents";
 import { GateEngine } from "./gate-engine";
 
+const BACK = <BackLink href="/app/gates">Gates</BackLink>;
+
 export function Gate(): ReactNode {
   const { id } = useParams<{ id: string }>();
   const gate = useRead<GateDetail>(`/gates/${encodeURIComponent(id)}`, WATCH);
   return (
-    <Loaded what="this gate" read={gate}>
+    <LoadedPage title="Gate" above={BACK} what="this gate" read={gate}>
       {(detail) => <GatePage gate={detail} />}
-    </Loaded>
+    </LoadedPage>
   );
 }
 
@@ -38,7 +41,7 @@ function GatePage({ gate }: { gate: GateDetail }): ReactNode {
     </span>
   );
   return (
-    <Page above={<BackLink href="/app/gates">Gates</BackLink>} title={title} lead={<GateActivity gate={gate} />}>
+    <Page above={BACK} title={title} lead={<GateActivity gate={gate} />}>
       <Facts>
         <Fact name="Asked for answers">{gate.last_polled_at ? <Ago at={gate.last_polled_at} /> : "Never"}</Fact>
         <Fact name="Its own engine" isCode={gate.core_url !== null}>

@@ -1,38 +1,30 @@
 "use client";
 
-import { SearchX } from "lucide-react";
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
-import { DetailSection } from "@/components/holds/detail-section";
 import { STATUS_WORDS, StatusBadge } from "@/components/holds/status-badge";
-import { Matches, PlanSections } from "@/components/tasks/plan-sections";
+import { Matches } from "@/components/tasks/matches";
+import { PlanSections } from "@/components/tasks/plan-sections";
 import { TaskBadge } from "@/components/tasks/task-badge";
 import { WhoSubmitted } from "@/components/tasks/who-submitted";
 import { ButtonLink } from "@/components/ui/button";
+import { DetailSection } from "@/components/ui/detail-section";
 import { Marked, Prose } from "@/components/ui/marked-text";
-import { BackLink, Page } from "@/components/ui/page";
-import { EmptyState, Loaded } from "@/components/ui/states";
+import { BackLink, LoadedPage, Page } from "@/components/ui/page";
 import type { TaskDetail } from "@/lib/protocol/tasks-api";
-import { ApiError } from "../../../_data/api";
 import { useRead } from "../../../_data/hooks";
 import { useMay } from "../../../_data/portal-context";
 import { EraseButton } from "../../retention/erase-button";
 
+const BACK = <BackLink href="/app/tasks">Tasks</BackLink>;
+
 export function Task(): ReactNode {
   const { id } = useParams<{ id: string }>();
   const read = useRead<TaskDetail>(`/tasks/${encodeURIComponent(id)}`);
-  if (read.error instanceof ApiError && read.error.status === 404) {
-    return (
-      <EmptyState icon={SearchX} title="There is no such task">
-        <p className="text-muted">The link may be cut short, or the task is not yours to see.</p>
-        <ButtonLink href="/app/tasks">All tasks</ButtonLink>
-      </EmptyState>
-    );
-  }
   return (
-    <Loaded what="this task" read={read}>
+    <LoadedPage title="Task" above={BACK} what="this task" read={read}>
       {(task) => <TaskPage task={task} />}
-    </Loaded>
+    </LoadedPage>
   );
 }
 
@@ -44,9 +36,9 @@ function TaskPage({ task }: { task: TaskDetail }): ReactNode {
       Task <TaskBadge task={task} /> {review && review.status !== "pending" && <StatusBadge status={review.status} isVoid={review.void_at !== null} />}
     </span>
   );
-  const action = hold_id && <ButtonLink look={review?.status === "pending" ? "primary" : "plain"} href={`/app/holds?hold=${hold_id}`} prefetch={false}>Open its hold</ButtonLink>;
+  const action = hold_id && <ButtonLink look={review?.status === "pending" ? "primary" : "plain"} href={`/app/holds?hold=${hold_id}`}>Open its hold</ButtonLink>;
   return (
-    <Page title={title} above={<BackLink href="/app/tasks">Tasks</BackLink>} lead={<span role="status"><Prose>{standingOf(task)}</Prose></span>} action={action}>
+    <Page title={title} above={BACK} lead={<span role="status"><Prose>{standingOf(task)}</Prose></span>} action={action}>
       <div className="grid grid-cols-1 gap-6">
         <h2 className="sr-only">Details</h2>
         <p dir="auto" className="rounded-md border bg-sunken px-3 py-2.5 leading-relaxed whitespace-break-spaces">

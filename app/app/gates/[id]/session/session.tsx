@@ -1,23 +1,24 @@
 "use client";
 
-import Link from "next/link";
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { BudgetMeters } from "@/components/decisions/budget-meters";
 import { DecisionList } from "@/components/decisions/decision-list";
 import { DecisionRow } from "@/components/decisions/decision-row";
 import { HeldRow } from "@/components/decisions/held-row";
+import { PauseNotice } from "@/components/gates/pause-notice";
 import { Badge } from "@/components/ui/badge";
+import { Fact, Facts } from "@/components/ui/facts";
 import { Filter } from "@/components/ui/filters";
+import { TextLink } from "@/components/ui/links";
 import { Prose } from "@/components/ui/marked-text";
-import { Fact, Facts, Page, Section } from "@/components/ui/page";
+import { BackLink, LoadedPage, Page, Section } from "@/components/ui/page";
 import { Loaded, LoadMore } from "@/components/ui/states";
 import type { SessionStep, SessionView } from "@/lib/protocol/controls-api";
 import { usePages, useRead } from "../../../../_data/hooks";
 import { useMay } from "../../../../_data/portal-context";
 import { setUrlParams, useUrlParams } from "../../../../_data/url-state";
-import { PauseNotice } from "../../pause-button";
-import { ReasonButton } from "../../../reason-button";
+import { ConfirmButton } from "../../../confirm-button";
 
 export function Session(): ReactNode {
   const params = useUrlParams();
@@ -25,9 +26,9 @@ export function Session(): ReactNode {
   // Budgets also free themselves as time passes.
   const session = useRead<SessionView>(path, { query: { session: params.get("id") }, everyMs: 30_000 });
   return (
-    <Loaded what="this session" read={session}>
+    <LoadedPage title="Session" above={<BackLink href="/app/gates">Gates</BackLink>} what="this session" read={session}>
       {(view) => <SessionPage path={path} view={view} order={params.get("order") ?? ""} />}
-    </Loaded>
+    </LoadedPage>
   );
 }
 
@@ -36,17 +37,17 @@ function SessionPage({ path, view: { gate, session, agent_id, stopped, budgets }
   const [mayStop, seesLog] = [useMay("stop_sessions"), useMay("read")];
   const title = <span className="flex items-center gap-2">Session {stopped && <Badge tone="risk">Stopped</Badge>}</span>;
   const action = stopped ? (
-    <ReasonButton key="resume" label="Resume the session" confirm="Resume" look="primary" question="Why it is safe to go on" path={`${path}/resume`} body={{ session }}>
+    <ConfirmButton key="resume" label="Resume the session" confirm="Resume" look="primary" question="Why it is safe to go on" path={`${path}/resume`} body={{ session }}>
       <p>The policy decides its actions again. Approvals that were made void stay void.</p>
-    </ReasonButton>
+    </ConfirmButton>
   ) : (
-    <ReasonButton key="stop" label="Stop the session" confirm="Stop now" question="Why" path={`${path}/stop`} body={{ session }}>
+    <ConfirmButton key="stop" label="Stop the session" confirm="Stop now" question="Why" path={`${path}/stop`} body={{ session }}>
       <p>From its next request, the engine denies everything but reads. Its holds cannot be approved, and its unused approvals become void.</p>
       <p>An agent names its own session, so it can begin another. To prevent that, an admin pauses its gate or disconnects it.</p>
-    </ReasonButton>
+    </ConfirmButton>
   );
   return (
-    <Page title={title} lead="One conversation of an agent, through one gate." action={mayStop && (budgets || stopped) && action}>
+    <Page title={title} above={<BackLink href={`/app/gates/${gate.id}`}>Its gate</BackLink>} lead="One conversation of an agent, through one gate." action={mayStop && (budgets || stopped) && action}>
       <PauseNotice pause={stopped}>stopped this session</PauseNotice>
       <Facts>
         <Fact name="Id" isCode>
@@ -58,16 +59,16 @@ function SessionPage({ path, view: { gate, session, agent_id, stopped, budgets }
           </Fact>
         )}
         <Fact name="Gate">
-          <Link href={`/app/gates/${gate.id}`} prefetch={false} className="link">
+          <TextLink href={`/app/gates/${gate.id}`}>
             <Prose>{gate.name}</Prose>
-          </Link>
+          </TextLink>
         </Fact>
       </Facts>
       <Section title="Budgets" lead={budgets ? "Used in the last hour, or since a person renewed them." : `There are none to show: the built-in engine has not decided for this session${seesLog ? "" : ", or other people’s agents use it too"}.`}>
         {budgets && <BudgetMeters budgets={budgets} />}
       </Section>
       <Section title="Actions" action={<div className="flex w-36"><Filter label="Order" any="Oldest first" options={[["newest", "Newest first"]]} value={order} onChange={(chosen) => setUrlParams({ order: chosen })} /></div>}>
-        <Loaded what="its actions" read={{ data: steps.items, error: steps.error, refetch: steps.retry }}>
+        <Loaded what="its actions" read={steps}>
           {(items) => (
             <DecisionList>
               {items.map(({ log_index, decision, hold }) => (decision ? <DecisionRow key={log_index} decision={decision} seesLog={seesLog} /> : hold && <HeldRow key={log_index} hold={hold} />))}

@@ -1,7 +1,7 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Fact } from "@/components/ui/facts";
+import { TextLink } from "@/components/ui/links";
 import { Prose } from "@/components/ui/marked-text";
-import { Fact } from "@/components/ui/page";
 
 /** A session has a page only within a gate. */
 export function SessionFact({ gate, session }: { gate: { id: string } | null; session: string | null }): ReactNode {
@@ -9,9 +9,9 @@ export function SessionFact({ gate, session }: { gate: { id: string } | null; se
   return (
     <Fact name="Session" isCode>
       {gate ? (
-        <Link href={`/app/gates/${gate.id}/session?${new URLSearchParams({ id: session })}`} prefetch={false} className="link">
+        <TextLink href={`/app/gates/${gate.id}/session?${new URLSearchParams({ id: session })}`}>
           <Prose>{session}</Prose>
-        </Link>
+        </TextLink>
       ) : (
         <Prose>{session}</Prose>
       )}

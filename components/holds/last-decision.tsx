@@ -1,9 +1,8 @@
 import type { ReactNode } from "react";
-import { StatusBadge } from "@/components/holds/status-badge";
-import { Badge } from "@/components/ui/badge";
 import { ReceiptButton } from "@/components/ui/download-button";
 import { Line } from "@/components/ui/marked-text";
 import type { HoldItem } from "@/lib/protocol/inbox-api";
+import { VoteBadge } from "./status-badge";
 
 /** The inbox moves on after a decision, so this says that it was recorded. It has no timer: text that moves by itself gets misread. */
 export function LastDecision({ hold, onSelect }: { hold: HoldItem; onSelect(id: string): void }): ReactNode {
@@ -11,7 +10,7 @@ export function LastDecision({ hold, onSelect }: { hold: HoldItem; onSelect(id: 
     <div role="status" className="flex items-center gap-2 border-b bg-canvas py-1 pr-2 pl-4 text-[13px] text-muted">
       <span className="whitespace-nowrap max-sm:hidden">Your last decision:</span>
       <span className="whitespace-nowrap sm:hidden">Last:</span>
-      {hold.approvals ? <Badge>{hold.approvals.given} of {hold.approvals.needed} approvals</Badge> : <StatusBadge status={hold.status} />}
+      <VoteBadge hold={hold} />
       <button type="button" onClick={() => onSelect(hold.id)} className="min-h-6 min-w-0 flex-1 text-left hover:underline">
         <Line>{hold.sentence}</Line>
       </button>

@@ -1,14 +1,12 @@
 import { Check, X } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
+import { DetailSection } from "@/components/ui/detail-section";
 import { Prose } from "@/components/ui/marked-text";
 import { Notice } from "@/components/ui/notice";
 import { Ago } from "@/components/ui/time";
-import { listed } from "@/lib/base/numbers";
 import { AUTHENTICATION_WORDS, demandWords } from "@/lib/describe/approval-words";
 import type { HoldDetail } from "@/lib/protocol/inbox-api";
-import { DetailSection } from "./detail-section";
 
 /** Left out when no rule applies, since then any one admin or reviewer decides. */
 export function WhoMustApprove({ hold: { approval, status } }: { hold: HoldDetail }): ReactNode {
@@ -45,32 +43,5 @@ export function WhoMustApprove({ hold: { approval, status } }: { hold: HoldDetai
       {approval.too_few_approvers && <Notice tone="urgent">Too few members may approve this, so it will expire unless an admin adds people to these teams or roles.</Notice>}
       {approval.requester_unknown && <Notice tone="urgent">A rule excludes whoever asked for this, but the portal does not know who that is. Do not approve it if it was you.</Notice>}
     </DetailSection>
-  );
-}
-
-/** Above the buttons: how far the quorum is, and why a button is unavailable. */
-export function Standing({ hold: { approval, approvals }, hasVoted }: { hold: HoldDetail; hasVoted: boolean }): ReactNode {
-  const { cannot_approve, cannot_deny, votes, needs_passkey, has_passkey } = approval;
-  const voters = votes.filter(({ counts }) => counts).map(({ email }) => email);
-  const isQuorum = approvals !== null && approvals.needed > 1;
-  if (!isQuorum && !cannot_approve) return null;
-  return (
-    <p className="text-[13px] text-muted">
-      {isQuorum && (
-        <>
-          <strong className="font-semibold text-ink tabular-nums">
-            {approvals.given} of {approvals.needed} approvals
-          </strong>
-          {voters.length > 0 && `, by ${listed(voters, "and")}`}.{" "}
-        </>
-      )}
-      {cannot_deny && !hasVoted && "Not yours to decide. "}
-      <Prose>{cannot_approve ?? (isQuorum && approvals.needed - approvals.given > 1 ? "Yours alone releases nothing." : isQuorum && approvals.needed === approvals.given ? "An earlier vote counts again. One more approval, a repeated one too, completes it." : "")}</Prose>{" "}
-      {!cannot_deny && needs_passkey && !has_passkey && (
-        <Link href="/app/account" prefetch={false} className="link">
-          Add a passkey
-        </Link>
-      )}
-    </p>
   );
 }

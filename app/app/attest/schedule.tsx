@@ -1,0 +1,34 @@
+import { type ReactNode, useState } from "react";
+import { Button } from "@/components/ui/button";
+import { FormDialog } from "@/components/ui/dialog";
+import { ErrorNotice } from "@/components/ui/notice";
+import type { ExportSchedule } from "@/lib/protocol/attestations-api";
+import { post } from "../../_data/api";
+import { useRead, useWrite } from "../../_data/hooks";
+import { useMay } from "../../_data/portal-context";
+import { ownZone, ZoneField } from "./zone-field";
+
+export function Schedule(): ReactNode {
+  const schedule = useRead<ExportSchedule>("/attestation-schedule").data;
+  const [isAsking, setAsking] = useState(false);
+  const save = useWrite((body: object) => post("/attestation-schedule", body));
+  const mayManage = useMay("manage_log");
+  if (!schedule) return null;
+  return (
+    <div className="flex flex-wrap items-center justify-between gap-2 text-muted">
+      {schedule.time_zone ? `Each month is exported by itself once it has ended in ${schedule.time_zone}.` : "Months are not exported by themselves."}
+      {mayManage && (
+        <Button onClick={() => (schedule.time_zone ? save.mutate({ time_zone: null }) : setAsking(true))}>
+          {schedule.time_zone ? "Stop monthly exports" : "Export every month"}
+        </Button>
+      )}
+      {!isAsking && <ErrorNotice error={save.error} />}
+      {isAsking && (
+        <FormDialog title="Export every month" submit="Schedule" state={save} onSubmit={(values) => save.mutate(values, { onSuccess: () => setAsking(false) })} onClose={() => setAsking(false)}>
+          <ZoneField name="time_zone" defaultValue={ownZone()} />
+          <p className="text-muted">The first will be this month, once it has ended. Commands that may hold secrets are withheld.</p>
+        </FormDialog>
+      )}
+    </div>
+  );
+}
