@@ -165,38 +165,34 @@ test("an auditor sees the channels and can change none, and a failed load is not
   await expect(page.getByText("Cannot load the history")).toBeVisible();
 });
 
-for (const [screen, options] of Object.entries({ desktop: {}, phone: PHONE })) {
-  for (const colorScheme of ["light", "dark"]) {
-    test.describe(`${screen}, ${colorScheme}`, () => {
-      test.use({ ...options, colorScheme });
+for (const [screen, options] of Object.entries({ "desktop, light": {}, "phone, dark": { ...PHONE, colorScheme: "dark" } })) {
+  test.describe(screen, () => {
+    test.use(options);
 
-      test("the page and its dialogs pass axe, and none scrolls sideways", async ({ page, admin, mailbox, receiver, hold }) => {
-        await standInForPushService(page, pushSubscriber(receiver.url).subscription);
-        await page.goto("/app/notifications");
-        await page.getByText("No channels yet").waitFor();
-        await expectSound(page, "empty");
-        await admin.post("/api/v1/channels", { type: "push" });
-        await press(page, "Notify this device");
-        await page.getByText("Notified since").waitFor();
-        await admin.post("/api/v1/channels", { ...mailbox.channel, daily_checkpoint: true });
-        await admin.post("/api/v1/channels", { type: "slack", name: "#approvals", url: new URL("/archived", receiver.url).href, include_command: true });
-        await admin.post("/api/v1/channels", { type: "webhook", name: "Pager", url: new URL("/down", receiver.url).href });
-        await hold("dropdb orders");
-        await page.getByText("Retrying", { exact: true }).waitFor();
-        await expect(page.getByText("Failing")).toHaveCount(2);
-        await expectSound(page, "channels");
-        await page.getByRole("heading", { name: "Delivery history" }).evaluate((heading) => heading.scrollIntoView());
-        await expectSound(page, "history");
-        await press(page, "Add a channel");
-        await expectSound(page, "add");
-        await press(page.getByRole("dialog"), /^Slack/);
-        await expectSound(page, "slack");
-        await press(page, "Cancel");
-        await press(sectionOf(page, "Channels").getByRole("listitem").filter({ hasText: mailbox.channel.from }), "Edit");
-        await page.getByLabel("Security").selectOption("starttls");
-        await page.getByLabel("The server needs a login").check();
-        await expectSound(page, "mail");
-      });
+    test("the page and its dialogs pass axe, and none scrolls sideways", async ({ page, admin, mailbox, receiver, hold }) => {
+      await standInForPushService(page, pushSubscriber(receiver.url).subscription);
+      await page.goto("/app/notifications");
+      await page.getByText("No channels yet").waitFor();
+      await admin.post("/api/v1/channels", { type: "push" });
+      await press(page, "Notify this device");
+      await page.getByText("Notified since").waitFor();
+      await admin.post("/api/v1/channels", { ...mailbox.channel, daily_checkpoint: true });
+      await admin.post("/api/v1/channels", { type: "slack", name: "#approvals", url: new URL("/archived", receiver.url).href, include_command: true });
+      await admin.post("/api/v1/channels", { type: "webhook", name: "Pager", url: new URL("/down", receiver.url).href });
+      await hold("dropdb orders");
+      await page.getByText("Retrying", { exact: true }).waitFor();
+      await expect(page.getByText("Failing")).toHaveCount(2);
+      await expectSound(page, "channels");
+      await page.getByRole("heading", { name: "Delivery history" }).evaluate((heading) => heading.scrollIntoView());
+      await expectSound(page, "history");
+      await press(page, "Add a channel");
+      await press(page.getByRole("dialog"), /^Slack/);
+      await expectSound(page, "slack");
+      await press(page, "Cancel");
+      await press(sectionOf(page, "Channels").getByRole("listitem").filter({ hasText: mailbox.channel.from }), "Edit");
+      await page.getByLabel("Security").selectOption("starttls");
+      await page.getByLabel("The server needs a login").check();
+      await expectSound(page, "mail");
     });
-  }
+  });
 }

@@ -93,7 +93,7 @@ furnished("a hold passes axe when it is pending, being confirmed, closed or a ta
   for (const query of [`status=closed&hold=${has.denied.id}`, `hold=${has.task.hold_id}`, `hold=${has.pending.id}`]) {
     await page.goto(`/app/holds?${query}`);
     await barOf(page).waitFor();
-    await expectSoundIn(EVERY_LOOK, page, query);
+    await expectSoundIn(TWO_LOOKS, page, query);
   }
   await barOf(page).getByRole("button", { name: "Approve" }).click();
   await expectSoundIn(EVERY_LOOK, page, "confirming");

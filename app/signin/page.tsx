@@ -17,7 +17,7 @@ export default async function SignInPage({ searchParams }: { searchParams: Promi
   const asked = URL.parse(String(callbackUrl), url);
   const destination = asked?.origin === url && asked.pathname.startsWith("/app/") ? asked.pathname + asked.search : "/app/holds";
   return (
-    <Doorway title="Sign in" lead={demo ? "The demo's throwaway sign-in is filled in." : ended && "Your session has ended."}>
+    <Doorway title="Sign in" lead={demo ? "The demo’s throwaway sign-in is filled in." : ended && "Your session has ended."}>
       <SignInForm destination={destination} demo={demo} ways={await signInWays()} failure={error ? signInFailure(String(error)) : null} />
     </Doorway>
   );

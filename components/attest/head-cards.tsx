@@ -20,7 +20,7 @@ export function HeadCards({ log }: { log: LogSummary }): ReactNode {
       </Card>
       <Card
         title="The key to pin"
-        lead="It checks the portal's signature on every head and receipt. Save it once, now, and trust only your own copy later. It is public, and cannot sign."
+        lead="It checks the portal’s signature on every head and receipt. Save it once, now, and trust only your own copy later. It is public, and cannot sign."
         download={<DownloadButton url="/api/v1/log/key" fileName="holdpoint.vkey">Download the key</DownloadButton>}
         note={since && <>In use since <Time at={since} as="day" /></>}
       >

@@ -60,7 +60,7 @@ export function DecisionRow({ decision, erase, seesLog = true }: Props): ReactNo
           prefetch={false}
           className="link text-[13px] leading-6 max-lg:mb-2 max-lg:ml-24 max-lg:inline-block lg:absolute lg:top-2 lg:right-43 lg:w-38"
         >
-          <span className="sr-only">Hold: </span>
+          <span className="lg:sr-only">Hold: </span>
           {STATUS_WORDS[hold.status]}
         </Link>
       )}
@@ -104,10 +104,10 @@ function DecisionFacts({ decision, erase, seesLog }: Props): ReactNode {
             <Prose>{decision.gate.name}</Prose>
           </Fact>
           {decision.hold_id && (
-            <Fact name="The portal's record">{hold ? `${STATUS_WORDS[hold.status]}${hold.decided_by ? ` by ${hold.decided_by}` : ""}` : withoutHold}</Fact>
+            <Fact name="The portal’s record">{hold ? `${STATUS_WORDS[hold.status]}${hold.decided_by ? ` by ${hold.decided_by}` : ""}` : withoutHold}</Fact>
           )}
           {claim && (
-            <Fact name="The gate's claim">
+            <Fact name="The gate’s claim">
               <Prose>{`${claim.resolution}${claim.by ? ` by ${claim.by} (${claim.by_type})` : ""}`}</Prose>
             </Fact>
           )}

@@ -20,7 +20,10 @@ export function HeldRow({ hold }: { hold: HoldItem }): ReactNode {
           <Line className="mt-0.5 font-mono text-xs text-muted">{hold.summary ?? hold.rule}</Line>
         </span>
         <Line className="text-[13px] leading-5 text-muted max-lg:hidden">{hold.agent_id?.replace(/^agent:/, "") || hold.gate.name}</Line>
-        <span className="link text-[13px] leading-5 max-lg:col-start-2">{STATUS_WORDS[hold.status]}</span>
+        <span className="link text-[13px] leading-5 max-lg:col-start-2">
+          <span className="lg:sr-only">Hold: </span>
+          {STATUS_WORDS[hold.status]}
+        </span>
         <span className="text-xs leading-5 text-muted max-lg:col-start-2 lg:pr-4.5 lg:text-right">
           <Time at={hold.opened_at} />
         </span>

@@ -60,12 +60,12 @@ export function ActionSections({ action, revealing, isTask }: { action: ActionVi
         <ErrorNotice error={revealing.error} />
       </DetailSection>
       {place.length > 0 && (
-        <DetailSection title="Where it would run" aside="The agent's report">
+        <DetailSection title="Where it would run" aside="The agent’s report">
           <FieldList fields={place} />
         </DetailSection>
       )}
       {explanation && (
-        <DetailSection title="The agent's explanation" aside="Its own words, not checked">
+        <DetailSection title="The agent’s explanation" aside="Its own words, not checked">
           <blockquote dir="auto" className="border-l-2 pl-3 whitespace-pre-wrap">
             <Marked segments={explanation} />
           </blockquote>

@@ -3,7 +3,8 @@ import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from "rea
 import { Button, Key, SubmitKey } from "@/components/ui/button";
 import { CheckField } from "@/components/ui/field";
 import { Line } from "@/components/ui/marked-text";
-import { knownEnvironment, knownVerb, type Verb } from "@/lib/protocol/fold";
+import { VERB_NOUNS } from "@/lib/describe/approval-words";
+import { knownEnvironment, knownVerb } from "@/lib/protocol/fold";
 import type { DecisionBody, HoldDetail } from "@/lib/protocol/inbox-api";
 import { isTooLong, ReasonField } from "./reason-field";
 
@@ -34,8 +35,6 @@ const PRESETS: Record<Choice, string[]> = {
 
 /** "ok" and "test" are not worth offering again. */
 const SHORTEST_SUGGESTION = 8;
-
-const EFFECTS: Record<Verb, string> = { read: "read", create: "creation", update: "change", delete: "deletion", execute: "command", transact: "transaction", emit: "sending" };
 
 /** The second of the two inputs that a decision takes. It opens in place, so the command stays in sight. */
 export function DecisionForm({ holds, choice, reason, recentReasons, hasUnseen, isSending, signing, stopping, onReason, onSubmit, onCancel }: Props): ReactNode {
@@ -123,5 +122,5 @@ function effectOf(holds: HoldDetail[]): string {
   if (hold.task_id) return "the task";
   const verb = knownVerb(hold.verb);
   const environment = knownEnvironment(hold.environment);
-  return `${verb ? EFFECTS[verb] : "action"}${environment ? ` in ${environment}` : ""}`;
+  return `${verb ? VERB_NOUNS[verb] : "action"}${environment ? ` in ${environment}` : ""}`;
 }

@@ -6,7 +6,7 @@ import { FieldList } from "./field-list";
 // Red and green would read as risk and safety. The sign is drawn by CSS, in a column that no text can reach.
 const LOOKS = {
   kept: { Tag: "span", look: "text-muted before:content-['']" },
-  removed: { Tag: "del", look: "bg-sunken text-muted before:content-['−']" },
+  removed: { Tag: "del", look: "bg-sunken before:content-['−']" },
   added: { Tag: "ins", look: "bg-chosen font-semibold before:content-['+']" },
 } as const;
 

@@ -7,7 +7,7 @@ import { VoteBadge } from "./status-badge";
 /** The inbox moves on after a decision, so this says that it was recorded. It has no timer: text that moves by itself gets misread. */
 export function LastDecision({ hold, onSelect }: { hold: HoldItem; onSelect(id: string): void }): ReactNode {
   return (
-    <div role="status" className="flex items-center gap-2 border-b bg-canvas py-1 pr-2 pl-4 text-[13px] text-muted">
+    <div role="status" className="flex items-center gap-2 border-b bg-canvas min-h-9 pr-2 pl-4 text-[13px] text-muted md:py-1">
       <span className="whitespace-nowrap max-sm:hidden">Your last decision:</span>
       <span className="whitespace-nowrap sm:hidden">Last:</span>
       <VoteBadge hold={hold} />

@@ -8,7 +8,7 @@ export function WhyHeld({ hold }: { hold: HoldDetail }): ReactNode {
   return (
     <DetailSection title="Why it was held">
       <p>
-        <Prose>{(hold.policy === null ? hold.rule_words : hold.gate_reason) ?? "A rule of the gate's own held it."}</Prose>
+        <Prose>{(hold.policy === null ? hold.rule_words : hold.gate_reason) ?? "A rule of the gate’s own held it."}</Prose>
       </p>
       <Facts>
         {hold.policy === null && hold.gate_reason && (

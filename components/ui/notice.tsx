@@ -16,7 +16,7 @@ export function Notice({ tone = "neutral", children }: { tone?: Tone; children: 
 /** The API names a field as its JSON does, and a form shows it as a word. */
 export function ErrorNotice({ error }: { error: Error | null }): ReactNode {
   if (!error) return null;
-  const message = error.message.replace(/^[a-z_]+(?= must | is )/, (field) => `The ${field.replace("core_url", "engine's URL").replaceAll("_", " ")}`);
+  const message = error.message.replace(/^[a-z_]+(?= must | is )/, (field) => `The ${field.replace("core_url", "engine’s URL").replaceAll("_", " ")}`);
   return (
     <Notice tone="risk">
       <Prose>{message}</Prose>

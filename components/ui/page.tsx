@@ -13,14 +13,16 @@ interface Headed {
 export function Page({ title, lead, action, above, children }: Headed & { above?: ReactNode }): ReactNode {
   return (
     <div className="relative min-h-0 flex-1 overflow-y-auto">
-      <div className="mx-auto grid max-w-5xl grid-cols-1 gap-7 px-4 py-5 md:px-8 md:py-7">
-        <header className="flex flex-wrap items-end justify-between gap-3">
-          <div className="min-w-0">
-            {above}
-            <h1 className="text-xl font-semibold tracking-tight">{title}</h1>
-            {lead && <div className="mt-1 max-w-2xl text-muted">{lead}</div>}
+      <div className="mx-auto grid max-w-5xl grid-cols-1 gap-8 px-4 py-5 md:px-8 md:py-7">
+        <header>
+          {above}
+          <div className={`flex flex-wrap justify-between gap-x-6 gap-y-3 ${lead ? "items-start" : "items-center"}`}>
+            <div className={`min-w-0 ${lead ? "flex-1 basis-80" : ""}`}>
+              <h1 className="text-xl leading-8 font-semibold tracking-tight">{title}</h1>
+              {lead && <div className="mt-0.5 max-w-2xl text-muted">{lead}</div>}
+            </div>
+            {action}
           </div>
-          {action}
         </header>
         {children}
       </div>
@@ -49,9 +51,9 @@ export function BackLink({ href, children }: { href: string; children: string })
 export function Section({ title, lead, action, children }: Headed): ReactNode {
   return (
     <section className="grid grid-cols-1 gap-3">
-      <div className="flex flex-wrap items-end justify-between gap-2">
-        <div>
-          <h2 className="font-semibold">{title}</h2>
+      <div className={`flex flex-wrap justify-between gap-x-6 gap-y-2 ${lead ? "items-end" : "items-center"}`}>
+        <div className={lead ? "flex-1 basis-80" : ""}>
+          <h2 className="text-base font-semibold">{title}</h2>
           {lead && <p className="mt-0.5 max-w-2xl text-muted">{lead}</p>}
         </div>
         {action}

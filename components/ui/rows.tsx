@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 
 export function Rows({ children, whenEmpty }: { children: ReactNode[]; whenEmpty?: string }): ReactNode {
   if (children.length === 0) return <p className="rounded-lg border border-dashed px-4 py-3 text-muted">{whenEmpty}</p>;
-  return <ul className="divide-y rounded-lg border">{children}</ul>;
+  return <ul className="divide-y rounded-lg border empty:hidden">{children}</ul>;
 }
 
 export function Row({ title, note, children }: { title: ReactNode; note?: ReactNode; children?: ReactNode }): ReactNode {

@@ -16,14 +16,14 @@ export async function openMixedHolds({ admin, gate, hold }) {
   await admin.post("/api/v1/approval-rules", { name: "Sign for money", match: { gate: gate.id, system: "payments" }, require_passkey: true });
 
   let opened = 0;
-  const record = (verb, system) => ({ verb, target_system: system, agent_id: "agent:builder", expires_ts: inSeconds(1200 + 20 * opened++) });
+  const record = (verb, system) => ({ verb, target_system: system, agent_id: "agent:builder", expires_ts: inSeconds(opened++ === 0 ? 290 : 1800 + 20 * opened) });
   const envelope = (verb, system, tool, ref) => ({ agent: { id: "agent:builder", session_id: "builder:1" }, action: { namespace: system, verb, ability: `${system}/${tool}` }, target: { environment: "production", ...(ref && { ref }) } });
   const run = (command, verb = "delete", system = "shell", ref) => hold(command, record(verb, system), { ...envelope(verb, system, "terminal", ref), params: { command, cwd: "/srv/storefront" } });
   const call = (verb, system, tool, ref, axes, params) => hold("", { ...record(verb, system), rule: "reeflex.policy/cumulative_budget" }, { ...envelope(verb, system, tool, ref), axes, params, context: { tool } });
   const task = async (words) => (await admin.get(`/api/v1/inbox/${(await gate.post("/api/v1/tasks", { task: words })).body.hold_id}`)).body;
 
   const holds = {
-    expiring: [await hold("systemctl restart storefront", { ...record("execute", "shell"), expires_ts: inSeconds(290) })],
+    expiring: [await run("systemctl restart storefront", "execute")],
     shell: [await run("git push --force origin main", "update", "git", "origin/main"), await run("aws s3 rm s3://example-media/exports/ --recursive")],
     edits: [
       await call("update", "claude-code", "Edit", "/etc/storefront/config.yml", UNDOABLE, { file_path: "/etc/storefront/config.yml", old_string: CONFIG, new_string: CONFIG.replace("ssl: true", "ssl: false").replace("300", "300\n  shared: true") }),

@@ -18,7 +18,7 @@ export const PAGES = {
   "app/members": { full: "newcomer@example.test", empty: "There are no teams", dialogs: ["Invite a member", "Teams", "Change role", "New team"] },
   "app/policy": { full: "Fired", empty: "The engine has decided nothing yet" },
   "app/approval-rules": { full: "Two for payments", empty: "No rules yet", dialogs: ["Add a rule"] },
-  "app/notifications": { full: "Last sent", empty: "No channels yet", dialogs: ["Add a channel", "Edit"] },
+  "app/notifications": { full: "New hold", empty: "No channels yet", dialogs: ["Add a channel", "Edit"] },
   "app/sso": { full: "site-reliability", empty: "None yet", dialogs: ["Edit the provider", "Edit groups"] },
   "app/retention": { full: "Personal data", empty: "Nothing has been erased", dialogs: ["Change"] },
   "app/account": { full: "Monthly export", empty: "You have no API tokens", dialogs: ["Change password", "Add a passkey", "New token"] },

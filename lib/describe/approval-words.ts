@@ -1,6 +1,7 @@
 import { counted, listed, number } from "@/lib/base/numbers";
 import type { ApprovalRule } from "@/lib/protocol/approval-rule";
 import type { Authentication } from "@/lib/protocol/entries";
+import type { Verb } from "@/lib/protocol/fold";
 
 export const AUTHENTICATION_WORDS: Record<Authentication, string> = {
   passkey: "Signed with a passkey",
@@ -9,6 +10,8 @@ export const AUTHENTICATION_WORDS: Record<Authentication, string> = {
   password: "Signed in with a password",
   api_token: "By API token",
 };
+
+export const VERB_NOUNS: Record<Verb, string> = { read: "read", create: "creation", update: "change", delete: "deletion", execute: "command", transact: "transaction", emit: "sending" };
 
 type Demands = Pick<ApprovalRule, "teams" | "approvals" | "exclude_requester" | "require_passkey" | "allow_api_token">;
 
@@ -20,5 +23,5 @@ export function demandWords({ teams, approvals, exclude_requester, require_passk
 export function matchWords({ gate, environment, verb, system, rule, min_count }: ApprovalRule["match"], gateName: (id: string) => string): string {
   const part = (words: string, values: string[]): string => (values.length > 0 ? ` ${words} ${listed(values, "or")}` : "");
   const size = min_count === null ? "" : ` of ${number(min_count)} or more items`;
-  return `Any ${listed(verb, "or") || "action"}${size}${part("through", system)}${part("in", environment)}${part("from", gate.map((id) => `“${gateName(id)}”`))}${part("held under", rule)}`;
+  return `Any ${listed(verb.map((one) => VERB_NOUNS[one]), "or") || "action"}${size}${part("through", system)}${part("in", environment)}${part("from", gate.map((id) => `“${gateName(id)}”`))}${part("held under", rule)}`;
 }

@@ -1,7 +1,7 @@
 import type { Field } from "@/lib/protocol/inbox-api";
 import { type Segment, segmentsToText } from "./segments";
 
-export interface DiffLine {
+interface DiffLine {
   change: "kept" | "removed" | "added";
   segments: Segment[];
 }

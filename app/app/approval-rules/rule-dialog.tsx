@@ -43,7 +43,7 @@ export function RuleDialog({ rule: saved, options, onClose }: { rule: RuleItem |
         {options.gates.length > 0 && <CheckList legend="Gate" options={options.gates} values={rule.match.gate} onChange={(gate) => changeMatch({ gate })} />}
         <div className="grid grid-cols-1 items-start gap-3 sm:grid-cols-3">
           <TextField label="System" name="system" autoComplete="off" defaultValue={rule.match.system.join(", ")} hint="Such as postgres, stripe" />
-          <TextField label="The gate's rule" name="rule" autoComplete="off" defaultValue={rule.match.rule.join(", ")} hint="Such as irreversible_broad_prod" />
+          <TextField label="The gate’s rule" name="rule" autoComplete="off" defaultValue={rule.match.rule.join(", ")} hint="Such as irreversible_broad_prod" />
           <TextField label="Size, at least" name="min_count" type="number" min={1} defaultValue={rule.match.min_count ?? ""} hint="Items that the action touches" />
         </div>
       </Part>
@@ -60,7 +60,7 @@ export function RuleDialog({ rule: saved, options, onClose }: { rule: RuleItem |
         </div>
         <CheckField
           label="The requester may not approve"
-          hint="A hold sent with a gate's token has no known requester. The page and the log then say so."
+          hint="A hold sent with a gate’s token has no known requester. The page and the log then say so."
           checked={rule.exclude_requester}
           onChange={({ target }) => change({ exclude_requester: target.checked })}
         />

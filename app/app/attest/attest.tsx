@@ -18,7 +18,7 @@ import { Exports } from "./exports";
 import { LogKeys } from "./log-keys";
 import { LogProblem } from "./log-problem";
 
-const GROUPS: Record<EntryGroup, string> = { holds: "Holds", decisions: "Gates' decisions", tasks: "Tasks", gates: "Gates and agents", people: "People", settings: "Rules and settings", erasures: "Erasures", log: "Keys and exports" };
+const GROUPS: Record<EntryGroup, string> = { holds: "Holds", decisions: "Gates’ decisions", tasks: "Tasks", gates: "Gates and agents", people: "People", settings: "Rules and settings", erasures: "Erasures", log: "Keys and exports" };
 
 export function Attest(): ReactNode {
   const params = useUrlParams();
@@ -32,7 +32,7 @@ export function Attest(): ReactNode {
       {linked && <LinkedEntry key={linked} index={linked} />}
       <div className="grid grid-cols-1 gap-4">
         <ChainCheck size={log.data?.head?.size} />
-        <Loaded what="the log's head" read={log}>
+        <Loaded what="the log’s head" read={log}>
           {(summary) => <HeadCards log={summary} />}
         </Loaded>
         {database === "embedded" && member.role !== "reviewer" && (

@@ -8,7 +8,7 @@ import { counted } from "@/lib/base/numbers";
 import type { CheckEvent } from "@/lib/protocol/log-api";
 import { stream } from "../../_data/api";
 
-const STAGES = { entries: "Following the chain", tables: "Comparing the pages' tables with it" };
+const STAGES = { entries: "Following the chain", tables: "Comparing the pages’ tables with it" };
 
 /** A log this short is checked in about a second, so nobody has to ask. */
 const CHECKED_UNASKED = 5000;

@@ -25,8 +25,10 @@ export function Exports(): ReactNode {
         {(items) => <Rows whenEmpty="Nothing has been exported yet.">{items.map((item) => <ExportRow key={item.id} item={item} />)}</Rows>}
       </Loaded>
       <LoadMore more={list.more} />
-      <Schedule />
-      <OrganisationName />
+      <Rows>
+        <Schedule />
+        <OrganisationName />
+      </Rows>
     </Section>
   );
 }

@@ -20,7 +20,7 @@ export function LogKeys({ keys }: Pick<LogSummary, "keys">): ReactNode {
     </div>
   );
   return (
-    <Section title="Every key" lead="A bundle or receipt verifies under the key that was in use when it was made." action={actions}>
+    <Section title="Signing keys" lead="A bundle or receipt verifies under the key that was in use when it was made." action={actions}>
       <Rows>
         {keys.toReversed().map(({ verifier_key, since, until }) => (
           <Row key={since} title={<code className="text-xs font-normal select-all">{verifier_key}</code>} note={<>From <Time at={since} />{until && <> until <Time at={until} /></>}</>}>

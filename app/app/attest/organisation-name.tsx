@@ -3,6 +3,7 @@ import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/field";
 import { Prose } from "@/components/ui/marked-text";
+import { Row } from "@/components/ui/rows";
 import type { LogSummary } from "@/lib/protocol/log-api";
 import { post } from "../../_data/api";
 import { useRead, useWrite } from "../../_data/hooks";
@@ -15,8 +16,7 @@ export function OrganisationName(): ReactNode {
   const mayManage = useMay("manage_log");
   if (name === undefined) return null;
   return (
-    <div className="flex flex-wrap items-center justify-between gap-2 text-muted">
-      <Prose>{name === null ? "Reports name the organisation only by its id." : `Reports name the organisation “${name}”.`}</Prose>
+    <Row title="Organisation" note={<Prose>{name === null ? "Reports name the organisation only by its id." : `Reports name the organisation “${name}”.`}</Prose>}>
       {mayManage && (
         <Button onClick={() => setAsking(true)}>
           {name === null ? "Name the organisation" : "Rename"}
@@ -27,6 +27,6 @@ export function OrganisationName(): ReactNode {
           <TextField label="Name" name="name" required defaultValue={name ?? ""} hint="A report has the name that was set by the end of its period." />
         </FormDialog>
       )}
-    </div>
+    </Row>
   );
 }

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { ErrorNotice } from "@/components/ui/notice";
+import { Row } from "@/components/ui/rows";
 import type { ExportSchedule } from "@/lib/protocol/attestations-api";
 import { post } from "../../_data/api";
 import { useRead, useWrite } from "../../_data/hooks";
@@ -15,8 +16,7 @@ export function Schedule(): ReactNode {
   const mayManage = useMay("manage_log");
   if (!schedule) return null;
   return (
-    <div className="flex flex-wrap items-center justify-between gap-2 text-muted">
-      {schedule.time_zone ? `Each month is exported by itself once it has ended in ${schedule.time_zone}.` : "Months are not exported by themselves."}
+    <Row title="Monthly exports" note={schedule.time_zone ? `Each month is exported by itself once it has ended in ${schedule.time_zone}.` : "Months are not exported by themselves."}>
       {mayManage && (
         <Button onClick={() => (schedule.time_zone ? save.mutate({ time_zone: null }) : setAsking(true))}>
           {schedule.time_zone ? "Stop monthly exports" : "Export every month"}
@@ -29,6 +29,6 @@ export function Schedule(): ReactNode {
           <p className="text-muted">The first will be this month, once it has ended. Commands that may hold secrets are withheld.</p>
         </FormDialog>
       )}
-    </div>
+    </Row>
   );
 }

@@ -22,6 +22,7 @@ export function Decisions(): ReactNode {
   const params = useUrlParams();
   const filters = { q: params.get("q") ?? "", gate: params.get("gate") ?? "", verdict: params.get("verdict") ?? "" };
   const list = usePages<DecisionItem>("/decisions", { ...filters, rows: "actions" });
+  const isFiltered = Object.values(filters).some(Boolean);
   const lead = (
     <>
       Each action that the engine decided or a gate reported, and its verdict. A verdict does not say what the action then did. <ToResolvedHolds q={filters.q} />
@@ -30,7 +31,7 @@ export function Decisions(): ReactNode {
   return (
     <Page title="Decisions" lead={lead}>
       <div className="grid grid-cols-1 gap-3">
-        <div className="flex flex-wrap gap-2">
+        <div hidden={!isFiltered && !list.isStale && list.data?.length === 0} className="flex flex-wrap gap-2">
           <div className="flex flex-2 basis-full sm:basis-0">
             <SearchBox label="Search id, agent, system or rule" value={filters.q} onChange={searchFor} />
           </div>
@@ -44,7 +45,7 @@ export function Decisions(): ReactNode {
                 {decisions.map((decision) => <DecisionRow key={decision.log_index} decision={decision} erase={decision.summary && <EraseButton entry={decision.log_index} />} />)}
               </DecisionList>
             ) : (
-              <NoDecisions q={filters.q} isFiltered={Object.values(filters).some(Boolean)} />
+              <NoDecisions q={filters.q} isFiltered={isFiltered} />
             )
           }
         </Loaded>
@@ -77,9 +78,7 @@ function NoDecisions({ q, isFiltered }: { q: string; isFiltered: boolean }): Rea
     </EmptyState>
   ) : (
     <EmptyState icon={ListChecks} title="No decisions yet">
-      <p className="text-muted">
-        The built-in engine records each one here. A gate with its own engine reports them, and a held action mostly only once it is resolved. <ToResolvedHolds q={q} />
-      </p>
+      <p className="text-muted">The built-in engine records each one here. A gate with its own engine reports them, and a held action mostly only once it is resolved.</p>
     </EmptyState>
   );
 }

@@ -33,7 +33,7 @@ export function ConnectDialog({ title, connection, isNew = false, onClose }: { t
     <Dialog title={title} onClose={onClose} isWide>
       {token ? (
         <Step
-          title="1. Connect the gate's machine"
+          title="1. Connect the gate’s machine"
           state={isSpent ? <Done>Connected</Done> : <TimeLeft until={token.expires_at} />}
           note={`Run it ${program.includes("/") ? "in a Holdpoint checkout" : "where Holdpoint is installed"}. Its token works once, and the secrets go to a file that only you can read.`}
         >

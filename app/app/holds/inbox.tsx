@@ -19,6 +19,7 @@ import { PickBar } from "./pick-bar";
 import { Queue } from "./queue";
 import { SetReview } from "./set-review";
 import { useKeys } from "./use-keys";
+import { useNeighbours } from "./use-neighbours";
 import { type Picking, usePicking } from "./use-picking";
 import { usePointing } from "./use-pointing";
 import { useSteadyRows } from "./use-steady-rows";
@@ -70,8 +71,7 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
   const goneId = filters.status === "pending" && (lastDecided?.status !== "pending" || filters.mine) ? lastDecided?.id : null;
   const rows = useSteadyRows(list.data, choice !== null || pointing.isActive || picking.ids !== null, listKey).filter(({ hold }) => hold.id !== goneId);
   const present = rows.filter((row) => !row.hasLeft || row.hold.id === selectedId).map((row) => row.hold.id);
-  const position = selectedId === null ? -1 : present.indexOf(selectedId);
-  const [previousId, nextId] = [present[Math.max(position - 1, 0)], present[position + 1]];
+  const { position, previousId, nextId } = useNeighbours(present, selectedId);
   const firstId = list.isStale ? undefined : present[0];
 
   if (selectedId === null && firstId && matchMedia(TWO_PANES).matches) setOpened({ id: firstId, filtersKey });

@@ -9,7 +9,7 @@ export interface BrowserPush {
   fingerprint: string | null;
 }
 
-const BLOCKED = "This browser blocks the portal's notifications. Allow them in its settings for this site, then reload.";
+const BLOCKED = "This browser blocks the portal’s notifications. Allow them in its settings for this site, then reload.";
 
 export async function readBrowserPush(): Promise<BrowserPush> {
   const obstacle = obstacleToPush();
@@ -21,7 +21,7 @@ export async function readBrowserPush(): Promise<BrowserPush> {
 /** Safari asks for permission only within the click, so nothing may be awaited before this. */
 export async function askPermission(): Promise<void> {
   const answer = await Notification.requestPermission();
-  if (answer !== "granted") throw new Error(answer === "denied" ? BLOCKED : "The browser's question was closed without an answer.");
+  if (answer !== "granted") throw new Error(answer === "denied" ? BLOCKED : "The browser’s question was closed without an answer.");
 }
 
 export async function subscribe(publicKey: string): Promise<PushSubscriptionJSON & { name: string }> {

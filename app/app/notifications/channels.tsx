@@ -17,7 +17,7 @@ import { ConfirmButton } from "../confirm-button";
 import { AddChannel, ChannelForm } from "./channel-dialogs";
 
 const NAMED_BY_RULES = "Messages that are waiting are dropped. A rule that names no other channel falls back on those that take every hold.";
-const ON_REMOVAL = { smtp: "Nobody gets mail about holds, and invitations become links to pass on yourself.", push: "Every member's devices are forgotten, and none can be added until an admin adds Web Push again.", slack: NAMED_BY_RULES, webhook: NAMED_BY_RULES };
+const ON_REMOVAL = { smtp: "Nobody gets mail about holds, and invitations become links to pass on yourself.", push: "Every member’s devices are forgotten, and none can be added until an admin adds Web Push again.", slack: NAMED_BY_RULES, webhook: NAMED_BY_RULES };
 
 export function Channels({ channels }: { channels: UseQueryResult<List<ChannelItem>> }): ReactNode {
   const mayManage = useMay("manage_channels");

@@ -70,7 +70,7 @@ function Device({ device, isThis }: { device: DeviceItem; isThis: boolean }): Re
         <>
           <p>Notified since <Time at={device.created_at} as="day" /></p>
           <div role="status">
-            <TestOutcome test={test} sent="A test was sent. If nothing shows, check the system's notification settings." />
+            <TestOutcome test={test} sent="A test was sent. If nothing shows, check the system’s notification settings." />
           </div>
           <ErrorNotice error={remove.error} />
         </>

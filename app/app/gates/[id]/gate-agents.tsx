@@ -14,7 +14,7 @@ import { ConfirmButton } from "../../confirm-button";
 import { ConnectAgentDialog } from "../connect-agent-dialog";
 import { ConnectDialog } from "../connect-dialog";
 
-const PURPOSES = { agent: "Agent", gate: "Gate's machine" };
+const PURPOSES = { agent: "Agent", gate: "Gate’s machine" };
 
 export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
   const me = usePortal().member.id;
@@ -47,7 +47,7 @@ export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
             <Row key={agent.id} title={<>{agent.member.email} <Badge>{PURPOSES[agent.purpose]}</Badge></>} note={<AgentNote agent={agent} seesCalls={agent.purpose === "agent" && gate.core_url === null} />}>
               {mayEnd(agent.member) && (
                 <ConfirmButton label="Disconnect" title="Disconnect this agent?" confirm="Revoke its credential" path={`/agents/${agent.id}/revoke`}>
-                  Its credential stops working at once.{agent.purpose === "gate" && " That machine also holds the gate's own secrets: to shut it out, rotate them too."}
+                  Its credential stops working at once.{agent.purpose === "gate" && " That machine also holds the gate’s own secrets: to shut it out, rotate them too."}
                 </ConfirmButton>
               )}
             </Row>

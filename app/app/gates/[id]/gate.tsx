@@ -80,7 +80,7 @@ function GateSecretsSection({ gate }: { gate: GateDetail }): ReactNode {
   return (
     <Section title="Secrets">
       <Rows>
-        <Row title="Rotate" note="Replaces the gate's token and signing key. Its holds and agents stay.">
+        <Row title="Rotate" note="Replaces the gate’s token and signing key. Its holds and agents stay.">
           <ConfirmButton<GateSecrets>
             label="Rotate secrets"
             title={<>Rotate the secrets of {name}?</>}
