@@ -46,6 +46,7 @@ test("a reviewer on a phone clears thirty mixed holds with no typing, in three t
   await expect(rowsOf(page)).toHaveCount(30);
   await expect(page.getByRole("link", { name: /^Holds 29/ })).toBeVisible();
   await expect(rowsOf(page).nth(5)).toBeInViewport();
+  await expect(rowsOf(page).filter({ hasText: "create_refund" })).toContainText("6,400 EUR");
   await tap(rowsOf(page).first());
   await expect(page.getByRole("heading", { name: "Hold 1 of 30" })).toBeVisible();
   await settle(holds.expiring[0], "Approve", "systemctl restart storefront", / left$/);
@@ -112,7 +113,7 @@ test("a reviewer on a phone clears thirty mixed holds with no typing, in three t
   await tap(rowsOf(page).filter({ hasText: "Take up the task “Run the database migration" }));
   await settle(holds.tasks[0], "Approve", "Run the database migration for the orders table");
   await settle(holds.tasks[1], "Deny", "Install the pg-boss package");
-  await expect(page.getByRole("heading", { name: "Nothing waits for you" })).toBeVisible();
+  await expect(page.getByText("None left for you")).toBeInViewport();
 
   const statusOf = async ({ id }) => (await admin.get(`/api/v1/inbox/${id}`)).body.status;
   expect(await Promise.all([...holds.tasks, holds.forTwo[1], holds.forOthers[0]].map(statusOf))).toEqual(["approved", "denied", "pending", "pending"]);

@@ -33,7 +33,8 @@ export function ReportView({ blocks, below }: Props): ReactNode {
 function drawBlock(block: Exclude<Block, Of<"finding">>): ReactNode {
   switch (block.kind) {
     case "title":
-      return null;
+      // The page has its own. This heads what stands before the first section.
+      return <h2 className="sr-only">Summary</h2>;
     case "section":
       return (
         <div className="mt-6 flex flex-wrap items-baseline justify-between gap-x-3 border-b border-ink pb-1">

@@ -2,6 +2,7 @@ import { commandOf, textAt, valueAt } from "@/lib/protocol/envelope";
 import type { ExactJson, ExactObject } from "@/lib/protocol/exact-json";
 import { knownVerb } from "@/lib/protocol/fold";
 import { TASK_SYSTEM } from "@/lib/protocol/task";
+import { moneyWords } from "./action-sentence";
 import { codeSegments, segmentsToText, shortenMiddle } from "./segments";
 
 const SUMMARY_CHARACTERS = 2000;
@@ -23,9 +24,10 @@ export function namedTarget(envelope: ExactObject): string | null {
 /** The action in one masked line, for lists and search. */
 export function summariseAction(envelope: ExactObject): string {
   const command = commandOf(envelope);
+  const money = knownVerb(textAt(envelope, "action", "verb") ?? "") === "transact" ? moneyWords(envelope) : null;
   const parts =
     command === null
-      ? [[textAt(envelope, "action", "ability"), textAt(envelope, "target", "ref")], ...GIST_KEYS.map((key) => [textAt(envelope, "params", key)])]
+      ? [[textAt(envelope, "action", "ability"), textAt(envelope, "target", "ref")], [money], ...GIST_KEYS.map((key) => [textAt(envelope, "params", key)])]
       : [[textAt(envelope, "context", "tool"), command]];
   const line = parts.map((words) => masked(words.filter(Boolean).join(" "))).filter(Boolean).join(" ").replace(/\s*\n\s*/g, " ⏎ ");
   return line.length > SUMMARY_CHARACTERS ? `${line.slice(0, SUMMARY_CHARACTERS).replace(/\p{Surrogate}$/u, "")}…` : line;

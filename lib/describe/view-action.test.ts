@@ -83,6 +83,7 @@ describe("summariseAction", () => {
     expect(summariseAction({ params: { command: "cd /\n  rm -rf a" } })).toBe("cd / ⏎ rm -rf a");
     expect(summariseAction({ action: { ability: "files/write" }, target: { ref: "a.txt" } })).toBe("files/write a.txt");
     expect(summariseAction({ action: { ability: "db/query" }, params: { sql: "DROP TABLE a" } })).toBe("db/query DROP TABLE a");
+    expect(summariseAction({ action: { ability: "pay/refund", verb: "transact" }, params: { amount: 6400, currency: "eur" } })).toBe("pay/refund 6,400 EUR");
   });
 
   it("ends a long one in an ellipsis, with no half of a character", () => {

@@ -5,7 +5,7 @@ import { NotLoaded } from "@/components/ui/states";
 import { useHasPassed } from "@/components/ui/time";
 import type { InboxDetail } from "@/lib/protocol/tasks-api";
 import { useRead } from "../../_data/hooks";
-import { useMay } from "../../_data/portal-context";
+import { useMay, usePortal } from "../../_data/portal-context";
 import { EraseButton } from "../retention/erase-button";
 import { Comments } from "./comments";
 import { type Deciding, DecisionBar } from "./decision-bar";
@@ -26,7 +26,8 @@ export function HoldPane({ id, place, notice, onSelect, ...deciding }: Props): R
   const read = useRead<InboxDetail>(path);
   const { data: hold, dataUpdatedAt, refetch } = read;
   const { revealed, revealing } = useRevealing(id);
-  const seesLog = useMay("read");
+  const [seesLog, mayDecide] = [useMay("read"), useMay("decide")];
+  const { pending_mine, outage, problem } = usePortal();
 
   // Only the server can say that a hold expired: someone may have decided it since the last read.
   const isOverdue = useHasPassed(hold?.status === "pending" ? hold.expires_at : null);
@@ -41,7 +42,11 @@ export function HoldPane({ id, place, notice, onSelect, ...deciding }: Props): R
 
   return (
     <>
-      <h1 className="border-b bg-canvas px-4 py-1.5 text-xs font-medium text-muted tabular-nums md:px-8 lg:hidden [@media(max-height:36rem)]:sr-only">Hold {place}</h1>
+      <div className="flex justify-between gap-3 border-b bg-canvas px-4 py-1.5 text-xs font-medium text-muted tabular-nums md:px-8 lg:hidden [@media(max-height:36rem)]:sr-only">
+        <h1>Hold {place}</h1>
+        {/* A phone hides the rail here, and with it the count. */}
+        {mayDecide && !outage && !problem && <p>{pending_mine === 0 ? "None left for you" : `${pending_mine} left for you`}</p>}
+      </div>
       {notice}
       <div ref={pane} role="region" aria-label="Hold" tabIndex={0} className="relative min-h-0 flex-1 overflow-y-auto -outline-offset-2">
         {hold ? (
