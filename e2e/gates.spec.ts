@@ -47,3 +47,25 @@ test("rotating shows new secrets once, and revoking withdraws the gate's holds",
   await expect(page.getByRole("heading", { level: 1 })).toContainText("Revoked");
   expect((await admin.get(`/api/v1/inbox?gate=${gate.id}`)).body.items).toMatchObject([{ status: "withdrawn" }]);
 });
+
+test("a new gate's dialog connects an agent, and still has the secrets afterwards", async ({ page }) => {
+  await page.goto("/app/gates");
+  await page.getByRole("button", { name: "Register a gate" }).first().click();
+  await page.getByLabel("Name").fill("For an agent");
+  await page.getByRole("button", { name: "Register", exact: true }).click();
+  const token = await page.getByRole("group", { name: "Gate token" }).locator("code").textContent();
+  await page.getByRole("button", { name: "Connect an agent" }).click();
+  await expect(page.getByRole("dialog")).toContainText("--agent");
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("group", { name: "Gate token" }).locator("code")).toHaveText(token);
+});
+
+test("a portal that is reached at another address than its own says so at once", async ({ page, portal, admin }) => {
+  const other = portal.url.replace("localhost", "proxy.localhost");
+  await page.context().addCookies([{ ...admin.cookie, url: other }]);
+  await page.goto(`${other}/app/gates`);
+  await expect(page.getByRole("main").getByRole("alert")).toContainText(`HOLDPOINT_URL=${other}`);
+  await page.goto("/app/gates");
+  await expect(page.getByRole("heading", { name: "Gates" })).toBeVisible();
+  await expect(page.getByRole("main").getByRole("alert")).toHaveCount(0);
+});

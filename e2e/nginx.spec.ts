@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "@playwright/test";
+import { agentConnectCommand } from "../components/gates/commands";
 import { limits } from "../lib/protocol/limits";
 import { Caller, evidenceRecord, holdRecord, said, TestGate, withCommand } from "../tests/support/callers";
 import { freePort } from "../tests/support/free-port";
@@ -34,6 +35,13 @@ test("the manual's nginx configuration serves people and gates", async ({ page }
   const servers = await startServers(url);
   const { through, accessLog } = await startNginx(machine, port, servers.map((server) => server.port));
   const waitingClients = async () => (await Promise.all(servers.map((server) => scrape(`http://127.0.0.1:${server.port}`)))).reduce((sum, figures) => sum + figures.holdpoint_waiting_clients, 0);
+
+  await test.step("a client that does not know the certificate is told how to trust it", async () => {
+    const asking = { HOLDPOINT_URL: url, HOLDPOINT_API_TOKEN: `hp_${"a".repeat(43)}` };
+    for (const program of [machine.shell(agentConnectCommand(url, "0", null, "none")), machine.holdpoint(["holds", "list"], asking)]) {
+      expect(await program.ended).toMatchObject({ code: 2, stderr: expect.stringContaining("NODE_EXTRA_CA_CERTS") });
+    }
+  });
 
   await page.goto(url);
   await signInOnPage(page, ADMIN);

@@ -59,6 +59,7 @@ test("an admin sets it up on the page, and a link to a hold survives a cancelled
   await leaveForProvider(page);
   await allowAs(page, addAccount(provider, { groups: ["sales"] }));
   await expect(failureOf(page)).toContainText("None of your groups gives access");
+  await portal.server.says(/"groups":\["sales"\].*sso_no_role/);
   await leaveForProvider(page);
   const subject = addAccount(provider);
   await allowAs(page, subject);
@@ -79,14 +80,16 @@ test("each fault on the way has its sentence, a password still works, and no sec
   await page.goto("/api/auth/callback/sso?code=x&state=y");
   await expect(failureOf(page)).toContainText("was turned off");
 
-  await admin.post("/api/v1/sso", { ...provider.client, client_secret: "a-wrong-secret", groups: GROUPS });
+  expect((await admin.post("/api/v1/sso", { ...provider.client, client_secret: "a-wrong-secret", groups: GROUPS })).status).toBe(422);
+  await admin.post("/api/v1/sso", { ...provider.client, groups: GROUPS });
+  const restoreSecret = await provider.changeSecret();
   await page.goto("/signin?callbackUrl=/app/gates");
   await leaveForProvider(page);
   await allowAs(page, subject);
   await expect(failureOf(page)).toContainText("check the client secret");
   await portal.server.says(/failed at the provider: invalid_client/);
 
-  await admin.post("/api/v1/sso", { ...provider.client, groups: GROUPS });
+  restoreSecret();
   for (const check of ["state", "nonce", "pkce.code_verifier"]) {
     await page.goto("/signin?callbackUrl=/app/gates");
     await leaveForProvider(page);

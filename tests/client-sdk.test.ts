@@ -169,6 +169,13 @@ test("a gate pushes signed holds and evidence through a lost reply, and follows 
   }
 });
 
+test("the agent is given the approver's reason", async () => {
+  const outcome = clientOf().govern(bash("rm -rf old-uploads"));
+  const [{ id, digest }] = await pendingHolds(t, gate);
+  await t.admin.post(`/api/v1/inbox/${id}/decision`, { decision: "approve", reason: "Only this folder", digest });
+  expect(await outcome).toMatchObject({ status: "approved", message: expect.stringContaining("approved this action. The reason: “Only this folder”") });
+});
+
 test("no secret shows in a client's state or its errors", async () => {
   const { gate_token, evidence_signing_key } = gate.secrets;
   const things = [clientOf({ signingKey: evidence_signing_key }), gateClientOf(), await clientOf({ token: `${gate_token}\n` }).govern(bash("ls")), await new EngineClient({ url: await brokenLink(), token: gate_token }).spend(risky(), "h").catch((error) => error)];

@@ -1,6 +1,7 @@
 // What follows once the provider has spoken. The way there and back is in e2e/single-sign-on.spec.ts.
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
 import { encode } from "next-auth/jwt";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { sessionSecret } from "@/lib/http/session-cookie";
@@ -67,6 +68,9 @@ describe("the settings", () => {
       [{ issuer: `${provider.issuer}/` }, /names the issuer "http.*exactly so/],
       [{ issuer: `${provider.issuer}/realm` }, /answered with the status 404/],
       [{ issuer: `${provider.issuer}/?x=1` }, /no query/],
+      [{ issuer: `${provider.issuer}/.well-known/openid-configuration` }, /only the part before/],
+      [{ client_secret: "a typo" }, /^422 .*does not accept this client id and secret \(invalid_client\)/],
+      [{ client_id: "another" }, /does not accept this client id and secret/],
       [{ scopes: "email" }, /must include openid/],
       [{ groups: [{ group: "a" }] }, /a role or a team/],
       [{ groups: [GROUPS[0], GROUPS[0]] }, /each group once/],
@@ -97,6 +101,21 @@ describe("the settings", () => {
     }
     server.close().closeAllConnections();
     expect((await readSso(t.portal)).issuer).toBe(provider.issuer);
+  });
+
+  test("a secret is checked in the way that the provider offers, and only an objection to the client refuses it", async () => {
+    let error, sent;
+    const server = createServer(async (request, response) => {
+      if (request.method === "GET") return response.end(JSON.stringify({ issuer, authorization_endpoint: issuer, token_endpoint: issuer, jwks_uri: issuer, token_endpoint_auth_methods_supported: ["client_secret_post"] }));
+      sent = { header: request.headers.authorization, secret: new URLSearchParams(await text(request)).get("client_secret") };
+      response.writeHead(401).end(JSON.stringify({ error }));
+    }).listen(0, "127.0.0.1");
+    await once(server, "listening");
+    const issuer = `http://127.0.0.1:${server.address().port}`;
+    const statuses = [];
+    for (error of ["unauthorized_client", "invalid_grant"]) statuses.push((await configure({ issuer, client_secret: "a b&ü" })).status);
+    server.close().closeAllConnections();
+    expect([statuses, sent]).toEqual([[422, 200], { header: undefined, secret: "a b&ü" }]);
   });
 
   test("turning it off, or changing the provider, ends its sessions", async () => {

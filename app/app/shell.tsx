@@ -2,6 +2,7 @@
 
 import { usePathname } from "next/navigation";
 import { type ReactNode, useEffect } from "react";
+import { AddressBanner } from "@/components/shell/address-banner";
 import { Banner, EngineBanners } from "@/components/shell/banners";
 import { Rail } from "@/components/shell/rail";
 import { SettingTabs } from "@/components/shell/setting-tabs";
@@ -36,6 +37,7 @@ export function Shell({ url, program, children }: { url: string; program: string
             </TextLink>
           </Banner>
         )}
+        {status && <AddressBanner url={url} reachedAt={location.origin} />}
         {status && <EngineBanners pauses={status.pauses} observing={status.observing} />}
         <SettingTabs pathname={pathname} />
         {!status && <h1 className="sr-only">Holdpoint</h1>}

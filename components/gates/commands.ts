@@ -8,7 +8,7 @@ const FETCH_AND_RUN = [
   `fetch(u+"/api/v1/client/holdpoint.cjs").then(r=>r.text()).then(t=>{const s=require("crypto").createHash("sha256").update(t).digest("hex")`,
   `if(s===h){const d=fs.mkdtempSync(os.tmpdir()+"/hp"),f=d+"/holdpoint.cjs";fs.writeFileSync(f,t)`,
   `process.exitCode=child_process.spawnSync(process.execPath,[f,"connect","--url",u,...a],{stdio:"inherit"}).status??2;fs.rmSync(d,{recursive:true})}`,
-].join(";") + `else throw"its SHA-256 differs"}).catch(e=>{console.error("The client from "+u+" was not run: "+(e.cause?.code??e));process.exit(2)})`;
+].join(";") + `else throw"its SHA-256 differs"}).catch(e=>{console.error("The client from "+u+" was not run: "+(e.cause?.code??e)+(/SELF_SIGNED|^UNABLE_TO_/.test(e.cause?.code)?". For a private certificate authority, set NODE_EXTRA_CA_CERTS.":""));process.exit(2)})`;
 
 export function sendHoldCommand(program: string): string {
   return `${program} send-hold`;

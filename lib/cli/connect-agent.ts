@@ -53,6 +53,7 @@ export async function connectAgent(agent: AgentName, options: { url?: string; to
   if (gitStandingOf(file) === "tracked") printError(`Warning: git tracks ${file}. The hook holds no secret, but its paths are this machine's, so on another it would refuse every action.`);
   if (gitStandingOf(path) !== "outside") printError(`Warning: ${path} is in a git repository that does not ignore it. Never commit it.`);
   for (const problem of examineHook(agent).problems) printError(`Warning: ${problem}`);
+  if (process.env.NODE_EXTRA_CA_CERTS && credentials.core_url.startsWith("https:")) print(`If the portal's certificate is trusted through NODE_EXTRA_CA_CERTS, start ${title} with that set too, or every action is refused.`);
   await makeTestDecision(agent, credentials, isNew ? token : null, client.version);
   print(`Start a new ${title} session. The portal shows it as connected after its first tool call.`);
   print(`To check or undo this: ${quoteWord(installed)} doctor, or disconnect.`);

@@ -31,6 +31,8 @@ interface Step {
   envelope: Envelope;
   decision: Decision | null;
   answer: Answer | null;
+  /** What the approver wrote. */
+  note?: string | null;
 }
 
 type HeldStep = Step & HeldAction;
@@ -110,6 +112,7 @@ async function awaitApprovals(engine: EngineClient, held: HeldStep[], { seconds,
     const hold = await engine.wait(step.decision.hold_id, { seconds, signal: AbortSignal.any(signal ? [ended.signal, signal] : [ended.signal]) });
     signal?.throwIfAborted();
     if (!hold) return { status: "unanswered", cause: `The wait of ${seconds} s is over.` };
+    step.note = hold.reason;
     return hold.status === "approved" ? null : refusalOf(hold);
   };
   await Promise.all(
@@ -124,7 +127,7 @@ async function awaitApprovals(engine: EngineClient, held: HeldStep[], { seconds,
 
 async function spend(engine: EngineClient, step: HeldStep, signal: AbortSignal | undefined): Promise<void> {
   const { decision, rule, reason } = await engine.spend(step.envelope, step.decision.hold_id, { signal });
-  step.answer = decision === "allow" ? { status: "approved", cause: reason } : { status: "denied", cause: `Its approval could not be used, by the rule ${rule}: ${reason}` };
+  step.answer = decision === "allow" ? { status: "approved", cause: step.note ? `${reason} The reason: “${step.note}”` : reason } : { status: "denied", cause: `Its approval could not be used, by the rule ${rule}: ${reason}` };
 }
 
 function personOf(decidedBy: string | null): string {

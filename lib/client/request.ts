@@ -1,6 +1,6 @@
 // Not on fetch, whose loading alone takes several times as long as starting Node.
 import type { IncomingMessage } from "node:http";
-import { messageOf } from "@/lib/base/errors";
+import { certificateAdvice, messageOf } from "@/lib/base/errors";
 
 /** `status` is null when no reply came. `isDenial` is for a reply that said `"decision": "deny"`, whatever its status. */
 export class PortalError extends Error {
@@ -150,7 +150,7 @@ function refusalOf(url: string, { status, text }: Reply): PortalError {
 
 function unreachable(url: string): (error: unknown) => never {
   return (error) => {
-    throw new PortalError(`The portal at ${new URL(url).origin} cannot be reached (${messageOf(error)}).${proxyNote(new URL(url))}`, null);
+    throw new PortalError(`The portal at ${new URL(url).origin} cannot be reached (${messageOf(error)}).${certificateAdvice(error, "the agent or command")}${proxyNote(new URL(url))}`, null);
   };
 }
 

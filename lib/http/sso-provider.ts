@@ -8,9 +8,12 @@ import { readSso } from "@/lib/people/read-sso";
 import { endSession, type Visitor } from "@/lib/people/sessions";
 import { signInWithSso, type SsoSignIn } from "@/lib/people/sign-in-with-sso";
 import { type Claims, type Identity, identityOf } from "@/lib/people/sso-identity";
+import { limits } from "@/lib/protocol/limits";
 import type { Person } from "@/lib/protocol/permissions";
 import { SSO_PROVIDER } from "@/lib/protocol/sso-api";
 import { personOfCookie } from "./session-cookie";
+
+const LOGGED_GROUPS = 50;
 
 export interface SsoProfile {
   sub: string;
@@ -57,10 +60,10 @@ export async function finishSso(portal: Portal, identity: Identity, visitor: Vis
     const linker = signedIn && (await takeWishToLink(portal, signedIn)) ? signedIn.id : null;
     if (linker) page = `${portal.url}/app/account`;
     const outcome = await signInWithSso(portal, { identity, visitor, linker, endAgents });
-    if ("failure" in outcome) {
-      portal.logger.info({ subject: identity.subject, groups: identity.groups?.length ?? null }, `A single sign-on was refused: ${outcome.failure}.`);
-      return { page: `${page}?error=${outcome.failure}` };
-    }
+    // The names are what an admin needs to mend a mapping, and they are kept nowhere else.
+    const facts = { subject: identity.subject, groups: identity.groups?.slice(0, LOGGED_GROUPS).map((name) => name.slice(0, limits.idCharacters)) ?? null };
+    portal.logger.info(facts, "failure" in outcome ? `A single sign-on was refused: ${outcome.failure}.` : "A single sign-on was accepted.");
+    if ("failure" in outcome) return { page: `${page}?error=${outcome.failure}` };
     // Its cookie is about to be replaced.
     if (signedIn) await endSession(portal, signedIn.via.id);
     return outcome;

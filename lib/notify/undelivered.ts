@@ -1,4 +1,4 @@
-import { systemCode } from "@/lib/base/errors";
+import { certificateAdvice, systemCode } from "@/lib/base/errors";
 
 /** A failed attempt. Its message is kept and shown, so it never quotes a reply, which could echo a command, a link or a secret. */
 export class Undelivered extends Error {
@@ -13,7 +13,7 @@ export class Undelivered extends Error {
 const NETWORK_WORDS = new Map([
   ["ENOTFOUND", "The host name is not known"],
   ["EAI_AGAIN", "The host name could not be looked up"],
-  ["ECONNREFUSED", "The connection was refused"],
+  ["ECONNREFUSED", "The connection was refused: check the host and port"],
   ["ECONNRESET", "The connection was cut"],
   ["EHOSTUNREACH", "The host cannot be reached"],
   ["ENETUNREACH", "The host cannot be reached"],
@@ -24,7 +24,7 @@ export function networkFailure(error: unknown, signal: AbortSignal): Undelivered
   if (error instanceof Undelivered) return error;
   if (signal.aborted) return new Undelivered(signal.reason instanceof Error && signal.reason.name === "TimeoutError" ? "No answer came in time." : "It was broken off before an answer came.");
   const code = systemCode(error) ?? "no code";
-  return new Undelivered(`${NETWORK_WORDS.get(code) ?? (/CERT|SIGNATURE/.test(code) ? "The server's certificate is not trusted" : "The connection failed")} (${code}).`);
+  return new Undelivered(`${NETWORK_WORDS.get(code) ?? (/CERT|SIGNATURE/.test(code) ? "The server's certificate is not trusted" : "The connection failed")} (${code}).${certificateAdvice(error, "the server")}`);
 }
 
 /** Runs `work` with a signal that also aborts after `millis`. Node 20 can collect an `AbortSignal.timeout` that only `AbortSignal.any` refers to. */

@@ -19,7 +19,7 @@ const mappingBody = z
   .refine(({ role, teams }) => role !== null || teams.length > 0, { error: "must give a role or a team" });
 
 export const ssoBody = z.strictObject({
-  issuer: providerUrl.refine((url) => !/[?#]/.test(url), { error: "must have no query or fragment" }),
+  issuer: providerUrl.refine((url) => !/[?#]/.test(url), { error: "must have no query or fragment" }).refine((url) => !url.endsWith("/.well-known/openid-configuration"), { error: "must be only the part before /.well-known/openid-configuration" }),
   client_id: typedText(limits.idCharacters).trim(),
   /** Left out, it stays as it is. */
   client_secret: label.min(1).optional(),

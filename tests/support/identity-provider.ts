@@ -46,5 +46,11 @@ export async function startProvider(portalUrl) {
     return request.url.startsWith("/interaction/") ? interact(request, response) : handle(request, response);
   });
   const close = () => new Promise((resolve) => server.close(resolve).closeAllConnections());
-  return { issuer, client, accounts, requests, close };
+  /** As when the secret is rotated at the provider alone. Returns the way back. */
+  async function changeSecret() {
+    const known = await provider.Client.find(client.client_id);
+    known.clientSecret = "another secret";
+    return () => (known.clientSecret = client.client_secret);
+  }
+  return { issuer, client, accounts, requests, close, changeSecret };
 }

@@ -5,12 +5,13 @@ import { Done, Step } from "@/components/gates/step";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { CopyBlock } from "@/components/ui/copy-block";
 import { Dialog } from "@/components/ui/dialog";
-import { Notice } from "@/components/ui/notice";
+import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { TimeLeft } from "@/components/ui/time";
 import type { GateDetail, GateSecrets, NewRegistrationToken } from "@/lib/protocol/gates-api";
 import { post } from "../../_data/api";
-import { useRead } from "../../_data/hooks";
+import { useRead, useWrite } from "../../_data/hooks";
 import { usePortal } from "../../_data/portal-context";
+import { ConnectAgentDialog } from "./connect-agent-dialog";
 
 export interface Connection {
   gateId: string;
@@ -29,8 +30,18 @@ export function ConnectDialog({ title, connection, isNew = false, onClose }: { t
   const { gateId, token, secrets } = connection;
   const gate = useRead<GateDetail>(`/gates/${gateId}`).data;
   const isSpent = gate?.agents.some((agent) => agent.registration_token === token?.id) ?? false;
+  const mint = useWrite(() => post<NewRegistrationToken>(`/gates/${gateId}/registration-tokens`, { purpose: "agent" }));
+  // Closing it leads back here, since the secrets are not shown again.
+  if (gate && mint.data) return <ConnectAgentDialog gate={gate} token={mint.data} onClose={() => mint.reset()} />;
   return (
     <Dialog title={title} onClose={onClose} isWide>
+      {isNew && (
+        <div className="flex flex-wrap items-center justify-between gap-2 border-b pb-4">
+          <p className="text-muted">Claude Code and OpenHands need none of the steps below.</p>
+          <Button onClick={() => mint.mutate()}>Connect an agent</Button>
+          <ErrorNotice error={mint.error} />
+        </div>
+      )}
       {token ? (
         <Step
           title="1. Connect the gate’s machine"
@@ -63,11 +74,6 @@ export function ConnectDialog({ title, connection, isNew = false, onClose }: { t
         </div>
       )}
       <div className="flex flex-wrap justify-end gap-2">
-        {isNew && (
-          <ButtonLink href={`/app/gates/${gateId}`} className="mr-auto">
-            Connect Claude Code or OpenHands
-          </ButtonLink>
-        )}
         <Button onClick={onClose}>Done</Button>
         {!!gate?.pending && (
           <ButtonLink look="primary" href="/app/holds">

@@ -67,7 +67,7 @@ function Groups({ settings }: { settings: SsoSettings }): ReactNode {
   const [isEditing, setEditing] = useState(false);
   const edit = useMay("manage_members") && <Button onClick={() => setEditing(true)}>Edit groups</Button>;
   return (
-    <Section title="Groups" lead="They apply at each single sign-on, and the highest role wins. Someone new needs a group that gives a role, or an invitation." action={edit}>
+    <Section title="Groups" lead="They apply at each single sign-on, and the highest role wins. Someone new needs a group that gives a role, or an invitation. Names must match exactly, letter case too; the server’s output lists the groups of each sign-in." action={edit}>
       <Rows whenEmpty="No group is mapped, so only members and invited people can sign in.">
         {settings.groups.map(({ group, role, teams }) => (
           <Row key={group} title={<><Prose>{group}</Prose> {role && <Badge>{ROLE_WORDS[role].name}</Badge>}</>} note={teams.length > 0 && <>Teams: <bdi>{teams.join(", ")}</bdi></>} />

@@ -1,9 +1,10 @@
+import { checkClient } from "@/lib/people/check-client";
 import { configureSso, readSsoState, removeSso } from "@/lib/people/configure-sso";
 import { checkProvider } from "@/lib/people/discover-provider";
 import { askToLink, readOwnSignIn } from "@/lib/people/own-sign-in";
 import { readSso } from "@/lib/people/read-sso";
 import { done, OK } from "@/lib/protocol/lists";
-import { ownSignIn, ssoBody, ssoState } from "@/lib/protocol/sso-api";
+import { ownSignIn, SSO_CALLBACK_PATH, ssoBody, ssoState } from "@/lib/protocol/sso-api";
 import { personRoute } from "../person-route";
 import type { Route } from "../route";
 
@@ -13,12 +14,13 @@ export const ssoRoutes: Route[] = [
   ),
   personRoute(
     "manage_members",
-    { method: "POST", path: "/api/v1/sso", summary: "Set up single sign-on, after checking the provider's discovery document", body: ssoBody, reply: ssoState },
+    { method: "POST", path: "/api/v1/sso", summary: "Set up single sign-on, after checking the provider's discovery document and any new secret", body: ssoBody, reply: ssoState },
     async ({ portal, person, commit, body }) => {
       const before = await readSso(portal);
       // A provider that is down must not stop an admin from letting people in without it.
       const isLifting = before?.required && !body.required && before.issuer === body.issuer;
-      if (!isLifting) await checkProvider(body.issuer);
+      const provider = isLifting ? null : await checkProvider(body.issuer);
+      if (provider && body.client_secret !== undefined) await checkClient(provider, { id: body.client_id, secret: body.client_secret, redirectUri: portal.url + SSO_CALLBACK_PATH });
       await commit((open, by) => configureSso(open, by, body));
       return readSsoState(portal, person);
     },
