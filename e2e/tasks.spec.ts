@@ -51,7 +51,8 @@ test("three tasks get the three statuses on the page, and the blocked one makes 
   await submit(TASKS.ready);
   await expect(heading).toHaveText("Task Blocked");
   await page.goto(`${url}/app/tasks/task_none`);
-  await page.getByRole("link", { name: "All tasks" }).click();
+  await expect(page.getByRole("heading", { name: "There is no such task" })).toBeVisible();
+  await page.getByRole("main").getByRole("link", { name: "Tasks" }).click();
   await page.getByRole("link", { name: /^Needs review/ }).click();
   await expect(heading).toHaveText("Task Needs review Approved");
   await model.close();
