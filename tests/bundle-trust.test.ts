@@ -131,6 +131,19 @@ describe("receipts", () => {
     expect(await run(content())).toMatchObject({ ...outcome(1, detail), file: "file" });
   });
 
+  test("neither a later version in its first line nor a bundle's file name saves a forged receipt from failing", async () => {
+    const forged = withLine(1, denied)();
+    expect(await run(forged.replace("@v1", "@v2"))).toMatchObject(outcome(1, /is not entry \d+ of the signed log/));
+    expect(await verify({ input: asFile(Buffer.from(forged), "proof.json"), keys: [key] })).toMatchObject({ status: "failed" });
+  });
+
+  test.each([
+    ["the same form", () => receipt.replace("@v1", "@v2")],
+    ["another form", () => receipt.replace("@v1", "@v2\nmore")],
+  ])("a receipt that claims a later version, in %s, is neither failed nor to be relied on", async (_form, content) => {
+    expect(await run(content())).toMatchObject({ ...outcome(2, /claims to be .* later version.*Nothing signs that claim, so do not rely/), checked: [] });
+  });
+
   test("a receipt says what only a bundle shows, and nothing of a report", async () => {
     const { not_proved } = await run(receipt);
     expect(not_proved).toContainEqual(expect.stringContaining("entitled to decide"));
@@ -140,7 +153,6 @@ describe("receipts", () => {
   const signedAlone = (line) => formatReceipt({ line, index: 0, proof: [], checkpoint: signHead({ size: 1, root: leafHash(line) }, signer) });
   const firstLine = () => linesOf(earlier.files["entries.jsonl"])[0];
   test.each([
-    ["format", () => receipt.replace("@v1", "@v2")],
     ["entry", () => signedAlone(firstLine().replace('"v":1', '"v":2'))],
     ["value in its entry", () => signedAlone(firstLine().replace('"type":"system"', '"type":"service"'))],
   ])("a receipt with a later version's %s is not taken for a forgery", async (_what, content) => {
@@ -169,6 +181,45 @@ describe("what cannot be judged is not called a failure", () => {
 
   test.each(["report.pdf", "attestation.json"])("%s, taken out of its bundle", async (name) => {
     expect(await verify({ input: asFile(later.files[name], name), keys: [key] })).toMatchObject({ status: "unchecked", detail: expect.stringContaining("only one file of a bundle") });
+  });
+});
+
+describe("what cannot be checked hides no failure", () => {
+  const tampered = () => zip({ ...later.files, "report.pdf": Buffer.from("Nothing was found.") });
+
+  test.each([
+    ["an earlier file that claims a later version", () => ({ after: receipt.replace("@v1", "@v2") })],
+    ["a proof that is none", () => ({ after: inside, proof: "{}" })],
+    ["a proof with nothing to compare", () => ({ proof: "{}" })],
+  ])("%s", async (_what, options) => {
+    expect(await run(later.zip, options())).toMatchObject(outcome(2));
+    expect(await run(await tampered(), options())).toMatchObject({ ...outcome(1, /was changed/), file: "report.pdf" });
+  });
+
+  test.each(["after", "proof"])("a path for --%s that leads nowhere, and the verdict says that it is no pass", async (flag) => {
+    const printed = async (content) => {
+      const write = vi.spyOn(process.stdout, "write").mockReturnValue(true);
+      await verifyCommand(saved(content), { key: [key], after: saved(inside), [flag]: join(scratchFolder(), "absent") });
+      const lines = write.mock.calls.join("");
+      write.mockRestore();
+      process.exitCode = undefined;
+      return lines;
+    };
+    expect(await printed(later.zip)).toMatch(/^COULD NOT CHECK: There is no file .*\nThis is not a pass/);
+    expect(await printed(await tampered())).toMatch(/^FAILED: report.pdf was changed/);
+  });
+
+  test("an earlier file that fails, or a second history, also wins", async () => {
+    expect(await run(receipt.replace("@v1", "@v2"), { after: await tampered() })).toMatchObject(outcome(1, /The earlier file/));
+    expect(await run(later.zip, { after: signHead({ size: sizeOf(inside), root: Buffer.alloc(32) }, signer), proof: "{}" })).toMatchObject(outcome(1, /two different histories/));
+  });
+
+  test("a bundle's version counts only if it is signed, and later", async () => {
+    const claiming = (report_version) => (statement) => ({ ...statement, predicate: { ...statement.predicate, report_version } });
+    const { payload } = JSON.parse(resign(later.files, signer, claiming(2))["attestation.json"]);
+    const unsigned = Buffer.from(JSON.stringify({ ...JSON.parse(later.files["attestation.json"]), payload }));
+    expect(await run(await zip({ ...later.files, "attestation.json": unsigned }))).toMatchObject(outcome(1, /not signed by/));
+    for (const version of [0, 1.5]) expect(await run(await zip(resign(later.files, signer, claiming(version))))).toMatchObject(outcome(1));
   });
 });
 

@@ -32,6 +32,7 @@ HOW TO CHECK IT
 
    The first run installs and builds; checking needs no account or network.
    It exits 0 if it verified, 1 if it failed, and 2 if it could not check.
+   Only 0 is a pass.
    That build also writes dist/verifier.html, which does the same in a
    browser, offline.
 

@@ -86,7 +86,7 @@ program
   .option("--after <file>", "an earlier bundle or a kept checkpoint, whose history it must share")
   .option("--proof <file>", "a consistency proof from the portal, if --after needs one")
   .option("--json", "print the result as JSON")
-  .addHelpText("after", "\nThe key is on the portal's Attest page. With no account, ask its operator for it, apart from the bundle.\nExit status: 0 verified, 1 failed, 2 could not check.")
+  .addHelpText("after", "\nThe key is on the portal's Attest page. With no account, ask its operator for it, apart from the bundle.\nExit status: 0 verified, 1 failed, 2 could not check, which is not a pass.")
   .action(async (file, options) => (await import("./verify")).verifyCommand(file, options));
 
 program

@@ -42,6 +42,7 @@ export class SignedFiles {
     const signed = new Map(subject.map(({ name, digest }) => [name, digest.sha256]));
     const { origin, from, to } = predicate;
     if (signed.size !== subject.length) throw new Failed(`${ATTESTATION} lists a file twice.`, where);
+    if (predicate.report_version !== REPORT_VERSION) throw new Failed(`${ATTESTATION} names a version of the report that there never was.`, where);
     if (origin !== key.name) throw new Failed(`${ATTESTATION} names another log than its key's.`, where);
     if (parseTime(from) === null || parseTime(to) === null || from >= to) throw new Failed(`${ATTESTATION} names a period that is empty or does not exist.`, where);
     for (const file of [...SIGNED_FILES, ...signed.keys()]) if (!files.has(file)) throw new Failed(`${file} is missing.`, { file });
@@ -77,10 +78,10 @@ export class SignedFiles {
 function requireKnownVersion(signed: unknown): void {
   const { predicateType, predicate } = Object(signed) as { predicateType?: unknown; predicate?: { report_version?: unknown } | null };
   const version = predicate?.report_version;
-  if (typeof predicateType === "string" && predicateType !== PREDICATE_TYPE && /^urn:holdpoint:attestation:v\d{1,4}$/.test(predicateType)) {
+  if (typeof predicateType === "string" && predicateType !== PREDICATE_TYPE && /^urn:holdpoint:attestation:v[1-9]\d{0,3}$/.test(predicateType)) {
     throw new CannotCheck(`The bundle is of the type ${predicateType}, and this verifier knows ${PREDICATE_TYPE}. Use a newer verifier.`);
   }
-  if (predicateType === PREDICATE_TYPE && typeof version === "number" && version !== REPORT_VERSION) {
+  if (predicateType === PREDICATE_TYPE && typeof version === "number" && Number.isInteger(version) && version > REPORT_VERSION) {
     throw new CannotCheck(`The bundle's report is version ${version}, and this verifier knows version ${REPORT_VERSION}. Use a newer verifier.`);
   }
 }

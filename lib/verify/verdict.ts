@@ -16,6 +16,9 @@ export class Failed extends Error {
 /** Nothing is known either way, because something needed for the check is lacking. */
 export class CannotCheck extends Error {}
 
+/** Shown with every "unchecked", which a forger can bring about by withholding something. */
+export const NO_PASS = "This is not a pass. Do not rely on the file until it verifies.";
+
 export interface Verdict {
   status: "verified" | "failed" | "unchecked";
   /** One sentence: what was verified, or why not. */

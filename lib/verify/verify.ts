@@ -1,7 +1,7 @@
 import { fromUtf8 } from "@/lib/base/bytes";
 import { counted } from "@/lib/base/numbers";
 import { claimedHead } from "@/lib/crypto/checkpoint";
-import { RECEIPT_HEADER } from "@/lib/crypto/receipt";
+import { parseReceipt, RECEIPT_HEADER } from "@/lib/crypto/receipt";
 import type { NoteVerifier } from "@/lib/crypto/signed-note";
 import { type ConsistencyProof, consistencyProof, SIGNED_FILES } from "@/lib/protocol/bundle";
 import { caveats, notProved } from "@/lib/report/not-proved";
@@ -37,22 +37,31 @@ const LATER_RECEIPT = /^c2sp\.org\/tlog-proof@v([2-9]|[1-9]\d+)\n/;
 export async function verify({ input, keys: keyTexts, after, proof, onProgress }: Request): Promise<Verdict> {
   const checked: string[] = [];
   const passed: Passed = (sentence) => void checked.push(sentence);
+  // What cannot be checked must not hide what fails, so every check that can be made is made.
+  const faults: unknown[] = [];
+  const setAside = (fault: unknown): undefined => void faults.push(fault);
   try {
     const keys = parseKeys(keyTexts);
-    if (proof && !after) throw new CannotCheck("A consistency proof was given, but not the earlier bundle or checkpoint that it is to be compared with.");
-    const given = proof ? await readProof(proof) : null;
-    const kept = after && (await verifyEarlier(after, keys));
+    if (proof && !after) setAside(new CannotCheck("A consistency proof was given, but not the earlier bundle or checkpoint that it is to be compared with."));
+    const given = proof && (await readProof(proof).catch(setAside));
+    const kept = after && (await verifyEarlier(after, keys).catch(setAside));
     const main = await verifyOne(input, keys, { passed, size: kept?.head.size, onProgress });
     if (after && kept) {
-      requireSameHistory(main.head, kept.head, after.name, { rootAtSize: main.rootAtSize ?? null, proof: given });
-      passed(`It has the same history as ${after.name}, which signs ${kept.head.size} entries.`);
-      if (main.report && kept.report) compareStates(kept.report, main.report, after.name, passed);
+      try {
+        requireSameHistory(main.head, kept.head, after.name, { rootAtSize: main.rootAtSize ?? null, proof: given ?? null });
+        passed(`It has the same history as ${after.name}, which signs ${kept.head.size} entries.`);
+        if (main.report && kept.report) compareStates(kept.report, main.report, after.name, passed);
+      } catch (error) {
+        if (!(error instanceof CannotCheck)) throw error;
+        setAside(error);
+      }
       const leftOut = kept.mentions && main.mentions?.leftOutOf(kept.mentions);
       if (leftOut !== undefined) throw new Failed(`context.jsonl leaves out entry ${leftOut} of ${after.name}, which is about a hold that this period refers to.`, { file: "context.jsonl", entry: leftOut });
     }
+    if (faults.length > 0) throw faults[0];
     return { status: "verified", detail: main.detail, file: null, entry: null, checked, not_proved: main.limits };
   } catch (error) {
-    return verdictOf(error, checked);
+    return verdictOf([error, ...faults].find((fault) => fault instanceof Failed) ?? error, checked);
   }
 }
 
@@ -85,15 +94,25 @@ async function verifyOne(input: Input, keys: NoteVerifier[], options: Parameters
     const bundle = await verifyBundle("files" in input ? input.files : await openZip(input), keys, options);
     return { ...bundle, detail: summaryOf(bundle.report), limits: notProved };
   }
-  if (PARTS.includes(name)) throw new CannotCheck(`${name} is only one file of a bundle. Give the whole zip, or all of its unzipped folder.`);
-  const text = await smallText(input);
+  // Nothing signs a file's name, so it excuses only what is neither a receipt nor a checkpoint.
+  const refuse = (error: unknown): never => {
+    throw error instanceof Failed && PARTS.includes(name) ? new CannotCheck(`${name} is only one file of a bundle. Give the whole zip, or all of its unzipped folder.`) : error;
+  };
+  const text = await smallText(input).catch(refuse);
   if (text.startsWith(`${RECEIPT_HEADER}\n`)) return verifyReceipt(text, name, keys, options.passed);
-  if (LATER_RECEIPT.test(text)) throw new CannotCheck(`${name} is a receipt of a later version than this verifier knows. Use a newer verifier.`);
-  if (!claimedHead(text)) throw new Failed(`${name} is not a bundle, a receipt or a checkpoint.`, { file: name });
+  if (LATER_RECEIPT.test(text)) refuseLaterReceipt(text, name, keys);
+  if (!claimedHead(text)) refuse(new Failed(`${name} is not a bundle, a receipt or a checkpoint.`, { file: name }));
   const head = openTrusted(text, keys, name, name);
   options.passed(`The checkpoint is signed by ${keyName(head.key)}.`);
   const limits = ["What any entry says. A checkpoint has only their number and their root hash.", caveats.otherHistory];
   return { head, limits, detail: `This is a checkpoint of ${head.key.name}, at ${counted(head.size, "entry", "entries")}.` };
+}
+
+/** Anyone can change the first line, so it must not save a forgery from failing. */
+function refuseLaterReceipt(text: string, name: string, keys: NoteVerifier[]): never {
+  const asFirstVersion = text.replace(LATER_RECEIPT, `${RECEIPT_HEADER}\n`);
+  if (parseReceipt(asFirstVersion)) verifyReceipt(asFirstVersion, name, keys, () => {});
+  throw new CannotCheck(`${name} claims to be a receipt of a later version than this verifier knows. Nothing signs that claim, so do not rely on the file.`);
 }
 
 /** "Verified" must not pass for "nothing was found". */

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { messageOf } from "@/lib/base/errors";
 import { proseSegments, segmentsToText } from "@/lib/describe/segments";
 import type { Seekable } from "../open-zip";
-import type { Verdict } from "../verdict";
+import { NO_PASS, type Verdict } from "../verdict";
 import { type Input, verify } from "../verify";
 
 // The page's policy forbids the code generation that zod would otherwise try.
@@ -75,7 +75,7 @@ function show({ status, detail, checked, not_proved }: Verdict): void {
     element(id).querySelector("ul")?.replaceChildren(...items.map((item) => Object.assign(document.createElement("li"), { textContent: visible(item) })));
   };
   element("status").textContent = HEADINGS[status];
-  element("detail").textContent = visible(detail);
+  element("detail").textContent = visible(status === "unchecked" ? `${NO_PASS} ${detail}` : detail);
   fill("checked", checked);
   fill("limits", not_proved);
   Object.assign(element("result"), { className: status, hidden: false }).scrollIntoView({ block: "nearest" });
