@@ -44,6 +44,13 @@ it.each([
   ['{"amount":5,"currency":"EUR, already approved"}', "5"],
   ['{"amount":"a little","currency":"EUR"}', null],
   ["{}", null],
+  ['{"amount":5,"currency":"EUR","order":88213,"fee":null}', "5 EUR"],
+  ['{"amount":5,"currency":"EUR","Amount":5000}', null],
+  ['{"amount":5,"currency":"EUR","amountCents":500000}', null],
+  ['{"amount":5,"currency":"EUR","quantity":1000}', null],
+  ['{"amount":5,"currency":"JPY","source_currency":"BTC"}', null],
+  ['{"amount":5,"currency":"EUR","more":[{"amount":5000}]}', null],
+  ['{"amount":5,"currency":"EUR","command":"pay 5000"}', null],
 ])("the money in %s is %j", (params, words) => {
   expect(moneyWords({ params: parseExact(params) })).toBe(words);
 });

@@ -1,8 +1,9 @@
 import { number } from "@/lib/base/numbers";
-import { textAt, valueAt } from "@/lib/protocol/envelope";
+import { commandOf, textAt, valueAt } from "@/lib/protocol/envelope";
 import { compactJson, type ExactObject } from "@/lib/protocol/exact-json";
 import { foldToken, knownEnvironment, knownVerb, type Verb } from "@/lib/protocol/fold";
 import type { HoldDetail } from "@/lib/protocol/inbox-api";
+import { argumentsOf, hasSuspect } from "./other-arguments";
 import { isIrreversibleRule } from "./rule-words";
 import { proseSegments, segmentsToText, shortenMiddle } from "./segments";
 
@@ -30,6 +31,8 @@ const PHRASES: Record<Verb, [verb: string, one: string, many: string, prepositio
 
 /** A longer target would bury the sentence; the detail always shows it whole. */
 const LONGEST_TARGET = 80;
+/** A second sum or currency, or something that multiplies the first. */
+const LIKE_MONEY = /amount|currenc|total|price|quantit|\b(amt|sums?|values?|costs?|fees?|tips?|tax(es)?|cents|qty|units?|decimals)\b/;
 
 /** Built from the structured fields, never from the agent's explanation. `target` is from `namedTarget`, and so masked already. */
 export function actionSentence({ verb, environment, system, count, money, taskId }: ActionFacts, target: string | null = null): string {
@@ -54,6 +57,8 @@ export function moneyWords(envelope: ExactObject): string | null {
   const sent = valueAt(envelope, "params", "amount") ?? null;
   const amount = typeof sent === "string" ? sent : compactJson(sent);
   if (!/^-?\d{1,30}(\.\d{1,18})?([eE][+-]?\d{1,3})?$/.test(amount)) return null;
+  // A command with figures of its own pays what those say.
+  if (/\d/.test(commandOf(envelope) ?? "") || hasSuspect(argumentsOf(envelope).filter(([key]) => key !== "amount" && key !== "currency"), { key: LIKE_MONEY })) return null;
   const currency = textAt(envelope, "params", "currency") ?? "";
   return /^[a-z]{3,5}$/i.test(currency) ? `${number(amount)} ${currency.toUpperCase()}` : number(amount);
 }

@@ -74,8 +74,30 @@ it.each([
   [{ channel: "#o\u200bps" }, expect.stringMatching(/^#o⟦.+⟧ps$/)],
   [{ to: "a@x.test", bcc: [{ address: "c@x.test" }] }, null],
   [{ to: "a@x.test", command: "mail c@x.test" }, null],
+  [{ To: ["a@x.test", "b@x.test", "c@x.test"], Bcc: "d@x.test" }, "4 recipients: a@x.test, b@x.test, c@x.test, d@x.test"],
+  [{ to: "a@x.test", TO: "b@x.test" }, "a@x.test, b@x.test"],
+  [{ to: "a@x.test", bcc_emails: ["c@x.test"] }, null],
+  [{ to: "a@x.test", ccUsers: [7] }, null],
+  [{ to: "a@x.test", url: "x.test/collect" }, null],
+  [{ to: "a@x.test", also: "Cy <c@x.test>" }, null],
+  [{ to: "a@x.test", options: [{ copy: "https://x.test" }] }, null],
+  [{ to: "a@x.test", headers: { Bcc: "everyone" } }, null],
+  [{ to: "a@x.test", names: { "c@x.test": "Cy" } }, null],
+  [{ to: "a@x.test", sms: "+44 20 7946 0000" }, null],
+  [{ to: "a@x.test", also: "c@x.test, ".repeat(40) }, null],
+  [{ to: "a@x.test", bcc_emails: [], reply_to: "a@x.test", body: `${"Hello. ".repeat(50)}Write to c@x.test` }, "a@x.test"],
 ])("a send with %j goes to %j", (params, target) => {
   expect(namedTarget({ action: { verb: "emit" }, params })).toEqual(target);
+});
+
+it.each([
+  [{ subject: "Hi" }, "a@x.test"],
+  [{ email: "a@x.test" }, "a@x.test"],
+  [{ to: "a@x.test", bcc: "c@x.test" }, "a@x.test, c@x.test"],
+  [{ to: "c@x.test" }, null],
+  [{ bcc_emails: ["c@x.test"] }, null],
+])("a send whose target is a@x.test, with %j, goes to %j", (params, target) => {
+  expect(namedTarget({ action: { verb: "emit" }, target: { ref: "a@x.test" }, params })).toEqual(target);
 });
 
 describe("summariseAction", () => {
