@@ -39,13 +39,16 @@ describe("registering", () => {
   });
 });
 
-test("gates whose names look alike are told apart in the inbox, for as long as the other is in use", async () => {
+test("gates whose names look alike are told apart in the inbox and the list of gates, for as long as the other is in use", async () => {
   const twins = [await t.addGate({ name: "Payments" }), await t.addGate({ name: "Payments" }), await t.addGate({ name: "P\u0430yments" })];
   const holds = [];
   for (const twin of twins) holds.push(await t.openHold(twin, holdRecord()));
   const shown = async () => (await Promise.all(holds.map((hold) => detailOf(t, hold)))).map((hold) => hold.gate.name);
   const marked = twins.map(({ id }, at) => `${at === 2 ? "P\u0430yments" : "Payments"} (…${id.slice(-6)})`);
   expect(await shown()).toEqual(marked);
+  const { items } = (await t.admin.get("/api/v1/gates")).body;
+  expect(twins.map((twin) => items.find(({ id }) => id === twin.id).label)).toEqual(marked);
+  expect((await t.admin.get(`/api/v1/gates/${twins[0].id}`)).body).toMatchObject({ name: "Payments", label: marked[0] });
   for (const { id } of twins.slice(1)) await t.admin.post(`/api/v1/gates/${id}/revoke`);
   expect(await shown()).toEqual(["Payments", ...marked.slice(1)]);
 });

@@ -1,6 +1,6 @@
 import type { Reader } from "@/lib/platform/platform";
 import { NO_GATE } from "@/lib/protocol/task";
-import { nameKey } from "@/lib/search/name-key";
+import { areAlike, familyOf, nameKey } from "@/lib/search/name-key";
 
 const ID_ENDING = 6;
 
@@ -10,11 +10,14 @@ const keys = new Map<string, string>();
 /** By id, as people are shown them. A name that could be taken for that of another gate in use is followed by the end of its id. */
 export async function readGateNames({ db, orgId }: Reader): Promise<Map<string, string>> {
   const gates = await db.gate.findMany({ where: { orgId }, select: { id: true, name: true, revokedAt: true } });
-  const inUse = new Map([[keyOf(NO_GATE.name), 1]]);
-  for (const { name, revokedAt } of gates) if (revokedAt === null) inUse.set(keyOf(name), (inUse.get(keyOf(name)) ?? 0) + 1);
+  const inUse = new Map<string, { id: string; name: string }[]>();
+  for (const gate of [NO_GATE, ...gates.filter(({ revokedAt }) => revokedAt === null)]) {
+    const family = familyOf(keyOf(gate.name));
+    if (!inUse.get(family)?.push(gate)) inUse.set(family, [gate]);
+  }
   const names = new Map<string, string>([[NO_GATE.id, NO_GATE.name]]);
-  for (const { id, name, revokedAt } of gates) {
-    const hasNamesake = (inUse.get(keyOf(name)) ?? 0) > (revokedAt === null ? 1 : 0);
+  for (const { id, name } of gates) {
+    const hasNamesake = inUse.get(familyOf(keyOf(name)))?.some((other) => other.id !== id && areAlike(keyOf(name), keyOf(other.name)));
     names.set(id, hasNamesake ? `${name} (…${id.slice(-ID_ENDING)})` : name);
   }
   return names;

@@ -7,6 +7,7 @@ import { helloBody } from "@/lib/protocol/gate-records";
 import type { GateDetail, GateItem } from "@/lib/protocol/gates-api";
 import { onlyOwn, type Person } from "@/lib/protocol/permissions";
 import type { Gate } from "@/prisma/generated/client";
+import { readGateNames } from "./gate-names";
 import { readRefusals } from "./refusals";
 
 export async function findGate({ db, orgId }: Reader, id: string): Promise<Gate> {
@@ -22,9 +23,11 @@ export async function listGates(reader: Reader, person: Person, id?: string): Pr
   const counts = await db.hold.groupBy({ by: ["gateId"], where: { orgId, requesterId: onlyOwn(person), status: "pending", expiresAt: { gt: now() } }, _count: true });
   const pending = new Map(counts.map((group) => [group.gateId, group._count]));
   const refusals = onlyOwn(person) ? null : await readRefusals(reader);
+  const labels = await readGateNames(reader);
   return gates.map((gate) => ({
     id: gate.id,
     name: gate.name,
+    label: labels.get(gate.id) ?? gate.name,
     environment: gate.environment,
     core_url: gate.coreUrl,
     workstation: gate.workstation,

@@ -4,7 +4,7 @@ import type { Reader } from "@/lib/platform/platform";
 import type { ApprovalRule } from "@/lib/protocol/approval-rule";
 import { type Actor, memberRef } from "@/lib/protocol/entries";
 import type { MemberItem, TeamItem } from "@/lib/protocol/people-api";
-import { nameKey } from "@/lib/search/name-key";
+import { areAlike, nameKey } from "@/lib/search/name-key";
 import { findMember, memberItemOf } from "./members";
 import { readSso } from "./read-sso";
 import { readTeams, requireTeams } from "./read-teams";
@@ -15,7 +15,7 @@ export async function listTeams(reader: Reader): Promise<TeamItem[]> {
 }
 
 export async function createTeam(commit: Commit, by: Actor, name: string): Promise<TeamItem> {
-  const namesake = (await readTeams(commit)).find((team) => nameKey(team) === nameKey(name));
+  const namesake = (await readTeams(commit)).find((team) => areAlike(nameKey(team), nameKey(name)));
   if (namesake) throw new Refusal("already_exists", `There already is a team ${JSON.stringify(namesake)}${namesake === name ? "" : ", which this name could be taken for"}.`);
   commit.append("team.created", by, { team: name });
   return { name, members: 0 };

@@ -28,6 +28,7 @@ export const refusalItem = z.object({ route: text, code: text, detail: text, add
 export const gateItem = z.object({
   id: text,
   name: text,
+  label: text.describe("The name to show. If it could be taken for that of another gate in use, the end of the id follows it."),
   environment: optionalText,
   core_url: optionalText,
   workstation: z.boolean(),

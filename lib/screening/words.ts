@@ -62,7 +62,8 @@ function fold(task: string): { folded: string; starts: number[]; ends: number[] 
   return { folded, starts, ends };
 }
 
-function foldCharacter(character: string): string {
+/** A hidden character becomes \0. */
+export function foldCharacter(character: string): string {
   if (character >= " " && character <= "~") return character.toLowerCase();
   if (/\s/.test(character) && character !== "\ufeff") return character;
   if (/[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}\u2800]/u.test(character)) return HIDDEN;
