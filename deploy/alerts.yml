@@ -24,3 +24,5 @@ groups:
         expr: max(holdpoint_oldest_pending_hold_age_seconds) > 900
       - alert: HoldpointNotificationsStuck
         expr: max(holdpoint_oldest_waiting_notification_age_seconds) > 600 or max(holdpoint_notifications_failed_last_hour) > 0
+      - alert: HoldpointChannelDisabled
+        expr: max(holdpoint_disabled_channels) > 0

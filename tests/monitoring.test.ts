@@ -55,6 +55,16 @@ describe("metrics", () => {
     expect(await scrape(t.url)).toMatchObject({ holdpoint_pending_holds: 0, holdpoint_oldest_pending_hold_age_seconds: 0, holdpoint_waiting_clients: 0 });
   });
 
+  test("count a webhook that a 410 disabled, which the list of channels shows too, until it is saved", async () => {
+    const hook = await addHook(t, {}, () => ({ status: 410 }));
+    const state = async () => [(await scrape(t.url)).holdpoint_disabled_channels, (await t.admin.get("/api/v1/channels")).body.items.find(({ id }) => id === hook.id).disabled_at];
+    await hook.test();
+    expect(await state()).toEqual([1, expect.stringMatching(/^\d{4}-.*Z$/)]);
+    await hook.change();
+    expect(await state()).toEqual([0, null]);
+    await t.admin.post(`/api/v1/channels/${hook.id}/remove`);
+  });
+
   test("say when the log takes no entries", async () => {
     await t.portal.db.logHead.updateMany({ data: { isRestored: true } });
     const figures = await scrape(t.url);

@@ -1,5 +1,5 @@
 import { Refusal } from "@/lib/base/errors";
-import { formatTime } from "@/lib/base/time";
+import { formatOptionalTime, formatTime } from "@/lib/base/time";
 import type { Platform, Reader } from "@/lib/platform/platform";
 import type { ChannelItem } from "@/lib/protocol/channels-api";
 import type { Channel } from "@/prisma/generated/client";
@@ -31,6 +31,7 @@ export async function listChannels(platform: Platform): Promise<ChannelItem[]> {
       daily_checkpoint: channel.checkpointAt !== null,
       smtp: access?.type === "smtp" ? { host: access.host, port: access.port, security: access.security, from: access.from, has_login: access.login !== null, certificate: access.certificate } : null,
       last_delivery: last && deliveryItemOf(last),
+      disabled_at: formatOptionalTime(channel.disabledAt),
       created_at: formatTime(channel.createdAt),
     });
   }

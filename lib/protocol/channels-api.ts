@@ -69,6 +69,7 @@ export const channelItem = z.object({
   /** It has no user name, since some services use a token as one. */
   smtp: z.object({ host: text, port: z.int(), security: z.enum(mailSecurities), from: text, has_login: z.boolean(), certificate: text.nullable() }).nullable(),
   last_delivery: deliveryItem.nullable(),
+  disabled_at: text.nullable().describe("When a webhook answered 410 Gone. It is sent nothing until an admin saves or tests it."),
   created_at: text,
 });
 

@@ -14,6 +14,7 @@ const HELP = {
   notifications_retrying: "Those of them whose last attempt failed.",
   oldest_waiting_notification_age_seconds: "How long the oldest of them has waited, or 0.",
   notifications_failed_last_hour: "Messages given up in the last hour, among the newest 10,000.",
+  disabled_channels: "Webhooks that answered 410 Gone, and are sent nothing until an admin saves or tests them.",
 };
 
 type Figures = Partial<Record<keyof typeof HELP, number>>;
@@ -49,7 +50,7 @@ function patiently(read: () => Promise<Figures>, otherwise: Figures): () => Prom
     });
 }
 
-/** Each part reads, by an index, only what is pending or recent. */
+/** Each part reads, by an index, only what is pending or recent, or the few channels. */
 async function readBacklogs({ db, orgId }: Portal): Promise<Figures> {
   const time = now();
   const [row] = await db.$queryRaw<Figures[]>`
@@ -63,6 +64,8 @@ async function readBacklogs({ db, orgId }: Portal): Promise<Figures> {
       SELECT count(*)::int AS notifications_failed_last_hour
       FROM (SELECT status, tried_at FROM delivery WHERE org_id = ${orgId} ORDER BY position DESC LIMIT 10000) newest
       WHERE status = 'failed' AND tried_at > ${time - 3600n * SECOND}
-    ) failed`;
+    ) failed, (
+      SELECT count(*)::int AS disabled_channels FROM channel WHERE org_id = ${orgId} AND disabled_at IS NOT NULL
+    ) disabled`;
   return { ...row, database_up: 1 };
 }
