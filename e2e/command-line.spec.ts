@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { freePort } from "../tests/support/free-port";
+import { startReceiver } from "../tests/support/receiver";
 import { decide, expect, test } from "./support/fixtures";
 
 const settingsOf = ({ url, secrets }) => ({ HOLDPOINT_URL: url, HOLDPOINT_TOKEN: secrets.gate_token, HOLDPOINT_EVIDENCE_SIGNING_KEY: secrets.evidence_signing_key });
@@ -40,6 +41,16 @@ test("a sender that cannot reach the portal exits 69", async ({ machine, gate })
   const settings = { ...settingsOf(gate), HOLDPOINT_URL: `http://127.0.0.1:${await freePort()}` };
   expect(await machine.holdpoint(["send-hold"], settings).ended).toMatchObject({ code: 69, stderr: expect.stringContaining("cannot be reached") });
 });
+
+for (const [status, code] of [[429, 2], [500, 2], [502, 69]]) {
+  test(`a reply of ${status} makes exec, plan and send-hold all exit ${code}`, async ({ machine, gate }) => {
+    const portal = await startReceiver(() => ({ status }));
+    const settings = { ...settingsOf(gate), HOLDPOINT_URL: new URL(portal.url).origin };
+    const ended = await Promise.all([["exec", "--", "true"], ["plan", "Fix the typo"], ["send-hold"]].map((args) => machine.holdpoint(args, settings).ended));
+    await portal.close();
+    for (const program of ended) expect(program).toMatchObject({ code, stderr: expect.stringContaining(String(status)) });
+  });
+}
 
 test("connect spends a token once, only when it can keep the secrets, and never loses earlier ones", async ({ machine, gate, admin }) => {
   const mint = async (purpose) => (await admin.post(`/api/v1/gates/${gate.id}/registration-tokens`, { purpose })).body.token;

@@ -39,7 +39,7 @@ export async function planTask(given: string, { session, wait, json, ...access }
     else if (task.review) for (const line of ["", reviewWords(task)]) print(line);
     process.exitCode = task.may_proceed ? 0 : task.status === "BLOCKED" || task.review?.status === "denied" ? NOT_ALLOWED.denied : NOT_ALLOWED.unanswered;
   } catch (error) {
-    if (!(error instanceof PortalError && error.isTransient)) throw error;
+    if (!(error instanceof PortalError && error.isOutage)) throw error;
     printError(error.message);
     process.exitCode = NOT_ALLOWED.unreachable;
   }

@@ -47,7 +47,7 @@ export async function sendHold(given: string | undefined, chosen: Options): Prom
   try {
     await client.pushHolds([hold]);
   } catch (error) {
-    if (!(error instanceof PortalError && error.isTransient)) throw error;
+    if (!(error instanceof PortalError && error.isOutage)) throw error;
     process.exitCode = NOT_ALLOWED.unreachable;
     return printError(error.message);
   }
