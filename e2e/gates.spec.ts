@@ -14,6 +14,19 @@ test("a wrong clock and a wrong key show on the open page, with their cause", as
   await expect(page.getByText("Last heard from")).toBeVisible();
 });
 
+test("gates with one name are told apart wherever an admin picks one", async ({ page, gate, admin }) => {
+  await admin.post("/api/v1/gates", { name: gate.name });
+  const name = `${gate.name} (…${gate.id.slice(-6)})`;
+  await page.goto("/app/gates");
+  await page.getByRole("link", { name }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toContainText(name);
+  await page.goto("/app/decisions");
+  await expect(page.getByRole("option", { name, includeHidden: true })).toHaveAttribute("value", gate.id);
+  await page.goto("/app/approval-rules");
+  await page.getByRole("button", { name: "Add a rule" }).click();
+  await expect(page.getByRole("checkbox", { name })).toBeVisible();
+});
+
 test("an agent connects, is listed with its own report, and is disconnected", async ({ page, gate }) => {
   await page.goto(`/app/gates/${gate.id}`);
   await page.getByRole("button", { name: "Connect an agent" }).click();

@@ -73,6 +73,19 @@ test("an admin adds a webhook, tests it, sees why it fails, and removes it", asy
   await expect(channels).toContainText("No channels yet");
 });
 
+test("a webhook that a 410 disabled is marked, with what to do, until it is mended", async ({ page, admin, receiver }) => {
+  const { id } = (await admin.post("/api/v1/channels", { type: "webhook", url: new URL("/archived", receiver.url).href })).body;
+  await admin.post(`/api/v1/channels/${id}/test`);
+  await page.goto("/app/notifications");
+  const [channels, dialog] = [sectionOf(page, "Channels"), page.getByRole("dialog")];
+  await expect(channels.getByText("Disabled", { exact: true })).toBeVisible();
+  await expect(channels).toContainText("To turn it on again");
+  await press(channels, "Edit");
+  await dialog.getByLabel("URL").fill(receiver.url);
+  await press(dialog, "Save");
+  await expect(channels.getByText("Disabled", { exact: true })).toBeHidden();
+});
+
 test("a scanner that fetches a mail's links decides nothing, and a person is led to the hold after signing in", async ({ page, admin, mailbox, hold, gate, browser }) => {
   await page.goto("/app/notifications");
   const dialog = page.getByRole("dialog");

@@ -7,6 +7,6 @@ import { useRead } from "../_data/hooks";
 
 export function GateFilter({ any = "Any gate", value, onChange }: { any?: string; value: string; onChange(gate: string): void }): ReactNode {
   const gates = useRead<List<GateItem>>("/gates").data?.items ?? [];
-  const options = gates.map(({ id, name, revoked_at }): [string, string] => [id, segmentsToText(proseSegments(name)) + (revoked_at ? " (revoked)" : "")]);
+  const options = gates.map(({ id, label, revoked_at }): [string, string] => [id, segmentsToText(proseSegments(label)) + (revoked_at ? " (revoked)" : "")]);
   return <Filter label="Gate" any={any} options={options} value={value} onChange={onChange} />;
 }

@@ -38,7 +38,7 @@ export function EmptyInbox({ gates, mayRegister, program }: { gates: GateItem[];
         {live.map((gate) => (
           <li key={gate.id} className="flex items-center justify-between gap-3 px-3 py-2">
             <Link href={`/app/gates/${gate.id}`} prefetch={false} className="min-w-0 hover:underline">
-              <Line>{gate.name}</Line>
+              <Line>{gate.label}</Line>
             </Link>
             <span className="shrink-0 text-muted">
               {hasFreshRefusal(gate) && <span className="text-risk">Recent refusals · </span>}

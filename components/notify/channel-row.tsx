@@ -17,7 +17,7 @@ export function ChannelRow({ channel, result, children }: { channel: ChannelItem
         <>
           <Icon aria-hidden className="size-4 shrink-0 text-muted" />
           <Prose>{name}</Prose>
-          {last?.error && <Badge tone="risk">Failing</Badge>}
+          {(channel.disabled_at || last?.error) && <Badge tone="risk">{channel.disabled_at ? "Disabled" : "Failing"}</Badge>}
           {channel.include_command && <Badge>With commands</Badge>}
           {channel.daily_checkpoint && <Badge>Daily checkpoint</Badge>}
         </>
@@ -25,6 +25,12 @@ export function ChannelRow({ channel, result, children }: { channel: ChannelItem
       note={
         <>
           <p>{facts.filter(Boolean).join(" · ")}</p>
+          {channel.disabled_at && (
+            <p className="text-risk">
+              It has been sent nothing{channel.daily_checkpoint && ", not even the daily checkpoint,"} since it answered 410 Gone <Ago at={channel.disabled_at} />. To turn it on again, an admin fixes the endpoint and
+              sends a test, or edits its URL.
+            </p>
+          )}
           <div role="status">
             {result ?? (
               <p className={last?.error ? "text-risk" : ""}>

@@ -10,7 +10,7 @@ export function useRuleOptions(): RuleOptions {
   const teams = useRead<List<{ name: string }>>("/teams").data?.items ?? [];
   const channels = useRead<List<{ id: string; name: string; type: string }>>("/channels").data?.items;
   return {
-    gates: gates.map(({ id, name, revoked_at }) => [id, revoked_at ? `${name} (revoked)` : name]),
+    gates: gates.map(({ id, label, revoked_at }) => [id, revoked_at ? `${label} (revoked)` : label]),
     teams: teams.map(({ name }) => [name, name]),
     // Mail and push go to people, whom the teams name.
     channels: channels?.filter(({ type }) => type === "slack" || type === "webhook").map(({ id, name }) => [id, name]) ?? [],

@@ -18,7 +18,7 @@ export function RestoreDialog({ title, isDetected, onClose }: { title: string; i
   const [revoked, setRevoked] = useState<string[]>([]);
   const write = useWrite((body: AcknowledgeRestore) => post("/log/acknowledge-restore", body));
   const others = members.data?.items.filter(({ id }) => id !== member.id).map(({ id, email, role }) => [id, `${email} (${role})`] as const) ?? [];
-  const live = gates.data?.items.filter(({ revoked_at }) => revoked_at === null).map(({ id, name }) => [id, name] as const) ?? [];
+  const live = gates.data?.items.filter(({ revoked_at }) => revoked_at === null).map(({ id, label }) => [id, label] as const) ?? [];
   const submit = ({ reason = "", keep }: Record<string, string>): void =>
     write.mutate({ reason, undetected: !isDetected, keep_tokens: keep !== undefined, remove_members: removed, revoke_gates: revoked }, { onSuccess: onClose });
   return (

@@ -75,7 +75,7 @@ function GateRow({ gate }: { gate: GateItem }): ReactNode {
       <Link href={`/app/gates/${gate.id}`} prefetch={false} className="flex items-center gap-3 px-4 py-3 -outline-offset-2 hover:bg-sunken">
         <span className="grid min-w-0 flex-1 grid-cols-1 gap-0.5">
           <span className="flex flex-wrap items-center gap-x-2 gap-y-1 font-medium">
-            <Prose>{gate.name}</Prose>
+            <Prose>{gate.label}</Prose>
             <GateBadges gate={gate} status={status} />
           </span>
           <span className="text-[13px] text-muted">

@@ -36,7 +36,7 @@ function GatePage({ gate }: { gate: GateDetail }): ReactNode {
   const status = usePortal();
   const title = (
     <span className="flex flex-wrap items-center gap-x-2 gap-y-1">
-      <Prose>{gate.name}</Prose>
+      <Prose>{gate.label}</Prose>
       <GateBadges gate={gate} status={status} />
     </span>
   );
@@ -76,7 +76,7 @@ function GatePage({ gate }: { gate: GateDetail }): ReactNode {
 
 function GateSecretsSection({ gate }: { gate: GateDetail }): ReactNode {
   const [rotated, setRotated] = useState<Connection | null>(null);
-  const name = <Prose>{gate.name}</Prose>;
+  const name = <Prose>{gate.label}</Prose>;
   return (
     <Section title="Secrets">
       <Rows>
