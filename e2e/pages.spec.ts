@@ -70,7 +70,7 @@ for (const [folder, { path = () => `/${folder}`, full, empty, missing, reads = t
     await page.unrouteAll({ behavior: "wait" });
     await page.getByRole("button", { name: "Try again" }).evaluateAll((buttons) => buttons.forEach((button) => button.click()));
     await expect(textOn(page, full)).toBeVisible();
-    // The reads that fail without a word wait for the log's next move.
+    // The reads that have no button of their own wait for the log's next move.
     await page.reload();
     await expect(textOn(page, full)).toBeVisible();
     await expectSoundIn(EVERY_LOOK, page, "full");
@@ -109,6 +109,15 @@ furnished("the focus stays in the page when a dialog's button has gone with its 
   await expect(row).toHaveCount(0);
   await page.keyboard.press("Tab");
   await expect(page.getByRole("main").locator(":focus")).toHaveCount(1);
+});
+
+furnished("a page says which of its lesser parts is missing, until it has come", async ({ page }) => {
+  await page.route("**/api/v1/invitations?*", (route) => route.fulfill({ status: 503, json: { detail: "The database is down." } }));
+  await page.goto("/app/members");
+  const notice = page.getByText("because the invitations could not be loaded");
+  await expect(notice).toBeVisible();
+  await page.unrouteAll({ behavior: "wait" });
+  await expect(notice).toHaveCount(0);
 });
 
 furnished("an unknown address, and a page that is closed to a role, each say so", async ({ page, admin }) => {

@@ -3,10 +3,10 @@ import { Filter } from "@/components/ui/filters";
 import { proseSegments, segmentsToText } from "@/lib/describe/segments";
 import type { GateItem } from "@/lib/protocol/gates-api";
 import type { List } from "@/lib/protocol/lists";
-import { useRead } from "../_data/hooks";
+import { useSideRead } from "../_data/side-reads";
 
 export function GateFilter({ any = "Any gate", value, onChange }: { any?: string; value: string; onChange(gate: string): void }): ReactNode {
-  const gates = useRead<List<GateItem>>("/gates").data?.items ?? [];
+  const gates = useSideRead<List<GateItem>>("/gates", "the gates")?.items ?? [];
   const options = gates.map(({ id, label, revoked_at }): [string, string] => [id, segmentsToText(proseSegments(label)) + (revoked_at ? " (revoked)" : "")]);
   return <Filter label="Gate" any={any} options={options} value={value} onChange={onChange} />;
 }

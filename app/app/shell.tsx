@@ -10,10 +10,12 @@ import { TextLink } from "@/components/ui/links";
 import { CannotLoad, Loading } from "@/components/ui/states";
 import { useFollowLog } from "../_data/follow-log";
 import { PortalContext } from "../_data/portal-context";
+import { useFailedSideReads } from "../_data/side-reads";
 
 export function Shell({ url, program, children }: { url: string; program: string; children: ReactNode }): ReactNode {
   const { status, outage } = useFollowLog();
   const pathname = usePathname();
+  const missing = useFailedSideReads();
   const pending = outage ? null : (status?.pending_mine ?? null);
 
   // A reviewer keeps this tab in the background, where its title is all that they see.
@@ -37,6 +39,7 @@ export function Shell({ url, program, children }: { url: string; program: string
             </TextLink>
           </Banner>
         )}
+        {missing && !outage && <Banner tone="urgent">This page is incomplete, because {missing} could not be loaded. Trying again…</Banner>}
         {status && <AddressBanner url={url} reachedAt={location.origin} />}
         {status && <EngineBanners pauses={status.pauses} observing={status.observing} />}
         <SettingTabs pathname={pathname} />

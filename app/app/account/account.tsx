@@ -14,7 +14,8 @@ import { Page } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import type { OwnSignIn } from "@/lib/protocol/sso-api";
 import { post } from "../../_data/api";
-import { useRead, useWrite } from "../../_data/hooks";
+import { useWrite } from "../../_data/hooks";
+import { useSideRead } from "../../_data/side-reads";
 import { usePortal } from "../../_data/portal-context";
 import { signOutAndLeave } from "../../_data/sign-out";
 import { useUrlParams } from "../../_data/url-state";
@@ -25,7 +26,7 @@ import { Sessions } from "./sessions";
 
 export function Account(): ReactNode {
   const { member } = usePortal();
-  const ways = useRead<OwnSignIn>("/me/sign-in").data;
+  const ways = useSideRead<OwnSignIn>("/me/sign-in", "your ways of signing in");
   const linkFailure = useUrlParams().get("error");
   const leave = useMutation({ mutationFn: signOutAndLeave });
   const signOutButton = (

@@ -1,13 +1,14 @@
 import type { GateItem } from "@/lib/protocol/gates-api";
 import type { List } from "@/lib/protocol/lists";
 import { useRead } from "../../_data/hooks";
+import { useSideRead } from "../../_data/side-reads";
 
 /** What a rule can name, as pairs of a value and its name. */
 export type RuleOptions = Record<"gates" | "teams" | "channels", [value: string, name: string][]> & { hasChannels: boolean };
 
 export function useRuleOptions(): RuleOptions {
-  const gates = useRead<List<GateItem>>("/gates").data?.items ?? [];
-  const teams = useRead<List<{ name: string }>>("/teams").data?.items ?? [];
+  const gates = useSideRead<List<GateItem>>("/gates", "the gates")?.items ?? [];
+  const teams = useSideRead<List<{ name: string }>>("/teams", "the teams")?.items ?? [];
   const channels = useRead<List<{ id: string; name: string; type: string }>>("/channels").data?.items;
   return {
     gates: gates.map(({ id, label, revoked_at }) => [id, revoked_at ? `${label} (revoked)` : label]),

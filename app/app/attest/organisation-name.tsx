@@ -6,11 +6,12 @@ import { Prose } from "@/components/ui/marked-text";
 import { Row } from "@/components/ui/rows";
 import type { LogSummary } from "@/lib/protocol/log-api";
 import { post } from "../../_data/api";
-import { useRead, useWrite } from "../../_data/hooks";
+import { useWrite } from "../../_data/hooks";
+import { useSideRead } from "../../_data/side-reads";
 import { useMay } from "../../_data/portal-context";
 
 export function OrganisationName(): ReactNode {
-  const name = useRead<LogSummary>("/log").data?.organisation_name;
+  const name = useSideRead<LogSummary>("/log", "the organisation’s name")?.organisation_name;
   const [isAsking, setAsking] = useState(false);
   const save = useWrite((values: Record<string, string>) => post("/organisation", values));
   const mayManage = useMay("manage_log");

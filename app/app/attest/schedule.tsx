@@ -5,12 +5,13 @@ import { ErrorNotice } from "@/components/ui/notice";
 import { Row } from "@/components/ui/rows";
 import type { ExportSchedule } from "@/lib/protocol/attestations-api";
 import { post } from "../../_data/api";
-import { useRead, useWrite } from "../../_data/hooks";
+import { useWrite } from "../../_data/hooks";
+import { useSideRead } from "../../_data/side-reads";
 import { useMay } from "../../_data/portal-context";
 import { ownZone, ZoneField } from "./zone-field";
 
 export function Schedule(): ReactNode {
-  const schedule = useRead<ExportSchedule>("/attestation-schedule").data;
+  const schedule = useSideRead<ExportSchedule>("/attestation-schedule", "the export schedule");
   const [isAsking, setAsking] = useState(false);
   const save = useWrite((body: object) => post("/attestation-schedule", body));
   const mayManage = useMay("manage_log");

@@ -9,7 +9,8 @@ import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { TimeLeft } from "@/components/ui/time";
 import type { GateDetail, GateSecrets, NewRegistrationToken } from "@/lib/protocol/gates-api";
 import { post } from "../../_data/api";
-import { useRead, useWrite } from "../../_data/hooks";
+import { useWrite } from "../../_data/hooks";
+import { useSideRead } from "../../_data/side-reads";
 import { usePortal } from "../../_data/portal-context";
 import { ConnectAgentDialog } from "./connect-agent-dialog";
 
@@ -28,7 +29,7 @@ export async function withHostToken(secrets: GateSecrets): Promise<Connection> {
 export function ConnectDialog({ title, connection, isNew = false, onClose }: { title: string; connection: Connection; isNew?: boolean; onClose(): void }): ReactNode {
   const { url, program } = usePortal();
   const { gateId, token, secrets } = connection;
-  const gate = useRead<GateDetail>(`/gates/${gateId}`).data;
+  const gate = useSideRead<GateDetail>(`/gates/${gateId}`, "the gate");
   const isSpent = gate?.agents.some((agent) => agent.registration_token === token?.id) ?? false;
   const mint = useWrite(() => post<NewRegistrationToken>(`/gates/${gateId}/registration-tokens`, { purpose: "agent" }));
   // Closing it leads back here, since the secrets are not shown again.

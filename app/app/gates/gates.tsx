@@ -15,6 +15,7 @@ import { Ago } from "@/components/ui/time";
 import type { GateItem, RefusalItem } from "@/lib/protocol/gates-api";
 import type { List } from "@/lib/protocol/lists";
 import { useRead } from "../../_data/hooks";
+import { useSideRead } from "../../_data/side-reads";
 import { useMay, usePortal } from "../../_data/portal-context";
 import { setUrlParams, useUrlParams } from "../../_data/url-state";
 import { PauseButton, usePause } from "./pause-button";
@@ -58,7 +59,7 @@ export function Gates(): ReactNode {
 }
 
 function Strangers(): ReactNode {
-  const refusals = useRead<List<RefusalItem>>("/refusals", WATCH).data?.items ?? [];
+  const refusals = useSideRead<List<RefusalItem>>("/refusals", "the refused requests", WATCH)?.items ?? [];
   if (refusals.length === 0) return null;
   return (
     <Section title="Refused, from no known gate" lead="The token of these requests named no gate of this portal.">

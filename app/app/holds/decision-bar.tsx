@@ -7,7 +7,7 @@ import { Outcome } from "@/components/holds/outcome";
 import { Standing } from "@/components/holds/standing";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import type { HoldDetail, HoldItem, RecentReasons } from "@/lib/protocol/inbox-api";
-import { useRead } from "../../_data/hooks";
+import { useSideRead } from "../../_data/side-reads";
 import { usePortal } from "../../_data/portal-context";
 import { useDraft } from "../../_data/use-draft";
 import { useDecide } from "./use-decide";
@@ -31,7 +31,7 @@ interface Props extends Deciding {
 
 export function DecisionBar({ hold, readAt, isOverdue, hasUnseen, choice, onChoose, onDecided, ...moving }: Props): ReactNode {
   const { member } = usePortal();
-  const recent = useRead<RecentReasons>("/me/reasons").data;
+  const recent = useSideRead<RecentReasons>("/me/reasons", "your recent reasons");
   const [draft, setDraft] = useDraft(`${hold.id} ${choice}`);
   const { signing, sign } = useSigning([hold], choice);
   const { decide, isUnconfirmed, refusal } = useDecide(hold, readAt, sign);

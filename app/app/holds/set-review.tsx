@@ -10,7 +10,8 @@ import { CannotLoad, Loading } from "@/components/ui/states";
 import { counted } from "@/lib/base/numbers";
 import type { HoldDetail, RecentReasons, SetOutcome } from "@/lib/protocol/inbox-api";
 import { isUnanswered, post } from "../../_data/api";
-import { readOptions, useRead, useWrite } from "../../_data/hooks";
+import { readOptions, useWrite } from "../../_data/hooks";
+import { useSideRead } from "../../_data/side-reads";
 import { useDraft } from "../../_data/use-draft";
 import { obstacleTo, SetMember } from "./set-member";
 import { useHasUnseen } from "./use-command-sight";
@@ -33,7 +34,7 @@ export function SetReview({ ids, onLeaveOut, onClose }: Props): ReactNode {
   const failed = reads.find(({ error }) => error);
   const [choice, setChoice] = useState<Choice | null>(null);
   const [draft, setDraft] = useDraft(`set ${choice}`);
-  const recent = useRead<RecentReasons>("/me/reasons").data;
+  const recent = useSideRead<RecentReasons>("/me/reasons", "your recent reasons");
   const decidable = (decision: Choice): HoldDetail[] => (isLoaded ? holds.filter((hold) => obstacleTo(decision, hold) === null) : []);
   const chosen = choice ? decidable(choice) : [];
   const { signing, sign } = useSigning(chosen, choice);

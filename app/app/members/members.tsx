@@ -15,6 +15,7 @@ import type { InvitationItem, ListedMember, TeamItem } from "@/lib/protocol/peop
 import type { SsoState } from "@/lib/protocol/sso-api";
 import { post } from "../../_data/api";
 import { useRead, useWrite } from "../../_data/hooks";
+import { useSideRead } from "../../_data/side-reads";
 import { useMay } from "../../_data/portal-context";
 import { Invite } from "./member-dialogs";
 import { MemberRow } from "./member-row";
@@ -22,9 +23,9 @@ import { Teams } from "./teams";
 
 export function Members(): ReactNode {
   const members = useRead<List<ListedMember>>("/members");
-  const invitations = useRead<List<InvitationItem>>("/invitations").data?.items ?? [];
+  const invitations = useSideRead<List<InvitationItem>>("/invitations", "the invitations")?.items ?? [];
   const teams = useRead<List<TeamItem>>("/teams");
-  const sso = useRead<SsoState>("/sso").data?.settings;
+  const sso = useSideRead<SsoState>("/sso", "the single sign-on settings")?.settings;
   const withdraw = useWrite((id: string) => post(`/invitations/${id}/withdraw`));
   const [isInviting, setInviting] = useState(false);
   const mayManage = useMay("manage_members");

@@ -11,14 +11,15 @@ import type { TeamItem } from "@/lib/protocol/people-api";
 import { roles } from "@/lib/protocol/permissions";
 import type { SsoSettings } from "@/lib/protocol/sso-api";
 import { post } from "../../_data/api";
-import { useRead, useWrite } from "../../_data/hooks";
+import { useWrite } from "../../_data/hooks";
+import { useSideRead } from "../../_data/side-reads";
 
 type Mapping = SsoSettings["groups"][number];
 
 const NEW_MAPPING: Mapping = { group: "", role: "reviewer", teams: [] };
 
 export function GroupsDialog({ settings, onClose }: { settings: SsoSettings; onClose(): void }): ReactNode {
-  const teams = useRead<List<TeamItem>>("/teams").data?.items.map(({ name }) => [name, name] as const) ?? [];
+  const teams = useSideRead<List<TeamItem>>("/teams", "the teams")?.items.map(({ name }) => [name, name] as const) ?? [];
   const [groups, setGroups] = useState(settings.groups.length > 0 ? settings.groups : [NEW_MAPPING]);
   const save = useWrite(async () => {
     const idle = groups.find(({ role, teams }) => role === null && teams.length === 0);

@@ -9,7 +9,8 @@ import { Page } from "@/components/ui/page";
 import { EmptyState, Loaded, LoadMore } from "@/components/ui/states";
 import { TASK_STATUS_WORDS } from "@/lib/describe/task-words";
 import type { TaskItem, TaskSettings } from "@/lib/protocol/tasks-api";
-import { usePages, useRead } from "../../_data/hooks";
+import { usePages } from "../../_data/hooks";
+import { useSideRead } from "../../_data/side-reads";
 import { useMay } from "../../_data/portal-context";
 import { setUrlParams, useUrlParams } from "../../_data/url-state";
 import { ScreenDialog } from "./screen-dialog";
@@ -21,7 +22,7 @@ export function Tasks(): ReactNode {
   const params = useUrlParams();
   const filters = { q: params.get("q") ?? "", status: params.get("status") ?? "" };
   const list = usePages<TaskItem>("/tasks", filters);
-  const settings = useRead<TaskSettings>("/task-settings").data;
+  const settings = useSideRead<TaskSettings>("/task-settings", "the task settings");
   const [showsScreen, setShowsScreen] = useState(false);
   const maySubmit = useMay("submit_tasks");
   const isFiltered = Object.values(filters).some(Boolean);

@@ -16,6 +16,7 @@ import { presentReport } from "@/lib/report/present/present-report";
 import type { Report } from "@/lib/report/report-format";
 import { post } from "../../../_data/api";
 import { useRead, useWrite } from "../../../_data/hooks";
+import { useSideRead } from "../../../_data/side-reads";
 import { useMay } from "../../../_data/portal-context";
 
 const BACK = <BackLink href="/app/attest">Attest</BackLink>;
@@ -23,7 +24,7 @@ const BACK = <BackLink href="/app/attest">Attest</BackLink>;
 export function ReportPage(): ReactNode {
   const { id } = useParams<{ id: string }>();
   const read = useRead<{ report: Report; commands: SampleCommands; responses: FindingResponse[] }>(`/attestations/${encodeURIComponent(id)}/report`);
-  const hasBundle = useRead<AttestationItem>(`/attestations/${encodeURIComponent(id)}`).data?.erased_index === null;
+  const hasBundle = useSideRead<AttestationItem>(`/attestations/${encodeURIComponent(id)}`, "the export")?.erased_index === null;
   return (
     <LoadedPage title="Attestation" above={BACK} what="this report" read={read}>
       {({ report, commands, responses }) => (
