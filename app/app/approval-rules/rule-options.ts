@@ -1,6 +1,5 @@
 import type { GateItem } from "@/lib/protocol/gates-api";
 import type { List } from "@/lib/protocol/lists";
-import { useRead } from "../../_data/hooks";
 import { useSideRead } from "../../_data/side-reads";
 
 /** What a rule can name, as pairs of a value and its name. */
@@ -9,7 +8,7 @@ export type RuleOptions = Record<"gates" | "teams" | "channels", [value: string,
 export function useRuleOptions(): RuleOptions {
   const gates = useSideRead<List<GateItem>>("/gates", "the gates")?.items ?? [];
   const teams = useSideRead<List<{ name: string }>>("/teams", "the teams")?.items ?? [];
-  const channels = useRead<List<{ id: string; name: string; type: string }>>("/channels").data?.items;
+  const channels = useSideRead<List<{ id: string; name: string; type: string }>>("/channels", "the channels")?.items;
   return {
     gates: gates.map(({ id, label, revoked_at }) => [id, revoked_at ? `${label} (revoked)` : label]),
     teams: teams.map(({ name }) => [name, name]),
