@@ -116,7 +116,7 @@ export const actionView = z.object({
   masked: z.int(),
 });
 
-export const approvalView = z.object({
+const approvalView = z.object({
   /** As they were when the hold opened, each with the approvals that it counts. */
   rules: z.array(appliedRule.extend({ given: z.int() })),
   votes: z.array(

@@ -4,7 +4,7 @@ import { limits } from "./limits";
 import { pageQuery } from "./lists";
 import { roles } from "./permissions";
 
-export const entryGroups = ["holds", "decisions", "tasks", "gates", "people", "settings", "erasures", "log"] as const;
+const entryGroups = ["holds", "decisions", "tasks", "gates", "people", "settings", "erasures", "log"] as const;
 
 export const entriesQuery = z.object({ ...pageQuery, about: z.enum(entryGroups).optional() });
 
@@ -23,7 +23,7 @@ export const entryItem = z.object({
   line: z.string(),
 });
 
-export const logProblem = z.object({ code: z.string(), detail: z.string(), can_acknowledge: z.boolean() });
+const logProblem = z.object({ code: z.string(), detail: z.string(), can_acknowledge: z.boolean() });
 
 export const logSummary = z.object({
   origin: z.string(),
