@@ -6,6 +6,8 @@ export default defineConfig({
   testDir: "e2e",
   projects: [
     { name: "browser", testIgnore: INSTALLS },
+    // Those of the browser tests in which the database matters, to run again on another.
+    { name: "operating", testMatch: /(backup|first-run|manual|nginx|quorum|reset-password|stopping|tampering)\.spec/ },
     // A git install downloads and builds everything first.
     { name: "install", testMatch: INSTALLS, timeout: 900_000 },
   ],

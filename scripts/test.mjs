@@ -1,4 +1,4 @@
-// Runs the named stages, as in `npm test -- unit database`, or else all that need no registry.
+// Runs the named stages, as in `npm test -- unit database`, or else the usual ones.
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { findChromium } from "./chromium.mjs";
@@ -16,8 +16,12 @@ const stages = {
   unit: () => vitest("unit"),
   database: () => vitest("database"),
   browser: () => playwright("browser"),
+  operating: () => playwright("operating"),
   install: () => playwright("install"),
 };
+
+/** One repeats a part of `browser`, and the other needs the registry. */
+const ONLY_WHEN_ASKED = ["operating", "install"];
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !Object.hasOwn(stages, name));
@@ -25,9 +29,9 @@ if (unknown) {
   console.error(`There is no stage ${JSON.stringify(unknown)}. The stages are ${Object.keys(stages).join(", ")}.`);
   process.exit(2);
 }
-const chosen = Object.entries(stages).filter(([name]) => (asked.length === 0 ? name !== "install" : asked.includes(name)));
+const chosen = Object.entries(stages).filter(([name]) => (asked.length === 0 ? !ONLY_WHEN_ASKED.includes(name) : asked.includes(name)));
 
-await prepare({ pages: chosen.some(([name]) => name === "browser" || name === "install") });
+await prepare({ pages: chosen.some(([name]) => name === "browser" || ONLY_WHEN_ASKED.includes(name)) });
 mkdirSync(join(results, ".."), { recursive: true });
 for (const [name, stage] of chosen) {
   console.log(`\n== ${name}`);
