@@ -10,9 +10,9 @@ export async function expectSound(page, name = page.url()) {
 }
 
 export async function expectSoundAsItIs(page, name) {
-  // Colours are judged at rest, not halfway through a transition. A spinner never comes to rest.
-  await page.evaluate(() => Promise.allSettled(document.getAnimations().filter((moving) => moving instanceof CSSTransition).map(({ finished }) => finished)));
-  // Left to itself it sends its whole source twice for every run, which is slow, and the browser has hung on it.
+  // Colours are judged at rest, not halfway through a transition. Waiting can hang, as one in a part that is not drawn may never end.
+  await page.evaluate(() => document.getAnimations().filter((moving) => moving instanceof CSSTransition).forEach((moving) => moving.finish()));
+  // Left to itself it sends its whole source twice for every run, which is slow.
   const axeSource = (await page.evaluate(() => "axe" in window)) ? ";" : undefined;
   // The other mode opens a second page for every run, which only frames need.
   const { violations } = await new AxeBuilder({ page, axeSource }).setLegacyMode().withTags(["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]).analyze();
