@@ -20,33 +20,47 @@ test("a denial exits 77, and its reason cannot drive the terminal", async ({ mac
 });
 
 test("a hold that nobody decides exits 75 as expired", async ({ machine, gate }) => {
-  const { code, stdout } = await machine.holdpoint(["send-hold", "--wait", "1", "--json"], settingsOf(gate)).ended;
+  const { code, stdout } = await machine.holdpoint(["send-hold", "--sample", "--wait", "1", "--json"], settingsOf(gate)).ended;
   expect([code, JSON.parse(stdout).decision]).toEqual([75, "expired"]);
 });
 
 test("an interrupted sender withdraws its hold", async ({ machine, gate, admin }) => {
-  const sender = machine.holdpoint(["send-hold"], settingsOf(gate));
+  const sender = machine.holdpoint(["send-hold", "--sample"], settingsOf(gate));
   const read = await sent(sender, admin);
   expect((await sender.stop()).code).toBe(75);
   expect(await read()).toMatchObject({ status: "withdrawn", reason: "The sender was interrupted." });
 });
 
 test("a sender that cannot ask exits 2 and says why", async ({ machine, gate }) => {
-  expect(await machine.holdpoint(["send-hold"]).ended).toMatchObject({ code: 2, stderr: expect.stringContaining("run the connect command") });
+  expect(await machine.holdpoint(["send-hold", "--sample"]).ended).toMatchObject({ code: 2, stderr: expect.stringContaining("run the connect command") });
   const wrongKey = { ...settingsOf(gate), HOLDPOINT_EVIDENCE_SIGNING_KEY: "0".repeat(64) };
-  expect(await machine.holdpoint(["send-hold"], wrongKey).ended).toMatchObject({ code: 2, stderr: expect.stringContaining("check the gate's signing key") });
+  expect(await machine.holdpoint(["send-hold", "--sample"], wrongKey).ended).toMatchObject({ code: 2, stderr: expect.stringContaining("check the gate's signing key") });
+});
+
+test("a missing command never stands for the sample", async ({ machine, gate, admin }) => {
+  const refused = [
+    [[], "The command is empty"],
+    [["--"], "The command is empty"],
+    [["--", " "], "The command is empty"],
+    [["--sample", "--", "rm -r data"], "not both"],
+  ];
+  for (const [words, cause] of refused) {
+    const { ended } = machine.holdpoint(["send-hold", ...words], settingsOf(gate));
+    expect(await ended).toMatchObject({ code: 2, stderr: expect.stringContaining(cause) });
+  }
+  expect((await admin.get(`/api/v1/inbox?gate=${gate.id}&status=all`)).body.items).toEqual([]);
 });
 
 test("a sender that cannot reach the portal exits 69", async ({ machine, gate }) => {
   const settings = { ...settingsOf(gate), HOLDPOINT_URL: `http://127.0.0.1:${await freePort()}` };
-  expect(await machine.holdpoint(["send-hold"], settings).ended).toMatchObject({ code: 69, stderr: expect.stringContaining("cannot be reached") });
+  expect(await machine.holdpoint(["send-hold", "--sample"], settings).ended).toMatchObject({ code: 69, stderr: expect.stringContaining("cannot be reached") });
 });
 
 for (const [status, code] of [[429, 2], [500, 2], [502, 69]]) {
   test(`a reply of ${status} makes exec, plan and send-hold all exit ${code}`, async ({ machine, gate }) => {
     const portal = await startReceiver(() => ({ status }));
     const settings = { ...settingsOf(gate), HOLDPOINT_URL: new URL(portal.url).origin };
-    const ended = await Promise.all([["exec", "--", "true"], ["plan", "Fix the typo"], ["send-hold"]].map((args) => machine.holdpoint(args, settings).ended));
+    const ended = await Promise.all([["exec", "--", "true"], ["plan", "Fix the typo"], ["send-hold", "--sample"]].map((args) => machine.holdpoint(args, settings).ended));
     await portal.close();
     for (const program of ended) expect(program).toMatchObject({ code, stderr: expect.stringContaining(String(status)) });
   });
@@ -65,5 +79,5 @@ test("connect spends a token once, only when it can keep the secrets, and never 
   const folder = join(machine.home, ".config/holdpoint");
   const kept = readdirSync(folder).sort().map((name) => JSON.parse(readFileSync(join(folder, name), "utf8")).gate_token);
   expect(kept).toEqual([undefined, gate.secrets.gate_token]);
-  expect(await machine.holdpoint(["send-hold"]).ended).toMatchObject({ code: 2, stderr: expect.stringContaining("cannot send holds") });
+  expect(await machine.holdpoint(["send-hold", "--sample"]).ended).toMatchObject({ code: 2, stderr: expect.stringContaining("cannot send holds") });
 });

@@ -11,7 +11,7 @@ const FETCH_AND_RUN = [
 ].join(";") + `else throw"its SHA-256 differs"}).catch(e=>{console.error("The client from "+u+" was not run: "+(e.cause?.code??e)+(/SELF_SIGNED|^UNABLE_TO_/.test(e.cause?.code)?". For a private certificate authority, set NODE_EXTRA_CA_CERTS.":""));process.exit(2)})`;
 
 export function sendHoldCommand(program: string): string {
-  return `${program} send-hold`;
+  return `${program} send-hold --sample`;
 }
 
 export function connectCommand(program: string, url: string, token: string): string {

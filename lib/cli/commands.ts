@@ -61,7 +61,8 @@ program
   .helpGroup(ASKING)
   .summary("ask a person, and print the outcome")
   .description("ask a person to approve a command, wait, and print the outcome; the command is never run")
-  .argument("[command]", "the command to approve, in quotes and after -- (default: a sample)")
+  .argument("[command]", "the command to approve, in quotes and after --")
+  .option("--sample", "ask about a made-up command, to try the portal")
   .addOption(new Option("--verb <verb>", "what it does (default: execute)").choices(verbs))
   .option("--environment <name>", "where it would run (default: the gate's, or production)")
   .option("--system <name>", "the system that it acts through", "shell")
@@ -72,8 +73,7 @@ program
   .option("--json", "print the outcome as JSON")
   .addOption(credentialsOption())
   .addHelpText("after", "\nIt uses the gate's secrets that connect stored, or HOLDPOINT_URL, HOLDPOINT_TOKEN and HOLDPOINT_EVIDENCE_SIGNING_KEY.\nExit status: 0 approved, 77 denied, 75 nobody answered, 69 unreachable, 2 could not ask.")
-  // With nothing after --, a script's variable was empty. Sending the sample would get an approval for something else.
-  .action(async (command, options) => (await import("./send-hold")).sendHold(process.argv.includes("--") ? (command ?? "") : command, options));
+  .action(async (command, options) => (await import("./send-hold")).sendHold(command, options));
 
 program.commandsGroup("Audit:");
 

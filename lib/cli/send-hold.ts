@@ -13,6 +13,7 @@ import { NOT_ALLOWED } from "./program";
 import { print, printError, printJson } from "./terminal";
 
 interface Options {
+  sample?: boolean;
   verb?: Verb;
   environment?: string;
   system: string;
@@ -33,11 +34,11 @@ const SAMPLE = {
 const SECONDS_PAST_DEADLINE = 3;
 
 export async function sendHold(given: string | undefined, chosen: Options): Promise<void> {
-  if (given?.trim() === "") throw new OperatorError("The command is empty. Give one in quotes, or none for a sample.");
-  const options = given === undefined ? { ...SAMPLE.options, ...chosen } : chosen;
+  const command = commandOf(given, chosen);
+  const options = chosen.sample ? { ...SAMPLE.options, ...chosen } : chosen;
   const { credentials, environment } = findGate(options.credentials);
   const client = new GateClient(credentials);
-  const decision = decidedAction(envelopeOf(given ?? SAMPLE.command, { ...options, environment: options.environment ?? environment ?? "production" }), "holdpoint.policy/requested");
+  const decision = decidedAction(envelopeOf(command, { ...options, environment: options.environment ?? environment ?? "production" }), "holdpoint.policy/requested");
   const hold = holdRecordOf(decision, options.reason ?? null, options.wait);
 
   const giveUp = new AbortController();
@@ -62,6 +63,18 @@ export async function sendHold(given: string | undefined, chosen: Options): Prom
   if (options.json) printJson(outcome ?? { hold_id: hold.hold_id, decision: null });
   else print(outcomeSentence(outcome));
   process.exitCode = outcome?.decision === "approve" ? 0 : outcome?.decision === "deny" ? NOT_ALLOWED.denied : NOT_ALLOWED.unanswered;
+}
+
+/** A missing command is often a script's empty variable, so it never stands for the sample. */
+function commandOf(given: string | undefined, { sample }: Options): string {
+  if (sample && given !== undefined) {
+    throw new OperatorError("Give either a command or --sample, and not both.");
+  }
+  if (sample) return SAMPLE.command;
+  if (!given?.trim()) {
+    throw new OperatorError("The command is empty. Give one in quotes after --, or try --sample.");
+  }
+  return given;
 }
 
 function envelopeOf(command: string, { verb = "execute", system, target, reversibility, environment }: Options & { environment: string }): Envelope {
