@@ -30,7 +30,7 @@ export async function setUpByLink(portal: Portal, { token, ...admin }: { token: 
 /** Null if there already is one. */
 export async function addFirstAdmin(portal: Portal, { email, password }: { email: string; password: string }, via: "settings" | "setup_link"): Promise<MemberItem | null> {
   if (await isSetUp(portal)) return null;
-  const passwordHash = await hashPassword(password);
+  const passwordHash = await hashPassword(password, portal.settings.passwordCost);
   return portal.log.commit(async (commit) => ((await isSetUp(commit)) ? null : addMember(commit, { email, role: "admin", passwordHash }, { via, invitation: null })));
 }
 

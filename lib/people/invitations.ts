@@ -46,7 +46,7 @@ export async function acceptInvitation(portal: Portal, token: string, password: 
   // Checked first too, so that a stranger cannot make us hash.
   await lookUpInvitation(portal, token);
   await refuseIfSsoRequired(portal);
-  const passwordHash = await hashPassword(password);
+  const passwordHash = await hashPassword(password, portal.settings.passwordCost);
   return portal.log.commit(async (commit) => {
     const { id, email, role } = await lookUpInvitation(commit, token, commit.time);
     await refuseIfSsoRequired(commit);

@@ -1,5 +1,6 @@
 import { scryptSync } from "node:crypto";
 import { expect, test } from "vitest";
+import { readSettings } from "@/lib/platform/settings";
 import { hashPassword, isPassword } from "./passwords";
 
 test("a password is kept as a salted, slow hash, and matches however its accents were typed", async () => {
@@ -7,6 +8,10 @@ test("a password is kept as a salted, slow hash, and matches however its accents
   expect(hash).toMatch(/^scrypt\$15\$8\$3\$/);
   expect(again).not.toBe(hash);
   expect(await Promise.all([isPassword("cafe\u0301 au lait, please", hash), isPassword("cafe au lait, please", hash)])).toEqual([true, false]);
+});
+
+test("a server hashes at the full cost, whatever its settings", async () => {
+  expect(await hashPassword("a password", readSettings({}).passwordCost)).toMatch(/^scrypt\$15\$8\$3\$/);
 });
 
 test("a hash made at another cost still verifies", async () => {

@@ -34,7 +34,15 @@ export interface Settings {
   drainSeconds: number;
   /** The task gate's model, at an OpenAI-compatible endpoint. */
   model: ModelSettings | null;
+  /** No variable sets this, so that no operator can weaken it. Tests pass a cheaper one. */
+  passwordCost: PasswordCost;
 }
+
+/** The parameters of scrypt. */
+export type PasswordCost = readonly [logN: number, r: number, p: number];
+
+/** One of OWASP's equivalent settings, chosen for its 32 MiB: several sign-ins can run at once. */
+export const PASSWORD_COST: PasswordCost = [15, 8, 3];
 
 export interface ModelSettings {
   url: string;
@@ -68,6 +76,7 @@ export function readSettings(variables: Variables): Settings {
     stopNoticeSeconds: wholeNumber(variables, "HOLDPOINT_STOP_NOTICE_SECONDS", { min: 0, max: 300, otherwise: 0 }),
     drainSeconds: wholeNumber(variables, "HOLDPOINT_DRAIN_SECONDS", { min: 1, max: 3600, otherwise: 10 }),
     model: model(variables),
+    passwordCost: PASSWORD_COST,
   };
 }
 

@@ -11,11 +11,22 @@ export function scratchFolder() {
   return mkdtempSync(join(inject("scratch"), "folder-"));
 }
 
-/** The settings of a new, empty installation. */
+/** The settings of a new installation, whose database has no tables. */
 export async function newInstallation() {
+  if (!postgresUrl) return copyOfTemplate("empty");
+  return { HOLDPOINT_DATA_DIR: scratchFolder(), DATABASE_URL: await newPostgresDatabase() };
+}
+
+/** The settings of a new installation that has its tables, but no keys, log or members yet. */
+export async function migratedInstallation() {
+  if (!postgresUrl) return copyOfTemplate("migrated");
+  const url = await newPostgresDatabase(`TEMPLATE ${inject("databasePrefix")}migrated`);
+  return { HOLDPOINT_DATA_DIR: scratchFolder(), DATABASE_URL: url };
+}
+
+function copyOfTemplate(name) {
   const dataDir = scratchFolder();
-  if (postgresUrl) return { HOLDPOINT_DATA_DIR: dataDir, DATABASE_URL: await newPostgresDatabase() };
-  cpSync(join(inject("scratch"), "template"), dataDir, { recursive: true });
+  cpSync(join(inject("scratch"), name), dataDir, { recursive: true });
   return { HOLDPOINT_DATA_DIR: dataDir };
 }
 

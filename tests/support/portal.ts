@@ -7,19 +7,26 @@ import { signInWithPassword } from "@/lib/people/sign-in";
 import { readSettings } from "@/lib/platform/settings";
 import { startServer } from "@/lib/server/start-server";
 import { Caller, TestGate, unique } from "./callers";
-import { newInstallation } from "./installation";
+import { migratedInstallation } from "./installation";
 
 export const ADMIN = { email: "admin@example.test", password: "an admin's long password" };
 export const PASSWORD = "a member's long password";
+const CHEAP_PASSWORDS = [4, 1, 1];
 
 /**
  * The real server on a loopback port, without its pages. Pass an earlier portal's `variables` to start
  * the same installation again. Signing in goes through Next, so here a session is made directly, with a check of the password if one is given.
  */
 export async function startPortal({ variables = null, settings = {}, timedWork = true } = {}) {
-  const installation = variables ?? (await newInstallation());
+  const installation = variables ?? (await migratedInstallation());
+  const usual = {
+    PORT: "0",
+    HOLDPOINT_LOG_LEVEL: process.env.HOLDPOINT_LOG_LEVEL ?? "silent",
+    HOLDPOINT_ADMIN_EMAIL: ADMIN.email,
+    HOLDPOINT_ADMIN_PASSWORD: ADMIN.password,
+  };
   const server = await startServer(
-    readSettings({ PORT: "0", HOLDPOINT_LOG_LEVEL: process.env.HOLDPOINT_LOG_LEVEL ?? "silent", HOLDPOINT_ADMIN_EMAIL: ADMIN.email, HOLDPOINT_ADMIN_PASSWORD: ADMIN.password, ...installation, ...settings }),
+    { ...readSettings({ ...usual, ...installation, ...settings }), passwordCost: CHEAP_PASSWORDS },
     { pages: null, timedWork, progress() {}, lost() {} },
   );
   const { portal } = server;

@@ -17,7 +17,7 @@ export const accountRoutes: Route[] = [
     { method: "POST", path: "/api/v1/me/password", summary: "Change your password, and end your other sessions", body: passwordBody, reply: done },
     async ({ portal, person, address, commit, body }) => {
       if (!(await checkPassword(portal, person.email, body.current_password, address))) throw new Refusal("wrong_password", "That is not your current password.");
-      const passwordHash = await hashPassword(body.new_password);
+      const passwordHash = await hashPassword(body.new_password, portal.settings.passwordCost);
       await commit((open, by) => setPassword(open, by, passwordHash));
       return OK;
     },
