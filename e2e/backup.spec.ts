@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { holdRecord, TestGate } from "../tests/support/callers";
 import { ADMIN, ADMIN_SETTINGS, expect, signInOnPage, signInOverHttp, test } from "./support/fixtures";
@@ -11,11 +12,19 @@ test("an operator backs up a running portal and restores it, and an admin signs 
   const addGate = async (name) => new TestGate(url, (await admin.post("/api/v1/gates", { name })).body);
   const [gate, leaked] = [await addGate("Builds"), await addGate("Leaked")];
   await gate.holds(holdRecord());
+  const refused = await machine.holdpoint(["backup", file], first).ended;
+  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("add --unencrypted") });
+  const passphraseFile = join(machine.home, "passphrase");
+  writeFileSync(passphraseFile, "correct horse battery staple\n");
+  first.HOLDPOINT_BACKUP_PASSPHRASE_FILE = passphraseFile;
   expect(await machine.holdpoint(["backup", file], first).ended).toMatchObject({ code: 0, stdout: expect.stringContaining("5 entries") });
   expect(await machine.holdpoint(["backup", file], first).ended).toMatchObject({ code: 2, stderr: expect.stringContaining("already exists") });
   await server.stop();
 
   expect(await machine.holdpoint(["restore", file], first).ended).toMatchObject({ code: 2, stderr: expect.stringContaining("Nothing was restored") });
+  const locked = await machine.holdpoint(["restore", file], second).ended;
+  expect(locked).toMatchObject({ code: 2, stderr: expect.stringContaining("to a passphrase") });
+  second.HOLDPOINT_BACKUP_PASSPHRASE_FILE = passphraseFile;
   expect(await machine.holdpoint(["restore", file], second).ended).toMatchObject({ code: 0, stdout: expect.stringMatching(/Intact: the 5 entries[^]*before anyone else can reach the portal/) });
   await machine.holdpoint(["serve"], { ...second, PORT: new URL(url).port }).says(READY);
   expect((await gate.holds(holdRecord())).status).toBe(503);
@@ -43,7 +52,7 @@ test("an admin who has forgotten the backup's password gets in from the command 
   const gate = new TestGate(url, (await admin.post("/api/v1/gates", { name: "Builds" })).body);
   await gate.holds(holdRecord());
   await server.stop();
-  await machine.holdpoint(["backup", file], first).ended;
+  await machine.holdpoint(["backup", file, "--unencrypted"], first).ended;
   await machine.holdpoint(["restore", file], second).ended;
 
   const reset = (settings, email, ...flags) => machine.holdpoint(["reset-password", email, ...flags], settings).ended;

@@ -1,6 +1,7 @@
 // Runs the manual's commands and examples as they are written, with only their placeholders filled in.
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { generateX25519Identity, identityToRecipient } from "age-encryption";
 import { parse } from "yaml";
 import { risky } from "../tests/support/envelopes";
 import { blocks } from "../tests/support/manual";
@@ -205,7 +206,10 @@ const operating = {
 };
 test("an operator starts from the settings file, backs up, resets a password, rehearses and restores", async ({ reader, machine }) => {
   const { DATABASE_URL = "", HOLDPOINT_DATA_DIR } = await machine.newInstallation();
-  reader.write("holdpoint.env", fill(operating.settings, { [POSTGRES]: DATABASE_URL, "/var/lib/holdpoint": HOLDPOINT_DATA_DIR, "10.0.0.11": "127.0.0.1" }));
+  const identity = await generateX25519Identity();
+  const given = fill(operating.settings, { [POSTGRES]: DATABASE_URL, "/var/lib/holdpoint": HOLDPOINT_DATA_DIR, "10.0.0.11": "127.0.0.1" });
+  reader.write("backup.key", `${identity}\n`);
+  reader.write("holdpoint.env", `${given}\nHOLDPOINT_BACKUP_RECIPIENT=${await identityToRecipient(identity)}\n`);
   const here = (code) => fill(code, { "/etc/": "./", "/backups/": "./", "$(date +%F)": "2026-12-24", "ana@example.com": ADMIN.email });
   const server = reader.start(here(operating.serve), { PORT: "0", ...ADMIN_SETTINGS });
   expect((await server.says(READY))[1]).toBe(PORTAL);

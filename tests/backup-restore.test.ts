@@ -14,7 +14,7 @@ import { writeBackupFile } from "@/lib/backup/write-file";
 import { OperatorError } from "@/lib/base/errors";
 import { lockMigrations, readMigrations } from "@/lib/platform/migrate";
 import { indexBlocks } from "@/lib/search/index-blocks";
-import { backupOf, fileOf, restoreTo, rewritten, settingsOf, textOf } from "./support/backups";
+import { backupOf, fileOf, opened, restoreTo, rewritten, settingsOf, textOf } from "./support/backups";
 import { evidenceRecord, holdRecord, unique, withCommand } from "./support/callers";
 import { dump, tamper } from "./support/database-owner";
 import { ask } from "./support/engine";
@@ -155,13 +155,13 @@ describe("a backup of a running server", () => {
 
 describe("writing the file", () => {
   test("never replaces one, even if it appears meanwhile", async () => {
-    await expect(makeBackup(settingsOf(t.variables), file)).rejects.toThrow("already exists");
+    await expect(makeBackup(settingsOf(t.variables), file, "unencrypted")).rejects.toThrow("already exists");
     const path = join(scratchFolder(), "late.gz");
     async function* pages() {
       writeFileSync(path, "someone else's");
       yield "[]\n";
     }
-    await expect(writeBackupFile(path, pages())).rejects.toThrow("already exists");
+    await expect(writeBackupFile(path, pages(), "unencrypted")).rejects.toThrow("already exists");
     expect([readdirSync(dirname(path)), readFileSync(path, "utf8")]).toEqual([["late.gz"], "someone else's"]);
   });
 
@@ -171,7 +171,7 @@ describe("writing the file", () => {
       yield "[]\n";
       throw new Error("The connection broke");
     }
-    await expect(writeBackupFile(join(folder, "backup.gz"), pages())).rejects.toThrow("The connection broke");
+    await expect(writeBackupFile(join(folder, "backup.gz"), pages(), "unencrypted")).rejects.toThrow("The connection broke");
     expect(readdirSync(folder)).toEqual([]);
   });
 });
@@ -205,7 +205,7 @@ describe("a restore", () => {
     await fc.assert(
       fc.asyncProperty(damage, async ({ at, mask, cuts }) => {
         const changed = cuts ? bytes.subarray(0, at) : Buffer.from(bytes).fill(bytes[at] ^ mask, at, at + 1);
-        await expect(checkBackupFile(fileOf(changed))).rejects.toBeInstanceOf(OperatorError);
+        await expect(opened(fileOf(changed)).then(checkBackupFile)).rejects.toBeInstanceOf(OperatorError);
       }),
       { seed: 8, numRuns: 60 },
     );

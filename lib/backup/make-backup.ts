@@ -15,6 +15,7 @@ import type { Settings } from "@/lib/platform/settings";
 import { MIGRATIONS_TABLE, quoted, readSequences, readTables } from "./catalogue";
 import { inTransaction } from "./connect";
 import { dumpTable } from "./dump-table";
+import type { Protection } from "./encryption";
 import { FORMAT, type Header, VERSION } from "./format";
 import { requireFreeName, writeBackupFile } from "./write-file";
 
@@ -27,7 +28,12 @@ interface Contents {
 const SETTING_FILES: Record<string, string> = { HOLDPOINT_LOG_KEY: "log.key", HOLDPOINT_NEXT_LOG_KEY: "log-2.key" };
 
 /** One snapshot of every table, with the keys. It changes nothing, and so applies no migration. */
-export async function makeBackup(settings: Settings, path: string, signal?: AbortSignal): Promise<Contents> {
+export async function makeBackup(
+  settings: Settings,
+  path: string,
+  protection: Protection,
+  signal?: AbortSignal,
+): Promise<Contents> {
   await requireFreeName(path);
   if (!settings.databaseUrl || !settings.logKey || !settings.encryptionKey) requireDataFolder(settings);
   // Read before the snapshot, since a running server goes on noting.
@@ -52,7 +58,7 @@ export async function makeBackup(settings: Settings, path: string, signal?: Abor
       }
       for (const sequence of await readSequences(client)) if (sequence.value !== null) yield line(sequence);
     }
-    await writeBackupFile(path, pages(), signal);
+    await writeBackupFile(path, pages(), protection, signal);
     return contents;
   });
 }

@@ -13,7 +13,7 @@ import { inTransaction } from "./connect";
 import type { Header } from "./format";
 import { type Loaded, loadTables } from "./load-tables";
 import { missingKeyFiles } from "./place-keys";
-import { checkBackupFile, readBackupFile } from "./read-file";
+import { type BackupFile, checkBackupFile, readBackupFile } from "./read-file";
 
 interface Restored extends Loaded {
   header: Header;
@@ -26,9 +26,9 @@ interface Restored extends Loaded {
 export class UnknownOutcome extends OperatorError {}
 
 /** All or nothing: one transaction builds the backup's schema, fills it, migrates it and closes the log. */
-export async function restoreBackup(settings: Settings, path: string, migrations: Migrations, signal?: AbortSignal): Promise<Restored> {
+export async function restoreBackup(settings: Settings, backup: BackupFile, migrations: Migrations, signal?: AbortSignal): Promise<Restored> {
   const { dataDir } = settings;
-  const header = await checkBackupFile(path, signal);
+  const header = await checkBackupFile(backup, signal);
   const itsMigrations = migrationsOf(header, migrations);
   const keyFiles = await missingKeyFiles(settings, header);
   const embeddedFolder = join(dataDir, DATABASE_FOLDER);
@@ -42,7 +42,7 @@ export async function restoreBackup(settings: Settings, path: string, migrations
       await requireEmpty(client, settings);
       if (!settings.databaseUrl && !hadEmbedded) made.push(embeddedFolder);
       await applyMissing(client, itsMigrations);
-      const loaded = await loadTables(client, path, readBackupFile(path, signal));
+      const loaded = await loadTables(client, backup.path, readBackupFile(backup, signal));
       const migrated = await applyMissing(client, migrations);
       // Signing out is not logged, so nobody could tell which sessions had ended since.
       await client.query("UPDATE log_head SET is_restored = true; DELETE FROM session");

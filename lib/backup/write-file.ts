@@ -7,6 +7,7 @@ import { randomBytes, toHex } from "@/lib/base/bytes";
 import { OperatorError } from "@/lib/base/errors";
 import { sha256Hasher } from "@/lib/crypto/primitives";
 import { flush, flushName } from "@/lib/platform/private-files";
+import { encrypt, type Protection } from "./encryption";
 import type { Section } from "./format";
 
 export async function requireFreeName(path: string): Promise<void> {
@@ -15,12 +16,23 @@ export async function requireFreeName(path: string): Promise<void> {
 }
 
 /** `pages` are whole lines. The file gets its name only once it is whole and on the disk. */
-export async function writeBackupFile(path: string, pages: AsyncIterable<string>, signal?: AbortSignal): Promise<void> {
+export async function writeBackupFile(
+  path: string,
+  pages: AsyncIterable<string>,
+  protection: Protection,
+  signal?: AbortSignal,
+): Promise<void> {
   const draft = `${path}.${toHex(randomBytes(6))}.part`;
   try {
     // Made first, or a failure at the very start could remove it before the stream had opened it.
     await (await open(draft, "wx", 0o600)).close();
-    await pipeline(withEnd(pages), createGzip({ level: 3 }), createWriteStream(draft, { flags: "r+" }), { signal });
+    await pipeline(
+      withEnd(pages),
+      createGzip({ level: 3 }),
+      (packed: AsyncIterable<Buffer>) => encrypt(packed, protection),
+      createWriteStream(draft, { flags: "r+" }),
+      { signal },
+    );
     await flush(draft);
     await link(draft, path).catch(async () => {
       // Some file systems have no hard links, and so no way to name a file that also refuses a name in use.

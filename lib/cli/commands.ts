@@ -40,19 +40,26 @@ program
 
 program
   .command("backup")
-  .summary("write the database and the keys to one file")
-  .description("write the database and the keys to one file; run it on the server's machine, with its settings")
-  .argument("<file>", "a file that does not exist yet, such as holdpoint-backup.gz")
-  .addHelpText("after", "\nThe server may be running. The file holds the keys, and is not encrypted.\nExit status: 0 written, 2 nothing was written.")
-  .action(async (file) => (await import("./backup")).backupCommand(file));
+  .summary("write the database and the keys to one encrypted file")
+  .description("write the database and the keys to one encrypted file; run it on the server's machine, with its settings")
+  .argument("<file>", "a file that does not exist yet, such as holdpoint-backup.gz.age")
+  .option(
+    "--recipient <key>",
+    "encrypt to an age public key, or a file of them; may be repeated (default: HOLDPOINT_BACKUP_RECIPIENT)",
+    (key, keys: string[] = []) => [...keys, key],
+  )
+  .addOption(new Option("--unencrypted", "leave the private keys in clear").conflicts("recipient"))
+  .addHelpText("after", "\nTo encrypt to a passphrase instead, name a file that holds it in HOLDPOINT_BACKUP_PASSPHRASE_FILE.\nThe server may be running.\nExit status: 0 written, 2 nothing was written.")
+  .action(async (file, options) => (await import("./backup")).backupCommand(file, options));
 
 program
   .command("restore")
   .summary("put a backup into an empty database")
   .description("put a backup into the empty database that the settings name, and check its whole log")
   .argument("<file>", "a file that holdpoint backup wrote")
-  .addHelpText("after", "\nAn admin must then acknowledge the restore on the Attest page.\nExit status: 0 restored and checked, 1 restored but the check failed or did not finish, 2 nothing was restored.")
-  .action(async (file) => (await import("./restore")).restoreCommand(file));
+  .option("--identity <file>", "the age private key, if the backup was encrypted to a recipient")
+  .addHelpText("after", "\nA passphrase is read from the file that HOLDPOINT_BACKUP_PASSPHRASE_FILE names.\nAn admin must then acknowledge the restore on the Attest page.\nExit status: 0 restored and checked, 1 restored but the check failed or did not finish, 2 nothing was restored.")
+  .action(async (file, options) => (await import("./restore")).restoreCommand(file, options));
 
 addClientCommands(program, { file: join(projectRoot(), "dist/holdpoint.cjs"), version, isRunning: false });
 

@@ -1,4 +1,6 @@
 import { checkRestored } from "@/lib/backup/check-restored";
+import { openBackupFile } from "@/lib/backup/read-file";
+import { readBackupSecrets } from "@/lib/backup/read-secrets";
 import { restoreBackup, UnknownOutcome } from "@/lib/backup/restore-backup";
 import { OperatorError } from "@/lib/base/errors";
 import { counted, listed } from "@/lib/base/numbers";
@@ -7,10 +9,14 @@ import { readSettings, type Settings } from "@/lib/platform/settings";
 import { causeOf, interruption } from "./interruption";
 import { print, printError } from "./terminal";
 
-export async function restoreCommand(file: string): Promise<void> {
+export async function restoreCommand(file: string, flags: { identity?: string }): Promise<void> {
   const settings = readSettings(process.env);
   const signal = interruption();
-  const { header, tables, rows, leftOut, migrated, keyFiles } = await restoreBackup(settings, file, await readMigrations(), signal).catch((error: unknown) => {
+  const restore = async (): ReturnType<typeof restoreBackup> => {
+    const backup = await openBackupFile(file, await readBackupSecrets(process.env, flags.identity));
+    return restoreBackup(settings, backup, await readMigrations(), signal);
+  };
+  const { header, tables, rows, leftOut, migrated, keyFiles } = await restore().catch((error: unknown) => {
     if (!(error instanceof UnknownOutcome)) throw new OperatorError(`Nothing was restored. ${causeOf(error, signal)}`);
     printError(error.message);
     process.exit(1);

@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { makeBackup } from "@/lib/backup/make-backup";
+import { openBackupFile } from "@/lib/backup/read-file";
 import { restoreBackup } from "@/lib/backup/restore-backup";
 import { readMigrations } from "@/lib/platform/migrate";
 import { readSettings } from "@/lib/platform/settings";
@@ -12,12 +13,14 @@ export const settingsOf = (variables) => readSettings({ HOLDPOINT_LOG_LEVEL: "si
 
 export async function backupOf(variables) {
   const file = join(scratchFolder(), "backup.gz");
-  await makeBackup(settingsOf(variables), file);
+  await makeBackup(settingsOf(variables), file, "unencrypted");
   return file;
 }
 
+export const opened = (file, secrets) => openBackupFile(file, { passphrase: null, identities: [], ...secrets });
+
 export async function restoreTo(variables, file, migrations) {
-  return restoreBackup(settingsOf(variables), file, migrations ?? (await readMigrations()));
+  return restoreBackup(settingsOf(variables), await opened(file), migrations ?? (await readMigrations()));
 }
 
 export function fileOf(bytes) {
