@@ -16,6 +16,12 @@ describe.each<TextKind>(["code", "prose"])("in %s", (kind) => {
     [`ls${" ".repeat(200)}; reboot`, ["200 spaces"]],
     [`ls${"\t".repeat(20)}x${" \t".repeat(20)}y`, ["20 tabs", "40 spaces and tabs"]],
     [`ls\n${" \n".repeat(40)}${" ".repeat(100)}reboot`, ["40 blank lines", "100 spaces"]],
+    ["git clone https://g\u0456thub.com/a", ["Cyrillic \u0456"]],
+    ["\u0440\u0430\u0443\u0440\u0430l.com", ["Cyrillic \u0440\u0430\u0443\u0440\u0430"]],
+    ["g\u03BF\u043Egle s\u057Ddo", ["Greek \u03BF", "Cyrillic \u043E", "Armenian \u057D"]],
+    ["g\u0456thub\u0436", ["Cyrillic \u0456"]],
+    ["\u13AAWS \u{1D5C0}it \uFF52m", ["Cherokee \u13AA", "mathematical \u{1D5C0}", "full-width \uFF52"]],
+    ["удалить \u0063чета", ["Latin c"]],
   ])("marks case %#", (text, expected) => {
     expect(labels(text, kind)).toEqual(expected);
   });
@@ -24,6 +30,10 @@ describe.each<TextKind>(["code", "prose"])("in %s", (kind) => {
     "مَرْحَبًا بالعالم",
     "בְּרֵאשִׁית שלום",
     "می\u200Cخواهم",
+    "rm отчёт.txt сор/ οδός IT-отдел",
+    String.raw`printf "a\nсор %sс"`,
+    "5μs 10kΩ Δt naïve Straße ılık Việt",
+    "これはgithubです ＡＢＣ 删除build目录",
     "क्\u200Dष हिन्दी",
     "葛\u{E0100}飾区のファイル",
     "👨\u200D👩\u200D👧 👩🏽\u200D💻 ❤\uFE0F\u200D🔥 🏳\uFE0F\u200D🌈 ⚠\uFE0F 🇯🇵 1\uFE0F\u20E3",

@@ -1,4 +1,5 @@
 import { describeCharacter } from "./character-names";
+import { findLookAlikes } from "./look-alikes";
 import { findPadding } from "./padding";
 import { belongsToWriting } from "./writing-systems";
 
@@ -7,9 +8,12 @@ export type HiddenSpan = { start: number; end: number; label: string; name: stri
 
 /** What a reader would not see, or would see wrongly. Sorted and not overlapping. */
 export function findHiddenCharacters(text: string, kind: TextKind): HiddenSpan[] {
-  return [...foldMixedRuns(text, findInvisible(text, kind)), ...findPiles(text), ...findPadding(text, kind)].sort(
-    (a, b) => a.start - b.start,
-  );
+  return [
+    ...foldMixedRuns(text, findInvisible(text, kind)),
+    ...findPiles(text),
+    ...findPadding(text, kind),
+    ...findLookAlikes(text),
+  ].sort((a, b) => a.start - b.start);
 }
 
 const INVISIBLE = String.raw`\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\p{Noncharacter_Code_Point}\u2800\uFFF9-\uFFFC`;
