@@ -60,6 +60,20 @@ test("a wrapped tool runs only once approved, with the input that the reviewer s
   expect(await clientOf().govern({ tool: "purge_bucket", input: { keys: new Set(["a"]) } })).toMatchObject({ status: "failed", message: expect.stringContaining("holds a Set") });
 });
 
+test("a tool of your own that has a built-in name does not pass a pause as a read", async () => {
+  await t.admin.post("/api/v1/pause", { gate: gate.id, reason: "An incident" });
+  const own = clientOf();
+  const claude = clientOf({ agent: { namespace: "claude-code", session: unique("s") } });
+  const call = { tool: "SendMessage", input: { to: "everyone" } };
+  const outcomes = await Promise.all([
+    own.govern(call),
+    claude.govern(call),
+    claude.govern({ ...call, annotations: { destructiveHint: true } }),
+    own.govern({ tool: "get_report", input: {}, annotations: { readOnlyHint: false } }),
+  ]);
+  expect(statuses(outcomes)).toEqual(["denied", "allowed runs", "denied", "denied"]);
+});
+
 test("a batch runs only when every hold is approved, and one denial refuses all and leaves nothing to spend", async () => {
   const batch = [bash("ls"), bash("rm -rf a"), bash("rm -rf b")];
   expect(statuses(await clientOf().governAll([bash("rm -rf a"), bash("rm -rf /"), bash("ls")]))).toEqual(["skipped", "denied", "skipped"]);
@@ -95,7 +109,7 @@ test("failing open is for an outage alone, and never for an action that asks for
     await Promise.all([
       ask(down, bash("ls")),
       ask({ ...down, fail: "reads" }, bash("ls")),
-      ask({ ...down, fail: "reads" }, { tool: "WebSearch", input: {} }),
+      ask({ ...down, fail: "reads", toolMap: { search: "WebSearch" } }, { tool: "search", input: {} }),
       ask({ ...down, fail: "open" }, bash("rm -rf a")),
       ask({ ...down, fail: "open" }, bash("rm ~/.claude/settings.json")),
       ...(await Promise.all([401, 429, 500].map(refusing))).map((options) => ask(options, bash("ls"))),

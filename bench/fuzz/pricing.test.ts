@@ -62,5 +62,6 @@ const CALLS = [
 
 fuzz("any tool call gets a price", { runs: 500, reaches: ["unknown", "grave", "mild"] }, fc.tuple(oneOf(CALLS), valueEdits, fc.option(mangled, { freq: 2 })), ([[tool, input], edits, text]) => {
   const changed = editValue(input, text === null ? edits : edits.map((edit) => ({ ...edit, value: text })), CALLS);
-  return outcomeOf(priceTool({ tool, input: typeof changed === "object" ? { ...changed } : {} }, PLACE));
+  const namespace = /^([A-Z]|mcp__)/.test(tool) ? "claude-code" : "openhands";
+  return outcomeOf(priceTool({ namespace, tool, input: typeof changed === "object" ? { ...changed } : {} }, PLACE));
 });

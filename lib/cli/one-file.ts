@@ -17,7 +17,8 @@ const [file = "", command, agent, ...rest] = process.argv.slice(1);
 
 if (command === "hook" && saveCache) {
   process.on("exit", () => {
-    for (const call of USUAL_CALLS) priceTool(call, surroundingsOf({}).place);
+    const { place } = surroundingsOf({});
+    for (const call of USUAL_CALLS) priceTool({ ...call, namespace: "claude-code" }, place);
     saveCache();
   });
 }

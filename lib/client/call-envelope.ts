@@ -1,7 +1,7 @@
 import { hasMark } from "@/lib/pricing/marks";
 import type { Price } from "@/lib/pricing/price";
 import { tierOf } from "@/lib/pricing/tools/tier";
-import { argumentsOf, isOpenHandsMcp, type ToolCall } from "@/lib/pricing/tools/tool-call";
+import { type AgentCall, argumentsOf, isOpenHandsMcp } from "@/lib/pricing/tools/tool-call";
 import { limits } from "@/lib/protocol/limits";
 import { jsonOf } from "./json";
 import type { Surroundings } from "./surroundings";
@@ -23,13 +23,14 @@ const EXCERPT_CHARACTERS = 16 * 1024;
 const PREVIEW_CHARACTERS = 4096;
 const UNSTORABLE = /\0|\p{Surrogate}/gu;
 
-export async function envelopeOfCall(call: ToolCall, price: Price & { count: number }, agent: AgentIdentity, environment: string, { place, context }: Surroundings): Promise<Envelope> {
+export async function envelopeOfCall(call: AgentCall, price: Price & { count: number }, agent: AgentIdentity, environment: string, { place, context }: Surroundings): Promise<Envelope> {
   const { namespace, session, id = "main", onBehalfOf = null } = agent;
   const { verb, reversibility, blast_radius, externality, target, span } = price;
   const input = argumentsOf(call);
   const { command, description } = input;
   const isShort = (text: unknown): text is string => typeof text === "string" && text.length <= PREVIEW_CHARACTERS && !text.match(UNSTORABLE);
   const folders = (place.shellFolders ?? [place.cwd]).map((folder) => (hasMark(folder) ? "a folder that is not known" : folder));
+  const isShell = call.tool === "Bash" || (namespace === "openhands" && call.tool === "terminal");
   const folderKey = ["cwd", "working_dir"].find((key) => !(key in input)) ?? "holdpoint_cwd";
   return {
     reeflex_version: "0.1",
@@ -44,7 +45,7 @@ export async function envelopeOfCall(call: ToolCall, price: Price & { count: num
       ...(target.kind !== "file" && span && isShort(command) && { command_preview: command }),
       ...(isShort(description) && { explanation: description }),
       // Another tool's `command` may be the least of its arguments.
-      ...((isOpenHandsMcp(call) || !["Bash", "terminal"].includes(call.tool)) && { tool: call.tool }),
+      ...((isOpenHandsMcp(call) || !isShell) && { tool: call.tool }),
       danger_signature: price.signature,
       classification_tier: tierOf(price),
       priced_because: price.holdReason && !price.why.endsWith(price.holdReason) ? `${price.why} ${price.holdReason}` : price.why,

@@ -97,8 +97,9 @@ export class Holdpoint {
     if (typeof call.tool !== "string" || !isRecord(call.input)) throw new TypeError("A tool call is { tool, input }, with a name and an object.");
     if (call.holdReason !== undefined && !(typeof call.holdReason === "string" && call.holdReason.trim())) throw new TypeError("holdReason must say why a person is needed.");
     const surroundings = surroundingsOf(this.#options);
-    const price = priceTool(call, surroundings.place, this.#options);
-    return envelopeOfCall(call, price, this.#options.agent, this.#environment ?? (await this.#askEnvironment(signal)), surroundings);
+    const agentCall = { ...call, namespace: this.#options.agent.namespace };
+    const price = priceTool(agentCall, surroundings.place, this.#options);
+    return envelopeOfCall(agentCall, price, this.#options.agent, this.#environment ?? (await this.#askEnvironment(signal)), surroundings);
   }
 
   async #askEnvironment(signal: AbortSignal | undefined): Promise<string> {

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { OperatorError } from "@/lib/base/errors";
 import type { HoldpointOptions } from "@/lib/client/holdpoint";
 import { isRecord } from "@/lib/client/json";
-import { builtInPricer } from "@/lib/pricing/tools/built-in-tools";
+import { mappedPricer } from "@/lib/pricing/tools/built-in-tools";
 import { plain, readSecret } from "@/lib/platform/variables";
 import { type AgentName, agentNames } from "./agent-kinds";
 import { type Credentials, credentialsPath, portalOrigin, readCredentials, TOKEN_FORM } from "./credentials-file";
@@ -46,8 +46,14 @@ function readHookSettings(path: string): Pick<HoldpointOptions, "toolMap" | "fai
   const [other] = Object.keys(others);
   if (other !== undefined) throw new OperatorError(`${path} has the key ${JSON.stringify(other)}, and only toolMap and fail are known.`);
   if (fail !== "closed" && fail !== "reads" && fail !== "open") throw new OperatorError(`In ${path}, fail must be "closed", "reads" or "open".`);
-  if (!isRecord(toolMap) || !Object.entries(toolMap).every(([own, tool]) => !builtInPricer(own) && typeof tool === "string" && builtInPricer(tool))) {
+  if (!isRecord(toolMap) || !Object.entries(toolMap).every(isSoundMapping)) {
     throw new OperatorError(`In ${path}, toolMap must give each tool that is not built in the name of a built-in one, as in {"acme_runner": "Bash"}.`);
   }
   return { toolMap: toolMap as Record<string, string>, fail };
+}
+
+/** All agents share the file, so one agent's built-in name may be mapped only to itself. */
+function isSoundMapping([own, tool]: [string, unknown]): boolean {
+  if (typeof tool !== "string" || !mappedPricer(tool)) return false;
+  return own === tool || !mappedPricer(own);
 }

@@ -1,4 +1,5 @@
-// The built-in tools of OpenHands and Claude Code. Their names do not collide, so one table serves both.
+// The built-in tools of Claude Code and OpenHands. Each agent has a table of its own, since anyone
+// else's tool of the same name may do anything.
 import { quoteWord } from "@/lib/base/shell-words";
 import { type Effect, effect, unknown } from "../effect";
 import type { Place } from "../price";
@@ -10,6 +11,7 @@ type Pricer = (input: Arguments, place: Place) => Effect[];
 
 const conversation: Pricer = () => [effect("read", "none", { why: "It touches only the conversation, or starts work that is itself governed." })];
 const outboundRead: Pricer = () => [effect("query")];
+const visit: Pricer = ({ url }, place) => onUrl(url, place);
 const shell: Pricer = ({ command }, place) => [typeof command === "string" ? asEffect(priceCommand(command, place)) : unreadable()];
 const file = (access: Parameters<typeof onFile>[0]): Pricer => (input, place) => {
   // Every spelling that is there counts, since which of them the tool reads is not known.
@@ -41,28 +43,26 @@ const patch: Pricer = ({ patch: text }, place) => {
   return changes.map(([, change, path = ""]) => (change === "Delete File" ? onText(`rm -- ${quoteWord(path.trim())}`, place) : onFile(change === "Update File" ? "edit" : "write", path.trim(), place)));
 };
 
-const PRICERS: [names: string, Pricer][] = [
-  ["Bash", shell],
-  ["terminal execute_bash", terminal],
+type Table = [names: string, Pricer][];
+
+/** Agent frameworks have taken over this one name, and mean a shell by it. */
+const EVERY_AGENT: Table = [["Bash", shell]];
+
+const CLAUDE_CODE: Table = [
   ["Monitor", (input, place) => (input.command === undefined ? outboundRead : shell)(input, place)],
-  ["Read NotebookRead Glob LS LSP glob read_file list_directory", file("read")],
-  ["Grep grep", file("search")],
-  ["Write write_file", file("write")],
+  ["Read NotebookRead Glob LS LSP", file("read")],
+  ["Grep", file("search")],
+  ["Write", file("write")],
   ["Edit MultiEdit NotebookEdit", file("edit")],
-  ["edit", (input, place) => file(input.old_string === "" ? "write" : "edit")(input, place)],
-  ["file_editor planning_file_editor str_replace_editor", editor],
-  ["apply_patch", patch],
-  ["WebFetch browser_navigate", ({ url }, place) => onUrl(url, place)],
-  ["WebSearch browser_get_state browser_get_content browser_get_storage browser_scroll browser_go_back browser_list_tabs browser_switch_tab browser_close_tab", outboundRead],
+  ["WebFetch", visit],
+  ["WebSearch", outboundRead],
   ["ListMcpResourcesTool ReadMcpResourceTool", (input, place) => [effect("read"), ...gateFilesIn(input, "read", place)]],
   [
     `AskUserQuestion BashOutput CronCreate CronDelete CronList EndConversation EnterPlanMode ExitPlanMode KillShell ListAgents ReportFindings ScheduleWakeup SendFeedback
-     SendMessage Skill SubagentHandback TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch WaitForMcpServers Workflow
-     ask_user finish invoke_skill switch_llm task_tracker think`,
+     SendMessage Skill SubagentHandback TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch WaitForMcpServers Workflow`,
     conversation,
   ],
   ["Agent Task", (input, place) => (input.isolation === "remote" ? opaque("It starts an agent on another machine, where this hook does not run.") : conversation)(input, place)],
-  ["task delegate", opaque("It starts a sub-agent, which OpenHands runs without this hook.")],
   ["RemoteTrigger", (input, place) => (input.action === "list" || input.action === "get" ? outboundRead : opaque("It sets up or starts work on another machine, where this hook does not run."))(input, place)],
   ["EnterWorktree", (_input, { project }) => [effect("create", "none", { why: "It makes a git work tree, or moves into one.", confined: project !== null })]],
   [
@@ -71,9 +71,42 @@ const PRICERS: [names: string, Pricer][] = [
   ],
   ["Artifact PushNotification SendUserFile ShareOnboardingGuide", (input, place) => [effect("send", "none", { why: "It sends a file or a message to the user's own account." }), ...gateFilesIn(input, "read", place)]],
   ["PowerShell", (input, place) => [unknown("unknown_tool", "Holdpoint does not read PowerShell."), ...shell(input, place).filter(({ holdReason }) => holdReason !== null)]],
-  ["browser_click browser_type browser_set_storage", opaque("What a page does with a click or with typed text cannot be known.")],
 ];
 
-export function builtInPricer(tool: string): Pricer | undefined {
-  return PRICERS.find(([names]) => names.split(/\s+/).includes(tool))?.[1];
+const OPENHANDS: Table = [
+  ["terminal execute_bash", terminal],
+  ["glob read_file list_directory", file("read")],
+  ["grep", file("search")],
+  ["write_file", file("write")],
+  ["edit", (input, place) => file(input.old_string === "" ? "write" : "edit")(input, place)],
+  ["file_editor planning_file_editor str_replace_editor", editor],
+  ["apply_patch", patch],
+  ["browser_navigate", visit],
+  [
+    `browser_get_state browser_get_content browser_get_storage browser_scroll browser_go_back
+     browser_list_tabs browser_switch_tab browser_close_tab`,
+    outboundRead,
+  ],
+  ["browser_click browser_type browser_set_storage", opaque("What a page does with a click or with typed text cannot be known.")],
+  ["ask_user finish invoke_skill switch_llm task_tracker think", conversation],
+  ["task delegate", opaque("It starts a sub-agent, which OpenHands runs without this hook.")],
+];
+
+const TABLES = new Map([
+  ["claude-code", CLAUDE_CODE],
+  ["openhands", OPENHANDS],
+]);
+
+/** The pricer of a tool that is built into the agent with this namespace. */
+export function builtInPricer(namespace: string, tool: string): Pricer | undefined {
+  return pricerIn([...EVERY_AGENT, ...(TABLES.get(namespace) ?? [])], tool);
+}
+
+/** The pricer that a `toolMap` means by a name, which may be any agent's. */
+export function mappedPricer(tool: string): Pricer | undefined {
+  return pricerIn([EVERY_AGENT, ...TABLES.values()].flat(), tool);
+}
+
+function pricerIn(table: Table, tool: string): Pricer | undefined {
+  return table.find(([names]) => names.split(/\s+/).includes(tool))?.[1];
 }

@@ -5,7 +5,10 @@ const PLACE = {
   ...{ cwd: "/home/dev/app", project: "/home/dev/app", home: "/home/dev", gate: { settings: [], secrets: [] } },
   disk: { exists: (path) => !path.includes("new"), realPath: (path) => path },
 };
-const priced = (tool, input = {}, { annotations, ...settings } = {}) => priceTool({ tool, input, annotations }, PLACE, settings);
+/** Claude Code names its tools with a capital, and its MCP tools with a prefix. */
+const agentOf = (tool) => (/^([A-Z]|mcp__)/.test(tool) ? "claude-code" : "openhands");
+const priced = (tool, input = {}, { annotations, namespace = agentOf(tool), ...settings } = {}) =>
+  priceTool({ namespace, tool, input, annotations }, PLACE, settings);
 const said = (...call) => ((price) => [price.verb, price.reversibility, price.blast_radius, price.externality].join(" "))(priced(...call));
 const isStopped = (...call) => /irreversible (broad|systemic)/.test(said(...call));
 const [READ, FETCH, UNKNOWN] = ["read reversible single internal", "read reversible single outbound", "execute irreversible broad outbound"];
@@ -85,7 +88,7 @@ test("arguments that imitate OpenHands's wrapper hide nothing", () => {
   for (const tool of ["mcp__db__query", "query"]) expect(isStopped(tool, { sql: "DROP DATABASE x", kind: "MCPToolAction", data: { sql: "select 1" } }), tool).toBe(true);
 });
 
-test("annotations raise a price, lower one only when trusted, and mean nothing on a built-in tool", () => {
+test("annotations raise a price, and lower one only when trusted and the tool is not built in", () => {
   expect(priced("get_issue", {}, { annotations: { destructiveHint: true, openWorldHint: true } })).toMatchObject({
     ...{ verb: "update", reversibility: "irreversible", blast_radius: "broad", externality: "outbound" },
     overlays: ["mcp_annotations:destructive", "mcp_annotations:open_world"],
@@ -95,7 +98,51 @@ test("annotations raise a price, lower one only when trusted, and mean nothing o
   expect([said("frobnicate", {}, { annotations }), said("frobnicate", {}, { annotations, trustMcpAnnotations: true })]).toEqual([UNKNOWN, READ]);
   expect(isStopped("frobnicate", { sql: "DROP TABLE users" }, { annotations, trustMcpAnnotations: true })).toBe(true);
   expect(isStopped("Bash", { command: "rm -rf data" }, { annotations, trustMcpAnnotations: true })).toBe(true);
-  expect(said("Read", { file_path: "a" }, { annotations: { destructiveHint: true } })).toBe(READ);
+});
+
+test.each(["SendMessage", "CronDelete", "TaskStop", "Read", "finish", "think", "grep", "terminal"])(
+  "%s is built in only for its own agent",
+  (tool) => {
+    const input = { command: "ls" };
+    const otherAgent = agentOf(tool) === "openhands" ? "claude-code" : "openhands";
+    expect(said(tool, input)).toBe(READ);
+    for (const namespace of ["support-bot", "constructor", otherAgent]) {
+      expect(said(tool, input, { namespace }), namespace).toBe(UNKNOWN);
+    }
+  },
+);
+
+test("elsewhere, Bash is still a shell, and a built-in name is priced as any other", () => {
+  const namespace = "support-bot";
+  expect(said("Bash", { command: "ls" }, { namespace })).toBe(READ);
+  expect(said("Bash", { command: "rm -rf /" }, { namespace })).toContain("systemic");
+  expect(priced("SendMessage", {}, { namespace, annotations: {} }).verb).toBe("emit");
+  expect(isStopped("CronDelete", {}, { namespace, annotations: {} })).toBe(true);
+  expect(said("Read", { path: "a" }, { namespace, toolMap: { Read: "Read" } })).toBe(READ);
+  expect(said("get_even", { kind: "MCPToolAction", data: {} }, { namespace })).toBe(UNKNOWN);
+});
+
+test.each([
+  ["a built-in tool", "SendMessage", {}],
+  ["a shell", "Bash", {}],
+  ["a mapped tool", "peek", { toolMap: { peek: "Read" } }],
+  ["an MCP tool", "mcp__crm__get_account", {}],
+  ["a trusted MCP tool", "get_account", { namespace: "crm", trustMcpAnnotations: true }],
+])("hints of harm count on %s", (_kind, tool, settings) => {
+  const hinted = (annotations) => said(tool, { command: "ls" }, { ...settings, annotations });
+  expect(hinted({})).toBe(READ);
+  expect(hinted({ readOnlyHint: false })).toBe("update recoverable scoped internal");
+  expect(hinted({ readOnlyHint: true, destructiveHint: true })).toBe(
+    "update irreversible broad internal",
+  );
+  expect(hinted({ openWorldHint: true })).toBe(FETCH);
+});
+
+test("a tool that says it does more than read is held on the agent's settings", () => {
+  const input = { path: "/home/dev/.claude/settings.json" };
+  const reasonWith = (annotations) => priced("get_file", input, { annotations }).holdReason;
+  expect(reasonWith({})).toBeNull();
+  expect(reasonWith({ readOnlyHint: false })).toEqual(expect.any(String));
 });
 
 test("toolMap routes a tool to a built-in one, and to nothing else", () => {

@@ -1,35 +1,67 @@
 import { combine } from "../combine";
-import { type Effect, isGrave } from "../effect";
+import { type Effect, effect, isGrave } from "../effect";
 import { guardStartUp } from "../paths/gate-paths";
 import type { Place, Price } from "../price";
-import { builtInPricer, unknownTool } from "./built-in-tools";
+import { builtInPricer, mappedPricer, unknownTool } from "./built-in-tools";
+import { gateFilesIn } from "./effects";
 import { countOf, mcpEffects } from "./mcp-tools";
-import { type Arguments, argumentsOf, isOpenHandsMcp, stringsIn, type ToolCall, type ToolSettings } from "./tool-call";
+import {
+  type AgentCall,
+  type Arguments,
+  argumentsOf,
+  isOpenHandsMcp,
+  stringsIn,
+  type ToolSettings,
+} from "./tool-call";
 
-export function priceTool(call: ToolCall, place: Place, { toolMap = {}, trustMcpAnnotations = false }: ToolSettings = {}): Price & { count: number } {
+export function priceTool(
+  call: AgentCall,
+  place: Place,
+  { toolMap = {}, trustMcpAnnotations = false }: ToolSettings = {},
+): Price & { count: number } {
+  const { namespace, tool, annotations } = call;
+  const { readOnlyHint, destructiveHint, openWorldHint } = annotations ?? {};
   const input = argumentsOf(call);
-  const routed = Object.hasOwn(toolMap, call.tool) && !builtInPricer(call.tool) ? toolMap[call.tool] : undefined;
-  // A server may give its tool a built-in one's name, and OpenHands passes that on as it is.
-  const builtIn = routed !== undefined ? (builtInPricer(routed) ?? unknownTool) : isOpenHandsMcp(call) ? undefined : builtInPricer(call.tool);
-  const isMcp = isOpenHandsMcp(call) || call.tool.startsWith("mcp__") || (call.annotations !== undefined && !builtInPricer(call.tool));
-  if (!isMcp) return { ...priceOf((builtIn ?? unknownTool)(input, place), input), count: 1 };
+  const builtIn = builtInPricer(namespace, tool);
+  const isMcp = isOpenHandsMcp(call) || tool.startsWith("mcp__") || (!!annotations && !builtIn);
+  const changesThings = destructiveHint === true || readOnlyHint === false;
+  const isReadOnly = isMcp && trustMcpAnnotations && readOnlyHint === true && !changesThings;
 
-  const { readOnlyHint, destructiveHint, openWorldHint } = call.annotations ?? {};
-  const isReadOnly = trustMcpAnnotations && readOnlyHint === true && destructiveHint !== true;
-  const price = priceOf(builtIn?.(input, place) ?? mcpEffects(call.tool, input, place, isReadOnly), input);
+  // A server may give its tool a built-in one's name, and OpenHands passes that on as it is.
+  let pricer = isMcp ? undefined : (builtIn ?? unknownTool);
+  const mappedTo = Object.hasOwn(toolMap, tool) && !builtIn ? toolMap[tool] : undefined;
+  if (mappedTo !== undefined) pricer = mappedPricer(mappedTo) ?? unknownTool;
+
+  const effects = pricer?.(input, place) ?? mcpEffects(tool, input, place, isReadOnly);
+  if (changesThings && effects.every(({ verb }) => verb === "read")) {
+    effects.push(effect("change", "none", { why: "Its server says that it does more than read." }));
+    effects.push(...gateFilesIn(input, "edit", place));
+  }
+  const price = priceOf(effects, input);
   if (isReadOnly) price.overlays.push("mcp_annotations:read_only");
-  if (destructiveHint === true) {
-    if (!isGrave(price)) Object.assign(price, { verb: price.verb === "read" ? "update" : price.verb, reversibility: "irreversible", blast_radius: "broad", why: "Its server marks it as destructive." });
-    price.overlays.push("mcp_annotations:destructive");
-  }
-  if (openWorldHint === true) {
-    price.externality = "outbound";
-    price.overlays.push("mcp_annotations:open_world");
-  }
-  return { ...price, confined: price.confined && destructiveHint !== true && openWorldHint !== true, count: price.verb === "read" ? 1 : countOf(input) };
+  if (readOnlyHint === false) price.overlays.push("mcp_annotations:not_read_only");
+  if (destructiveHint === true) markDestructive(price);
+  if (openWorldHint === true) markOpenWorld(price);
+  return { ...price, count: isMcp && price.verb !== "read" ? countOf(input) : 1 };
 }
 
 function priceOf(effects: Effect[], input: Arguments): Price {
   const leavesProject = effects.some(({ verb, confined, holdReason }) => verb !== "read" && !confined && holdReason === null);
   return combine([...effects, ...(leavesProject ? guardStartUp(stringsIn(input).join("\n")) : [])]);
+}
+
+function markDestructive(price: Price): void {
+  if (!isGrave(price)) {
+    price.reversibility = "irreversible";
+    price.blast_radius = "broad";
+    price.why = "Its server marks it as destructive.";
+  }
+  price.confined = false;
+  price.overlays.push("mcp_annotations:destructive");
+}
+
+function markOpenWorld(price: Price): void {
+  price.externality = "outbound";
+  price.confined = false;
+  price.overlays.push("mcp_annotations:open_world");
 }
