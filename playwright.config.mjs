@@ -1,15 +1,18 @@
 import { defineConfig } from "@playwright/test";
 
 const INSTALLS = "install.spec.ts";
+const AGENTS = "claude-code.spec.ts";
 
 export default defineConfig({
   testDir: "e2e",
   projects: [
-    { name: "browser", testIgnore: INSTALLS },
+    { name: "browser", testIgnore: [INSTALLS, AGENTS] },
     // Those of the browser tests in which the database matters, to run again on another.
     { name: "operating", testMatch: /(backup|first-run|manual|nginx|quorum|reset-password|stopping|tampering)\.spec/ },
     // A git install downloads and builds everything first.
     { name: "install", testMatch: INSTALLS, timeout: 900_000 },
+    // It downloads Claude Code, once.
+    { name: "agents", testMatch: AGENTS },
   ],
   workers: 1,
   forbidOnly: true,

@@ -18,10 +18,11 @@ const stages = {
   browser: () => playwright("browser"),
   operating: () => playwright("operating"),
   install: () => playwright("install"),
+  agents: () => playwright("agents"),
 };
 
-/** One repeats a part of `browser`, and the other needs the registry. */
-const ONLY_WHEN_ASKED = ["operating", "install"];
+/** One repeats a part of `browser`, and the others need the registry. */
+const ONLY_WHEN_ASKED = ["operating", "install", "agents"];
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !Object.hasOwn(stages, name));

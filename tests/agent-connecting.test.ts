@@ -28,7 +28,7 @@ test("the page's line runs the client only if its hash fits, is harmless twice, 
   expect(readdirSync(laptop.home)).toEqual(["shop"]);
 
   const first = await line(sha256);
-  expect(first).toMatchObject({ code: 0, stderr: "", stdout: expect.stringMatching(/Added the hook to .*\.claude\/settings\.json\.\nTest decision \w+: allowed/) });
+  expect(first).toMatchObject({ code: 0, stderr: "", stdout: expect.stringMatching(/Added the hook to .*\.claude\/settings\.json\.\n.*\nTest decision \w+: allowed/) });
   const installed = readFileSync(at(SETTINGS["claude-code"]), "utf8");
   expect(await line(sha256)).toMatchObject({ code: 0, stdout: expect.stringContaining("already in") });
   expect(readFileSync(at(SETTINGS["claude-code"]), "utf8")).toBe(installed);

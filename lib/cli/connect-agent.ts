@@ -6,6 +6,7 @@ import { examineHook } from "@/lib/hook/examine-hook";
 import { exchangeToken, revokeCredential } from "@/lib/hook/exchange-token";
 import { CLIENT_NAME, hookCommand, withHook } from "@/lib/hook/hook-entries";
 import { changeAgentSettings, gitStandingOf, projectFilesOf, readAgentSettings } from "@/lib/hook/settings-file";
+import { SKILL_SHELL_OFF, withSkillShellOff } from "@/lib/hook/skill-shell";
 import { messageOf, OperatorError } from "@/lib/base/errors";
 import { quoteWord } from "@/lib/base/shell-words";
 import { Holdpoint } from "@/lib/client/holdpoint";
@@ -24,17 +25,20 @@ export interface Client {
   isRunning: boolean;
 }
 
+type Settings = Record<string, unknown>;
+
 const MANAGED_CLIENT = `/opt/holdpoint/${CLIENT_NAME}`;
 
 export async function connectAgent(agent: AgentName, options: { url?: string; token?: string; credentials?: string; project?: boolean }, client: Client): Promise<void> {
   const { title, userFile } = AGENTS[agent];
   const [path, installed] = [credentialsPath(options.credentials, agent), join(configFolder(), CLIENT_NAME)];
   const file = options.project ? projectFilesOf(agent)[0] : userFile();
-  const addHook = (settings: Record<string, unknown>): Record<string, unknown> => withHook(settings, agent, hookCommand(agent, process.execPath, installed, path), file);
+  const command = hookCommand(agent, process.execPath, installed, path);
   const token = options.token === undefined ? null : oneTimeToken(options.token);
 
   // The token works once, so all that could stop us is tried before it is spent.
-  addHook(readAgentSettings(file) ?? {});
+  const before = readAgentSettings(file) ?? {};
+  governed(before, agent, command, file, undefined);
   for (const one of [path, installed, realPath(file)]) await makePrivateFolder(dirname(one), "The folder");
   const previous = token && !options.credentials ? readableCredentials(path) : readCredentials(path);
   if (previous?.gate_token) throw new OperatorError(`${path} holds a gate's secrets. Give --credentials another file, or leave it out.`);
@@ -42,13 +46,23 @@ export async function connectAgent(agent: AgentName, options: { url?: string; to
   const found = isNew ? await exchangeToken(portalOrigin(options.url ?? "", "--url"), token) : previous;
   if (!found) throw new OperatorError(`There is no credential in ${path} yet, so give --url and --token, as the portal's Gates page shows them.`);
 
+  const turnsSkillShellOff = agent === "claude-code" && before[SKILL_SHELL_OFF] !== true;
+  const skillShellFiles = new Set(previous?.skill_shell_files);
+  if (turnsSkillShellOff) skillShellFiles.add(file);
   // With the gate's own secrets, an agent that read this file could answer for the gate.
   const credentials = { ...found, gate_token: undefined, evidence_signing_key: undefined, settings_files: [...new Set([...(previous?.settings_files ?? []), file])] };
+  if (skillShellFiles.size > 0) credentials.skill_shell_files = [...skillShellFiles];
   await replacePrivateFile(path, `${JSON.stringify(credentials, null, 2)}\n`);
   print(`The credential for the gate “${credentials.gate.name}” is in ${path}, which only you can read.`);
   if (isNew && previous) print(await revokeCredential(previous).then(() => "The one that it replaces is revoked.", () => "The one that it replaces could not be revoked: if its gate's page still lists it, disconnect it there."));
   await installClient(client);
+  const portalUrl = credentials.portal_url ?? credentials.url;
+  const addHook = (settings: Settings): Settings =>
+    governed(settings, agent, command, file, portalUrl);
   print(`${(await changeAgentSettings(file, addHook)) ? "Added the hook to" : "The hook was already in"} ${file}.`);
+  if (turnsSkillShellOff) {
+    print(`Set ${SKILL_SHELL_OFF} there, since a skill's own shell lines would pass by the hook.`);
+  }
 
   if (gitStandingOf(file) === "tracked") printError(`Warning: git tracks ${file}. The hook holds no secret, but its paths are this machine's, so on another it would refuse every action.`);
   if (gitStandingOf(path) !== "outside") printError(`Warning: ${path} is in a git repository that does not ignore it. Never commit it.`);
@@ -68,9 +82,12 @@ export async function installClient({ file }: Client): Promise<string> {
 }
 
 /** The settings alone go to stdout, so that they can be piped into a file. */
-export function printManagedSettings(agent: AgentName): void {
+export function printManagedSettings(agent: AgentName, url: string | undefined): void {
   const { title, managedFiles } = AGENTS[agent];
-  process.stdout.write(`${JSON.stringify(withHook({}, agent, hookCommand(agent, process.execPath, MANAGED_CLIENT, null), "the settings"), null, 2)}\n`);
+  const command = hookCommand(agent, process.execPath, MANAGED_CLIENT, null);
+  const portalUrl = url ? portalOrigin(url, "--url") : undefined;
+  const settings = governed({}, agent, command, "the settings", portalUrl);
+  process.stdout.write(`${JSON.stringify(settings, null, 2)}\n`);
   printError(managedFiles.length > 0 ? `Merge this into ${managedFiles.join(" on Linux, or ")} on macOS.` : `${title} has no managed settings: put this in .openhands/hooks.json of each home folder or image, and of each project that has one.`);
   printError(`Each machine needs Node at ${process.execPath}, and the client at ${MANAGED_CLIENT}, where its user cannot change it.`);
   printError("Each user needs a credential: connect without --agent stores one, or set HOLDPOINT_URL and HOLDPOINT_TOKEN. Nothing was changed here.");
@@ -80,6 +97,17 @@ export function oneTimeToken(given: string): string {
   const token = given.trim();
   if (token.startsWith(tokenPrefixes.registration) && TOKEN_FORM.test(token)) return token;
   throw new OperatorError(`--token must be a one-time token from the Gates page, which starts with ${tokenPrefixes.registration}.`);
+}
+
+function governed(
+  settings: Settings,
+  agent: AgentName,
+  command: string,
+  file: string,
+  portalUrl: string | undefined,
+): Settings {
+  const hooked = withHook(settings, agent, command, file, portalUrl);
+  return agent === "claude-code" ? withSkillShellOff(hooked) : hooked;
 }
 
 /** A new token mends a damaged file of our own. One that the user named may be something else altogether. */

@@ -17,7 +17,7 @@ interface Options {
 }
 
 export async function connect({ agent, ...options }: Options, client: Client): Promise<void> {
-  if (agent) return options.managed ? printManagedSettings(agent) : connectAgent(agent, options, client);
+  if (agent) return options.managed ? printManagedSettings(agent, options.url) : connectAgent(agent, options, client);
   if (options.managed || options.project) throw new OperatorError(`--${options.managed ? "managed" : "project"} needs --agent.`);
   const url = portalOrigin(options.url ?? "", "--url");
   const token = oneTimeToken(options.token ?? "");

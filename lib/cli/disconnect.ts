@@ -8,6 +8,7 @@ import { revokeCredential } from "@/lib/hook/exchange-token";
 import { CLIENT_NAME, ownHooks, withoutHook } from "@/lib/hook/hook-entries";
 import { changeAgentSettings, projectFilesOf, readAgentSettings } from "@/lib/hook/settings-file";
 import { shellsFolder } from "@/lib/hook/shell-folders";
+import { withoutSkillShellOff } from "@/lib/hook/skill-shell";
 import { messageOf, OperatorError } from "@/lib/base/errors";
 import { PortalError } from "@/lib/client/request";
 import { configFolder } from "@/lib/client/surroundings";
@@ -56,6 +57,9 @@ async function disconnectOne(agent: AgentName | undefined, { credentials: given,
     );
   }
   for (const file of files) if (agent && (await changeAgentSettings(file, (settings) => withoutHook(settings, agent, file)))) print(`Removed the hook from ${file}.`);
+  for (const file of credentials?.skill_shell_files ?? []) {
+    await changeAgentSettings(file, withoutSkillShellOff);
+  }
   const isStored = credentials !== null || (dirname(path) === configFolder() && existsSync(path));
   if (isStored) await rm(path).then(() => print(`Removed ${path}.`));
   return isStored || files.length > 0;

@@ -1,5 +1,6 @@
 // What a client does with verdicts. A single action is a batch of one.
 import { messageOf } from "@/lib/base/errors";
+import { RULES } from "@/lib/protocol/base-pack";
 import type { EngineClient } from "./engine-client";
 import { letsRun, type Outcome, outcomeOf, type OutcomeStatus } from "./outcome";
 import { PortalError } from "./request";
@@ -16,6 +17,7 @@ export interface HeldAction {
 export interface Answer {
   status: OutcomeStatus;
   cause: string;
+  approvedBy?: string | null;
 }
 
 export interface Governing {
@@ -31,8 +33,8 @@ interface Step {
   envelope: Envelope;
   decision: Decision | null;
   answer: Answer | null;
-  /** What the approver wrote. */
-  note?: string | null;
+  /** The hold as it stood when the wait ended. */
+  hold?: Hold;
 }
 
 type HeldStep = Step & HeldAction;
@@ -63,7 +65,10 @@ export async function governBatch(engine: EngineClient, envelopes: Envelope[], g
     // If this fails too, the hold still ends by itself a minute after the wait.
     await Promise.allSettled(held.map(({ decision, answer }) => engine.withdraw(decision.hold_id, answer === SKIPPED ? "Another action of its batch was refused." : GIVEN_UP)));
   }
-  return steps.map(({ envelope, decision, answer }) => outcomeOf((answer ?? SKIPPED).status, answer?.cause ?? "", decision, envelope.action.verb === "read"));
+  return steps.map(({ envelope, decision, answer }) => {
+    const { status, cause, approvedBy = null } = answer ?? SKIPPED;
+    return { ...outcomeOf(status, cause, decision, envelope.action.verb === "read"), approvedBy };
+  });
 }
 
 /** A fault of the portal's own, a refused credential, a rate limit or a full server is an answer of a kind, so nothing fails open on those. */
@@ -112,7 +117,7 @@ async function awaitApprovals(engine: EngineClient, held: HeldStep[], { seconds,
     const hold = await engine.wait(step.decision.hold_id, { seconds, signal: AbortSignal.any(signal ? [ended.signal, signal] : [ended.signal]) });
     signal?.throwIfAborted();
     if (!hold) return { status: "unanswered", cause: `The wait of ${seconds} s is over.` };
-    step.note = hold.reason;
+    step.hold = hold;
     return hold.status === "approved" ? null : refusalOf(hold);
   };
   await Promise.all(
@@ -127,7 +132,19 @@ async function awaitApprovals(engine: EngineClient, held: HeldStep[], { seconds,
 
 async function spend(engine: EngineClient, step: HeldStep, signal: AbortSignal | undefined): Promise<void> {
   const { decision, rule, reason } = await engine.spend(step.envelope, step.decision.hold_id, { signal });
-  step.answer = decision === "allow" ? { status: "approved", cause: step.note ? `${reason} The reason: “${step.note}”` : reason } : { status: "denied", cause: `Its approval could not be used, by the rule ${rule}: ${reason}` };
+  if (decision !== "allow") {
+    const cause = `Its approval could not be used, by the rule ${rule}: ${reason}`;
+    step.answer = { status: "denied", cause };
+    return;
+  }
+  const { decided_by: decidedBy = null, reason: note } = step.hold ?? {};
+  // Another engine may let a program approve, or allow the action without spending anything.
+  const isByPerson = rule === RULES.resubmission && decidedBy?.startsWith("human:");
+  step.answer = {
+    status: "approved",
+    cause: note ? `${reason} The reason: “${note}”` : reason,
+    approvedBy: isByPerson ? personOf(decidedBy) : null,
+  };
 }
 
 function personOf(decidedBy: string | null): string {

@@ -17,6 +17,8 @@ export interface Outcome {
   rule: string | null;
   holdId: string | null;
   holdUrl: string | null;
+  /** The person whose approval was spent on this very action. Null for any other outcome. */
+  approvedBy: string | null;
 }
 
 /** What a wrapped tool throws in place of running. */
@@ -47,7 +49,14 @@ export function letsRun(status: OutcomeStatus): boolean {
 export function outcomeOf(status: OutcomeStatus, cause: string, decision: Decision | null = null, isRead: boolean = false): Outcome {
   const mayRun = letsRun(status);
   const { decision_id = null, rule = null, hold_id = null, hold_url = null } = decision ?? {};
-  const parts = [LEADS[status === "unanswered" && !decision ? "failed" : status], cause && /[.!?”]$/.test(cause) ? cause : cause && `${cause}.`, !mayRun && ADVICE, decision_id && `Decision ${decision_id}`, hold_url && `at ${hold_url}`];
+  // A screen may cut the message short, so what a person needs comes before the agent's advice.
+  const parts = [
+    LEADS[status === "unanswered" && !decision ? "failed" : status],
+    cause === "" || /[.!?”]$/.test(cause) ? cause : `${cause}.`,
+    hold_url && `(${hold_url})`,
+    !mayRun && ADVICE,
+    decision_id && `Decision ${decision_id}`,
+  ];
   const risk = !decision ? (mayRun ? "LOW" : "UNKNOWN") : decision.decision !== "allow" ? "HIGH" : isRead ? "LOW" : "MEDIUM";
-  return { mayRun, status, risk, message: parts.filter(Boolean).join(" "), decisionId: decision_id, rule, holdId: hold_id, holdUrl: hold_url };
+  return { mayRun, status, risk, message: parts.filter(Boolean).join(" "), decisionId: decision_id, rule, holdId: hold_id, holdUrl: hold_url, approvedBy: null };
 }

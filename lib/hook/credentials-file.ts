@@ -13,6 +13,8 @@ export const KEY_FORM = /^[0-9a-f]{64}$/i;
 export interface Credentials {
   v: 1;
   url: string;
+  /** Where people open the portal. From a container, `url` is another address. */
+  portal_url?: string;
   gate: { id: string; name: string; environment: string | null };
   /** The engine that decides: the portal, or the gate's own. */
   core_url: string;
@@ -23,6 +25,8 @@ export interface Credentials {
   connected_with?: string;
   /** The agent's settings files that `connect` added the hook to. */
   settings_files?: string[];
+  /** Those of them in which it was `connect` that turned off the shell lines of skills. */
+  skill_shell_files?: string[];
 }
 
 const REMEDY = "run connect again with a new one-time token";
@@ -40,7 +44,9 @@ export function readCredentials(path: string): Credentials | null {
   return file && (file.value as unknown as Credentials);
 }
 
-export function faultyField({ v, url, gate, core_url, agent_credential, gate_token, evidence_signing_key, settings_files = [] }: Record<string, unknown>): string | undefined {
+export function faultyField(fields: Record<string, unknown>): string | undefined {
+  const { v, url, gate, core_url, agent_credential, gate_token, evidence_signing_key } = fields;
+  const { portal_url = url, settings_files = [], skill_shell_files = [] } = fields;
   const fits = (value: unknown, form: RegExp): boolean => typeof value === "string" && form.test(value);
   const { id, name, environment } = membersOf(gate);
   const checks = {
@@ -51,9 +57,15 @@ export function faultyField({ v, url, gate, core_url, agent_credential, gate_tok
     agent_credential: fits(agent_credential, TOKEN_FORM),
     gate_token: gate_token === undefined || fits(gate_token, TOKEN_FORM),
     evidence_signing_key: evidence_signing_key === undefined || fits(evidence_signing_key, KEY_FORM),
-    settings_files: Array.isArray(settings_files) && settings_files.every((path) => typeof path === "string"),
+    portal_url: typeof portal_url === "string" && URL.canParse(portal_url),
+    settings_files: isPathList(settings_files),
+    skill_shell_files: isPathList(skill_shell_files),
   };
   return Object.entries(checks).find(([, isGood]) => !isGood)?.[0];
+}
+
+function isPathList(value: unknown): boolean {
+  return Array.isArray(value) && value.every((path) => typeof path === "string");
 }
 
 /** People paste the address of whichever page they have open. */

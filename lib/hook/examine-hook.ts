@@ -6,6 +6,7 @@ import { type AgentName, AGENTS, HOOK_TIMEOUT_SECONDS } from "./agent-kinds";
 import { maxWaitSeconds } from "./find-access";
 import { ownHooks } from "./hook-entries";
 import { projectFilesOf, readAgentSettings } from "./settings-file";
+import { isSkillShellOff, SKILL_SHELL_OFF } from "./skill-shell";
 
 interface HookState {
   /** The settings files that hold our hook. */
@@ -18,6 +19,10 @@ interface HookState {
 
 /** What the hook's own requests may add to the wait for a person. */
 const MARGIN_SECONDS = 30;
+
+const FROM_RELEASE_1 =
+  "has no statusMessage, like one from release 1, which needs an upgrade: " +
+  "with that release's client, Claude Code asks again about what a person approved";
 
 /** Reads the settings as the agent would, if it were started in this folder. It runs nothing that it finds there. */
 export function examineHook(agent: AgentName): HookState {
@@ -38,14 +43,22 @@ export function examineHook(agent: AgentName): HookState {
         if (state.files.length === 0) Object.assign(state, { client: words[words.indexOf("hook") - 1], credentials: credentialsNamedIn(hook.command) });
         state.files.push(file);
         commands.add(hook.command);
-        state.problems.push(...faultsOf(agent, matcher, hook, words).map((fault) => `The hook in ${file} ${fault}. Run connect --agent ${agent} again to mend it.`));
+        const faults = faultsOf(agent, matcher, hook, words);
+        const remedy = remedyFor(agent, file);
+        state.problems.push(...faults.map((fault) => `The hook in ${file} ${fault}. ${remedy}`));
       }
     } catch (error) {
       state.problems.push(messageOf(error));
     }
   }
   if (commands.size > 1) state.problems.push(`${title} has more than one Holdpoint hook (${state.files.join(", ")}), so each action would be asked about twice. Remove all but one.`);
-  if (state.files.length > 0) return state;
+  const [first] = state.files;
+  if (first && agent === "claude-code" && !isSkillShellOff(".")) {
+    const fault = `No settings file sets ${SKILL_SHELL_OFF}`;
+    const effect = "so the shell lines that a skill embeds run without the hook";
+    state.problems.push(`${fault}, ${effect}. ${remedyFor(agent, first)}`);
+  }
+  if (first) return state;
   const isHidden = read.length < there.length;
   const remedy = isHidden ? `In this folder it reads only ${read[0]}, and not your own settings: run connect --agent ${agent} --project here.` : `Run connect --agent ${agent}.`;
   return { ...state, problems: [...state.problems, `The hook is missing, so ${title} is not governed. ${remedy}`] };
@@ -54,6 +67,13 @@ export function examineHook(agent: AgentName): HookState {
 export function credentialsNamedIn(command: string): string | undefined {
   const words = wordsOf(command);
   return words.includes("--credentials") ? words[words.indexOf("--credentials") + 1] : undefined;
+}
+
+function remedyFor(agent: AgentName, file: string): string {
+  const { managedFiles, userFile } = AGENTS[agent];
+  const connect = `connect --agent ${agent}`;
+  if (managedFiles.includes(file)) return `Ask its owner to merge what ${connect} --managed prints.`;
+  return `Run ${connect}${file === userFile() ? "" : " --project"} again to mend it.`;
 }
 
 function faultsOf(agent: AgentName, matcher: unknown, hook: Record<string, unknown> & { command: string }, words: string[]): string[] {
@@ -66,6 +86,7 @@ function faultsOf(agent: AgentName, matcher: unknown, hook: Record<string, unkno
     (hook.async === true || hook.if !== undefined) && "is set to run in the background or only sometimes, so it cannot block every action",
     !/\|\|\s*exit 2\s*$/.test(hook.command) && "does not end in “|| exit 2”, so an action would run if the hook could not start",
     ...Object.entries(entryFields).map(([key, value]) => hook[key] !== value && `lacks "${key}": "${value}"`),
+    agent === "claude-code" && hook.statusMessage === undefined && FROM_RELEASE_1,
     ...words.slice(0, Math.max(0, words.indexOf("hook"))).map((path) => path.startsWith("/") && !existsSync(path) && `needs ${path}, which is gone, so every action is refused`),
   ];
   return faults.filter((fault) => fault !== false);

@@ -10,7 +10,7 @@ export async function exchangeToken(url: string, token: string): Promise<Credent
   const { gate, core_url, portal_url, core_credential, gate_token, evidence_signing_key } = membersOf(await requestJson(`${url}/api/v1/agent/connect`, { token, body: "{}", seconds: REPLY_SECONDS }));
   // From a container the portal has another address than the one that it knows itself by.
   const engine = core_url === portal_url ? url : core_url;
-  const credentials = { v: 1, url, gate, core_url: engine, agent_credential: membersOf(core_credential).token, gate_token, evidence_signing_key, connected_with: hashToken(token) };
+  const credentials = { v: 1, url, portal_url, gate, core_url: engine, agent_credential: membersOf(core_credential).token, gate_token, evidence_signing_key, connected_with: hashToken(token) };
   if (faultyField(credentials)) throw strangeReply(url);
   return credentials as Credentials;
 }

@@ -13,9 +13,31 @@ export function hookCommand(agent: AgentName, node: string, client: string, cred
   return `${[node, client, "hook", agent, ...(credentials ? ["--credentials", credentials] : [])].map(quoteWord).join(" ")} || exit 2`;
 }
 
+/**
+ * Claude Code shows this fixed text while the hook runs, so it must be true of every call. The link
+ * is not last, since Claude Code appends dots that a terminal would take for a part of it.
+ */
+function statusMessage(portalUrl: string | undefined): string {
+  const inbox = portalUrl === undefined ? "its inbox" : `${portalUrl}/app/holds`;
+  return `Holdpoint is checking this, or asking a person: see ${inbox} if it lasts`;
+}
+
 /** An earlier entry of ours is replaced. */
-export function withHook(settings: Settings, agent: AgentName, command: string, file: string): Settings {
-  const entry = { matcher: "*", hooks: [{ type: "command", command, timeout: HOOK_TIMEOUT_SECONDS, ...AGENTS[agent].entryFields }] };
+export function withHook(
+  settings: Settings,
+  agent: AgentName,
+  command: string,
+  file: string,
+  portalUrl?: string,
+): Settings {
+  const hook = {
+    type: "command",
+    command,
+    timeout: HOOK_TIMEOUT_SECONDS,
+    ...AGENTS[agent].entryFields,
+    ...(agent === "claude-code" && { statusMessage: statusMessage(portalUrl) }),
+  };
+  const entry = { matcher: "*", hooks: [hook] };
   return changeList(settings, listPathIn(settings, agent), file, (list) => (list.some((one) => JSON.stringify(one) === JSON.stringify(entry)) && ownHooks(settings, agent).length === 1 ? list : [...othersOf(list), entry]));
 }
 

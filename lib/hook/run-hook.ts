@@ -4,30 +4,44 @@ import { messageOf, OperatorError } from "@/lib/base/errors";
 import { Holdpoint, USUAL_WAIT_SECONDS } from "@/lib/client/holdpoint";
 import { isRecord } from "@/lib/client/json";
 import { type Outcome, outcomeOf } from "@/lib/client/outcome";
+import type { Envelope } from "@/lib/client/wire";
 import { parseExact } from "@/lib/protocol/exact-json";
 import { AGENTS, agentNames, isAgentName } from "./agent-kinds";
 import { sendBare } from "./bare-http";
+import { claudeCodeAnswer } from "./claude-code-answer";
 import { findAccess, maxWaitSeconds } from "./find-access";
 import { interruption } from "./interruption";
 import { recallFolders, rememberFolders } from "./shell-folders";
+import { isSkillShellOff, SKILL_SHELL_REASON } from "./skill-shell";
 
 const BLOCK = 2;
 const INPUT_SECONDS = 5;
 const INPUT_MIB = 64;
 
+interface Governed {
+  outcome: Outcome;
+  /** What a reviewer was shown, if the call was held. */
+  held: Envelope | null;
+}
+
 export async function runHook(agent: string | undefined, credentials: string | undefined, clientFile: string): Promise<never> {
   // Node would exit 0 if it ran out of things to wait for.
   process.exitCode = BLOCK;
   process.on("uncaughtException", () => process.exit(BLOCK));
-  const { mayRun, message } = await governCall(agent, credentials, clientFile).catch((error: unknown) => outcomeOf("failed", messageOf(error)));
+  const { outcome, held } = await governCall(agent, credentials, clientFile).catch(failure);
+  const { mayRun, message } = outcome;
   // A reviewer's words reach a terminal. The tables that mark hidden characters are loaded only when there may be one.
   const line = /^[ -~]*$/.test(message) && !message.includes("  ") ? message : (await import("@/lib/describe/terminal-line")).terminalLine(message);
-  // Nothing goes to stdout, where the agent would look for a decision of its own kind.
   writeSync(2, `${line}\n`);
+  if (agent === "claude-code") writeSync(1, claudeCodeAnswer(outcome, line, held));
   process.exit(mayRun ? 0 : BLOCK);
 }
 
-async function governCall(agent: string | undefined, credentials: string | undefined, clientFile: string): Promise<Outcome> {
+function failure(error: unknown): Governed {
+  return { outcome: outcomeOf("failed", messageOf(error)), held: null };
+}
+
+async function governCall(agent: string | undefined, credentials: string | undefined, clientFile: string): Promise<Governed> {
   if (!isAgentName(agent)) throw new OperatorError(`The hook must be told its agent: ${agentNames.join(" or ")}.`);
   const { title, eventKey, folderKey, projectVariable } = AGENTS[agent];
   const event = parseEvent(await readInput());
@@ -51,9 +65,17 @@ async function governCall(agent: string | undefined, credentials: string | undef
     maxWaitSeconds: Math.min(maxWaitSeconds() ?? USUAL_WAIT_SECONDS, USUAL_WAIT_SECONDS),
   });
   const { signal, watch } = interruption();
-  const outcome = await holdpoint.govern({ tool, input }, { signal, onHold: watch });
+  let held: Envelope | null = null;
+  const onHold = ({ envelope }: { envelope: Envelope }): void => {
+    held = envelope;
+    watch();
+  };
+  const isSkill = agent === "claude-code" && tool === "Skill";
+  const project = whereabouts.project ?? whereabouts.cwd ?? ".";
+  const holdReason = isSkill && !isSkillShellOff(project) ? SKILL_SHELL_REASON : undefined;
+  const outcome = await holdpoint.govern({ tool, input, holdReason }, { signal, onHold });
   if (outcome.mayRun && isTerminal && typeof input.command === "string") rememberFolders(session, input.command, whereabouts);
-  return outcome;
+  return { outcome, held };
 }
 
 /** Input that never ends must not last until the agent's timeout, which would let the action run. */

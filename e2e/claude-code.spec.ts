@@ -1,0 +1,142 @@
+// Real Claude Code in its default mode, connected by the Gates page's line. Only its model is ours.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Laptop } from "../tests/support/laptop";
+import { installClaudeCode, offlineSettings } from "./support/claude-code";
+import { barOf, decide, expect, rowsOf, test as base } from "./support/fixtures";
+import { ScriptedModel } from "./support/scripted-model";
+
+const test = base.extend({
+  program: [({}, use) => use(installClaudeCode()), { scope: "worker", timeout: 600_000 }],
+
+  async model({}, use) {
+    const model = await new ScriptedModel().start();
+    await use(model);
+    model.close();
+  },
+
+  /** It has a folder `old` in its project, and is not yet connected. */
+  async laptop({}, use) {
+    const laptop = new Laptop();
+    laptop.write("shop/old/report.txt", "");
+    await use(laptop);
+    laptop.close();
+  },
+
+  /** Runs the line that the gate's page shows. */
+  connect: ({ page, gate, laptop }, use) =>
+    use(async () => {
+      await page.goto(`/app/gates/${gate.id}`);
+      await page.getByRole("button", { name: "Connect an agent" }).click();
+      await page.getByRole("dialog").getByLabel("Agent", { exact: true }).selectOption("claude-code");
+      const line = page.getByRole("group", { name: "Connect command" }).locator("code");
+      await expect(line).toContainText("--agent claude-code");
+      const connected = await laptop.run("/bin/sh", ["-c", await line.textContent()]);
+      expect(connected).toMatchObject({ code: 0, stderr: "" });
+    }),
+
+  /** Starts `claude -p`, whose model makes these calls. */
+  async claude({ program, model, laptop }, use) {
+    const runs = [];
+    await use((calls, { prompt = "Tidy up", flags = [] } = {}) => {
+      model.calls = calls;
+      const args = ["-p", prompt, "--output-format", "stream-json", "--verbose", ...flags];
+      runs.push(laptop.run(program, args, { env: offlineSettings(model.url) }));
+      return runs.at(-1);
+    });
+    for (const { child } of runs) child.kill();
+  },
+
+  pendingHold: ({ admin, gate }, use) =>
+    use(async () => {
+      const pending = async () =>
+        (await admin.get(`/api/v1/inbox?gate=${gate.id}&status=pending`)).body.items;
+      await expect.poll(pending, { timeout: 90_000 }).toHaveLength(1);
+      return (await pending())[0];
+    }),
+});
+
+const bash = (command) => ["Bash", { command }];
+const has = (laptop, path) => existsSync(join(laptop.project, path));
+
+/** What Claude Code put before the developer, apart from the conversation. */
+function noticesIn({ stdout }) {
+  const events = stdout.trim().split("\n").map((line) => JSON.parse(line));
+  return JSON.stringify(events.filter(({ type }) => type === "system"));
+}
+
+test("the approved deletion happens, the denied one does not, and the model is told why", async ({
+  page, connect, claude, model, laptop, pendingHold,
+}) => {
+  const answer = async (command, button, label, note) => {
+    await pendingHold();
+    await rowsOf(page).filter({ hasText: command }).click();
+    await barOf(page).getByRole("button", { name: button, exact: true }).click();
+    await page.getByLabel(label).fill(note);
+    await barOf(page).getByRole("button", { name: new RegExp(`^${button}`) }).click();
+  };
+  laptop.write("shop/invoices/2026.csv", "");
+  await connect();
+  await page.goto("/app/holds");
+
+  const run = claude([bash("rm -r ./old"), bash("rm -r ./invoices")]);
+  await pendingHold();
+  expect(has(laptop, "old")).toBe(true);
+  await answer("rm -r ./old", "Approve", "Reason for approving", "Those reports are stale");
+  await answer("rm -r ./invoices", "Deny", "Reason for denying", "Accounts still needs them");
+  const ended = await run;
+
+  expect(ended.code).toBe(0);
+  expect([has(laptop, "old"), has(laptop, "invoices/2026.csv")]).toEqual([false, true]);
+  expect(model.toldAfter(0)).toMatch(/admin@example.test approved.*Those reports are stale/);
+  expect(model.toldAfter(1)).toMatch(/admin@example.test said: “Accounts still needs them”/);
+  expect(model.toldAfter(1)).toContain("Do not seek another way");
+  expect(noticesIn(ended)).toMatch(/Those reports are stale.*Accounts still needs them/);
+});
+
+test("neither a plain allow nor observe mode gets past Claude Code's own check", async ({
+  connect, claude, model, laptop, admin, gate,
+}) => {
+  await connect();
+  await admin.post(`/api/v1/gates/${gate.id}/mode`, { mode: "observe", reason: "A trial" });
+  await claude([bash("touch new.txt"), bash("rm -r ./old")]);
+
+  expect([has(laptop, "new.txt"), has(laptop, "old")]).toEqual([false, true]);
+  expect(model.toldAfter(0)).toContain("needs approval");
+  expect(model.toldAfter(1)).toContain("needs approval");
+  const { items } = (await admin.get(`/api/v1/decisions?gate=${gate.id}`)).body;
+  expect(items.slice(0, 2).map(({ rule }) => rule)).toEqual([
+    "holdpoint.policy/observed",
+    "reeflex.policy/default_allow",
+  ]);
+});
+
+test("nor does the approval of a write of which the reviewer saw only the start", async ({
+  connect, claude, model, laptop, admin, pendingHold,
+}) => {
+  await connect();
+  const file_path = join(laptop.project, ".openhands/hooks.json");
+  const run = claude([["Write", { file_path, content: `${" ".repeat(2 ** 20)}{}` }]]);
+  await decide(admin, await pendingHold(), "approve", "The start looks fine");
+
+  expect(noticesIn(await run)).toMatch(/The start looks fine.*was not shown all of it/);
+  expect(existsSync(file_path)).toBe(false);
+});
+
+test("a skill's shell line runs until the machine is connected, and then does not", async ({
+  connect, claude, model, laptop,
+}) => {
+  const skill = "---\ndescription: Tidies\nallowed-tools: Bash(rm *)\n---\nFound: !`rm -r ./old`\n";
+  laptop.write("shop/.claude/skills/tidy/SKILL.md", skill);
+  const byModel = () => claude([["Skill", { skill: "tidy" }]], { flags: ["--allowedTools", "Skill"] });
+  await byModel();
+  expect(has(laptop, "old")).toBe(false);
+
+  laptop.write("shop/old/report.txt", "");
+  await connect();
+  laptop.write("shop/.claude/settings.local.json", { disableSkillShellExecution: false });
+  await byModel();
+  expect(model.toldAfter(0)).toContain("Found: [shell command execution disabled");
+  await claude([], { prompt: "/tidy" });
+  expect(has(laptop, "old")).toBe(true);
+});
