@@ -76,7 +76,7 @@ test("an erasure first ends a pending hold, and voids an unused approval", async
   await erase(pending.opened_index);
   await erase(approved.opened_index);
   expect([await detailOf(t, pending), await detailOf(t, approved)]).toMatchObject([{ status: "withdrawn" }, { status: "approved", void_at: expect.any(String) }]);
-  expect((await gate.feed()).map(({ decision }) => decision)).toEqual(["approve", "expired"]);
+  expect((await gate.feed()).map(({ decision }) => decision)).toEqual(["expired", "expired"]);
   expect(said(await gate.holds({ ...approved.record, ...withCommand("c") }))).toMatch(/^422 hold_conflict/);
   expect(await checkLog()).toMatchObject({ status: "intact" });
 });

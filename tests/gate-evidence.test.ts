@@ -216,14 +216,13 @@ describe("withdrawals", () => {
     expect(said(await decide(t.admin, hold, "approve"))).toMatch(/^409 hold_closed: .*withdrawn/);
   });
 
-  test("an unspent approval becomes void: still approved, never spent, and no new row on the feed", async () => {
+  test("an unspent approval becomes void: still approved, never spent, and expired on the feed", async () => {
     const hold = await decidedHold("approve");
-    const feed = await gate.feed();
     await gate.withdraw({ hold_id: hold.hold_id }, { hold_id: hold.hold_id });
     await gate.evidence(resubmissionOf(hold));
     expect(await detailOf(t, hold)).toMatchObject({ status: "approved", void_at: expect.any(String), spent_at: null, altered: null });
     expect(await typesOf(t, gate)).toEqual(["hold.opened", "hold.decided", "hold.voided", "decision.received"]);
-    expect(await gate.feed()).toEqual(feed);
+    expect(await gate.feed()).toMatchObject([{ decision: "expired" }]);
   });
 
   test("a denial stays, and so does another gate's hold", async () => {

@@ -1,5 +1,6 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { holdRecord, inSeconds, openShortHold, said } from "./support/callers";
+import { held } from "./support/engine";
 import { ADMIN, decide, startPortal } from "./support/portal";
 
 let t, gate;
@@ -9,6 +10,7 @@ beforeEach(async () => (gate = await t.addGate()));
 afterEach(() => vi.useRealTimers());
 
 const FEED = "/api/v1/holds/resolutions";
+const ERASURES = "/api/v1/erasures";
 const idsOf = (rows) => rows.map((row) => row.hold_id);
 const overdue = (hold_id) => holdRecord({ hold_id, expires_ts: inSeconds(-60) });
 
@@ -89,6 +91,36 @@ describe("the cursor", () => {
 
   test.each(["since=yesterday", "since=2026-12-25T06:00:00", "since=%00", "wait=soon", "wait=-1", "hold_id=%00"])("%s is 422", async (query) => {
     expect(said(await gate.get(`${FEED}?${query}`))).toMatch(`422 invalid_request: ${query.split("=")[0]}`);
+  });
+});
+
+describe.each([
+  ["a pause", () => t.admin.post("/api/v1/pause", { gate: gate.id, reason: "A drill" }), "paused"],
+  ["a withdrawal", ({ hold_id }) => gate.withdraw({ hold_id }), "withdrew"],
+  ["an erasure", (hold) => t.admin.post(ERASURES, { entry: hold.opened_index, reason: "Leak" }), "erased"],
+])("an approval made void by %s", (_cause, makeVoid, why) => {
+  test("reads expired, to a cursor before it and to one that has passed it", async () => {
+    const hold = await held(t, gate);
+    await decide(t.admin, hold, "approve");
+    await gate.holds(overdue("later"));
+    const [approval, later] = await gate.feed();
+    expect(approval.decision).toBe("approve");
+
+    const { reply } = await startWaiting({ since: later.resolved_ts, hold_id: hold.hold_id });
+    expect((await makeVoid(hold)).status).toBeLessThan(300);
+    const voiding = (await t.entries()).findLast(({ type }) => type === "hold.voided");
+    const row = {
+      ...approval,
+      decision: "expired",
+      decided_by: null,
+      reason: expect.stringMatching(`made void.*${why}`),
+      resolved_ts: voiding.time,
+      log_index: voiding.index,
+    };
+    expect((await reply).body).toEqual([row]);
+    expect(await gate.feed()).toEqual([later, row]);
+    expect(await gate.feed({ since: "2000-01-01T00:00:00Z" })).toEqual([later, row]);
+    expect(await gate.feed({ since: voiding.time })).toEqual([]);
   });
 });
 

@@ -73,7 +73,13 @@ function checkSpends({ openings, endings, spends }, ledger) {
 }
 
 function checkPoller(entries, { gate, rows }, ledger) {
-  const due = entries.filter(({ type, data }) => ENDINGS.includes(type) && data.gate === gate).map(({ index, time, data }) => [index, time, data.hold_id, data.decision ?? "expired", data.person?.email].join(" "));
+  const own = entries.filter(({ data }) => data.gate === gate);
+  const voided = new Set(own.filter(({ type }) => type === "hold.voided").map(({ data }) => data.hold_id));
+  const read = new Set(rows.map((row) => row.log_index));
+  // A void approval leaves the feed, so a poller has it only if it asked in time.
+  const isDue = ({ type, index, data }) =>
+    type === "hold.voided" || (ENDINGS.includes(type) && (!voided.has(data.hold_id) || read.has(index)));
+  const due = own.filter(isDue).map(({ index, time, data }) => [index, time, data.hold_id, data.decision ?? "expired", data.person?.email].join(" "));
   const seen = rows.map((row) => [row.log_index, row.resolved_ts, row.hold_id, row.decision, row.decided_by?.id].join(" "));
   const position = [...due, undefined].findIndex((outcome, at) => outcome !== seen[at]);
   if (position >= 0) ledger.fail("feed", `A poller saw ${seen.length} of ${due.length} outcomes. In place of "${due[position] ?? "no more"}" it saw "${seen[position] ?? "no more"}".`);

@@ -48,6 +48,6 @@ function fateOfApproval({ void_at, spent_at, policy, claim, task_id }: HoldDetai
   if (task_id) return void_at ? "The approval was made void." : "This approves the task. Each action that follows still goes through its gate.";
   if (policy !== null && spent_at && !claim) return "The engine allowed the action once, which used this approval up.";
   if (policy !== null && !spent_at && !void_at) return "The agent has not used this approval yet, as far as the portal knows.";
-  if (void_at) return "The approval was made void before the gate reported using it. It stays on the gate’s feed, so a client that acts on that alone may still run the action.";
+  if (void_at) return "The approval was made void before the gate reported using it. The gate now reads it as expired, but one that had already read the approval may have run the action.";
   return spent_at ? "The gate reported using this approval." : "The gate has not reported using this approval.";
 }

@@ -9,7 +9,7 @@ import type { Envelope, FeedRow } from "@/lib/client/wire";
 import { tokenPrefixes } from "@/lib/crypto/tokens";
 import { readSecret } from "@/lib/platform/variables";
 import type { Verb } from "@/lib/protocol/fold";
-import { NOT_ALLOWED } from "./program";
+import { COULD_NOT_RUN, NOT_ALLOWED } from "./program";
 import { print, printError, printJson } from "./terminal";
 
 interface Options {
@@ -32,6 +32,7 @@ const SAMPLE = {
 
 /** The portal records the expiry; this only bounds the wait when it cannot. */
 const SECONDS_PAST_DEADLINE = 3;
+const CONFIRM_MS = 15_000;
 
 export async function sendHold(given: string | undefined, chosen: Options): Promise<void> {
   const command = commandOf(given, chosen);
@@ -53,16 +54,27 @@ export async function sendHold(given: string | undefined, chosen: Options): Prom
     return printError(error.message);
   }
   printError(`Sent hold ${hold.hold_id}. Waiting up to ${options.wait} s for a person at ${credentials.url}/app/holds`);
-  const outcome = await client.waitForOutcome(hold, { signal: giveUp.signal, onOutage: (outage) => printError(`${outage.message} Still trying.`) });
+  let outcome = await client.waitForOutcome(hold, { signal: giveUp.signal, onOutage: (outage) => printError(`${outage.message} Still trying.`) });
   try {
     if (!outcome) await client.withdraw([{ hold_id: hold.hold_id, reason: String(giveUp.signal.reason) }]);
     await client.pushEvidence([heldEvidenceOf(decision, hold.hold_id, outcome)]);
+    // The report uses the approval up, unless it was made void since it was read. The feed says which.
+    if (outcome?.decision === "approve") {
+      outcome = await client.waitForOutcome(hold, { signal: AbortSignal.timeout(CONFIRM_MS) });
+    }
   } catch (error) {
+    if (outcome?.decision === "approve") return refuseUnconfirmed(error);
     printError(`The portal was not told how this ended. ${messageOf(error)}`);
   }
   if (options.json) printJson(outcome ?? { hold_id: hold.hold_id, decision: null });
   else print(outcomeSentence(outcome));
   process.exitCode = outcome?.decision === "approve" ? 0 : outcome?.decision === "deny" ? NOT_ALLOWED.denied : NOT_ALLOWED.unanswered;
+}
+
+function refuseUnconfirmed(error: unknown): void {
+  const isOutage = error instanceof PortalError && error.isOutage;
+  process.exitCode = isOutage ? NOT_ALLOWED.unreachable : COULD_NOT_RUN;
+  printError(`It was approved, but the portal did not confirm that this stands. ${messageOf(error)}`);
 }
 
 /** A missing command is often a script's empty variable, so it never stands for the sample. */

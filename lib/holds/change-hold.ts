@@ -17,7 +17,7 @@ export function appendToHold<Type extends LaterHoldType>(commit: Commit, hold: H
   const data = { hold: hold.id, gate: hold.gateId, hold_id: hold.holdId, ...details } as EntryData<Type>;
   const change = holdChange(type, data, commit.append(type, actor, data), hold);
   Object.assign(hold, change);
-  if (change.status) for (const topic of outcomeTopics(hold)) commit.wake(topic);
+  if (change.status || change.voidAt) for (const topic of outcomeTopics(hold)) commit.wake(topic);
   return change;
 }
 

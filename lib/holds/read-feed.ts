@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { toHex } from "@/lib/base/bytes";
 import { Refusal } from "@/lib/base/errors";
-import { knownTime, MINUTE } from "@/lib/base/time";
+import { knownTime, type Micros, MINUTE } from "@/lib/base/time";
 import { leafHash } from "@/lib/crypto/merkle-tree";
 import type { Portal } from "@/lib/evidence/log";
 import { proveLines } from "@/lib/evidence/prove";
@@ -10,11 +10,23 @@ import { requireGatesCurrent } from "@/lib/gates/authenticate-gate";
 import { now } from "@/lib/platform/clock";
 import type { Entry } from "@/lib/protocol/entries";
 import type { FeedQuery, FeedRow } from "@/lib/protocol/gate-records";
-import type { Gate, Hold, Prisma } from "@/prisma/generated/client";
+import { type Gate, Prisma } from "@/prisma/generated/client";
 import { holdTopic } from "./hold-wakeups";
 import { withdrawalReason } from "./project-hold";
 
-type Outcome = Pick<Hold, "holdId" | "closedIndex" | "closedAt" | "envelopeHash">;
+/** Where the log has a hold's latest outcome: its ending, or the voiding of its approval. */
+interface Outcome {
+  holdId: string;
+  envelopeHash: string;
+  index: bigint | null;
+  time: Micros;
+}
+
+/**
+ * A hold has one row, which moves to the end of the feed when its approval is made void. A gate
+ * that has not read the approval then never does, and a cursor that has passed it meets the news.
+ */
+const POSITION = Prisma.sql`coalesce(void_at, closed_at)`;
 
 const FEED_ROWS = 1000;
 /** Longer than OpenHands waits, so that a wait that starts with no cursor cannot miss its answer. */
@@ -54,24 +66,33 @@ async function readRows(portal: Portal, gate: Gate, query: FeedQuery): Promise<F
   // Twenty busy minutes can hold more rows than one statement takes parameters.
   for (let start = 0; start < outcomes.length; start += FEED_ROWS) {
     const part = outcomes.slice(start, start + FEED_ROWS);
-    const entries = await readEntries(portal, { index: { in: part.map((outcome) => Number(outcome.closedIndex)) } });
+    const entries = await readEntries(portal, { index: { in: part.map((outcome) => Number(outcome.index)) } });
     await proveApprovals(portal, entries);
     const byIndex = new Map(entries.map(({ index, entry }) => [index, entry]));
-    rows.push(...part.map((outcome) => rowOf(outcome, byIndex.get(Number(outcome.closedIndex)) ?? null, gate)));
+    rows.push(...part.map((outcome) => rowOf(outcome, byIndex.get(Number(outcome.index)) ?? null, gate)));
   }
   return rows;
 }
 
 /** Oldest first. A task's approval is left out, since a gate takes every row for leave to act. */
-async function findOutcomes({ db }: Portal, gate: Gate, { since, hold_id }: FeedQuery): Promise<Outcome[]> {
-  const where: Prisma.HoldWhereInput = { gateId: gate.id, taskId: null, holdId: hold_id && { in: hold_id }, status: { in: ["approved", "denied", "expired", "withdrawn"] } };
-  const select = { holdId: true, closedIndex: true, closedAt: true, envelopeHash: true };
-  const after = (time: bigint, take?: number): Promise<Outcome[]> =>
-    db.hold.findMany({ where: { ...where, closedAt: { gt: time } }, orderBy: { closedAt: "asc" }, take, select });
-  if (since !== undefined) return after(knownTime(since), FEED_ROWS);
-  const newest = (await db.hold.findMany({ where, orderBy: { closedAt: "desc" }, take: FEED_ROWS, select })).reverse();
+async function findOutcomes({ db }: Portal, gate: Gate, query: FeedQuery): Promise<Outcome[]> {
+  const named = query.hold_id ? Prisma.sql`AND hold_id = ANY (${query.hold_id})` : Prisma.empty;
+  const select = (rest: Prisma.Sql): Promise<Outcome[]> => db.$queryRaw`
+    SELECT hold_id AS "holdId", envelope_hash AS "envelopeHash", ${POSITION} AS time,
+      CASE WHEN void_at IS NULL THEN closed_index ELSE (
+        SELECT min(index) FROM log_entry WHERE log_entry.hold = hold.id AND type = 'hold.voided'
+      ) END AS index
+    FROM hold
+    WHERE gate_id = ${gate.id} AND task_id IS NULL ${named}
+      AND status IN ('approved', 'denied', 'expired', 'withdrawn') ${rest}`;
+  const after = (time: Micros, limit: number | null): Promise<Outcome[]> =>
+    select(Prisma.sql`AND ${POSITION} > ${time} ORDER BY ${POSITION} LIMIT ${limit}`);
+
+  if (query.since !== undefined) return after(knownTime(query.since), FEED_ROWS);
+  const newest = (await select(Prisma.sql`ORDER BY ${POSITION} DESC LIMIT ${FEED_ROWS}`)).reverse();
   const recently = now() - RECENT;
-  return newest.length === FEED_ROWS && (newest[0]?.closedAt ?? 0n) > recently ? after(recently) : newest;
+  const hasMoreRecent = newest.length === FEED_ROWS && (newest[0]?.time ?? 0n) > recently;
+  return hasMoreRecent ? after(recently, null) : newest;
 }
 
 async function proveApprovals(portal: Portal, entries: StoredEntry[]): Promise<void> {
@@ -86,12 +107,17 @@ async function proveApprovals(portal: Portal, entries: StoredEntry[]): Promise<v
 }
 
 /** The entry must be the one that the query selected, or a gate that asked about one hold could be handed the approval of another. */
-function rowOf({ holdId, closedIndex, closedAt, envelopeHash }: Outcome, entry: Entry | null, gate: Gate): FeedRow {
-  const index = Number(closedIndex);
-  if (entry && "hold" in entry.data && entry.data.gate === gate.id && entry.data.hold_id === holdId && knownTime(entry.time) === closedAt) {
+function rowOf(outcome: Outcome, entry: Entry | null, gate: Gate): FeedRow {
+  const { holdId, time, envelopeHash } = outcome;
+  const index = Number(outcome.index);
+  if (entry && "hold" in entry.data && entry.data.gate === gate.id && entry.data.hold_id === holdId && knownTime(entry.time) === time) {
     const row = { hold_id: holdId, resolved_ts: entry.time, envelope_hash: envelopeHash, log_index: index };
     if (entry.type === "hold.expired") return { ...row, decision: "expired", decided_by: null, reason: "Nobody decided before the deadline." };
     if (entry.type === "hold.withdrawn") return { ...row, decision: "expired", decided_by: null, reason: withdrawalReason(entry.data) };
+    if (entry.type === "hold.voided") {
+      const reason = `Its approval was made void. ${withdrawalReason(entry.data)}`;
+      return { ...row, decision: "expired", decided_by: null, reason };
+    }
     if (entry.type === "hold.decided") {
       const { decision, person, reason, envelope_hash } = entry.data;
       return { ...row, decision, decided_by: { type: "human", id: person.email }, reason, envelope_hash };

@@ -19,7 +19,7 @@ export function PauseButton({ gate }: { gate: string | null }): ReactNode {
   ) : (
     <ConfirmButton key="pause" label={`Pause ${whose}`} confirm="Pause now" question="Why" path="/pause" body={{ gate }}>
       <p>From the next request, the built-in engine denies everything but reads. No hold can be approved, and unused approvals become void for good.</p>
-      <p>An approval that was already given stays on its gate’s feed and cannot be recalled: a client that acts on the feed alone, as OpenHands does, can still run it. A gate with an engine of its own goes on allowing what that allows.</p>
+      <p>An approval that a gate has already read cannot be recalled. A gate with an engine of its own goes on allowing what that allows.</p>
     </ConfirmButton>
   );
 }
