@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir, hostname } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import type { Place } from "@/lib/pricing/price";
+import type { HookedAgent, Place } from "@/lib/pricing/price";
 import { gitFacts, repositoryOf } from "./git-facts";
 
 export interface Surroundings {
@@ -18,6 +18,8 @@ export interface Whereabouts {
   shellFolders?: string[];
   /** More files or folders that belong to the gate, which no action may touch unasked. */
   protect?: string[];
+  /** Whether an agent started in a folder has Holdpoint's hook. If not, starting it is held. */
+  hasHook?(agent: HookedAgent, folder: string): boolean;
 }
 
 /** As many as Linux follows. */
@@ -27,7 +29,9 @@ export function configFolder(): string {
   return resolve(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "holdpoint");
 }
 
-export function surroundingsOf({ cwd: given = ".", project: named, shellFolders, protect = [] }: Whereabouts): Surroundings {
+export function surroundingsOf(whereabouts: Whereabouts): Surroundings {
+  const { cwd: given = ".", project: named, shellFolders, protect = [] } = whereabouts;
+  const { hasHook = () => false } = whereabouts;
   const { CLAUDE_CONFIG_DIR, HOLDPOINT_DATA_DIR, HOLDPOINT_CREDENTIALS, HOLDPOINT_TOKEN_FILE, HOLDPOINT_API_TOKEN_FILE } = process.env;
   const [cwd, home] = [realPath(resolve(given)), realPath(homedir())];
   const repository = repositoryOf(cwd);
@@ -40,7 +44,7 @@ export function surroundingsOf({ cwd: given = ".", project: named, shellFolders,
   const facts = { hostname: hostname(), ...(repository && gitFacts(repository)), ci_run: ciRun() };
   return {
     // A session started in the home folder must not make all of it a project.
-    place: { cwd, shellFolders, home, project: holds(project, home) || !project.startsWith("/") ? null : project, gate, disk: { exists: mayExist, realPath, namesIn } },
+    place: { cwd, shellFolders, home, project: holds(project, home) || !project.startsWith("/") ? null : project, gate, disk: { exists: mayExist, realPath, namesIn, hasHook } },
     context: Object.fromEntries(Object.entries(facts).filter((fact): fact is [string, string] => Boolean(fact[1]))),
   };
 }

@@ -6,10 +6,11 @@ import { mappedPricer } from "@/lib/pricing/tools/built-in-tools";
 import { plain, readSecret } from "@/lib/platform/variables";
 import { type AgentName, agentNames } from "./agent-kinds";
 import { type Credentials, credentialsPath, portalOrigin, readCredentials, TOKEN_FORM } from "./credentials-file";
+import { hasHook } from "./has-hook";
 import { readJsonFile } from "./json-file";
 
 export interface Access {
-  options: Pick<HoldpointOptions, "url" | "token" | "gate" | "environment" | "toolMap" | "fail" | "protect">;
+  options: Pick<HoldpointOptions, "url" | "token" | "gate" | "environment" | "toolMap" | "fail" | "protect" | "hasHook">;
   /** Null when it came from the environment. */
   stored: { path: string; credentials: Credentials } | null;
 }
@@ -19,7 +20,7 @@ export function findAccess(given: string | undefined, agent?: AgentName): Access
   const named = given || plain(process.env, "HOLDPOINT_CREDENTIALS") || undefined;
   const paths = named ? [credentialsPath(named)] : (agent ? [agent, undefined] : [undefined, ...agentNames]).map((one) => credentialsPath(undefined, one));
   const settingsFile = join(dirname(paths[0] as string), "hook.json");
-  const shared = { ...readHookSettings(settingsFile), protect: [...paths, settingsFile] };
+  const shared = { ...readHookSettings(settingsFile), protect: [...paths, settingsFile], hasHook };
   const token = named ? undefined : readSecret(process.env, "HOLDPOINT_TOKEN")?.trim();
   if (token) {
     if (!TOKEN_FORM.test(token) || !/^rfx_(gate|ac)_/.test(token)) throw new OperatorError("HOLDPOINT_TOKEN must be a gate token or an agent credential, which start with rfx_gate_ and rfx_ac_.");

@@ -25,6 +25,8 @@ export interface Price {
   endsIn?: string[];
 }
 
+export type HookedAgent = "claude-code" | "openhands";
+
 /** Where a call would run. Paths are absolute, with forward slashes. */
 export interface Place {
   cwd: string;
@@ -42,5 +44,7 @@ export interface Place {
     realPath(path: string): string;
     /** None for what is no folder. */
     namesIn?(folder: string): string[];
+    /** Whether that agent, started in this folder, would run our hook. */
+    hasHook?(agent: HookedAgent, folder: string): boolean;
   };
 }

@@ -16,6 +16,7 @@ const REASONS = {
   gate_settings: "It changes an agent's settings, which could switch the gate off.",
   gate_secrets: "It touches Holdpoint's credentials, hook or data.",
   gate_command: "It runs a Holdpoint command that changes the gate or decides a hold.",
+  gate_agent: "It starts another agent, whose actions Holdpoint would not see.",
 };
 
 export function gateEffect(signature: keyof typeof REASONS): Effect {
@@ -47,6 +48,12 @@ export function guardText(text: string, mayChange: boolean, place: Place): Effec
 export function guardStartUp(text: string): Effect[] {
   const setsOurs = /\b(HOLDPOINT_(URL|CREDENTIALS)|CLAUDE_CONFIG_DIR|XDG_CONFIG_HOME|NODE_OPTIONS.{0,80}(-r|--require|--import))\b/.test(text);
   return setsOurs && /\.(bashrc|bash_profile|profile|zshrc|zshenv|zprofile|envrc)\b|config\.fish|\/etc\/(environment|profile)/.test(text) ? [gateEffect("gate_settings")] : [];
+}
+
+/** For the whole text of a call that changes something. No hook sees what a skill's own hooks run. */
+export function guardSkillHooks(text: string): Effect[] {
+  const namesSkill = /\.claude\/(skills|agents|commands)\//.test(text);
+  return namesSkill && /(^|\\n)["']?hooks["']? *:/m.test(text) ? [gateEffect("gate_settings")] : [];
 }
 
 export function namesSecretVariable(text: string): boolean {

@@ -1,4 +1,5 @@
 import { ACCOUNTS } from "./accounts";
+import { AGENTS } from "./agents";
 import { ARCHIVES } from "./archives";
 import { BACKUPS } from "./backups";
 import { CLOUDS } from "./clouds";
@@ -33,4 +34,5 @@ import { WRAPPERS } from "./wrappers";
 export const FAMILIES: Family[] = [
   READERS, GIT, FILES, PACKAGES, TEXT_EDITORS, FIND, WRAPPERS, SHELLS, INTERPRETERS, HTTP_CLIENTS, REMOTE, PERMISSIONS, ARCHIVES, HOLDPOINT, FORGES, FRAMEWORKS,
   CONTAINERS, KUBERNETES, SQL_CLIENTS, DATA_STORES, SYSTEM, SYSTEM_PACKAGES, DISKS, ACCOUNTS, INFRASTRUCTURE, CLOUDS, HOSTS, BACKUPS, QUEUES,
+  AGENTS,
 ];

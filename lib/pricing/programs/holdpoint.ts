@@ -1,21 +1,13 @@
-// Holdpoint's own commands, and the agents' commands that change their settings.
+// Holdpoint's own commands.
 import { type Effect, effect } from "../effect";
 import { among } from "../marks";
 import { gateEffect } from "../paths/gate-paths";
 import type { Call } from "../shell/call";
 import { readOptions } from "../shell/options";
-import { guardArguments, ordinary } from "./ordinary";
+import { guardArguments } from "./ordinary";
 import type { Family } from "./rules";
 
-export const HOLDPOINT: Family = {
-  holdpoint,
-  claude: (call) => {
-    const [first = "", second = ""] = readOptions(call.args).operands;
-    const changesSettings = among("config mcp plugin", first) && !among("get list ls", second) && second !== "";
-    const leavesHooks = call.args.some((arg) => /^--(settings|setting-sources|bare)(=|$)/.test(arg));
-    return changesSettings || leavesHooks ? [gateEffect("gate_settings")] : [effect("fetch"), ...ordinary(call)];
-  },
-};
+export const HOLDPOINT: Family = { holdpoint };
 
 /** Only what is known to be harmless passes, so that a new command is held until it is listed. */
 function holdpoint(call: Call): Effect[] {

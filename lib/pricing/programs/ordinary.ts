@@ -27,6 +27,10 @@ export function unlisted(call: Call): Effect[] {
   // It may be a wrapper, and what follows it a command that the gate must not miss.
   const start = call.args.findIndex((arg) => /(^|\/)holdpoint(\.[cm]js)?$/.test(arg));
   const wrapped = start >= 0 && /^(connect|disconnect|serve|reset-password|restore|holds)$/.test(call.args[start + 1] ?? "") ? call.run(call.args.slice(start)) : [];
+  const agent = call.args.findIndex(
+    (arg, at) => arg === "claude" && call.args[at + 1]?.startsWith("-"),
+  );
+  if (agent >= 0) wrapped.push(...call.run(call.args.slice(agent)));
   return [...wrapped, ...(soundsDestructive(call.args) || isDestructiveTask(call.name) ? [byItsWords()] : []), ...ordinary(call)];
 }
 

@@ -11,7 +11,7 @@ import type { Family } from "./rules";
 import { runs } from "./wrappers";
 
 const NODE_VALUED = "-w -C -F -p -c --prefix --workspace --filter --dir --cwd --registry --package --call --tag --otp";
-const NODE_TOOLS = "prisma rimraf drizzle-kit sequelize sequelize-cli knex typeorm lerna changeset semantic-release vercel wrangler cdk sst serverless supabase holdpoint tsx ts-node node firebase netlify";
+const NODE_TOOLS = "prisma rimraf drizzle-kit sequelize sequelize-cli knex typeorm lerna changeset semantic-release vercel wrangler cdk sst serverless supabase holdpoint claude codex gemini copilot opencode tsx ts-node node firebase netlify";
 const PYTHON_VALUED = "-p -C -w --with --python --project --directory --group --extra --package --env-file --from --spec";
 
 export const PACKAGES: Family = {

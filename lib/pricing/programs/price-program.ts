@@ -3,6 +3,7 @@ import { type Effect, effect } from "../effect";
 import { among } from "../marks";
 import { isInProject } from "../paths/locate";
 import type { Call, Handler } from "../shell/call";
+import { unhookedAgentEffects } from "./agents";
 import { byRules, isRehearsal } from "./by-rules";
 import { FAMILIES } from "./families";
 import { ordinary, unlisted } from "./ordinary";
@@ -14,7 +15,9 @@ export function priceProgram(call: Call): Effect[] {
   const entry = entryOf(call.name);
   if (entry && call.args.length === 1 && among("--help --version", call.args[0] ?? "")) return [effect("read", "none", { confined: isInProject(".", call.site) })];
   const effects = typeof entry === "function" ? entry(call) : entry ? byRules(entry, call) : isRehearsal(call.args) || call.args.at(-1) === "--help" ? ordinary(call) : unlisted(call);
-  return among(NETWORK_CLIENTS, call.name) ? [...effects, effect("fetch", "none", { isNetwork: true })] : effects;
+  const isClient = among(NETWORK_CLIENTS, call.name);
+  const network = isClient ? [effect("fetch", "none", { isNetwork: true })] : [];
+  return [...effects, ...network, ...unhookedAgentEffects(call)];
 }
 
 export function isKnownProgram(name: string): boolean {

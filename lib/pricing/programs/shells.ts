@@ -3,7 +3,7 @@ import { type Effect, effect, unconfined, unknown } from "../effect";
 import { isComputed, UNKNOWN } from "../marks";
 import { reading } from "../paths/file-effects";
 import { guardText } from "../paths/gate-paths";
-import type { Call, Changes } from "../shell/call";
+import { type Call, type Changes, OTHER_USER } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import { ordinary } from "./ordinary";
 import type { Family } from "./rules";
@@ -13,7 +13,13 @@ export const SHELLS: Family = {
   "su runuser sg": (call) => {
     const options = readOptions(call.args, "-c -s -u -g --command --shell --user");
     const scripts = valuesOf(options, "-c --command");
-    return unconfined([effect("run"), ...(has(options, "-u --user") ? call.run(readOptions(call.args, "-u -g --user", 0).operands) : scripts.length > 0 ? scripts.flatMap((text) => call.runScript(text)) : fromInput(call))]);
+    const changes = { assignments: [OTHER_USER] };
+    if (has(options, "-u --user")) {
+      const words = readOptions(call.args, "-u -g --user", 0).operands;
+      return unconfined([effect("run"), ...call.run(words, changes)]);
+    }
+    const effects = scripts.flatMap((text) => call.runScript(text, changes));
+    return unconfined([effect("run"), ...(scripts.length > 0 ? effects : fromInput(call, changes))]);
   },
   trap: (call) => readOptions(call.args).operands.slice(0, -1).slice(0, 1).filter((text) => text !== "-").flatMap((text) => call.runScript(text)),
   // An alias is run later with arguments that nobody sees, under a name that says nothing.

@@ -2,7 +2,7 @@
 import { type Effect, effect, unconfined } from "../effect";
 import { SECRET } from "../marks";
 import { editing, overwriting } from "../paths/file-effects";
-import type { Call, Changes, Handler } from "../shell/call";
+import { type Call, type Changes, type Handler, OTHER_USER } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import { guardArguments } from "./ordinary";
 import type { Family } from "./rules";
@@ -18,8 +18,9 @@ export const WRAPPERS: Family = {
     ...wrapped(call, call.name === "time" ? "-o -f --output --format" : "-o -e -p -s -u"),
     ...valuesOf(readOptions(call.args, "-o --output", 0), "-o --output").flatMap((path) => overwriting(path, call.site)),
   ],
-  "gosu su-exec setuidgid sshpass torsocks proxychains": (call) => unconfined(wrapped(call, "-p -f -d", /^(gosu|su-exec|setuidgid)$/.test(call.name) ? 1 : 0)),
-  "chroot nsenter unshare systemd-run firejail setpriv": (call) => [effect("run"), ...wrapped(call, "-t -S -G -E --target --unit --property --uid --gid --on-calendar", call.name === "chroot" ? 1 : 0, { isRemote: call.name === "chroot" })],
+  "gosu su-exec setuidgid": (call) => unconfined(wrapped(call, "", 1, { assignments: [OTHER_USER] })),
+  "sshpass torsocks proxychains": (call) => unconfined(wrapped(call, "-p -f -d")),
+  "chroot nsenter unshare systemd-run firejail setpriv": (call) => [effect("run"), ...wrapped(call, "-t -S -G -E --target --unit --property --uid --gid --on-calendar", call.name === "chroot" ? 1 : 0, { isRemote: call.name === "chroot", assignments: [OTHER_USER] })],
   "cross-env": (call) => withAssignments(call, call.args),
   "dotenv dotenvx env-cmd": (call) => [effect("run", "none", { confined: true }), ...(call.args.includes("--") ? call.run(call.args.slice(call.args.indexOf("--") + 1)) : wrapped(call, "-e -f -v", call.args[0] === "run" ? 1 : 0))],
   "aws-vault chamber envchain infisical": (call) => [effect("run"), ...afterDashes(call)],
@@ -61,8 +62,12 @@ function sudo(call: Call): Effect[] {
   if (has(options, "-e --edit")) return options.operands.flatMap((path) => editing(path, call.site));
   if (has(options, "-l --list -v -k") && (has(options, "-l --list") || options.operands.length === 0)) return [effect("run")];
   const isShell = has(options, "-s -i --shell --login");
-  if (isShell && options.operands.length === 1) return unconfined(call.runScript(options.operands[0] ?? ""));
-  return unconfined(withAssignments(call, options.operands.length === 0 && isShell ? ["sh"] : options.operands, valuesOf(options, "-D --chdir")[0]));
+  if (isShell && options.operands.length === 1) {
+    return unconfined(call.runScript(options.operands[0] ?? "", { assignments: [OTHER_USER] }));
+  }
+  const words = options.operands.length === 0 && isShell ? ["sh"] : options.operands;
+  const [folder] = valuesOf(options, "-D --chdir");
+  return unconfined(withAssignments(call, [OTHER_USER, ...words], folder));
 }
 
 function env(call: Call): Effect[] {
@@ -71,7 +76,10 @@ function env(call: Call): Effect[] {
   const [split] = valuesOf(options, "-S --split-string");
   if (split !== undefined) return call.runScript(["env", split, ...words].join(" "));
   if (words.every((word) => /^\w+=/.test(word))) return (call.print(SECRET), []);
-  return withAssignments(call, words, valuesOf(options, "-C --chdir")[0]);
+  const isCleared = has(options, "-i --ignore-environment") || options.operands[0] === "-";
+  const losesHome = valuesOf(options, "-u --unset").some((name) => /HOME$|_DIR$/.test(name));
+  const cleared = isCleared || losesHome ? [OTHER_USER] : [];
+  return withAssignments(call, [...cleared, ...words], valuesOf(options, "-C --chdir")[0]);
 }
 
 function withAssignments(call: Call, words: string[], folder?: string): Effect[] {

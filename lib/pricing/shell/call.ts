@@ -1,5 +1,6 @@
 // What the tables of programs are given, and what they answer.
 import type { Effect } from "../effect";
+import { UNKNOWN } from "../marks";
 import type { Site } from "../paths/locate";
 
 export interface Call {
@@ -13,6 +14,8 @@ export interface Call {
   /** Whether `input` comes from another command. */
   isPiped: boolean;
   site: Site;
+  /** Whether the command sets or unsets this variable, here or in an earlier part. */
+  isAssigned(name: string): boolean;
   /** Prices a command that this one runs. */
   run(words: string[], changes?: Changes): Effect[];
   /** Prices shell text that this one runs. */
@@ -35,6 +38,9 @@ export interface Changes {
   /** `$0`, `$1` and so on. */
   positional?: string[];
 }
+
+/** The assignment that stands for running as another user, or with the environment cleared. */
+export const OTHER_USER = `USER=${UNKNOWN}`;
 
 export type Handler = (call: Call) => Effect[];
 

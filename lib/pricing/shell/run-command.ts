@@ -4,6 +4,7 @@ import { type Effect, effect, unconfined, unknown, unknownScript } from "../effe
 import { hasMark, isComputed, SECRET, UNKNOWN } from "../marks";
 import { guardPath } from "../paths/gate-paths";
 import { baseName, isInProject, locate } from "../paths/locate";
+import { isClaudeCodeFile } from "../programs/agents";
 import { isKnownProgram, priceProgram } from "../programs/price-program";
 import { runBuiltin } from "./builtins";
 import type { Call, Changes } from "./call";
@@ -57,6 +58,7 @@ function runWords(words: string[], assignments: string[], state: State, walker: 
     inputFile: state.inputFile,
     isPiped: state.isPiped,
     site: state,
+    isAssigned: (name) => within().variables.has(name),
     run: (inner, changes) => passOn(runWords(inner, changes?.assignments ?? [], within(changes), walker), changes),
     runScript: (text, changes) => passOn(runText(text, within(changes), walker), changes),
     written: (path) => writtenTo(path, state),
@@ -77,6 +79,7 @@ function runWords(words: string[], assignments: string[], state: State, walker: 
 function runProgram(word: string, call: Call): Effect[] {
   if (hasMark(call.name) || /[*?]|\[.*\]/.test(call.name.slice(0, 256))) return [unknown("unknown_command", "The program that it runs is known only when it runs."), ...call.args.flatMap((arg) => guardPath(arg, "change", call.site))];
   if (!word.includes("/") || /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/.test(word)) return priceProgram(call);
+  if (isClaudeCodeFile(word)) return call.run(["claude", ...call.args]);
   if (word.startsWith("/etc/init.d/")) return call.run(["service", call.name, ...call.args]);
   // A file of that name elsewhere may be anything, so it is never a plain read.
   const script = call.written(word);

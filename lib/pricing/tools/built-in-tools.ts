@@ -88,7 +88,8 @@ const OPENHANDS: Table = [
     outboundRead,
   ],
   ["browser_click browser_type browser_set_storage", opaque("What a page does with a click or with typed text cannot be known.")],
-  ["ask_user finish invoke_skill switch_llm task_tracker think", conversation],
+  ["ask_user finish switch_llm task_tracker think", conversation],
+  ["invoke_skill", opaque("A skill may embed shell lines, which OpenHands runs without this hook.")],
   ["task delegate", opaque("It starts a sub-agent, which OpenHands runs without this hook.")],
 ];
 

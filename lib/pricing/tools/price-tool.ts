@@ -1,6 +1,6 @@
 import { combine } from "../combine";
 import { type Effect, effect, isGrave } from "../effect";
-import { guardStartUp } from "../paths/gate-paths";
+import { guardSkillHooks, guardStartUp } from "../paths/gate-paths";
 import type { Place, Price } from "../price";
 import { builtInPricer, mappedPricer, unknownTool } from "./built-in-tools";
 import { gateFilesIn } from "./effects";
@@ -47,7 +47,10 @@ export function priceTool(
 
 function priceOf(effects: Effect[], input: Arguments): Price {
   const leavesProject = effects.some(({ verb, confined, holdReason }) => verb !== "read" && !confined && holdReason === null);
-  return combine([...effects, ...(leavesProject ? guardStartUp(stringsIn(input).join("\n")) : [])]);
+  if (effects.every(({ verb }) => verb === "read")) return combine(effects);
+  const text = stringsIn(input).flat().join("\n");
+  const startUp = leavesProject ? guardStartUp(text) : [];
+  return combine([...effects, ...startUp, ...guardSkillHooks(text)]);
 }
 
 function markDestructive(price: Price): void {
