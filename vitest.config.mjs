@@ -1,7 +1,21 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 const NEEDS_PORTAL = "bench/fuzz/cursors.test.ts";
+const globalSetup = "tests/support/global-setup.ts";
+
+/** A mock cannot replace a module that an earlier file has loaded. */
+const mocking = readdirSync(new URL("tests", import.meta.url))
+  .filter((name) => name.endsWith(".test.ts"))
+  .map((name) => `tests/${name}`)
+  .filter((path) => readFileSync(new URL(path, import.meta.url), "utf8").includes("vi.mock("));
+
+const projects = [
+  { name: "unit", include: ["lib/**/*.test.ts", "bench/fuzz/*.test.ts"], exclude: [NEEDS_PORTAL] },
+  { name: "database", include: ["tests/*.test.ts", NEEDS_PORTAL], exclude: mocking, globalSetup },
+  { name: "database-mocking", include: mocking, isolate: true, globalSetup },
+];
 
 export default defineConfig({
   resolve: { alias: { "@": fileURLToPath(new URL(".", import.meta.url)) } },
@@ -11,9 +25,10 @@ export default defineConfig({
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
     maxWorkers: 2,
-    projects: [
-      { extends: true, test: { name: "unit", include: ["lib/**/*.test.ts", "bench/fuzz/*.test.ts"], exclude: [NEEDS_PORTAL] } },
-      { extends: true, test: { name: "database", include: ["tests/*.test.ts", NEEDS_PORTAL], globalSetup: "tests/support/global-setup.ts" } },
-    ],
+    // Loading the server takes longer than most files' tests do, so a worker loads it once.
+    isolate: false,
+    setupFiles: ["tests/support/restore-globals.ts"],
+    experimental: { fsModuleCache: true },
+    projects: projects.map((test) => ({ extends: true, test })),
   },
 });
