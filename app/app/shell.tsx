@@ -4,6 +4,7 @@ import { usePathname } from "next/navigation";
 import { type ReactNode, useEffect } from "react";
 import { AddressBanner } from "@/components/shell/address-banner";
 import { Banner, EngineBanners } from "@/components/shell/banners";
+import { ClockBanner } from "@/components/shell/clock-banner";
 import { Rail } from "@/components/shell/rail";
 import { SettingTabs } from "@/components/shell/setting-tabs";
 import { TextLink } from "@/components/ui/links";
@@ -41,6 +42,7 @@ export function Shell({ url, program, children }: { url: string; program: string
         )}
         {missing && !outage && <Banner tone="urgent">This page is incomplete, because {missing} could not be loaded. Trying again…</Banner>}
         {status && <AddressBanner url={url} reachedAt={location.origin} />}
+        {status?.clock_gap && status.member.role === "admin" && <ClockBanner gap={status.clock_gap} />}
         {status && <EngineBanners pauses={status.pauses} observing={status.observing} />}
         <SettingTabs pathname={pathname} />
         {!status && <h1 className="sr-only">Holdpoint</h1>}

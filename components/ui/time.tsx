@@ -48,7 +48,7 @@ function Instant({ at, children }: { at: string; children: ReactNode }): ReactNo
 }
 
 /** Rounded down, so that it never promises more time than there is. */
-function duration(millis: number): string {
+export function duration(millis: number): string {
   const seconds = Math.floor(millis / 1000);
   if (seconds < 120) return `${seconds} s`;
   if (seconds < 2 * 3600) return `${Math.floor(seconds / 60)} min`;

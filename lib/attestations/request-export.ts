@@ -9,7 +9,7 @@ const MOST_WAITING = 20;
 
 /** The period is capped at this very entry's time, so an entry after the period always exists. */
 export async function requestExport(commit: Commit, actor: Actor, body: NewAttestation, scheduledUntil: Micros | null = null): Promise<string> {
-  const { db, orgId, time } = commit;
+  const { db, orgId, entryTime: time } = commit;
   const [from, askedTo] = [knownTime(body.from), knownTime(body.to)];
   if (from >= askedTo) throw new Refusal("invalid_request", "to must be later than from.");
   if (from >= time) throw new Refusal("invalid_request", "from is in the future, so the period has no entries yet.");

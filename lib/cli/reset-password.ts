@@ -4,6 +4,7 @@ import { randomBytes, toBase64Url } from "@/lib/base/bytes";
 import { OperatorError, Refusal } from "@/lib/base/errors";
 import { withExistingLog } from "@/lib/evidence/existing-log";
 import { HistoryBreak } from "@/lib/evidence/verify-head";
+import { followClockBack } from "@/lib/holds/follow-clock-back";
 import { hashPassword } from "@/lib/people/passwords";
 import { resetPassword } from "@/lib/people/reset-password";
 import { readSettings, type Settings } from "@/lib/platform/settings";
@@ -38,7 +39,11 @@ async function readPassword(): Promise<string> {
 
 async function reset(settings: Settings, email: string, passwordHash: string, restoreReason: string | undefined): Promise<{ liftedSso: boolean }> {
   try {
-    return await withExistingLog(settings, ({ log }) => (restoreReason ? acknowledgeAndReset(log, restoreReason, email, passwordHash) : log.commit((commit) => resetPassword(commit, email, passwordHash))));
+    return await withExistingLog(settings, ({ log }) => {
+      log.onClockSetBack = followClockBack;
+      if (restoreReason) return acknowledgeAndReset(log, restoreReason, email, passwordHash);
+      return log.commit((commit) => resetPassword(commit, email, passwordHash));
+    });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     if (error.code === "not_found") throw new OperatorError(`${email} is not a member.`);

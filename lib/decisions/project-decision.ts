@@ -49,7 +49,7 @@ export function madeColumns(orgId: string, data: EntryData<"decision.made">, at:
     decisionId: data.decision_id,
     entryIndex: at.index,
     receivedAt: at.time,
-    occurredAt: at.time,
+    occurredAt: at.clock,
     envelopeHash: data.envelope_hash,
     verb: action.verb,
     environment: action.environment,

@@ -28,6 +28,7 @@ const VERDICTS = { allow: "allowed", deny: "denied", require_approval: "held" };
 const sentences: Sentences = {
   "log.created": ({ origin }) => `The log ${origin} was begun.`,
   "log.restore_acknowledged": ({ reason }, { actor }) => `${actor} acknowledged that the database was restored from a backup: “${reason}”`,
+  "log.clock_set_back": ({ from, to }) => `The portal's clock was set back from ${from} to ${to}.`,
   "log.key_rotated": ({ reason }, { actor }) => `${actor} replaced the key that signs the log: “${reason}”`,
 
   "organisation.named": ({ name }, { actor }) => `${actor} named the organisation “${name}”.`,
@@ -119,6 +120,7 @@ export function entrySentence(entry: Entry, gateNames: ReadonlyMap<string, strin
 }
 
 function ending({ cause, reason }: EntryData<"hold.withdrawn">, { actor, gate }: Names, deed: string): string {
+  if (cause === "clock") return `The portal ${deed}, because its clock was set back.`;
   if (cause === "gate") return `${gate} ${deed}${reason ? `: “${reason}”` : "."}`;
   return `${actor} ${deed} by ${{ restore: "acknowledging a restore", gate_revoked: `revoking ${gate}`, erasure: "erasing its command", pause: "pausing its agent" }[cause]}.`;
 }

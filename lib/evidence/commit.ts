@@ -1,5 +1,5 @@
 import { toHex } from "@/lib/base/bytes";
-import { formatTime, type Micros } from "@/lib/base/time";
+import { formatTime, type Micros, SECOND } from "@/lib/base/time";
 import { canonicalJson } from "@/lib/crypto/canonical-json";
 import { appendLeaf, type Frontier, leafHash } from "@/lib/crypto/merkle-tree";
 import type { NoteSigner } from "@/lib/crypto/signed-note";
@@ -15,12 +15,17 @@ export interface Tip {
   frontier: Frontier;
   lastHash: string;
   lastTime: Micros;
+  /** What the clock read at the last entry. */
+  lastClock: Micros;
 }
 
 /** Where and when an entry stands in the log. */
 export interface Appended {
   index: bigint;
+  /** For order and cursors. It is ahead of `clock` after the clock was set back. */
   time: Micros;
+  /** For deadlines. */
+  clock: Micros;
   hash: string;
 }
 
@@ -32,6 +37,9 @@ interface EntryRow {
   type: EntryType;
   hold: string | null;
 }
+
+/** A gap up to this between the log's time and the clock is neither recorded nor reported. */
+export const CLOCK_TOLERANCE = SECOND;
 
 /** These change no setting, credential or entitlement. */
 const ROUTINE = /^(decision|hold|task)\./;
@@ -64,22 +72,30 @@ export class Commit {
     return this.platform.db;
   }
 
-  /** The time that the next entry will carry. Deadlines are judged by it. */
+  /** The true time, as the next entry will record it. Deadlines are set and judged by it. */
   get time(): Micros {
+    const { entryTime, databaseClock } = this;
+    return entryTime - databaseClock > CLOCK_TOLERANCE ? databaseClock : entryTime;
+  }
+
+  /** The next entry's `time`, which always rises. It is for order, and never for a deadline. */
+  get entryTime(): Micros {
     return this.databaseClock > this.tip.lastTime ? this.databaseClock : this.tip.lastTime + 1n;
   }
 
   append<Type extends EntryType>(type: Type, actor: Actor, data: EntryData<Type>): Appended {
-    const { tip, time } = this;
+    const { tip, entryTime: time, time: clock } = this;
     const index = tip.frontier.size;
-    const line = canonicalJson({ v: 1, index, prev: tip.lastHash, time: formatTime(time), type, actor, data });
+    const frame = { v: 1, index, prev: tip.lastHash, time: formatTime(time), type, actor, data };
+    const line = canonicalJson(clock === time ? frame : { ...frame, clock: formatTime(clock) });
     const leaf = leafHash(line);
     const hashes = appendLeaf(tip.frontier, leaf).map(toHex);
     this.rows.push({ index, line, hashes: hashes.join(""), type, hold: "hold" in data ? data.hold : null });
     if (!ROUTINE.test(type)) this.memory.clear();
     tip.lastHash = hashes[0] as string;
     tip.lastTime = time;
-    return { index: BigInt(index), time, hash: tip.lastHash };
+    tip.lastClock = clock;
+    return { index: BigInt(index), time, clock, hash: tip.lastHash };
   }
 
   /** For what only an entry that is not routine can change. It is read once, and again after each of those. */

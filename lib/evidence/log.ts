@@ -8,7 +8,7 @@ import type { Platform, Reader } from "@/lib/platform/platform";
 import { writeTransaction } from "@/lib/platform/write-transaction";
 import { limits } from "@/lib/protocol/limits";
 import { Prisma, type PrismaClient } from "@/prisma/generated/client";
-import { Commit, type Tip } from "./commit";
+import { CLOCK_TOLERANCE, Commit, type Tip } from "./commit";
 import { GroupQueue, type Load, type SharedWork } from "./group-queue";
 import type { HeadNote, NotedHead } from "./head-note";
 import type { Keyring } from "./keyring";
@@ -31,7 +31,10 @@ export class Log {
   readonly #memory = new Map<string, unknown>();
   #turn: Promise<unknown> = Promise.resolve();
   #mayBeRestored = false;
+  #clockGap: { seconds: number; until: Micros } | null = null;
   onAppended: ((entries: number, seconds: number) => void) | null = null;
+  /** Runs ahead of all other work in the first commit after the clock was set back. It appends. */
+  onClockSetBack: ((commit: Commit, before: Micros) => Promise<void>) | null = null;
 
   constructor(
     private readonly platform: Platform,
@@ -47,6 +50,11 @@ export class Log {
   /** From when this server sees signs of a restore, until `problem` finds nothing wrong. */
   get mayBeRestored(): boolean {
     return this.#mayBeRestored;
+  }
+
+  /** How far the log's time was ahead of the database's clock when `problem` last looked. */
+  get clockGap(): { seconds: number; until: Micros } | null {
+    return this.#clockGap;
   }
 
   /** Refuses as a commit in this lane would, before a body has been read and checked for nothing. */
@@ -74,11 +82,17 @@ export class Log {
   /** Why nothing can be appended now, or null. */
   async problem(): Promise<Refusal | null> {
     try {
+      const known = this.#known;
       const [row] = await this.platform.db.$queryRaw<HeadRow[]>`
         SELECT checkpoint, is_restored, ${DATABASE_CLOCK} AS clock FROM log_head WHERE org_id = ${this.platform.orgId}`;
       if (row?.is_restored) this.#mayBeRestored = true;
-      if (row && !row.is_restored && row.checkpoint === this.#known?.checkpoint) checkClock(row.clock);
-      else await this.commit(async () => {});
+      const isKnown = row && known && !row.is_restored && row.checkpoint === known.checkpoint;
+      if (isKnown && !isSetBack(known.tip, row.clock)) {
+        checkClock(row.clock);
+        this.#noteGap(known.tip.lastTime, row.clock);
+      } else {
+        await this.commit(async (commit) => this.#noteGap(commit.tip.lastTime, commit.time));
+      }
       this.#mayBeRestored = false;
       return null;
     } catch (error) {
@@ -111,6 +125,10 @@ export class Log {
         const { tip, signer, abandoned } = await this.#tipAt(platform, locked.checkpoint, acceptsBreak || locked.is_restored);
         if (locked.is_restored && !acceptsBreak) throw new UnacknowledgedRestore(tip.frontier.size, abandoned);
         const commit = new Commit(platform, direct, this.#memory, tip, locked.clock, signer);
+        // Accepting a break ends every live hold anyway, and must be the first entry after it.
+        if (!acceptsBreak && isSetBack(tip, locked.clock)) {
+          await this.onClockSetBack?.(commit, tip.lastClock);
+        }
         await work(commit, abandoned ?? null);
         const checkpoint = commit.rows.length > 0 ? await this.#write(commit) : locked.checkpoint;
         await direct.flush();
@@ -163,6 +181,11 @@ export class Log {
     return { ...head, checkpoint };
   }
 
+  #noteGap(until: Micros, clock: Micros): void {
+    const gap = until - clock;
+    this.#clockGap = gap > CLOCK_TOLERANCE ? { seconds: Number(gap / SECOND), until } : null;
+  }
+
   #remember(checkpoint: string, { tip, signer }: Commit): void {
     if (checkpoint === this.#known?.checkpoint) return;
     this.#known = { checkpoint, tip, signer };
@@ -184,6 +207,10 @@ async function lockHead(direct: Direct, orgId: string): Promise<HeadRow> {
   if (!row) throw new Refusal("log_unverified", "The log's head is missing from the database.");
   checkClock(row.clock);
   return row;
+}
+
+function isSetBack({ lastClock }: Tip, databaseClock: Micros): boolean {
+  return lastClock - databaseClock > CLOCK_TOLERANCE;
 }
 
 /** Entry times never run back, so one jump ahead would pin every later time in the future. */

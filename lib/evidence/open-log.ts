@@ -44,7 +44,7 @@ function beginLog(client: PrismaClient, surroundings: Surroundings, keys: Keys):
     const [signer] = new Keyring(origin, surroundings.settings, keys.log).signers as [NoteSigner];
     // The earlier of the two clocks, since either one running ahead would pin every later time in the future.
     const [row] = await db.$queryRaw<{ clock: Micros }[]>`SELECT least(${DATABASE_CLOCK}, ${now()}) AS clock`;
-    const emptyTip = { frontier: { size: 0, hashes: [] }, lastHash: FIRST_PREV, lastTime: 0n };
+    const emptyTip = { frontier: { size: 0, hashes: [] }, lastHash: FIRST_PREV, lastTime: 0n, lastClock: 0n };
     const commit = new Commit({ ...surroundings, db, orgId, keys }, direct, new Map(), emptyTip, row?.clock ?? now(), signer);
     const { time } = commit.append("log.created", PORTAL, { organisation: orgId, origin, verifier_key: signer.verifier.text });
     await db.logHead.create({ data: { orgId, checkpoint: "" } });

@@ -4,7 +4,7 @@ import { knownTime, parseTime } from "@/lib/base/time";
 import { leafHash } from "@/lib/crypto/merkle-tree";
 import { entrySentence } from "@/lib/describe/entry-sentence";
 import type { Reader } from "@/lib/platform/platform";
-import { type Entry, parseEntry } from "@/lib/protocol/entries";
+import { clockOf, type Entry, parseEntry } from "@/lib/protocol/entries";
 import type { EntryItem } from "@/lib/protocol/log-api";
 import type { Prisma } from "@/prisma/generated/client";
 import type { Appended } from "./commit";
@@ -25,8 +25,12 @@ export async function readEntries(
   const rows = await db.logEntry.findMany({ where: { orgId, ...where }, select: { index: true, line: true }, orderBy: { index: order }, take });
   return rows.map(({ index, line }) => {
     const entry = parseEntry(line);
-    return { index: Number(index), line, entry: entry && parseTime(entry.time) !== null ? entry : null };
+    return { index: Number(index), line, entry: entry && hasReadableTimes(entry) ? entry : null };
   });
+}
+
+function hasReadableTimes({ time, clock }: Entry): boolean {
+  return parseTime(time) !== null && (clock === undefined || parseTime(clock) !== null);
 }
 
 /** Every key that has signed the log, oldest first. */
@@ -50,7 +54,12 @@ export async function indexAtTime(reader: Reader, size: number, time: string): P
 }
 
 export function positionOf(entry: Entry, line: string): Appended {
-  return { index: BigInt(entry.index), time: knownTime(entry.time), hash: toHex(leafHash(line)) };
+  return {
+    index: BigInt(entry.index),
+    time: knownTime(entry.time),
+    clock: knownTime(clockOf(entry)),
+    hash: toHex(leafHash(line)),
+  };
 }
 
 export function entryItemOf({ index, line, entry }: StoredEntry, gateNames: ReadonlyMap<string, string>, summary: string | null = null): EntryItem {

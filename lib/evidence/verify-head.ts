@@ -3,6 +3,7 @@ import { Refusal } from "@/lib/base/errors";
 import { knownTime } from "@/lib/base/time";
 import { leafHash, rootOf, subtreesOf } from "@/lib/crypto/merkle-tree";
 import type { Reader } from "@/lib/platform/platform";
+import { clockOf } from "@/lib/protocol/entries";
 import type { Tip } from "./commit";
 import type { NotedHead } from "./head-note";
 import { extendsHead, proveEntry, type SignedHead } from "./prove";
@@ -36,7 +37,12 @@ export async function verifiedTip(reader: Reader, head: SignedHead): Promise<Tip
   const hashes = await readSubtrees(reader, subtreesOf({ start: 0, end: head.size }));
   if (!equalBytes(rootOf(hashes), head.root)) throw new Refusal("log_unverified", "The log's stored hashes do not give its signed root.");
   const last = await proveEntry(reader, head, head.size - 1);
-  return { frontier: { size: head.size, hashes }, lastHash: toHex(leafHash(last.line)), lastTime: knownTime(last.entry.time) };
+  return {
+    frontier: { size: head.size, hashes },
+    lastHash: toHex(leafHash(last.line)),
+    lastTime: knownTime(last.entry.time),
+    lastClock: knownTime(clockOf(last.entry)),
+  };
 }
 
 /** A restore that was acknowledged after the note was taken resets the note, on whichever server it was acknowledged. */

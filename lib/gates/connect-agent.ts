@@ -24,7 +24,7 @@ export async function connectAgent(portal: Portal, token: string): Promise<Conne
     const id = newId("agent");
     const { token: credential, hash, stub } = mintToken("agent");
     const { time } = commit.append("agent.connected", { type: "agent", id }, { agent: id, gate: gate.id, member: memberRef(member), registration_token: registrationId, purpose });
-    const expiresAt = time + CREDENTIAL_LIFETIME;
+    const expiresAt = commit.time + CREDENTIAL_LIFETIME;
     await commit.db.registrationToken.update({ where: { id: registrationId }, data: { spentAt: time } });
     await commit.db.agentCredential.create({
       data: { id, orgId: commit.orgId, gateId: gate.id, memberId: member.id, registrationId, tokenHash: hash, stub, createdAt: time, expiresAt },

@@ -16,7 +16,7 @@ const changes: { [Type in LaterHoldType]: (data: EntryData<Type>, at: Appended, 
   "hold.voted": ({ person }, _at, { voters }) => ({ voters: [...voters, person.id] }),
   "hold.decided": ({ decision, person, reason }, at) => ({ ...closed(decision === "approve" ? "approved" : "denied", at), decidedBy: person.email, closedReason: reason }),
   "hold.commented": () => ({}),
-  "hold.reminded": (_data, { time }, hold) => ({ remindAt: nextReminder(termsOf(hold).rules, hold.openedAt, time) }),
+  "hold.reminded": (_data, { clock }, hold) => ({ remindAt: nextReminder(termsOf(hold).rules, hold.openedAt, clock) }),
   "hold.expired": (_data, at) => closed("expired", at),
   "hold.withdrawn": (data, at) => ({ ...closed("withdrawn", at), closedReason: withdrawalReason(data) }),
   "hold.resolved_at_gate": (_data, at) => closed("resolved_at_gate", at),
@@ -46,7 +46,7 @@ export function openedHold(orgId: string, data: EntryData<"hold.opened">, at: Ap
     agentId: agent_id,
     rule,
     openedIndex: at.index,
-    openedAt: at.time,
+    openedAt: at.clock,
     expiresAt: data.expires_at === null ? END_OF_TIME : knownTime(data.expires_at),
     status: "pending",
     closedIndex: null,
@@ -67,7 +67,7 @@ export function openedHold(orgId: string, data: EntryData<"hold.opened">, at: Ap
     credentialId: (data.engine ?? data.task)?.agent ?? null,
     taskId: data.task?.id ?? null,
     renewsBudget: data.engine !== null && passesBudget(data.matched_on.rules),
-    remindAt: nextReminder(terms.rules, at.time, at.time),
+    remindAt: nextReminder(terms.rules, at.clock, at.clock),
   };
 }
 
@@ -115,7 +115,7 @@ export function isUnspentApproval(hold: Hold): boolean {
   return hold.status === "approved" && hold.spentAt === null && hold.voidAt === null;
 }
 
-function objectionTo({ type, data }: Entry<LaterHoldType>, { time }: Appended, hold: Hold): string | null {
+function objectionTo({ type, data }: Entry<LaterHoldType>, { clock }: Appended, hold: Hold): string | null {
   if (data.hold !== hold.id || data.gate !== hold.gateId || data.hold_id !== hold.holdId) return "names its hold otherwise than the opening does";
   if (type === "hold.acknowledged" || type === "hold.secrets_revealed" || type === "hold.commented") return null;
   if (hold.taskId !== null && (type === "hold.spent" || type === "hold.resolved_at_gate")) return "takes a task's hold for an action's";
@@ -124,11 +124,11 @@ function objectionTo({ type, data }: Entry<LaterHoldType>, { time }: Appended, h
   if (type !== "hold.decided" && type !== "hold.voted") return null;
   if (type === "hold.voted" && hold.voters.includes(data.person.id)) return "is a second approval by the same person";
   if (data.digest !== hold.digest || data.envelope_hash !== hold.envelopeHash) return "decides another action than the one that was held";
-  return time < hold.expiresAt ? null : "decides a hold after its deadline";
+  return clock < hold.expiresAt ? null : "decides a hold after its deadline";
 }
 
 export function withdrawalReason({ cause, reason }: EntryData<"hold.withdrawn">): string {
-  const words = { gate: "The gate withdrew the hold.", gate_revoked: "The gate was revoked.", restore: "The database was restored from a backup.", erasure: "Its command was erased.", pause: "Agents were paused." };
+  const words = { gate: "The gate withdrew the hold.", gate_revoked: "The gate was revoked.", restore: "The database was restored from a backup.", erasure: "Its command was erased.", pause: "Agents were paused.", clock: "The portal's clock was set back, so the deadline could not be trusted." };
   return reason || words[cause];
 }
 

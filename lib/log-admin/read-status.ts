@@ -19,6 +19,7 @@ export async function readStatus(portal: Portal, person: Person, after: string |
   };
   const version = await portal.wakeups.until("log", wait, readVersion, (current) => current !== after);
   const problem = await portal.log.problem();
+  const gap = portal.log.clockGap;
   const controls = await readControlsToShow(portal.log, portal);
   const pauses = controls.pauses.filter(({ data }) => data.session === null);
   const gateNames = pauses.length > 0 ? await readGateNames(portal) : new Map<string, string>();
@@ -28,6 +29,7 @@ export async function readStatus(portal: Portal, person: Person, after: string |
     observing: controls.observing.map(({ data }) => ({ id: data.gate, name: data.name })),
     ...(await countPending(portal, person)),
     problem: problem && { code: problem.code, detail: problem.message, can_acknowledge: problem instanceof HistoryBreak },
+    clock_gap: gap && { seconds: gap.seconds, until: formatTime(gap.until) },
     database: portal.settings.databaseUrl ? "postgres" : "embedded",
     time: formatTime(now()),
   };

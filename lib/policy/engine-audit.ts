@@ -1,6 +1,6 @@
 // Holds the engine's decisions against the entries before them, since a pause or a policy can be hidden in the database for a moment.
 // The portal's own check and the offline verifier both use it.
-import type { Entry } from "@/lib/protocol/entries";
+import { clockOf, type Entry } from "@/lib/protocol/entries";
 import { RULES } from "@/lib/protocol/base-pack";
 import { Controls } from "./controls";
 
@@ -49,6 +49,6 @@ export class EngineAudit {
     if (!this.#lastSpend?.hold?.isApproved) return false;
     const { entry: spend, hold } = this.#lastSpend;
     const isItsOwn = spend.index === index - 1 && spend.data.gate === data.gate && spend.data.hold_id === data.hold_id && spend.data.decision_id === data.decision_id;
-    return isItsOwn && hold.envelope_hash === data.envelope_hash && spend.time < (hold.expires_at ?? "");
+    return isItsOwn && hold.envelope_hash === data.envelope_hash && clockOf(spend) < (hold.expires_at ?? "");
   }
 }

@@ -6,6 +6,9 @@
  * Its hash is SHA-256(0x00 ‖ line), and `prev` is the hash of the entry before. These shapes are
  * kept for ever: a later version may add a type or a field, and never changes or drops one.
  *
+ * `time` always rises, and gives the order. After the clock was set back it stays ahead of the
+ * clock for a while, and each entry then has the clock's own reading as `clock`.
+ *
  * An entry whose actor is a gate records what that gate sent: `reported`, its ids and hashes, and a
  * withdrawal's reason are the gate's word. The portal vouches only for when they arrived.
  */
@@ -105,7 +108,7 @@ const vote = z.object({
   requester_unknown: z.boolean(),
 });
 
-const endedHold = z.object({ ...aboutHold, cause: z.enum(["gate", "gate_revoked", "restore", "erasure", "pause"]), reason: optionalText });
+const endedHold = z.object({ ...aboutHold, cause: z.enum(["gate", "gate_revoked", "restore", "erasure", "pause", "clock"]), reason: optionalText });
 const claimedHold = z.object({ ...aboutHold, decision_id: text, reported: z.object(reportedResolution) });
 
 /** Why something handed out stopped working: by request, or because what it rested on went. */
@@ -115,6 +118,8 @@ export const entryData = {
   "log.created": z.object({ organisation: text, origin: text, verifier_key: text }),
   /** With no checkpoint, the server knew of no lost entries: it had no note of them, or an admin declared the restore. */
   "log.restore_acknowledged": z.object({ abandoned_checkpoint: optionalText, reason: text }),
+  /** The clock's reading at the entry before, and at this one. */
+  "log.clock_set_back": z.object({ from: text, to: text }),
   "log.key_rotated": z.object({ verifier_key: text, previous_key: text, reason: text }),
 
   "organisation.named": z.object({ name: text }),
@@ -259,7 +264,16 @@ export const entryData = {
 /** `name` is a person's email or a gate's name at the time, so that one entry reads by itself. */
 const actor = z.object({ type: z.enum(["user", "gate", "agent", "system"]), id: text, name: text.optional() });
 
-const frame = z.object({ v: z.literal(1), index: z.int(), prev: text, time: text, actor, type: text, data: z.unknown() });
+const frame = z.object({
+  v: z.literal(1),
+  index: z.int(),
+  prev: text,
+  time: text,
+  clock: text.optional(),
+  actor,
+  type: text,
+  data: z.unknown(),
+});
 
 export type Actor = z.infer<typeof actor>;
 export type EndCause = z.infer<typeof endCause>;
@@ -292,6 +306,11 @@ export function readEntryValue(value: unknown): { frame: z.infer<typeof frame>; 
   const framed = frame.parse(value);
   const schema = Object.hasOwn(entryData, framed.type) ? entryData[framed.type as EntryType] : null;
   return { frame: framed, entry: schema && ({ ...framed, data: schema.parse(framed.data) } as Entry) };
+}
+
+/** When an entry was written, by the portal's clock. Deadlines are judged by this. */
+export function clockOf({ time, clock }: { time: string; clock?: string }): string {
+  return clock ?? time;
 }
 
 export function userActor(member: { id: string; email: string }): Actor {

@@ -25,6 +25,9 @@ export const entryItem = z.object({
 
 const logProblem = z.object({ code: z.string(), detail: z.string(), can_acknowledge: z.boolean() });
 
+/** The clock was set back. New entries are dated `until`, which is `seconds` ahead of it. */
+const clockGap = z.object({ seconds: z.int(), until: z.string() });
+
 export const logSummary = z.object({
   origin: z.string(),
   /** What reports call the organisation. */
@@ -51,6 +54,7 @@ export const portalStatus = z.object({
   /** Those of `pending` that the inbox lists with `mine=true`. */
   pending_mine: z.int(),
   problem: logProblem.nullable(),
+  clock_gap: clockGap.nullable(),
   pauses: z.array(pauseItem),
   /** The gates that are in observe mode. */
   observing: z.array(z.object({ id: z.string(), name: z.string() })),
@@ -80,6 +84,7 @@ export type CheckEvent =
   | { status: "broken"; index: number | null; detail: string };
 
 export type AcknowledgeRestore = z.infer<typeof acknowledgeRestoreBody>;
+export type ClockGap = z.infer<typeof clockGap>;
 export type EntryGroup = (typeof entryGroups)[number];
 export type EntriesQuery = z.infer<typeof entriesQuery>;
 export type EntryItem = z.infer<typeof entryItem>;

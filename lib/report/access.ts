@@ -1,7 +1,7 @@
 // Who could approve, which gates and credentials existed, and which key signed.
 import type { Entry } from "@/lib/protocol/entries";
 import { NO_GATE } from "@/lib/protocol/task";
-import { secondsBetween } from "./figures";
+import { secondsBetween, secondsElapsed } from "./figures";
 import type { Findings, Place } from "./findings";
 import type { Report, ReportScope, Source, State } from "./report-format";
 
@@ -85,7 +85,7 @@ export class Access {
     if (!member) return;
     const oldestFirst = (places: (Place | null | undefined)[]): Place[] => places.flatMap((place) => place ?? []).sort((a, b) => a.index - b.index);
     const grant = oldestFirst([member.grant, ...approval_rules.map(({ teams }) => oldestFirst(teams.map((team) => member.teams.get(team)))[0])]).at(-1);
-    const seconds = grant ? secondsBetween(grant.time, approval.time) : Infinity;
+    const seconds = grant ? secondsElapsed(grant, approval) : Infinity;
     if (grant && seconds < FRESH_ROLE_SECONDS) {
       this.findings.raise("role_granted_before_approval", approval, [grant.index], `${member.email} approved hold ${approval.data.hold_id} ${seconds} s after gaining the role or team that let them.`);
     }
@@ -124,19 +124,19 @@ export class Access {
   }
 
   #setRole(entry: Entry<"member.joined" | "member.role_changed" | "member.removed">, role: string | null): void {
-    const { index, time, actor, data } = entry;
+    const { index, time, clock, actor, data } = entry;
     const { id, email } = data.member;
     const before = this.#members.get(id);
     // The first admin is granted nothing by anyone.
     const isGrant = !mayApprove(before?.role) && !(entry.type === "member.joined" && (entry.data.via === "settings" || entry.data.via === "setup_link"));
     if (role === null) this.#members.delete(id);
-    else this.#members.set(id, { email, role, grant: isGrant ? { index, time } : (before?.grant ?? null), teams: before?.teams ?? new Map() });
+    else this.#members.set(id, { email, role, grant: isGrant ? { index, time, clock } : (before?.grant ?? null), teams: before?.teams ?? new Map() });
     if (time >= this.scope.from) this.#roleChanges.push({ time, entry: index, email, from: before?.role ?? null, to: role, by: entry.type === "member.joined" ? null : (actor.name ?? null) });
   }
 
-  #setTeams({ index, time, actor, data }: Entry<"member.teams_changed">): void {
+  #setTeams({ index, time, clock, actor, data }: Entry<"member.teams_changed">): void {
     const member = this.#members.get(data.member.id);
-    if (member) member.teams = new Map(data.to.map((team) => [team, member.teams.get(team) ?? { index, time }]));
+    if (member) member.teams = new Map(data.to.map((team) => [team, member.teams.get(team) ?? { index, time, clock }]));
     if (time >= this.scope.from) this.#teamChanges.push({ time, entry: index, email: data.member.email, from: data.from, to: data.to, by: actor.name ?? null });
   }
 

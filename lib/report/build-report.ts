@@ -1,11 +1,11 @@
-import type { Entry } from "@/lib/protocol/entries";
+import { clockOf, type Entry } from "@/lib/protocol/entries";
 import { Access } from "./access";
 import { Claims, type DecisionEntry } from "./claims";
 import { controls } from "./controls";
 import type { WriteFile } from "./csv";
 import { DecisionFigures } from "./decision-figures";
 import { EngineScope } from "./engine-scope";
-import { Tally } from "./figures";
+import { secondsBetween, Tally } from "./figures";
 import { Findings } from "./findings";
 import { closeHold, HoldBook, type HoldEntry, type KnownHold, outcomeOf, UnsoundHistory } from "./hold-book";
 import { HoldFigures } from "./hold-figures";
@@ -73,6 +73,7 @@ export class ReportBuilder {
     this.#range.last_index = index;
     this.#types.add(type);
     if (!entry) return;
+    this.#checkClock(entry);
     this.#access.add(entry);
     this.#settings.add(entry);
     this.#engine.add(entry);
@@ -111,6 +112,14 @@ export class ReportBuilder {
       controls,
       not_proved: notProved,
     };
+  }
+
+  #checkClock(entry: Entry): void {
+    const { index, time, clock } = entry;
+    if (clock === undefined) return;
+    const gap = `${secondsBetween(clock, time)} s earlier`;
+    const detail = `Entry ${index} is dated ${time}, but the clock read ${clock}, ${gap}.`;
+    this.#findings.raiseDaily("log_ahead_of_clock", "portal", entry, detail);
   }
 
   #begin(): State {
@@ -167,10 +176,11 @@ export class ReportBuilder {
 }
 
 /** The portal never writes such a decision, so a log that holds one was not written by it alone. */
-function requireSoundDecision({ index, time, data }: Entry<"hold.voted" | "hold.decided">, { entry, digest }: NonNullable<KnownHold["opening"]>): void {
+function requireSoundDecision(vote: Entry<"hold.voted" | "hold.decided">, { entry, digest }: NonNullable<KnownHold["opening"]>): void {
+  const { index, data } = vote;
   if (data.digest !== digest) throw new UnsoundHistory(index, "decides a hold under another digest than its opening's");
   if (data.envelope_hash !== entry.data.envelope_hash) throw new UnsoundHistory(index, "decides another action than the one that was held");
-  if (entry.data.expires_at !== null && entry.data.expires_at <= time) throw new UnsoundHistory(index, "decides a hold after its deadline");
+  if (entry.data.expires_at !== null && entry.data.expires_at <= clockOf(vote)) throw new UnsoundHistory(index, "decides a hold after its deadline");
 }
 
 function isHoldEntry(entry: Entry): entry is HoldEntry {

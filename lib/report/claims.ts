@@ -1,5 +1,5 @@
 // Holds what gates say about holds against what the portal recorded.
-import type { Entry } from "@/lib/protocol/entries";
+import { clockOf, type Entry } from "@/lib/protocol/entries";
 import { RULES } from "@/lib/protocol/base-pack";
 import { CLOCK_SKEW_SECONDS, secondsBetween } from "./figures";
 import type { Findings, Place } from "./findings";
@@ -115,7 +115,7 @@ export class Claims {
     const related = [hold.openedIndex, hold.closedIndex, hold.voidIndex];
     const deadline = hold.expiresAt;
     // The entry that ends a hold follows the whole batch, which can hold a second claim about it.
-    const outcome = hold.outcome ?? (deadline !== null && deadline <= entry.time ? "expired" : hold.gateResolution ? "resolved_at_gate" : null);
+    const outcome = hold.outcome ?? (deadline !== null && deadline <= clockOf(entry) ? "expired" : hold.gateResolution ? "resolved_at_gate" : null);
     const ours = outcome === "resolved_at_gate" ? hold.gateResolution : outcome && OUR_WORDS[outcome];
     const record = outcome === "resolved_at_gate" ? `it had reported it as ${ours}` : `the portal has it as ${hold.voidIndex !== null ? "void" : (outcome ?? "pending")}`;
     if (resolution === "approved" && envelope_hash !== hold.envelopeHash) {
@@ -127,7 +127,7 @@ export class Claims {
       return;
     }
     // An approval that was made void, or ran out unused, reads as expired to a gate.
-    const hasLapsed = outcome === "approved" && hold.claimedBy === null && deadline !== null && deadline <= entry.time;
+    const hasLapsed = outcome === "approved" && hold.claimedBy === null && deadline !== null && deadline <= clockOf(entry);
     if ((hold.voidIndex !== null || hasLapsed) && resolution === "expired") return;
     const claimedBy = reported.hold?.decided_by?.id;
     if (resolution === "approved" && outcome !== null && (ours !== "approved" || hold.voidIndex !== null)) {

@@ -1,6 +1,6 @@
 // The period's decisions: their counts, decisions.csv, and findings about when a gate's records arrived.
 import { knownTime } from "@/lib/base/time";
-import type { Entry } from "@/lib/protocol/entries";
+import { clockOf, type Entry } from "@/lib/protocol/entries";
 import { isCustomRule } from "@/lib/protocol/base-pack";
 import { type Cell, CsvTable, type WriteFile } from "./csv";
 import { CLOCK_SKEW_SECONDS, secondsBetween, Tally } from "./figures";
@@ -49,7 +49,7 @@ export class DecisionFigures {
       ...[session, null, null, null, null, null],
     ]);
     // Clients report a held action once it has ended, so its record is due from then.
-    this.checkTiming(entry, reported.occurred_ts, hold ? (hold.closedAt ?? entry.time) : null);
+    this.checkTiming(entry, reported.occurred_ts, hold ? (hold.closedAt ?? clockOf(entry)) : null);
   }
 
   addMade(entry: Entry<"decision.made">): void {
@@ -57,7 +57,7 @@ export class DecisionFigures {
     const lifted = verdict === "allow" && isCustomRule(rule) ? matched.find((other) => !isCustomRule(other)) : undefined;
     if (lifted) this.findings.raiseDaily("hold_lifted_by_rule", `${entry.data.gate} ${rule}`, entry, `For ${this.gateName(entry.data.gate)}, ${rule} allowed an action that ${lifted} would have held.`);
     if (observed && observed.verdict !== "allow") this.#observed[observed.verdict] += 1;
-    this.#add(entry, "made_by_engine", { ...action, verdict, rule, occurred_ts: entry.time }, [
+    this.#add(entry, "made_by_engine", { ...action, verdict, rule, occurred_ts: clockOf(entry) }, [
       ...[hold_id, parent_decision_id, null, null, null],
       ...[session, policy, requester?.email ?? null, observed?.verdict ?? null, observed?.rule ?? null, reason],
     ]);
@@ -65,10 +65,11 @@ export class DecisionFigures {
 
   checkTiming(entry: Entry<"decision.received" | "hold.opened">, gateTime: string, dueSince: string | null): void {
     const { gate } = entry.data;
-    const delay = secondsBetween(gateTime, entry.time);
-    const dated = `A record that ${this.gateName(gate)} dated ${gateTime} arrived at ${entry.time}.`;
+    const arrival = clockOf(entry);
+    const delay = secondsBetween(gateTime, arrival);
+    const dated = `A record that ${this.gateName(gate)} dated ${gateTime} arrived at ${arrival}.`;
     if (-delay > CLOCK_SKEW_SECONDS) this.findings.raiseDaily("gate_clock_off", gate, entry, dated);
-    if (delay > LATE_SECONDS && (dueSince === null || secondsBetween(dueSince, entry.time) > LATE_SECONDS)) this.findings.raiseDaily("late_delivery", gate, entry, dated);
+    if (delay > LATE_SECONDS && (dueSince === null || secondsBetween(dueSince, arrival) > LATE_SECONDS)) this.findings.raiseDaily("late_delivery", gate, entry, dated);
   }
 
   finish(): Report["decisions"] {

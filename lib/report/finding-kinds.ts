@@ -92,6 +92,13 @@ export const findingKinds = {
     title: "A gate's times were over 5 minutes ahead of the portal's",
     what_to_do: "Set the gate's clock, and rely on the portal's times for these entries.",
   },
+  log_ahead_of_clock: {
+    severity: "medium",
+    title: "The portal's clock was set back, so entries are dated later than it read",
+    what_to_do:
+      "Their order holds. Each has the clock's reading as clock, and deadlines were judged by " +
+      "that. Ask the operator whether the clock was wrong before it was set back, or after.",
+  },
   key_changed: {
     severity: "medium",
     title: "The key that signs the log was changed",
@@ -115,3 +122,6 @@ export const findingKinds = {
 } as const satisfies Record<string, { severity: Severity; title: string; what_to_do: string }>;
 
 export type FindingCode = keyof typeof findingKinds;
+
+/** Release 1's reports lack these kinds, and must still come out the same. */
+export const LISTED_ONLY_IF_FOUND: FindingCode[] = ["log_ahead_of_clock"];

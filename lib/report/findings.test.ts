@@ -168,6 +168,14 @@ const CASES = {
     raised: { "a record 301 s ahead": (h) => h.record({ occurred_ts: h.now(301) }), "a hold 301 s ahead": (h) => h.open("h", { reported: { created_ts: h.now(301) } }) },
     missed: { "a record 300 s ahead": (h) => h.record({ occurred_ts: h.now(300) }), "a time with an offset": (h) => h.record({ occurred_ts: "2026-03-01T17:00:00+09:00" }) },
   },
+  log_ahead_of_clock: {
+    raised: {
+      "entries after the clock was set back": (h) => h.setClockBack(60).record().record(),
+      "an approval that is in time by the clock alone": (h) =>
+        h.setClockBack(200).open("h", { expires_at: h.now(-100) }).decide("approve"),
+    },
+    missed: { "entries that are dated by the clock": (h) => h.record().record() },
+  },
   key_changed: {
     raised: { "a new key for the log": (h) => h.byAna("log.key_rotated", { verifier_key: "key-2", previous_key: "key-1", reason: "Yearly" }) },
     missed: { "a new key for a gate": (h) => h.byAna("gate.rotated", { gate: "gate_a", name: "gate_a" }) },

@@ -1,5 +1,5 @@
 import { CsvTable, type WriteFile } from "./csv";
-import { type FindingCode, findingKinds } from "./finding-kinds";
+import { type FindingCode, findingKinds, LISTED_ONLY_IF_FOUND } from "./finding-kinds";
 import type { Finding, FindingGroup } from "./report-format";
 
 const LISTED_A_CODE = 25;
@@ -9,6 +9,7 @@ const ENTRIES_A_RUN = 20;
 export interface Place {
   index: number;
   time: string;
+  clock?: string;
 }
 
 export class Findings {
@@ -43,7 +44,9 @@ export class Findings {
 
   finish(): FindingGroup[] {
     for (const key of [...this.#runs.keys()]) this.#endRun(key);
-    return (Object.keys(findingKinds) as FindingCode[]).map((code) => ({ code, ...findingKinds[code], ...(this.#groups.get(code) ?? { count: 0, first: [] }) }));
+    const isListed = (code: FindingCode): boolean =>
+      this.#groups.has(code) || !LISTED_ONLY_IF_FOUND.includes(code);
+    return (Object.keys(findingKinds) as FindingCode[]).filter(isListed).map((code) => ({ code, ...findingKinds[code], ...(this.#groups.get(code) ?? { count: 0, first: [] }) }));
   }
 
   #endRun(key: string): void {

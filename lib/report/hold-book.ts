@@ -1,5 +1,5 @@
 // What the portal recorded about each hold. A gate's claim can come at any later time, so a few facts are kept about every one.
-import type { Authentication, Entry } from "@/lib/protocol/entries";
+import { type Authentication, clockOf, type Entry } from "@/lib/protocol/entries";
 import type { Outcome } from "./report-format";
 
 export type HoldEntry = Extract<Entry, { data: { hold: string } }>;
@@ -94,7 +94,7 @@ export function closeHold(hold: KnownHold, outcome: Outcome, entry: HoldEntry): 
   hold.outcome = outcome;
   hold.opening = null;
   hold.closedIndex = entry.index;
-  hold.closedAt = entry.time;
+  hold.closedAt = clockOf(entry);
   if (entry.type === "hold.decided") hold.decidedBy = entry.data.person.email;
   if (entry.type === "hold.resolved_at_gate") hold.gateResolution = entry.data.reported.resolution;
 }

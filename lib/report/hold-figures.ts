@@ -1,7 +1,7 @@
 // The portal's own record of the period's holds: their counts, holds.csv, and findings that need no gate's claim.
-import type { Authentication, Entry } from "@/lib/protocol/entries";
+import { type Authentication, clockOf, type Entry } from "@/lib/protocol/entries";
 import { type Cell, CsvTable, type WriteFile } from "./csv";
-import { durationsOf, secondsBetween } from "./figures";
+import { durationsOf, secondsElapsed } from "./figures";
 import type { Findings } from "./findings";
 import type { HoldEntry, KnownHold } from "./hold-book";
 import type { Outcome, Report } from "./report-format";
@@ -43,9 +43,9 @@ export class HoldFigures {
     if (outcome === "approved" && opening.entry.data.requester === null) this.#unknownRequesters += 1;
     if (outcome === "approved") this.#unspent.set(entry.data.hold, row);
     else this.#csv.add([...row, null, null]);
-    const { index, time, data } = opening.entry;
-    if (entry.type === "hold.decided") this.#secondsToDecide.push(secondsBetween(time, entry.time));
-    if (outcome === "expired" && data.expires_at !== null && data.expires_at <= time) {
+    const { index, data } = opening.entry;
+    if (entry.type === "hold.decided") this.#secondsToDecide.push(secondsElapsed(opening.entry, entry));
+    if (outcome === "expired" && data.expires_at !== null && data.expires_at <= clockOf(opening.entry)) {
       this.findings.raise("held_never_shown", opening.entry, [entry.index], `Hold ${data.hold_id} of ${this.gateName(data.gate)} arrived after its own deadline.`);
     }
     if (entry.type === "hold.resolved_at_gate" && entry.data.reported.resolution !== "expired") {
@@ -92,7 +92,7 @@ export class HoldFigures {
   noteVote(opening: Entry<"hold.opened">, entry: Entry<"hold.voted" | "hold.decided">): void {
     const { person, decision, hold_id, authentication, api_token } = entry.data;
     this.#authentications[authentication] += 1;
-    const seconds = secondsBetween(opening.time, entry.time);
+    const seconds = secondsElapsed(opening, entry);
     const reviewer = this.#reviewers.get(person.email) ?? { approved: 0, denied: 0, seconds: [] };
     this.#reviewers.set(person.email, reviewer);
     reviewer[decision === "approve" ? "approved" : "denied"] += 1;
@@ -108,7 +108,8 @@ export class HoldFigures {
     if (seconds < HASTY_SECONDS) this.findings.raise("approved_within_seconds", entry, [opening.index], `${approved} less than ${seconds + 1} s after it arrived.`);
   }
 
-  #rowOf({ entry: { index, time, data }, digest, means }: Opening, outcome: Outcome | "open", closing: HoldEntry | null): Cell[] {
+  #rowOf({ entry, digest, means }: Opening, outcome: Outcome | "open", closing: HoldEntry | null): Cell[] {
+    const { index, time, data } = entry;
     const { verb, environment, system, count, agent_id, rule } = data.reported;
     const decided = closing?.type === "hold.decided" ? closing.data : null;
     const claim = closing?.type === "hold.resolved_at_gate" ? closing.data.reported : null;
@@ -116,7 +117,7 @@ export class HoldFigures {
     return [
       ...[data.hold, data.gate, this.gateName(data.gate), data.task ? "task_gate" : data.engine ? "engine" : "gate", data.hold_id, data.decision_id, index, time, data.expires_at, digest],
       ...[verb, environment, system, count, agent_id, rule, data.envelope?.has_command ? "yes" : "no", data.requester?.email ?? null, data.approval_rules.map(({ name }) => name).join("; "), data.task?.id ?? null],
-      ...[outcome, closing?.index ?? null, closing?.time ?? null, closing && secondsBetween(time, closing.time)],
+      ...[outcome, closing?.index ?? null, closing?.time ?? null, closing && secondsElapsed(entry, closing)],
       ...[decided?.person.email ?? null, decided?.approvers.map(({ email }) => email).join(" ") ?? null, decided && (decided.approvers.length > 0 ? decided.approvers : [decided.person]).map(({ id }) => means.get(id)).join(" ")],
       ...[decided?.reason ?? null, withdrawal?.cause ?? null, withdrawal?.reason ?? null, claim?.resolution ?? null, claim?.decided_by?.id ?? null],
     ];

@@ -4,7 +4,7 @@ import { counted } from "@/lib/base/numbers";
 import type { AppliedRule, ApprovalRule } from "@/lib/protocol/approval-rule";
 import type { Entry } from "@/lib/protocol/entries";
 import { isShortRetention } from "@/lib/protocol/retention-api";
-import { secondsBetween } from "./figures";
+import { secondsElapsed } from "./figures";
 import type { Findings, Place } from "./findings";
 import type { Report, State } from "./report-format";
 
@@ -59,12 +59,12 @@ export class Settings {
   checkApproval(opening: Entry<"hold.opened">, approval: Entry<"hold.decided">): void {
     const applied = (rule: ApprovalRule | null): AppliedRule | undefined => matchRules(rule ? [rule] : [], opening.data.gate, opening.data.matched_on)[0];
     const change = this.#changes.findLast(
-      ({ index, time, before, after }) =>
-        index < opening.index && secondsBetween(time, approval.time) < FRESH_CHANGE_SECONDS && isLooser(applied(before), applied(after), approval.data.authentication === "api_token"),
+      ({ before, after, ...at }) =>
+        at.index < opening.index && secondsElapsed(at, approval) < FRESH_CHANGE_SECONDS && isLooser(applied(before), applied(after), approval.data.authentication === "api_token"),
     );
     if (!change) return;
     const deed = change.after ? `${change.before ? "changed" : "added"} the rule “${change.after.name}”` : `removed the rule “${change.before?.name}”`;
-    const detail = `Hold ${opening.data.hold_id} was approved ${secondsBetween(change.time, approval.time)} s after ${change.by} ${deed}.`;
+    const detail = `Hold ${opening.data.hold_id} was approved ${secondsElapsed(change, approval)} s after ${change.by} ${deed}.`;
     this.findings.raise("approved_after_rule_loosened", approval, [opening.index, change.index], detail);
   }
 
@@ -72,7 +72,7 @@ export class Settings {
   checkPasskey(approval: Entry<"hold.voted" | "hold.decided">): void {
     const { passkey, person, hold_id } = approval.data;
     const enrolment = passkey && this.#passkeys.get(passkey.credential);
-    const seconds = enrolment ? secondsBetween(enrolment.time, approval.time) : Infinity;
+    const seconds = enrolment ? secondsElapsed(enrolment, approval) : Infinity;
     if (enrolment && seconds < FRESH_PASSKEY_SECONDS) {
       this.findings.raise("passkey_added_before_approval", approval, [enrolment.index], `${person.email} approved hold ${hold_id} with a passkey that was added ${seconds} s before.`);
     }
@@ -91,8 +91,8 @@ export class Settings {
     };
   }
 
-  #changeRule({ index, time, actor }: Entry, id: string, after: ApprovalRule | null): void {
-    this.#changes.push({ index, time, by: actor.name ?? null, before: this.#rules.get(id) ?? null, after });
+  #changeRule({ index, time, clock, actor }: Entry, id: string, after: ApprovalRule | null): void {
+    this.#changes.push({ index, time, clock, by: actor.name ?? null, before: this.#rules.get(id) ?? null, after });
     if (after) this.#rules.set(id, after);
     else this.#rules.delete(id);
   }

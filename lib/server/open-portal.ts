@@ -5,6 +5,7 @@ import { buildNextExport, removeOldSpools } from "@/lib/attestations/build-next-
 import { requestDueExports } from "@/lib/attestations/schedule";
 import { forgetOldRefusals } from "@/lib/gates/refusals";
 import { expireHolds } from "@/lib/holds/expire-holds";
+import { followClockBack } from "@/lib/holds/follow-clock-back";
 import { watchOutcomes } from "@/lib/holds/hold-wakeups";
 import { remindHolds } from "@/lib/holds/remind-holds";
 import { startNotifying } from "@/lib/notify/start-notifying";
@@ -21,6 +22,7 @@ import { Wakeups } from "@/lib/platform/wakeups";
 import { eraseOldEnvelopes } from "@/lib/retention/retention-time";
 import { indexBlocks } from "@/lib/search/index-blocks";
 import { onceAcknowledged } from "./once-acknowledged";
+import { watchClock } from "./watch-clock";
 
 export interface PortalOptions extends DatabaseEvents {
   /** Off only to show that no outcome depends on it. */
@@ -35,6 +37,7 @@ export async function openPortal(settings: Settings, url: string, options: Porta
   const database = await openDatabase(settings, logger, options);
   try {
     const portal = await openLog(database.client, { settings, url, logger, wakeups: new Wakeups(settings.maxRequests) });
+    portal.log.onClockSetBack = followClockBack;
     const problem = await portal.log.problem();
     if (problem) logger.error(`Nothing can be recorded or decided. ${problem.message}`);
     else if (settings.admin) await addFirstAdmin(portal, settings.admin, "settings");
@@ -66,6 +69,7 @@ function startTimedWork(portal: Portal): Stop[] {
   };
   return [
     repeat("Expiring holds", 500, logger, () => expireHolds(portal)),
+    repeat("Watching the clock", 2000, logger, watchClock(portal)),
     repeat("Logging reminders", 1000, logger, () => remindHolds(portal)),
     repeat("Looking for other servers' outcomes", 2000, logger, watchOutcomes(portal)),
     repeat("Indexing for search", 1000, logger, (stopping) => indexBlocks(portal, stopping)),

@@ -77,15 +77,19 @@ export function readLogged(line: string, what: string, where: Where): { logged: 
   const value = parseJson(line, what, where);
   try {
     const { frame, entry } = readEntryValue(value);
-    const { index, time, type, prev } = frame;
+    const { index, time, clock, type, prev } = frame;
     const leaf = leafHash(line);
-    if (isCanonical(line, value) && entryTime.safeParse(time).success && parseTime(time) !== null) {
+    if (isCanonical(line, value) && isEntryTime(time) && (clock === undefined || (isEntryTime(clock) && clock < time))) {
       return { logged: { index, time, type, line, hash: toHex(leaf), entry }, prev, leaf };
     }
   } catch {
     // Reported below.
   }
   throw new Failed(`${what} is not an entry in canonical form.`, where);
+}
+
+function isEntryTime(time: string): boolean {
+  return entryTime.safeParse(time).success && parseTime(time) !== null;
 }
 
 export function isCanonical(line: string, value: unknown): boolean {

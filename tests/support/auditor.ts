@@ -32,7 +32,7 @@ export function verifyChain(lines, head) {
   const entries = lines.map((line) => JSON.parse(line));
   for (const [index, entry] of entries.entries()) {
     assert.equal(lines[index], canonical(entry));
-    assert.deepEqual(Object.keys(entry), ["actor", "data", "index", "prev", "time", "type", "v"]);
+    assert.deepEqual(Object.keys(entry).filter((key) => key !== "clock"), ["actor", "data", "index", "prev", "time", "type", "v"]);
     assert.deepEqual([entry.v, entry.index, entry.prev], [1, index, index === 0 ? "0".repeat(64) : entryHash(lines[index - 1]).toString("hex")]);
     assert.match(entry.time, /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z$/);
     assert(index === 0 || entry.time > entries[index - 1].time, `time does not rise at ${index}`);

@@ -5,6 +5,7 @@ import { buildNextExport } from "@/lib/attestations/build-next-export";
 import { verify } from "@/lib/verify/verify";
 import { ALL_TIME, asFile, downloadBundle, unzip } from "./bundles";
 import { mark } from "./log";
+import { setDatabaseClock } from "./clock";
 
 export const buildNext = ({ portal }, signal = new AbortController().signal) => buildNextExport(portal, signal);
 
@@ -47,8 +48,9 @@ export function markAt({ portal }, time = 0n) {
   });
 }
 
-/** Moves the log's time and the server's clock. The test must restore its mocks. */
+/** Stops the server's clock and the database's at `time`. The test must restore its mocks. */
 export async function travelTo(t, time) {
   vi.spyOn(Date, "now").mockReturnValue(Number(time / 1000n));
+  setDatabaseClock(`${time}::bigint`);
   await markAt(t, time);
 }

@@ -24,6 +24,7 @@ export function readCsv(text, options = {}) {
 export class History {
   logged = [];
   #clock = knownTime("2026-03-01T08:00:00Z");
+  #behind = 0;
 
   constructor() {
     this.start = this.now();
@@ -41,9 +42,16 @@ export class History {
     return this;
   }
 
+  /** Later entries record a clock that is so many seconds behind their time. */
+  setClockBack(seconds) {
+    this.#behind = seconds;
+    return this;
+  }
+
   add(type, actor, data) {
     const [index, time] = [this.logged.length, this.now()];
-    const line = canonicalize({ v: 1, index, prev: this.logged.at(-1)?.hash ?? FIRST_PREV, time, type, actor, data });
+    const clock = this.#behind > 0 ? this.now(-this.#behind) : undefined;
+    const line = canonicalize({ v: 1, index, prev: this.logged.at(-1)?.hash ?? FIRST_PREV, time, clock, type, actor, data });
     this.logged.push({ index, time, type, line, hash: entryHash(line).toString("hex"), entry: readEntryValue(JSON.parse(line)).entry });
     return this.wait(1e-6);
   }

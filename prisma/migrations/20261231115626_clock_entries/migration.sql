@@ -1,0 +1,2 @@
+-- No table changes. Entries may now have a clock, and the type log.clock_set_back is new, so an
+-- older release must refuse this database rather than call its log broken.
