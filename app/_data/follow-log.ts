@@ -3,6 +3,7 @@ import { useEffect, useState } from "react";
 import { setServerTime } from "@/components/ui/clock";
 import type { PortalStatus } from "@/lib/protocol/log-api";
 import { ApiError, get } from "./api";
+import { hasLostAccess } from "./lost-access";
 import { signInAgain } from "./sign-out";
 
 export interface Connection {
@@ -21,6 +22,7 @@ export function useFollowLog(): Connection {
 
   useEffect(() => {
     let following = new AbortController();
+    let member: PortalStatus["member"] | null = null;
 
     async function follow(signal: AbortSignal): Promise<void> {
       let after: string | null = null;
@@ -28,6 +30,9 @@ export function useFollowLog(): Connection {
         try {
           // A browser allows six connections to a host, so a tab in the background must not keep one.
           const status: PortalStatus = await get("/status", { after, wait: document.hidden ? 0 : WAIT_SECONDS }, signal);
+          // Only a reload drops all that the page holds: its reads, revealed secrets and history.
+          if (member && hasLostAccess(member, status.member)) return location.reload();
+          member = status.member;
           setServerTime(status.time);
           after = status.version;
           if (!document.hidden) await client.invalidateQueries();
