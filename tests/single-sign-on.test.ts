@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { encode } from "next-auth/jwt";
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { sessionSecret } from "@/lib/http/session-cookie";
 import { finishSso } from "@/lib/http/sso-provider";
 import { checkPassword } from "@/lib/people/check-password";
@@ -51,6 +51,28 @@ async function signIn(identity, browser) {
   const Cookie = `next-auth.session-token=${await encode({ token: outcome, secret: sessionSecret(t.portal) })}`;
   return Object.assign(new Caller(t.url, { Cookie, Origin: t.portal.url }), await personOfSession(t.portal, outcome.session));
 }
+
+test("an absent groups claim refuses the sign-in, and changes nothing", async () => {
+  const identity = someone(["sre"]);
+  const session = await signIn(identity);
+  const before = await t.entries();
+  expect(await signIn({ ...identity, groups: "absent" })).toBe("sso_no_groups");
+  expect(await t.entries()).toEqual(before);
+  expect((await session.get("/api/v1/status")).body.member).toMatchObject({ role: "reviewer", teams: ["platform"] });
+
+  await configure({ groups: [] });
+  expect(await signIn({ ...identity, groups: "absent" })).toMatchObject({ id: session.id });
+});
+
+test("a session from single sign-on lasts twelve hours, however often it is used", async () => {
+  const session = await signIn(someone(["sre"]));
+  const started = Date.now();
+  onTestFinished(() => vi.useRealTimers());
+  vi.useFakeTimers({ toFake: ["Date"], now: started + 11.9 * 3600_000 });
+  expect(await statusOf(session)).toBe(200);
+  vi.setSystemTime(started + 12 * 3600_000);
+  expect([await statusOf(session), await statusOf(t.admin)]).toEqual([401, 200]);
+});
 
 describe("the settings", () => {
   test("the secret is never returned, logged or stored in the clear, and is kept only for the same client", async () => {
@@ -149,7 +171,7 @@ describe("who someone is", () => {
 
   test("someone new is refused without a role, an address or readable groups, and nothing is logged", async () => {
     const size = (await t.entries()).length;
-    const strangers = [someone([]), someone(["sec", "Admins"]), someone(["sre"], { email: null }), someone(["sre"], { isVerified: false }), someone(null)];
+    const strangers = [someone([]), someone(["sec", "Admins"]), someone(["sre"], { email: null }), someone(["sre"], { isVerified: false }), someone("unreadable")];
     expect(await Promise.all(strangers.map((identity) => signIn(identity)))).toEqual(["sso_no_role", "sso_no_role", "sso_no_email", "sso_unverified", "sso_bad_groups"]);
     expect(await t.entries()).toHaveLength(size);
   });
@@ -209,7 +231,7 @@ describe("groups", () => {
     const script = t.bearer((await member.post("/api/v1/me/tokens", { name: "script", scopes: ["read"] })).body.token);
     await enrolPasskey(member);
     const session = await signIn(identity);
-    expect([await signIn({ ...identity, groups: null }), await statusOf(session)]).toEqual(["sso_bad_groups", 200]);
+    expect([await signIn({ ...identity, groups: "unreadable" }), await statusOf(session)]).toEqual(["sso_bad_groups", 200]);
     expect(await signIn({ ...identity, groups: ["sec"] })).toBe("sso_lost_role");
     expect(await Promise.all([member, session, script].map(statusOf))).toEqual([401, 401, 401]);
     expect(await signInWithPassword(t.portal, member.email, PASSWORD, VISITOR)).toBeNull();

@@ -61,7 +61,7 @@ export async function finishSso(portal: Portal, identity: Identity, visitor: Vis
     if (linker) page = `${portal.url}/app/account`;
     const outcome = await signInWithSso(portal, { identity, visitor, linker, endAgents });
     // The names are what an admin needs to mend a mapping, and they are kept nowhere else.
-    const facts = { subject: identity.subject, groups: identity.groups?.slice(0, LOGGED_GROUPS).map((name) => name.slice(0, limits.idCharacters)) ?? null };
+    const facts = { subject: identity.subject, groups: groupsToLog(identity) };
     portal.logger.info(facts, "failure" in outcome ? `A single sign-on was refused: ${outcome.failure}.` : "A single sign-on was accepted.");
     if ("failure" in outcome) return { page: `${page}?error=${outcome.failure}` };
     // Its cookie is about to be replaced.
@@ -71,6 +71,11 @@ export async function finishSso(portal: Portal, identity: Identity, visitor: Vis
     portal.logger.error({ error }, "A sign-in failed.");
     return { page: `${page}?error=unavailable` };
   }
+}
+
+function groupsToLog({ groups }: Identity): Identity["groups"] {
+  if (!Array.isArray(groups)) return groups;
+  return groups.slice(0, LOGGED_GROUPS).map((name) => name.slice(0, limits.idCharacters));
 }
 
 /** These entries name the member as their actor, since it is their own sign-in that ends the agents. */

@@ -21,8 +21,9 @@ export type SsoPlan = Refuse | Admission | { kind: "shut_out"; member: Member };
 export async function planSsoSignIn(reader: Reader, identity: Identity, linker: string | null): Promise<SsoPlan> {
   const sso = await readSso(reader);
   if (sso?.issuer !== identity.issuer) return refuse("sso_off");
-  if (identity.groups === null && sso.groups.length > 0) return refuse("sso_bad_groups");
-  const groups = identity.groups ?? [];
+  if (sso.groups.length > 0 && identity.groups === "absent") return refuse("sso_no_groups");
+  if (sso.groups.length > 0 && identity.groups === "unreadable") return refuse("sso_bad_groups");
+  const groups = Array.isArray(identity.groups) ? identity.groups : [];
   const mapped = mappedRole(sso, groups);
   const hasMappedRole = mapped !== null;
   const who = await identify(reader, identity, linker, mapped);

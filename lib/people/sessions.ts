@@ -1,6 +1,6 @@
 import { Refusal } from "@/lib/base/errors";
 import { newId } from "@/lib/base/ids";
-import { DAY, formatTime, MINUTE } from "@/lib/base/time";
+import { DAY, formatTime, HOUR, MINUTE } from "@/lib/base/time";
 import { now } from "@/lib/platform/clock";
 import { noteUse } from "@/lib/platform/note-use";
 import type { Reader } from "@/lib/platform/platform";
@@ -9,6 +9,8 @@ import type { Person, SignInMethod } from "@/lib/protocol/permissions";
 import { readSso } from "./read-sso";
 
 export const SESSION_LIFETIME = 14n * DAY;
+/** The provider is asked only at a sign-in, so this is how long a leaver's session can outlast them. */
+const SSO_SESSION_LIFETIME = 12n * HOUR;
 
 export interface Visitor {
   address: string;
@@ -19,8 +21,9 @@ export interface Visitor {
 export async function startSession({ db, orgId }: Reader, memberId: string, { address, userAgent }: Visitor, method: SignInMethod = "password"): Promise<string> {
   const time = now();
   const id = newId("session");
+  const lifetime = method === "sso" ? SSO_SESSION_LIFETIME : SESSION_LIFETIME;
   await db.session.create({
-    data: { id, orgId, memberId, method, address, userAgent: userAgent.slice(0, 300), createdAt: time, lastSeenAt: time, expiresAt: time + SESSION_LIFETIME },
+    data: { id, orgId, memberId, method, address, userAgent: userAgent.slice(0, 300), createdAt: time, lastSeenAt: time, expiresAt: time + lifetime },
   });
   return id;
 }

@@ -29,8 +29,9 @@ test("what is no address, or only folds into one, is none", () => {
 test("groups are found by name or by path, and unknown groups are not taken for none", () => {
   expect(read({}, { "https://example.test/groups": "a" }, "https://example.test/groups").groups).toEqual(["a"]);
   expect(read({ realm_access: { roles: ["a"] } }, {}, "realm_access.roles").groups).toEqual(["a"]);
-  expect([read({}, {}).groups, read({}, {}, "constructor").groups]).toEqual([[], []]);
-  expect([{ _claim_names: { groups: "src1" } }, { hasgroups: true }, { groups: [{ name: "a" }] }].map((token) => read(token, {}).groups)).toEqual([null, null, null]);
+  expect([read({}, {}).groups, read({}, {}, "constructor").groups]).toEqual(["absent", "absent"]);
+  expect(read({ groups: ["a"] }, {}, "group").groups).toBe("absent");
+  expect([{ _claim_names: { groups: "src1" } }, { hasgroups: true }, { groups: [{ name: "a" }] }].map((token) => read(token, {}).groups)).toEqual(Array(3).fill("unreadable"));
 });
 
 test("an identity needs a subject that can be stored", () => {

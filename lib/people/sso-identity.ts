@@ -12,8 +12,8 @@ export interface Identity {
   email: string | null;
   /** Null if the provider does not say, as Microsoft Entra does not. */
   isVerified: boolean | null;
-  /** Null if they cannot be told, which is not the same as having none. */
-  groups: string[] | null;
+  /** Neither an absent claim nor one that cannot be read says that there are none. */
+  groups: string[] | "absent" | "unreadable";
 }
 
 /** OpenID Connect allows a subject 255 ASCII characters. */
@@ -36,8 +36,13 @@ export function identityOf(idToken: Claims, userinfo: Claims, groupsClaim: strin
     email: String(address).includes("\u212a") ? null : (email.safeParse(address).data ?? null),
     // Amazon Cognito sends it as text.
     isVerified: verified === undefined ? null : verified === true || verified === "true",
-    groups: groups === undefined ? (isKeptElsewhere ? null : []) : (groupNames.safeParse(groups).data ?? null),
+    groups: groupsOf(groups, isKeptElsewhere),
   };
+}
+
+function groupsOf(claim: unknown, isKeptElsewhere: boolean): Identity["groups"] {
+  if (claim === undefined) return isKeptElsewhere ? "unreadable" : "absent";
+  return groupNames.safeParse(claim).data ?? "unreadable";
 }
 
 /** The highest that any of the groups gives. `roles` are listed from the highest down. */
