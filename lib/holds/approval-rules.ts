@@ -59,7 +59,7 @@ async function requireChannels(reader: Reader, ids: string[]): Promise<void> {
   if (unknown !== undefined) throw new Refusal("invalid_request", `There is no channel ${JSON.stringify(unknown)}.`);
 }
 
-async function findRule(reader: Reader, id: string): Promise<ApprovalRule> {
+export async function findRule(reader: Reader, id: string): Promise<ApprovalRule> {
   const rule = (await readRules(reader)).find((one) => one.id === id);
   if (!rule) throw new Refusal("not_found", "There is no such approval rule.");
   return rule;

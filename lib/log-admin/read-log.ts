@@ -28,9 +28,13 @@ export async function readLogSummary(portal: Portal): Promise<LogSummary> {
   const head = keyring.open(checkpoint);
   // The key comes from this server's own, never from the database, which could name anyone's.
   const verifier_key = (head?.signer ?? keyring.signers.at(-1))?.verifier.text ?? "";
-  const naming = (await readEntries(portal, { type: "organisation.named" }, { order: "desc", take: 1 }))[0]?.entry;
-  const organisation_name = naming?.type === "organisation.named" ? naming.data.name : null;
+  const organisation_name = await readOrganisationName(portal);
   return { origin: keyring.origin, organisation_name, verifier_key, keys: await readKeyHistory(portal), checkpoint, head: head && { size: head.size, root: toHex(head.root) }, unindexed_entries: await countUnindexed(portal, head?.size ?? 0) };
+}
+
+export async function readOrganisationName(reader: Reader): Promise<string | null> {
+  const [last] = await readEntries(reader, { type: "organisation.named" }, { order: "desc", take: 1 });
+  return last?.entry?.type === "organisation.named" ? last.entry.data.name : null;
 }
 
 export async function listEntries(reader: Reader, { about, cursor, limit }: EntriesQuery): Promise<Page<EntryItem>> {

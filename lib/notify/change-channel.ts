@@ -2,12 +2,13 @@ import { Refusal } from "@/lib/base/errors";
 import { newId } from "@/lib/base/ids";
 import type { Commit } from "@/lib/evidence/commit";
 import { now } from "@/lib/platform/clock";
+import { refuseIfChanged } from "@/lib/platform/refuse-if-changed";
 import { seal } from "@/lib/platform/sealing";
 import type { ChannelBody, SavedChannel } from "@/lib/protocol/channels-api";
 import type { Actor } from "@/lib/protocol/entries";
 import { accessOf, changedAccess, destinationOf } from "./access";
 import { isForPeople } from "./audience";
-import { findChannel } from "./read-channels";
+import { channelSettingsOf, findChannel } from "./read-channels";
 
 const MOST_CHANNELS = 50;
 const USUAL_NAMES = { smtp: "Mail", slack: "Slack", push: "Web Push", webhook: null };
@@ -19,6 +20,7 @@ export async function saveChannel(commit: Commit, by: Actor, id: string | null, 
   const before = id === null ? null : await findChannel(commit, id);
   if (!before) await requireRoom(commit, body);
   else if (before.type !== type) throw new Refusal("invalid_request", `type must be ${before.type}, since a channel keeps its type.`);
+  if (before) refuseIfChanged("This channel", body.based_on, channelSettingsOf(platform, before));
 
   const channel = id ?? newId("channel");
   const access = changedAccess(before && accessOf(platform, before), body);

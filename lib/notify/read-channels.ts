@@ -16,24 +16,33 @@ export async function findChannel({ db, orgId }: Reader, id: string): Promise<Ch
   return channel;
 }
 
+type ChannelSettings = Omit<ChannelItem, "id" | "type" | "last_delivery" | "disabled_at" | "created_at">;
+
 export async function listChannels(platform: Platform): Promise<ChannelItem[]> {
   const items: ChannelItem[] = [];
   for (const channel of await readChannels(platform)) {
-    const access = channel.type === "smtp" ? accessOf(platform, channel) : null;
     const last = await platform.db.delivery.findFirst({ where: { channelId: channel.id, triedAt: { not: null }, status: { not: "skipped" } }, orderBy: { position: "desc" } });
     items.push({
       id: channel.id,
       type: channel.type,
-      name: channel.name,
-      destination: channel.destination,
-      catch_all: channel.catchAll,
-      include_command: channel.includeCommand,
-      daily_checkpoint: channel.checkpointAt !== null,
-      smtp: access?.type === "smtp" ? { host: access.host, port: access.port, security: access.security, from: access.from, has_login: access.login !== null, certificate: access.certificate } : null,
+      ...channelSettingsOf(platform, channel),
       last_delivery: last && deliveryItemOf(last),
       disabled_at: formatOptionalTime(channel.disabledAt),
       created_at: formatTime(channel.createdAt),
     });
   }
   return items;
+}
+
+/** What a channel's form shows, and its save replaces. */
+export function channelSettingsOf(platform: Platform, channel: Channel): ChannelSettings {
+  const access = channel.type === "smtp" ? accessOf(platform, channel) : null;
+  return {
+    name: channel.name,
+    destination: channel.destination,
+    catch_all: channel.catchAll,
+    include_command: channel.includeCommand,
+    daily_checkpoint: channel.checkpointAt !== null,
+    smtp: access?.type === "smtp" ? { host: access.host, port: access.port, security: access.security, from: access.from, has_login: access.login !== null, certificate: access.certificate } : null,
+  };
 }

@@ -1,6 +1,7 @@
 import { Refusal } from "@/lib/base/errors";
 import type { Commit } from "@/lib/evidence/commit";
 import type { Platform, Reader } from "@/lib/platform/platform";
+import { refuseIfChanged } from "@/lib/platform/refuse-if-changed";
 import { seal, unseal } from "@/lib/platform/sealing";
 import { userActor } from "@/lib/protocol/entries";
 import type { Person } from "@/lib/protocol/permissions";
@@ -14,9 +15,10 @@ export async function readSsoState(platform: Platform, person: Person): Promise<
   return { redirect_uri: platform.url + SSO_CALLBACK_PATH, settings, signed_in_by_sso: settings !== null && (await isSignedInThrough(platform, person, settings.issuer)) };
 }
 
-export async function configureSso(commit: Commit, by: Person, { client_secret, ...sso }: SsoBody): Promise<void> {
+export async function configureSso(commit: Commit, by: Person, { client_secret, based_on, ...sso }: SsoBody): Promise<void> {
   const { db, orgId } = commit;
   const before = await readSso(commit);
+  refuseIfChanged("The single sign-on settings", based_on, before ?? { issuer: null });
   const isSameClient = before?.issuer === sso.issuer && before.client_id === sso.client_id;
   // Otherwise an admin could have the kept secret sent to a provider of their own.
   if (!isSameClient && client_secret === undefined) throw new Refusal("invalid_request", "client_secret must be given with a new issuer or client id.");

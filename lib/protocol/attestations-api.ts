@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isTimeZone } from "@/lib/base/periods";
+import { basedOnField } from "./based-on";
 import { timeText, typedText } from "./fields";
 import { limits } from "./limits";
 import { pageQuery } from "./lists";
@@ -59,6 +60,7 @@ export const attestationReport = z.object({
 
 /** No zone means no monthly export. */
 export const exportSchedule = z.strictObject({ time_zone: timeZone.nullable() });
+export const exportScheduleBody = exportSchedule.extend(basedOnField);
 export const findingResponseBody = z.strictObject({ finding: text, response: typedText(limits.reasonCharacters) });
 
 export type NewAttestation = z.infer<typeof newAttestationBody>;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { basedOnField } from "./based-on";
 import { email, httpUrl, label, opaqueId, textUpTo, typedText } from "./fields";
 import { limits } from "./limits";
 import { pageQuery } from "./lists";
@@ -35,7 +36,12 @@ export const newChannelBody = z.discriminatedUnion("type", [webhook, slack, smtp
 /** Whatever is left out stays as it is. */
 export const channelChangeBody = z.discriminatedUnion(
   "type",
-  [webhook.partial({ url: true }).extend({ new_secret: z.boolean().optional() }), slack.partial({ url: true }), smtp.partial({ host: true, from: true }), push],
+  [
+    webhook.partial({ url: true }).extend({ new_secret: z.boolean().optional(), ...basedOnField }),
+    slack.partial({ url: true }).extend(basedOnField),
+    smtp.partial({ host: true, from: true }).extend(basedOnField),
+    push.extend(basedOnField),
+  ],
   unknownType,
 );
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { basedOnField } from "./based-on";
 import { numeral, typedText, waitSeconds } from "./fields";
 import { limits } from "./limits";
 import { pageQuery } from "./lists";
@@ -65,7 +66,10 @@ export const portalStatus = z.object({
 export const consistencyQuery = z.object({ from: numeral(0), to: numeral(0).optional() });
 export const consistencyReply = z.object({ from: z.int(), to: z.int(), proof: z.array(z.string()) });
 
-export const organisationBody = z.strictObject({ name: typedText(limits.nameCharacters).trim() });
+export const organisationBody = z.strictObject({
+  name: typedText(limits.nameCharacters).trim(),
+  ...basedOnField,
+});
 
 export const rotateKeyBody = z.strictObject({ reason: typedText(limits.reasonCharacters) });
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { basedOnField } from "./based-on";
 import { email, newPassword, teamName, typedText } from "./fields";
 import { limits } from "./limits";
 import { roles, signInMethods, tokenScopes } from "./permissions";
@@ -12,7 +13,7 @@ const signInWays = z.object({ password: z.boolean(), sso: z.boolean(), passkeys:
 
 export const memberItem = z.object({ id: text, email: text, role, teams: z.array(text), joined_at: text });
 export const listedMember = memberItem.extend({ sign_in: signInWays });
-export const roleBody = z.strictObject({ role });
+export const roleBody = z.strictObject({ role, ...basedOnField });
 
 export const teamItem = z.object({ name: text, members: z.int() });
 export const teamBody = z.strictObject({ name: teamName });
@@ -20,7 +21,7 @@ export const teamList = z
   .array(teamName)
   .max(limits.ruleValues)
   .transform((names) => [...new Set(names)].sort());
-export const memberTeamsBody = z.strictObject({ teams: teamList });
+export const memberTeamsBody = z.strictObject({ teams: teamList, ...basedOnField });
 
 /** WebAuthn's own JSON, which a browser takes as it is. */
 export const passkeyOptions = z.looseObject({ challenge: text });

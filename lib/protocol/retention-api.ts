@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { basedOnField } from "./based-on";
 import { typedText } from "./fields";
 import { limits } from "./limits";
 
 const HALF_A_YEAR_DAYS = 183;
 
 /** With no days, envelopes are kept until someone erases them. */
-export const retentionBody = z.strictObject({ days: z.int().min(1).max(7300).nullable() });
+export const retentionBody = z.strictObject({ days: z.int().min(1).max(7300).nullable(), ...basedOnField });
 export const retention = z.object({ days: z.int().nullable(), warning: z.string().nullable() });
 
 /** `entry` is a hold's `opened_index`, or a decision's `log_index`. */

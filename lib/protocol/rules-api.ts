@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { approvalRule } from "./approval-rule";
+import { basedOnField } from "./based-on";
 import { label, opaqueId, teamName, typedText } from "./fields";
 import { environments, foldToken, knownEnvironment, knownVerb, verbs } from "./fold";
 import { limits } from "./limits";
@@ -38,6 +39,8 @@ export const ruleBody = z
     reminders: z.array(z.strictObject({ after_seconds: z.int().min(1).max(WEEK_SECONDS), ...audience })).max(10).default([]),
   })
   .refine((rule) => !(rule.require_passkey && rule.allow_api_token), { path: ["allow_api_token"], error: "cannot be true when a passkey is required" });
+
+export const ruleChangeBody = ruleBody.safeExtend(basedOnField);
 
 export const ruleItem = approvalRule.extend({ warning: z.string().nullable() });
 

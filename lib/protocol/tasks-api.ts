@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { basedOnField } from "./based-on";
 import { opaqueId, typedText, waitSeconds } from "./fields";
 import { holdDetail, holdItem } from "./inbox-api";
 import { limits } from "./limits";
@@ -82,7 +83,7 @@ export const inboxDetail = holdDetail.extend({ task: taskDetail.nullable() });
 
 const phrases = z.array(typedText(limits.nameCharacters)).max(limits.taskPhrases);
 
-export const phrasesBody = z.strictObject({ blocked: phrases, needs_review: phrases });
+export const phrasesBody = z.strictObject({ blocked: phrases, needs_review: phrases, ...basedOnField });
 
 export const taskSettings = z.object({
   model: optionalText,
@@ -98,5 +99,6 @@ export type KeptPlan = z.infer<typeof keptPlan>;
 export type TaskItem = z.infer<typeof taskItem>;
 export type TaskDetail = z.infer<typeof taskDetail>;
 export type InboxDetail = z.infer<typeof inboxDetail>;
-export type Phrases = z.infer<typeof phrasesBody>;
+export type PhrasesBody = z.infer<typeof phrasesBody>;
+export type Phrases = Omit<PhrasesBody, "based_on">;
 export type TaskSettings = z.infer<typeof taskSettings>;

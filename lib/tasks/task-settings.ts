@@ -3,9 +3,10 @@ import { Refusal } from "@/lib/base/errors";
 import type { Commit } from "@/lib/evidence/commit";
 import type { Log, Portal } from "@/lib/evidence/log";
 import { readControls, readControlsToShow } from "@/lib/gates/read-controls";
+import { refuseIfChanged } from "@/lib/platform/refuse-if-changed";
 import { userActor } from "@/lib/protocol/entries";
 import { type Person, roleMay } from "@/lib/protocol/permissions";
-import type { Phrases, TaskSettings } from "@/lib/protocol/tasks-api";
+import type { PhrasesBody, TaskSettings } from "@/lib/protocol/tasks-api";
 import { faultOfPhrase } from "@/lib/screening/phrases";
 import { TASK_RULES } from "@/lib/screening/screen-task";
 
@@ -18,9 +19,11 @@ export async function readTaskSettings(portal: Portal, { role }: Person): Promis
 }
 
 /** Replaces both lists. */
-export async function setPhrases(log: Log, commit: Commit, by: Person, given: Phrases): Promise<void> {
+export async function setPhrases(log: Log, commit: Commit, by: Person, given: PhrasesBody): Promise<void> {
   const phrases = { blocked: tidy(given.blocked), needs_review: tidy(given.needs_review) };
-  if (!isDeepStrictEqual(phrases, { ...(await readControls(log, commit)).taskPhrases })) commit.append("task_phrases.set", userActor(by), phrases);
+  const current = { ...(await readControls(log, commit)).taskPhrases };
+  refuseIfChanged("The phrases", given.based_on, current);
+  if (!isDeepStrictEqual(phrases, current)) commit.append("task_phrases.set", userActor(by), phrases);
 }
 
 function tidy(phrases: string[]): string[] {

@@ -7,6 +7,7 @@ import { environments, verbs } from "@/lib/protocol/fold";
 import type { RuleBody, RuleItem } from "@/lib/protocol/rules-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
+import { useAsOpened } from "../../_data/use-as-opened";
 import { Reminders } from "./reminders";
 import type { RuleOptions } from "./rule-options";
 
@@ -23,6 +24,7 @@ const BLANK: RuleBody = {
 };
 
 export function RuleDialog({ rule: saved, options, onClose }: { rule: RuleItem | null; options: RuleOptions; onClose(): void }): ReactNode {
+  const opened = useAsOpened(saved);
   const [rule, setRule] = useState<RuleBody>(saved ?? BLANK);
   // A channel that has been removed has no box to untick.
   const withLiveChannels = <Audience extends { channels: string[] }>(audience: Audience): Audience =>
@@ -31,7 +33,7 @@ export function RuleDialog({ rule: saved, options, onClose }: { rule: RuleItem |
   const changeMatch = (changes: Partial<RuleBody["match"]>): void => change({ match: { ...rule.match, ...changes } });
   const save = useWrite((typed: Record<string, string>) => {
     const match = { ...rule.match, system: split(typed.system), rule: split(typed.rule), min_count: typed.min_count ? Number(typed.min_count) : null };
-    const body = { ...withLiveChannels(rule), id: undefined, warning: undefined, reminders: rule.reminders.map(withLiveChannels) };
+    const body = { ...withLiveChannels(rule), id: undefined, warning: undefined, based_on: opened ?? undefined, reminders: rule.reminders.map(withLiveChannels) };
     return post(`/approval-rules${saved ? `/${saved.id}` : ""}`, { ...body, name: typed.name, approvals: Number(typed.approvals), match });
   });
   return (

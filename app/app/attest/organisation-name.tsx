@@ -9,11 +9,11 @@ import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { useSideRead } from "../../_data/side-reads";
 import { useMay } from "../../_data/portal-context";
+import { useAsOpened } from "../../_data/use-as-opened";
 
 export function OrganisationName(): ReactNode {
   const name = useSideRead<LogSummary>("/log", "the organisation’s name")?.organisation_name;
   const [isAsking, setAsking] = useState(false);
-  const save = useWrite((values: Record<string, string>) => post("/organisation", values));
   const mayManage = useMay("manage_log");
   if (name === undefined) return null;
   return (
@@ -23,11 +23,31 @@ export function OrganisationName(): ReactNode {
           {name === null ? "Name the organisation" : "Rename"}
         </Button>
       )}
-      {isAsking && (
-        <FormDialog title="Name the organisation" submit="Save" state={save} onSubmit={(values) => save.mutate(values, { onSuccess: () => setAsking(false) })} onClose={() => setAsking(false)}>
-          <TextField label="Name" name="name" required defaultValue={name ?? ""} hint="A report has the name that was set by the end of its period." />
-        </FormDialog>
-      )}
+      {isAsking && <NameDialog name={name} onClose={() => setAsking(false)} />}
     </Row>
+  );
+}
+
+function NameDialog({ name, onClose }: { name: string | null; onClose(): void }): ReactNode {
+  const based_on = useAsOpened({ organisation_name: name });
+  const save = useWrite((values: Record<string, string>) =>
+    post("/organisation", { ...values, based_on }),
+  );
+  return (
+    <FormDialog
+      title="Name the organisation"
+      submit="Save"
+      state={save}
+      onSubmit={(values) => save.mutate(values, { onSuccess: onClose })}
+      onClose={onClose}
+    >
+      <TextField
+        label="Name"
+        name="name"
+        required
+        defaultValue={based_on.organisation_name ?? ""}
+        hint="A report has the name that was set by the end of its period."
+      />
+    </FormDialog>
   );
 }

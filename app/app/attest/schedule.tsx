@@ -10,6 +10,9 @@ import { useSideRead } from "../../_data/side-reads";
 import { useMay } from "../../_data/portal-context";
 import { ownZone, ZoneField } from "./zone-field";
 
+/** The dialog opens only while there is none. */
+const NO_SCHEDULE: ExportSchedule = { time_zone: null };
+
 export function Schedule(): ReactNode {
   const schedule = useSideRead<ExportSchedule>("/attestation-schedule", "the export schedule");
   const [isAsking, setAsking] = useState(false);
@@ -19,13 +22,13 @@ export function Schedule(): ReactNode {
   return (
     <Row title="Monthly exports" note={schedule.time_zone ? `Each month is exported by itself once it has ended in ${schedule.time_zone}.` : "Months are not exported by themselves."}>
       {mayManage && (
-        <Button onClick={() => (schedule.time_zone ? save.mutate({ time_zone: null }) : setAsking(true))}>
+        <Button onClick={() => (schedule.time_zone ? save.mutate({ time_zone: null, based_on: schedule }) : setAsking(true))}>
           {schedule.time_zone ? "Stop monthly exports" : "Export every month"}
         </Button>
       )}
       {!isAsking && <ErrorNotice error={save.error} />}
       {isAsking && (
-        <FormDialog title="Export every month" submit="Schedule" state={save} onSubmit={(values) => save.mutate(values, { onSuccess: () => setAsking(false) })} onClose={() => setAsking(false)}>
+        <FormDialog title="Export every month" submit="Schedule" state={save} onSubmit={(values) => save.mutate({ ...values, based_on: NO_SCHEDULE }, { onSuccess: () => setAsking(false) })} onClose={() => setAsking(false)}>
           <ZoneField name="time_zone" defaultValue={ownZone()} />
           <p className="text-muted">The first will be this month, once it has ended. Commands that may hold secrets are withheld.</p>
         </FormDialog>

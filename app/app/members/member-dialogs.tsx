@@ -11,6 +11,7 @@ import type { MailedInvitation } from "@/lib/protocol/channels-api";
 import type { ListedMember, TeamItem } from "@/lib/protocol/people-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
+import { useAsOpened } from "../../_data/use-as-opened";
 
 const ROLES = Object.entries(ROLE_WORDS).map(([value, { name, may }]) => ({ value, name, note: may }));
 
@@ -39,10 +40,13 @@ export function Invite({ onClose }: { onClose(): void }): ReactNode {
 }
 
 export function ChangeRole({ member, onClose }: { member: ListedMember; onClose(): void }): ReactNode {
-  const change = useWrite((values: Record<string, string>) => post(`/members/${member.id}/role`, values));
+  const based_on = useAsOpened({ role: member.role });
+  const change = useWrite((values: Record<string, string>) =>
+    post(`/members/${member.id}/role`, { ...values, based_on }),
+  );
   return (
     <FormDialog title={`Role of ${member.email}`} submit="Save" state={change} onSubmit={(values) => change.mutate(values, { onSuccess: onClose })} onClose={onClose}>
-      <Choices legend="Role" name="role" options={ROLES} defaultValue={member.role} />
+      <Choices legend="Role" name="role" options={ROLES} defaultValue={based_on.role} />
       <p className="text-muted">
         It applies from their next request. Someone who becomes an auditor loses their connected agents.
         {member.sign_in.sso && " If a group gives them a role, their next single sign-on sets that again."}
@@ -53,7 +57,8 @@ export function ChangeRole({ member, onClose }: { member: ListedMember; onClose(
 
 export function ChangeTeams({ member, teams, onClose }: { member: ListedMember; teams: TeamItem[]; onClose(): void }): ReactNode {
   const [chosen, setChosen] = useState(member.teams);
-  const change = useWrite(() => post(`/members/${member.id}/teams`, { teams: chosen }));
+  const based_on = useAsOpened({ teams: member.teams });
+  const change = useWrite(() => post(`/members/${member.id}/teams`, { teams: chosen, based_on }));
   const hint = member.sign_in.sso && "A team that a group maps to is set again at their next single sign-on.";
   return (
     <FormDialog title={`Teams of ${member.email}`} submit="Save" state={change} onSubmit={() => change.mutate(undefined, { onSuccess: onClose })} onClose={onClose}>

@@ -8,6 +8,7 @@ import { ShownOnce } from "@/components/ui/shown-once";
 import type { ChannelItem, ChannelType, SavedChannel } from "@/lib/protocol/channels-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
+import { useAsOpened } from "../../_data/use-as-opened";
 
 const TITLES = { smtp: "Add a mail server", slack: "Add a Slack channel", webhook: "Add a webhook", push: "Add Web Push" };
 
@@ -36,8 +37,12 @@ export function AddChannel({ existing, onClose }: { existing: ChannelType[]; onC
   );
 }
 
-export function ChannelForm({ type, channel, onClose }: { type: ChannelType; channel?: ChannelItem; onClose(): void }): ReactNode {
-  const save = useWrite((values: Record<string, string>) => post<SavedChannel>(channel ? `/channels/${channel.id}` : "/channels", channelBodyOf(type, values)));
+export function ChannelForm({ type, channel: current, onClose }: { type: ChannelType; channel?: ChannelItem; onClose(): void }): ReactNode {
+  const channel = useAsOpened(current);
+  const path = channel ? `/channels/${channel.id}` : "/channels";
+  const save = useWrite((values: Record<string, string>) =>
+    post<SavedChannel>(path, { ...channelBodyOf(type, values), based_on: channel }),
+  );
   if (save.data?.secret) {
     return (
       <ShownOnce title="Signing secret" secret={save.data.secret} onClose={onClose}>

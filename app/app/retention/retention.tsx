@@ -15,6 +15,7 @@ import { isShortRetention, type Retention } from "@/lib/protocol/retention-api";
 import { post } from "../../_data/api";
 import { usePages, useRead, useWrite } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
+import { useAsOpened } from "../../_data/use-as-opened";
 
 export function RetentionPage(): ReactNode {
   const retention = useRead<Retention>("/retention");
@@ -51,7 +52,8 @@ export function RetentionPage(): ReactNode {
 function RetentionDialog({ days: saved, onClose }: Pick<Retention, "days"> & { onClose(): void }): ReactNode {
   const [typed, setTyped] = useState(String(saved ?? ""));
   const days = typed === "" ? null : Number(typed);
-  const save = useWrite(() => post("/retention", { days }));
+  const based_on = useAsOpened({ days: saved });
+  const save = useWrite(() => post("/retention", { days, based_on }));
   const submit = days === null ? "Keep commands" : `Erase after ${counted(days, "day")}`;
   return (
     <FormDialog title="How long commands are kept" submit={submit} look={days === null ? "primary" : "risky"} state={save} onSubmit={() => save.mutate(undefined, { onSuccess: onClose })} onClose={onClose}>

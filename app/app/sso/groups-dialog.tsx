@@ -13,18 +13,20 @@ import type { SsoSettings } from "@/lib/protocol/sso-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { useSideRead } from "../../_data/side-reads";
+import { useAsOpened } from "../../_data/use-as-opened";
 
 type Mapping = SsoSettings["groups"][number];
 
 const NEW_MAPPING: Mapping = { group: "", role: "reviewer", teams: [] };
 
-export function GroupsDialog({ settings, onClose }: { settings: SsoSettings; onClose(): void }): ReactNode {
+export function GroupsDialog({ settings: current, onClose }: { settings: SsoSettings; onClose(): void }): ReactNode {
+  const settings = useAsOpened(current);
   const teams = useSideRead<List<TeamItem>>("/teams", "the teams")?.items.map(({ name }) => [name, name] as const) ?? [];
   const [groups, setGroups] = useState(settings.groups.length > 0 ? settings.groups : [NEW_MAPPING]);
   const save = useWrite(async () => {
     const idle = groups.find(({ role, teams }) => role === null && teams.length === 0);
     if (idle) throw new Error(`Give the group ${idle.group} a role or a team, or remove it.`);
-    await post("/sso", { ...settings, groups });
+    await post("/sso", { ...settings, groups, based_on: settings });
   });
   const change = (place: number, changed: Partial<Mapping>): void => setGroups(groups.map((mapping, other) => (other === place ? { ...mapping, ...changed } : mapping)));
   return (

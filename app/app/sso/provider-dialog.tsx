@@ -4,11 +4,20 @@ import { TextField } from "@/components/ui/field";
 import { SSO_DEFAULTS, type SsoSettings } from "@/lib/protocol/sso-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
+import { useAsOpened } from "../../_data/use-as-opened";
 
 const AS_TYPED = { autoComplete: "off", autoCapitalize: "none", spellCheck: false };
 
-export function ProviderDialog({ settings, onClose }: { settings: SsoSettings | null; onClose(): void }): ReactNode {
-  const save = useWrite(({ client_secret, ...values }: Record<string, string>) => post("/sso", { ...settings, ...values, client_secret: client_secret?.trim() || undefined }));
+export function ProviderDialog({ settings: current, onClose }: { settings: SsoSettings | null; onClose(): void }): ReactNode {
+  const settings = useAsOpened(current);
+  const save = useWrite(({ client_secret, ...values }: Record<string, string>) =>
+    post("/sso", {
+      ...settings,
+      ...values,
+      client_secret: client_secret?.trim() || undefined,
+      based_on: settings ?? {},
+    }),
+  );
   const { scopes, groups_claim } = settings ?? SSO_DEFAULTS;
   return (
     <FormDialog title="Identity provider" submit="Check and save" state={save} onSubmit={(values) => save.mutate(values, { onSuccess: onClose })} onClose={onClose}>
@@ -23,7 +32,7 @@ export function ProviderDialog({ settings, onClose }: { settings: SsoSettings | 
         hint={settings ? "Leave it empty to keep the present one." : "It is stored encrypted, and never shown again."}
       />
       <TextField label="Scopes" name="scopes" required {...AS_TYPED} defaultValue={scopes} hint="Some providers send groups only with the scope groups." />
-      <TextField label="Groups claim" name="groups_claim" required {...AS_TYPED} defaultValue={groups_claim} hint={`A name, or a path such as realm_access.roles.${settings?.groups.length ? " With a wrong one, members seem to have no groups and are removed at sign-in." : ""}`} />
+      <TextField label="Groups claim" name="groups_claim" required {...AS_TYPED} defaultValue={groups_claim} hint={`A name, or a path such as realm_access.roles.${settings?.groups.length ? " A sign-in that lacks this claim is refused." : ""}`} />
     </FormDialog>
   );
 }

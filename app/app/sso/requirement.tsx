@@ -8,6 +8,7 @@ import type { SsoSettings } from "@/lib/protocol/sso-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
+import { useAsOpened } from "../../_data/use-as-opened";
 import { LinkButton } from "../account/link-button";
 import { ConfirmButton } from "../confirm-button";
 
@@ -36,9 +37,9 @@ export function Requirement({ settings, isSignedInBySso }: { settings: SsoSettin
 }
 
 function ChangeRequirement({ settings, onClose }: { settings: SsoSettings; onClose(): void }): ReactNode {
-  // Fixed when it opens, so that another admin's change cannot turn the button into its opposite.
-  const [required] = useState(!settings.required);
-  const save = useWrite(() => post("/sso", { ...settings, required }));
+  const opened = useAsOpened(settings);
+  const required = !opened.required;
+  const save = useWrite(() => post("/sso", { ...opened, required, based_on: opened }));
   return (
     <FormDialog
       title={required ? "Require single sign-on?" : "Make single sign-on optional?"}

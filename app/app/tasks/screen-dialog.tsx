@@ -8,12 +8,20 @@ import type { TaskSettings } from "@/lib/protocol/tasks-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
+import { useAsOpened } from "../../_data/use-as-opened";
 
 const linesOf = (text: string = ""): string[] => text.split("\n").filter((line) => line.trim() !== "");
 
-export function ScreenDialog({ settings: { rules, phrases }, onClose }: { settings: TaskSettings; onClose(): void }): ReactNode {
+export function ScreenDialog({ settings, onClose }: { settings: TaskSettings; onClose(): void }): ReactNode {
   const mayChange = useMay("manage_policy");
-  const save = useWrite(({ blocked, needs_review }: Record<string, string>) => post("/task-settings/phrases", { blocked: linesOf(blocked), needs_review: linesOf(needs_review) }));
+  const phrases = useAsOpened(settings.phrases);
+  const save = useWrite(({ blocked, needs_review }: Record<string, string>) =>
+    post("/task-settings/phrases", {
+      blocked: linesOf(blocked),
+      needs_review: linesOf(needs_review),
+      based_on: phrases,
+    }),
+  );
   const fields = phrases && (
     <>
       <CodeField label="Phrases that block a task" name="blocked" rows={3} readOnly={!mayChange} defaultValue={phrases.blocked.join("\n")} />
@@ -25,7 +33,7 @@ export function ScreenDialog({ settings: { rules, phrases }, onClose }: { settin
       {(["BLOCKED", "NEEDS_REVIEW"] as const).map((status) => (
         <DetailSection key={status} title={TASK_STATUS_WORDS[status]}>
           <ul className="list-disc pl-5 text-[13px]">
-            {rules.filter((rule) => rule.status === status).map(({ rule, reason }) => (
+            {settings.rules.filter((rule) => rule.status === status).map(({ rule, reason }) => (
               <li key={rule}>
                 {reason} <code className="text-xs text-muted">{rule}</code>
               </li>

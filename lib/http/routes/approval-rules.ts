@@ -1,9 +1,10 @@
 import type { Commit } from "@/lib/evidence/commit";
-import { readRules, removeRule, ruleItemsOf, saveRule } from "@/lib/holds/approval-rules";
+import { findRule, readRules, removeRule, ruleItemsOf, saveRule } from "@/lib/holds/approval-rules";
 import { wholeList } from "@/lib/platform/paging";
+import { refuseIfChanged } from "@/lib/platform/refuse-if-changed";
 import { done, listOf, OK } from "@/lib/protocol/lists";
 import type { Person } from "@/lib/protocol/permissions";
-import { type RuleBody, ruleBody, type RuleItem, ruleItem } from "@/lib/protocol/rules-api";
+import { type RuleBody, ruleBody, ruleChangeBody, type RuleItem, ruleItem } from "@/lib/protocol/rules-api";
 import { personRoute } from "../person-route";
 import type { Route } from "../route";
 
@@ -18,8 +19,12 @@ export const approvalRuleRoutes: Route[] = [
   ),
   personRoute(
     "manage_rules",
-    { method: "POST", path: "/api/v1/approval-rules/{id}", summary: "Replace a rule, for holds that open from now on", body: ruleBody, reply: ruleItem },
-    ({ commit, id, body }) => commit((open, by) => save(open, by, id, body)),
+    { method: "POST", path: "/api/v1/approval-rules/{id}", summary: "Replace a rule, for holds that open from now on", body: ruleChangeBody, reply: ruleItem },
+    ({ commit, id, body: { based_on, ...rule } }) =>
+      commit(async (open, by) => {
+        refuseIfChanged("This rule", based_on, await findRule(open, id));
+        return save(open, by, id, rule);
+      }),
   ),
   personRoute("manage_rules", { method: "POST", path: "/api/v1/approval-rules/{id}/remove", summary: "Remove a rule; open holds keep it", reply: done }, ({ commit, id }) =>
     commit((open, by) => removeRule(open, by, id)).then(() => OK),

@@ -9,11 +9,13 @@ import {
   attestationReport,
   attestationsQuery,
   exportSchedule,
+  exportScheduleBody,
   findingResponseBody,
   newAttestationBody,
   periodFigures,
   periodQuery,
 } from "@/lib/protocol/attestations-api";
+import { refuseIfChanged } from "@/lib/platform/refuse-if-changed";
 import { userActor } from "@/lib/protocol/entries";
 import { done, listOf, OK } from "@/lib/protocol/lists";
 import { personRoute } from "../person-route";
@@ -64,12 +66,16 @@ export const attestationRoutes: Route[] = [
   })),
   personRoute(
     "manage_log",
-    { method: "POST", path: "/api/v1/attestation-schedule", summary: "Export each month of a time zone once it has ended, or with null stop", body: exportSchedule, reply: exportSchedule },
-    async ({ portal, commit, body }) => {
+    { method: "POST", path: "/api/v1/attestation-schedule", summary: "Export each month of a time zone once it has ended, or with null stop", body: exportScheduleBody, reply: exportSchedule },
+    async ({ portal, commit, body: { based_on, ...schedule } }) => {
       // A month that has just ended still belongs to the old schedule.
       await requestDueExports(portal);
-      await commit(async (open, by) => open.append("attestation.scheduled", userActor(by), body));
-      return body;
+      await commit(async (open, by) => {
+        const time_zone = (await readSchedule(open))?.time_zone ?? null;
+        refuseIfChanged("The schedule", based_on, { time_zone });
+        open.append("attestation.scheduled", userActor(by), schedule);
+      });
+      return schedule;
     },
   ),
   personRoute(

@@ -1,6 +1,6 @@
 import { acknowledgeRestore } from "@/lib/log-admin/acknowledge-restore";
 import { checkLog } from "@/lib/log-check/check-log";
-import { listEntries, readEntry, readLogSummary } from "@/lib/log-admin/read-log";
+import { listEntries, readEntry, readLogSummary, readOrganisationName } from "@/lib/log-admin/read-log";
 import { readStatus } from "@/lib/log-admin/read-status";
 import { rotateKey } from "@/lib/log-admin/rotate-key";
 import { Refusal } from "@/lib/base/errors";
@@ -8,6 +8,7 @@ import { makeConsistencyProof, makeReceipt } from "@/lib/evidence/export-proofs"
 import { readCheckpoint } from "@/lib/evidence/prove";
 import { requireVisibleEntry } from "@/lib/holds/visibility";
 import { stillEntitled } from "@/lib/people/entitlement";
+import { refuseIfChanged } from "@/lib/platform/refuse-if-changed";
 import { userActor } from "@/lib/protocol/entries";
 import { done, listOf, OK } from "@/lib/protocol/lists";
 import { acknowledgeRestoreBody, consistencyQuery, consistencyReply, entriesQuery, entryItem, logSummary, organisationBody, portalStatus, rotateKeyBody, statusQuery } from "@/lib/protocol/log-api";
@@ -64,7 +65,12 @@ export const logRoutes: Route[] = [
     async ({ portal }) => new Download(jsonLines(checkLog(portal))),
   ),
   personRoute("manage_log", { method: "POST", path: "/api/v1/organisation", summary: "Name the organisation, for reports", body: organisationBody, reply: done }, ({ commit, body }) =>
-    commit(async (open, by) => open.append("organisation.named", userActor(by), body)).then(() => OK),
+    commit(async (open, by) => {
+      const organisation_name = await readOrganisationName(open);
+      refuseIfChanged("The organisation's name", body.based_on, { organisation_name });
+      open.append("organisation.named", userActor(by), { name: body.name });
+      return OK;
+    }),
   ),
   personRoute(
     "manage_log",

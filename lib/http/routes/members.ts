@@ -3,8 +3,9 @@ import { endAccessBeyondRole } from "@/lib/gates/end-access";
 import { changeRole, removeMember } from "@/lib/people/change-member";
 import { setUpByLink } from "@/lib/people/first-admin";
 import { acceptInvitation, listInvitations, lookUpInvitation, withdrawInvitations } from "@/lib/people/invitations";
-import { listMembers } from "@/lib/people/members";
+import { findMember, listMembers } from "@/lib/people/members";
 import { wholeList } from "@/lib/platform/paging";
+import { refuseIfChanged } from "@/lib/platform/refuse-if-changed";
 import { userActor } from "@/lib/protocol/entries";
 import { done, listOf, OK } from "@/lib/protocol/lists";
 import { acceptInvitationBody, invitationItem, linkBody, listedMember, memberItem, roleBody, setUpBody } from "@/lib/protocol/people-api";
@@ -24,6 +25,8 @@ export const memberRoutes: Route[] = [
     { method: "POST", path: "/api/v1/members/{id}/role", summary: "Change a member's role", body: roleBody, reply: memberItem },
     ({ commit, id, body }) =>
       commit(async (open, by) => {
+        const { role } = await findMember(open, id);
+        refuseIfChanged("This member's role", body.based_on, { role });
         const member = await changeRole(open, userActor(by), id, body.role);
         await endAccessBeyondRole(open, by, member.id, member.role);
         return member;

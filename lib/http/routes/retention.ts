@@ -1,3 +1,4 @@
+import { refuseIfChanged } from "@/lib/platform/refuse-if-changed";
 import { userActor } from "@/lib/protocol/entries";
 import { erasureBody, erasureReply, retention, retentionBody } from "@/lib/protocol/retention-api";
 import { eraseAction } from "@/lib/retention/erase-action";
@@ -8,8 +9,10 @@ import type { Route } from "../route";
 export const retentionRoutes: Route[] = [
   personRoute("read", { method: "GET", path: "/api/v1/retention", summary: "Read how long commands are kept", reply: retention }, ({ portal }) => readRetention(portal)),
   personRoute("erase", { method: "POST", path: "/api/v1/retention", summary: "Erase commands after so many days, or with null never", body: retentionBody, reply: retention }, ({ commit, body }) =>
-    commit((open, by) => {
-      open.append("retention.set", userActor(by), body);
+    commit(async (open, by) => {
+      const { days } = await readRetention(open);
+      refuseIfChanged("How long commands are kept", body.based_on, { days });
+      open.append("retention.set", userActor(by), { days: body.days });
       return readRetention(open);
     }),
   ),

@@ -1,6 +1,8 @@
 import { readRules } from "@/lib/holds/approval-rules";
+import { findMember } from "@/lib/people/members";
 import { createTeam, listTeams, removeTeam, setTeams } from "@/lib/people/teams";
 import { wholeList } from "@/lib/platform/paging";
+import { refuseIfChanged } from "@/lib/platform/refuse-if-changed";
 import { userActor } from "@/lib/protocol/entries";
 import { done, listOf, OK } from "@/lib/protocol/lists";
 import { memberItem, memberTeamsBody, teamBody, teamItem } from "@/lib/protocol/people-api";
@@ -20,6 +22,11 @@ export const teamRoutes: Route[] = [
   personRoute(
     "manage_members",
     { method: "POST", path: "/api/v1/members/{id}/teams", summary: "Set a member's teams", body: memberTeamsBody, reply: memberItem },
-    ({ commit, id, body }) => commit((open, by) => setTeams(open, userActor(by), id, body.teams)),
+    ({ commit, id, body }) =>
+      commit(async (open, by) => {
+        const { teams } = await findMember(open, id);
+        refuseIfChanged("This member's teams", body.based_on, { teams });
+        return setTeams(open, userActor(by), id, body.teams);
+      }),
   ),
 ];
