@@ -7,14 +7,15 @@ export default defineConfig({
   testDir: "e2e",
   projects: [
     { name: "browser", testIgnore: [INSTALLS, AGENTS] },
-    // Those of the browser tests in which the database matters, to run again on another.
-    { name: "operating", testMatch: /(backup|first-run|manual|nginx|quorum|reset-password|stopping|tampering)\.spec/ },
+    // Those of the browser tests that go another way on the embedded database.
+    { name: "embedded", testMatch: /(backup|first-run|manual|reset-password|stopping|tampering)\.spec/ },
     // A git install downloads and builds everything first.
     { name: "install", testMatch: INSTALLS, timeout: 900_000 },
     // It downloads Claude Code, once.
     { name: "agents", testMatch: AGENTS },
   ],
-  workers: 1,
+  globalSetup: "./e2e/support/global-setup.ts",
+  workers: 2,
   forbidOnly: true,
   // The limits only catch a hang. No test passes or fails by its speed.
   timeout: 180_000,

@@ -5,7 +5,7 @@ import { ADMIN, ADMIN_SETTINGS, expect, signInOnPage, signInOverHttp, test } fro
 import { READY } from "./support/program";
 
 test("an operator backs up a running portal and restores it, and an admin signs in and acknowledges that", async ({ page, machine }) => {
-  const [first, second, file] = [{ ...(await machine.newInstallation()), ...ADMIN_SETTINGS }, await machine.newInstallation(), join(machine.home, "backup.gz")];
+  const [first, second, file] = [{ ...(await machine.newInstallation()), ...ADMIN_SETTINGS }, await machine.untouchedInstallation(), join(machine.home, "backup.gz")];
   const server = machine.holdpoint(["serve"], first);
   const [, url] = await server.says(READY);
   const admin = await signInOverHttp(url, ADMIN);
@@ -45,7 +45,7 @@ test("an operator backs up a running portal and restores it, and an admin signs 
 });
 
 test("an admin who has forgotten the backup's password gets in from the command line, which acknowledges the restore", async ({ machine }) => {
-  const [first, second, file] = [{ ...(await machine.newInstallation()), ...ADMIN_SETTINGS }, await machine.newInstallation(), join(machine.home, "backup.gz")];
+  const [first, second, file] = [{ ...(await machine.newInstallation()), ...ADMIN_SETTINGS }, await machine.untouchedInstallation(), join(machine.home, "backup.gz")];
   const server = machine.holdpoint(["serve"], first);
   const [, url] = await server.says(READY);
   const admin = await signInOverHttp(url, ADMIN);

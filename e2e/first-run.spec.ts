@@ -5,7 +5,7 @@ import { ADMIN, ADMIN_SETTINGS, barOf, detailOf, expect, rowsOf, signInOverHttp,
 import { READY } from "./support/program";
 
 test("a newcomer goes from npm start to an approved hold and a receipt that verifies", async ({ page, machine }) => {
-  await reachFirstApproval(page, machine, machine.shell("npm start", await machine.newInstallation()));
+  await reachFirstApproval(page, machine, machine.shell("npm start", await machine.untouchedInstallation()));
 });
 
 test("holds, sessions and a waiting sender outlive kill -9, and the open inbox says when it is cut off", async ({ page, machine }) => {

@@ -91,7 +91,7 @@ test("every block of commands is run here, or is exempt for a reason", () => {
 
 const start = block("README.md", "npm start");
 test("the README's first command serves, and prints the first admin's link", async ({ reader, machine }) => {
-  const [, link] = await reader.start(start, await machine.newInstallation(), root).says(/one-time link: (\S+)/);
+  const [, link] = await reader.start(start, await machine.untouchedInstallation(), root).says(/one-time link: (\S+)/);
   expect((await fetch(link)).status).toBe(200);
 });
 
@@ -205,7 +205,7 @@ const operating = {
   move: block("operating.md", "move.gz"),
 };
 test("an operator starts from the settings file, backs up, resets a password, rehearses and restores", async ({ reader, machine }) => {
-  const { DATABASE_URL = "", HOLDPOINT_DATA_DIR } = await machine.newInstallation();
+  const { DATABASE_URL = "", HOLDPOINT_DATA_DIR } = await machine.untouchedInstallation();
   const identity = await generateX25519Identity();
   const given = fill(operating.settings, { [POSTGRES]: DATABASE_URL, "/var/lib/holdpoint": HOLDPOINT_DATA_DIR, "10.0.0.11": "127.0.0.1" });
   reader.write("backup.key", `${identity}\n`);
@@ -220,11 +220,11 @@ test("an operator starts from the settings file, backs up, resets a password, re
   const settings = { DATABASE_URL, HOLDPOINT_DATA_DIR };
   expect(await reader.run(here(operating.resetPassword), settings)).toMatch(/^\S{12,}\n/);
   expect(await reader.run(here(operating.rehearse), settings)).toContain("Intact");
-  expect(await reader.run(here(operating.restore), await machine.newInstallation())).toContain("Intact");
+  expect(await reader.run(here(operating.restore), await machine.untouchedInstallation())).toContain("Intact");
 });
 
 test("an operator moves from the embedded database to Postgres", async ({ reader, machine }) => {
-  const { DATABASE_URL, ...embedded } = await machine.newInstallation();
+  const { DATABASE_URL, ...embedded } = await machine.untouchedInstallation();
   test.skip(!DATABASE_URL, "It needs HOLDPOINT_TEST_POSTGRES.");
   const before = machine.holdpoint(["serve"], { ...embedded, ...ADMIN_SETTINGS });
   await before.says(READY);

@@ -3,26 +3,15 @@ import { basename, dirname, join } from "node:path";
 import { barOf, expect, joinAs, startPortal, test } from "./support/fixtures";
 import { furnish } from "./support/furnish";
 import { expectWalkableByTab } from "./support/keyboard";
+import { expectSoundIn, IS_EVERY_LOOK, MAIN_LOOKS, SIDE_LOOKS } from "./support/looks";
 import { PAGES } from "./support/page-table";
 import { Machine, root } from "./support/program";
 import { expectSound, expectSoundAsItIs, loadingOn } from "./support/soundness";
 
-const [DESKTOP, PHONE] = [{ width: 1280, height: 800 }, { width: 375, height: 740 }];
-const EVERY_LOOK = [[PHONE, "light"], [PHONE, "dark"], [DESKTOP, "dark"], [DESKTOP, "light"]];
-/** Both screens and both themes, for states that are made of the same few parts on every page. */
-const TWO_LOOKS = [[PHONE, "dark"], [DESKTOP, "light"]];
 /** The shell's own read is left alone, so that it is the page that waits or fails. */
 const isPagesRead = ({ pathname }) => pathname.startsWith("/api/v1/") && pathname !== "/api/v1/status";
 
 const textOn = (page, words) => page.getByText(words).filter({ visible: true }).first();
-
-async function expectSoundIn(looks, page, name) {
-  for (const [screen, colorScheme] of looks) {
-    await page.setViewportSize(screen);
-    await page.emulateMedia({ colorScheme });
-    await expectSound(page, `${name}, ${screen.width} wide, ${colorScheme}`);
-  }
-}
 
 /** A `test` whose portal no other spec has touched. What `prepare` returns is `portal.has`. */
 function onOwnPortal(prepare) {
@@ -48,7 +37,7 @@ for (const [folder, { path = () => `/${folder}`, full, empty, missing, reads = t
     bare(`${address} says “${words}” where there is nothing to show`, async ({ page }) => {
       await page.goto(address);
       await expect(textOn(page, words)).toBeVisible();
-      await expectSoundIn(TWO_LOOKS, page, words);
+      await expectSoundIn(SIDE_LOOKS, page, words);
     });
   }
 
@@ -60,12 +49,15 @@ for (const [folder, { path = () => `/${folder}`, full, empty, missing, reads = t
     if (reads) {
       await expect(page.getByRole("heading", { level: 1 }).filter({ hasNotText: /^Holdpoint$/ })).toBeVisible();
       await expect(loadingOn(page).first()).toBeVisible();
-      await expectSoundAsItIs(page, "loading");
+      // Every page loads and fails with the same parts, so the inbox stands for all.
+      const isJudged = IS_EVERY_LOOK || folder === "app/holds";
+      if (isJudged) await expectSoundAsItIs(page, "loading");
       fail();
       await expect(textOn(page, "The database is down.")).toBeVisible();
       await expect(page.getByRole("button", { name: "Try again" }).first()).toBeVisible();
       if (empty) await expect(page.getByText(empty)).toHaveCount(0);
-      await expectSound(page, "failed");
+      if (isJudged) await expectSound(page, "failed");
+      else await expect(loadingOn(page)).toHaveCount(0);
     }
     await page.unrouteAll({ behavior: "wait" });
     await page.getByRole("button", { name: "Try again" }).evaluateAll((buttons) => buttons.forEach((button) => button.click()));
@@ -73,14 +65,14 @@ for (const [folder, { path = () => `/${folder}`, full, empty, missing, reads = t
     // The reads that have no button of their own wait for the log's next move.
     await page.reload();
     await expect(textOn(page, full)).toBeVisible();
-    await expectSoundIn(EVERY_LOOK, page, "full");
+    await expectSoundIn(MAIN_LOOKS, page, "full");
     await expectWalkableByTab(page, "full");
 
     for (const name of dialogs) {
       const opener = page.getByRole("button", { name, exact: true }).first();
       await opener.press("Enter");
       await expect(page.getByRole("dialog").locator(":focus").or(page.locator("dialog:focus"))).toHaveCount(1);
-      await expectSoundIn(TWO_LOOKS, page, name);
+      await expectSoundIn(SIDE_LOOKS, page, name);
       await expectWalkableByTab(page, name);
       await page.keyboard.press("Escape");
       await expect(page.getByRole("dialog")).toHaveCount(0);
@@ -93,10 +85,10 @@ furnished("a hold passes axe when it is pending, being confirmed, closed or a ta
   for (const query of [`status=closed&hold=${has.denied.id}`, `hold=${has.task.hold_id}`, `hold=${has.pending.id}`]) {
     await page.goto(`/app/holds?${query}`);
     await barOf(page).waitFor();
-    await expectSoundIn(TWO_LOOKS, page, query);
+    await expectSoundIn(SIDE_LOOKS, page, query);
   }
   await barOf(page).getByRole("button", { name: "Approve" }).click();
-  await expectSoundIn(EVERY_LOOK, page, "confirming");
+  await expectSoundIn(MAIN_LOOKS, page, "confirming");
   await expectWalkableByTab(page, "confirming");
 });
 
@@ -123,25 +115,25 @@ furnished("a page says which of its lesser parts is missing, until it has come",
 furnished("an unknown address, and a page that is closed to a role, each say so", async ({ page, admin }) => {
   expect((await page.goto("/app/nowhere")).status()).toBe(404);
   await expect(page.getByRole("heading", { name: "There is no such page" })).toBeVisible();
-  await expectSoundIn(TWO_LOOKS, page, "not found");
+  await expectSoundIn(SIDE_LOOKS, page, "not found");
   await page.context().addCookies([(await joinAs(admin, "developer")).cookie]);
   await page.goto("/app/policy");
   await expect(page.getByRole("heading", { name: "You cannot see the policy" })).toBeVisible();
-  await expectSoundIn(TWO_LOOKS, page, "closed");
+  await expectSoundIn(SIDE_LOOKS, page, "closed");
 });
 
 furnished("a crashed page says so and leaves the others at hand, and so does a crashed shell", async ({ page }) => {
   await page.route("**/api/v1/approval-rules?*", (route) => route.fulfill({ json: {} }));
   await page.goto("/app/approval-rules");
   await expect(page.getByRole("heading", { name: "This page failed" })).toBeVisible();
-  await expectSoundIn(TWO_LOOKS, page, "crashed page");
+  await expectSoundIn(SIDE_LOOKS, page, "crashed page");
   await page.getByRole("link", { name: "Gates", exact: true }).click();
   await expect(page.getByText("Build machines")).toBeVisible();
 
   await page.route("**/api/v1/status?*", (route) => route.fulfill({ json: {} }));
   await page.reload();
   await expect(page.getByText("Holds may be waiting. Reloading the page is safe.")).toBeVisible();
-  await expectSoundIn(TWO_LOOKS, page, "crashed shell");
+  await expectSoundIn(SIDE_LOOKS, page, "crashed shell");
   await page.unrouteAll({ behavior: "wait" });
   await page.getByRole("button", { name: "Reload" }).click();
   await expect(page.getByText("Build machines")).toBeVisible();
@@ -152,7 +144,7 @@ bare("a portal with no admin yet passes axe, and its form works by keyboard", as
   for (const [address, words] of [[new URL("/signin", link).href, "This portal has no admin yet"], [link, "Create the first admin"]]) {
     await page.goto(address);
     await expect(textOn(page, words)).toBeVisible();
-    await expectSoundIn(TWO_LOOKS, page, words);
+    await expectSoundIn(SIDE_LOOKS, page, words);
   }
   await expectWalkableByTab(page, "set-up");
 });

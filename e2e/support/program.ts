@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -28,8 +28,17 @@ export class Machine {
     return this.#start(join(root, "bin/holdpoint.mjs"), args, settings);
   }
 
-  /** The settings of a new, empty installation. */
+  /** The settings of a new installation. Making an embedded database is slow, so it is a copy. */
   async newInstallation() {
+    const settings = await this.untouchedInstallation();
+    if (postgresUrl) return settings;
+    const template = join(process.env.HOLDPOINT_TEST_TEMPLATES, "migrated");
+    cpSync(template, settings.HOLDPOINT_DATA_DIR, { recursive: true });
+    return settings;
+  }
+
+  /** The settings of an installation with an empty data folder, as at a user's first start. */
+  async untouchedInstallation() {
     const settings = { PORT: "0", HOLDPOINT_DATA_DIR: mkdtempSync(join(this.home, "data-")) };
     if (!postgresUrl) return settings;
     const name = `holdpoint_e2e_${randomBytes(6).toString("hex")}`;

@@ -17,6 +17,10 @@ export async function expectSoundAsItIs(page, name) {
   // The other mode opens a second page for every run, which only frames need.
   const { violations } = await new AxeBuilder({ page, axeSource }).setLegacyMode().withTags(["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]).analyze();
   expect.soft(violations.map(({ id, nodes }) => ({ name, id, html: nodes[0].html, why: nodes[0].failureSummary }))).toEqual([]);
+  await expectNoSidewaysScroll(page, name);
+}
+
+export async function expectNoSidewaysScroll(page, name) {
   const scrollsSideways = () => [...document.querySelectorAll("html, dialog, .overflow-y-auto")].some((box) => box.scrollWidth > box.clientWidth);
   expect.soft(await page.evaluate(scrollsSideways), `${name} scrolls sideways`).toBe(false);
 }
