@@ -124,7 +124,7 @@ test("nor does the approval of a write of which the reviewer saw only the start"
 });
 
 test("a skill's shell line runs until the machine is connected, and then does not", async ({
-  connect, claude, model, laptop,
+  connect, claude, model, laptop, admin, pendingHold,
 }) => {
   const skill = "---\ndescription: Tidies\nallowed-tools: Bash(rm *)\n---\nFound: !`rm -r ./old`\n";
   laptop.write("shop/.claude/skills/tidy/SKILL.md", skill);
@@ -134,9 +134,16 @@ test("a skill's shell line runs until the machine is connected, and then does no
 
   laptop.write("shop/old/report.txt", "");
   await connect();
-  laptop.write("shop/.claude/settings.local.json", { disableSkillShellExecution: false });
+  laptop.write("shop/.claude/settings.json", { disableSkillShellExecution: false });
   await byModel();
   expect(model.toldAfter(0)).toContain("Found: [shell command execution disabled");
   await claude([], { prompt: "/tidy" });
+  expect(has(laptop, "old")).toBe(true);
+
+  // Unlike a project's shared settings, its local ones can turn the lines on again.
+  laptop.write("shop/.claude/settings.local.json", { disableSkillShellExecution: false });
+  const run = byModel();
+  await decide(admin, await pendingHold(), "deny");
+  await run;
   expect(has(laptop, "old")).toBe(true);
 });

@@ -89,6 +89,43 @@ test("a project's own file hides the user's from OpenHands, which connect and do
   expect(laptop.read("shop/.openhands/hooks.json")).toEqual({ stop: [] });
 });
 
+test("OpenHands's agent server reads only its workspace's file, so the hook goes there", async () => {
+  const WORKSPACE_FILE = "shop/.openhands/hooks.json";
+  laptop.write("bin/openhands-agent-server", "");
+  const env = { PATH: `${at("bin")}:${process.env.PATH}` };
+  const inImage = (line) => laptop.run("/bin/sh", ["-c", line], { env });
+  const { sha256 } = (await t.anyone.get("/api/v1/client")).body;
+  const lineFor = async (choice) => agentConnectCommand(t.url, sha256, choice, await mint());
+  const check = "node ~/.config/holdpoint/holdpoint.cjs doctor";
+  const ungoverned = expect.stringMatching(/agent server is installed here, and is not governed/);
+
+  expect(await inImage(`cd; ${await lineFor("openhands")}`)).toMatchObject({ stderr: ungoverned });
+  expect(await inImage(`cd; ${check}`)).toMatchObject({ code: 1, stdout: ungoverned });
+  expect(await inImage(check)).toMatchObject({ code: 1, stdout: ungoverned });
+  expect(await doctor()).toEqual({ code: 0, said: expect.stringContaining("but no agent server") });
+
+  await inImage(await lineFor("openhands"));
+  expect(laptop.read(WORKSPACE_FILE)).toEqual(laptop.read(SETTINGS.openhands));
+  expect((await inImage(check)).code).toBe(0);
+  await laptop.holdpoint(["disconnect"]);
+  expect(existsSync(at(WORKSPACE_FILE))).toBe(false);
+
+  await laptop.run("/bin/sh", ["-c", await lineFor("openhands-server")]);
+  expect(laptop.read(WORKSPACE_FILE).pre_tool_use).toHaveLength(1);
+});
+
+test("an agent may start another only where that one has the hook too", async () => {
+  const env = { HOLDPOINT_MAX_WAIT: "0" };
+  const start = async () =>
+    (await laptop.call("openhands", "terminal", { command: "claude -p hi" }, { env })).code;
+  await laptop.connect("openhands", gate, t.admin);
+  expect(await start()).toBe(2);
+  await laptop.connect("claude-code", gate, t.admin);
+  expect(await start()).toBe(0);
+  laptop.write("shop/.claude/settings.json", { disableAllHooks: true });
+  expect(await start()).toBe(2);
+});
+
 test("doctor finds a missing, hurried, narrowed or disabled hook, a bad credential and a wrong clock", async () => {
   expect(await doctor("--agent", "claude-code")).toEqual(found(/hook is missing[^]*no credential/));
   await laptop.connect("claude-code", gate, t.admin);

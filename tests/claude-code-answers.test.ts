@@ -106,9 +106,18 @@ test("the waiting text links to the inbox by the address that people use", async
 
 test("a skill is held for as long as its shell lines would run unseen", async () => {
   const useSkill = () => call("Skill", { skill: "tidy" }, { HOLDPOINT_MAX_WAIT: "0" });
+  const held = { code: 2, stderr: expect.stringContaining("held") };
+  const on = { disableSkillShellExecution: false };
+  laptop.write("shop/.claude/settings.json", on);
   expect((await useSkill()).code).toBe(0);
-  laptop.write(USER_SETTINGS, { ...laptop.read(USER_SETTINGS), disableSkillShellExecution: false });
-  expect(await useSkill()).toMatchObject({ code: 2, stderr: expect.stringContaining("held") });
+
+  laptop.write("shop/.claude/settings.local.json", on);
+  expect(await useSkill()).toMatchObject(held);
+  expect((await laptop.holdpoint(["doctor"])).stdout).toMatch(/problem .*local.json sets disableSkill/);
+
+  laptop.write("shop/.claude/settings.local.json", {});
+  laptop.write(USER_SETTINGS, { hooks: laptop.read(USER_SETTINGS).hooks });
+  expect(await useSkill()).toMatchObject(held);
 });
 
 test("disconnect leaves skills' shell lines off if the user had turned them off", async () => {

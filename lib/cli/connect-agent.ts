@@ -1,6 +1,7 @@
 import { chmod, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type AgentName, AGENTS } from "@/lib/hook/agent-kinds";
+import { hasAgentServer, workspaceFile } from "@/lib/hook/agent-server";
 import { type Credentials, credentialsPath, portalOrigin, readCredentials, TOKEN_FORM } from "@/lib/hook/credentials-file";
 import { examineHook } from "@/lib/hook/examine-hook";
 import { exchangeToken, revokeCredential } from "@/lib/hook/exchange-token";
@@ -33,38 +34,50 @@ export async function connectAgent(agent: AgentName, options: { url?: string; to
   const { title, userFile } = AGENTS[agent];
   const [path, installed] = [credentialsPath(options.credentials, agent), join(configFolder(), CLIENT_NAME)];
   const file = options.project ? projectFilesOf(agent)[0] : userFile();
+  const workspace = agent === "openhands" && hasAgentServer() ? workspaceFile() : null;
+  const files = [...new Set([file, workspace ?? file])];
   const command = hookCommand(agent, process.execPath, installed, path);
   const token = options.token === undefined ? null : oneTimeToken(options.token);
 
   // The token works once, so all that could stop us is tried before it is spent.
-  const before = readAgentSettings(file) ?? {};
-  governed(before, agent, command, file, undefined);
-  for (const one of [path, installed, realPath(file)]) await makePrivateFolder(dirname(one), "The folder");
+  for (const one of files) governed(readAgentSettings(one) ?? {}, agent, command, one, undefined);
+  for (const one of [path, installed, ...files.map((one) => realPath(one))]) {
+    await makePrivateFolder(dirname(one), "The folder");
+  }
   const previous = token && !options.credentials ? readableCredentials(path) : readCredentials(path);
   if (previous?.gate_token) throw new OperatorError(`${path} holds a gate's secrets. Give --credentials another file, or leave it out.`);
   const isNew = token !== null && previous?.connected_with !== hashToken(token);
   const found = isNew ? await exchangeToken(portalOrigin(options.url ?? "", "--url"), token) : previous;
   if (!found) throw new OperatorError(`There is no credential in ${path} yet, so give --url and --token, as the portal's Gates page shows them.`);
 
-  const turnsSkillShellOff = agent === "claude-code" && before[SKILL_SHELL_OFF] !== true;
+  const turnsSkillShellOff =
+    agent === "claude-code" && readAgentSettings(file)?.[SKILL_SHELL_OFF] !== true;
   const skillShellFiles = new Set(previous?.skill_shell_files);
   if (turnsSkillShellOff) skillShellFiles.add(file);
   // With the gate's own secrets, an agent that read this file could answer for the gate.
-  const credentials = { ...found, gate_token: undefined, evidence_signing_key: undefined, settings_files: [...new Set([...(previous?.settings_files ?? []), file])] };
+  const credentials = { ...found, gate_token: undefined, evidence_signing_key: undefined, settings_files: [...new Set([...(previous?.settings_files ?? []), ...files])] };
   if (skillShellFiles.size > 0) credentials.skill_shell_files = [...skillShellFiles];
   await replacePrivateFile(path, `${JSON.stringify(credentials, null, 2)}\n`);
   print(`The credential for the gate “${credentials.gate.name}” is in ${path}, which only you can read.`);
   if (isNew && previous) print(await revokeCredential(previous).then(() => "The one that it replaces is revoked.", () => "The one that it replaces could not be revoked: if its gate's page still lists it, disconnect it there."));
   await installClient(client);
   const portalUrl = credentials.portal_url ?? credentials.url;
-  const addHook = (settings: Settings): Settings =>
-    governed(settings, agent, command, file, portalUrl);
-  print(`${(await changeAgentSettings(file, addHook)) ? "Added the hook to" : "The hook was already in"} ${file}.`);
+  for (const one of files) {
+    const addHook = (settings: Settings): Settings =>
+      governed(settings, agent, command, one, portalUrl);
+    const isAdded = await changeAgentSettings(one, addHook);
+    print(`${isAdded ? "Added the hook to" : "The hook was already in"} ${one}.`);
+  }
   if (turnsSkillShellOff) {
     print(`Set ${SKILL_SHELL_OFF} there, since a skill's own shell lines would pass by the hook.`);
   }
 
-  if (gitStandingOf(file) === "tracked") printError(`Warning: git tracks ${file}. The hook holds no secret, but its paths are this machine's, so on another it would refuse every action.`);
+  for (const tracked of files.filter((one) => gitStandingOf(one) === "tracked")) {
+    printError(
+      `Warning: git tracks ${tracked}. The hook holds no secret, but its paths are this ` +
+        "machine's, so on another it would refuse every action.",
+    );
+  }
   if (gitStandingOf(path) !== "outside") printError(`Warning: ${path} is in a git repository that does not ignore it. Never commit it.`);
   for (const problem of examineHook(agent).problems) printError(`Warning: ${problem}`);
   if (process.env.NODE_EXTRA_CA_CERTS && credentials.core_url.startsWith("https:")) print(`If the portal's certificate is trusted through NODE_EXTRA_CA_CERTS, start ${title} with that set too, or every action is refused.`);
@@ -88,7 +101,7 @@ export function printManagedSettings(agent: AgentName, url: string | undefined):
   const portalUrl = url ? portalOrigin(url, "--url") : undefined;
   const settings = governed({}, agent, command, "the settings", portalUrl);
   process.stdout.write(`${JSON.stringify(settings, null, 2)}\n`);
-  printError(managedFiles.length > 0 ? `Merge this into ${managedFiles.join(" on Linux, or ")} on macOS.` : `${title} has no managed settings: put this in .openhands/hooks.json of each home folder or image, and of each project that has one.`);
+  printError(managedFiles.length > 0 ? `Merge this into ${managedFiles.join(" on Linux, or ")} on macOS.` : `${title} has no managed settings: put this in .openhands/hooks.json of each workspace, and for its terminal command also of each home folder.`);
   printError(`Each machine needs Node at ${process.execPath}, and the client at ${MANAGED_CLIENT}, where its user cannot change it.`);
   printError("Each user needs a credential: connect without --agent stores one, or set HOLDPOINT_URL and HOLDPOINT_TOKEN. Nothing was changed here.");
 }

@@ -29,9 +29,10 @@ export async function doctor(options: { agent?: AgentName; credentials?: string;
 }
 
 async function checksOf(agent: AgentName, given: string | undefined): Promise<Check[]> {
-  const { files, client, credentials, problems } = examineHook(agent);
+  const { files, client, credentials, problems, note } = examineHook(agent);
   const checks = problems.map((detail): Check => ({ check: "hook", status: "problem", detail }));
   if (problems.length === 0) checks.push({ check: "hook", status: "ok", detail: `The hook is in ${files.join(" and ")}.` });
+  if (note) checks.push({ check: "hook", status: "note", detail: note });
   try {
     const access = findAccess(given ?? credentials, agent);
     checks.push(...localChecks(access), ...(await portalChecks(access, client)));

@@ -3,10 +3,11 @@ import { parse } from "unbash";
 import { messageOf } from "@/lib/base/errors";
 import { USUAL_WAIT_SECONDS } from "@/lib/client/holdpoint";
 import { type AgentName, AGENTS, HOOK_TIMEOUT_SECONDS } from "./agent-kinds";
+import { agentServerStanding } from "./agent-server";
 import { maxWaitSeconds } from "./find-access";
 import { ownHooks } from "./hook-entries";
 import { projectFilesOf, readAgentSettings } from "./settings-file";
-import { isSkillShellOff, SKILL_SHELL_OFF } from "./skill-shell";
+import { fileThatTurnsSkillShellOn, isSkillShellOff, SKILL_SHELL_OFF } from "./skill-shell";
 
 interface HookState {
   /** The settings files that hold our hook. */
@@ -15,6 +16,8 @@ interface HookState {
   client?: string;
   credentials?: string;
   problems: string[];
+  /** What the hook leaves ungoverned, though nothing here is amiss. */
+  note?: string;
 }
 
 /** What the hook's own requests may add to the wait for a person. */
@@ -54,9 +57,12 @@ export function examineHook(agent: AgentName): HookState {
   if (commands.size > 1) state.problems.push(`${title} has more than one Holdpoint hook (${state.files.join(", ")}), so each action would be asked about twice. Remove all but one.`);
   const [first] = state.files;
   if (first && agent === "claude-code" && !isSkillShellOff(".")) {
-    const fault = `No settings file sets ${SKILL_SHELL_OFF}`;
-    const effect = "so the shell lines that a skill embeds run without the hook";
-    state.problems.push(`${fault}, ${effect}. ${remedyFor(agent, first)}`);
+    state.problems.push(skillShellProblem(first));
+  }
+  if (first && agent === "openhands") {
+    const { isProblem, words } = agentServerStanding(state.files);
+    if (isProblem) state.problems.push(words);
+    else state.note = words;
   }
   if (first) return state;
   const isHidden = read.length < there.length;
@@ -67,6 +73,13 @@ export function examineHook(agent: AgentName): HookState {
 export function credentialsNamedIn(command: string): string | undefined {
   const words = wordsOf(command);
   return words.includes("--credentials") ? words[words.indexOf("--credentials") + 1] : undefined;
+}
+
+function skillShellProblem(hookFile: string): string {
+  const effect = "so the shell lines that a skill embeds run without the hook";
+  const file = fileThatTurnsSkillShellOn(".");
+  if (file) return `${file} sets ${SKILL_SHELL_OFF} to false, ${effect}. Remove that setting.`;
+  return `Nothing sets ${SKILL_SHELL_OFF}, ${effect}. ${remedyFor("claude-code", hookFile)}`;
 }
 
 function remedyFor(agent: AgentName, file: string): string {

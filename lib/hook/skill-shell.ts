@@ -1,6 +1,7 @@
 // Claude Code runs the shell lines that a skill embeds without calling any hook, unless a setting
 // turns them off. The model can still run such a line itself, and the hook then sees it.
 import { resolve } from "node:path";
+import { repositoryOf } from "@/lib/client/git-facts";
 import { AGENTS } from "./agent-kinds";
 import { readJsonFile } from "./json-file";
 
@@ -10,13 +11,24 @@ export const SKILL_SHELL_OFF = "disableSkillShellExecution";
 
 export const SKILL_SHELL_REASON =
   "A skill may embed shell lines, which Claude Code runs without this hook " +
-  `while its settings lack ${SKILL_SHELL_OFF}.`;
+  `unless its settings turn on ${SKILL_SHELL_OFF}.`;
 
-/** One file that turns them off is enough: a project's `false` does not undo a user's `true`. */
 export function isSkillShellOff(project: string): boolean {
   const { userFile, projectFiles, managedFiles } = AGENTS["claude-code"];
-  const own = projectFiles.map((file) => resolve(project, file));
-  return [userFile(), ...managedFiles, ...own].some(turnsItOff);
+  const files = [...managedFiles, ...projectFiles.map((file) => resolve(project, file)), userFile()];
+  return fileThatTurnsSkillShellOn(project) === undefined && files.some((file) => valueIn(file));
+}
+
+/**
+ * Managed settings come first, and then the local ones, which are read from the repository's root
+ * too. A `false` in a project's shared settings counts for nothing.
+ */
+export function fileThatTurnsSkillShellOn(project: string): string | undefined {
+  const { projectFiles, managedFiles } = AGENTS["claude-code"];
+  if (managedFiles.some((file) => valueIn(file))) return undefined;
+  const folders = [project, repositoryOf(resolve(project)) ?? project];
+  const localFiles = folders.map((folder) => resolve(folder, projectFiles[0]));
+  return [...managedFiles, ...localFiles].find((file) => valueIn(file) === false);
 }
 
 export function withSkillShellOff(settings: Settings): Settings {
@@ -27,11 +39,12 @@ export function withoutSkillShellOff(settings: Settings): Settings {
   return Object.fromEntries(Object.entries(settings).filter(([key]) => key !== SKILL_SHELL_OFF));
 }
 
-function turnsItOff(file: string): boolean {
+function valueIn(file: string): boolean | undefined {
   try {
-    return readJsonFile(file, "mend it")?.value[SKILL_SHELL_OFF] === true;
+    const value = readJsonFile(file, "mend it")?.value[SKILL_SHELL_OFF];
+    return typeof value === "boolean" ? value : undefined;
   } catch {
     // Claude Code ignores a settings file that it cannot read.
-    return false;
+    return undefined;
   }
 }

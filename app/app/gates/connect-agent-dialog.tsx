@@ -12,7 +12,12 @@ import type { ClientFacts, GateDetail, NewRegistrationToken } from "@/lib/protoc
 import { useRead } from "../../_data/hooks";
 import { useMay, usePortal } from "../../_data/portal-context";
 
-const AGENTS = { "claude-code": "Claude Code", openhands: "OpenHands", "": "A script or another agent" };
+const AGENTS = {
+  "claude-code": "Claude Code",
+  openhands: "OpenHands in a terminal",
+  "openhands-server": "OpenHands’s agent server",
+  "": "A script or another agent",
+};
 
 export function ConnectAgentDialog({ gate, token, onClose }: { gate: GateDetail; token: NewRegistrationToken; onClose(): void }): ReactNode {
   const { url } = usePortal();
@@ -22,7 +27,10 @@ export function ConnectAgentDialog({ gate, token, onClose }: { gate: GateDetail;
   const [address, setAddress] = useState("");
   const reachable = /^https?:\/\/\S+$/.test(address.trim()) && URL.canParse(address.trim()) ? new URL(address.trim()).origin : null;
   const agent = gate.agents.find(({ registration_token }) => registration_token === token.id);
-  const next = kind ? `Start a new ${AGENTS[kind]} session, and have it read a file.` : "Run a command through holdpoint exec, with the client that the line leaves in ~/.config/holdpoint.";
+  const isServer = kind === "openhands-server";
+  const product = kind === "claude-code" ? "Claude Code" : "OpenHands";
+  const settings = isServer ? "that folder, the only place where the server looks" : "your own settings";
+  const next = kind ? `Start a new ${product} session, and have it read a file.` : "Run a command through holdpoint exec, with the client that the line leaves in ~/.config/holdpoint.";
   return (
     <Dialog title="Connect an agent" onClose={onClose} isWide>
       <SelectField label="Agent" value={kind} onChange={(event) => setKind(event.target.value as keyof typeof AGENTS)}>
@@ -33,9 +41,9 @@ export function ConnectAgentDialog({ gate, token, onClose }: { gate: GateDetail;
         ))}
       </SelectField>
       <Step
-        title="1. Run this where the agent runs"
+        title={isServer ? "1. Run this in the agent’s workspace folder" : "1. Run this where the agent runs"}
         state={agent ? <Done>Token used</Done> : <TimeLeft until={token.expires_at} />}
-        note={`It needs only Node 20.19 or later. It fetches the client, checks its SHA-256, ${kind ? "stores a credential outside your repository, and adds the hook to your own settings" : "and stores a credential outside your repository"}.`}
+        note={`It needs only Node 20.19 or later. It fetches the client, checks its SHA-256, ${kind ? `stores a credential outside your repository, and adds the hook to ${settings}` : "and stores a credential outside your repository"}.`}
       >
         <Loaded what="the client" read={client}>
           {({ sha256 }) => (
@@ -54,13 +62,13 @@ export function ConnectAgentDialog({ gate, token, onClose }: { gate: GateDetail;
         <details>
           <summary className="py-1 font-medium">If the agent runs in a container</summary>
           <div className="mt-1 mb-2 grid grid-cols-1 gap-2 text-[13px]">
-            <p className="text-muted">OpenHands usually does. Its hook then runs there too, and one on your own machine governs nothing.</p>
+            <p className="text-muted">Its hook then runs there too, and one on your own machine governs nothing. OpenHands’s web app works this way: for it, choose the agent server above.</p>
             <ol className="grid list-decimal gap-0.5 pl-5 text-muted">
               <li>Put Node in the image.</li>
               <li>Give an address below that the container can reach. Inside it, localhost is the container itself.</li>
-              <li>Run the line above inside it, as the agent’s user. That installs the hook and the credential.</li>
+              <li>Run the line above inside it, as the agent’s user{isServer && ", in each workspace folder"}. That installs the hook and the credential.</li>
               <li>
-                Keep <code>~/.config/holdpoint</code> and <code>{kind === "claude-code" ? "~/.claude" : "~/.openhands"}</code> on volumes, so that the next container has them too.
+                Keep <code>~/.config/holdpoint</code> and {isServer ? "the workspace" : <code>{kind === "claude-code" ? "~/.claude" : "~/.openhands"}</code>} on volumes, so that the next container has them too.
               </li>
             </ol>
             <TextField label="The portal’s address from the container" type="url" placeholder={`http://host.docker.internal:${new URL(url).port || 80}`} value={address} onChange={(event) => setAddress(event.target.value)} hint={reachable ? "The line above now uses it." : "The portal must listen on it: see HOLDPOINT_HOST."} />
