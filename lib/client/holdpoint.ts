@@ -4,12 +4,13 @@ import { type AgentIdentity, envelopeOfCall } from "./call-envelope";
 import { type EngineAccess, EngineClient } from "./engine-client";
 import { type Answer, type FailMode, faultOf, governBatch, type HeldAction } from "./govern";
 import { exactCopy, isRecord } from "./json";
-import { ActionRefused, type Outcome, outcomeOf } from "./outcome";
+import { type Outcome, outcomeOf } from "./outcome";
 import { PortalError } from "./request";
 import type { Resolver } from "./resolver";
 import { surroundingsOf, type Whereabouts } from "./surroundings";
 import type { PlanOptions } from "./task-client";
 import type { Envelope, ScreenedTask } from "./wire";
+import { type GovernOptions, type WrappedTool, wrapTool } from "./wrap-tool";
 
 export interface HoldpointOptions extends EngineAccess, ToolSettings, Whereabouts {
   agent: AgentIdentity;
@@ -21,12 +22,6 @@ export interface HoldpointOptions extends EngineAccess, ToolSettings, Whereabout
   /** Answers holds here, in place of the portal. It needs the gate's own token, and its `signingKey`. */
   resolver?: Resolver;
   signingKey?: string;
-}
-
-export interface GovernOptions {
-  signal?: AbortSignal;
-  /** Called for each action that is held, before the wait. */
-  onHold?(held: HeldAction): void;
 }
 
 /** A tool call is priced here. An envelope is sent as it is. */
@@ -71,14 +66,17 @@ export class Holdpoint {
     return governBatch(this.engine, envelopes, { fail, seconds: this.#seconds, signal, onHold, resolve: resolver && ((held) => this.#resolve(resolver, held, signal)) });
   }
 
-  /** The function runs only when it may, with the input as it was when asked. Otherwise the call throws `ActionRefused`. */
-  wrap<Input extends object, Result>(tool: string | Omit<ToolCall, "input">, run: (input: Input) => Result): (input: Input, options?: GovernOptions) => Promise<Awaited<Result>> {
-    return async (given, options): Promise<Awaited<Result>> => {
-      const input = structuredClone(given);
-      const outcome = await this.govern({ ...(typeof tool === "string" ? { tool } : tool), input }, options);
-      if (!outcome.mayRun) throw new ActionRefused(outcome);
-      return await run(input);
-    };
+  /**
+   * The function runs only when it may, with the input as it was when asked and any further
+   * arguments as they are. A `signal` or `abortSignal` in one of those ends the wait.
+   * A refusal throws `ActionRefused`, but after OpenAI Agents' run context its message is returned.
+   */
+  wrap<Input extends object, Result, Context = GovernOptions | object, Details = object>(
+    tool: string | Omit<ToolCall, "input">,
+    run: (input: Input, context: Context, details: Details) => Result,
+  ): WrappedTool<Input, Result, Context, Details> {
+    const call = typeof tool === "string" ? { tool } : tool;
+    return wrapTool((input, options) => this.govern({ ...call, input }, options), run);
   }
 
   /** Screens a whole task in this session, and has it planned if it may be. It throws a `PortalError` when there is no answer. */
