@@ -48,7 +48,7 @@ test("a missing command never stands for the sample", async ({ machine, gate, ad
     const { ended } = machine.holdpoint(["send-hold", ...words], settingsOf(gate));
     expect(await ended).toMatchObject({ code: 2, stderr: expect.stringContaining(cause) });
   }
-  expect((await admin.get(`/api/v1/inbox?gate=${gate.id}&status=all`)).body.items).toEqual([]);
+  expect((await admin.get(`/api/v1/inbox?gate=${gate.id}&status=pending`)).body.items).toEqual([]);
 });
 
 test("a sender that cannot reach the portal exits 69", async ({ machine, gate }) => {

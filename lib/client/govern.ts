@@ -39,6 +39,8 @@ interface Step {
 
 type HeldStep = Step & HeldAction;
 
+/** As the reason of an abort, it is logged as the reason for withdrawing. */
+export const AGENT_GONE = "The agent that asked is no longer running.";
 const GIVEN_UP = "The agent stopped waiting.";
 const SKIPPED: Answer = { status: "skipped", cause: "" };
 
@@ -62,8 +64,9 @@ export async function governBatch(engine: EngineClient, envelopes: Envelope[], g
   }
   if (isRefused()) {
     for (const step of steps) if (!step.answer || letsRun(step.answer.status)) step.answer = SKIPPED;
+    const givenUp = governing.signal?.reason === AGENT_GONE ? AGENT_GONE : GIVEN_UP;
     // If this fails too, the hold still ends by itself a minute after the wait.
-    await Promise.allSettled(held.map(({ decision, answer }) => engine.withdraw(decision.hold_id, answer === SKIPPED ? "Another action of its batch was refused." : GIVEN_UP)));
+    await Promise.allSettled(held.map(({ decision, answer }) => engine.withdraw(decision.hold_id, answer === SKIPPED ? "Another action of its batch was refused." : givenUp)));
   }
   return steps.map(({ envelope, decision, answer }) => {
     const { status, cause, approvedBy = null } = answer ?? SKIPPED;

@@ -7,6 +7,7 @@ import { type Outcome, outcomeOf } from "@/lib/client/outcome";
 import type { Envelope } from "@/lib/client/wire";
 import { parseExact } from "@/lib/protocol/exact-json";
 import { AGENTS, agentNames, isAgentName } from "./agent-kinds";
+import { watchAgent } from "./agent-process";
 import { sendBare } from "./bare-http";
 import { claudeCodeAnswer } from "./claude-code-answer";
 import { findAccess, maxWaitSeconds } from "./find-access";
@@ -43,6 +44,7 @@ function failure(error: unknown): Governed {
 
 async function governCall(agent: string | undefined, credentials: string | undefined, clientFile: string): Promise<Governed> {
   if (!isAgentName(agent)) throw new OperatorError(`The hook must be told its agent: ${agentNames.join(" or ")}.`);
+  const agentWatch = watchAgent();
   const { title, eventKey, folderKey, projectVariable } = AGENTS[agent];
   const event = parseEvent(await readInput());
   const { tool_name: tool, tool_input: input, session_id: session, agent_type: role, [folderKey]: cwd } = event;
@@ -59,16 +61,18 @@ async function governCall(agent: string | undefined, credentials: string | undef
   const holdpoint = new Holdpoint({
     ...options,
     ...whereabouts,
-    send: sendBare,
+    send: agentWatch.guard(sendBare),
     agent: { namespace: agent, session, id: process.env.HOLDPOINT_AGENT_ID || (typeof role === "string" && role) || undefined },
     protect: [...(options.protect ?? []), clientFile, `${clientFile}.cache`],
     maxWaitSeconds: Math.min(maxWaitSeconds() ?? USUAL_WAIT_SECONDS, USUAL_WAIT_SECONDS),
   });
-  const { signal, watch } = interruption();
+  const { signal: interrupted, watch } = interruption();
+  const signal = AbortSignal.any([interrupted, agentWatch.signal]);
   let held: Envelope | null = null;
   const onHold = ({ envelope }: { envelope: Envelope }): void => {
     held = envelope;
     watch();
+    agentWatch.start();
   };
   const isSkill = agent === "claude-code" && tool === "Skill";
   const project = whereabouts.project ?? whereabouts.cwd ?? ".";
