@@ -127,6 +127,7 @@ describe("choosing the encryption", () => {
     ["not both", () => ({ HOLDPOINT_BACKUP_RECIPIENT: recipient, ...passphraseIn(PASSPHRASE) })],
     ["at least 16 characters", () => passphraseIn("correct horse")],
     ["ends with a space", () => passphraseIn(`${PASSPHRASE} \n`)],
+    ["no-break space", () => passphraseIn(PASSPHRASE.replace(" b", "\u00A0b"))],
     ["one line of UTF-8", () => passphraseIn(`${PASSPHRASE}\n${PASSPHRASE}`)],
     ["one line of UTF-8", () => passphraseIn(utf16(PASSPHRASE))],
     ["one line of UTF-8", () => passphraseIn(Buffer.from(PASSPHRASE, "latin1"))],

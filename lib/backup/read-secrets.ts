@@ -39,9 +39,10 @@ export async function readProtection(
   }
   if (recipient !== null) return readRecipients([recipient], RECIPIENT);
   if (passphrase === null) throw new OperatorError(NO_PROTECTION);
-  if (passphrase !== passphrase.trim()) {
+  if (/^ | $|[^\S ]|\p{Cf}/u.test(passphrase)) {
     throw new OperatorError(
-      `${PASSPHRASE} begins or ends with a space, which would be missed when it is typed again.`,
+      `${PASSPHRASE} begins or ends with a space, or has a no-break space or an invisible ` +
+        "character. That would be missed when it is typed again.",
     );
   }
   if ([...passphrase].length < SHORTEST_PASSPHRASE) {
