@@ -7,6 +7,7 @@ const LAYERS = [
   ["base"],
   ["crypto"],
   ["protocol"],
+  ["secrets"],
   ["describe", "voting", "pricing"],
   ["policy", "screening"],
   ["report"],
@@ -24,7 +25,7 @@ const LAYERS = [
   ["server"],
   ["cli"],
 ];
-const PURE = ["base", "crypto", "protocol", "describe", "voting", "pricing", "policy", "screening", "report", "verify"];
+const PURE = ["base", "crypto", "protocol", "secrets", "describe", "voting", "pricing", "policy", "screening", "report", "verify"];
 const TESTS = ["**/*.test.ts", "tests/**", "e2e/**", "bench/**"];
 
 const layerRules = LAYERS.flatMap((row, position) =>

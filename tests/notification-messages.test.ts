@@ -139,11 +139,11 @@ describe("what is said", () => {
     expect(await t.portal.db.$queryRaw`SELECT id FROM delivery WHERE delivery::text LIKE '%payroll%'`).toEqual([]);
   });
 
-  test("a command whose secret cannot be masked is withheld", async () => {
+  test("a secret that a decider would be shown is masked in a message", async () => {
     const { texts } = await everyChannel(true);
     await gate.holds(holdRecord(withCommand("bash -c 'PGPASSWORD=hunter2secret dropdb x'")));
     await settled(t);
-    for (const text of texts()) expect([text.includes("Withheld"), text.includes("hunter2")]).toEqual([true, false]);
+    for (const text of texts()) expect([text.includes("⟦masked password⟧ dropdb x"), text.includes("hunter2")]).toEqual([true, false]);
   });
 
   test("a command that was erased between two attempts is not sent again", async () => {

@@ -1,6 +1,5 @@
 import { toBase64 } from "@/lib/base/bytes";
 import { Refusal } from "@/lib/base/errors";
-import { mayHoldSecret } from "@/lib/describe/may-hold-secret";
 import { segmentsToText } from "@/lib/describe/segments";
 import { viewAction } from "@/lib/describe/view-action";
 import { matchesSeal, withEnvelopes } from "@/lib/envelopes/read-envelopes";
@@ -10,6 +9,7 @@ import type { EnvelopeLine } from "@/lib/protocol/bundle";
 import { type Entry, parseEntry } from "@/lib/protocol/entries";
 import { type ExactObject, parseExact } from "@/lib/protocol/exact-json";
 import type { Report } from "@/lib/report/report-format";
+import { holdsSecret } from "@/lib/secrets/envelope-secrets";
 import { bundledSeal } from "@/lib/verify/envelope-walk";
 
 /** The lines of envelopes.jsonl for these entries. */
@@ -18,7 +18,7 @@ export async function* envelopeLinesOf(reader: Reader, entries: (Entry | null)[]
     const { index } = entry;
     if (row === "erased") yield { index, status: "erased" };
     else if (row === "missing" || !matchesSeal(row, bundledSeal(entry))) throw new Refusal("log_unverified", `The command kept beside entry ${index} is missing or was changed.`);
-    else if (!includeSecrets && mayHoldSecret(parseExact(row.body) as ExactObject, row.body)) yield { index, status: "withheld" };
+    else if (!includeSecrets && holdsSecret(parseExact(row.body) as ExactObject)) yield { index, status: "withheld" };
     else yield { index, status: "kept", salt: toBase64(row.salt), envelope: row.body };
   }
 }
@@ -36,7 +36,7 @@ export async function readSampleCommands(reader: Reader, { sample }: Report, inc
 }
 
 function actionText(envelope: ExactObject): string {
-  const { command, differing_preview, target, arguments: fields } = viewAction(envelope, { reveal: false });
+  const { command, differing_preview, target, arguments: fields } = viewAction(envelope, "strict");
   const named = [...(target && !command ? [{ name: "target", value: target }] : []), ...(differing_preview ? [{ name: "the gate's preview, which differs", value: differing_preview }] : []), ...fields].map(({ name, value }) => `${name}: ${segmentsToText(value)}`);
   return [...(command ? [segmentsToText(command)] : []), ...named].join("\n");
 }

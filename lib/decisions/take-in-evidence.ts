@@ -3,11 +3,13 @@ import type { Commit } from "@/lib/evidence/commit";
 import type { Portal } from "@/lib/evidence/log";
 import { requireGatesCurrent } from "@/lib/gates/authenticate-gate";
 import { applyClaims, type Claim } from "@/lib/holds/gate-claims";
-import type { Checked } from "@/lib/protocol/check-batch";
+import type { Checked, ReceivedEnvelope } from "@/lib/protocol/check-batch";
 import { gateActor } from "@/lib/protocol/entries";
 import { sessionOf } from "@/lib/protocol/envelope-schema";
+import { compactJson } from "@/lib/protocol/exact-json";
 import type { EvidenceRecord } from "@/lib/protocol/gate-records";
 import { forgetWords } from "@/lib/search/blocks";
+import { maskEnvelope } from "@/lib/secrets/envelope-secrets";
 import { type Decision, type Gate, Prisma } from "@/prisma/generated/client";
 import { findDecisions, insertDecisions, keyOf } from "./decision-rows";
 import { conflictOf, type DecisionData, firstColumns, holdColumns } from "./project-decision";
@@ -28,10 +30,17 @@ const ROWS_A_STATEMENT = 100;
 /** Returns how many of the records were new. */
 export function takeInEvidence(portal: Portal, gate: Gate, records: Checked<EvidenceRecord>[]): Promise<number> {
   const arrivals = records.map((record) => {
-    const envelope = record.envelope && sealEnvelope(record.envelope, gate.id);
+    const kept = record.envelope && record.verdict === "allow" ? withMaskedText(record.envelope) : record.envelope;
+    const envelope = kept && sealEnvelope(kept, gate.id);
     return { data: entryDataOf(gate, record, envelope), envelope };
   });
   return portal.log.commitTogether(recordBatches, { gate, arrivals }, { weight: weightOf(records), lane: gate.id });
+}
+
+/** Nobody has to decide on an allowed action, so the text that is sealed and stored has no secret. */
+function withMaskedText({ value, text }: ReceivedEnvelope): ReceivedEnvelope {
+  const masked = maskEnvelope(value);
+  return { value, text: masked === value ? text : compactJson(masked) };
 }
 
 async function recordBatches(commit: Commit, batches: Batch[]): Promise<number[]> {

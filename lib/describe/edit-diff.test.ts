@@ -5,7 +5,7 @@ import { segmentsToText } from "./segments";
 import { viewAction } from "./view-action";
 
 const SIGNS = { kept: " ", removed: "-", added: "+" };
-const diffsOf = (params) => findEdits(viewAction({ params }, { reveal: false }).arguments).map(({ lines }) => lines.map(({ change, segments }) => SIGNS[change] + segmentsToText(segments)));
+const diffsOf = (params) => findEdits(viewAction({ params }, "decider").arguments).map(({ lines }) => lines.map(({ change, segments }) => SIGNS[change] + segmentsToText(segments)));
 
 it.each([
   [{ old_string: "a\nb\nc", new_string: "a\nx\nc\nd" }, [[" a", "-b", "+x", " c", "+d"]]],

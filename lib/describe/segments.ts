@@ -1,4 +1,4 @@
-import { findSecrets } from "./find-secrets";
+import type { SecretSpan } from "@/lib/secrets/find-secrets";
 import { findHiddenCharacters, type TextKind } from "./hidden-characters";
 
 export type Segment = { kind: "text"; text: string; priced?: true } | { kind: "hidden"; label: string; name: string } | { kind: "secret"; name: string };
@@ -6,11 +6,11 @@ export type Segment = { kind: "text"; text: string; priced?: true } | { kind: "h
 export type Span = [start: number, end: number];
 
 /** For commands, arguments, paths and ids. A secret's segment never carries the secret. */
-export function codeSegments(text: string, options: { reveal?: boolean; priced?: Span | null } = {}): Segment[] {
+export function codeSegments(text: string, secrets: SecretSpan[], priced: Span | null = null): Segment[] {
   const segments: Segment[] = [];
   let position = 0;
-  const append = (end: number): void => appendMarked(segments, text.slice(position, end), "code", options.priced && [options.priced[0] - position, options.priced[1] - position]);
-  for (const { start, end, name } of options.reveal ? [] : findSecrets(text)) {
+  const append = (end: number): void => appendMarked(segments, text.slice(position, end), "code", priced && [priced[0] - position, priced[1] - position]);
+  for (const { start, end, name } of secrets) {
     append(start);
     segments.push({ kind: "secret", name });
     position = end;

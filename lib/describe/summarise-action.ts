@@ -2,6 +2,7 @@ import { commandOf, textAt } from "@/lib/protocol/envelope";
 import type { ExactObject } from "@/lib/protocol/exact-json";
 import { knownVerb } from "@/lib/protocol/fold";
 import { TASK_SYSTEM } from "@/lib/protocol/task";
+import { type Finder, finderFor } from "@/lib/secrets/envelope-secrets";
 import { moneyWords } from "./action-sentence";
 import { recipientsOf } from "./recipients";
 import { codeSegments, segmentsToText, shortenMiddle } from "./segments";
@@ -16,9 +17,9 @@ const GIST_KEYS = ["sql", "query", "subject"];
 export function namedTarget(envelope: ExactObject): string | null {
   const [target, command, verb] = [textAt(envelope, "target", "ref"), commandOf(envelope), textAt(envelope, "action", "verb") ?? ""];
   // A command sends where its own words say, whatever arguments come with it.
-  if (command === null && knownVerb(verb) === "emit") return recipientWords(recipientsOf(envelope, target));
-  if (target !== null) return target === command ? null : shortened(target);
-  return verb === "task" && textAt(envelope, "action", "namespace") === TASK_SYSTEM ? command && shortened(command) : null;
+  if (command === null && knownVerb(verb) === "emit") return recipientWords(envelope, recipientsOf(envelope, target));
+  if (target !== null) return target === command ? null : shortened(envelope, target);
+  return verb === "task" && textAt(envelope, "action", "namespace") === TASK_SYSTEM ? command && shortened(envelope, command) : null;
 }
 
 /** The action in one masked line, for lists and search. */
@@ -29,21 +30,22 @@ export function summariseAction(envelope: ExactObject): string {
     command === null
       ? [[textAt(envelope, "action", "ability"), textAt(envelope, "target", "ref")], [money], ...GIST_KEYS.map((key) => [textAt(envelope, "params", key)])]
       : [[textAt(envelope, "context", "tool"), command]];
-  const line = parts.map((words) => masked(words.filter(Boolean).join(" "))).filter(Boolean).join(" ").replace(/\s*\n\s*/g, " ⏎ ");
+  const find = finderFor(envelope);
+  const line = parts.flat().flatMap((text) => (text ? masked(text, find) : [])).join(" ").replace(/\s*\n\s*/g, " ⏎ ");
   return line.length > SUMMARY_CHARACTERS ? `${line.slice(0, SUMMARY_CHARACTERS).replace(/\p{Surrogate}$/u, "")}…` : line;
 }
 
-function recipientWords(recipients: string[]): string | null {
+function recipientWords(envelope: ExactObject, recipients: string[]): string | null {
   if (recipients.length === 0) return null;
   // One string may itself be a list, so there can be more.
   const count = recipients.length > MOST_UNCOUNTED_RECIPIENTS && !recipients.some((recipient) => /[,;\s]/.test(recipient)) ? `${recipients.length} recipients: ` : "";
-  return count + shortened(recipients.join(", "));
+  return count + shortened(envelope, recipients.join(", "));
 }
 
-function masked(text: string): string {
-  return segmentsToText(codeSegments(text));
+function masked(text: string, find: Finder): string {
+  return segmentsToText(codeSegments(text, find(text)));
 }
 
-function shortened(text: string): string {
-  return shortenMiddle(masked(text), SUMMARY_CHARACTERS);
+function shortened(envelope: ExactObject, text: string): string {
+  return shortenMiddle(masked(text, finderFor(envelope)), SUMMARY_CHARACTERS);
 }

@@ -6,7 +6,7 @@ import { namedTarget, summariseAction } from "./summarise-action";
 import { viewAction } from "./view-action";
 
 const SECRET = ["hunter2", "Zq81"].join("");
-const view = (envelope, reveal = false) => viewAction(envelope, { reveal });
+const view = (envelope, reveal = false) => viewAction(envelope, reveal ? "revealed" : "strict");
 const rows = (fields) => fields.map(({ name, value }) => `${name} = ${segmentsToText(value)}`);
 const argumentRows = (params) => rows(view({ params }).arguments);
 
@@ -115,7 +115,7 @@ describe("summariseAction", () => {
 
 it("the part that set the price is marked around secrets and hidden characters, and a span that cannot be one marks nothing", () => {
   const command = "ls; PGPASSWORD=Zk82hQ0vLm4x psql -c 'DROP\u200b TABLE 😀'; pwd";
-  const marked = (priced_span) => viewAction({ params: { command }, context: { priced_span } }, { reveal: false }).command;
+  const marked = (priced_span) => viewAction({ params: { command }, context: { priced_span } }, "strict").command;
   const textOf = (segments) => segments.map(({ text }) => text ?? "?").join("");
   expect(textOf(marked([4, command.length - 5]).filter(({ priced }) => priced))).toBe("PGPASSWORD= psql -c 'DROP TABLE 😀'");
   expect(textOf(marked([4, 20]))).toBe(textOf(marked(null)));
@@ -123,7 +123,7 @@ it("the part that set the price is marked around secrets and hidden characters, 
 });
 
 it("an editor's operation is an argument, and no command", () => {
-  const view = (ability) => viewAction({ action: { ability }, params: { command: "create", path: "a" } }, { reveal: false });
+  const view = (ability) => viewAction({ action: { ability }, params: { command: "create", path: "a" } }, "strict");
   expect(view("openhands/file_editor")).toMatchObject({ command: null, arguments: [{ name: "command" }, { name: "path" }] });
   expect(view("openhands/terminal").command).toEqual([{ kind: "text", text: "create" }]);
 });

@@ -1,7 +1,8 @@
 import { commandOf, differingPreview, placeOf, textAt, valueAt } from "@/lib/protocol/envelope";
 import { compactJson, type ExactJson, type ExactObject, isExactObject } from "@/lib/protocol/exact-json";
 import type { ActionView, Field } from "@/lib/protocol/inbox-api";
-import { isSecretField } from "./find-secrets";
+import { type Finder, finderFor } from "@/lib/secrets/envelope-secrets";
+import type { View } from "@/lib/secrets/find-secrets";
 import { codeSegments, type Segment, segmentsToText, type Span } from "./segments";
 
 type Leaf = { path: string[]; value: ExactJson };
@@ -11,17 +12,17 @@ const EXPLANATION_KEYS = ["explanation", "description", "summary", "thought", "j
 const LONGEST_LIST_IN_ROWS = 50;
 
 /** Everything in an envelope, sorted into what a reviewer asks about. Nothing is left out or cut short. */
-export function viewAction(envelope: ExactObject, { reveal }: { reveal: boolean }): ActionView {
+export function viewAction(envelope: ExactObject, seen: View | "revealed"): ActionView {
+  const find: Finder = seen === "revealed" ? () => [] : finderFor(envelope, seen);
   let masked = 0;
   const show = (text: string, key: string = "", priced: Span | null = null): Segment[] => {
-    const isSecret = !reveal && isSecretField(key, text);
-    const segments: Segment[] = isSecret ? [{ kind: "secret", name: "value" }] : codeSegments(text, { reveal, priced });
+    const segments = codeSegments(text, find(text, key), priced);
     masked += segments.filter((segment) => segment.kind === "secret").length;
     return segments;
   };
   const showIfAny = (text: string | null): Segment[] | null => (text === null ? null : show(text));
   // An item of a list goes by the list's name, as in {"Authorization": ["Bearer …"]}.
-  const toField = ({ path, value }: Leaf): Field => ({ name: fieldName(path, reveal), value: show(leafText(value), path.findLast((key) => !/^\d+$/.test(key))) });
+  const toField = ({ path, value }: Leaf): Field => ({ name: fieldName(path, find), value: show(leafText(value), path.findLast((key) => !/^\d+$/.test(key))) });
 
   const command = commandOf(envelope);
   const preview = differingPreview(envelope);
@@ -78,6 +79,8 @@ function leafText(value: ExactJson): string {
   return typeof value === "string" && !/^(true|false|null|\{\}|\[\]|-?[\d.]+([eE][+-]?\d+)?|"[^"]*"|\s*)$/.test(value) ? value : compactJson(value);
 }
 
-function fieldName(path: string[], reveal: boolean): string {
-  return segmentsToText(codeSegments(path.map((key) => (/^[\w-]+$/.test(key) ? key : `"${key.replace(/["\\]/g, "\\$&")}"`)).join("."), { reveal }));
+function fieldName(path: string[], find: Finder): string {
+  const quoted = (key: string): string => `"${key.replace(/["\\]/g, "\\$&")}"`;
+  const name = path.map((key) => (/^[\w-]+$/.test(key) ? key : quoted(key))).join(".");
+  return segmentsToText(codeSegments(name, find(name)));
 }

@@ -1,4 +1,3 @@
-import { Refusal } from "@/lib/base/errors";
 import { formatOptionalTime, knownTime } from "@/lib/base/time";
 import { actionSentence, moneyWords, reachWords, undoWords } from "@/lib/describe/action-sentence";
 import { ruleWords } from "@/lib/describe/rule-words";
@@ -8,23 +7,21 @@ import type { Portal } from "@/lib/evidence/log";
 import { entryItemOf, readEntries } from "@/lib/evidence/read-entries";
 import { readControlsToShow } from "@/lib/gates/read-controls";
 import { findGate } from "@/lib/gates/read-gates";
-import { stillEntitled } from "@/lib/people/entitlement";
 import { now } from "@/lib/platform/clock";
 import type { Reader } from "@/lib/platform/platform";
-import { userActor } from "@/lib/protocol/entries";
 import { numberAt, textAt } from "@/lib/protocol/envelope";
 import type { ExactObject } from "@/lib/protocol/exact-json";
-import type { ActionView, HoldDetail, HoldItem } from "@/lib/protocol/inbox-api";
+import type { HoldDetail, HoldItem } from "@/lib/protocol/inbox-api";
 import { type Person, roleMay } from "@/lib/protocol/permissions";
 import { NO_GATE } from "@/lib/protocol/task";
+import type { View } from "@/lib/secrets/find-secrets";
 import type { Hold } from "@/prisma/generated/client";
-import { changeHold } from "./change-hold";
 import { decisionItemsOf } from "./decision-items";
 import { claimConflict, isAbout, readReports } from "./gate-reports";
 import { holdItemsOf } from "./hold-items";
 import { verifyHold } from "./verify-hold";
 import { viewApproval } from "./view-approval";
-import { requireVisibleHold } from "./visibility";
+import { requireVisibleHold, viewFor } from "./visibility";
 
 const CONTEXT_ROWS = 5;
 const TASK_UNDO = { kind: "reversible", words: "Approves the task, and none of its actions" } as const;
@@ -64,25 +61,14 @@ export async function readHold(portal: Portal, person: Person, id: string): Prom
     };
     return { detail, envelope };
   });
-  const described = describeEnvelope(detail, envelope);
+  const described = describeEnvelope(detail, envelope, viewFor(person, detail));
   return { ...detail, ...described, irreversible: described.undo.kind === "irreversible" };
 }
 
-/** The secrets leave only after the entry that says so has committed. */
-export async function revealSecrets(portal: Portal, asker: Person, id: string): Promise<ActionView> {
-  await requireVisibleHold(portal, asker, id);
-  const { hold, envelope, altered } = await portal.log.snapshot((reader) => verifyHold(reader, portal.log, id));
-  if (altered) throw new Refusal("record_altered", altered);
-  if (envelope.state === "erased") throw new Refusal("erased", "This hold's command has been erased.");
-  if (envelope.state !== "kept") throw new Refusal("not_found", "The gate sent no envelope with this hold, so nothing is masked.");
-  await portal.log.commit(async (commit) => changeHold(commit, hold, "hold.secrets_revealed", userActor(await stillEntitled(commit, asker, "reveal")), {}));
-  return viewAction(envelope.value, { reveal: true });
-}
-
 /** The summary is made afresh, because the stored one is a search copy that no seal covers. */
-function describeEnvelope(item: HoldItem, envelope: ExactObject | null): Pick<HoldDetail, "sentence" | "summary" | "undo" | "reach" | "action"> {
+function describeEnvelope(item: HoldItem, envelope: ExactObject | null, view: View): Pick<HoldDetail, "sentence" | "summary" | "undo" | "reach" | "action"> {
   if (item.task_id !== null) {
-    return { sentence: actionSentence({ ...item, taskId: item.task_id }, envelope && namedTarget(envelope)), summary: envelope && summariseAction(envelope), undo: TASK_UNDO, reach: [], action: envelope && viewAction(envelope, { reveal: false }) };
+    return { sentence: actionSentence({ ...item, taskId: item.task_id }, envelope && namedTarget(envelope)), summary: envelope && summariseAction(envelope), undo: TASK_UNDO, reach: [], action: envelope && viewAction(envelope, view) };
   }
   if (!envelope) return { sentence: actionSentence(item), summary: null, undo: undoWords(null, item.rule), reach: [], action: null };
   const facts = { ...item, system: item.system ?? textAt(envelope, "action", "namespace"), count: item.count ?? numberAt(envelope, "magnitude", "count") };
@@ -91,7 +77,7 @@ function describeEnvelope(item: HoldItem, envelope: ExactObject | null): Pick<Ho
     summary: summariseAction(envelope) || null,
     undo: undoWords(textAt(envelope, "axes", "reversibility"), item.rule),
     reach: reachWords([textAt(envelope, "axes", "blast_radius"), textAt(envelope, "axes", "externality")]),
-    action: viewAction(envelope, { reveal: false }),
+    action: viewAction(envelope, view),
   };
 }
 

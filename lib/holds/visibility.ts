@@ -1,6 +1,16 @@
 import { Refusal } from "@/lib/base/errors";
 import type { Reader } from "@/lib/platform/platform";
+import type { HoldDetail } from "@/lib/protocol/inbox-api";
 import { onlyOwn, type Person } from "@/lib/protocol/permissions";
+import type { View } from "@/lib/secrets/find-secrets";
+
+/** Only someone who can decide the hold now, by these very means, is shown a value in doubt. */
+export function viewFor({ via }: Person, hold: Pick<HoldDetail, "status" | "approval">): View {
+  const hasScope = (scope: string): boolean => via.kind === "session" || via.scopes.includes(scope);
+  const mayDeny = hasScope("deny") && hold.approval.cannot_deny === null;
+  const mayApprove = hasScope("approve") && hold.approval.cannot_approve === null;
+  return hold.status === "pending" && (mayDeny || mayApprove) ? "decider" : "strict";
+}
 
 /** Someone else's hold and a missing one get the same answer. */
 export async function requireVisibleHold({ db, orgId }: Reader, person: Person, id: string): Promise<void> {

@@ -10,6 +10,7 @@ import type { JsonBody } from "@/lib/protocol/check-batch";
 import { compactJson, parseExact } from "@/lib/protocol/exact-json";
 import { batchReply } from "@/lib/protocol/gate-records";
 import { limits } from "@/lib/protocol/limits";
+import { maskRemarks } from "@/lib/secrets/mask-remarks";
 import type { Gate } from "@/prisma/generated/client";
 import { noted } from "./note-refusal";
 import { parseJson, readBytes } from "./read-body";
@@ -50,7 +51,7 @@ export function batchRoute<Item>({ signature, check, store, ...described }: Batc
     } catch (error) {
       throw await blameClock(portal, error, signed.timestamp, time);
     }
-    const records = check(parseJson(body));
+    const records = check(parseJson(body)).map(maskRemarks);
     await noteContact(portal, gate, { isPoll: false });
     const stored = records.length > 0 ? await store(portal, gate, records) : await requireGatesCurrent(portal, [gate]).then(() => 0);
     return { accepted: stored, stored, duplicates: records.length - stored, total: records.length };

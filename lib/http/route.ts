@@ -8,6 +8,7 @@ import { checkInput, checkStorable } from "@/lib/protocol/check-input";
 import type { Permission } from "@/lib/protocol/permissions";
 import type { Planner } from "@/lib/tasks/planner";
 import type { TaskLimit } from "@/lib/tasks/task-limit";
+import { maskRemarks } from "@/lib/secrets/mask-remarks";
 import { readJson } from "./read-body";
 import { addressOf, parseTarget } from "./request-facts";
 import type { Visit } from "./visit";
@@ -132,7 +133,7 @@ export async function readInput<Query extends z.ZodType, Body extends z.ZodType>
   };
   return {
     query: (spec.query && check(spec.query, queryValues(spec.query, exchange.search))) as z.output<Query>,
-    body: (spec.body && check(spec.body, await readJson(exchange.request))) as z.output<Body>,
+    body: (spec.body && maskRemarks(check(spec.body, await readJson(exchange.request)))) as z.output<Body>,
   };
 }
 

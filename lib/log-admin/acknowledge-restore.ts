@@ -8,6 +8,7 @@ import { COMMAND_LINE, resetPassword } from "@/lib/people/reset-password";
 import { type Actor, userActor } from "@/lib/protocol/entries";
 import type { AcknowledgeRestore } from "@/lib/protocol/log-api";
 import type { Person } from "@/lib/protocol/permissions";
+import { maskText } from "@/lib/secrets/find-secrets";
 import { endCredentials, endNamedAccess } from "./end-revived-access";
 
 export function acknowledgeRestore({ log }: Portal, asker: Person, body: AcknowledgeRestore): Promise<void> {
@@ -26,7 +27,7 @@ export function acknowledgeRestore({ log }: Portal, asker: Person, body: Acknowl
 export function acknowledgeAndReset(log: Log, reason: string, email: string, passwordHash: string): Promise<{ liftedSso: boolean }> {
   return log.commitOverBreak(async (commit, abandoned) => {
     if (!(await clearRestoredMark(commit)) && !abandoned) throw new Refusal("nothing_to_acknowledge", "There is no restore to acknowledge.");
-    await recordRestore(log, commit, abandoned, COMMAND_LINE, reason);
+    await recordRestore(log, commit, abandoned, COMMAND_LINE, maskText(reason));
     await endCredentials(commit, COMMAND_LINE, {});
     return resetPassword(commit, email, passwordHash);
   });

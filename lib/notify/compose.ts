@@ -1,7 +1,6 @@
 import { END_OF_TIME, formatTime } from "@/lib/base/time";
 import { actionSentence, undoWords, visibleLine } from "@/lib/describe/action-sentence";
 import { demandWords } from "@/lib/describe/approval-words";
-import { mayShowSecret } from "@/lib/describe/may-hold-secret";
 import { shortenMiddle } from "@/lib/describe/segments";
 import { readSummaries } from "@/lib/envelopes/read-envelopes";
 import { readGateNames } from "@/lib/gates/gate-names";
@@ -54,8 +53,7 @@ async function actionsOf(platform: Platform, holds: Hold[], includeCommand: bool
   return holds.map((hold) => {
     const kept = summaries.get(hold.openedIndex);
     // The target is often a part of the command, so it goes only where the command does.
-    const isWithheld = includeCommand && kept !== undefined && mayShowSecret(`${kept.summary} ${kept.target ?? ""}`);
-    const shown = includeCommand && !isWithheld ? kept : undefined;
+    const shown = includeCommand ? kept : undefined;
     const demands = [...new Set(termsOf(hold).rules.map(demandWords))].join(" ");
     return {
       sentence: shortenMiddle(actionSentence(hold, shown?.target), LONGEST.sentence),
@@ -63,7 +61,7 @@ async function actionsOf(platform: Platform, holds: Hold[], includeCommand: bool
       agent_id: hold.agentId && nameOf(hold.agentId),
       irreversible: undoWords(kept?.reversibility ?? null, hold.rule).kind === "irreversible",
       needs: demands ? shortenMiddle(visibleLine(demands), LONGEST.sentence) : null,
-      command: isWithheld ? "Withheld, because it may hold a secret." : shown?.summary ? shortenMiddle(shown.summary, LONGEST.command) : null,
+      command: shown?.summary ? shortenMiddle(shown.summary, LONGEST.command) : null,
     };
   });
 }

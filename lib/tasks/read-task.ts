@@ -1,7 +1,6 @@
 // An agent may go on by what this returns, so all of it is held against the signed log.
 import { Refusal } from "@/lib/base/errors";
 import { formatTime } from "@/lib/base/time";
-import { findSecrets } from "@/lib/describe/find-secrets";
 import { codeSegments } from "@/lib/describe/segments";
 import { NO_PLAN_WORDS } from "@/lib/describe/task-words";
 import { readEnvelope, readSummaries } from "@/lib/envelopes/read-envelopes";
@@ -20,6 +19,7 @@ import type { HoldDetail } from "@/lib/protocol/inbox-api";
 import { NO_GATE, type NoPlanCode } from "@/lib/protocol/task";
 import { type InboxDetail, keptPlan, type TaskDetail, type TaskItem } from "@/lib/protocol/tasks-api";
 import { taskRuleWords } from "@/lib/screening/screen-task";
+import { findSecrets } from "@/lib/secrets/find-secrets";
 import type { Task } from "@/prisma/generated/client";
 import { taskItemsOf } from "./list-tasks";
 import { screenedColumns } from "./project-task";
@@ -65,13 +65,13 @@ function readTask(portal: Portal, where: { id: string; gateId?: string; requeste
     const envelope = held?.envelope ?? (await readEnvelope(reader, row.textIndex, seal));
     if (held?.altered || envelope.state === "altered") throw altered();
     const text = envelope.state === "kept" ? commandOf(envelope.value) : null;
-    const secrets = text && matched.length > 0 ? findSecrets(text) : [];
+    const secrets = text ? findSecrets(text) : [];
     return {
       ...((await taskItemsOf(reader, [entry]))[0] as TaskItem),
       url: `${url}/app/tasks/${row.id}`,
       hold_url: review === null ? undefined : `${url}/app/holds?hold=${review}`,
       may_proceed: status === "PLAN_READY" || (held !== null && statusAt(held.hold, now()) === "approved" && held.hold.voidAt === null),
-      text: text === null ? null : codeSegments(text),
+      text: text === null ? null : codeSegments(text, secrets),
       matched: matched.map(({ rule, start, end }) => ({ rule, reason: taskRuleWords(rule), words: text && quoteOf(text, secrets, start, end) })),
       model: planning?.model ?? null,
       ...(text === null ? noPlan("erased") : await readPlan(portal, reader, row, entry)),

@@ -18,6 +18,7 @@ import { foldToken } from "@/lib/protocol/fold";
 import { NO_GATE, TASK_SYSTEM } from "@/lib/protocol/task";
 import type { TaskBody } from "@/lib/protocol/tasks-api";
 import { type Screening, screenTask, taskRuleWords } from "@/lib/screening/screen-task";
+import { maskText } from "@/lib/secrets/find-secrets";
 import type { Planner } from "./planner";
 import { screenedColumns } from "./project-task";
 import { requireSubmitterCurrent, type Submitter } from "./submitter";
@@ -53,7 +54,7 @@ export async function submitTask(portal: Portal, planner: Planner, submitter: Su
     await keepEnvelopes(commit, [{ entryIndex: row.textIndex, envelope: sealed }]);
     return data;
   }, WEIGHT, origin.gate ?? origin.requester?.id);
-  if (screened.planning) planner.begin(submitter, screened, text, portal.logger);
+  if (screened.planning) planner.begin(submitter, screened, maskText(text), portal.logger);
   return screened.task;
 }
 

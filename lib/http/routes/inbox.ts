@@ -4,7 +4,8 @@ import { commentOnHold } from "@/lib/holds/comment-on-hold";
 import { decideHolds } from "@/lib/holds/decide-hold";
 import { holdItemsOf } from "@/lib/holds/hold-items";
 import { listHolds, readRecentReasons } from "@/lib/holds/list-holds";
-import { readHold, revealSecrets } from "@/lib/holds/read-hold";
+import { readHold } from "@/lib/holds/read-hold";
+import { revealSecrets } from "@/lib/holds/reveal-secrets";
 import { challengeForDecision } from "@/lib/holds/signed-decision";
 import {
   actionView,

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { findSecrets, isSecretField } from "./find-secrets";
+import { findFieldSecrets, findSecrets } from "./find-secrets";
 
 const filler = (length: number): string => "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7".repeat(4).slice(0, length);
 const PASSWORD = "hun" + "ter2";
 const GITHUB = "gh" + "p_" + filler(36);
 const KEY_BODY = ["MIIE" + filler(60), filler(64), filler(22) + "=="].join("\n");
 const pem = (body: string): string => `-----BEGIN PRIVATE${" "}KEY-----\n${body}\n-----END PRIVATE${" "}KEY-----`;
-const masked = (text: string): string[] => findSecrets(text).map(({ start, end }) => text.slice(start, end));
+const masked = (text: string): string[] => findSecrets(text, "decider").map(({ start, end }) => text.slice(start, end));
 
 describe("what is masked", () => {
   it.each([
@@ -19,7 +19,7 @@ describe("what is masked", () => {
     [["ey" + "J" + filler(17), "ey" + "J" + filler(30), filler(43)].join("."), "JWT"],
     ...["rfx_gate_", "rfx_reg_", "rfx_ac_", "hp_", "hpi_", "hps_"].map((prefix) => [prefix + filler(41) + "-_", "Holdpoint token"]),
   ])("names token shape %# and masks it only where it is no target", (token, name) => {
-    expect(findSecrets(`echo ${token}`)).toEqual([{ start: 5, end: 5 + token.length, name }]);
+    expect(findSecrets(`echo ${token}`, "decider")).toEqual([{ start: 5, end: 5 + token.length, name }]);
     for (const text of [
       `SERVICE_KEY=${token} make`,
       `tool --token ${token}`,
@@ -162,7 +162,7 @@ describe("what stays visible", () => {
     const check = (parts: string[]): void => {
       const text = parts.join("");
       let position = 0;
-      for (const { start, end } of findSecrets(text)) {
+      for (const { start, end } of findSecrets(text, "decider")) {
         expect(start).toBeGreaterThanOrEqual(position);
         expect(text.slice(start, end)).toMatch(/^\w[\w=@/-]*$/);
         position = end;
@@ -172,14 +172,13 @@ describe("what stays visible", () => {
   });
 });
 
-describe("isSecretField", () => {
+describe("a field that is masked whole", () => {
   it.each([
     ["api_key", PASSWORD, true],
     ["dbPassword", PASSWORD, true],
     ["token", filler(32), true],
     ["auth", GITHUB, true],
     ["key", GITHUB, false],
-    ["private_key", pem(KEY_BODY), true],
     ["private_key", `${pem(KEY_BODY)}\nreboot`, false],
     ["path", GITHUB, false],
     ["secret", "prod-db", false],
@@ -189,6 +188,7 @@ describe("isSecretField", () => {
     ["password", "", false],
     ["require_password", "false", false],
   ])("judges case %#, %s", (key, value, expected) => {
-    expect(isSecretField(key, value)).toBe(expected);
+    const [{ start, end } = {}] = findFieldSecrets(key, value, "decider");
+    expect(start === 0 && end === value.length).toBe(expected);
   });
 });

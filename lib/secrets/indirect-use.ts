@@ -1,5 +1,5 @@
-import type { Slot } from "./secret-values";
-import { unquote } from "./shell-commands";
+// Signs that a value in a credential's place could still reach something that acts on it.
+import type { Place } from "./place";
 
 /** Whether the text can turn data into commands or targets. Any value could then matter, so none is masked. */
 export function runsComputedText(text: string): boolean {
@@ -8,26 +8,33 @@ export function runsComputedText(text: string): boolean {
 }
 
 /** Names that the text reads anywhere but in a credential's place. A bare name counts: other languages need no `$`. */
-export function variablesInUse(text: string, slots: Slot[]): Set<string> {
+export function variablesInUse(text: string, places: Place[]): Set<string> {
   let rest = "";
   let position = 0;
-  for (const { start, end, variable } of slots) {
+  for (const { start, end, variable } of places.toSorted((one, other) => one.start - other.start)) {
+    if (start < position) continue;
     const value = text.slice(start, end);
     // Copying to another variable is a use, since the copy could go anywhere.
-    if (value.includes("$") && (variable !== undefined || !/^\$(?:\w+|\{\w+\})$/.test(value))) continue;
+    if (value.includes("$") && (variable !== undefined || !/^\$(?:\w+|\{\w+\})$/.test(value)))
+      continue;
     rest += `${text.slice(position, start)} `;
     position = end;
   }
   rest += text.slice(position);
   const names = new Set<string>();
   // Quotes can end a name or split one, so both readings count.
-  for (const [, expanded, bare] of `${rest}\n${unquote(rest)}`.matchAll(MENTION)) names.add(expanded ?? bare ?? "");
+  for (const [, expanded, bare] of `${rest}\n${unquote(rest)}`.matchAll(MENTION))
+    names.add(expanded ?? bare ?? "");
   return names;
 }
 
 /** Whether these words name a program that takes any argument as a file, a process or a table, however it looks. */
 export function takesTargets(raw: string): boolean {
   return TARGET_PROGRAM.test(unquote(raw));
+}
+
+function unquote(raw: string): string {
+  return raw.replace(/\\\n|["'\\]/g, "");
 }
 
 const MENTION = /\$(?:\{|env:)?(\w+)|(?<![\w/-])(\w+)(?!\w|["']? ?[:=])/g;
@@ -41,11 +48,17 @@ const COMPUTES = [
   /(?:^|[\n;&|({])[ \t]{0,80}(?:function[ \t]|[\w-]{1,64} ?\( ?\)\s{0,8}[{(])/, // A function can stand in for a program.
   /(?<![\w./-])(?:env(?: -0)?|set|export(?: -p)?|declare|typeset)[ \t]{0,80}[|>]|\b(?:declare|typeset|local) {1,8}-[a-z]{0,4}[np]|\/environ\b/,
   /\bbase(?:32|64|nc) {1,8}(?:-\w{0,4}[dD]|--d)|\bxxd {1,8}-\w? ?-?r/,
-  new RegExp(String.raw`\|&?\s{0,80}(?:(?:sudo|env)(?: -\w{1,8}){0,3} )?[\w/]{0,32}(?<!\w)${INTERPRETER}(?![\w.-])(?! -m json\.tool)`),
-  new RegExp(String.raw`(?<![\w.-])${INTERPRETER}(?: {1,8}-[\w-]{1,24}){0,4} {0,8}(?:(?<= )-\w{0,4}[cepr]\b|--eval|-Command|(?:- ?)?<)`),
+  new RegExp(
+    String.raw`\|&?\s{0,80}(?:(?:sudo|env)(?: -\w{1,8}){0,3} )?[\w/]{0,32}(?<!\w)${INTERPRETER}(?![\w.-])(?! -m json\.tool)`,
+  ),
+  new RegExp(
+    String.raw`(?<![\w.-])${INTERPRETER}(?: {1,8}-[\w-]{1,24}){0,4} {0,8}(?:(?<= )-\w{0,4}[cepr]\b|--eval|-Command|(?:- ?)?<)`,
+  ),
 ];
 
 const TARGET_PROGRAMS =
   "rm|rmdir|unlink|shred|srm|trash|rimraf|del|Remove-Item|mv|cp|ln|dd|tee|touch|truncate|mkdir|mkfs|wipefs|chmod|chown|chgrp|find|sed|tar|zip|" +
   "rsync|scp|mount|umount|kill|pkill|killall|userdel|DROP|TRUNCATE";
-const TARGET_PROGRAM = new RegExp(String.raw`(?:^|[\s{,;|&(=:]|bin/)(?:${TARGET_PROGRAMS})(?![\w:=/.@-])`);
+const TARGET_PROGRAM = new RegExp(
+  String.raw`(?:^|[\s{,;|&(=:]|bin/)(?:${TARGET_PROGRAMS})(?![\w:=/.@-])`,
+);

@@ -1,0 +1,126 @@
+// Finds every simple command in a text, with its words as the program would receive them.
+import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
+import { type Excerpt, partOf } from "./place";
+
+export interface Call {
+  /** With the assignments in front, and without redirections. */
+  words: Excerpt[];
+  /** Here-documents and here-strings. */
+  inputs: Excerpt[];
+  /** The files that it writes to. */
+  outputs: string[];
+  /** The command that reads what this one prints. */
+  pipedTo?: Call;
+}
+
+export interface Script {
+  calls: Call[];
+  /** Whether the parser read all of it, without an error. If not, the calls are a best guess. */
+  isExact: boolean;
+}
+
+/** The parser's time grows with the square of its openers, so both are capped. */
+const LONGEST_PARSED = 131_072;
+const MOST_OPENERS = 1024;
+const OPENER = /\$[({[]|[<>]\(|<</g;
+
+/** Null for a text that is too large or too deeply nested to parse. */
+export function readScript(source: Excerpt): Script | null {
+  const { text } = source;
+  if (text.length > LONGEST_PARSED || (text.match(OPENER)?.length ?? 0) > MOST_OPENERS) return null;
+  const script: Script = { calls: [], isExact: true };
+  const calls = new Map<SyntaxNode, Call>();
+  const visit = (node: SyntaxNode, within: Excerpt): void => {
+    let own = within;
+    if (node.type === "Script") {
+      if (node.errors?.length) script.isExact = false;
+      // Positions within escaped backticks count in a decoded copy.
+      if (node.source !== undefined) own = unquoted(within, node.source);
+    }
+    if (node.type === "Command") calls.set(node, callOf(node, own));
+    forEachChild(node, (child) => visit(child, own));
+    if (node.type !== "Pipeline") return;
+    const stages = node.commands.flatMap((command) => calls.get(command) ?? []);
+    for (const [position, stage] of stages.entries()) stage.pipedTo = stages[position + 1];
+  };
+  try {
+    visit(parse(text), source);
+  } catch (error) {
+    if (error instanceof RangeError) return null;
+    throw error;
+  }
+  script.calls = [...calls.values()];
+  return script;
+}
+
+/** Reads a line that is no shell, such as a sentence or source code, for commands that it quotes. */
+export function readLoosely(line: Excerpt): Call[] {
+  const calls: Call[] = [];
+  let call: Call = { words: [], inputs: [], outputs: [] };
+  for (const { 0: token, index } of line.text.matchAll(LOOSE_TOKEN)) {
+    if (/^[|;&]+$/.test(token)) {
+      calls.push(call);
+      const next: Call = { words: [], inputs: [], outputs: [] };
+      if (token === "|") call.pipedTo = next;
+      call = next;
+      continue;
+    }
+    const value = token.replace(/"([^"]*)"|'([^']*)'/g, "$1$2");
+    call.words.push(unquoted(partOf(line, index, index + token.length), value));
+  }
+  return [...calls, call];
+}
+
+const LOOSE_TOKEN =
+  /[|;&]+|(?:"[^"]{0,4096}"|'[^']{0,4096}'|\[masked\]|[^\s"'`()[\],|;&]){1,8192}/g;
+
+function callOf(command: Command, source: Excerpt): Call {
+  const wordOf = (word: { pos: number; end: number }, value: string): Excerpt =>
+    unquoted(partOf(source, word.pos, word.end), value);
+  const call: Call = { words: [], inputs: [], outputs: [] };
+  for (const part of [
+    ...command.prefix,
+    ...(command.name ? [command.name] : []),
+    ...command.suffix,
+  ]) {
+    if (part.type === "Word") {
+      call.words.push(wordOf(part, part.value));
+    } else if (part.type === "Assignment") {
+      const { name, value, text } = part;
+      call.words.push(wordOf(part, value.type === "Word" ? `${name}=${value.value}` : text));
+    } else if (part.type === "HereDoc") {
+      call.inputs.push(partOf(source, part.body.pos, part.body.end));
+    } else if (part.type === "HereString" && part.target) {
+      call.inputs.push(wordOf(part.target, part.target.value));
+    } else if (part.target && part.operator.includes(">")) {
+      call.outputs.push(part.target.value);
+    }
+  }
+  return call;
+}
+
+/** `value` is `written` without its quoting, so its characters are found there in their order. */
+function unquoted(written: Excerpt, value: string): Excerpt {
+  if (written.text === value) return written;
+  let positions: number[] | undefined;
+  const locate = (from: number, to: number): [number, number] => {
+    positions ??= align(written.text, value);
+    // An escape such as $'\x41' is not there to find, so the span takes in the rest of the word.
+    const start = positions[from] ?? (positions.at(-1) ?? -1) + 1;
+    const last = positions[to - 1] ?? written.text.length - 1;
+    return written.locate(start, last + 1);
+  };
+  return { text: value, locate };
+}
+
+function align(written: string, value: string): number[] {
+  const positions: number[] = [];
+  let position = 0;
+  while (positions.length < value.length) {
+    position = written.indexOf(value.charAt(positions.length), position);
+    if (position < 0) break;
+    positions.push(position);
+    position += 1;
+  }
+  return positions;
+}
