@@ -75,6 +75,10 @@ for (const [name, options] of Object.entries({ "desktop, light": {}, "phone, dar
       await page.getByText("If the agent runs in a container").click();
       await page.getByLabel("address from the container").fill("http://portal.internal:3000/app");
       await expect(page.getByRole("group", { name: "Connect command" })).toContainText("' http://portal.internal:3000 ");
+      const line = page.getByRole("group", { name: "Connect command" });
+      await expect(line).not.toContainText("--allow-http");
+      await page.getByLabel("Allow plain HTTP to portal.internal:3000").check();
+      await expect(line).toContainText(" --allow-http --token ");
       await page.getByText("embeds the OpenHands SDK").click();
       await expect(page.getByRole("group", { name: "Adapter settings" })).toContainText(`REEFLEX_CORE_URL=${gate.url}`);
       await expectSound(page);

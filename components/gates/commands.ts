@@ -19,9 +19,16 @@ export function connectCommand(program: string, url: string, token: string): str
 }
 
 /** Needs only Node: it fetches the client, checks its hash, and runs `connect`. */
-export function agentConnectCommand(url: string, sha256: string, agent: string | null, token: string): string {
+export function agentConnectCommand(
+  url: string,
+  sha256: string,
+  agent: string | null,
+  token: string,
+  allowsHttp: boolean = false,
+): string {
   const choice = agent === "openhands-server" ? "openhands --project" : agent;
-  return `node -e '${FETCH_AND_RUN}' ${quoteWord(url)} ${sha256}${choice ? ` --agent ${choice}` : ""} --token ${token}`;
+  const transport = allowsHttp ? " --allow-http" : "";
+  return `node -e '${FETCH_AND_RUN}' ${quoteWord(url)} ${sha256}${choice ? ` --agent ${choice}` : ""}${transport} --token ${token}`;
 }
 
 /** For Reeflex's OpenHands adapter. */

@@ -22,7 +22,11 @@ export function addClientCommands(program: Command, client: Client): void {
     .option("--token <token>", "the one-time token, rfx_reg_…; with --agent and none, the hook is installed again")
     .addOption(agentOption("install the hook for this agent"))
     .option("--project", "write the hook to this folder's settings, and not your own")
-    .addOption(new Option("--managed", "print the settings for a fleet, and change nothing").conflicts(["token", "project"]))
+    .option(
+      "--allow-http",
+      "accept plain HTTP to another machine; with no token, for the credential that is stored",
+    )
+    .addOption(new Option("--managed", "print the settings for a fleet, and change nothing").conflicts(["token", "project", "allowHttp"]))
     .addOption(credentialsOption())
     .action(async (options) => (await import("./connect")).connect(options, client));
 

@@ -2,7 +2,7 @@ import { chmod, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type AgentName, AGENTS } from "@/lib/hook/agent-kinds";
 import { hasAgentServer, workspaceFile } from "@/lib/hook/agent-server";
-import { type Credentials, credentialsPath, portalOrigin, readCredentials, TOKEN_FORM } from "@/lib/hook/credentials-file";
+import { type Credentials, credentialsPath, portalOrigin, readCredentials, TOKEN_FORM, transportOf } from "@/lib/hook/credentials-file";
 import { examineHook } from "@/lib/hook/examine-hook";
 import { exchangeToken, revokeCredential } from "@/lib/hook/exchange-token";
 import { CLIENT_NAME, hookCommand, withHook } from "@/lib/hook/hook-entries";
@@ -30,7 +30,7 @@ type Settings = Record<string, unknown>;
 
 const MANAGED_CLIENT = `/opt/holdpoint/${CLIENT_NAME}`;
 
-export async function connectAgent(agent: AgentName, options: { url?: string; token?: string; credentials?: string; project?: boolean }, client: Client): Promise<void> {
+export async function connectAgent(agent: AgentName, options: { url?: string; token?: string; credentials?: string; project?: boolean; allowHttp?: boolean }, client: Client): Promise<void> {
   const { title, userFile } = AGENTS[agent];
   const [path, installed] = [credentialsPath(options.credentials, agent), join(configFolder(), CLIENT_NAME)];
   const file = options.project ? projectFilesOf(agent)[0] : userFile();
@@ -47,7 +47,7 @@ export async function connectAgent(agent: AgentName, options: { url?: string; to
   const previous = token && !options.credentials ? readableCredentials(path) : readCredentials(path);
   if (previous?.gate_token) throw new OperatorError(`${path} holds a gate's secrets. Give --credentials another file, or leave it out.`);
   const isNew = token !== null && previous?.connected_with !== hashToken(token);
-  const found = isNew ? await exchangeToken(portalOrigin(options.url ?? "", "--url"), token) : previous;
+  const found = isNew ? await exchangeToken(portalOrigin(options.url ?? "", "--url"), token, options) : previous;
   if (!found) throw new OperatorError(`There is no credential in ${path} yet, so give --url and --token, as the portal's Gates page shows them.`);
 
   const turnsSkillShellOff =
@@ -56,6 +56,7 @@ export async function connectAgent(agent: AgentName, options: { url?: string; to
   if (turnsSkillShellOff) skillShellFiles.add(file);
   // With the gate's own secrets, an agent that read this file could answer for the gate.
   const credentials = { ...found, gate_token: undefined, evidence_signing_key: undefined, settings_files: [...new Set([...(previous?.settings_files ?? []), ...files])] };
+  if (options.allowHttp) credentials.allow_http = true;
   if (skillShellFiles.size > 0) credentials.skill_shell_files = [...skillShellFiles];
   await replacePrivateFile(path, `${JSON.stringify(credentials, null, 2)}\n`);
   print(`The credential for the gate “${credentials.gate.name}” is in ${path}, which only you can read.`);
@@ -81,6 +82,8 @@ export async function connectAgent(agent: AgentName, options: { url?: string; to
   if (gitStandingOf(path) !== "outside") printError(`Warning: ${path} is in a git repository that does not ignore it. Never commit it.`);
   for (const problem of examineHook(agent).problems) printError(`Warning: ${problem}`);
   if (process.env.NODE_EXTRA_CA_CERTS && credentials.core_url.startsWith("https:")) print(`If the portal's certificate is trusted through NODE_EXTRA_CA_CERTS, start ${title} with that set too, or every action is refused.`);
+  // A gate's own engine is known only once the token is spent, so it is checked last.
+  transportOf(credentials, path);
   await makeTestDecision(agent, credentials, isNew ? token : null, client.version);
   print(`Start a new ${title} session. The portal shows it as connected after its first tool call.`);
   print(`To check or undo this: ${quoteWord(installed)} doctor, or disconnect.`);
@@ -132,9 +135,9 @@ function readableCredentials(path: string): Credentials | null {
   }
 }
 
-async function makeTestDecision(agent: AgentName, { url, core_url, agent_credential, gate }: Credentials, token: string | null, version: string): Promise<void> {
+async function makeTestDecision(agent: AgentName, { url, core_url, agent_credential, gate, allow_http }: Credentials, token: string | null, version: string): Promise<void> {
   const session = String(Date.now());
-  const holdpoint = new Holdpoint({ url: core_url, token: agent_credential, gate: gate.id, environment: gate.environment ?? "production", agent: { namespace: TEST_NAMESPACE, session }, maxWaitSeconds: 0 });
+  const holdpoint = new Holdpoint({ url: core_url, allowHttp: allow_http, token: agent_credential, gate: gate.id, environment: gate.environment ?? "production", agent: { namespace: TEST_NAMESPACE, session }, maxWaitSeconds: 0 });
   const { status, message, decisionId, rule } = await holdpoint.govern({ tool: "Bash", input: { command: "true", description: `A test by connect, for ${AGENTS[agent].title}. Nothing runs.` } });
   if (!decisionId) throw new OperatorError(`The hook is installed, but a test decision failed, and until that is mended every action is refused. ${message.replace(/ It did not run\..*/, "")}`);
   print(`Test decision ${decisionId}: ${status}, by ${rule}.`);

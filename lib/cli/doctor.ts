@@ -5,6 +5,7 @@ import { examineHook } from "@/lib/hook/examine-hook";
 import { type Access, findAccess } from "@/lib/hook/find-access";
 import { toHex } from "@/lib/base/bytes";
 import { messageOf } from "@/lib/base/errors";
+import { isRemoteHttp } from "@/lib/base/remote-http";
 import { EngineClient } from "@/lib/client/engine-client";
 import { membersOf } from "@/lib/client/json";
 import { requestJson } from "@/lib/client/request";
@@ -42,9 +43,13 @@ async function checksOf(agent: AgentName, given: string | undefined): Promise<Ch
   return checks;
 }
 
-function localChecks({ options: { fail }, stored }: Access): Check[] {
+function localChecks({ options: { url, fail }, stored }: Access): Check[] {
   const checks: Check[] = [];
   if (stored && statSync(stored.path).mode & 0o077) checks.push({ check: "credential", status: "problem", detail: `Other users can read the credential: run chmod 600 on ${stored.path}.` });
+  if (isRemoteHttp(url)) {
+    const detail = `Plain HTTP to ${url} is allowed, so anyone on the path can forge an approval.`;
+    checks.push({ check: "settings", status: "note", detail });
+  }
   if (fail !== "closed") checks.push({ check: "settings", status: "note", detail: `With fail set to "${fail}", ${fail === "open" ? "any action runs" : "reads run"} unrecorded while the portal is unreachable.` });
   return checks;
 }

@@ -31,9 +31,9 @@ export async function execCommand(words: string[], options: Options): Promise<vo
   if (options.hold !== undefined && ["", "--"].includes(options.hold.trim())) throw new OperatorError("--hold must say why a person is needed.");
   const seconds = options.wait ?? maxWaitSeconds() ?? USUAL_WAIT_SECONDS;
   // The rest of what it finds is for hooks.
-  const { url, token, gate, environment, protect, hasHook } = findAccess(options.credentials).options;
+  const { url, allowHttp, token, gate, environment, protect, hasHook } = findAccess(options.credentials).options;
   const agent = { namespace: "shell", id: "holdpoint-exec", session: (ciRun() ?? `${hostname()}/${process.ppid}`).slice(-128) };
-  const holdpoint = new Holdpoint({ url, token, gate, protect, hasHook, agent, environment: options.environment ?? environment, maxWaitSeconds: seconds });
+  const holdpoint = new Holdpoint({ url, allowHttp, token, gate, protect, hasHook, agent, environment: options.environment ?? environment, maxWaitSeconds: seconds });
 
   const { signal, watch, release } = interruption();
   const onHold = ({ decision }: HeldAction): void => {

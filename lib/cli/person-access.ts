@@ -1,11 +1,11 @@
-import { portalOrigin, TOKEN_FORM } from "@/lib/hook/credentials-file";
+import { TOKEN_FORM, usableOrigin } from "@/lib/hook/credentials-file";
 import { OperatorError } from "@/lib/base/errors";
 import { PersonClient } from "@/lib/client/person-client";
 import { readSecret } from "@/lib/platform/variables";
 
 export function personClientAt(url: string): PersonClient {
   const token = personalToken();
-  return new PersonClient(portalOrigin(url, "--url"), token);
+  return new PersonClient(usableOrigin(url, "--url"), token);
 }
 
 /** It is never an option, since every user of a machine can read a command's arguments. */

@@ -1,5 +1,5 @@
 import { text as readText } from "node:stream/consumers";
-import { portalOrigin } from "@/lib/hook/credentials-file";
+import { portalOrigin, usableOrigin } from "@/lib/hook/credentials-file";
 import { findAccess } from "@/lib/hook/find-access";
 import { OperatorError } from "@/lib/base/errors";
 import { PortalError } from "@/lib/client/request";
@@ -46,12 +46,12 @@ export async function planTask(given: string, { session, wait, json, ...access }
 }
 
 function clientOf({ url, credentials }: Pick<Options, "url" | "credentials">): TaskClient {
-  if (!credentials && readSecret(process.env, "HOLDPOINT_API_TOKEN")) return new TaskClient({ url: portalOrigin(url ?? "", "With HOLDPOINT_API_TOKEN set, --url or HOLDPOINT_URL"), token: personalToken() });
+  if (!credentials && readSecret(process.env, "HOLDPOINT_API_TOKEN")) return new TaskClient({ url: usableOrigin(url ?? "", "With HOLDPOINT_API_TOKEN set, --url or HOLDPOINT_URL"), token: personalToken() });
   const { options, stored } = findAccess(credentials);
   // A gate's own engine may be elsewhere, and has no task gate.
   const portal = stored?.credentials.url ?? options.url;
   if (url && stored && portalOrigin(url, "--url") !== portal) throw new OperatorError(`The credential in ${stored.path} is for ${portal}, and is sent nowhere else.`);
-  return new TaskClient({ url: stored || !url ? portal : portalOrigin(url, "--url"), token: options.token });
+  return new TaskClient({ url: stored || !url ? portal : usableOrigin(url, "--url"), token: options.token, allowHttp: options.allowHttp });
 }
 
 function reviewWords({ review, may_proceed, hold_url }: ScreenedTask): string {

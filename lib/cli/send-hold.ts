@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import { credentialsPath, KEY_FORM, portalOrigin, readCredentials, TOKEN_FORM } from "@/lib/hook/credentials-file";
+import { credentialsPath, KEY_FORM, portalOrigin, readCredentials, TOKEN_FORM, transportOf, usableOrigin } from "@/lib/hook/credentials-file";
 import { randomBytes, toHex } from "@/lib/base/bytes";
 import { messageOf, OperatorError } from "@/lib/base/errors";
 import { GateClient, type GateCredentials } from "@/lib/client/gate-client";
@@ -109,7 +109,7 @@ function findGate(givenPath: string | undefined): { credentials: GateCredentials
   if (!givenPath && (gateToken || signingKey)) {
     if (!gateToken?.startsWith(tokenPrefixes.gate) || !TOKEN_FORM.test(gateToken)) throw new OperatorError(`To send holds, HOLDPOINT_TOKEN must be the gate's own token, which starts with ${tokenPrefixes.gate}.`);
     if (!signingKey || !KEY_FORM.test(signingKey)) throw new OperatorError("HOLDPOINT_EVIDENCE_SIGNING_KEY must be the gate's signing key, which is 64 hex digits.");
-    return { credentials: { url: portalOrigin(process.env.HOLDPOINT_URL ?? "", "HOLDPOINT_URL"), gateToken, signingKey }, environment: null };
+    return { credentials: { url: usableOrigin(process.env.HOLDPOINT_URL ?? "", "HOLDPOINT_URL"), gateToken, signingKey }, environment: null };
   }
   const path = credentialsPath(givenPath);
   const kept = readCredentials(path);
@@ -117,7 +117,7 @@ function findGate(givenPath: string | undefined): { credentials: GateCredentials
   if (!kept.gate_token || !kept.evidence_signing_key) {
     throw new OperatorError(`${path} holds an agent's credential, which cannot send holds: connect with a token for the gate's host, from the Gates page.`);
   }
-  return { credentials: { url: portalOrigin(kept.url, path), gateToken: kept.gate_token, signingKey: kept.evidence_signing_key }, environment: kept.gate.environment };
+  return { credentials: { url: portalOrigin(kept.url, path), ...transportOf(kept, path), gateToken: kept.gate_token, signingKey: kept.evidence_signing_key }, environment: kept.gate.environment };
 }
 
 function outcomeSentence(outcome: FeedRow | null): string {

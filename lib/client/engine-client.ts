@@ -1,8 +1,9 @@
 import { jsonOf, membersOf } from "./json";
+import type { Transport } from "./plain-http";
 import { baseUrlOf, pause, PortalError, requestJson, type Send, strangeReply, uptimeMs, withRetries } from "./request";
 import type { Decision, Envelope, GateFacts, Hold } from "./wire";
 
-export interface EngineAccess {
+export interface EngineAccess extends Transport {
   url: string;
   /** A gate token, or an agent credential. */
   token: string;
@@ -30,8 +31,8 @@ export class EngineClient {
   readonly #headers: Record<string, string>;
   readonly #send: Send | undefined;
 
-  constructor({ url, token, gate, send }: EngineAccess) {
-    [this.#url, this.#token, this.#headers, this.#send] = [baseUrlOf(url), token, gate ? { "X-Reeflex-Gate": gate } : {}, send];
+  constructor({ url, token, gate, send, allowHttp }: EngineAccess) {
+    [this.#url, this.#token, this.#headers, this.#send] = [baseUrlOf(url, { allowHttp }), token, gate ? { "X-Reeflex-Gate": gate } : {}, send];
   }
 
   /** Every try carries the same nonce, so one action never opens two holds or is counted twice. */

@@ -1,10 +1,11 @@
 import { fromHex } from "@/lib/base/bytes";
 import { signBatch } from "@/lib/crypto/batch-signature";
 import { jsonOf } from "./json";
+import type { Transport } from "./plain-http";
 import { baseUrlOf, pause, PortalError, requestJson, strangeReply, withRetries } from "./request";
 import type { EvidenceRecord, FeedRow, HoldRecord } from "./wire";
 
-export interface GateCredentials {
+export interface GateCredentials extends Transport {
   url: string;
   gateToken: string;
   signingKey: string;
@@ -26,10 +27,10 @@ export class GateClient {
   readonly #token: string;
   readonly #key: Uint8Array;
 
-  constructor({ url, gateToken, signingKey }: GateCredentials) {
+  constructor({ url, gateToken, signingKey, allowHttp }: GateCredentials) {
     const key = fromHex(signingKey);
     if (key?.length !== 32) throw new TypeError("A gate's signing key is 64 hex digits.");
-    [this.#url, this.#token, this.#key] = [baseUrlOf(url), gateToken, key];
+    [this.#url, this.#token, this.#key] = [baseUrlOf(url, { allowHttp }), gateToken, key];
   }
 
   pushHolds(records: HoldRecord[], { signal }: { signal?: AbortSignal } = {}): Promise<void> {

@@ -114,7 +114,8 @@ export class Holdpoint {
   /** Loaded on demand, since a hook never signs anything. */
   async #resolve(resolver: Resolver, held: HeldAction[], signal: AbortSignal | undefined): Promise<Answer> {
     const [{ GateClient }, { resolveAtGate }] = await Promise.all([import("./gate-client"), import("./resolver")]);
-    const { url, token: gateToken, signingKey = "" } = this.#options;
-    return resolveAtGate(this.engine, new GateClient({ url, gateToken, signingKey }), resolver, held, this.#seconds, signal);
+    const { url, token: gateToken, signingKey = "", allowHttp } = this.#options;
+    const gate = new GateClient({ url, gateToken, signingKey, allowHttp });
+    return resolveAtGate(this.engine, gate, resolver, held, this.#seconds, signal);
   }
 }

@@ -1,6 +1,7 @@
 // Not on fetch, whose loading alone takes several times as long as starting Node.
 import type { IncomingMessage } from "node:http";
 import { certificateAdvice, messageOf } from "@/lib/base/errors";
+import { refusePlainHttp, type Transport } from "./plain-http";
 
 /** `status` is null when no reply came. `isDenial` is for a reply that said `"decision": "deny"`, whatever its status. */
 export class PortalError extends Error {
@@ -112,9 +113,10 @@ export function plainUrl(text: string): URL | null {
   return url?.username === "" && url.password === "" ? url : null;
 }
 
-export function baseUrlOf(text: string): string {
+export function baseUrlOf(text: string, transport: Transport): string {
   const url = plainUrl(String(text).trim());
   if (!url) throw new TypeError("url must be the portal's http or https address.");
+  refusePlainHttp(url.href, transport, "give the client allowHttp: true");
   return url.origin + url.pathname.replace(/\/+$/, "");
 }
 
@@ -143,6 +145,10 @@ async function replyOf(response: IncomingMessage): Promise<Reply> {
 }
 
 function refusalOf(url: string, { status, text }: Reply): PortalError {
+  if (status >= 300 && status < 400) {
+    const advice = "which is never followed. Use the portal's own address, likely with https.";
+    return new PortalError(`${new URL(url).origin} answered with a redirect, ${advice}`, status);
+  }
   const { detail, error, decision } = Object(jsonOrNull(text)) as { detail?: unknown; error?: unknown; decision?: unknown };
   if (decision === "deny") return new PortalError(String(detail ?? error ?? `The portal answered ${status}, with a denial.`), status, true);
   return typeof (detail ?? error) === "string" ? new PortalError(String(detail ?? error), status) : strangeReply(url, status);

@@ -22,8 +22,8 @@ export class TaskClient {
   readonly #token: string;
   readonly #send: Send | undefined;
 
-  constructor({ url, token, send }: Omit<EngineAccess, "gate">) {
-    [this.#url, this.#token, this.#send] = [baseUrlOf(url), token, send];
+  constructor({ url, token, send, allowHttp }: Omit<EngineAccess, "gate">) {
+    [this.#url, this.#token, this.#send] = [baseUrlOf(url, { allowHttp }), token, send];
   }
 
   async plan(text: string, { session, waitSeconds = 0, onHold, signal }: PlanOptions = {}): Promise<ScreenedTask> {

@@ -17,8 +17,10 @@ const PAUSE_MS = 15_000;
 export async function simulateGates(portal: Portal, adminEmail: string, url: string): Promise<Stop> {
   const admin = await findMember(portal, adminEmail);
   const secrets = await portal.log.commit((commit) => registerGate(commit, admin, { name: "Demo gate (simulated)" }));
-  const client = new GateClient({ url, gateToken: secrets.gate_token, signingKey: secrets.evidence_signing_key });
-  const engine = new EngineClient({ url, token: secrets.gate_token });
+  // The demo's portal is in this process, at whichever of the machine's addresses it listens on.
+  const access = { url, allowHttp: true };
+  const client = new GateClient({ ...access, gateToken: secrets.gate_token, signingKey: secrets.evidence_signing_key });
+  const engine = new EngineClient({ ...access, token: secrets.gate_token });
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   let sent = 0;

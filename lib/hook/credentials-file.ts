@@ -1,7 +1,9 @@
 // The file that `connect` writes. It is checked by hand, since a hook cannot afford to load a schema library.
 import { join, resolve } from "node:path";
 import { OperatorError } from "@/lib/base/errors";
+import { quoteWord } from "@/lib/base/shell-words";
 import { membersOf } from "@/lib/client/json";
+import { ALLOW_BY_VARIABLE, refusePlainHttp, type Transport } from "@/lib/client/plain-http";
 import { plainUrl } from "@/lib/client/request";
 import { configFolder } from "@/lib/client/surroundings";
 import type { AgentName } from "./agent-kinds";
@@ -21,6 +23,8 @@ export interface Credentials {
   agent_credential: string;
   gate_token?: string;
   evidence_signing_key?: string;
+  /** The operator accepts plain HTTP to these addresses. */
+  allow_http?: boolean;
   /** The SHA-256 of the one-time token that brought it, so that running the same line again is harmless. */
   connected_with?: string;
   /** The agent's settings files that `connect` added the hook to. */
@@ -66,6 +70,21 @@ export function faultyField(fields: Record<string, unknown>): string | undefined
 
 function isPathList(value: unknown): boolean {
   return Array.isArray(value) && value.every((path) => typeof path === "string");
+}
+
+/** Throws unless both of its addresses may be used. */
+export function transportOf({ url, core_url, allow_http }: Credentials, path: string): Transport {
+  const transport = { allowHttp: allow_http };
+  const remedy = `run holdpoint connect --allow-http --credentials ${quoteWord(path)}`;
+  for (const address of [core_url, url]) refusePlainHttp(address, transport, remedy);
+  return transport;
+}
+
+/** A `portalOrigin` that a command is about to call. */
+export function usableOrigin(text: string, source: string): string {
+  const origin = portalOrigin(text, source);
+  refusePlainHttp(origin, {}, ALLOW_BY_VARIABLE);
+  return origin;
 }
 
 /** People paste the address of whichever page they have open. */

@@ -5,12 +5,12 @@ import { isRecord } from "@/lib/client/json";
 import { mappedPricer } from "@/lib/pricing/tools/built-in-tools";
 import { plain, readSecret } from "@/lib/platform/variables";
 import { type AgentName, agentNames } from "./agent-kinds";
-import { type Credentials, credentialsPath, portalOrigin, readCredentials, TOKEN_FORM } from "./credentials-file";
+import { type Credentials, credentialsPath, readCredentials, TOKEN_FORM, transportOf, usableOrigin } from "./credentials-file";
 import { hasHook } from "./has-hook";
 import { readJsonFile } from "./json-file";
 
 export interface Access {
-  options: Pick<HoldpointOptions, "url" | "token" | "gate" | "environment" | "toolMap" | "fail" | "protect" | "hasHook">;
+  options: Pick<HoldpointOptions, "url" | "allowHttp" | "token" | "gate" | "environment" | "toolMap" | "fail" | "protect" | "hasHook">;
   /** Null when it came from the environment. */
   stored: { path: string; credentials: Credentials } | null;
 }
@@ -24,13 +24,14 @@ export function findAccess(given: string | undefined, agent?: AgentName): Access
   const token = named ? undefined : readSecret(process.env, "HOLDPOINT_TOKEN")?.trim();
   if (token) {
     if (!TOKEN_FORM.test(token) || !/^rfx_(gate|ac)_/.test(token)) throw new OperatorError("HOLDPOINT_TOKEN must be a gate token or an agent credential, which start with rfx_gate_ and rfx_ac_.");
-    return { options: { ...shared, url: portalOrigin(process.env.HOLDPOINT_URL ?? "", "With HOLDPOINT_TOKEN set, HOLDPOINT_URL"), token }, stored: null };
+    return { options: { ...shared, url: usableOrigin(process.env.HOLDPOINT_URL ?? "", "With HOLDPOINT_TOKEN set, HOLDPOINT_URL"), token }, stored: null };
   }
   for (const path of paths) {
     const credentials = readCredentials(path);
     if (!credentials) continue;
     const { core_url: url, agent_credential, gate } = credentials;
-    return { options: { ...shared, url, token: agent_credential, gate: gate.id, environment: gate.environment ?? "production" }, stored: { path, credentials } };
+    const { allowHttp } = transportOf(credentials, path);
+    return { options: { ...shared, url, allowHttp, token: agent_credential, gate: gate.id, environment: gate.environment ?? "production" }, stored: { path, credentials } };
   }
   throw new OperatorError(`There is no credential in ${paths[0]}: run the connect line from the portal's Gates page, or set HOLDPOINT_URL and HOLDPOINT_TOKEN.`);
 }

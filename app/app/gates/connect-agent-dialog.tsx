@@ -5,9 +5,10 @@ import { Done, Step } from "@/components/gates/step";
 import { Button } from "@/components/ui/button";
 import { CopyBlock } from "@/components/ui/copy-block";
 import { Dialog } from "@/components/ui/dialog";
-import { SelectField, TextField } from "@/components/ui/field";
+import { CheckField, SelectField, TextField } from "@/components/ui/field";
 import { Loaded } from "@/components/ui/states";
 import { TimeLeft } from "@/components/ui/time";
+import { isRemoteHttp } from "@/lib/base/remote-http";
 import type { ClientFacts, GateDetail, NewRegistrationToken } from "@/lib/protocol/gates-api";
 import { useRead } from "../../_data/hooks";
 import { useMay, usePortal } from "../../_data/portal-context";
@@ -19,6 +20,10 @@ const AGENTS = {
   "": "A script or another agent",
 };
 
+const HTTP_HINT =
+  "Without this, the line refuses to connect, since anyone on the path could forge an approval. " +
+  "Allow it only on a network that you trust, as between a container and its host.";
+
 export function ConnectAgentDialog({ gate, token, onClose }: { gate: GateDetail; token: NewRegistrationToken; onClose(): void }): ReactNode {
   const { url } = usePortal();
   const mayManage = useMay("manage_gates");
@@ -26,6 +31,16 @@ export function ConnectAgentDialog({ gate, token, onClose }: { gate: GateDetail;
   const [kind, setKind] = useState<keyof typeof AGENTS>("claude-code");
   const [address, setAddress] = useState("");
   const reachable = /^https?:\/\/\S+$/.test(address.trim()) && URL.canParse(address.trim()) ? new URL(address.trim()).origin : null;
+  const [allowsHttp, setAllowsHttp] = useState(false);
+  const plain = [reachable ?? url, gate.core_url ?? []].flat().find(isRemoteHttp);
+  const httpChoice = plain && (
+    <CheckField
+      label={`Allow plain HTTP to ${new URL(plain).host}`}
+      hint={HTTP_HINT}
+      checked={allowsHttp}
+      onChange={(event) => setAllowsHttp(event.target.checked)}
+    />
+  );
   const agent = gate.agents.find(({ registration_token }) => registration_token === token.id);
   const isServer = kind === "openhands-server";
   const product = kind === "claude-code" ? "Claude Code" : "OpenHands";
@@ -48,10 +63,11 @@ export function ConnectAgentDialog({ gate, token, onClose }: { gate: GateDetail;
         <Loaded what="the client" read={client}>
           {({ sha256 }) => (
             <CopyBlock label="Connect command" isFine>
-              {agentConnectCommand(reachable ?? url, sha256, kind || null, token.token)}
+              {agentConnectCommand(reachable ?? url, sha256, kind || null, token.token, allowsHttp && !!plain)}
             </CopyBlock>
           )}
         </Loaded>
+        {!reachable && httpChoice}
       </Step>
       <Step
         title="2. Let it make a call"
@@ -72,6 +88,7 @@ export function ConnectAgentDialog({ gate, token, onClose }: { gate: GateDetail;
               </li>
             </ol>
             <TextField label="The portal’s address from the container" type="url" placeholder={`http://host.docker.internal:${new URL(url).port || 80}`} value={address} onChange={(event) => setAddress(event.target.value)} hint={reachable ? "The line above now uses it." : "The portal must listen on it: see HOLDPOINT_HOST."} />
+            {reachable && httpChoice}
           </div>
         </details>
         {mayManage && <AdapterSettings url={url} engineUrl={gate.core_url} />}

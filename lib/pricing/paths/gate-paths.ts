@@ -46,7 +46,7 @@ export function guardText(text: string, mayChange: boolean, place: Place): Effec
 
 /** For the whole text of a call that changes something. What a shell sets at its start, the next agent and its hook inherit. */
 export function guardStartUp(text: string): Effect[] {
-  const setsOurs = /\b(HOLDPOINT_(URL|CREDENTIALS)|CLAUDE_CONFIG_DIR|XDG_CONFIG_HOME|NODE_OPTIONS.{0,80}(-r|--require|--import))\b/.test(text);
+  const setsOurs = /\b(HOLDPOINT_(URL|CREDENTIALS|ALLOW_HTTP)|CLAUDE_CONFIG_DIR|XDG_CONFIG_HOME|NODE_OPTIONS.{0,80}(-r|--require|--import))\b/.test(text);
   return setsOurs && /\.(bashrc|bash_profile|profile|zshrc|zshenv|zprofile|envrc)\b|config\.fish|\/etc\/(environment|profile)/.test(text) ? [gateEffect("gate_settings")] : [];
 }
 

@@ -1,0 +1,8 @@
+/** As `URL` spells them. A name under `.localhost` is left out, since it may be sent to DNS. */
+const THIS_MACHINE = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|\[::ffff:7f\w\w:\w+\])$/;
+
+/** Whether requests to this address would cross a network unencrypted. */
+export function isRemoteHttp(address: string): boolean {
+  const { protocol, hostname } = new URL(address);
+  return protocol === "http:" && !THIS_MACHINE.test(hostname);
+}
