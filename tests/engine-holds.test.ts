@@ -128,7 +128,7 @@ test("approval rules match any policy rule that matched, and a token approves on
   const token = t.bearer((await t.admin.post("/api/v1/me/tokens", { name: "Script", scopes: ["approve"] })).body.token);
   await addRule(t, gate, { match: { rule: "session_delete_budget" }, allow_api_token: true });
   expect(said(await decide(token, await held(t, gate, risky({ count: 21 })), "approve"))).toMatch(/^403 session_required/);
-  expect(said(await decide(token, await held(t, gate, risky({ count: 21, blast_radius: "scoped" })), "approve"))).toBe("200");
+  expect(said(await decide(token, await held(t, gate, risky({ count: 21, blast_radius: "scoped", params: {} })), "approve"))).toBe("200");
   await addRule(t, gate, { match: { rule: "irreversible_broad_prod" }, teams: await addTeam(t, reviewer) });
   for (const milder of [{ context: { hold_reason: "Routine" } }, { blast_radius: undefined }]) expect(said(await decide(t.admin, await held(t, gate, risky(milder)), "approve"))).toMatch(/^403 not_yours/);
 });

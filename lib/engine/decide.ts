@@ -8,6 +8,7 @@ import type { Commit } from "@/lib/evidence/commit";
 import type { Portal } from "@/lib/evidence/log";
 import { type Caller, requireCallersCurrent } from "@/lib/gates/authenticate-caller";
 import { changeHold } from "@/lib/holds/change-hold";
+import { loggedReading } from "@/lib/holds/hold-facts";
 import { reserveHolds } from "@/lib/holds/pending-limit";
 import { findHold } from "@/lib/holds/verify-hold";
 import { now } from "@/lib/platform/clock";
@@ -96,7 +97,7 @@ async function decideOne(commit: Commit, request: Request, controls: Controls, u
   const { verdict, rule, reason } = lenient ?? judgement;
   const refusal = verdict === "require_approval" ? await reserveHolds(commit, caller.gate.id, 1) : null;
   if (refusal) return refusal;
-  const kept = verdict === "allow" ? sealText(compactJson(shortenEnvelope(action.envelope)), described, null) : sealEnvelope(request.envelope, caller.gate.id, described);
+  const kept = verdict === "allow" ? sealText(compactJson(shortenEnvelope(request.envelope.value)), described, null) : sealEnvelope(request.envelope, caller.gate.id, described);
   const opened = verdict === "require_approval" ? await holdAction(commit, request, kept.seal, judgement, controls.current) : null;
   const spent = rule === RULES.resubmission ? resubmission?.hold : null;
   const data = {
@@ -109,6 +110,7 @@ async function decideOne(commit: Commit, request: Request, controls: Controls, u
     envelope_hash: request.envelopeHash,
     envelope: opened ? null : kept.seal,
     action: action.judged,
+    ...loggedReading(action.correction?.reading ?? null),
     policy: version,
     verdict,
     rule,

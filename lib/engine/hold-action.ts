@@ -1,8 +1,9 @@
-import { factsOf, matchRules } from "@/lib/voting/match-rules";
+import { matchRules } from "@/lib/voting/match-rules";
 import { newId } from "@/lib/base/ids";
 import { formatTime, SECOND } from "@/lib/base/time";
 import type { Commit } from "@/lib/evidence/commit";
 import { readRules } from "@/lib/holds/approval-rules";
+import { remarksOn, ruleFactsOf } from "@/lib/holds/hold-facts";
 import { openedHold } from "@/lib/holds/project-hold";
 import type { Controls } from "@/lib/policy/controls";
 import type { Judgement } from "@/lib/policy/judge";
@@ -17,7 +18,9 @@ const GRACE_SECONDS = 60;
 /** The caller keeps the envelope beside the hold's opening. */
 export async function holdAction(commit: Commit, request: Request, seal: EnvelopeSeal, { rule, reason, matched }: Judgement, { version, policy }: Controls["current"]): Promise<Hold> {
   const { gate, agent } = request.caller;
-  const { envelope, judged } = request.action;
+  const { judged, correction } = request.action;
+  const envelope = request.envelope.value;
+  const held = { envelope, reading: correction?.reading ?? null };
   const rules = await commit.recall("approval rules", () => readRules(commit));
   const wait = numberAt(envelope, "context", "max_wait_seconds");
   const seconds = wait === null || wait < 0 ? policy.hold_seconds : Math.min(policy.hold_seconds, Math.ceil(wait) + GRACE_SECONDS);
@@ -26,7 +29,7 @@ export async function holdAction(commit: Commit, request: Request, seal: Envelop
     environment: textAt(envelope, "target", "environment") ?? "",
     ...{ system: judged.system, count: judged.count, agent_id: judged.agent_id, rule, reason, created_ts: formatTime(commit.time) },
   };
-  const facts = { ...factsOf(reported, envelope, gate), rules: matched.filter(({ effect }) => effect === "hold").map((match) => match.rule) };
+  const facts = { ...ruleFactsOf(reported, held, gate), rules: matched.filter(({ effect }) => effect === "hold").map((match) => match.rule) };
   const data = {
     hold: newId("hold"),
     gate: gate.id,
@@ -39,6 +42,7 @@ export async function holdAction(commit: Commit, request: Request, seal: Envelop
     task: null,
     expires_at: formatTime(commit.time + BigInt(seconds) * SECOND),
     requester: agent?.member ?? null,
+    ...remarksOn(held),
     matched_on: facts,
     approval_rules: matchRules(rules, gate.id, facts),
     reported,

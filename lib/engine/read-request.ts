@@ -47,10 +47,10 @@ export async function readRequest(portal: Portal, caller: Caller, received: Rece
     action,
     envelopeHash: envelopeHash(envelope),
     envelope: received,
-    described: describeEnvelope(envelope),
+    described: describeEnvelope(action.envelope),
     session: sessionOf(envelope) as string,
     nonceHash: nonce === "" ? null : toHex(sha256(compactJson(nonce))).slice(0, 32),
-    resubmission: await checkResubmission(portal, caller, envelope),
+    resubmission: await checkResubmission(portal, caller, envelope, action.envelope),
     customMatches,
   };
 }

@@ -18,8 +18,11 @@ export interface Resubmission {
   objection: Objection | null;
 }
 
-/** Null unless the envelope claims an approval. Call it before the commit, and `objectionToSpending` again inside. */
-export async function checkResubmission({ db, log }: Portal, caller: Caller, envelope: ExactObject): Promise<Resubmission | null> {
+/**
+ * Null unless the envelope claims an approval. `judged` is the envelope as its command corrects it.
+ * Call it before the commit, and `objectionToSpending` again inside.
+ */
+export async function checkResubmission({ db, log }: Portal, caller: Caller, envelope: ExactObject, judged: ExactObject): Promise<Resubmission | null> {
   if (valueAt(envelope, "approval", "present") !== true) return null;
   const holdId = textAt(envelope, "approval", "hold_id") ?? "";
   const found = await db.hold.findFirst({ where: { ...ownHolds(caller), holdId, policy: { not: null } }, select: { id: true } });
@@ -27,7 +30,7 @@ export async function checkResubmission({ db, log }: Portal, caller: Caller, env
   const { hold, opening, envelope: held, altered } = await log.snapshot((reader) => verifyHold(reader, log, found.id));
   const objection = altered ? "not_approved" : objectionToSpending(hold, now());
   if (objection || !opening || held.state !== "kept") return { hold, objection: objection ?? "expired" };
-  const environment = factsOf(opening.reported, envelope, caller.gate).environment;
+  const environment = factsOf(opening.reported, judged, caller.gate).environment;
   if (actionText(envelope) !== actionText(held.value) || environment !== opening.matched_on.environment) return { hold, objection: "envelope_mismatch" };
   return { hold, objection: actorText(envelope) === actorText(held.value) ? null : "actor_mismatch" };
 }

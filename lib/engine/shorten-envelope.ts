@@ -7,7 +7,7 @@ export const OMITTED = "holdpoint_omitted";
 const WHOLE_PARTS = ["reeflex_version", "agent", "action", "target", "magnitude", "axes"];
 const KEPT_KEYS = {
   params: ["command", "path", "file_path", "notebook_path", "url", "amount", "currency", ...placeKeys.Folder],
-  context: ["command_preview", "hold_reason", "danger_signature", "classification_tier", "overlays", ...Object.values(placeKeys).flat()],
+  context: ["command_preview", "hold_reason", "danger_signature", "classification_tier", "overlays", "project", "home", ...Object.values(placeKeys).flat()],
 };
 const MOST_NAMED = 50;
 

@@ -1,11 +1,12 @@
-import { factsOf, matchRules } from "@/lib/voting/match-rules";
+import { matchRules } from "@/lib/voting/match-rules";
 import { Refusal } from "@/lib/base/errors";
 import { newId } from "@/lib/base/ids";
 import { formatTime, knownTime } from "@/lib/base/time";
-import { keepEnvelopes, type SealedEnvelope, sealEnvelope, weightOf } from "@/lib/envelopes/keep-envelopes";
+import { describeEnvelope, keepEnvelopes, type SealedEnvelope, sealEnvelope, weightOf } from "@/lib/envelopes/keep-envelopes";
 import type { Commit } from "@/lib/evidence/commit";
 import type { Portal } from "@/lib/evidence/log";
 import { requireGatesCurrent } from "@/lib/gates/authenticate-gate";
+import { type CommandReading, readCommand } from "@/lib/policy/read-command";
 import type { ApprovalRule } from "@/lib/protocol/approval-rule";
 import type { Checked } from "@/lib/protocol/check-batch";
 import { type EntryData, gateActor, PORTAL } from "@/lib/protocol/entries";
@@ -18,17 +19,19 @@ import type { Gate, Hold } from "@/prisma/generated/client";
 import { readRules } from "./approval-rules";
 import { appendToHold, findGateHolds } from "./change-hold";
 import { findEarlierClaims } from "./gate-claims";
+import { remarksOn, ruleFactsOf } from "./hold-facts";
 import { reserveHolds } from "./pending-limit";
 import { openedHold } from "./project-hold";
 
-type Arrival = Checked<HoldRecord> & { sealed: SealedEnvelope | null };
+type Arrival = Checked<HoldRecord> & { sealed: SealedEnvelope | null; reading: CommandReading | null };
 
 /** Opening a hold takes several times as long as appending an entry. */
 const HOLD_WEIGHT = 4;
 
 /** Returns how many of the records were new. A gate's token names no person, so its holds have no requester. */
 export async function openHolds(portal: Portal, gate: Gate, records: Checked<HoldRecord>[]): Promise<number> {
-  const arrivals = records.map((record) => ({ ...record, sealed: record.envelope && sealEnvelope(record.envelope, gate.id) }));
+  const arrivals: Arrival[] = [];
+  for (const record of records) arrivals.push(await arrivalOf(record, gate));
   const outcome = await portal.log.commit(async (commit) => {
     await requireGatesCurrent(commit, [gate]);
     const fresh = await withoutRepeats(commit, gate, arrivals);
@@ -54,6 +57,16 @@ export async function openHolds(portal: Portal, gate: Gate, records: Checked<Hol
   }, HOLD_WEIGHT * records.length + weightOf(records), gate.id);
   if (outcome instanceof Refusal) throw outcome;
   return outcome;
+}
+
+async function arrivalOf(record: Checked<HoldRecord>, gate: Gate): Promise<Arrival> {
+  const { envelope } = record;
+  if (!envelope) return { ...record, sealed: null, reading: null };
+  // Pricing a whole batch in one go would keep other gates waiting.
+  await new Promise(setImmediate);
+  const reading = readCommand(envelope.value, gate);
+  const described = describeEnvelope(reading?.envelope ?? envelope.value);
+  return { ...record, sealed: sealEnvelope(envelope, gate.id, described), reading };
 }
 
 /** A repeat that describes another action refuses the batch: one approval must never release a second action. */
@@ -100,7 +113,8 @@ function openingOf(gate: Gate, arrival: Arrival, rules: ApprovalRule[]): EntryDa
     reason: arrival.reason ?? null,
     created_ts: arrival.created_ts,
   };
-  const facts = factsOf(reported, arrival.envelope?.value ?? null, gate);
+  const held = { envelope: arrival.envelope?.value ?? null, reading: arrival.reading };
+  const facts = ruleFactsOf(reported, held, gate);
   return {
     hold: newId("hold"),
     gate: gate.id,
@@ -113,6 +127,7 @@ function openingOf(gate: Gate, arrival: Arrival, rules: ApprovalRule[]): EntryDa
     engine: null,
     task: null,
     requester: null,
+    ...remarksOn(held),
     matched_on: facts,
     approval_rules: matchRules(rules, gate.id, facts),
     reported,

@@ -38,7 +38,7 @@ export function openedHold(orgId: string, data: EntryData<"hold.opened">, at: Ap
     decisionId: data.decision_id,
     envelopeHash: data.envelope_hash,
     digest: at.hash,
-    verb,
+    verb: data.reading?.understated.includes("verb") ? (data.matched_on.verb ?? verb) : verb,
     environment: pinned ?? environment,
     claimedEnvironment: pinned && environment,
     system,

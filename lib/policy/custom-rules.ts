@@ -33,8 +33,18 @@ export function faultOf(when: string): string | null {
   return nodesOf(language.parse(when).ast).map((node) => faultOfCall(node) ?? faultOfComparison(node)).find((fault) => fault !== null) ?? null;
 }
 
-/** The rules that match. One that fails, or is not reached in time, matches as a hold, whatever its own effect. */
+/** The rules that match. A description that the command contradicts can hold or deny, but not allow. */
 export function matchCustomRules(rules: CustomRule[], action: Action, asker: Asker): Match[] {
+  const matches = matchReading(rules, action, asker);
+  if (!action.correction) return matches;
+  const restricting = rules.filter(({ effect }) => effect !== "allow");
+  const isNew = (match: Match): boolean =>
+    !matches.some(({ rule, effect }) => rule === match.rule && effect === match.effect);
+  return [...matches, ...matchReading(restricting, action.correction.described, asker).filter(isNew)];
+}
+
+/** A rule that fails, or is not reached in time, matches as a hold, whatever its own effect. */
+function matchReading(rules: CustomRule[], action: Action, asker: Asker): Match[] {
   if (rules.length === 0) return [];
   const variables = variablesOf(action, asker);
   const results = new Map<CustomRule, boolean | string>();

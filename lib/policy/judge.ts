@@ -37,10 +37,24 @@ export interface Judgement extends Outcome {
 }
 
 const VERDICTS: Record<Effect, Verdict> = { allow: "allow", hold: "require_approval", deny: "deny" };
+const STRICTNESS: Record<Verdict, number> = { allow: 0, require_approval: 1, deny: 2 };
 const MOST_CURRENCIES = 5;
 const GUESSABLE = { reversibility: "whether it can be undone", blast_radius: "how far it reaches", environment: "its environment" };
 
-export function judge(policy: Policy, action: Action, { pause, used, custom }: Situation): Judgement {
+/** Where the command and its description differ, both are judged, and the stricter verdict stands. */
+export function judge(policy: Policy, action: Action, situation: Situation): Judgement {
+  const byCommand = judgeReading(policy, action, situation);
+  if (!action.correction) return byCommand;
+  const byDescription = judgeReading(policy, action.correction.described, situation);
+  const isStricter = STRICTNESS[byDescription.verdict] > STRICTNESS[byCommand.verdict];
+  const [stricter, other] = isStricter ? [byDescription, byCommand] : [byCommand, byDescription];
+  const known = new Set(stricter.matched.map(({ rule }) => rule));
+  const more = other.matched.filter(({ rule, effect }) => effect !== "allow" && !known.has(rule));
+  return { ...stricter, matched: [...stricter.matched, ...more] };
+}
+
+function judgeReading(policy: Policy, action: Action, situation: Situation): Judgement {
+  const { pause, used, custom } = situation;
   const { verb, environment, reversibility, blast_radius, guessed } = action.judged;
   const isGrave = reversibility === "irreversible" && environment === "production";
   const isSystemic = isGrave && blast_radius === "systemic";
@@ -56,7 +70,7 @@ export function judge(policy: Policy, action: Action, { pause, used, custom }: S
     ...own("deny"),
   ];
   const holds = [
-    ...matchIf(action.isRequested && "The caller asked for a person.", RULES.requested),
+    ...matchIf(action.isRequested && whyRequested(action), RULES.requested),
     ...matchIf((isSystemic || isBroad) && unknown.length > 0 && `The worst was assumed, since ${listed(unknown, "and")} ${unknown.length > 1 ? "were" : "was"} missing or not known.`, RULES.unclassified),
     ...matchIf(isSystemic && unknown.length > 0 && systemic, RULES.systemic),
     ...matchIf(isBroad && "It cannot be undone, reaches widely, and is in production.", RULES.broad),
@@ -76,6 +90,11 @@ export function judge(policy: Policy, action: Action, { pause, used, custom }: S
 export function observedOutcome({ verdict, rule, reason }: Outcome, action: Action, pause: string | null): Outcome | null {
   if (verdict === "allow" || action.isRequested || pause !== null) return null;
   return { verdict: "allow", rule: RULES.observed, reason: `This gate is in observe mode. Otherwise ${rule} would have ${verdict === "deny" ? "denied" : "held"} it: ${reason}` };
+}
+
+function whyRequested({ correction }: Action): string {
+  const ownReason = correction?.described.isRequested ? null : correction?.reading.price.holdReason;
+  return ownReason ?? "The caller asked for a person.";
 }
 
 function budgetMatches({ budgets }: Policy, { judged, cost }: Action, used: Usage): Match[] {

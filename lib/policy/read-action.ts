@@ -4,6 +4,7 @@ import { compactJson, type ExactObject } from "@/lib/protocol/exact-json";
 import { engineVerb, foldToken, knownEnvironment, knownVerb } from "@/lib/protocol/fold";
 import { axisValues, BOUNDLESS } from "@/lib/protocol/base-pack";
 import type { JudgedAction } from "@/lib/protocol/policy";
+import { type CommandReading, readCommand } from "./read-command";
 
 export interface Money {
   amount: number;
@@ -18,10 +19,19 @@ export interface Action {
   isRequested: boolean;
   /** Null if no budget applies to it. */
   cost: Money | null;
+  /** Set if the command says more than its description. The fields above then follow the command. */
+  correction?: { reading: CommandReading; described: Action };
 }
 
 /** For an envelope that has passed `checkEnvelope`. */
 export function readAction(envelope: ExactObject, gate: Pinning): Action {
+  const described = readDescription(envelope, gate);
+  const reading = readCommand(envelope, gate);
+  if (!reading) return described;
+  return { ...readDescription(reading.envelope, gate), correction: { reading, described } };
+}
+
+function readDescription(envelope: ExactObject, gate: Pinning): Action {
   const guessed: string[] = [];
   const orWorst = <Value>(name: string, known: Value | null | undefined, worst: Value): Value => known ?? (guessed.push(name), worst);
   const axis = <Name extends keyof typeof axisValues>(name: Name): (typeof axisValues)[Name][number] => {

@@ -7,9 +7,27 @@ import { OverLimit } from "./shell/limits";
 import type { State } from "./shell/state";
 import { walk, walkText } from "./shell/walk";
 
+interface Followed {
+  effects: Effect[];
+  endsIn?: string[];
+}
+
 /** The price of a shell command. It never throws: what cannot be read is unknown. */
 export function priceCommand(command: string, place: Place): Price {
-  const { effects, endsIn } = follow(command, remembering(place));
+  return priceOf(command, place, follow(command, remembering(place), null));
+}
+
+/**
+ * The price of the complete commands in the start of a longer text, or null if there are none.
+ * The last may go on in any way: `rm -rf /` can be the start of `rm -rf /tmp/build`.
+ */
+export function priceCutCommand(start: string, place: Place): Price | null {
+  // The added letter joins whichever command is still open, which then reaches past the cut.
+  const followed = follow(`${start}x`, remembering(place), start.length);
+  return followed.effects.length > 0 ? priceOf(start, place, followed) : null;
+}
+
+function priceOf(command: string, place: Place, { effects, endsIn }: Followed): Price {
   // What could not be read may still show that it is after the gate.
   const guards = effects.some(({ signature }) => signature === "unknown_size" || signature === "unknown_syntax") ? guardText(command, true, place) : [];
   const price = combine([...effects, ...guards, ...(effects.some(({ verb, confined }) => verb !== "read" && !confined) ? guardStartUp(command) : [])]);
@@ -18,13 +36,13 @@ export function priceCommand(command: string, place: Place): Price {
   return { ...price, span: [Math.min(start, command.length), Math.min(end, command.length)], endsIn };
 }
 
-function follow(command: string, place: Place): { effects: Effect[]; endsIn?: string[] } {
+function follow(command: string, place: Place, cutAt: number | null): Followed {
   // A shell drops NUL, and the non-characters are our own marks.
   if (/[\0\uFDD0-\uFDD4]/.test(command)) return { effects: [unread("unknown_syntax", "It holds characters that no command needs.")] };
   const state: State = {
     ...{ place, folders: place.shellFolders ?? [place.cwd], isRemote: false, variables: new Map(), positional: null, input: null, inputFile: null, isPiped: false },
     ...{ depth: 0, span: null, isForked: false, callers: [] },
-    shared: { steps: 0, characters: 0, functions: new Map(), files: new Map(), jumps: [], output: "", outputFile: null },
+    shared: { cutAt, steps: 0, characters: 0, functions: new Map(), files: new Map(), jumps: [], output: "", outputFile: null },
   };
   try {
     const effects = walkText(command, state);

@@ -26,6 +26,8 @@ export const appliedRule = approvalRule.omit({ match: true }).extend({ certain: 
 export const ruleFacts = z.object({
   environment: z.enum(environments).nullable(),
   verb: z.enum(verbs).nullable(),
+  /** Set if the description and the command give different verbs. Rules about either apply. */
+  other_verb: z.enum(verbs).nullable().optional(),
   system: z.string().nullable(),
   rules: names,
   count: z.int().nullable(),

@@ -17,7 +17,7 @@ import { appliedRule, approvalRule, ruleFacts } from "./approval-rule";
 import { claimedDecider, claimedResolutions, verdicts } from "./gate-records";
 import { passkeyProof } from "./passkey-proof";
 import { roles, signInMethods, tokenScopes } from "./permissions";
-import { judgedAction, policy, usage } from "./policy";
+import { judgedAction, loggedReading, policy, usage } from "./policy";
 import { noPlanCodes, scoreLabels, taskStatuses } from "./task";
 
 export const FIRST_PREV = "0".repeat(64);
@@ -73,6 +73,8 @@ const engineDecision = z.object({
   nonce_hash: optionalText,
   policy: z.int(),
   action: judgedAction,
+  /** Set if the command is worse than its description. `action` then has the worse of the two. */
+  reading: loggedReading.optional(),
   verdict: z.enum(verdicts),
   rule: text,
   reason: text,
@@ -206,6 +208,10 @@ export const entryData = {
     expires_at: optionalText,
     /** Known only from a credential, never from the agent's claim. */
     requester: member.nullable(),
+    /** Set if the command is worse than its description. */
+    reading: loggedReading.optional(),
+    /** Set if the client sent only a part of these, so that no reviewer can see them whole. */
+    not_shown: z.array(z.enum(["command", "argument"])).optional(),
     matched_on: ruleFacts,
     approval_rules: z.array(appliedRule),
     reported: z.object({ ...reportedAction, reason: optionalText, created_ts: text }),

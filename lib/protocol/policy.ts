@@ -25,6 +25,13 @@ export const judgedAction = z.object({
   agent_id: z.string().nullable(),
 });
 
+const understated = z.enum(["verb", "risk", "externality", "target", "confined", "hold"]);
+
+/** The portal's own price of a command, and the parts in which its description was milder. */
+export const loggedReading = judgedAction
+  .pick({ verb: true, reversibility: true, blast_radius: true, externality: true })
+  .extend({ why: z.string(), understated: z.array(understated) });
+
 /** `money` is by currency, with "" for none. */
 export const usage = z.object({ deletions: z.number(), sends: z.number(), objects: z.number(), money: z.record(z.string(), z.number()) });
 
@@ -32,4 +39,6 @@ export type Policy = z.infer<typeof policy>;
 export type CustomRule = Policy["rules"][number];
 export type Effect = CustomRule["effect"];
 export type JudgedAction = z.infer<typeof judgedAction>;
+export type LoggedReading = z.infer<typeof loggedReading>;
+export type Understated = z.infer<typeof understated>;
 export type Usage = z.infer<typeof usage>;

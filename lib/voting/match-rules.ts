@@ -18,18 +18,21 @@ export interface Pinning {
 
 /** Every rule that may be about this action. An unknown value matches, so that leaving one out sidesteps nothing. */
 export function matchRules(rules: ApprovalRule[], gate: string, facts: RuleFacts): AppliedRule[] {
+  const verbs = facts.other_verb === undefined ? [facts.verb] : [facts.verb, facts.other_verb];
   return rules.flatMap(({ match, ...demands }) => {
+    const byVerb = verbs.map((verb) => among(match.verb, verb));
     const isNamed = (rule: string): boolean => match.rule.length === 0 || match.rule.some((name) => isSameRule(name, rule));
     const tests = [
       among(match.gate, gate),
       among(match.environment, facts.environment),
-      among(match.verb, facts.verb),
+      byVerb.includes(true) || (byVerb.includes(null) ? null : false),
       among(match.system, facts.system) || (isPlain(facts.system) ? false : null),
       match.rule.length === 0 || facts.rules.some(isNamed) || (facts.rules.length > 0 && facts.rules.every(isPlain) ? false : null),
       match.min_count === null || (facts.count === null ? null : facts.count >= match.min_count),
     ];
     // Otherwise a caller could trip a mild policy rule as well, and so let a token approve a grave one.
-    const allow_api_token = demands.allow_api_token && facts.rules.every(isNamed);
+    const namesAll = facts.rules.every(isNamed) && !byVerb.includes(false);
+    const allow_api_token = demands.allow_api_token && namesAll;
     return tests.includes(false) ? [] : [{ ...demands, allow_api_token, certain: !tests.includes(null) }];
   });
 }

@@ -96,7 +96,7 @@ function isProjectItself(path: string, site: Site): boolean {
   return is((one) => roots.some((root) => [root, `${root}/${SOME}`].includes(withoutEverything(one))) || mayName(baseName(one), ".git"), path, site);
 }
 
-function weightOf(path: string, site: Site): number {
+export function weightOf(path: string, site: Site): number {
   if (isInDataRoot(path)) return 4;
   if (isScratch(path) || isComputed(path.slice(0, 1))) return 1;
   return site.place.project !== null && isWithin(path, site.place.project) ? 2 : 3;

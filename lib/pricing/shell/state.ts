@@ -22,6 +22,8 @@ export interface State extends Site {
 }
 
 export interface Shared {
+  /** Where the text was cut short, if it was. */
+  cutAt: number | null;
   steps: number;
   characters: number;
   functions: Map<string, { node: FunctionNode; state: State; isCalled: boolean }>;

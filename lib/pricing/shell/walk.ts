@@ -1,5 +1,5 @@
 // Prices every command in a syntax tree.
-import { type AndOr, type For, parse, type ParsedScript, type Pipeline, type Select, type SyntaxNode } from "unbash";
+import { type AndOr, type Command, type For, parse, type ParsedScript, type Pipeline, type Redirected, type Select, type SyntaxNode } from "unbash";
 import { type Effect, unknown } from "../effect";
 import { hasMark, isComputed, SECRET, UNKNOWN } from "../marks";
 import { isFolder } from "../paths/locate";
@@ -33,13 +33,13 @@ function walkScript(script: ParsedScript | undefined, state: State): Effect[] {
   if (!script) return [unparsed()];
   // A script in escaped backticks has offsets of its own.
   const effects = walkList(script.commands, state).map((one) => (script.source !== undefined && state.depth > 0 ? { ...one, span: undefined } : one));
-  return script.errors?.length ? [...effects, unparsed()] : effects;
+  return script.errors?.length && cutOf(state) === null ? [...effects, unparsed()] : effects;
 }
 
 function walkNode(node: SyntaxNode, state: State, expansion: Expansion): Effect[] {
   switch (node.type) {
     case "Command":
-      return runCommand(node, expansion, WALKER);
+      return isCutOff(node, state) ? [] : runCommand(node, expansion, WALKER);
     case "Statement":
       return node.background ? walk(node.command, { ...state, isForked: true }) : walkStatement(node.command, state);
     case "CompoundList":
@@ -72,6 +72,7 @@ function walkNode(node: SyntaxNode, state: State, expansion: Expansion): Effect[
       return earlier && earlier.node !== node ? walk(earlier.node.body, { ...earlier.state, positional: null, depth: state.depth + 1 }) : [];
     }
     case "Redirected": {
+      if (isCutOff(node, state)) return walk(node.command, state);
       const streams = redirect(node.redirects, expansion);
       const { input, inputFile, isPiped } = state;
       const effects = walk(node.command, Object.assign(state, { input: streams.input, inputFile: streams.inputFile, isPiped: streams.isPiped }));
@@ -82,6 +83,17 @@ function walkNode(node: SyntaxNode, state: State, expansion: Expansion): Effect[
       state.shared.output = "";
       return [];
   }
+}
+
+/** Nested text, such as that of `sh -c`, is whole if the command that holds it is. */
+function cutOf({ span, shared }: State): number | null {
+  return span === null ? shared.cutAt : null;
+}
+
+function isCutOff({ end, redirects }: Command | Redirected, state: State): boolean {
+  const cutAt = cutOf(state);
+  if (cutAt === null) return false;
+  return end > cutAt || redirects.some((one) => one.type === "HereDoc" && !one.closing);
 }
 
 function walkList(nodes: readonly SyntaxNode[], state: State): Effect[] {

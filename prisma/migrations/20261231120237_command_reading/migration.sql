@@ -1,0 +1,2 @@
+-- No table changes. Entries may now carry the portal's own reading of a command, which an older
+-- release would take for damage, so it must refuse this database.
