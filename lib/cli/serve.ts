@@ -12,7 +12,6 @@ export async function serve({ dev = false }: { dev?: boolean }): Promise<void> {
     limitMemory();
     await runUntilStopped(settings, { isDev: dev, demo: null }, output, async ({ portal, address }) => {
       const needsAdmin = !(await isSetUp(portal));
-      if (!settings.databaseUrl) output.say("The embedded database can lose data in a power cut. For production, set DATABASE_URL.");
       // A space follows each address, so that it can be picked out of a JSON line too.
       output.say(`Holdpoint is ready at ${portal.url} (listening on ${address.address}, port ${address.port})`);
       if (needsAdmin) output.say(`Create the first admin with this one-time link: ${setupLink(portal)} (keep it to yourself)`);

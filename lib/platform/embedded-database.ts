@@ -31,12 +31,13 @@ export async function startEmbeddedDatabase(dataDir: string, onLost: () => void,
     if (child.connected) child.disconnect();
     throw new OperatorError(report.problem);
   }
-  child.once("exit", onLost);
+  // Not "exit", which can come before the child's last words have been passed on.
+  child.once("close", onLost);
   return {
     // With more than one connection, PGlite can give one connection another's rows.
     pool: { host: report.socketFolder, port: 5432, user: "postgres", database: "postgres", ssl: false, max: 1, idleTimeoutMillis: 0 },
     async stop(): Promise<void> {
-      child.off("exit", onLost);
+      child.off("close", onLost);
       if (child.connected) child.disconnect();
       await exited;
     },

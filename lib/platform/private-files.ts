@@ -1,7 +1,9 @@
-import { access, constants, link, mkdir, open, readFile, rename, rm } from "node:fs/promises";
-import { dirname } from "node:path";
+import { access, constants, link, mkdir, open, readdir, readFile, rename, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { randomBytes, toHex } from "@/lib/base/bytes";
 import { messageOf, OperatorError, systemCode } from "@/lib/base/errors";
+
+const FLUSHES_AT_ONCE = 32;
 
 export async function makePrivateFolder(path: string, what: string): Promise<void> {
   try {
@@ -39,6 +41,23 @@ export async function createPrivateFile(path: string, content: string): Promise<
 export async function flush(path: string): Promise<void> {
   const file = await open(path);
   await file.sync().finally(() => file.close());
+}
+
+/** Flushes a folder, its name and all that is in it. */
+export async function flushTree(folder: string): Promise<void> {
+  const names = await readdir(folder, { recursive: true });
+  const paths = [folder, ...names.map((name) => join(folder, name))];
+  for (let start = 0; start < paths.length; start += FLUSHES_AT_ONCE) {
+    await Promise.all(paths.slice(start, start + FLUSHES_AT_ONCE).map(flushIfAble));
+  }
+  await flushName(folder);
+}
+
+/** Some file systems cannot flush a folder. */
+async function flushIfAble(path: string): Promise<void> {
+  await flush(path).catch((error: unknown) => {
+    if (systemCode(error) !== "EINVAL") throw error;
+  });
 }
 
 /** A new file's name is part of its folder, which not every system lets one flush. */

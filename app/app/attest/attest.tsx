@@ -5,7 +5,6 @@ import { EntryRow } from "@/components/attest/entry-row";
 import { HeadCards } from "@/components/attest/head-cards";
 import { Button } from "@/components/ui/button";
 import { Filter } from "@/components/ui/filters";
-import { Notice } from "@/components/ui/notice";
 import { Page, Section } from "@/components/ui/page";
 import { Rows } from "@/components/ui/rows";
 import { Loaded, LoadMore } from "@/components/ui/states";
@@ -23,7 +22,7 @@ const GROUPS: Record<EntryGroup, string> = { holds: "Holds", decisions: "Gatesâ€
 export function Attest(): ReactNode {
   const params = useUrlParams();
   const [about, linked] = [params.get("about") ?? "", params.get("entry")];
-  const { problem, database, member } = usePortal();
+  const { problem } = usePortal();
   const log = useRead<LogSummary>("/log");
   const entries = usePages<EntryItem>("/log/entries", { about });
   return (
@@ -35,9 +34,6 @@ export function Attest(): ReactNode {
         <Loaded what="the logâ€™s head" read={log}>
           {(summary) => <HeadCards log={summary} />}
         </Loaded>
-        {database === "embedded" && member.role !== "reviewer" && (
-          <Notice>This portal runs on the embedded database, which can lose or damage entries in a power cut. For production, run it on Postgres by setting DATABASE_URL.</Notice>
-        )}
       </div>
       <Exports />
       {log.data && <LogKeys keys={log.data.keys} />}
