@@ -31,4 +31,15 @@ test("while the database cannot write, every credential still reads, and none li
   expect(said(await gate.evidence(evidenceRecord()))).toMatch(/^503 unavailable/);
   expect(said(await t.admin.post("/api/v1/gates", { name: "No room" }))).toMatch(/^503 unavailable/);
   expect((await agent.post("/v1/decide", hold.again)).body.decision).toBe("deny");
+
+  const readiness = async () => (await t.anyone.get("/readyz")).body.status;
+  expect([await readiness(), await readiness()]).toEqual(["read_only", "read_only"]);
+  const { problem } = (await t.admin.get("/api/v1/status")).body;
+  expect(problem).toMatchObject({ code: "unavailable", can_acknowledge: false });
+
+  const entries = await t.entries();
+  await tamper(t, "DROP FUNCTION fill CASCADE");
+  expect(await readiness()).toBe("ok");
+  expect(await t.entries()).toEqual(entries);
+  expect(said(await gate.evidence(evidenceRecord()))).toBe("200");
 });

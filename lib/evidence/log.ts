@@ -3,6 +3,7 @@ import { type Micros, SECOND } from "@/lib/base/time";
 import { rootOf } from "@/lib/crypto/merkle-tree";
 import type { NoteSigner } from "@/lib/crypto/signed-note";
 import { DATABASE_CLOCK, now } from "@/lib/platform/clock";
+import { isDatabaseFault } from "@/lib/platform/database";
 import type { Direct } from "@/lib/platform/direct";
 import type { Platform, Reader } from "@/lib/platform/platform";
 import { writeTransaction } from "@/lib/platform/write-transaction";
@@ -13,6 +14,7 @@ import { GroupQueue, type Load, type SharedWork } from "./group-queue";
 import type { HeadNote, NotedHead } from "./head-note";
 import type { Keyring } from "./keyring";
 import { readCheckpoint, type SignedHead } from "./prove";
+import { tryWrite } from "./try-write";
 import { continuesNote, HistoryBreak, UnacknowledgedRestore, verifiedTip } from "./verify-head";
 import { writeEntries } from "./write-entries";
 
@@ -31,6 +33,9 @@ export class Log {
   readonly #memory = new Map<string, unknown>();
   #turn: Promise<unknown> = Promise.resolve();
   #mayBeRestored = false;
+  /** From when the database fails a commit, until it takes a write again. */
+  #hasWriteFailed = false;
+  #trial: Promise<Refusal | null> | null = null;
   #clockGap: { seconds: number; until: Micros } | null = null;
   onAppended: ((entries: number, seconds: number) => void) | null = null;
   /** Runs ahead of all other work in the first commit after the clock was set back. It appends. */
@@ -87,6 +92,8 @@ export class Log {
         SELECT checkpoint, is_restored, ${DATABASE_CLOCK} AS clock FROM log_head WHERE org_id = ${this.platform.orgId}`;
       if (row?.is_restored) this.#mayBeRestored = true;
       const isKnown = row && known && !row.is_restored && row.checkpoint === known.checkpoint;
+      const refusal = this.#hasWriteFailed ? await this.#tryWriting() : null;
+      if (refusal) return refusal;
       if (isKnown && !isSetBack(known.tip, row.clock)) {
         checkClock(row.clock);
         this.#noteGap(known.tip.lastTime, row.clock);
@@ -115,6 +122,21 @@ export class Log {
     await this.note.saved();
   }
 
+  /** Callers share a trial, so that no flood of health checks becomes a flood of writes. */
+  #tryWriting(): Promise<Refusal | null> {
+    const attempt = async (): Promise<Refusal | null> => {
+      try {
+        await this.#transact(tryWrite, {});
+        this.#hasWriteFailed = false;
+        return null;
+      } catch (error) {
+        if (!isDatabaseFault(error)) throw error;
+        return new Refusal("unavailable", "The database refuses writes. Its disk may be full.", 1);
+      }
+    };
+    return (this.#trial ??= attempt().finally(() => (this.#trial = null)));
+  }
+
   /** One at a time, so that what is known and noted always follows the order of the commits. */
   #transact(work: (commit: Commit, abandoned: NotedHead | null) => Promise<void>, { acceptsBreak = false, committing }: { acceptsBreak?: boolean; committing?(): void }): Promise<void> {
     const done = this.#turn.then(async () => {
@@ -136,11 +158,13 @@ export class Log {
         return { commit, checkpoint };
       });
       this.#remember(checkpoint, commit);
+      if (commit.rows.length > 0) this.#hasWriteFailed = false;
       if (commit.rows.length > 0) this.onAppended?.(commit.rows.length, (performance.now() - startedAt) / 1000);
       if (commit.rows.length > 0) for (const topic of commit.topics) this.platform.wakeups.wake(topic);
     });
     this.#turn = done.catch((error: unknown) => {
       this.#memory.clear();
+      if (isDatabaseFault(error)) this.#hasWriteFailed = true;
       if (error instanceof HistoryBreak) this.#mayBeRestored = true;
     });
     return done;

@@ -6,7 +6,7 @@ import { now } from "@/lib/platform/clock";
 
 const HELP = {
   database_up: "1 if the database answered this scrape in time.",
-  log_writable: "1 if this server finds nothing wrong with the log's head or the database's clock. No write is tried.",
+  log_writable: "0 while this server refuses to append, or the database fails its writes.",
   log_entries: "Entries in the log.",
   pending_holds: "Holds that wait for a person.",
   oldest_pending_hold_age_seconds: "How long the oldest of them has waited, or 0.",

@@ -8,6 +8,14 @@ import { RestoreButton } from "./restore-button";
 export function LogProblem({ problem }: { problem: Problem }): ReactNode {
   const mayAcknowledge = useMay("manage_log");
   if (problem.code === "clock_skew") return <Notice tone="urgent">Correct the clock of the database’s machine, or of this server. The portal then resumes by itself.</Notice>;
+  if (problem.code === "unavailable") {
+    return (
+      <Notice tone="urgent">
+        Free some space on the database’s disk, or look for another cause in the server’s log. The
+        portal then resumes by itself.
+      </Notice>
+    );
+  }
   if (!problem.can_acknowledge) {
     return (
       <Notice tone="urgent">
