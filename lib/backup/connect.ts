@@ -1,7 +1,7 @@
 import pg from "pg";
 import { connectToPostgres } from "@/lib/platform/postgres";
 import { startEmbeddedDatabase } from "@/lib/platform/embedded-database";
-import { HOLD_OFF_MIGRATIONS } from "@/lib/platform/migrate";
+import { ALLOW_MIGRATIONS, HOLD_OFF_MIGRATIONS } from "@/lib/platform/migrate";
 import type { Settings } from "@/lib/platform/settings";
 
 /** A database's or a role's own defaults must not round a value, hide a row or cut the work short. */
@@ -25,7 +25,8 @@ export async function inTransaction<Result>({ databaseUrl, dataDir }: Settings, 
       await client.query(BEGIN[purpose]);
       return await work(client);
     } finally {
-      await client.query("ROLLBACK").catch(() => {});
+      // A pooler's session outlives this connection, and would keep every server from starting.
+      await client.query(`ROLLBACK; ${ALLOW_MIGRATIONS}`).catch(() => {});
       await client.end();
     }
   } finally {

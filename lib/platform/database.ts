@@ -4,6 +4,7 @@ import type { Prisma, PrismaClient } from "@/prisma/generated/client";
 import { startEmbeddedDatabase } from "./embedded-database";
 import type { Logger } from "./logger";
 import { migrate } from "./migrate";
+import { newPool } from "./pooler";
 import { connectToPostgres, POSTGRES_POOL, POSTGRES_WRITER } from "./postgres";
 import { repeat } from "./repeat";
 import type { Settings } from "./settings";
@@ -55,7 +56,7 @@ export async function openDatabase(settings: Settings, logger: Logger, events: D
 
 /** A connection that breaks emits an error, which would otherwise end the process. */
 function openPool(config: pg.PoolConfig, logger: Logger): pg.Pool {
-  return new pg.Pool(config).on("error", (error) => logger.warn({ error }, "An idle database connection broke.")).on("connect", (connection) => connection.on("error", () => {}));
+  return newPool(config).on("error", (error) => logger.warn({ error }, "An idle database connection broke.")).on("connect", (connection) => connection.on("error", () => {}));
 }
 
 /** Whether trying again later may help, as opposed to a fault in our code. */

@@ -14,6 +14,13 @@ const PRISMA_MIGRATION_LOCK = 72_707_369;
 export const HOLD_OFF_MIGRATIONS = `SELECT pg_advisory_lock_shared(${PRISMA_MIGRATION_LOCK})`;
 export const ALLOW_MIGRATIONS = `SELECT pg_advisory_unlock_shared(${PRISMA_MIGRATION_LOCK})`;
 
+/** Whatever the role's defaults are, or another client of a pooler left in the session. */
+const BEGIN_MIGRATING = `
+  BEGIN ISOLATION LEVEL READ COMMITTED;
+  SET LOCAL statement_timeout = 0;
+  SELECT set_config('synchronous_commit', 'on', true)
+  WHERE current_setting('synchronous_commit') = 'off'`;
+
 const CREATE_HISTORY = `
   CREATE TABLE IF NOT EXISTS _prisma_migrations (
     id varchar(36) PRIMARY KEY,
@@ -37,7 +44,7 @@ interface AppliedMigration {
 /** Applies all that is missing, or nothing. Returns the names applied. */
 export async function migrate(client: pg.ClientBase): Promise<string[]> {
   const migrations = await readMigrations();
-  await client.query("BEGIN");
+  await client.query(BEGIN_MIGRATING);
   try {
     const applied = await applyMissing(client, migrations);
     await client.query("COMMIT");

@@ -1,6 +1,7 @@
 // How Holdpoint connects to a real Postgres.
 import pg from "pg";
 import { messageOf, OperatorError } from "@/lib/base/errors";
+import { beginWith, detectPooler } from "./pooler";
 import { allowPreparing } from "./prepared";
 
 export const POSTGRES_CONNECTION: pg.ClientConfig = {
@@ -12,24 +13,38 @@ export const POSTGRES_CONNECTION: pg.ClientConfig = {
   connectionTimeoutMillis: 2500,
 };
 
-/** Poolers refuse these as start-up parameters. */
-const SESSION = [
+const SETTINGS = [
   // Postgres itself must end the transaction of a server that froze with the log's lock.
-  "SET idle_in_transaction_session_timeout = '60s'",
-  "SET statement_timeout = '60s'",
-  "SET jit = off",
-  "SET default_transaction_isolation = 'read committed'",
-  // With it off, a crash would lose what was acknowledged. Every other value waits for the disk.
-  "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
-].join("; ");
+  "idle_in_transaction_session_timeout = '60s'",
+  "statement_timeout = '60s'",
+  "jit = off",
+];
 
-export const POSTGRES_POOL: pg.PoolConfig = { ...POSTGRES_CONNECTION, max: 10, onConnect: (connection) => connection.query(SESSION), query_timeout: 65_000 };
+/** With it off, a crash would lose what was acknowledged. Every other value waits for the disk. */
+const DURABLE_COMMIT = `
+  SELECT quote_literal(CASE reset_val WHEN 'off' THEN 'on' ELSE reset_val END) AS value
+  FROM pg_settings WHERE name = 'synchronous_commit'`;
+
+/** Applies the settings to the session, or behind a pooler to each transaction. */
+async function configure(connection: pg.ClientBase): Promise<void> {
+  const { rows } = await connection.query<{ value: string }>(DURABLE_COMMIT);
+  const settings = [...SETTINGS, `synchronous_commit = ${rows[0]?.value}`];
+  if (await detectPooler(connection)) {
+    const local = settings.map((setting) => `SET LOCAL ${setting}`);
+    beginWith(connection, ["BEGIN ISOLATION LEVEL READ COMMITTED", ...local].join("; "));
+    return;
+  }
+  settings.push("default_transaction_isolation = 'read committed'");
+  await connection.query(settings.map((setting) => `SET ${setting}`).join("; "));
+}
+
+export const POSTGRES_POOL: pg.PoolConfig = { ...POSTGRES_CONNECTION, max: 10, onConnect: configure, query_timeout: 65_000 };
 
 export const POSTGRES_WRITER: pg.PoolConfig = {
   max: 1,
   idleTimeoutMillis: 0,
   pipeline: true,
-  onConnect: (connection) => connection.query(SESSION).then(() => allowPreparing(connection)),
+  onConnect: (connection) => configure(connection).then(() => allowPreparing(connection)),
 };
 
 /** A connection of its own, with no time limits, for work that may take long. */

@@ -1,6 +1,7 @@
 // Carries wake-ups between the servers on one Postgres, by LISTEN and NOTIFY.
 import pg from "pg";
 import type { Logger } from "./logger";
+import { detectPooler } from "./pooler";
 import { POSTGRES_CONNECTION } from "./postgres";
 import { repeat, type Stop } from "./repeat";
 import type { Topic, Wakeups } from "./wakeups";
@@ -16,8 +17,9 @@ export function wakePayload(topics: Iterable<Topic>): string {
 
 export function relayWakeups(databaseUrl: string, wakeups: Wakeups, logger: Logger): Stop {
   let listener: pg.Client | null = null;
+  let isBehindPooler = false;
   const stop = repeat("Listening for other servers' commits", 1000, logger, async () => {
-    if (listener) return;
+    if (listener || isBehindPooler) return;
     const client = new pg.Client({ ...POSTGRES_CONNECTION, connectionString: databaseUrl });
     const drop = (): void => {
       if (listener === client) listener = null;
@@ -30,6 +32,9 @@ export function relayWakeups(databaseUrl: string, wakeups: Wakeups, logger: Logg
     });
     try {
       await client.connect();
+      // There LISTEN would stay in a shared session, which PgBouncer closes at the next NOTIFY.
+      isBehindPooler = await detectPooler(client);
+      if (isBehindPooler) return drop();
       await client.query(`LISTEN ${WAKE_CHANNEL}`);
     } catch (error) {
       drop();

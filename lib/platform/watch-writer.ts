@@ -3,8 +3,8 @@
 import type { Socket } from "node:net";
 import type pg from "pg";
 import type { Logger } from "./logger";
+import { isPooled } from "./pooler";
 import { connectToPostgres } from "./postgres";
-import { isPooled } from "./prepared";
 
 const ASKING_MS = 2500;
 
