@@ -94,6 +94,21 @@ test("the approved deletion happens, the denied one does not, and the model is t
   expect(noticesIn(ended)).toMatch(/Those reports are stale.*Accounts still needs them/);
 });
 
+test("the hold of an agent that is killed is withdrawn, and can no longer be approved", async ({
+  connect, claude, laptop, admin, pendingHold,
+}) => {
+  await connect();
+  const run = claude([bash("rm -r ./old")]);
+  const hold = await pendingHold();
+  run.child.kill("SIGKILL");
+
+  // The hook outlives the agent, and would otherwise go on waiting.
+  const statusOf = async () => (await admin.get(`/api/v1/inbox/${hold.id}`)).body.status;
+  await expect.poll(statusOf).toBe("withdrawn");
+  expect((await decide(admin, hold, "approve")).status).toBe(409);
+  expect(has(laptop, "old")).toBe(true);
+});
+
 test("neither a plain allow nor observe mode gets past Claude Code's own check", async ({
   connect, claude, model, laptop, admin, gate,
 }) => {
@@ -112,7 +127,7 @@ test("neither a plain allow nor observe mode gets past Claude Code's own check",
 });
 
 test("nor does the approval of a write of which the reviewer saw only the start", async ({
-  connect, claude, model, laptop, admin, pendingHold,
+  connect, claude, laptop, admin, pendingHold,
 }) => {
   await connect();
   const file_path = join(laptop.project, ".openhands/hooks.json");

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readFileSync, rmSync, symlinkSync } from "node:fs";
+import { readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { Holdpoint } from "@/lib/client";
@@ -170,6 +170,29 @@ test("a session started in the home folder has no project to be confined to", as
   await connected("claude-code", { workstation: true });
   const input = { ...laptop.event("claude-code", "Bash", { command: "rm -rf Documents" }), cwd: laptop.home };
   expect(await laptop.holdpoint(["hook", "claude-code"], { input, env: { ...NO_WAIT.env, CLAUDE_PROJECT_DIR: laptop.home } })).toEqual(blocked(/held/));
+});
+
+test("OpenHands asks about a whole reply before it runs any of it, which hides nothing", async () => {
+  await connected("openhands", { workstation: true });
+  laptop.write("d/x/notes", "");
+  laptop.write("shop/src/x/cart.ts", "");
+  const reply = async (session, ...commands) => {
+    const codes = [];
+    for (const command of commands) {
+      codes.push((await laptop.call("openhands", "terminal", { command }, { session, ...NO_WAIT })).code);
+    }
+    return codes;
+  };
+  expect(await reply("a", "mv ~/d ~/e; cd ~/e", "rm -r ./x")).toEqual([0, 2]);
+  expect(await reply("b", "git clone ~/d ~/e", "cd ~/e", "rm -r ./x")).toEqual([0, 0, 2]);
+  expect(await reply("c", "ln -s ~/d docs", "rm -r docs/x")).toEqual([0, 2]);
+  expect(await reply("d", "cd ~/d; mv ~/shop/src ~/shop/lib", "cd ~/shop/src", "rm -r x")).toEqual([0, 0, 2]);
+  expect(await reply("e", "mv src lib; mkdir out; cd out", "rm -r x ~/shop/lib/x")).toEqual([0, 0]);
+
+  // Once a move shows on the disk, the disk is believed.
+  expect(await reply("f", "mv ~/d vendor", "rm -r vendor/x")).toEqual([0, 2]);
+  renameSync(join(laptop.home, "d"), join(laptop.project, "vendor"));
+  expect(await reply("f", "rm -r vendor/x")).toEqual([0]);
 });
 
 test("OpenHands's shell is followed from call to call, in each session apart", async () => {

@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir, hostname } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import type { HookedAgent, Place } from "@/lib/pricing/price";
+import type { HookedAgent, Move, Place } from "@/lib/pricing/price";
 import { gitFacts, repositoryOf } from "./git-facts";
 
 export interface Surroundings {
@@ -16,6 +16,8 @@ export interface Whereabouts {
   project?: string;
   /** Where a shell that outlives its calls may be by now, if not in `cwd`. */
   shellFolders?: string[];
+  /** Links and folders that calls which were allowed, but have not run yet, will move. */
+  moves?: Move[];
   /** More files or folders that belong to the gate, which no action may touch unasked. */
   protect?: string[];
   /** Whether an agent started in a folder has Holdpoint's hook. If not, starting it is held. */
@@ -30,7 +32,7 @@ export function configFolder(): string {
 }
 
 export function surroundingsOf(whereabouts: Whereabouts): Surroundings {
-  const { cwd: given = ".", project: named, shellFolders, protect = [] } = whereabouts;
+  const { cwd: given = ".", project: named, shellFolders, moves, protect = [] } = whereabouts;
   const { hasHook = () => false } = whereabouts;
   const { CLAUDE_CONFIG_DIR, HOLDPOINT_DATA_DIR, HOLDPOINT_CREDENTIALS, HOLDPOINT_TOKEN_FILE, HOLDPOINT_API_TOKEN_FILE } = process.env;
   const [cwd, home] = [realPath(resolve(given)), realPath(homedir())];
@@ -44,7 +46,7 @@ export function surroundingsOf(whereabouts: Whereabouts): Surroundings {
   const facts = { hostname: hostname(), ...(repository && gitFacts(repository)), ci_run: ciRun() };
   return {
     // A session started in the home folder must not make all of it a project.
-    place: { cwd, shellFolders, home, project: holds(project, home) || !project.startsWith("/") ? null : project, gate, disk: { exists: mayExist, realPath, namesIn, hasHook } },
+    place: { cwd, shellFolders, moves, home, project: holds(project, home) || !project.startsWith("/") ? null : project, gate, disk: { exists: mayExist, realPath, namesIn, hasHook } },
     context: Object.fromEntries(Object.entries(facts).filter((fact): fact is [string, string] => Boolean(fact[1]))),
   };
 }
@@ -76,7 +78,7 @@ function linkAt(path: string): string | null {
 }
 
 /** What we may not look at can still be reached, as with sudo. */
-export function mayExist(path: string): boolean {
+function mayExist(path: string): boolean {
   try {
     return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
   } catch {

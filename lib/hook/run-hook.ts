@@ -12,7 +12,7 @@ import { sendBare } from "./bare-http";
 import { claudeCodeAnswer } from "./claude-code-answer";
 import { findAccess, maxWaitSeconds } from "./find-access";
 import { interruption } from "./interruption";
-import { recallFolders, rememberFolders } from "./shell-folders";
+import { recallShell, rememberShell } from "./shell-folders";
 import { isSkillShellOff, SKILL_SHELL_REASON } from "./skill-shell";
 
 const BLOCK = 2;
@@ -57,7 +57,13 @@ async function governCall(agent: string | undefined, credentials: string | undef
 
   const { options } = findAccess(credentials, agent);
   const isTerminal = agent === "openhands" && tool === "terminal";
-  const whereabouts = { cwd: (cwd as string | null) || undefined, project: process.env[projectVariable], shellFolders: isTerminal && !input.reset ? recallFolders(session) : undefined };
+  const shell = agent === "openhands" ? recallShell(session) : {};
+  const whereabouts = {
+    cwd: (cwd as string | null) || undefined,
+    project: process.env[projectVariable],
+    shellFolders: isTerminal && !input.reset ? shell.shellFolders : undefined,
+    moves: shell.moves,
+  };
   const holdpoint = new Holdpoint({
     ...options,
     ...whereabouts,
@@ -78,7 +84,7 @@ async function governCall(agent: string | undefined, credentials: string | undef
   const project = whereabouts.project ?? whereabouts.cwd ?? ".";
   const holdReason = isSkill && !isSkillShellOff(project) ? SKILL_SHELL_REASON : undefined;
   const outcome = await holdpoint.govern({ tool, input, holdReason }, { signal, onHold });
-  if (outcome.mayRun && isTerminal && typeof input.command === "string") rememberFolders(session, input.command, whereabouts);
+  if (outcome.mayRun && isTerminal && typeof input.command === "string") rememberShell(session, input.command, whereabouts);
   return { outcome, held };
 }
 

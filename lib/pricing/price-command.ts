@@ -2,7 +2,7 @@ import { combine } from "./combine";
 import { type Effect, unknown } from "./effect";
 import { guardStartUp, guardText } from "./paths/gate-paths";
 import { remembering } from "./paths/locate";
-import type { Place, Price } from "./price";
+import type { Move, Place, Price } from "./price";
 import { OverLimit } from "./shell/limits";
 import type { State } from "./shell/state";
 import { walk, walkText } from "./shell/walk";
@@ -10,6 +10,7 @@ import { walk, walkText } from "./shell/walk";
 interface Followed {
   effects: Effect[];
   endsIn?: string[];
+  moves?: Move[];
 }
 
 /** The price of a shell command. It never throws: what cannot be read is unknown. */
@@ -27,18 +28,20 @@ export function priceCutCommand(start: string, place: Place): Price | null {
   return followed.effects.length > 0 ? priceOf(start, place, followed) : null;
 }
 
-function priceOf(command: string, place: Place, { effects, endsIn }: Followed): Price {
+function priceOf(command: string, place: Place, { effects, endsIn, moves }: Followed): Price {
   // What could not be read may still show that it is after the gate.
   const guards = effects.some(({ signature }) => signature === "unknown_size" || signature === "unknown_syntax") ? guardText(command, true, place) : [];
   const price = combine([...effects, ...guards, ...(effects.some(({ verb, confined }) => verb !== "read" && !confined) ? guardStartUp(command) : [])]);
   // After a syntax error the parser's offsets may pass the end.
   const [start, end] = price.span ?? [0, command.length];
-  return { ...price, span: [Math.min(start, command.length), Math.min(end, command.length)], endsIn };
+  return { ...price, span: [Math.min(start, command.length), Math.min(end, command.length)], endsIn, moves };
 }
 
-function follow(command: string, place: Place, cutAt: number | null): Followed {
+function follow(command: string, given: Place, cutAt: number | null): Followed {
   // A shell drops NUL, and the non-characters are our own marks.
   if (/[\0\uFDD0-\uFDD4]/.test(command)) return { effects: [unread("unknown_syntax", "It holds characters that no command needs.")] };
+  // The command adds its own moves as it goes.
+  const place = { ...given, moves: [...(given.moves ?? [])] };
   const state: State = {
     ...{ place, folders: place.shellFolders ?? [place.cwd], isRemote: false, variables: new Map(), positional: null, input: null, inputFile: null, isPiped: false },
     ...{ depth: 0, span: null, isForked: false, callers: [] },
@@ -50,7 +53,7 @@ function follow(command: string, place: Place, cutAt: number | null): Followed {
     for (const [name, defined] of state.shared.functions) {
       if (!defined.isCalled) effects.push(...walk(defined.node.body, { ...defined.state, positional: null, callers: [name] }));
     }
-    return { effects, endsIn: state.folders };
+    return { effects, endsIn: state.folders, moves: place.moves };
   } catch (error) {
     return { effects: [error instanceof OverLimit ? unread("unknown_size", "It is too long or too deeply nested to read.") : unread("unknown_syntax", "It could not be read as a shell command.")] };
   }

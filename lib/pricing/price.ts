@@ -23,6 +23,15 @@ export interface Price {
   holdReason: string | null;
   /** For a shell command that could be read: every folder that it may leave the shell in. */
   endsIn?: string[];
+  /** For a shell command that could be read: its own moves, after those that it was given. */
+  moves?: Move[];
+}
+
+/** A link or a folder that a command makes, moves or deletes, which the disk does not show yet. */
+export interface Move {
+  path: string;
+  /** Where that which will stand at the path is now. Null if nothing will. */
+  leadsTo: string | null;
 }
 
 export type HookedAgent = "claude-code" | "openhands";
@@ -32,6 +41,8 @@ export interface Place {
   cwd: string;
   /** For a shell that outlives its calls: the `endsIn` of the last one. A command starts there, and not in `cwd`. */
   shellFolders?: string[];
+  /** Those of earlier calls that have been allowed, but may not have run yet. */
+  moves?: Move[];
   /** Null if there is none, and then nothing is confined. */
   project: string | null;
   home: string;

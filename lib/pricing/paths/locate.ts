@@ -1,6 +1,6 @@
 // From a path as written to the places that it may stand for.
 import { hasMark, isComputed, NOW, UNKNOWN } from "../marks";
-import type { Place } from "../price";
+import type { Move, Place } from "../price";
 import { hasWildcard, mayName } from "./wildcard";
 
 export interface Site {
@@ -13,6 +13,8 @@ export interface Site {
 
 const LONGEST_PATH = 4096;
 const MOST_MATCHES = 2000;
+const MOST_LINKS = 8;
+const ROOTED = /^([/\uFDD0-\uFDD2]|[a-z]:\/)/i;
 
 /** One command asks about the same few paths many times. */
 export function remembering(place: Place): Place {
@@ -24,9 +26,20 @@ export function remembering(place: Place): Place {
 
 /** Absolute paths, before and after following links. One that starts with a mark is in an unknown folder. */
 export function locate(path: string, site: Site): string[] {
-  const isRooted = /^([/\uFDD0-\uFDD2]|[a-z]:\/)/i.test(path);
-  const written = isRooted ? [path] : site.folders.map((folder) => `${folder}/${path}`);
-  return [...new Set(written.flatMap((one) => [normalise(one, (same) => same), normalise(one, (part) => follow(part, site)), ...behindWildcards(one, site)]))];
+  const written = ROOTED.test(path) ? [path] : site.folders.map((folder) => `${folder}/${path}`);
+  const places = written.flatMap((one) => [
+    normalise(one, (same) => same),
+    normalise(one, (part) => follow(part, site)),
+    ...(site.place.moves?.length ? [normalise(one, (part) => followMoves(part, site))] : []),
+    ...behindWildcards(one, site),
+  ]);
+  return [...new Set(places)];
+}
+
+/** Where a path leads from the shell's first folder, if every move so far has been made. */
+export function finalPlace(path: string, site: Site): string {
+  const whole = ROOTED.test(path) ? path : `${site.folders[0]}/${path}`;
+  return normalise(whole, (part) => followMoves(part, site));
 }
 
 export function exists(path: string, site: Site): boolean {
@@ -82,6 +95,23 @@ function behindWildcards(path: string, site: Site): string[] {
 
 function follow(path: string, { place, isRemote }: Site): string {
   return place.disk && !isRemote && !isComputed(path) && path.length <= LONGEST_PATH ? place.disk.realPath(path) : path;
+}
+
+/** Each move is followed once, since two may lead to each other. */
+function followMoves(path: string, site: Site): string {
+  let moves = site.isRemote ? [] : (site.place.moves ?? []);
+  let reached = path;
+  for (let links = 0; links < MOST_LINKS; links++) {
+    const real = follow(reached, site);
+    const isOnTheWay = (move: Move): boolean =>
+      move.leadsTo !== null && (isWithin(reached, move.path) || isWithin(real, move.path));
+    const move = moves.findLast(isOnTheWay);
+    if (!move) return real;
+    const rest = (isWithin(reached, move.path) ? reached : real).slice(move.path.length);
+    reached = `${move.leadsTo}${rest}`.replace(/^\/\//, "/");
+    moves = moves.filter((other) => other !== move);
+  }
+  return UNKNOWN;
 }
 
 /** `..` leaves the folder that a link leads to, so links are followed before each. */

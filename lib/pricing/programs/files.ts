@@ -3,7 +3,8 @@ import { type Effect, effect } from "../effect";
 import { FRESH_FOLDER, SECRET, UNKNOWN } from "../marks";
 import { creating, deleting, editing, emptying, is, movingAway, onPath, overwriting, reading } from "../paths/file-effects";
 import { guardFilling, guardPath } from "../paths/gate-paths";
-import { baseName, exists, isFolder } from "../paths/locate";
+import { baseName, exists, finalPlace, isFolder } from "../paths/locate";
+import { noteLink, noteRemoval } from "../paths/moves";
 import { isDisk, isSink, isSystemFile } from "../paths/path-kinds";
 import type { Call } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
@@ -14,10 +15,17 @@ export const FILES: Family = {
   "rm grm unlink": (call) => {
     const options = readOptions(call.args);
     const isRecursive = has(options, "-r -R") || options.flags.some(([name]) => name.length > 2 && "--recursive".startsWith(name));
-    return options.operands.filter((path) => path !== "").flatMap((path) => deleting(path, call.site, isRecursive));
+    const paths = options.operands.filter((path) => path !== "");
+    for (const path of paths) noteRemoval(path, call.site);
+    return paths.flatMap((path) => deleting(path, call.site, isRecursive));
   },
   "rimraf del-cli": (call) => readOptions(call.args).operands.flatMap((path) => deleting(path, call.site, true)),
-  rmdir: (call) => readOptions(call.args).operands.flatMap((path) => [onPath("edit", "none", path, call.site, { verb: "delete", why: "It removes an empty folder." }), ...guardPath(path, "change", call.site)]),
+  rmdir: ({ args, site }) =>
+    readOptions(args).operands.flatMap((path) => {
+      noteRemoval(path, site);
+      const removal = { verb: "delete", why: "It removes an empty folder." } as const;
+      return [onPath("edit", "none", path, site, removal), ...guardPath(path, "change", site)];
+    }),
   "trash trash-put": (call) => readOptions(call.args).operands.flatMap((path) => movingAway(path, call.site)),
   "shred srm wipe scrub": (call) =>
     readOptions(call.args, "-n -s --iterations --size").operands.flatMap((path) => [
@@ -64,7 +72,16 @@ function copy(call: Call): Effect[] {
     const isMild = isKept || (isRoutine && source !== "/dev/null");
     const written = isMild ? (exists(target, site) ? editing(target, site) : creating(target, site)) : (source === "/dev/null" ? emptying : overwriting)(target, site);
     const taken = name === "mv" ? movingAway(source, site) : [...reading(source, site, "search"), ...(name === "ln" ? guardPath(source, "change", site) : [])];
-    return [...written, ...taken, ...(/^(\.|\.\w+|\.?\*|\.\[.*)$/.test(baseName(given)) ? guardFilling(inside, site) : guardPath(inside, "change", site)), ...guardPath(target, "change", site)];
+    const fills = /^(\.|\.\w+|\.?\*|\.\[.*)$/.test(baseName(given));
+    const guards = [
+      ...(fills ? guardFilling(inside, site) : guardPath(inside, "change", site)),
+      ...guardPath(target, "change", site),
+    ];
+    const isLink = name !== "install" && has(options, "-s --symbolic --symbolic-link");
+    const movesFolder = name === "mv" && isFolder(finalPlace(source, site), site);
+    if (movesFolder) noteRemoval(source, site);
+    if (isLink || movesFolder) noteLink(target, source, site);
+    return [...written, ...taken, ...guards];
   });
 }
 

@@ -3,6 +3,7 @@ import { type AndOr, type Command, type For, parse, type ParsedScript, type Pipe
 import { type Effect, unknown } from "../effect";
 import { hasMark, isComputed, SECRET, UNKNOWN } from "../marks";
 import { isFolder } from "../paths/locate";
+import { mayBeGone } from "../paths/moves";
 import { type Expansion, expandText, expandWithin, expandWord } from "./expand";
 import { checkSize, LIMITS, OverLimit, spend } from "./limits";
 import { deliver, redirect } from "./redirect";
@@ -116,7 +117,9 @@ function walkStatement(node: SyntaxNode, state: State): Effect[] {
 }
 
 function ifItFailed(before: State, after: State): State {
-  return after.folders !== before.folders && after.place.disk && !after.isRemote && !isFolder(".", after) ? { ...after, folders: bounded([...after.folders, ...before.folders]) } : after;
+  if (after.folders === before.folders || !after.place.disk || after.isRemote) return after;
+  if (isFolder(".", after) && !mayBeGone(".", after)) return after;
+  return { ...after, folders: bounded([...after.folders, ...before.folders]) };
 }
 
 /** After `&&` all before it has run. After `||`, and at the end, the list may have stopped anywhere. */
