@@ -26,13 +26,13 @@ export function ActionSections({ action, revealing, isTask }: { action: ActionVi
   const hasHidden = [command ?? [], preview ?? [], action.tool ?? [], ...fields.map(({ value }) => value), ...place.map(({ value }) => value)].some((segments) => segments.some(({ kind }) => kind === "hidden"));
   return (
     <>
-      <DetailSection title={isTask ? "Task" : command ? "Command" : "Arguments"} aside={command && sizeOf(command)}>
-        {hasHidden && <Notice tone="urgent">This {isTask ? "task" : "action"} holds characters that are normally invisible. Each is marked where it stands.</Notice>}
+      <DetailSection title={isTask ? "Task" : command ? "Command" : "Arguments"} aside={action.command_looks_cut ? "Perhaps only its start" : command && sizeOf(command)}>
+        {hasHidden && <Notice tone="urgent">This {isTask ? "task" : "action"} holds characters that are normally invisible, or that pass for other letters. Each is marked where it stands.</Notice>}
         {command && <FieldList fields={tool} />}
         {command && <CodeBlock segments={command} isCommand />}
         {action.priced_because && (
           <p className="text-[13px] text-muted">
-            {command?.some((segment) => segment.kind === "text" && segment.priced) ? "The underlined part set its price, as the agent’s client reports" : "Its price, as the agent’s client reports"}:{" "}
+            {command?.some((segment) => segment.kind === "text" && segment.priced) ? "Why the underlined part is risky" : "Why it is risky"}, as the agent’s client reports:{" "}
             <bdi className="text-ink">
               <Marked segments={action.priced_because} />
             </bdi>
@@ -44,7 +44,6 @@ export function ActionSections({ action, revealing, isTask }: { action: ActionVi
             <CodeBlock segments={preview} />
           </>
         )}
-        {action.command_looks_cut && <Notice tone="urgent">The command ends in an ellipsis, so the gate may have sent only its start.</Notice>}
         {!command && action.arguments.length === 0 && <Notice tone="urgent">The gate sent no command and no arguments, so you cannot see exactly what would run.</Notice>}
         <FieldList fields={fields.filter((field) => !inEdits.has(field))} />
         <EditDiffs edits={edits} />

@@ -6,6 +6,7 @@ import { Line } from "@/components/ui/marked-text";
 import { VERB_NOUNS } from "@/lib/describe/approval-words";
 import { knownEnvironment, knownVerb } from "@/lib/protocol/fold";
 import type { DecisionBody, HoldDetail } from "@/lib/protocol/inbox-api";
+import { NotShownWarning } from "./action-warnings";
 import { isTooLong, ReasonField } from "./reason-field";
 
 export type Choice = DecisionBody["decision"];
@@ -64,6 +65,7 @@ export function DecisionForm({ holds, choice, reason, recentReasons, hasUnseen, 
 
   return (
     <div role="group" aria-label={choice === "approve" ? "Confirm approval" : "Confirm denial"} onKeyDown={onKeyDown} className="grid grid-cols-1 gap-2 [@media(max-height:30rem)]:gap-1">
+      {choice === "approve" && <NotShownWarning holds={holds} />}
       {choice === "approve" && hasUnseen && (
         <p role="alert" className="flex items-center gap-1.5 text-xs font-medium text-urgent">
           <TriangleAlert aria-hidden className="size-3.5 shrink-0" />

@@ -7,6 +7,7 @@ import { Notice } from "@/components/ui/notice";
 import { Ago, Time, TimeLeft } from "@/components/ui/time";
 import type { ActionView, HoldDetail } from "@/lib/protocol/inbox-api";
 import { ActionSections, type Revealing } from "./action-sections";
+import { NotShownNotice, UnderstatedNotice } from "./action-warnings";
 import { EnvironmentBadge, StatusBadge } from "./status-badge";
 
 const UNDO_TONES = { reversible: "neutral", recoverable: "neutral", irreversible: "risk", unknown: "urgent" } as const;
@@ -37,6 +38,8 @@ export function HoldAction({ hold, action, revealing }: { hold: HoldDetail; acti
         </div>
       </header>
       {hold.altered && <Notice tone="risk">{hold.altered} Do not trust what this page shows of it, and run the check on the Attest page.</Notice>}
+      <UnderstatedNotice hold={hold} />
+      <NotShownNotice hold={hold} />
       {hold.claimed_environment !== null && (
         <Notice>
           It was sent as “<Prose>{hold.claimed_environment}</Prose>”, and counts as {hold.environment} because of how its gate is registered.

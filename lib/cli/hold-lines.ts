@@ -9,6 +9,9 @@ export function holdLines(hold: InboxDetail, url: string): string[] {
   const facts = {
     Status: `${statusWords(hold)}${hold.reason ? `: ${hold.reason}` : ""}`,
     Warning: hold.altered,
+    "Riskier than described": hold.understated?.found,
+    "The gate said": hold.understated?.described,
+    "You are not shown all of it": hold.not_shown.join(" "),
     Effect: [hold.undo.words, ...hold.reach].join("; "),
     "Held by": [hold.rule, hold.rule_words].filter(Boolean).join(": "),
     Gate: hold.gate.name,
@@ -37,7 +40,7 @@ function actionLines(action: ActionView): string[] {
     ...(action.tool ? field("Tool", action.tool) : []),
     ...block(action.command_looks_cut ? "Command, of which the gate may have sent only the start" : "Command", action.command),
     ...block("The gate's preview, which differs from it", action.differing_preview),
-    ...(action.priced_because ? field("Priced so, its client reports", action.priced_because) : []),
+    ...(action.priced_because ? field("Why it is risky, its client reports", action.priced_because) : []),
     ...(action.target ? field("Target", action.target) : []),
     ...action.arguments.flatMap(({ name, value }) => field(`Argument ${name}`, value)),
     ...action.place.flatMap(({ name, value }) => field(`${name}, as reported`, value)),

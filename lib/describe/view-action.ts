@@ -1,6 +1,7 @@
 import { commandOf, differingPreview, placeOf, textAt, valueAt } from "@/lib/protocol/envelope";
 import { compactJson, type ExactJson, type ExactObject, isExactObject } from "@/lib/protocol/exact-json";
 import type { ActionView, Field } from "@/lib/protocol/inbox-api";
+import { isCommandCut } from "@/lib/protocol/not-shown";
 import { type Finder, finderFor } from "@/lib/secrets/envelope-secrets";
 import type { View } from "@/lib/secrets/find-secrets";
 import { codeSegments, type Segment, segmentsToText, type Span } from "./segments";
@@ -33,7 +34,7 @@ export function viewAction(envelope: ExactObject, seen: View | "revealed"): Acti
   const isCommand = ({ path, value }: Leaf): boolean => value !== null && (value === command || value === preview) && /^(command|context\.command_preview)$/.test(path.join("."));
   const view = {
     command: command === null ? null : show(command, "", pricedSpanOf(envelope, command)),
-    command_looks_cut: command !== null && command !== commandOf({ params: params ?? null }) && /(\.\.\.|…)$/.test(command),
+    command_looks_cut: isCommandCut(envelope),
     differing_preview: showIfAny(preview),
     priced_because: showIfAny(because),
     tool: showIfAny(textAt(envelope, "context", "tool") ?? (command === null ? textAt(envelope, "action", "ability") : null)),

@@ -1,22 +1,18 @@
 import { formatOptionalTime, knownTime } from "@/lib/base/time";
-import { actionSentence, moneyWords, reachWords, undoWords } from "@/lib/describe/action-sentence";
 import { ruleWords } from "@/lib/describe/rule-words";
-import { namedTarget, summariseAction } from "@/lib/describe/summarise-action";
-import { viewAction } from "@/lib/describe/view-action";
 import type { Portal } from "@/lib/evidence/log";
 import { entryItemOf, readEntries } from "@/lib/evidence/read-entries";
 import { readControlsToShow } from "@/lib/gates/read-controls";
 import { findGate } from "@/lib/gates/read-gates";
 import { now } from "@/lib/platform/clock";
 import type { Reader } from "@/lib/platform/platform";
-import { numberAt, textAt } from "@/lib/protocol/envelope";
-import type { ExactObject } from "@/lib/protocol/exact-json";
+import { textAt } from "@/lib/protocol/envelope";
 import type { HoldDetail, HoldItem } from "@/lib/protocol/inbox-api";
 import { type Person, roleMay } from "@/lib/protocol/permissions";
 import { NO_GATE } from "@/lib/protocol/task";
-import type { View } from "@/lib/secrets/find-secrets";
 import type { Hold } from "@/prisma/generated/client";
 import { decisionItemsOf } from "./decision-items";
+import { describeHold } from "./describe-hold";
 import { claimConflict, isAbout, readReports } from "./gate-reports";
 import { holdItemsOf } from "./hold-items";
 import { verifyHold } from "./verify-hold";
@@ -24,12 +20,12 @@ import { viewApproval } from "./view-approval";
 import { requireVisibleHold, viewFor } from "./visibility";
 
 const CONTEXT_ROWS = 5;
-const TASK_UNDO = { kind: "reversible", words: "Approves the task, and none of its actions" } as const;
+const UNPINNED = { environment: null, workstation: false };
 
 export async function readHold(portal: Portal, person: Person, id: string): Promise<HoldDetail> {
   await requireVisibleHold(portal, person, id);
   const seesOthers = roleMay(person.role, "read");
-  const { detail, envelope } = await portal.log.snapshot(async (reader) => {
+  const { detail, envelope, pinning } = await portal.log.snapshot(async (reader) => {
     const verified = await verifyHold(reader, portal.log, id);
     const { hold, history, opening, envelope: kept, altered } = verified;
     const [item] = (await holdItemsOf(reader, [hold])) as [HoldItem];
@@ -59,26 +55,10 @@ export async function readHold(portal: Portal, person: Person, id: string): Prom
       precedents: kept.state === "kept" && kept.actionKey && seesOthers ? await readPrecedents(reader, hold, kept.actionKey) : [],
       history: history.map((stored) => entryItemOf(stored, new Map([[gate.id, gate.name]]))),
     };
-    return { detail, envelope };
+    return { detail, envelope, pinning: "workstation" in gate ? gate : UNPINNED };
   });
-  const described = describeEnvelope(detail, envelope, viewFor(person, detail));
+  const described = describeHold(detail, envelope, pinning, viewFor(person, detail));
   return { ...detail, ...described, irreversible: described.undo.kind === "irreversible" };
-}
-
-/** The summary is made afresh, because the stored one is a search copy that no seal covers. */
-function describeEnvelope(item: HoldItem, envelope: ExactObject | null, view: View): Pick<HoldDetail, "sentence" | "summary" | "undo" | "reach" | "action"> {
-  if (item.task_id !== null) {
-    return { sentence: actionSentence({ ...item, taskId: item.task_id }, envelope && namedTarget(envelope)), summary: envelope && summariseAction(envelope), undo: TASK_UNDO, reach: [], action: envelope && viewAction(envelope, view) };
-  }
-  if (!envelope) return { sentence: actionSentence(item), summary: null, undo: undoWords(null, item.rule), reach: [], action: null };
-  const facts = { ...item, system: item.system ?? textAt(envelope, "action", "namespace"), count: item.count ?? numberAt(envelope, "magnitude", "count") };
-  return {
-    sentence: actionSentence({ ...facts, money: moneyWords(envelope) }, namedTarget(envelope)),
-    summary: summariseAction(envelope) || null,
-    undo: undoWords(textAt(envelope, "axes", "reversibility"), item.rule),
-    reach: reachWords([textAt(envelope, "axes", "blast_radius"), textAt(envelope, "axes", "externality")]),
-    action: viewAction(envelope, view),
-  };
 }
 
 async function readErasure(reader: Reader, index: bigint): Promise<HoldDetail["erased"]> {

@@ -97,7 +97,7 @@ export const decisionItem = z.object({
 
 export const actionView = z.object({
   command: segments.nullable(),
-  /** The gate's own preview ends in an ellipsis, and it sent nothing longer. */
+  /** The gate sent only a preview, which has exactly 200 characters or ends in an ellipsis. */
   command_looks_cut: z.boolean(),
   /** The gate's preview, if it is neither the command nor its start. */
   differing_preview: segments.nullable(),
@@ -138,6 +138,10 @@ export const holdDetail = holdItem.extend({
   approval: approvalView,
   undo: z.object({ kind: z.enum(["reversible", "recoverable", "irreversible", "unknown"]), words: text }),
   reach: z.array(text),
+  /** Set if the command is worse than its description. The sentence, `undo` and `reach` follow the command. */
+  understated: z.object({ described: text, found: text }).nullable(),
+  /** A sentence for each part of the action that its client left out. */
+  not_shown: z.array(text),
   action: actionView.nullable(),
   /** Why the stored hold no longer matches the signed log. Such a hold cannot be approved. */
   altered: optionalText,

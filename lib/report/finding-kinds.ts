@@ -67,6 +67,11 @@ export const findingKinds = {
     title: "A hold was approved by API token",
     what_to_do: "A program or an agent can use a token. Confirm that a person decided, or stop the rule from allowing tokens.",
   },
+  approved_not_shown_whole: {
+    severity: "medium",
+    title: "A hold was approved by a person who was not shown all of the action",
+    what_to_do: "The approval released more than the person saw. Find the whole action in the agent's own record, and check what it did.",
+  },
   approved_after_rule_loosened: {
     severity: "medium",
     title: "A hold was approved within a day after a rule that covered it was loosened",
@@ -124,4 +129,4 @@ export const findingKinds = {
 export type FindingCode = keyof typeof findingKinds;
 
 /** Release 1's reports lack these kinds, and must still come out the same. */
-export const LISTED_ONLY_IF_FOUND: FindingCode[] = ["log_ahead_of_clock"];
+export const LISTED_ONLY_IF_FOUND: FindingCode[] = ["approved_not_shown_whole", "log_ahead_of_clock"];

@@ -180,6 +180,13 @@ const CASES = {
     raised: { "a new key for the log": (h) => h.byAna("log.key_rotated", { verifier_key: "key-2", previous_key: "key-1", reason: "Yearly" }) },
     missed: { "a new key for a gate": (h) => h.byAna("gate.rotated", { gate: "gate_a", name: "gate_a" }) },
   },
+  approved_not_shown_whole: {
+    raised: {
+      "an approval of a cut command": (h) => h.open("h", { not_shown: ["command"] }).decide("approve"),
+      "an approval of an excerpt": (h) => h.open("h", { not_shown: ["argument"] }).decide("approve"),
+    },
+    missed: { "a denial of a cut command": (h) => h.open("h", { not_shown: ["command"] }).decide("deny") },
+  },
   approved_without_command: {
     raised: {
       "an approval with no envelope": (h) => h.open("h", { envelope: null }).decide("approve"),

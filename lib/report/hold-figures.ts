@@ -18,6 +18,12 @@ const COLUMNS = [
 
 type Opening = NonNullable<KnownHold["opening"]>;
 
+const PART_WORDS = { command: "a preview that seems to be cut short", argument: "an excerpt of an argument" };
+
+export function partsWords(parts: (keyof typeof PART_WORDS)[]): string {
+  return parts.map((part) => PART_WORDS[part]).join(" and ");
+}
+
 export class HoldFigures {
   opened = 0;
   readonly #ended: Record<Outcome, number> = { approved: 0, denied: 0, expired: 0, withdrawn: 0, resolved_at_gate: 0 };
@@ -98,10 +104,14 @@ export class HoldFigures {
     reviewer[decision === "approve" ? "approved" : "denied"] += 1;
     reviewer.seconds.push(seconds);
     if (decision !== "approve") return;
-    const { envelope, requester } = opening.data;
+    const { envelope, requester, not_shown } = opening.data;
     const approved = `${person.email} approved hold ${hold_id}`;
     if (!envelope?.has_command) {
       this.findings.raise("approved_without_command", entry, [opening.index], `${approved}, which came with ${envelope ? "an envelope but no command" : "no command or arguments"}.`);
+    }
+    if (not_shown) {
+      const detail = `${approved}, which came with only ${partsWords(not_shown)}.`;
+      this.findings.raise("approved_not_shown_whole", entry, [opening.index], detail);
     }
     if (requester?.id === person.id) this.findings.raise("approved_by_requester", entry, [opening.index], `${approved}, which their own agent had asked for.`);
     if (authentication === "api_token") this.findings.raise("approved_by_api_token", entry, [opening.index], `${approved} with the API token ${api_token}.`);
