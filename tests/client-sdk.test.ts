@@ -130,7 +130,7 @@ test("a decision is retried without being made twice, a wait outlasts an outage,
   const once = (how, which = () => true) => ((left = 1) => (request, body) => (which(request, body) && left-- > 0 ? how : null))();
   const via = async (fault) => clientOf({ url: await flakyLink(fault), environment: "production" });
   expect((await (await via(once(503))).govern(bash("ls"))).status).toBe("allowed");
-  expect((await (await via(once("lose"))).govern(bash("npm test"))).mayRun).toBe(false);
+  expect((await (await via(once("lose"))).govern(bash("npm test"))).mayRun).toBe(true);
   expect(await typesOf(t, gate)).toEqual(["decision.made", "decision.made"]);
 
   let spends = 0;

@@ -146,6 +146,7 @@ async function agents() {
 async function engine() {
   const hold = await held(t, gate, risky({ session: "tour" }));
   for (const path of ["/v1/gate", "/v1/holds?limit=10", `/v1/holds/${hold.hold_id}`]) await succeeded(gate.get(path));
+  await succeeded(gate.post(`/v1/holds/${hold.hold_id}/heartbeat`));
   await gate.post(`/v1/holds/${hold.hold_id}/resolve`);
   await succeeded(gate.post(`/v1/holds/${hold.hold_id}/withdraw`, { reason: "Not needed" }));
   await post(`/gates/${gate.id}/agent-session/stop`, { session: "tour", reason: "It loops" });

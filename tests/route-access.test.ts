@@ -36,6 +36,7 @@ const ACCESS = {
   "GET /v1/holds": ["gate", "agent"],
   "GET /v1/holds/{id}": ["gate", "agent"],
   "POST /v1/holds/{id}/withdraw": ["gate", "agent"],
+  "POST /v1/holds/{id}/heartbeat": ["gate", "agent"],
   "POST /v1/holds/{id}/resolve": NOBODY,
 
   "GET /api/v1/policy": READERS,

@@ -2,7 +2,9 @@ import { hostname } from "node:os";
 import { credentialsPath, KEY_FORM, portalOrigin, readCredentials, TOKEN_FORM, transportOf, usableOrigin } from "@/lib/hook/credentials-file";
 import { randomBytes, toHex } from "@/lib/base/bytes";
 import { messageOf, OperatorError } from "@/lib/base/errors";
+import { EngineClient } from "@/lib/client/engine-client";
 import { GateClient, type GateCredentials } from "@/lib/client/gate-client";
+import { sendHeartbeats } from "@/lib/client/heartbeats";
 import { decidedAction, heldEvidenceOf, holdRecordOf } from "@/lib/client/records";
 import { PortalError } from "@/lib/client/request";
 import type { Envelope, FeedRow } from "@/lib/client/wire";
@@ -54,6 +56,9 @@ export async function sendHold(given: string | undefined, chosen: Options): Prom
     return printError(error.message);
   }
   printError(`Sent hold ${hold.hold_id}. Waiting up to ${options.wait} s for a person at ${credentials.url}/app/holds`);
+  const engine = new EngineClient({ ...credentials, token: credentials.gateToken });
+  // They last until the process exits, so that they also cover the report of an approval.
+  sendHeartbeats(engine, () => [hold.hold_id]);
   let outcome = await client.waitForOutcome(hold, { signal: giveUp.signal, onOutage: (outage) => printError(`${outage.message} Still trying.`) });
   try {
     if (!outcome) await client.withdraw([{ hold_id: hold.hold_id, reason: String(giveUp.signal.reason) }]);
@@ -99,6 +104,7 @@ function envelopeOf(command: string, { verb = "execute", system, target, reversi
     axes: reversibility ? { reversibility } : undefined,
     params: { command, cwd: process.cwd() },
     context: { hostname: hostname() },
+    meta: { heartbeat: true },
   };
 }
 

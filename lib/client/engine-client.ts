@@ -20,6 +20,7 @@ interface Abortable {
 const DECIDE_SECONDS = 3;
 /** Longer than a decision's, since a spend that times out wastes a person's approval. */
 const SPEND_SECONDS = 15;
+const HEARTBEAT_SECONDS = 10;
 const POLL_SECONDS = 25;
 /** An engine that does not know `wait=` answers at once. */
 const SHORTEST_POLL_MS = 1000;
@@ -35,10 +36,13 @@ export class EngineClient {
     [this.#url, this.#token, this.#headers, this.#send] = [baseUrlOf(url, { allowHttp }), token, gate ? { "X-Reeflex-Gate": gate } : {}, send];
   }
 
-  /** Every try carries the same nonce, so one action never opens two holds or is counted twice. */
+  /** Every try is the same request, so a retry gets the first answer and never opens a second hold. */
   async decide(envelope: Envelope, { signal }: Abortable = {}): Promise<Decision> {
     const nonce = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2)}`;
-    const body = jsonOf({ ...envelope, approval: { present: false }, meta: { timestamp: new Date().toISOString(), nonce, ...membersOf(envelope.meta) } });
+    // The retry key is always this call's own, so a nonce that the caller reuses stays refused.
+    const own = { timestamp: new Date().toISOString(), nonce };
+    const meta = { ...own, ...membersOf(envelope.meta), retry_key: nonce };
+    const body = jsonOf({ ...envelope, approval: { present: false }, meta });
     return this.#decision(await withRetries(DECIDE_SECONDS, signal, (seconds) => this.#request("/v1/decide", body, seconds, signal)));
   }
 
@@ -71,6 +75,12 @@ export class EngineClient {
   /** Takes a pending hold out of the inbox, or voids its unspent approval. */
   async withdraw(holdId: string, reason: string, { signal }: Abortable = {}): Promise<Hold> {
     return this.#hold(holdId, await withRetries(DECIDE_SECONDS, signal, (seconds) => this.#request(`${pathOf(holdId)}/withdraw`, jsonOf({ reason }), seconds, signal)));
+  }
+
+  /** Keeps open a hold whose envelope had `meta.heartbeat`. It ends after a minute without this. */
+  async heartbeat(holdId: string, { signal }: Abortable = {}): Promise<void> {
+    const path = `${pathOf(holdId)}/heartbeat`;
+    await withRetries(HEARTBEAT_SECONDS, signal, (left) => this.#request(path, "{}", left, signal));
   }
 
   async read(holdId: string, { signal }: Abortable = {}): Promise<Hold> {

@@ -2,6 +2,7 @@
 import { messageOf } from "@/lib/base/errors";
 import { RULES } from "@/lib/protocol/base-pack";
 import type { EngineClient } from "./engine-client";
+import { sendHeartbeats, withHeartbeats } from "./heartbeats";
 import { letsRun, type Outcome, outcomeOf, type OutcomeStatus } from "./outcome";
 import { PortalError } from "./request";
 import type { Decision, Envelope, Hold } from "./wire";
@@ -47,6 +48,12 @@ const SKIPPED: Answer = { status: "skipped", cause: "" };
 /** Either every action may run, or none may. */
 export async function governBatch(engine: EngineClient, envelopes: Envelope[], governing: Governing): Promise<Outcome[]> {
   const steps = envelopes.map((envelope): Step => ({ envelope, decision: null, answer: null }));
+  const holdIds = (): string[] => steps.flatMap(({ decision }) => decision?.hold_id ?? []);
+  const stopHeartbeats = sendHeartbeats(engine, holdIds);
+  return governSteps(engine, steps, governing).finally(stopHeartbeats);
+}
+
+async function governSteps(engine: EngineClient, steps: Step[], governing: Governing): Promise<Outcome[]> {
   const isRefused = (): boolean => steps.some(({ answer }) => answer && !letsRun(answer.status));
   for (const step of steps) if (!isRefused()) await decide(engine, step, governing);
 
@@ -65,7 +72,7 @@ export async function governBatch(engine: EngineClient, envelopes: Envelope[], g
   if (isRefused()) {
     for (const step of steps) if (!step.answer || letsRun(step.answer.status)) step.answer = SKIPPED;
     const givenUp = governing.signal?.reason === AGENT_GONE ? AGENT_GONE : GIVEN_UP;
-    // If this fails too, the hold still ends by itself a minute after the wait.
+    // If this fails too, the hold still ends once its heartbeats have stopped.
     await Promise.allSettled(held.map(({ decision, answer }) => engine.withdraw(decision.hold_id, answer === SKIPPED ? "Another action of its batch was refused." : givenUp)));
   }
   return steps.map(({ envelope, decision, answer }) => {
@@ -102,7 +109,7 @@ async function decide(engine: EngineClient, step: Step, { fail, signal }: Govern
 /** The request itself is left to finish, since only its reply names the hold that it may have opened. */
 function decideUnlessAborted(engine: EngineClient, envelope: Envelope, signal: AbortSignal | undefined): Promise<Decision> {
   signal?.throwIfAborted();
-  const deciding = engine.decide(envelope);
+  const deciding = engine.decide(withHeartbeats(envelope));
   return new Promise((resolve, reject) => {
     const abandon = (): void => {
       reject(signal?.reason);

@@ -121,6 +121,12 @@ export function entrySentence(entry: Entry, gateNames: ReadonlyMap<string, strin
 
 function ending({ cause, reason }: EntryData<"hold.withdrawn">, { actor, gate }: Names, deed: string): string {
   if (cause === "clock") return `The portal ${deed}, because its clock was set back.`;
+  if (cause === "waiter_gone") {
+    return `${actor} ${deed}, because the program that was waiting went silent for a minute.`;
+  }
+  if (cause === "superseded") {
+    return `${actor} ${deed}, because its request was sent again after a pause.`;
+  }
   if (cause === "gate") return `${gate} ${deed}${reason ? `: “${reason}”` : "."}`;
   return `${actor} ${deed} by ${{ restore: "acknowledging a restore", gate_revoked: `revoking ${gate}`, erasure: "erasing its command", pause: "pausing its agent" }[cause]}.`;
 }

@@ -19,14 +19,16 @@ import type { ReceivedEnvelope } from "@/lib/protocol/check-batch";
 import type { DecideReply } from "@/lib/protocol/engine-wire";
 import { ENGINE, type EntryData } from "@/lib/protocol/entries";
 import { compactJson } from "@/lib/protocol/exact-json";
+import type { Verdict } from "@/lib/protocol/gate-records";
 import { RULES, TEST_NAMESPACE } from "@/lib/protocol/base-pack";
 import type { Usage } from "@/lib/protocol/policy";
 import { type Decision, type Hold, Prisma } from "@/prisma/generated/client";
 import { holdAction } from "./hold-action";
 import { controlsWithPolicy } from "./publish-policy";
-import { readRequest, type Request } from "./read-request";
+import { newWireId, readRequest, type Request } from "./read-request";
 import { readUsage } from "./read-usage";
 import { objectionToSpending, type Resubmission } from "./resubmission";
+import { type Answered, answerRepeat } from "./retries";
 import { shortenEnvelope } from "./shorten-envelope";
 
 interface Made {
@@ -42,42 +44,59 @@ const DECISION_WEIGHT = 4;
 export async function decide(portal: Portal, caller: Caller, envelope: ReceivedEnvelope): Promise<DecideReply> {
   const made = await portal.log.commitTogether(decideAll, await readRequest(portal, caller, envelope), { weight: DECISION_WEIGHT + weightOf([{ envelope }]), lane: caller.gate.id });
   if (made instanceof Refusal) throw made;
-  const { data, opened } = made;
+  return replyOf(portal, made);
+}
+
+/** It is built from what is stored, so that a retry gets the same reply. */
+function replyOf(portal: Portal, { decision, opened }: Answered): DecideReply {
+  const { parentDecisionId, observedVerdict, observedRule } = decision;
   return {
-    decision: data.verdict,
-    reason: data.reason,
-    rule: data.rule,
+    decision: decision.verdict as Verdict,
+    reason: decision.reason ?? "",
+    rule: decision.rule,
     obligations: [],
     modulation: null,
-    decision_id: data.decision_id,
+    decision_id: decision.decisionId,
     ...(opened && { hold_id: opened.holdId, expires_ts: formatTime(opened.expiresAt), hold_url: `${portal.url}/app/holds?hold=${opened.id}` }),
-    ...(data.parent_decision_id !== null && { parent_decision_id: data.parent_decision_id }),
-    ...(data.observed && { observed: { decision: data.observed.verdict, rule: data.observed.rule } }),
+    ...(parentDecisionId !== null && { parent_decision_id: parentDecisionId }),
+    ...(observedRule !== null && {
+      observed: { decision: observedVerdict as Verdict, rule: observedRule },
+    }),
   };
 }
 
 /** Refusals are returned and not thrown, so that the other requests still commit. */
-async function decideAll(commit: Commit, requests: Request[]): Promise<(Made | Refusal)[]> {
+async function decideAll(commit: Commit, requests: Request[]): Promise<(Answered | Refusal)[]> {
   await requireCallersCurrent(commit, requests.map(({ caller }) => caller));
   const controls = await controlsWithPolicy((requests[0] as Request).log, commit);
   const counted = requests.flatMap(({ caller, session, action }) => (action.cost ? [{ gate: caller.gate.id, session }] : []));
   const [nonces, usages] = await Promise.all([readNonces(commit, requests), readUsage(commit, counted, commit.time)]);
   const rows: Decision[] = [];
   const envelopes: { entryIndex: bigint; envelope: SealedEnvelope }[] = [];
-  const results: (Made | Refusal)[] = [];
+  const results: (Answered | Refusal)[] = [];
   for (const request of requests) {
     const { caller, nonceHash, session, resubmission } = request;
     const nonce = nonceHash && keyOf(caller.gate.id, nonceHash);
     const used = usages.get(keyOf(caller.gate.id, session)) ?? NOTHING_USED;
     const isRepeat = nonce && nonces.has(nonce) && !resubmission;
-    const made = isRepeat ? new Refusal("invalid_request", "meta.nonce was already sent by this gate in the last day. Each request needs a new one.") : await decideOne(commit, request, controls, used);
-    results.push(made);
-    if (made instanceof Refusal) continue;
+    const earlier = isRepeat ? await answerRepeat(commit, controls, request, rows) : null;
+    if (earlier) {
+      results.push(earlier);
+      continue;
+    }
+    const judged = isRepeat ? { ...request, decisionId: newWireId() } : request;
+    const made = await decideOne(commit, judged, controls, used);
+    if (made instanceof Refusal) {
+      results.push(made);
+      continue;
+    }
     if (nonce) nonces.add(nonce);
     const { data, opened, kept } = made;
     const at = commit.append("decision.made", ENGINE, data);
     if (data.charged) usages.set(keyOf(caller.gate.id, session), withAction(used, data.action, data.charged));
-    rows.push(Object.assign(madeColumns(commit.orgId, data, at), holdColumns(data), { conflicts: [] }));
+    const decision = Object.assign(madeColumns(commit.orgId, data, at), holdColumns(data), { conflicts: [] });
+    rows.push(decision);
+    results.push({ decision, opened });
     envelopes.push({ entryIndex: opened?.openedIndex ?? at.index, envelope: kept });
   }
   await insertDecisions(commit, rows);
@@ -150,7 +169,14 @@ async function readNonces({ direct, time }: Commit, requests: Request[]): Promis
   const sent = requests.filter(({ nonceHash }) => nonceHash !== null);
   if (sent.length === 0) return new Set();
   const known = await direct.query<{ gate: string; nonce: string }>(Prisma.sql`
-    SELECT gate, nonce FROM unnest(${sent.map(({ caller }) => caller.gate.id)}::text[], ${sent.map(({ nonceHash }) => nonceHash)}::text[]) AS sent (gate, nonce)
-    CROSS JOIN LATERAL (SELECT FROM decision WHERE gate_id = gate AND nonce_hash = nonce AND received_at > ${time - DAY} LIMIT 1) earlier`);
+    SELECT gate, nonce FROM unnest(
+      ${sent.map(({ caller }) => caller.gate.id)}::text[],
+      ${sent.map(({ nonceHash }) => nonceHash)}::text[],
+      ${sent.map(({ decisionId }) => decisionId)}::text[]
+    ) AS sent (gate, nonce, id)
+    CROSS JOIN LATERAL (
+      SELECT FROM decision WHERE gate_id = gate AND nonce_hash = nonce
+        AND (received_at > ${time - DAY} OR decision_id = id) LIMIT 1
+    ) earlier`);
   return new Set(known.map(({ gate, nonce }) => keyOf(gate, nonce)));
 }

@@ -5,6 +5,7 @@ import type { Commit } from "@/lib/evidence/commit";
 import { readRules } from "@/lib/holds/approval-rules";
 import { remarksOn, ruleFactsOf } from "@/lib/holds/hold-facts";
 import { openedHold } from "@/lib/holds/project-hold";
+import { expectHeartbeats, promisesHeartbeats } from "@/lib/holds/waiters";
 import type { Controls } from "@/lib/policy/controls";
 import type { Judgement } from "@/lib/policy/judge";
 import { ENGINE, type EnvelopeSeal } from "@/lib/protocol/entries";
@@ -49,6 +50,7 @@ export async function holdAction(commit: Commit, request: Request, seal: Envelop
   };
   const hold = openedHold(commit.orgId, data, commit.append("hold.opened", ENGINE, data));
   await commit.db.hold.create({ data: hold, select: { id: true } });
+  if (promisesHeartbeats(request.envelope.value)) await expectHeartbeats(commit, [hold.id]);
   commit.wake(`feed:${gate.id}`);
   return hold;
 }

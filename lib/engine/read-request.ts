@@ -13,6 +13,7 @@ import { sessionOf } from "@/lib/protocol/envelope-schema";
 import { compactJson } from "@/lib/protocol/exact-json";
 import type { Policy } from "@/lib/protocol/policy";
 import { checkResubmission, type Resubmission } from "./resubmission";
+import { retryableId } from "./retries";
 
 /** All that can be worked out before the log's lock is taken. */
 export interface Request {
@@ -43,7 +44,7 @@ export async function readRequest(portal: Portal, caller: Caller, received: Rece
   return {
     log: portal.log,
     caller,
-    decisionId: newWireId(),
+    decisionId: retryableId(portal, caller, received) ?? newWireId(),
     action,
     envelopeHash: envelopeHash(envelope),
     envelope: received,

@@ -7,6 +7,7 @@ import { changeHolds } from "@/lib/holds/change-hold";
 import { endHold } from "@/lib/holds/end-holds";
 import { holdTopic } from "@/lib/holds/hold-wakeups";
 import { verifyHold } from "@/lib/holds/verify-hold";
+import { noteHeartbeat } from "@/lib/holds/waiters";
 import { databaseNow, now } from "@/lib/platform/clock";
 import { pageOf, readCursor } from "@/lib/platform/paging";
 import type { Reader } from "@/lib/platform/platform";
@@ -65,6 +66,10 @@ export async function withdrawWireHold(portal: Portal, caller: Caller, holdId: s
     return hold;
   });
   return wireHoldOf(portal, id);
+}
+
+export async function takeHeartbeat(portal: Portal, caller: Caller, holdId: string): Promise<void> {
+  await noteHeartbeat(portal, (await findOwn(portal, caller, holdId)).id);
 }
 
 async function untilNews<Result>(portal: Portal, caller: Caller, topic: Topic, wait: Wait, look: () => Promise<Result>, isNews: (result: Result) => boolean): Promise<Result> {

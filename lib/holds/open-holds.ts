@@ -22,6 +22,7 @@ import { findEarlierClaims } from "./gate-claims";
 import { remarksOn, ruleFactsOf } from "./hold-facts";
 import { reserveHolds } from "./pending-limit";
 import { openedHold } from "./project-hold";
+import { expectHeartbeats, promisesHeartbeats } from "./waiters";
 
 type Arrival = Checked<HoldRecord> & { sealed: SealedEnvelope | null; reading: CommandReading | null };
 
@@ -40,6 +41,7 @@ export async function openHolds(portal: Portal, gate: Gate, records: Checked<Hol
     const claims = await findEarlierClaims(commit, gate, fresh);
     const rules = await readRules(commit);
     const holds: Hold[] = [];
+    const awaited: string[] = [];
     const envelopes: { entryIndex: bigint; envelope: SealedEnvelope }[] = [];
     for (const arrival of fresh) {
       const data = openingOf(gate, arrival, rules);
@@ -48,9 +50,11 @@ export async function openHolds(portal: Portal, gate: Gate, records: Checked<Hol
       if (claim) appendToHold(commit, hold, "hold.resolved_at_gate", gateActor(gate), claim);
       else if (hold.expiresAt <= commit.time) appendToHold(commit, hold, "hold.expired", PORTAL, {});
       holds.push(hold);
+      if (arrival.envelope && promisesHeartbeats(arrival.envelope.value)) awaited.push(hold.id);
       if (arrival.sealed) envelopes.push({ entryIndex: hold.openedIndex, envelope: arrival.sealed });
     }
     if (holds.length > 0) await commit.db.hold.createMany({ data: holds });
+    await expectHeartbeats(commit, awaited);
     await keepEnvelopes(commit, envelopes);
     await forgetDecisionsOf(commit, gate.id, holds);
     return holds.length;

@@ -128,7 +128,16 @@ function objectionTo({ type, data }: Entry<LaterHoldType>, { clock }: Appended, 
 }
 
 export function withdrawalReason({ cause, reason }: EntryData<"hold.withdrawn">): string {
-  const words = { gate: "The gate withdrew the hold.", gate_revoked: "The gate was revoked.", restore: "The database was restored from a backup.", erasure: "Its command was erased.", pause: "Agents were paused.", clock: "The portal's clock was set back, so the deadline could not be trusted." };
+  const words = {
+    gate: "The gate withdrew the hold.",
+    gate_revoked: "The gate was revoked.",
+    restore: "The database was restored from a backup.",
+    erasure: "Its command was erased.",
+    pause: "Agents were paused.",
+    clock: "The portal's clock was set back, so the deadline could not be trusted.",
+    waiter_gone: "The program that was waiting for the answer went silent for a minute.",
+    superseded: "Agents were paused, and the same request was then judged again.",
+  };
   return reason || words[cause];
 }
 

@@ -13,12 +13,15 @@ export class Controls {
   readonly versions: Entry<"policy.published">[];
   taskPhrases: Entry<"task_phrases.set">["data"];
   readonly #pauses: Map<string, Pause>;
+  /** The index of the latest pause of each scope, whether or not it has ended. */
+  readonly #lastPaused: Map<string, number>;
   readonly #observing: Map<string, Entry<"gate.mode_set">>;
 
   constructor(earlier?: Controls) {
     this.versions = [...(earlier?.versions ?? [])];
     this.taskPhrases = earlier?.taskPhrases ?? { blocked: [], needs_review: [] };
     this.#pauses = new Map(earlier && earlier.#pauses);
+    this.#lastPaused = new Map(earlier && earlier.#lastPaused);
     this.#observing = new Map(earlier && earlier.#observing);
   }
 
@@ -27,6 +30,7 @@ export class Controls {
     if (entry.type === "policy.published") this.versions.push(entry);
     if (entry.type === "task_phrases.set") this.taskPhrases = entry.data;
     if (entry.type === "agents.paused") this.#pauses.set(keyOf(entry.data), entry);
+    if (entry.type === "agents.paused") this.#lastPaused.set(keyOf(entry.data), entry.index);
     if (entry.type === "agents.resumed") this.#pauses.delete(keyOf(entry.data));
     if (entry.type === "gate.mode_set" || entry.type === "gate.revoked") this.#observing.delete(entry.data.gate);
     if (entry.type === "gate.mode_set" && entry.data.mode === "observe") this.#observing.set(entry.data.gate, entry);
@@ -51,6 +55,12 @@ export class Controls {
 
   pauseOf(scope: PauseScope): Pause | undefined {
     return this.#pauses.get(keyOf(scope));
+  }
+
+  /** Whether a pause that covers this session began after that entry, even one that has ended. */
+  wasPausedAfter(index: number, gate: string, session: string): boolean {
+    const scopes = [{ gate: null, session: null }, { gate, session: null }, { gate, session }];
+    return scopes.some((scope) => (this.#lastPaused.get(keyOf(scope)) ?? -1) > index);
   }
 
   /** The sentence for the widest pause that covers this session, or null. */

@@ -110,7 +110,17 @@ const vote = z.object({
   requester_unknown: z.boolean(),
 });
 
-const endedHold = z.object({ ...aboutHold, cause: z.enum(["gate", "gate_revoked", "restore", "erasure", "pause", "clock"]), reason: optionalText });
+const holdEndCause = z.enum([
+  "gate",
+  "gate_revoked",
+  "restore",
+  "erasure",
+  "pause",
+  "clock",
+  "waiter_gone",
+  "superseded",
+]);
+const endedHold = z.object({ ...aboutHold, cause: holdEndCause, reason: optionalText });
 const claimedHold = z.object({ ...aboutHold, decision_id: text, reported: z.object(reportedResolution) });
 
 /** Why something handed out stopped working: by request, or because what it rested on went. */

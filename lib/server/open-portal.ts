@@ -8,6 +8,7 @@ import { expireHolds } from "@/lib/holds/expire-holds";
 import { followClockBack } from "@/lib/holds/follow-clock-back";
 import { watchOutcomes } from "@/lib/holds/hold-wakeups";
 import { remindHolds } from "@/lib/holds/remind-holds";
+import { WAITER_CHECK_MS, watchWaiters } from "@/lib/holds/waiters";
 import { startNotifying } from "@/lib/notify/start-notifying";
 import { forgetOldAttempts } from "@/lib/people/check-password";
 import { addFirstAdmin } from "@/lib/people/first-admin";
@@ -70,6 +71,7 @@ function startTimedWork(portal: Portal): Stop[] {
   return [
     repeat("Expiring holds", 500, logger, () => expireHolds(portal)),
     repeat("Watching the clock", 2000, logger, watchClock(portal)),
+    repeat("Ending holds whose waiter has gone", WAITER_CHECK_MS, logger, watchWaiters(portal)),
     repeat("Logging reminders", 1000, logger, () => remindHolds(portal)),
     repeat("Looking for other servers' outcomes", 2000, logger, watchOutcomes(portal)),
     repeat("Indexing for search", 1000, logger, (stopping) => indexBlocks(portal, stopping)),

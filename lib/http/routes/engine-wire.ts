@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Refusal } from "@/lib/base/errors";
 import { formatTime } from "@/lib/base/time";
 import { decide } from "@/lib/engine/decide";
-import { listWireHolds, readWireHold, withdrawWireHold } from "@/lib/engine/wire-holds";
+import { listWireHolds, readWireHold, takeHeartbeat, withdrawWireHold } from "@/lib/engine/wire-holds";
 import { now } from "@/lib/platform/clock";
 import { checkEnvelope, decideReply, engineEnvelope, wireGate, wireHold, wireHoldQuery, wireHolds, wireHoldsQuery, wireWithdrawal } from "@/lib/protocol/engine-wire";
 import { engineRefusal, engineRoute } from "../engine-route";
@@ -13,6 +13,12 @@ import { readInput, type Route, type RouteSpec } from "../route";
 const list = { method: "GET", path: "/v1/holds", summary: "List the caller's holds, oldest first", query: wireHoldsQuery, reply: wireHolds } satisfies RouteSpec;
 const read = { method: "GET", path: "/v1/holds/{id}", summary: "Read a hold, or wait until it is no longer pending", query: wireHoldQuery, reply: wireHold } satisfies RouteSpec;
 const withdraw = { method: "POST", path: "/v1/holds/{id}/withdraw", summary: "Withdraw a hold, or void its unspent approval", body: wireWithdrawal, reply: wireHold } satisfies RouteSpec;
+const heartbeat = {
+  method: "POST",
+  path: "/v1/holds/{id}/heartbeat",
+  summary: "Say that a hold is still waited for",
+  reply: z.object({}),
+} satisfies RouteSpec;
 
 export const engineWireRoutes: Route[] = [
   engineRoute({ method: "POST", path: "/v1/decide", summary: "Decide on an action, or spend its approval", body: engineEnvelope, reply: decideReply }, (exchange, caller) =>
@@ -32,6 +38,10 @@ export const engineWireRoutes: Route[] = [
     return readWireHold(exchange.portal, caller, holdIdOf(exchange.params), { seconds: query.wait, signal: exchange.signal });
   }),
   engineRoute(withdraw, async (exchange, caller) => withdrawWireHold(exchange.portal, caller, holdIdOf(exchange.params), (await readInput(withdraw, exchange)).body.reason ?? null)),
+  engineRoute(heartbeat, async ({ portal, params }, caller) => {
+    await takeHeartbeat(portal, caller, holdIdOf(params));
+    return {};
+  }),
   {
     method: "POST",
     path: "/v1/holds/{id}/resolve",
