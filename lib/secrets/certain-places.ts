@@ -1,10 +1,10 @@
 // What may be masked from a person who decides. The command's author may be hostile, so a value
 // must stand where only a credential goes, be unable to act, and be used for nothing else.
-import { programOf, programPosition, takesOnlyCredential } from "./command-places";
 import { runsComputedText, takesTargets, variablesInUse } from "./indirect-use";
+import { takesOnlyCredential } from "./input-places";
 import { kindOfName } from "./names";
 import { type Excerpt, type Kind, type Place, wholeText } from "./place";
-import { type Call, readScript } from "./read-calls";
+import { type Call, programOf, programPosition, readScript } from "./read-calls";
 import { tokenName } from "./token-shapes";
 import { looksRandom } from "./values";
 
@@ -22,6 +22,9 @@ const URL_WORD = /^(?:--[\w-]{1,40}=|\w+=)?[a-z][\w+:]{0,40}:\/\/\S*$/;
 const HTTP_CLIENT = /^(?:curl|wget|gh|grpcurl)$/;
 const HTTP_DATA =
   /^(?:-[sSLfk]{0,4}[HdF]|--header|--json|--form|--post-data|--data(?:-raw|-binary|-urlencode)?)$/;
+/** A name that starts a line or a field, and what parts it from its value. */
+const LABEL =
+  /(?:^|[\n{,&?"'])[ \t]*(?:(?:export|const|let|var|-) |--header=)?([\w.-]+)\\?["']? ?[:=] ?\\?["']?(?:(?:Bearer|Basic|Token|Bot) )?$/i;
 const ONLY_PRINTS = /^(?:echo|printf|cat|tee|chmod|)$/;
 
 /** `places` are those that the strict view masks, tokens among them. */
@@ -36,28 +39,22 @@ export function certainPlaces(text: string, places: Place[]): Place[] {
   const targets = calls
     .filter(mayTakeTargets)
     .map((call) => spanOf(call.words.slice(programPosition(call))));
-  const standing = places.filter((place) => {
-    if (targets.some((span) => overlaps(span, place))) return false;
-    if (isCredentialInData(text, place) && inertData.some((span) => contains(span, place)))
-      return true;
-    if (isData) return false;
-    if (place.kind === "private key" && isBareKey(calls, place)) return true;
-    return (
-      place.certain === "yes" ||
-      (place.certain === "for a token" && tokenName(place.value) !== undefined)
-    );
-  });
-  const used = variablesInUse(text, standing);
-  const isUsed = (place: Place): boolean =>
-    places.some(
-      (other) =>
-        other.variable !== undefined &&
-        used.has(other.variable) &&
-        overlaps([other.start, other.end], place),
-    );
-  return standing.filter(
-    (place) => isInert(text.slice(place.start, place.end), place.kind) && !isUsed(place),
-  );
+  const isInData = (place: Place): boolean =>
+    inertData.some((span) => contains(span, place) && isCredentialInData(text, span, place));
+  const isInCommand = (place: Place): boolean => {
+    if (place.kind === "private key") return isBareKey(calls, place);
+    if (place.certain === "for a token") return tokenName(place.value) !== undefined;
+    return place.certain === "yes";
+  };
+  const standing = places
+    .filter((place) => !targets.some((span) => overlaps(span, place)))
+    .filter((place) => isInData(place) || (!isData && isInCommand(place)));
+
+  const names = variablesInUse(text, standing);
+  const used = places.filter(({ variable }) => variable !== undefined && names.has(variable));
+  return standing
+    .filter((place) => !used.some(({ start, end }) => overlaps([start, end], place)))
+    .filter(({ start, end, kind }) => isInert(text.slice(start, end), kind));
 }
 
 /** Whether the value could not be a command, a path, a host or the name of something to act on. */
@@ -82,17 +79,16 @@ export function isVagueName(name: string, value: string): boolean {
 }
 
 /** Data is free text, so a secret in it must be a whole value, under a label or in a URL. */
-function isCredentialInData(text: string, { start, end, value, kind }: Place): boolean {
+function isCredentialInData(text: string, [from, to]: Span, place: Place): boolean {
+  const { start, end, value, kind } = place;
   if (kind === "private key") return true;
-  const before = text.slice(Math.max(0, start - 300), start);
-  const following = text.slice(end, end + 1);
+  if (start === from && end === to) return tokenName(value) !== undefined;
+  const before =
+    start - from > 300 ? `…${text.slice(start - 300, start)}` : text.slice(from, start);
+  const following = text.slice(end, Math.min(end + 1, to));
   if (following === "@") return /:\/\/(?:[\w.%+-]*:)?$/.test(before) && !/[#@/?]/.test(value);
-  if (!/^(?:["'&\\\r\n ]|)$/.test(following)) return false;
-  const label = /([\w.-]+)\\?["']?(?: ?[:=] ?)\\?["']?(?:(?:Bearer|Basic|Token|Bot) )?$/i.exec(
-    before,
-  )?.[1];
-  if (label === undefined)
-    return tokenName(value) !== undefined && /(?:echo|printf) ["']?$/.test(before);
+  const label = LABEL.exec(before)?.[1];
+  if (label === undefined || !/^["'&\\\r\n]?$/.test(following)) return false;
   return kindOfName(label) !== undefined && !isVagueName(label, value);
 }
 

@@ -1,6 +1,8 @@
-import { commandPlaces, namesKnownProgram } from "./command-places";
+import { inputPlaces } from "./input-places";
+import { namedPlaces } from "./named-places";
 import { NAME_STEMS } from "./names";
 import { type Excerpt, partOf, type Place, placeOf, wholeText } from "./place";
+import { namesKnownProgram, usagePlaces, usesIn } from "./program-places";
 import { type Call, readLoosely, readScript, type Script } from "./read-calls";
 import { textPlaces } from "./text-places";
 
@@ -44,6 +46,10 @@ export function findPlaces(text: string): Place[] {
   search(whole, 0);
   const places = found.flat();
   return [...places, ...sourcesOf(places, everyCall.flat())];
+}
+
+function commandPlaces(call: Call): Place[] {
+  return [...namedPlaces(call), ...usesIn(call).flatMap(usagePlaces), ...inputPlaces(call)];
 }
 
 function mayHoldCommand(text: string): boolean {

@@ -98,7 +98,7 @@ export const USAGES: Usage[] = [
   { command: "curl", options: "-b --cookie --oauth2-bearer", kind: "key" },
 
   // Registries and sign-ins
-  { command: `${LOGS_IN} login|auth`, options: "-p" },
+  { command: `${LOGS_IN} login`, options: "-p" },
   { command: "twine|jf|jfrog|poetry|uv|altool upload|publish|config|--upload-app", options: "-p" },
   { command: "skopeo|podman|buildah", options: "--creds --src-creds --dest-creds", afterUser: ":" },
   { command: "vault|bao|cargo|wandb|snyk login|auth", operand: 0, input: true, kind: "token" },
@@ -125,7 +125,7 @@ export const USAGES: Usage[] = [
   { command: "kubectl|oc create secret", pairs: true, kind: "secret" },
   { command: "doppler|dotnet|sst secret|secrets|user-secrets set", operand: 1, kind: "secret" },
   { command: "aws put-parameter", options: "--value", kind: "secret" },
-  { command: "az create|update|reset", options: "-p" },
+  { command: "az create|update|reset", options: "-p", kind: "key" },
   { command: "pulumi config set --secret", operand: -1, kind: "secret" },
   { command: "docker|podman|gcloud|wrangler|firebase secret|secrets", input: true, kind: "secret" },
   { command: "vercel env add", input: true, kind: "secret" },

@@ -124,3 +124,30 @@ function align(written: string, value: string): number[] {
   }
   return positions;
 }
+
+const WRAPPER = /^(?:export|env|sudo|local|readonly|time|ENV|ARG|-[Eu])$/;
+
+/** The position of the program among the words, after assignments and plain wrappers. */
+export function programPosition({ words }: Call): number {
+  const isInFront = ({ text }: Excerpt, position: number): boolean =>
+    /^[A-Za-z_]\w*=/.test(text) || WRAPPER.test(text) || words[position - 1]?.text === "-u";
+  const position = words.findIndex((word, index) => !isInFront(word, index));
+  return position < 0 ? words.length : position;
+}
+
+export function programOf(call: Call): string {
+  const path = call.words[programPosition(call)]?.text ?? "";
+  return path.replace(/^(?:\/usr(?:\/local)?)?\/bin\//, "");
+}
+
+/** The program and its arguments as one line, to test against a pattern. */
+export function lineOf(call: Call): string {
+  const args = call.words.slice(programPosition(call) + 1).map(({ text }) => text);
+  return [programOf(call), ...args].join(" ");
+}
+
+/** In `ldapdelete -D -w uid=ana` the option is another's value, and its own value the target. */
+export function mayBeOperand(words: Excerpt[], position: number): boolean {
+  const isOption = (at: number): boolean => /^(?:-\w|--[\w-]*)$/.test(words[at]?.text ?? "");
+  return isOption(position - 1) && isOption(position - 2);
+}
