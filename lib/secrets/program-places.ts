@@ -31,7 +31,7 @@ const RUNS_WHAT_FOLLOWS =
 const SUBCOMMAND_GROUP = /^(?:registry|acr|auth)$/;
 
 export function namesKnownProgram(text: string): boolean {
-  return text.match(/[\w-]+/g)?.some((word) => BY_PROGRAM.has(word)) ?? false;
+  return text.match(/[\w-]+(?::set)?/g)?.some((word) => BY_PROGRAM.has(word)) ?? false;
 }
 
 /** A program counts wherever it stands, which covers every wrapper: sudo, xargs, ssh, timeout. */
@@ -80,7 +80,7 @@ export function usagePlaces(use: Use): Place[] {
   const operands = use.rest.filter(({ text }) => !text.startsWith("-"));
   const secret = operand === undefined ? undefined : operands.at(operand);
   // In `vault login -method=ldap username=ana` no operand is the token.
-  if (secret && !/^[a-z_]+=[^=]/.test(secret.text)) {
+  if (secret && !/^(?:[a-z_]+|[A-Z_]+)=[^=]/.test(secret.text)) {
     places.push(...placeOf(secret, kind, use.isCertain ? "for a token" : "no"));
   }
   for (const word of pairs ? use.rest : []) {

@@ -42,6 +42,8 @@ export const USAGES: Usage[] = [
     input: true,
     kind: "secret",
   },
+  { command: "config:set|env:set|vars:set", operand: 1, pairs: true, kind: "key" },
+  { command: "env|variables set|add", operand: 1, pairs: true, kind: "key" },
 
   // Databases and queues
   { command: "db2 user using", operand: 0 },
@@ -105,7 +107,7 @@ export const USAGES: Usage[] = [
   { command: "bw unlock", operand: 0 },
   { command: "bw login", operand: 1 },
   { command: "ngrok authtoken|add-authtoken|add-api-key", operand: 0, kind: "token" },
-  { command: "doctl|vercel|codecov|flyctl", options: "-t", kind: "key" },
+  { command: "doctl|vercel|codecov|flyctl|k3s|rke2", options: "-t", kind: "key" },
   { command: "nuget|dotnet|gem|choco push", options: "-k", kind: "key" },
   { command: "mc alias set", operand: 3, kind: "secret" },
   { command: "poetry config", operand: -1, kind: "key" },

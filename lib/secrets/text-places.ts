@@ -32,6 +32,8 @@ const PATTERNS: [source: string, kind?: Kind][] = [
   ],
   [String.raw`\bjdbc:oracle:\w+:\w{1,128}\/(?<value>[^\s@]{1,200})@`, "password"],
   [String.raw`\bacl\s+setuser\s[^\n>]{1,200}>${BARE}`, "password"],
+  // A password on its way to being hashed
+  [String.raw`(?:crypt|hashpw|password_hash|_password|hash::make)\(b?${QUOTED}`, "password"],
   // URLs and headers
   [
     String.raw`:\/\/[^\s/:@"']{0,256}:(?!\d{1,5}\/)(?<value>[^\s"'/]{1,2048}|[^\s"'@]{1,2048})@[\w$[{]`,
@@ -75,8 +77,9 @@ const GENERATED_SETTING =
   /(?<![\w-])(?<name>[A-Z][A-Z\d_]{1,63})=["']?(?<value>[\w+/=-]{20,4096})(?![\w.:@-])/dg;
 const NAMES_AN_ID =
   /(?:ID|SHA\d*|HASH|SUM|DIGEST|REF|COMMIT|PATH|DIR|FILE|NAME|PUBLIC\w*|PUBLISHABLE\w*)$/;
-const KUBERNETES_DATA = /^( {0,16})(?:data|stringData): *(?:\n\1 .*){1,256}/gm;
-const KUBERNETES_VALUE = /\n +[\w.-]+: +["']?(?<value>[^\n"']+)/dg;
+const KUBERNETES_DATA =
+  /^( {0,16})(?:data|stringData): *(?:\n\1 .*){1,256}|"(?:data|stringData)": *\{[^}]{1,8192}/gm;
+const KUBERNETES_VALUE = /(?:\n +[\w.-]{1,253}: +["']?|": *")(?<value>[^\n"']+)/dg;
 const PRIVATE_KEY = /-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr]){0,64}/g;
 /** Lines of base64, and the headers of an encrypted key. A key that was cut short has no end. */
 const KEY_LINE =
@@ -178,7 +181,7 @@ function generatedSettings(excerpt: Excerpt): Place[] {
 
 /** Every value of a Kubernetes Secret, whatever its name. */
 function kubernetesPlaces(excerpt: Excerpt): Place[] {
-  if (!/\bkind: *Secret\b/.test(excerpt.text)) return [];
+  if (!/\bkind"?: *"?Secret\b|\bpatch secret\b/.test(excerpt.text)) return [];
   return [...excerpt.text.matchAll(KUBERNETES_DATA)].flatMap(({ 0: block, index }) => {
     const data = partOf(excerpt, index, index + block.length);
     return [...block.matchAll(KUBERNETES_VALUE)].flatMap((match) =>
