@@ -97,9 +97,23 @@ function follow(path: string, { place, isRemote }: Site): string {
   return place.disk && !isRemote && !isComputed(path) && path.length <= LONGEST_PATH ? place.disk.realPath(path) : path;
 }
 
-/** Each move is followed once, since two may lead to each other. */
+/** One command asks about a path many times. Its moves only grow, so their count dates an answer. */
+const followedMoves = new WeakMap<Move[], Map<string, string>>();
+
 function followMoves(path: string, site: Site): string {
-  let moves = site.isRemote ? [] : (site.place.moves ?? []);
+  const { moves } = site.place;
+  if (!moves?.length || site.isRemote) return follow(path, site);
+  const answers = followedMoves.get(moves) ?? new Map<string, string>();
+  followedMoves.set(moves, answers);
+  const key = `${moves.length} ${path}`;
+  const answer = answers.get(key) ?? endOfMoves(path, moves, site);
+  answers.set(key, answer);
+  return answer;
+}
+
+/** Each move is followed once, since two may lead to each other. */
+function endOfMoves(path: string, all: Move[], site: Site): string {
+  let moves = all;
   let reached = path;
   for (let links = 0; links < MOST_LINKS; links++) {
     const real = follow(reached, site);
