@@ -20,6 +20,7 @@ const LAYERS = [
   ["decisions", "tasks"],
   ["engine", "log-check", "log-admin", "pdf", "notify"],
   ["attestations"],
+  ["upgrade"],
   ["retention", "backup"],
   ["http", "demo"],
   ["server"],

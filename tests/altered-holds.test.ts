@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { detailOf, holdRecord, inSeconds, said, typesOf, withCommand } from "./support/callers";
+import { forgedEnvelope, tamper } from "./support/database-owner";
 import { decide, startPortal } from "./support/portal";
 
 let t, gate;
@@ -10,7 +11,7 @@ beforeEach(async () => (gate = await t.addGate()));
 const FEED = "/api/v1/holds/resolutions";
 const openHold = (fields = {}) => t.openHold(gate, holdRecord({ ...withCommand("rm -rf /srv"), ...fields }));
 const editRow = ({ id }, data) => t.portal.db.hold.update({ where: { id }, data });
-const editEnvelope = (hold, data) => t.portal.db.envelope.updateMany({ where: { entryIndex: hold.opened_index }, data });
+const editEnvelope = async (hold, data) => tamper(t, await forgedEnvelope(t, hold.opened_index, data));
 const REOPENED = { status: "pending", closedIndex: null, closedAt: null, decidedBy: null, closedReason: null };
 
 /** As the database's owner could, who is not bound by its triggers. */
@@ -69,9 +70,10 @@ describe("a hold cannot be approved", () => {
   });
 
   test.each([
-    ["replaced", (hold) => editEnvelope(hold, { body: JSON.stringify(withCommand("ls").envelope), summary: "ls" })],
+    ["replaced", (hold) => editEnvelope(hold, { body: JSON.stringify(withCommand("ls").envelope) })],
     ["made unreadable", (hold) => editEnvelope(hold, { body: "{" })],
     ["given another salt", (hold) => editEnvelope(hold, { salt: Buffer.alloc(32) })],
+    ["cut short", (hold) => tamper(t, `UPDATE envelope SET encrypted = '' WHERE entry_index = ${hold.opened_index}`)],
     ["deleted", (hold) => t.portal.db.envelope.deleteMany({ where: { entryIndex: hold.opened_index } })],
   ])("once its envelope was %s, and that envelope is not shown", async (_how, alter) => {
     const hold = await openHold();

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test
 import { DAY, HOUR, MINUTE } from "@/lib/base/time";
 import { now } from "@/lib/platform/clock";
 import { entriesOf, unique } from "./support/callers";
-import { dump, tamper } from "./support/database-owner";
+import { dumpWithKey, tamper } from "./support/database-owner";
 import { answer, ask, held } from "./support/engine";
 import { BROAD, connectAgent, envelope, risky } from "./support/envelopes";
 import { travelTo } from "./support/exports";
@@ -44,7 +44,7 @@ test("a decision is in the log when its reply comes, and names its policy", asyn
 
 test("of an allowed action the path is kept, and not the file's contents", async () => {
   await ask(gate, envelope({ ref: "/app/notes.txt", params: { path: "/app/kept.txt", file_text: "jo.private" }, context: { diff: "jo.private" } }));
-  const stored = await dump(t);
+  const stored = await dumpWithKey(t);
   expect([stored.includes("/app/kept.txt"), stored.includes("jo.private")]).toEqual([true, false]);
 });
 

@@ -2,7 +2,7 @@ import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from "vi
 import { knownTime } from "@/lib/base/time";
 import { EngineAudit } from "@/lib/policy/engine-audit";
 import { detailOf, entriesOf, evidenceOf, holdRecord, inSeconds, said, typesOf, withCommand } from "./support/callers";
-import { tamper } from "./support/database-owner";
+import { dumpWithKey, tamper } from "./support/database-owner";
 import { answer, ask, held, verdictOf } from "./support/engine";
 import { connectAgent, risky } from "./support/envelopes";
 import { exportNow, markAt, travelTo } from "./support/exports";
@@ -177,7 +177,7 @@ test("erasing a hold's command takes its resubmission's copy too", async () => {
   const hold = await approved(gate, risky({ params: { command: "mail jo.private" } }));
   await ask(gate, hold.again);
   expect((await t.admin.post("/api/v1/erasures", { entry: (await entriesOf(t, gate)).at(-1).index, reason: "Personal" })).body.erased).toHaveLength(2);
-  expect([await t.portal.db.envelope.count({ where: { body: { contains: "jo.private" } } }), (await wire(hold)).envelope]).toEqual([0, null]);
+  expect([(await dumpWithKey(t)).includes("jo.private"), (await wire(hold)).envelope]).toEqual([false, null]);
 });
 
 test("a hold lasts four hours, or the client's wait and a minute, and its approval no longer", async () => {

@@ -4,6 +4,7 @@ import { now } from "@/lib/platform/clock";
 import { eraseOldEnvelopes } from "@/lib/retention/retention-time";
 import { linesOf } from "./support/bundles";
 import { detailOf, evidenceOf, evidenceRecord, holdRecord, said, withCommand } from "./support/callers";
+import { storedEnvelopes } from "./support/database-owner";
 import { askForExport, buildNext, exportItem, exportNow, readBundle, travelTo } from "./support/exports";
 import { decide, startPortal } from "./support/portal";
 
@@ -34,7 +35,8 @@ async function tablesHolding(text) {
   for (const { name } of await db.$queryRaw`SELECT tablename::text AS name FROM pg_tables WHERE schemaname = 'public'`) {
     if ((await db.$queryRawUnsafe(`SELECT 1 FROM "${name}" t WHERE strpos(t::text, $1) > 0`, text)).length > 0) found.push(name);
   }
-  return found;
+  const isInEnvelope = [...(await storedEnvelopes(t)).values()].some(({ body }) => body.includes(text));
+  return [...new Set(isInEnvelope ? ["envelope", ...found] : found)];
 }
 
 test("an erasure takes every copy of one action's command, and the log still verifies", async () => {

@@ -30,7 +30,7 @@ test("an export that was waiting, or half built when the server stopped or crash
   const [crashed, stopped, waiting] = [await askForExport(before), await askForExport(before), await askForExport(before)];
   const { db, orgId } = before.portal;
   await db.attestation.update({ where: { id: crashed.id }, data: { build: "build_lost", attempts: 1, leaseUntil: knownTime(ALL_TIME.to) } });
-  await db.bundleChunk.create({ data: { orgId, attestationId: crashed.id, build: "build_lost", position: 0, bytes: Buffer.from("half") } });
+  await db.bundleChunk.create({ data: { orgId, attestationId: crashed.id, build: "build_lost", position: 0, encrypted: Buffer.from("half") } });
   await buildNext(before, AbortSignal.abort());
   expect(await db.attestation.findUnique({ where: { id: stopped.id } })).toMatchObject({ status: "building", build: expect.any(String), attempts: 0 });
   await db.attestation.update({ where: { id: crashed.id }, data: { leaseUntil: 1n } });

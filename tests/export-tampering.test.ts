@@ -39,7 +39,7 @@ test.each([
   ["a hold's outcome", "UPDATE hold SET status = 'approved' WHERE status = 'denied'", /copy of the hold .* was changed \(status\)/],
   ["a removed hold that was open at the start", "DELETE FROM hold WHERE status = 'pending'", /missing from the inbox's table/],
   ["a decision's verdict", "UPDATE decision SET verdict = 'allow'", /was changed \(verdict\)/],
-  ["a command", "UPDATE envelope SET body = replace(body, './build', './cache')", /command kept beside entry \d+ was changed/],
+  ["a command", "UPDATE envelope SET encrypted = set_byte(encrypted, 99, get_byte(encrypted, 99) # 1)", /command kept beside entry \d+ was changed/],
   ["a removed command", "DELETE FROM envelope", /command kept beside entry \d+ is missing/],
   ["the signed head", "UPDATE log_head SET checkpoint = 'x' || checkpoint", /does not carry this portal's signature/],
 ])("an edit to %s is shown, and no export is signed over it", async (_, statement, cause) => {
@@ -55,9 +55,9 @@ test.each([
 });
 
 test.each([
-  ["changed", "UPDATE bundle_chunk SET bytes = set_byte(bytes, 99, get_byte(bytes, 99) # 1) WHERE position = 0"],
+  ["changed", "UPDATE bundle_chunk SET encrypted = set_byte(encrypted, 99, get_byte(encrypted, 99) # 1) WHERE position = 0"],
   ["removed", "DELETE FROM bundle_chunk WHERE position = 0"],
-  ["cut short", "UPDATE bundle_chunk SET bytes = substring(bytes FOR 1000)"],
+  ["cut short", "UPDATE bundle_chunk SET encrypted = substring(encrypted FOR 1000)"],
 ])("a bundle whose stored chunk was %s is not served", async (_, statement) => {
   expect(await t.portal.db.bundleChunk.count({ where: { attestationId: large.item.id } })).toBeGreaterThan(2);
   await edit(statement);
@@ -72,7 +72,7 @@ test("a changed report is not shown", async () => {
 test("a report or bundle is not served when the hash in its entry was changed to match", async () => {
   await edit(
     "UPDATE attestation SET report = '{}' WHERE report IS NOT NULL",
-    "UPDATE bundle_chunk SET bytes = 'forged'",
+    "UPDATE bundle_chunk SET encrypted = 'forged'",
     replaceIn("attestation.exported", sha256Hex(small.files["report.json"]), sha256Hex("{}")),
     replaceIn("attestation.exported", small.item.sha256, sha256Hex("forged")),
   );

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest"
 import { createHash } from "node:crypto";
 import canonicalize from "canonicalize";
 import { detailOf, entriesOf, evidenceOf, evidenceRecord, holdRecord, inSeconds, said, typesOf, unique, withCommand } from "./support/callers";
+import { storedEnvelopes } from "./support/database-owner";
 import { decide, startPortal } from "./support/portal";
 
 let t, gate;
@@ -70,7 +71,7 @@ describe("hidden characters", () => {
     expect(hold.action.command.filter((segment) => segment.kind === "hidden")).toHaveLength(4);
     expect(hold.action.command.at(-1).text).toContain("; rm -rf /");
     expect(JSON.stringify([hold.action, hold.summary])).not.toMatch(/[\u202E\u200B]|\\u001b/);
-    expect((await t.portal.db.envelope.findFirst({ where: { entryIndex: hold.opened_index } })).body).toBe(canonicalize(action.envelope));
+    expect((await storedEnvelopes(t)).get(hold.opened_index).body).toBe(canonicalize(action.envelope));
   });
 
   test("are marked in every sentence too, and stay as sent in the log", async () => {

@@ -82,7 +82,7 @@ describe("the check of the whole log", () => {
     ["DELETE FROM hold WHERE status = 'pending'", PENDING],
     [copyRow("hold", { id: "hold_x", hold_id: "x", opened_index: 20, status: "pending", closed_index: null, closed_at: null }), null],
     [copyRow("hold", { id: "hold_x", hold_id: "x", opened_index: 9000, status: "pending", closed_index: null, closed_at: null }), null],
-    ["UPDATE envelope SET body = replace(body, 'uploads', 'cache')", OPENED],
+    ["UPDATE envelope SET encrypted = set_byte(encrypted, 99, get_byte(encrypted, 99) # 1)", OPENED],
     ["DELETE FROM envelope", OPENED],
     [copyRow("envelope", { entry_index: PENDING }), null],
     ["UPDATE decision SET verdict = 'allow'", DECISION],

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Holdpoint, TaskClient } from "@/lib/client";
 import { detailOf, evidenceOf, holdRecord, said, unique } from "./support/callers";
-import { backUp, dump, tamper } from "./support/database-owner";
+import { backUp, dumpWithKey, tamper } from "./support/database-owner";
 import { answer } from "./support/engine";
 import { connectAgent, risky } from "./support/envelopes";
 import { exportNow } from "./support/exports";
@@ -139,15 +139,15 @@ test("erasing a task takes its plan too, and withdraws its hold", async () => {
   const task = await submit(gate, `Install ${word}`);
   expect((await t.admin.post("/api/v1/erasures", { entry: task.log_index, reason: "Personal data" })).body.erased).toHaveLength(2);
   expect((await gate.get(`/api/v1/tasks/${task.id}`)).body).toMatchObject({ status: "NEEDS_REVIEW", text: null, matched: [{ words: null }], no_plan: { code: "erased" }, review: { status: "withdrawn" } });
-  expect(await dump(t)).not.toContain(word);
+  expect(await dumpWithKey(t)).not.toContain(word);
   expect((await checkEvents(t.admin)).at(-1).status).toBe("intact");
 });
 
 test.each([
   ["its status", ({ id }) => `UPDATE task SET status = 'PLAN_READY' WHERE id = '${id}'`],
   ["its hold", ({ hold_id, log_index }) => `UPDATE hold SET status = 'approved', closed_index = ${log_index}, closed_at = 1 WHERE id = '${hold_id}'`],
-  ["its words", ({ log_index }) => `UPDATE envelope SET body = replace(body, 'pg-boss', 'lodash') WHERE entry_index = ${log_index - 1}`],
-  ["its plan", ({ log_index }) => `UPDATE envelope SET body = replace(body, 'limit', 'key') WHERE entry_index = ${log_index + 1}`],
+  ["its words", ({ log_index }) => `UPDATE envelope SET encrypted = set_byte(encrypted, 99, get_byte(encrypted, 99) # 1) WHERE entry_index = ${log_index - 1}`],
+  ["its plan", ({ log_index }) => `UPDATE envelope SET encrypted = set_byte(encrypted, 99, get_byte(encrypted, 99) # 1) WHERE entry_index = ${log_index + 1}`],
   ["its row", ({ id }) => `DELETE FROM task WHERE id = '${id}'`, /^404/],
   ["its plan's place", ({ id, log_index }) => `UPDATE task SET planned_index = ${log_index} WHERE id = '${id}'`],
 ])("an edit to %s in the database is noticed, and its hold opens to say so", async (_name, statement, refusal = /^409 record_altered/) => {

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { retryWaitMs } from "@/lib/tasks/ask-model";
 import { unique } from "./support/callers";
-import { dump } from "./support/database-owner";
+import { dumpWithKey } from "./support/database-owner";
 import { ask } from "./support/engine";
 import { connectAgent, envelope, risky } from "./support/envelopes";
 import { completion, failure, MODEL_KEY, planJson, startModel, step, TASKS } from "./support/model";
@@ -108,7 +108,7 @@ test.each([
 });
 
 test("the model's key is nowhere in the database", async () => {
-  expect(await dump(t)).not.toContain(MODEL_KEY);
+  expect(await dumpWithKey(t)).not.toContain(MODEL_KEY);
 });
 
 test("a 429 that lets up gives a plan, after 2 s and 4 s or as Retry-After says", async () => {
@@ -158,7 +158,7 @@ test("an erasure while the model writes leaves no plan", async () => {
   await t.admin.post("/api/v1/erasures", { entry: body.log_index, reason: "Personal data" });
   answer(completion(planJson({ safety_notes: [word] })));
   await expect.poll(async () => (await t.entries()).at(-1)).toMatchObject({ type: "task.planned", data: { no_plan: "erased", envelope: null } });
-  expect(await dump(t)).not.toContain(word);
+  expect(await dumpWithKey(t)).not.toContain(word);
 });
 
 test("evidence is an action that was allowed in the named session, and that the submitter may see", async () => {

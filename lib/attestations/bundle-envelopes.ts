@@ -17,7 +17,7 @@ export async function* envelopeLinesOf(reader: Reader, entries: (Entry | null)[]
   for await (const [entry, row] of withEnvelopes(reader, entries.flatMap((one) => (one && bundledSeal(one) ? [one] : [])))) {
     const { index } = entry;
     if (row === "erased") yield { index, status: "erased" };
-    else if (row === "missing" || !matchesSeal(row, bundledSeal(entry))) throw new Refusal("log_unverified", `The command kept beside entry ${index} is missing or was changed.`);
+    else if (typeof row === "string" || !matchesSeal(row, bundledSeal(entry))) throw new Refusal("log_unverified", `The command kept beside entry ${index} is missing or was changed.`);
     else if (!includeSecrets && holdsSecret(parseExact(row.body) as ExactObject)) yield { index, status: "withheld" };
     else yield { index, status: "kept", salt: toBase64(row.salt), envelope: row.body };
   }

@@ -8,7 +8,8 @@ const ENTRIES_A_QUERY = 5000;
 const HOLDS_A_QUERY = 500;
 
 /** The indexes, in order, of the entries before `start` that the period up to `end` depends on. The tables must have passed the check. */
-export async function findContext({ db, orgId }: Reader, start: number, end: number): Promise<number[]> {
+export async function findContext(reader: Reader, start: number, end: number): Promise<number[]> {
+  const { db, orgId } = reader;
   if (start === 0) return [];
   const openAtStart = await db.hold.findMany({ where: { orgId, openedIndex: { lt: start }, OR: [{ closedIndex: null }, { closedIndex: { gte: start } }] }, select: { id: true } });
   const holds = new Set(openAtStart.map(({ id }) => id));
@@ -46,7 +47,7 @@ export async function findContext({ db, orgId }: Reader, start: number, end: num
     for (const { index } of entries) indexes.add(Number(index));
   }
   for (let low = 0; low < start && holds.size > 0; low += ENTRIES_A_QUERY) {
-    for (const { index, id } of await findRepeats({ db, orgId }, low, Math.min(low + ENTRIES_A_QUERY, start))) if (holds.has(id)) indexes.add(Number(index));
+    for (const { index, id } of await findRepeats(reader, low, Math.min(low + ENTRIES_A_QUERY, start))) if (holds.has(id)) indexes.add(Number(index));
   }
   return [...indexes].sort((a, b) => a - b);
 }

@@ -5,6 +5,7 @@ import { concat, toHex } from "@/lib/base/bytes";
 import { Refusal } from "@/lib/base/errors";
 import { sha256Hasher } from "@/lib/crypto/primitives";
 import type { Reader } from "@/lib/platform/platform";
+import { readChunk, storeChunk } from "./bundle-chunks";
 import type { Spool } from "./spool";
 
 const CHUNK_BYTES = 256 * 1024;
@@ -15,22 +16,22 @@ interface Owner {
 }
 
 /** Zips the spooled files into the database, a chunk at a time. */
-export async function storeBundle({ db, orgId }: Reader, owner: Owner, spool: Spool, date: Date, onProgress: (share: number) => void): Promise<{ sha256: string; bytes: number }> {
+export async function storeBundle(reader: Reader, owner: Owner, spool: Spool, date: Date, onProgress: (share: number) => void): Promise<{ sha256: string; bytes: number }> {
   const hasher = sha256Hasher();
   const unstored: Uint8Array[] = [];
   let [bytes, storedBytes, position] = [0, 0, 0];
-  async function storeChunk(): Promise<void> {
+  async function storeUnstored(): Promise<void> {
     storedBytes = bytes;
-    await db.bundleChunk.create({ data: { orgId, ...owner, position: position++, bytes: concat(...unstored.splice(0)) }, select: { position: true } });
+    await storeChunk(reader, { ...owner, position: position++ }, concat(...unstored.splice(0)));
   }
   const zip = new ZipWriter(
     new WritableStream<Uint8Array>({
       async write(part) {
         hasher.update(part);
         unstored.push(part.slice());
-        if ((bytes += part.length) - storedBytes >= CHUNK_BYTES) await storeChunk();
+        if ((bytes += part.length) - storedBytes >= CHUNK_BYTES) await storeUnstored();
       },
-      close: storeChunk,
+      close: storeUnstored,
     }),
     { useWebWorkers: false, lastModDate: date },
   );
@@ -50,16 +51,16 @@ export async function storeBundle({ db, orgId }: Reader, owner: Owner, spool: Sp
 }
 
 /** The last chunk is held back until the whole has its logged hash, so a changed bundle never downloads completely. */
-export async function* readStoredBundle({ db }: Reader, owner: Owner, sha256: string): AsyncGenerator<Uint8Array> {
+export async function* readStoredBundle(reader: Reader, owner: Owner, sha256: string): AsyncGenerator<Uint8Array> {
   const hasher = sha256Hasher();
   let previous: Uint8Array = new Uint8Array();
   for (let position = 0; ; position += 1) {
-    const chunk = await db.bundleChunk.findUnique({ where: { attestationId_build_position: { ...owner, position } } });
+    const chunk = await readChunk(reader, { ...owner, position });
     if (!chunk) break;
-    hasher.update(chunk.bytes);
-    if (chunk.bytes.length === 0) continue;
+    hasher.update(chunk);
+    if (chunk.length === 0) continue;
     if (previous.length > 0) yield previous;
-    previous = chunk.bytes;
+    previous = chunk;
   }
   if (toHex(hasher.digest()) !== sha256) throw new Refusal("record_altered", "The stored bundle no longer has the SHA-256 that the log records.");
   yield previous;

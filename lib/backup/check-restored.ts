@@ -2,6 +2,7 @@ import { checkLog } from "@/lib/log-check/check-log";
 import { withExistingLog } from "@/lib/evidence/existing-log";
 import type { Settings } from "@/lib/platform/settings";
 import type { CheckEvent } from "@/lib/protocol/log-api";
+import { encryptPlainRows } from "@/lib/upgrade/encrypt-plain-rows";
 
 type Broken = Extract<CheckEvent, { status: "broken" }>;
 type Intact = Extract<CheckEvent, { status: "intact" }>;
@@ -11,6 +12,7 @@ type RestoreCheck = Broken | (Intact & { verifierKey: string; indexNotice: strin
 /** Opens the installation as a server would, so that the keys are tried too, and runs the Attest page's check. */
 export function checkRestored(settings: Settings, signal?: AbortSignal): Promise<RestoreCheck> {
   return withExistingLog(settings, async (portal) => {
+    await encryptPlainRows(portal, () => signal?.throwIfAborted());
     const first = await resultOf(checkLog(portal), signal);
     // A search index that differs ends the check, and is dropped to be built again. The rest may still be whole.
     const result = first.status === "broken" && first.index === null ? await resultOf(checkLog(portal, { withIndex: false }), signal) : first;

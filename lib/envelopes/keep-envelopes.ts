@@ -4,20 +4,23 @@ import { sha256 } from "@/lib/crypto/primitives";
 import { namedTarget, summariseAction } from "@/lib/describe/summarise-action";
 import type { Commit } from "@/lib/evidence/commit";
 import { recordsJson } from "@/lib/platform/direct";
+import type { Reader } from "@/lib/platform/platform";
 import type { ReceivedEnvelope } from "@/lib/protocol/check-batch";
 import type { EnvelopeSeal } from "@/lib/protocol/entries";
 import { commandOf, differingPreview, placeOf, textAt } from "@/lib/protocol/envelope";
 import { compactJson, type ExactObject } from "@/lib/protocol/exact-json";
 import { foldToken } from "@/lib/protocol/fold";
 import { Prisma } from "@/prisma/generated/client";
+import { copyKeyOf } from "./copy-key";
+import { EnvelopeCipher } from "./envelope-cipher";
 
 export interface SealedEnvelope {
   /** What the entry holds in the envelope's place. */
   seal: NonNullable<EnvelopeSeal>;
-  row: { salt: Bytes; body: string; summary: string; target: string | null; reversibility: string | null; actionKey: string | null };
+  row: { salt: Bytes; body: string; summary: string; target: string | null; reversibility: string | null; actionKey: string | null; copyKey: string | null };
 }
 
-export type Described = Pick<SealedEnvelope["row"], "summary" | "target" | "reversibility"> & { hasCommand: boolean };
+export type Described = Pick<SealedEnvelope["row"], "summary" | "target" | "reversibility" | "copyKey"> & { hasCommand: boolean };
 
 const BYTES_A_WEIGHT = 4096;
 
@@ -30,7 +33,7 @@ export function weightOf(records: { envelope: ReceivedEnvelope | null }[]): numb
 /** Call it before the commit: masking a large command takes time that the log's lock should not. */
 export function describeEnvelope(value: ExactObject): Described {
   const reversibility = textAt(value, "axes", "reversibility");
-  return { summary: summariseAction(value), target: namedTarget(value), reversibility: reversibility && foldToken(reversibility), hasCommand: commandOf(value) !== null };
+  return { summary: summariseAction(value), target: namedTarget(value), reversibility: reversibility && foldToken(reversibility), copyKey: copyKeyOf(value), hasCommand: commandOf(value) !== null };
 }
 
 export function sealEnvelope({ value, text }: ReceivedEnvelope, gateId: string, described: Described = describeEnvelope(value)): SealedEnvelope {
@@ -38,18 +41,40 @@ export function sealEnvelope({ value, text }: ReceivedEnvelope, gateId: string, 
 }
 
 /** For an envelope's shortened form, or whatever else is kept in the same way. */
-export function sealText(body: string, { summary, target, reversibility, hasCommand }: Described, actionKey: string | null): SealedEnvelope {
+export function sealText(body: string, { summary, target, reversibility, copyKey, hasCommand }: Described, actionKey: string | null): SealedEnvelope {
   const salt = randomBytes(SALT_SIZE);
-  return { seal: { commitment: commitmentOf(salt, body), has_command: hasCommand }, row: { salt, body, summary, target, reversibility, actionKey } };
+  return { seal: { commitment: commitmentOf(salt, body), has_command: hasCommand }, row: { salt, body, summary, target, reversibility, actionKey, copyKey } };
 }
 
-export async function keepEnvelopes({ direct, orgId }: Commit, kept: { entryIndex: bigint; envelope: SealedEnvelope }[]): Promise<void> {
+export async function keepEnvelopes(commit: Commit, kept: { entryIndex: bigint; envelope: SealedEnvelope }[]): Promise<void> {
   if (kept.length === 0) return;
-  const json = recordsJson(kept.map(({ entryIndex, envelope: { row } }) => ({ ...row, entryIndex, salt: toHex(row.salt) })));
-  await direct.send(Prisma.sql`
-    INSERT INTO envelope (org_id, entry_index, salt, body, summary, target, reversibility, action_key)
-    SELECT ${orgId}, "entryIndex", decode(salt, 'hex'), body, summary, target, reversibility, "actionKey"
-    FROM json_to_recordset(${json}::json) AS kept ("entryIndex" bigint, salt text, body text, summary text, target text, reversibility text, "actionKey" text)`);
+  const rows = kept.map(({ entryIndex, envelope }) => ({ ...envelope.row, entryIndex }));
+  await commit.direct.send(envelopeRowsSql(commit, rows));
+}
+
+/** The statement that stores these rows, encrypted. */
+export function envelopeRowsSql(
+  reader: Reader,
+  rows: (SealedEnvelope["row"] & { entryIndex: bigint })[],
+): Prisma.Sql {
+  const cipher = new EnvelopeCipher(reader);
+  const records = rows.map((row) => ({
+    entry_index: row.entryIndex,
+    encrypted: cipher.encrypt(row.entryIndex, row).toString("base64"),
+    summary: row.summary,
+    target: row.target,
+    reversibility: row.reversibility,
+    action_key: cipher.lookupKey(row.actionKey),
+    copy_key: cipher.lookupKey(row.copyKey),
+  }));
+  return Prisma.sql`
+    INSERT INTO envelope (
+      org_id, entry_index, encrypted, summary, target, reversibility, action_key, copy_key)
+    SELECT ${reader.orgId}, entry_index, decode(encrypted, 'base64'), summary, target,
+      reversibility, action_key, copy_key
+    FROM json_to_recordset(${recordsJson(records)}::json) AS kept (
+      entry_index bigint, encrypted text, summary text, target text, reversibility text,
+      action_key text, copy_key text)`;
 }
 
 /** Equal only for the same command, arguments and target, in the same place. A CI run is new each time, so it is no part of the place. */

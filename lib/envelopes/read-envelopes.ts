@@ -3,29 +3,33 @@ import type { Reader } from "@/lib/platform/platform";
 import type { EnvelopeSeal } from "@/lib/protocol/entries";
 import { type ExactObject, parseExact } from "@/lib/protocol/exact-json";
 import type { Envelope } from "@/prisma/generated/client";
+import { EnvelopeCipher, type SaltedBody } from "./envelope-cipher";
 
 export type KeptEnvelope = { state: "none" | "altered" } | { state: "erased"; erasedIndex: bigint } | { state: "kept"; value: ExactObject; actionKey: string | null };
 
 /** The envelope beside an entry, only if it is the very one that the entry sealed. */
-export async function readEnvelope({ db, orgId }: Reader, entryIndex: number | bigint, seal: EnvelopeSeal): Promise<KeptEnvelope> {
+export async function readEnvelope(reader: Reader, entryIndex: number | bigint, seal: EnvelopeSeal): Promise<KeptEnvelope> {
+  const { db, orgId } = reader;
   if (seal === null) return { state: "none" };
   const row = await db.envelope.findUnique({ where: { orgId_entryIndex: { orgId, entryIndex } } });
   const erasure = row ? null : await db.erasure.findUnique({ where: { orgId_entryIndex: { orgId, entryIndex } } });
   if (erasure) return { state: "erased", erasedIndex: erasure.erasedIndex };
-  if (!row || !matchesSeal(row, seal)) return { state: "altered" };
-  return { state: "kept", value: parseExact(row.body) as ExactObject, actionKey: row.actionKey };
+  const opened = row && new EnvelopeCipher(reader).decrypt(row.entryIndex, row.encrypted);
+  if (!row || !opened || !matchesSeal(opened, seal)) return { state: "altered" };
+  return { state: "kept", value: parseExact(opened.body) as ExactObject, actionKey: row.actionKey };
 }
 
-export function matchesSeal({ salt, body }: { salt: Uint8Array; body: string }, seal: EnvelopeSeal): boolean {
+export function matchesSeal({ salt, body }: SaltedBody, seal: EnvelopeSeal): boolean {
   return salt.length === SALT_SIZE && commitmentOf(salt, body) === seal?.commitment;
 }
 
 export type Summary = Pick<Envelope, "summary" | "target" | "reversibility"> & { isErased?: true };
 
-export async function readSummaries({ db, orgId }: Reader, entryIndexes: bigint[]): Promise<Map<bigint, Summary>> {
+export async function readSummaries(reader: Reader, entryIndexes: bigint[]): Promise<Map<bigint, Summary>> {
+  const { db, orgId } = reader;
   const rows = await db.envelope.findMany({ where: { orgId, entryIndex: { in: entryIndexes } }, select: { entryIndex: true, summary: true, target: true, reversibility: true } });
   const summaries = new Map<bigint, Summary>(rows.map((row) => [row.entryIndex, row]));
-  for (const index of await readErased({ db, orgId }, entryIndexes.filter((one) => !summaries.has(one)))) summaries.set(BigInt(index), { summary: "", target: null, reversibility: null, isErased: true });
+  for (const index of await readErased(reader, entryIndexes.filter((one) => !summaries.has(one)))) summaries.set(BigInt(index), { summary: "", target: null, reversibility: null, isErased: true });
   return summaries;
 }
 
@@ -38,14 +42,20 @@ export async function readErased({ db, orgId }: Reader, entryIndexes: (number | 
 /** An envelope can be 1 MiB, so few are read at once. */
 const ENVELOPES_A_QUERY = 25;
 
-/** Each entry with its stored envelope, `erased` if that has been erased, or else `missing`. Nothing about the row is checked. */
-export async function* withEnvelopes<Sealed extends { index: number }>(reader: Reader, entries: Sealed[]): AsyncGenerator<[Sealed, Envelope | "erased" | "missing"]> {
+/** Each entry with its stored envelope, or with why there is none. It is not held against its seal. */
+export async function* withEnvelopes<Sealed extends { index: number }>(reader: Reader, entries: Sealed[]): AsyncGenerator<[Sealed, (SaltedBody & Summary) | "erased" | "missing" | "altered"]> {
+  const cipher = new EnvelopeCipher(reader);
   for (let start = 0; start < entries.length; start += ENVELOPES_A_QUERY) {
     const some = entries.slice(start, start + ENVELOPES_A_QUERY);
     const rows = await reader.db.envelope.findMany({ where: { orgId: reader.orgId, entryIndex: { in: some.map(({ index }) => index) } } });
     const kept = new Map(rows.map((row) => [Number(row.entryIndex), row]));
     // Read second, so that an erasure between the two reads does not look like a loss.
     const erased = await readErased(reader, some.map(({ index }) => index).filter((index) => !kept.has(index)));
-    for (const entry of some) yield [entry, kept.get(entry.index) ?? (erased.has(entry.index) ? "erased" : "missing")];
+    for (const entry of some) {
+      const row = kept.get(entry.index);
+      const opened = row && cipher.decrypt(row.entryIndex, row.encrypted);
+      if (row) yield [entry, opened ? { ...row, ...opened } : "altered"];
+      else yield [entry, erased.has(entry.index) ? "erased" : "missing"];
+    }
   }
 }

@@ -72,6 +72,10 @@ export class Commit {
     return this.platform.db;
   }
 
+  get keys(): Platform["keys"] {
+    return this.platform.keys;
+  }
+
   /** The true time, as the next entry will record it. Deadlines are set and judged by it. */
   get time(): Micros {
     const { entryTime, databaseClock } = this;

@@ -114,7 +114,8 @@ export class Log {
 
   /** Reads that see one moment, so that a row and its entries never differ merely because a commit fell between them. */
   snapshot<Result>(read: (reader: Reader) => Promise<Result>): Promise<Result> {
-    return this.client.$transaction((db) => read({ db, orgId: this.platform.orgId }), { isolationLevel: "RepeatableRead" });
+    const { orgId, keys } = this.platform;
+    return this.client.$transaction((db) => read({ db, orgId, keys }), { isolationLevel: "RepeatableRead" });
   }
 
   async close(): Promise<void> {

@@ -3,6 +3,7 @@ import { Refusal } from "@/lib/base/errors";
 import { newId } from "@/lib/base/ids";
 import { formatTime, knownTime } from "@/lib/base/time";
 import { describeEnvelope, keepEnvelopes, type SealedEnvelope, sealEnvelope, weightOf } from "@/lib/envelopes/keep-envelopes";
+import { withEnvelopes } from "@/lib/envelopes/read-envelopes";
 import type { Commit } from "@/lib/evidence/commit";
 import type { Portal } from "@/lib/evidence/log";
 import { requireGatesCurrent } from "@/lib/gates/authenticate-gate";
@@ -98,8 +99,11 @@ async function withoutRepeats(commit: Commit, gate: Gate, arrivals: Arrival[]): 
   return [...fresh.values()];
 }
 
-async function storedEnvelopeText({ db, orgId }: Commit, hold: Hold): Promise<string | undefined> {
-  return (await db.envelope.findUnique({ where: { orgId_entryIndex: { orgId, entryIndex: hold.openedIndex } }, select: { body: true } }))?.body;
+async function storedEnvelopeText(commit: Commit, hold: Hold): Promise<string | undefined> {
+  for await (const [, stored] of withEnvelopes(commit, [{ index: Number(hold.openedIndex) }])) {
+    if (typeof stored !== "string") return stored.body;
+  }
+  return undefined;
 }
 
 function conflict(index: number, field: string): Refusal {

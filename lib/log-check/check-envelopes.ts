@@ -10,7 +10,7 @@ export async function checkEnvelopes(reader: Reader, entries: StoredEntry[], ran
   const stray = await db.envelope.findFirst({ where: { orgId, entryIndex: { ...range, notIn: sealed.map(({ index }) => index) } }, select: { entryIndex: true } });
   if (stray) throw new Broken(null, `A command is kept beside entry ${stray.entryIndex}, which sealed none.`);
   for await (const [{ index, seal }, row] of withEnvelopes(reader, sealed)) {
-    if (row === "erased" || (row !== "missing" && matchesSeal(row, seal))) continue;
+    if (row === "erased" || (typeof row !== "string" && matchesSeal(row, seal))) continue;
     throw new Broken(index, `The command kept beside entry ${index} ${row === "missing" ? "is missing" : "was changed"}. The log itself is whole.`);
   }
 

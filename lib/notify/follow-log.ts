@@ -30,7 +30,7 @@ export async function followLog(platform: Platform, size: number): Promise<{ has
     // The cursor moves with the deliveries or not at all. Of two servers, only one finds it where it was.
     await db.$transaction(async (transaction) => {
       const { count } = await transaction.channel.updateMany({ where: { id: channel.id, cursor: channel.cursor }, data: { cursor: end } });
-      if (count > 0) await queueNotices({ db: transaction, orgId }, channel, notices);
+      if (count > 0) await queueNotices({ ...platform, db: transaction }, channel, notices);
     });
   }
   return { hasNews: news.length > 0, hasMore: end < size };

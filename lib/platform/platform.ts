@@ -17,4 +17,4 @@ export interface Platform {
 }
 
 /** Enough to read with, inside a commit or outside one. */
-export type Reader = Pick<Platform, "db" | "orgId">;
+export type Reader = Pick<Platform, "db" | "orgId" | "keys">;

@@ -22,6 +22,7 @@ import type { Settings } from "@/lib/platform/settings";
 import { Wakeups } from "@/lib/platform/wakeups";
 import { eraseOldEnvelopes } from "@/lib/retention/retention-time";
 import { indexBlocks } from "@/lib/search/index-blocks";
+import { encryptPlainRows } from "@/lib/upgrade/encrypt-plain-rows";
 import { onceAcknowledged } from "./once-acknowledged";
 import { watchClock } from "./watch-clock";
 
@@ -39,6 +40,7 @@ export async function openPortal(settings: Settings, url: string, options: Porta
   try {
     const portal = await openLog(database.client, { settings, url, logger, wakeups: new Wakeups(settings.maxRequests) });
     portal.log.onClockSetBack = followClockBack;
+    await encryptPlainRows(portal, options.progress);
     const problem = await portal.log.problem();
     if (problem) logger.error(`Nothing can be recorded or decided. ${problem.message}`);
     else if (settings.admin) await addFirstAdmin(portal, settings.admin, "settings");

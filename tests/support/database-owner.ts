@@ -1,5 +1,6 @@
 // What whoever owns the database can do behind the portal's back.
 import { randomBytes } from "node:crypto";
+import { EnvelopeCipher } from "@/lib/envelopes/envelope-cipher";
 
 /** Runs statements in one transaction with triggers off. */
 export function tamper({ portal }, ...statements) {
@@ -20,6 +21,27 @@ export async function backUp(t) {
 export async function dump(t) {
   const everyRow = (await tablesOf(t)).map((table) => `SELECT to_json(${table}.*)::text AS text FROM ${table}`).join(" UNION ALL ");
   return (await t.portal.db.$queryRawUnsafe(`${everyRow} ORDER BY 1`)).map(({ text }) => text).join("\n");
+}
+
+/** Every stored envelope's salt and body by its entry, as whoever also has the key can read them. */
+export async function storedEnvelopes({ portal }) {
+  const cipher = new EnvelopeCipher(portal);
+  const rows = await portal.db.envelope.findMany({ orderBy: { entryIndex: "asc" } });
+  const opened = (row) => [Number(row.entryIndex), cipher.decrypt(row.entryIndex, row.encrypted)];
+  return new Map(rows.map(opened));
+}
+
+/** A dump with the envelopes decrypted, to show that something is not stored at all. */
+export async function dumpWithKey(t) {
+  const bodies = [...(await storedEnvelopes(t)).values()].map(({ body }) => body);
+  return [await dump(t), ...bodies].join("\n");
+}
+
+/** The SQL that stores a changed envelope, properly encrypted, so that only its seal can tell. */
+export async function forgedEnvelope(t, index, change) {
+  const stored = (await storedEnvelopes(t)).get(index);
+  const forged = new EnvelopeCipher(t.portal).encrypt(BigInt(index), { ...stored, ...change });
+  return `UPDATE envelope SET encrypted = '\\x${forged.toString("hex")}' WHERE entry_index = ${index}`;
 }
 
 async function tablesOf({ portal }) {

@@ -1,0 +1,36 @@
+import { OMITTED } from "@/lib/engine/shorten-envelope";
+import { type Described, describeEnvelope } from "@/lib/envelopes/keep-envelopes";
+import { textAt } from "@/lib/protocol/envelope";
+import { type ExactObject, isExactObject, parseExact } from "@/lib/protocol/exact-json";
+import { maskText } from "@/lib/secrets/find-secrets";
+import type { PlainEnvelope } from "@/prisma/generated/client";
+
+/** What lists and search get for a row of release 1, which masked fewer secrets. */
+export function describeAgain(row: PlainEnvelope): Described {
+  const envelope = parsed(row.body);
+  const omitted = envelope[OMITTED];
+  if (!Array.isArray(omitted)) return describeEnvelope(envelope);
+  // An allowed action was described whole and then kept in part, so only its old summary still has
+  // such things as its query or its recipients.
+  const described = describeEnvelope(omitted.includes("context.tool") ? withTool(envelope) : envelope);
+  if (described.hasCommand) return described;
+  const target = row.target && maskText(row.target);
+  return { ...described, summary: maskText(row.summary), target };
+}
+
+/** A body that someone has damaged is kept as it is, for the log check to report. */
+function parsed(body: string): ExactObject {
+  try {
+    const value = parseExact(body);
+    return isExactObject(value) ? value : {};
+  } catch {
+    return {};
+  }
+}
+
+/** The tool's name is also the end of the action's ability. */
+function withTool(envelope: ExactObject): ExactObject {
+  const tool = textAt(envelope, "action", "ability")?.replace(/^[^/]*\//, "") ?? null;
+  const context = isExactObject(envelope.context) ? envelope.context : {};
+  return { ...envelope, context: { ...context, tool } };
+}
