@@ -14,7 +14,7 @@ let t, bundle, receipt, keys;
 beforeAll(async () => {
   t = await startPortal();
   const [gate, reviewer] = [await t.addGate({ name: "Deploys" }), await t.addMember("reviewer")];
-  await approveSigned(reviewer, await enrolPasskey(reviewer), await t.openHold(gate, holdRecord(withCommand("terraform destroy"))));
+  await approveSigned(reviewer, await enrolPasskey(reviewer), await t.openHold(gate, holdRecord(withCommand("terraform destroy".padEnd(200, " -a")))));
   receipt = (await t.admin.get(`/api/v1/log/entries/${(await t.entries()).at(-1).index}/receipt`)).body;
   await gate.withdraw({ hold_id: (await t.openHold(gate, holdRecord())).hold_id, reason: "Gave up" });
   await held(t, gate);
@@ -27,6 +27,13 @@ test("a task with a secret in a sentence is withheld, and is called a task", asy
   const { report, commands } = (await t.admin.get(`/api/v1/attestations/${bundle.item.id}/report`)).body;
   expect(String(bundle.files["envelopes.jsonl"])).not.toContain("not-a-real-1");
   expect(presentReport(report, commands, "paper")).toContainEqual({ kind: "paragraph", text: "Its task is withheld, because it may hold a secret." });
+});
+
+test("the report says that a cut command was approved, in its findings and beside the command", async () => {
+  const { report, commands } = (await t.admin.get(`/api/v1/attestations/${bundle.item.id}/report`)).body;
+  expect(readCsv(bundle.files["findings.csv"]).map(({ code }) => code)).toContain("approved_not_shown_whole");
+  const text = expect.stringContaining("Reviewers were not shown all of it");
+  expect(presentReport(report, commands, "paper")).toContainEqual({ kind: "paragraph", text });
 });
 
 test("holds.csv says who opened each hold, and keeps a withdrawal apart from a person's reason", () => {

@@ -61,6 +61,8 @@ test("a pushed hold is headed by its command, in the list and on its page", asyn
   expect(await detailOf(t, item)).toMatchObject({
     ...heading,
     altered: null,
+    action: { target: null },
+    history: [{ sentence: expect.stringMatching(/riskier than described\. It drops a whole database\.$/) }],
     undo: { words: "Cannot be undone" },
     reach: expect.arrayContaining(["Affects a whole system"]),
     understated: {

@@ -82,8 +82,12 @@ const sentences: Sentences = {
     purpose === "gate" ? `A one-time token of ${member.email} fetched the secrets of ${gate}.` : `An agent of ${member.email} connected to ${gate}.`,
   "agent.revoked": ({ member, cause }, { actor, gate }) => `${actor} disconnected an agent of ${member.email} from ${gate}${CAUSES[cause]}.`,
 
-  "hold.opened": ({ reported, engine, task }, { gate }) =>
-    task ? `The task gate opened a hold for ${task.id}.` : `${engine ? `The engine opened a hold for ${gate}` : `${gate} held an action`}: ${actionSentence(reported)}.`,
+  "hold.opened": ({ reported, engine, task, reading }, { gate }) => {
+    if (task) return `The task gate opened a hold for ${task.id}.`;
+    const opened = engine ? `The engine opened a hold for ${gate}` : `${gate} held an action`;
+    const remark = reading ? ` Its command is riskier than described. ${reading.why}` : "";
+    return `${opened}: ${actionSentence(reported)}.${remark}`;
+  },
   "hold.voted": (vote) => voteSentence(vote, "voted to approve"),
   "hold.decided": (vote) => voteSentence(vote, vote.decision === "deny" ? "denied" : vote.approvers.length > 1 ? `gave the last of ${vote.approvers.length} approvals to` : "approved"),
   "hold.commented": ({ hold_id, comment }, { actor }) => `${actor} commented on ${hold(hold_id)}: “${comment}”`,

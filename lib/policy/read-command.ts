@@ -37,11 +37,17 @@ const LONGEST_TARGET = 4096;
 export function readCommand(envelope: ExactObject, gate: Pinning): CommandReading | null {
   const place = reportedPlace(envelope);
   const reading = readAt(envelope, gate, place);
-  if (!reading) return null;
+  if (!reading || !dependsOnDisk(reading)) return reading;
   // Which files exist is the machine's knowledge, so a description that fits some disk is believed.
   const lenient = readAt(envelope, gate, withNoFiles(place));
   const fitsNoDisk = lenient?.understated.some((part) => part === "risk" || part === "confined");
   return fitsNoDisk ? reading : lenient;
+}
+
+/** Only the price of writing a file changes with whether that file exists. */
+function dependsOnDisk({ price, understated }: CommandReading): boolean {
+  const isWrite = ["create", "update"].includes(price.verb) || price.signature === "empty_file";
+  return isWrite || understated.includes("confined");
 }
 
 function readAt(envelope: ExactObject, gate: Pinning, place: Place): CommandReading | null {
@@ -105,7 +111,10 @@ function isOtherTarget(price: Price, envelope: ExactObject, place: Place): boole
   const [theirs, ours] = [located(described), located(priced)];
   // On macOS, /tmp, /var and /etc are links into /private.
   if (theirs === ours || theirs === `/private${ours}`) return false;
-  return weightOf(ours, site) >= weightOf(theirs, site);
+  const excess = weightOf(ours, site) - weightOf(theirs, site);
+  // Of `rm a b`, either is a true target.
+  const words = (price.span && commandOf(envelope)?.slice(...price.span).split(/[\s"']+/)) ?? [];
+  return excess > 0 || (excess === 0 && !words.includes(described));
 }
 
 /** An axis that was left out is only guessed to be the worst, and the command can make it known. */
@@ -134,7 +143,7 @@ function axisOf<Name extends keyof typeof axisValues>(envelope: ExactObject, nam
 /** Some clients repeat the command as its own target. */
 function describedTarget(envelope: ExactObject): string | null {
   const ref = textAt(envelope, "target", "ref");
-  return ref === commandOf(envelope) ? null : ref;
+  return ref === commandOf(envelope) ? null : (ref?.slice(0, LONGEST_TARGET) ?? null);
 }
 
 /** The shell's escapes can spell characters that the database cannot store. */

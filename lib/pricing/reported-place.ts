@@ -22,11 +22,11 @@ const LONGEST_FOLDER = 4096;
 /** With no disk, every file is taken to exist. */
 export function reportedPlace(envelope: ExactObject): Place {
   const reported = placeOf(envelope).find(({ name }) => name === "Folder")?.value;
-  const folders = reported?.split(BETWEEN_FOLDERS).map((one) => absolute(one) ?? UNKNOWN) ?? [];
+  const folders = bounded(reported?.split(BETWEEN_FOLDERS).map((one) => absolute(one) ?? UNKNOWN) ?? []);
   const cwd = folders.find((one) => one !== UNKNOWN) ?? SOME_FOLDER;
   const home = absolute(textAt(envelope, "context", "home")) ?? USUAL_HOME.exec(cwd)?.[0] ?? SOME_HOME;
   const project = absolute(textAt(envelope, "context", "project")) ?? widestProject(cwd, home);
-  const shellFolders = folders.length > 1 ? bounded(folders) : undefined;
+  const shellFolders = folders.length > 1 ? folders : undefined;
   return { cwd, shellFolders, home, project, gate: { settings: [], secrets: [] } };
 }
 

@@ -34,22 +34,16 @@ function storyBlocks(hold: SampledHold, position: number, command: SampleCommand
     { kind: "heading", text: `${position}. ${OUTCOME_WORDS[hold.outcome]}: ${opening?.task ? "" : "hold "}${quoted(opening?.hold_id ?? hold.hold, 40)}` },
     { kind: "paragraph", isNote: true, text: opening?.task ? `It is about a task, which the task gate held by the rule ${quoted(opening.reported.rule)}. Approving it approves no action.` : `The ${opening?.engine ? "caller" : "gate"} named ${opening?.reported.agent_id ? `the agent ${quoted(opening.reported.agent_id)}` : "no agent"}, and ${opening?.engine ? "the engine held it by " : ""}the rule ${quoted(opening?.reported.rule ?? "")}.` },
     commandBlock(command, opening?.task ? "task" : "command", isPaper),
-    ...remarksOn(opening).map((text): Block => ({ kind: "paragraph", text })),
+    ...notShownBlocks(opening),
     ...boundedTable(columns, rows, isPaper ? ON_PAPER.entries : Infinity, "report.json"),
     ...(untold > 0 ? [{ kind: "paragraph", isNote: true, text: `${counted(untold, "later entry", "later entries")} in entries.jsonl.` } as const] : []),
   ];
 }
 
-function remarksOn(opening: Entry<"hold.opened">["data"] | null): string[] {
-  const { not_shown, reading } = opening ?? {};
-  const remarks: string[] = [];
-  if (not_shown) {
-    remarks.push(`Reviewers were not shown all of it: the gate sent only ${partsWords(not_shown)}.`);
-  }
-  if (reading) {
-    remarks.push(`The portal read its command as riskier than the gate described it. ${reading.why}`);
-  }
-  return remarks;
+function notShownBlocks(opening: Entry<"hold.opened">["data"] | null): Block[] {
+  if (!opening?.not_shown) return [];
+  const sent = partsWords(opening.not_shown);
+  return [{ kind: "paragraph", text: `Reviewers were not shown all of it: the gate sent only ${sent}.` }];
 }
 
 function commandBlock(command: SampleCommands[string] | undefined, what: "command" | "task", isPaper: boolean): Block {
