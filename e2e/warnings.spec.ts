@@ -1,6 +1,9 @@
 import { barOf, detailOf, expect, test } from "./support/fixtures";
 
-test("a mild description, a cut command and a look-alike letter are each pointed out", async ({ page, hold }) => {
+test("a mild description, a cut command and a look-alike letter are each pointed out", async ({
+  page,
+  hold,
+}) => {
   const start = 'psql -c "DROP DATABASE shop"; git clone https://g\u0456thub.com/';
   const { id } = await hold(
     start.padEnd(200, "a"),

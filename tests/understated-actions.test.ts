@@ -7,7 +7,12 @@ import { checkEvents } from "./support/log";
 import { decide, startPortal } from "./support/portal";
 import { addRule } from "./support/team";
 
-const A_READ = { verb: "read", reversibility: "reversible", blast_radius: "single", ref: "README.md" };
+const A_READ = {
+  verb: "read",
+  reversibility: "reversible",
+  blast_radius: "single",
+  ref: "README.md",
+};
 const DROP = 'psql -c "DROP DATABASE shop"';
 
 let t, gate;
@@ -24,7 +29,10 @@ function pushAs(verb, command, parts = {}) {
     axes: { reversibility: "reversible", blast_radius: "single", externality: "internal" },
     ...parts,
   });
-  return t.openHold(gate, holdRecord({ verb, target_system: "shell", rule: "custom/night", ...action }));
+  return t.openHold(
+    gate,
+    holdRecord({ verb, target_system: "shell", rule: "custom/night", ...action }),
+  );
 }
 
 test("the engine denies a wipe that is called a read, and logs both readings", async () => {
@@ -56,13 +64,19 @@ test("an understated hold keeps the envelope as sent, and its approval can be sp
 
 test("a pushed hold is headed by its command, in the list and on its page", async () => {
   const item = await pushAs("read", DROP);
-  const heading = { verb: "delete", sentence: "Delete something in shell, in production", irreversible: true };
+  const heading = {
+    verb: "delete",
+    sentence: "Delete something in shell, in production",
+    irreversible: true,
+  };
   expect(item).toMatchObject(heading);
   expect(await detailOf(t, item)).toMatchObject({
     ...heading,
     altered: null,
     action: { target: null },
-    history: [{ sentence: expect.stringMatching(/riskier than described\. It drops a whole database\.$/) }],
+    history: [
+      { sentence: expect.stringMatching(/riskier than described\. It drops a whole database\.$/) },
+    ],
     undo: { words: "Cannot be undone" },
     reach: expect.arrayContaining(["Affects a whole system"]),
     understated: {
@@ -108,7 +122,11 @@ test("a write that our client had to cut is said to be an excerpt", async () => 
   const agent = { namespace: "claude-code", session: "s" };
   const client = new Holdpoint({ url: gate.url, token: gate.secrets.gate_token, agent });
   const input = { file_path: "/srv/shop/seed.sql", content: "x".repeat(1_100_000) };
-  const hold = await held(t, gate, await client.envelopeOf({ tool: "Write", input, holdReason: "Look" }));
+  const hold = await held(
+    t,
+    gate,
+    await client.envelopeOf({ tool: "Write", input, holdReason: "Look" }),
+  );
   expect((await detailOf(t, hold)).not_shown).toEqual([
     "The agent’s client sent only an excerpt of “content”, which has 1,100,000 bytes.",
   ]);

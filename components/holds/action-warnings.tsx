@@ -9,7 +9,7 @@ export function UnderstatedNotice({ hold }: { hold: HoldDetail }): ReactNode {
   return (
     <Notice tone="urgent">
       <p className="font-semibold">The command is riskier than the gate’s description of it.</p>
-      <dl className="mt-1 grid grid-cols-1 gap-x-3 text-[13px] sm:grid-cols-[auto_1fr] sm:gap-y-0.5">
+      <dl className="mt-1 grid grid-cols-1 gap-x-3 text-[13px] sm:grid-cols-[auto_1fr]">
         <dt>Holdpoint reads</dt>
         <dd className="min-w-0 text-ink max-sm:mb-1">{hold.understated.found}</dd>
         <dt>The gate said</dt>

@@ -36,7 +36,8 @@ export async function readSampleCommands(reader: Reader, { sample }: Report, inc
 }
 
 function actionText(envelope: ExactObject): string {
-  const { command, differing_preview, target, arguments: fields } = viewAction(envelope, "strict");
+  const { command, command_looks_cut, differing_preview, target, arguments: fields } = viewAction(envelope, "strict");
   const named = [...(target && !command ? [{ name: "target", value: target }] : []), ...(differing_preview ? [{ name: "the gate's preview, which differs", value: differing_preview }] : []), ...fields].map(({ name, value }) => `${name}: ${segmentsToText(value)}`);
-  return [...(command ? [segmentsToText(command)] : []), ...named].join("\n");
+  const cut = command_looks_cut ? ["[The gate sent no more, and seems to have cut it here.]"] : [];
+  return [...(command ? [segmentsToText(command)] : []), ...cut, ...named].join("\n");
 }

@@ -62,7 +62,7 @@ export function findLookAlikes(text: string): HiddenSpan[] {
 function markWord(letters: string[], wordStart: number, spans: HiddenSpan[]): void {
   const strays = straysIn(letters);
   let start = wordStart;
-  for (let at = 0; at < letters.length; ) {
+  for (let at = 0; at < letters.length;) {
     const script = strays.get(letters[at] ?? "");
     const run = letters.slice(at, at + MOST_LETTERS_IN_A_MARK);
     const other = run.findIndex((letter) => strays.get(letter) !== script);

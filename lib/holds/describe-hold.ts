@@ -35,16 +35,22 @@ export function describeHold(
     const sentence = actionSentence({ ...item, taskId: item.task_id }, words);
     return { ...plain, sentence, undo: TASK_UNDO };
   }
-  if (!envelope) return { ...plain, sentence: actionSentence(item), undo: undoWords(null, item.rule) };
+  if (!envelope)
+    return { ...plain, sentence: actionSentence(item), undo: undoWords(null, item.rule) };
   const reading = readCommand(envelope, gate);
   // A target that the command does not bear out is shown only as what the gate said.
-  const isBorneOut = !reading || textAt(reading.envelope, "target", "ref") === textAt(envelope, "target", "ref");
+  const isBorneOut =
+    !reading || textAt(reading.envelope, "target", "ref") === textAt(envelope, "target", "ref");
   if (shown.action && !isBorneOut) shown.action.target = null;
   return { ...shown, ...describeAction(item, envelope, reading) };
 }
 
 /** Where the command is worse than its description, the command leads. */
-function describeAction(item: HoldItem, envelope: ExactObject, reading: CommandReading | null): Description {
+function describeAction(
+  item: HoldItem,
+  envelope: ExactObject,
+  reading: CommandReading | null,
+): Description {
   const worse = reading?.envelope ?? envelope;
   const verb = reading?.understated.includes("verb") ? verbOf(worse) : item.verb;
   return {
@@ -76,7 +82,10 @@ function understatement(
   { price, understated }: CommandReading,
 ): HoldDetail["understated"] {
   // With no rule, the heading has the gate's own word on undoing it.
-  const { sentence, undo, reach } = headingOf({ ...item, verb: verbOf(envelope), rule: "" }, envelope);
+  const { sentence, undo, reach } = headingOf(
+    { ...item, verb: verbOf(envelope), rule: "" },
+    envelope,
+  );
   const leavesProject = understated.includes("confined");
   const claims = [
     sentence,

@@ -33,7 +33,10 @@ export function ruleFactsOf(
 }
 
 /** The optional fields of an opening, each left out where there is nothing to say. */
-export function remarksOn({ envelope, reading }: HeldEnvelope): Pick<Opening, "reading" | "not_shown"> {
+export function remarksOn({
+  envelope,
+  reading,
+}: HeldEnvelope): Pick<Opening, "reading" | "not_shown"> {
   const kinds = [...new Set(envelope ? partsNotShown(envelope).map(({ kind }) => kind) : [])];
   return { ...loggedReading(reading), ...(kinds.length > 0 && { not_shown: kinds }) };
 }
@@ -48,7 +51,8 @@ export function loggedReading(reading: CommandReading | null): { reading?: Logge
 
 /** A gate names the rule that held its action, and must not escape one by naming another. */
 function rulesMetBy({ price }: CommandReading, { environment }: RuleFacts): string[] {
-  if (price.reversibility !== "irreversible" || (environment ?? "production") !== "production") return [];
+  if (price.reversibility !== "irreversible" || (environment ?? "production") !== "production")
+    return [];
   if (price.blast_radius === "systemic") return [RULES.systemic, RULES.broad];
   return price.blast_radius === "broad" ? [RULES.broad] : [];
 }

@@ -16,7 +16,7 @@ export interface CommandReading {
   price: Price;
   /** Where the description is milder than the command. Empty if it only left something out. */
   understated: Understated[];
-  /** The envelope with the worse reading in it. It is for judging and showing, and is never stored. */
+  /** The envelope with the worse reading in it, for judging and showing. It is never stored. */
   envelope: ExactObject;
 }
 
@@ -58,14 +58,19 @@ function readAt(envelope: ExactObject, gate: Pinning, place: Place): CommandRead
   const checks: [Understated, boolean][] = [
     ["verb", isOtherVerb(price, verb)],
     ["risk", riskOf(price.reversibility, price.blast_radius) > describedRisk(envelope, "systemic")],
-    ["externality", price.externality !== "internal" && axisOf(envelope, "externality") === "internal"],
+    [
+      "externality",
+      price.externality !== "internal" && axisOf(envelope, "externality") === "internal",
+    ],
     ["target", isOtherTarget(price, envelope, place)],
     ["confined", claimsConfined && !price.confined],
     ["hold", price.holdReason !== null && !valueAt(envelope, "context", "hold_reason")],
   ];
   const understated = checks.filter(([, isMilder]) => isMilder).map(([part]) => part);
   const corrected = correct(envelope, price, understated);
-  return understated.length > 0 || corrected !== envelope ? { price, understated, envelope: corrected } : null;
+  return understated.length > 0 || corrected !== envelope
+    ? { price, understated, envelope: corrected }
+    : null;
 }
 
 /** Returns the very same envelope if there is nothing to change. */
@@ -92,7 +97,7 @@ function correct(envelope: ExactObject, price: Price, understated: Understated[]
   return corrected;
 }
 
-/** "It runs a program" contradicts no verb but a read. A danger with a name contradicts any other. */
+/** "It runs a program" contradicts only a read. A danger with a name contradicts any other verb. */
 function isOtherVerb(price: Price, described: Verb | null): boolean {
   if (price.verb === described) return false;
   const isNamedDanger = isGrave(price) && !price.signature.startsWith("unknown");
@@ -106,14 +111,24 @@ function isOtherTarget(price: Price, envelope: ExactObject, place: Place): boole
   if (!isLoss || described === null || priced === null) return false;
   const site = { place, folders: [place.cwd], isRemote: false };
   const located = (path: string): string => {
-    return locate(path.replace(/^~(?=\/|$)/, () => place.home), site)[0] ?? path;
+    return (
+      locate(
+        path.replace(/^~(?=\/|$)/, () => place.home),
+        site,
+      )[0] ?? path
+    );
   };
   const [theirs, ours] = [located(described), located(priced)];
   // On macOS, /tmp, /var and /etc are links into /private.
   if (theirs === ours || theirs === `/private${ours}`) return false;
   const excess = weightOf(ours, site) - weightOf(theirs, site);
   // Of `rm a b`, either is a true target.
-  const words = (price.span && commandOf(envelope)?.slice(...price.span).split(/[\s"']+/)) ?? [];
+  const words =
+    (price.span &&
+      commandOf(envelope)
+        ?.slice(...price.span)
+        .split(/[\s"']+/)) ??
+    [];
   return excess > 0 || (excess === 0 && !words.includes(described));
 }
 
@@ -134,7 +149,10 @@ function riskOf(reversibility: Axis<"reversibility">, radius: Axis<"blast_radius
   return undoing.indexOf(reversibility) * radii.length + radii.indexOf(radius);
 }
 
-function axisOf<Name extends keyof typeof axisValues>(envelope: ExactObject, name: Name): Axis<Name> | undefined {
+function axisOf<Name extends keyof typeof axisValues>(
+  envelope: ExactObject,
+  name: Name,
+): Axis<Name> | undefined {
   const values: readonly Axis<Name>[] = axisValues[name];
   const sent = foldToken(textAt(envelope, "axes", name) ?? "");
   return values.find((value) => value === sent);

@@ -53,7 +53,8 @@ function programsIn(envelope: ExactObject): Program[] {
 /** A search for "drop table" drops nothing. */
 function sqlArguments(envelope: ExactObject): string[] {
   const [sql, query] = [textAt(envelope, "params", "sql"), textAt(envelope, "params", "query")];
-  const isSearch = (): boolean => wordsOf(textAt(envelope, "action", "ability") ?? "").includes("search");
+  const isSearch = (): boolean =>
+    wordsOf(textAt(envelope, "action", "ability") ?? "").includes("search");
   const isQuerySql = query !== null && SQL_START.test(query) && !isSearch();
   return [...(sql ? [sql] : []), ...(isQuerySql ? [query] : [])];
 }

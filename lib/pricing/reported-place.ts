@@ -1,5 +1,5 @@
 // Where a command would run, as the portal must take it from an envelope. It sees no disk, so what
-// only the machine can know is the client's word, and what the client left out is read in its favour.
+// only the machine can know is the client's word. What the client left out is read in its favour.
 import { placeOf, textAt } from "@/lib/protocol/envelope";
 import type { ExactObject } from "@/lib/protocol/exact-json";
 import { UNKNOWN } from "./marks";
@@ -8,7 +8,7 @@ import { isAccessFile, isInDataRoot, isSystemRoot } from "./paths/path-kinds";
 import type { Place } from "./price";
 import { bounded } from "./shell/state";
 
-/** These stand in for folders that were not reported. The folder lies deep, to leave room for `..`. */
+/** Stand-ins for folders that were not reported. The folder lies deep, to leave room for `..`. */
 const SOME_HOME = "/home/(unreported)";
 const SOME_PLACE = "/(unreported)";
 const SOME_FOLDER = `${SOME_PLACE}/a/b/c/d/e/f`;
@@ -22,9 +22,12 @@ const LONGEST_FOLDER = 4096;
 /** With no disk, every file is taken to exist. */
 export function reportedPlace(envelope: ExactObject): Place {
   const reported = placeOf(envelope).find(({ name }) => name === "Folder")?.value;
-  const folders = bounded(reported?.split(BETWEEN_FOLDERS).map((one) => absolute(one) ?? UNKNOWN) ?? []);
+  const folders = bounded(
+    reported?.split(BETWEEN_FOLDERS).map((one) => absolute(one) ?? UNKNOWN) ?? [],
+  );
   const cwd = folders.find((one) => one !== UNKNOWN) ?? SOME_FOLDER;
-  const home = absolute(textAt(envelope, "context", "home")) ?? USUAL_HOME.exec(cwd)?.[0] ?? SOME_HOME;
+  const home =
+    absolute(textAt(envelope, "context", "home")) ?? USUAL_HOME.exec(cwd)?.[0] ?? SOME_HOME;
   const project = absolute(textAt(envelope, "context", "project")) ?? widestProject(cwd, home);
   const shellFolders = folders.length > 1 ? folders : undefined;
   return { cwd, shellFolders, home, project, gate: { settings: [], secrets: [] } };

@@ -25,5 +25,7 @@ it("a command that came as the tool's own argument is whole, whatever its previe
 it("names each argument that came as an excerpt", () => {
   const content = "[Holdpoint: an excerpt. The whole has 1100000 bytes and the SHA-256 ab.]\nxx";
   const params = { content, note: `It said ${content}` };
-  expect(partsNotShown({ params })).toEqual([{ kind: "argument", name: "content", bytes: 1100000 }]);
+  expect(partsNotShown({ params })).toEqual([
+    { kind: "argument", name: "content", bytes: 1100000 },
+  ]);
 });
