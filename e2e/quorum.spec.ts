@@ -128,15 +128,17 @@ test("a vote takes a hold out of Mine, and the page says why a button is unavail
 });
 
 test("an admin erases a command, and the pages say what was erased", async ({ page, hold }) => {
-  const held = await hold("mail someone@example.test");
+  const command = "mail -s Erase someone@example.test";
+  const [held] = [await hold(command), await hold(command)];
   await page.goto(`/app/holds?hold=${held.id}`);
   await page.getByRole("button", { name: "Erase the command" }).click();
+  await expect(page.getByRole("dialog")).toContainText(/This erases 2 copies.*2 pending holds/);
   await page.getByLabel("Why").fill("Personal data");
   await page.getByRole("button", { name: "Erase it for good" }).click();
-  await expect(detailOf(page)).toContainText(/It was erased on .*, on request/);
+  await expect(detailOf(page)).toContainText(/It was erased on .*, on request, with 1 other copy/);
   await expect(page.getByRole("main")).not.toContainText("someone@example.test");
   await page.goto("/app/retention");
-  await expect(page.getByText(`erased the command of entry ${held.opened_index}: “Personal data”`)).toBeVisible();
+  await expect(page.getByText("erased the commands of 2 entries: “Personal data”")).toBeVisible();
   await page.getByRole("button", { name: "Change" }).click();
   await page.getByLabel("Days").fill("30");
   await expect(page.getByRole("dialog")).toContainText("under six months");

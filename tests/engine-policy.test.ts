@@ -20,7 +20,7 @@ test("a draft is replayed over real decisions, which shows what would change and
   for (const count of [3, 4]) await ask(gate, envelope({ session: "s", verb: "delete", count }));
   for (const host of ["github.com", "evil.test"]) await ask(gate, curl(host));
   await ask(gate, envelope({ params: { to: "someone" } }));
-  const [hold, erased] = [await held(t, gate), await held(t, gate)];
+  const [hold, erased] = [await held(t, gate), await held(t, gate, risky({ params: { command: "rm -rf ./jo" } }))];
   await ask(gate, hold.again);
   await t.admin.post("/api/v1/erasures", { entry: erased.opened_index, reason: "Personal" });
   const size = (await t.entries()).length;

@@ -5,6 +5,8 @@ import { eraseOldEnvelopes } from "@/lib/retention/retention-time";
 import { linesOf } from "./support/bundles";
 import { detailOf, evidenceOf, evidenceRecord, holdRecord, said, withCommand } from "./support/callers";
 import { storedEnvelopes } from "./support/database-owner";
+import { answer, ask, held } from "./support/engine";
+import { envelope, risky, SYSTEMIC } from "./support/envelopes";
 import { askForExport, buildNext, exportItem, exportNow, readBundle, travelTo } from "./support/exports";
 import { decide, startPortal } from "./support/portal";
 
@@ -70,6 +72,72 @@ test("a later record does not bring an erased command back, however it names the
   await erase(hold.opened_index);
   expect(said(await gate.evidence({ ...evidenceOf(hold.record, {}, copy), hold: undefined }, { ...lone, hold: { hold_id: "at-gate", resolution: "rejected" } }))).toBe("200");
   expect([(await t.entries()).at(-1).type, await tablesHolding("jo.private")]).toEqual(["decision.amended", []]);
+});
+
+test("presenting the void approval of an erased command does not bring it back", async () => {
+  const action = withCommand(PRIVATE);
+  const hold = await held(t, gate, action.envelope);
+  await decide(t.admin, hold, "approve");
+  await erase(hold.opened_index);
+  const { decision, decision_id } = await ask(gate, hold.again);
+  expect([decision, await tablesHolding("jo.private")]).toEqual(["deny", []]);
+
+  const reported = evidenceRecord({ decision_id, verdict: "deny", ...action });
+  expect(said(await gate.evidence(reported))).toBe("200");
+  await t.admin.post("/api/v1/pause", { reason: "An incident" });
+  expect(await answer(gate, hold.again)).toBe("deny frozen");
+  expect(await tablesHolding("jo.private")).toEqual([]);
+  expect(await checkLog()).toMatchObject({ status: "intact" });
+  expect(statusesIn(await exportNow(t))).toEqual(["erased"]);
+});
+
+test("an erasure takes the same command from retries and other gates, and says how many", async () => {
+  const command = `PGPASSWORD=zq7hunter2wx ${PRIVATE}`;
+  const withParams = (params) => ({ params: { command, ...params } });
+  const first = await held(t, gate, risky(withParams({ description: "Send it" })));
+  const retry = await held(t, gate, risky(withParams({ description: "Try again", cwd: "/tmp" })));
+  const different = await held(t, gate, risky({ params: { command: "mail ops@example.test" } }));
+  const otherGate = await t.addGate();
+  expect(await answer(otherGate, envelope(withParams({})))).toMatch(/^allow/);
+  expect(await answer(otherGate, risky({ ...withParams({}), ...SYSTEMIC }))).toMatch(/^deny/);
+  await otherGate.evidence(evidenceRecord(withCommand(command)));
+
+  const preview = await t.admin.get(`/api/v1/erasures/preview?entry=${first.opened_index}`);
+  expect(preview.body).toEqual({ copies: 5, of_other_actions: 4, pending_holds: 2 });
+  expect((await erase(first.opened_index)).body.erased).toHaveLength(5);
+  expect(await tablesHolding("jo.private")).toEqual([]);
+  expect(await detailOf(t, retry)).toMatchObject({ status: "withdrawn", erased: { copies: 5 } });
+  expect(await detailOf(t, different)).toMatchObject({ status: "pending", erased: null });
+  expect(await checkLog()).toMatchObject({ status: "intact" });
+});
+
+test("a call of a tool is a copy only with the same arguments", async () => {
+  const call = (params) => held(t, gate, risky({ ability: "crm/contacts", params }));
+  for (const operation of [{}, { command: "remove" }]) {
+    const first = await call({ ...operation, email: "jo.private@example.test" });
+    const retry = await call({ email: "jo.private@example.test", ...operation });
+    await call({ ...operation, email: "ops@example.test" });
+    const { erased } = (await erase(first.opened_index)).body;
+    expect(erased).toEqual([first.opened_index, retry.opened_index]);
+  }
+});
+
+test("a command that was presented with a hold's id is not erased wherever else it stands", async () => {
+  const [hold, other] = [
+    await held(t, gate, risky({ params: { command: PRIVATE } })),
+    await held(t, gate, risky()),
+  ];
+  await ask(gate, { ...other.again, approval: hold.again.approval });
+  expect((await erase(hold.opened_index)).body.erased).toHaveLength(2);
+  expect(await detailOf(t, other)).toMatchObject({ status: "pending", erased: null });
+});
+
+test("a command with more copies than one commit takes is erased whole", async () => {
+  const hold = await open(PRIVATE);
+  const batch = () => Array.from({ length: 700 }, () => evidenceRecord(withCommand(PRIVATE)));
+  for (const records of [batch(), batch(), batch()]) await gate.evidence(...records);
+  expect((await erase(hold.opened_index)).body.erased).toHaveLength(2101);
+  expect([await tablesHolding(PRIVATE), (await checkLog()).status]).toEqual([[], "intact"]);
 });
 
 test("an erasure first ends a pending hold, and voids an unused approval", async () => {

@@ -195,6 +195,7 @@ async function inbox() {
   const [secret, other] = [await t.openHold(gate, holdRecord(withCommand("psql postgres://app:not-a-real-password@db/sh\u200bop"))), await t.openHold(gate, holdRecord())];
   for (const { id } of (await get("/inbox?limit=1000")).items) await get(`/inbox/${id}`);
   await post(`/inbox/${secret.id}/reveal`);
+  await get(`/erasures/preview?entry=${secret.opened_index}`);
   await post("/inbox-decisions", { decision: "deny", reason: "Not today", holds: [{ id: secret.id, digest: secret.digest }, { id: other.id, digest: secret.digest }] });
   await decide(t.admin, secret, "approve");
   for (const path of ["/me/reasons", "/decisions?rows=actions", "/status"]) await get(path);

@@ -122,6 +122,7 @@ const ACCESS = {
   "GET /api/v1/retention": READERS,
   "POST /api/v1/retention": ADMINS,
   "POST /api/v1/erasures": ADMINS,
+  "GET /api/v1/erasures/preview": ADMINS,
 
   "GET /api/v1/approval-rules": READERS,
   "POST /api/v1/approval-rules": ADMINS,

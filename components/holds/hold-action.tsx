@@ -5,6 +5,7 @@ import { DetailSection } from "@/components/ui/detail-section";
 import { Prose } from "@/components/ui/marked-text";
 import { Notice } from "@/components/ui/notice";
 import { Ago, Time, TimeLeft } from "@/components/ui/time";
+import { counted } from "@/lib/base/numbers";
 import type { ActionView, HoldDetail } from "@/lib/protocol/inbox-api";
 import { ActionSections, type Revealing } from "./action-sections";
 import { NotShownNotice, UnderstatedNotice } from "./action-warnings";
@@ -14,6 +15,7 @@ const UNDO_TONES = { reversible: "neutral", recoverable: "neutral", irreversible
 
 /** What would happen: the part that nobody may decide without. */
 export function HoldAction({ hold, action, revealing }: { hold: HoldDetail; action: ActionView | null; revealing: Revealing }): ReactNode {
+  const otherCopies = (hold.erased?.copies ?? 1) - 1;
   return (
     <>
       <header className="grid grid-cols-1 gap-2.5">
@@ -57,7 +59,8 @@ export function HoldAction({ hold, action, revealing }: { hold: HoldDetail; acti
       ) : hold.erased ? (
         <DetailSection title={hold.task_id ? "Task" : "Command"}>
           <Notice>
-            It was erased on <Time at={hold.erased.time} as="day" />, {hold.erased.cause === "requested" ? "on request" : "when its time to be kept was over"}, as entry {hold.erased.entry} records. The log keeps
+            It was erased on <Time at={hold.erased.time} as="day" />, {hold.erased.cause === "requested" ? "on request" : "when its time to be kept was over"}
+            {otherCopies > 0 && `, with ${counted(otherCopies, "other copy", "other copies")}`}, as entry {hold.erased.entry} records. The log keeps
             its fingerprint, and all else on this page.
           </Notice>
         </DetailSection>

@@ -105,6 +105,9 @@ async function findErased({ direct }: Commit, arrivals: Arrival[]): Promise<Set<
         WHERE gate_id = sent.gate AND envelope_hash = sent.envelope_hash AND (hold_id = sent.hold_id OR decision_id IN (sent.decision_id, sent.parent_id))
         UNION ALL
         SELECT org_id, entry_index FROM decision WHERE gate_id = sent.gate AND envelope_hash = sent.envelope_hash AND decision_id IN (sent.decision_id, sent.parent_id)
+        UNION ALL
+        SELECT hold.org_id, opened_index FROM decision JOIN hold USING (gate_id, hold_id, envelope_hash)
+        WHERE gate_id = sent.gate AND envelope_hash = sent.envelope_hash AND decision.decision_id = sent.decision_id
       )
     )`);
   return new Set(erased.map(({ position }) => arrivals[position]));

@@ -27,7 +27,7 @@ import { holdAction } from "./hold-action";
 import { controlsWithPolicy } from "./publish-policy";
 import { newWireId, readRequest, type Request } from "./read-request";
 import { readUsage } from "./read-usage";
-import { objectionToSpending, type Resubmission } from "./resubmission";
+import { namesErasedHold, objectionToSpending, type Resubmission } from "./resubmission";
 import { type Answered, answerRepeat } from "./retries";
 import { shortenEnvelope } from "./shorten-envelope";
 
@@ -35,7 +35,8 @@ interface Made {
   data: EntryData<"decision.made">;
   /** The hold that it opened. */
   opened: Hold | null;
-  kept: SealedEnvelope;
+  /** Null if it would bring back a command that was erased. */
+  kept: SealedEnvelope | null;
 }
 
 /** A decision takes several times as long as appending an entry. */
@@ -97,7 +98,7 @@ async function decideAll(commit: Commit, requests: Request[]): Promise<(Answered
     const decision = Object.assign(madeColumns(commit.orgId, data, at), holdColumns(data), { conflicts: [] });
     rows.push(decision);
     results.push({ decision, opened });
-    envelopes.push({ entryIndex: opened?.openedIndex ?? at.index, envelope: kept });
+    if (kept) envelopes.push({ entryIndex: opened?.openedIndex ?? at.index, envelope: kept });
   }
   await insertDecisions(commit, rows);
   await keepEnvelopes(commit, envelopes);
@@ -116,8 +117,9 @@ async function decideOne(commit: Commit, request: Request, controls: Controls, u
   const { verdict, rule, reason } = lenient ?? judgement;
   const refusal = verdict === "require_approval" ? await reserveHolds(commit, caller.gate.id, 1) : null;
   if (refusal) return refusal;
-  const kept = verdict === "allow" ? sealText(compactJson(shortenEnvelope(request.envelope.value)), described, null) : sealEnvelope(request.envelope, caller.gate.id, described);
-  const opened = verdict === "require_approval" ? await holdAction(commit, request, kept.seal, judgement, controls.current) : null;
+  const sealed = verdict === "allow" ? sealText(compactJson(shortenEnvelope(request.envelope.value)), described, null) : sealEnvelope(request.envelope, caller.gate.id, described);
+  const opened = verdict === "require_approval" ? await holdAction(commit, request, sealed.seal, judgement, controls.current) : null;
+  const kept = verdict === "deny" && (await namesErasedHold(commit, resubmission)) ? null : sealed;
   const spent = rule === RULES.resubmission ? resubmission?.hold : null;
   const data = {
     gate: caller.gate.id,
@@ -127,7 +129,7 @@ async function decideOne(commit: Commit, request: Request, controls: Controls, u
     nonce_hash: request.nonceHash,
     decision_id: request.decisionId,
     envelope_hash: request.envelopeHash,
-    envelope: opened ? null : kept.seal,
+    envelope: opened || !kept ? null : kept.seal,
     action: action.judged,
     ...loggedReading(action.correction?.reading ?? null),
     policy: version,

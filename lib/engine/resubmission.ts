@@ -1,6 +1,8 @@
 // An approval releases the very action that a person saw, once.
 import { factsOf } from "@/lib/voting/match-rules";
 import type { Micros } from "@/lib/base/time";
+import { readErased } from "@/lib/envelopes/read-envelopes";
+import type { Commit } from "@/lib/evidence/commit";
 import type { Portal } from "@/lib/evidence/log";
 import type { Caller } from "@/lib/gates/authenticate-caller";
 import { verifyHold } from "@/lib/holds/verify-hold";
@@ -33,6 +35,15 @@ export async function checkResubmission({ db, log }: Portal, caller: Caller, env
   const environment = factsOf(opening.reported, judged, caller.gate).environment;
   if (actionText(envelope) !== actionText(held.value) || environment !== opening.matched_on.environment) return { hold, objection: "envelope_mismatch" };
   return { hold, objection: actorText(envelope) === actorText(held.value) ? null : "actor_mismatch" };
+}
+
+/** Ask it inside the commit, since an erasure may have come since the resubmission was checked. */
+export async function namesErasedHold(
+  commit: Commit,
+  resubmission: Resubmission | null,
+): Promise<boolean> {
+  if (!resubmission?.hold) return false;
+  return (await readErased(commit, [resubmission.hold.openedIndex])).size > 0;
 }
 
 export function objectionToSpending(hold: Hold, time: Micros): Objection | null {

@@ -63,7 +63,10 @@ export async function readHold(portal: Portal, person: Person, id: string): Prom
 
 async function readErasure(reader: Reader, index: bigint): Promise<HoldDetail["erased"]> {
   const entry = (await readEntries(reader, { index }))[0]?.entry;
-  return entry?.type === "envelopes.erased" ? { entry: entry.index, time: entry.time, cause: entry.data.cause } : null;
+  if (entry?.type !== "envelopes.erased") return null;
+  const { cause, entries } = entry.data;
+  const copies = cause === "requested" ? entries.length : null;
+  return { entry: entry.index, time: entry.time, cause, copies };
 }
 
 /** By the gate's own clock on both sides, since evidence may arrive long after the hold. */

@@ -145,8 +145,8 @@ export const holdDetail = holdItem.extend({
   action: actionView.nullable(),
   /** Why the stored hold no longer matches the signed log. Such a hold cannot be approved. */
   altered: optionalText,
-  /** The entry that erased its envelope. */
-  erased: z.object({ entry: z.int(), time: text, cause: z.enum(["requested", "retention"]) }).nullable(),
+  /** The entry that erased its envelope and, if that was on request, how many copies it took. */
+  erased: z.object({ entry: z.int(), time: text, cause: z.enum(["requested", "retention"]), copies: z.int().nullable() }).nullable(),
   rule_words: optionalText,
   /** The engine's other rules that matched too. */
   other_rules: z.array(z.object({ rule: text, words: optionalText })),

@@ -1,43 +1,45 @@
-import { Refusal } from "@/lib/base/errors";
 import type { Commit } from "@/lib/evidence/commit";
-import { readEntries } from "@/lib/evidence/read-entries";
-import { type Entry, type EntryData, userActor } from "@/lib/protocol/entries";
+import type { Reader } from "@/lib/platform/platform";
+import { userActor } from "@/lib/protocol/entries";
 import type { Person } from "@/lib/protocol/permissions";
-import type { ErasureBody } from "@/lib/protocol/retention-api";
+import type { ErasureBody, ErasurePreview, ErasureReply } from "@/lib/protocol/retention-api";
 import { eraseEnvelopes } from "./erase-envelopes";
+import { findCopies } from "./find-copies";
 
-/** A command can stand beside its hold and beside each of the gate's records of it, so all of those go together. */
-export async function eraseAction(commit: Commit, by: Person, { entry: index, reason }: ErasureBody): Promise<{ entry: number; erased: number[] }> {
-  const { db, orgId } = commit;
-  const entry = (await readEntries(commit, { index }))[0]?.entry;
-  if (!entry || !isSealing(entry)) throw new Refusal("not_found", `Entry ${index} is not the opening of a hold, a decision or a task.`);
-  const { data } = entry;
-  const candidates = !("decision_id" in data) ? await entriesOfTask(commit, data.task) : "task" in data && data.task ? await entriesOfTask(commit, data.task.id) : await entriesOfAction(commit, data);
-  const kept = await db.envelope.findMany({ where: { orgId, entryIndex: { in: candidates } }, select: { entryIndex: true }, orderBy: { entryIndex: "asc" } });
-  if (kept.length === 0) throw new Refusal("not_found", "No command is kept for this action: the gate sent none, or it has been erased.");
-  const erased = kept.map(({ entryIndex }) => entryIndex);
-  return { entry: await eraseEnvelopes(commit, userActor(by), erased, { cause: "requested", reason }), erased: erased.map(Number) };
+/** Gates wait for the log's lock meanwhile, so a command with more copies takes several commits. */
+const COPIES_A_COMMIT = 2000;
+
+type CommitAs = <Result>(work: (commit: Commit, by: Person) => Promise<Result>) => Promise<Result>;
+
+/**
+ * Erases every copy of an action's command. Its own copies go in the last commit, so an erasure
+ * that was cut short can be asked for again.
+ */
+export async function eraseAction(
+  commitAs: CommitAs,
+  { entry: index, reason }: ErasureBody,
+): Promise<ErasureReply> {
+  const erased: number[] = [];
+  for (;;) {
+    const step = await commitAs(async (commit, by) => {
+      const { own, others } = await findCopies(commit, index);
+      const isLast = others.length <= COPIES_A_COMMIT;
+      const copies = isLast ? [...own, ...others] : others.slice(0, COPIES_A_COMMIT);
+      copies.sort((a, b) => Number(a - b));
+      const why = { cause: "requested", reason } as const;
+      return { isLast, copies, entry: await eraseEnvelopes(commit, userActor(by), copies, why) };
+    });
+    erased.push(...step.copies.map(Number));
+    if (step.isLast) return { entry: step.entry, erased: erased.sort((a, b) => a - b) };
+  }
 }
 
-function isSealing(entry: Entry): entry is Entry<"hold.opened" | "decision.made" | "decision.received" | "task.screened" | "task.planned"> {
-  return "envelope" in entry.data;
-}
-
-/** A plan repeats its task. */
-async function entriesOfTask({ db, orgId }: Commit, id: string): Promise<bigint[]> {
-  const task = await db.task.findFirst({ where: { orgId, id } });
-  return task ? [task.textIndex, task.plannedIndex ?? task.textIndex] : [];
-}
-
-async function entriesOfAction({ db, orgId }: Commit, data: EntryData<"hold.opened" | "decision.made" | "decision.received">): Promise<bigint[]> {
-  const { gate: gateId, decision_id } = data;
-  const named = "hold_id" in data ? data.hold_id : data.reported.hold?.hold_id;
-  const holds = await db.hold.findMany({ where: { gateId, OR: [{ decisionId: decision_id }, ...(named ? [{ holdId: named }] : [])] } });
-  const ids = [decision_id, ...holds.map((hold) => hold.decisionId)];
-  const holdIds = [...(named ? [named] : []), ...holds.map((hold) => hold.holdId)];
-  const decisions = await db.decision.findMany({ where: { gateId, OR: [{ decisionId: { in: ids } }, { parentDecisionId: { in: ids } }, { holdId: { in: holdIds } }] } });
-  const repeats = await db.$queryRaw<{ index: bigint }[]>`
-    SELECT index FROM log_entry WHERE org_id = ${orgId} AND type IN ('decision.amended', 'decision.conflicted')
-      AND CASE WHEN strpos(line, ${gateId}) > 0 THEN line::json #>> '{data,gate}' = ${gateId} AND line::json #>> '{data,decision_id}' = ANY (${decisions.map((one) => one.decisionId)}::text[]) END`;
-  return [...holds.map((hold) => hold.openedIndex), ...decisions.map((one) => one.entryIndex), ...repeats.map((one) => one.index)];
+/** What `eraseAction` would take now. */
+export async function previewErasure(reader: Reader, index: number): Promise<ErasurePreview> {
+  const { own, others } = await findCopies(reader, index);
+  const copies = [...own, ...others];
+  const [pending] = await reader.db.$queryRaw<{ holds: number }[]>`
+    SELECT count(*)::int AS holds FROM hold
+    WHERE org_id = ${reader.orgId} AND status = 'pending' AND opened_index = ANY (${copies}::bigint[])`;
+  return { copies: copies.length, of_other_actions: others.length, pending_holds: pending?.holds ?? 0 };
 }

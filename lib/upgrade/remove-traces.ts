@@ -1,12 +1,23 @@
 import type { Platform } from "@/lib/platform/platform";
+import { connectToPostgres } from "@/lib/platform/postgres";
+
+/**
+ * The migration dropped the planner's samples of the commands, which are dead rows until this.
+ * Postgres skips it for a role that does not own the database.
+ */
+const REMOVE_OLD_STATISTICS = "VACUUM FULL pg_statistic";
 
 /** Clears the places beside the tables where the database itself has kept commands in clear. */
 export async function removeTraces(platform: Platform): Promise<void> {
-  // The migration dropped the planner's samples of them, which are dead rows until this.
-  // Postgres skips it for a role that does not own the database.
-  await platform.db.$executeRaw`VACUUM FULL pg_statistic`;
+  const { databaseUrl } = platform.settings;
+  if (!databaseUrl) {
+    await platform.db.$executeRawUnsafe(REMOVE_OLD_STATISTICS);
+    return replaceWriteAheadLog(platform);
+  }
   // A real Postgres's write-ahead log is its operator's, and serves other databases too.
-  if (!platform.settings.databaseUrl) await replaceWriteAheadLog(platform);
+  // Behind a pooler the server's own statements run in transactions, where VACUUM is refused.
+  const connection = await connectToPostgres(databaseUrl);
+  await connection.query(REMOVE_OLD_STATISTICS).finally(() => connection.end());
 }
 
 /** Spent files are kept for reuse with their old contents. So each is used up, and then deleted. */

@@ -1,4 +1,7 @@
 import type { ReactNode } from "react";
+import { counted } from "@/lib/base/numbers";
+import type { ErasurePreview } from "@/lib/protocol/retention-api";
+import { useRead } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
 import { ConfirmButton } from "../confirm-button";
 
@@ -8,9 +11,25 @@ export function EraseButton({ entry, isTask = false }: { entry: number; isTask?:
   return (
     <div>
       <ConfirmButton label={isTask ? "Erase the task" : "Erase the command"} confirm="Erase it for good" question="Why" path="/erasures" body={{ entry }}>
-        <p>{isTask ? "This task’s words and its plan" : "This action’s command and arguments"} are deleted, and so is every stored export that holds them. A pending hold is withdrawn, and an unused approval made void.</p>
+        <CopyCount entry={entry} subject={isTask ? "task" : "command"} />
+        <p>Every copy of {isTask ? "its words and its plan" : "the command and its arguments"} is deleted, and so is every stored export that holds one. An unused approval is made void.</p>
         <p>The log keeps who decided and why, and your reason here, so do not quote what you are erasing. Backups, downloaded bundles and messages that were sent are not reached.</p>
       </ConfirmButton>
     </div>
+  );
+}
+
+function CopyCount({ entry, subject }: { entry: number; subject: string }): ReactNode {
+  const { data, error } = useRead<ErasurePreview>("/erasures/preview", { query: { entry } });
+  if (!data) {
+    return <p role="status" className="text-muted">{error?.message ?? "Counting the copies…"}</p>;
+  }
+  const { copies, of_other_actions: others, pending_holds: pending } = data;
+  return (
+    <p role="status">
+      <strong className="font-semibold">This erases {counted(copies, "copy", "copies")}.</strong>
+      {others > 0 && ` That includes ${counted(others, "copy", "copies")} from other times that the same ${subject} was sent, by anyone.`}
+      {pending > 0 && ` It withdraws ${counted(pending, "pending hold")}.`}
+    </p>
   );
 }

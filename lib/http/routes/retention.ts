@@ -1,7 +1,14 @@
 import { refuseIfChanged } from "@/lib/platform/refuse-if-changed";
 import { userActor } from "@/lib/protocol/entries";
-import { erasureBody, erasureReply, retention, retentionBody } from "@/lib/protocol/retention-api";
-import { eraseAction } from "@/lib/retention/erase-action";
+import {
+  erasureBody,
+  erasurePreview,
+  erasurePreviewQuery,
+  erasureReply,
+  retention,
+  retentionBody,
+} from "@/lib/protocol/retention-api";
+import { eraseAction, previewErasure } from "@/lib/retention/erase-action";
 import { readRetention } from "@/lib/retention/retention-time";
 import { personRoute } from "../person-route";
 import type { Route } from "../route";
@@ -18,7 +25,18 @@ export const retentionRoutes: Route[] = [
   ),
   personRoute(
     "erase",
-    { method: "POST", path: "/api/v1/erasures", summary: "Erase an action's command for good, which first ends its hold", body: erasureBody, reply: erasureReply, status: 201 },
-    ({ commit, body }) => commit((open, by) => eraseAction(open, by, body)),
+    { method: "POST", path: "/api/v1/erasures", summary: "Erase every copy of an action's command for good, which first ends their holds", body: erasureBody, reply: erasureReply, status: 201 },
+    ({ commit, body }) => eraseAction(commit, body),
+  ),
+  personRoute(
+    "erase",
+    {
+      method: "GET",
+      path: "/api/v1/erasures/preview",
+      summary: "Count the copies that erasing an action's command would take",
+      query: erasurePreviewQuery,
+      reply: erasurePreview,
+    },
+    ({ portal, query }) => portal.log.snapshot((reader) => previewErasure(reader, query.entry)),
   ),
 ];
