@@ -37,7 +37,7 @@ export async function readRequest(portal: Portal, caller: Caller, received: Rece
   const nonce = valueAt(envelope, "meta", "nonce") ?? "";
   let evaluated: { rules: Policy["rules"]; matches: Match[] } | undefined;
   const customMatches = ({ rules }: Policy): Match[] => {
-    if (evaluated?.rules !== rules) evaluated = { rules, matches: matchCustomRules(rules, action, { gate: caller.gate.name, requester: caller.agent?.member.email ?? null }) };
+    if (evaluated?.rules !== rules) evaluated = { rules, matches: matchCustomRules(rules, action, { gate: caller.gate, requester: caller.agent?.member.email ?? null }) };
     return evaluated.matches;
   };
   customMatches(lastKnownPolicy(portal.log));

@@ -39,7 +39,7 @@ export async function replayPolicy(portal: Portal, draft: Policy, signal: AbortS
     }
     const envelope = parseExact(row.body) as ExactObject;
     const action = readAction(envelope, gate);
-    const asker = { gate: gate.name, requester: entry.data.requester?.email ?? null };
+    const asker = { gate, requester: entry.data.requester?.email ?? null };
     const under = (policy: Policy): Judgement => judge(policy, action, { pause: null, used: entry.data.used ?? NOTHING_USED, custom: matchCustomRules(policy.rules, action, asker) });
     const [from, to] = [under(published), under(draft)];
     replay.replayed += 1;

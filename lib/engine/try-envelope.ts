@@ -25,7 +25,7 @@ export async function tryEnvelope(portal: Portal, body: TrialBody): Promise<Tria
   const action = readAction(envelope, gate);
   const pause = body.gate ? controls.whyPaused(gate.id, session) : null;
   const used = (await readUsage(portal, [{ gate: gate.id, session }], now())).get(keyOf(gate.id, session)) ?? NOTHING_USED;
-  const judgement = judge(policy, action, { pause, used, custom: matchCustomRules(policy.rules, action, { gate: gate.name, requester: null }) });
+  const judgement = judge(policy, action, { pause, used, custom: matchCustomRules(policy.rules, action, { gate, requester: null }) });
   const lenient = controls.isObserving(gate.id) ? observedOutcome(judgement, action, pause) : null;
   return { ...(lenient ?? judgement), observed: lenient && judgement, action: action.judged, matched: judgement.matched.map((match) => ({ ...match, error: match.error ?? null })) };
 }

@@ -1,8 +1,7 @@
+import { gateLabel } from "@/lib/describe/gate-label";
 import type { Reader } from "@/lib/platform/platform";
 import { NO_GATE } from "@/lib/protocol/task";
 import { areAlike, familyOf, nameKey } from "@/lib/search/name-key";
-
-const ID_ENDING = 6;
 
 /** A gate is never renamed, so this grows only with the gates. */
 const keys = new Map<string, string>();
@@ -18,7 +17,7 @@ export async function readGateNames({ db, orgId }: Reader): Promise<Map<string, 
   const names = new Map<string, string>([[NO_GATE.id, NO_GATE.name]]);
   for (const { id, name } of gates) {
     const hasNamesake = inUse.get(familyOf(keyOf(name)))?.some((other) => other.id !== id && areAlike(keyOf(name), keyOf(other.name)));
-    names.set(id, hasNamesake ? `${name} (…${id.slice(-ID_ENDING)})` : name);
+    names.set(id, hasNamesake ? gateLabel({ id, name }) : name);
   }
   return names;
 }

@@ -19,7 +19,7 @@ function judged(fields, { gate, rules = [], pause = null, before = [], budgets }
   const action = actionOf(fields, gate);
   const used = before.map((one) => actionOf(one)).reduce((sum, one) => withAction(sum, one.judged, one.cost), NOTHING_USED);
   const policy = { ...DEFAULT_POLICY, budgets: { ...DEFAULT_POLICY.budgets, ...budgets } };
-  return judge(policy, action, { pause, used, custom: matchCustomRules(rules, action, { gate: "ci", requester: null }) });
+  return judge(policy, action, { pause, used, custom: matchCustomRules(rules, action, { gate: { id: "gate_1", name: "ci" }, requester: null }) });
 }
 
 const short = (rule) => rule.split("/")[1];

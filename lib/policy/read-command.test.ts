@@ -20,7 +20,7 @@ function actionOf(fields, workstation = false) {
 
 function judgementOf(fields, { workstation = false, pause = null, rules = [] } = {}) {
   const action = actionOf(fields, workstation);
-  const custom = matchCustomRules(rules, action, { gate: "g", requester: null });
+  const custom = matchCustomRules(rules, action, { gate: { id: "g", name: "g" }, requester: null });
   return judge(DEFAULT_POLICY, action, { pause, used: NOTHING_USED, custom });
 }
 

@@ -1,4 +1,5 @@
 // What a rule in CEL can read.
+import { gateLabel } from "@/lib/describe/gate-label";
 import { commandOf, textAt } from "@/lib/protocol/envelope";
 import { type ExactJson, ExactNumber, isExactObject } from "@/lib/protocol/exact-json";
 import { foldToken } from "@/lib/protocol/fold";
@@ -6,7 +7,7 @@ import type { Action } from "./read-action";
 
 /** Who asks. Unlike all else that a rule reads, the portal knows these itself. */
 export interface Asker {
-  gate: string;
+  gate: { id: string; name: string };
   requester: string | null;
 }
 
@@ -21,12 +22,22 @@ export const VARIABLE_TYPES: Record<string, string> = {
   context: "map",
 };
 
+/** These are always in lower case, however the pages show them. */
+export const FOLDED_VARIABLES = [
+  ...["verb", "environment", "reversibility", "blast_radius", "externality", "guessed"],
+  ...["system", "ability", "hosts", "requester"],
+];
+
+/** The names of two variables' second spellings, which only a rewritten condition reads. */
+export const SHOWN_VARIABLES = { agent: "agent_as_listed", gate: "gate_as_labelled" };
+
 /** A text that the envelope lacks is "", so only a key of `params` or `context` can be missing. */
 export function variablesOf({ judged, envelope }: Action, { gate, requester }: Asker): Record<string, unknown> {
   const { verb, environment, reversibility, blast_radius, externality, guessed } = judged;
   const [target, command] = [textAt(envelope, "target", "ref") ?? "", commandOf(envelope) ?? ""];
   const texts: Record<(typeof TEXTS)[number], string> = {
-    ...{ verb, environment, reversibility, blast_radius, externality, target, command, gate },
+    ...{ verb, environment, reversibility, blast_radius, externality, target, command },
+    gate: gate.name,
     system: foldToken(judged.system ?? ""),
     ability: foldToken(textAt(envelope, "action", "ability") ?? ""),
     agent: judged.agent_id ?? "",
@@ -35,7 +46,11 @@ export function variablesOf({ judged, envelope }: Action, { gate, requester }: A
   };
   const mapOf = (part: ExactJson | undefined): unknown => celValue(isExactObject(part) ? part : {});
   const hosts = hostsIn([command, target, textAt(envelope, "params", "url")].join(" "));
-  return { ...texts, count: BigInt(judged.count), guessed, hosts, params: mapOf(envelope.params), context: mapOf(envelope.context) };
+  const shown = {
+    [SHOWN_VARIABLES.agent]: texts.agent.replace(/^agent:/, ""),
+    [SHOWN_VARIABLES.gate]: gateLabel(gate),
+  };
+  return { ...texts, ...shown, count: BigInt(judged.count), guessed, hosts, params: mapOf(envelope.params), context: mapOf(envelope.context) };
 }
 
 /** Programs disagree about an odd URL, so anything odd stays in the host, which is then on nobody's list. */

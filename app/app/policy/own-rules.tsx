@@ -20,6 +20,7 @@ const VARIABLES = {
   "As sent": "command, target, system, ability, agent, session, params, context",
   "Worked out": "hosts: the host of each URL in the command, the target and params.url",
   Known: "gate, requester",
+  "In any case": "system, ability, hosts, requester",
   Patterns: 'command.re2("^git push")',
   "Maybe absent": 'has(params.to), params.?to.orValue("")',
 };
