@@ -5,6 +5,8 @@ import { parseEnv } from "node:util";
 import { Webhook } from "standardwebhooks";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { readPolicyFile } from "@/lib/protocol/policy-file";
+import { answer } from "./support/engine";
+import { envelope } from "./support/envelopes";
 import { verify } from "@/lib/verify/verify";
 import { restoreTo } from "./support/backups";
 import { asFile, downloadBundle, exportBundle, linesOf, unzip } from "./support/bundles";
@@ -144,6 +146,16 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
         expect(await call("acme_runner", { command: "ls" })).toMatchObject({ code: 0 });
         expect(await call("Bash", { command: "rm -rf /" })).toMatchObject({ code: 2, stderr: expect.stringContaining("Holdpoint denied this action") });
       }
+    });
+
+    test("the stored policy has gained the usual money limit for a whole gate", async () => {
+      const { gate_token } = machine.read(".config/holdpoint/credentials.json");
+      const refund = { verb: "transact", params: { amount: 4900, currency: "EUR" } };
+      const rules = [];
+      while (rules.length < 6) rules.push(await answer(t.bearer(gate_token), envelope(refund)));
+      expect(rules.slice(4)).toEqual(["allow default_allow", "require_approval gate_money_budget"]);
+      const { budgets } = JSON.parse(read("policy.json"));
+      expect((await get("/policy")).policy.budgets).toEqual({ gate_money_multiple: 5, ...budgets });
     });
 
     test("the channel still signs with its sealed secret", async () => {

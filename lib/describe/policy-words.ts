@@ -1,6 +1,6 @@
 import { counted, listed, number } from "@/lib/base/numbers";
-import { customRuleId, RULES } from "@/lib/protocol/base-pack";
-import type { CustomRule, Effect, Policy } from "@/lib/protocol/policy";
+import { customRuleId, RULES, USUAL_GATE_MONEY_MULTIPLE } from "@/lib/protocol/base-pack";
+import type { Budgets, CustomRule, Effect, Policy } from "@/lib/protocol/policy";
 
 export interface RuleInWords {
   rule: string;
@@ -29,6 +29,7 @@ export function rulesInWords({ budgets, protected_paths, authority_words, rules 
       words: `More than ${counted(budgets.sends, "outbound send")}, ${counted(budgets.objects, "object")} touched, or its money, in a session within an hour. Each currency's share of its own limit adds up.`,
       values: moneyLimits(budgets),
     },
+    ...gateMoneyRule(budgets),
     { rule: RULES.protectedPath, effect: "hold", words: "What cannot be undone and touches a protected path in production.", values: protected_paths },
     { rule: RULES.authority, effect: "hold", words: "A change in production whose ability has an authority word in it.", values: authority_words },
     ...own("hold"),
@@ -55,6 +56,7 @@ export function policyChanges(before: Policy, after: Policy): string[] {
     ...changed("A hold's lifetime", durationWords(before.hold_seconds), durationWords(after.hold_seconds)),
     ...(["deletions", "sends", "objects"] as const).flatMap((name) => changed(`The budget of ${name}`, number(before.budgets[name]), number(after.budgets[name]))),
     ...changedList("Money limits", moneyLimits(before.budgets), moneyLimits(after.budgets)),
+    ...changed("The money limit of a whole gate", gateLimitWords(before), gateLimitWords(after)),
     ...changedList("Protected paths", before.protected_paths, after.protected_paths),
     ...changedList("Authority words", before.authority_words, after.authority_words),
     ...changedList("Rules", ids(before), ids(after)),
@@ -62,6 +64,22 @@ export function policyChanges(before: Policy, after: Policy): string[] {
   ];
 }
 
-function moneyLimits({ money, other_money }: Policy["budgets"]): string[] {
-  return [...Object.entries(money).map(([currency, limit]) => `${currency} ${number(limit)}`), `any other ${number(other_money)}`];
+/** None for a policy of release 1, whose reports must be rebuilt as they were. */
+function gateMoneyRule(budgets: Budgets): RuleInWords[] {
+  const times = budgets.gate_money_multiple;
+  if (times === undefined) return [];
+  const words =
+    `Money past ${counted(times, "time")} a session's limit, ` +
+    "over all the sessions of one gate within an hour.";
+  return [{ rule: RULES.gateMoney, effect: "hold", words, values: moneyLimits(budgets, times) }];
+}
+
+function gateLimitWords({ budgets }: Policy): string {
+  return `${counted(budgets.gate_money_multiple ?? USUAL_GATE_MONEY_MULTIPLE, "time")} a session's`;
+}
+
+function moneyLimits({ money, other_money }: Budgets, times: number = 1): string[] {
+  return [...Object.entries(money), ["any other", other_money] as const].map(([name, limit]) => {
+    return `${name} ${number(times === 1 ? limit : Number((limit * times).toFixed(6)))}`;
+  });
 }

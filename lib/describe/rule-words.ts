@@ -8,6 +8,7 @@ const RULE_WORDS = new Map<string, string>([
   [RULES.unclassified, "The gate could not tell how risky it is, so it assumed the worst."],
   [RULES.deletions, "With it, the session would delete more than its budget allows."],
   [RULES.cumulative, "With it, the session would send, touch or spend more than its budget allows."],
+  [RULES.gateMoney, "With it, this gate's agents together would pass their hourly money limit."],
   [RULES.authority, "It changes who or what has authority in production, such as a role, a credential or an extension."],
   [RULES.frozen, "Agents are paused."],
   [RULES.requested, "The agent, or the client that governs it, asked for a person."],

@@ -12,7 +12,7 @@ import { loggedReading } from "@/lib/holds/hold-facts";
 import { reserveHolds } from "@/lib/holds/pending-limit";
 import { findHold } from "@/lib/holds/verify-hold";
 import { now } from "@/lib/platform/clock";
-import { NOTHING_USED, withAction } from "@/lib/policy/budgets";
+import { NOTHING_USED, withAction, withGateMoney } from "@/lib/policy/budgets";
 import type { Controls } from "@/lib/policy/controls";
 import { judge, type Judgement, observedOutcome } from "@/lib/policy/judge";
 import type { ReceivedEnvelope } from "@/lib/protocol/check-batch";
@@ -21,10 +21,11 @@ import { ENGINE, type EntryData } from "@/lib/protocol/entries";
 import { compactJson } from "@/lib/protocol/exact-json";
 import type { Verdict } from "@/lib/protocol/gate-records";
 import { RULES, TEST_NAMESPACE } from "@/lib/protocol/base-pack";
-import type { Usage } from "@/lib/protocol/policy";
+import type { MoneySums, Usage } from "@/lib/protocol/policy";
 import { type Decision, type Hold, Prisma } from "@/prisma/generated/client";
 import { holdAction } from "./hold-action";
-import { controlsWithPolicy } from "./publish-policy";
+import { controlsForDeciding } from "./publish-policy";
+import { readGateMoney } from "./read-gate-money";
 import { newWireId, readRequest, type Request } from "./read-request";
 import { readUsage } from "./read-usage";
 import { namesErasedHold, objectionToSpending, type Resubmission } from "./resubmission";
@@ -69,9 +70,15 @@ function replyOf(portal: Portal, { decision, opened }: Answered): DecideReply {
 /** Refusals are returned and not thrown, so that the other requests still commit. */
 async function decideAll(commit: Commit, requests: Request[]): Promise<(Answered | Refusal)[]> {
   await requireCallersCurrent(commit, requests.map(({ caller }) => caller));
-  const controls = await controlsWithPolicy((requests[0] as Request).log, commit);
+  const controls = await controlsForDeciding((requests[0] as Request).log, commit);
   const counted = requests.flatMap(({ caller, session, action }) => (action.cost ? [{ gate: caller.gate.id, session }] : []));
-  const [nonces, usages] = await Promise.all([readNonces(commit, requests), readUsage(commit, counted, commit.time)]);
+  const { budgets } = controls.current.policy;
+  const paying = requests.filter(movesMoney).map(({ caller }) => caller.gate.id);
+  const [nonces, usages, moved] = await Promise.all([
+    readNonces(commit, requests),
+    readUsage(commit, counted, commit.time),
+    readGateMoney(commit, paying, budgets, commit.time),
+  ]);
   const rows: Decision[] = [];
   const envelopes: { entryIndex: bigint; envelope: SealedEnvelope }[] = [];
   const results: (Answered | Refusal)[] = [];
@@ -86,7 +93,8 @@ async function decideAll(commit: Commit, requests: Request[]): Promise<(Answered
       continue;
     }
     const judged = isRepeat ? { ...request, decisionId: newWireId() } : request;
-    const made = await decideOne(commit, judged, controls, used);
+    const gateMoney = moved.get(caller.gate.id) ?? {};
+    const made = await decideOne(commit, judged, controls, used, gateMoney);
     if (made instanceof Refusal) {
       results.push(made);
       continue;
@@ -95,6 +103,7 @@ async function decideAll(commit: Commit, requests: Request[]): Promise<(Answered
     const { data, opened, kept } = made;
     const at = commit.append("decision.made", ENGINE, data);
     if (data.charged) usages.set(keyOf(caller.gate.id, session), withAction(used, data.action, data.charged));
+    if (data.charged) moved.set(caller.gate.id, withGateMoney(budgets, gateMoney, data.charged));
     const decision = Object.assign(madeColumns(commit.orgId, data, at), holdColumns(data), { conflicts: [] });
     rows.push(decision);
     results.push({ decision, opened });
@@ -106,11 +115,11 @@ async function decideAll(commit: Commit, requests: Request[]): Promise<(Answered
   return results;
 }
 
-async function decideOne(commit: Commit, request: Request, controls: Controls, used: Usage): Promise<Made | Refusal> {
+async function decideOne(commit: Commit, request: Request, controls: Controls, used: Usage, gateMoney: MoneySums): Promise<Made | Refusal> {
   const { caller, action, session, resubmission, described } = request;
   const { version, policy } = controls.current;
   const pause = controls.whyPaused(caller.gate.id, session);
-  const judged = judge(policy, action, { pause, used, custom: request.customMatches(policy) });
+  const judged = judge(policy, action, { pause, used, gateMoney, custom: request.customMatches(policy) });
   const judgement = resubmission ? await resubmit(commit, request, resubmission, judged) : judged;
   // A person was asked about a hold that exists, so their answer stands in observe mode too.
   const lenient = controls.isObserving(caller.gate.id) && !resubmission?.hold ? observedOutcome(judgement, action, pause) : null;
@@ -139,12 +148,18 @@ async function decideOne(commit: Commit, request: Request, controls: Controls, u
     matched: judgement.matched.map((match) => match.rule),
     observed: lenient && { verdict: judgement.verdict, rule: judgement.rule },
     used: action.cost && used,
+    ...(movesMoney(request) && { gate_money: gateMoney }),
     // The allowance that an approval renewed would not be fresh if the approved action used it up.
     charged: verdict === "allow" && !spent?.renewsBudget ? action.cost : null,
     hold_id: (opened ?? resubmission?.hold)?.holdId ?? null,
     parent_decision_id: spent?.decisionId ?? null,
   };
   return { data, opened, kept };
+}
+
+/** By either reading, if the command and its description differ. */
+function movesMoney({ action }: Request): boolean {
+  return [action, action.correction?.described].some((reading) => !!reading?.cost?.amount);
 }
 
 /** No approval lifts a denial, such as one by a rule that was published since. A refusal leaves the approval unspent. */

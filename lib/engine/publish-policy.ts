@@ -5,15 +5,27 @@ import type { Log } from "@/lib/evidence/log";
 import { readControls } from "@/lib/gates/read-controls";
 import type { Controls } from "@/lib/policy/controls";
 import { faultOf } from "@/lib/policy/custom-rules";
-import { DEFAULT_POLICY } from "@/lib/policy/default-policy";
+import { DEFAULT_POLICY, withGateLimit } from "@/lib/policy/default-policy";
 import { PORTAL, userActor } from "@/lib/protocol/entries";
 import type { Person } from "@/lib/protocol/permissions";
 import type { Policy } from "@/lib/protocol/policy";
 import type { PublishBody } from "@/lib/protocol/policy-api";
 import type { PolicyFile } from "@/lib/protocol/policy-file";
 
+const UPGRADE_NOTE = "The upgrade added a money limit for a whole gate.";
+
+/** A decision names its policy, so one from release 1 is first logged again with its gate limit. */
+export async function controlsForDeciding(log: Log, commit: Commit): Promise<Controls> {
+  const controls = await controlsWithPolicy(log, commit);
+  const { version, policy } = controls.current;
+  if (policy.budgets.gate_money_multiple !== undefined) return controls;
+  const upgraded = { version: version + 1, policy: withGateLimit(policy), note: UPGRADE_NOTE };
+  commit.append("policy.published", PORTAL, upgraded);
+  return readControls(log, commit);
+}
+
 /** Logs the built-in policy first, if there is none yet. */
-export async function controlsWithPolicy(log: Log, commit: Commit): Promise<Controls> {
+async function controlsWithPolicy(log: Log, commit: Commit): Promise<Controls> {
   const controls = await readControls(log, commit);
   if (controls.versions.length > 0) return controls;
   commit.append("policy.published", PORTAL, { version: 1, policy: DEFAULT_POLICY, note: null });

@@ -22,7 +22,7 @@ const STRICTNESS = { allow: 0, require_approval: 1, deny: 2 };
 
 /**
  * Judges the engine's latest decisions under the published policy and under `draft`, so that only the draft's own effect shows.
- * Each is judged with the budgets that its session had really used by then, and with no pause or observe mode.
+ * Each is judged with the budgets that its session and its gate had really used by then, and with no pause or observe mode.
  */
 export async function replayPolicy(portal: Portal, draft: Policy, signal: AbortSignal): Promise<Replay> {
   const { policy: published } = (await readControls(portal.log, portal)).current;
@@ -40,7 +40,7 @@ export async function replayPolicy(portal: Portal, draft: Policy, signal: AbortS
     const envelope = parseExact(row.body) as ExactObject;
     const action = readAction(envelope, gate);
     const asker = { gate, requester: entry.data.requester?.email ?? null };
-    const under = (policy: Policy): Judgement => judge(policy, action, { pause: null, used: entry.data.used ?? NOTHING_USED, custom: matchCustomRules(policy.rules, action, asker) });
+    const under = (policy: Policy): Judgement => judge(policy, action, { pause: null, used: entry.data.used ?? NOTHING_USED, gateMoney: entry.data.gate_money, custom: matchCustomRules(policy.rules, action, asker) });
     const [from, to] = [under(published), under(draft)];
     replay.replayed += 1;
     replay.since = entry.time;

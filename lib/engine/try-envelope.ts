@@ -11,6 +11,7 @@ import { checkEnvelope } from "@/lib/protocol/engine-wire";
 import { sessionOf } from "@/lib/protocol/envelope-schema";
 import type { Trial, TrialBody } from "@/lib/protocol/policy-api";
 import { checkPolicy } from "./publish-policy";
+import { readGateMoney } from "./read-gate-money";
 import { readUsage } from "./read-usage";
 
 const NO_GATE = { id: "", name: "", environment: null, workstation: false };
@@ -25,7 +26,8 @@ export async function tryEnvelope(portal: Portal, body: TrialBody): Promise<Tria
   const action = readAction(envelope, gate);
   const pause = body.gate ? controls.whyPaused(gate.id, session) : null;
   const used = (await readUsage(portal, [{ gate: gate.id, session }], now())).get(keyOf(gate.id, session)) ?? NOTHING_USED;
-  const judgement = judge(policy, action, { pause, used, custom: matchCustomRules(policy.rules, action, { gate, requester: null }) });
+  const gateMoney = (await readGateMoney(portal, [gate.id], policy.budgets, now())).get(gate.id);
+  const judgement = judge(policy, action, { pause, used, gateMoney, custom: matchCustomRules(policy.rules, action, { gate, requester: null }) });
   const lenient = controls.isObserving(gate.id) ? observedOutcome(judgement, action, pause) : null;
   return { ...(lenient ?? judgement), observed: lenient && judgement, action: action.judged, matched: judgement.matched.map((match) => ({ ...match, error: match.error ?? null })) };
 }

@@ -3,9 +3,9 @@ import { listed, number } from "@/lib/base/numbers";
 import { textAt } from "@/lib/protocol/envelope";
 import { wordsOf } from "@/lib/protocol/fold";
 import type { Verdict } from "@/lib/protocol/gate-records";
-import { BOUNDLESS, RULES } from "@/lib/protocol/base-pack";
-import type { Effect, Policy, Usage } from "@/lib/protocol/policy";
-import { limitOf, passesMoney, withAction } from "./budgets";
+import { BOUNDLESS, RULES, USUAL_GATE_MONEY_MULTIPLE } from "@/lib/protocol/base-pack";
+import type { Budgets, Effect, MoneySums, Policy, Usage } from "@/lib/protocol/policy";
+import { limitOf, passesMoney, withAction, withGateMoney } from "./budgets";
 import { protectedPathOf } from "./protected-path";
 import { type Action, isInternalRead } from "./read-action";
 
@@ -21,6 +21,8 @@ export interface Situation {
   /** Says who is paused, if this action's session is. */
   pause: string | null;
   used: Usage;
+  /** The money that all the gate's sessions have moved in the last hour. */
+  gateMoney?: MoneySums;
   /** From `matchCustomRules`. */
   custom: Match[];
 }
@@ -54,7 +56,7 @@ export function judge(policy: Policy, action: Action, situation: Situation): Jud
 }
 
 function judgeReading(policy: Policy, action: Action, situation: Situation): Judgement {
-  const { pause, used, custom } = situation;
+  const { pause, used, gateMoney = {}, custom } = situation;
   const { verb, environment, reversibility, blast_radius, guessed } = action.judged;
   const isGrave = reversibility === "irreversible" && environment === "production";
   const isSystemic = isGrave && blast_radius === "systemic";
@@ -75,6 +77,7 @@ function judgeReading(policy: Policy, action: Action, situation: Situation): Jud
     ...matchIf(isSystemic && unknown.length > 0 && systemic, RULES.systemic),
     ...matchIf(isBroad && "It cannot be undone, reaches widely, and is in production.", RULES.broad),
     ...budgetMatches(policy, action, used),
+    ...gateMoneyMatches(policy, action, gateMoney),
     ...placeMatches(policy, action),
     ...own("hold"),
   ];
@@ -105,14 +108,25 @@ function budgetMatches({ budgets }: Policy, { judged, cost }: Action, used: Usag
   const sentence = (passed: string[]): string | null => (passed.length === 0 ? null : `With this, the session's last hour has ${listed(passed, "and")}.`);
   return [
     ...matchIf(sentence(over("deletions", "deletions")), RULES.deletions),
-    ...matchIf(sentence([...over("sends", "outbound sends"), ...over("objects", "objects touched"), ...(passesMoney(budgets, total) ? [moneyWords(budgets, total)] : [])]), RULES.cumulative),
+    ...matchIf(sentence([...over("sends", "outbound sends"), ...over("objects", "objects touched"), ...(passesMoney(budgets, total.money) ? [moneyWords(budgets, total.money)] : [])]), RULES.cumulative),
   ];
 }
 
-function moneyWords(budgets: Policy["budgets"], { money }: Usage): string {
+/** It holds only what moves money, so that one session's spending stops no other's ordinary work. */
+function gateMoneyMatches({ budgets }: Policy, { cost }: Action, moved: MoneySums): Match[] {
+  if (!cost?.amount) return [];
+  const { gate_money_multiple: times = USUAL_GATE_MONEY_MULTIPLE } = budgets;
+  const total = withGateMoney(budgets, moved, cost);
+  if (!passesMoney(budgets, total, times)) return [];
+  const reason = `With this, the whole gate's last hour has ${moneyWords(budgets, total, times)}.`;
+  return [{ rule: RULES.gateMoney, effect: "hold", reason }];
+}
+
+function moneyWords(budgets: Budgets, money: MoneySums, times: number = 1): string {
+  const limit = (code: string): number => Number((limitOf(budgets, code) * times).toFixed(6));
   const sums = Object.entries(money).sort(([a], [b]) => (a < b ? -1 : 1));
   if (sums.some(([, amount]) => amount >= BOUNDLESS)) return "an amount of money that is too large, or could not be read";
-  const shares = sums.slice(0, MOST_CURRENCIES).map(([currency, amount]) => `${currency} ${number(amount)} of ${number(limitOf(budgets, currency))}`.trim());
+  const shares = sums.slice(0, MOST_CURRENCIES).map(([currency, amount]) => `${currency} ${number(amount)} of ${number(limit(currency))}`.trim());
   return `more money than is allowed (${shares.join(" + ")}${sums.length > shares.length ? " + others" : ""})`;
 }
 

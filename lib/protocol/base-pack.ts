@@ -18,6 +18,7 @@ export const RULES = {
   broad: "reeflex.policy/irreversible_broad_prod",
   deletions: "reeflex.policy/session_delete_budget",
   cumulative: "reeflex.policy/cumulative_budget",
+  gateMoney: "holdpoint.policy/gate_money_budget",
   protectedPath: "reeflex.policy/irreversible_protected_asset_prod",
   authority: "reeflex.policy/authority_change_prod",
   read: "reeflex.policy/read_only_internal",
@@ -29,6 +30,9 @@ export const RULES = {
 
 /** The system that `connect` names in its test decision, which does not show that the agent itself has called. */
 export const TEST_NAMESPACE = "holdpoint-connect";
+
+/** How many times a session's money a whole gate may move, unless its policy says otherwise. */
+export const USUAL_GATE_MONEY_MULTIPLE = 5;
 
 /** Stands for an amount that could not be read. It is far past every limit that a policy can set. */
 export const BOUNDLESS = 1e15;

@@ -17,7 +17,7 @@ import { appliedRule, approvalRule, ruleFacts } from "./approval-rule";
 import { claimedDecider, claimedResolutions, verdicts } from "./gate-records";
 import { passkeyProof } from "./passkey-proof";
 import { roles, signInMethods, tokenScopes } from "./permissions";
-import { judgedAction, loggedReading, policy, usage } from "./policy";
+import { judgedAction, loggedReading, moneySums, policy, usage } from "./policy";
 import { noPlanCodes, scoreLabels, taskStatuses } from "./task";
 
 export const FIRST_PREV = "0".repeat(64);
@@ -83,6 +83,8 @@ const engineDecision = z.object({
   observed: z.object({ verdict: z.enum(verdicts), rule: text }).nullable(),
   /** What the session had used before this action. Null if no budget applies to it. */
   used: usage.nullable(),
+  /** The money that its whole gate had moved before it. Only an action that moves money has it. */
+  gate_money: moneySums.optional(),
   /** Null unless it counts towards the budgets. `currency` is "" for none. */
   charged: z.object({ amount: z.number(), currency: text }).nullable(),
   /** The hold that it opened, spent or was refused. */

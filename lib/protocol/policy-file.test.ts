@@ -13,7 +13,14 @@ test.each([
   expect(policyFileText(readPolicyFile(bytes))).toBe(TEXT);
 });
 
+test("a file from release 1 gets the usual limit for a whole gate", () => {
+  const old = TEXT.replace(/,\s+"gate_money_multiple": 5/, "");
+  expect(old).not.toBe(TEXT);
+  expect(policyFileText(readPolicyFile(Buffer.from(old)))).toBe(TEXT);
+});
+
 test.each([
+  [TEXT.replace('multiple": 5', 'multiple": -1'), /budgets.gate_money_multiple must be/],
   [Buffer.from(TEXT, "latin1"), /not UTF-8/],
   [TEXT.slice(0, 200), /not valid JSON/],
   ["[]", /lacks "holdpoint_policy"/],

@@ -5,7 +5,7 @@ import { checkInput } from "./check-input";
 import { label, textUpTo, typedText } from "./fields";
 import { foldToken } from "./fold";
 import { limits } from "./limits";
-import { effects, RULES } from "./base-pack";
+import { effects, RULES, USUAL_GATE_MONEY_MULTIPLE } from "./base-pack";
 import type { Policy } from "./policy";
 
 const text = z.string();
@@ -22,7 +22,7 @@ const customRule = z.strictObject({
   when: typedText(4096),
 });
 
-/** Every field is required, so that leaving one out never resets it unnoticed. */
+/** Every field that release 1 had is required, so that none is reset unnoticed. */
 export const policyFile = z.strictObject({
   holdpoint_policy: z.literal(1, { error: ({ input }) => (typeof input === "number" && input > 1 ? "must be 1: this file is for a later version of Holdpoint" : undefined) }),
   hold_seconds: z.int().min(60).max(30 * 86_400),
@@ -34,6 +34,7 @@ export const policyFile = z.strictObject({
       error: "must name up to 200 currencies, each by three to five capital letters",
     }),
     other_money: money,
+    gate_money_multiple: z.number().min(0).max(1e6).default(USUAL_GATE_MONEY_MULTIPLE),
   }),
   protected_paths: z.array(label.trim().regex(/^(\/|[a-z]:[\\/]|[a-z][a-z0-9+.-]*:\/\/)/i, { error: "must be an absolute path, or start like s3://" })).max(limits.policyValues),
   authority_words: z.array(text.transform(foldToken).pipe(textUpTo(64).regex(/^[\p{L}\p{N}]+$/u, { error: "must be one word of letters and digits" }))).max(limits.policyValues),
@@ -46,8 +47,10 @@ export const policyFile = z.strictObject({
 export type PolicyFile = z.infer<typeof policyFile>;
 
 /** The same policy always gives the same bytes, with one value a line, so that a diff in git shows only what changed. */
-export function policyFileText({ hold_seconds, budgets: { deletions, sends, objects, money, other_money }, protected_paths, authority_words, rules }: Policy): string {
-  const budgets = { deletions, sends, objects, money: Object.fromEntries(Object.entries(money).sort(([a], [b]) => (a < b ? -1 : 1))), other_money };
+export function policyFileText({ hold_seconds, budgets: given, protected_paths, authority_words, rules }: Policy): string {
+  const { deletions, sends, objects, money, other_money } = given;
+  const { gate_money_multiple = USUAL_GATE_MONEY_MULTIPLE } = given;
+  const budgets = { deletions, sends, objects, money: Object.fromEntries(Object.entries(money).sort(([a], [b]) => (a < b ? -1 : 1))), other_money, gate_money_multiple };
   const ordered = rules.map(({ id, effect, description, when }) => ({ id, effect, description, when }));
   return `${JSON.stringify({ holdpoint_policy: 1, hold_seconds, budgets, protected_paths, authority_words, rules: ordered }, null, 2)}\n`;
 }

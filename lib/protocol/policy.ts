@@ -3,10 +3,21 @@ import { z } from "zod";
 import { axisValues, effects } from "./base-pack";
 import { environments, verbs } from "./fold";
 
+/** By currency, with "" for none. */
+export const moneySums = z.record(z.string(), z.number());
+
 export const policy = z.object({
   hold_seconds: z.int(),
   /** For each gate and session, over the last hour. `money` has a limit for each currency, and `other_money` is that of any other, or none. */
-  budgets: z.object({ deletions: z.int(), sends: z.int(), objects: z.int(), money: z.record(z.string(), z.number()), other_money: z.number() }),
+  budgets: z.object({
+    deletions: z.int(),
+    sends: z.int(),
+    objects: z.int(),
+    money: moneySums,
+    other_money: z.number(),
+    /** A whole gate's limit, as a multiple of a session's money. Release 1's policies lack it. */
+    gate_money_multiple: z.number().optional(),
+  }),
   protected_paths: z.array(z.string()),
   authority_words: z.array(z.string()),
   rules: z.array(z.object({ id: z.string(), effect: z.enum(effects), description: z.string(), when: z.string() })),
@@ -36,6 +47,8 @@ export const loggedReading = judgedAction
 export const usage = z.object({ deletions: z.number(), sends: z.number(), objects: z.number(), money: z.record(z.string(), z.number()) });
 
 export type Policy = z.infer<typeof policy>;
+export type Budgets = Policy["budgets"];
+export type MoneySums = z.infer<typeof moneySums>;
 export type CustomRule = Policy["rules"][number];
 export type Effect = CustomRule["effect"];
 export type JudgedAction = z.infer<typeof judgedAction>;

@@ -1,10 +1,11 @@
 // A policy while it is being typed. Numbers stay text, so that a half-typed one is not lost.
+import { USUAL_GATE_MONEY_MULTIPLE } from "@/lib/protocol/base-pack";
 import { checkInput } from "@/lib/protocol/check-input";
 import type { CustomRule, Policy } from "@/lib/protocol/policy";
 import { policyFile, type PolicyFile, readPolicyFile } from "@/lib/protocol/policy-file";
 import { useDraft } from "../../_data/use-draft";
 
-export interface Draft extends Record<"minutes" | "deletions" | "sends" | "objects" | "otherMoney" | "paths" | "words", string> {
+export interface Draft extends Record<"minutes" | "deletions" | "sends" | "objects" | "otherMoney" | "gateMultiple" | "paths" | "words", string> {
   basedOn: number;
   money: { currency: string; limit: string }[];
   rules: CustomRule[];
@@ -21,6 +22,7 @@ export function draftOf({ hold_seconds, budgets, protected_paths, authority_word
   return {
     ...{ basedOn, minutes: String(hold_seconds / 60), paths: protected_paths.join("\n"), words: authority_words.join(" "), rules },
     ...{ deletions: String(budgets.deletions), sends: String(budgets.sends), objects: String(budgets.objects), otherMoney: String(budgets.other_money) },
+    gateMultiple: String(budgets.gate_money_multiple ?? USUAL_GATE_MONEY_MULTIPLE),
     money: Object.entries(budgets.money).map(([currency, limit]) => ({ currency, limit: String(limit) })),
   };
 }
@@ -33,7 +35,7 @@ export function fileOf(draft: Draft): PolicyFile {
   return checkInput(policyFile, {
     holdpoint_policy: 1,
     hold_seconds: Math.round(Number(draft.minutes) * 60),
-    budgets: { deletions: numberOf(draft.deletions), sends: numberOf(draft.sends), objects: numberOf(draft.objects), money, other_money: numberOf(draft.otherMoney) },
+    budgets: { deletions: numberOf(draft.deletions), sends: numberOf(draft.sends), objects: numberOf(draft.objects), money, other_money: numberOf(draft.otherMoney), gate_money_multiple: numberOf(draft.gateMultiple) },
     protected_paths: draft.paths.split("\n").filter((line) => line.trim() !== ""),
     authority_words: draft.words.split(/[\s,]+/).filter(Boolean),
     rules: draft.rules,

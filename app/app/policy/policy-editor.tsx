@@ -5,6 +5,7 @@ import { Button } from "@/components/ui/button";
 import { CodeField, TextField } from "@/components/ui/field";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Page, Section } from "@/components/ui/page";
+import { USUAL_GATE_MONEY_MULTIPLE } from "@/lib/protocol/base-pack";
 import type { PolicyView, Replay } from "@/lib/protocol/policy-api";
 import { post } from "../../_data/api";
 import { type Draft, fileOf } from "./draft";
@@ -68,6 +69,15 @@ export function PolicyEditor({ view, draft, onChange }: Props): ReactNode {
               <Plus aria-hidden /> Add a currency
             </Button>
           </fieldset>
+          <div className="grid grid-cols-1 gap-3 md:grid-cols-2">
+            <TextField
+              label="A whole gate’s money, as a multiple of a session’s"
+              hint="Past this in an hour, over all its sessions, each further payment is held."
+              placeholder={String(USUAL_GATE_MONEY_MULTIPLE)}
+              {...AMOUNT}
+              {...bound("gateMultiple")}
+            />
+          </div>
         </Section>
         <Section title="Holds">
           <div className="grid grid-cols-1 gap-4 md:grid-cols-2">

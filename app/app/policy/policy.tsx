@@ -10,6 +10,7 @@ import { LoadedPage, Page, Section } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import { counted } from "@/lib/base/numbers";
 import { durationWords } from "@/lib/describe/policy-words";
+import { withGateLimit } from "@/lib/policy/default-policy";
 import type { PolicyView } from "@/lib/protocol/policy-api";
 import { useRead, useWrite } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
@@ -62,7 +63,7 @@ function Published({ view: { version, policy, fired } }: { view: PolicyView }): 
     <Page title="Policy" lead={`Version ${version} decides what the built-in engine allows, holds and denies. A hold lasts ${durationWords(policy.hold_seconds)}.`} action={actions}>
       <ErrorNotice error={importing.error && new Error(`Nothing was imported. ${importing.error.message}`)} />
       <Section title="Rules" lead={<>The first that matches decides, and outranks the rest. {counts}</>}>
-        <RuleList policy={policy} fired={fired} />
+        <RuleList policy={withGateLimit(policy)} fired={fired} />
       </Section>
       <TryEnvelope />
       <Versions />
