@@ -78,6 +78,22 @@ test("an approval that had lapsed does not come back with the clock", async () =
   expect(await answer(gate, hold.again)).toBe(EXPIRED);
 });
 
+test("nor does a one-time token or an invitation, and one that was made ahead is withdrawn", async () => {
+  const mint = async () => (await t.admin.post(`/api/v1/gates/${gate.id}/registration-tokens`)).body;
+  const invite = (name) => t.admin.post("/api/v1/invitations", { email: `${name}@example.test`, role: "reviewer" });
+  const connect = async ({ token }) => (await t.bearer(token).post("/api/v1/agent/connect")).status;
+  const lapsed = await mint();
+  await invite("before");
+  shiftClocks(HOUR);
+  const ahead = await mint();
+  await invite("ahead");
+  shiftClocks(0);
+  const fresh = await mint();
+  expect([await connect(lapsed), await connect(ahead), await connect(fresh)]).toEqual([401, 401, 200]);
+  expect(await entriesOf("invitation.withdrawn")).toMatchObject([{ data: { email: "ahead@example.test" } }]);
+  expect((await checkEvents(t.admin)).at(-1)).toMatchObject({ status: "intact" });
+});
+
 test("reminders go by the clock", async () => {
   const rule = { name: unique("rule"), reminders: [{ after_seconds: 60 }] };
   expect((await t.admin.post("/api/v1/approval-rules", rule)).status).toBe(201);

@@ -25,7 +25,9 @@ function checkOutcomes({ openings, endings, voidings }, ledger) {
   for (const [id, [{ data: opening }]] of openings) {
     const ended = endings.of(id);
     if (ended.length !== 1) ledger.fail("outcomes", `The hold ${id} has ${ended.length} outcomes.`);
-    for (const { type, time, data } of ended) {
+    for (const entry of ended) {
+      const { type, data } = entry;
+      const time = entry.clock ?? entry.time;
       ledger.count("work", `holds ${{ approve: "approved", deny: "denied" }[data.decision] ?? type.slice("hold.".length)}`);
       if (type === "hold.decided" && time >= opening.expires_at) ledger.fail("outcomes", `The hold ${id} was decided at ${time}, after its deadline.`);
       if (type === "hold.expired" && time < opening.expires_at) ledger.fail("outcomes", `The hold ${id} expired at ${time}, before its deadline.`);
@@ -57,7 +59,8 @@ function checkSpends({ openings, endings, spends }, ledger) {
     const [ending] = endings.of(id);
     if (spent.length > 1) ledger.fail("spending", `The approval of ${id} was spent ${spent.length} times.`);
     if (ending?.data.decision !== "approve" || ending.index > spent[0].index) ledger.fail("spending", `The hold ${id} was spent with no approval.`);
-    if (spent.at(-1).time >= openings.of(id)[0]?.data.expires_at) ledger.fail("spending", `The approval of ${id} was spent at ${spent.at(-1).time}, after its deadline.`);
+    const spentAt = spent.at(-1).clock ?? spent.at(-1).time;
+    if (spentAt >= openings.of(id)[0]?.data.expires_at) ledger.fail("spending", `The approval of ${id} was spent at ${spentAt}, after its deadline.`);
   }
   for (const reply of ledger.decisions.filter((decision) => decision.spends)) {
     const { spends: id, body } = reply;

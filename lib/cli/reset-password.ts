@@ -4,7 +4,7 @@ import { randomBytes, toBase64Url } from "@/lib/base/bytes";
 import { OperatorError, Refusal } from "@/lib/base/errors";
 import { withExistingLog } from "@/lib/evidence/existing-log";
 import { HistoryBreak } from "@/lib/evidence/verify-head";
-import { followClockBack } from "@/lib/holds/follow-clock-back";
+import { followClockBack } from "@/lib/log-admin/follow-clock-back";
 import { hashPassword } from "@/lib/people/passwords";
 import { resetPassword } from "@/lib/people/reset-password";
 import { readSettings, type Settings } from "@/lib/platform/settings";

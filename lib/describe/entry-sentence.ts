@@ -20,6 +20,7 @@ const CAUSES: Record<EndCause, string> = {
   gate_revoked: ", because the gate was revoked",
   gate_rotated: ", because the gate's secrets were rotated",
   replaced: ", because a newer one replaced it",
+  clock: ", because the portal's clock was set back",
   restore: ", because a restore may have revived it",
 };
 

@@ -9,7 +9,7 @@ import { type Person, roleMay } from "@/lib/protocol/permissions";
 import type { TokenPurpose } from "@/prisma/generated/client";
 import { findLiveGate } from "./change-gate";
 
-const TOKEN_LIFETIME = 15n * MINUTE;
+export const TOKEN_LIFETIME = 15n * MINUTE;
 
 export async function mintRegistrationToken(
   commit: Commit,

@@ -9,12 +9,12 @@ import type { Reader } from "@/lib/platform/platform";
 import { type Actor, type EndCause, userActor } from "@/lib/protocol/entries";
 import type { InvitationItem, MemberItem, NewInvitation } from "@/lib/protocol/people-api";
 import type { Person, Role } from "@/lib/protocol/permissions";
-import type { Invitation } from "@/prisma/generated/client";
+import type { Invitation, Prisma } from "@/prisma/generated/client";
 import { addMember, refuseIfMember } from "./members";
 import { hashPassword } from "./passwords";
 import { refuseIfSsoRequired } from "./read-sso";
 
-const INVITATION_LIFETIME = 7n * DAY;
+export const INVITATION_LIFETIME = 7n * DAY;
 
 export async function createInvitation(commit: Commit, by: Person, { email, role }: { email: string; role: Role }): Promise<NewInvitation> {
   await refuseIfMember(commit, email);
@@ -56,7 +56,7 @@ export async function acceptInvitation(portal: Portal, token: string, password: 
 }
 
 /** Returns how many it withdrew. */
-export async function withdrawInvitations(commit: Commit, by: Actor, which: Partial<Pick<Invitation, "id" | "email" | "createdBy">>, cause: EndCause): Promise<number> {
+export async function withdrawInvitations(commit: Commit, by: Actor, which: Prisma.InvitationWhereInput, cause: EndCause): Promise<number> {
   const open = await commit.db.invitation.findMany({ where: { orgId: commit.orgId, ...which, endedAt: null, expiresAt: { gt: commit.time } } });
   for (const { id, email } of open) {
     const { time } = commit.append("invitation.withdrawn", by, { invitation: id, email, cause });

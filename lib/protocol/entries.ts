@@ -126,7 +126,7 @@ const endedHold = z.object({ ...aboutHold, cause: holdEndCause, reason: optional
 const claimedHold = z.object({ ...aboutHold, decision_id: text, reported: z.object(reportedResolution) });
 
 /** Why something handed out stopped working: by request, or because what it rested on went. */
-const endCause = z.enum(["requested", "member_removed", "role_changed", "gate_revoked", "gate_rotated", "replaced", "restore"]);
+const endCause = z.enum(["requested", "member_removed", "role_changed", "gate_revoked", "gate_rotated", "replaced", "restore", "clock"]);
 
 export const entryData = {
   "log.created": z.object({ organisation: text, origin: text, verifier_key: text }),

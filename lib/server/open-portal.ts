@@ -5,10 +5,10 @@ import { buildNextExport, removeOldSpools } from "@/lib/attestations/build-next-
 import { requestDueExports } from "@/lib/attestations/schedule";
 import { forgetOldRefusals } from "@/lib/gates/refusals";
 import { expireHolds } from "@/lib/holds/expire-holds";
-import { followClockBack } from "@/lib/holds/follow-clock-back";
 import { watchOutcomes } from "@/lib/holds/hold-wakeups";
 import { remindHolds } from "@/lib/holds/remind-holds";
 import { WAITER_CHECK_MS, watchWaiters } from "@/lib/holds/waiters";
+import { followClockBack } from "@/lib/log-admin/follow-clock-back";
 import { startNotifying } from "@/lib/notify/start-notifying";
 import { forgetOldAttempts } from "@/lib/people/check-password";
 import { addFirstAdmin } from "@/lib/people/first-admin";
