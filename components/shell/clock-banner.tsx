@@ -10,8 +10,8 @@ export function ClockBanner({ gap }: { gap: ClockGap }): ReactNode {
       <span className="font-medium">
         The portal’s clock was set back, and the log’s time is {duration(gap.seconds * 1000)} ahead.
       </span>{" "}
-      Deadlines go by the clock, so check that it is right. New entries are dated{" "}
-      <Time at={gap.until} /> until then.
+      Deadlines go by the clock, so check that it is right. Until <Time at={gap.until} />, new
+      entries carry that time.
     </Banner>
   );
 }
