@@ -28,7 +28,8 @@ const test = base.extend({
     use(async () => {
       await page.goto(`/app/gates/${gate.id}`);
       await page.getByRole("button", { name: "Connect an agent" }).click();
-      await page.getByRole("dialog").getByLabel("Agent", { exact: true }).selectOption("claude-code");
+      const dialog = page.getByRole("dialog");
+      await dialog.getByLabel("Agent", { exact: true }).selectOption("claude-code");
       const line = page.getByRole("group", { name: "Connect command" }).locator("code");
       await expect(line).toContainText("--agent claude-code");
       const connected = await laptop.run("/bin/sh", ["-c", await line.textContent()]);
@@ -94,6 +95,28 @@ test("the approved deletion happens, the denied one does not, and the model is t
   expect(noticesIn(ended)).toMatch(/Those reports are stale.*Accounts still needs them/);
 });
 
+test("an approval also answers an ask rule and a protected path, but not a deny rule", async ({
+  connect, claude, laptop, admin, pendingHold,
+}) => {
+  const permissions = { ask: ["Bash(rm *)"], deny: ["Bash(rm -r ./kept)"] };
+  laptop.write(".claude/settings.json", { permissions });
+  laptop.write("shop/kept/notes.txt", "");
+  laptop.write("shop/draft.txt", "");
+  await connect();
+  const held = ["rm -r ./old", "rm -rf .git", "rm -r ./kept"];
+  // Holdpoint allows the last one unasked, so the ask rule still stops it.
+  const run = claude([...held, "rm draft.txt"].map(bash));
+  for (const command of held) {
+    const hold = await pendingHold();
+    expect(hold.summary).toContain(command);
+    await decide(admin, hold, "approve");
+  }
+  await run;
+
+  const left = ["old", ".git", "kept", "draft.txt"].filter((path) => has(laptop, path));
+  expect(left).toEqual(["kept", "draft.txt"]);
+});
+
 test("the hold of an agent that is killed is withdrawn, and can no longer be approved", async ({
   connect, claude, laptop, admin, pendingHold,
 }) => {
@@ -143,7 +166,8 @@ test("a skill's shell line runs until the machine is connected, and then does no
 }) => {
   const skill = "---\ndescription: Tidies\nallowed-tools: Bash(rm *)\n---\nFound: !`rm -r ./old`\n";
   laptop.write("shop/.claude/skills/tidy/SKILL.md", skill);
-  const byModel = () => claude([["Skill", { skill: "tidy" }]], { flags: ["--allowedTools", "Skill"] });
+  const flags = ["--allowedTools", "Skill"];
+  const byModel = () => claude([["Skill", { skill: "tidy" }]], { flags });
   await byModel();
   expect(has(laptop, "old")).toBe(false);
 

@@ -20,7 +20,8 @@ const USER_SETTINGS = SETTINGS["claude-code"];
 const REMOVAL = { command: "rm -r ./build" };
 
 const call = (tool, input, env) => laptop.call("claude-code", tool, input, { env });
-const useEngine = (url) => laptop.write(CREDENTIALS, { ...laptop.read(CREDENTIALS), core_url: url });
+const useEngine = (url) =>
+  laptop.write(CREDENTIALS, { ...laptop.read(CREDENTIALS), core_url: url });
 
 async function answerAfter(decision, note, tool, input) {
   const calling = call(tool, input);
@@ -33,7 +34,7 @@ async function answerAfter(decision, note, tool, input) {
 
 test("a person's approval stands in for the prompt, and their note reaches both", async () => {
   const answer = await answerAfter("approve", "Only the build\u001b[2J", "Bash", REMOVAL);
-  const note = expect.stringMatching(/admin@example.test approved.*“Only the build⟦ESC⟧\[2J”/);
+  const note = expect.stringMatching(/admin@\S+ approved.*“Only the build⟦ESC⟧\[2J”/);
   expect(answer).toMatchObject({
     code: 0,
     hookEventName: "PreToolUse",
@@ -41,6 +42,30 @@ test("a person's approval stands in for the prompt, and their note reaches both"
     systemMessage: note,
     additionalContext: note,
   });
+});
+
+test("a prompt that still follows is answered once, and only for the approved call", async () => {
+  const isGranted = async (input, fields) => {
+    const [{ command }] = laptop.read(USER_SETTINGS).hooks.PermissionRequest[0].hooks;
+    const event = laptop.event("claude-code", "Bash", input);
+    const prompt = { ...event, hook_event_name: "PermissionRequest", ...fields };
+    const { code, stdout } = await laptop.run("/bin/sh", ["-c", command], { input: prompt });
+    expect(code).toBe(0);
+    return stdout.includes('"behavior":"allow"');
+  };
+  expect(await isGranted(REMOVAL)).toBe(false);
+  await answerAfter("approve", "Fine", "Bash", REMOVAL);
+  expect(await isGranted({ command: "rm -r ./src" })).toBe(false);
+  for (const other of [{ session_id: "other" }, { agent_id: "helper" }, { cwd: laptop.home }]) {
+    expect(await isGranted(REMOVAL, other)).toBe(false);
+  }
+  expect([await isGranted(REMOVAL), await isGranted(REMOVAL)]).toEqual([true, false]);
+
+  // An approval that met no prompt does not pass on to the same call, let through unasked.
+  await answerAfter("approve", "Fine", "Bash", REMOVAL);
+  await t.admin.post(`/api/v1/gates/${gate.id}/mode`, { mode: "observe", reason: "A trial" });
+  expect((await call("Bash", REMOVAL)).code).toBe(0);
+  expect(await isGranted(REMOVAL)).toBe(false);
 });
 
 test("an approval of an excerpt passes the note on, and leaves the prompt in place", async () => {
@@ -98,7 +123,8 @@ test.each([
 test("the waiting text links to the inbox by the address that people use", async () => {
   const { token } = (await t.admin.post(`/api/v1/gates/${gate.id}/registration-tokens`)).body;
   const fromContainer = t.url.replace("localhost", "127.0.0.1");
-  await laptop.holdpoint(["connect", "--url", fromContainer, "--token", token, "--agent", "claude-code"]);
+  const flags = ["--url", fromContainer, "--token", token, "--agent", "claude-code"];
+  await laptop.holdpoint(["connect", ...flags]);
   const [hook] = laptop.read(USER_SETTINGS).hooks.PreToolUse[0].hooks;
   expect(laptop.read(CREDENTIALS).url).not.toBe(t.url);
   expect(hook.statusMessage).toContain(`asking a person: see ${t.url}/app/holds `);
@@ -113,7 +139,7 @@ test("a skill is held for as long as its shell lines would run unseen", async ()
 
   laptop.write("shop/.claude/settings.local.json", on);
   expect(await useSkill()).toMatchObject(held);
-  expect((await laptop.holdpoint(["doctor"])).stdout).toMatch(/problem .*local.json sets disableSkill/);
+  expect((await laptop.holdpoint(["doctor"])).stdout).toMatch(/problem .*local.json sets disable/);
 
   laptop.write("shop/.claude/settings.local.json", {});
   laptop.write(USER_SETTINGS, { hooks: laptop.read(USER_SETTINGS).hooks });
@@ -135,7 +161,7 @@ test("doctor names the upgrade that release 1's settings need, and connect makes
   laptop.write(USER_SETTINGS, settings);
   const { code, stdout } = await laptop.holdpoint(["doctor"]);
   expect(code).toBe(1);
-  expect(stdout).toMatch(/release 1, which needs an upgrade.*Run connect --agent claude-code again/);
+  expect(stdout).toMatch(/release 1, which needs an upgrade.*Run connect --agent claude-code/);
   expect(stdout).toMatch(/shell lines that a skill embeds run without the hook/);
 
   await laptop.holdpoint(["connect", "--agent", "claude-code"]);

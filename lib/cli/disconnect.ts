@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type AgentName, agentNames, AGENTS } from "@/lib/hook/agent-kinds";
+import { approvedFolder } from "@/lib/hook/approved-call";
 import { type Credentials, credentialsPath, readCredentials } from "@/lib/hook/credentials-file";
 import { credentialsNamedIn, examineHook } from "@/lib/hook/examine-hook";
 import { revokeCredential } from "@/lib/hook/exchange-token";
@@ -26,7 +27,7 @@ export async function disconnect(options: Options): Promise<void> {
   for (const agent of options.agent ? [options.agent] : [...agentNames, undefined]) wasConnected = (await disconnectOne(agent, options)) || wasConnected;
   if (!agentNames.some((agent) => examineHook(agent).files.length > 0 || existsSync(credentialsPath(undefined, agent)))) {
     const client = join(configFolder(), CLIENT_NAME);
-    for (const path of [client, `${client}.cache`, shellsFolder()]) await rm(path, { force: true, recursive: true });
+    for (const path of [client, `${client}.cache`, shellsFolder(), approvedFolder()]) await rm(path, { force: true, recursive: true });
   }
   if (!wasConnected) print("Nothing is connected here.");
 }

@@ -7,22 +7,35 @@ import { partsNotShown } from "@/lib/protocol/not-shown";
 const NOT_SHOWN_WHOLE =
   "The reviewer was not shown all of it, so Claude Code's own permission check still applies.";
 
+/** The answer to a PermissionRequest. With no answer, Claude Code asks as it always does. */
+export const PERMISSION_GRANTED = JSON.stringify({
+  hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } },
+});
+
 /**
  * Only a person's approval of a call that they were shown whole stands in for Claude Code's own
- * permission check. Any other call that may run gets no decision, which leaves that check in place.
+ * permission check.
+ *
+ * @param held The envelope that a reviewer was shown, if the call was held.
+ */
+export function liftsPrompts({ approvedBy }: Outcome, held: Envelope | null): boolean {
+  return approvedBy !== null && held !== null && partsNotShown(held as ExactObject).length === 0;
+}
+
+/**
+ * A call that may run, but lifts no prompt, gets no decision. That leaves the check in place.
  *
  * @param line The outcome's message, made safe for a terminal.
- * @param held The envelope that a reviewer was shown, if the call was held.
  */
 export function claudeCodeAnswer(outcome: Outcome, line: string, held: Envelope | null): string {
   if (!outcome.mayRun) {
     return answer(line, { permissionDecision: "deny", permissionDecisionReason: line });
   }
-  if (outcome.approvedBy === null || held === null) return "";
-  if (partsNotShown(held as ExactObject).length > 0) {
-    return answer(`${line} ${NOT_SHOWN_WHOLE}`, { additionalContext: line });
+  if (liftsPrompts(outcome, held)) {
+    return answer(line, { permissionDecision: "allow", additionalContext: line });
   }
-  return answer(line, { permissionDecision: "allow", additionalContext: line });
+  if (outcome.approvedBy === null) return "";
+  return answer(`${line} ${NOT_SHOWN_WHOLE}`, { additionalContext: line });
 }
 
 /** Claude Code shows `systemMessage` whole, where it would cut or fold a decision's reason. */

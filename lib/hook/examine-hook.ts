@@ -5,7 +5,7 @@ import { USUAL_WAIT_SECONDS } from "@/lib/client/holdpoint";
 import { type AgentName, AGENTS, HOOK_TIMEOUT_SECONDS } from "./agent-kinds";
 import { agentServerStanding } from "./agent-server";
 import { maxWaitSeconds } from "./find-access";
-import { ownHooks } from "./hook-entries";
+import { hasPromptHook, ownHooks } from "./hook-entries";
 import { projectFilesOf, readAgentSettings } from "./settings-file";
 import { fileThatTurnsSkillShellOn, isSkillShellOff, SKILL_SHELL_OFF } from "./skill-shell";
 
@@ -24,8 +24,8 @@ interface HookState {
 const MARGIN_SECONDS = 30;
 
 const FROM_RELEASE_1 =
-  "has no statusMessage, like one from release 1, which needs an upgrade: " +
-  "with that release's client, Claude Code asks again about what a person approved";
+  "has no entry for PermissionRequest, like one from release 1, which needs an upgrade: " +
+  "Claude Code asks again about what a person approved";
 
 /** Reads the settings as the agent would, if it were started in this folder. It runs nothing that it finds there. */
 export function examineHook(agent: AgentName): HookState {
@@ -47,6 +47,7 @@ export function examineHook(agent: AgentName): HookState {
         state.files.push(file);
         commands.add(hook.command);
         const faults = faultsOf(agent, matcher, hook, words);
+        if (agent === "claude-code" && !hasPromptHook(settings)) faults.push(FROM_RELEASE_1);
         const remedy = remedyFor(agent, file);
         state.problems.push(...faults.map((fault) => `The hook in ${file} ${fault}. ${remedy}`));
       }
@@ -99,7 +100,6 @@ function faultsOf(agent: AgentName, matcher: unknown, hook: Record<string, unkno
     (hook.async === true || hook.if !== undefined) && "is set to run in the background or only sometimes, so it cannot block every action",
     !/\|\|\s*exit 2\s*$/.test(hook.command) && "does not end in “|| exit 2”, so an action would run if the hook could not start",
     ...Object.entries(entryFields).map(([key, value]) => hook[key] !== value && `lacks "${key}": "${value}"`),
-    agent === "claude-code" && hook.statusMessage === undefined && FROM_RELEASE_1,
     ...words.slice(0, Math.max(0, words.indexOf("hook"))).map((path) => path.startsWith("/") && !existsSync(path) && `needs ${path}, which is gone, so every action is refused`),
   ];
   return faults.filter((fault) => fault !== false);

@@ -5,8 +5,12 @@ import { isRecord, membersOf } from "@/lib/client/json";
 import { type AgentName, AGENTS, HOOK_TIMEOUT_SECONDS } from "./agent-kinds";
 
 type Settings = Record<string, unknown>;
+type OwnHook = { matcher: unknown; hook: Settings & { command: string } };
 
 export const CLIENT_NAME = "holdpoint.cjs";
+
+const PROMPT_LIST = ["hooks", "PermissionRequest"];
+const PROMPT_TIMEOUT_SECONDS = 10;
 
 /** A missing Node or client exits 127 or 1, which would let the action run. */
 export function hookCommand(agent: AgentName, node: string, client: string, credentials: string | null): string {
@@ -37,17 +41,39 @@ export function withHook(
     ...AGENTS[agent].entryFields,
     ...(agent === "claude-code" && { statusMessage: statusMessage(portalUrl) }),
   };
-  const entry = { matcher: "*", hooks: [hook] };
-  return changeList(settings, listPathIn(settings, agent), file, (list) => (list.some((one) => JSON.stringify(one) === JSON.stringify(entry)) && ownHooks(settings, agent).length === 1 ? list : [...othersOf(list), entry]));
+  const hooked = withEntry(settings, listPathIn(settings, agent), hook, file);
+  if (agent !== "claude-code") return hooked;
+  // A fault here must leave the prompt to the developer, and not refuse the call.
+  const forPrompts = command.replace(/exit 2$/, "true");
+  const promptHook = { type: "command", command: forPrompts, timeout: PROMPT_TIMEOUT_SECONDS };
+  return withEntry(hooked, PROMPT_LIST, promptHook, file);
 }
 
 export function withoutHook(settings: Settings, agent: AgentName, file: string): Settings {
-  return changeList(settings, listPathIn(settings, agent), file, othersOf);
+  const unhooked = changeList(settings, listPathIn(settings, agent), file, othersOf);
+  return agent === "claude-code" ? changeList(unhooked, PROMPT_LIST, file, othersOf) : unhooked;
 }
 
-export function ownHooks(settings: Settings, agent: AgentName): { matcher: unknown; hook: Settings & { command: string } }[] {
-  const list = listPathIn(settings, agent).reduce<unknown>((part, key) => membersOf(part)[key], settings);
+export function ownHooks(settings: Settings, agent: AgentName): OwnHook[] {
+  return ownHooksAt(settings, listPathIn(settings, agent));
+}
+
+/** Whether Claude Code offers its prompts to our hook, which answers for an approved call. */
+export function hasPromptHook(settings: Settings): boolean {
+  return ownHooksAt(settings, PROMPT_LIST).length > 0;
+}
+
+function ownHooksAt(settings: Settings, path: string[]): OwnHook[] {
+  const list = path.reduce<unknown>((part, key) => membersOf(part)[key], settings);
   return (Array.isArray(list) ? list : []).flatMap((entry) => hooksOf(entry).filter(isOurs).map((hook) => ({ matcher: membersOf(entry).matcher, hook })));
+}
+
+function withEntry(settings: Settings, path: string[], hook: Settings, file: string): Settings {
+  const entry = { matcher: "*", hooks: [hook] };
+  return changeList(settings, path, file, (list) => {
+    const isThere = list.some((one) => JSON.stringify(one) === JSON.stringify(entry));
+    return isThere && ownHooksAt(settings, path).length === 1 ? list : [...othersOf(list), entry];
+  });
 }
 
 /** OpenHands also takes Claude Code's spelling. It then ignores what stands beside `hooks`, and refuses an event that is spelt both ways. */

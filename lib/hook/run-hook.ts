@@ -8,8 +8,9 @@ import type { Envelope } from "@/lib/client/wire";
 import { parseExact } from "@/lib/protocol/exact-json";
 import { AGENTS, agentNames, isAgentName } from "./agent-kinds";
 import { watchAgent } from "./agent-process";
+import { forgetApprovedCall, noteApprovedCall, takeApprovedCall } from "./approved-call";
 import { sendBare } from "./bare-http";
-import { claudeCodeAnswer } from "./claude-code-answer";
+import { claudeCodeAnswer, liftsPrompts, PERMISSION_GRANTED } from "./claude-code-answer";
 import { findAccess, maxWaitSeconds } from "./find-access";
 import { interruption } from "./interruption";
 import { recallShell, rememberShell } from "./shell-folders";
@@ -47,6 +48,9 @@ async function governCall(agent: string | undefined, credentials: string | undef
   const agentWatch = watchAgent();
   const { title, eventKey, folderKey, projectVariable } = AGENTS[agent];
   const event = parseEvent(await readInput());
+  const isClaudeCode = agent === "claude-code";
+  if (isClaudeCode && event[eventKey] === "PermissionRequest") return answerPrompt(event);
+  if (isClaudeCode) forgetApprovedCall(event);
   const { tool_name: tool, tool_input: input, session_id: session, agent_type: role, [folderKey]: cwd } = event;
   const lacking = (key: string): OperatorError => new OperatorError(`The hook's input has no usable ${key}, so it is not what ${title} sends before a tool call.`);
   if ((event[eventKey] ?? "PreToolUse") !== "PreToolUse" && event[eventKey] !== "pre_tool_use") throw lacking(eventKey);
@@ -80,12 +84,19 @@ async function governCall(agent: string | undefined, credentials: string | undef
     watch();
     agentWatch.start();
   };
-  const isSkill = agent === "claude-code" && tool === "Skill";
+  const isSkill = isClaudeCode && tool === "Skill";
   const project = whereabouts.project ?? whereabouts.cwd ?? ".";
   const holdReason = isSkill && !isSkillShellOff(project) ? SKILL_SHELL_REASON : undefined;
   const outcome = await holdpoint.govern({ tool, input, holdReason }, { signal, onHold });
   if (outcome.mayRun && isTerminal && typeof input.command === "string") rememberShell(session, input.command, whereabouts);
+  if (isClaudeCode && liftsPrompts(outcome, held)) await noteApprovedCall(event);
   return { outcome, held };
+}
+
+/** Claude Code is about to ask the developer about a call that the hook has let through. */
+async function answerPrompt(event: Record<string, unknown>): Promise<never> {
+  if (await takeApprovedCall(event).catch(() => false)) writeSync(1, PERMISSION_GRANTED);
+  process.exit(0);
 }
 
 /** Input that never ends must not last until the agent's timeout, which would let the action run. */

@@ -33,8 +33,9 @@ export function shellsFolder(): string {
 
 /** Where the session's shell may be, and the moves that the disk does not show yet. */
 export function recallShell(session: string): Pick<Whereabouts, "shellFolders" | "moves"> {
-  const { folders, moves = [] }: ShellRecord = readJsonFile(fileOf(session), "remove it")?.value ?? {};
-  return { shellFolders: folders, moves: moves.filter(({ path, stamp }) => stampOf(path) === stamp) };
+  const record: ShellRecord = readJsonFile(fileOf(session), "remove it")?.value ?? {};
+  const moves = record.moves?.filter(({ path, stamp }) => stampOf(path) === stamp);
+  return { shellFolders: record.folders, moves };
 }
 
 /** Call it for a command that is allowed to run. */

@@ -15,7 +15,8 @@ export const SKILL_SHELL_REASON =
 
 export function isSkillShellOff(project: string): boolean {
   const { userFile, projectFiles, managedFiles } = AGENTS["claude-code"];
-  const files = [...managedFiles, ...projectFiles.map((file) => resolve(project, file)), userFile()];
+  const own = projectFiles.map((file) => resolve(project, file));
+  const files = [...managedFiles, ...own, userFile()];
   return fileThatTurnsSkillShellOn(project) === undefined && files.some((file) => valueIn(file));
 }
 

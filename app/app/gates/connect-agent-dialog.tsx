@@ -44,7 +44,7 @@ export function ConnectAgentDialog({ gate, token, onClose }: { gate: GateDetail;
   const agent = gate.agents.find(({ registration_token }) => registration_token === token.id);
   const isServer = kind === "openhands-server";
   const product = kind === "claude-code" ? "Claude Code" : "OpenHands";
-  const settings = isServer ? "that folder, the only place where the server looks" : "your own settings";
+  const settings = isServer ? "that folder, where the server looks" : "your own settings";
   const next = kind ? `Start a new ${product} session, and have it read a file.` : "Run a command through holdpoint exec, with the client that the line leaves in ~/.config/holdpoint.";
   return (
     <Dialog title="Connect an agent" onClose={onClose} isWide>
@@ -82,7 +82,7 @@ export function ConnectAgentDialog({ gate, token, onClose }: { gate: GateDetail;
             <ol className="grid list-decimal gap-0.5 pl-5 text-muted">
               <li>Put Node in the image.</li>
               <li>Give an address below that the container can reach. Inside it, localhost is the container itself.</li>
-              <li>Run the line above inside it, as the agent’s user{isServer && ", in each workspace folder"}. That installs the hook and the credential.</li>
+              <li>Run the line above inside it, as the agent’s user{isServer && ", in the workspace folder"}. That installs the hook and the credential.</li>
               <li>
                 Keep <code>~/.config/holdpoint</code> and {isServer ? "the workspace" : <code>{kind === "claude-code" ? "~/.claude" : "~/.openhands"}</code>} on volumes, so that the next container has them too.
               </li>

@@ -4,7 +4,8 @@ import { priceCommand } from "../price-command";
 import { priceFile } from "../price-file";
 
 const FOLDERS = ["/home/dev", "/home/dev/d", "/home/dev/shop", "/home/dev/shop/src"];
-const disk = { exists: (path) => FOLDERS.includes(path.replace(/\/\.$/, "")), realPath: (path) => path };
+const exists = (path) => FOLDERS.includes(path.replace(/\/\.$/, ""));
+const disk = { exists, realPath: (path) => path };
 const place = { ...PLACE, disk };
 
 /** The price of the last command, when none of the others has run yet. */

@@ -20,7 +20,8 @@ export function noteLink(path: string, source: string, site: Site): void {
 export function noteRemoval(path: string, site: Site): void {
   for (const folder of site.folders) {
     const here = { ...site, folders: [folder] };
-    if (isFolder(finalPlace(path, here), here)) note({ path: entryOf(path, here), leadsTo: null }, site);
+    if (!isFolder(finalPlace(path, here), here)) continue;
+    note({ path: entryOf(path, here), leadsTo: null }, site);
   }
 }
 

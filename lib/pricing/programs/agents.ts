@@ -15,7 +15,7 @@ const UNHOOKED = [
   "sweagent mini-swe-agent agent-server openhands-agent-server openhands.agent_server",
 ].join(" ");
 
-/** Names that other programs have too, with the start of the arguments that shows it is an agent. */
+/** Names that other programs have too, with the first arguments that show it is an agent. */
 const SHARED_NAMES = new Map([
   ["copilot", /^(-|$)/],
   ["goose", /^(run|session|s|web|acp|$)( |$)/],
@@ -34,7 +34,7 @@ const CLAUDE_FLAGS = [
 ].join(" ");
 
 /** They decide whose settings an agent reads. `USER` is unknown after `sudo` or `env -i`. */
-const HOME_VARIABLES = ["HOME", "USER", "XDG_CONFIG_HOME", "OH_PERSISTENCE_DIR", "CLAUDE_CONFIG_DIR"];
+const HOME_VARIABLES = "HOME USER XDG_CONFIG_HOME OH_PERSISTENCE_DIR CLAUDE_CONFIG_DIR".split(" ");
 
 export const AGENTS: Family = {
   "claude claude-code": (call) => {
