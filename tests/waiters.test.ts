@@ -7,6 +7,7 @@ import { projectRoot } from "@/lib/platform/project-root";
 import { detailOf, holdRecord, TestGate, typesOf, unique } from "./support/callers";
 import { answer, held } from "./support/engine";
 import { connectAgent, risky } from "./support/envelopes";
+import { exportNow } from "./support/exports";
 import { newPostgresDatabase, postgresUrl, scratchFolder } from "./support/installation";
 import { Laptop } from "./support/laptop";
 import { checkEvents } from "./support/log";
@@ -38,24 +39,29 @@ function clientOf(options) {
   return new Holdpoint({ url: t.url, token: gate.secrets.gate_token, agent, ...options });
 }
 
+function startWaiters(settings = {}) {
+  const env = {
+    HOLDPOINT_URL: t.url,
+    HOLDPOINT_TOKEN: gate.secrets.gate_token,
+    HOLDPOINT_EVIDENCE_SIGNING_KEY: gate.secrets.evidence_signing_key,
+    ...settings,
+  };
+  const input = laptop.event("claude-code", "Bash", { command: "rm -rf data" });
+  const program = join(projectRoot(), "bin/holdpoint.mjs");
+  return [
+    laptop.holdpoint(["hook", "claude-code"], { env, input }),
+    laptop.holdpoint(["exec", "--hold", "A release", "--", "true"], { env }),
+    laptop.run(process.execPath, [program, "send-hold", "--sample"], { env }),
+  ];
+}
+
 test("the limit of silence outlasts three lost heartbeats, and ends a hold within 90 seconds", () => {
   expect(SILENT_CHECKS * WAITER_CHECK_MS).toBeGreaterThanOrEqual(4 * HEARTBEAT_MS);
   expect((SILENT_CHECKS + 1) * WAITER_CHECK_MS).toBeLessThan(90_000);
 });
 
 test("the hold of a hook, exec or send-hold that is killed ends, and says why", async () => {
-  const env = {
-    HOLDPOINT_URL: t.url,
-    HOLDPOINT_TOKEN: gate.secrets.gate_token,
-    HOLDPOINT_EVIDENCE_SIGNING_KEY: gate.secrets.evidence_signing_key,
-  };
-  const input = laptop.event("claude-code", "Bash", { command: "rm -rf data" });
-  const program = join(projectRoot(), "bin/holdpoint.mjs");
-  const waiters = [
-    laptop.holdpoint(["hook", "claude-code"], { env, input }),
-    laptop.holdpoint(["exec", "--hold", "A release", "--", "true"], { env }),
-    laptop.run(process.execPath, [program, "send-hold", "--sample"], { env }),
-  ];
+  const waiters = startWaiters();
   const holds = await pendingHolds(t, gate, 3);
   for (const { child } of waiters) child.kill("SIGKILL");
   await Promise.all(waiters);
@@ -76,6 +82,18 @@ test("the hold of a hook, exec or send-hold that is killed ends, and says why", 
   await check();
   expect(await t.portal.db.waiter.count()).toBe(0);
   expect((await checkEvents(t.admin)).at(-1).status).toBe("intact");
+  expect((await exportNow(t)).files["holds.csv"].toString()).toContain("waiter_gone");
+});
+
+test("the hook, exec and send-hold send heartbeats while they wait", async () => {
+  const hurry = "const real = setInterval; globalThis.setInterval = (run, ms) => real(run, ms / 50);";
+  laptop.write("hurry.cjs", hurry);
+  const waiters = startWaiters({ NODE_OPTIONS: "--require ../hurry.cjs" });
+  const holds = await pendingHolds(t, gate, 3);
+  const hasBeaten = { hold: { in: holds.map(({ id }) => id) }, heartbeats: { gt: 1 } };
+  await expect.poll(() => t.portal.db.waiter.count({ where: hasBeaten })).toBe(3);
+  for (const hold of holds) await decide(t.admin, hold, "approve");
+  expect((await Promise.all(waiters)).map(({ code }) => code)).toEqual([0, 0, 0]);
 });
 
 test("an approval given after the waiter went is made void", async () => {

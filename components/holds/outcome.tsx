@@ -30,7 +30,11 @@ export function Outcome({ hold, me }: { hold: HoldDetail; me: string }): ReactNo
         <p className="line-clamp-3">
           <Prose>{explanationOf(hold)}</Prose>
         </p>
-        {hold.status === "approved" && <p className="mt-0.5 text-xs text-muted">{fateOfApproval(hold)}</p>}
+        {hold.status === "approved" && (
+          <p className="mt-0.5 line-clamp-5 text-xs text-muted">
+            <Prose>{fateOfApproval(hold)}</Prose>
+          </p>
+        )}
       </div>
       {hold.closed_index !== null && <ReceiptButton look="plain" index={hold.closed_index} />}
     </div>
@@ -44,10 +48,15 @@ function explanationOf({ status, reason, claim }: HoldDetail): string {
   return `The gate says that it was ${claim?.resolution ?? "resolved"}${by} there. Nobody decided it in the portal.`;
 }
 
-function fateOfApproval({ void_at, spent_at, policy, claim, task_id }: HoldDetail): string {
+function fateOfApproval(hold: HoldDetail): string {
+  const { void_at, spent_at, policy, claim, task_id, history } = hold;
   if (task_id) return void_at ? "The approval was made void." : "This approves the task. Each action that follows still goes through its gate.";
   if (policy !== null && spent_at && !claim) return "The engine allowed the action once, which used this approval up.";
   if (policy !== null && !spent_at && !void_at) return "The agent has not used this approval yet, as far as the portal knows.";
-  if (void_at) return "The approval was made void before the gate reported using it. The gate now reads it as expired, but one that had already read the approval may have run the action.";
+  if (void_at) {
+    const voiding = history.findLast(({ type }) => type === "hold.voided");
+    const why = voiding?.sentence ?? "The approval was made void.";
+    return `${why} A gate that had already read it may still have acted.`;
+  }
   return spent_at ? "The gate reported using this approval." : "The gate has not reported using this approval.";
 }
