@@ -18,7 +18,6 @@ import { judge, type Judgement, observedOutcome } from "@/lib/policy/judge";
 import type { ReceivedEnvelope } from "@/lib/protocol/check-batch";
 import type { DecideReply } from "@/lib/protocol/engine-wire";
 import { ENGINE, type EntryData } from "@/lib/protocol/entries";
-import { compactJson } from "@/lib/protocol/exact-json";
 import type { Verdict } from "@/lib/protocol/gate-records";
 import { RULES, TEST_NAMESPACE } from "@/lib/protocol/base-pack";
 import type { MoneySums, Usage } from "@/lib/protocol/policy";
@@ -30,7 +29,6 @@ import { newWireId, readRequest, type Request } from "./read-request";
 import { readUsage } from "./read-usage";
 import { namesErasedHold, objectionToSpending, type Resubmission } from "./resubmission";
 import { type Answered, answerRepeat } from "./retries";
-import { shortenEnvelope } from "./shorten-envelope";
 
 interface Made {
   data: EntryData<"decision.made">;
@@ -126,7 +124,7 @@ async function decideOne(commit: Commit, request: Request, controls: Controls, u
   const { verdict, rule, reason } = lenient ?? judgement;
   const refusal = verdict === "require_approval" ? await reserveHolds(commit, caller.gate.id, 1) : null;
   if (refusal) return refusal;
-  const sealed = verdict === "allow" ? sealText(compactJson(shortenEnvelope(request.envelope.value)), described, null) : sealEnvelope(request.envelope, caller.gate.id, described);
+  const sealed = verdict === "allow" ? sealText(request.textIfAllowed, described, null) : sealEnvelope(request.envelope, caller.gate.id, described);
   const opened = verdict === "require_approval" ? await holdAction(commit, request, sealed.seal, judgement, controls.current) : null;
   const kept = verdict === "deny" && (await namesErasedHold(commit, resubmission)) ? null : sealed;
   const spent = rule === RULES.resubmission ? resubmission?.hold : null;

@@ -12,8 +12,10 @@ import { envelopeHash, valueAt } from "@/lib/protocol/envelope";
 import { sessionOf } from "@/lib/protocol/envelope-schema";
 import { compactJson } from "@/lib/protocol/exact-json";
 import type { Policy } from "@/lib/protocol/policy";
+import { finderFor, maskEnvelope } from "@/lib/secrets/envelope-secrets";
 import { checkResubmission, type Resubmission } from "./resubmission";
 import { retryableId } from "./retries";
+import { shortenEnvelope } from "./shorten-envelope";
 
 /** All that can be worked out before the log's lock is taken. */
 export interface Request {
@@ -24,6 +26,8 @@ export interface Request {
   envelopeHash: string;
   envelope: ReceivedEnvelope;
   described: Described;
+  /** What is sealed and stored if the action is allowed: a short form, without its secrets. */
+  textIfAllowed: string;
   session: string;
   nonceHash: string | null;
   resubmission: Resubmission | null;
@@ -49,6 +53,7 @@ export async function readRequest(portal: Portal, caller: Caller, received: Rece
     envelopeHash: envelopeHash(envelope),
     envelope: received,
     described: describeEnvelope(action.envelope),
+    textIfAllowed: compactJson(maskEnvelope(shortenEnvelope(envelope), finderFor(envelope))),
     session: sessionOf(envelope) as string,
     nonceHash: nonce === "" ? null : toHex(sha256(compactJson(nonce))).slice(0, 32),
     resubmission: await checkResubmission(portal, caller, envelope, action.envelope),
