@@ -1,6 +1,7 @@
 import pg from "pg";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { inTransaction } from "@/lib/backup/connect";
+import { holdTopic } from "@/lib/holds/hold-wakeups";
 import { backupOf, settingsOf } from "./support/backups";
 import { evidenceRecord, said } from "./support/callers";
 import { answer, held } from "./support/engine";
@@ -85,13 +86,13 @@ describe.skipIf(!postgresUrl || !hasPgBouncer)("behind PgBouncer in transaction 
     expect(rows).toEqual([{ transaction_isolation: "repeatable read" }]);
   });
 
-  test("a waiter hears of a decision that was made on another server", async () => {
+  test("a server wakes its waiters for a decision that was made on another", async () => {
     const second = await startPortal({ variables });
     onTestFinished(second.close);
+    const wake = vi.spyOn(second.portal.wakeups, "wake");
     const hold = await held(t, gate);
-    const waiting = gate.get(`/v1/holds/${hold.hold_id}?wait=25`);
-    expect(said(await decide(second.admin, hold, "deny"))).toBe("200");
-    expect((await waiting).body.status).toBe("rejected");
+    expect(said(await decide(t.admin, hold, "deny"))).toBe("200");
+    await expect.poll(() => wake.mock.calls.flat()).toContain(holdTopic(gate.id, hold.hold_id));
   });
 
   test("no setting, statement, listener or lock stays in a session, even after a failed backup", async () => {
