@@ -60,7 +60,7 @@ export async function liveThroughPeriod(t) {
   await decide(t.admin, spent, "approve");
   for (const sent of [spent.again, spent.again, envelope({ params: { amount: 12.5, currency: "EUR" } }), risky(SYSTEMIC)]) await ask(gate, sent);
   await post("/policy", { policy: { ...(await policyFileOf(t)), rules: [{ id: "staging_copy", effect: "allow", description: "Clearing the copy", when: 'target == "copy"' }] }, note: "Fewer holds" });
-  await ask(gate, risky({ ref: "copy" }));
+  await ask(gate, risky({ ref: "copy", params: {} }));
   await post(`/gates/${gate.id}/mode`, { mode: "observe", reason: "A trial" });
   await ask(gate, risky());
   await post(`/gates/${gate.id}/agent-session/stop`, { session: "one", reason: "It loops" });
