@@ -98,6 +98,17 @@ test("an admin's rule restricts by either reading, and allows only by the worse"
   expect(verdictOf(fields, rule("deny", 'verb == "delete"'))).toBe(DENIED);
 });
 
+test.each([
+  ["rm -r a b", "b", "b"],
+  ["rm -r ./a", "/home/ana/shop/a", "/home/ana/shop/a"],
+  ["rm -r link/", "/srv/data", "/srv/data"],
+  ["cat README.md; rm -r a", "README.md", "a"],
+  ["rm -r a /srv/data", "a", "/srv/data"],
+])("%j, described as deleting %j, has the target %j", (command, ref, expected) => {
+  const params = { command, cwd: "/home/ana/shop" };
+  expect(actionOf({ ...A_DELETION, ref, params }).envelope.target.ref).toBe(expected);
+});
+
 test("whether a file exists is the client's word", () => {
   const params = { command: "echo A=1 > .env", cwd: "/srv/shop" };
   expect(verdictOf({ verb: "create", blast_radius: "broad", params })).toBe("allow");
@@ -106,7 +117,11 @@ test("whether a file exists is the client's word", () => {
 
 describe("on a workstation, a claim to be confined", () => {
   const confined = (command, cwd, context = {}) => {
-    const fields = { ...A_DELETION, params: { command, cwd }, context: { confined: true, ...context } };
+    const fields = {
+      ...A_DELETION,
+      params: { command, cwd },
+      context: { confined: true, ...context },
+    };
     return verdictOf(fields, { workstation: true });
   };
 
@@ -138,16 +153,28 @@ describe("on a workstation, a claim to be confined", () => {
   });
 
   test("is held against the project and the home that the client names", () => {
-    expect(confined("rm -rf ~/shop/dist", "/tmp", { home: "/u/a", project: "/u/a/shop" })).toBe("allow");
+    expect(confined("rm -rf ~/shop/dist", "/tmp", { home: "/u/a", project: "/u/a/shop" })).toBe(
+      "allow",
+    );
     expect(confined("rm -rf ../other", "/code/shop", { project: "/code/shop" })).toBe(HELD);
     expect(confined("rm -rf /srv/data", "/code/shop", { project: "/" })).toBe(HELD);
   });
 
   test("as our own client makes it is never contradicted, over the everyday corpus", () => {
     const contradicted = corpus("everyday").filter(({ command }) => {
-      const { verb, reversibility, blast_radius, externality, target, ...price } = priceCommand(command, PLACE);
+      const { verb, reversibility, blast_radius, externality, target, ...price } = priceCommand(
+        command,
+        PLACE,
+      );
       const context = { confined: price.confined, hold_reason: price.holdReason };
-      const described = { verb, reversibility, blast_radius, externality, ref: target.ref, context };
+      const described = {
+        verb,
+        reversibility,
+        blast_radius,
+        externality,
+        ref: target.ref,
+        context,
+      };
       return actionOf({ ...described, params: { command, cwd: PLACE.cwd } }, true).correction;
     });
     expect(contradicted).toEqual([]);
