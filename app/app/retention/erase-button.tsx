@@ -28,7 +28,7 @@ function CopyCount({ entry, subject }: { entry: number; subject: string }): Reac
   return (
     <p role="status">
       <strong className="font-semibold">This erases {counted(copies, "copy", "copies")}.</strong>
-      {others > 0 && ` That includes ${counted(others, "copy", "copies")} from other times that the same ${subject} was sent, by anyone.`}
+      {others > 0 && ` That includes ${counted(others, "repeat")} of the same ${subject}, whoever sent it.`}
       {pending > 0 && ` It withdraws ${counted(pending, "pending hold")}.`}
     </p>
   );
