@@ -15,11 +15,11 @@ async function confirm(page, button, confirmation) {
 }
 
 test("a client with only a gate token is held, a person approves it seeing the command, and it is allowed exactly once", async ({ page, gate }) => {
-  await ask(gate, envelope({ session: "c41", verb: "delete", count: 7, params: { command: "rm old-{1..7}.log" } }));
+  await ask(gate, envelope({ session: "c41", verb: "delete", count: 7, params: { command: "rm old-1.log" } }));
   const sent = risky({ session: "c41", ref: "/srv/app/build" });
   const hold = await ask(gate, sent);
   await page.goto(hold.hold_url);
-  for (const words of ["rm -rf ./build", "reaches widely", "irreversible_protected_asset_prod", "rm old-{1..7}.log"]) await expect(detailOf(page)).toContainText(words);
+  for (const words of ["rm -rf ./build", "reaches widely", "irreversible_protected_asset_prod", "rm old-1.log"]) await expect(detailOf(page)).toContainText(words);
   await press(barOf(page), "Approve");
   await page.getByLabel("Reason for approving").fill("Only the build");
   await press(barOf(page), /^Approve deletion in production/);
