@@ -81,7 +81,7 @@ export function addClientCommands(program: Command, client: Client): void {
     .addOption(new Option("--environment <name>", "where it runs (default: the gate's, or production)").choices(environments))
     .addOption(credentialsOption())
     .passThroughOptions()
-    .addHelpText("after", "\nIt uses the credential that connect stored, or HOLDPOINT_URL and HOLDPOINT_TOKEN.\nExit status: the command's own, or 77 denied, 75 nobody answered, 69 unreachable, 2 could not ask.")
+    .addHelpText("after", "\nIt uses the credential that connect stored, or HOLDPOINT_URL and HOLDPOINT_TOKEN.\nExit status: the command's own, or 77 denied, 75 no approval to use, 69 unreachable, 2 could not ask.")
     .action(async (words, options) => (await import("./exec")).execCommand(words, options));
 
   program

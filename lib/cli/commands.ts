@@ -79,7 +79,7 @@ program
   .option("--wait <seconds>", "how long to wait, which is also the hold's deadline", seconds, 900)
   .option("--json", "print the outcome as JSON")
   .addOption(credentialsOption())
-  .addHelpText("after", "\nIt uses the gate's secrets that connect stored, or HOLDPOINT_URL, HOLDPOINT_TOKEN and HOLDPOINT_EVIDENCE_SIGNING_KEY.\nExit status: 0 approved, 77 denied, 75 nobody answered, 69 unreachable, 2 could not ask.")
+  .addHelpText("after", "\nIt uses the gate's secrets that connect stored, or HOLDPOINT_URL, HOLDPOINT_TOKEN and HOLDPOINT_EVIDENCE_SIGNING_KEY.\nExit status: 0 approved, 77 denied, 75 no approval to use, 69 unreachable, 2 could not ask.")
   .action(async (command, options) => (await import("./send-hold")).sendHold(command, options));
 
 program.commandsGroup("Audit:");

@@ -1,5 +1,5 @@
 import { hasMark } from "@/lib/pricing/marks";
-import type { Price } from "@/lib/pricing/price";
+import type { ToolPrice } from "@/lib/pricing/tools/price-tool";
 import { tierOf } from "@/lib/pricing/tools/tier";
 import { type AgentCall, argumentsOf, isOpenHandsMcp } from "@/lib/pricing/tools/tool-call";
 import { limits } from "@/lib/protocol/limits";
@@ -23,7 +23,7 @@ const EXCERPT_CHARACTERS = 16 * 1024;
 const PREVIEW_CHARACTERS = 4096;
 const UNSTORABLE = /\0|\p{Surrogate}/gu;
 
-export async function envelopeOfCall(call: AgentCall, price: Price & { count: number }, agent: AgentIdentity, environment: string, { place, context }: Surroundings): Promise<Envelope> {
+export async function envelopeOfCall(call: AgentCall, price: ToolPrice, agent: AgentIdentity, environment: string, { place, context }: Surroundings): Promise<Envelope> {
   const { namespace, session, id = "main", onBehalfOf = null } = agent;
   const { verb, reversibility, blast_radius, externality, target, span } = price;
   const input = argumentsOf(call);
@@ -48,6 +48,7 @@ export async function envelopeOfCall(call: AgentCall, price: Price & { count: nu
       ...(isShort(description) && { explanation: description }),
       // Another tool's `command` may be the least of its arguments.
       ...((isOpenHandsMcp(call) || !isShell) && { tool: call.tool }),
+      ...(price.pricedAs !== undefined && { priced_as: price.pricedAs }),
       danger_signature: price.signature,
       classification_tier: tierOf(price),
       priced_because: price.holdReason && !price.why.endsWith(price.holdReason) ? `${price.why} ${price.holdReason}` : price.why,

@@ -90,7 +90,7 @@ export function faultOf(error: unknown, signal: AbortSignal | undefined): Answer
 export function refusalOf({ status, decided_by, reason }: Hold): Answer {
   if (status === "rejected") return { status: "denied", cause: `${personOf(decided_by)} said: “${reason}”` };
   if (status === "consumed") return { status: "denied", cause: "Its approval was already used." };
-  return { status: "unanswered", cause: decided_by ? "Its approval lapsed before it was used." : `The hold has ended${reason ? `: ${reason}` : ""}` };
+  return { status: "unanswered", cause: decided_by ? "Its approval lapsed or was made void before it was used." : `The hold has ended${reason ? `: ${reason}` : ""}` };
 }
 
 async function decide(engine: EngineClient, step: Step, { fail, signal }: Governing): Promise<void> {

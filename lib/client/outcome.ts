@@ -35,7 +35,7 @@ const LEADS: Record<OutcomeStatus, string> = {
   approved: "Holdpoint allowed this action.",
   failed_open: "Holdpoint is unreachable, and is set to let this action run unrecorded.",
   denied: "Holdpoint denied this action.",
-  unanswered: "Holdpoint held this action, and nobody answered.",
+  unanswered: "Holdpoint held this action, and got no approval that it could use.",
   unreachable: "Holdpoint is unreachable, so this action was refused.",
   failed: "Holdpoint could not decide on this action, so it was refused.",
   skipped: "Holdpoint refused another action of this batch, so this one does not run.",

@@ -1,5 +1,5 @@
 // What the machine can tell about where an action would run.
-import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir, hostname } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import type { HookedAgent, Move, Place } from "@/lib/pricing/price";
@@ -46,7 +46,7 @@ export function surroundingsOf(whereabouts: Whereabouts): Surroundings {
   const facts = { hostname: hostname(), ...(repository && gitFacts(repository)), ci_run: ciRun() };
   return {
     // A session started in the home folder must not make all of it a project.
-    place: { cwd, shellFolders, moves, home, project: holds(project, home) || !project.startsWith("/") ? null : project, gate, disk: { exists: mayExist, realPath, namesIn, hasHook } },
+    place: { cwd, shellFolders, moves, home, project: holds(project, home) || !project.startsWith("/") ? null : project, gate, disk: { exists: mayExist, realPath, namesIn, textOf, hasHook } },
     context: Object.fromEntries(Object.entries(facts).filter((fact): fact is [string, string] => Boolean(fact[1]))),
   };
 }
@@ -91,6 +91,15 @@ function namesIn(folder: string): string[] {
     return readdirSync(folder);
   } catch {
     return [];
+  }
+}
+
+/** Reading a pipe or a device might never end. */
+function textOf(path: string): string | null {
+  try {
+    return lstatSync(path).isFile() ? readFileSync(path, "utf8") : null;
+  } catch {
+    return null;
   }
 }
 

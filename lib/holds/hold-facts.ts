@@ -25,9 +25,13 @@ export function ruleFactsOf(
   if (!reading) return described;
   const facts = factsOf(reported, reading.envelope, gate);
   const other = facts.verb === described.verb ? reading.price.verb : described.verb;
+  const differs = reading.understated.includes("verb");
+  const named = differs ? [facts.verb, other] : [facts.verb];
+  const more = reading.price.graveVerbs?.filter((verb) => !named.includes(verb)) ?? [];
   return {
     ...facts,
-    ...(reading.understated.includes("verb") && { other_verb: other }),
+    ...(differs && { other_verb: other }),
+    ...(more.length > 0 && { more_verbs: more }),
     rules: [...new Set([...facts.rules, ...rulesMetBy(reading, facts)])],
   };
 }

@@ -1,9 +1,9 @@
 // After a hook's allow, Claude Code still asks about its protected paths, such as .git, and about
 // whatever matches an `ask` rule. It first offers that question to a PermissionRequest hook, which
 // is another process. So the hook that spent the approval leaves a note of the call for that one.
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, statSync, unlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { jsonOf } from "@/lib/client/json";
+import { isRecord, jsonOf } from "@/lib/client/json";
 import { configFolder } from "@/lib/client/surroundings";
 
 type HookEvent = Record<string, unknown>;
@@ -17,10 +17,11 @@ export function approvedFolder(): string {
   return join(configFolder(), "approved");
 }
 
-/** Call it before each call is judged, so that no note outlasts the call that it was left for. */
-export function forgetApprovedCall(event: HookEvent): void {
+/** Call it before each call is judged, so that no note passes to a later call just like its own. */
+export async function forgetApprovedCall(event: HookEvent): Promise<void> {
   try {
-    rmSync(fileOf(event), { force: true });
+    // Most calls find no note, and need not load the hash function.
+    if (readdirSync(approvedFolder()).length > 0) rmSync(await fileOf(event), { force: true });
   } catch {
     // A note that cannot be removed cannot be taken either.
   }
@@ -33,7 +34,7 @@ export async function noteApprovedCall(event: HookEvent): Promise<void> {
     for (const file of readdirSync(approvedFolder()).map((name) => join(approvedFolder(), name))) {
       if (!isFresh(file)) rmSync(file, { force: true });
     }
-    writeFileSync(fileOf(event), await digestOf(event));
+    writeFileSync(await fileOf(event), "");
   } catch {
     // The approval is spent, so the call goes on, and at worst Claude Code asks about it.
   }
@@ -41,9 +42,9 @@ export async function noteApprovedCall(event: HookEvent): Promise<void> {
 
 /** True once, for the very call that was noted. */
 export async function takeApprovedCall(event: HookEvent): Promise<boolean> {
-  const file = fileOf(event);
-  if (!isFresh(file) || readFileSync(file, "utf8") !== (await digestOf(event))) return false;
-  rmSync(file);
+  const file = await fileOf(event);
+  if (!isFresh(file)) return false;
+  unlinkSync(file);
   return true;
 }
 
@@ -52,15 +53,11 @@ function isFresh(file: string): boolean {
   return Math.abs(Date.now() - writtenAt) < GOOD_FOR_MS;
 }
 
-/** The note holds a hash, since the call's input may hold a secret. */
-async function digestOf(event: HookEvent): Promise<string> {
+/** Calls overlap, so each has its own note. Its name is a hash, since input may hold a secret. */
+async function fileOf(event: HookEvent): Promise<string> {
   const { createHash } = await import("node:crypto");
-  const call = jsonOf([event.session_id, event.cwd ?? null, event.tool_name, event.tool_input]);
-  return createHash("sha256").update(call).digest("hex");
-}
-
-/** Sub-agents share their session's id, and make their calls side by side. */
-function fileOf({ session_id: session, agent_id: subAgent = "" }: HookEvent): string {
-  const name = Buffer.from(`${String(session)} ${String(subAgent)}`).toString("base64url");
-  return join(approvedFolder(), name.slice(-200));
+  const { session_id: session, agent_id: subAgent, cwd, tool_name: tool, tool_input: input } = event;
+  const members = isRecord(input) ? Object.keys(input).sort().map((key) => [key, input[key]]) : null;
+  const call = jsonOf([session, subAgent ?? null, cwd ?? null, tool, members]);
+  return join(approvedFolder(), createHash("sha256").update(call).digest("hex"));
 }

@@ -50,7 +50,7 @@ async function governCall(agent: string | undefined, credentials: string | undef
   const event = parseEvent(await readInput());
   const isClaudeCode = agent === "claude-code";
   if (isClaudeCode && event[eventKey] === "PermissionRequest") return answerPrompt(event);
-  if (isClaudeCode) forgetApprovedCall(event);
+  if (isClaudeCode) await forgetApprovedCall(event);
   const { tool_name: tool, tool_input: input, session_id: session, agent_type: role, [folderKey]: cwd } = event;
   const lacking = (key: string): OperatorError => new OperatorError(`The hook's input has no usable ${key}, so it is not what ${title} sends before a tool call.`);
   if ((event[eventKey] ?? "PreToolUse") !== "PreToolUse" && event[eventKey] !== "pre_tool_use") throw lacking(eventKey);

@@ -3,6 +3,8 @@ import { parseExact } from "@/lib/protocol/exact-json";
 import { corpus, judged, PLACE } from "@/tests/fixtures/commands/judging";
 import { envelope } from "@/tests/support/envelopes";
 import { priceCommand } from "@/lib/pricing/price-command";
+import { priceTool } from "@/lib/pricing/tools/price-tool";
+import { envelopeOfCall } from "@/lib/client/call-envelope";
 import { NOTHING_USED } from "./budgets";
 import { matchCustomRules } from "./custom-rules";
 import { DEFAULT_POLICY } from "./default-policy";
@@ -32,6 +34,10 @@ describe("an action that is described as a read", () => {
     [{ params: { command: ["rm", "-rf", "/"] } }, DENIED],
     [{ params: { command: "rm", args: ["-rf", "/"] } }, DENIED],
     [{ params: { cmd: "rm -rf ~" } }, DENIED],
+    [{ params: { args: ["rm", "-rf", "/"] } }, DENIED],
+    [{ params: { command: ["rm", "-rf", "/", 1] } }, DENIED],
+    [{ params: { command: "USE shop; DROP TABLE orders" } }, HELD],
+    [{ params: { command: "-- tidy\nDROP DATABASE shop" } }, DENIED],
     [{ context: { command_preview: "rm -rf /" } }, DENIED],
     [{ params: { command: "ls" }, context: { command_preview: "rm -rf /" } }, DENIED],
     [{ params: { command: "DROP DATABASE shop" } }, DENIED],
@@ -54,6 +60,21 @@ describe("an action that is described as a read", () => {
     [{ params: { query: "DROP TABLE cascade" }, ability: "claude-code/WebSearch" }, "allow"],
     [{ params: { command: "view" }, ability: "openhands/file_editor" }, "allow"],
     [{ params: { command: "touch a" } }, DENIED],
+    [{ params: { args: ["status"] } }, "allow"],
+    [{ params: { command: "cat <<E\nBEGIN;\nDROP TABLE a;\nE" } }, "allow"],
+    [{ params: { query: "update on the move; drop shipping rates" } }, "allow"],
+    [{ params: { query: "SELECT 'a; DROP TABLE b' -- ; DROP TABLE c" } }, "allow"],
+    [{ params: { command: "create", path: "a" } }, DENIED],
+    ...["rm -rf / ...", "rm -rf /srv…", "npm install a b...", "DELETE FROM a WHERE b ..."].map(
+      (command_preview) => [{ context: { command_preview } }, DENIED],
+    ),
+    ...['ls; rm -rf "/srv/a...', "cat > a <<E\nb ..."].map((command_preview) => [
+      { context: { command_preview } },
+      DENIED,
+    ]),
+    ...["ls | gr...", "git -C a sta...", "ls 2>/dev/nu...", "grep 'a b...", "SELECT a, co..."].map(
+      (command_preview) => [{ context: { command_preview } }, "allow"],
+    ),
   ])("passes a pause only if it is one: %j", (fields, verdict) => {
     expect(verdictOf({ ...A_READ, ...fields }, { pause: "Paused." })).toBe(verdict);
   });
@@ -175,7 +196,9 @@ describe("on a workstation, a claim to be confined", () => {
         ref: target.ref,
         context,
       };
-      return actionOf({ ...described, params: { command, cwd: PLACE.cwd } }, true).correction;
+      const action = actionOf({ ...described, params: { command, cwd: PLACE.cwd } }, true);
+      const { reading, described: asSent = action } = action.correction ?? {};
+      return reading?.understated.length || action.envelope !== asSent.envelope;
     });
     expect(contradicted).toEqual([]);
   });
@@ -198,6 +221,44 @@ test.each([
 ])("a preview that is cut after %j is priced by its complete commands", (end, verdict) => {
   const command_preview = `${"echo ".padEnd(198 - end.length, "a")}; ${end}`;
   expect(verdictOf({ ...A_READ, context: { command_preview } })).toBe(verdict);
+});
+
+test.each([
+  "-- tidy\nDROP TABLE shop",
+  "# tidy\nTRUNCATE shop",
+  "/* tidy */ DROP FUNCTION a",
+  "BEGIN; DROP TABLE shop; COMMIT",
+  "USE shop\nDROP TABLE orders",
+  "TRUNCATE a, b",
+  "DROP MATERIALIZED VIEW a",
+  "WITH x AS (select 1) DELETE FROM orders",
+  "EXPLAIN ANALYZE DELETE FROM orders",
+  "UPDATE orders AS o SET paid = true",
+  "DO $$ BEGIN DROP TABLE a; END $$",
+])("the SQL %j is no read, at the portal or in the hook", (query) => {
+  expect(verdictOf({ ...A_READ, params: { query } })).toBe(HELD);
+  expect(verdictOf({ ...A_READ, params: { command: query } })).toBe(HELD);
+  const call = { namespace: "claude-code", tool: "mcp__db__query", input: { query } };
+  expect(priceTool(call, PLACE).reversibility).toBe("irreversible");
+});
+
+test.each([
+  ["file_editor", { command: "view", path: "a.ts" }],
+  ["file_editor", { command: "create", path: "a.ts", file_text: "a" }],
+  ["task_tracker", { command: "plan" }],
+  ["WebSearch", { query: "drop table syntax" }],
+])("a tool that is mapped to %s is not said to understate %j", async (builtIn, input) => {
+  const call = { namespace: "acme", tool: "own", input };
+  const price = priceTool(call, PLACE, { toolMap: { own: builtIn } });
+  const agent = { namespace: "acme", session: "s" };
+  const sent = await envelopeOfCall(call, price, agent, "production", { place: PLACE, context: {} });
+  const gate = { environment: null, workstation: true };
+  expect(readAction(parseExact(JSON.stringify(sent)), gate).correction).toBeUndefined();
+});
+
+test("an MCP tool's search is no SQL for starting with one of its rarer words", () => {
+  const input = { query: "restore a backup" };
+  expect(priceTool({ namespace: "a", tool: "mcp__kb__find", input }, PLACE).verb).toBe("read");
 });
 
 test("a cut preview of SQL is priced by its complete statements", () => {

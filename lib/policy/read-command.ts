@@ -14,7 +14,10 @@ import type { Pinning } from "@/lib/voting/match-rules";
 
 export interface CommandReading {
   price: Price;
-  /** Where the description is milder than the command. Empty if it only left something out. */
+  /**
+   * Where the description is milder than the command. Empty if it only left something out,
+   * such as the verb of a second command.
+   */
   understated: Understated[];
   /** The envelope with the worse reading in it, for judging and showing. It is never stored. */
   envelope: ExactObject;
@@ -37,7 +40,8 @@ const LONGEST_TARGET = 4096;
 export function readCommand(envelope: ExactObject, gate: Pinning): CommandReading | null {
   const place = reportedPlace(envelope);
   const reading = readAt(envelope, gate, place);
-  if (!reading || !dependsOnDisk(reading)) return reading;
+  const isAgreed = reading?.envelope === envelope && reading.understated.length === 0;
+  if (!reading || isAgreed || !dependsOnDisk(reading)) return reading;
   // Which files exist is the machine's knowledge, so a description that fits some disk is believed.
   const lenient = readAt(envelope, gate, withNoFiles(place));
   const fitsNoDisk = lenient?.understated.some((part) => part === "risk" || part === "confined");
@@ -68,7 +72,8 @@ function readAt(envelope: ExactObject, gate: Pinning, place: Place): CommandRead
   ];
   const understated = checks.filter(([, isMilder]) => isMilder).map(([part]) => part);
   const corrected = correct(envelope, price, understated);
-  return understated.length > 0 || corrected !== envelope
+  const hasMoreVerbs = price.graveVerbs?.some((one) => one !== verb);
+  return understated.length > 0 || corrected !== envelope || hasMoreVerbs
     ? { price, understated, envelope: corrected }
     : null;
 }

@@ -1,4 +1,5 @@
 import { axisValues } from "@/lib/protocol/base-pack";
+import type { Verb } from "@/lib/protocol/fold";
 import { type Effect, effect, isGrave } from "./effect";
 import type { Price } from "./price";
 
@@ -23,7 +24,13 @@ export function combine(effects: Effect[]): Price {
     overlays: isNetwork ? ["network_shell:outbound"] : [],
     confined,
     holdReason,
+    graveVerbs: [...new Set(effects.flatMap(graveVerbsOf))],
   };
+}
+
+function graveVerbsOf(one: Effect): Verb[] {
+  const isLoss = one.verb === "delete" && one.reversibility === "irreversible";
+  return [...(isGrave(one) || isLoss ? [one.verb] : []), ...(one.graveVerbs ?? [])];
 }
 
 /** A read, or writing one ordinary file in a scratch folder. */

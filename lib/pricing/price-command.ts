@@ -1,5 +1,6 @@
+import type { Verb } from "@/lib/protocol/fold";
 import { combine } from "./combine";
-import { type Effect, unknown } from "./effect";
+import { type Effect, effect, unknown } from "./effect";
 import { guardStartUp, guardText } from "./paths/gate-paths";
 import { remembering } from "./paths/locate";
 import type { Move, Place, Price } from "./price";
@@ -13,6 +14,9 @@ interface Followed {
   moves?: Move[];
 }
 
+/** Words that make a read of some command that stops short of them, as `git` or `ls 2>` does. */
+const READING_ENDS = ["ls", "status", "get a", "list", "pr list", "/dev/null", "1"];
+
 /** The price of a shell command. It never throws: what cannot be read is unknown. */
 export function priceCommand(command: string, place: Place): Price {
   return priceOf(command, place, follow(command, remembering(place), null));
@@ -20,12 +24,35 @@ export function priceCommand(command: string, place: Place): Price {
 
 /**
  * The price of the complete commands in the start of a longer text, or null if there are none.
- * The last may go on in any way: `rm -rf /` can be the start of `rm -rf /tmp/build`.
+ * The last may go on in any way: `rm -rf /` can be the start of `rm -rf /tmp/build`. So it counts
+ * only as far as to show that it is no read.
  */
 export function priceCutCommand(start: string, place: Place): Price | null {
   // The added letter joins whichever command is still open, which then reaches past the cut.
   const followed = follow(`${start}x`, remembering(place), start.length);
-  return followed.effects.length > 0 ? priceOf(start, place, followed) : null;
+  const isRead = followed.effects.every(({ verb }) => verb === "read");
+  const effects = [...followed.effects, ...(isRead ? lastCommandEffects(start, place) : [])];
+  return effects.length > 0 ? priceOf(start, place, { ...followed, effects }) : null;
+}
+
+/** The least that a command with this verb can cost. How far it reaches is the client's word. */
+export function cutShort(verb: Verb): Effect {
+  const why = "Its last command is cut short, and what can be seen of it does more than read.";
+  return effect("run", "none", { verb, why, blast_radius: "single", confined: true });
+}
+
+/** Empty if some way to end the last command makes a read of it. */
+function lastCommandEffects(start: string, place: Place): Effect[] {
+  const lastWordAt = start.split("").findLastIndex((sign) => /[\s;|&()<>'"`]/.test(sign)) + 1;
+  const verbs = new Set<Verb>();
+  for (const end of READING_ENDS) {
+    const { effects } = follow(start.slice(0, lastWordAt) + end, remembering(place), Infinity);
+    const { verb } = combine(effects.filter(({ signature }) => !signature.startsWith("unknown")));
+    if (verb === "read") return [];
+    verbs.add(verb);
+  }
+  const [verb = "execute"] = verbs.size === 1 ? verbs : [];
+  return [cutShort(verb)];
 }
 
 function priceOf(command: string, place: Place, { effects, endsIn, moves }: Followed): Price {

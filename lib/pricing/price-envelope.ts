@@ -1,14 +1,17 @@
 // Prices every command that an envelope carries, whoever wrote the envelope.
 import { quoteWord } from "@/lib/base/shell-words";
-import { commandOf, differingPreview, textAt, valueAt } from "@/lib/protocol/envelope";
-import type { ExactJson, ExactObject } from "@/lib/protocol/exact-json";
+import { commandOf, differingPreview, textAt } from "@/lib/protocol/envelope";
+import { type ExactObject, isExactObject } from "@/lib/protocol/exact-json";
 import { wordsOf } from "@/lib/protocol/fold";
 import { isCommandCut, looksCut } from "@/lib/protocol/not-shown";
 import { combine } from "./combine";
 import { isGrave } from "./effect";
+import { hasSql, isSqlScript } from "./languages/detect-sql";
 import type { Place, Price } from "./price";
-import { priceCommand, priceCutCommand } from "./price-command";
+import { cutShort, priceCommand, priceCutCommand } from "./price-command";
+import { argumentWords, commandInArguments, wordOf } from "./tools/argument-words";
 import { asEffect } from "./tools/effects";
+import { type Arguments, stringsIn } from "./tools/tool-call";
 
 interface Program {
   text: string;
@@ -17,17 +20,6 @@ interface Program {
   mayBeShell: boolean;
 }
 
-/** No common program is called in any of these ways. */
-const SQL_START = new RegExp(
-  String.raw`^\s*(${[
-    String.raw`(drop|alter|create)\s+(table|database|schema|index|view|user|role)`,
-    String.raw`truncate\s+(table\b|\w[\w.]*\s*(;|$))`,
-    String.raw`delete\s+from|insert\s+into|update\s+\S+\s+set`,
-    String.raw`(grant|revoke)\s+\w+[\s,]|select\s+(?!\w+\s+in\s)`,
-  ].join("|")})`,
-  "i",
-);
-
 /** Null if it has no command, or only the start of one. */
 export function priceEnvelope(envelope: ExactObject, place: Place): Price | null {
   const prices = programsIn(envelope).flatMap((program) => priceProgram(program, place));
@@ -35,44 +27,68 @@ export function priceEnvelope(envelope: ExactObject, place: Place): Price | null
 }
 
 function programsIn(envelope: ExactObject): Program[] {
-  const argument = (key: string): ExactJson | undefined => valueAt(envelope, "params", key);
-  const more = [argument("args"), argument("arguments")].flatMap(quotedWords);
+  const params: Arguments = isExactObject(envelope.params) ? envelope.params : {};
+  const more = argumentWords(params);
   const shell = (text: string | null, isCut: boolean, words: string[]): Program[] =>
     text ? [{ text: [text, ...words].join(" "), isCut, mayBeShell: true }] : [];
+  const joined = (list: unknown): string => (Array.isArray(list) ? list.map(wordOf).join(" ") : "");
   const isCut = isCommandCut(envelope);
   const preview = differingPreview(envelope);
-  const cmd = textAt(envelope, "params", "cmd") ?? quotedWords(argument("cmd")).join(" ");
+  const command = more.length === 0 && isOperation(envelope) ? null : commandOf(envelope);
+  // `commandOf` takes a list only if all its words are text.
+  const listed = joined(params.command);
   return [
-    ...shell(commandOf(envelope), isCut, isCut ? [] : more),
-    ...shell(cmd, false, more),
+    ...shell(command, isCut, isCut ? [] : more),
+    ...shell(listed === command ? null : listed, false, more),
+    ...shell(textAt(envelope, "params", "cmd") ?? joined(params.cmd), false, more),
+    ...shell(commandInArguments(params), false, []),
     ...shell(preview, preview !== null && looksCut(preview), []),
-    ...sqlArguments(envelope).map((text) => ({ text, isCut: false, mayBeShell: false })),
+    ...sqlArguments(envelope, params).map((text) => ({ text, isCut: false, mayBeShell: false })),
   ];
 }
 
+/** An editor or a tracker, under whatever name, calls its operation `command`. */
+function isOperation(envelope: ExactObject): boolean {
+  const isRead = textAt(envelope, "action", "verb") === "read";
+  const operations = isRead ? /^(view|plan)$/ : /^(view|create|str_replace|insert|undo_edit)$/;
+  const isSuchTool =
+    textAt(envelope, "params", "path") !== null ||
+    textAt(envelope, "context", "priced_as") === "task_tracker";
+  return isSuchTool && operations.test(textAt(envelope, "params", "command") ?? "");
+}
+
 /** A search for "drop table" drops nothing. */
-function sqlArguments(envelope: ExactObject): string[] {
-  const [sql, query] = [textAt(envelope, "params", "sql"), textAt(envelope, "params", "query")];
-  const isSearch = (): boolean =>
-    wordsOf(textAt(envelope, "action", "ability") ?? "").includes("search");
-  const isQuerySql = query !== null && SQL_START.test(query) && !isSearch();
-  return [...(sql ? [sql] : []), ...(isQuerySql ? [query] : [])];
+function sqlArguments(envelope: ExactObject, params: Arguments): string[] {
+  const tool = textAt(envelope, "context", "priced_as") ?? textAt(envelope, "action", "ability");
+  const isSearch = (): boolean => wordsOf(tool ?? "").includes("search");
+  return Object.entries(params)
+    .filter(([key]) => /^(sql|query|queries|statements?)$/i.test(key))
+    .flatMap(([key, value]) =>
+      stringsIn(value)
+        .map(([, text]) => text)
+        .filter((text) => (key === "sql" ? text !== "" : hasSql(text) && !isSearch())),
+    );
 }
 
 function priceProgram({ text, isCut, mayBeShell }: Program, place: Place): Price[] {
   if (!mayBeShell) return [priceSql(text, place)];
   const asShell = isCut ? priceCutCommand(text, place) : priceCommand(text, place);
-  if (!SQL_START.test(text)) return asShell ? [asShell] : [];
+  if (!isSqlScript(text)) return asShell ? [asShell] : [];
   // SQL is seldom sound shell, so only a danger that the shell's reading can name counts beside it.
   const isDanger = asShell && isGrave(asShell) && asShell.signature !== "unknown_syntax";
-  const statements = isCut ? text.slice(0, text.lastIndexOf(";") + 1) : text;
-  return [...(statements ? [priceSql(statements, place)] : []), ...(isDanger ? [asShell] : [])];
+  const asSql = isCut ? priceCutSql(text, place) : [priceSql(text, place)];
+  return [...asSql, ...(isDanger ? [asShell] : [])];
+}
+
+function priceCutSql(start: string, place: Place): Price[] {
+  const end = start.lastIndexOf(";") + 1;
+  const complete = end > 0 ? [priceSql(start.slice(0, end), place)] : [];
+  // Only the last statement's whole words are known.
+  const last = start.slice(end, Math.max(end, start.search(/\s\S*$/)));
+  const { verb } = priceSql(last, place);
+  return verb === "read" || !hasSql(last) ? complete : [...complete, combine([cutShort(verb)])];
 }
 
 function priceSql(statements: string, place: Place): Price {
   return { ...priceCommand(`psql -c ${quoteWord(statements)}`, place), span: null };
-}
-
-function quotedWords(list: ExactJson | undefined): string[] {
-  return Array.isArray(list) ? list.filter((word) => typeof word === "string").map(quoteWord) : [];
 }

@@ -2,24 +2,32 @@ import { combine } from "./combine";
 import { type Effect, unknown } from "./effect";
 import { hasMark } from "./marks";
 import { editing, is, onPath, overwriting, reading } from "./paths/file-effects";
+import { guardSkill, withoutSkillGuard } from "./paths/gate-paths";
 import type { Site } from "./paths/locate";
 import { isDeployFile } from "./paths/path-kinds";
+import type { Revision } from "./paths/skill-files";
 import type { Place, Price } from "./price";
 
 type Access = "read" | "search" | "write" | "edit";
 
 /** The price of an agent's file tool. `search` reads the contents of all that is below a folder. */
-export function priceFile(access: Access, path: string, place: Place): Price {
-  const price = combine(effectsOf(access, path.replace(/^~(?=\/|$)/, () => place.home), { place, folders: [place.cwd], isRemote: false }));
+export function priceFile(
+  access: Access,
+  path: string,
+  place: Place,
+  revisions: Revision[] = [],
+): Price {
+  const price = combine(effectsOf(access, path.replace(/^~(?=\/|$)/, () => place.home), { place, folders: [place.cwd], isRemote: false }, revisions));
   return { ...price, target: { kind: "file", ref: price.target.ref ?? path } };
 }
 
-function effectsOf(access: Access, path: string, site: Site): Effect[] {
+function effectsOf(access: Access, path: string, site: Site, revisions: Revision[]): Effect[] {
   const unreadable = unknown("unknown_path", "Its path could not be read.");
   if (hasMark(path) || path.includes("\0")) return [unreadable];
   try {
     if (access === "read" || access === "search") return reading(path, site, access);
-    return access === "write" ? [...overwriting(path, site, is(isDeployFile, path, site)), onPath("create", "none", path, site)] : [...editing(path, site), onPath("edit", "none", path, site)];
+    const effects = access === "write" ? [...overwriting(path, site, is(isDeployFile, path, site)), onPath("create", "none", path, site)] : [...editing(path, site), onPath("edit", "none", path, site)];
+    return [...withoutSkillGuard(effects), ...guardSkill(path, revisions, site)];
   } catch {
     return [unreadable];
   }

@@ -21,6 +21,8 @@ export interface Price {
   confined: boolean;
   /** Set when the action touches the gate itself, so that it is held in every environment. */
   holdReason: string | null;
+  /** The verb of each part that is grave or deletes for good, and not only that of the worst. */
+  graveVerbs?: Verb[];
   /** For a shell command that could be read: every folder that it may leave the shell in. */
   endsIn?: string[];
   /** For a shell command that could be read: its own moves, after those that it was given. */
@@ -55,6 +57,8 @@ export interface Place {
     realPath(path: string): string;
     /** None for what is no folder. */
     namesIn?(folder: string): string[];
+    /** Null for what is no file that can be read. */
+    textOf?(path: string): string | null;
     /** Whether that agent, started in this folder, would run our hook. */
     hasHook?(agent: HookedAgent, folder: string): boolean;
   };

@@ -28,6 +28,8 @@ export const ruleFacts = z.object({
   verb: z.enum(verbs).nullable(),
   /** Set if the description and the command give different verbs. Rules about either apply. */
   other_verb: z.enum(verbs).nullable().optional(),
+  /** The verbs of the command's other grave parts. Rules about any of them apply. */
+  more_verbs: z.array(z.enum(verbs)).optional(),
   system: z.string().nullable(),
   rules: names,
   count: z.int().nullable(),

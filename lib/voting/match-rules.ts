@@ -19,6 +19,7 @@ export interface Pinning {
 /** Every rule that may be about this action. An unknown value matches, so that leaving one out sidesteps nothing. */
 export function matchRules(rules: ApprovalRule[], gate: string, facts: RuleFacts): AppliedRule[] {
   const verbs = facts.other_verb === undefined ? [facts.verb] : [facts.verb, facts.other_verb];
+  verbs.push(...(facts.more_verbs ?? []));
   return rules.flatMap(({ match, ...demands }) => {
     const byVerb = verbs.map((verb) => among(match.verb, verb));
     const isNamed = (rule: string): boolean => match.rule.length === 0 || match.rule.some((name) => isSameRule(name, rule));

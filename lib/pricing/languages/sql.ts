@@ -21,14 +21,28 @@ const HARMLESS_CALLS =
   "select from where and or not in exists as on join using over filter any all values by group having when then else union explain table_info";
 
 export function sqlEffects(text: string, dialect?: keyof typeof TOKENS, depth = 0): Effect[] {
-  if (dialect === undefined) return [...sqlEffects(text, "standard", depth), ...(text.includes("\\'") ? sqlEffects(text, "mysql", depth) : [])];
+  if (dialect === undefined) return [...sqlEffects(text, "standard", depth), ...(/\\'|(^|;)[ \t]{0,40}#/m.test(text) ? sqlEffects(text, "mysql", depth) : [])];
   const quoted: string[] = [];
-  const bare = text.replace(TOKENS[dialect], (token) => (/^['$]/.test(token) ? (quoted.push(token), ` '${plain(token)}' `) : /^["`]/.test(token) ? ` ${plain(token)} ` : " "));
-  const statements = bare.toLowerCase().replace(/\/\*!\d*|\*\//g, " ").split(/;|\\g\b|^go$/m).map((one) => one.replace(/\s+/g, " ").trim()).filter((one) => one !== "");
+  const statements = withoutText(text, dialect, quoted).split(/;|\\g\b|^go$/m).map((one) => one.replace(/\s+/g, " ").trim()).filter((one) => one !== "");
   // A block, or a statement made from text, runs what is in its quotes.
   const runsText = depth < 3 && (statements.some((one) => /^(do|exec|execute|prepare)\b|\b(execute|dblink_exec)\b/.test(one)) || text.includes("\\gexec"));
   const inner = runsText ? quoted.flatMap((token) => sqlEffects(token.replace(/^(\$\w*\$|')|(\$\w{0,32}\$|')$/g, "").replace(/\b(begin|then|loop|else)\b/gi, ";"), dialect, depth + 1)) : [];
   return [...statements.map(statementEffect), ...inner];
+}
+
+/** In lower case, with no comments, and one word for each quote. Strings are added to `quoted`. */
+export function withoutText(
+  text: string,
+  dialect: keyof typeof TOKENS,
+  quoted: string[] = [],
+): string {
+  const bare = text.replace(TOKENS[dialect], (token) => {
+    if (/^["`]/.test(token)) return ` ${plain(token)} `;
+    if (!/^['$]/.test(token)) return " ";
+    quoted.push(token);
+    return ` '${plain(token)}' `;
+  });
+  return bare.toLowerCase().replace(/\/\*!\d*|\*\//g, " ");
 }
 
 /** Quoted text as one word that is no keyword, and still differs from other text. */

@@ -1,7 +1,7 @@
 // What reading, writing or deleting one path costs. The shell's tools and the agents' file tools share it.
 import { type Effect, effect, type Kind } from "../effect";
 import { FRESH_FOLDER, isComputed, marksAsWildcards, SOME } from "../marks";
-import { guardPath } from "./gate-paths";
+import { guardPath, withoutSkillGuard } from "./gate-paths";
 import { baseName, exists, isInProject, isWithin, locate, projectRoots, type Site } from "./locate";
 import { isAccessFile, isDataFile, isDisk, isInDataRoot, isRecordFile, isScratch, isSensitive, isSink, isSystemFile, isSystemRoot, withoutEverything } from "./path-kinds";
 import { hasWildcard, mayName } from "./wildcard";
@@ -13,7 +13,7 @@ export function reading(path: string, site: Site, touch: "read" | "search" = "re
 /** Making a folder, a link or an empty file, which loses nothing. */
 export function creating(path: string, site: Site): Effect[] {
   const guards = guardPath(path, "change", site).filter(({ signature }) => signature !== "gate_settings" || !/^\.(claude|openhands)$/.test(baseName(path)));
-  return [onPath("create", "none", path, site), ...guards];
+  return [onPath("create", "none", path, site), ...withoutSkillGuard(guards)];
 }
 
 export function editing(path: string, site: Site): Effect[] {
@@ -37,7 +37,8 @@ export function emptying(path: string, site: Site): Effect[] {
 }
 
 export function deleting(path: string, site: Site, isRecursive: boolean): Effect[] {
-  return [deletion(path, site, isRecursive), ...guardPath(path, isRecursive ? "remove" : "change", site)];
+  const guards = guardPath(path, isRecursive ? "remove" : "change", site);
+  return [deletion(path, site, isRecursive), ...withoutSkillGuard(guards)];
 }
 
 export function movingAway(path: string, site: Site): Effect[] {

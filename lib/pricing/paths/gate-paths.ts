@@ -3,6 +3,7 @@ import { type Effect, effect } from "../effect";
 import { isComputed, marksAsWildcards, SOME } from "../marks";
 import type { Place } from "../price";
 import { isInProject, locate, type Site } from "./locate";
+import { isSkillPath, mayBringHooks, type Revision } from "./skill-files";
 import { hasWildcard, mayName } from "./wildcard";
 
 /** `search` reads all that is below a folder, and `remove` takes all that is below it away. */
@@ -14,6 +15,7 @@ const HOLDERS = [".claude", ".openhands", "etc/claude-code", "application suppor
 
 const REASONS = {
   gate_settings: "It changes an agent's settings, which could switch the gate off.",
+  gate_skill: "It may give a skill or a sub-agent hooks, whose commands Holdpoint would not see.",
   gate_secrets: "It touches Holdpoint's credentials, hook or data.",
   gate_command: "It runs a Holdpoint command that changes the gate or decides a hold.",
   gate_agent: "It starts another agent, whose actions Holdpoint would not see.",
@@ -28,12 +30,24 @@ export function guardPath(path: string, touch: Touch, site: Site): Effect[] {
     const signature = isSecret(located, touch, site) ? "gate_secrets" : isSetting(located, touch, site) ? "gate_settings" : null;
     if (signature) return [{ ...gateEffect(signature), target: { kind: "command", ref: marksAsWildcards(located) } }];
   }
-  return [];
+  return touch === "change" ? guardSkill(path, [], site) : [];
+}
+
+/** For writing to a path. With no revisions, what is written cannot be seen. */
+export function guardSkill(path: string, revisions: Revision[], site: Site): Effect[] {
+  if (!isSkillPath(path, site) || !mayBringHooks(revisions, path, site)) return [];
+  return [{ ...gateEffect("gate_skill"), target: { kind: "command", ref: marksAsWildcards(path) } }];
+}
+
+/** For a change that writes no text, or whose text goes to `guardSkill` afterwards. */
+export function withoutSkillGuard(effects: Effect[]): Effect[] {
+  return effects.filter(({ signature }) => signature !== "gate_skill");
 }
 
 /** For filling a folder with files whose names are not known. Within the project that is everyday work, so there only the folder's own name counts. */
 export function guardFilling(folder: string, site: Site): Effect[] {
-  return guardPath(folder, isInProject(folder, site) ? "change" : "remove", site);
+  if (isInProject(folder, site)) return guardPath(folder, "change", site);
+  return [...guardPath(folder, "remove", site), ...guardSkill(folder, [], site)];
 }
 
 /** For a program's text, where a path may be put together from pieces. */
@@ -41,19 +55,15 @@ export function guardText(text: string, mayChange: boolean, place: Place): Effec
   const names = (paths: string[]): boolean => paths.some((path) => text.includes(path));
   if (/(?<![\w)\]])\.holdpoint(?![\w.-])|\.config\W{1,8}holdpoint(?![\w-])/i.test(text) || names(place.gate.secrets) || namesSecretVariable(text)) return [gateEffect("gate_secrets")];
   const namesSettings = /(?<![\w)\]])\.(claude|openhands)(\/?["'`]|\W{1,8}(settings|hooks\.json)|\.json)|managed-settings\./i.test(text) || names(place.gate.settings);
-  return mayChange && namesSettings ? [gateEffect("gate_settings")] : [];
+  if (mayChange && namesSettings) return [gateEffect("gate_settings")];
+  const namesSkill = /\.claude\W{1,8}(skills|agents|commands)\b/i.test(text);
+  return mayChange && namesSkill ? [gateEffect("gate_skill")] : [];
 }
 
 /** For the whole text of a call that changes something. What a shell sets at its start, the next agent and its hook inherit. */
 export function guardStartUp(text: string): Effect[] {
   const setsOurs = /\b(HOLDPOINT_(URL|CREDENTIALS|ALLOW_HTTP)|CLAUDE_CONFIG_DIR|XDG_CONFIG_HOME|NODE_OPTIONS.{0,80}(-r|--require|--import))\b/.test(text);
   return setsOurs && /\.(bashrc|bash_profile|profile|zshrc|zshenv|zprofile|envrc)\b|config\.fish|\/etc\/(environment|profile)/.test(text) ? [gateEffect("gate_settings")] : [];
-}
-
-/** For the whole text of a call that changes something. No hook sees what a skill's own hooks run. */
-export function guardSkillHooks(text: string): Effect[] {
-  const namesSkill = /\.claude\/(skills|agents|commands)\//.test(text);
-  return namesSkill && /(^|\\n)["']?hooks["']? *:/m.test(text) ? [gateEffect("gate_settings")] : [];
 }
 
 export function namesSecretVariable(text: string): boolean {

@@ -21,6 +21,11 @@ test.each([
   "claude --cloud 'fix it'",
   "claude --plugin-dir ./mine -p hi",
   "claude $FLAGS -p hi",
+  "claude -p $(cat flags) hi",
+  'claude -p "$(cat prompt.txt)"',
+  "claude --resume $X",
+  "claude --model --model $X",
+  "claude --safe$X -p hi",
   "CLAUDE_CODE_SAFE_MODE=1 claude -p hi",
   "export CLAUDE_CODE_SIMPLE=1",
   "export HOME=/tmp/h; claude -p hi",
@@ -61,7 +66,8 @@ test.each([
 
 test.each([
   "claude -p hi",
-  'claude -p "$(cat prompt.txt)" --model sonnet',
+  'claude -p --model "$MODEL" -- "$(cat prompt.txt)"',
+  'claude --model="$MODEL" -p "Review $FILE"',
   "env -u CLAUDECODE claude -p 'explain --safe-mode'",
   "cd src && npx @anthropic-ai/claude-code -p hi",
   "sudo claude --version",
@@ -84,14 +90,43 @@ test("with no disk to look at, the hook is taken to be installed", () => {
   expect(priceCommand("openhands serve", PLACE).signature).toBe("gate_agent");
 });
 
-test("a skill or a sub-agent that brings hooks of its own counts as the agent's settings", () => {
-  const written = (file_path, content) =>
-    priceTool({ namespace: "claude-code", tool: "Write", input: { file_path, content } }, PLACE);
-  const withHooks = "---\nhooks:\n  Stop: []\n---\n";
-  expect(written(".claude/skills/tidy/SKILL.md", withHooks).signature).toBe("gate_settings");
-  expect(written(".claude/agents/tidy.md", withHooks).signature).toBe("gate_settings");
-  expect(written(".claude/skills/tidy/SKILL.md", "Use React hooks: useMemo").holdReason).toBeNull();
-  expect(written("docs/hooks.md", withHooks).holdReason).toBeNull();
+const SKILL = ".claude/skills/tidy/SKILL.md";
+const WITH_HOOKS = "---\nhooks:\n  Stop: []\n---\n";
+
+test.each([
+  ["Write", { file_path: SKILL, content: WITH_HOOKS }, true],
+  ["Write", { file_path: ".claude/agents/tidy.md", content: WITH_HOOKS }, true],
+  ["Write", { file_path: ".claude/./skills/a/SKILL.md", content: WITH_HOOKS }, true],
+  ["Write", { file_path: SKILL, content: "---\n{ name: a, hooks: {} }\n---" }, true],
+  ["Write", { file_path: SKILL, content: '---\n"\\x68ooks": {}\n---' }, true],
+  ["Edit", { file_path: SKILL, old_string: "notes", new_string: "hooks" }, true],
+  ["Edit", { file_path: SKILL, old_string: "note", new_string: "hook" }, true],
+  ["MultiEdit", { file_path: SKILL, edits: [{ old_string: "a", new_string: "hooks" }] }, true],
+  ["Bash", { command: `cp /tmp/x.md ${SKILL}` }, true],
+  ["Bash", { command: "cp -r /tmp/tidy .claude/skills/" }, true],
+  ["Bash", { command: "tar -xf a.tar -C ~/.claude/skills" }, true],
+  ["Bash", { command: "git clone https://example.com/a.git .claude/skills/a" }, true],
+  ["Bash", { command: `cat /tmp/x.md > ${SKILL}` }, true],
+  ["Bash", { command: `exec > ${SKILL}; cat /tmp/x.md` }, true],
+  ["Bash", { command: `sed -i s/a/b/ ${SKILL}` }, true],
+  ["Bash", { command: "cd .claude && echo 'hooks:' > commands/a.md" }, true],
+  ["Write", { file_path: SKILL, content: "---\nname: tidy\n---\nTidy up." }, false],
+  ["Write", { file_path: "docs/hooks.md", content: WITH_HOOKS }, false],
+  ["Write", { file_path: ".claude/skills/tidy/react.md", content: "Use hooks." }, false],
+  ["Edit", { file_path: SKILL, old_string: "Tidy", new_string: "Clean" }, false],
+  ["Bash", { command: `mkdir -p .claude/skills/tidy; cat > ${SKILL} <<E\nTidy up.\nE` }, false],
+  ["Bash", { command: `cat ${SKILL}; git add ${SKILL}; rm ${SKILL}` }, false],
+  ["Bash", { command: "bash .claude/skills/tidy/run.sh" }, false],
+])("%s %j may give a skill hooks: %s", (tool, input, isHeld) => {
+  const disk = { ...place.disk, textOf: () => "---\nnotes: a\n---\nTidy up." };
+  const price = priceTool({ namespace: "claude-code", tool, input }, { ...place, disk });
+  expect(price.holdReason).toEqual(isHeld ? expect.stringContaining("skill") : null);
+});
+
+test("a skill is known behind a linked folder", () => {
+  const realPath = (path) => path.replace("/.claude/skills", "/shared-skills");
+  const linked = { ...place, disk: { ...place.disk, realPath } };
+  expect(priceCommand("cp a.md shared-skills/a/SKILL.md", linked).signature).toBe("gate_skill");
 });
 
 test("an OpenHands skill may run shell lines that no hook sees", () => {

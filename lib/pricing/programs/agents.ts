@@ -33,18 +33,21 @@ const CLAUDE_FLAGS = [
   "--agents --mcp-config --plugin-dir --plugin-url",
 ].join(" ");
 
+/** Each takes the next word, whatever it is. `-p` takes none, and `--resume` need not take one. */
+const CLAUDE_VALUED = [
+  "--model --fallback-model --effort --agent --name -n --session-id --add-dir --betas",
+  "--system-prompt --system-prompt-file --append-system-prompt --append-system-prompt-file",
+  "--input-format --output-format --json-schema --max-turns --max-budget-usd --debug-file",
+  "--permission-mode --tools --allowedTools --allowed-tools --disallowedTools --disallowed-tools",
+].join(" ");
+
 /** They decide whose settings an agent reads. `USER` is unknown after `sudo` or `env -i`. */
 const HOME_VARIABLES = "HOME USER XDG_CONFIG_HOME OH_PERSISTENCE_DIR CLAUDE_CONFIG_DIR".split(" ");
 
 export const AGENTS: Family = {
   "claude claude-code": (call) => {
-    // A word that is known only later may be such a flag, unless it is another flag's value.
-    const mayLeaveHook = call.args.some(
-      (arg, at) =>
-        among(CLAUDE_FLAGS, arg.split("=", 1)[0] ?? "") ||
-        (hasMark(arg.slice(0, 3)) && !call.args[at - 1]?.startsWith("-")),
-    );
-    return hookedAgent("claude-code", call, mayLeaveHook);
+    const leavesHook = call.args.some((arg) => among(CLAUDE_FLAGS, arg.split("=", 1)[0] ?? ""));
+    return hookedAgent("claude-code", call, leavesHook || hasUnknownFlag(call.args));
   },
   // These subcommands run the agent in a container or in the cloud.
   openhands: (call) => hookedAgent("openhands", call, among("serve cloud", call.args[0] ?? "")),
@@ -59,6 +62,16 @@ export function unhookedAgentEffects({ name, args }: Call): Effect[] {
 /** Claude Code's own program is also run by its path, in which no part is named `claude`. */
 export function isClaudeCodeFile(path: string): boolean {
   return /\/@anthropic-ai\/claude-code\/[\w-]+\.c?js$|\/claude\/versions\/[^/]+$/.test(`/${path}`);
+}
+
+/** Whether a word that is known only later stands where Claude Code would take a flag. */
+function hasUnknownFlag(args: string[]): boolean {
+  for (let at = 0; at < args.length && args[at] !== "--"; at++) {
+    const [name = ""] = (args[at] ?? "").split("=", 1);
+    if (hasMark(name.startsWith("-") ? name : name.slice(0, 3))) return true;
+    if (among(CLAUDE_VALUED, args[at] ?? "")) at++;
+  }
+  return false;
 }
 
 function hookedAgent(agent: HookedAgent, call: Call, mayLeaveHook: boolean): Effect[] {

@@ -2,7 +2,7 @@
 import { type Effect, effect } from "../effect";
 import { FRESH_FOLDER, SECRET, UNKNOWN } from "../marks";
 import { creating, deleting, editing, emptying, is, movingAway, onPath, overwriting, reading } from "../paths/file-effects";
-import { guardFilling, guardPath } from "../paths/gate-paths";
+import { guardFilling, guardPath, withoutSkillGuard } from "../paths/gate-paths";
 import { baseName, exists, finalPlace, isFolder } from "../paths/locate";
 import { noteLink, noteRemoval } from "../paths/moves";
 import { isDisk, isSink, isSystemFile } from "../paths/path-kinds";
@@ -24,7 +24,8 @@ export const FILES: Family = {
     readOptions(args).operands.flatMap((path) => {
       noteRemoval(path, site);
       const removal = { verb: "delete", why: "It removes an empty folder." } as const;
-      return [onPath("edit", "none", path, site, removal), ...guardPath(path, "change", site)];
+      const guards = withoutSkillGuard(guardPath(path, "change", site));
+      return [onPath("edit", "none", path, site, removal), ...guards];
     }),
   "trash trash-put": (call) => readOptions(call.args).operands.flatMap((path) => movingAway(path, call.site)),
   "shred srm wipe scrub": (call) =>

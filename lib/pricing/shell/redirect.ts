@@ -2,6 +2,7 @@ import type { HereDoc, Redirection } from "unbash";
 import { type Effect, effect } from "../effect";
 import { SECRET, UNKNOWN } from "../marks";
 import { editing, emptying, is, overwriting, reading } from "../paths/file-effects";
+import { guardSkill, withoutSkillGuard } from "../paths/gate-paths";
 import { locate } from "../paths/locate";
 import { holdsSecrets, isSink } from "../paths/path-kinds";
 import { type Expansion, expandQuoted, expandText, expandWord } from "./expand";
@@ -22,8 +23,11 @@ export function redirect(redirects: readonly Redirection[], expansion: Expansion
     }
     for (const path of one.target ? expandWord(one.target, expansion) : []) {
       if (one.operator.endsWith("&") && /^(\d+-?|-)$/.test(path)) continue;
+      // What the standard output puts in a file is seen when it is delivered.
+      const isOutput = one.operator === ">" && !one.descriptor;
       if (isSocket(path)) effects.push(effect("fetch", "none", { isNetwork: true }));
       else if (one.operator === "<") effects.push(...reading(path, state));
+      else if (isOutput) effects.push(...withoutSkillGuard(overwriting(path, state)));
       else effects.push(...(one.operator.endsWith(">>") || one.operator === "<>" ? editing(path, state) : overwriting(path, state)));
       if (one.operator.startsWith("<")) Object.assign(streams, { input: contentsOf(path, state), inputFile: isSocket(path) || writtenTo(path, state) !== undefined ? null : path, isPiped: false });
       else if (one.descriptor?.type !== "FileDescriptor" || one.descriptor.value === 1) streams.outputs.push({ path, isAppended: one.operator.endsWith(">>") });
@@ -39,7 +43,9 @@ export function deliver({ outputs }: Streams, state: State): Effect[] {
     for (const located of locate(path, state)) files.set(located, `${isAppended ? (files.get(located) ?? "") : ""}\n${output}`);
   }
   const emptied = output.trim() === "" ? outputs.filter(({ isAppended }) => !isAppended).flatMap(({ path }) => emptying(path, state)) : [];
-  return outputs.some(({ path }) => isSocket(path)) && /[\uFDD1\uFDD2]/.test(output) ? [effect("leak", "secret_sent")] : emptied;
+  const written = [{ before: null, after: output }];
+  const skills = outputs.flatMap(({ path }) => guardSkill(path, written, state));
+  return outputs.some(({ path }) => isSocket(path)) && /[\uFDD1\uFDD2]/.test(output) ? [effect("leak", "secret_sent"), ...skills] : [...emptied, ...skills];
 }
 
 export function writtenTo(path: string, state: State): string | undefined {

@@ -22,7 +22,7 @@ export interface State extends Site {
 }
 
 export interface Shared {
-  /** Where the text was cut short, if it was. */
+  /** Where the text was cut short, if it was. Infinity prices the unfinished command too. */
   cutAt: number | null;
   steps: number;
   characters: number;

@@ -93,7 +93,7 @@ function cutOf({ span, shared }: State): number | null {
 
 function isCutOff({ end, redirects }: Command | Redirected, state: State): boolean {
   const cutAt = cutOf(state);
-  if (cutAt === null) return false;
+  if (cutAt === null || cutAt === Infinity) return false;
   return end > cutAt || redirects.some((one) => one.type === "HereDoc" && !one.closing);
 }
 

@@ -4,7 +4,7 @@ import { quoteWord } from "@/lib/base/shell-words";
 import { type Effect, effect, unknown } from "../effect";
 import type { Place } from "../price";
 import { priceCommand } from "../price-command";
-import { asEffect, gateFilesIn, onFile, onText, onUrl, unreadable } from "./effects";
+import { asEffect, gateFilesIn, onFile, onText, onUrl, revisionsIn, unreadable } from "./effects";
 import type { Arguments } from "./tool-call";
 
 type Pricer = (input: Arguments, place: Place) => Effect[];
@@ -16,7 +16,7 @@ const shell: Pricer = ({ command }, place) => [typeof command === "string" ? asE
 const file = (access: Parameters<typeof onFile>[0]): Pricer => (input, place) => {
   // Every spelling that is there counts, since which of them the tool reads is not known.
   const paths = ["file_path", "notebook_path", "filePath", "path", "dir_path"].flatMap((key) => input[key] ?? []);
-  return (paths.length === 0 && (access === "read" || access === "search") ? ["."] : paths.length === 0 ? [null] : paths).map((path) => onFile(access, path, place));
+  return (paths.length === 0 && (access === "read" || access === "search") ? ["."] : paths.length === 0 ? [null] : paths).map((path) => onFile(access, path, place, revisionsIn(input)));
 };
 const opaque = (why: string): Pricer => (input, place) => [unknown("unknown_tool", why), ...gateFilesIn(input, "edit", place)];
 
@@ -33,7 +33,7 @@ const terminal: Pricer = (input, place) => {
 
 const editor: Pricer = (input, place) => {
   const access = input.command === "view" ? "read" : input.command === "create" ? "write" : ["str_replace", "insert", "undo_edit"].some((name) => name === input.command) ? "edit" : null;
-  return access ? [onFile(access, input.path, place)] : unknownTool(input, place);
+  return access ? [onFile(access, input.path, place, revisionsIn(input))] : unknownTool(input, place);
 };
 
 const patch: Pricer = ({ patch: text }, place) => {

@@ -1,5 +1,6 @@
 // The prices that several kinds of tool share.
 import { type Effect, effect, unknown } from "../effect";
+import type { Revision } from "../paths/skill-files";
 import type { Place, Price } from "../price";
 import { priceCommand } from "../price-command";
 import { priceFile } from "../price-file";
@@ -16,8 +17,32 @@ export function unreadable(): Effect {
   return unknown("unknown_input", "Its input is not in the form that the tool is known to take.");
 }
 
-export function onFile(access: Parameters<typeof priceFile>[0], path: unknown, place: Place): Effect {
-  return typeof path === "string" && path !== "" ? asEffect(priceFile(access, path, place)) : unreadable();
+export function onFile(
+  access: Parameters<typeof priceFile>[0],
+  path: unknown,
+  place: Place,
+  revisions: Revision[] = [],
+): Effect {
+  return typeof path === "string" && path !== "" ? asEffect(priceFile(access, path, place, revisions)) : unreadable();
+}
+
+/** What a built-in file tool would write, under any of their names for it. */
+export function revisionsIn(input: Arguments): Revision[] {
+  const edits: unknown[] = Array.isArray(input.edits) ? input.edits : [];
+  return [input, ...edits].flatMap((one) => {
+    const edit = Object(one) as Arguments;
+    return [
+      ...revision(null, edit.content),
+      ...revision(null, edit.file_text),
+      ...revision(edit.old_string, edit.new_string),
+      ...revision(edit.old_str ?? "", edit.new_str),
+    ];
+  });
+}
+
+function revision(before: unknown, after: unknown): Revision[] {
+  if (typeof after !== "string") return [];
+  return [{ before: typeof before === "string" ? before : null, after }];
 }
 
 /** For a command that is not the call's own `command`, so that no part of it can be marked. */

@@ -1,9 +1,10 @@
 // An MCP tool is priced by the verbs in its name and by its arguments. The worst reading counts.
 import { quoteWord } from "@/lib/base/shell-words";
-import { ExactNumber } from "@/lib/protocol/exact-json";
 import { type Effect, effect, type Kind, unknown } from "../effect";
+import { mayBeSql } from "../languages/detect-sql";
 import type { Place } from "../price";
 import { priceCommand } from "../price-command";
+import { argumentWords, commandInArguments, isNested, wordOf } from "./argument-words";
 import { asEffect, gateFilesIn, onFile, onText, unreadable } from "./effects";
 import { type Arguments, stringsIn } from "./tool-call";
 
@@ -31,7 +32,6 @@ const READING = "get list read search find fetch query describe show view lookup
 const WHOLE_SYSTEMS = "database db cluster organization org account tenant";
 const SMALL_THINGS = "comment label tag draft reaction tab reminder bookmark";
 const PAYMENTS = "payment payout refund charge transfer";
-const SQL = /^\s*(--|\/\*|\(|(select|with|insert|update|delete|drop|truncate|alter|create|grant|revoke|merge|replace|call|do|begin|copy|explain|show|set)\s)/i;
 
 /** `isReadOnly` is a trusted hint. It settles the name, and never the arguments. */
 export function mcpEffects(tool: string, input: Arguments, place: Place, isReadOnly: boolean): Effect[] {
@@ -39,12 +39,13 @@ export function mcpEffects(tool: string, input: Arguments, place: Place, isReadO
   const name = tool.replace(/^mcp__.+?__/, "");
   const words = name.replace(/(?<=[a-z0-9])(?=[A-Z])/g, " ").toLowerCase().split(/[^a-z0-9]+/);
   const programs = programsIn(input, place);
+  const listed = commandInArguments(input);
   const named = isReadOnly ? [effect("read")] : namedEffects(words, input, programs.length > 0);
   const isRead = named.every(({ verb }) => verb === "read");
   const strings = stringsIn(input);
   const written = !isRead && words.includes("write") ? strings.filter(([key]) => /^(file_?)?path$/i.test(key)).map(([, path]) => onFile("write", path, place)) : [];
   const isOutbound = strings.some(([key, text]) => /ur[li]s?$|endpoint/i.test(key) && /^(?!file:)[a-z][a-z0-9+.-]*:\/\//i.test(text));
-  const effects = [...programs, ...named, ...written, ...gateFilesIn(input, isRead ? "read" : "edit", place)];
+  const effects = [...programs, ...(listed ? [onText(listed, place)] : []), ...named, ...written, ...gateFilesIn(input, isRead ? "read" : "edit", place)];
   // Where a server runs, and what its paths mean, cannot be seen from here.
   return effects.map((one) => ({ ...one, confined: false, externality: isOutbound ? "outbound" : one.externality }));
 }
@@ -83,20 +84,11 @@ function namedEffects(words: string[], input: Arguments, hasProgram: boolean): E
 
 function programsIn(input: Arguments, place: Place): Effect[] {
   // With its arguments apart, the command alone does not say what would run.
-  const more = [input.args, input.arguments].flat().filter((word) => typeof word === "string").map(quoteWord);
+  const more = argumentWords(input);
   return Object.entries(input).flatMap(([key, value]): Effect[] => {
     if (/^(command|cmd)$/.test(key) && Array.isArray(value)) return [onText([...value.map(wordOf), ...more].join(" "), place), ...(value.some(isNested) ? [unreadable()] : [])];
     if (/^(command|cmd)$/.test(key) && typeof value === "string") return [key === "command" && more.length === 0 ? asEffect(priceCommand(value, place)) : onText([value, ...more].join(" "), place)];
-    const statements = /^(sql|query|queries|statements?)$/i.test(key) ? stringsIn(value).filter(([, text]) => key === "sql" || SQL.test(text)) : [];
+    const statements = /^(sql|query|queries|statements?)$/i.test(key) ? stringsIn(value).filter(([, text]) => key === "sql" || mayBeSql(text)) : [];
     return statements.map(([, text]) => onText(`psql -c ${quoteWord(text)}`, place));
   });
-}
-
-/** What a server makes of a list or an object among a command's words is not known. */
-function isNested(word: unknown): boolean {
-  return typeof word === "object" && word !== null && !(word instanceof ExactNumber);
-}
-
-function wordOf(word: unknown): string {
-  return quoteWord(word instanceof ExactNumber ? word.text : isNested(word) ? "" : String(word));
 }

@@ -1,6 +1,6 @@
 import { combine } from "../combine";
 import { type Effect, effect, isGrave } from "../effect";
-import { guardSkillHooks, guardStartUp } from "../paths/gate-paths";
+import { guardStartUp } from "../paths/gate-paths";
 import type { Place, Price } from "../price";
 import { builtInPricer, mappedPricer, unknownTool } from "./built-in-tools";
 import { gateFilesIn } from "./effects";
@@ -14,11 +14,17 @@ import {
   type ToolSettings,
 } from "./tool-call";
 
+export interface ToolPrice extends Price {
+  count: number;
+  /** The built-in tool that a `toolMap` says this one is like. */
+  pricedAs?: string;
+}
+
 export function priceTool(
   call: AgentCall,
   place: Place,
   { toolMap = {}, trustMcpAnnotations = false }: ToolSettings = {},
-): Price & { count: number } {
+): ToolPrice {
   const { namespace, tool, annotations } = call;
   const { readOnlyHint, destructiveHint, openWorldHint } = annotations ?? {};
   const input = argumentsOf(call);
@@ -42,7 +48,8 @@ export function priceTool(
   if (readOnlyHint === false) price.overlays.push("mcp_annotations:not_read_only");
   if (destructiveHint === true) markDestructive(price);
   if (openWorldHint === true) markOpenWorld(price);
-  return { ...price, count: isMcp && price.verb !== "read" ? countOf(input) : 1 };
+  const count = isMcp && price.verb !== "read" ? countOf(input) : 1;
+  return { ...price, count, ...(mappedTo !== undefined && { pricedAs: mappedTo }) };
 }
 
 function priceOf(effects: Effect[], input: Arguments): Price {
@@ -50,7 +57,7 @@ function priceOf(effects: Effect[], input: Arguments): Price {
   if (effects.every(({ verb }) => verb === "read")) return combine(effects);
   const text = stringsIn(input).flat().join("\n");
   const startUp = leavesProject ? guardStartUp(text) : [];
-  return combine([...effects, ...startUp, ...guardSkillHooks(text)]);
+  return combine([...effects, ...startUp]);
 }
 
 function markDestructive(price: Price): void {
