@@ -136,6 +136,34 @@ async function unencrypt(t) {
   return stored;
 }
 
+test("an erasure finds the calls of which release 1 kept only a summary", async () => {
+  const t = await start();
+  const gate = await t.addGate();
+  const allow = async (ability, params) => {
+    expect((await ask(gate, envelope({ ability, params }))).decision).toBe("allow");
+    return (await t.entries()).at(-1).index;
+  };
+  const query = (name) => ({ sql: `SELECT * FROM people WHERE name = '${name}'` });
+  const hold = async (name) =>
+    (await held(t, gate, risky({ ability: "db/query", params: query(name) }))).opened_index;
+  const write = (content) => allow("files/write", { path: "notes.txt", content });
+  const erase = async (entry) =>
+    (await t.admin.post("/api/v1/erasures", { entry, reason: "Asked for" })).body.erased;
+  const [jo, al] = [await allow("db/query", query("Jo")), await allow("db/query", query("Al"))];
+  const writes = [await write("one"), await write("two")];
+  const targets = await t.portal.db.envelope.findMany();
+  await unencrypt(t);
+  for (const { entryIndex, target } of targets) {
+    await t.portal.db.plainEnvelope.updateMany({ where: { entryIndex }, data: { target } });
+  }
+  await encryptPlainRows(t.portal, () => {});
+
+  const [heldJo, heldAl] = [await hold("Jo"), await hold("Al")];
+  expect(await erase(heldJo)).toEqual([jo, heldJo]);
+  expect(await erase(al)).toEqual([al, heldAl]);
+  expect(await erase(writes[0])).toEqual([writes[0]]);
+});
+
 test("encrypting goes on where it was stopped, masks the summaries anew, and keeps a damaged row", async () => {
   const t = await start();
   const { db } = t.portal;

@@ -122,6 +122,31 @@ test("a call of a tool is a copy only with the same arguments", async () => {
   }
 });
 
+test("a tool's description is one of its arguments", async () => {
+  const call = (params) => held(t, gate, risky({ ability: "desk/create_ticket", params }));
+  for (const rest of [{ title: "Bug" }, {}]) {
+    const first = await call({ ...rest, description: "A" });
+    const retry = await call({ ...rest, description: "A" });
+    await call({ ...rest, description: "B" });
+    const { erased } = (await erase(first.opened_index)).body;
+    expect(erased).toEqual([first.opened_index, retry.opened_index]);
+  }
+});
+
+test("an erasure takes a command's masked copies, and no other that masks alike", async () => {
+  const [own, other] = ["zq7hunter2wx", "kv4hunter9ab"].map((one) => `PGPASSWORD=${one} ls`);
+  const hold = await held(t, gate, risky({ params: { command: own } }));
+  const allowed = [];
+  for (const command of [own, other]) {
+    expect(await answer(gate, envelope({ params: { command } }))).toMatch(/^allow/);
+    allowed.push((await t.entries()).at(-1).index);
+    await gate.evidence(evidenceRecord({ verdict: "allow", ...withCommand(command) }));
+    allowed.push((await t.entries()).at(-1).index);
+  }
+  const { erased } = (await erase(hold.opened_index)).body;
+  expect(erased).toEqual([hold.opened_index, ...allowed.slice(0, 2)]);
+});
+
 test("a command that was presented with a hold's id is not erased wherever else it stands", async () => {
   const [hold, other] = [
     await held(t, gate, risky({ params: { command: PRIVATE } })),

@@ -3,17 +3,18 @@ import { sha256 } from "@/lib/crypto/primitives";
 import { argumentsOf } from "@/lib/describe/other-arguments";
 import { commandOf, placeKeys, textAt, valueAt } from "@/lib/protocol/envelope";
 import { asciiJson, type ExactObject } from "@/lib/protocol/exact-json";
+import { MASK } from "@/lib/secrets/values";
 
-/** Arguments that say how or where a call runs. A retry may change them, and is still a copy. */
-const INCIDENTAL = new Set<string>([
+/** What a client adds to any call. A retry may change these, and is still a copy. */
+export const INCIDENTAL = new Set<string>([
   ...placeKeys.Folder,
   "holdpoint_cwd",
-  "description",
-  "timeout",
-  "run_in_background",
   "tool_name",
   "verb_source",
 ]);
+/** These say how a shell runs its command. For another tool they may be the call's very content. */
+const SHELL_OPTIONS = new Set(["description", "timeout", "run_in_background"]);
+const SHELL_TOOL = /(?:^|[/_])(?:bash|shell|powershell|terminal)$/i;
 
 /**
  * Equal for envelopes that hold the same command, or the same call of a tool, whoever sent them
@@ -30,8 +31,18 @@ export function copyKeyOf(envelope: ExactObject): string | null {
   // One word, or a gate's preview, may only name an operation, whose arguments then tell it apart.
   const argument = valueAt(envelope, "params", "command");
   const isCommandLine = (argument === command || Array.isArray(argument)) && /\s/.test(command);
-  const others = given.filter(([name]) => !isCommandLine && name !== "command");
+  const isShell = SHELL_TOOL.test(textAt(envelope, "action", "ability") ?? "");
+  const others = given.filter(
+    ([name]) => !isCommandLine && name !== "command" && !(isShell && SHELL_OPTIONS.has(name)),
+  );
   return hashOf([command.trim(), Object.fromEntries(others)]);
+}
+
+/** For a call whose arguments release 1 did not keep, so that only its summary tells of them. */
+export function summaryKeyOf(row: { summary: string; target: string | null }): string {
+  // Release 1 masked less, and what was masked since has another mark.
+  const plain = (text: string): string => text.replace(/⟦masked[^⟧]*⟧/g, MASK);
+  return hashOf(["summary", plain(row.summary), row.target && plain(row.target)]);
 }
 
 function hashOf(parts: (string | null | ExactObject)[]): string {

@@ -1,4 +1,6 @@
 import { Refusal } from "@/lib/base/errors";
+import { summaryKeyOf } from "@/lib/envelopes/copy-key";
+import { EnvelopeCipher } from "@/lib/envelopes/envelope-cipher";
 import { readEntries } from "@/lib/evidence/read-entries";
 import type { Reader } from "@/lib/platform/platform";
 import type { Entry, EntryData } from "@/lib/protocol/entries";
@@ -22,7 +24,8 @@ export async function findCopies(reader: Reader, index: number): Promise<Copies>
   if (own.length === 0) {
     throw new Refusal("not_found", "No command is kept for this action: the gate sent none, or it has been erased.");
   }
-  const same = await withEnvelope(reader, await entriesWithSameCommand(reader, index, own));
+  const keys = await wantedKeys(reader, index, own);
+  const same = await withEnvelope(reader, await entriesWithKeys(reader, keys));
   return { own, others: same.filter((one) => !own.includes(one)) };
 }
 
@@ -69,21 +72,35 @@ async function entriesOfAction({ db, orgId }: Reader, data: EntryData<ActionType
  * The command is the one beside the named entry, its hold or its task. That of another of its
  * records is not looked for, since an agent can present a hold's id with any command at all.
  */
-async function entriesWithSameCommand(
-  { db, orgId }: Reader,
-  named: number,
-  own: bigint[],
-): Promise<bigint[]> {
+async function wantedKeys(reader: Reader, named: number, own: bigint[]): Promise<string[]> {
+  const { db, orgId } = reader;
+  const rows = await db.$queryRaw<{ key: string | null; summary: string; target: string | null }[]>`
+    SELECT copy_key AS key, summary, target FROM envelope
+    WHERE org_id = ${orgId} AND entry_index = ANY (${own}::bigint[]) AND (
+      entry_index = ${named}
+      OR EXISTS (SELECT FROM hold WHERE org_id = ${orgId} AND opened_index = envelope.entry_index)
+      OR EXISTS (SELECT FROM task WHERE org_id = ${orgId} AND text_index = envelope.entry_index))`;
+  const cipher = new EnvelopeCipher(reader);
+  const keys: (string | null)[][] = [];
+  for (const row of rows) {
+    const bySummary = cipher.lookupKey(summaryKeyOf(row));
+    keys.push([row.key, bySummary]);
+    if (row.key !== bySummary) continue;
+    // This call is known only by its summary, so that is how its whole copies are found too.
+    const alike = await db.envelope.findMany({
+      where: { orgId, summary: row.summary, target: row.target },
+      select: { copyKey: true },
+    });
+    keys.push(alike.map(({ copyKey }) => copyKey));
+  }
+  return [...new Set(keys.flat())].filter((key) => key !== null);
+}
+
+async function entriesWithKeys({ db, orgId }: Reader, keys: string[]): Promise<bigint[]> {
   const rows = await db.$queryRaw<{ index: bigint }[]>`
-    WITH wanted AS (
-      SELECT copy_key FROM envelope
-      WHERE org_id = ${orgId} AND entry_index = ANY (${own}::bigint[]) AND (
-        entry_index = ${named}
-        OR EXISTS (SELECT FROM hold WHERE org_id = ${orgId} AND opened_index = envelope.entry_index)
-        OR EXISTS (SELECT FROM task WHERE org_id = ${orgId} AND text_index = envelope.entry_index))
-    ), same AS MATERIALIZED (
+    WITH same AS MATERIALIZED (
       SELECT org_id, entry_index AS index FROM envelope
-      WHERE org_id = ${orgId} AND copy_key IN (SELECT copy_key FROM wanted)
+      WHERE org_id = ${orgId} AND copy_key = ANY (${keys}::text[])
     ), held AS MATERIALIZED (
       SELECT gate_id, hold_id, decision_id FROM same
       JOIN hold ON hold.org_id = same.org_id AND opened_index = index

@@ -12,20 +12,26 @@ import {
   findSecrets,
   maskText,
   merged,
+  readingOf,
   type SecretSpan,
   type View,
 } from "./find-secrets";
-import { looksMadeUp } from "./values";
+import { kindOfName } from "./names";
+import type { Reading } from "./place";
+import { findRepeats, type Known, noteSecrets, occurrences } from "./repeats";
+import { SearchBudget } from "./search-budget";
 
 /** Finds the secrets in one of an envelope's texts. `name` is that of the field that holds it. */
 export type Finder = (text: string, name?: string) => SecretSpan[];
 
-const MOST_REPEATED = 32;
 /** A request's summary, target and stored form all ask, and a long command is slow to search. */
 const strictFinders = new WeakMap<ExactObject, Finder>();
 
 export function finderFor(envelope: ExactObject, view: View = "strict"): Finder {
-  if (view === "decider") return (text, name = "") => findFieldSecrets(name, text, view);
+  if (view === "decider") {
+    const budget = new SearchBudget();
+    return (text, name = "") => findFieldSecrets(name, text, view, budget);
+  }
   const finder = strictFinders.get(envelope) ?? strictFinder(envelope);
   strictFinders.set(envelope, finder);
   return finder;
@@ -34,18 +40,50 @@ export function finderFor(envelope: ExactObject, view: View = "strict"): Finder 
 function strictFinder(envelope: ExactObject): Finder {
   const command = commandOf(envelope) ?? "";
   const inCommand = findSecrets(command);
-  const repeated = inCommand
-    .map(({ start, end, name }) => ({ secret: command.slice(start, end), name }))
-    .filter(({ secret }) => looksMadeUp(secret))
-    .slice(0, MOST_REPEATED);
-  const byNeighbours = new Map<string, SecretSpan[]>();
-  noteNeighbours(envelope.params ?? null, byNeighbours);
-  return (text, name = "") => {
+  const budget = new SearchBudget();
+  const known: Known = noteSecrets(new Map(), command, inCommand);
+  const searched = new Map<string, SecretSpan[]>();
+  const search = (text: string, name: string): SecretSpan[] => {
     if (text === command) return inCommand;
-    // A target or an explanation may repeat the command's secret, with nothing to give it away.
-    const repeats = repeated.flatMap((one) => occurrences(text, one.secret, one.name));
-    return merged([...findFieldSecrets(name, text), ...(byNeighbours.get(text) ?? []), ...repeats]);
+    const key = `${kindOfName(name)} ${readingOf(name)} ${text}`;
+    const secrets = searched.get(key) ?? findFieldSecrets(name, text, "strict", budget);
+    searched.set(key, secrets);
+    return secrets;
   };
+  const commands = new Set([command]);
+  const fields: [text: string, name: string][] = [];
+  forEachText(envelope, "", (text, name) => fields.push([text, name]));
+  // Short texts go first, so that a long one does not use up their budget.
+  for (const [text, name] of fields.sort(([one], [other]) => one.length - other.length)) {
+    noteSecrets(known, text, search(text, name));
+    if (readingOf(name) === "shell") commands.add(text);
+  }
+  const byNeighbours = new Map<string, SecretSpan[]>();
+  noteNeighbours(envelope.params ?? null, { found: byNeighbours, budget: new SearchBudget() });
+  for (const [text, secrets] of byNeighbours) noteSecrets(known, text, secrets);
+
+  return (text, name) => {
+    const reading: Reading = commands.has(text) ? "shell" : "prose";
+    const unnamed = reading === "shell" ? "command" : "text";
+    const neighbours = text === command ? [] : (byNeighbours.get(text) ?? []);
+    const own = [...search(text, name || unnamed), ...neighbours];
+    return merged([...own, ...findRepeats(text, known, reading, own)]);
+  };
+}
+
+function addSecrets(found: Map<string, SecretSpan[]>, text: string, spans: SecretSpan[]): void {
+  if (spans.length > 0) found.set(text, merged([...(found.get(text) ?? []), ...spans]));
+}
+
+function forEachText(
+  value: ExactJson,
+  name: string,
+  visit: (text: string, name: string) => void,
+): void {
+  if (Array.isArray(value)) for (const item of value) forEachText(item, name, visit);
+  else if (typeof value === "string") visit(value, name);
+  else if (!isExactObject(value)) visit(compactJson(value), name);
+  else for (const [key, member] of Object.entries(value)) forEachText(member, key, visit);
 }
 
 /** A copy with every secret replaced, or the envelope itself if it holds none. */
@@ -75,32 +113,44 @@ export function holdsSecret(envelope: ExactObject): boolean {
   return maskEnvelope(envelope) !== envelope;
 }
 
+interface Notes {
+  found: Map<string, SecretSpan[]>;
+  budget: SearchBudget;
+}
+
 /** Notes secrets that only their neighbours give away: in a list of arguments, or beside a name. */
-function noteNeighbours(value: ExactJson, found: Map<string, SecretSpan[]>, program = ""): void {
+function noteNeighbours(value: ExactJson, notes: Notes, program = ""): void {
   if (Array.isArray(value)) {
-    if (value.every((item) => typeof item === "string")) noteArguments(program, value, found);
-    else for (const item of value) noteNeighbours(item, found);
+    if (value.every((item) => typeof item === "string")) noteArguments(program, value, notes);
+    else for (const item of value) noteNeighbours(item, notes);
   }
   if (!isExactObject(value)) return;
   const textOf = (...keys: string[]): string | undefined =>
     keys.map((key) => value[key]).find((member) => typeof member === "string");
   const name = textOf("name", "Name", "key", "Key");
   const setting = textOf("value", "Value");
-  if (name && setting) found.set(setting, findFieldSecrets(name, setting));
+  if (name && setting && kindOfName(name)) {
+    addSecrets(notes.found, setting, findFieldSecrets(name, setting, "strict", notes.budget));
+  }
   const ownProgram = textOf("command", "cmd", "program", "executable");
-  for (const member of Object.values(value)) noteNeighbours(member, found, ownProgram);
+  for (const member of Object.values(value)) noteNeighbours(member, notes, ownProgram);
 }
 
-function noteArguments(program: string, args: string[], found: Map<string, SecretSpan[]>): void {
+function noteArguments(program: string, args: string[], { found, budget }: Notes): void {
   const words = args.map(quoteWord);
   const line = [program, ...words].join(" ");
-  const secrets = findSecrets(line);
+  const secrets = findSecrets(line, "strict", "shell", budget);
   let start = program.length + 1;
   let next = 0;
   for (const [position, argument] of args.entries()) {
     const end = start + (words[position]?.length ?? 0);
     const spans: SecretSpan[] = [];
     for (let secret = secrets[next]; secret && secret.start < end; secret = secrets[++next]) {
+      if (secret.end > end) {
+        // It goes on through the following arguments, as an unsearched rest does.
+        spans.push({ start: 0, end: argument.length, name: secret.name });
+        break;
+      }
       const text = line.slice(secret.start, secret.end);
       const own = occurrences(argument, text, secret.name);
       // Quoting the argument may have changed the secret's spelling.
@@ -108,19 +158,7 @@ function noteArguments(program: string, args: string[], found: Map<string, Secre
         ...(own.length > 0 ? own : [{ start: 0, end: argument.length, name: secret.name }]),
       );
     }
-    if (spans.length > 0) found.set(argument, spans);
+    addSecrets(found, argument, spans);
     start = end + 1;
   }
-}
-
-function occurrences(text: string, secret: string, name: string): SecretSpan[] {
-  const spans: SecretSpan[] = [];
-  for (
-    let start = text.indexOf(secret);
-    start >= 0;
-    start = text.indexOf(secret, start + secret.length)
-  ) {
-    spans.push({ start, end: start + secret.length, name });
-  }
-  return spans;
 }

@@ -1,4 +1,4 @@
-import { maskText } from "./find-secrets";
+import { findSecrets, maskText } from "./find-secrets";
 
 /** The fields in which a person or a gate gives an account of something, in free words. */
 const REMARKS = ["reason", "core_reason", "comment", "note", "response"];
@@ -11,7 +11,8 @@ export function maskRemarks<Input>(input: Input): Input {
   if (typeof input !== "object" || input === null) return input;
   const masked = REMARKS.flatMap((name) => {
     const remark: unknown = Reflect.get(input, name);
-    return typeof remark === "string" ? [[name, maskText(remark)]] : [];
+    if (typeof remark !== "string") return [];
+    return [[name, maskText(remark, findSecrets(remark, "strict", "prose"))]];
   });
   return masked.length === 0 ? input : { ...input, ...Object.fromEntries(masked) };
 }

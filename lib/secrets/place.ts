@@ -21,7 +21,14 @@ export interface Place {
   certain: "yes" | "for a token" | "no";
   /** The name by which later commands could read the value. */
   variable?: string;
+  /** Whether the parser says that no shell expands the value, whatever `$` it holds. */
+  isLiteral?: boolean;
+  /** Whether the value has a grammar of its own that a shell would take for several words. */
+  spansWords?: boolean;
 }
+
+/** Whether a text may be run by a shell. Prose and data may quote a command, but are none. */
+export type Reading = "shell" | "prose";
 
 export function wholeText(text: string): Excerpt {
   return { text, locate: (from, to) => [from, to] };

@@ -13,8 +13,29 @@ export interface Call {
   pipedTo?: Call;
 }
 
+/** A stretch of the whole text. A `word` may also be a here-document. */
+export interface Piece {
+  type: "script" | "word" | "expansion" | "substitution";
+  start: number;
+  end: number;
+}
+
+const PIECE_TYPES: Partial<Record<SyntaxNode["type"], Piece["type"]>> = {
+  Script: "script",
+  Word: "word",
+  Assignment: "word",
+  HereDocBody: "word",
+  SimpleExpansion: "expansion",
+  ParameterExpansion: "expansion",
+  ArithmeticExpansion: "expansion",
+  CommandExpansion: "substitution",
+  ProcessSubstitution: "substitution",
+};
+
 export interface Script {
   calls: Call[];
+  /** Each comes before those within it. */
+  pieces: Piece[];
   /** Whether the parser read all of it, without an error. If not, the calls are a best guess. */
   isExact: boolean;
 }
@@ -28,7 +49,7 @@ const OPENER = /\$[({[]|[<>]\(|<</g;
 export function readScript(source: Excerpt): Script | null {
   const { text } = source;
   if (text.length > LONGEST_PARSED || (text.match(OPENER)?.length ?? 0) > MOST_OPENERS) return null;
-  const script: Script = { calls: [], isExact: true };
+  const script: Script = { calls: [], pieces: [], isExact: true };
   const calls = new Map<SyntaxNode, Call>();
   const visit = (node: SyntaxNode, within: Excerpt): void => {
     let own = within;
@@ -36,6 +57,11 @@ export function readScript(source: Excerpt): Script | null {
       if (node.errors?.length) script.isExact = false;
       // Positions within escaped backticks count in a decoded copy.
       if (node.source !== undefined) own = unquoted(within, node.source);
+    }
+    const type = PIECE_TYPES[node.type];
+    if (type && node.end > node.pos) {
+      const [start, end] = own.locate(node.pos, node.end);
+      script.pieces.push({ type, start, end });
     }
     if (node.type === "Command") calls.set(node, callOf(node, own));
     forEachChild(node, (child) => visit(child, own));

@@ -4,10 +4,11 @@ import { type Excerpt, type Kind, partOf, type Place, placeOf } from "./place";
 import { isName, looksMadeUp, looksRandom } from "./values";
 
 /** A quoted value, whose quotes may be escaped because the text is itself within a string. */
-const QUOTED = String.raw`(?<quote>\\{0,3}["'])(?<value>(?:(?!\k<quote>)(?:\\.|[^\n\\])){1,4096})(?:\k<quote>|$)`;
+const QUOTED = String.raw`(?<quote>\\{0,3}["'])(?<value>(?:(?!\k<quote>)(?:\\.|[^\n\\])){1,4096})(?:(?<closing>\k<quote>)|$)`;
 const NAME = String.raw`(?:(?<![\w.\\-])|(?<=\\n))(?<name>[\w.-]{1,64})`;
 const QUOTE = String.raw`\\{0,3}["']`;
 const BARE = String.raw`(?<value>\$\{\w{1,64}\}|[^\s"'\\,;&)}<]{1,4096})`;
+const COOKIE = String.raw`[\w.-]{1,64}=[^\s"'\\;]{0,4096}`;
 
 /** Each pattern's group `value` is the secret. With no kind, its group `name` must give one. */
 const PATTERNS: [source: string, kind?: Kind][] = [
@@ -36,7 +37,7 @@ const PATTERNS: [source: string, kind?: Kind][] = [
   [String.raw`(?:crypt|hashpw|password_hash|_password|hash::make)\(b?${QUOTED}`, "password"],
   // URLs and headers
   [
-    String.raw`:\/\/[^\s/:@"']{0,256}:(?!\d{1,5}\/)(?<value>[^\s"'/]{1,2048}|[^\s"'@]{1,2048})@[\w$[{]`,
+    String.raw`:\/\/[^\s/:@"']{0,256}:(?!\d{1,5}\/)(?<value>[^\s"'/]{1,2048}|(?:(?!:\/\/)[^\s"'@]){1,2048})@[\w$[{]`,
     "password",
   ],
   [String.raw`:\/\/(?<value>[\w.%+-]{16,256})(?::x-oauth-basic|:)?@`, "key"],
@@ -45,7 +46,7 @@ const PATTERNS: [source: string, kind?: Kind][] = [
   [String.raw`(?:hooks\.slack\.com\/\w+|\/api\/webhooks|\/webhookb2)\/${BARE}`, "token"],
   [String.raw`\bauthorization(?:${QUOTE})?\s?[:=]\s?(?:${QUOTE})?[\w-]{2,20} +${BARE}`, "token"],
   [String.raw`\b(?:bearer|basic) +${BARE}`, "key"],
-  [String.raw`\bcookie: *(?<value>[\w.-]{1,64}=[^\n"'\\]{1,4096})`, "token"],
+  [String.raw`\bcookie: *(?<value>${COOKIE}(?:; ?${COOKIE}){0,64})`, "token"],
   // OpenSSL's way to give a passphrase
   [String.raw`-pass(?:in|out|word)? +["']?pass:${BARE}`, "password"],
   // A name and its value, apart: XML, a call, and lists of settings
@@ -84,6 +85,7 @@ const PRIVATE_KEY = /-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:\s|\
 /** Lines of base64, and the headers of an encrypted key. A key that was cut short has no end. */
 const KEY_LINE =
   /(?:[A-Za-z0-9+/=]{1,8192}(?![\w.-])|(?:Proc-Type|DEK-Info|Version): [\w,.-]{1,80})/y;
+const SHORTEST_KEY_LINE = 16;
 const KEY_LINE_BREAK = /(?:\s|\\[nr]){1,64}/y;
 const CODE_WORD =
   /^(?:string|str|number|int|bool(?:ean)?|bytes|any|unknown|text|await|new|this|self)$/i;
@@ -95,13 +97,19 @@ export function textPlaces(excerpt: Excerpt): Place[] {
   const hasName = NAME_STEMS.test(text);
   const places: Place[] = [];
   for (const { pattern, kind } of COMPILED) {
-    // `search` is much cheaper than `matchAll`, which copies the pattern.
-    if ((!kind && !hasName) || text.search(pattern) < 0) continue;
-    for (const match of text.matchAll(pattern)) {
+    if (!kind && !hasName) continue;
+    pattern.lastIndex = 0;
+    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+      if (startsAtClosingQuote(match)) {
+        // What was taken for a value may hold the name of a real one.
+        pattern.lastIndex = match.indices?.groups?.value?.[0] ?? pattern.lastIndex;
+        continue;
+      }
       const name = match.groups?.name;
       const variable = match[0].includes("=") ? name : undefined;
       const found = valuePlace(excerpt, match, kind ?? kindOfName(name ?? ""));
-      places.push(...found.map((place) => ({ ...place, variable })));
+      const isHeaderLine = /^cookie: /i.test(match[0]) && (text[match.index - 1] ?? "\n") === "\n";
+      places.push(...found.map((place) => ({ ...place, variable, spansWords: isHeaderLine })));
     }
   }
   const readers = hasName
@@ -110,11 +118,27 @@ export function textPlaces(excerpt: Excerpt): Place[] {
   return [...places, ...[...readers, generatedSettings].flatMap((read) => read(excerpt))];
 }
 
+/** In `grep "API_KEY=" .env` the quote after the name ends a string, and starts no value. */
+function startsAtClosingQuote({ input, groups, indices }: RegExpExecArray): boolean {
+  const { quote, value = "" } = groups ?? {};
+  const position = indices?.groups?.quote?.[0];
+  // One word between quotes is a value even so, as in the careless "{"password":"x"}".
+  if (!quote || !position || !/\s|^[;&|)<>,]/.test(value)) return false;
+  const previous = input.lastIndexOf(quote, position - 1);
+  if (previous < 0) return false;
+  const before = input.slice(Math.max(0, previous - 3), previous);
+  const isFollowedByText = /[^\s,;)\]}]/.test(input.charAt(previous + quote.length));
+  return /(?:^|[\s([{])$/.test(before) || (/[=,:]$| -\w$/.test(before) && isFollowedByText);
+}
+
 function valuePlace(excerpt: Excerpt, match: RegExpExecArray, kind: Kind | undefined): Place[] {
   const span = match.indices?.groups?.value;
   if (!kind || !span) return [];
   const scheme = /^(?:Bearer|Basic|Token|Bot) /i.exec(match.groups?.value ?? "")?.[0] ?? "";
-  return placeOf(partOf(excerpt, span[0] + scheme.length, span[1]), kind, "no");
+  const value = partOf(excerpt, span[0] + scheme.length, span[1]);
+  // A quote that is never closed does not say where its value ends, so only one word is taken.
+  const isOpen = match.groups?.quote !== undefined && match.groups.closing === undefined;
+  return placeOf(isOpen ? partOf(value, 0, value.text.search(/\s|$/)) : value, kind, "no");
 }
 
 /** `name=value` and `name: value`, where the value has no quotes. */
@@ -200,11 +224,17 @@ function privateKeyPlaces(excerpt: Excerpt): Place[] {
     const start = index + opening.length;
     let end = start;
     let lineEnd = endOf(KEY_LINE, start);
+    let lineStart = start;
     while (lineEnd !== null) {
+      const next = endOf(KEY_LINE_BREAK, lineEnd);
+      // Only a key's last line is short. Any other short word may be the next command.
+      const isLast = text.startsWith("-----END", next ?? lineEnd) || text[lineEnd - 1] === "=";
+      if (lineEnd - lineStart < SHORTEST_KEY_LINE && !isLast) break;
       end = lineEnd;
-      const next = endOf(KEY_LINE_BREAK, end);
+      lineStart = next ?? end;
       lineEnd = next === null ? null : endOf(KEY_LINE, next);
     }
-    return placeOf(partOf(excerpt, start, end), "private key", "no");
+    const found = placeOf(partOf(excerpt, start, end), "private key", "no");
+    return found.map((place) => ({ ...place, spansWords: true }));
   });
 }

@@ -1,9 +1,12 @@
 import { OMITTED } from "@/lib/engine/shorten-envelope";
+import { INCIDENTAL, summaryKeyOf } from "@/lib/envelopes/copy-key";
 import { type Described, describeEnvelope } from "@/lib/envelopes/keep-envelopes";
 import { textAt } from "@/lib/protocol/envelope";
 import { type ExactObject, isExactObject, parseExact } from "@/lib/protocol/exact-json";
-import { maskText } from "@/lib/secrets/find-secrets";
+import { findSecrets, maskText } from "@/lib/secrets/find-secrets";
 import type { PlainEnvelope } from "@/prisma/generated/client";
+
+const FILE_CONTENTS = /^(?:content|file_text|new_str(?:ing)?|new_source|edits)$/;
 
 /** What lists and search get for a row of release 1, which masked fewer secrets. */
 export function describeAgain(row: PlainEnvelope): Described {
@@ -14,8 +17,19 @@ export function describeAgain(row: PlainEnvelope): Described {
   // such things as its query or its recipients.
   const described = describeEnvelope(omitted.includes("context.tool") ? withTool(envelope) : envelope);
   if (described.hasCommand) return described;
-  const target = row.target && maskText(row.target);
-  return { ...described, summary: maskText(row.summary), target };
+  const kept = { summary: masked(row.summary), target: row.target && masked(row.target) };
+  const lost = omitted
+    .flatMap((name) => (typeof name === "string" ? (/^params\.(.*)/s.exec(name)?.[1] ?? []) : []))
+    .filter((name) => !INCIDENTAL.has(name));
+  if (lost.length === 0) return { ...described, ...kept };
+  // Nothing is left of what a write wrote, so it is no copy of another write to the same file.
+  const addsNothing = kept.summary === described.summary && kept.target === described.target;
+  const isWrite = addsNothing && lost.some((name) => FILE_CONTENTS.test(name));
+  return { ...described, ...kept, copyKey: isWrite ? null : summaryKeyOf(kept) };
+}
+
+function masked(text: string): string {
+  return maskText(text, findSecrets(text, "strict", "prose"));
 }
 
 /** A body that someone has damaged is kept as it is, for the log check to report. */

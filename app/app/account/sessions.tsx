@@ -18,7 +18,10 @@ export function Sessions(): ReactNode {
   const sessions = useRead<List<SessionItem>>("/me/sessions");
   const end = useWrite((id: string) => post(`/me/sessions/${id}/revoke`));
   return (
-    <Section title="Sessions" lead="Where you are signed in. Each lasts 14 days.">
+    <Section
+      title="Sessions"
+      lead="Where you are signed in. Each lasts 14 days, or 12 hours if it began with single sign-on."
+    >
       <ErrorNotice error={end.error} />
       <Loaded what="your sessions" read={sessions}>
         {({ items }) => (
