@@ -26,7 +26,7 @@ async function approveWith(path, step) {
     HOLDPOINT_TOKEN: gate.secrets.gate_token,
     HOLDPOINT_EVIDENCE_SIGNING_KEY: gate.secrets.evidence_signing_key,
   };
-  const program = join(projectRoot(), "bin/holdpoint.mjs");
+  const program = join(projectRoot(), "dist/holdpoint.cjs");
   const ended = await laptop.run(process.execPath, [program, "send-hold", "--sample"], { env });
   return { ...ended, hold: await detailOf(t, await approval) };
 }

@@ -1,13 +1,11 @@
 // The commands that need no server code. They are all that the one-file client has.
 import { Argument, type Command, Option } from "commander";
 import { agentNames } from "@/lib/hook/agent-kinds";
-import { environments } from "@/lib/protocol/fold";
+import { environments, verbs } from "@/lib/protocol/fold";
 import type { Client } from "./connect-agent";
 import { credentialsOption, seconds, urlOption, wholeNumber } from "./program";
 
 const HOLD_STATUSES = ["pending", "approved", "denied", "expired", "withdrawn", "resolved_at_gate", "closed", "all"];
-
-export const ASKING = "Ask before acting:";
 
 export function addClientCommands(program: Command, client: Client): void {
   const agentOption = (description: string): Option => new Option("--agent <name>", description).choices(agentNames);
@@ -58,7 +56,7 @@ export function addClientCommands(program: Command, client: Client): void {
     .addHelpText("after", "\nExit status: 0 it may run, 2 it must not.")
     .action(async (agent, options) => (await import("@/lib/hook/run-hook")).runHook(agent, options.credentials, client.file));
 
-  program.commandsGroup(ASKING);
+  program.commandsGroup("Ask before acting:");
 
   program
     .command("price")
@@ -83,6 +81,24 @@ export function addClientCommands(program: Command, client: Client): void {
     .passThroughOptions()
     .addHelpText("after", "\nIt uses the credential that connect stored, or HOLDPOINT_URL and HOLDPOINT_TOKEN.\nExit status: the command's own, or 77 denied, 75 no approval to use, 69 unreachable, 2 could not ask.")
     .action(async (words, options) => (await import("./exec")).execCommand(words, options));
+
+  program
+    .command("send-hold")
+    .summary("ask a person, and print the outcome")
+    .description("ask a person to approve a command, wait, and print the outcome; the command is never run")
+    .argument("[command]", "the command to approve, in quotes and after --")
+    .option("--sample", "ask about a made-up command, to try the portal")
+    .addOption(new Option("--verb <verb>", "what it does (default: execute)").choices(verbs))
+    .option("--environment <name>", "where it would run (default: the gate's, or production)")
+    .option("--system <name>", "the system that it acts through", "shell")
+    .option("--target <text>", "what it acts on")
+    .addOption(new Option("--reversibility <value>", "whether it can be undone").choices(["reversible", "recoverable", "irreversible"]))
+    .option("--reason <text>", "why it needs a person")
+    .option("--wait <seconds>", "how long to wait, which is also the hold's deadline", seconds, 900)
+    .option("--json", "print the outcome as JSON")
+    .addOption(credentialsOption())
+    .addHelpText("after", "\nIt uses the gate's secrets that connect stored, or HOLDPOINT_URL, HOLDPOINT_TOKEN and HOLDPOINT_EVIDENCE_SIGNING_KEY.\nExit status: 0 approved, 77 denied, 75 no approval to use, 69 unreachable, 2 could not ask.")
+    .action(async (command, options) => (await import("./send-hold")).sendHold(command, options));
 
   program
     .command("plan")

@@ -3,9 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Option } from "commander";
 import { projectRoot } from "@/lib/platform/project-root";
-import { verbs } from "@/lib/protocol/fold";
-import { addClientCommands, ASKING } from "./client-commands";
-import { credentialsOption, newProgram, seconds, urlOption } from "./program";
+import { addClientCommands } from "./client-commands";
+import { newProgram, urlOption } from "./program";
 
 const { version } = JSON.parse(readFileSync(join(projectRoot(), "package.json"), "utf8")) as { version: string };
 export const program = newProgram(version);
@@ -62,25 +61,6 @@ program
   .action(async (file, options) => (await import("./restore")).restoreCommand(file, options));
 
 addClientCommands(program, { file: join(projectRoot(), "dist/holdpoint.cjs"), version, isRunning: false });
-
-program
-  .command("send-hold")
-  .helpGroup(ASKING)
-  .summary("ask a person, and print the outcome")
-  .description("ask a person to approve a command, wait, and print the outcome; the command is never run")
-  .argument("[command]", "the command to approve, in quotes and after --")
-  .option("--sample", "ask about a made-up command, to try the portal")
-  .addOption(new Option("--verb <verb>", "what it does (default: execute)").choices(verbs))
-  .option("--environment <name>", "where it would run (default: the gate's, or production)")
-  .option("--system <name>", "the system that it acts through", "shell")
-  .option("--target <text>", "what it acts on")
-  .addOption(new Option("--reversibility <value>", "whether it can be undone").choices(["reversible", "recoverable", "irreversible"]))
-  .option("--reason <text>", "why it needs a person")
-  .option("--wait <seconds>", "how long to wait, which is also the hold's deadline", seconds, 900)
-  .option("--json", "print the outcome as JSON")
-  .addOption(credentialsOption())
-  .addHelpText("after", "\nIt uses the gate's secrets that connect stored, or HOLDPOINT_URL, HOLDPOINT_TOKEN and HOLDPOINT_EVIDENCE_SIGNING_KEY.\nExit status: 0 approved, 77 denied, 75 no approval to use, 69 unreachable, 2 could not ask.")
-  .action(async (command, options) => (await import("./send-hold")).sendHold(command, options));
 
 program.commandsGroup("Audit:");
 

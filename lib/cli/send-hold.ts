@@ -60,13 +60,15 @@ export async function sendHold(given: string | undefined, chosen: Options): Prom
   // They last until the process exits, so that they also cover the report of an approval.
   sendHeartbeats(engine, () => [hold.hold_id]);
   let outcome = await client.waitForOutcome(hold, { signal: giveUp.signal, onOutage: (outage) => printError(`${outage.message} Still trying.`) });
+  const readAgain = (): Promise<FeedRow | null> =>
+    client.waitForOutcome(hold, { signal: AbortSignal.timeout(CONFIRM_MS) });
   try {
+    // Reporting an approval that has become void would tell auditors that the action may have run.
+    if (outcome?.decision === "approve") outcome = (await readAgain()) ?? outcome;
     if (!outcome) await client.withdraw([{ hold_id: hold.hold_id, reason: String(giveUp.signal.reason) }]);
     await client.pushEvidence([heldEvidenceOf(decision, hold.hold_id, outcome)]);
     // The report uses the approval up, unless it was made void since it was read. The feed says which.
-    if (outcome?.decision === "approve") {
-      outcome = await client.waitForOutcome(hold, { signal: AbortSignal.timeout(CONFIRM_MS) });
-    }
+    if (outcome?.decision === "approve") outcome = await readAgain();
   } catch (error) {
     if (outcome?.decision === "approve") return refuseUnconfirmed(error);
     printError(`The portal was not told how this ended. ${messageOf(error)}`);
