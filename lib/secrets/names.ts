@@ -22,7 +22,7 @@ const ENDINGS: [ending: RegExp, kind: Kind][] = [
 const NOT_SECRET = [
   /^_(?:no|ask|skip|with|show|use|has|is|require|allow|prompt|max|min)_/,
   /_(?:page|next|continuation|cancell?ation|idempotency|sync|pad|[be]os)_?token$/,
-  /_(?:public|pub|publishable|cache|sort|partition|primary|foreign|idempotency)_?keys?$/,
+  /_(?:public|pub|publishable|cache|sort|partition|primary|foreign|idempotency|retry)_?keys?$/,
   /_(?:object|s3|project|issue|metadata|host)_keys?$/,
   /^_(?:old_?)?pwd$|_(?:first|second|single|multi|render)_pass$/,
 ];
