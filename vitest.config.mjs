@@ -24,7 +24,8 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
-    maxWorkers: 2,
+    // One more than two cores, since database tests often wait for the server.
+    maxWorkers: 3,
     // Loading the server takes longer than most files' tests do, so a worker loads it once.
     isolate: false,
     setupFiles: ["tests/support/restore-globals.ts"],

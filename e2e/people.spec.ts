@@ -44,15 +44,19 @@ test("a member who is demoted or removed with the page open loses it at once", a
   const member = await addMember("reviewer");
   await hold("rm demoted");
   await page.context().addCookies([member.cookie]);
+  let refusal;
   await page.route("**/decision", async (route) => {
     await admin.post(`/api/v1/members/${member.id}/role`, { role: "auditor" });
-    await route.continue();
+    const response = await route.fetch();
+    refusal = await response.text();
+    // The page reloads on the demotion, and may by now have dropped this request.
+    await route.fulfill({ response }).catch(() => {});
   });
   await page.goto("/app/holds");
   await barOf(page).getByRole("button", { name: "Approve" }).click();
   await page.getByLabel("Reason for approving").fill("Just in time");
   await page.keyboard.press("Control+Enter");
-  await expect(barOf(page)).toContainText("The role auditor may not");
+  await expect.poll(() => refusal).toContain("The role auditor may not");
   await expect(barOf(page)).toContainText("Not yours to decide");
   expect(await gate.feed()).toEqual([]);
 

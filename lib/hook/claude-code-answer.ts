@@ -35,7 +35,8 @@ export function claudeCodeAnswer(outcome: Outcome, line: string, held: Envelope 
     return answer(line, { permissionDecision: "allow", additionalContext: line });
   }
   if (outcome.approvedBy === null) return "";
-  return answer(`${line} ${NOT_SHOWN_WHOLE}`, { additionalContext: line });
+  const explained = `${line} ${NOT_SHOWN_WHOLE}`;
+  return answer(explained, { additionalContext: explained });
 }
 
 /** Claude Code shows `systemMessage` whole, where it would cut or fold a decision's reason. */

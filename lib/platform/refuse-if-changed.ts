@@ -14,6 +14,6 @@ export function refuseIfChanged(what: string, basedOn: BasedOn, current: object)
   if (fields.every(([name, value]) => isDeepStrictEqual(value, seen[name] ?? null))) return;
   throw new Refusal(
     "outdated",
-    `${what} changed after you began, so nothing was saved. Start again from what is there now.`,
+    `${what} changed after you began, so nothing was saved. Open it again to see the change.`,
   );
 }

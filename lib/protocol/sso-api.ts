@@ -68,7 +68,7 @@ export const ssoFailures = {
   sso_no_role: "None of your groups gives access to this portal, and you have no invitation. Ask an admin.",
   sso_lost_role: "None of your groups gives access to this portal any more, so your access has ended. Ask an admin.",
   sso_removed: "An admin removed you from this portal. You need a new invitation to come back.",
-  sso_no_groups: "Your identity provider sent no groups for you, so nothing was changed. An admin can check the groups claim and the scopes on the Single sign-on page, and that you are in a group.",
+  sso_no_groups: "Your identity provider sent no groups for you, so you were not signed in and nothing was changed. An admin can check the groups claim and the scopes on the Single sign-on page, and that you are in a group.",
   sso_bad_groups: "Your identity provider did not send your groups as a list, perhaps because you have too many. Nothing was changed. Ask an admin.",
   sso_not_recorded: "Your sign-in would change your membership, and the log cannot record that just now. Ask an admin.",
 };
