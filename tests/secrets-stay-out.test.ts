@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { Holdpoint } from "@/lib/client/holdpoint";
 import { segmentsToText } from "@/lib/describe/segments";
 import { enrolPasskey } from "./support/authenticator";
 import {
@@ -13,6 +14,7 @@ import { storedEnvelopes } from "./support/database-owner";
 import { askForExport, exportItem, readBundle } from "./support/exports";
 import { startModel } from "./support/model";
 import { addHook, addMail, settled } from "./support/notified";
+import { pendingHolds } from "./support/pending";
 import { decide, startPortal } from "./support/portal";
 import { ALLOW_PRIVATE } from "./support/receiver";
 import { SECRET_COMMANDS, secretNumber } from "./support/secret-commands";
@@ -199,6 +201,45 @@ test("a token in a reason or a comment never enters the log, and a passkey signs
   expect(entries.find(({ type }) => type === "hold.decided").data.passkey.signed.reason).toBe(
     masked,
   );
+});
+
+test("a hold's own secret is masked where a remark quotes it bare", async () => {
+  const [secret] = SECRETS;
+  const reason = `I would not use ${secret} here`;
+  const gate = await t.addGate();
+  const open = (table) =>
+    t.openHold(gate, holdRecord({ ...withCommand(`mysql -p${secret} ${table}`), reason }));
+  const [signed, withdrawn] = [await open("a"), await open("b")];
+  await succeeded(reviewer.post(`/api/v1/inbox/${signed.id}/comments`, { comment: reason }));
+  const signer = await t.addMember("reviewer");
+  const passkey = await signDecision(signer, await enrolPasskey(signer), [signed], { reason });
+  const decision = { decision: "approve", reason, digest: signed.digest, passkey };
+  await succeeded(signer.post(`/api/v1/inbox/${signed.id}/decision`, decision));
+  await succeeded(gate.withdraw({ hold_id: withdrawn.hold_id, reason }));
+  const [opened] = (await entriesOf(t, gate)).filter(({ type }) => type === "hold.opened");
+  await succeeded(t.admin.post("/api/v1/erasures", { entry: opened.index, reason }));
+
+  const entries = await t.entries();
+  expect(secretsIn(entries)).toEqual([]);
+  const quoting = entries.filter((entry) => JSON.stringify(entry).includes("not use [masked]"));
+  expect(quoting.map(({ type }) => type)).toEqual([
+    ...["hold.opened", "hold.opened", "hold.commented", "hold.decided", "hold.withdrawn"],
+    "envelopes.erased",
+  ]);
+});
+
+test("what our own client adds to a call is no secret, so a default bundle carries it", async () => {
+  const gate = await t.addGate();
+  const agent = { namespace: "claude-code", session: "one" };
+  const client = new Holdpoint({ url: t.url, token: gate.secrets.gate_token, agent });
+  const outcome = client.govern({ tool: "Bash", input: { command: "dropuser ana" } });
+  const [hold] = await pendingHolds(t, gate);
+  expect((await detailOf(t, hold)).action.masked).toBe(0);
+  await succeeded(decide(reviewer, hold, "deny"));
+  expect((await outcome).status).toBe("denied");
+  const { envelopes } = await exported(gate);
+  expect(envelopes).toHaveLength(1);
+  expect(envelopes[0].envelope).toContain("dropuser ana");
 });
 
 test("the task gate's model is sent the task without its secrets", async () => {

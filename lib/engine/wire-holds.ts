@@ -1,6 +1,7 @@
 // A gate's holds, as the engine's clients read them.
 import { Refusal } from "@/lib/base/errors";
 import { END_OF_TIME, formatOptionalTime, formatTime, type Micros } from "@/lib/base/time";
+import { maskQuotedSecrets } from "@/lib/envelopes/mask-quoted-secrets";
 import type { Portal } from "@/lib/evidence/log";
 import { type Caller, requireCallersCurrent } from "@/lib/gates/authenticate-caller";
 import { changeHolds } from "@/lib/holds/change-hold";
@@ -62,7 +63,9 @@ export async function withdrawWireHold(portal: Portal, caller: Caller, holdId: s
   const { id } = await portal.log.commit(async (commit) => {
     await requireCallersCurrent(commit, [caller]);
     const hold = await findOwn(commit, caller, holdId);
-    await changeHolds(commit, [hold], () => endHold(commit, hold, gateActor(caller.gate), { cause: "gate", reason }));
+    const masked = reason && (await maskQuotedSecrets(commit, [hold.openedIndex], reason));
+    const ending = { cause: "gate", reason: masked } as const;
+    await changeHolds(commit, [hold], () => endHold(commit, hold, gateActor(caller.gate), ending));
     return hold;
   });
   return wireHoldOf(portal, id);

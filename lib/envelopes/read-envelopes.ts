@@ -1,7 +1,7 @@
 import { commitmentOf, SALT_SIZE } from "@/lib/crypto/commitment";
 import type { Reader } from "@/lib/platform/platform";
 import type { EnvelopeSeal } from "@/lib/protocol/entries";
-import { type ExactObject, parseExact } from "@/lib/protocol/exact-json";
+import { type ExactObject, isExactObject, parseExact } from "@/lib/protocol/exact-json";
 import type { Envelope } from "@/prisma/generated/client";
 import { EnvelopeCipher, type SaltedBody } from "./envelope-cipher";
 
@@ -17,6 +17,16 @@ export async function readEnvelope(reader: Reader, entryIndex: number | bigint, 
   const opened = row && new EnvelopeCipher(reader).decrypt(row.entryIndex, row.encrypted);
   if (!row || !opened || !matchesSeal(opened, seal)) return { state: "altered" };
   return { state: "kept", value: parseExact(opened.body) as ExactObject, actionKey: row.actionKey };
+}
+
+/** Empty for a body that someone has damaged, which the log check reports. */
+export function readableEnvelope(body: string): ExactObject {
+  try {
+    const value = parseExact(body);
+    return isExactObject(value) ? value : {};
+  } catch {
+    return {};
+  }
 }
 
 export function matchesSeal({ salt, body }: SaltedBody, seal: EnvelopeSeal): boolean {

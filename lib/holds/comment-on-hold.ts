@@ -1,4 +1,5 @@
 import { Refusal } from "@/lib/base/errors";
+import { maskQuotedSecrets } from "@/lib/envelopes/mask-quoted-secrets";
 import type { Commit } from "@/lib/evidence/commit";
 import { userActor } from "@/lib/protocol/entries";
 import type { Person } from "@/lib/protocol/permissions";
@@ -11,5 +12,6 @@ const MOST_COMMENTS = 200;
 export async function commentOnHold(commit: Commit, by: Person, id: string, comment: string): Promise<void> {
   const hold = await findHold(commit, id);
   if ((await commit.db.logEntry.count({ where: { hold: id, type: "hold.commented" } })) >= MOST_COMMENTS) throw new Refusal("invalid_request", `A hold takes at most ${MOST_COMMENTS} comments.`);
-  await changeHold(commit, hold, "hold.commented", userActor(by), { comment });
+  const masked = await maskQuotedSecrets(commit, [hold.openedIndex], comment);
+  await changeHold(commit, hold, "hold.commented", userActor(by), { comment: masked });
 }

@@ -15,7 +15,7 @@ import { changeHold, isDue } from "./change-hold";
 import { statusAt } from "./hold-items";
 import { pauseAgents } from "./pause-agents";
 import { termsOf } from "./project-hold";
-import { checkSignedDecision, requirePasskeyCurrent } from "./signed-decision";
+import { checkSignedDecision, maskReason, requirePasskeyCurrent } from "./signed-decision";
 import { findHold, verifyHold } from "./verify-hold";
 
 interface Ballot extends Pick<SetDecisionBody, "decision" | "reason"> {
@@ -24,11 +24,14 @@ interface Ballot extends Pick<SetDecisionBody, "decision" | "reason"> {
 
 /** Each hold stands or falls alone, and has its own entry. The outcomes are in the order of `body.holds`. */
 export async function decideHolds(portal: Portal, asker: Person, body: SetDecisionBody): Promise<(Hold | Refusal)[]> {
-  const { decision, reason } = body;
+  const { decision } = body;
   requirePermission(asker, decision);
   if (body.stop_session) requirePermission(asker, "stop_sessions");
   if (body.stop_session && decision !== "deny") throw new Refusal("invalid_request", "stop_session goes only with a denial.");
-  const ballot = { decision, reason, passkey: await checkSignedDecision(portal, asker, body) };
+  const ids = body.holds.map(({ id }) => id);
+  const reason = await maskReason(portal, { id: { in: ids } }, body.reason);
+  const passkey = await checkSignedDecision(portal, asker, { ...body, reason });
+  const ballot = { decision, reason, passkey };
   const outcomes = new Map<string, Hold | Refusal>();
   // A hold goes round again only when someone else voted on it meanwhile, and each person does that once.
   while (outcomes.size < body.holds.length) {

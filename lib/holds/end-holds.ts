@@ -1,3 +1,4 @@
+import { maskQuotedSecrets } from "@/lib/envelopes/mask-quoted-secrets";
 import type { Commit } from "@/lib/evidence/commit";
 import type { Portal } from "@/lib/evidence/log";
 import { requireGatesCurrent } from "@/lib/gates/authenticate-gate";
@@ -14,11 +15,17 @@ export function withdrawHolds(portal: Portal, gate: Gate, records: WithdrawalRec
   return portal.log.commit(async (commit) => {
     await requireGatesCurrent(commit, [gate]);
     const holds = await findGateHolds(commit, gate.id, records.map((record) => record.hold_id));
+    const endings: [Hold, Ending][] = [];
+    for (const { hold_id, reason = null } of records) {
+      const hold = holds.get(hold_id);
+      if (!hold) continue;
+      const masked = reason && (await maskQuotedSecrets(commit, [hold.openedIndex], reason));
+      endings.push([hold, { cause: "gate", reason: masked }]);
+    }
     let ended = 0;
     await changeHolds(commit, holds.values(), () => {
-      for (const { hold_id, reason } of records) {
-        const hold = holds.get(hold_id);
-        if (hold && endHold(commit, hold, gateActor(gate), { cause: "gate", reason: reason ?? null })) ended += 1;
+      for (const [hold, ending] of endings) {
+        if (endHold(commit, hold, gateActor(gate), ending)) ended += 1;
       }
     });
     return ended;

@@ -4,6 +4,7 @@ import { randomBytes, toBase64Url, toHex, utf8 } from "@/lib/base/bytes";
 import { Refusal } from "@/lib/base/errors";
 import { MINUTE } from "@/lib/base/time";
 import { equalSecrets, hmacSha256 } from "@/lib/crypto/primitives";
+import { maskQuotedSecrets } from "@/lib/envelopes/mask-quoted-secrets";
 import type { Commit } from "@/lib/evidence/commit";
 import type { Portal } from "@/lib/evidence/log";
 import { ownerOfAssertion } from "@/lib/people/passkey-assertions";
@@ -12,6 +13,7 @@ import { deriveSecret } from "@/lib/platform/keys";
 import type { ChallengeBody, DecisionChallenge, SetDecisionBody } from "@/lib/protocol/inbox-api";
 import type { PasskeyProof, SignedDecision } from "@/lib/protocol/passkey-proof";
 import type { Person } from "@/lib/protocol/permissions";
+import type { Prisma } from "@/prisma/generated/client";
 
 const NONCE_LIFETIME = 10n * MINUTE;
 
@@ -19,8 +21,22 @@ export async function challengeForDecision(portal: Portal, person: Person, body:
   const passkeys = await portal.db.passkey.findMany({ where: { memberId: person.id, removedAt: null }, select: { credential: true } });
   if (passkeys.length === 0) throw new Refusal("passkey_required", "You have no passkey yet. Add one on the Account page.");
   const nonce = sealNonce(portal, person, `${now() + NONCE_LIFETIME}.${toHex(randomBytes(16))}`);
-  const challenge = toBase64Url(challengeOf(statementOf(portal, person, body, nonce)));
+  const pending: Prisma.HoldWhereInput = { status: "pending", digest: { in: body.digests } };
+  const reason = await maskReason(portal, pending, body.reason);
+  const statement = statementOf(portal, person, { ...body, reason }, nonce);
+  const challenge = toBase64Url(challengeOf(statement));
   return { nonce, challenge, rp_id: new URL(portal.url).hostname, credentials: passkeys.map(({ credential }) => credential) };
+}
+
+/** The reason as it is signed and logged: with no secret of the holds that it decides. */
+export async function maskReason(
+  portal: Portal,
+  holds: Prisma.HoldWhereInput,
+  reason: string,
+): Promise<string> {
+  const where = { ...holds, orgId: portal.orgId };
+  const rows = await portal.db.hold.findMany({ where, select: { openedIndex: true } });
+  return maskQuotedSecrets(portal, rows.map(({ openedIndex }) => openedIndex), reason);
 }
 
 /** Null if the decision comes with no signature. One that does not verify refuses it, even where no rule asks for one. */

@@ -1,3 +1,4 @@
+import { maskQuotedSecrets } from "@/lib/envelopes/mask-quoted-secrets";
 import type { Commit } from "@/lib/evidence/commit";
 import type { Reader } from "@/lib/platform/platform";
 import { userActor } from "@/lib/protocol/entries";
@@ -26,7 +27,8 @@ export async function eraseAction(
       const isLast = others.length <= COPIES_A_COMMIT;
       const copies = isLast ? [...own, ...others] : others.slice(0, COPIES_A_COMMIT);
       copies.sort((a, b) => Number(a - b));
-      const why = { cause: "requested", reason } as const;
+      const masked = await maskQuotedSecrets(commit, own, reason);
+      const why = { cause: "requested", reason: masked } as const;
       return { isLast, copies, entry: await eraseEnvelopes(commit, userActor(by), copies, why) };
     });
     erased.push(...step.copies.map(Number));

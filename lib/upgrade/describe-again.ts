@@ -1,8 +1,9 @@
 import { OMITTED } from "@/lib/engine/shorten-envelope";
 import { INCIDENTAL, summaryKeyOf } from "@/lib/envelopes/copy-key";
 import { type Described, describeEnvelope } from "@/lib/envelopes/keep-envelopes";
+import { readableEnvelope } from "@/lib/envelopes/read-envelopes";
 import { textAt } from "@/lib/protocol/envelope";
-import { type ExactObject, isExactObject, parseExact } from "@/lib/protocol/exact-json";
+import { type ExactObject, isExactObject } from "@/lib/protocol/exact-json";
 import { findSecrets, maskText } from "@/lib/secrets/find-secrets";
 import type { PlainEnvelope } from "@/prisma/generated/client";
 
@@ -10,7 +11,7 @@ const FILE_CONTENTS = /^(?:content|file_text|new_str(?:ing)?|new_source|edits)$/
 
 /** What lists and search get for a row of release 1, which masked fewer secrets. */
 export function describeAgain(row: PlainEnvelope): Described {
-  const envelope = parsed(row.body);
+  const envelope = readableEnvelope(row.body);
   const omitted = envelope[OMITTED];
   if (!Array.isArray(omitted)) return describeEnvelope(envelope);
   // An allowed action was described whole and then kept in part, so only its old summary still has
@@ -30,16 +31,6 @@ export function describeAgain(row: PlainEnvelope): Described {
 
 function masked(text: string): string {
   return maskText(text, findSecrets(text, "strict", "prose"));
-}
-
-/** A body that someone has damaged is kept as it is, for the log check to report. */
-function parsed(body: string): ExactObject {
-  try {
-    const value = parseExact(body);
-    return isExactObject(value) ? value : {};
-  } catch {
-    return {};
-  }
 }
 
 /** The tool's name is also the end of the action's ability. */
