@@ -14,6 +14,7 @@ const ON_EMBEDDED = { HOLDPOINT_TEST_POSTGRES: "" };
 
 /** @type {Record<string, () => void | Promise<void>>} */
 const stages = {
+  format: () => runNode(["node_modules/prettier/bin/prettier.cjs", "--check", "--cache", "."]),
   lint,
   types: () => runNode(["node_modules/typescript/bin/tsc"]),
   schema: () => runNode(["scripts/migration.mjs"], { quiet: true }),
@@ -25,7 +26,7 @@ const stages = {
   install: () => playwright("install"),
 };
 
-const USUAL = ["lint", "types", "schema", "unit", "database", "browser"];
+const USUAL = ["format", "lint", "types", "schema", "unit", "database", "browser"];
 const NEED_PAGES = ["browser", "embedded", "agents", "install"];
 
 const unknown = asked.find((name) => name !== "all" && !Object.hasOwn(stages, name));
