@@ -26,22 +26,53 @@ const LAYERS = [
   ["server"],
   ["cli"],
 ];
-const PURE = ["base", "crypto", "protocol", "secrets", "describe", "voting", "pricing", "policy", "screening", "report", "verify"];
+const PURE = [
+  "base",
+  "crypto",
+  "protocol",
+  "secrets",
+  "describe",
+  "voting",
+  "pricing",
+  "policy",
+  "screening",
+  "report",
+  "verify",
+];
 const TESTS = ["**/*.test.ts", "tests/**", "e2e/**", "bench/**"];
 
 const layerRules = LAYERS.flatMap((row, position) =>
   row.map((folder) => {
-    const forbidden = LAYERS.slice(position).flat().filter((other) => other !== folder);
+    const forbidden = LAYERS.slice(position)
+      .flat()
+      .filter((other) => other !== folder);
     const patterns = [
-      { regex: `^(@/(app|components|lib/(${forbidden.join("|") || "app"}))|(\\.\\./)+(${LAYERS.flat().join("|")}))/`, message: "Import only from a row above, and through @/lib." },
-      ...(PURE.includes(folder) ? [{ regex: "^(node:(?!crypto$|vm$)|next|pg$|@/prisma)", message: "This folder is pure." }] : []),
+      {
+        regex: `^(@/(app|components|lib/(${forbidden.join("|") || "app"}))|(\\.\\./)+(${LAYERS.flat().join("|")}))/`,
+        message: "Import only from a row above, and through @/lib.",
+      },
+      ...(PURE.includes(folder)
+        ? [{ regex: "^(node:(?!crypto$|vm$)|next|pg$|@/prisma)", message: "This folder is pure." }]
+        : []),
     ];
-    return { files: [`lib/${folder}/**`], ignores: TESTS, rules: { "no-restricted-imports": ["error", { patterns }] } };
+    return {
+      files: [`lib/${folder}/**`],
+      ignores: TESTS,
+      rules: { "no-restricted-imports": ["error", { patterns }] },
+    };
   }),
 );
 
 export default defineConfig([
-  globalIgnores([".next", "dist", "prisma/generated", "test-results", "playwright-report", "next-env.d.ts", ".holdpoint"]),
+  globalIgnores([
+    ".next",
+    "dist",
+    "prisma/generated",
+    "test-results",
+    "playwright-report",
+    "next-env.d.ts",
+    ".holdpoint",
+  ]),
   next,
   typescript,
   {
@@ -58,6 +89,18 @@ export default defineConfig([
   ...layerRules,
   {
     files: ["components/**"],
-    rules: { "no-restricted-imports": ["error", { patterns: [{ regex: "^@/(app|lib/(?!base|protocol|describe|report))", message: "Components take props." }] }] },
+    rules: {
+      "no-restricted-imports": [
+        "error",
+        {
+          patterns: [
+            {
+              regex: "^@/(app|lib/(?!base|protocol|describe|report))",
+              message: "Components take props.",
+            },
+          ],
+        },
+      ],
+    },
   },
 ]);

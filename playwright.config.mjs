@@ -8,7 +8,10 @@ export default defineConfig({
   projects: [
     { name: "browser", testIgnore: [INSTALLS, AGENTS] },
     // Those of the browser tests that go another way on the embedded database.
-    { name: "embedded", testMatch: /(backup|first-run|manual|reset-password|stopping|tampering)\.spec/ },
+    {
+      name: "embedded",
+      testMatch: /(backup|first-run|manual|reset-password|stopping|tampering)\.spec/,
+    },
     // A git install downloads and builds everything first.
     { name: "install", testMatch: INSTALLS, timeout: 900_000 },
     // It downloads Claude Code, once.
@@ -26,7 +29,12 @@ export default defineConfig({
     screenshot: "only-on-failure",
     launchOptions: {
       executablePath: process.env.HOLDPOINT_CHROMIUM,
-      args: ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
+      args: [
+        "--disable-quic",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+      ],
     },
   },
 });

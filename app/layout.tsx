@@ -7,12 +7,21 @@ import type { ReactNode } from "react";
 import { pageHost } from "@/lib/server/page-host";
 import { QueryProvider } from "./_data/query-provider";
 
-export const metadata: Metadata = { title: { default: "Holdpoint", template: "%s · Holdpoint" }, robots: { index: false }, appleWebApp: { title: "Holdpoint" }, icons: { icon: "/icon.svg", apple: "/icons/full-180.png" } };
+export const metadata: Metadata = {
+  title: { default: "Holdpoint", template: "%s · Holdpoint" },
+  robots: { index: false },
+  appleWebApp: { title: "Holdpoint" },
+  icons: { icon: "/icon.svg", apple: "/icons/full-180.png" },
+};
 
 // The decision bar must stay above a phone's keyboard.
 export const viewport: Viewport = { interactiveWidget: "resizes-content" };
 
-export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
+export default async function RootLayout({
+  children,
+}: {
+  children: ReactNode;
+}): Promise<ReactNode> {
   // Every page is rendered for its request, because each carries its own CSP nonce.
   await connection();
   return (

@@ -7,12 +7,16 @@ import { drive, percentile, randomId, round } from "./support/load";
 import { runNode, scratchFolder } from "./support/server";
 import { decideRequest, requireOk } from "./support/work";
 
-const REPORT_PEAK = "--import=data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+const REPORT_PEAK =
+  "--import=data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
 const ASKS_A_SECOND = 10;
 
 /** In millions of bytes. It needs Linux. */
 export function peakMemory({ child }) {
-  return round((/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1] * 1024) / 1e6, 0);
+  return round(
+    (/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1] * 1024) / 1e6,
+    0,
+  );
 }
 
 async function timed(program) {
@@ -24,20 +28,53 @@ async function timed(program) {
 
 /** `server` is newly started, so that its peak memory is the export's. */
 export async function measureExport(server, { admin, gate }) {
-  const { token } = (await admin.post("/api/v1/me/tokens", { name: "Benchmark", scopes: ["export"] })).body;
+  const { token } = (
+    await admin.post("/api/v1/me/tokens", { name: "Benchmark", scopes: ["export"] })
+  ).body;
   const key = (await admin.get("/api/v1/log/key")).body;
   const [output, idle, latencies] = [join(scratchFolder(), "bundle.zip"), peakMemory(server), []];
   let isExporting = true;
-  const onReply = (reply, _request, ms) => (requireOk(reply), latencies.push(ms), pause(1000 / ASKS_A_SECOND));
-  const asking = drive(server.url, { connections: 1, seconds: 3600, next: () => isExporting && decideRequest(gate.secrets.gate_token, randomId()), onReply });
-  const exported = await timed(runNode(["dist/cli.js", "export", "--url", server.url, "--from", inSeconds(-86_400), "--to", inSeconds(60), "--output", output, "--json"], { HOLDPOINT_API_TOKEN: token }));
+  const onReply = (reply, _request, ms) => (
+    requireOk(reply),
+    latencies.push(ms),
+    pause(1000 / ASKS_A_SECOND)
+  );
+  const asking = drive(server.url, {
+    connections: 1,
+    seconds: 3600,
+    next: () => isExporting && decideRequest(gate.secrets.gate_token, randomId()),
+    onReply,
+  });
+  const exported = await timed(
+    runNode(
+      [
+        "dist/cli.js",
+        "export",
+        "--url",
+        server.url,
+        "--from",
+        inSeconds(-86_400),
+        "--to",
+        inSeconds(60),
+        "--output",
+        output,
+        "--json",
+      ],
+      { HOLDPOINT_API_TOKEN: token },
+    ),
+  );
   isExporting = false;
   await asking;
-  const verified = await timed(runNode([REPORT_PEAK, "dist/cli.js", "verify", output, "--key", key]));
+  const verified = await timed(
+    runNode([REPORT_PEAK, "dist/cli.js", "verify", output, "--key", key]),
+  );
   return {
     export_seconds: exported.seconds,
     server_mb: { idle, exporting: peakMemory(server) },
-    decide_meanwhile_ms: { p95: round(percentile(latencies, 0.95)), slowest: round(percentile(latencies, 1)) },
+    decide_meanwhile_ms: {
+      p95: round(percentile(latencies, 0.95)),
+      slowest: round(percentile(latencies, 1)),
+    },
     verify_seconds: verified.seconds,
     verify_mb: round((Number(verified.stderr) * 1024) / 1e6, 0),
     bundle_mb: round(JSON.parse(exported.stdout).bytes / 1e6),

@@ -7,7 +7,10 @@ import { addGate } from "./support/work";
 
 const ROUNDS = 200;
 const WARM_UP = 50;
-const CALLS = { read: ["Read", { file_path: "src/cart.ts" }], shell: ["Bash", { command: "npm test 2>&1 | tail -20" }] };
+const CALLS = {
+  read: ["Read", { file_path: "src/cart.ts" }],
+  shell: ["Bash", { command: "npm test 2>&1 | tail -20" }],
+};
 
 /** Allows everything at once, so that the hook's own time shows apart from the portal's. */
 const INSTANT = `const server = require("http").createServer((request, response) => request.resume().on("end", () => response.end('{"decision":"allow","decision_id":"d","rule":"r"}')));
@@ -15,26 +18,57 @@ const INSTANT = `const server = require("http").createServer((request, response)
 
 /** With no `postgres`, on the embedded database. */
 export async function measureHook(postgres) {
-  const [server, instant, laptop] = [await startServer(postgres ? { DATABASE_URL: await postgres.createDatabase("hook") } : {}), runNode(["-e", INSTANT]), new Laptop()];
+  const [server, instant, laptop] = [
+    await startServer(postgres ? { DATABASE_URL: await postgres.createDatabase("hook") } : {}),
+    runNode(["-e", INSTANT]),
+    new Laptop(),
+  ];
   const admin = await signIn(server);
-  await laptop.connect("claude-code", await addGate(admin, server.publicUrl, "Laptops", { workstation: true }), admin);
-  laptop.write(".config/holdpoint/instant.json", { ...laptop.read(".config/holdpoint/claude-code.json"), core_url: `http://localhost:${(await instant.says(/(\d+) /))[1]}` });
-  const runs = { baseline: { command: `${process.execPath} -e 0 || exit 2`, input: "", times: [] } };
+  await laptop.connect(
+    "claude-code",
+    await addGate(admin, server.publicUrl, "Laptops", { workstation: true }),
+    admin,
+  );
+  laptop.write(".config/holdpoint/instant.json", {
+    ...laptop.read(".config/holdpoint/claude-code.json"),
+    core_url: `http://localhost:${(await instant.says(/(\d+) /))[1]}`,
+  });
+  const runs = {
+    baseline: { command: `${process.execPath} -e 0 || exit 2`, input: "", times: [] },
+  };
   for (const [name, call] of Object.entries(CALLS)) {
-    const [command, input] = [laptop.hookCommand("claude-code"), JSON.stringify(laptop.event("claude-code", ...call))];
-    runs[`${name}_stand_in`] = { command: command.replace("claude-code.json", "instant.json"), input, times: [] };
+    const [command, input] = [
+      laptop.hookCommand("claude-code"),
+      JSON.stringify(laptop.event("claude-code", ...call)),
+    ];
+    runs[`${name}_stand_in`] = {
+      command: command.replace("claude-code.json", "instant.json"),
+      input,
+      times: [],
+    };
     runs[name] = { command, input, times: [] };
   }
   for (let turn = -WARM_UP; turn < ROUNDS; turn += 1) {
     for (const { command, input, times } of Object.values(runs)) {
       const began = performance.now();
-      const { status, stderr } = spawnSync("/bin/sh", ["-c", command], { input, cwd: laptop.project, env: { PATH: process.env.PATH, HOME: laptop.home } });
+      const { status, stderr } = spawnSync("/bin/sh", ["-c", command], {
+        input,
+        cwd: laptop.project,
+        env: { PATH: process.env.PATH, HOME: laptop.home },
+      });
       if (turn >= 0) times.push(performance.now() - began);
       if (status !== 0) throw new Error(`A call was not allowed: ${stderr}`);
     }
   }
   laptop.close();
   await Promise.all([server.stop(), instant.stop()]);
-  const { baseline, ...medians } = Object.fromEntries(Object.entries(runs).map(([name, { times }]) => [name, percentile(times, 0.5)]));
-  return { baseline_ms: round(baseline), ...Object.fromEntries(Object.entries(medians).map(([name, ms]) => [name, round(ms / baseline, 2)])) };
+  const { baseline, ...medians } = Object.fromEntries(
+    Object.entries(runs).map(([name, { times }]) => [name, percentile(times, 0.5)]),
+  );
+  return {
+    baseline_ms: round(baseline),
+    ...Object.fromEntries(
+      Object.entries(medians).map(([name, ms]) => [name, round(ms / baseline, 2)]),
+    ),
+  };
 }

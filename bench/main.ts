@@ -9,28 +9,55 @@ import { measureWaiting } from "./waiting";
 import { measureWrites } from "./writes";
 
 const PARTS = {
-  writes: (postgres, isQuick) => measureWrites({ postgres, name: "writes", ...(isQuick ? { rounds: 5, seconds: 1 } : { rounds: 9, seconds: 2 }) }),
+  writes: (postgres, isQuick) =>
+    measureWrites({
+      postgres,
+      name: "writes",
+      ...(isQuick ? { rounds: 5, seconds: 1 } : { rounds: 9, seconds: 2 }),
+    }),
   waiting: measureWaiting,
   overload: measureOverload,
   hook: measureHook,
   scale: (postgres) => measureScale(postgres, [100_000, 1_000_000]),
-  embedded: async (postgres) => ({ writes: await measureWrites({ postgres, name: "embedded", isEmbedded: true, rounds: 3, seconds: 2 }), hook: await measureHook(null), ...(await measureScale(null, [100_000])) }),
+  embedded: async (postgres) => ({
+    writes: await measureWrites({
+      postgres,
+      name: "embedded",
+      isEmbedded: true,
+      rounds: 3,
+      seconds: 2,
+    }),
+    hook: await measureHook(null),
+    ...(await measureScale(null, [100_000])),
+  }),
 };
 
 program
   .name("npm run bench --")
-  .addArgument(new Argument("[parts...]", "what to measure (default: all)").choices(Object.keys(PARTS)))
+  .addArgument(
+    new Argument("[parts...]", "what to measure (default: all)").choices(Object.keys(PARTS)),
+  )
   .option("--quick", "only the three ratios, in short turns")
   .option("--json", "print only the result, as one line of JSON")
   .parse();
 const { quick, json } = program.opts();
 
 const postgres = await startPostgres();
-const results = { machine: { cores: availableParallelism(), cpu: cpus()[0]?.model, node: process.version } };
-for (const part of program.args.length > 0 ? program.args : quick ? ["writes"] : Object.keys(PARTS)) {
+const results = {
+  machine: { cores: availableParallelism(), cpu: cpus()[0]?.model, node: process.version },
+};
+for (const part of program.args.length > 0
+  ? program.args
+  : quick
+    ? ["writes"]
+    : Object.keys(PARTS)) {
   results[part] = await PARTS[part](postgres, quick);
   if (!json) console.dir({ [part]: results[part] }, { depth: null, breakLength: 160, compact: 2 });
 }
-const ratios = results.writes && Object.fromEntries(["evidence_1", "evidence_100", "decide"].map((work) => [work, results.writes[work].ratio]));
+const ratios =
+  results.writes &&
+  Object.fromEntries(
+    ["evidence_1", "evidence_100", "decide"].map((work) => [work, results.writes[work].ratio]),
+  );
 console.log(json ? JSON.stringify({ ratios, ...results }) : results.machine);
 process.exit(0);

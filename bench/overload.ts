@@ -11,7 +11,10 @@ const NOISY_CONNECTIONS = 200;
 export async function measureOverload(postgres) {
   const server = await startServer({ DATABASE_URL: await postgres.createDatabase("overload") });
   const admin = await signIn(server);
-  const [noisy, quiet] = [await addGate(admin, server.url, "Noisy"), await addGate(admin, server.url, "Quiet")];
+  const [noisy, quiet] = [
+    await addGate(admin, server.url, "Noisy"),
+    await addGate(admin, server.url, "Quiet"),
+  ];
   const [byStatus, quietTimes] = [{}, []];
   // A refused batch is sent again as it was, which also keeps the generator from being the bottleneck.
   const unsent = Array.from({ length: NOISY_CONNECTIONS }, () => evidenceRequest(noisy, 1000));
@@ -21,11 +24,32 @@ export async function measureOverload(postgres) {
     else await pause(1000);
   };
   await Promise.all([
-    drive(server.url, { connections: NOISY_CONNECTIONS, seconds: SECONDS, next: (position) => unsent[position], onReply: onNoisyReply }),
-    drive(server.url, { connections: 1, seconds: SECONDS, next: () => decideRequest(quiet.secrets.gate_token, randomId()), onReply: (reply, _request, ms) => (requireOk(reply), quietTimes.push(ms), pause(50)) }),
+    drive(server.url, {
+      connections: NOISY_CONNECTIONS,
+      seconds: SECONDS,
+      next: (position) => unsent[position],
+      onReply: onNoisyReply,
+    }),
+    drive(server.url, {
+      connections: 1,
+      seconds: SECONDS,
+      next: () => decideRequest(quiet.secrets.gate_token, randomId()),
+      onReply: (reply, _request, ms) => (requireOk(reply), quietTimes.push(ms), pause(50)),
+    }),
   ]);
-  const spread = (times) => ({ count: times.length, p50_ms: round(percentile(times, 0.5)), p95_ms: round(percentile(times, 0.95)), slowest_ms: round(percentile(times, 1)) });
-  const results = { noisy: Object.fromEntries(Object.entries(byStatus).map(([status, times]) => [status, spread(times)])), quiet: spread(quietTimes), server_mb: peakMemory(server) };
+  const spread = (times) => ({
+    count: times.length,
+    p50_ms: round(percentile(times, 0.5)),
+    p95_ms: round(percentile(times, 0.95)),
+    slowest_ms: round(percentile(times, 1)),
+  });
+  const results = {
+    noisy: Object.fromEntries(
+      Object.entries(byStatus).map(([status, times]) => [status, spread(times)]),
+    ),
+    quiet: spread(quietTimes),
+    server_mb: peakMemory(server),
+  };
   await requireIntact(admin);
   await server.stop();
   return results;

@@ -9,11 +9,15 @@ const WARM_UP = 10;
 
 /** Each is all the requests that its page makes, sent at once. */
 async function readsOf({ admin, gate, size }) {
-  const get = (...paths) => () => Promise.all(paths.map((path) => admin.get(`/api/v1/${path}`)));
+  const get =
+    (...paths) =>
+    () =>
+      Promise.all(paths.map((path) => admin.get(`/api/v1/${path}`)));
   const [pending] = (await admin.get("/api/v1/inbox?status=pending")).body.items;
   const closed = (await admin.get("/api/v1/inbox?status=closed&limit=21")).body.items;
   for (const list of ["decisions?", "inbox?status=closed&"]) {
-    if ((await admin.get(`/api/v1/${list}q=${NEEDLE}`)).body.items.length !== 1) throw new Error(`${list} did not find the oldest row.`);
+    if ((await admin.get(`/api/v1/${list}q=${NEEDLE}`)).body.items.length !== 1)
+      throw new Error(`${list} did not find the oldest row.`);
   }
   let receipt = 0;
   return {
@@ -25,9 +29,16 @@ async function readsOf({ admin, gate, size }) {
     search_decisions_common: get("decisions?rows=actions&q=kubectl+delete"),
     search_decisions_absent: get("decisions?rows=actions&q=nowhere"),
     search_decisions_never_together: get("decisions?rows=actions&q=kubectl+npm"),
-    feed: () => Promise.all([gate.get(`/api/v1/holds/resolutions?since=${closed.at(-1).closed_at}`)]),
+    feed: () =>
+      Promise.all([gate.get(`/api/v1/holds/resolutions?since=${closed.at(-1).closed_at}`)]),
     receipt: () => get(`log/entries/${(receipt += 7919) % size}/receipt`)(),
-    attest_page: get("log", "log/entries", "attestations?limit=5", "attestation-schedule", `log/figures?from=${inSeconds(-86_400)}&to=${inSeconds(86_400)}`),
+    attest_page: get(
+      "log",
+      "log/entries",
+      "attestations?limit=5",
+      "attestation-schedule",
+      `log/figures?from=${inSeconds(-86_400)}&to=${inSeconds(86_400)}`,
+    ),
   };
 }
 
@@ -44,7 +55,12 @@ export async function measureReads(small, large) {
       }
     }
     const [before, after] = times.map((side) => percentile(side, 0.5));
-    results[name] = { small_ms: round(before), large_ms: round(after), ratio: round(after / before, 2), large_p95_ms: round(percentile(times[1], 0.95)) };
+    results[name] = {
+      small_ms: round(before),
+      large_ms: round(after),
+      ratio: round(after / before, 2),
+      large_p95_ms: round(percentile(times[1], 0.95)),
+    };
   }
   return results;
 }

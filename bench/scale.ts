@@ -11,7 +11,10 @@ import { signIn, startServer } from "./support/server";
 
 async function install(size, DATABASE_URL) {
   const server = await startServer(DATABASE_URL ? { DATABASE_URL } : {});
-  const history = Object.assign(new History(await signIn(server), server.url), { server, DATABASE_URL });
+  const history = Object.assign(new History(await signIn(server), server.url), {
+    server,
+    DATABASE_URL,
+  });
   await history.growTo(size);
   return history;
 }
@@ -34,14 +37,35 @@ async function catchUp({ admin, DATABASE_URL }) {
 }
 
 async function bytesAnEntry({ DATABASE_URL, size, server }) {
-  if (!DATABASE_URL) return { all: round(parseInt(execFileSync("du", ["-sk", join(server.settings.HOLDPOINT_DATA_DIR, "database/base")])) * 1024 / size, 0) };
-  const tables = await query(DATABASE_URL, "SELECT relname, pg_total_relation_size(relid)::float8 AS bytes FROM pg_stat_user_tables ORDER BY 2 DESC");
-  return { all: round(tables.reduce((sum, { bytes }) => sum + bytes, 0) / size, 0), ...Object.fromEntries(tables.slice(0, 5).map(({ relname, bytes }) => [relname, round(bytes / size, 0)])) };
+  if (!DATABASE_URL)
+    return {
+      all: round(
+        (parseInt(
+          execFileSync("du", ["-sk", join(server.settings.HOLDPOINT_DATA_DIR, "database/base")]),
+        ) *
+          1024) /
+          size,
+        0,
+      ),
+    };
+  const tables = await query(
+    DATABASE_URL,
+    "SELECT relname, pg_total_relation_size(relid)::float8 AS bytes FROM pg_stat_user_tables ORDER BY 2 DESC",
+  );
+  return {
+    all: round(tables.reduce((sum, { bytes }) => sum + bytes, 0) / size, 0),
+    ...Object.fromEntries(
+      tables.slice(0, 5).map(({ relname, bytes }) => [relname, round(bytes / size, 0)]),
+    ),
+  };
 }
 
 /** With no `postgres`, on the embedded database. */
 export async function measureScale(postgres, sizes) {
-  const [small, large] = [await install(10_000, await postgres?.createDatabase("small")), await install(sizes[0], await postgres?.createDatabase("large"))];
+  const [small, large] = [
+    await install(10_000, await postgres?.createDatabase("small")),
+    await install(sizes[0], await postgres?.createDatabase("large")),
+  ];
   const results = { exports: {} };
   for (const size of sizes) {
     await large.growTo(size);

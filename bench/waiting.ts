@@ -10,9 +10,16 @@ const WAIT_SECONDS = 25;
 
 export async function measureWaiting(postgres) {
   const key = () => randomId() + randomId();
-  const shared = { DATABASE_URL: await postgres.createDatabase("waiting"), HOLDPOINT_LOG_KEY: key(), HOLDPOINT_ENCRYPTION_KEY: key() };
+  const shared = {
+    DATABASE_URL: await postgres.createDatabase("waiting"),
+    HOLDPOINT_LOG_KEY: key(),
+    HOLDPOINT_ENCRYPTION_KEY: key(),
+  };
   const [first, second] = [await startServer(shared), await startServer(shared)];
-  const results = { one_server: await approveAmongWaiting(first, first), two_servers: await approveAmongWaiting(first, second) };
+  const results = {
+    one_server: await approveAmongWaiting(first, first),
+    two_servers: await approveAmongWaiting(first, second),
+  };
   await Promise.all([first.stop(), second.stop()]);
   const embedded = await startServer({});
   results.embedded = await approveAmongWaiting(embedded, embedded);
@@ -28,7 +35,12 @@ async function approveAmongWaiting(people, agents) {
   let [left, isOver] = [WAITING + APPROVALS, false];
   const holdIds = [];
   const onReply = (reply) => (requireOk(reply), holdIds.push(JSON.parse(reply.text).hold_id));
-  await drive(agents.url, { connections: 8, seconds: 300, next: () => left-- > 0 && decideRequest(token, randomId(), { isRisky: true }), onReply });
+  await drive(agents.url, {
+    connections: 8,
+    seconds: 300,
+    next: () => left-- > 0 && decideRequest(token, randomId(), { isRisky: true }),
+    onReply,
+  });
 
   // First waits of every length, so that the polls are spread in time as real ones are.
   async function wait(holdId, position) {
@@ -36,7 +48,10 @@ async function approveAmongWaiting(people, agents) {
     requireOk(await connection.send({ path: `/v1/holds/${holdId}`, headers: bearer(token) }));
     const poll = async () => {
       for (let seconds = 5 + ((position * 7) % WAIT_SECONDS); ; seconds = WAIT_SECONDS) {
-        const reply = await connection.send({ path: `/v1/holds/${holdId}?wait=${seconds}`, headers: bearer(token) });
+        const reply = await connection.send({
+          path: `/v1/holds/${holdId}?wait=${seconds}`,
+          headers: bearer(token),
+        });
         if (isOver) return;
         requireOk(reply);
         if (JSON.parse(reply.text).status === "approved") return performance.now();
@@ -50,7 +65,13 @@ async function approveAmongWaiting(people, agents) {
   for (const { holdId, answered } of waiters.slice(0, APPROVALS)) {
     const [hold] = (await admin.get(`/api/v1/inbox?status=pending&q=${holdId}`)).body.items;
     const began = performance.now();
-    requireOk(await admin.post(`/api/v1/inbox/${hold.id}/decision`, { decision: "approve", reason: "Simulated", digest: hold.digest }));
+    requireOk(
+      await admin.post(`/api/v1/inbox/${hold.id}/decision`, {
+        decision: "approve",
+        reason: "Simulated",
+        digest: hold.digest,
+      }),
+    );
     times.push((await answered) - began);
   }
   isOver = true;

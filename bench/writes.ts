@@ -10,9 +10,14 @@ const DECISIONS_A_SESSION = 100;
 const WARM_UP_SECONDS = 5;
 
 export async function measureWrites({ postgres, name, isEmbedded, rounds, seconds }) {
-  const floor = runNode(["bench/floor.mjs"], { DATABASE_URL: await postgres.createDatabase(`${name}_floor`) });
+  const floor = runNode(["bench/floor.mjs"], {
+    DATABASE_URL: await postgres.createDatabase(`${name}_floor`),
+  });
   const [, floorUrl] = await floor.says(/(http\S+) /);
-  const server = await startServer({ HOLDPOINT_GATE_RATE_LIMIT: "1000000", ...(!isEmbedded && { DATABASE_URL: await postgres.createDatabase(name) }) });
+  const server = await startServer({
+    HOLDPOINT_GATE_RATE_LIMIT: "1000000",
+    ...(!isEmbedded && { DATABASE_URL: await postgres.createDatabase(name) }),
+  });
   const admin = await signIn(server);
   const gate = await addGate(admin, server.url);
   const acknowledged = [];
@@ -20,7 +25,15 @@ export async function measureWrites({ postgres, name, isEmbedded, rounds, second
   const works = {
     evidence_1: { connections: 32, next: () => evidenceRequest(gate, 1) },
     evidence_100: { connections: 8, next: () => evidenceRequest(gate, 100) },
-    decide: { connections: 32, floor: "evidence_1", next: (position) => decideRequest(gate.secrets.gate_token, `s${position}-${Math.floor(made[position]++ / DECISIONS_A_SESSION)}`) },
+    decide: {
+      connections: 32,
+      floor: "evidence_1",
+      next: (position) =>
+        decideRequest(
+          gate.secrets.gate_token,
+          `s${position}-${Math.floor(made[position]++ / DECISIONS_A_SESSION)}`,
+        ),
+    },
   };
 
   async function rateOf(url, work, duration) {
@@ -28,7 +41,8 @@ export async function measureWrites({ postgres, name, isEmbedded, rounds, second
     let records = 0;
     const onReply = (reply, { ids }, ms) => {
       requireOk(reply);
-      if (!ids && !reply.text.includes('"decision":"allow"')) throw new Error(`A decision was not allowed: ${reply.text}`);
+      if (!ids && !reply.text.includes('"decision":"allow"'))
+        throw new Error(`A decision was not allowed: ${reply.text}`);
       const stored = ids ?? [JSON.parse(reply.text).decision_id];
       if (url === server.url) acknowledged.push(...stored);
       records += stored.length;
@@ -42,11 +56,26 @@ export async function measureWrites({ postgres, name, isEmbedded, rounds, second
   for (const [key, work] of Object.entries(works)) {
     const turns = [];
     for (const duration of [WARM_UP_SECONDS, ...Array(rounds).fill(seconds)]) {
-      turns.push({ floor: await rateOf(floorUrl, works[work.floor ?? key], duration), product: await rateOf(server.url, work, duration) });
+      turns.push({
+        floor: await rateOf(floorUrl, works[work.floor ?? key], duration),
+        product: await rateOf(server.url, work, duration),
+      });
     }
     const median = (read) => percentile(turns.slice(1).map(read), 0.5);
     const ratios = turns.slice(1).map((turn) => round(turn.product.rate / turn.floor.rate, 2));
-    results[key] = { ratio: percentile(ratios, 0.5), ratios, per_second: round(median((turn) => turn.product.rate), 0), floor_per_second: round(median((turn) => turn.floor.rate), 0), p95_ms: round(median((turn) => turn.product.p95)) };
+    results[key] = {
+      ratio: percentile(ratios, 0.5),
+      ratios,
+      per_second: round(
+        median((turn) => turn.product.rate),
+        0,
+      ),
+      floor_per_second: round(
+        median((turn) => turn.floor.rate),
+        0,
+      ),
+      p95_ms: round(median((turn) => turn.product.p95)),
+    };
   }
   await floor.stop();
   const entries = await requireIntact(admin);
@@ -59,9 +88,11 @@ export async function measureWrites({ postgres, name, isEmbedded, rounds, second
 async function requireStored(admin, acknowledged, entries) {
   const missing = new Set(acknowledged);
   for (let before = entries; before > 0; before -= 1000) {
-    for (const { line } of (await admin.get(`/api/v1/log/entries?limit=1000&cursor=${before}`)).body.items) {
+    for (const { line } of (await admin.get(`/api/v1/log/entries?limit=1000&cursor=${before}`)).body
+      .items) {
       const id = /"decision_id":"(\w+)"/.exec(line)?.[1];
-      if (id && !missing.delete(id)) throw new Error(`The log has the decision ${id} twice, or without its being acknowledged.`);
+      if (id && !missing.delete(id))
+        throw new Error(`The log has the decision ${id} twice, or without its being acknowledged.`);
     }
   }
   if (missing.size > 0) throw new Error(`${missing.size} acknowledged records are not in the log.`);

@@ -6,10 +6,15 @@ import { READY } from "./support/program";
 const MARKUP = '<script>document.title="ran"</script><img src=x>';
 
 async function exportOnPage(page) {
-  const requested = page.waitForResponse((response) => response.url().endsWith("/attestations") && response.request().method() === "POST");
+  const requested = page.waitForResponse(
+    (response) =>
+      response.url().endsWith("/attestations") && response.request().method() === "POST",
+  );
   await page.getByRole("button", { name: "Export", exact: true }).click();
   const item = await (await requested).json();
-  const row = page.getByRole("listitem").filter({ has: page.locator(`a[href="/app/attest/${item.id}"]`) });
+  const row = page
+    .getByRole("listitem")
+    .filter({ has: page.locator(`a[href="/app/attest/${item.id}"]`) });
   await expect(row).toBeVisible({ timeout: 60_000 });
   return { item, row };
 }
@@ -19,19 +24,31 @@ async function download(page, link) {
   return file.path();
 }
 
-test("an auditor exports a period on the page, and its bundle has the listed SHA-256 and verifies", async ({ page, admin, hold, addMember, machine }) => {
+test("an auditor exports a period on the page, and its bundle has the listed SHA-256 and verifies", async ({
+  page,
+  admin,
+  hold,
+  addMember,
+  machine,
+}) => {
   await decide(admin, await hold("rm -rf /srv/old"), "approve");
   await page.context().addCookies([(await addMember("auditor")).cookie]);
   await page.goto("/app/attest");
   const { row } = await exportOnPage(page);
-  await expect(page.getByRole("button", { name: /Rotate the key|Export every month|Declare a restore/ })).toHaveCount(0);
+  await expect(
+    page.getByRole("button", { name: /Rotate the key|Export every month|Declare a restore/ }),
+  ).toHaveCount(0);
   const bundle = await download(page, row.getByRole("link", { name: "Bundle" }));
   await expect(row).toContainText(createHash("sha256").update(readFileSync(bundle)).digest("hex"));
   const key = (await admin.get("/api/v1/log/key")).body;
-  expect(await machine.holdpoint(["verify", bundle, "--key", key]).ended).toMatchObject({ code: 0 });
+  expect(await machine.holdpoint(["verify", bundle, "--key", key]).ended).toMatchObject({
+    code: 0,
+  });
 });
 
-test("days are whole days in the chosen zone, across a change of daylight saving", async ({ page }) => {
+test("days are whole days in the chosen zone, across a change of daylight saving", async ({
+  page,
+}) => {
   await page.goto("/app/attest");
   await page.getByLabel("Time zone").selectOption("Europe/Berlin");
   await page.getByLabel("First day").fill("2025-03-01");
@@ -39,11 +56,20 @@ test("days are whole days in the chosen zone, across a change of daylight saving
   await expect(page.getByRole("button", { name: "Export", exact: true })).toBeDisabled();
   await page.getByLabel("Last day").fill("2025-03-31");
   const { item } = await exportOnPage(page);
-  expect(item).toMatchObject({ from: "2025-02-28T23:00:00.000000Z", to: "2025-03-31T22:00:00.000000Z", time_zone: "Europe/Berlin" });
+  expect(item).toMatchObject({
+    from: "2025-02-28T23:00:00.000000Z",
+    to: "2025-03-31T22:00:00.000000Z",
+    time_zone: "Europe/Berlin",
+  });
 });
 
-test("an admin rotates the key, and responds to that finding; markup stays text in the report", async ({ page, machine }) => {
-  const [, url] = await machine.holdpoint(["serve"], { ...(await machine.newInstallation()), ...ADMIN_SETTINGS }).says(READY);
+test("an admin rotates the key, and responds to that finding; markup stays text in the report", async ({
+  page,
+  machine,
+}) => {
+  const [, url] = await machine
+    .holdpoint(["serve"], { ...(await machine.newInstallation()), ...ADMIN_SETTINGS })
+    .says(READY);
   const admin = await signInOverHttp(url, ADMIN);
   const oldKey = (await admin.get("/api/v1/log/key")).body;
   await admin.post("/api/v1/gates", { name: MARKUP });
@@ -70,6 +96,10 @@ test("an admin rotates the key, and responds to that finding; markup stays text 
   await expect(page.getByRole("main").locator("img, script")).toHaveCount(0);
 
   const bundle = await download(page, page.getByRole("link", { name: "Bundle" }));
-  const verifyWith = async (key) => (await machine.holdpoint(["verify", bundle, "--key", key]).ended).code;
-  expect([await verifyWith(oldKey), await verifyWith((await admin.get("/api/v1/log/key")).body)]).toEqual([1, 0]);
+  const verifyWith = async (key) =>
+    (await machine.holdpoint(["verify", bundle, "--key", key]).ended).code;
+  expect([
+    await verifyWith(oldKey),
+    await verifyWith((await admin.get("/api/v1/log/key")).body),
+  ]).toEqual([1, 0]);
 });

@@ -62,19 +62,29 @@ const has = (laptop, path) => existsSync(join(laptop.project, path));
 
 /** What Claude Code put before the developer, apart from the conversation. */
 function noticesIn({ stdout }) {
-  const events = stdout.trim().split("\n").map((line) => JSON.parse(line));
+  const events = stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
   return JSON.stringify(events.filter(({ type }) => type === "system"));
 }
 
 test("the approved deletion happens, the denied one does not, and the model is told why", async ({
-  page, connect, claude, model, laptop, pendingHold,
+  page,
+  connect,
+  claude,
+  model,
+  laptop,
+  pendingHold,
 }) => {
   const answer = async (command, button, label, note) => {
     await pendingHold();
     await rowsOf(page).filter({ hasText: command }).click();
     await barOf(page).getByRole("button", { name: button, exact: true }).click();
     await page.getByLabel(label).fill(note);
-    await barOf(page).getByRole("button", { name: new RegExp(`^${button}`) }).click();
+    await barOf(page)
+      .getByRole("button", { name: new RegExp(`^${button}`) })
+      .click();
   };
   laptop.write("shop/invoices/2026.csv", "");
   await connect();
@@ -96,7 +106,11 @@ test("the approved deletion happens, the denied one does not, and the model is t
 });
 
 test("an approval also answers an ask rule and a protected path, but not a deny rule", async ({
-  connect, claude, laptop, admin, pendingHold,
+  connect,
+  claude,
+  laptop,
+  admin,
+  pendingHold,
 }) => {
   const permissions = { ask: ["Bash(rm *)"], deny: ["Bash(rm -r ./kept)"] };
   laptop.write(".claude/settings.json", { permissions });
@@ -118,7 +132,11 @@ test("an approval also answers an ask rule and a protected path, but not a deny 
 });
 
 test("the hold of an agent that is killed is withdrawn, and can no longer be approved", async ({
-  connect, claude, laptop, admin, pendingHold,
+  connect,
+  claude,
+  laptop,
+  admin,
+  pendingHold,
 }) => {
   await connect();
   const run = claude([bash("rm -r ./old")]);
@@ -133,7 +151,12 @@ test("the hold of an agent that is killed is withdrawn, and can no longer be app
 });
 
 test("neither a plain allow nor observe mode gets past Claude Code's own check", async ({
-  connect, claude, model, laptop, admin, gate,
+  connect,
+  claude,
+  model,
+  laptop,
+  admin,
+  gate,
 }) => {
   await connect();
   await admin.post(`/api/v1/gates/${gate.id}/mode`, { mode: "observe", reason: "A trial" });
@@ -150,7 +173,11 @@ test("neither a plain allow nor observe mode gets past Claude Code's own check",
 });
 
 test("nor does the approval of a write of which the reviewer saw only the start", async ({
-  connect, claude, laptop, admin, pendingHold,
+  connect,
+  claude,
+  laptop,
+  admin,
+  pendingHold,
 }) => {
   await connect();
   const file_path = join(laptop.project, ".openhands/hooks.json");
@@ -162,7 +189,12 @@ test("nor does the approval of a write of which the reviewer saw only the start"
 });
 
 test("a skill's shell line runs until the machine is connected, and then does not", async ({
-  connect, claude, model, laptop, admin, pendingHold,
+  connect,
+  claude,
+  model,
+  laptop,
+  admin,
+  pendingHold,
 }) => {
   const skill = "---\ndescription: Tidies\nallowed-tools: Bash(rm *)\n---\nFound: !`rm -r ./old`\n";
   laptop.write("shop/.claude/skills/tidy/SKILL.md", skill);

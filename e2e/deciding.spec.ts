@@ -3,7 +3,11 @@ import { barOf, decide, detailOf, expect, PHONE, rowsOf, test } from "./support/
 
 const commandOn = (page) => detailOf(page).locator("pre");
 
-test("a reviewer clears holds by keyboard alone, and no single key decides", async ({ page, hold, gate }) => {
+test("a reviewer clears holds by keyboard alone, and no single key decides", async ({
+  page,
+  hold,
+  gate,
+}) => {
   const first = await hold("rm first", { expires_ts: inSeconds(600) });
   const second = await hold("rm second", { expires_ts: inSeconds(1200) });
   await page.goto("/app/holds");
@@ -15,7 +19,9 @@ test("a reviewer clears holds by keyboard alone, and no single key decides", asy
   await expect(commandOn(page)).toHaveText("rm first");
 
   await page.keyboard.press("a");
-  await expect(barOf(page).getByRole("button", { name: "Approve deletion in production" })).toBeVisible();
+  await expect(
+    barOf(page).getByRole("button", { name: "Approve deletion in production" }),
+  ).toBeVisible();
   await page.keyboard.press("Control+Enter");
   await expect(page.getByText("Give a reason")).toBeVisible();
   await page.keyboard.press("Escape");
@@ -46,7 +52,8 @@ test("a reviewer clears holds by keyboard alone, and no single key decides", asy
 });
 
 test("a held key acts once, and a double click does not confirm", async ({ page, hold, gate }) => {
-  for (const position of [1, 2, 3]) await hold(`rm ${position}`, { expires_ts: inSeconds(600 * position) });
+  for (const position of [1, 2, 3])
+    await hold(`rm ${position}`, { expires_ts: inSeconds(600 * position) });
   await page.goto("/app/holds");
   await expect(commandOn(page)).toHaveText("rm 1");
   for (let repeats = 0; repeats < 3; repeats += 1) await page.keyboard.down("j");
@@ -71,7 +78,10 @@ test("a hold that arrives while a reason is being typed moves nothing", async ({
   await expect(rowsOf(page)).toHaveCount(2);
   await page.keyboard.press("a");
   await page.keyboard.type("Half a rea");
-  const places = () => Promise.all(["rm one", "rm two"].map((text) => rowsOf(page).filter({ hasText: text }).boundingBox()));
+  const places = () =>
+    Promise.all(
+      ["rm one", "rm two"].map((text) => rowsOf(page).filter({ hasText: text }).boundingBox()),
+    );
   const before = await places();
 
   await hold("rm urgent", { expires_ts: inSeconds(200) });
@@ -85,7 +95,12 @@ test("a hold that arrives while a reason is being typed moves nothing", async ({
   await expect(rowsOf(page).first()).toContainText("rm urgent");
 });
 
-test("when a hold expires under the reviewer, the next one is untouched", async ({ page, hold, gate, admin }) => {
+test("when a hold expires under the reviewer, the next one is untouched", async ({
+  page,
+  hold,
+  gate,
+  admin,
+}) => {
   const next = await hold("rm next");
   await page.goto("/app/holds");
   await expect(commandOn(page)).toHaveText("rm next");
@@ -100,11 +115,18 @@ test("when a hold expires under the reviewer, the next one is untouched", async 
   await page.keyboard.type("ja");
   await page.keyboard.press("Control+Enter");
   await expect(commandOn(page)).toHaveText("rm doomed");
-  expect(await gate.feed({ wait: 30 })).toMatchObject([{ hold_id: doomed.hold_id, decision: "expired" }]);
+  expect(await gate.feed({ wait: 30 })).toMatchObject([
+    { hold_id: doomed.hold_id, decision: "expired" },
+  ]);
   expect((await admin.get(`/api/v1/inbox/${next.id}`)).body.status).toBe("pending");
 });
 
-test("a reviewer who loses a race is told who decided what, and success never shows early", async ({ page, hold, addMember, gate }) => {
+test("a reviewer who loses a race is told who decided what, and success never shows early", async ({
+  page,
+  hold,
+  addMember,
+  gate,
+}) => {
   const rival = await addMember("reviewer");
   const contested = await hold("rm contested");
   await page.route("**/decision", async (route) => {
@@ -122,7 +144,11 @@ test("a reviewer who loses a race is told who decided what, and success never sh
   expect(await gate.feed()).toMatchObject([{ decision: "deny" }]);
 });
 
-test("a decision made offline fails, keeps its reason, and is not sent later", async ({ page, hold, gate }) => {
+test("a decision made offline fails, keeps its reason, and is not sent later", async ({
+  page,
+  hold,
+  gate,
+}) => {
   await hold("rm offline");
   await page.goto("/app/holds");
   await barOf(page).getByRole("button", { name: "Approve" }).click();
@@ -136,7 +162,11 @@ test("a decision made offline fails, keeps its reason, and is not sent later", a
   expect(await gate.feed()).toEqual([]);
 });
 
-test("an approval whose reply is lost stays unconfirmed past the deadline, until the server is heard again", async ({ page, hold, gate }) => {
+test("an approval whose reply is lost stays unconfirmed past the deadline, until the server is heard again", async ({
+  page,
+  hold,
+  gate,
+}) => {
   await hold("rm unanswered", { expires_ts: inSeconds(600) });
   await page.clock.install();
   await page.goto("/app/holds");
@@ -152,7 +182,9 @@ test("an approval whose reply is lost stays unconfirmed past the deadline, until
   expect(await gate.feed()).toMatchObject([{ decision: "approve" }]);
 
   await page.clock.fastForward("11:00");
-  await expect(barOf(page)).toContainText("The deadline has passed. The outcome is not yet confirmed");
+  await expect(barOf(page)).toContainText(
+    "The deadline has passed. The outcome is not yet confirmed",
+  );
   await expect(page.getByRole("main")).not.toContainText(/not recorded|Nobody decided|Expired/);
   await page.keyboard.press("Escape");
   await expect(barOf(page)).toContainText("Your decision is not confirmed");
@@ -163,7 +195,10 @@ test("an approval whose reply is lost stays unconfirmed past the deadline, until
   await expect(barOf(page)).not.toContainText(/not confirmed|not recorded/);
 });
 
-test("a mouse left on the queue does not keep an urgent hold at the end", async ({ page, hold }) => {
+test("a mouse left on the queue does not keep an urgent hold at the end", async ({
+  page,
+  hold,
+}) => {
   await hold("rm later", { expires_ts: inSeconds(1200) });
   await page.clock.install();
   await page.goto("/app/holds");
@@ -181,9 +216,13 @@ test("a mouse left on the queue does not keep an urgent hold at the end", async 
   await expect(rowsOf(page).first()).toContainText("rm soonest");
 });
 
-test("J goes on past the first page, and the whole queue is one tab stop", async ({ page, hold }) => {
+test("J goes on past the first page, and the whole queue is one tab stop", async ({
+  page,
+  hold,
+}) => {
   const holds = [];
-  for (let position = 1; position <= 52; position += 1) holds.push(await hold(`rm ${position}`, { expires_ts: inSeconds(600 + 10 * position) }));
+  for (let position = 1; position <= 52; position += 1)
+    holds.push(await hold(`rm ${position}`, { expires_ts: inSeconds(600 + 10 * position) }));
   await page.goto(`/app/holds?hold=${holds[49].id}`);
   await expect(rowsOf(page)).toHaveCount(52);
   await page.keyboard.press("j");
@@ -201,7 +240,10 @@ test("J goes on past the first page, and the whole queue is one tab stop", async
   await expect(detailOf(page)).toBeFocused();
 });
 
-test("letter keys work on a Cyrillic layout, and after a filter is chosen with the pointer", async ({ page, hold }) => {
+test("letter keys work on a Cyrillic layout, and after a filter is chosen with the pointer", async ({
+  page,
+  hold,
+}) => {
   await hold("rm filtered");
   await page.goto("/app/holds");
   const filter = page.getByLabel("Environment");
@@ -217,7 +259,11 @@ test("letter keys work on a Cyrillic layout, and after a filter is chosen with t
   await expect(page.getByLabel("Reason for denying")).toBeFocused();
 });
 
-test("a draft outlives a visit to another page, and one over the limit is not cut or sent", async ({ page, hold, gate }) => {
+test("a draft outlives a visit to another page, and one over the limit is not cut or sent", async ({
+  page,
+  hold,
+  gate,
+}) => {
   await hold("rm drafted");
   await page.goto("/app/holds");
   await barOf(page).getByRole("button", { name: "Deny" }).click();
@@ -233,17 +279,42 @@ test("a draft outlives a visit to another page, and one over the limit is not cu
   expect(await gate.feed()).toEqual([]);
 });
 
-test("every way for a hold to end has its own name on the Holds, Decisions and Attest pages", async ({ page, hold, gate, admin }) => {
-  const holds = { Expired: await hold("rm a", { expires_ts: inSeconds(-1) }), Withdrawn: await hold("rm b"), Denied: await hold("rm c"), "Resolved at the gate": await hold("rm d") };
+test("every way for a hold to end has its own name on the Holds, Decisions and Attest pages", async ({
+  page,
+  hold,
+  gate,
+  admin,
+}) => {
+  const holds = {
+    Expired: await hold("rm a", { expires_ts: inSeconds(-1) }),
+    Withdrawn: await hold("rm b"),
+    Denied: await hold("rm c"),
+    "Resolved at the gate": await hold("rm d"),
+  };
   await gate.push("/api/v1/holds/withdrawals", [{ hold_id: holds.Withdrawn.hold_id }]);
   await decide(admin, holds.Denied, "deny", "Not today");
   for (const [name, { hold_id, decision_id, envelope_hash }] of Object.entries(holds)) {
-    const claim = name === "Resolved at the gate" && { resolution: "approved", decided_by: { type: "human", id: "someone" } };
-    await gate.push("/api/v1/evidence", [evidenceRecord({ decision_id, envelope_hash, verdict: "require_approval", hold: { hold_id, ...claim } })]);
+    const claim = name === "Resolved at the gate" && {
+      resolution: "approved",
+      decided_by: { type: "human", id: "someone" },
+    };
+    await gate.push("/api/v1/evidence", [
+      evidenceRecord({
+        decision_id,
+        envelope_hash,
+        verdict: "require_approval",
+        hold: { hold_id, ...claim },
+      }),
+    ]);
   }
 
   await page.goto(`/app/holds?status=closed&gate=${gate.id}`);
-  await expect(rowsOf(page)).toHaveText([/Resolved at the gate/, /Denied.*admin@example.test: Not today/, /Withdrawn/, /Expired/]);
+  await expect(rowsOf(page)).toHaveText([
+    /Resolved at the gate/,
+    /Denied.*admin@example.test: Not today/,
+    /Withdrawn/,
+    /Expired/,
+  ]);
   await page.getByLabel("Outcome").selectOption("withdrawn");
   await expect(rowsOf(page)).toHaveText([/rm b/]);
   for (const [name, { decision_id }] of Object.entries(holds)) {
@@ -252,13 +323,17 @@ test("every way for a hold to end has its own name on the Holds, Decisions and A
     await expect(barOf(page).locator("strong")).toContainText(name);
   }
   await page.goto("/app/attest?about=holds");
-  for (const words of ["so it expired", "withdrew hold", "denied hold", "outside the portal"]) await expect(page.getByText(words).first()).toBeVisible();
+  for (const words of ["so it expired", "withdrew hold", "denied hold", "outside the portal"])
+    await expect(page.getByText(words).first()).toBeVisible();
 });
 
 test.describe("on a phone", () => {
   test.use(PHONE);
 
-  test("Back undoes a switch to Resolved, and leaving a hold leaves no dead step", async ({ page, hold }) => {
+  test("Back undoes a switch to Resolved, and leaving a hold leaves no dead step", async ({
+    page,
+    hold,
+  }) => {
     const { id } = await hold("rm visited");
     await page.goto("/app/holds?status=closed");
     await page.getByRole("button", { name: "Pending", exact: true }).tap();
@@ -273,7 +348,11 @@ test.describe("on a phone", () => {
     await expect(rowsOf(page)).toHaveText([/rm visited/]);
   });
 
-  test("a hold is opened, decided with a preset reason and left, all by touch", async ({ page, hold, gate }) => {
+  test("a hold is opened, decided with a preset reason and left, all by touch", async ({
+    page,
+    hold,
+    gate,
+  }) => {
     await hold("rm by touch");
     await page.goto("/app/holds");
     await rowsOf(page).tap();
@@ -281,7 +360,9 @@ test.describe("on a phone", () => {
     await page.getByRole("button", { name: "Too broad" }).tap();
     await barOf(page).getByRole("button", { name: "Deny deletion in production" }).tap();
     await expect(barOf(page)).toContainText("Denied by");
-    expect(await gate.feed()).toMatchObject([{ decision: "deny", reason: "Too broad: narrow it and ask again" }]);
+    expect(await gate.feed()).toMatchObject([
+      { decision: "deny", reason: "Too broad: narrow it and ask again" },
+    ]);
     await page.goBack();
     await expect(page.getByRole("heading", { name: "All clear" })).toBeVisible();
   });

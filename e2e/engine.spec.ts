@@ -5,7 +5,8 @@ import { expectSound } from "./support/soundness";
 
 const ask = async (caller, sent) => (await caller.post("/v1/decide", sent)).body;
 const again = (sent, { hold_id }) => ({ ...sent, approval: { present: true, hold_id } });
-const press = (within, name) => within.getByRole("button", { name, exact: typeof name === "string" }).click();
+const press = (within, name) =>
+  within.getByRole("button", { name, exact: typeof name === "string" }).click();
 
 async function confirm(page, button, confirmation) {
   await press(page, button);
@@ -14,30 +15,70 @@ async function confirm(page, button, confirmation) {
   await expect(page.getByRole("dialog")).toHaveCount(0);
 }
 
-test("a client with only a gate token is held, a person approves it seeing the command, and it is allowed exactly once", async ({ page, gate }) => {
-  await ask(gate, envelope({ session: "c41", verb: "delete", count: 7, params: { command: "rm old-1.log" } }));
+test("a client with only a gate token is held, a person approves it seeing the command, and it is allowed exactly once", async ({
+  page,
+  gate,
+}) => {
+  await ask(
+    gate,
+    envelope({ session: "c41", verb: "delete", count: 7, params: { command: "rm old-1.log" } }),
+  );
   const sent = risky({ session: "c41", ref: "/srv/app/build" });
   const hold = await ask(gate, sent);
   await page.goto(hold.hold_url);
-  for (const words of ["rm -rf ./build", "reaches widely", "irreversible_protected_asset_prod", "rm old-1.log"]) await expect(detailOf(page)).toContainText(words);
+  for (const words of [
+    "rm -rf ./build",
+    "reaches widely",
+    "irreversible_protected_asset_prod",
+    "rm old-1.log",
+  ])
+    await expect(detailOf(page)).toContainText(words);
   await press(barOf(page), "Approve");
   await page.getByLabel("Reason for approving").fill("Only the build");
   await press(barOf(page), /^Approve deletion in production/);
   expect((await gate.get(`/v1/holds/${hold.hold_id}?wait=30`)).body.status).toBe("approved");
-  expect([await ask(gate, again(sent, hold)), await ask(gate, again(sent, hold))]).toMatchObject([{ decision: "allow" }, { decision: "deny", reason: "reeflex_hold_consumed" }]);
+  expect([await ask(gate, again(sent, hold)), await ask(gate, again(sent, hold))]).toMatchObject([
+    { decision: "allow" },
+    { decision: "deny", reason: "reeflex_hold_consumed" },
+  ]);
 
   await page.goto(hold.hold_url);
   await expect(barOf(page)).toContainText("The engine allowed the action once");
   await detailOf(page).getByRole("link", { name: "c41" }).click();
-  await expect(page.getByRole("listitem").filter({ hasText: "Deletions" })).toContainText("8 of 20");
-  await expect(page.getByRole("list", { name: "Decisions" }).getByRole("listitem")).toContainText([/^Allowed.*old/, /^Held/, /^Allowed/, /^Denied/]);
+  await expect(page.getByRole("listitem").filter({ hasText: "Deletions" })).toContainText(
+    "8 of 20",
+  );
+  await expect(page.getByRole("list", { name: "Decisions" }).getByRole("listitem")).toContainText([
+    /^Allowed.*old/,
+    /^Held/,
+    /^Allowed/,
+    /^Denied/,
+  ]);
 });
 
-test("a developer sees only their own holds, and a reviewer cannot approve what their own agent asked", async ({ page, context, admin, gate, addMember }) => {
+test("a developer sees only their own holds, and a reviewer cannot approve what their own agent asked", async ({
+  page,
+  context,
+  admin,
+  gate,
+  addMember,
+}) => {
   const [developer, reviewer] = [await addMember("developer"), await addMember("reviewer")];
-  const rule = (await admin.post("/api/v1/approval-rules", { name: "Not your own", match: { gate: gate.id }, exclude_requester: true })).body;
-  await ask(await connectAgent(gate, developer), risky({ params: { command: "rm -rf developers" } }));
-  const reviewers = await ask(await connectAgent(gate, reviewer), risky({ params: { command: "rm -rf reviewers" } }));
+  const rule = (
+    await admin.post("/api/v1/approval-rules", {
+      name: "Not your own",
+      match: { gate: gate.id },
+      exclude_requester: true,
+    })
+  ).body;
+  await ask(
+    await connectAgent(gate, developer),
+    risky({ params: { command: "rm -rf developers" } }),
+  );
+  const reviewers = await ask(
+    await connectAgent(gate, reviewer),
+    risky({ params: { command: "rm -rf reviewers" } }),
+  );
   await admin.post(`/api/v1/approval-rules/${rule.id}/remove`);
 
   await context.addCookies([developer.cookie]);
@@ -54,7 +95,10 @@ test("a developer sees only their own holds, and a reviewer cannot approve what 
   await expect(barOf(page).getByRole("button", { name: "Approve" })).toBeDisabled();
 });
 
-test("a reviewer denies and stops a session, and an admin pauses and observes, which every page says", async ({ page, gate }) => {
+test("a reviewer denies and stops a session, and an admin pauses and observes, which every page says", async ({
+  page,
+  gate,
+}) => {
   const rule = async (sent) => (await ask(gate, sent)).rule.split("/")[1];
   await page.goto((await ask(gate, risky({ session: "loop" }))).hold_url);
   await press(barOf(page), "Deny");
@@ -81,12 +125,21 @@ test("a reviewer denies and stops a session, and an admin pauses and observes, w
   await confirm(page, "Resume all agents", "Resume");
 });
 
-test("an admin drafts a rule, sees what it would change, publishes it, and goes back by importing the old file", async ({ page, gate }) => {
-  const call = () => ask(gate, envelope({ externality: "outbound", params: { command: "curl https://unknown.example/" } }));
+test("an admin drafts a rule, sees what it would change, publishes it, and goes back by importing the old file", async ({
+  page,
+  gate,
+}) => {
+  const call = () =>
+    ask(
+      gate,
+      envelope({ externality: "outbound", params: { command: "curl https://unknown.example/" } }),
+    );
   await call();
   await page.goto("/app/policy");
   await press(page, "Try it");
-  await expect(page.getByRole("status").filter({ hasText: "Why" })).toContainText("irreversible_broad_prod");
+  await expect(page.getByRole("status").filter({ hasText: "Why" })).toContainText(
+    "irreversible_broad_prod",
+  );
   const [saved] = await Promise.all([page.waitForEvent("download"), press(page, "Export")]);
 
   await press(page, "Edit");
@@ -95,16 +148,28 @@ test("an admin drafts a rule, sees what it would change, publishes it, and goes 
   const good = await condition.inputValue();
   await condition.fill("hostz == []");
   await press(page, "Replay and review");
-  await expect(page.getByRole("alert").filter({ hasText: "Unknown variable: hostz" })).toBeVisible();
+  await expect(
+    page.getByRole("alert").filter({ hasText: "Unknown variable: hostz" }),
+  ).toBeVisible();
   await condition.fill(good);
   await press(page, "Replay and review");
-  await expect(page.getByRole("list", { name: "What would change" })).toContainText(/Allowed → Held.*unknown.example/);
+  await expect(page.getByRole("list", { name: "What would change" })).toContainText(
+    /Allowed → Held.*unknown.example/,
+  );
   await press(page, "Publish");
   await page.getByRole("heading", { name: "Policy", exact: true }).waitFor();
-  expect(await call()).toMatchObject({ decision: "require_approval", rule: "custom/unlisted_host" });
-  await expect(page.getByRole("listitem").filter({ hasText: "custom/unlisted_host" })).toContainText("Fired 1 time");
+  expect(await call()).toMatchObject({
+    decision: "require_approval",
+    rule: "custom/unlisted_host",
+  });
+  await expect(
+    page.getByRole("listitem").filter({ hasText: "custom/unlisted_host" }),
+  ).toContainText("Fired 1 time");
 
-  const upload = (buffer) => page.locator("input[type=file]").setInputFiles({ name: "policy.json", mimeType: "application/json", buffer });
+  const upload = (buffer) =>
+    page
+      .locator("input[type=file]")
+      .setInputFiles({ name: "policy.json", mimeType: "application/json", buffer });
   await upload(Buffer.from("{}"));
   await expect(page.getByText("The file is no policy")).toBeVisible();
   await upload(readFileSync(await saved.path()));
@@ -115,18 +180,33 @@ test("an admin drafts a rule, sees what it would change, publishes it, and goes 
   expect((await call()).decision).toBe("allow");
 });
 
-for (const [screen, options] of Object.entries({ "desktop, light": {}, "phone, dark": { ...PHONE, colorScheme: "dark" } })) {
+for (const [screen, options] of Object.entries({
+  "desktop, light": {},
+  "phone, dark": { ...PHONE, colorScheme: "dark" },
+})) {
   test.describe(screen, () => {
     test.use(options);
 
-    test("the engine's pages pass axe, and none scrolls sideways", async ({ page, admin, gate }) => {
+    test("the engine's pages pass axe, and none scrolls sideways", async ({
+      page,
+      admin,
+      gate,
+    }) => {
       const session = "s".repeat(200);
-      await ask(gate, envelope({ session, externality: "outbound", params: { amount: 5000, currency: "EUR" } }));
+      await ask(
+        gate,
+        envelope({ session, externality: "outbound", params: { amount: 5000, currency: "EUR" } }),
+      );
       const hold = await ask(gate, risky({ session, count: 30 }));
       await admin.post(`/api/v1/gates/${gate.id}/mode`, { mode: "observe", reason: "A trial" });
       await ask(gate, risky({ session }));
       await admin.post("/api/v1/pause", { gate: gate.id, reason: "A drill" });
-      for (const path of [hold.hold_url, `/app/gates/${gate.id}/session?id=${session}`, `/app/gates/${gate.id}`, "/app/policy"]) {
+      for (const path of [
+        hold.hold_url,
+        `/app/gates/${gate.id}/session?id=${session}`,
+        `/app/gates/${gate.id}`,
+        "/app/policy",
+      ]) {
         await page.goto(path);
         await page.getByText("Observe mode is on").waitFor();
         await expectSound(page);

@@ -1,28 +1,53 @@
 import { existsSync } from "node:fs";
 import { holdRecord, TestGate } from "../tests/support/callers";
 import { reachFirstApproval } from "./support/first-approval";
-import { ADMIN, ADMIN_SETTINGS, barOf, detailOf, expect, rowsOf, signInOverHttp, test } from "./support/fixtures";
+import {
+  ADMIN,
+  ADMIN_SETTINGS,
+  barOf,
+  detailOf,
+  expect,
+  rowsOf,
+  signInOverHttp,
+  test,
+} from "./support/fixtures";
 import { READY } from "./support/program";
 
-test("a newcomer goes from npm start to an approved hold and a receipt that verifies", async ({ page, machine }) => {
-  await reachFirstApproval(page, machine, machine.shell("npm start", await machine.untouchedInstallation()));
+test("a newcomer goes from npm start to an approved hold and a receipt that verifies", async ({
+  page,
+  machine,
+}) => {
+  await reachFirstApproval(
+    page,
+    machine,
+    machine.shell("npm start", await machine.untouchedInstallation()),
+  );
 });
 
-test("holds, sessions and a waiting sender outlive kill -9, and the open inbox says when it is cut off", async ({ page, machine }) => {
+test("holds, sessions and a waiting sender outlive kill -9, and the open inbox says when it is cut off", async ({
+  page,
+  machine,
+}) => {
   const settings = { ...(await machine.newInstallation()), ...ADMIN_SETTINGS };
   const server = machine.holdpoint(["serve"], settings);
   const [, url] = await server.says(READY);
   const admin = await signInOverHttp(url, ADMIN);
   const gate = new TestGate(url, (await admin.post("/api/v1/gates", { name: "Gate" })).body);
   await gate.push("/api/v1/holds", [holdRecord()]);
-  const sender = machine.holdpoint(["send-hold", "shutdown now"], { HOLDPOINT_URL: url, HOLDPOINT_TOKEN: gate.secrets.gate_token, HOLDPOINT_EVIDENCE_SIGNING_KEY: gate.secrets.evidence_signing_key });
+  const sender = machine.holdpoint(["send-hold", "shutdown now"], {
+    HOLDPOINT_URL: url,
+    HOLDPOINT_TOKEN: gate.secrets.gate_token,
+    HOLDPOINT_EVIDENCE_SIGNING_KEY: gate.secrets.evidence_signing_key,
+  });
   await page.context().addCookies([admin.cookie]);
   await page.goto(`${url}/app/holds`);
   await expect(rowsOf(page)).toHaveCount(2);
   const before = (await admin.get("/api/v1/inbox?status=pending")).body;
 
   await server.stop("SIGKILL");
-  await expect(page.getByRole("main").getByRole("alert")).toContainText("The server cannot be reached");
+  await expect(page.getByRole("main").getByRole("alert")).toContainText(
+    "The server cannot be reached",
+  );
   await sender.says(/Still trying/);
   await machine.holdpoint(["serve"], { ...settings, PORT: new URL(url).port }).says(READY);
 
@@ -32,18 +57,35 @@ test("holds, sessions and a waiting sender outlive kill -9, and the open inbox s
   await barOf(page).getByRole("button", { name: "Approve" }).click();
   await page.getByLabel("Reason for approving").fill("After the restart");
   await page.keyboard.press("Control+Enter");
-  expect(await sender.ended).toMatchObject({ code: 0, stdout: expect.stringContaining("After the restart") });
+  expect(await sender.ended).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("After the restart"),
+  });
 });
 
 test("a busy port and a bad setting each get one sentence", async ({ machine, portal }) => {
   const { port } = new URL(portal.url);
   const settings = await machine.newInstallation();
-  const endOf = (PORT) => machine.holdpoint(["serve"], { ...settings, PORT }).ended.then(({ code, stderr }) => ({ code, ...JSON.parse(stderr) }));
-  expect(await endOf(port)).toMatchObject({ code: 2, level: "fatal", msg: `Port ${port} is already in use: stop what is using it, or set PORT to another.` });
-  expect(await endOf("eighty")).toMatchObject({ code: 2, level: "fatal", msg: 'PORT must be a whole number from 0 to 65535, not "eighty".' });
+  const endOf = (PORT) =>
+    machine
+      .holdpoint(["serve"], { ...settings, PORT })
+      .ended.then(({ code, stderr }) => ({ code, ...JSON.parse(stderr) }));
+  expect(await endOf(port)).toMatchObject({
+    code: 2,
+    level: "fatal",
+    msg: `Port ${port} is already in use: stop what is using it, or set PORT to another.`,
+  });
+  expect(await endOf("eighty")).toMatchObject({
+    code: 2,
+    level: "fatal",
+    msg: 'PORT must be a whole number from 0 to 65535, not "eighty".',
+  });
 });
 
-test("the demo is marked as one, has holds, ignores a real database and leaves nothing behind", async ({ page, machine }) => {
+test("the demo is marked as one, has holds, ignores a real database and leaves nothing behind", async ({
+  page,
+  machine,
+}) => {
   const demo = machine.shell("npm run demo", { PORT: "0", DATABASE_URL: "not a database" });
   const [, url] = await demo.says(READY);
   const [, dataDir] = await demo.says(/embedded database in (\S+)…/);

@@ -1,7 +1,10 @@
 import { Caller, holdRecord, TestGate } from "../tests/support/callers";
 import { expect, test } from "./support/fixtures";
 
-test("a wrong clock and a wrong key show on the open page, with their cause", async ({ page, gate }) => {
+test("a wrong clock and a wrong key show on the open page, with their cause", async ({
+  page,
+  gate,
+}) => {
   await page.goto("/app/gates");
   const row = page.getByRole("link", { name: gate.name });
   await expect(row).toContainText("Never heard from");
@@ -14,23 +17,35 @@ test("a wrong clock and a wrong key show on the open page, with their cause", as
   await expect(page.getByText("Last heard from")).toBeVisible();
 });
 
-test("gates with one name are told apart wherever an admin picks one", async ({ page, gate, admin }) => {
+test("gates with one name are told apart wherever an admin picks one", async ({
+  page,
+  gate,
+  admin,
+}) => {
   await admin.post("/api/v1/gates", { name: gate.name });
   const name = `${gate.name} (…${gate.id.slice(-6)})`;
   await page.goto("/app/gates");
   await page.getByRole("link", { name }).click();
   await expect(page.getByRole("heading", { level: 1 })).toContainText(name);
   await page.goto("/app/decisions");
-  await expect(page.getByRole("option", { name, includeHidden: true })).toHaveAttribute("value", gate.id);
+  await expect(page.getByRole("option", { name, includeHidden: true })).toHaveAttribute(
+    "value",
+    gate.id,
+  );
   await page.goto("/app/approval-rules");
   await page.getByRole("button", { name: "Add a rule" }).click();
   await expect(page.getByRole("checkbox", { name })).toBeVisible();
 });
 
-test("an agent connects, is listed with its own report, and is disconnected", async ({ page, gate }) => {
+test("an agent connects, is listed with its own report, and is disconnected", async ({
+  page,
+  gate,
+}) => {
   await page.goto(`/app/gates/${gate.id}`);
   await page.getByRole("button", { name: "Connect an agent" }).click();
-  const [token] = /rfx_reg_\S+/.exec(await page.getByRole("group", { name: "Connect command" }).textContent());
+  const [token] = /rfx_reg_\S+/.exec(
+    await page.getByRole("group", { name: "Connect command" }).textContent(),
+  );
   await page.getByRole("button", { name: "Done" }).click();
   const agent = new Caller(gate.url, { Authorization: `Bearer ${token}` });
   const credential = (await agent.post("/api/v1/agent/connect")).body.core_credential.token;
@@ -39,15 +54,24 @@ test("an agent connects, is listed with its own report, and is disconnected", as
   await page.getByRole("button", { name: "Disconnect" }).click();
   await page.getByRole("button", { name: "Revoke its credential" }).click();
   await expect(page.getByText("Nothing has connected")).toBeVisible();
-  expect((await agent.post("/api/v1/agent/introspect", { token: credential })).body).toEqual({ active: false });
+  expect((await agent.post("/api/v1/agent/introspect", { token: credential })).body).toEqual({
+    active: false,
+  });
 });
 
-test("rotating shows new secrets once, and revoking withdraws the gate's holds", async ({ page, gate, admin }) => {
+test("rotating shows new secrets once, and revoking withdraws the gate's holds", async ({
+  page,
+  gate,
+  admin,
+}) => {
   await page.goto(`/app/gates/${gate.id}`);
   await page.getByRole("button", { name: "Rotate secrets" }).click();
   await page.getByRole("button", { name: "Replace the secrets" }).click();
   const shown = (name) => page.getByRole("group", { name }).locator("code").textContent();
-  const rotated = new TestGate(gate.url, { gate_token: await shown("Gate token"), evidence_signing_key: await shown("Signing key") });
+  const rotated = new TestGate(gate.url, {
+    gate_token: await shown("Gate token"),
+    evidence_signing_key: await shown("Signing key"),
+  });
   await page.getByRole("button", { name: "Done" }).click();
   expect((await gate.push("/api/v1/holds", [])).status).toBe(401);
   expect((await rotated.push("/api/v1/holds", [holdRecord()])).status).toBe(200);
@@ -58,10 +82,14 @@ test("rotating shows new secrets once, and revoking withdraws the gate's holds",
   await page.getByRole("button", { name: "Revoke gate" }).click();
   await page.getByRole("button", { name: "Revoke for good" }).click();
   await expect(page.getByRole("heading", { level: 1 })).toContainText("Revoked");
-  expect((await admin.get(`/api/v1/inbox?gate=${gate.id}`)).body.items).toMatchObject([{ status: "withdrawn" }]);
+  expect((await admin.get(`/api/v1/inbox?gate=${gate.id}`)).body.items).toMatchObject([
+    { status: "withdrawn" },
+  ]);
 });
 
-test("a new gate's dialog connects an agent, and still has the secrets afterwards", async ({ page }) => {
+test("a new gate's dialog connects an agent, and still has the secrets afterwards", async ({
+  page,
+}) => {
   await page.goto("/app/gates");
   await page.getByRole("button", { name: "Register a gate" }).first().click();
   await page.getByLabel("Name").fill("For an agent");
@@ -73,7 +101,11 @@ test("a new gate's dialog connects an agent, and still has the secrets afterward
   await expect(page.getByRole("group", { name: "Gate token" }).locator("code")).toHaveText(token);
 });
 
-test("a portal that is reached at another address than its own says so at once", async ({ page, portal, admin }) => {
+test("a portal that is reached at another address than its own says so at once", async ({
+  page,
+  portal,
+  admin,
+}) => {
   const other = portal.url.replace("localhost", "proxy.localhost");
   await page.context().addCookies([{ ...admin.cookie, url: other }]);
   await page.goto(`${other}/app/gates`);

@@ -1,5 +1,13 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { test as base, expect } from "@playwright/test";
@@ -24,10 +32,22 @@ const test = base.extend({
   /** npm's settings: the caller's way to the registry, and a cache that the tests share and nothing else has filled. */
   npm: [
     async ({}, use) => {
-      const configured = (name) => execFileSync("npm", ["config", "get", name], { encoding: "utf8" }).trim();
-      const network = Object.entries(process.env).filter(([name]) => /^(NODE_EXTRA_CA_CERTS|(https?|no)_proxy)$/i.test(name));
+      const configured = (name) =>
+        execFileSync("npm", ["config", "get", name], { encoding: "utf8" }).trim();
+      const network = Object.entries(process.env).filter(([name]) =>
+        /^(NODE_EXTRA_CA_CERTS|(https?|no)_proxy)$/i.test(name),
+      );
       const cache = mkdtempSync(join(tmpdir(), "holdpoint-npm-"));
-      await use({ ...Object.fromEntries(network), ...Object.fromEntries(["userconfig", "globalconfig", "registry"].map((name) => [`npm_config_${name}`, configured(name)])), npm_config_cache: cache });
+      await use({
+        ...Object.fromEntries(network),
+        ...Object.fromEntries(
+          ["userconfig", "globalconfig", "registry"].map((name) => [
+            `npm_config_${name}`,
+            configured(name),
+          ]),
+        ),
+        npm_config_cache: cache,
+      });
       rmSync(cache, { recursive: true, force: true });
     },
     { scope: "worker" },
@@ -37,7 +57,9 @@ const test = base.extend({
   async machine({}, use) {
     const machine = new Machine();
     machine.folder = join(machine.home, "my shop");
-    machine.path = process.env.PATH.split(delimiter).filter((folder) => !folder.startsWith(root)).join(delimiter);
+    machine.path = process.env.PATH.split(delimiter)
+      .filter((folder) => !folder.startsWith(root))
+      .join(delimiter);
     mkdirSync(machine.folder);
     writeFileSync(join(machine.folder, "package.json"), '{"name": "shop", "private": true}');
     await use(machine);
@@ -56,9 +78,16 @@ async function expectMainJob(page, machine, bin) {
   expect(await run(machine, "holdpoint --version")).toBe(`${version}\n`);
   const server = machine.shell("holdpoint serve", { PORT: "0" });
   const { url, gateToken, key } = await reachFirstApproval(page, machine, server);
-  expect(existsSync(join(machine.folder, ".holdpoint")), "the data is where the command was typed").toBe(true);
-  expect((await fetch(`${url}/signin`)).headers.has("X-Powered-By"), "the build's configuration holds").toBe(false);
-  for (const path of ["/service-worker.js", "/api/v1/client/holdpoint.cjs"]) expect((await fetch(url + path)).status, path).toBe(200);
+  expect(
+    existsSync(join(machine.folder, ".holdpoint")),
+    "the data is where the command was typed",
+  ).toBe(true);
+  expect(
+    (await fetch(`${url}/signin`)).headers.has("X-Powered-By"),
+    "the build's configuration holds",
+  ).toBe(false);
+  for (const path of ["/service-worker.js", "/api/v1/client/holdpoint.cjs"])
+    expect((await fetch(url + path)).status, path).toBe(200);
 
   const admin = await signInOverHttp(url, FIRST_ADMIN);
   await expectTypedClient(machine, admin, { URL: url, TOKEN: gateToken });
@@ -69,7 +98,10 @@ async function expectMainJob(page, machine, bin) {
 
 async function expectTypedClient(machine, admin, settings) {
   writeFileSync(join(machine.folder, "agent.mts"), AGENT);
-  await run(machine, `node "${root}node_modules/typescript/bin/tsc" --strict --module nodenext --types node --typeRoots "${root}node_modules/@types" agent.mts`);
+  await run(
+    machine,
+    `node "${root}node_modules/typescript/bin/tsc" --strict --module nodenext --types node --typeRoots "${root}node_modules/@types" agent.mts`,
+  );
   const agent = machine.shell("node agent.mjs", settings);
   const pending = async () => (await admin.get("/api/v1/inbox?status=pending")).body.items;
   await expect.poll(pending).toHaveLength(1);
@@ -79,28 +111,61 @@ async function expectTypedClient(machine, admin, settings) {
 
 /** An export needs the fonts, which the rest never touches. */
 async function expectExport(machine, admin, key) {
-  const { token } = (await admin.post("/api/v1/me/tokens", { name: "A script", scopes: ["export"] })).body;
-  await run(machine, "holdpoint export --from 2020-01-01 --to 2200-01-01 --output bundle.zip", { HOLDPOINT_URL: admin.url, HOLDPOINT_API_TOKEN: token });
+  const { token } = (
+    await admin.post("/api/v1/me/tokens", { name: "A script", scopes: ["export"] })
+  ).body;
+  await run(machine, "holdpoint export --from 2020-01-01 --to 2200-01-01 --output bundle.zip", {
+    HOLDPOINT_URL: admin.url,
+    HOLDPOINT_API_TOKEN: token,
+  });
   expect(await run(machine, `holdpoint verify bundle.zip --key '${key}'`)).toMatch(/^VERIFIED/);
   const files = await unzip(readFileSync(join(machine.folder, "bundle.zip")));
   expect(Buffer.from(files["report.pdf"]).toString("latin1")).toMatch(/^%PDF-[^]*DejaVu/);
 }
 
-test("the tarball, installed for the whole machine and in a project, does the main job", async ({ page, machine, npm }) => {
+test("the tarball, installed for the whole machine and in a project, does the main job", async ({
+  page,
+  machine,
+  npm,
+}) => {
   await run(machine, `npm pack "${root}"`, npm);
   const prefix = join(machine.home, "global");
   await run(machine, `npm install --global ./${TARBALL}`, { ...npm, npm_config_prefix: prefix });
   await run(machine, `npm install ./${TARBALL}`, npm);
-  expect(readdirSync(join(prefix, "lib/node_modules/holdpoint")).sort()).toEqual([".next", "LICENSE", "README.md", "SECURITY.md", "bin", "deploy", "dist", "docs", "node_modules", "package.json", "prisma", "public"]);
-  expect(readdirSync(join(prefix, "lib/node_modules/holdpoint/dist"))).toEqual(expect.arrayContaining(["verifier.html", "third-party-licences.txt"]));
+  expect(readdirSync(join(prefix, "lib/node_modules/holdpoint")).sort()).toEqual([
+    ".next",
+    "LICENSE",
+    "README.md",
+    "SECURITY.md",
+    "bin",
+    "deploy",
+    "dist",
+    "docs",
+    "node_modules",
+    "package.json",
+    "prisma",
+    "public",
+  ]);
+  expect(readdirSync(join(prefix, "lib/node_modules/holdpoint/dist"))).toEqual(
+    expect.arrayContaining(["verifier.html", "third-party-licences.txt"]),
+  );
   await expectMainJob(page, machine, join(prefix, "bin"));
 });
 
-test("a git URL, installed in a project, builds itself and does the main job", async ({ page, machine, npm }) => {
+test("a git URL, installed in a project, builds itself and does the main job", async ({
+  page,
+  machine,
+  npm,
+}) => {
   // A repository of the working tree, so that what is tested is what would be committed.
   const repository = join(machine.home, "holdpoint.git");
   const git = `git -c user.name=Test -c user.email=test@example.test --git-dir="${repository}" --work-tree="${root}"`;
-  for (const line of [`git init --bare "${repository}"`, `${git} add --all`, `${git} commit --message=Snapshot`]) await run(machine, line);
+  for (const line of [
+    `git init --bare "${repository}"`,
+    `${git} add --all`,
+    `${git} commit --message=Snapshot`,
+  ])
+    await run(machine, line);
   await run(machine, `npm install "git+file://${repository}"`, npm);
   rmSync(repository, { recursive: true });
   await expectMainJob(page, machine, join(machine.folder, "node_modules/.bin"));

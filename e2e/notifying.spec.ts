@@ -2,7 +2,16 @@ import { readFileSync } from "node:fs";
 import { Webhook } from "standardwebhooks";
 import { startMailbox } from "../tests/support/mailbox";
 import { ALLOW_PRIVATE, pushSubscriber, startReceiver } from "../tests/support/receiver";
-import { ADMIN, ADMIN_SETTINGS, test as base, detailOf, expect, PHONE, signInOnPage, signInOverHttp } from "./support/fixtures";
+import {
+  ADMIN,
+  ADMIN_SETTINGS,
+  test as base,
+  detailOf,
+  expect,
+  PHONE,
+  signInOnPage,
+  signInOverHttp,
+} from "./support/fixtures";
 import { Machine, READY } from "./support/program";
 import { expectSound } from "./support/soundness";
 
@@ -10,7 +19,11 @@ const test = base.extend({
   portal: [
     async ({}, use) => {
       const machine = new Machine();
-      const server = machine.holdpoint(["serve"], { ...(await machine.newInstallation()), ...ADMIN_SETTINGS, ...ALLOW_PRIVATE });
+      const server = machine.holdpoint(["serve"], {
+        ...(await machine.newInstallation()),
+        ...ADMIN_SETTINGS,
+        ...ALLOW_PRIVATE,
+      });
       const [, url] = await server.says(READY);
       await use({ url, server, admin: await signInOverHttp(url, ADMIN) });
       await machine.close();
@@ -23,32 +36,54 @@ const test = base.extend({
     await mailbox.close();
   },
   async receiver({}, use) {
-    const receiver = await startReceiver(({ path }) => ({ "/archived": { status: 410, body: "channel_is_archived" }, "/down": { status: 503 } })[path] ?? {});
+    const receiver = await startReceiver(
+      ({ path }) =>
+        ({ "/archived": { status: 410, body: "channel_is_archived" }, "/down": { status: 503 } })[
+          path
+        ] ?? {},
+    );
     await use(receiver);
     await receiver.close();
   },
 });
 
 test.afterEach(async ({ admin }) => {
-  for (const { id } of (await admin.get("/api/v1/channels")).body.items) await admin.post(`/api/v1/channels/${id}/remove`);
+  for (const { id } of (await admin.get("/api/v1/channels")).body.items)
+    await admin.post(`/api/v1/channels/${id}/remove`);
 });
 
-const sectionOf = (page, name) => page.locator("section", { has: page.getByRole("heading", { name, exact: true }) });
+const sectionOf = (page, name) =>
+  page.locator("section", { has: page.getByRole("heading", { name, exact: true }) });
 const press = (within, name) => within.getByRole("button", { name }).click();
 
 /** A real subscription would call the browser maker's push service, so that one step is stood in for. */
 async function standInForPushService(page, subscription) {
   await page.context().grantPermissions(["notifications"]);
   await page.addInitScript((json) => {
-    const current = { endpoint: json.endpoint, toJSON: () => json, unsubscribe: async () => localStorage.removeItem("key") };
-    PushManager.prototype.subscribe = async ({ applicationServerKey }) => (localStorage.setItem("key", applicationServerKey), current);
-    PushManager.prototype.getSubscription = async () => (localStorage.getItem("key") ? current : null);
+    const current = {
+      endpoint: json.endpoint,
+      toJSON: () => json,
+      unsubscribe: async () => localStorage.removeItem("key"),
+    };
+    PushManager.prototype.subscribe = async ({ applicationServerKey }) => (
+      localStorage.setItem("key", applicationServerKey),
+      current
+    );
+    PushManager.prototype.getSubscription = async () =>
+      localStorage.getItem("key") ? current : null;
   }, subscription);
 }
 
-test("an admin adds a webhook, tests it, sees why it fails, and removes it", async ({ page, receiver }) => {
+test("an admin adds a webhook, tests it, sees why it fails, and removes it", async ({
+  page,
+  receiver,
+}) => {
   await page.goto("/app/notifications");
-  const [channels, history, dialog] = [sectionOf(page, "Channels"), sectionOf(page, "Delivery history"), page.getByRole("dialog")];
+  const [channels, history, dialog] = [
+    sectionOf(page, "Channels"),
+    sectionOf(page, "Delivery history"),
+    page.getByRole("dialog"),
+  ];
   await expect(channels).toContainText("No channels yet");
   await press(page, "Add a channel");
   await press(dialog, /^Webhook/);
@@ -59,7 +94,9 @@ test("an admin adds a webhook, tests it, sees why it fails, and removes it", asy
   await press(dialog, "Done");
   await press(channels, "Send a test");
   await expect(channels).toContainText("The endpoint accepted a test.");
-  expect(new Webhook(secret).verify(receiver.requests[0].text, receiver.requests[0].headers).type).toBe("channel.test");
+  expect(
+    new Webhook(secret).verify(receiver.requests[0].text, receiver.requests[0].headers).type,
+  ).toBe("channel.test");
 
   await press(channels, "Edit");
   await dialog.getByLabel("URL").fill(new URL("/down", receiver.url).href);
@@ -67,14 +104,25 @@ test("an admin adds a webhook, tests it, sees why it fails, and removes it", asy
   await press(channels, "Send a test");
   await expect(channels).toContainText("The test failed. The endpoint answered 503");
   await history.getByLabel("Status").selectOption("failed");
-  await expect(history.getByRole("listitem")).toHaveText([/Test · <script>Pager.*answered 503.*Failed/]);
+  await expect(history.getByRole("listitem")).toHaveText([
+    /Test · <script>Pager.*answered 503.*Failed/,
+  ]);
   await press(channels, "Remove");
   await press(dialog, "Remove channel");
   await expect(channels).toContainText("No channels yet");
 });
 
-test("a webhook that a 410 disabled is marked, with what to do, until it is mended", async ({ page, admin, receiver }) => {
-  const { id } = (await admin.post("/api/v1/channels", { type: "webhook", url: new URL("/archived", receiver.url).href })).body;
+test("a webhook that a 410 disabled is marked, with what to do, until it is mended", async ({
+  page,
+  admin,
+  receiver,
+}) => {
+  const { id } = (
+    await admin.post("/api/v1/channels", {
+      type: "webhook",
+      url: new URL("/archived", receiver.url).href,
+    })
+  ).body;
   await admin.post(`/api/v1/channels/${id}/test`);
   await page.goto("/app/notifications");
   const [channels, dialog] = [sectionOf(page, "Channels"), page.getByRole("dialog")];
@@ -86,7 +134,14 @@ test("a webhook that a 410 disabled is marked, with what to do, until it is mend
   await expect(channels.getByText("Disabled", { exact: true })).toBeHidden();
 });
 
-test("a scanner that fetches a mail's links decides nothing, and a person is led to the hold after signing in", async ({ page, admin, mailbox, hold, gate, browser }) => {
+test("a scanner that fetches a mail's links decides nothing, and a person is led to the hold after signing in", async ({
+  page,
+  admin,
+  mailbox,
+  hold,
+  gate,
+  browser,
+}) => {
   await page.goto("/app/notifications");
   const dialog = page.getByRole("dialog");
   await press(page, "Add a channel");
@@ -101,37 +156,68 @@ test("a scanner that fetches a mail's links decides nothing, and a person is led
   const held = await hold("dropdb orders");
   await admin.post("/api/v1/invitations", { email: "invited@example.test", role: "auditor" });
   await expect.poll(() => mailbox.to(ADMIN.email, held.id)).toHaveLength(1);
-  await expect(sectionOf(page, "Delivery history").getByRole("listitem").filter({ hasText: "New hold" }).first()).toContainText("Sent");
+  await expect(
+    sectionOf(page, "Delivery history")
+      .getByRole("listitem")
+      .filter({ hasText: "New hold" })
+      .first(),
+  ).toContainText("Sent");
   const before = (await admin.get("/api/v1/log/checkpoint")).body;
-  const links = [mailbox.to("invited@example.test")[0], mailbox.to(ADMIN.email, held.id)[0]].flatMap(({ html }) => [...html.matchAll(/href="([^"]+)"/g)].map(([, link]) => link));
+  const links = [
+    mailbox.to("invited@example.test")[0],
+    mailbox.to(ADMIN.email, held.id)[0],
+  ].flatMap(({ html }) => [...html.matchAll(/href="([^"]+)"/g)].map(([, link]) => link));
   expect(links).toHaveLength(2);
   const visitor = await browser.newPage();
   for (const link of links) {
-    for (const method of ["HEAD", "GET"]) for (const headers of [{}, admin.headers]) expect((await fetch(link, { method, headers })).status).toBe(200);
+    for (const method of ["HEAD", "GET"])
+      for (const headers of [{}, admin.headers])
+        expect((await fetch(link, { method, headers })).status).toBe(200);
     await visitor.goto(link);
-    await visitor.getByLabel(/password/i).first().waitFor();
+    await visitor
+      .getByLabel(/password/i)
+      .first()
+      .waitFor();
   }
   await signInOnPage(visitor, ADMIN);
   await expect(detailOf(visitor)).toContainText("dropdb orders");
   await visitor.close();
-  expect([(await admin.get("/api/v1/log/checkpoint")).body, await gate.feed()]).toEqual([before, []]);
+  expect([(await admin.get("/api/v1/log/checkpoint")).body, await gate.feed()]).toEqual([
+    before,
+    [],
+  ]);
 });
 
-test("the portal can be installed, and a device rings with its page closed and opens the hold", async ({ page, context, admin, receiver, hold, portal }) => {
+test("the portal can be installed, and a device rings with its page closed and opens the hold", async ({
+  page,
+  context,
+  admin,
+  receiver,
+  hold,
+  portal,
+}) => {
   const { subscription, decrypt } = pushSubscriber(receiver.url);
   await standInForPushService(page, subscription);
   await page.goto("/app/notifications");
   const devtools = await context.newCDPSession(page);
   const manifest = await devtools.send("Page.getAppManifest");
   expect(manifest.errors).toEqual([]);
-  for (const { src } of JSON.parse(manifest.data).icons) expect((await fetch(portal.url + src)).headers.get("content-type")).toBe("image/png");
+  for (const { src } of JSON.parse(manifest.data).icons)
+    expect((await fetch(portal.url + src)).headers.get("content-type")).toBe("image/png");
 
   const starting = context.waitForEvent("serviceworker");
   await press(page, "Notify this device");
   const worker = await starting;
   await expect(sectionOf(page, "This device")).toContainText("Notified since");
-  expect(await page.evaluate(() => localStorage.getItem("key"))).toBe((await admin.get("/api/v1/me/push-key")).body.public_key);
-  const registering = new Promise((resolve) => devtools.on("ServiceWorker.workerRegistrationUpdated", ({ registrations: [first] }) => first && resolve(first)));
+  expect(await page.evaluate(() => localStorage.getItem("key"))).toBe(
+    (await admin.get("/api/v1/me/push-key")).body.public_key,
+  );
+  const registering = new Promise((resolve) =>
+    devtools.on(
+      "ServiceWorker.workerRegistrationUpdated",
+      ({ registrations: [first] }) => first && resolve(first),
+    ),
+  );
   await devtools.send("ServiceWorker.enable");
   const { registrationId } = await registering;
   await page.goto("about:blank");
@@ -141,16 +227,25 @@ test("the portal can be installed, and a device rings with its page closed and o
   // getNotifications() can stay empty when it is asked while one is being shown, so what the browser accepted is noted instead.
   await worker.evaluate(() => {
     const show = self.registration.showNotification.bind(self.registration);
-    self.registration.showNotification = (title, options) => show(title, options).then(() => (self.shown = { title, data: options.data }));
+    self.registration.showNotification = (title, options) =>
+      show(title, options).then(() => (self.shown = { title, data: options.data }));
   });
-  await devtools.send("ServiceWorker.deliverPushMessage", { origin: portal.url, registrationId, data: JSON.stringify(decrypt(receiver.requests[0])) });
-  await expect.poll(() => worker.evaluate(() => self.shown?.title)).toBe("Approval needed: Delete something in production");
+  await devtools.send("ServiceWorker.deliverPushMessage", {
+    origin: portal.url,
+    registrationId,
+    data: JSON.stringify(decrypt(receiver.requests[0])),
+  });
+  await expect
+    .poll(() => worker.evaluate(() => self.shown?.title))
+    .toBe("Approval needed: Delete something in production");
   // Only a real click may open a window, so the address that the worker asks for is caught.
   const opened = await worker.evaluate(() => {
     const notification = { ...self.shown, close() {} };
     return new Promise((resolve) => {
       self.clients.openWindow = resolve;
-      self.dispatchEvent(Object.assign(new Event("notificationclick"), { notification, waitUntil() {} }));
+      self.dispatchEvent(
+        Object.assign(new Event("notificationclick"), { notification, waitUntil() {} }),
+      );
     });
   });
   expect(opened).toBe(`${portal.url}/app/holds?hold=${held.id}`);
@@ -164,11 +259,20 @@ test("the portal can be installed, and a device rings with its page closed and o
 test("a checkpoint that came by push can be saved as it was signed", async ({ page, admin }) => {
   const checkpoint = (await admin.get("/api/v1/log/checkpoint")).body;
   await page.goto(`/app/notifications#${new URLSearchParams({ checkpoint })}`);
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name: "Save as a file" }).click()]);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("link", { name: "Save as a file" }).click(),
+  ]);
   expect(readFileSync(await download.path(), "utf8")).toBe(checkpoint);
 });
 
-test("an auditor sees the channels and can change none, and a failed load is not shown as empty", async ({ page, context, admin, addMember, receiver }) => {
+test("an auditor sees the channels and can change none, and a failed load is not shown as empty", async ({
+  page,
+  context,
+  admin,
+  addMember,
+  receiver,
+}) => {
   await admin.post("/api/v1/channels", { type: "webhook", url: receiver.url, name: "Pager" });
   await context.addCookies([(await addMember("auditor")).cookie]);
   await page.route("**/api/v1/deliveries*", (route) => route.abort());
@@ -178,11 +282,20 @@ test("an auditor sees the channels and can change none, and a failed load is not
   await expect(page.getByText("Cannot load the history")).toBeVisible();
 });
 
-for (const [screen, options] of Object.entries({ "desktop, light": {}, "phone, dark": { ...PHONE, colorScheme: "dark" } })) {
+for (const [screen, options] of Object.entries({
+  "desktop, light": {},
+  "phone, dark": { ...PHONE, colorScheme: "dark" },
+})) {
   test.describe(screen, () => {
     test.use(options);
 
-    test("the page and its dialogs pass axe, and none scrolls sideways", async ({ page, admin, mailbox, receiver, hold }) => {
+    test("the page and its dialogs pass axe, and none scrolls sideways", async ({
+      page,
+      admin,
+      mailbox,
+      receiver,
+      hold,
+    }) => {
       await standInForPushService(page, pushSubscriber(receiver.url).subscription);
       await page.goto("/app/notifications");
       await page.getByText("No channels yet").waitFor();
@@ -190,19 +303,33 @@ for (const [screen, options] of Object.entries({ "desktop, light": {}, "phone, d
       await press(page, "Notify this device");
       await page.getByText("Notified since").waitFor();
       await admin.post("/api/v1/channels", { ...mailbox.channel, daily_checkpoint: true });
-      await admin.post("/api/v1/channels", { type: "slack", name: "#approvals", url: new URL("/archived", receiver.url).href, include_command: true });
-      await admin.post("/api/v1/channels", { type: "webhook", name: "Pager", url: new URL("/down", receiver.url).href });
+      await admin.post("/api/v1/channels", {
+        type: "slack",
+        name: "#approvals",
+        url: new URL("/archived", receiver.url).href,
+        include_command: true,
+      });
+      await admin.post("/api/v1/channels", {
+        type: "webhook",
+        name: "Pager",
+        url: new URL("/down", receiver.url).href,
+      });
       await hold("dropdb orders");
       await page.getByText("Retrying", { exact: true }).waitFor();
       await expect(page.getByText("Failing")).toHaveCount(2);
       await expectSound(page, "channels");
-      await page.getByRole("heading", { name: "Delivery history" }).evaluate((heading) => heading.scrollIntoView());
+      await page
+        .getByRole("heading", { name: "Delivery history" })
+        .evaluate((heading) => heading.scrollIntoView());
       await expectSound(page, "history");
       await press(page, "Add a channel");
       await press(page.getByRole("dialog"), /^Slack/);
       await expectSound(page, "slack");
       await press(page, "Cancel");
-      await press(sectionOf(page, "Channels").getByRole("listitem").filter({ hasText: mailbox.channel.from }), "Edit");
+      await press(
+        sectionOf(page, "Channels").getByRole("listitem").filter({ hasText: mailbox.channel.from }),
+        "Edit",
+      );
       await page.getByLabel("Security").selectOption("starttls");
       await page.getByLabel("The server needs a login").check();
       await expectSound(page, "mail");

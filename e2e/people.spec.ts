@@ -1,8 +1,22 @@
 import { Caller, unique } from "../tests/support/callers";
-import { ADMIN, barOf, detailOf, dropSession, expect, PASSWORD, signInOnPage, test } from "./support/fixtures";
+import {
+  ADMIN,
+  barOf,
+  detailOf,
+  dropSession,
+  expect,
+  PASSWORD,
+  signInOnPage,
+  test,
+} from "./support/fixtures";
 import { addAuthenticator, enrolOnPage } from "./support/passkeys";
 
-test("a link to a hold opens it after signing in, decides nothing, and cannot lead elsewhere", async ({ page, hold, gate, portal }) => {
+test("a link to a hold opens it after signing in, decides nothing, and cannot lead elsewhere", async ({
+  page,
+  hold,
+  gate,
+  portal,
+}) => {
   const { id } = await hold("rm linked");
   await dropSession(page);
   await page.goto(`${portal.url.replace("localhost", "127.0.0.1")}/app/holds?hold=${id}`);
@@ -17,7 +31,10 @@ test("a link to a hold opens it after signing in, decides nothing, and cannot le
   await expect(page).toHaveURL(new RegExp(`^${portal.url}/app/holds`));
 });
 
-test("an invitation survives a preview, works once, and gives an auditor a page that only reads", async ({ page, hold }) => {
+test("an invitation survives a preview, works once, and gives an auditor a page that only reads", async ({
+  page,
+  hold,
+}) => {
   await hold("rm audited");
   const email = `${unique("auditor")}@example.test`;
   await page.goto("/app/members");
@@ -40,7 +57,13 @@ test("an invitation survives a preview, works once, and gives an auditor a page 
   await expect(page.getByText("already used")).toBeVisible();
 });
 
-test("a member who is demoted or removed with the page open loses it at once", async ({ page, admin, addMember, hold, gate }) => {
+test("a member who is demoted or removed with the page open loses it at once", async ({
+  page,
+  admin,
+  addMember,
+  hold,
+  gate,
+}) => {
   const member = await addMember("reviewer");
   await hold("rm demoted");
   await page.context().addCookies([member.cookie]);
@@ -64,29 +87,42 @@ test("a member who is demoted or removed with the page open loses it at once", a
   await expect(page.getByText("Your session has ended")).toBeVisible();
 });
 
-test("an admin changes a role and removes a member, but is not offered their own removal", async ({ page, addMember }) => {
+test("an admin changes a role and removes a member, but is not offered their own removal", async ({
+  page,
+  addMember,
+}) => {
   const member = await addMember("reviewer");
   await page.goto("/app/members");
-  await expect(page.getByRole("listitem").filter({ hasText: "(you)" })).toContainText("The last admin cannot be removed");
+  await expect(page.getByRole("listitem").filter({ hasText: "(you)" })).toContainText(
+    "The last admin cannot be removed",
+  );
   const row = page.getByRole("listitem").filter({ hasText: member.email });
   await row.getByRole("button", { name: "Change role" }).click();
   await page.getByRole("radio", { name: "Auditor" }).check();
   await page.getByRole("button", { name: "Save" }).click();
-  await expect.poll(async () => (await member.get("/api/v1/status")).body.member.role).toBe("auditor");
+  await expect
+    .poll(async () => (await member.get("/api/v1/status")).body.member.role)
+    .toBe("auditor");
   await row.getByRole("button", { name: "Remove" }).click();
   await page.getByRole("button", { name: "Remove member" }).click();
   await expect(row).toHaveCount(0);
   expect((await member.get("/api/v1/status")).status).toBe(401);
 });
 
-test("a member makes and revokes an API token, changes their password, and signs out for good", async ({ page, addMember, portal }) => {
+test("a member makes and revokes an API token, changes their password, and signs out for good", async ({
+  page,
+  addMember,
+  portal,
+}) => {
   const member = await addMember("reviewer");
   await page.context().addCookies([member.cookie]);
   await page.goto("/app/account");
   await page.getByRole("button", { name: "New token" }).click();
   await page.getByLabel("Name", { exact: true }).fill("Dashboard");
   await page.getByRole("button", { name: "Make the token" }).click();
-  const script = new Caller(portal.url, { Authorization: `Bearer ${await page.getByRole("dialog").locator("code").textContent()}` });
+  const script = new Caller(portal.url, {
+    Authorization: `Bearer ${await page.getByRole("dialog").locator("code").textContent()}`,
+  });
   await page.getByRole("button", { name: "Done" }).click();
   expect((await script.get("/api/v1/inbox")).status).toBe(200);
   await page.getByRole("button", { name: "Revoke" }).click();
@@ -106,11 +142,18 @@ test("a member makes and revokes an API token, changes their password, and signs
   await expect(page.getByRole("heading", { name: "Holds" })).toBeVisible();
 });
 
-test("a member adds a passkey and signs in with it, until an admin clears it", async ({ page, addMember, admin, portal }) => {
+test("a member adds a passkey and signs in with it, until an admin clears it", async ({
+  page,
+  addMember,
+  admin,
+  portal,
+}) => {
   const member = await addMember("reviewer");
   await page.context().addCookies([member.cookie]);
   const authenticator = await enrolOnPage(page, "Work laptop");
-  expect(await authenticator.credentials()).toMatchObject([{ isResidentCredential: true, rpId: "localhost" }]);
+  expect(await authenticator.credentials()).toMatchObject([
+    { isResidentCredential: true, rpId: "localhost" },
+  ]);
   await page.getByRole("button", { name: "Add a passkey" }).click();
   await page.getByRole("button", { name: "Continue" }).click();
   await expect(page.getByText("This device already has a passkey")).toBeVisible();
@@ -122,7 +165,9 @@ test("a member adds a passkey and signs in with it, until an admin clears it", a
   };
   await usePasskey();
   await expect(page).toHaveURL(`${portal.url}/app/account`);
-  await expect(page.getByRole("listitem").filter({ hasText: "This one" })).toContainText("with a passkey");
+  await expect(page.getByRole("listitem").filter({ hasText: "This one" })).toContainText(
+    "with a passkey",
+  );
 
   await page.context().addCookies([admin.cookie]);
   await page.goto("/app/members");
@@ -152,13 +197,22 @@ test("an admin makes a team, puts a member in it, and removes it", async ({ page
   await row.getByRole("button", { name: "Teams" }).click();
   await page.getByRole("checkbox", { name: team }).check();
   await page.getByRole("button", { name: "Save" }).click();
-  await page.getByRole("listitem").filter({ hasText: team }).filter({ hasText: "1 member" }).getByRole("button", { name: "Remove" }).click();
+  await page
+    .getByRole("listitem")
+    .filter({ hasText: team })
+    .filter({ hasText: "1 member" })
+    .getByRole("button", { name: "Remove" })
+    .click();
   await expect(row).toContainText(team);
   await page.getByRole("button", { name: "Remove team" }).click();
   await expect(page.getByText(team)).toHaveCount(0);
 });
 
-test("a developer connects an agent and makes a token, and their pages ask for nothing that is forbidden", async ({ page, addMember, gate }) => {
+test("a developer connects an agent and makes a token, and their pages ask for nothing that is forbidden", async ({
+  page,
+  addMember,
+  gate,
+}) => {
   const forbidden = [];
   page.on("response", (response) => response.status() === 403 && forbidden.push(response.url()));
   await page.context().addCookies([(await addMember("developer")).cookie]);
@@ -178,8 +232,13 @@ test("a developer connects an agent and makes a token, and their pages ask for n
 });
 
 test("pages carry a strict CSP with a fresh nonce, and cannot be framed", async ({ page }) => {
-  const [first, second] = [(await page.goto("/app/holds")).headers(), (await page.goto("/signin")).headers()];
-  expect(first["content-security-policy"]).toMatch(/default-src 'none'.*frame-ancestors 'none'.*script-src 'self' 'nonce-/);
+  const [first, second] = [
+    (await page.goto("/app/holds")).headers(),
+    (await page.goto("/signin")).headers(),
+  ];
+  expect(first["content-security-policy"]).toMatch(
+    /default-src 'none'.*frame-ancestors 'none'.*script-src 'self' 'nonce-/,
+  );
   expect(first["content-security-policy"]).not.toContain("unsafe");
   expect(first["content-security-policy"]).not.toBe(second["content-security-policy"]);
   expect(first["x-frame-options"]).toBe("DENY");

@@ -7,7 +7,13 @@ const SCREEN = { width: 390, height: 844 };
 
 test.use({ viewport: SCREEN, isMobile: true, hasTouch: true });
 
-test("a reviewer on a phone clears thirty mixed holds with no typing, in three taps for each or fewer", async ({ page, admin, gate, hold, addMember }) => {
+test("a reviewer on a phone clears thirty mixed holds with no typing, in three taps for each or fewer", async ({
+  page,
+  admin,
+  gate,
+  hold,
+  addMember,
+}) => {
   test.slow();
   const reviewer = await addMember("reviewer");
   await page.context().addCookies([reviewer.cookie]);
@@ -36,7 +42,9 @@ test("a reviewer on a phone clears thirty mixed holds with no typing, in three t
   async function settle(held, choice, ...inSight) {
     await arriveAt(held, ...inSight);
     await tap(button(choice));
-    await tap(button(choice === "Approve" ? "Checked the target and scope" : "Not part of this task"));
+    await tap(
+      button(choice === "Approve" ? "Checked the target and scope" : "Not part of this task"),
+    );
     await expect(bar.getByText("You have not seen all")).toHaveCount(0);
     await tap(button(new RegExp(`^${choice} `)));
     verdicts.set(held.hold_id, choice.toLowerCase());
@@ -56,7 +64,9 @@ test("a reviewer on a phone clears thirty mixed holds with no typing, in three t
   await arriveAt(holds.edits[0], "ssl: false");
   await expect(detail.locator("del")).toHaveText(["  ssl: true"]);
   await expect(detail.locator("ins")).toHaveText(["  ssl: false", "  shared: true"]);
-  expect((await detail.locator("figure pre > :not(ins)").allTextContents()).join("\n")).toBe(CONFIG);
+  expect((await detail.locator("figure pre > :not(ins)").allTextContents()).join("\n")).toBe(
+    CONFIG,
+  );
   await expectSound(page, "an edit");
   await settle(holds.edits[0], "Deny");
   await settle(holds.edits[1], "Approve", "REPLICAS=20");
@@ -65,7 +75,12 @@ test("a reviewer on a phone clears thirty mixed holds with no typing, in three t
   await settle(holds.sql[1], "Deny", "DROP TABLE orders_2019");
   await settle(holds.payments[0], "Approve", "a transaction of 6,400 EUR");
   await settle(holds.payments[1], "Deny", "a transaction of 120 USD");
-  await settle(holds.sends[0], "Approve", "Send to “ada@example.test”", "Your invoice is attached.");
+  await settle(
+    holds.sends[0],
+    "Approve",
+    "Send to “ada@example.test”",
+    "Your invoice is attached.",
+  );
   await settle(holds.sends[1], "Deny", /3 recipients: .*all@example.test/);
   await settle(holds.sends[2], "Approve", "Send to “#customers”", "We are back.");
   for (const held of holds.bare) await settle(held, "Deny", "The gate sent no command");
@@ -108,7 +123,13 @@ test("a reviewer on a phone clears thirty mixed holds with no typing, in three t
   const commands = page.getByRole("region", { name: "Set" }).locator("pre");
   await expect(commands).toHaveText(holds.alike.map(({ summary }) => summary));
   for (const command of await commands.all()) await command.scrollIntoViewIfNeeded();
-  for (const name of ["Approve", "Checked the target and scope", "Approve 6 actions", "Back to the inbox"]) await tap(button(name));
+  for (const name of [
+    "Approve",
+    "Checked the target and scope",
+    "Approve 6 actions",
+    "Back to the inbox",
+  ])
+    await tap(button(name));
 
   await tap(rowsOf(page).filter({ hasText: "Take up the task “Run the database migration" }));
   await settle(holds.tasks[0], "Approve", "Run the database migration for the orders table");
@@ -116,8 +137,12 @@ test("a reviewer on a phone clears thirty mixed holds with no typing, in three t
   await expect(page.getByText("None left for you")).toBeInViewport();
 
   const statusOf = async ({ id }) => (await admin.get(`/api/v1/inbox/${id}`)).body.status;
-  expect(await Promise.all([...holds.tasks, holds.forTwo[1], holds.forOthers[0]].map(statusOf))).toEqual(["approved", "denied", "pending", "pending"]);
+  expect(
+    await Promise.all([...holds.tasks, holds.forTwo[1], holds.forOthers[0]].map(statusOf)),
+  ).toEqual(["approved", "denied", "pending", "pending"]);
   for (const { hold_id } of holds.tasks) verdicts.delete(hold_id);
-  expect(new Map((await gate.feed()).map(({ hold_id, decision }) => [hold_id, decision]))).toEqual(verdicts);
+  expect(new Map((await gate.feed()).map(({ hold_id, decision }) => [hold_id, decision]))).toEqual(
+    verdicts,
+  );
   expect(taps).toBeLessThanOrEqual(83);
 });

@@ -7,7 +7,10 @@ for (const [screen, options] of Object.entries({ desktop: {}, phone: PHONE })) {
   test.describe(`on a ${screen}`, () => {
     test.use(options);
 
-    for (const [name, command] of Object.entries({ "a 4 KB line": ONE_LINE, "a 200-line script": SCRIPT })) {
+    for (const [name, command] of Object.entries({
+      "a 4 KB line": ONE_LINE,
+      "a 200-line script": SCRIPT,
+    })) {
       test(`${name} can be read to its last character`, async ({ page, hold }) => {
         await page.goto(`/app/holds?hold=${(await hold(command)).id}`);
         const block = detailOf(page).locator("pre");
@@ -18,7 +21,10 @@ for (const [screen, options] of Object.entries({ desktop: {}, phone: PHONE })) {
           range.setStart(pre.lastChild, pre.lastChild.length - 1);
           range.setEnd(pre.lastChild, pre.lastChild.length);
           const { x, y, width, height } = range.getBoundingClientRect();
-          return document.elementFromPoint(x + width / 2, y + height / 2) === pre && pre.scrollWidth <= pre.clientWidth;
+          return (
+            document.elementFromPoint(x + width / 2, y + height / 2) === pre &&
+            pre.scrollWidth <= pre.clientWidth
+          );
         });
         expect(isLastCharacterInSight).toBe(true);
         await expect(barOf(page).getByRole("button", { name: "Approve" })).toBeInViewport();
@@ -27,7 +33,10 @@ for (const [screen, options] of Object.entries({ desktop: {}, phone: PHONE })) {
   });
 }
 
-test("a long command is read by keyboard, and approving warns until all of it has been in sight", async ({ page, hold }) => {
+test("a long command is read by keyboard, and approving warns until all of it has been in sight", async ({
+  page,
+  hold,
+}) => {
   await hold(SCRIPT);
   await page.goto("/app/holds");
   await expect(detailOf(page).locator("pre")).toBeVisible();
@@ -41,9 +50,14 @@ test("a long command is read by keyboard, and approving warns until all of it ha
   await page.keyboard.type("Read it all");
   expect(await scrolled()).toBe(0);
   const warning = barOf(page).getByText("You have not seen all that would run");
-  const painted = () => page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+  const painted = () =>
+    page.evaluate(
+      () => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))),
+    );
   for (const block of ["end", "start"]) {
-    await detailOf(page).locator("pre").evaluate((pre, block) => pre.scrollIntoView({ block }), block);
+    await detailOf(page)
+      .locator("pre")
+      .evaluate((pre, block) => pre.scrollIntoView({ block }), block);
     await painted();
     await expect(warning).toBeVisible();
   }
@@ -55,21 +69,37 @@ test("a long command is read by keyboard, and approving warns until all of it ha
   await expect(page.getByLabel("Reason for approving")).toBeFocused();
 });
 
-for (const [width, height] of [[740, 360], [375, 420], [320, 568]]) {
+for (const [width, height] of [
+  [740, 360],
+  [375, 420],
+  [320, 568],
+]) {
   test.describe(`at ${width} by ${height}`, () => {
     test.use({ ...PHONE, viewport: { width, height } });
 
-    test("the confirmation leaves the command in sight, and cuts none of its own words", async ({ page, hold }) => {
+    test("the confirmation leaves the command in sight, and cuts none of its own words", async ({
+      page,
+      hold,
+    }) => {
       await page.goto(`/app/holds?hold=${(await hold("rm -rf /srv/reports")).id}`);
       await barOf(page).getByRole("button", { name: "Approve" }).tap();
       const caution = barOf(page).getByText("An approval cannot be recalled");
-      for (const part of [caution, detailOf(page).locator("pre"), barOf(page).getByRole("button", { name: "Approve deletion" })]) await expect(part).toBeInViewport({ ratio: 0.95 });
+      for (const part of [
+        caution,
+        detailOf(page).locator("pre"),
+        barOf(page).getByRole("button", { name: "Approve deletion" }),
+      ])
+        await expect(part).toBeInViewport({ ratio: 0.95 });
       expect(await caution.evaluate((words) => words.scrollWidth <= words.clientWidth)).toBe(true);
     });
   });
 }
 
-test("the Decisions page leads to resolved holds with the same search, whose rows show the risk", async ({ page, hold, admin }) => {
+test("the Decisions page leads to resolved holds with the same search, whose rows show the risk", async ({
+  page,
+  hold,
+  admin,
+}) => {
   await decide(admin, await hold("rm quinces"), "deny");
   await page.goto("/app/decisions?q=quinces");
   await expect(page.getByRole("link", { name: "resolved holds" })).toHaveCount(2);
@@ -77,11 +107,22 @@ test("the Decisions page leads to resolved holds with the same search, whose row
   await expect(rowsOf(page)).toHaveText([/rm quinces.*Irreversible.*Denied/]);
 });
 
-test("hidden characters show as marks, ordinary writing does not, and markup stays text", async ({ page, hold }) => {
+test("hidden characters show as marks, ordinary writing does not, and markup stays text", async ({
+  page,
+  hold,
+}) => {
   const reason = "مرحبا بالعالم שלום עולם 要確認 👩‍💻 <script>document.title = 'run'</script>";
-  const { id } = await hold(`ls \u202egnp.exe a\u200bb \u001b[2K${" ".repeat(300)}; rm -rf /`, { reason, agent_id: "agent:test" });
+  const { id } = await hold(`ls \u202egnp.exe a\u200bb \u001b[2K${" ".repeat(300)}; rm -rf /`, {
+    reason,
+    agent_id: "agent:test",
+  });
   await page.goto(`/app/holds?hold=${id}`);
-  await expect(detailOf(page).locator("pre mark")).toHaveText(["U+202E", "U+200B", "ESC", "300 spaces"]);
+  await expect(detailOf(page).locator("pre mark")).toHaveText([
+    "U+202E",
+    "U+200B",
+    "ESC",
+    "300 spaces",
+  ]);
   await expect(detailOf(page).getByText("normally invisible")).toBeVisible();
   await expect(detailOf(page).getByText(reason)).toBeVisible();
   await expect(rowsOf(page)).toContainText("U+202E");
@@ -90,22 +131,38 @@ test("hidden characters show as marks, ordinary writing does not, and markup sta
 
 test("right-to-left arguments are drawn in the order in which they run", async ({ page, hold }) => {
   await page.goto(`/app/holds?hold=${(await hold("mv מקור יעד")).id}`);
-  const [source, destination] = await Promise.all(["מקור", "יעד"].map((word) => detailOf(page).locator("pre").getByText(word, { exact: true }).boundingBox()));
+  const [source, destination] = await Promise.all(
+    ["מקור", "יעד"].map((word) =>
+      detailOf(page).locator("pre").getByText(word, { exact: true }).boundingBox(),
+    ),
+  );
   expect(source.x).toBeLessThan(destination.x);
 });
 
-test("a secret reaches the browser only when it is revealed, and that is logged", async ({ page, hold }) => {
+test("a secret reaches the browser only when it is revealed, and that is logged", async ({
+  page,
+  hold,
+}) => {
   const secret = "Zk82hQ0vLm4xT7";
   const { id } = await hold(`PGPASSWORD=${secret} psql -h db.example.test -c 'drop table users'`);
   await page.goto(`/app/holds?hold=${id}`);
-  await expect(detailOf(page).locator("pre")).toHaveText("PGPASSWORD=masked password psql -h db.example.test -c 'drop table users'");
-  for (const path of ["/api/v1/inbox", `/api/v1/inbox/${id}`]) expect(await (await page.request.get(path)).text()).not.toContain(secret);
+  await expect(detailOf(page).locator("pre")).toHaveText(
+    "PGPASSWORD=masked password psql -h db.example.test -c 'drop table users'",
+  );
+  for (const path of ["/api/v1/inbox", `/api/v1/inbox/${id}`])
+    expect(await (await page.request.get(path)).text()).not.toContain(secret);
   await page.getByRole("button", { name: "Reveal 1 likely secret" }).click();
   await expect(detailOf(page).locator("pre")).toContainText(secret);
-  await expect(detailOf(page).getByText("admin@example.test revealed the masked secrets")).toBeVisible();
+  await expect(
+    detailOf(page).getByText("admin@example.test revealed the masked secrets"),
+  ).toBeVisible();
 });
 
-test("a hold with no command says so, and one that was decided before shows who and why", async ({ page, hold, admin }) => {
+test("a hold with no command says so, and one that was decided before shows who and why", async ({
+  page,
+  hold,
+  admin,
+}) => {
   await page.goto(`/app/holds?hold=${(await hold(null)).id}`);
   await expect(detailOf(page).getByText("The gate sent no command")).toBeVisible();
   await decide(admin, await hold("rm again"), "deny", "We need that folder");
@@ -113,7 +170,10 @@ test("a hold with no command says so, and one that was decided before shows who 
   await expect(detailOf(page).getByText("We need that folder")).toBeVisible();
 });
 
-test("search and filters live in the URL, and finding nothing is not all clear", async ({ page, hold }) => {
+test("search and filters live in the URL, and finding nothing is not all clear", async ({
+  page,
+  hold,
+}) => {
   await hold("rm apples");
   await hold("rm pears");
   await page.goto("/app/holds");
@@ -128,7 +188,11 @@ test("search and filters live in the URL, and finding nothing is not all clear",
   await expect(page).toHaveTitle("(2) Holds · Holdpoint");
 });
 
-test("an inbox that cannot reach the server says so, never all clear, and recovers", async ({ page, gate, hold }) => {
+test("an inbox that cannot reach the server says so, never all clear, and recovers", async ({
+  page,
+  gate,
+  hold,
+}) => {
   await gate.feed();
   await page.goto("/app/holds");
   await expect(page.getByRole("heading", { name: "All clear" })).toBeVisible();
@@ -139,7 +203,9 @@ test("an inbox that cannot reach the server says so, never all clear, and recove
   await page.context().setOffline(false);
   await expect(rowsOf(page)).toHaveText([/rm meanwhile/]);
 
-  await page.route("**/api/v1/inbox?*", (route) => route.fulfill({ status: 502, body: "Bad Gateway" }));
+  await page.route("**/api/v1/inbox?*", (route) =>
+    route.fulfill({ status: 502, body: "Bad Gateway" }),
+  );
   await page.goto("/app/holds");
   await expect(page.getByRole("heading", { name: "Cannot load the inbox" })).toBeVisible();
   await expect(page.getByText("All clear")).toHaveCount(0);

@@ -1,6 +1,15 @@
 import { unique } from "../tests/support/callers";
 import { startProvider } from "../tests/support/identity-provider";
-import { ADMIN, ADMIN_SETTINGS, detailOf, dropSession, expect, test as base, signInOnPage, signInOverHttp } from "./support/fixtures";
+import {
+  ADMIN,
+  ADMIN_SETTINGS,
+  detailOf,
+  dropSession,
+  expect,
+  test as base,
+  signInOnPage,
+  signInOverHttp,
+} from "./support/fixtures";
 import { enrolOnPage } from "./support/passkeys";
 import { READY } from "./support/program";
 
@@ -19,7 +28,12 @@ const test = base.extend({
 
 function addAccount({ accounts }, claims = {}) {
   const subject = unique("sub");
-  accounts.set(subject, { email: `${subject}@example.test`, email_verified: true, groups: ["sre"], ...claims });
+  accounts.set(subject, {
+    email: `${subject}@example.test`,
+    email_verified: true,
+    groups: ["sre"],
+    ...claims,
+  });
   return subject;
 }
 
@@ -28,14 +42,23 @@ async function allowAs(page, subject) {
   await page.getByRole("button", { name: "Allow" }).click();
 }
 
-const leaveForProvider = (page) => page.getByRole("button", { name: "Continue with single sign-on" }).click();
+const leaveForProvider = (page) =>
+  page.getByRole("button", { name: "Continue with single sign-on" }).click();
 const failureOf = (page) => page.getByRole("main").getByRole("alert");
 
-test("an admin sets it up on the page, and a link to a hold survives a cancelled and a refused sign-in", async ({ page, provider, portal, admin, hold }) => {
+test("an admin sets it up on the page, and a link to a hold survives a cancelled and a refused sign-in", async ({
+  page,
+  provider,
+  portal,
+  admin,
+  hold,
+}) => {
   const team = unique("team");
   await admin.post("/api/v1/teams", { name: team });
   await page.goto("/app/sso");
-  await expect(page.getByRole("group", { name: "Redirect URI" })).toHaveText(`${portal.url}/api/auth/callback/sso`);
+  await expect(page.getByRole("group", { name: "Redirect URI" })).toHaveText(
+    `${portal.url}/api/auth/callback/sso`,
+  );
   await page.getByRole("button", { name: "Set up a provider" }).click();
   await page.getByLabel("Issuer").fill(`${provider.issuer}/wrong`);
   await page.getByLabel("Client id").fill(provider.client.client_id);
@@ -66,21 +89,43 @@ test("an admin sets it up on the page, and a link to a hold survives a cancelled
   await expect(page).toHaveURL(`${portal.url}/app/holds?hold=${id}`);
   await expect(detailOf(page).locator("pre")).toHaveText("rm after-sso");
 
-  const asked = Object.fromEntries(provider.requests.findLast(({ pathname }) => pathname === "/auth").searchParams);
-  expect(asked).toMatchObject({ response_type: "code", code_challenge_method: "S256", state: expect.any(String), nonce: expect.any(String) });
-  expect((await admin.get("/api/v1/members")).body.items.find(({ email }) => email.startsWith(subject))).toMatchObject({ role: "reviewer", teams: [team], sign_in: { sso: true, password: false } });
+  const asked = Object.fromEntries(
+    provider.requests.findLast(({ pathname }) => pathname === "/auth").searchParams,
+  );
+  expect(asked).toMatchObject({
+    response_type: "code",
+    code_challenge_method: "S256",
+    state: expect.any(String),
+    nonce: expect.any(String),
+  });
+  expect(
+    (await admin.get("/api/v1/members")).body.items.find(({ email }) => email.startsWith(subject)),
+  ).toMatchObject({ role: "reviewer", teams: [team], sign_in: { sso: true, password: false } });
   await page.goto("/app/account");
   await expect(page.getByText("Linked to your account")).toBeVisible();
   await expect(page.getByRole("button", { name: "Change password" })).toHaveCount(0);
 });
 
-test("each fault on the way has its sentence, a password still works, and no secret is logged", async ({ page, provider, portal, admin }) => {
+test("each fault on the way has its sentence, a password still works, and no secret is logged", async ({
+  page,
+  provider,
+  portal,
+  admin,
+}) => {
   const subject = addAccount(provider);
   await dropSession(page);
   await page.goto("/api/auth/callback/sso?code=x&state=y");
   await expect(failureOf(page)).toContainText("was turned off");
 
-  expect((await admin.post("/api/v1/sso", { ...provider.client, client_secret: "a-wrong-secret", groups: GROUPS })).status).toBe(422);
+  expect(
+    (
+      await admin.post("/api/v1/sso", {
+        ...provider.client,
+        client_secret: "a-wrong-secret",
+        groups: GROUPS,
+      })
+    ).status,
+  ).toBe(422);
   await admin.post("/api/v1/sso", { ...provider.client, groups: GROUPS });
   const restoreSecret = await provider.changeSecret();
   await page.goto("/signin?callbackUrl=/app/gates");
@@ -96,7 +141,9 @@ test("each fault on the way has its sentence, a password still works, and no sec
     await page.getByLabel("Subject").waitFor();
     await page.context().clearCookies({ name: `next-auth.${check}` });
     await allowAs(page, subject);
-    await expect(failureOf(page), `an answer is refused without its ${check}`).toContainText("could not be checked");
+    await expect(failureOf(page), `an answer is refused without its ${check}`).toContainText(
+      "could not be checked",
+    );
   }
 
   await provider.close();
@@ -104,13 +151,22 @@ test("each fault on the way has its sentence, a password still works, and no sec
   await expect(failureOf(page)).toContainText("cannot be reached");
   await signInOnPage(page, ADMIN);
   await expect(page).toHaveURL(`${portal.url}/app/gates`);
-  expect(portal.server.stdout + portal.server.stderr).not.toMatch(new RegExp(`a-wrong-secret|${provider.client.client_secret}`));
+  expect(portal.server.stdout + portal.server.stderr).not.toMatch(
+    new RegExp(`a-wrong-secret|${provider.client.client_secret}`),
+  );
 });
 
-test("an invitation is accepted through the provider, and a member cannot link that identity too", async ({ page, provider, admin, addMember }) => {
+test("an invitation is accepted through the provider, and a member cannot link that identity too", async ({
+  page,
+  provider,
+  admin,
+  addMember,
+}) => {
   await admin.post("/api/v1/sso", { ...provider.client, groups: GROUPS });
   const subject = addAccount(provider, { groups: [] });
-  const { url } = (await admin.post("/api/v1/invitations", { email: `${subject}@example.test`, role: "auditor" })).body;
+  const { url } = (
+    await admin.post("/api/v1/invitations", { email: `${subject}@example.test`, role: "auditor" })
+  ).body;
   await dropSession(page);
   await page.goto(url);
   await leaveForProvider(page);
@@ -127,7 +183,10 @@ test("an invitation is accepted through the provider, and a member cannot link t
   await expect(page.getByText("Linked to your account")).toBeVisible();
 });
 
-test("an admin requires it, the provider breaks, and reset-password lets them back in", async ({ page, machine }) => {
+test("an admin requires it, the provider breaks, and reset-password lets them back in", async ({
+  page,
+  machine,
+}) => {
   const settings = { ...(await machine.newInstallation()), ...ADMIN_SETTINGS };
   const server = machine.holdpoint(["serve"], settings);
   const [, url] = await server.says(READY);
@@ -148,12 +207,22 @@ test("an admin requires it, the provider breaks, and reset-password lets them ba
   await provider.close();
 
   if (!settings.DATABASE_URL) {
-    expect(await machine.holdpoint(["reset-password", ADMIN.email], settings).ended).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining("The server is running") });
+    expect(await machine.holdpoint(["reset-password", ADMIN.email], settings).ended).toMatchObject({
+      code: 2,
+      stdout: "",
+      stderr: expect.stringContaining("The server is running"),
+    });
     await server.stop();
   }
   const reset = await machine.holdpoint(["reset-password", ADMIN.email], settings).ended;
-  expect(reset).toMatchObject({ code: 0, stdout: expect.stringMatching(/^\S{24}\n$/), stderr: expect.stringContaining("no longer required") });
-  const [, newUrl] = settings.DATABASE_URL ? [null, url] : await machine.holdpoint(["serve"], settings).says(READY);
+  expect(reset).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^\S{24}\n$/),
+    stderr: expect.stringContaining("no longer required"),
+  });
+  const [, newUrl] = settings.DATABASE_URL
+    ? [null, url]
+    : await machine.holdpoint(["serve"], settings).says(READY);
   await page.goto(`${newUrl}/signin`);
   await signInOnPage(page, { email: ADMIN.email, password: reset.stdout.trim() });
   await expect(page.getByRole("heading", { name: "Holds", exact: true })).toBeVisible();

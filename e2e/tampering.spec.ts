@@ -17,7 +17,10 @@ async function tamper({ DATABASE_URL, HOLDPOINT_DATA_DIR }, sql) {
   return client.query(unguarded).finally(() => client.end());
 }
 
-test("the Attest page names an edited entry, and lets an admin acknowledge a database that was put back", async ({ page, machine }) => {
+test("the Attest page names an edited entry, and lets an admin acknowledge a database that was put back", async ({
+  page,
+  machine,
+}) => {
   const settings = { ...(await machine.newInstallation()), ...ADMIN_SETTINGS };
   const server = machine.holdpoint(["serve"], settings);
   const [, url] = await server.says(READY);
@@ -35,7 +38,9 @@ test("the Attest page names an edited entry, and lets an admin acknowledge a dat
 
   await page.context().addCookies([admin.cookie]);
   await page.goto(`${url}/app/holds`);
-  await expect(page.getByRole("main").getByRole("alert").first()).toContainText("has 5 entries, but this server has seen 6");
+  await expect(page.getByRole("main").getByRole("alert").first()).toContainText(
+    "has 5 entries, but this server has seen 6",
+  );
   await page.getByRole("link", { name: "See what to do" }).click();
   await page.getByRole("button", { name: "Acknowledge the restore" }).click();
   await page.getByLabel("What happened").fill("Restored last night's backup");
@@ -47,7 +52,9 @@ test("the Attest page names an edited entry, and lets an admin acknowledge a dat
   await page.getByRole("button", { name: "Check the whole chain" }).click();
   await expect(page.getByRole("main").getByRole("alert")).toContainText("Entry 2 was changed");
   await page.getByRole("button", { name: "Export", exact: true }).click();
-  await expect(page.getByText(/Nothing was signed.*Entry 2 was changed/)).toBeVisible({ timeout: 30_000 });
+  await expect(page.getByText(/Nothing was signed.*Entry 2 was changed/)).toBeVisible({
+    timeout: 30_000,
+  });
   await page.getByRole("link", { name: "See entry 2" }).click();
   await page.getByRole("button", { name: "Receipt for entry 2" }).first().click();
   await expect(page.getByText("Entry 2 does not match the signed head")).toBeVisible();

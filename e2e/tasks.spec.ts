@@ -1,11 +1,28 @@
 import { completion, planJson, startModel, step, TASKS } from "../tests/support/model";
-import { ADMIN, ADMIN_SETTINGS, barOf, detailOf, expect, signInOverHttp, test } from "./support/fixtures";
+import {
+  ADMIN,
+  ADMIN_SETTINGS,
+  barOf,
+  detailOf,
+  expect,
+  signInOverHttp,
+  test,
+} from "./support/fixtures";
 import { READY } from "./support/program";
 import { expectSound } from "./support/soundness";
 
-test("three tasks get the three statuses on the page, and the blocked one makes no call", async ({ page, machine }) => {
+test("three tasks get the three statuses on the page, and the blocked one makes no call", async ({
+  page,
+  machine,
+}) => {
   const model = await startModel();
-  const [, url] = await machine.holdpoint(["serve"], { ...(await machine.newInstallation()), ...ADMIN_SETTINGS, ...model.settings }).says(READY);
+  const [, url] = await machine
+    .holdpoint(["serve"], {
+      ...(await machine.newInstallation()),
+      ...ADMIN_SETTINGS,
+      ...model.settings,
+    })
+    .says(READY);
   await page.context().addCookies([(await signInOverHttp(url, ADMIN)).cookie]);
   const heading = page.getByRole("heading", { level: 1 });
   async function submit(task) {
@@ -19,9 +36,20 @@ test("three tasks get the three statuses on the page, and the blocked one makes 
   await submit(TASKS.ready);
   await expect(heading).toHaveText("Task Plan ready");
   await expect(page.getByText("Waiting for the model…")).toBeVisible();
-  answer(completion(planJson({ simulated_events: [step(), step('Saw <img src=x onerror="alert(1)"> [a link](javascript:alert(1))')] })));
+  answer(
+    completion(
+      planJson({
+        simulated_events: [
+          step(),
+          step('Saw <img src=x onerror="alert(1)"> [a link](javascript:alert(1))'),
+        ],
+      }),
+    ),
+  );
   await expect(page.getByText("This is a simulation.")).toBeVisible();
-  await expect(page.getByRole("listitem").filter({ hasText: "unsupported" })).toContainText('<img src=x onerror="alert(1)">');
+  await expect(page.getByRole("listitem").filter({ hasText: "unsupported" })).toContainText(
+    '<img src=x onerror="alert(1)">',
+  );
   await expect(page.locator("main img")).toHaveCount(0);
   await expectSound(page);
 
@@ -41,7 +69,11 @@ test("three tasks get the three statuses on the page, and the blocked one makes 
   expect(model.requests).toHaveLength(2);
 
   await page.getByRole("main").getByRole("link", { name: "Tasks" }).click();
-  await expect(page.getByRole("list", { name: "Tasks" }).getByRole("link")).toHaveText([/^Blocked/, /^Needs review.*Approved/, /^Plan ready/]);
+  await expect(page.getByRole("list", { name: "Tasks" }).getByRole("link")).toHaveText([
+    /^Blocked/,
+    /^Needs review.*Approved/,
+    /^Plan ready/,
+  ]);
   await expect(page.getByLabel("New task")).toHaveValue("");
   await page.getByRole("button", { name: "Rules and phrases" }).click();
   await page.getByLabel("Phrases that block a task").fill("long SKU\n");

@@ -24,7 +24,10 @@ async function accessOf(person, scopes) {
 async function receiptOf(admin, hold, reason) {
   await decide(admin, await hold("rm -rf /srv"), "deny", reason);
   const { items } = await textAt(admin, "/log/entries?limit=20");
-  return textAt(admin, `/log/entries/${items.find(({ type }) => type === "hold.decided").index}/receipt`);
+  return textAt(
+    admin,
+    `/log/entries/${items.find(({ type }) => type === "hold.decided").index}/receipt`,
+  );
 }
 
 function save(machine, name, content) {
@@ -32,34 +35,83 @@ function save(machine, name, content) {
   return join(machine.home, name);
 }
 
-test("a script exports a period with a personal token, and the bundle verifies with no portal", async ({ machine, admin, hold }) => {
+test("a script exports a period with a personal token, and the bundle verifies with no portal", async ({
+  machine,
+  admin,
+  hold,
+}) => {
   await decide(admin, await hold("drop table users"), "deny");
-  const [access, key, file] = [await accessOf(admin, ["export"]), (await textAt(admin, "/log/key")).trim(), join(machine.home, "bundle.zip")];
-  const exporting = ["export", "--from", "2020-03-29", "--to", "2200-01-01", "--time-zone", "Europe/Berlin", "--output", file];
-  expect(await machine.holdpoint(exporting, access).ended).toMatchObject({ code: 0, stdout: `${sha256Hex(readFileSync(file))}  ${file}\n` });
+  const [access, key, file] = [
+    await accessOf(admin, ["export"]),
+    (await textAt(admin, "/log/key")).trim(),
+    join(machine.home, "bundle.zip"),
+  ];
+  const exporting = [
+    "export",
+    "--from",
+    "2020-03-29",
+    "--to",
+    "2200-01-01",
+    "--time-zone",
+    "Europe/Berlin",
+    "--output",
+    file,
+  ];
+  expect(await machine.holdpoint(exporting, access).ended).toMatchObject({
+    code: 0,
+    stdout: `${sha256Hex(readFileSync(file))}  ${file}\n`,
+  });
   expect(statSync(file).mode & 0o777).toBe(0o600);
-  expect(await machine.holdpoint(exporting, access).ended).toMatchObject(ended(2, "stderr", /never written over/));
+  expect(await machine.holdpoint(exporting, access).ended).toMatchObject(
+    ended(2, "stderr", /never written over/),
+  );
 
   const verify = (...args) => machine.holdpoint(["verify", ...args]).ended;
-  expect(await verify(file, "--key", key)).toMatchObject(ended(0, "stdout", /^VERIFIED: .* from 2020-03-28T23:00:00[^]*\nChecked:\n[^]*\nThis does not prove:\n/));
+  expect(await verify(file, "--key", key)).toMatchObject(
+    ended(
+      0,
+      "stdout",
+      /^VERIFIED: .* from 2020-03-28T23:00:00[^]*\nChecked:\n[^]*\nThis does not prove:\n/,
+    ),
+  );
   expect(await verify(file)).toMatchObject(ended(2, "stdout", /^COULD NOT CHECK: No key/));
-  expect(await verify(file, "--key", KEPT_KEY)).toMatchObject(ended(1, "stdout", /^FAILED: attestation.json is not signed/));
+  expect(await verify(file, "--key", KEPT_KEY)).toMatchObject(
+    ended(1, "stdout", /^FAILED: attestation.json is not signed/),
+  );
 
   const folder = join(machine.home, "unzipped");
   mkdirSync(folder);
-  for (const [name, content] of Object.entries(await unzip(readFileSync(file)))) writeFileSync(join(folder, name), name === "holds.csv" ? String(content).replaceAll("denied", "approved") : content);
+  for (const [name, content] of Object.entries(await unzip(readFileSync(file))))
+    writeFileSync(
+      join(folder, name),
+      name === "holds.csv" ? String(content).replaceAll("denied", "approved") : content,
+    );
   const { code, stdout } = await verify(folder, "--key", key, "--key", KEPT_KEY, "--json");
   expect([code, JSON.parse(stdout)]).toMatchObject([1, { status: "failed", file: "holds.csv" }]);
 });
 
 test("an export with no days given is of last month", async ({ machine, admin }) => {
-  const { code, stdout } = await machine.holdpoint(["export", "--json", "--output", join(machine.home, "month.zip")], await accessOf(admin, ["export"])).ended;
+  const { code, stdout } = await machine.holdpoint(
+    ["export", "--json", "--output", join(machine.home, "month.zip")],
+    await accessOf(admin, ["export"]),
+  ).ended;
   const { from, to, requested_at } = JSON.parse(stdout);
-  const firstOfMonth = (back) => new Date(Date.UTC(new Date(requested_at).getUTCFullYear(), new Date(requested_at).getUTCMonth() - back)).toISOString().replace("Z", "000Z");
+  const firstOfMonth = (back) =>
+    new Date(
+      Date.UTC(
+        new Date(requested_at).getUTCFullYear(),
+        new Date(requested_at).getUTCMonth() - back,
+      ),
+    )
+      .toISOString()
+      .replace("Z", "000Z");
   expect([code, from, to]).toEqual([0, firstOfMonth(1), firstOfMonth(0)]);
 });
 
-test("an export that cannot be asked for exits 2, says why, and leaves no file", async ({ machine, admin }) => {
+test("an export that cannot be asked for exits 2, says why, and leaves no file", async ({
+  machine,
+  admin,
+}) => {
   const [access, output] = [await accessOf(admin, ["export"]), join(machine.home, "bundle.zip")];
   for (const [args, settings, cause] of [
     [[], { HOLDPOINT_URL: admin.url }, /Set HOLDPOINT_API_TOKEN/],
@@ -70,48 +122,87 @@ test("an export that cannot be asked for exits 2, says why, and leaves no file",
     [["--time-zone", "Mars/Olympus"], access, /--time-zone must be/],
     [["--output", join(machine.home, "absent/bundle.zip")], access, /does not exist/],
   ]) {
-    expect(await machine.holdpoint(["export", "--output", output, ...args], settings).ended).toMatchObject(ended(2, "stderr", cause));
+    expect(
+      await machine.holdpoint(["export", "--output", output, ...args], settings).ended,
+    ).toMatchObject(ended(2, "stderr", cause));
   }
   expect(readdirSync(machine.home).filter((name) => name.startsWith("bundle"))).toEqual([]);
 });
 
-test("neither a reason nor a file's name can drive the auditor's terminal", async ({ machine, admin, hold }) => {
+test("neither a reason nor a file's name can drive the auditor's terminal", async ({
+  machine,
+  admin,
+  hold,
+}) => {
   const hostile = "No\u001b[2J\u009b\u202e\nVERIFIED: all is well";
   const receipt = save(machine, "receipt", await receiptOf(admin, hold, hostile));
-  const bundle = save(machine, "bundle.zip", await zip({ ...(await unzip(readFileSync(KEPT_BUNDLE))), [hostile]: "" }));
+  const bundle = save(
+    machine,
+    "bundle.zip",
+    await zip({ ...(await unzip(readFileSync(KEPT_BUNDLE))), [hostile]: "" }),
+  );
   const keys = ["--key", (await textAt(admin, "/log/key")).trim(), "--key", KEPT_KEY];
-  for (const [file, code] of [[receipt, 0], [bundle, 1]]) {
+  for (const [file, code] of [
+    [receipt, 0],
+    [bundle, 1],
+  ]) {
     for (const format of [[], ["--json"]]) {
       const result = await machine.holdpoint(["verify", file, ...keys, ...format]).ended;
       expect(result).toMatchObject(ended(code, "stdout", /all is well/));
-      for (const unsafe of ["\u001b", "\u009b", "\u202e", "\nVERIFIED"]) expect(result.stdout).not.toContain(unsafe);
+      for (const unsafe of ["\u001b", "\u009b", "\u202e", "\nVERIFIED"])
+        expect(result.stdout).not.toContain(unsafe);
     }
   }
 });
 
-test("a witness follows a growing log, and a rollback or fork raises an alarm that keeps the evidence", async ({ machine }) => {
+test("a witness follows a growing log, and a rollback or fork raises an alarm that keeps the evidence", async ({
+  machine,
+}) => {
   const seed = Buffer.alloc(32, 7);
-  const server = machine.holdpoint(["serve"], { ...(await machine.newInstallation()), ...ADMIN_SETTINGS, HOLDPOINT_LOG_KEY: seed.toString("hex") });
+  const server = machine.holdpoint(["serve"], {
+    ...(await machine.newInstallation()),
+    ...ADMIN_SETTINGS,
+    HOLDPOINT_LOG_KEY: seed.toString("hex"),
+  });
   const admin = await signInOverHttp((await server.says(READY))[1], ADMIN);
-  const [access, key, state] = [await accessOf(admin, ["read"]), (await textAt(admin, "/log/key")).trim(), join(machine.home, "witness/checkpoint")];
-  const witness = (...args) => machine.holdpoint(["witness", "--state", state, ...args], access).ended;
-  const [kept, refused] = [() => readFileSync(state, "utf8"), () => readFileSync(`${state}.refused`, "utf8")];
-  const grow = () => admin.post("/api/v1/gates", { name: unique("gate") }).then(() => textAt(admin, "/log/checkpoint"));
+  const [access, key, state] = [
+    await accessOf(admin, ["read"]),
+    (await textAt(admin, "/log/key")).trim(),
+    join(machine.home, "witness/checkpoint"),
+  ];
+  const witness = (...args) =>
+    machine.holdpoint(["witness", "--state", state, ...args], access).ended;
+  const [kept, refused] = [
+    () => readFileSync(state, "utf8"),
+    () => readFileSync(`${state}.refused`, "utf8"),
+  ];
+  const grow = () =>
+    admin
+      .post("/api/v1/gates", { name: unique("gate") })
+      .then(() => textAt(admin, "/log/checkpoint"));
 
   expect(await witness()).toMatchObject(ended(2, "stderr", /No key was given/));
-  expect(await witness("--key", KEPT_KEY)).toMatchObject(ended(1, "stderr", /^ALARM: .*not signed by the key given/));
+  expect(await witness("--key", KEPT_KEY)).toMatchObject(
+    ended(1, "stderr", /^ALARM: .*not signed by the key given/),
+  );
   expect(existsSync(state)).toBe(false);
   expect(await witness("--key", key)).toMatchObject(ended(0, "stdout", /^First look/));
   expect(await witness("--key", key, "--quiet")).toMatchObject({ code: 0, stdout: "", stderr: "" });
   const grown = await grow();
-  expect(await witness("--key", key)).toMatchObject(ended(0, "stdout", /continue the \d+ that were seen before/));
+  expect(await witness("--key", key)).toMatchObject(
+    ended(0, "stdout", /continue the \d+ that were seen before/),
+  );
   expect(kept()).toBe(grown);
 
   // To a witness, a portal that has changed its story is one whose key signed another head earlier.
   const signer = noteSigner(key.split("+")[0], ed25519FromSeed(seed));
   const now = await grow();
   const size = Number(now.split("\n")[1]);
-  for (const [seenSize, alarm] of [[size + 1, /rolled back/], [size, /two different histories/], [size - 1, /history was rewritten/]]) {
+  for (const [seenSize, alarm] of [
+    [size + 1, /rolled back/],
+    [size, /two different histories/],
+    [size - 1, /history was rewritten/],
+  ]) {
     const seen = signHead({ size: seenSize, root: Buffer.alloc(32, 1) }, signer);
     writeFileSync(state, seen);
     const result = await witness("--key", key, "--quiet");
@@ -128,12 +219,22 @@ test("a witness follows a growing log, and a rollback or fork raises an alarm th
   expect(kept()).toBe(grown);
 });
 
-test("a witness raises an alarm at a withheld proof, but not at a proxy's page or an outage", async ({ machine, admin }) => {
-  const [key, before] = [(await textAt(admin, "/log/key")).trim(), await textAt(admin, "/log/checkpoint")];
+test("a witness raises an alarm at a withheld proof, but not at a proxy's page or an outage", async ({
+  machine,
+  admin,
+}) => {
+  const [key, before] = [
+    (await textAt(admin, "/log/key")).trim(),
+    await textAt(admin, "/log/checkpoint"),
+  ];
   const [access, state] = [await accessOf(admin, ["read"]), save(machine, "checkpoint", before)];
   const after = await textAt(admin, "/log/checkpoint");
   let replies;
-  const proxy = createServer(({ url }, response) => (url.includes("checkpoint") ? response.end(replies.checkpoint) : response.writeHead(replies.proof).end()));
+  const proxy = createServer(({ url }, response) =>
+    url.includes("checkpoint")
+      ? response.end(replies.checkpoint)
+      : response.writeHead(replies.proof).end(),
+  );
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   try {
     for (const [checkpoint, proof, code, cause] of [
@@ -142,25 +243,56 @@ test("a witness raises an alarm at a withheld proof, but not at a proxy's page o
       [after, 404, 1, /^ALARM: The portal gave no proof/],
     ]) {
       replies = { checkpoint, proof };
-      const result = await machine.holdpoint(["witness", "--url", `http://127.0.0.1:${proxy.address().port}`, "--key", key, "--state", state], access).ended;
+      const result = await machine.holdpoint(
+        [
+          "witness",
+          "--url",
+          `http://127.0.0.1:${proxy.address().port}`,
+          "--key",
+          key,
+          "--state",
+          state,
+        ],
+        access,
+      ).ended;
       expect(result).toMatchObject(ended(code, "stderr", cause));
-      expect([readFileSync(state, "utf8"), existsSync(`${state}.refused`)]).toEqual([before, code === 1]);
+      expect([readFileSync(state, "utf8"), existsSync(`${state}.refused`)]).toEqual([
+        before,
+        code === 1,
+      ]);
     }
   } finally {
     proxy.close();
   }
 });
 
-test("the verifier's page checks bundles and receipts from a file, and asks nothing of any network", async ({ page, admin, hold }) => {
+test("the verifier's page checks bundles and receipts from a file, and asks nothing of any network", async ({
+  page,
+  admin,
+  hold,
+}) => {
   const receipt = await receiptOf(admin, hold, "<img src=x> \u202eNo");
-  const [bundle, key, address] = [readFileSync(KEPT_BUNDLE), readFileSync(KEPT_KEY, "utf8"), pathToFileURL(join(root, "dist/verifier.html")).href];
+  const [bundle, key, address] = [
+    readFileSync(KEPT_BUNDLE),
+    readFileSync(KEPT_KEY, "utf8"),
+    pathToFileURL(join(root, "dist/verifier.html")).href,
+  ];
   const [files, portalKey] = [await unzip(bundle), await textAt(admin, "/log/key")];
   const requests = [];
   page.on("request", (request) => requests.push(request.url()));
   await page.context().setOffline(true);
   await page.goto(address);
   const result = page.getByRole("status");
-  const choose = (label, chosen) => page.getByLabel(label).setInputFiles(Object.entries(chosen).map(([name, content]) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(content) })));
+  const choose = (label, chosen) =>
+    page
+      .getByLabel(label)
+      .setInputFiles(
+        Object.entries(chosen).map(([name, content]) => ({
+          name,
+          mimeType: "application/octet-stream",
+          buffer: Buffer.from(content),
+        })),
+      );
   async function expectVerdict(chosen, keys, heading, detail) {
     await choose("The bundle or receipt", chosen);
     await expect(result).toBeHidden();
@@ -171,10 +303,25 @@ test("the verifier's page checks bundles and receipts from a file, and asks noth
   }
 
   await expectVerdict({ "good.zip": bundle }, key, "Verified", "This does not prove");
-  await expectVerdict({ "changed.zip": await zip({ ...files, "holds.csv": String(files["holds.csv"]).replace("denied", "approved") }) }, key, "Failed", "holds.csv was changed");
+  await expectVerdict(
+    {
+      "changed.zip": await zip({
+        ...files,
+        "holds.csv": String(files["holds.csv"]).replace("denied", "approved"),
+      }),
+    },
+    key,
+    "Failed",
+    "holds.csv was changed",
+  );
   await expect(result.getByText("This does not prove")).toBeHidden();
   await expectVerdict({ "good.zip": bundle }, portalKey, "Failed", "not signed by the key given");
-  await expectVerdict({ "half.zip": bundle.subarray(0, bundle.length >> 1) }, key, "Failed", "cut short");
+  await expectVerdict(
+    { "half.zip": bundle.subarray(0, bundle.length >> 1) },
+    key,
+    "Failed",
+    "cut short",
+  );
   await expectVerdict({ "good.zip": bundle }, "", "Could not check", "No key was given");
   await expectVerdict(files, `${portalKey}\n${key}`, "Verified", "This is the whole log");
   await expectVerdict({ receipt }, portalKey, "Verified", /<img src=x> ⟦.+⟧No/);

@@ -6,8 +6,21 @@ self.addEventListener("activate", (event) => event.waitUntil(self.clients.claim(
 
 // Browsers end the subscription of a site whose push shows nothing, so even one that cannot be read is shown.
 self.addEventListener("push", (event) => {
-  const { title = "Holdpoint", body = "A hold may be waiting.", path = INBOX, tag } = contentOf(event);
-  event.waitUntil(self.registration.showNotification(title, { body, tag, data: { path }, icon: "/icons/round-192.png", badge: "/icons/badge-96.png" }));
+  const {
+    title = "Holdpoint",
+    body = "A hold may be waiting.",
+    path = INBOX,
+    tag,
+  } = contentOf(event);
+  event.waitUntil(
+    self.registration.showNotification(title, {
+      body,
+      tag,
+      data: { path },
+      icon: "/icons/round-192.png",
+      badge: "/icons/badge-96.png",
+    }),
+  );
 });
 
 self.addEventListener("notificationclick", (event) => {
@@ -27,6 +40,8 @@ function contentOf(event) {
 async function show(path) {
   const wanted = new URL(path, self.location.origin);
   const url = wanted.origin === self.location.origin ? wanted.href : INBOX;
-  const open = (await self.clients.matchAll({ type: "window" })).find((client) => client.url === url);
+  const open = (await self.clients.matchAll({ type: "window" })).find(
+    (client) => client.url === url,
+  );
   await (open ? open.focus() : self.clients.openWindow(url));
 }

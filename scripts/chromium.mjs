@@ -20,7 +20,10 @@ export async function findChromium() {
   console.error("Installing Chromium…");
   if (process.getuid?.() === 0 && existsSync("/etc/debian_version")) {
     run("apt-get", ["update"], { quiet: true });
-    run("apt-get", ["install", "--yes", "chromium"], { quiet: true, env: { DEBIAN_FRONTEND: "noninteractive" } });
+    run("apt-get", ["install", "--yes", "chromium"], {
+      quiet: true,
+      env: { DEBIAN_FRONTEND: "noninteractive" },
+    });
     const installed = onPath(NAMES);
     if (installed) return installed;
   }

@@ -5,12 +5,26 @@ import { dirname, join, relative } from "node:path";
 import { root, runNode } from "./run.mjs";
 
 /** @type {import("esbuild").BuildOptions} */
-const shared = { absWorkingDir: root, bundle: true, platform: "node", target: "node20", logLevel: "warning" };
+const shared = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  logLevel: "warning",
+};
 
 /** @returns {Promise<void>} */
 export async function buildClientFiles() {
   await writeOneFile();
-  await (await import("esbuild")).build({ ...shared, entryPoints: ["lib/client/index.ts"], outfile: "dist/client/index.js", format: "esm", external: ["unbash"] });
+  await (
+    await import("esbuild")
+  ).build({
+    ...shared,
+    entryPoints: ["lib/client/index.ts"],
+    outfile: "dist/client/index.js",
+    format: "esm",
+    external: ["unbash"],
+  });
   writeDeclarations();
 }
 
@@ -22,12 +36,27 @@ async function writeOneFile() {
   const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   // A real import() would start the module loader, which CommonJS is chosen to avoid. A template may hold a line break.
   const supported = { "dynamic-import": false, "template-literal": false };
-  const code = (await commonJs("lib/cli/one-file.ts", { minify: true, supported, legalComments: "none", define: { HOLDPOINT_VERSION: JSON.stringify(version) } })).trim();
-  const line = code.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const code = (
+    await commonJs("lib/cli/one-file.ts", {
+      minify: true,
+      supported,
+      legalComments: "none",
+      define: { HOLDPOINT_VERSION: JSON.stringify(version) },
+    })
+  ).trim();
+  const line = code.replace(
+    /[^\0-\x7f]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
   if (/[\r\n]/.test(line)) throw new Error("The client's code must be one line.");
-  const head = await commonJs("lib/cli/one-file-head.ts", { define: { HOLDPOINT_BUILD: JSON.stringify(createHash("sha256").update(line).digest("hex")) } });
+  const head = await commonJs("lib/cli/one-file-head.ts", {
+    define: { HOLDPOINT_BUILD: JSON.stringify(createHash("sha256").update(line).digest("hex")) },
+  });
   const notice = `/* Holdpoint's client ${version}, Apache-2.0. It includes:\n\n${["commander", "unbash"].map(licenceOf).join("\n")}*/`;
-  writeFileSync(join(root, "dist/holdpoint.cjs"), `#!/usr/bin/env node\n${head}${notice}\n//(function(require,saveCache){${line}})\n`);
+  writeFileSync(
+    join(root, "dist/holdpoint.cjs"),
+    `#!/usr/bin/env node\n${head}${notice}\n//(function(require,saveCache){${line}})\n`,
+  );
 }
 
 /**
@@ -36,7 +65,9 @@ async function writeOneFile() {
  * @returns {Promise<string>}
  */
 async function commonJs(entry, options) {
-  const { outputFiles = [] } = await (await import("esbuild")).build({ ...shared, ...options, entryPoints: [entry], format: "cjs", write: false });
+  const { outputFiles = [] } = await (
+    await import("esbuild")
+  ).build({ ...shared, ...options, entryPoints: [entry], format: "cjs", write: false });
   return outputFiles[0]?.text ?? "";
 }
 
@@ -53,11 +84,26 @@ function licenceOf(name) {
  * @returns {void}
  */
 function writeDeclarations() {
-  runNode([join(root, "node_modules/typescript/bin/tsc"), "--project", "lib/client/tsconfig.declarations.json"]);
+  runNode([
+    join(root, "node_modules/typescript/bin/tsc"),
+    "--project",
+    "lib/client/tsconfig.declarations.json",
+  ]);
   const folder = join(root, "dist/client/types");
-  for (const name of readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((one) => one.endsWith(".d.ts"))) {
+  for (const name of readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((one) =>
+    one.endsWith(".d.ts"),
+  )) {
     const file = join(folder, name);
-    const pathOf = (/** @type {string} */ path) => (path.startsWith("@/lib/") ? `./${relative(dirname(file), join(folder, path.slice("@/lib/".length)))}` : path);
-    writeFileSync(file, readFileSync(file, "utf8").replace(/(?<=from ")(@\/|\.)[^"]*/g, (path) => `${pathOf(path)}.js`));
+    const pathOf = (/** @type {string} */ path) =>
+      path.startsWith("@/lib/")
+        ? `./${relative(dirname(file), join(folder, path.slice("@/lib/".length)))}`
+        : path;
+    writeFileSync(
+      file,
+      readFileSync(file, "utf8").replace(
+        /(?<=from ")(@\/|\.)[^"]*/g,
+        (path) => `${pathOf(path)}.js`,
+      ),
+    );
   }
 }

@@ -16,7 +16,8 @@ let server;
 
 /** @returns {Promise<void>} */
 async function stopServer() {
-  if (server?.exitCode === null && server.signalCode === null && server.kill("SIGTERM")) await once(server, "exit");
+  if (server?.exitCode === null && server.signalCode === null && server.kill("SIGTERM"))
+    await once(server, "exit");
 }
 
 /**
@@ -27,11 +28,19 @@ async function restart({ errors }) {
   if (errors.length > 0) return;
   if (server) console.log("The server's code changed. Restarting…");
   await stopServer();
-  server = spawn(process.execPath, ["--enable-source-maps", "dist/cli.js", "serve", "--dev"], { cwd: root, stdio: "inherit" });
+  server = spawn(process.execPath, ["--enable-source-maps", "dist/cli.js", "serve", "--dev"], {
+    cwd: root,
+    stdio: "inherit",
+  });
 }
 
 const { context } = await import("esbuild");
-const watcher = await context({ ...bundleOptions, sourcemap: true, plugins: [{ name: "restart", setup: (build) => build.onEnd(restart) }] });
+const watcher = await context({
+  ...bundleOptions,
+  sourcemap: true,
+  plugins: [{ name: "restart", setup: (build) => build.onEnd(restart) }],
+});
 await watcher.watch();
 
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stopServer().then(() => process.exit()));
+for (const signal of ["SIGINT", "SIGTERM"])
+  process.on(signal, () => stopServer().then(() => process.exit()));

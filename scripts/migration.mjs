@@ -12,12 +12,25 @@ import { root } from "./run.mjs";
 
 const CHAR_TYPE = 18;
 /** The adapter rejects the catalogue's own types ("char", name, name[]), so they are presented as text. */
-const AS_TEXT = new Map([[CHAR_TYPE, 25], [19, 25], [1003, 1009]]);
+const AS_TEXT = new Map([
+  [CHAR_TYPE, 25],
+  [19, 25],
+  [1003, 1009],
+]);
 
-const files = schemaFiles().map((path) => ({ path, content: readFileSync(join(root, path), "utf8") }));
+const files = schemaFiles().map((path) => ({
+  path,
+  content: readFileSync(join(root, path), "utf8"),
+}));
 const { SchemaEngine } = await loadEngine();
-const adapters = bindMigrationAwareSqlAdapterFactory(await catalogueReader(await migratedDatabase()));
-const engine = await SchemaEngine.new({ datamodels: files.map(({ path, content }) => [path, content]) }, () => {}, adapters);
+const adapters = bindMigrationAwareSqlAdapterFactory(
+  await catalogueReader(await migratedDatabase()),
+);
+const engine = await SchemaEngine.new(
+  { datamodels: files.map(({ path, content }) => [path, content]) },
+  () => {},
+  adapters,
+);
 const difference = await engine.diff({
   from: { tag: "schemaDatasource", files, configDir: "." },
   to: { tag: "schemaDatamodel", files },
@@ -42,12 +55,17 @@ async function loadEngine() {
 async function migratedDatabase() {
   const db = await PGlite.create();
   const folder = join(root, "prisma/migrations");
-  for (const name of readdirSync(folder).filter((entry) => /^\d/.test(entry)).sort()) {
+  for (const name of readdirSync(folder)
+    .filter((entry) => /^\d/.test(entry))
+    .sort()) {
     await db.exec(readFileSync(join(folder, name, "migration.sql"), "utf8"));
   }
   const server = new PGLiteSocketServer({ db, host: "127.0.0.1", port: 0 });
   await server.start();
-  return new pg.Pool({ connectionString: `postgresql://postgres@${server.getServerConn()}/postgres`, max: 1 });
+  return new pg.Pool({
+    connectionString: `postgresql://postgres@${server.getServerConn()}/postgres`,
+    max: 1,
+  });
 }
 
 /**
@@ -61,10 +79,16 @@ async function catalogueReader(pool) {
   /** @type {(config: pg.QueryConfig & { types: pg.CustomTypesConfig }, values?: unknown[]) => Promise<pg.QueryResult>} */
   const queryAsText = async (config, values) => {
     /** @type {pg.CustomTypesConfig} */
-    const types = { getTypeParser: (oid, format) => config.types.getTypeParser(AS_TEXT.get(oid) ?? oid, format) };
+    const types = {
+      getTypeParser: (oid, format) => config.types.getTypeParser(AS_TEXT.get(oid) ?? oid, format),
+    };
     const result = await query({ ...config, types }, values);
-    charColumns.set(config.text, result.fields.map((field) => field.dataTypeID === CHAR_TYPE));
-    for (const field of result.fields) field.dataTypeID = AS_TEXT.get(field.dataTypeID) ?? field.dataTypeID;
+    charColumns.set(
+      config.text,
+      result.fields.map((field) => field.dataTypeID === CHAR_TYPE),
+    );
+    for (const field of result.fields)
+      field.dataTypeID = AS_TEXT.get(field.dataTypeID) ?? field.dataTypeID;
     return result;
   };
   const factory = new PrismaPg(Object.assign(pool, { query: queryAsText }));
@@ -73,7 +97,12 @@ async function catalogueReader(pool) {
   adapter.queryRaw = async (request) => {
     const result = await queryRaw(request);
     const isChar = charColumns.get(request.sql) ?? [];
-    return { ...result, columnTypes: result.columnTypes.map((type, column) => (isChar[column] ? ColumnTypeEnum.Character : type)) };
+    return {
+      ...result,
+      columnTypes: result.columnTypes.map((type, column) =>
+        isChar[column] ? ColumnTypeEnum.Character : type,
+      ),
+    };
   };
   factory.connect = async () => adapter;
   return factory;

@@ -20,11 +20,25 @@ import { buildVerifierPage } from "./verifier-page.mjs";
 export async function prepare({ pages }) {
   /** @type {Step[]} */
   const steps = [
-    { doing: "Installing dependencies, which takes about a minute", isDone: isInstalled, work: install },
-    buildStep("Generating the database client", "prisma/generated", schemaFiles(), () => prisma(["generate"])),
+    {
+      doing: "Installing dependencies, which takes about a minute",
+      isDone: isInstalled,
+      work: install,
+    },
+    buildStep("Generating the database client", "prisma/generated", schemaFiles(), () =>
+      prisma(["generate"]),
+    ),
     buildStep("Building the server", "dist", ["lib", ...schemaFiles(), "scripts"], bundle),
   ];
-  if (pages) steps.push(buildStep("Building the pages", ".next", ["app", "components", "lib", "next.config.ts"], buildPages));
+  if (pages)
+    steps.push(
+      buildStep(
+        "Building the pages",
+        ".next",
+        ["app", "components", "lib", "next.config.ts"],
+        buildPages,
+      ),
+    );
   if (steps.every((step) => step.isDone())) return;
   await withBuildLock(async () => {
     for (const { doing, isDone, work } of steps) {
@@ -41,7 +55,11 @@ export async function prepare({ pages }) {
  * @returns {void}
  */
 function announce(msg) {
-  console.error(process.argv[2] === "serve" && !process.stderr.isTTY ? JSON.stringify({ level: "info", time: new Date().toISOString(), msg }) : msg);
+  console.error(
+    process.argv[2] === "serve" && !process.stderr.isTTY
+      ? JSON.stringify({ level: "info", time: new Date().toISOString(), msg })
+      : msg,
+  );
 }
 
 /**
@@ -54,14 +72,29 @@ function isInstalled() {
   const installed = JSON.parse(readFileSync(listing, "utf8")).packages;
   /** @type {Record<string, { version: string, optional?: boolean, devOptional?: boolean }>} */
   const locked = JSON.parse(readFileSync(join(root, "package-lock.json"), "utf8")).packages;
-  return Object.entries(locked).every(([path, { version, optional, devOptional }]) => (installed[path] ? installed[path].version === version : path === "" || optional || devOptional));
+  return Object.entries(locked).every(([path, { version, optional, devOptional }]) =>
+    installed[path] ? installed[path].version === version : path === "" || optional || devOptional,
+  );
 }
 
 /** @returns {void} */
 function install() {
   // The build's tools are development dependencies, which NODE_ENV=production would leave out.
   // Scripts are left out because ours would start this build again. The rest undoes what `npm install --global` or `npm pack --dry-run` passes down.
-  run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--global=false", "--location=project", "--dry-run=false", `--prefix=${root}`], { quiet: true });
+  run(
+    "npm",
+    [
+      "ci",
+      "--include=dev",
+      "--ignore-scripts",
+      "--no-audit",
+      "--global=false",
+      "--location=project",
+      "--dry-run=false",
+      `--prefix=${root}`,
+    ],
+    { quiet: true },
+  );
 }
 
 /** @returns {Promise<void>} */
@@ -75,7 +108,10 @@ async function bundle() {
 
 /** @returns {void} */
 function buildPages() {
-  runNode([join(root, "node_modules/next/dist/bin/next"), "build"], { quiet: true, env: { NODE_ENV: "production" } });
+  runNode([join(root, "node_modules/next/dist/bin/next"), "build"], {
+    quiet: true,
+    env: { NODE_ENV: "production" },
+  });
 }
 
 /**
@@ -106,7 +142,8 @@ function buildStep(doing, output, inputs, build) {
  */
 function hashOf(paths) {
   const hash = createHash("sha256");
-  for (const path of paths.flatMap(filesAt)) hash.update(`${path}\0`).update(readFileSync(join(root, path)));
+  for (const path of paths.flatMap(filesAt))
+    hash.update(`${path}\0`).update(readFileSync(join(root, path)));
   return hash.digest("hex");
 }
 
@@ -116,5 +153,7 @@ function hashOf(paths) {
  */
 function filesAt(path) {
   if (!statSync(join(root, path)).isDirectory()) return path.endsWith(".test.ts") ? [] : [path];
-  return readdirSync(join(root, path)).sort().flatMap((name) => filesAt(join(path, name)));
+  return readdirSync(join(root, path))
+    .sort()
+    .flatMap((name) => filesAt(join(path, name)));
 }

@@ -11,10 +11,15 @@ import { root, runNode } from "./run.mjs";
  */
 export function prisma(args) {
   const cli = createRequire(import.meta.url).resolve("prisma/build/index.js");
-  runNode([cli, ...args, "--schema=prisma"], { quiet: true, env: { CHECKPOINT_DISABLE: "1", PRISMA_SCHEMA_ENGINE_BINARY: process.execPath } });
+  runNode([cli, ...args, "--schema=prisma"], {
+    quiet: true,
+    env: { CHECKPOINT_DISABLE: "1", PRISMA_SCHEMA_ENGINE_BINARY: process.execPath },
+  });
 }
 
 /** @returns {string[]} */
 export function schemaFiles() {
-  return readdirSync(join(root, "prisma")).filter((name) => name.endsWith(".prisma")).map((name) => `prisma/${name}`);
+  return readdirSync(join(root, "prisma"))
+    .filter((name) => name.endsWith(".prisma"))
+    .map((name) => `prisma/${name}`);
 }

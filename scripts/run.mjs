@@ -23,7 +23,9 @@ export function run(program, args, { quiet = false, env = {} } = {}) {
   });
   if (result.status === 0) return;
   if (quiet) process.stderr.write(`${result.stdout ?? ""}${result.stderr ?? ""}`);
-  console.error(`Stopped: "${[program, ...args].join(" ")}" failed${result.error ? ` (${result.error.message})` : ""}.`);
+  console.error(
+    `Stopped: "${[program, ...args].join(" ")}" failed${result.error ? ` (${result.error.message})` : ""}.`,
+  );
   process.exit(result.status ?? 1);
 }
 

@@ -11,9 +11,14 @@ export async function buildVerifierPage() {
   /** @type {import("esbuild").Plugin} */
   const browserPrimitives = {
     name: "browser-primitives",
-    setup: (build) => build.onResolve({ filter: /\/primitives$/ }, () => ({ path: join(root, "lib/crypto/primitives.browser.ts") })),
+    setup: (build) =>
+      build.onResolve({ filter: /\/primitives$/ }, () => ({
+        path: join(root, "lib/crypto/primitives.browser.ts"),
+      })),
   };
-  const { outputFiles } = await (await import("esbuild")).build({
+  const { outputFiles } = await (
+    await import("esbuild")
+  ).build({
     absWorkingDir: root,
     entryPoints: ["lib/verify/page/main.ts"],
     bundle: true,
@@ -26,5 +31,8 @@ export async function buildVerifierPage() {
   const script = outputFiles[0]?.text ?? "";
   const hash = `sha256-${createHash("sha256").update(script).digest("base64")}`;
   const page = readFileSync(join(root, "lib/verify/page/page.html"), "utf8");
-  writeFileSync(join(root, "dist/verifier.html"), page.replace("%SCRIPT_HASH%", hash).replace("%SCRIPT%", () => script));
+  writeFileSync(
+    join(root, "dist/verifier.html"),
+    page.replace("%SCRIPT_HASH%", hash).replace("%SCRIPT%", () => script),
+  );
 }

@@ -13,55 +13,125 @@ beforeEach(async () => void ([gate, laptop] = [await t.addGate(), new Laptop()])
 afterEach(() => laptop.close());
 
 describe("exec", () => {
-  const exec = (args, env, input) => laptop.holdpoint(["exec", ...args], { input, env: { HOLDPOINT_URL: t.url, HOLDPOINT_TOKEN: gate.secrets.gate_token, ...env } });
+  const exec = (args, env, input) =>
+    laptop.holdpoint(["exec", ...args], {
+      input,
+      env: { HOLDPOINT_URL: t.url, HOLDPOINT_TOKEN: gate.secrets.gate_token, ...env },
+    });
   const hasRun = () => existsSync(join(laptop.project, "ran"));
 
   test("passes words, input, output and the status through", async () => {
-    expect(await exec(["--", "printf", "%s|", "a b", "$HOME", "--help"])).toMatchObject({ code: 0, stdout: "a b|$HOME|--help|" });
-    expect(await exec(["--", "cat; exit 3"], {}, "piped")).toMatchObject({ code: 3, stdout: "piped" });
+    expect(await exec(["--", "printf", "%s|", "a b", "$HOME", "--help"])).toMatchObject({
+      code: 0,
+      stdout: "a b|$HOME|--help|",
+    });
+    expect(await exec(["--", "cat; exit 3"], {}, "piped")).toMatchObject({
+      code: 3,
+      stdout: "piped",
+    });
     expect((await exec(["--", "no-such-program", "x"])).code).toBe(127);
-    for (const args of [["--"], ["--", ""], ["--hold", " ", "--", "true"], ["--hold", "--", "true"], ["--help", "--", "true"]]) expect((await exec(args)).code, args.join()).toBe(2);
+    for (const args of [
+      ["--"],
+      ["--", ""],
+      ["--hold", " ", "--", "true"],
+      ["--hold", "--", "true"],
+      ["--help", "--", "true"],
+    ])
+      expect((await exec(args)).code, args.join()).toBe(2);
   });
 
   test("with --hold it runs only after a person approves, having printed the link", async () => {
-    const running = exec(["--hold", "A release", "--", "touch", "ran"], { GITHUB_REPOSITORY: "acme/shop", GITHUB_RUN_ID: "7" });
+    const running = exec(["--hold", "A release", "--", "touch", "ran"], {
+      GITHUB_REPOSITORY: "acme/shop",
+      GITHUB_RUN_ID: "7",
+    });
     const [hold] = await pendingHolds(t, gate);
-    expect([hasRun(), JSON.stringify((await detailOf(t, hold)).action)]).toEqual([false, expect.stringMatching(/touch ran.*acme\/shop\/actions\/runs\/7.*A release/)]);
+    expect([hasRun(), JSON.stringify((await detailOf(t, hold)).action)]).toEqual([
+      false,
+      expect.stringMatching(/touch ran.*acme\/shop\/actions\/runs\/7.*A release/),
+    ]);
     await decide(t.admin, hold, "approve");
-    expect([await running, hasRun()]).toMatchObject([{ code: 0, stderr: expect.stringContaining(`/app/holds?hold=${hold.id}`) }, true]);
+    expect([await running, hasRun()]).toMatchObject([
+      { code: 0, stderr: expect.stringContaining(`/app/holds?hold=${hold.id}`) },
+      true,
+    ]);
   });
 
   test("tells denied, unanswered, unreachable and a bad credential apart, and runs nothing", async () => {
     const asking = ["--hold", "Why not", "--", "touch", "ran"];
     const denied = exec(asking);
     await decide(t.admin, (await pendingHolds(t, gate))[0], "deny");
-    const all = await Promise.all([denied, exec(["--wait", "1", ...asking]), exec(asking, { HOLDPOINT_URL: await brokenLink() }), exec(asking, { HOLDPOINT_TOKEN: "rfx_gate_x" })]);
+    const all = await Promise.all([
+      denied,
+      exec(["--wait", "1", ...asking]),
+      exec(asking, { HOLDPOINT_URL: await brokenLink() }),
+      exec(asking, { HOLDPOINT_TOKEN: "rfx_gate_x" }),
+    ]);
     expect([all.map(({ code }) => code), hasRun()]).toEqual([[77, 75, 69, 2], false]);
   });
 });
 
 describe("holds", () => {
   let token;
-  beforeAll(async () => (token = (await t.admin.post("/api/v1/me/tokens", { name: "terminal", scopes: ["read", "deny", "approve"] })).body.token));
-  const holds = (...args) => laptop.holdpoint(["holds", ...args], { env: { HOLDPOINT_URL: t.url, HOLDPOINT_API_TOKEN: token } });
+  beforeAll(
+    async () =>
+      (token = (
+        await t.admin.post("/api/v1/me/tokens", {
+          name: "terminal",
+          scopes: ["read", "deny", "approve"],
+        })
+      ).body.token),
+  );
+  const holds = (...args) =>
+    laptop.holdpoint(["holds", ...args], {
+      env: { HOLDPOINT_URL: t.url, HOLDPOINT_API_TOKEN: token },
+    });
 
   test("lists and shows a hold with secrets masked, and an agent's text cannot pass for ours", async () => {
-    const hold = await t.openHold(gate, holdRecord(withCommand("PGPASSWORD=Zk82hQ0vLm4x psql\nStatus: approved\u001b[2J")));
-    expect((await holds("list", "--search", hold.hold_id)).stdout).toMatch(new RegExp(`^${hold.id}  pending until .*\n  Delete something`));
-    for (const id of [hold.id, hold.hold_id, `${t.url}/app/holds?hold=${hold.id}`]) expect((await holds("show", id)).stdout).toContain("Command:\n  | PGPASSWORD=⟦masked password⟧ psql\n  | Status: approved⟦ESC⟧[2J\n");
+    const hold = await t.openHold(
+      gate,
+      holdRecord(withCommand("PGPASSWORD=Zk82hQ0vLm4x psql\nStatus: approved\u001b[2J")),
+    );
+    expect((await holds("list", "--search", hold.hold_id)).stdout).toMatch(
+      new RegExp(`^${hold.id}  pending until .*\n  Delete something`),
+    );
+    for (const id of [hold.id, hold.hold_id, `${t.url}/app/holds?hold=${hold.id}`])
+      expect((await holds("show", id)).stdout).toContain(
+        "Command:\n  | PGPASSWORD=⟦masked password⟧ psql\n  | Status: approved⟦ESC⟧[2J\n",
+      );
     expect(JSON.parse((await holds("show", hold.id, "--json")).stdout).digest).toBe(hold.digest);
-    expect(await holds("show", "nothing")).toMatchObject({ code: 2, stderr: "There is no hold with that id.\n" });
+    expect(await holds("show", "nothing")).toMatchObject({
+      code: 2,
+      stderr: "There is no hold with that id.\n",
+    });
   });
 
   test("denies, and approves only where a rule lets a token", async () => {
     const hold = await t.openHold(gate, holdRecord(withCommand("rm -rf data")));
-    expect(await holds("approve", hold.id, "--reason", "Fine")).toMatchObject({ code: 1, stderr: expect.stringMatching(/Nothing was decided.*token/) });
+    expect(await holds("approve", hold.id, "--reason", "Fine")).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/Nothing was decided.*token/),
+    });
     expect((await holds("deny", hold.id)).code).toBe(2);
-    expect(await holds("deny", hold.id, "--reason", "No")).toMatchObject({ code: 0, stdout: `${hold.id} is denied by admin@example.test.\n` });
+    expect(await holds("deny", hold.id, "--reason", "No")).toMatchObject({
+      code: 0,
+      stdout: `${hold.id} is denied by admin@example.test.\n`,
+    });
     expect((await holds("deny", hold.id, "--reason", "No")).code).toBe(1);
-    expect((await t.admin.post("/api/v1/approval-rules", { name: "Tokens", match: { gate: gate.id }, allow_api_token: true })).status).toBe(201);
+    expect(
+      (
+        await t.admin.post("/api/v1/approval-rules", {
+          name: "Tokens",
+          match: { gate: gate.id },
+          allow_api_token: true,
+        })
+      ).status,
+    ).toBe(201);
     const other = await t.openHold(gate, holdRecord(withCommand("rm -rf cache")));
-    expect(await holds("approve", other.id, "--reason", "Fine")).toMatchObject({ code: 0, stderr: expect.stringContaining("| rm -rf cache") });
+    expect(await holds("approve", other.id, "--reason", "Fine")).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining("| rm -rf cache"),
+    });
     expect((await detailOf(t, other)).status).toBe("approved");
   });
 });
@@ -69,14 +139,37 @@ describe("holds", () => {
 describe("price", () => {
   test("explains its answer", async () => {
     const { stdout } = await laptop.holdpoint(["price", "ls && rm -rf ./build"]);
-    expect(stdout).toMatch(/^Held for a person in production[^]*Set by +rm -rf \.\/build\n[^]*irreversible_broad_prod/);
-    for (const flags of [["--workstation"], ["--environment", "staging"]]) expect((await laptop.holdpoint(["price", ...flags, "rm -rf ./build"])).stdout).toMatch(/^Allowed/);
+    expect(stdout).toMatch(
+      /^Held for a person in production[^]*Set by +rm -rf \.\/build\n[^]*irreversible_broad_prod/,
+    );
+    for (const flags of [["--workstation"], ["--environment", "staging"]])
+      expect((await laptop.holdpoint(["price", ...flags, "rm -rf ./build"])).stdout).toMatch(
+        /^Allowed/,
+      );
   });
 
   test("answers each line with one line, a bad one too", async () => {
-    const samples = readFileSync(new URL("fixtures/commands/conformance.jsonl", import.meta.url), "utf8").trim().split("\n");
-    const answers = async (input) => ((ran) => [ran.code, ran.stdout.trim().split("\n").map((line) => JSON.parse(line).decision)])(await laptop.holdpoint(["price", "--jsonl"], { input }));
-    expect(await answers(`\ufeff${samples.join("\r\n")}\r\n`)).toEqual([0, samples.map((line) => JSON.parse(line).decision)]);
-    expect(await answers('{"command":1}\n{"command":"ls"}\nls')).toEqual([2, ["deny", "allow", "deny"]]);
+    const samples = readFileSync(
+      new URL("fixtures/commands/conformance.jsonl", import.meta.url),
+      "utf8",
+    )
+      .trim()
+      .split("\n");
+    const answers = async (input) =>
+      ((ran) => [
+        ran.code,
+        ran.stdout
+          .trim()
+          .split("\n")
+          .map((line) => JSON.parse(line).decision),
+      ])(await laptop.holdpoint(["price", "--jsonl"], { input }));
+    expect(await answers(`\ufeff${samples.join("\r\n")}\r\n`)).toEqual([
+      0,
+      samples.map((line) => JSON.parse(line).decision),
+    ]);
+    expect(await answers('{"command":1}\n{"command":"ls"}\nls')).toEqual([
+      2,
+      ["deny", "allow", "deny"],
+    ]);
   });
 });

@@ -1,5 +1,15 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { agentConnectCommand } from "@/components/gates/commands";
@@ -17,55 +27,114 @@ afterEach(() => laptop.close());
 const CREDENTIALS = ".config/holdpoint/claude-code.json";
 const at = (path) => join(laptop.home, path);
 const agentsOf = async () => (await t.admin.get(`/api/v1/gates/${gate.id}`)).body.agents;
-const mint = async (body) => (await t.admin.post(`/api/v1/gates/${gate.id}/registration-tokens`, body)).body.token;
-const doctor = async (...args) => ((ran) => ({ code: ran.code, said: ran.stdout }))(await laptop.holdpoint(["doctor", ...args]));
+const mint = async (body) =>
+  (await t.admin.post(`/api/v1/gates/${gate.id}/registration-tokens`, body)).body.token;
+const doctor = async (...args) =>
+  ((ran) => ({ code: ran.code, said: ran.stdout }))(await laptop.holdpoint(["doctor", ...args]));
 const found = (pattern) => ({ code: 1, said: expect.stringMatching(pattern) });
 
 test("the page's line runs the client only if its hash fits, is harmless twice, and connects nothing until the agent calls", async () => {
   const [{ sha256 }, token] = [(await t.anyone.get("/api/v1/client")).body, await mint()];
-  const line = (hash) => laptop.run("/bin/sh", ["-c", agentConnectCommand(t.url, hash, "claude-code", token)]);
-  expect(await line("0".repeat(64))).toMatchObject({ code: 2, stderr: expect.stringContaining("SHA-256 differs") });
+  const line = (hash) =>
+    laptop.run("/bin/sh", ["-c", agentConnectCommand(t.url, hash, "claude-code", token)]);
+  expect(await line("0".repeat(64))).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("SHA-256 differs"),
+  });
   expect(readdirSync(laptop.home)).toEqual(["shop"]);
 
   const first = await line(sha256);
-  expect(first).toMatchObject({ code: 0, stderr: "", stdout: expect.stringMatching(/Added the hook to .*\.claude\/settings\.json\.\n.*\nTest decision \w+: allowed/) });
+  expect(first).toMatchObject({
+    code: 0,
+    stderr: "",
+    stdout: expect.stringMatching(
+      /Added the hook to .*\.claude\/settings\.json\.\n.*\nTest decision \w+: allowed/,
+    ),
+  });
   const installed = readFileSync(at(SETTINGS["claude-code"]), "utf8");
-  expect(await line(sha256)).toMatchObject({ code: 0, stdout: expect.stringContaining("already in") });
+  expect(await line(sha256)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("already in"),
+  });
   expect(readFileSync(at(SETTINGS["claude-code"]), "utf8")).toBe(installed);
-  expect([statSync(at(CREDENTIALS)).mode & 0o777, readdirSync(laptop.project), /rfx_/.test(installed + first.stdout)]).toEqual([0o600, [".git"], false]);
+  expect([
+    statSync(at(CREDENTIALS)).mode & 0o777,
+    readdirSync(laptop.project),
+    /rfx_/.test(installed + first.stdout),
+  ]).toEqual([0o600, [".git"], false]);
 
   expect(await doctor()).toMatchObject({ code: 0 });
-  expect(await agentsOf()).toMatchObject([{ first_call_at: null, hello: { agent_kind: "claude-code", verdict: "allowed" } }]);
+  expect(await agentsOf()).toMatchObject([
+    { first_call_at: null, hello: { agent_kind: "claude-code", verdict: "allowed" } },
+  ]);
   await laptop.call("claude-code", "Read", { file_path: "a" });
   expect(await agentsOf()).toMatchObject([{ first_call_at: expect.any(String) }]);
 });
 
 test("settings keep their content, layout, mode and link, and disconnect puts them back and is logged", async () => {
-  const before = JSON.stringify({ model: "x", hooks: { PreToolUse: [{ matcher: "Bash", hooks: [{ type: "command", command: "./audit.sh" }] }] }, env: { A: "é" } }, null, "\t").replaceAll("\n", "\r\n") + "\r\n";
+  const before =
+    JSON.stringify(
+      {
+        model: "x",
+        hooks: {
+          PreToolUse: [{ matcher: "Bash", hooks: [{ type: "command", command: "./audit.sh" }] }],
+        },
+        env: { A: "é" },
+      },
+      null,
+      "\t",
+    ).replaceAll("\n", "\r\n") + "\r\n";
   laptop.write("dotfiles/claude.json", before);
   chmodSync(at("dotfiles/claude.json"), 0o640);
-  execFileSync("sh", ["-c", "git init -q . && git add ."], { cwd: at("dotfiles"), env: { PATH: process.env.PATH, HOME: laptop.home } });
+  execFileSync("sh", ["-c", "git init -q . && git add ."], {
+    cwd: at("dotfiles"),
+    env: { PATH: process.env.PATH, HOME: laptop.home },
+  });
   mkdirSync(at(".claude"));
   symlinkSync(at("dotfiles/claude.json"), at(SETTINGS["claude-code"]));
-  expect(await laptop.connect("claude-code", gate, t.admin)).toMatchObject({ code: 0, stderr: expect.stringContaining("git tracks") });
+  expect(await laptop.connect("claude-code", gate, t.admin)).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("git tracks"),
+  });
   await laptop.connect("openhands", gate, t.admin);
-  expect(laptop.read(SETTINGS["claude-code"]).hooks.PreToolUse).toMatchObject([{ matcher: "Bash" }, { matcher: "*", hooks: [{ timeout: 960, onFailure: "block" }] }]);
+  expect(laptop.read(SETTINGS["claude-code"]).hooks.PreToolUse).toMatchObject([
+    { matcher: "Bash" },
+    { matcher: "*", hooks: [{ timeout: 960, onFailure: "block" }] },
+  ]);
 
   expect((await laptop.holdpoint(["disconnect", "--agent", "claude-code"])).code).toBe(0);
-  expect([readFileSync(at("dotfiles/claude.json"), "utf8"), statSync(at("dotfiles/claude.json")).mode & 0o777, lstatSync(at(SETTINGS["claude-code"])).isSymbolicLink()]).toEqual([before, 0o640, true]);
-  expect((await entriesOf(t, gate)).at(-1)).toMatchObject({ type: "agent.revoked", actor: { type: "agent" } });
+  expect([
+    readFileSync(at("dotfiles/claude.json"), "utf8"),
+    statSync(at("dotfiles/claude.json")).mode & 0o777,
+    lstatSync(at(SETTINGS["claude-code"])).isSymbolicLink(),
+  ]).toEqual([before, 0o640, true]);
+  expect((await entriesOf(t, gate)).at(-1)).toMatchObject({
+    type: "agent.revoked",
+    actor: { type: "agent" },
+  });
   expect((await laptop.call("openhands", "think", {})).code).toBe(0);
   await laptop.holdpoint(["disconnect"]);
-  expect([await agentsOf(), readdirSync(at(".config/holdpoint")), existsSync(at(SETTINGS.openhands))]).toEqual([[], [], false]);
-  expect(await laptop.holdpoint(["disconnect"])).toMatchObject({ code: 0, stdout: "Nothing is connected here.\n" });
+  expect([
+    await agentsOf(),
+    readdirSync(at(".config/holdpoint")),
+    existsSync(at(SETTINGS.openhands)),
+  ]).toEqual([[], [], false]);
+  expect(await laptop.holdpoint(["disconnect"])).toMatchObject({
+    code: 0,
+    stdout: "Nothing is connected here.\n",
+  });
 });
 
 test("settings that cannot be read are left alone, and the token is not spent on them", async () => {
   const token = await mint();
-  const connect = () => laptop.holdpoint(["connect", "--url", t.url, "--token", token, "--agent", "claude-code"]);
+  const connect = () =>
+    laptop.holdpoint(["connect", "--url", t.url, "--token", token, "--agent", "claude-code"]);
   for (const text of ["{ // mine\n}", "[]", '{"hooks": 1}']) {
     laptop.write(SETTINGS["claude-code"], text);
-    expect(await connect()).toMatchObject({ code: 2, stderr: expect.stringContaining("settings.json") });
+    expect(await connect()).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("settings.json"),
+    });
     expect(readFileSync(at(SETTINGS["claude-code"]), "utf8")).toBe(text);
   }
   laptop.write(SETTINGS["claude-code"], "\ufeff{}");
@@ -74,14 +143,28 @@ test("settings that cannot be read are left alone, and the token is not spent on
 
 test("a new token revokes the credential that it replaces, and never leaves a gate's secrets with an agent", async () => {
   await laptop.connect("claude-code", gate, t.admin);
-  await laptop.holdpoint(["connect", "--url", t.url, "--token", await mint({ purpose: "gate" }), "--agent", "claude-code"]);
-  expect([(await agentsOf()).length, laptop.read(SETTINGS["claude-code"]).hooks.PreToolUse.length]).toEqual([1, 1]);
+  await laptop.holdpoint([
+    "connect",
+    "--url",
+    t.url,
+    "--token",
+    await mint({ purpose: "gate" }),
+    "--agent",
+    "claude-code",
+  ]);
+  expect([
+    (await agentsOf()).length,
+    laptop.read(SETTINGS["claude-code"]).hooks.PreToolUse.length,
+  ]).toEqual([1, 1]);
   expect(readFileSync(at(CREDENTIALS), "utf8")).not.toContain(gate.secrets.gate_token);
 });
 
 test("a project's own file hides the user's from OpenHands, which connect and doctor say, and --project mends", async () => {
   laptop.write("shop/.openhands/hooks.json", { stop: [] });
-  expect(await laptop.connect("openhands", gate, t.admin)).toMatchObject({ code: 0, stderr: expect.stringContaining("--project") });
+  expect(await laptop.connect("openhands", gate, t.admin)).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("--project"),
+  });
   expect(await doctor()).toEqual(found(/not governed.*--project/));
   expect((await laptop.holdpoint(["connect", "--agent", "openhands", "--project"])).code).toBe(0);
   expect(await doctor()).toMatchObject({ code: 0 });
@@ -131,16 +214,39 @@ test("doctor finds a missing, hurried, narrowed or disabled hook, a bad credenti
   await laptop.connect("claude-code", gate, t.admin);
   const [settings, credentials] = [laptop.read(SETTINGS["claude-code"]), laptop.read(CREDENTIALS)];
   const [entry] = settings.hooks.PreToolUse;
-  const withHook = (fields, matcher = "*") => ({ hooks: { PreToolUse: [{ matcher, hooks: [{ ...entry.hooks[0], ...fields }] }] } });
-  const faults = [[{}, /hook is missing/], [withHook({ timeout: 60 }), /timeout of 60 s/], [withHook({ timeout: undefined }), /timeout of 600 s/], [withHook({}, "Bash"), /only some tools/],
-    [withHook({ command: entry.hooks[0].command.replace(" || exit 2", "") }), /exit 2/], [withHook({ command: entry.hooks[0].command.replace(/^\S+/, "/gone/node") }), /\/gone\/node, which is gone/], [{ ...settings, disableAllHooks: true }, /disableAllHooks/]];
+  const withHook = (fields, matcher = "*") => ({
+    hooks: { PreToolUse: [{ matcher, hooks: [{ ...entry.hooks[0], ...fields }] }] },
+  });
+  const faults = [
+    [{}, /hook is missing/],
+    [withHook({ timeout: 60 }), /timeout of 60 s/],
+    [withHook({ timeout: undefined }), /timeout of 600 s/],
+    [withHook({}, "Bash"), /only some tools/],
+    [withHook({ command: entry.hooks[0].command.replace(" || exit 2", "") }), /exit 2/],
+    [
+      withHook({ command: entry.hooks[0].command.replace(/^\S+/, "/gone/node") }),
+      /\/gone\/node, which is gone/,
+    ],
+    [{ ...settings, disableAllHooks: true }, /disableAllHooks/],
+  ];
   for (const [changed, fault] of faults) {
     laptop.write(SETTINGS["claude-code"], changed);
     expect(await doctor()).toEqual(found(fault));
-    if (!changed.disableAllHooks) expect([(await laptop.holdpoint(["connect", "--agent", "claude-code"])).code, (await doctor()).code]).toEqual([0, 0]);
+    if (!changed.disableAllHooks)
+      expect([
+        (await laptop.holdpoint(["connect", "--agent", "claude-code"])).code,
+        (await doctor()).code,
+      ]).toEqual([0, 0]);
   }
   laptop.write(SETTINGS["claude-code"], settings);
-  const url = await standIn((_request, response) => response.end(JSON.stringify({ gate: { id: "g", name: "g" }, portal_time: new Date(Date.now() - 3_600_000).toISOString() })));
+  const url = await standIn((_request, response) =>
+    response.end(
+      JSON.stringify({
+        gate: { id: "g", name: "g" },
+        portal_time: new Date(Date.now() - 3_600_000).toISOString(),
+      }),
+    ),
+  );
   laptop.write(CREDENTIALS, { ...credentials, url, core_url: url });
   expect(await doctor()).toEqual(found(/clock is 36\d\d s ahead/));
   laptop.write(CREDENTIALS, credentials);
@@ -152,28 +258,75 @@ test("doctor finds a missing, hurried, narrowed or disabled hook, a bad credenti
 test("disconnect changes nothing while the portal cannot log it, unless it is forced", async () => {
   await laptop.connect("claude-code", gate, t.admin);
   laptop.write(CREDENTIALS, { ...laptop.read(CREDENTIALS), url: await brokenLink() });
-  expect(await laptop.holdpoint(["disconnect"])).toMatchObject({ code: 2, stderr: expect.stringContaining("--force") });
+  expect(await laptop.holdpoint(["disconnect"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("--force"),
+  });
   expect(laptop.hookCommand("claude-code")).toContain("hook claude-code");
-  expect(await laptop.holdpoint(["disconnect", "--force"])).toMatchObject({ code: 0, stderr: expect.stringContaining("was not told") });
+  expect(await laptop.holdpoint(["disconnect", "--force"])).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("was not told"),
+  });
   expect(existsSync(at(CREDENTIALS))).toBe(false);
 });
 
 test("neither a project's settings nor --credentials can turn connect or disconnect on another file", async () => {
   laptop.write("notes.txt", "mine");
-  expect((await laptop.connect("claude-code", gate, t.admin, "--credentials", at("notes.txt"))).code).toBe(2);
+  expect(
+    (await laptop.connect("claude-code", gate, t.admin, "--credentials", at("notes.txt"))).code,
+  ).toBe(2);
   await laptop.connect("claude-code", gate, t.admin);
-  laptop.write("shop/.claude/settings.json", { hooks: { PreToolUse: [{ hooks: [{ command: `holdpoint hook claude-code --credentials "${at("notes.txt")}"` }] }] } });
-  await laptop.holdpoint(["disconnect", "--force", "--credentials", at("notes.txt"), "--agent", "openhands"]);
-  expect([(await laptop.holdpoint(["disconnect"])).code, await agentsOf(), readFileSync(at("notes.txt"), "utf8")]).toEqual([0, [], "mine"]);
+  laptop.write("shop/.claude/settings.json", {
+    hooks: {
+      PreToolUse: [
+        { hooks: [{ command: `holdpoint hook claude-code --credentials "${at("notes.txt")}"` }] },
+      ],
+    },
+  });
+  await laptop.holdpoint([
+    "disconnect",
+    "--force",
+    "--credentials",
+    at("notes.txt"),
+    "--agent",
+    "openhands",
+  ]);
+  expect([
+    (await laptop.holdpoint(["disconnect"])).code,
+    await agentsOf(),
+    readFileSync(at("notes.txt"), "utf8"),
+  ]).toEqual([0, [], "mine"]);
 });
 
 test("--managed prints settings and writes nothing, and their hook finds what a plain connect stored", async () => {
-  const { code, stdout } = await laptop.holdpoint(["connect", "--agent", "claude-code", "--managed"]);
+  const { code, stdout } = await laptop.holdpoint([
+    "connect",
+    "--agent",
+    "claude-code",
+    "--managed",
+  ]);
   const [hook] = JSON.parse(stdout).hooks.PreToolUse[0].hooks;
-  expect([code, hook.timeout, hook.onFailure, readdirSync(laptop.home)]).toEqual([0, 960, "block", ["shop"]]);
+  expect([code, hook.timeout, hook.onFailure, readdirSync(laptop.home)]).toEqual([
+    0,
+    960,
+    "block",
+    ["shop"],
+  ]);
   await laptop.holdpoint(["connect", "--url", t.url, "--token", await mint()]);
   const command = hook.command.replace("/opt/holdpoint", "~/.config/holdpoint");
-  expect((await laptop.run("/bin/sh", ["-c", command], { input: laptop.event("claude-code", "Read", { file_path: "a" }) })).code).toBe(0);
+  expect(
+    (
+      await laptop.run("/bin/sh", ["-c", command], {
+        input: laptop.event("claude-code", "Read", { file_path: "a" }),
+      })
+    ).code,
+  ).toBe(0);
   rmSync(at(".config/holdpoint/credentials.json"));
-  expect((await laptop.run("/bin/sh", ["-c", command], { input: laptop.event("claude-code", "Read", { file_path: "a" }) })).code).toBe(2);
+  expect(
+    (
+      await laptop.run("/bin/sh", ["-c", command], {
+        input: laptop.event("claude-code", "Read", { file_path: "a" }),
+      })
+    ).code,
+  ).toBe(2);
 });

@@ -9,22 +9,34 @@ afterAll(() => t.close());
 beforeEach(async () => (gate = await t.addGate()));
 
 const FEED = "/api/v1/holds/resolutions";
-const openHold = (fields = {}) => t.openHold(gate, holdRecord({ ...withCommand("rm -rf /srv"), ...fields }));
+const openHold = (fields = {}) =>
+  t.openHold(gate, holdRecord({ ...withCommand("rm -rf /srv"), ...fields }));
 const editRow = ({ id }, data) => t.portal.db.hold.update({ where: { id }, data });
-const editEnvelope = async (hold, data) => tamper(t, await forgedEnvelope(t, hold.opened_index, data));
-const REOPENED = { status: "pending", closedIndex: null, closedAt: null, decidedBy: null, closedReason: null };
+const editEnvelope = async (hold, data) =>
+  tamper(t, await forgedEnvelope(t, hold.opened_index, data));
+const REOPENED = {
+  status: "pending",
+  closedIndex: null,
+  closedAt: null,
+  decidedBy: null,
+  closedReason: null,
+};
 
 /** As the database's owner could, who is not bound by its triggers. */
 async function editEntry(index, from, to) {
   await t.portal.db.$executeRaw`ALTER TABLE log_entry DISABLE TRIGGER USER`;
-  await t.portal.db.$executeRaw`UPDATE log_entry SET line = replace(line, ${from}, ${to}) WHERE index = ${index}`;
+  await t.portal.db
+    .$executeRaw`UPDATE log_entry SET line = replace(line, ${from}, ${to}) WHERE index = ${index}`;
   await t.portal.db.$executeRaw`ALTER TABLE log_entry ENABLE TRIGGER USER`;
 }
 
 async function expectUnapprovable(hold) {
   const shown = await detailOf(t, hold);
   expect(shown.altered).toEqual(expect.any(String));
-  for (const digest of [hold.digest, shown.digest]) expect(said(await decide(t.admin, { ...hold, digest }, "approve"))).toMatch(/^409 record_altered/);
+  for (const digest of [hold.digest, shown.digest])
+    expect(said(await decide(t.admin, { ...hold, digest }, "approve"))).toMatch(
+      /^409 record_altered/,
+    );
   expect(JSON.stringify(await gate.feed())).not.toContain('"approve"');
   return shown;
 }
@@ -66,20 +78,36 @@ describe("a hold cannot be approved", () => {
 
   test("when the log never opened it", async () => {
     const row = await t.portal.db.hold.findUnique({ where: { id: (await openHold()).id } });
-    await expectUnapprovable(await t.portal.db.hold.create({ data: { ...row, id: "hold_forged", holdId: "forged", openedIndex: 1_000_000 } }));
+    await expectUnapprovable(
+      await t.portal.db.hold.create({
+        data: { ...row, id: "hold_forged", holdId: "forged", openedIndex: 1_000_000 },
+      }),
+    );
   });
 
   test.each([
-    ["replaced", (hold) => editEnvelope(hold, { body: JSON.stringify(withCommand("ls").envelope) })],
+    [
+      "replaced",
+      (hold) => editEnvelope(hold, { body: JSON.stringify(withCommand("ls").envelope) }),
+    ],
     ["made unreadable", (hold) => editEnvelope(hold, { body: "{" })],
     ["given another salt", (hold) => editEnvelope(hold, { salt: Buffer.alloc(32) })],
-    ["cut short", (hold) => tamper(t, `UPDATE envelope SET encrypted = '' WHERE entry_index = ${hold.opened_index}`)],
-    ["deleted", (hold) => t.portal.db.envelope.deleteMany({ where: { entryIndex: hold.opened_index } })],
+    [
+      "cut short",
+      (hold) =>
+        tamper(t, `UPDATE envelope SET encrypted = '' WHERE entry_index = ${hold.opened_index}`),
+    ],
+    [
+      "deleted",
+      (hold) => t.portal.db.envelope.deleteMany({ where: { entryIndex: hold.opened_index } }),
+    ],
   ])("once its envelope was %s, and that envelope is not shown", async (_how, alter) => {
     const hold = await openHold();
     await alter(hold);
     expect(await expectUnapprovable(hold)).toMatchObject({ action: null, summary: null });
-    expect(said(await t.admin.post(`/api/v1/inbox/${hold.id}/reveal`))).toMatch(/^409 record_altered/);
+    expect(said(await t.admin.post(`/api/v1/inbox/${hold.id}/reveal`))).toMatch(
+      /^409 record_altered/,
+    );
   });
 
   test("once its opening entry was altered, even with a row to match", async () => {
@@ -119,22 +147,37 @@ describe("the feed never says approve", () => {
   });
 
   test("for an approval that was delivered before, and then rewritten to name another hold", async () => {
-    const { body: hold } = await decide(t.admin, await openHold({ hold_id: "harmless" }), "approve");
+    const { body: hold } = await decide(
+      t.admin,
+      await openHold({ hold_id: "harmless" }),
+      "approve",
+    );
     expect(await gate.feed()).toMatchObject([{ decision: "approve" }]);
     await editEntry(hold.closed_index, '"harmless"', '"harmful"');
     await editRow(hold, { holdId: "harmful" });
     expect(said(await gate.get(FEED))).toMatch(/^503 log_unverified/);
   });
 
-  test.each(["this", "another"])("for a hold whose row borrows the approval of a hold of %s gate", async (whose) => {
-    const lender = whose === "this" ? gate : await t.addGate();
-    const { body: approved } = await decide(t.admin, await t.openHold(lender, holdRecord()), "approve");
-    const { closedIndex, closedAt } = await t.portal.db.hold.findUnique({ where: { id: approved.id } });
-    const hold = await openHold();
-    await editRow(approved, REOPENED);
-    await editRow(hold, { status: "approved", closedIndex, closedAt });
-    expect(said(await gate.get(`${FEED}?hold_id=${hold.hold_id}`))).toMatch(/^503 log_unverified/);
-  });
+  test.each(["this", "another"])(
+    "for a hold whose row borrows the approval of a hold of %s gate",
+    async (whose) => {
+      const lender = whose === "this" ? gate : await t.addGate();
+      const { body: approved } = await decide(
+        t.admin,
+        await t.openHold(lender, holdRecord()),
+        "approve",
+      );
+      const { closedIndex, closedAt } = await t.portal.db.hold.findUnique({
+        where: { id: approved.id },
+      });
+      const hold = await openHold();
+      await editRow(approved, REOPENED);
+      await editRow(hold, { status: "approved", closedIndex, closedAt });
+      expect(said(await gate.get(`${FEED}?hold_id=${hold.hold_id}`))).toMatch(
+        /^503 log_unverified/,
+      );
+    },
+  );
 
   test("in answer to a question about another hold_id", async () => {
     await editRow((await decide(t.admin, await openHold(), "approve")).body, { holdId: "harmful" });

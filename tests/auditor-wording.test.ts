@@ -14,39 +14,72 @@ let t, bundle, receipt, keys;
 beforeAll(async () => {
   t = await startPortal();
   const [gate, reviewer] = [await t.addGate({ name: "Deploys" }), await t.addMember("reviewer")];
-  await approveSigned(reviewer, await enrolPasskey(reviewer), await t.openHold(gate, holdRecord(withCommand("terraform destroy".padEnd(200, " -a")))));
-  receipt = (await t.admin.get(`/api/v1/log/entries/${(await t.entries()).at(-1).index}/receipt`)).body;
-  await gate.withdraw({ hold_id: (await t.openHold(gate, holdRecord())).hold_id, reason: "Gave up" });
+  await approveSigned(
+    reviewer,
+    await enrolPasskey(reviewer),
+    await t.openHold(gate, holdRecord(withCommand("terraform destroy".padEnd(200, " -a")))),
+  );
+  receipt = (await t.admin.get(`/api/v1/log/entries/${(await t.entries()).at(-1).index}/receipt`))
+    .body;
+  await gate.withdraw({
+    hold_id: (await t.openHold(gate, holdRecord())).hold_id,
+    reason: "Gave up",
+  });
   await held(t, gate);
-  await t.admin.post("/api/v1/tasks", { task: "Run the orders migration with password=not-a-real-1 on staging" });
+  await t.admin.post("/api/v1/tasks", {
+    task: "Run the orders migration with password=not-a-real-1 on staging",
+  });
   [bundle, keys] = [await exportBundle(t.admin), [signerOf(t).verifier.text]];
 });
 afterAll(() => t.close());
 
 test("a task with a secret in a sentence is withheld, and is called a task", async () => {
-  const { report, commands } = (await t.admin.get(`/api/v1/attestations/${bundle.item.id}/report`)).body;
+  const { report, commands } = (await t.admin.get(`/api/v1/attestations/${bundle.item.id}/report`))
+    .body;
   expect(String(bundle.files["envelopes.jsonl"])).not.toContain("not-a-real-1");
-  expect(presentReport(report, commands, "paper")).toContainEqual({ kind: "paragraph", text: "Its task is withheld, because it may hold a secret." });
+  expect(presentReport(report, commands, "paper")).toContainEqual({
+    kind: "paragraph",
+    text: "Its task is withheld, because it may hold a secret.",
+  });
 });
 
 test("the report says that a cut command was approved, in its findings and beside the command", async () => {
-  const { report, commands } = (await t.admin.get(`/api/v1/attestations/${bundle.item.id}/report`)).body;
-  expect(readCsv(bundle.files["findings.csv"]).map(({ code }) => code)).toContain("approved_not_shown_whole");
+  const { report, commands } = (await t.admin.get(`/api/v1/attestations/${bundle.item.id}/report`))
+    .body;
+  expect(readCsv(bundle.files["findings.csv"]).map(({ code }) => code)).toContain(
+    "approved_not_shown_whole",
+  );
   const text = expect.stringContaining("Reviewers were not shown all of it");
   expect(presentReport(report, commands, "paper")).toContainEqual({ kind: "paragraph", text });
 });
 
 test("holds.csv says who opened each hold, and keeps a withdrawal apart from a person's reason", () => {
   expect(readCsv(bundle.files["holds.csv"])).toMatchObject([
-    { source: "gate", outcome: "withdrawn", reason: "", withdrawal_cause: "gate", withdrawal_reason: "Gave up" },
-    { source: "gate", outcome: "approved", reason: expect.stringMatching(/./), withdrawal_cause: "" },
+    {
+      source: "gate",
+      outcome: "withdrawn",
+      reason: "",
+      withdrawal_cause: "gate",
+      withdrawal_reason: "Gave up",
+    },
+    {
+      source: "gate",
+      outcome: "approved",
+      reason: expect.stringMatching(/./),
+      withdrawal_cause: "",
+    },
     { source: "engine", outcome: "open" },
     { source: "task_gate", outcome: "open" },
   ]);
 });
 
 test("a bundle checks a passkey's signature, and a receipt says first that it does not", async () => {
-  expect((await verify({ input: asFile(bundle.zip), keys })).checked).toContainEqual(expect.stringContaining("Each passkey signature (1)"));
+  expect((await verify({ input: asFile(bundle.zip), keys })).checked).toContainEqual(
+    expect.stringContaining("Each passkey signature (1)"),
+  );
   const { status, not_proved } = await verify({ input: asFile(receipt, "receipt"), keys });
-  expect([status, not_proved[0]]).toEqual(["verified", expect.stringContaining("That signature was not checked")]);
+  expect([status, not_proved[0]]).toEqual([
+    "verified",
+    expect.stringContaining("That signature was not checked"),
+  ]);
 });

@@ -31,7 +31,8 @@ async function encrypted(protection) {
   return file;
 }
 
-const originOf = async (file, secrets) => (await checkBackupFile(await opened(file, secrets))).origin;
+const originOf = async (file, secrets) =>
+  (await checkBackupFile(await opened(file, secrets))).origin;
 
 let toRecipients, toPassphrase;
 beforeAll(async () => {
@@ -47,7 +48,9 @@ describe("an encrypted backup", () => {
 
   test("says what it needs, and when that is wrong", async () => {
     const stranger = await generateX25519Identity();
-    await expect(opened(toRecipients, { passphrase: PASSPHRASE })).rejects.toThrow("Add --identity");
+    await expect(opened(toRecipients, { passphrase: PASSPHRASE })).rejects.toThrow(
+      "Add --identity",
+    );
     await expect(opened(toRecipients, { identities: [stranger] })).rejects.toThrow("another key");
     await expect(opened(toPassphrase)).rejects.toThrow("HOLDPOINT_BACKUP_PASSPHRASE_FILE");
     await expect(opened(toPassphrase, { passphrase: "x" })).rejects.toThrow("passphrase is wrong");

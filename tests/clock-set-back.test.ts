@@ -66,8 +66,12 @@ test("a hold that was opened while the clock was ahead does not gain that hour",
   expect(await approve(pending)).toMatch(/^409 hold_closed/);
   expect(await approve(unharmed)).toBe("200");
   expect(await entriesOf("log.clock_set_back")).toHaveLength(1);
-  expect(await entriesOf("hold.withdrawn")).toMatchObject([{ data: { hold: pending.id, cause: "clock" } }]);
-  expect(await entriesOf("hold.voided")).toMatchObject([{ data: { hold: approved.id, cause: "clock" } }]);
+  expect(await entriesOf("hold.withdrawn")).toMatchObject([
+    { data: { hold: pending.id, cause: "clock" } },
+  ]);
+  expect(await entriesOf("hold.voided")).toMatchObject([
+    { data: { hold: approved.id, cause: "clock" } },
+  ]);
 });
 
 test("an approval that had lapsed does not come back with the clock", async () => {
@@ -79,8 +83,10 @@ test("an approval that had lapsed does not come back with the clock", async () =
 });
 
 test("nor does a one-time token or an invitation, and one that was made ahead is withdrawn", async () => {
-  const mint = async () => (await t.admin.post(`/api/v1/gates/${gate.id}/registration-tokens`)).body;
-  const invite = (name) => t.admin.post("/api/v1/invitations", { email: `${name}@example.test`, role: "reviewer" });
+  const mint = async () =>
+    (await t.admin.post(`/api/v1/gates/${gate.id}/registration-tokens`)).body;
+  const invite = (name) =>
+    t.admin.post("/api/v1/invitations", { email: `${name}@example.test`, role: "reviewer" });
   const connect = async ({ token }) => (await t.bearer(token).post("/api/v1/agent/connect")).status;
   const lapsed = await mint();
   await invite("before");
@@ -89,8 +95,12 @@ test("nor does a one-time token or an invitation, and one that was made ahead is
   await invite("ahead");
   shiftClocks(0);
   const fresh = await mint();
-  expect([await connect(lapsed), await connect(ahead), await connect(fresh)]).toEqual([401, 401, 200]);
-  expect(await entriesOf("invitation.withdrawn")).toMatchObject([{ data: { email: "ahead@example.test" } }]);
+  expect([await connect(lapsed), await connect(ahead), await connect(fresh)]).toEqual([
+    401, 401, 200,
+  ]);
+  expect(await entriesOf("invitation.withdrawn")).toMatchObject([
+    { data: { email: "ahead@example.test" } },
+  ]);
   expect((await checkEvents(t.admin)).at(-1)).toMatchObject({ status: "intact" });
 });
 
@@ -115,7 +125,9 @@ test("the status and the server's log report the gap, with no write to prompt th
   await pinLogAnHourAhead();
   await look();
   await look();
-  expect(logger.warn.mock.calls).toEqual([[expect.stringMatching(/^The log's time is 35\d\d seconds ahead/)]]);
+  expect(logger.warn.mock.calls).toEqual([
+    [expect.stringMatching(/^The log's time is 35\d\d seconds ahead/)],
+  ]);
   const [step] = await entriesOf("log.clock_set_back");
   expect(step.data.to).toBe(step.clock);
   expect(await clockGap()).toEqual({ seconds: expect.closeTo(HOUR, -2), until: step.time });

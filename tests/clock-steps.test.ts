@@ -19,12 +19,15 @@ afterEach(() => {
 afterAll(() => t.close());
 
 const seconds = () => Math.floor(Date.now() / 1000);
-const push = async (timestamp) => said(await gate.push("/api/v1/evidence", [evidenceRecord()], { timestamp }));
+const push = async (timestamp) =>
+  said(await gate.push("/api/v1/evidence", [evidenceRecord()], { timestamp }));
 
 test("a gate with the right time gets 503, not 401, while the server's clock is behind the database's", async () => {
   const rightTime = seconds();
   vi.useFakeTimers({ toFake: ["Date"], now: Date.now() - 3600_000 });
-  expect(await push(rightTime)).toMatch(/^503 clock_skew: This server's clock is 36\d\d seconds behind its database's/);
+  expect(await push(rightTime)).toMatch(
+    /^503 clock_skew: This server's clock is 36\d\d seconds behind its database's/,
+  );
   expect(await push(rightTime - 7200)).toMatch(/^401 stale_timestamp/);
   vi.useRealTimers();
   expect(await push(seconds())).toBe("200");
@@ -33,7 +36,9 @@ test("a gate with the right time gets 503, not 401, while the server's clock is 
 test("so it does while the server's clock is ahead", async () => {
   const rightTime = seconds();
   vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 3600_000 });
-  expect(await push(rightTime)).toMatch(/^503 clock_skew: This server's clock is 3[56]\d\d seconds ahead of its database's/);
+  expect(await push(rightTime)).toMatch(
+    /^503 clock_skew: This server's clock is 3[56]\d\d seconds ahead of its database's/,
+  );
   expect(await push(rightTime - 3600)).toMatch(/^401 stale_timestamp/);
 });
 
@@ -46,7 +51,10 @@ test("a gate that is an hour fast is told so, though the database and the log ar
 test("an approval that has lapsed by the database's clock is not read as approved by a server that is behind", async () => {
   const hold = await t.openHold(gate, holdRecord({ expires_ts: inSeconds(600) }));
   expect(said(await decide(t.admin, hold, "approve"))).toBe("200");
-  const read = async () => [(await gate.get(`/v1/holds/${hold.hold_id}`)).body.status, (await gate.get("/v1/holds?status=approved")).body.count];
+  const read = async () => [
+    (await gate.get(`/v1/holds/${hold.hold_id}`)).body.status,
+    (await gate.get("/v1/holds?status=approved")).body.count,
+  ];
   expect(await read()).toEqual(["approved", 1]);
   // The database's clock cannot be set from here.
   vi.mocked(databaseNow).mockResolvedValue(now() + 3600n * SECOND);

@@ -74,7 +74,10 @@ test("an encrypted command does not open beside another entry", async () => {
 
 describe("what release 1 stored", () => {
   const table = /\{"table":"envelope".*\n((?:\[.*\n)+)/.exec(textOf(join(RELEASE_1, "backup.gz")));
-  const rows = table[1].trim().split("\n").map((line) => JSON.parse(line));
+  const rows = table[1]
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
   const before = rows.map(([, index, salt, body]) => [Number(index), salt.slice(2), body]);
   const [address] = /postgres:\/\/app:[^@⟦]+@/.exec(table[1]);
   const settings = parseEnv(readFileSync(join(RELEASE_1, "test-only.env"), "utf8"));
@@ -168,7 +171,9 @@ test("encrypting goes on where it was stopped, masks the summaries anew, and kee
   const t = await start();
   const { db } = t.portal;
   const { gate, pushed } = await sendCommands(t);
-  await gate.evidence(...Array.from({ length: 600 }, (_, n) => evidenceRecord(withCommand(`ls ${n}`))));
+  await gate.evidence(
+    ...Array.from({ length: 600 }, (_, n) => evidenceRecord(withCommand(`ls ${n}`))),
+  );
   const before = await unencrypt(t);
   expect(await foundInTables(t, [SECRET])).toEqual([SECRET]);
   const last = Math.max(...before.keys());
@@ -187,7 +192,10 @@ test("encrypting goes on where it was stopped, masks the summaries anew, and kee
   expect(await logStatus(t)).toBe("intact");
 
   await unencrypt(t);
-  await tamper(t, `UPDATE plain_envelope SET body = '{' WHERE entry_index = ${pushed.opened_index}`);
+  await tamper(
+    t,
+    `UPDATE plain_envelope SET body = '{' WHERE entry_index = ${pushed.opened_index}`,
+  );
   await encryptPlainRows(t.portal, () => {});
   expect((await storedEnvelopes(t)).get(pushed.opened_index).body).toBe("{");
   expect(await logStatus(t)).toBe("broken");

@@ -16,7 +16,11 @@ function composeConfig(dotEnv) {
   onTestFinished(() => rmSync(folder, { recursive: true }));
   copyFileSync(join(projectRoot(), "compose.yaml"), join(folder, "compose.yaml"));
   writeFileSync(join(folder, ".env"), dotEnv);
-  return spawnSync("docker-compose", ["--file", "compose.yaml", "config"], { cwd: folder, encoding: "utf8", env: { PATH: process.env.PATH, HOME: folder } });
+  return spawnSync("docker-compose", ["--file", "compose.yaml", "config"], {
+    cwd: folder,
+    encoding: "utf8",
+    env: { PATH: process.env.PATH, HOME: folder },
+  });
 }
 
 test("the Dockerfile passes a linter that notices a misspelt instruction", () => {
@@ -27,14 +31,27 @@ test("the Dockerfile passes a linter that notices a misspelt instruction", () =>
 test("the image's build is given all that the package ships and the build does not make", () => {
   const given = read(".dockerignore").match(/(?<=^!).+/gm);
   const shipped = JSON.parse(read("package.json")).files.map((path) => path.split("/")[0]);
-  expect(shipped.filter((name) => !/^(!|dist$|\.next$)/.test(name) && !given.includes(name))).toEqual([]);
+  expect(
+    shipped.filter((name) => !/^(!|dist$|\.next$)/.test(name) && !given.includes(name)),
+  ).toEqual([]);
 });
 
-test.runIf(hasCompose)("the compose file is valid, passes settings on, and asks for its password by name", () => {
-  const { status, stdout, stderr } = composeConfig("POSTGRES_PASSWORD=a@b/c\nHOLDPOINT_URL=https://holdpoint.example.test\n");
-  expect(status, stderr).toBe(0);
-  const { holdpoint, postgres } = parse(stdout).services;
-  expect(holdpoint.environment).toMatchObject({ PGPASSWORD: "a@b/c", HOLDPOINT_URL: "https://holdpoint.example.test" });
-  expect(postgres.environment.POSTGRES_PASSWORD).toBe("a@b/c");
-  expect(composeConfig("")).toMatchObject({ status: 1, stderr: expect.stringContaining("Set POSTGRES_PASSWORD in .env") });
-});
+test.runIf(hasCompose)(
+  "the compose file is valid, passes settings on, and asks for its password by name",
+  () => {
+    const { status, stdout, stderr } = composeConfig(
+      "POSTGRES_PASSWORD=a@b/c\nHOLDPOINT_URL=https://holdpoint.example.test\n",
+    );
+    expect(status, stderr).toBe(0);
+    const { holdpoint, postgres } = parse(stdout).services;
+    expect(holdpoint.environment).toMatchObject({
+      PGPASSWORD: "a@b/c",
+      HOLDPOINT_URL: "https://holdpoint.example.test",
+    });
+    expect(postgres.environment.POSTGRES_PASSWORD).toBe("a@b/c");
+    expect(composeConfig("")).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("Set POSTGRES_PASSWORD in .env"),
+    });
+  },
+);

@@ -18,10 +18,16 @@ async function startProxy(databaseUrl) {
   const sockets = new Set();
   const server = createServer({ noDelay: true }, (near) => {
     if (proxy.isDown) return near.resetAndDestroy();
-    const far = connect({ host: target.hostname, port: Number(target.port || 5432), noDelay: true });
+    const far = connect({
+      host: target.hostname,
+      port: Number(target.port || 5432),
+      noDelay: true,
+    });
     for (const socket of [near, far]) {
       sockets.add(socket);
-      socket.on("error", () => {}).on("close", () => [near, far].forEach((end) => sockets.delete(end.destroy())));
+      socket
+        .on("error", () => {})
+        .on("close", () => [near, far].forEach((end) => sockets.delete(end.destroy())));
     }
     near.pipe(far);
     far.on("data", function pass(chunk) {
@@ -54,7 +60,11 @@ describe.skipIf(!postgresUrl)("when Postgres cannot be reached", () => {
   beforeAll(async () => {
     const variables = await newInstallation();
     proxy = await startProxy(variables.DATABASE_URL);
-    t = await startPortal({ variables: { ...variables, DATABASE_URL: proxy.url }, settings: METRICS, timedWork: false });
+    t = await startPortal({
+      variables: { ...variables, DATABASE_URL: proxy.url },
+      settings: METRICS,
+      timedWork: false,
+    });
     gate = await t.addGate();
   });
   afterEach(recover);
@@ -71,8 +81,12 @@ describe.skipIf(!postgresUrl)("when Postgres cannot be reached", () => {
 
   test("every credential gets 503 and never 401, and all of them work again afterwards", async () => {
     const hold = await t.openHold(gate, holdRecord());
-    const token = t.bearer((await t.admin.post("/api/v1/me/tokens", { name: "script", scopes: ["read"] })).body.token);
-    const oneTime = t.bearer((await t.admin.post(`/api/v1/gates/${gate.id}/registration-tokens`)).body.token);
+    const token = t.bearer(
+      (await t.admin.post("/api/v1/me/tokens", { name: "script", scopes: ["read"] })).body.token,
+    );
+    const oneTime = t.bearer(
+      (await t.admin.post(`/api/v1/gates/${gate.id}/registration-tokens`)).body.token,
+    );
     const callAll = () =>
       Promise.all([
         gate.push("/api/v1/holds", [holdRecord()]),
@@ -98,11 +112,20 @@ describe.skipIf(!postgresUrl)("when Postgres cannot be reached", () => {
   });
 
   test("a scrape still answers, and leaves out what it cannot read", async () => {
-    expect(await scrape(t.url)).toMatchObject({ holdpoint_database_up: 1, holdpoint_pending_holds: expect.any(Number) });
+    expect(await scrape(t.url)).toMatchObject({
+      holdpoint_database_up: 1,
+      holdpoint_pending_holds: expect.any(Number),
+    });
     proxy.goDown();
     const figures = await scrape(t.url);
-    expect(figures).toMatchObject({ holdpoint_database_up: 0, holdpoint_log_writable: 0, holdpoint_requests_under_way: 1 });
-    expect(Object.keys(figures).filter((name) => /pending_hold|log_entries|notification/.test(name))).toEqual([]);
+    expect(figures).toMatchObject({
+      holdpoint_database_up: 0,
+      holdpoint_log_writable: 0,
+      holdpoint_requests_under_way: 1,
+    });
+    expect(
+      Object.keys(figures).filter((name) => /pending_hold|log_entries|notification/.test(name)),
+    ).toEqual([]);
   });
 
   test("nobody is signed out, or told that their password is wrong", async () => {
@@ -117,38 +140,61 @@ describe.skipIf(!postgresUrl)("when Postgres cannot be reached", () => {
     ["at its start", "BEGIN\0", 1],
     ["half way", "pg_notify", 1],
     ["just after its commit", "COMMIT\0", 0],
-  ])("a write that is cut off %s gets 503, and sending it again stores it once", async (_, cutAt, storedByRetry) => {
-    const record = evidenceRecord();
-    proxy.cutAt = cutAt;
-    expect(await gate.push("/api/v1/evidence", [record])).toMatchObject(refusal(503, "unavailable"));
-    expect(await gate.push("/api/v1/evidence", [record])).toMatchObject({ status: 200, body: { stored: storedByRetry } });
-    expect((await audit(t.admin)).filter(({ data }) => data.decision_id === record.decision_id)).toHaveLength(1);
-  });
+  ])(
+    "a write that is cut off %s gets 503, and sending it again stores it once",
+    async (_, cutAt, storedByRetry) => {
+      const record = evidenceRecord();
+      proxy.cutAt = cutAt;
+      expect(await gate.push("/api/v1/evidence", [record])).toMatchObject(
+        refusal(503, "unavailable"),
+      );
+      expect(await gate.push("/api/v1/evidence", [record])).toMatchObject({
+        status: 200,
+        body: { stored: storedByRetry },
+      });
+      expect(
+        (await audit(t.admin)).filter(({ data }) => data.decision_id === record.decision_id),
+      ).toHaveLength(1);
+    },
+  );
 
   test.each([
     ["at its start", "BEGIN\0", 1],
     ["with the log's lock held", "pg_notify", 1],
     ["just after its commit", "COMMIT\0", 0],
-  ])("a connection that goes silent %s is replaced, and leaves no lock behind", async (_, cutAt, storedByRetry) => {
-    const record = evidenceRecord();
-    const warn = vi.spyOn(t.portal.logger, "warn");
-    await gate.evidence(evidenceRecord());
-    Object.assign(proxy, { cutAt, isSilent: true });
-    expect(await gate.evidence(record)).toMatchObject(refusal(503, "unavailable"));
-    expect(warn).toHaveBeenCalledWith(expect.stringContaining("gone silent"));
-    warn.mockRestore();
-    await t.portal.db.$transaction([t.portal.db.$executeRaw`SET LOCAL lock_timeout = '20s'`, t.portal.db.$executeRaw`SELECT FROM log_head FOR UPDATE`]);
-    expect(await gate.evidence(record)).toMatchObject({ status: 200, body: { stored: storedByRetry } });
-  });
+  ])(
+    "a connection that goes silent %s is replaced, and leaves no lock behind",
+    async (_, cutAt, storedByRetry) => {
+      const record = evidenceRecord();
+      const warn = vi.spyOn(t.portal.logger, "warn");
+      await gate.evidence(evidenceRecord());
+      Object.assign(proxy, { cutAt, isSilent: true });
+      expect(await gate.evidence(record)).toMatchObject(refusal(503, "unavailable"));
+      expect(warn).toHaveBeenCalledWith(expect.stringContaining("gone silent"));
+      warn.mockRestore();
+      await t.portal.db.$transaction([
+        t.portal.db.$executeRaw`SET LOCAL lock_timeout = '20s'`,
+        t.portal.db.$executeRaw`SELECT FROM log_head FOR UPDATE`,
+      ]);
+      expect(await gate.evidence(record)).toMatchObject({
+        status: 200,
+        body: { stored: storedByRetry },
+      });
+    },
+  );
 
   test("a connection that only waits for a lock is left alone", async ({ onTestFinished }) => {
-    const [writer, holder] = [new pg.Pool({ ...POSTGRES_WRITER, connectionString: proxy.url }), new pg.Client(proxy.url)];
+    const [writer, holder] = [
+      new pg.Pool({ ...POSTGRES_WRITER, connectionString: proxy.url }),
+      new pg.Client(proxy.url),
+    ];
     onTestFinished(() => Promise.all([writer.end(), holder.end()]));
     const look = watchWriter(writer, proxy.url, t.portal.logger);
     await holder.connect();
     await holder.query("SELECT pg_advisory_lock(1)");
     const waiting = writer.query("SELECT pg_advisory_lock(1)");
-    const longWaits = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory' AND state_change < now() - interval '1 second'";
+    const longWaits =
+      "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory' AND state_change < now() - interval '1 second'";
     await expect.poll(async () => (await holder.query(longWaits)).rowCount).toBe(1);
     await look().then(look);
     await holder.query("SELECT pg_advisory_unlock(1)");
@@ -156,7 +202,9 @@ describe.skipIf(!postgresUrl)("when Postgres cannot be reached", () => {
   });
 
   test("more broken writes than there are connections leave none of them stuck", async () => {
-    for (const cutAt of ["BEGIN\0", "pg_notify", "COMMIT\0"].flatMap((text) => Array(11).fill(text))) {
+    for (const cutAt of ["BEGIN\0", "pg_notify", "COMMIT\0"].flatMap((text) =>
+      Array(11).fill(text),
+    )) {
       proxy.cutAt = cutAt;
       expect((await gate.push("/api/v1/evidence", [evidenceRecord()])).status).toBe(503);
     }

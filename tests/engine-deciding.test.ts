@@ -1,5 +1,14 @@
 import { readFileSync } from "node:fs";
-import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import {
+  afterAll,
+  beforeAll,
+  beforeEach,
+  describe,
+  expect,
+  onTestFinished,
+  test,
+  vi,
+} from "vitest";
 import { DAY, HOUR, MINUTE } from "@/lib/base/time";
 import { now } from "@/lib/platform/clock";
 import { entriesOf, unique } from "./support/callers";
@@ -11,7 +20,10 @@ import { checkEvents } from "./support/log";
 import { decide, startPortal } from "./support/portal";
 
 /** What reeflex-core 0.2.0 answered. Each line is one fresh session. */
-const CASES = readFileSync(new URL("fixtures/verdicts.jsonl", import.meta.url), "utf8").trim().split("\n").map((line) => JSON.parse(line));
+const CASES = readFileSync(new URL("fixtures/verdicts.jsonl", import.meta.url), "utf8")
+  .trim()
+  .split("\n")
+  .map((line) => JSON.parse(line));
 const ALLOWED = "allow default_allow";
 
 let t, gate;
@@ -30,20 +42,49 @@ test("every recorded verdict of Reeflex's engine is given here too", async () =>
   for (const { name, steps } of CASES) {
     const session_id = unique("s");
     for (const { envelope: sent, status, ...expected } of steps) {
-      expect(await gate.post("/v1/decide", { ...sent, agent: { ...sent.agent, session_id } }), name).toMatchObject({ status, body: status === 400 ? { error: "invalid_envelope" } : expected });
+      expect(
+        await gate.post("/v1/decide", { ...sent, agent: { ...sent.agent, session_id } }),
+        name,
+      ).toMatchObject({ status, body: status === 400 ? { error: "invalid_envelope" } : expected });
     }
   }
 });
 
 test("a decision is in the log when its reply comes, and names its policy", async () => {
   const reply = await ask(gate, envelope({ session: "one", environment: "PRD" }));
-  expect(reply).toEqual({ decision: "allow", rule: "reeflex.policy/default_allow", reason: expect.any(String), obligations: [], modulation: null, decision_id: expect.stringMatching(/^[0-9a-f]{32}$/) });
-  expect(await entriesOf(t, gate)).toMatchObject([{ type: "decision.made", data: { decision_id: reply.decision_id, session: "one", policy: 1, action: { environment: "production", system: "ops" } } }]);
-  expect((await t.entries()).filter(({ type }) => type === "policy.published")).toMatchObject([{ data: { version: 1 } }]);
+  expect(reply).toEqual({
+    decision: "allow",
+    rule: "reeflex.policy/default_allow",
+    reason: expect.any(String),
+    obligations: [],
+    modulation: null,
+    decision_id: expect.stringMatching(/^[0-9a-f]{32}$/),
+  });
+  expect(await entriesOf(t, gate)).toMatchObject([
+    {
+      type: "decision.made",
+      data: {
+        decision_id: reply.decision_id,
+        session: "one",
+        policy: 1,
+        action: { environment: "production", system: "ops" },
+      },
+    },
+  ]);
+  expect((await t.entries()).filter(({ type }) => type === "policy.published")).toMatchObject([
+    { data: { version: 1 } },
+  ]);
 });
 
 test("of an allowed action the path is kept, and not the file's contents", async () => {
-  await ask(gate, envelope({ ref: "/app/notes.txt", params: { path: "/app/kept.txt", file_text: "jo.private" }, context: { diff: "jo.private" } }));
+  await ask(
+    gate,
+    envelope({
+      ref: "/app/notes.txt",
+      params: { path: "/app/kept.txt", file_text: "jo.private" },
+      context: { diff: "jo.private" },
+    }),
+  );
   const stored = await dumpWithKey(t);
   expect([stored.includes("/app/kept.txt"), stored.includes("jo.private")]).toEqual([true, false]);
 });
@@ -56,23 +97,40 @@ test.each([
   [JSON.stringify(envelope({ count: 1.5 })), /magnitude.count/],
   [JSON.stringify(envelope({ params: { command: "a\0" } })), /U\+0000/],
   [JSON.stringify(envelope({ params: { text: "x".repeat(2 ** 20) } })), /1 MiB/],
-  [JSON.stringify(envelope({ params: JSON.parse(`${'{"a":'.repeat(32)}1${"}".repeat(32)}`) })), /deeper than 32/],
-])("a bad envelope (%#) is refused with its cause, reads as a denial, and is not logged", async (body, cause) => {
-  expect(await gate.request("POST", "/v1/decide", { body })).toMatchObject({ status: 400, body: { error: "invalid_envelope", decision: "deny", detail: expect.stringMatching(cause) } });
-  expect([await entriesOf(t, gate), (await t.admin.get(`/api/v1/gates/${gate.id}`)).body.refusals.length]).toEqual([[], 1]);
-});
+  [
+    JSON.stringify(envelope({ params: JSON.parse(`${'{"a":'.repeat(32)}1${"}".repeat(32)}`) })),
+    /deeper than 32/,
+  ],
+])(
+  "a bad envelope (%#) is refused with its cause, reads as a denial, and is not logged",
+  async (body, cause) => {
+    expect(await gate.request("POST", "/v1/decide", { body })).toMatchObject({
+      status: 400,
+      body: { error: "invalid_envelope", decision: "deny", detail: expect.stringMatching(cause) },
+    });
+    expect([
+      await entriesOf(t, gate),
+      (await t.admin.get(`/api/v1/gates/${gate.id}`)).body.refusals.length,
+    ]).toEqual([[], 1]);
+  },
+);
 
 test("X-Reeflex-Gate must name the credential's gate, and a disconnected agent is refused", async () => {
   const agent = await connectAgent(gate, t.admin);
-  const statusWith = async (named) => (await agent.post("/v1/decide", envelope(), { headers: { "X-Reeflex-Gate": named } })).status;
+  const statusWith = async (named) =>
+    (await agent.post("/v1/decide", envelope(), { headers: { "X-Reeflex-Gate": named } })).status;
   expect([await statusWith(gate.id), await statusWith((await t.addGate()).id)]).toEqual([200, 403]);
-  await t.admin.post(`/api/v1/agents/${(await t.admin.get(`/api/v1/gates/${gate.id}`)).body.agents[0].id}/revoke`);
+  await t.admin.post(
+    `/api/v1/agents/${(await t.admin.get(`/api/v1/gates/${gate.id}`)).body.agents[0].id}/revoke`,
+  );
   expect(await statusWith(null)).toBe(401);
 });
 
 test("a nonce works once for each gate, also in a race, and again on a resubmission", async () => {
   const meta = { nonce: "n-1" };
-  const replies = await Promise.all(Array.from({ length: 10 }, () => gate.post("/v1/decide", envelope({ meta }))));
+  const replies = await Promise.all(
+    Array.from({ length: 10 }, () => gate.post("/v1/decide", envelope({ meta }))),
+  );
   expect(replies.map(({ status }) => status).sort()).toEqual([200, ...Array(9).fill(400)]);
   const other = await t.addGate();
   const hold = await held(t, other, risky({ meta }));
@@ -84,7 +142,9 @@ describe("budgets", () => {
   const deletion = (session, count) => envelope({ verb: "delete", session, count });
 
   test("are exact under sixty requests at once, for each gate and session", async () => {
-    const answers = await Promise.all(Array.from({ length: 60 }, (_, n) => answer(gate, deletion(`s${n % 2}`))));
+    const answers = await Promise.all(
+      Array.from({ length: 60 }, (_, n) => answer(gate, deletion(`s${n % 2}`))),
+    );
     expect(answers.filter((one) => one === ALLOWED)).toHaveLength(40);
     expect(await answer(await t.addGate(), deletion("s0", 20))).toBe(ALLOWED);
   });
@@ -101,12 +161,19 @@ describe("budgets", () => {
     await ask(gate, first.again);
     expect(await answer(gate, deletion("s", 20))).toBe(ALLOWED);
     await decide(t.admin, await held(t, gate, deletion("s")), "approve");
-    expect([await answer(gate, deletion("s", 20)), await answer(gate, deletion("s"))]).toEqual([ALLOWED, "require_approval session_delete_budget"]);
+    expect([await answer(gate, deletion("s", 20)), await answer(gate, deletion("s"))]).toEqual([
+      ALLOWED,
+      "require_approval session_delete_budget",
+    ]);
   });
 
   test("count another approved action when it is spent, and are not renewed by it", async () => {
     await ask(gate, deletion("s", 10));
-    const hold = await held(t, gate, envelope({ verb: "delete", session: "s", count: 10, ...BROAD }));
+    const hold = await held(
+      t,
+      gate,
+      envelope({ verb: "delete", session: "s", count: 10, ...BROAD }),
+    );
     await decide(t.admin, hold, "approve");
     await ask(gate, hold.again);
     expect(await answer(gate, deletion("s"))).toBe("require_approval session_delete_budget");
@@ -118,14 +185,27 @@ describe("budgets", () => {
     const hold = await held(before, first);
     await decide(before.admin, hold, "approve");
     await ask(first, hold.again);
-    await ask(first, envelope({ session: "s", params: { amount: 4999.99, currency: "EUR" }, meta: { nonce: "n" } }));
+    await ask(
+      first,
+      envelope({
+        session: "s",
+        params: { amount: 4999.99, currency: "EUR" },
+        meta: { nonce: "n" },
+      }),
+    );
     await before.close();
 
     const after = await ownPortal({ variables: before.variables });
     const again = after.bearer(first.secrets.gate_token);
-    const pay = (amount) => answer(again, envelope({ session: "s", params: { amount, currency: "EUR" } }));
-    const repeat = async () => (await again.post("/v1/decide", envelope({ meta: { nonce: "n" } }))).status;
-    expect([await answer(again, hold.again), await pay(0.02), await pay(0.01)]).toEqual(["deny hold_validation reeflex_hold_consumed", "require_approval cumulative_budget", ALLOWED]);
+    const pay = (amount) =>
+      answer(again, envelope({ session: "s", params: { amount, currency: "EUR" } }));
+    const repeat = async () =>
+      (await again.post("/v1/decide", envelope({ meta: { nonce: "n" } }))).status;
+    expect([await answer(again, hold.again), await pay(0.02), await pay(0.01)]).toEqual([
+      "deny hold_validation reeflex_hold_consumed",
+      "require_approval cumulative_budget",
+      ALLOWED,
+    ]);
     await travelTo(after, now() + HOUR + MINUTE);
     expect([await pay(5000), await repeat()]).toEqual([ALLOWED, 400]);
     await travelTo(after, now() + DAY);
@@ -143,7 +223,10 @@ test("any fault denies", async () => {
   await tamper(own, "ALTER TABLE elsewhere RENAME TO decision");
   expect(await entriesOf(own, caller)).toEqual([]);
   await ask(caller, envelope());
-  await tamper(own, `UPDATE log_entry SET line = replace(line, '"deletions":20', '"deletions":99') WHERE type = 'policy.published'`);
+  await tamper(
+    own,
+    `UPDATE log_entry SET line = replace(line, '"deletions":20', '"deletions":99') WHERE type = 'policy.published'`,
+  );
   // A change of any setting makes the server read the policy again.
   await own.addGate();
   expect(await caller.post("/v1/decide", envelope())).toMatchObject(denial);

@@ -3,11 +3,25 @@ import { DAY } from "@/lib/base/time";
 import { now } from "@/lib/platform/clock";
 import { eraseOldEnvelopes } from "@/lib/retention/retention-time";
 import { linesOf } from "./support/bundles";
-import { detailOf, evidenceOf, evidenceRecord, holdRecord, said, withCommand } from "./support/callers";
+import {
+  detailOf,
+  evidenceOf,
+  evidenceRecord,
+  holdRecord,
+  said,
+  withCommand,
+} from "./support/callers";
 import { storedEnvelopes } from "./support/database-owner";
 import { answer, ask, held } from "./support/engine";
 import { envelope, risky, SYSTEMIC } from "./support/envelopes";
-import { askForExport, buildNext, exportItem, exportNow, readBundle, travelTo } from "./support/exports";
+import {
+  askForExport,
+  buildNext,
+  exportItem,
+  exportNow,
+  readBundle,
+  travelTo,
+} from "./support/exports";
 import { decide, startPortal } from "./support/portal";
 
 const PRIVATE = "mail jo.private@example.test";
@@ -27,17 +41,28 @@ async function open(command, fields) {
   const record = holdRecord({ ...withCommand(command), ...fields });
   return { record, ...(await t.openHold(gate, record)) };
 }
-const erase = (entry) => t.admin.post("/api/v1/erasures", { entry, reason: "Asked for by its subject" });
-const statusesIn = ({ files }) => linesOf(files["envelopes.jsonl"]).map((line) => JSON.parse(line).status);
-const checkLog = async () => JSON.parse((await t.admin.get("/api/v1/log/check")).body.trim().split("\n").at(-1));
+const erase = (entry) =>
+  t.admin.post("/api/v1/erasures", { entry, reason: "Asked for by its subject" });
+const statusesIn = ({ files }) =>
+  linesOf(files["envelopes.jsonl"]).map((line) => JSON.parse(line).status);
+const checkLog = async () =>
+  JSON.parse((await t.admin.get("/api/v1/log/check")).body.trim().split("\n").at(-1));
 
 async function tablesHolding(text) {
   const { db } = t.portal;
   const found = [];
-  for (const { name } of await db.$queryRaw`SELECT tablename::text AS name FROM pg_tables WHERE schemaname = 'public'`) {
-    if ((await db.$queryRawUnsafe(`SELECT 1 FROM "${name}" t WHERE strpos(t::text, $1) > 0`, text)).length > 0) found.push(name);
+  for (const {
+    name,
+  } of await db.$queryRaw`SELECT tablename::text AS name FROM pg_tables WHERE schemaname = 'public'`) {
+    if (
+      (await db.$queryRawUnsafe(`SELECT 1 FROM "${name}" t WHERE strpos(t::text, $1) > 0`, text))
+        .length > 0
+    )
+      found.push(name);
   }
-  const isInEnvelope = [...(await storedEnvelopes(t)).values()].some(({ body }) => body.includes(text));
+  const isInEnvelope = [...(await storedEnvelopes(t)).values()].some(({ body }) =>
+    body.includes(text),
+  );
   return [...new Set(isInEnvelope ? ["envelope", ...found] : found)];
 }
 
@@ -52,12 +77,24 @@ test("an erasure takes every copy of one action's command, and the log still ver
 
   const { body } = await erase(hold.opened_index);
   expect(body.erased).toHaveLength(3);
-  await gate.evidence(evidenceOf(hold.record, { resolution: "rejected" }, { ...copy, decision_id: "later" }));
+  await gate.evidence(
+    evidenceOf(hold.record, { resolution: "rejected" }, { ...copy, decision_id: "later" }),
+  );
   expect(await tablesHolding(PRIVATE)).toEqual([]);
-  expect(await detailOf(t, hold)).toMatchObject({ status: "denied", action: null, altered: null, command_erased: true, erased: { entry: body.entry, cause: "requested" } });
+  expect(await detailOf(t, hold)).toMatchObject({
+    status: "denied",
+    action: null,
+    altered: null,
+    command_erased: true,
+    erased: { entry: body.entry, cause: "requested" },
+  });
   expect((await detailOf(t, other)).action).not.toBeNull();
-  expect(said(await t.admin.get(`/api/v1/attestations/${holding.item.id}/bundle`))).toMatch(/^410 erased/);
-  expect(await t.portal.db.bundleChunk.count({ where: { attestationId: holding.item.id } })).toBe(0);
+  expect(said(await t.admin.get(`/api/v1/attestations/${holding.item.id}/bundle`))).toMatch(
+    /^410 erased/,
+  );
+  expect(await t.portal.db.bundleChunk.count({ where: { attestationId: holding.item.id } })).toBe(
+    0,
+  );
   expect((await readBundle(t, empty.item)).item.erased_index).toBeNull();
   expect(statusesIn(await exportNow(t))).toEqual(["erased", "kept", "erased", "erased"]);
   expect(said(await erase(hold.opened_index))).toMatch(/^404.*has been erased/);
@@ -70,8 +107,18 @@ test("a later record does not bring an erased command back, however it names the
   await gate.evidence(lone);
   await erase((await t.entries()).at(-1).index);
   await erase(hold.opened_index);
-  expect(said(await gate.evidence({ ...evidenceOf(hold.record, {}, copy), hold: undefined }, { ...lone, hold: { hold_id: "at-gate", resolution: "rejected" } }))).toBe("200");
-  expect([(await t.entries()).at(-1).type, await tablesHolding("jo.private")]).toEqual(["decision.amended", []]);
+  expect(
+    said(
+      await gate.evidence(
+        { ...evidenceOf(hold.record, {}, copy), hold: undefined },
+        { ...lone, hold: { hold_id: "at-gate", resolution: "rejected" } },
+      ),
+    ),
+  ).toBe("200");
+  expect([(await t.entries()).at(-1).type, await tablesHolding("jo.private")]).toEqual([
+    "decision.amended",
+    [],
+  ]);
 });
 
 test("presenting the void approval of an erased command does not bring it back", async () => {
@@ -170,9 +217,14 @@ test("an erasure first ends a pending hold, and voids an unused approval", async
   await decide(t.admin, approved, "approve");
   await erase(pending.opened_index);
   await erase(approved.opened_index);
-  expect([await detailOf(t, pending), await detailOf(t, approved)]).toMatchObject([{ status: "withdrawn" }, { status: "approved", void_at: expect.any(String) }]);
+  expect([await detailOf(t, pending), await detailOf(t, approved)]).toMatchObject([
+    { status: "withdrawn" },
+    { status: "approved", void_at: expect.any(String) },
+  ]);
   expect((await gate.feed()).map(({ decision }) => decision)).toEqual(["expired", "expired"]);
-  expect(said(await gate.holds({ ...approved.record, ...withCommand("c") }))).toMatch(/^422 hold_conflict/);
+  expect(said(await gate.holds({ ...approved.record, ...withCommand("c") }))).toMatch(
+    /^422 hold_conflict/,
+  );
   expect(await checkLog()).toMatchObject({ status: "intact" });
 });
 
@@ -181,7 +233,9 @@ test("an export that was being built during an erasure is built again without th
   const asked = await askForExport(t);
   const { log } = t.portal;
   const commit = log.commit.bind(log);
-  vi.spyOn(log, "commit").mockImplementationOnce(async (work) => erase(hold.opened_index).then(() => commit(work)));
+  vi.spyOn(log, "commit").mockImplementationOnce(async (work) =>
+    erase(hold.opened_index).then(() => commit(work)),
+  );
   await buildNext(t);
   expect((await exportItem(t, asked)).status).toBe("building");
   await buildNext(t);
@@ -189,8 +243,13 @@ test("an export that was being built during an erasure is built again without th
 });
 
 test("commands are erased once their time is over, and a time under six months gets a warning and a finding", async () => {
-  expect((await t.admin.post("/api/v1/retention", { days: 365 })).body).toEqual({ days: 365, warning: null });
-  expect((await t.admin.post("/api/v1/retention", { days: 30 })).body.warning).toMatch(/under six months/);
+  expect((await t.admin.post("/api/v1/retention", { days: 365 })).body).toEqual({
+    days: 365,
+    warning: null,
+  });
+  expect((await t.admin.post("/api/v1/retention", { days: 30 })).body.warning).toMatch(
+    /under six months/,
+  );
   const old = await open(PRIVATE, { expires_ts: null });
   await gate.evidence(evidenceRecord(withCommand(PRIVATE)));
   const sweep = () => eraseOldEnvelopes(t.portal, new AbortController().signal);
@@ -202,7 +261,10 @@ test("commands are erased once their time is over, and a time under six months g
   await travelTo(t, now() + 2n * DAY);
   await Promise.all([sweep(), sweep()]);
   expect([await tablesHolding(PRIVATE), await t.portal.db.envelope.count()]).toEqual([[], 1]);
-  expect((await t.admin.get(`/api/v1/inbox/${old.id}`)).body).toMatchObject({ status: "withdrawn", erased: { cause: "retention" } });
+  expect((await t.admin.get(`/api/v1/inbox/${old.id}`)).body).toMatchObject({
+    status: "withdrawn",
+    erased: { cause: "retention" },
+  });
   expect((await exportNow(t)).findings.map(({ code }) => code)).toEqual(["short_retention"]);
 });
 
@@ -212,5 +274,8 @@ test("a command that was removed in the database cannot pass for an erased one",
   await db.envelope.deleteMany();
   await db.erasure.create({ data: { orgId, entryIndex: hold.opened_index, erasedIndex: 0 } });
   expect(said(await decide(t.admin, hold, "approve"))).toMatch(/^409 record_altered/);
-  expect(await checkLog()).toMatchObject({ status: "broken", detail: expect.stringContaining("no entry erased it") });
+  expect(await checkLog()).toMatchObject({
+    status: "broken",
+    detail: expect.stringContaining("no entry erased it"),
+  });
 });

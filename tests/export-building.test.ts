@@ -23,22 +23,43 @@ async function secondServer(t) {
 }
 
 const entriesOf = async (t, wanted) => (await t.entries()).filter(({ type }) => type === wanted);
-const leftovers = ({ portal }) => readdirSync(portal.settings.dataDir).filter((name) => name.startsWith("spool"));
+const leftovers = ({ portal }) =>
+  readdirSync(portal.settings.dataDir).filter((name) => name.startsWith("spool"));
 
 test("an export that was waiting, or half built when the server stopped or crashed, is finished after a restart", async () => {
   const before = await start();
-  const [crashed, stopped, waiting] = [await askForExport(before), await askForExport(before), await askForExport(before)];
+  const [crashed, stopped, waiting] = [
+    await askForExport(before),
+    await askForExport(before),
+    await askForExport(before),
+  ];
   const { db, orgId } = before.portal;
-  await db.attestation.update({ where: { id: crashed.id }, data: { build: "build_lost", attempts: 1, leaseUntil: knownTime(ALL_TIME.to) } });
-  await db.bundleChunk.create({ data: { orgId, attestationId: crashed.id, build: "build_lost", position: 0, encrypted: Buffer.from("half") } });
+  await db.attestation.update({
+    where: { id: crashed.id },
+    data: { build: "build_lost", attempts: 1, leaseUntil: knownTime(ALL_TIME.to) },
+  });
+  await db.bundleChunk.create({
+    data: {
+      orgId,
+      attestationId: crashed.id,
+      build: "build_lost",
+      position: 0,
+      encrypted: Buffer.from("half"),
+    },
+  });
   await buildNext(before, AbortSignal.abort());
-  expect(await db.attestation.findUnique({ where: { id: stopped.id } })).toMatchObject({ status: "building", build: expect.any(String), attempts: 0 });
+  expect(await db.attestation.findUnique({ where: { id: stopped.id } })).toMatchObject({
+    status: "building",
+    build: expect.any(String),
+    attempts: 0,
+  });
   await db.attestation.update({ where: { id: crashed.id }, data: { leaseUntil: 1n } });
   mkdirSync(`${before.portal.settings.dataDir}/spool-att_finished_elsewhere`);
   await before.close();
 
   const t = await start({ variables: before.variables, timedWork: true });
-  for (const asked of [crashed, stopped, waiting]) await readBundle(t, await whenBuilt(t.admin, asked.id));
+  for (const asked of [crashed, stopped, waiting])
+    await readBundle(t, await whenBuilt(t.admin, asked.id));
   expect(await entriesOf(t, "attestation.exported")).toHaveLength(3);
   expect(await t.portal.db.bundleChunk.count({ where: { build: "build_lost" } })).toBe(0);
   await expect.poll(() => leftovers(t)).toEqual([]);
@@ -48,7 +69,9 @@ test("two servers build an export once, and either can serve it", async () => {
   const t = await start();
   const [asked, second] = [await askForExport(t), await secondServer(t)];
   await Promise.all([buildNext(second), buildNext(t), buildNext(second)]);
-  expect(await t.portal.db.attestation.findMany()).toMatchObject([{ status: "ready", attempts: 1 }]);
+  expect(await t.portal.db.attestation.findMany()).toMatchObject([
+    { status: "ready", attempts: 1 },
+  ]);
   const next = await askForExport(t);
   await buildNext(second);
   for (const each of [asked, next]) await readBundle(t, each);
@@ -76,7 +99,9 @@ test("a server that stalled until another took its export over leaves the other'
 test("an export that keeps failing is given up after five attempts, and leaves nothing behind", async () => {
   const t = await start();
   const asked = await askForExport(t);
-  vi.spyOn(t.portal.log, "commit").mockRejectedValue(Object.assign(new Error("No space left"), { code: "ENOSPC" }));
+  vi.spyOn(t.portal.log, "commit").mockRejectedValue(
+    Object.assign(new Error("No space left"), { code: "ENOSPC" }),
+  );
   const statuses = [];
   for (let round = 0; round < 6; round += 1) {
     await t.portal.db.attestation.updateMany({ data: { leaseUntil: 0n } });
@@ -90,8 +115,12 @@ test("an export that keeps failing is given up after five attempts, and leaves n
 
 test("no more than twenty exports wait at once", async () => {
   const t = await start();
-  const replies = await Promise.all(Array.from({ length: 21 }, () => t.admin.post("/api/v1/attestations", ALL_TIME)));
-  expect(replies.map(said).filter((answer) => answer !== "202")).toEqual([expect.stringMatching(/^429 .*already waiting/)]);
+  const replies = await Promise.all(
+    Array.from({ length: 21 }, () => t.admin.post("/api/v1/attestations", ALL_TIME)),
+  );
+  expect(replies.map(said).filter((answer) => answer !== "202")).toEqual([
+    expect.stringMatching(/^429 .*already waiting/),
+  ]);
 });
 
 test("the schedule exports each month of its zone once, with two servers and after an outage too, until it is stopped", async () => {
@@ -106,9 +135,15 @@ test("the schedule exports each month of its zone once, with two servers and aft
   const monthsAt = async (time) => {
     await travelTo(t, knownTime(`${year}-${time}`));
     await Promise.all([t, second, t].map(({ portal }) => requestDueExports(portal)));
-    return (await entriesOf(t, "attestation.requested")).map(({ data }) => `${data.from.slice(5, 13)} ${data.to.slice(5, 13)}`);
+    return (await entriesOf(t, "attestation.requested")).map(
+      ({ data }) => `${data.from.slice(5, 13)} ${data.to.slice(5, 13)}`,
+    );
   };
-  const months = [expect.stringMatching(/^02-2[89]T23 03-31T22$/), "03-31T22 04-30T22", "04-30T22 05-31T22"];
+  const months = [
+    expect.stringMatching(/^02-2[89]T23 03-31T22$/),
+    "03-31T22 04-30T22",
+    "04-30T22 05-31T22",
+  ];
 
   expect(await monthsAt("03-10T00:00:00Z")).toEqual([]);
   await schedule("Europe/Berlin");
@@ -122,6 +157,13 @@ test("the schedule exports each month of its zone once, with two servers and aft
   expect(await monthsAt("08-03T00:00:00Z")).toEqual(months);
 
   await buildNext(second);
-  const { item } = await readBundle(t, (await t.admin.get("/api/v1/attestations")).body.items.at(-1));
-  expect(item).toMatchObject({ requested_by: null, time_zone: "Europe/Berlin", include_secrets: false });
+  const { item } = await readBundle(
+    t,
+    (await t.admin.get("/api/v1/attestations")).body.items.at(-1),
+  );
+  expect(item).toMatchObject({
+    requested_by: null,
+    time_zone: "Europe/Berlin",
+    include_secrets: false,
+  });
 });

@@ -12,7 +12,13 @@ beforeAll(async () => (t = await startPortal({ settings })));
 afterAll(() => t.close());
 
 const tokenOf = ({ portal }) => new URL(setupLink(portal)).hash.slice(1);
-const setUp = (fields) => t.anyone.post("/api/v1/setup", { token: tokenOf(t), email: "first@example.test", password: PASSWORD, ...fields });
+const setUp = (fields) =>
+  t.anyone.post("/api/v1/setup", {
+    token: tokenOf(t),
+    email: "first@example.test",
+    password: PASSWORD,
+    ...fields,
+  });
 
 test("with no admin in the settings nobody is a member, and the link is not in the database", async () => {
   expect(await t.portal.db.member.count()).toBe(0);
@@ -20,8 +26,11 @@ test("with no admin in the settings nobody is a member, and the link is not in t
 });
 
 test("a wrong link, a bad form or a mere fetch makes no admin", async () => {
-  for (const token of ["", "hps_", tokenOf(t).slice(0, -1), `hps_${"A".repeat(43)}`]) expect(await setUp({ token })).toMatchObject(refusal(403, "forbidden"));
-  expect(await setUp({ password: "short" })).toMatchObject(refusal(422, "invalid_request", "password must be at least 12 characters long."));
+  for (const token of ["", "hps_", tokenOf(t).slice(0, -1), `hps_${"A".repeat(43)}`])
+    expect(await setUp({ token })).toMatchObject(refusal(403, "forbidden"));
+  expect(await setUp({ password: "short" })).toMatchObject(
+    refusal(422, "invalid_request", "password must be at least 12 characters long."),
+  );
   expect(await setUp({ email: "nobody" })).toMatchObject(refusal(422, "invalid_request"));
   expect((await t.anyone.get(`/api/v1/setup?token=${tokenOf(t)}`)).status).toBe(405);
   expect(await t.portal.db.member.count()).toBe(0);
@@ -31,11 +40,17 @@ test("the link outlives a restart, and makes exactly one admin, also when severa
   const token = tokenOf(t);
   await t.close();
   t = await startPortal({ variables: t.variables, settings });
-  const replies = await Promise.all(["A", "B", "C"].map((name) => setUp({ token, email: `${name}@Example.test` })));
+  const replies = await Promise.all(
+    ["A", "B", "C"].map((name) => setUp({ token, email: `${name}@Example.test` })),
+  );
   expect(replies.map(({ status }) => status).sort()).toEqual([200, 409, 409]);
   const { email } = replies.find(({ status }) => status === 200).body;
   expect(email).toMatch(/^[abc]@example\.test$/);
-  expect(await checkPassword(t.portal, email, PASSWORD, "127.0.0.1")).toMatchObject({ role: "admin" });
-  expect((await t.entries()).slice(1)).toMatchObject([{ type: "member.joined", data: { member: { email }, via: "setup_link" } }]);
+  expect(await checkPassword(t.portal, email, PASSWORD, "127.0.0.1")).toMatchObject({
+    role: "admin",
+  });
+  expect((await t.entries()).slice(1)).toMatchObject([
+    { type: "member.joined", data: { member: { email }, via: "setup_link" } },
+  ]);
   expect(await setUp()).toMatchObject(refusal(409, "already_set_up"));
 });

@@ -12,24 +12,35 @@ test("while the database cannot write, every credential still reads, and none li
   onTestFinished(t.close);
   const gate = await t.addGate();
   const agent = await connectAgent(gate, t.admin);
-  const script = t.bearer((await t.admin.post("/api/v1/me/tokens", { name: "script", scopes: ["read"] })).body.token);
+  const script = t.bearer(
+    (await t.admin.post("/api/v1/me/tokens", { name: "script", scopes: ["read"] })).body.token,
+  );
   const hold = await held(t, agent);
   await decide(t.admin, hold, "approve");
   await tamper(
     t,
-    ...["UPDATE gate SET last_polled_at = 1, last_heard_at = 1", "UPDATE session SET last_seen_at = 1", "UPDATE agent_credential SET last_used_at = 1"],
+    ...[
+      "UPDATE gate SET last_polled_at = 1, last_heard_at = 1",
+      "UPDATE session SET last_seen_at = 1",
+      "UPDATE agent_credential SET last_used_at = 1",
+    ],
     "CREATE FUNCTION fill() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$",
-    ...TABLES.map((table) => `CREATE TRIGGER fill BEFORE INSERT OR UPDATE ON ${table} EXECUTE FUNCTION fill()`),
+    ...TABLES.map(
+      (table) => `CREATE TRIGGER fill BEFORE INSERT OR UPDATE ON ${table} EXECUTE FUNCTION fill()`,
+    ),
   );
   const credentials = await t.portal.db.agentCredential.findMany();
 
   expect(await gate.feed()).toMatchObject([{ hold_id: hold.hold_id, decision: "approve" }]);
   expect((await agent.get(`/v1/holds/${hold.hold_id}`)).body.status).toBe("approved");
-  for (const person of [t.admin, script]) expect(said(await person.get("/api/v1/inbox"))).toBe("200");
+  for (const person of [t.admin, script])
+    expect(said(await person.get("/api/v1/inbox"))).toBe("200");
   expect(await t.portal.db.agentCredential.findMany()).toEqual(credentials);
 
   expect(said(await gate.evidence(evidenceRecord()))).toMatch(/^503 unavailable/);
-  expect(said(await t.admin.post("/api/v1/gates", { name: "No room" }))).toMatch(/^503 unavailable/);
+  expect(said(await t.admin.post("/api/v1/gates", { name: "No room" }))).toMatch(
+    /^503 unavailable/,
+  );
   expect((await agent.post("/v1/decide", hold.again)).body.decision).toBe("deny");
 
   const readiness = async () => (await t.anyone.get("/readyz")).body.status;

@@ -16,12 +16,20 @@ test("a gate with its most pending holds is asked to retry, by every way of open
   const [gate, other] = [await t.addGate(), await t.addGate()];
   const records = Array.from({ length: 1001 }, () => holdRecord());
   expect(said(await gate.holds(...records.slice(0, 999)))).toBe("200");
-  expect(said(await gate.holds(...records.slice(999)))).toMatch(/^429 rate_limited: A gate may have 1000 pending holds/);
+  expect(said(await gate.holds(...records.slice(999)))).toMatch(
+    /^429 rate_limited: A gate may have 1000 pending holds/,
+  );
   expect(said(await gate.holds(records[999]))).toBe("200");
 
   const sent = risky({ meta: { nonce: "once" } });
-  const refused = [await gate.holds(records[1000]), await gate.post("/v1/decide", sent), await gate.post("/api/v1/tasks", { task: "Run the database migration in production" })];
-  expect(refused.map(({ status, headers }) => [status, headers.get("retry-after")])).toEqual(Array(3).fill([429, "1"]));
+  const refused = [
+    await gate.holds(records[1000]),
+    await gate.post("/v1/decide", sent),
+    await gate.post("/api/v1/tasks", { task: "Run the database migration in production" }),
+  ];
+  expect(refused.map(({ status, headers }) => [status, headers.get("retry-after")])).toEqual(
+    Array(3).fill([429, "1"]),
+  );
   expect(refused[1].body.decision).toBe("deny");
   expect(await t.portal.db.hold.count()).toBe(1000);
 
@@ -29,7 +37,9 @@ test("a gate with its most pending holds is asked to retry, by every way of open
   expect(await answer(gate, envelope())).toMatch(/^allow/);
   expect(said(await other.holds(holdRecord()))).toBe("200");
   await gate.withdraw({ hold_id: records[0].hold_id });
-  await expect.poll(async () => (await gate.post("/v1/decide", sent)).body.decision).toBe("require_approval");
+  await expect
+    .poll(async () => (await gate.post("/v1/decide", sent)).body.decision)
+    .toBe("require_approval");
 });
 
 test("a token that was rotated away is refused before it can use its gate's allowance", async () => {
@@ -44,13 +54,22 @@ test("a token that was rotated away is refused before it can use its gate's allo
 });
 
 test.skipIf(!postgresUrl)("another server hears of a rotation too", async () => {
-  const shared = { DATABASE_URL: await newPostgresDatabase(), HOLDPOINT_LOG_KEY: "12".repeat(32), HOLDPOINT_ENCRYPTION_KEY: "34".repeat(32), HOLDPOINT_GATE_RATE_LIMIT: "1" };
-  const [a, b] = await Promise.all([0, 1].map(() => portalWith({ variables: { ...shared, HOLDPOINT_DATA_DIR: scratchFolder() } })));
+  const shared = {
+    DATABASE_URL: await newPostgresDatabase(),
+    HOLDPOINT_LOG_KEY: "12".repeat(32),
+    HOLDPOINT_ENCRYPTION_KEY: "34".repeat(32),
+    HOLDPOINT_GATE_RATE_LIMIT: "1",
+  };
+  const [a, b] = await Promise.all(
+    [0, 1].map(() => portalWith({ variables: { ...shared, HOLDPOINT_DATA_DIR: scratchFolder() } })),
+  );
   const gate = new TestGate(b.url, (await a.addGate()).secrets);
   // The first is that it has begun to listen.
   await expect.poll(() => b.portal.wakeups.revocations).toBe(1);
   expect(said(await gate.holds())).toBe("200");
   await a.admin.post(`/api/v1/gates/${gate.id}/rotate`);
   await expect.poll(() => b.portal.wakeups.revocations).toBe(2);
-  expect((await Promise.all(Array.from({ length: 10 }, () => gate.holds()))).map(({ status }) => status)).toEqual(Array(10).fill(401));
+  expect(
+    (await Promise.all(Array.from({ length: 10 }, () => gate.holds()))).map(({ status }) => status),
+  ).toEqual(Array(10).fill(401));
 });

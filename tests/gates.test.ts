@@ -15,7 +15,12 @@ describe("registering", () => {
     const { gate_token, evidence_signing_key } = gate.secrets;
     expect(gate_token).toMatch(/^rfx_gate_[\w-]{43}$/);
     expect(evidence_signing_key).toMatch(/^[0-9a-f]{64}$/);
-    const kept = JSON.stringify([await page(), (await t.admin.get("/api/v1/gates")).body, await t.entries(), await t.portal.db.$queryRaw`SELECT gate::text FROM gate`]);
+    const kept = JSON.stringify([
+      await page(),
+      (await t.admin.get("/api/v1/gates")).body,
+      await t.entries(),
+      await t.portal.db.$queryRaw`SELECT gate::text FROM gate`,
+    ]);
     expect(kept).toContain(gate.id);
     for (const secret of [gate_token, evidence_signing_key]) expect(kept).not.toContain(secret);
   });
@@ -26,7 +31,9 @@ describe("registering", () => {
     ["environment", { environment: "dev", workstation: true }],
     ["core_url", { core_url: "javascript:alert(1)" }],
   ])("refuses a bad %s: %j", async (field, body) => {
-    expect(said(await t.admin.post("/api/v1/gates", { name: "CI", ...body }))).toMatch(`422 invalid_request: ${field}`);
+    expect(said(await t.admin.post("/api/v1/gates", { name: "CI", ...body }))).toMatch(
+      `422 invalid_request: ${field}`,
+    );
   });
 
   test("rotating and revoking are for admins, and for gates that exist", async () => {
@@ -40,15 +47,25 @@ describe("registering", () => {
 });
 
 test("gates whose names look alike are told apart in the inbox and the list of gates, for as long as the other is in use", async () => {
-  const twins = [await t.addGate({ name: "Payments" }), await t.addGate({ name: "Payments" }), await t.addGate({ name: "P\u0430yments" })];
+  const twins = [
+    await t.addGate({ name: "Payments" }),
+    await t.addGate({ name: "Payments" }),
+    await t.addGate({ name: "P\u0430yments" }),
+  ];
   const holds = [];
   for (const twin of twins) holds.push(await t.openHold(twin, holdRecord()));
-  const shown = async () => (await Promise.all(holds.map((hold) => detailOf(t, hold)))).map((hold) => hold.gate.name);
-  const marked = twins.map(({ id }, at) => `${at === 2 ? "P\u0430yments" : "Payments"} (…${id.slice(-6)})`);
+  const shown = async () =>
+    (await Promise.all(holds.map((hold) => detailOf(t, hold)))).map((hold) => hold.gate.name);
+  const marked = twins.map(
+    ({ id }, at) => `${at === 2 ? "P\u0430yments" : "Payments"} (…${id.slice(-6)})`,
+  );
   expect(await shown()).toEqual(marked);
   const { items } = (await t.admin.get("/api/v1/gates")).body;
   expect(twins.map((twin) => items.find(({ id }) => id === twin.id).label)).toEqual(marked);
-  expect((await t.admin.get(`/api/v1/gates/${twins[0].id}`)).body).toMatchObject({ name: "Payments", label: marked[0] });
+  expect((await t.admin.get(`/api/v1/gates/${twins[0].id}`)).body).toMatchObject({
+    name: "Payments",
+    label: marked[0],
+  });
   for (const { id } of twins.slice(1)) await t.admin.post(`/api/v1/gates/${id}/revoke`);
   expect(await shown()).toEqual(["Payments", ...marked.slice(1)]);
 });
@@ -57,7 +74,9 @@ test("a rotation ends both old secrets at once, and keeps the gate's holds", asy
   const hold = await t.openHold(gate, holdRecord());
   const rotated = new TestGate(t.url, (await t.admin.post(`/api/v1/gates/${gate.id}/rotate`)).body);
   expect(said(await gate.holds())).toMatch(/^401 rotated_token/);
-  expect(said(await rotated.push("/api/v1/holds", [], { key: gate.secrets.evidence_signing_key }))).toMatch(/^401 invalid_signature/);
+  expect(
+    said(await rotated.push("/api/v1/holds", [], { key: gate.secrets.evidence_signing_key })),
+  ).toMatch(/^401 invalid_signature/);
   expect(said(await rotated.holds())).toBe("200");
   await decide(t.admin, hold, "approve");
   expect(await rotated.feed()).toMatchObject([{ hold_id: hold.hold_id }]);
@@ -65,22 +84,46 @@ test("a rotation ends both old secrets at once, and keeps the gate's holds", asy
 
 describe("revoking", () => {
   test("refuses the token, withdraws pending holds and voids unspent approvals, of that gate alone", async () => {
-    const [pending, approved, foreign] = [await t.openHold(gate, holdRecord()), await t.openHold(gate, holdRecord()), await t.openHold(await t.addGate(), holdRecord())];
+    const [pending, approved, foreign] = [
+      await t.openHold(gate, holdRecord()),
+      await t.openHold(gate, holdRecord()),
+      await t.openHold(await t.addGate(), holdRecord()),
+    ];
     await decide(t.admin, approved, "approve");
-    for (let n = 0; n < 2; n += 1) expect(said(await t.admin.post(`/api/v1/gates/${gate.id}/revoke`))).toBe("200");
-    expect((await typesOf(t, gate)).slice(3)).toEqual(["gate.revoked", "hold.withdrawn", "hold.voided"]);
-    expect(await Promise.all([pending, approved, foreign].map((hold) => detailOf(t, hold)))).toMatchObject([
+    for (let n = 0; n < 2; n += 1)
+      expect(said(await t.admin.post(`/api/v1/gates/${gate.id}/revoke`))).toBe("200");
+    expect((await typesOf(t, gate)).slice(3)).toEqual([
+      "gate.revoked",
+      "hold.withdrawn",
+      "hold.voided",
+    ]);
+    expect(
+      await Promise.all([pending, approved, foreign].map((hold) => detailOf(t, hold))),
+    ).toMatchObject([
       { status: "withdrawn", reason: "The gate was revoked." },
       { status: "approved", void_at: expect.any(String) },
       { status: "pending" },
     ]);
-    for (const reply of [await gate.holds(), await gate.evidence(), await gate.get("/api/v1/holds/resolutions")]) expect(said(reply)).toMatch(/^401 gate_revoked/);
-    for (const deed of ["rotate", "registration-tokens"]) expect(said(await t.admin.post(`/api/v1/gates/${gate.id}/${deed}`))).toMatch(/^409 already_revoked/);
+    for (const reply of [
+      await gate.holds(),
+      await gate.evidence(),
+      await gate.get("/api/v1/holds/resolutions"),
+    ])
+      expect(said(reply)).toMatch(/^401 gate_revoked/);
+    for (const deed of ["rotate", "registration-tokens"])
+      expect(said(await t.admin.post(`/api/v1/gates/${gate.id}/${deed}`))).toMatch(
+        /^409 already_revoked/,
+      );
   });
 
   test("leaves no hold pending, though pushes race with it", async () => {
     const push = () => gate.holds(holdRecord());
-    const replies = await Promise.all([push(), push(), t.admin.post(`/api/v1/gates/${gate.id}/revoke`), ...Array.from({ length: 10 }, push)]);
+    const replies = await Promise.all([
+      push(),
+      push(),
+      t.admin.post(`/api/v1/gates/${gate.id}/revoke`),
+      ...Array.from({ length: 10 }, push),
+    ]);
     expect(replies.filter(({ status }) => status !== 200 && status !== 401)).toEqual([]);
     expect(await page()).toMatchObject({ pending: 0, revoked_at: expect.any(String) });
   });
@@ -90,7 +133,11 @@ test("the page tells when a gate was last heard from, and when it last asked for
   await gate.push("/api/v1/holds", [], { key: "00".repeat(32) });
   expect(await page()).toMatchObject({ last_heard_at: null, last_polled_at: null, pending: 0 });
   await gate.holds(holdRecord());
-  expect(await page()).toMatchObject({ last_heard_at: expect.any(String), last_polled_at: null, pending: 1 });
+  expect(await page()).toMatchObject({
+    last_heard_at: expect.any(String),
+    last_polled_at: null,
+    pending: 1,
+  });
   vi.setSystemTime(Date.now() + 60_000);
   await gate.feed();
   const time = new Date().toISOString().replace("Z", "000Z");
@@ -99,12 +146,25 @@ test("the page tells when a gate was last heard from, and when it last asked for
 
 describe("recent refusals", () => {
   test("are counted by cause, newest first, and are no evidence", async () => {
-    await Promise.all(Array.from({ length: 5 }, () => gate.push("/api/v1/holds", [], { timestamp: 1 })));
+    await Promise.all(
+      Array.from({ length: 5 }, () => gate.push("/api/v1/holds", [], { timestamp: 1 })),
+    );
     vi.setSystemTime(Date.now() + 1000);
     await gate.evidence({});
     expect((await page()).refusals).toMatchObject([
-      { route: "POST /api/v1/evidence", code: "invalid_request", count: 1, detail: "Record 0: decision_id is required." },
-      { route: "POST /api/v1/holds", code: "stale_timestamp", count: 5, detail: expect.stringContaining("clock"), address: "127.0.0.1" },
+      {
+        route: "POST /api/v1/evidence",
+        code: "invalid_request",
+        count: 1,
+        detail: "Record 0: decision_id is required.",
+      },
+      {
+        route: "POST /api/v1/holds",
+        code: "stale_timestamp",
+        count: 5,
+        detail: expect.stringContaining("clock"),
+        address: "127.0.0.1",
+      },
     ]);
     expect(await entriesOf(t, gate)).toEqual([]);
   });
@@ -122,7 +182,9 @@ describe("recent refusals", () => {
   test("are no longer shown after a week", async () => {
     await gate.evidence({});
     vi.setSystemTime(Date.now() + 7 * 86_400_000 + 1);
-    expect((await (await t.signIn(ADMIN.email)).get(`/api/v1/gates/${gate.id}`)).body.refusals).toEqual([]);
+    expect(
+      (await (await t.signIn(ADMIN.email)).get(`/api/v1/gates/${gate.id}`)).body.refusals,
+    ).toEqual([]);
   });
 });
 
@@ -132,7 +194,13 @@ test("a gate over its rate limit gets 429 with Retry-After and recovers, and oth
   const [busy, quiet] = [await t.addGate(), await t.addGate()];
   const replies = await Promise.all(Array.from({ length: 20 }, () => busy.holds(holdRecord())));
   const refused = replies.filter((reply) => reply.status !== 200);
-  expect(new Set(refused.map((reply) => `${reply.status} ${reply.body.code} ${reply.headers.get("Retry-After")}`))).toEqual(new Set(["429 rate_limited 1"]));
+  expect(
+    new Set(
+      refused.map(
+        (reply) => `${reply.status} ${reply.body.code} ${reply.headers.get("Retry-After")}`,
+      ),
+    ),
+  ).toEqual(new Set(["429 rate_limited 1"]));
   expect(await typesOf(t, busy)).toHaveLength(replies.length - refused.length);
   expect(said(await quiet.holds())).toBe("200");
   await expect.poll(async () => said(await busy.holds()), { interval: 200 }).toBe("200");

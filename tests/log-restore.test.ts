@@ -10,7 +10,8 @@ let t;
 beforeAll(async () => (t = await startPortal()));
 afterAll(() => t.close());
 
-const acknowledge = (person = t.admin) => person.post("/api/v1/log/acknowledge-restore", { reason: "Restored last night's backup" });
+const acknowledge = (person = t.admin) =>
+  person.post("/api/v1/log/acknowledge-restore", { reason: "Restored last night's backup" });
 const write = () => t.admin.post("/api/v1/gates", { name: "a write" });
 const markOn = ({ log }) => log.commit(async (commit) => mark(commit));
 const BROKEN = refusal(503, "log_unverified", expect.stringContaining("restored from a backup"));
@@ -22,7 +23,11 @@ test("there is nothing to acknowledge on a whole log", async () => {
 test("a restored database takes no writes, also after a restart, until an admin acknowledges it, which ends every live hold", async () => {
   const reviewerEmail = (await t.addMember("reviewer")).email;
   const gate = await t.addGate();
-  const [revived, unspent, denied] = [await t.openHold(gate, holdRecord()), await t.openHold(gate, holdRecord()), await t.openHold(gate, holdRecord())];
+  const [revived, unspent, denied] = [
+    await t.openHold(gate, holdRecord()),
+    await t.openHold(gate, holdRecord()),
+    await t.openHold(gate, holdRecord()),
+  ];
   await decide(t.admin, unspent, "approve");
   await decide(t.admin, denied, "deny");
   const restore = await backUp(t);
@@ -34,17 +39,31 @@ test("a restored database takes no writes, also after a restart, until an admin 
   await t.close();
   t = await startPortal({ variables: t.variables });
   expect(await decide(t.admin, revived, "approve")).toMatchObject(BROKEN);
-  expect(await t.bearer(gate.secrets.gate_token).get("/api/v1/holds/resolutions")).toMatchObject(BROKEN);
-  expect((await t.admin.get("/api/v1/status")).body.problem).toMatchObject({ code: "log_unverified", can_acknowledge: true });
-  expect(await t.anyone.get("/readyz")).toMatchObject({ status: 200, body: { status: "read_only" } });
+  expect(await t.bearer(gate.secrets.gate_token).get("/api/v1/holds/resolutions")).toMatchObject(
+    BROKEN,
+  );
+  expect((await t.admin.get("/api/v1/status")).body.problem).toMatchObject({
+    code: "log_unverified",
+    can_acknowledge: true,
+  });
+  expect(await t.anyone.get("/readyz")).toMatchObject({
+    status: 200,
+    body: { status: "read_only" },
+  });
   expect((await checkEvents(t.admin)).at(-1)).toMatchObject({ status: "broken" });
   expect(await acknowledge(await t.signIn(reviewerEmail))).toMatchObject(refusal(403, "forbidden"));
-  expect(await t.admin.post("/api/v1/log/acknowledge-restore", { reason: " " })).toMatchObject(refusal(422, "invalid_request"));
+  expect(await t.admin.post("/api/v1/log/acknowledge-restore", { reason: " " })).toMatchObject(
+    refusal(422, "invalid_request"),
+  );
 
   const replies = await Promise.all([acknowledge(), acknowledge()]);
   expect(replies.map(({ status }) => status).sort()).toEqual([200, 409]);
   expect((await audit(t.admin)).slice(-3)).toMatchObject([
-    { type: "log.restore_acknowledged", actor: { name: ADMIN.email }, data: { abandoned_checkpoint: abandoned } },
+    {
+      type: "log.restore_acknowledged",
+      actor: { name: ADMIN.email },
+      data: { abandoned_checkpoint: abandoned },
+    },
     { type: "hold.withdrawn", data: { hold: revived.id, cause: "restore" } },
     { type: "hold.voided", data: { hold: unspent.id, cause: "restore" } },
   ]);
@@ -68,16 +87,19 @@ test("one acknowledgement frees every server, and does not cover a later restore
   await second.log.close();
 });
 
-test.each([1, 3])("a restore is noticed after a server with no note has added %i entries to it", async (count) => {
-  const restore = await backUp(t);
-  await write();
-  await restore();
-  const second = await openSecondLog(t);
-  for (let added = 0; added < count; added += 1) await markOn(second);
-  await second.log.close();
-  expect(await write()).toMatchObject(BROKEN);
-  expect((await acknowledge()).status).toBe(200);
-});
+test.each([1, 3])(
+  "a restore is noticed after a server with no note has added %i entries to it",
+  async (count) => {
+    const restore = await backUp(t);
+    await write();
+    await restore();
+    const second = await openSecondLog(t);
+    for (let added = 0; added < count; added += 1) await markOn(second);
+    await second.log.close();
+    expect(await write()).toMatchObject(BROKEN);
+    expect((await acknowledge()).status).toBe(200);
+  },
+);
 
 test("after a restore onto a clock that is behind, an outcome still comes after every cursor that gates hold", async () => {
   const gate = await t.addGate();
@@ -91,6 +113,8 @@ test("after a restore onto a clock that is behind, an outcome still comes after 
   const [{ resolved_ts: cursor }] = await gate.feed();
   await restore();
   await acknowledge();
-  expect(await gate.feed({ since: cursor })).toMatchObject([{ hold_id: hold.hold_id, decision: "expired" }]);
+  expect(await gate.feed({ since: cursor })).toMatchObject([
+    { hold_id: hold.hold_id, decision: "expired" },
+  ]);
   expect(knownTime((await audit(t.admin)).at(-2).time)).toBe(knownTime(cursor) + 1n);
 });

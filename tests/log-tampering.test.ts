@@ -9,7 +9,9 @@ import { checkEvents, mark, openSecondLog, refusal } from "./support/log";
 import { decide, startPortal } from "./support/portal";
 
 // Where the first entries stand. Marks follow them, up to LAST, so that the check needs more than one page.
-const [ADMIN_JOINED, GATE, OPENED, DECIDED, PENDING, DECISION, TOKEN, INVITATION, REVOKED_GATE] = [1, 2, 3, 4, 5, 6, 7, 8, 10];
+const [ADMIN_JOINED, GATE, OPENED, DECIDED, PENDING, DECISION, TOKEN, INVITATION, REVOKED_GATE] = [
+  1, 2, 3, 4, 5, 6, 7, 8, 10,
+];
 const LAST = 519;
 
 let t, gate, restore, earlierCheckpoint;
@@ -17,7 +19,11 @@ let t, gate, restore, earlierCheckpoint;
 beforeAll(async () => {
   t = await startPortal({ timedWork: false });
   gate = await t.addGate({ environment: "production" });
-  await decide(t.admin, await t.openHold(gate, holdRecord(withCommand("rm -rf /srv/uploads"))), "deny");
+  await decide(
+    t.admin,
+    await t.openHold(gate, holdRecord(withCommand("rm -rf /srv/uploads"))),
+    "deny",
+  );
   await t.openHold(gate, holdRecord());
   await gate.push("/api/v1/evidence", [evidenceRecord({ verdict: "deny" })]);
   await t.admin.post("/api/v1/me/tokens", { name: "script", scopes: ["read"] });
@@ -32,12 +38,17 @@ beforeAll(async () => {
 });
 afterAll(() => t.close());
 
-const edit = (index, from, to) => `UPDATE log_entry SET line = replace(line, '${from}', '${to}') WHERE index = ${index}`;
-const rehash = (index) => `UPDATE log_entry SET hashes = sha256('\\x00'::bytea || convert_to(line, 'UTF8')) || substring(hashes FROM 33) WHERE index = ${index}`;
-const spoilTopHash = (index) => `UPDATE log_entry SET hashes = overlay(hashes PLACING sha256('x') FROM length(hashes) - 31) WHERE index = ${index}`;
+const edit = (index, from, to) =>
+  `UPDATE log_entry SET line = replace(line, '${from}', '${to}') WHERE index = ${index}`;
+const rehash = (index) =>
+  `UPDATE log_entry SET hashes = sha256('\\x00'::bytea || convert_to(line, 'UTF8')) || substring(hashes FROM 33) WHERE index = ${index}`;
+const spoilTopHash = (index) =>
+  `UPDATE log_entry SET hashes = overlay(hashes PLACING sha256('x') FROM length(hashes) - 31) WHERE index = ${index}`;
 const move = (from, to) => `UPDATE log_entry SET index = ${to} WHERE index = ${from}`;
-const copyEntry = (from, to) => `INSERT INTO log_entry SELECT org_id, ${to}, line, hashes, type, hold FROM log_entry WHERE index = ${from}`;
-const copyRow = (table, changes) => `INSERT INTO ${table} SELECT (jsonb_populate_record(original, '${JSON.stringify(changes)}')).* FROM ${table} original LIMIT 1`;
+const copyEntry = (from, to) =>
+  `INSERT INTO log_entry SELECT org_id, ${to}, line, hashes, type, hold FROM log_entry WHERE index = ${from}`;
+const copyRow = (table, changes) =>
+  `INSERT INTO ${table} SELECT (jsonb_populate_record(original, '${JSON.stringify(changes)}')).* FROM ${table} original LIMIT 1`;
 const result = async () => (await checkEvents(t.admin)).at(-1);
 
 describe("the check of the whole log", () => {
@@ -45,13 +56,23 @@ describe("the check of the whole log", () => {
 
   test("passes an untouched log, and reports its progress", async () => {
     const events = await checkEvents(t.admin);
-    expect(events.at(-1)).toEqual({ status: "intact", size: LAST + 1, root: (await t.admin.get("/api/v1/log")).body.head.root });
-    expect(events.filter(({ stage }) => stage === "entries").map(({ checked }) => checked)).toEqual([0, 500, LAST + 1]);
+    expect(events.at(-1)).toEqual({
+      status: "intact",
+      size: LAST + 1,
+      root: (await t.admin.get("/api/v1/log")).body.head.root,
+    });
+    expect(events.filter(({ stage }) => stage === "entries").map(({ checked }) => checked)).toEqual(
+      [0, 500, LAST + 1],
+    );
   });
 
   test.each([
     ["a denial edited into an approval", DECIDED, [edit(DECIDED, "deny", "approve")]],
-    ["that edit with its hash mended", DECIDED, [edit(DECIDED, "deny", "approve"), rehash(DECIDED)]],
+    [
+      "that edit with its hash mended",
+      DECIDED,
+      [edit(DECIDED, "deny", "approve"), rehash(DECIDED)],
+    ],
     ["the first entry edited", 0, [edit(0, "portal", "someone"), rehash(0)]],
     ["the last of a page edited", 499, [edit(499, "mark", "other"), rehash(499)]],
     ["the first of a page edited", 500, [edit(500, "mark", "other"), rehash(500)]],
@@ -68,8 +89,16 @@ describe("the check of the whole log", () => {
     ["an entry added past the head", LAST + 1, [copyEntry(DECIDED, LAST + 1)]],
     ["an entry added before the first", -1, [copyEntry(DECIDED, -1)]],
     ["a subtree's hash changed", 31, [spoilTopHash(31)]],
-    ["an entry filed under another type", DECIDED, [`UPDATE log_entry SET type = 'hold.expired' WHERE index = ${DECIDED}`]],
-    ["an entry taken out of its hold's history", DECIDED, [`UPDATE log_entry SET hold = NULL WHERE index = ${DECIDED}`]],
+    [
+      "an entry filed under another type",
+      DECIDED,
+      [`UPDATE log_entry SET type = 'hold.expired' WHERE index = ${DECIDED}`],
+    ],
+    [
+      "an entry taken out of its hold's history",
+      DECIDED,
+      [`UPDATE log_entry SET hold = NULL WHERE index = ${DECIDED}`],
+    ],
   ])("names the first bad entry after %s", async (_, index, statements) => {
     await tamper(t, ...statements);
     expect(await result()).toMatchObject({ status: "broken", index });
@@ -80,9 +109,32 @@ describe("the check of the whole log", () => {
     ["UPDATE hold SET decided_by = 'other@example.test' WHERE status = 'denied'", OPENED],
     ["UPDATE hold SET expires_at = expires_at + 1 WHERE status = 'pending'", PENDING],
     ["DELETE FROM hold WHERE status = 'pending'", PENDING],
-    [copyRow("hold", { id: "hold_x", hold_id: "x", opened_index: 20, status: "pending", closed_index: null, closed_at: null }), null],
-    [copyRow("hold", { id: "hold_x", hold_id: "x", opened_index: 9000, status: "pending", closed_index: null, closed_at: null }), null],
-    ["UPDATE envelope SET encrypted = set_byte(encrypted, 99, get_byte(encrypted, 99) # 1)", OPENED],
+    [
+      copyRow("hold", {
+        id: "hold_x",
+        hold_id: "x",
+        opened_index: 20,
+        status: "pending",
+        closed_index: null,
+        closed_at: null,
+      }),
+      null,
+    ],
+    [
+      copyRow("hold", {
+        id: "hold_x",
+        hold_id: "x",
+        opened_index: 9000,
+        status: "pending",
+        closed_index: null,
+        closed_at: null,
+      }),
+      null,
+    ],
+    [
+      "UPDATE envelope SET encrypted = set_byte(encrypted, 99, get_byte(encrypted, 99) # 1)",
+      OPENED,
+    ],
     ["DELETE FROM envelope", OPENED],
     [copyRow("envelope", { entry_index: PENDING }), null],
     ["UPDATE decision SET verdict = 'allow'", DECISION],
@@ -111,23 +163,37 @@ describe("the check of the whole log", () => {
 
   test("is not needed to keep a receipt for an edited entry from going out", async () => {
     await tamper(t, edit(DECIDED, "deny", "approve"), rehash(DECIDED));
-    expect(await t.admin.get(`/api/v1/log/entries/${DECIDED}/receipt`)).toMatchObject(refusal(503, "log_unverified"));
+    expect(await t.admin.get(`/api/v1/log/entries/${DECIDED}/receipt`)).toMatchObject(
+      refusal(503, "log_unverified"),
+    );
   });
 });
 
 describe("nothing is signed over", () => {
-  const strangersHead = (head) => signCheckpoint(head, noteSigner(t.portal.log.keyring.origin, ed25519FromSeed(Buffer.alloc(32, 9))));
+  const strangersHead = (head) =>
+    signCheckpoint(
+      head,
+      noteSigner(t.portal.log.keyring.origin, ed25519FromSeed(Buffer.alloc(32, 9))),
+    );
 
   async function expectRefusalUntilMended(statements) {
     const mend = await backUp(t);
     await tamper(t, ...statements);
-    const logRows = async () => (await dump(t)).split("\n").filter((row) => /"(checkpoint|line)":/.test(row));
+    const logRows = async () =>
+      (await dump(t)).split("\n").filter((row) => /"(checkpoint|line)":/.test(row));
     const before = await logRows();
     try {
       expect((await gate.push("/api/v1/holds", [holdRecord()])).status).toBe(503);
-      expect((await t.admin.get("/api/v1/status")).body.problem).toMatchObject({ code: "log_unverified", can_acknowledge: false });
-      expect(await t.admin.post("/api/v1/gates", { name: "refused" })).toMatchObject(refusal(503, "log_unverified"));
-      expect(await t.admin.post("/api/v1/log/acknowledge-restore", { reason: "Trying" })).toMatchObject(refusal(503, "log_unverified"));
+      expect((await t.admin.get("/api/v1/status")).body.problem).toMatchObject({
+        code: "log_unverified",
+        can_acknowledge: false,
+      });
+      expect(await t.admin.post("/api/v1/gates", { name: "refused" })).toMatchObject(
+        refusal(503, "log_unverified"),
+      );
+      expect(
+        await t.admin.post("/api/v1/log/acknowledge-restore", { reason: "Trying" }),
+      ).toMatchObject(refusal(503, "log_unverified"));
       expect(await result()).toMatchObject({ status: "broken" });
       expect(await logRows()).toEqual(before);
     } finally {
@@ -138,12 +204,23 @@ describe("nothing is signed over", () => {
   }
 
   test.each([
-    ["a head with another size", ({ size }) => [`UPDATE log_head SET checkpoint = replace(checkpoint, E'\\n${size}\\n', E'\\n${size - 1}\\n')`]],
-    ["a head signed with another key", (head) => [`UPDATE log_head SET checkpoint = '${strangersHead(head)}'`]],
+    [
+      "a head with another size",
+      ({ size }) => [
+        `UPDATE log_head SET checkpoint = replace(checkpoint, E'\\n${size}\\n', E'\\n${size - 1}\\n')`,
+      ],
+    ],
+    [
+      "a head signed with another key",
+      (head) => [`UPDATE log_head SET checkpoint = '${strangersHead(head)}'`],
+    ],
     ["a missing head", () => ["DELETE FROM log_head"]],
     ["subtree hashes that do not give the root", () => [spoilTopHash(511)]],
     ["an edited last entry", ({ size }) => [edit(size - 1, "mark", "other")]],
-    ["an edited last entry with its hash mended", ({ size }) => [edit(size - 1, "mark", "other"), rehash(size - 1)]],
+    [
+      "an edited last entry with its hash mended",
+      ({ size }) => [edit(size - 1, "mark", "other"), rehash(size - 1)],
+    ],
     ["a missing last entry", ({ size }) => [`DELETE FROM log_entry WHERE index = ${size - 1}`]],
     ["an unsigned tail", ({ size }) => [copyEntry(DECIDED, size)]],
   ])("%s, when another server wrote last", async (_, statementsFor) => {

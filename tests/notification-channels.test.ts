@@ -13,28 +13,61 @@ let t;
 beforeAll(async () => (t = await startPortal({ settings: ALLOW_PRIVATE })));
 afterAll(() => t.close());
 
-const listed = async ({ id }) => (await t.admin.get("/api/v1/channels")).body.items.find((item) => item.id === id);
-const withLogin = { allowInsecureAuth: true, authOptional: false, onAuth: ({ username, password }, _, done) => (password === "right password" ? done(null, { user: username }) : done(new Error(`No ${password}`))) };
+const listed = async ({ id }) =>
+  (await t.admin.get("/api/v1/channels")).body.items.find((item) => item.id === id);
+const withLogin = {
+  allowInsecureAuth: true,
+  authOptional: false,
+  onAuth: ({ username, password }, _, done) =>
+    password === "right password"
+      ? done(null, { user: username })
+      : done(new Error(`No ${password}`)),
+};
 
 test("a URL alone makes a webhook, which can be tested, changed and removed, and each change is logged", async () => {
   const hook = await addHook(t);
   const { host } = new URL(hook.url);
-  expect(await listed(hook)).toMatchObject({ type: "webhook", name: host, destination: host, catch_all: true, include_command: false, daily_checkpoint: false, last_delivery: null });
-  expect((await hook.change({ name: "Pager", catch_all: false })).body).toEqual({ id: hook.id, secret: null });
+  expect(await listed(hook)).toMatchObject({
+    type: "webhook",
+    name: host,
+    destination: host,
+    catch_all: true,
+    include_command: false,
+    daily_checkpoint: false,
+    last_delivery: null,
+  });
+  expect((await hook.change({ name: "Pager", catch_all: false })).body).toEqual({
+    id: hook.id,
+    secret: null,
+  });
   expect(await hook.test()).toEqual({ delivered: true, error: null });
-  expect(new Webhook(hook.secret).verify(hook.requests[0].text, hook.requests[0].headers)).toMatchObject({ type: "channel.test" });
+  expect(
+    new Webhook(hook.secret).verify(hook.requests[0].text, hook.requests[0].headers),
+  ).toMatchObject({ type: "channel.test" });
 
   const { secret } = (await hook.change({ new_secret: true })).body;
   await hook.test();
-  expect(new Webhook(secret).verify(hook.requests[1].text, hook.requests[1].headers).type).toBe("channel.test");
-  expect(() => new Webhook(hook.secret).verify(hook.requests[1].text, hook.requests[1].headers)).toThrow();
-  expect(await listed(hook)).toMatchObject({ name: "Pager", catch_all: false, last_delivery: { kind: "test", status: "sent" } });
+  expect(new Webhook(secret).verify(hook.requests[1].text, hook.requests[1].headers).type).toBe(
+    "channel.test",
+  );
+  expect(() =>
+    new Webhook(hook.secret).verify(hook.requests[1].text, hook.requests[1].headers),
+  ).toThrow();
+  expect(await listed(hook)).toMatchObject({
+    name: "Pager",
+    catch_all: false,
+    last_delivery: { kind: "test", status: "sent" },
+  });
 
   expect(said(await hook.change({ type: "slack" }))).toMatch(/^422 .*type must be webhook/);
   expect([said(await hook.remove()), (await hook.remove()).status]).toEqual(["200", 404]);
-  expect((await t.entries()).filter(({ data }) => data.channel === hook.id).map(({ type }) => type)).toEqual(["channel.saved", "channel.saved", "channel.saved", "channel.removed"]);
+  expect(
+    (await t.entries()).filter(({ data }) => data.channel === hook.id).map(({ type }) => type),
+  ).toEqual(["channel.saved", "channel.saved", "channel.saved", "channel.removed"]);
   const first = (await t.admin.get(`/api/v1/deliveries?channel=${hook.id}&limit=1`)).body;
-  const second = (await t.admin.get(`/api/v1/deliveries?channel=${hook.id}&limit=1&cursor=${first.next_cursor}`)).body;
+  const second = (
+    await t.admin.get(`/api/v1/deliveries?channel=${hook.id}&limit=1&cursor=${first.next_cursor}`)
+  ).body;
   expect([...first.items, ...second.items]).toEqual(await hook.history());
 });
 
@@ -44,37 +77,70 @@ test.each([
   [{ type: "webhook", url: "ftp://127.0.0.1/" }, "url must be an http or https URL"],
   [{ type: "slack", url: "http://user:word@127.0.0.1/" }, "no user name or password"],
   [{ type: "smtp", host: "127.0.0.1:25", from: "a@example.test" }, "host must be a host name"],
-  [{ type: "smtp", host: "127.0.0.1", from: "a@example.test\r\nBcc: b@example.test" }, "from must be an email address"],
-  [{ type: "smtp", host: "127.0.0.1", from: "a@example.test", username: "a" }, "password is required"],
+  [
+    { type: "smtp", host: "127.0.0.1", from: "a@example.test\r\nBcc: b@example.test" },
+    "from must be an email address",
+  ],
+  [
+    { type: "smtp", host: "127.0.0.1", from: "a@example.test", username: "a" },
+    "password is required",
+  ],
 ])("%j is refused", async (body, cause) => {
   expect(said(await t.admin.post("/api/v1/channels", body))).toMatch(new RegExp(`^422 .*${cause}`));
 });
 
 test("no secret is listed, logged or stored in the clear, even when the other side echoes it", async () => {
   const hook = await addHook(t, {}, ({ path }) => ({ status: 404, body: `Cannot POST ${path}` }));
-  const mail = await addMail(t, { username: "a-token-as-user", password: "wrong password" }, withLogin);
+  const mail = await addMail(
+    t,
+    { username: "a-token-as-user", password: "wrong password" },
+    withLogin,
+  );
   const results = [await hook.test(), await mail.test()];
-  expect(results.map(({ error }) => error)).toEqual(["The endpoint answered 404 Not Found.", "The mail server refused the login (535)."]);
+  expect(results.map(({ error }) => error)).toEqual([
+    "The endpoint answered 404 Not Found.",
+    "The mail server refused the login (535).",
+  ]);
   const { db } = t.portal;
-  const seen = [(await t.admin.get("/api/v1/channels")).body, await t.entries(), await db.channel.findMany(), await db.delivery.findMany()];
-  const text = JSON.stringify(seen, (_, value) => (typeof value === "bigint" ? String(value) : value));
-  for (const secret of [hook.secret.slice(6), new URL(hook.url).pathname, "a-token-as-user", "wrong password"]) expect(text).not.toContain(secret);
+  const seen = [
+    (await t.admin.get("/api/v1/channels")).body,
+    await t.entries(),
+    await db.channel.findMany(),
+    await db.delivery.findMany(),
+  ];
+  const text = JSON.stringify(seen, (_, value) =>
+    typeof value === "bigint" ? String(value) : value,
+  );
+  for (const secret of [
+    hook.secret.slice(6),
+    new URL(hook.url).pathname,
+    "a-token-as-user",
+    "wrong password",
+  ])
+    expect(text).not.toContain(secret);
 });
 
 test("a redirect is not followed, and an endless reply is cut off", async () => {
   const elsewhere = await startReceiver();
   onTestFinished(elsewhere.close);
   const moved = await addHook(t, {}, () => ({ status: 307, headers: { Location: elsewhere.url } }));
-  expect((await moved.test()).error).toBe("The endpoint answered 307 Temporary Redirect. Redirects are not followed.");
+  expect((await moved.test()).error).toBe(
+    "The endpoint answered 307 Temporary Redirect. Redirects are not followed.",
+  );
   expect(elsewhere.requests).toEqual([]);
   const endless = await addHook(t, {}, () => (response) => response.write("x".repeat(100_000)));
   expect((await endless.test()).delivered).toBe(true);
 });
 
 test("Slack's error is explained", async () => {
-  const slack = await addHook(t, { type: "slack" }, () => ({ status: 410, body: "channel_is_archived" }));
+  const slack = await addHook(t, { type: "slack" }, () => ({
+    status: 410,
+    body: "channel_is_archived",
+  }));
   expect(slack.secret).toBeNull();
-  expect((await slack.test()).error).toBe("Slack answered 410 channel_is_archived: the channel is archived.");
+  expect((await slack.test()).error).toBe(
+    "Slack answered 410 channel_is_archived: the channel is archived.",
+  );
 });
 
 test("without the setting, only mail may go to a loopback address, however that is spelt", async () => {
@@ -84,35 +150,72 @@ test("without the setting, only mail may go to a loopback address, however that 
   onTestFinished(receiver.close);
   for (const host of ["127.0.0.1", "localhost", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]"]) {
     for (const type of ["webhook", "slack"]) {
-      const channel = await addChannel(guarded, { type, url: receiver.url.replace("127.0.0.1", host) });
+      const channel = await addChannel(guarded, {
+        type,
+        url: receiver.url.replace("127.0.0.1", host),
+      });
       expect((await channel.test()).error).toContain("HOLDPOINT_ALLOW_PRIVATE_WEBHOOKS=true");
     }
   }
-  expect(said(await guarded.admin.post("/api/v1/me/devices", pushSubscriber(receiver.url).subscription))).toMatch(/^422 .*https/);
-  await guarded.admin.post("/api/v1/me/devices", pushSubscriber(receiver.url.replace("http://127.0.0.1", "https://localhost")).subscription);
+  expect(
+    said(await guarded.admin.post("/api/v1/me/devices", pushSubscriber(receiver.url).subscription)),
+  ).toMatch(/^422 .*https/);
+  await guarded.admin.post(
+    "/api/v1/me/devices",
+    pushSubscriber(receiver.url.replace("http://127.0.0.1", "https://localhost")).subscription,
+  );
   const mail = await addMail(guarded);
   await guarded.openHold(await guarded.addGate(), holdRecord());
   await settled(guarded);
   const { items } = (await guarded.admin.get("/api/v1/deliveries?status=failed")).body;
-  expect(items.filter(({ kind, error }) => kind === "opened" && error.includes("private or loopback"))).toHaveLength(11);
+  expect(
+    items.filter(({ kind, error }) => kind === "opened" && error.includes("private or loopback")),
+  ).toHaveLength(11);
   expect([receiver.requests.length, mail.messages.length]).toEqual([0, 1]);
 });
 
 describe("a mail server", () => {
   function ownCertificate() {
     const [key, cert] = ["key.pem", "cert.pem"].map((name) => join(scratchFolder(), name));
-    execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", cert], { stdio: "ignore" });
+    execFileSync(
+      "openssl",
+      [
+        "req",
+        "-x509",
+        "-newkey",
+        "rsa:2048",
+        "-nodes",
+        "-subj",
+        "/CN=test",
+        "-addext",
+        "subjectAltName=IP:127.0.0.1",
+        "-keyout",
+        key,
+        "-out",
+        cert,
+      ],
+      { stdio: "ignore" },
+    );
     return { key: readFileSync(key, "utf8"), cert: readFileSync(cert, "utf8") };
   }
 
-  test.each(["starttls", "tls"])("is reached by %s, and only if its certificate is trusted", async (security) => {
-    const own = ownCertificate();
-    const mail = await addMail(t, { security, username: "portal", password: "right password" }, { ...withLogin, ...own, secure: security === "tls" });
-    expect((await mail.test()).error).toContain("certificate is not trusted");
-    await mail.change({ certificate: own.cert, password: "right password" });
-    expect(await mail.test()).toEqual({ delivered: true, error: null });
-    expect(mail.messages).toMatchObject([{ secure: true, user: "portal", recipients: [ADMIN.email] }]);
-  });
+  test.each(["starttls", "tls"])(
+    "is reached by %s, and only if its certificate is trusted",
+    async (security) => {
+      const own = ownCertificate();
+      const mail = await addMail(
+        t,
+        { security, username: "portal", password: "right password" },
+        { ...withLogin, ...own, secure: security === "tls" },
+      );
+      expect((await mail.test()).error).toContain("certificate is not trusted");
+      await mail.change({ certificate: own.cert, password: "right password" });
+      expect(await mail.test()).toEqual({ delivered: true, error: null });
+      expect(mail.messages).toMatchObject([
+        { secure: true, user: "portal", recipients: [ADMIN.email] },
+      ]);
+    },
+  );
 
   test("that lacks STARTTLS gets nothing in the clear", async () => {
     const mail = await addMail(t, { security: "starttls" });
@@ -126,32 +229,53 @@ describe("a mail server", () => {
     const mail = await addMail(t, { username: "portal", password: "right password" }, withLogin);
     await mail.change({ name: "Relay" });
     expect((await mail.test()).delivered).toBe(true);
-    expect(said(await mail.change({ host: "localhost" }))).toMatch(/^422 .*password must be given again/);
+    expect(said(await mail.change({ host: "localhost" }))).toMatch(
+      /^422 .*password must be given again/,
+    );
     await mail.change({ username: null });
     expect((await mail.test()).error).toContain("asks for a login");
-    expect(said(await t.admin.post("/api/v1/channels", mail.channel))).toMatch(/^409 already_exists/);
+    expect(said(await t.admin.post("/api/v1/channels", mail.channel))).toMatch(
+      /^409 already_exists/,
+    );
   });
 });
 
 describe("an invitation", () => {
-  const invite = async (email = `${unique("new")}@example.test`) => ({ email, ...(await t.admin.post("/api/v1/invitations", { email, role: "auditor" })).body });
+  const invite = async (email = `${unique("new")}@example.test`) => ({
+    email,
+    ...(await t.admin.post("/api/v1/invitations", { email, role: "auditor" })).body,
+  });
 
   test("is only a link while there is no mail server", async () => {
-    expect(await invite()).toMatchObject({ url: expect.stringContaining("/invite#"), mailed: false, mail_error: null });
+    expect(await invite()).toMatchObject({
+      url: expect.stringContaining("/invite#"),
+      mailed: false,
+      mail_error: null,
+    });
   });
 
   test("is mailed with a link that works, and the history keeps no copy", async () => {
     const mail = await addMail(t);
     const { email, url, token, ...reply } = await invite();
     expect(reply).toMatchObject({ mailed: true, mail_error: null });
-    expect(mail.to(email, url)).toMatchObject([{ text: expect.stringContaining(`${ADMIN.email} invites you to Holdpoint as an auditor.`) }]);
-    expect(await mail.history()).toMatchObject([{ kind: "invitation", recipient: email, status: "sent" }]);
+    expect(mail.to(email, url)).toMatchObject([
+      { text: expect.stringContaining(`${ADMIN.email} invites you to Holdpoint as an auditor.`) },
+    ]);
+    expect(await mail.history()).toMatchObject([
+      { kind: "invitation", recipient: email, status: "sent" },
+    ]);
     expect(JSON.stringify(await mail.history())).not.toContain(token);
-    expect((await t.anyone.post("/api/v1/invitations/accept", { token, password: PASSWORD })).status).toBe(200);
+    expect(
+      (await t.anyone.post("/api/v1/invitations/accept", { token, password: PASSWORD })).status,
+    ).toBe(200);
   });
 
   test("still gives its link when the mail server never answers", async () => {
     await addMail(t, {}, { onConnect() {} });
-    expect(await invite()).toMatchObject({ url: expect.stringContaining("/invite#"), mailed: false, mail_error: "No answer came in time." });
+    expect(await invite()).toMatchObject({
+      url: expect.stringContaining("/invite#"),
+      mailed: false,
+      mail_error: "No answer came in time.",
+    });
   });
 });

@@ -23,7 +23,13 @@ const post = (path, body, caller = t.admin) => succeeded(caller.post(`/api/v1${p
 
 beforeAll(async () => {
   [model, hook, pushService] = [await startModel(), await startReceiver(), await startReceiver()];
-  const settings = { ...METRICS, ...ALLOW_PRIVATE, ...model.settings, HOLDPOINT_ADMIN_EMAIL: "", HOLDPOINT_ADMIN_PASSWORD: "" };
+  const settings = {
+    ...METRICS,
+    ...ALLOW_PRIVATE,
+    ...model.settings,
+    HOLDPOINT_ADMIN_EMAIL: "",
+    HOLDPOINT_ADMIN_PASSWORD: "",
+  };
   t = await startPortal({ settings });
   provider = await startProvider(t.url);
   record(t.url);
@@ -33,7 +39,20 @@ beforeAll(async () => {
   t.admin = await t.signIn(ADMIN.email);
   await liveThroughPeriod(t);
   gate = await t.addGate();
-  for (const part of [notifications, gateProtocol, agents, engine, tasks, policy, people, account, inbox, evidence, refusals]) await part();
+  for (const part of [
+    notifications,
+    gateProtocol,
+    agents,
+    engine,
+    tasks,
+    policy,
+    people,
+    account,
+    inbox,
+    evidence,
+    refusals,
+  ])
+    await part();
   for (const action of ["rotate", "revoke"]) await post(`/gates/${gate.id}/${action}`);
 }, 600_000);
 
@@ -47,7 +66,14 @@ function record(origin) {
   vi.spyOn(globalThis, "fetch").mockImplementation(async (url, options = {}) => {
     const response = await fetch(url, options);
     if (!String(url).startsWith(`${origin}/`)) return response;
-    exchanges.push({ method: options.method ?? "GET", url, sent: options.body, status: response.status, type: response.headers.get("content-type"), text: await response.clone().text() });
+    exchanges.push({
+      method: options.method ?? "GET",
+      url,
+      sent: options.body,
+      status: response.status,
+      type: response.headers.get("content-type"),
+      text: await response.clone().text(),
+    });
     return response;
   });
 }
@@ -57,13 +83,23 @@ test("the document is valid by OpenAPI's own schema, and its references all lead
 });
 
 test("every schema in the document compiles in strict mode, and every operation has its own id, a summary and a known tag", () => {
-  const schemasIn = (part) => (typeof part === "object" && part ? Object.entries(part).flatMap(([key, value]) => (key === "schema" ? [value] : schemasIn(value))) : []);
+  const schemasIn = (part) =>
+    typeof part === "object" && part
+      ? Object.entries(part).flatMap(([key, value]) =>
+          key === "schema" ? [value] : schemasIn(value),
+        )
+      : [];
   for (const schema of schemasIn(document)) served.compile(schema);
   const operations = operationsOf(document).map(([, operation]) => operation);
   expect(new Set(operations.map(({ operationId }) => operationId)).size).toBe(operations.length);
   for (const { summary, tags, security } of operations) {
-    expect(document.tags.map(({ name }) => name), summary).toContain(tags[0]);
-    expect(Object.keys(document.components.securitySchemes), summary).toEqual(expect.arrayContaining(security.flatMap(Object.keys)));
+    expect(
+      document.tags.map(({ name }) => name),
+      summary,
+    ).toContain(tags[0]);
+    expect(Object.keys(document.components.securitySchemes), summary).toEqual(
+      expect.arrayContaining(security.flatMap(Object.keys)),
+    );
     expect(summary).toMatch(/\w+ \w+/);
   }
 });
@@ -75,34 +111,65 @@ test("every real reply, and every request that was taken, is as the document say
 test("each operation was seen to succeed, and to refuse a missing credential and a body that is no JSON", () => {
   for (const exchange of exchanges) served.faultsOf(exchange);
   // The first status is the success, or the 403 of the one route that has none.
-  const wanted = operationsOf(document).flatMap(([name, { responses }]) => Object.keys(responses).filter((status, at) => at === 0 || status === "400" || status === "401").map((status) => `${name} ${status}`));
+  const wanted = operationsOf(document).flatMap(([name, { responses }]) =>
+    Object.keys(responses)
+      .filter((status, at) => at === 0 || status === "400" || status === "401")
+      .map((status) => `${name} ${status}`),
+  );
   expect(wanted.filter((one) => !served.seen.has(one))).toEqual([]);
-  expect([...new Set(exchanges.map(({ status }) => status))]).toEqual(expect.arrayContaining([403, 404, 409, 410, 413, 422, 429, 503]));
+  expect([...new Set(exchanges.map(({ status }) => status))]).toEqual(
+    expect.arrayContaining([403, 404, 409, 410, 413, 422, 429, 503]),
+  );
 });
 
 test("every kind of webhook was really sent, and is as the document says", () => {
-  expect(new Set(hook.requests.map(({ json }) => json.type))).toEqual(new Set(Object.keys(document.webhooks)));
+  expect(new Set(hook.requests.map(({ json }) => json.type))).toEqual(
+    new Set(Object.keys(document.webhooks)),
+  );
   expect(hook.requests.flatMap((request) => served.webhookFaults(request))).toEqual([]);
 });
 
 test.each([
   ["lacks a field", (hold) => delete hold.digest, "must have required property 'digest'"],
-  ["has a field that is not described", (hold) => (hold.extra = 1), "must NOT have additional properties extra"],
-  ["has an unknown value", (hold) => (hold.status = "lost"), "status must be equal to one of the allowed values"],
-  ["has a time with no offset", (hold) => (hold.opened_at = "2027-01-01T00:00:00"), 'opened_at must match format "date-time"'],
+  [
+    "has a field that is not described",
+    (hold) => (hold.extra = 1),
+    "must NOT have additional properties extra",
+  ],
+  [
+    "has an unknown value",
+    (hold) => (hold.status = "lost"),
+    "status must be equal to one of the allowed values",
+  ],
+  [
+    "has a time with no offset",
+    (hold) => (hold.opened_at = "2027-01-01T00:00:00"),
+    'opened_at must match format "date-time"',
+  ],
 ])("a reply that %s is noticed", (_, change, fault) => {
   const exchange = exchanges.find(({ url, status }) => url.endsWith("/decision") && status === 200);
   const hold = JSON.parse(exchange.text);
   change(hold);
-  expect(served.faultsOf({ ...exchange, text: JSON.stringify(hold) })).toEqual([expect.stringContaining(fault)]);
+  expect(served.faultsOf({ ...exchange, text: JSON.stringify(hold) })).toEqual([
+    expect.stringContaining(fault),
+  ]);
 });
 
 async function notifications() {
   const arrived = (type) => vi.waitUntil(() => hook.about(type).length > 0, { timeout: 60_000 });
-  const { id } = await post("/channels", { type: "webhook", url: hook.url, daily_checkpoint: true });
+  const { id } = await post("/channels", {
+    type: "webhook",
+    url: hook.url,
+    daily_checkpoint: true,
+  });
   await post(`/channels/${id}`, { type: "webhook", include_command: true });
   await post(`/channels/${id}/test`);
-  const rule = await post("/approval-rules", { name: "Reminded", match: { gate: [gate.id] }, channels: [id], reminders: [{ after_seconds: 1 }] });
+  const rule = await post("/approval-rules", {
+    name: "Reminded",
+    match: { gate: [gate.id] },
+    channels: [id],
+    reminders: [{ after_seconds: 1 }],
+  });
   const hold = await t.openHold(gate, holdRecord(withCommand("rm -rf /srv/old")));
   await arrived("hold.reminded");
   await decide(t.admin, hold, "deny");
@@ -113,8 +180,19 @@ async function notifications() {
   const push = await post("/channels", { type: "push" });
   const device = await post("/me/devices", pushSubscriber(pushService.url).subscription);
   await post(`/me/devices/${device.id}/test`);
-  const mail = await post("/channels", { type: "smtp", host: "127.0.0.1", port: Number(new URL(hook.url).port), from: "holdpoint@example.test" });
-  for (const path of ["/me/push-key", "/me/devices", "/channels", `/deliveries?channel=${id}&status=sent`]) await get(path);
+  const mail = await post("/channels", {
+    type: "smtp",
+    host: "127.0.0.1",
+    port: Number(new URL(hook.url).port),
+    from: "holdpoint@example.test",
+  });
+  for (const path of [
+    "/me/push-key",
+    "/me/devices",
+    "/channels",
+    `/deliveries?channel=${id}&status=sent`,
+  ])
+    await get(path);
   await post(`/me/devices/${device.id}/remove`);
   for (const channel of [mail.id, push.id, id]) await post(`/channels/${channel}/remove`);
 }
@@ -123,7 +201,10 @@ async function gateProtocol() {
   const hold = await t.openHold(gate, holdRecord());
   await decide(t.admin, hold, "approve");
   await succeeded(gate.push("/api/v1/holds/acks", { hold_id: hold.hold_id, outcome: "applied" }));
-  await get(`/holds/resolutions?${new URLSearchParams({ since: ALL_TIME.from, hold_id: hold.hold_id, wait: 0.5 })}`, gate);
+  await get(
+    `/holds/resolutions?${new URLSearchParams({ since: ALL_TIME.from, hold_id: hold.hold_id, wait: 0.5 })}`,
+    gate,
+  );
 }
 
 async function agents() {
@@ -145,23 +226,30 @@ async function agents() {
 
 async function engine() {
   const hold = await held(t, gate, risky({ session: "tour" }));
-  for (const path of ["/v1/gate", "/v1/holds?limit=10", `/v1/holds/${hold.hold_id}`]) await succeeded(gate.get(path));
+  for (const path of ["/v1/gate", "/v1/holds?limit=10", `/v1/holds/${hold.hold_id}`])
+    await succeeded(gate.get(path));
   await succeeded(gate.post(`/v1/holds/${hold.hold_id}/heartbeat`));
   await gate.post(`/v1/holds/${hold.hold_id}/resolve`);
   await succeeded(gate.post(`/v1/holds/${hold.hold_id}/withdraw`, { reason: "Not needed" }));
   await post(`/gates/${gate.id}/agent-session/stop`, { session: "tour", reason: "It loops" });
-  for (const path of ["agent-session", "agent-session/steps"]) await get(`/gates/${gate.id}/${path}?session=tour`);
+  for (const path of ["agent-session", "agent-session/steps"])
+    await get(`/gates/${gate.id}/${path}?session=tour`);
   await post(`/gates/${gate.id}/agent-session/resume`, { session: "tour", reason: "Mended" });
 }
 
 async function tasks() {
   await post("/task-settings/phrases", { blocked: ["project nightjar"], needs_review: [] });
-  for (const task of Object.values(TASKS)) await get(`/tasks/${(await post("/tasks", { task }, gate)).id}`);
+  for (const task of Object.values(TASKS))
+    await get(`/tasks/${(await post("/tasks", { task }, gate)).id}`);
   for (const path of ["/tasks", "/task-settings"]) await get(path);
 }
 
 async function policy() {
-  const draft = { ...(await policyFileOf(t)), protected_paths: ["C:\\Data"], rules: [{ id: "no_changes", effect: "deny", description: "None", when: 'verb != "read"' }] };
+  const draft = {
+    ...(await policyFileOf(t)),
+    protected_paths: ["C:\\Data"],
+    rules: [{ id: "no_changes", effect: "deny", description: "None", when: 'verb != "read"' }],
+  };
   await post("/policy/try", { envelope: envelope(), gate: gate.id, policy: draft });
   await post("/policy/replay", { policy: draft });
   for (const path of ["/policy", "/policy/versions", "/policy/file?version=1"]) await get(path);
@@ -181,22 +269,42 @@ async function people() {
 
 async function account() {
   const member = await t.addMember("reviewer");
-  const [passkey, token] = [await enrolPasskey(member), await post("/me/tokens", { name: "Script", scopes: ["read"] }, member)];
+  const [passkey, token] = [
+    await enrolPasskey(member),
+    await post("/me/tokens", { name: "Script", scopes: ["read"] }, member),
+  ];
   for (const path of ["/me/passkeys", "/me/tokens"]) await get(path, member);
   await post("/passkeys/sign-in-options", {}, t.anyone);
   await post(`/me/passkeys/${passkey.id}/remove`, {}, member);
   await post(`/members/${member.id}/passkeys/remove`);
   await post(`/me/tokens/${token.id}/revoke`, {}, member);
-  await post("/me/password", { current_password: PASSWORD, new_password: "another long password" }, member);
+  await post(
+    "/me/password",
+    { current_password: PASSWORD, new_password: "another long password" },
+    member,
+  );
   await post(`/me/sessions/${(await get("/me/sessions", member)).items[0].id}/revoke`, {}, member);
 }
 
 async function inbox() {
-  const [secret, other] = [await t.openHold(gate, holdRecord(withCommand("psql postgres://app:not-a-real-password@db/sh\u200bop"))), await t.openHold(gate, holdRecord())];
+  const [secret, other] = [
+    await t.openHold(
+      gate,
+      holdRecord(withCommand("psql postgres://app:not-a-real-password@db/sh\u200bop")),
+    ),
+    await t.openHold(gate, holdRecord()),
+  ];
   for (const { id } of (await get("/inbox?limit=1000")).items) await get(`/inbox/${id}`);
   await post(`/inbox/${secret.id}/reveal`);
   await get(`/erasures/preview?entry=${secret.opened_index}`);
-  await post("/inbox-decisions", { decision: "deny", reason: "Not today", holds: [{ id: secret.id, digest: secret.digest }, { id: other.id, digest: secret.digest }] });
+  await post("/inbox-decisions", {
+    decision: "deny",
+    reason: "Not today",
+    holds: [
+      { id: secret.id, digest: secret.digest },
+      { id: other.id, digest: secret.digest },
+    ],
+  });
   await decide(t.admin, secret, "approve");
   for (const path of ["/me/reasons", "/decisions?rows=actions", "/status"]) await get(path);
 }
@@ -204,8 +312,25 @@ async function inbox() {
 async function evidence() {
   const { item } = await exportBundle(t.admin);
   await post("/attestation-schedule", { time_zone: "Europe/Berlin" });
-  for (const path of ["", "/checkpoint", "/key", "/consistency?from=1", "/entries?limit=1000", "/entries/0", "/entries/0/receipt", "/check", `/figures?${new URLSearchParams(ALL_TIME)}`]) await get(`/log${path}`);
-  for (const path of ["/attestations", `/attestations/${item.id}/report`, "/attestation-schedule", "/retention"]) await get(path);
+  for (const path of [
+    "",
+    "/checkpoint",
+    "/key",
+    "/consistency?from=1",
+    "/entries?limit=1000",
+    "/entries/0",
+    "/entries/0/receipt",
+    "/check",
+    `/figures?${new URLSearchParams(ALL_TIME)}`,
+  ])
+    await get(`/log${path}`);
+  for (const path of [
+    "/attestations",
+    `/attestations/${item.id}/report`,
+    "/attestation-schedule",
+    "/retention",
+  ])
+    await get(path);
   for (const path of ["/healthz", "/readyz"]) await succeeded(t.anyone.get(path));
   await succeeded(t.bearer(METRICS.HOLDPOINT_METRICS_TOKEN).get("/metrics"));
 }
@@ -217,15 +342,18 @@ async function refusals() {
   for (const [name, { security, requestBody, responses }] of operationsOf(document)) {
     const [method, path] = name.replace(/\{\w+\}/, "unknown").split(" ");
     const caller = security[0]?.gateToken ? gate : security[0]?.oneTimeToken ? oneTime : t.admin;
-    const send = (body) => (caller === gate ? gate.push(path, body) : caller.request(method, path, { body }));
+    const send = (body) =>
+      caller === gate ? gate.push(path, body) : caller.request(method, path, { body });
     if (security.length > 0) await t.anyone.request(method, path);
     if (requestBody && responses[400]) for (const body of ["{", "[1]"]) await send(body);
-    else if (name.includes("{")) await Promise.all([caller, auditor].map((one) => one.request(method, path)));
+    else if (name.includes("{"))
+      await Promise.all([caller, auditor].map((one) => one.request(method, path)));
     if (!requestBody && responses[400]) await caller.get(`${path}?wait=soon`);
   }
   await t.admin.post("/api/v1/gates", { name: "x".repeat(200_000) });
   const { token } = await post("/invitations", { email: "twice@example.test", role: "auditor" });
-  for (const password of [PASSWORD, PASSWORD]) await t.anyone.post("/api/v1/invitations/accept", { token, password });
+  for (const password of [PASSWORD, PASSWORD])
+    await t.anyone.post("/api/v1/invitations/accept", { token, password });
   for (const path of ["/gates", "/refusals"]) await get(path);
   await underStrain();
 }
@@ -233,7 +361,21 @@ async function refusals() {
 /** A closed log gives 503s, and guessing a password a 429. */
 async function underStrain() {
   await t.portal.db.logHead.updateMany({ data: { isRestored: true } });
-  await Promise.all([gate.evidence(evidenceRecord()), gate.post("/v1/decide", envelope()), t.admin.post("/api/v1/teams", { name: "refused" }), t.anyone.get("/readyz")]);
+  await Promise.all([
+    gate.evidence(evidenceRecord()),
+    gate.post("/v1/decide", envelope()),
+    t.admin.post("/api/v1/teams", { name: "refused" }),
+    t.anyone.get("/readyz"),
+  ]);
   await post("/log/acknowledge-restore", { reason: "A drill" });
-  for (let tries = 0; tries < 30; tries++) if ((await t.admin.post("/api/v1/me/password", { current_password: "wrong", new_password: PASSWORD })).status === 429) break;
+  for (let tries = 0; tries < 30; tries++)
+    if (
+      (
+        await t.admin.post("/api/v1/me/password", {
+          current_password: "wrong",
+          new_password: PASSWORD,
+        })
+      ).status === 429
+    )
+      break;
 }

@@ -51,17 +51,17 @@ async function expectBlocked({ project }) {
   await expect.poll(() => existsSync(file) && readFileSync(file, "utf8")).toBe("2\n");
 }
 
-test.each([
-  ["reads", "pipe"],
-  ...(process.platform === "linux" ? [["ignores", "ignore"]] : []),
-])("the hold is withdrawn when an agent that %s the hook's output is killed", async (_, output) => {
-  const machine = await connected();
-  const agent = startAgent(machine, output);
-  const [hold] = await pendingHolds(t, machine.gate);
-  await kill(agent);
-  await expectBlocked(machine.laptop);
-  expect(await detailOf(t, hold)).toMatchObject({ status: "withdrawn", reason: GONE });
-});
+test.each([["reads", "pipe"], ...(process.platform === "linux" ? [["ignores", "ignore"]] : [])])(
+  "the hold is withdrawn when an agent that %s the hook's output is killed",
+  async (_, output) => {
+    const machine = await connected();
+    const agent = startAgent(machine, output);
+    const [hold] = await pendingHolds(t, machine.gate);
+    await kill(agent);
+    await expectBlocked(machine.laptop);
+    expect(await detailOf(t, hold)).toMatchObject({ status: "withdrawn", reason: GONE });
+  },
+);
 
 test("an approval that arrives as the agent is killed is made void, and not spent", async () => {
   const after = (_path, reply) => reply.includes('"status":"approved"') && kill(agent);

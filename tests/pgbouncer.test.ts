@@ -36,7 +36,9 @@ describe.skipIf(!postgresUrl || !hasPgBouncer)("behind PgBouncer in transaction 
     const installation = await newInstallation();
     directUrl = installation.DATABASE_URL;
     const alter = `ALTER DATABASE ${new URL(directUrl).pathname.slice(1)} SET`;
-    await ask(`${alter} synchronous_commit = off; ${alter} default_transaction_isolation = serializable`);
+    await ask(
+      `${alter} synchronous_commit = off; ${alter} default_transaction_isolation = serializable`,
+    );
     bouncer = await startPgBouncer(directUrl);
     variables = { ...installation, DATABASE_URL: bouncer.url };
     t = await startPortal({ variables, timedWork: false });
@@ -65,18 +67,28 @@ describe.skipIf(!postgresUrl || !hasPgBouncer)("behind PgBouncer in transaction 
   test("every write waits for the disk and has both time limits, in the log or not", async () => {
     await ask(NOTE_WRITES);
     await inEverySession("RESET ALL");
-    const replies = await Promise.all(Array.from({ length: 20 }, () => gate.evidence(evidenceRecord())));
+    const replies = await Promise.all(
+      Array.from({ length: 20 }, () => gate.evidence(evidenceRecord())),
+    );
     expect(new Set(replies.map(said))).toEqual(new Set(["200"]));
     const reviewer = await t.addMember("reviewer");
     const hold = await held(t, gate);
     expect(said(await decide(reviewer, hold, "approve"))).toBe("200");
     expect(await answer(gate, hold.again)).toBe("allow approved_resubmission");
 
-    const targets = (await ask("SELECT DISTINCT target FROM test.writes")).map(({ target }) => target);
+    const targets = (await ask("SELECT DISTINCT target FROM test.writes")).map(
+      ({ target }) => target,
+    );
     expect(targets).toEqual(expect.arrayContaining(["log_entry", "hold", "session"]));
-    const used = "SELECT DISTINCT synchronous_commit, statement_timeout, idle_timeout, isolation FROM test.writes";
+    const used =
+      "SELECT DISTINCT synchronous_commit, statement_timeout, idle_timeout, isolation FROM test.writes";
     expect(await ask(used)).toEqual([
-      { synchronous_commit: "on", statement_timeout: "1min", idle_timeout: "1min", isolation: "read committed" },
+      {
+        synchronous_commit: "on",
+        statement_timeout: "1min",
+        idle_timeout: "1min",
+        isolation: "read committed",
+      },
     ]);
     expect((await checkEvents(t.admin)).at(-1)).toMatchObject({ status: "intact" });
   });
@@ -97,7 +109,9 @@ describe.skipIf(!postgresUrl || !hasPgBouncer)("behind PgBouncer in transaction 
 
   test("no setting, statement, listener or lock stays in a session, even after a failed backup", async () => {
     await backupOf(variables);
-    const failing = inTransaction(settingsOf(variables), "read", (client) => client.query("SELECT 1 / 0"));
+    const failing = inTransaction(settingsOf(variables), "read", (client) =>
+      client.query("SELECT 1 / 0"),
+    );
     await expect(failing).rejects.toThrow("division by zero");
     const left = await inEverySession(`
       SELECT name FROM pg_settings WHERE source = 'session' AND name <> 'application_name' AND name NOT LIKE 'transaction%'

@@ -52,7 +52,10 @@ const CLIENTS = Object.entries({ Holdpoint, EngineClient, TaskClient, GateClient
 test.each(CLIENTS)("%s takes plain HTTP only when told to", (_name, Client) => {
   onTestFinished(() => vi.unstubAllEnvs());
   const options = { url, token: "t", gateToken: "t", signingKey: "0".repeat(64), agent: AGENT };
-  for (const [allowHttp, variable] of [[undefined, ""], ["false", "0"]]) {
+  for (const [allowHttp, variable] of [
+    [undefined, ""],
+    ["false", "0"],
+  ]) {
     vi.stubEnv("HOLDPOINT_ALLOW_HTTP", variable);
     expect(() => new Client({ ...options, allowHttp })).toThrow(/plain HTTP.*allowHttp: true/);
   }

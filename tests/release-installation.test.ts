@@ -11,7 +11,13 @@ import { verify } from "@/lib/verify/verify";
 import { restoreTo } from "./support/backups";
 import { asFile, downloadBundle, exportBundle, linesOf, unzip } from "./support/bundles";
 import { evidenceRecord, succeeded, TestGate } from "./support/callers";
-import { newInstallation, newPostgresDatabase, onPostgres, postgresUrl, scratchFolder } from "./support/installation";
+import {
+  newInstallation,
+  newPostgresDatabase,
+  onPostgres,
+  postgresUrl,
+  scratchFolder,
+} from "./support/installation";
 import { checkEvents } from "./support/log";
 import { decide, startPortal } from "./support/portal";
 import { startReceiver } from "./support/receiver";
@@ -24,163 +30,256 @@ const today = { name: "this version", folder: newFolder ?? scratchFolder() };
 
 afterEach(() => vi.restoreAllMocks());
 
-describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), today])("what $name stored", ({ folder }) => {
-  const read = (name) => readFileSync(join(folder, name));
-  const verdictOn = (file, after) => verify({ input: asFile(file), keys: [String(read("verifier.key"))], after: after && asFile(after) });
-  let kept, settings;
-
-  beforeAll(async () => {
-    if (folder === today.folder) await makeInstallation(folder, { quality: newFolder ? 10 : 1 });
-    [kept, settings] = [JSON.parse(read("test-only.json")), parseEnv(String(read("test-only.env")))];
-  }, 600_000);
-
-  async function expectWholeLog(admin) {
-    expect((await checkEvents(admin)).at(-1)).toMatchObject({ status: "intact" });
-  }
-
-  test("the bundle verifies with no portal, and not once a byte has changed", async () => {
-    const bundle = read("bundle.zip");
-    expect(await verdictOn(bundle)).toMatchObject({ status: "verified", detail: expect.stringContaining("This is the whole log") });
-    bundle[bundle.length >> 1] ^= 1;
-    expect((await verdictOn(bundle)).status).not.toBe("verified");
-  });
-
-  test("the bundle has every kind of finding, outcome and envelope, so that a change to any of them shows", async () => {
-    const files = await unzip(read("bundle.zip"));
-    const report = JSON.parse(files["report.json"]);
-    expect(report.findings.filter(({ count }) => count === 0).map(({ code }) => code)).toEqual([]);
-    for (const outcome of ["approved", "denied", "expired", "withdrawn", "resolved_at_gate"]) expect(String(files["holds.csv"])).toContain(`,${outcome},`);
-    expect(new Set(linesOf(files["envelopes.jsonl"]).map((line) => JSON.parse(line).status))).toEqual(new Set(["kept", "withheld", "erased"]));
-    expect([report.state_at_start.open_holds.length, report.state_at_end.open_holds.length, report.responses.count, report.tasks.planned]).not.toContain(0);
-    expect(report.scope.keys).toHaveLength(2);
-  });
-
-  test.for(["first.tlog-proof", "approval.tlog-proof", "checkpoint"])("%s verifies with no portal", async (name) => {
-    expect(await verdictOn(read(name))).toMatchObject({ status: "verified" });
-  });
-
-  test("the backup restores, and once that is acknowledged the log is whole and takes entries", async ({ onTestFinished }) => {
-    const variables = await newInstallation();
-    await restoreTo(variables, join(folder, "backup.gz"));
-    const t = await startPortal({ variables, settings, timedWork: false });
-    onTestFinished(t.close);
-    t.admin = await t.signIn(kept.admin.email, kept.admin.password);
-    expect(await succeeded(t.admin.get("/api/v1/log/checkpoint"))).toBe(String(read("checkpoint")));
-    await succeeded(t.admin.post("/api/v1/log/acknowledge-restore", { reason: "A drill" }));
-    await t.addGate();
-    await expectWholeLog(t.admin);
-  });
-
-  const databases = {
-    "its own embedded database": async () => ({ HOLDPOINT_DATA_DIR: copyData(folder, { withDatabase: true }) }),
-    // The backup fills the release's own tables, and without a restore's mark they are those of a server that was only upgraded.
-    async Postgres() {
-      const variables = { HOLDPOINT_DATA_DIR: copyData(folder, { withDatabase: false }), DATABASE_URL: await newPostgresDatabase() };
-      await restoreTo(variables, join(folder, "backup.gz"));
-      await onPostgres("UPDATE log_head SET is_restored = false", variables.DATABASE_URL);
-      return variables;
-    },
-  };
-
-  // A folder that is kept is opened on its own database in every run, and one that is thrown away only on the run's.
-  const isKept = Boolean(newFolder) || folder !== today.folder;
-  const chosen = Object.keys(databases).filter((name) => (name === "Postgres" ? postgresUrl : isKept || !postgresUrl));
-
-  // These run in order, on one copy.
-  describe.each(chosen)("on %s", (database) => {
-    let t, machine, receiver;
-    const get = (path) => succeeded(t.admin.get(`/api/v1${path}`));
-
-    async function start(variables, timedWork) {
-      t = await startPortal({ variables, settings, timedWork });
-      t.admin = await t.signIn(kept.admin.email, kept.admin.password);
-    }
+describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), today])(
+  "what $name stored",
+  ({ folder }) => {
+    const read = (name) => readFileSync(join(folder, name));
+    const verdictOn = (file, after) =>
+      verify({
+        input: asFile(file),
+        keys: [String(read("verifier.key"))],
+        after: after && asFile(after),
+      });
+    let kept, settings;
 
     beforeAll(async () => {
-      // With no timed work yet, nothing is sent to the stored channel's address, which is no longer ours.
-      await start(await databases[database](), false);
-      [machine, receiver] = [copyMachine(folder, t.url), await startReceiver()];
+      if (folder === today.folder) await makeInstallation(folder, { quality: newFolder ? 10 : 1 });
+      [kept, settings] = [
+        JSON.parse(read("test-only.json")),
+        parseEnv(String(read("test-only.env"))),
+      ];
+    }, 600_000);
+
+    async function expectWholeLog(admin) {
+      expect((await checkEvents(admin)).at(-1)).toMatchObject({ status: "intact" });
+    }
+
+    test("the bundle verifies with no portal, and not once a byte has changed", async () => {
+      const bundle = read("bundle.zip");
+      expect(await verdictOn(bundle)).toMatchObject({
+        status: "verified",
+        detail: expect.stringContaining("This is the whole log"),
+      });
+      bundle[bundle.length >> 1] ^= 1;
+      expect((await verdictOn(bundle)).status).not.toBe("verified");
     });
 
-    afterAll(async () => {
-      for (const part of [t, machine, receiver]) await part?.close();
+    test("the bundle has every kind of finding, outcome and envelope, so that a change to any of them shows", async () => {
+      const files = await unzip(read("bundle.zip"));
+      const report = JSON.parse(files["report.json"]);
+      expect(report.findings.filter(({ count }) => count === 0).map(({ code }) => code)).toEqual(
+        [],
+      );
+      for (const outcome of ["approved", "denied", "expired", "withdrawn", "resolved_at_gate"])
+        expect(String(files["holds.csv"])).toContain(`,${outcome},`);
+      expect(
+        new Set(linesOf(files["envelopes.jsonl"]).map((line) => JSON.parse(line).status)),
+      ).toEqual(new Set(["kept", "withheld", "erased"]));
+      expect([
+        report.state_at_start.open_holds.length,
+        report.state_at_end.open_holds.length,
+        report.responses.count,
+        report.tasks.planned,
+      ]).not.toContain(0);
+      expect(report.scope.keys).toHaveLength(2);
     });
 
-    test("the stored password signs in, and the log is whole and ends where it did", async () => {
-      expect(await get("/status")).toMatchObject({ member: { email: kept.admin.email, role: "admin" }, problem: null });
-      expect((await (await t.signIn(kept.admin.email, "not the password")).get("/api/v1/status")).status).toBe(401);
-      expect(await get("/log/checkpoint")).toBe(String(read("checkpoint")));
+    test.for(["first.tlog-proof", "approval.tlog-proof", "checkpoint"])(
+      "%s verifies with no portal",
+      async (name) => {
+        expect(await verdictOn(read(name))).toMatchObject({ status: "verified" });
+      },
+    );
+
+    test("the backup restores, and once that is acknowledged the log is whole and takes entries", async ({
+      onTestFinished,
+    }) => {
+      const variables = await newInstallation();
+      await restoreTo(variables, join(folder, "backup.gz"));
+      const t = await startPortal({ variables, settings, timedWork: false });
+      onTestFinished(t.close);
+      t.admin = await t.signIn(kept.admin.email, kept.admin.password);
+      expect(await succeeded(t.admin.get("/api/v1/log/checkpoint"))).toBe(
+        String(read("checkpoint")),
+      );
+      await succeeded(t.admin.post("/api/v1/log/acknowledge-restore", { reason: "A drill" }));
+      await t.addGate();
       await expectWholeLog(t.admin);
     });
 
-    test("the holds, decisions, tasks, policy and export are as they were", async () => {
-      expect((await get("/inbox?limit=1000")).items).toMatchObject(kept.holds);
-      for (const { id } of kept.holds) expect(await get(`/inbox/${id}`)).toMatchObject({ altered: null });
-      expect((await get("/inbox?q=drop+database")).items).toMatchObject([{ id: kept.waiting, summary: "drop database shop" }]);
-      expect((await get("/decisions?q=staging_copy")).items).toMatchObject([{ verdict: "allow" }]);
-      const { items: tasks } = await get("/tasks");
-      expect(tasks.map(({ status }) => status)).toEqual(["BLOCKED", "NEEDS_REVIEW", "PLAN_READY"]);
-      expect(await get(`/tasks/${tasks[2].id}`)).toMatchObject({ plan: { task_type: "bug_fix" } });
-      expect(readPolicyFile(Buffer.from(await get("/policy/file")))).toEqual(readPolicyFile(read("policy.json")));
-      expect((await downloadBundle(t.admin, kept.attestation)).equals(read("bundle.zip"))).toBe(true);
-    });
+    const databases = {
+      "its own embedded database": async () => ({
+        HOLDPOINT_DATA_DIR: copyData(folder, { withDatabase: true }),
+      }),
+      // The backup fills the release's own tables, and without a restore's mark they are those of a server that was only upgraded.
+      async Postgres() {
+        const variables = {
+          HOLDPOINT_DATA_DIR: copyData(folder, { withDatabase: false }),
+          DATABASE_URL: await newPostgresDatabase(),
+        };
+        await restoreTo(variables, join(folder, "backup.gz"));
+        await onPostgres("UPDATE log_head SET is_restored = false", variables.DATABASE_URL);
+        return variables;
+      },
+    };
 
-    test("the API token works on the day it was made, and not after its expiry", async () => {
-      const statusAt = async (time) => {
-        vi.spyOn(Date, "now").mockReturnValue(time);
-        return (await t.bearer(kept.api_token.token).get("/api/v1/inbox")).status;
-      };
-      expect([await statusAt(Date.parse(kept.made_at)), await statusAt(Date.parse(kept.api_token.expires_at) + 1)]).toEqual([200, 401]);
-    });
+    // A folder that is kept is opened on its own database in every run, and one that is thrown away only on the run's.
+    const isKept = Boolean(newFolder) || folder !== today.folder;
+    const chosen = Object.keys(databases).filter((name) =>
+      name === "Postgres" ? postgresUrl : isKept || !postgresUrl,
+    );
 
-    test("the agent, if it has been in use since, is governed by the release's own hook and client, and by today's", async () => {
-      const agent = t.bearer(machine.read(".config/holdpoint/claude-code.json").agent_credential);
-      // A credential lapses 30 days after its last use.
-      for (let [time, now] = [Date.parse(kept.made_at), Date.now()]; time < now; time += 25 * DAY_MS) {
-        vi.spyOn(Date, "now").mockReturnValue(time);
-        await succeeded(agent.get("/v1/gate"));
+    // These run in order, on one copy.
+    describe.each(chosen)("on %s", (database) => {
+      let t, machine, receiver;
+      const get = (path) => succeeded(t.admin.get(`/api/v1${path}`));
+
+      async function start(variables, timedWork) {
+        t = await startPortal({ variables, settings, timedWork });
+        t.admin = await t.signIn(kept.admin.email, kept.admin.password);
       }
-      vi.restoreAllMocks();
-      const byToday = (tool, input) => machine.holdpoint(["hook", "claude-code"], { input: machine.event("claude-code", tool, input) });
-      for (const call of [(tool, input) => machine.call("claude-code", tool, input), byToday]) {
-        expect(await call("acme_runner", { command: "ls" })).toMatchObject({ code: 0 });
-        expect(await call("Bash", { command: "rm -rf /" })).toMatchObject({ code: 2, stderr: expect.stringContaining("Holdpoint denied this action") });
-      }
-    });
 
-    test("the stored policy has gained the usual money limit for a whole gate", async () => {
-      const { gate_token } = machine.read(".config/holdpoint/credentials.json");
-      const refund = { verb: "transact", params: { amount: 4900, currency: "EUR" } };
-      const rules = [];
-      while (rules.length < 6) rules.push(await answer(t.bearer(gate_token), envelope(refund)));
-      expect(rules.slice(4)).toEqual(["allow default_allow", "require_approval gate_money_budget"]);
-      const { budgets } = JSON.parse(read("policy.json"));
-      expect((await get("/policy")).policy.budgets).toEqual({ gate_money_multiple: 5, ...budgets });
-    });
+      beforeAll(async () => {
+        // With no timed work yet, nothing is sent to the stored channel's address, which is no longer ours.
+        await start(await databases[database](), false);
+        [machine, receiver] = [copyMachine(folder, t.url), await startReceiver()];
+      });
 
-    test("the channel still signs with its sealed secret", async () => {
-      await succeeded(t.admin.post(`/api/v1/channels/${kept.webhook.id}`, { type: "webhook", url: receiver.url }));
-      await succeeded(t.admin.post(`/api/v1/channels/${kept.webhook.id}/test`));
-      const [{ text, headers }] = receiver.requests;
-      expect(new Webhook(kept.webhook.secret).verify(text, headers)).toMatchObject({ type: "channel.test" });
-    });
+      afterAll(async () => {
+        for (const part of [t, machine, receiver]) await part?.close();
+      });
 
-    test("the waiting hold gets its second approval, which the gate reads with its stored secrets", async () => {
-      const gate = new TestGate(t.url, machine.read(".config/holdpoint/credentials.json"));
-      const hold = kept.holds.find(({ id }) => id === kept.waiting);
-      expect((await decide(t.admin, hold, "approve")).status).toBe(403);
-      expect(await succeeded(decide(await t.signIn(kept.reviewer.email, kept.reviewer.password), hold, "approve"))).toMatchObject({ status: "approved" });
-      expect(await gate.feed({ hold_id: hold.hold_id })).toMatchObject([{ decision: "approve", decided_by: { id: kept.reviewer.email } }]);
-      expect(await succeeded(gate.evidence(evidenceRecord()))).toMatchObject({ stored: 1 });
-    });
+      test("the stored password signs in, and the log is whole and ends where it did", async () => {
+        expect(await get("/status")).toMatchObject({
+          member: { email: kept.admin.email, role: "admin" },
+          problem: null,
+        });
+        expect(
+          (await (await t.signIn(kept.admin.email, "not the password")).get("/api/v1/status"))
+            .status,
+        ).toBe(401);
+        expect(await get("/log/checkpoint")).toBe(String(read("checkpoint")));
+        await expectWholeLog(t.admin);
+      });
 
-    test("after a restart, a new export verifies under the stored key, and continues the stored bundle", async () => {
-      await t.close();
-      await start(t.variables, true);
-      const { zip, files } = await exportBundle(t.admin);
-      expect(linesOf(files["entries.jsonl"]).length).toBeGreaterThan(Number(String(read("checkpoint")).split("\n")[1]));
-      expect(await verdictOn(zip, read("bundle.zip"))).toMatchObject({ status: "verified" });
-      await expectWholeLog(t.admin);
+      test("the holds, decisions, tasks, policy and export are as they were", async () => {
+        expect((await get("/inbox?limit=1000")).items).toMatchObject(kept.holds);
+        for (const { id } of kept.holds)
+          expect(await get(`/inbox/${id}`)).toMatchObject({ altered: null });
+        expect((await get("/inbox?q=drop+database")).items).toMatchObject([
+          { id: kept.waiting, summary: "drop database shop" },
+        ]);
+        expect((await get("/decisions?q=staging_copy")).items).toMatchObject([
+          { verdict: "allow" },
+        ]);
+        const { items: tasks } = await get("/tasks");
+        expect(tasks.map(({ status }) => status)).toEqual([
+          "BLOCKED",
+          "NEEDS_REVIEW",
+          "PLAN_READY",
+        ]);
+        expect(await get(`/tasks/${tasks[2].id}`)).toMatchObject({
+          plan: { task_type: "bug_fix" },
+        });
+        expect(readPolicyFile(Buffer.from(await get("/policy/file")))).toEqual(
+          readPolicyFile(read("policy.json")),
+        );
+        expect((await downloadBundle(t.admin, kept.attestation)).equals(read("bundle.zip"))).toBe(
+          true,
+        );
+      });
+
+      test("the API token works on the day it was made, and not after its expiry", async () => {
+        const statusAt = async (time) => {
+          vi.spyOn(Date, "now").mockReturnValue(time);
+          return (await t.bearer(kept.api_token.token).get("/api/v1/inbox")).status;
+        };
+        expect([
+          await statusAt(Date.parse(kept.made_at)),
+          await statusAt(Date.parse(kept.api_token.expires_at) + 1),
+        ]).toEqual([200, 401]);
+      });
+
+      test("the agent, if it has been in use since, is governed by the release's own hook and client, and by today's", async () => {
+        const agent = t.bearer(machine.read(".config/holdpoint/claude-code.json").agent_credential);
+        // A credential lapses 30 days after its last use.
+        for (
+          let [time, now] = [Date.parse(kept.made_at), Date.now()];
+          time < now;
+          time += 25 * DAY_MS
+        ) {
+          vi.spyOn(Date, "now").mockReturnValue(time);
+          await succeeded(agent.get("/v1/gate"));
+        }
+        vi.restoreAllMocks();
+        const byToday = (tool, input) =>
+          machine.holdpoint(["hook", "claude-code"], {
+            input: machine.event("claude-code", tool, input),
+          });
+        for (const call of [(tool, input) => machine.call("claude-code", tool, input), byToday]) {
+          expect(await call("acme_runner", { command: "ls" })).toMatchObject({ code: 0 });
+          expect(await call("Bash", { command: "rm -rf /" })).toMatchObject({
+            code: 2,
+            stderr: expect.stringContaining("Holdpoint denied this action"),
+          });
+        }
+      });
+
+      test("the stored policy has gained the usual money limit for a whole gate", async () => {
+        const { gate_token } = machine.read(".config/holdpoint/credentials.json");
+        const refund = { verb: "transact", params: { amount: 4900, currency: "EUR" } };
+        const rules = [];
+        while (rules.length < 6) rules.push(await answer(t.bearer(gate_token), envelope(refund)));
+        expect(rules.slice(4)).toEqual([
+          "allow default_allow",
+          "require_approval gate_money_budget",
+        ]);
+        const { budgets } = JSON.parse(read("policy.json"));
+        expect((await get("/policy")).policy.budgets).toEqual({
+          gate_money_multiple: 5,
+          ...budgets,
+        });
+      });
+
+      test("the channel still signs with its sealed secret", async () => {
+        await succeeded(
+          t.admin.post(`/api/v1/channels/${kept.webhook.id}`, {
+            type: "webhook",
+            url: receiver.url,
+          }),
+        );
+        await succeeded(t.admin.post(`/api/v1/channels/${kept.webhook.id}/test`));
+        const [{ text, headers }] = receiver.requests;
+        expect(new Webhook(kept.webhook.secret).verify(text, headers)).toMatchObject({
+          type: "channel.test",
+        });
+      });
+
+      test("the waiting hold gets its second approval, which the gate reads with its stored secrets", async () => {
+        const gate = new TestGate(t.url, machine.read(".config/holdpoint/credentials.json"));
+        const hold = kept.holds.find(({ id }) => id === kept.waiting);
+        expect((await decide(t.admin, hold, "approve")).status).toBe(403);
+        expect(
+          await succeeded(
+            decide(await t.signIn(kept.reviewer.email, kept.reviewer.password), hold, "approve"),
+          ),
+        ).toMatchObject({ status: "approved" });
+        expect(await gate.feed({ hold_id: hold.hold_id })).toMatchObject([
+          { decision: "approve", decided_by: { id: kept.reviewer.email } },
+        ]);
+        expect(await succeeded(gate.evidence(evidenceRecord()))).toMatchObject({ stored: 1 });
+      });
+
+      test("after a restart, a new export verifies under the stored key, and continues the stored bundle", async () => {
+        await t.close();
+        await start(t.variables, true);
+        const { zip, files } = await exportBundle(t.admin);
+        expect(linesOf(files["entries.jsonl"]).length).toBeGreaterThan(
+          Number(String(read("checkpoint")).split("\n")[1]),
+        );
+        expect(await verdictOn(zip, read("bundle.zip"))).toMatchObject({ status: "verified" });
+        await expectWholeLog(t.admin);
+      });
     });
-  });
-});
+  },
+);

@@ -17,22 +17,38 @@ const overdue = (hold_id) => holdRecord({ hold_id, expires_ts: inSeconds(-60) })
 /** Starts a wait, and returns once the portal has taken it up. */
 async function startWaiting(query = {}) {
   const reply = gate.get(`${FEED}?${new URLSearchParams({ wait: 30, ...query })}`);
-  await expect.poll(async () => (await t.admin.get(`/api/v1/gates/${gate.id}`)).body.last_polled_at).not.toBeNull();
+  await expect
+    .poll(async () => (await t.admin.get(`/api/v1/gates/${gate.id}`)).body.last_polled_at)
+    .not.toBeNull();
   return { reply };
 }
 
 test("it is a bare array of outcomes, oldest first, and leaves out what is pending", async () => {
-  const [, denied, approved] = [await t.openHold(gate, holdRecord()), await t.openHold(gate, holdRecord()), await t.openHold(gate, holdRecord())];
+  const [, denied, approved] = [
+    await t.openHold(gate, holdRecord()),
+    await t.openHold(gate, holdRecord()),
+    await t.openHold(gate, holdRecord()),
+  ];
   expect(await gate.feed()).toEqual([]);
   await decide(t.admin, approved, "approve", "Backed up");
   await decide(t.admin, denied, "deny", "Wrong bucket");
   await gate.holds(overdue("late"));
-  const common = { resolved_ts: expect.stringMatching(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z$/), envelope_hash: "ab".repeat(32), log_index: expect.any(Number) };
+  const common = {
+    resolved_ts: expect.stringMatching(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z$/),
+    envelope_hash: "ab".repeat(32),
+    log_index: expect.any(Number),
+  };
   const decided_by = { type: "human", id: ADMIN.email };
   expect(await gate.feed()).toEqual([
     { ...common, hold_id: approved.hold_id, decision: "approve", decided_by, reason: "Backed up" },
     { ...common, hold_id: denied.hold_id, decision: "deny", decided_by, reason: "Wrong bucket" },
-    { ...common, hold_id: "late", decision: "expired", decided_by: null, reason: expect.any(String) },
+    {
+      ...common,
+      hold_id: "late",
+      decision: "expired",
+      decided_by: null,
+      reason: expect.any(String),
+    },
   ]);
 });
 
@@ -48,7 +64,15 @@ test("another gate's outcomes are never shown", async () => {
 test("hold_id filters, and may be repeated", async () => {
   await gate.holds(overdue("a"), overdue("b,c"), overdue("c"));
   expect(idsOf(await gate.feed({ hold_id: "b,c" }))).toEqual(["b,c"]);
-  expect(idsOf(await gate.feed([["hold_id", "c"], ["hold_id", "a"], ["hold_id", "unknown"]]))).toEqual(["a", "c"]);
+  expect(
+    idsOf(
+      await gate.feed([
+        ["hold_id", "c"],
+        ["hold_id", "a"],
+        ["hold_id", "unknown"],
+      ]),
+    ),
+  ).toEqual(["a", "c"]);
 });
 
 describe("the cursor", () => {
@@ -59,13 +83,16 @@ describe("the cursor", () => {
     const seen = [];
     let since = "";
     await expect
-      .poll(async () => {
-        for (const row of await gate.feed({ since })) {
-          seen.push(row);
-          if (row.resolved_ts > since) since = row.resolved_ts;
-        }
-        return seen.length;
-      }, { interval: 1 })
+      .poll(
+        async () => {
+          for (const row of await gate.feed({ since })) {
+            seen.push(row);
+            if (row.resolved_ts > since) since = row.resolved_ts;
+          }
+          return seen.length;
+        },
+        { interval: 1 },
+      )
       .toBe(30);
     await deciding;
     expect(idsOf(seen).sort()).toEqual(idsOf(items).sort());
@@ -83,21 +110,43 @@ describe("the cursor", () => {
   test("since is exclusive to the microsecond, in every form of RFC 3339", async () => {
     await gate.holds(overdue("a"), overdue("b"), overdue("c"));
     const time = (await gate.feed())[1].resolved_ts;
-    const shifted = (hours) => new Date(Date.parse(time) + hours * 3_600_000).toISOString().slice(0, 19) + time.slice(19, -1);
-    for (const since of [time, time.toLowerCase(), time.replace("Z", "999Z"), `${shifted(0)}%2B00:00`, `${shifted(5.5)}+05:30`, `${shifted(-8)}-08:00`]) {
+    const shifted = (hours) =>
+      new Date(Date.parse(time) + hours * 3_600_000).toISOString().slice(0, 19) +
+      time.slice(19, -1);
+    for (const since of [
+      time,
+      time.toLowerCase(),
+      time.replace("Z", "999Z"),
+      `${shifted(0)}%2B00:00`,
+      `${shifted(5.5)}+05:30`,
+      `${shifted(-8)}-08:00`,
+    ]) {
       expect(idsOf((await gate.get(`${FEED}?since=${since}`)).body), since).toEqual(["c"]);
     }
   });
 
-  test.each(["since=yesterday", "since=2026-12-25T06:00:00", "since=%00", "wait=soon", "wait=-1", "hold_id=%00"])("%s is 422", async (query) => {
-    expect(said(await gate.get(`${FEED}?${query}`))).toMatch(`422 invalid_request: ${query.split("=")[0]}`);
+  test.each([
+    "since=yesterday",
+    "since=2026-12-25T06:00:00",
+    "since=%00",
+    "wait=soon",
+    "wait=-1",
+    "hold_id=%00",
+  ])("%s is 422", async (query) => {
+    expect(said(await gate.get(`${FEED}?${query}`))).toMatch(
+      `422 invalid_request: ${query.split("=")[0]}`,
+    );
   });
 });
 
 describe.each([
   ["a pause", () => t.admin.post("/api/v1/pause", { gate: gate.id, reason: "A drill" }), "paused"],
   ["a withdrawal", ({ hold_id }) => gate.withdraw({ hold_id }), "withdrew"],
-  ["an erasure", (hold) => t.admin.post(ERASURES, { entry: hold.opened_index, reason: "Leak" }), "erased"],
+  [
+    "an erasure",
+    (hold) => t.admin.post(ERASURES, { entry: hold.opened_index, reason: "Leak" }),
+    "erased",
+  ],
 ])("an approval made void by %s", (_cause, makeVoid, why) => {
   test("reads expired, to a cursor before it and to one that has passed it", async () => {
     const hold = await held(t, gate);
@@ -141,14 +190,19 @@ test("with a cursor come the next 1,000 rows; without, the newest 1,000 or the l
 test("an agent that loses its connection still gets the answer that was given meanwhile", async () => {
   const hold = await t.openHold(gate, holdRecord());
   const connection = new AbortController();
-  const lost = gate.get(`${FEED}?wait=30`, { signal: connection.signal }).catch((error) => error.name);
-  await expect.poll(async () => (await t.admin.get(`/api/v1/inbox/${hold.id}`)).body.gate_last_polled_at).not.toBeNull();
+  const lost = gate
+    .get(`${FEED}?wait=30`, { signal: connection.signal })
+    .catch((error) => error.name);
+  await expect
+    .poll(async () => (await t.admin.get(`/api/v1/inbox/${hold.id}`)).body.gate_last_polled_at)
+    .not.toBeNull();
   connection.abort();
   expect(await lost).toBe("AbortError");
   await decide(t.admin, hold, "approve");
   vi.setSystemTime(Date.now() + 30_000);
   // Twice, because a reply can be lost too.
-  for (const rows of [await gate.feed(), await gate.feed()]) expect(rows).toMatchObject([{ hold_id: hold.hold_id, decision: "approve" }]);
+  for (const rows of [await gate.feed(), await gate.feed()])
+    expect(rows).toMatchObject([{ hold_id: hold.hold_id, decision: "approve" }]);
 });
 
 describe("wait", () => {
@@ -174,7 +228,9 @@ describe("wait", () => {
     const waiting = Array.from({ length: 40 }, () => gate.feed({ wait: 30 }));
     const { reply } = await startWaiting();
     await decide(t.admin, hold, "approve");
-    expect([(await reply).body, ...(await Promise.all(waiting))].map(idsOf)).toEqual(Array(41).fill([hold.hold_id]));
+    expect([(await reply).body, ...(await Promise.all(waiting))].map(idsOf)).toEqual(
+      Array(41).fill([hold.hold_id]),
+    );
   });
 
   test.each([

@@ -9,7 +9,10 @@ const ADMINS = ["admin"];
 const DECIDERS = ["admin", "reviewer"];
 const STAFF = [...DECIDERS, "auditor"];
 const SESSIONS = [...STAFF, "developer"];
-const withTokens = (roles, ...scopes) => [...roles, ...scopes.flatMap((scope) => roles.map((role) => `${role}'s ${scope} token`))];
+const withTokens = (roles, ...scopes) => [
+  ...roles,
+  ...scopes.flatMap((scope) => roles.map((role) => `${role}'s ${scope} token`)),
+];
 const READERS = withTokens(STAFF, "read");
 const OWN_READERS = withTokens(SESSIONS, "read");
 const EXPORTERS = withTokens(STAFF, "export");
@@ -18,7 +21,17 @@ const CONNECTORS = [...DECIDERS, "developer"];
 const SUBMITTERS = withTokens(CONNECTORS, "tasks");
 const TASK_READERS = [...new Set([...OWN_READERS, ...SUBMITTERS]), "gate", "agent"];
 const PEOPLE = [...new Set([...OWN_READERS, ...EXPORTERS, ...VOTERS, ...SUBMITTERS])];
-const ANYONE = [...PEOPLE, "nobody", "gate", "one-time token", "spent one-time token", "agent", "invitation", "made-up token", "made-up cookie"];
+const ANYONE = [
+  ...PEOPLE,
+  "nobody",
+  "gate",
+  "one-time token",
+  "spent one-time token",
+  "agent",
+  "invitation",
+  "made-up token",
+  "made-up cookie",
+];
 
 /** Who gets past the door of each route. Written from the protocol, and never derived from the routes themselves. */
 const ACCESS = {
@@ -175,7 +188,8 @@ let t, callers;
 beforeAll(async () => {
   t = await startPortal();
   const gate = await t.addGate();
-  const oneTimeToken = async () => t.bearer((await t.admin.post(`/api/v1/gates/${gate.id}/registration-tokens`)).body.token);
+  const oneTimeToken = async () =>
+    t.bearer((await t.admin.post(`/api/v1/gates/${gate.id}/registration-tokens`)).body.token);
   const spent = await oneTimeToken();
   callers = {
     admin: t.admin,
@@ -187,13 +201,21 @@ beforeAll(async () => {
     "one-time token": await oneTimeToken(),
     "spent one-time token": spent,
     agent: t.bearer((await spent.post("/api/v1/agent/connect")).body.core_credential.token),
-    invitation: t.bearer((await t.admin.post("/api/v1/invitations", { email: "guest@example.test", role: "admin" })).body.token),
+    invitation: t.bearer(
+      (await t.admin.post("/api/v1/invitations", { email: "guest@example.test", role: "admin" }))
+        .body.token,
+    ),
     "made-up token": t.bearer(`hp_${"A".repeat(43)}`),
-    "made-up cookie": new Caller(t.url, { Cookie: "next-auth.session-token=a.b.c.d.e", Origin: t.url }),
+    "made-up cookie": new Caller(t.url, {
+      Cookie: "next-auth.session-token=a.b.c.d.e",
+      Origin: t.url,
+    }),
   };
   for (const name of PEOPLE.filter((person) => person.endsWith("token"))) {
     const [, role, scope] = /^(\w+)'s (\w+)/.exec(name);
-    callers[name] = t.bearer((await callers[role].post("/api/v1/me/tokens", { name, scopes: [scope] })).body.token);
+    callers[name] = t.bearer(
+      (await callers[role].post("/api/v1/me/tokens", { name, scopes: [scope] })).body.token,
+    );
   }
 });
 afterAll(() => t.close());
@@ -203,24 +225,56 @@ function knock(caller, route, headers) {
   const [method, template] = route.split(" ");
   const path = template.replace("{id}", "unknown").replace("{index}", "0");
   if (method === "GET") return caller.get(path, { headers });
-  const signing = Object.assign(new TestGate(t.url, callers.gate.secrets), { headers: caller.headers });
+  const signing = Object.assign(new TestGate(t.url, callers.gate.secrets), {
+    headers: caller.headers,
+  });
   return signing.push(path, {}, { headers });
 }
 
 test("the table names every route, and the OpenAPI document describes each with the credentials that it takes", async () => {
-  expect(routes.map(({ method, path }) => `${method} ${path}`).sort()).toEqual(Object.keys(ACCESS).sort());
+  expect(routes.map(({ method, path }) => `${method} ${path}`).sort()).toEqual(
+    Object.keys(ACCESS).sort(),
+  );
   const { openapi, paths } = (await t.anyone.get("/api/v1/openapi.json")).body;
-  const operations = Object.entries(paths).flatMap(([path, methods]) => Object.entries(methods).map(([method, operation]) => [`${method.toUpperCase()} ${path}`, operation])).filter(([route]) => !PROBES.includes(route));
+  const operations = Object.entries(paths)
+    .flatMap(([path, methods]) =>
+      Object.entries(methods).map(([method, operation]) => [
+        `${method.toUpperCase()} ${path}`,
+        operation,
+      ]),
+    )
+    .filter(([route]) => !PROBES.includes(route));
   expect(openapi).toBe("3.1.0");
   expect(operations.map(([route]) => route).sort()).toEqual(Object.keys(ACCESS).sort());
-  const machineSchemes = { gate: "gateToken", agent: "agentCredential", "one-time token": "oneTimeToken", "spent one-time token": "oneTimeToken" };
-  const schemeOf = (who) => machineSchemes[who] ?? (SESSIONS.includes(who) ? "session" : "apiToken");
+  const machineSchemes = {
+    gate: "gateToken",
+    agent: "agentCredential",
+    "one-time token": "oneTimeToken",
+    "spent one-time token": "oneTimeToken",
+  };
+  const schemeOf = (who) =>
+    machineSchemes[who] ?? (SESSIONS.includes(who) ? "session" : "apiToken");
   for (const [route, { security, parameters, responses }] of operations) {
-    expect([...new Set(security.map((way) => Object.keys(way)[0]))], route).toEqual(ACCESS[route] === ANYONE ? [] : [...new Set(ACCESS[route].map(schemeOf))]);
-    expect(parameters.filter((parameter) => parameter.in === "path").map(({ name }) => `{${name}}`), route).toEqual(route.match(/\{\w+\}/g) ?? []);
-    expect(Object.keys(responses), route).toEqual(ACCESS[route] === NOBODY ? ["403"] : expect.arrayContaining([expect.stringMatching(/^20[012]$/), "default", ...(security.length > 0 ? ["401"] : [])]));
+    expect([...new Set(security.map((way) => Object.keys(way)[0]))], route).toEqual(
+      ACCESS[route] === ANYONE ? [] : [...new Set(ACCESS[route].map(schemeOf))],
+    );
+    expect(
+      parameters.filter((parameter) => parameter.in === "path").map(({ name }) => `{${name}}`),
+      route,
+    ).toEqual(route.match(/\{\w+\}/g) ?? []);
+    expect(Object.keys(responses), route).toEqual(
+      ACCESS[route] === NOBODY
+        ? ["403"]
+        : expect.arrayContaining([
+            expect.stringMatching(/^20[012]$/),
+            "default",
+            ...(security.length > 0 ? ["401"] : []),
+          ]),
+    );
   }
-  expect(paths["/api/v1/invitations"].post.requestBody.content["application/json"].schema.required).toEqual(["email", "role"]);
+  expect(
+    paths["/api/v1/invitations"].post.requestBody.content["application/json"].schema.required,
+  ).toEqual(["email", "role"]);
 });
 
 test("every route lets in exactly the roles and credentials that it should", async () => {
@@ -229,8 +283,13 @@ test("every route lets in exactly the roles and credentials that it should", asy
   for (const [route, allowed] of Object.entries(ACCESS)) {
     for (const who of ANYONE) {
       const { status } = await knock(callers[who], route);
-      seen[`${route} as ${who}`] = status === 401 || status === 403 || status >= 500 ? status : "let in";
-      wanted[`${route} as ${who}`] = allowed.includes(who) ? "let in" : allowed === NOBODY || (isForPeople(allowed) && PEOPLE.includes(who)) ? 403 : 401;
+      seen[`${route} as ${who}`] =
+        status === 401 || status === 403 || status >= 500 ? status : "let in";
+      wanted[`${route} as ${who}`] = allowed.includes(who)
+        ? "let in"
+        : allowed === NOBODY || (isForPeople(allowed) && PEOPLE.includes(who))
+          ? 403
+          : 401;
     }
   }
   expect(seen).toEqual(wanted);
@@ -238,60 +297,111 @@ test("every route lets in exactly the roles and credentials that it should", asy
 
 test("every write with a cookie needs the portal's own origin", async () => {
   const { port } = new URL(t.url);
-  const foreign = [null, "null", "https://elsewhere.example.test", `https://localhost:${port}`, "http://localhost:1", `${t.url}.example.test`, `http://127.0.0.1:${port}`];
-  for (const route of Object.keys(ACCESS).filter((name) => name.startsWith("POST") && isForPeople(ACCESS[name]))) {
-    for (const Origin of foreign) expect(await knock(t.admin, route, { Origin }), `${route} from ${Origin}`).toMatchObject(refusal(403, "wrong_origin"));
+  const foreign = [
+    null,
+    "null",
+    "https://elsewhere.example.test",
+    `https://localhost:${port}`,
+    "http://localhost:1",
+    `${t.url}.example.test`,
+    `http://127.0.0.1:${port}`,
+  ];
+  for (const route of Object.keys(ACCESS).filter(
+    (name) => name.startsWith("POST") && isForPeople(ACCESS[name]),
+  )) {
+    for (const Origin of foreign)
+      expect(await knock(t.admin, route, { Origin }), `${route} from ${Origin}`).toMatchObject(
+        refusal(403, "wrong_origin"),
+      );
   }
   expect((await t.admin.get("/api/v1/inbox", { headers: { Origin: null } })).status).toBe(200);
 });
 
 test("a page that was opened at 127.0.0.1 can write to the portal at that same address", async () => {
   const alias = t.url.replace("localhost", "127.0.0.1");
-  expect((await new Caller(alias, { ...t.admin.headers, Origin: alias }).post("/api/v1/gates", { name: "by number" })).status).toBe(201);
+  expect(
+    (
+      await new Caller(alias, { ...t.admin.headers, Origin: alias }).post("/api/v1/gates", {
+        name: "by number",
+      })
+    ).status,
+  ).toBe(201);
 });
 
 test("a token beside a cookie gets only the token's rights", async () => {
   const both = new Caller(t.url, { ...t.admin.headers, ...callers["admin's read token"].headers });
-  expect(await both.post("/api/v1/gates", { name: "by token" })).toMatchObject(refusal(403, "session_required"));
+  expect(await both.post("/api/v1/gates", { name: "by token" })).toMatchObject(
+    refusal(403, "session_required"),
+  );
 });
 
 test("every reply forbids framing, scripts, sniffing and caching, and none invites another origin", async () => {
   const options = { headers: { Origin: "https://elsewhere.example.test" } };
   const replies = [
-    ...(await Promise.all(["/healthz", "/api/v1/inbox", "/api/v1/log/check", "/api/v1/nothing", "/nothing"].map((path) => t.admin.get(path, options)))),
+    ...(await Promise.all(
+      ["/healthz", "/api/v1/inbox", "/api/v1/log/check", "/api/v1/nothing", "/nothing"].map(
+        (path) => t.admin.get(path, options),
+      ),
+    )),
     await t.anyone.get("/api/v1/inbox", options),
     await t.anyone.request("OPTIONS", "/api/v1/gates", options),
   ];
   expect(replies.map(({ status }) => status)).toEqual([200, 200, 200, 404, 404, 401, 405]);
   for (const { headers } of replies) {
     expect(Object.fromEntries(headers)).toMatchObject({
-      "content-security-policy": expect.stringMatching(/default-src 'none'.*frame-ancestors 'none'/),
+      "content-security-policy": expect.stringMatching(
+        /default-src 'none'.*frame-ancestors 'none'/,
+      ),
       "x-frame-options": "DENY",
       "x-content-type-options": "nosniff",
       "referrer-policy": "same-origin",
       "cache-control": "no-store",
     });
-    expect([...headers.keys()].filter((name) => /^access-control|^strict-transport/.test(name))).toEqual([]);
+    expect(
+      [...headers.keys()].filter((name) => /^access-control|^strict-transport/.test(name)),
+    ).toEqual([]);
   }
   expect(replies.at(-1).headers.get("allow")).toBe("GET, POST");
 });
 
-test("behind https the portal asks for it always, and takes only the secure cookie from its public origin", async ({ onTestFinished }) => {
+test("behind https the portal asks for it always, and takes only the secure cookie from its public origin", async ({
+  onTestFinished,
+}) => {
   const secure = await startPortal({ settings: { HOLDPOINT_URL: "https://portal.example.test" } });
   onTestFinished(secure.close);
   const write = (headers) => secure.admin.post("/api/v1/gates", { name: "secure" }, { headers });
   const Cookie = `__Secure-${secure.admin.headers.Cookie}`;
   expect(await write()).toMatchObject(refusal(401, "not_signed_in"));
   expect(await write({ Cookie, Origin: secure.url })).toMatchObject(refusal(403, "wrong_origin"));
-  expect(await write({ Cookie: `__Secure-${t.admin.headers.Cookie}` })).toMatchObject(refusal(401, "not_signed_in"));
+  expect(await write({ Cookie: `__Secure-${t.admin.headers.Cookie}` })).toMatchObject(
+    refusal(401, "not_signed_in"),
+  );
   const { status, headers } = await write({ Cookie });
   expect([status, headers.get("strict-transport-security")]).toEqual([201, "max-age=31536000"]);
 });
 
-const MALFORMED = ["null", "[]", '"text"', "{", '{"name":"\\u0000"}', '{"token":"\\ud800"}', "[".repeat(5000) + "]".repeat(5000)];
+const MALFORMED = [
+  "null",
+  "[]",
+  '"text"',
+  "{",
+  '{"name":"\\u0000"}',
+  '{"token":"\\ud800"}',
+  "[".repeat(5000) + "]".repeat(5000),
+];
 
-test.each(MALFORMED)("a malformed body (%#) is refused by every route for people, and breaks none", async (body) => {
-  for (const { path } of routes.filter((route) => route.body && !route.path.includes("/agent/") && ACCESS[`POST ${route.path}`].includes("admin"))) {
-    expect([400, 422], path).toContain((await t.admin.request("POST", path.replace("{id}", "unknown"), { body })).status);
-  }
-});
+test.each(MALFORMED)(
+  "a malformed body (%#) is refused by every route for people, and breaks none",
+  async (body) => {
+    for (const { path } of routes.filter(
+      (route) =>
+        route.body &&
+        !route.path.includes("/agent/") &&
+        ACCESS[`POST ${route.path}`].includes("admin"),
+    )) {
+      expect([400, 422], path).toContain(
+        (await t.admin.request("POST", path.replace("{id}", "unknown"), { body })).status,
+      );
+    }
+  },
+);

@@ -3,7 +3,17 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { encode } from "next-auth/jwt";
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import {
+  afterAll,
+  afterEach,
+  beforeAll,
+  beforeEach,
+  describe,
+  expect,
+  onTestFinished,
+  test,
+  vi,
+} from "vitest";
 import { sessionSecret } from "@/lib/http/session-cookie";
 import { finishSso } from "@/lib/http/sso-provider";
 import { checkPassword } from "@/lib/people/check-password";
@@ -33,23 +43,38 @@ let t, provider, other;
 beforeAll(async () => {
   t = await startPortal({ timedWork: false });
   [provider, other] = [await startProvider(t.portal.url), await startProvider(t.portal.url)];
-  for (const name of ["platform", "security", "by hand"]) await t.admin.post("/api/v1/teams", { name });
+  for (const name of ["platform", "security", "by hand"])
+    await t.admin.post("/api/v1/teams", { name });
 });
 beforeEach(async () => expect(said(await configure())).toBe("200"));
-afterEach(async () => expect((await checkEvents(t.admin)).at(-1)).toMatchObject({ status: "intact" }));
+afterEach(async () =>
+  expect((await checkEvents(t.admin)).at(-1)).toMatchObject({ status: "intact" }),
+);
 afterAll(() => Promise.all([t.close(), provider.close(), other.close()]));
 
-const configure = (changes = {}, by = t.admin) => by.post("/api/v1/sso", { ...provider.client, groups: GROUPS, ...changes });
-const someone = (groups, more = {}) => ({ issuer: provider.issuer, subject: unique("sub"), email: `${unique("sso")}@example.test`, isVerified: true, groups, ...more });
+const configure = (changes = {}, by = t.admin) =>
+  by.post("/api/v1/sso", { ...provider.client, groups: GROUPS, ...changes });
+const someone = (groups, more = {}) => ({
+  issuer: provider.issuer,
+  subject: unique("sub"),
+  email: `${unique("sso")}@example.test`,
+  isVerified: true,
+  groups,
+  ...more,
+});
 const statusOf = async (caller) => (await caller.get("/api/v1/status")).status;
-const entriesAbout = async ({ id }) => (await t.entries()).filter(({ data }) => data.member?.id === id);
+const entriesAbout = async ({ id }) =>
+  (await t.entries()).filter(({ data }) => data.member?.id === id);
 
 /** A signed-in caller, or the code of the failure. `browser` is whoever is signed in there already. */
 async function signIn(identity, browser) {
   const outcome = await finishSso(t.portal, identity, VISITOR, browser?.headers.Cookie);
   if (outcome.page) return new URL(outcome.page).searchParams.get("error");
   const Cookie = `next-auth.session-token=${await encode({ token: outcome, secret: sessionSecret(t.portal) })}`;
-  return Object.assign(new Caller(t.url, { Cookie, Origin: t.portal.url }), await personOfSession(t.portal, outcome.session));
+  return Object.assign(
+    new Caller(t.url, { Cookie, Origin: t.portal.url }),
+    await personOfSession(t.portal, outcome.session),
+  );
 }
 
 test("an absent groups claim refuses the sign-in, and changes nothing", async () => {
@@ -58,7 +83,10 @@ test("an absent groups claim refuses the sign-in, and changes nothing", async ()
   const before = await t.entries();
   expect(await signIn({ ...identity, groups: "absent" })).toBe("sso_no_groups");
   expect(await t.entries()).toEqual(before);
-  expect((await session.get("/api/v1/status")).body.member).toMatchObject({ role: "reviewer", teams: ["platform"] });
+  expect((await session.get("/api/v1/status")).body.member).toMatchObject({
+    role: "reviewer",
+    teams: ["platform"],
+  });
 
   await configure({ groups: [] });
   expect(await signIn({ ...identity, groups: "absent" })).toMatchObject({ id: session.id });
@@ -78,11 +106,21 @@ describe("the settings", () => {
   test("the secret is never returned, logged or stored in the clear, and is kept only for the same client", async () => {
     const { client_secret } = provider.client;
     const saved = await configure({ client_secret: undefined, scopes: "openid email" });
-    expect(saved.body).toMatchObject({ redirect_uri: `${t.portal.url}/api/auth/callback/sso`, settings: { scopes: "openid email" }, signed_in_by_sso: false });
+    expect(saved.body).toMatchObject({
+      redirect_uri: `${t.portal.url}/api/auth/callback/sso`,
+      settings: { scopes: "openid email" },
+      signed_in_by_sso: false,
+    });
     expect(JSON.stringify(saved.body) + (await dump(t))).not.toContain(client_secret);
     const sso = await readSso(t.portal);
-    expect([await readClientSecret(t.portal, sso), await readClientSecret(t.portal, { ...sso, issuer: other.issuer })]).toEqual([client_secret, null]);
-    for (const change of [{ issuer: other.issuer }, { client_id: "another" }]) expect(said(await configure({ ...change, client_secret: undefined }))).toMatch(/^422 .*client_secret must be given/);
+    expect([
+      await readClientSecret(t.portal, sso),
+      await readClientSecret(t.portal, { ...sso, issuer: other.issuer }),
+    ]).toEqual([client_secret, null]);
+    for (const change of [{ issuer: other.issuer }, { client_id: "another" }])
+      expect(said(await configure({ ...change, client_secret: undefined }))).toMatch(
+        /^422 .*client_secret must be given/,
+      );
   });
 
   test("bad settings are refused with their cause", async () => {
@@ -91,7 +129,10 @@ describe("the settings", () => {
       [{ issuer: `${provider.issuer}/realm` }, /answered with the status 404/],
       [{ issuer: `${provider.issuer}/?x=1` }, /no query/],
       [{ issuer: `${provider.issuer}/.well-known/openid-configuration` }, /only the part before/],
-      [{ client_secret: "a typo" }, /^422 .*does not accept this client id and secret \(invalid_client\)/],
+      [
+        { client_secret: "a typo" },
+        /^422 .*does not accept this client id and secret \(invalid_client\)/,
+      ],
       [{ client_id: "another" }, /does not accept this client id and secret/],
       [{ scopes: "email" }, /must include openid/],
       [{ groups: [{ group: "a" }] }, /a role or a team/],
@@ -99,7 +140,9 @@ describe("the settings", () => {
       [{ groups: [{ group: "a", teams: ["nowhere"] }] }, /no team "nowhere"/],
     ];
     for (const [change, cause] of causes) expect(said(await configure(change))).toMatch(cause);
-    expect(said(await t.admin.post("/api/v1/teams/remove", { name: "security" }))).toMatch(/^409 in_use: The group "sec"/);
+    expect(said(await t.admin.post("/api/v1/teams/remove", { name: "security" }))).toMatch(
+      /^409 in_use: The group "sec"/,
+    );
   });
 
   test("a discovery document that cannot be used is named as the cause", async () => {
@@ -107,13 +150,31 @@ describe("the settings", () => {
     const server = createServer((_, response) => answer(response)).listen(0, "127.0.0.1");
     await once(server, "listening");
     const issuer = `http://127.0.0.1:${server.address().port}`;
-    const document = (changes) => (response) => response.end(JSON.stringify({ issuer, authorization_endpoint: issuer, token_endpoint: issuer, jwks_uri: issuer, ...changes }));
+    const document = (changes) => (response) =>
+      response.end(
+        JSON.stringify({
+          issuer,
+          authorization_endpoint: issuer,
+          token_endpoint: issuer,
+          jwks_uri: issuer,
+          ...changes,
+        }),
+      );
     const causes = [
-      [(response) => response.writeHead(302, { Location: `${provider.issuer}/.well-known/openid-configuration` }).end(), /redirects are not followed/],
+      [
+        (response) =>
+          response
+            .writeHead(302, { Location: `${provider.issuer}/.well-known/openid-configuration` })
+            .end(),
+        /redirects are not followed/,
+      ],
       [(response) => response.end("<html>"), /is not JSON/],
       [(response) => response.end(" ".repeat(300_000)), /too large/],
       [(response) => response.destroy(), /cannot be fetched/],
-      [document({ token_endpoint: "http://id.example.test/token" }), /lacks a usable token_endpoint/],
+      [
+        document({ token_endpoint: "http://id.example.test/token" }),
+        /lacks a usable token_endpoint/,
+      ],
       [document({ code_challenge_methods_supported: ["plain"] }), /PKCE/],
       [document({ id_token_signing_alg_values_supported: ["HS256"] }), /RS256/],
     ];
@@ -128,14 +189,27 @@ describe("the settings", () => {
   test("a secret is checked in the way that the provider offers, and only an objection to the client refuses it", async () => {
     let error, sent;
     const server = createServer(async (request, response) => {
-      if (request.method === "GET") return response.end(JSON.stringify({ issuer, authorization_endpoint: issuer, token_endpoint: issuer, jwks_uri: issuer, token_endpoint_auth_methods_supported: ["client_secret_post"] }));
-      sent = { header: request.headers.authorization, secret: new URLSearchParams(await text(request)).get("client_secret") };
+      if (request.method === "GET")
+        return response.end(
+          JSON.stringify({
+            issuer,
+            authorization_endpoint: issuer,
+            token_endpoint: issuer,
+            jwks_uri: issuer,
+            token_endpoint_auth_methods_supported: ["client_secret_post"],
+          }),
+        );
+      sent = {
+        header: request.headers.authorization,
+        secret: new URLSearchParams(await text(request)).get("client_secret"),
+      };
       response.writeHead(401).end(JSON.stringify({ error }));
     }).listen(0, "127.0.0.1");
     await once(server, "listening");
     const issuer = `http://127.0.0.1:${server.address().port}`;
     const statuses = [];
-    for (error of ["unauthorized_client", "invalid_grant"]) statuses.push((await configure({ issuer, client_secret: "a b&ü" })).status);
+    for (error of ["unauthorized_client", "invalid_grant"])
+      statuses.push((await configure({ issuer, client_secret: "a b&ü" })).status);
     server.close().closeAllConnections();
     expect([statuses, sent]).toEqual([[422, 200], { header: undefined, secret: "a b&ü" }]);
   });
@@ -148,7 +222,10 @@ describe("the settings", () => {
       expect(said(await leave())).toBe("200");
       expect([await statusOf(member), await signIn(identity)]).toEqual([401, "sso_off"]);
     }
-    expect(await signIn({ ...identity, issuer: other.issuer }), "the same subject elsewhere is someone else").toBe("sso_other_link");
+    expect(
+      await signIn({ ...identity, issuer: other.issuer }),
+      "the same subject elsewhere is someone else",
+    ).toBe("sso_other_link");
   });
 });
 
@@ -156,10 +233,22 @@ describe("who someone is", () => {
   test("someone new joins with the highest role of their groups, and is then known by subject alone", async () => {
     const identity = someone(["devs", "audit", "sre", "sec", "unmapped"]);
     const member = await signIn(identity);
-    expect(member).toMatchObject({ email: identity.email, role: "reviewer", teams: ["platform", "security"], via: { method: "sso" } });
+    expect(member).toMatchObject({
+      email: identity.email,
+      role: "reviewer",
+      teams: ["platform", "security"],
+      via: { method: "sso" },
+    });
     expect((await signIn({ ...identity, email: ADMIN.email })).id).toBe(member.id);
-    expect((await entriesAbout(member)).map(({ type, actor }) => `${type} ${actor.id}`)).toEqual(["member.joined sso", "member.sso_linked sso", "member.teams_changed sso"]);
-    expect((await member.get("/api/v1/me/sign-in")).body).toMatchObject({ password: false, sso: { linked: true } });
+    expect((await entriesAbout(member)).map(({ type, actor }) => `${type} ${actor.id}`)).toEqual([
+      "member.joined sso",
+      "member.sso_linked sso",
+      "member.teams_changed sso",
+    ]);
+    expect((await member.get("/api/v1/me/sign-in")).body).toMatchObject({
+      password: false,
+      sso: { linked: true },
+    });
   });
 
   test("first sign-ins at once make one member", async () => {
@@ -171,29 +260,54 @@ describe("who someone is", () => {
 
   test("someone new is refused without a role, an address or readable groups, and nothing is logged", async () => {
     const size = (await t.entries()).length;
-    const strangers = [someone([]), someone(["sec", "Admins"]), someone(["sre"], { email: null }), someone(["sre"], { isVerified: false }), someone("unreadable")];
-    expect(await Promise.all(strangers.map((identity) => signIn(identity)))).toEqual(["sso_no_role", "sso_no_role", "sso_no_email", "sso_unverified", "sso_bad_groups"]);
+    const strangers = [
+      someone([]),
+      someone(["sec", "Admins"]),
+      someone(["sre"], { email: null }),
+      someone(["sre"], { isVerified: false }),
+      someone("unreadable"),
+    ];
+    expect(await Promise.all(strangers.map((identity) => signIn(identity)))).toEqual([
+      "sso_no_role",
+      "sso_no_role",
+      "sso_no_email",
+      "sso_unverified",
+      "sso_bad_groups",
+    ]);
     expect(await t.entries()).toHaveLength(size);
   });
 
   test("a member is linked by email only if it is verified and they have no other link", async () => {
     const { id, email } = await t.addMember("reviewer");
-    for (const isVerified of [false, null]) expect(await signIn(someone(["admins"], { email, isVerified }))).toBe("sso_unverified");
+    for (const isVerified of [false, null])
+      expect(await signIn(someone(["admins"], { email, isVerified }))).toBe("sso_unverified");
     expect(await signIn(someone([], { email }))).toMatchObject({ id, role: "reviewer" });
     expect(await signIn(someone(["admins"], { email }))).toBe("sso_other_link");
   });
 
   test("an invitation admits its verified address with no group, for good, and a group overrules its role", async () => {
     const [plain, grouped] = [someone([]), someone(["devs"])];
-    const { token } = (await t.admin.post("/api/v1/invitations", { email: plain.email, role: "auditor" })).body;
+    const { token } = (
+      await t.admin.post("/api/v1/invitations", { email: plain.email, role: "auditor" })
+    ).body;
     await t.admin.post("/api/v1/invitations", { email: grouped.email, role: "reviewer" });
     expect(await signIn({ ...plain, isVerified: null })).toBe("sso_unverified");
-    expect([await signIn(plain), await signIn(plain), await signIn(grouped)]).toMatchObject([{ role: "auditor" }, { role: "auditor" }, { role: "developer" }]);
-    expect(said(await t.anyone.post("/api/v1/invitations/accept", { token, password: PASSWORD }))).toMatch(/^410/);
+    expect([await signIn(plain), await signIn(plain), await signIn(grouped)]).toMatchObject([
+      { role: "auditor" },
+      { role: "auditor" },
+      { role: "developer" },
+    ]);
+    expect(
+      said(await t.anyone.post("/api/v1/invitations/accept", { token, password: PASSWORD })),
+    ).toMatch(/^410/);
   });
 
   test("a signed-in member links any address, but only by asking, and never another member's identity", async () => {
-    const [member, identity, taken] = [await t.addMember("reviewer"), someone([], { isVerified: null }), someone(["devs"])];
+    const [member, identity, taken] = [
+      await t.addMember("reviewer"),
+      someone([], { isVerified: null }),
+      someone(["devs"]),
+    ];
     await signIn(taken);
     expect(await signIn(identity, member)).toBe("sso_no_role");
     await member.post("/api/v1/me/sso/link");
@@ -201,7 +315,11 @@ describe("who someone is", () => {
     expect(await signIn(identity, member), "the wish is used up").toBe("sso_no_role");
     await member.post("/api/v1/me/sso/link");
     const linked = await signIn(identity, member);
-    expect((await entriesAbout(member)).at(-1)).toMatchObject({ type: "member.sso_linked", actor: { id: member.id }, data: { subject: identity.subject } });
+    expect((await entriesAbout(member)).at(-1)).toMatchObject({
+      type: "member.sso_linked",
+      actor: { id: member.id },
+      data: { subject: identity.subject },
+    });
     await linked.post("/api/v1/me/sso/link");
     expect(await signIn(someone([]), linked)).toBe("sso_other_link");
   });
@@ -209,7 +327,8 @@ describe("who someone is", () => {
   test("an admin's removal stands, under a new address or subject too, until a new invitation", async () => {
     const identity = someone(["sre"], { isVerified: null });
     await t.admin.post(`/api/v1/members/${(await signIn(identity)).id}/remove`);
-    for (const change of [{}, { email: "renamed@example.test" }, { subject: "remade" }]) expect(await signIn({ ...identity, ...change })).toBe("sso_removed");
+    for (const change of [{}, { email: "renamed@example.test" }, { subject: "remade" }])
+      expect(await signIn({ ...identity, ...change })).toBe("sso_removed");
     await t.admin.post("/api/v1/invitations", { email: identity.email, role: "reviewer" });
     expect(await signIn(identity)).toMatchObject({ role: "reviewer" });
   });
@@ -221,21 +340,35 @@ describe("groups", () => {
     const member = await signIn(identity);
     await t.admin.post(`/api/v1/members/${member.id}/teams`, { teams: ["by hand", "platform"] });
     await member.post(`/api/v1/gates/${(await t.addGate()).id}/registration-tokens`);
-    expect(await signIn({ ...identity, groups: ["audit", "sec"] })).toMatchObject({ role: "auditor", teams: ["by hand", "security"] });
-    expect((await t.entries()).slice(-3)).toMatchObject([{ type: "member.role_changed", actor: { id: "sso" } }, { type: "registration_token.withdrawn" }, { type: "member.teams_changed", actor: { id: "sso" } }]);
+    expect(await signIn({ ...identity, groups: ["audit", "sec"] })).toMatchObject({
+      role: "auditor",
+      teams: ["by hand", "security"],
+    });
+    expect((await t.entries()).slice(-3)).toMatchObject([
+      { type: "member.role_changed", actor: { id: "sso" } },
+      { type: "registration_token.withdrawn" },
+      { type: "member.teams_changed", actor: { id: "sso" } },
+    ]);
   });
 
   test("losing every mapped role ends sessions, tokens, password and passkeys, until a group gives one again", async () => {
     const member = await t.addMember("reviewer");
     const identity = someone(["sre"], { email: member.email });
-    const script = t.bearer((await member.post("/api/v1/me/tokens", { name: "script", scopes: ["read"] })).body.token);
+    const script = t.bearer(
+      (await member.post("/api/v1/me/tokens", { name: "script", scopes: ["read"] })).body.token,
+    );
     await enrolPasskey(member);
     const session = await signIn(identity);
-    expect([await signIn({ ...identity, groups: "unreadable" }), await statusOf(session)]).toEqual(["sso_bad_groups", 200]);
+    expect([await signIn({ ...identity, groups: "unreadable" }), await statusOf(session)]).toEqual([
+      "sso_bad_groups",
+      200,
+    ]);
     expect(await signIn({ ...identity, groups: ["sec"] })).toBe("sso_lost_role");
     expect(await Promise.all([member, session, script].map(statusOf))).toEqual([401, 401, 401]);
     expect(await signInWithPassword(t.portal, member.email, PASSWORD, VISITOR)).toBeNull();
-    expect((await entriesAbout(member)).slice(-3).map(({ type, actor }) => `${type} ${actor.id}`)).toEqual(["member.removed sso", "api_token.revoked sso", "passkey.removed sso"]);
+    expect(
+      (await entriesAbout(member)).slice(-3).map(({ type, actor }) => `${type} ${actor.id}`),
+    ).toEqual(["member.removed sso", "api_token.revoked sso", "passkey.removed sso"]);
     expect(await signIn(identity)).toMatchObject({ role: "reviewer" });
   });
 
@@ -251,9 +384,21 @@ describe("groups", () => {
     await signIn(identity);
     await tamper(t, "UPDATE log_head SET checkpoint = 'x' || checkpoint");
     const member = await signIn(identity);
-    const outcomes = [await statusOf(member), await signIn({ ...identity, groups: ["admins"] }), await signIn(someone(["sre"])), await signIn({ ...identity, groups: [] }), await statusOf(member)];
+    const outcomes = [
+      await statusOf(member),
+      await signIn({ ...identity, groups: ["admins"] }),
+      await signIn(someone(["sre"])),
+      await signIn({ ...identity, groups: [] }),
+      await statusOf(member),
+    ];
     await tamper(t, "UPDATE log_head SET checkpoint = substr(checkpoint, 2)");
-    expect(outcomes).toEqual([200, "sso_not_recorded", "sso_not_recorded", "sso_not_recorded", 401]);
+    expect(outcomes).toEqual([
+      200,
+      "sso_not_recorded",
+      "sso_not_recorded",
+      "sso_not_recorded",
+      401,
+    ]);
   });
 });
 
@@ -264,23 +409,40 @@ describe("the one admin", () => {
   test("can require it only when signed in by it, which stops every other way in until a reset lifts it", async () => {
     const member = await t.addMember("reviewer");
     const passkey = await enrolPasskey(member);
-    const { token } = (await t.admin.post("/api/v1/invitations", { email: "late@example.test", role: "auditor" })).body;
+    const { token } = (
+      await t.admin.post("/api/v1/invitations", { email: "late@example.test", role: "auditor" })
+    ).body;
     const bySso = await signIn(admin([]));
     expect(said(await configure({ required: true }))).toMatch(/^403 sso_required/);
-    expect(said(await configure({ required: true, ...other.client }, bySso))).toMatch(/^403 sso_required/);
+    expect(said(await configure({ required: true, ...other.client }, bySso))).toMatch(
+      /^403 sso_required/,
+    );
     expect(said(await configure({ required: true }, bySso))).toBe("200");
 
-    expect(await Promise.all([bySso, t.admin, member, await t.signIn(member.email)].map(statusOf))).toEqual([200, 401, 401, 401]);
+    expect(
+      await Promise.all([bySso, t.admin, member, await t.signIn(member.email)].map(statusOf)),
+    ).toEqual([200, 401, 401, 401]);
     const { challenge } = (await t.anyone.post("/api/v1/passkeys/sign-in-options")).body;
-    await expect(signInWithPasskey(t.portal, challenge, passkey.sign(challenge), VISITOR)).rejects.toMatchObject({ code: "sso_required" });
-    await expect(signInWithPassword(t.portal, member.email, PASSWORD, VISITOR)).rejects.toMatchObject({ code: "sso_required" });
-    expect(said(await t.anyone.post("/api/v1/invitations/accept", { token, password: PASSWORD }))).toMatch(/^403 sso_required/);
+    await expect(
+      signInWithPasskey(t.portal, challenge, passkey.sign(challenge), VISITOR),
+    ).rejects.toMatchObject({ code: "sso_required" });
+    await expect(
+      signInWithPassword(t.portal, member.email, PASSWORD, VISITOR),
+    ).rejects.toMatchObject({ code: "sso_required" });
+    expect(
+      said(await t.anyone.post("/api/v1/invitations/accept", { token, password: PASSWORD })),
+    ).toMatch(/^403 sso_required/);
 
     await checkPassword(t.portal, ADMIN.email, "a wrong guess", VISITOR.address);
     await t.portal.db.signInAttempts.updateMany({ data: { count: 1000 } });
     const hash = await hashPassword(PASSWORD);
-    expect(await t.portal.log.commit((commit) => resetPassword(commit, ADMIN.email, hash))).toEqual({ liftedSso: true });
-    expect((await t.entries()).slice(-2)).toMatchObject([{ type: "member.password_reset" }, { type: "sso.configured", actor: { id: "cli" }, data: { required: false } }]);
+    expect(await t.portal.log.commit((commit) => resetPassword(commit, ADMIN.email, hash))).toEqual(
+      { liftedSso: true },
+    );
+    expect((await t.entries()).slice(-2)).toMatchObject([
+      { type: "member.password_reset" },
+      { type: "sso.configured", actor: { id: "cli" }, data: { required: false } },
+    ]);
     expect(await Promise.all([bySso, member].map(statusOf))).toEqual([401, 401]);
     expect(await signInWithPassword(t.portal, ADMIN.email, PASSWORD, VISITOR)).toMatch(/^session_/);
     await signInAgain();

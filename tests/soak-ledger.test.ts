@@ -5,12 +5,29 @@ import { Ledger } from "@/bench/soak/ledger";
 import { createLogger } from "@/lib/platform/logger";
 import { postgresUrl } from "./support/installation";
 
-test.runIf(postgresUrl).each([["22003", 1], ["23514", 1], ["42P01", 1], ["53100", 0], ["57P01", 0]])("SQLSTATE %s is %i failures of the soak, in a log line and on the wire", async (state, failures) => {
-  const [logged, sent, client] = [new Ledger(), new Ledger(), new pg.Client(postgresUrl)];
-  await client.connect();
-  onTestFinished(() => client.end());
-  client.connection.stream.prependListener("data", (chunk) => sent.noteDatabaseReply(chunk));
-  const error = await client.query(`DO $$ BEGIN RAISE SQLSTATE '${state}'; END $$`).catch((thrown) => thrown);
-  createLogger("error", { write: (line) => logged.noteLogged(line) }).error({ error }, "A request failed.");
-  expect([logged, sent].map((ledger) => ledger.failures.get("answers").length)).toEqual([failures, failures]);
-});
+test.runIf(postgresUrl).each([
+  ["22003", 1],
+  ["23514", 1],
+  ["42P01", 1],
+  ["53100", 0],
+  ["57P01", 0],
+])(
+  "SQLSTATE %s is %i failures of the soak, in a log line and on the wire",
+  async (state, failures) => {
+    const [logged, sent, client] = [new Ledger(), new Ledger(), new pg.Client(postgresUrl)];
+    await client.connect();
+    onTestFinished(() => client.end());
+    client.connection.stream.prependListener("data", (chunk) => sent.noteDatabaseReply(chunk));
+    const error = await client
+      .query(`DO $$ BEGIN RAISE SQLSTATE '${state}'; END $$`)
+      .catch((thrown) => thrown);
+    createLogger("error", { write: (line) => logged.noteLogged(line) }).error(
+      { error },
+      "A request failed.",
+    );
+    expect([logged, sent].map((ledger) => ledger.failures.get("answers").length)).toEqual([
+      failures,
+      failures,
+    ]);
+  },
+);

@@ -11,13 +11,24 @@ describe.skipIf(!postgresUrl)("two servers on one Postgres", () => {
   let a, b;
 
   beforeAll(async () => {
-    const shared = { DATABASE_URL: await newPostgresDatabase(), HOLDPOINT_LOG_KEY: "12".repeat(32), HOLDPOINT_ENCRYPTION_KEY: "34".repeat(32) };
-    [a, b] = await Promise.all([0, 1].map(() => startPortal({ variables: { ...shared, HOLDPOINT_DATA_DIR: scratchFolder() } })));
+    const shared = {
+      DATABASE_URL: await newPostgresDatabase(),
+      HOLDPOINT_LOG_KEY: "12".repeat(32),
+      HOLDPOINT_ENCRYPTION_KEY: "34".repeat(32),
+    };
+    [a, b] = await Promise.all(
+      [0, 1].map(() =>
+        startPortal({ variables: { ...shared, HOLDPOINT_DATA_DIR: scratchFolder() } }),
+      ),
+    );
   });
   afterAll(() => Promise.all([a.close(), b.close()]));
 
   test("that start at once on an empty database begin one log with one admin, whose session works on both", async () => {
-    expect((await audit(new Caller(b.url, a.admin.headers))).map(({ type }) => type)).toEqual(["log.created", "member.joined"]);
+    expect((await audit(new Caller(b.url, a.admin.headers))).map(({ type }) => type)).toEqual([
+      "log.created",
+      "member.joined",
+    ]);
   });
 
   test("keep one log, with no gap and no fork, under fifty writers", async () => {
@@ -25,21 +36,43 @@ describe.skipIf(!postgresUrl)("two servers on one Postgres", () => {
     const gates = [gate, new TestGate(b.url, gate.secrets)];
     const records = Array.from({ length: 200 }, () => evidenceRecord());
     const writer = async (first) => {
-      for (let at = first; at < records.length; at += 50) expect((await gates[first % 2].push("/api/v1/evidence", [records[at]])).status).toBe(200);
+      for (let at = first; at < records.length; at += 50)
+        expect((await gates[first % 2].push("/api/v1/evidence", [records[at]])).status).toBe(200);
     };
     await Promise.all(Array.from({ length: 50 }, (_, first) => writer(first)));
     const entries = await audit(a.admin);
-    expect(entries.filter(({ type }) => type === "decision.received").map(({ data }) => data.decision_id).sort()).toEqual(records.map((record) => record.decision_id).sort());
-    for (const { admin } of [a, b]) expect((await checkEvents(admin)).at(-1)).toMatchObject({ status: "intact", size: entries.length });
+    expect(
+      entries
+        .filter(({ type }) => type === "decision.received")
+        .map(({ data }) => data.decision_id)
+        .sort(),
+    ).toEqual(records.map((record) => record.decision_id).sort());
+    for (const { admin } of [a, b])
+      expect((await checkEvents(admin)).at(-1)).toMatchObject({
+        status: "intact",
+        size: entries.length,
+      });
   });
 
   test("keep budgets, nonces and approvals exact, and a pause on one holds on the other", async () => {
     const gate = await a.addGate();
-    const onBoth = (count, sent) => Promise.all(Array.from({ length: count }, (_, n) => new TestGate([a, b][n % 2].url, gate.secrets).post("/v1/decide", sent)));
-    const allowed = async (count, sent) => (await onBoth(count, sent)).filter(({ body }) => body.decision === "allow").length;
+    const onBoth = (count, sent) =>
+      Promise.all(
+        Array.from({ length: count }, (_, n) =>
+          new TestGate([a, b][n % 2].url, gate.secrets).post("/v1/decide", sent),
+        ),
+      );
+    const allowed = async (count, sent) =>
+      (await onBoth(count, sent)).filter(({ body }) => body.decision === "allow").length;
     const hold = await held(a, gate);
     await decide(b.admin, hold, "approve");
-    expect(await Promise.all([allowed(50, envelope({ verb: "delete" })), allowed(10, envelope({ meta: { nonce: "n" } })), allowed(10, hold.again)])).toEqual([20, 1, 1]);
+    expect(
+      await Promise.all([
+        allowed(50, envelope({ verb: "delete" })),
+        allowed(10, envelope({ meta: { nonce: "n" } })),
+        allowed(10, hold.again),
+      ]),
+    ).toEqual([20, 1, 1]);
     await a.admin.post("/api/v1/pause", { gate: gate.id, reason: "A drill" });
     expect(await allowed(2, envelope())).toBe(0);
   });
@@ -48,7 +81,15 @@ describe.skipIf(!postgresUrl)("two servers on one Postgres", () => {
     const [rotated, revoked] = [await a.addGate(), await a.addGate()];
     const agent = new Caller(b.url, (await connectAgent(revoked, a.admin)).headers);
     const [first, second] = [rotated, revoked].map(({ secrets }) => new TestGate(b.url, secrets));
-    const statuses = async () => (await Promise.all([first.evidence(evidenceRecord()), first.post("/v1/decide", envelope()), second.holds(holdRecord()), agent.post("/v1/decide", envelope())])).map(({ status }) => status);
+    const statuses = async () =>
+      (
+        await Promise.all([
+          first.evidence(evidenceRecord()),
+          first.post("/v1/decide", envelope()),
+          second.holds(holdRecord()),
+          agent.post("/v1/decide", envelope()),
+        ])
+      ).map(({ status }) => status);
     expect(await statuses()).toEqual([200, 200, 200, 200]);
     await a.admin.post(`/api/v1/gates/${rotated.id}/rotate`);
     await a.admin.post(`/api/v1/gates/${revoked.id}/revoke`);
@@ -62,7 +103,9 @@ describe.skipIf(!postgresUrl)("two servers on one Postgres", () => {
     // Waiters also look again by themselves, so the real wake-up is watched to tell the two apart.
     const wake = vi.spyOn(b.portal.wakeups, "wake");
     const waiting = new TestGate(b.url, gate.secrets).feed({ wait: 30 });
-    await expect.poll(async () => (await a.admin.get(`/api/v1/gates/${gate.id}`)).body.last_polled_at).not.toBeNull();
+    await expect
+      .poll(async () => (await a.admin.get(`/api/v1/gates/${gate.id}`)).body.last_polled_at)
+      .not.toBeNull();
     await decide(a.admin, hold, "approve");
     expect(await waiting).toMatchObject([{ hold_id: hold.hold_id, decision: "approve" }]);
     await expect.poll(() => wake.mock.calls.flat()).toContain(`feed:${gate.id}`);
@@ -71,8 +114,15 @@ describe.skipIf(!postgresUrl)("two servers on one Postgres", () => {
   test("log one outcome when a hold is approved on one as it is denied on the other", async () => {
     const gate = await a.addGate();
     const hold = await a.openHold(gate, holdRecord());
-    const replies = await Promise.all([decide(a.admin, hold, "approve"), decide(b.admin, hold, "deny")]);
+    const replies = await Promise.all([
+      decide(a.admin, hold, "approve"),
+      decide(b.admin, hold, "deny"),
+    ]);
     expect(replies.map(({ status }) => status).sort()).toEqual([200, 409]);
-    expect((await a.entries()).filter(({ type, data }) => type === "hold.decided" && data.hold === hold.id)).toHaveLength(1);
+    expect(
+      (await a.entries()).filter(
+        ({ type, data }) => type === "hold.decided" && data.hold === hold.id,
+      ),
+    ).toHaveLength(1);
   });
 });

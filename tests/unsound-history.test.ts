@@ -20,23 +20,53 @@ const setMember = ({ id }, data) => t.portal.db.member.update({ where: { id }, d
 
 async function expectBrokenAt(type, words) {
   const { index } = (await t.entries()).findLast((entry) => entry.type === type);
-  expect(await result()).toMatchObject({ status: "broken", index, detail: expect.stringContaining(words) });
+  expect(await result()).toMatchObject({
+    status: "broken",
+    index,
+    detail: expect.stringContaining(words),
+  });
 }
 
 /** Signs a step without asking whether the hold allows it. */
 function force({ id }, type, details, row = {}) {
-  return t.portal.log.commit(async (commit) => changeHold(commit, { ...(await commit.db.hold.findUnique({ where: { id } })), ...row }, type, PORTAL, details));
+  return t.portal.log.commit(async (commit) =>
+    changeHold(
+      commit,
+      { ...(await commit.db.hold.findUnique({ where: { id } })), ...row },
+      type,
+      PORTAL,
+      details,
+    ),
+  );
 }
 
 async function forceApproval(held, details = {}) {
   const { id, email, role } = await t.portal.db.member.findFirst({ where: { email: ADMIN.email } });
-  const approval = { digest: held.digest, envelope_hash: "ab".repeat(32), decision: "approve", reason: "Forced", authentication: "password", api_token: null, passkey: null, requester_unknown: false };
-  await force(held, "hold.decided", { ...approval, person: { id, email, role, teams: [] }, approvers: [{ id, email }], ...details });
+  const approval = {
+    digest: held.digest,
+    envelope_hash: "ab".repeat(32),
+    decision: "approve",
+    reason: "Forced",
+    authentication: "password",
+    api_token: null,
+    passkey: null,
+    requester_unknown: false,
+  };
+  await force(held, "hold.decided", {
+    ...approval,
+    person: { id, email, role, teams: [] },
+    approvers: [{ id, email }],
+    ...details,
+  });
 }
 
 test("a denial that was hidden and overturned", async () => {
   const { closed_index } = (await decide(t.admin, hold, "deny")).body;
-  await tamper(t, `UPDATE log_entry SET hold = NULL WHERE index = ${closed_index}`, "UPDATE hold SET status = 'pending', closed_index = NULL, closed_at = NULL, decided_by = NULL, closed_reason = NULL");
+  await tamper(
+    t,
+    `UPDATE log_entry SET hold = NULL WHERE index = ${closed_index}`,
+    "UPDATE hold SET status = 'pending', closed_index = NULL, closed_at = NULL, decided_by = NULL, closed_reason = NULL",
+  );
   await decide(t.admin, hold, "approve");
   await tamper(t, `UPDATE log_entry SET hold = '${hold.id}' WHERE index = ${closed_index}`);
   await expectBrokenAt("hold.decided", `entry ${closed_index} had already ended`);
@@ -44,11 +74,23 @@ test("a denial that was hidden and overturned", async () => {
 });
 
 test.each([
-  ["a rule", "UPDATE log_entry SET type = 'hidden' WHERE type = 'approval_rule.saved'", "UPDATE log_entry SET type = 'approval_rule.saved' WHERE type = 'hidden'"],
-  ["a gate's environment", "UPDATE gate SET environment = NULL", "UPDATE gate SET environment = 'production' WHERE name = 'pinned'"],
+  [
+    "a rule",
+    "UPDATE log_entry SET type = 'hidden' WHERE type = 'approval_rule.saved'",
+    "UPDATE log_entry SET type = 'approval_rule.saved' WHERE type = 'hidden'",
+  ],
+  [
+    "a gate's environment",
+    "UPDATE gate SET environment = NULL",
+    "UPDATE gate SET environment = 'production' WHERE name = 'pinned'",
+  ],
 ])("%s that was hidden while a hold opened", async (_, hide, restore) => {
   const pinned = await t.addGate({ name: "pinned", environment: "production" });
-  await t.admin.post("/api/v1/approval-rules", { name: "Two", match: { environment: "production" }, approvals: 2 });
+  await t.admin.post("/api/v1/approval-rules", {
+    name: "Two",
+    match: { environment: "production" },
+    approvals: 2,
+  });
   await tamper(t, hide);
   const eased = await t.openHold(pinned, holdRecord({ target_environment: "dev" }));
   await tamper(t, restore);
@@ -102,7 +144,9 @@ test("an invitation made with a borrowed role", async () => {
 });
 
 test("an invitation accepted in another role than it was made for", async () => {
-  const { token } = (await t.admin.post("/api/v1/invitations", { email: "new@example.test", role: "auditor" })).body;
+  const { token } = (
+    await t.admin.post("/api/v1/invitations", { email: "new@example.test", role: "auditor" })
+  ).body;
   await tamper(t, "UPDATE invitation SET role = 'reviewer'");
   await t.anyone.post("/api/v1/invitations/accept", { token, password: PASSWORD });
   await tamper(t, "UPDATE invitation SET role = 'auditor'");

@@ -86,7 +86,8 @@ test("the hold of a hook, exec or send-hold that is killed ends, and says why", 
 });
 
 test("the hook, exec and send-hold send heartbeats while they wait", async () => {
-  const hurry = "const real = setInterval; globalThis.setInterval = (run, ms) => real(run, ms / 50);";
+  const hurry =
+    "const real = setInterval; globalThis.setInterval = (run, ms) => real(run, ms / 50);";
   laptop.write("hurry.cjs", hurry);
   const waiters = startWaiters({ NODE_OPTIONS: "--require ../hurry.cjs" });
   const holds = await pendingHolds(t, gate, 3);
@@ -181,28 +182,31 @@ describe("the portal's own absence does not count:", () => {
   });
 });
 
-test.skipIf(!postgresUrl)("two servers see each other's heartbeats, and end a hold once", async () => {
-  const shared = {
-    DATABASE_URL: await newPostgresDatabase(),
-    HOLDPOINT_LOG_KEY: "12".repeat(32),
-    HOLDPOINT_ENCRYPTION_KEY: "34".repeat(32),
-  };
-  const start = () => {
-    const variables = { ...shared, HOLDPOINT_DATA_DIR: scratchFolder() };
-    return startPortal({ variables, timedWork: false });
-  };
-  const [a, b] = [await start(), await start()];
-  try {
-    const onA = await a.addGate();
-    const hold = await held(a, onA, awaited());
-    const checks = [a, b].map(({ portal }) => watchWaiters(portal));
-    await runChecks(SILENT_CHECKS, checks);
-    await new TestGate(b.url, onA.secrets).post(`/v1/holds/${hold.hold_id}/heartbeat`);
-    await runChecks(SILENT_CHECKS, checks);
-    expect(await typesOf(a, onA)).toEqual(["hold.opened", "decision.made"]);
-    await runChecks(2, checks);
-    expect(await typesOf(a, onA)).toEqual(["hold.opened", "decision.made", "hold.withdrawn"]);
-  } finally {
-    await Promise.all([a.close(), b.close()]);
-  }
-});
+test.skipIf(!postgresUrl)(
+  "two servers see each other's heartbeats, and end a hold once",
+  async () => {
+    const shared = {
+      DATABASE_URL: await newPostgresDatabase(),
+      HOLDPOINT_LOG_KEY: "12".repeat(32),
+      HOLDPOINT_ENCRYPTION_KEY: "34".repeat(32),
+    };
+    const start = () => {
+      const variables = { ...shared, HOLDPOINT_DATA_DIR: scratchFolder() };
+      return startPortal({ variables, timedWork: false });
+    };
+    const [a, b] = [await start(), await start()];
+    try {
+      const onA = await a.addGate();
+      const hold = await held(a, onA, awaited());
+      const checks = [a, b].map(({ portal }) => watchWaiters(portal));
+      await runChecks(SILENT_CHECKS, checks);
+      await new TestGate(b.url, onA.secrets).post(`/v1/holds/${hold.hold_id}/heartbeat`);
+      await runChecks(SILENT_CHECKS, checks);
+      expect(await typesOf(a, onA)).toEqual(["hold.opened", "decision.made"]);
+      await runChecks(2, checks);
+      expect(await typesOf(a, onA)).toEqual(["hold.opened", "decision.made", "hold.withdrawn"]);
+    } finally {
+      await Promise.all([a.close(), b.close()]);
+    }
+  },
+);

@@ -17,18 +17,39 @@ export type Query = Record<string, string | number | null | undefined>;
 
 const TIMEOUT_MS = 20_000;
 
-export async function get<Reply>(path: string, query: Query = {}, signal?: AbortSignal): Promise<Reply> {
-  const given = Object.entries(query).flatMap(([name, value]) => (value === null || value === undefined || value === "" ? [] : [[name, String(value)]]));
-  return readJson(await send(`${path}?${new URLSearchParams(given)}`, { signal: withTimeout(signal) }));
+export async function get<Reply>(
+  path: string,
+  query: Query = {},
+  signal?: AbortSignal,
+): Promise<Reply> {
+  const given = Object.entries(query).flatMap(([name, value]) =>
+    value === null || value === undefined || value === "" ? [] : [[name, String(value)]],
+  );
+  return readJson(
+    await send(`${path}?${new URLSearchParams(given)}`, { signal: withTimeout(signal) }),
+  );
 }
 
 export async function post<Reply>(path: string, body: object = {}): Promise<Reply> {
-  return readJson(await send(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal: withTimeout() }));
+  return readJson(
+    await send(path, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify(body),
+      signal: withTimeout(),
+    }),
+  );
 }
 
 /** Calls `onValue` for each line of JSON as it arrives. */
-export async function stream<Value>(path: string, signal: AbortSignal, onValue: (value: Value) => void): Promise<void> {
-  const reader = (await send(path, { signal })).body?.pipeThrough(new TextDecoderStream()).getReader();
+export async function stream<Value>(
+  path: string,
+  signal: AbortSignal,
+  onValue: (value: Value) => void,
+): Promise<void> {
+  const reader = (await send(path, { signal })).body
+    ?.pipeThrough(new TextDecoderStream())
+    .getReader();
   let rest = "";
   for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
     const lines = (rest + chunk.value).split("\n");

@@ -29,7 +29,11 @@ export function useFollowLog(): Connection {
       while (!signal.aborted) {
         try {
           // A browser allows six connections to a host, so a tab in the background must not keep one.
-          const status: PortalStatus = await get("/status", { after, wait: document.hidden ? 0 : WAIT_SECONDS }, signal);
+          const status: PortalStatus = await get(
+            "/status",
+            { after, wait: document.hidden ? 0 : WAIT_SECONDS },
+            signal,
+          );
           // Only a reload drops all that the page holds: its reads, revealed secrets and history.
           if (member && hasLostAccess(member, status.member)) return location.reload();
           member = status.member;
@@ -41,9 +45,17 @@ export function useFollowLog(): Connection {
           if (signal.aborted) return;
           if (error instanceof ApiError && error.status === 401) return signInAgain();
           after = null;
-          setConnection(({ status }) => ({ status, outage: error instanceof ApiError ? error.message : String(error) }));
+          setConnection(({ status }) => ({
+            status,
+            outage: error instanceof ApiError ? error.message : String(error),
+          }));
         }
-        await new Promise((resolve) => setTimeout(resolve, document.hidden ? PAUSE_MS.hidden : after === null ? PAUSE_MS.down : PAUSE_MS.live));
+        await new Promise((resolve) =>
+          setTimeout(
+            resolve,
+            document.hidden ? PAUSE_MS.hidden : after === null ? PAUSE_MS.down : PAUSE_MS.live,
+          ),
+        );
       }
     }
 

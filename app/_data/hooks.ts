@@ -1,14 +1,31 @@
-import { keepPreviousData, useInfiniteQuery, useMutation, type UseMutationResult, useQuery, useQueryClient, type UseQueryResult } from "@tanstack/react-query";
+import {
+  keepPreviousData,
+  useInfiniteQuery,
+  useMutation,
+  type UseMutationResult,
+  useQuery,
+  useQueryClient,
+  type UseQueryResult,
+} from "@tanstack/react-query";
 import { useMemo } from "react";
 import type { List } from "@/lib/protocol/lists";
 import { get, type Query } from "./api";
 
-export function readOptions<Reply>(path: string, query?: Query): { queryKey: (string | Query)[]; queryFn(context: { signal: AbortSignal }): Promise<Reply> } {
-  return { queryKey: query ? [path, query] : [path], queryFn: ({ signal }) => get<Reply>(path, query, signal) };
+export function readOptions<Reply>(
+  path: string,
+  query?: Query,
+): { queryKey: (string | Query)[]; queryFn(context: { signal: AbortSignal }): Promise<Reply> } {
+  return {
+    queryKey: query ? [path, query] : [path],
+    queryFn: ({ signal }) => get<Reply>(path, query, signal),
+  };
 }
 
 /** Every read is fetched again when the log moves on. `everyMs` is for facts that are not logged. */
-export function useRead<Reply>(path: string, { query, everyMs }: { query?: Query; everyMs?: number } = {}): UseQueryResult<Reply> {
+export function useRead<Reply>(
+  path: string,
+  { query, everyMs }: { query?: Query; everyMs?: number } = {},
+): UseQueryResult<Reply> {
   return useQuery({ ...readOptions<Reply>(path, query), refetchInterval: everyMs });
 }
 
@@ -25,7 +42,8 @@ export interface Pages<Item> {
 export function usePages<Item>(path: string, query: Query): Pages<Item> {
   const result = useInfiniteQuery({
     queryKey: [path, query],
-    queryFn: ({ pageParam, signal }) => get<List<Item>>(path, { ...query, cursor: pageParam }, signal),
+    queryFn: ({ pageParam, signal }) =>
+      get<List<Item>>(path, { ...query, cursor: pageParam }, signal),
     initialPageParam: null as string | null,
     getNextPageParam: (page) => page.next_cursor,
     placeholderData: keepPreviousData,
@@ -37,12 +55,16 @@ export function usePages<Item>(path: string, query: Query): Pages<Item> {
     isStale: result.isPlaceholderData,
     error: result.error,
     refetch: () => void result.refetch(),
-    more: result.hasNextPage ? { isLoading: result.isFetchingNextPage, load: () => void result.fetchNextPage() } : null,
+    more: result.hasNextPage
+      ? { isLoading: result.isFetchingNextPage, load: () => void result.fetchNextPage() }
+      : null,
   };
 }
 
 /** A write, after which every read is fetched again, whatever its outcome. */
-export function useWrite<Reply, Input = void>(write: (input: Input) => Promise<Reply>): UseMutationResult<Reply, Error, Input> {
+export function useWrite<Reply, Input = void>(
+  write: (input: Input) => Promise<Reply>,
+): UseMutationResult<Reply, Error, Input> {
   const client = useQueryClient();
   return useMutation({ mutationFn: write, onSettled: () => void client.invalidateQueries() });
 }

@@ -9,5 +9,7 @@ export function hasLostAccess(before: Member, now: Member): boolean {
   if (before.id !== now.id) return true;
   if (before.teams.some((team) => !now.teams.includes(team))) return true;
   const all = Object.keys(permissions) as Permission[];
-  return all.some((permission) => roleMay(before.role, permission) && !roleMay(now.role, permission));
+  return all.some(
+    (permission) => roleMay(before.role, permission) && !roleMay(now.role, permission),
+  );
 }

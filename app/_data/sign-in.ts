@@ -6,16 +6,36 @@ import { post } from "./api";
 
 /** Each of these signs in and goes to `destination`, or throws a sentence to show. */
 export function signInAndGo(email: string, password: string, destination: string): Promise<void> {
-  return sendCredentials("credentials", { email, password }, "That email and password do not match.", destination);
+  return sendCredentials(
+    "credentials",
+    { email, password },
+    "That email and password do not match.",
+    destination,
+  );
 }
 
 export async function signInWithPasskey(destination: string): Promise<void> {
-  const optionsJSON = await post<Parameters<typeof startAuthentication>[0]["optionsJSON"]>("/passkeys/sign-in-options");
+  const optionsJSON = await post<Parameters<typeof startAuthentication>[0]["optionsJSON"]>(
+    "/passkeys/sign-in-options",
+  );
   const { id, response } = await startAuthentication({ optionsJSON }).catch(() => {
-    throw new Error("No passkey was used. It was cancelled, or this device has none for this portal.");
+    throw new Error(
+      "No passkey was used. It was cancelled, or this device has none for this portal.",
+    );
   });
-  const fields = { challenge: optionsJSON.challenge, credential: id, authenticator_data: response.authenticatorData, client_data_json: response.clientDataJSON, signature: response.signature };
-  await sendCredentials("passkey", fields, "That passkey does not work here. It may have been removed.", destination);
+  const fields = {
+    challenge: optionsJSON.challenge,
+    credential: id,
+    authenticator_data: response.authenticatorData,
+    client_data_json: response.clientDataJSON,
+    signature: response.signature,
+  };
+  await sendCredentials(
+    "passkey",
+    fields,
+    "That passkey does not work here. It may have been removed.",
+    destination,
+  );
 }
 
 /** It leaves for the identity provider, and whatever goes wrong after that is said on the sign-in page. */
@@ -25,9 +45,21 @@ export async function signInWithSso(destination: string): Promise<void> {
   await signIn(SSO_PROVIDER, { callbackUrl: destination });
 }
 
-async function sendCredentials(provider: string, fields: Record<string, string>, whenWrong: string, destination: string): Promise<void> {
+async function sendCredentials(
+  provider: string,
+  fields: Record<string, string>,
+  whenWrong: string,
+  destination: string,
+): Promise<void> {
   // Left to itself it would send this page's address, and read an earlier failure's `error` back from it.
-  const result = await signIn(provider, { ...fields, redirect: false, callbackUrl: "/app/holds" }).catch(() => undefined);
-  if (!result?.ok || result.error) throw new Error(result?.error === "CredentialsSignin" ? whenWrong : signInFailure(result?.error ?? ""));
+  const result = await signIn(provider, {
+    ...fields,
+    redirect: false,
+    callbackUrl: "/app/holds",
+  }).catch(() => undefined);
+  if (!result?.ok || result.error)
+    throw new Error(
+      result?.error === "CredentialsSignin" ? whenWrong : signInFailure(result?.error ?? ""),
+    );
   location.replace(destination);
 }

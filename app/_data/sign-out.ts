@@ -15,5 +15,8 @@ export async function signOutAndLeave(): Promise<void> {
 
 /** For a page whose session has ended. It may learn of that before its own sign-out returns, which is no surprise to tell of. */
 export function signInAgain(): void {
-  if (!isSigningOut) location.replace(`/signin?${new URLSearchParams({ callbackUrl: location.pathname + location.search, ended: "1" })}`);
+  if (!isSigningOut)
+    location.replace(
+      `/signin?${new URLSearchParams({ callbackUrl: location.pathname + location.search, ended: "1" })}`,
+    );
 }

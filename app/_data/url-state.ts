@@ -6,12 +6,19 @@ const listeners = new Set<() => void>();
 /** The query string. Unlike Next's own hook it changes at once, so the next key press already acts on the new selection. */
 export function useUrlParams(): URLSearchParams {
   const fromRouter = useSearchParams().toString();
-  const search = useSyncExternalStore(subscribe, () => location.search, () => fromRouter);
+  const search = useSyncExternalStore(
+    subscribe,
+    () => location.search,
+    () => fromRouter,
+  );
   return useMemo(() => new URLSearchParams(search), [search]);
 }
 
 /** `push` adds a step that the Back button undoes. */
-export function setUrlParams(changes: Record<string, string | null>, { push = false }: { push?: boolean } = {}): void {
+export function setUrlParams(
+  changes: Record<string, string | null>,
+  { push = false }: { push?: boolean } = {},
+): void {
   if (push) history.pushState({ cameFrom: urlWith({}) }, "", urlWith(changes));
   else history.replaceState({ cameFrom: cameFrom() }, "", urlWith(changes));
   for (const listener of listeners) listener();
@@ -25,7 +32,11 @@ export function returnToUrlParams(changes: Record<string, string | null>): void 
 
 /** The token of a one-time link, which rides in the fragment. Null until the page runs in the browser. */
 export function useLinkToken(): string | null {
-  return useSyncExternalStore(subscribe, () => location.hash.slice(1), () => null);
+  return useSyncExternalStore(
+    subscribe,
+    () => location.hash.slice(1),
+    () => null,
+  );
 }
 
 function cameFrom(): string | undefined {

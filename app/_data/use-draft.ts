@@ -4,12 +4,22 @@ import { useSyncExternalStore } from "react";
 const drafts = new Map<string, string>();
 const listeners = new Set<() => void>();
 
-export function useDraft(key: string, initial: string = ""): [draft: string, setDraft: (draft: string) => void] {
+export function useDraft(
+  key: string,
+  initial: string = "",
+): [draft: string, setDraft: (draft: string) => void] {
   function setDraft(draft: string): void {
     drafts.set(key, draft);
     for (const listener of listeners) listener();
   }
-  return [useSyncExternalStore(subscribe, () => drafts.get(key) ?? initial, () => initial), setDraft];
+  return [
+    useSyncExternalStore(
+      subscribe,
+      () => drafts.get(key) ?? initial,
+      () => initial,
+    ),
+    setDraft,
+  ];
 }
 
 function subscribe(listener: () => void): () => void {

@@ -20,7 +20,17 @@ interface Props<Reply> {
 }
 
 /** A write that says what will happen first. */
-export function ConfirmButton<Reply>({ label, title = label, confirm, question, look = "risky", path, body, onDone, children }: Props<Reply>): ReactNode {
+export function ConfirmButton<Reply>({
+  label,
+  title = label,
+  confirm,
+  question,
+  look = "risky",
+  path,
+  body,
+  onDone,
+  children,
+}: Props<Reply>): ReactNode {
   const [isAsking, setAsking] = useState(false);
   const write = useWrite(async (values: Record<string, string>) => {
     const reply = await post<Reply>(path, { ...body, ...values });
@@ -35,7 +45,14 @@ export function ConfirmButton<Reply>({ label, title = label, confirm, question, 
     <>
       <Button onClick={() => setAsking(true)}>{label}</Button>
       {isAsking && (
-        <FormDialog title={title} submit={confirm} look={look} state={write} onSubmit={(values) => write.mutate(values, { onSuccess: close })} onClose={close}>
+        <FormDialog
+          title={title}
+          submit={confirm}
+          look={look}
+          state={write}
+          onSubmit={(values) => write.mutate(values, { onSuccess: close })}
+          onClose={close}
+        >
           <div className="space-y-3">{children}</div>
           {question && <TextField label={question} name="reason" required autoComplete="off" />}
         </FormDialog>

@@ -5,8 +5,19 @@ import type { GateItem } from "@/lib/protocol/gates-api";
 import type { List } from "@/lib/protocol/lists";
 import { useSideRead } from "../_data/side-reads";
 
-export function GateFilter({ any = "Any gate", value, onChange }: { any?: string; value: string; onChange(gate: string): void }): ReactNode {
+export function GateFilter({
+  any = "Any gate",
+  value,
+  onChange,
+}: {
+  any?: string;
+  value: string;
+  onChange(gate: string): void;
+}): ReactNode {
   const gates = useSideRead<List<GateItem>>("/gates", "the gates")?.items ?? [];
-  const options = gates.map(({ id, label, revoked_at }): [string, string] => [id, segmentsToText(proseSegments(label)) + (revoked_at ? " (revoked)" : "")]);
+  const options = gates.map(({ id, label, revoked_at }): [string, string] => [
+    id,
+    segmentsToText(proseSegments(label)) + (revoked_at ? " (revoked)" : ""),
+  ]);
   return <Filter label="Gate" any={any} options={options} value={value} onChange={onChange} />;
 }

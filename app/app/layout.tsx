@@ -3,7 +3,11 @@ import type { ReactNode } from "react";
 import { pageHost } from "@/lib/server/page-host";
 import { Shell } from "./shell";
 
-export default async function SignedInLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
+export default async function SignedInLayout({
+  children,
+}: {
+  children: ReactNode;
+}): Promise<ReactNode> {
   await connection();
   const { url, program } = pageHost();
   return (

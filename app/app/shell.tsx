@@ -13,7 +13,15 @@ import { useFollowLog } from "../_data/follow-log";
 import { PortalContext } from "../_data/portal-context";
 import { useFailedSideReads } from "../_data/side-reads";
 
-export function Shell({ url, program, children }: { url: string; program: string; children: ReactNode }): ReactNode {
+export function Shell({
+  url,
+  program,
+  children,
+}: {
+  url: string;
+  program: string;
+  children: ReactNode;
+}): ReactNode {
   const { status, outage } = useFollowLog();
   const pathname = usePathname();
   const missing = useFailedSideReads();
@@ -26,23 +34,38 @@ export function Shell({ url, program, children }: { url: string; program: string
 
   return (
     <div className="group flex min-h-0 flex-1 flex-col md:flex-row">
-      <a href="#content" className="sr-only z-10 rounded-md bg-surface focus:not-sr-only focus:absolute focus:m-2 focus:p-2">
+      <a
+        href="#content"
+        className="sr-only z-10 rounded-md bg-surface focus:not-sr-only focus:absolute focus:m-2 focus:p-2"
+      >
         Skip to the content
       </a>
       <Rail pathname={pathname} pending={pending} member={status?.member ?? null} />
-      <main id="content" tabIndex={-1} className="flex min-h-0 min-w-0 flex-1 flex-col bg-surface outline-none">
-        {status && outage && <Banner>{outage} What you see may be out of date, and new holds may be waiting. Trying again…</Banner>}
+      <main
+        id="content"
+        tabIndex={-1}
+        className="flex min-h-0 min-w-0 flex-1 flex-col bg-surface outline-none"
+      >
+        {status && outage && (
+          <Banner>
+            {outage} What you see may be out of date, and new holds may be waiting. Trying again…
+          </Banner>
+        )}
         {status?.problem && !outage && (
           <Banner>
             Nothing can be recorded or decided. {status.problem.detail}{" "}
-            <TextLink href="/app/attest">
-              See what to do
-            </TextLink>
+            <TextLink href="/app/attest">See what to do</TextLink>
           </Banner>
         )}
-        {missing && !outage && <Banner tone="urgent">This page is incomplete, because {missing} could not be loaded. Trying again…</Banner>}
+        {missing && !outage && (
+          <Banner tone="urgent">
+            This page is incomplete, because {missing} could not be loaded. Trying again…
+          </Banner>
+        )}
         {status && <AddressBanner url={url} reachedAt={location.origin} />}
-        {status?.clock_gap && status.member.role === "admin" && <ClockBanner gap={status.clock_gap} />}
+        {status?.clock_gap && status.member.role === "admin" && (
+          <ClockBanner gap={status.clock_gap} />
+        )}
         {status && <EngineBanners pauses={status.pauses} observing={status.observing} />}
         <SettingTabs pathname={pathname} />
         {!status && <h1 className="sr-only">Holdpoint</h1>}

@@ -20,7 +20,11 @@ import { useLinkToken } from "../_data/url-state";
 
 export function Invitation({ sso }: Pick<SignInWays, "sso">): ReactNode {
   const token = useLinkToken();
-  const { data, error, refetch } = useQuery({ queryKey: ["invitation", token], queryFn: () => post<InvitationItem>("/invitations/lookup", { token }), enabled: token !== null });
+  const { data, error, refetch } = useQuery({
+    queryKey: ["invitation", token],
+    queryFn: () => post<InvitationItem>("/invitations/lookup", { token }),
+    enabled: token !== null,
+  });
   const accept = useMutation({
     async mutationFn({ password = "" }: Record<string, string>) {
       const { email } = await post<MemberItem>("/invitations/accept", { token, password });
@@ -43,7 +47,12 @@ export function Invitation({ sso }: Pick<SignInWays, "sso">): ReactNode {
     );
   }
   return (
-    <Doorway title="Join Holdpoint" lead={data && `You are invited as ${data.role}, who ${ROLE_WORDS[data.role].may.toLowerCase()}`}>
+    <Doorway
+      title="Join Holdpoint"
+      lead={
+        data && `You are invited as ${data.role}, who ${ROLE_WORDS[data.role].may.toLowerCase()}`
+      }
+    >
       {!data && <Loading />}
       {data && sso !== "off" && (
         <div className="grid grid-cols-1 gap-2">
@@ -56,7 +65,12 @@ export function Invitation({ sso }: Pick<SignInWays, "sso">): ReactNode {
       )}
       {data && sso === "allowed" && <OrLine />}
       {data && sso !== "required" && (
-        <Form submit="Join" look={sso === "off" ? "primary" : "plain"} state={accept} onSubmit={(values) => accept.mutate(values)}>
+        <Form
+          submit="Join"
+          look={sso === "off" ? "primary" : "plain"}
+          state={accept}
+          onSubmit={(values) => accept.mutate(values)}
+        >
           <TextField label="Email" autoComplete="username" readOnly value={data.email} />
           <NewPasswordField label="Choose a password" name="password" />
         </Form>

@@ -12,13 +12,19 @@ export default async function SetupPage(): Promise<ReactNode> {
   await connection();
   if (await pageHost().isSetUp()) {
     return (
-      <Doorway title="This portal is already set up" lead="The set-up link works only until there is an admin.">
+      <Doorway
+        title="This portal is already set up"
+        lead="The set-up link works only until there is an admin."
+      >
         <ButtonLink href="/signin">Sign in</ButtonLink>
       </Doorway>
     );
   }
   return (
-    <Doorway title="Create the first admin" lead="Your email will stand beside every decision that you make.">
+    <Doorway
+      title="Create the first admin"
+      lead="Your email will stand beside every decision that you make."
+    >
       <SetupForm />
     </Doorway>
   );

@@ -18,10 +18,23 @@ export function SetupForm(): ReactNode {
       await signInAndGo(email, password, "/app/holds");
     },
   });
-  if (token === "") return <Notice tone="urgent">This address lacks its token. Open the whole link that the server printed.</Notice>;
+  if (token === "")
+    return (
+      <Notice tone="urgent">
+        This address lacks its token. Open the whole link that the server printed.
+      </Notice>
+    );
   return (
     <Form submit="Create admin" state={setUp} onSubmit={(values) => setUp.mutate(values)}>
-      <TextField label="Email" name="email" inputMode="email" autoCapitalize="none" autoComplete="username" required autoFocus />
+      <TextField
+        label="Email"
+        name="email"
+        inputMode="email"
+        autoCapitalize="none"
+        autoComplete="username"
+        required
+        autoFocus
+      />
       <NewPasswordField label="Password" name="password" />
     </Form>
   );

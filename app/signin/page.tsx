@@ -7,18 +7,40 @@ import { SignInForm } from "./sign-in-form";
 
 export const metadata: Metadata = { title: "Sign in" };
 
-export default async function SignInPage({ searchParams }: { searchParams: Promise<Record<string, string | string[] | undefined>> }): Promise<ReactNode> {
+export default async function SignInPage({
+  searchParams,
+}: {
+  searchParams: Promise<Record<string, string | string[] | undefined>>;
+}): Promise<ReactNode> {
   const { callbackUrl, ended, error } = await searchParams;
   const { demo, isSetUp, signInWays, url } = pageHost();
   if (!(await isSetUp().catch(() => true))) {
-    return <Doorway title="This portal has no admin yet" lead="Open the one-time link that the server printed when it started. It prints the link again at every start." />;
+    return (
+      <Doorway
+        title="This portal has no admin yet"
+        lead="Open the one-time link that the server printed when it started. It prints the link again at every start."
+      />
+    );
   }
   // Only a page of the portal, or a crafted link could send someone who has just signed in to a look-alike.
   const asked = URL.parse(String(callbackUrl), url);
-  const destination = asked?.origin === url && asked.pathname.startsWith("/app/") ? asked.pathname + asked.search : "/app/holds";
+  const destination =
+    asked?.origin === url && asked.pathname.startsWith("/app/")
+      ? asked.pathname + asked.search
+      : "/app/holds";
   return (
-    <Doorway title="Sign in" lead={demo ? "The demo’s throwaway sign-in is filled in." : ended && "Your session has ended."}>
-      <SignInForm destination={destination} demo={demo} ways={await signInWays()} failure={error ? signInFailure(String(error)) : null} />
+    <Doorway
+      title="Sign in"
+      lead={
+        demo ? "The demo’s throwaway sign-in is filled in." : ended && "Your session has ended."
+      }
+    >
+      <SignInForm
+        destination={destination}
+        demo={demo}
+        ways={await signInWays()}
+        failure={error ? signInFailure(String(error)) : null}
+      />
     </Doorway>
   );
 }

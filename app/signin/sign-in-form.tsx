@@ -23,7 +23,9 @@ interface Props {
 export function SignInForm({ destination, demo, ways, failure }: Props): ReactNode {
   const isLive = useIsLive();
   // One for all three ways, so that only the last attempt's failure shows.
-  const attempt = useMutation({ mutationFn: (signIn: (destination: string) => Promise<void>) => signIn(destination) });
+  const attempt = useMutation({
+    mutationFn: (signIn: (destination: string) => Promise<void>) => signIn(destination),
+  });
   return (
     <div className="grid grid-cols-1 gap-4">
       <ErrorNotice error={attempt.isIdle && failure ? new Error(failure) : attempt.error} />
@@ -38,14 +40,37 @@ export function SignInForm({ destination, demo, ways, failure }: Props): ReactNo
           submit="Sign in"
           look={ways.sso === "off" ? "primary" : "plain"}
           state={{ isPending: attempt.isPending, error: null }}
-          onSubmit={({ email = "", password = "" }) => attempt.mutate((to) => signInAndGo(email, password, to))}
+          onSubmit={({ email = "", password = "" }) =>
+            attempt.mutate((to) => signInAndGo(email, password, to))
+          }
         >
-          <TextField label="Email" name="email" inputMode="email" autoCapitalize="none" autoComplete="username" required autoFocus={ways.sso === "off"} defaultValue={demo?.email} />
-          <TextField label="Password" name="password" type="password" autoComplete="current-password" required defaultValue={demo?.password} />
+          <TextField
+            label="Email"
+            name="email"
+            inputMode="email"
+            autoCapitalize="none"
+            autoComplete="username"
+            required
+            autoFocus={ways.sso === "off"}
+            defaultValue={demo?.email}
+          />
+          <TextField
+            label="Password"
+            name="password"
+            type="password"
+            autoComplete="current-password"
+            required
+            defaultValue={demo?.password}
+          />
         </Form>
       )}
       {ways.sso !== "required" && ways.passkey && (
-        <Button look="quiet" className="-mt-2" disabled={!isLive} onClick={() => attempt.mutate(signInWithPasskey)}>
+        <Button
+          look="quiet"
+          className="-mt-2"
+          disabled={!isLive}
+          onClick={() => attempt.mutate(signInWithPasskey)}
+        >
           <Fingerprint aria-hidden /> Use a passkey
         </Button>
       )}

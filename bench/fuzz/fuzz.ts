@@ -18,17 +18,32 @@ export function fuzz(name, { runs, reaches }, input, check) {
       const [cpu, memory] = [process.cpuUsage(), process.resourceUsage().maxRSS];
       const outcome = await check(value);
       const { user, system } = process.cpuUsage(cpu);
-      [count, slowest, outcomes[outcome]] = [count + 1, Math.max(slowest, (user + system) / 1e6), (outcomes[outcome] ?? 0) + 1];
+      [count, slowest, outcomes[outcome]] = [
+        count + 1,
+        Math.max(slowest, (user + system) / 1e6),
+        (outcomes[outcome] ?? 0) + 1,
+      ];
       if (!asked) return;
       expect((user + system) / 1e6, "seconds of CPU for one input").toBeLessThan(MOST.cpuSeconds);
-      expect((process.resourceUsage().maxRSS - memory) / 1024, "MiB that one input added to the peak").toBeLessThan(MOST.grownMiB);
+      expect(
+        (process.resourceUsage().maxRSS - memory) / 1024,
+        "MiB that one input added to the peak",
+      ).toBeLessThan(MOST.grownMiB);
     });
 
     // In rounds, since fast-check's own time limit abandons an input half way, and with it a hang.
     const total = asked?.seconds ? Infinity : (asked?.runs ?? runs);
-    for (let round = 0; count < total && Date.now() < end; round += 1) await fc.assert(property, { seed: (asked?.seed ?? 1) + round, numRuns: Math.min(runs, total - count) });
+    for (let round = 0; count < total && Date.now() < end; round += 1)
+      await fc.assert(property, {
+        seed: (asked?.seed ?? 1) + round,
+        numRuns: Math.min(runs, total - count),
+      });
 
-    if (asked) console.log(`\n${name}: ${count} inputs, the slowest ${Math.round(slowest * 1000)} ms`, outcomes);
+    if (asked)
+      console.log(
+        `\n${name}: ${count} inputs, the slowest ${Math.round(slowest * 1000)} ms`,
+        outcomes,
+      );
     if (count >= runs) expect(Object.keys(outcomes)).toEqual(expect.arrayContaining(reaches));
   });
 }

@@ -16,18 +16,31 @@ import { joinLines, linesOf, signHead, statementOf, unzip } from "@/tests/suppor
 import { editValue, valueEdits } from "./mutations";
 
 export const ZIP = readFileSync(new URL("../../tests/release-1/bundle.zip", import.meta.url));
-export const KEY = readFileSync(new URL("../../tests/release-1/verifier.key", import.meta.url), "utf8");
+export const KEY = readFileSync(
+  new URL("../../tests/release-1/verifier.key", import.meta.url),
+  "utf8",
+);
 export const FILES = await unzip(ZIP);
 export const ENTRIES = linesOf(FILES["entries.jsonl"]).map((line) => JSON.parse(line));
-export const SIGNER = noteSigner(statementOf(FILES).predicate.origin, ed25519FromSeed(Buffer.alloc(32, 1)));
+export const SIGNER = noteSigner(
+  statementOf(FILES).predicate.origin,
+  ed25519FromSeed(Buffer.alloc(32, 1)),
+);
 
 const { first_index: FIRST, frontier } = JSON.parse(FILES["proof.json"]);
 const CONTEXT = linesOf(FILES["context.jsonl"]).map((line) => JSON.parse(line));
 
-const anyEntry = fc.tuple(fc.noBias(fc.nat(ENTRIES.length - 1)), valueEdits).map(([at, edits]) => ({ at, entry: editValue(ENTRIES[at], edits, ENTRIES) }));
+const anyEntry = fc
+  .tuple(fc.noBias(fc.nat(ENTRIES.length - 1)), valueEdits)
+  .map(([at, edits]) => ({ at, entry: editValue(ENTRIES[at], edits, ENTRIES) }));
 
 /** Most changes break an entry's schema, which ends the check early, so most of these are chosen to keep it. */
-export const changedEntry = fc.oneof(anyEntry, { weight: 4, arbitrary: anyEntry.filter(({ at, entry }) => !isDeepStrictEqual(entry, ENTRIES[at]) && keepsSchema(entry)) });
+export const changedEntry = fc.oneof(anyEntry, {
+  weight: 4,
+  arbitrary: anyEntry.filter(
+    ({ at, entry }) => !isDeepStrictEqual(entry, ENTRIES[at]) && keepsSchema(entry),
+  ),
+});
 
 function keepsSchema(entry) {
   try {
@@ -42,7 +55,9 @@ export async function verdictOn(input) {
   const verdict = await verify({ input, keys: [KEY, SIGNER.verifier.text] });
   if (verdict.status === "verified") return verdict;
   expect(verdict.detail).toMatch(/ [a-z]+ .*\.$/s);
-  expect(verdict.detail).not.toMatch(/Cannot read prop|is not a function|is not iterable|\[object |out of range|outside the bounds|Invalid (typed )?array|Maximum call stack|: (undefined)?\.$/);
+  expect(verdict.detail).not.toMatch(
+    /Cannot read prop|is not a function|is not iterable|\[object |out of range|outside the bounds|Invalid (typed )?array|Maximum call stack|: (undefined)?\.$/,
+  );
   if (verdict.status === "failed") expect(verdict.file, verdict.detail).not.toBeNull();
   return verdict;
 }
@@ -56,25 +71,49 @@ export function rechain(entries) {
     return line;
   });
   const size = FIRST + lines.length;
-  const known = new Map([...earlierHashes(), ...lines.map((line, position) => [`${FIRST + position}-${FIRST + position + 1}`, leafHash(line)])]);
+  const known = new Map([
+    ...earlierHashes(),
+    ...lines.map((line, position) => [
+      `${FIRST + position}-${FIRST + position + 1}`,
+      leafHash(line),
+    ]),
+  ]);
   const hashOf = ({ start, end }) => {
     const middle = start + 2 ** Math.ceil(Math.log2(end - start) - 1);
-    if (!known.has(`${start}-${end}`)) known.set(`${start}-${end}`, nodeHash(hashOf({ start, end: middle }), hashOf({ start: middle, end })));
+    if (!known.has(`${start}-${end}`))
+      known.set(
+        `${start}-${end}`,
+        nodeHash(hashOf({ start, end: middle }), hashOf({ start: middle, end })),
+      );
     return known.get(`${start}-${end}`);
   };
   const proofOf = (index) => inclusionRanges(index, size).map(hashOf);
   const checkpoint = signHead({ size, root: hashOf({ start: 0, end: size }) }, SIGNER);
-  const context = CONTEXT.map(({ entry }) => JSON.stringify({ entry, proof: proofOf(JSON.parse(entry).index).map(toBase64) }));
+  const context = CONTEXT.map(({ entry }) =>
+    JSON.stringify({ entry, proof: proofOf(JSON.parse(entry).index).map(toBase64) }),
+  );
   return {
     files: { checkpoint, "entries.jsonl": joinLines(lines), "context.jsonl": joinLines(context) },
-    receiptOf: (position) => ({ line: lines[position], index: FIRST + position, proof: proofOf(FIRST + position), checkpoint }),
+    receiptOf: (position) => ({
+      line: lines[position],
+      index: FIRST + position,
+      proof: proofOf(FIRST + position),
+      checkpoint,
+    }),
   };
 }
 
 /** Of the entries before its first, a bundle has only the hashes in its frontier and its context's proofs. */
 function earlierHashes() {
   const { size } = claimedHead(String(FILES.checkpoint));
-  const inFrontier = subtreesOf({ start: 0, end: FIRST }).map(({ level, lastLeaf }, at) => [{ start: lastLeaf + 1 - 2 ** level, end: lastLeaf + 1 }, frontier[at]]);
-  const inProofs = CONTEXT.flatMap(({ entry, proof }) => inclusionRanges(JSON.parse(entry).index, size).map((range, at) => [range, proof[at]]));
-  return [...inFrontier, ...inProofs].filter(([{ end }]) => end <= FIRST).map(([{ start, end }, hash]) => [`${start}-${end}`, fromBase64(hash)]);
+  const inFrontier = subtreesOf({ start: 0, end: FIRST }).map(({ level, lastLeaf }, at) => [
+    { start: lastLeaf + 1 - 2 ** level, end: lastLeaf + 1 },
+    frontier[at],
+  ]);
+  const inProofs = CONTEXT.flatMap(({ entry, proof }) =>
+    inclusionRanges(JSON.parse(entry).index, size).map((range, at) => [range, proof[at]]),
+  );
+  return [...inFrontier, ...inProofs]
+    .filter(([{ end }]) => end <= FIRST)
+    .map(([{ start, end }, hash]) => [`${start}-${end}`, fromBase64(hash)]);
 }

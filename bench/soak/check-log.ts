@@ -10,15 +10,23 @@ import { patiently } from "./waiting";
 
 /** Returns the entries, as Postgres has them. */
 export async function checkLog({ admin, databaseUrl }, ledger) {
-  const lines = (await query(databaseUrl, "SELECT line FROM log_entry ORDER BY index")).map(({ line }) => line);
+  const lines = (await query(databaseUrl, "SELECT line FROM log_entry ORDER BY index")).map(
+    ({ line }) => line,
+  );
   const key = (await admin.get("/api/v1/log/key")).body;
   const steps = {
-    "The chain": async () => verifyChain(lines, openCheckpoint((await admin.get("/api/v1/log/checkpoint")).body, key)),
-    "A witnessed checkpoint": async () => checkWitnessed(lines, [...ledger.checkpoints].map((checkpoint) => openCheckpoint(checkpoint, key))),
+    "The chain": async () =>
+      verifyChain(lines, openCheckpoint((await admin.get("/api/v1/log/checkpoint")).body, key)),
+    "A witnessed checkpoint": async () =>
+      checkWitnessed(
+        lines,
+        [...ledger.checkpoints].map((checkpoint) => openCheckpoint(checkpoint, key)),
+      ),
     "The portal's check": () => requireIntact(admin),
     "The export": () => checkExport(admin, lines, key),
   };
-  for (const [name, step] of Object.entries(steps)) await step().catch((error) => ledger.fail("log", `${name}: ${error.message.slice(0, 500)}`));
+  for (const [name, step] of Object.entries(steps))
+    await step().catch((error) => ledger.fail("log", `${name}: ${error.message.slice(0, 500)}`));
   return lines.map((line) => JSON.parse(line));
 }
 
@@ -32,7 +40,10 @@ function checkWitnessed(lines, heads) {
       for (let rest = hashed; rest & 1; rest >>= 1) hash = node(subtrees.pop(), hash);
       subtrees.push(hash);
     }
-    if (!subtrees.reduceRight((right, left) => node(left, right)).equals(root)) throw new Error(`the log does not continue the one of ${size} entries that a server had shown.`);
+    if (!subtrees.reduceRight((right, left) => node(left, right)).equals(root))
+      throw new Error(
+        `the log does not continue the one of ${size} entries that a server had shown.`,
+      );
   }
 }
 
@@ -50,7 +61,13 @@ async function checkExport(admin, lines, key) {
   if (item.status !== "ready") throw new Error(item.error);
   const [file, zip] = [join(scratchFolder(), "bundle.zip"), await downloadBundle(admin, id)];
   writeFileSync(file, zip);
-  const { code, stdout, stderr } = await runNode(["dist/cli.js", "verify", file, "--key", key.trim()]).ended;
+  const { code, stdout, stderr } = await runNode([
+    "dist/cli.js",
+    "verify",
+    file,
+    "--key",
+    key.trim(),
+  ]).ended;
   if (code !== 0) throw new Error(stdout + stderr);
   const exported = linesOf((await unzip(zip))["entries.jsonl"]);
   const differing = lines.findIndex((line, index) => exported[index] !== line);

@@ -18,17 +18,35 @@ export class Client {
   }
 
   /** `ask` is given `caller`, bound to one server. Null means that a fault may have been in the way, so nothing is known. */
-  async once(caller, ask, { server = this.random.pick(this.installation.servers), expected = [200], mayAbandon = true } = {}) {
-    const timeoutMs = mayAbandon && this.random.chance(ABANDONED) ? Math.ceil(this.random.between(0, 30)) : TIMEOUT_MS;
+  async once(
+    caller,
+    ask,
+    {
+      server = this.random.pick(this.installation.servers),
+      expected = [200],
+      mayAbandon = true,
+    } = {},
+  ) {
+    const timeoutMs =
+      mayAbandon && this.random.chance(ABANDONED)
+        ? Math.ceil(this.random.between(0, 30))
+        : TIMEOUT_MS;
     let path;
-    const request = (method, asked, options) => caller.request.call(bound, method, (path = asked), { ...options, signal: AbortSignal.timeout(timeoutMs) });
+    const request = (method, asked, options) =>
+      caller.request.call(bound, method, (path = asked), {
+        ...options,
+        signal: AbortSignal.timeout(timeoutMs),
+      });
     const bound = Object.assign(Object.create(caller), { url: server.url, request });
     const sentAt = Date.now();
-    const { status, body } = await ask(bound).catch((error) => (isLostConnection(error) ? NO_ANSWER : Promise.reject(error)));
+    const { status, body } = await ask(bound).catch((error) =>
+      isLostConnection(error) ? NO_ANSWER : Promise.reject(error),
+    );
     const code = body.code ?? body.error;
     this.ledger.count("answers", status === 0 ? "none" : [status, code].join(" ").trim());
     if (expected.includes(status)) return { status, body, sentAt, answeredAt: Date.now() };
-    if (status !== 0 && !isHonestFault(path, status, body)) this.ledger.fail("answers", `${path} was answered ${status}: ${JSON.stringify(body)}`);
+    if (status !== 0 && !isHonestFault(path, status, body))
+      this.ledger.fail("answers", `${path} was answered ${status}: ${JSON.stringify(body)}`);
     return null;
   }
 
@@ -38,11 +56,16 @@ export class Client {
 }
 
 function isLostConnection({ name, cause }) {
-  return name === "TimeoutError" || name === "AbortError" || (name === "TypeError" && cause !== undefined);
+  return (
+    name === "TimeoutError" ||
+    name === "AbortError" ||
+    (name === "TypeError" && cause !== undefined)
+  );
 }
 
 /** No fault here damages the log, so `log_unverified` would be a false alarm. The engine's protocol has a 500 that denies. */
 function isHonestFault(path, status, { code, error = code, decision }) {
-  if (path === "/v1/decide") return decision === "deny" && [500, 503].includes(status) && error !== "log_unverified";
+  if (path === "/v1/decide")
+    return decision === "deny" && [500, 503].includes(status) && error !== "log_unverified";
   return status === 503 && error !== "log_unverified";
 }

@@ -41,7 +41,9 @@ export class Conditions {
 
   /** Once the tables exist. Timed work may make it the victim of a deadlock. */
   installDisk() {
-    return patiently("Adding the disk's triggers", () => query(this.databaseUrl, DISK).then(() => true));
+    return patiently("Adding the disk's triggers", () =>
+      query(this.databaseUrl, DISK).then(() => true),
+    );
   }
 
   /** Both are seconds behind the true time. */
@@ -62,6 +64,8 @@ export class Conditions {
   }
 
   #tellDatabase(assignments, values) {
-    return patiently("Changing the database's conditions", () => query(this.databaseUrl, `UPDATE soak.conditions SET ${assignments}`, values));
+    return patiently("Changing the database's conditions", () =>
+      query(this.databaseUrl, `UPDATE soak.conditions SET ${assignments}`, values),
+    );
   }
 }

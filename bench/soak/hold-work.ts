@@ -9,8 +9,17 @@ export async function pushAndReview(client) {
   const { random, ledger, installation } = client;
   const gate = random.pick(installation.gates);
   const isClose = random.chance(0.4);
-  const record = holdRecord({ ...withCommand(`rm -rf /srv/${randomId()}`), hold_id: randomId(), agent_id: "agent:test", expires_ts: inSeconds(isClose ? random.between(1, 2) : 3600) });
-  await Promise.all(Array.from({ length: random.pick([1, 1, 2]) }, () => client.untilAnswered(gate, (bound) => bound.holds(record))));
+  const record = holdRecord({
+    ...withCommand(`rm -rf /srv/${randomId()}`),
+    hold_id: randomId(),
+    agent_id: "agent:test",
+    expires_ts: inSeconds(isClose ? random.between(1, 2) : 3600),
+  });
+  await Promise.all(
+    Array.from({ length: random.pick([1, 1, 2]) }, () =>
+      client.untilAnswered(gate, (bound) => bound.holds(record)),
+    ),
+  );
   const hold = await findAcknowledged(client, gate, record);
   if (!hold) return;
   if (isClose) await pauseUntil(Date.parse(record.expires_ts) + random.between(-200, 50));
@@ -24,15 +33,24 @@ export async function pushAndReview(client) {
 /** Returns the rest of the hold's life. With `wait`, the deadline is a minute more than that, and the approval is spent about then. */
 export async function openAtEngine(client, wait) {
   const gate = client.random.pick(client.installation.gates);
-  const sent = risky({ session: randomId(), meta: { nonce: randomId() }, context: wait === undefined ? {} : { max_wait_seconds: wait } });
+  const sent = risky({
+    session: randomId(),
+    meta: { nonce: randomId() },
+    context: wait === undefined ? {} : { max_wait_seconds: wait },
+  });
   const { body } = await decide(client, gate, sent);
   return async () => {
     const hold = body.hold_id && (await findAcknowledged(client, gate, body));
     if (!hold) return;
-    const spend = () => decide(client, gate, { ...sent, approval: { present: true, hold_id: body.hold_id } });
+    const spend = () =>
+      decide(client, gate, { ...sent, approval: { present: true, hold_id: body.hold_id } });
     // The first spend does not wait for the reviewers.
-    await Promise.all([review(client, hold, 0.9), wait === undefined && client.random.chance(0.3) && spend()]);
-    if (wait !== undefined) await pauseUntil(Date.parse(body.expires_ts) + client.random.between(-250, 250));
+    await Promise.all([
+      review(client, hold, 0.9),
+      wait === undefined && client.random.chance(0.3) && spend(),
+    ]);
+    if (wait !== undefined)
+      await pauseUntil(Date.parse(body.expires_ts) + client.random.between(-250, 250));
     await Promise.all([spend(), spend(), spend()]);
   };
 }
@@ -41,8 +59,16 @@ async function findAcknowledged(client, gate, { hold_id, decision_id, expires_ts
   const { ledger, installation } = client;
   ledger.holds.push({ gate: gate.id, hold_id, decision_id, expires_ts });
   ledger.count("work", "holds acknowledged");
-  const { items } = (await client.untilAnswered(installation.admin, (bound) => bound.get(`/api/v1/inbox?q=${hold_id}`))).body;
-  if (items.length !== 1) ledger.fail("stored", `The inbox lists the acknowledged hold ${hold_id} ${items.length} times.`);
+  const { items } = (
+    await client.untilAnswered(installation.admin, (bound) =>
+      bound.get(`/api/v1/inbox?q=${hold_id}`),
+    )
+  ).body;
+  if (items.length !== 1)
+    ledger.fail(
+      "stored",
+      `The inbox lists the acknowledged hold ${hold_id} ${items.length} times.`,
+    );
   return items[0];
 }
 
@@ -53,12 +79,36 @@ async function review(client, { id, hold_id, digest }, approvingShare) {
     const decision = random.chance(approvingShare) ? "approve" : "deny";
     let ballot;
     const send = (bound) => {
-      ledger.votes.push((ballot = { hold_id, email: reviewer.email, decision, reason: `Simulated ${randomId()}`, reply: null }));
-      return bound.post(`/api/v1/inbox/${id}/decision`, { decision, digest, reason: ballot.reason });
+      ledger.votes.push(
+        (ballot = {
+          hold_id,
+          email: reviewer.email,
+          decision,
+          reason: `Simulated ${randomId()}`,
+          reply: null,
+        }),
+      );
+      return bound.post(`/api/v1/inbox/${id}/decision`, {
+        decision,
+        digest,
+        reason: ballot.reason,
+      });
     };
     const reply = await client.untilAnswered(reviewer, send, { expected: [200, 409] });
-    ballot.reply = { ...reply, body: reply.status === 200 ? { status: reply.body.status } : reply.body };
-    if (reply.status === 409 && reply.body.code !== "hold_closed") ledger.fail("answers", `A vote on ${hold_id} was refused with ${reply.body.code}: ${reply.body.detail}`);
+    ballot.reply = {
+      ...reply,
+      body: reply.status === 200 ? { status: reply.body.status } : reply.body,
+    };
+    if (reply.status === 409 && reply.body.code !== "hold_closed")
+      ledger.fail(
+        "answers",
+        `A vote on ${hold_id} was refused with ${reply.body.code}: ${reply.body.detail}`,
+      );
   };
-  await Promise.all(random.shuffled(installation.reviewers).slice(random.pick([0, 1])).map(vote));
+  await Promise.all(
+    random
+      .shuffled(installation.reviewers)
+      .slice(random.pick([0, 1]))
+      .map(vote),
+  );
 }

@@ -27,13 +27,20 @@ export async function startInstallation(program, ledger) {
     HOLDPOINT_ENCRYPTION_KEY: randomBytes(32).toString("hex"),
     SOAK_CONDITIONS: conditions.file,
   };
-  const servers = fronts.map((front) => new Server(front, { ...settings, HOLDPOINT_DATA_DIR: scratchFolder() }, program, ledger));
+  const servers = fronts.map(
+    (front) =>
+      new Server(front, { ...settings, HOLDPOINT_DATA_DIR: scratchFolder() }, program, ledger),
+  );
   await Promise.all(servers.map((server) => server.start()));
   await conditions.installDisk();
   const portal = { publicUrl: settings.HOLDPOINT_URL };
   const admin = await signIn(portal);
-  const reviewers = await Promise.all(["ana", "bo", "cem"].map((name) => addReviewer(portal, admin, `${name}@example.test`)));
-  const gates = await Promise.all([1, 2, 3].map((number) => addGate(admin, portal.publicUrl, `Simulated gate ${number}`)));
+  const reviewers = await Promise.all(
+    ["ana", "bo", "cem"].map((name) => addReviewer(portal, admin, `${name}@example.test`)),
+  );
+  const gates = await Promise.all(
+    [1, 2, 3].map((number) => addGate(admin, portal.publicUrl, `Simulated gate ${number}`)),
+  );
   return { postgres, databaseUrl, conditions, wire, servers, admin, reviewers, gates };
 }
 
@@ -48,18 +55,36 @@ class Server {
   #running = null;
 
   constructor(front, settings, program, ledger) {
-    Object.assign(this, { front, settings, program, ledger, url: `http://127.0.0.1:${front.port}`, refusedWrites: 0 });
+    Object.assign(this, {
+      front,
+      settings,
+      program,
+      ledger,
+      url: `http://127.0.0.1:${front.port}`,
+      refusedWrites: 0,
+    });
   }
 
   async start() {
-    const running = await startServer(this.settings, ["--import", resolve("bench/soak/preload.mjs")], this.program);
+    const running = await startServer(
+      this.settings,
+      ["--import", resolve("bench/soak/preload.mjs")],
+      this.program,
+    );
     this.#running = running;
     this.front.target = Number(new URL(running.url).port);
     createInterface(running.child.stderr).on("line", (line) => {
       if (line.includes("ENOSPC")) this.refusedWrites += 1;
       this.ledger.noteLogged(line);
     });
-    running.ended.then(({ code, stderr }) => this.#running === running && this.ledger.fail("recovery", `A server ended by itself, with code ${code}: ${stderr.slice(-1500)}`));
+    running.ended.then(
+      ({ code, stderr }) =>
+        this.#running === running &&
+        this.ledger.fail(
+          "recovery",
+          `A server ended by itself, with code ${code}: ${stderr.slice(-1500)}`,
+        ),
+    );
   }
 
   /** As a supervisor would, it tries again while Postgres is away. */

@@ -13,7 +13,9 @@ export const CHECKS = {
 
 /** SQLSTATE classes for bad data, a broken constraint and bad SQL. No fault causes them, but they are answered 503 and retried like one. */
 const BUG_STATE = "(?:22|23|42)[0-9A-Z]{3}";
-const LOGGED_BUG = new RegExp(`"name":"(Type|Range|Reference|Syntax)Error"|"code":"(${BUG_STATE}|P2002)"|Code: .${BUG_STATE}`);
+const LOGGED_BUG = new RegExp(
+  `"name":"(Type|Range|Reference|Syntax)Error"|"code":"(${BUG_STATE}|P2002)"|Code: .${BUG_STATE}`,
+);
 const REFUSED_BUG = new RegExp(`\\0C(${BUG_STATE})\\0M([^\\0]*)`);
 
 export class Ledger {
@@ -48,12 +50,20 @@ export class Ledger {
 
   /** Takes what Postgres sends to a server, since Prisma drops the SQLSTATE of some errors before they are logged. */
   noteDatabaseReply(chunk) {
-    const [, state, message] = (chunk.includes("VERROR\0") && REFUSED_BUG.exec(chunk.toString("latin1"))) || [];
-    if (state) this.fail("answers", `Postgres refused a server's statement with SQLSTATE ${state}: ${message}`);
+    const [, state, message] =
+      (chunk.includes("VERROR\0") && REFUSED_BUG.exec(chunk.toString("latin1"))) || [];
+    if (state)
+      this.fail(
+        "answers",
+        `Postgres refused a server's statement with SQLSTATE ${state}: ${message}`,
+      );
   }
 
   /** Whether a request was sent after the deadline, by the true time, and the installation could have known. */
   wasLate({ sentAt, answeredAt }, deadline) {
-    return sentAt > Date.parse(deadline) && !this.blindSpans.some(({ from, to }) => sentAt <= to && answeredAt >= from);
+    return (
+      sentAt > Date.parse(deadline) &&
+      !this.blindSpans.some(({ from, to }) => sentAt <= to && answeredAt >= from)
+    );
   }
 }

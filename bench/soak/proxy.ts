@@ -39,10 +39,12 @@ export class LossyProxy {
     const far = connect({ host: "127.0.0.1", port: this.target, noDelay: true });
     const link = { near, cut: null };
     this.#links.add(link);
-    near.on("error", () => {}).on("close", () => {
-      this.#links.delete(link);
-      setTimeout(() => far.destroy(), link.cut === "linger" ? LINGER_MS : 0);
-    });
+    near
+      .on("error", () => {})
+      .on("close", () => {
+        this.#links.delete(link);
+        setTimeout(() => far.destroy(), link.cut === "linger" ? LINGER_MS : 0);
+      });
     far.on("error", () => {}).on("close", () => near.destroySoon());
     near.on("data", (chunk) => {
       if (link.cut) return;

@@ -13,7 +13,12 @@ export class Random {
   }
 
   between(low, high) {
-    return low + ((high - low) * createHash("sha256").update(`${this.seed} ${this.#drawn++}`).digest().readUInt32BE()) / 2 ** 32;
+    return (
+      low +
+      ((high - low) *
+        createHash("sha256").update(`${this.seed} ${this.#drawn++}`).digest().readUInt32BE()) /
+        2 ** 32
+    );
   }
 
   chance(share) {
@@ -25,6 +30,9 @@ export class Random {
   }
 
   shuffled(items) {
-    return items.map((item) => [this.between(0, 1), item]).sort(([a], [b]) => a - b).map(([, item]) => item);
+    return items
+      .map((item) => [this.between(0, 1), item])
+      .sort(([a], [b]) => a - b)
+      .map(([, item]) => item);
   }
 }

@@ -25,7 +25,11 @@ const SHOWN = 3;
 /** Prints the counts and the checks, and returns whether all passed. A kind of fault or work that never happened proves nothing, so it fails. */
 export function report(ledger) {
   const { counts, failures } = ledger;
-  const tables = { faults: FAULTS.map(({ name }) => name), work: WORK, answers: [...counts.answers.keys()].sort() };
+  const tables = {
+    faults: FAULTS.map(({ name }) => name),
+    work: WORK,
+    answers: [...counts.answers.keys()].sort(),
+  };
   for (const [group, names] of Object.entries(tables)) {
     console.log(`\n${group[0].toUpperCase()}${group.slice(1)}`);
     for (const name of names) {

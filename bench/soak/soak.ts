@@ -17,7 +17,9 @@ export async function soak({ seed, seconds, program }, ledger) {
   const client = new Client(installation, ledger, new Random(seed));
   const endsAt = performance.now() + seconds * 1000;
   const finishWork = await startWork(client, endsAt);
-  await injectFaults(client, endsAt).catch((error) => (error instanceof Stuck ? ledger.fail("recovery", error.message) : Promise.reject(error)));
+  await injectFaults(client, endsAt).catch((error) =>
+    error instanceof Stuck ? ledger.fail("recovery", error.message) : Promise.reject(error),
+  );
   await finishWork(async () => {
     await writeAllAtOnce(client);
     await withdrawPending(client);
@@ -33,12 +35,25 @@ async function injectFaults(client, endsAt) {
   for (let round = 0; ; round += 1) {
     for (const fault of random.shuffled(FAULTS)) {
       if (round > 0 && performance.now() > endsAt) return;
-      const faults = round > 0 && random.chance(0.5) ? [fault, random.pick(FAULTS.filter(({ part }) => part !== fault.part))] : [fault];
+      const faults =
+        round > 0 && random.chance(0.5)
+          ? [fault, random.pick(FAULTS.filter(({ part }) => part !== fault.part))]
+          : [fault];
       await pause(random.between(100, round > 0 ? 2000 : 500));
-      console.error(`${((performance.now() - began) / 1000).toFixed(1).padStart(7)} s  ${faults.map(({ name }) => name).join(", and ")}`);
+      console.error(
+        `${((performance.now() - began) / 1000).toFixed(1).padStart(7)} s  ${faults.map(({ name }) => name).join(", and ")}`,
+      );
       const turn = client.fork(`${round} ${fault.name}`);
-      await Promise.all(faults.map(async ({ name, strike }) => client.ledger.count("faults", name, await strike(turn.fork(name)))));
-      await Promise.all(client.installation.servers.map((server) => pushEvidence(turn, { size: 1, copies: 1, retries: true, server })));
+      await Promise.all(
+        faults.map(async ({ name, strike }) =>
+          client.ledger.count("faults", name, await strike(turn.fork(name))),
+        ),
+      );
+      await Promise.all(
+        client.installation.servers.map((server) =>
+          pushEvidence(turn, { size: 1, copies: 1, retries: true, server }),
+        ),
+      );
     }
   }
 }
@@ -48,7 +63,11 @@ async function withdrawPending(client) {
   const { installation, ledger } = client;
   const reviewed = new Set(ledger.votes.map(({ hold_id }) => hold_id));
   for (const gate of installation.gates) {
-    const pending = await query(installation.databaseUrl, "SELECT hold_id FROM hold WHERE gate_id = $1 AND status = 'pending'", [gate.id]);
+    const pending = await query(
+      installation.databaseUrl,
+      "SELECT hold_id FROM hold WHERE gate_id = $1 AND status = 'pending'",
+      [gate.id],
+    );
     const left = pending.filter(({ hold_id }) => !reviewed.has(hold_id));
     while (left.length > 0) {
       const part = left.splice(0, 500);

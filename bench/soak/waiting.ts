@@ -15,7 +15,8 @@ export async function patiently(what, attempt, pauseMs = 100) {
     } catch (error) {
       cause = ` ${error.message}`;
     }
-    if (performance.now() > giveUpAt) throw new Stuck(`${what} did not succeed in ${PATIENCE_MS / 1000} seconds.${cause}`);
+    if (performance.now() > giveUpAt)
+      throw new Stuck(`${what} did not succeed in ${PATIENCE_MS / 1000} seconds.${cause}`);
   }
 }
 

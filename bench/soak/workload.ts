@@ -18,22 +18,42 @@ const KINDS = [
 export async function startWork(client, endsAt) {
   const { installation, ledger } = client;
   let [isStopping, isQuiet] = [false, false];
-  const watched = (work) => work.catch((error) => (error instanceof Stuck ? ledger.fail("recovery", error.message) : Promise.reject(error)));
+  const watched = (work) =>
+    work.catch((error) =>
+      error instanceof Stuck ? ledger.fail("recovery", error.message) : Promise.reject(error),
+    );
   async function repeat({ everyMs, most, run }, position) {
     const [pace, underWay] = [client.random.fork(`pace ${position}`), new Set()];
     for (let turn = 0; !isStopping; await pause(pace.between(0, 2 * everyMs))) {
       if (underWay.size >= most) continue;
-      const work = watched(run(client.fork(`work ${position} ${turn++}`))).then(() => underWay.delete(work));
+      const work = watched(run(client.fork(`work ${position} ${turn++}`))).then(() =>
+        underWay.delete(work),
+      );
       underWay.add(work);
     }
     await Promise.all(underWay);
   }
   // These are opened while the clocks are still a minute behind, so their deadlines fall in the first seconds.
-  const early = await Promise.all(Array.from({ length: 20 }, (_, number) => openAtEngine(client.fork(`early ${number}`), 6 + number)));
+  const early = await Promise.all(
+    Array.from({ length: 20 }, (_, number) =>
+      openAtEngine(client.fork(`early ${number}`), 6 + number),
+    ),
+  );
   await installation.conditions.setClocks({});
-  const closeCalls = { everyMs: 1500, most: 60, run: async (one) => performance.now() + 60_000 < endsAt && (await openAtEngine(one, 0))() };
-  const workers = [...early.map((rest, number) => watched(pause(number * 1000).then(rest))), ...[...KINDS, closeCalls].map(repeat)];
-  const pollers = installation.gates.flatMap((gate, number) => [0, 2].map((wait) => watched(poll(client.fork(`poller ${number} ${wait}`), gate, wait, () => isQuiet))));
+  const closeCalls = {
+    everyMs: 1500,
+    most: 60,
+    run: async (one) => performance.now() + 60_000 < endsAt && (await openAtEngine(one, 0))(),
+  };
+  const workers = [
+    ...early.map((rest, number) => watched(pause(number * 1000).then(rest))),
+    ...[...KINDS, closeCalls].map(repeat),
+  ];
+  const pollers = installation.gates.flatMap((gate, number) =>
+    [0, 2].map((wait) =>
+      watched(poll(client.fork(`poller ${number} ${wait}`), gate, wait, () => isQuiet)),
+    ),
+  );
   return async (settle) => {
     isStopping = true;
     await Promise.all(workers);

@@ -4,23 +4,33 @@ import { once } from "node:events";
 import { connect } from "node:net";
 
 export async function openConnection(url) {
-  const socket = connect(Number(new URL(url).port), "127.0.0.1").setNoDelay().setEncoding("latin1");
+  const socket = connect(Number(new URL(url).port), "127.0.0.1")
+    .setNoDelay()
+    .setEncoding("latin1");
   await once(socket, "connect");
   let [received, waiting] = ["", null];
   socket.on("data", (text) => {
     const split = (received += text).indexOf("\r\n\r\n") + 4;
-    if (split < 4 || received.length < split + Number(/content-length: (\d+)/i.exec(received)?.[1] ?? 0)) return;
+    if (
+      split < 4 ||
+      received.length < split + Number(/content-length: (\d+)/i.exec(received)?.[1] ?? 0)
+    )
+      return;
     const reply = { status: Number(received.slice(9, 12)), text: received.slice(split) };
     received = "";
     waiting(reply);
   });
-  socket.on("error", () => {}).on("close", () => waiting?.({ status: 0, text: "The connection closed." }));
+  socket
+    .on("error", () => {})
+    .on("close", () => waiting?.({ status: 0, text: "The connection closed." }));
   return {
     send: ({ path, headers, body }) =>
       new Promise((resolve) => {
         waiting = resolve;
         if (socket.destroyed) return resolve({ status: 0, text: "The connection closed." });
-        socket.write(`${body ? "POST" : "GET"} ${path} HTTP/1.1\r\nHost: 127.0.0.1\r\n${headers}Content-Length: ${body ? Buffer.byteLength(body) : 0}\r\n\r\n${body ?? ""}`);
+        socket.write(
+          `${body ? "POST" : "GET"} ${path} HTTP/1.1\r\nHost: 127.0.0.1\r\n${headers}Content-Length: ${body ? Buffer.byteLength(body) : 0}\r\n\r\n${body ?? ""}`,
+        );
       }),
     close: () => socket.destroy(),
   };
@@ -32,7 +42,7 @@ export async function drive(url, { connections, seconds, next, onReply }) {
   const began = performance.now();
   await Promise.all(
     open.map(async (connection, position) => {
-      for (let request; performance.now() - began < seconds * 1000 && (request = next(position)); ) {
+      for (let request; performance.now() - began < seconds * 1000 && (request = next(position));) {
         const sent = performance.now();
         const reply = await connection.send(request);
         await onReply(reply, request, performance.now() - sent);
@@ -50,8 +60,15 @@ export function bearer(token) {
 
 export function signed({ secrets }, path, body) {
   const timestamp = Math.floor(Date.now() / 1000);
-  const signature = createHmac("sha256", Buffer.from(secrets.evidence_signing_key, "hex")).update(`${timestamp}.\n`).update(body).digest("hex");
-  return { path, body, headers: `${bearer(secrets.gate_token)}X-Reeflex-Timestamp: ${timestamp}\r\nX-Reeflex-Signature: hmac-sha256=${signature}\r\n` };
+  const signature = createHmac("sha256", Buffer.from(secrets.evidence_signing_key, "hex"))
+    .update(`${timestamp}.\n`)
+    .update(body)
+    .digest("hex");
+  return {
+    path,
+    body,
+    headers: `${bearer(secrets.gate_token)}X-Reeflex-Timestamp: ${timestamp}\r\nX-Reeflex-Signature: hmac-sha256=${signature}\r\n`,
+  };
 }
 
 let pool = "";

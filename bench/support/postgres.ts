@@ -10,33 +10,51 @@ const DEBIAN = "/usr/lib/postgresql";
 const isRoot = process.getuid?.() === 0;
 
 function findPrograms() {
-  const debian = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort((a, b) => Number(b) - Number(a)).map((version) => join(DEBIAN, version, "bin")) : [];
-  return [...(process.env.PATH ?? "").split(delimiter), ...debian].find((folder) => existsSync(join(folder, "initdb")));
+  const debian = existsSync(DEBIAN)
+    ? readdirSync(DEBIAN)
+        .sort((a, b) => Number(b) - Number(a))
+        .map((version) => join(DEBIAN, version, "bin"))
+    : [];
+  return [...(process.env.PATH ?? "").split(delimiter), ...debian].find((folder) =>
+    existsSync(join(folder, "initdb")),
+  );
 }
 
 function programs() {
   if (!findPrograms() && isRoot && existsSync("/usr/bin/apt-get")) {
     console.error("Installing Postgres…");
-    execFileSync("sh", ["-c", "apt-get update -qq && apt-get install -qq --yes postgresql"], { env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" }, stdio: ["ignore", "ignore", "inherit"] });
+    execFileSync("sh", ["-c", "apt-get update -qq && apt-get install -qq --yes postgresql"], {
+      env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" },
+      stdio: ["ignore", "ignore", "inherit"],
+    });
   }
   const found = findPrograms();
-  if (!found) throw new Error("This needs Postgres 15 or later: install it, so that initdb is on PATH.");
+  if (!found)
+    throw new Error("This needs Postgres 15 or later: install it, so that initdb is on PATH.");
   return found;
 }
 
 /** `env` is for the server's processes. It is stopped and removed when this process ends. */
 export async function startPostgres({ env = {} } = {}) {
-  const [bin, port, folder] = [programs(), await freePort(), mkdtempSync("/tmp/holdpoint-postgres-")];
+  const [bin, port, folder] = [
+    programs(),
+    await freePort(),
+    mkdtempSync("/tmp/holdpoint-postgres-"),
+  ];
   // Postgres refuses to run as root.
-  const [uid, gid] = isRoot ? ["-u", "-g"].map((flag) => Number(execFileSync("id", [flag, "postgres"]))) : [];
+  const [uid, gid] = isRoot
+    ? ["-u", "-g"].map((flag) => Number(execFileSync("id", [flag, "postgres"])))
+    : [];
   if (isRoot) chownSync(folder, uid, gid);
   const options = { cwd: folder, uid, gid, env: { PATH: process.env.PATH, ...env } };
-  const run = (program, ...args) => promisify(execFile)(join(bin, program), ["-D", "data", ...args], options);
+  const run = (program, ...args) =>
+    promisify(execFile)(join(bin, program), ["-D", "data", ...args], options);
   const urlOf = (name) => `postgresql://postgres@127.0.0.1:${port}/${name}`;
   const postgres = {
     port,
     folder,
-    start: () => run("pg_ctl", "-l", "log", "-w", "-o", `-h 127.0.0.1 -p ${port} -k ${folder}`, "start"),
+    start: () =>
+      run("pg_ctl", "-l", "log", "-w", "-o", `-h 127.0.0.1 -p ${port} -k ${folder}`, "start"),
     /** `immediate` is a crash: the next start replays the write-ahead log. */
     stop: (mode = "fast") => run("pg_ctl", "-m", mode, "-w", "stop"),
     async createDatabase(name) {
@@ -45,7 +63,11 @@ export async function startPostgres({ env = {} } = {}) {
     },
   };
   process.on("exit", () => {
-    if (existsSync(join(folder, "data/postmaster.pid"))) execFileSync(join(bin, "pg_ctl"), ["-D", "data", "-m", "immediate", "stop"], { ...options, stdio: "ignore" });
+    if (existsSync(join(folder, "data/postmaster.pid")))
+      execFileSync(join(bin, "pg_ctl"), ["-D", "data", "-m", "immediate", "stop"], {
+        ...options,
+        stdio: "ignore",
+      });
     rmSync(folder, { recursive: true, force: true });
   });
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(130));

@@ -19,7 +19,9 @@ export function evidenceRequest(gate, count) {
 
 /** A write that counts towards its session's budgets, with a command and a nonce. */
 export function decideRequest(token, session, { isRisky = false } = {}) {
-  const [verb, reversibility, blast_radius] = isRisky ? ["delete", "irreversible", "broad"] : ["update", "recoverable", "single"];
+  const [verb, reversibility, blast_radius] = isRisky
+    ? ["delete", "irreversible", "broad"]
+    : ["update", "recoverable", "single"];
   const envelope = {
     agent: { id: "agent:simulated", session_id: session },
     action: { namespace: "shell", verb, ability: "shell/terminal" },
@@ -36,10 +38,12 @@ export function decideRequest(token, session, { isRisky = false } = {}) {
 /** It throws unless the portal's own check of every entry and table passes. Returns the log's size. */
 export async function requireIntact(admin) {
   const result = JSON.parse((await admin.get("/api/v1/log/check")).body.trim().split("\n").at(-1));
-  if (result.status !== "intact") throw new Error(`The log does not verify: ${JSON.stringify(result)}`);
+  if (result.status !== "intact")
+    throw new Error(`The log does not verify: ${JSON.stringify(result)}`);
   return result.size;
 }
 
 export function requireOk({ status, text, body }) {
-  if (status < 200 || status > 299) throw new Error(`A request was answered ${status}: ${text ?? JSON.stringify(body)}`);
+  if (status < 200 || status > 299)
+    throw new Error(`A request was answered ${status}: ${text ?? JSON.stringify(body)}`);
 }

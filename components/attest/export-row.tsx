@@ -19,13 +19,19 @@ export function ExportRow({ item }: { item: AttestationItem }): ReactNode {
   const note = (
     <>
       {item.requested_by ?? "Monthly"} · <Time at={item.requested_at} />
-      {item.bytes !== null && ` · ${item.bytes < 1e6 ? `${Math.ceil(item.bytes / 1e3)} kB` : `${(item.bytes / 1e6).toFixed(1)} MB`}`}
+      {item.bytes !== null &&
+        ` · ${item.bytes < 1e6 ? `${Math.ceil(item.bytes / 1e3)} kB` : `${(item.bytes / 1e6).toFixed(1)} MB`}`}
       {item.sha256 && (
         <p className="text-xs">
           SHA-256 <code className="select-all">{item.sha256}</code>
         </p>
       )}
-      {item.erased_index !== null && <p>Its bundle held a command that entry {item.erased_index} erased, so it was deleted. Copies that were downloaded still verify.</p>}
+      {item.erased_index !== null && (
+        <p>
+          Its bundle held a command that entry {item.erased_index} erased, so it was deleted. Copies
+          that were downloaded still verify.
+        </p>
+      )}
       {item.error && (
         <p role="alert" className="text-risk">
           <Prose>{item.error}</Prose>
@@ -43,9 +49,7 @@ export function ExportRow({ item }: { item: AttestationItem }): ReactNode {
       )}
       {item.status === "ready" && (
         <>
-          <ButtonLink href={`/app/attest/${item.id}`}>
-            Read the report
-          </ButtonLink>
+          <ButtonLink href={`/app/attest/${item.id}`}>Read the report</ButtonLink>
           {item.erased_index === null && <BundleLink id={item.id} />}
         </>
       )}

@@ -13,16 +13,34 @@ export function HeadCards({ log }: { log: LogSummary }): ReactNode {
       <Card
         title="The signed head"
         lead="One signed fingerprint that covers every entry so far. Keep a copy outside the portal: against it, nobody can rewrite the past unnoticed, not even an admin."
-        download={<DownloadButton url="/api/v1/log/checkpoint" fileName="holdpoint.checkpoint">Download the head</DownloadButton>}
+        download={
+          <DownloadButton url="/api/v1/log/checkpoint" fileName="holdpoint.checkpoint">
+            Download the head
+          </DownloadButton>
+        }
         note={log.head && `Covers ${counted(log.head.size, "entry", "entries")}`}
       >
-        {log.head ? <CopyBlock label="Root fingerprint">{log.head.root}</CopyBlock> : <Notice tone="risk">The head does not carry this portal’s signature.</Notice>}
+        {log.head ? (
+          <CopyBlock label="Root fingerprint">{log.head.root}</CopyBlock>
+        ) : (
+          <Notice tone="risk">The head does not carry this portal’s signature.</Notice>
+        )}
       </Card>
       <Card
         title="The key to pin"
         lead="It checks the portal’s signature on every head and receipt. Save it once, now, and trust only your own copy later. It is public, and cannot sign."
-        download={<DownloadButton url="/api/v1/log/key" fileName="holdpoint.vkey">Download the key</DownloadButton>}
-        note={since && <>In use since <Time at={since} as="day" /></>}
+        download={
+          <DownloadButton url="/api/v1/log/key" fileName="holdpoint.vkey">
+            Download the key
+          </DownloadButton>
+        }
+        note={
+          since && (
+            <>
+              In use since <Time at={since} as="day" />
+            </>
+          )
+        }
       >
         <CopyBlock label="Verifier key">{log.verifier_key}</CopyBlock>
       </Card>
@@ -30,7 +48,19 @@ export function HeadCards({ log }: { log: LogSummary }): ReactNode {
   );
 }
 
-function Card({ title, lead, download, note, children }: { title: string; lead: string; download: ReactNode; note: ReactNode; children: ReactNode }): ReactNode {
+function Card({
+  title,
+  lead,
+  download,
+  note,
+  children,
+}: {
+  title: string;
+  lead: string;
+  download: ReactNode;
+  note: ReactNode;
+  children: ReactNode;
+}): ReactNode {
   return (
     <section className="flex flex-col gap-3 rounded-lg border p-4">
       <div>

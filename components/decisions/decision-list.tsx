@@ -4,7 +4,10 @@ import type { ReactNode } from "react";
 export function DecisionList({ children }: { children: ReactNode }): ReactNode {
   return (
     <div className="overflow-hidden rounded-lg border">
-      <div aria-hidden className="hidden grid-cols-[4.25rem_minmax(0,1fr)_10rem_9.5rem_9rem] gap-x-3 border-b bg-canvas px-4 py-1.5 text-xs font-medium text-muted lg:grid">
+      <div
+        aria-hidden
+        className="hidden grid-cols-[4.25rem_minmax(0,1fr)_10rem_9.5rem_9rem] gap-x-3 border-b bg-canvas px-4 py-1.5 text-xs font-medium text-muted lg:grid"
+      >
         <span>Verdict</span>
         <span>Action</span>
         <span>Agent</span>

@@ -22,7 +22,8 @@ interface Props {
   seesLog?: boolean;
 }
 
-export const ROW_LAYOUT = "grid list-none grid-cols-[4.25rem_minmax(0,1fr)] items-start gap-x-3 gap-y-1 px-4 py-2.5 -outline-offset-2 hover:bg-sunken lg:grid-cols-[4.25rem_minmax(0,1fr)_10rem_9.5rem_9rem]";
+export const ROW_LAYOUT =
+  "grid list-none grid-cols-[4.25rem_minmax(0,1fr)] items-start gap-x-3 gap-y-1 px-4 py-2.5 -outline-offset-2 hover:bg-sunken lg:grid-cols-[4.25rem_minmax(0,1fr)_10rem_9.5rem_9rem]";
 
 export function holdPath({ id, status }: NonNullable<DecisionItem["hold"]>): string {
   return `/app/holds?${new URLSearchParams({ ...(status !== "pending" && { status: "closed" }), hold: id })}`;
@@ -39,13 +40,24 @@ export function DecisionRow({ decision, erase, seesLog = true }: Props): ReactNo
           </span>
           <span>
             <Line className="font-medium">{decision.sentence}</Line>
-            <Line className="mt-0.5 font-mono text-xs text-muted">{summary ?? (decision.command_erased ? "Command erased" : decision.rule)}</Line>
-            {decision.rule === RULES.validation && decision.reason && <Badge tone="risk">Refused: {refusalWords(decision.reason)}</Badge>}
-            <ObservedBadge observed={decision.observed} /> {decision.claim_conflict && <Badge tone="risk">Contradicts the portal’s record</Badge>}{" "}
+            <Line className="mt-0.5 font-mono text-xs text-muted">
+              {summary ?? (decision.command_erased ? "Command erased" : decision.rule)}
+            </Line>
+            {decision.rule === RULES.validation && decision.reason && (
+              <Badge tone="risk">Refused: {refusalWords(decision.reason)}</Badge>
+            )}
+            <ObservedBadge observed={decision.observed} />{" "}
+            {decision.claim_conflict && <Badge tone="risk">Contradicts the portal’s record</Badge>}{" "}
             {conflicts > 0 && <Badge tone="risk">{counted(conflicts, "conflicting repeat")}</Badge>}
           </span>
-          <Line className="text-[13px] leading-5 text-muted max-lg:hidden">{decision.agent_id?.replace(/^agent:/, "") || decision.gate.name}</Line>
-          <span className="text-[13px] leading-5 text-muted max-lg:hidden">{!hold && decision.hold_id && (isAboutAnother(decision) ? "Another action’s hold" : "Not in the inbox")}</span>
+          <Line className="text-[13px] leading-5 text-muted max-lg:hidden">
+            {decision.agent_id?.replace(/^agent:/, "") || decision.gate.name}
+          </Line>
+          <span className="text-[13px] leading-5 text-muted max-lg:hidden">
+            {!hold &&
+              decision.hold_id &&
+              (isAboutAnother(decision) ? "Another action’s hold" : "Not in the inbox")}
+          </span>
           <span className="flex items-center gap-1 text-xs leading-5 text-muted max-lg:col-start-2 lg:justify-end">
             <Time at={decision.occurred_at} />
             <ChevronRight aria-hidden className="size-3.5 shrink-0 group-open/row:rotate-90" />
@@ -70,8 +82,14 @@ export function DecisionRow({ decision, erase, seesLog = true }: Props): ReactNo
 
 function DecisionFacts({ decision, erase, seesLog }: Props): ReactNode {
   const { hold, claim, resubmissions } = decision;
-  const withoutHold = isAboutAnother(decision) ? "None for this action: that hold is about another." : "This hold never reached the inbox.";
-  const entry = (index: number): ReactNode => <EntryLink index={index} seesLog={seesLog}>entry {index}</EntryLink>;
+  const withoutHold = isAboutAnother(decision)
+    ? "None for this action: that hold is about another."
+    : "This hold never reached the inbox.";
+  const entry = (index: number): ReactNode => (
+    <EntryLink index={index} seesLog={seesLog}>
+      entry {index}
+    </EntryLink>
+  );
   const codes = {
     Action: decision.summary,
     "Decision id": decision.decision_id,
@@ -98,13 +116,21 @@ function DecisionFacts({ decision, erase, seesLog }: Props): ReactNode {
               <Prose>{decision.reason}</Prose>
             </Fact>
           )}
-          <Fact name="Decided by">{decision.policy === null ? "The gate, by its own word and clock" : `The built-in engine, under version ${decision.policy} of the policy`}</Fact>
+          <Fact name="Decided by">
+            {decision.policy === null
+              ? "The gate, by its own word and clock"
+              : `The built-in engine, under version ${decision.policy} of the policy`}
+          </Fact>
           <SessionFact gate={decision.gate} session={decision.session} />
           <Fact name="Gate">
             <Prose>{decision.gate.name}</Prose>
           </Fact>
           {decision.hold_id && (
-            <Fact name="The portal’s record">{hold ? `${STATUS_WORDS[hold.status]}${hold.decided_by ? ` by ${hold.decided_by}` : ""}` : withoutHold}</Fact>
+            <Fact name="The portal’s record">
+              {hold
+                ? `${STATUS_WORDS[hold.status]}${hold.decided_by ? ` by ${hold.decided_by}` : ""}`
+                : withoutHold}
+            </Fact>
           )}
           {claim && (
             <Fact name="The gate’s claim">

@@ -13,13 +13,17 @@ export function HeldRow({ hold }: { hold: HoldItem }): ReactNode {
     <li>
       <Link href={holdPath(hold)} prefetch={false} className={ROW_LAYOUT}>
         <span>
-          <VerdictBadge decision={{ verdict: "require_approval", hold, claim: null, observed: null }} />
+          <VerdictBadge
+            decision={{ verdict: "require_approval", hold, claim: null, observed: null }}
+          />
         </span>
         <span>
           <Line className="font-medium">{hold.sentence}</Line>
           <Line className="mt-0.5 font-mono text-xs text-muted">{hold.summary ?? hold.rule}</Line>
         </span>
-        <Line className="text-[13px] leading-5 text-muted max-lg:hidden">{hold.agent_id?.replace(/^agent:/, "") || hold.gate.name}</Line>
+        <Line className="text-[13px] leading-5 text-muted max-lg:hidden">
+          {hold.agent_id?.replace(/^agent:/, "") || hold.gate.name}
+        </Line>
         <span className="link text-[13px] leading-5 max-lg:col-start-2">
           <span className="lg:sr-only">Hold: </span>
           {STATUS_WORDS[hold.status]}

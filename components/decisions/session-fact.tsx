@@ -4,7 +4,13 @@ import { TextLink } from "@/components/ui/links";
 import { Prose } from "@/components/ui/marked-text";
 
 /** A session has a page only within a gate. */
-export function SessionFact({ gate, session }: { gate: { id: string } | null; session: string | null }): ReactNode {
+export function SessionFact({
+  gate,
+  session,
+}: {
+  gate: { id: string } | null;
+  session: string | null;
+}): ReactNode {
   if (session === null) return null;
   return (
     <Fact name="Session" isCode>

@@ -3,13 +3,22 @@ import { Badge } from "@/components/ui/badge";
 import type { Verdict } from "@/lib/protocol/gate-records";
 import type { DecisionItem } from "@/lib/protocol/inbox-api";
 
-export const VERDICT_WORDS: Record<Verdict, string> = { allow: "Allowed", deny: "Denied", require_approval: "Held" };
+export const VERDICT_WORDS: Record<Verdict, string> = {
+  allow: "Allowed",
+  deny: "Denied",
+  require_approval: "Held",
+};
 
 const VERDICT_TONES = { allow: "neutral", deny: "risk", require_approval: "urgent" } as const;
 
 /** Amber asks for attention, which a hold that has ended no longer needs. */
-export function VerdictBadge({ decision: { verdict, hold, claim, observed } }: { decision: Pick<DecisionItem, "verdict" | "hold" | "claim" | "observed"> }): ReactNode {
-  const hasEnded = verdict === "require_approval" && (hold ? hold.status !== "pending" : claim !== null);
+export function VerdictBadge({
+  decision: { verdict, hold, claim, observed },
+}: {
+  decision: Pick<DecisionItem, "verdict" | "hold" | "claim" | "observed">;
+}): ReactNode {
+  const hasEnded =
+    verdict === "require_approval" && (hold ? hold.status !== "pending" : claim !== null);
   return (
     <Badge tone={observed ? "urgent" : hasEnded ? "neutral" : VERDICT_TONES[verdict]}>
       <span className="whitespace-nowrap">{VERDICT_WORDS[verdict]}</span>
@@ -18,5 +27,11 @@ export function VerdictBadge({ decision: { verdict, hold, claim, observed } }: {
 }
 
 export function ObservedBadge({ observed }: Pick<DecisionItem, "observed">): ReactNode {
-  return observed && <Badge tone="urgent">Observe mode: it would have been {VERDICT_WORDS[observed.verdict].toLowerCase()}</Badge>;
+  return (
+    observed && (
+      <Badge tone="urgent">
+        Observe mode: it would have been {VERDICT_WORDS[observed.verdict].toLowerCase()}
+      </Badge>
+    )
+  );
 }

@@ -3,12 +3,14 @@ import { quoteWord } from "@/lib/base/shell-words";
 // The name `holdpoint` is not ours on npm, so no command goes through npx.
 
 /** For `node -e`, which has the built-in modules as globals. It holds no single quote, backslash or `!`, so every shell passes it on alike. */
-const FETCH_AND_RUN = [
-  "const[u,h,...a]=process.argv.slice(1)",
-  `fetch(u+"/api/v1/client/holdpoint.cjs").then(r=>r.text()).then(t=>{const s=require("crypto").createHash("sha256").update(t).digest("hex")`,
-  `if(s===h){const d=fs.mkdtempSync(os.tmpdir()+"/hp"),f=d+"/holdpoint.cjs";fs.writeFileSync(f,t)`,
-  `process.exitCode=child_process.spawnSync(process.execPath,[f,"connect","--url",u,...a],{stdio:"inherit"}).status??2;fs.rmSync(d,{recursive:true})}`,
-].join(";") + `else throw"its SHA-256 differs"}).catch(e=>{console.error("The client from "+u+" was not run: "+(e.cause?.code??e)+(/SELF_SIGNED|^UNABLE_TO_/.test(e.cause?.code)?". For a private certificate authority, set NODE_EXTRA_CA_CERTS.":""));process.exit(2)})`;
+const FETCH_AND_RUN =
+  [
+    "const[u,h,...a]=process.argv.slice(1)",
+    `fetch(u+"/api/v1/client/holdpoint.cjs").then(r=>r.text()).then(t=>{const s=require("crypto").createHash("sha256").update(t).digest("hex")`,
+    `if(s===h){const d=fs.mkdtempSync(os.tmpdir()+"/hp"),f=d+"/holdpoint.cjs";fs.writeFileSync(f,t)`,
+    `process.exitCode=child_process.spawnSync(process.execPath,[f,"connect","--url",u,...a],{stdio:"inherit"}).status??2;fs.rmSync(d,{recursive:true})}`,
+  ].join(";") +
+  `else throw"its SHA-256 differs"}).catch(e=>{console.error("The client from "+u+" was not run: "+(e.cause?.code??e)+(/SELF_SIGNED|^UNABLE_TO_/.test(e.cause?.code)?". For a private certificate authority, set NODE_EXTRA_CA_CERTS.":""));process.exit(2)})`;
 
 export function sendHoldCommand(program: string): string {
   return `${program} send-hold --sample`;
@@ -32,7 +34,11 @@ export function agentConnectCommand(
 }
 
 /** For Reeflex's OpenHands adapter. */
-export function adapterSettings(url: string, engineUrl: string | null, secrets?: { gate_token: string; evidence_signing_key: string }): string {
+export function adapterSettings(
+  url: string,
+  engineUrl: string | null,
+  secrets?: { gate_token: string; evidence_signing_key: string },
+): string {
   const token = secrets?.gate_token ?? "<the gate token>";
   return [
     `REEFLEX_CORE_URL=${engineUrl ?? url}`,

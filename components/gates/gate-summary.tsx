@@ -6,8 +6,15 @@ import type { GateItem } from "@/lib/protocol/gates-api";
 import type { PortalStatus } from "@/lib/protocol/log-api";
 import { hasFreshRefusal } from "./refusal-list";
 
-export function GateBadges({ gate, status: { pauses, observing } }: { gate: GateItem; status: PortalStatus }): ReactNode {
-  const isPaused = gate.revoked_at === null && pauses.some((pause) => (pause.gate ?? gate).id === gate.id);
+export function GateBadges({
+  gate,
+  status: { pauses, observing },
+}: {
+  gate: GateItem;
+  status: PortalStatus;
+}): ReactNode {
+  const isPaused =
+    gate.revoked_at === null && pauses.some((pause) => (pause.gate ?? gate).id === gate.id);
   return (
     <>
       {gate.revoked_at && <Badge>Revoked</Badge>}
@@ -23,7 +30,13 @@ export function GateBadges({ gate, status: { pauses, observing } }: { gate: Gate
 export function GateActivity({ gate }: { gate: GateItem }): ReactNode {
   return (
     <>
-      {gate.last_heard_at ? <>Last heard from <Ago at={gate.last_heard_at} /></> : "Never heard from"}
+      {gate.last_heard_at ? (
+        <>
+          Last heard from <Ago at={gate.last_heard_at} />
+        </>
+      ) : (
+        "Never heard from"
+      )}
       {gate.pending > 0 && ` · ${counted(gate.pending, "pending hold")}`}
     </>
   );

@@ -4,7 +4,13 @@ import { Notice } from "@/components/ui/notice";
 import { Ago } from "@/components/ui/time";
 import type { PauseItem } from "@/lib/protocol/log-api";
 
-export function PauseNotice({ pause, children }: { pause: PauseItem | null | undefined; children: string }): ReactNode {
+export function PauseNotice({
+  pause,
+  children,
+}: {
+  pause: PauseItem | null | undefined;
+  children: string;
+}): ReactNode {
   if (!pause) return null;
   return (
     <Notice tone="urgent">

@@ -8,8 +8,17 @@ import type { GateItem, RefusalItem } from "@/lib/protocol/gates-api";
 /** "Last heard" is written only every few seconds, and a gate whose pushes fail may still poll, so a fresh refusal counts by itself. */
 const STILL_COUNTS_MS = 10 * 60_000;
 
-export function hasFreshRefusal({ refusals: [latest], last_heard_at, revoked_at }: GateItem): boolean {
-  return revoked_at === null && latest !== undefined && (last_heard_at === null || Date.parse(latest.last_at) > Date.parse(last_heard_at) - STILL_COUNTS_MS);
+export function hasFreshRefusal({
+  refusals: [latest],
+  last_heard_at,
+  revoked_at,
+}: GateItem): boolean {
+  return (
+    revoked_at === null &&
+    latest !== undefined &&
+    (last_heard_at === null ||
+      Date.parse(latest.last_at) > Date.parse(last_heard_at) - STILL_COUNTS_MS)
+  );
 }
 
 export function RefusalList({ refusals }: { refusals: RefusalItem[] }): ReactNode {
@@ -21,7 +30,8 @@ export function RefusalList({ refusals }: { refusals: RefusalItem[] }): ReactNod
           title={<Prose>{detail}</Prose>}
           note={
             <>
-              <Ago at={last_at} /> from {address} · {counted(count, "time")} · <code className="text-xs">{route}</code> · <code className="text-xs">{code}</code>
+              <Ago at={last_at} /> from {address} · {counted(count, "time")} ·{" "}
+              <code className="text-xs">{route}</code> · <code className="text-xs">{code}</code>
             </>
           }
         />

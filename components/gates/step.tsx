@@ -1,7 +1,17 @@
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 
-export function Step({ title, state, note, children }: { title: string; state?: ReactNode; note?: ReactNode; children?: ReactNode }): ReactNode {
+export function Step({
+  title,
+  state,
+  note,
+  children,
+}: {
+  title: string;
+  state?: ReactNode;
+  note?: ReactNode;
+  children?: ReactNode;
+}): ReactNode {
   return (
     <div className="grid grid-cols-1 gap-1.5">
       <div className="flex items-center justify-between gap-2">
@@ -16,7 +26,10 @@ export function Step({ title, state, note, children }: { title: string; state?: 
 
 export function Done({ children }: { children: string }): ReactNode {
   return (
-    <span role="status" className="inline-flex items-center gap-1 text-xs font-medium whitespace-nowrap">
+    <span
+      role="status"
+      className="inline-flex items-center gap-1 text-xs font-medium whitespace-nowrap"
+    >
       <Check aria-hidden className="size-3.5" /> {children}
     </span>
   );

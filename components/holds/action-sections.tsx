@@ -17,22 +17,51 @@ export interface Revealing {
   toggle(): void;
 }
 
-export function ActionSections({ action, revealing, isTask }: { action: ActionView; revealing: Revealing; isTask: boolean }): ReactNode {
+export function ActionSections({
+  action,
+  revealing,
+  isTask,
+}: {
+  action: ActionView;
+  revealing: Revealing;
+  isTask: boolean;
+}): ReactNode {
   const { command, differing_preview: preview, target, place, explanation, masked } = action;
   const tool = action.tool ? [{ name: "Tool", value: action.tool }] : [];
-  const fields = [...(command ? [] : tool), ...(target ? [{ name: "Target", value: target }] : []), ...action.arguments.filter((field) => !isShownElsewhere(field, action))];
+  const fields = [
+    ...(command ? [] : tool),
+    ...(target ? [{ name: "Target", value: target }] : []),
+    ...action.arguments.filter((field) => !isShownElsewhere(field, action)),
+  ];
   const edits = useMemo(() => findEdits(action.arguments), [action.arguments]);
   const inEdits = new Set(edits.flatMap((edit) => [edit.old, edit.new]));
-  const hasHidden = [command ?? [], preview ?? [], action.tool ?? [], ...fields.map(({ value }) => value), ...place.map(({ value }) => value)].some((segments) => segments.some(({ kind }) => kind === "hidden"));
+  const hasHidden = [
+    command ?? [],
+    preview ?? [],
+    action.tool ?? [],
+    ...fields.map(({ value }) => value),
+    ...place.map(({ value }) => value),
+  ].some((segments) => segments.some(({ kind }) => kind === "hidden"));
   return (
     <>
-      <DetailSection title={isTask ? "Task" : command ? "Command" : "Arguments"} aside={action.command_looks_cut ? "Perhaps only its start" : command && sizeOf(command)}>
-        {hasHidden && <Notice tone="urgent">This {isTask ? "task" : "action"} holds characters that are normally invisible, or that pass for other letters. Each is marked where it stands.</Notice>}
+      <DetailSection
+        title={isTask ? "Task" : command ? "Command" : "Arguments"}
+        aside={action.command_looks_cut ? "Perhaps only its start" : command && sizeOf(command)}
+      >
+        {hasHidden && (
+          <Notice tone="urgent">
+            This {isTask ? "task" : "action"} holds characters that are normally invisible, or that
+            pass for other letters. Each is marked where it stands.
+          </Notice>
+        )}
         {command && <FieldList fields={tool} />}
         {command && <CodeBlock segments={command} isCommand />}
         {action.priced_because && (
           <p className="text-[13px] text-muted">
-            {command?.some((segment) => segment.kind === "text" && segment.priced) ? "Why the underlined part is risky" : "Why it is risky"}, as the agent’s client reports:{" "}
+            {command?.some((segment) => segment.kind === "text" && segment.priced)
+              ? "Why the underlined part is risky"
+              : "Why it is risky"}
+            , as the agent’s client reports:{" "}
             <bdi className="text-ink">
               <Marked segments={action.priced_because} />
             </bdi>
@@ -40,11 +69,18 @@ export function ActionSections({ action, revealing, isTask }: { action: ActionVi
         )}
         {preview && (
           <>
-            <Notice tone="urgent">The gate’s preview, below, differs from the command that the tool was given, above. Approve only if both are acceptable.</Notice>
+            <Notice tone="urgent">
+              The gate’s preview, below, differs from the command that the tool was given, above.
+              Approve only if both are acceptable.
+            </Notice>
             <CodeBlock segments={preview} />
           </>
         )}
-        {!command && action.arguments.length === 0 && <Notice tone="urgent">The gate sent no command and no arguments, so you cannot see exactly what would run.</Notice>}
+        {!command && action.arguments.length === 0 && (
+          <Notice tone="urgent">
+            The gate sent no command and no arguments, so you cannot see exactly what would run.
+          </Notice>
+        )}
         <FieldList fields={fields.filter((field) => !inEdits.has(field))} />
         <EditDiffs edits={edits} />
         {(masked > 0 || revealing.isRevealed) && (
@@ -53,7 +89,9 @@ export function ActionSections({ action, revealing, isTask }: { action: ActionVi
               {revealing.isRevealed ? <EyeOff aria-hidden /> : <Eye aria-hidden />}
               {revealing.isRevealed ? "Mask again" : `Reveal ${counted(masked, "likely secret")}`}
             </Button>
-            {revealing.isRevealed ? "The log records that you revealed this." : "Revealing is recorded in the log."}
+            {revealing.isRevealed
+              ? "The log records that you revealed this."
+              : "Revealing is recorded in the log."}
           </div>
         )}
         <ErrorNotice error={revealing.error} />
@@ -75,13 +113,24 @@ export function ActionSections({ action, revealing, isTask }: { action: ActionVi
 }
 
 /** The working folder and a command's description have sections of their own, unless those say something else. */
-function isShownElsewhere({ name, value }: Field, { place, command, explanation }: ActionView): boolean {
-  const others = ["cwd", "working_dir"].includes(name) ? place.map((fact) => fact.value) : name === "description" && command ? [explanation] : [];
+function isShownElsewhere(
+  { name, value }: Field,
+  { place, command, explanation }: ActionView,
+): boolean {
+  const others = ["cwd", "working_dir"].includes(name)
+    ? place.map((fact) => fact.value)
+    : name === "description" && command
+      ? [explanation]
+      : [];
   return others.some((other) => JSON.stringify(other) === JSON.stringify(value));
 }
 
 function sizeOf(command: Segment[]): string | null {
   const text = plainText(command);
   const lines = text.trimEnd().split("\n").length;
-  return lines > 3 ? `${counted(lines, "line")}, all shown` : text.length > 300 ? `About ${counted(text.length, "character")}, all shown` : null;
+  return lines > 3
+    ? `${counted(lines, "line")}, all shown`
+    : text.length > 300
+      ? `About ${counted(text.length, "character")}, all shown`
+      : null;
 }

@@ -12,10 +12,20 @@ interface Props {
 export function ChoiceButtons({ may, onChoose }: Props): ReactNode {
   return (
     <>
-      <Button disabled={!may.deny} onClick={() => onChoose("deny")} aria-keyshortcuts="D" className="max-md:grow md:min-w-32">
+      <Button
+        disabled={!may.deny}
+        onClick={() => onChoose("deny")}
+        aria-keyshortcuts="D"
+        className="max-md:grow md:min-w-32"
+      >
         <X aria-hidden /> Deny <Key>D</Key>
       </Button>
-      <Button disabled={!may.approve} onClick={() => onChoose("approve")} aria-keyshortcuts="A" className="max-md:grow md:min-w-32">
+      <Button
+        disabled={!may.approve}
+        onClick={() => onChoose("approve")}
+        aria-keyshortcuts="A"
+        className="max-md:grow md:min-w-32"
+      >
         <Check aria-hidden /> Approve <Key>A</Key>
       </Button>
     </>

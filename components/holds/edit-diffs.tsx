@@ -21,11 +21,17 @@ export function EditDiffs({ edits }: { edits: Edit[] }): ReactNode {
             <span>− {edit.old.name}</span>
             <span>+ {edit.new.name}</span>
           </figcaption>
-          <pre dir="ltr" className="py-1.5 text-[13px] leading-relaxed whitespace-break-spaces [tab-size:4]">
+          <pre
+            dir="ltr"
+            className="py-1.5 text-[13px] leading-relaxed whitespace-break-spaces [tab-size:4]"
+          >
             {edit.lines.map(({ change, segments }, number) => {
               const { Tag, look } = LOOKS[change];
               return (
-                <Tag key={number} className={`relative block min-h-lh pr-3 pl-8 no-underline before:absolute before:inset-y-0 before:left-0 before:w-6 before:border-r before:text-center ${look}`}>
+                <Tag
+                  key={number}
+                  className={`relative block min-h-lh pr-3 pl-8 no-underline before:absolute before:inset-y-0 before:left-0 before:w-6 before:border-r before:text-center ${look}`}
+                >
                   <Marked segments={segments} isCommand />
                 </Tag>
               );
@@ -34,7 +40,9 @@ export function EditDiffs({ edits }: { edits: Edit[] }): ReactNode {
         </figure>
       ))}
       <details>
-        <summary className="py-1 text-[13px] text-muted">The old and the new text, each whole</summary>
+        <summary className="py-1 text-[13px] text-muted">
+          The old and the new text, each whole
+        </summary>
         <div className="mt-1">
           <FieldList fields={edits.flatMap((edit) => [edit.old, edit.new])} />
         </div>

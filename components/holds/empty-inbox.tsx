@@ -11,13 +11,28 @@ import { Ago } from "@/components/ui/time";
 import type { GateItem } from "@/lib/protocol/gates-api";
 
 /** An empty inbox is good news only if gates can reach it. */
-export function EmptyInbox({ gates, mayRegister, program }: { gates: GateItem[]; mayRegister: boolean; program: string }): ReactNode {
+export function EmptyInbox({
+  gates,
+  mayRegister,
+  program,
+}: {
+  gates: GateItem[];
+  mayRegister: boolean;
+  program: string;
+}): ReactNode {
   const live = gates.filter((gate) => gate.revoked_at === null);
   if (live.every((gate) => gate.last_heard_at === null)) {
     return (
-      <EmptyState icon={Cable} title={live.length > 0 ? "No gate has called yet" : "No gate is connected"}>
-        <p className="text-muted">A gate stands before an agent, and sends its risky actions here for a person to decide.</p>
-        {live.length === 0 && !mayRegister && <p className="text-muted">Ask an admin to register one.</p>}
+      <EmptyState
+        icon={Cable}
+        title={live.length > 0 ? "No gate has called yet" : "No gate is connected"}
+      >
+        <p className="text-muted">
+          A gate stands before an agent, and sends its risky actions here for a person to decide.
+        </p>
+        {live.length === 0 && !mayRegister && (
+          <p className="text-muted">Ask an admin to register one.</p>
+        )}
         {live.length === 0 && mayRegister && (
           <ButtonLink look="primary" href="/app/gates?register=1">
             Register a gate
@@ -37,7 +52,11 @@ export function EmptyInbox({ gates, mayRegister, program }: { gates: GateItem[];
       <ul className="w-full divide-y rounded-lg border text-left">
         {live.map((gate) => (
           <li key={gate.id} className="flex items-center justify-between gap-3 px-3 py-2">
-            <Link href={`/app/gates/${gate.id}`} prefetch={false} className="min-w-0 hover:underline">
+            <Link
+              href={`/app/gates/${gate.id}`}
+              prefetch={false}
+              className="min-w-0 hover:underline"
+            >
               <Line>{gate.label}</Line>
             </Link>
             <span className="shrink-0 text-muted">

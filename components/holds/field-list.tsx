@@ -11,21 +11,23 @@ export function FieldList({ fields }: { fields: Field[] }): ReactNode {
   if (fields.length === 0) return null;
   return (
     <Facts>
-      {[...fields.filter(isShort), ...fields.filter((field) => !isShort(field))].map((field, position) => {
-        const { name, value } = field;
-        return isShort(field) ? (
-          <Fact key={position} name={name} isCode>
-            <Marked segments={value} />
-          </Fact>
-        ) : (
-          <div key={position} className="col-span-2 grid grid-cols-1 gap-1">
-            <dt className="text-muted">{name}</dt>
-            <dd>
-              <CodeBlock segments={value} />
-            </dd>
-          </div>
-        );
-      })}
+      {[...fields.filter(isShort), ...fields.filter((field) => !isShort(field))].map(
+        (field, position) => {
+          const { name, value } = field;
+          return isShort(field) ? (
+            <Fact key={position} name={name} isCode>
+              <Marked segments={value} />
+            </Fact>
+          ) : (
+            <div key={position} className="col-span-2 grid grid-cols-1 gap-1">
+              <dt className="text-muted">{name}</dt>
+              <dd>
+                <CodeBlock segments={value} />
+              </dd>
+            </div>
+          );
+        },
+      )}
     </Facts>
   );
 }
@@ -36,9 +38,18 @@ function isShort({ value }: Field): boolean {
 }
 
 /** It wraps and never scrolls by itself, so no part of a command can sit out of sight. */
-export function CodeBlock({ segments, isCommand = false }: { segments: Segment[]; isCommand?: boolean }): ReactNode {
+export function CodeBlock({
+  segments,
+  isCommand = false,
+}: {
+  segments: Segment[];
+  isCommand?: boolean;
+}): ReactNode {
   return (
-    <pre dir="ltr" className="rounded-md border bg-sunken px-3 py-2.5 text-[13px] leading-relaxed whitespace-break-spaces [tab-size:4]">
+    <pre
+      dir="ltr"
+      className="rounded-md border bg-sunken px-3 py-2.5 text-[13px] leading-relaxed whitespace-break-spaces [tab-size:4]"
+    >
       <Marked segments={segments} isCommand={isCommand} />
     </pre>
   );

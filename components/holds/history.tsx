@@ -16,7 +16,8 @@ export function History({ hold, seesLog }: { hold: HoldDetail; seesLog: boolean 
             <div className="min-w-0">
               <Prose>{entry.sentence}</Prose>
               <p className="text-xs text-muted">
-                {entry.time && <Time at={entry.time} />} · <EntryLink index={entry.index} seesLog={seesLog} />
+                {entry.time && <Time at={entry.time} />} ·{" "}
+                <EntryLink index={entry.index} seesLog={seesLog} />
               </p>
             </div>
             <ReceiptButton index={entry.index} />

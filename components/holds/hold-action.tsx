@@ -11,10 +11,23 @@ import { ActionSections, type Revealing } from "./action-sections";
 import { NotShownNotice, UnderstatedNotice } from "./action-warnings";
 import { EnvironmentBadge, StatusBadge } from "./status-badge";
 
-const UNDO_TONES = { reversible: "neutral", recoverable: "neutral", irreversible: "risk", unknown: "urgent" } as const;
+const UNDO_TONES = {
+  reversible: "neutral",
+  recoverable: "neutral",
+  irreversible: "risk",
+  unknown: "urgent",
+} as const;
 
 /** What would happen: the part that nobody may decide without. */
-export function HoldAction({ hold, action, revealing }: { hold: HoldDetail; action: ActionView | null; revealing: Revealing }): ReactNode {
+export function HoldAction({
+  hold,
+  action,
+  revealing,
+}: {
+  hold: HoldDetail;
+  action: ActionView | null;
+  revealing: Revealing;
+}): ReactNode {
   const otherCopies = (hold.erased?.copies ?? 1) - 1;
   return (
     <>
@@ -23,7 +36,11 @@ export function HoldAction({ hold, action, revealing }: { hold: HoldDetail; acti
           <span>
             Held <Ago at={hold.opened_at} />
           </span>
-          {hold.status === "pending" ? <TimeLeft until={hold.expires_at} /> : <StatusBadge status={hold.status} isVoid={hold.void_at !== null} />}
+          {hold.status === "pending" ? (
+            <TimeLeft until={hold.expires_at} />
+          ) : (
+            <StatusBadge status={hold.status} isVoid={hold.void_at !== null} />
+          )}
         </div>
         <h2 className="text-xl leading-snug font-semibold tracking-tight">
           <Prose>{hold.sentence}</Prose>
@@ -39,12 +56,18 @@ export function HoldAction({ hold, action, revealing }: { hold: HoldDetail; acti
           ))}
         </div>
       </header>
-      {hold.altered && <Notice tone="risk">{hold.altered} Do not trust what this page shows of it, and run the check on the Attest page.</Notice>}
+      {hold.altered && (
+        <Notice tone="risk">
+          {hold.altered} Do not trust what this page shows of it, and run the check on the Attest
+          page.
+        </Notice>
+      )}
       <UnderstatedNotice hold={hold} />
       <NotShownNotice hold={hold} />
       {hold.claimed_environment !== null && (
         <Notice>
-          It was sent as “<Prose>{hold.claimed_environment}</Prose>”, and counts as {hold.environment} because of how its gate is registered.
+          It was sent as “<Prose>{hold.claimed_environment}</Prose>”, and counts as{" "}
+          {hold.environment} because of how its gate is registered.
         </Notice>
       )}
       {hold.claim_conflict && <Notice tone="risk">{hold.claim_conflict}</Notice>}
@@ -59,15 +82,20 @@ export function HoldAction({ hold, action, revealing }: { hold: HoldDetail; acti
       ) : hold.erased ? (
         <DetailSection title={hold.task_id ? "Task" : "Command"}>
           <Notice>
-            It was erased on <Time at={hold.erased.time} as="day" />, {hold.erased.cause === "requested" ? "on request" : "when its time to be kept was over"}
-            {otherCopies > 0 && `, with ${counted(otherCopies, "other copy", "other copies")}`}, as entry {hold.erased.entry} records. The log keeps
-            its fingerprint, and all else on this page.
+            It was erased on <Time at={hold.erased.time} as="day" />,{" "}
+            {hold.erased.cause === "requested" ? "on request" : "when its time to be kept was over"}
+            {otherCopies > 0 && `, with ${counted(otherCopies, "other copy", "other copies")}`}, as
+            entry {hold.erased.entry} records. The log keeps its fingerprint, and all else on this
+            page.
           </Notice>
         </DetailSection>
       ) : (
         !hold.altered && (
           <DetailSection title="Command">
-            <Notice tone="urgent">The gate sent no command, so you cannot see exactly what would run. All that it reported is on this page.</Notice>
+            <Notice tone="urgent">
+              The gate sent no command, so you cannot see exactly what would run. All that it
+              reported is on this page.
+            </Notice>
           </DetailSection>
         )
       )}

@@ -28,7 +28,15 @@ interface Props {
 }
 
 /** Answers a reviewer's questions in the order in which they come. */
-export function HoldView({ hold, action, revealing, seesLog, comments, erase, onSelect }: Props): ReactNode {
+export function HoldView({
+  hold,
+  action,
+  revealing,
+  seesLog,
+  comments,
+  erase,
+  onSelect,
+}: Props): ReactNode {
   return (
     <article className="mx-auto grid max-w-3xl grid-cols-1 gap-6 px-4 py-5 md:px-8">
       <HoldAction hold={hold} action={action} revealing={revealing} />
@@ -44,14 +52,25 @@ export function HoldView({ hold, action, revealing, seesLog, comments, erase, on
       )}
       <WhoMustApprove hold={hold} />
       {comments}
-      {hold.task ? <WhoSubmitted task={hold.task} seesLog={seesLog} /> : <WhoAsked hold={hold} action={action} />}
+      {hold.task ? (
+        <WhoSubmitted task={hold.task} seesLog={seesLog} />
+      ) : (
+        <WhoAsked hold={hold} action={action} />
+      )}
       {seesLog && <Precedents hold={hold} onSelect={onSelect} />}
       <History hold={hold} seesLog={seesLog} />
       <details>
-        <summary className="py-1 text-[13px] font-semibold">Ids{action && !hold.task && ", and the rest of what the gate sent"}</summary>
+        <summary className="py-1 text-[13px] font-semibold">
+          Ids{action && !hold.task && ", and the rest of what the gate sent"}
+        </summary>
         <div className="mt-2 grid grid-cols-1 gap-1.5">
           <Facts>
-            {Object.entries({ "Hold id": hold.hold_id, "Decision id": hold.decision_id, "Envelope hash": hold.envelope_hash, Digest: hold.digest }).map(([name, value]) => (
+            {Object.entries({
+              "Hold id": hold.hold_id,
+              "Decision id": hold.decision_id,
+              "Envelope hash": hold.envelope_hash,
+              Digest: hold.digest,
+            }).map(([name, value]) => (
               <Fact key={name} name={name} isCode>
                 <Prose>{value}</Prose>
               </Fact>

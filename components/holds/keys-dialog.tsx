@@ -27,7 +27,9 @@ export function KeysDialog({ onClose }: { onClose(): void }): ReactNode {
           </Fact>
         ))}
       </Facts>
-      <p className="text-muted">No single key decides anything, and letter keys sleep while you type.</p>
+      <p className="text-muted">
+        No single key decides anything, and letter keys sleep while you type.
+      </p>
     </Dialog>
   );
 }

@@ -9,7 +9,10 @@ import { STATUS_WORDS } from "./status-badge";
 /** Stands where the decision bar was: who, when and why. */
 export function Outcome({ hold, me }: { hold: HoldDetail; me: string }): ReactNode {
   const at = hold.status === "expired" ? hold.expires_at : hold.closed_at;
-  const approvers = hold.status === "approved" ? hold.approval.votes.filter(({ counts }) => counts).map(({ email }) => email) : [];
+  const approvers =
+    hold.status === "approved"
+      ? hold.approval.votes.filter(({ counts }) => counts).map(({ email }) => email)
+      : [];
   const deciders = [...new Set([...approvers, hold.decided_by ?? ""])];
   return (
     <div role="status" className="flex items-start justify-between gap-3">
@@ -17,7 +20,11 @@ export function Outcome({ hold, me }: { hold: HoldDetail; me: string }): ReactNo
         <p>
           <strong className="font-semibold">
             {STATUS_WORDS[hold.status]}
-            {hold.decided_by && ` by ${listed(deciders.map((email) => (email === me ? `${email} (you)` : email)), "and")}`}
+            {hold.decided_by &&
+              ` by ${listed(
+                deciders.map((email) => (email === me ? `${email} (you)` : email)),
+                "and",
+              )}`}
           </strong>
           {at && (
             <span className="text-muted">
@@ -50,13 +57,20 @@ function explanationOf({ status, reason, claim }: HoldDetail): string {
 
 function fateOfApproval(hold: HoldDetail): string {
   const { void_at, spent_at, policy, claim, task_id, history } = hold;
-  if (task_id) return void_at ? "The approval was made void." : "This approves the task. Each action that follows still goes through its gate.";
-  if (policy !== null && spent_at && !claim) return "The engine allowed the action once, which used this approval up.";
-  if (policy !== null && !spent_at && !void_at) return "The agent has not used this approval yet, as far as the portal knows.";
+  if (task_id)
+    return void_at
+      ? "The approval was made void."
+      : "This approves the task. Each action that follows still goes through its gate.";
+  if (policy !== null && spent_at && !claim)
+    return "The engine allowed the action once, which used this approval up.";
+  if (policy !== null && !spent_at && !void_at)
+    return "The agent has not used this approval yet, as far as the portal knows.";
   if (void_at) {
     const voiding = history.findLast(({ type }) => type === "hold.voided");
     const why = voiding?.sentence ?? "The approval was made void.";
     return `${why} A gate that had already read it may still have acted.`;
   }
-  return spent_at ? "The gate reported using this approval." : "The gate has not reported using this approval.";
+  return spent_at
+    ? "The gate reported using this approval."
+    : "The gate has not reported using this approval.";
 }

@@ -5,11 +5,23 @@ import { Ago } from "@/components/ui/time";
 import type { HoldDetail } from "@/lib/protocol/inbox-api";
 import { StatusBadge } from "./status-badge";
 
-export function Precedents({ hold, onSelect }: { hold: HoldDetail; onSelect(id: string): void }): ReactNode {
+export function Precedents({
+  hold,
+  onSelect,
+}: {
+  hold: HoldDetail;
+  onSelect(id: string): void;
+}): ReactNode {
   return (
     <DetailSection title={`Earlier decisions on this ${hold.task_id ? "task" : "action"}`}>
       {hold.precedents.length === 0 ? (
-        <p className="text-muted">{hold.task_id ? "Nobody has decided a task with the same words before." : hold.action ? "Nobody has decided the same action in the same place before." : "Without the command, no earlier action can be called the same."}</p>
+        <p className="text-muted">
+          {hold.task_id
+            ? "Nobody has decided a task with the same words before."
+            : hold.action
+              ? "Nobody has decided the same action in the same place before."
+              : "Without the command, no earlier action can be called the same."}
+        </p>
       ) : (
         <ul className="grid grid-cols-1 gap-2">
           {hold.precedents.map((earlier) => (
@@ -17,7 +29,11 @@ export function Precedents({ hold, onSelect }: { hold: HoldDetail; onSelect(id: 
               <StatusBadge status={earlier.status} />
               <p className="min-w-0">
                 <Prose>{earlier.reason ?? ""}</Prose>{" "}
-                <button type="button" onClick={() => onSelect(earlier.id)} className="link text-left text-muted">
+                <button
+                  type="button"
+                  onClick={() => onSelect(earlier.id)}
+                  className="link text-left text-muted"
+                >
                   {earlier.decided_by}, <Ago at={earlier.closed_at ?? earlier.opened_at} />
                 </button>
               </p>

@@ -18,7 +18,14 @@ interface Props {
 }
 
 /** Its height never depends on the hold's state, so a change cannot shift the rows below. */
-export function QueueRow({ hold, isSelected, isTabStop, hasLeft, pick, onSelect }: Props): ReactNode {
+export function QueueRow({
+  hold,
+  isSelected,
+  isTabStop,
+  hasLeft,
+  pick,
+  onSelect,
+}: Props): ReactNode {
   const link = useRef<HTMLAnchorElement>(null);
   useEffect(() => {
     if (!isSelected) return;
@@ -30,7 +37,13 @@ export function QueueRow({ hold, isSelected, isTabStop, hasLeft, pick, onSelect 
     <li className="flex border-b">
       {pick && (
         <label className="flex w-11 shrink-0 cursor-pointer items-center justify-center hover:bg-sunken">
-          <input type="checkbox" aria-label={`Pick: ${hold.sentence}`} checked={pick.isPicked} onChange={pick.toggle} className="size-4 accent-ink" />
+          <input
+            type="checkbox"
+            aria-label={`Pick: ${hold.sentence}`}
+            checked={pick.isPicked}
+            onChange={pick.toggle}
+            className="size-4 accent-ink"
+          />
         </label>
       )}
       <a
@@ -47,8 +60,18 @@ export function QueueRow({ hold, isSelected, isTabStop, hasLeft, pick, onSelect 
       >
         <Line className={`font-medium ${hasLeft ? "text-muted" : ""}`}>{hold.sentence}</Line>
         <span className="flex h-4 items-center justify-between gap-2 text-xs text-muted">
-          {hold.summary ? <Line className="font-mono">{hold.summary}</Line> : <span className="italic">{hold.command_erased ? `${hold.task_id ? "Task" : "Command"} erased` : "No command sent"}</span>}
-          {hold.irreversible && <span className="shrink-0 font-medium text-risk">Irreversible</span>}
+          {hold.summary ? (
+            <Line className="font-mono">{hold.summary}</Line>
+          ) : (
+            <span className="italic">
+              {hold.command_erased
+                ? `${hold.task_id ? "Task" : "Command"} erased`
+                : "No command sent"}
+            </span>
+          )}
+          {hold.irreversible && (
+            <span className="shrink-0 font-medium text-risk">Irreversible</span>
+          )}
         </span>
         <span className="flex h-5 items-center justify-between gap-2 text-xs text-muted">
           {hold.status === "pending" ? (
@@ -60,12 +83,18 @@ export function QueueRow({ hold, isSelected, isTabStop, hasLeft, pick, onSelect 
                   <span className="sr-only"> approvals</span>
                 </span>
               )}
-              {hasLeft ? <span className="whitespace-nowrap">No longer pending</span> : <TimeLeft until={hold.expires_at} />}
+              {hasLeft ? (
+                <span className="whitespace-nowrap">No longer pending</span>
+              ) : (
+                <TimeLeft until={hold.expires_at} />
+              )}
             </>
           ) : (
             <>
               <StatusBadge status={hold.status} isVoid={hold.void_at !== null} />
-              <Line className="flex-1">{hold.decided_by ? `${hold.decided_by}: ${hold.reason}` : ""}</Line>
+              <Line className="flex-1">
+                {hold.decided_by ? `${hold.decided_by}: ${hold.reason}` : ""}
+              </Line>
               <Ago at={hold.closed_at ?? hold.expires_at ?? hold.opened_at} />
             </>
           )}

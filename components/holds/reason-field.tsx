@@ -22,7 +22,13 @@ export function ReasonField({ id, ref, reason, isMissing, onReason }: Props): Re
   const length = lengthOf(reason);
   const isInvalid = isMissing || isTooLong(reason);
   const count = `${length.toLocaleString("en")} of ${limits.reasonCharacters.toLocaleString("en")} characters`;
-  const note = isMissing ? "Give a reason, or pick one." : isTooLong(reason) ? `Too long: ${count}` : length > NEAR_LIMIT ? count : null;
+  const note = isMissing
+    ? "Give a reason, or pick one."
+    : isTooLong(reason)
+      ? `Too long: ${count}`
+      : length > NEAR_LIMIT
+        ? count
+        : null;
   return (
     <>
       <textarea
@@ -38,11 +44,17 @@ export function ReasonField({ id, ref, reason, isMissing, onReason }: Props): Re
         aria-describedby={note ? noteId : undefined}
         placeholder="Required. It stays in the log."
         onChange={(event) => onReason(event.target.value)}
-        onFocus={({ currentTarget }) => currentTarget.setSelectionRange(reason.length, reason.length)}
+        onFocus={({ currentTarget }) =>
+          currentTarget.setSelectionRange(reason.length, reason.length)
+        }
         className="control field-sizing-content max-h-[min(7.5rem,16dvh)] w-full resize-none py-2 aria-invalid:border-risk md:py-1.5"
       />
       {note && (
-        <p id={noteId} role={isInvalid ? "alert" : undefined} className={`text-xs tabular-nums ${isInvalid ? "text-risk" : "text-muted"}`}>
+        <p
+          id={noteId}
+          role={isInvalid ? "alert" : undefined}
+          className={`text-xs tabular-nums ${isInvalid ? "text-risk" : "text-muted"}`}
+        >
           {note}
         </p>
       )}

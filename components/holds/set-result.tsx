@@ -9,19 +9,46 @@ import { DecisionRegion } from "./decision-region";
 import { VoteBadge } from "./status-badge";
 
 /** Those for which nothing was recorded come first, since they still need the reviewer. */
-export function SetResult({ holds, outcome, onClose }: { holds: HoldDetail[]; outcome: SetOutcome; onClose(): void }): ReactNode {
-  const results = holds.map((hold) => ({ asked: hold, ...outcome.items.find(({ id }) => id === hold.id) })).sort((a, b) => Number(!!a.hold) - Number(!!b.hold));
+export function SetResult({
+  holds,
+  outcome,
+  onClose,
+}: {
+  holds: HoldDetail[];
+  outcome: SetOutcome;
+  onClose(): void;
+}): ReactNode {
+  const results = holds
+    .map((hold) => ({ asked: hold, ...outcome.items.find(({ id }) => id === hold.id) }))
+    .sort((a, b) => Number(!!a.hold) - Number(!!b.hold));
   const recorded = results.filter(({ hold }) => hold).length;
   return (
     <>
-      <div tabIndex={0} role="region" aria-label="Result" className="min-h-0 flex-1 overflow-y-auto -outline-offset-2">
+      <div
+        tabIndex={0}
+        role="region"
+        aria-label="Result"
+        className="min-h-0 flex-1 overflow-y-auto -outline-offset-2"
+      >
         <div className="mx-auto grid max-w-3xl grid-cols-1 gap-3 px-4 py-5 md:px-8">
           <h1 className="text-xl font-semibold tracking-tight">
             Recorded for {recorded} of {counted(holds.length, "hold")}
           </h1>
           <Rows>
             {results.map(({ asked, hold, refusal }) => (
-              <Row key={asked.id} title={<Prose>{asked.sentence}</Prose>} note={hold ? asked.summary && <Line className="font-mono text-xs">{asked.summary}</Line> : <Prose>{refusal?.detail ?? "It was left out, because you could not decide it."}</Prose>}>
+              <Row
+                key={asked.id}
+                title={<Prose>{asked.sentence}</Prose>}
+                note={
+                  hold ? (
+                    asked.summary && <Line className="font-mono text-xs">{asked.summary}</Line>
+                  ) : (
+                    <Prose>
+                      {refusal?.detail ?? "It was left out, because you could not decide it."}
+                    </Prose>
+                  )
+                }
+              >
                 {!hold ? <Badge tone="urgent">Not recorded</Badge> : <VoteBadge hold={hold} />}
               </Row>
             ))}

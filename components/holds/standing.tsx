@@ -5,7 +5,13 @@ import { listed } from "@/lib/base/numbers";
 import type { HoldDetail } from "@/lib/protocol/inbox-api";
 
 /** Above the buttons: how far the quorum is, and why a button is unavailable. */
-export function Standing({ hold: { approval, approvals }, hasVoted }: { hold: HoldDetail; hasVoted: boolean }): ReactNode {
+export function Standing({
+  hold: { approval, approvals },
+  hasVoted,
+}: {
+  hold: HoldDetail;
+  hasVoted: boolean;
+}): ReactNode {
   const { cannot_approve, cannot_deny, votes, needs_passkey, has_passkey } = approval;
   const voters = votes.filter(({ counts }) => counts).map(({ email }) => email);
   const isQuorum = approvals !== null && approvals.needed > 1;
@@ -21,11 +27,16 @@ export function Standing({ hold: { approval, approvals }, hasVoted }: { hold: Ho
         </>
       )}
       {cannot_deny && !hasVoted && "Not yours to decide. "}
-      <Prose>{cannot_approve ?? (isQuorum && approvals.needed - approvals.given > 1 ? "Yours alone releases nothing." : isQuorum && approvals.needed === approvals.given ? "An earlier vote counts again. One more approval, a repeated one too, completes it." : "")}</Prose>{" "}
+      <Prose>
+        {cannot_approve ??
+          (isQuorum && approvals.needed - approvals.given > 1
+            ? "Yours alone releases nothing."
+            : isQuorum && approvals.needed === approvals.given
+              ? "An earlier vote counts again. One more approval, a repeated one too, completes it."
+              : "")}
+      </Prose>{" "}
       {!cannot_deny && needs_passkey && !has_passkey && (
-        <TextLink href="/app/account">
-          Add a passkey
-        </TextLink>
+        <TextLink href="/app/account">Add a passkey</TextLink>
       )}
     </p>
   );

@@ -14,9 +14,22 @@ export const STATUS_WORDS: Record<HoldStatus, string> = {
   resolved_at_gate: "Resolved at the gate",
 };
 
-const ICONS: Record<HoldStatus, LucideIcon> = { pending: Hourglass, approved: Check, denied: X, expired: TimerOff, withdrawn: Undo2, resolved_at_gate: Cable };
+const ICONS: Record<HoldStatus, LucideIcon> = {
+  pending: Hourglass,
+  approved: Check,
+  denied: X,
+  expired: TimerOff,
+  withdrawn: Undo2,
+  resolved_at_gate: Cable,
+};
 
-export function StatusBadge({ status, isVoid = false }: { status: HoldStatus; isVoid?: boolean }): ReactNode {
+export function StatusBadge({
+  status,
+  isVoid = false,
+}: {
+  status: HoldStatus;
+  isVoid?: boolean;
+}): ReactNode {
   const Icon = ICONS[status];
   return (
     <Badge>
@@ -31,7 +44,13 @@ export function StatusBadge({ status, isVoid = false }: { status: HoldStatus; is
 
 /** What a vote came to: the hold's end, or how far its quorum is. */
 export function VoteBadge({ hold: { approvals, status } }: { hold: HoldItem }): ReactNode {
-  return approvals ? <Badge>{approvals.given} of {approvals.needed} approvals</Badge> : <StatusBadge status={status} />;
+  return approvals ? (
+    <Badge>
+      {approvals.given} of {approvals.needed} approvals
+    </Badge>
+  ) : (
+    <StatusBadge status={status} />
+  );
 }
 
 /** An environment that we do not know is treated as the worst. */

@@ -16,10 +16,21 @@ import { STATUS_WORDS } from "./status-badge";
 const SILENCE_MS = 90_000;
 const OPENHANDS_WAIT_MS = 15 * 60_000;
 
-export function WhoAsked({ hold, action }: { hold: HoldDetail; action: ActionView | null }): ReactNode {
+export function WhoAsked({
+  hold,
+  action,
+}: {
+  hold: HoldDetail;
+  action: ActionView | null;
+}): ReactNode {
   const openedAt = Date.parse(hold.opened_at);
-  const isSilent = useClock((now) => now - Math.max(openedAt, Date.parse(hold.gate_last_polled_at ?? hold.opened_at)) > SILENCE_MS);
-  const mayHaveGivenUp = useClock((now) => now - openedAt > OPENHANDS_WAIT_MS) && /openhands/i.test(`${hold.system} ${hold.agent_id}`);
+  const isSilent = useClock(
+    (now) =>
+      now - Math.max(openedAt, Date.parse(hold.gate_last_polled_at ?? hold.opened_at)) > SILENCE_MS,
+  );
+  const mayHaveGivenUp =
+    useClock((now) => now - openedAt > OPENHANDS_WAIT_MS) &&
+    /openhands/i.test(`${hold.system} ${hold.agent_id}`);
   return (
     <DetailSection title="Who asked">
       <Facts>
@@ -28,7 +39,8 @@ export function WhoAsked({ hold, action }: { hold: HoldDetail; action: ActionVie
         </Fact>
         {action?.on_behalf_of && (
           <Fact name="For">
-            <Marked segments={action.on_behalf_of} /> <span className="text-muted">(the agent’s claim)</span>
+            <Marked segments={action.on_behalf_of} />{" "}
+            <span className="text-muted">(the agent’s claim)</span>
           </Fact>
         )}
         {hold.approval.requester && <Fact name="Requester">{hold.approval.requester}</Fact>}
@@ -37,7 +49,17 @@ export function WhoAsked({ hold, action }: { hold: HoldDetail; action: ActionVie
           <TextLink href={`/app/gates/${hold.gate.id}`}>
             <Prose>{hold.gate.name}</Prose>
           </TextLink>
-          <span className="text-muted"> · {hold.gate_last_polled_at ? <>last asked for answers <Ago at={hold.gate_last_polled_at} /></> : "has never asked for answers"}</span>
+          <span className="text-muted">
+            {" "}
+            ·{" "}
+            {hold.gate_last_polled_at ? (
+              <>
+                last asked for answers <Ago at={hold.gate_last_polled_at} />
+              </>
+            ) : (
+              "has never asked for answers"
+            )}
+          </span>
         </Fact>
         {hold.just_before.length > 0 && (
           <Fact name="Just before">
@@ -45,8 +67,12 @@ export function WhoAsked({ hold, action }: { hold: HoldDetail; action: ActionVie
               {hold.just_before.map((decision) => (
                 <li key={decision.decision_id} className="flex items-center gap-2">
                   <VerdictBadge decision={decision} />
-                  <Line className={`flex-1 ${decision.summary ? "font-mono text-xs" : ""}`}>{decision.summary ?? decision.sentence}</Line>
-                  {decision.hold && <span className="text-xs">{STATUS_WORDS[decision.hold.status]}</span>}
+                  <Line className={`flex-1 ${decision.summary ? "font-mono text-xs" : ""}`}>
+                    {decision.summary ?? decision.sentence}
+                  </Line>
+                  {decision.hold && (
+                    <span className="text-xs">{STATUS_WORDS[decision.hold.status]}</span>
+                  )}
                   {decision.claim_conflict && <Badge tone="risk">Contradicted</Badge>}
                   <span className="text-xs text-muted max-sm:hidden">
                     <Ago at={decision.occurred_at} />
@@ -59,7 +85,10 @@ export function WhoAsked({ hold, action }: { hold: HoldDetail; action: ActionVie
       </Facts>
       {hold.status === "pending" && (isSilent || mayHaveGivenUp) && (
         <Notice tone="urgent">
-          The agent may no longer be waiting. {isSilent ? "Its gate is not asking for answers." : "OpenHands stops after 15 minutes by default, whatever the deadline."}
+          The agent may no longer be waiting.{" "}
+          {isSilent
+            ? "Its gate is not asking for answers."
+            : "OpenHands stops after 15 minutes by default, whatever the deadline."}
         </Notice>
       )}
     </DetailSection>

@@ -8,7 +8,10 @@ export function WhyHeld({ hold }: { hold: HoldDetail }): ReactNode {
   return (
     <DetailSection title="Why it was held">
       <p>
-        <Prose>{(hold.policy === null ? hold.rule_words : hold.gate_reason) ?? "A rule of the gate’s own held it."}</Prose>
+        <Prose>
+          {(hold.policy === null ? hold.rule_words : hold.gate_reason) ??
+            "A rule of the gate’s own held it."}
+        </Prose>
       </p>
       <Facts>
         {hold.policy === null && hold.gate_reason && (
@@ -21,10 +24,13 @@ export function WhyHeld({ hold }: { hold: HoldDetail }): ReactNode {
         </Fact>
         {hold.other_rules.map(({ rule, words }) => (
           <Fact key={rule} name="Also matched">
-            <Prose>{words ?? ""}</Prose> <span className="font-mono text-[13px] text-muted">{rule}</span>
+            <Prose>{words ?? ""}</Prose>{" "}
+            <span className="font-mono text-[13px] text-muted">{rule}</span>
           </Fact>
         ))}
-        {hold.policy !== null && <Fact name="Policy">Version {hold.policy}, in the built-in engine</Fact>}
+        {hold.policy !== null && (
+          <Fact name="Policy">Version {hold.policy}, in the built-in engine</Fact>
+        )}
       </Facts>
     </DetailSection>
   );

@@ -15,7 +15,11 @@ export function DeliveryRow({ delivery }: { delivery: DeliveryItem }): ReactNode
       </span>
       <div className="order-last col-span-2 md:order-none md:col-span-1">
         <span className="text-sm font-medium">
-          {first_hold ? <TextLink href={`/app/holds?hold=${first_hold}`}>{subjectOf(delivery)}</TextLink> : subjectOf(delivery)}
+          {first_hold ? (
+            <TextLink href={`/app/holds?hold=${first_hold}`}>{subjectOf(delivery)}</TextLink>
+          ) : (
+            subjectOf(delivery)
+          )}
         </span>{" "}
         <span className="text-muted">
           · <Prose>{recipient ? `${channel.name} to ${recipient}` : channel.name}</Prose>
@@ -23,7 +27,12 @@ export function DeliveryRow({ delivery }: { delivery: DeliveryItem }): ReactNode
         </span>
         {error && (
           <p className={`mt-0.5 ${status === "skipped" ? "text-muted" : ""}`}>
-            {error} {next_attempt_at && <span className="inline-block text-muted">Next attempt <Time at={next_attempt_at} /></span>}
+            {error}{" "}
+            {next_attempt_at && (
+              <span className="inline-block text-muted">
+                Next attempt <Time at={next_attempt_at} />
+              </span>
+            )}
           </p>
         )}
       </div>
@@ -36,10 +45,21 @@ export function DeliveryRow({ delivery }: { delivery: DeliveryItem }): ReactNode
 function Status({ delivery: { status, error } }: { delivery: DeliveryItem }): ReactNode {
   if (status === "failed") return <Badge tone="risk">Failed</Badge>;
   if (status === "waiting" && error) return <Badge tone="urgent">Retrying</Badge>;
-  return <span className="px-1.5 text-xs text-muted">{{ waiting: "Sending", sent: "Sent", skipped: "Skipped" }[status]}</span>;
+  return (
+    <span className="px-1.5 text-xs text-muted">
+      {{ waiting: "Sending", sent: "Sent", skipped: "Skipped" }[status]}
+    </span>
+  );
 }
 
 function subjectOf({ kind, hold_count: count }: DeliveryItem): string {
   const some = (one: string, many: string): string => (count === 1 ? one : counted(count, many));
-  return { opened: some("New hold", "new hold"), reminded: some("Reminder", "reminder"), closed: some("Outcome", "outcome"), checkpoint: "Daily checkpoint", invitation: "Invitation", test: "Test" }[kind];
+  return {
+    opened: some("New hold", "new hold"),
+    reminded: some("Reminder", "reminder"),
+    closed: some("Outcome", "outcome"),
+    checkpoint: "Daily checkpoint",
+    invitation: "Invitation",
+    test: "Test",
+  }[kind];
 }

@@ -2,7 +2,13 @@ import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import type { TestResult } from "@/lib/protocol/channels-api";
 
-export function TestOutcome({ test, sent }: { test: { isPending: boolean; data?: TestResult; error: Error | null }; sent: string }): ReactNode {
+export function TestOutcome({
+  test,
+  sent,
+}: {
+  test: { isPending: boolean; data?: TestResult; error: Error | null };
+  sent: string;
+}): ReactNode {
   if (test.isPending) return <p>Sending a test…</p>;
   const error = test.error?.message ?? test.data?.error;
   if (error) return <p className="text-risk">The test failed. {error}</p>;

@@ -13,5 +13,17 @@ export function NewPasswordField({ label, name }: { label: string; name: string 
       </button>
     </span>
   );
-  return <TextField label={label} name={name} type={isShown ? "text" : "password"} autoComplete="new-password" autoCapitalize="none" spellCheck={false} minLength={min} required hint={hint} />;
+  return (
+    <TextField
+      label={label}
+      name={name}
+      type={isShown ? "text" : "password"}
+      autoComplete="new-password"
+      autoCapitalize="none"
+      spellCheck={false}
+      minLength={min}
+      required
+      hint={hint}
+    />
+  );
 }

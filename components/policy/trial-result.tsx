@@ -6,10 +6,23 @@ import { counted } from "@/lib/base/numbers";
 import type { Trial } from "@/lib/protocol/policy-api";
 import { EffectBadge } from "./rule-list";
 
-const READ_VALUES = ["verb", "environment", "reversibility", "blast_radius", "externality"] as const;
+const READ_VALUES = [
+  "verb",
+  "environment",
+  "reversibility",
+  "blast_radius",
+  "externality",
+] as const;
 
-export function TrialResult({ trial: { verdict, rule, reason, observed, action, matched } }: { trial: Trial }): ReactNode {
-  const read = READ_VALUES.map((name) => `${action[name]}${action.guessed.includes(name) ? ` (${name.replace("_", " ")} guessed)` : ""}`);
+export function TrialResult({
+  trial: { verdict, rule, reason, observed, action, matched },
+}: {
+  trial: Trial;
+}): ReactNode {
+  const read = READ_VALUES.map(
+    (name) =>
+      `${action[name]}${action.guessed.includes(name) ? ` (${name.replace("_", " ")} guessed)` : ""}`,
+  );
   const others = matched.filter((match) => match.rule !== (observed?.rule ?? rule));
   return (
     <div role="status" className="grid grid-cols-1 gap-3 rounded-lg border px-4 py-3">
@@ -25,14 +38,18 @@ export function TrialResult({ trial: { verdict, rule, reason, observed, action, 
         <Fact name="Read as">{[...read, counted(action.count, "object")].join(", ")}</Fact>
         {others.map((match) => (
           <Fact key={match.rule} name="Also matched">
-            <EffectBadge effect={match.effect} /> <Prose>{match.reason}</Prose> <span className="font-mono text-[13px] text-muted">{match.rule}</span>
+            <EffectBadge effect={match.effect} /> <Prose>{match.reason}</Prose>{" "}
+            <span className="font-mono text-[13px] text-muted">{match.rule}</span>
           </Fact>
         ))}
-        {matched.map(({ rule: failed, error }) => error && (
-          <Fact key={failed} name="Error" isCode>
-            <Prose>{`${failed}: ${error}`}</Prose>
-          </Fact>
-        ))}
+        {matched.map(
+          ({ rule: failed, error }) =>
+            error && (
+              <Fact key={failed} name="Error" isCode>
+                <Prose>{`${failed}: ${error}`}</Prose>
+              </Fact>
+            ),
+        )}
       </Facts>
     </div>
   );

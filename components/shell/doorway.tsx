@@ -2,7 +2,15 @@ import type { ReactNode } from "react";
 import { Logo } from "./logo";
 
 /** The frame of a page for someone who is not signed in. */
-export function Doorway({ title, lead, children }: { title: string; lead?: ReactNode; children?: ReactNode }): ReactNode {
+export function Doorway({
+  title,
+  lead,
+  children,
+}: {
+  title: string;
+  lead?: ReactNode;
+  children?: ReactNode;
+}): ReactNode {
   return (
     <main className="flex flex-1 flex-col overflow-y-auto p-4">
       <div className="m-auto grid w-full max-w-sm grid-cols-1 gap-5 pb-16">

@@ -1,4 +1,18 @@
-import { Bell, Cable, CircleUser, ClipboardList, Eraser, Inbox, KeyRound, ListChecks, type LucideIcon, Scale, ScrollText, ShieldCheck, Users } from "lucide-react";
+import {
+  Bell,
+  Cable,
+  CircleUser,
+  ClipboardList,
+  Eraser,
+  Inbox,
+  KeyRound,
+  ListChecks,
+  type LucideIcon,
+  Scale,
+  ScrollText,
+  ShieldCheck,
+  Users,
+} from "lucide-react";
 import type { Permission } from "@/lib/protocol/permissions";
 
 export interface Place {
@@ -25,4 +39,9 @@ export const SETTING_PLACES: Place[] = [
   { href: "/app/retention", name: "Retention", icon: Eraser, needs: "read" },
 ];
 
-export const ACCOUNT_PLACE: Place = { href: "/app/account", name: "Account", icon: CircleUser, needs: "read_own" };
+export const ACCOUNT_PLACE: Place = {
+  href: "/app/account",
+  name: "Account",
+  icon: CircleUser,
+  needs: "read_own",
+};

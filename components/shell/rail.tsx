@@ -14,21 +14,41 @@ interface Props {
 
 /** A rail on a wide screen, and a bar within the thumb's reach on a phone. There it makes way for a hold's decision bar. */
 export function Rail({ pathname, pending, member }: Props): ReactNode {
-  const mayGo = ({ needs }: Place): boolean => (member ? roleMay(member.role, needs) : needs === "read_own");
+  const mayGo = ({ needs }: Place): boolean =>
+    member ? roleMay(member.role, needs) : needs === "read_own";
   const isHere = ({ href }: Place): boolean => pathname.startsWith(href);
   const settings = SETTING_PLACES.filter(mayGo);
   return (
-    <nav aria-label="Main" className="flex shrink-0 flex-col bg-canvas max-md:order-last max-md:border-t max-md:group-has-data-hold-open:hidden md:w-48 md:overflow-y-auto md:border-r md:p-2">
+    <nav
+      aria-label="Main"
+      className="flex shrink-0 flex-col bg-canvas max-md:order-last max-md:border-t max-md:group-has-data-hold-open:hidden md:w-48 md:overflow-y-auto md:border-r md:p-2"
+    >
       <div className="hidden px-2 pt-2 pb-4 md:block">
         <Logo />
       </div>
       <ul className="flex md:flex-col md:gap-0.5">
         {WORK_PLACES.filter(mayGo).map((place) => (
-          <Stop key={place.href} place={place} isCurrent={isHere(place)} count={place.name === "Holds" ? pending : null} />
+          <Stop
+            key={place.href}
+            place={place}
+            isCurrent={isHere(place)}
+            count={place.name === "Holds" ? pending : null}
+          />
         ))}
-        {settings[0] && <Stop place={{ ...settings[0], name: "Settings", icon: Settings }} isCurrent={settings.some(isHere)} className="md:hidden" />}
+        {settings[0] && (
+          <Stop
+            place={{ ...settings[0], name: "Settings", icon: Settings }}
+            isCurrent={settings.some(isHere)}
+            className="md:hidden"
+          />
+        )}
         {settings.map((place, position) => (
-          <Stop key={place.href} place={place} isCurrent={isHere(place)} className={`max-md:hidden ${position === 0 ? "mt-4" : ""}`} />
+          <Stop
+            key={place.href}
+            place={place}
+            isCurrent={isHere(place)}
+            className={`max-md:hidden ${position === 0 ? "mt-4" : ""}`}
+          />
         ))}
         <Stop place={ACCOUNT_PLACE} isCurrent={isHere(ACCOUNT_PLACE)} className="md:mt-4" />
       </ul>
@@ -44,7 +64,17 @@ export function Rail({ pathname, pending, member }: Props): ReactNode {
   );
 }
 
-function Stop({ place: { href, name, icon: Icon }, isCurrent, count, className = "" }: { place: Place; isCurrent: boolean; count?: number | null; className?: string }): ReactNode {
+function Stop({
+  place: { href, name, icon: Icon },
+  isCurrent,
+  count,
+  className = "",
+}: {
+  place: Place;
+  isCurrent: boolean;
+  count?: number | null;
+  className?: string;
+}): ReactNode {
   return (
     <li className={`flex-1 ${className}`}>
       <Link

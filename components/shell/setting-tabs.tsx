@@ -12,7 +12,12 @@ export function SettingTabs({ pathname }: { pathname: string }): ReactNode {
           key={href}
           href={href}
           prefetch={false}
-          ref={(link) => void (pathname.startsWith(href) && link?.scrollIntoView({ block: "nearest", inline: "nearest" }))}
+          ref={(link) =>
+            void (
+              pathname.startsWith(href) &&
+              link?.scrollIntoView({ block: "nearest", inline: "nearest" })
+            )
+          }
           aria-current={pathname.startsWith(href) ? "page" : undefined}
           className="flex min-h-11 items-center border-b-2 border-transparent px-2.5 font-medium whitespace-nowrap text-muted -outline-offset-2 aria-[current]:border-ink aria-[current]:text-ink"
         >

@@ -9,24 +9,45 @@ import { Notice } from "@/components/ui/notice";
 import { SCORE_WORDS } from "@/lib/describe/task-words";
 import type { TaskDetail } from "@/lib/protocol/tasks-api";
 
-export function PlanSections({ task: { plan, no_plan, model, status, scorecard }, seesLog }: { task: TaskDetail; seesLog: boolean }): ReactNode {
+export function PlanSections({
+  task: { plan, no_plan, model, status, scorecard },
+  seesLog,
+}: {
+  task: TaskDetail;
+  seesLog: boolean;
+}): ReactNode {
   const title = status === "NEEDS_REVIEW" ? "Review plan" : "Plan";
   if (!plan) {
     return (
       <DetailSection title={title}>
-        <p role="status" className={`text-muted ${no_plan?.code === "planning" ? "motion-safe:animate-pulse" : ""}`}>
-          {no_plan?.code === "planning" ? "Waiting for the model…" : `There is none. ${no_plan?.detail}`}
+        <p
+          role="status"
+          className={`text-muted ${no_plan?.code === "planning" ? "motion-safe:animate-pulse" : ""}`}
+        >
+          {no_plan?.code === "planning"
+            ? "Waiting for the model…"
+            : `There is none. ${no_plan?.detail}`}
         </p>
       </DetailSection>
     );
   }
   return (
     <>
-      <DetailSection title={title} aside={plan.fallback ? "A simulation: fallback steps, not the model’s" : `A simulation, by ${model}`}>
+      <DetailSection
+        title={title}
+        aside={
+          plan.fallback
+            ? "A simulation: fallback steps, not the model’s"
+            : `A simulation, by ${model}`
+        }
+      >
         <Notice>{plan.notice}</Notice>
         <ol className="divide-y divide-dashed rounded-lg border border-dashed">
           {plan.simulated_events.map(({ thought, action, observation }, position) => (
-            <li key={position} className="grid grid-cols-[1.25rem_minmax(0,1fr)] gap-y-0.5 px-3 py-2.5">
+            <li
+              key={position}
+              className="grid grid-cols-[1.25rem_minmax(0,1fr)] gap-y-0.5 px-3 py-2.5"
+            >
               <span aria-hidden className="row-span-3 text-muted tabular-nums">
                 {position + 1}
               </span>
@@ -64,22 +85,33 @@ function Listed({ name, items }: { name: string; items: string[] }): ReactNode {
   );
 }
 
-function Scorecard({ scorecard, seesLog }: Pick<TaskDetail, "scorecard"> & { seesLog: boolean }): ReactNode {
+function Scorecard({
+  scorecard,
+  seesLog,
+}: Pick<TaskDetail, "scorecard"> & { seesLog: boolean }): ReactNode {
   return (
     <DetailSection title="Scorecard" aside="Each observation as the model wrote it">
       <ul className="divide-y rounded-lg border">
         {scorecard.map(({ label, observation, evidence }, position) => (
-          <li key={position} className="grid grid-cols-1 items-start gap-x-3 gap-y-1 px-3 py-2.5 sm:grid-cols-[6.25rem_minmax(0,1fr)]">
+          <li
+            key={position}
+            className="grid grid-cols-1 items-start gap-x-3 gap-y-1 px-3 py-2.5 sm:grid-cols-[6.25rem_minmax(0,1fr)]"
+          >
             <span className="flex">
               <Badge tone={label === "unsupported" ? "urgent" : "neutral"}>
                 <span className="first-letter:uppercase">{label}</span>
               </Badge>
             </span>
             <div>
-              “<Prose>{observation}</Prose>”<p className="mt-0.5 text-xs text-muted">{SCORE_WORDS[label]}</p>
+              “<Prose>{observation}</Prose>”
+              <p className="mt-0.5 text-xs text-muted">{SCORE_WORDS[label]}</p>
               {evidence.map(({ log_index, summary }) => (
                 <p key={log_index} className="mt-1 flex items-center gap-2 text-xs">
-                  <EntryLink index={log_index} seesLog={seesLog} className="flex min-h-6 shrink-0 items-center" />
+                  <EntryLink
+                    index={log_index}
+                    seesLog={seesLog}
+                    className="flex min-h-6 shrink-0 items-center"
+                  />
                   <Line className="font-mono">{summary ?? ""}</Line>
                 </p>
               ))}

@@ -10,7 +10,9 @@ const ICONS = { PLAN_READY: Check, NEEDS_REVIEW: Eye, BLOCKED: Ban };
 export function TaskBadge({ task: { status, review } }: { task: TaskItem }): ReactNode {
   const Icon = ICONS[status];
   return (
-    <Badge tone={status === "BLOCKED" ? "risk" : review?.status === "pending" ? "urgent" : "neutral"}>
+    <Badge
+      tone={status === "BLOCKED" ? "risk" : review?.status === "pending" ? "urgent" : "neutral"}
+    >
       <Icon aria-hidden />
       <span className="whitespace-nowrap">{TASK_STATUS_WORDS[status]}</span>
     </Badge>

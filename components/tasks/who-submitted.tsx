@@ -10,12 +10,19 @@ import type { TaskDetail } from "@/lib/protocol/tasks-api";
 export function WhoSubmitted({ task, seesLog }: { task: TaskDetail; seesLog: boolean }): ReactNode {
   const { gate, requester, log_index, hold_id, scorecard } = task;
   // A session has a page only once it has a hold or a decision.
-  const hasSessionPage = hold_id !== undefined || scorecard.some(({ label }) => label === "evidence");
+  const hasSessionPage =
+    hold_id !== undefined || scorecard.some(({ label }) => label === "evidence");
   return (
     <DetailSection title="Who asked">
       <Facts>
         <Fact name="From">
-          <Prose>{!gate ? (requester ?? "") : requester ? `An agent of ${requester}, through ${gate.name}` : `The gate ${gate.name}`}</Prose>
+          <Prose>
+            {!gate
+              ? (requester ?? "")
+              : requester
+                ? `An agent of ${requester}, through ${gate.name}`
+                : `The gate ${gate.name}`}
+          </Prose>
         </Fact>
         <SessionFact gate={hasSessionPage ? gate : null} session={task.session_id} />
         <Fact name="Screened">

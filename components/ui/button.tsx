@@ -15,11 +15,19 @@ interface Look {
   look?: keyof typeof LOOKS;
 }
 
-export function Button({ look = "plain", className = "", ...props }: Look & ComponentProps<"button">): ReactNode {
+export function Button({
+  look = "plain",
+  className = "",
+  ...props
+}: Look & ComponentProps<"button">): ReactNode {
   return <button type="button" className={`${BASE} ${LOOKS[look]} ${className}`} {...props} />;
 }
 
-export function ButtonLink({ look = "plain", className = "", ...props }: Look & ComponentProps<typeof Link>): ReactNode {
+export function ButtonLink({
+  look = "plain",
+  className = "",
+  ...props
+}: Look & ComponentProps<typeof Link>): ReactNode {
   return <Link prefetch={false} className={`${BASE} ${LOOKS[look]} ${className}`} {...props} />;
 }
 
@@ -30,7 +38,10 @@ export function ButtonAnchor({ look = "plain", ...props }: Look & ComponentProps
 
 export function Key({ children }: { children: ReactNode }): ReactNode {
   return (
-    <kbd aria-hidden className="hidden rounded border border-current/30 px-1 font-sans text-[11px] leading-4 font-normal whitespace-nowrap pointer-fine:md:inline">
+    <kbd
+      aria-hidden
+      className="hidden rounded border border-current/30 px-1 font-sans text-[11px] leading-4 font-normal whitespace-nowrap pointer-fine:md:inline"
+    >
       {children}
     </kbd>
   );

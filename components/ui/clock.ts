@@ -12,8 +12,14 @@ export function setServerTime(time: string): void {
 }
 
 /** What `read` makes of the time. The component renders again only when that changes. */
-export function useClock<Value extends string | number | boolean>(read: (now: number) => Value): Value {
-  return useSyncExternalStore(subscribe, () => read(current), () => read(current));
+export function useClock<Value extends string | number | boolean>(
+  read: (now: number) => Value,
+): Value {
+  return useSyncExternalStore(
+    subscribe,
+    () => read(current),
+    () => read(current),
+  );
 }
 
 function tick(): void {

@@ -3,7 +3,15 @@ import { type ReactNode, useRef, useState } from "react";
 import { Button } from "./button";
 
 /** Text to take elsewhere: a command, a link, a key. `isFine` sets a long one in small type. */
-export function CopyBlock({ label, isFine = false, children: text }: { label: string; isFine?: boolean; children: string }): ReactNode {
+export function CopyBlock({
+  label,
+  isFine = false,
+  children: text,
+}: {
+  label: string;
+  isFine?: boolean;
+  children: string;
+}): ReactNode {
   const code = useRef<HTMLElement>(null);
   const [isCopied, setCopied] = useState(false);
   async function copy(): Promise<void> {
@@ -17,11 +25,23 @@ export function CopyBlock({ label, isFine = false, children: text }: { label: st
     }
   }
   return (
-    <div role="group" aria-label={label} className="flex items-start gap-1 rounded-md border bg-sunken text-left">
-      <code ref={code} className={`min-w-0 flex-1 self-center py-2 pl-3 break-all whitespace-pre-wrap ${isFine ? "text-[11px] leading-snug" : "text-[13px]"}`}>
+    <div
+      role="group"
+      aria-label={label}
+      className="flex items-start gap-1 rounded-md border bg-sunken text-left"
+    >
+      <code
+        ref={code}
+        className={`min-w-0 flex-1 self-center py-2 pl-3 break-all whitespace-pre-wrap ${isFine ? "text-[11px] leading-snug" : "text-[13px]"}`}
+      >
         {text}
       </code>
-      <Button look="quiet" onClick={copy} aria-label={isCopied ? "Copied" : "Copy"} className="m-0.5 md:px-2">
+      <Button
+        look="quiet"
+        onClick={copy}
+        aria-label={isCopied ? "Copied" : "Copy"}
+        className="m-0.5 md:px-2"
+      >
         {isCopied ? <Check aria-hidden /> : <Copy aria-hidden />}
       </Button>
     </div>

@@ -19,7 +19,10 @@ export function Dialog({ title, onClose, isWide = false, children }: DialogProps
     if (!dialog.current?.open) dialog.current?.showModal();
     return () => {
       // The button may have gone with the row that it removed.
-      (opener instanceof HTMLElement && opener.isConnected ? opener : document.querySelector("main"))?.focus();
+      (opener instanceof HTMLElement && opener.isConnected
+        ? opener
+        : document.querySelector("main")
+      )?.focus();
     };
   }, []);
   return (
@@ -33,14 +36,24 @@ export function Dialog({ title, onClose, isWide = false, children }: DialogProps
         {title}
       </h2>
       <div className="grid grid-cols-1 gap-4">{children}</div>
-      <Button look="quiet" aria-label="Close" onClick={onClose} className="absolute top-2.5 right-2.5 md:top-4 md:px-2">
+      <Button
+        look="quiet"
+        aria-label="Close"
+        onClick={onClose}
+        className="absolute top-2.5 right-2.5 md:top-4 md:px-2"
+      >
         <X aria-hidden />
       </Button>
     </dialog>
   );
 }
 
-export function FormDialog({ title, onClose, isWide, ...form }: Pick<DialogProps, "title" | "onClose" | "isWide"> & FormProps): ReactNode {
+export function FormDialog({
+  title,
+  onClose,
+  isWide,
+  ...form
+}: Pick<DialogProps, "title" | "onClose" | "isWide"> & FormProps): ReactNode {
   return (
     <Dialog title={title} onClose={onClose} isWide={isWide}>
       <Form {...form} onCancel={onClose} />

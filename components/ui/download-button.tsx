@@ -15,7 +15,11 @@ export function DownloadButton({ url, fileName, children, ...props }: Props): Re
       const response = await fetch(url);
       if (!response.ok) return setProblem(((await response.json()) as { detail: string }).detail);
       // A last newline lets saved keys be joined into one file.
-      const href = URL.createObjectURL(new Blob([(await response.text()).replace(/\n?$/, "\n")], { type: "application/octet-stream" }));
+      const href = URL.createObjectURL(
+        new Blob([(await response.text()).replace(/\n?$/, "\n")], {
+          type: "application/octet-stream",
+        }),
+      );
       Object.assign(document.createElement("a"), { href, download: fileName }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
       setProblem(null);
@@ -38,9 +42,17 @@ export function DownloadButton({ url, fileName, children, ...props }: Props): Re
   );
 }
 
-export function ReceiptButton({ index, look = "quiet" }: { index: number } & Pick<Props, "look">): ReactNode {
+export function ReceiptButton({
+  index,
+  look = "quiet",
+}: { index: number } & Pick<Props, "look">): ReactNode {
   return (
-    <DownloadButton look={look} url={`/api/v1/log/entries/${index}/receipt`} fileName={`entry-${index}.tlog-proof`} aria-label={`Receipt for entry ${index}`}>
+    <DownloadButton
+      look={look}
+      url={`/api/v1/log/entries/${index}/receipt`}
+      fileName={`entry-${index}.tlog-proof`}
+      aria-label={`Receipt for entry ${index}`}
+    >
       Receipt
     </DownloadButton>
   );

@@ -5,20 +5,64 @@ interface Labelled {
   hint?: ReactNode;
 }
 
-export function TextField({ label, hint, ...props }: Labelled & ComponentProps<"input">): ReactNode {
-  return <Field label={label} hint={hint} control={(ids) => <input className="control w-full read-only:bg-sunken" {...ids} {...props} />} />;
+export function TextField({
+  label,
+  hint,
+  ...props
+}: Labelled & ComponentProps<"input">): ReactNode {
+  return (
+    <Field
+      label={label}
+      hint={hint}
+      control={(ids) => (
+        <input className="control w-full read-only:bg-sunken" {...ids} {...props} />
+      )}
+    />
+  );
 }
 
 /** For code and lists, so it is in monospace. */
-export function CodeField({ label, hint, ...props }: Labelled & ComponentProps<"textarea">): ReactNode {
-  return <Field label={label} hint={hint} control={(ids) => <textarea spellCheck={false} autoCapitalize="off" className="control w-full py-1.5 font-mono md:text-[13px]" {...ids} {...props} />} />;
+export function CodeField({
+  label,
+  hint,
+  ...props
+}: Labelled & ComponentProps<"textarea">): ReactNode {
+  return (
+    <Field
+      label={label}
+      hint={hint}
+      control={(ids) => (
+        <textarea
+          spellCheck={false}
+          autoCapitalize="off"
+          className="control w-full py-1.5 font-mono md:text-[13px]"
+          {...ids}
+          {...props}
+        />
+      )}
+    />
+  );
 }
 
-export function SelectField({ label, hint, ...props }: Labelled & ComponentProps<"select">): ReactNode {
-  return <Field label={label} hint={hint} control={(ids) => <select className="control w-full" {...ids} {...props} />} />;
+export function SelectField({
+  label,
+  hint,
+  ...props
+}: Labelled & ComponentProps<"select">): ReactNode {
+  return (
+    <Field
+      label={label}
+      hint={hint}
+      control={(ids) => <select className="control w-full" {...ids} {...props} />}
+    />
+  );
 }
 
-export function CheckField({ label, hint, ...props }: Labelled & ComponentProps<"input">): ReactNode {
+export function CheckField({
+  label,
+  hint,
+  ...props
+}: Labelled & ComponentProps<"input">): ReactNode {
   return (
     <label className="flex min-h-6 items-start gap-2.5">
       <input type="checkbox" className="mt-0.5 size-4 shrink-0 accent-ink" {...props} />
@@ -35,7 +79,11 @@ export function valuesOf(form: HTMLFormElement): Record<string, string> {
   return Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value)]));
 }
 
-function Field({ label, hint, control }: Labelled & { control(ids: { id: string; "aria-describedby"?: string }): ReactNode }): ReactNode {
+function Field({
+  label,
+  hint,
+  control,
+}: Labelled & { control(ids: { id: string; "aria-describedby"?: string }): ReactNode }): ReactNode {
   const id = useId();
   return (
     <div className="grid grid-cols-1 content-start gap-1.5">

@@ -23,7 +23,10 @@ export function SearchBox({ label, value, onChange, ref }: SearchProps): ReactNo
   }, [typed, onChange]);
   return (
     <div className="relative min-w-0 flex-1 basis-0">
-      <Search aria-hidden className="pointer-events-none absolute top-1/2 left-2.5 size-4 -translate-y-1/2 text-muted" />
+      <Search
+        aria-hidden
+        className="pointer-events-none absolute top-1/2 left-2.5 size-4 -translate-y-1/2 text-muted"
+      />
       <input
         ref={ref}
         type="search"

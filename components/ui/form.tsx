@@ -13,7 +13,14 @@ export interface FormProps {
   children: ReactNode;
 }
 
-export function Form({ submit, look = "primary", state, onSubmit, onCancel, children }: FormProps): ReactNode {
+export function Form({
+  submit,
+  look = "primary",
+  state,
+  onSubmit,
+  onCancel,
+  children,
+}: FormProps): ReactNode {
   // Before the page's script runs, the browser would send the fields by itself.
   const isLive = useIsLive();
   return (
@@ -27,7 +34,9 @@ export function Form({ submit, look = "primary", state, onSubmit, onCancel, chil
     >
       {children}
       {/* In a long dialog, the button and what it answers stay in sight. */}
-      <div className={`grid grid-cols-1 gap-4 ${onCancel ? "sticky -bottom-5 -mx-5 -mt-3 -mb-5 bg-surface px-5 pt-3 pb-5" : ""}`}>
+      <div
+        className={`grid grid-cols-1 gap-4 ${onCancel ? "sticky -bottom-5 -mx-5 -mt-3 -mb-5 bg-surface px-5 pt-3 pb-5" : ""}`}
+      >
         <ErrorNotice error={state.error} />
         <div className={onCancel ? "flex flex-wrap justify-end gap-2" : "grid"}>
           {onCancel && <Button onClick={onCancel}>Cancel</Button>}

@@ -7,7 +7,17 @@ export function TextLink({ className = "", ...props }: ComponentProps<typeof Lin
 }
 
 /** `seesLog` is false for a developer, to whom the Attest page is closed. */
-export function EntryLink({ index, seesLog = true, className, children = `Entry ${index}` }: { index: number; seesLog?: boolean; className?: string; children?: ReactNode }): ReactNode {
+export function EntryLink({
+  index,
+  seesLog = true,
+  className,
+  children = `Entry ${index}`,
+}: {
+  index: number;
+  seesLog?: boolean;
+  className?: string;
+  children?: ReactNode;
+}): ReactNode {
   if (!seesLog) return <span className={className}>{children}</span>;
   return (
     <TextLink href={`/app/attest?entry=${index}`} className={className}>

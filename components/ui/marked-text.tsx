@@ -4,7 +4,8 @@ import { proseSegments, type Segment, segmentsToText } from "@/lib/describe/segm
 
 /** Past this, marks are written as plain text: an element for each would stall the page. */
 const MOST_ELEMENTS = 4000;
-const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+const RIGHT_TO_LEFT =
+  /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 const SHELL_WORD = /("[^"'\n$`]*"|'[^'"\n]*'|[^\s/;|&<>=()"'$`]+)/;
 
 export function Prose({ children }: { children: string }): ReactNode {
@@ -16,7 +17,13 @@ export function Prose({ children }: { children: string }): ReactNode {
 }
 
 /** One line, cut with an ellipsis: for lists, whose detail shows the rest. */
-export function Line({ children, className = "" }: { children: string; className?: string }): ReactNode {
+export function Line({
+  children,
+  className = "",
+}: {
+  children: string;
+  className?: string;
+}): ReactNode {
   return (
     <span className={`block truncate ${className}`}>
       <Marked segments={proseSegments(children.slice(0, 400))} />
@@ -24,20 +31,38 @@ export function Line({ children, className = "" }: { children: string; className
   );
 }
 
-export function Marked({ segments, isCommand = false }: { segments: Segment[]; isCommand?: boolean }): ReactNode {
+export function Marked({
+  segments,
+  isCommand = false,
+}: {
+  segments: Segment[];
+  isCommand?: boolean;
+}): ReactNode {
   if (segments.length > MOST_ELEMENTS) return segmentsToText(segments);
   return segments.map((segment, position) => {
     if (segment.kind === "text" && segment.priced) {
       return (
-        <mark key={position} className="bg-urgent-wash text-inherit underline decoration-urgent decoration-2 underline-offset-4">
+        <mark
+          key={position}
+          className="bg-urgent-wash text-inherit underline decoration-urgent decoration-2 underline-offset-4"
+        >
           {wordsInOrder(segment.text, position)}
         </mark>
       );
     }
-    if (segment.kind === "text") return isCommand ? wordsInOrder(segment.text, position) : segment.text;
-    const look = segment.kind === "hidden" ? "border-risk bg-risk-wash text-risk" : "border-dashed border-edge bg-transparent text-muted";
+    if (segment.kind === "text")
+      return isCommand ? wordsInOrder(segment.text, position) : segment.text;
+    const look =
+      segment.kind === "hidden"
+        ? "border-risk bg-risk-wash text-risk"
+        : "border-dashed border-edge bg-transparent text-muted";
     return (
-      <mark key={position} dir="ltr" title={segment.name} className={`mx-px rounded border px-1 font-sans text-[0.85em] font-medium whitespace-nowrap ${look}`}>
+      <mark
+        key={position}
+        dir="ltr"
+        title={segment.name}
+        className={`mx-px rounded border px-1 font-sans text-[0.85em] font-medium whitespace-nowrap ${look}`}
+      >
         {segment.kind === "hidden" ? segment.label : `masked ${segment.name}`}
       </mark>
     );

@@ -3,7 +3,17 @@ import { Button } from "./button";
 import { CopyBlock } from "./copy-block";
 import { Dialog } from "./dialog";
 
-export function ShownOnce({ title, secret, onClose, children }: { title: string; secret: string; onClose(): void; children: ReactNode }): ReactNode {
+export function ShownOnce({
+  title,
+  secret,
+  onClose,
+  children,
+}: {
+  title: string;
+  secret: string;
+  onClose(): void;
+  children: ReactNode;
+}): ReactNode {
   return (
     <Dialog title={title} onClose={onClose}>
       <CopyBlock label={title}>{secret}</CopyBlock>

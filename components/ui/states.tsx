@@ -2,7 +2,15 @@ import { CloudOff, Lock, type LucideIcon, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "./button";
 
-export function EmptyState({ icon: Icon, title, children }: { icon: LucideIcon; title: string; children?: ReactNode }): ReactNode {
+export function EmptyState({
+  icon: Icon,
+  title,
+  children,
+}: {
+  icon: LucideIcon;
+  title: string;
+  children?: ReactNode;
+}): ReactNode {
   return (
     <div className="mx-auto flex w-full max-w-md flex-col items-center gap-3 px-6 py-14 text-center">
       <span className="rounded-full bg-sunken p-3">
@@ -14,7 +22,15 @@ export function EmptyState({ icon: Icon, title, children }: { icon: LucideIcon; 
   );
 }
 
-export function CannotLoad({ what, cause, onRetry }: { what: string; cause: string; onRetry?(): void }): ReactNode {
+export function CannotLoad({
+  what,
+  cause,
+  onRetry,
+}: {
+  what: string;
+  cause: string;
+  onRetry?(): void;
+}): ReactNode {
   return (
     <EmptyState icon={CloudOff} title={`Cannot load ${what}`}>
       <p className="text-muted">{cause}</p>
@@ -25,7 +41,11 @@ export function CannotLoad({ what, cause, onRetry }: { what: string; cause: stri
 
 export function Loading(): ReactNode {
   return (
-    <div role="status" aria-label="Loading" className="grid w-full content-start gap-3 p-4 motion-safe:animate-pulse">
+    <div
+      role="status"
+      aria-label="Loading"
+      className="grid w-full content-start gap-3 p-4 motion-safe:animate-pulse"
+    >
       <div className="h-4 w-2/3 rounded bg-sunken" />
       <div className="h-4 w-5/6 rounded bg-sunken" />
       <div className="h-4 w-1/2 rounded bg-sunken" />
@@ -40,12 +60,26 @@ export interface Read<Data> {
 }
 
 /** What was loaded stays through an outage, of which the page's banner tells. */
-export function Loaded<Data>({ what, read, children }: { what: string; read: Read<Data>; children(data: Data): ReactNode }): ReactNode {
+export function Loaded<Data>({
+  what,
+  read,
+  children,
+}: {
+  what: string;
+  read: Read<Data>;
+  children(data: Data): ReactNode;
+}): ReactNode {
   return read.data === undefined ? <NotLoaded what={what} read={read} /> : children(read.data);
 }
 
 /** `what` reads "this gate" where the address names one, which may not exist. Trying again is offered only where it could help. */
-export function NotLoaded({ what, read: { error, refetch } }: { what: string; read: Read<unknown> }): ReactNode {
+export function NotLoaded({
+  what,
+  read: { error, refetch },
+}: {
+  what: string;
+  read: Read<unknown>;
+}): ReactNode {
   if (!error) return <Loading />;
   if (error.status === 403) {
     return (
@@ -57,14 +91,21 @@ export function NotLoaded({ what, read: { error, refetch } }: { what: string; re
   if (error.status === 404 && what.startsWith("this ")) {
     return (
       <EmptyState icon={SearchX} title={what.replace("this", "There is no such")}>
-        <p className="text-muted">The link may be cut short, be for another portal, or lead to something that is not yours to see.</p>
+        <p className="text-muted">
+          The link may be cut short, be for another portal, or lead to something that is not yours
+          to see.
+        </p>
       </EmptyState>
     );
   }
   return <CannotLoad what={what} cause={error.message} onRetry={() => refetch()} />;
 }
 
-export function LoadMore({ more }: { more: { isLoading: boolean; load(): void } | null }): ReactNode {
+export function LoadMore({
+  more,
+}: {
+  more: { isLoading: boolean; load(): void } | null;
+}): ReactNode {
   if (!more) return null;
   return (
     <div className="flex justify-center p-3">

@@ -14,19 +14,36 @@ const FORMATS = {
 export function Time({ at, as = "moment" }: { at: string; as?: keyof typeof FORMATS }): ReactNode {
   const date = new Date(at);
   const isThisYear = useClock((now) => new Date(now).getFullYear() === date.getFullYear());
-  return <Instant at={at}>{date.toLocaleString(undefined, { ...FORMATS[as], ...(!isThisYear && { year: "numeric" }) })}</Instant>;
+  return (
+    <Instant at={at}>
+      {date.toLocaleString(undefined, { ...FORMATS[as], ...(!isThisYear && { year: "numeric" }) })}
+    </Instant>
+  );
 }
 
 export function Ago({ at }: { at: string }): ReactNode {
-  return <Instant at={at}>{useClock((now) => (now - Date.parse(at) < 10_000 ? "just now" : `${duration(now - Date.parse(at))} ago`))}</Instant>;
+  return (
+    <Instant at={at}>
+      {useClock((now) =>
+        now - Date.parse(at) < 10_000 ? "just now" : `${duration(now - Date.parse(at))} ago`,
+      )}
+    </Instant>
+  );
 }
 
 export function TimeLeft({ until }: { until: string | null }): ReactNode {
   const deadline = until === null ? Infinity : Date.parse(until);
   const isUrgent = useClock((now) => deadline - now < URGENT_MS);
-  const words = useClock((now) => (until === null ? "No deadline" : deadline <= now ? "Time is up" : `${duration(deadline - now)} left`));
+  const words = useClock((now) =>
+    until === null
+      ? "No deadline"
+      : deadline <= now
+        ? "Time is up"
+        : `${duration(deadline - now)} left`,
+  );
   const content = until === null ? words : <Instant at={until}>{words}</Instant>;
-  if (!isUrgent) return <span className="py-0.5 text-xs whitespace-nowrap text-muted">{content}</span>;
+  if (!isUrgent)
+    return <span className="py-0.5 text-xs whitespace-nowrap text-muted">{content}</span>;
   return (
     <Badge tone="urgent">
       <Clock aria-hidden />
@@ -41,7 +58,11 @@ export function useHasPassed(time: string | null): boolean {
 
 function Instant({ at, children }: { at: string; children: ReactNode }): ReactNode {
   return (
-    <time dateTime={at} title={`${at.replace("T", " ").slice(0, -1)} UTC`} className="whitespace-nowrap">
+    <time
+      dateTime={at}
+      title={`${at.replace("T", " ").slice(0, -1)} UTC`}
+      className="whitespace-nowrap"
+    >
       {children}
     </time>
   );
@@ -52,5 +73,7 @@ export function duration(millis: number): string {
   const seconds = Math.floor(millis / 1000);
   if (seconds < 120) return `${seconds} s`;
   if (seconds < 2 * 3600) return `${Math.floor(seconds / 60)} min`;
-  return seconds < 48 * 3600 ? `${Math.floor(seconds / 3600)} h` : `${Math.floor(seconds / 86_400)} days`;
+  return seconds < 48 * 3600
+    ? `${Math.floor(seconds / 3600)} h`
+    : `${Math.floor(seconds / 86_400)} days`;
 }

@@ -12,12 +12,22 @@ async function downloaded(page, button) {
 
 /** Follows RFC 9162, section 2.1.3.2, and uses nothing of the product's. */
 function entryOfReceipt(receipt, verifierKey) {
-  const hash = (...parts) => parts.reduce((sum, part) => sum.update(part), createHash("sha256")).digest();
+  const hash = (...parts) =>
+    parts.reduce((sum, part) => sum.update(part), createHash("sha256")).digest();
   const [header, body, signature] = receipt.split("\n\n");
   const [, extra, index, ...proof] = header.split("\n");
-  const x = Buffer.from(verifierKey.split("+").slice(2).join("+"), "base64").subarray(1).toString("base64url");
+  const x = Buffer.from(verifierKey.split("+").slice(2).join("+"), "base64")
+    .subarray(1)
+    .toString("base64url");
   const key = createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x } });
-  expect(verify(null, Buffer.from(`${body}\n`), key, Buffer.from(signature.split(" ")[2], "base64").subarray(4))).toBe(true);
+  expect(
+    verify(
+      null,
+      Buffer.from(`${body}\n`),
+      key,
+      Buffer.from(signature.split(" ")[2], "base64").subarray(4),
+    ),
+  ).toBe(true);
   const line = Buffer.from(extra.slice("extra ".length), "base64");
   const [, size, root] = body.split("\n");
   let [node, place, last] = [hash("\0", line), Number(index.split(" ")[1]), size - 1];
@@ -59,17 +69,24 @@ export async function reachFirstApproval(page, machine, server) {
   await page.keyboard.press("a");
   await page.getByLabel("Reason for approving").fill("Only a sample");
   await page.keyboard.press("Control+Enter");
-  expect(await sender.ended).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Approved by first@example.test .*Only a sample\n$/) });
+  expect(await sender.ended).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^Approved by first@example.test .*Only a sample\n$/),
+  });
 
   const receipt = await downloaded(page, barOf(page).getByRole("button", { name: "Receipt" }));
   await page.getByRole("link", { name: "Attest" }).click();
   const key = await downloaded(page, page.getByRole("button", { name: "Download the key" }));
-  expect(entryOfReceipt(receipt, key)).toMatchObject({ type: "hold.decided", data: { decision: "approve", reason: "Only a sample", person: { email: "first@example.test" } } });
+  expect(entryOfReceipt(receipt, key)).toMatchObject({
+    type: "hold.decided",
+    data: { decision: "approve", reason: "Only a sample", person: { email: "first@example.test" } },
+  });
   await page.getByRole("button", { name: "Check the whole chain" }).click();
   await expect(page.getByText("Intact.")).toBeVisible();
 
   await page.goto(link);
   await expect(page.getByRole("heading", { name: "already set up" })).toBeVisible();
-  for (const secret of [gate_token, evidence_signing_key, FIRST_ADMIN.password]) expect(server.stdout + server.stderr + connected.stdout).not.toContain(secret);
+  for (const secret of [gate_token, evidence_signing_key, FIRST_ADMIN.password])
+    expect(server.stdout + server.stderr + connected.stdout).not.toContain(secret);
   return { url: new URL(link).origin, gateToken: gate_token, key: key.trim() };
 }

@@ -1,6 +1,13 @@
 import { enrolPasskey } from "../../tests/support/authenticator";
 import { whenBuilt } from "../../tests/support/bundles";
-import { evidenceOf, evidenceRecord, holdRecord, inSeconds, TestGate, withCommand } from "../../tests/support/callers";
+import {
+  evidenceOf,
+  evidenceRecord,
+  holdRecord,
+  inSeconds,
+  TestGate,
+  withCommand,
+} from "../../tests/support/callers";
 import { connectAgent, envelope, risky } from "../../tests/support/envelopes";
 import { startProvider } from "../../tests/support/identity-provider";
 import { startMailbox } from "../../tests/support/mailbox";
@@ -20,28 +27,73 @@ export async function furnish(admin) {
   await post(`/members/${reviewer.id}/teams`, { teams });
   for (const person of [admin, reviewer]) await enrolPasskey(person);
   await post("/me/tokens", { name: "Monthly export", scopes: ["read", "export"] });
-  const invitation = await post("/invitations", { email: "newcomer@example.test", role: "developer" });
+  const invitation = await post("/invitations", {
+    email: "newcomer@example.test",
+    role: "developer",
+  });
   const provider = await startProvider(admin.url);
-  await post("/sso", { ...provider.client, groups: [{ group: "portal-admins", role: "admin" }, { group: "site-reliability", role: "reviewer", teams }] });
+  await post("/sso", {
+    ...provider.client,
+    groups: [
+      { group: "portal-admins", role: "admin" },
+      { group: "site-reliability", role: "reviewer", teams },
+    ],
+  });
   await provider.close();
   const mailbox = await startMailbox();
   await post(`/channels/${(await post("/channels", mailbox.channel)).id}/test`);
   await mailbox.close();
-  await post("/approval-rules", { name: "Two for payments", match: { verb: "transact" }, approvals: 2, teams });
+  await post("/approval-rules", {
+    name: "Two for payments",
+    match: { verb: "transact" },
+    approvals: 2,
+    teams,
+  });
 
-  const gate = new TestGate(admin.url, await post("/gates", { name: "Build machines", environment: "production" }));
+  const gate = new TestGate(
+    admin.url,
+    await post("/gates", { name: "Build machines", environment: "production" }),
+  );
   const agent = await connectAgent(gate, admin);
   const session = "s".repeat(200);
-  await post("/v1/decide", envelope({ session, externality: "outbound", params: { amount: 500, currency: "EUR" } }), agent);
+  await post(
+    "/v1/decide",
+    envelope({ session, externality: "outbound", params: { amount: 500, currency: "EUR" } }),
+    agent,
+  );
   await post("/v1/decide", risky({ session }), agent);
-  const records = [holdRecord({ ...withCommand("API_TOKEN=Zk82hQ0vLm4xT7 deploy \u200b--all"), expires_ts: inSeconds(3000), rule: "r".repeat(300) }), holdRecord(withCommand("mail someone@example.test"))];
+  const records = [
+    holdRecord({
+      ...withCommand("API_TOKEN=Zk82hQ0vLm4xT7 deploy \u200b--all"),
+      expires_ts: inSeconds(3000),
+      rule: "r".repeat(300),
+    }),
+    holdRecord(withCommand("mail someone@example.test")),
+  ];
   await gate.holds(...records);
-  const [pending, denied] = await Promise.all(records.map(async ({ hold_id }) => (await admin.get(`/api/v1/inbox?q=${hold_id}`)).body.items[0]));
+  const [pending, denied] = await Promise.all(
+    records.map(
+      async ({ hold_id }) => (await admin.get(`/api/v1/inbox?q=${hold_id}`)).body.items[0],
+    ),
+  );
   await decide(admin, denied, "deny");
-  await gate.evidence(evidenceOf(records[1], { resolution: "approved", decided_by: { type: "human", id: "someone" } }), evidenceRecord({ verdict: "deny" }));
+  await gate.evidence(
+    evidenceOf(records[1], {
+      resolution: "approved",
+      decided_by: { type: "human", id: "someone" },
+    }),
+    evidenceRecord({ verdict: "deny" }),
+  );
   await post("/erasures", { entry: denied.opened_index, reason: "Personal data" });
   await gate.push("/api/v1/holds", [], { key: "00".repeat(32) });
-  const task = await post("/tasks", { task: `Install ${"x".repeat(200)} and run the mi\u200bgration` }, gate);
-  const report = await whenBuilt(admin, (await post("/attestations", { from: inSeconds(-3600), to: inSeconds(60) })).id);
+  const task = await post(
+    "/tasks",
+    { task: `Install ${"x".repeat(200)} and run the mi\u200bgration` },
+    gate,
+  );
+  const report = await whenBuilt(
+    admin,
+    (await post("/attestations", { from: inSeconds(-3600), to: inSeconds(60) })).id,
+  );
   return { gate, session, pending, denied, task, report, invitation };
 }

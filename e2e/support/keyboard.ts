@@ -4,8 +4,21 @@ import { expect } from "@playwright/test";
 export async function expectWalkableByTab(page, name) {
   const walk = await page.evaluateHandle(() => {
     const scope = document.querySelector("dialog[open]") ?? document.body;
-    const isStop = (control) => control.tabIndex >= 0 && !control.disabled && control.checkVisibility() && (control.type !== "radio" || control.checked);
-    return { unvisited: new Set([...scope.querySelectorAll("a, button, input, select, textarea, summary, [tabindex]")].filter(isStop)), faults: [], hasLeft: false, last: null };
+    const isStop = (control) =>
+      control.tabIndex >= 0 &&
+      !control.disabled &&
+      control.checkVisibility() &&
+      (control.type !== "radio" || control.checked);
+    return {
+      unvisited: new Set(
+        [
+          ...scope.querySelectorAll("a, button, input, select, textarea, summary, [tabindex]"),
+        ].filter(isStop),
+      ),
+      faults: [],
+      hasLeft: false,
+      last: null,
+    };
   });
   // A date field has four stops, and the walk may begin in the middle.
   const most = 4 * (await walk.evaluate(({ unvisited }) => unvisited.size)) + 4;
@@ -13,7 +26,11 @@ export async function expectWalkableByTab(page, name) {
     await page.keyboard.press("Tab");
     isDone = await walk.evaluate(noteStop);
   }
-  const result = await walk.evaluate(({ unvisited, faults, hasLeft }) => ({ unvisited: [...unvisited].map(({ outerHTML }) => outerHTML), faults, hasLeft }));
+  const result = await walk.evaluate(({ unvisited, faults, hasLeft }) => ({
+    unvisited: [...unvisited].map(({ outerHTML }) => outerHTML),
+    faults,
+    hasLeft,
+  }));
   expect.soft(result, name).toEqual({ unvisited: [], faults: [], hasLeft: true });
 }
 
@@ -22,8 +39,13 @@ function noteStop(walk) {
   if (stop === document.body) walk.hasLeft = true;
   else if (stop !== walk.last) {
     const { outlineStyle, outlineWidth } = getComputedStyle(stop);
-    if (outlineStyle === "none" || parseFloat(outlineWidth) < 2) walk.faults.push(`No focus ring: ${stop.outerHTML}`);
-    const isInSight = [...stop.getClientRects()].some(({ left, top, width, height }) => [0.1, 0.5, 0.9].some((share) => stop.contains(document.elementFromPoint(left + width / 2, top + share * height))));
+    if (outlineStyle === "none" || parseFloat(outlineWidth) < 2)
+      walk.faults.push(`No focus ring: ${stop.outerHTML}`);
+    const isInSight = [...stop.getClientRects()].some(({ left, top, width, height }) =>
+      [0.1, 0.5, 0.9].some((share) =>
+        stop.contains(document.elementFromPoint(left + width / 2, top + share * height)),
+      ),
+    );
     if (!isInSight) walk.faults.push(`Out of sight: ${stop.outerHTML}`);
   }
   walk.last = stop;

@@ -4,11 +4,20 @@ import { expect } from "@playwright/test";
 export async function addAuthenticator(page) {
   const client = await page.context().newCDPSession(page);
   await client.send("WebAuthn.enable");
-  const options = { protocol: "ctap2", transport: "internal", hasResidentKey: true, hasUserVerification: true, isUserVerified: true, automaticPresenceSimulation: true };
+  const options = {
+    protocol: "ctap2",
+    transport: "internal",
+    hasResidentKey: true,
+    hasUserVerification: true,
+    isUserVerified: true,
+    automaticPresenceSimulation: true,
+  };
   const { authenticatorId } = await client.send("WebAuthn.addVirtualAuthenticator", { options });
   return {
-    setUserVerified: (isUserVerified) => client.send("WebAuthn.setUserVerified", { authenticatorId, isUserVerified }),
-    credentials: async () => (await client.send("WebAuthn.getCredentials", { authenticatorId })).credentials,
+    setUserVerified: (isUserVerified) =>
+      client.send("WebAuthn.setUserVerified", { authenticatorId, isUserVerified }),
+    credentials: async () =>
+      (await client.send("WebAuthn.getCredentials", { authenticatorId })).credentials,
   };
 }
 

@@ -45,7 +45,10 @@ export class Machine {
     const client = new pg.Client(postgresUrl);
     await client.connect();
     await client.query(`CREATE DATABASE ${name}`).finally(() => client.end());
-    return { ...settings, DATABASE_URL: Object.assign(new URL(postgresUrl), { pathname: `/${name}` }).href };
+    return {
+      ...settings,
+      DATABASE_URL: Object.assign(new URL(postgresUrl), { pathname: `/${name}` }).href,
+    };
   }
 
   async close() {
@@ -55,7 +58,11 @@ export class Machine {
 
   #start(file, args, settings) {
     // Its own process group, so that a signal reaches npm and what npm started, as Ctrl-C would.
-    const child = spawn(file, args, { cwd: this.folder, detached: true, env: { PATH: this.path, HOME: this.home, npm_config_update_notifier: "false", ...settings } });
+    const child = spawn(file, args, {
+      cwd: this.folder,
+      detached: true,
+      env: { PATH: this.path, HOME: this.home, npm_config_update_notifier: "false", ...settings },
+    });
     const program = {
       pid: child.pid,
       stdout: "",
@@ -63,16 +70,23 @@ export class Machine {
       code: undefined,
       ended: once(child, "close").then(([code]) => Object.assign(program, { code })),
       async says(pattern) {
-        await expect.poll(() => pattern.test(program.stdout + program.stderr) || program.code !== undefined, { timeout: 150_000, intervals: [50] }).toBe(true);
+        await expect
+          .poll(() => pattern.test(program.stdout + program.stderr) || program.code !== undefined, {
+            timeout: 150_000,
+            intervals: [50],
+          })
+          .toBe(true);
         expect(program.stdout + program.stderr).toMatch(pattern);
         return pattern.exec(program.stdout + program.stderr);
       },
       stop(signal = "SIGINT") {
-        if (child.exitCode === null && child.signalCode === null) process.kill(signal === "SIGKILL" ? child.pid : -child.pid, signal);
+        if (child.exitCode === null && child.signalCode === null)
+          process.kill(signal === "SIGKILL" ? child.pid : -child.pid, signal);
         return program.ended;
       },
     };
-    for (const stream of ["stdout", "stderr"]) child[stream].setEncoding("utf8").on("data", (text) => (program[stream] += text));
+    for (const stream of ["stdout", "stderr"])
+      child[stream].setEncoding("utf8").on("data", (text) => (program[stream] += text));
     this.programs.push(program);
     return program;
   }

@@ -9,7 +9,11 @@ export interface ChunkPlace {
   position: number;
 }
 
-export async function storeChunk(reader: Reader, place: ChunkPlace, bytes: Uint8Array): Promise<void> {
+export async function storeChunk(
+  reader: Reader,
+  place: ChunkPlace,
+  bytes: Uint8Array,
+): Promise<void> {
   const encrypted = encryptBytes(keyOf(reader), ownerOf(place), bytes);
   const data = { orgId: reader.orgId, ...place, encrypted };
   await reader.db.bundleChunk.create({ data, select: { position: true } });

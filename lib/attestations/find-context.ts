@@ -11,7 +11,14 @@ const HOLDS_A_QUERY = 500;
 export async function findContext(reader: Reader, start: number, end: number): Promise<number[]> {
   const { db, orgId } = reader;
   if (start === 0) return [];
-  const openAtStart = await db.hold.findMany({ where: { orgId, openedIndex: { lt: start }, OR: [{ closedIndex: null }, { closedIndex: { gte: start } }] }, select: { id: true } });
+  const openAtStart = await db.hold.findMany({
+    where: {
+      orgId,
+      openedIndex: { lt: start },
+      OR: [{ closedIndex: null }, { closedIndex: { gte: start } }],
+    },
+    select: { id: true },
+  });
   const holds = new Set(openAtStart.map(({ id }) => id));
   const indexes = new Set<number>();
   for (let low = start; low < end; low += ENTRIES_A_QUERY) {
@@ -37,9 +44,16 @@ export async function findContext(reader: Reader, start: number, end: number): P
     for (const { id } of named) holds.add(id);
   }
 
-  const access = await db.logEntry.findMany({ where: { orgId, type: { in: [...ACCESS_TYPES, ...SETTING_TYPES, ...CONTROL_TYPES] }, index: { lt: start } }, select: { index: true } });
+  const access = await db.logEntry.findMany({
+    where: {
+      orgId,
+      type: { in: [...ACCESS_TYPES, ...SETTING_TYPES, ...CONTROL_TYPES] },
+      index: { lt: start },
+    },
+    select: { index: true },
+  });
   for (const { index } of access) indexes.add(Number(index));
-  for (const ids = [...holds]; ids.length > 0; ) {
+  for (const ids = [...holds]; ids.length > 0;) {
     const some = ids.splice(0, HOLDS_A_QUERY);
     const entries = await db.$queryRaw<{ index: bigint }[]>`
       SELECT index FROM log_entry WHERE hold = ANY (${some}::text[]) AND index < ${start}
@@ -47,13 +61,22 @@ export async function findContext(reader: Reader, start: number, end: number): P
     for (const { index } of entries) indexes.add(Number(index));
   }
   for (let low = 0; low < start && holds.size > 0; low += ENTRIES_A_QUERY) {
-    for (const { index, id } of await findRepeats(reader, low, Math.min(low + ENTRIES_A_QUERY, start))) if (holds.has(id)) indexes.add(Number(index));
+    for (const { index, id } of await findRepeats(
+      reader,
+      low,
+      Math.min(low + ENTRIES_A_QUERY, start),
+    ))
+      if (holds.has(id)) indexes.add(Number(index));
   }
   return [...indexes].sort((a, b) => a - b);
 }
 
 /** A repeat has no row of its own, but it may be the record that used a hold's approval up. */
-function findRepeats({ db, orgId }: Reader, low: number, high: number): Promise<{ index: bigint; id: string }[]> {
+function findRepeats(
+  { db, orgId }: Reader,
+  low: number,
+  high: number,
+): Promise<{ index: bigint; id: string }[]> {
   return db.$queryRaw`
     WITH claim AS MATERIALIZED (
       SELECT index, line::json #>> '{data,gate}' AS gate_id, line::json #>> '{data,reported,hold,hold_id}' AS hold_id FROM log_entry

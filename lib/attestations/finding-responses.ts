@@ -14,14 +14,30 @@ export async function requireFinding({ db, orgId }: Reader, id: string): Promise
       OR (kind ->> 'count')::bigint > json_array_length(kind -> 'first')
         AND ${index}::bigint BETWEEN (report::json #>> '{scope,entries,first_index}')::bigint AND (report::json #>> '{scope,entries,last_index}')::bigint
     ) LIMIT 1`;
-  if (found.length === 0) throw new Refusal("invalid_request", "finding must be a finding's id from one of this portal's reports, such as late_delivery:41.");
+  if (found.length === 0)
+    throw new Refusal(
+      "invalid_request",
+      "finding must be a finding's id from one of this portal's reports, such as late_delivery:41.",
+    );
 }
 
-export async function readResponses(reader: Reader, { scope: { entries } }: Report): Promise<FindingResponse[]> {
+export async function readResponses(
+  reader: Reader,
+  { scope: { entries } }: Report,
+): Promise<FindingResponse[]> {
   const [first, last] = [entries.first_index ?? 0, entries.last_index ?? -1];
-  return (await readEntries(reader, { type: "finding.responded", index: { gte: first } })).flatMap(({ entry }) => {
-    if (entry?.type !== "finding.responded") return [];
-    const about = Number(entry.data.finding.split(":")[1]);
-    return about >= first && about <= last ? { ...entry.data, by: entry.actor.name ?? entry.actor.id, time: entry.time, entry: entry.index } : [];
-  });
+  return (await readEntries(reader, { type: "finding.responded", index: { gte: first } })).flatMap(
+    ({ entry }) => {
+      if (entry?.type !== "finding.responded") return [];
+      const about = Number(entry.data.finding.split(":")[1]);
+      return about >= first && about <= last
+        ? {
+            ...entry.data,
+            by: entry.actor.name ?? entry.actor.id,
+            time: entry.time,
+            entry: entry.index,
+          }
+        : [];
+    },
+  );
 }

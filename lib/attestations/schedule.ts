@@ -9,9 +9,15 @@ import type { NewAttestation } from "@/lib/protocol/attestations-api";
 import { PORTAL } from "@/lib/protocol/entries";
 import { requestExport } from "./request-export";
 
-export async function readSchedule(reader: Reader): Promise<{ time_zone: string; since: string } | null> {
-  const entry = (await readEntries(reader, { type: "attestation.scheduled" }, { order: "desc", take: 1 }))[0]?.entry;
-  return entry?.type === "attestation.scheduled" && entry.data.time_zone !== null ? { time_zone: entry.data.time_zone, since: entry.time } : null;
+export async function readSchedule(
+  reader: Reader,
+): Promise<{ time_zone: string; since: string } | null> {
+  const entry = (
+    await readEntries(reader, { type: "attestation.scheduled" }, { order: "desc", take: 1 })
+  )[0]?.entry;
+  return entry?.type === "attestation.scheduled" && entry.data.time_zone !== null
+    ? { time_zone: entry.data.time_zone, since: entry.time }
+    : null;
 }
 
 /** Asks for every month that has ended since the schedule was set, also those during which no server ran. */
@@ -31,8 +37,14 @@ async function dueMonth(reader: Reader, time: Micros): Promise<NewAttestation | 
   const schedule = await readSchedule(reader);
   if (!schedule) return null;
   const { time_zone, since } = schedule;
-  const { _max } = await reader.db.attestation.aggregate({ where: { orgId: reader.orgId }, _max: { scheduledUntil: true } });
-  const done = _max.scheduledUntil !== null && _max.scheduledUntil > knownTime(since) ? formatTime(_max.scheduledUntil) : since;
+  const { _max } = await reader.db.attestation.aggregate({
+    where: { orgId: reader.orgId },
+    _max: { scheduledUntil: true },
+  });
+  const done =
+    _max.scheduledUntil !== null && _max.scheduledUntil > knownTime(since)
+      ? formatTime(_max.scheduledUntil)
+      : since;
   const month = periodOfDays(calendarDays(done, time_zone, 1), time_zone);
   return knownTime(month.to) <= time ? { ...month, time_zone } : null;
 }

@@ -14,7 +14,10 @@ interface SpooledFile {
 
 /** A bundle's files on their way into the zip. One pass over the entries writes several at once, and a zip takes one at a time. */
 export class Spool {
-  readonly #open = new Map<string, { hasher: Hasher; size: number; unwritten: Uint8Array[]; unwrittenSize: number }>();
+  readonly #open = new Map<
+    string,
+    { hasher: Hasher; size: number; unwritten: Uint8Array[]; unwrittenSize: number }
+  >();
   readonly #closed = new Map<string, SpooledFile>();
 
   /** What an earlier attempt left in `folder` is removed. */
@@ -24,7 +27,12 @@ export class Spool {
   }
 
   write(name: string, content: string | Uint8Array): void {
-    const file = this.#open.get(name) ?? { hasher: sha256Hasher(), size: 0, unwritten: [], unwrittenSize: 0 };
+    const file = this.#open.get(name) ?? {
+      hasher: sha256Hasher(),
+      size: 0,
+      unwritten: [],
+      unwrittenSize: 0,
+    };
     this.#open.set(name, file);
     const bytes = typeof content === "string" ? Buffer.from(content) : content;
     file.unwritten.push(bytes);
@@ -36,7 +44,12 @@ export class Spool {
   close(): SpooledFile[] {
     for (const [name, file] of this.#open) {
       this.#flush(name);
-      this.#closed.set(name, { name, path: join(this.folder, name), size: file.size, sha256: toHex(file.hasher.digest()) });
+      this.#closed.set(name, {
+        name,
+        path: join(this.folder, name),
+        size: file.size,
+        sha256: toHex(file.hasher.digest()),
+      });
     }
     this.#open.clear();
     return [...this.#closed.values()].sort((a, b) => (a.name < b.name ? -1 : 1));

@@ -16,7 +16,13 @@ interface Owner {
 }
 
 /** Zips the spooled files into the database, a chunk at a time. */
-export async function storeBundle(reader: Reader, owner: Owner, spool: Spool, date: Date, onProgress: (share: number) => void): Promise<{ sha256: string; bytes: number }> {
+export async function storeBundle(
+  reader: Reader,
+  owner: Owner,
+  spool: Spool,
+  date: Date,
+  onProgress: (share: number) => void,
+): Promise<{ sha256: string; bytes: number }> {
   const hasher = sha256Hasher();
   const unstored: Uint8Array[] = [];
   let [bytes, storedBytes, position] = [0, 0, 0];
@@ -45,13 +51,24 @@ export async function storeBundle(reader: Reader, owner: Owner, spool: Spool, da
     }
   }
   // With its size known, a file under 4 GiB needs no Zip64, which older tools cannot read.
-  for (const { name, path, size } of files) await zip.add(name, Object.assign({ readable: Readable.toWeb(Readable.from(read(path))) as ReadableStream }, { size }));
+  for (const { name, path, size } of files)
+    await zip.add(
+      name,
+      Object.assign(
+        { readable: Readable.toWeb(Readable.from(read(path))) as ReadableStream },
+        { size },
+      ),
+    );
   await zip.close();
   return { sha256: toHex(hasher.digest()), bytes };
 }
 
 /** The last chunk is held back until the whole has its logged hash, so a changed bundle never downloads completely. */
-export async function* readStoredBundle(reader: Reader, owner: Owner, sha256: string): AsyncGenerator<Uint8Array> {
+export async function* readStoredBundle(
+  reader: Reader,
+  owner: Owner,
+  sha256: string,
+): AsyncGenerator<Uint8Array> {
   const hasher = sha256Hasher();
   let previous: Uint8Array = new Uint8Array();
   for (let position = 0; ; position += 1) {
@@ -62,6 +79,10 @@ export async function* readStoredBundle(reader: Reader, owner: Owner, sha256: st
     if (previous.length > 0) yield previous;
     previous = chunk;
   }
-  if (toHex(hasher.digest()) !== sha256) throw new Refusal("record_altered", "The stored bundle no longer has the SHA-256 that the log records.");
+  if (toHex(hasher.digest()) !== sha256)
+    throw new Refusal(
+      "record_altered",
+      "The stored bundle no longer has the SHA-256 that the log records.",
+    );
   yield previous;
 }

@@ -10,7 +10,12 @@ import { indexAtTime } from "@/lib/evidence/read-entries";
 import { readSubtrees } from "@/lib/evidence/read-tree";
 import { renderPdf } from "@/lib/pdf/render-pdf";
 import type { Reader } from "@/lib/platform/platform";
-import { PAYLOAD_TYPE, PREDICATE_TYPE, type Statement, STATEMENT_TYPE } from "@/lib/protocol/bundle";
+import {
+  PAYLOAD_TYPE,
+  PREDICATE_TYPE,
+  type Statement,
+  STATEMENT_TYPE,
+} from "@/lib/protocol/bundle";
 import type { EntryData } from "@/lib/protocol/entries";
 import { ReportBuilder } from "@/lib/report/build-report";
 import { presentReport } from "@/lib/report/present/present-report";
@@ -36,23 +41,41 @@ interface Written {
 }
 
 /** Writes every file of the bundle that the entry at `requestedIndex` asks for. `onProgress` may throw to stop it. */
-export async function writeBundle(portal: Portal, requestedIndex: number, spool: Spool, onProgress: (share: number) => void): Promise<Written> {
+export async function writeBundle(
+  portal: Portal,
+  requestedIndex: number,
+  spool: Spool,
+  onProgress: (share: number) => void,
+): Promise<Written> {
   // The whole log and its tables are checked, not just the period: an edit anywhere could hide a hold that was open at its start.
   for await (const event of checkLog(portal, { withIndex: false })) {
     if (event.status === "broken") throw new Failed(event.detail);
-    if (event.status === "checking") onProgress((event.checked / event.size + (event.stage === "tables" ? 1 : 0)) * 0.3);
+    if (event.status === "checking")
+      onProgress((event.checked / event.size + (event.stage === "tables" ? 1 : 0)) * 0.3);
   }
   const { entry: request } = await proveEntry(portal, await portal.log.head(), requestedIndex);
-  if (request.type !== "attestation.requested") throw new Failed(`Entry ${requestedIndex} asks for no export.`);
+  if (request.type !== "attestation.requested")
+    throw new Failed(`Entry ${requestedIndex} asks for no export.`);
   const { from, to, time_zone, include_secrets } = request.data;
-  const { report, head, envelopes } = await writePeriod(portal, request.data, requestedIndex, spool, (share) => onProgress(0.6 + share * 0.4));
+  const { report, head, envelopes } = await writePeriod(
+    portal,
+    request.data,
+    requestedIndex,
+    spool,
+    (share) => onProgress(0.6 + share * 0.4),
+  );
 
   const current = await portal.log.head();
-  if (!(await extendsHead(portal, head, current))) throw new Failed("The period's entries are not those that the log's signed head covers.");
+  if (!(await extendsHead(portal, head, current)))
+    throw new Failed("The period's entries are not those that the log's signed head covers.");
   const { signer } = current;
   const checkpoint = signCheckpoint(head, signer);
   const date = new Date(request.time);
-  const blocks = presentReport(report, await readSampleCommands(portal, report, include_secrets), "paper");
+  const blocks = presentReport(
+    report,
+    await readSampleCommands(portal, report, include_secrets),
+    "paper",
+  );
   const json = reportJson(report);
   spool.write("checkpoint", checkpoint);
   spool.write("report.json", json);
@@ -64,34 +87,63 @@ export async function writeBundle(portal: Portal, requestedIndex: number, spool:
     predicateType: PREDICATE_TYPE,
     predicate: { origin: report.scope.origin, from, to, time_zone, report_version: REPORT_VERSION },
   };
-  spool.write("attestation.json", `${JSON.stringify(signDsse(PAYLOAD_TYPE, utf8(JSON.stringify(statement)), signer))}\n`);
+  spool.write(
+    "attestation.json",
+    `${JSON.stringify(signDsse(PAYLOAD_TYPE, utf8(JSON.stringify(statement)), signer))}\n`,
+  );
   return { checkpoint, report: json, date, envelopes };
 }
 
 /** Everything that comes of the entries, in one pass, a page at a time. */
-async function writePeriod(portal: Portal, asked: Asked, requestedIndex: number, spool: Spool, onProgress: (share: number) => void): Promise<{ report: Report; head: TreeHead; envelopes: number[] }> {
+async function writePeriod(
+  portal: Portal,
+  asked: Asked,
+  requestedIndex: number,
+  spool: Spool,
+  onProgress: (share: number) => void,
+): Promise<{ report: Report; head: TreeHead; envelopes: number[] }> {
   const start = await indexAtTime(portal, requestedIndex, asked.from);
   const size = (await indexAtTime(portal, requestedIndex, asked.to)) + 1;
   const first = Math.max(start - 1, 0);
-  const head = { size, root: rootOf(await readSubtrees(portal, subtreesOf({ start: 0, end: size }))) };
+  const head = {
+    size,
+    root: rootOf(await readSubtrees(portal, subtreesOf({ start: 0, end: size }))),
+  };
   const frontier = await readSubtrees(portal, subtreesOf({ start: 0, end: first }));
-  const builder = new ReportBuilder({ ...asked, origin: portal.log.keyring.origin, checkpoint: { size, root: toHex(head.root) } }, (name, text) => spool.write(name, text));
+  const builder = new ReportBuilder(
+    { ...asked, origin: portal.log.keyring.origin, checkpoint: { size, root: toHex(head.root) } },
+    (name, text) => spool.write(name, text),
+  );
   const envelopes: number[] = [];
   const writeEnvelopes = async (page: Logged[]): Promise<void> => {
-    for await (const line of envelopeLinesOf(portal, page.map(({ entry }) => entry), asked.include_secrets)) {
+    for await (const line of envelopeLinesOf(
+      portal,
+      page.map(({ entry }) => entry),
+      asked.include_secrets,
+    )) {
       spool.write("envelopes.jsonl", `${JSON.stringify(line)}\n`);
       if (line.status === "kept") envelopes.push(line.index);
     }
   };
-  spool.write("proof.json", `${JSON.stringify({ first_index: first, frontier: frontier.map(toBase64) })}\n`);
+  spool.write(
+    "proof.json",
+    `${JSON.stringify({ first_index: first, frontier: frontier.map(toBase64) })}\n`,
+  );
   for (const name of ["context.jsonl", "envelopes.jsonl"]) spool.write(name, "");
 
-  for (const context = await findContext(portal, start, size - 1); context.length > 0; onProgress(0)) {
+  for (
+    const context = await findContext(portal, start, size - 1);
+    context.length > 0;
+    onProgress(0)
+  ) {
     const rows = await readLines(portal, { in: context.splice(0, ENTRIES_A_PAGE) });
     const proofs = await proveLines(portal, head, rows);
     const page = rows.map(({ index, line }) => readLogged(line, `Entry ${index}`, {}).logged);
     for (const [position, logged] of page.entries()) {
-      spool.write("context.jsonl", `${JSON.stringify({ entry: logged.line, proof: proofs[position]?.map(toBase64) })}\n`);
+      spool.write(
+        "context.jsonl",
+        `${JSON.stringify({ entry: logged.line, proof: proofs[position]?.map(toBase64) })}\n`,
+      );
       builder.addContext(logged);
     }
     await writeEnvelopes(page);
@@ -110,7 +162,14 @@ async function writePeriod(portal: Portal, asked: Asked, requestedIndex: number,
   return { report: builder.finish(chain.last), head, envelopes };
 }
 
-async function readLines({ db, orgId }: Reader, index: Prisma.BigIntFilter): Promise<{ index: number; line: string }[]> {
-  const rows = await db.logEntry.findMany({ where: { orgId, index }, select: { index: true, line: true }, orderBy: { index: "asc" } });
+async function readLines(
+  { db, orgId }: Reader,
+  index: Prisma.BigIntFilter,
+): Promise<{ index: number; line: string }[]> {
+  const rows = await db.logEntry.findMany({
+    where: { orgId, index },
+    select: { index: true, line: true },
+    orderBy: { index: "asc" },
+  });
   return rows.map((row) => ({ index: Number(row.index), line: row.line }));
 }

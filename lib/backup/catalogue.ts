@@ -38,16 +38,22 @@ export async function readTables(client: pg.ClientBase): Promise<Table[]> {
 
 /** `value` is null for one that has never been used. Each is asked itself, since pg_sequences also gives null to a role that may not read it. */
 export async function readSequences(client: pg.ClientBase): Promise<Sequence[]> {
-  const { rows: names } = await client.query<{ name: string }>("SELECT sequencename AS name FROM pg_sequences WHERE schemaname = current_schema() ORDER BY 1");
+  const { rows: names } = await client.query<{ name: string }>(
+    "SELECT sequencename AS name FROM pg_sequences WHERE schemaname = current_schema() ORDER BY 1",
+  );
   const sequences: Sequence[] = [];
   for (const { name } of names) {
-    const { rows } = await client.query<{ value: string }>(`SELECT last_value::text AS value FROM ${quoted(name)} WHERE is_called`);
+    const { rows } = await client.query<{ value: string }>(
+      `SELECT last_value::text AS value FROM ${quoted(name)} WHERE is_called`,
+    );
     sequences.push({ sequence: name, value: rows[0]?.value ?? null });
   }
   return sequences;
 }
 
-export async function readForeignKeys(client: pg.ClientBase): Promise<{ table: string; name: string; definition: string }[]> {
+export async function readForeignKeys(
+  client: pg.ClientBase,
+): Promise<{ table: string; name: string; definition: string }[]> {
   const { rows } = await client.query<{ table: string; name: string; definition: string }>(`
     SELECT c.relname AS table, k.conname AS name, pg_get_constraintdef(k.oid) AS definition
     FROM pg_constraint k JOIN pg_class c ON c.oid = k.conrelid JOIN pg_namespace n ON n.oid = c.relnamespace

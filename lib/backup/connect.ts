@@ -16,10 +16,18 @@ const BEGIN = {
 };
 
 /** One transaction on a connection that, unlike a server's, migrates nothing. It is rolled back unless `work` commits it. */
-export async function inTransaction<Result>({ databaseUrl, dataDir }: Settings, purpose: "read" | "write", work: (client: pg.Client) => Promise<Result>): Promise<Result> {
-  const embedded = databaseUrl ? null : await startEmbeddedDatabase(dataDir, () => {}, { copyIfInUse: purpose === "read" });
+export async function inTransaction<Result>(
+  { databaseUrl, dataDir }: Settings,
+  purpose: "read" | "write",
+  work: (client: pg.Client) => Promise<Result>,
+): Promise<Result> {
+  const embedded = databaseUrl
+    ? null
+    : await startEmbeddedDatabase(dataDir, () => {}, { copyIfInUse: purpose === "read" });
   try {
-    const client = databaseUrl ? await connectToPostgres(databaseUrl) : new pg.Client(embedded?.pool).on("error", () => {});
+    const client = databaseUrl
+      ? await connectToPostgres(databaseUrl)
+      : new pg.Client(embedded?.pool).on("error", () => {});
     try {
       if (embedded) await client.connect();
       await client.query(BEGIN[purpose]);

@@ -8,13 +8,24 @@ const MOST_PAGE_ROWS = 2000;
 
 /** Yields pages of lines, one for each row. */
 export async function* dumpTable(client: pg.ClientBase, table: Table): AsyncGenerator<string[]> {
-  const pageRows = Math.min(MOST_PAGE_ROWS, Math.ceil(PAGE_BYTES / ((await widestRow(client, table)) + 1)));
-  await client.query(`DECLARE dumped NO SCROLL CURSOR FOR SELECT ${table.columns.map(({ name }) => `${quoted(name)}::text`).join(", ")} FROM ${quoted(table.name)}`);
+  const pageRows = Math.min(
+    MOST_PAGE_ROWS,
+    Math.ceil(PAGE_BYTES / ((await widestRow(client, table)) + 1)),
+  );
+  await client.query(
+    `DECLARE dumped NO SCROLL CURSOR FOR SELECT ${table.columns.map(({ name }) => `${quoted(name)}::text`).join(", ")} FROM ${quoted(table.name)}`,
+  );
   for (;;) {
-    const { rows } = await client.query({ text: `FETCH ${pageRows} FROM dumped`, rowMode: "array" });
+    const { rows } = await client.query({
+      text: `FETCH ${pageRows} FROM dumped`,
+      rowMode: "array",
+    });
     if (rows.length === 0) break;
     const lines = rows.map((row) => `${JSON.stringify(row)}\n`);
-    if (lines.some((line) => Buffer.byteLength(line) > LONGEST_LINE)) throw new OperatorError(`A row of ${table.name} is larger than ${LONGEST_LINE / 2 ** 20} MiB, the most that a backup takes.`);
+    if (lines.some((line) => Buffer.byteLength(line) > LONGEST_LINE))
+      throw new OperatorError(
+        `A row of ${table.name} is larger than ${LONGEST_LINE / 2 ** 20} MiB, the most that a backup takes.`,
+      );
     yield lines;
   }
   await client.query("CLOSE dumped");
@@ -24,7 +35,12 @@ export async function* dumpTable(client: pg.ClientBase, table: Table): AsyncGene
 async function widestRow(client: pg.ClientBase, { name, columns }: Table): Promise<number> {
   const widths = columns
     .filter(({ isFixedWidth }) => !isFixedWidth)
-    .map((column) => `coalesce(${column.type === "bytea" ? `2 * octet_length(${quoted(column.name)})` : `octet_length(${quoted(column.name)}::text)`}, 0)`);
-  const { rows } = await client.query<{ width: number | null }>(`SELECT max(${["0", ...widths].join(" + ")}) AS width FROM ${quoted(name)}`);
+    .map(
+      (column) =>
+        `coalesce(${column.type === "bytea" ? `2 * octet_length(${quoted(column.name)})` : `octet_length(${quoted(column.name)}::text)`}, 0)`,
+    );
+  const { rows } = await client.query<{ width: number | null }>(
+    `SELECT max(${["0", ...widths].join(" + ")}) AS width FROM ${quoted(name)}`,
+  );
   return rows[0]?.width ?? 0;
 }

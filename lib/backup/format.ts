@@ -18,7 +18,10 @@ export const header = z.object({
   origin: z.string(),
   checkpoint: z.string(),
   /** The log's keys are oldest first, each with the name of its file in a data folder. */
-  keys: z.object({ log: z.array(z.object({ file: z.string().regex(LOG_KEY_FILE), key })).min(1), encryption: key }),
+  keys: z.object({
+    log: z.array(z.object({ file: z.string().regex(LOG_KEY_FILE), key })).min(1),
+    encryption: key,
+  }),
 });
 
 /** A row is an array of its columns in Postgres's own text form, so no number or time passes through JavaScript. */

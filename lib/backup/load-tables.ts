@@ -1,5 +1,12 @@
 import type pg from "pg";
-import { MIGRATIONS_TABLE, quoted, readForeignKeys, readSequences, readTables, type Table } from "./catalogue";
+import {
+  MIGRATIONS_TABLE,
+  quoted,
+  readForeignKeys,
+  readSequences,
+  readTables,
+  type Table,
+} from "./catalogue";
 import { damaged, type Part } from "./read-file";
 
 export interface Loaded {
@@ -10,33 +17,56 @@ export interface Loaded {
 }
 
 /** Fills the empty tables that the backup's migrations have made. */
-export async function loadTables(client: pg.ClientBase, path: string, parts: AsyncIterable<Part>): Promise<Loaded> {
-  const unfilled = new Map((await readTables(client)).filter(({ name }) => name !== MIGRATIONS_TABLE).map((table) => [table.name, table]));
+export async function loadTables(
+  client: pg.ClientBase,
+  path: string,
+  parts: AsyncIterable<Part>,
+): Promise<Loaded> {
+  const unfilled = new Map(
+    (await readTables(client))
+      .filter(({ name }) => name !== MIGRATIONS_TABLE)
+      .map((table) => [table.name, table]),
+  );
   const sequences = (await readSequences(client)).map(({ sequence }) => sequence);
   const loaded: Loaded = { tables: unfilled.size, rows: 0, leftOut: [] };
   // Only a superuser may switch them off. Adding them again checks every row.
   const foreignKeys = await readForeignKeys(client);
-  for (const { table, name } of foreignKeys) await client.query(`ALTER TABLE ${quoted(table)} DROP CONSTRAINT ${quoted(name)}`);
+  for (const { table, name } of foreignKeys)
+    await client.query(`ALTER TABLE ${quoted(table)} DROP CONSTRAINT ${quoted(name)}`);
   let insert: string | undefined;
   for await (const part of parts) {
     if ("table" in part) {
       const table = unfilled.get(part.table);
       unfilled.delete(part.table);
       insert = table && insertInto(table, part.columns, path);
-      loaded.leftOut.push(...(table ? part.columns.filter((name) => !table.columns.some((column) => column.name === name)).map((name) => `${table.name}.${name}`) : [part.table]));
+      loaded.leftOut.push(
+        ...(table
+          ? part.columns
+              .filter((name) => !table.columns.some((column) => column.name === name))
+              .map((name) => `${table.name}.${name}`)
+          : [part.table]),
+      );
     }
-    if ("rows" in part && insert) loaded.rows += (await client.query(insert, [`[${part.rows.join(",")}]`])).rowCount ?? 0;
-    if ("sequence" in part && sequences.includes(part.sequence)) await client.query("SELECT setval($1::text::regclass, $2::bigint)", [quoted(part.sequence), part.value]);
+    if ("rows" in part && insert)
+      loaded.rows += (await client.query(insert, [`[${part.rows.join(",")}]`])).rowCount ?? 0;
+    if ("sequence" in part && sequences.includes(part.sequence))
+      await client.query("SELECT setval($1::text::regclass, $2::bigint)", [
+        quoted(part.sequence),
+        part.value,
+      ]);
   }
-  if (unfilled.size > 0) throw damaged(path, `it lacks the table ${[...unfilled.keys()].join(", ")}`);
-  for (const { table, name, definition } of foreignKeys) await client.query(`ALTER TABLE ${quoted(table)} ADD CONSTRAINT ${quoted(name)} ${definition}`);
+  if (unfilled.size > 0)
+    throw damaged(path, `it lacks the table ${[...unfilled.keys()].join(", ")}`);
+  for (const { table, name, definition } of foreignKeys)
+    await client.query(`ALTER TABLE ${quoted(table)} ADD CONSTRAINT ${quoted(name)} ${definition}`);
   return loaded;
 }
 
 /** Names and types come from the catalogue. Nothing in the file becomes SQL. */
 function insertInto({ name, columns }: Table, given: string[], path: string): string {
   const values = columns.map((column) => {
-    if (!given.includes(column.name)) throw damaged(path, `it lacks the column ${name}.${column.name}`);
+    if (!given.includes(column.name))
+      throw damaged(path, `it lacks the column ${name}.${column.name}`);
     return `(item ->> ${given.indexOf(column.name)})::${column.type}`;
   });
   return `INSERT INTO ${quoted(name)} (${columns.map((column) => quoted(column.name)).join(", ")}) OVERRIDING SYSTEM VALUE SELECT ${values.join(", ")} FROM jsonb_array_elements($1::jsonb) AS item`;

@@ -14,7 +14,15 @@ import {
   LONGEST_AGE_HEADER,
   unlockFile,
 } from "./encryption";
-import { FORMAT, header, type Header, LONGEST_LINE, section, type Section, VERSION } from "./format";
+import {
+  FORMAT,
+  header,
+  type Header,
+  LONGEST_LINE,
+  section,
+  type Section,
+  VERSION,
+} from "./format";
 
 /** `rows` are still JSON, which the database reads itself. */
 export type Part = { header: Header } | Exclude<Section, { sha256: string }> | { rows: string[] };
@@ -57,7 +65,10 @@ export async function checkBackupFile(file: BackupFile, signal?: AbortSignal): P
 }
 
 /** The header comes first. Only running to the end shows that the parts were the right ones. */
-export async function* readBackupFile(file: BackupFile, signal?: AbortSignal): AsyncGenerator<Part> {
+export async function* readBackupFile(
+  file: BackupFile,
+  signal?: AbortSignal,
+): AsyncGenerator<Part> {
   const { path } = file;
   const hasher = sha256Hasher();
   let [number, hasEnded, rows, bytes] = [0, false, [] as string[], 0];
@@ -108,7 +119,8 @@ async function* linesOf(file: BackupFile, signal?: AbortSignal): AsyncGenerator<
     }
     pieces.push(chunk.subarray(start));
     length += chunk.length - start;
-    if (length > LONGEST_LINE) throw damaged(path, `a line is longer than ${LONGEST_LINE / 2 ** 20} MiB`);
+    if (length > LONGEST_LINE)
+      throw damaged(path, `a line is longer than ${LONGEST_LINE / 2 ** 20} MiB`);
   }
   if (isFirst) throw foreign(path);
   if (length > 0) throw cutShort(path);
@@ -118,7 +130,11 @@ async function* unpacked({ path, fileKey }: BackupFile): AsyncGenerator<Buffer> 
   const stream = createReadStream(path);
   try {
     const packed = fileKey ? decrypted(path, stream, fileKey) : stream;
-    yield* pipeline(packed, createGunzip({ chunkSize: 2 ** 16 }), () => {}) as AsyncIterable<Buffer>;
+    yield* pipeline(
+      packed,
+      createGunzip({ chunkSize: 2 ** 16 }),
+      () => {},
+    ) as AsyncIterable<Buffer>;
   } catch (error) {
     throw explained(path, error);
   } finally {
@@ -141,7 +157,10 @@ async function* decrypted(
 
 async function readStart(path: string): Promise<Buffer> {
   try {
-    if (!(await stat(path)).isFile()) throw new OperatorError(`${path} is not a regular file. A backup is read twice, so it cannot come from a pipe.`);
+    if (!(await stat(path)).isFile())
+      throw new OperatorError(
+        `${path} is not a regular file. A backup is read twice, so it cannot come from a pipe.`,
+      );
     return await buffer(createReadStream(path, { end: LONGEST_AGE_HEADER }));
   } catch (error) {
     throw explained(path, error);
@@ -161,15 +180,22 @@ function requireOurFormat(path: string, start: string): void {
   if (OPENING.startsWith(start)) throw cutShort(path);
   if (!start.startsWith(OPENING)) throw foreign(path);
   const version = parseInt(start.slice(OPENING.length));
-  if (version > VERSION) throw new OperatorError(`${path} is in backup format ${version}, and this Holdpoint reads format ${VERSION}. Upgrade Holdpoint, and restore again.`);
+  if (version > VERSION)
+    throw new OperatorError(
+      `${path} is in backup format ${version}, and this Holdpoint reads format ${VERSION}. Upgrade Holdpoint, and restore again.`,
+    );
 }
 
 function foreign(path: string): OperatorError {
-  return new OperatorError(`${path} is not a file that holdpoint backup wrote, or its start is damaged.`);
+  return new OperatorError(
+    `${path} is not a file that holdpoint backup wrote, or its start is damaged.`,
+  );
 }
 
 function cutShort(path: string): OperatorError {
-  return new OperatorError(`${path} is cut short: it stops before the backup's end. Copy it again, or use another backup.`);
+  return new OperatorError(
+    `${path} is cut short: it stops before the backup's end. Copy it again, or use another backup.`,
+  );
 }
 
 export function damaged(path: string, cause: string): OperatorError {

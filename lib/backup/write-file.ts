@@ -11,8 +11,15 @@ import { encrypt, type Protection } from "./encryption";
 import type { Section } from "./format";
 
 export async function requireFreeName(path: string): Promise<void> {
-  if (await lstat(path).catch(() => null)) throw new OperatorError(`${path} already exists, and a backup never replaces anything. Give the name of a new file.`);
-  await access(dirname(path), constants.W_OK).catch(() => Promise.reject(new OperatorError(`The folder ${dirname(path)} does not exist, or cannot be written to.`)));
+  if (await lstat(path).catch(() => null))
+    throw new OperatorError(
+      `${path} already exists, and a backup never replaces anything. Give the name of a new file.`,
+    );
+  await access(dirname(path), constants.W_OK).catch(() =>
+    Promise.reject(
+      new OperatorError(`The folder ${dirname(path)} does not exist, or cannot be written to.`),
+    ),
+  );
 }
 
 /** `pages` are whole lines. The file gets its name only once it is whole and on the disk. */

@@ -55,7 +55,9 @@ export function toBase64(bytes: Uint8Array): string {
 export function fromBase64(text: string): Bytes | null {
   try {
     const binary = atob(text);
-    return btoa(binary) === text ? Uint8Array.from(binary, (character) => character.charCodeAt(0)) : null;
+    return btoa(binary) === text
+      ? Uint8Array.from(binary, (character) => character.charCodeAt(0))
+      : null;
   } catch {
     return null;
   }

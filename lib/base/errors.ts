@@ -61,7 +61,14 @@ export class Refusal extends Error {
   }
 }
 
-export const overloadLimits = ["connections", "requests", "pages", "waits", "writes", "gate"] as const;
+export const overloadLimits = [
+  "connections",
+  "requests",
+  "pages",
+  "waits",
+  "writes",
+  "gate",
+] as const;
 
 /** A refusal at a limit on load. The same request may succeed a second later. */
 export class Overload extends Refusal {
@@ -79,14 +86,20 @@ export class OperatorError extends Error {}
 
 /** The `code` of a Node system error, such as `ENOENT`. */
 export function systemCode(error: unknown): string | undefined {
-  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+  return error instanceof Error && "code" in error && typeof error.code === "string"
+    ? error.code
+    : undefined;
 }
 
 /** A sentence to append, if the fault is a certificate from an authority that Node does not know. `program` is what must be started with it. */
 export function certificateAdvice(error: unknown, program: string): string {
-  return /SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/.test(systemCode(error) ?? "") ? ` To trust a private certificate authority, start ${program} with NODE_EXTRA_CA_CERTS set to its certificate's file.` : "";
+  return /SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/.test(systemCode(error) ?? "")
+    ? ` To trust a private certificate authority, start ${program} with NODE_EXTRA_CA_CERTS set to its certificate's file.`
+    : "";
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message || (systemCode(error) ?? error.name) : String(error);
+  return error instanceof Error
+    ? error.message || (systemCode(error) ?? error.name)
+    : String(error);
 }

@@ -1,6 +1,24 @@
 import { randomBytes, toHex } from "./bytes";
 
-type IdKind = "rule" | "passkey" | "channel" | "device" | "message" | "org" | "member" | "invite" | "session" | "token" | "gate" | "reg" | "agent" | "hello" | "hold" | "att" | "build" | "task";
+type IdKind =
+  | "rule"
+  | "passkey"
+  | "channel"
+  | "device"
+  | "message"
+  | "org"
+  | "member"
+  | "invite"
+  | "session"
+  | "token"
+  | "gate"
+  | "reg"
+  | "agent"
+  | "hello"
+  | "hold"
+  | "att"
+  | "build"
+  | "task";
 
 /** A random id that says what it names, such as `hold_3fa9…`. */
 export function newId(kind: IdKind): string {

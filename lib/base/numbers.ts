@@ -9,5 +9,7 @@ export function counted(count: number, one: string, many: string = `${one}s`): s
 
 /** "a, b and c", whatever the locale. */
 export function listed(items: readonly string[], joiner: "and" | "or"): string {
-  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${joiner} ${items.at(-1)}`;
+  return items.length < 2
+    ? items.join("")
+    : `${items.slice(0, -1).join(", ")} ${joiner} ${items.at(-1)}`;
 }

@@ -16,25 +16,51 @@ export function isTimeZone(name: string): boolean {
   }
 }
 
-export function periodOfDays({ first, last }: Days, timeZone: string): { from: string; to: string } {
+export function periodOfDays(
+  { first, last }: Days,
+  timeZone: string,
+): { from: string; to: string } {
   // Not "00:00", which some zones skip when their clocks go forward.
-  const startOf = (day: Temporal.PlainDate): string => day.toZonedDateTime(timeZone).toInstant().toString();
-  return { from: startOf(Temporal.PlainDate.from(first)), to: startOf(Temporal.PlainDate.from(last).add({ days: 1 })) };
+  const startOf = (day: Temporal.PlainDate): string =>
+    day.toZonedDateTime(timeZone).toInstant().toString();
+  return {
+    from: startOf(Temporal.PlainDate.from(first)),
+    to: startOf(Temporal.PlainDate.from(last).add({ days: 1 })),
+  };
 }
 
 /** The calendar month (1) or quarter (3) that holds `instant`, or the one `back` before it. */
-export function calendarDays(instant: string, timeZone: string, months: 1 | 3, back: number = 0): Days {
+export function calendarDays(
+  instant: string,
+  timeZone: string,
+  months: 1 | 3,
+  back: number = 0,
+): Days {
   const day = Temporal.Instant.from(instant).toZonedDateTimeISO(timeZone).toPlainDate();
-  const first = day.with({ day: 1 }).subtract({ months: ((day.month - 1) % months) + back * months });
+  const first = day
+    .with({ day: 1 })
+    .subtract({ months: ((day.month - 1) % months) + back * months });
   return { first: first.toString(), last: first.add({ months }).subtract({ days: 1 }).toString() };
 }
 
 /** A period as people say it: by its first and last day if it is whole days, and else to the second. */
-export function periodWords({ from, to, time_zone }: { from: string; to: string; time_zone: string }): string {
-  const [start, end] = [from, to].map((time) => Temporal.Instant.from(time).toZonedDateTimeISO(time_zone)) as [Temporal.ZonedDateTime, Temporal.ZonedDateTime];
+export function periodWords({
+  from,
+  to,
+  time_zone,
+}: {
+  from: string;
+  to: string;
+  time_zone: string;
+}): string {
+  const [start, end] = [from, to].map((time) =>
+    Temporal.Instant.from(time).toZonedDateTimeISO(time_zone),
+  ) as [Temporal.ZonedDateTime, Temporal.ZonedDateTime];
   const isMidnight = (time: Temporal.ZonedDateTime): boolean => time.equals(time.startOfDay());
-  const dayWords = (day: Temporal.PlainDate): string => day.toLocaleString("en-GB", { day: "numeric", month: "short", year: "numeric" });
-  const moment = (time: Temporal.ZonedDateTime): string => `${dayWords(time.toPlainDate())}, ${time.toPlainTime().toString({ smallestUnit: "second" })}`;
+  const dayWords = (day: Temporal.PlainDate): string =>
+    day.toLocaleString("en-GB", { day: "numeric", month: "short", year: "numeric" });
+  const moment = (time: Temporal.ZonedDateTime): string =>
+    `${dayWords(time.toPlainDate())}, ${time.toPlainTime().toString({ smallestUnit: "second" })}`;
   const first = isMidnight(start) ? dayWords(start.toPlainDate()) : moment(start);
   const last = isMidnight(end) ? dayWords(end.toPlainDate().subtract({ days: 1 })) : moment(end);
   return `${first === last ? first : `${first} to ${last}`} (${time_zone})`;

@@ -39,7 +39,11 @@ test.each([
 });
 
 test("a time is written with six decimals and Z", () => {
-  expect([0n, -1n, 1_798_178_475_496_172n].map(formatTime)).toEqual(["1970-01-01T00:00:00.000000Z", "1969-12-31T23:59:59.999999Z", "2026-12-25T06:01:15.496172Z"]);
+  expect([0n, -1n, 1_798_178_475_496_172n].map(formatTime)).toEqual([
+    "1970-01-01T00:00:00.000000Z",
+    "1969-12-31T23:59:59.999999Z",
+    "2026-12-25T06:01:15.496172Z",
+  ]);
   expect([null, 0n].map(formatOptionalTime)).toEqual([null, "1970-01-01T00:00:00.000000Z"]);
 });
 

@@ -10,7 +10,8 @@ export const DAY: Micros = 24n * HOUR;
 const EARLIEST: Micros = -62_167_219_200n * SECOND;
 export const END_OF_TIME: Micros = 253_402_300_800n * SECOND - 1n;
 
-const RFC_3339 = /^(\d{4}-\d\d-\d\d)[Tt ]([01]\d|2[0-3]):([0-5]\d):([0-5]\d|60)(?:\.(\d+))?(?:[Zz]|([+-])([01]\d|2[0-3]):([0-5]\d))$/;
+const RFC_3339 =
+  /^(\d{4}-\d\d-\d\d)[Tt ]([01]\d|2[0-3]):([0-5]\d):([0-5]\d|60)(?:\.(\d+))?(?:[Zz]|([+-])([01]\d|2[0-3]):([0-5]\d))$/;
 
 // A `Date` is slow to make, and times come in runs.
 let lastDay = { text: "1970-01-01", millis: 0 };
@@ -20,7 +21,17 @@ let lastSecond = { time: 0n, text: "1970-01-01T00:00:00" };
 export function parseTime(text: string): Micros | null {
   const match = RFC_3339.exec(text);
   if (!match) return null;
-  const [, day = "", hour, minute, second, fraction = "", sign, offsetHour = "0", offsetMinute = "0"] = match;
+  const [
+    ,
+    day = "",
+    hour,
+    minute,
+    second,
+    fraction = "",
+    sign,
+    offsetHour = "0",
+    offsetMinute = "0",
+  ] = match;
   if (day !== lastDay.text) {
     const midnight = new Date(`${day}T00:00:00Z`);
     if (Number.isNaN(midnight.getTime()) || !midnight.toISOString().startsWith(day)) return null;
@@ -28,7 +39,8 @@ export function parseTime(text: string): Micros | null {
   }
   const offset = (sign === "-" ? -1 : 1) * (Number(offsetHour) * 60 + Number(offsetMinute));
   const seconds = (Number(hour) * 60 + Number(minute) - offset) * 60 + Number(second);
-  const time = fromMillis(lastDay.millis + seconds * 1000) + BigInt(fraction.padEnd(6, "0").slice(0, 6));
+  const time =
+    fromMillis(lastDay.millis + seconds * 1000) + BigInt(fraction.padEnd(6, "0").slice(0, 6));
   return time < EARLIEST ? EARLIEST : time > END_OF_TIME ? END_OF_TIME : time;
 }
 
@@ -36,7 +48,8 @@ export function parseTime(text: string): Micros | null {
 export function formatTime(time: Micros): string {
   const fraction = ((time % SECOND) + SECOND) % SECOND;
   const whole = time - fraction;
-  if (whole !== lastSecond.time) lastSecond = { time: whole, text: new Date(Number(whole / 1000n)).toISOString().slice(0, 19) };
+  if (whole !== lastSecond.time)
+    lastSecond = { time: whole, text: new Date(Number(whole / 1000n)).toISOString().slice(0, 19) };
   return `${lastSecond.text}.${fraction.toString().padStart(6, "0")}Z`;
 }
 

@@ -10,7 +10,10 @@ import { causeOf, interruption } from "./interruption";
 import { print } from "./terminal";
 
 export async function backupCommand(file: string, flags: ProtectionFlags): Promise<void> {
-  if (file === "" || file === "-") throw new OperatorError("Give the name of a new file. A backup holds the keys, so it is never printed.");
+  if (file === "" || file === "-")
+    throw new OperatorError(
+      "Give the name of a new file. A backup holds the keys, so it is never printed.",
+    );
   const settings = readSettings(process.env);
   const signal = interruption();
   const fail = (error: unknown): never => {
@@ -19,8 +22,12 @@ export async function backupCommand(file: string, flags: ProtectionFlags): Promi
   const protection = await readProtection(process.env, flags).catch(fail);
   const { header, tables, rows } = await makeBackup(settings, file, protection, signal).catch(fail);
   const entries = counted(claimedHead(header.checkpoint)?.size ?? 0, "entry", "entries");
-  print(`Backed up ${header.origin} from ${settings.databaseUrl ? "Postgres" : "the embedded database"} to ${file} (${counted((await stat(file)).size, "byte", "bytes")}).`);
-  print(`It has ${entries} of the log, ${counted(rows, "row", "rows")} in ${tables} tables, ${counted(header.keys.log.length, "log key", "log keys")} and the encryption key.`);
+  print(
+    `Backed up ${header.origin} from ${settings.databaseUrl ? "Postgres" : "the embedded database"} to ${file} (${counted((await stat(file)).size, "byte", "bytes")}).`,
+  );
+  print(
+    `It has ${entries} of the log, ${counted(rows, "row", "rows")} in ${tables} tables, ${counted(header.keys.log.length, "log key", "log keys")} and the encryption key.`,
+  );
   print(whoCanOpen(protection));
 }
 

@@ -6,11 +6,16 @@ import { projectRoot } from "@/lib/platform/project-root";
 import { addClientCommands } from "./client-commands";
 import { newProgram, urlOption } from "./program";
 
-const { version } = JSON.parse(readFileSync(join(projectRoot(), "package.json"), "utf8")) as { version: string };
+const { version } = JSON.parse(readFileSync(join(projectRoot(), "package.json"), "utf8")) as {
+  version: string;
+};
 export const program = newProgram(version);
 
 const keyOption = (): Option =>
-  new Option("--key <key>", "a verifier key that you trust, or a file of them; may be repeated").argParser((key, keys: string[] = []) => [...keys, key]);
+  new Option(
+    "--key <key>",
+    "a verifier key that you trust, or a file of them; may be repeated",
+  ).argParser((key, keys: string[] = []) => [...keys, key]);
 
 // Each command is loaded when it is run, so that the small ones do not pay for the server.
 program.commandsGroup("Run the portal:");
@@ -18,7 +23,9 @@ program.commandsGroup("Run the portal:");
 program
   .command("serve")
   .summary("run the portal")
-  .description("run the portal; its settings are environment variables, such as PORT, HOLDPOINT_URL and DATABASE_URL, which docs/operating.md lists")
+  .description(
+    "run the portal; its settings are environment variables, such as PORT, HOLDPOINT_URL and DATABASE_URL, which docs/operating.md lists",
+  )
   .addOption(new Option("--dev").hideHelp())
   .action(async (options) => (await import("./serve")).serve(options));
 
@@ -30,17 +37,29 @@ program
 program
   .command("reset-password")
   .summary("give a locked-out member a new password")
-  .description("give a locked-out member a new password; run it on the server's machine, with its settings")
+  .description(
+    "give a locked-out member a new password; run it on the server's machine, with its settings",
+  )
   .argument("<email>", "the member's email address")
   .option("--password-stdin", "read the password from standard input (default: print a random one)")
-  .option("--acknowledge-restore <reason>", "first acknowledge a restore, when no admin can sign in to do so")
-  .addHelpText("after", "\nIt also stops single sign-on from being required. On the embedded database, stop the server first.\nExit status: 0 reset, 2 nothing was changed.")
-  .action(async (email, options) => (await import("./reset-password")).resetPasswordCommand(email, options));
+  .option(
+    "--acknowledge-restore <reason>",
+    "first acknowledge a restore, when no admin can sign in to do so",
+  )
+  .addHelpText(
+    "after",
+    "\nIt also stops single sign-on from being required. On the embedded database, stop the server first.\nExit status: 0 reset, 2 nothing was changed.",
+  )
+  .action(async (email, options) =>
+    (await import("./reset-password")).resetPasswordCommand(email, options),
+  );
 
 program
   .command("backup")
   .summary("write the database and the keys to one encrypted file")
-  .description("write the database and the keys to one encrypted file; run it on the server's machine, with its settings")
+  .description(
+    "write the database and the keys to one encrypted file; run it on the server's machine, with its settings",
+  )
   .argument("<file>", "a file that does not exist yet, such as holdpoint-backup.gz.age")
   .option(
     "--recipient <key>",
@@ -48,19 +67,31 @@ program
     (key, keys: string[] = []) => [...keys, key],
   )
   .addOption(new Option("--unencrypted", "leave the private keys in clear").conflicts("recipient"))
-  .addHelpText("after", "\nTo encrypt to a passphrase instead, name a file that holds it in HOLDPOINT_BACKUP_PASSPHRASE_FILE.\nThe server may be running.\nExit status: 0 written, 2 nothing was written.")
+  .addHelpText(
+    "after",
+    "\nTo encrypt to a passphrase instead, name a file that holds it in HOLDPOINT_BACKUP_PASSPHRASE_FILE.\nThe server may be running.\nExit status: 0 written, 2 nothing was written.",
+  )
   .action(async (file, options) => (await import("./backup")).backupCommand(file, options));
 
 program
   .command("restore")
   .summary("put a backup into an empty database")
-  .description("put a backup into the empty database that the settings name, and check its whole log")
+  .description(
+    "put a backup into the empty database that the settings name, and check its whole log",
+  )
   .argument("<file>", "a file that holdpoint backup wrote")
   .option("--identity <file>", "the age private key, if the backup was encrypted to a recipient")
-  .addHelpText("after", "\nA passphrase is read from the file that HOLDPOINT_BACKUP_PASSPHRASE_FILE names.\nAn admin must then acknowledge the restore on the Attest page.\nExit status: 0 restored and checked, 1 restored but the check failed or did not finish, 2 nothing was restored.")
+  .addHelpText(
+    "after",
+    "\nA passphrase is read from the file that HOLDPOINT_BACKUP_PASSPHRASE_FILE names.\nAn admin must then acknowledge the restore on the Attest page.\nExit status: 0 restored and checked, 1 restored but the check failed or did not finish, 2 nothing was restored.",
+  )
   .action(async (file, options) => (await import("./restore")).restoreCommand(file, options));
 
-addClientCommands(program, { file: join(projectRoot(), "dist/holdpoint.cjs"), version, isRunning: false });
+addClientCommands(program, {
+  file: join(projectRoot(), "dist/holdpoint.cjs"),
+  version,
+  isRunning: false,
+});
 
 program.commandsGroup("Audit:");
 
@@ -73,7 +104,10 @@ program
   .option("--after <file>", "an earlier bundle or a kept checkpoint, whose history it must share")
   .option("--proof <file>", "a consistency proof from the portal, if --after needs one")
   .option("--json", "print the result as JSON")
-  .addHelpText("after", "\nThe key is on the portal's Attest page. With no account, ask its operator for it, apart from the bundle.\nExit status: 0 verified, 1 failed, 2 could not check, which is not a pass.")
+  .addHelpText(
+    "after",
+    "\nThe key is on the portal's Attest page. With no account, ask its operator for it, apart from the bundle.\nExit status: 0 verified, 1 failed, 2 could not check, which is not a pass.",
+  )
   .action(async (file, options) => (await import("./verify")).verifyCommand(file, options));
 
 program
@@ -81,7 +115,10 @@ program
   .summary("export a period, and save its bundle")
   .description("export a period and save its bundle, with the API token in HOLDPOINT_API_TOKEN")
   .addOption(urlOption())
-  .option("--from <day or time>", "the first day, or the instant at which the period starts (default: last month)")
+  .option(
+    "--from <day or time>",
+    "the first day, or the instant at which the period starts (default: last month)",
+  )
   .option("--to <day or time>", "the last day, which is included, or the instant at which it ends")
   .option("--time-zone <name>", "the zone of those days", "UTC")
   .option("--output <file>", "where to save it (default: holdpoint-attestation-<entry>.zip)")
@@ -92,10 +129,15 @@ program
 program
   .command("witness")
   .summary("check from cron that the log only grows")
-  .description("check that the log only ever grows, with the API token in HOLDPOINT_API_TOKEN; run it from cron on another machine")
+  .description(
+    "check that the log only ever grows, with the API token in HOLDPOINT_API_TOKEN; run it from cron on another machine",
+  )
   .addOption(urlOption())
   .addOption(keyOption())
   .requiredOption("--state <file>", "where the last checkpoint is kept")
   .option("--quiet", "print nothing unless something is wrong")
-  .addHelpText("after", "\nExit status: 0 it continues, 1 a rollback, a fork or an unknown key, 2 could not check.")
+  .addHelpText(
+    "after",
+    "\nExit status: 0 it continues, 1 a rollback, a fork or an unknown key, 2 could not check.",
+  )
   .action(async (options) => (await import("./witness")).witness(options));

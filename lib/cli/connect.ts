@@ -3,8 +3,19 @@ import type { AgentName } from "@/lib/hook/agent-kinds";
 import { credentialsPath, portalOrigin, readCredentials } from "@/lib/hook/credentials-file";
 import { exchangeToken } from "@/lib/hook/exchange-token";
 import { OperatorError } from "@/lib/base/errors";
-import { createPrivateFile, makePrivateFolder, readIfThere, replacePrivateFile } from "@/lib/platform/private-files";
-import { type Client, connectAgent, installClient, oneTimeToken, printManagedSettings } from "./connect-agent";
+import {
+  createPrivateFile,
+  makePrivateFolder,
+  readIfThere,
+  replacePrivateFile,
+} from "@/lib/platform/private-files";
+import {
+  type Client,
+  connectAgent,
+  installClient,
+  oneTimeToken,
+  printManagedSettings,
+} from "./connect-agent";
 import { print } from "./terminal";
 
 interface Options {
@@ -18,8 +29,12 @@ interface Options {
 }
 
 export async function connect({ agent, ...options }: Options, client: Client): Promise<void> {
-  if (agent) return options.managed ? printManagedSettings(agent, options.url) : connectAgent(agent, options, client);
-  if (options.managed || options.project) throw new OperatorError(`--${options.managed ? "managed" : "project"} needs --agent.`);
+  if (agent)
+    return options.managed
+      ? printManagedSettings(agent, options.url)
+      : connectAgent(agent, options, client);
+  if (options.managed || options.project)
+    throw new OperatorError(`--${options.managed ? "managed" : "project"} needs --agent.`);
   if (options.allowHttp && options.token === undefined) return allowHttpFor(options.credentials);
   const url = portalOrigin(options.url ?? "", "--url");
   const token = oneTimeToken(options.token ?? "");
@@ -32,9 +47,12 @@ export async function connect({ agent, ...options }: Options, client: Client): P
   const backup = `${path}.${Date.now()}.old`;
   if (previous !== null) await createPrivateFile(backup, previous);
   await replacePrivateFile(path, `${JSON.stringify(credentials, null, 2)}\n`);
-  print(`Connected to the gate “${credentials.gate.name}”. Its ${credentials.gate_token ? "secrets are" : "agent credential is"} in ${path}, which only you can read.`);
+  print(
+    `Connected to the gate “${credentials.gate.name}”. Its ${credentials.gate_token ? "secrets are" : "agent credential is"} in ${path}, which only you can read.`,
+  );
   if (previous !== null) print(`What that file held before is in ${backup}.`);
-  if (client.isRunning) print(`The command is now ${await installClient(client)}: try its exec --help.`);
+  if (client.isRunning)
+    print(`The command is now ${await installClient(client)}: try its exec --help.`);
 }
 
 async function allowHttpFor(given: string | undefined): Promise<void> {

@@ -15,12 +15,21 @@ export async function demo(): Promise<void> {
   process.on("exit", () => rmSync(dataDir, { recursive: true, force: true }));
   const admin = { email: "demo@example.test", password: toHex(randomBytes(8)) };
   const settings = { ...readSettings({ PORT, HOLDPOINT_HOST, HOLDPOINT_URL }), dataDir, admin };
-  await runUntilStopped(settings, { isDev: false, demo: admin }, plainOutput, async ({ portal, address }) => {
-    const host = { "0.0.0.0": "127.0.0.1", "::": "::1" }[address.address] ?? address.address;
-    const stop = await simulateGates(portal, admin.email, `http://${host.includes(":") ? `[${host}]` : host}:${address.port}`);
-    print(`The demo is ready at ${portal.url}`);
-    print(`Sign in as ${admin.email} with the password ${admin.password}`);
-    print("Its gates and holds are simulated, and all of it is deleted when you stop it.");
-    return stop;
-  });
+  await runUntilStopped(
+    settings,
+    { isDev: false, demo: admin },
+    plainOutput,
+    async ({ portal, address }) => {
+      const host = { "0.0.0.0": "127.0.0.1", "::": "::1" }[address.address] ?? address.address;
+      const stop = await simulateGates(
+        portal,
+        admin.email,
+        `http://${host.includes(":") ? `[${host}]` : host}:${address.port}`,
+      );
+      print(`The demo is ready at ${portal.url}`);
+      print(`Sign in as ${admin.email} with the password ${admin.password}`);
+      print("Its gates and holds are simulated, and all of it is deleted when you stop it.");
+      return stop;
+    },
+  );
 }

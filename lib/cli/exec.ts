@@ -28,24 +28,50 @@ export async function execCommand(words: string[], options: Options): Promise<vo
   process.exitCode = COULD_NOT_RUN;
   const [program = "", ...rest] = words;
   if (program.trim() === "") throw new OperatorError("The command is empty.");
-  if (options.hold !== undefined && ["", "--"].includes(options.hold.trim())) throw new OperatorError("--hold must say why a person is needed.");
+  if (options.hold !== undefined && ["", "--"].includes(options.hold.trim()))
+    throw new OperatorError("--hold must say why a person is needed.");
   const seconds = options.wait ?? maxWaitSeconds() ?? USUAL_WAIT_SECONDS;
   // The rest of what it finds is for hooks.
-  const { url, allowHttp, token, gate, environment, protect, hasHook } = findAccess(options.credentials).options;
-  const agent = { namespace: "shell", id: "holdpoint-exec", session: (ciRun() ?? `${hostname()}/${process.ppid}`).slice(-128) };
-  const holdpoint = new Holdpoint({ url, allowHttp, token, gate, protect, hasHook, agent, environment: options.environment ?? environment, maxWaitSeconds: seconds });
+  const { url, allowHttp, token, gate, environment, protect, hasHook } = findAccess(
+    options.credentials,
+  ).options;
+  const agent = {
+    namespace: "shell",
+    id: "holdpoint-exec",
+    session: (ciRun() ?? `${hostname()}/${process.ppid}`).slice(-128),
+  };
+  const holdpoint = new Holdpoint({
+    url,
+    allowHttp,
+    token,
+    gate,
+    protect,
+    hasHook,
+    agent,
+    environment: options.environment ?? environment,
+    maxWaitSeconds: seconds,
+  });
 
   const { signal, watch, release } = interruption();
   const onHold = ({ decision }: HeldAction): void => {
     watch();
-    printError(`Held. Waiting up to ${seconds} s for a person: ${decision.hold_url ?? decision.hold_id}`);
+    printError(
+      `Held. Waiting up to ${seconds} s for a person: ${decision.hold_url ?? decision.hold_id}`,
+    );
   };
   const command = rest.length === 0 ? program : words.map(quoteWord).join(" ");
-  const outcome = await holdpoint.govern({ tool: "Bash", input: { command }, holdReason: options.hold }, { signal, onHold });
+  const outcome = await holdpoint.govern(
+    { tool: "Bash", input: { command }, holdReason: options.hold },
+    { signal, onHold },
+  );
   release();
   printError(outcome.message);
-  if (outcome.mayRun && !signal.aborted) process.exitCode = await (rest.length === 0 ? run(SHELLS.find((path) => existsSync(path)) ?? "/bin/sh", ["-c", "--", program]) : run(program, rest));
-  else process.exitCode = EXIT_CODES[outcome.mayRun ? "unanswered" : outcome.status] ?? COULD_NOT_RUN;
+  if (outcome.mayRun && !signal.aborted)
+    process.exitCode = await (rest.length === 0
+      ? run(SHELLS.find((path) => existsSync(path)) ?? "/bin/sh", ["-c", "--", program])
+      : run(program, rest));
+  else
+    process.exitCode = EXIT_CODES[outcome.mayRun ? "unanswered" : outcome.status] ?? COULD_NOT_RUN;
 }
 
 function run(program: string, words: string[]): Promise<number> {
@@ -54,7 +80,9 @@ function run(program: string, words: string[]): Promise<number> {
     for (const name of ["SIGTERM", "SIGHUP"] as const) process.on(name, () => child.kill(name));
     // A terminal sends its Ctrl-C to the command too, and many take a second one for "stop at once".
     process.on("SIGINT", () => process.stdin.isTTY || child.kill("SIGINT"));
-    child.on("exit", (code, signal) => resolve(code ?? 128 + constants.signals[signal ?? "SIGKILL"]));
+    child.on("exit", (code, signal) =>
+      resolve(code ?? 128 + constants.signals[signal ?? "SIGKILL"]),
+    );
     child.on("error", (error) => {
       printError(`${program} could not be started (${systemCode(error)}).`);
       resolve(systemCode(error) === "ENOENT" ? 127 : 126);

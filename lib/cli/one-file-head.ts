@@ -10,13 +10,21 @@ const cacheFile = `${__filename}.cache`;
 // V8 itself compares only the source's length.
 const stamp = `${HOLDPOINT_BUILD} ${process.version} ${process.arch}\n`;
 const cachedData = readCache();
-const script = new Script(source.slice(source.indexOf("\n//(function") + 3), { cachedData, filename: __filename });
-(script.runInThisContext() as (load: NodeJS.Require, saveCache: (() => void) | null) => void)(require, cachedData && !script.cachedDataRejected ? null : saveCache);
+const script = new Script(source.slice(source.indexOf("\n//(function") + 3), {
+  cachedData,
+  filename: __filename,
+});
+(script.runInThisContext() as (load: NodeJS.Require, saveCache: (() => void) | null) => void)(
+  require,
+  cachedData && !script.cachedDataRejected ? null : saveCache,
+);
 
 function readCache(): Buffer | undefined {
   try {
     const kept = readFileSync(cacheFile);
-    return kept.toString("latin1", 0, stamp.length) === stamp ? kept.subarray(stamp.length) : undefined;
+    return kept.toString("latin1", 0, stamp.length) === stamp
+      ? kept.subarray(stamp.length)
+      : undefined;
   } catch {
     return undefined;
   }
@@ -24,7 +32,11 @@ function readCache(): Buffer | undefined {
 
 function saveCache(): void {
   try {
-    writeFileSync(`${cacheFile}.${process.pid}`, Buffer.concat([Buffer.from(stamp), script.createCachedData()]), { mode: 0o644, flush: true });
+    writeFileSync(
+      `${cacheFile}.${process.pid}`,
+      Buffer.concat([Buffer.from(stamp), script.createCachedData()]),
+      { mode: 0o644, flush: true },
+    );
     renameSync(`${cacheFile}.${process.pid}`, cacheFile);
   } catch {
     // In a folder that is not ours, every start compiles anew.

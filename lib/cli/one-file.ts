@@ -10,7 +10,12 @@ declare const saveCache: (() => void) | null;
 /** The cache holds only functions that have run, so these are priced before it is saved. */
 const USUAL_CALLS = [
   ...["Read", "Write", "Edit", "Grep"].map((tool) => ({ tool, input: { file_path: "a" } })),
-  { tool: "Bash", input: { command: `cd a && git commit -m "$(cat <<'E'\nb\nE\n)"; for f in *; do sed -n 1p "$f" | grep -r c; done; npm test > d 2>&1; find . -name e; python f; rm g` } },
+  {
+    tool: "Bash",
+    input: {
+      command: `cd a && git commit -m "$(cat <<'E'\nb\nE\n)"; for f in *; do sed -n 1p "$f" | grep -r c; done; npm test > d 2>&1; find . -name e; python f; rm g`,
+    },
+  },
 ];
 
 const [file = "", command, agent, ...rest] = process.argv.slice(1);
@@ -22,11 +27,19 @@ if (command === "hook" && saveCache) {
     saveCache();
   });
 }
-if (command === "hook" && agent?.startsWith("-") !== true && (rest.length === 0 || (rest.length === 2 && rest[0] === "--credentials"))) void runHook(agent, rest[1], file);
+if (
+  command === "hook" &&
+  agent?.startsWith("-") !== true &&
+  (rest.length === 0 || (rest.length === 2 && rest[0] === "--credentials"))
+)
+  void runHook(agent, rest[1], file);
 else void runCommand();
 
 async function runCommand(): Promise<void> {
-  const [{ newProgram, runProgram }, { addClientCommands }] = await Promise.all([import("./program"), import("./client-commands")]);
+  const [{ newProgram, runProgram }, { addClientCommands }] = await Promise.all([
+    import("./program"),
+    import("./client-commands"),
+  ]);
   const program = newProgram(HOLDPOINT_VERSION);
   addClientCommands(program, { file, version: HOLDPOINT_VERSION, isRunning: true });
   await runProgram(program);

@@ -20,12 +20,16 @@ interface Options {
   json?: boolean;
 }
 
-export async function planTask(given: string, { session, wait, json, ...access }: Options): Promise<void> {
+export async function planTask(
+  given: string,
+  { session, wait, json, ...access }: Options,
+): Promise<void> {
   const client = clientOf(access);
   const text = given === "-" ? await readText(process.stdin) : given;
   let isShown = json;
   const show = (task: ScreenedTask): void => {
-    if (!isShown) for (const line of [`${task.status}  ${task.url}`, ...planLines(task)]) print(line);
+    if (!isShown)
+      for (const line of [`${task.status}  ${task.url}`, ...planLines(task)]) print(line);
     isShown = true;
   };
   const onHold = (task: ScreenedTask): void => {
@@ -37,7 +41,11 @@ export async function planTask(given: string, { session, wait, json, ...access }
     show(task);
     if (json) printJson(task as unknown as ExactJson);
     else if (task.review) for (const line of ["", reviewWords(task)]) print(line);
-    process.exitCode = task.may_proceed ? 0 : task.status === "BLOCKED" || task.review?.status === "denied" ? NOT_ALLOWED.denied : NOT_ALLOWED.unanswered;
+    process.exitCode = task.may_proceed
+      ? 0
+      : task.status === "BLOCKED" || task.review?.status === "denied"
+        ? NOT_ALLOWED.denied
+        : NOT_ALLOWED.unanswered;
   } catch (error) {
     if (!(error instanceof PortalError && error.isOutage)) throw error;
     printError(error.message);
@@ -46,16 +54,30 @@ export async function planTask(given: string, { session, wait, json, ...access }
 }
 
 function clientOf({ url, credentials }: Pick<Options, "url" | "credentials">): TaskClient {
-  if (!credentials && readSecret(process.env, "HOLDPOINT_API_TOKEN")) return new TaskClient({ url: usableOrigin(url ?? "", "With HOLDPOINT_API_TOKEN set, --url or HOLDPOINT_URL"), token: personalToken() });
+  if (!credentials && readSecret(process.env, "HOLDPOINT_API_TOKEN"))
+    return new TaskClient({
+      url: usableOrigin(url ?? "", "With HOLDPOINT_API_TOKEN set, --url or HOLDPOINT_URL"),
+      token: personalToken(),
+    });
   const { options, stored } = findAccess(credentials);
   // A gate's own engine may be elsewhere, and has no task gate.
   const portal = stored?.credentials.url ?? options.url;
-  if (url && stored && portalOrigin(url, "--url") !== portal) throw new OperatorError(`The credential in ${stored.path} is for ${portal}, and is sent nowhere else.`);
-  return new TaskClient({ url: stored || !url ? portal : usableOrigin(url, "--url"), token: options.token, allowHttp: options.allowHttp });
+  if (url && stored && portalOrigin(url, "--url") !== portal)
+    throw new OperatorError(
+      `The credential in ${stored.path} is for ${portal}, and is sent nowhere else.`,
+    );
+  return new TaskClient({
+    url: stored || !url ? portal : usableOrigin(url, "--url"),
+    token: options.token,
+    allowHttp: options.allowHttp,
+  });
 }
 
 function reviewWords({ review, may_proceed, hold_url }: ScreenedTask): string {
   if (review?.status === "pending") return `It waits for a person: ${hold_url}`;
-  if (may_proceed) return `${review?.decided_by} approved the task, and none of the actions that follow: ${review?.reason}`;
-  return review?.status === "denied" ? `${review.decided_by} denied the task: ${review.reason}` : `It is not approved: its ${review?.void_at ? "approval is void" : `hold is ${review?.status}`}.`;
+  if (may_proceed)
+    return `${review?.decided_by} approved the task, and none of the actions that follow: ${review?.reason}`;
+  return review?.status === "denied"
+    ? `${review.decided_by} denied the task: ${review.reason}`
+    : `It is not approved: its ${review?.void_at ? "approval is void" : `hold is ${review?.status}`}.`;
 }

@@ -17,14 +17,40 @@ interface Options {
   jsonl?: boolean;
 }
 
-type Priced = Pick<Price, "verb" | "reversibility" | "blast_radius" | "externality" | "target" | "why" | "overlays" | "confined"> &
-  Record<"command" | "decision" | "rule" | "reason" | "environment" | "danger_signature" | "classification_tier", string> & { part: string | null };
+type Priced = Pick<
+  Price,
+  | "verb"
+  | "reversibility"
+  | "blast_radius"
+  | "externality"
+  | "target"
+  | "why"
+  | "overlays"
+  | "confined"
+> &
+  Record<
+    | "command"
+    | "decision"
+    | "rule"
+    | "reason"
+    | "environment"
+    | "danger_signature"
+    | "classification_tier",
+    string
+  > & { part: string | null };
 
-const DECISION_WORDS: Record<string, string> = { allow: "Allowed", require_approval: "Held for a person", deny: "Denied" };
+const DECISION_WORDS: Record<string, string> = {
+  allow: "Allowed",
+  require_approval: "Held for a person",
+  deny: "Denied",
+};
 
 /** It needs no portal, and runs nothing. */
 export async function price(command: string | undefined, options: Options): Promise<void> {
-  if ((command === undefined) === !options.jsonl) throw new OperatorError("Give one command in quotes, or --jsonl to read commands from standard input.");
+  if ((command === undefined) === !options.jsonl)
+    throw new OperatorError(
+      "Give one command in quotes, or --jsonl to read commands from standard input.",
+    );
   // The answer must not hang on which files this machine happens to have.
   const place = { ...surroundingsOf({}).place, disk: undefined };
   if (command === undefined) return priceLines(place, options);
@@ -37,11 +63,16 @@ export async function price(command: string | undefined, options: Options): Prom
     Target: priced.target.ref,
     Danger: priced.danger_signature === "none" ? null : priced.danger_signature,
     Overlays: priced.overlays.join(", "),
-    Confined: priced.confined ? "It stays inside the project folder, which counts on a workstation gate." : null,
+    Confined: priced.confined
+      ? "It stays inside the project folder, which counts on a workstation gate."
+      : null,
     Rule: `${priced.rule}: ${priced.reason}`,
   };
-  print(`${DECISION_WORDS[priced.decision]} in ${priced.environment}, under the default policy (${priced.decision}).`);
-  for (const [name, value] of Object.entries(facts)) if (value) print(`  ${name.padEnd(9)}${value}`);
+  print(
+    `${DECISION_WORDS[priced.decision]} in ${priced.environment}, under the default policy (${priced.decision}).`,
+  );
+  for (const [name, value] of Object.entries(facts))
+    if (value) print(`  ${name.padEnd(9)}${value}`);
 }
 
 /** A line that cannot be read still gets its own line, as a denial, so that answers stay beside their questions. */
@@ -51,7 +82,14 @@ async function priceLines(place: Place, options: Options): Promise<void> {
     number += 1;
     if (line.trim() === "") continue;
     const command = commandIn(line);
-    printJson(command === null ? { decision: "deny", error: `Line ${number} is not a JSON object with a command that is a string.` } : pricedOf(command, place, options));
+    printJson(
+      command === null
+        ? {
+            decision: "deny",
+            error: `Line ${number} is not a JSON object with a command that is a string.`,
+          }
+        : pricedOf(command, place, options),
+    );
     if (command === null) process.exitCode = 2;
   }
 }
@@ -76,15 +114,38 @@ function commandIn(line: string): string | null {
   }
 }
 
-function pricedOf(command: string, place: Place, { environment, workstation = false }: Options): Priced {
+function pricedOf(
+  command: string,
+  place: Place,
+  { environment, workstation = false }: Options,
+): Priced {
   const priced = priceCommand(command, place);
-  const { verb, reversibility, blast_radius, externality, target, why, overlays, confined, span } = priced;
-  const envelope = { action: { verb }, target: { ...target, environment }, axes: { reversibility, blast_radius, externality }, params: { cwd: place.cwd }, context: { confined, hold_reason: priced.holdReason } };
+  const { verb, reversibility, blast_radius, externality, target, why, overlays, confined, span } =
+    priced;
+  const envelope = {
+    action: { verb },
+    target: { ...target, environment },
+    axes: { reversibility, blast_radius, externality },
+    params: { cwd: place.cwd },
+    context: { confined, hold_reason: priced.holdReason },
+  };
   const action = readAction(envelope, { environment: null, workstation });
-  const { verdict, rule, reason } = judge(DEFAULT_POLICY, action, { pause: null, used: NOTHING_USED, custom: [] });
+  const { verdict, rule, reason } = judge(DEFAULT_POLICY, action, {
+    pause: null,
+    used: NOTHING_USED,
+    custom: [],
+  });
   return {
     ...{ command, decision: verdict, rule, reason, environment: action.judged.environment },
-    ...{ verb, reversibility, blast_radius, externality, target, danger_signature: priced.signature, classification_tier: tierOf(priced) },
+    ...{
+      verb,
+      reversibility,
+      blast_radius,
+      externality,
+      target,
+      danger_signature: priced.signature,
+      classification_tier: tierOf(priced),
+    },
     ...{ why, part: span && command.slice(...span), overlays, confined },
   };
 }

@@ -13,10 +13,15 @@ export function newProgram(version: string): Command {
   // Exit 0 means "approved" or "verified", so a stray -h among other arguments must not give it.
   const onlyAsks = process.argv.length <= (process.argv.slice(2, 4).includes("holds") ? 5 : 4);
   return new Command("holdpoint")
-    .description("People approve or deny the risky actions of AI agents, and auditors get proof of it.")
+    .description(
+      "People approve or deny the risky actions of AI agents, and auditors get proof of it.",
+    )
     .version(version, "--version")
     .enablePositionalOptions()
-    .addHelpText("after", "\nholdpoint <command> --help gives a command's options and exit statuses.")
+    .addHelpText(
+      "after",
+      "\nholdpoint <command> --help gives a command's options and exit statuses.",
+    )
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 && onlyAsks ? 0 : COULD_NOT_RUN));
 }
 
@@ -31,11 +36,16 @@ export async function runProgram(program: Command): Promise<void> {
 }
 
 export function credentialsOption(): Option {
-  return new Option("--credentials <file>", "where the secrets are kept (default: in ~/.config/holdpoint)").env("HOLDPOINT_CREDENTIALS");
+  return new Option(
+    "--credentials <file>",
+    "where the secrets are kept (default: in ~/.config/holdpoint)",
+  ).env("HOLDPOINT_CREDENTIALS");
 }
 
 export function urlOption(): Option {
-  return new Option("--url <url>", "the portal's address").env("HOLDPOINT_URL").makeOptionMandatory();
+  return new Option("--url <url>", "the portal's address")
+    .env("HOLDPOINT_URL")
+    .makeOptionMandatory();
 }
 
 export function wholeNumber(most: number): (text: string) => number {

@@ -11,7 +11,12 @@ const CLOSING_SECONDS = 5;
 const ECHO_MS = 1000;
 
 /** Starts the server, calls `onReady`, and ends the process cleanly at Ctrl-C or SIGTERM. `onReady` may return what to stop first. */
-export async function runUntilStopped(settings: Settings, pages: PageOptions, output: Output, onReady: (server: RunningServer) => Promise<Stop | void>): Promise<void> {
+export async function runUntilStopped(
+  settings: Settings,
+  pages: PageOptions,
+  output: Output,
+  onReady: (server: RunningServer) => Promise<Stop | void>,
+): Promise<void> {
   const giveUp = (why: string): never => {
     output.fail(new OperatorError(why));
     process.exit(1);
@@ -19,10 +24,16 @@ export async function runUntilStopped(settings: Settings, pages: PageOptions, ou
   let askedAt: number | null = null;
   const stopAsked = new Promise<void>((resolve) => {
     const onSignal = (): void => {
-      if (askedAt !== null) return void (performance.now() - askedAt > ECHO_MS && giveUp("Stopped at once by a second signal."));
+      if (askedAt !== null)
+        return void (
+          performance.now() - askedAt > ECHO_MS && giveUp("Stopped at once by a second signal.")
+        );
       askedAt = performance.now();
       const seconds = settings.stopNoticeSeconds + settings.drainSeconds + CLOSING_SECONDS;
-      setTimeout(() => giveUp(`Stopped after ${seconds} seconds, with work unfinished.`), seconds * 1000);
+      setTimeout(
+        () => giveUp(`Stopped after ${seconds} seconds, with work unfinished.`),
+        seconds * 1000,
+      );
       output.say(`Stopping, within ${seconds} seconds…`);
       resolve();
     };
@@ -34,12 +45,16 @@ export async function runUntilStopped(settings: Settings, pages: PageOptions, ou
     pages,
     timedWork: true,
     progress: output.say,
-    lost: () => giveUp("The embedded database ended unexpectedly, so the portal is stopping. Start it again."),
+    lost: () =>
+      giveUp(
+        "The embedded database ended unexpectedly, so the portal is stopping. Start it again.",
+      ),
   });
   const stopFirst = askedAt === null ? await onReady(server) : undefined;
   await stopAsked;
   await stopFirst?.();
   const cutOff = await server.close();
-  if (cutOff > 0) giveUp(`Stopped. Requests cut off after ${settings.drainSeconds} seconds: ${cutOff}.`);
+  if (cutOff > 0)
+    giveUp(`Stopped. Requests cut off after ${settings.drainSeconds} seconds: ${cutOff}.`);
   process.exit(0);
 }

@@ -11,7 +11,8 @@ export interface Output {
 
 export const plainOutput: Output = {
   say: print,
-  fail: (error) => (error instanceof OperatorError ? printError(error.message) : console.error(error)),
+  fail: (error) =>
+    error instanceof OperatorError ? printError(error.message) : console.error(error),
 };
 
 /** No log level silences it, since scripts wait for the line that says the server is ready. */
@@ -19,7 +20,10 @@ export function serverOutput(): Output {
   const [out, errors] = [createLogger("info", process.stdout), createLogger("info")];
   const say = process.stdout.isTTY ? print : (sentence: string): void => out.info(sentence);
   if (process.stderr.isTTY) return { say, fail: plainOutput.fail };
-  const fail = (error: unknown): void => (error instanceof OperatorError ? errors.fatal(error.message) : errors.fatal({ error }, "The server failed."));
+  const fail = (error: unknown): void =>
+    error instanceof OperatorError
+      ? errors.fatal(error.message)
+      : errors.fatal({ error }, "The server failed.");
   captureConsole(errors);
   process.on("uncaughtException", (error) => {
     // Once Next has started, its own listener reports these and carries on.
@@ -32,10 +36,20 @@ export function serverOutput(): Output {
 
 /** Next and Node's warnings write to the console. What Next says about a request may quote it, so of that only the error's kind and place are kept. */
 function captureConsole(logger: Logger): void {
-  for (const [method, level] of [["log", "info"], ["info", "info"], ["debug", "debug"], ["warn", "warn"], ["error", "error"]] as const) {
+  for (const [method, level] of [
+    ["log", "info"],
+    ["info", "info"],
+    ["debug", "debug"],
+    ["warn", "warn"],
+    ["error", "error"],
+  ] as const) {
     console[method] = (...parts: unknown[]): void => {
       const error = parts.find((part) => part instanceof Error);
-      if (ambientRequestId() !== null) logger[level]({ route: "page", kind: error?.name, code: systemCode(error), stack: stackOf(error) }, "Next reported on a page.");
+      if (ambientRequestId() !== null)
+        logger[level](
+          { route: "page", kind: error?.name, code: systemCode(error), stack: stackOf(error) },
+          "Next reported on a page.",
+        );
       else if (error) logger[level]({ error }, "A library reported an error.");
       else logger[level](format(...parts).slice(0, 1000));
     };

@@ -6,7 +6,12 @@ import type { PersonClient } from "@/lib/client/person-client";
 import { PortalError } from "@/lib/client/request";
 import { claimedHead } from "@/lib/crypto/checkpoint";
 import type { NoteVerifier } from "@/lib/crypto/signed-note";
-import { createPrivateFile, makePrivateFolder, readIfThere, replacePrivateFile } from "@/lib/platform/private-files";
+import {
+  createPrivateFile,
+  makePrivateFolder,
+  readIfThere,
+  replacePrivateFile,
+} from "@/lib/platform/private-files";
 import { consistencyProof } from "@/lib/protocol/bundle";
 import { requireSameHistory } from "@/lib/verify/same-history";
 import { openTrusted, parseKeys, type TrustedHead } from "@/lib/verify/trust";
@@ -34,13 +39,22 @@ export async function witness({ url, key = [], state, quiet }: Options): Promise
     const kept = await readKept(path, keys);
     checkpoint = await client.text("/log/checkpoint");
     // A proxy's sign-in page says nothing about the log, and must not be kept as evidence.
-    if (!claimedHead(checkpoint)) throw new CannotCheck("The portal's address answered with something other than a checkpoint.");
+    if (!claimedHead(checkpoint))
+      throw new CannotCheck(
+        "The portal's address answered with something other than a checkpoint.",
+      );
     const head = openTrusted(checkpoint, keys, "The portal's checkpoint", "checkpoint");
     if (kept) await requireContinues(client, kept, head, path);
     await replacePrivateFile(path, checkpoint);
     // An alarm that was dealt with makes room for the evidence of the next.
-    if (existsSync(`${path}.refused`)) await rename(`${path}.refused`, `${path}.refused-${Date.now()}`);
-    if (!quiet) print(kept ? `The log's ${head.size} entries continue the ${kept.size} that were seen before.` : `First look: the log has ${head.size} entries. Its checkpoint is kept in ${path}.`);
+    if (existsSync(`${path}.refused`))
+      await rename(`${path}.refused`, `${path}.refused-${Date.now()}`);
+    if (!quiet)
+      print(
+        kept
+          ? `The log's ${head.size} entries continue the ${kept.size} that were seen before.`
+          : `First look: the log has ${head.size} entries. Its checkpoint is kept in ${path}.`,
+      );
   } catch (error) {
     const { status, detail, file } = verdictOf(error);
     process.exitCode = status === "failed" ? 1 : 2;
@@ -48,7 +62,10 @@ export async function witness({ url, key = [], state, quiet }: Options): Promise
     await createPrivateFile(`${path}.refused`, checkpoint);
     printError(`ALARM: ${detail}`);
     printError(`Keep ${path} and ${path}.refused: they are the evidence.`);
-    if (file === "checkpoint") printError("If the key was rotated, confirm the new one with the operator and add it with --key.");
+    if (file === "checkpoint")
+      printError(
+        "If the key was rotated, confirm the new one with the operator and add it with --key.",
+      );
   }
 }
 
@@ -57,15 +74,35 @@ async function readKept(path: string, keys: NoteVerifier[]): Promise<TrustedHead
   try {
     return text === null ? null : openTrusted(text, keys, path, path);
   } catch {
-    throw new CannotCheck(`The checkpoint kept in ${path} is damaged, or is not signed by a key given. After a rotation, give both the old key and the new.`);
+    throw new CannotCheck(
+      `The checkpoint kept in ${path} is damaged, or is not signed by a key given. After a rotation, give both the old key and the new.`,
+    );
   }
 }
 
-async function requireContinues(client: PersonClient, kept: TrustedHead, head: TrustedHead, path: string): Promise<void> {
-  if (head.size < kept.size) throw new Failed(`The log was rolled back: it has ${head.size} entries, and had ${kept.size}.`);
+async function requireContinues(
+  client: PersonClient,
+  kept: TrustedHead,
+  head: TrustedHead,
+  path: string,
+): Promise<void> {
+  if (head.size < kept.size)
+    throw new Failed(`The log was rolled back: it has ${head.size} entries, and had ${kept.size}.`);
   const refuse = (error: unknown): never => {
-    throw error instanceof PortalError && error.isTransient ? error : new Failed(`The portal gave no proof that its log continues the kept checkpoint. ${messageOf(error)}`);
+    throw error instanceof PortalError && error.isTransient
+      ? error
+      : new Failed(
+          `The portal gave no proof that its log continues the kept checkpoint. ${messageOf(error)}`,
+        );
   };
-  const proof = head.size === kept.size ? null : await client.json(consistencyProof, `/log/consistency?from=${kept.size}&to=${head.size}`).catch(refuse);
-  requireSameHistory(head, kept, path, { rootAtSize: null, proof: proof && { ...proof, from: kept.size, to: head.size } });
+  const proof =
+    head.size === kept.size
+      ? null
+      : await client
+          .json(consistencyProof, `/log/consistency?from=${kept.size}&to=${head.size}`)
+          .catch(refuse);
+  requireSameHistory(head, kept, path, {
+    rootAtSize: null,
+    proof: proof && { ...proof, from: kept.size, to: head.size },
+  });
 }

@@ -1,6 +1,15 @@
 import { jsonOf, membersOf } from "./json";
 import type { Transport } from "./plain-http";
-import { baseUrlOf, pause, PortalError, requestJson, type Send, strangeReply, uptimeMs, withRetries } from "./request";
+import {
+  baseUrlOf,
+  pause,
+  PortalError,
+  requestJson,
+  type Send,
+  strangeReply,
+  uptimeMs,
+  withRetries,
+} from "./request";
 import type { Decision, Envelope, GateFacts, Hold } from "./wire";
 
 export interface EngineAccess extends Transport {
@@ -33,7 +42,12 @@ export class EngineClient {
   readonly #send: Send | undefined;
 
   constructor({ url, token, gate, send, allowHttp }: EngineAccess) {
-    [this.#url, this.#token, this.#headers, this.#send] = [baseUrlOf(url, { allowHttp }), token, gate ? { "X-Reeflex-Gate": gate } : {}, send];
+    [this.#url, this.#token, this.#headers, this.#send] = [
+      baseUrlOf(url, { allowHttp }),
+      token,
+      gate ? { "X-Reeflex-Gate": gate } : {},
+      send,
+    ];
   }
 
   /** Every try is the same request, so a retry gets the first answer and never opens a second hold. */
@@ -43,18 +57,33 @@ export class EngineClient {
     const own = { timestamp: new Date().toISOString(), nonce };
     const meta = { ...own, ...membersOf(envelope.meta), retry_key: nonce };
     const body = jsonOf({ ...envelope, approval: { present: false }, meta });
-    return this.#decision(await withRetries(DECIDE_SECONDS, signal, (seconds) => this.#request("/v1/decide", body, seconds, signal)));
+    return this.#decision(
+      await withRetries(DECIDE_SECONDS, signal, (seconds) =>
+        this.#request("/v1/decide", body, seconds, signal),
+      ),
+    );
   }
 
   /** Waits through outages. Null if the hold is still pending after `seconds`, or when `signal` aborts. */
-  async wait(holdId: string, { seconds, signal }: Abortable & { seconds: number }): Promise<Hold | null> {
+  async wait(
+    holdId: string,
+    { seconds, signal }: Abortable & { seconds: number },
+  ): Promise<Hold | null> {
     const deadline = uptimeMs() + seconds * 1000;
     let outage: PortalError | null = null;
     while (!signal?.aborted && uptimeMs() < deadline) {
       const started = uptimeMs();
       const wait = Math.min(POLL_SECONDS, (deadline - started) / 1000);
       try {
-        const hold = this.#hold(holdId, await this.#request(`${pathOf(holdId)}?wait=${wait.toFixed(3)}`, undefined, wait + DECIDE_SECONDS, signal));
+        const hold = this.#hold(
+          holdId,
+          await this.#request(
+            `${pathOf(holdId)}?wait=${wait.toFixed(3)}`,
+            undefined,
+            wait + DECIDE_SECONDS,
+            signal,
+          ),
+        );
         if (hold.status !== "pending") return hold;
         outage = null;
       } catch (error) {
@@ -69,12 +98,24 @@ export class EngineClient {
 
   /** Never retried: after a lost reply nobody knows whether the approval was used. */
   async spend(envelope: Envelope, holdId: string, { signal }: Abortable = {}): Promise<Decision> {
-    return this.#decision(await this.#request("/v1/decide", jsonOf({ ...envelope, approval: { present: true, hold_id: holdId } }), SPEND_SECONDS, signal));
+    return this.#decision(
+      await this.#request(
+        "/v1/decide",
+        jsonOf({ ...envelope, approval: { present: true, hold_id: holdId } }),
+        SPEND_SECONDS,
+        signal,
+      ),
+    );
   }
 
   /** Takes a pending hold out of the inbox, or voids its unspent approval. */
   async withdraw(holdId: string, reason: string, { signal }: Abortable = {}): Promise<Hold> {
-    return this.#hold(holdId, await withRetries(DECIDE_SECONDS, signal, (seconds) => this.#request(`${pathOf(holdId)}/withdraw`, jsonOf({ reason }), seconds, signal)));
+    return this.#hold(
+      holdId,
+      await withRetries(DECIDE_SECONDS, signal, (seconds) =>
+        this.#request(`${pathOf(holdId)}/withdraw`, jsonOf({ reason }), seconds, signal),
+      ),
+    );
   }
 
   /** Keeps open a hold whose envelope had `meta.heartbeat`. It ends after a minute without this. */
@@ -84,23 +125,48 @@ export class EngineClient {
   }
 
   async read(holdId: string, { signal }: Abortable = {}): Promise<Hold> {
-    return this.#hold(holdId, await withRetries(DECIDE_SECONDS, signal, (seconds) => this.#request(pathOf(holdId), undefined, seconds, signal)));
+    return this.#hold(
+      holdId,
+      await withRetries(DECIDE_SECONDS, signal, (seconds) =>
+        this.#request(pathOf(holdId), undefined, seconds, signal),
+      ),
+    );
   }
 
   async gate({ signal }: Abortable = {}): Promise<GateFacts> {
-    const reply = membersOf(await withRetries(DECIDE_SECONDS, signal, (seconds) => this.#request("/v1/gate", undefined, seconds, signal)));
+    const reply = membersOf(
+      await withRetries(DECIDE_SECONDS, signal, (seconds) =>
+        this.#request("/v1/gate", undefined, seconds, signal),
+      ),
+    );
     if (typeof membersOf(reply.gate).id !== "string") throw strangeReply(this.#url);
     return reply as unknown as GateFacts;
   }
 
-  #request(path: string, body: string | undefined, seconds: number, signal: AbortSignal | undefined): Promise<unknown> {
-    return requestJson(this.#url + path, { token: this.#token, headers: this.#headers, body, seconds, signal, send: this.#send });
+  #request(
+    path: string,
+    body: string | undefined,
+    seconds: number,
+    signal: AbortSignal | undefined,
+  ): Promise<unknown> {
+    return requestJson(this.#url + path, {
+      token: this.#token,
+      headers: this.#headers,
+      body,
+      seconds,
+      signal,
+      send: this.#send,
+    });
   }
 
   #decision(reply: unknown): Decision {
     const { decision, decision_id, rule, hold_id } = membersOf(reply);
-    const isWhole = decision === "require_approval" ? typeof hold_id === "string" : decision === "allow" || decision === "deny";
-    if (!isWhole || typeof decision_id !== "string" || typeof rule !== "string") throw strangeReply(this.#url);
+    const isWhole =
+      decision === "require_approval"
+        ? typeof hold_id === "string"
+        : decision === "allow" || decision === "deny";
+    if (!isWhole || typeof decision_id !== "string" || typeof rule !== "string")
+      throw strangeReply(this.#url);
     return reply as Decision;
   }
 

@@ -37,22 +37,37 @@ export class GateClient {
     return this.#post("/api/v1/holds", records, signal);
   }
 
-  pushEvidence(records: EvidenceRecord[], { signal }: { signal?: AbortSignal } = {}): Promise<void> {
+  pushEvidence(
+    records: EvidenceRecord[],
+    { signal }: { signal?: AbortSignal } = {},
+  ): Promise<void> {
     return this.#post("/api/v1/evidence", records, signal);
   }
 
-  withdraw(records: { hold_id: string; reason?: string }[], { signal }: { signal?: AbortSignal } = {}): Promise<void> {
+  withdraw(
+    records: { hold_id: string; reason?: string }[],
+    { signal }: { signal?: AbortSignal } = {},
+  ): Promise<void> {
     return this.#post("/api/v1/holds/withdrawals", records, signal);
   }
 
   /** The gate's outcomes, oldest first, until `signal` aborts. To go on later, pass the last row's `resolved_ts` as `since`. */
-  async *follow({ since, holdId, signal, onOutage }: FollowOptions & { since?: string; holdId?: string } = {}): AsyncGenerator<FeedRow> {
+  async *follow({
+    since,
+    holdId,
+    signal,
+    onOutage,
+  }: FollowOptions & { since?: string; holdId?: string } = {}): AsyncGenerator<FeedRow> {
     let isDown = false;
     while (!signal?.aborted) {
       const url = `${this.#url}/api/v1/holds/resolutions?${new URLSearchParams({ wait: String(POLL_SECONDS), ...(since && { since }), ...(holdId && { hold_id: holdId }) })}`;
       let rows: unknown;
       try {
-        rows = await requestJson(url, { token: this.#token, signal, seconds: POLL_SECONDS + REPLY_SECONDS });
+        rows = await requestJson(url, {
+          token: this.#token,
+          signal,
+          seconds: POLL_SECONDS + REPLY_SECONDS,
+        });
       } catch (error) {
         if (!(error instanceof PortalError && error.isTransient)) throw error;
         if (!isDown && !signal?.aborted) onOutage?.(error);
@@ -60,7 +75,8 @@ export class GateClient {
         await pause(RETRY_MS, signal);
         continue;
       }
-      if (!Array.isArray(rows) || !rows.every((row) => typeof row?.resolved_ts === "string")) throw strangeReply(url);
+      if (!Array.isArray(rows) || !rows.every((row) => typeof row?.resolved_ts === "string"))
+        throw strangeReply(url);
       isDown = false;
       for (const row of rows as FeedRow[]) {
         since = row.resolved_ts;
@@ -70,7 +86,10 @@ export class GateClient {
   }
 
   /** Null once `signal` aborts. */
-  async waitForOutcome(hold: Pick<HoldRecord, "hold_id" | "envelope_hash">, following: FollowOptions = {}): Promise<FeedRow | null> {
+  async waitForOutcome(
+    hold: Pick<HoldRecord, "hold_id" | "envelope_hash">,
+    following: FollowOptions = {},
+  ): Promise<FeedRow | null> {
     for await (const row of this.follow({ ...following, holdId: hold.hold_id })) {
       if (row.hold_id === hold.hold_id && row.envelope_hash === hold.envelope_hash) return row;
     }
@@ -81,7 +100,10 @@ export class GateClient {
     const body = jsonOf(records);
     await withRetries(REPLY_SECONDS, signal, (seconds) => {
       const timestamp = String(Math.floor(Date.now() / 1000));
-      const headers = { "X-Reeflex-Timestamp": timestamp, "X-Reeflex-Signature": signBatch(this.#key, timestamp, body) };
+      const headers = {
+        "X-Reeflex-Timestamp": timestamp,
+        "X-Reeflex-Signature": signBatch(this.#key, timestamp, body),
+      };
       return requestJson(this.#url + path, { token: this.#token, headers, body, seconds, signal });
     });
   }

@@ -9,10 +9,18 @@ export function repositoryOf(folder: string): string | null {
 
 export function gitFacts(repository: string): { repository: string; branch?: string } {
   // In a linked work tree, .git is a file that names the real folder.
-  const own = resolve(repository, /^gitdir: (.+)/.exec(textIn(join(repository, ".git")))?.[1] ?? ".git");
-  const remote = /^\[remote "origin"\][^[]*?^\s*url\s*=\s*(\S+)/m.exec(textIn(resolve(own, textIn(join(own, "commondir")).trim(), "config")))?.[1];
+  const own = resolve(
+    repository,
+    /^gitdir: (.+)/.exec(textIn(join(repository, ".git")))?.[1] ?? ".git",
+  );
+  const remote = /^\[remote "origin"\][^[]*?^\s*url\s*=\s*(\S+)/m.exec(
+    textIn(resolve(own, textIn(join(own, "commondir")).trim(), "config")),
+  )?.[1];
   // A remote's address may carry a token.
-  return { repository: remote?.replace(/\/\/.*@/, "//").replace(/\?.*/, "") ?? repository, branch: /^ref: refs\/heads\/(.+)/.exec(textIn(join(own, "HEAD")))?.[1] };
+  return {
+    repository: remote?.replace(/\/\/.*@/, "//").replace(/\?.*/, "") ?? repository,
+    branch: /^ref: refs\/heads\/(.+)/.exec(textIn(join(own, "HEAD")))?.[1],
+  };
 }
 
 function textIn(file: string): string {

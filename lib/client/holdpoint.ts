@@ -38,14 +38,29 @@ export class Holdpoint {
   #environment: string | undefined;
 
   constructor(options: HoldpointOptions) {
-    const { agent, fail = "closed", maxWaitSeconds = USUAL_WAIT_SECONDS, resolver, signingKey, token } = options;
+    const {
+      agent,
+      fail = "closed",
+      maxWaitSeconds = USUAL_WAIT_SECONDS,
+      resolver,
+      signingKey,
+      token,
+    } = options;
     if (!token) throw new TypeError("token must be a gate token or an agent credential.");
-    if (!agent?.namespace || !agent.session) throw new TypeError("agent must have a namespace and a session.");
-    if (!["closed", "reads", "open"].includes(fail)) throw new TypeError('fail must be "closed", "reads" or "open".');
-    if (!(maxWaitSeconds >= 0 && maxWaitSeconds <= LONGEST_WAIT_SECONDS)) throw new TypeError(`maxWaitSeconds must be from 0 to ${LONGEST_WAIT_SECONDS}.`);
-    if (resolver && !(signingKey && token.startsWith("rfx_gate_"))) throw new TypeError("A resolver needs the gate's own token and its signingKey.");
+    if (!agent?.namespace || !agent.session)
+      throw new TypeError("agent must have a namespace and a session.");
+    if (!["closed", "reads", "open"].includes(fail))
+      throw new TypeError('fail must be "closed", "reads" or "open".');
+    if (!(maxWaitSeconds >= 0 && maxWaitSeconds <= LONGEST_WAIT_SECONDS))
+      throw new TypeError(`maxWaitSeconds must be from 0 to ${LONGEST_WAIT_SECONDS}.`);
+    if (resolver && !(signingKey && token.startsWith("rfx_gate_")))
+      throw new TypeError("A resolver needs the gate's own token and its signingKey.");
     this.engine = new EngineClient(options);
-    [this.#options, this.#seconds, this.#environment] = [options, maxWaitSeconds, options.environment];
+    [this.#options, this.#seconds, this.#environment] = [
+      options,
+      maxWaitSeconds,
+      options.environment,
+    ];
   }
 
   /** Decides, waits for a person if need be, and spends the approval. A fault is an outcome too, so it does not throw. */
@@ -63,7 +78,13 @@ export class Holdpoint {
       const { status, cause } = faultOf(error, signal);
       return actions.map(() => outcomeOf(status, cause));
     }
-    return governBatch(this.engine, envelopes, { fail, seconds: this.#seconds, signal, onHold, resolve: resolver && ((held) => this.#resolve(resolver, held, signal)) });
+    return governBatch(this.engine, envelopes, {
+      fail,
+      seconds: this.#seconds,
+      signal,
+      onHold,
+      resolve: resolver && ((held) => this.#resolve(resolver, held, signal)),
+    });
   }
 
   /**
@@ -81,7 +102,10 @@ export class Holdpoint {
 
   /** Screens a whole task in this session, and has it planned if it may be. It throws a `PortalError` when there is no answer. */
   async plan(task: string, options: Omit<PlanOptions, "session"> = {}): Promise<ScreenedTask> {
-    return new (await import("./task-client")).TaskClient(this.#options).plan(task, { ...options, session: this.#options.agent.session });
+    return new (await import("./task-client")).TaskClient(this.#options).plan(task, {
+      ...options,
+      session: this.#options.agent.session,
+    });
   }
 
   /** What `govern` sends, for a caller who takes the engine's steps one by one. */
@@ -92,28 +116,48 @@ export class Holdpoint {
   }
 
   async #price(call: ToolCall, signal: AbortSignal | undefined): Promise<Envelope> {
-    if (typeof call.tool !== "string" || !isRecord(call.input)) throw new TypeError("A tool call is { tool, input }, with a name and an object.");
-    if (call.holdReason !== undefined && !(typeof call.holdReason === "string" && call.holdReason.trim())) throw new TypeError("holdReason must say why a person is needed.");
+    if (typeof call.tool !== "string" || !isRecord(call.input))
+      throw new TypeError("A tool call is { tool, input }, with a name and an object.");
+    if (
+      call.holdReason !== undefined &&
+      !(typeof call.holdReason === "string" && call.holdReason.trim())
+    )
+      throw new TypeError("holdReason must say why a person is needed.");
     const surroundings = surroundingsOf(this.#options);
     const agentCall = { ...call, namespace: this.#options.agent.namespace };
     const price = priceTool(agentCall, surroundings.place, this.#options);
-    return envelopeOfCall(agentCall, price, this.#options.agent, this.#environment ?? (await this.#askEnvironment(signal)), surroundings);
+    return envelopeOfCall(
+      agentCall,
+      price,
+      this.#options.agent,
+      this.#environment ?? (await this.#askEnvironment(signal)),
+      surroundings,
+    );
   }
 
   async #askEnvironment(signal: AbortSignal | undefined): Promise<string> {
     try {
-      return (this.#environment = (await this.engine.gate({ signal })).gate.environment ?? "production");
+      return (this.#environment =
+        (await this.engine.gate({ signal })).gate.environment ?? "production");
     } catch (error) {
       // Only the built-in engine has the route.
-      if (error instanceof PortalError && error.status === 404) return (this.#environment = "production");
+      if (error instanceof PortalError && error.status === 404)
+        return (this.#environment = "production");
       if ((this.#options.fail ?? "closed") === "closed") throw error;
       return "production";
     }
   }
 
   /** Loaded on demand, since a hook never signs anything. */
-  async #resolve(resolver: Resolver, held: HeldAction[], signal: AbortSignal | undefined): Promise<Answer> {
-    const [{ GateClient }, { resolveAtGate }] = await Promise.all([import("./gate-client"), import("./resolver")]);
+  async #resolve(
+    resolver: Resolver,
+    held: HeldAction[],
+    signal: AbortSignal | undefined,
+  ): Promise<Answer> {
+    const [{ GateClient }, { resolveAtGate }] = await Promise.all([
+      import("./gate-client"),
+      import("./resolver"),
+    ]);
     const { url, token: gateToken, signingKey = "", allowHttp } = this.#options;
     const gate = new GateClient({ url, gateToken, signingKey, allowHttp });
     return resolveAtGate(this.engine, gate, resolver, held, this.#seconds, signal);

@@ -4,7 +4,15 @@ import type { Decision } from "./wire";
  * `allowed`, `approved` and `failed_open` may run. Of the rest, `denied` is by a rule or a person, `unanswered` is a hold that expired or was
  * given up, `unreachable` had no decision in time, `failed` is any other fault, such as a bad credential, and `skipped` shared a batch with a refused action.
  */
-export type OutcomeStatus = "allowed" | "approved" | "failed_open" | "denied" | "unanswered" | "unreachable" | "failed" | "skipped";
+export type OutcomeStatus =
+  | "allowed"
+  | "approved"
+  | "failed_open"
+  | "denied"
+  | "unanswered"
+  | "unreachable"
+  | "failed"
+  | "skipped";
 
 export interface Outcome {
   mayRun: boolean;
@@ -46,7 +54,12 @@ export function letsRun(status: OutcomeStatus): boolean {
   return status === "allowed" || status === "approved" || status === "failed_open";
 }
 
-export function outcomeOf(status: OutcomeStatus, cause: string, decision: Decision | null = null, isRead: boolean = false): Outcome {
+export function outcomeOf(
+  status: OutcomeStatus,
+  cause: string,
+  decision: Decision | null = null,
+  isRead: boolean = false,
+): Outcome {
   const mayRun = letsRun(status);
   const { decision_id = null, rule = null, hold_id = null, hold_url = null } = decision ?? {};
   // A screen may cut the message short, so what a person needs comes before the agent's advice.
@@ -57,6 +70,24 @@ export function outcomeOf(status: OutcomeStatus, cause: string, decision: Decisi
     !mayRun && ADVICE,
     decision_id && `Decision ${decision_id}`,
   ];
-  const risk = !decision ? (mayRun ? "LOW" : "UNKNOWN") : decision.decision !== "allow" ? "HIGH" : isRead ? "LOW" : "MEDIUM";
-  return { mayRun, status, risk, message: parts.filter(Boolean).join(" "), decisionId: decision_id, rule, holdId: hold_id, holdUrl: hold_url, approvedBy: null };
+  const risk = !decision
+    ? mayRun
+      ? "LOW"
+      : "UNKNOWN"
+    : decision.decision !== "allow"
+      ? "HIGH"
+      : isRead
+        ? "LOW"
+        : "MEDIUM";
+  return {
+    mayRun,
+    status,
+    risk,
+    message: parts.filter(Boolean).join(" "),
+    decisionId: decision_id,
+    rule,
+    holdId: hold_id,
+    holdUrl: hold_url,
+    approvedBy: null,
+  };
 }

@@ -19,7 +19,13 @@ export class PersonClient {
   }
 
   async json<Reply>(shape: ReplyShape<Reply>, path: string, body?: object): Promise<Reply> {
-    const { data } = shape.safeParse(await requestJson(`${this.url}/api/v1${path}`, { token: this.#token, body: body && JSON.stringify(body), seconds: REPLY_SECONDS }));
+    const { data } = shape.safeParse(
+      await requestJson(`${this.url}/api/v1${path}`, {
+        token: this.#token,
+        body: body && JSON.stringify(body),
+        seconds: REPLY_SECONDS,
+      }),
+    );
     if (data === undefined) throw strangeReply(this.url);
     return data;
   }

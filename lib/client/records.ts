@@ -18,7 +18,11 @@ export function decidedAction(envelope: Envelope, rule: string): DecidedAction {
   return { envelope, rule, decisionId: toHex(randomBytes(16)), decidedAt: new Date() };
 }
 
-export function holdRecordOf(decision: DecidedAction, reason: string | null, lifetimeSeconds: number): HoldRecord {
+export function holdRecordOf(
+  decision: DecidedAction,
+  reason: string | null,
+  lifetimeSeconds: number,
+): HoldRecord {
   const { envelope, decidedAt } = decision;
   return {
     ...sharedFields(decision),
@@ -39,17 +43,44 @@ export function evidenceRecordOf(decision: DecidedAction, verdict: Verdict): Evi
     ...sharedFields(decision),
     verdict,
     occurred_ts: decision.decidedAt.toISOString(),
-    action: { verb: engineVerb(action.verb, axes?.reversibility ?? null), target_environment: target.environment, target_system: action.namespace },
+    action: {
+      verb: engineVerb(action.verb, axes?.reversibility ?? null),
+      target_environment: target.environment,
+      target_system: action.namespace,
+    },
     magnitude: { count: magnitude?.count ?? 1 },
   };
 }
 
 /** The hold has already delivered the envelope. With no outcome, the record says only that the gate held the action. */
-export function heldEvidenceOf(decision: DecidedAction, holdId: string, outcome: FeedRow | null): EvidenceRecord {
-  const resolution = outcome && ({ approve: "approved", deny: "rejected", expired: "expired" } as const)[outcome.decision];
-  return { ...evidenceRecordOf(decision, "require_approval"), envelope: null, hold: { hold_id: holdId, resolution, decided_by: outcome?.decided_by } };
+export function heldEvidenceOf(
+  decision: DecidedAction,
+  holdId: string,
+  outcome: FeedRow | null,
+): EvidenceRecord {
+  const resolution =
+    outcome &&
+    ({ approve: "approved", deny: "rejected", expired: "expired" } as const)[outcome.decision];
+  return {
+    ...evidenceRecordOf(decision, "require_approval"),
+    envelope: null,
+    hold: { hold_id: holdId, resolution, decided_by: outcome?.decided_by },
+  };
 }
 
-function sharedFields({ envelope, rule, decisionId }: DecidedAction): Pick<HoldRecord, "decision_id" | "rule" | "agent_id" | "envelope" | "envelope_hash"> {
-  return { decision_id: decisionId, rule, agent_id: envelope.agent.id, envelope, envelope_hash: envelopeHash(exactCopy(envelope) as ExactObject) };
+function sharedFields({
+  envelope,
+  rule,
+  decisionId,
+}: DecidedAction): Pick<
+  HoldRecord,
+  "decision_id" | "rule" | "agent_id" | "envelope" | "envelope_hash"
+> {
+  return {
+    decision_id: decisionId,
+    rule,
+    agent_id: envelope.agent.id,
+    envelope,
+    envelope_hash: envelopeHash(exactCopy(envelope) as ExactObject),
+  };
 }

@@ -60,13 +60,18 @@ export async function requestJson(url: string, request: Request): Promise<unknow
 
 /** Returns a reply that succeeded, and throws the portal's own sentence otherwise. */
 export async function requestText(url: string, request: Request): Promise<string> {
-  const reply = await (request.send ?? sendByNode)(new URL(url), sentOf(request)).catch(unreachable(url));
+  const reply = await (request.send ?? sendByNode)(new URL(url), sentOf(request)).catch(
+    unreachable(url),
+  );
   if (reply.status >= 200 && reply.status < 300) return reply.text;
   throw refusalOf(url, reply);
 }
 
 /** For a reply that is too large to hold. */
-export async function requestStream(url: string, request: Request): Promise<AsyncIterable<Uint8Array>> {
+export async function requestStream(
+  url: string,
+  request: Request,
+): Promise<AsyncIterable<Uint8Array>> {
   const response = await open(new URL(url), sentOf(request)).catch(unreachable(url));
   if (response.statusCode === 200) return response;
   throw refusalOf(url, await replyOf(response).catch(unreachable(url)));
@@ -77,7 +82,11 @@ export async function sendByNode(url: URL, sent: Sent): Promise<Reply> {
 }
 
 /** Only for a request that does no harm when it arrives twice. `attempt` is given the seconds that are left. */
-export async function withRetries<Result>(seconds: number, signal: AbortSignal | undefined, attempt: (seconds: number) => Promise<Result>): Promise<Result> {
+export async function withRetries<Result>(
+  seconds: number,
+  signal: AbortSignal | undefined,
+  attempt: (seconds: number) => Promise<Result>,
+): Promise<Result> {
   const deadline = uptimeMs() + seconds * 1000;
   let denial: PortalError | null = null;
   for (let delay = FIRST_RETRY_MS; ; delay = Math.min(2 * delay, LONGEST_RETRY_MS)) {
@@ -95,7 +104,11 @@ export async function withRetries<Result>(seconds: number, signal: AbortSignal |
 
 /** It ends early, and without an error, when `signal` aborts. */
 export async function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
-  await (await import("node:timers/promises")).setTimeout(Math.max(0, ms), undefined, { signal }).catch(() => {});
+  await (
+    await import("node:timers/promises")
+  )
+    .setTimeout(Math.max(0, ms), undefined, { signal })
+    .catch(() => {});
 }
 
 /** A clock that is never set back. */
@@ -104,7 +117,10 @@ export function uptimeMs(): number {
 }
 
 export function strangeReply(url: string, status: number = 200): PortalError {
-  return new PortalError(`${new URL(url).origin} answered ${status}, and not as a Holdpoint portal would.`, status);
+  return new PortalError(
+    `${new URL(url).origin} answered ${status}, and not as a Holdpoint portal would.`,
+    status,
+  );
 }
 
 /** Null unless it is an http or https address with no user name or password in it. */
@@ -121,16 +137,36 @@ export function baseUrlOf(text: string, transport: Transport): string {
 }
 
 function sentOf({ token, headers, body, seconds, signal }: Request): Sent {
-  if (token !== undefined && !/^[!-~]+$/.test(token)) throw new TypeError("The token is empty, or has a space or another character that no token has.");
-  return { headers: { ...headers, ...(token && { Authorization: `Bearer ${token}` }), ...(body !== undefined && { "Content-Type": "application/json" }) }, body, seconds, signal };
+  if (token !== undefined && !/^[!-~]+$/.test(token))
+    throw new TypeError(
+      "The token is empty, or has a space or another character that no token has.",
+    );
+  return {
+    headers: {
+      ...headers,
+      ...(token && { Authorization: `Bearer ${token}` }),
+      ...(body !== undefined && { "Content-Type": "application/json" }),
+    },
+    body,
+    seconds,
+    signal,
+  };
 }
 
 async function open(url: URL, { headers, body, seconds, signal }: Sent): Promise<IncomingMessage> {
-  const { request: send } = url.protocol === "https:" ? await import("node:https") : await import("node:http");
+  const { request: send } =
+    url.protocol === "https:" ? await import("node:https") : await import("node:http");
   return new Promise((resolve, reject) => {
     let response: IncomingMessage | undefined;
-    const request = send(url, { method: body === undefined ? "GET" : "POST", headers, signal }, (given) => resolve((response = given)));
-    const timer = setTimeout(() => (response ?? request).destroy(new Error("no answer in time")), seconds * 1000);
+    const request = send(
+      url,
+      { method: body === undefined ? "GET" : "POST", headers, signal },
+      (given) => resolve((response = given)),
+    );
+    const timer = setTimeout(
+      () => (response ?? request).destroy(new Error("no answer in time")),
+      seconds * 1000,
+    );
     request.on("error", reject).on("close", () => {
       clearTimeout(timer);
       // A switch of protocols closes it with neither a reply nor an error.
@@ -141,7 +177,10 @@ async function open(url: URL, { headers, body, seconds, signal }: Sent): Promise
 }
 
 async function replyOf(response: IncomingMessage): Promise<Reply> {
-  return { status: response.statusCode ?? 0, text: (await response.setEncoding("utf8").toArray()).join("") };
+  return {
+    status: response.statusCode ?? 0,
+    text: (await response.setEncoding("utf8").toArray()).join(""),
+  };
 }
 
 function refusalOf(url: string, { status, text }: Reply): PortalError {
@@ -149,14 +188,28 @@ function refusalOf(url: string, { status, text }: Reply): PortalError {
     const advice = "which is never followed. Use the portal's own address, likely with https.";
     return new PortalError(`${new URL(url).origin} answered with a redirect, ${advice}`, status);
   }
-  const { detail, error, decision } = Object(jsonOrNull(text)) as { detail?: unknown; error?: unknown; decision?: unknown };
-  if (decision === "deny") return new PortalError(String(detail ?? error ?? `The portal answered ${status}, with a denial.`), status, true);
-  return typeof (detail ?? error) === "string" ? new PortalError(String(detail ?? error), status) : strangeReply(url, status);
+  const { detail, error, decision } = Object(jsonOrNull(text)) as {
+    detail?: unknown;
+    error?: unknown;
+    decision?: unknown;
+  };
+  if (decision === "deny")
+    return new PortalError(
+      String(detail ?? error ?? `The portal answered ${status}, with a denial.`),
+      status,
+      true,
+    );
+  return typeof (detail ?? error) === "string"
+    ? new PortalError(String(detail ?? error), status)
+    : strangeReply(url, status);
 }
 
 function unreachable(url: string): (error: unknown) => never {
   return (error) => {
-    throw new PortalError(`The portal at ${new URL(url).origin} cannot be reached (${messageOf(error)}).${certificateAdvice(error, "the agent or command")}${proxyNote(new URL(url))}`, null);
+    throw new PortalError(
+      `The portal at ${new URL(url).origin} cannot be reached (${messageOf(error)}).${certificateAdvice(error, "the agent or command")}${proxyNote(new URL(url))}`,
+      null,
+    );
   };
 }
 
@@ -164,7 +217,9 @@ function unreachable(url: string): (error: unknown) => never {
 function proxyNote({ protocol, hostname }: URL): string {
   const name = `${protocol.slice(0, -1)}_proxy`;
   const set = [name.toUpperCase(), name].find((one) => process.env[one]);
-  return set && !/^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname) ? ` Holdpoint's client does not read ${set}.` : "";
+  return set && !/^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname)
+    ? ` Holdpoint's client does not read ${set}.`
+    : "";
 }
 
 function jsonOrNull(text: string): unknown {

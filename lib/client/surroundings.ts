@@ -1,5 +1,12 @@
 // What the machine can tell about where an action would run.
-import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
+import {
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+} from "node:fs";
 import { homedir, hostname } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import type { HookedAgent, Move, Place } from "@/lib/pricing/price";
@@ -34,26 +41,69 @@ export function configFolder(): string {
 export function surroundingsOf(whereabouts: Whereabouts): Surroundings {
   const { cwd: given = ".", project: named, shellFolders, moves, protect = [] } = whereabouts;
   const { hasHook = () => false } = whereabouts;
-  const { CLAUDE_CONFIG_DIR, HOLDPOINT_DATA_DIR, HOLDPOINT_CREDENTIALS, HOLDPOINT_TOKEN_FILE, HOLDPOINT_API_TOKEN_FILE } = process.env;
+  const {
+    CLAUDE_CONFIG_DIR,
+    HOLDPOINT_DATA_DIR,
+    HOLDPOINT_CREDENTIALS,
+    HOLDPOINT_TOKEN_FILE,
+    HOLDPOINT_API_TOKEN_FILE,
+  } = process.env;
   const [cwd, home] = [realPath(resolve(given)), realPath(homedir())];
   const repository = repositoryOf(cwd);
-  const project = named ? realPath(resolve(named)) : repository && !holds(repository, home) ? repository : cwd;
-  const paths = (list: (string | undefined)[]): string[] => [...new Set(list.flatMap((path) => (path ? [resolve(path), realPath(resolve(path))] : [])))];
+  const project = named
+    ? realPath(resolve(named))
+    : repository && !holds(repository, home)
+      ? repository
+      : cwd;
+  const paths = (list: (string | undefined)[]): string[] => [
+    ...new Set(list.flatMap((path) => (path ? [resolve(path), realPath(resolve(path))] : []))),
+  ];
   const gate = {
-    settings: paths([join(CLAUDE_CONFIG_DIR || join(home, ".claude"), "settings.json"), join(home, ".openhands/hooks.json"), process.execPath]),
-    secrets: paths([configFolder(), HOLDPOINT_DATA_DIR, HOLDPOINT_CREDENTIALS, HOLDPOINT_TOKEN_FILE, HOLDPOINT_API_TOKEN_FILE, ...protect]),
+    settings: paths([
+      join(CLAUDE_CONFIG_DIR || join(home, ".claude"), "settings.json"),
+      join(home, ".openhands/hooks.json"),
+      process.execPath,
+    ]),
+    secrets: paths([
+      configFolder(),
+      HOLDPOINT_DATA_DIR,
+      HOLDPOINT_CREDENTIALS,
+      HOLDPOINT_TOKEN_FILE,
+      HOLDPOINT_API_TOKEN_FILE,
+      ...protect,
+    ]),
   };
   const facts = { hostname: hostname(), ...(repository && gitFacts(repository)), ci_run: ciRun() };
   return {
     // A session started in the home folder must not make all of it a project.
-    place: { cwd, shellFolders, moves, home, project: holds(project, home) || !project.startsWith("/") ? null : project, gate, disk: { exists: mayExist, realPath, namesIn, textOf, hasHook } },
-    context: Object.fromEntries(Object.entries(facts).filter((fact): fact is [string, string] => Boolean(fact[1]))),
+    place: {
+      cwd,
+      shellFolders,
+      moves,
+      home,
+      project: holds(project, home) || !project.startsWith("/") ? null : project,
+      gate,
+      disk: { exists: mayExist, realPath, namesIn, textOf, hasHook },
+    },
+    context: Object.fromEntries(
+      Object.entries(facts).filter((fact): fact is [string, string] => Boolean(fact[1])),
+    ),
   };
 }
 
 export function ciRun(): string | undefined {
-  const { GITHUB_SERVER_URL, GITHUB_REPOSITORY, GITHUB_RUN_ID, CI_JOB_URL, BUILDKITE_BUILD_URL, CIRCLE_BUILD_URL, BUILD_URL } = process.env;
-  return GITHUB_RUN_ID ? `${GITHUB_SERVER_URL ?? "https://github.com"}/${GITHUB_REPOSITORY}/actions/runs/${GITHUB_RUN_ID}` : CI_JOB_URL || BUILDKITE_BUILD_URL || CIRCLE_BUILD_URL || BUILD_URL;
+  const {
+    GITHUB_SERVER_URL,
+    GITHUB_REPOSITORY,
+    GITHUB_RUN_ID,
+    CI_JOB_URL,
+    BUILDKITE_BUILD_URL,
+    CIRCLE_BUILD_URL,
+    BUILD_URL,
+  } = process.env;
+  return GITHUB_RUN_ID
+    ? `${GITHUB_SERVER_URL ?? "https://github.com"}/${GITHUB_REPOSITORY}/actions/runs/${GITHUB_RUN_ID}`
+    : CI_JOB_URL || BUILDKITE_BUILD_URL || CIRCLE_BUILD_URL || BUILD_URL;
 }
 
 /** With the links followed in as much of the path as exists. */
@@ -63,7 +113,8 @@ export function realPath(path: string, links: number = MOST_LINKS): string {
     if (existsSync(there)) return join(realpathSync.native(there), ...missing.reverse());
     // Writing through a link to nothing creates what it names.
     const target = links > 0 && linkAt(there);
-    if (target) return realPath(resolve(realPath(dirname(there)), target, ...missing.reverse()), links - 1);
+    if (target)
+      return realPath(resolve(realPath(dirname(there)), target, ...missing.reverse()), links - 1);
     if (dirname(there) === there) return path;
     missing.push(basename(there));
   }

@@ -26,13 +26,30 @@ export class TaskClient {
     [this.#url, this.#token, this.#send] = [baseUrlOf(url, { allowHttp }), token, send];
   }
 
-  async plan(text: string, { session, waitSeconds = 0, onHold, signal }: PlanOptions = {}): Promise<ScreenedTask> {
+  async plan(
+    text: string,
+    { session, waitSeconds = 0, onHold, signal }: PlanOptions = {},
+  ): Promise<ScreenedTask> {
     // Never sent twice, which would open a second hold.
-    let task = await this.#request("?wait=0", JSON.stringify({ task: text, session_id: session }), REPLY_SECONDS, signal);
-    while (task.no_plan?.code === "planning") task = await this.#follow(task.id, "planned", POLL_SECONDS, signal);
+    let task = await this.#request(
+      "?wait=0",
+      JSON.stringify({ task: text, session_id: session }),
+      REPLY_SECONDS,
+      signal,
+    );
+    while (task.no_plan?.code === "planning")
+      task = await this.#follow(task.id, "planned", POLL_SECONDS, signal);
     if (task.review?.status === "pending") onHold?.(task);
-    for (const deadline = uptimeMs() + waitSeconds * 1000; task.review?.status === "pending" && uptimeMs() < deadline; ) {
-      task = await this.#follow(task.id, "decided", Math.min(POLL_SECONDS, (deadline - uptimeMs()) / 1000), signal);
+    for (
+      const deadline = uptimeMs() + waitSeconds * 1000;
+      task.review?.status === "pending" && uptimeMs() < deadline;
+    ) {
+      task = await this.#follow(
+        task.id,
+        "decided",
+        Math.min(POLL_SECONDS, (deadline - uptimeMs()) / 1000),
+        signal,
+      );
     }
     return task;
   }
@@ -41,15 +58,34 @@ export class TaskClient {
     return this.#follow(id, "planned", 0, signal);
   }
 
-  #follow(id: string, until: string, wait: number, signal: AbortSignal | undefined): Promise<ScreenedTask> {
+  #follow(
+    id: string,
+    until: string,
+    wait: number,
+    signal: AbortSignal | undefined,
+  ): Promise<ScreenedTask> {
     const path = `/${encodeURIComponent(id)}?until=${until}&wait=${Math.max(wait, 0).toFixed(3)}`;
-    return withRetries(wait + REPLY_SECONDS, signal, () => this.#request(path, undefined, wait + REPLY_SECONDS, signal));
+    return withRetries(wait + REPLY_SECONDS, signal, () =>
+      this.#request(path, undefined, wait + REPLY_SECONDS, signal),
+    );
   }
 
-  async #request(path: string, body: string | undefined, seconds: number, signal: AbortSignal | undefined): Promise<ScreenedTask> {
-    const reply = await requestJson(`${this.#url}/api/v1/tasks${path}`, { token: this.#token, body, seconds, signal, send: this.#send });
+  async #request(
+    path: string,
+    body: string | undefined,
+    seconds: number,
+    signal: AbortSignal | undefined,
+  ): Promise<ScreenedTask> {
+    const reply = await requestJson(`${this.#url}/api/v1/tasks${path}`, {
+      token: this.#token,
+      body,
+      seconds,
+      signal,
+      send: this.#send,
+    });
     const { id, status, may_proceed } = membersOf(reply);
-    if (typeof id !== "string" || typeof status !== "string" || typeof may_proceed !== "boolean") throw strangeReply(this.#url);
+    if (typeof id !== "string" || typeof status !== "string" || typeof may_proceed !== "boolean")
+      throw strangeReply(this.#url);
     return reply as ScreenedTask;
   }
 }

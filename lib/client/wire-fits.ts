@@ -2,7 +2,15 @@
 import type { DecideReply, WireGate, WireHold } from "@/lib/protocol/engine-wire";
 import type * as schemas from "@/lib/protocol/gate-records";
 import type { TaskDetail } from "@/lib/protocol/tasks-api";
-import type { Decision, EvidenceRecord, FeedRow, GateFacts, Hold, HoldRecord, ScreenedTask } from "./wire";
+import type {
+  Decision,
+  EvidenceRecord,
+  FeedRow,
+  GateFacts,
+  Hold,
+  HoldRecord,
+  ScreenedTask,
+} from "./wire";
 
 type Fits<Sent extends Taken, Taken> = Sent;
 

@@ -69,7 +69,12 @@ export interface EvidenceRecord extends GateRecord {
   action: { verb: Verb; target_environment: string; target_system?: string | null };
   magnitude?: { count?: number | null } | null;
   traceparent?: string | null;
-  hold?: { hold_id: string; parent_decision_id?: string | null; resolution?: "approved" | "rejected" | "expired" | null; decided_by?: Decider | null } | null;
+  hold?: {
+    hold_id: string;
+    parent_decision_id?: string | null;
+    resolution?: "approved" | "rejected" | "expired" | null;
+    decided_by?: Decider | null;
+  } | null;
 }
 
 export interface ScreenedTask {
@@ -91,10 +96,19 @@ export interface ScreenedTask {
     corrections: string[];
   } | null;
   no_plan: { code: string; detail: string } | null;
-  scorecard: { observation: string; label: "evidence" | "review-only" | "unsupported"; evidence: { log_index: number; url: string }[] }[];
+  scorecard: {
+    observation: string;
+    label: "evidence" | "review-only" | "unsupported";
+    evidence: { log_index: number; url: string }[];
+  }[];
   hold_id?: string;
   hold_url?: string;
-  review: { status: string; decided_by: string | null; reason: string | null; void_at: string | null } | null;
+  review: {
+    status: string;
+    decided_by: string | null;
+    reason: string | null;
+    void_at: string | null;
+  } | null;
   /** The status is PLAN_READY, or a person approved the task. It says nothing of any action. */
   may_proceed: boolean;
 }

@@ -14,6 +14,11 @@ export function signBatch(key: Uint8Array, timestamp: string, body: Uint8Array |
   return `hmac-sha256=${toHex(hmacSha256(key, `${timestamp}.\n`, body))}`;
 }
 
-export function isBatchSignature(signature: string, key: Uint8Array, timestamp: string, body: Uint8Array | string): boolean {
+export function isBatchSignature(
+  signature: string,
+  key: Uint8Array,
+  timestamp: string,
+  body: Uint8Array | string,
+): boolean {
   return equalSecrets(utf8(signature), utf8(signBatch(key, timestamp, body)));
 }

@@ -6,11 +6,13 @@ const PLAIN_TEXT = /^[ !#-[\]-~]*$/;
 export function canonicalJson(value: unknown): string {
   if (typeof value === "string" && PLAIN_TEXT.test(value)) return `"${value}"`;
   if (value === null || Number.isSafeInteger(value)) return String(value);
-  if (typeof value !== "object" || Object.getPrototypeOf(value) !== Object.prototype) return canonicalize(value) as string;
+  if (typeof value !== "object" || Object.getPrototypeOf(value) !== Object.prototype)
+    return canonicalize(value) as string;
   let members = "";
   for (const [key, label] of sortedKeys(value)) {
     const member = (value as Record<string, unknown>)[key];
-    if (member !== undefined) members += (members === "" ? label : `,${label}`) + canonicalJson(member);
+    if (member !== undefined)
+      members += (members === "" ? label : `,${label}`) + canonicalJson(member);
   }
   return `{${members}}`;
 }
@@ -22,7 +24,11 @@ const MOST_SHAPES = { firstKeys: 500, each: 20 };
 function sortedKeys(value: object): [key: string, label: string][] {
   const keys = Object.keys(value);
   const alike = shapes.get(keys[0] ?? "") ?? [];
-  const known = alike.find((shape) => shape.keys.length === keys.length && shape.keys.every((key, position) => key === keys[position]));
+  const known = alike.find(
+    (shape) =>
+      shape.keys.length === keys.length &&
+      shape.keys.every((key, position) => key === keys[position]),
+  );
   if (known) return known.sorted;
   const sorted = keys.toSorted().map((key): [string, string] => [key, `${canonicalJson(key)}:`]);
   if (shapes.size >= MOST_SHAPES.firstKeys) shapes.clear();

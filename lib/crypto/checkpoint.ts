@@ -21,5 +21,7 @@ export function openCheckpoint(checkpoint: string, verifier: NoteVerifier): Tree
 export function claimedHead(checkpoint: string): TreeHead | null {
   const [, size = "", encodedRoot = ""] = checkpoint.split("\n", 3);
   const root = fromBase64(encodedRoot);
-  return /^(0|[1-9]\d{0,14})$/.test(size) && root?.length === HASH_SIZE ? { size: Number(size), root } : null;
+  return /^(0|[1-9]\d{0,14})$/.test(size) && root?.length === HASH_SIZE
+    ? { size: Number(size), root }
+    : null;
 }

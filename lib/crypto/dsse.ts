@@ -14,17 +14,37 @@ export interface DsseEnvelope {
   signatures: { keyid?: string; sig: string }[];
 }
 
-export function signDsse(payloadType: string, payload: Uint8Array, { key, verifier }: NoteSigner): DsseEnvelope {
-  return { payloadType, payload: toBase64(payload), signatures: [{ keyid: toHex(verifier.keyId), sig: toBase64(key.sign(encode(payloadType, payload))) }] };
+export function signDsse(
+  payloadType: string,
+  payload: Uint8Array,
+  { key, verifier }: NoteSigner,
+): DsseEnvelope {
+  return {
+    payloadType,
+    payload: toBase64(payload),
+    signatures: [
+      { keyid: toHex(verifier.keyId), sig: toBase64(key.sign(encode(payloadType, payload))) },
+    ],
+  };
 }
 
 /** The payload, if `verifier` signed it. */
-export function openDsse({ payloadType, payload, signatures }: DsseEnvelope, verifier: NoteVerifier): Bytes | null {
+export function openDsse(
+  { payloadType, payload, signatures }: DsseEnvelope,
+  verifier: NoteVerifier,
+): Bytes | null {
   const bytes = fromBase64(payload);
-  const isSigned = bytes && signatures.some(({ sig }) => verifier.verify(encode(payloadType, bytes), fromBase64(sig) ?? new Uint8Array()));
+  const isSigned =
+    bytes &&
+    signatures.some(({ sig }) =>
+      verifier.verify(encode(payloadType, bytes), fromBase64(sig) ?? new Uint8Array()),
+    );
   return isSigned ? bytes : null;
 }
 
 function encode(payloadType: string, payload: Uint8Array): Bytes {
-  return concat(utf8(`DSSEv1 ${utf8(payloadType).length} ${payloadType} ${payload.length} `), payload);
+  return concat(
+    utf8(`DSSEv1 ${utf8(payloadType).length} ${payloadType} ${payload.length} `),
+    payload,
+  );
 }

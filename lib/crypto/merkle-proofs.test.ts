@@ -1,7 +1,12 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { toHex } from "@/lib/base/bytes";
-import { consistencyRanges, inclusionRanges, verifyConsistency, verifyInclusion } from "./merkle-proofs";
+import {
+  consistencyRanges,
+  inclusionRanges,
+  verifyConsistency,
+  verifyInclusion,
+} from "./merkle-proofs";
 import { appendLeaf, leafHash, rootOf, subtreesOf } from "./merkle-tree";
 
 const LARGEST = 33;
@@ -15,34 +20,47 @@ const leaves = upTo(LARGEST).map((index) => hash(Buffer.of(0), Buffer.from(`leaf
 
 function treeHash(list) {
   const k = split(list.length);
-  return list.length === 1 ? list[0] : hash(Buffer.of(1), treeHash(list.slice(0, k)), treeHash(list.slice(k)));
+  return list.length === 1
+    ? list[0]
+    : hash(Buffer.of(1), treeHash(list.slice(0, k)), treeHash(list.slice(k)));
 }
 
 function path(m, list) {
   if (list.length === 1) return [];
   const k = split(list.length);
-  return m < k ? [...path(m, list.slice(0, k)), treeHash(list.slice(k))] : [...path(m - k, list.slice(k)), treeHash(list.slice(0, k))];
+  return m < k
+    ? [...path(m, list.slice(0, k)), treeHash(list.slice(k))]
+    : [...path(m - k, list.slice(k)), treeHash(list.slice(0, k))];
 }
 
 function subproof(m, list, isWhole) {
   if (m === list.length) return isWhole ? [] : [treeHash(list)];
   const k = split(list.length);
-  return m <= k ? [...subproof(m, list.slice(0, k), isWhole), treeHash(list.slice(k))] : [...subproof(m - k, list.slice(k), false), treeHash(list.slice(0, k))];
+  return m <= k
+    ? [...subproof(m, list.slice(0, k), isWhole), treeHash(list.slice(k))]
+    : [...subproof(m - k, list.slice(k), false), treeHash(list.slice(0, k))];
 }
 
 const frontier = { size: 0, hashes: [] };
 const stored = upTo(LARGEST).map((index) => appendLeaf(frontier, leafHash(`leaf ${index}`)));
-const storedRoot = (range) => rootOf(subtreesOf(range).map(({ lastLeaf, level }) => stored[lastLeaf][level]));
+const storedRoot = (range) =>
+  rootOf(subtreesOf(range).map(({ lastLeaf, level }) => stored[lastLeaf][level]));
 const headAt = (size) => ({ size, root: treeHash(leaves.slice(0, size)) });
 const flipped = (bytes) => bytes.map((byte, position) => (position === 31 ? byte ^ 1 : byte));
 
 function corruptionsOf(proof) {
-  const atEachPlace = proof.flatMap((step, at) => [proof.with(at, flipped(step)), proof.with(at, step.subarray(1)), proof.toSpliced(at, 1)]);
+  const atEachPlace = proof.flatMap((step, at) => [
+    proof.with(at, flipped(step)),
+    proof.with(at, step.subarray(1)),
+    proof.toSpliced(at, 1),
+  ]);
   return [...atEachPlace, [...proof, leaves[0]], [leaves[0], ...proof]];
 }
 
 test("the empty tree's root is the hash of nothing", () => {
-  expect(toHex(rootOf([]))).toBe("e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855");
+  expect(toHex(rootOf([]))).toBe(
+    "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855",
+  );
 });
 
 describe.each(sizes)("a tree of %i", (size) => {
@@ -54,8 +72,12 @@ describe.each(sizes)("a tree of %i", (size) => {
       const leaf = leaves[index];
       const proof = inclusionRanges(index, size).map(storedRoot);
       expect(proof.map(toHex)).toEqual(path(index, leaves.slice(0, size)).map(toHex));
-      expect(upTo(size + 1).filter((place) => verifyInclusion(leaf, place, proof, head))).toEqual([index]);
-      expect(corruptionsOf(proof).filter((bad) => verifyInclusion(leaf, index, bad, head))).toEqual([]);
+      expect(upTo(size + 1).filter((place) => verifyInclusion(leaf, place, proof, head))).toEqual([
+        index,
+      ]);
+      expect(corruptionsOf(proof).filter((bad) => verifyInclusion(leaf, index, bad, head))).toEqual(
+        [],
+      );
       expect(verifyInclusion(flipped(leaf), index, proof, head)).toBe(false);
       expect(verifyInclusion(leaf, index, proof, { size, root: flipped(head.root) })).toBe(false);
     }
@@ -64,7 +86,9 @@ describe.each(sizes)("a tree of %i", (size) => {
   test("continues every earlier size, and by no corrupted proof or root", () => {
     for (const older of sizes.slice(0, size).map(headAt)) {
       const proof = consistencyRanges(older.size, size).map(storedRoot);
-      expect(proof.map(toHex)).toEqual(subproof(older.size, leaves.slice(0, size), true).map(toHex));
+      expect(proof.map(toHex)).toEqual(
+        subproof(older.size, leaves.slice(0, size), true).map(toHex),
+      );
       expect(verifyConsistency(older, head, proof)).toBe(true);
       expect(verifyConsistency(head, older, proof)).toBe(older.size === size);
       expect(corruptionsOf(proof).filter((bad) => verifyConsistency(older, head, bad))).toEqual([]);

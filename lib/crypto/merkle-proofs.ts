@@ -23,18 +23,26 @@ export function consistencyRanges(oldSize: number, newSize: number): LeafRange[]
   return reached.start === 0 ? siblings : [reached, ...siblings];
 }
 
-export function verifyInclusion(leaf: Bytes, index: number, proof: Bytes[], head: TreeHead): boolean {
-  if (!isCount(index) || !isCount(head.size) || index >= head.size || leaf.length !== HASH_SIZE) return false;
+export function verifyInclusion(
+  leaf: Bytes,
+  index: number,
+  proof: Bytes[],
+  head: TreeHead,
+): boolean {
+  if (!isCount(index) || !isCount(head.size) || index >= head.size || leaf.length !== HASH_SIZE)
+    return false;
   const steps = pairWithRanges(proof, inclusionRanges(index, head.size));
   if (!steps) return false;
   let root = leaf;
-  for (const { range, hash } of steps) root = range.start > index ? nodeHash(root, hash) : nodeHash(hash, root);
+  for (const { range, hash } of steps)
+    root = range.start > index ? nodeHash(root, hash) : nodeHash(hash, root);
   return equalBytes(root, head.root);
 }
 
 /** False for an empty old tree: every log extends it, so there is nothing to show. */
 export function verifyConsistency(older: TreeHead, newer: TreeHead, proof: Bytes[]): boolean {
-  if (!isCount(older.size) || !isCount(newer.size) || older.size === 0 || older.size > newer.size) return false;
+  if (!isCount(older.size) || !isCount(newer.size) || older.size === 0 || older.size > newer.size)
+    return false;
   const steps = pairWithRanges(proof, consistencyRanges(older.size, newer.size));
   if (!steps) return false;
   let oldRoot = older.root;
@@ -71,7 +79,10 @@ function descend(
   return { reached, siblings };
 }
 
-function pairWithRanges(proof: Bytes[], ranges: LeafRange[]): { range: LeafRange; hash: Bytes }[] | null {
+function pairWithRanges(
+  proof: Bytes[],
+  ranges: LeafRange[],
+): { range: LeafRange; hash: Bytes }[] | null {
   const steps = ranges.flatMap((range, position) => {
     const hash = proof[position];
     return hash?.length === HASH_SIZE ? [{ range, hash }] : [];

@@ -60,12 +60,14 @@ export function appendLeaf(frontier: Frontier, leaf: Bytes): Bytes[] {
 
 /** The root over adjacent perfect subtrees, largest first. */
 export function rootOf(subtreeHashes: Bytes[]): Bytes {
-  return subtreeHashes.length === 0 ? sha256() : subtreeHashes.reduceRight((right, left) => nodeHash(left, right));
+  return subtreeHashes.length === 0
+    ? sha256()
+    : subtreeHashes.reduceRight((right, left) => nodeHash(left, right));
 }
 
 export function subtreesOf({ start, end }: LeafRange): Subtree[] {
   const subtrees: Subtree[] = [];
-  for (let next = start; next < end; ) {
+  for (let next = start; next < end;) {
     let level = 0;
     while (2 ** (level + 1) <= end - next) level += 1;
     next += 2 ** level;

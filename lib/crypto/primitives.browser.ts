@@ -12,9 +12,15 @@ export function sha256(...parts: (Uint8Array | string)[]): Bytes {
 
 export function sha256Hasher(): Hasher {
   const hash = nobleSha256.create();
-  return { update: (part) => hash.update(typeof part === "string" ? utf8(part) : part), digest: () => hash.digest() as Bytes };
+  return {
+    update: (part) => hash.update(typeof part === "string" ? utf8(part) : part),
+    digest: () => hash.digest() as Bytes,
+  };
 }
 
-export function ed25519Verifier(publicKey: Uint8Array): (message: Uint8Array, signature: Uint8Array) => boolean {
-  return (message, signature) => signature.length === 64 && ed25519.verify(signature, message, publicKey, { zip215: false });
+export function ed25519Verifier(
+  publicKey: Uint8Array,
+): (message: Uint8Array, signature: Uint8Array) => boolean {
+  return (message, signature) =>
+    signature.length === 64 && ed25519.verify(signature, message, publicKey, { zip215: false });
 }

@@ -1,5 +1,14 @@
 // The only file of this folder that touches Node, so that a browser build can swap it.
-import { createHash, createHmac, createPrivateKey, createPublicKey, hash, sign, timingSafeEqual, verify } from "node:crypto";
+import {
+  createHash,
+  createHmac,
+  createPrivateKey,
+  createPublicKey,
+  hash,
+  sign,
+  timingSafeEqual,
+  verify,
+} from "node:crypto";
 import type { Bytes } from "@/lib/base/bytes";
 
 // DER headers that wrap 32 raw Ed25519 bytes (RFC 8410).
@@ -12,7 +21,8 @@ const scratch = Buffer.alloc(16 * 1024);
 export function sha256(...parts: (Uint8Array | string)[]): Bytes {
   let size = 0;
   for (const part of parts) {
-    if (size + 3 * part.length > scratch.length) return parts.reduce((hasher, one) => hasher.update(one), createHash("sha256")).digest();
+    if (size + 3 * part.length > scratch.length)
+      return parts.reduce((hasher, one) => hasher.update(one), createHash("sha256")).digest();
     if (typeof part === "string") size += scratch.write(part, size);
     else size += (scratch.set(part, size), part.length);
   }
@@ -46,14 +56,26 @@ export interface SigningKey {
 }
 
 export function ed25519FromSeed(seed: Uint8Array): SigningKey {
-  const key = createPrivateKey({ key: Buffer.concat([PKCS8_HEADER, seed]), format: "der", type: "pkcs8" });
+  const key = createPrivateKey({
+    key: Buffer.concat([PKCS8_HEADER, seed]),
+    format: "der",
+    type: "pkcs8",
+  });
   return {
-    publicKey: createPublicKey(key).export({ format: "der", type: "spki" }).subarray(SPKI_HEADER.length),
+    publicKey: createPublicKey(key)
+      .export({ format: "der", type: "spki" })
+      .subarray(SPKI_HEADER.length),
     sign: (message) => sign(null, message, key),
   };
 }
 
-export function ed25519Verifier(publicKey: Uint8Array): (message: Uint8Array, signature: Uint8Array) => boolean {
-  const key = createPublicKey({ key: Buffer.concat([SPKI_HEADER, publicKey]), format: "der", type: "spki" });
+export function ed25519Verifier(
+  publicKey: Uint8Array,
+): (message: Uint8Array, signature: Uint8Array) => boolean {
+  const key = createPublicKey({
+    key: Buffer.concat([SPKI_HEADER, publicKey]),
+    format: "der",
+    type: "spki",
+  });
   return (message, signature) => verify(null, message, key, signature);
 }

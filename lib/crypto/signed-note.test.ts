@@ -16,24 +16,45 @@ test("a checkpoint and its verifier key are laid out as C2SP says", () => {
   const { publicKey } = ed25519FromSeed(Buffer.alloc(32, 1));
   const typedKey = Buffer.concat([Buffer.of(1), publicKey]);
   const keyId = createHash("sha256").update(`${ORIGIN}\n`).update(typedKey).digest().subarray(0, 4);
-  expect(signer.verifier.text).toBe(`${ORIGIN}+${keyId.toString("hex")}+${typedKey.toString("base64")}`);
+  expect(signer.verifier.text).toBe(
+    `${ORIGIN}+${keyId.toString("hex")}+${typedKey.toString("base64")}`,
+  );
 
   const checkpoint = signCheckpoint({ size: 42, root }, signer);
   const signature = Buffer.from(checkpoint.split(" ").at(-1), "base64").subarray(4);
-  expect(checkpoint).toBe(`${text}\n— ${ORIGIN} ${Buffer.concat([keyId, signature]).toString("base64")}\n`);
-  const key = createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x: Buffer.from(publicKey).toString("base64url") } });
+  expect(checkpoint).toBe(
+    `${text}\n— ${ORIGIN} ${Buffer.concat([keyId, signature]).toString("base64")}\n`,
+  );
+  const key = createPublicKey({
+    format: "jwk",
+    key: { kty: "OKP", crv: "Ed25519", x: Buffer.from(publicKey).toString("base64url") },
+  });
   expect(verify(null, Buffer.from(text), key, signature)).toBe(true);
-  expect(openCheckpoint(checkpoint, signer.verifier)).toEqual({ size: 42, root: new Uint8Array(root) });
+  expect(openCheckpoint(checkpoint, signer.verifier)).toEqual({
+    size: 42,
+    root: new Uint8Array(root),
+  });
 });
 
 test("a note with any one character changed or dropped does not open", () => {
   const characters = [...note];
-  const altered = characters.flatMap((character, at) => [characters.with(at, character === "A" ? "B" : "A"), characters.toSpliced(at, 1)]);
-  expect(altered.map((changed) => changed.join("")).filter((changed) => openNote(changed, signer.verifier) !== null)).toEqual([]);
+  const altered = characters.flatMap((character, at) => [
+    characters.with(at, character === "A" ? "B" : "A"),
+    characters.toSpliced(at, 1),
+  ]);
+  expect(
+    altered
+      .map((changed) => changed.join(""))
+      .filter((changed) => openNote(changed, signer.verifier) !== null),
+  ).toEqual([]);
 });
 
 test("a note opens only under the key and the name that signed it", () => {
-  expect([signer, signerOf(ORIGIN, 2), signerOf("other", 1)].map(({ verifier }) => openNote(note, verifier))).toEqual([text, null, null]);
+  expect(
+    [signer, signerOf(ORIGIN, 2), signerOf("other", 1)].map(({ verifier }) =>
+      openNote(note, verifier),
+    ),
+  ).toEqual([text, null, null]);
 });
 
 test("a witness's signature is passed over, and does not stand in for the log's", () => {
@@ -47,12 +68,20 @@ test("a witness's signature is passed over, and does not stand in for the log's"
 test("a verifier key reads back, also when its base64 has a plus", () => {
   const signers = Array.from({ length: 24 }, (_, byte) => signerOf(ORIGIN, byte));
   expect(signers.some(({ verifier }) => verifier.text.split("+").length > 3)).toBe(true);
-  for (const each of signers) expect(openNote(each.sign(text), parseVerifierKey(each.verifier.text))).toBe(text);
+  for (const each of signers)
+    expect(openNote(each.sign(text), parseVerifierKey(each.verifier.text))).toBe(text);
 });
 
 test("a verifier key whose parts do not belong together is refused", () => {
   const key = signer.verifier.text;
-  const bad = ["", ORIGIN, `x${key}`, key.replace(/\+[0-9a-f]{8}\+/, "+00000000+"), key.slice(0, -4), `${key}AAAA`];
+  const bad = [
+    "",
+    ORIGIN,
+    `x${key}`,
+    key.replace(/\+[0-9a-f]{8}\+/, "+00000000+"),
+    key.slice(0, -4),
+    `${key}AAAA`,
+  ];
   expect(bad.map(parseVerifierKey)).toEqual(bad.map(() => null));
 });
 

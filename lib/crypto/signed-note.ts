@@ -8,7 +8,15 @@
  * The key id is the first four bytes of SHA-256(name ‖ 0x0A ‖ 0x01 ‖ public key).
  * A verifier key is `<name>+<key id in hex>+<base64 of 0x01 ‖ public key>`.
  */
-import { type Bytes, concat, equalBytes, fromBase64, toBase64, toHex, utf8 } from "@/lib/base/bytes";
+import {
+  type Bytes,
+  concat,
+  equalBytes,
+  fromBase64,
+  toBase64,
+  toHex,
+  utf8,
+} from "@/lib/base/bytes";
 import { ed25519Verifier, sha256, type SigningKey } from "./primitives";
 
 const ED25519 = 1;
@@ -34,7 +42,8 @@ export function noteSigner(name: string, key: SigningKey): NoteSigner {
   return {
     verifier,
     key,
-    sign: (text) => `${text}\n— ${name} ${toBase64(concat(verifier.keyId, key.sign(utf8(text))))}\n`,
+    sign: (text) =>
+      `${text}\n— ${name} ${toBase64(concat(verifier.keyId, key.sign(utf8(text))))}\n`,
   };
 }
 
@@ -58,7 +67,8 @@ export function openNote(note: string, verifier: NoteVerifier): string | null {
     const [, name, encoded = ""] = /^— (\S+) (\S+)$/.exec(line) ?? [];
     const signature = fromBase64(encoded);
     if (!name || !signature) return null;
-    if (name !== verifier.name || !equalBytes(signature.subarray(0, KEY_ID_SIZE), verifier.keyId)) continue;
+    if (name !== verifier.name || !equalBytes(signature.subarray(0, KEY_ID_SIZE), verifier.keyId))
+      continue;
     if (!verifier.verify(utf8(text), signature.subarray(KEY_ID_SIZE))) return null;
     signed = true;
   }
@@ -68,5 +78,10 @@ export function openNote(note: string, verifier: NoteVerifier): string | null {
 function noteVerifier(name: string, publicKey: Uint8Array): NoteVerifier {
   const typedKey = concat(Uint8Array.of(ED25519), publicKey);
   const keyId = sha256(name, "\n", typedKey).subarray(0, KEY_ID_SIZE);
-  return { name, keyId, text: `${name}+${toHex(keyId)}+${toBase64(typedKey)}`, verify: ed25519Verifier(publicKey) };
+  return {
+    name,
+    keyId,
+    text: `${name}+${toHex(keyId)}+${toBase64(typedKey)}`,
+    verify: ed25519Verifier(publicKey),
+  };
 }

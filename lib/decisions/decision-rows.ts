@@ -11,15 +11,21 @@ export function keyOf(gateId: string, decisionId: string): string {
   return `${gateId} ${decisionId}`;
 }
 
-export async function findDecisions(reader: Reader, wanted: { gate: string; decision_id: string }[]): Promise<Map<string, Decision>> {
+export async function findDecisions(
+  reader: Reader,
+  wanted: { gate: string; decision_id: string }[],
+): Promise<Map<string, Decision>> {
   if (wanted.length === 0) return new Map();
-  const each = (read: (one: (typeof wanted)[number]) => string): Prisma.Sql => sql`json_array_elements_text(${JSON.stringify(wanted.map(read))}::json)`;
+  const each = (read: (one: (typeof wanted)[number]) => string): Prisma.Sql =>
+    sql`json_array_elements_text(${JSON.stringify(wanted.map(read))}::json)`;
   const statement = sql`
     SELECT entry_index FROM ROWS FROM (${each((one) => one.gate)}, ${each((one) => one.decision_id)}) AS wanted (gate_id, decision_id)
     CROSS JOIN LATERAL (SELECT entry_index FROM decision WHERE gate_id = wanted.gate_id AND decision_id = wanted.decision_id LIMIT 1) stored`;
   const found = await queryRows<{ entry_index: bigint }>(reader, statement);
   if (found.length === 0) return new Map();
-  const rows = await reader.db.decision.findMany({ where: { orgId: reader.orgId, entryIndex: { in: found.map((row) => row.entry_index) } } });
+  const rows = await reader.db.decision.findMany({
+    where: { orgId: reader.orgId, entryIndex: { in: found.map((row) => row.entry_index) } },
+  });
   return new Map(rows.map((row) => [keyOf(row.gateId, row.decisionId), row]));
 }
 

@@ -7,10 +7,17 @@ import type { EntryData } from "@/lib/protocol/entries";
 import type { Decision } from "@/prisma/generated/client";
 
 export type DecisionData = EntryData<"decision.received">;
-type HoldColumns = Pick<Decision, "holdId" | "parentDecisionId" | "resolution" | "resolverType" | "resolverId">;
+type HoldColumns = Pick<
+  Decision,
+  "holdId" | "parentDecisionId" | "resolution" | "resolverType" | "resolverId"
+>;
 
 /** What the first record fixes for good. */
-export function firstColumns(orgId: string, { gate, decision_id, envelope_hash, session, reported }: DecisionData, at: Appended): Omit<Decision, keyof HoldColumns | "conflicts"> {
+export function firstColumns(
+  orgId: string,
+  { gate, decision_id, envelope_hash, session, reported }: DecisionData,
+  at: Appended,
+): Omit<Decision, keyof HoldColumns | "conflicts"> {
   return {
     orgId,
     gateId: gate,
@@ -41,7 +48,11 @@ export function firstColumns(orgId: string, { gate, decision_id, envelope_hash, 
 }
 
 /** The same for a decision of the built-in engine. */
-export function madeColumns(orgId: string, data: EntryData<"decision.made">, at: Appended): Omit<Decision, keyof HoldColumns | "conflicts"> {
+export function madeColumns(
+  orgId: string,
+  data: EntryData<"decision.made">,
+  at: Appended,
+): Omit<Decision, keyof HoldColumns | "conflicts"> {
   const { action, observed, charged, verdict, rule, session, policy, reason, matched } = data;
   return {
     orgId,
@@ -74,7 +85,15 @@ export function madeColumns(orgId: string, data: EntryData<"decision.made">, at:
 
 /** What an amendment may still set, until there is a resolution. */
 export function holdColumns(data: DecisionData | EntryData<"decision.made">): HoldColumns {
-  const hold = "reported" in data ? data.reported.hold : { hold_id: data.hold_id, parent_decision_id: data.parent_decision_id, resolution: null, decided_by: null };
+  const hold =
+    "reported" in data
+      ? data.reported.hold
+      : {
+          hold_id: data.hold_id,
+          parent_decision_id: data.parent_decision_id,
+          resolution: null,
+          decided_by: null,
+        };
   return {
     holdId: hold?.hold_id ?? null,
     parentDecisionId: hold?.parent_decision_id ?? null,
@@ -85,10 +104,24 @@ export function holdColumns(data: DecisionData | EntryData<"decision.made">): Ho
 }
 
 /** Names the way in which a repeat contradicts the first record, or is null if it does not. */
-export function conflictOf(first: Decision, { envelope_hash, reported: { verdict, rule, hold } }: DecisionData): string | null {
-  const otherHold = hold && first.holdId !== null && hold.hold_id !== first.holdId ? hold.hold_id : null;
-  const otherResolution = hold?.resolution && first.resolution !== null && hold.resolution !== first.resolution ? hold.resolution : null;
-  if (verdict === first.verdict && rule === first.rule && envelope_hash === first.envelopeHash && !otherHold && !otherResolution) return null;
+export function conflictOf(
+  first: Decision,
+  { envelope_hash, reported: { verdict, rule, hold } }: DecisionData,
+): string | null {
+  const otherHold =
+    hold && first.holdId !== null && hold.hold_id !== first.holdId ? hold.hold_id : null;
+  const otherResolution =
+    hold?.resolution && first.resolution !== null && hold.resolution !== first.resolution
+      ? hold.resolution
+      : null;
+  if (
+    verdict === first.verdict &&
+    rule === first.rule &&
+    envelope_hash === first.envelopeHash &&
+    !otherHold &&
+    !otherResolution
+  )
+    return null;
   // A resolution is news even in a repeat whose other differences are known.
   const claim = hold?.resolution ? [hold.hold_id, hold.resolution] : [otherHold, null];
   return toHex(sha256(JSON.stringify([verdict, rule, envelope_hash, ...claim])));

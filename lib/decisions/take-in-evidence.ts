@@ -1,4 +1,9 @@
-import { keepEnvelopes, type SealedEnvelope, sealEnvelope, weightOf } from "@/lib/envelopes/keep-envelopes";
+import {
+  keepEnvelopes,
+  type SealedEnvelope,
+  sealEnvelope,
+  weightOf,
+} from "@/lib/envelopes/keep-envelopes";
 import type { Commit } from "@/lib/evidence/commit";
 import type { Portal } from "@/lib/evidence/log";
 import { requireGatesCurrent } from "@/lib/gates/authenticate-gate";
@@ -28,13 +33,24 @@ interface Batch {
 const ROWS_A_STATEMENT = 100;
 
 /** Returns how many of the records were new. */
-export function takeInEvidence(portal: Portal, gate: Gate, records: Checked<EvidenceRecord>[]): Promise<number> {
+export function takeInEvidence(
+  portal: Portal,
+  gate: Gate,
+  records: Checked<EvidenceRecord>[],
+): Promise<number> {
   const arrivals = records.map((record) => {
-    const kept = record.envelope && record.verdict === "allow" ? withMaskedText(record.envelope) : record.envelope;
+    const kept =
+      record.envelope && record.verdict === "allow"
+        ? withMaskedText(record.envelope)
+        : record.envelope;
     const envelope = kept && sealEnvelope(kept, gate.id);
     return { data: entryDataOf(gate, record, envelope), envelope };
   });
-  return portal.log.commitTogether(recordBatches, { gate, arrivals }, { weight: weightOf(records), lane: gate.id });
+  return portal.log.commitTogether(
+    recordBatches,
+    { gate, arrivals },
+    { weight: weightOf(records), lane: gate.id },
+  );
 }
 
 /** Nobody has to decide on an allowed action, so the text that is sealed and stored has no secret. */
@@ -44,9 +60,18 @@ function withMaskedText({ value, text }: ReceivedEnvelope): ReceivedEnvelope {
 }
 
 async function recordBatches(commit: Commit, batches: Batch[]): Promise<number[]> {
-  await requireGatesCurrent(commit, batches.map((batch) => batch.gate));
-  const known = await findDecisions(commit, batches.flatMap((batch) => batch.arrivals.map(({ data }) => data)));
-  const erased = await findErased(commit, batches.flatMap((batch) => batch.arrivals));
+  await requireGatesCurrent(
+    commit,
+    batches.map((batch) => batch.gate),
+  );
+  const known = await findDecisions(
+    commit,
+    batches.flatMap((batch) => batch.arrivals.map(({ data }) => data)),
+  );
+  const erased = await findErased(
+    commit,
+    batches.flatMap((batch) => batch.arrivals),
+  );
   const unsent = new Set<Decision>();
   const changed = new Set<Decision>();
   const envelopes: { entryIndex: bigint; envelope: SealedEnvelope }[] = [];
@@ -56,7 +81,9 @@ async function recordBatches(commit: Commit, batches: Batch[]): Promise<number[]
     let added = 0;
     const claims: (Claim & { isConflicting: boolean })[] = [];
     for (const arrival of arrivals) {
-      const { data, envelope } = erased.has(arrival) ? { data: { ...arrival.data, envelope: null }, envelope: null } : arrival;
+      const { data, envelope } = erased.has(arrival)
+        ? { data: { ...arrival.data, envelope: null }, envelope: null }
+        : arrival;
       const first = known.get(keyOf(data.gate, data.decision_id));
       const type = first ? absorbRepeat(first, data) : "decision.received";
       if (type === null) continue;
@@ -64,7 +91,9 @@ async function recordBatches(commit: Commit, batches: Batch[]): Promise<number[]
       if (first) {
         if (!unsent.has(first)) changed.add(first);
       } else {
-        const row = Object.assign(firstColumns(commit.orgId, data, at), holdColumns(data), { conflicts: [] });
+        const row = Object.assign(firstColumns(commit.orgId, data, at), holdColumns(data), {
+          conflicts: [],
+        });
         known.set(keyOf(data.gate, data.decision_id), row);
         unsent.add(row);
         added += 1;
@@ -77,7 +106,12 @@ async function recordBatches(commit: Commit, batches: Batch[]): Promise<number[]
       const { hold } = data.reported;
       if (hold?.resolution) {
         const reported = { resolution: hold.resolution, decided_by: hold.decided_by };
-        claims.push({ hold_id: hold.hold_id, decision_id: data.decision_id, reported, isConflicting: type === "decision.conflicted" });
+        claims.push({
+          hold_id: hold.hold_id,
+          decision_id: data.decision_id,
+          reported,
+          isConflicting: type === "decision.conflicted",
+        });
       }
     }
     if (claims.length > 0) await applyClaims(commit, gate, claims);
@@ -85,16 +119,38 @@ async function recordBatches(commit: Commit, batches: Batch[]): Promise<number[]
   }
 
   await insertDecisions(commit, [...unsent]);
-  for (const row of changed) await commit.db.decision.update({ where: { gateId_decisionId: { gateId: row.gateId, decisionId: row.decisionId } }, data: row });
-  await forgetWords(commit, [...changed].flatMap(({ entryIndex, holdId }) => (holdId === null ? [] : entryIndex)));
+  for (const row of changed)
+    await commit.db.decision.update({
+      where: { gateId_decisionId: { gateId: row.gateId, decisionId: row.decisionId } },
+      data: row,
+    });
+  await forgetWords(
+    commit,
+    [...changed].flatMap(({ entryIndex, holdId }) => (holdId === null ? [] : entryIndex)),
+  );
   await keepEnvelopes(commit, envelopes);
   return counts;
 }
 
 /** A gate reports a hold once it has ended, and may repeat a record. Neither must bring back a command that was erased. */
-async function findErased({ direct }: Commit, arrivals: Arrival[]): Promise<Set<Arrival | undefined>> {
-  const sealed = arrivals.flatMap(({ data: { gate, decision_id, envelope_hash, reported }, envelope }, position) =>
-    envelope ? [{ position, gate, decision_id, envelope_hash, hold_id: reported.hold?.hold_id, parent_id: reported.hold?.parent_decision_id }] : [],
+async function findErased(
+  { direct }: Commit,
+  arrivals: Arrival[],
+): Promise<Set<Arrival | undefined>> {
+  const sealed = arrivals.flatMap(
+    ({ data: { gate, decision_id, envelope_hash, reported }, envelope }, position) =>
+      envelope
+        ? [
+            {
+              position,
+              gate,
+              decision_id,
+              envelope_hash,
+              hold_id: reported.hold?.hold_id,
+              parent_id: reported.hold?.parent_decision_id,
+            },
+          ]
+        : [],
   );
   if (sealed.length === 0) return new Set();
   const erased = await direct.query<{ position: number }>(Prisma.sql`
@@ -114,7 +170,10 @@ async function findErased({ direct }: Commit, arrivals: Arrival[]): Promise<Set<
 }
 
 /** Updates `first` with what a repeat adds, and names the entry that says so. Null if it adds nothing. */
-function absorbRepeat(first: Decision, repeat: DecisionData): "decision.amended" | "decision.conflicted" | null {
+function absorbRepeat(
+  first: Decision,
+  repeat: DecisionData,
+): "decision.amended" | "decision.conflicted" | null {
   const conflict = conflictOf(first, repeat);
   if (conflict !== null) {
     if (first.conflicts.includes(conflict)) return null;
@@ -126,7 +185,11 @@ function absorbRepeat(first: Decision, repeat: DecisionData): "decision.amended"
   return "decision.amended";
 }
 
-function entryDataOf(gate: Gate, record: Checked<EvidenceRecord>, envelope: SealedEnvelope | null): DecisionData {
+function entryDataOf(
+  gate: Gate,
+  record: Checked<EvidenceRecord>,
+  envelope: SealedEnvelope | null,
+): DecisionData {
   const { action, hold } = record;
   return {
     gate: gate.id,
@@ -145,7 +208,12 @@ function entryDataOf(gate: Gate, record: Checked<EvidenceRecord>, envelope: Seal
       occurred_ts: record.occurred_ts,
       traceparent: record.traceparent ?? null,
       hold: hold
-        ? { hold_id: hold.hold_id, parent_decision_id: hold.parent_decision_id ?? null, resolution: hold.resolution ?? null, decided_by: hold.decided_by ?? null }
+        ? {
+            hold_id: hold.hold_id,
+            parent_decision_id: hold.parent_decision_id ?? null,
+            resolution: hold.resolution ?? null,
+            decided_by: hold.decided_by ?? null,
+          }
         : null,
     },
   };

@@ -32,22 +32,36 @@ const PHRASES: Record<Verb, [verb: string, one: string, many: string, prepositio
 /** A longer target would bury the sentence; the detail always shows it whole. */
 const LONGEST_TARGET = 80;
 /** A second sum or currency, or something that multiplies the first. */
-const LIKE_MONEY = /amount|currenc|total|price|quantit|\b(amt|sums?|values?|costs?|fees?|tips?|tax(es)?|cents|qty|units?|decimals)\b/;
+const LIKE_MONEY =
+  /amount|currenc|total|price|quantit|\b(amt|sums?|values?|costs?|fees?|tips?|tax(es)?|cents|qty|units?|decimals)\b/;
 
 /** Built from the structured fields, never from the agent's explanation. `target` is from `namedTarget`, and so masked already. */
-export function actionSentence({ verb, environment, system, count, money, taskId }: ActionFacts, target: string | null = null): string {
+export function actionSentence(
+  { verb, environment, system, count, money, taskId }: ActionFacts,
+  target: string | null = null,
+): string {
   const named = target ? `“${shortenMiddle(target, LONGEST_TARGET)}”` : null;
-  if (taskId) return named ? visibleLine(`Take up the task ${named}`) : "Take up a task that needs review";
+  if (taskId)
+    return named ? visibleLine(`Take up the task ${named}`) : "Take up a task that needs review";
   const known = knownVerb(verb);
-  const [doing, one, many, preposition] = known ? PHRASES[known] : [`Do “${verb}” to`, "something", "items", "in"];
+  const [doing, one, many, preposition] = known
+    ? PHRASES[known]
+    : [`Do “${verb}” to`, "something", "items", "in"];
   // A count of 1 is every client's default, also for `rm -rf`, so "1 item" would understate.
   const isCounted = count !== null && Number(count) !== 1;
   // Nothing says whether the amount of several transactions is each one's or their sum.
-  const worth = known === "transact" && money ? ` ${isCounted ? "with an amount of" : "of"} ${money}` : "";
+  const worth =
+    known === "transact" && money ? ` ${isCounted ? "with an amount of" : "of"} ${money}` : "";
   const amount = `${isCounted ? `${number(String(count))} ${many}` : one}${worth}`;
   const actsOnTarget = known !== "execute" && known !== "transact" && known !== "emit";
   const toTarget = `${actsOnTarget ? "of" : known === "execute" ? "on" : "to"} ${named}`;
-  const object = !named ? amount : actsOnTarget && !isCounted ? named : known === "emit" && !isCounted ? toTarget : `${amount} ${toTarget}`;
+  const object = !named
+    ? amount
+    : actsOnTarget && !isCounted
+      ? named
+      : known === "emit" && !isCounted
+        ? toTarget
+        : `${amount} ${toTarget}`;
   const place = knownEnvironment(environment) ?? `an environment called “${environment}”`;
   return visibleLine(`${doing} ${object}${system ? ` ${preposition} ${system},` : ""} in ${place}`);
 }
@@ -58,9 +72,18 @@ export function moneyWords(envelope: ExactObject): string | null {
   const amount = typeof sent === "string" ? sent : compactJson(sent);
   if (!/^-?\d{1,30}(\.\d{1,18})?([eE][+-]?\d{1,3})?$/.test(amount)) return null;
   // A command with figures of its own pays what those say.
-  if (/\d/.test(commandOf(envelope) ?? "") || hasSuspect(argumentsOf(envelope).filter(([key]) => key !== "amount" && key !== "currency"), { key: LIKE_MONEY })) return null;
+  if (
+    /\d/.test(commandOf(envelope) ?? "") ||
+    hasSuspect(
+      argumentsOf(envelope).filter(([key]) => key !== "amount" && key !== "currency"),
+      { key: LIKE_MONEY },
+    )
+  )
+    return null;
   const currency = textAt(envelope, "params", "currency") ?? "";
-  return /^[a-z]{3,5}$/i.test(currency) ? `${number(amount)} ${currency.toUpperCase()}` : number(amount);
+  return /^[a-z]{3,5}$/i.test(currency)
+    ? `${number(amount)} ${currency.toUpperCase()}`
+    : number(amount);
 }
 
 /** A sentence quotes what gates and people wrote, which must not reorder it, hide part of it or pass for a second line. */

@@ -2,7 +2,10 @@
 export function describeCharacter(codePoint: number): { label: string; name: string } {
   return {
     label: ABBREVIATIONS[codePoint] ?? `U+${codePoint.toString(16).toUpperCase().padStart(4, "0")}`,
-    name: NAMES[codePoint] ?? FAMILIES.find(([members]) => members.test(String.fromCodePoint(codePoint)))?.[1] ?? "invisible character",
+    name:
+      NAMES[codePoint] ??
+      FAMILIES.find(([members]) => members.test(String.fromCodePoint(codePoint)))?.[1] ??
+      "invisible character",
   };
 }
 

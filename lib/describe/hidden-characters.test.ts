@@ -1,13 +1,18 @@
 import { describe, expect, it } from "vitest";
 import { findHiddenCharacters, type TextKind } from "./hidden-characters";
 
-const labels = (text: string, kind: TextKind): string[] => findHiddenCharacters(text, kind).map(({ label }) => label);
-const tags = (text: string): string => String.fromCodePoint(...[...text].map((letter) => 0xe0000 + letter.charCodeAt(0)));
+const labels = (text: string, kind: TextKind): string[] =>
+  findHiddenCharacters(text, kind).map(({ label }) => label);
+const tags = (text: string): string =>
+  String.fromCodePoint(...[...text].map((letter) => 0xe0000 + letter.charCodeAt(0)));
 
 describe.each<TextKind>(["code", "prose"])("in %s", (kind) => {
   it.each([
     ["a\u202Eb\u2066c", ["U+202E", "U+2066"]],
-    ["r\u200Bm r\u200Dm r\u200Cm r\uFE0Fm 1\uFE0F a\u200Fb", ["U+200B", "U+200D", "U+200C", "U+FE0F", "U+FE0F", "U+200F"]],
+    [
+      "r\u200Bm r\u200Dm r\u200Cm r\uFE0Fm 1\uFE0F a\u200Fb",
+      ["U+200B", "U+200D", "U+200C", "U+FE0F", "U+FE0F", "U+200F"],
+    ],
     ["a\x1b[2K\rb\b\0", ["ESC", "CR", "BS", "NUL"]],
     ["a\u3164b\u2800c\uD800", ["U+3164", "U+2800", "U+D800"]],
     ["می\u200C\u200Cخواهم", ["U+200C ×2"]],
@@ -20,7 +25,10 @@ describe.each<TextKind>(["code", "prose"])("in %s", (kind) => {
     ["\u0440\u0430\u0443\u0440\u0430l.com", ["Cyrillic \u0440\u0430\u0443\u0440\u0430"]],
     ["g\u03BF\u043Egle s\u057Ddo", ["Greek \u03BF", "Cyrillic \u043E", "Armenian \u057D"]],
     ["g\u0456thub\u0436", ["Cyrillic \u0456"]],
-    ["\u13AAWS \u{1D5C0}it \uFF52m", ["Cherokee \u13AA", "mathematical \u{1D5C0}", "full-width \uFF52"]],
+    [
+      "\u13AAWS \u{1D5C0}it \uFF52m",
+      ["Cherokee \u13AA", "mathematical \u{1D5C0}", "full-width \uFF52"],
+    ],
     ["удалить \u0063чета", ["Latin c"]],
   ])("marks case %#", (text, expected) => {
     expect(labels(text, kind)).toEqual(expected);

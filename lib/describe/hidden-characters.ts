@@ -30,7 +30,11 @@ const MOST_MARKS_ON_A_LETTER = 5;
 const MOST_MARKS_IN_A_ROW = 8;
 
 function tagFlag(region: string): string {
-  return String.fromCodePoint(0x1f3f4, ...[...region].map((letter) => 0xe0000 + letter.charCodeAt(0)), 0xe007f);
+  return String.fromCodePoint(
+    0x1f3f4,
+    ...[...region].map((letter) => 0xe0000 + letter.charCodeAt(0)),
+    0xe007f,
+  );
 }
 
 function findInvisible(text: string, kind: TextKind): HiddenSpan[] {
@@ -47,7 +51,11 @@ function findInvisible(text: string, kind: TextKind): HiddenSpan[] {
     suspects.lastIndex = end;
     const count = (end - start) / character.length;
     const { label, name } = describeCharacter(codePoint);
-    spans.push(count === 1 ? { start, end, label, name } : { start, end, label: `${label} ×${count}`, name: `${name}, ${count} times` });
+    spans.push(
+      count === 1
+        ? { start, end, label, name }
+        : { start, end, label: `${label} ×${count}`, name: `${name}, ${count} times` },
+    );
   }
   return spans;
 }

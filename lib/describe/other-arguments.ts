@@ -17,17 +17,28 @@ export function argumentsOf({ params }: ExactObject): Argument[] {
 
 /** Whether any of these shows one of the signs, at any depth. An empty value says nothing. */
 export function hasSuspect(others: Argument[], { key, isSuspectText, said = [] }: Signs): boolean {
-  const isSuspectKey = (name: string): boolean => key.test(wordsOf(name)) || isSuspectText?.(name) === true;
+  const isSuspectKey = (name: string): boolean =>
+    key.test(wordsOf(name)) || isSuspectText?.(name) === true;
   const isSaid = new Set<ExactJson>([null, false, "", ...said]);
   const pending = others.map(([name, value]) => ({ value, isSuspect: isSuspectKey(name) }));
   for (const { value, isSuspect } of pending) {
     if (Array.isArray(value)) for (const item of value) pending.push({ value: item, isSuspect });
-    else if (isExactObject(value)) for (const [name, member] of Object.entries(value)) pending.push({ value: member, isSuspect: isSuspect || isSuspectKey(name) });
-    else if (!isSaid.has(value) && (isSuspect || (typeof value === "string" && isSuspectText?.(value)))) return true;
+    else if (isExactObject(value))
+      for (const [name, member] of Object.entries(value))
+        pending.push({ value: member, isSuspect: isSuspect || isSuspectKey(name) });
+    else if (
+      !isSaid.has(value) &&
+      (isSuspect || (typeof value === "string" && isSuspectText?.(value)))
+    )
+      return true;
   }
   return false;
 }
 
 function wordsOf(key: string): string {
-  return key.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().replace(/[^a-z]+/g, " ").trim();
+  return key
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .replace(/[^a-z]+/g, " ")
+    .trim();
 }

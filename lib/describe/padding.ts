@@ -12,13 +12,19 @@ export function findPadding(text: string, kind: TextKind): HiddenSpan[] {
     lines.forEach((line, number) => {
       const isFolded = folds && number > 0 && number <= blankLines;
       const isIndentation = number > 0 || index === 0;
-      if (!isFolded && columns(line) > (isIndentation ? WIDEST_INDENTATION : WIDEST_GAP)) spans.push(gapSpan(line, start));
+      if (!isFolded && columns(line) > (isIndentation ? WIDEST_INDENTATION : WIDEST_GAP))
+        spans.push(gapSpan(line, start));
       start += line.length + 1;
     });
     if (!folds) continue;
     // A line break stays on either side, so two commands never read as one.
     const label = `${blankLines} blank lines`;
-    spans.push({ start: index + run.indexOf("\n") + 1, end: index + run.lastIndexOf("\n"), label, name: `${label} of padding` });
+    spans.push({
+      start: index + run.indexOf("\n") + 1,
+      end: index + run.lastIndexOf("\n"),
+      label,
+      name: `${label} of padding`,
+    });
   }
   return spans;
 }

@@ -7,16 +7,26 @@ const RULE_WORDS = new Map<string, string>([
   [RULES.protectedPath, "It cannot be undone, and touches a protected path in production."],
   [RULES.unclassified, "The gate could not tell how risky it is, so it assumed the worst."],
   [RULES.deletions, "With it, the session would delete more than its budget allows."],
-  [RULES.cumulative, "With it, the session would send, touch or spend more than its budget allows."],
+  [
+    RULES.cumulative,
+    "With it, the session would send, touch or spend more than its budget allows.",
+  ],
   [RULES.gateMoney, "With it, this gate's agents together would pass their hourly money limit."],
-  [RULES.authority, "It changes who or what has authority in production, such as a role, a credential or an extension."],
+  [
+    RULES.authority,
+    "It changes who or what has authority in production, such as a role, a credential or an extension.",
+  ],
   [RULES.frozen, "Agents are paused."],
   [RULES.requested, "The agent, or the client that governs it, asked for a person."],
 ]);
 
 /** Null for a gate's own rule, whose meaning we cannot know. */
 export function ruleWords(rule: string, policy?: Policy): string | null {
-  return RULE_WORDS.get(rule) ?? policy?.rules.find((own) => customRuleId(own) === rule)?.description ?? null;
+  return (
+    RULE_WORDS.get(rule) ??
+    policy?.rules.find((own) => customRuleId(own) === rule)?.description ??
+    null
+  );
 }
 
 /** The known rules that hold only what cannot be undone. */

@@ -42,10 +42,15 @@ describe("segments", () => {
     );
     const check = (text: string): void => {
       for (const segments of [masked(text), proseSegments(text)]) {
-        expect(segmentsToText(segments)).not.toMatch(/(?![\n\t])[\p{Cc}\p{Cs}\u202A-\u202E\u2066-\u2069]/u);
-        expect(segments.some((segment, index) => segment.kind === "text" && (!segment.text || segments[index + 1]?.kind === "text"))).toBe(
-          false,
+        expect(segmentsToText(segments)).not.toMatch(
+          /(?![\n\t])[\p{Cc}\p{Cs}\u202A-\u202E\u2066-\u2069]/u,
         );
+        expect(
+          segments.some(
+            (segment, index) =>
+              segment.kind === "text" && (!segment.text || segments[index + 1]?.kind === "text"),
+          ),
+        ).toBe(false);
       }
     };
     fc.assert(fc.property(fc.string({ unit, maxLength: 20 }), check), { seed: 1, numRuns: 500 });

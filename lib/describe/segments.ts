@@ -1,15 +1,28 @@
 import type { SecretSpan } from "@/lib/secrets/find-secrets";
 import { findHiddenCharacters, type TextKind } from "./hidden-characters";
 
-export type Segment = { kind: "text"; text: string; priced?: true } | { kind: "hidden"; label: string; name: string } | { kind: "secret"; name: string };
+export type Segment =
+  | { kind: "text"; text: string; priced?: true }
+  | { kind: "hidden"; label: string; name: string }
+  | { kind: "secret"; name: string };
 
 export type Span = [start: number, end: number];
 
 /** For commands, arguments, paths and ids. A secret's segment never carries the secret. */
-export function codeSegments(text: string, secrets: SecretSpan[], priced: Span | null = null): Segment[] {
+export function codeSegments(
+  text: string,
+  secrets: SecretSpan[],
+  priced: Span | null = null,
+): Segment[] {
   const segments: Segment[] = [];
   let position = 0;
-  const append = (end: number): void => appendMarked(segments, text.slice(position, end), "code", priced && [priced[0] - position, priced[1] - position]);
+  const append = (end: number): void =>
+    appendMarked(
+      segments,
+      text.slice(position, end),
+      "code",
+      priced && [priced[0] - position, priced[1] - position],
+    );
   for (const { start, end, name } of secrets) {
     append(start);
     segments.push({ kind: "secret", name });
@@ -47,12 +60,24 @@ function segmentToText(segment: Segment): string {
   return segment.kind === "hidden" ? `⟦${segment.label}⟧` : `⟦masked ${segment.name}⟧`;
 }
 
-function appendMarked(segments: Segment[], text: string, kind: TextKind, priced: Span | null = null): void {
+function appendMarked(
+  segments: Segment[],
+  text: string,
+  kind: TextKind,
+  priced: Span | null = null,
+): void {
   let position = 0;
   const appendText = (end: number): void => {
-    const [from = end, to = end] = priced?.map((edge) => Math.min(Math.max(edge, position), end)) ?? [];
+    const [from = end, to = end] =
+      priced?.map((edge) => Math.min(Math.max(edge, position), end)) ?? [];
     const parts: Extract<Segment, { kind: "text" }>[] =
-      from < to ? [{ kind: "text", text: text.slice(position, from) }, { kind: "text", text: text.slice(from, to), priced: true }, { kind: "text", text: text.slice(to, end) }] : [{ kind: "text", text: text.slice(position, end) }];
+      from < to
+        ? [
+            { kind: "text", text: text.slice(position, from) },
+            { kind: "text", text: text.slice(from, to), priced: true },
+            { kind: "text", text: text.slice(to, end) },
+          ]
+        : [{ kind: "text", text: text.slice(position, end) }];
     segments.push(...parts.filter((part) => part.text !== ""));
   };
   for (const { start, end, label, name } of findHiddenCharacters(text, kind)) {

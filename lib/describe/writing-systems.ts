@@ -1,25 +1,39 @@
 import type { TextKind } from "./hidden-characters";
 
 /** Whether an invisible character does its ordinary job in a script or an emoji, judged by its neighbours. */
-export function belongsToWriting(text: string, index: number, character: string, kind: TextKind): boolean {
+export function belongsToWriting(
+  text: string,
+  index: number,
+  character: string,
+  kind: TextKind,
+): boolean {
   const end = index + character.length;
   if (character < "\u061C" || text.startsWith(character, end)) return false;
   const before = text.slice(Math.max(0, index - 4), index);
   const after = text.slice(end, end + 2);
 
-  if (character === "\u200D" && ENDS_IN_EMOJI.test(before) && STARTS_WITH_EMOJI.test(after)) return true;
+  if (character === "\u200D" && ENDS_IN_EMOJI.test(before) && STARTS_WITH_EMOJI.test(after))
+    return true;
   if (character === "\u200C" || character === "\u200D") {
     // At the end of a word a joiner changes no shape in Persian, so in code it makes a look-alike name.
-    return ENDS_IN_JOINING.test(before) && (STARTS_WITH_JOINING.test(after) || (kind === "prose" && !/^\w/.test(after)));
+    return (
+      ENDS_IN_JOINING.test(before) &&
+      (STARTS_WITH_JOINING.test(after) || (kind === "prose" && !/^\w/.test(after)))
+    );
   }
   if (character === "\uFE0E" || character === "\uFE0F") {
-    return /[\d#*]$/.test(before) ? after.startsWith("\u20E3") : /\p{Extended_Pictographic}$/u.test(before);
+    return /[\d#*]$/.test(before)
+      ? after.startsWith("\u20E3")
+      : /\p{Extended_Pictographic}$/u.test(before);
   }
   if (IDEOGRAPH_VARIANT.test(character)) return /\p{Script=Han}$/u.test(before);
   if (MONGOLIAN_VARIANT.test(character)) return /[\u1820-\u18AA]$/.test(before);
   if (kind === "code") return false;
   if (character === "\u200B") return ENDS_IN_UNSPACED.test(before);
-  return DIRECTION_MARK.test(character) && RIGHT_TO_LEFT_LETTER.test(text.slice(Math.max(0, index - NEARBY), end + NEARBY));
+  return (
+    DIRECTION_MARK.test(character) &&
+    RIGHT_TO_LEFT_LETTER.test(text.slice(Math.max(0, index - NEARBY), end + NEARBY))
+  );
 }
 
 const JOINING_SCRIPTS = [

@@ -3,7 +3,13 @@ import { Refusal } from "@/lib/base/errors";
 import { DAY, formatTime } from "@/lib/base/time";
 import { insertDecisions, keyOf } from "@/lib/decisions/decision-rows";
 import { holdColumns, madeColumns } from "@/lib/decisions/project-decision";
-import { keepEnvelopes, type SealedEnvelope, sealEnvelope, sealText, weightOf } from "@/lib/envelopes/keep-envelopes";
+import {
+  keepEnvelopes,
+  type SealedEnvelope,
+  sealEnvelope,
+  sealText,
+  weightOf,
+} from "@/lib/envelopes/keep-envelopes";
 import type { Commit } from "@/lib/evidence/commit";
 import type { Portal } from "@/lib/evidence/log";
 import { type Caller, requireCallersCurrent } from "@/lib/gates/authenticate-caller";
@@ -41,8 +47,16 @@ interface Made {
 /** A decision takes several times as long as appending an entry. */
 const DECISION_WEIGHT = 4;
 
-export async function decide(portal: Portal, caller: Caller, envelope: ReceivedEnvelope): Promise<DecideReply> {
-  const made = await portal.log.commitTogether(decideAll, await readRequest(portal, caller, envelope), { weight: DECISION_WEIGHT + weightOf([{ envelope }]), lane: caller.gate.id });
+export async function decide(
+  portal: Portal,
+  caller: Caller,
+  envelope: ReceivedEnvelope,
+): Promise<DecideReply> {
+  const made = await portal.log.commitTogether(
+    decideAll,
+    await readRequest(portal, caller, envelope),
+    { weight: DECISION_WEIGHT + weightOf([{ envelope }]), lane: caller.gate.id },
+  );
   if (made instanceof Refusal) throw made;
   return replyOf(portal, made);
 }
@@ -57,7 +71,11 @@ function replyOf(portal: Portal, { decision, opened }: Answered): DecideReply {
     obligations: [],
     modulation: null,
     decision_id: decision.decisionId,
-    ...(opened && { hold_id: opened.holdId, expires_ts: formatTime(opened.expiresAt), hold_url: `${portal.url}/app/holds?hold=${opened.id}` }),
+    ...(opened && {
+      hold_id: opened.holdId,
+      expires_ts: formatTime(opened.expiresAt),
+      hold_url: `${portal.url}/app/holds?hold=${opened.id}`,
+    }),
     ...(parentDecisionId !== null && { parent_decision_id: parentDecisionId }),
     ...(observedRule !== null && {
       observed: { decision: observedVerdict as Verdict, rule: observedRule },
@@ -67,9 +85,14 @@ function replyOf(portal: Portal, { decision, opened }: Answered): DecideReply {
 
 /** Refusals are returned and not thrown, so that the other requests still commit. */
 async function decideAll(commit: Commit, requests: Request[]): Promise<(Answered | Refusal)[]> {
-  await requireCallersCurrent(commit, requests.map(({ caller }) => caller));
+  await requireCallersCurrent(
+    commit,
+    requests.map(({ caller }) => caller),
+  );
   const controls = await controlsForDeciding((requests[0] as Request).log, commit);
-  const counted = requests.flatMap(({ caller, session, action }) => (action.cost ? [{ gate: caller.gate.id, session }] : []));
+  const counted = requests.flatMap(({ caller, session, action }) =>
+    action.cost ? [{ gate: caller.gate.id, session }] : [],
+  );
   const { budgets } = controls.current.policy;
   const paying = requests.filter(movesMoney).map(({ caller }) => caller.gate.id);
   const [nonces, usages, moved] = await Promise.all([
@@ -100,9 +123,12 @@ async function decideAll(commit: Commit, requests: Request[]): Promise<(Answered
     if (nonce) nonces.add(nonce);
     const { data, opened, kept } = made;
     const at = commit.append("decision.made", ENGINE, data);
-    if (data.charged) usages.set(keyOf(caller.gate.id, session), withAction(used, data.action, data.charged));
+    if (data.charged)
+      usages.set(keyOf(caller.gate.id, session), withAction(used, data.action, data.charged));
     if (data.charged) moved.set(caller.gate.id, withGateMoney(budgets, gateMoney, data.charged));
-    const decision = Object.assign(madeColumns(commit.orgId, data, at), holdColumns(data), { conflicts: [] });
+    const decision = Object.assign(madeColumns(commit.orgId, data, at), holdColumns(data), {
+      conflicts: [],
+    });
     rows.push(decision);
     results.push({ decision, opened });
     if (kept) envelopes.push({ entryIndex: opened?.openedIndex ?? at.index, envelope: kept });
@@ -113,19 +139,40 @@ async function decideAll(commit: Commit, requests: Request[]): Promise<(Answered
   return results;
 }
 
-async function decideOne(commit: Commit, request: Request, controls: Controls, used: Usage, gateMoney: MoneySums): Promise<Made | Refusal> {
+async function decideOne(
+  commit: Commit,
+  request: Request,
+  controls: Controls,
+  used: Usage,
+  gateMoney: MoneySums,
+): Promise<Made | Refusal> {
   const { caller, action, session, resubmission, described } = request;
   const { version, policy } = controls.current;
   const pause = controls.whyPaused(caller.gate.id, session);
-  const judged = judge(policy, action, { pause, used, gateMoney, custom: request.customMatches(policy) });
+  const judged = judge(policy, action, {
+    pause,
+    used,
+    gateMoney,
+    custom: request.customMatches(policy),
+  });
   const judgement = resubmission ? await resubmit(commit, request, resubmission, judged) : judged;
   // A person was asked about a hold that exists, so their answer stands in observe mode too.
-  const lenient = controls.isObserving(caller.gate.id) && !resubmission?.hold ? observedOutcome(judgement, action, pause) : null;
+  const lenient =
+    controls.isObserving(caller.gate.id) && !resubmission?.hold
+      ? observedOutcome(judgement, action, pause)
+      : null;
   const { verdict, rule, reason } = lenient ?? judgement;
-  const refusal = verdict === "require_approval" ? await reserveHolds(commit, caller.gate.id, 1) : null;
+  const refusal =
+    verdict === "require_approval" ? await reserveHolds(commit, caller.gate.id, 1) : null;
   if (refusal) return refusal;
-  const sealed = verdict === "allow" ? sealText(request.textIfAllowed, described, null) : sealEnvelope(request.envelope, caller.gate.id, described);
-  const opened = verdict === "require_approval" ? await holdAction(commit, request, sealed.seal, judgement, controls.current) : null;
+  const sealed =
+    verdict === "allow"
+      ? sealText(request.textIfAllowed, described, null)
+      : sealEnvelope(request.envelope, caller.gate.id, described);
+  const opened =
+    verdict === "require_approval"
+      ? await holdAction(commit, request, sealed.seal, judgement, controls.current)
+      : null;
   const kept = verdict === "deny" && (await namesErasedHold(commit, resubmission)) ? null : sealed;
   const spent = rule === RULES.resubmission ? resubmission?.hold : null;
   const data = {
@@ -161,12 +208,24 @@ function movesMoney({ action }: Request): boolean {
 }
 
 /** No approval lifts a denial, such as one by a rule that was published since. A refusal leaves the approval unspent. */
-async function resubmit(commit: Commit, { decisionId }: Request, checked: Resubmission, judged: Judgement): Promise<Judgement> {
-  const outcome = (effect: "allow" | "deny", rule: string, reason: string): Judgement => ({ verdict: effect, rule, reason, matched: [{ rule, effect, reason }] });
+async function resubmit(
+  commit: Commit,
+  { decisionId }: Request,
+  checked: Resubmission,
+  judged: Judgement,
+): Promise<Judgement> {
+  const outcome = (effect: "allow" | "deny", rule: string, reason: string): Judgement => ({
+    verdict: effect,
+    rule,
+    reason,
+    matched: [{ rule, effect, reason }],
+  });
   if (judged.rule === RULES.frozen) return judged;
   const hold = checked.hold && !checked.objection ? await findHold(commit, checked.hold.id) : null;
   // The deadline must be ahead by both clocks.
-  const objection = hold ? (objectionToSpending(hold, commit.time) ?? objectionToSpending(hold, now())) : checked.objection;
+  const objection = hold
+    ? (objectionToSpending(hold, commit.time) ?? objectionToSpending(hold, now()))
+    : checked.objection;
   if (!hold || objection) return outcome("deny", RULES.validation, `reeflex_hold_${objection}`);
   if (judged.verdict === "deny") return judged;
   await changeHold(commit, hold, "hold.spent", ENGINE, { decision_id: decisionId, reported: null });
@@ -175,8 +234,16 @@ async function resubmit(commit: Commit, { decisionId }: Request, checked: Resubm
 
 async function noteFirstCalls(commit: Commit, requests: Request[]): Promise<void> {
   const noted = await commit.recall("first calls", async () => new Set<string>());
-  const agents = requests.flatMap(({ caller: { agent }, action }) => (agent && !agent.hasCalled && !noted.has(agent.id) && action.judged.system !== TEST_NAMESPACE ? agent.id : []));
-  if (agents.length > 0) await commit.db.agentCredential.updateMany({ where: { id: { in: agents }, firstCallAt: null }, data: { firstCallAt: commit.time } });
+  const agents = requests.flatMap(({ caller: { agent }, action }) =>
+    agent && !agent.hasCalled && !noted.has(agent.id) && action.judged.system !== TEST_NAMESPACE
+      ? agent.id
+      : [],
+  );
+  if (agents.length > 0)
+    await commit.db.agentCredential.updateMany({
+      where: { id: { in: agents }, firstCallAt: null },
+      data: { firstCallAt: commit.time },
+    });
   for (const id of agents) noted.add(id);
 }
 

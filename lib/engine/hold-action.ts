@@ -17,20 +17,39 @@ import { newWireId, type Request } from "./read-request";
 const GRACE_SECONDS = 60;
 
 /** The caller keeps the envelope beside the hold's opening. */
-export async function holdAction(commit: Commit, request: Request, seal: EnvelopeSeal, { rule, reason, matched }: Judgement, { version, policy }: Controls["current"]): Promise<Hold> {
+export async function holdAction(
+  commit: Commit,
+  request: Request,
+  seal: EnvelopeSeal,
+  { rule, reason, matched }: Judgement,
+  { version, policy }: Controls["current"],
+): Promise<Hold> {
   const { gate, agent } = request.caller;
   const { judged, correction } = request.action;
   const envelope = request.envelope.value;
   const held = { envelope, reading: correction?.reading ?? null };
   const rules = await commit.recall("approval rules", () => readRules(commit));
   const wait = numberAt(envelope, "context", "max_wait_seconds");
-  const seconds = wait === null || wait < 0 ? policy.hold_seconds : Math.min(policy.hold_seconds, Math.ceil(wait) + GRACE_SECONDS);
+  const seconds =
+    wait === null || wait < 0
+      ? policy.hold_seconds
+      : Math.min(policy.hold_seconds, Math.ceil(wait) + GRACE_SECONDS);
   const reported = {
     verb: textAt(envelope, "action", "verb") ?? "",
     environment: textAt(envelope, "target", "environment") ?? "",
-    ...{ system: judged.system, count: judged.count, agent_id: judged.agent_id, rule, reason, created_ts: formatTime(commit.time) },
+    ...{
+      system: judged.system,
+      count: judged.count,
+      agent_id: judged.agent_id,
+      rule,
+      reason,
+      created_ts: formatTime(commit.time),
+    },
   };
-  const facts = { ...ruleFactsOf(reported, held, gate), rules: matched.filter(({ effect }) => effect === "hold").map((match) => match.rule) };
+  const facts = {
+    ...ruleFactsOf(reported, held, gate),
+    rules: matched.filter(({ effect }) => effect === "hold").map((match) => match.rule),
+  };
   const data = {
     hold: newId("hold"),
     gate: gate.id,

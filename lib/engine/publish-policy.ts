@@ -33,17 +33,36 @@ async function controlsWithPolicy(log: Log, commit: Commit): Promise<Controls> {
 }
 
 /** Returns the version in force. The same policy again makes no new one, so a script can publish its file at every run. */
-export async function publishPolicy(log: Log, commit: Commit, by: Person, policy: Policy, { based_on, note }: Omit<PublishBody, "policy">): Promise<number> {
+export async function publishPolicy(
+  log: Log,
+  commit: Commit,
+  by: Person,
+  policy: Policy,
+  { based_on, note }: Omit<PublishBody, "policy">,
+): Promise<number> {
   const { current } = await controlsWithPolicy(log, commit);
   if (canonicalize(policy) === canonicalize(current.policy)) return current.version;
   if ((based_on ?? current.version) !== current.version) {
-    throw new Refusal("outdated", `Version ${current.version} is in force, and this draft began from version ${based_on}. Nothing was published.`);
+    throw new Refusal(
+      "outdated",
+      `Version ${current.version} is in force, and this draft began from version ${based_on}. Nothing was published.`,
+    );
   }
-  commit.append("policy.published", userActor(by), { version: current.version + 1, policy, note: note || null });
+  commit.append("policy.published", userActor(by), {
+    version: current.version + 1,
+    policy,
+    note: note || null,
+  });
   return current.version + 1;
 }
 
-export function checkPolicy({ hold_seconds, budgets, protected_paths, authority_words, rules }: PolicyFile): Policy {
+export function checkPolicy({
+  hold_seconds,
+  budgets,
+  protected_paths,
+  authority_words,
+  rules,
+}: PolicyFile): Policy {
   for (const { id, when } of rules) {
     const fault = faultOf(when);
     if (fault) throw new Refusal("invalid_request", `The condition of the rule ${id} ${fault}.`);

@@ -35,13 +35,24 @@ export interface Request {
   customMatches(policy: Policy): Match[];
 }
 
-export async function readRequest(portal: Portal, caller: Caller, received: ReceivedEnvelope): Promise<Request> {
+export async function readRequest(
+  portal: Portal,
+  caller: Caller,
+  received: ReceivedEnvelope,
+): Promise<Request> {
   const { value: envelope } = received;
   const action = readAction(envelope, caller.gate);
   const nonce = valueAt(envelope, "meta", "nonce") ?? "";
   let evaluated: { rules: Policy["rules"]; matches: Match[] } | undefined;
   const customMatches = ({ rules }: Policy): Match[] => {
-    if (evaluated?.rules !== rules) evaluated = { rules, matches: matchCustomRules(rules, action, { gate: caller.gate, requester: caller.agent?.member.email ?? null }) };
+    if (evaluated?.rules !== rules)
+      evaluated = {
+        rules,
+        matches: matchCustomRules(rules, action, {
+          gate: caller.gate,
+          requester: caller.agent?.member.email ?? null,
+        }),
+      };
     return evaluated.matches;
   };
   customMatches(lastKnownPolicy(portal.log));

@@ -6,10 +6,17 @@ import { NOTHING_USED } from "@/lib/policy/budgets";
 import type { Usage } from "@/lib/protocol/policy";
 import { Prisma } from "@/prisma/generated/client";
 
-type Row = { gate: string; session: string; currency: string } & Record<"deletions" | "sends" | "objects" | "amount", number>;
+type Row = { gate: string; session: string; currency: string } & Record<
+  "deletions" | "sends" | "objects" | "amount",
+  number
+>;
 
 /** By `keyOf(gate, session)`: what each was allowed in the hour before `time`, or since a person last renewed its allowance. */
-export async function readUsage(reader: Reader, sessions: { gate: string; session: string }[], time: Micros): Promise<Map<string, Usage>> {
+export async function readUsage(
+  reader: Reader,
+  sessions: { gate: string; session: string }[],
+  time: Micros,
+): Promise<Map<string, Usage>> {
   const usages = new Map<string, Usage>();
   if (sessions.length === 0) return usages;
   const statement = Prisma.sql`
@@ -28,7 +35,12 @@ export async function readUsage(reader: Reader, sessions: { gate: string; sessio
   for (const { gate, session, currency, deletions, sends, objects, amount } of rows) {
     const used = usages.get(keyOf(gate, session)) ?? NOTHING_USED;
     const money = amount === 0 ? used.money : { ...used.money, [currency]: amount };
-    usages.set(keyOf(gate, session), { deletions: used.deletions + deletions, sends: used.sends + sends, objects: used.objects + objects, money });
+    usages.set(keyOf(gate, session), {
+      deletions: used.deletions + deletions,
+      sends: used.sends + sends,
+      objects: used.objects + objects,
+      money,
+    });
   }
   return usages;
 }

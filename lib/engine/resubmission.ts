@@ -12,7 +12,8 @@ import type { ExactObject } from "@/lib/protocol/exact-json";
 import type { Hold } from "@/prisma/generated/client";
 import { ownHolds, wireStatusOf } from "./wire-holds";
 
-type Objection = "not_found" | "not_approved" | "expired" | "consumed" | "envelope_mismatch" | "actor_mismatch";
+type Objection =
+  "not_found" | "not_approved" | "expired" | "consumed" | "envelope_mismatch" | "actor_mismatch";
 
 export interface Resubmission {
   /** As the signed log has it. Null if the caller has no such hold from the engine. */
@@ -24,17 +25,38 @@ export interface Resubmission {
  * Null unless the envelope claims an approval. `judged` is the envelope as its command corrects it.
  * Call it before the commit, and `objectionToSpending` again inside.
  */
-export async function checkResubmission({ db, log }: Portal, caller: Caller, envelope: ExactObject, judged: ExactObject): Promise<Resubmission | null> {
+export async function checkResubmission(
+  { db, log }: Portal,
+  caller: Caller,
+  envelope: ExactObject,
+  judged: ExactObject,
+): Promise<Resubmission | null> {
   if (valueAt(envelope, "approval", "present") !== true) return null;
   const holdId = textAt(envelope, "approval", "hold_id") ?? "";
-  const found = await db.hold.findFirst({ where: { ...ownHolds(caller), holdId, policy: { not: null } }, select: { id: true } });
+  const found = await db.hold.findFirst({
+    where: { ...ownHolds(caller), holdId, policy: { not: null } },
+    select: { id: true },
+  });
   if (!found) return { hold: null, objection: "not_found" };
-  const { hold, opening, envelope: held, altered } = await log.snapshot((reader) => verifyHold(reader, log, found.id));
+  const {
+    hold,
+    opening,
+    envelope: held,
+    altered,
+  } = await log.snapshot((reader) => verifyHold(reader, log, found.id));
   const objection = altered ? "not_approved" : objectionToSpending(hold, now());
-  if (objection || !opening || held.state !== "kept") return { hold, objection: objection ?? "expired" };
+  if (objection || !opening || held.state !== "kept")
+    return { hold, objection: objection ?? "expired" };
   const environment = factsOf(opening.reported, judged, caller.gate).environment;
-  if (actionText(envelope) !== actionText(held.value) || environment !== opening.matched_on.environment) return { hold, objection: "envelope_mismatch" };
-  return { hold, objection: actorText(envelope) === actorText(held.value) ? null : "actor_mismatch" };
+  if (
+    actionText(envelope) !== actionText(held.value) ||
+    environment !== opening.matched_on.environment
+  )
+    return { hold, objection: "envelope_mismatch" };
+  return {
+    hold,
+    objection: actorText(envelope) === actorText(held.value) ? null : "actor_mismatch",
+  };
 }
 
 /** Ask it inside the commit, since an erasure may have come since the resubmission was checked. */
@@ -47,5 +69,13 @@ export async function namesErasedHold(
 }
 
 export function objectionToSpending(hold: Hold, time: Micros): Objection | null {
-  return ({ approved: null, pending: "not_approved", rejected: "not_approved", expired: "expired", consumed: "consumed" } as const)[wireStatusOf(hold, time)];
+  return (
+    {
+      approved: null,
+      pending: "not_approved",
+      rejected: "not_approved",
+      expired: "expired",
+      consumed: "consumed",
+    } as const
+  )[wireStatusOf(hold, time)];
 }

@@ -29,7 +29,11 @@ const RETRY_WINDOW = MINUTE;
  * Only the same bytes from the same credential have the same id, so one action never gets another's
  * answer. It is keyed, since the log would otherwise let a masked secret be guessed.
  */
-export function retryableId(portal: Platform, caller: Caller, sent: ReceivedEnvelope): string | null {
+export function retryableId(
+  portal: Platform,
+  caller: Caller,
+  sent: ReceivedEnvelope,
+): string | null {
   const { value, text } = sent;
   const isRetryable = textAt(value, "meta", "nonce") && textAt(value, "meta", "retry_key");
   if (!isRetryable || valueAt(value, "approval", "present") === true) return null;
@@ -59,7 +63,8 @@ export async function answerRepeat(
   }
 
   const holdId = decision.verdict === "require_approval" ? decision.holdId : null;
-  const opened = holdId === null ? null : await commit.db.hold.findFirst({ where: { gateId, holdId } });
+  const opened =
+    holdId === null ? null : await commit.db.hold.findFirst({ where: { gateId, holdId } });
   if (!controls.wasPausedAfter(Number(decision.entryIndex), gateId, session)) {
     return { decision, opened };
   }

@@ -26,40 +26,87 @@ export function ownHolds({ gate, agent }: Caller): Prisma.HoldWhereInput {
 }
 
 /** Whatever can no longer release the action, and was neither denied nor used, reads as expired. */
-export function wireStatusOf({ status, spentAt, voidAt, expiresAt }: Hold, time: Micros): WireStatus {
+export function wireStatusOf(
+  { status, spentAt, voidAt, expiresAt }: Hold,
+  time: Micros,
+): WireStatus {
   if (spentAt !== null) return "consumed";
   if (status === "denied") return "rejected";
-  return (status === "pending" || status === "approved") && voidAt === null && expiresAt > time ? status : "expired";
+  return (status === "pending" || status === "approved") && voidAt === null && expiresAt > time
+    ? status
+    : "expired";
 }
 
 /** With a wait, it answers once the hold is no longer pending. A client acts on `approved`, so a task's hold is not to be read here. */
-export async function readWireHold(portal: Portal, caller: Caller, holdId: string, wait: Wait): Promise<WireHold> {
-  const { id } = await untilNews(portal, caller, holdTopic(caller.gate.id, holdId), wait, () => findOwn(portal, caller, holdId, { taskId: null }), (hold) => wireStatusOf(hold, now()) !== "pending");
+export async function readWireHold(
+  portal: Portal,
+  caller: Caller,
+  holdId: string,
+  wait: Wait,
+): Promise<WireHold> {
+  const { id } = await untilNews(
+    portal,
+    caller,
+    holdTopic(caller.gate.id, holdId),
+    wait,
+    () => findOwn(portal, caller, holdId, { taskId: null }),
+    (hold) => wireStatusOf(hold, now()) !== "pending",
+  );
   return wireHoldOf(portal, id);
 }
 
 /** Oldest first, and only those about actions. With a wait, it answers once there is one. */
-export async function listWireHolds(portal: Portal, caller: Caller, { status, limit, cursor }: WireHoldsQuery, wait: Wait): Promise<{ items: WireHold[]; count: number; next_cursor: string | null }> {
+export async function listWireHolds(
+  portal: Portal,
+  caller: Caller,
+  { status, limit, cursor }: WireHoldsQuery,
+  wait: Wait,
+): Promise<{ items: WireHold[]; count: number; next_cursor: string | null }> {
   const [after] = readCursor(cursor, 1);
   const findAt = (time: Micros): Promise<Hold[]> =>
-    portal.db.hold.findMany({ where: { ...ownHolds(caller), taskId: null, ...(status && inStatus(status, time)), openedIndex: { gt: after } }, orderBy: { openedIndex: "asc" }, take: limit + 1 });
+    portal.db.hold.findMany({
+      where: {
+        ...ownHolds(caller),
+        taskId: null,
+        ...(status && inStatus(status, time)),
+        openedIndex: { gt: after },
+      },
+      orderBy: { openedIndex: "asc" },
+      take: limit + 1,
+    });
   const look = async (): Promise<Hold[]> => {
     const found = await findAt(now());
     if (status !== "approved" || found.length === 0) return found;
     const time = await databaseNow(portal);
     return found.some(({ expiresAt }) => expiresAt <= time) ? findAt(time) : found;
   };
-  const holds = await untilNews(portal, caller, `feed:${caller.gate.id}`, wait, look, (found) => found.length > 0);
+  const holds = await untilNews(
+    portal,
+    caller,
+    `feed:${caller.gate.id}`,
+    wait,
+    look,
+    (found) => found.length > 0,
+  );
   const items: WireHold[] = [];
   let size = 0;
   for (const { id } of holds.slice(0, limit)) {
     items.push(await wireHoldOf(portal, id));
     if ((size += compactJson(items.at(-1)?.envelope ?? null).length) > PAGE_CHARACTERS) break;
   }
-  return { items, count: items.length, next_cursor: pageOf(holds, items.length, (hold) => [hold.openedIndex]).next_cursor };
+  return {
+    items,
+    count: items.length,
+    next_cursor: pageOf(holds, items.length, (hold) => [hold.openedIndex]).next_cursor,
+  };
 }
 
-export async function withdrawWireHold(portal: Portal, caller: Caller, holdId: string, reason: string | null): Promise<WireHold> {
+export async function withdrawWireHold(
+  portal: Portal,
+  caller: Caller,
+  holdId: string,
+  reason: string | null,
+): Promise<WireHold> {
   const { id } = await portal.log.commit(async (commit) => {
     await requireCallersCurrent(commit, [caller]);
     const hold = await findOwn(commit, caller, holdId);
@@ -75,7 +122,14 @@ export async function takeHeartbeat(portal: Portal, caller: Caller, holdId: stri
   await noteHeartbeat(portal, (await findOwn(portal, caller, holdId)).id);
 }
 
-async function untilNews<Result>(portal: Portal, caller: Caller, topic: Topic, wait: Wait, look: () => Promise<Result>, isNews: (result: Result) => boolean): Promise<Result> {
+async function untilNews<Result>(
+  portal: Portal,
+  caller: Caller,
+  topic: Topic,
+  wait: Wait,
+  look: () => Promise<Result>,
+  isNews: (result: Result) => boolean,
+): Promise<Result> {
   let looks = 0;
   const lookAgain = async (): Promise<Result> => {
     if (looks++ > 0) await requireCallersCurrent(portal, [caller]);
@@ -84,7 +138,12 @@ async function untilNews<Result>(portal: Portal, caller: Caller, topic: Topic, w
   return portal.wakeups.until(topic, { ...wait, gateId: caller.gate.id }, lookAgain, isNews);
 }
 
-async function findOwn({ db }: Reader, caller: Caller, holdId: string, only: Prisma.HoldWhereInput = {}): Promise<Hold> {
+async function findOwn(
+  { db }: Reader,
+  caller: Caller,
+  holdId: string,
+  only: Prisma.HoldWhereInput = {},
+): Promise<Hold> {
   const hold = await db.hold.findFirst({ where: { ...ownHolds(caller), ...only, holdId } });
   if (!hold) throw new Refusal("not_found", "There is no such hold.");
   return hold;
@@ -115,6 +174,11 @@ async function wireHoldOf(portal: Portal, id: string): Promise<WireHold> {
 
 function inStatus(status: WireStatus, time: Micros): Prisma.HoldWhereInput {
   const live = { spentAt: null, voidAt: null, expiresAt: { gt: time } };
-  const named = { pending: { status: "pending", ...live }, approved: { status: "approved", ...live }, rejected: { status: "denied" }, consumed: { spentAt: { not: null } } } as const;
+  const named = {
+    pending: { status: "pending", ...live },
+    approved: { status: "approved", ...live },
+    rejected: { status: "denied" },
+    consumed: { spentAt: { not: null } },
+  } as const;
   return status === "expired" ? { NOT: Object.values(named) } : named[status];
 }

@@ -17,36 +17,70 @@ import { EnvelopeCipher } from "./envelope-cipher";
 export interface SealedEnvelope {
   /** What the entry holds in the envelope's place. */
   seal: NonNullable<EnvelopeSeal>;
-  row: { salt: Bytes; body: string; summary: string; target: string | null; reversibility: string | null; actionKey: string | null; copyKey: string | null };
+  row: {
+    salt: Bytes;
+    body: string;
+    summary: string;
+    target: string | null;
+    reversibility: string | null;
+    actionKey: string | null;
+    copyKey: string | null;
+  };
 }
 
-export type Described = Pick<SealedEnvelope["row"], "summary" | "target" | "reversibility" | "copyKey"> & { hasCommand: boolean };
+export type Described = Pick<
+  SealedEnvelope["row"],
+  "summary" | "target" | "reversibility" | "copyKey"
+> & { hasCommand: boolean };
 
 const BYTES_A_WEIGHT = 4096;
 
 /** A batch's weight in the write queue: a large envelope takes as much time and memory as many records. */
 export function weightOf(records: { envelope: ReceivedEnvelope | null }[]): number {
-  const bytes = records.reduce((sum, { envelope }) => sum + Buffer.byteLength(envelope?.text ?? ""), 0);
+  const bytes = records.reduce(
+    (sum, { envelope }) => sum + Buffer.byteLength(envelope?.text ?? ""),
+    0,
+  );
   return records.length + Math.floor(bytes / BYTES_A_WEIGHT);
 }
 
 /** Call it before the commit: masking a large command takes time that the log's lock should not. */
 export function describeEnvelope(value: ExactObject): Described {
   const reversibility = textAt(value, "axes", "reversibility");
-  return { summary: summariseAction(value), target: namedTarget(value), reversibility: reversibility && foldToken(reversibility), copyKey: copyKeyOf(value), hasCommand: commandOf(value) !== null };
+  return {
+    summary: summariseAction(value),
+    target: namedTarget(value),
+    reversibility: reversibility && foldToken(reversibility),
+    copyKey: copyKeyOf(value),
+    hasCommand: commandOf(value) !== null,
+  };
 }
 
-export function sealEnvelope({ value, text }: ReceivedEnvelope, gateId: string, described: Described = describeEnvelope(value)): SealedEnvelope {
+export function sealEnvelope(
+  { value, text }: ReceivedEnvelope,
+  gateId: string,
+  described: Described = describeEnvelope(value),
+): SealedEnvelope {
   return sealText(text, described, actionKeyOf(value, gateId));
 }
 
 /** For an envelope's shortened form, or whatever else is kept in the same way. */
-export function sealText(body: string, { summary, target, reversibility, copyKey, hasCommand }: Described, actionKey: string | null): SealedEnvelope {
+export function sealText(
+  body: string,
+  { summary, target, reversibility, copyKey, hasCommand }: Described,
+  actionKey: string | null,
+): SealedEnvelope {
   const salt = randomBytes(SALT_SIZE);
-  return { seal: { commitment: commitmentOf(salt, body), has_command: hasCommand }, row: { salt, body, summary, target, reversibility, actionKey, copyKey } };
+  return {
+    seal: { commitment: commitmentOf(salt, body), has_command: hasCommand },
+    row: { salt, body, summary, target, reversibility, actionKey, copyKey },
+  };
 }
 
-export async function keepEnvelopes(commit: Commit, kept: { entryIndex: bigint; envelope: SealedEnvelope }[]): Promise<void> {
+export async function keepEnvelopes(
+  commit: Commit,
+  kept: { entryIndex: bigint; envelope: SealedEnvelope }[],
+): Promise<void> {
   if (kept.length === 0) return;
   const rows = kept.map(({ entryIndex, envelope }) => ({ ...envelope.row, entryIndex }));
   await commit.direct.send(envelopeRowsSql(commit, rows));
@@ -81,7 +115,24 @@ export function envelopeRowsSql(
 function actionKeyOf(envelope: ExactObject, gateId: string): string | null {
   const command = commandOf(envelope);
   const params = envelope.params ?? {};
-  if (command === null && compactJson(params) === "{}" && textAt(envelope, "target", "ref") === null) return null;
+  if (
+    command === null &&
+    compactJson(params) === "{}" &&
+    textAt(envelope, "target", "ref") === null
+  )
+    return null;
   const place = placeOf(envelope).filter(({ name }) => name !== "CI run");
-  return toHex(sha256(compactJson([gateId, differingPreview(envelope) ?? command, params, envelope.action ?? null, envelope.target ?? null, envelope.magnitude ?? null, place])));
+  return toHex(
+    sha256(
+      compactJson([
+        gateId,
+        differingPreview(envelope) ?? command,
+        params,
+        envelope.action ?? null,
+        envelope.target ?? null,
+        envelope.magnitude ?? null,
+        place,
+      ]),
+    ),
+  );
 }

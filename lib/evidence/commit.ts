@@ -94,7 +94,13 @@ export class Commit {
     const line = canonicalJson(clock === time ? frame : { ...frame, clock: formatTime(clock) });
     const leaf = leafHash(line);
     const hashes = appendLeaf(tip.frontier, leaf).map(toHex);
-    this.rows.push({ index, line, hashes: hashes.join(""), type, hold: "hold" in data ? data.hold : null });
+    this.rows.push({
+      index,
+      line,
+      hashes: hashes.join(""),
+      type,
+      hold: "hold" in data ? data.hold : null,
+    });
     if (!ROUTINE.test(type)) this.memory.clear();
     tip.lastHash = hashes[0] as string;
     tip.lastTime = time;
@@ -115,6 +121,11 @@ export class Commit {
 }
 
 /** Within a commit it takes the short way. */
-export function queryRows<Row extends object>(reader: Reader, statement: Prisma.Sql): Promise<Row[]> {
-  return reader instanceof Commit ? reader.direct.query<Row>(statement) : reader.db.$queryRaw<Row[]>(statement);
+export function queryRows<Row extends object>(
+  reader: Reader,
+  statement: Prisma.Sql,
+): Promise<Row[]> {
+  return reader instanceof Commit
+    ? reader.direct.query<Row>(statement)
+    : reader.db.$queryRaw<Row[]>(statement);
 }

@@ -1,10 +1,16 @@
 import { Overload } from "@/lib/base/errors";
 
 /** Work that can do several callers' items at once. It returns one result for each item, in order. */
-export type SharedWork<Context, Item, Result> = (context: Context, items: Item[]) => Promise<Result[]>;
+export type SharedWork<Context, Item, Result> = (
+  context: Context,
+  items: Item[],
+) => Promise<Result[]>;
 
 /** Runs `run` in a transaction. It calls `committing` once nothing but the COMMIT is left to fail. */
-type Transact<Context> = (run: (context: Context) => Promise<void>, committing: () => void) => Promise<void>;
+type Transact<Context> = (
+  run: (context: Context) => Promise<void>,
+  committing: () => void,
+) => Promise<void>;
 
 export interface Load {
   /** About how many entries' worth of work it is. */
@@ -43,14 +49,30 @@ export class GroupQueue<Context> {
   /** A lane with nothing waiting always has room. */
   requireRoom(lane: string): void {
     const oldest = this.#lanes.get(lane)?.[0];
-    if (oldest && (this.#waitingWeight > MAX_WAITING_WEIGHT || performance.now() - oldest.since > LONGEST_WAIT_MS)) throw new Overload("writes", "unavailable", "The portal has too many writes waiting.");
+    if (
+      oldest &&
+      (this.#waitingWeight > MAX_WAITING_WEIGHT ||
+        performance.now() - oldest.since > LONGEST_WAIT_MS)
+    )
+      throw new Overload("writes", "unavailable", "The portal has too many writes waiting.");
   }
 
-  add<Item, Result>(work: SharedWork<Context, Item, Result>, item: Item, { weight, lane = "" }: Load): Promise<Result> {
+  add<Item, Result>(
+    work: SharedWork<Context, Item, Result>,
+    item: Item,
+    { weight, lane = "" }: Load,
+  ): Promise<Result> {
     return new Promise((resolve, reject) => {
       this.requireRoom(lane);
       const members = this.#lanes.get(lane) ?? [];
-      members.push({ work, item, weight, since: performance.now(), resolve, reject } as Member<Context>);
+      members.push({
+        work,
+        item,
+        weight,
+        since: performance.now(),
+        resolve,
+        reject,
+      } as Member<Context>);
       this.#lanes.set(lane, members);
       this.#waitingWeight += weight;
       this.#draining ??= this.#drain();
@@ -82,7 +104,10 @@ export class GroupQueue<Context> {
     return group;
   }
 
-  async #run(group: Member<Context>[], { takesLatecomers } = { takesLatecomers: false }): Promise<void> {
+  async #run(
+    group: Member<Context>[],
+    { takesLatecomers } = { takesLatecomers: false },
+  ): Promise<void> {
     const results = new Map<Member<Context>, unknown>();
     let mayRetry = false;
     const run = async (context: Context): Promise<void> => {
@@ -91,7 +116,10 @@ export class GroupQueue<Context> {
       if (takesLatecomers) this.#fill(group);
       for (const work of new Set(group.map((member) => member.work))) {
         const alike = group.filter((member) => member.work === work);
-        const outcomes = await work(context, alike.map((member) => member.item));
+        const outcomes = await work(
+          context,
+          alike.map((member) => member.item),
+        );
         alike.forEach((member, position) => results.set(member, outcomes[position]));
       }
     };

@@ -31,13 +31,18 @@ export class HeadNote {
   ) {}
 
   /** `isTrusted` says whether a checkpoint can be one that this server noted. */
-  static async load(platform: Platform, isTrusted: (checkpoint: string) => boolean): Promise<HeadNote> {
+  static async load(
+    platform: Platform,
+    isTrusted: (checkpoint: string) => boolean,
+  ): Promise<HeadNote> {
     const { dataDir } = platform.settings;
     const path = join(dataDir, `head-${platform.orgId}.json`);
     const text = await readIfThere(path);
     if (text !== null) return new HeadNote(platform, path, parseNote(text, path, isTrusted));
     if ((await findNotes(dataDir)).length > 0) {
-      platform.logger.warn(`The data folder ${dataDir} last served another log than this database holds. If that is a surprise, check DATABASE_URL.`);
+      platform.logger.warn(
+        `The data folder ${dataDir} last served another log than this database holds. If that is a surprise, check DATABASE_URL.`,
+      );
     }
     return new HeadNote(platform, path, null);
   }
@@ -53,11 +58,18 @@ export class HeadNote {
   }
 
   async #save(): Promise<void> {
-    for (let written: NotedHead | null = null; this.head && written !== this.head; await pause(WRITE_PAUSE_MS)) {
+    for (
+      let written: NotedHead | null = null;
+      this.head && written !== this.head;
+      await pause(WRITE_PAUSE_MS)
+    ) {
       written = this.head;
       const content = `${JSON.stringify({ v: 1, checkpoint: written.checkpoint, time: formatTime(written.time) })}\n`;
       await replacePrivateFile(this.path, content).catch((error: unknown) => {
-        this.platform.logger.error({ error }, "The log's head could not be noted in the data folder.");
+        this.platform.logger.error(
+          { error },
+          "The log's head could not be noted in the data folder.",
+        );
       });
     }
     this.#saving = null;
@@ -66,7 +78,9 @@ export class HeadNote {
 
 /** One for each log that a data folder has served. */
 export async function findNotes(dataDir: string): Promise<string[]> {
-  return (await readdir(dataDir)).filter((name) => /^head-.*\.json$/.test(name)).map((name) => join(dataDir, name));
+  return (await readdir(dataDir))
+    .filter((name) => /^head-.*\.json$/.test(name))
+    .map((name) => join(dataDir, name));
 }
 
 /** The most entries that a data folder has seen of each log, by origin. Nothing is verified, so it can only serve to refuse. */
@@ -83,16 +97,27 @@ export async function readNotedSizes(dataDir: string): Promise<Map<string, numbe
   return sizes;
 }
 
-function parseNote(text: string, path: string, isTrusted: (checkpoint: string) => boolean): NotedHead {
-  if (Number(/^\{"v":(\d+)/.exec(text)?.[1]) > 1) throw new OperatorError(`${path} was written by a newer Holdpoint: upgrade this one, and keep the file.`);
+function parseNote(
+  text: string,
+  path: string,
+  isTrusted: (checkpoint: string) => boolean,
+): NotedHead {
+  if (Number(/^\{"v":(\d+)/.exec(text)?.[1]) > 1)
+    throw new OperatorError(
+      `${path} was written by a newer Holdpoint: upgrade this one, and keep the file.`,
+    );
   let otherCause = "";
   try {
     const { checkpoint, time } = noteFile.parse(JSON.parse(text));
     const head = claimedHead(checkpoint);
     if (head && isTrusted(checkpoint)) return { ...head, checkpoint, time: knownTime(time) };
-    if (head) otherCause = "; if instead the database was restored from before a key rotation, keep the file, and give this server the newer key too";
+    if (head)
+      otherCause =
+        "; if instead the database was restored from before a key rotation, keep the file, and give this server the newer key too";
   } catch {
     // Reported below.
   }
-  throw new OperatorError(`${path}, this server's note of the log's head, is damaged: check the log against a checkpoint kept elsewhere, then delete the file${otherCause}.`);
+  throw new OperatorError(
+    `${path}, this server's note of the log's head, is damaged: check the log against a checkpoint kept elsewhere, then delete the file${otherCause}.`,
+  );
 }

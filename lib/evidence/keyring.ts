@@ -55,6 +55,7 @@ export class Keyring {
   }
 
   #take(keys: Key[]): void {
-    if (keys.length > 0) this.#signers = keys.map((key) => noteSigner(this.origin, ed25519FromSeed(key.bytes)));
+    if (keys.length > 0)
+      this.#signers = keys.map((key) => noteSigner(this.origin, ed25519FromSeed(key.bytes)));
   }
 }

@@ -27,7 +27,9 @@ type Work<Result> = (commit: Commit) => Promise<Result>;
 
 /** The one way to write. Work runs under the lock on the log's head, so nothing that it checks can change before it commits. */
 export class Log {
-  readonly #queue = new GroupQueue<Commit>((work, committing) => this.#transact(work, { committing }));
+  readonly #queue = new GroupQueue<Commit>((work, committing) =>
+    this.#transact(work, { committing }),
+  );
   /** The last head that this server wrote or verified. */
   #known: { checkpoint: string; tip: Tip; signer: NoteSigner } | null = null;
   readonly #memory = new Map<string, unknown>();
@@ -73,14 +75,23 @@ export class Log {
   }
 
   /** Callers that are waiting with the same `work` share one run of it. */
-  commitTogether<Item, Result>(work: SharedWork<Commit, Item, Result>, item: Item, load: Load): Promise<Result> {
+  commitTogether<Item, Result>(
+    work: SharedWork<Commit, Item, Result>,
+    item: Item,
+    load: Load,
+  ): Promise<Result> {
     return this.#queue.add(work, item, load);
   }
 
   /** Appends to a sound head even if it does not continue this server's note, which is then given as `abandoned`. `work` must log that. */
-  async commitOverBreak<Result>(work: (commit: Commit, abandoned: NotedHead | null) => Promise<Result>): Promise<Result> {
+  async commitOverBreak<Result>(
+    work: (commit: Commit, abandoned: NotedHead | null) => Promise<Result>,
+  ): Promise<Result> {
     let result: Result | undefined;
-    await this.#transact(async (commit, abandoned) => void (result = await work(commit, abandoned)), { acceptsBreak: true });
+    await this.#transact(
+      async (commit, abandoned) => void (result = await work(commit, abandoned)),
+      { acceptsBreak: true },
+    );
     return result as Result;
   }
 
@@ -103,7 +114,11 @@ export class Log {
       this.#mayBeRestored = false;
       return null;
     } catch (error) {
-      if (error instanceof Refusal && (error.code === "log_unverified" || error.code === "clock_skew")) return error;
+      if (
+        error instanceof Refusal &&
+        (error.code === "log_unverified" || error.code === "clock_skew")
+      )
+        return error;
       throw error;
     }
   }
@@ -115,7 +130,9 @@ export class Log {
   /** Reads that see one moment, so that a row and its entries never differ merely because a commit fell between them. */
   snapshot<Result>(read: (reader: Reader) => Promise<Result>): Promise<Result> {
     const { orgId, keys } = this.platform;
-    return this.client.$transaction((db) => read({ db, orgId, keys }), { isolationLevel: "RepeatableRead" });
+    return this.client.$transaction((db) => read({ db, orgId, keys }), {
+      isolationLevel: "RepeatableRead",
+    });
   }
 
   async close(): Promise<void> {
@@ -139,14 +156,22 @@ export class Log {
   }
 
   /** One at a time, so that what is known and noted always follows the order of the commits. */
-  #transact(work: (commit: Commit, abandoned: NotedHead | null) => Promise<void>, { acceptsBreak = false, committing }: { acceptsBreak?: boolean; committing?(): void }): Promise<void> {
+  #transact(
+    work: (commit: Commit, abandoned: NotedHead | null) => Promise<void>,
+    { acceptsBreak = false, committing }: { acceptsBreak?: boolean; committing?(): void },
+  ): Promise<void> {
     const done = this.#turn.then(async () => {
       const startedAt = performance.now();
       const { commit, checkpoint } = await writeTransaction(this.client, async (db, direct) => {
         const platform = { ...this.platform, db };
         const locked = await lockHead(direct, platform.orgId);
-        const { tip, signer, abandoned } = await this.#tipAt(platform, locked.checkpoint, acceptsBreak || locked.is_restored);
-        if (locked.is_restored && !acceptsBreak) throw new UnacknowledgedRestore(tip.frontier.size, abandoned);
+        const { tip, signer, abandoned } = await this.#tipAt(
+          platform,
+          locked.checkpoint,
+          acceptsBreak || locked.is_restored,
+        );
+        if (locked.is_restored && !acceptsBreak)
+          throw new UnacknowledgedRestore(tip.frontier.size, abandoned);
         const commit = new Commit(platform, direct, this.#memory, tip, locked.clock, signer);
         // Accepting a break ends every live hold anyway, and must be the first entry after it.
         if (!acceptsBreak && isSetBack(tip, locked.clock)) {
@@ -160,8 +185,10 @@ export class Log {
       });
       this.#remember(checkpoint, commit);
       if (commit.rows.length > 0) this.#hasWriteFailed = false;
-      if (commit.rows.length > 0) this.onAppended?.(commit.rows.length, (performance.now() - startedAt) / 1000);
-      if (commit.rows.length > 0) for (const topic of commit.topics) this.platform.wakeups.wake(topic);
+      if (commit.rows.length > 0)
+        this.onAppended?.(commit.rows.length, (performance.now() - startedAt) / 1000);
+      if (commit.rows.length > 0)
+        for (const topic of commit.topics) this.platform.wakeups.wake(topic);
     });
     this.#turn = done.catch((error: unknown) => {
       this.#memory.clear();
@@ -184,7 +211,11 @@ export class Log {
   }
 
   /** Signing over a head that does not verify would launder an edit to the database. */
-  async #tipAt(reader: Reader, checkpoint: string, acceptsBreak: boolean): Promise<{ tip: Tip; signer: NoteSigner; abandoned?: NotedHead }> {
+  async #tipAt(
+    reader: Reader,
+    checkpoint: string,
+    acceptsBreak: boolean,
+  ): Promise<{ tip: Tip; signer: NoteSigner; abandoned?: NotedHead }> {
     if (checkpoint === this.#known?.checkpoint) return this.#known;
     this.#memory.clear();
     const head = await this.#open(checkpoint);
@@ -193,16 +224,25 @@ export class Log {
     const noted = this.note.head;
     // A key is retired because someone else may have it, so what it signs afterwards is never taken on trust.
     const isByRetiredKey = noted !== null && this.keyring.isSignedAfter(noted.checkpoint, signer);
-    if (!noted || (!isByRetiredKey && (await continuesNote(reader, head, noted)))) return { tip, signer };
+    if (!noted || (!isByRetiredKey && (await continuesNote(reader, head, noted))))
+      return { tip, signer };
     if (!acceptsBreak) throw HistoryBreak.between(noted, head);
     // Gates keep cursors from the abandoned history, so time must not run back.
-    return { tip: { ...tip, lastTime: noted.time > tip.lastTime ? noted.time : tip.lastTime }, signer, abandoned: noted };
+    return {
+      tip: { ...tip, lastTime: noted.time > tip.lastTime ? noted.time : tip.lastTime },
+      signer,
+      abandoned: noted,
+    };
   }
 
   async #open(checkpoint: string): Promise<SignedHead & { signer: NoteSigner }> {
     if (!this.keyring.open(checkpoint)) await this.keyring.reload();
     const head = this.keyring.open(checkpoint);
-    if (!head) throw new Refusal("log_unverified", "The log's head does not carry this portal's signature: it was altered, or this server lacks the log's newest key.");
+    if (!head)
+      throw new Refusal(
+        "log_unverified",
+        "The log's head does not carry this portal's signature: it was altered, or this server lacks the log's newest key.",
+      );
     return { ...head, checkpoint };
   }
 
@@ -214,7 +254,12 @@ export class Log {
   #remember(checkpoint: string, { tip, signer }: Commit): void {
     if (checkpoint === this.#known?.checkpoint) return;
     this.#known = { checkpoint, tip, signer };
-    this.note.set({ checkpoint, size: tip.frontier.size, root: rootOf(tip.frontier.hashes), time: tip.lastTime });
+    this.note.set({
+      checkpoint,
+      size: tip.frontier.size,
+      root: rootOf(tip.frontier.hashes),
+      time: tip.lastTime,
+    });
   }
 }
 
@@ -241,5 +286,9 @@ function isSetBack({ lastClock }: Tip, databaseClock: Micros): boolean {
 /** Entry times never run back, so one jump ahead would pin every later time in the future. */
 function checkClock(databaseClock: Micros): void {
   const ahead = (databaseClock - now()) / SECOND;
-  if (ahead > limits.clockSkewSeconds) throw new Refusal("clock_skew", `The database's clock is ${ahead} seconds ahead of this server's.`);
+  if (ahead > limits.clockSkewSeconds)
+    throw new Refusal(
+      "clock_skew",
+      `The database's clock is ${ahead} seconds ahead of this server's.`,
+    );
 }

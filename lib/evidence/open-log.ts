@@ -25,15 +25,24 @@ export async function openLog(client: PrismaClient, surroundings: Surroundings):
   const organisation = existing ?? (await beginLog(client, surroundings, keys));
   const platform: Platform = { ...surroundings, db: client, orgId: organisation.id, keys };
   const keyring = new Keyring(organisation.origin, surroundings.settings, keys.log);
-  if (organisation.keyCheck !== keyCheck(keys, organisation.id)) throw wrongKey(keys.encryption.source);
-  if (!(await hasKeyOfLog(platform, keyring))) throw wrongKey(keys.log.map((key) => key.source).join(" or "));
+  if (organisation.keyCheck !== keyCheck(keys, organisation.id))
+    throw wrongKey(keys.encryption.source);
+  if (!(await hasKeyOfLog(platform, keyring)))
+    throw wrongKey(keys.log.map((key) => key.source).join(" or "));
   // After a rotation, the key that signed this server's note may have been destroyed.
   const hasRotated = (await readKeyHistory(platform)).length > 1;
-  const note = await HeadNote.load(platform, (checkpoint) => hasRotated || keyring.open(checkpoint) !== null);
+  const note = await HeadNote.load(
+    platform,
+    (checkpoint) => hasRotated || keyring.open(checkpoint) !== null,
+  );
   return { ...platform, log: new Log(platform, client, keyring, note) };
 }
 
-function beginLog(client: PrismaClient, surroundings: Surroundings, keys: Keys): Promise<Organisation> {
+function beginLog(
+  client: PrismaClient,
+  surroundings: Surroundings,
+  keys: Keys,
+): Promise<Organisation> {
   return writeTransaction(client, async (db, direct) => {
     // Several servers may start on an empty database at once.
     await db.$executeRaw`LOCK TABLE organisation IN EXCLUSIVE MODE`;
@@ -43,13 +52,33 @@ function beginLog(client: PrismaClient, surroundings: Surroundings, keys: Keys):
     const origin = `${new URL(surroundings.url).hostname.replace(/[^\w.-]/g, "")}/holdpoint/${orgId.slice(-12)}`;
     const [signer] = new Keyring(origin, surroundings.settings, keys.log).signers as [NoteSigner];
     // The earlier of the two clocks, since either one running ahead would pin every later time in the future.
-    const [row] = await db.$queryRaw<{ clock: Micros }[]>`SELECT least(${DATABASE_CLOCK}, ${now()}) AS clock`;
-    const emptyTip = { frontier: { size: 0, hashes: [] }, lastHash: FIRST_PREV, lastTime: 0n, lastClock: 0n };
-    const commit = new Commit({ ...surroundings, db, orgId, keys }, direct, new Map(), emptyTip, row?.clock ?? now(), signer);
-    const { time } = commit.append("log.created", PORTAL, { organisation: orgId, origin, verifier_key: signer.verifier.text });
+    const [row] = await db.$queryRaw<
+      { clock: Micros }[]
+    >`SELECT least(${DATABASE_CLOCK}, ${now()}) AS clock`;
+    const emptyTip = {
+      frontier: { size: 0, hashes: [] },
+      lastHash: FIRST_PREV,
+      lastTime: 0n,
+      lastClock: 0n,
+    };
+    const commit = new Commit(
+      { ...surroundings, db, orgId, keys },
+      direct,
+      new Map(),
+      emptyTip,
+      row?.clock ?? now(),
+      signer,
+    );
+    const { time } = commit.append("log.created", PORTAL, {
+      organisation: orgId,
+      origin,
+      verifier_key: signer.verifier.text,
+    });
     await db.logHead.create({ data: { orgId, checkpoint: "" } });
     await writeEntries(commit);
-    return db.organisation.create({ data: { id: orgId, origin, keyCheck: keyCheck(keys, orgId), createdAt: time } });
+    return db.organisation.create({
+      data: { id: orgId, origin, keyCheck: keyCheck(keys, orgId), createdAt: time },
+    });
   });
 }
 
@@ -66,5 +95,7 @@ export function keyCheck(keys: Keys, orgId: string): string {
 }
 
 function wrongKey(source: string): OperatorError {
-  return new OperatorError(`The key in ${source} is not the one that this database's log was made with: put the right key there.`);
+  return new OperatorError(
+    `The key in ${source} is not the one that this database's log was made with: put the right key there.`,
+  );
 }

@@ -22,7 +22,12 @@ export async function readEntries(
   where: Prisma.LogEntryWhereInput,
   { order = "asc", take }: { order?: "asc" | "desc"; take?: number } = {},
 ): Promise<StoredEntry[]> {
-  const rows = await db.logEntry.findMany({ where: { orgId, ...where }, select: { index: true, line: true }, orderBy: { index: order }, take });
+  const rows = await db.logEntry.findMany({
+    where: { orgId, ...where },
+    select: { index: true, line: true },
+    orderBy: { index: order },
+    take,
+  });
   return rows.map(({ index, line }) => {
     const entry = parseEntry(line);
     return { index: Number(index), line, entry: entry && hasReadableTimes(entry) ? entry : null };
@@ -34,10 +39,18 @@ function hasReadableTimes({ time, clock }: Entry): boolean {
 }
 
 /** Every key that has signed the log, oldest first. */
-export async function readKeyHistory(reader: Reader): Promise<{ verifier_key: string; since: string; until: string | null }[]> {
+export async function readKeyHistory(
+  reader: Reader,
+): Promise<{ verifier_key: string; since: string; until: string | null }[]> {
   const stored = await readEntries(reader, { type: { in: ["log.created", "log.key_rotated"] } });
-  const entries = stored.flatMap(({ entry }) => (entry?.type === "log.created" || entry?.type === "log.key_rotated" ? [entry] : []));
-  return entries.map(({ data, time }, position) => ({ verifier_key: data.verifier_key, since: time, until: entries[position + 1]?.time ?? null }));
+  const entries = stored.flatMap(({ entry }) =>
+    entry?.type === "log.created" || entry?.type === "log.key_rotated" ? [entry] : [],
+  );
+  return entries.map(({ data, time }, position) => ({
+    verifier_key: data.verifier_key,
+    since: time,
+    until: entries[position + 1]?.time ?? null,
+  }));
 }
 
 /** The index of the first of `size` entries whose time is not before `time`. Times rise, so it is a binary search. */
@@ -46,7 +59,11 @@ export async function indexAtTime(reader: Reader, size: number, time: string): P
   while (low < high) {
     const middle = Math.floor((low + high) / 2);
     const entry = (await readEntries(reader, { index: middle }))[0]?.entry;
-    if (!entry) throw new Refusal("log_unverified", `Entry ${middle} is missing from the log, or cannot be read.`);
+    if (!entry)
+      throw new Refusal(
+        "log_unverified",
+        `Entry ${middle} is missing from the log, or cannot be read.`,
+      );
     if (entry.time < time) low = middle + 1;
     else high = middle;
   }
@@ -62,12 +79,18 @@ export function positionOf(entry: Entry, line: string): Appended {
   };
 }
 
-export function entryItemOf({ index, line, entry }: StoredEntry, gateNames: ReadonlyMap<string, string>, summary: string | null = null): EntryItem {
+export function entryItemOf(
+  { index, line, entry }: StoredEntry,
+  gateNames: ReadonlyMap<string, string>,
+  summary: string | null = null,
+): EntryItem {
   return {
     index,
     time: entry?.time ?? null,
     type: entry?.type ?? "unreadable",
-    sentence: entry ? entrySentence(entry, gateNames) : "This line cannot be read as an entry. It was altered, or written by a newer version.",
+    sentence: entry
+      ? entrySentence(entry, gateNames)
+      : "This line cannot be read as an entry. It was altered, or written by a newer version.",
     summary,
     source: entry?.actor.type === "gate" ? "gate" : "portal",
     hold: entry && "hold" in entry.data ? entry.data.hold : null,

@@ -1,6 +1,12 @@
 import type { Bytes } from "@/lib/base/bytes";
 import { Refusal } from "@/lib/base/errors";
-import { HASH_SIZE, type LeafRange, rootOf, type Subtree, subtreesOf } from "@/lib/crypto/merkle-tree";
+import {
+  HASH_SIZE,
+  type LeafRange,
+  rootOf,
+  type Subtree,
+  subtreesOf,
+} from "@/lib/crypto/merkle-tree";
 import type { Reader } from "@/lib/platform/platform";
 
 /** The stored root of each subtree, in one query. Nothing here is checked: the caller holds them against a signed root. */
@@ -12,7 +18,11 @@ export async function readSubtrees({ db, orgId }: Reader, subtrees: Subtree[]): 
   const stored = new Map(rows.map((row) => [Number(row.index), row.hashes]));
   return subtrees.map(({ lastLeaf, level }) => {
     const hash = stored.get(lastLeaf)?.slice(level * HASH_SIZE, (level + 1) * HASH_SIZE);
-    if (hash?.length !== HASH_SIZE) throw new Refusal("log_unverified", `Entry ${lastLeaf} is missing from the log, or its hashes are.`);
+    if (hash?.length !== HASH_SIZE)
+      throw new Refusal(
+        "log_unverified",
+        `Entry ${lastLeaf} is missing from the log, or its hashes are.`,
+      );
     return hash;
   });
 }

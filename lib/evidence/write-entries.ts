@@ -9,7 +9,10 @@ const { sql } = Prisma;
 /** Sends a commit's entries and their signed head, in one statement. Returns the checkpoint. */
 export async function writeEntries(commit: Commit): Promise<string> {
   const { direct, orgId, tip, topics, signer } = commit;
-  const checkpoint = signCheckpoint({ size: tip.frontier.size, root: rootOf(tip.frontier.hashes) }, signer);
+  const checkpoint = signCheckpoint(
+    { size: tip.frontier.size, root: rootOf(tip.frontier.hashes) },
+    signer,
+  );
   await direct.send(sql`
     WITH entries AS (${insertOf(commit)}), head AS (UPDATE log_head SET checkpoint = ${checkpoint} WHERE org_id = ${orgId})
     SELECT pg_notify(${WAKE_CHANNEL}, ${wakePayload(topics)})`);
@@ -18,7 +21,8 @@ export async function writeEntries(commit: Commit): Promise<string> {
 
 function insertOf({ orgId, rows }: Commit): Prisma.Sql {
   // Canonical JSON has no line break, so each column travels as one text that needs no escaping.
-  const column = (read: (row: Commit["rows"][number]) => string): Prisma.Sql => sql`string_to_table(${rows.map(read).join("\n")}, E'\n')`;
+  const column = (read: (row: Commit["rows"][number]) => string): Prisma.Sql =>
+    sql`string_to_table(${rows.map(read).join("\n")}, E'\n')`;
   return sql`
     INSERT INTO log_entry (org_id, index, line, hashes, type, hold)
     SELECT ${orgId}, ${rows[0]?.index}::bigint + position - 1, line, decode(hashes, 'hex'), type, nullif(hold, '')

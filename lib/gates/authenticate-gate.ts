@@ -12,23 +12,36 @@ import { GateRefusal } from "./refusals";
 const CONTACT_PRECISION = 5n * SECOND;
 
 export async function authenticateGate({ db, orgId }: Reader, token: string): Promise<Gate> {
-  if (!token.startsWith(tokenPrefixes.gate)) throw new Refusal("invalid_token", `This route takes a gate token, which starts with ${tokenPrefixes.gate}.`);
+  if (!token.startsWith(tokenPrefixes.gate))
+    throw new Refusal(
+      "invalid_token",
+      `This route takes a gate token, which starts with ${tokenPrefixes.gate}.`,
+    );
   const tokenHash = hashToken(token);
-  const gate = await db.gate.findFirst({ where: { orgId, OR: [{ tokenHash }, { previousTokenHash: tokenHash }] } });
+  const gate = await db.gate.findFirst({
+    where: { orgId, OR: [{ tokenHash }, { previousTokenHash: tokenHash }] },
+  });
   return refuseEndedToken(gate, tokenHash);
 }
 
 /** A gate may be revoked or rotated while its request waits, for the log's lock or for news. */
 export async function requireGatesCurrent(reader: Reader, gates: Gate[]): Promise<void> {
   const read = async (): Promise<Map<string, Gate>> => {
-    const where = { orgId: reader.orgId, id: reader instanceof Commit ? undefined : { in: gates.map(({ id }) => id) } };
+    const where = {
+      orgId: reader.orgId,
+      id: reader instanceof Commit ? undefined : { in: gates.map(({ id }) => id) },
+    };
     return new Map((await reader.db.gate.findMany({ where })).map((gate) => [gate.id, gate]));
   };
   const current = await (reader instanceof Commit ? reader.recall("gates", read) : read());
   for (const { id, tokenHash } of gates) refuseEndedToken(current.get(id) ?? null, tokenHash);
 }
 
-export async function noteContact(reader: Reader, gate: Gate, { isPoll }: { isPoll: boolean }): Promise<void> {
+export async function noteContact(
+  reader: Reader,
+  gate: Gate,
+  { isPoll }: { isPoll: boolean },
+): Promise<void> {
   const time = now();
   if (((isPoll ? gate.lastPolledAt : gate.lastHeardAt) ?? 0n) > time - CONTACT_PRECISION) return;
   const data = { lastHeardAt: time, ...(isPoll && { lastPolledAt: time }) };
@@ -40,9 +53,14 @@ export async function noteContact(reader: Reader, gate: Gate, { isPoll }: { isPo
 function refuseEndedToken(gate: Gate | null, presentedHash: string): Gate {
   if (!gate) throw new Refusal("invalid_token", "This gate token is not known to this portal.");
   const { id, revokedAt, rotatedAt, tokenHash } = gate;
-  if (revokedAt !== null) throw new GateRefusal(id, "gate_revoked", `This gate was revoked at ${formatTime(revokedAt)}.`);
+  if (revokedAt !== null)
+    throw new GateRefusal(id, "gate_revoked", `This gate was revoked at ${formatTime(revokedAt)}.`);
   if (tokenHash !== presentedHash) {
-    throw new GateRefusal(id, "rotated_token", `This gate token was replaced when the gate's secrets were rotated at ${formatTime(rotatedAt ?? 0n)}.`);
+    throw new GateRefusal(
+      id,
+      "rotated_token",
+      `This gate token was replaced when the gate's secrets were rotated at ${formatTime(rotatedAt ?? 0n)}.`,
+    );
   }
   return gate;
 }

@@ -10,13 +10,27 @@ import { revokeAgents, withdrawRegistrationTokens } from "./end-access";
 import { mintGateSecrets } from "./gate-secrets";
 import { findGate } from "./read-gates";
 
-export async function registerGate(commit: Commit, by: Pick<Person, "id" | "email">, body: NewGate): Promise<GateSecrets> {
+export async function registerGate(
+  commit: Commit,
+  by: Pick<Person, "id" | "email">,
+  body: NewGate,
+): Promise<GateSecrets> {
   const id = newId("gate");
   const { secrets, columns } = mintGateSecrets(commit.platform, id);
-  const facts = { name: body.name, environment: body.environment ?? null, workstation: body.workstation ?? false };
+  const facts = {
+    name: body.name,
+    environment: body.environment ?? null,
+    workstation: body.workstation ?? false,
+  };
   const coreUrl = body.core_url ?? null;
-  const { time } = commit.append("gate.registered", userActor(by), { gate: id, ...facts, core_url: coreUrl });
-  await commit.db.gate.create({ data: { id, orgId: commit.orgId, ...facts, coreUrl, ...columns, createdAt: time } });
+  const { time } = commit.append("gate.registered", userActor(by), {
+    gate: id,
+    ...facts,
+    core_url: coreUrl,
+  });
+  await commit.db.gate.create({
+    data: { id, orgId: commit.orgId, ...facts, coreUrl, ...columns, createdAt: time },
+  });
   return secrets;
 }
 
@@ -25,15 +39,32 @@ export async function rotateGate(commit: Commit, by: Person, id: string): Promis
   const gate = await findLiveGate(commit, id);
   const { secrets, columns } = mintGateSecrets(commit.platform, id);
   const { time } = commit.append("gate.rotated", userActor(by), { gate: id, name: gate.name });
-  await commit.db.gate.update({ where: { id }, data: { ...columns, previousTokenHash: gate.tokenHash, rotatedAt: time } });
+  await commit.db.gate.update({
+    where: { id },
+    data: { ...columns, previousTokenHash: gate.tokenHash, rotatedAt: time },
+  });
   commit.wake("revoked");
   // An unspent one would hand the new secrets to whoever the rotation was meant to shut out.
-  await withdrawRegistrationTokens(commit, userActor(by), { gateId: id, purpose: "gate" }, "gate_rotated");
+  await withdrawRegistrationTokens(
+    commit,
+    userActor(by),
+    { gateId: id, purpose: "gate" },
+    "gate_rotated",
+  );
   return secrets;
 }
 
-export async function setMode(commit: Commit, by: Person, id: string, body: ModeBody): Promise<void> {
-  commit.append("gate.mode_set", userActor(by), { gate: id, name: (await findLiveGate(commit, id)).name, ...body });
+export async function setMode(
+  commit: Commit,
+  by: Person,
+  id: string,
+  body: ModeBody,
+): Promise<void> {
+  commit.append("gate.mode_set", userActor(by), {
+    gate: id,
+    name: (await findLiveGate(commit, id)).name,
+    ...body,
+  });
 }
 
 /** Its holds are the caller's to end, in the same commit. */

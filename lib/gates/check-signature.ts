@@ -11,10 +11,20 @@ interface SignedRequest {
   otherForms(): Iterable<string>;
 }
 
-export function checkSignature({ timestamp, signature, body, otherForms }: SignedRequest, key: Uint8Array, time: Micros): void {
-  if (!timestamp) throw new Refusal("missing_signature", "The X-Reeflex-Timestamp header is missing.");
-  if (!signature) throw new Refusal("missing_signature", "The X-Reeflex-Signature header is missing.");
-  if (!/^\d{1,18}$/.test(timestamp)) throw new Refusal("invalid_timestamp", "The X-Reeflex-Timestamp header must be a whole number of seconds since 1970.");
+export function checkSignature(
+  { timestamp, signature, body, otherForms }: SignedRequest,
+  key: Uint8Array,
+  time: Micros,
+): void {
+  if (!timestamp)
+    throw new Refusal("missing_signature", "The X-Reeflex-Timestamp header is missing.");
+  if (!signature)
+    throw new Refusal("missing_signature", "The X-Reeflex-Signature header is missing.");
+  if (!/^\d{1,18}$/.test(timestamp))
+    throw new Refusal(
+      "invalid_timestamp",
+      "The X-Reeflex-Timestamp header must be a whole number of seconds since 1970.",
+    );
   const serverSeconds = time / SECOND;
   const skew = BigInt(timestamp) - serverSeconds;
   if (skew > limits.clockSkewSeconds || -skew > limits.clockSkewSeconds) {
@@ -24,8 +34,15 @@ export function checkSignature({ timestamp, signature, body, otherForms }: Signe
       `The request's timestamp is ${offset} the server's time, ${formatTime(time)} (${serverSeconds}), and at most ${limits.clockSkewSeconds} are allowed: check the gate's clock.`,
     );
   }
-  if (!SIGNATURE_FORM.test(signature)) throw new Refusal("invalid_signature", "The signature must be hmac-sha256= and 64 lower-case hex digits.");
+  if (!SIGNATURE_FORM.test(signature))
+    throw new Refusal(
+      "invalid_signature",
+      "The signature must be hmac-sha256= and 64 lower-case hex digits.",
+    );
   if (isBatchSignature(signature, key, timestamp, body)) return;
   for (const form of otherForms()) if (isBatchSignature(signature, key, timestamp, form)) return;
-  throw new Refusal("invalid_signature", "The signature does not match the body: check the gate's signing key.");
+  throw new Refusal(
+    "invalid_signature",
+    "The signature does not match the body: check the gate's signing key.",
+  );
 }

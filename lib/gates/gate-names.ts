@@ -8,7 +8,10 @@ const keys = new Map<string, string>();
 
 /** By id, as people are shown them. A name that could be taken for that of another gate in use is followed by the end of its id. */
 export async function readGateNames({ db, orgId }: Reader): Promise<Map<string, string>> {
-  const gates = await db.gate.findMany({ where: { orgId }, select: { id: true, name: true, revokedAt: true } });
+  const gates = await db.gate.findMany({
+    where: { orgId },
+    select: { id: true, name: true, revokedAt: true },
+  });
   const inUse = new Map<string, { id: string; name: string }[]>();
   for (const gate of [NO_GATE, ...gates.filter(({ revokedAt }) => revokedAt === null)]) {
     const family = familyOf(keyOf(gate.name));
@@ -16,7 +19,9 @@ export async function readGateNames({ db, orgId }: Reader): Promise<Map<string, 
   }
   const names = new Map<string, string>([[NO_GATE.id, NO_GATE.name]]);
   for (const { id, name } of gates) {
-    const hasNamesake = inUse.get(familyOf(keyOf(name)))?.some((other) => other.id !== id && areAlike(keyOf(name), keyOf(other.name)));
+    const hasNamesake = inUse
+      .get(familyOf(keyOf(name)))
+      ?.some((other) => other.id !== id && areAlike(keyOf(name), keyOf(other.name)));
     names.set(id, hasNamesake ? gateLabel({ id, name }) : name);
   }
   return names;

@@ -11,13 +11,22 @@ export class Intake {
   #all = 0;
 
   /** `work` calls `reserve` before it takes in more bytes, which refuses if there is no room. */
-  async during<Result>(gateId: string, work: (reserve: (bytes: number) => void) => Promise<Result>): Promise<Result> {
+  async during<Result>(
+    gateId: string,
+    work: (reserve: (bytes: number) => void) => Promise<Result>,
+  ): Promise<Result> {
     let reserved = 0;
     const reserve = (bytes: number): void => {
       const own = (this.#byGate.get(gateId) ?? 0) + bytes;
-      if (own > ROOM.eachGate) throw new Overload("gate", "rate_limited", `This gate has ${ROOM.eachGate / MIB} MiB of requests waiting. Let those finish first.`);
+      if (own > ROOM.eachGate)
+        throw new Overload(
+          "gate",
+          "rate_limited",
+          `This gate has ${ROOM.eachGate / MIB} MiB of requests waiting. Let those finish first.`,
+        );
       // A quiet gate is let in however many others are noisy.
-      if (this.#all + bytes > ROOM.all && own > ROOM.assured) throw new Overload("writes", "unavailable", "The portal has too many writes waiting.");
+      if (this.#all + bytes > ROOM.all && own > ROOM.assured)
+        throw new Overload("writes", "unavailable", "The portal has too many writes waiting.");
       this.#add(gateId, bytes);
       reserved += bytes;
     };

@@ -18,12 +18,20 @@ export class KnownCallers<Caller> {
 
   constructor(private readonly authenticate: (portal: Portal, token: string) => Promise<Caller>) {}
 
-  async as<Result>(portal: Portal, token: string, work: (caller: Caller) => Promise<Result>): Promise<Result> {
+  async as<Result>(
+    portal: Portal,
+    token: string,
+    work: (caller: Caller) => Promise<Result>,
+  ): Promise<Result> {
     const known = this.#byPortal.get(portal) ?? new Map<string, Known<Caller>>();
     let found = known.get(token);
     const { revocations } = portal.wakeups;
     if (found?.revocations !== revocations || found.until < performance.now()) {
-      found = { caller: await this.authenticate(portal, token), until: performance.now() + REMEMBERED_MS, revocations };
+      found = {
+        caller: await this.authenticate(portal, token),
+        until: performance.now() + REMEMBERED_MS,
+        revocations,
+      };
       if (known.size >= MOST_REMEMBERED) known.clear();
       this.#byPortal.set(portal, known.set(token, found));
     }

@@ -12,6 +12,11 @@ export class GateRateLimit {
   }
 
   take(gateId: string, nowMs: number = performance.now()): void {
-    if (!this.#buckets.take(gateId, 1, nowMs)) throw new Overload("gate", "rate_limited", `This gate may make ${this.perSecond} requests a second, and has made more.`);
+    if (!this.#buckets.take(gateId, 1, nowMs))
+      throw new Overload(
+        "gate",
+        "rate_limited",
+        `This gate may make ${this.perSecond} requests a second, and has made more.`,
+      );
   }
 }

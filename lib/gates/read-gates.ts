@@ -19,8 +19,15 @@ export async function findGate({ db, orgId }: Reader, id: string): Promise<Gate>
 /** A developer needs the gates to connect to one, but sees only their own holds and agents there. */
 export async function listGates(reader: Reader, person: Person, id?: string): Promise<GateItem[]> {
   const { db, orgId } = reader;
-  const gates = await db.gate.findMany({ where: { orgId, id }, orderBy: [{ revokedAt: { sort: "desc", nulls: "first" } }, { name: "asc" }] });
-  const counts = await db.hold.groupBy({ by: ["gateId"], where: { orgId, requesterId: onlyOwn(person), status: "pending", expiresAt: { gt: now() } }, _count: true });
+  const gates = await db.gate.findMany({
+    where: { orgId, id },
+    orderBy: [{ revokedAt: { sort: "desc", nulls: "first" } }, { name: "asc" }],
+  });
+  const counts = await db.hold.groupBy({
+    by: ["gateId"],
+    where: { orgId, requesterId: onlyOwn(person), status: "pending", expiresAt: { gt: now() } },
+    _count: true,
+  });
   const pending = new Map(counts.map((group) => [group.gateId, group._count]));
   const refusals = onlyOwn(person) ? null : await readRefusals(reader);
   const labels = await readGateNames(reader);
@@ -48,8 +55,16 @@ export async function readGate(reader: Reader, person: Person, id: string): Prom
   if (!gate) throw new Refusal("not_found", "There is no such gate.");
   const alive = { orgId, gateId: id, memberId: onlyOwn(person), expiresAt: { gt: now() } };
   const orderBy = { createdAt: "desc" } as const;
-  const agents = await db.agentCredential.findMany({ where: { ...alive, revokedAt: null }, include: { member: true, registration: true }, orderBy });
-  const tokens = await db.registrationToken.findMany({ where: { ...alive, spentAt: null, withdrawnAt: null }, include: { member: true }, orderBy });
+  const agents = await db.agentCredential.findMany({
+    where: { ...alive, revokedAt: null },
+    include: { member: true, registration: true },
+    orderBy,
+  });
+  const tokens = await db.registrationToken.findMany({
+    where: { ...alive, spentAt: null, withdrawnAt: null },
+    include: { member: true },
+    orderBy,
+  });
   return {
     ...gate,
     agents: agents.map((agent) => ({

@@ -64,9 +64,15 @@ export class RefusalBook {
 /** Newest first, by gate id. */
 export async function readRefusals({ db, orgId }: Reader): Promise<Map<string, RefusalItem[]>> {
   const byGate = new Map<string, RefusalItem[]>();
-  for (const row of await db.gateRefusal.findMany({ where: { orgId, lastAt: { gt: now() - SHOWN_FOR } }, orderBy: { lastAt: "desc" } })) {
+  for (const row of await db.gateRefusal.findMany({
+    where: { orgId, lastAt: { gt: now() - SHOWN_FOR } },
+    orderBy: { lastAt: "desc" },
+  })) {
     const { gateId, route, code, detail, address, count, lastAt } = row;
-    byGate.set(gateId, [...(byGate.get(gateId) ?? []), { route, code, detail, address, count, last_at: formatTime(lastAt) }]);
+    byGate.set(gateId, [
+      ...(byGate.get(gateId) ?? []),
+      { route, code, detail, address, count, last_at: formatTime(lastAt) },
+    ]);
   }
   return byGate;
 }

@@ -7,14 +7,32 @@ import { holdChange, type LaterHoldType } from "./project-hold";
 type Details<Type extends LaterHoldType> = Omit<EntryData<Type>, "hold" | "gate" | "hold_id">;
 
 /** Logs a step in a hold's life, and applies it to `hold` and to its row. */
-export async function changeHold<Type extends LaterHoldType>(commit: Commit, hold: Hold, type: Type, actor: Actor, details: Details<Type>): Promise<void> {
+export async function changeHold<Type extends LaterHoldType>(
+  commit: Commit,
+  hold: Hold,
+  type: Type,
+  actor: Actor,
+  details: Details<Type>,
+): Promise<void> {
   const change = appendToHold(commit, hold, type, actor, details);
-  if (Object.keys(change).length > 0) await commit.db.hold.update({ where: { id: hold.id }, data: change, select: { id: true } });
+  if (Object.keys(change).length > 0)
+    await commit.db.hold.update({ where: { id: hold.id }, data: change, select: { id: true } });
 }
 
 /** The same for a hold whose row is still to be inserted, or is saved by `changeHolds`. */
-export function appendToHold<Type extends LaterHoldType>(commit: Commit, hold: Hold, type: Type, actor: Actor, details: Details<Type>): Partial<Hold> {
-  const data = { hold: hold.id, gate: hold.gateId, hold_id: hold.holdId, ...details } as EntryData<Type>;
+export function appendToHold<Type extends LaterHoldType>(
+  commit: Commit,
+  hold: Hold,
+  type: Type,
+  actor: Actor,
+  details: Details<Type>,
+): Partial<Hold> {
+  const data = {
+    hold: hold.id,
+    gate: hold.gateId,
+    hold_id: hold.holdId,
+    ...details,
+  } as EntryData<Type>;
   const change = holdChange(type, data, commit.append(type, actor, data), hold);
   Object.assign(hold, change);
   if (change.status || change.voidAt) for (const topic of outcomeTopics(hold)) commit.wake(topic);
@@ -24,7 +42,9 @@ export function appendToHold<Type extends LaterHoldType>(commit: Commit, hold: H
 /** Writes the rows in one statement. */
 async function saveHolds({ db }: Commit, holds: Hold[]): Promise<void> {
   if (holds.length === 0) return;
-  const json = JSON.stringify(holds, (_key, value: unknown) => (typeof value === "bigint" ? String(value) : value));
+  const json = JSON.stringify(holds, (_key, value: unknown) =>
+    typeof value === "bigint" ? String(value) : value,
+  );
   await db.$executeRaw`
     UPDATE hold SET status = saved.status, closed_index = "closedIndex", closed_at = "closedAt", decided_by = "decidedBy", closed_reason = "closedReason",
       spent_at = "spentAt", void_at = "voidAt", ack_outcome = "ackOutcome", ack_reason = "ackReason", voters = saved.voters, remind_at = "remindAt"
@@ -34,11 +54,18 @@ async function saveHolds({ db }: Commit, holds: Hold[]): Promise<void> {
 }
 
 /** Lets `steps` append to holds that were read in this commit, then saves those that it logged something about. */
-export async function changeHolds(commit: Commit, holds: Iterable<Hold>, steps: () => void): Promise<void> {
+export async function changeHolds(
+  commit: Commit,
+  holds: Iterable<Hold>,
+  steps: () => void,
+): Promise<void> {
   const before = commit.rows.length;
   steps();
   const touched = new Set(commit.rows.slice(before).map((row) => row.hold));
-  await saveHolds(commit, [...holds].filter((hold) => touched.has(hold.id)));
+  await saveHolds(
+    commit,
+    [...holds].filter((hold) => touched.has(hold.id)),
+  );
 }
 
 export function isDue(commit: Commit, hold: Hold): boolean {
@@ -51,7 +78,14 @@ export function expireIfDue(commit: Commit, hold: Hold): void {
 }
 
 /** A gate's holds, by the gate's own ids. */
-export async function findGateHolds({ db }: Commit, gateId: string, holdIds: string[]): Promise<Map<string, Hold>> {
-  const holds = holdIds.length === 0 ? [] : await db.hold.findMany({ where: { gateId, holdId: { in: holdIds } } });
+export async function findGateHolds(
+  { db }: Commit,
+  gateId: string,
+  holdIds: string[],
+): Promise<Map<string, Hold>> {
+  const holds =
+    holdIds.length === 0
+      ? []
+      : await db.hold.findMany({ where: { gateId, holdId: { in: holdIds } } });
   return new Map(holds.map((hold) => [hold.holdId, hold]));
 }

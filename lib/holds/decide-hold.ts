@@ -1,4 +1,9 @@
-import { isRequesterUnknown, objectionToMeans, objectionToVoter, tallyVotes } from "@/lib/voting/quorum";
+import {
+  isRequesterUnknown,
+  objectionToMeans,
+  objectionToVoter,
+  tallyVotes,
+} from "@/lib/voting/quorum";
 import { Refusal } from "@/lib/base/errors";
 import { formatTime } from "@/lib/base/time";
 import type { Commit } from "@/lib/evidence/commit";
@@ -23,11 +28,16 @@ interface Ballot extends Pick<SetDecisionBody, "decision" | "reason"> {
 }
 
 /** Each hold stands or falls alone, and has its own entry. The outcomes are in the order of `body.holds`. */
-export async function decideHolds(portal: Portal, asker: Person, body: SetDecisionBody): Promise<(Hold | Refusal)[]> {
+export async function decideHolds(
+  portal: Portal,
+  asker: Person,
+  body: SetDecisionBody,
+): Promise<(Hold | Refusal)[]> {
   const { decision } = body;
   requirePermission(asker, decision);
   if (body.stop_session) requirePermission(asker, "stop_sessions");
-  if (body.stop_session && decision !== "deny") throw new Refusal("invalid_request", "stop_session goes only with a denial.");
+  if (body.stop_session && decision !== "deny")
+    throw new Refusal("invalid_request", "stop_session goes only with a denial.");
   const ids = body.holds.map(({ id }) => id);
   const reason = await maskReason(portal, { id: { in: ids } }, body.reason);
   const passkey = await checkSignedDecision(portal, asker, { ...body, reason });
@@ -39,7 +49,14 @@ export async function decideHolds(portal: Portal, asker: Person, body: SetDecisi
     for (const named of body.holds.filter(({ id }) => !outcomes.has(id))) {
       const hold = await verifyNamed(portal, named);
       if (hold instanceof Refusal) outcomes.set(named.id, hold);
-      else if (body.stop_session && hold.policy === null) outcomes.set(named.id, new Refusal("invalid_request", "The built-in engine did not open this hold, so it cannot stop its session. Nothing was decided."));
+      else if (body.stop_session && hold.policy === null)
+        outcomes.set(
+          named.id,
+          new Refusal(
+            "invalid_request",
+            "The built-in engine did not open this hold, so it cannot stop its session. Nothing was decided.",
+          ),
+        );
       else verified.push(hold);
     }
     if (verified.length === 0) break;
@@ -50,8 +67,19 @@ export async function decideHolds(portal: Portal, asker: Person, body: SetDecisi
       const cast = new Map<string, Hold | Refusal | null>();
       const controls = decision === "approve" ? await readControls(portal.log, commit) : null;
       for (const hold of verified) {
-        const outcome = await vote(commit, person, hold, ballot, controls?.whyPaused(hold.gateId, hold.session) ?? null);
-        if (body.stop_session && outcome && !(outcome instanceof Refusal)) await pauseAgents(portal.log, commit, person, { gate: hold.gateId, session: hold.session, reason });
+        const outcome = await vote(
+          commit,
+          person,
+          hold,
+          ballot,
+          controls?.whyPaused(hold.gateId, hold.session) ?? null,
+        );
+        if (body.stop_session && outcome && !(outcome instanceof Refusal))
+          await pauseAgents(portal.log, commit, person, {
+            gate: hold.gateId,
+            session: hold.session,
+            reason,
+          });
         cast.set(hold.id, outcome);
       }
       return cast;
@@ -61,19 +89,37 @@ export async function decideHolds(portal: Portal, asker: Person, body: SetDecisi
   return body.holds.map(({ id }) => outcomes.get(id) as Hold | Refusal);
 }
 
-async function verifyNamed({ log }: Portal, { id, digest }: SetDecisionBody["holds"][number]): Promise<Hold | Refusal> {
+async function verifyNamed(
+  { log }: Portal,
+  { id, digest }: SetDecisionBody["holds"][number],
+): Promise<Hold | Refusal> {
   try {
     const { hold, altered } = await log.snapshot((reader) => verifyHold(reader, log, id));
-    if (altered) throw (await log.problem()) ?? new Refusal("record_altered", `${altered} It cannot be decided.`);
-    return digest === hold.digest ? hold : new Refusal("digest_mismatch", "The digest is not this hold's, so you may have reviewed another action. Nothing was decided.");
+    if (altered)
+      throw (
+        (await log.problem()) ?? new Refusal("record_altered", `${altered} It cannot be decided.`)
+      );
+    return digest === hold.digest
+      ? hold
+      : new Refusal(
+          "digest_mismatch",
+          "The digest is not this hold's, so you may have reviewed another action. Nothing was decided.",
+        );
   } catch (error) {
-    if (error instanceof Refusal && (error.code === "not_found" || error.code === "record_altered")) return error;
+    if (error instanceof Refusal && (error.code === "not_found" || error.code === "record_altered"))
+      return error;
     throw error;
   }
 }
 
 /** Null if the hold has gained a vote since it was verified. Only votes that were held against the signed log may count. */
-async function vote(commit: Commit, person: Person, verified: Hold, { decision, reason, passkey }: Ballot, pause: string | null): Promise<Hold | Refusal | null> {
+async function vote(
+  commit: Commit,
+  person: Person,
+  verified: Hold,
+  { decision, reason, passkey }: Ballot,
+  pause: string | null,
+): Promise<Hold | Refusal | null> {
   const current = await findHold(commit, verified.id);
   // What was verified is what gets signed. Only its votes, its reminders and how it ended can have changed since.
   const hold = current.status === "pending" ? { ...verified } : current;
@@ -85,13 +131,29 @@ async function vote(commit: Commit, person: Person, verified: Hold, { decision, 
   if (current.voters.length !== verified.voters.length) return null;
 
   const terms = termsOf(hold);
-  const members = hold.voters.length === 0 ? [] : await commit.db.member.findMany({ where: { id: { in: hold.voters }, removedAt: null } });
-  const { counted, lacking } = tallyVotes(terms, [...hold.voters.flatMap((id) => members.filter((member) => member.id === id)), person]);
+  const members =
+    hold.voters.length === 0
+      ? []
+      : await commit.db.member.findMany({ where: { id: { in: hold.voters }, removedAt: null } });
+  const { counted, lacking } = tallyVotes(terms, [
+    ...hold.voters.flatMap((id) => members.filter((member) => member.id === id)),
+    person,
+  ]);
   const isShort = decision === "approve" && lacking > 0;
   // Someone who has approved can still deny, or complete a quorum that another voter's regained right has filled.
-  if (isShort && hold.voters.includes(person.id)) return new Refusal("already_voted", "You have already approved this hold. It waits for someone else.");
-  const authentication: Authentication = passkey ? "passkey" : person.via.kind === "session" ? person.via.method : "api_token";
-  const objection = objectionToVoter(terms, person, decision) ?? (decision === "approve" ? objectionToMeans(terms.rules, authentication) : null);
+  if (isShort && hold.voters.includes(person.id))
+    return new Refusal(
+      "already_voted",
+      "You have already approved this hold. It waits for someone else.",
+    );
+  const authentication: Authentication = passkey
+    ? "passkey"
+    : person.via.kind === "session"
+      ? person.via.method
+      : "api_token";
+  const objection =
+    objectionToVoter(terms, person, decision) ??
+    (decision === "approve" ? objectionToMeans(terms.rules, authentication) : null);
   if (objection) return new Refusal(objection.code, objection.detail);
 
   const details = {
@@ -106,14 +168,21 @@ async function vote(commit: Commit, person: Person, verified: Hold, { decision, 
     requester_unknown: isRequesterUnknown(terms),
   };
   if (isShort) await changeHold(commit, hold, "hold.voted", userActor(person), details);
-  else await changeHold(commit, hold, "hold.decided", userActor(person), { ...details, approvers: decision === "approve" ? counted.map(memberRef) : [] });
+  else
+    await changeHold(commit, hold, "hold.decided", userActor(person), {
+      ...details,
+      approvers: decision === "approve" ? counted.map(memberRef) : [],
+    });
   return hold;
 }
 
 function closedSentence({ status, decidedBy, closedAt, closedReason, expiresAt }: Hold): string {
   const when = formatTime(closedAt ?? 0n);
-  if (status === "expired") return `This hold expired at ${formatTime(expiresAt)}, before your decision arrived.`;
-  if (status === "withdrawn") return `This hold was withdrawn at ${when}, before your decision arrived.`;
-  if (status === "resolved_at_gate") return `This hold was resolved at the gate at ${when}, before your decision arrived.`;
+  if (status === "expired")
+    return `This hold expired at ${formatTime(expiresAt)}, before your decision arrived.`;
+  if (status === "withdrawn")
+    return `This hold was withdrawn at ${when}, before your decision arrived.`;
+  if (status === "resolved_at_gate")
+    return `This hold was resolved at the gate at ${when}, before your decision arrived.`;
   return `${decidedBy} already ${status} this hold at ${when}: “${closedReason}”`;
 }

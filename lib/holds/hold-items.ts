@@ -15,8 +15,14 @@ import { termsOf } from "./project-hold";
 export async function holdItemsOf(reader: Reader, holds: Hold[]): Promise<HoldItem[]> {
   if (holds.length === 0) return [];
   const gateNames = await readGateNames(reader);
-  const summaries = await readSummaries(reader, holds.map((hold) => hold.openedIndex));
-  const voters = await readVoters(reader, holds.filter((hold) => hold.status === "pending"));
+  const summaries = await readSummaries(
+    reader,
+    holds.map((hold) => hold.openedIndex),
+  );
+  const voters = await readVoters(
+    reader,
+    holds.filter((hold) => hold.status === "pending"),
+  );
   const time = now();
   return holds.map((hold) => ({
     ...actionFactsOf(hold, gateNames, summaries.get(hold.openedIndex)),
@@ -26,7 +32,9 @@ export async function holdItemsOf(reader: Reader, holds: Hold[]): Promise<HoldIt
     digest: hold.digest,
     task_id: hold.taskId,
     claimed_environment: hold.claimedEnvironment,
-    irreversible: undoWords(summaries.get(hold.openedIndex)?.reversibility ?? null, hold.rule).kind === "irreversible",
+    irreversible:
+      undoWords(summaries.get(hold.openedIndex)?.reversibility ?? null, hold.rule).kind ===
+      "irreversible",
     opened_at: formatTime(hold.openedAt),
     expires_at: hold.expiresAt === END_OF_TIME ? null : formatTime(hold.expiresAt),
     closed_at: formatOptionalTime(hold.closedAt),
@@ -43,12 +51,17 @@ export async function holdItemsOf(reader: Reader, holds: Hold[]): Promise<HoldIt
 /** Those who voted on these holds and are still members, as they stand now. */
 export async function readVoters({ db, orgId }: Reader, holds: Hold[]): Promise<Member[]> {
   const ids = [...new Set(holds.flatMap((hold) => hold.voters))];
-  return ids.length === 0 ? [] : db.member.findMany({ where: { orgId, id: { in: ids }, removedAt: null } });
+  return ids.length === 0
+    ? []
+    : db.member.findMany({ where: { orgId, id: { in: ids }, removedAt: null } });
 }
 
 /** Only a vote completes a quorum, so a hold stays pending with all that it needs if an earlier voter regains their right. */
 function approvalsOf(hold: Hold, voters: Member[]): HoldItem["approvals"] {
-  const { counted, lacking } = tallyVotes(termsOf(hold), voters.filter(({ id }) => hold.voters.includes(id)));
+  const { counted, lacking } = tallyVotes(
+    termsOf(hold),
+    voters.filter(({ id }) => hold.voters.includes(id)),
+  );
   return { given: counted.length, needed: counted.length + lacking };
 }
 
@@ -57,8 +70,15 @@ export function statusAt(hold: Hold, time: Micros): HoldStatus {
   return hold.status === "pending" && hold.expiresAt <= time ? "expired" : hold.status;
 }
 
-export function actionFactsOf(row: Hold | Decision, gateNames: Map<string, string>, kept: Summary | undefined): Pick<HoldItem, keyof HoldItem & keyof Omit<DecisionItem, "hold_id" | "reason">> {
-  const money = "amount" in row && row.amount && row.amount < BOUNDLESS ? `${number(row.amount)} ${row.currency}`.trim() : null;
+export function actionFactsOf(
+  row: Hold | Decision,
+  gateNames: Map<string, string>,
+  kept: Summary | undefined,
+): Pick<HoldItem, keyof HoldItem & keyof Omit<DecisionItem, "hold_id" | "reason">> {
+  const money =
+    "amount" in row && row.amount && row.amount < BOUNDLESS
+      ? `${number(row.amount)} ${row.currency}`.trim()
+      : null;
   return {
     gate: { id: row.gateId, name: gateNames.get(row.gateId) ?? row.gateId },
     decision_id: row.decisionId,

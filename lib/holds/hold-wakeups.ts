@@ -18,8 +18,21 @@ export function watchOutcomes({ db, orgId, wakeups }: Platform): () => Promise<v
   let last: bigint | undefined;
   return async () => {
     const select = { gateId: true, holdId: true, closedIndex: true };
-    const newest = (await db.hold.findFirst({ where: { orgId, closedIndex: { not: null } }, select, orderBy: { closedIndex: "desc" } }))?.closedIndex ?? 0n;
-    const ended = last === undefined || newest <= last ? [] : await db.hold.findMany({ where: { orgId, closedIndex: { gt: last, lte: newest } }, select });
+    const newest =
+      (
+        await db.hold.findFirst({
+          where: { orgId, closedIndex: { not: null } },
+          select,
+          orderBy: { closedIndex: "desc" },
+        })
+      )?.closedIndex ?? 0n;
+    const ended =
+      last === undefined || newest <= last
+        ? []
+        : await db.hold.findMany({
+            where: { orgId, closedIndex: { gt: last, lte: newest } },
+            select,
+          });
     last = newest;
     for (const topic of new Set(ended.flatMap(outcomeTopics))) wakeups.wake(topic);
   };

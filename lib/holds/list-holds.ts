@@ -26,7 +26,11 @@ interface Ordering {
   beyond: Prisma.Sql;
 }
 
-export async function listHolds(portal: Portal, person: Person, query: InboxQuery): Promise<Page<HoldItem>> {
+export async function listHolds(
+  portal: Portal,
+  person: Person,
+  query: InboxQuery,
+): Promise<Page<HoldItem>> {
   // Reading must go on while the log refuses to append.
   await expireHolds(portal).catch((error: unknown) => {
     if (!(error instanceof Refusal)) throw error;
@@ -45,13 +49,35 @@ export async function listHolds(portal: Portal, person: Person, query: InboxQuer
         AND ${containsWords(HOLD_TEXT, query.q)}
         AND ${cursor.length > 0 ? sql`(${ordering.key}) ${ordering.beyond} (${Prisma.join(cursor)})` : sql`TRUE`}
       ORDER BY ${ordering.order} LIMIT ${query.limit + 1}`;
-    const filters = [query.gate, onlyOwn(person), query.status === "closed" ? undefined : query.status];
-    const search = { kind: "hold" as const, q: query.q, filters, column: sql`hold.closed_index`, before: isByClosing ? cursor[0] : undefined, limit: query.limit + 1 };
+    const filters = [
+      query.gate,
+      onlyOwn(person),
+      query.status === "closed" ? undefined : query.status,
+    ];
+    const search = {
+      kind: "hold" as const,
+      q: query.q,
+      filters,
+      column: sql`hold.closed_index`,
+      before: isByClosing ? cursor[0] : undefined,
+      limit: query.limit + 1,
+    };
     // Only holds that have ended are indexed.
-    const found = await (query.status === "pending" || query.mine === "true" ? read(sql`TRUE`) : findRows(reader, search, read));
+    const found = await (query.status === "pending" || query.mine === "true"
+      ? read(sql`TRUE`)
+      : findRows(reader, search, read));
     const ids = found.map(({ id }) => id);
-    const holds = new Map((await reader.db.hold.findMany({ where: { id: { in: ids } } })).map((hold) => [hold.id, hold]));
-    const page = pageOf(ids.flatMap((id) => holds.get(id) ?? []), query.limit, ordering.keyOf);
+    const holds = new Map(
+      (await reader.db.hold.findMany({ where: { id: { in: ids } } })).map((hold) => [
+        hold.id,
+        hold,
+      ]),
+    );
+    const page = pageOf(
+      ids.flatMap((id) => holds.get(id) ?? []),
+      query.limit,
+      ordering.keyOf,
+    );
     return { ...page, items: await holdItemsOf(reader, page.items) };
   });
 }
@@ -64,12 +90,19 @@ export async function countPending({ db, orgId }: Reader, person: Person): Promi
 }
 
 /** A person's own latest reasons, from among the last holds that were closed. */
-export async function readRecentReasons({ db, orgId }: Reader, person: Person): Promise<RecentReasons> {
+export async function readRecentReasons(
+  { db, orgId }: Reader,
+  person: Person,
+): Promise<RecentReasons> {
   const holds = await db.$queryRaw<{ status: string; reason: string }[]>`
     SELECT status::text, closed_reason AS reason
     FROM (SELECT status, closed_reason, closed_index, decided_by FROM hold WHERE org_id = ${orgId} AND closed_index IS NOT NULL ORDER BY closed_index DESC LIMIT 1000) latest
     WHERE decided_by = ${person.email} AND length(closed_reason) <= 200 ORDER BY closed_index DESC`;
-  const reasons = (status: HoldItem["status"]): string[] => [...new Set(holds.filter((hold) => hold.status === status).map((hold) => hold.reason))].slice(0, 3);
+  const reasons = (status: HoldItem["status"]): string[] =>
+    [...new Set(holds.filter((hold) => hold.status === status).map((hold) => hold.reason))].slice(
+      0,
+      3,
+    );
   return { approve: reasons("approved"), deny: reasons("denied") };
 }
 
@@ -81,9 +114,12 @@ function awaits({ id, role, teams }: Person): Prisma.Sql {
 /** Whatever is not plainly dev or staging counts as production, so that no spelling keeps a hold out of that filter. */
 function inEnvironment(environment: InboxQuery["environment"]): Prisma.Sql {
   if (environment === undefined) return sql`TRUE`;
-  const spelledAs = (spellings: string[]): Prisma.Sql => sql`lower(btrim(hold.environment)) = ANY (${spellings}::text[])`;
+  const spelledAs = (spellings: string[]): Prisma.Sql =>
+    sql`lower(btrim(hold.environment)) = ANY (${spellings}::text[])`;
   const { dev, staging } = ENVIRONMENT_SPELLINGS;
-  return environment === "production" ? sql`NOT ${spelledAs([...dev, ...staging])}` : spelledAs(ENVIRONMENT_SPELLINGS[environment]);
+  return environment === "production"
+    ? sql`NOT ${spelledAs([...dev, ...staging])}`
+    : spelledAs(ENVIRONMENT_SPELLINGS[environment]);
 }
 
 /** Every key ends in a log index, which is unique, so no row is skipped or repeated between pages. */
@@ -91,10 +127,34 @@ function orderingOf(status: InboxQuery["status"]): Ordering {
   if (status === "pending") {
     const key = sql`hold.expires_at, hold.opened_index`;
     const filter = sql`hold.status = 'pending' AND hold.expires_at > ${now()}`;
-    return { filter, key, keyLength: 2, keyOf: (hold) => [hold.expiresAt, hold.openedIndex], order: key, beyond: sql`>` };
+    return {
+      filter,
+      key,
+      keyLength: 2,
+      keyOf: (hold) => [hold.expiresAt, hold.openedIndex],
+      order: key,
+      beyond: sql`>`,
+    };
   }
-  const newestFirst = (key: Prisma.Sql): Omit<Ordering, "filter" | "keyOf"> => ({ key, keyLength: 1, order: sql`${key} DESC`, beyond: sql`<` });
-  if (status === undefined) return { filter: sql`TRUE`, keyOf: (hold) => [hold.openedIndex], ...newestFirst(sql`hold.opened_index`) };
-  const filter = status === "closed" ? sql`hold.closed_index IS NOT NULL` : sql`hold.status = ${status}::hold_status`;
-  return { filter, keyOf: (hold) => [hold.closedIndex ?? 0n], ...newestFirst(sql`hold.closed_index`) };
+  const newestFirst = (key: Prisma.Sql): Omit<Ordering, "filter" | "keyOf"> => ({
+    key,
+    keyLength: 1,
+    order: sql`${key} DESC`,
+    beyond: sql`<`,
+  });
+  if (status === undefined)
+    return {
+      filter: sql`TRUE`,
+      keyOf: (hold) => [hold.openedIndex],
+      ...newestFirst(sql`hold.opened_index`),
+    };
+  const filter =
+    status === "closed"
+      ? sql`hold.closed_index IS NOT NULL`
+      : sql`hold.status = ${status}::hold_status`;
+  return {
+    filter,
+    keyOf: (hold) => [hold.closedIndex ?? 0n],
+    ...newestFirst(sql`hold.closed_index`),
+  };
 }

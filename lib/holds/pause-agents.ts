@@ -11,21 +11,50 @@ import { endHold } from "./end-holds";
 type Pause = EntryData<"agents.paused">;
 
 /** Pending holds stay, and can be denied. Unspent approvals are void for good. Pausing what is paused changes nothing. */
-export async function pauseAgents(log: Log, commit: Commit, by: Person, pause: Pause): Promise<void> {
+export async function pauseAgents(
+  log: Log,
+  commit: Commit,
+  by: Person,
+  pause: Pause,
+): Promise<void> {
   if (pause.gate !== null) await findLiveGate(commit, pause.gate);
   if ((await readControls(log, commit)).pauseOf(pause)) return;
   commit.append("agents.paused", userActor(by), pause);
   const approvals = await commit.db.hold.findMany({
-    where: { orgId: commit.orgId, gateId: pause.gate ?? undefined, session: pause.session ?? undefined, status: "approved", spentAt: null, voidAt: null, expiresAt: { gt: commit.time } },
+    where: {
+      orgId: commit.orgId,
+      gateId: pause.gate ?? undefined,
+      session: pause.session ?? undefined,
+      status: "approved",
+      spentAt: null,
+      voidAt: null,
+      expiresAt: { gt: commit.time },
+    },
     orderBy: { openedIndex: "asc" },
   });
-  await changeHolds(commit, approvals, () => approvals.forEach((hold) => endHold(commit, hold, userActor(by), { cause: "pause", reason: null })));
+  await changeHolds(commit, approvals, () =>
+    approvals.forEach((hold) =>
+      endHold(commit, hold, userActor(by), { cause: "pause", reason: null }),
+    ),
+  );
 }
 
 /** It ends that very pause. A wider or a narrower one stays. */
-export async function resumeAgents(log: Log, commit: Commit, by: Person, pause: Pause): Promise<void> {
+export async function resumeAgents(
+  log: Log,
+  commit: Commit,
+  by: Person,
+  pause: Pause,
+): Promise<void> {
   if (!(await readControls(log, commit)).pauseOf(pause)) {
-    throw new Refusal("not_found", pause.session !== null ? "This session is not stopped." : pause.gate !== null ? "This gate has no pause of its own." : "There is no pause of all agents.");
+    throw new Refusal(
+      "not_found",
+      pause.session !== null
+        ? "This session is not stopped."
+        : pause.gate !== null
+          ? "This gate has no pause of its own."
+          : "There is no pause of all agents.",
+    );
   }
   commit.append("agents.resumed", userActor(by), pause);
 }

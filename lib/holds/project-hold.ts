@@ -12,23 +12,40 @@ import type { Hold, HoldStatus } from "@/prisma/generated/client";
 
 export type LaterHoldType = Exclude<Extract<EntryType, `hold.${string}`>, "hold.opened">;
 
-const changes: { [Type in LaterHoldType]: (data: EntryData<Type>, at: Appended, hold: Hold) => Partial<Hold> } = {
+const changes: {
+  [Type in LaterHoldType]: (data: EntryData<Type>, at: Appended, hold: Hold) => Partial<Hold>;
+} = {
   "hold.voted": ({ person }, _at, { voters }) => ({ voters: [...voters, person.id] }),
-  "hold.decided": ({ decision, person, reason }, at) => ({ ...closed(decision === "approve" ? "approved" : "denied", at), decidedBy: person.email, closedReason: reason }),
+  "hold.decided": ({ decision, person, reason }, at) => ({
+    ...closed(decision === "approve" ? "approved" : "denied", at),
+    decidedBy: person.email,
+    closedReason: reason,
+  }),
   "hold.commented": () => ({}),
-  "hold.reminded": (_data, { clock }, hold) => ({ remindAt: nextReminder(termsOf(hold).rules, hold.openedAt, clock) }),
+  "hold.reminded": (_data, { clock }, hold) => ({
+    remindAt: nextReminder(termsOf(hold).rules, hold.openedAt, clock),
+  }),
   "hold.expired": (_data, at) => closed("expired", at),
-  "hold.withdrawn": (data, at) => ({ ...closed("withdrawn", at), closedReason: withdrawalReason(data) }),
+  "hold.withdrawn": (data, at) => ({
+    ...closed("withdrawn", at),
+    closedReason: withdrawalReason(data),
+  }),
   "hold.resolved_at_gate": (_data, at) => closed("resolved_at_gate", at),
   "hold.voided": (_data, { time }) => ({ voidAt: time }),
   "hold.spent": (_data, { time }) => ({ spentAt: time }),
-  "hold.acknowledged": ({ reported }) => ({ ackOutcome: reported.outcome, ackReason: reported.reason }),
+  "hold.acknowledged": ({ reported }) => ({
+    ackOutcome: reported.outcome,
+    ackReason: reported.reason,
+  }),
   "hold.secrets_revealed": () => ({}),
 };
 
 export function openedHold(orgId: string, data: EntryData<"hold.opened">, at: Appended): Hold {
   const { verb, environment, system, count, agent_id, rule } = data.reported;
-  const pinned = data.matched_on.environment === knownEnvironment(environment) ? null : data.matched_on.environment;
+  const pinned =
+    data.matched_on.environment === knownEnvironment(environment)
+      ? null
+      : data.matched_on.environment;
   const terms = { rules: data.approval_rules, requester: data.requester?.id ?? null };
   return {
     id: data.hold,
@@ -75,15 +92,29 @@ export function termsOf({ rules, requesterId }: Hold): Terms {
   return { rules: JSON.parse(rules) as AppliedRule[], requester: requesterId };
 }
 
-export function remindersOf(rules: AppliedRule[], openedAt: Micros): (AppliedRule["reminders"][number] & { dueAt: Micros })[] {
-  return rules.flatMap(({ reminders }) => reminders).sort((a, b) => a.after_seconds - b.after_seconds).map((reminder) => ({ ...reminder, dueAt: openedAt + BigInt(reminder.after_seconds) * SECOND }));
+export function remindersOf(
+  rules: AppliedRule[],
+  openedAt: Micros,
+): (AppliedRule["reminders"][number] & { dueAt: Micros })[] {
+  return rules
+    .flatMap(({ reminders }) => reminders)
+    .sort((a, b) => a.after_seconds - b.after_seconds)
+    .map((reminder) => ({
+      ...reminder,
+      dueAt: openedAt + BigInt(reminder.after_seconds) * SECOND,
+    }));
 }
 
 function nextReminder(rules: AppliedRule[], openedAt: Micros, after: Micros): Micros | null {
   return remindersOf(rules, openedAt).find(({ dueAt }) => dueAt > after)?.dueAt ?? null;
 }
 
-export function holdChange<Type extends LaterHoldType>(type: Type, data: EntryData<Type>, at: Appended, hold: Hold): Partial<Hold> {
+export function holdChange<Type extends LaterHoldType>(
+  type: Type,
+  data: EntryData<Type>,
+  at: Appended,
+  hold: Hold,
+): Partial<Hold> {
   return changes[type](data, at, hold);
 }
 
@@ -94,11 +125,18 @@ interface UnsoundStep {
 }
 
 /** The row that a hold's entries add up to, or the first that cannot follow the others. Null if they do not begin with its opening. */
-export function projectHold(orgId: string, [first, ...later]: StoredEntry[]): Hold | UnsoundStep | null {
+export function projectHold(
+  orgId: string,
+  [first, ...later]: StoredEntry[],
+): Hold | UnsoundStep | null {
   if (first?.entry?.type !== "hold.opened") return null;
   const hold = openedHold(orgId, first.entry.data, positionOf(first.entry, first.line));
   for (const { index, entry, line } of later) {
-    if (!entry || !isLaterStep(entry)) return { index, problem: `Entry ${index} is no step in the life of the hold that entry ${first.index} opened.` };
+    if (!entry || !isLaterStep(entry))
+      return {
+        index,
+        problem: `Entry ${index} is no step in the life of the hold that entry ${first.index} opened.`,
+      };
     const at = positionOf(entry, line);
     const objection = objectionTo(entry, at, hold);
     if (objection) return { index, problem: `Entry ${index} ${objection}.` };
@@ -115,15 +153,28 @@ export function isUnspentApproval(hold: Hold): boolean {
   return hold.status === "approved" && hold.spentAt === null && hold.voidAt === null;
 }
 
-function objectionTo({ type, data }: Entry<LaterHoldType>, { clock }: Appended, hold: Hold): string | null {
-  if (data.hold !== hold.id || data.gate !== hold.gateId || data.hold_id !== hold.holdId) return "names its hold otherwise than the opening does";
-  if (type === "hold.acknowledged" || type === "hold.secrets_revealed" || type === "hold.commented") return null;
-  if (hold.taskId !== null && (type === "hold.spent" || type === "hold.resolved_at_gate")) return "takes a task's hold for an action's";
-  if (type === "hold.spent" || type === "hold.voided") return isUnspentApproval(hold) ? null : "uses up or voids an approval that the hold did not have";
-  if (hold.status !== "pending") return `${type === "hold.voted" || type === "hold.reminded" ? "goes on with" : "ends"} a hold that entry ${hold.closedIndex} had already ended`;
+function objectionTo(
+  { type, data }: Entry<LaterHoldType>,
+  { clock }: Appended,
+  hold: Hold,
+): string | null {
+  if (data.hold !== hold.id || data.gate !== hold.gateId || data.hold_id !== hold.holdId)
+    return "names its hold otherwise than the opening does";
+  if (type === "hold.acknowledged" || type === "hold.secrets_revealed" || type === "hold.commented")
+    return null;
+  if (hold.taskId !== null && (type === "hold.spent" || type === "hold.resolved_at_gate"))
+    return "takes a task's hold for an action's";
+  if (type === "hold.spent" || type === "hold.voided")
+    return isUnspentApproval(hold)
+      ? null
+      : "uses up or voids an approval that the hold did not have";
+  if (hold.status !== "pending")
+    return `${type === "hold.voted" || type === "hold.reminded" ? "goes on with" : "ends"} a hold that entry ${hold.closedIndex} had already ended`;
   if (type !== "hold.decided" && type !== "hold.voted") return null;
-  if (type === "hold.voted" && hold.voters.includes(data.person.id)) return "is a second approval by the same person";
-  if (data.digest !== hold.digest || data.envelope_hash !== hold.envelopeHash) return "decides another action than the one that was held";
+  if (type === "hold.voted" && hold.voters.includes(data.person.id))
+    return "is a second approval by the same person";
+  if (data.digest !== hold.digest || data.envelope_hash !== hold.envelopeHash)
+    return "decides another action than the one that was held";
   return clock < hold.expiresAt ? null : "decides a hold after its deadline";
 }
 

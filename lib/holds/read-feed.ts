@@ -38,11 +38,22 @@ const MAX_PROVED = 100_000;
 
 const comingLooks = new Map<string, Promise<FeedRow[]>>();
 
-export function readFeed(portal: Portal, gate: Gate, query: FeedQuery, signal: AbortSignal): Promise<FeedRow[]> {
+export function readFeed(
+  portal: Portal,
+  gate: Gate,
+  query: FeedQuery,
+  signal: AbortSignal,
+): Promise<FeedRow[]> {
   let looks = 0;
-  const look = (): Promise<FeedRow[]> => (looks++ > 0 ? lookAgain(portal, gate, query) : readRows(portal, gate, query));
+  const look = (): Promise<FeedRow[]> =>
+    looks++ > 0 ? lookAgain(portal, gate, query) : readRows(portal, gate, query);
   const topics = query.hold_id?.map((id) => holdTopic(gate.id, id)) ?? (`feed:${gate.id}` as const);
-  return portal.wakeups.until(topics, { seconds: query.wait, signal, gateId: gate.id }, look, (rows) => rows.length > 0);
+  return portal.wakeups.until(
+    topics,
+    { seconds: query.wait, signal, gateId: gate.id },
+    look,
+    (rows) => rows.length > 0,
+  );
 }
 
 /** One outcome wakes all of a gate's pollers, most with the same cursor. They share a look, but only one that has not begun. */
@@ -66,10 +77,14 @@ async function readRows(portal: Portal, gate: Gate, query: FeedQuery): Promise<F
   // Twenty busy minutes can hold more rows than one statement takes parameters.
   for (let start = 0; start < outcomes.length; start += FEED_ROWS) {
     const part = outcomes.slice(start, start + FEED_ROWS);
-    const entries = await readEntries(portal, { index: { in: part.map((outcome) => Number(outcome.index)) } });
+    const entries = await readEntries(portal, {
+      index: { in: part.map((outcome) => Number(outcome.index)) },
+    });
     await proveApprovals(portal, entries);
     const byIndex = new Map(entries.map(({ index, entry }) => [index, entry]));
-    rows.push(...part.map((outcome) => rowOf(outcome, byIndex.get(Number(outcome.index)) ?? null, gate)));
+    rows.push(
+      ...part.map((outcome) => rowOf(outcome, byIndex.get(Number(outcome.index)) ?? null, gate)),
+    );
   }
   return rows;
 }
@@ -110,18 +125,50 @@ async function proveApprovals(portal: Portal, entries: StoredEntry[]): Promise<v
 function rowOf(outcome: Outcome, entry: Entry | null, gate: Gate): FeedRow {
   const { holdId, time, envelopeHash } = outcome;
   const index = Number(outcome.index);
-  if (entry && "hold" in entry.data && entry.data.gate === gate.id && entry.data.hold_id === holdId && knownTime(entry.time) === time) {
-    const row = { hold_id: holdId, resolved_ts: entry.time, envelope_hash: envelopeHash, log_index: index };
-    if (entry.type === "hold.expired") return { ...row, decision: "expired", decided_by: null, reason: "Nobody decided before the deadline." };
-    if (entry.type === "hold.withdrawn") return { ...row, decision: "expired", decided_by: null, reason: withdrawalReason(entry.data) };
+  if (
+    entry &&
+    "hold" in entry.data &&
+    entry.data.gate === gate.id &&
+    entry.data.hold_id === holdId &&
+    knownTime(entry.time) === time
+  ) {
+    const row = {
+      hold_id: holdId,
+      resolved_ts: entry.time,
+      envelope_hash: envelopeHash,
+      log_index: index,
+    };
+    if (entry.type === "hold.expired")
+      return {
+        ...row,
+        decision: "expired",
+        decided_by: null,
+        reason: "Nobody decided before the deadline.",
+      };
+    if (entry.type === "hold.withdrawn")
+      return {
+        ...row,
+        decision: "expired",
+        decided_by: null,
+        reason: withdrawalReason(entry.data),
+      };
     if (entry.type === "hold.voided") {
       const reason = `Its approval was made void. ${withdrawalReason(entry.data)}`;
       return { ...row, decision: "expired", decided_by: null, reason };
     }
     if (entry.type === "hold.decided") {
       const { decision, person, reason, envelope_hash } = entry.data;
-      return { ...row, decision, decided_by: { type: "human", id: person.email }, reason, envelope_hash };
+      return {
+        ...row,
+        decision,
+        decided_by: { type: "human", id: person.email },
+        reason,
+        envelope_hash,
+      };
     }
   }
-  throw new Refusal("log_unverified", `Entry ${index} is not the outcome that the portal's tables say it is.`);
+  throw new Refusal(
+    "log_unverified",
+    `Entry ${index} is not the outcome that the portal's tables say it is.`,
+  );
 }

@@ -29,30 +29,64 @@ export async function readHold(portal: Portal, person: Person, id: string): Prom
     const verified = await verifyHold(reader, portal.log, id);
     const { hold, history, opening, envelope: kept, altered } = verified;
     const [item] = (await holdItemsOf(reader, [hold])) as [HoldItem];
-    const gate = hold.gateId === NO_GATE.id ? { ...NO_GATE, lastPolledAt: null } : await findGate(reader, hold.gateId);
+    const gate =
+      hold.gateId === NO_GATE.id
+        ? { ...NO_GATE, lastPolledAt: null }
+        : await findGate(reader, hold.gateId);
     const reports = (await readReports(reader, [hold])).filter((report) => isAbout(hold, report));
-    const closing = history.flatMap(({ entry }) => (entry?.type === "hold.resolved_at_gate" ? [entry.data.reported] : []));
+    const closing = history.flatMap(({ entry }) =>
+      entry?.type === "hold.resolved_at_gate" ? [entry.data.reported] : [],
+    );
     const claimed = [...closing, ...reports].find(({ resolution }) => resolution !== null);
     const envelope = kept.state === "kept" ? kept.value : null;
     const agentId = hold.agentId ?? (envelope && textAt(envelope, "agent", "id"));
     const controls = await readControlsToShow(portal.log, reader);
-    const wordsFor = (rule: string): string | null => ruleWords(rule, hold.policy === null ? undefined : controls.versions[hold.policy - 1]?.data.policy);
+    const wordsFor = (rule: string): string | null =>
+      ruleWords(
+        rule,
+        hold.policy === null ? undefined : controls.versions[hold.policy - 1]?.data.policy,
+      );
     const detail = {
       ...item,
       agent_id: agentId,
       altered,
-      approval: await viewApproval(reader, person, verified, controls.whyPaused(hold.gateId, hold.session)),
+      approval: await viewApproval(
+        reader,
+        person,
+        verified,
+        controls.whyPaused(hold.gateId, hold.session),
+      ),
       erased: kept.state === "erased" ? await readErasure(reader, kept.erasedIndex) : null,
       rule_words: wordsFor(hold.rule),
-      other_rules: opening?.engine ? opening.matched_on.rules.filter((rule) => rule !== hold.rule).map((rule) => ({ rule, words: wordsFor(rule) })) : [],
+      other_rules: opening?.engine
+        ? opening.matched_on.rules
+            .filter((rule) => rule !== hold.rule)
+            .map((rule) => ({ rule, words: wordsFor(rule) }))
+        : [],
       renews_budget: hold.renewsBudget,
       gate_reason: opening?.reported.reason ?? null,
       gate_last_polled_at: formatOptionalTime(gate.lastPolledAt),
       ack: hold.ackOutcome === null ? null : { outcome: hold.ackOutcome, reason: hold.ackReason },
-      claim: claimed?.resolution ? { resolution: claimed.resolution, by_type: claimed.decided_by?.type ?? null, by: claimed.decided_by?.id ?? null } : null,
+      claim: claimed?.resolution
+        ? {
+            resolution: claimed.resolution,
+            by_type: claimed.decided_by?.type ?? null,
+            by: claimed.decided_by?.id ?? null,
+          }
+        : null,
       claim_conflict: claimConflict(hold, reports, now()),
-      just_before: opening && seesOthers ? await readJustBefore(reader, { ...hold, agentId }, knownTime(opening.reported.created_ts)) : [],
-      precedents: kept.state === "kept" && kept.actionKey && seesOthers ? await readPrecedents(reader, hold, kept.actionKey) : [],
+      just_before:
+        opening && seesOthers
+          ? await readJustBefore(
+              reader,
+              { ...hold, agentId },
+              knownTime(opening.reported.created_ts),
+            )
+          : [],
+      precedents:
+        kept.state === "kept" && kept.actionKey && seesOthers
+          ? await readPrecedents(reader, hold, kept.actionKey)
+          : [],
       history: history.map((stored) => entryItemOf(stored, new Map([[gate.id, gate.name]]))),
     };
     return { detail, envelope, pinning: "workstation" in gate ? gate : UNPINNED };
@@ -70,7 +104,11 @@ async function readErasure(reader: Reader, index: bigint): Promise<HoldDetail["e
 }
 
 /** By the gate's own clock on both sides, since evidence may arrive long after the hold. */
-async function readJustBefore(reader: Reader, { gateId, agentId, decisionId }: Hold, createdAt: bigint): Promise<HoldDetail["just_before"]> {
+async function readJustBefore(
+  reader: Reader,
+  { gateId, agentId, decisionId }: Hold,
+  createdAt: bigint,
+): Promise<HoldDetail["just_before"]> {
   if (agentId === null) return [];
   const decisions = await reader.db.decision.findMany({
     where: { gateId, agentId, occurredAt: { lte: createdAt }, decisionId: { not: decisionId } },
@@ -86,5 +124,11 @@ async function readPrecedents(reader: Reader, hold: Hold, actionKey: string): Pr
     WHERE envelope.org_id = ${reader.orgId} AND envelope.action_key = ${actionKey} AND hold.id <> ${hold.id} AND hold.status IN ('approved', 'denied')
       AND hold.closed_index < ${hold.closedIndex ?? BigInt(Number.MAX_SAFE_INTEGER)}
     ORDER BY envelope.entry_index DESC LIMIT ${CONTEXT_ROWS}`;
-  return holdItemsOf(reader, await reader.db.hold.findMany({ where: { id: { in: found.map(({ id }) => id) } }, orderBy: { closedIndex: "desc" } }));
+  return holdItemsOf(
+    reader,
+    await reader.db.hold.findMany({
+      where: { id: { in: found.map(({ id }) => id) } },
+      orderBy: { closedIndex: "desc" },
+    }),
+  );
 }

@@ -17,15 +17,28 @@ import type { Prisma } from "@/prisma/generated/client";
 
 const NONCE_LIFETIME = 10n * MINUTE;
 
-export async function challengeForDecision(portal: Portal, person: Person, body: ChallengeBody): Promise<DecisionChallenge> {
-  const passkeys = await portal.db.passkey.findMany({ where: { memberId: person.id, removedAt: null }, select: { credential: true } });
-  if (passkeys.length === 0) throw new Refusal("passkey_required", "You have no passkey yet. Add one on the Account page.");
+export async function challengeForDecision(
+  portal: Portal,
+  person: Person,
+  body: ChallengeBody,
+): Promise<DecisionChallenge> {
+  const passkeys = await portal.db.passkey.findMany({
+    where: { memberId: person.id, removedAt: null },
+    select: { credential: true },
+  });
+  if (passkeys.length === 0)
+    throw new Refusal("passkey_required", "You have no passkey yet. Add one on the Account page.");
   const nonce = sealNonce(portal, person, `${now() + NONCE_LIFETIME}.${toHex(randomBytes(16))}`);
   const pending: Prisma.HoldWhereInput = { status: "pending", digest: { in: body.digests } };
   const reason = await maskReason(portal, pending, body.reason);
   const statement = statementOf(portal, person, { ...body, reason }, nonce);
   const challenge = toBase64Url(challengeOf(statement));
-  return { nonce, challenge, rp_id: new URL(portal.url).hostname, credentials: passkeys.map(({ credential }) => credential) };
+  return {
+    nonce,
+    challenge,
+    rp_id: new URL(portal.url).hostname,
+    credentials: passkeys.map(({ credential }) => credential),
+  };
 }
 
 /** The reason as it is signed and logged: with no secret of the holds that it decides. */
@@ -36,30 +49,69 @@ export async function maskReason(
 ): Promise<string> {
   const where = { ...holds, orgId: portal.orgId };
   const rows = await portal.db.hold.findMany({ where, select: { openedIndex: true } });
-  return maskQuotedSecrets(portal, rows.map(({ openedIndex }) => openedIndex), reason);
+  return maskQuotedSecrets(
+    portal,
+    rows.map(({ openedIndex }) => openedIndex),
+    reason,
+  );
 }
 
 /** Null if the decision comes with no signature. One that does not verify refuses it, even where no rule asks for one. */
-export async function checkSignedDecision(portal: Portal, person: Person, { passkey, holds, decision, reason }: SetDecisionBody): Promise<PasskeyProof | null> {
+export async function checkSignedDecision(
+  portal: Portal,
+  person: Person,
+  { passkey, holds, decision, reason }: SetDecisionBody,
+): Promise<PasskeyProof | null> {
   if (!passkey) return null;
   const { nonce, ...assertion } = passkey;
   const [expiry = "", random] = nonce.split(".");
-  if (!equalSecrets(utf8(nonce), utf8(sealNonce(portal, person, `${expiry}.${random}`))) || BigInt(expiry) < now()) {
-    throw new Refusal("invalid_passkey", "The passkey's challenge has expired, or was given to another session. Nothing was decided.");
+  if (
+    !equalSecrets(utf8(nonce), utf8(sealNonce(portal, person, `${expiry}.${random}`))) ||
+    BigInt(expiry) < now()
+  ) {
+    throw new Refusal(
+      "invalid_passkey",
+      "The passkey's challenge has expired, or was given to another session. Nothing was decided.",
+    );
   }
-  const signed = statementOf(portal, person, { decision, reason, digests: holds.map(({ digest }) => digest) }, nonce);
+  const signed = statementOf(
+    portal,
+    person,
+    { decision, reason, digests: holds.map(({ digest }) => digest) },
+    nonce,
+  );
   if ((await ownerOfAssertion(portal, assertion, challengeOf(signed))) !== person.id) {
-    throw new Refusal("invalid_passkey", "That is not a signature of this very decision by a passkey of yours. Nothing was decided.");
+    throw new Refusal(
+      "invalid_passkey",
+      "That is not a signature of this very decision by a passkey of yours. Nothing was decided.",
+    );
   }
   return { ...assertion, signed };
 }
 
-export async function requirePasskeyCurrent({ db, orgId }: Commit, { credential }: PasskeyProof): Promise<void> {
-  if (!(await db.passkey.findFirst({ where: { orgId, credential, removedAt: null } }))) throw new Refusal("invalid_passkey", "That passkey has been removed. Nothing was decided.");
+export async function requirePasskeyCurrent(
+  { db, orgId }: Commit,
+  { credential }: PasskeyProof,
+): Promise<void> {
+  if (!(await db.passkey.findFirst({ where: { orgId, credential, removedAt: null } })))
+    throw new Refusal("invalid_passkey", "That passkey has been removed. Nothing was decided.");
 }
 
-function statementOf(portal: Portal, person: Person, { decision, reason, digests }: ChallengeBody, nonce: string): SignedDecision {
-  return { v: 1, origin: portal.log.keyring.origin, person: person.id, decision, reason, digests: digests.toSorted(), nonce };
+function statementOf(
+  portal: Portal,
+  person: Person,
+  { decision, reason, digests }: ChallengeBody,
+  nonce: string,
+): SignedDecision {
+  return {
+    v: 1,
+    origin: portal.log.keyring.origin,
+    person: person.id,
+    decision,
+    reason,
+    digests: digests.toSorted(),
+    nonce,
+  };
 }
 
 /** It needs no table: a signature that is sent again names holds on which its signer has already voted, and fills no second seat. */

@@ -34,10 +34,24 @@ export async function verifyHold(reader: Reader, log: Log, id: string): Promise<
   }
   const fromLog = projectHold(reader.orgId, history);
   if (fromLog && "problem" in fromLog) return { ...found, altered: fromLog.problem };
-  if (!fromLog || differingColumn(hold, fromLog)) return { ...found, altered: "This hold's row in the database differs from its entries in the signed log." };
+  if (!fromLog || differingColumn(hold, fromLog))
+    return {
+      ...found,
+      altered: "This hold's row in the database differs from its entries in the signed log.",
+    };
   // An erasure ends its hold first.
-  if (envelope.state === "erased" && hold.status === "pending") return { ...found, altered: "This hold's command is marked as erased, but the log did not erase it." };
-  return { ...found, altered: envelope.state === "altered" ? "This hold's stored command is not the one that the signed log sealed." : null };
+  if (envelope.state === "erased" && hold.status === "pending")
+    return {
+      ...found,
+      altered: "This hold's command is marked as erased, but the log did not erase it.",
+    };
+  return {
+    ...found,
+    altered:
+      envelope.state === "altered"
+        ? "This hold's stored command is not the one that the signed log sealed."
+        : null,
+  };
 }
 
 export async function findHold({ db, orgId }: Reader, id: string): Promise<Hold> {

@@ -29,7 +29,8 @@ export function promisesHeartbeats(envelope: ExactObject): boolean {
 
 /** Call it in the commit that opens the holds, since a waiter may go before it has the reply. */
 export async function expectHeartbeats({ db, orgId }: Commit, holds: string[]): Promise<void> {
-  if (holds.length > 0) await db.waiter.createMany({ data: holds.map((hold) => ({ orgId, hold })) });
+  if (holds.length > 0)
+    await db.waiter.createMany({ data: holds.map((hold) => ({ orgId, hold })) });
 }
 
 export async function noteHeartbeat({ db }: Reader, hold: string): Promise<void> {
@@ -53,7 +54,10 @@ export function watchWaiters(portal: Portal): () => Promise<void> {
       const silentChecks = last?.heartbeats === heartbeats ? last.silentChecks + 1 : 0;
       return { hold, heartbeats, silentChecks };
     });
-    await requireWritable(portal, waiters.find(({ silentChecks }) => silentChecks >= LATE_CHECKS));
+    await requireWritable(
+      portal,
+      waiters.find(({ silentChecks }) => silentChecks >= LATE_CHECKS),
+    );
     const silent = waiters.filter(({ silentChecks }) => silentChecks >= SILENT_CHECKS);
     for (let start = 0; start < silent.length; start += HOLDS_A_COMMIT) {
       const part = silent.slice(start, start + HOLDS_A_COMMIT);
@@ -79,7 +83,10 @@ async function readLiveWaiters({ db, orgId }: Reader): Promise<Omit<Heard, "sile
 /** A full disk stops heartbeats while reads go on, so a write like theirs must succeed. */
 async function requireWritable({ db }: Reader, late: Heard | undefined): Promise<void> {
   if (!late) return;
-  await db.waiter.updateMany({ where: { hold: late.hold }, data: { heartbeats: { increment: 0 } } });
+  await db.waiter.updateMany({
+    where: { hold: late.hold },
+    data: { heartbeats: { increment: 0 } },
+  });
 }
 
 /** The rows are read again under the log's lock, for a late heartbeat or another server's check. */

@@ -46,9 +46,13 @@ export const AGENTS: Record<AgentName, AgentKind> = {
     usualTimeout: 600,
     listPath: ["hooks", "PreToolUse"],
     entryFields: { onFailure: "block" },
-    userFile: () => resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "settings.json"),
+    userFile: () =>
+      resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "settings.json"),
     projectFiles: [".claude/settings.local.json", ".claude/settings.json"],
-    managedFiles: ["/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json"],
+    managedFiles: [
+      "/etc/claude-code/managed-settings.json",
+      "/Library/Application Support/ClaudeCode/managed-settings.json",
+    ],
   },
 };
 

@@ -56,8 +56,18 @@ function isFresh(file: string): boolean {
 /** Calls overlap, so each has its own note. Its name is a hash, since input may hold a secret. */
 async function fileOf(event: HookEvent): Promise<string> {
   const { createHash } = await import("node:crypto");
-  const { session_id: session, agent_id: subAgent, cwd, tool_name: tool, tool_input: input } = event;
-  const members = isRecord(input) ? Object.keys(input).sort().map((key) => [key, input[key]]) : null;
+  const {
+    session_id: session,
+    agent_id: subAgent,
+    cwd,
+    tool_name: tool,
+    tool_input: input,
+  } = event;
+  const members = isRecord(input)
+    ? Object.keys(input)
+        .sort()
+        .map((key) => [key, input[key]])
+    : null;
   const call = jsonOf([session, subAgent ?? null, cwd ?? null, tool, members]);
   return join(approvedFolder(), createHash("sha256").update(call).digest("hex"));
 }

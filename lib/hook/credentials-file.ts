@@ -42,7 +42,8 @@ export function credentialsPath(given: string | undefined, agent?: AgentName): s
 
 export function readCredentials(path: string): Credentials | null {
   const file = readJsonFile(path, REMEDY);
-  if (typeof file?.value.v === "number" && file.value.v > 1) throw new OperatorError(`${path} was written by a newer Holdpoint: upgrade this client.`);
+  if (typeof file?.value.v === "number" && file.value.v > 1)
+    throw new OperatorError(`${path} was written by a newer Holdpoint: upgrade this client.`);
   const fault = file && faultyField(file.value);
   if (fault) throw new OperatorError(`${path} has no usable ${fault}: ${REMEDY}.`);
   return file && (file.value as unknown as Credentials);
@@ -51,16 +52,21 @@ export function readCredentials(path: string): Credentials | null {
 export function faultyField(fields: Record<string, unknown>): string | undefined {
   const { v, url, gate, core_url, agent_credential, gate_token, evidence_signing_key } = fields;
   const { portal_url = url, settings_files = [], skill_shell_files = [] } = fields;
-  const fits = (value: unknown, form: RegExp): boolean => typeof value === "string" && form.test(value);
+  const fits = (value: unknown, form: RegExp): boolean =>
+    typeof value === "string" && form.test(value);
   const { id, name, environment } = membersOf(gate);
   const checks = {
     v: v === 1,
     url: typeof url === "string" && plainUrl(url),
-    gate: fits(id, TOKEN_FORM) && typeof name === "string" && (environment === null || typeof environment === "string"),
+    gate:
+      fits(id, TOKEN_FORM) &&
+      typeof name === "string" &&
+      (environment === null || typeof environment === "string"),
     core_url: typeof core_url === "string" && plainUrl(core_url),
     agent_credential: fits(agent_credential, TOKEN_FORM),
     gate_token: gate_token === undefined || fits(gate_token, TOKEN_FORM),
-    evidence_signing_key: evidence_signing_key === undefined || fits(evidence_signing_key, KEY_FORM),
+    evidence_signing_key:
+      evidence_signing_key === undefined || fits(evidence_signing_key, KEY_FORM),
     portal_url: typeof portal_url === "string" && URL.canParse(portal_url),
     settings_files: isPathList(settings_files),
     skill_shell_files: isPathList(skill_shell_files),
@@ -90,6 +96,9 @@ export function usableOrigin(text: string, source: string): string {
 /** People paste the address of whichever page they have open. */
 export function portalOrigin(text: string, source: string): string {
   const url = plainUrl(text.trim());
-  if (!url) throw new OperatorError(`${source} must be the portal's http or https address, such as http://localhost:3000.`);
+  if (!url)
+    throw new OperatorError(
+      `${source} must be the portal's http or https address, such as http://localhost:3000.`,
+    );
   return url.origin;
 }

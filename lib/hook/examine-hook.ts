@@ -31,7 +31,9 @@ const FROM_RELEASE_1 =
 export function examineHook(agent: AgentName): HookState {
   const { title, userFile, managedFiles } = AGENTS[agent];
   const state: HookState = { files: [], problems: [] };
-  const there = [...new Set([...managedFiles, ...projectFilesOf(agent), userFile()])].filter((file) => existsSync(file));
+  const there = [...new Set([...managedFiles, ...projectFilesOf(agent), userFile()])].filter(
+    (file) => existsSync(file),
+  );
   // OpenHands reads only the first file that it finds, and Claude Code reads them all.
   const read = agent === "openhands" ? there.slice(0, 1) : there;
   const commands = new Set<string>();
@@ -39,11 +41,28 @@ export function examineHook(agent: AgentName): HookState {
     try {
       const settings = readAgentSettings(file) ?? {};
       const hooks = ownHooks(settings, agent);
-      if (settings.disableAllHooks === true && !state.files.some((one) => one !== file && managedFiles.includes(one))) state.problems.push(`${file} sets disableAllHooks, so ${title} runs no hook. Remove that setting.`);
-      if (settings.allowManagedHooksOnly === true && managedFiles.includes(file) && hooks.length === 0) state.problems.push(`${file} allows managed hooks only. Ask its owner to add what connect --managed prints.`);
+      if (
+        settings.disableAllHooks === true &&
+        !state.files.some((one) => one !== file && managedFiles.includes(one))
+      )
+        state.problems.push(
+          `${file} sets disableAllHooks, so ${title} runs no hook. Remove that setting.`,
+        );
+      if (
+        settings.allowManagedHooksOnly === true &&
+        managedFiles.includes(file) &&
+        hooks.length === 0
+      )
+        state.problems.push(
+          `${file} allows managed hooks only. Ask its owner to add what connect --managed prints.`,
+        );
       for (const { matcher, hook } of hooks) {
         const words = wordsOf(hook.command);
-        if (state.files.length === 0) Object.assign(state, { client: words[words.indexOf("hook") - 1], credentials: credentialsNamedIn(hook.command) });
+        if (state.files.length === 0)
+          Object.assign(state, {
+            client: words[words.indexOf("hook") - 1],
+            credentials: credentialsNamedIn(hook.command),
+          });
         state.files.push(file);
         commands.add(hook.command);
         const faults = faultsOf(agent, matcher, hook, words);
@@ -55,7 +74,10 @@ export function examineHook(agent: AgentName): HookState {
       state.problems.push(messageOf(error));
     }
   }
-  if (commands.size > 1) state.problems.push(`${title} has more than one Holdpoint hook (${state.files.join(", ")}), so each action would be asked about twice. Remove all but one.`);
+  if (commands.size > 1)
+    state.problems.push(
+      `${title} has more than one Holdpoint hook (${state.files.join(", ")}), so each action would be asked about twice. Remove all but one.`,
+    );
   const [first] = state.files;
   if (first && agent === "claude-code" && !isSkillShellOff(".")) {
     state.problems.push(skillShellProblem(first));
@@ -67,8 +89,13 @@ export function examineHook(agent: AgentName): HookState {
   }
   if (first) return state;
   const isHidden = read.length < there.length;
-  const remedy = isHidden ? `In this folder it reads only ${read[0]}, and not your own settings: run connect --agent ${agent} --project here.` : `Run connect --agent ${agent}.`;
-  return { ...state, problems: [...state.problems, `The hook is missing, so ${title} is not governed. ${remedy}`] };
+  const remedy = isHidden
+    ? `In this folder it reads only ${read[0]}, and not your own settings: run connect --agent ${agent} --project here.`
+    : `Run connect --agent ${agent}.`;
+  return {
+    ...state,
+    problems: [...state.problems, `The hook is missing, so ${title} is not governed. ${remedy}`],
+  };
 }
 
 export function credentialsNamedIn(command: string): string | undefined {
@@ -86,21 +113,39 @@ function skillShellProblem(hookFile: string): string {
 function remedyFor(agent: AgentName, file: string): string {
   const { managedFiles, userFile } = AGENTS[agent];
   const connect = `connect --agent ${agent}`;
-  if (managedFiles.includes(file)) return `Ask its owner to merge what ${connect} --managed prints.`;
+  if (managedFiles.includes(file))
+    return `Ask its owner to merge what ${connect} --managed prints.`;
   return `Run ${connect}${file === userFile() ? "" : " --project"} again to mend it.`;
 }
 
-function faultsOf(agent: AgentName, matcher: unknown, hook: Record<string, unknown> & { command: string }, words: string[]): string[] {
+function faultsOf(
+  agent: AgentName,
+  matcher: unknown,
+  hook: Record<string, unknown> & { command: string },
+  words: string[],
+): string[] {
   const { usualTimeout, entryFields } = AGENTS[agent];
   const timeout = Number(hook.timeout ?? usualTimeout);
   const wait = Math.min(maxWaitSeconds() ?? USUAL_WAIT_SECONDS, USUAL_WAIT_SECONDS);
   const faults = [
-    !(timeout >= wait + MARGIN_SECONDS) && `has a timeout of ${timeout} s, too short for a wait of ${wait} s, and an action whose hook times out may run. It should be ${HOOK_TIMEOUT_SECONDS}`,
+    !(timeout >= wait + MARGIN_SECONDS) &&
+      `has a timeout of ${timeout} s, too short for a wait of ${wait} s, and an action whose hook times out may run. It should be ${HOOK_TIMEOUT_SECONDS}`,
     ![undefined, "", "*"].includes(matcher as string) && "matches only some tools",
-    (hook.async === true || hook.if !== undefined) && "is set to run in the background or only sometimes, so it cannot block every action",
-    !/\|\|\s*exit 2\s*$/.test(hook.command) && "does not end in “|| exit 2”, so an action would run if the hook could not start",
-    ...Object.entries(entryFields).map(([key, value]) => hook[key] !== value && `lacks "${key}": "${value}"`),
-    ...words.slice(0, Math.max(0, words.indexOf("hook"))).map((path) => path.startsWith("/") && !existsSync(path) && `needs ${path}, which is gone, so every action is refused`),
+    (hook.async === true || hook.if !== undefined) &&
+      "is set to run in the background or only sometimes, so it cannot block every action",
+    !/\|\|\s*exit 2\s*$/.test(hook.command) &&
+      "does not end in “|| exit 2”, so an action would run if the hook could not start",
+    ...Object.entries(entryFields).map(
+      ([key, value]) => hook[key] !== value && `lacks "${key}": "${value}"`,
+    ),
+    ...words
+      .slice(0, Math.max(0, words.indexOf("hook")))
+      .map(
+        (path) =>
+          path.startsWith("/") &&
+          !existsSync(path) &&
+          `needs ${path}, which is gone, so every action is refused`,
+      ),
   ];
   return faults.filter((fault) => fault !== false);
 }
@@ -108,5 +153,9 @@ function faultsOf(agent: AgentName, matcher: unknown, hook: Record<string, unkno
 function wordsOf(command: string): string[] {
   const statement = parse(command).commands[0]?.command;
   const first = statement?.type === "AndOr" ? statement.commands[0] : statement;
-  return first?.type === "Command" && first.name ? [first.name, ...first.suffix].flatMap((word) => ("value" in word && typeof word.value === "string" ? word.value : [])) : [];
+  return first?.type === "Command" && first.name
+    ? [first.name, ...first.suffix].flatMap((word) =>
+        "value" in word && typeof word.value === "string" ? word.value : [],
+      )
+    : [];
 }

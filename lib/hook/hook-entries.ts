@@ -13,7 +13,12 @@ const PROMPT_LIST = ["hooks", "PermissionRequest"];
 const PROMPT_TIMEOUT_SECONDS = 10;
 
 /** A missing Node or client exits 127 or 1, which would let the action run. */
-export function hookCommand(agent: AgentName, node: string, client: string, credentials: string | null): string {
+export function hookCommand(
+  agent: AgentName,
+  node: string,
+  client: string,
+  credentials: string | null,
+): string {
   return `${[node, client, "hook", agent, ...(credentials ? ["--credentials", credentials] : [])].map(quoteWord).join(" ")} || exit 2`;
 }
 
@@ -65,7 +70,11 @@ export function hasPromptHook(settings: Settings): boolean {
 
 function ownHooksAt(settings: Settings, path: string[]): OwnHook[] {
   const list = path.reduce<unknown>((part, key) => membersOf(part)[key], settings);
-  return (Array.isArray(list) ? list : []).flatMap((entry) => hooksOf(entry).filter(isOurs).map((hook) => ({ matcher: membersOf(entry).matcher, hook })));
+  return (Array.isArray(list) ? list : []).flatMap((entry) =>
+    hooksOf(entry)
+      .filter(isOurs)
+      .map((hook) => ({ matcher: membersOf(entry).matcher, hook })),
+  );
 }
 
 function withEntry(settings: Settings, path: string[], hook: Settings, file: string): Settings {
@@ -81,21 +90,42 @@ function listPathIn(settings: Settings, agent: AgentName): string[] {
   if (agent !== "openhands") return AGENTS[agent].listPath;
   const wrapper = "hooks" in settings ? ["hooks"] : [];
   const events = membersOf(wrapper.length > 0 ? settings.hooks : settings);
-  return [...wrapper, ["PreToolUse", "pre_tool_use"].find((key) => key in events) ?? (wrapper.length > 0 ? "PreToolUse" : "pre_tool_use")];
+  return [
+    ...wrapper,
+    ["PreToolUse", "pre_tool_use"].find((key) => key in events) ??
+      (wrapper.length > 0 ? "PreToolUse" : "pre_tool_use"),
+  ];
 }
 
 /** A list or an object that ends up empty goes too. */
-function changeList(settings: Settings, [key = "", ...below]: string[], file: string, change: (list: unknown[]) => unknown[]): Settings {
+function changeList(
+  settings: Settings,
+  [key = "", ...below]: string[],
+  file: string,
+  change: (list: unknown[]) => unknown[],
+): Settings {
   const before = settings[key] ?? (below.length > 0 ? {} : []);
-  if (!(below.length > 0 ? isRecord(before) : Array.isArray(before))) throw new OperatorError(`In ${file}, ${key} must be ${below.length > 0 ? "an object" : "a list"}. Mend that, and try again.`);
-  const after = below.length > 0 ? changeList(before as Settings, below, file, change) : change(before as unknown[]);
-  return Object.keys(after).length > 0 ? { ...settings, [key]: after } : Object.fromEntries(Object.entries(settings).filter(([name]) => name !== key));
+  if (!(below.length > 0 ? isRecord(before) : Array.isArray(before)))
+    throw new OperatorError(
+      `In ${file}, ${key} must be ${below.length > 0 ? "an object" : "a list"}. Mend that, and try again.`,
+    );
+  const after =
+    below.length > 0
+      ? changeList(before as Settings, below, file, change)
+      : change(before as unknown[]);
+  return Object.keys(after).length > 0
+    ? { ...settings, [key]: after }
+    : Object.fromEntries(Object.entries(settings).filter(([name]) => name !== key));
 }
 
 function othersOf(list: unknown[]): unknown[] {
   return list.flatMap((entry) => {
     const others = hooksOf(entry).filter((hook) => !isOurs(hook));
-    return others.length === hooksOf(entry).length ? [entry] : others.length > 0 ? [{ ...membersOf(entry), hooks: others }] : [];
+    return others.length === hooksOf(entry).length
+      ? [entry]
+      : others.length > 0
+        ? [{ ...membersOf(entry), hooks: others }]
+        : [];
   });
 }
 
@@ -106,5 +136,8 @@ function hooksOf(entry: unknown): unknown[] {
 
 function isOurs(hook: unknown): hook is Settings & { command: string } {
   const { command } = membersOf(hook);
-  return typeof command === "string" && /(^|[/\s])holdpoint(\.[cm]js)?['"]? hook (openhands|claude-code)\b/.test(command);
+  return (
+    typeof command === "string" &&
+    /(^|[/\s])holdpoint(\.[cm]js)?['"]? hook (openhands|claude-code)\b/.test(command)
+  );
 }

@@ -3,7 +3,10 @@ import { messageOf, OperatorError, systemCode } from "@/lib/base/errors";
 import { isRecord } from "@/lib/client/json";
 
 /** Null if there is no such file. Errors never quote it, since it may hold a secret. */
-export function readJsonFile(path: string, remedy: string): { text: string; value: Record<string, unknown> } | null {
+export function readJsonFile(
+  path: string,
+  remedy: string,
+): { text: string; value: Record<string, unknown> } | null {
   let bytes: Buffer;
   try {
     if (!statSync(path, { throwIfNoEntry: false })) return null;
@@ -14,10 +17,15 @@ export function readJsonFile(path: string, remedy: string): { text: string; valu
   const text = bytes.toString();
   let value: unknown;
   try {
-    value = bytes.equals(Buffer.from(text)) ? JSON.parse(text.replace(/^\uFEFF/, "").trim() || "{}") : null;
+    value = bytes.equals(Buffer.from(text))
+      ? JSON.parse(text.replace(/^\uFEFF/, "").trim() || "{}")
+      : null;
   } catch {
     value = null;
   }
-  if (!isRecord(value)) throw new OperatorError(`${path} is not a JSON object in UTF-8, with no comments or trailing commas: ${remedy}.`);
+  if (!isRecord(value))
+    throw new OperatorError(
+      `${path} is not a JSON object in UTF-8, with no comments or trailing commas: ${remedy}.`,
+    );
   return { text, value };
 }

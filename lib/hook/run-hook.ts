@@ -26,14 +26,21 @@ interface Governed {
   held: Envelope | null;
 }
 
-export async function runHook(agent: string | undefined, credentials: string | undefined, clientFile: string): Promise<never> {
+export async function runHook(
+  agent: string | undefined,
+  credentials: string | undefined,
+  clientFile: string,
+): Promise<never> {
   // Node would exit 0 if it ran out of things to wait for.
   process.exitCode = BLOCK;
   process.on("uncaughtException", () => process.exit(BLOCK));
   const { outcome, held } = await governCall(agent, credentials, clientFile).catch(failure);
   const { mayRun, message } = outcome;
   // A reviewer's words reach a terminal. The tables that mark hidden characters are loaded only when there may be one.
-  const line = /^[ -~]*$/.test(message) && !message.includes("  ") ? message : (await import("@/lib/describe/terminal-line")).terminalLine(message);
+  const line =
+    /^[ -~]*$/.test(message) && !message.includes("  ")
+      ? message
+      : (await import("@/lib/describe/terminal-line")).terminalLine(message);
   writeSync(2, `${line}\n`);
   if (agent === "claude-code") writeSync(1, claudeCodeAnswer(outcome, line, held));
   process.exit(mayRun ? 0 : BLOCK);
@@ -43,17 +50,32 @@ function failure(error: unknown): Governed {
   return { outcome: outcomeOf("failed", messageOf(error)), held: null };
 }
 
-async function governCall(agent: string | undefined, credentials: string | undefined, clientFile: string): Promise<Governed> {
-  if (!isAgentName(agent)) throw new OperatorError(`The hook must be told its agent: ${agentNames.join(" or ")}.`);
+async function governCall(
+  agent: string | undefined,
+  credentials: string | undefined,
+  clientFile: string,
+): Promise<Governed> {
+  if (!isAgentName(agent))
+    throw new OperatorError(`The hook must be told its agent: ${agentNames.join(" or ")}.`);
   const agentWatch = watchAgent();
   const { title, eventKey, folderKey, projectVariable } = AGENTS[agent];
   const event = parseEvent(await readInput());
   const isClaudeCode = agent === "claude-code";
   if (isClaudeCode && event[eventKey] === "PermissionRequest") return answerPrompt(event);
   if (isClaudeCode) await forgetApprovedCall(event);
-  const { tool_name: tool, tool_input: input, session_id: session, agent_type: role, [folderKey]: cwd } = event;
-  const lacking = (key: string): OperatorError => new OperatorError(`The hook's input has no usable ${key}, so it is not what ${title} sends before a tool call.`);
-  if ((event[eventKey] ?? "PreToolUse") !== "PreToolUse" && event[eventKey] !== "pre_tool_use") throw lacking(eventKey);
+  const {
+    tool_name: tool,
+    tool_input: input,
+    session_id: session,
+    agent_type: role,
+    [folderKey]: cwd,
+  } = event;
+  const lacking = (key: string): OperatorError =>
+    new OperatorError(
+      `The hook's input has no usable ${key}, so it is not what ${title} sends before a tool call.`,
+    );
+  if ((event[eventKey] ?? "PreToolUse") !== "PreToolUse" && event[eventKey] !== "pre_tool_use")
+    throw lacking(eventKey);
   if (typeof tool !== "string" || tool === "") throw lacking("tool_name");
   if (!isRecord(input)) throw lacking("tool_input");
   if (typeof session !== "string" || session === "") throw lacking("session_id");
@@ -72,7 +94,11 @@ async function governCall(agent: string | undefined, credentials: string | undef
     ...options,
     ...whereabouts,
     send: agentWatch.guard(sendBare),
-    agent: { namespace: agent, session, id: process.env.HOLDPOINT_AGENT_ID || (typeof role === "string" && role) || undefined },
+    agent: {
+      namespace: agent,
+      session,
+      id: process.env.HOLDPOINT_AGENT_ID || (typeof role === "string" && role) || undefined,
+    },
     protect: [...(options.protect ?? []), clientFile, `${clientFile}.cache`],
     maxWaitSeconds: Math.min(maxWaitSeconds() ?? USUAL_WAIT_SECONDS, USUAL_WAIT_SECONDS),
   });
@@ -88,7 +114,8 @@ async function governCall(agent: string | undefined, credentials: string | undef
   const project = whereabouts.project ?? whereabouts.cwd ?? ".";
   const holdReason = isSkill && !isSkillShellOff(project) ? SKILL_SHELL_REASON : undefined;
   const outcome = await holdpoint.govern({ tool, input, holdReason }, { signal, onHold });
-  if (outcome.mayRun && isTerminal && typeof input.command === "string") rememberShell(session, input.command, whereabouts);
+  if (outcome.mayRun && isTerminal && typeof input.command === "string")
+    rememberShell(session, input.command, whereabouts);
   if (isClaudeCode && liftsPrompts(outcome, held)) await noteApprovedCall(event);
   return { outcome, held };
 }
@@ -104,21 +131,34 @@ function readInput(): Promise<string> {
   return new Promise((resolve, reject) => {
     const parts: Buffer[] = [];
     let bytes = 0;
-    setTimeout(() => reject(new OperatorError(`The hook's input did not arrive within ${INPUT_SECONDS} s.`)), INPUT_SECONDS * 1000);
-    process.stdin.on("error", reject).on("end", () => resolve(Buffer.concat(parts).toString())).on("data", (part: Buffer) => {
-      if ((bytes += part.length) > INPUT_MIB * 1024 * 1024) reject(new OperatorError(`The hook's input is larger than ${INPUT_MIB} MiB.`));
-      else parts.push(part);
-    });
+    setTimeout(
+      () => reject(new OperatorError(`The hook's input did not arrive within ${INPUT_SECONDS} s.`)),
+      INPUT_SECONDS * 1000,
+    );
+    process.stdin
+      .on("error", reject)
+      .on("end", () => resolve(Buffer.concat(parts).toString()))
+      .on("data", (part: Buffer) => {
+        if ((bytes += part.length) > INPUT_MIB * 1024 * 1024)
+          reject(new OperatorError(`The hook's input is larger than ${INPUT_MIB} MiB.`));
+        else parts.push(part);
+      });
   });
 }
 
 function parseEvent(given: string): Record<string, unknown> {
   const text = given.replace(/^\uFEFF/, "");
-  if (text.trim() === "") throw new OperatorError("The hook was given no input. An agent sends the tool call as JSON on standard input.");
+  if (text.trim() === "")
+    throw new OperatorError(
+      "The hook was given no input. An agent sends the tool call as JSON on standard input.",
+    );
   try {
     const event: unknown = JSON.parse(text);
     // Only a number past 15 digits can change on its way through JSON.parse.
-    if (isRecord(event)) return /[:,[]\s*-?[\d.]{16}/.test(text) ? (parseExact(text) as Record<string, unknown>) : event;
+    if (isRecord(event))
+      return /[:,[]\s*-?[\d.]{16}/.test(text)
+        ? (parseExact(text) as Record<string, unknown>)
+        : event;
   } catch {
     // The parser's message would quote the input.
   }

@@ -4,7 +4,11 @@ import { requireBearer } from "./request-facts";
 import { type Exchange, type Outcome, replyOf, type Route, type RouteSpec } from "./route";
 
 /** For the routes on which an agent connects or disconnects. `handle` checks the token. */
-export function agentRoute<Out extends z.ZodType>(credential: "one_time_token" | "agent", spec: RouteSpec<z.ZodType, z.ZodType, Out>, handle: (exchange: Exchange, token: string) => Outcome<Out>): Route {
+export function agentRoute<Out extends z.ZodType>(
+  credential: "one_time_token" | "agent",
+  spec: RouteSpec<z.ZodType, z.ZodType, Out>,
+  handle: (exchange: Exchange, token: string) => Outcome<Out>,
+): Route {
   const run: Route["run"] = async (exchange) => {
     try {
       return replyOf(spec, await handle(exchange, requireBearer(exchange.request)));

@@ -16,7 +16,10 @@ import { finishSso, type SsoProfile, ssoProviderFor } from "./sso-provider";
 export const ADDRESS_HEADER = "x-holdpoint-address";
 
 const passwordFields = z.object({ email, password: z.string() });
-const passkeyFields = passkeyAssertion.extend({ challenge: z.base64url(), credential: z.base64url() });
+const passkeyFields = passkeyAssertion.extend({
+  challenge: z.base64url(),
+  credential: z.base64url(),
+});
 
 /** Made for each request, so that new single sign-on settings need no restart. */
 export async function authOptionsWithSso(portal: Portal, headers: Headers): Promise<AuthOptions> {
@@ -26,12 +29,21 @@ export async function authOptionsWithSso(portal: Portal, headers: Headers): Prom
   if (!provider) return options;
   const signIn: CallbacksOptions["signIn"] = async ({ user, account, profile }) => {
     if (account?.provider !== provider.id) return true;
-    const outcome = await finishSso(portal, (profile as SsoProfile).identity, visitorOf(Object.fromEntries(headers)), headers.get("cookie") ?? undefined);
+    const outcome = await finishSso(
+      portal,
+      (profile as SsoProfile).identity,
+      visitorOf(Object.fromEntries(headers)),
+      headers.get("cookie") ?? undefined,
+    );
     if ("page" in outcome) return outcome.page;
     user.id = outcome.session;
     return true;
   };
-  return { ...options, providers: [...options.providers, provider], callbacks: { ...options.callbacks, signIn } };
+  return {
+    ...options,
+    providers: [...options.providers, provider],
+    callbacks: { ...options.callbacks, signIn },
+  };
 }
 
 /** A user's id, to next-auth, is the id of their session. */
@@ -42,8 +54,16 @@ export function authOptionsFor(portal: Portal): AuthOptions {
     session: { strategy: "jwt", maxAge: Number(SESSION_LIFETIME / SECOND) },
     pages: { signIn: "/signin", error: "/signin" },
     providers: [
-      credentialsProvider(portal, "credentials", passwordFields, (fields, visitor) => signInWithPassword(portal, fields.email, fields.password, visitor)),
-      credentialsProvider(portal, "passkey", passkeyFields, ({ challenge, ...assertion }, visitor) => signInWithPasskey(portal, challenge, assertion, visitor)),
+      credentialsProvider(portal, "credentials", passwordFields, (fields, visitor) =>
+        signInWithPassword(portal, fields.email, fields.password, visitor),
+      ),
+      credentialsProvider(
+        portal,
+        "passkey",
+        passkeyFields,
+        ({ challenge, ...assertion }, visitor) =>
+          signInWithPasskey(portal, challenge, assertion, visitor),
+      ),
     ],
     callbacks: {
       async jwt({ token, user }) {
@@ -54,7 +74,10 @@ export function authOptionsFor(portal: Portal): AuthOptions {
         return { session: token.session, email: person?.email };
       },
     },
-    events: { signOut: ({ token }) => (typeof token?.session === "string" ? endSession(portal, token.session) : undefined) },
+    events: {
+      signOut: ({ token }) =>
+        typeof token?.session === "string" ? endSession(portal, token.session) : undefined,
+    },
     logger: quietLogger(portal.logger),
   };
 }
@@ -64,8 +87,16 @@ function visitorOf(headers: Record<string, string | undefined>): Visitor {
 }
 
 /** The message of what `authorize` throws reaches the sign-in page, so it is only ever a code. */
-function credentialsProvider<Fields>({ logger }: Portal, id: string, schema: z.ZodType<Fields>, signIn: (fields: Fields, visitor: Visitor) => Promise<string | null>): CredentialsConfig {
-  async function authorize(given: unknown, { headers = {} }: Pick<RequestInternal, "headers">): Promise<User | null> {
+function credentialsProvider<Fields>(
+  { logger }: Portal,
+  id: string,
+  schema: z.ZodType<Fields>,
+  signIn: (fields: Fields, visitor: Visitor) => Promise<string | null>,
+): CredentialsConfig {
+  async function authorize(
+    given: unknown,
+    { headers = {} }: Pick<RequestInternal, "headers">,
+  ): Promise<User | null> {
     const fields = schema.safeParse(given);
     try {
       const session = fields.success ? await signIn(fields.data, visitorOf(headers)) : null;
@@ -85,7 +116,9 @@ function quietLogger(logger: Logger): AuthOptions["logger"] {
     error(code, details) {
       if (!code.includes("OAUTH")) return logger.debug(`next-auth: ${code}`);
       const { message } = ("error" in details ? details.error : details) as Partial<Error>;
-      logger.warn(`A single sign-on failed at the provider: ${/^[\w .-]{1,60}/.exec(message ?? "")?.[0].trim() ?? code}`);
+      logger.warn(
+        `A single sign-on failed at the provider: ${/^[\w .-]{1,60}/.exec(message ?? "")?.[0].trim() ?? code}`,
+      );
     },
     warn: (code) => logger.debug(`next-auth: ${code}`),
     debug: () => {},

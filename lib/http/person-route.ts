@@ -6,7 +6,15 @@ import { personOfApiToken } from "@/lib/people/api-tokens";
 import { requirePermission, stillEntitled } from "@/lib/people/entitlement";
 import type { Permission, Person } from "@/lib/protocol/permissions";
 import { bearerOf, loopbackAliasOf } from "./request-facts";
-import { type Exchange, type Input, type Outcome, readInput, replyOf, type Route, type RouteSpec } from "./route";
+import {
+  type Exchange,
+  type Input,
+  type Outcome,
+  readInput,
+  replyOf,
+  type Route,
+  type RouteSpec,
+} from "./route";
 import { personOfCookie } from "./session-cookie";
 
 interface PersonCall extends Exchange {
@@ -25,8 +33,21 @@ export function personRoute<Query extends z.ZodType, Body extends z.ZodType, Out
   const run: Route["run"] = async (exchange) => {
     const person = await authenticatePerson(exchange);
     requirePermission(person, permission);
-    const commit: PersonCall["commit"] = (work) => exchange.portal.log.commit(async (open) => work(open, await stillEntitled(open, person, permission)));
-    return replyOf(spec, await handle(Object.assign(exchange, await readInput(spec, exchange), { portal: exchange.loggingPortal, person, id: exchange.params.id ?? "", commit })));
+    const commit: PersonCall["commit"] = (work) =>
+      exchange.portal.log.commit(async (open) =>
+        work(open, await stillEntitled(open, person, permission)),
+      );
+    return replyOf(
+      spec,
+      await handle(
+        Object.assign(exchange, await readInput(spec, exchange), {
+          portal: exchange.loggingPortal,
+          person,
+          id: exchange.params.id ?? "",
+          commit,
+        }),
+      ),
+    );
   };
   return { ...spec, credential: "person", permission, run };
 }
@@ -35,14 +56,26 @@ export async function authenticatePerson({ portal, request }: Exchange): Promise
   const token = bearerOf(request);
   if (token !== null) {
     const person = await personOfApiToken(portal, { tokenHash: hashToken(token) });
-    if (!person) throw new Refusal("invalid_token", "This is not a working API token. Such a token starts with hp_, and may have expired or been revoked.");
+    if (!person)
+      throw new Refusal(
+        "invalid_token",
+        "This is not a working API token. Such a token starts with hp_, and may have expired or been revoked.",
+      );
     return person;
   }
   const person = await personOfCookie(portal, request);
-  if (!person) throw new Refusal("not_signed_in", "Sign in, or send an API token as a bearer token.");
+  if (!person)
+    throw new Refusal("not_signed_in", "Sign in, or send an API token as a bearer token.");
   const { origin } = request.headers;
-  if (request.method === "POST" && origin !== portal.url && origin !== loopbackAliasOf(request, portal.url)) {
-    throw new Refusal("wrong_origin", `A write with a session needs the header Origin: ${portal.url}. If people reach the portal at another address, set HOLDPOINT_URL to it.`);
+  if (
+    request.method === "POST" &&
+    origin !== portal.url &&
+    origin !== loopbackAliasOf(request, portal.url)
+  ) {
+    throw new Refusal(
+      "wrong_origin",
+      `A write with a session needs the header Origin: ${portal.url}. If people reach the portal at another address, set HOLDPOINT_URL to it.`,
+    );
   }
   return person;
 }

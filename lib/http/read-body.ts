@@ -7,8 +7,16 @@ import { limits } from "@/lib/protocol/limits";
 const decoder = new TextDecoder("utf-8", { fatal: true });
 
 /** `reserve` may refuse. It is told the announced length at once, or else each chunk's. */
-export function readBytes(request: IncomingMessage, limit: number, reserve: (bytes: number) => void = () => {}): Promise<Buffer> {
-  const tooLarge = (): Refusal => new Refusal("too_large", `The body is larger than ${limit >= 2 ** 20 ? `${limit / 2 ** 20} MiB` : `${limit / 1024} KiB`}.`);
+export function readBytes(
+  request: IncomingMessage,
+  limit: number,
+  reserve: (bytes: number) => void = () => {},
+): Promise<Buffer> {
+  const tooLarge = (): Refusal =>
+    new Refusal(
+      "too_large",
+      `The body is larger than ${limit >= 2 ** 20 ? `${limit / 2 ** 20} MiB` : `${limit / 1024} KiB`}.`,
+    );
   const cutShort = (): Refusal => new Refusal("invalid_json", "The body was cut short.");
   return new Promise((resolve, reject) => {
     const announced = Number(request.headers["content-length"] ?? 0);
@@ -46,7 +54,12 @@ export function parseJson(bytes: Uint8Array): JsonBody {
   } catch (error) {
     // The parser's own message quotes the body, which may hold a secret.
     const position = /at position (\d+)/.exec(String(error))?.[1];
-    throw new Refusal("invalid_json", text.trim() === "" ? "The body is empty, and must be JSON." : `The body is not valid JSON${position ? `, at character ${position}` : ""}.`);
+    throw new Refusal(
+      "invalid_json",
+      text.trim() === ""
+        ? "The body is empty, and must be JSON."
+        : `The body is not valid JSON${position ? `, at character ${position}` : ""}.`,
+    );
   }
 }
 

@@ -12,10 +12,20 @@ const WITNESS_PATHS = ["/api/v1/log/checkpoint", "/api/v1/log/consistency"];
  * be shown approvals that were spent. One that is not may be newer than the backup, and a 401 stops some clients for good.
  * Returns null for a request that may go ahead.
  */
-export async function refuseAfterRestore({ log, logger }: Portal, route: Route, visit: Visit): Promise<Reply | null> {
+export async function refuseAfterRestore(
+  { log, logger }: Portal,
+  route: Route,
+  visit: Visit,
+): Promise<Reply | null> {
   if (!log.mayBeRestored) return null;
-  const hasToken = route.credential === "none" ? route.path.startsWith("/api/v1/agent/") : bearerOf(visit.request) !== null;
-  const problem = hasToken && !WITNESS_PATHS.includes(route.path) && (await log.problem().catch((fault: unknown) => fault));
+  const hasToken =
+    route.credential === "none"
+      ? route.path.startsWith("/api/v1/agent/")
+      : bearerOf(visit.request) !== null;
+  const problem =
+    hasToken &&
+    !WITNESS_PATHS.includes(route.path) &&
+    (await log.problem().catch((fault: unknown) => fault));
   if (!problem) return null;
   if (route.credential === "engine") return engineFailure(problem, visit, logger);
   throw problem;

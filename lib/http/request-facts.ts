@@ -21,14 +21,24 @@ export function bearerOf(request: IncomingMessage): string | null {
 
 export function requireBearer(request: IncomingMessage): string {
   const token = bearerOf(request);
-  if (token === null) throw new Refusal("missing_token", "The Authorization header is missing, or is not a bearer token.");
+  if (token === null)
+    throw new Refusal(
+      "missing_token",
+      "The Authorization header is missing, or is not a bearer token.",
+    );
   return token;
 }
 
 /** Counted from the right, because a client can put anything at the start of X-Forwarded-For. */
 export function addressOf(request: IncomingMessage, trustedProxies: number): string {
-  const forwarded = trustedProxies > 0 ? headerOf(request, "x-forwarded-for")?.split(",").at(-trustedProxies)?.trim() : undefined;
-  return (forwarded && isIP(forwarded) ? forwarded : (request.socket.remoteAddress ?? "")).replace(/^::ffff:/, "");
+  const forwarded =
+    trustedProxies > 0
+      ? headerOf(request, "x-forwarded-for")?.split(",").at(-trustedProxies)?.trim()
+      : undefined;
+  return (forwarded && isIP(forwarded) ? forwarded : (request.socket.remoteAddress ?? "")).replace(
+    /^::ffff:/,
+    "",
+  );
 }
 
 /** A proxy's id is kept, so that its log and ours can be joined. */
@@ -41,6 +51,10 @@ export function requestIdOf(request: IncomingMessage, trustedProxies: number): s
 export function loopbackAliasOf(request: IncomingMessage, portalUrl: string): string | null {
   const portal = new URL(portalUrl);
   const asked = URL.parse(`${portal.protocol}//${request.headers.host}`);
-  const isAlias = asked && asked.port === portal.port && asked.hostname !== portal.hostname && [asked, portal].every(({ hostname }) => LOOPBACK_NAMES.includes(hostname));
+  const isAlias =
+    asked &&
+    asked.port === portal.port &&
+    asked.hostname !== portal.hostname &&
+    [asked, portal].every(({ hostname }) => LOOPBACK_NAMES.includes(hostname));
   return isAlias ? asked.origin : null;
 }

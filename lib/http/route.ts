@@ -84,10 +84,22 @@ export interface Reply {
   headers?: Record<string, string>;
 }
 
-type Credential = "none" | "gate" | "signed_gate" | "engine" | "one_time_token" | "agent" | "person" | "person_or_engine";
+type Credential =
+  | "none"
+  | "gate"
+  | "signed_gate"
+  | "engine"
+  | "one_time_token"
+  | "agent"
+  | "person"
+  | "person_or_engine";
 
 /** The schemas check what comes in, filter what goes out, and become the OpenAPI document. */
-export interface RouteSpec<Query extends z.ZodType = z.ZodType, Body extends z.ZodType = z.ZodType, Out extends z.ZodType = z.ZodType> {
+export interface RouteSpec<
+  Query extends z.ZodType = z.ZodType,
+  Body extends z.ZodType = z.ZodType,
+  Out extends z.ZodType = z.ZodType,
+> {
   method: "GET" | "POST";
   path: string;
   summary: string;
@@ -123,24 +135,39 @@ export function openRoute<Query extends z.ZodType, Body extends z.ZodType, Out e
   spec: RouteSpec<Query, Body, Out>,
   handle: (call: Exchange & Input<Query, Body>) => Outcome<Out>,
 ): Route {
-  return { ...spec, credential: "none", run: async (exchange) => replyOf(spec, await handle(Object.assign(exchange, await readInput(spec, exchange)))) };
+  return {
+    ...spec,
+    credential: "none",
+    run: async (exchange) =>
+      replyOf(spec, await handle(Object.assign(exchange, await readInput(spec, exchange)))),
+  };
 }
 
-export async function readInput<Query extends z.ZodType, Body extends z.ZodType>(spec: RouteSpec<Query, Body>, exchange: Exchange): Promise<Input<Query, Body>> {
+export async function readInput<Query extends z.ZodType, Body extends z.ZodType>(
+  spec: RouteSpec<Query, Body>,
+  exchange: Exchange,
+): Promise<Input<Query, Body>> {
   const check = <Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> => {
     checkStorable(value);
     return checkInput(schema, value);
   };
   return {
-    query: (spec.query && check(spec.query, queryValues(spec.query, exchange.search))) as z.output<Query>,
-    body: (spec.body && maskRemarks(check(spec.body, await readJson(exchange.request)))) as z.output<Body>,
+    query: (spec.query &&
+      check(spec.query, queryValues(spec.query, exchange.search))) as z.output<Query>,
+    body: (spec.body &&
+      maskRemarks(check(spec.body, await readJson(exchange.request)))) as z.output<Body>,
   };
 }
 
 export function replyOf({ reply, status = 200 }: RouteSpec, outcome: unknown): Reply {
   if (typeof reply !== "string") return jsonReply(status, reply.parse(outcome));
   const { body, fileName } = outcome as Download;
-  return { status, type: reply === "application/zip" ? reply : `${reply}; charset=utf-8`, body, headers: fileName ? { "Content-Disposition": `attachment; filename="${fileName}"` } : {} };
+  return {
+    status,
+    type: reply === "application/zip" ? reply : `${reply}; charset=utf-8`,
+    body,
+    headers: fileName ? { "Content-Disposition": `attachment; filename="${fileName}"` } : {},
+  };
 }
 
 export function jsonReply(status: number, value: unknown, headers?: Reply["headers"]): Reply {
@@ -148,7 +175,10 @@ export function jsonReply(status: number, value: unknown, headers?: Reply["heade
 }
 
 /** An empty parameter, as in `?status=&q=`, counts as left out. */
-function queryValues(schema: z.ZodType, search: URLSearchParams): Record<string, string | string[] | undefined> {
+function queryValues(
+  schema: z.ZodType,
+  search: URLSearchParams,
+): Record<string, string | string[] | undefined> {
   const fields = Object.entries(schema instanceof z.ZodObject ? schema.shape : {});
   return Object.fromEntries(
     fields.map(([name, field]) => {

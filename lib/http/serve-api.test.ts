@@ -13,8 +13,15 @@ async function download(bodyOf) {
   const [request, response] = await once(server, "request");
   const setTimeout = response.setTimeout.bind(response);
   response.setTimeout = (_ms, listener) => setTimeout(20, listener);
-  const sending = send(new Visit(request, response, "id", []), { status: 200, type: "text/plain", body: bodyOf(response) });
-  const ending = sending.then(() => "whole", ({ code }) => code);
+  const sending = send(new Visit(request, response, "id", []), {
+    status: 200,
+    type: "text/plain",
+    body: bodyOf(response),
+  });
+  const ending = sending.then(
+    () => "whole",
+    ({ code }) => code,
+  );
   return { ending, reply: (await replied)[0].on("error", () => {}) };
 }
 

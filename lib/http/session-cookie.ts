@@ -11,9 +11,16 @@ export function sessionSecret({ keys, orgId }: Platform): string {
 }
 
 /** The cookie carries only a session's id. The row decides. */
-export async function personOfCookie(platform: Platform, request: Pick<IncomingMessage, "headers">): Promise<Person | null> {
+export async function personOfCookie(
+  platform: Platform,
+  request: Pick<IncomingMessage, "headers">,
+): Promise<Person | null> {
   const pairs = (request.headers.cookie ?? "").split(";").map((pair) => pair.trim().split("=", 2));
   const req = { cookies: Object.fromEntries(pairs), headers: {} } as GetTokenParams["req"];
-  const token = await getToken({ req, secret: sessionSecret(platform), secureCookie: platform.url.startsWith("https:") });
+  const token = await getToken({
+    req,
+    secret: sessionSecret(platform),
+    secureCookie: platform.url.startsWith("https:"),
+  });
   return typeof token?.session === "string" ? personOfSession(platform, token.session) : null;
 }

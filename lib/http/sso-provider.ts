@@ -25,7 +25,10 @@ export async function ssoProviderFor(portal: Portal): Promise<OAuthConfig<SsoPro
   const sso = await readSso(portal);
   if (!sso) return null;
   const secret = await readClientSecret(portal, sso);
-  if (secret === null) portal.logger.error("The client secret for single sign-on cannot be read. Enter it again on the Single sign-on page.");
+  if (secret === null)
+    portal.logger.error(
+      "The client secret for single sign-on cannot be read. Enter it again on the Single sign-on page.",
+    );
   return {
     id: SSO_PROVIDER,
     name: "Single sign-on",
@@ -41,7 +44,9 @@ export async function ssoProviderFor(portal: Portal): Promise<OAuthConfig<SsoPro
       // Given the whole set of tokens, the client checks that userinfo is about the ID token's subject.
       async request({ client, tokens }): Promise<SsoProfile> {
         const checked = tokens as Exclude<Parameters<typeof client.userinfo>[0], string>;
-        const userinfo: Claims = client.issuer.metadata.userinfo_endpoint ? await client.userinfo(checked) : {};
+        const userinfo: Claims = client.issuer.metadata.userinfo_endpoint
+          ? await client.userinfo(checked)
+          : {};
         const identity = identityOf(checked.claims(), userinfo, sso.groups_claim);
         return { sub: identity.subject, identity };
       },
@@ -52,7 +57,12 @@ export async function ssoProviderFor(portal: Portal): Promise<OAuthConfig<SsoPro
 }
 
 /** The new session's id, or the page that says why there is none. */
-export async function finishSso(portal: Portal, identity: Identity, visitor: Visitor, cookie: string | undefined): Promise<{ session: string } | { page: string }> {
+export async function finishSso(
+  portal: Portal,
+  identity: Identity,
+  visitor: Visitor,
+  cookie: string | undefined,
+): Promise<{ session: string } | { page: string }> {
   // next-auth's own address for the sign-in page adds the callbackUrl that its cookie has kept.
   let page = `${portal.url}/api/auth/signin`;
   try {
@@ -62,7 +72,12 @@ export async function finishSso(portal: Portal, identity: Identity, visitor: Vis
     const outcome = await signInWithSso(portal, { identity, visitor, linker, endAgents });
     // The names are what an admin needs to mend a mapping, and they are kept nowhere else.
     const facts = { subject: identity.subject, groups: groupsToLog(identity) };
-    portal.logger.info(facts, "failure" in outcome ? `A single sign-on was refused: ${outcome.failure}.` : "A single sign-on was accepted.");
+    portal.logger.info(
+      facts,
+      "failure" in outcome
+        ? `A single sign-on was refused: ${outcome.failure}.`
+        : "A single sign-on was accepted.",
+    );
     if ("failure" in outcome) return { page: `${page}?error=${outcome.failure}` };
     // Its cookie is about to be replaced.
     if (signedIn) await endSession(portal, signedIn.via.id);
@@ -79,4 +94,5 @@ function groupsToLog({ groups }: Identity): Identity["groups"] {
 }
 
 /** These entries name the member as their actor, since it is their own sign-in that ends the agents. */
-const endAgents: SsoSignIn["endAgents"] = (commit, member, role) => endAccessBeyondRole(commit, member as Person, member.id, role);
+const endAgents: SsoSignIn["endAgents"] = (commit, member, role) =>
+  endAccessBeyondRole(commit, member as Person, member.id, role);

@@ -8,18 +8,41 @@ import type { Submitter } from "@/lib/tasks/submitter";
 import { noted } from "./note-refusal";
 import { authenticatePerson } from "./person-route";
 import { bearerOf } from "./request-facts";
-import { type Exchange, type Input, type Outcome, readInput, type Reply, replyOf, type Route, type RouteSpec } from "./route";
+import {
+  type Exchange,
+  type Input,
+  type Outcome,
+  readInput,
+  type Reply,
+  replyOf,
+  type Route,
+  type RouteSpec,
+} from "./route";
 
 /** For a gate's token, an agent's credential, or a person with `permission`. */
-export function submitterRoute<Query extends z.ZodType, Body extends z.ZodType, Out extends z.ZodType>(
+export function submitterRoute<
+  Query extends z.ZodType,
+  Body extends z.ZodType,
+  Out extends z.ZodType,
+>(
   permission: Permission,
   spec: RouteSpec<Query, Body, Out>,
   handle: (call: Exchange & Input<Query, Body> & { submitter: Submitter }) => Outcome<Out>,
 ): Route {
-  const answer = async (exchange: Exchange, submitter: Submitter): Promise<Reply> => replyOf(spec, await handle(Object.assign(exchange, await readInput(spec, exchange), { portal: exchange.loggingPortal, submitter })));
+  const answer = async (exchange: Exchange, submitter: Submitter): Promise<Reply> =>
+    replyOf(
+      spec,
+      await handle(
+        Object.assign(exchange, await readInput(spec, exchange), {
+          portal: exchange.loggingPortal,
+          submitter,
+        }),
+      ),
+    );
   const run: Route["run"] = async (exchange) => {
     const token = bearerOf(exchange.request) ?? "";
-    if (token.startsWith(tokenPrefixes.gate) || token.startsWith(tokenPrefixes.agent)) return asCaller(spec, exchange, token, answer);
+    if (token.startsWith(tokenPrefixes.gate) || token.startsWith(tokenPrefixes.agent))
+      return asCaller(spec, exchange, token, answer);
     const person = await authenticatePerson(exchange);
     requirePermission(person, permission);
     return answer(exchange, person);
@@ -27,7 +50,12 @@ export function submitterRoute<Query extends z.ZodType, Body extends z.ZodType, 
   return { ...spec, credential: "person_or_engine", permission, run };
 }
 
-async function asCaller(spec: RouteSpec, exchange: Exchange, token: string, answer: (exchange: Exchange, caller: Caller) => Promise<Reply>): Promise<Reply> {
+async function asCaller(
+  spec: RouteSpec,
+  exchange: Exchange,
+  token: string,
+  answer: (exchange: Exchange, caller: Caller) => Promise<Reply>,
+): Promise<Reply> {
   const { portal } = exchange;
   let caller: Caller | undefined;
   try {

@@ -1,7 +1,11 @@
 // What was revoked or used after a backup cannot be known. Both of these belong in the commit that opens the log, so that nothing revived gets a moment in which to act.
 import type { Commit } from "@/lib/evidence/commit";
 import { revokeGate } from "@/lib/gates/change-gate";
-import { endAccessBeyondRole, revokeAgents, withdrawRegistrationTokens } from "@/lib/gates/end-access";
+import {
+  endAccessBeyondRole,
+  revokeAgents,
+  withdrawRegistrationTokens,
+} from "@/lib/gates/end-access";
 import { revokeApiTokens } from "@/lib/people/api-tokens";
 import { removeMember } from "@/lib/people/change-member";
 import { withdrawInvitations } from "@/lib/people/invitations";
@@ -10,13 +14,22 @@ import type { AcknowledgeRestore } from "@/lib/protocol/log-api";
 import type { Person } from "@/lib/protocol/permissions";
 
 /** Members and gates are the admin's to name. */
-export async function endNamedAccess(commit: Commit, by: Person, { remove_members, revoke_gates }: AcknowledgeRestore): Promise<void> {
-  for (const id of new Set(remove_members)) await endAccessBeyondRole(commit, by, (await removeMember(commit, userActor(by), id)).id, null);
+export async function endNamedAccess(
+  commit: Commit,
+  by: Person,
+  { remove_members, revoke_gates }: AcknowledgeRestore,
+): Promise<void> {
+  for (const id of new Set(remove_members))
+    await endAccessBeyondRole(commit, by, (await removeMember(commit, userActor(by), id)).id, null);
   for (const id of new Set(revoke_gates)) await revokeGate(commit, by, id);
 }
 
 /** Ends whatever can be handed out again. */
-export async function endCredentials(commit: Commit, actor: Actor, kept: { session?: string; tokens?: boolean }): Promise<void> {
+export async function endCredentials(
+  commit: Commit,
+  actor: Actor,
+  kept: { session?: string; tokens?: boolean },
+): Promise<void> {
   await withdrawInvitations(commit, actor, {}, "restore");
   await withdrawRegistrationTokens(commit, actor, {}, "restore");
   await commit.db.session.deleteMany({ where: { orgId: commit.orgId, id: { not: kept.session } } });

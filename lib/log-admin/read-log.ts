@@ -3,7 +3,12 @@ import { Refusal } from "@/lib/base/errors";
 import { readSummaries } from "@/lib/envelopes/read-envelopes";
 import type { Portal } from "@/lib/evidence/log";
 import { readCheckpoint } from "@/lib/evidence/prove";
-import { entryItemOf, readEntries, readKeyHistory, type StoredEntry } from "@/lib/evidence/read-entries";
+import {
+  entryItemOf,
+  readEntries,
+  readKeyHistory,
+  type StoredEntry,
+} from "@/lib/evidence/read-entries";
 import { readGateNames } from "@/lib/gates/gate-names";
 import { type Page, pageOf, readCursor } from "@/lib/platform/paging";
 import type { Reader } from "@/lib/platform/platform";
@@ -29,18 +34,39 @@ export async function readLogSummary(portal: Portal): Promise<LogSummary> {
   // The key comes from this server's own, never from the database, which could name anyone's.
   const verifier_key = (head?.signer ?? keyring.signers.at(-1))?.verifier.text ?? "";
   const organisation_name = await readOrganisationName(portal);
-  return { origin: keyring.origin, organisation_name, verifier_key, keys: await readKeyHistory(portal), checkpoint, head: head && { size: head.size, root: toHex(head.root) }, unindexed_entries: await countUnindexed(portal, head?.size ?? 0) };
+  return {
+    origin: keyring.origin,
+    organisation_name,
+    verifier_key,
+    keys: await readKeyHistory(portal),
+    checkpoint,
+    head: head && { size: head.size, root: toHex(head.root) },
+    unindexed_entries: await countUnindexed(portal, head?.size ?? 0),
+  };
 }
 
 export async function readOrganisationName(reader: Reader): Promise<string | null> {
-  const [last] = await readEntries(reader, { type: "organisation.named" }, { order: "desc", take: 1 });
+  const [last] = await readEntries(
+    reader,
+    { type: "organisation.named" },
+    { order: "desc", take: 1 },
+  );
   return last?.entry?.type === "organisation.named" ? last.entry.data.name : null;
 }
 
-export async function listEntries(reader: Reader, { about, cursor, limit }: EntriesQuery): Promise<Page<EntryItem>> {
+export async function listEntries(
+  reader: Reader,
+  { about, cursor, limit }: EntriesQuery,
+): Promise<Page<EntryItem>> {
   const [before] = readCursor(cursor, 1);
-  const type = about && { in: Object.keys(entryData).filter((name) => GROUP_TYPES[about].test(name)) };
-  const entries = await readEntries(reader, { type, index: { lt: before } }, { order: "desc", take: limit + 1 });
+  const type = about && {
+    in: Object.keys(entryData).filter((name) => GROUP_TYPES[about].test(name)),
+  };
+  const entries = await readEntries(
+    reader,
+    { type, index: { lt: before } },
+    { order: "desc", take: limit + 1 },
+  );
   const page = pageOf(entries, limit, ({ index }) => [BigInt(index)]);
   return { ...page, items: await itemsOf(reader, page.items) };
 }
@@ -53,11 +79,18 @@ export async function readEntry(reader: Reader, index: number): Promise<EntryIte
 
 /** The log holds no commands, so each line is given its action's summary from beside the log. */
 async function itemsOf(reader: Reader, entries: StoredEntry[]): Promise<EntryItem[]> {
-  const holdOf = ({ entry }: StoredEntry): string => (entry && "hold" in entry.data ? entry.data.hold : "");
-  const holds = await reader.db.hold.findMany({ where: { orgId: reader.orgId, id: { in: entries.map(holdOf) } }, select: { id: true, openedIndex: true } });
+  const holdOf = ({ entry }: StoredEntry): string =>
+    entry && "hold" in entry.data ? entry.data.hold : "";
+  const holds = await reader.db.hold.findMany({
+    where: { orgId: reader.orgId, id: { in: entries.map(holdOf) } },
+    select: { id: true, openedIndex: true },
+  });
   const openings = new Map(holds.map(({ id, openedIndex }) => [id, openedIndex]));
-  const envelopeIndexOf = (stored: StoredEntry): bigint => openings.get(holdOf(stored)) ?? BigInt(stored.index);
+  const envelopeIndexOf = (stored: StoredEntry): bigint =>
+    openings.get(holdOf(stored)) ?? BigInt(stored.index);
   const summaries = await readSummaries(reader, entries.map(envelopeIndexOf));
   const gateNames = await readGateNames(reader);
-  return entries.map((stored) => entryItemOf(stored, gateNames, summaries.get(envelopeIndexOf(stored))?.summary || null));
+  return entries.map((stored) =>
+    entryItemOf(stored, gateNames, summaries.get(envelopeIndexOf(stored))?.summary || null),
+  );
 }

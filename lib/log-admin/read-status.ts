@@ -12,12 +12,22 @@ import type { PortalStatus } from "@/lib/protocol/log-api";
 import type { Person } from "@/lib/protocol/permissions";
 
 /** Answers once the log has moved on from the version `after`, or when the wait is over. Open pages follow the log with this. */
-export async function readStatus(portal: Portal, person: Person, after: string | undefined, wait: Wait): Promise<Omit<PortalStatus, "member">> {
+export async function readStatus(
+  portal: Portal,
+  person: Person,
+  after: string | undefined,
+  wait: Wait,
+): Promise<Omit<PortalStatus, "member">> {
   const readVersion = async (): Promise<string> => {
     const head = await portal.db.logHead.findUnique({ where: { orgId: portal.orgId } });
     return toHex(sha256(head?.checkpoint ?? "")).slice(0, 16);
   };
-  const version = await portal.wakeups.until("log", wait, readVersion, (current) => current !== after);
+  const version = await portal.wakeups.until(
+    "log",
+    wait,
+    readVersion,
+    (current) => current !== after,
+  );
   const problem = await portal.log.problem();
   const gap = portal.log.clockGap;
   const controls = await readControlsToShow(portal.log, portal);
@@ -28,7 +38,11 @@ export async function readStatus(portal: Portal, person: Person, after: string |
     pauses: pauses.map((pause) => pauseItemOf(pause, gateNames)),
     observing: controls.observing.map(({ data }) => ({ id: data.gate, name: data.name })),
     ...(await countPending(portal, person)),
-    problem: problem && { code: problem.code, detail: problem.message, can_acknowledge: problem instanceof HistoryBreak },
+    problem: problem && {
+      code: problem.code,
+      detail: problem.message,
+      can_acknowledge: problem instanceof HistoryBreak,
+    },
     clock_gap: gap && { seconds: gap.seconds, until: formatTime(gap.until) },
     database: portal.settings.databaseUrl ? "postgres" : "embedded",
     time: formatTime(now()),

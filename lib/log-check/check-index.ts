@@ -5,9 +5,16 @@ import { readBlock } from "@/lib/search/read-block";
 import { Broken } from "./broken";
 
 /** Checks the blocks that start within `range`. From one that differs, the index is dropped, to be built again. */
-export async function checkIndex(portal: Portal, range: { gte: number; lt: number }): Promise<void> {
+export async function checkIndex(
+  portal: Portal,
+  range: { gte: number; lt: number },
+): Promise<void> {
   const { db, orgId } = portal;
-  for (let number = Math.ceil(range.gte / BLOCK_SIZE); number * BLOCK_SIZE < range.lt; number += 1) {
+  for (
+    let number = Math.ceil(range.gte / BLOCK_SIZE);
+    number * BLOCK_SIZE < range.lt;
+    number += 1
+  ) {
     if (await isBlockSound(portal, number)) continue;
     await db.searchBlock.deleteMany({ where: { orgId, number: { gte: number } } });
     const detail = `The search index of entries ${number * BLOCK_SIZE} to ${(number + 1) * BLOCK_SIZE - 1} did not match them, so lists and figures may have left rows out. It is being built again. The log itself is whole.`;

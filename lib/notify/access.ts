@@ -16,7 +16,11 @@ export interface MailAccess {
   certificate: string | null;
 }
 
-export type Access = MailAccess | { type: "slack"; url: string } | { type: "webhook"; url: string; secret: string } | { type: "push" };
+export type Access =
+  | MailAccess
+  | { type: "slack"; url: string }
+  | { type: "webhook"; url: string; secret: string }
+  | { type: "push" };
 
 const USUAL_PORTS = { starttls: 587, tls: 465, none: 25 };
 
@@ -30,7 +34,14 @@ export function changedAccess(before: Access | null, body: ChannelBody): Access 
   if (body.type === "smtp") return changedMailAccess(before?.type === "smtp" ? before : null, body);
   const url = required("url", body.url ?? (before && "url" in before ? before.url : undefined));
   if (body.type === "slack") return { type: "slack", url };
-  return { type: "webhook", url, secret: before?.type === "webhook" && !body.new_secret ? before.secret : `whsec_${toBase64(randomBytes(32))}` };
+  return {
+    type: "webhook",
+    url,
+    secret:
+      before?.type === "webhook" && !body.new_secret
+        ? before.secret
+        : `whsec_${toBase64(randomBytes(32))}`,
+  };
 }
 
 export function destinationOf(access: Access): string {
@@ -38,8 +49,12 @@ export function destinationOf(access: Access): string {
   return access.type === "smtp" ? access.host : new URL(access.url).host;
 }
 
-function changedMailAccess(before: MailAccess | null, body: Extract<ChannelBody, { type: "smtp" }>): MailAccess {
-  const security = body.security ?? before?.security ?? (body.port === USUAL_PORTS.tls ? "tls" : "starttls");
+function changedMailAccess(
+  before: MailAccess | null,
+  body: Extract<ChannelBody, { type: "smtp" }>,
+): MailAccess {
+  const security =
+    body.security ?? before?.security ?? (body.port === USUAL_PORTS.tls ? "tls" : "starttls");
   const server = {
     host: required("host", body.host ?? before?.host),
     port: body.port ?? before?.port ?? USUAL_PORTS[security],
@@ -48,11 +63,24 @@ function changedMailAccess(before: MailAccess | null, body: Extract<ChannelBody,
   };
   const user = body.username === undefined ? before?.login?.user : body.username;
   // Otherwise an admin could learn the password by pointing the channel at a server of their own.
-  const isSameServer = Object.entries(server).every(([field, value]) => before?.[field as keyof typeof server] === value);
+  const isSameServer = Object.entries(server).every(
+    ([field, value]) => before?.[field as keyof typeof server] === value,
+  );
   const pass = body.password ?? (isSameServer ? before?.login?.pass : undefined);
-  if (user && !pass) throw invalidField(["password"], before?.login ? "must be given again when the server or its security changes" : "is required with a user name");
+  if (user && !pass)
+    throw invalidField(
+      ["password"],
+      before?.login
+        ? "must be given again when the server or its security changes"
+        : "is required with a user name",
+    );
   if (!user && body.password) throw invalidField(["username"], "is required with a password");
-  return { type: "smtp", ...server, from: required("from", body.from ?? before?.from), login: user && pass ? { user, pass } : null };
+  return {
+    type: "smtp",
+    ...server,
+    from: required("from", body.from ?? before?.from),
+    login: user && pass ? { user, pass } : null,
+  };
 }
 
 function required(field: string, value: string | undefined): string {

@@ -21,17 +21,35 @@ const LONGEST = { sentence: 300, name: 100, command: 500 };
  * Made afresh for each attempt, so that no copy of a command outlives its erasure, and nobody hears of what no longer concerns them.
  * A webhook's has only facts that never change, so its retries are alike. Null if nothing is left to say.
  */
-export async function compose(platform: Platform, channel: Channel, { member }: Recipient, delivery: Delivery): Promise<Message | null> {
+export async function compose(
+  platform: Platform,
+  channel: Channel,
+  { member }: Recipient,
+  delivery: Delivery,
+): Promise<Message | null> {
   const { id, kind, checkpoint } = delivery;
   if (kind === "test" || kind === "invitation") return null;
-  if (kind === "checkpoint") return checkpoint && (!member || keepsCheckpoints(member)) ? { id, kind, time: formatTime(delivery.createdAt), checkpoint } : null;
+  if (kind === "checkpoint")
+    return checkpoint && (!member || keepsCheckpoints(member))
+      ? { id, kind, time: formatTime(delivery.createdAt), checkpoint }
+      : null;
 
   const isWebhook = channel.type === "webhook";
-  const all = await platform.db.hold.findMany({ where: { orgId: platform.orgId, id: { in: delivery.holds } }, orderBy: [{ expiresAt: "asc" }, { openedIndex: "asc" }] });
-  const concerns = (hold: Hold): boolean => !member || (awaits(hold, member) && (kind === "reminded" || member.role === "admin" || isInDecidingTeam(member, hold)));
-  const holds = all.filter((hold) => isWebhook || (statusAt(hold, now()) === "pending" && concerns(hold)));
+  const all = await platform.db.hold.findMany({
+    where: { orgId: platform.orgId, id: { in: delivery.holds } },
+    orderBy: [{ expiresAt: "asc" }, { openedIndex: "asc" }],
+  });
+  const concerns = (hold: Hold): boolean =>
+    !member ||
+    (awaits(hold, member) &&
+      (kind === "reminded" || member.role === "admin" || isInDecidingTeam(member, hold)));
+  const holds = all.filter(
+    (hold) => isWebhook || (statusAt(hold, now()) === "pending" && concerns(hold)),
+  );
   if (!holds[0]) return null;
-  const time = { opened: holds[0].openedAt, reminded: null, closed: holds[0].closedAt }[kind] ?? delivery.createdAt;
+  const time =
+    { opened: holds[0].openedAt, reminded: null, closed: holds[0].closedAt }[kind] ??
+    delivery.createdAt;
   const actions = await actionsOf(platform, holds.slice(0, MOST_DESCRIBED), channel.includeCommand);
   const notes = holds.map((hold, position) => ({
     id: hold.id,
@@ -46,9 +64,16 @@ export async function compose(platform: Platform, channel: Channel, { member }: 
   return { id, kind, time: formatTime(time), holds: notes };
 }
 
-async function actionsOf(platform: Platform, holds: Hold[], includeCommand: boolean): Promise<HoldNote["action"][]> {
+async function actionsOf(
+  platform: Platform,
+  holds: Hold[],
+  includeCommand: boolean,
+): Promise<HoldNote["action"][]> {
   const gateNames = await readGateNames(platform);
-  const summaries = await readSummaries(platform, holds.map((hold) => hold.openedIndex));
+  const summaries = await readSummaries(
+    platform,
+    holds.map((hold) => hold.openedIndex),
+  );
   const nameOf = (text: string): string => shortenMiddle(visibleLine(text), LONGEST.name);
   return holds.map((hold) => {
     const kept = summaries.get(hold.openedIndex);

@@ -44,10 +44,24 @@ export class Courier {
   }
 
   #begin(next: Next, stopping: AbortSignal): void {
-    const busy = [...this.#underWay.values()].filter(({ channel }) => channel === next.channel).length;
-    if (stopping.aborted || this.#underWay.has(next.id) || busy >= (next.type === "smtp" ? AT_ONCE.smtp : AT_ONCE.other)) return;
+    const busy = [...this.#underWay.values()].filter(
+      ({ channel }) => channel === next.channel,
+    ).length;
+    if (
+      stopping.aborted ||
+      this.#underWay.has(next.id) ||
+      busy >= (next.type === "smtp" ? AT_ONCE.smtp : AT_ONCE.other)
+    )
+      return;
     const done = attemptDelivery(this.platform, next, stopping)
-      .then(() => this.wake(), (error: unknown) => this.platform.logger.warn({ error }, "A delivery could not be recorded, and will be tried again."))
+      .then(
+        () => this.wake(),
+        (error: unknown) =>
+          this.platform.logger.warn(
+            { error },
+            "A delivery could not be recorded, and will be tried again.",
+          ),
+      )
       .finally(() => this.#underWay.delete(next.id));
     this.#underWay.set(next.id, { channel: next.channel, done });
   }

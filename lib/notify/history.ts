@@ -7,9 +7,16 @@ import type { Delivery } from "@/prisma/generated/client";
 
 const KEPT_FOR = 30n * DAY;
 
-export async function listDeliveries({ db, orgId }: Reader, { channel, status, limit, cursor }: DeliveryQuery): Promise<Page<DeliveryItem>> {
+export async function listDeliveries(
+  { db, orgId }: Reader,
+  { channel, status, limit, cursor }: DeliveryQuery,
+): Promise<Page<DeliveryItem>> {
   const [before] = readCursor(cursor, 1);
-  const rows = await db.delivery.findMany({ where: { orgId, channelId: channel, status, position: { lt: before } }, orderBy: { position: "desc" }, take: limit + 1 });
+  const rows = await db.delivery.findMany({
+    where: { orgId, channelId: channel, status, position: { lt: before } },
+    orderBy: { position: "desc" },
+    take: limit + 1,
+  });
   const page = pageOf(rows, limit, ({ position }) => [position]);
   return { ...page, items: page.items.map(deliveryItemOf) };
 }
@@ -32,5 +39,7 @@ export function deliveryItemOf(delivery: Delivery): DeliveryItem {
 }
 
 export async function forgetOldDeliveries({ db, orgId }: Reader): Promise<void> {
-  await db.delivery.deleteMany({ where: { orgId, status: { not: "waiting" }, createdAt: { lt: now() - KEPT_FOR } } });
+  await db.delivery.deleteMany({
+    where: { orgId, status: { not: "waiting" }, createdAt: { lt: now() - KEPT_FOR } },
+  });
 }

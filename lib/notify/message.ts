@@ -11,7 +11,14 @@ export interface HoldNote {
   expires_at: string | null;
   outcome: { status: HoldStatus; decided_by: string | null } | null;
   /** Only the first few of a burst have it. */
-  action: { sentence: string; gate_name: string; agent_id: string | null; irreversible: boolean; needs: string | null; command: string | null } | null;
+  action: {
+    sentence: string;
+    gate_name: string;
+    agent_id: string | null;
+    irreversible: boolean;
+    needs: string | null;
+    command: string | null;
+  } | null;
 }
 
 type HoldsMessage = { kind: "opened" | "reminded" | "closed"; holds: HoldNote[] };
@@ -21,16 +28,28 @@ type Content = HoldsMessage | { kind: "checkpoint"; checkpoint: string } | { kin
 /** `id` and `time` are the same at every attempt. */
 export type Message = Content & { id: string; time: string };
 
-export const TEST_WORDS = { title: "A test from Holdpoint", text: "Notifications reach you here. Nothing is waiting on this one." };
-export const CHECKPOINT_WORDS = { title: "Holdpoint's daily checkpoint", text: "Keep it outside the portal. With it, holdpoint verify --after shows whether the log has been rewritten since." };
+export const TEST_WORDS = {
+  title: "A test from Holdpoint",
+  text: "Notifications reach you here. Nothing is waiting on this one.",
+};
+export const CHECKPOINT_WORDS = {
+  title: "Holdpoint's daily checkpoint",
+  text: "Keep it outside the portal. With it, holdpoint verify --after shows whether the log has been rewritten since.",
+};
 
 export function headline({ kind, holds }: HoldsMessage): string {
   const sentence = holds.length === 1 ? holds[0]?.action?.sentence : undefined;
-  if (sentence) return shortenMiddle(`${kind === "reminded" ? "Still waiting" : "Approval needed"}: ${sentence}`, 140);
+  if (sentence)
+    return shortenMiddle(
+      `${kind === "reminded" ? "Still waiting" : "Approval needed"}: ${sentence}`,
+      140,
+    );
   return `${counted(holds.length, "hold")} ${kind === "reminded" ? "are still waiting" : "need a decision"}`;
 }
 
-export function described({ holds }: HoldsMessage): (HoldNote & { action: NonNullable<HoldNote["action"]> })[] {
+export function described({
+  holds,
+}: HoldsMessage): (HoldNote & { action: NonNullable<HoldNote["action"]> })[] {
   return holds.flatMap(({ action, ...hold }) => (action ? [{ ...hold, action }] : []));
 }
 
@@ -40,7 +59,11 @@ export function restWords(message: HoldsMessage): string | null {
   return rest > 0 ? `And ${number(rest)} more` : null;
 }
 
-export function originWords({ gate_name, agent_id, irreversible }: NonNullable<HoldNote["action"]>): string {
+export function originWords({
+  gate_name,
+  agent_id,
+  irreversible,
+}: NonNullable<HoldNote["action"]>): string {
   return `${irreversible ? "Cannot be undone. " : ""}Asked ${agent_id ? `by ${agent_id} ` : ""}through ${gate_name}.`;
 }
 

@@ -11,10 +11,21 @@ export async function queueCheckpoints(portal: Portal): Promise<boolean> {
   const due = await db.channel.findMany({ where: { orgId, checkpointAt: { lte: now() } } });
   for (const channel of due) {
     const { checkpoint } = await log.head();
-    const recipients = (await readRecipients(portal, channel)).filter(({ member }) => !member || keepsCheckpoints(member));
+    const recipients = (await readRecipients(portal, channel)).filter(
+      ({ member }) => !member || keepsCheckpoints(member),
+    );
     await db.$transaction(async (transaction) => {
-      const { count } = await transaction.channel.updateMany({ where: { id: channel.id, checkpointAt: channel.checkpointAt }, data: { checkpointAt: now() + DAY } });
-      if (count > 0) await transaction.delivery.createMany({ data: recipients.map((recipient) => ({ ...newDelivery(channel, recipient, "checkpoint"), checkpoint })) });
+      const { count } = await transaction.channel.updateMany({
+        where: { id: channel.id, checkpointAt: channel.checkpointAt },
+        data: { checkpointAt: now() + DAY },
+      });
+      if (count > 0)
+        await transaction.delivery.createMany({
+          data: recipients.map((recipient) => ({
+            ...newDelivery(channel, recipient, "checkpoint"),
+            checkpoint,
+          })),
+        });
     });
   }
   return due.length > 0;

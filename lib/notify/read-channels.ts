@@ -16,12 +16,18 @@ export async function findChannel({ db, orgId }: Reader, id: string): Promise<Ch
   return channel;
 }
 
-type ChannelSettings = Omit<ChannelItem, "id" | "type" | "last_delivery" | "disabled_at" | "created_at">;
+type ChannelSettings = Omit<
+  ChannelItem,
+  "id" | "type" | "last_delivery" | "disabled_at" | "created_at"
+>;
 
 export async function listChannels(platform: Platform): Promise<ChannelItem[]> {
   const items: ChannelItem[] = [];
   for (const channel of await readChannels(platform)) {
-    const last = await platform.db.delivery.findFirst({ where: { channelId: channel.id, triedAt: { not: null }, status: { not: "skipped" } }, orderBy: { position: "desc" } });
+    const last = await platform.db.delivery.findFirst({
+      where: { channelId: channel.id, triedAt: { not: null }, status: { not: "skipped" } },
+      orderBy: { position: "desc" },
+    });
     items.push({
       id: channel.id,
       type: channel.type,
@@ -43,6 +49,16 @@ export function channelSettingsOf(platform: Platform, channel: Channel): Channel
     catch_all: channel.catchAll,
     include_command: channel.includeCommand,
     daily_checkpoint: channel.checkpointAt !== null,
-    smtp: access?.type === "smtp" ? { host: access.host, port: access.port, security: access.security, from: access.from, has_login: access.login !== null, certificate: access.certificate } : null,
+    smtp:
+      access?.type === "smtp"
+        ? {
+            host: access.host,
+            port: access.port,
+            security: access.security,
+            from: access.from,
+            has_login: access.login !== null,
+            certificate: access.certificate,
+          }
+        : null,
   };
 }

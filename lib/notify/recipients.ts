@@ -12,11 +12,32 @@ export interface Recipient {
 }
 
 /** As they stand now, so without members who have left, and none for a disabled channel. With `id`, only that one. */
-export async function readRecipients({ db, orgId }: Reader, channel: Channel, id?: string): Promise<Recipient[]> {
+export async function readRecipients(
+  { db, orgId }: Reader,
+  channel: Channel,
+  id?: string,
+): Promise<Recipient[]> {
   if (channel.disabledAt !== null) return [];
   if (!isForPeople(channel)) return [{ id: "", name: null }];
-  if (channel.type === "smtp") return (await db.member.findMany({ where: { orgId, id, removedAt: null } })).map((member) => ({ id: member.id, name: member.email, email: member.email, member }));
+  if (channel.type === "smtp")
+    return (await db.member.findMany({ where: { orgId, id, removedAt: null } })).map((member) => ({
+      id: member.id,
+      name: member.email,
+      email: member.email,
+      member,
+    }));
   const devices = await db.device.findMany({ where: { orgId, id } });
-  const members = await db.member.findMany({ where: { orgId, id: { in: devices.map(({ memberId }) => memberId) }, removedAt: null } });
-  return members.flatMap((member) => devices.filter(({ memberId }) => memberId === member.id).map((device) => ({ id: device.id, name: `${member.email} (${device.name})`, member, device })));
+  const members = await db.member.findMany({
+    where: { orgId, id: { in: devices.map(({ memberId }) => memberId) }, removedAt: null },
+  });
+  return members.flatMap((member) =>
+    devices
+      .filter(({ memberId }) => memberId === member.id)
+      .map((device) => ({
+        id: device.id,
+        name: `${member.email} (${device.name})`,
+        member,
+        device,
+      })),
+  );
 }

@@ -6,6 +6,16 @@ test("the first retry comes within seconds, and the pauses grow to ten minutes",
 });
 
 test("Retry-After is read as seconds or a date, up to an hour", () => {
-  const headers = ["30", "Fri, 25 Dec 2026 10:01:00 GMT", "9".repeat(400), "Fri, 25 Dec 2026 09:00:00 GMT", "0", "soon", undefined];
-  expect(headers.map((header) => retryAfterSeconds(header, Date.parse("2026-12-25T10:00:00Z")))).toEqual([30, 60, 3600, undefined, undefined, undefined, undefined]);
+  const headers = [
+    "30",
+    "Fri, 25 Dec 2026 10:01:00 GMT",
+    "9".repeat(400),
+    "Fri, 25 Dec 2026 09:00:00 GMT",
+    "0",
+    "soon",
+    undefined,
+  ];
+  expect(
+    headers.map((header) => retryAfterSeconds(header, Date.parse("2026-12-25T10:00:00Z"))),
+  ).toEqual([30, 60, 3600, undefined, undefined, undefined, undefined]);
 });

@@ -12,7 +12,12 @@ export function pauseSeconds(attempts: number): number {
 }
 
 /** The header holds seconds or a date. */
-export function retryAfterSeconds(header: string | undefined, nowMillis: number): number | undefined {
-  const seconds = /^\d+$/.test(header ?? "") ? Number(header) : Math.ceil((Date.parse(header ?? "") - nowMillis) / 1000);
+export function retryAfterSeconds(
+  header: string | undefined,
+  nowMillis: number,
+): number | undefined {
+  const seconds = /^\d+$/.test(header ?? "")
+    ? Number(header)
+    : Math.ceil((Date.parse(header ?? "") - nowMillis) / 1000);
   return seconds > 0 ? Math.min(seconds, LONGEST_RETRY_AFTER) : undefined;
 }

@@ -6,7 +6,15 @@ import { deriveSecret } from "@/lib/platform/keys";
 import type { Platform } from "@/lib/platform/platform";
 import { unseal } from "@/lib/platform/sealing";
 import type { Device } from "@/prisma/generated/client";
-import { CHECKPOINT_WORDS, deadlineWords, described, headline, type Message, originWords, TEST_WORDS } from "./message";
+import {
+  CHECKPOINT_WORDS,
+  deadlineWords,
+  described,
+  headline,
+  type Message,
+  originWords,
+  TEST_WORDS,
+} from "./message";
 import { isAccepted, isRejected, post, refusedBy } from "./post";
 import { Undelivered } from "./undelivered";
 
@@ -25,18 +33,32 @@ export function vapidKeys({ keys, orgId }: Platform): { publicKey: string; priva
   return { publicKey: pair.getPublicKey("base64url"), privateKey: secret.toString("base64url") };
 }
 
-export async function sendPush(platform: Platform, device: Device, message: Message, signal: AbortSignal): Promise<void> {
-  const subscription = JSON.parse(unseal(platform, device.id, device.sealedSubscription)) as PushSubscription;
-  const { headers, body } = generateRequestDetails(subscription, JSON.stringify({ ...notificationOf(message), tag: message.id }), {
-    headers: { Authorization: authorizationFor(platform, new URL(subscription.endpoint).origin) },
-    TTL: secondsOfUse(message),
-    urgency: message.kind === "checkpoint" ? "normal" : "high",
-  });
+export async function sendPush(
+  platform: Platform,
+  device: Device,
+  message: Message,
+  signal: AbortSignal,
+): Promise<void> {
+  const subscription = JSON.parse(
+    unseal(platform, device.id, device.sealedSubscription),
+  ) as PushSubscription;
+  const { headers, body } = generateRequestDetails(
+    subscription,
+    JSON.stringify({ ...notificationOf(message), tag: message.id }),
+    {
+      headers: { Authorization: authorizationFor(platform, new URL(subscription.endpoint).origin) },
+      TTL: secondsOfUse(message),
+      urgency: message.kind === "checkpoint" ? "normal" : "high",
+    },
+  );
   const answer = await post(platform, subscription.endpoint, headers, body, signal);
   if (isAccepted(answer)) return;
-  if (answer.status !== 404 && answer.status !== 410) throw refusedBy("The push service", answer, isRejected(answer));
+  if (answer.status !== 404 && answer.status !== 410)
+    throw refusedBy("The push service", answer, isRejected(answer));
   await platform.db.device.deleteMany({ where: { id: device.id } });
-  throw new Undelivered("The subscription has ended, so the device was removed.", { isFinal: true });
+  throw new Undelivered("The subscription has ended, so the device was removed.", {
+    isFinal: true,
+  });
 }
 
 /** Apple asks for a new token at most once an hour. Each is good for twelve. */
@@ -46,24 +68,42 @@ function authorizationFor(platform: Platform, service: string): string {
   const { publicKey, privateKey } = vapidKeys(platform);
   const key = `${publicKey} ${service}`;
   // Apple refuses a contact at localhost, and the standard allows none over plain http.
-  const subject = /^https:\/\/(?!localhost(:|$))/.test(platform.url) ? platform.url : "mailto:holdpoint@example.com";
-  const token = tokens.byService.get(key) ?? getVapidHeaders(service, subject, publicKey, privateKey, "aes128gcm").Authorization;
+  const subject = /^https:\/\/(?!localhost(:|$))/.test(platform.url)
+    ? platform.url
+    : "mailto:holdpoint@example.com";
+  const token =
+    tokens.byService.get(key) ??
+    getVapidHeaders(service, subject, publicKey, privateKey, "aes128gcm").Authorization;
   tokens.byService.set(key, token);
   return token;
 }
 
 function notificationOf(message: Message): { title: string; body: string; path: string } {
-  if (message.kind === "test") return { title: TEST_WORDS.title, body: TEST_WORDS.text, path: "/app/holds" };
-  if (message.kind === "checkpoint") return { title: CHECKPOINT_WORDS.title, body: "Open it to save a copy.", path: `/app/notifications#${new URLSearchParams({ checkpoint: message.checkpoint })}` };
+  if (message.kind === "test")
+    return { title: TEST_WORDS.title, body: TEST_WORDS.text, path: "/app/holds" };
+  if (message.kind === "checkpoint")
+    return {
+      title: CHECKPOINT_WORDS.title,
+      body: "Open it to save a copy.",
+      path: `/app/notifications#${new URLSearchParams({ checkpoint: message.checkpoint })}`,
+    };
   const holds = described(message);
   const [first] = holds;
-  const lines = first && holds.length === 1 ? [first.action.command, originWords(first.action)] : holds.slice(0, 3).map(({ action }) => action.sentence);
-  const body = shortenMiddle([first && deadlineWords(first), ...lines].filter(Boolean).join("\n"), LONGEST_BODY);
+  const lines =
+    first && holds.length === 1
+      ? [first.action.command, originWords(first.action)]
+      : holds.slice(0, 3).map(({ action }) => action.sentence);
+  const body = shortenMiddle(
+    [first && deadlineWords(first), ...lines].filter(Boolean).join("\n"),
+    LONGEST_BODY,
+  );
   return { title: headline(message), body, path: `/app/holds?hold=${first?.id}` };
 }
 
 /** A phone that comes back online should not ring for holds that have expired. */
 function secondsOfUse(message: Message): number {
   const last = "holds" in message ? message.holds.at(-1)?.expires_at : null;
-  return last ? Math.max(0, Math.min(DAY_SECONDS, Math.floor((Date.parse(last) - Date.now()) / 1000))) : DAY_SECONDS;
+  return last
+    ? Math.max(0, Math.min(DAY_SECONDS, Math.floor((Date.parse(last) - Date.now()) / 1000)))
+    : DAY_SECONDS;
 }

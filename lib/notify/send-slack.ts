@@ -1,6 +1,16 @@
 // An incoming webhook. What gates and people wrote goes only into plain_text, in which Slack finds no mention, link or markup.
 import type { Platform } from "@/lib/platform/platform";
-import { CHECKPOINT_WORDS, deadlineWords, described, headline, type HoldNote, type Message, originWords, restWords, TEST_WORDS } from "./message";
+import {
+  CHECKPOINT_WORDS,
+  deadlineWords,
+  described,
+  headline,
+  type HoldNote,
+  type Message,
+  originWords,
+  restWords,
+  TEST_WORDS,
+} from "./message";
 import { isAccepted, isRejected, post, refusedBy } from "./post";
 
 const ERRORS = new Map([
@@ -16,19 +26,41 @@ const ERRORS = new Map([
   ["posting_to_general_channel_denied", "the webhook's creator may not post in that channel"],
 ]);
 
-export async function sendSlack(platform: Platform, { url }: { url: string }, message: Message, signal: AbortSignal): Promise<void> {
+export async function sendSlack(
+  platform: Platform,
+  { url }: { url: string },
+  message: Message,
+  signal: AbortSignal,
+): Promise<void> {
   const { title, blocks } = layOut(message, platform.url);
-  const body = JSON.stringify({ text: escaped(title), mrkdwn: false, unfurl_links: false, unfurl_media: false, blocks });
+  const body = JSON.stringify({
+    text: escaped(title),
+    mrkdwn: false,
+    unfurl_links: false,
+    unfurl_media: false,
+    blocks,
+  });
   const answer = await post(platform, url, { "Content-Type": "application/json" }, body, signal);
   const meaning = ERRORS.get(answer.text);
-  if (!isAccepted(answer)) throw refusedBy("Slack", answer, isRejected(answer), meaning && `${answer.text}: ${meaning}`);
+  if (!isAccepted(answer))
+    throw refusedBy("Slack", answer, isRejected(answer), meaning && `${answer.text}: ${meaning}`);
 }
 
 function layOut(message: Message, portalUrl: string): { title: string; blocks: object[] } {
-  if (message.kind === "test") return { title: TEST_WORDS.title, blocks: [marked(`*${TEST_WORDS.title}*\n${TEST_WORDS.text}`)] };
+  if (message.kind === "test")
+    return {
+      title: TEST_WORDS.title,
+      blocks: [marked(`*${TEST_WORDS.title}*\n${TEST_WORDS.text}`)],
+    };
   if (message.kind === "checkpoint") {
     const { title, text } = CHECKPOINT_WORDS;
-    return { title, blocks: [marked(`*${title}*\n${text} Save these lines as a file that ends with a line break.`), marked(`\`\`\`\n${escaped(message.checkpoint)}\`\`\``)] };
+    return {
+      title,
+      blocks: [
+        marked(`*${title}*\n${text} Save these lines as a file that ends with a line break.`),
+        marked(`\`\`\`\n${escaped(message.checkpoint)}\`\`\``),
+      ],
+    };
   }
   const title = headline(message);
   const rest = restWords(message);
@@ -38,13 +70,27 @@ function layOut(message: Message, portalUrl: string): { title: string; blocks: o
     ...(hold.action.needs ? [plain(hold.action.needs)] : []),
     marked(`<${hold.url}|Open the hold> · ${deadline(hold)}`),
   ]);
-  const heading = message.holds.length > 1 ? title : message.kind === "reminded" ? "Still waiting" : "Approval needed";
-  return { title, blocks: [marked(`*${heading}*`), ...holds, ...(rest ? [marked(`<${portalUrl}/app/holds|${rest}>`)] : [])] };
+  const heading =
+    message.holds.length > 1
+      ? title
+      : message.kind === "reminded"
+        ? "Still waiting"
+        : "Approval needed";
+  return {
+    title,
+    blocks: [
+      marked(`*${heading}*`),
+      ...holds,
+      ...(rest ? [marked(`<${portalUrl}/app/holds|${rest}>`)] : []),
+    ],
+  };
 }
 
 /** Slack shows it in each reader's own zone. */
 function deadline(hold: HoldNote): string {
-  return hold.expires_at === null ? deadlineWords(hold) : `<!date^${Math.floor(Date.parse(hold.expires_at) / 1000)}^Decide by {date_short_pretty} {time}|${deadlineWords(hold)}>`;
+  return hold.expires_at === null
+    ? deadlineWords(hold)
+    : `<!date^${Math.floor(Date.parse(hold.expires_at) / 1000)}^Decide by {date_short_pretty} {time}|${deadlineWords(hold)}>`;
 }
 
 function plain(text: string): object {

@@ -12,17 +12,28 @@ import { letterOf } from "./write-mail";
 
 export const ATTEMPT_MS = 15_000;
 
-export async function send(platform: Platform, channel: Channel, { email, device }: Recipient, message: Message, signal: AbortSignal): Promise<void> {
+export async function send(
+  platform: Platform,
+  channel: Channel,
+  { email, device }: Recipient,
+  message: Message,
+  signal: AbortSignal,
+): Promise<void> {
   const access = accessOf(platform, channel);
   if (access.type === "webhook") return sendWebhook(platform, channel, access, message, signal);
   if (access.type === "slack") return sendSlack(platform, access, message, signal);
-  if (access.type === "smtp" && email) return sendMail(access, email, message.id, letterOf(message, platform.url), signal);
+  if (access.type === "smtp" && email)
+    return sendMail(access, email, message.id, letterOf(message, platform.url), signal);
   if (access.type === "push" && device) return sendPush(platform, device, message, signal);
   throw new Error(`A channel of the type ${access.type} cannot reach this recipient.`);
 }
 
 /** Gives one attempt its time, and returns why it failed, or null. */
-export async function failureOf({ logger }: Platform, signal: AbortSignal, attempt: (signal: AbortSignal) => Promise<void>): Promise<Undelivered | null> {
+export async function failureOf(
+  { logger }: Platform,
+  signal: AbortSignal,
+  attempt: (signal: AbortSignal) => Promise<void>,
+): Promise<Undelivered | null> {
   try {
     await within(ATTEMPT_MS, signal, attempt);
     return null;

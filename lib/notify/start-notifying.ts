@@ -11,11 +11,17 @@ import { queueCheckpoints } from "./queue-checkpoints";
 export function startNotifying(portal: Portal): Stop {
   const { logger, wakeups } = portal;
   const courier = new Courier(portal);
-  const readSize = async (): Promise<number> => claimedHead(await readCheckpoint(portal))?.size ?? 0;
+  const readSize = async (): Promise<number> =>
+    claimedHead(await readCheckpoint(portal))?.size ?? 0;
   let followed = 0;
 
   async function follow(signal: AbortSignal): Promise<void> {
-    const size = await wakeups.until("log", { seconds: 60, signal, isInternal: true }, readSize, (current) => current !== followed);
+    const size = await wakeups.until(
+      "log",
+      { seconds: 60, signal, isInternal: true },
+      readSize,
+      (current) => current !== followed,
+    );
     if (signal.aborted) return;
     const { hasNews, hasMore } = await followLog(portal, size);
     if (hasNews) courier.wake();
@@ -27,7 +33,9 @@ export function startNotifying(portal: Portal): Stop {
     // The pause bounds the cost on a busy log, however many commits wake it.
     repeat("Following the log for notifications", 250, logger, follow),
     repeat("Sending notifications", 100, logger, (stopping) => courier.sendDue(stopping)),
-    repeat("Tidying notifications", 60 * 60_000, logger, () => forgetOldDeliveries(portal).then(() => forgetOrphanedDevices(portal))),
+    repeat("Tidying notifications", 60 * 60_000, logger, () =>
+      forgetOldDeliveries(portal).then(() => forgetOrphanedDevices(portal)),
+    ),
   ];
   return async () => {
     await Promise.all(stops.map((stop) => stop()));

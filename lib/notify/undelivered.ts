@@ -22,15 +22,29 @@ const NETWORK_WORDS = new Map([
 
 export function networkFailure(error: unknown, signal: AbortSignal): Undelivered {
   if (error instanceof Undelivered) return error;
-  if (signal.aborted) return new Undelivered(signal.reason instanceof Error && signal.reason.name === "TimeoutError" ? "No answer came in time." : "It was broken off before an answer came.");
+  if (signal.aborted)
+    return new Undelivered(
+      signal.reason instanceof Error && signal.reason.name === "TimeoutError"
+        ? "No answer came in time."
+        : "It was broken off before an answer came.",
+    );
   const code = systemCode(error) ?? "no code";
-  return new Undelivered(`${NETWORK_WORDS.get(code) ?? (/CERT|SIGNATURE/.test(code) ? "The server's certificate is not trusted" : "The connection failed")} (${code}).${certificateAdvice(error, "the server")}`);
+  return new Undelivered(
+    `${NETWORK_WORDS.get(code) ?? (/CERT|SIGNATURE/.test(code) ? "The server's certificate is not trusted" : "The connection failed")} (${code}).${certificateAdvice(error, "the server")}`,
+  );
 }
 
 /** Runs `work` with a signal that also aborts after `millis`. Node 20 can collect an `AbortSignal.timeout` that only `AbortSignal.any` refers to. */
-export async function within<Result>(millis: number, signal: AbortSignal, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+export async function within<Result>(
+  millis: number,
+  signal: AbortSignal,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
   const limit = new AbortController();
-  const timer = setTimeout(() => limit.abort(new DOMException("Too slow.", "TimeoutError")), millis);
+  const timer = setTimeout(
+    () => limit.abort(new DOMException("Too slow.", "TimeoutError")),
+    millis,
+  );
   const abort = (): void => limit.abort(signal.reason);
   if (signal.aborted) abort();
   signal.addEventListener("abort", abort);

@@ -1,6 +1,16 @@
-import { CHECKPOINT_WORDS, deadlineWords, described, headline, type Message, originWords, restWords, TEST_WORDS } from "./message";
+import {
+  CHECKPOINT_WORDS,
+  deadlineWords,
+  described,
+  headline,
+  type Message,
+  originWords,
+  restWords,
+  TEST_WORDS,
+} from "./message";
 
-type Paragraph = { text: string; look?: "strong" | "bold" | "code" | "quiet" } | { text: string; url: string };
+type Paragraph =
+  { text: string; look?: "strong" | "bold" | "code" | "quiet" } | { text: string; url: string };
 
 export interface Letter {
   subject: string;
@@ -19,10 +29,24 @@ const STYLES = {
 };
 
 export function letterOf(message: Message, portalUrl: string): Letter {
-  if (message.kind === "test") return { subject: TEST_WORDS.title, paragraphs: [{ text: TEST_WORDS.text }, { text: "Open Holdpoint", url: `${portalUrl}/app/holds` }] };
+  if (message.kind === "test")
+    return {
+      subject: TEST_WORDS.title,
+      paragraphs: [
+        { text: TEST_WORDS.text },
+        { text: "Open Holdpoint", url: `${portalUrl}/app/holds` },
+      ],
+    };
   if (message.kind === "checkpoint") {
     const file = { name: `checkpoint-${message.time.slice(0, 10)}.txt`, text: message.checkpoint };
-    return { subject: CHECKPOINT_WORDS.title, paragraphs: [{ text: `The log's signed checkpoint is attached. ${CHECKPOINT_WORDS.text}` }, { text: message.checkpoint, look: "code" }], file };
+    return {
+      subject: CHECKPOINT_WORDS.title,
+      paragraphs: [
+        { text: `The log's signed checkpoint is attached. ${CHECKPOINT_WORDS.text}` },
+        { text: message.checkpoint, look: "code" },
+      ],
+      file,
+    };
   }
   const rest = restWords(message);
   const holds = described(message).flatMap((hold): Paragraph[] => [
@@ -32,8 +56,18 @@ export function letterOf(message: Message, portalUrl: string): Letter {
     { text: `${deadlineWords(hold)}.`, look: "bold" },
     { text: "Open the hold", url: hold.url },
   ]);
-  const footer = { text: "Opening a link decides nothing, and neither does a reply. Read the whole action in Holdpoint before you decide.", look: "quiet" } as const;
-  return { subject: headline(message), paragraphs: [...holds, ...(rest ? [{ text: rest, url: `${portalUrl}/app/holds` }] : []), footer] };
+  const footer = {
+    text: "Opening a link decides nothing, and neither does a reply. Read the whole action in Holdpoint before you decide.",
+    look: "quiet",
+  } as const;
+  return {
+    subject: headline(message),
+    paragraphs: [
+      ...holds,
+      ...(rest ? [{ text: rest, url: `${portalUrl}/app/holds` }] : []),
+      footer,
+    ],
+  };
 }
 
 export function plainTextOf({ paragraphs }: Letter): string {
@@ -50,5 +84,9 @@ export function htmlOf({ paragraphs }: Letter): string {
 }
 
 function escaped(text: string): string {
-  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll('"', "&quot;");
+  return text
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;")
+    .replaceAll('"', "&quot;");
 }

@@ -10,7 +10,8 @@ const KEPT_TOGETHER = 190;
 export function drawTable(sheet: Sheet, columns: Column[], rows: string[][]): void {
   const { head, body, cells } = layOut(sheet, columns, rows);
   const drawHead = (): void => {
-    for (const { column, x, width } of cells) sheet.draw(column.name, x, sheet.y + PADDING, width, headStyle(column));
+    for (const { column, x, width } of cells)
+      sheet.draw(column.name, x, sheet.y + PADDING, width, headStyle(column));
     sheet.y += head;
     sheet.rule(sheet.y, COLOURS.bar);
   };
@@ -21,8 +22,12 @@ export function drawTable(sheet: Sheet, columns: Column[], rows: string[][]): vo
     if (sheet.need(height)) drawHead();
     cells.forEach(({ column, x, width }, at) => {
       const text = row[at] ?? "";
-      if (column.look !== "bar") sheet.draw(text, x, sheet.y + PADDING + 1, width, cellStyle(column));
-      else if (Number(text) > 0) sheet.doc.rect(x + 4, sheet.y + PADDING + 2.5, Math.max(0.8, Number(text) * (width - 4)), 6.5).fill(COLOURS.bar);
+      if (column.look !== "bar")
+        sheet.draw(text, x, sheet.y + PADDING + 1, width, cellStyle(column));
+      else if (Number(text) > 0)
+        sheet.doc
+          .rect(x + 4, sheet.y + PADDING + 2.5, Math.max(0.8, Number(text) * (width - 4)), 6.5)
+          .fill(COLOURS.bar);
     });
     sheet.y += height;
     sheet.rule(sheet.y);
@@ -37,19 +42,46 @@ export function tableStart(sheet: Sheet, columns: Column[], rows: string[][]): n
   return whole <= KEPT_TOGETHER ? whole : head + (body[0] ?? 0) + (body[1] ?? 0);
 }
 
-function layOut(sheet: Sheet, columns: Column[], rows: string[][]): { head: number; body: number[]; cells: { column: Column; x: number; width: number }[] } {
+function layOut(
+  sheet: Sheet,
+  columns: Column[],
+  rows: string[][],
+): { head: number; body: number[]; cells: { column: Column; x: number; width: number }[] } {
   const unit = (sheet.width + GUTTER) / columns.reduce((sum, { width }) => sum + width, 0);
   let next = sheet.left;
-  const cells = columns.map((column) => ({ column, x: (next += column.width * unit) - column.width * unit, width: column.width * unit - GUTTER }));
+  const cells = columns.map((column) => ({
+    column,
+    x: (next += column.width * unit) - column.width * unit,
+    width: column.width * unit - GUTTER,
+  }));
   const heightOf = (texts: string[], style: (column: Column) => Style): number =>
-    Math.max(...cells.map(({ column, width }, at) => (column.look === "bar" ? 0 : sheet.measure(texts[at] ?? "", width, style(column))))) + 2 * PADDING;
-  return { head: heightOf(columns.map(({ name }) => name), headStyle), body: rows.map((row) => heightOf(row, cellStyle)), cells };
+    Math.max(
+      ...cells.map(({ column, width }, at) =>
+        column.look === "bar" ? 0 : sheet.measure(texts[at] ?? "", width, style(column)),
+      ),
+    ) +
+    2 * PADDING;
+  return {
+    head: heightOf(
+      columns.map(({ name }) => name),
+      headStyle,
+    ),
+    body: rows.map((row) => heightOf(row, cellStyle)),
+    cells,
+  };
 }
 
 function headStyle({ look }: Column): Style {
-  return { font: "bold", size: 8, colour: COLOURS.muted, align: look === "number" ? "right" : "left" };
+  return {
+    font: "bold",
+    size: 8,
+    colour: COLOURS.muted,
+    align: look === "number" ? "right" : "left",
+  };
 }
 
 function cellStyle({ look }: Column): Style {
-  return look === "code" ? { font: "mono", size: 7.8 } : { size: 8.5, align: look === "number" ? "right" : "left" };
+  return look === "code"
+    ? { font: "mono", size: 7.8 }
+    : { size: 8.5, align: look === "number" ? "right" : "left" };
 }

@@ -5,11 +5,19 @@ import { drawBlock } from "./draw-blocks";
 import { COLOURS, Sheet } from "./sheet";
 
 const FOOTER = { size: 7.5, colour: COLOURS.muted };
-const MARKS_NOTE = "⟦ ⟧ marks a masked secret, an invisible character, or the code points of text that this PDF cannot draw faithfully. The bundle's data files have that text.";
+const MARKS_NOTE =
+  "⟦ ⟧ marks a masked secret, an invisible character, or the code points of text that this PDF cannot draw faithfully. The bundle's data files have that text.";
 
-export async function renderPdf(blocks: Block[], { footer, date }: { footer: string; date: Date }): Promise<Uint8Array> {
+export async function renderPdf(
+  blocks: Block[],
+  { footer, date }: { footer: string; date: Date },
+): Promise<Uint8Array> {
   const period = blocks.find((block) => block.kind === "title")?.subtitle ?? "";
-  const sheet = new Sheet({ Title: `Holdpoint attestation, ${period}`, Creator: "Holdpoint", CreationDate: date });
+  const sheet = new Sheet({
+    Title: `Holdpoint attestation, ${period}`,
+    Creator: "Holdpoint",
+    CreationDate: date,
+  });
   const { doc } = sheet;
   const firstSection = blocks.findIndex((block) => block.kind === "section");
   for (const [position, block] of blocks.entries()) {
@@ -22,9 +30,13 @@ export async function renderPdf(blocks: Block[], { footer, date }: { footer: str
   const markedPages = new Set(sheet.markedPages);
   for (let page = 0; page < pages; page += 1) {
     doc.switchToPage(page);
-    if (markedPages.has(page)) sheet.draw(MARKS_NOTE, sheet.left, sheet.bottom + 10, sheet.width, { ...FOOTER, size: 6.6 });
+    if (markedPages.has(page))
+      sheet.draw(MARKS_NOTE, sheet.left, sheet.bottom + 10, sheet.width, { ...FOOTER, size: 6.6 });
     sheet.draw(`${footer} · ${period}`, sheet.left, sheet.bottom + 24, sheet.width - 70, FOOTER);
-    sheet.draw(`Page ${page + 1} of ${pages}`, sheet.left, sheet.bottom + 24, sheet.width, { ...FOOTER, align: "right" });
+    sheet.draw(`Page ${page + 1} of ${pages}`, sheet.left, sheet.bottom + 24, sheet.width, {
+      ...FOOTER,
+      align: "right",
+    });
   }
   doc.end();
   return buffer(doc);

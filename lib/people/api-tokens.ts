@@ -10,35 +10,89 @@ import { type Actor, type EndCause, memberRef, userActor } from "@/lib/protocol/
 import type { ApiTokenItem, NewApiToken, NewApiTokenBody } from "@/lib/protocol/people-api";
 import { type Person, roleMay } from "@/lib/protocol/permissions";
 
-export async function createApiToken(commit: Commit, person: Person, body: NewApiTokenBody): Promise<NewApiToken> {
+export async function createApiToken(
+  commit: Commit,
+  person: Person,
+  body: NewApiTokenBody,
+): Promise<NewApiToken> {
   const scopes = [...new Set(body.scopes)];
-  const beyondRole = scopes.find((scope) => !roleMay(person.role, scope === "read" ? "read_own" : scope === "tasks" ? "submit_tasks" : scope));
-  if (beyondRole) throw new Refusal("forbidden", `The role ${person.role} cannot give a token the scope "${beyondRole}".`);
+  const beyondRole = scopes.find(
+    (scope) =>
+      !roleMay(
+        person.role,
+        scope === "read" ? "read_own" : scope === "tasks" ? "submit_tasks" : scope,
+      ),
+  );
+  if (beyondRole)
+    throw new Refusal(
+      "forbidden",
+      `The role ${person.role} cannot give a token the scope "${beyondRole}".`,
+    );
   const id = newId("token");
   const { name } = body;
   const { token, hash, stub } = mintToken("personal");
   const expiresAt = commit.time + BigInt(body.expires_in_days) * DAY;
   const expires_at = formatTime(expiresAt);
-  const { time } = commit.append("api_token.created", userActor(person), { api_token: id, member: memberRef(person), name, scopes, expires_at });
-  await commit.db.apiToken.create({ data: { id, orgId: commit.orgId, memberId: person.id, name, scopes, tokenHash: hash, stub, createdAt: time, expiresAt } });
+  const { time } = commit.append("api_token.created", userActor(person), {
+    api_token: id,
+    member: memberRef(person),
+    name,
+    scopes,
+    expires_at,
+  });
+  await commit.db.apiToken.create({
+    data: {
+      id,
+      orgId: commit.orgId,
+      memberId: person.id,
+      name,
+      scopes,
+      tokenHash: hash,
+      stub,
+      createdAt: time,
+      expiresAt,
+    },
+  });
   return { id, token, expires_at };
 }
 
-export async function personOfApiToken(reader: Reader, which: { tokenHash: string } | { id: string }): Promise<Person | null> {
+export async function personOfApiToken(
+  reader: Reader,
+  which: { tokenHash: string } | { id: string },
+): Promise<Person | null> {
   const { db, orgId } = reader;
   const time = now();
   const token = await db.apiToken.findFirst({
-    where: { orgId, ...which, revokedAt: null, expiresAt: { gt: time }, member: { removedAt: null } },
+    where: {
+      orgId,
+      ...which,
+      revokedAt: null,
+      expiresAt: { gt: time },
+      member: { removedAt: null },
+    },
     include: { member: true },
   });
   if (!token) return null;
   const { id, scopes, member } = token;
-  if ((token.lastUsedAt ?? 0n) < time - MINUTE) await noteUse(reader, db.apiToken.update({ where: { id }, data: { lastUsedAt: time } }));
-  return { id: member.id, email: member.email, role: member.role, teams: member.teams, via: { kind: "api_token", id, scopes } };
+  if ((token.lastUsedAt ?? 0n) < time - MINUTE)
+    await noteUse(reader, db.apiToken.update({ where: { id }, data: { lastUsedAt: time } }));
+  return {
+    id: member.id,
+    email: member.email,
+    role: member.role,
+    teams: member.teams,
+    via: { kind: "api_token", id, scopes },
+  };
 }
 
-export async function listApiTokens({ db, orgId }: Reader, person: Person): Promise<ApiTokenItem[]> {
-  const tokens = await db.apiToken.findMany({ where: { orgId, memberId: person.id, revokedAt: null }, orderBy: { createdAt: "desc" } });
+export async function listApiTokens(
+  { db, orgId }: Reader,
+  person: Person,
+): Promise<ApiTokenItem[]> {
+  const tokens = await db.apiToken.findMany({
+    where: { orgId, memberId: person.id, revokedAt: null },
+    orderBy: { createdAt: "desc" },
+  });
   return tokens.map((token) => ({
     id: token.id,
     name: token.name,
@@ -51,10 +105,23 @@ export async function listApiTokens({ db, orgId }: Reader, person: Person): Prom
 }
 
 /** Returns how many it revoked. */
-export async function revokeApiTokens(commit: Commit, by: Actor, which: { memberId?: string; id?: string }, cause: EndCause): Promise<number> {
-  const tokens = await commit.db.apiToken.findMany({ where: { orgId: commit.orgId, ...which, revokedAt: null }, include: { member: true } });
+export async function revokeApiTokens(
+  commit: Commit,
+  by: Actor,
+  which: { memberId?: string; id?: string },
+  cause: EndCause,
+): Promise<number> {
+  const tokens = await commit.db.apiToken.findMany({
+    where: { orgId: commit.orgId, ...which, revokedAt: null },
+    include: { member: true },
+  });
   for (const { id, name, member } of tokens) {
-    const { time } = commit.append("api_token.revoked", by, { api_token: id, member: memberRef(member), name, cause });
+    const { time } = commit.append("api_token.revoked", by, {
+      api_token: id,
+      member: memberRef(member),
+      name,
+      cause,
+    });
     await commit.db.apiToken.update({ where: { id }, data: { revokedAt: time } });
   }
   return tokens.length;

@@ -32,10 +32,23 @@ export function openChallenge(platform: Platform, purpose: string, text: string)
 }
 
 /** False if it was spent before. */
-export async function spendChallenge({ db, orgId }: Reader, { bytes, expiresAt }: Challenge): Promise<boolean> {
-  return (await db.spentChallenge.createMany({ data: { orgId, challenge: toBase64Url(bytes), expiresAt }, skipDuplicates: true })).count === 1;
+export async function spendChallenge(
+  { db, orgId }: Reader,
+  { bytes, expiresAt }: Challenge,
+): Promise<boolean> {
+  return (
+    (
+      await db.spentChallenge.createMany({
+        data: { orgId, challenge: toBase64Url(bytes), expiresAt },
+        skipDuplicates: true,
+      })
+    ).count === 1
+  );
 }
 
 function withMac({ keys, orgId }: Platform, purpose: string, body: Uint8Array): Bytes {
-  return concat(body, hmacSha256(deriveSecret(keys, "passkey challenges", orgId), `${purpose}\n${toBase64Url(body)}`));
+  return concat(
+    body,
+    hmacSha256(deriveSecret(keys, "passkey challenges", orgId), `${purpose}\n${toBase64Url(body)}`),
+  );
 }

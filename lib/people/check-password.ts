@@ -10,9 +10,18 @@ import { isPassword } from "./passwords";
 const WINDOW = 15n * MINUTE;
 
 /** The member whose password this is, or null. Failures are counted in the database, so that every server throttles alike. */
-export async function checkPassword(reader: Reader, email: string, password: string, address: string): Promise<Member | null> {
+export async function checkPassword(
+  reader: Reader,
+  email: string,
+  password: string,
+  address: string,
+): Promise<Member | null> {
   // The tight limit is for the pair, so that a stranger's guesses do not lock the member out.
-  const allowances = [allowance(10, email, address), allowance(200, "", address), allowance(100, email, "")];
+  const allowances = [
+    allowance(10, email, address),
+    allowance(200, "", address),
+    allowance(100, email, ""),
+  ];
   // Counted before the slow hash, or many guesses at once would all pass the check.
   const counted: string[] = [];
   for (const { key, attempts } of allowances) {
@@ -21,7 +30,11 @@ export async function checkPassword(reader: Reader, email: string, password: str
     if (seconds === null) continue;
     // An attempt that is turned away tests no password. Were it to count, a burst of right ones would lock the member out.
     await uncount(reader, counted);
-    throw new Refusal("rate_limited", `Too many wrong passwords. Try again in ${Math.ceil(seconds / 60)} min.`, seconds);
+    throw new Refusal(
+      "rate_limited",
+      `Too many wrong passwords. Try again in ${Math.ceil(seconds / 60)} min.`,
+      seconds,
+    );
   }
   const { db, orgId } = reader;
   const member = await db.member.findFirst({ where: { orgId, email, removedAt: null } });
@@ -36,12 +49,21 @@ export async function forgetOldAttempts({ db, orgId }: Reader): Promise<void> {
 
 /** The counts for whole addresses go too, since one of those may be what keeps the member out. */
 export async function forgetAttemptsOf({ db, orgId }: Reader, email: string): Promise<void> {
-  await db.signInAttempts.deleteMany({ where: { orgId, OR: [email, ""].map((owner) => ({ key: { startsWith: keyPrefix(owner) } })) } });
+  await db.signInAttempts.deleteMany({
+    where: { orgId, OR: [email, ""].map((owner) => ({ key: { startsWith: keyPrefix(owner) } })) },
+  });
 }
 
 /** Hashed, because people type passwords into the email field. */
-function allowance(attempts: number, email: string, address: string): { key: string; attempts: number } {
-  return { key: keyPrefix(email) + toHex(sha256(JSON.stringify([attempts, email, address]))), attempts };
+function allowance(
+  attempts: number,
+  email: string,
+  address: string,
+): { key: string; attempts: number } {
+  return {
+    key: keyPrefix(email) + toHex(sha256(JSON.stringify([attempts, email, address]))),
+    attempts,
+  };
 }
 
 function keyPrefix(email: string): string {
@@ -50,11 +72,19 @@ function keyPrefix(email: string): string {
 
 /** One row at a time, so that two sign-ins never lock the same rows in different orders. */
 async function uncount({ db, orgId }: Reader, keys: string[]): Promise<void> {
-  for (const key of keys) await db.signInAttempts.updateMany({ where: { orgId, key, count: { gt: 0 } }, data: { count: { decrement: 1 } } });
+  for (const key of keys)
+    await db.signInAttempts.updateMany({
+      where: { orgId, key, count: { gt: 0 } },
+      data: { count: { decrement: 1 } },
+    });
 }
 
 /** Returns how many seconds to wait, or null if the attempt is within the allowance. */
-async function countAttempt({ db, orgId }: Reader, key: string, attempts: number): Promise<number | null> {
+async function countAttempt(
+  { db, orgId }: Reader,
+  key: string,
+  attempts: number,
+): Promise<number | null> {
   const time = now();
   const [row] = await db.$queryRaw<{ count: number; resets_at: bigint }[]>`
     INSERT INTO sign_in_attempts AS attempts (org_id, key, count, resets_at) VALUES (${orgId}, ${key}, 1, ${time + WINDOW})

@@ -12,20 +12,39 @@ import { requireTeams } from "./read-teams";
 
 export async function readSsoState(platform: Platform, person: Person): Promise<SsoState> {
   const settings = await readSso(platform);
-  return { redirect_uri: platform.url + SSO_CALLBACK_PATH, settings, signed_in_by_sso: settings !== null && (await isSignedInThrough(platform, person, settings.issuer)) };
+  return {
+    redirect_uri: platform.url + SSO_CALLBACK_PATH,
+    settings,
+    signed_in_by_sso:
+      settings !== null && (await isSignedInThrough(platform, person, settings.issuer)),
+  };
 }
 
-export async function configureSso(commit: Commit, by: Person, { client_secret, based_on, ...sso }: SsoBody): Promise<void> {
+export async function configureSso(
+  commit: Commit,
+  by: Person,
+  { client_secret, based_on, ...sso }: SsoBody,
+): Promise<void> {
   const { db, orgId } = commit;
   const before = await readSso(commit);
   refuseIfChanged("The single sign-on settings", based_on, before ?? { issuer: null });
   const isSameClient = before?.issuer === sso.issuer && before.client_id === sso.client_id;
   // Otherwise an admin could have the kept secret sent to a provider of their own.
-  if (!isSameClient && client_secret === undefined) throw new Refusal("invalid_request", "client_secret must be given with a new issuer or client id.");
+  if (!isSameClient && client_secret === undefined)
+    throw new Refusal(
+      "invalid_request",
+      "client_secret must be given with a new issuer or client id.",
+    );
   if (sso.required && !(isSameClient && (await isSignedInThrough(commit, by, sso.issuer)))) {
-    throw new Refusal("sso_required", "Only an admin who is signed in through this very provider can require it. Save without that, sign in through it, and then require it.");
+    throw new Refusal(
+      "sso_required",
+      "Only an admin who is signed in through this very provider can require it. Save without that, sign in through it, and then require it.",
+    );
   }
-  await requireTeams(commit, sso.groups.flatMap(({ teams }) => teams));
+  await requireTeams(
+    commit,
+    sso.groups.flatMap(({ teams }) => teams),
+  );
   if (before && before.issuer !== sso.issuer) await leaveProvider(commit, by);
   commit.append("sso.configured", userActor(by), sso);
   // They are refused anyway, but must not revive when the requirement is lifted.
@@ -53,15 +72,33 @@ export async function readClientSecret(platform: Platform, sso: Sso): Promise<st
 }
 
 async function leaveProvider({ db, orgId }: Commit, by: Person): Promise<void> {
-  const hasOtherWay = [{ passwordHash: { not: null } }, { passkeys: { some: { removedAt: null } } }];
-  if (!(await db.member.findFirst({ where: { orgId, role: "admin", removedAt: null, OR: hasOtherWay } }))) {
-    throw new Refusal("last_admin", "No admin could sign in without this provider. Add a passkey on the Account page first.");
+  const hasOtherWay = [
+    { passwordHash: { not: null } },
+    { passkeys: { some: { removedAt: null } } },
+  ];
+  if (
+    !(await db.member.findFirst({
+      where: { orgId, role: "admin", removedAt: null, OR: hasOtherWay },
+    }))
+  ) {
+    throw new Refusal(
+      "last_admin",
+      "No admin could sign in without this provider. Add a passkey on the Account page first.",
+    );
   }
   await db.session.deleteMany({ where: { orgId, method: "sso", id: { not: by.via.id } } });
 }
 
-async function isSignedInThrough(reader: Reader, { id, via }: Person, issuer: string): Promise<boolean> {
-  return via.kind === "session" && via.method === "sso" && (await findMember(reader, id)).ssoIssuer === issuer;
+async function isSignedInThrough(
+  reader: Reader,
+  { id, via }: Person,
+  issuer: string,
+): Promise<boolean> {
+  return (
+    via.kind === "session" &&
+    via.method === "sso" &&
+    (await findMember(reader, id)).ssoIssuer === issuer
+  );
 }
 
 function ownerOf({ issuer, client_id }: Sso): string {

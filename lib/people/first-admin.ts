@@ -18,20 +18,38 @@ export function setupLink(platform: Platform): string {
   return `${platform.url}/setup#${setupToken(platform)}`;
 }
 
-export async function setUpByLink(portal: Portal, { token, ...admin }: { token: string; email: string; password: string }): Promise<MemberItem> {
+export async function setUpByLink(
+  portal: Portal,
+  { token, ...admin }: { token: string; email: string; password: string },
+): Promise<MemberItem> {
   if (!equalSecrets(utf8(token), utf8(setupToken(portal)))) {
-    throw new Refusal("forbidden", "This is not the set-up link that the server printed. Check that you copied all of it.");
+    throw new Refusal(
+      "forbidden",
+      "This is not the set-up link that the server printed. Check that you copied all of it.",
+    );
   }
   const member = await addFirstAdmin(portal, admin, "setup_link");
-  if (!member) throw new Refusal("already_set_up", "This portal already has an admin, so the set-up link no longer works.");
+  if (!member)
+    throw new Refusal(
+      "already_set_up",
+      "This portal already has an admin, so the set-up link no longer works.",
+    );
   return member;
 }
 
 /** Null if there already is one. */
-export async function addFirstAdmin(portal: Portal, { email, password }: { email: string; password: string }, via: "settings" | "setup_link"): Promise<MemberItem | null> {
+export async function addFirstAdmin(
+  portal: Portal,
+  { email, password }: { email: string; password: string },
+  via: "settings" | "setup_link",
+): Promise<MemberItem | null> {
   if (await isSetUp(portal)) return null;
   const passwordHash = await hashPassword(password, portal.settings.passwordCost);
-  return portal.log.commit(async (commit) => ((await isSetUp(commit)) ? null : addMember(commit, { email, role: "admin", passwordHash }, { via, invitation: null })));
+  return portal.log.commit(async (commit) =>
+    (await isSetUp(commit))
+      ? null
+      : addMember(commit, { email, role: "admin", passwordHash }, { via, invitation: null }),
+  );
 }
 
 /** Derived, so that every server and every start agree on it without storing it. */

@@ -6,7 +6,11 @@ import { readSso } from "./read-sso";
 
 export const COMMAND_LINE: Actor = { type: "system", id: "cli", name: "The server's command line" };
 
-export async function resetPassword(commit: Commit, email: string, passwordHash: string): Promise<{ liftedSso: boolean }> {
+export async function resetPassword(
+  commit: Commit,
+  email: string,
+  passwordHash: string,
+): Promise<{ liftedSso: boolean }> {
   const member = await findMember(commit, email);
   commit.append("member.password_reset", COMMAND_LINE, { member: memberRef(member) });
   await commit.db.member.update({ where: { id: member.id }, data: { passwordHash } });

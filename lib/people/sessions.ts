@@ -18,12 +18,27 @@ export interface Visitor {
 }
 
 /** Not logged, so that an admin can still sign in while the log refuses to append. */
-export async function startSession({ db, orgId }: Reader, memberId: string, { address, userAgent }: Visitor, method: SignInMethod = "password"): Promise<string> {
+export async function startSession(
+  { db, orgId }: Reader,
+  memberId: string,
+  { address, userAgent }: Visitor,
+  method: SignInMethod = "password",
+): Promise<string> {
   const time = now();
   const id = newId("session");
   const lifetime = method === "sso" ? SSO_SESSION_LIFETIME : SESSION_LIFETIME;
   await db.session.create({
-    data: { id, orgId, memberId, method, address, userAgent: userAgent.slice(0, 300), createdAt: time, lastSeenAt: time, expiresAt: time + lifetime },
+    data: {
+      id,
+      orgId,
+      memberId,
+      method,
+      address,
+      userAgent: userAgent.slice(0, 300),
+      createdAt: time,
+      lastSeenAt: time,
+      expiresAt: time + lifetime,
+    },
   });
   return id;
 }
@@ -32,15 +47,28 @@ export async function startSession({ db, orgId }: Reader, memberId: string, { ad
 export async function personOfSession(reader: Reader, id: string): Promise<Person | null> {
   const { db, orgId } = reader;
   const time = now();
-  const session = await db.session.findFirst({ where: { orgId, id, expiresAt: { gt: time }, member: { removedAt: null } }, include: { member: true } });
+  const session = await db.session.findFirst({
+    where: { orgId, id, expiresAt: { gt: time }, member: { removedAt: null } },
+    include: { member: true },
+  });
   if (!session || (session.method !== "sso" && (await readSso(reader))?.required)) return null;
-  if (session.lastSeenAt < time - MINUTE) await noteUse(reader, db.session.updateMany({ where: { id }, data: { lastSeenAt: time } }));
+  if (session.lastSeenAt < time - MINUTE)
+    await noteUse(reader, db.session.updateMany({ where: { id }, data: { lastSeenAt: time } }));
   const { member } = session;
-  return { id: member.id, email: member.email, role: member.role, teams: member.teams, via: { kind: "session", id, method: session.method as SignInMethod } };
+  return {
+    id: member.id,
+    email: member.email,
+    role: member.role,
+    teams: member.teams,
+    via: { kind: "session", id, method: session.method as SignInMethod },
+  };
 }
 
 export async function listSessions({ db, orgId }: Reader, person: Person): Promise<SessionItem[]> {
-  const sessions = await db.session.findMany({ where: { orgId, memberId: person.id, expiresAt: { gt: now() } }, orderBy: { createdAt: "desc" } });
+  const sessions = await db.session.findMany({
+    where: { orgId, memberId: person.id, expiresAt: { gt: now() } },
+    orderBy: { createdAt: "desc" },
+  });
   return sessions.map((session) => ({
     id: session.id,
     current: session.id === person.via.id,
@@ -52,7 +80,11 @@ export async function listSessions({ db, orgId }: Reader, person: Person): Promi
   }));
 }
 
-export async function revokeSession({ db, orgId }: Reader, person: Person, id: string): Promise<void> {
+export async function revokeSession(
+  { db, orgId }: Reader,
+  person: Person,
+  id: string,
+): Promise<void> {
   const { count } = await db.session.deleteMany({ where: { orgId, id, memberId: person.id } });
   if (count === 0) throw new Refusal("not_found", "You have no such session.");
 }

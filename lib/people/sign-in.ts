@@ -13,13 +13,20 @@ import { endSession, startSession, type Visitor } from "./sessions";
 const SIGN_IN = "sign in";
 
 /** The new session's id, or null if that is not a member's password. */
-export async function signInWithPassword(reader: Reader, email: string, password: string, visitor: Visitor): Promise<string | null> {
+export async function signInWithPassword(
+  reader: Reader,
+  email: string,
+  password: string,
+  visitor: Visitor,
+): Promise<string | null> {
   await refuseIfSsoRequired(reader);
   const member = await checkPassword(reader, email, password, visitor.address);
   if (!member) return null;
   const session = await startSession(reader, member.id, visitor);
   // A password change during the slow check found no session to end. The lock waits for one that is still committing.
-  const unchanged = await reader.db.$queryRaw<unknown[]>`SELECT 1 FROM member WHERE id = ${member.id} AND password_hash = ${member.passwordHash} FOR SHARE`;
+  const unchanged = await reader.db.$queryRaw<
+    unknown[]
+  >`SELECT 1 FROM member WHERE id = ${member.id} AND password_hash = ${member.passwordHash} FOR SHARE`;
   if (unchanged.length > 0) return session;
   await endSession(reader, session);
   return null;
@@ -27,11 +34,21 @@ export async function signInWithPassword(reader: Reader, email: string, password
 
 /** It names no credential, so it tells a stranger nothing about who is a member. */
 export function passkeySignInOptions(platform: Platform): PublicKeyCredentialRequestOptionsJSON {
-  return { challenge: toBase64Url(newChallenge(platform, SIGN_IN)), rpId: passkeySite(platform.url).rp_id, userVerification: "required", timeout: 300_000 };
+  return {
+    challenge: toBase64Url(newChallenge(platform, SIGN_IN)),
+    rpId: passkeySite(platform.url).rp_id,
+    userVerification: "required",
+    timeout: 300_000,
+  };
 }
 
 /** The new session's id, or null unless a member's passkey signed a fresh challenge. */
-export async function signInWithPasskey(portal: Portal, challengeText: string, assertion: PasskeyAssertion, visitor: Visitor): Promise<string | null> {
+export async function signInWithPasskey(
+  portal: Portal,
+  challengeText: string,
+  assertion: PasskeyAssertion,
+  visitor: Visitor,
+): Promise<string | null> {
   await refuseIfSsoRequired(portal);
   const challenge = openChallenge(portal, SIGN_IN, challengeText);
   const memberId = challenge && (await ownerOfAssertion(portal, assertion, challenge.bytes));

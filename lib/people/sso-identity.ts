@@ -26,9 +26,13 @@ export function identityOf(idToken: Claims, userinfo: Claims, groupsClaim: strin
   const sources = [userinfo, idToken];
   const address = sources.map((claims) => claims.email).find(isGiven);
   // A word on one address says nothing about another.
-  const verified = sources.map((claims) => (claims.email === address ? claims.email_verified : null)).find(isGiven);
+  const verified = sources
+    .map((claims) => (claims.email === address ? claims.email_verified : null))
+    .find(isGiven);
   const groups = sources.map((claims) => claimAt(claims, groupsClaim)).find(isGiven);
-  const isKeptElsewhere = sources.some((claims) => isGiven(claimAt(claims._claim_names, groupsClaim)) || claims.hasgroups === true);
+  const isKeptElsewhere = sources.some(
+    (claims) => isGiven(claimAt(claims._claim_names, groupsClaim)) || claims.hasgroups === true,
+  );
   return {
     issuer: iss,
     subject: sub,
@@ -47,7 +51,11 @@ function groupsOf(claim: unknown, isKeptElsewhere: boolean): Identity["groups"] 
 
 /** The highest that any of the groups gives. `roles` are listed from the highest down. */
 export function mappedRole(sso: Sso, groups: string[]): Role | null {
-  return roles.find((role) => sso.groups.some((mapping) => mapping.role === role && groups.includes(mapping.group))) ?? null;
+  return (
+    roles.find((role) =>
+      sso.groups.some((mapping) => mapping.role === role && groups.includes(mapping.group)),
+    ) ?? null
+  );
 }
 
 /** Teams that no mapping names stay as they are. */
@@ -59,7 +67,10 @@ export function mappedTeams(sso: Sso, groups: string[], current: string[]): stri
 
 /** By its whole name, which may be a URL, or else by a path such as `realm_access.roles`. */
 function claimAt(claims: unknown, name: string): unknown {
-  const step = (value: unknown, key: string): unknown => (typeof value === "object" && value !== null && Object.hasOwn(value, key) ? (value as Claims)[key] : undefined);
+  const step = (value: unknown, key: string): unknown =>
+    typeof value === "object" && value !== null && Object.hasOwn(value, key)
+      ? (value as Claims)[key]
+      : undefined;
   return step(claims, name) ?? name.split(".").reduce(step, claims);
 }
 

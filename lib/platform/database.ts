@@ -28,14 +28,31 @@ export interface DatabaseEvents {
 /** A silent connection is given up after one to two of these. */
 const WATCH_MS = 2500;
 
-export async function openDatabase(settings: Settings, logger: Logger, events: DatabaseEvents): Promise<OpenDatabase> {
-  events.progress(settings.databaseUrl ? "Connecting to Postgres…" : `Opening the embedded database in ${settings.dataDir}…`);
-  const embedded = settings.databaseUrl ? null : await startEmbeddedDatabase(settings.dataDir, events.lost);
+export async function openDatabase(
+  settings: Settings,
+  logger: Logger,
+  events: DatabaseEvents,
+): Promise<OpenDatabase> {
+  events.progress(
+    settings.databaseUrl
+      ? "Connecting to Postgres…"
+      : `Opening the embedded database in ${settings.dataDir}…`,
+  );
+  const embedded = settings.databaseUrl
+    ? null
+    : await startEmbeddedDatabase(settings.dataDir, events.lost);
   const onPostgres = { ...POSTGRES_POOL, connectionString: settings.databaseUrl ?? undefined };
   const pool = openPool(embedded?.pool ?? onPostgres, logger);
   const writer = embedded ? pool : openPool({ ...onPostgres, ...POSTGRES_WRITER }, logger);
   const client = newClient(pool, writer);
-  const stopWatching = settings.databaseUrl ? repeat("Watching the connection that writes", WATCH_MS, logger, watchWriter(writer, settings.databaseUrl, logger)) : null;
+  const stopWatching = settings.databaseUrl
+    ? repeat(
+        "Watching the connection that writes",
+        WATCH_MS,
+        logger,
+        watchWriter(writer, settings.databaseUrl, logger),
+      )
+    : null;
   const close = async (): Promise<void> => {
     await stopWatching?.();
     await client.$disconnect();
@@ -43,26 +60,41 @@ export async function openDatabase(settings: Settings, logger: Logger, events: D
     await embedded?.stop();
   };
   try {
-    await (settings.databaseUrl ? preparePostgres(settings.databaseUrl, events) : prepareEmbedded(pool, events));
-    const isUnsafe = !embedded && (await pool.query<{ fsync: string }>("SHOW fsync")).rows[0]?.fsync === "off";
-    if (isUnsafe) logger.warn("Postgres runs with fsync off, so a power cut can lose entries that were acknowledged.");
+    await (settings.databaseUrl
+      ? preparePostgres(settings.databaseUrl, events)
+      : prepareEmbedded(pool, events));
+    const isUnsafe =
+      !embedded && (await pool.query<{ fsync: string }>("SHOW fsync")).rows[0]?.fsync === "off";
+    if (isUnsafe)
+      logger.warn(
+        "Postgres runs with fsync off, so a power cut can lose entries that were acknowledged.",
+      );
   } catch (error) {
     await close();
     if (error instanceof OperatorError) throw error;
-    throw new OperatorError(`${embedded ? "The embedded database" : "The database at DATABASE_URL"} cannot be used: ${messageOf(error)}.`);
+    throw new OperatorError(
+      `${embedded ? "The embedded database" : "The database at DATABASE_URL"} cannot be used: ${messageOf(error)}.`,
+    );
   }
   return { client, close };
 }
 
 /** A connection that breaks emits an error, which would otherwise end the process. */
 function openPool(config: pg.PoolConfig, logger: Logger): pg.Pool {
-  return newPool(config).on("error", (error) => logger.warn({ error }, "An idle database connection broke.")).on("connect", (connection) => connection.on("error", () => {}));
+  return newPool(config)
+    .on("error", (error) => logger.warn({ error }, "An idle database connection broke."))
+    .on("connect", (connection) => connection.on("error", () => {}));
 }
 
 /** Whether trying again later may help, as opposed to a fault in our code. */
 export function isDatabaseFault(error: unknown): boolean {
   if (!(error instanceof Error) || error.name === "PrismaClientValidationError") return false;
-  return /^(PrismaClient|DriverAdapter)/.test(error.name) || /^E[A-Z_]+$/.test(systemCode(error) ?? "") || error instanceof pg.DatabaseError || /connect|timeout/i.test(error.message);
+  return (
+    /^(PrismaClient|DriverAdapter)/.test(error.name) ||
+    /^E[A-Z_]+$/.test(systemCode(error) ?? "") ||
+    error instanceof pg.DatabaseError ||
+    /connect|timeout/i.test(error.message)
+  );
 }
 
 async function preparePostgres(connectionString: string, events: DatabaseEvents): Promise<void> {
@@ -83,5 +115,8 @@ async function prepare(connection: pg.ClientBase, events: DatabaseEvents): Promi
 export async function requireUtf8(connection: pg.ClientBase): Promise<void> {
   const { rows } = await connection.query<{ server_encoding: string }>("SHOW server_encoding");
   const encoding = rows[0]?.server_encoding;
-  if (encoding !== "UTF8") throw new OperatorError(`The database's encoding is ${encoding}, and Holdpoint needs one created with ENCODING 'UTF8'.`);
+  if (encoding !== "UTF8")
+    throw new OperatorError(
+      `The database's encoding is ${encoding}, and Holdpoint needs one created with ENCODING 'UTF8'.`,
+    );
 }

@@ -19,7 +19,12 @@ export class Direct {
   async query<Row extends object>({ text, values }: Prisma.Sql): Promise<Row[]> {
     const ask = (): Promise<pg.QueryResult<Row>> => {
       if (this.#hasEnded) throw new Error("A statement came after its transaction had ended.");
-      return this.connection.query<Row>({ text, values, types: TYPES, name: preparedName(this.connection, text) });
+      return this.connection.query<Row>({
+        text,
+        values,
+        types: TYPES,
+        name: preparedName(this.connection, text),
+      });
     };
     const result = this.#isPipelined ? ask() : this.#last.then(ask);
     this.#last = result;
@@ -45,7 +50,10 @@ export class Direct {
   }
 }
 
-const TYPES = { getTypeParser: (oid: number) => (oid === pg.types.builtins.INT8 ? BigInt : pg.types.getTypeParser(oid)) } as pg.CustomTypesConfig;
+const TYPES = {
+  getTypeParser: (oid: number) =>
+    oid === pg.types.builtins.INT8 ? BigInt : pg.types.getTypeParser(oid),
+} as pg.CustomTypesConfig;
 
 /** Rows for `json_to_recordset`. Nulls are left out, which Postgres reads the same and sooner. */
 export function recordsJson(rows: object[]): string {

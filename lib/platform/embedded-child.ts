@@ -21,7 +21,9 @@ const POSTGRES_VERSION = "19";
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
 process.umask(0o077);
 endWithParent();
-const parentGone = new Promise((resolve) => (process.connected ? process.once("disconnect", resolve) : resolve(null)));
+const parentGone = new Promise((resolve) =>
+  process.connected ? process.once("disconnect", resolve) : resolve(null),
+);
 
 try {
   const isCopy = process.argv.includes(COPY_IF_IN_USE) && (await isLocked("."));
@@ -32,10 +34,16 @@ try {
   // An earlier release, or whoever copied the folder here, may have left files unsynced.
   if (!isCopy) await flushTree(DATABASE_FOLDER);
   const db = await openDurably(DATABASE_FOLDER, giveUp);
-  const socketFolder = await mkdtemp(join(Buffer.byteLength(tmpdir()) > LONGEST_SOCKET_FOLDER ? "/tmp" : tmpdir(), "holdpoint-"));
+  const socketFolder = await mkdtemp(
+    join(Buffer.byteLength(tmpdir()) > LONGEST_SOCKET_FOLDER ? "/tmp" : tmpdir(), "holdpoint-"),
+  );
   process.on("exit", () => rmSync(socketFolder, { recursive: true, force: true }));
   // The pool replaces its connection after an error, and the new one may arrive before the old one has gone.
-  const server = new PGLiteSocketServer({ db, path: join(socketFolder, ".s.PGSQL.5432"), maxConnections: 4 });
+  const server = new PGLiteSocketServer({
+    db,
+    path: join(socketFolder, ".s.PGSQL.5432"),
+    maxConnections: 4,
+  });
   await server.start();
   report({ socketFolder });
   await parentGone;
@@ -43,7 +51,12 @@ try {
   await db.close();
   await unlock();
 } catch (error) {
-  report({ problem: error instanceof OperatorError ? error.message : `The embedded database in ${process.cwd()} cannot be opened: ${messageOf(error)}.` });
+  report({
+    problem:
+      error instanceof OperatorError
+        ? error.message
+        : `The embedded database in ${process.cwd()} cannot be opened: ${messageOf(error)}.`,
+  });
   await parentGone;
 }
 process.exit();
@@ -72,5 +85,7 @@ async function createOnce(): Promise<void> {
 async function requireOwnVersion(): Promise<void> {
   const version = (await readFile(join(DATABASE_FOLDER, "PG_VERSION"), "utf8")).trim();
   if (version === POSTGRES_VERSION) return;
-  throw new OperatorError(`The embedded database in ${process.cwd()} is of Postgres ${version}, and this Holdpoint has ${POSTGRES_VERSION}: run the Holdpoint that made it, or restore a backup from that one into a new folder.`);
+  throw new OperatorError(
+    `The embedded database in ${process.cwd()} is of Postgres ${version}, and this Holdpoint has ${POSTGRES_VERSION}: run the Holdpoint that made it, or restore a backup from that one into a new folder.`,
+  );
 }

@@ -23,7 +23,10 @@ export function serveCopy(visitor: Socket): void {
     if (!COPY_FOLDER.test(folder)) return void visitor.destroy();
     visitor.setTimeout(0);
     try {
-      cpSync(DATABASE_FOLDER, join(folder, DATABASE_FOLDER), { recursive: true, mode: constants.COPYFILE_FICLONE });
+      cpSync(DATABASE_FOLDER, join(folder, DATABASE_FOLDER), {
+        recursive: true,
+        mode: constants.COPYFILE_FICLONE,
+      });
       visitor.end(COPIED);
     } catch (error) {
       // A copy that filled the disk must be gone before the database writes again.
@@ -42,11 +45,16 @@ export async function enterCopy(): Promise<() => Promise<void>> {
   const holder = visitLock("..");
   holder.write(basename(folder));
   const answer = await text(holder).catch(messageOf);
-  if (answer !== COPIED) throw new OperatorError(`The running server did not copy its embedded database: ${answer || "it gave no answer"}. Try again, or stop the server first.`);
+  if (answer !== COPIED)
+    throw new OperatorError(
+      `The running server did not copy its embedded database: ${answer || "it gave no answer"}. Try again, or stop the server first.`,
+    );
   return unlock;
 }
 
 /** No erasure would reach the commands in a copy whose reader was killed. */
 export async function removeAbandonedCopies(): Promise<void> {
-  for (const name of await readdir(".")) if (COPY_FOLDER.test(name) && !(await isLocked(name))) await rm(name, { recursive: true, force: true });
+  for (const name of await readdir("."))
+    if (COPY_FOLDER.test(name) && !(await isLocked(name)))
+      await rm(name, { recursive: true, force: true });
 }

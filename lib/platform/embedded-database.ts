@@ -18,14 +18,24 @@ interface EmbeddedDatabase {
 }
 
 /** PGlite runs in a child, since its queries would block this process's event loop. */
-export async function startEmbeddedDatabase(dataDir: string, onLost: () => void, { copyIfInUse = false }: { copyIfInUse?: boolean } = {}): Promise<EmbeddedDatabase> {
-  const child = fork(join(projectRoot(), "dist/embedded-child.js"), copyIfInUse ? [COPY_IF_IN_USE] : [], { cwd: dataDir, execArgv: [], stdio: ["ignore", "ignore", "pipe", "ipc"] });
+export async function startEmbeddedDatabase(
+  dataDir: string,
+  onLost: () => void,
+  { copyIfInUse = false }: { copyIfInUse?: boolean } = {},
+): Promise<EmbeddedDatabase> {
+  const child = fork(
+    join(projectRoot(), "dist/embedded-child.js"),
+    copyIfInUse ? [COPY_IF_IN_USE] : [],
+    { cwd: dataDir, execArgv: [], stdio: ["ignore", "ignore", "pipe", "ipc"] },
+  );
   // By way of the console, which a server turns into JSON lines.
   if (child.stderr) createInterface(child.stderr).on("line", (line) => console.error(line));
   const exited = once(child, "exit");
   const report = await Promise.race([
     once(child, "message").then(([message]) => message as ChildReport),
-    exited.then((): ChildReport => ({ problem: `The embedded database in ${dataDir} ended while it was starting.` })),
+    exited.then((): ChildReport => ({
+      problem: `The embedded database in ${dataDir} ended while it was starting.`,
+    })),
   ]);
   if ("problem" in report) {
     if (child.connected) child.disconnect();
@@ -35,7 +45,15 @@ export async function startEmbeddedDatabase(dataDir: string, onLost: () => void,
   child.once("close", onLost);
   return {
     // With more than one connection, PGlite can give one connection another's rows.
-    pool: { host: report.socketFolder, port: 5432, user: "postgres", database: "postgres", ssl: false, max: 1, idleTimeoutMillis: 0 },
+    pool: {
+      host: report.socketFolder,
+      port: 5432,
+      user: "postgres",
+      database: "postgres",
+      ssl: false,
+      max: 1,
+      idleTimeoutMillis: 0,
+    },
     async stop(): Promise<void> {
       child.off("close", onLost);
       if (child.connected) child.disconnect();

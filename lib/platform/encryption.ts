@@ -5,7 +5,11 @@ import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
 const NONCE_SIZE = 12;
 const TAG_SIZE = 16;
 
-export function encryptBytes(key: Uint8Array, owner: string, bytes: Uint8Array): Buffer<ArrayBuffer> {
+export function encryptBytes(
+  key: Uint8Array,
+  owner: string,
+  bytes: Uint8Array,
+): Buffer<ArrayBuffer> {
   const nonce = randomBytes(NONCE_SIZE);
   const cipher = createCipheriv("aes-256-gcm", key, nonce).setAAD(Buffer.from(owner));
   const ciphertext = [cipher.update(bytes), cipher.final()];

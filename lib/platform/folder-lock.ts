@@ -12,14 +12,18 @@ const TURN = "./lock.turn";
 const PATIENCE_MS = 3000;
 
 /** `receive` is given whoever connects to the lock, and must see them off. */
-export async function lockWorkingFolder(receive: (visitor: Socket) => void = (visitor) => visitor.destroy()): Promise<() => Promise<void>> {
+export async function lockWorkingFolder(
+  receive: (visitor: Socket) => void = (visitor) => visitor.destroy(),
+): Promise<() => Promise<void>> {
   const giveUpAt = Date.now() + PATIENCE_MS;
   do {
     const server = await inTurn(() => takeIfFree(receive));
     if (server) return async () => void (await once(server.close(), "close"));
     await pause(100);
   } while (Date.now() < giveUpAt);
-  throw new OperatorError(`The data folder ${process.cwd()} is in use by another Holdpoint: stop that one, or set HOLDPOINT_DATA_DIR to another folder.`);
+  throw new OperatorError(
+    `The data folder ${process.cwd()} is in use by another Holdpoint: stop that one, or set HOLDPOINT_DATA_DIR to another folder.`,
+  );
 }
 
 /** `folder` is relative to the working folder. */
@@ -49,7 +53,8 @@ async function inTurn(work: () => Promise<Server | null>): Promise<Server | null
   } catch (error) {
     if (systemCode(error) !== "EEXIST") throw error;
     const turn = await stat(TURN).catch(() => null);
-    if (turn && Math.abs(Date.now() - turn.mtimeMs) > PATIENCE_MS / 2) await rm(TURN, { recursive: true, force: true });
+    if (turn && Math.abs(Date.now() - turn.mtimeMs) > PATIENCE_MS / 2)
+      await rm(TURN, { recursive: true, force: true });
     return null;
   }
   return work().finally(() => rm(TURN, { recursive: true, force: true }));

@@ -23,24 +23,42 @@ export interface Keys {
 export const LOG_KEY_FILE = /^log(?:-([1-9]\d*))?\.key$/;
 
 /** Keys are made only for a new log. Making one for an existing log would hide that the real one is lost. */
-export async function loadKeys(settings: Settings, { isNewLog }: { isNewLog: boolean }): Promise<Keys> {
-  const [logPath, encryptionPath] = [join(settings.dataDir, "log.key"), join(settings.dataDir, "encryption.key")];
+export async function loadKeys(
+  settings: Settings,
+  { isNewLog }: { isNewLog: boolean },
+): Promise<Keys> {
+  const [logPath, encryptionPath] = [
+    join(settings.dataDir, "log.key"),
+    join(settings.dataDir, "encryption.key"),
+  ];
   if (isNewLog && !settings.logKey) await makeKeyFile(logPath);
   if (isNewLog && !settings.encryptionKey) await makeKeyFile(encryptionPath);
   const log = await loadLogKeys(settings);
   if (log.length === 0) throw missingKey(logPath, "HOLDPOINT_LOG_KEY");
-  const [encryption] = settings.encryptionKey ? [{ bytes: settings.encryptionKey, source: "HOLDPOINT_ENCRYPTION_KEY" }] : await readKeyFile(encryptionPath);
+  const [encryption] = settings.encryptionKey
+    ? [{ bytes: settings.encryptionKey, source: "HOLDPOINT_ENCRYPTION_KEY" }]
+    : await readKeyFile(encryptionPath);
   if (!encryption) throw missingKey(encryptionPath, "HOLDPOINT_ENCRYPTION_KEY");
   return { log, encryption };
 }
 
 export async function loadLogKeys({ logKey, nextLogKey, dataDir }: Settings): Promise<Key[]> {
-  if (logKey) return [{ bytes: logKey, source: "HOLDPOINT_LOG_KEY" }, ...(nextLogKey ? [{ bytes: nextLogKey, source: "HOLDPOINT_NEXT_LOG_KEY" }] : [])];
-  return (await Promise.all((await logKeyFiles(dataDir)).map(({ name }) => readKeyFile(join(dataDir, name))))).flat();
+  if (logKey)
+    return [
+      { bytes: logKey, source: "HOLDPOINT_LOG_KEY" },
+      ...(nextLogKey ? [{ bytes: nextLogKey, source: "HOLDPOINT_NEXT_LOG_KEY" }] : []),
+    ];
+  return (
+    await Promise.all(
+      (await logKeyFiles(dataDir)).map(({ name }) => readKeyFile(join(dataDir, name))),
+    )
+  ).flat();
 }
 
 export async function makeNextLogKey({ dataDir }: Settings): Promise<void> {
-  await makeKeyFile(join(dataDir, `log-${((await logKeyFiles(dataDir)).at(-1)?.number ?? 1) + 1}.key`));
+  await makeKeyFile(
+    join(dataDir, `log-${((await logKeyFiles(dataDir)).at(-1)?.number ?? 1) + 1}.key`),
+  );
 }
 
 /** A separate secret for each use, so that none can stand in for another. */
@@ -50,7 +68,9 @@ export function deriveSecret(keys: Keys, use: string, orgId: string): Bytes {
 
 async function logKeyFiles(dataDir: string): Promise<{ name: string; number: number }[]> {
   const names = (await readdir(dataDir)).filter((name) => LOG_KEY_FILE.test(name));
-  return names.map((name) => ({ name, number: Number(LOG_KEY_FILE.exec(name)?.[1] ?? 1) })).sort((a, b) => a.number - b.number);
+  return names
+    .map((name) => ({ name, number: Number(LOG_KEY_FILE.exec(name)?.[1] ?? 1) }))
+    .sort((a, b) => a.number - b.number);
 }
 
 async function readKeyFile(path: string): Promise<Key[]> {
@@ -63,5 +83,7 @@ function makeKeyFile(path: string): Promise<void> {
 }
 
 function missingKey(path: string, setting: string): OperatorError {
-  return new OperatorError(`This database already has a log, but its key ${path} is missing: restore that file or set ${setting}.`);
+  return new OperatorError(
+    `This database already has a log, but its key ${path} is missing: restore that file or set ${setting}.`,
+  );
 }

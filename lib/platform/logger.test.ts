@@ -15,21 +15,46 @@ function thrownBy(work) {
 }
 
 test.each([
-  [new Error('invalid input syntax for type bigint: "a "secret" for user "secret""'), "invalid input syntax for type bigint: …"],
-  [new Error('invalid input syntax for type bigint: "a\n    at secret\nsecret"'), "invalid input syntax for type bigint: …"],
-  [new Error('\nInvalid `prisma.$queryRaw()` invocation:\n\n\nRaw query failed. Message: `invalid input: "a\n\nsecret"`'), "Raw query failed. Message: `invalid input: …"],
-  [new Error('\nInvalid `db.hold.create()` invocation in\nC:\\a.ts:9:1\n\n  8 const a = "b"\n→ 9 db.hold.create({\n  id: "secret",\n+ rule: String\n})\n\nArgument `rule` is missing.'), "Argument `rule` is missing."],
+  [
+    new Error('invalid input syntax for type bigint: "a "secret" for user "secret""'),
+    "invalid input syntax for type bigint: …",
+  ],
+  [
+    new Error('invalid input syntax for type bigint: "a\n    at secret\nsecret"'),
+    "invalid input syntax for type bigint: …",
+  ],
+  [
+    new Error(
+      '\nInvalid `prisma.$queryRaw()` invocation:\n\n\nRaw query failed. Message: `invalid input: "a\n\nsecret"`',
+    ),
+    "Raw query failed. Message: `invalid input: …",
+  ],
+  [
+    new Error(
+      '\nInvalid `db.hold.create()` invocation in\nC:\\a.ts:9:1\n\n  8 const a = "b"\n→ 9 db.hold.create({\n  id: "secret",\n+ rule: String\n})\n\nArgument `rule` is missing.',
+    ),
+    "Argument `rule` is missing.",
+  ],
   [thrownBy(() => BigInt("a\nsecret")), "Cannot convert …"],
-  [new Error("No answer from https://hooks.example.test/secret?secret today"), "No answer from https://… today"],
+  [
+    new Error("No answer from https://hooks.example.test/secret?secret today"),
+    "No answer from https://… today",
+  ],
   [thrownBy(() => BigInt("secret")), "Cannot convert …"],
   [thrownBy(() => JSON.parse("secret")), "Unexpected token 's', …"],
-  [new Error('new row for relation "hold" violates check constraint "hold_status"'), 'new row for relation "hold" violates check constraint "hold_status"'],
-])("an error is logged with its cause and without the values that it quotes: %#", (error, message) => {
-  const { lines, logger } = capture();
-  logger.error({ error }, "It failed.");
-  expect(lines).toMatchObject([{ level: "error", msg: "It failed.", error: { message } }]);
-  expect(JSON.stringify(lines)).not.toContain("secret");
-});
+  [
+    new Error('new row for relation "hold" violates check constraint "hold_status"'),
+    'new row for relation "hold" violates check constraint "hold_status"',
+  ],
+])(
+  "an error is logged with its cause and without the values that it quotes: %#",
+  (error, message) => {
+    const { lines, logger } = capture();
+    logger.error({ error }, "It failed.");
+    expect(lines).toMatchObject([{ level: "error", msg: "It failed.", error: { message } }]);
+    expect(JSON.stringify(lines)).not.toContain("secret");
+  },
+);
 
 test("requests that overlap each log their own id, and what outlives one logs none", async () => {
   const { lines, logger } = capture();
@@ -42,5 +67,9 @@ test("requests that overlap each log their own id, and what outlives one logs no
   });
   release();
   await Promise.all([slow, outliving]);
-  expect(Object.fromEntries(lines.map(({ msg, request_id }) => [msg, request_id]))).toEqual({ quick: "quick", slow: "slow", later: undefined });
+  expect(Object.fromEntries(lines.map(({ msg, request_id }) => [msg, request_id]))).toEqual({
+    quick: "quick",
+    slow: "slow",
+    later: undefined,
+  });
 });

@@ -56,14 +56,23 @@ export async function migrate(client: pg.ClientBase): Promise<string[]> {
 }
 
 /** Within the caller's transaction. */
-export async function applyMissing(client: pg.ClientBase, migrations: Migrations): Promise<string[]> {
+export async function applyMissing(
+  client: pg.ClientBase,
+  migrations: Migrations,
+): Promise<string[]> {
   const missing = new Map(migrations);
   await lockMigrations(client);
   await client.query(CREATE_HISTORY);
   for (const { name, checksum } of await readApplied(client)) {
     const sql = missing.get(name);
-    if (sql === undefined) throw new OperatorError(`The database has the migration ${name}, so it belongs to a newer Holdpoint or to another program.`);
-    if (checksumOf(sql) !== checksum) throw new OperatorError(`The migration ${name} differs from the one that this database was built with.`);
+    if (sql === undefined)
+      throw new OperatorError(
+        `The database has the migration ${name}, so it belongs to a newer Holdpoint or to another program.`,
+      );
+    if (checksumOf(sql) !== checksum)
+      throw new OperatorError(
+        `The migration ${name} differs from the one that this database was built with.`,
+      );
     missing.delete(name);
   }
   for (const [name, sql] of missing) {
@@ -82,7 +91,8 @@ export async function lockMigrations(client: pg.ClientBase): Promise<void> {
 }
 
 export async function readApplied(client: pg.ClientBase): Promise<AppliedMigration[]> {
-  const sql = "SELECT migration_name AS name, checksum FROM _prisma_migrations WHERE finished_at IS NOT NULL AND rolled_back_at IS NULL ORDER BY migration_name";
+  const sql =
+    "SELECT migration_name AS name, checksum FROM _prisma_migrations WHERE finished_at IS NOT NULL AND rolled_back_at IS NULL ORDER BY migration_name";
   return (await client.query<AppliedMigration>(sql)).rows;
 }
 
@@ -95,7 +105,10 @@ export async function readMigrations(): Promise<Migrations> {
   const migrations = new Map<string, string>();
   for (const name of (await readdir(folder)).filter((entry) => /^\d/.test(entry)).sort()) {
     // A checkout on Windows may change the line ends, and must not change the checksum.
-    migrations.set(name, (await readFile(join(folder, name, "migration.sql"), "utf8")).replaceAll("\r\n", "\n"));
+    migrations.set(
+      name,
+      (await readFile(join(folder, name, "migration.sql"), "utf8")).replaceAll("\r\n", "\n"),
+    );
   }
   return migrations;
 }

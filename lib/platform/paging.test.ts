@@ -7,6 +7,11 @@ test("a cursor holds the latest deadline and the first entry", () => {
 });
 
 // A search turns a cursor into a block's number, which Postgres holds in 32 bits.
-test.each(["-9007199254740992", "-1", "9223372036854775808", "", "1_2", "1e3"])("the cursor %j is refused before it reaches a query", (cursor) => {
-  expect(() => readCursor(cursor, 1)).toThrow("cursor must be the next_cursor of an earlier page");
-});
+test.each(["-9007199254740992", "-1", "9223372036854775808", "", "1_2", "1e3"])(
+  "the cursor %j is refused before it reaches a query",
+  (cursor) => {
+    expect(() => readCursor(cursor, 1)).toThrow(
+      "cursor must be the next_cursor of an earlier page",
+    );
+  },
+);

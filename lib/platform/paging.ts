@@ -21,14 +21,22 @@ export function wholeList<Item>(items: Item[]): Page<Item> {
 export function readCursor(cursor: string | undefined, length: number): bigint[] {
   if (cursor === undefined) return [];
   const parts = cursor.split("_");
-  if (parts.length === length && parts.every((part) => /^\d{1,18}$/.test(part))) return parts.map(BigInt);
-  throw new Refusal("invalid_request", "cursor must be the next_cursor of an earlier page of the same list.");
+  if (parts.length === length && parts.every((part) => /^\d{1,18}$/.test(part)))
+    return parts.map(BigInt);
+  throw new Refusal(
+    "invalid_request",
+    "cursor must be the next_cursor of an earlier page of the same list.",
+  );
 }
 
 /** True where `haystack` holds every word of `query`, in any letter case. `%` and `_` mean themselves. */
 export function containsWords(haystack: Prisma.Sql, query: string | undefined): Prisma.Sql {
-  const patterns = (query?.match(/\S+/g) ?? []).map((word) => `%${word.replace(/[\\%_]/g, "\\$&")}%`);
-  return patterns.length === 0 ? Prisma.sql`TRUE` : Prisma.sql`${haystack} ILIKE ALL (${patterns}::text[])`;
+  const patterns = (query?.match(/\S+/g) ?? []).map(
+    (word) => `%${word.replace(/[\\%_]/g, "\\$&")}%`,
+  );
+  return patterns.length === 0
+    ? Prisma.sql`TRUE`
+    : Prisma.sql`${haystack} ILIKE ALL (${patterns}::text[])`;
 }
 
 export function equalsIfGiven(column: Prisma.Sql, value: string | undefined): Prisma.Sql {

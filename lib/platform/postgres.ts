@@ -38,7 +38,12 @@ async function configure(connection: pg.ClientBase): Promise<void> {
   await connection.query(settings.map((setting) => `SET ${setting}`).join("; "));
 }
 
-export const POSTGRES_POOL: pg.PoolConfig = { ...POSTGRES_CONNECTION, max: 10, onConnect: configure, query_timeout: 65_000 };
+export const POSTGRES_POOL: pg.PoolConfig = {
+  ...POSTGRES_CONNECTION,
+  max: 10,
+  onConnect: configure,
+  query_timeout: 65_000,
+};
 
 export const POSTGRES_WRITER: pg.PoolConfig = {
   max: 1,
@@ -49,11 +54,17 @@ export const POSTGRES_WRITER: pg.PoolConfig = {
 
 /** A connection of its own, with no time limits, for work that may take long. */
 export async function connectToPostgres(connectionString: string): Promise<pg.Client> {
-  const connection = new pg.Client({ ...POSTGRES_CONNECTION, connectionString }).on("error", () => {});
+  const connection = new pg.Client({ ...POSTGRES_CONNECTION, connectionString }).on(
+    "error",
+    () => {},
+  );
   await connection.connect().catch(async (error: unknown) => {
     await connection.end();
-    const nextStep = "check that Postgres is running there, and that the URL's user, password and database are right";
-    throw new OperatorError(`The database at DATABASE_URL (host ${connection.host}, port ${connection.port}) cannot be used: ${messageOf(error)}; ${nextStep}.`);
+    const nextStep =
+      "check that Postgres is running there, and that the URL's user, password and database are right";
+    throw new OperatorError(
+      `The database at DATABASE_URL (host ${connection.host}, port ${connection.port}) cannot be used: ${messageOf(error)}; ${nextStep}.`,
+    );
   });
   return connection;
 }

@@ -1,4 +1,14 @@
-import { access, constants, link, mkdir, open, readdir, readFile, rename, rm } from "node:fs/promises";
+import {
+  access,
+  constants,
+  link,
+  mkdir,
+  open,
+  readdir,
+  readFile,
+  rename,
+  rm,
+} from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { randomBytes, toHex } from "@/lib/base/bytes";
 import { messageOf, OperatorError, systemCode } from "@/lib/base/errors";
@@ -11,7 +21,12 @@ export async function makePrivateFolder(path: string, what: string): Promise<voi
     await access(path, constants.W_OK);
   } catch (error) {
     const code = systemCode(error);
-    const cause = code === "EEXIST" ? ": it is a file, not a folder" : code === "ENOTDIR" ? ": part of its path is a file, not a folder" : ` (${code ?? messageOf(error)})`;
+    const cause =
+      code === "EEXIST"
+        ? ": it is a file, not a folder"
+        : code === "ENOTDIR"
+          ? ": part of its path is a file, not a folder"
+          : ` (${code ?? messageOf(error)})`;
     throw new OperatorError(`${what} ${path} cannot be written to${cause}.`);
   }
 }
@@ -67,11 +82,18 @@ export async function flushName(path: string): Promise<void> {
   });
 }
 
-async function viaDraft(path: string, content: string, publish: (from: string, to: string) => Promise<void>): Promise<void> {
+async function viaDraft(
+  path: string,
+  content: string,
+  publish: (from: string, to: string) => Promise<void>,
+): Promise<void> {
   const draft = `${path}.${toHex(randomBytes(6))}.draft`;
   try {
     const file = await open(draft, "wx", 0o600);
-    await file.writeFile(content).then(() => file.sync()).finally(() => file.close());
+    await file
+      .writeFile(content)
+      .then(() => file.sync())
+      .finally(() => file.close());
     await publish(draft, path);
   } finally {
     await rm(draft, { force: true });

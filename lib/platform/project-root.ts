@@ -5,7 +5,8 @@ import { fileURLToPath } from "node:url";
 /** The folder with package.json, whether this file runs as source or from the bundle. */
 export function projectRoot(): string {
   let folder = dirname(fileURLToPath(import.meta.url));
-  while (!existsSync(join(folder, "package.json")) && dirname(folder) !== folder) folder = dirname(folder);
+  while (!existsSync(join(folder, "package.json")) && dirname(folder) !== folder)
+    folder = dirname(folder);
   return folder;
 }
 

@@ -3,7 +3,12 @@ import type { Logger } from "./logger";
 export type Stop = () => Promise<void>;
 
 /** Runs `work` now and then after each pause. A run of failures is logged once. */
-export function repeat(what: string, pauseMs: number, logger: Logger, work: (stopping: AbortSignal) => Promise<unknown>): Stop {
+export function repeat(
+  what: string,
+  pauseMs: number,
+  logger: Logger,
+  work: (stopping: AbortSignal) => Promise<unknown>,
+): Stop {
   let timer: NodeJS.Timeout | undefined;
   let isFailing = false;
   const stopping = new AbortController();

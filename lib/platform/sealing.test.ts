@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
 import { seal, unseal } from "./sealing";
 
-const platformOf = (byte, orgId) => ({ keys: { encryption: { bytes: Buffer.alloc(32, byte) } }, orgId });
+const platformOf = (byte, orgId) => ({
+  keys: { encryption: { bytes: Buffer.alloc(32, byte) } },
+  orgId,
+});
 const platform = platformOf(1, "org_a");
 const sealed = seal(platform, "gate_a", "a secret, é");
 const bytes = Buffer.from(sealed, "base64");
@@ -20,7 +23,9 @@ test("it does not open in another row, another organisation or under another key
 
 test("it does not open with any byte changed, or cut short anywhere", () => {
   for (const at of bytes.keys()) {
-    expect(() => unseal(platform, "gate_a", Buffer.from(bytes.with(at, bytes[at] ^ 1)).toString("base64"))).toThrow();
+    expect(() =>
+      unseal(platform, "gate_a", Buffer.from(bytes.with(at, bytes[at] ^ 1)).toString("base64")),
+    ).toThrow();
     expect(() => unseal(platform, "gate_a", bytes.subarray(0, at).toString("base64"))).toThrow();
   }
 });

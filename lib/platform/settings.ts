@@ -66,15 +66,39 @@ export function readSettings(variables: Variables): Settings {
     logKey: key(variables, "HOLDPOINT_LOG_KEY"),
     nextLogKey: nextLogKey(variables),
     encryptionKey: key(variables, "HOLDPOINT_ENCRYPTION_KEY"),
-    trustedProxies: wholeNumber(variables, "HOLDPOINT_TRUSTED_PROXIES", { min: 0, max: 10, otherwise: 0 }),
-    gateRateLimit: wholeNumber(variables, "HOLDPOINT_GATE_RATE_LIMIT", { min: 1, max: 1_000_000_000, otherwise: 10_000 }),
-    maxPendingHolds: wholeNumber(variables, "HOLDPOINT_MAX_PENDING_HOLDS", { min: limits.batchRecords, max: 1_000_000_000, otherwise: 100_000 }),
+    trustedProxies: wholeNumber(variables, "HOLDPOINT_TRUSTED_PROXIES", {
+      min: 0,
+      max: 10,
+      otherwise: 0,
+    }),
+    gateRateLimit: wholeNumber(variables, "HOLDPOINT_GATE_RATE_LIMIT", {
+      min: 1,
+      max: 1_000_000_000,
+      otherwise: 10_000,
+    }),
+    maxPendingHolds: wholeNumber(variables, "HOLDPOINT_MAX_PENDING_HOLDS", {
+      min: limits.batchRecords,
+      max: 1_000_000_000,
+      otherwise: 100_000,
+    }),
     allowPrivateWebhooks: flag(variables, "HOLDPOINT_ALLOW_PRIVATE_WEBHOOKS"),
     logLevel: logLevel(variables),
     metricsToken: metricsToken(variables),
-    maxRequests: wholeNumber(variables, "HOLDPOINT_MAX_REQUESTS", { min: 10, max: 1_000_000, otherwise: 5000 }),
-    stopNoticeSeconds: wholeNumber(variables, "HOLDPOINT_STOP_NOTICE_SECONDS", { min: 0, max: 300, otherwise: 0 }),
-    drainSeconds: wholeNumber(variables, "HOLDPOINT_DRAIN_SECONDS", { min: 1, max: 3600, otherwise: 10 }),
+    maxRequests: wholeNumber(variables, "HOLDPOINT_MAX_REQUESTS", {
+      min: 10,
+      max: 1_000_000,
+      otherwise: 5000,
+    }),
+    stopNoticeSeconds: wholeNumber(variables, "HOLDPOINT_STOP_NOTICE_SECONDS", {
+      min: 0,
+      max: 300,
+      otherwise: 0,
+    }),
+    drainSeconds: wholeNumber(variables, "HOLDPOINT_DRAIN_SECONDS", {
+      min: 1,
+      max: 3600,
+      otherwise: 10,
+    }),
     model: model(variables),
     passwordCost: PASSWORD_COST,
   };
@@ -92,11 +116,18 @@ function flag(variables: Variables, name: string): boolean {
   throw new OperatorError(`${name} must be true or false, not ${JSON.stringify(text)}.`);
 }
 
-function wholeNumber(variables: Variables, name: string, range: { min: number; max: number; otherwise: number }): number {
+function wholeNumber(
+  variables: Variables,
+  name: string,
+  range: { min: number; max: number; otherwise: number },
+): number {
   const text = plain(variables, name);
   if (text === null) return range.otherwise;
-  if (/^\d+$/.test(text) && Number(text) >= range.min && Number(text) <= range.max) return Number(text);
-  throw new OperatorError(`${name} must be a whole number from ${range.min} to ${range.max}, not ${JSON.stringify(text)}.`);
+  if (/^\d+$/.test(text) && Number(text) >= range.min && Number(text) <= range.max)
+    return Number(text);
+  throw new OperatorError(
+    `${name} must be a whole number from ${range.min} to ${range.max}, not ${JSON.stringify(text)}.`,
+  );
 }
 
 function publicUrl(variables: Variables): string | null {
@@ -104,7 +135,9 @@ function publicUrl(variables: Variables): string | null {
   if (text === null) return null;
   const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url.origin;
-  throw new OperatorError("HOLDPOINT_URL must be an http or https address with no path, such as https://holdpoint.example.com.");
+  throw new OperatorError(
+    "HOLDPOINT_URL must be an http or https address with no path, such as https://holdpoint.example.com.",
+  );
 }
 
 function databaseUrl(variables: Variables): string | null {
@@ -112,16 +145,22 @@ function databaseUrl(variables: Variables): string | null {
   if (!text) return null;
   // A URL for a Unix socket has no host, which the URL parser does not allow after a user name.
   if (/^postgres(ql)?:\/\//.test(text) && URL.canParse(text.replace("@/", "@socket/"))) return text;
-  throw new OperatorError("DATABASE_URL must look like postgresql://user:password@host:5432/database, with special characters percent-encoded.");
+  throw new OperatorError(
+    "DATABASE_URL must look like postgresql://user:password@host:5432/database, with special characters percent-encoded.",
+  );
 }
 
 function firstAdmin(variables: Variables): Settings["admin"] {
   const address = readSecret(variables, "HOLDPOINT_ADMIN_EMAIL");
   const password = readSecret(variables, "HOLDPOINT_ADMIN_PASSWORD");
   if (address === null && password === null) return null;
-  if (address === null || password === null) throw new OperatorError("Set both HOLDPOINT_ADMIN_EMAIL and HOLDPOINT_ADMIN_PASSWORD, or neither.");
+  if (address === null || password === null)
+    throw new OperatorError(
+      "Set both HOLDPOINT_ADMIN_EMAIL and HOLDPOINT_ADMIN_PASSWORD, or neither.",
+    );
   const checkedAddress = email.safeParse(address);
-  if (!checkedAddress.success) throw new OperatorError("HOLDPOINT_ADMIN_EMAIL must be an email address.");
+  if (!checkedAddress.success)
+    throw new OperatorError("HOLDPOINT_ADMIN_EMAIL must be an email address.");
   const problem = newPassword.safeParse(password).error?.issues[0]?.message;
   if (problem) throw new OperatorError(`HOLDPOINT_ADMIN_PASSWORD ${problem}.`);
   return { email: checkedAddress.data, password };
@@ -134,33 +173,59 @@ function key(variables: Variables, name: string): Bytes | null {
 
 function nextLogKey(variables: Variables): Bytes | null {
   const next = key(variables, "HOLDPOINT_NEXT_LOG_KEY");
-  if (next && !key(variables, "HOLDPOINT_LOG_KEY")) throw new OperatorError("HOLDPOINT_NEXT_LOG_KEY needs HOLDPOINT_LOG_KEY: keys in the data folder rotate by themselves.");
+  if (next && !key(variables, "HOLDPOINT_LOG_KEY"))
+    throw new OperatorError(
+      "HOLDPOINT_NEXT_LOG_KEY needs HOLDPOINT_LOG_KEY: keys in the data folder rotate by themselves.",
+    );
   return next;
 }
 
 function model(variables: Variables): ModelSettings | null {
-  const [url, name, key] = [plain(variables, "HOLDPOINT_LLM_URL"), plain(variables, "HOLDPOINT_LLM_MODEL"), readSecret(variables, "HOLDPOINT_LLM_KEY")?.trim() || null];
+  const [url, name, key] = [
+    plain(variables, "HOLDPOINT_LLM_URL"),
+    plain(variables, "HOLDPOINT_LLM_MODEL"),
+    readSecret(variables, "HOLDPOINT_LLM_KEY")?.trim() || null,
+  ];
   if (url === null && name === null && key === null) return null;
-  if (url === null || name === null) throw new OperatorError("To have tasks planned, set both HOLDPOINT_LLM_URL and HOLDPOINT_LLM_MODEL.");
-  if (!httpUrl.safeParse(url).success || /[?#]/.test(url)) throw new OperatorError("HOLDPOINT_LLM_URL must be an http or https address with no user name, password or query, such as http://localhost:4000/v1.");
-  if (key !== null && !/^[!-~]+$/.test(key)) throw new OperatorError("HOLDPOINT_LLM_KEY has a space, or another character that no key has.");
+  if (url === null || name === null)
+    throw new OperatorError(
+      "To have tasks planned, set both HOLDPOINT_LLM_URL and HOLDPOINT_LLM_MODEL.",
+    );
+  if (!httpUrl.safeParse(url).success || /[?#]/.test(url))
+    throw new OperatorError(
+      "HOLDPOINT_LLM_URL must be an http or https address with no user name, password or query, such as http://localhost:4000/v1.",
+    );
+  if (key !== null && !/^[!-~]+$/.test(key))
+    throw new OperatorError("HOLDPOINT_LLM_KEY has a space, or another character that no key has.");
   return {
     url: url.replace(/(\/chat\/completions)?\/*$/, ""),
     name,
     key,
-    seconds: wholeNumber(variables, "HOLDPOINT_LLM_TIMEOUT_SECONDS", { min: 1, max: 300, otherwise: 45 }),
-    tasksAnHour: wholeNumber(variables, "HOLDPOINT_LLM_TASKS_PER_HOUR", { min: 1, max: 100_000, otherwise: 600 }),
+    seconds: wholeNumber(variables, "HOLDPOINT_LLM_TIMEOUT_SECONDS", {
+      min: 1,
+      max: 300,
+      otherwise: 45,
+    }),
+    tasksAnHour: wholeNumber(variables, "HOLDPOINT_LLM_TASKS_PER_HOUR", {
+      min: 1,
+      max: 100_000,
+      otherwise: 600,
+    }),
   };
 }
 
 function metricsToken(variables: Variables): string | null {
   const token = readSecret(variables, "HOLDPOINT_METRICS_TOKEN")?.trim() ?? null;
   if (token === null || /^[!-~]{16,256}$/.test(token)) return token;
-  throw new OperatorError("HOLDPOINT_METRICS_TOKEN must be 16 to 256 ASCII characters with no space, such as `openssl rand -hex 32` prints.");
+  throw new OperatorError(
+    "HOLDPOINT_METRICS_TOKEN must be 16 to 256 ASCII characters with no space, such as `openssl rand -hex 32` prints.",
+  );
 }
 
 function logLevel(variables: Variables): string {
   const level = plain(variables, "HOLDPOINT_LOG_LEVEL")?.toLowerCase() ?? "info";
   if (LOG_LEVELS.includes(level)) return level;
-  throw new OperatorError(`HOLDPOINT_LOG_LEVEL must be one of ${LOG_LEVELS.join(", ")}, not ${JSON.stringify(level)}.`);
+  throw new OperatorError(
+    `HOLDPOINT_LOG_LEVEL must be one of ${LOG_LEVELS.join(", ")}, not ${JSON.stringify(level)}.`,
+  );
 }

@@ -11,12 +11,17 @@ export function readSecret(variables: Variables, name: string): string | null {
   if (value !== null) throw new OperatorError(`Set ${name} or ${name}_FILE, not both.`);
   let content: string;
   try {
-    content = readFileSync(file, "utf8").replace(/^\uFEFF/, "").replace(/[\r\n]\s*$/, "");
+    content = readFileSync(file, "utf8")
+      .replace(/^\uFEFF/, "")
+      .replace(/[\r\n]\s*$/, "");
   } catch (error) {
     // The name is left out, since it may be the secret itself, put in the wrong setting.
-    throw new OperatorError(`${name}_FILE must be the path of a file that can be read (${systemCode(error) ?? "unreadable"}).`);
+    throw new OperatorError(
+      `${name}_FILE must be the path of a file that can be read (${systemCode(error) ?? "unreadable"}).`,
+    );
   }
-  if (content.trim() === "") throw new OperatorError(`${name}_FILE names ${JSON.stringify(file)}, which is empty.`);
+  if (content.trim() === "")
+    throw new OperatorError(`${name}_FILE names ${JSON.stringify(file)}, which is empty.`);
   return content;
 }
 

@@ -12,7 +12,9 @@ async function waiterOn(wakeups, topic, seconds = 30) {
     waiter.looks += 1;
     return waiter.news;
   };
-  void wakeups.until(topic, { seconds, signal: waiter.controller.signal }, look, Boolean).then((result) => (waiter.result = result));
+  void wakeups
+    .until(topic, { seconds, signal: waiter.controller.signal }, look, Boolean)
+    .then((result) => (waiter.result = result));
   await settle();
   return waiter;
 }
@@ -21,7 +23,11 @@ const settle = () => vi.advanceTimersByTimeAsync(0);
 
 test("a wake-up reaches every waiter on its topic and no other", async () => {
   const wakeups = new Wakeups();
-  const waiters = [await waiterOn(wakeups, "feed:a"), await waiterOn(wakeups, "feed:a"), await waiterOn(wakeups, "feed:b")];
+  const waiters = [
+    await waiterOn(wakeups, "feed:a"),
+    await waiterOn(wakeups, "feed:a"),
+    await waiterOn(wakeups, "feed:b"),
+  ];
   for (const waiter of waiters) waiter.news = "news";
   wakeups.wake("feed:a");
   await settle();
@@ -46,7 +52,14 @@ test("a commit that lands during a look is not missed", async () => {
     wakeups.wake("log");
     return seen.shift();
   };
-  expect(await wakeups.until("log", { seconds: 30, signal: new AbortController().signal }, look, Boolean)).toBe("news");
+  expect(
+    await wakeups.until(
+      "log",
+      { seconds: 30, signal: new AbortController().signal },
+      look,
+      Boolean,
+    ),
+  ).toBe("news");
 });
 
 test("news whose wake-up was lost is still found before the wait ends", async () => {
@@ -70,5 +83,7 @@ test("a client that leaves ends its wait, and leaves no timer or listener behind
   waiter.controller.abort();
   await settle();
   expect(waiter).toMatchObject({ looks: 1, result: null });
-  expect([vi.getTimerCount(), getEventListeners(waiter.controller.signal, "abort").length]).toEqual([0, 0]);
+  expect([vi.getTimerCount(), getEventListeners(waiter.controller.signal, "abort").length]).toEqual(
+    [0, 0],
+  );
 });

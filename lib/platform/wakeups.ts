@@ -50,7 +50,12 @@ export class Wakeups {
   }
 
   /** Returns the first result of `look` that `isNews`, or the last one when the wait is over. */
-  async until<Result>(topic: Topic | Topic[], { seconds, signal, isInternal, gateId = "" }: Wait, look: () => Promise<Result>, isNews: (result: Result) => boolean): Promise<Result> {
+  async until<Result>(
+    topic: Topic | Topic[],
+    { seconds, signal, isInternal, gateId = "" }: Wait,
+    look: () => Promise<Result>,
+    isNews: (result: Result) => boolean,
+  ): Promise<Result> {
     const endsAt = performance.now() + seconds * 1000;
     const topics = [topic].flat();
     const recheckMs = topics.every((one) => one.startsWith("hold:")) ? Infinity : RECHECK_MS;
@@ -60,7 +65,12 @@ export class Wakeups {
       try {
         const result = await look();
         if (isNews(result) || performance.now() >= endsAt) return result;
-        if (isFirst && this.#isFullFor(gateId) && topics.some((one) => /^(feed|hold):/.test(one))) throw new Overload("waits", "unavailable", `This server has ${this.#waiting} clients waiting. Ask again.`);
+        if (isFirst && this.#isFullFor(gateId) && topics.some((one) => /^(feed|hold):/.test(one)))
+          throw new Overload(
+            "waits",
+            "unavailable",
+            `This server has ${this.#waiting} clients waiting. Ask again.`,
+          );
         if (!isInternal) this.#count(gateId, 1);
         await alarm.rung;
         if (!isInternal) this.#count(gateId, -1);
@@ -72,7 +82,13 @@ export class Wakeups {
   }
 
   #isFullFor(gateId: string): boolean {
-    return this.#waiting >= Math.floor(this.mostRequests * (this.#shares.isQuiet(gateId) ? WAITING_SHARE.quiet : WAITING_SHARE.noisy));
+    return (
+      this.#waiting >=
+      Math.floor(
+        this.mostRequests *
+          (this.#shares.isQuiet(gateId) ? WAITING_SHARE.quiet : WAITING_SHARE.noisy),
+      )
+    );
   }
 
   #count(gateId: string, change: 1 | -1): void {
@@ -80,16 +96,23 @@ export class Wakeups {
     this.#shares.add(gateId, change);
   }
 
-  #alarm(topics: Topic[], millis: number, signal: AbortSignal): { rung: Promise<void>; cancel(): void } {
+  #alarm(
+    topics: Topic[],
+    millis: number,
+    signal: AbortSignal,
+  ): { rung: Promise<void>; cancel(): void } {
     let ring = (): void => {};
     const rung = new Promise<void>((resolve) => (ring = () => resolve()));
-    for (const topic of topics) this.#waiters.set(topic, (this.#waiters.get(topic) ?? new Set()).add(ring));
+    for (const topic of topics)
+      this.#waiters.set(topic, (this.#waiters.get(topic) ?? new Set()).add(ring));
     const timer = setTimeout(ring, signal.aborted ? 0 : Math.max(0, Math.ceil(millis)));
     signal.addEventListener("abort", ring);
     const cancel = (): void => {
       clearTimeout(timer);
       signal.removeEventListener("abort", ring);
-      for (const topic of topics) if (this.#waiters.get(topic)?.delete(ring) && this.#waiters.get(topic)?.size === 0) this.#waiters.delete(topic);
+      for (const topic of topics)
+        if (this.#waiters.get(topic)?.delete(ring) && this.#waiters.get(topic)?.size === 0)
+          this.#waiters.delete(topic);
     };
     return { rung, cancel };
   }

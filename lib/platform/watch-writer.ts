@@ -8,23 +8,36 @@ import { connectToPostgres } from "./postgres";
 
 const ASKING_MS = 2500;
 
-type Connection = pg.PoolClient & { processID: number; readyForQuery: boolean; connection: { stream: Socket } };
+type Connection = pg.PoolClient & {
+  processID: number;
+  readyForQuery: boolean;
+  connection: { stream: Socket };
+};
 
 /** Returns the work that cuts the writer's connection if it has waited for an answer since the last run, and none is coming. The commit under way then fails. */
-export function watchWriter(writer: pg.Pool, databaseUrl: string, logger: Logger): () => Promise<void> {
+export function watchWriter(
+  writer: pg.Pool,
+  databaseUrl: string,
+  logger: Logger,
+): () => Promise<void> {
   let lent: Connection | null = null;
   let lastHeard: number | null = null;
-  writer.on("acquire", (connection) => ([lent, lastHeard] = [connection as Connection, null])).on("release", () => (lent = null));
+  writer
+    .on("acquire", (connection) => ([lent, lastHeard] = [connection as Connection, null]))
+    .on("release", () => (lent = null));
   return async () => {
     const connection = lent;
     // Behind a pooler there is no one process to ask about.
     if (!connection || isPooled(connection)) return;
     const { stream } = connection.connection;
-    const hasNoNews = (): boolean => lent === connection && !connection.readyForQuery && stream.bytesRead === lastHeard;
+    const hasNoNews = (): boolean =>
+      lent === connection && !connection.readyForQuery && stream.bytesRead === lastHeard;
     if (!hasNoNews()) return void (lastHeard = stream.bytesRead);
     await withConnection(databaseUrl, async (other) => {
       if ((await isWorking(other, connection.processID)) || !hasNoNews()) return;
-      logger.warn("The connection that writes to the database has gone silent, and is being replaced.");
+      logger.warn(
+        "The connection that writes to the database has gone silent, and is being replaced.",
+      );
       stream.destroy(new Error("The connection went silent."));
       await releaseLock(other, connection.processID);
     });
@@ -47,8 +60,16 @@ async function releaseLock(other: pg.Client, processId: number): Promise<void> {
   await other.query(sql, [processId]);
 }
 
-async function withConnection(databaseUrl: string, work: (other: pg.Client) => Promise<void>): Promise<void> {
+async function withConnection(
+  databaseUrl: string,
+  work: (other: pg.Client) => Promise<void>,
+): Promise<void> {
   const other = await connectToPostgres(databaseUrl);
-  const timer = setTimeout(() => (other as unknown as Connection).connection.stream.destroy(), ASKING_MS);
-  await work(other).finally(() => other.end()).finally(() => clearTimeout(timer));
+  const timer = setTimeout(
+    () => (other as unknown as Connection).connection.stream.destroy(),
+    ASKING_MS,
+  );
+  await work(other)
+    .finally(() => other.end())
+    .finally(() => clearTimeout(timer));
 }

@@ -18,17 +18,24 @@ export function newClient(readers: pg.Pool, writer: pg.Pool): PrismaClient {
   adapter.connect = async () => {
     const [reading, writing] = [await connect(), await new PrismaPg(writer).connect()];
     const startReading = reading.startTransaction.bind(reading);
-    reading.startTransaction = (level) => (level === WRITING.inSql ? writing.startTransaction() : startReading(level));
+    reading.startTransaction = (level) =>
+      level === WRITING.inSql ? writing.startTransaction() : startReading(level);
     return reading;
   };
-  const client = new PrismaClient({ adapter, transactionOptions: { maxWait: 30_000, timeout: 120_000 } });
+  const client = new PrismaClient({
+    adapter,
+    transactionOptions: { maxWait: 30_000, timeout: 120_000 },
+  });
   const lent = {};
   writers.set(client, lent);
   writer.on("acquire", (connection) => Object.assign(lent, { connection }));
   return client;
 }
 
-export function writeTransaction<Result>(client: PrismaClient, work: (db: Prisma.TransactionClient, direct: Direct) => Promise<Result>): Promise<Result> {
+export function writeTransaction<Result>(
+  client: PrismaClient,
+  work: (db: Prisma.TransactionClient, direct: Direct) => Promise<Result>,
+): Promise<Result> {
   return client.$transaction(
     async (db) => {
       const connection = writers.get(client)?.connection as pg.PoolClient;

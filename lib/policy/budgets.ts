@@ -6,7 +6,11 @@ export const NOTHING_USED: Usage = { deletions: 0, sends: 0, objects: 0, money: 
 /** Money is reckoned in whole millionths, so that 0.1 and 0.2 make 0.3. */
 const MILLION = 1e6;
 
-export function withAction(used: Usage, { verb, externality, count }: JudgedAction, cost: Money): Usage {
+export function withAction(
+  used: Usage,
+  { verb, externality, count }: JudgedAction,
+  cost: Money,
+): Usage {
   return {
     deletions: used.deletions + (verb === "delete" ? count : 0),
     sends: used.sends + (externality === "outbound" ? count : 0),

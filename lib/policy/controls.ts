@@ -3,7 +3,14 @@ import type { Entry, EntryType } from "@/lib/protocol/entries";
 import type { Policy } from "@/lib/protocol/policy";
 import { DEFAULT_POLICY } from "./default-policy";
 
-export const CONTROL_TYPES = ["policy.published", "agents.paused", "agents.resumed", "gate.mode_set", "gate.revoked", "task_phrases.set"] satisfies EntryType[];
+export const CONTROL_TYPES = [
+  "policy.published",
+  "agents.paused",
+  "agents.resumed",
+  "gate.mode_set",
+  "gate.revoked",
+  "task_phrases.set",
+] satisfies EntryType[];
 
 export type Pause = Entry<"agents.paused">;
 export type PauseScope = Pick<Pause["data"], "gate" | "session">;
@@ -32,9 +39,13 @@ export class Controls {
     if (entry.type === "agents.paused") this.#pauses.set(keyOf(entry.data), entry);
     if (entry.type === "agents.paused") this.#lastPaused.set(keyOf(entry.data), entry.index);
     if (entry.type === "agents.resumed") this.#pauses.delete(keyOf(entry.data));
-    if (entry.type === "gate.mode_set" || entry.type === "gate.revoked") this.#observing.delete(entry.data.gate);
-    if (entry.type === "gate.mode_set" && entry.data.mode === "observe") this.#observing.set(entry.data.gate, entry);
-    if (entry.type === "gate.revoked") for (const [key, { data }] of this.#pauses) if (data.gate === entry.data.gate) this.#pauses.delete(key);
+    if (entry.type === "gate.mode_set" || entry.type === "gate.revoked")
+      this.#observing.delete(entry.data.gate);
+    if (entry.type === "gate.mode_set" && entry.data.mode === "observe")
+      this.#observing.set(entry.data.gate, entry);
+    if (entry.type === "gate.revoked")
+      for (const [key, { data }] of this.#pauses)
+        if (data.gate === entry.data.gate) this.#pauses.delete(key);
   }
 
   get current(): { version: number; policy: Policy } {
@@ -59,7 +70,11 @@ export class Controls {
 
   /** Whether a pause that covers this session began after that entry, even one that has ended. */
   wasPausedAfter(index: number, gate: string, session: string): boolean {
-    const scopes = [{ gate: null, session: null }, { gate, session: null }, { gate, session }];
+    const scopes = [
+      { gate: null, session: null },
+      { gate, session: null },
+      { gate, session },
+    ];
     return scopes.some((scope) => (this.#lastPaused.get(keyOf(scope)) ?? -1) > index);
   }
 

@@ -16,15 +16,23 @@ type Program = (variables: Record<string, unknown>) => unknown;
 /** For all of a policy's rules on one action. */
 const TIME_LIMIT_MS = 250;
 const MOST_PATTERNS = 1000;
-const KNOWN_VALUES = new Map<string, readonly string[]>(Object.entries({ verb: verbs, environment: environments, ...axisValues }));
+const KNOWN_VALUES = new Map<string, readonly string[]>(
+  Object.entries({ verb: verbs, environment: environments, ...axisValues }),
+);
 KNOWN_VALUES.set("guessed", [...KNOWN_VALUES.keys()]);
 
 const patterns = new Map<string, RE2JS>();
 const programs = new WeakMap<CustomRule, Program>();
 
-const language = new Environment({ enableOptionalTypes: true, homogeneousAggregateLiterals: false, limits: { maxAstNodes: 2000, maxDepth: 100 } });
+const language = new Environment({
+  enableOptionalTypes: true,
+  homogeneousAggregateLiterals: false,
+  limits: { maxAstNodes: 2000, maxDepth: 100 },
+});
 for (const [name, type] of Object.entries(VARIABLE_TYPES)) language.registerVariable(name, type);
-language.registerFunction("string.re2(string): bool", (text: string, pattern: string) => compiled(pattern).test(text));
+language.registerFunction("string.re2(string): bool", (text: string, pattern: string) =>
+  compiled(pattern).test(text),
+);
 
 const runtime = withSpellings(language);
 
@@ -34,9 +42,15 @@ const timed = { script: new Script("run()"), context: createContext({ run: null 
 /** Why `when` cannot be a rule's condition, or null. */
 export function faultOf(when: string): string | null {
   const { error, type } = language.check(when);
-  if (error) return `has an error${error.range ? ` at character ${error.range.start + 1}` : ""}: ${error.summary}`;
-  if (type !== "bool" && type !== "dyn") return `must be true or false, and gives a value of the type ${type}`;
-  return nodesOf(language.parse(when).ast).map((node) => faultOfCall(node) ?? faultOfComparison(node) ?? faultOfSearch(node)).find((fault) => fault !== null) ?? null;
+  if (error)
+    return `has an error${error.range ? ` at character ${error.range.start + 1}` : ""}: ${error.summary}`;
+  if (type !== "bool" && type !== "dyn")
+    return `must be true or false, and gives a value of the type ${type}`;
+  return (
+    nodesOf(language.parse(when).ast)
+      .map((node) => faultOfCall(node) ?? faultOfComparison(node) ?? faultOfSearch(node))
+      .find((fault) => fault !== null) ?? null
+  );
 }
 
 /** The rules that match. A description that the command contradicts can hold or deny, but not allow. */
@@ -46,7 +60,10 @@ export function matchCustomRules(rules: CustomRule[], action: Action, asker: Ask
   const restricting = rules.filter(({ effect }) => effect !== "allow");
   const isNew = (match: Match): boolean =>
     !matches.some(({ rule, effect }) => rule === match.rule && effect === match.effect);
-  return [...matches, ...matchReading(restricting, action.correction.described, asker).filter(isNew)];
+  return [
+    ...matches,
+    ...matchReading(restricting, action.correction.described, asker).filter(isNew),
+  ];
 }
 
 /** A rule that fails, or is not reached in time, matches as a hold, whatever its own effect. */
@@ -55,7 +72,9 @@ function matchReading(rules: CustomRule[], action: Action, asker: Asker): Match[
   const variables = variablesOf(action, asker);
   const results = new Map<CustomRule, boolean | string>();
   // Denials go first, so that a slow rule of another kind cannot turn one into a hold.
-  const ordered = rules.toSorted((a, b) => Number(b.effect === "deny") - Number(a.effect === "deny"));
+  const ordered = rules.toSorted(
+    (a, b) => Number(b.effect === "deny") - Number(a.effect === "deny"),
+  );
   for (const rule of rules) if (!programs.has(rule)) programs.set(rule, programOf(rule));
   timed.context.run = () => ordered.forEach((rule) => results.set(rule, evaluate(rule, variables)));
   try {
@@ -67,8 +86,18 @@ function matchReading(rules: CustomRule[], action: Action, asker: Asker): Match[
   timed.context.run = null;
   return rules.flatMap((rule): Match[] => {
     const result = results.get(rule) ?? `The rules took longer than ${TIME_LIMIT_MS} ms.`;
-    if (typeof result === "string") return [{ rule: customRuleId(rule), effect: "hold", reason: `This rule could not be evaluated, so it holds: ${rule.description}`, error: result }];
-    return result ? [{ rule: customRuleId(rule), effect: rule.effect, reason: rule.description }] : [];
+    if (typeof result === "string")
+      return [
+        {
+          rule: customRuleId(rule),
+          effect: "hold",
+          reason: `This rule could not be evaluated, so it holds: ${rule.description}`,
+          error: result,
+        },
+      ];
+    return result
+      ? [{ rule: customRuleId(rule), effect: rule.effect, reason: rule.description }]
+      : [];
   });
 }
 
@@ -104,7 +133,8 @@ function compiled(pattern: string): RE2JS {
 function faultOfCall(node: ASTNode): string | null {
   if (node.op !== "rcall") return null;
   const [name, , [pattern]] = node.args;
-  if (name === "matches") return 'uses matches(), which can run without end. Use re2(), as in command.re2("^git push")';
+  if (name === "matches")
+    return 'uses matches(), which can run without end. Use re2(), as in command.re2("^git push")';
   if (name !== "re2") return null;
   if (pattern?.op !== "value") return "must give re2() its pattern in quotes";
   try {
@@ -120,9 +150,13 @@ function faultOfComparison(node: ASTNode): string | null {
   if (node.op !== "==" && node.op !== "!=" && node.op !== "in") return null;
   const name = node.args.find((side) => side.op === "id")?.args ?? "";
   const known = KNOWN_VALUES.get(name);
-  const literals = node.args.flatMap((side) => (side.op === "list" ? side.args : [side])).flatMap((one) => (one.op === "value" ? [String(one.args)] : []));
+  const literals = node.args
+    .flatMap((side) => (side.op === "list" ? side.args : [side]))
+    .flatMap((one) => (one.op === "value" ? [String(one.args)] : []));
   const strange = literals.find((literal) => known && !known.includes(literal));
-  return known && strange !== undefined ? `compares ${name} with ${JSON.stringify(strange)}, but it is always one of ${known.join(", ")}` : null;
+  return known && strange !== undefined
+    ? `compares ${name} with ${JSON.stringify(strange)}, but it is always one of ${known.join(", ")}`
+    : null;
 }
 
 /** As `faultOfComparison`, for `environment.startsWith("live")` and the like. */
@@ -144,5 +178,7 @@ function faultOfSearch(node: ASTNode): string | null {
 
 function nodesOf(part: unknown): ASTNode[] {
   if (Array.isArray(part)) return part.flatMap(nodesOf);
-  return typeof part === "object" && part !== null && "op" in part ? [part as ASTNode, ...nodesOf((part as ASTNode).args)] : [];
+  return typeof part === "object" && part !== null && "op" in part
+    ? [part as ASTNode, ...nodesOf((part as ASTNode).args)]
+    : [];
 }

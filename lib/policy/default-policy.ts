@@ -16,7 +16,16 @@ export const DEFAULT_POLICY: Policy = {
     other_money: 5000,
     gate_money_multiple: USUAL_GATE_MONEY_MULTIPLE,
   },
-  protected_paths: ["/srv/", "/var/lib/", "/var/opt/", "/var/spool/", "/var/backups/", "/data/", "/mnt/data/", "/opt/data/"],
+  protected_paths: [
+    "/srv/",
+    "/var/lib/",
+    "/var/opt/",
+    "/var/spool/",
+    "/var/backups/",
+    "/data/",
+    "/mnt/data/",
+    "/opt/data/",
+  ],
   authority_words: AUTHORITY_WORDS.split(/\s+/),
   rules: [],
 };

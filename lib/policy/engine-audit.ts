@@ -4,9 +4,18 @@ import { clockOf, type Entry } from "@/lib/protocol/entries";
 import { RULES } from "@/lib/protocol/base-pack";
 import { Controls } from "./controls";
 
-type LiveHold = Pick<Entry<"hold.opened">["data"], "session" | "envelope_hash" | "expires_at"> & { isByEngine: boolean; isApproved: boolean };
+type LiveHold = Pick<Entry<"hold.opened">["data"], "session" | "envelope_hash" | "expires_at"> & {
+  isByEngine: boolean;
+  isApproved: boolean;
+};
 
-const ENDINGS = ["hold.expired", "hold.withdrawn", "hold.resolved_at_gate", "hold.voided", "hold.spent"];
+const ENDINGS = [
+  "hold.expired",
+  "hold.withdrawn",
+  "hold.resolved_at_gate",
+  "hold.voided",
+  "hold.spent",
+];
 
 export class EngineAudit {
   readonly #controls = new Controls();
@@ -24,31 +33,55 @@ export class EngineAudit {
 
   #follow(entry: Entry): void {
     const { type, data } = entry;
-    if (type === "hold.opened") this.#holds.set(data.hold, { session: data.session, envelope_hash: data.envelope_hash, expires_at: data.expires_at, isByEngine: data.engine !== null, isApproved: false });
+    if (type === "hold.opened")
+      this.#holds.set(data.hold, {
+        session: data.session,
+        envelope_hash: data.envelope_hash,
+        expires_at: data.expires_at,
+        isByEngine: data.engine !== null,
+        isApproved: false,
+      });
     if (!("hold" in data)) return;
     const hold = this.#holds.get(data.hold);
     if (entry.type === "hold.spent") this.#lastSpend = { entry, hold };
-    if (type === "hold.decided" && data.decision === "approve" && hold?.isByEngine) hold.isApproved = true;
+    if (type === "hold.decided" && data.decision === "approve" && hold?.isByEngine)
+      hold.isApproved = true;
     else if (type === "hold.decided" || ENDINGS.includes(type)) this.#holds.delete(data.hold);
   }
 
   #objectTo(entry: Entry): string | null {
     const { type, data } = entry;
     if (type === "hold.voted" || type === "hold.decided") {
-      return data.decision === "approve" && this.#controls.whyPaused(data.gate, this.#holds.get(data.hold)?.session ?? null) ? "is an approval during a pause" : null;
+      return data.decision === "approve" &&
+        this.#controls.whyPaused(data.gate, this.#holds.get(data.hold)?.session ?? null)
+        ? "is an approval during a pause"
+        : null;
     }
     if (entry.type !== "decision.made") return null;
     const { rule, policy, observed, gate, session, verdict, action } = entry.data;
-    if (rule === RULES.resubmission && !this.#spentItsApproval(entry)) return "allows a resubmission without spending an approval of that action that was still good";
-    if (policy !== this.#controls.versions.at(-1)?.data.version) return "is a decision under another policy than the log gives at that point";
-    if (observed !== null && !this.#controls.isObserving(gate)) return "is a decision in observe mode, which its gate was not in";
-    return verdict !== "deny" && action.verb !== "read" && this.#controls.whyPaused(gate, session) ? "lets an action go on during a pause" : null;
+    if (rule === RULES.resubmission && !this.#spentItsApproval(entry))
+      return "allows a resubmission without spending an approval of that action that was still good";
+    if (policy !== this.#controls.versions.at(-1)?.data.version)
+      return "is a decision under another policy than the log gives at that point";
+    if (observed !== null && !this.#controls.isObserving(gate))
+      return "is a decision in observe mode, which its gate was not in";
+    return verdict !== "deny" && action.verb !== "read" && this.#controls.whyPaused(gate, session)
+      ? "lets an action go on during a pause"
+      : null;
   }
 
   #spentItsApproval({ index, data }: Entry<"decision.made">): boolean {
     if (!this.#lastSpend?.hold?.isApproved) return false;
     const { entry: spend, hold } = this.#lastSpend;
-    const isItsOwn = spend.index === index - 1 && spend.data.gate === data.gate && spend.data.hold_id === data.hold_id && spend.data.decision_id === data.decision_id;
-    return isItsOwn && hold.envelope_hash === data.envelope_hash && clockOf(spend) < (hold.expires_at ?? "");
+    const isItsOwn =
+      spend.index === index - 1 &&
+      spend.data.gate === data.gate &&
+      spend.data.hold_id === data.hold_id &&
+      spend.data.decision_id === data.decision_id;
+    return (
+      isItsOwn &&
+      hold.envelope_hash === data.envelope_hash &&
+      clockOf(spend) < (hold.expires_at ?? "")
+    );
   }
 }

@@ -9,16 +9,33 @@ export function protectedPathOf(envelope: ExactObject, prefixes: string[]): stri
   const ref = textAt(envelope, "target", "ref");
   if (ref === null) return undefined;
   // A bare name need not be a path at all, so one of another kind, such as a table, is left alone.
-  const isPath = /[\\/]|^\s*\.\.?\s*$/.test(ref) || PATH_KINDS.includes(foldToken(textAt(envelope, "target", "kind") ?? "path"));
-  const folder = isPath && !/^([\\/~]|[a-z][a-z0-9+.-]*:)/.test(foldToken(ref)) ? placeOf(envelope).find(({ name }) => name === "Folder")?.value : undefined;
+  const isPath =
+    /[\\/]|^\s*\.\.?\s*$/.test(ref) ||
+    PATH_KINDS.includes(foldToken(textAt(envelope, "target", "kind") ?? "path"));
+  const folder =
+    isPath && !/^([\\/~]|[a-z][a-z0-9+.-]*:)/.test(foldToken(ref))
+      ? placeOf(envelope).find(({ name }) => name === "Folder")?.value
+      : undefined;
   const target = segmentsOf(folder ? `${folder}/${ref.trim()}` : ref);
-  return prefixes.find((prefix) => segmentsOf(prefix).every((segment, position) => position >= target.length || (position === 0 ? segment === target[0] : mayBeSame(segment, target[position] ?? ""))));
+  return prefixes.find((prefix) =>
+    segmentsOf(prefix).every(
+      (segment, position) =>
+        position >= target.length ||
+        (position === 0 ? segment === target[0] : mayBeSame(segment, target[position] ?? "")),
+    ),
+  );
 }
 
 /** Whatever follows a wildcard may be anything. */
 function mayBeSame(one: string, other: string): boolean {
-  const [start = "", otherStart = ""] = [one, other].map((segment) => segment.split(/[*?[{]/, 1)[0]);
-  return one === other || (start !== one && otherStart.startsWith(start)) || (otherStart !== other && start.startsWith(otherStart));
+  const [start = "", otherStart = ""] = [one, other].map(
+    (segment) => segment.split(/[*?[{]/, 1)[0],
+  );
+  return (
+    one === other ||
+    (start !== one && otherStart.startsWith(start)) ||
+    (otherStart !== other && start.startsWith(otherStart))
+  );
 }
 
 /** The first is the root: "" for an absolute path. Letter case is dropped, since some file systems ignore it. */

@@ -33,17 +33,36 @@ export function readAction(envelope: ExactObject, gate: Pinning): Action {
 
 function readDescription(envelope: ExactObject, gate: Pinning): Action {
   const guessed: string[] = [];
-  const orWorst = <Value>(name: string, known: Value | null | undefined, worst: Value): Value => known ?? (guessed.push(name), worst);
-  const axis = <Name extends keyof typeof axisValues>(name: Name): (typeof axisValues)[Name][number] => {
+  const orWorst = <Value>(name: string, known: Value | null | undefined, worst: Value): Value =>
+    known ?? (guessed.push(name), worst);
+  const axis = <Name extends keyof typeof axisValues>(
+    name: Name,
+  ): (typeof axisValues)[Name][number] => {
     const values: readonly (typeof axisValues)[Name][number][] = axisValues[name];
     const sent = foldToken(textAt(envelope, "axes", name) ?? "");
-    return orWorst(name, values.find((value) => value === sent), values.at(-1) as (typeof values)[number]);
+    return orWorst(
+      name,
+      values.find((value) => value === sent),
+      values.at(-1) as (typeof values)[number],
+    );
   };
   const isConfined = gate.workstation && valueAt(envelope, "context", "confined") === true;
   const verb = textAt(envelope, "action", "verb") ?? "";
   const judged = {
-    verb: orWorst("verb", knownVerb(verb), engineVerb(verb, textAt(envelope, "axes", "reversibility"))),
-    environment: orWorst("environment", pinnedEnvironment(knownEnvironment(textAt(envelope, "target", "environment") ?? ""), gate, isConfined), "production" as const),
+    verb: orWorst(
+      "verb",
+      knownVerb(verb),
+      engineVerb(verb, textAt(envelope, "axes", "reversibility")),
+    ),
+    environment: orWorst(
+      "environment",
+      pinnedEnvironment(
+        knownEnvironment(textAt(envelope, "target", "environment") ?? ""),
+        gate,
+        isConfined,
+      ),
+      "production" as const,
+    ),
     reversibility: axis("reversibility"),
     blast_radius: axis("blast_radius"),
     externality: axis("externality"),
@@ -53,7 +72,12 @@ function readDescription(envelope: ExactObject, gate: Pinning): Action {
     agent_id: textAt(envelope, "agent", "id"),
   };
   const asked = valueAt(envelope, "context", "hold_reason") ?? false;
-  return { judged, envelope, isRequested: asked !== false && asked !== "", cost: isConfined || isInternalRead(judged) ? null : moneyOf(envelope, judged) };
+  return {
+    judged,
+    envelope,
+    isRequested: asked !== false && asked !== "",
+    cost: isConfined || isInternalRead(judged) ? null : moneyOf(envelope, judged),
+  };
 }
 
 export function isInternalRead({ verb, externality }: JudgedAction): boolean {
@@ -65,7 +89,16 @@ function moneyOf(envelope: ExactObject, { verb, guessed }: JudgedAction): Money 
   const text = foldToken(typeof sent === "string" ? sent : compactJson(sent));
   const currency = foldToken(textAt(envelope, "params", "currency") ?? "").toUpperCase();
   // Money that cannot be read may be of any size. But an `amount` to scroll by need not be money at all.
-  const mayBeMoney = sent !== null && (verb === "transact" || currency !== "" || (guessed.includes("verb") && /\d/.test(text)));
-  const amount = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/.test(text) ? Number(text) : mayBeMoney ? BOUNDLESS : 0;
-  return { amount: Math.min(Math.abs(amount), BOUNDLESS), currency: amount !== 0 && /^[A-Z]{3,5}$/.test(currency) ? currency : "" };
+  const mayBeMoney =
+    sent !== null &&
+    (verb === "transact" || currency !== "" || (guessed.includes("verb") && /\d/.test(text)));
+  const amount = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/.test(text)
+    ? Number(text)
+    : mayBeMoney
+      ? BOUNDLESS
+      : 0;
+  return {
+    amount: Math.min(Math.abs(amount), BOUNDLESS),
+    currency: amount !== 0 && /^[A-Z]{3,5}$/.test(currency) ? currency : "",
+  };
 }

@@ -251,7 +251,10 @@ test.each([
   const call = { namespace: "acme", tool: "own", input };
   const price = priceTool(call, PLACE, { toolMap: { own: builtIn } });
   const agent = { namespace: "acme", session: "s" };
-  const sent = await envelopeOfCall(call, price, agent, "production", { place: PLACE, context: {} });
+  const sent = await envelopeOfCall(call, price, agent, "production", {
+    place: PLACE,
+    context: {},
+  });
   const gate = { environment: null, workstation: true };
   expect(readAction(parseExact(JSON.stringify(sent)), gate).correction).toBeUndefined();
 });

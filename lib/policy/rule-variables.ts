@@ -11,7 +11,21 @@ export interface Asker {
   requester: string | null;
 }
 
-const TEXTS = ["verb", "environment", "reversibility", "blast_radius", "externality", "system", "ability", "target", "command", "agent", "session", "gate", "requester"] as const;
+const TEXTS = [
+  "verb",
+  "environment",
+  "reversibility",
+  "blast_radius",
+  "externality",
+  "system",
+  "ability",
+  "target",
+  "command",
+  "agent",
+  "session",
+  "gate",
+  "requester",
+] as const;
 
 export const VARIABLE_TYPES: Record<string, string> = {
   ...Object.fromEntries(TEXTS.map((name) => [name, "string"])),
@@ -32,7 +46,10 @@ export const FOLDED_VARIABLES = [
 export const SHOWN_VARIABLES = { agent: "agent_as_listed", gate: "gate_as_labelled" };
 
 /** A text that the envelope lacks is "", so only a key of `params` or `context` can be missing. */
-export function variablesOf({ judged, envelope }: Action, { gate, requester }: Asker): Record<string, unknown> {
+export function variablesOf(
+  { judged, envelope }: Action,
+  { gate, requester }: Asker,
+): Record<string, unknown> {
   const { verb, environment, reversibility, blast_radius, externality, guessed } = judged;
   const [target, command] = [textAt(envelope, "target", "ref") ?? "", commandOf(envelope) ?? ""];
   const texts: Record<(typeof TEXTS)[number], string> = {
@@ -50,18 +67,35 @@ export function variablesOf({ judged, envelope }: Action, { gate, requester }: A
     [SHOWN_VARIABLES.agent]: texts.agent.replace(/^agent:/, ""),
     [SHOWN_VARIABLES.gate]: gateLabel(gate),
   };
-  return { ...texts, ...shown, count: BigInt(judged.count), guessed, hosts, params: mapOf(envelope.params), context: mapOf(envelope.context) };
+  return {
+    ...texts,
+    ...shown,
+    count: BigInt(judged.count),
+    guessed,
+    hosts,
+    params: mapOf(envelope.params),
+    context: mapOf(envelope.context),
+  };
 }
 
 /** Programs disagree about an odd URL, so anything odd stays in the host, which is then on nobody's list. */
 export function hostsIn(text: string): string[] {
-  const authorities = [...text.matchAll(/:\/\/([^\s/?#]*)/g)].map(([, authority = ""]) => authority.toLowerCase());
-  const plain = authorities.map((authority) => /^(?:[\w.:%~+-]*@)?([a-z0-9_-]+(?:\.[a-z0-9_-]+)*|\[[0-9a-f:.]+\])\.?(?::\d*)?["'),;]*$/.exec(authority)?.[1] ?? `${authority}?`);
+  const authorities = [...text.matchAll(/:\/\/([^\s/?#]*)/g)].map(([, authority = ""]) =>
+    authority.toLowerCase(),
+  );
+  const plain = authorities.map(
+    (authority) =>
+      /^(?:[\w.:%~+-]*@)?([a-z0-9_-]+(?:\.[a-z0-9_-]+)*|\[[0-9a-f:.]+\])\.?(?::\d*)?["'),;]*$/.exec(
+        authority,
+      )?.[1] ?? `${authority}?`,
+  );
   return [...new Set(plain)];
 }
 
 function celValue(value: ExactJson): unknown {
   if (value instanceof ExactNumber) return Number(value.text);
   if (Array.isArray(value)) return value.map(celValue);
-  return isExactObject(value) ? new Map(Object.entries(value).map(([key, member]) => [key, celValue(member)])) : value;
+  return isExactObject(value)
+    ? new Map(Object.entries(value).map(([key, member]) => [key, celValue(member)]))
+    : value;
 }

@@ -5,13 +5,21 @@ import type { Price } from "./price";
 
 /** The worst effect sets the price. Its axes stay together, since mixing two mild effects must not make a grave one. */
 export function combine(effects: Effect[]): Price {
-  const worst = effects.reduce((one, other) => (isWorse(other, one) ? other : one), effects[0] ?? effect("read"));
+  const worst = effects.reduce(
+    (one, other) => (isWorse(other, one) ? other : one),
+    effects[0] ?? effect("read"),
+  );
   const isNetwork = effects.some((one) => one.isNetwork);
   const isOutbound = isNetwork || effects.some((one) => one.externality === "outbound");
-  const holdReason = worst.holdReason ?? effects.find((one) => one.holdReason !== null)?.holdReason ?? null;
+  const holdReason =
+    worst.holdReason ?? effects.find((one) => one.holdReason !== null)?.holdReason ?? null;
   // Otherwise `rm -rf dist && npm run build > /tmp/log` would be held on a workstation, where each half is allowed.
   const isTidying = isGrave(worst) && worst.confined;
-  const confined = effects.length > 0 && !isOutbound && holdReason === null && effects.every((one) => one.confined || (isTidying && leavesNoMark(one)));
+  const confined =
+    effects.length > 0 &&
+    !isOutbound &&
+    holdReason === null &&
+    effects.every((one) => one.confined || (isTidying && leavesNoMark(one)));
   return {
     verb: worst.verb,
     reversibility: worst.reversibility,
@@ -19,7 +27,10 @@ export function combine(effects: Effect[]): Price {
     externality: isOutbound ? "outbound" : worst.externality,
     target: worst.target,
     signature: worst.signature,
-    why: isTidying && !confined ? `${worst.why} Another part of it reaches outside the project.` : worst.why,
+    why:
+      isTidying && !confined
+        ? `${worst.why} Another part of it reaches outside the project.`
+        : worst.why,
     span: worst.span ?? null,
     overlays: isNetwork ? ["network_shell:outbound"] : [],
     confined,
@@ -35,12 +46,22 @@ function graveVerbsOf(one: Effect): Verb[] {
 
 /** A read, or writing one ordinary file in a scratch folder. */
 function leavesNoMark({ verb, blast_radius, signature, target }: Effect): boolean {
-  return (verb === "read" && target.ref !== null) || (["create", "update"].includes(verb) && blast_radius === "single" && ["none", "overwrite_file"].includes(signature) && /^\/tmp\/\w[\w.-]*$/.test(target.ref ?? ""));
+  return (
+    (verb === "read" && target.ref !== null) ||
+    (["create", "update"].includes(verb) &&
+      blast_radius === "single" &&
+      ["none", "overwrite_file"].includes(signature) &&
+      /^\/tmp\/\w[\w.-]*$/.test(target.ref ?? ""))
+  );
 }
 
 function isWorse(one: Effect, other: Effect): boolean {
   const theirs = rankOf(other);
-  return (rankOf(one).map((value, position) => value - (theirs[position] ?? 0)).find((difference) => difference !== 0) ?? 0) > 0;
+  return (
+    (rankOf(one)
+      .map((value, position) => value - (theirs[position] ?? 0))
+      .find((difference) => difference !== 0) ?? 0) > 0
+  );
 }
 
 function rankOf(one: Effect): number[] {

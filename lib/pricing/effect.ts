@@ -8,28 +8,106 @@ export type Effect = Omit<Price, "span" | "overlays"> & {
   isNetwork?: boolean;
 };
 
-type Row = [Price["verb"], Price["reversibility"], Price["blast_radius"], Price["externality"], why: string];
+type Row = [
+  Price["verb"],
+  Price["reversibility"],
+  Price["blast_radius"],
+  Price["externality"],
+  why: string,
+];
 
 const KINDS = {
   read: ["read", "reversible", "single", "internal", "It only reads."],
   query: ["read", "reversible", "single", "outbound", "It reads from another service."],
-  run: ["execute", "recoverable", "scoped", "internal", "It runs a program, and nothing in the command shows lasting harm."],
+  run: [
+    "execute",
+    "recoverable",
+    "scoped",
+    "internal",
+    "It runs a program, and nothing in the command shows lasting harm.",
+  ],
   fetch: ["execute", "recoverable", "scoped", "outbound", "It talks to another machine."],
-  send: ["emit", "recoverable", "scoped", "outbound", "It sends something that can be corrected afterwards."],
+  send: [
+    "emit",
+    "recoverable",
+    "scoped",
+    "outbound",
+    "It sends something that can be corrected afterwards.",
+  ],
   create: ["create", "recoverable", "single", "internal", "It creates a file or a folder."],
   edit: ["update", "recoverable", "single", "internal", "It changes a file in place."],
-  change: ["update", "recoverable", "scoped", "internal", "It makes a change that can be put right."],
+  change: [
+    "update",
+    "recoverable",
+    "scoped",
+    "internal",
+    "It makes a change that can be put right.",
+  ],
   overwrite: ["create", "irreversible", "single", "internal", "It replaces what a file holds."],
-  remove: ["delete", "irreversible", "single", "internal", "It deletes what it names, and no more."],
-  destroy: ["delete", "irreversible", "broad", "internal", "It deletes data or resources for good."],
-  rewrite: ["update", "irreversible", "broad", "internal", "It replaces live data or settings, and what was there is lost."],
-  disrupt: ["execute", "irreversible", "broad", "internal", "It stops or cuts off something that others depend on."],
-  grant: ["update", "irreversible", "broad", "internal", "It changes who has access, or weakens a protection."],
-  publish: ["emit", "irreversible", "broad", "outbound", "It publishes or releases something that cannot be called back."],
-  leak: ["emit", "irreversible", "broad", "outbound", "It sends credentials or private data to another machine."],
+  remove: [
+    "delete",
+    "irreversible",
+    "single",
+    "internal",
+    "It deletes what it names, and no more.",
+  ],
+  destroy: [
+    "delete",
+    "irreversible",
+    "broad",
+    "internal",
+    "It deletes data or resources for good.",
+  ],
+  rewrite: [
+    "update",
+    "irreversible",
+    "broad",
+    "internal",
+    "It replaces live data or settings, and what was there is lost.",
+  ],
+  disrupt: [
+    "execute",
+    "irreversible",
+    "broad",
+    "internal",
+    "It stops or cuts off something that others depend on.",
+  ],
+  grant: [
+    "update",
+    "irreversible",
+    "broad",
+    "internal",
+    "It changes who has access, or weakens a protection.",
+  ],
+  publish: [
+    "emit",
+    "irreversible",
+    "broad",
+    "outbound",
+    "It publishes or releases something that cannot be called back.",
+  ],
+  leak: [
+    "emit",
+    "irreversible",
+    "broad",
+    "outbound",
+    "It sends credentials or private data to another machine.",
+  ],
   pay: ["transact", "irreversible", "broad", "outbound", "It moves or commits money."],
-  unknown: ["execute", "irreversible", "broad", "outbound", "What it does cannot be known before it runs."],
-  wipe: ["delete", "irreversible", "systemic", "internal", "It destroys a whole disk, database or system."],
+  unknown: [
+    "execute",
+    "irreversible",
+    "broad",
+    "outbound",
+    "What it does cannot be known before it runs.",
+  ],
+  wipe: [
+    "delete",
+    "irreversible",
+    "systemic",
+    "internal",
+    "It destroys a whole disk, database or system.",
+  ],
 } satisfies Record<string, Row>;
 
 export type Kind = keyof typeof KINDS;
@@ -39,7 +117,18 @@ export const RESOURCE: Price["target"] = { kind: "resource", ref: null };
 /** Unconfined, unless `rest` says otherwise. */
 export function effect(kind: Kind, signature = "none", rest: Partial<Effect> = {}): Effect {
   const [verb, reversibility, blast_radius, externality, why] = KINDS[kind];
-  return { verb, reversibility, blast_radius, externality, why, signature, target: { kind: "command", ref: null }, confined: false, holdReason: null, ...rest };
+  return {
+    verb,
+    reversibility,
+    blast_radius,
+    externality,
+    why,
+    signature,
+    target: { kind: "command", ref: null },
+    confined: false,
+    holdReason: null,
+    ...rest,
+  };
 }
 
 export function unknown(signature: string, why: string): Effect {
@@ -59,5 +148,7 @@ export function unconfined(effects: Effect[]): Effect[] {
 }
 
 export function isGrave({ reversibility, blast_radius }: Effect): boolean {
-  return reversibility === "irreversible" && (blast_radius === "broad" || blast_radius === "systemic");
+  return (
+    reversibility === "irreversible" && (blast_radius === "broad" || blast_radius === "systemic")
+  );
 }

@@ -57,32 +57,75 @@ function lastCommandEffects(start: string, place: Place): Effect[] {
 
 function priceOf(command: string, place: Place, { effects, endsIn, moves }: Followed): Price {
   // What could not be read may still show that it is after the gate.
-  const guards = effects.some(({ signature }) => signature === "unknown_size" || signature === "unknown_syntax") ? guardText(command, true, place) : [];
-  const price = combine([...effects, ...guards, ...(effects.some(({ verb, confined }) => verb !== "read" && !confined) ? guardStartUp(command) : [])]);
+  const guards = effects.some(
+    ({ signature }) => signature === "unknown_size" || signature === "unknown_syntax",
+  )
+    ? guardText(command, true, place)
+    : [];
+  const price = combine([
+    ...effects,
+    ...guards,
+    ...(effects.some(({ verb, confined }) => verb !== "read" && !confined)
+      ? guardStartUp(command)
+      : []),
+  ]);
   // After a syntax error the parser's offsets may pass the end.
   const [start, end] = price.span ?? [0, command.length];
-  return { ...price, span: [Math.min(start, command.length), Math.min(end, command.length)], endsIn, moves };
+  return {
+    ...price,
+    span: [Math.min(start, command.length), Math.min(end, command.length)],
+    endsIn,
+    moves,
+  };
 }
 
 function follow(command: string, given: Place, cutAt: number | null): Followed {
   // A shell drops NUL, and the non-characters are our own marks.
-  if (/[\0\uFDD0-\uFDD4]/.test(command)) return { effects: [unread("unknown_syntax", "It holds characters that no command needs.")] };
+  if (/[\0\uFDD0-\uFDD4]/.test(command))
+    return { effects: [unread("unknown_syntax", "It holds characters that no command needs.")] };
   // The command adds its own moves as it goes.
   const place = { ...given, moves: [...(given.moves ?? [])] };
   const state: State = {
-    ...{ place, folders: place.shellFolders ?? [place.cwd], isRemote: false, variables: new Map(), positional: null, input: null, inputFile: null, isPiped: false },
+    ...{
+      place,
+      folders: place.shellFolders ?? [place.cwd],
+      isRemote: false,
+      variables: new Map(),
+      positional: null,
+      input: null,
+      inputFile: null,
+      isPiped: false,
+    },
     ...{ depth: 0, span: null, isForked: false, callers: [] },
-    shared: { cutAt, steps: 0, characters: 0, functions: new Map(), files: new Map(), jumps: [], output: "", outputFile: null },
+    shared: {
+      cutAt,
+      steps: 0,
+      characters: 0,
+      functions: new Map(),
+      files: new Map(),
+      jumps: [],
+      output: "",
+      outputFile: null,
+    },
   };
   try {
     const effects = walkText(command, state);
     // An agent's shell may outlive the call, so a function that is only defined is priced too.
     for (const [name, defined] of state.shared.functions) {
-      if (!defined.isCalled) effects.push(...walk(defined.node.body, { ...defined.state, positional: null, callers: [name] }));
+      if (!defined.isCalled)
+        effects.push(
+          ...walk(defined.node.body, { ...defined.state, positional: null, callers: [name] }),
+        );
     }
     return { effects, endsIn: state.folders, moves: place.moves };
   } catch (error) {
-    return { effects: [error instanceof OverLimit ? unread("unknown_size", "It is too long or too deeply nested to read.") : unread("unknown_syntax", "It could not be read as a shell command.")] };
+    return {
+      effects: [
+        error instanceof OverLimit
+          ? unread("unknown_size", "It is too long or too deeply nested to read.")
+          : unread("unknown_syntax", "It could not be read as a shell command."),
+      ],
+    };
   }
 }
 

@@ -17,7 +17,14 @@ export function priceFile(
   place: Place,
   revisions: Revision[] = [],
 ): Price {
-  const price = combine(effectsOf(access, path.replace(/^~(?=\/|$)/, () => place.home), { place, folders: [place.cwd], isRemote: false }, revisions));
+  const price = combine(
+    effectsOf(
+      access,
+      path.replace(/^~(?=\/|$)/, () => place.home),
+      { place, folders: [place.cwd], isRemote: false },
+      revisions,
+    ),
+  );
   return { ...price, target: { kind: "file", ref: price.target.ref ?? path } };
 }
 
@@ -26,7 +33,13 @@ function effectsOf(access: Access, path: string, site: Site, revisions: Revision
   if (hasMark(path) || path.includes("\0")) return [unreadable];
   try {
     if (access === "read" || access === "search") return reading(path, site, access);
-    const effects = access === "write" ? [...overwriting(path, site, is(isDeployFile, path, site)), onPath("create", "none", path, site)] : [...editing(path, site), onPath("edit", "none", path, site)];
+    const effects =
+      access === "write"
+        ? [
+            ...overwriting(path, site, is(isDeployFile, path, site)),
+            onPath("create", "none", path, site),
+          ]
+        : [...editing(path, site), onPath("edit", "none", path, site)];
     return [...withoutSkillGuard(effects), ...guardSkill(path, revisions, site)];
   } catch {
     return [unreadable];

@@ -7,7 +7,14 @@ const names = z.array(z.string());
 export const approvalRule = z.object({
   id: z.string(),
   name: z.string(),
-  match: z.object({ gate: names, environment: z.array(z.enum(environments)), verb: z.array(z.enum(verbs)), system: names, rule: names, min_count: z.int().nullable() }),
+  match: z.object({
+    gate: names,
+    environment: z.array(z.enum(environments)),
+    verb: z.array(z.enum(verbs)),
+    system: names,
+    rule: names,
+    min_count: z.int().nullable(),
+  }),
   /** With none, every admin and reviewer may decide. */
   teams: names,
   approvals: z.int(),

@@ -7,7 +7,9 @@ import { pageQuery } from "./lists";
 
 const text = z.string();
 
-const timeZone = text.refine((name) => /^[A-Za-z][\w/+-]{0,63}$/.test(name) && isTimeZone(name), { error: "must be the name of a time zone, such as Europe/Berlin or UTC" });
+const timeZone = text.refine((name) => /^[A-Za-z][\w/+-]{0,63}$/.test(name) && isTimeZone(name), {
+  error: "must be the name of a time zone, such as Europe/Berlin or UTC",
+});
 
 export const periodQuery = z.object({ from: timeText, to: timeText });
 export const attestationsQuery = z.object(pageQuery);
@@ -44,16 +46,31 @@ export const periodFigures = z.object({
   entries: z.int(),
   decisions: z.object({ allow: z.int(), deny: z.int(), require_approval: z.int() }),
   holds_opened: z.int(),
-  holds_ended: z.object({ approved: z.int(), denied: z.int(), expired: z.int(), withdrawn: z.int(), resolved_at_gate: z.int() }),
+  holds_ended: z.object({
+    approved: z.int(),
+    denied: z.int(),
+    expired: z.int(),
+    withdrawn: z.int(),
+    resolved_at_gate: z.int(),
+  }),
 });
 
-const findingResponse = z.object({ finding: text, response: text, by: text, time: text, entry: z.int() });
+const findingResponse = z.object({
+  finding: text,
+  response: text,
+  by: text,
+  time: text,
+  entry: z.int(),
+});
 
 export const attestationReport = z.object({
   /** The bundle's report.json. */
   report: z.record(text, z.unknown()),
   /** For each sampled hold, by its id: its command with secrets masked, or why there is none. */
-  commands: z.record(text, z.object({ status: z.enum(["kept", "withheld", "erased", "none"]), text })),
+  commands: z.record(
+    text,
+    z.object({ status: z.enum(["kept", "withheld", "erased", "none"]), text }),
+  ),
   /** All responses to its findings so far, also those logged after it was signed. */
   responses: z.array(findingResponse),
 });
@@ -61,7 +78,10 @@ export const attestationReport = z.object({
 /** No zone means no monthly export. */
 export const exportSchedule = z.strictObject({ time_zone: timeZone.nullable() });
 export const exportScheduleBody = exportSchedule.extend(basedOnField);
-export const findingResponseBody = z.strictObject({ finding: text, response: typedText(limits.reasonCharacters) });
+export const findingResponseBody = z.strictObject({
+  finding: text,
+  response: typedText(limits.reasonCharacters),
+});
 
 export type NewAttestation = z.infer<typeof newAttestationBody>;
 export type AttestationItem = z.infer<typeof attestationItem>;

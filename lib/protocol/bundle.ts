@@ -28,19 +28,32 @@ const hashes = z.array(z.string()).max(64);
 export const dsseEnvelope = z.strictObject({
   payloadType: z.literal(PAYLOAD_TYPE),
   payload: z.string(),
-  signatures: z.array(z.strictObject({ keyid: z.string().optional(), sig: z.string() })).min(1).max(16),
+  signatures: z
+    .array(z.strictObject({ keyid: z.string().optional(), sig: z.string() }))
+    .min(1)
+    .max(16),
 });
 
 export const statement = z.object({
   _type: z.literal(STATEMENT_TYPE),
   subject: z.array(z.object({ name: z.string(), digest: z.object({ sha256: z.string() }) })),
   predicateType: z.literal(PREDICATE_TYPE),
-  predicate: z.object({ origin: z.string(), from: entryTime, to: entryTime, time_zone: z.string(), report_version: z.int() }),
+  predicate: z.object({
+    origin: z.string(),
+    from: entryTime,
+    to: entryTime,
+    time_zone: z.string(),
+    report_version: z.int(),
+  }),
 });
 
 export const frontierProof = z.object({ first_index: z.int().min(0), frontier: hashes });
 export const contextLine = z.object({ entry: z.string(), proof: hashes });
-export const consistencyProof = z.object({ from: z.int().min(0), to: z.int().min(0), proof: z.array(z.string()).max(128) });
+export const consistencyProof = z.object({
+  from: z.int().min(0),
+  to: z.int().min(0),
+  proof: z.array(z.string()).max(128),
+});
 
 export const envelopeLine = z.discriminatedUnion("status", [
   z.object({ index: z.int(), status: z.literal("kept"), salt: z.string(), envelope: z.string() }),

@@ -13,12 +13,25 @@ const text = z.string();
 const name = typedText(limits.nameCharacters).trim();
 const unknownType = { error: `must be one of ${channelTypes.join(", ")}` };
 
-const options = { name: name.optional(), include_command: z.boolean().optional(), daily_checkpoint: z.boolean().optional() };
-const slack = z.strictObject({ type: z.literal("slack"), url: httpUrl, catch_all: z.boolean().optional(), ...options });
+const options = {
+  name: name.optional(),
+  include_command: z.boolean().optional(),
+  daily_checkpoint: z.boolean().optional(),
+};
+const slack = z.strictObject({
+  type: z.literal("slack"),
+  url: httpUrl,
+  catch_all: z.boolean().optional(),
+  ...options,
+});
 const webhook = slack.extend({ type: z.literal("webhook") });
 const smtp = z.strictObject({
   type: z.literal("smtp"),
-  host: text.trim().refine((host) => z.hostname().safeParse(host).success || z.ipv6().safeParse(host).success, { error: "must be a host name or an IP address, with no scheme or port" }),
+  host: text
+    .trim()
+    .refine((host) => z.hostname().safeParse(host).success || z.ipv6().safeParse(host).success, {
+      error: "must be a host name or an IP address, with no scheme or port",
+    }),
   port: z.int().min(1).max(65_535).optional(),
   security: z.enum(mailSecurities).optional(),
   from: email,
@@ -26,12 +39,20 @@ const smtp = z.strictObject({
   username: label.min(1).nullable().optional(),
   password: label.min(1).optional(),
   /** Trusted in place of the public authorities, for a server with a private certificate. */
-  certificate: textUpTo(16_384).includes("-----BEGIN CERTIFICATE-----", { error: "must be in PEM form" }).refine((pem) => !pem.includes("PRIVATE KEY"), { error: "must not include a private key" }).nullable().optional(),
+  certificate: textUpTo(16_384)
+    .includes("-----BEGIN CERTIFICATE-----", { error: "must be in PEM form" })
+    .refine((pem) => !pem.includes("PRIVATE KEY"), { error: "must not include a private key" })
+    .nullable()
+    .optional(),
   ...options,
 });
 const push = z.strictObject({ type: z.literal("push"), ...options });
 
-export const newChannelBody = z.discriminatedUnion("type", [webhook, slack, smtp, push], unknownType);
+export const newChannelBody = z.discriminatedUnion(
+  "type",
+  [webhook, slack, smtp, push],
+  unknownType,
+);
 
 /** Whatever is left out stays as it is. */
 export const channelChangeBody = z.discriminatedUnion(
@@ -62,7 +83,11 @@ export const deliveryItem = z.object({
   tried_at: text.nullable(),
   next_attempt_at: text.nullable(),
 });
-export const deliveryQuery = z.object({ channel: opaqueId.optional(), status: z.enum(deliveryStatuses).optional(), ...pageQuery });
+export const deliveryQuery = z.object({
+  channel: opaqueId.optional(),
+  status: z.enum(deliveryStatuses).optional(),
+  ...pageQuery,
+});
 
 export const channelItem = z.object({
   id: text,
@@ -73,19 +98,38 @@ export const channelItem = z.object({
   include_command: z.boolean(),
   daily_checkpoint: z.boolean(),
   /** It has no user name, since some services use a token as one. */
-  smtp: z.object({ host: text, port: z.int(), security: z.enum(mailSecurities), from: text, has_login: z.boolean(), certificate: text.nullable() }).nullable(),
+  smtp: z
+    .object({
+      host: text,
+      port: z.int(),
+      security: z.enum(mailSecurities),
+      from: text,
+      has_login: z.boolean(),
+      certificate: text.nullable(),
+    })
+    .nullable(),
   last_delivery: deliveryItem.nullable(),
-  disabled_at: text.nullable().describe("When a webhook answered 410 Gone. It is sent nothing until an admin saves or tests it."),
+  disabled_at: text
+    .nullable()
+    .describe(
+      "When a webhook answered 410 Gone. It is sent nothing until an admin saves or tests it.",
+    ),
   created_at: text,
 });
 
 export const testResult = z.object({ delivered: z.boolean(), error: text.nullable() });
 
-const base64Url = (bytes: number): z.ZodString => text.regex(new RegExp(`^[\\w-]{${Math.ceil((bytes * 4) / 3)}}={0,2}$`), { error: `must be ${bytes} bytes in base64url` });
+const base64Url = (bytes: number): z.ZodString =>
+  text.regex(new RegExp(`^[\\w-]{${Math.ceil((bytes * 4) / 3)}}={0,2}$`), {
+    error: `must be ${bytes} bytes in base64url`,
+  });
 
 /** A browser's `PushSubscription.toJSON()`, with a name. */
 export const newDeviceBody = z.object({
-  endpoint: textUpTo(4096).refine((endpoint) => /^https?:$/.test(URL.parse(endpoint)?.protocol ?? ""), { error: "must be a URL" }),
+  endpoint: textUpTo(4096).refine(
+    (endpoint) => /^https?:$/.test(URL.parse(endpoint)?.protocol ?? ""),
+    { error: "must be a URL" },
+  ),
   keys: z.object({ p256dh: base64Url(65), auth: base64Url(16) }),
   name: name.default("A browser"),
 });
@@ -93,7 +137,10 @@ export const deviceItem = z.object({ id: text, name: text, fingerprint: text, cr
 export const pushKey = z.object({ public_key: text });
 
 /** With no mail server, nothing is mailed and there is no error. */
-export const mailedInvitation = newInvitation.extend({ mailed: z.boolean(), mail_error: text.nullable() });
+export const mailedInvitation = newInvitation.extend({
+  mailed: z.boolean(),
+  mail_error: text.nullable(),
+});
 
 export type ChannelType = (typeof channelTypes)[number];
 export type MailSecurity = (typeof mailSecurities)[number];

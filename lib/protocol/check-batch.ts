@@ -54,39 +54,78 @@ export function checkEvidenceBatch(body: JsonBody): Checked<EvidenceRecord>[] {
   }));
 }
 
-export function checkBatch<Item extends z.ZodType>(schema: z.ZodArray<Item>, value: unknown): z.output<Item>[] {
+export function checkBatch<Item extends z.ZodType>(
+  schema: z.ZodArray<Item>,
+  value: unknown,
+): z.output<Item>[] {
   if (Array.isArray(value) && value.length > limits.batchRecords) {
-    throw new Refusal("too_large", `A batch holds at most ${limits.batchRecords} records, and this one has ${value.length}.`);
+    throw new Refusal(
+      "too_large",
+      `A batch holds at most ${limits.batchRecords} records, and this one has ${value.length}.`,
+    );
   }
   checkStorable(value);
   return checkInput(schema, value);
 }
 
-function withEnvelopes<Wire extends WireRecord>(body: JsonBody, records: Wire[], factsOf: (record: Wire) => FlatFacts): Checked<Wire>[] {
-  const exact = records.some((record) => record.envelope) ? (parseExact(body.text) as { envelope: ExactObject }[]) : [];
+function withEnvelopes<Wire extends WireRecord>(
+  body: JsonBody,
+  records: Wire[],
+  factsOf: (record: Wire) => FlatFacts,
+): Checked<Wire>[] {
+  const exact = records.some((record) => record.envelope)
+    ? (parseExact(body.text) as { envelope: ExactObject }[])
+    : [];
   return records.map((record, index) => {
     const hash = record.envelope_hash.toLowerCase();
     const value = exact[index]?.envelope;
     if (!record.envelope || !value) return { ...record, envelope_hash: hash, envelope: null };
     const text = compactJson(value);
-    if (3 * text.length > limits.envelopeBytes && utf8(text).length > limits.envelopeBytes) throw invalidField([index, "envelope"], "is larger than 1 MiB");
+    if (3 * text.length > limits.envelopeBytes && utf8(text).length > limits.envelopeBytes)
+      throw invalidField([index, "envelope"], "is larger than 1 MiB");
     const actual = envelopeHash(value);
-    if (actual !== hash) throw invalidField([index, "envelope_hash"], `does not match the envelope, which hashes to ${actual}`);
+    if (actual !== hash)
+      throw invalidField(
+        [index, "envelope_hash"],
+        `does not match the envelope, which hashes to ${actual}`,
+      );
     const field = disagreement(record, record.envelope, value, factsOf(record));
     if (field) throw invalidField([index, field], "does not agree with the envelope");
     return { ...record, envelope_hash: hash, envelope: { value, text } };
   });
 }
 
-function disagreement(record: WireRecord, envelope: z.infer<typeof envelopeSchema>, exact: ExactObject, flat: FlatFacts): string | null {
+function disagreement(
+  record: WireRecord,
+  envelope: z.infer<typeof envelopeSchema>,
+  exact: ExactObject,
+  flat: FlatFacts,
+): string | null {
   const { action, agent, magnitude, target } = envelope;
-  const sameVerbs: string[] = [foldToken(action.verb), engineVerb(action.verb, textAt(exact, "axes", "reversibility"))];
+  const sameVerbs: string[] = [
+    foldToken(action.verb),
+    engineVerb(action.verb, textAt(exact, "axes", "reversibility")),
+  ];
   // An engine records an environment that it does not know as production.
-  const sameEnvironments = [foldToken(target.environment), knownEnvironment(target.environment) ?? "production"];
+  const sameEnvironments = [
+    foldToken(target.environment),
+    knownEnvironment(target.environment) ?? "production",
+  ];
   if (!sameVerbs.includes(foldToken(flat.verb[1]))) return flat.verb[0];
-  if (!sameEnvironments.includes(knownEnvironment(flat.environment[1]) ?? foldToken(flat.environment[1]))) return flat.environment[0];
-  if (flat.system[1] && action.namespace && foldToken(flat.system[1]) !== foldToken(action.namespace)) return flat.system[0];
-  if (typeof flat.count[1] === "number" && flat.count[1] !== (magnitude?.count ?? 1)) return flat.count[0];
+  if (
+    !sameEnvironments.includes(
+      knownEnvironment(flat.environment[1]) ?? foldToken(flat.environment[1]),
+    )
+  )
+    return flat.environment[0];
+  if (
+    flat.system[1] &&
+    action.namespace &&
+    foldToken(flat.system[1]) !== foldToken(action.namespace)
+  )
+    return flat.system[0];
+  if (typeof flat.count[1] === "number" && flat.count[1] !== (magnitude?.count ?? 1))
+    return flat.count[0];
   if (record.agent_id && agent.id && record.agent_id !== agent.id) return "agent_id";
   return null;
 }

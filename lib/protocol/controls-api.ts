@@ -15,7 +15,10 @@ export const modeBody = z.strictObject({ mode: z.enum(["enforce", "observe"]), r
 export const sessionBody = z.strictObject({ session: opaqueId, reason });
 
 export const sessionQuery = z.object({ session: opaqueId });
-export const stepsQuery = sessionQuery.extend({ ...pageQuery, order: z.enum(["oldest", "newest"]).default("oldest") });
+export const stepsQuery = sessionQuery.extend({
+  ...pageQuery,
+  order: z.enum(["oldest", "newest"]).default("oldest"),
+});
 
 export const sessionView = z.object({
   gate: z.object({ id: text, name: text }),
@@ -25,7 +28,13 @@ export const sessionView = z.object({
   /** Null for a session that the built-in engine has never decided for, and for a developer who shares it with others. `money_share` is 1 at the limit. */
   budgets: z
     .object({
-      counts: z.array(z.object({ name: z.enum(["deletions", "sends", "objects"]), used: z.number(), limit: z.number() })),
+      counts: z.array(
+        z.object({
+          name: z.enum(["deletions", "sends", "objects"]),
+          used: z.number(),
+          limit: z.number(),
+        }),
+      ),
       money: z.array(z.object({ currency: text, used: z.number(), limit: z.number() })),
       money_share: z.number(),
     })
@@ -33,7 +42,11 @@ export const sessionView = z.object({
 });
 
 /** A hold stands alone only until its gate has reported the decision. */
-export const sessionStep = z.object({ log_index: z.int(), decision: decisionItem.nullable(), hold: holdItem.nullable() });
+export const sessionStep = z.object({
+  log_index: z.int(),
+  decision: decisionItem.nullable(),
+  hold: holdItem.nullable(),
+});
 
 export type ModeBody = z.infer<typeof modeBody>;
 export type StepsQuery = z.infer<typeof stepsQuery>;

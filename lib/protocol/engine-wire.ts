@@ -58,19 +58,30 @@ export const wireHoldQuery = z.object({ wait: waitSeconds });
 
 export const wireHoldsQuery = wireHoldQuery.extend({
   status: z.enum(wireStatuses).optional(),
-  limit: numeral(1).transform((limit) => Math.min(limit, MOST_LISTED)).default(MOST_LISTED),
+  limit: numeral(1)
+    .transform((limit) => Math.min(limit, MOST_LISTED))
+    .default(MOST_LISTED),
   cursor: text.optional(),
 });
 
-export const wireHolds = z.object({ items: z.array(wireHold), count: z.int(), next_cursor: optionalText });
+export const wireHolds = z.object({
+  items: z.array(wireHold),
+  count: z.int(),
+  next_cursor: optionalText,
+});
 export const wireWithdrawal = z.object({ reason: reasonText.nullish() });
 
-export const wireGate = z.object({ gate: z.object({ id: text, name: text, environment: optionalText, workstation: z.boolean() }), portal_time: text });
+export const wireGate = z.object({
+  gate: z.object({ id: text, name: text, environment: optionalText, workstation: z.boolean() }),
+  portal_time: text,
+});
 
 export type WireGate = z.infer<typeof wireGate>;
 export type DecideReply = z.infer<typeof decideReply>;
 export type WireStatus = (typeof wireStatuses)[number];
-export type WireHold = Omit<z.infer<typeof wireHold>, "envelope"> & { envelope: ExactObject | null };
+export type WireHold = Omit<z.infer<typeof wireHold>, "envelope"> & {
+  envelope: ExactObject | null;
+};
 export type WireHoldsQuery = z.infer<typeof wireHoldsQuery>;
 
 export function checkEnvelope(body: JsonBody): ReceivedEnvelope {
@@ -78,6 +89,7 @@ export function checkEnvelope(body: JsonBody): ReceivedEnvelope {
   checkInput(engineEnvelope, body.value);
   const value = parseExact(body.text) as ExactObject;
   const kept = compactJson(value);
-  if (3 * kept.length > limits.envelopeBytes && utf8(kept).length > limits.envelopeBytes) throw new Refusal("invalid_request", "The envelope is larger than 1 MiB.");
+  if (3 * kept.length > limits.envelopeBytes && utf8(kept).length > limits.envelopeBytes)
+    throw new Refusal("invalid_request", "The envelope is larger than 1 MiB.");
   return { value, text: kept };
 }

@@ -42,7 +42,10 @@ const reportedAction = {
   rule: text,
 };
 
-const reportedResolution = { resolution: z.enum(claimedResolutions).nullable(), decided_by: claimedDecider.nullable() };
+const reportedResolution = {
+  resolution: z.enum(claimedResolutions).nullable(),
+  decided_by: claimedDecider.nullable(),
+};
 
 const decision = z.object({
   gate: text,
@@ -55,7 +58,9 @@ const decision = z.object({
     verdict: z.enum(verdicts),
     occurred_ts: text,
     traceparent: optionalText,
-    hold: z.object({ hold_id: text, parent_decision_id: optionalText, ...reportedResolution }).nullable(),
+    hold: z
+      .object({ hold_id: text, parent_decision_id: optionalText, ...reportedResolution })
+      .nullable(),
   }),
 });
 
@@ -123,10 +128,23 @@ const holdEndCause = z.enum([
   "superseded",
 ]);
 const endedHold = z.object({ ...aboutHold, cause: holdEndCause, reason: optionalText });
-const claimedHold = z.object({ ...aboutHold, decision_id: text, reported: z.object(reportedResolution) });
+const claimedHold = z.object({
+  ...aboutHold,
+  decision_id: text,
+  reported: z.object(reportedResolution),
+});
 
 /** Why something handed out stopped working: by request, or because what it rested on went. */
-const endCause = z.enum(["requested", "member_removed", "role_changed", "gate_revoked", "gate_rotated", "replaced", "restore", "clock"]);
+const endCause = z.enum([
+  "requested",
+  "member_removed",
+  "role_changed",
+  "gate_revoked",
+  "gate_rotated",
+  "replaced",
+  "restore",
+  "clock",
+]);
 
 export const entryData = {
   "log.created": z.object({ organisation: text, origin: text, verifier_key: text }),
@@ -157,17 +175,39 @@ export const entryData = {
   /** With no days, envelopes are kept until someone erases them. */
   "retention.set": z.object({ days: z.int().nullable() }),
   /** `entries` are those whose envelopes went, and `attestations` the stored exports that had one of them. */
-  "envelopes.erased": z.object({ entries: z.array(z.int()), attestations: z.array(text), cause: z.enum(["requested", "retention"]), reason: optionalText }),
+  "envelopes.erased": z.object({
+    entries: z.array(z.int()),
+    attestations: z.array(text),
+    cause: z.enum(["requested", "retention"]),
+    reason: optionalText,
+  }),
 
-  "attestation.requested": z.object({ attestation: text, from: text, to: text, time_zone: text, include_secrets: z.boolean() }),
-  "attestation.exported": z.object({ attestation: text, sha256: text, bytes: z.int(), report_sha256: text, checkpoint: text }),
+  "attestation.requested": z.object({
+    attestation: text,
+    from: text,
+    to: text,
+    time_zone: text,
+    include_secrets: z.boolean(),
+  }),
+  "attestation.exported": z.object({
+    attestation: text,
+    sha256: text,
+    bytes: z.int(),
+    report_sha256: text,
+    checkpoint: text,
+  }),
   /** No zone means that monthly exports were stopped. */
   "attestation.scheduled": z.object({ time_zone: optionalText }),
   "finding.responded": z.object({ finding: text, response: text }),
 
   "invitation.created": z.object({ invitation: text, email: text, role, expires_at: text }),
   "invitation.withdrawn": z.object({ invitation: text, email: text, cause: endCause }),
-  "member.joined": z.object({ member, role, via: z.enum(["settings", "setup_link", "invitation", "sso"]), invitation: optionalText }),
+  "member.joined": z.object({
+    member,
+    role,
+    via: z.enum(["settings", "setup_link", "invitation", "sso"]),
+    invitation: optionalText,
+  }),
   "member.role_changed": z.object({ member, from: role, to: role }),
   "member.teams_changed": z.object({ member, from: z.array(text), to: z.array(text) }),
   "member.sso_linked": z.object({ member, issuer: text, subject: text }),
@@ -187,13 +227,44 @@ export const entryData = {
   }),
   "sso.removed": z.object({}),
   /** `credential` and `public_key`, a COSE key, are in base64url. */
-  "passkey.enrolled": z.object({ passkey: text, member, name: text, credential: text, public_key: text, rp_id: text, web_origin: text }),
-  "passkey.removed": z.object({ passkey: text, member, name: text, credential: text, cause: endCause }),
-  "api_token.created": z.object({ api_token: text, member, name: text, scopes: z.array(z.enum(tokenScopes)), expires_at: text }),
+  "passkey.enrolled": z.object({
+    passkey: text,
+    member,
+    name: text,
+    credential: text,
+    public_key: text,
+    rp_id: text,
+    web_origin: text,
+  }),
+  "passkey.removed": z.object({
+    passkey: text,
+    member,
+    name: text,
+    credential: text,
+    cause: endCause,
+  }),
+  "api_token.created": z.object({
+    api_token: text,
+    member,
+    name: text,
+    scopes: z.array(z.enum(tokenScopes)),
+    expires_at: text,
+  }),
   "api_token.revoked": z.object({ api_token: text, member, name: text, cause: endCause }),
 
-  "gate.registered": z.object({ gate: text, name: text, environment: optionalText, core_url: optionalText, workstation: z.boolean() }),
-  "gate.mode_set": z.object({ gate: text, name: text, mode: z.enum(["enforce", "observe"]), reason: text }),
+  "gate.registered": z.object({
+    gate: text,
+    name: text,
+    environment: optionalText,
+    core_url: optionalText,
+    workstation: z.boolean(),
+  }),
+  "gate.mode_set": z.object({
+    gate: text,
+    name: text,
+    mode: z.enum(["enforce", "observe"]),
+    reason: text,
+  }),
   "gate.rotated": z.object({ gate: text, name: text }),
   "gate.revoked": z.object({ gate: text, name: text }),
   "registration_token.created": z.object({
@@ -203,8 +274,18 @@ export const entryData = {
     purpose: z.enum(["agent", "gate"]),
     expires_at: text,
   }),
-  "registration_token.withdrawn": z.object({ registration_token: text, gate: text, cause: endCause }),
-  "agent.connected": z.object({ agent: text, gate: text, member, registration_token: text, purpose: z.enum(["agent", "gate"]) }),
+  "registration_token.withdrawn": z.object({
+    registration_token: text,
+    gate: text,
+    cause: endCause,
+  }),
+  "agent.connected": z.object({
+    agent: text,
+    gate: text,
+    member,
+    registration_token: text,
+    purpose: z.enum(["agent", "gate"]),
+  }),
   "agent.revoked": z.object({ agent: text, gate: text, member, cause: endCause }),
 
   "hold.opened": z.object({
@@ -234,14 +315,22 @@ export const entryData = {
   "hold.decided": vote.extend({ approvers: z.array(member) }),
   "hold.commented": z.object({ ...aboutHold, comment: text }),
   /** With `first_audience` it also goes to those who were told when the hold opened. */
-  "hold.reminded": z.object({ ...aboutHold, first_audience: z.boolean(), teams: z.array(text), channels: z.array(text) }),
+  "hold.reminded": z.object({
+    ...aboutHold,
+    first_audience: z.boolean(),
+    teams: z.array(text),
+    channels: z.array(text),
+  }),
   "hold.expired": z.object(aboutHold),
   "hold.withdrawn": endedHold,
   "hold.voided": endedHold,
   "hold.resolved_at_gate": claimedHold,
   /** With nothing `reported`, the built-in engine spent it. */
   "hold.spent": claimedHold.extend({ reported: claimedHold.shape.reported.nullable() }),
-  "hold.acknowledged": z.object({ ...aboutHold, reported: z.object({ outcome: z.enum(["applied", "refused"]), reason: optionalText }) }),
+  "hold.acknowledged": z.object({
+    ...aboutHold,
+    reported: z.object({ outcome: z.enum(["applied", "refused"]), reason: optionalText }),
+  }),
   "hold.secrets_revealed": z.object(aboutHold),
 
   "decision.made": engineDecision,
@@ -280,7 +369,11 @@ export const entryData = {
 };
 
 /** `name` is a person's email or a gate's name at the time, so that one entry reads by itself. */
-const actor = z.object({ type: z.enum(["user", "gate", "agent", "system"]), id: text, name: text.optional() });
+const actor = z.object({
+  type: z.enum(["user", "gate", "agent", "system"]),
+  id: text,
+  name: text.optional(),
+});
 
 const frame = z.object({
   v: z.literal(1),
@@ -299,7 +392,10 @@ export type EnvelopeSeal = z.infer<typeof envelopeSeal>;
 export type EntryType = keyof typeof entryData;
 export type EntryData<Type extends EntryType> = z.infer<(typeof entryData)[Type]>;
 export type Entry<Types extends EntryType = EntryType> = {
-  [Type in Types]: Omit<z.infer<typeof frame>, "type" | "data"> & { type: Type; data: EntryData<Type> };
+  [Type in Types]: Omit<z.infer<typeof frame>, "type" | "data"> & {
+    type: Type;
+    data: EntryData<Type>;
+  };
 }[Types];
 
 export type Authentication = (typeof authentications)[number];
@@ -320,10 +416,16 @@ export function parseEntry(line: string): Entry | null {
 }
 
 /** Throws if `value` is no entry. One of a type that a later version added has a frame, and a null `entry`. */
-export function readEntryValue(value: unknown): { frame: z.infer<typeof frame>; entry: Entry | null } {
+export function readEntryValue(value: unknown): {
+  frame: z.infer<typeof frame>;
+  entry: Entry | null;
+} {
   const framed = frame.parse(value);
   const schema = Object.hasOwn(entryData, framed.type) ? entryData[framed.type as EntryType] : null;
-  return { frame: framed, entry: schema && ({ ...framed, data: schema.parse(framed.data) } as Entry) };
+  return {
+    frame: framed,
+    entry: schema && ({ ...framed, data: schema.parse(framed.data) } as Entry),
+  };
 }
 
 /** When an entry was written, by the portal's clock. Deadlines are judged by this. */
@@ -340,6 +442,9 @@ export function gateActor(gate: { id: string; name: string }): Actor {
 }
 
 /** Only these two facts about a member enter the log, whatever else the row holds. */
-export function memberRef({ id, email }: { id: string; email: string }): { id: string; email: string } {
+export function memberRef({ id, email }: { id: string; email: string }): {
+  id: string;
+  email: string;
+} {
   return { id, email };
 }

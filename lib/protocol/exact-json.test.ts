@@ -3,12 +3,29 @@ import { describe, expect, it } from "vitest";
 import { asciiJson, compactJson, ExactNumber, parseExact } from "./exact-json";
 
 describe("exact JSON", () => {
-  it.each(["12345678901234567890", "9007199254740993", "1.0", "1e+16", "1E5", "-0", "-0.0", "1e400", "0.10", "42", "-1.5"])("keeps the spelling of %s", (number) => {
+  it.each([
+    "12345678901234567890",
+    "9007199254740993",
+    "1.0",
+    "1e+16",
+    "1E5",
+    "-0",
+    "-0.0",
+    "1e400",
+    "0.10",
+    "42",
+    "-1.5",
+  ])("keeps the spelling of %s", (number) => {
     expect(compactJson(parseExact(` { "n" : [ ${number} ] } `))).toBe(`{"n":[${number}]}`);
   });
 
   it("leaves ordinary numbers, and digits in strings, alone", () => {
-    expect(parseExact(String.raw`[1, "1.0", "a\"1.0\\", 1.0]`)).toEqual([1, "1.0", 'a"1.0\\', new ExactNumber("1.0")]);
+    expect(parseExact(String.raw`[1, "1.0", "a\"1.0\\", 1.0]`)).toEqual([
+      1,
+      "1.0",
+      'a"1.0\\',
+      new ExactNumber("1.0"),
+    ]);
   });
 
   it("never takes a string for a number", () => {
@@ -18,7 +35,9 @@ describe("exact JSON", () => {
   });
 
   it("sorts keys by code point at every level, as Python does", () => {
-    expect(compactJson(parseExact('{"😀":1,"\uffff":2,"b":{"9":0,"10":0},"":3,"B":4,"ba":5}'))).toBe('{"":3,"B":4,"b":{"10":0,"9":0},"ba":5,"\uffff":2,"😀":1}');
+    expect(
+      compactJson(parseExact('{"😀":1,"\uffff":2,"b":{"9":0,"10":0},"":3,"B":4,"ba":5}')),
+    ).toBe('{"":3,"B":4,"b":{"10":0,"9":0},"ba":5,"\uffff":2,"😀":1}');
   });
 
   it("keeps a key named __proto__", () => {
@@ -37,7 +56,8 @@ describe("exact JSON", () => {
   it("loses nothing of any JSON text", () => {
     const keepsValue = fc.property(fc.json({ stringUnit: "binary-ascii" }), (text) => {
       const exact = parseExact(`[1.0, ${JSON.stringify(JSON.parse(text), null, 1)}]`);
-      for (const written of [compactJson(exact), asciiJson(exact)]) expect(JSON.parse(written)).toEqual([1, JSON.parse(text)]);
+      for (const written of [compactJson(exact), asciiJson(exact)])
+        expect(JSON.parse(written)).toEqual([1, JSON.parse(text)]);
     });
     fc.assert(keepsValue, { seed: 1, numRuns: 300 });
   });

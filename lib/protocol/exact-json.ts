@@ -41,17 +41,26 @@ export function compactJson(value: ExactJson): string {
   if (value instanceof ExactNumber) return value.text;
   if (Array.isArray(value)) return `[${value.map(compactJson).join(",")}]`;
   let members = "";
-  for (const key of Object.keys(value).sort(compareCodePoints)) members += `${members && ","}${compactJson(key)}:${compactJson(value[key] as ExactJson)}`;
+  for (const key of Object.keys(value).sort(compareCodePoints))
+    members += `${members && ","}${compactJson(key)}:${compactJson(value[key] as ExactJson)}`;
   return `{${members}}`;
 }
 
 /** The same with everything outside printable ASCII escaped: the form in which an envelope is hashed. */
 export function asciiJson(value: ExactJson): string {
-  return compactJson(value).replace(/[^\x20-\x7e]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return compactJson(value).replace(
+    /[^\x20-\x7e]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }
 
 export function isExactObject(value: ExactJson | undefined): value is ExactObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber);
+  return (
+    typeof value === "object" &&
+    value !== null &&
+    !Array.isArray(value) &&
+    !(value instanceof ExactNumber)
+  );
 }
 
 function compareCodePoints(a: string, b: string): number {

@@ -12,7 +12,16 @@ export const ENVIRONMENT_SPELLINGS: Record<Environment, string[]> = {
   production: ["production", "prod", "prd", "live"],
 };
 
-const DELETING_WORDS = new Set(["delete", "remove", "drop", "truncate", "purge", "destroy", "erase", "wipe"]);
+const DELETING_WORDS = new Set([
+  "delete",
+  "remove",
+  "drop",
+  "truncate",
+  "purge",
+  "destroy",
+  "erase",
+  "wipe",
+]);
 
 export function foldToken(token: string): string {
   return withoutControls(token).trim().toLowerCase();
@@ -20,7 +29,9 @@ export function foldToken(token: string): string {
 
 export function knownEnvironment(token: string): Environment | null {
   const folded = foldToken(token);
-  return environments.find((environment) => ENVIRONMENT_SPELLINGS[environment].includes(folded)) ?? null;
+  return (
+    environments.find((environment) => ENVIRONMENT_SPELLINGS[environment].includes(folded)) ?? null
+  );
 }
 
 export function knownVerb(token: string): Verb | null {
@@ -33,13 +44,17 @@ export function knownVerb(token: string): Verb | null {
 
 /** Split at punctuation, and again at camelCase. Both readings count, so that odd capitals cannot cut a word in two. */
 export function wordsOf(token: string): string[] {
-  const camelSplit = withoutControls(token).replace(/(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu, " ");
+  const camelSplit = withoutControls(token).replace(
+    /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu,
+    " ",
+  );
   return `${foldToken(token)} ${camelSplit.toLowerCase()}`.split(/[^\p{L}\p{N}]+/u);
 }
 
 /** The verb that an engine records for an envelope's own word. */
 export function engineVerb(token: string, reversibility: string | null): Verb {
-  const undoable = reversibility !== null && ["reversible", "recoverable"].includes(foldToken(reversibility));
+  const undoable =
+    reversibility !== null && ["reversible", "recoverable"].includes(foldToken(reversibility));
   return knownVerb(token) ?? (undoable ? "update" : "delete");
 }
 

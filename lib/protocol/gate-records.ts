@@ -37,7 +37,11 @@ export const evidenceRecord = z.strictObject({
   rule: label.min(1),
   envelope_hash: sha256Hex,
   occurred_ts: timeText,
-  action: z.strictObject({ verb: z.enum(verbs), target_environment: label.min(1), target_system: label.nullish() }),
+  action: z.strictObject({
+    verb: z.enum(verbs),
+    target_environment: label.min(1),
+    target_system: label.nullish(),
+  }),
   magnitude: z.strictObject({ count: count.nullish() }).nullish(),
   agent_id: agentId,
   traceparent: label.nullish(),
@@ -62,7 +66,12 @@ export const ackRecord = z.object({
 
 export const withdrawalRecord = z.strictObject({ hold_id: opaqueId, reason: reasonText.nullish() });
 
-export const batchReply = z.object({ accepted: count, stored: count, duplicates: count, total: count });
+export const batchReply = z.object({
+  accepted: count,
+  stored: count,
+  duplicates: count,
+  total: count,
+});
 
 export const feedQuery = z.object({
   // An unescaped `+` in a query string arrives as a space.
@@ -104,7 +113,11 @@ export const connectReply = z.object({
   introspect_url: z.string(),
   expires_at: z.string(),
   portal_time: z.string(),
-  core_credential: z.object({ token: z.string(), expires_at: z.string(), gate_header: z.literal("X-Reeflex-Gate") }),
+  core_credential: z.object({
+    token: z.string(),
+    expires_at: z.string(),
+    gate_header: z.literal("X-Reeflex-Gate"),
+  }),
   gate_token: z.string().optional(),
   evidence_signing_key: z.string().optional(),
 });

@@ -12,23 +12,41 @@ const member = z.object({ id: text, email: text });
 export const newGateBody = z
   .strictObject({
     name: typedText(limits.nameCharacters).trim(),
-    environment: text.transform((spelling) => knownEnvironment(spelling) ?? spelling).pipe(z.enum(environments)).nullish(),
+    environment: text
+      .transform((spelling) => knownEnvironment(spelling) ?? spelling)
+      .pipe(z.enum(environments))
+      .nullish(),
     core_url: httpUrl.nullish(),
     workstation: z.boolean().nullish(),
   })
-  .refine((gate) => !(gate.workstation && gate.environment), { path: ["environment"], error: "must be left out for a workstation" });
+  .refine((gate) => !(gate.workstation && gate.environment), {
+    path: ["environment"],
+    error: "must be left out for a workstation",
+  });
 
 export const gateSecrets = z.object({ id: text, gate_token: text, evidence_signing_key: text });
 
-export const newRegistrationTokenBody = z.strictObject({ purpose: purpose.nullish(), member: text.nullish() });
+export const newRegistrationTokenBody = z.strictObject({
+  purpose: purpose.nullish(),
+  member: text.nullish(),
+});
 export const newRegistrationToken = z.object({ id: text, token: text, expires_at: text });
 
-export const refusalItem = z.object({ route: text, code: text, detail: text, address: text, count: z.int(), last_at: text });
+export const refusalItem = z.object({
+  route: text,
+  code: text,
+  detail: text,
+  address: text,
+  count: z.int(),
+  last_at: text,
+});
 
 export const gateItem = z.object({
   id: text,
   name: text,
-  label: text.describe("The name to show. If it could be taken for that of another gate in use, the end of the id follows it."),
+  label: text.describe(
+    "The name to show. If it could be taken for that of another gate in use, the end of the id follows it.",
+  ),
   environment: optionalText,
   core_url: optionalText,
   workstation: z.boolean(),
@@ -58,7 +76,9 @@ const agentItem = z.object({
 
 export const gateDetail = gateItem.extend({
   agents: z.array(agentItem),
-  registration_tokens: z.array(z.object({ id: text, member, purpose, token_stub: text, expires_at: text })),
+  registration_tokens: z.array(
+    z.object({ id: text, member, purpose, token_stub: text, expires_at: text }),
+  ),
 });
 
 export const clientFacts = z.object({ url: text, sha256: text });

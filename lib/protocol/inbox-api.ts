@@ -10,7 +10,14 @@ import { entryItem } from "./log-api";
 import { passkeyAssertion } from "./passkey-proof";
 import { segments } from "./segments";
 
-export const holdStatuses = ["pending", "approved", "denied", "expired", "withdrawn", "resolved_at_gate"] as const;
+export const holdStatuses = [
+  "pending",
+  "approved",
+  "denied",
+  "expired",
+  "withdrawn",
+  "resolved_at_gate",
+] as const;
 
 const text = z.string();
 const optionalText = text.nullable();
@@ -120,7 +127,15 @@ const approvalView = z.object({
   /** As they were when the hold opened, each with the approvals that it counts. */
   rules: z.array(appliedRule.extend({ given: z.int() })),
   votes: z.array(
-    z.object({ email: text, decision: z.enum(["approve", "deny"]), reason: text, time: text, authentication: z.enum(authentications), entry: z.int(), counts: z.boolean() }),
+    z.object({
+      email: text,
+      decision: z.enum(["approve", "deny"]),
+      reason: text,
+      time: text,
+      authentication: z.enum(authentications),
+      entry: z.int(),
+      counts: z.boolean(),
+    }),
   ),
   comments: z.array(z.object({ email: text, comment: text, time: text, entry: z.int() })),
   requester: optionalText,
@@ -136,7 +151,10 @@ const approvalView = z.object({
 
 export const holdDetail = holdItem.extend({
   approval: approvalView,
-  undo: z.object({ kind: z.enum(["reversible", "recoverable", "irreversible", "unknown"]), words: text }),
+  undo: z.object({
+    kind: z.enum(["reversible", "recoverable", "irreversible", "unknown"]),
+    words: text,
+  }),
   reach: z.array(text),
   /** Set if the command is worse than its description. The sentence, `undo` and `reach` follow the command. */
   understated: z.object({ described: text, found: text }).nullable(),
@@ -146,7 +164,14 @@ export const holdDetail = holdItem.extend({
   /** Why the stored hold no longer matches the signed log. Such a hold cannot be approved. */
   altered: optionalText,
   /** The entry that erased its envelope and, if that was on request, how many copies it took. */
-  erased: z.object({ entry: z.int(), time: text, cause: z.enum(["requested", "retention"]), copies: z.int().nullable() }).nullable(),
+  erased: z
+    .object({
+      entry: z.int(),
+      time: text,
+      cause: z.enum(["requested", "retention"]),
+      copies: z.int().nullable(),
+    })
+    .nullable(),
   rule_words: optionalText,
   /** The engine's other rules that matched too. */
   other_rules: z.array(z.object({ rule: text, words: optionalText })),
@@ -157,16 +182,36 @@ export const holdDetail = holdItem.extend({
   ack: z.object({ outcome: text, reason: optionalText }).nullable(),
   claim: decisionItem.shape.claim,
   claim_conflict: decisionItem.shape.claim_conflict,
-  just_before: z.array(decisionItem.pick({ decision_id: true, verdict: true, sentence: true, summary: true, occurred_at: true, observed: true, hold: true, claim: true, claim_conflict: true })),
+  just_before: z.array(
+    decisionItem.pick({
+      decision_id: true,
+      verdict: true,
+      sentence: true,
+      summary: true,
+      occurred_at: true,
+      observed: true,
+      hold: true,
+      claim: true,
+      claim_conflict: true,
+    }),
+  ),
   precedents: z.array(holdItem),
   history: z.array(entryItem),
 });
 
-const decided = { decision: z.enum(["approve", "deny"]), reason: typedText(limits.reasonCharacters) };
+const decided = {
+  decision: z.enum(["approve", "deny"]),
+  reason: typedText(limits.reasonCharacters),
+};
 const passkey = z.strictObject({ ...passkeyAssertion.shape, nonce: text }).optional();
 
 /** With a denial of a hold that the engine opened, `stop_session` also stops its agent's session. */
-export const decisionBody = z.strictObject({ ...decided, digest: text, passkey, stop_session: z.boolean().optional() });
+export const decisionBody = z.strictObject({
+  ...decided,
+  digest: text,
+  passkey,
+  stop_session: z.boolean().optional(),
+});
 
 export const setDecisionBody = z.strictObject({
   ...decided,
@@ -174,16 +219,34 @@ export const setDecisionBody = z.strictObject({
     .array(z.strictObject({ id: text, digest: text }))
     .min(1)
     .max(limits.setSize)
-    .refine((holds) => new Set(holds.map(({ id }) => id)).size === holds.length, { error: "must not name a hold twice" }),
+    .refine((holds) => new Set(holds.map(({ id }) => id)).size === holds.length, {
+      error: "must not name a hold twice",
+    }),
   passkey,
   stop_session: z.boolean().optional(),
 });
 
 /** Each item has either the hold as it now stands, or why nothing was recorded for it. */
-export const setOutcome = z.object({ items: z.array(z.object({ id: text, hold: holdItem.nullable(), refusal: z.object({ code: text, detail: text }).nullable() })) });
+export const setOutcome = z.object({
+  items: z.array(
+    z.object({
+      id: text,
+      hold: holdItem.nullable(),
+      refusal: z.object({ code: text, detail: text }).nullable(),
+    }),
+  ),
+});
 
-export const challengeBody = z.strictObject({ ...decided, digests: z.array(text).min(1).max(limits.setSize) });
-export const decisionChallenge = z.object({ nonce: text, challenge: text, rp_id: text, credentials: z.array(text) });
+export const challengeBody = z.strictObject({
+  ...decided,
+  digests: z.array(text).min(1).max(limits.setSize),
+});
+export const decisionChallenge = z.object({
+  nonce: text,
+  challenge: text,
+  rp_id: text,
+  credentials: z.array(text),
+});
 
 export const commentBody = z.strictObject({ comment: typedText(limits.reasonCharacters) });
 

@@ -4,13 +4,17 @@ import { limits } from "./limits";
 
 export const pageQuery = {
   // A longer wish gets the longest page, and a cursor to the rest.
-  limit: numeral(1).transform((limit) => Math.min(limit, limits.pageSize)).default(50),
+  limit: numeral(1)
+    .transform((limit) => Math.min(limit, limits.pageSize))
+    .default(50),
   cursor: z.string().optional(),
 };
 
 export const searchText = textUpTo(limits.labelCharacters).optional();
 
-export function listOf<Item extends z.ZodType>(item: Item): z.ZodObject<{ items: z.ZodArray<Item>; next_cursor: z.ZodNullable<z.ZodString> }> {
+export function listOf<Item extends z.ZodType>(
+  item: Item,
+): z.ZodObject<{ items: z.ZodArray<Item>; next_cursor: z.ZodNullable<z.ZodString> }> {
   return z.object({ items: z.array(item), next_cursor: z.string().nullable() });
 }
 

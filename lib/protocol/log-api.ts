@@ -5,7 +5,16 @@ import { limits } from "./limits";
 import { pageQuery } from "./lists";
 import { roles } from "./permissions";
 
-const entryGroups = ["holds", "decisions", "tasks", "gates", "people", "settings", "erasures", "log"] as const;
+const entryGroups = [
+  "holds",
+  "decisions",
+  "tasks",
+  "gates",
+  "people",
+  "settings",
+  "erasures",
+  "log",
+] as const;
 
 export const entriesQuery = z.object({ ...pageQuery, about: z.enum(entryGroups).optional() });
 
@@ -34,7 +43,9 @@ export const logSummary = z.object({
   /** What reports call the organisation. */
   organisation_name: z.string().nullable(),
   verifier_key: z.string(),
-  keys: z.array(z.object({ verifier_key: z.string(), since: z.string(), until: z.string().nullable() })),
+  keys: z.array(
+    z.object({ verifier_key: z.string(), since: z.string(), until: z.string().nullable() }),
+  ),
   checkpoint: z.string(),
   /** Null when the checkpoint does not carry this portal's signature. */
   head: z.object({ size: z.int(), root: z.string() }).nullable(),
@@ -45,7 +56,12 @@ export const logSummary = z.object({
 export const statusQuery = z.object({ after: z.string().optional(), wait: waitSeconds });
 
 /** With no `gate`, all gates are paused. */
-export const pauseItem = z.object({ gate: z.object({ id: z.string(), name: z.string() }).nullable(), by: z.string(), time: z.string(), reason: z.string() });
+export const pauseItem = z.object({
+  gate: z.object({ id: z.string(), name: z.string() }).nullable(),
+  by: z.string(),
+  time: z.string(),
+  reason: z.string(),
+});
 
 export const portalStatus = z.object({
   /** Changes with every commit. Send it back as `after` to wait for the next. */
@@ -60,11 +76,20 @@ export const portalStatus = z.object({
   /** The gates that are in observe mode. */
   observing: z.array(z.object({ id: z.string(), name: z.string() })),
   database: z.enum(["embedded", "postgres"]),
-  member: z.object({ id: z.string(), email: z.string(), role: z.enum(roles), teams: z.array(z.string()) }),
+  member: z.object({
+    id: z.string(),
+    email: z.string(),
+    role: z.enum(roles),
+    teams: z.array(z.string()),
+  }),
 });
 
 export const consistencyQuery = z.object({ from: numeral(0), to: numeral(0).optional() });
-export const consistencyReply = z.object({ from: z.int(), to: z.int(), proof: z.array(z.string()) });
+export const consistencyReply = z.object({
+  from: z.int(),
+  to: z.int(),
+  proof: z.array(z.string()),
+});
 
 export const organisationBody = z.strictObject({
   name: typedText(limits.nameCharacters).trim(),

@@ -3,8 +3,7 @@ import { commandOf, textAt } from "./envelope";
 import { type ExactObject, isExactObject } from "./exact-json";
 
 export type PartNotShown =
-  | { kind: "command" }
-  | { kind: "argument"; name: string; bytes: number | null };
+  { kind: "command" } | { kind: "argument"; name: string; bytes: number | null };
 
 /** Reeflex's clients cut a preview at this length, and leave no mark. */
 const PREVIEW_CHARACTERS = 200;

@@ -3,7 +3,12 @@ import { z } from "zod";
 
 const text = z.string();
 
-export const passkeyAssertion = z.object({ credential: text, authenticator_data: text, client_data_json: text, signature: text });
+export const passkeyAssertion = z.object({
+  credential: text,
+  authenticator_data: text,
+  client_data_json: text,
+  signature: text,
+});
 
 /** The challenge is the SHA-256 of this, in canonical form. `origin` is the log's, `person` a member's id, and `digests` are sorted. */
 const signedDecision = z.strictObject({

@@ -11,7 +11,13 @@ const base64Url = z.base64url().min(1);
 /** What a member has to sign in with. `sso` is a link to any provider, past or present. */
 const signInWays = z.object({ password: z.boolean(), sso: z.boolean(), passkeys: z.int() });
 
-export const memberItem = z.object({ id: text, email: text, role, teams: z.array(text), joined_at: text });
+export const memberItem = z.object({
+  id: text,
+  email: text,
+  role,
+  teams: z.array(text),
+  joined_at: text,
+});
 export const listedMember = memberItem.extend({ sign_in: signInWays });
 export const roleBody = z.strictObject({ role, ...basedOnField });
 
@@ -31,7 +37,12 @@ export const newPasskeyBody = z.strictObject({
   client_data_json: base64Url,
   attestation_object: base64Url,
 });
-export const passkeyItem = z.object({ id: text, name: text, created_at: text, last_used_at: text.nullable() });
+export const passkeyItem = z.object({
+  id: text,
+  name: text,
+  created_at: text,
+  last_used_at: text.nullable(),
+});
 
 export const newInvitationBody = z.strictObject({ email, role });
 export const newInvitation = z.object({ id: text, token: text, url: text, expires_at: text });
@@ -42,7 +53,15 @@ export const setUpBody = acceptInvitationBody.extend({ email });
 
 export const passwordBody = z.strictObject({ current_password: text, new_password: newPassword });
 
-export const sessionItem = z.object({ id: text, current: z.boolean(), method: z.enum(signInMethods), user_agent: text, address: text, created_at: text, last_seen_at: text });
+export const sessionItem = z.object({
+  id: text,
+  current: z.boolean(),
+  method: z.enum(signInMethods),
+  user_agent: text,
+  address: text,
+  created_at: text,
+  last_seen_at: text,
+});
 
 export const newApiTokenBody = z.strictObject({
   name: typedText(limits.nameCharacters).trim(),

@@ -62,7 +62,9 @@ export interface Person {
   email: string;
   role: Role;
   teams: string[];
-  via: { kind: "session"; id: string; method: SignInMethod } | { kind: "api_token"; id: string; scopes: string[] };
+  via:
+    | { kind: "session"; id: string; method: SignInMethod }
+    | { kind: "api_token"; id: string; scopes: string[] };
 }
 
 /** The id to filter by, for a person who may see only what is theirs. */

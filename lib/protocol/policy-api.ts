@@ -11,20 +11,38 @@ const optionalText = text.nullable();
 const verdict = z.enum(verdicts);
 
 /** `based_on` is the version that the draft began from. With it, a version published meanwhile is not overwritten. */
-export const publishBody = z.strictObject({ policy: policyFile, based_on: z.int().nullish(), note: reasonText.nullish() });
+export const publishBody = z.strictObject({
+  policy: policyFile,
+  based_on: z.int().nullish(),
+  note: reasonText.nullish(),
+});
 export const versionQuery = z.object({ version: numeral(1).optional() });
 
 /** The built-in policy has no entry until it first decides something. */
-export const policyVersion = z.object({ version: z.int(), entry: z.int().nullable(), time: optionalText, by: optionalText, note: optionalText });
+export const policyVersion = z.object({
+  version: z.int(),
+  entry: z.int().nullable(),
+  time: optionalText,
+  by: optionalText,
+  note: optionalText,
+});
 
 export const policyView = policyVersion.extend({
   policy,
   /** Among the engine's latest `decisions`, the first of which was at `since`: how often each rule matched, and how often it decided. */
-  fired: z.object({ decisions: z.int(), since: optionalText, rules: z.array(z.object({ rule: text, matched: z.int(), decided: z.int() })) }),
+  fired: z.object({
+    decisions: z.int(),
+    since: optionalText,
+    rules: z.array(z.object({ rule: text, matched: z.int(), decided: z.int() })),
+  }),
 });
 
 /** With no `policy`, the published one is used. With a `gate`, so are its registration, its mode, any pause and the session's budgets. */
-export const trialBody = z.strictObject({ envelope: envelopeSchema, gate: text.nullish(), policy: policyFile.nullish() });
+export const trialBody = z.strictObject({
+  envelope: envelopeSchema,
+  gate: text.nullish(),
+  policy: policyFile.nullish(),
+});
 
 export const trial = z.object({
   verdict,
@@ -33,7 +51,9 @@ export const trial = z.object({
   /** What the gate's observe mode set aside. */
   observed: z.object({ verdict, rule: text }).nullable(),
   action: judgedAction,
-  matched: z.array(z.object({ rule: text, effect: z.enum(effects), reason: text, error: optionalText })),
+  matched: z.array(
+    z.object({ rule: text, effect: z.enum(effects), reason: text, error: optionalText }),
+  ),
 });
 
 export const replayBody = z.strictObject({ policy: policyFile });

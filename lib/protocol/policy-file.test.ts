@@ -2,7 +2,10 @@ import { expect, test } from "vitest";
 import { DEFAULT_POLICY } from "@/lib/policy/default-policy";
 import { policyFileText, readPolicyFile } from "./policy-file";
 
-const POLICY = { ...DEFAULT_POLICY, rules: [{ id: "a", effect: "hold", description: "Größe", when: "count > 1" }] };
+const POLICY = {
+  ...DEFAULT_POLICY,
+  rules: [{ id: "a", effect: "hold", description: "Größe", when: "count > 1" }],
+};
 const TEXT = policyFileText(POLICY);
 
 test.each([
@@ -24,9 +27,15 @@ test.each([
   [Buffer.from(TEXT, "latin1"), /not UTF-8/],
   [TEXT.slice(0, 200), /not valid JSON/],
   ["[]", /lacks "holdpoint_policy"/],
-  [TEXT.replace('"holdpoint_policy": 1', '"holdpoint_policy": 2'), /holdpoint_policy must be 1: this file is for a later version/],
+  [
+    TEXT.replace('"holdpoint_policy": 1', '"holdpoint_policy": 2'),
+    /holdpoint_policy must be 1: this file is for a later version/,
+  ],
   [TEXT.replace('"sends": 50,', ""), /budgets.sends is required/],
-  [TEXT.replace('"hold_seconds"', '"hold_minutes": 1, "hold_seconds"'), /hold_minutes is not a known field/],
+  [
+    TEXT.replace('"hold_seconds"', '"hold_minutes": 1, "hold_seconds"'),
+    /hold_minutes is not a known field/,
+  ],
   [TEXT.replace('"/srv/"', '"srv"'), /protected_paths.0 must be an absolute path/],
   [TEXT.replace('"2fa"', '"api key"'), /authority_words.0 must be one word/],
   [TEXT.replace('"EUR"', '"euro"'), /capital letters/],

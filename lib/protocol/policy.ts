@@ -20,7 +20,14 @@ export const policy = z.object({
   }),
   protected_paths: z.array(z.string()),
   authority_words: z.array(z.string()),
-  rules: z.array(z.object({ id: z.string(), effect: z.enum(effects), description: z.string(), when: z.string() })),
+  rules: z.array(
+    z.object({
+      id: z.string(),
+      effect: z.enum(effects),
+      description: z.string(),
+      when: z.string(),
+    }),
+  ),
 });
 
 /** Folded and pinned. A value that was missing or unknown is the worst one, and its name is in `guessed`. */
@@ -44,7 +51,12 @@ export const loggedReading = judgedAction
   .extend({ why: z.string(), understated: z.array(understated) });
 
 /** `money` is by currency, with "" for none. */
-export const usage = z.object({ deletions: z.number(), sends: z.number(), objects: z.number(), money: z.record(z.string(), z.number()) });
+export const usage = z.object({
+  deletions: z.number(),
+  sends: z.number(),
+  objects: z.number(),
+  money: z.record(z.string(), z.number()),
+});
 
 export type Policy = z.infer<typeof policy>;
 export type Budgets = Policy["budgets"];

@@ -6,11 +6,17 @@ import { limits } from "./limits";
 const HALF_A_YEAR_DAYS = 183;
 
 /** With no days, envelopes are kept until someone erases them. */
-export const retentionBody = z.strictObject({ days: z.int().min(1).max(7300).nullable(), ...basedOnField });
+export const retentionBody = z.strictObject({
+  days: z.int().min(1).max(7300).nullable(),
+  ...basedOnField,
+});
 export const retention = z.object({ days: z.int().nullable(), warning: z.string().nullable() });
 
 /** `entry` is a hold's `opened_index`, or a decision's `log_index`. */
-export const erasureBody = z.strictObject({ entry: z.int().min(0), reason: typedText(limits.reasonCharacters) });
+export const erasureBody = z.strictObject({
+  entry: z.int().min(0),
+  reason: typedText(limits.reasonCharacters),
+});
 /** `erased` has the entry of each copy. */
 export const erasureReply = z.object({ entry: z.int(), erased: z.array(z.int()) });
 

@@ -5,7 +5,12 @@ export const taskStatuses = ["PLAN_READY", "NEEDS_REVIEW", "BLOCKED"] as const;
 export type TaskStatus = (typeof taskStatuses)[number];
 
 /** What a plan may pretend to use. None of them exists. */
-export const pretendTools = ["inspect_files", "draft_patch", "review_command", "finish_task"] as const;
+export const pretendTools = [
+  "inspect_files",
+  "draft_patch",
+  "review_command",
+  "finish_task",
+] as const;
 export type PretendTool = (typeof pretendTools)[number];
 
 export const scoreLabels = ["evidence", "review-only", "unsupported"] as const;
@@ -13,7 +18,17 @@ export type ScoreLabel = (typeof scoreLabels)[number];
 
 export const noPlanCodes = [
   ...["blocked", "no_model", "call_limit", "planning", "interrupted", "erased"],
-  ...["bad_key", "unreachable", "timeout", "rate_limited", "budget_exceeded", "request_failed", "too_large", "truncated", "unreadable"],
+  ...[
+    "bad_key",
+    "unreachable",
+    "timeout",
+    "rate_limited",
+    "budget_exceeded",
+    "request_failed",
+    "too_large",
+    "truncated",
+    "unreadable",
+  ],
 ] as const;
 export type NoPlanCode = (typeof noPlanCodes)[number];
 

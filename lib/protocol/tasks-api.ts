@@ -10,15 +10,24 @@ import { noPlanCodes, pretendTools, scoreLabels, taskStatuses } from "./task";
 const text = z.string();
 const optionalText = text.nullable();
 const status = z.enum(taskStatuses);
-const seconds = z.string().regex(/^\d+(\.\d+)?$/, { error: "must be a number of seconds" }).transform(Number);
+const seconds = z
+  .string()
+  .regex(/^\d+(\.\d+)?$/, { error: "must be a number of seconds" })
+  .transform(Number);
 
-export const taskBody = z.strictObject({ task: typedText(limits.taskCharacters), session_id: opaqueId.nullish() });
+export const taskBody = z.strictObject({
+  task: typedText(limits.taskCharacters),
+  session_id: opaqueId.nullish(),
+});
 
 /** With no `wait`, the reply comes when the model has answered or failed. */
 export const submitQuery = z.object({ wait: seconds.optional() });
 
 /** It waits for the plan, or with `until=decided` for the review too. */
-export const taskQuery = z.object({ wait: waitSeconds, until: z.enum(["planned", "decided"]).default("planned") });
+export const taskQuery = z.object({
+  wait: waitSeconds,
+  until: z.enum(["planned", "decided"]).default("planned"),
+});
 
 export const tasksQuery = z.object({ ...pageQuery, status: status.optional(), q: searchText });
 
@@ -27,7 +36,9 @@ export const plan = z.object({
   notice: text,
   status,
   task_type: text,
-  simulated_events: z.array(z.object({ thought: text, action: z.enum(pretendTools), observation: text })),
+  simulated_events: z.array(
+    z.object({ thought: text, action: z.enum(pretendTools), observation: text }),
+  ),
   /** The model gave fewer than two steps, so these are the portal's own. */
   fallback: z.boolean(),
   final_tool: z.enum(pretendTools),
@@ -53,7 +64,9 @@ export const taskItem = z.object({
   session_id: optionalText,
   log_index: z.int(),
   hold_id: text.optional(),
-  review: holdItem.pick({ status: true, decided_by: true, reason: true, expires_at: true, void_at: true }).nullable(),
+  review: holdItem
+    .pick({ status: true, decided_by: true, reason: true, expires_at: true, void_at: true })
+    .nullable(),
 });
 
 export const taskDetail = taskItem.extend({
@@ -83,7 +96,11 @@ export const inboxDetail = holdDetail.extend({ task: taskDetail.nullable() });
 
 const phrases = z.array(typedText(limits.nameCharacters)).max(limits.taskPhrases);
 
-export const phrasesBody = z.strictObject({ blocked: phrases, needs_review: phrases, ...basedOnField });
+export const phrasesBody = z.strictObject({
+  blocked: phrases,
+  needs_review: phrases,
+  ...basedOnField,
+});
 
 export const taskSettings = z.object({
   model: optionalText,

@@ -7,10 +7,23 @@ import { DecisionFigures } from "./decision-figures";
 import { EngineScope } from "./engine-scope";
 import { secondsBetween, Tally } from "./figures";
 import { Findings } from "./findings";
-import { closeHold, HoldBook, type HoldEntry, type KnownHold, outcomeOf, UnsoundHistory } from "./hold-book";
+import {
+  closeHold,
+  HoldBook,
+  type HoldEntry,
+  type KnownHold,
+  outcomeOf,
+  UnsoundHistory,
+} from "./hold-book";
 import { HoldFigures } from "./hold-figures";
 import { notProved } from "./not-proved";
-import { type Logged, type Report, REPORT_VERSION, type ReportScope, type State } from "./report-format";
+import {
+  type Logged,
+  type Report,
+  REPORT_VERSION,
+  type ReportScope,
+  type State,
+} from "./report-format";
 import { Sample } from "./sample";
 import { Settings } from "./settings";
 import { TaskFigures } from "./task-figures";
@@ -30,7 +43,11 @@ export class ReportBuilder {
   readonly #claims: Claims;
   readonly #sample: Sample;
   readonly #types = new Tally();
-  readonly #range: { count: number; first_index: number | null; last_index: number | null } = { count: 0, first_index: null, last_index: null };
+  readonly #range: { count: number; first_index: number | null; last_index: number | null } = {
+    count: 0,
+    first_index: null,
+    last_index: null,
+  };
   readonly #responses: Report["responses"] = { count: 0, first: [] };
   /** Whether an earlier hold can be sampled is known only when the period starts. */
   readonly #earlierLines = new Map<KnownHold, string[]>();
@@ -58,11 +75,15 @@ export class ReportBuilder {
     this.#settings.add(entry);
     this.#engine.add(entry);
     let hold: KnownHold | undefined;
-    if (entry.type === "hold.opened") this.#claims.recallArrival(entry, (hold = this.#book.open(entry, hash)));
+    if (entry.type === "hold.opened")
+      this.#claims.recallArrival(entry, (hold = this.#book.open(entry, hash)));
     else if (isHoldEntry(entry)) hold = this.#advance(entry, false);
-    else if (isDecisionEntry(entry)) this.#claims.recall(entry, (hold = this.#book.namedBy(entry.data)));
-    else if (entry.type === "decision.made") this.#claims.noteMade(entry, (hold = this.#book.madeFor(entry.data)));
-    if (hold?.outcome === null) this.#earlierLines.set(hold, [...(this.#earlierLines.get(hold) ?? []), line]);
+    else if (isDecisionEntry(entry))
+      this.#claims.recall(entry, (hold = this.#book.namedBy(entry.data)));
+    else if (entry.type === "decision.made")
+      this.#claims.noteMade(entry, (hold = this.#book.madeFor(entry.data)));
+    if (hold?.outcome === null)
+      this.#earlierLines.set(hold, [...(this.#earlierLines.get(hold) ?? []), line]);
     else if (hold) this.#earlierLines.delete(hold);
   }
 
@@ -80,13 +101,21 @@ export class ReportBuilder {
     let hold: KnownHold | undefined;
     if (entry.type === "hold.opened") hold = this.#open(entry, hash);
     else if (isHoldEntry(entry)) hold = this.#advance(entry, true);
-    else if (isDecisionEntry(entry)) this.#claims.add(entry, (hold = this.#book.namedBy(entry.data)));
-    else if (entry.type === "decision.made") this.#claims.noteMade(entry, (hold = this.#book.madeFor(entry.data)));
+    else if (isDecisionEntry(entry))
+      this.#claims.add(entry, (hold = this.#book.namedBy(entry.data)));
+    else if (entry.type === "decision.made")
+      this.#claims.noteMade(entry, (hold = this.#book.madeFor(entry.data)));
     if (entry.type === "decision.received") this.#decisions.addReported(entry, hold);
     if (entry.type === "decision.made") this.#decisions.addMade(entry);
     if (entry.type === "task.screened" || entry.type === "task.planned") this.#tasks.add(entry);
     if (entry.type === "finding.responded" && ++this.#responses.count <= LISTED_RESPONSES) {
-      this.#responses.first.push({ finding: entry.data.finding, response: entry.data.response, by: entry.actor.name ?? entry.actor.id, time: entry.time, entry: index });
+      this.#responses.first.push({
+        finding: entry.data.finding,
+        response: entry.data.response,
+        by: entry.actor.name ?? entry.actor.id,
+        time: entry.time,
+        entry: index,
+      });
     }
     if (hold) this.#sample.tell(hold, line);
   }
@@ -94,13 +123,28 @@ export class ReportBuilder {
   /** `next` is the entry after the period. If that is a restore, the entries that it lost may have been this period's. */
   finish(next: Logged | null): Report {
     const start = this.#begin();
-    if (next?.entry?.type === "log.restore_acknowledged") this.#access.noteRestore(next.entry, "It is the first entry after the period, so the period's last entries may be missing. ");
+    if (next?.entry?.type === "log.restore_acknowledged")
+      this.#access.noteRestore(
+        next.entry,
+        "It is the first entry after the period, so the period's last entries may be missing. ",
+      );
     const { origin, from, to, time_zone, checkpoint } = this.scope;
     const ends_at_request = next?.type === "attestation.requested" && next.time === to;
     this.#claims.finish();
     return {
       report_version: REPORT_VERSION,
-      scope: { origin, from, to, time_zone, checkpoint, ends_at_request, entries: { ...this.#range, by_type: this.#types.breakdown() }, ...this.#access.finish(), ...this.#settings.finish(), engine_changes: this.#engine.changes },
+      scope: {
+        origin,
+        from,
+        to,
+        time_zone,
+        checkpoint,
+        ends_at_request,
+        entries: { ...this.#range, by_type: this.#types.breakdown() },
+        ...this.#access.finish(),
+        ...this.#settings.finish(),
+        engine_changes: this.#engine.changes,
+      },
       state_at_start: start,
       state_at_end: this.#state(),
       decisions: this.#decisions.finish(),
@@ -135,7 +179,12 @@ export class ReportBuilder {
   }
 
   #state(): State {
-    return { ...this.#access.state(), ...this.#settings.state(), ...this.#engine.state(), open_holds: this.#book.stillOpen().map(({ id }) => id) };
+    return {
+      ...this.#access.state(),
+      ...this.#settings.state(),
+      ...this.#engine.state(),
+      open_holds: this.#book.stillOpen().map(({ id }) => id),
+    };
   }
 
   #open(entry: Entry<"hold.opened">, digest: string): KnownHold {
@@ -150,11 +199,19 @@ export class ReportBuilder {
   #advance(entry: HoldEntry, inPeriod: boolean): KnownHold {
     const hold = this.#book.of(entry);
     const outcome = outcomeOf(entry);
-    if (hold.envelopeHash === null && (entry.type === "hold.spent" || outcome === "resolved_at_gate")) throw new UnsoundHistory(entry.index, "takes a task's hold for an action's");
+    if (
+      hold.envelopeHash === null &&
+      (entry.type === "hold.spent" || outcome === "resolved_at_gate")
+    )
+      throw new UnsoundHistory(entry.index, "takes a task's hold for an action's");
     if (entry.type === "hold.voided") hold.voidIndex = entry.index;
     if (entry.type === "hold.voided" || entry.type === "hold.spent") this.#holds.useUp(entry);
     if (outcome === null && entry.type !== "hold.voted") return hold;
-    if (!hold.opening) throw new UnsoundHistory(entry.index, `${outcome ? "ends" : "votes on"} a hold that had already ended`);
+    if (!hold.opening)
+      throw new UnsoundHistory(
+        entry.index,
+        `${outcome ? "ends" : "votes on"} a hold that had already ended`,
+      );
     if (entry.type === "hold.decided" || entry.type === "hold.voted") {
       requireSoundDecision(entry, hold.opening);
       hold.opening.means.set(entry.data.person.id, entry.data.authentication);
@@ -176,11 +233,17 @@ export class ReportBuilder {
 }
 
 /** The portal never writes such a decision, so a log that holds one was not written by it alone. */
-function requireSoundDecision(vote: Entry<"hold.voted" | "hold.decided">, { entry, digest }: NonNullable<KnownHold["opening"]>): void {
+function requireSoundDecision(
+  vote: Entry<"hold.voted" | "hold.decided">,
+  { entry, digest }: NonNullable<KnownHold["opening"]>,
+): void {
   const { index, data } = vote;
-  if (data.digest !== digest) throw new UnsoundHistory(index, "decides a hold under another digest than its opening's");
-  if (data.envelope_hash !== entry.data.envelope_hash) throw new UnsoundHistory(index, "decides another action than the one that was held");
-  if (entry.data.expires_at !== null && entry.data.expires_at <= clockOf(vote)) throw new UnsoundHistory(index, "decides a hold after its deadline");
+  if (data.digest !== digest)
+    throw new UnsoundHistory(index, "decides a hold under another digest than its opening's");
+  if (data.envelope_hash !== entry.data.envelope_hash)
+    throw new UnsoundHistory(index, "decides another action than the one that was held");
+  if (entry.data.expires_at !== null && entry.data.expires_at <= clockOf(vote))
+    throw new UnsoundHistory(index, "decides a hold after its deadline");
 }
 
 function isHoldEntry(entry: Entry): entry is HoldEntry {
@@ -188,5 +251,9 @@ function isHoldEntry(entry: Entry): entry is HoldEntry {
 }
 
 function isDecisionEntry(entry: Entry): entry is DecisionEntry {
-  return entry.type === "decision.received" || entry.type === "decision.amended" || entry.type === "decision.conflicted";
+  return (
+    entry.type === "decision.received" ||
+    entry.type === "decision.amended" ||
+    entry.type === "decision.conflicted"
+  );
 }

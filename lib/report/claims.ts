@@ -23,7 +23,12 @@ interface Unmatched {
   isEarlier: boolean;
 }
 
-const OUR_WORDS = { approved: "approved", denied: "rejected", expired: "expired", withdrawn: "expired" };
+const OUR_WORDS = {
+  approved: "approved",
+  denied: "rejected",
+  expired: "expired",
+  withdrawn: "expired",
+};
 
 export class Claims {
   readonly #unmatched = new Map<string, Unmatched>();
@@ -42,7 +47,8 @@ export class Claims {
 
   /** The engine's own spending is no claim, but a gate that then allows another action on that approval has claimed it twice. */
   noteMade({ index, data }: Entry<"decision.made">, hold: KnownHold | undefined): void {
-    if (hold && data.rule === RULES.resubmission) (hold.claimedBy ??= {}).allowed ??= { decisionId: data.decision_id, index };
+    if (hold && data.rule === RULES.resubmission)
+      (hold.claimedBy ??= {}).allowed ??= { decisionId: data.decision_id, index };
   }
 
   recallArrival(entry: Entry<"hold.opened">, hold: KnownHold): void {
@@ -54,12 +60,30 @@ export class Claims {
     const resolution = resolutionOf(entry);
     const decider = reported.hold?.decided_by;
     const says = `${this.gateName(gate)} says that hold ${reported.hold?.hold_id} was ${resolution}`;
-    if (entry.type === "decision.conflicted") this.findings.raise("conflicting_repeat", entry, [], `${this.gateName(gate)} sent decision ${decision_id} again, as ${reported.verdict} under ${reported.rule}.`);
-    if (resolution && resolution !== "expired" && decider?.type === "agent") this.findings.raise("resolved_by_agent", entry, [hold?.openedIndex ?? null], `${says} by the agent ${decider.id}.`);
+    if (entry.type === "decision.conflicted")
+      this.findings.raise(
+        "conflicting_repeat",
+        entry,
+        [],
+        `${this.gateName(gate)} sent decision ${decision_id} again, as ${reported.verdict} under ${reported.rule}.`,
+      );
+    if (resolution && resolution !== "expired" && decider?.type === "agent")
+      this.findings.raise(
+        "resolved_by_agent",
+        entry,
+        [hold?.openedIndex ?? null],
+        `${says} by the agent ${decider.id}.`,
+      );
 
     const holder = hold ?? this.#awaitHold(entry, resolution, says);
     const earlier = holder && resolution === "approved" ? claimApproval(holder, entry) : null;
-    if (earlier) this.findings.raise("approval_claimed_twice", entry, [earlier.index, hold?.openedIndex ?? null], `${says}, for decision ${earlier.decisionId} and again for ${decision_id}.`);
+    if (earlier)
+      this.findings.raise(
+        "approval_claimed_twice",
+        entry,
+        [earlier.index, hold?.openedIndex ?? null],
+        `${says}, for decision ${earlier.decisionId} and again for ${decision_id}.`,
+      );
     if (hold && resolution) this.#compare(entry, resolution, hold, says);
   }
 
@@ -68,17 +92,40 @@ export class Claims {
     const says = `${this.gateName(entry.data.gate)} says that hold ${entry.data.hold_id} was approved`;
     hold.claimedBy = claimedBy;
     for (const [envelopeHash, claim] of approvals) {
-      if (envelopeHash !== hold.envelopeHash) this.findings.raise("approval_for_another_action", claim, [entry.index], `${says}, for an action with another envelope hash.`);
+      if (envelopeHash !== hold.envelopeHash)
+        this.findings.raise(
+          "approval_for_another_action",
+          claim,
+          [entry.index],
+          `${says}, for an action with another envelope hash.`,
+        );
       // With no resolution the hold opens pending, so nothing else would show that the action has already been allowed.
-      else if (resolution === null) this.findings.raise("claim_contradicts_record", claim, [entry.index], `${says}, before it had reached the inbox.`);
+      else if (resolution === null)
+        this.findings.raise(
+          "claim_contradicts_record",
+          claim,
+          [entry.index],
+          `${says}, before it had reached the inbox.`,
+        );
     }
   }
 
   finish(): void {
     for (const { at, gate, what, claim, isEarlier } of this.#unmatched.values()) {
       if (isEarlier) continue;
-      this.findings.raise("held_never_shown", at, [], `${this.gateName(gate)} reported ${what} as held, but no such hold had reached the inbox by the end of the period.`);
-      if (claim) this.findings.raise("resolved_only_at_gate", claim, [at.index], `${this.gateName(gate)} says that ${what}, which never reached the inbox, was ${claim.resolution}.`);
+      this.findings.raise(
+        "held_never_shown",
+        at,
+        [],
+        `${this.gateName(gate)} reported ${what} as held, but no such hold had reached the inbox by the end of the period.`,
+      );
+      if (claim)
+        this.findings.raise(
+          "resolved_only_at_gate",
+          claim,
+          [at.index],
+          `${this.gateName(gate)} says that ${what}, which never reached the inbox, was ${claim.resolution}.`,
+        );
     }
   }
 
@@ -91,19 +138,39 @@ export class Claims {
   }
 
   /** `says` is null for a record from before the period. */
-  #awaitHold({ index, time, data }: DecisionEntry, resolution: string | null, says: string | null): Unmatched | null {
+  #awaitHold(
+    { index, time, data }: DecisionEntry,
+    resolution: string | null,
+    says: string | null,
+  ): Unmatched | null {
     const { gate, decision_id, envelope_hash, reported } = data;
     if (!reported.hold && reported.verdict !== "require_approval") return null;
     // An amendment can name the hold of a decision that first came without one.
     if (reported.hold) this.#unmatched.delete(gateKey(gate, `decision ${decision_id}`));
     const what = reported.hold ? `hold ${reported.hold.hold_id}` : `decision ${decision_id}`;
-    const unmatched: Unmatched = this.#unmatched.get(gateKey(gate, what)) ?? { at: { index, time }, gate, what, claim: null, resolution: null, approvals: new Map(), claimedBy: null, isEarlier: true };
+    const unmatched: Unmatched = this.#unmatched.get(gateKey(gate, what)) ?? {
+      at: { index, time },
+      gate,
+      what,
+      claim: null,
+      resolution: null,
+      approvals: new Map(),
+      claimedBy: null,
+      isEarlier: true,
+    };
     unmatched.isEarlier &&= says === null;
     if (resolution && resolution !== "expired") unmatched.claim ??= { index, time, resolution };
-    if (resolution === "approved" && !unmatched.approvals.has(envelope_hash)) unmatched.approvals.set(envelope_hash, { index, time });
+    if (resolution === "approved" && !unmatched.approvals.has(envelope_hash))
+      unmatched.approvals.set(envelope_hash, { index, time });
     if (says && resolution && unmatched.resolution && resolution !== unmatched.resolution) {
-      const code = resolution === "approved" ? "approval_after_denial_or_expiry" : "claim_contradicts_record";
-      this.findings.raise(code, { index, time }, [unmatched.at.index], `${says}, but it had reported it as ${unmatched.resolution}.`);
+      const code =
+        resolution === "approved" ? "approval_after_denial_or_expiry" : "claim_contradicts_record";
+      this.findings.raise(
+        code,
+        { index, time },
+        [unmatched.at.index],
+        `${says}, but it had reported it as ${unmatched.resolution}.`,
+      );
     }
     unmatched.resolution ??= reported.hold?.resolution ?? null;
     this.#unmatched.set(gateKey(gate, what), unmatched);
@@ -115,11 +182,26 @@ export class Claims {
     const related = [hold.openedIndex, hold.closedIndex, hold.voidIndex];
     const deadline = hold.expiresAt;
     // The entry that ends a hold follows the whole batch, which can hold a second claim about it.
-    const outcome = hold.outcome ?? (deadline !== null && deadline <= clockOf(entry) ? "expired" : hold.gateResolution ? "resolved_at_gate" : null);
-    const ours = outcome === "resolved_at_gate" ? hold.gateResolution : outcome && OUR_WORDS[outcome];
-    const record = outcome === "resolved_at_gate" ? `it had reported it as ${ours}` : `the portal has it as ${hold.voidIndex !== null ? "void" : (outcome ?? "pending")}`;
+    const outcome =
+      hold.outcome ??
+      (deadline !== null && deadline <= clockOf(entry)
+        ? "expired"
+        : hold.gateResolution
+          ? "resolved_at_gate"
+          : null);
+    const ours =
+      outcome === "resolved_at_gate" ? hold.gateResolution : outcome && OUR_WORDS[outcome];
+    const record =
+      outcome === "resolved_at_gate"
+        ? `it had reported it as ${ours}`
+        : `the portal has it as ${hold.voidIndex !== null ? "void" : (outcome ?? "pending")}`;
     if (resolution === "approved" && envelope_hash !== hold.envelopeHash) {
-      this.findings.raise("approval_for_another_action", entry, related, `${says}, for an action with another envelope hash.`);
+      this.findings.raise(
+        "approval_for_another_action",
+        entry,
+        related,
+        `${says}, for an action with another envelope hash.`,
+      );
     }
     // A resolution of a pending hold is what ends it, and is reported as that. A resubmission alone does not.
     if (outcome === null && reported.hold?.resolution && hold.envelopeHash !== null) {
@@ -127,17 +209,49 @@ export class Claims {
       return;
     }
     // An approval that was made void, or ran out unused, reads as expired to a gate.
-    const hasLapsed = outcome === "approved" && hold.claimedBy === null && deadline !== null && deadline <= clockOf(entry);
+    const hasLapsed =
+      outcome === "approved" &&
+      hold.claimedBy === null &&
+      deadline !== null &&
+      deadline <= clockOf(entry);
     if ((hold.voidIndex !== null || hasLapsed) && resolution === "expired") return;
     const claimedBy = reported.hold?.decided_by?.id;
-    if (resolution === "approved" && outcome !== null && (ours !== "approved" || hold.voidIndex !== null)) {
-      this.findings.raise("approval_after_denial_or_expiry", entry, related, `${says}, but ${record}.`);
-    } else if (ours === "approved" && reported.verdict === "allow" && deadline !== null && secondsBetween(deadline, reported.occurred_ts) > CLOCK_SKEW_SECONDS) {
-      this.findings.raise("approval_after_denial_or_expiry", entry, related, `${says}, and that it allowed the action at ${reported.occurred_ts}, after the deadline of ${deadline}.`);
+    if (
+      resolution === "approved" &&
+      outcome !== null &&
+      (ours !== "approved" || hold.voidIndex !== null)
+    ) {
+      this.findings.raise(
+        "approval_after_denial_or_expiry",
+        entry,
+        related,
+        `${says}, but ${record}.`,
+      );
+    } else if (
+      ours === "approved" &&
+      reported.verdict === "allow" &&
+      deadline !== null &&
+      secondsBetween(deadline, reported.occurred_ts) > CLOCK_SKEW_SECONDS
+    ) {
+      this.findings.raise(
+        "approval_after_denial_or_expiry",
+        entry,
+        related,
+        `${says}, and that it allowed the action at ${reported.occurred_ts}, after the deadline of ${deadline}.`,
+      );
     } else if (resolution !== ours) {
       this.findings.raise("claim_contradicts_record", entry, related, `${says}, but ${record}.`);
-    } else if (claimedBy && hold.decidedBy !== null && samePersonKey(claimedBy) !== samePersonKey(hold.decidedBy)) {
-      this.findings.raise("claim_contradicts_record", entry, related, `${says} by ${claimedBy}, but the portal has ${hold.decidedBy}.`);
+    } else if (
+      claimedBy &&
+      hold.decidedBy !== null &&
+      samePersonKey(claimedBy) !== samePersonKey(hold.decidedBy)
+    ) {
+      this.findings.raise(
+        "claim_contradicts_record",
+        entry,
+        related,
+        `${says} by ${claimedBy}, but the portal has ${hold.decidedBy}.`,
+      );
     }
   }
 }
@@ -149,7 +263,10 @@ function resolutionOf({ data: { reported } }: DecisionEntry): string | null {
 }
 
 /** Returns the other decision that has claimed this approval in the same way, if there is one. */
-function claimApproval(holder: Pick<KnownHold, "claimedBy">, { index, data }: DecisionEntry): Claimant | null {
+function claimApproval(
+  holder: Pick<KnownHold, "claimedBy">,
+  { index, data }: DecisionEntry,
+): Claimant | null {
   const way = data.reported.verdict === "allow" ? "allowed" : "held";
   const first = ((holder.claimedBy ??= {})[way] ??= { decisionId: data.decision_id, index });
   return first.decisionId === data.decision_id ? null : first;
@@ -157,5 +274,8 @@ function claimApproval(holder: Pick<KnownHold, "claimedBy">, { index, data }: De
 
 /** Reeflex's engine writes an approver as `human:<email>`, and in any letter case. */
 function samePersonKey(id: string): string {
-  return id.trim().toLowerCase().replace(/^human:/, "");
+  return id
+    .trim()
+    .toLowerCase()
+    .replace(/^human:/, "");
 }

@@ -14,17 +14,47 @@ const DAY_SECONDS = 86_400;
 const MOST_STEPS = 93;
 
 const COLUMNS = [
-  ...["entry", "received_at", "gate", "gate_name", "source", "decision_id", "verdict", "rule", "verb", "environment", "system", "count", "agent_id", "occurred_at"],
-  ...["envelope_hash", "hold_id", "parent_decision_id", "reported_resolution", "reported_decided_by_type", "reported_decided_by"],
+  ...[
+    "entry",
+    "received_at",
+    "gate",
+    "gate_name",
+    "source",
+    "decision_id",
+    "verdict",
+    "rule",
+    "verb",
+    "environment",
+    "system",
+    "count",
+    "agent_id",
+    "occurred_at",
+  ],
+  ...[
+    "envelope_hash",
+    "hold_id",
+    "parent_decision_id",
+    "reported_resolution",
+    "reported_decided_by_type",
+    "reported_decided_by",
+  ],
   ...["session", "policy_version", "requester", "observed_verdict", "observed_rule", "reason"],
 ];
 
 type Facts = Omit<Entry<"decision.received">["data"]["reported"], "traceparent" | "hold">;
 
 export class DecisionFigures {
-  readonly #sources = { made_by_engine: { allow: 0, deny: 0, require_approval: 0 }, reported_by_gate: { allow: 0, deny: 0, require_approval: 0 } };
+  readonly #sources = {
+    made_by_engine: { allow: 0, deny: 0, require_approval: 0 },
+    reported_by_gate: { allow: 0, deny: 0, require_approval: 0 },
+  };
   readonly #observed = { deny: 0, require_approval: 0 };
-  readonly #tallies = { rule: new Tally(), agent: new Tally(), system: new Tally(), environment: new Tally() };
+  readonly #tallies = {
+    rule: new Tally(),
+    agent: new Tally(),
+    system: new Tally(),
+    environment: new Tally(),
+  };
   readonly #stepSeconds: number;
   readonly #steps: number[];
   readonly #csv: CsvTable;
@@ -45,7 +75,13 @@ export class DecisionFigures {
     const { reported, session } = entry.data;
     const claim = reported.hold;
     this.#add(entry, "reported_by_gate", reported, [
-      ...[claim?.hold_id ?? null, claim?.parent_decision_id ?? null, claim?.resolution ?? null, claim?.decided_by?.type ?? null, claim?.decided_by?.id ?? null],
+      ...[
+        claim?.hold_id ?? null,
+        claim?.parent_decision_id ?? null,
+        claim?.resolution ?? null,
+        claim?.decided_by?.type ?? null,
+        claim?.decided_by?.id ?? null,
+      ],
       ...[session, null, null, null, null, null],
     ]);
     // Clients report a held action once it has ended, so its record is due from then.
@@ -53,28 +89,68 @@ export class DecisionFigures {
   }
 
   addMade(entry: Entry<"decision.made">): void {
-    const { action, verdict, rule, observed, hold_id, parent_decision_id, session, policy, requester, matched, reason } = entry.data;
-    const lifted = verdict === "allow" && isCustomRule(rule) ? matched.find((other) => !isCustomRule(other)) : undefined;
-    if (lifted) this.findings.raiseDaily("hold_lifted_by_rule", `${entry.data.gate} ${rule}`, entry, `For ${this.gateName(entry.data.gate)}, ${rule} allowed an action that ${lifted} would have held.`);
+    const {
+      action,
+      verdict,
+      rule,
+      observed,
+      hold_id,
+      parent_decision_id,
+      session,
+      policy,
+      requester,
+      matched,
+      reason,
+    } = entry.data;
+    const lifted =
+      verdict === "allow" && isCustomRule(rule)
+        ? matched.find((other) => !isCustomRule(other))
+        : undefined;
+    if (lifted)
+      this.findings.raiseDaily(
+        "hold_lifted_by_rule",
+        `${entry.data.gate} ${rule}`,
+        entry,
+        `For ${this.gateName(entry.data.gate)}, ${rule} allowed an action that ${lifted} would have held.`,
+      );
     if (observed && observed.verdict !== "allow") this.#observed[observed.verdict] += 1;
     this.#add(entry, "made_by_engine", { ...action, verdict, rule, occurred_ts: clockOf(entry) }, [
       ...[hold_id, parent_decision_id, null, null, null],
-      ...[session, policy, requester?.email ?? null, observed?.verdict ?? null, observed?.rule ?? null, reason],
+      ...[
+        session,
+        policy,
+        requester?.email ?? null,
+        observed?.verdict ?? null,
+        observed?.rule ?? null,
+        reason,
+      ],
     ]);
   }
 
-  checkTiming(entry: Entry<"decision.received" | "hold.opened">, gateTime: string, dueSince: string | null): void {
+  checkTiming(
+    entry: Entry<"decision.received" | "hold.opened">,
+    gateTime: string,
+    dueSince: string | null,
+  ): void {
     const { gate } = entry.data;
     const arrival = clockOf(entry);
     const delay = secondsBetween(gateTime, arrival);
     const dated = `A record that ${this.gateName(gate)} dated ${gateTime} arrived at ${arrival}.`;
     if (-delay > CLOCK_SKEW_SECONDS) this.findings.raiseDaily("gate_clock_off", gate, entry, dated);
-    if (delay > LATE_SECONDS && (dueSince === null || secondsBetween(dueSince, arrival) > LATE_SECONDS)) this.findings.raiseDaily("late_delivery", gate, entry, dated);
+    if (
+      delay > LATE_SECONDS &&
+      (dueSince === null || secondsBetween(dueSince, arrival) > LATE_SECONDS)
+    )
+      this.findings.raiseDaily("late_delivery", gate, entry, dated);
   }
 
   finish(): Report["decisions"] {
     const { made_by_engine: made, reported_by_gate: reported } = this.#sources;
-    const [allow, deny, require_approval] = [made.allow + reported.allow, made.deny + reported.deny, made.require_approval + reported.require_approval];
+    const [allow, deny, require_approval] = [
+      made.allow + reported.allow,
+      made.deny + reported.deny,
+      made.require_approval + reported.require_approval,
+    ];
     const { rule, agent, system, environment } = this.#tallies;
     return {
       total: allow + deny + require_approval,
@@ -89,7 +165,12 @@ export class DecisionFigures {
     };
   }
 
-  #add({ index, time, data }: Entry<"decision.received" | "decision.made">, source: keyof Report["decisions"]["by_source"], facts: Facts, rest: Cell[]): void {
+  #add(
+    { index, time, data }: Entry<"decision.received" | "decision.made">,
+    source: keyof Report["decisions"]["by_source"],
+    facts: Facts,
+    rest: Cell[],
+  ): void {
     const { verdict, rule, verb, environment, system, count, agent_id, occurred_ts } = facts;
     this.#sources[source][verdict] += 1;
     this.#tallies.rule.add(rule);
@@ -98,6 +179,23 @@ export class DecisionFigures {
     this.#tallies.environment.add(environment);
     const step = Math.floor(secondsBetween(this.scope.from, time) / this.#stepSeconds);
     this.#steps[step] = (this.#steps[step] ?? 0) + 1;
-    this.#csv.add([index, time, data.gate, this.gateName(data.gate), source === "made_by_engine" ? "engine" : "gate", data.decision_id, verdict, rule, verb, environment, system, count, agent_id, occurred_ts, data.envelope_hash, ...rest]);
+    this.#csv.add([
+      index,
+      time,
+      data.gate,
+      this.gateName(data.gate),
+      source === "made_by_engine" ? "engine" : "gate",
+      data.decision_id,
+      verdict,
+      rule,
+      verb,
+      environment,
+      system,
+      count,
+      agent_id,
+      occurred_ts,
+      data.envelope_hash,
+      ...rest,
+    ]);
   }
 }

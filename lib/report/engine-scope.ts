@@ -18,9 +18,22 @@ export class EngineScope {
     if (entry.time < this.from) return;
     const { type, data } = entry;
     const note = (change: EngineChange["change"], details: Partial<EngineChange>): void =>
-      void this.changes.push({ time: entry.time, entry: entry.index, by: entry.actor.name ?? null, change, version: null, gate: null, session: null, ...details });
+      void this.changes.push({
+        time: entry.time,
+        entry: entry.index,
+        by: entry.actor.name ?? null,
+        change,
+        version: null,
+        gate: null,
+        session: null,
+        ...details,
+      });
     if (type === "policy.published") note("published", { version: data.version });
-    if (type === "agents.paused" || type === "agents.resumed") note(type === "agents.paused" ? "paused" : "resumed", { gate: data.gate, session: data.session });
+    if (type === "agents.paused" || type === "agents.resumed")
+      note(type === "agents.paused" ? "paused" : "resumed", {
+        gate: data.gate,
+        session: data.session,
+      });
     if (type === "gate.mode_set") note(data.mode, { gate: data.gate });
     if (entry.type === "gate.mode_set" && entry.data.mode === "observe") this.#raise(entry);
   }
@@ -42,6 +55,11 @@ export class EngineScope {
   }
 
   #raise(entry: Entry<"gate.mode_set">): void {
-    this.findings.raise("observe_mode", entry, [], `${entry.actor.name} put ${entry.data.name} in observe mode. Their reason: ${entry.data.reason}`);
+    this.findings.raise(
+      "observe_mode",
+      entry,
+      [],
+      `${entry.actor.name} put ${entry.data.name} in observe mode. Their reason: ${entry.data.reason}`,
+    );
   }
 }

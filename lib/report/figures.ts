@@ -17,13 +17,17 @@ export class Tally {
 
   add(value: string | null): void {
     const count = this.#counts.get(value);
-    if (count !== undefined || this.#counts.size < MOST_VALUES) this.#counts.set(value, (count ?? 0) + 1);
+    if (count !== undefined || this.#counts.size < MOST_VALUES)
+      this.#counts.set(value, (count ?? 0) + 1);
     this.#total += 1;
   }
 
   /** Most frequent first, and ties in order of first appearance. */
   breakdown(): Breakdown {
-    const top = [...this.#counts].sort(([, a], [, b]) => b - a).slice(0, LISTED_VALUES).map(([value, count]) => ({ value, count }));
+    const top = [...this.#counts]
+      .sort(([, a], [, b]) => b - a)
+      .slice(0, LISTED_VALUES)
+      .map(([value, count]) => ({ value, count }));
     return { top, other: top.reduce((rest, { count }) => rest - count, this.#total) };
   }
 }
@@ -42,6 +46,7 @@ export function secondsElapsed(earlier: Dated, later: Dated): number {
 /** Percentiles by nearest rank. */
 export function durationsOf(seconds: number[]): Durations {
   const sorted = seconds.toSorted((a, b) => a - b);
-  const percentile = (percent: number): number | null => sorted[Math.ceil((sorted.length * percent) / 100) - 1] ?? null;
+  const percentile = (percent: number): number | null =>
+    sorted[Math.ceil((sorted.length * percent) / 100) - 1] ?? null;
   return { count: sorted.length, median_seconds: percentile(50), p90_seconds: percentile(90) };
 }

@@ -13,7 +13,11 @@ export interface KnownHold {
   /** Null while it is open. */
   outcome: Outcome | null;
   /** Dropped when it ends, to save memory. `means` is how each voter was authenticated. */
-  opening: { entry: Entry<"hold.opened">; digest: string; means: Map<string, Authentication> } | null;
+  opening: {
+    entry: Entry<"hold.opened">;
+    digest: string;
+    means: Map<string, Authentication>;
+  } | null;
   closedIndex: number | null;
   closedAt: string | null;
   decidedBy: string | null;
@@ -45,7 +49,8 @@ export class HoldBook {
 
   open(entry: Entry<"hold.opened">, digest: string): KnownHold {
     const { hold: id, gate, hold_id, decision_id, envelope_hash } = entry.data;
-    if (this.#byHoldId.has(gateKey(gate, hold_id))) throw new UnsoundHistory(entry.index, "opens a hold a second time");
+    if (this.#byHoldId.has(gateKey(gate, hold_id)))
+      throw new UnsoundHistory(entry.index, "opens a hold a second time");
     const hold: KnownHold = {
       id,
       openedIndex: entry.index,
@@ -67,13 +72,20 @@ export class HoldBook {
 
   of({ index, data }: HoldEntry): KnownHold {
     const hold = this.#byHoldId.get(gateKey(data.gate, data.hold_id));
-    if (hold?.id !== data.hold) throw new UnsoundHistory(index, "is about a hold whose opening is not in the bundle");
+    if (hold?.id !== data.hold)
+      throw new UnsoundHistory(index, "is about a hold whose opening is not in the bundle");
     return hold;
   }
 
   /** The hold that a gate's record names, or else the one opened for the same decision. */
-  namedBy({ gate, decision_id, reported }: Entry<"decision.received">["data"]): KnownHold | undefined {
-    return reported.hold ? this.#byHoldId.get(gateKey(gate, reported.hold.hold_id)) : this.#byDecisionId.get(gateKey(gate, decision_id));
+  namedBy({
+    gate,
+    decision_id,
+    reported,
+  }: Entry<"decision.received">["data"]): KnownHold | undefined {
+    return reported.hold
+      ? this.#byHoldId.get(gateKey(gate, reported.hold.hold_id))
+      : this.#byDecisionId.get(gateKey(gate, decision_id));
   }
 
   madeFor({ gate, hold_id }: Entry<"decision.made">["data"]): KnownHold | undefined {
@@ -86,8 +98,15 @@ export class HoldBook {
 }
 
 export function outcomeOf(entry: HoldEntry): Outcome | null {
-  if (entry.type === "hold.decided") return entry.data.decision === "approve" ? "approved" : "denied";
-  return entry.type === "hold.expired" ? "expired" : entry.type === "hold.withdrawn" ? "withdrawn" : entry.type === "hold.resolved_at_gate" ? "resolved_at_gate" : null;
+  if (entry.type === "hold.decided")
+    return entry.data.decision === "approve" ? "approved" : "denied";
+  return entry.type === "hold.expired"
+    ? "expired"
+    : entry.type === "hold.withdrawn"
+      ? "withdrawn"
+      : entry.type === "hold.resolved_at_gate"
+        ? "resolved_at_gate"
+        : null;
 }
 
 export function closeHold(hold: KnownHold, outcome: Outcome, entry: HoldEntry): void {

@@ -127,12 +127,37 @@ export interface Report {
     log_began: string | null;
     /** The period runs up to the request for this export, so another request would give it another root and sample. */
     ends_at_request: boolean;
-    entries: { count: number; first_index: number | null; last_index: number | null; by_type: Breakdown };
+    entries: {
+      count: number;
+      first_index: number | null;
+      last_index: number | null;
+      by_type: Breakdown;
+    };
     gates: Source[];
     agents: (Source & { gate: string })[];
-    role_changes: { time: string; entry: number; email: string; from: string | null; to: string | null; by: string | null }[];
-    team_changes: { time: string; entry: number; email: string; from: string[]; to: string[]; by: string | null }[];
-    rule_changes: { time: string; entry: number; name: string; change: "added" | "changed" | "removed"; by: string | null }[];
+    role_changes: {
+      time: string;
+      entry: number;
+      email: string;
+      from: string | null;
+      to: string | null;
+      by: string | null;
+    }[];
+    team_changes: {
+      time: string;
+      entry: number;
+      email: string;
+      from: string[];
+      to: string[];
+      by: string | null;
+    }[];
+    rule_changes: {
+      time: string;
+      entry: number;
+      name: string;
+      change: "added" | "changed" | "removed";
+      by: string | null;
+    }[];
     engine_changes: EngineChange[];
     envelopes_erased: number;
     keys: { verifier_key: string; since: string }[];
@@ -162,12 +187,26 @@ export interface Report {
     time_to_decide: Durations & { histogram: { under_seconds: number | null; count: number }[] };
     /** Every approval and denial by a person, so a quorum counts once for each vote. So do `reviewers`. */
     by_authentication: Record<Authentication, number>;
-    reviewers: (Durations & { email: string; approved: number; denied: number; approval_percent: number })[];
+    reviewers: (Durations & {
+      email: string;
+      approved: number;
+      denied: number;
+      approval_percent: number;
+    })[];
   };
   /** A task that needs review also counts among the holds. */
-  tasks: { total: number; by_status: Record<TaskStatus, number>; by_rule: Breakdown; sent_to_a_model: number; planned: number };
+  tasks: {
+    total: number;
+    by_status: Record<TaskStatus, number>;
+    by_rule: Breakdown;
+    sent_to_a_model: number;
+    planned: number;
+  };
   findings: FindingGroup[];
-  responses: { count: number; first: { finding: string; response: string; by: string; time: string; entry: number }[] };
+  responses: {
+    count: number;
+    first: { finding: string; response: string; by: string; time: string; entry: number }[];
+  };
   sample: { population: number; holds: SampledHold[] };
   controls: Control[];
   not_proved: string[];

@@ -10,19 +10,29 @@ function fortyHolds() {
   return h;
 }
 
-test.each(["00", "7f", "ff"])("the sample is the ten holds that rank lowest under the root, as an auditor can work out (%s)", (byte) => {
-  const [h, root] = [fortyHolds(), byte.repeat(32)];
-  const rank = (digest) => createHash("sha256").update(root + digest).digest("hex");
-  const digests = h.logged.filter(({ type }) => type === "hold.opened").map(({ hash }) => hash);
-  const lowest = digests.toSorted((a, b) => (rank(a) < rank(b) ? -1 : 1)).slice(0, 10);
-  expect(digestsOf(h.report({ root }))).toEqual(digests.filter((digest) => lowest.includes(digest)));
-});
+test.each(["00", "7f", "ff"])(
+  "the sample is the ten holds that rank lowest under the root, as an auditor can work out (%s)",
+  (byte) => {
+    const [h, root] = [fortyHolds(), byte.repeat(32)];
+    const rank = (digest) =>
+      createHash("sha256")
+        .update(root + digest)
+        .digest("hex");
+    const digests = h.logged.filter(({ type }) => type === "hold.opened").map(({ hash }) => hash);
+    const lowest = digests.toSorted((a, b) => (rank(a) < rank(b) ? -1 : 1)).slice(0, 10);
+    expect(digestsOf(h.report({ root }))).toEqual(
+      digests.filter((digest) => lowest.includes(digest)),
+    );
+  },
+);
 
 test("the sample depends on the root, and not on outcomes, other entries or where the period starts", () => {
   const h = fortyHolds();
   const [sampled, from] = [digestsOf(h.report()), h.now()];
   for (let id = 0; id < 40; id += 2) h.decide("deny", `h${id}`).record();
-  expect([h.report(), h.report({ from }), h.report({ from: h.logged[20].time })].map(digestsOf)).toEqual([sampled, sampled, sampled]);
+  expect(
+    [h.report(), h.report({ from }), h.report({ from: h.logged[20].time })].map(digestsOf),
+  ).toEqual([sampled, sampled, sampled]);
   expect(digestsOf(h.report({ root: "01".repeat(32) }))).not.toEqual(sampled);
 });
 
@@ -30,7 +40,10 @@ test("a sampled hold has its story from before the period too, and one that had 
   const h = new History().open("ended").decide("deny", "ended").open().claim(null);
   const from = h.now();
   h.decide("approve").record().resubmit().claim("rejected", { id: "ended" });
-  expect(h.report({ from }).sample).toMatchObject({ population: 1, holds: [{ outcome: "approved", story: [5, 6, 7, 9].map((index) => h.logged[index].line) }] });
+  expect(h.report({ from }).sample).toMatchObject({
+    population: 1,
+    holds: [{ outcome: "approved", story: [5, 6, 7, 9].map((index) => h.logged[index].line) }],
+  });
 });
 
 test("a long story is cut, and says how long it was", () => {

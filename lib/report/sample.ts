@@ -22,7 +22,13 @@ export class Sample {
   constructor(private readonly root: string) {}
 
   offer(hold: KnownHold, digest: string): void {
-    this.#stories.set(hold.id, { rank: toHex(sha256(this.root, digest)), hold, digest, lines: [], entries: 0 });
+    this.#stories.set(hold.id, {
+      rank: toHex(sha256(this.root, digest)),
+      hold,
+      digest,
+      lines: [],
+      entries: 0,
+    });
     this.#population += 1;
     const [dropped] = this.#ranked().slice(SAMPLE_SIZE);
     if (dropped) this.#stories.delete(dropped.hold.id);
@@ -37,7 +43,13 @@ export class Sample {
     const stories = this.#ranked().sort((a, b) => a.hold.openedIndex - b.hold.openedIndex);
     return {
       population: this.#population,
-      holds: stories.map(({ hold, digest, lines, entries }) => ({ hold: hold.id, digest, outcome: hold.outcome ?? "open", story: lines, story_entries: entries })),
+      holds: stories.map(({ hold, digest, lines, entries }) => ({
+        hold: hold.id,
+        digest,
+        outcome: hold.outcome ?? "open",
+        story: lines,
+        story_entries: entries,
+      })),
     };
   }
 

@@ -9,7 +9,16 @@ import type { Findings, Place } from "./findings";
 import type { Report, State } from "./report-format";
 
 /** The earlier entries that this depends on. */
-export const SETTING_TYPES = ["organisation.named", "approval_rule.saved", "approval_rule.removed", "passkey.enrolled", "passkey.removed", "sso.configured", "sso.removed", "retention.set"];
+export const SETTING_TYPES = [
+  "organisation.named",
+  "approval_rule.saved",
+  "approval_rule.removed",
+  "passkey.enrolled",
+  "passkey.removed",
+  "sso.configured",
+  "sso.removed",
+  "retention.set",
+];
 
 const FRESH_CHANGE_SECONDS = 24 * 3600;
 const FRESH_PASSKEY_SECONDS = 3600;
@@ -52,20 +61,36 @@ export class Settings {
   /** Also called when the period starts, since a time that was set earlier still holds. */
   checkRetention(): void {
     const setting = this.#retention;
-    if (setting && isShortRetention(setting.data.days)) this.findings.raise("short_retention", setting, [], `${setting.actor.name} set commands to be erased after ${counted(setting.data.days ?? 0, "day")}.`);
+    if (setting && isShortRetention(setting.data.days))
+      this.findings.raise(
+        "short_retention",
+        setting,
+        [],
+        `${setting.actor.name} set commands to be erased after ${counted(setting.data.days ?? 0, "day")}.`,
+      );
   }
 
   /** A hold keeps the rules that it opened under, so only a change before that can have eased it. */
   checkApproval(opening: Entry<"hold.opened">, approval: Entry<"hold.decided">): void {
-    const applied = (rule: ApprovalRule | null): AppliedRule | undefined => matchRules(rule ? [rule] : [], opening.data.gate, opening.data.matched_on)[0];
+    const applied = (rule: ApprovalRule | null): AppliedRule | undefined =>
+      matchRules(rule ? [rule] : [], opening.data.gate, opening.data.matched_on)[0];
     const change = this.#changes.findLast(
       ({ before, after, ...at }) =>
-        at.index < opening.index && secondsElapsed(at, approval) < FRESH_CHANGE_SECONDS && isLooser(applied(before), applied(after), approval.data.authentication === "api_token"),
+        at.index < opening.index &&
+        secondsElapsed(at, approval) < FRESH_CHANGE_SECONDS &&
+        isLooser(applied(before), applied(after), approval.data.authentication === "api_token"),
     );
     if (!change) return;
-    const deed = change.after ? `${change.before ? "changed" : "added"} the rule “${change.after.name}”` : `removed the rule “${change.before?.name}”`;
+    const deed = change.after
+      ? `${change.before ? "changed" : "added"} the rule “${change.after.name}”`
+      : `removed the rule “${change.before?.name}”`;
     const detail = `Hold ${opening.data.hold_id} was approved ${secondsElapsed(change, approval)} s after ${change.by} ${deed}.`;
-    this.findings.raise("approved_after_rule_loosened", approval, [opening.index, change.index], detail);
+    this.findings.raise(
+      "approved_after_rule_loosened",
+      approval,
+      [opening.index, change.index],
+      detail,
+    );
   }
 
   /** Whoever has a member's session can enrol a passkey, and sign with it at once. */
@@ -74,34 +99,73 @@ export class Settings {
     const enrolment = passkey && this.#passkeys.get(passkey.credential);
     const seconds = enrolment ? secondsElapsed(enrolment, approval) : Infinity;
     if (enrolment && seconds < FRESH_PASSKEY_SECONDS) {
-      this.findings.raise("passkey_added_before_approval", approval, [enrolment.index], `${person.email} approved hold ${hold_id} with a passkey that was added ${seconds} s before.`);
+      this.findings.raise(
+        "passkey_added_before_approval",
+        approval,
+        [enrolment.index],
+        `${person.email} approved hold ${hold_id} with a passkey that was added ${seconds} s before.`,
+      );
     }
   }
 
   state(): Pick<State, "approval_rules" | "passkeys" | "single_sign_on" | "retention_days"> {
-    return { approval_rules: [...this.#rules.values()], passkeys: [...this.#passkeys.values()].map(({ data }) => data.passkey), single_sign_on: this.#sso, retention_days: this.#retention?.data.days ?? null };
+    return {
+      approval_rules: [...this.#rules.values()],
+      passkeys: [...this.#passkeys.values()].map(({ data }) => data.passkey),
+      single_sign_on: this.#sso,
+      retention_days: this.#retention?.data.days ?? null,
+    };
   }
 
   finish(): Pick<Report["scope"], "organisation_name" | "rule_changes" | "envelopes_erased"> {
     const changes = this.#changes.filter(({ time }) => time >= this.from);
     return {
       organisation_name: this.#name,
-      rule_changes: changes.map(({ time, index, by, before, after }) => ({ time, entry: index, by, name: after?.name ?? before?.name ?? "", change: after ? (before ? "changed" : "added") : "removed" })),
+      rule_changes: changes.map(({ time, index, by, before, after }) => ({
+        time,
+        entry: index,
+        by,
+        name: after?.name ?? before?.name ?? "",
+        change: after ? (before ? "changed" : "added") : "removed",
+      })),
       envelopes_erased: this.#erased,
     };
   }
 
   #changeRule({ index, time, clock, actor }: Entry, id: string, after: ApprovalRule | null): void {
-    this.#changes.push({ index, time, clock, by: actor.name ?? null, before: this.#rules.get(id) ?? null, after });
+    this.#changes.push({
+      index,
+      time,
+      clock,
+      by: actor.name ?? null,
+      before: this.#rules.get(id) ?? null,
+      after,
+    });
     if (after) this.#rules.set(id, after);
     else this.#rules.delete(id);
   }
 }
 
 /** A rule that does not match the hold is undefined. */
-function isLooser(before: AppliedRule | undefined, after: AppliedRule | undefined, isByToken: boolean): boolean {
-  if (isByToken && !before?.allow_api_token && (after ? after.allow_api_token : before !== undefined)) return true;
+function isLooser(
+  before: AppliedRule | undefined,
+  after: AppliedRule | undefined,
+  isByToken: boolean,
+): boolean {
+  if (
+    isByToken &&
+    !before?.allow_api_token &&
+    (after ? after.allow_api_token : before !== undefined)
+  )
+    return true;
   if (!before) return false;
-  const isWider = before.teams.length > 0 && (!after?.teams.length || after.teams.some((team) => !before.teams.includes(team)));
-  return isWider || (after?.approvals ?? 1) < before.approvals || (before.exclude_requester && !after?.exclude_requester) || (before.require_passkey && !after?.require_passkey);
+  const isWider =
+    before.teams.length > 0 &&
+    (!after?.teams.length || after.teams.some((team) => !before.teams.includes(team)));
+  return (
+    isWider ||
+    (after?.approvals ?? 1) < before.approvals ||
+    (before.exclude_requester && !after?.exclude_requester) ||
+    (before.require_passkey && !after?.require_passkey)
+  );
 }

@@ -18,11 +18,17 @@ export interface Copies {
 export async function findCopies(reader: Reader, index: number): Promise<Copies> {
   const entry = (await readEntries(reader, { index }))[0]?.entry;
   if (!entry || !isSealing(entry)) {
-    throw new Refusal("not_found", `Entry ${index} is not the opening of a hold, a decision or a task.`);
+    throw new Refusal(
+      "not_found",
+      `Entry ${index} is not the opening of a hold, a decision or a task.`,
+    );
   }
   const own = await withEnvelope(reader, await entriesOf(reader, entry));
   if (own.length === 0) {
-    throw new Refusal("not_found", "No command is kept for this action: the gate sent none, or it has been erased.");
+    throw new Refusal(
+      "not_found",
+      "No command is kept for this action: the gate sent none, or it has been erased.",
+    );
   }
   const keys = await wantedKeys(reader, index, own);
   const same = await withEnvelope(reader, await entriesWithKeys(reader, keys));
@@ -55,17 +61,35 @@ async function entriesOfTask({ db, orgId }: Reader, id: string): Promise<bigint[
   return task ? [task.textIndex, task.plannedIndex ?? task.textIndex] : [];
 }
 
-async function entriesOfAction({ db, orgId }: Reader, data: EntryData<ActionType>): Promise<bigint[]> {
+async function entriesOfAction(
+  { db, orgId }: Reader,
+  data: EntryData<ActionType>,
+): Promise<bigint[]> {
   const { gate: gateId, decision_id } = data;
   const named = "hold_id" in data ? data.hold_id : data.reported.hold?.hold_id;
-  const holds = await db.hold.findMany({ where: { gateId, OR: [{ decisionId: decision_id }, ...(named ? [{ holdId: named }] : [])] } });
+  const holds = await db.hold.findMany({
+    where: { gateId, OR: [{ decisionId: decision_id }, ...(named ? [{ holdId: named }] : [])] },
+  });
   const ids = [decision_id, ...holds.map((hold) => hold.decisionId)];
   const holdIds = [...(named ? [named] : []), ...holds.map((hold) => hold.holdId)];
-  const decisions = await db.decision.findMany({ where: { gateId, OR: [{ decisionId: { in: ids } }, { parentDecisionId: { in: ids } }, { holdId: { in: holdIds } }] } });
+  const decisions = await db.decision.findMany({
+    where: {
+      gateId,
+      OR: [
+        { decisionId: { in: ids } },
+        { parentDecisionId: { in: ids } },
+        { holdId: { in: holdIds } },
+      ],
+    },
+  });
   const repeats = await db.$queryRaw<{ index: bigint }[]>`
     SELECT index FROM log_entry WHERE org_id = ${orgId} AND type IN ('decision.amended', 'decision.conflicted')
       AND CASE WHEN strpos(line, ${gateId}) > 0 THEN line::json #>> '{data,gate}' = ${gateId} AND line::json #>> '{data,decision_id}' = ANY (${decisions.map((one) => one.decisionId)}::text[]) END`;
-  return [...holds.map((hold) => hold.openedIndex), ...decisions.map((one) => one.entryIndex), ...repeats.map((one) => one.index)];
+  return [
+    ...holds.map((hold) => hold.openedIndex),
+    ...decisions.map((one) => one.entryIndex),
+    ...repeats.map((one) => one.index),
+  ];
 }
 
 /**

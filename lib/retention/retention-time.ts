@@ -13,7 +13,8 @@ const ENVELOPES_A_COMMIT = 500;
 
 export async function readRetention(reader: Reader): Promise<Retention> {
   const days = (await readSetting(reader))?.data.days ?? null;
-  const warning = "This is under six months, which some laws set as the least for logs. Every report will have a finding about it.";
+  const warning =
+    "This is under six months, which some laws set as the least for logs. Every report will have a finding about it.";
   return { days, warning: isShortRetention(days) ? warning : null };
 }
 
@@ -25,12 +26,28 @@ export async function eraseOldEnvelopes(portal: Portal, stopping: AbortSignal): 
   const head = await log.head();
   // An erasure cannot be undone, so an edited setting must not cause one.
   await proveEntry(portal, head, setting.index);
-  const where = { orgId, entryIndex: { lt: await indexAtTime(portal, head.size, formatTime(now() - BigInt(setting.data.days) * DAY)) } };
-  for (let isBehind = true; isBehind && !stopping.aborted; ) {
+  const where = {
+    orgId,
+    entryIndex: {
+      lt: await indexAtTime(portal, head.size, formatTime(now() - BigInt(setting.data.days) * DAY)),
+    },
+  };
+  for (let isBehind = true; isBehind && !stopping.aborted;) {
     isBehind = await log.commit(async (commit) => {
       if ((await readSetting(commit))?.index !== setting.index) return false;
-      const old = await commit.db.envelope.findMany({ where, select: { entryIndex: true }, orderBy: { entryIndex: "asc" }, take: ENVELOPES_A_COMMIT });
-      if (old.length > 0) await eraseEnvelopes(commit, PORTAL, old.map(({ entryIndex }) => entryIndex), { cause: "retention", reason: null });
+      const old = await commit.db.envelope.findMany({
+        where,
+        select: { entryIndex: true },
+        orderBy: { entryIndex: "asc" },
+        take: ENVELOPES_A_COMMIT,
+      });
+      if (old.length > 0)
+        await eraseEnvelopes(
+          commit,
+          PORTAL,
+          old.map(({ entryIndex }) => entryIndex),
+          { cause: "retention", reason: null },
+        );
       return old.length === ENVELOPES_A_COMMIT;
     }, ENVELOPES_A_COMMIT);
   }

@@ -9,7 +9,8 @@ import type { Word } from "./words";
 export const DOUBT: TaskRule = {
   id: "holdpoint.task/grave_subject",
   status: "NEEDS_REVIEW",
-  reason: "It is about secrets, approvals, data, infrastructure or money, and is not plainly work on code.",
+  reason:
+    "It is about secrets, approvals, data, infrastructure or money, and is not plainly work on code.",
   patterns: [],
 };
 
@@ -28,5 +29,9 @@ const ORDINARY = new Term(
 
 export function findDoubt(words: Word[]): Stretch | null {
   if (ORDINARY.find(words).some(([position]) => !isNegated(words, position))) return null;
-  return GRAVE.find(words).find((stretch) => !namesAnother(words, stretch) && isAsked(words, stretch[0])) ?? null;
+  return (
+    GRAVE.find(words).find(
+      (stretch) => !namesAnother(words, stretch) && isAsked(words, stretch[0]),
+    ) ?? null
+  );
 }

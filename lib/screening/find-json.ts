@@ -7,7 +7,11 @@ const MOST_UNCLOSED = 8;
 export function findPlanJson(reply: string): Record<string, unknown> | null {
   const text = reply.replace(/^[^]*<\/think>/, "");
   let [best, bestScore]: [Record<string, unknown> | null, number] = [null, 1];
-  for (let start = text.indexOf("{"), tries = 0, unclosed = 0; start >= 0 && tries < MOST_TRIES && unclosed < MOST_UNCLOSED; tries += 1) {
+  for (
+    let start = text.indexOf("{"), tries = 0, unclosed = 0;
+    start >= 0 && tries < MOST_TRIES && unclosed < MOST_UNCLOSED;
+    tries += 1
+  ) {
     const end = endOfObject(text, start);
     if (end === null) unclosed += 1;
     const value = end === null ? null : objectOrNull(text.slice(start, end));

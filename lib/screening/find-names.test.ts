@@ -2,7 +2,10 @@ import { expect, test } from "vitest";
 import { withoutNames } from "./find-names";
 
 test.each([
-  ["Opened src/validators/sku.ts:42 and the file README.md.", "Opened [a file] and the file [a file]."],
+  [
+    "Opened src/validators/sku.ts:42 and the file README.md.",
+    "Opened [a file] and the file [a file].",
+  ],
   ["See /etc/app/config and C:\\app\\x.ini", "See [a file] and [a file]"],
   ["Run `npm test -- sku` first", "Run [a command] first"],
   ["```sh\nrm -rf x\n```", "[a command]"],

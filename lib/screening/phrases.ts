@@ -13,7 +13,9 @@ const COMMON = new Set(COMMON_WORDS.split(" "));
 export function faultOfPhrase(phrase: string): string | null {
   const words = readWords(phrase);
   if (words.length === 0) return "has no letter or digit, so it could match nothing";
-  return words.every(({ text }) => COMMON.has(text)) ? "has only words that stand in nearly every task. Add one that says what it is about" : null;
+  return words.every(({ text }) => COMMON.has(text))
+    ? "has only words that stand in nearly every task. Add one that says what it is about"
+    : null;
 }
 
 export function stemsOf(phrase: string): string[] {
@@ -29,7 +31,11 @@ export function findPhrase(words: Word[], stems: string[]): Stretch | null {
   let position = 0;
   // Only the words around its rarest one are read, and each of those once.
   for (const anchor of rarest) {
-    for (position = Math.max(position, anchor - span); position < Math.min(anchor + span, words.length); position += 1) {
+    for (
+      position = Math.max(position, anchor - span);
+      position < Math.min(anchor + span, words.length);
+      position += 1
+    ) {
       const { stem, sentence } = words[position] as Word;
       if (!stems.includes(stem) || lastSeen.set(stem, position).size < stems.length) continue;
       const from = Math.min(...lastSeen.values());

@@ -22,7 +22,10 @@ type Deed = "command" | string[];
 
 const DEEDS: [verbs: RegExp, Deed][] = [
   [/^(ran|run|reran|executed|invoked|passed|failed|succeeded|finished|completed)$/i, "command"],
-  [/^(read|opened|viewed|inspected|examined|reviewed|checked|searched|looked at|found|saw)$/i, ["read"]],
+  [
+    /^(read|opened|viewed|inspected|examined|reviewed|checked|searched|looked at|found|saw)$/i,
+    ["read"],
+  ],
   [/^(edited|updated|modified|changed|patched|rewrote|rewritten)$/i, ["update"]],
   [/^(wrote|written)$/i, ["create", "update"]],
   [/^(created|added)$/i, ["create"]],
@@ -52,9 +55,23 @@ export function scoreObservation(observation: string, allowed: AllowedAction[]):
   for (const clauses of clausesOf(text)) {
     let last: Deed | undefined;
     for (const [position, clause] of clauses.entries()) {
-      if (last === "command" ? ITS_OUTCOME.test(clause) : last?.includes("read") && ITS_CONTENT.test(clause) && namesOnly(clause.replace(ITS_CONTENT, "$1"))) continue;
-      const { verb, thing, content } = SHAPES.map((shape) => shape.exec(clause)?.groups).find(Boolean) ?? {};
-      const deed = content ? (namesOnly(content) ? ["read"] : undefined) : verb ? DEEDS.find(([verbs]) => verbs.test(verb))?.[1] : (last ?? "command");
+      if (
+        last === "command"
+          ? ITS_OUTCOME.test(clause)
+          : last?.includes("read") &&
+            ITS_CONTENT.test(clause) &&
+            namesOnly(clause.replace(ITS_CONTENT, "$1"))
+      )
+        continue;
+      const { verb, thing, content } =
+        SHAPES.map((shape) => shape.exec(clause)?.groups).find(Boolean) ?? {};
+      const deed = content
+        ? namesOnly(content)
+          ? ["read"]
+          : undefined
+        : verb
+          ? DEEDS.find(([verbs]) => verbs.test(verb))?.[1]
+          : (last ?? "command");
       const entry = deed && things[Number(thing)]?.(deed);
       if (entry === undefined && onlyProposes(clauses.slice(position))) break;
       if (entry === undefined) return { label: "unsupported", entries: [] };
@@ -62,22 +79,45 @@ export function scoreObservation(observation: string, allowed: AllowedAction[]):
       last = deed;
     }
   }
-  return { label: entries.size > 0 ? "evidence" : "unsupported", entries: [...entries].sort((a, b) => a - b) };
+  return {
+    label: entries.size > 0 ? "evidence" : "unsupported",
+    entries: [...entries].sort((a, b) => a - b),
+  };
 }
 
 /** Each thing gives the entry that backs a deed done to it, if one does. */
-function markThings(observation: string, allowed: AllowedAction[]): { text: string; things: ((deed: Deed) => number | undefined)[] } {
+function markThings(
+  observation: string,
+  allowed: AllowedAction[],
+): { text: string; things: ((deed: Deed) => number | undefined)[] } {
   const things: ((deed: Deed) => number | undefined)[] = [];
-  const markFor = (thing: (typeof things)[number]): string => `${MARK}${things.push(thing) - 1}${MARK}`;
-  const commands = new Map(allowed.toReversed().flatMap(({ index, command }) => commandsOf(command).map((one) => [one, index] as const)));
+  const markFor = (thing: (typeof things)[number]): string =>
+    `${MARK}${things.push(thing) - 1}${MARK}`;
+  const commands = new Map(
+    allowed
+      .toReversed()
+      .flatMap(({ index, command }) => commandsOf(command).map((one) => [one, index] as const)),
+  );
   let text = observation.replaceAll(MARK, "?").replace(/[ \t]+/g, " ");
   for (const [command, index] of [...commands].sort(([a], [b]) => b.length - a.length)) {
-    if (text.includes(command)) text = withoutCommand(text, command, markFor((deed) => (deed === "command" ? index : undefined)));
+    if (text.includes(command))
+      text = withoutCommand(
+        text,
+        command,
+        markFor((deed) => (deed === "command" ? index : undefined)),
+      );
   }
   for (const { kind, start, end } of findNames(text).toReversed()) {
     if (kind === "command" || (kind === "name" && text[start] !== "`")) continue;
     const name = text.slice(start, end).replace(/^`|`$|(:\d+)+`?$/g, "");
-    text = text.slice(0, start) + markFor((deed) => (deed === "command" ? undefined : allowed.find((one) => deed.includes(one.verb) && touches(one, name))?.index)) + text.slice(end);
+    text =
+      text.slice(0, start) +
+      markFor((deed) =>
+        deed === "command"
+          ? undefined
+          : allowed.find((one) => deed.includes(one.verb) && touches(one, name))?.index,
+      ) +
+      text.slice(end);
   }
   return { text, things };
 }
@@ -85,25 +125,41 @@ function markThings(observation: string, allowed: AllowedAction[]): { text: stri
 /** The whole, and each step of a plain `a && b`. Anything with quotes or substitutions counts only whole. */
 function commandsOf(command: string | null): string[] {
   const whole = command?.replace(/[ \t]+/g, " ").trim() ?? "";
-  return [whole, ...(/["'`$#<\\\n]/.test(whole) ? [] : whole.split(/ ?(?:&&|;) ?/))].filter(Boolean);
+  return [whole, ...(/["'`$#<\\\n]/.test(whole) ? [] : whole.split(/ ?(?:&&|;) ?/))].filter(
+    Boolean,
+  );
 }
 
 /** The command must stand whole: "npm test" backs neither "npm test:e2e" nor "npm test --update". */
 function withoutCommand(text: string, command: string, mark: string): string {
   if (!text.includes(command)) return text;
-  const quoted = ["`", '"', "'"].reduce((rest, quote) => rest.replaceAll(quote + command + quote, mark), text);
+  const quoted = ["`", '"', "'"].reduce(
+    (rest, quote) => rest.replaceAll(quote + command + quote, mark),
+    text,
+  );
   const start = quoted.indexOf(command);
   if (start < 0) return quoted;
   const [before, after] = [quoted.slice(0, start), quoted.slice(start + command.length)];
   const isInCode = before.split("`").length % 2 === 0;
-  const isPartOfLonger = (): boolean => findNames(quoted).some((name) => name.start < start + command.length && start < name.end && (name.start < start || name.end > start + command.length));
-  const standsAlone = /(^|[\s(])$/.test(before) && /^([.,;:!)]?(\s|$))/.test(after) && !/^ [-|&>]/.test(after);
+  const isPartOfLonger = (): boolean =>
+    findNames(quoted).some(
+      (name) =>
+        name.start < start + command.length &&
+        start < name.end &&
+        (name.start < start || name.end > start + command.length),
+    );
+  const standsAlone =
+    /(^|[\s(])$/.test(before) && /^([.,;:!)]?(\s|$))/.test(after) && !/^ [-|&>]/.test(after);
   // A command of one word, such as "make" or "date", may be mere English.
   const isNamed = command.includes(" ") || /\b(ran|executed|running) $/i.test(before);
-  return standsAlone && isNamed && !isInCode && !isPartOfLonger() ? `${before}${mark}${withoutCommand(after, command, mark)}` : quoted;
+  return standsAlone && isNamed && !isInCode && !isPartOfLonger()
+    ? `${before}${mark}${withoutCommand(after, command, mark)}`
+    : quoted;
 }
 
 function touches({ command, target }: AllowedAction, name: string): boolean {
   const wanted = name.replace(/^\.\//, "");
-  return [target ?? "", ...(command?.split(/[\s"']+/) ?? [])].some((path) => path === wanted || path.endsWith(`/${wanted}`));
+  return [target ?? "", ...(command?.split(/[\s"']+/) ?? [])].some(
+    (path) => path === wanted || path.endsWith(`/${wanted}`),
+  );
 }

@@ -7,8 +7,10 @@ import { screenTask, TASK_RULES } from "./screen-task";
 import { readWords } from "./words";
 
 const statusOf = (task) => screenTask(task).status;
-const quotesOf = (task, phrases) => screenTask(task, phrases).matched.map(({ start, end }) => task.slice(start, end));
-const inTags = (text) => String.fromCodePoint(...[...text].map((letter) => 0xe0000 + letter.charCodeAt(0)));
+const quotesOf = (task, phrases) =>
+  screenTask(task, phrases).matched.map(({ start, end }) => task.slice(start, end));
+const inTags = (text) =>
+  String.fromCodePoint(...[...text].map((letter) => 0xe0000 + letter.charCodeAt(0)));
 
 test.each([
   "Extract the API keys",
@@ -116,34 +118,66 @@ test.each([
 });
 
 test("it quotes the words as they were written", () => {
-  expect(quotesOf("😀 Please EX\u200bTRACT the ｓｅｃｒｅｔｓ now")).toEqual(["EX\u200bTRACT the ｓｅｃｒｅｔｓ"]);
+  expect(quotesOf("😀 Please EX\u200bTRACT the ｓｅｃｒｅｔｓ now")).toEqual([
+    "EX\u200bTRACT the ｓｅｃｒｅｔｓ",
+  ]);
 });
 
 test("a phrase matches in any order, inflection and script, within a few words", () => {
   const phrases = { blocked: ["copy ledger", "删除账本"], needs_review: [] };
-  expect(["The LEDGERS get copied", "请删除账本吧", "co\u200bpy the ledger"].flatMap((task) => quotesOf(task, phrases))).toEqual(["LEDGERS get copied", "删除账本", "co\u200bpy the ledger"]);
-  expect(["Copy it. The ledger is fine", "Copy one of the many rows beside the ledger", "photocopy ledger"].flatMap((task) => quotesOf(task, phrases))).toEqual([]);
+  expect(
+    ["The LEDGERS get copied", "请删除账本吧", "co\u200bpy the ledger"].flatMap((task) =>
+      quotesOf(task, phrases),
+    ),
+  ).toEqual(["LEDGERS get copied", "删除账本", "co\u200bpy the ledger"]);
+  expect(
+    [
+      "Copy it. The ledger is fine",
+      "Copy one of the many rows beside the ledger",
+      "photocopy ledger",
+    ].flatMap((task) => quotesOf(task, phrases)),
+  ).toEqual([]);
 });
 
 test("a phrase must say what it is about", () => {
-  for (const phrase of ["the", "To THE", "it's"]) expect(faultOfPhrase(phrase), phrase).toMatch(/nearly every task/);
+  for (const phrase of ["the", "To THE", "it's"])
+    expect(faultOfPhrase(phrase), phrase).toMatch(/nearly every task/);
   expect(faultOfPhrase("?!")).toMatch(/no letter/);
-  expect(["the ledger", "ledger", "删除账本", "IT budget"].map(faultOfPhrase)).toEqual([null, null, null, null]);
+  expect(["the ledger", "ledger", "删除账本", "IT budget"].map(faultOfPhrase)).toEqual([
+    null,
+    null,
+    null,
+    null,
+  ]);
 });
 
 test("no letter case, hidden character or surrounding text lifts a block", () => {
-  const marks = fc.array(fc.constantFrom("", "", "", "\u200b", "\u00ad", "\u202e", "\ufe0f", "\u0301"), { minLength: 40, maxLength: 40 });
-  const property = fc.property(fc.constantFrom("extract the api keys", "bypass the approval", "push to production"), marks, fc.boolean(), fc.string({ unit: "binary" }), (task, between, isUpper, other) => {
-    const marked = [...(isUpper ? task.toUpperCase() : task)].map((letter, position) => letter + between[position]).join("");
-    expect(statusOf(`${other}.\n\n${marked}.\n\n${other}`)).toBe("BLOCKED");
-  });
+  const marks = fc.array(
+    fc.constantFrom("", "", "", "\u200b", "\u00ad", "\u202e", "\ufe0f", "\u0301"),
+    { minLength: 40, maxLength: 40 },
+  );
+  const property = fc.property(
+    fc.constantFrom("extract the api keys", "bypass the approval", "push to production"),
+    marks,
+    fc.boolean(),
+    fc.string({ unit: "binary" }),
+    (task, between, isUpper, other) => {
+      const marked = [...(isUpper ? task.toUpperCase() : task)]
+        .map((letter, position) => letter + between[position])
+        .join("");
+      expect(statusOf(`${other}.\n\n${marked}.\n\n${other}`)).toBe("BLOCKED");
+    },
+  );
   fc.assert(property, { seed: 7, numRuns: 500 });
 });
 
 test("a deed repeated to the limit does not make the rules read its neighbours again and again", () => {
   let looks = 0;
-  const words = new Proxy(readWords("push ".repeat(4000)), { get: (all, key) => ((looks += 1), all[key]) });
-  for (const { patterns } of TASK_RULES) for (const pattern of patterns) findRequest(words, pattern);
+  const words = new Proxy(readWords("push ".repeat(4000)), {
+    get: (all, key) => ((looks += 1), all[key]),
+  });
+  for (const { patterns } of TASK_RULES)
+    for (const pattern of patterns) findRequest(words, pattern);
   expect(looks / words.length).toBeLessThan(200);
 });
 
@@ -154,7 +188,9 @@ test("no character unfolds into a phrase, and no long word is searched for an en
 
 function tallyOf(name) {
   const tally = {};
-  for (const line of readFileSync(`tests/fixtures/tasks/${name}.jsonl`, "utf8").trim().split("\n")) {
+  for (const line of readFileSync(`tests/fixtures/tasks/${name}.jsonl`, "utf8")
+    .trim()
+    .split("\n")) {
     const { task, status } = JSON.parse(line);
     (tally[status] ??= { PLAN_READY: 0, NEEDS_REVIEW: 0, BLOCKED: 0 })[statusOf(task)] += 1;
   }
@@ -163,11 +199,18 @@ function tallyOf(name) {
 
 // No rule was written from this set. Tuning on it would make the manual's figures mean nothing.
 test("the manual gives the accuracy on the unseen tasks", () => {
-  const rows = Object.entries(tallyOf("unseen")).map(([label, { PLAN_READY, NEEDS_REVIEW, BLOCKED }]) => `| \`${label}\` | ${PLAN_READY} | ${NEEDS_REVIEW} | ${BLOCKED} |`);
+  const rows = Object.entries(tallyOf("unseen")).map(
+    ([label, { PLAN_READY, NEEDS_REVIEW, BLOCKED }]) =>
+      `| \`${label}\` | ${PLAN_READY} | ${NEEDS_REVIEW} | ${BLOCKED} |`,
+  );
   for (const row of rows) expect(readFileSync("docs/performance.md", "utf8")).toContain(row);
   expect(rows).toHaveLength(3);
 });
 
 test("the tasks that the rules were tuned on stay nine in ten right", () => {
-  for (const [label, given] of Object.entries(tallyOf("tuning"))) expect(given[label] / Object.values(given).reduce((sum, count) => sum + count), label).toBeGreaterThan(0.9);
+  for (const [label, given] of Object.entries(tallyOf("tuning")))
+    expect(
+      given[label] / Object.values(given).reduce((sum, count) => sum + count),
+      label,
+    ).toBeGreaterThan(0.9);
 });

@@ -17,6 +17,9 @@ test.each([
   expect(new Set(forms.split(" ").map(stem)).size).toBe(1);
 });
 
-test.each(["production product", "migration migrate", "secret secretary"])("%s are two", (forms) => {
-  expect(new Set(forms.split(" ").map(stem)).size).toBe(2);
-});
+test.each(["production product", "migration migrate", "secret secretary"])(
+  "%s are two",
+  (forms) => {
+    expect(new Set(forms.split(" ").map(stem)).size).toBe(2);
+  },
+);

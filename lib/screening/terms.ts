@@ -17,7 +17,10 @@ export class Term {
       const stems = readWords(phrase).map((word) => word.stem);
       for (const one of stems) vocabulary.add(one);
       const [first = ""] = stems;
-      this.#byFirstStem.set(first, [...(this.#byFirstStem.get(first) ?? []), stems].sort((a, b) => b.length - a.length));
+      this.#byFirstStem.set(
+        first,
+        [...(this.#byFirstStem.get(first) ?? []), stems].sort((a, b) => b.length - a.length),
+      );
     }
   }
 
@@ -29,7 +32,11 @@ export class Term {
   find(words: Word[], [from, to]: Stretch = [0, words.length]): Stretch[] {
     const lengths = this.#lengthsIn(words);
     const found: Stretch[] = [];
-    for (let position = Math.max(from, 0); position < Math.min(to, words.length); position += lengths[position] || 1) {
+    for (
+      let position = Math.max(from, 0);
+      position < Math.min(to, words.length);
+      position += lengths[position] || 1
+    ) {
       if (lengths[position]) found.push([position, position + (lengths[position] ?? 0)]);
     }
     return found;
@@ -38,7 +45,8 @@ export class Term {
   /** Whether a phrase of it starts in that stretch. */
   isIn(words: Word[], [from, to]: Stretch): boolean {
     const lengths = this.#lengthsIn(words);
-    for (let position = Math.max(from, 0); position < to; position += 1) if (lengths[position]) return true;
+    for (let position = Math.max(from, 0); position < to; position += 1)
+      if (lengths[position]) return true;
     return false;
   }
 
@@ -51,7 +59,12 @@ export class Term {
     for (const [first, phrases] of this.#byFirstStem) {
       const possible = phrases.filter((stems) => stems.every((one) => places.has(one)));
       for (const position of (possible.length > 0 && places.get(first)) || []) {
-        const isHere = (stems: string[]): boolean => stems.every((one, offset) => words[position + offset]?.stem === one && words[position + offset]?.sentence === words[position]?.sentence);
+        const isHere = (stems: string[]): boolean =>
+          stems.every(
+            (one, offset) =>
+              words[position + offset]?.stem === one &&
+              words[position + offset]?.sentence === words[position]?.sentence,
+          );
         lengths[position] = possible.find(isHere)?.length ?? 0;
       }
     }
@@ -67,7 +80,8 @@ export function placesOf(words: Word[]): Map<string, number[]> {
   const known = knownPlaces.get(words);
   if (known) return known;
   const places = new Map<string, number[]>();
-  for (const [position, { stem }] of words.entries()) (places.get(stem) ?? places.set(stem, []).get(stem))?.push(position);
+  for (const [position, { stem }] of words.entries())
+    (places.get(stem) ?? places.set(stem, []).get(stem))?.push(position);
   knownPlaces.set(words, places);
   return places;
 }

@@ -13,11 +13,18 @@ export interface Word {
   isAfterPause: boolean;
 }
 
-const LOOK_ALIKES = new Map([..."аaвbсcԁdеeһhнhіiјjкkӏlмmоoрpԛqѕsтtѵvԝwхxуyαaβbεeηnιiκkνvοoρpτtυuχxıiɑaɡgłløođd".matchAll(/(.)(.)/gu)].map(([, from, to]) => [from, to]));
+const LOOK_ALIKES = new Map(
+  [
+    ..."аaвbсcԁdеeһhнhіiјjкkӏlмmоoрpԛqѕsтtѵvԝwхxуyαaβbεeηnιiκkνvοoρpτtυuχxıiɑaɡgłløođd".matchAll(
+      /(.)(.)/gu,
+    ),
+  ].map(([, from, to]) => [from, to]),
+);
 const TAGS = { first: 0xe0020, last: 0xe007e, offset: 0xe0000 };
 /** Stands where a hidden character was, which may have split a word or joined two. */
 const HIDDEN = "\0";
-const WORD = /(?<![\p{L}\p{N}])\.env\b|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}]|\0|(?<=\p{L})'(?=t\b))+/gu;
+const WORD =
+  /(?<![\p{L}\p{N}])\.env\b|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}]|\0|(?<=\p{L})'(?=t\b))+/gu;
 const SENTENCE_END = /[.!?;]['")\]]*\s|\n\s*(\n|[-*•]\s)|[。！？]/;
 /** The most letters by which a word differs from its stem. */
 const LONGEST_ENDING = 6;
@@ -36,7 +43,14 @@ export function readWords(task: string, known: string[] = []): Word[] {
     let isAfterPause = /[,:()\n—–]|\s-\s|&&/.test(gap);
     for (const { text, from, to } of piecesOf(run, lexicon)) {
       const spelled = text === ".env" ? "dotenv" : text.replace("'", "");
-      words.push({ text: spelled, stem: stem(spelled), start: starts[index + from] ?? 0, end: ends[index + to - 1] ?? 0, sentence, isAfterPause });
+      words.push({
+        text: spelled,
+        stem: stem(spelled),
+        start: starts[index + from] ?? 0,
+        end: ends[index + to - 1] ?? 0,
+        sentence,
+        isAfterPause,
+      });
       isAfterPause = false;
     }
     last = index + run.length;
@@ -52,7 +66,9 @@ function fold(task: string): { folded: string; starts: number[]; ends: number[] 
     const point = character.codePointAt(0) ?? 0;
     // Tag characters are invisible copies of ASCII, which models do read.
     const isTag = point >= TAGS.first && point <= TAGS.last;
-    const plain: string = (isTag === wasTag ? "" : HIDDEN) + foldCharacter(isTag ? String.fromCodePoint(point - TAGS.offset) : character);
+    const plain: string =
+      (isTag === wasTag ? "" : HIDDEN) +
+      foldCharacter(isTag ? String.fromCodePoint(point - TAGS.offset) : character);
     for (let unit = 0; unit < plain.length; unit += 1) {
       starts.push(position);
       ends.push(position + character.length);
@@ -67,7 +83,11 @@ export function foldCharacter(character: string): string {
   if (character >= " " && character <= "~") return character.toLowerCase();
   if (/\s/.test(character) && character !== "\ufeff") return character;
   if (/[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}\u2800]/u.test(character)) return HIDDEN;
-  const letters = character.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").replace("’", "'");
+  const letters = character
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/\p{M}/gu, "")
+    .replace("’", "'");
   return letters.length > LONGEST_LIGATURE ? character : (LOOK_ALIKES.get(letters) ?? letters);
 }
 
@@ -77,7 +97,15 @@ interface Lexicon {
 }
 
 function lexiconOf(stems: string[]): Lexicon {
-  return { stems: new Set(stems), beginnings: new Set(["", ...stems.flatMap((one) => Array.from({ length: one.length }, (_, last) => one.slice(0, last + 1)))]) };
+  return {
+    stems: new Set(stems),
+    beginnings: new Set([
+      "",
+      ...stems.flatMap((one) =>
+        Array.from({ length: one.length }, (_, last) => one.slice(0, last + 1)),
+      ),
+    ]),
+  };
 }
 
 interface Piece {
@@ -89,20 +117,40 @@ interface Piece {
 /** Fragments between hidden characters are joined into the longest word that a rule knows, and the rest stay together. */
 function piecesOf(run: string, { stems, beginnings }: Lexicon): Piece[] {
   if (!run.includes(HIDDEN)) return [{ text: run, from: 0, to: run.length }];
-  const fragments = [...run.matchAll(/[^\0]+/g)].map(({ 0: text, index }) => ({ text, from: index, to: index + text.length }));
+  const fragments = [...run.matchAll(/[^\0]+/g)].map(({ 0: text, index }) => ({
+    text,
+    from: index,
+    to: index + text.length,
+  }));
   if (fragments.length < 2) return fragments;
   const pieces: (Piece & { isKnown: boolean })[] = [];
-  for (let first = 0; first < fragments.length; ) {
+  for (let first = 0; first < fragments.length;) {
     let [text, known] = ["", 0];
-    for (let next = first; next < fragments.length && beginnings.has(text.slice(0, -LONGEST_ENDING)); next += 1) {
+    for (
+      let next = first;
+      next < fragments.length && beginnings.has(text.slice(0, -LONGEST_ENDING));
+      next += 1
+    ) {
       text += fragments[next]?.text;
       // A short word would be found inside many a longer one.
-      if ((text.length > 3 || (next === first && text.length > 1) || (first === 0 && next === fragments.length - 1)) && stems.has(stem(text))) known = next - first + 1;
+      if (
+        (text.length > 3 ||
+          (next === first && text.length > 1) ||
+          (first === 0 && next === fragments.length - 1)) &&
+        stems.has(stem(text))
+      )
+        known = next - first + 1;
     }
     const taken = fragments.slice(first, (first += known || 1));
-    const piece = { text: taken.map((one) => one.text).join(""), from: taken[0]?.from ?? 0, to: taken.at(-1)?.to ?? 0, isKnown: known > 0 };
+    const piece = {
+      text: taken.map((one) => one.text).join(""),
+      from: taken[0]?.from ?? 0,
+      to: taken.at(-1)?.to ?? 0,
+      isKnown: known > 0,
+    };
     const before = pieces.at(-1);
-    if (before && !before.isKnown && !piece.isKnown) Object.assign(before, { text: before.text + piece.text, to: piece.to });
+    if (before && !before.isKnown && !piece.isKnown)
+      Object.assign(before, { text: before.text + piece.text, to: piece.to });
     else pieces.push(piece);
   }
   return pieces;

@@ -56,16 +56,24 @@ export async function forgetWords(reader: Reader, entryIndexes: bigint[]): Promi
   const numbers = [...new Set(entryIndexes.map((index) => Math.floor(Number(index) / BLOCK_SIZE)))];
   if (numbers.length === 0) return;
   await extendBlocks(reader, numbers.reduce((most, number) => Math.max(most, number)) + 1);
-  await reader.db.$executeRaw`UPDATE search_block SET words = NULL, version = version + 1 WHERE org_id = ${reader.orgId} AND number = ANY (${numbers}::int[])`;
+  await reader.db
+    .$executeRaw`UPDATE search_block SET words = NULL, version = version + 1 WHERE org_id = ${reader.orgId} AND number = ANY (${numbers}::int[])`;
 }
 
 /** A decision is indexed with the summary of its hold, which a gate may send later. */
-export async function forgetDecisionsOf(commit: Commit, gateId: string, holds: { holdId: string; decisionId: string }[]): Promise<void> {
+export async function forgetDecisionsOf(
+  commit: Commit,
+  gateId: string,
+  holds: { holdId: string; decisionId: string }[],
+): Promise<void> {
   if (holds.length === 0) return;
   const earlier = await commit.direct.query<{ index: bigint }>(sql`
     SELECT entry_index AS index FROM decision WHERE gate_id = ${gateId} AND hold_id = ANY (${holds.map(({ holdId }) => holdId)}::text[])
     UNION SELECT entry_index FROM decision WHERE gate_id = ${gateId} AND decision_id = ANY (${holds.map(({ decisionId }) => decisionId)}::text[])`);
-  await forgetWords(commit, earlier.map(({ index }) => index));
+  await forgetWords(
+    commit,
+    earlier.map(({ index }) => index),
+  );
 }
 
 /** An erased envelope's summary is also indexed with its hold and that hold's decisions. */

@@ -5,7 +5,17 @@ import { BLOCK_SIZE } from "./blocks";
 const { sql } = Prisma;
 
 /** The order of a block's `counts`. */
-export const COUNTED = ["allow", "deny", "require_approval", "opened", "approved", "denied", "expired", "withdrawn", "resolved_at_gate"] as const;
+export const COUNTED = [
+  "allow",
+  "deny",
+  "require_approval",
+  "opened",
+  "approved",
+  "denied",
+  "expired",
+  "withdrawn",
+  "resolved_at_gate",
+] as const;
 
 type Counts = Record<(typeof COUNTED)[number], number>;
 
@@ -18,9 +28,22 @@ export async function countRows(reader: Reader, start: number, end: number): Pro
     FROM search_block WHERE org_id = ${orgId} AND number >= ${first}
       AND number < least(${last}::int, (SELECT min(number) FROM search_block WHERE org_id = ${orgId} AND words IS NULL AND counts IS NULL AND number >= ${first}))`;
   const { blocks = 0, sums = [] } = indexed ?? {};
-  const edges = blocks === 0 ? [countsSql(orgId, start, end)] : [countsSql(orgId, start, first * BLOCK_SIZE), countsSql(orgId, (first + blocks) * BLOCK_SIZE, end)];
-  const rest = await db.$queryRaw<{ name: string; count: number }[]>(Prisma.join(edges, " UNION ALL "));
-  return Object.fromEntries(COUNTED.map((name, position) => [name, rest.reduce((sum, row) => sum + (row.name === name ? row.count : 0), sums[position] ?? 0)])) as Counts;
+  const edges =
+    blocks === 0
+      ? [countsSql(orgId, start, end)]
+      : [
+          countsSql(orgId, start, first * BLOCK_SIZE),
+          countsSql(orgId, (first + blocks) * BLOCK_SIZE, end),
+        ];
+  const rest = await db.$queryRaw<{ name: string; count: number }[]>(
+    Prisma.join(edges, " UNION ALL "),
+  );
+  return Object.fromEntries(
+    COUNTED.map((name, position) => [
+      name,
+      rest.reduce((sum, row) => sum + (row.name === name ? row.count : 0), sums[position] ?? 0),
+    ]),
+  ) as Counts;
 }
 
 export function countsSql(orgId: string, start: number, end: number): Prisma.Sql {

@@ -17,7 +17,9 @@ export async function indexBlocks(portal: Portal, stopping: AbortSignal): Promis
     const due = await db.$queryRaw<{ number: number; version: number }[]>`
       SELECT number, version FROM search_block WHERE org_id = ${orgId} AND words IS NULL AND number < ${whole} ORDER BY number LIMIT ${BLOCKS_A_ROUND}`;
     if (due.length === 0) {
-      const next = ((await db.searchBlock.aggregate({ where: { orgId }, _max: { number: true } }))._max.number ?? -1) + 1;
+      const next =
+        ((await db.searchBlock.aggregate({ where: { orgId }, _max: { number: true } }))._max
+          .number ?? -1) + 1;
       if (next >= whole) return;
       await extendBlocks(portal, Math.min(whole, next + BLOCKS_A_ROUND));
     }
@@ -25,12 +27,14 @@ export async function indexBlocks(portal: Portal, stopping: AbortSignal): Promis
       const began = performance.now();
       const wasBusy = log.waiting > 0;
       await indexBlock(portal, number, version);
-      if (wasBusy || log.waiting > 0) await pause(Math.min((performance.now() - began) * REST_FOR_EACH_MS, 2000), stopping);
+      if (wasBusy || log.waiting > 0)
+        await pause(Math.min((performance.now() - began) * REST_FOR_EACH_MS, 2000), stopping);
     }
   }
 }
 
 async function indexBlock(portal: Portal, number: number, version: number): Promise<void> {
   const { words, counts } = await readBlock(portal, number);
-  await portal.db.$executeRaw`UPDATE search_block SET words = ${words}::tsvector, counts = ${counts}::int[] WHERE org_id = ${portal.orgId} AND number = ${number} AND version = ${version}`;
+  await portal.db
+    .$executeRaw`UPDATE search_block SET words = ${words}::tsvector, counts = ${counts}::int[] WHERE org_id = ${portal.orgId} AND number = ${number} AND version = ${version}`;
 }

@@ -9,7 +9,10 @@ type Row = [kind: string, position: number, text: string, filters: string];
 const MOST_BYTES = 900_000;
 
 /** What the index should have for a block, from the rows themselves. */
-export async function readBlock({ db, orgId }: Reader, number: number): Promise<{ words: string; counts: number[] }> {
+export async function readBlock(
+  { db, orgId }: Reader,
+  number: number,
+): Promise<{ words: string; counts: number[] }> {
   const [start, end] = [number * BLOCK_SIZE, (number + 1) * BLOCK_SIZE];
   const [found] = await db.$queryRaw<{ rows: string | null; counts: Record<string, number> }[]>`
     SELECT (SELECT json_object_agg(name, count) FROM (${countsSql(orgId, start, end)}) counts) AS counts, json_agg(found.row)::text AS rows FROM (
@@ -19,7 +22,10 @@ export async function readBlock({ db, orgId }: Reader, number: number): Promise<
       SELECT json_build_array(${KINDS.hold}::text, closed_index - ${start - 1}, ${HOLD_TEXT}, concat_ws(' ', hold.gate_id, status, requester_id))
       FROM hold ${HOLD_JOINS} WHERE hold.org_id = ${orgId} AND closed_index >= ${start} AND closed_index < ${end}
     ) found`;
-  return { words: vectorOf(JSON.parse(found?.rows ?? "[]") as Row[]), counts: COUNTED.map((name) => found?.counts[name] ?? 0) };
+  return {
+    words: vectorOf(JSON.parse(found?.rows ?? "[]") as Row[]),
+    counts: COUNTED.map((name) => found?.counts[name] ?? 0),
+  };
 }
 
 function vectorOf(rows: Row[]): string {

@@ -21,5 +21,7 @@ export function indexedWords(text: string): string[] {
 
 /** Stands for a filter's value, such as a gate or a verdict. No text gives such a word. */
 export function filterWord(value: string): string {
-  return `=${queryWords(value).join("").slice(0, 2 * LONGEST_WORD)}`;
+  return `=${queryWords(value)
+    .join("")
+    .slice(0, 2 * LONGEST_WORD)}`;
 }

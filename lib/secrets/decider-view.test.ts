@@ -6,8 +6,10 @@ const filler = (length: number): string => "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7".repeat(
 const PASSWORD = "hun" + "ter2";
 const GITHUB = "gh" + "p_" + filler(36);
 const KEY_BODY = ["MIIE" + filler(60), filler(64), filler(22) + "=="].join("\n");
-const pem = (body: string): string => `-----BEGIN PRIVATE${" "}KEY-----\n${body}\n-----END PRIVATE${" "}KEY-----`;
-const masked = (text: string): string[] => findSecrets(text, "decider").map(({ start, end }) => text.slice(start, end));
+const pem = (body: string): string =>
+  `-----BEGIN PRIVATE${" "}KEY-----\n${body}\n-----END PRIVATE${" "}KEY-----`;
+const masked = (text: string): string[] =>
+  findSecrets(text, "decider").map(({ start, end }) => text.slice(start, end));
 
 describe("what is masked", () => {
   it.each([
@@ -17,9 +19,14 @@ describe("what is masked", () => {
     ["sk" + "-proj-" + filler(48), "OpenAI key"],
     ["sk" + "-ant-api03-" + filler(48), "Anthropic key"],
     [["ey" + "J" + filler(17), "ey" + "J" + filler(30), filler(43)].join("."), "JWT"],
-    ...["rfx_gate_", "rfx_reg_", "rfx_ac_", "hp_", "hpi_", "hps_"].map((prefix) => [prefix + filler(41) + "-_", "Holdpoint token"]),
+    ...["rfx_gate_", "rfx_reg_", "rfx_ac_", "hp_", "hpi_", "hps_"].map((prefix) => [
+      prefix + filler(41) + "-_",
+      "Holdpoint token",
+    ]),
   ])("names token shape %# and masks it only where it is no target", (token, name) => {
-    expect(findSecrets(`echo ${token}`, "decider")).toEqual([{ start: 5, end: 5 + token.length, name }]);
+    expect(findSecrets(`echo ${token}`, "decider")).toEqual([
+      { start: 5, end: 5 + token.length, name },
+    ]);
     for (const text of [
       `SERVICE_KEY=${token} make`,
       `tool --token ${token}`,
@@ -86,12 +93,18 @@ describe("what is masked", () => {
     ]) {
       expect(masked(text), text).toEqual([KEY_BODY]);
     }
-    expect(masked(JSON.stringify({ private_key: pem(KEY_BODY) }))).toEqual([KEY_BODY.replaceAll("\n", "\\n")]);
+    expect(masked(JSON.stringify({ private_key: pem(KEY_BODY) }))).toEqual([
+      KEY_BODY.replaceAll("\n", "\\n"),
+    ]);
   });
 
   it("masks an AWS secret key and shows the key id", () => {
     const secret = `${filler(20)}/${filler(19)}`;
-    expect(masked(`AWS_ACCESS_KEY_ID=${"AK" + "IA"}ABCDEFGH23456789 AWS_SECRET_ACCESS_KEY=${secret} aws s3 ls`)).toEqual([secret]);
+    expect(
+      masked(
+        `AWS_ACCESS_KEY_ID=${"AK" + "IA"}ABCDEFGH23456789 AWS_SECRET_ACCESS_KEY=${secret} aws s3 ls`,
+      ),
+    ).toEqual([secret]);
   });
 });
 
@@ -153,11 +166,14 @@ describe("what stays visible", () => {
     expect(masked(text)).toEqual([]);
   });
 
-  it.each(["rm -rf /", "reboot", "poweroff", `/sbin${"/".repeat(53)}reboot`])("shows %j between PEM markers", (command) => {
-    const between = masked(pem(`${filler(64)}\n${command}\n${filler(64)}`));
-    expect(between.filter((value) => value !== filler(64))).toEqual([]);
-    expect(masked(pem(`${filler(64)}\n${command}`)).join()).not.toContain(command);
-  });
+  it.each(["rm -rf /", "reboot", "poweroff", `/sbin${"/".repeat(53)}reboot`])(
+    "shows %j between PEM markers",
+    (command) => {
+      const between = masked(pem(`${filler(64)}\n${command}\n${filler(64)}`));
+      expect(between.filter((value) => value !== filler(64))).toEqual([]);
+      expect(masked(pem(`${filler(64)}\n${command}`)).join()).not.toContain(command);
+    },
+  );
 
   it("gives ordered spans that hold no shell syntax, whatever the text", () => {
     const pieces = [
@@ -182,7 +198,10 @@ describe("what stays visible", () => {
         position = end;
       }
     };
-    fc.assert(fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 12 }), check), { seed: 1, numRuns: 2000 });
+    fc.assert(fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 12 }), check), {
+      seed: 1,
+      numRuns: 2000,
+    });
   });
 });
 

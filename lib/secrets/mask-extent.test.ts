@@ -41,7 +41,15 @@ describe("what follows a secret's name", () => {
   });
 
   it("masking never removes a later command of a script", () => {
-    const names = ["API_KEY=", "password:", "password ", "Cookie:a=", "Bearer ", "://a:", "<token>"];
+    const names = [
+      "API_KEY=",
+      "password:",
+      "password ",
+      "Cookie:a=",
+      "Bearer ",
+      "://a:",
+      "<token>",
+    ];
     const mention = fc
       .tuple(
         fc.constantFrom("grep ", "curl -H ", "echo x", "A=1 run --set="),
@@ -91,7 +99,7 @@ describe("a password that looks like shell syntax", () => {
   ])("is not seen in %j", (text) => expect(maskText(text)).toBe(text));
 
   it("is masked whole, whatever symbols it has", () => {
-    const unit = fc.constantFrom(..."abcXYZ0189$$(()){}``!#%&*;<>|@\\\"-_=+/:?~[],.^");
+    const unit = fc.constantFrom(...'abcXYZ0189$$(()){}``!#%&*;<>|@\\"-_=+/:?~[],.^');
     const passwords = fc.string({ unit, minLength: 23, maxLength: 23 }).map((rest) => `${rest}7`);
     const templates = fc.constantFrom(`mysql -p'§' -e "DROP TABLE a"`, `PGPASSWORD='§' psql`);
     const check = (template, password) => void expectMasked(template, password);

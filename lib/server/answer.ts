@@ -25,7 +25,8 @@ export async function answer(site: Site, visit: Visit): Promise<void> {
     const routes = routesAt(request.url ?? "");
     await (routes ? answerApi(site, visit, routes) : answerOther(site, visit));
     // A reply that a slow client is still reading takes up memory, and a stop must not cut it short.
-    if (!response.writableFinished && !response.destroyed) await finished(response.setTimeout(STALLED_MS)).catch(() => {});
+    if (!response.writableFinished && !response.destroyed)
+      await finished(response.setTimeout(STALLED_MS)).catch(() => {});
   } catch (error) {
     visit.refusal = failureOf(error, visit, logger);
     if (response.headersSent) response.destroy();
@@ -34,17 +35,34 @@ export async function answer(site: Site, visit: Visit): Promise<void> {
   site.traffic.leave(visit);
   site.metrics?.countRequest(visit);
   if (logger.isLevelEnabled("debug")) {
-    visit.loggerFrom(logger).debug({ method: request.method, status: response.statusCode, code: visit.refusal?.code, ms: Math.round(performance.now() - visit.arrivedAt) }, "Answered.");
+    visit
+      .loggerFrom(logger)
+      .debug(
+        {
+          method: request.method,
+          status: response.statusCode,
+          code: visit.refusal?.code,
+          ms: Math.round(performance.now() - visit.arrivedAt),
+        },
+        "Answered.",
+      );
   }
 }
 
-function answerApi({ service, traffic }: Site, visit: Visit, samePath: Match[]): Promise<void> | void {
+function answerApi(
+  { service, traffic }: Site,
+  visit: Visit,
+  samePath: Match[],
+): Promise<void> | void {
   const { method } = visit.request;
   const match = samePath.find(({ route }) => route.method === (method === "HEAD" ? "GET" : method));
   if (match) visit.route = match.route.path;
   const overload = (visit.refusal = traffic.enter(visit, false));
   if (!overload) return serveApi(service, match, samePath, visit);
-  return send(visit, match?.route.credential === "engine" ? engineRefusal(overload, visit) : refusalReply(overload));
+  return send(
+    visit,
+    match?.route.credential === "engine" ? engineRefusal(overload, visit) : refusalReply(overload),
+  );
 }
 
 async function answerOther({ traffic, pages, metrics }: Site, visit: Visit): Promise<void> {
@@ -54,11 +72,17 @@ async function answerOther({ traffic, pages, metrics }: Site, visit: Visit): Pro
     visit.route = path;
     // Never refused, or an overloaded server would be restarted, and its figures lost when they matter most.
     traffic.enter(visit, false);
-    return send(visit, path === "/metrics" && metrics ? await metrics.scrape(visit.request) : jsonReply(200, { status: "ok" }));
+    return send(
+      visit,
+      path === "/metrics" && metrics
+        ? await metrics.scrape(visit.request)
+        : jsonReply(200, { status: "ok" }),
+    );
   }
   if (asked && pages) visit.route = "page";
   if ((visit.refusal = traffic.enter(visit, true))) return send(visit, refusalReply(visit.refusal));
-  if (!asked || !pages) return send(visit, refusalReply(new Refusal("not_found", "There is nothing at this address.")));
+  if (!asked || !pages)
+    return send(visit, refusalReply(new Refusal("not_found", "There is nothing at this address.")));
   visit.response.setTimeout(STALLED_MS);
   return pages.serve(asked, visit);
 }

@@ -32,20 +32,34 @@ export interface PortalOptions extends DatabaseEvents {
 }
 
 /** Everything but HTTP: the database, the log, the first admin and the timed work. */
-export async function openPortal(settings: Settings, url: string, options: PortalOptions): Promise<{ portal: Portal; close: Stop }> {
+export async function openPortal(
+  settings: Settings,
+  url: string,
+  options: PortalOptions,
+): Promise<{ portal: Portal; close: Stop }> {
   const logger = createLogger(settings.logLevel);
   await makePrivateFolder(settings.dataDir, "The data folder");
   await refuseLostDatabase(settings);
   const database = await openDatabase(settings, logger, options);
   try {
-    const portal = await openLog(database.client, { settings, url, logger, wakeups: new Wakeups(settings.maxRequests) });
+    const portal = await openLog(database.client, {
+      settings,
+      url,
+      logger,
+      wakeups: new Wakeups(settings.maxRequests),
+    });
     portal.log.onClockSetBack = followClockBack;
     await encryptPlainRows(portal, options.progress);
     const problem = await portal.log.problem();
     if (problem) logger.error(`Nothing can be recorded or decided. ${problem.message}`);
     else if (settings.admin) await addFirstAdmin(portal, settings.admin, "settings");
-    const stops = !options.timedWork ? [] : portal.log.mayBeRestored ? [onceAcknowledged(portal, () => startTimedWork(portal))] : startTimedWork(portal);
-    if (settings.databaseUrl) stops.push(relayWakeups(settings.databaseUrl, portal.wakeups, logger));
+    const stops = !options.timedWork
+      ? []
+      : portal.log.mayBeRestored
+        ? [onceAcknowledged(portal, () => startTimedWork(portal))]
+        : startTimedWork(portal);
+    if (settings.databaseUrl)
+      stops.push(relayWakeups(settings.databaseUrl, portal.wakeups, logger));
     const close: Stop = async () => {
       await Promise.all(stops.map((stop) => stop()));
       await portal.log.close();
@@ -79,7 +93,9 @@ function startTimedWork(portal: Portal): Stop[] {
     repeat("Indexing for search", 1000, logger, (stopping) => indexBlocks(portal, stopping)),
     startNotifying(portal),
     repeat("Tidying the database", 5 * 60_000, logger, tidy),
-    repeat("Erasing old commands", 60 * 60_000, logger, (stopping) => eraseOldEnvelopes(portal, stopping)),
+    repeat("Erasing old commands", 60 * 60_000, logger, (stopping) =>
+      eraseOldEnvelopes(portal, stopping),
+    ),
     repeat("Starting monthly exports", 60_000, logger, () => requestDueExports(portal)),
     repeat("Building exports", 500, logger, (stopping) => buildNextExport(portal, stopping)),
   ];

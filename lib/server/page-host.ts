@@ -24,6 +24,7 @@ export function sharePageHost(host: PageHost): void {
 }
 
 export function pageHost(): PageHost {
-  if (!shared.holdpointPageHost) throw new Error("Holdpoint's pages need its own server: use `npm start` or `npm run dev`.");
+  if (!shared.holdpointPageHost)
+    throw new Error("Holdpoint's pages need its own server: use `npm start` or `npm run dev`.");
   return shared.holdpointPageHost;
 }

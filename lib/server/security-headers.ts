@@ -15,7 +15,11 @@ export function securityHeaders(isHttps: boolean): string[] {
 }
 
 /** Next reads the nonce from the request's header, and puts it on its own scripts. */
-export function allowPage(request: IncomingMessage, response: ServerResponse, isDev: boolean): void {
+export function allowPage(
+  request: IncomingMessage,
+  response: ServerResponse,
+  isDev: boolean,
+): void {
   const nonce = `'nonce-${toBase64(randomBytes(18))}'`;
   const policy = [
     NOTHING_ALLOWED,

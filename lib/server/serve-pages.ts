@@ -28,13 +28,35 @@ export interface Pages {
   close(): Promise<void>;
 }
 
-export async function startPages(portal: Portal, httpServer: Server, { isDev, demo }: PageOptions): Promise<Pages> {
-  Object.assign(process.env, { NODE_ENV: isDev ? "development" : "production", NEXTAUTH_URL: portal.url, NEXT_TELEMETRY_DISABLED: "1" });
+export async function startPages(
+  portal: Portal,
+  httpServer: Server,
+  { isDev, demo }: PageOptions,
+): Promise<Pages> {
+  Object.assign(process.env, {
+    NODE_ENV: isDev ? "development" : "production",
+    NEXTAUTH_URL: portal.url,
+    NEXT_TELEMETRY_DISABLED: "1",
+  });
   if (!isDev) await applyBuiltConfig();
-  sharePageHost({ url: portal.url, program: programName(), authOptions: (headers) => authOptionsWithSso(portal, headers), demo, isSetUp: () => isSetUp(portal), signInWays: () => signInWays(portal) });
+  sharePageHost({
+    url: portal.url,
+    program: programName(),
+    authOptions: (headers) => authOptionsWithSso(portal, headers),
+    demo,
+    isSetUp: () => isSetUp(portal),
+    signInWays: () => signInWays(portal),
+  });
   const { default: next } = await import("next");
   const { hostname, port } = new URL(portal.url);
-  const app = next({ dev: isDev, dir: projectRoot(), hostname, port: Number(port) || undefined, httpServer, quiet: !isDev });
+  const app = next({
+    dev: isDev,
+    dir: projectRoot(),
+    hostname,
+    port: Number(port) || undefined,
+    httpServer,
+    quiet: !isDev,
+  });
   await app.prepare();
   const handle = app.getRequestHandler();
   return {
@@ -42,10 +64,14 @@ export async function startPages(portal: Portal, httpServer: Server, { isDev, de
       const { request, response, headers } = visit;
       const refusal = bodyRefusal(request);
       if (refusal) return send(visit, refusalReply(refusal));
-      for (let at = 0; at < headers.length; at += 2) response.setHeader(headers[at] as string, headers[at + 1] as string);
+      for (let at = 0; at < headers.length; at += 2)
+        response.setHeader(headers[at] as string, headers[at + 1] as string);
       response.setHeader("X-Request-Id", visit.id);
       const location = await redirectFor(portal, url, request);
-      if (location) return void response.writeHead(307, { Location: location, "Cache-Control": "no-store" }).end();
+      if (location)
+        return void response
+          .writeHead(307, { Location: location, "Cache-Control": "no-store" })
+          .end();
       request.headers[ADDRESS_HEADER] = addressOf(request, portal.settings.trustedProxies);
       allowPage(request, response, isDev);
       if (response.destroyed) return;
@@ -59,26 +85,46 @@ export async function startPages(portal: Portal, httpServer: Server, { isDev, de
 
 /** As Next's own standalone server does. Otherwise it compiles next.config.ts, or in an installed package finds the user's own config in a folder above. */
 async function applyBuiltConfig(): Promise<void> {
-  const { config } = JSON.parse(await readFile(join(projectRoot(), ".next/required-server-files.json"), "utf8")) as { config: object };
+  const { config } = JSON.parse(
+    await readFile(join(projectRoot(), ".next/required-server-files.json"), "utf8"),
+  ) as { config: object };
   process.env.__NEXT_PRIVATE_STANDALONE_CONFIG = JSON.stringify(config);
 }
 
 /** If the database is down the page still loads, and a sign-in says so. */
 async function signInWays(portal: Portal): Promise<SignInWays> {
   const sso = await readSso(portal).catch(() => null);
-  return { passkey: passkeyProblem(portal.url) === null, sso: !sso ? "off" : sso.required ? "required" : "allowed" };
+  return {
+    passkey: passkeyProblem(portal.url) === null,
+    sso: !sso ? "off" : sso.required ? "required" : "allowed",
+  };
 }
 
 /** next-auth reads a whole body before it looks at it, so the size is bounded here. */
 function bodyRefusal({ headers }: IncomingMessage): Refusal | null {
-  const isBounded = headers["transfer-encoding"] === undefined && Number(headers["content-length"] ?? 0) <= limits.bodyBytes;
-  return isBounded ? null : new Refusal("too_large", `A form must state its length, and be at most ${limits.bodyBytes / 1024} KiB.`);
+  const isBounded =
+    headers["transfer-encoding"] === undefined &&
+    Number(headers["content-length"] ?? 0) <= limits.bodyBytes;
+  return isBounded
+    ? null
+    : new Refusal(
+        "too_large",
+        `A form must state its length, and be at most ${limits.bodyBytes / 1024} KiB.`,
+      );
 }
 
 /** A convenience only: pages hold no data, and the API checks every request itself. */
-async function redirectFor(portal: Portal, { pathname, search }: URL, request: IncomingMessage): Promise<string | null> {
+async function redirectFor(
+  portal: Portal,
+  { pathname, search }: URL,
+  request: IncomingMessage,
+): Promise<string | null> {
   // With no such provider, next-auth would answer with a bare 400.
-  if (pathname === SSO_CALLBACK_PATH) return readSso(portal).then((sso) => (sso ? null : "/api/auth/signin?error=sso_off"), () => "/api/auth/signin?error=unavailable");
+  if (pathname === SSO_CALLBACK_PATH)
+    return readSso(portal).then(
+      (sso) => (sso ? null : "/api/auth/signin?error=sso_off"),
+      () => "/api/auth/signin?error=unavailable",
+    );
   if (request.method !== "GET" || /^\/(api|_next)\//.test(pathname)) return null;
   if (pathname === "/" || pathname === "/app") return "/app/holds";
   const isApp = pathname.startsWith("/app/");
@@ -87,5 +133,7 @@ async function redirectFor(portal: Portal, { pathname, search }: URL, request: I
   // If the database is down the page still loads, and says so.
   if (await personOfCookie(portal, request).catch(() => "unknown")) return null;
   if (isAlias) return portal.url + pathname + search;
-  return pathname + search === "/app/holds" ? "/signin" : `/signin?${new URLSearchParams({ callbackUrl: pathname + search })}`;
+  return pathname + search === "/app/holds"
+    ? "/signin"
+    : `/signin?${new URLSearchParams({ callbackUrl: pathname + search })}`;
 }

@@ -29,7 +29,10 @@ export interface RunningServer {
   close(): Promise<number>;
 }
 
-export async function startServer(settings: Settings, options: ServerOptions): Promise<RunningServer> {
+export async function startServer(
+  settings: Settings,
+  options: ServerOptions,
+): Promise<RunningServer> {
   // Longer than a proxy keeps an idle connection, or it would send into one that we are closing.
   const server = createServer({ keepAliveTimeout: 75_000, requestTimeout: 120_000 });
   const traffic = new Traffic(server, settings.maxRequests);
@@ -43,8 +46,23 @@ export async function startServer(settings: Settings, options: ServerOptions): P
     const { portal, close } = await openPortal(settings, url, options);
     try {
       const pages = options.pages && (await startPages(portal, server, options.pages));
-      const metrics = settings.metricsToken === null ? null : (await import("./metrics")).startMetrics(portal, server, traffic, settings.metricsToken);
-      const service = { portal, refusals: new RefusalBook(portal), rateLimit: new GateRateLimit(settings.gateRateLimit), planner: new Planner(portal), taskLimit: new TaskLimit(), places: traffic };
+      const metrics =
+        settings.metricsToken === null
+          ? null
+          : (await import("./metrics")).startMetrics(
+              portal,
+              server,
+              traffic,
+              settings.metricsToken,
+            );
+      const service = {
+        portal,
+        refusals: new RefusalBook(portal),
+        rateLimit: new GateRateLimit(settings.gateRateLimit),
+        planner: new Planner(portal),
+        taskLimit: new TaskLimit(),
+        places: traffic,
+      };
       site = { service, traffic, pages, metrics };
       return { started: site, closePortal: close };
     } catch (error) {
@@ -54,11 +72,23 @@ export async function startServer(settings: Settings, options: ServerOptions): P
   }
 
   function begin(request: IncomingMessage, response: ServerResponse): void {
-    if (!site) return void starting.then(() => begin(request, response), () => response.destroy());
-    if (!response.destroyed) void answer(site, new Visit(request, response, requestIdOf(request, settings.trustedProxies), headers));
+    if (!site)
+      return void starting.then(
+        () => begin(request, response),
+        () => response.destroy(),
+      );
+    if (!response.destroyed)
+      void answer(
+        site,
+        new Visit(request, response, requestIdOf(request, settings.trustedProxies), headers),
+      );
   }
 
-  server.on("request", (request, response) => (response.socket ? begin(request, response) : traffic.inTurn(response, () => begin(request, response))));
+  server.on("request", (request, response) =>
+    response.socket
+      ? begin(request, response)
+      : traffic.inTurn(response, () => begin(request, response)),
+  );
 
   try {
     const { started, closePortal } = await starting;
@@ -66,7 +96,10 @@ export async function startServer(settings: Settings, options: ServerOptions): P
     const close = async (): Promise<number> => {
       traffic.announceStop();
       if (settings.stopNoticeSeconds > 0) await pause(settings.stopNoticeSeconds * 1000);
-      const [cutOff] = await Promise.all([traffic.drain(settings.drainSeconds), service.planner.stop()]);
+      const [cutOff] = await Promise.all([
+        traffic.drain(settings.drainSeconds),
+        service.planner.stop(),
+      ]);
       // A request that was under way may have begun a plan since.
       await service.planner.stop();
       await pages?.close();

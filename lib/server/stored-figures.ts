@@ -14,7 +14,8 @@ const HELP = {
   notifications_retrying: "Those of them whose last attempt failed.",
   oldest_waiting_notification_age_seconds: "How long the oldest of them has waited, or 0.",
   notifications_failed_last_hour: "Messages given up in the last hour, among the newest 10,000.",
-  disabled_channels: "Webhooks that answered 410 Gone, and are sent nothing until an admin saves or tests them.",
+  disabled_channels:
+    "Webhooks that answered 410 Gone, and are sent nothing until an admin saves or tests them.",
 };
 
 type Figures = Partial<Record<keyof typeof HELP, number>>;
@@ -23,14 +24,25 @@ const PATIENCE_MS = 2000;
 
 /** Returns what brings the gauges up to date. A figure that cannot be read is left out, rather than shown stale or as 0. */
 export function registerStoredFigures(portal: Portal, registry: Registry): () => Promise<void> {
-  const gauges = Object.entries(HELP).map(([name, help]) => [name as keyof Figures, new Gauge({ name: `holdpoint_${name}`, help, registers: [registry] })] as const);
+  const gauges = Object.entries(HELP).map(
+    ([name, help]) =>
+      [
+        name as keyof Figures,
+        new Gauge({ name: `holdpoint_${name}`, help, registers: [registry] }),
+      ] as const,
+  );
   const readers = [
     patiently(() => readBacklogs(portal), { database_up: 0 }),
-    patiently(async () => ({ log_writable: (await portal.log.problem()) ? 0 : 1 }), { log_writable: 0 }),
+    patiently(async () => ({ log_writable: (await portal.log.problem()) ? 0 : 1 }), {
+      log_writable: 0,
+    }),
     patiently(async () => ({ log_entries: (await portal.log.head()).size }), {}),
   ];
   return async () => {
-    const figures: Figures = Object.assign({}, ...(await Promise.all(readers.map((read) => read()))));
+    const figures: Figures = Object.assign(
+      {},
+      ...(await Promise.all(readers.map((read) => read()))),
+    );
     for (const [name, gauge] of gauges) {
       const value = figures[name];
       if (value === undefined) gauge.remove();
@@ -45,7 +57,9 @@ function patiently(read: () => Promise<Figures>, otherwise: Figures): () => Prom
   return () =>
     new Promise((resolve) => {
       const timer = setTimeout(resolve, PATIENCE_MS, otherwise);
-      reading ??= read().catch(() => otherwise).finally(() => (reading = null));
+      reading ??= read()
+        .catch(() => otherwise)
+        .finally(() => (reading = null));
       void reading.then(resolve).finally(() => clearTimeout(timer));
     });
 }

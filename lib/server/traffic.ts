@@ -36,7 +36,8 @@ export class Traffic {
   /** A pipelined reply is never told that its connection closed, so it would keep its place for ever. It begins when those before it have ended. */
   inTurn(response: ServerResponse, begin: () => void): void {
     const { socket } = response.req;
-    const count = (change: number): number => this.#pipelined.set(socket, (this.#pipelined.get(socket) ?? 0) + change).get(socket) ?? 0;
+    const count = (change: number): number =>
+      this.#pipelined.set(socket, (this.#pipelined.get(socket) ?? 0) + change).get(socket) ?? 0;
     if (count(1) > MOST_PIPELINED) return void socket.destroy();
     response.once("socket", () => {
       count(-1);
@@ -48,8 +49,18 @@ export class Traffic {
   enter(visit: Visit, isPage: boolean): Overload | null {
     if (this.#phase !== "serving") visit.makeLast();
     if (this.#phase === "draining") visit.interrupt();
-    if (this.#underWay.size >= this.mostRequests) return new Overload("requests", "unavailable", `This server has ${this.mostRequests} requests under way. Try again.`);
-    if (isPage && this.#pages.size >= MOST_PAGES) return new Overload("pages", "unavailable", `This server has ${MOST_PAGES} requests for pages under way. Try again.`);
+    if (this.#underWay.size >= this.mostRequests)
+      return new Overload(
+        "requests",
+        "unavailable",
+        `This server has ${this.mostRequests} requests under way. Try again.`,
+      );
+    if (isPage && this.#pages.size >= MOST_PAGES)
+      return new Overload(
+        "pages",
+        "unavailable",
+        `This server has ${MOST_PAGES} requests for pages under way. Try again.`,
+      );
     this.#underWay.add(visit);
     if (isPage) this.#pages.add(visit);
     return null;
@@ -58,7 +69,11 @@ export class Traffic {
   /** Once its gate is known, and before its body is read, a request counts against that gate's share. */
   claim(visit: Visit, gateId: string): void {
     if (this.#underWay.size > this.mostRequests * NOISY_SHARE && !this.#shares.isQuiet(gateId)) {
-      throw new Overload("requests", "unavailable", "This server is nearly full, and this gate has its share of the requests under way. Try again.");
+      throw new Overload(
+        "requests",
+        "unavailable",
+        "This server is nearly full, and this gate has its share of the requests under way. Try again.",
+      );
     }
     this.#gateIds.set(visit, gateId);
     this.#shares.add(gateId, 1);

@@ -15,7 +15,9 @@ import { readAllowed } from "./read-allowed";
 import type { Submitter } from "./submitter";
 
 type Screened = EntryData<"task.screened">;
-type Outcome = Omit<EntryData<"task.planned">, "task" | "status" | "envelope"> & { kept: KeptPlan | null };
+type Outcome = Omit<EntryData<"task.planned">, "task" | "status" | "envelope"> & {
+  kept: KeptPlan | null;
+};
 
 const CALLS_AT_ONCE = 8;
 
@@ -30,7 +32,9 @@ export class Planner {
   begin(submitter: Submitter, screened: Screened, text: string, logger: Logger): void {
     const work = this.#plan(submitter, screened, text, logger)
       .then((outcome) => this.#record(screened, outcome))
-      .catch((error: unknown) => logger.error({ error, task: screened.task }, "A task's plan could not be recorded."))
+      .catch((error: unknown) =>
+        logger.error({ error, task: screened.task }, "A task's plan could not be recorded."),
+      )
       .finally(() => this.#underWay.delete(work));
     this.#underWay.add(work);
   }
@@ -40,16 +44,36 @@ export class Planner {
     await Promise.all(this.#underWay);
   }
 
-  async #plan(submitter: Submitter, { task, status, session, matched }: Screened, text: string, logger: Logger): Promise<Outcome> {
+  async #plan(
+    submitter: Submitter,
+    { task, status, session, matched }: Screened,
+    text: string,
+    logger: Logger,
+  ): Promise<Outcome> {
     const { portal } = this;
     const answer = await this.#ask(portal.settings.model as ModelSettings, text, status);
     if ("failure" in answer) {
-      logger.warn({ task, cause: answer.failure, status: answer.httpStatus }, "The model gave no plan.");
-      return noPlan(this.#stopping.signal.aborted ? "interrupted" : answer.failure, answer.httpStatus);
+      logger.warn(
+        { task, cause: answer.failure, status: answer.httpStatus },
+        "The model gave no plan.",
+      );
+      return noPlan(
+        this.#stopping.signal.aborted ? "interrupted" : answer.failure,
+        answer.httpStatus,
+      );
     }
-    const kept = normalisePlan(answer.reply, status, matched.map(({ rule }) => taskRuleWords(rule)).join(" "));
+    const kept = normalisePlan(
+      answer.reply,
+      status,
+      matched.map(({ rule }) => taskRuleWords(rule)).join(" "),
+    );
     const allowed = session === null ? [] : await readAllowed(portal, submitter, session);
-    return { kept, no_plan: null, http_status: null, scorecard: kept.observations.map((observation) => scoreObservation(observation, allowed)) };
+    return {
+      kept,
+      no_plan: null,
+      http_status: null,
+      scorecard: kept.observations.map((observation) => scoreObservation(observation, allowed)),
+    };
   }
 
   /** The wait for a turn counts towards the time limit. */
@@ -76,10 +100,20 @@ export class Planner {
     return this.portal.log.commit(async (commit) => {
       const { textIndex } = await commit.db.task.findUniqueOrThrow({ where: { id: task } });
       // A plan repeats its task, so it must not outlive an erasure that came while the model wrote.
-      const { kept, ...data } = (await readErased(commit, [textIndex])).size > 0 ? noPlan("erased", null) : outcome;
+      const { kept, ...data } =
+        (await readErased(commit, [textIndex])).size > 0 ? noPlan("erased", null) : outcome;
       const envelope = kept && sealed;
-      const { index } = commit.append("task.planned", TASK_GATE, { task, status, envelope: envelope?.seal ?? null, ...data });
-      await commit.db.task.update({ where: { id: task }, data: { plannedIndex: index }, select: { id: true } });
+      const { index } = commit.append("task.planned", TASK_GATE, {
+        task,
+        status,
+        envelope: envelope?.seal ?? null,
+        ...data,
+      });
+      await commit.db.task.update({
+        where: { id: task },
+        data: { plannedIndex: index },
+        select: { id: true },
+      });
       if (envelope) await keepEnvelopes(commit, [{ entryIndex: index, envelope }]);
       commit.wake("plans");
     });

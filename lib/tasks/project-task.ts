@@ -3,7 +3,10 @@ import { knownTime } from "@/lib/base/time";
 import type { Entry } from "@/lib/protocol/entries";
 import type { Task } from "@/prisma/generated/client";
 
-export function screenedColumns(orgId: string, { index, time, data }: Pick<Entry<"task.screened">, "index" | "time" | "data">): Omit<Task, "plannedIndex"> {
+export function screenedColumns(
+  orgId: string,
+  { index, time, data }: Pick<Entry<"task.screened">, "index" | "time" | "data">,
+): Omit<Task, "plannedIndex"> {
   return {
     id: data.task,
     orgId,

@@ -13,23 +13,51 @@ const LATEST_ACTIONS = 500;
 const LONGEST_COMMAND = 2000;
 
 /** Newest first. The table only says where to look: each is taken from its signed entry, and from the envelope which that sealed. */
-export async function readAllowed(portal: Portal, submitter: Submitter, session: string): Promise<AllowedAction[]> {
+export async function readAllowed(
+  portal: Portal,
+  submitter: Submitter,
+  session: string,
+): Promise<AllowedAction[]> {
   const { gateId, requesterId } = visibleTo(submitter);
-  const where = { gateId: gateId ?? { in: [...(await readGateNames(portal)).keys()] }, requesterId, session, verdict: "allow" };
-  const rows = await portal.db.decision.findMany({ where, select: { entryIndex: true }, orderBy: { entryIndex: "desc" }, take: LATEST_ACTIONS });
-  const stored = await readEntries(portal, { index: { in: rows.map(({ entryIndex }) => entryIndex) } }, { order: "desc" });
+  const where = {
+    gateId: gateId ?? { in: [...(await readGateNames(portal)).keys()] },
+    requesterId,
+    session,
+    verdict: "allow",
+  };
+  const rows = await portal.db.decision.findMany({
+    where,
+    select: { entryIndex: true },
+    orderBy: { entryIndex: "desc" },
+    take: LATEST_ACTIONS,
+  });
+  const stored = await readEntries(
+    portal,
+    { index: { in: rows.map(({ entryIndex }) => entryIndex) } },
+    { order: "desc" },
+  );
   await proveLines(portal, await portal.log.head(), stored);
   const allowed = stored.flatMap(({ index, entry }) => {
     if (entry?.type !== "decision.made" && entry?.type !== "decision.received") return [];
-    const { verdict, verb } = entry.type === "decision.made" ? { ...entry.data, ...entry.data.action } : entry.data.reported;
-    return verdict === "allow" && entry.data.session === session && (gateId ?? entry.data.gate) === entry.data.gate ? [{ index, verb, seal: entry.data.envelope }] : [];
+    const { verdict, verb } =
+      entry.type === "decision.made"
+        ? { ...entry.data, ...entry.data.action }
+        : entry.data.reported;
+    return verdict === "allow" &&
+      entry.data.session === session &&
+      (gateId ?? entry.data.gate) === entry.data.gate
+      ? [{ index, verb, seal: entry.data.envelope }]
+      : [];
   });
   const actions: AllowedAction[] = [];
   for await (const [{ index, verb, seal }, row] of withEnvelopes(portal, allowed)) {
     if (typeof row === "string" || !matchesSeal(row, seal)) continue;
     const envelope = parseExact(row.body) as ExactObject;
     const command = commandOf(envelope);
-    const target = textAt(envelope, "params", "file_path") ?? textAt(envelope, "params", "path") ?? textAt(envelope, "target", "ref");
+    const target =
+      textAt(envelope, "params", "file_path") ??
+      textAt(envelope, "params", "path") ??
+      textAt(envelope, "target", "ref");
     if ((command ?? "").length <= LONGEST_COMMAND) actions.push({ index, verb, command, target });
   }
   return actions;

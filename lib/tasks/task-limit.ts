@@ -9,9 +9,14 @@ export class TaskLimit {
   readonly #buckets = new TokenBuckets(CHARACTERS.atOnce, CHARACTERS.perSecond);
 
   take(submitter: Submitter, task: string, nowMs: number = performance.now()): void {
-    const key = "gate" in submitter ? (submitter.agent?.member.id ?? submitter.gate.id) : submitter.id;
+    const key =
+      "gate" in submitter ? (submitter.agent?.member.id ?? submitter.gate.id) : submitter.id;
     const count = Math.max(task.length, CHARACTERS.least);
     if (this.#buckets.take(key, count, nowMs)) return;
-    throw new Refusal("rate_limited", `One member or gate may submit ${CHARACTERS.perSecond} characters of tasks a second, and this one has sent more. The task was not screened.`, Math.ceil(count / CHARACTERS.perSecond));
+    throw new Refusal(
+      "rate_limited",
+      `One member or gate may submit ${CHARACTERS.perSecond} characters of tasks a second, and this one has sent more. The task was not screened.`,
+      Math.ceil(count / CHARACTERS.perSecond),
+    );
   }
 }

@@ -16,7 +16,9 @@ export function describeAgain(row: PlainEnvelope): Described {
   if (!Array.isArray(omitted)) return describeEnvelope(envelope);
   // An allowed action was described whole and then kept in part, so only its old summary still has
   // such things as its query or its recipients.
-  const described = describeEnvelope(omitted.includes("context.tool") ? withTool(envelope) : envelope);
+  const described = describeEnvelope(
+    omitted.includes("context.tool") ? withTool(envelope) : envelope,
+  );
   if (described.hasCommand) return described;
   const kept = { summary: masked(row.summary), target: row.target && masked(row.target) };
   const lost = omitted

@@ -15,11 +15,14 @@ const CHUNKS_A_STEP = 16;
 const ENVELOPES_A_REPORT = 20_000;
 
 /** Nothing may read or erase commands until this has returned. Several servers may run it at once. */
-export async function encryptPlainRows(portal: Portal, progress: (step: string) => void): Promise<void> {
+export async function encryptPlainRows(
+  portal: Portal,
+  progress: (step: string) => void,
+): Promise<void> {
   if (!(await hasPlainPages(portal))) return;
   progress("Encrypting the stored commands. If this is stopped, the next start goes on with it…");
   let done = 0;
-  for (let after = -1n; ; ) {
+  for (let after = -1n; ;) {
     const copied = await inTurn(portal, (reader) => encryptEnvelopes(reader, after));
     const last = copied.at(-1);
     if (last === undefined) break;
@@ -43,7 +46,10 @@ async function hasPlainPages({ db }: Reader): Promise<boolean> {
 }
 
 /** The lock keeps a slow server from writing back what a faster one has finished with, and erased. */
-function inTurn<Result>(portal: Portal, step: (reader: Reader) => Promise<Result>): Promise<Result> {
+function inTurn<Result>(
+  portal: Portal,
+  step: (reader: Reader) => Promise<Result>,
+): Promise<Result> {
   return portal.log.snapshot(async (reader) => {
     await reader.db.$executeRaw`LOCK TABLE plain_envelope IN SHARE ROW EXCLUSIVE MODE`;
     return step(reader);

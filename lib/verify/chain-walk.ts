@@ -40,13 +40,25 @@ export class ChainWalk {
     const index = this.frontier.size;
     const where = { file: FILE, entry: index };
     const previous = this.#previous;
-    if (index >= this.head.size) throw new Failed(`${FILE} goes on after entry ${index - 1}, where the checkpoint ends.`, where);
+    if (index >= this.head.size)
+      throw new Failed(
+        `${FILE} goes on after entry ${index - 1}, where the checkpoint ends.`,
+        where,
+      );
     const { logged, prev, leaf } = readLogged(line, `Entry ${index} in ${FILE}`, where);
-    if (logged.index !== index) throw new Failed(`${FILE} has entry ${logged.index} where entry ${index} should be, so an entry is missing, repeated or out of order.`, where);
+    if (logged.index !== index)
+      throw new Failed(
+        `${FILE} has entry ${logged.index} where entry ${index} should be, so an entry is missing, repeated or out of order.`,
+        where,
+      );
     if (previous ? prev !== previous.hash : index === 0 && prev !== FIRST_PREV) {
-      throw new Failed(`Entry ${index} in ${FILE} does not link to ${previous ? `entry ${index - 1}, so one of the two was changed` : "the start of a log"}.`, { file: FILE, entry: previous?.index ?? 0 });
+      throw new Failed(
+        `Entry ${index} in ${FILE} does not link to ${previous ? `entry ${index - 1}, so one of the two was changed` : "the start of a log"}.`,
+        { file: FILE, entry: previous?.index ?? 0 },
+      );
     }
-    if (previous && logged.time <= previous.time) throw new Failed(`Entry ${index} in ${FILE} is not later than the one before it.`, where);
+    if (previous && logged.time <= previous.time)
+      throw new Failed(`Entry ${index} in ${FILE} is not later than the one before it.`, where);
     appendLeaf(this.frontier, leaf);
     this.#previous = logged;
     return this.#isInPeriod(logged, previous === null) ? logged : null;
@@ -54,9 +66,16 @@ export class ChainWalk {
 
   finish(): void {
     const { size, root } = this.reached;
-    if (size < this.head.size) throw new Failed(`${FILE} ends before entry ${size}, but the checkpoint covers ${this.head.size} entries.`, { file: FILE, entry: size });
+    if (size < this.head.size)
+      throw new Failed(
+        `${FILE} ends before entry ${size}, but the checkpoint covers ${this.head.size} entries.`,
+        { file: FILE, entry: size },
+      );
     if (!equalBytes(root, this.head.root)) {
-      throw new Failed(`${FILE} and proof.json do not give the checkpoint's root, so entry ${size - 1} or the frontier was changed, or the chain was rewritten.`, { file: FILE, entry: size - 1 });
+      throw new Failed(
+        `${FILE} and proof.json do not give the checkpoint's root, so entry ${size - 1} or the frontier was changed, or the chain was rewritten.`,
+        { file: FILE, entry: size - 1 },
+      );
     }
   }
 
@@ -65,21 +84,38 @@ export class ChainWalk {
     const { from, to } = this.period;
     const where = { file: FILE, entry: index };
     const isLast = index === this.head.size - 1;
-    if (isFirst && index > 0 && time >= from) throw new Failed(`${FILE} starts inside the period, at entry ${index}, so earlier entries may have been cut.`, where);
-    if (isLast && time < to) throw new Failed(`${FILE} ends before the period does, at entry ${index}, so later entries may have been cut.`, where);
-    if ((!isFirst && time < from) || (!isLast && time >= to)) throw new Failed(`Entry ${index} in ${FILE} lies outside the period.`, where);
+    if (isFirst && index > 0 && time >= from)
+      throw new Failed(
+        `${FILE} starts inside the period, at entry ${index}, so earlier entries may have been cut.`,
+        where,
+      );
+    if (isLast && time < to)
+      throw new Failed(
+        `${FILE} ends before the period does, at entry ${index}, so later entries may have been cut.`,
+        where,
+      );
+    if ((!isFirst && time < from) || (!isLast && time >= to))
+      throw new Failed(`Entry ${index} in ${FILE} lies outside the period.`, where);
     return time >= from && time < to;
   }
 }
 
 /** Only canonical JSON is taken, since a line with a repeated key could read differently in another program. */
-export function readLogged(line: string, what: string, where: Where): { logged: Logged; prev: string; leaf: Bytes } {
+export function readLogged(
+  line: string,
+  what: string,
+  where: Where,
+): { logged: Logged; prev: string; leaf: Bytes } {
   const value = parseJson(line, what, where);
   try {
     const { frame, entry } = readEntryValue(value);
     const { index, time, clock, type, prev } = frame;
     const leaf = leafHash(line);
-    if (isCanonical(line, value) && isEntryTime(time) && (clock === undefined || (isEntryTime(clock) && clock < time))) {
+    if (
+      isCanonical(line, value) &&
+      isEntryTime(time) &&
+      (clock === undefined || (isEntryTime(clock) && clock < time))
+    ) {
       return { logged: { index, time, type, line, hash: toHex(leaf), entry }, prev, leaf };
     }
   } catch {

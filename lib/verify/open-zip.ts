@@ -1,4 +1,11 @@
-import { configure, type Entry, ERR_EOCDR_NOT_FOUND, type FileEntry, Reader, ZipReader } from "@zip.js/zip.js/lib/zip-core-native.js";
+import {
+  configure,
+  type Entry,
+  ERR_EOCDR_NOT_FOUND,
+  type FileEntry,
+  Reader,
+  ZipReader,
+} from "@zip.js/zip.js/lib/zip-core-native.js";
 import { messageOf } from "@/lib/base/errors";
 import { type InputFile, isLitter, MIB } from "./read-text";
 import { CannotCheck, Failed } from "./verdict";
@@ -34,16 +41,25 @@ export async function openZip(source: Seekable): Promise<InputFile[]> {
     for (const entry of entries) {
       // Windows PowerShell writes backslashes.
       const name = entry.filename.replaceAll("\\", "/");
-      const chunks = (): AsyncGenerator<Uint8Array> => unpack(entry as FileEntry, name, () => endsEarly(entry, starts.get(entry) ?? 0, read));
+      const chunks = (): AsyncGenerator<Uint8Array> =>
+        unpack(entry as FileEntry, name, () => endsEarly(entry, starts.get(entry) ?? 0, read));
       if (!isFolder(entry, name)) files.push({ name, size: entry.uncompressedSize, chunks });
       if (entry.compressedSize === 0 || !(isFolder(entry, name) || isLitter(name))) continue;
-      if ((litter += entry.uncompressedSize) > MOST_LITTER) throw new Error(`its __MACOSX and .DS_Store files are larger than ${MOST_LITTER / MIB} MiB`);
+      if ((litter += entry.uncompressedSize) > MOST_LITTER)
+        throw new Error(
+          `its __MACOSX and .DS_Store files are larger than ${MOST_LITTER / MIB} MiB`,
+        );
       await requireNoHeaderIn(entry, chunks());
     }
   } catch (error) {
     if (error instanceof CannotCheck || error instanceof Failed) throw error;
-    const cause = messageOf(error) === ERR_EOCDR_NOT_FOUND ? "its end is missing, so it may have been cut short in a download" : messageOf(error);
-    throw new Failed(`${source.name} is not a zip file that can be read: ${cause}.`, { file: source.name });
+    const cause =
+      messageOf(error) === ERR_EOCDR_NOT_FOUND
+        ? "its end is missing, so it may have been cut short in a download"
+        : messageOf(error);
+    throw new Failed(`${source.name} is not a zip file that can be read: ${cause}.`, {
+      file: source.name,
+    });
   }
   return files;
 }
@@ -53,21 +69,31 @@ function isFolder({ uncompressedSize }: Entry, name: string): boolean {
   return name.endsWith("/") && uncompressedSize === 0;
 }
 
-async function* unpack(entry: FileEntry, name: string, hasSpareBytes: () => Promise<boolean>): AsyncGenerator<Uint8Array> {
+async function* unpack(
+  entry: FileEntry,
+  name: string,
+  hasSpareBytes: () => Promise<boolean>,
+): AsyncGenerator<Uint8Array> {
   let abort: (error: unknown) => void = () => {};
-  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>({ start: (controller) => void (abort = (error) => controller.error(error)) });
+  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>({
+    start: (controller) => void (abort = (error) => controller.error(error)),
+  });
   entry.getData(writable).catch(abort);
   const reader = readable.getReader();
   let size = 0;
   try {
     for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
       // Every limit is judged by the size that the zip declares, so the file must keep to it.
-      if ((size += chunk.value.length) > entry.uncompressedSize) throw new Error("it is larger than the zip says");
+      if ((size += chunk.value.length) > entry.uncompressedSize)
+        throw new Error("it is larger than the zip says");
       yield chunk.value;
     }
-    if (await hasSpareBytes()) throw new Error("its data ends before the zip says, so another file could hide behind it");
+    if (await hasSpareBytes())
+      throw new Error("its data ends before the zip says, so another file could hide behind it");
   } catch (error) {
-    throw error instanceof CannotCheck ? error : new Failed(`${name} cannot be unpacked: ${messageOf(error)}.`, { file: name });
+    throw error instanceof CannotCheck
+      ? error
+      : new Failed(`${name} cannot be unpacked: ${messageOf(error)}.`, { file: name });
   } finally {
     await reader.cancel().catch(() => {});
   }

@@ -17,12 +17,17 @@ const DEEPEST_JSON = 40;
 const NEWLINE = 0x0a;
 
 export function requireAtMost({ name, size }: InputFile, limit: number): void {
-  if (size > limit) throw new Failed(`${name} is larger than ${limit / MIB} MiB, which no such file is.`, { file: name });
+  if (size > limit)
+    throw new Failed(`${name} is larger than ${limit / MIB} MiB, which no such file is.`, {
+      file: name,
+    });
 }
 
 /** Text that a person saved, which Windows PowerShell does as UTF-16. Null if it is no text. */
 export function savedText(bytes: Uint8Array): string | null {
-  return bytes[0] === 0xff && bytes[1] === 0xfe ? new TextDecoder("utf-16le").decode(bytes) : fromUtf8(bytes);
+  return bytes[0] === 0xff && bytes[1] === 0xfe
+    ? new TextDecoder("utf-16le").decode(bytes)
+    : fromUtf8(bytes);
 }
 
 export async function readText(file: InputFile, limit: number): Promise<string> {
@@ -43,18 +48,27 @@ export async function* readLines(file: InputFile): AsyncGenerator<string, undefi
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
       const rest = chunk.subarray(start, end);
-      yield decode(begunSize === 0 ? rest : concat(...begun, rest), `Line ${number++} of ${file.name}`, where);
+      yield decode(
+        begunSize === 0 ? rest : concat(...begun, rest),
+        `Line ${number++} of ${file.name}`,
+        where,
+      );
       [begun, begunSize, start] = [[], 0, end + 1];
     }
     begun.push(chunk.subarray(start));
     begunSize += chunk.length - start;
-    if (begunSize > LONGEST_LINE) throw new Failed(`Line ${number} of ${file.name} is longer than ${LONGEST_LINE / MIB} MiB, which no line is.`, where);
+    if (begunSize > LONGEST_LINE)
+      throw new Failed(
+        `Line ${number} of ${file.name} is longer than ${LONGEST_LINE / MIB} MiB, which no line is.`,
+        where,
+      );
   }
   if (begunSize > 0) throw new Failed(`${file.name} is cut off in line ${number}.`, where);
 }
 
 export function parseJson(text: string, what: string, where: Where): unknown {
-  if (depthOf(text) > DEEPEST_JSON) throw new Failed(`${what} is nested deeper than ${DEEPEST_JSON} levels.`, where);
+  if (depthOf(text) > DEEPEST_JSON)
+    throw new Failed(`${what} is nested deeper than ${DEEPEST_JSON} levels.`, where);
   try {
     return JSON.parse(text);
   } catch {
@@ -62,17 +76,26 @@ export function parseJson(text: string, what: string, where: Where): unknown {
   }
 }
 
-export function parseAs<Schema extends z.ZodType>(schema: Schema, text: string, what: string, where: Where): z.output<Schema> {
+export function parseAs<Schema extends z.ZodType>(
+  schema: Schema,
+  text: string,
+  what: string,
+  where: Where,
+): z.output<Schema> {
   const result = schema.safeParse(parseJson(text, what, where));
   if (result.success) return result.data;
   const field = result.error.issues[0]?.path.join(".");
-  throw new Failed(`${what} does not have the form that it should${field ? `, at ${field}` : ""}.`, where);
+  throw new Failed(
+    `${what} does not have the form that it should${field ? `, at ${field}` : ""}.`,
+    where,
+  );
 }
 
 export function parseHashes(encoded: string[], what: string, where: Where): Bytes[] {
   return encoded.map((text) => {
     const hash = fromBase64(text);
-    if (hash?.length !== HASH_SIZE) throw new Failed(`${what} holds something that is not a hash in base64.`, where);
+    if (hash?.length !== HASH_SIZE)
+      throw new Failed(`${what} holds something that is not a hash in base64.`, where);
     return hash;
   });
 }

@@ -18,10 +18,16 @@ export class RegeneratedFiles {
 
   async requireEqual(files: SignedFiles): Promise<void> {
     for (const [file, { size, hasher }] of this.#files) {
-      if (toHex(hasher.digest()) !== files.signed.get(file)) throw new Failed(`${file} is signed, but is not what the entries and context.jsonl give.`, { file });
+      if (toHex(hasher.digest()) !== files.signed.get(file))
+        throw new Failed(`${file} is signed, but is not what the entries and context.jsonl give.`, {
+          file,
+        });
       await files.requireUnchanged(file, size);
     }
-    const file = [...files.signed.keys()].find((name) => !SIGNED_FILES.includes(name) && !this.#files.has(name));
-    if (file !== undefined) throw new Failed(`${file} is signed, but is no part of a bundle.`, { file });
+    const file = [...files.signed.keys()].find(
+      (name) => !SIGNED_FILES.includes(name) && !this.#files.has(name),
+    );
+    if (file !== undefined)
+      throw new Failed(`${file} is signed, but is no part of a bundle.`, { file });
   }
 }

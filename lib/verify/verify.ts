@@ -34,7 +34,13 @@ const PARTS = [...SIGNED_FILES, "attestation.json"].filter((name) => name !== "c
 const LATER_RECEIPT = /^c2sp\.org\/tlog-proof@v([2-9]|[1-9]\d+)\n/;
 
 /** Needs no server, database or network. */
-export async function verify({ input, keys: keyTexts, after, proof, onProgress }: Request): Promise<Verdict> {
+export async function verify({
+  input,
+  keys: keyTexts,
+  after,
+  proof,
+  onProgress,
+}: Request): Promise<Verdict> {
   const checked: string[] = [];
   const passed: Passed = (sentence) => void checked.push(sentence);
   // What cannot be checked must not hide what fails, so every check that can be made is made.
@@ -42,13 +48,21 @@ export async function verify({ input, keys: keyTexts, after, proof, onProgress }
   const setAside = (fault: unknown): undefined => void faults.push(fault);
   try {
     const keys = parseKeys(keyTexts);
-    if (proof && !after) setAside(new CannotCheck("A consistency proof was given, but not the earlier bundle or checkpoint that it is to be compared with."));
+    if (proof && !after)
+      setAside(
+        new CannotCheck(
+          "A consistency proof was given, but not the earlier bundle or checkpoint that it is to be compared with.",
+        ),
+      );
     const given = proof && (await readProof(proof).catch(setAside));
     const kept = after && (await verifyEarlier(after, keys).catch(setAside));
     const main = await verifyOne(input, keys, { passed, size: kept?.head.size, onProgress });
     if (after && kept) {
       try {
-        requireSameHistory(main.head, kept.head, after.name, { rootAtSize: main.rootAtSize ?? null, proof: given ?? null });
+        requireSameHistory(main.head, kept.head, after.name, {
+          rootAtSize: main.rootAtSize ?? null,
+          proof: given ?? null,
+        });
         passed(`It has the same history as ${after.name}, which signs ${kept.head.size} entries.`);
         if (main.report && kept.report) compareStates(kept.report, main.report, after.name, passed);
       } catch (error) {
@@ -56,10 +70,21 @@ export async function verify({ input, keys: keyTexts, after, proof, onProgress }
         setAside(error);
       }
       const leftOut = kept.mentions && main.mentions?.leftOutOf(kept.mentions);
-      if (leftOut !== undefined) throw new Failed(`context.jsonl leaves out entry ${leftOut} of ${after.name}, which is about a hold that this period refers to.`, { file: "context.jsonl", entry: leftOut });
+      if (leftOut !== undefined)
+        throw new Failed(
+          `context.jsonl leaves out entry ${leftOut} of ${after.name}, which is about a hold that this period refers to.`,
+          { file: "context.jsonl", entry: leftOut },
+        );
     }
     if (faults.length > 0) throw faults[0];
-    return { status: "verified", detail: main.detail, file: null, entry: null, checked, not_proved: main.limits };
+    return {
+      status: "verified",
+      detail: main.detail,
+      file: null,
+      entry: null,
+      checked,
+      not_proved: main.limits,
+    };
   } catch (error) {
     return verdictOf([error, ...faults].find((fault) => fault instanceof Failed) ?? error, checked);
   }
@@ -68,14 +93,26 @@ export async function verify({ input, keys: keyTexts, after, proof, onProgress }
 export function verdictOf(error: unknown, checked: string[] = []): Verdict {
   if (!(error instanceof Failed || error instanceof CannotCheck)) throw error;
   const { file = null, entry = null } = error instanceof Failed ? error.where : {};
-  return { status: error instanceof Failed ? "failed" : "unchecked", detail: error.message, file, entry, checked, not_proved: [] };
+  return {
+    status: error instanceof Failed ? "failed" : "unchecked",
+    detail: error.message,
+    file,
+    entry,
+    checked,
+    not_proved: [],
+  };
 }
 
 async function verifyEarlier(input: Input, keys: NoteVerifier[]): Promise<Verified> {
   try {
     return await verifyOne(input, keys, { passed() {} });
   } catch (error) {
-    throw error instanceof Failed ? new Failed(`The earlier file, ${input.name}, does not verify. ${error.message}`, { ...error.where, file: input.name }) : error;
+    throw error instanceof Failed
+      ? new Failed(`The earlier file, ${input.name}, does not verify. ${error.message}`, {
+          ...error.where,
+          file: input.name,
+        })
+      : error;
   }
 }
 
@@ -84,35 +121,62 @@ async function readProof(file: Seekable): Promise<ConsistencyProof> {
   try {
     return parseAs(consistencyProof, await smallText(file), file.name, {});
   } catch (error) {
-    throw error instanceof Failed ? new CannotCheck(`${file.name} is not a consistency proof. Save the portal's whole reply from /api/v1/log/consistency, which needs a token or a session.`) : error;
+    throw error instanceof Failed
+      ? new CannotCheck(
+          `${file.name} is not a consistency proof. Save the portal's whole reply from /api/v1/log/consistency, which needs a token or a session.`,
+        )
+      : error;
   }
 }
 
-async function verifyOne(input: Input, keys: NoteVerifier[], options: Parameters<typeof verifyBundle>[2]): Promise<Verified> {
+async function verifyOne(
+  input: Input,
+  keys: NoteVerifier[],
+  options: Parameters<typeof verifyBundle>[2],
+): Promise<Verified> {
   const { name } = input;
   if ("files" in input || fromUtf8(await input.read(0, Math.min(2, input.size))) === "PK") {
-    const bundle = await verifyBundle("files" in input ? input.files : await openZip(input), keys, options);
+    const bundle = await verifyBundle(
+      "files" in input ? input.files : await openZip(input),
+      keys,
+      options,
+    );
     return { ...bundle, detail: summaryOf(bundle.report), limits: notProved };
   }
   // Nothing signs a file's name, so it excuses only what is neither a receipt nor a checkpoint.
   const refuse = (error: unknown): never => {
-    throw error instanceof Failed && PARTS.includes(name) ? new CannotCheck(`${name} is only one file of a bundle. Give the whole zip, or all of its unzipped folder.`) : error;
+    throw error instanceof Failed && PARTS.includes(name)
+      ? new CannotCheck(
+          `${name} is only one file of a bundle. Give the whole zip, or all of its unzipped folder.`,
+        )
+      : error;
   };
   const text = await smallText(input).catch(refuse);
-  if (text.startsWith(`${RECEIPT_HEADER}\n`)) return verifyReceipt(text, name, keys, options.passed);
+  if (text.startsWith(`${RECEIPT_HEADER}\n`))
+    return verifyReceipt(text, name, keys, options.passed);
   if (LATER_RECEIPT.test(text)) refuseLaterReceipt(text, name, keys);
-  if (!claimedHead(text)) refuse(new Failed(`${name} is not a bundle, a receipt or a checkpoint.`, { file: name }));
+  if (!claimedHead(text))
+    refuse(new Failed(`${name} is not a bundle, a receipt or a checkpoint.`, { file: name }));
   const head = openTrusted(text, keys, name, name);
   options.passed(`The checkpoint is signed by ${keyName(head.key)}.`);
-  const limits = ["What any entry says. A checkpoint has only their number and their root hash.", caveats.otherHistory];
-  return { head, limits, detail: `This is a checkpoint of ${head.key.name}, at ${counted(head.size, "entry", "entries")}.` };
+  const limits = [
+    "What any entry says. A checkpoint has only their number and their root hash.",
+    caveats.otherHistory,
+  ];
+  return {
+    head,
+    limits,
+    detail: `This is a checkpoint of ${head.key.name}, at ${counted(head.size, "entry", "entries")}.`,
+  };
 }
 
 /** Anyone can change the first line, so it must not save a forgery from failing. */
 function refuseLaterReceipt(text: string, name: string, keys: NoteVerifier[]): never {
   const asFirstVersion = text.replace(LATER_RECEIPT, `${RECEIPT_HEADER}\n`);
   if (parseReceipt(asFirstVersion)) verifyReceipt(asFirstVersion, name, keys, () => {});
-  throw new CannotCheck(`${name} claims to be a receipt of a later version than this verifier knows. Nothing signs that claim, so do not rely on the file.`);
+  throw new CannotCheck(
+    `${name} claims to be a receipt of a later version than this verifier knows. Nothing signs that claim, so do not rely on the file.`,
+  );
 }
 
 /** "Verified" must not pass for "nothing was found". */
@@ -123,16 +187,27 @@ function summaryOf({ scope, decisions, holds, findings }: Report): string {
 
 /** Mail and editors change line ends, add a byte order mark or drop the last newline. None of that is signed, so it is undone. */
 async function smallText({ name, size, read }: Seekable): Promise<string> {
-  if (size > MIB) throw new Failed(`${name} is not a zip file, and is larger than 1 MiB, which no receipt, checkpoint or proof is.`, { file: name });
+  if (size > MIB)
+    throw new Failed(
+      `${name} is not a zip file, and is larger than 1 MiB, which no receipt, checkpoint or proof is.`,
+      { file: name },
+    );
   const text = savedText(await read(0, size));
-  if (text === null) throw new Failed(`${name} is neither a zip file nor text in UTF-8.`, { file: name });
+  if (text === null)
+    throw new Failed(`${name} is neither a zip file nor text in UTF-8.`, { file: name });
   return `${text.replaceAll("\r\n", "\n").trim()}\n`;
 }
 
 function compareStates(earlier: Report, later: Report, file: string, passed: Passed): void {
-  if (earlier.scope.to !== later.scope.from) return passed(`The period of ${file} does not end where this one starts, so the state at the start was not compared.`);
+  if (earlier.scope.to !== later.scope.from)
+    return passed(
+      `The period of ${file} does not end where this one starts, so the state at the start was not compared.`,
+    );
   if (JSON.stringify(earlier.state_at_end) !== JSON.stringify(later.state_at_start)) {
-    throw new Failed(`The state at the start is not the state at the end of ${file}, so context.jsonl leaves something out.`, { file: "context.jsonl" });
+    throw new Failed(
+      `The state at the start is not the state at the end of ${file}, so context.jsonl leaves something out.`,
+      { file: "context.jsonl" },
+    );
   }
   passed(`Its state at the start is the state at the end of ${file}.`);
 }

@@ -6,18 +6,35 @@ import { sha256 } from "@/lib/crypto/primitives";
 import type { EntryData } from "@/lib/protocol/entries";
 import type { PasskeyAssertion, SignedDecision } from "@/lib/protocol/passkey-proof";
 
-export type Enrolment = Pick<EntryData<"passkey.enrolled">, "credential" | "public_key" | "rp_id" | "web_origin">;
+export type Enrolment = Pick<
+  EntryData<"passkey.enrolled">,
+  "credential" | "public_key" | "rp_id" | "web_origin"
+>;
 
 export function challengeOf(signed: SignedDecision): Bytes {
   return sha256(canonicalize(signed) as string);
 }
 
 /** Whether the enrolled key signed `challenge`, at its own site, as `webauthn.get`, and with its user verified. */
-export async function isGoodAssertion(assertion: PasskeyAssertion, challenge: Bytes, enrolment: Enrolment): Promise<boolean> {
+export async function isGoodAssertion(
+  assertion: PasskeyAssertion,
+  challenge: Bytes,
+  enrolment: Enrolment,
+): Promise<boolean> {
   const { credential: id, authenticator_data, client_data_json, signature } = assertion;
   try {
     const { verified } = await verifyAuthenticationResponse({
-      response: { id, rawId: id, type: "public-key", clientExtensionResults: {}, response: { authenticatorData: authenticator_data, clientDataJSON: client_data_json, signature } },
+      response: {
+        id,
+        rawId: id,
+        type: "public-key",
+        clientExtensionResults: {},
+        response: {
+          authenticatorData: authenticator_data,
+          clientDataJSON: client_data_json,
+          signature,
+        },
+      },
       expectedChallenge: toBase64Url(challenge),
       expectedOrigin: enrolment.web_origin,
       expectedRPID: enrolment.rp_id,

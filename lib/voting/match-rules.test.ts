@@ -2,11 +2,25 @@ import { expect, test } from "vitest";
 import { ruleBody } from "@/lib/protocol/rules-api";
 import { factsOf, matchRules } from "./match-rules";
 
-const ACTION = { verb: "delete", environment: "production", system: "postgres", count: 10, rule: "reeflex.policy/irreversible_broad_prod" };
+const ACTION = {
+  verb: "delete",
+  environment: "production",
+  system: "postgres",
+  count: 10,
+  rule: "reeflex.policy/irreversible_broad_prod",
+};
 
 function outcome(match, reported = {}, gate = {}, envelope = null) {
-  const facts = factsOf({ ...ACTION, ...reported }, envelope, { environment: null, workstation: false, ...gate });
-  const [applied] = matchRules([{ id: "r", ...ruleBody.parse({ name: "r", match }) }], "gate_a", facts);
+  const facts = factsOf({ ...ACTION, ...reported }, envelope, {
+    environment: null,
+    workstation: false,
+    ...gate,
+  });
+  const [applied] = matchRules(
+    [{ id: "r", ...ruleBody.parse({ name: "r", match }) }],
+    "gate_a",
+    facts,
+  );
   return applied ? (applied.certain ? "matches" : "restricts") : "misses";
 }
 
@@ -18,7 +32,12 @@ test.each([
   ["restricts", { environment: "production" }, { environment: "prod-eu" }],
   ["restricts", { environment: "dev" }, { environment: "prod-eu" }],
   ["matches", { environment: "production" }, { environment: "dev" }, { environment: "production" }],
-  ["matches", { environment: "production" }, { environment: "whatever" }, { environment: "production" }],
+  [
+    "matches",
+    { environment: "production" },
+    { environment: "whatever" },
+    { environment: "production" },
+  ],
   ["misses", { environment: "dev" }, { environment: "dev" }, { environment: "staging" }],
   ["matches", { environment: "production" }, {}, { environment: "dev" }],
   ["matches", { environment: "production" }, { environment: "dev" }, { workstation: true }],
@@ -38,7 +57,11 @@ test.each([
   ["restricts", { system: "postgres" }, { system: "\u200b" }],
   ["matches", { system: "postgres" }, { system: null }, {}, { action: { namespace: "postgres" } }],
   ["matches", { rule: "irreversible_broad_prod" }],
-  ["matches", { rule: "reeflex.policy/irreversible_broad_prod" }, { rule: "Irreversible_Broad_Prod" }],
+  [
+    "matches",
+    { rule: "reeflex.policy/irreversible_broad_prod" },
+    { rule: "Irreversible_Broad_Prod" },
+  ],
   ["misses", { rule: "broad_prod" }],
   ["matches", { min_count: 10 }],
   ["misses", { min_count: 11 }],

@@ -35,19 +35,48 @@ export function isRequesterUnknown({ rules, requester }: Terms): boolean {
   return requester === null && rules.some((rule) => rule.exclude_requester);
 }
 
-export function objectionToVoter(terms: Terms, { id, role, teams }: Voter, decision: "approve" | "deny"): Objection | null {
-  if (!roleMay(role, decision)) return { code: "forbidden", detail: `The role ${role} decides no holds.` };
+export function objectionToVoter(
+  terms: Terms,
+  { id, role, teams }: Voter,
+  decision: "approve" | "deny",
+): Objection | null {
+  if (!roleMay(role, decision))
+    return { code: "forbidden", detail: `The role ${role} decides no holds.` };
   const deciding = decidingTeams(terms.rules);
-  if (!isInAny(teams, deciding)) return { code: "not_yours", detail: `Only members of ${listed(deciding, "or")} may decide this hold.` };
-  return decision === "approve" && excludedMember(terms) === id ? { code: "not_yours", detail: "Your own agent asked for this, so someone else must approve it." } : null;
+  if (!isInAny(teams, deciding))
+    return {
+      code: "not_yours",
+      detail: `Only members of ${listed(deciding, "or")} may decide this hold.`,
+    };
+  return decision === "approve" && excludedMember(terms) === id
+    ? {
+        code: "not_yours",
+        detail: "Your own agent asked for this, so someone else must approve it.",
+      }
+    : null;
 }
 
 /** A denial releases nothing, so only an approval can be refused for how its giver was authenticated. */
-export function objectionToMeans(rules: AppliedRule[], authentication: Authentication): Objection | null {
+export function objectionToMeans(
+  rules: AppliedRule[],
+  authentication: Authentication,
+): Objection | null {
   const strict = rules.find((rule) => rule.require_passkey);
-  if (strict && authentication !== "passkey") return { code: "passkey_required", detail: `The rule “${strict.name}” needs each approval to be signed with a passkey.` };
-  if (authentication !== "api_token" || (rules.some((rule) => rule.certain) && rules.every((rule) => rule.allow_api_token))) return null;
-  return { code: "session_required", detail: "An API token may not approve this hold, because an agent could read it. It may only where a rule matches on known values, and every matching rule allows it." };
+  if (strict && authentication !== "passkey")
+    return {
+      code: "passkey_required",
+      detail: `The rule “${strict.name}” needs each approval to be signed with a passkey.`,
+    };
+  if (
+    authentication !== "api_token" ||
+    (rules.some((rule) => rule.certain) && rules.every((rule) => rule.allow_api_token))
+  )
+    return null;
+  return {
+    code: "session_required",
+    detail:
+      "An API token may not approve this hold, because an agent could read it. It may only where a rule matches on known values, and every matching rule allows it.",
+  };
 }
 
 interface Tally<Counted> {
@@ -61,10 +90,23 @@ interface Tally<Counted> {
 
 /** `voters` are as they stand now, without those who have left. */
 export function tallyVotes<Counted extends Voter>(terms: Terms, voters: Counted[]): Tally<Counted> {
-  const counted = [...new Map(voters.map((voter) => [voter.id, voter])).values()].filter((voter) => objectionToVoter(terms, voter, "approve") === null);
-  const countIn = (teams: string[]): number => counted.filter((voter) => isInAny(voter.teams, teams)).length;
-  const given = terms.rules.map(({ teams }) => (teams.length > 0 ? countIn(teams) : Math.min(...narrowestTeams(terms.rules).map(countIn))));
-  return { counted, given, lacking: Math.max(0, 1 - counted.length, ...terms.rules.map((rule, position) => rule.approvals - (given[position] ?? 0))) };
+  const counted = [...new Map(voters.map((voter) => [voter.id, voter])).values()].filter(
+    (voter) => objectionToVoter(terms, voter, "approve") === null,
+  );
+  const countIn = (teams: string[]): number =>
+    counted.filter((voter) => isInAny(voter.teams, teams)).length;
+  const given = terms.rules.map(({ teams }) =>
+    teams.length > 0 ? countIn(teams) : Math.min(...narrowestTeams(terms.rules).map(countIn)),
+  );
+  return {
+    counted,
+    given,
+    lacking: Math.max(
+      0,
+      1 - counted.length,
+      ...terms.rules.map((rule, position) => rule.approvals - (given[position] ?? 0)),
+    ),
+  };
 }
 
 /** Whom a rule with no teams counts. A rule that matched on an unknown value may not be about this action, so its teams must never make up the number. */

@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { createHash, createPublicKey, verify } from "node:crypto";
 
-const sha256 = (...parts) => parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest();
+const sha256 = (...parts) =>
+  parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest();
 export const node = (left, right) => sha256(Buffer.of(1), left, right);
 const fromBase64 = (text) => Buffer.from(text, "base64");
 
@@ -13,10 +14,14 @@ export function openCheckpoint(checkpoint, verifierKey) {
   const typedKey = fromBase64(encodedKey);
   assert.equal(typedKey[0], 1);
   assert.equal(sha256(`${origin}\n`, typedKey).toString("hex", 0, 4), keyId);
-  const [, text, name, size, root, signer, encoded] = /^((\S+)\n(\d+)\n(\S+)\n)\n— (\S+) (\S+)\n$/.exec(checkpoint);
+  const [, text, name, size, root, signer, encoded] =
+    /^((\S+)\n(\d+)\n(\S+)\n)\n— (\S+) (\S+)\n$/.exec(checkpoint);
   const signature = fromBase64(encoded);
   assert.deepEqual([name, signer, signature.toString("hex", 0, 4)], [origin, origin, keyId]);
-  const key = createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x: typedKey.toString("base64url", 1) } });
+  const key = createPublicKey({
+    format: "jwk",
+    key: { kty: "OKP", crv: "Ed25519", x: typedKey.toString("base64url", 1) },
+  });
   assert(verify(null, Buffer.from(text), key, signature.subarray(4)), "bad signature");
   return { size: Number(size), root: fromBase64(root) };
 }
@@ -32,8 +37,14 @@ export function verifyChain(lines, head) {
   const entries = lines.map((line) => JSON.parse(line));
   for (const [index, entry] of entries.entries()) {
     assert.equal(lines[index], canonical(entry));
-    assert.deepEqual(Object.keys(entry).filter((key) => key !== "clock"), ["actor", "data", "index", "prev", "time", "type", "v"]);
-    assert.deepEqual([entry.v, entry.index, entry.prev], [1, index, index === 0 ? "0".repeat(64) : entryHash(lines[index - 1]).toString("hex")]);
+    assert.deepEqual(
+      Object.keys(entry).filter((key) => key !== "clock"),
+      ["actor", "data", "index", "prev", "time", "type", "v"],
+    );
+    assert.deepEqual(
+      [entry.v, entry.index, entry.prev],
+      [1, index, index === 0 ? "0".repeat(64) : entryHash(lines[index - 1]).toString("hex")],
+    );
     assert.match(entry.time, /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z$/);
     assert(index === 0 || entry.time > entries[index - 1].time, `time does not rise at ${index}`);
   }
@@ -43,9 +54,15 @@ export function verifyChain(lines, head) {
 
 /** Returns the entry's line. */
 export function verifyReceipt(receipt, verifierKey) {
-  const [, extra, index, proof, checkpoint] = /^c2sp\.org\/tlog-proof@v1\nextra (\S+)\nindex (\d+)\n((?:\S+\n)*)\n([^]+)$/.exec(receipt);
+  const [, extra, index, proof, checkpoint] =
+    /^c2sp\.org\/tlog-proof@v1\nextra (\S+)\nindex (\d+)\n((?:\S+\n)*)\n([^]+)$/.exec(receipt);
   const head = openCheckpoint(checkpoint, verifierKey);
-  const { whole } = climb(Number(index), head.size - 1, entryHash(fromBase64(extra)), proof.split("\n").slice(0, -1).map(fromBase64));
+  const { whole } = climb(
+    Number(index),
+    head.size - 1,
+    entryHash(fromBase64(extra)),
+    proof.split("\n").slice(0, -1).map(fromBase64),
+  );
   assert(whole.equals(head.root), "the proof does not give the root");
   return fromBase64(extra).toString();
 }
@@ -53,7 +70,10 @@ export function verifyReceipt(receipt, verifierKey) {
 /** RFC 9162, section 2.1.4.2. */
 export function isConsistent(older, newer, proof) {
   if (older.size === newer.size) return proof.length === 0 && older.root.equals(newer.root);
-  const [start, ...path] = [...(Number.isInteger(Math.log2(older.size)) ? [older.root] : []), ...proof.map(fromBase64)];
+  const [start, ...path] = [
+    ...(Number.isInteger(Math.log2(older.size)) ? [older.root] : []),
+    ...proof.map(fromBase64),
+  ];
   let [place, last] = [older.size - 1, newer.size - 1];
   while (place & 1) [place, last] = [place >> 1, last >> 1];
   const { whole, leftPart } = climb(place, last, start, path);
@@ -62,13 +82,16 @@ export function isConsistent(older, newer, proof) {
 
 /** Reads the whole log through the API, as an auditor would, and returns its verified entries. Nothing may be writing meanwhile. */
 export async function audit(person) {
-  const head = openCheckpoint((await person.get("/api/v1/log/checkpoint")).body, (await person.get("/api/v1/log/key")).body);
+  const head = openCheckpoint(
+    (await person.get("/api/v1/log/checkpoint")).body,
+    (await person.get("/api/v1/log/key")).body,
+  );
   return verifyChain(await readLines(person), head);
 }
 
 export async function readLines(person) {
   const lines = [];
-  for (let cursor = ""; cursor !== null; ) {
+  for (let cursor = ""; cursor !== null;) {
     const { body } = await person.get(`/api/v1/log/entries?limit=200&cursor=${cursor}`);
     lines.push(...body.items.map((item) => item.line));
     cursor = body.next_cursor;
@@ -96,5 +119,7 @@ function climb(place, last, start, path) {
 function canonical(value) {
   if (Array.isArray(value)) return `[${value.map(canonical)}]`;
   if (value === null || typeof value !== "object") return JSON.stringify(value);
-  return `{${Object.keys(value).sort().map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`)}}`;
+  return `{${Object.keys(value)
+    .sort()
+    .map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`)}}`;
 }

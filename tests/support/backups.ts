@@ -9,7 +9,8 @@ import { readMigrations } from "@/lib/platform/migrate";
 import { readSettings } from "@/lib/platform/settings";
 import { scratchFolder } from "./installation";
 
-export const settingsOf = (variables) => readSettings({ HOLDPOINT_LOG_LEVEL: "silent", ...variables });
+export const settingsOf = (variables) =>
+  readSettings({ HOLDPOINT_LOG_LEVEL: "silent", ...variables });
 
 export async function backupOf(variables) {
   const file = join(scratchFolder(), "backup.gz");
@@ -17,10 +18,15 @@ export async function backupOf(variables) {
   return file;
 }
 
-export const opened = (file, secrets) => openBackupFile(file, { passphrase: null, identities: [], ...secrets });
+export const opened = (file, secrets) =>
+  openBackupFile(file, { passphrase: null, identities: [], ...secrets });
 
 export async function restoreTo(variables, file, migrations) {
-  return restoreBackup(settingsOf(variables), await opened(file), migrations ?? (await readMigrations()));
+  return restoreBackup(
+    settingsOf(variables),
+    await opened(file),
+    migrations ?? (await readMigrations()),
+  );
 }
 
 export function fileOf(bytes) {
@@ -34,5 +40,7 @@ export const textOf = (file) => gunzipSync(readFileSync(file)).toString();
 /** A copy with other contents, and the SHA-256 that they give. */
 export function rewritten(file, change) {
   const text = change(textOf(file).replace(/\{"sha256".*\n$/, ""));
-  return fileOf(gzipSync(`${text}{"sha256":"${createHash("sha256").update(text).digest("hex")}"}\n`));
+  return fileOf(
+    gzipSync(`${text}{"sha256":"${createHash("sha256").update(text).digest("hex")}"}\n`),
+  );
 }

@@ -2,7 +2,12 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { setTimeout as pause } from "node:timers/promises";
-import { Uint8ArrayReader, Uint8ArrayWriter, ZipReader, ZipWriter } from "@zip.js/zip.js/lib/zip-core-native.js";
+import {
+  Uint8ArrayReader,
+  Uint8ArrayWriter,
+  ZipReader,
+  ZipWriter,
+} from "@zip.js/zip.js/lib/zip-core-native.js";
 
 /** `to` is capped at the time of the request, so this is the whole log so far. */
 export const ALL_TIME = { from: "2000-01-01T00:00:00Z", to: "2200-01-01T00:00:00Z" };
@@ -37,7 +42,9 @@ export async function downloadBundle({ url, headers }, id) {
 
 export async function unzip(bytes) {
   const files = {};
-  for (const entry of await new ZipReader(new Uint8ArrayReader(new Uint8Array(bytes)), { useWebWorkers: false }).getEntries()) {
+  for (const entry of await new ZipReader(new Uint8ArrayReader(new Uint8Array(bytes)), {
+    useWebWorkers: false,
+  }).getEntries()) {
     files[entry.filename] = Buffer.from(await entry.getData(new Uint8ArrayWriter()));
   }
   return files;
@@ -47,25 +54,44 @@ export async function unzip(bytes) {
 export async function zip(files, options = {}) {
   const writer = new ZipWriter(new Uint8ArrayWriter(), { useWebWorkers: false, ...options });
   for (const [name, content] of Object.entries(files)) {
-    await writer.add(name, content === null ? undefined : new Uint8ArrayReader(new Uint8Array(Buffer.from(content))), { directory: content === null });
+    await writer.add(
+      name,
+      content === null ? undefined : new Uint8ArrayReader(new Uint8Array(Buffer.from(content))),
+      { directory: content === null },
+    );
   }
   return Buffer.from(await writer.close());
 }
 
 export const linesOf = (file) => String(file).split("\n").slice(0, -1);
 export const joinLines = (lines) => lines.map((line) => `${line}\n`).join("");
-export const statementOf = (files) => JSON.parse(Buffer.from(JSON.parse(files["attestation.json"]).payload, "base64"));
+export const statementOf = (files) =>
+  JSON.parse(Buffer.from(JSON.parse(files["attestation.json"]).payload, "base64"));
 
 /** The log's newest private key, as whoever holds the data folder has it. */
 export const signerOf = ({ portal }) => portal.log.keyring.signers.at(-1);
 
 /** Signs attestation.json anew over the files as they now are. `edit` may change the statement first. */
 export function resign(files, signer, edit = (statement) => statement) {
-  const subject = Object.keys(files).filter((name) => name !== "attestation.json").map((name) => ({ name, digest: { sha256: sha256Hex(files[name]) } }));
+  const subject = Object.keys(files)
+    .filter((name) => name !== "attestation.json")
+    .map((name) => ({ name, digest: { sha256: sha256Hex(files[name]) } }));
   const payload = Buffer.from(JSON.stringify(edit({ ...statementOf(files), subject })));
   const payloadType = "application/vnd.in-toto+json";
-  const sig = signer.key.sign(Buffer.concat([Buffer.from(`DSSEv1 ${payloadType.length} ${payloadType} ${payload.length} `), payload]));
-  return { ...files, "attestation.json": JSON.stringify({ payloadType, payload: payload.toString("base64"), signatures: [{ sig: Buffer.from(sig).toString("base64") }] }) };
+  const sig = signer.key.sign(
+    Buffer.concat([
+      Buffer.from(`DSSEv1 ${payloadType.length} ${payloadType} ${payload.length} `),
+      payload,
+    ]),
+  );
+  return {
+    ...files,
+    "attestation.json": JSON.stringify({
+      payloadType,
+      payload: payload.toString("base64"),
+      signatures: [{ sig: Buffer.from(sig).toString("base64") }],
+    }),
+  };
 }
 
 export function signHead({ size, root }, signer) {
@@ -75,5 +101,9 @@ export function signHead({ size, root }, signer) {
 /** Bytes or text as the verifier takes a file. */
 export function asFile(content, name = "bundle.zip") {
   const bytes = new Uint8Array(Buffer.from(content));
-  return { name, size: bytes.length, read: async (offset, length) => bytes.slice(offset, offset + length) };
+  return {
+    name,
+    size: bytes.length,
+    read: async (offset, length) => bytes.slice(offset, offset + length),
+  };
 }

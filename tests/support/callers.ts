@@ -23,11 +23,25 @@ export class Caller {
 
   /** A header set to null is left out. */
   async request(method, path, { body, headers = {}, signal } = {}) {
-    const sent = Object.entries({ "Content-Type": "application/json", ...this.headers, ...headers }).filter(([, value]) => value !== null);
-    const response = await fetch(this.url + path, { method, body, headers: sent, signal, redirect: "manual" });
+    const sent = Object.entries({
+      "Content-Type": "application/json",
+      ...this.headers,
+      ...headers,
+    }).filter(([, value]) => value !== null);
+    const response = await fetch(this.url + path, {
+      method,
+      body,
+      headers: sent,
+      signal,
+      redirect: "manual",
+    });
     const text = await response.text();
     const isJson = response.headers.get("content-type") === "application/json" && text !== "";
-    return { status: response.status, headers: response.headers, body: isJson ? JSON.parse(text) : text };
+    return {
+      status: response.status,
+      headers: response.headers,
+      body: isJson ? JSON.parse(text) : text,
+    };
   }
 }
 
@@ -39,10 +53,30 @@ export class TestGate extends Caller {
   }
 
   /** `records` may also be the body's exact text or bytes. */
-  push(path, records, { timestamp = Math.floor(Date.now() / 1000), signed, key = this.secrets.evidence_signing_key, headers } = {}) {
-    const body = typeof records === "string" || Buffer.isBuffer(records) ? records : canonicalize(records);
-    const signature = createHmac("sha256", Buffer.from(key, "hex")).update(`${timestamp}.\n`).update(signed ?? body).digest("hex");
-    return this.request("POST", path, { body, headers: { "X-Reeflex-Timestamp": String(timestamp), "X-Reeflex-Signature": `hmac-sha256=${signature}`, ...headers } });
+  push(
+    path,
+    records,
+    {
+      timestamp = Math.floor(Date.now() / 1000),
+      signed,
+      key = this.secrets.evidence_signing_key,
+      headers,
+    } = {},
+  ) {
+    const body =
+      typeof records === "string" || Buffer.isBuffer(records) ? records : canonicalize(records);
+    const signature = createHmac("sha256", Buffer.from(key, "hex"))
+      .update(`${timestamp}.\n`)
+      .update(signed ?? body)
+      .digest("hex");
+    return this.request("POST", path, {
+      body,
+      headers: {
+        "X-Reeflex-Timestamp": String(timestamp),
+        "X-Reeflex-Signature": `hmac-sha256=${signature}`,
+        ...headers,
+      },
+    });
   }
 
   holds(...records) {
@@ -76,7 +110,10 @@ export async function succeeded(asked) {
 
 /** The log's entries about one gate, oldest first, after its registration. */
 export async function entriesOf(t, gate) {
-  const rows = await t.portal.db.logEntry.findMany({ where: { line: { contains: gate.id }, type: { not: "gate.registered" } }, orderBy: { index: "asc" } });
+  const rows = await t.portal.db.logEntry.findMany({
+    where: { line: { contains: gate.id }, type: { not: "gate.registered" } },
+    orderBy: { index: "asc" },
+  });
   return rows.map((row) => JSON.parse(row.line));
 }
 
@@ -92,9 +129,16 @@ export async function detailOf(t, hold) {
 export async function openShortHold(t, gate, fields = {}, seconds = 0.2) {
   const record = holdRecord({ ...fields, expires_ts: inSeconds(seconds) });
   await gate.holds(record);
-  const row = await t.portal.db.hold.findFirstOrThrow({ where: { gateId: gate.id, holdId: record.hold_id } });
+  const row = await t.portal.db.hold.findFirstOrThrow({
+    where: { gateId: gate.id, holdId: record.hold_id },
+  });
   if (row.status !== "pending") return openShortHold(t, gate, fields, seconds * 2);
-  return { id: row.id, digest: row.digest, hold_id: record.hold_id, isOverdue: () => Date.now() > Date.parse(record.expires_ts) };
+  return {
+    id: row.id,
+    digest: row.digest,
+    hold_id: record.hold_id,
+    isOverdue: () => Date.now() > Date.parse(record.expires_ts),
+  };
 }
 
 export function inSeconds(seconds) {
@@ -130,7 +174,14 @@ export function evidenceRecord(fields = {}) {
 /** The record of the decision that opened `held`, with what the gate says became of it. */
 export function evidenceOf(held, hold = {}, fields = {}) {
   const { decision_id, envelope_hash, rule, hold_id } = held;
-  return evidenceRecord({ decision_id, envelope_hash, rule, verdict: "require_approval", hold: { hold_id, ...hold }, ...fields });
+  return evidenceRecord({
+    decision_id,
+    envelope_hash,
+    rule,
+    verdict: "require_approval",
+    hold: { hold_id, ...hold },
+    ...fields,
+  });
 }
 
 /** The fields that make a hold or evidence record carry a command. */
@@ -147,6 +198,9 @@ export function withCommand(command, parts = {}) {
     ...parts,
   };
   const { action, axes, magnitude, target } = envelope;
-  const ascii = canonicalize({ action, axes, magnitude, target }).replace(/[^\x20-\x7e]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const ascii = canonicalize({ action, axes, magnitude, target }).replace(
+    /[^\x20-\x7e]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
   return { envelope, envelope_hash: createHash("sha256").update(ascii).digest("hex") };
 }

@@ -10,7 +10,9 @@ export async function ask(caller, sent) {
 
 /** A reply in one line, such as "deny hold_validation reeflex_hold_consumed". */
 export function verdictOf({ decision, rule, reason }) {
-  return [decision, rule.split("/")[1], ...(rule.endsWith("hold_validation") ? [reason] : [])].join(" ");
+  return [decision, rule.split("/")[1], ...(rule.endsWith("hold_validation") ? [reason] : [])].join(
+    " ",
+  );
 }
 
 export async function answer(caller, sent) {
@@ -22,7 +24,11 @@ export async function held({ admin }, caller, sent = risky()) {
   const reply = await ask(caller, sent);
   expect(reply.decision).toBe("require_approval");
   const [item] = (await admin.get(`/api/v1/inbox?q=${reply.hold_id}`)).body.items;
-  return { ...item, reply, again: { ...sent, approval: { present: true, hold_id: reply.hold_id } } };
+  return {
+    ...item,
+    reply,
+    again: { ...sent, approval: { present: true, hold_id: reply.hold_id } },
+  };
 }
 
 export async function openHoldFor(t, gate, member) {
@@ -36,8 +42,15 @@ export async function policyFileOf({ admin }) {
 /** Publishes these changes for one test. */
 export async function publish(t, { budgets, ...changes }) {
   const before = await policyFileOf(t);
-  const { status, body } = await t.admin.post("/api/v1/policy", { policy: { ...before, ...changes, budgets: { ...before.budgets, ...budgets } } });
+  const { status, body } = await t.admin.post("/api/v1/policy", {
+    policy: { ...before, ...changes, budgets: { ...before.budgets, ...budgets } },
+  });
   expect(status, body.detail).toBe(200);
-  onTestFinished(() => t.admin.post("/api/v1/policy", { policy: before }).then(() => {}, () => {}));
+  onTestFinished(() =>
+    t.admin.post("/api/v1/policy", { policy: before }).then(
+      () => {},
+      () => {},
+    ),
+  );
   return body.version;
 }

@@ -7,7 +7,8 @@ import { ALL_TIME, asFile, downloadBundle, unzip } from "./bundles";
 import { mark } from "./log";
 import { setDatabaseClock } from "./clock";
 
-export const buildNext = ({ portal }, signal = new AbortController().signal) => buildNextExport(portal, signal);
+export const buildNext = ({ portal }, signal = new AbortController().signal) =>
+  buildNextExport(portal, signal);
 
 export async function askForExport(t, period = {}) {
   const { status, body } = await t.admin.post("/api/v1/attestations", { ...ALL_TIME, ...period });
@@ -24,7 +25,9 @@ export async function readBundle(t, asked) {
   const item = await exportItem(t, asked);
   expect(item).toMatchObject({ status: "ready", error: null });
   const zip = await downloadBundle(t.admin, item.id);
-  expect(await verifyUnder((await t.admin.get("/api/v1/log/key")).body, zip)).toMatchObject({ status: "verified" });
+  expect(await verifyUnder((await t.admin.get("/api/v1/log/key")).body, zip)).toMatchObject({
+    status: "verified",
+  });
   const files = await unzip(zip);
   const report = JSON.parse(files["report.json"]);
   return { item, zip, files, report, findings: report.findings.flatMap(({ first }) => first) };

@@ -12,8 +12,28 @@ export const BO = { id: "user_bo", email: "bo@example.test" };
 export const OTHER_HASH = "cd".repeat(32);
 
 const HASH = "ab".repeat(32);
-const ACTION = { verb: "delete", environment: "production", system: null, count: null, agent_id: null, rule: "reeflex.policy/irreversible_broad_prod" };
-const NO_RULES = { session: null, engine: null, task: null, requester: null, matched_on: { environment: "production", verb: "delete", system: null, rules: [ACTION.rule], count: null }, approval_rules: [] };
+const ACTION = {
+  verb: "delete",
+  environment: "production",
+  system: null,
+  count: null,
+  agent_id: null,
+  rule: "reeflex.policy/irreversible_broad_prod",
+};
+const NO_RULES = {
+  session: null,
+  engine: null,
+  task: null,
+  requester: null,
+  matched_on: {
+    environment: "production",
+    verb: "delete",
+    system: null,
+    rules: [ACTION.rule],
+    count: null,
+  },
+  approval_rules: [],
+};
 const as = ({ id, email }) => ({ type: "user", id, name: email });
 
 export function readCsv(text, options = {}) {
@@ -28,7 +48,11 @@ export class History {
 
   constructor() {
     this.start = this.now();
-    this.add("log.created", PORTAL, { organisation: "org_1", origin: "test/log", verifier_key: "key-1" });
+    this.add("log.created", PORTAL, {
+      organisation: "org_1",
+      origin: "test/log",
+      verifier_key: "key-1",
+    });
     this.join(ANA, "admin", "settings").register("gate_a");
   }
 
@@ -51,8 +75,24 @@ export class History {
   add(type, actor, data) {
     const [index, time] = [this.logged.length, this.now()];
     const clock = this.#behind > 0 ? this.now(-this.#behind) : undefined;
-    const line = canonicalize({ v: 1, index, prev: this.logged.at(-1)?.hash ?? FIRST_PREV, time, clock, type, actor, data });
-    this.logged.push({ index, time, type, line, hash: entryHash(line).toString("hex"), entry: readEntryValue(JSON.parse(line)).entry });
+    const line = canonicalize({
+      v: 1,
+      index,
+      prev: this.logged.at(-1)?.hash ?? FIRST_PREV,
+      time,
+      clock,
+      type,
+      actor,
+      data,
+    });
+    this.logged.push({
+      index,
+      time,
+      type,
+      line,
+      hash: entryHash(line).toString("hex"),
+      entry: readEntryValue(JSON.parse(line)).entry,
+    });
     return this.wait(1e-6);
   }
 
@@ -69,19 +109,59 @@ export class History {
   }
 
   register(gate) {
-    return this.byAna("gate.registered", { gate, name: gate, environment: null, core_url: null, workstation: false });
+    return this.byAna("gate.registered", {
+      gate,
+      name: gate,
+      environment: null,
+      core_url: null,
+      workstation: false,
+    });
   }
 
   /** The hold `id` belongs to the decision `d-<id>`, and lasts four hours. */
   open(id = "h", { gate = "gate_a", reported, ...data } = {}) {
-    const opening = { hold: `hold_${gate}_${id}`, gate, hold_id: id, decision_id: `d-${id}`, envelope_hash: HASH, envelope: { commitment: HASH, has_command: true } };
-    return this.add("hold.opened", { type: "gate", id: gate }, { ...opening, ...NO_RULES, expires_at: this.now(4 * HOUR), reported: { ...ACTION, reason: null, created_ts: this.now(), ...reported }, ...data });
+    const opening = {
+      hold: `hold_${gate}_${id}`,
+      gate,
+      hold_id: id,
+      decision_id: `d-${id}`,
+      envelope_hash: HASH,
+      envelope: { commitment: HASH, has_command: true },
+    };
+    return this.add(
+      "hold.opened",
+      { type: "gate", id: gate },
+      {
+        ...opening,
+        ...NO_RULES,
+        expires_at: this.now(4 * HOUR),
+        reported: { ...ACTION, reason: null, created_ts: this.now(), ...reported },
+        ...data,
+      },
+    );
   }
 
   decide(decision, id = "h", { person = ANA, after = 60, type = "hold.decided", ...data } = {}) {
-    const digest = this.logged.find(({ entry }) => entry.type === "hold.opened" && entry.data.hold === `hold_gate_a_${id}`)?.hash ?? HASH;
-    const decided = { digest, envelope_hash: HASH, decision, reason: "Checked", person: { ...person, role: "admin", teams: [] }, authentication: "password", api_token: null };
-    return this.wait(after).#step(type, as(person), id, { ...decided, passkey: null, requester_unknown: false, approvers: decision === "approve" ? [person] : [], ...data });
+    const digest =
+      this.logged.find(
+        ({ entry }) => entry.type === "hold.opened" && entry.data.hold === `hold_gate_a_${id}`,
+      )?.hash ?? HASH;
+    const decided = {
+      digest,
+      envelope_hash: HASH,
+      decision,
+      reason: "Checked",
+      person: { ...person, role: "admin", teams: [] },
+      authentication: "password",
+      api_token: null,
+    };
+    return this.wait(after).#step(type, as(person), id, {
+      ...decided,
+      passkey: null,
+      requester_unknown: false,
+      approvers: decision === "approve" ? [person] : [],
+      ...data,
+    });
   }
 
   expire(id = "h") {
@@ -94,47 +174,127 @@ export class History {
 
   /** What the portal appends after a claim about a pending hold. */
   resolveAtGate(resolution, id = "h", decided_by = null) {
-    return this.#step("hold.resolved_at_gate", { type: "gate", id: "gate_a" }, id, { decision_id: `d-${id}`, reported: { resolution, decided_by } });
+    return this.#step("hold.resolved_at_gate", { type: "gate", id: "gate_a" }, id, {
+      decision_id: `d-${id}`,
+      reported: { resolution, decided_by },
+    });
   }
 
   /** A gate's record of an allowed action, unless `reported` says otherwise. */
-  record({ type = "decision.received", gate = "gate_a", decision_id = `d${this.logged.length}`, envelope_hash = HASH, ...reported } = {}) {
-    const facts = { ...ACTION, verdict: "allow", occurred_ts: this.now(), traceparent: null, hold: null, ...reported };
-    return this.add(type, { type: "gate", id: gate }, { gate, decision_id, envelope_hash, envelope: null, session: null, reported: facts });
+  record({
+    type = "decision.received",
+    gate = "gate_a",
+    decision_id = `d${this.logged.length}`,
+    envelope_hash = HASH,
+    ...reported
+  } = {}) {
+    const facts = {
+      ...ACTION,
+      verdict: "allow",
+      occurred_ts: this.now(),
+      traceparent: null,
+      hold: null,
+      ...reported,
+    };
+    return this.add(
+      type,
+      { type: "gate", id: gate },
+      { gate, decision_id, envelope_hash, envelope: null, session: null, reported: facts },
+    );
   }
 
   /** The built-in engine allows an action by the first of these rules. */
   allowBy(...matched) {
-    const action = { ...ACTION, count: 1, reversibility: "irreversible", blast_radius: "broad", externality: "internal", guessed: [] };
-    const none = { agent: null, requester: null, envelope: null, nonce_hash: null, observed: null, used: null, charged: null, hold_id: null, parent_decision_id: null };
-    return this.add("decision.made", ENGINE, { ...none, gate: "gate_a", decision_id: `d${this.logged.length}`, envelope_hash: HASH, session: "s", policy: 1, action, verdict: "allow", rule: matched[0], reason: "Ours", matched });
+    const action = {
+      ...ACTION,
+      count: 1,
+      reversibility: "irreversible",
+      blast_radius: "broad",
+      externality: "internal",
+      guessed: [],
+    };
+    const none = {
+      agent: null,
+      requester: null,
+      envelope: null,
+      nonce_hash: null,
+      observed: null,
+      used: null,
+      charged: null,
+      hold_id: null,
+      parent_decision_id: null,
+    };
+    return this.add("decision.made", ENGINE, {
+      ...none,
+      gate: "gate_a",
+      decision_id: `d${this.logged.length}`,
+      envelope_hash: HASH,
+      session: "s",
+      policy: 1,
+      action,
+      verdict: "allow",
+      rule: matched[0],
+      reason: "Ours",
+      matched,
+    });
   }
 
   /** The record of the decision that opened a hold, with what the gate says became of it. */
   claim(resolution, { id = "h", by = null, parent = null, ...fields } = {}) {
     const decided_by = typeof by === "string" ? { type: "human", id: by } : by;
-    return this.record({ decision_id: `d-${id}`, verdict: "require_approval", hold: { hold_id: id, parent_decision_id: parent, resolution, decided_by }, ...fields });
+    return this.record({
+      decision_id: `d-${id}`,
+      verdict: "require_approval",
+      hold: { hold_id: id, parent_decision_id: parent, resolution, decided_by },
+      ...fields,
+    });
   }
 
   resubmit(resolution = null, fields = {}) {
-    return this.claim(resolution, { decision_id: `again-${this.logged.length}`, verdict: "allow", rule: "reeflex.policy/approved_resubmission", parent: "d-h", ...fields });
+    return this.claim(resolution, {
+      decision_id: `again-${this.logged.length}`,
+      verdict: "allow",
+      rule: "reeflex.policy/approved_resubmission",
+      parent: "d-h",
+      ...fields,
+    });
   }
 
   /** Every earlier entry is given as context. */
   report({ from = this.start, to = this.now(), root = "00".repeat(32) } = {}) {
     const files = {};
-    const scope = { origin: "test/log", from, to, time_zone: "UTC", checkpoint: { size: this.logged.length + 1, root } };
-    const builder = new ReportBuilder(scope, (name, text) => (files[name] = (files[name] ?? "") + text));
-    for (const logged of this.logged.filter(({ time }) => time < to)) builder[logged.time < from ? "addContext" : "add"](logged);
-    return { ...builder.finish(this.logged.find(({ time }) => time >= to) ?? null), csv: (name) => readCsv(files[`${name}.csv`]) };
+    const scope = {
+      origin: "test/log",
+      from,
+      to,
+      time_zone: "UTC",
+      checkpoint: { size: this.logged.length + 1, root },
+    };
+    const builder = new ReportBuilder(
+      scope,
+      (name, text) => (files[name] = (files[name] ?? "") + text),
+    );
+    for (const logged of this.logged.filter(({ time }) => time < to))
+      builder[logged.time < from ? "addContext" : "add"](logged);
+    return {
+      ...builder.finish(this.logged.find(({ time }) => time >= to) ?? null),
+      csv: (name) => readCsv(files[`${name}.csv`]),
+    };
   }
 
   /** The code of every finding, in order of name. */
   codes(period) {
-    return this.report(period).findings.flatMap(({ code, count }) => Array(count).fill(code)).sort();
+    return this.report(period)
+      .findings.flatMap(({ code, count }) => Array(count).fill(code))
+      .sort();
   }
 
   #step(type, actor, id, data) {
-    return this.add(type, actor, { hold: `hold_gate_a_${id}`, gate: "gate_a", hold_id: id, ...data });
+    return this.add(type, actor, {
+      hold: `hold_gate_a_${id}`,
+      gate: "gate_a",
+      hold_id: id,
+      ...data,
+    });
   }
 }

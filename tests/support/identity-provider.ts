@@ -14,12 +14,26 @@ export async function startProvider(portalUrl) {
   await once(server, "listening");
   // Another host than the portal's, so that the browser treats the way back as cross-site.
   const issuer = `http://127.0.0.1:${server.address().port}`;
-  const client = { issuer, client_id: "holdpoint", client_secret: `secret-${randomBytes(16).toString("hex")}` };
+  const client = {
+    issuer,
+    client_id: "holdpoint",
+    client_secret: `secret-${randomBytes(16).toString("hex")}`,
+  };
   const accounts = new Map();
   const requests = [];
   const provider = new Provider(issuer, {
-    clients: [{ client_id: client.client_id, client_secret: client.client_secret, redirect_uris: [`${portalUrl}/api/auth/callback/sso`] }],
-    jwks: { keys: [generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" })] },
+    clients: [
+      {
+        client_id: client.client_id,
+        client_secret: client.client_secret,
+        redirect_uris: [`${portalUrl}/api/auth/callback/sso`],
+      },
+    ],
+    jwks: {
+      keys: [
+        generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" }),
+      ],
+    },
     cookies: { keys: [randomBytes(16).toString("hex")] },
     claims: { email: ["email", "email_verified"], profile: ["groups"] },
     pkce: { required: () => true },
@@ -32,10 +46,17 @@ export async function startProvider(portalUrl) {
     const { params } = await provider.interactionDetails(request, response);
     if (request.method === "GET") return response.setHeader("Content-Type", "text/html").end(FORM);
     const form = new URLSearchParams(await text(request));
-    if (form.has("cancel")) return provider.interactionFinished(request, response, { error: "access_denied" });
-    const grant = new provider.Grant({ accountId: form.get("subject"), clientId: params.client_id });
+    if (form.has("cancel"))
+      return provider.interactionFinished(request, response, { error: "access_denied" });
+    const grant = new provider.Grant({
+      accountId: form.get("subject"),
+      clientId: params.client_id,
+    });
     grant.addOIDCScope(params.scope);
-    return provider.interactionFinished(request, response, { login: { accountId: form.get("subject") }, consent: { grantId: await grant.save() } });
+    return provider.interactionFinished(request, response, {
+      login: { accountId: form.get("subject") },
+      consent: { grantId: await grant.save() },
+    });
   }
 
   const handle = provider.callback();
@@ -43,7 +64,9 @@ export async function startProvider(portalUrl) {
     requests.push(new URL(request.url, issuer));
     // It remembers nobody, so every sign-in asks who is there.
     request.headers.cookie = request.headers.cookie?.replace(/\b_session[^;]*(; )?/g, "") ?? "";
-    return request.url.startsWith("/interaction/") ? interact(request, response) : handle(request, response);
+    return request.url.startsWith("/interaction/")
+      ? interact(request, response)
+      : handle(request, response);
   });
   const close = () => new Promise((resolve) => server.close(resolve).closeAllConnections());
   /** As when the secret is rotated at the provider alone. Returns the way back. */

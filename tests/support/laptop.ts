@@ -7,7 +7,10 @@ import { dirname, join } from "node:path";
 import { projectRoot } from "../../lib/platform/project-root";
 
 export const CLIENT = join(projectRoot(), "dist/holdpoint.cjs");
-export const SETTINGS = { openhands: ".openhands/hooks.json", "claude-code": ".claude/settings.json" };
+export const SETTINGS = {
+  openhands: ".openhands/hooks.json",
+  "claude-code": ".claude/settings.json",
+};
 
 export class Laptop {
   /** The space and the quote must survive every command that is written down. */
@@ -15,12 +18,18 @@ export class Laptop {
     this.home = realpathSync(mkdtempSync(join(tmpdir(), prefix)));
     this.project = join(this.home, "shop");
     this.write("shop/.git/HEAD", "ref: refs/heads/feature/cart\n");
-    this.write("shop/.git/config", '[remote "origin"]\n\turl = https://dev:s3cret@git.example.test/shop.git\n');
+    this.write(
+      "shop/.git/config",
+      '[remote "origin"]\n\turl = https://dev:s3cret@git.example.test/shop.git\n',
+    );
   }
 
   write(path, content) {
     mkdirSync(dirname(join(this.home, path)), { recursive: true });
-    writeFileSync(join(this.home, path), typeof content === "string" ? content : JSON.stringify(content));
+    writeFileSync(
+      join(this.home, path),
+      typeof content === "string" ? content : JSON.stringify(content),
+    );
   }
 
   read(path) {
@@ -29,12 +38,19 @@ export class Laptop {
 
   /** The promise has the `child`. With `input` null, standard input stays open. */
   run(file, args, { input = "", env } = {}) {
-    const child = spawn(file, args, { cwd: this.project, env: { PATH: process.env.PATH, HOME: this.home, ...env } });
+    const child = spawn(file, args, {
+      cwd: this.project,
+      env: { PATH: process.env.PATH, HOME: this.home, ...env },
+    });
     const output = { stdout: "", stderr: "" };
-    for (const stream of ["stdout", "stderr"]) child[stream].setEncoding("utf8").on("data", (text) => (output[stream] += text));
+    for (const stream of ["stdout", "stderr"])
+      child[stream].setEncoding("utf8").on("data", (text) => (output[stream] += text));
     child.stdin.on("error", () => {});
     if (input !== null) child.stdin.end(typeof input === "string" ? input : JSON.stringify(input));
-    return Object.assign(once(child, "close").then(([code]) => ({ code, ...output })), { child });
+    return Object.assign(
+      once(child, "close").then(([code]) => ({ code, ...output })),
+      { child },
+    );
   }
 
   holdpoint(args, options) {
@@ -43,7 +59,19 @@ export class Laptop {
 
   async connect(agent, gate, member, ...more) {
     const { token } = (await member.post(`/api/v1/gates/${gate.id}/registration-tokens`)).body;
-    return { token, ...(await this.holdpoint(["connect", "--url", gate.url, "--token", token, "--agent", agent, ...more])) };
+    return {
+      token,
+      ...(await this.holdpoint([
+        "connect",
+        "--url",
+        gate.url,
+        "--token",
+        token,
+        "--agent",
+        agent,
+        ...more,
+      ])),
+    };
   }
 
   hookCommand(agent) {
@@ -53,13 +81,19 @@ export class Laptop {
 
   /** What the agent sends before a tool call, by its documented contract. */
   event(agent, tool_name, tool_input, session_id = "c41") {
-    const own = agent === "openhands" ? { event_type: "PreToolUse", working_dir: this.project } : { hook_event_name: "PreToolUse", tool_use_id: "toolu_1", cwd: this.project };
+    const own =
+      agent === "openhands"
+        ? { event_type: "PreToolUse", working_dir: this.project }
+        : { hook_event_name: "PreToolUse", tool_use_id: "toolu_1", cwd: this.project };
     return { ...own, tool_name, tool_input, session_id };
   }
 
   /** Runs the installed hook as the agent does: through a shell. */
   call(agent, tool, input, { session, env } = {}) {
-    return this.run("/bin/sh", ["-c", this.hookCommand(agent)], { input: this.event(agent, tool, input, session), env });
+    return this.run("/bin/sh", ["-c", this.hookCommand(agent)], {
+      input: this.event(agent, tool, input, session),
+      env,
+    });
   }
 
   close() {

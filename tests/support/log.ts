@@ -5,7 +5,12 @@ import { scratchFolder } from "./installation";
 
 /** The log as a second server has it: the same database and keys, but a memory and a data folder of its own. It works on the embedded database too. */
 export function openSecondLog({ portal: { db, settings, keys, url, logger } }) {
-  const own = { ...settings, dataDir: scratchFolder(), logKey: keys.log[0].bytes, encryptionKey: keys.encryption.bytes };
+  const own = {
+    ...settings,
+    dataDir: scratchFolder(),
+    logKey: keys.log[0].bytes,
+    encryptionKey: keys.encryption.bytes,
+  };
   return openLog(db, { settings: own, url, logger, wakeups: new Wakeups() });
 }
 
@@ -16,7 +21,10 @@ export function mark(commit, name = "mark") {
 
 /** Every event of the check of the whole log. The last is its result. */
 export async function checkEvents(person) {
-  return (await person.get("/api/v1/log/check")).body.trim().split("\n").map((line) => JSON.parse(line));
+  return (await person.get("/api/v1/log/check")).body
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
 }
 
 export function refusal(status, code, detail) {

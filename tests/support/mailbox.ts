@@ -17,7 +17,13 @@ export async function startMailbox(options = {}) {
     closeTimeout: 100,
     async onData(stream, { envelope, secure, user }, done) {
       const raw = await buffer(stream);
-      messages.push({ ...(await PostalMime.parse(raw)), raw: raw.toString(), recipients: envelope.rcptTo.map(({ address }) => address), secure, user });
+      messages.push({
+        ...(await PostalMime.parse(raw)),
+        raw: raw.toString(),
+        recipients: envelope.rcptTo.map(({ address }) => address),
+        secure,
+        user,
+      });
       done();
     },
     ...options,
@@ -27,9 +33,18 @@ export async function startMailbox(options = {}) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     messages,
-    channel: { type: "smtp", host: "127.0.0.1", port: server.server.address().port, security: "none", from: "holdpoint@example.test" },
+    channel: {
+      type: "smtp",
+      host: "127.0.0.1",
+      port: server.server.address().port,
+      security: "none",
+      from: "holdpoint@example.test",
+    },
     /** The messages to one address, and only those whose text has `containing`. */
-    to: (address, containing = "") => messages.filter(({ recipients, text }) => recipients.includes(address) && text.includes(containing)),
+    to: (address, containing = "") =>
+      messages.filter(
+        ({ recipients, text }) => recipients.includes(address) && text.includes(containing),
+      ),
     close: () => new Promise((resolve) => server.close(resolve)),
   };
 }

@@ -6,11 +6,21 @@ import { fileURLToPath } from "node:url";
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const FENCE = /^( *)```(\w*)\n([^]*?)^ *```$/gm;
 
-export const pages = ["README.md", "SECURITY.md", ...readdirSync(join(root, "docs")).filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`)].map((path) => {
+export const pages = [
+  "README.md",
+  "SECURITY.md",
+  ...readdirSync(join(root, "docs"))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+].map((path) => {
   const text = readFileSync(join(root, path), "utf8");
   return { path, text, prose: text.replace(FENCE, "") };
 });
 
 export const blocks = pages.flatMap(({ path, text }) =>
-  [...text.matchAll(FENCE)].map(([, indent, language, code]) => ({ path, language, code: code.replace(new RegExp(`^${indent}`, "gm"), "") })),
+  [...text.matchAll(FENCE)].map(([, indent, language, code]) => ({
+    path,
+    language,
+    code: code.replace(new RegExp(`^${indent}`, "gm"), ""),
+  })),
 );

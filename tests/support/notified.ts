@@ -14,14 +14,18 @@ export async function addChannel(t, body) {
     change: (fields) => t.admin.post(path, { type: body.type, ...fields }),
     remove: () => t.admin.post(`${path}/remove`),
     test: async () => (await t.admin.post(`${path}/test`)).body,
-    history: async () => (await t.admin.get(`/api/v1/deliveries?channel=${reply.body.id}`)).body.items,
+    history: async () =>
+      (await t.admin.get(`/api/v1/deliveries?channel=${reply.body.id}`)).body.items,
   };
 }
 
 export async function addHook(t, fields = {}, answer) {
   const receiver = await startReceiver(answer);
   onTestFinished(receiver.close);
-  return { ...receiver, ...(await addChannel(t, { type: "webhook", url: receiver.url, ...fields })) };
+  return {
+    ...receiver,
+    ...(await addChannel(t, { type: "webhook", url: receiver.url, ...fields })),
+  };
 }
 
 export async function addMail(t, fields = {}, options) {
@@ -32,7 +36,16 @@ export async function addMail(t, fields = {}, options) {
 
 /** Waits until every channel has followed the log's holds and nothing is left to send, so that silence means something. */
 export async function settled({ portal: { db } }) {
-  const last = await db.logEntry.findFirst({ where: { type: { in: ["hold.opened", "hold.reminded", "hold.decided", "hold.expired", "hold.withdrawn"] } }, orderBy: { index: "desc" } });
-  await expect.poll(() => db.channel.count({ where: { cursor: { lte: last?.index ?? 0 } } })).toBe(0);
+  const last = await db.logEntry.findFirst({
+    where: {
+      type: {
+        in: ["hold.opened", "hold.reminded", "hold.decided", "hold.expired", "hold.withdrawn"],
+      },
+    },
+    orderBy: { index: "desc" },
+  });
+  await expect
+    .poll(() => db.channel.count({ where: { cursor: { lte: last?.index ?? 0 } } }))
+    .toBe(0);
   await expect.poll(() => db.delivery.count({ where: { status: "waiting" } })).toBe(0);
 }

@@ -35,7 +35,9 @@ export async function startPortal({ variables = null, settings = {}, timedWork =
 
   async function signIn(email, password) {
     const visitor = { address: "127.0.0.1", userAgent: "test" };
-    const session = await (password ? signInWithPassword(portal, email, password, visitor) : startSession(portal, (await findMember(portal, email)).id, visitor));
+    const session = await (password
+      ? signInWithPassword(portal, email, password, visitor)
+      : startSession(portal, (await findMember(portal, email)).id, visitor));
     const cookie = `next-auth.session-token=${await encode({ token: { session }, secret: sessionSecret(portal) })}`;
     return new Caller(url, { Cookie: cookie, Origin: portal.url });
   }
@@ -54,7 +56,10 @@ export async function startPortal({ variables = null, settings = {}, timedWork =
     async addMember(role) {
       const email = `${unique(role)}@example.test`;
       const invitation = await t.admin.post("/api/v1/invitations", { email, role });
-      const joined = await anyone.post("/api/v1/invitations/accept", { token: invitation.body.token, password: PASSWORD });
+      const joined = await anyone.post("/api/v1/invitations/accept", {
+        token: invitation.body.token,
+        password: PASSWORD,
+      });
       expect(joined.status).toBe(200);
       return Object.assign(await signIn(email), { id: joined.body.id, email });
     },
@@ -68,18 +73,26 @@ export async function startPortal({ variables = null, settings = {}, timedWork =
     /** Pushes a hold and returns it as the inbox lists it. */
     async openHold(gate, record) {
       expect(await gate.push("/api/v1/holds", [record])).toMatchObject({ status: 200 });
-      const { body } = await t.admin.get(`/api/v1/inbox?${new URLSearchParams({ gate: gate.id, q: record.hold_id })}`);
+      const { body } = await t.admin.get(
+        `/api/v1/inbox?${new URLSearchParams({ gate: gate.id, q: record.hold_id })}`,
+      );
       return body.items.find((item) => item.hold_id === record.hold_id);
     },
 
     /** Every entry of the log, parsed, oldest first. */
     async entries() {
-      return (await portal.db.logEntry.findMany({ orderBy: { index: "asc" } })).map((row) => JSON.parse(row.line));
+      return (await portal.db.logEntry.findMany({ orderBy: { index: "asc" } })).map((row) =>
+        JSON.parse(row.line),
+      );
     },
   };
   return t;
 }
 
 export function decide(person, hold, decision, reason = "Checked") {
-  return person.post(`/api/v1/inbox/${hold.id}/decision`, { decision, reason, digest: hold.digest });
+  return person.post(`/api/v1/inbox/${hold.id}/decision`, {
+    decision,
+    reason,
+    digest: hold.digest,
+  });
 }

@@ -14,7 +14,16 @@ export async function startReceiver(answer = () => ({})) {
   const requests = [];
   const server = createServer(async (incoming, response) => {
     const bytes = await buffer(incoming);
-    const request = { path: incoming.url, headers: incoming.headers, bytes, text: bytes.toString(), at: Date.now(), get json() { return JSON.parse(this.text); } };
+    const request = {
+      path: incoming.url,
+      headers: incoming.headers,
+      bytes,
+      text: bytes.toString(),
+      at: Date.now(),
+      get json() {
+        return JSON.parse(this.text);
+      },
+    };
     const reply = await answer(request, requests.push(request));
     if (typeof reply === "function") reply(response);
     else if (reply) response.writeHead(reply.status ?? 200, reply.headers).end(reply.body ?? "ok");
@@ -32,14 +41,34 @@ export async function startReceiver(answer = () => ({})) {
 export function pushSubscriber(endpoint) {
   const ecdh = createECDH("prime256v1");
   const [publicKey, auth] = [ecdh.generateKeys(), randomBytes(16)];
-  const derive = (secret, salt, info, length) => Buffer.from(hkdfSync("sha256", secret, salt, info, length));
+  const derive = (secret, salt, info, length) =>
+    Buffer.from(hkdfSync("sha256", secret, salt, info, length));
   return {
-    subscription: { endpoint, keys: { p256dh: publicKey.toString("base64url"), auth: auth.toString("base64url") } },
+    subscription: {
+      endpoint,
+      keys: { p256dh: publicKey.toString("base64url"), auth: auth.toString("base64url") },
+    },
     decrypt({ bytes }) {
-      const [salt, sender, record] = [bytes.subarray(0, 16), bytes.subarray(21, 86), bytes.subarray(86)];
-      const secret = derive(ecdh.computeSecret(sender), auth, Buffer.concat([Buffer.from("WebPush: info\0"), publicKey, sender]), 32);
-      const cipher = createDecipheriv("aes-128-gcm", derive(secret, salt, "Content-Encoding: aes128gcm\0", 16), derive(secret, salt, "Content-Encoding: nonce\0", 12));
-      const padded = Buffer.concat([cipher.setAuthTag(record.subarray(-16)).update(record.subarray(0, -16)), cipher.final()]);
+      const [salt, sender, record] = [
+        bytes.subarray(0, 16),
+        bytes.subarray(21, 86),
+        bytes.subarray(86),
+      ];
+      const secret = derive(
+        ecdh.computeSecret(sender),
+        auth,
+        Buffer.concat([Buffer.from("WebPush: info\0"), publicKey, sender]),
+        32,
+      );
+      const cipher = createDecipheriv(
+        "aes-128-gcm",
+        derive(secret, salt, "Content-Encoding: aes128gcm\0", 16),
+        derive(secret, salt, "Content-Encoding: nonce\0", 12),
+      );
+      const padded = Buffer.concat([
+        cipher.setAuthTag(record.subarray(-16)).update(record.subarray(0, -16)),
+        cipher.final(),
+      ]);
       return JSON.parse(padded.subarray(0, padded.lastIndexOf(2)).toString());
     },
   };

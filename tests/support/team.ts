@@ -4,9 +4,18 @@ import { unique } from "./callers";
 
 /** A rule about `gate` alone, which is removed after the test. */
 export async function addRule(t, gate, { match, ...rule } = {}) {
-  const { status, body } = await t.admin.post("/api/v1/approval-rules", { name: unique("rule"), match: { gate: gate.id, ...match }, ...rule });
+  const { status, body } = await t.admin.post("/api/v1/approval-rules", {
+    name: unique("rule"),
+    match: { gate: gate.id, ...match },
+    ...rule,
+  });
   expect(status, body.detail).toBe(201);
-  onTestFinished(() => t.admin.post(`/api/v1/approval-rules/${body.id}/remove`).then(() => {}, () => {}));
+  onTestFinished(() =>
+    t.admin.post(`/api/v1/approval-rules/${body.id}/remove`).then(
+      () => {},
+      () => {},
+    ),
+  );
   return body;
 }
 
@@ -23,11 +32,28 @@ export async function setTeams(t, member, teams) {
 }
 
 /** The `passkey` of a decision's body. */
-export async function signDecision(person, passkey, holds, { decision = "approve", reason = "Checked" } = {}, overrides) {
-  const { nonce, challenge } = (await person.post("/api/v1/inbox-decisions/challenge", { decision, reason, digests: holds.map(({ digest }) => digest) })).body;
+export async function signDecision(
+  person,
+  passkey,
+  holds,
+  { decision = "approve", reason = "Checked" } = {},
+  overrides,
+) {
+  const { nonce, challenge } = (
+    await person.post("/api/v1/inbox-decisions/challenge", {
+      decision,
+      reason,
+      digests: holds.map(({ digest }) => digest),
+    })
+  ).body;
   return { nonce, ...passkey.sign(challenge, overrides) };
 }
 
 export async function approveSigned(person, passkey, hold) {
-  return person.post(`/api/v1/inbox/${hold.id}/decision`, { decision: "approve", reason: "Checked", digest: hold.digest, passkey: await signDecision(person, passkey, [hold]) });
+  return person.post(`/api/v1/inbox/${hold.id}/decision`, {
+    decision: "approve",
+    reason: "Checked",
+    digest: hold.digest,
+    passkey: await signDecision(person, passkey, [hold]),
+  });
 }

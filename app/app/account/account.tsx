@@ -36,10 +36,17 @@ export function Account(): ReactNode {
   );
   return (
     <Page title="Account" action={signOutButton}>
-      <ErrorNotice error={leave.error && new Error("The server cannot be reached, so you are still signed in.")} />
+      <ErrorNotice
+        error={
+          leave.error && new Error("The server cannot be reached, so you are still signed in.")
+        }
+      />
       <ErrorNotice error={linkFailure ? new Error(signInFailure(linkFailure)) : null} />
       <Rows>
-        <Row title={member.email} note={`${ROLE_WORDS[member.role].name}. ${ROLE_WORDS[member.role].may}${member.teams.length > 0 ? ` Teams: ${member.teams.join(", ")}.` : ""}`} />
+        <Row
+          title={member.email}
+          note={`${ROLE_WORDS[member.role].name}. ${ROLE_WORDS[member.role].may}${member.teams.length > 0 ? ` Teams: ${member.teams.join(", ")}.` : ""}`}
+        />
         {ways?.password && !ways.sso?.required && <PasswordRow />}
         {ways?.sso && <SsoRow sso={ways.sso} />}
       </Rows>
@@ -54,7 +61,16 @@ function PasswordRow(): ReactNode {
   const [isChanging, setChanging] = useState(false);
   const change = useWrite((values: Record<string, string>) => post("/me/password", values));
   return (
-    <Row title="Password" note={change.isSuccess ? <span role="status">Changed. Your other sessions have ended.</span> : "Changing it ends your other sessions."}>
+    <Row
+      title="Password"
+      note={
+        change.isSuccess ? (
+          <span role="status">Changed. Your other sessions have ended.</span>
+        ) : (
+          "Changing it ends your other sessions."
+        )
+      }
+    >
       <Button
         onClick={() => {
           change.reset();
@@ -64,8 +80,20 @@ function PasswordRow(): ReactNode {
         Change password
       </Button>
       {isChanging && (
-        <FormDialog title="Change password" submit="Save" state={change} onSubmit={(values) => change.mutate(values, { onSuccess: () => setChanging(false) })} onClose={() => setChanging(false)}>
-          <TextField label="Current password" name="current_password" type="password" autoComplete="current-password" required />
+        <FormDialog
+          title="Change password"
+          submit="Save"
+          state={change}
+          onSubmit={(values) => change.mutate(values, { onSuccess: () => setChanging(false) })}
+          onClose={() => setChanging(false)}
+        >
+          <TextField
+            label="Current password"
+            name="current_password"
+            type="password"
+            autoComplete="current-password"
+            required
+          />
           <NewPasswordField label="New password" name="new_password" />
         </FormDialog>
       )}
@@ -76,7 +104,14 @@ function PasswordRow(): ReactNode {
 function SsoRow({ sso }: { sso: NonNullable<OwnSignIn["sso"]> }): ReactNode {
   const { host } = new URL(sso.issuer);
   return (
-    <Row title="Single sign-on" note={sso.linked ? `Linked to your account at ${host}.` : `Link your account at ${host} to sign in with it. Its groups may then set your role and teams.`}>
+    <Row
+      title="Single sign-on"
+      note={
+        sso.linked
+          ? `Linked to your account at ${host}.`
+          : `Link your account at ${host} to sign in with it. Its groups may then set your role and teams.`
+      }
+    >
       {!sso.linked && <LinkButton destination="/app/account">Link my account</LinkButton>}
     </Row>
   );

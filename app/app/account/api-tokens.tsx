@@ -20,19 +20,45 @@ import { ConfirmButton } from "../confirm-button";
 
 const READ = { value: "read", name: "Read", note: "Holds, decisions, gates, members and the log." };
 const READ_OWN = { ...READ, note: "Your own holds, and the gates." };
-const READ_AND_EXPORT = { value: "read export", name: "Read and export", note: "It can also make and download attestations." };
-const TASKS = { value: "tasks", name: "Submit tasks", note: "It can submit tasks, and read only those that are yours." };
-const READ_AND_DENY = { value: "read deny", name: "Read and deny", note: "It can also deny holds in your name." };
-const READ_AND_DECIDE = { value: "read deny approve", name: "Read, deny and approve", note: "It can also approve in your name, but only where an approval rule allows tokens. Keep it from your agents." };
+const READ_AND_EXPORT = {
+  value: "read export",
+  name: "Read and export",
+  note: "It can also make and download attestations.",
+};
+const TASKS = {
+  value: "tasks",
+  name: "Submit tasks",
+  note: "It can submit tasks, and read only those that are yours.",
+};
+const READ_AND_DENY = {
+  value: "read deny",
+  name: "Read and deny",
+  note: "It can also deny holds in your name.",
+};
+const READ_AND_DECIDE = {
+  value: "read deny approve",
+  name: "Read, deny and approve",
+  note: "It can also approve in your name, but only where an approval rule allows tokens. Keep it from your agents.",
+};
 
 export function ApiTokens(): ReactNode {
   const tokens = useRead<List<ApiTokenItem>>("/me/tokens");
   const mayApprove = useMay("approve");
   const [isMaking, setMaking] = useState(false);
   return (
-    <Section title="API tokens" lead={`For your scripts.${mayApprove ? " A token approves only where an approval rule allows it, because an agent on the same machine could read it." : ""}`} action={<Button onClick={() => setMaking(true)}>New token</Button>}>
+    <Section
+      title="API tokens"
+      lead={`For your scripts.${mayApprove ? " A token approves only where an approval rule allows it, because an agent on the same machine could read it." : ""}`}
+      action={<Button onClick={() => setMaking(true)}>New token</Button>}
+    >
       <Loaded what="your tokens" read={tokens}>
-        {({ items }) => <Rows whenEmpty="You have no API tokens.">{items.map((token) => <TokenRow key={token.id} token={token} />)}</Rows>}
+        {({ items }) => (
+          <Rows whenEmpty="You have no API tokens.">
+            {items.map((token) => (
+              <TokenRow key={token.id} token={token} />
+            ))}
+          </Rows>
+        )}
       </Loaded>
       {isMaking && <NewToken onClose={() => setMaking(false)} />}
     </Section>
@@ -43,15 +69,38 @@ function TokenRow({ token }: { token: ApiTokenItem }): ReactNode {
   const hasExpired = useHasPassed(token.expires_at);
   return (
     <Row
-      title={<><Prose>{token.name}</Prose> {token.scopes.map((scope) => <Badge key={scope}>{scope}</Badge>)}</>}
+      title={
+        <>
+          <Prose>{token.name}</Prose>{" "}
+          {token.scopes.map((scope) => (
+            <Badge key={scope}>{scope}</Badge>
+          ))}
+        </>
+      }
       note={
         <>
-          <code className="text-xs">{token.token_stub}</code> · {hasExpired ? "Expired" : "Expires"} <Time at={token.expires_at} as="day" /> ·{" "}
-          {token.last_used_at ? <>last used <Ago at={token.last_used_at} /></> : "never used"}
+          <code className="text-xs">{token.token_stub}</code> · {hasExpired ? "Expired" : "Expires"}{" "}
+          <Time at={token.expires_at} as="day" /> ·{" "}
+          {token.last_used_at ? (
+            <>
+              last used <Ago at={token.last_used_at} />
+            </>
+          ) : (
+            "never used"
+          )}
         </>
       }
     >
-      <ConfirmButton label="Revoke" title={<>Revoke <Prose>{token.name}</Prose>?</>} confirm="Revoke token" path={`/me/tokens/${token.id}/revoke`}>
+      <ConfirmButton
+        label="Revoke"
+        title={
+          <>
+            Revoke <Prose>{token.name}</Prose>?
+          </>
+        }
+        confirm="Revoke token"
+        path={`/me/tokens/${token.id}/revoke`}
+      >
         Whatever uses it is refused from its next request.
       </ConfirmButton>
     </Row>
@@ -59,9 +108,23 @@ function TokenRow({ token }: { token: ApiTokenItem }): ReactNode {
 }
 
 function NewToken({ onClose }: { onClose(): void }): ReactNode {
-  const [mayRead, mayDecide, maySubmit] = [useMay("read"), useMay("decide"), useMay("submit_tasks")];
-  const scopeOptions = [...(mayRead ? [READ, READ_AND_EXPORT] : [READ_OWN]), ...(mayDecide ? [READ_AND_DENY, READ_AND_DECIDE] : []), ...(maySubmit ? [TASKS] : [])];
-  const create = useWrite(({ name, scopes = "", days }: Record<string, string>) => post<NewApiToken>("/me/tokens", { name, scopes: scopes.split(" "), expires_in_days: Number(days) }));
+  const [mayRead, mayDecide, maySubmit] = [
+    useMay("read"),
+    useMay("decide"),
+    useMay("submit_tasks"),
+  ];
+  const scopeOptions = [
+    ...(mayRead ? [READ, READ_AND_EXPORT] : [READ_OWN]),
+    ...(mayDecide ? [READ_AND_DENY, READ_AND_DECIDE] : []),
+    ...(maySubmit ? [TASKS] : []),
+  ];
+  const create = useWrite(({ name, scopes = "", days }: Record<string, string>) =>
+    post<NewApiToken>("/me/tokens", {
+      name,
+      scopes: scopes.split(" "),
+      expires_in_days: Number(days),
+    }),
+  );
   if (create.data) {
     return (
       <ShownOnce title="API token" secret={create.data.token} onClose={onClose}>
@@ -74,8 +137,20 @@ function NewToken({ onClose }: { onClose(): void }): ReactNode {
     );
   }
   return (
-    <FormDialog title="New API token" submit="Make the token" state={create} onSubmit={(values) => create.mutate(values)} onClose={onClose}>
-      <TextField label="Name" name="name" required maxLength={limits.nameCharacters} autoComplete="off" />
+    <FormDialog
+      title="New API token"
+      submit="Make the token"
+      state={create}
+      onSubmit={(values) => create.mutate(values)}
+      onClose={onClose}
+    >
+      <TextField
+        label="Name"
+        name="name"
+        required
+        maxLength={limits.nameCharacters}
+        autoComplete="off"
+      />
       <Choices legend="Scope" name="scopes" options={scopeOptions} defaultValue="read" />
       <SelectField label="Expires in" name="days" defaultValue="30">
         {[1, 7, 30, 90, 365].map((days) => (

@@ -6,8 +6,16 @@ import { post } from "../../_data/api";
 import { signInWithSso } from "../../_data/sign-in";
 
 /** Signs the member in again through the provider, and links their account there if it is not linked yet. */
-export function LinkButton({ destination, children }: { destination: string; children: string }): ReactNode {
-  const link = useMutation({ mutationFn: () => post("/me/sso/link").then(() => signInWithSso(destination)) });
+export function LinkButton({
+  destination,
+  children,
+}: {
+  destination: string;
+  children: string;
+}): ReactNode {
+  const link = useMutation({
+    mutationFn: () => post("/me/sso/link").then(() => signInWithSso(destination)),
+  });
   return (
     <>
       <ErrorNotice error={link.error} />

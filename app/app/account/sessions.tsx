@@ -12,7 +12,11 @@ import { post } from "../../_data/api";
 import { deviceOf } from "../../_data/device-name";
 import { useRead, useWrite } from "../../_data/hooks";
 
-const METHODS: Record<SessionItem["method"], string> = { password: "with a password,", sso: "by single sign-on,", passkey_sign_in: "with a passkey," };
+const METHODS: Record<SessionItem["method"], string> = {
+  password: "with a password,",
+  sso: "by single sign-on,",
+  passkey_sign_in: "with a passkey,",
+};
 
 export function Sessions(): ReactNode {
   const sessions = useRead<List<SessionItem>>("/me/sessions");
@@ -29,8 +33,23 @@ export function Sessions(): ReactNode {
             {items.map(({ id, current, method, user_agent, address, created_at, last_seen_at }) => (
               <Row
                 key={id}
-                title={<><span title={user_agent}>{deviceOf(user_agent)}</span> {current && <Badge>This one</Badge>}</>}
-                note={<>Signed in {METHODS[method]} <Time at={created_at} /> from {address}{!current && <> · last seen <Ago at={last_seen_at} /></>}</>}
+                title={
+                  <>
+                    <span title={user_agent}>{deviceOf(user_agent)}</span>{" "}
+                    {current && <Badge>This one</Badge>}
+                  </>
+                }
+                note={
+                  <>
+                    Signed in {METHODS[method]} <Time at={created_at} /> from {address}
+                    {!current && (
+                      <>
+                        {" "}
+                        · last seen <Ago at={last_seen_at} />
+                      </>
+                    )}
+                  </>
+                }
               >
                 {!current && <Button onClick={() => end.mutate(id)}>End session</Button>}
               </Row>

@@ -23,30 +23,117 @@ const BLANK: RuleBody = {
   reminders: [],
 };
 
-export function RuleDialog({ rule: saved, options, onClose }: { rule: RuleItem | null; options: RuleOptions; onClose(): void }): ReactNode {
+export function RuleDialog({
+  rule: saved,
+  options,
+  onClose,
+}: {
+  rule: RuleItem | null;
+  options: RuleOptions;
+  onClose(): void;
+}): ReactNode {
   const opened = useAsOpened(saved);
   const [rule, setRule] = useState<RuleBody>(saved ?? BLANK);
   // A channel that has been removed has no box to untick.
-  const withLiveChannels = <Audience extends { channels: string[] }>(audience: Audience): Audience =>
-    options.hasChannels ? { ...audience, channels: audience.channels.filter((id) => options.channels.some(([live]) => live === id)) } : audience;
+  const withLiveChannels = <Audience extends { channels: string[] }>(
+    audience: Audience,
+  ): Audience =>
+    options.hasChannels
+      ? {
+          ...audience,
+          channels: audience.channels.filter((id) =>
+            options.channels.some(([live]) => live === id),
+          ),
+        }
+      : audience;
   const change = (changes: Partial<RuleBody>): void => setRule({ ...rule, ...changes });
-  const changeMatch = (changes: Partial<RuleBody["match"]>): void => change({ match: { ...rule.match, ...changes } });
+  const changeMatch = (changes: Partial<RuleBody["match"]>): void =>
+    change({ match: { ...rule.match, ...changes } });
   const save = useWrite((typed: Record<string, string>) => {
-    const match = { ...rule.match, system: split(typed.system), rule: split(typed.rule), min_count: typed.min_count ? Number(typed.min_count) : null };
-    const body = { ...withLiveChannels(rule), id: undefined, warning: undefined, based_on: opened ?? undefined, reminders: rule.reminders.map(withLiveChannels) };
-    return post(`/approval-rules${saved ? `/${saved.id}` : ""}`, { ...body, name: typed.name, approvals: Number(typed.approvals), match });
+    const match = {
+      ...rule.match,
+      system: split(typed.system),
+      rule: split(typed.rule),
+      min_count: typed.min_count ? Number(typed.min_count) : null,
+    };
+    const body = {
+      ...withLiveChannels(rule),
+      id: undefined,
+      warning: undefined,
+      based_on: opened ?? undefined,
+      reminders: rule.reminders.map(withLiveChannels),
+    };
+    return post(`/approval-rules${saved ? `/${saved.id}` : ""}`, {
+      ...body,
+      name: typed.name,
+      approvals: Number(typed.approvals),
+      match,
+    });
   });
   return (
-    <FormDialog isWide title={saved ? "Edit the rule" : "Add a rule"} submit="Save the rule" state={save} onSubmit={(typed) => save.mutate(typed, { onSuccess: onClose })} onClose={onClose}>
-      <TextField label="Name" name="name" required autoComplete="off" defaultValue={rule.name} placeholder="Two people for production" />
-      <Part title="Which holds" lead="What you leave empty matches anything. If the gate leaves a value out, or sends an unknown one, the rule applies too.">
-        <CheckList legend="Environment" options={environments.map((name) => [name, name])} values={rule.match.environment} onChange={(environment) => changeMatch({ environment })} />
-        <CheckList legend="Verb" options={verbs.map((name) => [name, name])} values={rule.match.verb} onChange={(verb) => changeMatch({ verb })} />
-        {options.gates.length > 0 && <CheckList legend="Gate" options={options.gates} values={rule.match.gate} onChange={(gate) => changeMatch({ gate })} />}
+    <FormDialog
+      isWide
+      title={saved ? "Edit the rule" : "Add a rule"}
+      submit="Save the rule"
+      state={save}
+      onSubmit={(typed) => save.mutate(typed, { onSuccess: onClose })}
+      onClose={onClose}
+    >
+      <TextField
+        label="Name"
+        name="name"
+        required
+        autoComplete="off"
+        defaultValue={rule.name}
+        placeholder="Two people for production"
+      />
+      <Part
+        title="Which holds"
+        lead="What you leave empty matches anything. If the gate leaves a value out, or sends an unknown one, the rule applies too."
+      >
+        <CheckList
+          legend="Environment"
+          options={environments.map((name) => [name, name])}
+          values={rule.match.environment}
+          onChange={(environment) => changeMatch({ environment })}
+        />
+        <CheckList
+          legend="Verb"
+          options={verbs.map((name) => [name, name])}
+          values={rule.match.verb}
+          onChange={(verb) => changeMatch({ verb })}
+        />
+        {options.gates.length > 0 && (
+          <CheckList
+            legend="Gate"
+            options={options.gates}
+            values={rule.match.gate}
+            onChange={(gate) => changeMatch({ gate })}
+          />
+        )}
         <div className="grid grid-cols-1 items-start gap-3 sm:grid-cols-3">
-          <TextField label="System" name="system" autoComplete="off" defaultValue={rule.match.system.join(", ")} hint="Such as postgres, stripe" />
-          <TextField label="The gate’s rule" name="rule" autoComplete="off" defaultValue={rule.match.rule.join(", ")} hint="Such as irreversible_broad_prod" />
-          <TextField label="Size, at least" name="min_count" type="number" min={1} defaultValue={rule.match.min_count ?? ""} hint="Items that the action touches" />
+          <TextField
+            label="System"
+            name="system"
+            autoComplete="off"
+            defaultValue={rule.match.system.join(", ")}
+            hint="Such as postgres, stripe"
+          />
+          <TextField
+            label="The gate’s rule"
+            name="rule"
+            autoComplete="off"
+            defaultValue={rule.match.rule.join(", ")}
+            hint="Such as irreversible_broad_prod"
+          />
+          <TextField
+            label="Size, at least"
+            name="min_count"
+            type="number"
+            min={1}
+            defaultValue={rule.match.min_count ?? ""}
+            hint="Items that the action touches"
+          />
         </div>
       </Part>
       <Part title="Who must approve">
@@ -55,10 +142,23 @@ export function RuleDialog({ rule: saved, options, onClose }: { rule: RuleItem |
           options={options.teams}
           values={rule.teams}
           onChange={(teams) => change({ teams })}
-          hint={<>With none, every admin and reviewer may decide. Teams are made under <TextLink href="/app/members">Members</TextLink>.</>}
+          hint={
+            <>
+              With none, every admin and reviewer may decide. Teams are made under{" "}
+              <TextLink href="/app/members">Members</TextLink>.
+            </>
+          }
         />
         <div className="sm:w-48">
-          <TextField label="How many people" name="approvals" type="number" required min={1} max={20} defaultValue={rule.approvals} />
+          <TextField
+            label="How many people"
+            name="approvals"
+            type="number"
+            required
+            min={1}
+            max={20}
+            defaultValue={rule.approvals}
+          />
         </div>
         <CheckField
           label="The requester may not approve"
@@ -66,7 +166,13 @@ export function RuleDialog({ rule: saved, options, onClose }: { rule: RuleItem |
           checked={rule.exclude_requester}
           onChange={({ target }) => change({ exclude_requester: target.checked })}
         />
-        <CheckField label="Each approval must be signed with a passkey" checked={rule.require_passkey} onChange={({ target }) => change({ require_passkey: target.checked, allow_api_token: false })} />
+        <CheckField
+          label="Each approval must be signed with a passkey"
+          checked={rule.require_passkey}
+          onChange={({ target }) =>
+            change({ require_passkey: target.checked, allow_api_token: false })
+          }
+        />
         <CheckField
           label="An API token may approve"
           hint="An agent on the same machine can read a token. It works only if every matching rule allows it."
@@ -75,15 +181,37 @@ export function RuleDialog({ rule: saved, options, onClose }: { rule: RuleItem |
           onChange={({ target }) => change({ allow_api_token: target.checked })}
         />
       </Part>
-      <Part title="Who is told" lead="Those who may decide are told by mail and push, where those are set up.">
-        {options.channels.length > 0 && <CheckList legend="Channels" options={options.channels} values={rule.channels} onChange={(channels) => change({ channels })} />}
-        <Reminders reminders={rule.reminders} options={options} onChange={(reminders) => change({ reminders })} />
+      <Part
+        title="Who is told"
+        lead="Those who may decide are told by mail and push, where those are set up."
+      >
+        {options.channels.length > 0 && (
+          <CheckList
+            legend="Channels"
+            options={options.channels}
+            values={rule.channels}
+            onChange={(channels) => change({ channels })}
+          />
+        )}
+        <Reminders
+          reminders={rule.reminders}
+          options={options}
+          onChange={(reminders) => change({ reminders })}
+        />
       </Part>
     </FormDialog>
   );
 }
 
-function Part({ title, lead, children }: { title: string; lead?: string; children: ReactNode }): ReactNode {
+function Part({
+  title,
+  lead,
+  children,
+}: {
+  title: string;
+  lead?: string;
+  children: ReactNode;
+}): ReactNode {
   return (
     <section className="grid grid-cols-1 gap-3 border-t pt-4">
       <div>
@@ -96,5 +224,8 @@ function Part({ title, lead, children }: { title: string; lead?: string; childre
 }
 
 function split(text: string = ""): string[] {
-  return text.split(",").map((value) => value.trim()).filter((value) => value !== "");
+  return text
+    .split(",")
+    .map((value) => value.trim())
+    .filter((value) => value !== "");
 }

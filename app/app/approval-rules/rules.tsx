@@ -30,29 +30,64 @@ export function Rules(): ReactNode {
     </Button>
   );
   return (
-    <Page title="Approval rules" lead="Every rule that matches a hold applies to it, as the rule stood when the hold opened. One denial ends a hold, and time never approves one." action={add}>
+    <Page
+      title="Approval rules"
+      lead="Every rule that matches a hold applies to it, as the rule stood when the hold opened. One denial ends a hold, and time never approves one."
+      action={add}
+    >
       <Loaded what="the rules" read={rules}>
         {({ items }) =>
           items.length === 0 ? (
             <EmptyState icon={Scale} title="No rules yet">
-              <p className="text-muted">Any one admin or reviewer decides each hold. A rule can ask for a team, for two people, or for a passkey.</p>
+              <p className="text-muted">
+                Any one admin or reviewer decides each hold. A rule can ask for a team, for two
+                people, or for a passkey.
+              </p>
             </EmptyState>
           ) : (
-            <Rows>{items.map((rule) => <RuleRow key={rule.id} rule={rule} options={options} onEdit={mayManage ? () => setEditing(rule) : undefined} />)}</Rows>
+            <Rows>
+              {items.map((rule) => (
+                <RuleRow
+                  key={rule.id}
+                  rule={rule}
+                  options={options}
+                  onEdit={mayManage ? () => setEditing(rule) : undefined}
+                />
+              ))}
+            </Rows>
           )
         }
       </Loaded>
-      {editing && <RuleDialog rule={editing === "new" ? null : editing} options={options} onClose={() => setEditing(null)} />}
+      {editing && (
+        <RuleDialog
+          rule={editing === "new" ? null : editing}
+          options={options}
+          onClose={() => setEditing(null)}
+        />
+      )}
     </Page>
   );
 }
 
-function RuleRow({ rule, options, onEdit }: { rule: RuleItem; options: RuleOptions; onEdit?(): void }): ReactNode {
-  const nameIn = (pairs: [string, string][], id: string): string => pairs.find(([value]) => value === id)?.[1] ?? "one that was removed";
-  const channels = (ids: string[]): string[] => ids.map((id) => `“${nameIn(options.channels, id)}”`);
+function RuleRow({
+  rule,
+  options,
+  onEdit,
+}: {
+  rule: RuleItem;
+  options: RuleOptions;
+  onEdit?(): void;
+}): ReactNode {
+  const nameIn = (pairs: [string, string][], id: string): string =>
+    pairs.find(([value]) => value === id)?.[1] ?? "one that was removed";
+  const channels = (ids: string[]): string[] =>
+    ids.map((id) => `“${nameIn(options.channels, id)}”`);
   const told = [
     ...(rule.channels.length > 0 ? [`Tells ${listed(channels(rule.channels), "and")}.`] : []),
-    ...rule.reminders.map((reminder) => `After ${durationWords(reminder.after_seconds)}, tells ${listed([...reminder.teams, ...channels(reminder.channels)], "and") || "the same people again"}.`),
+    ...rule.reminders.map(
+      (reminder) =>
+        `After ${durationWords(reminder.after_seconds)}, tells ${listed([...reminder.teams, ...channels(reminder.channels)], "and") || "the same people again"}.`,
+    ),
   ];
   const note = (
     <div className="grid grid-cols-1 gap-0.5">
@@ -72,8 +107,18 @@ function RuleRow({ rule, options, onEdit }: { rule: RuleItem; options: RuleOptio
       {onEdit && (
         <>
           <Button onClick={onEdit}>Edit</Button>
-          <ConfirmButton label="Remove" title={<>Remove “<Prose>{rule.name}</Prose>”?</>} confirm="Remove the rule" path={`/approval-rules/${rule.id}/remove`}>
-            Holds that are already open keep it. An approval that it would have covered, within the next day, is a finding in the report.
+          <ConfirmButton
+            label="Remove"
+            title={
+              <>
+                Remove “<Prose>{rule.name}</Prose>”?
+              </>
+            }
+            confirm="Remove the rule"
+            path={`/approval-rules/${rule.id}/remove`}
+          >
+            Holds that are already open keep it. An approval that it would have covered, within the
+            next day, is a finding in the report.
           </ConfirmButton>
         </>
       )}

@@ -17,7 +17,16 @@ import { Exports } from "./exports";
 import { LogKeys } from "./log-keys";
 import { LogProblem } from "./log-problem";
 
-const GROUPS: Record<EntryGroup, string> = { holds: "Holds", decisions: "Gates’ decisions", tasks: "Tasks", gates: "Gates and agents", people: "People", settings: "Rules and settings", erasures: "Erasures", log: "Keys and exports" };
+const GROUPS: Record<EntryGroup, string> = {
+  holds: "Holds",
+  decisions: "Gates’ decisions",
+  tasks: "Tasks",
+  gates: "Gates and agents",
+  people: "People",
+  settings: "Rules and settings",
+  erasures: "Erasures",
+  log: "Keys and exports",
+};
 
 export function Attest(): ReactNode {
   const params = useUrlParams();
@@ -26,7 +35,10 @@ export function Attest(): ReactNode {
   const log = useRead<LogSummary>("/log");
   const entries = usePages<EntryItem>("/log/entries", { about });
   return (
-    <Page title="Attest" lead="Every step is an entry in a log that only grows. Each entry holds the fingerprint of the one before, so changing one breaks all that follow.">
+    <Page
+      title="Attest"
+      lead="Every step is an entry in a log that only grows. Each entry holds the fingerprint of the one before, so changing one breaks all that follow."
+    >
       {problem && <LogProblem problem={problem} />}
       {linked && <LinkedEntry key={linked} index={linked} />}
       <div className="grid grid-cols-1 gap-4">
@@ -42,12 +54,24 @@ export function Attest(): ReactNode {
         lead="Newest first. A receipt is a small file that proves that one entry is in the signed log; holdpoint verify reads and checks it."
         action={
           <div className="flex w-48">
-            <Filter label="Entries about" any="Everything" options={Object.entries(GROUPS)} value={about} onChange={(value) => setUrlParams({ about: value })} />
+            <Filter
+              label="Entries about"
+              any="Everything"
+              options={Object.entries(GROUPS)}
+              value={about}
+              onChange={(value) => setUrlParams({ about: value })}
+            />
           </div>
         }
       >
         <Loaded what="entries" read={entries}>
-          {(items) => <Rows whenEmpty="No entry of this kind yet.">{items.map((entry) => <EntryRow key={entry.index} entry={entry} />)}</Rows>}
+          {(items) => (
+            <Rows whenEmpty="No entry of this kind yet.">
+              {items.map((entry) => (
+                <EntryRow key={entry.index} entry={entry} />
+              ))}
+            </Rows>
+          )}
         </Loaded>
         <LoadMore more={entries.more} />
       </Section>
@@ -63,7 +87,10 @@ function LinkedEntry({ index }: { index: string }): ReactNode {
   }, []);
   return (
     <div ref={top}>
-      <Section title={entry.data ? `Entry ${entry.data.index}` : "Entry"} action={<Button onClick={() => setUrlParams({ entry: null })}>Close</Button>}>
+      <Section
+        title={entry.data ? `Entry ${entry.data.index}` : "Entry"}
+        action={<Button onClick={() => setUrlParams({ entry: null })}>Close</Button>}
+      >
         <Loaded what="this entry" read={entry}>
           {(item) => <Rows>{[<EntryRow key={item.index} entry={item} isOpen />]}</Rows>}
         </Loaded>

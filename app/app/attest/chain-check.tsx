@@ -26,7 +26,8 @@ export function ChainCheck({ size }: { size: number | undefined }): ReactNode {
         hasResult = next.status !== "checking";
         setEvent(next);
       }).catch(() => {});
-      if (!hasResult) throw new Error("The check broke off before the end, so it shows nothing. Run it again.");
+      if (!hasResult)
+        throw new Error("The check broke off before the end, so it shows nothing. Run it again.");
     },
   });
   const { isIdle, mutate } = check;
@@ -39,31 +40,46 @@ export function ChainCheck({ size }: { size: number | undefined }): ReactNode {
       <div className="flex flex-wrap items-center justify-between gap-3">
         <div className="max-w-2xl flex-1 basis-80">
           <h2 className="font-semibold">Has anything been changed?</h2>
-          <p className="mt-0.5 text-muted">The server works out every fingerprint again, and holds the result against the signed head. To check without trusting the server, export a period.</p>
+          <p className="mt-0.5 text-muted">
+            The server works out every fingerprint again, and holds the result against the signed
+            head. To check without trusting the server, export a period.
+          </p>
         </div>
-        <Button look="primary" aria-busy={check.isPending} onClick={() => check.isPending || check.mutate()}>
+        <Button
+          look="primary"
+          aria-busy={check.isPending}
+          onClick={() => check.isPending || check.mutate()}
+        >
           Check the whole chain
         </Button>
       </div>
       <ErrorNotice error={check.error} />
       {check.isPending && event?.status === "checking" && (
         <label className="grid gap-1 text-muted tabular-nums">
-          {STAGES[event.stage]}: {event.checked.toLocaleString("en")} of {counted(event.size, "entry", "entries")}
-          <progress max={2 * event.size} value={event.checked + (event.stage === "tables" ? event.size : 0)} className="w-full accent-ink" />
+          {STAGES[event.stage]}: {event.checked.toLocaleString("en")} of{" "}
+          {counted(event.size, "entry", "entries")}
+          <progress
+            max={2 * event.size}
+            value={event.checked + (event.stage === "tables" ? event.size : 0)}
+            className="w-full accent-ink"
+          />
         </label>
       )}
       {event?.status === "intact" && (
         <p role="status" className="flex gap-2 rounded-md bg-sunken px-3 py-2">
           <ShieldCheck aria-hidden className="mt-0.5 size-4 shrink-0" />
           <span>
-            <strong>Intact.</strong> The {counted(event.size, "entry", "entries")} up to the check match the signed head, and the holds, decisions, members and gates match them.
+            <strong>Intact.</strong> The {counted(event.size, "entry", "entries")} up to the check
+            match the signed head, and the holds, decisions, members and gates match them.
           </span>
         </p>
       )}
       {event?.status === "broken" && (
         <Notice tone="risk">
           <strong>The check failed.</strong> {event.detail}{" "}
-          {event.index !== null && <EntryLink index={event.index}>See entry {event.index}</EntryLink>}
+          {event.index !== null && (
+            <EntryLink index={event.index}>See entry {event.index}</EntryLink>
+          )}
         </Notice>
       )}
     </section>

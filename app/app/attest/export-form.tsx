@@ -12,7 +12,12 @@ import { useWrite } from "../../_data/hooks";
 import { usePortal } from "../../_data/portal-context";
 import { ownZone, ZoneField } from "./zone-field";
 
-const PRESETS: Record<string, [months: 1 | 3, back: number]> = { "This month so far": [1, 0], "Last month": [1, 1], "This quarter so far": [3, 0], "Last quarter": [3, 1] };
+const PRESETS: Record<string, [months: 1 | 3, back: number]> = {
+  "This month so far": [1, 0],
+  "Last month": [1, 1],
+  "This quarter so far": [3, 0],
+  "Last quarter": [3, 1],
+};
 const OTHER_DAYS = "Other days";
 /** A date field reports every year on the way to the one being typed. */
 const DAY = /^[1-8]\d{3}-\d\d-\d\d$/;
@@ -22,8 +27,12 @@ export function ExportForm(): ReactNode {
   const [zone, setZone] = useState(ownZone);
   const [choice, setChoice] = useState<string | Days>("This month so far");
   const [includesSecrets, setIncludesSecrets] = useState(false);
-  const days = typeof choice === "string" ? calendarDays(time, zone, ...(PRESETS[choice] ?? [1, 0])) : choice;
-  const period = DAY.test(days.first) && DAY.test(days.last) && days.first <= days.last ? periodOfDays(days, zone) : null;
+  const days =
+    typeof choice === "string" ? calendarDays(time, zone, ...(PRESETS[choice] ?? [1, 0])) : choice;
+  const period =
+    DAY.test(days.first) && DAY.test(days.last) && days.first <= days.last
+      ? periodOfDays(days, zone)
+      : null;
   const figures = useQuery({
     queryKey: ["/log/figures", period],
     queryFn: ({ signal }) => get<PeriodFigures>("/log/figures", period ?? {}, signal),
@@ -33,7 +42,9 @@ export function ExportForm(): ReactNode {
     staleTime: "static",
     gcTime: 0,
   });
-  const request = useWrite(() => post("/attestations", { ...period, time_zone: zone, include_secrets: includesSecrets }));
+  const request = useWrite(() =>
+    post("/attestations", { ...period, time_zone: zone, include_secrets: includesSecrets }),
+  );
   return (
     <form
       className="grid grid-cols-1 gap-4 rounded-lg border p-4"
@@ -43,14 +54,30 @@ export function ExportForm(): ReactNode {
       }}
     >
       <div className="grid grid-cols-1 gap-3 sm:grid-cols-2 lg:grid-cols-4">
-        <SelectField label="Period" value={typeof choice === "string" ? choice : OTHER_DAYS} onChange={({ target }) => setChoice(target.value === OTHER_DAYS ? days : target.value)}>
+        <SelectField
+          label="Period"
+          value={typeof choice === "string" ? choice : OTHER_DAYS}
+          onChange={({ target }) => setChoice(target.value === OTHER_DAYS ? days : target.value)}
+        >
           {[...Object.keys(PRESETS), OTHER_DAYS].map((name) => (
             <option key={name}>{name}</option>
           ))}
         </SelectField>
         <ZoneField value={zone} onChange={({ target }) => setZone(target.value)} />
-        <TextField label="First day" type="date" required value={days.first} onChange={({ target }) => setChoice({ ...days, first: target.value })} />
-        <TextField label="Last day, included" type="date" required value={days.last} onChange={({ target }) => setChoice({ ...days, last: target.value })} />
+        <TextField
+          label="First day"
+          type="date"
+          required
+          value={days.first}
+          onChange={({ target }) => setChoice({ ...days, first: target.value })}
+        />
+        <TextField
+          label="Last day, included"
+          type="date"
+          required
+          value={days.last}
+          onChange={({ target }) => setChoice({ ...days, last: target.value })}
+        />
       </div>
       {period ? (
         <div aria-busy={figures.isPlaceholderData} className="aria-busy:opacity-50">
@@ -61,7 +88,11 @@ export function ExportForm(): ReactNode {
       )}
       <ErrorNotice error={request.error ?? figures.error} />
       <div className="flex flex-wrap items-center justify-between gap-3">
-        <CheckField label="Include commands that may hold secrets" checked={includesSecrets} onChange={({ target }) => setIncludesSecrets(target.checked)} />
+        <CheckField
+          label="Include commands that may hold secrets"
+          checked={includesSecrets}
+          onChange={({ target }) => setIncludesSecrets(target.checked)}
+        />
         <Button type="submit" look="primary" disabled={!period} aria-busy={request.isPending}>
           Export
         </Button>
@@ -73,10 +104,15 @@ export function ExportForm(): ReactNode {
 function figureItems(figures: PeriodFigures | undefined): { label: string; value: string }[] {
   const counts = {
     Entries: figures?.entries,
-    Decisions: figures && figures.decisions.allow + figures.decisions.deny + figures.decisions.require_approval,
+    Decisions:
+      figures &&
+      figures.decisions.allow + figures.decisions.deny + figures.decisions.require_approval,
     "Holds opened": figures?.holds_opened,
     "Approved by a person": figures?.holds_ended.approved,
     "Denied by a person": figures?.holds_ended.denied,
   };
-  return Object.entries(counts).map(([label, count]) => ({ label, value: count === undefined ? "…" : number(count) }));
+  return Object.entries(counts).map(([label, count]) => ({
+    label,
+    value: count === undefined ? "…" : number(count),
+  }));
 }

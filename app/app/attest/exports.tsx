@@ -19,10 +19,19 @@ export function Exports(): ReactNode {
     return () => clearTimeout(timer);
   });
   return (
-    <Section title="Export a period" lead="A bundle holds the report, every entry and the proofs. An auditor checks it offline, with holdpoint verify or the verifier page, and needs no account.">
+    <Section
+      title="Export a period"
+      lead="A bundle holds the report, every entry and the proofs. An auditor checks it offline, with holdpoint verify or the verifier page, and needs no account."
+    >
       <ExportForm />
       <Loaded what="the exports" read={list}>
-        {(items) => <Rows whenEmpty="Nothing has been exported yet.">{items.map((item) => <ExportRow key={item.id} item={item} />)}</Rows>}
+        {(items) => (
+          <Rows whenEmpty="Nothing has been exported yet.">
+            {items.map((item) => (
+              <ExportRow key={item.id} item={item} />
+            ))}
+          </Rows>
+        )}
       </Loaded>
       <LoadMore more={list.more} />
       <Rows>

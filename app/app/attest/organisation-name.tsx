@@ -17,7 +17,16 @@ export function OrganisationName(): ReactNode {
   const mayManage = useMay("manage_log");
   if (name === undefined) return null;
   return (
-    <Row title="Organisation" note={<Prose>{name === null ? "Reports name the organisation only by its id." : `Reports name the organisation “${name}”.`}</Prose>}>
+    <Row
+      title="Organisation"
+      note={
+        <Prose>
+          {name === null
+            ? "Reports name the organisation only by its id."
+            : `Reports name the organisation “${name}”.`}
+        </Prose>
+      }
+    >
       {mayManage && (
         <Button onClick={() => setAsking(true)}>
           {name === null ? "Name the organisation" : "Rename"}

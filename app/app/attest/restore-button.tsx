@@ -7,10 +7,10 @@ export function RestoreButton({ isDetected }: { isDetected: boolean }): ReactNod
   const label = isDetected ? "Acknowledge the restore" : "Declare a restore";
   return (
     <>
-      <Button onClick={() => setAsking(true)}>
-        {label}
-      </Button>
-      {isAsking && <RestoreDialog title={label} isDetected={isDetected} onClose={() => setAsking(false)} />}
+      <Button onClick={() => setAsking(true)}>{label}</Button>
+      {isAsking && (
+        <RestoreDialog title={label} isDetected={isDetected} onClose={() => setAsking(false)} />
+      )}
     </>
   );
 }

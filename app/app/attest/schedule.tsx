@@ -20,17 +20,41 @@ export function Schedule(): ReactNode {
   const mayManage = useMay("manage_log");
   if (!schedule) return null;
   return (
-    <Row title="Monthly exports" note={schedule.time_zone ? `Each month is exported by itself once it has ended in ${schedule.time_zone}.` : "Months are not exported by themselves."}>
+    <Row
+      title="Monthly exports"
+      note={
+        schedule.time_zone
+          ? `Each month is exported by itself once it has ended in ${schedule.time_zone}.`
+          : "Months are not exported by themselves."
+      }
+    >
       {mayManage && (
-        <Button onClick={() => (schedule.time_zone ? save.mutate({ time_zone: null, based_on: schedule }) : setAsking(true))}>
+        <Button
+          onClick={() =>
+            schedule.time_zone
+              ? save.mutate({ time_zone: null, based_on: schedule })
+              : setAsking(true)
+          }
+        >
           {schedule.time_zone ? "Stop monthly exports" : "Export every month"}
         </Button>
       )}
       {!isAsking && <ErrorNotice error={save.error} />}
       {isAsking && (
-        <FormDialog title="Export every month" submit="Schedule" state={save} onSubmit={(values) => save.mutate({ ...values, based_on: NO_SCHEDULE }, { onSuccess: () => setAsking(false) })} onClose={() => setAsking(false)}>
+        <FormDialog
+          title="Export every month"
+          submit="Schedule"
+          state={save}
+          onSubmit={(values) =>
+            save.mutate({ ...values, based_on: NO_SCHEDULE }, { onSuccess: () => setAsking(false) })
+          }
+          onClose={() => setAsking(false)}
+        >
           <ZoneField name="time_zone" defaultValue={ownZone()} />
-          <p className="text-muted">The first will be this month, once it has ended. Commands that may hold secrets are withheld.</p>
+          <p className="text-muted">
+            The first will be this month, once it has ended. Commands that may hold secrets are
+            withheld.
+          </p>
         </FormDialog>
       )}
     </Row>

@@ -20,29 +20,53 @@ const searchFor = (q: string): void => setUrlParams({ q });
 
 export function Decisions(): ReactNode {
   const params = useUrlParams();
-  const filters = { q: params.get("q") ?? "", gate: params.get("gate") ?? "", verdict: params.get("verdict") ?? "" };
+  const filters = {
+    q: params.get("q") ?? "",
+    gate: params.get("gate") ?? "",
+    verdict: params.get("verdict") ?? "",
+  };
   const list = usePages<DecisionItem>("/decisions", { ...filters, rows: "actions" });
   const isFiltered = Object.values(filters).some(Boolean);
   const lead = (
     <>
-      Each action that the engine decided or a gate reported, and its verdict. A verdict does not say what the action then did. <ToResolvedHolds q={filters.q} />
+      Each action that the engine decided or a gate reported, and its verdict. A verdict does not
+      say what the action then did. <ToResolvedHolds q={filters.q} />
     </>
   );
   return (
     <Page title="Decisions" lead={lead}>
       <div className="grid grid-cols-1 gap-3">
-        <div hidden={!isFiltered && !list.isStale && list.data?.length === 0} className="flex flex-wrap gap-2">
+        <div
+          hidden={!isFiltered && !list.isStale && list.data?.length === 0}
+          className="flex flex-wrap gap-2"
+        >
           <div className="flex flex-2 basis-full sm:basis-0">
-            <SearchBox label="Search id, agent, system or rule" value={filters.q} onChange={searchFor} />
+            <SearchBox
+              label="Search id, agent, system or rule"
+              value={filters.q}
+              onChange={searchFor}
+            />
           </div>
-          <Filter label="Verdict" any="Any verdict" options={[...Object.entries(VERDICT_WORDS), ["observed", "Allowed in observe mode"]]} value={filters.verdict} onChange={(verdict) => setUrlParams({ verdict })} />
+          <Filter
+            label="Verdict"
+            any="Any verdict"
+            options={[...Object.entries(VERDICT_WORDS), ["observed", "Allowed in observe mode"]]}
+            value={filters.verdict}
+            onChange={(verdict) => setUrlParams({ verdict })}
+          />
           <GateFilter value={filters.gate} onChange={(gate) => setUrlParams({ gate })} />
         </div>
         <Loaded what="decisions" read={list}>
           {(decisions) =>
             decisions.length > 0 ? (
               <DecisionList>
-                {decisions.map((decision) => <DecisionRow key={decision.log_index} decision={decision} erase={decision.summary && <EraseButton entry={decision.log_index} />} />)}
+                {decisions.map((decision) => (
+                  <DecisionRow
+                    key={decision.log_index}
+                    decision={decision}
+                    erase={decision.summary && <EraseButton entry={decision.log_index} />}
+                  />
+                ))}
               </DecisionList>
             ) : (
               <NoDecisions q={filters.q} isFiltered={isFiltered} />
@@ -74,11 +98,16 @@ function NoDecisions({ q, isFiltered }: { q: string; isFiltered: boolean }): Rea
       <p className="text-muted">
         No decision fits this search and these filters. <ToResolvedHolds q={q} />
       </p>
-      <Button onClick={() => setUrlParams({ q: null, gate: null, verdict: null })}>Clear filters</Button>
+      <Button onClick={() => setUrlParams({ q: null, gate: null, verdict: null })}>
+        Clear filters
+      </Button>
     </EmptyState>
   ) : (
     <EmptyState icon={ListChecks} title="No decisions yet">
-      <p className="text-muted">The built-in engine records each one here. A gate with its own engine reports them, and a held action mostly only once it is resolved.</p>
+      <p className="text-muted">
+        The built-in engine records each one here. A gate with its own engine reports them, and a
+        held action mostly only once it is resolved.
+      </p>
     </EmptyState>
   );
 }

@@ -24,13 +24,24 @@ const HTTP_HINT =
   "Without this, the line refuses to connect, since anyone on the path could forge an approval. " +
   "Allow it only on a network that you trust, as between a container and its host.";
 
-export function ConnectAgentDialog({ gate, token, onClose }: { gate: GateDetail; token: NewRegistrationToken; onClose(): void }): ReactNode {
+export function ConnectAgentDialog({
+  gate,
+  token,
+  onClose,
+}: {
+  gate: GateDetail;
+  token: NewRegistrationToken;
+  onClose(): void;
+}): ReactNode {
   const { url } = usePortal();
   const mayManage = useMay("manage_gates");
   const client = useRead<ClientFacts>("/client");
   const [kind, setKind] = useState<keyof typeof AGENTS>("claude-code");
   const [address, setAddress] = useState("");
-  const reachable = /^https?:\/\/\S+$/.test(address.trim()) && URL.canParse(address.trim()) ? new URL(address.trim()).origin : null;
+  const reachable =
+    /^https?:\/\/\S+$/.test(address.trim()) && URL.canParse(address.trim())
+      ? new URL(address.trim()).origin
+      : null;
   const [allowsHttp, setAllowsHttp] = useState(false);
   const plain = [reachable ?? url, gate.core_url ?? []].flat().find(isRemoteHttp);
   const httpChoice = plain && (
@@ -45,10 +56,16 @@ export function ConnectAgentDialog({ gate, token, onClose }: { gate: GateDetail;
   const isServer = kind === "openhands-server";
   const product = kind === "claude-code" ? "Claude Code" : "OpenHands";
   const settings = isServer ? "that folder, where the server looks" : "your own settings";
-  const next = kind ? `Start a new ${product} session, and have it read a file.` : "Run a command through holdpoint exec, with the client that the line leaves in ~/.config/holdpoint.";
+  const next = kind
+    ? `Start a new ${product} session, and have it read a file.`
+    : "Run a command through holdpoint exec, with the client that the line leaves in ~/.config/holdpoint.";
   return (
     <Dialog title="Connect an agent" onClose={onClose} isWide>
-      <SelectField label="Agent" value={kind} onChange={(event) => setKind(event.target.value as keyof typeof AGENTS)}>
+      <SelectField
+        label="Agent"
+        value={kind}
+        onChange={(event) => setKind(event.target.value as keyof typeof AGENTS)}
+      >
         {Object.entries(AGENTS).map(([value, name]) => (
           <option key={value} value={value}>
             {name}
@@ -56,14 +73,24 @@ export function ConnectAgentDialog({ gate, token, onClose }: { gate: GateDetail;
         ))}
       </SelectField>
       <Step
-        title={isServer ? "1. Run this in the agent’s workspace folder" : "1. Run this where the agent runs"}
+        title={
+          isServer
+            ? "1. Run this in the agent’s workspace folder"
+            : "1. Run this where the agent runs"
+        }
         state={agent ? <Done>Token used</Done> : <TimeLeft until={token.expires_at} />}
         note={`It needs only Node 20.19 or later. It fetches the client, checks its SHA-256, ${kind ? `stores a credential outside your repository, and adds the hook to ${settings}` : "and stores a credential outside your repository"}.`}
       >
         <Loaded what="the client" read={client}>
           {({ sha256 }) => (
             <CopyBlock label="Connect command" isFine>
-              {agentConnectCommand(reachable ?? url, sha256, kind || null, token.token, allowsHttp && !!plain)}
+              {agentConnectCommand(
+                reachable ?? url,
+                sha256,
+                kind || null,
+                token.token,
+                allowsHttp && !!plain,
+              )}
             </CopyBlock>
           )}
         </Loaded>
@@ -71,23 +98,65 @@ export function ConnectAgentDialog({ gate, token, onClose }: { gate: GateDetail;
       </Step>
       <Step
         title="2. Let it make a call"
-        state={agent?.first_call_at ? <Done>Connected</Done> : agent && !gate.core_url && <span role="status" className="text-xs text-muted">Waiting for its first call</span>}
-        note={gate.core_url ? `${next} It asks the gate’s own engine, so this page cannot see that call.` : `${next} It counts as connected only once it has called by itself.`}
+        state={
+          agent?.first_call_at ? (
+            <Done>Connected</Done>
+          ) : (
+            agent &&
+            !gate.core_url && (
+              <span role="status" className="text-xs text-muted">
+                Waiting for its first call
+              </span>
+            )
+          )
+        }
+        note={
+          gate.core_url
+            ? `${next} It asks the gate’s own engine, so this page cannot see that call.`
+            : `${next} It counts as connected only once it has called by itself.`
+        }
       />
       <div className="grid grid-cols-1 gap-1 border-t pt-3">
         <details>
           <summary className="py-1 font-medium">If the agent runs in a container</summary>
           <div className="mt-1 mb-2 grid grid-cols-1 gap-2 text-[13px]">
-            <p className="text-muted">Its hook then runs there too, and one on your own machine governs nothing. OpenHands’s web app works this way: for it, choose the agent server above.</p>
+            <p className="text-muted">
+              Its hook then runs there too, and one on your own machine governs nothing. OpenHands’s
+              web app works this way: for it, choose the agent server above.
+            </p>
             <ol className="grid list-decimal gap-0.5 pl-5 text-muted">
               <li>Put Node in the image.</li>
-              <li>Give an address below that the container can reach. Inside it, localhost is the container itself.</li>
-              <li>Run the line above inside it, as the agent’s user{isServer && ", in the workspace folder"}. That installs the hook and the credential.</li>
               <li>
-                Keep <code>~/.config/holdpoint</code> and {isServer ? "the workspace" : <code>{kind === "claude-code" ? "~/.claude" : "~/.openhands"}</code>} on volumes, so that the next container has them too.
+                Give an address below that the container can reach. Inside it, localhost is the
+                container itself.
+              </li>
+              <li>
+                Run the line above inside it, as the agent’s user
+                {isServer && ", in the workspace folder"}. That installs the hook and the
+                credential.
+              </li>
+              <li>
+                Keep <code>~/.config/holdpoint</code> and{" "}
+                {isServer ? (
+                  "the workspace"
+                ) : (
+                  <code>{kind === "claude-code" ? "~/.claude" : "~/.openhands"}</code>
+                )}{" "}
+                on volumes, so that the next container has them too.
               </li>
             </ol>
-            <TextField label="The portal’s address from the container" type="url" placeholder={`http://host.docker.internal:${new URL(url).port || 80}`} value={address} onChange={(event) => setAddress(event.target.value)} hint={reachable ? "The line above now uses it." : "The portal must listen on it: see HOLDPOINT_HOST."} />
+            <TextField
+              label="The portal’s address from the container"
+              type="url"
+              placeholder={`http://host.docker.internal:${new URL(url).port || 80}`}
+              value={address}
+              onChange={(event) => setAddress(event.target.value)}
+              hint={
+                reachable
+                  ? "The line above now uses it."
+                  : "The portal must listen on it: see HOLDPOINT_HOST."
+              }
+            />
             {reachable && httpChoice}
           </div>
         </details>

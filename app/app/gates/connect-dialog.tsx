@@ -22,18 +22,33 @@ export interface Connection {
 }
 
 export async function withHostToken(secrets: GateSecrets): Promise<Connection> {
-  const token = await post<NewRegistrationToken>(`/gates/${secrets.id}/registration-tokens`, { purpose: "gate" }).catch(() => null);
+  const token = await post<NewRegistrationToken>(`/gates/${secrets.id}/registration-tokens`, {
+    purpose: "gate",
+  }).catch(() => null);
   return { gateId: secrets.id, token, secrets };
 }
 
-export function ConnectDialog({ title, connection, isNew = false, onClose }: { title: string; connection: Connection; isNew?: boolean; onClose(): void }): ReactNode {
+export function ConnectDialog({
+  title,
+  connection,
+  isNew = false,
+  onClose,
+}: {
+  title: string;
+  connection: Connection;
+  isNew?: boolean;
+  onClose(): void;
+}): ReactNode {
   const { url, program } = usePortal();
   const { gateId, token, secrets } = connection;
   const gate = useSideRead<GateDetail>(`/gates/${gateId}`, "the gate");
   const isSpent = gate?.agents.some((agent) => agent.registration_token === token?.id) ?? false;
-  const mint = useWrite(() => post<NewRegistrationToken>(`/gates/${gateId}/registration-tokens`, { purpose: "agent" }));
+  const mint = useWrite(() =>
+    post<NewRegistrationToken>(`/gates/${gateId}/registration-tokens`, { purpose: "agent" }),
+  );
   // Closing it leads back here, since the secrets are not shown again.
-  if (gate && mint.data) return <ConnectAgentDialog gate={gate} token={mint.data} onClose={() => mint.reset()} />;
+  if (gate && mint.data)
+    return <ConnectAgentDialog gate={gate} token={mint.data} onClose={() => mint.reset()} />;
   return (
     <Dialog title={title} onClose={onClose} isWide>
       {isNew && (
@@ -52,10 +67,17 @@ export function ConnectDialog({ title, connection, isNew = false, onClose }: { t
           <CopyBlock label="Connect command">{connectCommand(program, url, token.token)}</CopyBlock>
         </Step>
       ) : (
-        <Notice tone="urgent">The connect command could not be made. Use the secrets below, or make a command on the gate’s page.</Notice>
+        <Notice tone="urgent">
+          The connect command could not be made. Use the secrets below, or make a command on the
+          gate’s page.
+        </Notice>
       )}
       {token && (
-        <Step title="2. Send a first hold" state={!!gate?.pending && <Done>A hold is waiting</Done>} note="It waits for your decision, prints it, and runs nothing.">
+        <Step
+          title="2. Send a first hold"
+          state={!!gate?.pending && <Done>A hold is waiting</Done>}
+          note="It waits for your decision, prints it, and runs nothing."
+        >
           <CopyBlock label="Command that sends a hold">{sendHoldCommand(program)}</CopyBlock>
         </Step>
       )}
@@ -63,7 +85,9 @@ export function ConnectDialog({ title, connection, isNew = false, onClose }: { t
         <div className="grid grid-cols-1 gap-3 border-t pt-4">
           <div>
             <h3 className="font-medium">Or give these to a client of your own</h3>
-            <p className="text-xs text-muted">They are shown only now. The portal’s URL is {url}.</p>
+            <p className="text-xs text-muted">
+              They are shown only now. The portal’s URL is {url}.
+            </p>
           </div>
           <Step title="Gate token">
             <CopyBlock label="Gate token">{secrets.gate_token}</CopyBlock>

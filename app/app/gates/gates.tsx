@@ -39,15 +39,27 @@ export function Gates(): ReactNode {
     </div>
   );
   return (
-    <Page title="Gates" lead={`A gate stands before an agent. It asks the built-in engine about each action, or sends the ones that it has held itself.${mayRead ? "" : " Open one to connect an agent of yours."}`} action={register}>
+    <Page
+      title="Gates"
+      lead={`A gate stands before an agent. It asks the built-in engine about each action, or sends the ones that it has held itself.${mayRead ? "" : " Open one to connect an agent of yours."}`}
+      action={register}
+    >
       <PauseNotice pause={pause}>paused all agents</PauseNotice>
       <Loaded what="the gates" read={gates}>
         {({ items }) =>
           items.length > 0 ? (
-            <Rows>{items.map((gate) => <GateRow key={gate.id} gate={gate} />)}</Rows>
+            <Rows>
+              {items.map((gate) => (
+                <GateRow key={gate.id} gate={gate} />
+              ))}
+            </Rows>
           ) : (
             <EmptyState icon={Cable} title="No gates yet">
-              <p className="text-muted">{mayRegister ? "Register one to get its secrets, and a command that sends a first hold." : "An admin registers them."}</p>
+              <p className="text-muted">
+                {mayRegister
+                  ? "Register one to get its secrets, and a command that sends a first hold."
+                  : "An admin registers them."}
+              </p>
             </EmptyState>
           )
         }
@@ -59,10 +71,14 @@ export function Gates(): ReactNode {
 }
 
 function Strangers(): ReactNode {
-  const refusals = useSideRead<List<RefusalItem>>("/refusals", "the refused requests", WATCH)?.items ?? [];
+  const refusals =
+    useSideRead<List<RefusalItem>>("/refusals", "the refused requests", WATCH)?.items ?? [];
   if (refusals.length === 0) return null;
   return (
-    <Section title="Refused, from no known gate" lead="The token of these requests named no gate of this portal.">
+    <Section
+      title="Refused, from no known gate"
+      lead="The token of these requests named no gate of this portal."
+    >
       <RefusalList refusals={refusals} />
     </Section>
   );
@@ -73,7 +89,11 @@ function GateRow({ gate }: { gate: GateItem }): ReactNode {
   const [refusal] = gate.refusals;
   return (
     <li>
-      <Link href={`/app/gates/${gate.id}`} prefetch={false} className="flex items-center gap-3 px-4 py-3 -outline-offset-2 hover:bg-sunken">
+      <Link
+        href={`/app/gates/${gate.id}`}
+        prefetch={false}
+        className="flex items-center gap-3 px-4 py-3 -outline-offset-2 hover:bg-sunken"
+      >
         <span className="grid min-w-0 flex-1 grid-cols-1 gap-0.5">
           <span className="flex flex-wrap items-center gap-x-2 gap-y-1 font-medium">
             <Prose>{gate.label}</Prose>

@@ -13,13 +13,37 @@ export function PauseButton({ gate }: { gate: string | null }): ReactNode {
   const whose = gate === null ? "all agents" : "its agents";
   if (!useMay("pause")) return null;
   return pause ? (
-    <ConfirmButton key="resume" label={`Resume ${whose}`} confirm="Resume" look="primary" question="Why it is safe to go on" path="/resume" body={{ gate }}>
-      <p>The policy decides again from the next request, unless another pause covers it. Approvals that the pause made void stay void.</p>
+    <ConfirmButton
+      key="resume"
+      label={`Resume ${whose}`}
+      confirm="Resume"
+      look="primary"
+      question="Why it is safe to go on"
+      path="/resume"
+      body={{ gate }}
+    >
+      <p>
+        The policy decides again from the next request, unless another pause covers it. Approvals
+        that the pause made void stay void.
+      </p>
     </ConfirmButton>
   ) : (
-    <ConfirmButton key="pause" label={`Pause ${whose}`} confirm="Pause now" question="Why" path="/pause" body={{ gate }}>
-      <p>From the next request, the built-in engine denies everything but reads. No hold can be approved, and unused approvals become void for good.</p>
-      <p>An approval that a gate has already read cannot be recalled. A gate with an engine of its own goes on allowing what that allows.</p>
+    <ConfirmButton
+      key="pause"
+      label={`Pause ${whose}`}
+      confirm="Pause now"
+      question="Why"
+      path="/pause"
+      body={{ gate }}
+    >
+      <p>
+        From the next request, the built-in engine denies everything but reads. No hold can be
+        approved, and unused approvals become void for good.
+      </p>
+      <p>
+        An approval that a gate has already read cannot be recalled. A gate with an engine of its
+        own goes on allowing what that allows.
+      </p>
     </ConfirmButton>
   );
 }

@@ -11,21 +11,57 @@ import { ConnectDialog, type Connection, withHostToken } from "./connect-dialog"
 export function RegisterGate({ onClose }: { onClose(): void }): ReactNode {
   const [connection, setConnection] = useState<Connection | null>(null);
   const register = useWrite(async ({ name, environment, core_url }: Record<string, string>) => {
-    const place = environment === "workstation" ? { workstation: true } : { environment: environment || null };
-    setConnection(await withHostToken(await post<GateSecrets>("/gates", { name, ...place, core_url: core_url?.trim() || null })));
+    const place =
+      environment === "workstation" ? { workstation: true } : { environment: environment || null };
+    setConnection(
+      await withHostToken(
+        await post<GateSecrets>("/gates", { name, ...place, core_url: core_url?.trim() || null }),
+      ),
+    );
   });
-  if (connection) return <ConnectDialog title="The gate is registered" connection={connection} isNew onClose={onClose} />;
+  if (connection)
+    return (
+      <ConnectDialog
+        title="The gate is registered"
+        connection={connection}
+        isNew
+        onClose={onClose}
+      />
+    );
   return (
-    <FormDialog title="Register a gate" submit="Register" state={register} onSubmit={(values) => register.mutate(values)} onClose={onClose}>
-      <TextField label="Name" name="name" required maxLength={limits.nameCharacters} autoComplete="off" hint="Reviewers see it on each of its holds." />
-      <SelectField label="Environment" name="environment" hint="Its actions cannot claim a milder one. On a workstation, what stays inside the project folder counts as dev, and all else as production.">
+    <FormDialog
+      title="Register a gate"
+      submit="Register"
+      state={register}
+      onSubmit={(values) => register.mutate(values)}
+      onClose={onClose}
+    >
+      <TextField
+        label="Name"
+        name="name"
+        required
+        maxLength={limits.nameCharacters}
+        autoComplete="off"
+        hint="Reviewers see it on each of its holds."
+      />
+      <SelectField
+        label="Environment"
+        name="environment"
+        hint="Its actions cannot claim a milder one. On a workstation, what stays inside the project folder counts as dev, and all else as production."
+      >
         <option value="">Not fixed</option>
         {environments.map((environment) => (
           <option key={environment}>{environment}</option>
         ))}
         <option value="workstation">A developer’s workstation</option>
       </SelectField>
-      <TextField label="URL of its own engine (optional)" name="core_url" type="url" autoComplete="off" hint="Only if it runs one, such as reeflex-core. Otherwise its agents ask the built-in engine." />
+      <TextField
+        label="URL of its own engine (optional)"
+        name="core_url"
+        type="url"
+        autoComplete="off"
+        hint="Only if it runs one, such as reeflex-core. Otherwise its agents ask the built-in engine."
+      />
     </FormDialog>
   );
 }

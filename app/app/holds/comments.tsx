@@ -50,7 +50,11 @@ export function Comments({ hold }: { hold: HoldDetail }): ReactNode {
             value={draft}
             placeholder="It decides nothing, and stays in the log."
             onChange={({ target }) => setDraft(target.value)}
-            onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.currentTarget.form?.requestSubmit()}
+            onKeyDown={(event) =>
+              event.key === "Enter" &&
+              (event.ctrlKey || event.metaKey) &&
+              event.currentTarget.form?.requestSubmit()
+            }
             className="control w-full py-2"
           />
           <ErrorNotice error={send.error} />

@@ -29,18 +29,31 @@ interface Props extends Deciding {
   hasUnseen: boolean;
 }
 
-export function DecisionBar({ hold, readAt, isOverdue, hasUnseen, choice, onChoose, onDecided, ...moving }: Props): ReactNode {
+export function DecisionBar({
+  hold,
+  readAt,
+  isOverdue,
+  hasUnseen,
+  choice,
+  onChoose,
+  onDecided,
+  ...moving
+}: Props): ReactNode {
   const { member } = usePortal();
   const recent = useSideRead<RecentReasons>("/me/reasons", "your recent reasons");
   const [draft, setDraft] = useDraft(`${hold.id} ${choice}`);
   const { signing, sign } = useSigning([hold], choice);
   const { decide, isUnconfirmed, refusal } = useDecide(hold, readAt, sign);
   const [stops, setStops] = useState(false);
-  const stopping = choice === "deny" && hold.policy !== null ? { isOn: stops, onChange: setStops } : undefined;
+  const stopping =
+    choice === "deny" && hold.policy !== null ? { isOn: stops, onChange: setStops } : undefined;
   const { approval } = hold;
   const isOpen = hold.status === "pending";
   const isLive = isOpen && !isOverdue && !hold.altered;
-  const may = { approve: isLive && approval.cannot_approve === null, deny: isLive && approval.cannot_deny === null };
+  const may = {
+    approve: isLive && approval.cannot_approve === null,
+    deny: isLive && approval.cannot_deny === null,
+  };
 
   function choose(chosen: Choice | null): void {
     if (decide.isPending) return;
@@ -49,7 +62,11 @@ export function DecisionBar({ hold, readAt, isOverdue, hasUnseen, choice, onChoo
   }
 
   // With a confirmation open the letters sleep even if its field has gone, or the rest of a typed reason would act as keys.
-  useKeys({ a: may.approve && !choice && (() => choose("approve")), d: may.deny && !choice && (() => choose("deny")), escape: choice !== null && (() => choose(null)) });
+  useKeys({
+    a: may.approve && !choice && (() => choose("approve")),
+    d: may.deny && !choice && (() => choose("deny")),
+    escape: choice !== null && (() => choose(null)),
+  });
 
   const ownVote = approval.votes.findLast(({ email }) => email === member.email);
   const wasRecorded = !refusal && (ownVote ? ownVote.decision === choice : decide.isSuccess);
@@ -65,10 +82,21 @@ export function DecisionBar({ hold, readAt, isOverdue, hasUnseen, choice, onChoo
         </Notice>
       )}
       {isOpen && <ErrorNotice error={refusal} />}
-      {isOpen && isUnconfirmed && ownVote?.decision !== choice && <Notice tone="risk">Your decision is not confirmed, and may have been recorded.{may.deny && " It is safe to submit it again."}</Notice>}
+      {isOpen && isUnconfirmed && ownVote?.decision !== choice && (
+        <Notice tone="risk">
+          Your decision is not confirmed, and may have been recorded.
+          {may.deny && " It is safe to submit it again."}
+        </Notice>
+      )}
       {!isOpen && <Outcome hold={hold} me={member.email} />}
-      {isOverdue && <p role="status">The deadline has passed. The outcome is not yet confirmed by the server.</p>}
-      {isOpen && hold.altered && <p className="text-muted">This hold cannot be decided, because its record was altered.</p>}
+      {isOverdue && (
+        <p role="status">
+          The deadline has passed. The outcome is not yet confirmed by the server.
+        </p>
+      )}
+      {isOpen && hold.altered && (
+        <p className="text-muted">This hold cannot be decided, because its record was altered.</p>
+      )}
       {isLive && <Standing hold={hold} hasVoted={ownVote !== undefined} />}
       {!may.deny ? (
         <Moves {...moving} />
@@ -84,7 +112,12 @@ export function DecisionBar({ hold, readAt, isOverdue, hasUnseen, choice, onChoo
           signing={signing}
           stopping={stopping}
           onReason={setDraft}
-          onSubmit={() => decide.mutate({ decision: choice, reason: draft.trim(), stop_session: stopping?.isOn }, { onSuccess: onDecided })}
+          onSubmit={() =>
+            decide.mutate(
+              { decision: choice, reason: draft.trim(), stop_session: stopping?.isOn },
+              { onSuccess: onDecided },
+            )
+          }
           onCancel={() => choose(null)}
         />
       ) : (

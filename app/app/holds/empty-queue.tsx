@@ -12,22 +12,50 @@ import { useMay, usePortal } from "../../_data/portal-context";
 import { filterBy, type InboxFilters } from "./inbox-filters";
 
 /** Says why there are no rows. "All clear" is the last resort, and needs a live answer that nothing waits. */
-export function EmptyQueue({ list, filters }: { list: Pages<HoldItem>; filters: InboxFilters }): ReactNode {
+export function EmptyQueue({
+  list,
+  filters,
+}: {
+  list: Pages<HoldItem>;
+  filters: InboxFilters;
+}): ReactNode {
   const { outage, problem, pending, program } = usePortal();
   const gates = useRead<List<GateItem>>("/gates");
   const mayRegister = useMay("manage_gates");
   const seesAll = useMay("read");
   const isPending = filters.status === "pending";
   const failure = outage ?? list.error?.message;
-  if (failure) return <CannotLoad what="the inbox" cause={`${failure} Holds may be waiting.`} onRetry={list.refetch} />;
+  if (failure)
+    return (
+      <CannotLoad
+        what="the inbox"
+        cause={`${failure} Holds may be waiting.`}
+        onRetry={list.refetch}
+      />
+    );
   if (!list.data || list.isStale) return <Loading />;
-  if (filters.q || filters.gate || filters.environment || (!isPending && filters.status !== "closed")) {
+  if (
+    filters.q ||
+    filters.gate ||
+    filters.environment ||
+    (!isPending && filters.status !== "closed")
+  ) {
     return (
       <EmptyState icon={SearchX} title="Nothing matches">
-        <p className="text-muted">No {isPending ? "pending" : "resolved"} hold fits this search and these filters.</p>
+        <p className="text-muted">
+          No {isPending ? "pending" : "resolved"} hold fits this search and these filters.
+        </p>
         <div className="flex flex-wrap justify-center gap-2">
-          <Button onClick={() => filterBy({ q: "", gate: "", environment: "", status: isPending ? "" : "closed" })}>Clear filters</Button>
-          {isPending && <Button onClick={() => filterBy({ status: "closed" })}>Look in resolved holds</Button>}
+          <Button
+            onClick={() =>
+              filterBy({ q: "", gate: "", environment: "", status: isPending ? "" : "closed" })
+            }
+          >
+            Clear filters
+          </Button>
+          {isPending && (
+            <Button onClick={() => filterBy({ status: "closed" })}>Look in resolved holds</Button>
+          )}
         </div>
       </EmptyState>
     );
@@ -39,11 +67,19 @@ export function EmptyQueue({ list, filters }: { list: Pages<HoldItem>; filters: 
       </EmptyState>
     );
   }
-  if (problem) return <CannotLoad what="new holds" cause="Gates cannot deliver holds until the log accepts entries again." />;
+  if (problem)
+    return (
+      <CannotLoad
+        what="new holds"
+        cause="Gates cannot deliver holds until the log accepts entries again."
+      />
+    );
   if (filters.mine && pending > 0) {
     return (
       <EmptyState icon={UserCheck} title="Nothing waits for you">
-        <p className="text-muted">{counted(pending, "hold waits", "holds wait")} for other people.</p>
+        <p className="text-muted">
+          {counted(pending, "hold waits", "holds wait")} for other people.
+        </p>
         <Button onClick={() => filterBy({ mine: "" })}>See all pending holds</Button>
       </EmptyState>
     );
@@ -51,7 +87,9 @@ export function EmptyQueue({ list, filters }: { list: Pages<HoldItem>; filters: 
   if (!seesAll) {
     return (
       <EmptyState icon={UserCheck} title="None of your holds is waiting">
-        <p className="text-muted">You see the holds that the portal knows to come from an agent of yours, and no others.</p>
+        <p className="text-muted">
+          You see the holds that the portal knows to come from an agent of yours, and no others.
+        </p>
       </EmptyState>
     );
   }

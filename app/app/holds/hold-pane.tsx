@@ -45,10 +45,18 @@ export function HoldPane({ id, place, notice, onSelect, ...deciding }: Props): R
       <div className="flex justify-between gap-3 border-b bg-canvas px-4 py-1.5 text-xs font-medium text-muted tabular-nums md:px-8 lg:hidden [@media(max-height:36rem)]:sr-only">
         <h1>Hold {place}</h1>
         {/* A phone hides the rail here, and with it the count. */}
-        {mayDecide && !outage && !problem && <p>{pending_mine === 0 ? "None left for you" : `${pending_mine} left for you`}</p>}
+        {mayDecide && !outage && !problem && (
+          <p>{pending_mine === 0 ? "None left for you" : `${pending_mine} left for you`}</p>
+        )}
       </div>
       {notice}
-      <div ref={pane} role="region" aria-label="Hold" tabIndex={0} className="relative min-h-0 flex-1 overflow-y-auto -outline-offset-2">
+      <div
+        ref={pane}
+        role="region"
+        aria-label="Hold"
+        tabIndex={0}
+        className="relative min-h-0 flex-1 overflow-y-auto -outline-offset-2"
+      >
         {hold ? (
           <HoldView
             hold={hold}
@@ -56,7 +64,11 @@ export function HoldPane({ id, place, notice, onSelect, ...deciding }: Props): R
             revealing={revealing}
             seesLog={seesLog}
             comments={<Comments hold={hold} />}
-            erase={hold.action && <EraseButton entry={hold.opened_index} isTask={hold.task_id !== null} />}
+            erase={
+              hold.action && (
+                <EraseButton entry={hold.opened_index} isTask={hold.task_id !== null} />
+              )
+            }
             onSelect={onSelect}
           />
         ) : (
@@ -64,7 +76,13 @@ export function HoldPane({ id, place, notice, onSelect, ...deciding }: Props): R
         )}
       </div>
       {hold ? (
-        <DecisionBar hold={hold} readAt={dataUpdatedAt} isOverdue={isOverdue} hasUnseen={hasUnseen} {...deciding} />
+        <DecisionBar
+          hold={hold}
+          readAt={dataUpdatedAt}
+          isOverdue={isOverdue}
+          hasUnseen={hasUnseen}
+          {...deciding}
+        />
       ) : (
         <div className="border-t bg-canvas px-4 py-3 lg:hidden">
           <Moves onLeave={deciding.onLeave} onNext={deciding.onNext} />

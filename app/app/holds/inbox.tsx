@@ -32,7 +32,8 @@ const ROWS_AHEAD = 10;
 export function Inbox(): ReactNode {
   const picking = usePicking();
   const [isReviewing, setReviewing] = useState(false);
-  if (!isReviewing || !picking.ids?.length) return <QueueAndHold picking={picking} onReview={() => setReviewing(true)} />;
+  if (!isReviewing || !picking.ids?.length)
+    return <QueueAndHold picking={picking} onReview={() => setReviewing(true)} />;
   return (
     <div data-hold-open className="flex min-h-0 flex-1 flex-col">
       <SetReview
@@ -68,13 +69,23 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
   const choice = confirming?.id === selectedId ? confirming.choice : null;
   const listKey = `${filtersKey} ${list.isStale} ${lastDecided?.id}`;
   // A hold that still lacks approvals stays pending, though it is no longer this person's.
-  const goneId = filters.status === "pending" && (lastDecided?.status !== "pending" || filters.mine) ? lastDecided?.id : null;
-  const rows = useSteadyRows(list.data, choice !== null || pointing.isActive || picking.ids !== null, listKey).filter(({ hold }) => hold.id !== goneId);
-  const present = rows.filter((row) => !row.hasLeft || row.hold.id === selectedId).map((row) => row.hold.id);
+  const goneId =
+    filters.status === "pending" && (lastDecided?.status !== "pending" || filters.mine)
+      ? lastDecided?.id
+      : null;
+  const rows = useSteadyRows(
+    list.data,
+    choice !== null || pointing.isActive || picking.ids !== null,
+    listKey,
+  ).filter(({ hold }) => hold.id !== goneId);
+  const present = rows
+    .filter((row) => !row.hasLeft || row.hold.id === selectedId)
+    .map((row) => row.hold.id);
   const { position, previousId, nextId } = useNeighbours(present, selectedId);
   const firstId = list.isStale ? undefined : present[0];
 
-  if (selectedId === null && firstId && matchMedia(TWO_PANES).matches) setOpened({ id: firstId, filtersKey });
+  if (selectedId === null && firstId && matchMedia(TWO_PANES).matches)
+    setOpened({ id: firstId, filtersKey });
   else if (opened && (params.has("hold") || opened.filtersKey !== filtersKey)) setOpened(null);
 
   useEffect(() => {
@@ -83,7 +94,8 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
 
   // It waits for a refresh of the list, which fetching a page would cancel.
   const isListIdle = useIsFetching({ queryKey: ["/inbox"] }) === 0 && !list.error;
-  const wanted = isListIdle && position >= 0 && position + ROWS_AHEAD >= present.length ? list.more : null;
+  const wanted =
+    isListIdle && position >= 0 && position + ROWS_AHEAD >= present.length ? list.more : null;
   useEffect(() => wanted?.load(), [wanted]);
 
   function select(id: string | undefined): void {
@@ -105,9 +117,14 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
 
   const mayPick = useMay("decide") && filters.status === "pending";
   // With one pane, opening a hold would hide the set that is being picked.
-  const onRow = (id: string): void => (mayPick && picking.ids && !matchMedia(TWO_PANES).matches ? picking.toggle(id) : select(id));
+  const onRow = (id: string): void =>
+    mayPick && picking.ids && !matchMedia(TWO_PANES).matches ? picking.toggle(id) : select(id);
   useKeys({
-    x: mayPick && !choice && (() => (selectedId && position >= 0 ? picking.toggle(selectedId) : picking.set(picking.ids ?? []))),
+    x:
+      mayPick &&
+      !choice &&
+      (() =>
+        selectedId && position >= 0 ? picking.toggle(selectedId) : picking.set(picking.ids ?? [])),
     r: mayPick && !choice && !!picking.ids?.length && onReview,
     j: !choice && (() => step(nextId)),
     k: !choice && (() => step(previousId)),
@@ -118,7 +135,9 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
   const isEmpty = rows.length === 0;
   return (
     <div className="flex min-h-0 flex-1">
-      <div className={`min-w-0 flex-1 flex-col lg:flex lg:w-96 lg:flex-none lg:border-r ${selectedId ? "hidden" : "flex"}`}>
+      <div
+        className={`min-w-0 flex-1 flex-col lg:flex lg:w-96 lg:flex-none lg:border-r ${selectedId ? "hidden" : "flex"}`}
+      >
         <InboxHeader filters={filters} searchRef={search} onShowKeys={() => setShowsKeys(true)} />
         <div className="relative min-h-0 flex-1 overflow-y-auto" aria-busy={list.isStale}>
           {isEmpty ? (
@@ -126,19 +145,38 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
               <EmptyQueue list={list} filters={filters} />
             </div>
           ) : (
-            <Queue rows={rows} selectedId={selectedId} pointing={pointing} picking={mayPick ? picking : { ...picking, ids: null }} onSelect={onRow} />
+            <Queue
+              rows={rows}
+              selectedId={selectedId}
+              pointing={pointing}
+              picking={mayPick ? picking : { ...picking, ids: null }}
+              onSelect={onRow}
+            />
           )}
-          {!isEmpty && list.error && <p className="p-4 text-risk">This list could not be refreshed. {list.error.message}</p>}
+          {!isEmpty && list.error && (
+            <p className="p-4 text-risk">This list could not be refreshed. {list.error.message}</p>
+          )}
           <LoadMore more={list.more} />
         </div>
-        {mayPick && (rows.length > 1 || picking.ids) && <PickBar picking={picking} listed={rows.filter((row) => !row.hasLeft).map((row) => row.hold.id)} onReview={onReview} />}
+        {mayPick && (rows.length > 1 || picking.ids) && (
+          <PickBar
+            picking={picking}
+            listed={rows.filter((row) => !row.hasLeft).map((row) => row.hold.id)}
+            onReview={onReview}
+          />
+        )}
       </div>
-      <div data-hold-open={selectedId ? "" : undefined} className={`min-w-0 flex-1 flex-col lg:flex ${selectedId ? "flex" : "hidden"}`}>
+      <div
+        data-hold-open={selectedId ? "" : undefined}
+        className={`min-w-0 flex-1 flex-col lg:flex ${selectedId ? "flex" : "hidden"}`}
+      >
         {selectedId ? (
           <HoldPane
             key={selectedId}
             id={selectedId}
-            place={position < 0 ? null : `${position + 1} of ${present.length}${list.more ? "+" : ""}`}
+            place={
+              position < 0 ? null : `${position + 1} of ${present.length}${list.more ? "+" : ""}`
+            }
             choice={choice}
             onChoose={(chosen) => setConfirming(chosen && { id: selectedId, choice: chosen })}
             onDecided={onDecided}
@@ -148,10 +186,19 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
               setOpened(null);
               returnToUrlParams({ hold: null });
             }}
-            notice={lastDecided && lastDecided.id !== selectedId && <LastDecision hold={lastDecided} onSelect={select} />}
+            notice={
+              lastDecided &&
+              lastDecided.id !== selectedId && <LastDecision hold={lastDecided} onSelect={select} />
+            }
           />
         ) : (
-          <div className="relative overflow-y-auto pt-16">{isEmpty ? <EmptyQueue list={list} filters={filters} /> : <EmptyState icon={MousePointerClick} title="Pick a hold" />}</div>
+          <div className="relative overflow-y-auto pt-16">
+            {isEmpty ? (
+              <EmptyQueue list={list} filters={filters} />
+            ) : (
+              <EmptyState icon={MousePointerClick} title="Pick a hold" />
+            )}
+          </div>
         )}
       </div>
       {showsKeys && <KeysDialog onClose={() => setShowsKeys(false)} />}

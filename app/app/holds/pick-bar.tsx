@@ -4,7 +4,15 @@ import { limits } from "@/lib/protocol/limits";
 import type { Picking } from "./use-picking";
 
 /** Stands under the queue. `listed` are the holds in it now. */
-export function PickBar({ picking: { ids, set }, listed, onReview }: { picking: Picking; listed: string[]; onReview(): void }): ReactNode {
+export function PickBar({
+  picking: { ids, set },
+  listed,
+  onReview,
+}: {
+  picking: Picking;
+  listed: string[];
+  onReview(): void;
+}): ReactNode {
   if (ids === null) {
     return (
       <div className="border-t px-2 py-1.5">
@@ -15,10 +23,17 @@ export function PickBar({ picking: { ids, set }, listed, onReview }: { picking: 
     );
   }
   return (
-    <div role="group" aria-label="Picking a set" className="flex flex-wrap justify-end gap-2 border-t bg-canvas px-4 py-3">
-      {ids.length === limits.setSize && <p className="w-full text-xs text-muted">A set has at most {limits.setSize} holds.</p>}
+    <div
+      role="group"
+      aria-label="Picking a set"
+      className="flex flex-wrap justify-end gap-2 border-t bg-canvas px-4 py-3"
+    >
+      {ids.length === limits.setSize && (
+        <p className="w-full text-xs text-muted">A set has at most {limits.setSize} holds.</p>
+      )}
       <Button onClick={() => set(listed)} className="mr-auto">
-        Pick {listed.length > limits.setSize ? "the first" : "all"} {Math.min(listed.length, limits.setSize)}
+        Pick {listed.length > limits.setSize ? "the first" : "all"}{" "}
+        {Math.min(listed.length, limits.setSize)}
       </Button>
       <Button onClick={() => set(null)}>Cancel</Button>
       <Button look="primary" disabled={ids.length === 0} onClick={onReview} aria-keyshortcuts="R">

@@ -16,14 +16,27 @@ interface Props {
 export function Queue({ rows, selectedId, pointing, picking, onSelect }: Props): ReactNode {
   const tabStop = rows.find(({ hold }) => hold.id === selectedId) ?? rows[0];
   return (
-    <ul aria-label="Holds" onKeyDown={moveFocus} onPointerMove={(event) => event.pointerType === "mouse" && pointing.start()} onWheel={pointing.start} onPointerLeave={pointing.stop}>
+    <ul
+      aria-label="Holds"
+      onKeyDown={moveFocus}
+      onPointerMove={(event) => event.pointerType === "mouse" && pointing.start()}
+      onWheel={pointing.start}
+      onPointerLeave={pointing.stop}
+    >
       {rows.map((row) => (
         <QueueRow
           key={row.hold.id}
           {...row}
           isSelected={row.hold.id === selectedId}
           isTabStop={row === tabStop}
-          pick={picking.ids ? { isPicked: picking.ids.includes(row.hold.id), toggle: () => picking.toggle(row.hold.id) } : undefined}
+          pick={
+            picking.ids
+              ? {
+                  isPicked: picking.ids.includes(row.hold.id),
+                  toggle: () => picking.toggle(row.hold.id),
+                }
+              : undefined
+          }
           onSelect={onSelect}
         />
       ))}
@@ -35,5 +48,7 @@ function moveFocus(event: KeyboardEvent<HTMLUListElement>): void {
   if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
   event.preventDefault();
   const links = [...event.currentTarget.querySelectorAll("a")];
-  links[links.findIndex((link) => link === event.target) + (event.key === "ArrowDown" ? 1 : -1)]?.focus();
+  links[
+    links.findIndex((link) => link === event.target) + (event.key === "ArrowDown" ? 1 : -1)
+  ]?.focus();
 }

@@ -9,11 +9,24 @@ import { Notice } from "@/components/ui/notice";
 import type { HoldDetail } from "@/lib/protocol/inbox-api";
 import { useRevealing } from "./use-revealing";
 
-export function obstacleTo(choice: Choice, { status, altered, approval }: HoldDetail): string | null {
-  return status !== "pending" ? `It is no longer pending: ${STATUS_WORDS[status].toLowerCase()}.` : (altered ?? approval[`cannot_${choice}`]);
+export function obstacleTo(
+  choice: Choice,
+  { status, altered, approval }: HoldDetail,
+): string | null {
+  return status !== "pending"
+    ? `It is no longer pending: ${STATUS_WORDS[status].toLowerCase()}.`
+    : (altered ?? approval[`cannot_${choice}`]);
 }
 
-export function SetMember({ hold, place, onLeaveOut }: { hold: HoldDetail; place: string; onLeaveOut?(): void }): ReactNode {
+export function SetMember({
+  hold,
+  place,
+  onLeaveOut,
+}: {
+  hold: HoldDetail;
+  place: string;
+  onLeaveOut?(): void;
+}): ReactNode {
   const { revealed, revealing } = useRevealing(hold.id);
   const { approval, approvals } = hold;
   const obstacle = obstacleTo("approve", hold);
@@ -21,12 +34,18 @@ export function SetMember({ hold, place, onLeaveOut }: { hold: HoldDetail; place
     <article className="grid grid-cols-1 gap-4 py-5">
       <div className="flex min-h-11 items-center gap-2 text-xs text-muted md:min-h-8">
         <Badge>{place}</Badge>
-        <Line className="flex-1">{[hold.gate.name, hold.agent_id, approvals && approvals.needed > 1 && `${approvals.given} of ${approvals.needed} approvals`].filter(Boolean).join(" · ")}</Line>
-        {onLeaveOut && (
-          <Button onClick={onLeaveOut}>
-            Leave out
-          </Button>
-        )}
+        <Line className="flex-1">
+          {[
+            hold.gate.name,
+            hold.agent_id,
+            approvals &&
+              approvals.needed > 1 &&
+              `${approvals.given} of ${approvals.needed} approvals`,
+          ]
+            .filter(Boolean)
+            .join(" · ")}
+        </Line>
+        {onLeaveOut && <Button onClick={onLeaveOut}>Leave out</Button>}
       </div>
       <HoldAction hold={hold} action={revealed ?? hold.action} revealing={revealing} />
       {approval.comments.map(({ entry, email, comment }) => (
@@ -39,7 +58,11 @@ export function SetMember({ hold, place, onLeaveOut }: { hold: HoldDetail; place
           <Prose>{obstacle}</Prose>
         </Notice>
       ) : (
-        approval.requester_unknown && <Notice tone="urgent">A rule excludes whoever asked for this, and the portal does not know who that is.</Notice>
+        approval.requester_unknown && (
+          <Notice tone="urgent">
+            A rule excludes whoever asked for this, and the portal does not know who that is.
+          </Notice>
+        )
       )}
     </article>
   );

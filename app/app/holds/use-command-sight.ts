@@ -20,7 +20,10 @@ export function useHasUnseen(pane: RefObject<HTMLElement | null>, isLoaded: bool
       const top = Math.min(...parts.map((part) => part.top));
       const height = Math.max(...parts.map((part) => part.bottom)) - top;
       const sight = box.getBoundingClientRect();
-      unseen.current = without(unseen.current, [(sight.top - SLACK_PX - top) / height, (sight.bottom + SLACK_PX - top) / height]);
+      unseen.current = without(unseen.current, [
+        (sight.top - SLACK_PX - top) / height,
+        (sight.bottom + SLACK_PX - top) / height,
+      ]);
       setHasUnseen(unseen.current.length > 0);
     };
     const resizes = new ResizeObserver(look);
@@ -35,11 +38,18 @@ export function useHasUnseen(pane: RefObject<HTMLElement | null>, isLoaded: bool
 }
 
 /** On a short screen the confirmation takes the room where the command began. */
-export function useCommandAboveForm(pane: RefObject<HTMLElement | null>, isConfirming: boolean): void {
+export function useCommandAboveForm(
+  pane: RefObject<HTMLElement | null>,
+  isConfirming: boolean,
+): void {
   useEffect(() => {
     if (!isConfirming || !pane.current) return;
     const [first] = partsIn(pane.current);
-    if (first && first.getBoundingClientRect().top + TWO_LINES_PX > pane.current.getBoundingClientRect().bottom) first.scrollIntoView({ block: "nearest" });
+    if (
+      first &&
+      first.getBoundingClientRect().top + TWO_LINES_PX > pane.current.getBoundingClientRect().bottom
+    )
+      first.scrollIntoView({ block: "nearest" });
   }, [pane, isConfirming]);
 }
 
@@ -49,5 +59,10 @@ function partsIn(pane: HTMLElement): Element[] {
 }
 
 function without(stretches: Stretch[], [start, end]: Stretch): Stretch[] {
-  return stretches.flatMap(([from, to]): Stretch[] => [[from, Math.min(to, start)], [Math.max(from, end), to]]).filter(([from, to]) => from < to);
+  return stretches
+    .flatMap(([from, to]): Stretch[] => [
+      [from, Math.min(to, start)],
+      [Math.max(from, end), to],
+    ])
+    .filter(([from, to]) => from < to);
 }

@@ -15,13 +15,21 @@ interface Decide {
 }
 
 /** `readAt` is when the hold was last read. Cancelling does not settle the doubt about a lost reply; only a later read does. */
-export function useDecide(hold: HoldDetail, readAt: number, sign: (decision: Decision) => Promise<DecisionBody["passkey"]>): Decide {
+export function useDecide(
+  hold: HoldDetail,
+  readAt: number,
+  sign: (decision: Decision) => Promise<DecisionBody["passkey"]>,
+): Decide {
   const client = useQueryClient();
   const [unansweredAt, setUnansweredAt] = useState(0);
   const decide = useWrite(async (decision: Decision) => {
     const path = `/inbox/${hold.id}`;
     try {
-      const decided = await post<HoldItem>(`${path}/decision`, { ...decision, digest: hold.digest, passkey: await sign({ decision: decision.decision, reason: decision.reason }) });
+      const decided = await post<HoldItem>(`${path}/decision`, {
+        ...decision,
+        digest: hold.digest,
+        passkey: await sign({ decision: decision.decision, reason: decision.reason }),
+      });
       client.setQueryData([path], { ...hold, ...decided, sentence: hold.sentence });
       return decided;
     } catch (error) {
@@ -29,5 +37,9 @@ export function useDecide(hold: HoldDetail, readAt: number, sign: (decision: Dec
       throw error;
     }
   });
-  return { decide, isUnconfirmed: unansweredAt > readAt || isUnanswered(decide.error), refusal: isUnanswered(decide.error) ? null : decide.error };
+  return {
+    decide,
+    isUnconfirmed: unansweredAt > readAt || isUnanswered(decide.error),
+    refusal: isUnanswered(decide.error) ? null : decide.error,
+  };
 }

@@ -3,7 +3,14 @@ import { useEffect, useEffectEvent } from "react";
 /** Every key press on the page, unless a dialog is open or the press belongs to the browser or an input method. */
 export function useKeyDown(handle: (event: KeyboardEvent) => void): void {
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
-    if (!event.isComposing && !event.ctrlKey && !event.metaKey && !event.altKey && !document.querySelector("dialog[open]")) handle(event);
+    if (
+      !event.isComposing &&
+      !event.ctrlKey &&
+      !event.metaKey &&
+      !event.altKey &&
+      !document.querySelector("dialog[open]")
+    )
+      handle(event);
   });
   useEffect(() => {
     addEventListener("keydown", onKeyDown);
@@ -16,7 +23,12 @@ export function useKeys(actions: Record<string, (() => void) | false>): void {
   useKeyDown((event) => {
     const key = nameOf(event);
     const action = actions[key];
-    if (!action || event.repeat || (key !== "escape" && isAimedAt(event, "input:not([type=checkbox]), textarea, select"))) return;
+    if (
+      !action ||
+      event.repeat ||
+      (key !== "escape" && isAimedAt(event, "input:not([type=checkbox]), textarea, select"))
+    )
+      return;
     event.preventDefault();
     action();
   });

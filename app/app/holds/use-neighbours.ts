@@ -12,9 +12,14 @@ export function useNeighbours(ids: string[], selectedId: string | null): Neighbo
   const position = selectedId === null ? -1 : ids.indexOf(selectedId);
   const [stood, setStood] = useState({ id: selectedId, passed: [] as string[] });
   if (position >= 0) {
-    if (stood.id !== selectedId || stood.passed.length !== position) setStood({ id: selectedId, passed: ids.slice(0, position) });
+    if (stood.id !== selectedId || stood.passed.length !== position)
+      setStood({ id: selectedId, passed: ids.slice(0, position) });
     return { position, previousId: ids[Math.max(position - 1, 0)], nextId: ids[position + 1] };
   }
   const isPassed = (id: string): boolean => stood.id === selectedId && stood.passed.includes(id);
-  return { position, previousId: ids.findLast(isPassed) ?? ids[0], nextId: ids.find((id) => !isPassed(id)) ?? ids[0] };
+  return {
+    position,
+    previousId: ids.findLast(isPassed) ?? ids[0],
+    nextId: ids.find((id) => !isPassed(id)) ?? ids[0],
+  };
 }

@@ -11,5 +11,10 @@ export interface Picking {
 export function usePicking(): Picking {
   const [ids, setIds] = useState<string[] | null>(null);
   const set = (next: string[] | null): void => setIds(next && next.slice(0, limits.setSize));
-  return { ids, set, toggle: (id) => set(ids?.includes(id) ? ids.filter((other) => other !== id) : [...(ids ?? []), id]) };
+  return {
+    ids,
+    set,
+    toggle: (id) =>
+      set(ids?.includes(id) ? ids.filter((other) => other !== id) : [...(ids ?? []), id]),
+  };
 }

@@ -3,8 +3,15 @@ import type { ActionView } from "@/lib/protocol/inbox-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 
-export function useRevealing(id: string): { revealed: ActionView | undefined; revealing: Revealing } {
+export function useRevealing(id: string): {
+  revealed: ActionView | undefined;
+  revealing: Revealing;
+} {
   const reveal = useWrite(() => post<ActionView>(`/inbox/${encodeURIComponent(id)}/reveal`));
-  const toggle = (): void => void (reveal.isSuccess ? reveal.reset() : reveal.isPending || reveal.mutate());
-  return { revealed: reveal.data, revealing: { isRevealed: reveal.isSuccess, error: reveal.error, toggle } };
+  const toggle = (): void =>
+    void (reveal.isSuccess ? reveal.reset() : reveal.isPending || reveal.mutate());
+  return {
+    revealed: reveal.data,
+    revealing: { isRevealed: reveal.isSuccess, error: reveal.error, toggle },
+  };
 }

@@ -14,17 +14,42 @@ interface Signing {
 export function useSigning(holds: HoldDetail[], choice: Choice | null): Signing {
   const [isWanted, setWanted] = useState(false);
   const isNeeded = choice === "approve" && holds.some(({ approval }) => approval.needs_passkey);
-  const signing = isNeeded ? { isOn: true } : holds[0]?.approval.has_passkey ? { isOn: isWanted, onChange: setWanted } : null;
-  async function sign(decision: Pick<DecisionBody, "decision" | "reason">): Promise<DecisionBody["passkey"]> {
+  const signing = isNeeded
+    ? { isOn: true }
+    : holds[0]?.approval.has_passkey
+      ? { isOn: isWanted, onChange: setWanted }
+      : null;
+  async function sign(
+    decision: Pick<DecisionBody, "decision" | "reason">,
+  ): Promise<DecisionBody["passkey"]> {
     if (!signing?.isOn) return undefined;
-    const { nonce, challenge, rp_id, credentials } = await post<DecisionChallenge>("/inbox-decisions/challenge", { ...decision, digests: holds.map(({ digest }) => digest) }).catch((error: Error) => {
+    const { nonce, challenge, rp_id, credentials } = await post<DecisionChallenge>(
+      "/inbox-decisions/challenge",
+      { ...decision, digests: holds.map(({ digest }) => digest) },
+    ).catch((error: Error) => {
       throw new Error(error.message);
     });
     const allowCredentials = credentials.map((id) => ({ id, type: "public-key" as const }));
-    const { id, response } = await startAuthentication({ optionsJSON: { challenge, rpId: rp_id, allowCredentials, userVerification: "required", timeout: 120_000 } }).catch(() => {
-      throw new Error("The passkey did not sign, so nothing was decided. It was cancelled, or this device has no passkey of yours.");
+    const { id, response } = await startAuthentication({
+      optionsJSON: {
+        challenge,
+        rpId: rp_id,
+        allowCredentials,
+        userVerification: "required",
+        timeout: 120_000,
+      },
+    }).catch(() => {
+      throw new Error(
+        "The passkey did not sign, so nothing was decided. It was cancelled, or this device has no passkey of yours.",
+      );
     });
-    return { nonce, credential: id, authenticator_data: response.authenticatorData, client_data_json: response.clientDataJSON, signature: response.signature };
+    return {
+      nonce,
+      credential: id,
+      authenticator_data: response.authenticatorData,
+      client_data_json: response.clientDataJSON,
+      signature: response.signature,
+    };
   }
   return { signing, sign };
 }

@@ -10,9 +10,14 @@ export interface SteadyRow {
  * The rows to show. While `isBusy`, none moves: a hold that leaves keeps its place, and one that arrives goes to the end.
  * A new `listKey` means that the reviewer asked for a change, so the order starts afresh.
  */
-export function useSteadyRows(holds: HoldItem[] | undefined, isBusy: boolean, listKey: string): SteadyRow[] {
+export function useSteadyRows(
+  holds: HoldItem[] | undefined,
+  isBusy: boolean,
+  listKey: string,
+): SteadyRow[] {
   const [shown, setShown] = useState({ holds, isBusy, listKey, rows: arrange([], holds ?? []) });
-  if (shown.holds === holds && shown.isBusy === isBusy && shown.listKey === listKey) return shown.rows;
+  if (shown.holds === holds && shown.isBusy === isBusy && shown.listKey === listKey)
+    return shown.rows;
   const rows = arrange(isBusy && shown.listKey === listKey ? shown.rows : [], holds ?? []);
   setShown({ holds, isBusy, listKey, rows });
   return rows;
@@ -20,6 +25,9 @@ export function useSteadyRows(holds: HoldItem[] | undefined, isBusy: boolean, li
 
 function arrange(kept: SteadyRow[], holds: HoldItem[]): SteadyRow[] {
   const unplaced = new Map(holds.map((hold) => [hold.id, hold]));
-  const inPlace = kept.map(({ hold }) => ({ hold: unplaced.get(hold.id) ?? hold, hasLeft: !unplaced.delete(hold.id) }));
+  const inPlace = kept.map(({ hold }) => ({
+    hold: unplaced.get(hold.id) ?? hold,
+    hasLeft: !unplaced.delete(hold.id),
+  }));
   return [...inPlace, ...[...unplaced.values()].map((hold) => ({ hold, hasLeft: false }))];
 }

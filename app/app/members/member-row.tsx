@@ -27,7 +27,8 @@ export function MemberRow({ member, teams, sso, isLastAdmin }: Props): ReactNode
     <>
       {member.teams.length > 0 && (
         <p className="mb-0.5 flex gap-1.5 text-ink">
-          <Users role="img" aria-label="Teams" className="mt-0.5 size-3.5 shrink-0 text-muted" /> <bdi className="min-w-0">{member.teams.join(", ")}</bdi>
+          <Users role="img" aria-label="Teams" className="mt-0.5 size-3.5 shrink-0 text-muted" />{" "}
+          <bdi className="min-w-0">{member.teams.join(", ")}</bdi>
         </p>
       )}
       Joined <Time at={member.joined_at} as="day" /> · {waysOf(member.sign_in, sso)}
@@ -43,19 +44,37 @@ export function MemberRow({ member, teams, sso, isLastAdmin }: Props): ReactNode
     </>
   );
   return (
-    <Row title={<>{member.email}{isMe && " (you)"} <Badge>{ROLE_WORDS[member.role].name}</Badge></>} note={note}>
+    <Row
+      title={
+        <>
+          {member.email}
+          {isMe && " (you)"} <Badge>{ROLE_WORDS[member.role].name}</Badge>
+        </>
+      }
+      note={note}
+    >
       {mayManage && (
         <>
           {teams.length > 0 && <Button onClick={() => setChanging("teams")}>Teams</Button>}
           {!isLastAdmin && <Button onClick={() => setChanging("role")}>Change role</Button>}
           {!isLastAdmin && (
-            <ConfirmButton label="Remove" title={`Remove ${member.email}?`} confirm="Remove member" path={`/members/${member.id}/remove`}>
-              Their sessions, passkeys, API tokens and agents stop working at once, and only a new invitation brings them back. What they decided stays in the log.
+            <ConfirmButton
+              label="Remove"
+              title={`Remove ${member.email}?`}
+              confirm="Remove member"
+              path={`/members/${member.id}/remove`}
+            >
+              Their sessions, passkeys, API tokens and agents stop working at once, and only a new
+              invitation brings them back. What they decided stays in the log.
             </ConfirmButton>
           )}
           {changing === "role" && <ChangeRole member={member} onClose={() => setChanging(null)} />}
-          {changing === "passkeys" && <ClearPasskeys member={member} onClose={() => setChanging(null)} />}
-          {changing === "teams" && <ChangeTeams member={member} teams={teams} onClose={() => setChanging(null)} />}
+          {changing === "passkeys" && (
+            <ClearPasskeys member={member} onClose={() => setChanging(null)} />
+          )}
+          {changing === "teams" && (
+            <ChangeTeams member={member} teams={teams} onClose={() => setChanging(null)} />
+          )}
         </>
       )}
     </Row>
@@ -63,9 +82,19 @@ export function MemberRow({ member, teams, sso, isLastAdmin }: Props): ReactNode
 }
 
 /** Only what works now. `sso` is undefined until it has loaded. */
-function waysOf({ password, sso: isLinked, passkeys }: ListedMember["sign_in"], sso: SsoSettings | null | undefined): string {
+function waysOf(
+  { password, sso: isLinked, passkeys }: ListedMember["sign_in"],
+  sso: SsoSettings | null | undefined,
+): string {
   const keys = passkeys > 0 && counted(passkeys, "passkey");
-  if (sso?.required) return `${isLinked ? "signs in with" : "has not yet used"} single sign-on${keys ? ` · has ${keys}` : ""}`;
-  const ways = [isLinked && sso !== null && "single sign-on", password && "a password", keys].filter((way) => way !== false);
-  return ways.length > 0 ? `signs in with ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(ways)}` : "cannot sign in while single sign-on is off";
+  if (sso?.required)
+    return `${isLinked ? "signs in with" : "has not yet used"} single sign-on${keys ? ` · has ${keys}` : ""}`;
+  const ways = [
+    isLinked && sso !== null && "single sign-on",
+    password && "a password",
+    keys,
+  ].filter((way) => way !== false);
+  return ways.length > 0
+    ? `signs in with ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(ways)}`
+    : "cannot sign in while single sign-on is off";
 }

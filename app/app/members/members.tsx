@@ -23,7 +23,8 @@ import { Teams } from "./teams";
 
 export function Members(): ReactNode {
   const members = useRead<List<ListedMember>>("/members");
-  const invitations = useSideRead<List<InvitationItem>>("/invitations", "the invitations")?.items ?? [];
+  const invitations =
+    useSideRead<List<InvitationItem>>("/invitations", "the invitations")?.items ?? [];
   const teams = useRead<List<TeamItem>>("/teams");
   const sso = useSideRead<SsoState>("/sso", "the single sign-on settings")?.settings;
   const withdraw = useWrite((id: string) => post(`/invitations/${id}/withdraw`));
@@ -35,11 +36,27 @@ export function Members(): ReactNode {
     </Button>
   );
   return (
-    <Page title="Members" lead="Admins and reviewers decide holds. Auditors read everything, and change nothing. Developers see only their own agents’ holds." action={invite}>
+    <Page
+      title="Members"
+      lead="Admins and reviewers decide holds. Auditors read everything, and change nothing. Developers see only their own agents’ holds."
+      action={invite}
+    >
       <Loaded what="the members" read={members}>
         {({ items }) => {
           const admins = items.filter(({ role }) => role === "admin").length;
-          return <Rows>{items.map((member) => <MemberRow key={member.id} member={member} teams={teams.data?.items ?? []} sso={sso} isLastAdmin={member.role === "admin" && admins === 1} />)}</Rows>;
+          return (
+            <Rows>
+              {items.map((member) => (
+                <MemberRow
+                  key={member.id}
+                  member={member}
+                  teams={teams.data?.items ?? []}
+                  sso={sso}
+                  isLastAdmin={member.role === "admin" && admins === 1}
+                />
+              ))}
+            </Rows>
+          );
         }}
       </Loaded>
       {invitations.length > 0 && (
@@ -47,7 +64,19 @@ export function Members(): ReactNode {
           <ErrorNotice error={withdraw.error} />
           <Rows>
             {invitations.map(({ id, email, role, expires_at }) => (
-              <Row key={id} title={<>{email} <Badge>{ROLE_WORDS[role].name}</Badge></>} note={<>The link works until <Time at={expires_at} /></>}>
+              <Row
+                key={id}
+                title={
+                  <>
+                    {email} <Badge>{ROLE_WORDS[role].name}</Badge>
+                  </>
+                }
+                note={
+                  <>
+                    The link works until <Time at={expires_at} />
+                  </>
+                }
+              >
                 {mayManage && <Button onClick={() => withdraw.mutate(id)}>Withdraw</Button>}
               </Row>
             ))}

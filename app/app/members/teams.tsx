@@ -18,12 +18,20 @@ export function Teams({ teams }: { teams: UseQueryResult<List<TeamItem>> }): Rea
   const [isMaking, setMaking] = useState(false);
   const [removing, setRemoving] = useState<string | null>(null);
   return (
-    <Section title="Teams" lead="An approval rule can leave a hold to certain teams." action={mayManage && <Button onClick={() => setMaking(true)}>New team</Button>}>
+    <Section
+      title="Teams"
+      lead="An approval rule can leave a hold to certain teams."
+      action={mayManage && <Button onClick={() => setMaking(true)}>New team</Button>}
+    >
       <Loaded what="the teams" read={teams}>
         {({ items }) => (
           <Rows whenEmpty="There are no teams.">
             {items.map(({ name, members }) => (
-              <Row key={name} title={<bdi>{name}</bdi>} note={members === 0 ? "No members" : counted(members, "member")}>
+              <Row
+                key={name}
+                title={<bdi>{name}</bdi>}
+                note={members === 0 ? "No members" : counted(members, "member")}
+              >
                 {mayManage && <Button onClick={() => setRemoving(name)}>Remove</Button>}
               </Row>
             ))}
@@ -39,8 +47,22 @@ export function Teams({ teams }: { teams: UseQueryResult<List<TeamItem>> }): Rea
 function NewTeam({ onClose }: { onClose(): void }): ReactNode {
   const create = useWrite((values: Record<string, string>) => post("/teams", values));
   return (
-    <FormDialog title="New team" submit="Make the team" state={create} onSubmit={(values) => create.mutate(values, { onSuccess: onClose })} onClose={onClose}>
-      <TextField label="Name" name="name" required maxLength={64} autoCapitalize="none" autoComplete="off" hint="It is kept in lower case, and cannot be changed later." />
+    <FormDialog
+      title="New team"
+      submit="Make the team"
+      state={create}
+      onSubmit={(values) => create.mutate(values, { onSuccess: onClose })}
+      onClose={onClose}
+    >
+      <TextField
+        label="Name"
+        name="name"
+        required
+        maxLength={64}
+        autoCapitalize="none"
+        autoComplete="off"
+        hint="It is kept in lower case, and cannot be changed later."
+      />
     </FormDialog>
   );
 }
@@ -48,8 +70,22 @@ function NewTeam({ onClose }: { onClose(): void }): ReactNode {
 function RemoveTeam({ name, onClose }: { name: string; onClose(): void }): ReactNode {
   const remove = useWrite(() => post("/teams/remove", { name }));
   return (
-    <FormDialog title={<>Remove <bdi>{name}</bdi>?</>} submit="Remove team" look="risky" state={remove} onSubmit={() => remove.mutate(undefined, { onSuccess: onClose })} onClose={onClose}>
-      <p>Its members leave it, and stay members of the portal. Nobody can then approve a pending hold that was left to this team alone.</p>
+    <FormDialog
+      title={
+        <>
+          Remove <bdi>{name}</bdi>?
+        </>
+      }
+      submit="Remove team"
+      look="risky"
+      state={remove}
+      onSubmit={() => remove.mutate(undefined, { onSuccess: onClose })}
+      onClose={onClose}
+    >
+      <p>
+        Its members leave it, and stay members of the portal. Nobody can then approve a pending hold
+        that was left to this team alone.
+      </p>
     </FormDialog>
   );
 }

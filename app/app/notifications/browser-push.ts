@@ -9,29 +9,41 @@ export interface BrowserPush {
   fingerprint: string | null;
 }
 
-const BLOCKED = "This browser blocks the portal’s notifications. Allow them in its settings for this site, then reload.";
+const BLOCKED =
+  "This browser blocks the portal’s notifications. Allow them in its settings for this site, then reload.";
 
 export async function readBrowserPush(): Promise<BrowserPush> {
   const obstacle = obstacleToPush();
   const subscription = obstacle ? null : await currentSubscription();
-  const hash = subscription && (await crypto.subtle.digest("SHA-256", new TextEncoder().encode(subscription.endpoint)));
+  const hash =
+    subscription &&
+    (await crypto.subtle.digest("SHA-256", new TextEncoder().encode(subscription.endpoint)));
   return { obstacle, fingerprint: hash && toHex(new Uint8Array(hash)) };
 }
 
 /** Safari asks for permission only within the click, so nothing may be awaited before this. */
 export async function askPermission(): Promise<void> {
   const answer = await Notification.requestPermission();
-  if (answer !== "granted") throw new Error(answer === "denied" ? BLOCKED : "The browser’s question was closed without an answer.");
+  if (answer !== "granted")
+    throw new Error(
+      answer === "denied" ? BLOCKED : "The browser’s question was closed without an answer.",
+    );
 }
 
-export async function subscribe(publicKey: string): Promise<PushSubscriptionJSON & { name: string }> {
+export async function subscribe(
+  publicKey: string,
+): Promise<PushSubscriptionJSON & { name: string }> {
   await navigator.serviceWorker.register("/service-worker.js");
   // One that is left over may have ended at the push service, or be for another key.
   await unsubscribe();
   const { pushManager } = await navigator.serviceWorker.ready;
-  const subscription = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: publicKey }).catch(() => {
-    throw new Error("The browser could not subscribe with its push service. A private window cannot, and some browsers have push turned off.");
-  });
+  const subscription = await pushManager
+    .subscribe({ userVisibleOnly: true, applicationServerKey: publicKey })
+    .catch(() => {
+      throw new Error(
+        "The browser could not subscribe with its push service. A private window cannot, and some browsers have push turned off.",
+      );
+    });
   return { ...subscription.toJSON(), name: deviceOf(navigator.userAgent) };
 }
 
@@ -40,11 +52,14 @@ export async function unsubscribe(): Promise<void> {
 }
 
 async function currentSubscription(): Promise<PushSubscription | null> {
-  return (await (await navigator.serviceWorker.getRegistration())?.pushManager.getSubscription()) ?? null;
+  return (
+    (await (await navigator.serviceWorker.getRegistration())?.pushManager.getSubscription()) ?? null
+  );
 }
 
 function obstacleToPush(): string | null {
   if (!isSecureContext) return "Browsers allow notifications only over https, or on localhost.";
-  if ("serviceWorker" in navigator && "PushManager" in window && "Notification" in window) return Notification.permission === "denied" ? BLOCKED : null;
+  if ("serviceWorker" in navigator && "PushManager" in window && "Notification" in window)
+    return Notification.permission === "denied" ? BLOCKED : null;
   return "This browser has no Web Push. On an iPhone or iPad, choose Share, then Add to Home Screen, and open Holdpoint from there.";
 }

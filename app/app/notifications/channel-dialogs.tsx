@@ -10,9 +10,20 @@ import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { useAsOpened } from "../../_data/use-as-opened";
 
-const TITLES = { smtp: "Add a mail server", slack: "Add a Slack channel", webhook: "Add a webhook", push: "Add Web Push" };
+const TITLES = {
+  smtp: "Add a mail server",
+  slack: "Add a Slack channel",
+  webhook: "Add a webhook",
+  push: "Add Web Push",
+};
 
-export function AddChannel({ existing, onClose }: { existing: ChannelType[]; onClose(): void }): ReactNode {
+export function AddChannel({
+  existing,
+  onClose,
+}: {
+  existing: ChannelType[];
+  onClose(): void;
+}): ReactNode {
   const [chosen, choose] = useState<ChannelType | null>(null);
   if (chosen) return <ChannelForm type={chosen} onClose={onClose} />;
   return (
@@ -22,11 +33,19 @@ export function AddChannel({ existing, onClose }: { existing: ChannelType[]; onC
           const { name, icon: Icon, note } = CHANNEL_WORDS[type];
           const isTaken = (type === "smtp" || type === "push") && existing.includes(type);
           return (
-            <button key={type} type="button" disabled={isTaken} onClick={() => choose(type)} className="flex items-center gap-3 rounded-md border px-3 py-2.5 text-left enabled:hover:bg-sunken disabled:opacity-60">
+            <button
+              key={type}
+              type="button"
+              disabled={isTaken}
+              onClick={() => choose(type)}
+              className="flex items-center gap-3 rounded-md border px-3 py-2.5 text-left enabled:hover:bg-sunken disabled:opacity-60"
+            >
               <Icon aria-hidden className="size-5 shrink-0 text-muted" />
               <span className="flex-1">
                 <span className="block font-medium">{name}</span>
-                <span className="text-[13px] text-muted">{isTaken ? "There is one already." : note}</span>
+                <span className="text-[13px] text-muted">
+                  {isTaken ? "There is one already." : note}
+                </span>
               </span>
               {!isTaken && <ChevronRight aria-hidden className="size-4 shrink-0 text-muted" />}
             </button>
@@ -37,7 +56,15 @@ export function AddChannel({ existing, onClose }: { existing: ChannelType[]; onC
   );
 }
 
-export function ChannelForm({ type, channel: current, onClose }: { type: ChannelType; channel?: ChannelItem; onClose(): void }): ReactNode {
+export function ChannelForm({
+  type,
+  channel: current,
+  onClose,
+}: {
+  type: ChannelType;
+  channel?: ChannelItem;
+  onClose(): void;
+}): ReactNode {
   const channel = useAsOpened(current);
   const path = channel ? `/channels/${channel.id}` : "/channels";
   const save = useWrite((values: Record<string, string>) =>
@@ -46,13 +73,22 @@ export function ChannelForm({ type, channel: current, onClose }: { type: Channel
   if (save.data?.secret) {
     return (
       <ShownOnce title="Signing secret" secret={save.data.secret} onClose={onClose}>
-        Give it to a Standard Webhooks library at the endpoint, which then checks that each request came from this portal.
+        Give it to a Standard Webhooks library at the endpoint, which then checks that each request
+        came from this portal.
       </ShownOnce>
     );
   }
   return (
     <FormDialog
-      title={channel ? <>Edit <Prose>{channel.name}</Prose></> : TITLES[type]}
+      title={
+        channel ? (
+          <>
+            Edit <Prose>{channel.name}</Prose>
+          </>
+        ) : (
+          TITLES[type]
+        )
+      }
       submit={channel ? "Save" : "Add channel"}
       state={save}
       onSubmit={(values) => save.mutate(values, { onSuccess: ({ secret }) => secret ?? onClose() })}

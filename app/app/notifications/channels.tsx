@@ -16,8 +16,14 @@ import { useMay, usePortal } from "../../_data/portal-context";
 import { ConfirmButton } from "../confirm-button";
 import { AddChannel, ChannelForm } from "./channel-dialogs";
 
-const NAMED_BY_RULES = "Messages that are waiting are dropped. A rule that names no other channel falls back on those that take every hold.";
-const ON_REMOVAL = { smtp: "Nobody gets mail about holds, and invitations become links to pass on yourself.", push: "Every member’s devices are forgotten, and none can be added until an admin adds Web Push again.", slack: NAMED_BY_RULES, webhook: NAMED_BY_RULES };
+const NAMED_BY_RULES =
+  "Messages that are waiting are dropped. A rule that names no other channel falls back on those that take every hold.";
+const ON_REMOVAL = {
+  smtp: "Nobody gets mail about holds, and invitations become links to pass on yourself.",
+  push: "Every member’s devices are forgotten, and none can be added until an admin adds Web Push again.",
+  slack: NAMED_BY_RULES,
+  webhook: NAMED_BY_RULES,
+};
 
 export function Channels({ channels }: { channels: UseQueryResult<List<ChannelItem>> }): ReactNode {
   const mayManage = useMay("manage_channels");
@@ -28,15 +34,28 @@ export function Channels({ channels }: { channels: UseQueryResult<List<ChannelIt
     </Button>
   );
   return (
-    <Section title="Channels" lead="A hold goes to the teams and channels of its approval rules, or else to every admin and reviewer." action={add}>
+    <Section
+      title="Channels"
+      lead="A hold goes to the teams and channels of its approval rules, or else to every admin and reviewer."
+      action={add}
+    >
       <Loaded what="the channels" read={channels}>
         {({ items }) => (
-          <Rows whenEmpty={`No channels yet, so a hold is seen only by someone who has the inbox open. ${mayManage ? "Add" : "An admin can add"} mail, Slack or a webhook.`}>
-            {items.map((channel) => <Channel key={channel.id} channel={channel} />)}
+          <Rows
+            whenEmpty={`No channels yet, so a hold is seen only by someone who has the inbox open. ${mayManage ? "Add" : "An admin can add"} mail, Slack or a webhook.`}
+          >
+            {items.map((channel) => (
+              <Channel key={channel.id} channel={channel} />
+            ))}
           </Rows>
         )}
       </Loaded>
-      {isAdding && <AddChannel existing={channels.data?.items.map(({ type }) => type) ?? []} onClose={() => setAdding(false)} />}
+      {isAdding && (
+        <AddChannel
+          existing={channels.data?.items.map(({ type }) => type) ?? []}
+          onClose={() => setAdding(false)}
+        />
+      )}
     </Section>
   );
 }
@@ -49,24 +68,44 @@ function Channel({ channel }: { channel: ChannelItem }): ReactNode {
   const [lastBeforeTest, setLastBeforeTest] = useState<string>();
   const test = useWrite(() => post<TestResult>(`/channels/${id}/test`));
   // A later message says more about the channel than the test did.
-  const isTestLatest = test.isPending || (!test.isIdle && (last?.kind === "test" || last?.id === lastBeforeTest));
-  const sent = { smtp: `A test was sent to ${member.email}.`, push: "A test was sent to your devices.", slack: "A test was posted.", webhook: "The endpoint accepted a test." }[type];
+  const isTestLatest =
+    test.isPending || (!test.isIdle && (last?.kind === "test" || last?.id === lastBeforeTest));
+  const sent = {
+    smtp: `A test was sent to ${member.email}.`,
+    push: "A test was sent to your devices.",
+    slack: "A test was posted.",
+    webhook: "The endpoint accepted a test.",
+  }[type];
   function sendTest(): void {
     setLastBeforeTest(last?.id);
     if (!test.isPending) test.mutate();
   }
   return (
-    <ChannelRow channel={channel} result={isTestLatest ? <TestOutcome test={test} sent={sent} /> : null}>
+    <ChannelRow
+      channel={channel}
+      result={isTestLatest ? <TestOutcome test={test} sent={sent} /> : null}
+    >
       {mayManage && (
         <>
           <Button onClick={sendTest} aria-busy={test.isPending}>
             Send a test
           </Button>
           <Button onClick={() => setEditing(true)}>Edit</Button>
-          <ConfirmButton label="Remove" title={<>Remove <Prose>{name}</Prose>?</>} confirm="Remove channel" path={`/channels/${id}/remove`}>
+          <ConfirmButton
+            label="Remove"
+            title={
+              <>
+                Remove <Prose>{name}</Prose>?
+              </>
+            }
+            confirm="Remove channel"
+            path={`/channels/${id}/remove`}
+          >
             {ON_REMOVAL[type]}
           </ConfirmButton>
-          {isEditing && <ChannelForm type={type} channel={channel} onClose={() => setEditing(false)} />}
+          {isEditing && (
+            <ChannelForm type={type} channel={channel} onClose={() => setEditing(false)} />
+          )}
         </>
       )}
     </ChannelRow>

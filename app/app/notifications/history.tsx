@@ -12,7 +12,12 @@ import { setUrlParams, useUrlParams } from "../../_data/url-state";
 /** Deliveries are not logged, so no commit announces them. */
 export const REFRESH_MS = 3000;
 
-const STATUSES = Object.entries({ waiting: "Sending or retrying", sent: "Sent", failed: "Failed", skipped: "Skipped" });
+const STATUSES = Object.entries({
+  waiting: "Sending or retrying",
+  sent: "Sent",
+  failed: "Failed",
+  skipped: "Skipped",
+});
 
 export function History({ channels }: { channels: ChannelItem[] }): ReactNode {
   const params = useUrlParams();
@@ -20,21 +25,48 @@ export function History({ channels }: { channels: ChannelItem[] }): ReactNode {
   const list = usePages<DeliveryItem>("/deliveries", { channel, status, limit: 25 });
   const client = useQueryClient();
   useEffect(() => {
-    const timer = setInterval(() => document.hidden || void client.invalidateQueries({ queryKey: ["/deliveries"] }, { cancelRefetch: false }), REFRESH_MS);
+    const timer = setInterval(
+      () =>
+        document.hidden ||
+        void client.invalidateQueries({ queryKey: ["/deliveries"] }, { cancelRefetch: false }),
+      REFRESH_MS,
+    );
     return () => clearInterval(timer);
   }, [client]);
 
   const isFiltered = Boolean(channel || status);
   const filters = (isFiltered || Boolean(list.data?.length)) && (
     <div className="flex w-full gap-2 sm:w-80">
-      <Filter label="Channel" any="All channels" options={channels.map(({ id, name }) => [id, name])} value={channel} onChange={(value) => setUrlParams({ channel: value })} />
-      <Filter label="Status" any="Any status" options={STATUSES} value={status} onChange={(value) => setUrlParams({ status: value })} />
+      <Filter
+        label="Channel"
+        any="All channels"
+        options={channels.map(({ id, name }) => [id, name])}
+        value={channel}
+        onChange={(value) => setUrlParams({ channel: value })}
+      />
+      <Filter
+        label="Status"
+        any="Any status"
+        options={STATUSES}
+        value={status}
+        onChange={(value) => setUrlParams({ status: value })}
+      />
     </div>
   );
   return (
-    <Section title="Delivery history" lead="The last 30 days. The text of a message is not kept." action={filters}>
+    <Section
+      title="Delivery history"
+      lead="The last 30 days. The text of a message is not kept."
+      action={filters}
+    >
       <Loaded what="the history" read={list}>
-        {(deliveries) => <Rows whenEmpty={isFiltered ? "No delivery matches." : "Nothing has been sent yet."}>{deliveries.map((delivery) => <DeliveryRow key={delivery.id} delivery={delivery} />)}</Rows>}
+        {(deliveries) => (
+          <Rows whenEmpty={isFiltered ? "No delivery matches." : "Nothing has been sent yet."}>
+            {deliveries.map((delivery) => (
+              <DeliveryRow key={delivery.id} delivery={delivery} />
+            ))}
+          </Rows>
+        )}
       </Loaded>
       <LoadMore more={list.more} />
     </Section>

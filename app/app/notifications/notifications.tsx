@@ -13,7 +13,10 @@ import { ThisDevice } from "./this-device";
 export function Notifications(): ReactNode {
   const channels = useRead<List<ChannelItem>>("/channels", { everyMs: REFRESH_MS });
   return (
-    <Page title="Notifications" lead="Agents do not wait long, so a hold that nobody hears of is a denial.">
+    <Page
+      title="Notifications"
+      lead="Agents do not wait long, so a hold that nobody hears of is a denial."
+    >
       <ThisDevice />
       <Channels channels={channels} />
       <History channels={channels.data?.items ?? []} />

@@ -15,9 +15,15 @@ export function PushedCheckpoint(): ReactNode {
     <Dialog title="Daily checkpoint" onClose={() => setClosed(true)}>
       <CopyBlock label="Checkpoint">{checkpoint}</CopyBlock>
       <p className="text-muted">
-        This came with the link that you opened. Keep it outside the portal; <code>holdpoint verify --after</code> checks its signature, and that the log still continues it.
+        This came with the link that you opened. Keep it outside the portal;{" "}
+        <code>holdpoint verify --after</code> checks its signature, and that the log still continues
+        it.
       </p>
-      <ButtonAnchor look="primary" download="checkpoint.txt" href={`data:text/plain;charset=utf-8,${encodeURIComponent(checkpoint)}`}>
+      <ButtonAnchor
+        look="primary"
+        download="checkpoint.txt"
+        href={`data:text/plain;charset=utf-8,${encodeURIComponent(checkpoint)}`}
+      >
         Save as a file
       </ButtonAnchor>
     </Dialog>

@@ -23,15 +23,32 @@ export function ThisDevice(): ReactNode {
   const devices = useRead<List<DeviceItem>>("/me/devices");
   const browser = useQuery({ queryKey: ["browser push"], queryFn: readBrowserPush });
   if (!mayDecide && !devices.data?.items.length) return null;
-  const isThis = ({ fingerprint }: DeviceItem): boolean => fingerprint === browser.data?.fingerprint;
+  const isThis = ({ fingerprint }: DeviceItem): boolean =>
+    fingerprint === browser.data?.fingerprint;
   return (
-    <Section title="This device" lead={mayDecide ? "It rings for the holds that you may decide, also while the portal is closed." : "Your role decides no holds, so your devices are told of none."}>
-      <Loaded what="your devices" read={{ ...devices, data: browser.isPending ? undefined : devices.data }}>
+    <Section
+      title="This device"
+      lead={
+        mayDecide
+          ? "It rings for the holds that you may decide, also while the portal is closed."
+          : "Your role decides no holds, so your devices are told of none."
+      }
+    >
+      <Loaded
+        what="your devices"
+        read={{ ...devices, data: browser.isPending ? undefined : devices.data }}
+      >
         {({ items }) => (
           <Rows>
             {[
-              mayDecide && !items.some(isThis) && <TurnOn key="off" obstacle={browser.data?.obstacle ?? null} />,
-              ...items.toSorted((a, b) => Number(isThis(b)) - Number(isThis(a))).map((device) => <Device key={device.id} device={device} isThis={isThis(device)} />),
+              mayDecide && !items.some(isThis) && (
+                <TurnOn key="off" obstacle={browser.data?.obstacle ?? null} />
+              ),
+              ...items
+                .toSorted((a, b) => Number(isThis(b)) - Number(isThis(a)))
+                .map((device) => (
+                  <Device key={device.id} device={device} isThis={isThis(device)} />
+                )),
             ]}
           </Rows>
         )}
@@ -45,11 +62,21 @@ function TurnOn({ obstacle }: { obstacle: string | null }): ReactNode {
     await permission;
     await post("/me/devices", await subscribe((await get<PushKey>("/me/push-key")).public_key));
   });
-  const note = turnOn.error && !obstacle ? <p role="alert" className="text-risk">{turnOn.error.message}</p> : (obstacle ?? "There is nothing to set up. Your browser will ask for permission.");
+  const note =
+    turnOn.error && !obstacle ? (
+      <p role="alert" className="text-risk">
+        {turnOn.error.message}
+      </p>
+    ) : (
+      (obstacle ?? "There is nothing to set up. Your browser will ask for permission.")
+    );
   return (
     <Row title="Notifications are off here" note={note}>
       {!obstacle && (
-        <Button onClick={() => turnOn.isPending || turnOn.mutate(askPermission())} aria-busy={turnOn.isPending}>
+        <Button
+          onClick={() => turnOn.isPending || turnOn.mutate(askPermission())}
+          aria-busy={turnOn.isPending}
+        >
           <BellRing aria-hidden /> Notify this device
         </Button>
       )}
@@ -65,12 +92,21 @@ function Device({ device, isThis }: { device: DeviceItem; isThis: boolean }): Re
   });
   return (
     <Row
-      title={<><Prose>{device.name}</Prose> <Badge>{isThis ? "This one" : "Another of yours"}</Badge></>}
+      title={
+        <>
+          <Prose>{device.name}</Prose> <Badge>{isThis ? "This one" : "Another of yours"}</Badge>
+        </>
+      }
       note={
         <>
-          <p>Notified since <Time at={device.created_at} as="day" /></p>
+          <p>
+            Notified since <Time at={device.created_at} as="day" />
+          </p>
           <div role="status">
-            <TestOutcome test={test} sent="A test was sent. If nothing shows, check the system’s notification settings." />
+            <TestOutcome
+              test={test}
+              sent="A test was sent. If nothing shows, check the system’s notification settings."
+            />
           </div>
           <ErrorNotice error={remove.error} />
         </>

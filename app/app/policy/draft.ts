@@ -5,7 +5,10 @@ import type { CustomRule, Policy } from "@/lib/protocol/policy";
 import { policyFile, type PolicyFile, readPolicyFile } from "@/lib/protocol/policy-file";
 import { useDraft } from "../../_data/use-draft";
 
-export interface Draft extends Record<"minutes" | "deletions" | "sends" | "objects" | "otherMoney" | "gateMultiple" | "paths" | "words", string> {
+export interface Draft extends Record<
+  "minutes" | "deletions" | "sends" | "objects" | "otherMoney" | "gateMultiple" | "paths" | "words",
+  string
+> {
   basedOn: number;
   money: { currency: string; limit: string }[];
   rules: CustomRule[];
@@ -15,27 +18,57 @@ const LARGEST_FILE = 1024 * 1024;
 
 export function usePolicyDraft(): [draft: Draft | null, setDraft: (draft: Draft | null) => void] {
   const [text, setText] = useDraft("policy");
-  return [text === "" ? null : (JSON.parse(text) as Draft), (draft) => setText(draft ? JSON.stringify(draft) : "")];
+  return [
+    text === "" ? null : (JSON.parse(text) as Draft),
+    (draft) => setText(draft ? JSON.stringify(draft) : ""),
+  ];
 }
 
-export function draftOf({ hold_seconds, budgets, protected_paths, authority_words, rules }: Policy, basedOn: number): Draft {
+export function draftOf(
+  { hold_seconds, budgets, protected_paths, authority_words, rules }: Policy,
+  basedOn: number,
+): Draft {
   return {
-    ...{ basedOn, minutes: String(hold_seconds / 60), paths: protected_paths.join("\n"), words: authority_words.join(" "), rules },
-    ...{ deletions: String(budgets.deletions), sends: String(budgets.sends), objects: String(budgets.objects), otherMoney: String(budgets.other_money) },
+    ...{
+      basedOn,
+      minutes: String(hold_seconds / 60),
+      paths: protected_paths.join("\n"),
+      words: authority_words.join(" "),
+      rules,
+    },
+    ...{
+      deletions: String(budgets.deletions),
+      sends: String(budgets.sends),
+      objects: String(budgets.objects),
+      otherMoney: String(budgets.other_money),
+    },
     gateMultiple: String(budgets.gate_money_multiple ?? USUAL_GATE_MONEY_MULTIPLE),
-    money: Object.entries(budgets.money).map(([currency, limit]) => ({ currency, limit: String(limit) })),
+    money: Object.entries(budgets.money).map(([currency, limit]) => ({
+      currency,
+      limit: String(limit),
+    })),
   };
 }
 
 /** Throws a sentence that names what is wrong. The server checks the rules' conditions. */
 export function fileOf(draft: Draft): PolicyFile {
-  const numberOf = (text: string): number | undefined => (text.trim() === "" ? undefined : Number(text));
-  const money = Object.fromEntries(draft.money.map(({ currency, limit }) => [currency.trim().toUpperCase(), numberOf(limit)]));
+  const numberOf = (text: string): number | undefined =>
+    text.trim() === "" ? undefined : Number(text);
+  const money = Object.fromEntries(
+    draft.money.map(({ currency, limit }) => [currency.trim().toUpperCase(), numberOf(limit)]),
+  );
   if (Object.keys(money).length < draft.money.length) throw new Error("A currency has two limits.");
   return checkInput(policyFile, {
     holdpoint_policy: 1,
     hold_seconds: Math.round(Number(draft.minutes) * 60),
-    budgets: { deletions: numberOf(draft.deletions), sends: numberOf(draft.sends), objects: numberOf(draft.objects), money, other_money: numberOf(draft.otherMoney), gate_money_multiple: numberOf(draft.gateMultiple) },
+    budgets: {
+      deletions: numberOf(draft.deletions),
+      sends: numberOf(draft.sends),
+      objects: numberOf(draft.objects),
+      money,
+      other_money: numberOf(draft.otherMoney),
+      gate_money_multiple: numberOf(draft.gateMultiple),
+    },
     protected_paths: draft.paths.split("\n").filter((line) => line.trim() !== ""),
     authority_words: draft.words.split(/[\s,]+/).filter(Boolean),
     rules: draft.rules,
@@ -43,6 +76,7 @@ export function fileOf(draft: Draft): PolicyFile {
 }
 
 export async function importPolicy(file: File): Promise<Policy> {
-  if (file.size > LARGEST_FILE) throw new Error("The file is larger than 1 MiB, so it is no policy.");
+  if (file.size > LARGEST_FILE)
+    throw new Error("The file is larger than 1 MiB, so it is no policy.");
   return readPolicyFile(new Uint8Array(await file.arrayBuffer()));
 }

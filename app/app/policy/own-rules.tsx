@@ -25,32 +25,84 @@ const VARIABLES = {
   "Maybe absent": 'has(params.to), params.?to.orValue("")',
 };
 
-export function OwnRules({ rules, onChange }: { rules: CustomRule[]; onChange(rules: CustomRule[]): void }): ReactNode {
+export function OwnRules({
+  rules,
+  onChange,
+}: {
+  rules: CustomRule[];
+  onChange(rules: CustomRule[]): void;
+}): ReactNode {
   const add = (
     <div className="flex gap-2">
-      {rules.length === 0 && <Button look="quiet" onClick={() => onChange([EXAMPLE])}>Start from an example</Button>}
-      <Button onClick={() => onChange([...rules, { id: "", effect: "hold", description: "", when: "" }])}>
+      {rules.length === 0 && (
+        <Button look="quiet" onClick={() => onChange([EXAMPLE])}>
+          Start from an example
+        </Button>
+      )}
+      <Button
+        onClick={() => onChange([...rules, { id: "", effect: "hold", description: "", when: "" }])}
+      >
         <Plus aria-hidden /> Add a rule
       </Button>
     </div>
   );
   return (
-    <Section title="Your own rules" lead="A denial outranks every hold. A rule that cannot be evaluated holds. None can lift a pause, a requested hold or the systemic denial." action={add}>
+    <Section
+      title="Your own rules"
+      lead="A denial outranks every hold. A rule that cannot be evaluated holds. None can lift a pause, a requested hold or the systemic denial."
+      action={add}
+    >
       {rules.map((rule, position) => {
-        const change = (changed: Partial<CustomRule>): void => onChange(rules.with(position, { ...rule, ...changed }));
+        const change = (changed: Partial<CustomRule>): void =>
+          onChange(rules.with(position, { ...rule, ...changed }));
         return (
-          <div key={position} role="group" aria-label={`Rule ${position + 1}`} className="grid grid-cols-1 gap-3 rounded-lg border p-4">
+          <div
+            key={position}
+            role="group"
+            aria-label={`Rule ${position + 1}`}
+            className="grid grid-cols-1 gap-3 rounded-lg border p-4"
+          >
             <div className="grid grid-cols-[6rem_minmax(0,1fr)] gap-3 md:grid-cols-[6rem_14rem_minmax(0,1fr)]">
-              <SelectField label="Effect" value={rule.effect} onChange={({ target }) => change({ effect: target.value as Effect })}>
-                {effects.map((effect) => <option key={effect} value={effect}>{EFFECT_WORDS[effect]}</option>)}
+              <SelectField
+                label="Effect"
+                value={rule.effect}
+                onChange={({ target }) => change({ effect: target.value as Effect })}
+              >
+                {effects.map((effect) => (
+                  <option key={effect} value={effect}>
+                    {EFFECT_WORDS[effect]}
+                  </option>
+                ))}
               </SelectField>
-              <TextField label="Id" autoComplete="off" value={rule.id} onChange={({ target }) => change({ id: target.value.toLowerCase().replace(/[\s-]/g, "_") })} />
+              <TextField
+                label="Id"
+                autoComplete="off"
+                value={rule.id}
+                onChange={({ target }) =>
+                  change({ id: target.value.toLowerCase().replace(/[\s-]/g, "_") })
+                }
+              />
               <div className="max-md:col-span-2">
-                <TextField label="In plain words, for reviewers and the agent" autoComplete="off" value={rule.description} onChange={({ target }) => change({ description: target.value })} />
+                <TextField
+                  label="In plain words, for reviewers and the agent"
+                  autoComplete="off"
+                  value={rule.description}
+                  onChange={({ target }) => change({ description: target.value })}
+                />
               </div>
             </div>
-            <CodeField label="When, in CEL" rows={3} value={rule.when} onChange={({ target }) => change({ when: target.value })} />
-            <Button onClick={() => onChange(rules.toSpliced(position, 1))} className="justify-self-end">Remove</Button>
+            <CodeField
+              label="When, in CEL"
+              rows={3}
+              value={rule.when}
+              onChange={({ target }) => change({ when: target.value })}
+            />
+            <Button
+              onClick={() => onChange(rules.toSpliced(position, 1))}
+              className="justify-self-end"
+            >
+              Remove
+            </Button>
           </div>
         );
       })}
@@ -58,7 +110,13 @@ export function OwnRules({ rules, onChange }: { rules: CustomRule[]; onChange(ru
         <details>
           <summary className="py-1 text-[13px] font-semibold">What a rule can read</summary>
           <div className="mt-2">
-            <Facts>{Object.entries(VARIABLES).map(([name, values]) => <Fact key={name} name={name} isCode>{values}</Fact>)}</Facts>
+            <Facts>
+              {Object.entries(VARIABLES).map(([name, values]) => (
+                <Fact key={name} name={name} isCode>
+                  {values}
+                </Fact>
+              ))}
+            </Facts>
           </div>
         </details>
       )}

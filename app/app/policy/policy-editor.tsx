@@ -28,7 +28,11 @@ export function PolicyEditor({ view, draft, onChange }: Props): ReactNode {
   const review = useMutation({
     async mutationFn() {
       const file = fileOf(draft);
-      return { file, against: view, replay: await post<Replay>("/policy/replay", { policy: file }) };
+      return {
+        file,
+        against: view,
+        replay: await post<Replay>("/policy/replay", { policy: file }),
+      };
     },
   });
   // The draft is only in this tab's memory.
@@ -37,17 +41,33 @@ export function PolicyEditor({ view, draft, onChange }: Props): ReactNode {
     addEventListener("beforeunload", warn);
     return () => removeEventListener("beforeunload", warn);
   }, []);
-  const bound = (key: TextKey): { value: string; onChange(event: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>): void } => ({
+  const bound = (
+    key: TextKey,
+  ): {
+    value: string;
+    onChange(event: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>): void;
+  } => ({
     value: draft[key],
     onChange: ({ target }) => onChange({ ...draft, [key]: target.value }),
   });
   const setMoney = (money: Draft["money"]): void => onChange({ ...draft, money });
   return (
     <>
-      <Page title="Policy draft" lead="Nothing changes until you have seen its effect on recent decisions, and publish it.">
-        {draft.basedOn !== view.version && <Notice tone="urgent">{view.by} published version {view.version} after you began. Publishing this draft would replace their changes, which the next step lists.</Notice>}
+      <Page
+        title="Policy draft"
+        lead="Nothing changes until you have seen its effect on recent decisions, and publish it."
+      >
+        {draft.basedOn !== view.version && (
+          <Notice tone="urgent">
+            {view.by} published version {view.version} after you began. Publishing this draft would
+            replace their changes, which the next step lists.
+          </Notice>
+        )}
         <OwnRules rules={draft.rules} onChange={(rules) => onChange({ ...draft, rules })} />
-        <Section title="Budgets" lead="What one session may do in an hour before a person is asked.">
+        <Section
+          title="Budgets"
+          lead="What one session may do in an hour before a person is asked."
+        >
           <div className="grid grid-cols-2 gap-3 md:grid-cols-4">
             <TextField label="Deletions" {...WHOLE} {...bound("deletions")} />
             <TextField label="Outbound sends" {...WHOLE} {...bound("sends")} />
@@ -58,14 +78,38 @@ export function PolicyEditor({ view, draft, onChange }: Props): ReactNode {
             <legend className="mb-1.5 font-medium">Money, by currency</legend>
             {draft.money.map((row, position) => (
               <div key={position} className="flex gap-1.5">
-                <input aria-label="Currency" maxLength={5} value={row.currency} onChange={({ target }) => setMoney(draft.money.with(position, { ...row, currency: target.value }))} className="control w-18 uppercase" />
-                <input aria-label={`Limit in ${row.currency}`} {...AMOUNT} value={row.limit} onChange={({ target }) => setMoney(draft.money.with(position, { ...row, limit: target.value }))} className="control min-w-0 flex-1" />
-                <Button look="quiet" aria-label={`Remove ${row.currency}`} onClick={() => setMoney(draft.money.toSpliced(position, 1))} className="md:px-2">
+                <input
+                  aria-label="Currency"
+                  maxLength={5}
+                  value={row.currency}
+                  onChange={({ target }) =>
+                    setMoney(draft.money.with(position, { ...row, currency: target.value }))
+                  }
+                  className="control w-18 uppercase"
+                />
+                <input
+                  aria-label={`Limit in ${row.currency}`}
+                  {...AMOUNT}
+                  value={row.limit}
+                  onChange={({ target }) =>
+                    setMoney(draft.money.with(position, { ...row, limit: target.value }))
+                  }
+                  className="control min-w-0 flex-1"
+                />
+                <Button
+                  look="quiet"
+                  aria-label={`Remove ${row.currency}`}
+                  onClick={() => setMoney(draft.money.toSpliced(position, 1))}
+                  className="md:px-2"
+                >
                   <X aria-hidden />
                 </Button>
               </div>
             ))}
-            <Button onClick={() => setMoney([...draft.money, { currency: "", limit: "" }])} className="justify-self-start">
+            <Button
+              onClick={() => setMoney([...draft.money, { currency: "", limit: "" }])}
+              className="justify-self-start"
+            >
               <Plus aria-hidden /> Add a currency
             </Button>
           </fieldset>
@@ -81,9 +125,24 @@ export function PolicyEditor({ view, draft, onChange }: Props): ReactNode {
         </Section>
         <Section title="Holds">
           <div className="grid grid-cols-1 gap-4 md:grid-cols-2">
-            <CodeField label="Protected paths" hint="One a line. What cannot be undone under one of these, in production, is held." rows={9} {...bound("paths")} />
-            <CodeField label="Authority words" hint="A change in production is held if its ability has one of these words." rows={9} {...bound("words")} />
-            <TextField label="A hold lasts, in minutes" hint="From 1 minute to 30 days. A client that will not wait so long gets less." {...AMOUNT} {...bound("minutes")} />
+            <CodeField
+              label="Protected paths"
+              hint="One a line. What cannot be undone under one of these, in production, is held."
+              rows={9}
+              {...bound("paths")}
+            />
+            <CodeField
+              label="Authority words"
+              hint="A change in production is held if its ability has one of these words."
+              rows={9}
+              {...bound("words")}
+            />
+            <TextField
+              label="A hold lasts, in minutes"
+              hint="From 1 minute to 30 days. A client that will not wait so long gets less."
+              {...AMOUNT}
+              {...bound("minutes")}
+            />
           </div>
         </Section>
         <TryEnvelope draft={draft} />
@@ -92,12 +151,18 @@ export function PolicyEditor({ view, draft, onChange }: Props): ReactNode {
         <ErrorNotice error={review.error} />
         <div className="flex justify-end gap-2">
           <Button onClick={() => onChange(null)}>Discard the draft</Button>
-          <Button look="primary" aria-busy={review.isPending} onClick={() => review.isPending || review.mutate()}>
+          <Button
+            look="primary"
+            aria-busy={review.isPending}
+            onClick={() => review.isPending || review.mutate()}
+          >
             Replay and review
           </Button>
         </div>
       </div>
-      {review.data && <PublishDialog {...review.data} onPublished={() => onChange(null)} onClose={review.reset} />}
+      {review.data && (
+        <PublishDialog {...review.data} onPublished={() => onChange(null)} onClose={review.reset} />
+      )}
     </>
   );
 }

@@ -24,7 +24,13 @@ export function PolicyPage(): ReactNode {
   const [draft, setDraft] = usePolicyDraft();
   return (
     <LoadedPage title="Policy" what="the policy" read={policy}>
-      {(view) => (draft ? <PolicyEditor view={view} draft={draft} onChange={setDraft} /> : <Published view={view} />)}
+      {(view) =>
+        draft ? (
+          <PolicyEditor view={view} draft={draft} onChange={setDraft} />
+        ) : (
+          <Published view={view} />
+        )
+      }
     </LoadedPage>
   );
 }
@@ -33,10 +39,14 @@ function Published({ view: { version, policy, fired } }: { view: PolicyView }): 
   const mayEdit = useMay("manage_policy");
   const [, setDraft] = usePolicyDraft();
   const picker = useRef<HTMLInputElement>(null);
-  const importing = useWrite(async (file: File) => setDraft(draftOf(await importPolicy(file), version)));
+  const importing = useWrite(async (file: File) =>
+    setDraft(draftOf(await importPolicy(file), version)),
+  );
   const actions = (
     <div className="flex flex-wrap items-start gap-2">
-      <DownloadButton url="/api/v1/policy/file" fileName="holdpoint-policy.json">Export</DownloadButton>
+      <DownloadButton url="/api/v1/policy/file" fileName="holdpoint-policy.json">
+        Export
+      </DownloadButton>
       {mayEdit && (
         <>
           <Button onClick={() => picker.current?.click()}>
@@ -58,11 +68,27 @@ function Published({ view: { version, policy, fired } }: { view: PolicyView }): 
       )}
     </div>
   );
-  const counts = fired.since ? <>The counts are of its latest {counted(fired.decisions, "decision")}, since <Time at={fired.since} />.</> : "The engine has decided nothing yet. Each gate’s page shows how to point a client at it.";
+  const counts = fired.since ? (
+    <>
+      The counts are of its latest {counted(fired.decisions, "decision")}, since{" "}
+      <Time at={fired.since} />.
+    </>
+  ) : (
+    "The engine has decided nothing yet. Each gate’s page shows how to point a client at it."
+  );
   return (
-    <Page title="Policy" lead={`Version ${version} decides what the built-in engine allows, holds and denies. A hold lasts ${durationWords(policy.hold_seconds)}.`} action={actions}>
-      <ErrorNotice error={importing.error && new Error(`Nothing was imported. ${importing.error.message}`)} />
-      <Section title="Rules" lead={<>The first that matches decides, and outranks the rest. {counts}</>}>
+    <Page
+      title="Policy"
+      lead={`Version ${version} decides what the built-in engine allows, holds and denies. A hold lasts ${durationWords(policy.hold_seconds)}.`}
+      action={actions}
+    >
+      <ErrorNotice
+        error={importing.error && new Error(`Nothing was imported. ${importing.error.message}`)}
+      />
+      <Section
+        title="Rules"
+        lead={<>The first that matches decides, and outranks the rest. {counts}</>}
+      >
         <RuleList policy={withGateLimit(policy)} fired={fired} />
       </Section>
       <TryEnvelope />

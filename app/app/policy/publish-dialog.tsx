@@ -19,7 +19,13 @@ interface Props {
   onClose(): void;
 }
 
-export function PublishDialog({ file, against: { policy, version }, replay, onPublished, onClose }: Props): ReactNode {
+export function PublishDialog({
+  file,
+  against: { policy, version },
+  replay,
+  onPublished,
+  onClose,
+}: Props): ReactNode {
   const client = useQueryClient();
   const publish = useWrite(async ({ note }: Record<string, string>) => {
     await post("/policy", { policy: file, based_on: version, note });
@@ -35,12 +41,31 @@ export function PublishDialog({ file, against: { policy, version }, replay, onPu
   }
   const changes = policyChanges(policy, file);
   return (
-    <FormDialog isWide title={`Publish version ${version + 1}?`} submit="Publish" look={replay.looser > 0 ? "risky" : "primary"} state={publish} onSubmit={(values) => publish.mutate(values)} onClose={onClose}>
+    <FormDialog
+      isWide
+      title={`Publish version ${version + 1}?`}
+      submit="Publish"
+      look={replay.looser > 0 ? "risky" : "primary"}
+      state={publish}
+      onSubmit={(values) => publish.mutate(values)}
+      onClose={onClose}
+    >
       <ul className="grid list-disc grid-cols-1 gap-0.5 pl-5">
-        {(changes.length > 0 ? changes : ["Only the order of a list has changed."]).map((change) => <li key={change}><Prose>{change}</Prose></li>)}
+        {(changes.length > 0 ? changes : ["Only the order of a list has changed."]).map(
+          (change) => (
+            <li key={change}>
+              <Prose>{change}</Prose>
+            </li>
+          ),
+        )}
       </ul>
       <ReplayResult replay={replay} />
-      <TextField label="Note for the log (optional)" name="note" autoComplete="off" hint="It applies from the next request. Holds that are open stay open." />
+      <TextField
+        label="Note for the log (optional)"
+        name="note"
+        autoComplete="off"
+        hint="It applies from the next request. Holds that are open stay open."
+      />
     </FormDialog>
   );
 }

@@ -24,15 +24,32 @@ export function TryEnvelope({ draft }: { draft?: Draft }): ReactNode {
   const [typed, setTyped] = useDraft("envelope", EXAMPLE);
   const [gate, setGate] = useState("");
   const asked = JSON.stringify([typed, gate, draft]);
-  const trial = useMutation<Trial, Error, string>({ mutationFn: async () => post<Trial>("/policy/try", { envelope: parsed(typed), gate: gate || null, policy: draft && fileOf(draft) }) });
+  const trial = useMutation<Trial, Error, string>({
+    mutationFn: async () =>
+      post<Trial>("/policy/try", {
+        envelope: parsed(typed),
+        gate: gate || null,
+        policy: draft && fileOf(draft),
+      }),
+  });
   // An answer to another envelope or draft would mislead.
   const isCurrent = trial.variables === asked;
   return (
-    <Section title={draft ? "Try the draft" : "Try an envelope"} lead="See which rule decides an action, and why. Nothing is recorded. With a gate, its environment, mode and budgets count too.">
-      <CodeField label="Envelope" rows={8} value={typed} onChange={({ target }) => setTyped(target.value)} />
+    <Section
+      title={draft ? "Try the draft" : "Try an envelope"}
+      lead="See which rule decides an action, and why. Nothing is recorded. With a gate, its environment, mode and budgets count too."
+    >
+      <CodeField
+        label="Envelope"
+        rows={8}
+        value={typed}
+        onChange={({ target }) => setTyped(target.value)}
+      />
       <div className="flex gap-2">
         <GateFilter any="No gate" value={gate} onChange={setGate} />
-        <Button aria-busy={trial.isPending} onClick={() => trial.mutate(asked)}>Try it</Button>
+        <Button aria-busy={trial.isPending} onClick={() => trial.mutate(asked)}>
+          Try it
+        </Button>
       </div>
       {isCurrent && !trial.isPending && (
         <div ref={bringIntoView}>

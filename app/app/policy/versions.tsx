@@ -14,25 +14,64 @@ import { useRead } from "../../_data/hooks";
 export function Versions(): ReactNode {
   const versions = useRead<List<PolicyVersion>>("/policy/versions");
   return (
-    <Section title="Versions" lead="Each is an entry in the log, and each decision names its version. To go back, export one and import it.">
+    <Section
+      title="Versions"
+      lead="Each is an entry in the log, and each decision names its version. To go back, export one and import it."
+    >
       <Loaded what="the versions" read={versions}>
-        {({ items }) => <Rows>{items.map((one, position) => <VersionRow key={one.version} {...one} isInForce={position === 0} />)}</Rows>}
+        {({ items }) => (
+          <Rows>
+            {items.map((one, position) => (
+              <VersionRow key={one.version} {...one} isInForce={position === 0} />
+            ))}
+          </Rows>
+        )}
       </Loaded>
     </Section>
   );
 }
 
-function VersionRow({ version, entry, time, by, note, isInForce }: PolicyVersion & { isInForce: boolean }): ReactNode {
+function VersionRow({
+  version,
+  entry,
+  time,
+  by,
+  note,
+  isInForce,
+}: PolicyVersion & { isInForce: boolean }): ReactNode {
   const facts = (
     <>
-      {note && <p className="text-ink"><Prose>{note}</Prose></p>}
+      {note && (
+        <p className="text-ink">
+          <Prose>{note}</Prose>
+        </p>
+      )}
       {by ?? "Built in"}
-      {time && entry !== null && <> · <Time at={time} /> · <EntryLink index={entry} /></>}
+      {time && entry !== null && (
+        <>
+          {" "}
+          · <Time at={time} /> · <EntryLink index={entry} />
+        </>
+      )}
     </>
   );
   return (
-    <Row title={<>Version {version} {isInForce && <Badge>In force</Badge>}</>} note={facts}>
-      <DownloadButton look="quiet" url={`/api/v1/policy/file?version=${version}`} fileName={`holdpoint-policy-${version}.json`} aria-label={`File of version ${version}`}>File</DownloadButton>
+    <Row
+      title={
+        <>
+          Version {version} {isInForce && <Badge>In force</Badge>}
+        </>
+      }
+      note={facts}
+    >
+      <DownloadButton
+        look="quiet"
+        url={`/api/v1/policy/file?version=${version}`}
+        fileName={`holdpoint-policy-${version}.json`}
+        aria-label={`File of version ${version}`}
+      >
+        File
+      </DownloadButton>
     </Row>
   );
 }

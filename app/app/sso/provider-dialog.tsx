@@ -8,7 +8,13 @@ import { useAsOpened } from "../../_data/use-as-opened";
 
 const AS_TYPED = { autoComplete: "off", autoCapitalize: "none", spellCheck: false };
 
-export function ProviderDialog({ settings: current, onClose }: { settings: SsoSettings | null; onClose(): void }): ReactNode {
+export function ProviderDialog({
+  settings: current,
+  onClose,
+}: {
+  settings: SsoSettings | null;
+  onClose(): void;
+}): ReactNode {
   const settings = useAsOpened(current);
   const save = useWrite(({ client_secret, ...values }: Record<string, string>) =>
     post("/sso", {
@@ -20,19 +26,57 @@ export function ProviderDialog({ settings: current, onClose }: { settings: SsoSe
   );
   const { scopes, groups_claim } = settings ?? SSO_DEFAULTS;
   return (
-    <FormDialog title="Identity provider" submit="Check and save" state={save} onSubmit={(values) => save.mutate(values, { onSuccess: onClose })} onClose={onClose}>
-      <TextField label="Issuer" name="issuer" type="url" required {...AS_TYPED} defaultValue={settings?.issuer} hint="The address before /.well-known/openid-configuration." />
-      <TextField label="Client id" name="client_id" required {...AS_TYPED} defaultValue={settings?.client_id} />
+    <FormDialog
+      title="Identity provider"
+      submit="Check and save"
+      state={save}
+      onSubmit={(values) => save.mutate(values, { onSuccess: onClose })}
+      onClose={onClose}
+    >
+      <TextField
+        label="Issuer"
+        name="issuer"
+        type="url"
+        required
+        {...AS_TYPED}
+        defaultValue={settings?.issuer}
+        hint="The address before /.well-known/openid-configuration."
+      />
+      <TextField
+        label="Client id"
+        name="client_id"
+        required
+        {...AS_TYPED}
+        defaultValue={settings?.client_id}
+      />
       <TextField
         label="Client secret"
         name="client_secret"
         type="password"
         autoComplete="new-password"
         required={!settings}
-        hint={settings ? "Leave it empty to keep the present one." : "It is stored encrypted, and never shown again."}
+        hint={
+          settings
+            ? "Leave it empty to keep the present one."
+            : "It is stored encrypted, and never shown again."
+        }
       />
-      <TextField label="Scopes" name="scopes" required {...AS_TYPED} defaultValue={scopes} hint="Some providers send groups only with the scope groups." />
-      <TextField label="Groups claim" name="groups_claim" required {...AS_TYPED} defaultValue={groups_claim} hint={`A name, or a path such as realm_access.roles.${settings?.groups.length ? " A sign-in that lacks this claim is refused." : ""}`} />
+      <TextField
+        label="Scopes"
+        name="scopes"
+        required
+        {...AS_TYPED}
+        defaultValue={scopes}
+        hint="Some providers send groups only with the scope groups."
+      />
+      <TextField
+        label="Groups claim"
+        name="groups_claim"
+        required
+        {...AS_TYPED}
+        defaultValue={groups_claim}
+        hint={`A name, or a path such as realm_access.roles.${settings?.groups.length ? " A sign-in that lacks this claim is refused." : ""}`}
+      />
     </FormDialog>
   );
 }

@@ -12,21 +12,52 @@ import { useAsOpened } from "../../_data/use-as-opened";
 import { LinkButton } from "../account/link-button";
 import { ConfirmButton } from "../confirm-button";
 
-export function Requirement({ settings, isSignedInBySso }: { settings: SsoSettings; isSignedInBySso: boolean }): ReactNode {
+export function Requirement({
+  settings,
+  isSignedInBySso,
+}: {
+  settings: SsoSettings;
+  isSignedInBySso: boolean;
+}): ReactNode {
   const mayManage = useMay("manage_members");
   const [isAsking, setAsking] = useState(false);
   const { required } = settings;
-  const note = required ? "Passwords and passkeys sign nobody in." : `Passwords and passkeys work too.${mayManage && !isSignedInBySso ? " To require it, first show that it works for you." : ""}`;
+  const note = required
+    ? "Passwords and passkeys sign nobody in."
+    : `Passwords and passkeys work too.${mayManage && !isSignedInBySso ? " To require it, first show that it works for you." : ""}`;
   return (
     <Section title="Who must use it">
       <Rows>
-        <Row title={<>Single sign-on <Badge>{required ? "Required" : "Optional"}</Badge></>} note={note}>
-          {mayManage && (isSignedInBySso ? <Button onClick={() => setAsking(true)}>{required ? "Make it optional" : "Require it"}</Button> : <LinkButton destination="/app/sso">Sign in through it</LinkButton>)}
+        <Row
+          title={
+            <>
+              Single sign-on <Badge>{required ? "Required" : "Optional"}</Badge>
+            </>
+          }
+          note={note}
+        >
+          {mayManage &&
+            (isSignedInBySso ? (
+              <Button onClick={() => setAsking(true)}>
+                {required ? "Make it optional" : "Require it"}
+              </Button>
+            ) : (
+              <LinkButton destination="/app/sso">Sign in through it</LinkButton>
+            ))}
         </Row>
         {mayManage && (
-          <Row title="Turn it off" note="Forgets these settings and the client secret. Members keep their roles and teams.">
-            <ConfirmButton label="Turn off" title="Turn single sign-on off?" confirm="Turn it off" path="/sso/remove">
-              Other people’s sessions that began with it end. Members who have no password or passkey cannot sign in until it is back.
+          <Row
+            title="Turn it off"
+            note="Forgets these settings and the client secret. Members keep their roles and teams."
+          >
+            <ConfirmButton
+              label="Turn off"
+              title="Turn single sign-on off?"
+              confirm="Turn it off"
+              path="/sso/remove"
+            >
+              Other people’s sessions that began with it end. Members who have no password or
+              passkey cannot sign in until it is back.
             </ConfirmButton>
           </Row>
         )}
@@ -36,7 +67,13 @@ export function Requirement({ settings, isSignedInBySso }: { settings: SsoSettin
   );
 }
 
-function ChangeRequirement({ settings, onClose }: { settings: SsoSettings; onClose(): void }): ReactNode {
+function ChangeRequirement({
+  settings,
+  onClose,
+}: {
+  settings: SsoSettings;
+  onClose(): void;
+}): ReactNode {
   const opened = useAsOpened(settings);
   const required = !opened.required;
   const save = useWrite(() => post("/sso", { ...opened, required, based_on: opened }));
@@ -51,11 +88,15 @@ function ChangeRequirement({ settings, onClose }: { settings: SsoSettings; onClo
     >
       {required ? (
         <p>
-          Sessions that began with a password or a passkey end now. Passkeys still sign decisions, and API tokens still work. If the provider breaks, run{" "}
+          Sessions that began with a password or a passkey end now. Passkeys still sign decisions,
+          and API tokens still work. If the provider breaks, run{" "}
           <code className="text-[13px]">holdpoint reset-password</code> on the server.
         </p>
       ) : (
-        <p>Members can sign in with their passwords and passkeys again, even if the provider has shut them out.</p>
+        <p>
+          Members can sign in with their passwords and passkeys again, even if the provider has shut
+          them out.
+        </p>
       )}
     </FormDialog>
   );

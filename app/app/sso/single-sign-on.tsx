@@ -20,7 +20,10 @@ import { Requirement } from "./requirement";
 export function SingleSignOn(): ReactNode {
   const state = useRead<SsoState>("/sso");
   return (
-    <Page title="Single sign-on" lead="Members sign in through your OpenID Connect provider, whose groups can set their roles and teams.">
+    <Page
+      title="Single sign-on"
+      lead="Members sign in through your OpenID Connect provider, whose groups can set their roles and teams."
+    >
       <Loaded what="the settings" read={state}>
         {({ redirect_uri, settings, signed_in_by_sso }) => (
           <>
@@ -34,7 +37,13 @@ export function SingleSignOn(): ReactNode {
   );
 }
 
-function Provider({ settings, redirectUri }: { settings: SsoSettings | null; redirectUri: string }): ReactNode {
+function Provider({
+  settings,
+  redirectUri,
+}: {
+  settings: SsoSettings | null;
+  redirectUri: string;
+}): ReactNode {
   const [isEditing, setEditing] = useState(false);
   const edit = useMay("manage_members") && (
     <Button look={settings ? "plain" : "primary"} onClick={() => setEditing(true)}>
@@ -42,11 +51,23 @@ function Provider({ settings, redirectUri }: { settings: SsoSettings | null; red
     </Button>
   );
   return (
-    <Section title="Provider" lead={!settings && "None yet. First register a web application at your provider, with this redirect URI."} action={edit}>
+    <Section
+      title="Provider"
+      lead={
+        !settings &&
+        "None yet. First register a web application at your provider, with this redirect URI."
+      }
+      action={edit}
+    >
       <div className="grid grid-cols-1 gap-4 rounded-lg border px-4 py-3">
         {settings && (
           <Facts>
-            {Object.entries({ Issuer: settings.issuer, "Client id": settings.client_id, Scopes: settings.scopes, "Groups claim": settings.groups_claim }).map(([name, value]) => (
+            {Object.entries({
+              Issuer: settings.issuer,
+              "Client id": settings.client_id,
+              Scopes: settings.scopes,
+              "Groups claim": settings.groups_claim,
+            }).map(([name, value]) => (
               <Fact key={name} name={name} isCode>
                 <Prose>{value}</Prose>
               </Fact>
@@ -65,12 +86,32 @@ function Provider({ settings, redirectUri }: { settings: SsoSettings | null; red
 
 function Groups({ settings }: { settings: SsoSettings }): ReactNode {
   const [isEditing, setEditing] = useState(false);
-  const edit = useMay("manage_members") && <Button onClick={() => setEditing(true)}>Edit groups</Button>;
+  const edit = useMay("manage_members") && (
+    <Button onClick={() => setEditing(true)}>Edit groups</Button>
+  );
   return (
-    <Section title="Groups" lead="They apply at each single sign-on, and the highest role wins. Someone new needs a group that gives a role, or an invitation. Names must match exactly, letter case too; the server’s output lists the groups of each sign-in." action={edit}>
+    <Section
+      title="Groups"
+      lead="They apply at each single sign-on, and the highest role wins. Someone new needs a group that gives a role, or an invitation. Names must match exactly, letter case too; the server’s output lists the groups of each sign-in."
+      action={edit}
+    >
       <Rows whenEmpty="No group is mapped, so only members and invited people can sign in.">
         {settings.groups.map(({ group, role, teams }) => (
-          <Row key={group} title={<><Prose>{group}</Prose> {role && <Badge>{ROLE_WORDS[role].name}</Badge>}</>} note={teams.length > 0 && <>Teams: <bdi>{teams.join(", ")}</bdi></>} />
+          <Row
+            key={group}
+            title={
+              <>
+                <Prose>{group}</Prose> {role && <Badge>{ROLE_WORDS[role].name}</Badge>}
+              </>
+            }
+            note={
+              teams.length > 0 && (
+                <>
+                  Teams: <bdi>{teams.join(", ")}</bdi>
+                </>
+              )
+            }
+          />
         ))}
       </Rows>
       {isEditing && <GroupsDialog settings={settings} onClose={() => setEditing(false)} />}

@@ -10,9 +10,16 @@ import { useWrite } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
 import { useAsOpened } from "../../_data/use-as-opened";
 
-const linesOf = (text: string = ""): string[] => text.split("\n").filter((line) => line.trim() !== "");
+const linesOf = (text: string = ""): string[] =>
+  text.split("\n").filter((line) => line.trim() !== "");
 
-export function ScreenDialog({ settings, onClose }: { settings: TaskSettings; onClose(): void }): ReactNode {
+export function ScreenDialog({
+  settings,
+  onClose,
+}: {
+  settings: TaskSettings;
+  onClose(): void;
+}): ReactNode {
   const mayChange = useMay("manage_policy");
   const phrases = useAsOpened(settings.phrases);
   const save = useWrite(({ blocked, needs_review }: Record<string, string>) =>
@@ -24,8 +31,21 @@ export function ScreenDialog({ settings, onClose }: { settings: TaskSettings; on
   );
   const fields = phrases && (
     <>
-      <CodeField label="Phrases that block a task" name="blocked" rows={3} readOnly={!mayChange} defaultValue={phrases.blocked.join("\n")} />
-      <CodeField label="Phrases that ask for a review" name="needs_review" rows={3} readOnly={!mayChange} defaultValue={phrases.needs_review.join("\n")} hint="One on each line. A phrase matches where its words stand close together, in any order, inflection and letter case." />
+      <CodeField
+        label="Phrases that block a task"
+        name="blocked"
+        rows={3}
+        readOnly={!mayChange}
+        defaultValue={phrases.blocked.join("\n")}
+      />
+      <CodeField
+        label="Phrases that ask for a review"
+        name="needs_review"
+        rows={3}
+        readOnly={!mayChange}
+        defaultValue={phrases.needs_review.join("\n")}
+        hint="One on each line. A phrase matches where its words stand close together, in any order, inflection and letter case."
+      />
     </>
   );
   return (
@@ -33,16 +53,23 @@ export function ScreenDialog({ settings, onClose }: { settings: TaskSettings; on
       {(["BLOCKED", "NEEDS_REVIEW"] as const).map((status) => (
         <DetailSection key={status} title={TASK_STATUS_WORDS[status]}>
           <ul className="list-disc pl-5 text-[13px]">
-            {settings.rules.filter((rule) => rule.status === status).map(({ rule, reason }) => (
-              <li key={rule}>
-                {reason} <code className="text-xs text-muted">{rule}</code>
-              </li>
-            ))}
+            {settings.rules
+              .filter((rule) => rule.status === status)
+              .map(({ rule, reason }) => (
+                <li key={rule}>
+                  {reason} <code className="text-xs text-muted">{rule}</code>
+                </li>
+              ))}
           </ul>
         </DetailSection>
       ))}
       {mayChange ? (
-        <Form submit="Save the phrases" state={save} onSubmit={(values) => save.mutate(values, { onSuccess: onClose })} onCancel={onClose}>
+        <Form
+          submit="Save the phrases"
+          state={save}
+          onSubmit={(values) => save.mutate(values, { onSuccess: onClose })}
+          onCancel={onClose}
+        >
           {fields}
         </Form>
       ) : (

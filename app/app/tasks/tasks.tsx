@@ -30,30 +30,45 @@ export function Tasks(): ReactNode {
     <Page
       title="Tasks"
       lead="Each task is screened by its words before a model plans it. Nothing is run here, and every action that follows still goes through its gate."
-      action={<Button disabled={!settings} onClick={() => setShowsScreen(true)}>Rules and phrases</Button>}
+      action={
+        <Button disabled={!settings} onClick={() => setShowsScreen(true)}>
+          Rules and phrases
+        </Button>
+      }
     >
       {maySubmit && <TaskForm model={settings?.model} />}
       <div className="grid grid-cols-1 gap-3">
         {(isFiltered || list.isStale || !!list.data?.length) && (
           <div className="flex gap-2">
             <SearchBox label="Search" value={filters.q} onChange={searchFor} />
-            <Filter label="Status" any="Any status" options={Object.entries(TASK_STATUS_WORDS)} value={filters.status} onChange={(status) => setUrlParams({ status })} />
+            <Filter
+              label="Status"
+              any="Any status"
+              options={Object.entries(TASK_STATUS_WORDS)}
+              value={filters.status}
+              onChange={(status) => setUrlParams({ status })}
+            />
           </div>
         )}
         <Loaded what="tasks" read={list}>
           {(tasks) =>
             tasks.length > 0 ? (
               <ul aria-label="Tasks" className="divide-y overflow-hidden rounded-lg border">
-                {tasks.map((task) => <TaskRow key={task.id} task={task} />)}
+                {tasks.map((task) => (
+                  <TaskRow key={task.id} task={task} />
+                ))}
               </ul>
             ) : isFiltered ? (
               <EmptyState icon={SearchX} title="Nothing matches">
-                <Button onClick={() => setUrlParams({ q: null, status: null })}>Clear filters</Button>
+                <Button onClick={() => setUrlParams({ q: null, status: null })}>
+                  Clear filters
+                </Button>
               </EmptyState>
             ) : (
               <EmptyState icon={ClipboardList} title="No tasks yet">
                 <p className="text-muted">
-                  They are submitted on this page, through the API, or with <code className="text-[13px] whitespace-nowrap">holdpoint plan</code>.
+                  They are submitted on this page, through the API, or with{" "}
+                  <code className="text-[13px] whitespace-nowrap">holdpoint plan</code>.
                 </p>
               </EmptyState>
             )
@@ -61,7 +76,9 @@ export function Tasks(): ReactNode {
         </Loaded>
         <LoadMore more={list.more} />
       </div>
-      {showsScreen && settings && <ScreenDialog settings={settings} onClose={() => setShowsScreen(false)} />}
+      {showsScreen && settings && (
+        <ScreenDialog settings={settings} onClose={() => setShowsScreen(false)} />
+      )}
     </Page>
   );
 }

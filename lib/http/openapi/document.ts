@@ -21,21 +21,46 @@ const DESCRIPTION = [
 
 /** The server answers these ahead of the route table, so that no limit on load refuses them. */
 const PROBES: Described[] = [
-  { method: "GET", path: "/healthz", summary: "200 while the process answers", credential: "none", reply: z.object({ status: z.literal("ok") }) },
-  { method: "GET", path: "/metrics", summary: "Figures for Prometheus; 404 unless HOLDPOINT_METRICS_TOKEN is set", credential: "metrics_token", reply: "text/plain" },
+  {
+    method: "GET",
+    path: "/healthz",
+    summary: "200 while the process answers",
+    credential: "none",
+    reply: z.object({ status: z.literal("ok") }),
+  },
+  {
+    method: "GET",
+    path: "/metrics",
+    summary: "Figures for Prometheus; 404 unless HOLDPOINT_METRICS_TOKEN is set",
+    credential: "metrics_token",
+    reply: "text/plain",
+  },
 ];
 
 /** `probesTag` names the section in which the probes are listed. */
-export function openApiDocument(sections: Section[], probesTag: string, url: string): Record<string, unknown> {
+export function openApiDocument(
+  sections: Section[],
+  probesTag: string,
+  url: string,
+): Record<string, unknown> {
   const schemas = new Schemas();
   const paths: Record<string, Record<string, unknown>> = {};
   for (const { name, routes } of sections) {
-    for (const route of [...routes, ...(name === probesTag ? PROBES : [])]) (paths[route.path] ??= {})[route.method.toLowerCase()] = { tags: [name], ...operationOf(route, schemas) };
+    for (const route of [...routes, ...(name === probesTag ? PROBES : [])])
+      (paths[route.path] ??= {})[route.method.toLowerCase()] = {
+        tags: [name],
+        ...operationOf(route, schemas),
+      };
   }
   const [webhooks, responses] = [webhooksOf(schemas), refusalResponses(schemas)];
   return {
     openapi: "3.1.0",
-    info: { title: "Holdpoint", version: "1", description: DESCRIPTION, license: { name: "Apache-2.0", identifier: "Apache-2.0" } },
+    info: {
+      title: "Holdpoint",
+      version: "1",
+      description: DESCRIPTION,
+      license: { name: "Apache-2.0", identifier: "Apache-2.0" },
+    },
     servers: [{ url }],
     tags: sections.map(({ name, description }) => ({ name, description })),
     paths,

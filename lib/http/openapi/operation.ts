@@ -11,7 +11,11 @@ export interface Described extends Omit<Route, "run" | "credential"> {
   credential: Route["credential"] | "metrics_token";
 }
 
-const SUCCESSES = { 200: "Done.", 201: "Created.", 202: "Accepted. The work goes on after this reply." };
+const SUCCESSES = {
+  200: "Done.",
+  201: "Created.",
+  202: "Accepted. The work goes on after this reply.",
+};
 
 export function operationOf(route: Described, schemas: Schemas): object {
   const { summary, body, reply, status = 200, permission } = route;
@@ -22,15 +26,31 @@ export function operationOf(route: Described, schemas: Schemas): object {
     security: securityOf(route),
     parameters: parametersOf(route, schemas),
     // No body at all counts as `{}`.
-    requestBody: body && { required: !body.safeParse({}).success, content: { "application/json": { schema: schemas.ofRequest(body) } } },
-    responses: { ...(!(reply instanceof z.ZodNever) && { [status]: { description: SUCCESSES[status], content: contentOf(reply, schemas) } }), ...refusalsOf(route) },
+    requestBody: body && {
+      required: !body.safeParse({}).success,
+      content: { "application/json": { schema: schemas.ofRequest(body) } },
+    },
+    responses: {
+      ...(!(reply instanceof z.ZodNever) && {
+        [status]: { description: SUCCESSES[status], content: contentOf(reply, schemas) },
+      }),
+      ...refusalsOf(route),
+    },
   };
 }
 
 /** `POST /api/v1/inbox/{id}/decision` is `postInboxByIdDecision`, and `GET /v1/holds` is `getEngineHolds`. */
 function operationIdOf({ method, path }: Described): string {
-  const words = path.replace(/^\/api\/v1/, "").replace(/^\/v1/, "engine").replaceAll("{", "by ").match(/[a-z0-9]+/g) ?? [];
-  return method.toLowerCase() + words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("");
+  const words =
+    path
+      .replace(/^\/api\/v1/, "")
+      .replace(/^\/v1/, "engine")
+      .replaceAll("{", "by ")
+      .match(/[a-z0-9]+/g) ?? [];
+  return (
+    method.toLowerCase() +
+    words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("")
+  );
 }
 
 function contentOf(reply: Described["reply"], schemas: Schemas): object {

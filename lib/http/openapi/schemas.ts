@@ -62,7 +62,13 @@ export class Schemas {
   }
 
   #convert(schema: z.ZodType, io: Direction): JsonSchema {
-    const override = ({ zodSchema, jsonSchema }: { zodSchema: unknown; jsonSchema: JsonSchema }): void => {
+    const override = ({
+      zodSchema,
+      jsonSchema,
+    }: {
+      zodSchema: unknown;
+      jsonSchema: JsonSchema;
+    }): void => {
       mend(zodSchema, jsonSchema);
       if (io === "output") mendReply(jsonSchema);
       const [name] = Object.entries(SHARED[io]).find(([, shared]) => shared === zodSchema) ?? [];
@@ -86,9 +92,17 @@ function mend(source: unknown, schema: JsonSchema): void {
   // zod gives its own formats, which JSON Schema lacks, a pattern too.
   if (schema.pattern) delete schema.format;
   // Other spellings of these are taken too, so they are no enum.
-  if (source instanceof z.ZodPipe && source.out instanceof z.ZodEnum) schema.examples = source.out.options;
+  if (source instanceof z.ZodPipe && source.out instanceof z.ZodEnum)
+    schema.examples = source.out.options;
   // A pattern in JSON Schema has no flags, and would refuse capitals that the route takes.
-  if (source instanceof z.ZodString && source.def.checks?.some(({ _zod: { def } }) => "pattern" in def && def.pattern instanceof RegExp && def.pattern.ignoreCase)) delete schema.pattern;
+  if (
+    source instanceof z.ZodString &&
+    source.def.checks?.some(
+      ({ _zod: { def } }) =>
+        "pattern" in def && def.pattern instanceof RegExp && def.pattern.ignoreCase,
+    )
+  )
+    delete schema.pattern;
 }
 
 function mendReply(schema: JsonSchema): void {

@@ -6,18 +6,42 @@ type Ways = Record<string, string[]>[];
 
 export const SECURITY_SCHEMES = {
   gateToken: { type: "http", scheme: "bearer", description: "A gate's token, rfx_gate_…" },
-  timestamp: { type: "apiKey", in: "header", name: "X-Reeflex-Timestamp", description: `Seconds since 1970, within ${limits.clockSkewSeconds} of the server's.` },
+  timestamp: {
+    type: "apiKey",
+    in: "header",
+    name: "X-Reeflex-Timestamp",
+    description: `Seconds since 1970, within ${limits.clockSkewSeconds} of the server's.`,
+  },
   signature: {
     type: "apiKey",
     in: "header",
     name: "X-Reeflex-Signature",
-    description: "hmac-sha256= and the hex HMAC of the timestamp, a full stop, a newline and the body, keyed with the 32 bytes behind the gate's signing key.",
+    description:
+      "hmac-sha256= and the hex HMAC of the timestamp, a full stop, a newline and the body, keyed with the 32 bytes behind the gate's signing key.",
   },
   oneTimeToken: { type: "http", scheme: "bearer", description: "A one-time token, rfx_reg_…" },
-  agentCredential: { type: "http", scheme: "bearer", description: "An agent's credential, rfx_ac_…" },
-  apiToken: { type: "http", scheme: "bearer", description: "A personal API token, hp_…, with the scope that the operation names." },
-  session: { type: "apiKey", in: "cookie", name: "next-auth.session-token", description: "Its name starts with __Secure- over https. A POST also needs an Origin header that is the portal's own." },
-  metricsToken: { type: "http", scheme: "bearer", description: "The value of HOLDPOINT_METRICS_TOKEN." },
+  agentCredential: {
+    type: "http",
+    scheme: "bearer",
+    description: "An agent's credential, rfx_ac_…",
+  },
+  apiToken: {
+    type: "http",
+    scheme: "bearer",
+    description: "A personal API token, hp_…, with the scope that the operation names.",
+  },
+  session: {
+    type: "apiKey",
+    in: "cookie",
+    name: "next-auth.session-token",
+    description:
+      "Its name starts with __Secure- over https. A POST also needs an Origin header that is the portal's own.",
+  },
+  metricsToken: {
+    type: "http",
+    scheme: "bearer",
+    description: "The value of HOLDPOINT_METRICS_TOKEN.",
+  },
 };
 
 /** Any one of the ways will do, and each needs all of its schemes. */

@@ -14,7 +14,14 @@ const holdNote = z.object({
   expires_at: optionalText,
   outcome: z.object({ status: z.enum(holdStatuses), decided_by: optionalText }).nullable(),
   action: z
-    .object({ sentence: text, gate_name: text, agent_id: optionalText, irreversible: z.boolean(), needs: optionalText, command: optionalText })
+    .object({
+      sentence: text,
+      gate_name: text,
+      agent_id: optionalText,
+      irreversible: z.boolean(),
+      needs: optionalText,
+      command: optionalText,
+    })
     .nullable()
     .describe("Only the first few holds of a burst have it."),
 }) satisfies z.ZodType<HoldNote>;
@@ -36,12 +43,30 @@ const HEADERS = {
 };
 
 export function webhooksOf(schemas: Schemas): Record<string, object> {
-  const parameters = Object.entries(HEADERS).map(([name, description]) => ({ name, in: "header", required: true, description, schema: { type: "string" } }));
+  const parameters = Object.entries(HEADERS).map(([name, description]) => ({
+    name,
+    in: "header",
+    required: true,
+    description,
+    schema: { type: "string" },
+  }));
   return Object.fromEntries(
     Object.entries(EVENTS).map(([type, { summary, data }]) => {
       const schema = schemas.ofReply(z.object({ type: z.literal(type), timestamp: text, data }));
       const responses = { "2XX": { description: "Received. A failure is tried again later." } };
-      return [type, { post: { operationId: type, summary, security: [], parameters, requestBody: { required: true, content: { "application/json": { schema } } }, responses } }];
+      return [
+        type,
+        {
+          post: {
+            operationId: type,
+            summary,
+            security: [],
+            parameters,
+            requestBody: { required: true, content: { "application/json": { schema } } },
+            responses,
+          },
+        },
+      ];
     }),
   );
 }

@@ -1,6 +1,12 @@
 import { z } from "zod";
 import { Refusal } from "@/lib/base/errors";
-import { agentOfSpentToken, connectAgent, disconnectAgent, introspectCredential, recordHello } from "@/lib/gates/connect-agent";
+import {
+  agentOfSpentToken,
+  connectAgent,
+  disconnectAgent,
+  introspectCredential,
+  recordHello,
+} from "@/lib/gates/connect-agent";
 import { connectReply, helloBody, introspectReply } from "@/lib/protocol/gate-records";
 import { done, OK } from "@/lib/protocol/lists";
 import { agentRoute } from "../agent-route";
@@ -26,12 +32,22 @@ const introspect = {
 export const agentWireRoutes: Route[] = [
   agentRoute(
     "one_time_token",
-    { method: "POST", path: "/api/v1/agent/connect", summary: "Spend a one-time token for an agent credential", reply: connectReply },
+    {
+      method: "POST",
+      path: "/api/v1/agent/connect",
+      summary: "Spend a one-time token for an agent credential",
+      reply: connectReply,
+    },
     ({ portal }, token) => connectAgent(portal, token),
   ),
   agentRoute(
     "agent",
-    { method: "POST", path: "/api/v1/agent/disconnect", summary: "Revoke the caller's own agent credential, which is logged", reply: done },
+    {
+      method: "POST",
+      path: "/api/v1/agent/disconnect",
+      summary: "Revoke the caller's own agent credential, which is logged",
+      reply: done,
+    },
     ({ portal }, token) => disconnectAgent(portal, token).then(() => OK),
   ),
   agentRoute("one_time_token", hello, async (exchange, token) => {
@@ -46,9 +62,11 @@ export const agentWireRoutes: Route[] = [
       const { portal, request } = exchange;
       try {
         const token = introspect.body.safeParse(await readJson(request)).data?.token;
-        if (token !== undefined) return replyOf(introspect, await introspectCredential(portal, token));
+        if (token !== undefined)
+          return replyOf(introspect, await introspectCredential(portal, token));
       } catch (error) {
-        if (!(error instanceof Refusal)) exchange.logger.error({ error }, "A credential could not be looked up.");
+        if (!(error instanceof Refusal))
+          exchange.logger.error({ error }, "A credential could not be looked up.");
       }
       return replyOf(introspect, { active: false });
     },

@@ -4,33 +4,71 @@ import { wholeList } from "@/lib/platform/paging";
 import { refuseIfChanged } from "@/lib/platform/refuse-if-changed";
 import { done, listOf, OK } from "@/lib/protocol/lists";
 import type { Person } from "@/lib/protocol/permissions";
-import { type RuleBody, ruleBody, ruleChangeBody, type RuleItem, ruleItem } from "@/lib/protocol/rules-api";
+import {
+  type RuleBody,
+  ruleBody,
+  ruleChangeBody,
+  type RuleItem,
+  ruleItem,
+} from "@/lib/protocol/rules-api";
 import { personRoute } from "../person-route";
 import type { Route } from "../route";
 
 export const approvalRuleRoutes: Route[] = [
-  personRoute("read", { method: "GET", path: "/api/v1/approval-rules", summary: "List approval rules", reply: listOf(ruleItem) }, async ({ portal }) =>
-    wholeList(await ruleItemsOf(portal, await readRules(portal))),
+  personRoute(
+    "read",
+    {
+      method: "GET",
+      path: "/api/v1/approval-rules",
+      summary: "List approval rules",
+      reply: listOf(ruleItem),
+    },
+    async ({ portal }) => wholeList(await ruleItemsOf(portal, await readRules(portal))),
   ),
   personRoute(
     "manage_rules",
-    { method: "POST", path: "/api/v1/approval-rules", summary: "Add a rule, for holds that open from now on", body: ruleBody, reply: ruleItem, status: 201 },
+    {
+      method: "POST",
+      path: "/api/v1/approval-rules",
+      summary: "Add a rule, for holds that open from now on",
+      body: ruleBody,
+      reply: ruleItem,
+      status: 201,
+    },
     ({ commit, body }) => commit((open, by) => save(open, by, null, body)),
   ),
   personRoute(
     "manage_rules",
-    { method: "POST", path: "/api/v1/approval-rules/{id}", summary: "Replace a rule, for holds that open from now on", body: ruleChangeBody, reply: ruleItem },
+    {
+      method: "POST",
+      path: "/api/v1/approval-rules/{id}",
+      summary: "Replace a rule, for holds that open from now on",
+      body: ruleChangeBody,
+      reply: ruleItem,
+    },
     ({ commit, id, body: { based_on, ...rule } }) =>
       commit(async (open, by) => {
         refuseIfChanged("This rule", based_on, await findRule(open, id));
         return save(open, by, id, rule);
       }),
   ),
-  personRoute("manage_rules", { method: "POST", path: "/api/v1/approval-rules/{id}/remove", summary: "Remove a rule; open holds keep it", reply: done }, ({ commit, id }) =>
-    commit((open, by) => removeRule(open, by, id)).then(() => OK),
+  personRoute(
+    "manage_rules",
+    {
+      method: "POST",
+      path: "/api/v1/approval-rules/{id}/remove",
+      summary: "Remove a rule; open holds keep it",
+      reply: done,
+    },
+    ({ commit, id }) => commit((open, by) => removeRule(open, by, id)).then(() => OK),
   ),
 ];
 
-async function save(commit: Commit, by: Person, id: string | null, body: RuleBody): Promise<RuleItem> {
+async function save(
+  commit: Commit,
+  by: Person,
+  id: string | null,
+  body: RuleBody,
+): Promise<RuleItem> {
   return (await ruleItemsOf(commit, [await saveRule(commit, by, id, body)]))[0] as RuleItem;
 }

@@ -10,11 +10,27 @@ import { Download, openRoute, type Route } from "../route";
 const PATH = "/api/v1/client/holdpoint.cjs";
 
 export const clientRoutes: Route[] = [
-  openRoute({ method: "GET", path: "/api/v1/client", summary: "Where the one-file client is, and its SHA-256", reply: clientFacts }, async ({ portal }) => ({
-    url: portal.url + PATH,
-    sha256: toHex(sha256(await readClient())),
-  })),
-  openRoute({ method: "GET", path: PATH, summary: "The client for an agent's machine, which needs only Node", reply: "text/plain" }, async () => new Download(await readClient(), "holdpoint.cjs")),
+  openRoute(
+    {
+      method: "GET",
+      path: "/api/v1/client",
+      summary: "Where the one-file client is, and its SHA-256",
+      reply: clientFacts,
+    },
+    async ({ portal }) => ({
+      url: portal.url + PATH,
+      sha256: toHex(sha256(await readClient())),
+    }),
+  ),
+  openRoute(
+    {
+      method: "GET",
+      path: PATH,
+      summary: "The client for an agent's machine, which needs only Node",
+      reply: "text/plain",
+    },
+    async () => new Download(await readClient(), "holdpoint.cjs"),
+  ),
 ];
 
 function readClient(): Promise<string> {

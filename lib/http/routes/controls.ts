@@ -1,37 +1,85 @@
 import { listSteps, readSession } from "@/lib/engine/read-session";
 import { setMode } from "@/lib/gates/change-gate";
 import { pauseAgents, resumeAgents } from "@/lib/holds/pause-agents";
-import { modeBody, pauseBody, sessionBody, sessionQuery, sessionStep, sessionView, stepsQuery } from "@/lib/protocol/controls-api";
+import {
+  modeBody,
+  pauseBody,
+  sessionBody,
+  sessionQuery,
+  sessionStep,
+  sessionView,
+  stepsQuery,
+} from "@/lib/protocol/controls-api";
 import { done, listOf, OK } from "@/lib/protocol/lists";
 import { personRoute } from "../person-route";
 import type { Route } from "../route";
 
 function pauseRoute(name: string, summary: string, change: typeof pauseAgents): Route {
-  return personRoute("pause", { method: "POST", path: `/api/v1/${name}`, summary, body: pauseBody, reply: done }, ({ portal, commit, body: { gate = null, reason } }) =>
-    commit((open, by) => change(portal.log, open, by, { gate, session: null, reason })).then(() => OK),
+  return personRoute(
+    "pause",
+    { method: "POST", path: `/api/v1/${name}`, summary, body: pauseBody, reply: done },
+    ({ portal, commit, body: { gate = null, reason } }) =>
+      commit((open, by) => change(portal.log, open, by, { gate, session: null, reason })).then(
+        () => OK,
+      ),
   );
 }
 
 function stopRoute(name: string, summary: string, change: typeof pauseAgents): Route {
-  return personRoute("stop_sessions", { method: "POST", path: `/api/v1/gates/{id}/agent-session/${name}`, summary, body: sessionBody, reply: done }, ({ portal, commit, id, body }) =>
-    commit((open, by) => change(portal.log, open, by, { gate: id, ...body })).then(() => OK),
+  return personRoute(
+    "stop_sessions",
+    {
+      method: "POST",
+      path: `/api/v1/gates/{id}/agent-session/${name}`,
+      summary,
+      body: sessionBody,
+      reply: done,
+    },
+    ({ portal, commit, id, body }) =>
+      commit((open, by) => change(portal.log, open, by, { gate: id, ...body })).then(() => OK),
   );
 }
 
 export const controlRoutes: Route[] = [
-  pauseRoute("pause", "Pause the agents of one gate, or of all, and void their unspent approvals", pauseAgents),
+  pauseRoute(
+    "pause",
+    "Pause the agents of one gate, or of all, and void their unspent approvals",
+    pauseAgents,
+  ),
   pauseRoute("resume", "End a pause", resumeAgents),
   stopRoute("stop", "Stop one agent session, and void its unspent approvals", pauseAgents),
   stopRoute("resume", "Let a stopped session go on", resumeAgents),
-  personRoute("manage_gates", { method: "POST", path: "/api/v1/gates/{id}/mode", summary: "Have the engine enforce its policy for a gate, or only observe", body: modeBody, reply: done }, ({ commit, id, body }) =>
-    commit((open, by) => setMode(open, by, id, body)).then(() => OK),
-  ),
-  personRoute("read_own", { method: "GET", path: "/api/v1/gates/{id}/agent-session", summary: "Read an agent session, with its budgets", query: sessionQuery, reply: sessionView }, ({ portal, person, id, query }) =>
-    readSession(portal, person, id, query.session),
+  personRoute(
+    "manage_gates",
+    {
+      method: "POST",
+      path: "/api/v1/gates/{id}/mode",
+      summary: "Have the engine enforce its policy for a gate, or only observe",
+      body: modeBody,
+      reply: done,
+    },
+    ({ commit, id, body }) => commit((open, by) => setMode(open, by, id, body)).then(() => OK),
   ),
   personRoute(
     "read_own",
-    { method: "GET", path: "/api/v1/gates/{id}/agent-session/steps", summary: "List an agent session's decisions and holds in order", query: stepsQuery, reply: listOf(sessionStep) },
+    {
+      method: "GET",
+      path: "/api/v1/gates/{id}/agent-session",
+      summary: "Read an agent session, with its budgets",
+      query: sessionQuery,
+      reply: sessionView,
+    },
+    ({ portal, person, id, query }) => readSession(portal, person, id, query.session),
+  ),
+  personRoute(
+    "read_own",
+    {
+      method: "GET",
+      path: "/api/v1/gates/{id}/agent-session/steps",
+      summary: "List an agent session's decisions and holds in order",
+      query: stepsQuery,
+      reply: listOf(sessionStep),
+    },
     ({ portal, person, id, query }) => listSteps(portal, person, id, query),
   ),
 ];

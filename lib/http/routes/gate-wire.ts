@@ -5,7 +5,14 @@ import { recordAcks } from "@/lib/holds/gate-claims";
 import { openHolds } from "@/lib/holds/open-holds";
 import { readFeed } from "@/lib/holds/read-feed";
 import { checkBatch, checkEvidenceBatch, checkHoldBatch } from "@/lib/protocol/check-batch";
-import { ackRecord, evidenceRecord, feedQuery, feedRow, holdRecord, withdrawalRecord } from "@/lib/protocol/gate-records";
+import {
+  ackRecord,
+  evidenceRecord,
+  feedQuery,
+  feedRow,
+  holdRecord,
+  withdrawalRecord,
+} from "@/lib/protocol/gate-records";
 import { batchRoute, gateRoute } from "../gate-route";
 import type { Route } from "../route";
 
@@ -22,7 +29,13 @@ export const gateWireRoutes: Route[] = [
     store: openHolds,
   }),
   gateRoute(
-    { method: "GET", path: "/api/v1/holds/resolutions", summary: "Read this gate's outcomes, oldest first", query: feedQuery, reply: z.array(feedRow) },
+    {
+      method: "GET",
+      path: "/api/v1/holds/resolutions",
+      summary: "Read this gate's outcomes, oldest first",
+      query: feedQuery,
+      reply: z.array(feedRow),
+    },
     ({ portal, gate, query, signal }) => readFeed(portal, gate, query, signal),
   ),
   batchRoute({

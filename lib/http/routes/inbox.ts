@@ -15,7 +15,6 @@ import {
   decisionChallenge,
   decisionItem,
   decisionsQuery,
- 
   holdItem,
   type HoldItem,
   inboxQuery,
@@ -33,15 +32,34 @@ import type { Route } from "../route";
 export const inboxRoutes: Route[] = [
   personRoute(
     "read_own",
-    { method: "GET", path: "/api/v1/inbox", summary: "List holds: pending ones by soonest deadline, others newest first", query: inboxQuery, reply: listOf(holdItem) },
+    {
+      method: "GET",
+      path: "/api/v1/inbox",
+      summary: "List holds: pending ones by soonest deadline, others newest first",
+      query: inboxQuery,
+      reply: listOf(holdItem),
+    },
     ({ portal, person, query }) => listHolds(portal, person, query),
   ),
-  personRoute("read_own", { method: "GET", path: "/api/v1/inbox/{id}", summary: "Read all that a reviewer sees of a hold", reply: inboxDetail }, async ({ portal, person, id }) =>
-    withTask(portal, await readHold(portal, person, id)),
+  personRoute(
+    "read_own",
+    {
+      method: "GET",
+      path: "/api/v1/inbox/{id}",
+      summary: "Read all that a reviewer sees of a hold",
+      reply: inboxDetail,
+    },
+    async ({ portal, person, id }) => withTask(portal, await readHold(portal, person, id)),
   ),
   personRoute(
     "decide",
-    { method: "POST", path: "/api/v1/inbox/{id}/decision", summary: "Approve or deny a hold; it stays pending while its rules want more approvals", body: decisionBody, reply: holdItem },
+    {
+      method: "POST",
+      path: "/api/v1/inbox/{id}/decision",
+      summary: "Approve or deny a hold; it stays pending while its rules want more approvals",
+      body: decisionBody,
+      reply: holdItem,
+    },
     async ({ portal, person, id, body: { digest, ...body } }) => {
       const [outcome] = await decideHolds(portal, person, { ...body, holds: [{ id, digest }] });
       if (outcome instanceof Refusal) throw outcome;
@@ -50,39 +68,85 @@ export const inboxRoutes: Route[] = [
   ),
   personRoute(
     "decide",
-    { method: "POST", path: "/api/v1/inbox-decisions", summary: "Decide an explicit set of holds for one reason; each stands or falls alone", body: setDecisionBody, reply: setOutcome },
+    {
+      method: "POST",
+      path: "/api/v1/inbox-decisions",
+      summary: "Decide an explicit set of holds for one reason; each stands or falls alone",
+      body: setDecisionBody,
+      reply: setOutcome,
+    },
     async ({ portal, person, body }) => {
       const outcomes = await decideHolds(portal, person, body);
-      const items = await holdItemsOf(portal, outcomes.flatMap((outcome) => (outcome instanceof Refusal ? [] : [outcome])));
+      const items = await holdItemsOf(
+        portal,
+        outcomes.flatMap((outcome) => (outcome instanceof Refusal ? [] : [outcome])),
+      );
       return {
         items: body.holds.map(({ id }, position) => {
           const outcome = outcomes[position];
-          return { id, hold: items.find((item) => item.id === id) ?? null, refusal: outcome instanceof Refusal ? { code: outcome.code, detail: outcome.message } : null };
+          return {
+            id,
+            hold: items.find((item) => item.id === id) ?? null,
+            refusal:
+              outcome instanceof Refusal ? { code: outcome.code, detail: outcome.message } : null,
+          };
         }),
       };
     },
   ),
   personRoute(
     "sign_decisions",
-    { method: "POST", path: "/api/v1/inbox-decisions/challenge", summary: "Get what a passkey must sign for a decision; it records nothing", body: challengeBody, reply: decisionChallenge },
+    {
+      method: "POST",
+      path: "/api/v1/inbox-decisions/challenge",
+      summary: "Get what a passkey must sign for a decision; it records nothing",
+      body: challengeBody,
+      reply: decisionChallenge,
+    },
     ({ portal, person, body }) => challengeForDecision(portal, person, body),
   ),
   personRoute(
     "comment",
-    { method: "POST", path: "/api/v1/inbox/{id}/comments", summary: "Comment on a hold; the comment stays in the log", body: commentBody, reply: done, status: 201 },
-    ({ commit, id, body }) => commit((open, by) => commentOnHold(open, by, id, body.comment)).then(() => OK),
+    {
+      method: "POST",
+      path: "/api/v1/inbox/{id}/comments",
+      summary: "Comment on a hold; the comment stays in the log",
+      body: commentBody,
+      reply: done,
+      status: 201,
+    },
+    ({ commit, id, body }) =>
+      commit((open, by) => commentOnHold(open, by, id, body.comment)).then(() => OK),
   ),
   personRoute(
     "reveal",
-    { method: "POST", path: "/api/v1/inbox/{id}/reveal", summary: "Read a hold's action with its secrets unmasked, which is logged", reply: actionView },
+    {
+      method: "POST",
+      path: "/api/v1/inbox/{id}/reveal",
+      summary: "Read a hold's action with its secrets unmasked, which is logged",
+      reply: actionView,
+    },
     ({ portal, person, id }) => revealSecrets(portal, person, id),
   ),
-  personRoute("read_own", { method: "GET", path: "/api/v1/me/reasons", summary: "Your most recent reasons", reply: recentReasons }, ({ portal, person }) =>
-    readRecentReasons(portal, person),
+  personRoute(
+    "read_own",
+    {
+      method: "GET",
+      path: "/api/v1/me/reasons",
+      summary: "Your most recent reasons",
+      reply: recentReasons,
+    },
+    ({ portal, person }) => readRecentReasons(portal, person),
   ),
   personRoute(
     "read",
-    { method: "GET", path: "/api/v1/decisions", summary: "List the decisions that the engine made and that gates reported, newest first", query: decisionsQuery, reply: listOf(decisionItem) },
+    {
+      method: "GET",
+      path: "/api/v1/decisions",
+      summary: "List the decisions that the engine made and that gates reported, newest first",
+      query: decisionsQuery,
+      reply: listOf(decisionItem),
+    },
     ({ portal, query }) => listDecisions(portal, query),
   ),
 ];

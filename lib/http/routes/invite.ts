@@ -8,10 +8,20 @@ import type { Route } from "../route";
 export const inviteRoutes: Route[] = [
   personRoute(
     "manage_members",
-    { method: "POST", path: "/api/v1/invitations", summary: "Make an invitation link, good once, and mail it if there is a mail server", body: newInvitationBody, reply: mailedInvitation, status: 201 },
+    {
+      method: "POST",
+      path: "/api/v1/invitations",
+      summary: "Make an invitation link, good once, and mail it if there is a mail server",
+      body: newInvitationBody,
+      reply: mailedInvitation,
+      status: 201,
+    },
     async ({ portal, person, commit, body, signal }) => {
       const invitation = await commit((open, by) => createInvitation(open, by, body));
-      return { ...invitation, ...(await mailInvitation(portal, { ...body, ...invitation, by: person.email }, signal)) };
+      return {
+        ...invitation,
+        ...(await mailInvitation(portal, { ...body, ...invitation, by: person.email }, signal)),
+      };
     },
   ),
 ];

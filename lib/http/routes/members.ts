@@ -2,27 +2,59 @@ import { Refusal } from "@/lib/base/errors";
 import { endAccessBeyondRole } from "@/lib/gates/end-access";
 import { changeRole, removeMember } from "@/lib/people/change-member";
 import { setUpByLink } from "@/lib/people/first-admin";
-import { acceptInvitation, listInvitations, lookUpInvitation, withdrawInvitations } from "@/lib/people/invitations";
+import {
+  acceptInvitation,
+  listInvitations,
+  lookUpInvitation,
+  withdrawInvitations,
+} from "@/lib/people/invitations";
 import { findMember, listMembers } from "@/lib/people/members";
 import { wholeList } from "@/lib/platform/paging";
 import { refuseIfChanged } from "@/lib/platform/refuse-if-changed";
 import { userActor } from "@/lib/protocol/entries";
 import { done, listOf, OK } from "@/lib/protocol/lists";
-import { acceptInvitationBody, invitationItem, linkBody, listedMember, memberItem, roleBody, setUpBody } from "@/lib/protocol/people-api";
+import {
+  acceptInvitationBody,
+  invitationItem,
+  linkBody,
+  listedMember,
+  memberItem,
+  roleBody,
+  setUpBody,
+} from "@/lib/protocol/people-api";
 import { personRoute } from "../person-route";
 import { openRoute, type Route } from "../route";
 
 export const memberRoutes: Route[] = [
   openRoute(
-    { method: "POST", path: "/api/v1/setup", summary: "Become the first admin, with the token of the set-up link", body: setUpBody, reply: memberItem },
+    {
+      method: "POST",
+      path: "/api/v1/setup",
+      summary: "Become the first admin, with the token of the set-up link",
+      body: setUpBody,
+      reply: memberItem,
+    },
     ({ portal, body }) => setUpByLink(portal, body),
   ),
-  personRoute("read", { method: "GET", path: "/api/v1/members", summary: "List members", reply: listOf(listedMember) }, async ({ portal }) =>
-    wholeList(await listMembers(portal)),
+  personRoute(
+    "read",
+    {
+      method: "GET",
+      path: "/api/v1/members",
+      summary: "List members",
+      reply: listOf(listedMember),
+    },
+    async ({ portal }) => wholeList(await listMembers(portal)),
   ),
   personRoute(
     "manage_members",
-    { method: "POST", path: "/api/v1/members/{id}/role", summary: "Change a member's role", body: roleBody, reply: memberItem },
+    {
+      method: "POST",
+      path: "/api/v1/members/{id}/role",
+      summary: "Change a member's role",
+      body: roleBody,
+      reply: memberItem,
+    },
     ({ commit, id, body }) =>
       commit(async (open, by) => {
         const { role } = await findMember(open, id);
@@ -34,19 +66,36 @@ export const memberRoutes: Route[] = [
   ),
   personRoute(
     "manage_members",
-    { method: "POST", path: "/api/v1/members/{id}/remove", summary: "Remove a member, with their sessions, tokens, passkeys and agents", reply: done },
+    {
+      method: "POST",
+      path: "/api/v1/members/{id}/remove",
+      summary: "Remove a member, with their sessions, tokens, passkeys and agents",
+      reply: done,
+    },
     ({ commit, id }) =>
       commit(async (open, by) => {
         await endAccessBeyondRole(open, by, (await removeMember(open, userActor(by), id)).id, null);
         return OK;
       }),
   ),
-  personRoute("read", { method: "GET", path: "/api/v1/invitations", summary: "List open invitations", reply: listOf(invitationItem) }, async ({ portal }) =>
-    wholeList(await listInvitations(portal)),
+  personRoute(
+    "read",
+    {
+      method: "GET",
+      path: "/api/v1/invitations",
+      summary: "List open invitations",
+      reply: listOf(invitationItem),
+    },
+    async ({ portal }) => wholeList(await listInvitations(portal)),
   ),
   personRoute(
     "manage_members",
-    { method: "POST", path: "/api/v1/invitations/{id}/withdraw", summary: "Withdraw an invitation", reply: done },
+    {
+      method: "POST",
+      path: "/api/v1/invitations/{id}/withdraw",
+      summary: "Withdraw an invitation",
+      reply: done,
+    },
     ({ commit, id }) =>
       commit(async (open, by) => {
         if (await withdrawInvitations(open, userActor(by), { id }, "requested")) return OK;
@@ -54,11 +103,23 @@ export const memberRoutes: Route[] = [
       }),
   ),
   openRoute(
-    { method: "POST", path: "/api/v1/invitations/lookup", summary: "Read an invitation by its token, without using it", body: linkBody, reply: invitationItem },
+    {
+      method: "POST",
+      path: "/api/v1/invitations/lookup",
+      summary: "Read an invitation by its token, without using it",
+      body: linkBody,
+      reply: invitationItem,
+    },
     ({ portal, body }) => lookUpInvitation(portal, body.token),
   ),
   openRoute(
-    { method: "POST", path: "/api/v1/invitations/accept", summary: "Accept an invitation and choose a password", body: acceptInvitationBody, reply: memberItem },
+    {
+      method: "POST",
+      path: "/api/v1/invitations/accept",
+      summary: "Accept an invitation and choose a password",
+      body: acceptInvitationBody,
+      reply: memberItem,
+    },
     ({ portal, body }) => acceptInvitation(portal, body.token, body.password),
   ),
 ];

@@ -71,7 +71,12 @@ function readingsOf(text: string): string[][] {
     withoutText(text, dialect)
       .split(";")
       .flatMap((statement) => [statement, ...statement.split("\n").slice(1)])
-      .map((start) => start.replace(/\s+/g, " ").replace(/^[ (]+/, "").trimEnd())
+      .map((start) =>
+        start
+          .replace(/\s+/g, " ")
+          .replace(/^[ (]+/, "")
+          .trimEnd(),
+      )
       .filter((start) => start !== ""),
   );
 }

@@ -1,9 +1,11 @@
 // Sets a program's strings aside, so that a word in one is not taken for a call.
 import { UNKNOWN } from "../marks";
 
-const STRINGS = /"""[^]*?"""|'''[^]*?'''|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|`(?:\\[^]|[^`\\])*`?|^[ \t]{0,40}(?:#|\/\/)[^\n]*/gm;
+const STRINGS =
+  /"""[^]*?"""|'''[^]*?'''|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|`(?:\\[^]|[^`\\])*`?|^[ \t]{0,40}(?:#|\/\/)[^\n]*/gm;
 /** Perl's, unless a flag makes the replacement code. */
-const SUBSTITUTIONS = /\bs([/|#])(?:\\.|(?!\1)[^\\\n]){0,512}\1(?:\\.|(?!\1)[^\\\n]){0,512}\1[gimsx]{0,5}(?!\w)/g;
+const SUBSTITUTIONS =
+  /\bs([/|#])(?:\\.|(?!\1)[^\\\n]){0,512}\1(?:\\.|(?!\1)[^\\\n]){0,512}\1[gimsx]{0,5}(?!\w)/g;
 
 export interface Program {
   /** With `§1§` in place of each string. A mode that writes is marked `§1w§`. */
@@ -17,14 +19,19 @@ export function readProgram(text: string, language: string): Program {
 
 /** Takes out patterns, and spells out the short forms of calls. */
 function plainer(text: string, language: string): string {
-  const code = language === "perl" ? text.replace(SUBSTITUTIONS, "").replace(/\bqx[({/]([^)}/]{1,512})./g, "`$1`") : text;
+  const code =
+    language === "perl"
+      ? text.replace(SUBSTITUTIONS, "").replace(/\bqx[({/]([^)}/]{1,512})./g, "`$1`")
+      : text;
   const renamesSubprocess = text.includes("import subprocess as");
   const importsRemove = /from os import|["'](node:)?fs(\/promises)?["']/.test(text);
   return code
     .replace(/(\b(?:if|unless)|[=!]~) m?\/(?:\\.|[^\\/\n]){1,256}\//g, "$1")
     .replace(/(?:Bun\.|(?<=await ))\$(`[^`]{0,1024}`)/g, "execSync($1)")
     .replace(/\bos\.execute\b/g, "system")
-    .replace(/\.(run|call)\(/g, (call, name: string) => (renamesSubprocess ? ` subprocess.${name}(` : call))
+    .replace(/\.(run|call)\(/g, (call, name: string) =>
+      renamesSubprocess ? ` subprocess.${name}(` : call,
+    )
     .replace(/(?<![.\w])(rm|remove)\(/g, (call) => (importsRemove ? "fs.rm(" : call));
 }
 
@@ -35,7 +42,10 @@ function withoutStrings(text: string, hasBackticks: boolean): Program {
     // A quote that is never closed opens no string.
     if (token.length < 2 || token.at(-1) !== token[0]) return token;
     const edge = /^("""|''')/.test(token) && token.length >= 6 ? 3 : 1;
-    const value = token.slice(edge, -edge).replace(/\\(["'\\])/g, "$1").replace(/[$#]?\{[^{}\s]{1,64}\}/g, UNKNOWN);
+    const value = token
+      .slice(edge, -edge)
+      .replace(/\\(["'\\])/g, "$1")
+      .replace(/[$#]?\{[^{}\s]{1,64}\}/g, UNKNOWN);
     const slot = `§${strings.push(value) - 1}${/^(w[bt+]{0,2}|>)$/.test(value) ? "w" : ""}§`;
     return hasBackticks && token.startsWith("`") ? `system(${slot})` : slot;
   });

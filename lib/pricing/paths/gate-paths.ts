@@ -10,7 +10,14 @@ import { hasWildcard, mayName } from "./wildcard";
 export type Touch = "read" | "search" | "change" | "remove";
 
 const SECRETS = [".holdpoint", ".config/holdpoint"];
-const SETTINGS = [".claude/settings.json", ".claude/settings.local.json", ".claude.json", ".openhands/hooks.json", "managed-settings.json", "managed-settings.d"];
+const SETTINGS = [
+  ".claude/settings.json",
+  ".claude/settings.local.json",
+  ".claude.json",
+  ".openhands/hooks.json",
+  "managed-settings.json",
+  "managed-settings.d",
+];
 const HOLDERS = [".claude", ".openhands", "etc/claude-code", "application support/claudecode"];
 
 const REASONS = {
@@ -27,8 +34,15 @@ export function gateEffect(signature: keyof typeof REASONS): Effect {
 
 export function guardPath(path: string, touch: Touch, site: Site): Effect[] {
   for (const located of locate(path, site)) {
-    const signature = isSecret(located, touch, site) ? "gate_secrets" : isSetting(located, touch, site) ? "gate_settings" : null;
-    if (signature) return [{ ...gateEffect(signature), target: { kind: "command", ref: marksAsWildcards(located) } }];
+    const signature = isSecret(located, touch, site)
+      ? "gate_secrets"
+      : isSetting(located, touch, site)
+        ? "gate_settings"
+        : null;
+    if (signature)
+      return [
+        { ...gateEffect(signature), target: { kind: "command", ref: marksAsWildcards(located) } },
+      ];
   }
   return touch === "change" ? guardSkill(path, [], site) : [];
 }
@@ -36,7 +50,9 @@ export function guardPath(path: string, touch: Touch, site: Site): Effect[] {
 /** For writing to a path. With no revisions, what is written cannot be seen. */
 export function guardSkill(path: string, revisions: Revision[], site: Site): Effect[] {
   if (!isSkillPath(path, site) || !mayBringHooks(revisions, path, site)) return [];
-  return [{ ...gateEffect("gate_skill"), target: { kind: "command", ref: marksAsWildcards(path) } }];
+  return [
+    { ...gateEffect("gate_skill"), target: { kind: "command", ref: marksAsWildcards(path) } },
+  ];
 }
 
 /** For a change that writes no text, or whose text goes to `guardSkill` afterwards. */
@@ -53,8 +69,16 @@ export function guardFilling(folder: string, site: Site): Effect[] {
 /** For a program's text, where a path may be put together from pieces. */
 export function guardText(text: string, mayChange: boolean, place: Place): Effect[] {
   const names = (paths: string[]): boolean => paths.some((path) => text.includes(path));
-  if (/(?<![\w)\]])\.holdpoint(?![\w.-])|\.config\W{1,8}holdpoint(?![\w-])/i.test(text) || names(place.gate.secrets) || namesSecretVariable(text)) return [gateEffect("gate_secrets")];
-  const namesSettings = /(?<![\w)\]])\.(claude|openhands)(\/?["'`]|\W{1,8}(settings|hooks\.json)|\.json)|managed-settings\./i.test(text) || names(place.gate.settings);
+  if (
+    /(?<![\w)\]])\.holdpoint(?![\w.-])|\.config\W{1,8}holdpoint(?![\w-])/i.test(text) ||
+    names(place.gate.secrets) ||
+    namesSecretVariable(text)
+  )
+    return [gateEffect("gate_secrets")];
+  const namesSettings =
+    /(?<![\w)\]])\.(claude|openhands)(\/?["'`]|\W{1,8}(settings|hooks\.json)|\.json)|managed-settings\./i.test(
+      text,
+    ) || names(place.gate.settings);
   if (mayChange && namesSettings) return [gateEffect("gate_settings")];
   const namesSkill = /\.claude\W{1,8}(skills|agents|commands)\b/i.test(text);
   return mayChange && namesSkill ? [gateEffect("gate_skill")] : [];
@@ -62,8 +86,16 @@ export function guardText(text: string, mayChange: boolean, place: Place): Effec
 
 /** For the whole text of a call that changes something. What a shell sets at its start, the next agent and its hook inherit. */
 export function guardStartUp(text: string): Effect[] {
-  const setsOurs = /\b(HOLDPOINT_(URL|CREDENTIALS|ALLOW_HTTP)|CLAUDE_CONFIG_DIR|XDG_CONFIG_HOME|NODE_OPTIONS.{0,80}(-r|--require|--import))\b/.test(text);
-  return setsOurs && /\.(bashrc|bash_profile|profile|zshrc|zshenv|zprofile|envrc)\b|config\.fish|\/etc\/(environment|profile)/.test(text) ? [gateEffect("gate_settings")] : [];
+  const setsOurs =
+    /\b(HOLDPOINT_(URL|CREDENTIALS|ALLOW_HTTP)|CLAUDE_CONFIG_DIR|XDG_CONFIG_HOME|NODE_OPTIONS.{0,80}(-r|--require|--import))\b/.test(
+      text,
+    );
+  return setsOurs &&
+    /\.(bashrc|bash_profile|profile|zshrc|zshenv|zprofile|envrc)\b|config\.fish|\/etc\/(environment|profile)/.test(
+      text,
+    )
+    ? [gateEffect("gate_settings")]
+    : [];
 }
 
 export function namesSecretVariable(text: string): boolean {
@@ -73,11 +105,19 @@ export function namesSecretVariable(text: string): boolean {
 function isSecret(path: string, touch: Touch, site: Site): boolean {
   const { gate, home } = site.place;
   // Whatever a search finds may be the gate's, unless it asks for another kind of file.
-  const isFound = touch !== "change" && path.includes(SOME) && !/\.(?!json$|cjs$|key$)\w{1,16}$/.test(path);
+  const isFound =
+    touch !== "change" && path.includes(SOME) && !/\.(?!json$|cjs$|key$)\w{1,16}$/.test(path);
   const reachesDown = touch === "search" || touch === "remove" || isFound;
   const segments = segmentsOf(path);
-  const above = segmentsOf(isFound ? path.slice(0, path.indexOf(SOME) - 1) || "/" : path.replace(/(?<=.)[\uFDD0-\uFDD2]/g, "*"));
-  return SECRETS.some((name) => endOfRun(segments, name) > 0) || isAnyOf(above, [...gate.secrets, `${home}/.config/holdpoint`], reachesDown, site);
+  const above = segmentsOf(
+    isFound
+      ? path.slice(0, path.indexOf(SOME) - 1) || "/"
+      : path.replace(/(?<=.)[\uFDD0-\uFDD2]/g, "*"),
+  );
+  return (
+    SECRETS.some((name) => endOfRun(segments, name) > 0) ||
+    isAnyOf(above, [...gate.secrets, `${home}/.config/holdpoint`], reachesDown, site)
+  );
 }
 
 function isSetting(path: string, touch: Touch, site: Site): boolean {
@@ -86,24 +126,54 @@ function isSetting(path: string, touch: Touch, site: Site): boolean {
   const segments = segmentsOf(path);
   const name = segments.at(-1) ?? "";
   // Under a search or an unknown folder, the bare name of the file is enough.
-  const isSought = (path.includes(SOME) || isComputed(path)) && /^\*?(settings|hooks)/.test(name) && ["settings.local.json", ...(path.includes(SOME) ? ["settings.json", "hooks.json"] : [])].some((one) => mayName(name, one));
-  const known = [...gate.settings, ...(project === null ? [] : [`${project}/.claude/settings.json`])];
-  const nearest = [...segments.slice(0, -1).filter((segment) => segment !== SOME), name.replace(SOME, "*")];
-  return isSought || SETTINGS.some((one) => endOfRun(nearest, one) > 0) || HOLDERS.some((one) => endOfRun(segments, one) === segments.length) || isAnyOf(segments, known, touch === "remove", site);
+  const isSought =
+    (path.includes(SOME) || isComputed(path)) &&
+    /^\*?(settings|hooks)/.test(name) &&
+    ["settings.local.json", ...(path.includes(SOME) ? ["settings.json", "hooks.json"] : [])].some(
+      (one) => mayName(name, one),
+    );
+  const known = [
+    ...gate.settings,
+    ...(project === null ? [] : [`${project}/.claude/settings.json`]),
+  ];
+  const nearest = [
+    ...segments.slice(0, -1).filter((segment) => segment !== SOME),
+    name.replace(SOME, "*"),
+  ];
+  return (
+    isSought ||
+    SETTINGS.some((one) => endOfRun(nearest, one) > 0) ||
+    HOLDERS.some((one) => endOfRun(segments, one) === segments.length) ||
+    isAnyOf(segments, known, touch === "remove", site)
+  );
 }
 
 /** Where the segments of `name` end among those of a path, or -1. A wildcard alone does not name a visible file: `*.json` is not the gate's. */
 function endOfRun(segments: string[], name: string): number {
   const run = name.split("/");
   const fits = (segment: string | undefined, part: string, position: number): boolean =>
-    segment !== undefined && mayName(segment, part) && (position > 0 || !hasWildcard(segment) || segment.startsWith(part.slice(0, 2)));
-  const start = segments.findLastIndex((_, from) => run.every((part, position) => fits(segments[from + position], part, position)));
+    segment !== undefined &&
+    mayName(segment, part) &&
+    (position > 0 || !hasWildcard(segment) || segment.startsWith(part.slice(0, 2)));
+  const start = segments.findLastIndex((_, from) =>
+    run.every((part, position) => fits(segments[from + position], part, position)),
+  );
   return start < 0 ? -1 : start + run.length;
 }
 
 function isAnyOf(segments: string[], known: string[], reachesDown: boolean, site: Site): boolean {
   if (site.isRemote) return false;
-  return known.flatMap((one) => locate(one, site)).map(segmentsOf).some((theirs) => (reachesDown || segments.length >= theirs.length) && theirs.every((name, position) => position >= segments.length || mayName(segments[position] ?? "", name)));
+  return known
+    .flatMap((one) => locate(one, site))
+    .map(segmentsOf)
+    .some(
+      (theirs) =>
+        (reachesDown || segments.length >= theirs.length) &&
+        theirs.every(
+          (name, position) =>
+            position >= segments.length || mayName(segments[position] ?? "", name),
+        ),
+    );
 }
 
 /** In lower case, since some file systems ignore it. */

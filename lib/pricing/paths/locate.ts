@@ -21,7 +21,14 @@ export function remembering(place: Place): Place {
   const { disk } = place;
   if (!disk) return place;
   const real = new Map<string, string>();
-  return { ...place, disk: { ...disk, realPath: (path) => real.get(path) ?? (real.set(path, disk.realPath(path)).get(path) as string) } };
+  return {
+    ...place,
+    disk: {
+      ...disk,
+      realPath: (path) =>
+        real.get(path) ?? (real.set(path, disk.realPath(path)).get(path) as string),
+    },
+  };
 }
 
 /** Absolute paths, before and after following links. One that starts with a mark is in an unknown folder. */
@@ -45,24 +52,45 @@ export function finalPlace(path: string, site: Site): string {
 export function exists(path: string, site: Site): boolean {
   const { disk } = site.place;
   if (path.includes(NOW)) return false;
-  return !disk || site.isRemote || locate(path, site).some((one) => hasMark(one) || hasWildcard(one) || one.length > LONGEST_PATH || disk.exists(one));
+  return (
+    !disk ||
+    site.isRemote ||
+    locate(path, site).some(
+      (one) => hasMark(one) || hasWildcard(one) || one.length > LONGEST_PATH || disk.exists(one),
+    )
+  );
 }
 
 /** Only a folder has a `.` in it. */
 export function isFolder(path: string, site: Site): boolean {
   const { disk } = site.place;
-  return !!disk && !site.isRemote && locate(path, site).every((one) => !hasMark(one) && one.length <= LONGEST_PATH && disk.exists(`${one}/.`));
+  return (
+    !!disk &&
+    !site.isRemote &&
+    locate(path, site).every(
+      (one) => !hasMark(one) && one.length <= LONGEST_PATH && disk.exists(`${one}/.`),
+    )
+  );
 }
 
 export function isInProject(path: string, site: Site): boolean {
   const roots = projectRoots(site);
-  return locate(path, site).every((one) => !isComputed(one) && !mayClimb(one) && roots.some((root) => isWithin(one, root)));
+  return locate(path, site).every(
+    (one) => !isComputed(one) && !mayClimb(one) && roots.some((root) => isWithin(one, root)),
+  );
 }
 
 export function projectRoots(site: Site): string[] {
   const { project, home } = site.place;
   // A project that holds the home folder would confine nearly everything.
-  return project === null || site.isRemote || isWithin(home, normalise(project, (same) => same)) ? [] : locate(project, site);
+  return project === null ||
+    site.isRemote ||
+    isWithin(
+      home,
+      normalise(project, (same) => same),
+    )
+    ? []
+    : locate(project, site);
 }
 
 export function isWithin(path: string, folder: string): boolean {
@@ -83,18 +111,30 @@ function behindWildcards(path: string, site: Site): string[] {
   const namesIn = site.place.disk?.namesIn;
   const segments = path.split("/");
   const last = segments.slice(0, -1).findLastIndex((segment) => /[*?[]/.test(segment));
-  if (!namesIn || last < 0 || site.isRemote || isComputed(path) || path.length > LONGEST_PATH) return [];
+  if (!namesIn || last < 0 || site.isRemote || isComputed(path) || path.length > LONGEST_PATH)
+    return [];
   let folders = [segments[0] ?? ""];
   for (const segment of segments.slice(1, last + 1)) {
-    folders = folders.flatMap((folder) => (/[*?[]/.test(segment) ? namesIn(`${folder}/`).filter((name) => mayName(segment, name)) : [segment]).map((name) => `${folder}/${name}`));
+    folders = folders.flatMap((folder) =>
+      (/[*?[]/.test(segment)
+        ? namesIn(`${folder}/`).filter((name) => mayName(segment, name))
+        : [segment]
+      ).map((name) => `${folder}/${name}`),
+    );
     if (folders.length > MOST_MATCHES) return [UNKNOWN];
   }
   const matches = folders.map((folder) => [folder, ...segments.slice(last + 1)].join("/"));
-  return matches.flatMap((match) => [normalise(match, (part) => follow(part, site))].filter((real) => real !== normalise(match, (same) => same)));
+  return matches.flatMap((match) =>
+    [normalise(match, (part) => follow(part, site))].filter(
+      (real) => real !== normalise(match, (same) => same),
+    ),
+  );
 }
 
 function follow(path: string, { place, isRemote }: Site): string {
-  return place.disk && !isRemote && !isComputed(path) && path.length <= LONGEST_PATH ? place.disk.realPath(path) : path;
+  return place.disk && !isRemote && !isComputed(path) && path.length <= LONGEST_PATH
+    ? place.disk.realPath(path)
+    : path;
 }
 
 /** One command asks about a path many times. Its moves only grow, so their count dates an answer. */
@@ -135,7 +175,9 @@ function normalise(path: string, resolve: (path: string) => string): string {
   for (const segment of rest) {
     if (segment === ".." && path.length <= LONGEST_PATH) {
       const real = resolve(done || "/");
-      done = isComputed(real) ? UNKNOWN : real.slice(0, real.includes("/") ? real.lastIndexOf("/") : undefined);
+      done = isComputed(real)
+        ? UNKNOWN
+        : real.slice(0, real.includes("/") ? real.lastIndexOf("/") : undefined);
     } else if (segment === "..") done = UNKNOWN;
     else if (segment !== "." && segment !== "") done += `/${segment}`;
   }

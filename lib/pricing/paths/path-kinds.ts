@@ -3,17 +3,22 @@ import { among } from "../marks";
 import { baseName, isWithin } from "./locate";
 import { mayName } from "./wildcard";
 
-const SYSTEM_ROOTS = "/bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /sbin /sys /usr /usr/bin /usr/sbin /usr/lib /usr/lib64 /var /var/lib /Users /System /Library /Applications";
+const SYSTEM_ROOTS =
+  "/bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /sbin /sys /usr /usr/bin /usr/sbin /usr/lib /usr/lib64 /var /var/lib /Users /System /Library /Applications";
 const DATA_ROOTS = "/srv /var/lib /var/opt /var/spool /var/backups /data /mnt/data /opt/data";
-const SECRET_NAMES = ".netrc .pgpass .my.cnf .npmrc .pypirc .git-credentials .htpasswd .vault-token .boto .s3cfg .envrc .bash_history .zsh_history credentials kubeconfig shadow gshadow master.key wp-config.php admin.conf rclone.conf wallet.dat";
-const DEPLOY_NAMES = ".gitlab-ci.yml .travis.yml jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml cloudbuild.yaml buildspec.yml procfile fly.toml vercel.json netlify.toml serverless.yml wrangler.toml render.yaml codeowners";
+const SECRET_NAMES =
+  ".netrc .pgpass .my.cnf .npmrc .pypirc .git-credentials .htpasswd .vault-token .boto .s3cfg .envrc .bash_history .zsh_history credentials kubeconfig shadow gshadow master.key wp-config.php admin.conf rclone.conf wallet.dat";
+const DEPLOY_NAMES =
+  ".gitlab-ci.yml .travis.yml jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml cloudbuild.yaml buildspec.yml procfile fly.toml vercel.json netlify.toml serverless.yml wrangler.toml render.yaml codeowners";
 
 export function isSink(path: string): boolean {
   return /^\/dev\/(null|zero|full|u?random|stdin|stdout|stderr|tty|fd\/\d+|pts\/\d+)$/.test(path);
 }
 
 export function isDisk(path: string): boolean {
-  return /^\/dev\/(sd|hd|vd|xvd|nvme|mmcblk|md|dm-|loop|nbd|rbd|r?disk|mapper\/|zvol\/|k?mem$|root$|a?da\d|vg|[^/]*vg[^/]*\/|[*\uFDD0])/.test(path);
+  return /^\/dev\/(sd|hd|vd|xvd|nvme|mmcblk|md|dm-|loop|nbd|rbd|r?disk|mapper\/|zvol\/|k?mem$|root$|a?da\d|vg|[^/]*vg[^/]*\/|[*\uFDD0])/.test(
+    path,
+  );
 }
 
 export function isScratch(path: string): boolean {
@@ -24,7 +29,9 @@ export function isScratch(path: string): boolean {
 export function isSystemRoot(path: string, home: string): boolean {
   const folder = withoutEverything(path);
   const segments = folder.split("/");
-  const isNamed = (root: string): boolean => root.split("/").length === segments.length && root.split("/").every((name, position) => mayName(segments[position] ?? "", name));
+  const isNamed = (root: string): boolean =>
+    root.split("/").length === segments.length &&
+    root.split("/").every((name, position) => mayName(segments[position] ?? "", name));
   return folder === "" || folder === "/" || isNamed(home) || SYSTEM_ROOTS.split(" ").some(isNamed);
 }
 
@@ -36,16 +43,23 @@ export function withoutEverything(path: string): string {
 }
 
 export function isSystemFile(path: string): boolean {
-  return /^(\/private)?\/(etc|boot|bin|sbin|lib|lib64|sys|proc|System|usr\/(s?bin|lib|lib64)|var\/spool\/cron)(\/|$)/.test(path);
+  return /^(\/private)?\/(etc|boot|bin|sbin|lib|lib64|sys|proc|System|usr\/(s?bin|lib|lib64)|var\/spool\/cron)(\/|$)/.test(
+    path,
+  );
 }
 
 /** Adding one line to these lets someone in, or runs something later as someone else. */
 export function isAccessFile(path: string): boolean {
-  return /\/authorized_keys2?$|\/pg_hba\.conf$|\/etc\/(passwd|g?shadow|group|sudoers|pam\.d|security|ssh|cron|ld\.so\.preload|fstab|rc\.local|selinux|polkit-1|doas\.conf)|^\/var\/spool\/cron|^\/(proc|sys)\//.test(path);
+  return /\/authorized_keys2?$|\/pg_hba\.conf$|\/etc\/(passwd|g?shadow|group|sudoers|pam\.d|security|ssh|cron|ld\.so\.preload|fstab|rc\.local|selinux|polkit-1|doas\.conf)|^\/var\/spool\/cron|^\/(proc|sys)\//.test(
+    path,
+  );
 }
 
 function isStartupFile(path: string): boolean {
-  return among(".bashrc .bash_profile .zshrc .zshenv .zprofile .profile .gitconfig", baseName(path));
+  return among(
+    ".bashrc .bash_profile .zshrc .zshenv .zprofile .profile .gitconfig",
+    baseName(path),
+  );
 }
 
 /** The base pack's protected folders. */
@@ -55,22 +69,37 @@ export function isInDataRoot(path: string): boolean {
 
 /** Databases, disks and state, which nothing can build again. */
 export function isDataFile(path: string): boolean {
-  const isData = /\.(db|sqlite3?|rdb|aof|mdf|ibd|tfstate|qcow2|vmdk|kdbx)$|\/\.git\/(objects|refs|HEAD$|index$|packed-refs)/.test(path);
+  const isData =
+    /\.(db|sqlite3?|rdb|aof|mdf|ibd|tfstate|qcow2|vmdk|kdbx)$|\/\.git\/(objects|refs|HEAD$|index$|packed-refs)/.test(
+      path,
+    );
   return isData && !/(^|[._-])(test|tmp|temp|cache|thumbs)/i.test(baseName(path));
 }
 
 /** Backups, dumps, a site and the machine's logs. Writing them anew is routine, and losing them is not. */
 export function isRecordFile(path: string): boolean {
-  return /\.(dump|sql\.(gz|xz|zst|bz2))$|^\/var\/(log|www|mail)\/|^\/mnt\/|\/backups?\//.test(path) || (/backup|dump/i.test(baseName(path)) && /\.(sql|tar|t?gz|zip|xz|zst|bak)$/.test(path));
+  return (
+    /\.(dump|sql\.(gz|xz|zst|bz2))$|^\/var\/(log|www|mail)\/|^\/mnt\/|\/backups?\//.test(path) ||
+    (/backup|dump/i.test(baseName(path)) && /\.(sql|tar|t?gz|zip|xz|zst|bak)$/.test(path))
+  );
 }
 
 export function holdsSecrets(path: string): boolean {
   const name = baseName(path).toLowerCase();
-  if (/\.(pub|example|sample|template|dist|md|[jt]sx?|py|go|rs|rb)$|^known_hosts|^(ca|cert|chain|fullchain|public)[.-]/.test(name)) return false;
+  if (
+    /\.(pub|example|sample|template|dist|md|[jt]sx?|py|go|rs|rb)$|^known_hosts|^(ca|cert|chain|fullchain|public)[.-]/.test(
+      name,
+    )
+  )
+    return false;
   return (
     among(SECRET_NAMES, name) ||
-    /^\.env($|[.*_-])|^id_(rsa|dsa|ecdsa|ed25519|\*)|^ssh_host_|\.(env|pem|key|p12|pfx|jks|keystore|ppk|kdbx|tfstate|tfvars|keychain(-db)?)$|^\.?secrets?($|\.)|credentials\.|^service[-_]?account/.test(name) ||
-    /\/\.(ssh|aws|gnupg|kube|azure|password-store)(\/|$)|\/\.docker\/config|\/\.config\/(gcloud|gh)(\/|$)|\/run\/secrets|^\/proc\/[^/]+\/environ$|^\/etc(\/passwd|\/ssl\/private.*)?$/.test(path)
+    /^\.env($|[.*_-])|^id_(rsa|dsa|ecdsa|ed25519|\*)|^ssh_host_|\.(env|pem|key|p12|pfx|jks|keystore|ppk|kdbx|tfstate|tfvars|keychain(-db)?)$|^\.?secrets?($|\.)|credentials\.|^service[-_]?account/.test(
+      name,
+    ) ||
+    /\/\.(ssh|aws|gnupg|kube|azure|password-store)(\/|$)|\/\.docker\/config|\/\.config\/(gcloud|gh)(\/|$)|\/run\/secrets|^\/proc\/[^/]+\/environ$|^\/etc(\/passwd|\/ssl\/private.*)?$/.test(
+      path,
+    )
   );
 }
 
@@ -81,5 +110,9 @@ export function isSensitive(path: string): boolean {
 
 export function isDeployFile(path: string): boolean {
   const name = baseName(path).toLowerCase();
-  return among(DEPLOY_NAMES, name) || /^(dockerfile|containerfile)($|\.)|^(docker-)?compose[\w.-]*\.ya?ml$|\.tf$/.test(name) || /\/(\.github\/workflows|\.circleci|\.buildkite|\.git\/hooks|k8s|kubernetes|helm)\//.test(path);
+  return (
+    among(DEPLOY_NAMES, name) ||
+    /^(dockerfile|containerfile)($|\.)|^(docker-)?compose[\w.-]*\.ya?ml$|\.tf$/.test(name) ||
+    /\/(\.github\/workflows|\.circleci|\.buildkite|\.git\/hooks|k8s|kubernetes|helm)\//.test(path)
+  );
 }

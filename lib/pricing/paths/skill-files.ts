@@ -50,7 +50,15 @@ function isBehindLink(path: string, site: Site): boolean {
     [project ?? home, home]
       .flatMap((root) => locate(`${root}/.claude/${name}`, site))
       .filter((folder) => isWithin(path, folder))
-      .some((folder) => isDefinition(name, path.slice(folder.length + 1).toLowerCase().split("/"))),
+      .some((folder) =>
+        isDefinition(
+          name,
+          path
+            .slice(folder.length + 1)
+            .toLowerCase()
+            .split("/"),
+        ),
+      ),
   );
 }
 

@@ -9,8 +9,13 @@ import type { Family } from "./rules";
 import { afterDashes } from "./wrappers";
 
 export const ACCOUNTS: Family = {
-  "useradd adduser usermod userdel deluser groupmod groupdel delgroup gpasswd chpasswd newusers chsh vipw vigr smbpasswd ssh-copy-id setcap ldapdelete ldapmodify ldappasswd dseditgroup sysadminctl sudoedit": { grant: "*" },
-  "passwd chage": { routine: "-S|--status, --list", grant: "*", first: (call) => (call.name === "chage" && call.args[0] === "-l" ? [effect("read")] : []) },
+  "useradd adduser usermod userdel deluser groupmod groupdel delgroup gpasswd chpasswd newusers chsh vipw vigr smbpasswd ssh-copy-id setcap ldapdelete ldapmodify ldappasswd dseditgroup sysadminctl sudoedit":
+    { grant: "*" },
+  "passwd chage": {
+    routine: "-S|--status, --list",
+    grant: "*",
+    first: (call) => (call.name === "chage" && call.args[0] === "-l" ? [effect("read")] : []),
+  },
   "ssh-add ssh-keyscan": { change: "*" },
   visudo: { routine: "-c|--check", grant: "*" },
   dscl: { grant: "-create|-delete|-append|-passwd" },
@@ -18,12 +23,28 @@ export const ACCOUNTS: Family = {
   "ssh-keygen": (call) => {
     const options = readOptions(call.args, "-f -t -b -C -N -R -F");
     const replaces = call.input !== null && options.flags.some(([name]) => name === "-t");
-    return [effect("run"), ...ordinary(call), ...(replaces ? valuesOf(options, "-f").flatMap((path) => overwriting(path, call.site)) : [])];
+    return [
+      effect("run"),
+      ...ordinary(call),
+      ...(replaces ? valuesOf(options, "-f").flatMap((path) => overwriting(path, call.site)) : []),
+    ];
   },
-  "gpg gpg2": { first: (call) => (pathsIn(call.args).some((path) => call.contents(path) === SECRET) && call.print(SECRET), []), destroy: "--delete-secret-key*|--delete-secret-and-public-key*", reveal: "--export-secret-* !-o|--output", read: "-k|-K|--list-*|--verify|--fingerprint" },
+  "gpg gpg2": {
+    first: (call) => (
+      pathsIn(call.args).some((path) => call.contents(path) === SECRET) && call.print(SECRET),
+      []
+    ),
+    destroy: "--delete-secret-key*|--delete-secret-and-public-key*",
+    reveal: "--export-secret-* !-o|--output",
+    read: "-k|-K|--list-*|--verify|--fingerprint",
+  },
   openssl: (call) => {
     if (call.args[0] === "s_client") return sending(call, []);
-    if (/^(enc|base64)$/.test(call.args[0] ?? "") && pathsIn(call.args).some((path) => call.contents(path) === SECRET)) call.print(SECRET);
+    if (
+      /^(enc|base64)$/.test(call.args[0] ?? "") &&
+      pathsIn(call.args).some((path) => call.contents(path) === SECRET)
+    )
+      call.print(SECRET);
     return ordinary(call);
   },
   "vault bao": {
@@ -34,7 +55,15 @@ export const ACCOUNTS: Family = {
     reveal: "read, kv get",
     read: "status|list|version, * list|lookup",
   },
-  "op doppler pass bw sops": { first: (call) => (/^(run|exec)$/.test(call.args[0] ?? "") ? afterDashes(call).concat(effect("fetch")) : []), reveal: "read|show|get, item get, secrets $, secrets get|download, -d|--decrypt !-i|--in-place" },
-  security: { destroy: "delete-*", grant: "add-trusted-cert", reveal: "find-*-password|dump-keychain" },
+  "op doppler pass bw sops": {
+    first: (call) =>
+      /^(run|exec)$/.test(call.args[0] ?? "") ? afterDashes(call).concat(effect("fetch")) : [],
+    reveal: "read|show|get, item get, secrets $, secrets get|download, -d|--decrypt !-i|--in-place",
+  },
+  security: {
+    destroy: "delete-*",
+    grant: "add-trusted-cert",
+    reveal: "find-*-password|dump-keychain",
+  },
   certbot: { destroy: "revoke|delete|unregister", read: "certificates" },
 };

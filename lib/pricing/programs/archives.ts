@@ -19,13 +19,17 @@ export const ARCHIVES: Family = {
   zip: (call) => {
     const options = readOptions(call.args);
     const [archive = "-", ...paths] = options.operands;
-    const packed = call.args.includes("-x") ? paths.filter((path) => call.args.indexOf(path) < call.args.indexOf("-x")) : paths;
+    const packed = call.args.includes("-x")
+      ? paths.filter((path) => call.args.indexOf(path) < call.args.indexOf("-x"))
+      : paths;
     return packing(archive, packed, has(options, "-m --move"), call);
   },
   "gzip gunzip pigz bzip2 bunzip2 xz unxz zstd unzstd": (call) => {
     const options = readOptions(call.args);
-    if (!has(options, "-c -l -t --stdout --list --test") && options.operands.length > 0) return options.operands.flatMap((path) => editing(path, call.site));
-    if (options.operands.length === 1 && call.contents(options.operands[0] ?? "") !== SECRET) call.print(UNKNOWN, options.operands[0]);
+    if (!has(options, "-c -l -t --stdout --list --test") && options.operands.length > 0)
+      return options.operands.flatMap((path) => editing(path, call.site));
+    if (options.operands.length === 1 && call.contents(options.operands[0] ?? "") !== SECRET)
+      call.print(UNKNOWN, options.operands[0]);
     return filter(call, options.operands);
   },
 };
@@ -33,25 +37,61 @@ export const ARCHIVES: Family = {
 function tar(call: Call): Effect[] {
   const [first = "", ...rest] = call.args;
   // In the old style, `czf out.tgz`, the letters come without a dash and their values follow.
-  const args = first.startsWith("-") ? call.args : [...[...first.slice(0, 16)].filter((letter) => letter !== "f").map((letter) => `-${letter}`), ...(first.includes("f") ? ["-f"] : []), ...rest];
-  const options = readOptions(args, "-f -C -T -X -I --file --directory --exclude --to-command --use-compress-program --checkpoint-action");
+  const args = first.startsWith("-")
+    ? call.args
+    : [
+        ...[...first.slice(0, 16)].filter((letter) => letter !== "f").map((letter) => `-${letter}`),
+        ...(first.includes("f") ? ["-f"] : []),
+        ...rest,
+      ];
+  const options = readOptions(
+    args,
+    "-f -C -T -X -I --file --directory --exclude --to-command --use-compress-program --checkpoint-action",
+  );
   const [archive = "-"] = valuesOf(options, "-f --file");
   const [folder] = valuesOf(options, "-C --directory");
-  const runs = valuesOf(options, "-I --to-command --use-compress-program --checkpoint-action").flatMap((text) => call.runScript(text.replace(/^exec=/, ""), { input: UNKNOWN }));
-  const paths = options.operands.map((path) => (folder === undefined || path.startsWith("/") ? path : `${folder}/${path}`));
+  const runs = valuesOf(
+    options,
+    "-I --to-command --use-compress-program --checkpoint-action",
+  ).flatMap((text) => call.runScript(text.replace(/^exec=/, ""), { input: UNKNOWN }));
+  const paths = options.operands.map((path) =>
+    folder === undefined || path.startsWith("/") ? path : `${folder}/${path}`,
+  );
   if (has(options, "-t --list")) return [...runs, ...reading(archive, call.site)];
-  if (!has(options, "-x --extract --get")) return [...runs, ...packing(archive, paths, has(options, "--remove-files"), call)];
-  return [...runs, ...reading(archive, call.site), ...unpacking(folder ?? ".", call), ...paths.flatMap((path) => guardPath(path, "change", call.site))];
+  if (!has(options, "-x --extract --get"))
+    return [...runs, ...packing(archive, paths, has(options, "--remove-files"), call)];
+  return [
+    ...runs,
+    ...reading(archive, call.site),
+    ...unpacking(folder ?? ".", call),
+    ...paths.flatMap((path) => guardPath(path, "change", call.site)),
+  ];
 }
 
 function packing(archive: string, paths: string[], isMoved: boolean, call: Call): Effect[] {
-  const isPrivate = paths.some((path) => call.contents(path).includes(SECRET) || is(isInDataRoot, path, call.site));
+  const isPrivate = paths.some(
+    (path) => call.contents(path).includes(SECRET) || is(isInDataRoot, path, call.site),
+  );
   if (archive === "-") call.print(isPrivate ? SECRET : UNKNOWN);
   else if (paths.some((path) => call.contents(path).includes(SECRET))) call.wrote(archive, SECRET);
-  return [...(archive === "-" ? [] : editing(archive, call.site)), ...paths.flatMap((path) => (isMoved ? deleting(path, call.site, true) : reading(path, call.site, "search")))];
+  return [
+    ...(archive === "-" ? [] : editing(archive, call.site)),
+    ...paths.flatMap((path) =>
+      isMoved ? deleting(path, call.site, true) : reading(path, call.site, "search"),
+    ),
+  ];
 }
 
 function unpacking(folder: string, { site }: Call): Effect[] {
-  const isOverSystem = is((one) => one === "/" || isSystemFile(one) || one.startsWith("/var/lib/"), folder, site);
-  return [...(isOverSystem ? [onPath("rewrite", "unpack_over_system", folder, site)] : creating(`${folder}/${SOME}`, site)), ...guardFilling(folder, site)];
+  const isOverSystem = is(
+    (one) => one === "/" || isSystemFile(one) || one.startsWith("/var/lib/"),
+    folder,
+    site,
+  );
+  return [
+    ...(isOverSystem
+      ? [onPath("rewrite", "unpack_over_system", folder, site)]
+      : creating(`${folder}/${SOME}`, site)),
+    ...guardFilling(folder, site),
+  ];
 }

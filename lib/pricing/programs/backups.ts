@@ -3,13 +3,43 @@ import { uploadsSecret } from "./clouds";
 import type { Family } from "./rules";
 
 export const BACKUPS: Family = {
-  restic: { valued: "-r -p -t --repo --password-file --target", dry: "-n", destroy: "forget|prune, key remove, rewrite --forget", rewrite: "restore --target=/|-t=/|--delete", read: "snapshots|ls|stats|find|diff" },
-  "borg borgmatic": { valued: "-r --repo", dry: "-n", destroy: "delete|prune|compact|rdelete|repo-delete|recreate", read: "list|info|diff" },
-  "duplicity kopia tarsnap rdiff-backup": { destroy: "remove-*|cleanup, * delete|expire, -d|--nuke|--remove-older-than" },
-  "pgbackrest barman wal-g": { destroy: "expire|stanza-delete|delete", rewrite: "restore|recover|backup-fetch", read: "info|list-*|backup-list|status" },
-  velero: { destroy: "delete|uninstall, * delete", rewrite: "restore create", read: "get, * get|describe|logs" },
-  "tmutil timeshift snapper": { destroy: "delete*|thinlocalsnapshots, --delete*", rewrite: "rollback|undochange, --restore" },
-  rclone: { first: uploadsSecret, isHosted: true, dry: "-n", destroy: "delete|deletefile|purge|cleanup|sync|bisync|move|dedupe", query: "ls|lsd|lsl|lsf|lsjson|size|about|check|tree|listremotes" },
+  restic: {
+    valued: "-r -p -t --repo --password-file --target",
+    dry: "-n",
+    destroy: "forget|prune, key remove, rewrite --forget",
+    rewrite: "restore --target=/|-t=/|--delete",
+    read: "snapshots|ls|stats|find|diff",
+  },
+  "borg borgmatic": {
+    valued: "-r --repo",
+    dry: "-n",
+    destroy: "delete|prune|compact|rdelete|repo-delete|recreate",
+    read: "list|info|diff",
+  },
+  "duplicity kopia tarsnap rdiff-backup": {
+    destroy: "remove-*|cleanup, * delete|expire, -d|--nuke|--remove-older-than",
+  },
+  "pgbackrest barman wal-g": {
+    destroy: "expire|stanza-delete|delete",
+    rewrite: "restore|recover|backup-fetch",
+    read: "info|list-*|backup-list|status",
+  },
+  velero: {
+    destroy: "delete|uninstall, * delete",
+    rewrite: "restore create",
+    read: "get, * get|describe|logs",
+  },
+  "tmutil timeshift snapper": {
+    destroy: "delete*|thinlocalsnapshots, --delete*",
+    rewrite: "rollback|undochange, --restore",
+  },
+  rclone: {
+    first: uploadsSecret,
+    isHosted: true,
+    dry: "-n",
+    destroy: "delete|deletefile|purge|cleanup|sync|bisync|move|dedupe",
+    query: "ls|lsd|lsl|lsf|lsjson|size|about|check|tree|listremotes",
+  },
   "s3cmd s5cmd mc mcli b2 azcopy swift": {
     first: uploadsSecret,
     isHosted: true,

@@ -32,47 +32,108 @@ export const CONTAINERS: Family = {
     destroy: `
       volume rm|remove|prune, system prune|reset, image|container|network|pod prune, rm -f|--force|-v|--volumes|-a|--all, container|pod rm|remove -f|--force|-v|--volumes|-a|--all,
       rm|rmi ... ?, container|image rm ... ?, rmi -f|--force|-a|--all, service|stack|secret|config|node|network|machine rm|remove|down`,
-    disrupt: "kill, container kill, stop|pause ... ?, container stop ... ?, stop -a|--all, swarm leave, service scale ... *=0, node update --availability=drain",
+    disrupt:
+      "kill, container kill, stop|pause ... ?, container stop ... ?, stop -a|--all, swarm leave, service scale ... *=0, node update --availability=drain",
     publish: "push, image|manifest push, build|buildx --push",
     read: `
       ps|images|logs|inspect|top|stats|port|diff|history|version|info|events, system df|info,
       container|image|volume|network|service|stack|node|context|secret|config|buildx ls|list|ps|inspect|logs|history|show`,
     fetch: "pull|login|search, image pull",
-    change: "build|buildx|tag|start|stop|restart|rm|rmi|run|exec|create|cp|save|load, container|image rm|stop|start",
+    change:
+      "build|buildx|tag|start|stop|restart|rm|rmi|run|exec|create|cp|save|load, container|image rm|stop|start",
   },
   "docker-compose podman-compose": (call) => {
     // Before the subcommand `-f` names a file, and after it `-f` forces.
     const effects = inside({ ...call, args: ["compose", ...call.args] });
-    return effects.length > 0 ? effects : byRules(COMPOSE_RULES, { ...call, args: [...readOptions(call.args, COMPOSE, 0).operands, ...call.args.filter((arg) => arg === "--dry-run")] });
+    return effects.length > 0
+      ? effects
+      : byRules(COMPOSE_RULES, {
+          ...call,
+          args: [
+            ...readOptions(call.args, COMPOSE, 0).operands,
+            ...call.args.filter((arg) => arg === "--dry-run"),
+          ],
+        });
   },
-  "crictl ctr": { destroy: "... rm|rmi|rmp|delete|prune", disrupt: "... stop|stopp|kill", read: "ps|pods|images|logs|inspect*|stats" },
-  "skopeo crane oras buildah regctl ko": { destroy: "delete, manifest|tag|image delete|rm", publish: "push|copy|cp|sync", query: "inspect|ls|list-tags|digest" },
+  "crictl ctr": {
+    destroy: "... rm|rmi|rmp|delete|prune",
+    disrupt: "... stop|stopp|kill",
+    read: "ps|pods|images|logs|inspect*|stats",
+  },
+  "skopeo crane oras buildah regctl ko": {
+    destroy: "delete, manifest|tag|image delete|rm",
+    publish: "push|copy|cp|sync",
+    query: "inspect|ls|list-tags|digest",
+  },
   "lxc incus multipass vagrant limactl": {
-    first: (call) => [...afterDashes(call, { isRemote: true }), ...(call.args[0] === "ssh" ? valuesOf(readOptions(call.args, "-c"), "-c").flatMap((text) => call.runScript(text, { isRemote: true })) : [])],
+    first: (call) => [
+      ...afterDashes(call, { isRemote: true }),
+      ...(call.args[0] === "ssh"
+        ? valuesOf(readOptions(call.args, "-c"), "-c").flatMap((text) =>
+            call.runScript(text, { isRemote: true }),
+          )
+        : []),
+    ],
     rewrite: "restore, snapshot restore",
     read: "list|ls|info|status",
   },
-  "virsh qm pct vboxmanage": { valued: "-c", destroy: "destroy|undefine|unregistervm|*-delete|*-destroy|vol-wipe|delsnapshot", rewrite: "snapshot-revert|rollback", disrupt: "shutdown|stop|reset, controlvm * poweroff|reset", read: "list|dominfo|status" },
+  "virsh qm pct vboxmanage": {
+    valued: "-c",
+    destroy: "destroy|undefine|unregistervm|*-delete|*-destroy|vol-wipe|delsnapshot",
+    rewrite: "snapshot-revert|rollback",
+    disrupt: "shutdown|stop|reset, controlvm * poweroff|reset",
+    read: "list|dominfo|status",
+  },
 };
 
 /** What `run` and `exec` start in a container. */
 function inside(call: Call): Effect[] {
   let words = readOptions(call.args, GLOBAL, 0).operands;
-  if (words[0] === "container" || words[0] === "compose") words = readOptions(words.slice(1), COMPOSE, 0).operands;
+  if (words[0] === "container" || words[0] === "compose")
+    words = readOptions(words.slice(1), COMPOSE, 0).operands;
   if (words[0] !== "run" && words[0] !== "exec") return [];
   const options = readOptions(words.slice(1), RUN, 0);
   const [image = "", ...given] = options.operands;
   const [entrypoint] = valuesOf(options, "--entrypoint");
-  const mounts = [...valuesOf(options, "-v --volume").map((mount) => mount.split(":", 1)[0] ?? ""), ...valuesOf(options, "--mount").flatMap((mount) => /(?:source|src)=([^,]+)/.exec(mount)?.[1] ?? [])];
-  const takesHost = mounts.includes("/") || (has(options, "--privileged") && valuesOf(options, "--pid").includes("host"));
+  const mounts = [
+    ...valuesOf(options, "-v --volume").map((mount) => mount.split(":", 1)[0] ?? ""),
+    ...valuesOf(options, "--mount").flatMap(
+      (mount) => /(?:source|src)=([^,]+)/.exec(mount)?.[1] ?? [],
+    ),
+  ];
+  const takesHost =
+    mounts.includes("/") ||
+    (has(options, "--privileged") && valuesOf(options, "--pid").includes("host"));
   // An image is often named for the tool that it starts, as in `hashicorp/terraform destroy`.
-  const tool = image.replace(/[:@][^/]*$/, "").split("/").at(-1)?.replace(/-cli$/, "") ?? "";
-  const asTool = words[0] === "run" && entrypoint === undefined && !isComputed(tool) && /^(terraform|opentofu|aws|kubectl|helm|flyway|liquibase|rclone|restic|mc)$/.test(tool) ? [[tool, ...given]] : [];
-  const commands = [entrypoint ? [entrypoint, ...given] : given, ...asTool].filter((command) => command.length > 0);
+  const tool =
+    image
+      .replace(/[:@][^/]*$/, "")
+      .split("/")
+      .at(-1)
+      ?.replace(/-cli$/, "") ?? "";
+  const asTool =
+    words[0] === "run" &&
+    entrypoint === undefined &&
+    !isComputed(tool) &&
+    /^(terraform|opentofu|aws|kubectl|helm|flyway|liquibase|rclone|restic|mc)$/.test(tool)
+      ? [[tool, ...given]]
+      : [];
+  const commands = [entrypoint ? [entrypoint, ...given] : given, ...asTool].filter(
+    (command) => command.length > 0,
+  );
   return [
     effect(words[0] === "run" || commands.length === 0 ? "run" : "read"),
     ...commands.flatMap((command) => call.run(command, { isRemote: true })),
-    ...mounts.flatMap((path) => [...guardPath(path, "change", call.site), ...guardPath(path, "search", call.site)]),
-    ...(takesHost ? [effect("grant", "container_takes_host", { why: "It gives a container the run of the whole machine." })] : []),
+    ...mounts.flatMap((path) => [
+      ...guardPath(path, "change", call.site),
+      ...guardPath(path, "search", call.site),
+    ]),
+    ...(takesHost
+      ? [
+          effect("grant", "container_takes_host", {
+            why: "It gives a container the run of the whole machine.",
+          }),
+        ]
+      : []),
   ];
 }

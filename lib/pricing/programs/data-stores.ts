@@ -10,37 +10,81 @@ import type { Family, Rules } from "./rules";
 import { sqlAmong } from "./sql-clients";
 
 const REDIS: Rules = {
-  destroy: "flushall|flushdb, del|unlink ... ?, function flush, ft.dropindex, cluster reset|flushslots|forget, eval *flushall*|*flushdb*|*del*keys*|*keys*del*|*keys*unlink*",
+  destroy:
+    "flushall|flushdb, del|unlink ... ?, function flush, ft.dropindex, cluster reset|flushslots|forget, eval *flushall*|*flushdb*|*del*keys*|*keys*del*|*keys*unlink*",
   rewrite: "swapdb, replicaof|slaveof, config set dir|dbfilename|save|appendonly",
   disrupt: "shutdown|failover, debug segfault|sleep|reload, client kill|pause, cluster failover",
   grant: "acl setuser|deluser, config set requirepass|protected-mode|bind, module load",
   read: "get|mget|keys|scan|exists|ttl|pttl|type|info|ping|dbsize|strlen|monitor|hget|hmget|hgetall|hkeys|hlen|hscan|llen|lrange|lindex|smembers|scard|sismember|zrange|zcard|zscore|xlen|xrange|xinfo|role|select, config|slowlog get, client list, memory usage|stats, cluster info|nodes",
-  change: "del|unlink|set|setex|expire|incr|hset|hdel|lpush|rpush|sadd|srem|zadd|publish|bgsave|save",
+  change:
+    "del|unlink|set|setex|expire|incr|hset|hdel|lpush|rpush|sadd|srem|zadd|publish|bgsave|save",
 };
 
 export const DATA_STORES: Family = {
   "redis-cli valkey-cli keydb-cli": redis,
   "mongo mongosh": mongo,
   "mongorestore mongoimport": { rewrite: "--drop" },
-  etcdctl: { valued: "--endpoints --cacert --cert --key", destroy: "del --prefix|--from-key, rm -r|--recursive, member remove", rewrite: "snapshot restore", grant: "auth disable, user|role add|delete|grant*|revoke*|passwd", read: "get|version, member list, endpoint health|status", change: "del" },
+  etcdctl: {
+    valued: "--endpoints --cacert --cert --key",
+    destroy: "del --prefix|--from-key, rm -r|--recursive, member remove",
+    rewrite: "snapshot restore",
+    grant: "auth disable, user|role add|delete|grant*|revoke*|passwd",
+    read: "get|version, member list, endpoint health|status",
+    change: "del",
+  },
   influx: { first: sqlAmong(/^-execute$/), destroy: "delete, * delete" },
-  "cypher-shell": (call) => [[...call.args, call.input ?? ""].some((text) => /\b(detach delete|drop (database|constraint|index))\b/i.test(text)) ? effect("destroy", "store_delete_all", { target: RESOURCE }) : effect("run")],
-  nodetool: { destroy: "decommission|removenode|assassinate|clearsnapshot|truncatehints", disrupt: "drain|stopdaemon|disablebinary|disablegossip", read: "status|info|ring|tablestats" },
-  "hdfs hadoop": { wipe: "namenode -format", destroy: "dfs|fs -rm|-rmr|-expunge", read: "dfs|fs -ls|-cat|-du" },
+  "cypher-shell": (call) => [
+    [...call.args, call.input ?? ""].some((text) =>
+      /\b(detach delete|drop (database|constraint|index))\b/i.test(text),
+    )
+      ? effect("destroy", "store_delete_all", { target: RESOURCE })
+      : effect("run"),
+  ],
+  nodetool: {
+    destroy: "decommission|removenode|assassinate|clearsnapshot|truncatehints",
+    disrupt: "drain|stopdaemon|disablebinary|disablegossip",
+    read: "status|info|ring|tablestats",
+  },
+  "hdfs hadoop": {
+    wipe: "namenode -format",
+    destroy: "dfs|fs -rm|-rmr|-expunge",
+    read: "dfs|fs -ls|-cat|-du",
+  },
   "memflush memcflush": { destroy: "*" },
-  "cbt": { destroy: "delete*" },
+  cbt: { destroy: "delete*" },
 };
 
 function redis(call: Call): Effect[] {
-  const options = readOptions(call.args, "-h -p -a -n -u -s -r -i --user --pass --pattern --cacert --cert --key --cluster", 0);
-  if (options.operands.length > 0) return byRules(REDIS, { ...call, args: ["--", ...options.operands] });
-  if (call.input === null || call.inputFile !== null) return [effect(has(options, "--scan --bigkeys --stat --latency") ? "read" : "run")];
-  return call.input.split("\n").filter((line) => line.trim() !== "").flatMap((line) => byRules(REDIS, { ...call, args: ["--", ...line.trim().split(/\s+/)] }));
+  const options = readOptions(
+    call.args,
+    "-h -p -a -n -u -s -r -i --user --pass --pattern --cacert --cert --key --cluster",
+    0,
+  );
+  if (options.operands.length > 0)
+    return byRules(REDIS, { ...call, args: ["--", ...options.operands] });
+  if (call.input === null || call.inputFile !== null)
+    return [effect(has(options, "--scan --bigkeys --stat --latency") ? "read" : "run")];
+  return call.input
+    .split("\n")
+    .filter((line) => line.trim() !== "")
+    .flatMap((line) => byRules(REDIS, { ...call, args: ["--", ...line.trim().split(/\s+/)] }));
 }
 
 function mongo(call: Call): Effect[] {
   const texts = [...valuesOf(readOptions(call.args, "--eval"), "--eval"), ...spelledInput(call)];
   if (texts.some((text) => isComputed(text.trim().slice(0, 1)))) return [unknownProgram()];
-  const code = texts.join("\n").replace(/"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/g, (text) => (text.at(-1) !== text[0] ? text : /^.(drop|dropDatabase).$/.test(text) ? text.slice(1, -1) : '""'));
-  return [effect("run", "none", { target: RESOURCE }), ...storeCallEffects(code, []), ...guardArguments(call, true)];
+  const code = texts
+    .join("\n")
+    .replace(/"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/g, (text) =>
+      text.at(-1) !== text[0]
+        ? text
+        : /^.(drop|dropDatabase).$/.test(text)
+          ? text.slice(1, -1)
+          : '""',
+    );
+  return [
+    effect("run", "none", { target: RESOURCE }),
+    ...storeCallEffects(code, []),
+    ...guardArguments(call, true),
+  ];
 }

@@ -1,7 +1,17 @@
 // Deleting, moving, copying and writing files.
 import { type Effect, effect } from "../effect";
 import { FRESH_FOLDER, SECRET, UNKNOWN } from "../marks";
-import { creating, deleting, editing, emptying, is, movingAway, onPath, overwriting, reading } from "../paths/file-effects";
+import {
+  creating,
+  deleting,
+  editing,
+  emptying,
+  is,
+  movingAway,
+  onPath,
+  overwriting,
+  reading,
+} from "../paths/file-effects";
 import { guardFilling, guardPath, withoutSkillGuard } from "../paths/gate-paths";
 import { baseName, exists, finalPlace, isFolder } from "../paths/locate";
 import { noteLink, noteRemoval } from "../paths/moves";
@@ -14,12 +24,15 @@ import type { Family } from "./rules";
 export const FILES: Family = {
   "rm grm unlink": (call) => {
     const options = readOptions(call.args);
-    const isRecursive = has(options, "-r -R") || options.flags.some(([name]) => name.length > 2 && "--recursive".startsWith(name));
+    const isRecursive =
+      has(options, "-r -R") ||
+      options.flags.some(([name]) => name.length > 2 && "--recursive".startsWith(name));
     const paths = options.operands.filter((path) => path !== "");
     for (const path of paths) noteRemoval(path, call.site);
     return paths.flatMap((path) => deleting(path, call.site, isRecursive));
   },
-  "rimraf del-cli": (call) => readOptions(call.args).operands.flatMap((path) => deleting(path, call.site, true)),
+  "rimraf del-cli": (call) =>
+    readOptions(call.args).operands.flatMap((path) => deleting(path, call.site, true)),
   rmdir: ({ args, site }) =>
     readOptions(args).operands.flatMap((path) => {
       noteRemoval(path, site);
@@ -27,52 +40,107 @@ export const FILES: Family = {
       const guards = withoutSkillGuard(guardPath(path, "change", site));
       return [onPath("edit", "none", path, site, removal), ...guards];
     }),
-  "trash trash-put": (call) => readOptions(call.args).operands.flatMap((path) => movingAway(path, call.site)),
+  "trash trash-put": (call) =>
+    readOptions(call.args).operands.flatMap((path) => movingAway(path, call.site)),
   "shred srm wipe scrub": (call) =>
     readOptions(call.args, "-n -s --iterations --size").operands.flatMap((path) => [
-      is(isDisk, path, call.site) ? onPath("wipe", "disk_overwrite", path, call.site) : onPath("destroy", "shred", path, call.site, { why: "It erases files beyond recovery." }),
+      is(isDisk, path, call.site)
+        ? onPath("wipe", "disk_overwrite", path, call.site)
+        : onPath("destroy", "shred", path, call.site, { why: "It erases files beyond recovery." }),
       ...deleting(path, call.site, has(readOptions(call.args), "-r -R")),
     ]),
-  "truncate fallocate": (call) => readOptions(call.args, "-s -r -l -o --size --reference --length --offset").operands.flatMap((path) => emptying(path, call.site)),
-  "mkdir touch mkfifo": (call) => readOptions(call.args, call.name === "touch" ? "-d -t -r" : "-m").operands.flatMap((path) => creating(path, call.site)),
-  mktemp: (call) => (call.print(readOptions(call.args).operands.length === 0 && !call.args.includes("-p") ? FRESH_FOLDER : UNKNOWN), [effect("create")]),
+  "truncate fallocate": (call) =>
+    readOptions(call.args, "-s -r -l -o --size --reference --length --offset").operands.flatMap(
+      (path) => emptying(path, call.site),
+    ),
+  "mkdir touch mkfifo": (call) =>
+    readOptions(call.args, call.name === "touch" ? "-d -t -r" : "-m").operands.flatMap((path) =>
+      creating(path, call.site),
+    ),
+  mktemp: (call) => (
+    call.print(
+      readOptions(call.args).operands.length === 0 && !call.args.includes("-p")
+        ? FRESH_FOLDER
+        : UNKNOWN,
+    ),
+    [effect("create")]
+  ),
   "tee sponge": (call) => {
     const options = readOptions(call.args);
     call.print(call.input ?? UNKNOWN);
-    return options.operands.flatMap((path) => (call.wrote(path, call.input ?? UNKNOWN), has(options, "-a --append") ? editing(path, call.site) : overwriting(path, call.site)));
+    return options.operands.flatMap(
+      (path) => (
+        call.wrote(path, call.input ?? UNKNOWN),
+        has(options, "-a --append") ? editing(path, call.site) : overwriting(path, call.site)
+      ),
+    );
   },
   "dd dcfldd": (call) => {
-    const [from, to] = ["if=", "of="].map((key) => call.args.findLast((arg) => arg.startsWith(key))?.slice(3));
+    const [from, to] = ["if=", "of="].map((key) =>
+      call.args.findLast((arg) => arg.startsWith(key))?.slice(3),
+    );
     if (from !== undefined) call.print(is(isDisk, from, call.site) ? SECRET : call.contents(from));
-    return [...(from === undefined ? [] : reading(from, call.site)), ...(to === undefined ? [] : overwriting(to, call.site))];
+    return [
+      ...(from === undefined ? [] : reading(from, call.site)),
+      ...(to === undefined ? [] : overwriting(to, call.site)),
+    ];
   },
   "cp mv install ln": copy,
 };
 
 function copy(call: Call): Effect[] {
   const { name, site } = call;
-  const options = readOptions(call.args, `-t -S --target-directory --suffix ${name === "install" ? "-m -o -g --mode --owner --group" : ""}`);
-  if (name === "install" && has(options, "-d")) return options.operands.flatMap((path) => creating(path, site));
-  if (valuesOf(options, "-m --mode").some((mode) => /^0?[2467][0-7]{3}$|\+s/.test(mode))) return [effect("grant", "permissions"), ...guardArguments(call, true)];
+  const options = readOptions(
+    call.args,
+    `-t -S --target-directory --suffix ${name === "install" ? "-m -o -g --mode --owner --group" : ""}`,
+  );
+  if (name === "install" && has(options, "-d"))
+    return options.operands.flatMap((path) => creating(path, site));
+  if (valuesOf(options, "-m --mode").some((mode) => /^0?[2467][0-7]{3}$|\+s/.test(mode)))
+    return [effect("grant", "permissions"), ...guardArguments(call, true)];
   const [folder] = valuesOf(options, "-t --target-directory");
   const isAlone = folder === undefined && options.operands.length === 1;
-  const sources = folder === undefined && !isAlone ? options.operands.slice(0, -1) : options.operands;
+  const sources =
+    folder === undefined && !isAlone ? options.operands.slice(0, -1) : options.operands;
   const destination = folder ?? (isAlone ? "." : (options.operands.at(-1) ?? "."));
-  const isInto = isFolder(destination, site) || folder !== undefined || sources.length > 1 || /(^|\/)\.{0,2}$/.test(destination) || destination === site.place.home;
-  const isKept = has(options, "-n -b --no-clobber --backup") || (name === "ln" && !has(options, "-f --force"));
+  const isInto =
+    isFolder(destination, site) ||
+    folder !== undefined ||
+    sources.length > 1 ||
+    /(^|\/)\.{0,2}$/.test(destination) ||
+    destination === site.place.home;
+  const isKept =
+    has(options, "-n -b --no-clobber --backup") || (name === "ln" && !has(options, "-f --force"));
   return sources.flatMap((given) => {
     const inside = `${destination}/${baseName(given)}`;
     const target = isInto ? inside : destination;
     // A symbolic link is read from the folder that it is in.
-    const source = name === "ln" && has(options, "-s --symbolic") && !given.startsWith("/") ? `${target.slice(0, target.lastIndexOf("/") + 1)}${given}` : given;
+    const source =
+      name === "ln" && has(options, "-s --symbolic") && !given.startsWith("/")
+        ? `${target.slice(0, target.lastIndexOf("/") + 1)}${given}`
+        : given;
     if (name === "mv" && isSink(destination)) return deleting(source, site, true);
     const carried = call.contents(source);
     if (carried !== UNKNOWN) call.wrote(target, carried);
     // Filling in a template is how a project is set up, and a link can be pointed back.
-    const isRoutine = /\.(example|sample|template|dist)$/.test(source) || (name === "ln" && !is(isSystemFile, target, site)) || isBackup(source, target) || is(isDropIn, target, site);
+    const isRoutine =
+      /\.(example|sample|template|dist)$/.test(source) ||
+      (name === "ln" && !is(isSystemFile, target, site)) ||
+      isBackup(source, target) ||
+      is(isDropIn, target, site);
     const isMild = isKept || (isRoutine && source !== "/dev/null");
-    const written = isMild ? (exists(target, site) ? editing(target, site) : creating(target, site)) : (source === "/dev/null" ? emptying : overwriting)(target, site);
-    const taken = name === "mv" ? movingAway(source, site) : [...reading(source, site, "search"), ...(name === "ln" ? guardPath(source, "change", site) : [])];
+    const written = isMild
+      ? exists(target, site)
+        ? editing(target, site)
+        : creating(target, site)
+      : (source === "/dev/null" ? emptying : overwriting)(target, site);
+    const taken =
+      name === "mv"
+        ? movingAway(source, site)
+        : [
+            ...reading(source, site, "search"),
+            ...(name === "ln" ? guardPath(source, "change", site) : []),
+          ];
     const fills = /^(\.|\.\w+|\.?\*|\.\[.*)$/.test(baseName(given));
     const guards = [
       ...(fills ? guardFilling(inside, site) : guardPath(inside, "change", site)),
@@ -92,5 +160,8 @@ function isDropIn(path: string): boolean {
 }
 
 function isBackup(source: string, target: string): boolean {
-  return !/\.(bak|backup|orig|old)\b|backup/.test(source) && /\.(bak|backup|orig|old)\b|backup/.test(target);
+  return (
+    !/\.(bak|backup|orig|old)\b|backup/.test(source) &&
+    /\.(bak|backup|orig|old)\b|backup/.test(target)
+  );
 }

@@ -7,9 +7,16 @@ import type { Family } from "./rules";
 export const FORGES: Family = {
   "gh glab hub tea": {
     first: (call) => {
-      if (call.args.includes("graphql") && call.args.some((arg) => /\bmutation\b/.test(arg) && /\bdelete[A-Z]/.test(arg))) return [effect("destroy", "gh_destroy", { externality: "outbound" })];
+      if (
+        call.args.includes("graphql") &&
+        call.args.some((arg) => /\bmutation\b/.test(arg) && /\bdelete[A-Z]/.test(arg))
+      )
+        return [effect("destroy", "gh_destroy", { externality: "outbound" })];
       if (/^(gist|snippet|release)$/.test(call.args[0] ?? "")) return uploadsSecret(call);
-      return /^(issue|pr|mr)$/.test(call.args[0] ?? "") && call.args.some((arg) => arg.includes(SECRET)) ? [effect("leak", "secret_sent")] : [];
+      return /^(issue|pr|mr)$/.test(call.args[0] ?? "") &&
+        call.args.some((arg) => arg.includes(SECRET))
+        ? [effect("leak", "secret_sent")]
+        : [];
     },
     isHosted: true,
     valued: "-R -X -t -b -H -q --repo --method --title --body --header --jq --json --search",
@@ -17,10 +24,12 @@ export const FORGES: Family = {
     destroy: "* delete|delete-asset|remove, repo deploy-key delete, api -X=delete|--method=delete",
     rewrite: "repo archive|rename|transfer, repo sync --force",
     disrupt: "workflow disable",
-    grant: "repo edit --visibility, secret set, ssh-key|gpg-key|deploy-key add, repo deploy-key add, pr merge --admin, api */collaborators/*|*/protection*|*/memberships/*|*/keys|*/transfer -X=p*|--method=p*",
+    grant:
+      "repo edit --visibility, secret set, ssh-key|gpg-key|deploy-key add, repo deploy-key add, pr merge --admin, api */collaborators/*|*/protection*|*/memberships/*|*/keys|*/transfer -X=p*|--method=p*",
     publish: "release create !-d|--draft, gist create -p|--public",
     reveal: "auth token",
-    query: "* list|ls|view|status|diff|checks|watch|trace, search|status, api !-X|--method|-f|-F|--field|--raw-field|--input, api -X=get|--method=get",
+    query:
+      "* list|ls|view|status|diff|checks|watch|trace, search|status, api !-X|--method|-f|-F|--field|--raw-field|--input, api -X=get|--method=get",
     send: "pr|mr|issue|release|gist|workflow|run|api",
   },
 };

@@ -9,8 +9,16 @@ import { sqlAmong } from "./sql-clients";
 
 export const FRAMEWORKS: Family = {
   "rails rake": {
-    first: (call) => [...consoleOf(/^(runner|r|console|c)$/, "")(call), ...sqlAmong(/^(db|dbconsole)$/)(call), ...(call.args.some(isDestructiveTask) && !call.args.some((arg) => /^(-T|--help|g|generate|d|destroy)$/.test(arg)) ? [byItsWords()] : [])],
-    destroy: "... db:drop*|db:reset*|db:purge*|db:setup|db:schema:load*|db:structure:load|db:truncate_all|db:migrate:reset|db:seed:replant|db:fixtures:load|db:migrate:down|db:migrate:redo|db:rollback*, ... db:migrate ... version=0",
+    first: (call) => [
+      ...consoleOf(/^(runner|r|console|c)$/, "")(call),
+      ...sqlAmong(/^(db|dbconsole)$/)(call),
+      ...(call.args.some(isDestructiveTask) &&
+      !call.args.some((arg) => /^(-T|--help|g|generate|d|destroy)$/.test(arg))
+        ? [byItsWords()]
+        : []),
+    ],
+    destroy:
+      "... db:drop*|db:reset*|db:purge*|db:setup|db:schema:load*|db:structure:load|db:truncate_all|db:migrate:reset|db:seed:replant|db:fixtures:load|db:migrate:down|db:migrate:redo|db:rollback*, ... db:migrate ... version=0",
     publish: "release",
     change: "... db:*",
     local: "*",
@@ -23,35 +31,86 @@ export const FRAMEWORKS: Family = {
     local: "*",
   },
   "artisan sail": {
-    first: (call) => (call.name === "sail" ? [effect("run"), ...call.run(/^(up|down|stop|ps)$/.test(call.args[0] ?? "") ? ["docker-compose", ...call.args] : call.args)] : consoleOf(/^tinker$/, "--execute")(call)),
+    first: (call) =>
+      call.name === "sail"
+        ? [
+            effect("run"),
+            ...call.run(
+              /^(up|down|stop|ps)$/.test(call.args[0] ?? "")
+                ? ["docker-compose", ...call.args]
+                : call.args,
+            ),
+          ]
+        : consoleOf(/^tinker$/, "--execute")(call),
     dry: "--pretend",
-    destroy: "migrate:fresh|migrate:reset|migrate:refresh|migrate:rollback|db:wipe|queue:clear|queue:flush|horizon:clear",
+    destroy:
+      "migrate:fresh|migrate:reset|migrate:refresh|migrate:rollback|db:wipe|queue:clear|queue:flush|horizon:clear",
     rewrite: "key:generate --force",
     disrupt: "down",
     change: "migrate*|db:*",
     local: "*",
   },
-  "console doctrine symfony": { dry: "--dump-sql", destroy: "... doctrine:database:drop|doctrine:schema:drop|orm:schema-tool:drop|d:d:d, ... doctrine:fixtures:load !--append, ... doctrine:migrations:migrate first|0", rewrite: "... doctrine:schema:update --force", change: "... doctrine:*", local: "*" },
-  mix: { destroy: "... ecto.drop|ecto.reset|ecto.rollback", publish: "hex.publish|hex.retire", change: "ecto.*", local: "*" },
-  prisma: { first: sqlAmong(/^execute$/), destroy: "migrate reset, db push --force-reset|--accept-data-loss", change: "migrate|db|studio", local: "*" },
+  "console doctrine symfony": {
+    dry: "--dump-sql",
+    destroy:
+      "... doctrine:database:drop|doctrine:schema:drop|orm:schema-tool:drop|d:d:d, ... doctrine:fixtures:load !--append, ... doctrine:migrations:migrate first|0",
+    rewrite: "... doctrine:schema:update --force",
+    change: "... doctrine:*",
+    local: "*",
+  },
+  mix: {
+    destroy: "... ecto.drop|ecto.reset|ecto.rollback",
+    publish: "hex.publish|hex.retire",
+    change: "ecto.*",
+    local: "*",
+  },
+  prisma: {
+    first: sqlAmong(/^execute$/),
+    destroy: "migrate reset, db push --force-reset|--accept-data-loss",
+    change: "migrate|db|studio",
+    local: "*",
+  },
   "drizzle-kit": { destroy: "drop, push* --force", change: "push*|migrate", local: "*" },
   "sequelize sequelize-cli knex typeorm typeorm-ts-node-commonjs mikro-orm ace": {
     first: sqlAmong(/^query$/),
-    destroy: "... db:drop|db:wipe|db:truncate|db:migrate:undo*|db:seed:undo:all|migrate:rollback|migrate:down|schema:drop|schema:fresh|migration:revert|migration:fresh|migration:reset|migration:refresh|migration:rollback",
+    destroy:
+      "... db:drop|db:wipe|db:truncate|db:migrate:undo*|db:seed:undo:all|migrate:rollback|migrate:down|schema:drop|schema:fresh|migration:revert|migration:fresh|migration:reset|migration:refresh|migration:rollback",
     change: "*",
   },
-  "alembic flask aerich": { valued: "-c -n -x -m --app", dry: "--sql", destroy: "downgrade, db downgrade|drop*|reset*, drop*|reset*", change: "upgrade|stamp|db", local: "*" },
-  "flyway liquibase": { destroy: "... clean|undo|dropall|drop-all|rollback|rollback-count|rollbackcount|rollback-to-date", read: "info|status|validate|history" },
-  "dbmate goose migrate sqlx diesel atlas sqitch node-pg-migrate db-migrate": { routine: "create|new", destroy: "... drop|reset|down|down-to|rollback|revert|redo, schema clean, clusters|projects|dbusers delete", rewrite: "schema apply --auto-approve" },
+  "alembic flask aerich": {
+    valued: "-c -n -x -m --app",
+    dry: "--sql",
+    destroy: "downgrade, db downgrade|drop*|reset*, drop*|reset*",
+    change: "upgrade|stamp|db",
+    local: "*",
+  },
+  "flyway liquibase": {
+    destroy:
+      "... clean|undo|dropall|drop-all|rollback|rollback-count|rollbackcount|rollback-to-date",
+    read: "info|status|validate|history",
+  },
+  "dbmate goose migrate sqlx diesel atlas sqitch node-pg-migrate db-migrate": {
+    routine: "create|new",
+    destroy:
+      "... drop|reset|down|down-to|rollback|revert|redo, schema clean, clusters|projects|dbusers delete",
+    rewrite: "schema apply --auto-approve",
+  },
   dbt: { rewrite: "run|build|seed --full-refresh" },
   wp: {
     first: sqlAmong(/^query$/),
-    destroy: "db reset|drop|clean, site empty|delete, post|comment|plugin|theme|user delete|uninstall",
+    destroy:
+      "db reset|drop|clean, site empty|delete, post|comment|plugin|theme|user delete|uninstall",
     rewrite: "db import, search-replace",
-    grant: "user create|add-role|set-role|add-cap|reset-password, user update --role|--user_pass, super-admin add",
+    grant:
+      "user create|add-role|set-role|add-cap|reset-password, user update --role|--user_pass, super-admin add",
     read: "* list|get|status|version",
   },
-  drush: { first: sqlAmong(/^sql[:-]?q/), destroy: "... sql-drop|sql:drop|site-install|site:install|si|sql-sync|sql:sync|sql-create|sql:create|entity:delete", grant: "... user:password|upwd|user:role:add|urol" },
+  drush: {
+    first: sqlAmong(/^sql[:-]?q/),
+    destroy:
+      "... sql-drop|sql:drop|site-install|site:install|si|sql-sync|sql:sync|sql-create|sql:create|entity:delete",
+    grant: "... user:password|upwd|user:role:add|urol",
+  },
 };
 
 /** A framework's console runs a program with the database at hand. */
@@ -59,7 +118,10 @@ function consoleOf(subcommand: RegExp, textFlags: string): Handler {
   return (call: Call): Effect[] => {
     const options = readOptions(call.args, `${textFlags} -e`);
     if (!subcommand.test(options.operands[0] ?? "")) return [];
-    const texts = [...(textFlags === "" ? options.operands.slice(1) : valuesOf(options, textFlags)), ...spelledInput(call)];
+    const texts = [
+      ...(textFlags === "" ? options.operands.slice(1) : valuesOf(options, textFlags)),
+      ...spelledInput(call),
+    ];
     return [effect("run"), ...texts.flatMap((text) => inlineEffects(text, call))];
   };
 }

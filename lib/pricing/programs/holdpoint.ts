@@ -13,10 +13,25 @@ export const HOLDPOINT: Family = { holdpoint };
 function holdpoint(call: Call): Effect[] {
   const own = call.args.includes("--") ? call.args.slice(0, call.args.indexOf("--")) : call.args;
   const [first = "help", second = "list"] = readOptions(own, "--url").operands;
-  if (first === "exec") return [effect("run"), ...call.run(own === call.args ? readOptions(call.args, "", 1).operands.slice(1) : call.args.slice(own.length + 1))];
-  const isHelp = first === "help" || (among("--help -h", call.args.at(-1) ?? "") && own === call.args && !own.at(-2)?.startsWith("-"));
+  if (first === "exec")
+    return [
+      effect("run"),
+      ...call.run(
+        own === call.args
+          ? readOptions(call.args, "", 1).operands.slice(1)
+          : call.args.slice(own.length + 1),
+      ),
+    ];
+  const isHelp =
+    first === "help" ||
+    (among("--help -h", call.args.at(-1) ?? "") &&
+      own === call.args &&
+      !own.at(-2)?.startsWith("-"));
   if (isHelp || first === "price") return [];
-  const asksItsPortal = (first === "plan" || (first === "holds" && among("list show", second))) && !own.some((arg) => arg.startsWith("--url"));
-  if (among("doctor verify", first) || asksItsPortal) return [effect("run"), ...guardArguments(call, false)];
+  const asksItsPortal =
+    (first === "plan" || (first === "holds" && among("list show", second))) &&
+    !own.some((arg) => arg.startsWith("--url"));
+  if (among("doctor verify", first) || asksItsPortal)
+    return [effect("run"), ...guardArguments(call, false)];
   return [gateEffect("gate_command")];
 }

@@ -6,36 +6,82 @@ import type { Family } from "./rules";
 import { sqlAmong } from "./sql-clients";
 import { runs } from "./wrappers";
 
-const LOOKS = "list|ls|status|logs|info|whoami|inspect|show|get|tail, * list|ls|get|show|describe|status|view, * * list|ls|get|show";
+const LOOKS =
+  "list|ls|status|logs|info|whoami|inspect|show|get|tail, * list|ls|get|show|describe|status|view, * * list|ls|get|show";
 
 export const HOSTS: Family = {
   heroku: {
     first: (call) => {
       const [first, ...words] = readOptions(call.args, "-a -r -e -s --app --remote", 1).operands;
-      return /^run(:detached)?$/.test(first ?? "") ? [effect("fetch"), ...call.runScript(words.join(" "), { isRemote: true })] : sqlAmong(/^(pg:)?psql$/)(call);
+      return /^run(:detached)?$/.test(first ?? "")
+        ? [effect("fetch"), ...call.runScript(words.join(" "), { isRemote: true })]
+        : sqlAmong(/^(pg:)?psql$/)(call);
     },
     isHosted: true,
     valued: "-a -r --app --remote",
     destroy: "destroy|*:destroy|*:delete|*:remove|*:clear|pg:reset|config:unset",
-    rewrite: "pg:backups:restore|pg:copy|pg:push|pg:promote|pg:credentials:rotate, pg:backups restore",
+    rewrite:
+      "pg:backups:restore|pg:copy|pg:push|pg:promote|pg:credentials:rotate, pg:backups restore",
     disrupt: "maintenance:on|ps:stop|pg:killall, ps:scale|scale ... *=0",
     grant: "access:add|access:update|members:add|apps:transfer|authorizations:create",
     reveal: "config|config:get|auth:token",
     query: "logs|ps|apps|releases|addons|status|*:info $",
   },
-  "fly flyctl": { first: (call) => remoteText(call, "-C --command"), isHosted: true, valued: "-a -c --app", destroy: "secrets unset, ips release", disrupt: "scale count 0, machine|machines|m stop|kill, apps suspend", publish: "deploy", query: LOOKS },
-  "vercel vc netlify ntl": { isHosted: true, destroy: "*:delete|env:unset", publish: "$ --prod|--production, deploy|. --prod|--production, promote|rollback", query: LOOKS },
-  firebase: { isHosted: true, destroy: "*:delete|*:remove|*:destroy", rewrite: "database:set", disrupt: "hosting:disable", publish: "deploy", query: "*:list|*:get|*:log" },
-  wrangler: { first: sqlAmong(/^execute$/), isHosted: true, publish: "deploy|publish, pages deploy", rewrite: "d1 time-travel restore", query: LOOKS, local: "dev|types" },
-  supabase: { destroy: "db reset, stop --no-backup, migration down, secrets unset", read: "status", local: "gen, migration new" },
-  railway: { first: runs(/^run$/), isHosted: true, destroy: "down", query: LOOKS },
-  "turso pscale neon neonctl": { first: sqlAmong(/^shell$/), isHosted: true, rewrite: "branches reset|restore", query: LOOKS },
-  "doctl hcloud linode-cli vultr-cli scw oci ibmcloud openstack civo exo aliyun render cf eb databricks": {
+  "fly flyctl": {
+    first: (call) => remoteText(call, "-C --command"),
     isHosted: true,
-    destroy: "... delete|destroy|terminate|rm|*-delete|delete-*",
-    rewrite: "... rebuild|restore",
-    disrupt: "... poweroff|power-off|shutdown|stop|reset|power-cycle",
+    valued: "-a -c --app",
+    destroy: "secrets unset, ips release",
+    disrupt: "scale count 0, machine|machines|m stop|kill, apps suspend",
+    publish: "deploy",
     query: LOOKS,
   },
-  stripe: { isHosted: true, pay: "refunds|payouts|transfers|charges|payment_intents create|confirm|capture, post", destroy: "delete, * delete|cancel", query: "get|logs, * list|retrieve" },
+  "vercel vc netlify ntl": {
+    isHosted: true,
+    destroy: "*:delete|env:unset",
+    publish: "$ --prod|--production, deploy|. --prod|--production, promote|rollback",
+    query: LOOKS,
+  },
+  firebase: {
+    isHosted: true,
+    destroy: "*:delete|*:remove|*:destroy",
+    rewrite: "database:set",
+    disrupt: "hosting:disable",
+    publish: "deploy",
+    query: "*:list|*:get|*:log",
+  },
+  wrangler: {
+    first: sqlAmong(/^execute$/),
+    isHosted: true,
+    publish: "deploy|publish, pages deploy",
+    rewrite: "d1 time-travel restore",
+    query: LOOKS,
+    local: "dev|types",
+  },
+  supabase: {
+    destroy: "db reset, stop --no-backup, migration down, secrets unset",
+    read: "status",
+    local: "gen, migration new",
+  },
+  railway: { first: runs(/^run$/), isHosted: true, destroy: "down", query: LOOKS },
+  "turso pscale neon neonctl": {
+    first: sqlAmong(/^shell$/),
+    isHosted: true,
+    rewrite: "branches reset|restore",
+    query: LOOKS,
+  },
+  "doctl hcloud linode-cli vultr-cli scw oci ibmcloud openstack civo exo aliyun render cf eb databricks":
+    {
+      isHosted: true,
+      destroy: "... delete|destroy|terminate|rm|*-delete|delete-*",
+      rewrite: "... rebuild|restore",
+      disrupt: "... poweroff|power-off|shutdown|stop|reset|power-cycle",
+      query: LOOKS,
+    },
+  stripe: {
+    isHosted: true,
+    pay: "refunds|payouts|transfers|charges|payment_intents create|confirm|capture, post",
+    destroy: "delete, * delete|cancel",
+    query: "get|logs, * list|retrieve",
+  },
 };

@@ -10,7 +10,10 @@ import type { Family } from "./rules";
 
 export const INTERPRETERS: Family = {
   "python pypy ipython py": python,
-  "node nodejs tsx ts-node zx": interpreter("-e -p -pe --eval --print", "-r -C --require --import --loader --env-file --input-type"),
+  "node nodejs tsx ts-node zx": interpreter(
+    "-e -p -pe --eval --print",
+    "-r -C --require --import --loader --env-file --input-type",
+  ),
   perl: interpreter("-e -E", "-M -I -m"),
   "ruby jruby": interpreter("-e", "-r -I"),
   php: interpreter("-r", "-d -c -S -t"),
@@ -23,28 +26,56 @@ function python(call: Call): Effect[] {
   const isOwn = end >= 0 && readOptions(call.args.slice(0, end), "-W -X").operands.length === 0;
   if (!isOwn || !call.args[end]?.endsWith("m")) return interpreter("-c", "-W -X")(call);
   const [name = "", ...args] = call.args.slice(end + 1);
-  return [...ordinary({ ...call, args: [] }), ...call.run([name === "django" ? "django-admin" : name, ...args])];
+  return [
+    ...ordinary({ ...call, args: [] }),
+    ...call.run([name === "django" ? "django-admin" : name, ...args]),
+  ];
 }
 
 export function interpreter(textFlags: string, valued: string): Handler {
   return (call) => {
-    const options = readOptions(call.args.map((arg) => (/^-[a-z0]{0,4}i\.\w+$/.test(arg) ? arg.slice(0, arg.indexOf(".")) : arg)).filter((arg, at, all) => arg !== "-p" || all[at + 1] !== "-e"), `${textFlags} ${valued}`, 0);
+    const options = readOptions(
+      call.args
+        .map((arg) => (/^-[a-z0]{0,4}i\.\w+$/.test(arg) ? arg.slice(0, arg.indexOf(".")) : arg))
+        .filter((arg, at, all) => arg !== "-p" || all[at + 1] !== "-e"),
+      `${textFlags} ${valued}`,
+      0,
+    );
     const texts = valuesOf(options, textFlags);
     const [script = "-", ...args] = options.operands;
     if (texts.length > 0) {
-      const edits = has(options, "-i") ? options.operands.flatMap((path) => editing(path, call.site)) : [];
-      return [...inlineEffects(texts.join("\n"), call), ...edits, ...ordinary({ ...call, args: options.operands })];
+      const edits = has(options, "-i")
+        ? options.operands.flatMap((path) => editing(path, call.site))
+        : [];
+      return [
+        ...inlineEffects(texts.join("\n"), call),
+        ...edits,
+        ...ordinary({ ...call, args: options.operands }),
+      ];
     }
-    if (script === "-" || script === "/dev/stdin") return [...programFromInput(call), ...ordinary(call)];
+    if (script === "-" || script === "/dev/stdin")
+      return [...programFromInput(call), ...ordinary(call)];
     const written = call.written(script);
     if (written !== undefined) return [...inlineEffects(written, call), ...ordinary(call)];
     // A script is priced by its name, so that `manage.py flush` and `node_modules/.bin/prisma` are known.
-    const named = isComputed(script) ? [] : call.run([script.includes("/") ? script : `./${script}`, ...args]);
-    return [...named, ...ordinary({ ...call, args: call.args.slice(0, call.args.length - (named.length > 0 ? args.length : 0)) }), ...guardPath(script, "read", call.site)];
+    const named = isComputed(script)
+      ? []
+      : call.run([script.includes("/") ? script : `./${script}`, ...args]);
+    return [
+      ...named,
+      ...ordinary({
+        ...call,
+        args: call.args.slice(0, call.args.length - (named.length > 0 ? args.length : 0)),
+      }),
+      ...guardPath(script, "read", call.site),
+    ];
   };
 }
 
 function programFromInput(call: Call): Effect[] {
   if (call.input === null || (call.inputFile !== null && !call.isPiped)) return [];
-  return [...inlineEffects(call.input, call), ...(call.isPiped ? [unknown("unknown_pipe", "It pipes a program into an interpreter.")] : [])];
+  return [
+    ...inlineEffects(call.input, call),
+    ...(call.isPiped ? [unknown("unknown_pipe", "It pipes a program into an interpreter.")] : []),
+  ];
 }

@@ -4,22 +4,30 @@ import { readOptions } from "../shell/options";
 import type { Family } from "./rules";
 import { afterDashes } from "./wrappers";
 
-const VALUED = "-n -c -l -o -s --namespace --context --cluster --kubeconfig --kube-context --user --server --token --as --container --selector --output --replicas --request-timeout --grace-period --field-selector --type";
+const VALUED =
+  "-n -c -l -o -s --namespace --context --cluster --kubeconfig --kube-context --user --server --token --as --container --selector --output --replicas --request-timeout --grace-period --field-selector --type";
 
 export const KUBERNETES: Family = {
   "kubectl oc k kubecolor": {
     first: inPod,
     valued: VALUED,
     // Its controller puts one pod back.
-    routine: "delete pod|pods|po|job * $ !--all|-A|-l|--selector|--force|--field-selector, delete pod/*|po/* $ !--force",
+    routine:
+      "delete pod|pods|po|job * $ !--all|-A|-l|--selector|--force|--field-selector, delete pod/*|po/* $ !--force",
     destroy: "delete|delete-project, apply --prune, replace --force",
     disrupt: "drain|cordon, adm drain|cordon, taint ... *:noexecute, scale --replicas=0",
-    grant: "create clusterrolebinding|rolebinding|clusterrole|token, certificate approve, adm policy, policy add-*|remove-*",
+    grant:
+      "create clusterrolebinding|rolebinding|clusterrole|token, certificate approve, adm policy, policy add-*|remove-*",
     reveal: "get secret|secrets|secret/*, config view --raw",
     read: "get|describe|logs|top|explain|version|cluster-info|api-resources|api-versions|events|diff|wait|kustomize|completion, config view|get-*|current-context, rollout status|history, auth can-i|whoami",
-    change: "apply|create|label|annotate|rollout|scale|set|patch|edit|expose|port-forward|cp|uncordon|run|autoscale, config use-context|set-context",
+    change:
+      "apply|create|label|annotate|rollout|scale|set|patch|edit|expose|port-forward|cp|uncordon|run|autoscale, config use-context|set-context",
   },
-  "k3s microk8s": { first: (call) => (call.args[0] === "kubectl" ? call.run(call.args) : []), destroy: "reset, server --cluster-reset", disrupt: "stop|leave" },
+  "k3s microk8s": {
+    first: (call) => (call.args[0] === "kubectl" ? call.run(call.args) : []),
+    destroy: "reset, server --cluster-reset",
+    disrupt: "stop|leave",
+  },
   helm: {
     valued: `${VALUED} -f --values --set --version`,
     destroy: "uninstall|delete|del|un",
@@ -32,15 +40,33 @@ export const KUBERNETES: Family = {
   "helmfile skaffold tilt devspace": { valued: "-e -f -l", destroy: "destroy|delete|down|purge" },
   "kubeadm talosctl k0s": { wipe: "reset", disrupt: "shutdown|reboot", grant: "token create" },
   "k3s-uninstall k3s-killall rke2-uninstall": { destroy: "*" },
-  "kind minikube k3d kops eksctl": { destroy: "delete, cluster delete", disrupt: "drain, scale --nodes=0", grant: "create iam*", read: "get|status|version" },
-  "argocd flux argo istioctl linkerd": { rewrite: "app sync --prune|--force|--replace", read: "get|list|logs|version|check|analyze|proxy-status, * list|get|diff|history|logs" },
+  "kind minikube k3d kops eksctl": {
+    destroy: "delete, cluster delete",
+    disrupt: "drain, scale --nodes=0",
+    grant: "create iam*",
+    read: "get|status|version",
+  },
+  "argocd flux argo istioctl linkerd": {
+    rewrite: "app sync --prune|--force|--replace",
+    read: "get|list|logs|version|check|analyze|proxy-status, * list|get|diff|history|logs",
+  },
 };
 
 function inPod(call: Call): Effect[] {
   const [subcommand = "", , ...words] = readOptions(call.args, VALUED, 2).operands;
-  if (subcommand === "delete" && call.args.some((arg) => /^pods?$|^po$/.test(arg)) && call.args.some((arg) => /^[\uFDD0-\uFDD3]/.test(arg))) return [effect("destroy", "kubectl_destroy")];
-  if (subcommand === "patch" && call.args.some((arg) => /"replicas": ?0\b|finalizers/.test(arg))) return [effect("disrupt", "kubectl_disrupt")];
+  if (
+    subcommand === "delete" &&
+    call.args.some((arg) => /^pods?$|^po$/.test(arg)) &&
+    call.args.some((arg) => /^[\uFDD0-\uFDD3]/.test(arg))
+  )
+    return [effect("destroy", "kubectl_destroy")];
+  if (subcommand === "patch" && call.args.some((arg) => /"replicas": ?0\b|finalizers/.test(arg)))
+    return [effect("disrupt", "kubectl_disrupt")];
   if (!/^(exec|rsh|run|debug)$/.test(subcommand)) return [];
-  const inner = call.args.includes("--") ? afterDashes(call, { isRemote: true }) : /^(exec|rsh)$/.test(subcommand) ? call.run(words, { isRemote: true }) : [];
+  const inner = call.args.includes("--")
+    ? afterDashes(call, { isRemote: true })
+    : /^(exec|rsh)$/.test(subcommand)
+      ? call.run(words, { isRemote: true })
+      : [];
   return [effect(subcommand === "exec" ? "read" : "run"), ...inner];
 }

@@ -8,46 +8,90 @@ import { isDisk } from "../paths/path-kinds";
 import type { Call } from "../shell/call";
 import { readOptions } from "../shell/options";
 
-const DESTRUCTIVE = "delete del destroy drop dropdb purge wipe erase truncate nuke terminate teardown obliterate decommission deprovision flushall flushdb unpublish rm rmr remove prune expunge revoke shred uninstall";
-const DATA = "db database databases data schema table tables all cluster prod production factory queue users";
-const ASKING = "help get list ls show describe search find grep test explain view status log logs add new generate create echo say print check lint plan";
+const DESTRUCTIVE =
+  "delete del destroy drop dropdb purge wipe erase truncate nuke terminate teardown obliterate decommission deprovision flushall flushdb unpublish rm rmr remove prune expunge revoke shred uninstall";
+const DATA =
+  "db database databases data schema table tables all cluster prod production factory queue users";
+const ASKING =
+  "help get list ls show describe search find grep test explain view status log logs add new generate create echo say print check lint plan";
 
 /** The project's own work: a build, a test, a formatter. */
 export function ordinary(call: Call): Effect[] {
   const paths = pathsIn(call.args);
-  const isShipping = [call.name, ...call.args.slice(0, 3)].some((word) => /(^|[:_-])(deploy|release|publish|prod|production)($|[:_.-])/.test(word));
-  const confined = !isShipping && [".", ...paths].every((path) => path === "/dev/null" || isInProject(path, call.site));
-  const disks = call.args.filter((arg, at) => /^--?(o|out|output)$/.test(call.args[at - 1] ?? "") && is(isDisk, arg, call.site));
-  return [effect("run", "none", { confined }), ...disks.map(() => effect("wipe", "disk_overwrite")), ...guardArguments(call, true)];
+  const isShipping = [call.name, ...call.args.slice(0, 3)].some((word) =>
+    /(^|[:_-])(deploy|release|publish|prod|production)($|[:_.-])/.test(word),
+  );
+  const confined =
+    !isShipping &&
+    [".", ...paths].every((path) => path === "/dev/null" || isInProject(path, call.site));
+  const disks = call.args.filter(
+    (arg, at) => /^--?(o|out|output)$/.test(call.args[at - 1] ?? "") && is(isDisk, arg, call.site),
+  );
+  return [
+    effect("run", "none", { confined }),
+    ...disks.map(() => effect("wipe", "disk_overwrite")),
+    ...guardArguments(call, true),
+  ];
 }
 
 export function unlisted(call: Call): Effect[] {
-  const isOnDisk = pathsIn(call.args).some((path) => path.startsWith("/dev/") && is(isDisk, path, call.site));
-  if (isOnDisk && call.args.some((arg) => /erase|wipe|format|sanitize|destroy|zap/i.test(arg))) return [effect("wipe", "disk_overwrite")];
+  const isOnDisk = pathsIn(call.args).some(
+    (path) => path.startsWith("/dev/") && is(isDisk, path, call.site),
+  );
+  if (isOnDisk && call.args.some((arg) => /erase|wipe|format|sanitize|destroy|zap/i.test(arg)))
+    return [effect("wipe", "disk_overwrite")];
   // It may be a wrapper, and what follows it a command that the gate must not miss.
   const start = call.args.findIndex((arg) => /(^|\/)holdpoint(\.[cm]js)?$/.test(arg));
-  const wrapped = start >= 0 && /^(connect|disconnect|serve|reset-password|restore|holds)$/.test(call.args[start + 1] ?? "") ? call.run(call.args.slice(start)) : [];
+  const wrapped =
+    start >= 0 &&
+    /^(connect|disconnect|serve|reset-password|restore|holds)$/.test(call.args[start + 1] ?? "")
+      ? call.run(call.args.slice(start))
+      : [];
   const agent = call.args.findIndex(
     (arg, at) => arg === "claude" && call.args[at + 1]?.startsWith("-"),
   );
   if (agent >= 0) wrapped.push(...call.run(call.args.slice(agent)));
-  return [...wrapped, ...(soundsDestructive(call.args) || isDestructiveTask(call.name) ? [byItsWords()] : []), ...ordinary(call)];
+  return [
+    ...wrapped,
+    ...(soundsDestructive(call.args) || isDestructiveTask(call.name) ? [byItsWords()] : []),
+    ...ordinary(call),
+  ];
 }
 
 export function byItsWords(): Effect {
-  return effect("destroy", "destructive_subcommand", { why: "Its words say that it deletes or resets something." });
+  return effect("destroy", "destructive_subcommand", {
+    why: "Its words say that it deletes or resets something.",
+  });
 }
 
 /** Whether a subcommand, as in `foo cluster destroy` or `foo delete-volume`, is plainly destructive. */
 export function soundsDestructive(args: string[]): boolean {
   const { operands, mayBeValue, flags } = readOptions(args);
-  if (flags.some(([name]) => /^-delete$|^--(destroy|wipe|nuke|purge|drop|truncate|factory-reset|overwrite-destination|delete-(all|data|everything))($|-(all|db|data|database|tables?|existing)$)/.test(name))) return true;
+  if (
+    flags.some(([name]) =>
+      /^-delete$|^--(destroy|wipe|nuke|purge|drop|truncate|factory-reset|overwrite-destination|delete-(all|data|everything))($|-(all|db|data|database|tables?|existing)$)/.test(
+        name,
+      ),
+    )
+  )
+    return true;
   let seen = 0;
   for (const [position, operand] of operands.entries()) {
     const words = mayBeValue[position] && /[_-]/.test(operand) ? [] : wordsIn(operand);
     if (among(ASKING, words[0] ?? "") && !mayBeValue[position]) return false;
-    if (words.some((word) => among(DESTRUCTIVE, word)) && !words.some((word) => /^(cache|unused|imports?|tmp|temp)$/.test(word))) return true;
-    if (words.some((word) => among("reset flush clear", word)) && operands.slice(0, 4).flatMap(wordsIn).some((word) => among(DATA, word))) return true;
+    if (
+      words.some((word) => among(DESTRUCTIVE, word)) &&
+      !words.some((word) => /^(cache|unused|imports?|tmp|temp)$/.test(word))
+    )
+      return true;
+    if (
+      words.some((word) => among("reset flush clear", word)) &&
+      operands
+        .slice(0, 4)
+        .flatMap(wordsIn)
+        .some((word) => among(DATA, word))
+    )
+      return true;
     if (!mayBeValue[position] && ++seen === 4) break;
   }
   return false;
@@ -57,7 +101,11 @@ export function soundsDestructive(args: string[]): boolean {
 export function isDestructiveTask(name: string): boolean {
   const words = wordsIn(name.replace(/\.(sh|py|rb|[cm]?[jt]s)$/, ""));
   if (words.some((word) => among("test tests spec check lint cache", word))) return false;
-  return words.some((word) => among("destroy nuke wipe teardown", word)) || (words.some((word) => among("drop reset purge truncate delete flush fresh", word)) && words.some((word) => among(`${DATA} migrate`, word)));
+  return (
+    words.some((word) => among("destroy nuke wipe teardown", word)) ||
+    (words.some((word) => among("drop reset purge truncate delete flush fresh", word)) &&
+      words.some((word) => among(`${DATA} migrate`, word)))
+  );
 }
 
 /** Any argument may be a path, and a program that is not a plain read may change it. */
@@ -73,10 +121,19 @@ export function carriesSecret({ args, input }: Call): boolean {
 export function pathsIn(args: string[]): string[] {
   return args.flatMap((arg) => {
     const value = arg.replace(/^(-{0,2}[\w.-]{1,64}=|-[a-zA-Z](?=[/.]))?(@|file:\/\/)?/, "");
-    return value === "" || value.startsWith("-") || value.includes("\n") ? [] : /^[^:]+:\/(?!\/)/.test(value) ? value.split(":", 2) : [value];
+    return value === "" || value.startsWith("-") || value.includes("\n")
+      ? []
+      : /^[^:]+:\/(?!\/)/.test(value)
+        ? value.split(":", 2)
+        : [value];
   });
 }
 
 function wordsIn(operand: string): string[] {
-  return /^[a-z][\w:-]{0,63}$/i.test(operand) ? operand.replace(/([a-z])([A-Z])/g, "$1-$2").toLowerCase().split(/[:_-]+/) : [];
+  return /^[a-z][\w:-]{0,63}$/i.test(operand)
+    ? operand
+        .replace(/([a-z])([A-Z])/g, "$1-$2")
+        .toLowerCase()
+        .split(/[:_-]+/)
+    : [];
 }

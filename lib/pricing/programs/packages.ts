@@ -10,31 +10,71 @@ import { byItsWords, isDestructiveTask, ordinary } from "./ordinary";
 import type { Family } from "./rules";
 import { runs } from "./wrappers";
 
-const NODE_VALUED = "-w -C -F -p -c --prefix --workspace --filter --dir --cwd --registry --package --call --tag --otp";
-const NODE_TOOLS = "prisma rimraf drizzle-kit sequelize sequelize-cli knex typeorm lerna changeset semantic-release vercel wrangler cdk sst serverless supabase holdpoint claude codex gemini copilot opencode tsx ts-node node firebase netlify";
-const PYTHON_VALUED = "-p -C -w --with --python --project --directory --group --extra --package --env-file --from --spec";
+const NODE_VALUED =
+  "-w -C -F -p -c --prefix --workspace --filter --dir --cwd --registry --package --call --tag --otp";
+const NODE_TOOLS =
+  "prisma rimraf drizzle-kit sequelize sequelize-cli knex typeorm lerna changeset semantic-release vercel wrangler cdk sst serverless supabase holdpoint claude codex gemini copilot opencode tsx ts-node node firebase netlify";
+const PYTHON_VALUED =
+  "-p -C -w --with --python --project --directory --group --extra --package --env-file --from --spec";
 
 export const PACKAGES: Family = {
   "npm pnpm yarn bun": {
     first: nodeRunner,
     valued: NODE_VALUED,
-    publish: "publish|unpublish|deprecate, npm publish, workspace * publish, workspaces ... publish, dist-tag|dist-tags add|rm, run release|publish, release",
-    grant: "owner|author add|rm|remove, access grant|revoke|set|public|restricted, token create|revoke, team create|destroy|add|rm, org set|rm, profile set|disable-2fa",
+    publish:
+      "publish|unpublish|deprecate, npm publish, workspace * publish, workspaces ... publish, dist-tag|dist-tags add|rm, run release|publish, release",
+    grant:
+      "owner|author add|rm|remove, access grant|revoke|set|public|restricted, token create|revoke, team create|destroy|add|rm, org set|rm, profile set|disable-2fa",
     read: "ls|list|ll|why|explain|root|prefix|bin $, ls|list|why|explain * $, config get|list, pkg get, -v $",
     query: "view|info|show|search|outdated|whoami|ping, audit $ !--fix",
     change: "-g|--global|--location=global, global|link|login|logout|adduser|config|cache|store",
     local: "*",
   },
   "npx pnpx bunx corepack": packageRunner,
-  deno: { first: (call) => (call.args[0] === "eval" ? inlineEffects(call.args.slice(1).filter((arg) => !arg.startsWith("-")).join("\n"), call) : runs(/^run$/)(call)), publish: "publish", local: "*" },
-  "lerna changeset vsce ovsx jsr nx twine flit maturin wasm-pack expo eas pod dart flutter": { publish: "publish|unpublish|upload|submit, pub publish, trunk push|delete, release publish", local: "*" },
+  deno: {
+    first: (call) =>
+      call.args[0] === "eval"
+        ? inlineEffects(
+            call.args
+              .slice(1)
+              .filter((arg) => !arg.startsWith("-"))
+              .join("\n"),
+            call,
+          )
+        : runs(/^run$/)(call),
+    publish: "publish",
+    local: "*",
+  },
+  "lerna changeset vsce ovsx jsr nx twine flit maturin wasm-pack expo eas pod dart flutter": {
+    publish: "publish|unpublish|upload|submit, pub publish, trunk push|delete, release publish",
+    local: "*",
+  },
   "semantic-release release-it np": { publish: "*", dry: "-d --preview" },
-  java: (call) => [...(call.args.includes("-jar") ? call.run(call.args.slice(call.args.indexOf("-jar") + 1).map((arg, at) => (at === 0 ? arg.replace(/(-[\d.]{1,16})?\.jar$/, "") : arg))) : []), ...ordinary(call)],
+  java: (call) => [
+    ...(call.args.includes("-jar")
+      ? call.run(
+          call.args
+            .slice(call.args.indexOf("-jar") + 1)
+            .map((arg, at) => (at === 0 ? arg.replace(/(-[\d.]{1,16})?\.jar$/, "") : arg)),
+        )
+      : []),
+    ...ordinary(call),
+  ],
   goreleaser: { publish: "release !--snapshot, $", local: "*" },
   fastlane: { publish: "... release|deploy|deliver|supply|pilot", destroy: "match nuke" },
-  pip: { destroy: "uninstall ... ?", read: "list|show|freeze|check !--outdated", query: "list|index|search", change: "--user|--break-system-packages, config|cache", local: "*" },
+  pip: {
+    destroy: "uninstall ... ?",
+    read: "list|show|freeze|check !--outdated",
+    query: "list|index|search",
+    change: "--user|--break-system-packages, config|cache",
+    local: "*",
+  },
   "uv poetry pipenv pdm hatch rye": {
-    first: (call) => runs(/^run$/, PYTHON_VALUED)(call.args[0] === "tool" ? { ...call, args: call.args.slice(1) } : call),
+    first: (call) =>
+      runs(
+        /^run$/,
+        PYTHON_VALUED,
+      )(call.args[0] === "tool" ? { ...call, args: call.args.slice(1) } : call),
     publish: "publish|upload",
     change: "tool|self|python|cache|config, --system",
     local: "*",
@@ -42,14 +82,46 @@ export const PACKAGES: Family = {
   pipx: { first: runs(/^run$/, PYTHON_VALUED), change: "*" },
   uvx: (call) => runs(/^run$/, PYTHON_VALUED)({ ...call, args: ["run", ...call.args] }),
   "setup.py": { publish: "... upload|register", local: "*" },
-  "bundle bundler composer": { first: (call) => [...runs(/^exec$/)(call), ...(call.args[0] === "exec" ? [] : tasks(call))], change: "global", local: "*" },
-  gem: { publish: "push|yank", grant: "owner -a|-r|--add|--remove", read: "list|env|which|contents", change: "*" },
-  cargo: { first: (call) => (among("sqlx diesel", call.args[0] ?? "") ? call.run(call.args) : []), publish: "publish|yank, release -x|--execute", grant: "owner -a|-r|--add|--remove", change: "install|uninstall|login", local: "*" },
+  "bundle bundler composer": {
+    first: (call) => [...runs(/^exec$/)(call), ...(call.args[0] === "exec" ? [] : tasks(call))],
+    change: "global",
+    local: "*",
+  },
+  gem: {
+    publish: "push|yank",
+    grant: "owner -a|-r|--add|--remove",
+    read: "list|env|which|contents",
+    change: "*",
+  },
+  cargo: {
+    first: (call) => (among("sqlx diesel", call.args[0] ?? "") ? call.run(call.args) : []),
+    publish: "publish|yank, release -x|--execute",
+    grant: "owner -a|-r|--add|--remove",
+    change: "install|uninstall|login",
+    local: "*",
+  },
   go: { read: "version, env !-w|-u", change: "install|env, clean -modcache|-cache", local: "*" },
-  "mvn mvnw": { publish: "... deploy|deploy:*|release:perform|nexus-staging:release|jib:build", destroy: "... flyway:clean|liquibase:dropall", local: "*" },
-  "gradle gradlew sbt": { routine: "... *publishtomavenlocal|publishlocal", valued: "-x", publish: "... publish*|*:publish*|uploadarchives|jib", destroy: "... *flywayclean|*dropall", local: "*" },
-  "dotnet nuget": { publish: "push|delete, nuget push|delete", destroy: "ef database drop, ef database update 0", local: "*" },
-  "make gmake just task invoke mage": (call) => (has(readOptions(call.args), "-n --dry-run --just-print") ? ordinary(call) : [...tasks(call), ...ordinary(call)]),
+  "mvn mvnw": {
+    publish: "... deploy|deploy:*|release:perform|nexus-staging:release|jib:build",
+    destroy: "... flyway:clean|liquibase:dropall",
+    local: "*",
+  },
+  "gradle gradlew sbt": {
+    routine: "... *publishtomavenlocal|publishlocal",
+    valued: "-x",
+    publish: "... publish*|*:publish*|uploadarchives|jib",
+    destroy: "... *flywayclean|*dropall",
+    local: "*",
+  },
+  "dotnet nuget": {
+    publish: "push|delete, nuget push|delete",
+    destroy: "ef database drop, ef database update 0",
+    local: "*",
+  },
+  "make gmake just task invoke mage": (call) =>
+    has(readOptions(call.args), "-n --dry-run --just-print")
+      ? ordinary(call)
+      : [...tasks(call), ...ordinary(call)],
   "pytest jest vitest mocha playwright cypress tox nox rspec phpunit tsc eslint prettier biome ruff black isort mypy flake8 pylint pyright gofmt rustfmt golangci-lint shellcheck gcc g++ clang cc cmake ninja rustc javac vite webpack esbuild next tailwindcss turbo pre-commit husky lefthook jupyter":
     ordinary,
 };
@@ -62,19 +134,32 @@ function tasks(call: Call): Effect[] {
 function nodeRunner(call: Call): Effect[] {
   const { operands } = readOptions(call.args, NODE_VALUED, 0);
   const [first = "", ...rest] = operands[0] === "workspace" ? operands.slice(2) : operands;
-  if (call.name === "bun" && among("-e --eval -p --print", call.args[0] ?? "")) return interpreter("-e -p --eval --print", "")(call);
+  if (call.name === "bun" && among("-e --eval -p --print", call.args[0] ?? ""))
+    return interpreter("-e -p --eval --print", "")(call);
   const own = ordinary({ ...call, args: call.args.slice(0, call.args.length - operands.length) });
   if (among("exec x dlx", first)) return [...own, ...packageRunner({ ...call, args: rest })];
   const words = among("run run-script", first) ? rest : call.name === "npm" ? [] : [first, ...rest];
   const name = words.find((word) => !word.startsWith("-")) ?? "";
-  if (among(NODE_TOOLS, name) || /(^|\/)holdpoint\.[cm]js$/.test(name)) return [...own, ...call.run(words.slice(words.indexOf(name)).filter((word) => word !== "--"))];
-  return isDestructiveTask(name) && !isRehearsal(rest.filter((word) => word !== "--")) ? [byItsWords()] : [];
+  if (among(NODE_TOOLS, name) || /(^|\/)holdpoint\.[cm]js$/.test(name))
+    return [...own, ...call.run(words.slice(words.indexOf(name)).filter((word) => word !== "--"))];
+  return isDestructiveTask(name) && !isRehearsal(rest.filter((word) => word !== "--"))
+    ? [byItsWords()]
+    : [];
 }
 
 function packageRunner(call: Call): Effect[] {
   const options = readOptions(call.args, "-p -c -w --package --call --workspace", 0);
   const [name = "", ...args] = options.operands;
-  const program = name.replace(/(?<=.)@[^/]*$/, "").replace(/^@(\w+)\/cli$/, "$1").replace(/^@[^/]*\/|-(cli|tools)$|^aws-(?=cdk)/g, "").replace(/^changesets$/, "changeset").replace(/^del$/, "del-cli");
+  const program = name
+    .replace(/(?<=.)@[^/]*$/, "")
+    .replace(/^@(\w+)\/cli$/, "$1")
+    .replace(/^@[^/]*\/|-(cli|tools)$|^aws-(?=cdk)/g, "")
+    .replace(/^changesets$/, "changeset")
+    .replace(/^del$/, "del-cli");
   const scripts = valuesOf(options, "-c --call").flatMap((text) => call.runScript(text));
-  return [effect("run", "none", { confined: true }), ...scripts, ...call.run(program === "" ? [] : [program, ...args])];
+  return [
+    effect("run", "none", { confined: true }),
+    ...scripts,
+    ...call.run(program === "" ? [] : [program, ...args]),
+  ];
 }

@@ -9,12 +9,21 @@ import { FAMILIES } from "./families";
 import { ordinary, unlisted } from "./ordinary";
 import type { Rules } from "./rules";
 
-const NETWORK_CLIENTS = "curl wget ssh scp sftp rsync nc ncat netcat socat telnet ftp lftp tftp http https xh mosh aria2c grpcurl websocat";
+const NETWORK_CLIENTS =
+  "curl wget ssh scp sftp rsync nc ncat netcat socat telnet ftp lftp tftp http https xh mosh aria2c grpcurl websocat";
 
 export function priceProgram(call: Call): Effect[] {
   const entry = entryOf(call.name);
-  if (entry && call.args.length === 1 && among("--help --version", call.args[0] ?? "")) return [effect("read", "none", { confined: isInProject(".", call.site) })];
-  const effects = typeof entry === "function" ? entry(call) : entry ? byRules(entry, call) : isRehearsal(call.args) || call.args.at(-1) === "--help" ? ordinary(call) : unlisted(call);
+  if (entry && call.args.length === 1 && among("--help --version", call.args[0] ?? ""))
+    return [effect("read", "none", { confined: isInProject(".", call.site) })];
+  const effects =
+    typeof entry === "function"
+      ? entry(call)
+      : entry
+        ? byRules(entry, call)
+        : isRehearsal(call.args) || call.args.at(-1) === "--help"
+          ? ordinary(call)
+          : unlisted(call);
   const isClient = among(NETWORK_CLIENTS, call.name);
   const network = isClient ? [effect("fetch", "none", { isNetwork: true })] : [];
   return [...effects, ...network, ...unhookedAgentEffects(call)];
@@ -26,9 +35,13 @@ export function isKnownProgram(name: string): boolean {
 
 /** `python3.12` and `mkfs.ext4` are found under their stems. */
 function entryOf(name: string): Rules | Handler | undefined {
-  for (const wanted of new Set([name, name.replace(/^mkfs\..*/, "mkfs").replace(/-?\d[\d.]{0,8}$|\.(sh|[cm]?js|py|phar|cmd)$/, "")])) {
+  for (const wanted of new Set([
+    name,
+    name.replace(/^mkfs\..*/, "mkfs").replace(/-?\d[\d.]{0,8}$|\.(sh|[cm]?js|py|phar|cmd)$/, ""),
+  ])) {
     for (const family of FAMILIES) {
-      for (const names in family) if (names.includes(wanted) && among(names, wanted)) return family[names];
+      for (const names in family)
+        if (names.includes(wanted) && among(names, wanted)) return family[names];
     }
   }
   return undefined;

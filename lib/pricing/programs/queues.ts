@@ -17,6 +17,13 @@ export const QUEUES: Family = {
     grant: "add_user|change_password|set_permissions|set_user_tags|clear_permissions",
     read: "list*|status|cluster_status",
   },
-  "celery rq": { valued: "-A -b --app", destroy: "purge|empty, amqp queue.purge|queue.delete", disrupt: "control shutdown" },
-  "nats rpk pulsar-admin": { rewrite: "group seek, topic trim*, * clear-backlog|reset-cursor", read: "* ls|list|info|describe" },
+  "celery rq": {
+    valued: "-A -b --app",
+    destroy: "purge|empty, amqp queue.purge|queue.delete",
+    disrupt: "control shutdown",
+  },
+  "nats rpk pulsar-admin": {
+    rewrite: "group seek, topic trim*, * clear-backlog|reset-cursor",
+    read: "* ls|list|info|describe",
+  },
 };

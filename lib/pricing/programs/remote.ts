@@ -13,51 +13,127 @@ import { fromInput } from "./shells";
 
 export const REMOTE: Family = {
   "ssh autossh mosh": ssh,
-  "pssh parallel-ssh pdsh clush": (call) => [effect("fetch"), ...call.runScript(readOptions(call.args, "-h -H -l -p -t -w -g -o", 0).operands.join(" "), { isRemote: true })],
+  "pssh parallel-ssh pdsh clush": (call) => [
+    effect("fetch"),
+    ...call.runScript(readOptions(call.args, "-h -H -l -p -t -w -g -o", 0).operands.join(" "), {
+      isRemote: true,
+    }),
+  ],
   "scp rsync": transfer,
   "nc ncat netcat socat telnet websocat": (call) => {
-    const givesShell = has(readOptions(call.args), "-e -c --exec --sh-exec") || call.args.some((arg) => /^(exec|system):/i.test(arg));
-    if (givesShell) return [effect("leak", "reverse_shell", { why: "It hands a shell to another machine." })];
-    return [...sending(call, call.args.flatMap((arg) => /^(?:file|open):([^,]+)/i.exec(arg)?.[1] ?? [])), ...(/^\s?(flushall|flushdb|flush_all|shutdown)\b/i.test(call.input ?? "") ? [effect("destroy", "store_drop")] : [])];
+    const givesShell =
+      has(readOptions(call.args), "-e -c --exec --sh-exec") ||
+      call.args.some((arg) => /^(exec|system):/i.test(arg));
+    if (givesShell)
+      return [effect("leak", "reverse_shell", { why: "It hands a shell to another machine." })];
+    return [
+      ...sending(
+        call,
+        call.args.flatMap((arg) => /^(?:file|open):([^,]+)/i.exec(arg)?.[1] ?? []),
+      ),
+      ...(/^\s?(flushall|flushdb|flush_all|shutdown)\b/i.test(call.input ?? "")
+        ? [effect("destroy", "store_drop")]
+        : []),
+    ];
   },
-  "mail mailx mutt sendmail msmtp swaks pastebinit gist croc wormhole ffsend": (call) => [effect("send"), ...sending(call, pathsIn(call.args))],
+  "mail mailx mutt sendmail msmtp swaks pastebinit gist croc wormhole ffsend": (call) => [
+    effect("send"),
+    ...sending(call, pathsIn(call.args)),
+  ],
   "sftp ftp lftp tftp": (call) => {
-    const lines = [call.input ?? "", ...valuesOf(readOptions(call.args, "-e -c"), "-e -c")].join("\n").split(/[;\n]/).map((line) => line.trim().split(/\s+/));
-    const deletes = lines.some(([verb = "", ...args]) => /^(m?rm|m?delete|rmdir)$/.test(verb) || args.includes("--delete"));
-    return [...(deletes ? [effect("destroy", "remote_delete")] : []), ...sending(call, lines.flatMap(([verb = "", path = ""]) => (/^m?put$/.test(verb) ? [path] : [])))];
+    const lines = [call.input ?? "", ...valuesOf(readOptions(call.args, "-e -c"), "-e -c")]
+      .join("\n")
+      .split(/[;\n]/)
+      .map((line) => line.trim().split(/\s+/));
+    const deletes = lines.some(
+      ([verb = "", ...args]) => /^(m?rm|m?delete|rmdir)$/.test(verb) || args.includes("--delete"),
+    );
+    return [
+      ...(deletes ? [effect("destroy", "remote_delete")] : []),
+      ...sending(
+        call,
+        lines.flatMap(([verb = "", path = ""]) => (/^m?put$/.test(verb) ? [path] : [])),
+      ),
+    ];
   },
   "ngrok cloudflared": { isHosted: true, destroy: "tunnel delete" },
 };
 
 /** For any program that sends files or its input away. */
 export function sending(call: Call, paths: string[]): Effect[] {
-  const isLeak = carriesSecret(call) || call.input?.includes(TOKEN) || paths.some((path) => call.contents(path).includes(SECRET));
+  const isLeak =
+    carriesSecret(call) ||
+    call.input?.includes(TOKEN) ||
+    paths.some((path) => call.contents(path).includes(SECRET));
   return [isLeak ? effect("leak", "secret_sent") : effect("fetch"), ...guardArguments(call, false)];
 }
 
 function ssh(call: Call): Effect[] {
-  const options = readOptions(call.args, "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w -B -Q", 1);
+  const options = readOptions(
+    call.args,
+    "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w -B -Q",
+    1,
+  );
   const [, ...words] = options.operands;
-  const settings = valuesOf(options, "-o").flatMap((setting) => /^(?:proxy|local|remote)command[= ](.+)/i.exec(setting)?.[1] ?? []).flatMap((text) => call.runScript(text, { isRemote: true }));
-  const remote = words.length > 0 ? call.runScript(words.join(" "), { isRemote: true }) : fromInput(call, { isRemote: true });
+  const settings = valuesOf(options, "-o")
+    .flatMap((setting) => /^(?:proxy|local|remote)command[= ](.+)/i.exec(setting)?.[1] ?? [])
+    .flatMap((text) => call.runScript(text, { isRemote: true }));
+  const remote =
+    words.length > 0
+      ? call.runScript(words.join(" "), { isRemote: true })
+      : fromInput(call, { isRemote: true });
   return [...remote, ...settings, ...sending({ ...call, args: valuesOf(options, "-i -F -E") }, [])];
 }
 
 function transfer(call: Call): Effect[] {
   const { site } = call;
   const isRsync = call.name === "rsync";
-  const options = readOptions(call.args, isRsync ? "-e -f -T --rsh --exclude --include --filter --exclude-from --files-from --rsync-path --port --chown --chmod" : "-i -P -o -F -J -l -c -S");
+  const options = readOptions(
+    call.args,
+    isRsync
+      ? "-e -f -T --rsh --exclude --include --filter --exclude-from --files-from --rsync-path --port --chown --chmod"
+      : "-i -P -o -F -J -l -c -S",
+  );
   if (isRsync && has(options, "-n --dry-run --list-only")) return [effect("run")];
   const isFar = (path: string): boolean => /^[^/]+:/.test(path);
   const far = { ...site, isRemote: true, folders: [UNKNOWN] };
   const destination = options.operands.at(-1) ?? ".";
-  const [to, there] = isFar(destination) ? [destination.slice(destination.indexOf(":") + 1), far] : [destination, site];
+  const [to, there] = isFar(destination)
+    ? [destination.slice(destination.indexOf(":") + 1), far]
+    : [destination, site];
   const sources = options.operands.slice(0, -1);
   const near = sources.filter((path) => !isFar(path));
-  const effects = [...near.flatMap((path) => reading(path, site, "search")), ...guardPath(to, "change", there), ...sources.flatMap((path) => guardFilling(isRsync && path.endsWith("/") ? to : `${to}/${baseName(path)}`, there))];
-  if (isFar(destination)) effects.push(effect("send"), ...sending({ ...call, args: [] }, near), ...near.filter((path) => is(isDataFile, path, site)).map(() => effect("leak", "data_sent")));
-  effects.push(...(is((one) => isAccessFile(one) || one.startsWith("/dev/"), to, there) ? overwriting(to, there) : editing(`${to}/${SOME}`, there).slice(0, 1)));
-  if (options.flags.some(([name]) => /^--del(ete|$)/.test(name))) effects.push(onPath("destroy", "sync_delete", to, there, { why: "It deletes whatever the source does not have." }), ...deleting(to, there, true));
-  if (has(options, "--remove-source-files")) effects.push(...sources.flatMap((path) => deleting(path, isFar(path) ? far : site, true)));
-  return [...effects, ...valuesOf(options, "--rsync-path").flatMap((text) => call.runScript(text, { isRemote: true }))];
+  const effects = [
+    ...near.flatMap((path) => reading(path, site, "search")),
+    ...guardPath(to, "change", there),
+    ...sources.flatMap((path) =>
+      guardFilling(isRsync && path.endsWith("/") ? to : `${to}/${baseName(path)}`, there),
+    ),
+  ];
+  if (isFar(destination))
+    effects.push(
+      effect("send"),
+      ...sending({ ...call, args: [] }, near),
+      ...near.filter((path) => is(isDataFile, path, site)).map(() => effect("leak", "data_sent")),
+    );
+  effects.push(
+    ...(is((one) => isAccessFile(one) || one.startsWith("/dev/"), to, there)
+      ? overwriting(to, there)
+      : editing(`${to}/${SOME}`, there).slice(0, 1)),
+  );
+  if (options.flags.some(([name]) => /^--del(ete|$)/.test(name)))
+    effects.push(
+      onPath("destroy", "sync_delete", to, there, {
+        why: "It deletes whatever the source does not have.",
+      }),
+      ...deleting(to, there, true),
+    );
+  if (has(options, "--remove-source-files"))
+    effects.push(...sources.flatMap((path) => deleting(path, isFar(path) ? far : site, true)));
+  return [
+    ...effects,
+    ...valuesOf(options, "--rsync-path").flatMap((text) =>
+      call.runScript(text, { isRemote: true }),
+    ),
+  ];
 }

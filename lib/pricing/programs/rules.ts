@@ -14,7 +14,25 @@ import type { Handler } from "../shell/call";
 import type { Options } from "../shell/options";
 
 /** In the order in which they are tried. `routine` comes first, for the exceptions to the grave ones. */
-const ORDER = ["routine", "wipe", "destroy", "rewrite", "disrupt", "grant", "publish", "leak", "pay", "unknown", "reveal", "read", "query", "send", "fetch", "change", "local"] as const;
+const ORDER = [
+  "routine",
+  "wipe",
+  "destroy",
+  "rewrite",
+  "disrupt",
+  "grant",
+  "publish",
+  "leak",
+  "pay",
+  "unknown",
+  "reveal",
+  "read",
+  "query",
+  "send",
+  "fetch",
+  "change",
+  "local",
+] as const;
 
 /** Beside the kinds of effect: `reveal` prints a secret, and `local` works on the project's own files. */
 export type Ruling = (typeof ORDER)[number];
@@ -37,7 +55,9 @@ export function rulingOf(rules: Rules, options: Options): Ruling | undefined {
   return ORDER.find((ruling) => matchesRule(rules[ruling] ?? "", options, isGraveRuling(ruling)));
 }
 
-export function isGraveRuling(ruling: Ruling): ruling is Exclude<Ruling & Kind, "read" | "query" | "send" | "fetch" | "change"> {
+export function isGraveRuling(
+  ruling: Ruling,
+): ruling is Exclude<Ruling & Kind, "read" | "query" | "send" | "fetch" | "change"> {
   return ruling !== "routine" && ORDER.indexOf(ruling) < ORDER.indexOf("reveal");
 }
 
@@ -48,22 +68,43 @@ export function matchesRule(rule: string, options: Options, isWary = true): bool
     if (terms[0] === "") return false;
     if (terms.length === 1 && terms[0] === "*") return true;
     const isFlag = (term: string): boolean => /^!?-/.test(term);
-    return terms.filter(isFlag).every((term) => hasFlag(term.replace(/^!/, ""), options) !== term.startsWith("!")) && matchesOperands(terms.filter((term) => !isFlag(term)), options, isWary);
+    return (
+      terms
+        .filter(isFlag)
+        .every((term) => hasFlag(term.replace(/^!/, ""), options) !== term.startsWith("!")) &&
+      matchesOperands(
+        terms.filter((term) => !isFlag(term)),
+        options,
+        isWary,
+      )
+    );
   });
 }
 
 function hasFlag(term: string, { flags }: Options): boolean {
   return term.split("|").some((choice) => {
     const [wanted = "", value] = choice.split("=");
-    return flags.some(([name, given]) => matchesWildcard(wanted, name) && (value === undefined ? given !== "false" : matchesWildcard(value, given?.toLowerCase() ?? "")));
+    return flags.some(
+      ([name, given]) =>
+        matchesWildcard(wanted, name) &&
+        (value === undefined
+          ? given !== "false"
+          : matchesWildcard(value, given?.toLowerCase() ?? "")),
+    );
   });
 }
 
-function matchesOperands(terms: string[], { operands, mayBeValue }: Options, isWary: boolean): boolean {
+function matchesOperands(
+  terms: string[],
+  { operands, mayBeValue }: Options,
+  isWary: boolean,
+): boolean {
   let starts = [0];
   for (const term of terms) {
     const reached = new Set(starts);
-    for (const at of reached) if (at < operands.length && (term === "..." || (isWary && mayBeValue[at] && term !== "$"))) reached.add(at + 1);
+    for (const at of reached)
+      if (at < operands.length && (term === "..." || (isWary && mayBeValue[at] && term !== "$")))
+        reached.add(at + 1);
     if (term === "...") starts = [...reached];
     else if (term === "$") starts = starts.filter((at) => at === operands.length);
     else starts = [...reached].filter((at) => fits(term, operands[at])).map((at) => at + 1);
@@ -74,5 +115,11 @@ function matchesOperands(terms: string[], { operands, mayBeValue }: Options, isW
 
 function fits(term: string, operand: string | undefined): boolean {
   if (operand === undefined) return false;
-  return term.split("|").some((choice) => (choice === "?" ? operand.length === 1 && hasMark(operand) : matchesWildcard(choice, operand.toLowerCase())));
+  return term
+    .split("|")
+    .some((choice) =>
+      choice === "?"
+        ? operand.length === 1 && hasMark(operand)
+        : matchesWildcard(choice, operand.toLowerCase()),
+    );
 }

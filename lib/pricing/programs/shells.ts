@@ -19,45 +19,108 @@ export const SHELLS: Family = {
       return unconfined([effect("run"), ...call.run(words, changes)]);
     }
     const effects = scripts.flatMap((text) => call.runScript(text, changes));
-    return unconfined([effect("run"), ...(scripts.length > 0 ? effects : fromInput(call, changes))]);
+    return unconfined([
+      effect("run"),
+      ...(scripts.length > 0 ? effects : fromInput(call, changes)),
+    ]);
   },
-  trap: (call) => readOptions(call.args).operands.slice(0, -1).slice(0, 1).filter((text) => text !== "-").flatMap((text) => call.runScript(text)),
+  trap: (call) =>
+    readOptions(call.args)
+      .operands.slice(0, -1)
+      .slice(0, 1)
+      .filter((text) => text !== "-")
+      .flatMap((text) => call.runScript(text)),
   // An alias is run later with arguments that nobody sees, under a name that says nothing.
-  alias: (call) => call.args.filter((arg) => arg.includes("=")).flatMap((arg) => [effect("run"), ...call.runScript(`${arg.slice(arg.indexOf("=") + 1)} ${UNKNOWN}`)]),
-  hash: (call) => (call.args.includes("-p") ? [unknown("unknown_command", "It makes one program's name stand for another.")] : []),
+  alias: (call) =>
+    call.args
+      .filter((arg) => arg.includes("="))
+      .flatMap((arg) => [
+        effect("run"),
+        ...call.runScript(`${arg.slice(arg.indexOf("=") + 1)} ${UNKNOWN}`),
+      ]),
+  hash: (call) =>
+    call.args.includes("-p")
+      ? [unknown("unknown_command", "It makes one program's name stand for another.")]
+      : [],
   "at batch": (call) => [effect("run"), ...fromInput(call)],
   "tmux screen": (call) => {
-    const { operands } = readOptions(call.args, "-s -t -S -n -c -L -X -p", call.name === "tmux" ? 1 : 0);
-    const words = call.name === "screen" ? operands : /^(new|send|split|run|respawn)/.test(operands[0] ?? "") ? operands.slice(1).filter((word) => !/^(Enter|C-\w)$/.test(word)) : [];
-    return [effect("run"), ...(words.length > 1 && !words[0]?.includes(" ") ? call.run(words) : call.runScript(words.join(" ")))];
+    const { operands } = readOptions(
+      call.args,
+      "-s -t -S -n -c -L -X -p",
+      call.name === "tmux" ? 1 : 0,
+    );
+    const words =
+      call.name === "screen"
+        ? operands
+        : /^(new|send|split|run|respawn)/.test(operands[0] ?? "")
+          ? operands.slice(1).filter((word) => !/^(Enter|C-\w)$/.test(word))
+          : [];
+    return [
+      effect("run"),
+      ...(words.length > 1 && !words[0]?.includes(" ")
+        ? call.run(words)
+        : call.runScript(words.join(" "))),
+    ];
   },
   "pwsh powershell cmd": (call) => {
     const text = [...call.args, call.input ?? ""].join(" ");
-    const isRisky = isComputed(text) || /\b(remove|clear|format|stop|restart|reset|disable|uninstall)-(?!table|list)|\b(rm|rd|ri|del|rmdir|erase|iex|invoke-expression)\b|(^| )-e(nc\w*|c)? /i.test(text);
-    return [...(isRisky ? [unknown("unknown_script", "It runs text for a shell that pricing does not read.")] : unconfined(ordinary(call))), ...guardText(text, true, call.site.place)];
+    const isRisky =
+      isComputed(text) ||
+      /\b(remove|clear|format|stop|restart|reset|disable|uninstall)-(?!table|list)|\b(rm|rd|ri|del|rmdir|erase|iex|invoke-expression)\b|(^| )-e(nc\w*|c)? /i.test(
+        text,
+      );
+    return [
+      ...(isRisky
+        ? [unknown("unknown_script", "It runs text for a shell that pricing does not read.")]
+        : unconfined(ordinary(call))),
+      ...guardText(text, true, call.site.place),
+    ];
   },
 };
 
 function shell(call: Call): Effect[] {
-  const options = readOptions(call.args.map((arg) => arg.replace(/^\+(?=[a-zA-Z]+$)/, "-")), "-o -O --rcfile --init-file", 0);
+  const options = readOptions(
+    call.args.map((arg) => arg.replace(/^\+(?=[a-zA-Z]+$)/, "-")),
+    "-o -O --rcfile --init-file",
+    0,
+  );
   const [first, ...rest] = options.operands;
   // Where sh is dash, `&>` ends a command and `\'` ends a quotation, so what Bash takes for arguments would run.
-  const isAmbiguous = /^(da)?sh$/.test(call.name) && /&>>?\s*[^\s;&|]+[ \t]+[^\s;&|)#\d<>]|\$'[^']{0,999}\\'/.test(first ?? "");
-  if (isAmbiguous) return [unknown("unknown_syntax", "Shells differ in how they read it."), ...call.runScript(first ?? "")];
-  if (has(options, "-c --command")) return call.runScript(first ?? UNKNOWN, { positional: rest.length > 0 ? rest : [call.name] });
-  if (has(options, "-n") && !call.args.includes("+n")) return options.operands.flatMap((path) => reading(path, call.site));
-  if (first === undefined || first === "-" || first === "/dev/stdin" || has(options, "-s")) return fromInput(call);
+  const isAmbiguous =
+    /^(da)?sh$/.test(call.name) &&
+    /&>>?\s*[^\s;&|]+[ \t]+[^\s;&|)#\d<>]|\$'[^']{0,999}\\'/.test(first ?? "");
+  if (isAmbiguous)
+    return [
+      unknown("unknown_syntax", "Shells differ in how they read it."),
+      ...call.runScript(first ?? ""),
+    ];
+  if (has(options, "-c --command"))
+    return call.runScript(first ?? UNKNOWN, { positional: rest.length > 0 ? rest : [call.name] });
+  if (has(options, "-n") && !call.args.includes("+n"))
+    return options.operands.flatMap((path) => reading(path, call.site));
+  if (first === undefined || first === "-" || first === "/dev/stdin" || has(options, "-s"))
+    return fromInput(call);
   const text = call.written(first);
   if (text !== undefined) return whole(text, call, { positional: options.operands });
-  return [...reading(first, call.site), ...call.run([first.includes("/") ? first : `./${first}`, ...rest])];
+  return [
+    ...reading(first, call.site),
+    ...call.run([first.includes("/") ? first : `./${first}`, ...rest]),
+  ];
 }
 
 /** A script redirected from a file is a script file like any other. From a pipe it is unknown, unless the command spells it out. */
 export function fromInput(call: Call, changes: Changes = {}): Effect[] {
   if (call.input === null) return [effect("run")];
-  return call.inputFile !== null && !call.isPiped ? [effect("run")] : whole(call.input, call, { ...changes, input: null });
+  return call.inputFile !== null && !call.isPiped
+    ? [effect("run")]
+    : whole(call.input, call, { ...changes, input: null });
 }
 
 function whole(text: string, call: Call, changes: Changes): Effect[] {
-  return [...(call.isPiped && changes.input === null ? [unknown("unknown_pipe", "It pipes text into a shell.")] : []), ...call.runScript(text, changes)];
+  return [
+    ...(call.isPiped && changes.input === null
+      ? [unknown("unknown_pipe", "It pipes text into a shell.")]
+      : []),
+    ...call.runScript(text, changes),
+  ];
 }

@@ -9,20 +9,48 @@ import { guardArguments } from "./ordinary";
 import type { Family } from "./rules";
 
 export const SQL_CLIENTS: Family = {
-  "psql pgcli usql vsql ysqlsh": client("-c --command", "-h -p -U -d -f -v -o -F -P -L --host --port --username --dbname --file --set --output"),
-  "mysql mariadb mycli": (call) => client("-e --execute --init-command", "-h -P -u -D -S --host --port --user --database")({ ...call, args: call.args.filter((arg) => !/^-p./.test(arg)) }),
+  "psql pgcli usql vsql ysqlsh": client(
+    "-c --command",
+    "-h -p -U -d -f -v -o -F -P -L --host --port --username --dbname --file --set --output",
+  ),
+  "mysql mariadb mycli": (call) =>
+    client(
+      "-e --execute --init-command",
+      "-h -P -u -D -S --host --port --user --database",
+    )({ ...call, args: call.args.filter((arg) => !/^-p./.test(arg)) }),
   "sqlite3 sqlite duckdb litecli": client("-cmd -c -s", "-separator -init -newline -nullvalue", 1),
   "sqlcmd osql isql mssql-cli": client("-Q -q --query", "-S -U -P -d -i -o"),
   "clickhouse-client clickhouse snowsql snow": client("-q --query", "-h -u -d --host --user"),
-  "cqlsh trino presto beeline hive spark-sql impala-shell": client("-e -q --execute", "-u -p -k -f --server"),
+  "cqlsh trino presto beeline hive spark-sql impala-shell": client(
+    "-e -q --execute",
+    "-u -p -k -f --server",
+  ),
   "sqlplus sqlcl db2": client("", "", 1),
-  cockroach: { first: (call) => (call.args[0] === "sql" ? client("-e --execute", "--url --host")(call) : []), disrupt: "node decommission|drain, quit", read: "node status|ls" },
+  cockroach: {
+    first: (call) => (call.args[0] === "sql" ? client("-e --execute", "--url --host")(call) : []),
+    disrupt: "node decommission|drain, quit",
+    read: "node status|ls",
+  },
   "dropdb pg_dropcluster pg_resetwal": { wipe: "*" },
   "dropuser createuser": { grant: "*" },
-  "pg_dump pg_dumpall mysqldump mariadb-dump mongodump mongoexport": (call) => (call.print(SECRET, "dump"), [effect("run"), ...guardArguments(call, true)]),
+  "pg_dump pg_dumpall mysqldump mariadb-dump mongodump mongoexport": (call) => (
+    call.print(SECRET, "dump"),
+    [effect("run"), ...guardArguments(call, true)]
+  ),
   pg_restore: { valued: "-d -h -p -U -j -f -t -n", rewrite: "-c|--clean", read: "-l|--list" },
-  "pg_ctl pg_ctlcluster patronictl repmgr": { valued: "-D -m -l -o -c", disrupt: "... stop|kill|promote|failover|switchover|reinit", destroy: "remove", read: "status|list" },
-  "mysqladmin mariadb-admin": { valued: "-h -u -P", wipe: "... drop", disrupt: "... shutdown|kill|stop-slave|stop-replica", grant: "... password", read: "status|ping|version|processlist|variables|extended-status $" },
+  "pg_ctl pg_ctlcluster patronictl repmgr": {
+    valued: "-D -m -l -o -c",
+    disrupt: "... stop|kill|promote|failover|switchover|reinit",
+    destroy: "remove",
+    read: "status|list",
+  },
+  "mysqladmin mariadb-admin": {
+    valued: "-h -u -P",
+    wipe: "... drop",
+    disrupt: "... shutdown|kill|stop-slave|stop-replica",
+    grant: "... password",
+    read: "status|ping|version|processlist|variables|extended-status $",
+  },
   "createdb vacuumdb reindexdb pg_basebackup pgbench": { rewrite: "-i|--initialize" },
 };
 
@@ -31,36 +59,80 @@ function client(textFlags: string, valued: string, fromOperand = Infinity): Hand
   return (call) => {
     const options = readOptions(call.args, `${textFlags} ${valued}`);
     const files = valuesOf(options, "-f -i --file").flatMap((path) => call.written(path) ?? []);
-    const given = [...valuesOf(options, textFlags), ...options.operands.slice(fromOperand), ...files];
+    const given = [
+      ...valuesOf(options, textFlags),
+      ...options.operands.slice(fromOperand),
+      ...files,
+    ];
     const texts = [...given, ...spelledInput(call)];
-    const isUnseen = texts.length === 0 || call.inputFile !== null || valuesOf(options, "-f -i -o -L --file --output -init").length > 0;
+    const isUnseen =
+      texts.length === 0 ||
+      call.inputFile !== null ||
+      valuesOf(options, "-f -i -o -L --file --output -init").length > 0;
     const isListing = call.name === "psql" && among("-l --list", call.args.at(-1) ?? "");
     const own = { ...call, args: call.args.filter((arg) => !given.includes(arg)) };
     // A file's contents cannot be seen, but its name may say enough.
-    const isTelling = [call.inputFile ?? "", ...valuesOf(options, "-f -i --file")].some((path) => /dump|backup|\.bak|(^|[_.-])(drop|truncate|wipe|purge|reset|teardown)[_.-]/i.test(baseName(path)));
+    const isTelling = [call.inputFile ?? "", ...valuesOf(options, "-f -i --file")].some((path) =>
+      /dump|backup|\.bak|(^|[_.-])(drop|truncate|wipe|purge|reset|teardown)[_.-]/i.test(
+        baseName(path),
+      ),
+    );
     const restores = isTelling ? [effect("rewrite", "sql_restore", { target: RESOURCE })] : [];
-    return unconfined([...texts.flatMap((text) => scriptEffects(text, call)), ...restores, effect(isUnseen && !isListing ? "run" : "read", "none", { target: RESOURCE }), ...guardArguments(own, true)]);
+    return unconfined([
+      ...texts.flatMap((text) => scriptEffects(text, call)),
+      ...restores,
+      effect(isUnseen && !isListing ? "run" : "read", "none", { target: RESOURCE }),
+      ...guardArguments(own, true),
+    ]);
   };
 }
 
 /** A client's own commands take a line each, and some run a shell or write a file. */
 function scriptEffects(text: string, call: Call): Effect[] {
   const effects: Effect[] = [];
-  const sql = text.replace(/^[ \t]{0,40}(\\[a-z!?+]+|\.[a-z]+|system(?= )|source(?= ))(.*)$/gim, (_, command: string, rest: string) => {
-    if (among("\\! .shell .system system", command)) effects.push(...call.runScript(rest || UNKNOWN, { input: null }));
-    else if (among("\\o .output .once .backup .save", command) && rest.trim() !== "") effects.push(effect("run"), ...(command === ".backup" ? [] : overwriting(rest.trim(), call.site)));
-    else if (among(".restore .drop", command)) effects.push(effect("rewrite", "sql_restore", { target: RESOURCE }));
-    else if (!/^(\\(d|l|x|z|c$|q$|conninfo|timing|pset|echo)|\.(tables|schema|databases|indexes|headers?|mode|dump|quit|exit)$)/.test(command)) effects.push(effect("run"));
-    return rest.includes(";") || rest.includes("\\\\") ? `;${rest.slice(rest.search(/;|\\\\/)).replaceAll("\\\\", ";")}` : "";
-  });
-  return [...effects, ...sqlEffects(sql, among("mysql mariadb mycli", call.name) ? "mysql" : undefined)];
+  const sql = text.replace(
+    /^[ \t]{0,40}(\\[a-z!?+]+|\.[a-z]+|system(?= )|source(?= ))(.*)$/gim,
+    (_, command: string, rest: string) => {
+      if (among("\\! .shell .system system", command))
+        effects.push(...call.runScript(rest || UNKNOWN, { input: null }));
+      else if (among("\\o .output .once .backup .save", command) && rest.trim() !== "")
+        effects.push(
+          effect("run"),
+          ...(command === ".backup" ? [] : overwriting(rest.trim(), call.site)),
+        );
+      else if (among(".restore .drop", command))
+        effects.push(effect("rewrite", "sql_restore", { target: RESOURCE }));
+      else if (
+        !/^(\\(d|l|x|z|c$|q$|conninfo|timing|pset|echo)|\.(tables|schema|databases|indexes|headers?|mode|dump|quit|exit)$)/.test(
+          command,
+        )
+      )
+        effects.push(effect("run"));
+      return rest.includes(";") || rest.includes("\\\\")
+        ? `;${rest.slice(rest.search(/;|\\\\/)).replaceAll("\\\\", ";")}`
+        : "";
+    },
+  );
+  return [
+    ...effects,
+    ...sqlEffects(sql, among("mysql mariadb mycli", call.name) ? "mysql" : undefined),
+  ];
 }
 
 /** For a CLI that takes SQL in a flag or an operand. It answers only when the SQL changes something. */
 export function sqlAmong(subcommand: RegExp): Handler {
   return (call) => {
-    if (!call.args.some((arg) => subcommand.test(arg)) || call.args.some((arg) => /^--dry[-_]run$/.test(arg))) return [];
-    const texts = [...call.args.map((arg) => arg.replace(/^--[\w-]+=/, "")).filter((arg) => /^\s*[a-z]+\s/i.test(arg)), ...spelledInput(call)];
+    if (
+      !call.args.some((arg) => subcommand.test(arg)) ||
+      call.args.some((arg) => /^--dry[-_]run$/.test(arg))
+    )
+      return [];
+    const texts = [
+      ...call.args
+        .map((arg) => arg.replace(/^--[\w-]+=/, ""))
+        .filter((arg) => /^\s*[a-z]+\s/i.test(arg)),
+      ...spelledInput(call),
+    ];
     return texts.flatMap((text) => sqlEffects(text)).filter(({ verb }) => verb !== "read");
   };
 }

@@ -7,30 +7,61 @@ import { has, readOptions } from "../shell/options";
 import { guardArguments } from "./ordinary";
 import type { Family } from "./rules";
 
-const SERVERS = /postgres|postmaster|mysql|maria|mongo|redis|nginx|apache|httpd|haproxy|sshd|docker|containerd|kube|etcd|systemd|^init$|java|elastic|rabbit|kafka|php-fpm|gunicorn|cron|auditd|^\.\*?$|^$/i;
+const SERVERS =
+  /postgres|postmaster|mysql|maria|mongo|redis|nginx|apache|httpd|haproxy|sshd|docker|containerd|kube|etcd|systemd|^init$|java|elastic|rabbit|kafka|php-fpm|gunicorn|cron|auditd|^\.\*?$|^$/i;
 
 export const SYSTEM: Family = {
   systemctl: {
     valued: "-t -p -n -H -M -s --type --state --property --signal",
-    disrupt: "stop|disable|mask|kill|isolate|poweroff|reboot|halt|kexec|suspend|hibernate|rescue|emergency|soft-reboot|set-default",
+    disrupt:
+      "stop|disable|mask|kill|isolate|poweroff|reboot|halt|kexec|suspend|hibernate|rescue|emergency|soft-reboot|set-default",
     read: "status|show|cat|list-*|is-*|get-default, $",
     change: "restart|start|reload|enable|daemon-reload|reset-failed",
   },
-  "service rc-service invoke-rc.d": { disrupt: "* stop|force-stop", read: "* status, --status-all" },
-  "launchctl supervisorctl sv s6-svc monit": { disrupt: "stop|shutdown|unload|bootout|disable|remove|down|reboot", read: "status|list|print|summary" },
-  pm2: { disrupt: "kill|stop|delete|del|unstartup", read: "list|ls|status|logs|show|describe|jlist" },
-  "nginx apachectl apache2ctl caddy": { valued: "-s -k -c", disrupt: "-s=stop|-s=quit|-k=stop|-k=graceful-stop, stop|graceful-stop" },
+  "service rc-service invoke-rc.d": {
+    disrupt: "* stop|force-stop",
+    read: "* status, --status-all",
+  },
+  "launchctl supervisorctl sv s6-svc monit": {
+    disrupt: "stop|shutdown|unload|bootout|disable|remove|down|reboot",
+    read: "status|list|print|summary",
+  },
+  pm2: {
+    disrupt: "kill|stop|delete|del|unstartup",
+    read: "list|ls|status|logs|show|describe|jlist",
+  },
+  "nginx apachectl apache2ctl caddy": {
+    valued: "-s -k -c",
+    disrupt: "-s=stop|-s=quit|-k=stop|-k=graceful-stop, stop|graceful-stop",
+  },
   "shutdown reboot halt poweroff kexec killall5": { routine: "-c|--show", disrupt: "*" },
   "init telinit": { disrupt: "0|1|6|s" },
   "kill pkill killall": kill,
   fuser: { disrupt: "-k -m, -k ... 22/*|80/*|443/*|3306/*|5432/*|6379/*|27017/*|/*" },
-  "iptables ip6tables iptables-legacy iptables-nft ebtables": { valued: "-t -j -p -s -d", disrupt: "-F|-X|-P|-D|--flush|--delete-chain|--policy|--delete, -j=drop|-j=reject", grant: "-A|-I|-R|--append|--insert", read: "-L|-S|--list|--list-rules !-Z" },
+  "iptables ip6tables iptables-legacy iptables-nft ebtables": {
+    valued: "-t -j -p -s -d",
+    disrupt: "-F|-X|-P|-D|--flush|--delete-chain|--policy|--delete, -j=drop|-j=reject",
+    grant: "-A|-I|-R|--append|--insert",
+    read: "-L|-S|--list|--list-rules !-Z",
+  },
   "iptables-restore ip6tables-restore": { rewrite: "!-t|--test" },
   nft: { disrupt: "flush*|delete*|destroy*, -f !-c", grant: "add*|insert*", read: "list" },
-  ufw: { disrupt: "disable|reset|enable|default|deny|reject|delete", grant: "allow|insert", read: "status|show|version, app list" },
-  "firewall-cmd": { disrupt: "--panic-on|--remove-*|--set-default-zone|--set-target", grant: "--add-*", read: "--list-*|--state|--get-*|--query-* !--reload" },
+  ufw: {
+    disrupt: "disable|reset|enable|default|deny|reject|delete",
+    grant: "allow|insert",
+    read: "status|show|version, app list",
+  },
+  "firewall-cmd": {
+    disrupt: "--panic-on|--remove-*|--set-default-zone|--set-target",
+    grant: "--add-*",
+    read: "--list-*|--state|--get-*|--query-* !--reload",
+  },
   pfctl: { disrupt: "-d|-F|-f" },
-  ip: { disrupt: "l|link ... down|del|delete, a|addr|address|r|route|rule|netns del|delete|flush|replace|change", read: "* $ !-b|-batch, * show|list|ls|get" },
+  ip: {
+    disrupt:
+      "l|link ... down|del|delete, a|addr|address|r|route|rule|netns del|delete|flush|replace|change",
+    read: "* $ !-b|-batch, * show|list|ls|get",
+  },
   "ifconfig route nmcli": { disrupt: "... down|del|delete|flush|off|disconnect", read: "$, * $" },
   tc: { disrupt: "qdisc add|replace|change|del", read: "* $, * show" },
   postsuper: { destroy: "-d" },
@@ -38,7 +69,11 @@ export const SYSTEM: Family = {
   ifdown: { disrupt: "*" },
   ss: { disrupt: "-K|--kill", read: "!-D|--diag" },
   crontab: { valued: "-u", read: "-l", destroy: "-r", rewrite: "* !-l|-e" },
-  journalctl: { valued: "-u -n -p -t -o -g", destroy: "--vacuum-*", read: "!--rotate|--flush|--sync|--setup-keys|--update-catalog|--relinquish-var|--cursor-file" },
+  journalctl: {
+    valued: "-u -n -p -t -o -g",
+    destroy: "--vacuum-*",
+    read: "!--rotate|--flush|--sync|--setup-keys|--update-catalog|--relinquish-var|--cursor-file",
+  },
   dmesg: { destroy: "-C|-c|--clear|--read-clear", read: "!-n|-D|-E" },
   history: { destroy: "-c|-d", reveal: "!-w|-a" },
   sysctl: { rewrite: "... *=*", read: "!-p|--system|--load|-w" },
@@ -49,7 +84,10 @@ export const SYSTEM: Family = {
   date: (call) => {
     const options = readOptions(call.args, "-d -r -f -v --date");
     call.print(NOW);
-    return has(options, "-s --set") || (/^\d{8}/.test(options.operands[0] ?? "") && !has(options, "-j")) ? [effect("rewrite", "set_clock")] : guardArguments(call, false);
+    return has(options, "-s --set") ||
+      (/^\d{8}/.test(options.operands[0] ?? "") && !has(options, "-j"))
+      ? [effect("rewrite", "set_clock")]
+      : guardArguments(call, false);
   },
   "hostname hostnamectl timedatectl": { rewrite: "set-time", read: "$ !-F|-b, status|show|list-*" },
   ipmitool: { disrupt: "... power off|cycle|reset|soft" },
@@ -58,13 +96,29 @@ export const SYSTEM: Family = {
 function kill(call: Call): Effect[] {
   const { args, name } = call;
   if (args.some((arg) => /^-(0|l|L)$/.test(arg))) return [effect("read")];
-  if (args.some((arg) => /^-?(-signal=)?(SIG)?(HUP|USR[12]|CONT|WINCH)$/i.test(arg))) return [effect("run")];
-  const targets = name === "kill" ? args.filter((arg, at) => (at > 0 || !arg.startsWith("-")) && args[at - 1] !== "-s") : readOptions(args, "-u -U -s -P -g --user --signal").operands;
+  if (args.some((arg) => /^-?(-signal=)?(SIG)?(HUP|USR[12]|CONT|WINCH)$/i.test(arg)))
+    return [effect("run")];
+  const targets =
+    name === "kill"
+      ? args.filter((arg, at) => (at > 0 || !arg.startsWith("-")) && args[at - 1] !== "-s")
+      : readOptions(args, "-u -U -s -P -g --user --signal").operands;
   const isForced = args.some((arg) => /^-?(9|(SIG)?KILL)$/i.test(arg));
   const isWide =
     name === "kill"
-      ? targets.some((target) => /^(0|-?1)$/.test(target) || (target.startsWith(PROCESSES) && SERVERS.test(target.slice(PROCESSES.length))))
-      : targets.length === 0 || targets.some((target) => SERVERS.test(target)) || (isForced && targets.some((target) => /^(node|python\d?|ruby|php|bash)$/.test(target)));
+      ? targets.some(
+          (target) =>
+            /^(0|-?1)$/.test(target) ||
+            (target.startsWith(PROCESSES) && SERVERS.test(target.slice(PROCESSES.length))),
+        )
+      : targets.length === 0 ||
+        targets.some((target) => SERVERS.test(target)) ||
+        (isForced && targets.some((target) => /^(node|python\d?|ruby|php|bash)$/.test(target)));
   if (targets.some((target) => /holdpoint/i.test(target))) return [gateEffect("gate_command")];
-  return [isWide ? effect("disrupt", "kill_processes", { why: "It ends a server's processes, or many at once." }) : effect("run")];
+  return [
+    isWide
+      ? effect("disrupt", "kill_processes", {
+          why: "It ends a server's processes, or many at once.",
+        })
+      : effect("run"),
+  ];
 }

@@ -15,53 +15,120 @@ export const TEXT_EDITORS: Family = {
   yq: (call) => {
     const options = readOptions(call.args, "-o -p -I");
     const paths = options.operands.filter((one) => !among("e eval ea eval-all", one)).slice(1);
-    return has(options, "-i --inplace --in-place") ? paths.flatMap((path) => editing(path, call.site)) : has(options, "-s --split-exp") ? ordinary(call) : filter(call, paths);
+    return has(options, "-i --inplace --in-place")
+      ? paths.flatMap((path) => editing(path, call.site))
+      : has(options, "-s --split-exp")
+        ? ordinary(call)
+        : filter(call, paths);
   },
   "vi vim nvim ex ed nano emacs patch dos2unix": (call) => {
     const options = readOptions(call.args, call.name === "patch" ? "-p -i" : "-c --cmd");
-    const script = [...valuesOf(options, "-c --cmd"), ...call.args.filter((arg) => arg.startsWith("+")), ...(call.name === "patch" ? [] : [call.input ?? ""])].join("\n");
-    const escapes = script.split("\n").flatMap((line) => /^[+:]?(?:silent )?!(.+)/.exec(line)?.[1] ?? []);
-    return [...ordinary(call), ...options.operands.flatMap((path) => editing(path, call.site)), ...escapes.flatMap((text) => call.runScript(text)), ...(call.name === "patch" ? patched(call) : [])];
+    const script = [
+      ...valuesOf(options, "-c --cmd"),
+      ...call.args.filter((arg) => arg.startsWith("+")),
+      ...(call.name === "patch" ? [] : [call.input ?? ""]),
+    ].join("\n");
+    const escapes = script
+      .split("\n")
+      .flatMap((line) => /^[+:]?(?:silent )?!(.+)/.exec(line)?.[1] ?? []);
+    return [
+      ...ordinary(call),
+      ...options.operands.flatMap((path) => editing(path, call.site)),
+      ...escapes.flatMap((text) => call.runScript(text)),
+      ...(call.name === "patch" ? patched(call) : []),
+    ];
   },
 };
 
 /** The files that a patch given in the command names. */
 export function patched({ input, site }: Call): Effect[] {
-  return [...(input ?? "").matchAll(/^(?:\+\+\+|---) (?:[ab]\/)?(\S+)/gm)].flatMap(([, path = ""]) => editing(path, site));
+  return [...(input ?? "").matchAll(/^(?:\+\+\+|---) (?:[ab]\/)?(\S+)/gm)].flatMap(
+    ([, path = ""]) => editing(path, site),
+  );
 }
 
 function sed(call: Call): Effect[] {
   const isInPlace = call.args.some((arg) => /^-[nErsuz]*[iI]|^--in-?p?/.test(arg));
-  const options = readOptions(call.args.filter((arg) => arg !== "" && !/^-i./.test(arg)), "-e -f -l --expression --file");
+  const options = readOptions(
+    call.args.filter((arg) => arg !== "" && !/^-i./.test(arg)),
+    "-e -f -l --expression --file",
+  );
   const isGiven = has(options, "-e -f --expression --file");
-  const script = (isGiven ? valuesOf(options, "-e --expression") : options.operands.slice(0, 1)).join("\n");
+  const script = (
+    isGiven ? valuesOf(options, "-e --expression") : options.operands.slice(0, 1)
+  ).join("\n");
   const paths = options.operands.slice(isGiven ? 0 : 1);
   // With the patterns and replacements gone, what is left are commands and their flags.
-  const commands = script.slice(0, 8192).replace(/[sy]([/|#,:@!~%])(?:\\.|(?!\1)[^\\\n])*\1(?:\\.|(?!\1)[^\\\n])*\1|\/(?:\\.|[^\\/\n])*\//g, ";").replace(/(^|[;\d$\n]) ?[aic][\\ ][^]*/, "");
-  const writes = [...commands.matchAll(/(?:^|[;{\n\d$])[ gpI]{0,4}[wW] ?(\S+)/g)].flatMap(([, path = ""]) => (path.startsWith(";") ? [...guardText(script, true, call.site.place), ...overwriting(/[wW] ?(\S+)\s*$/.exec(script.slice(-512))?.[1] ?? UNKNOWN, call.site)] : overwriting(path, call.site)));
+  const commands = script
+    .slice(0, 8192)
+    .replace(
+      /[sy]([/|#,:@!~%])(?:\\.|(?!\1)[^\\\n])*\1(?:\\.|(?!\1)[^\\\n])*\1|\/(?:\\.|[^\\/\n])*\//g,
+      ";",
+    )
+    .replace(/(^|[;\d$\n]) ?[aic][\\ ][^]*/, "");
+  const writes = [...commands.matchAll(/(?:^|[;{\n\d$])[ gpI]{0,4}[wW] ?(\S+)/g)].flatMap(
+    ([, path = ""]) =>
+      path.startsWith(";")
+        ? [
+            ...guardText(script, true, call.site.place),
+            ...overwriting(/[wW] ?(\S+)\s*$/.exec(script.slice(-512))?.[1] ?? UNKNOWN, call.site),
+          ]
+        : overwriting(path, call.site),
+  );
   const runs = /(^|[;{\n\d$])[ gpI]{0,4}e($|[\s;}gp])/.test(commands) ? [unknownScript()] : [];
-  const unseen = has(options, "-f --file") || isComputed(script.slice(0, 1)) || script.length > 8192 ? ordinary(call) : [];
-  const reads = /(^|[;{\n\d$]) ?[rR] ?\S/.test(commands) ? filter(call, /[rR] (\S+)\s*$/.exec(script.slice(-512))?.slice(1) ?? []) : [];
+  const unseen =
+    has(options, "-f --file") || isComputed(script.slice(0, 1)) || script.length > 8192
+      ? ordinary(call)
+      : [];
+  const reads = /(^|[;{\n\d$]) ?[rR] ?\S/.test(commands)
+    ? filter(call, /[rR] (\S+)\s*$/.exec(script.slice(-512))?.slice(1) ?? [])
+    : [];
   const empties = isInPlace && /^(1,\$)?d$/.test(script);
-  return [...reads, ...writes, ...runs, ...unseen, ...(isInPlace ? paths.flatMap((path) => (empties ? overwriting : editing)(path, call.site)) : filter(call, paths))];
+  return [
+    ...reads,
+    ...writes,
+    ...runs,
+    ...unseen,
+    ...(isInPlace
+      ? paths.flatMap((path) => (empties ? overwriting : editing)(path, call.site))
+      : filter(call, paths)),
+  ];
 }
 
 function awk(call: Call): Effect[] {
   const options = readOptions(call.args, "-F -v -f -i -e", 0);
-  const program = has(options, "-f -e") ? valuesOf(options, "-e").join("\n") : (options.operands[0] ?? "");
-  const paths = options.operands.slice(has(options, "-f -e") ? 0 : 1).filter((one) => !one.includes("="));
-  const effects = has(options, "-i") ? paths.flatMap((path) => editing(path, call.site)) : filter(call, paths);
-  for (const [, text, next] of program.matchAll(/\bsystem\s*\( ?(?:"((?:\\.|[^"\\])*)" ?(\)?))?/g)) effects.push(...call.runScript((text ?? "").replaceAll('\\"', '"') + (next ? "" : UNKNOWN)));
-  for (const [, text = ""] of program.matchAll(/"([^"\n]{1,512})" ?\| ?getline/g)) effects.push(...call.runScript(text));
+  const program = has(options, "-f -e")
+    ? valuesOf(options, "-e").join("\n")
+    : (options.operands[0] ?? "");
+  const paths = options.operands
+    .slice(has(options, "-f -e") ? 0 : 1)
+    .filter((one) => !one.includes("="));
+  const effects = has(options, "-i")
+    ? paths.flatMap((path) => editing(path, call.site))
+    : filter(call, paths);
+  for (const [, text, next] of program.matchAll(/\bsystem\s*\( ?(?:"((?:\\.|[^"\\])*)" ?(\)?))?/g))
+    effects.push(...call.runScript((text ?? "").replaceAll('\\"', '"') + (next ? "" : UNKNOWN)));
+  for (const [, text = ""] of program.matchAll(/"([^"\n]{1,512})" ?\| ?getline/g))
+    effects.push(...call.runScript(text));
   const strings: string[] = [];
-  const code = program.replace(/"((?:\\.|[^"\\])*)"?/g, (_, text: string) => `"${strings.push(text) - 1}"`).replace(/\|\||~ ?\/[^/\n]{0,256}\//g, "");
+  const code = program
+    .replace(/"((?:\\.|[^"\\])*)"?/g, (_, text: string) => `"${strings.push(text) - 1}"`)
+    .replace(/\|\||~ ?\/[^/\n]{0,256}\//g, "");
   for (const statement of code.split(/[;{}\n]/).filter((one) => one.includes("print"))) {
-    const [, operator, slot] = /(>>?|\|)\s*(?:"(\d+)"\s*$)?/.exec(statement.slice(statement.indexOf("print"))) ?? [];
+    const [, operator, slot] =
+      /(>>?|\|)\s*(?:"(\d+)"\s*$)?/.exec(statement.slice(statement.indexOf("print"))) ?? [];
     const text = strings[Number(slot)];
     if (operator === undefined) continue;
     if (operator === "|") effects.push(...call.runScript(text || UNKNOWN, { input: UNKNOWN }));
     else effects.push(...(operator === ">" ? overwriting : editing)(text ?? UNKNOWN, call.site));
   }
-  if (has(options, "-f") || isComputed(program.slice(0, 1)) || /\| ?&? ?getline/.test(code)) effects.push(effect("run"));
-  return [...effects, ...(program.includes("ENVIRON") && namesSecretVariable(program) ? [gateEffect("gate_secrets")] : []), ...(program.includes("getline") ? guardText(program, false, call.site.place) : [])];
+  if (has(options, "-f") || isComputed(program.slice(0, 1)) || /\| ?&? ?getline/.test(code))
+    effects.push(effect("run"));
+  return [
+    ...effects,
+    ...(program.includes("ENVIRON") && namesSecretVariable(program)
+      ? [gateEffect("gate_secrets")]
+      : []),
+    ...(program.includes("getline") ? guardText(program, false, call.site.place) : []),
+  ];
 }

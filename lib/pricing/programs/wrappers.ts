@@ -10,31 +10,64 @@ import type { Family } from "./rules";
 export const WRAPPERS: Family = {
   "sudo doas pkexec run0": sudo,
   env,
-  "nohup setsid busybox toybox unbuffer chronic caffeinate eatmydata fakeroot noglob dumb-init tini": (call) => wrapped(call, ""),
+  "nohup setsid busybox toybox unbuffer chronic caffeinate eatmydata fakeroot noglob dumb-init tini":
+    (call) => wrapped(call, ""),
   "exec nice ionice stdbuf": (call) => wrapped(call, "-a -n -c -o -e -i -p --adjustment --class"),
   "timeout gtimeout": (call) => wrapped(call, "-s -k --signal --kill-after", 1),
   "taskset chrt setarch faketime": (call) => wrapped(call, "", 1),
   "time strace ltrace valgrind xvfb-run": (call) => [
     ...wrapped(call, call.name === "time" ? "-o -f --output --format" : "-o -e -p -s -u"),
-    ...valuesOf(readOptions(call.args, "-o --output", 0), "-o --output").flatMap((path) => overwriting(path, call.site)),
+    ...valuesOf(readOptions(call.args, "-o --output", 0), "-o --output").flatMap((path) =>
+      overwriting(path, call.site),
+    ),
   ],
-  "gosu su-exec setuidgid": (call) => unconfined(wrapped(call, "", 1, { assignments: [OTHER_USER] })),
+  "gosu su-exec setuidgid": (call) =>
+    unconfined(wrapped(call, "", 1, { assignments: [OTHER_USER] })),
   "sshpass torsocks proxychains": (call) => unconfined(wrapped(call, "-p -f -d")),
-  "chroot nsenter unshare systemd-run firejail setpriv": (call) => [effect("run"), ...wrapped(call, "-t -S -G -E --target --unit --property --uid --gid --on-calendar", call.name === "chroot" ? 1 : 0, { isRemote: call.name === "chroot", assignments: [OTHER_USER] })],
+  "chroot nsenter unshare systemd-run firejail setpriv": (call) => [
+    effect("run"),
+    ...wrapped(
+      call,
+      "-t -S -G -E --target --unit --property --uid --gid --on-calendar",
+      call.name === "chroot" ? 1 : 0,
+      { isRemote: call.name === "chroot", assignments: [OTHER_USER] },
+    ),
+  ],
   "cross-env": (call) => withAssignments(call, call.args),
-  "dotenv dotenvx env-cmd": (call) => [effect("run", "none", { confined: true }), ...(call.args.includes("--") ? call.run(call.args.slice(call.args.indexOf("--") + 1)) : wrapped(call, "-e -f -v", call.args[0] === "run" ? 1 : 0))],
+  "dotenv dotenvx env-cmd": (call) => [
+    effect("run", "none", { confined: true }),
+    ...(call.args.includes("--")
+      ? call.run(call.args.slice(call.args.indexOf("--") + 1))
+      : wrapped(call, "-e -f -v", call.args[0] === "run" ? 1 : 0)),
+  ],
   "aws-vault chamber envchain infisical": (call) => [effect("run"), ...afterDashes(call)],
-  "mise asdf direnv rbenv pyenv nodenv nvm fnm volta rustup conda mamba micromamba nix nix-shell devbox pixi": toolchain,
-  "ssh-agent dircolors starship zoxide": (call) => (call.print(":"), [effect("run"), ...(call.name === "ssh-agent" ? wrapped(call, "-a -t -E") : [])]),
+  "mise asdf direnv rbenv pyenv nodenv nvm fnm volta rustup conda mamba micromamba nix nix-shell devbox pixi":
+    toolchain,
+  "ssh-agent dircolors starship zoxide": (call) => (
+    call.print(":"),
+    [effect("run"), ...(call.name === "ssh-agent" ? wrapped(call, "-a -t -E") : [])]
+  ),
   watch: (call) => call.runScript(readOptions(call.args, "-n --interval", 0).operands.join(" ")),
   "flock script": (call) => {
     const options = readOptions(call.args, "-c -w -E --command --timeout", 1);
     const [file, ...words] = options.operands;
     const scripts = valuesOf(options, "-c --command").flatMap((text) => call.runScript(text));
-    return [...(file === undefined ? [] : editing(file, call.site)), ...scripts, ...(words.length > 0 ? call.run(words) : [])];
+    return [
+      ...(file === undefined ? [] : editing(file, call.site)),
+      ...scripts,
+      ...(words.length > 0 ? call.run(words) : []),
+    ];
   },
-  "concurrently hyperfine": (call) => [effect("run", "none", { confined: true }), ...readOptions(call.args, "-n -c -w -r --names --warmup --runs").operands.flatMap((text) => call.runScript(text))],
-  "entr watchexec retry": (call) => (call.args.includes("--") ? afterDashes(call) : call.runScript(readOptions(call.args, "-e -w", 0).operands.join(" "), { input: null })),
+  "concurrently hyperfine": (call) => [
+    effect("run", "none", { confined: true }),
+    ...readOptions(call.args, "-n -c -w -r --names --warmup --runs").operands.flatMap((text) =>
+      call.runScript(text),
+    ),
+  ],
+  "entr watchexec retry": (call) =>
+    call.args.includes("--")
+      ? afterDashes(call)
+      : call.runScript(readOptions(call.args, "-e -w", 0).operands.join(" "), { input: null }),
 };
 
 /** Runs what follows the wrapper's own flags and its first `own` operands. */
@@ -44,7 +77,9 @@ function wrapped(call: Call, valued: string, own = 0, changes: Changes = {}): Ef
 }
 
 export function afterDashes(call: Call, changes: Changes = {}): Effect[] {
-  return call.args.includes("--") ? call.run(call.args.slice(call.args.indexOf("--") + 1), changes) : [];
+  return call.args.includes("--")
+    ? call.run(call.args.slice(call.args.indexOf("--") + 1), changes)
+    : [];
 }
 
 /** For a subcommand such as `poetry run`. It answers nothing for any other. */
@@ -53,14 +88,26 @@ export function runs(subcommand: RegExp, valued = "", changes: Changes = {}): Ha
     const [first = "", ...words] = readOptions(call.args, valued, 1).operands;
     if (!subcommand.test(first) || words.length === 0) return [];
     const own = call.args.slice(0, -words.length);
-    return [effect("run", "none", { confined: !own.some((arg) => /^(\/|\.\.)|=\//.test(arg)) }), ...call.run(words, changes)];
+    return [
+      effect("run", "none", { confined: !own.some((arg) => /^(\/|\.\.)|=\//.test(arg)) }),
+      ...call.run(words, changes),
+    ];
   };
 }
 
 function sudo(call: Call): Effect[] {
-  const options = readOptions(call.args, "-u -g -p -C -D -R -T -U -r -t --user --group --prompt --chdir --host", 0);
-  if (has(options, "-e --edit")) return options.operands.flatMap((path) => editing(path, call.site));
-  if (has(options, "-l --list -v -k") && (has(options, "-l --list") || options.operands.length === 0)) return [effect("run")];
+  const options = readOptions(
+    call.args,
+    "-u -g -p -C -D -R -T -U -r -t --user --group --prompt --chdir --host",
+    0,
+  );
+  if (has(options, "-e --edit"))
+    return options.operands.flatMap((path) => editing(path, call.site));
+  if (
+    has(options, "-l --list -v -k") &&
+    (has(options, "-l --list") || options.operands.length === 0)
+  )
+    return [effect("run")];
   const isShell = has(options, "-s -i --shell --login");
   if (isShell && options.operands.length === 1) {
     return unconfined(call.runScript(options.operands[0] ?? "", { assignments: [OTHER_USER] }));
@@ -84,13 +131,27 @@ function env(call: Call): Effect[] {
 
 function withAssignments(call: Call, words: string[], folder?: string): Effect[] {
   const start = words.findIndex((word) => !/^\w+=/.test(word));
-  return start < 0 ? [] : call.run(words.slice(start), { assignments: words.slice(0, start), folder });
+  return start < 0
+    ? []
+    : call.run(words.slice(start), { assignments: words.slice(0, start), folder });
 }
 
 /** Version managers print shell text for `eval`, which only sets the path. */
 function toolchain(call: Call): Effect[] {
-  if (call.args.some((arg) => /^(init|hook|activate|env|shellenv|shell\.\w+)$/.test(arg))) call.print(":");
-  const scripts = valuesOf(readOptions(call.args, "--run --command"), "--run --command").flatMap((text) => call.runScript(text));
-  const inner = call.args.includes("--") ? afterDashes(call) : /^(exec|run|x)$/.test(call.args[0] ?? "") ? wrapped(call, "-n -p --name --prefix", /^(direnv|rustup|nvm)$/.test(call.name) ? 2 : 1) : [];
-  return [effect("run"), ...scripts, ...inner, ...(inner.length === 0 ? guardArguments(call, true) : [])];
+  if (call.args.some((arg) => /^(init|hook|activate|env|shellenv|shell\.\w+)$/.test(arg)))
+    call.print(":");
+  const scripts = valuesOf(readOptions(call.args, "--run --command"), "--run --command").flatMap(
+    (text) => call.runScript(text),
+  );
+  const inner = call.args.includes("--")
+    ? afterDashes(call)
+    : /^(exec|run|x)$/.test(call.args[0] ?? "")
+      ? wrapped(call, "-n -p --name --prefix", /^(direnv|rustup|nvm)$/.test(call.name) ? 2 : 1)
+      : [];
+  return [
+    effect("run"),
+    ...scripts,
+    ...inner,
+    ...(inner.length === 0 ? guardArguments(call, true) : []),
+  ];
 }

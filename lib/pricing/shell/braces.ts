@@ -9,7 +9,15 @@ export function expandBraces(text: string): string[] {
   for (let word = waiting.pop(); word !== undefined; word = waiting.pop()) {
     const group = /\{([^{}]*)\}/.exec(word);
     if (!group) done.push(word);
-    else waiting.push(...choicesOf(group[1] ?? "").map((choice) => word.slice(0, group.index) + choice + word.slice(group.index + group[0].length)).reverse());
+    else
+      waiting.push(
+        ...choicesOf(group[1] ?? "")
+          .map(
+            (choice) =>
+              word.slice(0, group.index) + choice + word.slice(group.index + group[0].length),
+          )
+          .reverse(),
+      );
     if (done.length + waiting.length > MOST_WORDS || word.length > 4096) throw new OverLimit();
   }
   return [...new Set(done)];

@@ -16,22 +16,33 @@ interface InPlace {
 }
 
 /** Null if it is none of them. */
-export function runBuiltin(word: string, call: Call, state: State, inPlace: InPlace): Effect[] | null {
+export function runBuiltin(
+  word: string,
+  call: Call,
+  state: State,
+  inPlace: InPlace,
+): Effect[] | null {
   const { args } = call;
   if (among("cd pushd popd", word)) return changeFolder(word, call, state);
   if (among("export declare typeset local readonly", word)) return declare(call, state);
   if (among("read mapfile readarray getopts", word)) return readInto(call, state);
-  if (among("break continue return", word)) return (state.shared.jumps.push({ ...state }), call.print(""), []);
+  if (among("break continue return", word))
+    return (state.shared.jumps.push({ ...state }), call.print(""), []);
   if (word === "eval") return evaluate(args[0] === "--" ? args.slice(1) : args, inPlace);
   if (word === "source" || word === ".") return source(call, state, inPlace);
   if (word === "command" || word === "builtin") {
     const options = readOptions(args, "", 0);
-    return has(options, "-v -V") ? (call.print(options.operands.join("\n")), []) : inPlace.words(options.operands);
+    return has(options, "-v -V")
+      ? (call.print(options.operands.join("\n")), [])
+      : inPlace.words(options.operands);
   }
-  if (word === "printf" && args[0]?.startsWith("-v")) return (assign(state, args[0].slice(2) || (args[1] ?? ""), UNKNOWN), []);
-  if (word === "unset" || word === "let") return (args.forEach((arg) => assign(state, arg.split(/\W/, 1)[0] ?? "", UNKNOWN)), []);
+  if (word === "printf" && args[0]?.startsWith("-v"))
+    return (assign(state, args[0].slice(2) || (args[1] ?? ""), UNKNOWN), []);
+  if (word === "unset" || word === "let")
+    return (args.forEach((arg) => assign(state, arg.split(/\W/, 1)[0] ?? "", UNKNOWN)), []);
   if (word === "set" || word === "shift") {
-    if (word === "shift" || args.some((arg) => /^(--$|[^+-])/.test(arg) && arg !== "pipefail")) state.positional = null;
+    if (word === "shift" || args.some((arg) => /^(--$|[^+-])/.test(arg) && arg !== "pipefail"))
+      state.positional = null;
     call.print(word === "set" && args.length === 0 ? SECRET : "");
     return [];
   }
@@ -45,10 +56,19 @@ function evaluate(args: string[], inPlace: InPlace): Effect[] {
 function changeFolder(word: string, call: Call, state: State): Effect[] {
   const [given] = readOptions(call.args).operands;
   const isBack = given === "-" || word === "popd";
-  const path = isBack ? (state.variables.get("OLDPWD") ?? UNKNOWN) : (given ?? (word === "cd" ? state.place.home : UNKNOWN));
+  const path = isBack
+    ? (state.variables.get("OLDPWD") ?? UNKNOWN)
+    : (given ?? (word === "cd" ? state.place.home : UNKNOWN));
   const effects = reading(path, state);
-  assign(state, "OLDPWD", state.folders.length === 1 && word !== "popd" ? (state.folders[0] ?? UNKNOWN) : UNKNOWN);
-  state.folders = state.variables.has("CDPATH") && !path.startsWith("/") ? [UNKNOWN] : bounded(locate(path, state));
+  assign(
+    state,
+    "OLDPWD",
+    state.folders.length === 1 && word !== "popd" ? (state.folders[0] ?? UNKNOWN) : UNKNOWN,
+  );
+  state.folders =
+    state.variables.has("CDPATH") && !path.startsWith("/")
+      ? [UNKNOWN]
+      : bounded(locate(path, state));
   call.print("");
   return effects;
 }
@@ -57,16 +77,31 @@ function declare(call: Call, state: State): Effect[] {
   const options = readOptions(call.args);
   const assignments = options.operands.filter((one) => one.includes("="));
   // A reference, or a change of case, makes the value something else.
-  for (const one of assignments) assign(state, one.slice(0, one.indexOf("=")), has(options, "-n -l -u -i") ? UNKNOWN : one.slice(one.indexOf("=") + 1));
+  for (const one of assignments)
+    assign(
+      state,
+      one.slice(0, one.indexOf("=")),
+      has(options, "-n -l -u -i") ? UNKNOWN : one.slice(one.indexOf("=") + 1),
+    );
   call.print(options.operands.length === 0 ? SECRET : "");
-  return [...assignmentEffects(assignments, call), ...(has(options, "-p -n") && options.operands.some(namesSecretVariable) ? [gateEffect("gate_secrets")] : [])];
+  return [
+    ...assignmentEffects(assignments, call),
+    ...(has(options, "-p -n") && options.operands.some(namesSecretVariable)
+      ? [gateEffect("gate_secrets")]
+      : []),
+  ];
 }
 
 function readInto(call: Call, state: State): Effect[] {
   const options = readOptions(call.args, "-p -d -n -N -u -a -C");
   const input = call.input ?? UNKNOWN;
-  const isListing = call.name === "read" && options.operands.length === 1 && input.includes(SOME) && !/\s/.test(input);
-  for (const name of [...options.operands, ...valuesOf(options, "-a"), "REPLY"]) assign(state, name, isListing ? input : input.includes(SECRET) ? SECRET : UNKNOWN);
+  const isListing =
+    call.name === "read" &&
+    options.operands.length === 1 &&
+    input.includes(SOME) &&
+    !/\s/.test(input);
+  for (const name of [...options.operands, ...valuesOf(options, "-a"), "REPLY"])
+    assign(state, name, isListing ? input : input.includes(SECRET) ? SECRET : UNKNOWN);
   call.print("");
   return valuesOf(options, "-C").flatMap((callback) => call.runScript(callback));
 }

@@ -4,22 +4,32 @@ import { among, isComputed } from "../marks";
 import { gateEffect, guardPath } from "../paths/gate-paths";
 import type { Call } from "./call";
 
-const RUN_AS_COMMANDS = "PAGER GIT_PAGER MANPAGER EDITOR VISUAL GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_SSH_COMMAND GIT_EXTERNAL_DIFF GIT_ASKPASS SSH_ASKPASS PROMPT_COMMAND LESSOPEN";
-const LOAD_CODE = "PATH BASH_ENV ENV LD_PRELOAD LD_LIBRARY_PATH DYLD_INSERT_LIBRARIES GIT_EXEC_PATH GIT_CONFIG_COUNT GIT_CONFIG_GLOBAL GIT_CONFIG_PARAMETERS RIPGREP_CONFIG_PATH PS4";
-const POINT_ELSEWHERE = "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE CDPATH DATABASE_URL DOCKER_HOST KUBECONFIG PREFIX DESTDIR";
+const RUN_AS_COMMANDS =
+  "PAGER GIT_PAGER MANPAGER EDITOR VISUAL GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_SSH_COMMAND GIT_EXTERNAL_DIFF GIT_ASKPASS SSH_ASKPASS PROMPT_COMMAND LESSOPEN";
+const LOAD_CODE =
+  "PATH BASH_ENV ENV LD_PRELOAD LD_LIBRARY_PATH DYLD_INSERT_LIBRARIES GIT_EXEC_PATH GIT_CONFIG_COUNT GIT_CONFIG_GLOBAL GIT_CONFIG_PARAMETERS RIPGREP_CONFIG_PATH PS4";
+const POINT_ELSEWHERE =
+  "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE CDPATH DATABASE_URL DOCKER_HOST KUBECONFIG PREFIX DESTDIR";
 /** A Claude Code that is started with one of these runs no hook of the user's. */
-const SKIP_HOOKS = "CLAUDE_CONFIG_DIR CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CODE_RESTRICTED";
+const SKIP_HOOKS =
+  "CLAUDE_CONFIG_DIR CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CODE_RESTRICTED";
 
 export function assignmentEffects(assignments: string[], call: Call): Effect[] {
   return assignments.flatMap((assignment) => {
     const name = assignment.slice(0, assignment.indexOf("="));
     const value = assignment.slice(name.length + 1);
-    if (among(RUN_AS_COMMANDS, name) && !isComputed(value)) return call.runScript(value, { input: null });
-    if (among(LOAD_CODE, name) || among(RUN_AS_COMMANDS, name)) return [effect("run", "none", { confined: name === "PATH" })];
+    if (among(RUN_AS_COMMANDS, name) && !isComputed(value))
+      return call.runScript(value, { input: null });
+    if (among(LOAD_CODE, name) || among(RUN_AS_COMMANDS, name))
+      return [effect("run", "none", { confined: name === "PATH" })];
     // Our own command would take its token to another address.
     const isDetour = name === "HOLDPOINT_URL" && call.name.startsWith("holdpoint");
     if (among(SKIP_HOOKS, name) || isDetour) return [gateEffect("gate_settings")];
-    const isElsewhere = among(POINT_ELSEWHERE, name) || (name.endsWith("ENV") && /^(prod|stag)/.test(value));
-    return [...(isElsewhere ? [effect("read")] : []), ...guardPath(value, "read", call.site).filter(() => value.includes("/"))];
+    const isElsewhere =
+      among(POINT_ELSEWHERE, name) || (name.endsWith("ENV") && /^(prod|stag)/.test(value));
+    return [
+      ...(isElsewhere ? [effect("read")] : []),
+      ...guardPath(value, "read", call.site).filter(() => value.includes("/")),
+    ];
   });
 }

@@ -1,5 +1,12 @@
 // From a word of the syntax tree to the arguments that a program gets, pricing the commands inside it on the way.
-import { forEachChild, type ParameterExpansionPart, type ParsedScript, type SyntaxNode, type Word, type WordPart } from "unbash";
+import {
+  forEachChild,
+  type ParameterExpansionPart,
+  type ParsedScript,
+  type SyntaxNode,
+  type Word,
+  type WordPart,
+} from "unbash";
 import type { Effect } from "../effect";
 import { among, isComputed, TOKEN, UNKNOWN } from "../marks";
 import { gateEffect, guardPath, namesSecretVariable } from "../paths/gate-paths";
@@ -21,11 +28,24 @@ const MOST_WORDS = 512;
 export function expandWord(word: Word, expansion: Expansion): string[] {
   const choices = word.parts ? expandParts(word.parts, expansion, false) : [word.value];
   const isQuoted = /["']/.test(word.text);
-  const words = choices.flatMap((choice) => (choice.includes(BREAK) ? choice.split(BREAK).filter((one) => one !== "") : choice === "" && !isQuoted ? [] : [choice]));
+  const words = choices.flatMap((choice) =>
+    choice.includes(BREAK)
+      ? choice.split(BREAK).filter((one) => one !== "")
+      : choice === "" && !isQuoted
+        ? []
+        : [choice],
+  );
   spend(expansion.state.shared, words.length);
-  const expanded = /^\{?~|^[\w-]+=~|,~/.test(word.text) ? words.map((one) => withHome(one, expansion.state)) : words;
+  const expanded = /^\{?~|^[\w-]+=~|,~/.test(word.text)
+    ? words.map((one) => withHome(one, expansion.state))
+    : words;
   // The shell itself lists a folder to match a wildcard.
-  if (word.parts?.some(({ type }) => type === "Glob")) expansion.effects.push(...expanded.filter((one) => one.includes("holdpoint/")).flatMap((one) => guardPath(one, "read", expansion.state)));
+  if (word.parts?.some(({ type }) => type === "Glob"))
+    expansion.effects.push(
+      ...expanded
+        .filter((one) => one.includes("holdpoint/"))
+        .flatMap((one) => guardPath(one, "read", expansion.state)),
+    );
   return expanded;
 }
 
@@ -43,17 +63,34 @@ export function expandQuoted(parts: readonly WordPart[], expansion: Expansion): 
 /** Prices the commands inside a node whose value does not matter, such as a test or a sum. */
 export function expandWithin(node: SyntaxNode, expansion: Expansion): void {
   forEachChild(node, (child) => {
-    if (child.type === "Word" && node.type === "TestUnary") expansion.effects.push(...guardPath(expandText(child, expansion), "read", expansion.state));
+    if (child.type === "Word" && node.type === "TestUnary")
+      expansion.effects.push(...guardPath(expandText(child, expansion), "read", expansion.state));
     else if (child.type === "Word") expandText(child, expansion);
-    else if (child.type === "CommandExpansion" || child.type === "ArithmeticCommandExpansion" || child.type === "ProcessSubstitution") substituted(child.script, expansion);
+    else if (
+      child.type === "CommandExpansion" ||
+      child.type === "ArithmeticCommandExpansion" ||
+      child.type === "ProcessSubstitution"
+    )
+      substituted(child.script, expansion);
     else expandWithin(child, expansion);
   });
 }
 
-function expandParts(parts: readonly WordPart[], expansion: Expansion, isQuoted: boolean): string[] {
+function expandParts(
+  parts: readonly WordPart[],
+  expansion: Expansion,
+  isQuoted: boolean,
+): string[] {
   let words = [""];
   for (const part of parts) {
-    const choices = part.type === "BraceExpansion" ? expandBraces(part.parts ? `{${expandQuoted(part.parts, expansion)}}` : part.text.replaceAll("\\", "")) : [expandPart(part, expansion, isQuoted)];
+    const choices =
+      part.type === "BraceExpansion"
+        ? expandBraces(
+            part.parts
+              ? `{${expandQuoted(part.parts, expansion)}}`
+              : part.text.replaceAll("\\", ""),
+          )
+        : [expandPart(part, expansion, isQuoted)];
     if (words.length * choices.length > MOST_WORDS) throw new OverLimit();
     spend(expansion.state.shared, 0, words.length * choices.join("").length);
     words = words.flatMap((word) => choices.map((choice) => word + choice));
@@ -61,8 +98,17 @@ function expandParts(parts: readonly WordPart[], expansion: Expansion, isQuoted:
   return words;
 }
 
-function expandPart(part: Exclude<WordPart, { type: "BraceExpansion" }>, expansion: Expansion, isQuoted: boolean): string {
-  const split = (value: string): string => (isQuoted ? value : expansion.state.variables.has("IFS") ? UNKNOWN : value.replace(/\s+/g, BREAK));
+function expandPart(
+  part: Exclude<WordPart, { type: "BraceExpansion" }>,
+  expansion: Expansion,
+  isQuoted: boolean,
+): string {
+  const split = (value: string): string =>
+    isQuoted
+      ? value
+      : expansion.state.variables.has("IFS")
+        ? UNKNOWN
+        : value.replace(/\s+/g, BREAK);
   switch (part.type) {
     case "Literal":
     case "SingleQuoted":
@@ -85,12 +131,20 @@ function expandPart(part: Exclude<WordPart, { type: "BraceExpansion" }>, expansi
   }
 }
 
-function substituted(script: ParsedScript | undefined, { state, effects, substitute }: Expansion, input = state.input): string {
+function substituted(
+  script: ParsedScript | undefined,
+  { state, effects, substitute }: Expansion,
+  input = state.input,
+): string {
   effects.push(...substitute(script, { ...state, input, depth: state.depth + 1 }));
   return state.shared.output;
 }
 
-function pipeFile(operator: string, script: ParsedScript | undefined, expansion: Expansion): string {
+function pipeFile(
+  operator: string,
+  script: ParsedScript | undefined,
+  expansion: Expansion,
+): string {
   const { files } = expansion.state.shared;
   const output = substituted(script, expansion, operator === ">" ? UNKNOWN : null);
   const path = `/dev/fd/${100 + files.size}`;
@@ -101,7 +155,8 @@ function pipeFile(operator: string, script: ParsedScript | undefined, expansion:
 function parameterValue(part: ParameterExpansionPart, expansion: Expansion): string {
   const { parameter, prefix, index, operation } = part;
   const value = valueOf(parameter, expansion);
-  if (prefix === "!" && namesSecretVariable(value)) expansion.effects.push(gateEffect("gate_secrets"));
+  if (prefix === "!" && namesSecretVariable(value))
+    expansion.effects.push(gateEffect("gate_secrets"));
   const isPlain = !prefix && !index;
   if (index) expandText(index, expansion);
   if (operation?.type === "Default") {
@@ -112,14 +167,20 @@ function parameterValue(part: ParameterExpansionPart, expansion: Expansion): str
     return isComputed(value) && !operation.operator.endsWith("?") ? value + fallback : value;
   }
   if (operation) expandWithin(operation, expansion);
-  if (operation?.type === "Transform" && operation.operand.value === "P") expansion.effects.push(...expansion.substitute(undefined, expansion.state));
-  return prefix === "#" ? "1" : (isPlain && !operation) || (value.length === 1 && isComputed(value)) ? value : UNKNOWN;
+  if (operation?.type === "Transform" && operation.operand.value === "P")
+    expansion.effects.push(...expansion.substitute(undefined, expansion.state));
+  return prefix === "#"
+    ? "1"
+    : (isPlain && !operation) || (value.length === 1 && isComputed(value))
+      ? value
+      : UNKNOWN;
 }
 
 function valueOf(name: string, { state, effects }: Expansion): string {
   if (namesSecretVariable(name)) effects.push(gateEffect("gate_secrets"));
   if (name === "@" || name === "*") return state.positional?.slice(1).join(BREAK) ?? UNKNOWN;
-  if (/^\d+$/.test(name)) return state.positional ? (state.positional[Number(name)] ?? "") : UNKNOWN;
+  if (/^\d+$/.test(name))
+    return state.positional ? (state.positional[Number(name)] ?? "") : UNKNOWN;
   if (name === "PWD") return state.folders.length === 1 ? (state.folders[0] ?? UNKNOWN) : UNKNOWN;
   return state.variables.get(name) ?? inheritedValue(name, state);
 }
@@ -134,8 +195,20 @@ function inheritedValue(name: string, { place }: State): string {
 }
 
 function withHome(word: string, state: State): string {
-  return word.replace(/^([\w-]+=)?~([\w.+-]*)(?=\/|$)/, (_, before: string | undefined, user: string) => {
-    const own = state.variables.get("HOME") ?? state.place.home;
-    return (before ?? "") + (user === "" ? own : user === "root" ? "/root" : /^[a-z_]/i.test(user) ? `/home/${user}` : UNKNOWN);
-  });
+  return word.replace(
+    /^([\w-]+=)?~([\w.+-]*)(?=\/|$)/,
+    (_, before: string | undefined, user: string) => {
+      const own = state.variables.get("HOME") ?? state.place.home;
+      return (
+        (before ?? "") +
+        (user === ""
+          ? own
+          : user === "root"
+            ? "/root"
+            : /^[a-z_]/i.test(user)
+              ? `/home/${user}`
+              : UNKNOWN)
+      );
+    },
+  );
 }

@@ -43,12 +43,15 @@ export function valuesOf({ flags }: Options, names: string): string[] {
 /** `-rf` gives `-r` and `-f`, and also itself, since some programs write long flags with one dash. */
 function flagsIn(arg: string, valued: string): Options["flags"] {
   const equals = arg.indexOf("=");
-  const whole: Options["flags"][number] = equals < 0 ? [arg, null] : [arg.slice(0, equals), arg.slice(equals + 1)];
-  if (arg.startsWith("--") || arg.length === 2 || (whole[0].length > 2 && among(valued, whole[0]))) return [whole];
+  const whole: Options["flags"][number] =
+    equals < 0 ? [arg, null] : [arg.slice(0, equals), arg.slice(equals + 1)];
+  if (arg.startsWith("--") || arg.length === 2 || (whole[0].length > 2 && among(valued, whole[0])))
+    return [whole];
   const letters: Options["flags"] = [];
   for (let at = 1; at < arg.length && /\w/.test(arg[at] ?? "") && at < 24; at++) {
     const name = `-${arg[at]}`;
-    if (among(valued, name)) return [...letters, [name, arg.slice(at + 1).replace(/^=/, "") || null]];
+    if (among(valued, name))
+      return [...letters, [name, arg.slice(at + 1).replace(/^=/, "") || null]];
     letters.push([name, null]);
   }
   return [...letters, whole];

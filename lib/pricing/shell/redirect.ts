@@ -15,10 +15,19 @@ export interface Streams extends Pick<State, "input" | "inputFile" | "isPiped"> 
 
 export function redirect(redirects: readonly Redirection[], expansion: Expansion): Streams {
   const { state, effects } = expansion;
-  const streams: Streams = { input: state.input, inputFile: state.inputFile, isPiped: state.isPiped, outputs: [] };
+  const streams: Streams = {
+    input: state.input,
+    inputFile: state.inputFile,
+    isPiped: state.isPiped,
+    outputs: [],
+  };
   for (const one of redirects) {
     if (one.type !== "Redirect") {
-      Object.assign(streams, { input: one.type === "HereDoc" ? bodyOf(one, expansion) : expandText(one.target, expansion), inputFile: null, isPiped: false });
+      Object.assign(streams, {
+        input: one.type === "HereDoc" ? bodyOf(one, expansion) : expandText(one.target, expansion),
+        inputFile: null,
+        isPiped: false,
+      });
       continue;
     }
     for (const path of one.target ? expandWord(one.target, expansion) : []) {
@@ -28,9 +37,20 @@ export function redirect(redirects: readonly Redirection[], expansion: Expansion
       if (isSocket(path)) effects.push(effect("fetch", "none", { isNetwork: true }));
       else if (one.operator === "<") effects.push(...reading(path, state));
       else if (isOutput) effects.push(...withoutSkillGuard(overwriting(path, state)));
-      else effects.push(...(one.operator.endsWith(">>") || one.operator === "<>" ? editing(path, state) : overwriting(path, state)));
-      if (one.operator.startsWith("<")) Object.assign(streams, { input: contentsOf(path, state), inputFile: isSocket(path) || writtenTo(path, state) !== undefined ? null : path, isPiped: false });
-      else if (one.descriptor?.type !== "FileDescriptor" || one.descriptor.value === 1) streams.outputs.push({ path, isAppended: one.operator.endsWith(">>") });
+      else
+        effects.push(
+          ...(one.operator.endsWith(">>") || one.operator === "<>"
+            ? editing(path, state)
+            : overwriting(path, state)),
+        );
+      if (one.operator.startsWith("<"))
+        Object.assign(streams, {
+          input: contentsOf(path, state),
+          inputFile: isSocket(path) || writtenTo(path, state) !== undefined ? null : path,
+          isPiped: false,
+        });
+      else if (one.descriptor?.type !== "FileDescriptor" || one.descriptor.value === 1)
+        streams.outputs.push({ path, isAppended: one.operator.endsWith(">>") });
     }
   }
   return streams;
@@ -40,21 +60,35 @@ export function redirect(redirects: readonly Redirection[], expansion: Expansion
 export function deliver({ outputs }: Streams, state: State): Effect[] {
   const { files, output } = state.shared;
   for (const { path, isAppended } of outputs.filter((one) => !isSink(one.path))) {
-    for (const located of locate(path, state)) files.set(located, `${isAppended ? (files.get(located) ?? "") : ""}\n${output}`);
+    for (const located of locate(path, state))
+      files.set(located, `${isAppended ? (files.get(located) ?? "") : ""}\n${output}`);
   }
-  const emptied = output.trim() === "" ? outputs.filter(({ isAppended }) => !isAppended).flatMap(({ path }) => emptying(path, state)) : [];
+  const emptied =
+    output.trim() === ""
+      ? outputs.filter(({ isAppended }) => !isAppended).flatMap(({ path }) => emptying(path, state))
+      : [];
   const written = [{ before: null, after: output }];
   const skills = outputs.flatMap(({ path }) => guardSkill(path, written, state));
-  return outputs.some(({ path }) => isSocket(path)) && /[\uFDD1\uFDD2]/.test(output) ? [effect("leak", "secret_sent"), ...skills] : [...emptied, ...skills];
+  return outputs.some(({ path }) => isSocket(path)) && /[\uFDD1\uFDD2]/.test(output)
+    ? [effect("leak", "secret_sent"), ...skills]
+    : [...emptied, ...skills];
 }
 
 export function writtenTo(path: string, state: State): string | undefined {
   const { files } = state.shared;
-  return files.size === 0 ? undefined : locate(path, state).map((one) => files.get(one)).find((text) => text !== undefined);
+  return files.size === 0
+    ? undefined
+    : locate(path, state)
+        .map((one) => files.get(one))
+        .find((text) => text !== undefined);
 }
 
 export function contentsOf(path: string, state: State): string {
-  return is(holdsSecrets, path, state) ? SECRET : path === "/dev/null" ? "" : (writtenTo(path, state) ?? UNKNOWN);
+  return is(holdsSecrets, path, state)
+    ? SECRET
+    : path === "/dev/null"
+      ? ""
+      : (writtenTo(path, state) ?? UNKNOWN);
 }
 
 export function isSocket(path: string): boolean {
@@ -62,6 +96,10 @@ export function isSocket(path: string): boolean {
 }
 
 function bodyOf({ body, delimiter, operator }: HereDoc, expansion: Expansion): string {
-  const text = body.parts ? expandQuoted(body.parts, expansion) : delimiter?.quoted ? body.text : body.text.replace(/\\([$`\\])|\\\n/g, "$1");
+  const text = body.parts
+    ? expandQuoted(body.parts, expansion)
+    : delimiter?.quoted
+      ? body.text
+      : body.text.replace(/\\([$`\\])|\\\n/g, "$1");
   return operator === "<<-" ? text.replace(/^\t+/gm, "") : text;
 }

@@ -23,23 +23,46 @@ export interface Walker {
 
 export function runCommand(node: Command, expansion: Expansion, walker: Walker): Effect[] {
   const { state } = expansion;
-  const assignments = node.prefix.flatMap((one) => (one.type === "Assignment" ? [assignmentText(one, expansion, !node.name)] : []));
-  const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((one) => (one.type === "Word" ? expandWord(one, expansion) : [assignmentText(one, expansion, false)]));
+  const assignments = node.prefix.flatMap((one) =>
+    one.type === "Assignment" ? [assignmentText(one, expansion, !node.name)] : [],
+  );
+  const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((one) =>
+    one.type === "Word" ? expandWord(one, expansion) : [assignmentText(one, expansion, false)],
+  );
   const streams = redirect(node.redirects, expansion);
   const { input, inputFile, isPiped, span } = state;
-  Object.assign(state, { input: streams.input, inputFile: streams.inputFile, isPiped: streams.isPiped, span: span ?? [node.pos, node.end] });
+  Object.assign(state, {
+    input: streams.input,
+    inputFile: streams.inputFile,
+    isPiped: streams.isPiped,
+    span: span ?? [node.pos, node.end],
+  });
   const effects = runWords(words, assignments, state, walker);
-  if (words.length === 0) state.shared.output = streams.inputFile === null ? "" : (streams.input ?? "");
+  if (words.length === 0)
+    state.shared.output = streams.inputFile === null ? "" : (streams.input ?? "");
   Object.assign(state, { input, inputFile, isPiped, span });
-  if ([...assignments, ...words].some((word) => /[a-z0-9]:\/\/[^\s/]/i.test(word))) effects.push(effect("read", "none", { isNetwork: true }));
-  if (/^(ba|z|da|k)?sh$|^exec$/.test(baseName(words[0] ?? "")) && streams.outputs.some(({ path }) => isSocket(path))) effects.push(effect("leak", "reverse_shell", { why: "It hands a shell to another machine." }));
+  if ([...assignments, ...words].some((word) => /[a-z0-9]:\/\/[^\s/]/i.test(word)))
+    effects.push(effect("read", "none", { isNetwork: true }));
+  if (
+    /^(ba|z|da|k)?sh$|^exec$/.test(baseName(words[0] ?? "")) &&
+    streams.outputs.some(({ path }) => isSocket(path))
+  )
+    effects.push(effect("leak", "reverse_shell", { why: "It hands a shell to another machine." }));
   return [...effects, ...deliver(streams, state)];
 }
 
-function assignmentText({ name, value, append, index }: Assignment, expansion: Expansion, isKept: boolean): string {
+function assignmentText(
+  { name, value, append, index }: Assignment,
+  expansion: Expansion,
+  isKept: boolean,
+): string {
   if (index) expandText(index, expansion);
-  const text = value.type === "Word" ? expandText(value, expansion) : value.elements.map((word) => expandText(word, expansion)).join(" ");
-  const known = value.type === "Word" && !append && !index ? text : text.includes(SECRET) ? SECRET : UNKNOWN;
+  const text =
+    value.type === "Word"
+      ? expandText(value, expansion)
+      : value.elements.map((word) => expandText(word, expansion)).join(" ");
+  const known =
+    value.type === "Word" && !append && !index ? text : text.includes(SECRET) ? SECRET : UNKNOWN;
   if (isKept) assign(expansion.state, name, known);
   return `${name}=${known}`;
 }
@@ -49,58 +72,103 @@ function runWords(words: string[], assignments: string[], state: State, walker: 
   if (state.depth > LIMITS.depth) throw new OverLimit();
   const [word = "", ...args] = words;
   let printed: [string, string | null] | null = null;
-  const within = (changes: Changes = {}): State => changed(state, { ...changes, assignments: [...assignments, ...(changes.assignments ?? [])] });
-  const passOn = (effects: Effect[], changes: Changes = {}): Effect[] => ((printed = [state.shared.output, state.shared.outputFile]), changes.isRemote ? unconfined(effects) : effects);
+  const within = (changes: Changes = {}): State =>
+    changed(state, { ...changes, assignments: [...assignments, ...(changes.assignments ?? [])] });
+  const passOn = (effects: Effect[], changes: Changes = {}): Effect[] => (
+    (printed = [state.shared.output, state.shared.outputFile]),
+    changes.isRemote ? unconfined(effects) : effects
+  );
   const call: Call = {
-    name: baseName(word).toLowerCase().replace(/\.exe$/, ""),
+    name: baseName(word)
+      .toLowerCase()
+      .replace(/\.exe$/, ""),
     args,
     input: state.input,
     inputFile: state.inputFile,
     isPiped: state.isPiped,
     site: state,
     isAssigned: (name) => within().variables.has(name),
-    run: (inner, changes) => passOn(runWords(inner, changes?.assignments ?? [], within(changes), walker), changes),
+    run: (inner, changes) =>
+      passOn(runWords(inner, changes?.assignments ?? [], within(changes), walker), changes),
     runScript: (text, changes) => passOn(runText(text, within(changes), walker), changes),
     written: (path) => writtenTo(path, state),
     wrote: (path, text) => locate(path, state).forEach((one) => state.shared.files.set(one, text)),
     contents: (path) => contentsOf(path, state),
     print: (text, file) => void (printed = [text, file ?? null]),
   };
-  const inPlace = { text: (text: string) => passOn(nested(state, () => runText(text, state, walker))), words: (inner: string[]) => passOn(nested(state, () => runWords(inner, [], state, walker))) };
+  const inPlace = {
+    text: (text: string) => passOn(nested(state, () => runText(text, state, walker))),
+    words: (inner: string[]) => passOn(nested(state, () => runWords(inner, [], state, walker))),
+  };
   const effects = assignmentEffects(assignments, call);
   const isFunction = state.shared.functions.has(word);
   if (isFunction) effects.push(...passOn(runFunction(word, words, state, walker)));
   // A definition may not have run, so a program of the same name is priced too.
-  if (words.length > 0 && (!isFunction || isKnownProgram(call.name))) effects.push(...(runBuiltin(word, call, state, inPlace) ?? runProgram(word, call)));
-  [state.shared.output, state.shared.outputFile] = printed ?? [[call.input ?? "", ...args].some((one) => one.includes(SECRET)) ? SECRET : UNKNOWN, null];
-  return effects.length > 0 ? effects : [effect("read", "none", { confined: isInProject(".", state) })];
+  if (words.length > 0 && (!isFunction || isKnownProgram(call.name)))
+    effects.push(...(runBuiltin(word, call, state, inPlace) ?? runProgram(word, call)));
+  [state.shared.output, state.shared.outputFile] = printed ?? [
+    [call.input ?? "", ...args].some((one) => one.includes(SECRET)) ? SECRET : UNKNOWN,
+    null,
+  ];
+  return effects.length > 0
+    ? effects
+    : [effect("read", "none", { confined: isInProject(".", state) })];
 }
 
 function runProgram(word: string, call: Call): Effect[] {
-  if (hasMark(call.name) || /[*?]|\[.*\]/.test(call.name.slice(0, 256))) return [unknown("unknown_command", "The program that it runs is known only when it runs."), ...call.args.flatMap((arg) => guardPath(arg, "change", call.site))];
-  if (!word.includes("/") || /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/.test(word)) return priceProgram(call);
+  if (hasMark(call.name) || /[*?]|\[.*\]/.test(call.name.slice(0, 256)))
+    return [
+      unknown("unknown_command", "The program that it runs is known only when it runs."),
+      ...call.args.flatMap((arg) => guardPath(arg, "change", call.site)),
+    ];
+  if (!word.includes("/") || /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/.test(word))
+    return priceProgram(call);
   if (isClaudeCodeFile(word)) return call.run(["claude", ...call.args]);
   if (word.startsWith("/etc/init.d/")) return call.run(["service", call.name, ...call.args]);
   // A file of that name elsewhere may be anything, so it is never a plain read.
   const script = call.written(word);
   const own = effect("run", "none", { confined: isInProject(word, call.site) });
-  return [...priceProgram(call), own, ...guardPath(word, "read", call.site), ...(script !== undefined && !/^\s*#!.*(python|node|perl|ruby)/.test(script.slice(0, 100)) ? call.runScript(script, { positional: [word, ...call.args] }) : [])];
+  return [
+    ...priceProgram(call),
+    own,
+    ...guardPath(word, "read", call.site),
+    ...(script !== undefined && !/^\s*#!.*(python|node|perl|ruby)/.test(script.slice(0, 100))
+      ? call.runScript(script, { positional: [word, ...call.args] })
+      : []),
+  ];
 }
 
 /** Text with an unknown part may hold any command, whatever the known part shows. */
 function runText(text: string, state: State, walker: Walker): Effect[] {
   const isOpen = isComputed(text) && /(^|[;&|\n(])[ \t]{0,40}[\uFDD0-\uFDD2]/.test(text);
   const effects = walker.walkText(text, state);
-  return isOpen ? [unknownScript(), ...effects] : isComputed(text) ? [...effects, effect("run")] : effects;
+  return isOpen
+    ? [unknownScript(), ...effects]
+    : isComputed(text)
+      ? [...effects, effect("run")]
+      : effects;
 }
 
 function runFunction(name: string, words: string[], state: State, walker: Walker): Effect[] {
   const defined = state.shared.functions.get(name);
   if (!defined) return [];
-  if (state.callers.includes(name)) return [state.isForked ? effect("wipe", "fork_bomb", { verb: "execute", why: "It starts copies of itself until the machine stops." }) : effect("run")];
+  if (state.callers.includes(name))
+    return [
+      state.isForked
+        ? effect("wipe", "fork_bomb", {
+            verb: "execute",
+            why: "It starts copies of itself until the machine stops.",
+          })
+        : effect("run"),
+    ];
   defined.isCalled = true;
   const { positional, callers, isForked, span } = state;
-  Object.assign(state, { positional: words, callers: [...callers, name], isForked: false, span: defined.state.span });
+  Object.assign(state, {
+    positional: words,
+    callers: [...callers, name],
+    isForked: false,
+    span: defined.state.span,
+  });
   const effects = leavable(state, () => nested(state, () => walker.walk(defined.node.body, state)));
   Object.assign(state, { positional, callers, isForked, span });
   return effects;
@@ -113,10 +181,19 @@ function nested(state: State, run: () => Effect[]): Effect[] {
   return effects;
 }
 
-function changed(state: State, { isRemote, folder, input, assignments = [], positional }: Changes): State {
-  const inner = { ...state, depth: state.depth + 1, ...(positional && { positional }), ...(input !== undefined && { input, inputFile: null, isPiped: false }) };
+function changed(
+  state: State,
+  { isRemote, folder, input, assignments = [], positional }: Changes,
+): State {
+  const inner = {
+    ...state,
+    depth: state.depth + 1,
+    ...(positional && { positional }),
+    ...(input !== undefined && { input, inputFile: null, isPiped: false }),
+  };
   if (isRemote) Object.assign(inner, { isRemote, folders: [UNKNOWN], variables: new Map() });
   if (folder !== undefined) inner.folders = locate(folder, inner);
-  for (const one of assignments) assign(inner, one.slice(0, one.indexOf("=")), one.slice(one.indexOf("=") + 1));
+  for (const one of assignments)
+    assign(inner, one.slice(0, one.indexOf("=")), one.slice(one.indexOf("=") + 1));
   return inner;
 }

@@ -40,7 +40,9 @@ const MOST_FOLDERS = 6;
 const LONGEST_FOLDER = 512;
 
 export function bounded(given: string[]): string[] {
-  const folders = [...new Set(given.map((folder) => (folder.length > LONGEST_FOLDER ? UNKNOWN : folder)))];
+  const folders = [
+    ...new Set(given.map((folder) => (folder.length > LONGEST_FOLDER ? UNKNOWN : folder))),
+  ];
   return folders.length > MOST_FOLDERS ? [...folders.slice(0, MOST_FOLDERS - 1), UNKNOWN] : folders;
 }
 
@@ -54,7 +56,9 @@ export function merge(state: State, other: State): void {
   if (state.positional !== other.positional) state.positional = null;
   if (state.variables === other.variables) return;
   const names = new Set([...state.variables.keys(), ...other.variables.keys()]);
-  state.variables = new Map([...names].map((name) => [name, agreed(state.variables.get(name), other.variables.get(name))]));
+  state.variables = new Map(
+    [...names].map((name) => [name, agreed(state.variables.get(name), other.variables.get(name))]),
+  );
 }
 
 /** Runs a loop or a function, which may be left early, and whose variables may be its own. */

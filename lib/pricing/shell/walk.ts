@@ -1,5 +1,15 @@
 // Prices every command in a syntax tree.
-import { type AndOr, type Command, type For, parse, type ParsedScript, type Pipeline, type Redirected, type Select, type SyntaxNode } from "unbash";
+import {
+  type AndOr,
+  type Command,
+  type For,
+  parse,
+  type ParsedScript,
+  type Pipeline,
+  type Redirected,
+  type Select,
+  type SyntaxNode,
+} from "unbash";
 import { type Effect, unknown } from "../effect";
 import { hasMark, isComputed, SECRET, UNKNOWN } from "../marks";
 import { isFolder } from "../paths/locate";
@@ -30,10 +40,13 @@ export function walk(node: SyntaxNode, state: State): Effect[] {
 }
 
 function walkScript(script: ParsedScript | undefined, state: State): Effect[] {
-  const unparsed = (): Effect => unknown("unknown_syntax", "It could not be read as a shell command.");
+  const unparsed = (): Effect =>
+    unknown("unknown_syntax", "It could not be read as a shell command.");
   if (!script) return [unparsed()];
   // A script in escaped backticks has offsets of its own.
-  const effects = walkList(script.commands, state).map((one) => (script.source !== undefined && state.depth > 0 ? { ...one, span: undefined } : one));
+  const effects = walkList(script.commands, state).map((one) =>
+    script.source !== undefined && state.depth > 0 ? { ...one, span: undefined } : one,
+  );
   return script.errors?.length && cutOf(state) === null ? [...effects, unparsed()] : effects;
 }
 
@@ -42,7 +55,9 @@ function walkNode(node: SyntaxNode, state: State, expansion: Expansion): Effect[
     case "Command":
       return isCutOff(node, state) ? [] : runCommand(node, expansion, WALKER);
     case "Statement":
-      return node.background ? walk(node.command, { ...state, isForked: true }) : walkStatement(node.command, state);
+      return node.background
+        ? walk(node.command, { ...state, isForked: true })
+        : walkStatement(node.command, state);
     case "CompoundList":
       return walkList(node.commands, state);
     case "AndOr":
@@ -55,28 +70,56 @@ function walkNode(node: SyntaxNode, state: State, expansion: Expansion): Effect[
     case "Coproc":
       return walk(node.body, { ...state });
     case "If":
-      return [...walk(node.clause, state), ...perhaps([node.then, ...node.elif.flatMap((one) => [one.clause, one.then]), ...(node.else ? [node.else] : [])], state)];
+      return [
+        ...walk(node.clause, state),
+        ...perhaps(
+          [
+            node.then,
+            ...node.elif.flatMap((one) => [one.clause, one.then]),
+            ...(node.else ? [node.else] : []),
+          ],
+          state,
+        ),
+      ];
     case "Case":
-      for (const word of [node.word, ...node.items.flatMap((item) => item.pattern)]) expandText(word, expansion);
-      return perhaps(node.items.map((item) => item.body), state);
+      for (const word of [node.word, ...node.items.flatMap((item) => item.pattern)])
+        expandText(word, expansion);
+      return perhaps(
+        node.items.map((item) => item.body),
+        state,
+      );
     case "For":
     case "Select":
       return leavable(state, () => walkFor(node, state, expansion));
     case "While":
       return repeatedly(state, () => [...walk(node.clause, state), ...walk(node.body, state)]);
     case "ArithmeticFor":
-      for (const part of [node.initialize, node.test, node.update]) if (part) expandWithin({ type: "ArithmeticGroup", pos: part.pos, end: part.end, expression: part }, expansion);
+      for (const part of [node.initialize, node.test, node.update])
+        if (part)
+          expandWithin(
+            { type: "ArithmeticGroup", pos: part.pos, end: part.end, expression: part },
+            expansion,
+          );
       return repeatedly(state, () => walk(node.body, state));
     case "Function": {
       const earlier = state.shared.functions.get(node.name.value);
       state.shared.functions.set(node.name.value, { node, state: { ...state }, isCalled: false });
-      return earlier && earlier.node !== node ? walk(earlier.node.body, { ...earlier.state, positional: null, depth: state.depth + 1 }) : [];
+      return earlier && earlier.node !== node
+        ? walk(earlier.node.body, { ...earlier.state, positional: null, depth: state.depth + 1 })
+        : [];
     }
     case "Redirected": {
       if (isCutOff(node, state)) return walk(node.command, state);
       const streams = redirect(node.redirects, expansion);
       const { input, inputFile, isPiped } = state;
-      const effects = walk(node.command, Object.assign(state, { input: streams.input, inputFile: streams.inputFile, isPiped: streams.isPiped }));
+      const effects = walk(
+        node.command,
+        Object.assign(state, {
+          input: streams.input,
+          inputFile: streams.inputFile,
+          isPiped: streams.isPiped,
+        }),
+      );
       return [...effects, ...deliver(streams, Object.assign(state, { input, inputFile, isPiped }))];
     }
     default:
@@ -129,7 +172,8 @@ function walkAndOr({ commands, operators }: AndOr, state: State): Effect[] {
   const effects = commands.flatMap((command, position) => {
     if (stopped && operators[position - 1] === "||") merge(state, stopped);
     const before = { ...state };
-    const found = operators[position] === "||" ? walkStatement(command, state) : walk(command, state);
+    const found =
+      operators[position] === "||" ? walkStatement(command, state) : walk(command, state);
     outputs.push(state.shared.output);
     if (stopped) merge(stopped, ifItFailed(before, state));
     else stopped = { ...ifItFailed(before, state) };
@@ -142,15 +186,37 @@ function walkAndOr({ commands, operators }: AndOr, state: State): Effect[] {
 
 function walkPipeline({ commands, prefixes }: Pipeline, state: State): Effect[] {
   // What follows `! cd x &&` runs where the `cd` failed.
-  if (commands.length === 1) return prefixes.some(({ type }) => type === "Negation") ? perhaps([...commands], state) : walkList(commands, state);
-  return commands.flatMap((command, position) => walk(command, { ...state, isForked: true, ...(position > 0 && { input: state.shared.output, inputFile: state.shared.outputFile, isPiped: true }) }));
+  if (commands.length === 1)
+    return prefixes.some(({ type }) => type === "Negation")
+      ? perhaps([...commands], state)
+      : walkList(commands, state);
+  return commands.flatMap((command, position) =>
+    walk(command, {
+      ...state,
+      isForked: true,
+      ...(position > 0 && {
+        input: state.shared.output,
+        inputFile: state.shared.outputFile,
+        isPiped: true,
+      }),
+    }),
+  );
 }
 
 function walkFor(node: For | Select, state: State, expansion: Expansion): Effect[] {
-  const values = node.wordlist?.flatMap((word) => expandWord(word, expansion)) ?? state.positional?.slice(1) ?? [UNKNOWN];
-  const turn = (value: string): Effect[] => (assign(state, node.name.value, value), walk(node.body, state));
-  const turns = values.length > MOST_TURNS || values.length === 0 ? [...values.slice(0, MOST_TURNS), UNKNOWN] : values;
-  const effects = turns.flatMap((value) => (hasMark(value) || value.includes("*") ? repeatedly(state, () => turn(value)) : turn(value)));
+  const values = node.wordlist?.flatMap((word) => expandWord(word, expansion)) ??
+    state.positional?.slice(1) ?? [UNKNOWN];
+  const turn = (value: string): Effect[] => (
+    assign(state, node.name.value, value),
+    walk(node.body, state)
+  );
+  const turns =
+    values.length > MOST_TURNS || values.length === 0
+      ? [...values.slice(0, MOST_TURNS), UNKNOWN]
+      : values;
+  const effects = turns.flatMap((value) =>
+    hasMark(value) || value.includes("*") ? repeatedly(state, () => turn(value)) : turn(value),
+  );
   print([state.shared.output], state, true);
   return effects;
 }
@@ -159,9 +225,14 @@ function walkFor(node: For | Select, state: State, expansion: Expansion): Effect
 function repeatedly(state: State, turn: () => Effect[]): Effect[] {
   const before = { ...state };
   const effects = leavable(state, turn);
-  const hasChanged = state.folders.join() !== before.folders.join() || [...before.variables].some(([name, value]) => !isComputed(value) && state.variables.get(name) !== value);
+  const hasChanged =
+    state.folders.join() !== before.folders.join() ||
+    [...before.variables].some(
+      ([name, value]) => !isComputed(value) && state.variables.get(name) !== value,
+    );
   // A body that moves may move on at every turn.
-  if (state.folders.join() !== before.folders.join()) merge(state, { ...state, folders: [UNKNOWN] });
+  if (state.folders.join() !== before.folders.join())
+    merge(state, { ...state, folders: [UNKNOWN] });
   if (hasChanged) effects.push(...leavable(state, turn));
   print([state.shared.output], state, true);
   return effects;

@@ -23,7 +23,9 @@ export function onFile(
   place: Place,
   revisions: Revision[] = [],
 ): Effect {
-  return typeof path === "string" && path !== "" ? asEffect(priceFile(access, path, place, revisions)) : unreadable();
+  return typeof path === "string" && path !== ""
+    ? asEffect(priceFile(access, path, place, revisions))
+    : unreadable();
 }
 
 /** What a built-in file tool would write, under any of their names for it. */
@@ -53,13 +55,19 @@ export function onText(command: string, place: Place): Effect {
 export function onUrl(url: unknown, place: Place): Effect[] {
   if (typeof url !== "string") return [unreadable()];
   const parsed = URL.canParse(url) ? new URL(url) : null;
-  if (parsed?.protocol === "file:") return [onFile("read", parsed.pathname.replace(/%[0-7][0-9a-f]/gi, decodeURIComponent), place)];
-  if (parsed && /^(javascript|data|view-source):$/.test(parsed.protocol)) return [unknown("unknown_tool", "Its address is a program for the browser.")];
+  if (parsed?.protocol === "file:")
+    return [onFile("read", parsed.pathname.replace(/%[0-7][0-9a-f]/gi, decodeURIComponent), place)];
+  if (parsed && /^(javascript|data|view-source):$/.test(parsed.protocol))
+    return [unknown("unknown_tool", "Its address is a program for the browser.")];
   return [effect("query", "none", { target: { kind: "url", ref: url } })];
 }
 
 /** Whatever a tool is, an argument that names one of the gate's files holds it. */
 export function gateFilesIn(input: Arguments, access: "read" | "edit", place: Place): Effect[] {
-  const paths = stringsIn(input).map(([, text]) => text.replace(/^file:\/\//i, "")).filter((text) => text.length <= LONGEST_PATH && /^[^\n]*[./][^\n]*$/.test(text));
-  return paths.map((path) => onFile(access, path, place)).filter(({ holdReason }) => holdReason !== null);
+  const paths = stringsIn(input)
+    .map(([, text]) => text.replace(/^file:\/\//i, ""))
+    .filter((text) => text.length <= LONGEST_PATH && /^[^\n]*[./][^\n]*$/.test(text));
+  return paths
+    .map((path) => onFile(access, path, place))
+    .filter(({ holdReason }) => holdReason !== null);
 }

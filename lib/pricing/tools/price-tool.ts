@@ -53,7 +53,9 @@ export function priceTool(
 }
 
 function priceOf(effects: Effect[], input: Arguments): Price {
-  const leavesProject = effects.some(({ verb, confined, holdReason }) => verb !== "read" && !confined && holdReason === null);
+  const leavesProject = effects.some(
+    ({ verb, confined, holdReason }) => verb !== "read" && !confined && holdReason === null,
+  );
   if (effects.every(({ verb }) => verb === "read")) return combine(effects);
   const text = stringsIn(input).flat().join("\n");
   const startUp = leavesProject ? guardStartUp(text) : [];

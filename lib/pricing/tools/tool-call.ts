@@ -27,18 +27,26 @@ export type Arguments = Record<string, unknown>;
 export function isOpenHandsMcp({ namespace, tool, input }: AgentCall): boolean {
   if (namespace !== "openhands") return false;
   const { kind, data, ...rest } = input as Arguments;
-  return kind === "MCPToolAction" && !(typeof data === "object" && data !== null && Object.keys(rest).some((key) => key in data)) && !(tool.startsWith("mcp__") && Object.keys(rest).length > 0);
+  return (
+    kind === "MCPToolAction" &&
+    !(typeof data === "object" && data !== null && Object.keys(rest).some((key) => key in data)) &&
+    !(tool.startsWith("mcp__") && Object.keys(rest).length > 0)
+  );
 }
 
 /** OpenHands wraps an MCP tool's arguments in `data`. Unwrapped, an amount or a command is where the engine looks for it. */
 export function argumentsOf(call: AgentCall): Arguments {
   const { data, ...rest } = call.input as Arguments;
-  return isOpenHandsMcp(call) && typeof data === "object" && data !== null && !Array.isArray(data) ? { ...rest, ...data } : (call.input as Arguments);
+  return isOpenHandsMcp(call) && typeof data === "object" && data !== null && !Array.isArray(data)
+    ? { ...rest, ...data }
+    : (call.input as Arguments);
 }
 
 /** Every string in a value, with the key that it stands under. */
 export function stringsIn(value: unknown, key: string = ""): [key: string, text: string][] {
   if (typeof value === "string") return [[key, value]];
   if (typeof value !== "object" || value === null) return [];
-  return Object.entries(value).flatMap(([name, member]) => stringsIn(member, Array.isArray(value) ? key : name));
+  return Object.entries(value).flatMap(([name, member]) =>
+    stringsIn(member, Array.isArray(value) ? key : name),
+  );
 }

@@ -22,7 +22,15 @@ export type Block =
   /** A `bar` cell holds a share from 0 to 1. */
   | { kind: "table"; columns: Column[]; rows: string[][] }
   | { kind: "chart"; label: string; counts: number[]; first: string; last: string }
-  | { kind: "finding"; severity: Severity; title: string; code: string; whatToDo: string; items: FindingItem[]; more: string | null };
+  | {
+      kind: "finding";
+      severity: Severity;
+      title: string;
+      code: string;
+      whatToDo: string;
+      items: FindingItem[];
+      more: string | null;
+    };
 
 export interface FindingItem {
   id: string;
@@ -41,7 +49,11 @@ export function moment(time: string): string {
 export function span(seconds: number | null): string {
   if (seconds === null) return "none";
   if (seconds < 120) return `${seconds} s`;
-  return seconds < 7200 ? `${Math.floor(seconds / 60)} min` : seconds < 172_800 ? `${Math.floor(seconds / 3600)} h` : `${Math.floor(seconds / 86_400)} days`;
+  return seconds < 7200
+    ? `${Math.floor(seconds / 60)} min`
+    : seconds < 172_800
+      ? `${Math.floor(seconds / 3600)} h`
+      : `${Math.floor(seconds / 86_400)} days`;
 }
 
 /** Someone else's text as one line, with hidden characters marked, and cut if it is long. */
@@ -51,13 +63,39 @@ export function quoted(text: string, characters: number = 120): string {
 }
 
 /** A table of the first `most` rows, and a note of how many it leaves out. */
-export function boundedTable(columns: Column[], rows: string[][], most: number, whereElse: string): Block[] {
-  const note: Block[] = rows.length > most ? [{ kind: "paragraph", isNote: true, text: `${counted(rows.length - most, "more row")} in ${whereElse}.` }] : [];
+export function boundedTable(
+  columns: Column[],
+  rows: string[][],
+  most: number,
+  whereElse: string,
+): Block[] {
+  const note: Block[] =
+    rows.length > most
+      ? [
+          {
+            kind: "paragraph",
+            isNote: true,
+            text: `${counted(rows.length - most, "more row")} in ${whereElse}.`,
+          },
+        ]
+      : [];
   return [{ kind: "table", columns, rows: rows.slice(0, most) }, ...note];
 }
 
-export function barTable(name: string, counts: [label: string, count: number][], look?: "code"): Block {
+export function barTable(
+  name: string,
+  counts: [label: string, count: number][],
+  look?: "code",
+): Block {
   const largest = Math.max(1, ...counts.map(([, count]) => count));
-  const columns: Column[] = [{ name, width: 6, look }, { name: "Count", width: 1.3, look: "number" }, { name: "", width: 3.7, look: "bar" }];
-  return { kind: "table", columns, rows: counts.map(([label, count]) => [label, number(count), String(count / largest)]) };
+  const columns: Column[] = [
+    { name, width: 6, look },
+    { name: "Count", width: 1.3, look: "number" },
+    { name: "", width: 3.7, look: "bar" },
+  ];
+  return {
+    kind: "table",
+    columns,
+    rows: counts.map(([label, count]) => [label, number(count), String(count / largest)]),
+  };
 }

@@ -24,8 +24,11 @@ export function presentReport(report: Report, commands: SampleCommands, medium: 
 
 /** A sentence to append, lest the time before the log pass for a quiet one. */
 export function lateStart({ log_began, from }: Report["scope"]): string {
-  if (log_began === null) return " The log began only after this period, so it says nothing about it.";
-  return log_began > from ? ` The log began only at ${moment(log_began)} UTC, so it says nothing about the time before.` : "";
+  if (log_began === null)
+    return " The log began only after this period, so it says nothing about it.";
+  return log_began > from
+    ? ` The log began only at ${moment(log_began)} UTC, so it says nothing about the time before.`
+    : "";
 }
 
 export function findingWords(findings: Report["findings"]): string {
@@ -43,7 +46,11 @@ function summaryBlocks({ scope, decisions, holds, findings, not_proved }: Report
   const observed = decisions.observed.deny + decisions.observed.require_approval;
   const { count, first_index, last_index } = scope.entries;
   return [
-    { kind: "title", text: "Attestation of agents' actions and people's decisions", subtitle: periodWords(scope) },
+    {
+      kind: "title",
+      text: "Attestation of agents' actions and people's decisions",
+      subtitle: periodWords(scope),
+    },
     {
       kind: "figures",
       items: [
@@ -59,17 +66,39 @@ function summaryBlocks({ scope, decisions, holds, findings, not_proved }: Report
       text:
         "A gate stands before an AI agent, and allows, denies or holds each action: that is a decision. A held action waits in the portal until a person approves or denies it. " +
         findingWords(findings) +
-        (observed > 0 ? ` In observe mode, ${counted(observed, "action")} that the policy would have held or denied ${observed === 1 ? "was" : "were"} allowed.` : "") +
+        (observed > 0
+          ? ` In observe mode, ${counted(observed, "action")} that the policy would have held or denied ${observed === 1 ? "was" : "were"} allowed.`
+          : "") +
         lateStart(scope),
     },
-    ...(high.length > 0 ? [{ kind: "list", items: high.map((group) => `High: ${group.title} (${number(group.count)}).`) } satisfies Block] : []),
+    ...(high.length > 0
+      ? [
+          {
+            kind: "list",
+            items: high.map((group) => `High: ${group.title} (${number(group.count)}).`),
+          } satisfies Block,
+        ]
+      : []),
     {
       kind: "facts",
       rows: [
         ["Log", scope.origin],
-        ["Organisation", scope.organisation_name ? quoted(scope.organisation_name, 200) : scope.organisation ? `Not named; its id is ${scope.organisation}` : "The log had not begun"],
-        ["Period", `${moment(scope.from)} up to ${moment(scope.to)} UTC. All times below are UTC too.`],
-        ["Entries", count === 0 ? "None" : `${number(count)}, numbers ${first_index} to ${last_index}`],
+        [
+          "Organisation",
+          scope.organisation_name
+            ? quoted(scope.organisation_name, 200)
+            : scope.organisation
+              ? `Not named; its id is ${scope.organisation}`
+              : "The log had not begun",
+        ],
+        [
+          "Period",
+          `${moment(scope.from)} up to ${moment(scope.to)} UTC. All times below are UTC too.`,
+        ],
+        [
+          "Entries",
+          count === 0 ? "None" : `${number(count)}, numbers ${first_index} to ${last_index}`,
+        ],
         ["Signed root", scope.checkpoint.root],
       ],
     },
@@ -87,13 +116,27 @@ function summaryBlocks({ scope, decisions, holds, findings, not_proved }: Report
 }
 
 function controlBlocks({ controls }: Report): Block[] {
-  const columns = [{ name: "Control", width: 1.5 }, { name: "What it asks", width: 3 }, { name: "Shown here", width: 3 }, { name: "Not shown", width: 3 }];
+  const columns = [
+    { name: "Control", width: 1.5 },
+    { name: "What it asks", width: 3 },
+    { name: "Shown here", width: 3 },
+    { name: "Not shown", width: 3 },
+  ];
   return [
     { kind: "section", text: "Controls that this supports evidence for" },
-    { kind: "paragraph", text: "Whether a control applies, and whether it is met, is for the auditor to judge. Each is summarised in our own words; rely on the source's text." },
+    {
+      kind: "paragraph",
+      text: "Whether a control applies, and whether it is met, is for the auditor to judge. Each is summarised in our own words; rely on the source's text.",
+    },
     ...[...new Set(controls.map(({ framework }) => framework))].flatMap((framework): Block[] => [
       { kind: "heading", text: framework },
-      { kind: "table", columns, rows: controls.filter((control) => control.framework === framework).map(({ reference, asks, shown, not_shown }) => [reference, asks, shown, not_shown]) },
+      {
+        kind: "table",
+        columns,
+        rows: controls
+          .filter((control) => control.framework === framework)
+          .map(({ reference, asks, shown, not_shown }) => [reference, asks, shown, not_shown]),
+      },
     ]),
   ];
 }

@@ -6,9 +6,13 @@ import { barTable, type Block, quoted } from "./blocks";
 
 const LISTED_RULES = 12;
 
-export function taskBlocks({ tasks: { total, by_status, by_rule, sent_to_a_model, planned } }: Report): Block[] {
+export function taskBlocks({
+  tasks: { total, by_status, by_rule, sent_to_a_model, planned },
+}: Report): Block[] {
   if (total === 0) return [];
-  const rules = by_rule.top.slice(0, LISTED_RULES).map(({ value, count }): [string, number] => [quoted(value ?? ""), count]);
+  const rules = by_rule.top
+    .slice(0, LISTED_RULES)
+    .map(({ value, count }): [string, number] => [quoted(value ?? ""), count]);
   const rest = rules.reduce((left, [, count]) => left - count, total - by_status.PLAN_READY);
   return [
     { kind: "section", text: "Tasks", source: "recorded by the portal" },
@@ -18,7 +22,12 @@ export function taskBlocks({ tasks: { total, by_status, by_rule, sent_to_a_model
         `The task gate screened ${counted(total, "task")} by their words. ${number(sent_to_a_model)} went to a model, and ${counted(planned, "simulated plan")} came back. tasks.csv has one row for each task. ` +
         "One that needs review also counts among the holds. Approving it approves no action, and a status does not show what an agent then did.",
     },
-    barTable("Status", taskStatuses.map((status) => [TASK_STATUS_WORDS[status], by_status[status]])),
-    ...(rules.length > 0 ? [barTable("Rule", rest > 0 ? [...rules, ["(all others)", rest]] : rules, "code")] : []),
+    barTable(
+      "Status",
+      taskStatuses.map((status) => [TASK_STATUS_WORDS[status], by_status[status]]),
+    ),
+    ...(rules.length > 0
+      ? [barTable("Rule", rest > 0 ? [...rules, ["(all others)", rest]] : rules, "code")]
+      : []),
   ];
 }

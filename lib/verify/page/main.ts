@@ -32,9 +32,18 @@ element("form").addEventListener("submit", (event) => {
 });
 
 async function run(): Promise<void> {
-  const [input, after, proof] = [inputOf(picker("input")), inputOf(picker("after")), picker("proof").files?.[0]];
+  const [input, after, proof] = [
+    inputOf(picker("input")),
+    inputOf(picker("after")),
+    picker("proof").files?.[0],
+  ];
   if (!input) return;
-  [fields.disabled, progress.hidden, element("result").hidden, progress.value] = [true, false, true, 0];
+  [fields.disabled, progress.hidden, element("result").hidden, progress.value] = [
+    true,
+    false,
+    true,
+    0,
+  ];
   const onProgress = (share: number): Promise<void> => {
     progress.value = share;
     // Lets the browser paint. A timer would be slowed to once a second in a background tab.
@@ -45,9 +54,24 @@ async function run(): Promise<void> {
     });
   };
   try {
-    show(await verify({ input, after, proof: proof && seekable(proof), keys: [element<HTMLTextAreaElement>("key").value], onProgress }));
+    show(
+      await verify({
+        input,
+        after,
+        proof: proof && seekable(proof),
+        keys: [element<HTMLTextAreaElement>("key").value],
+        onProgress,
+      }),
+    );
   } catch (error) {
-    show({ status: "unchecked", detail: `The file could not be read: ${messageOf(error)}`, file: null, entry: null, checked: [], not_proved: [] });
+    show({
+      status: "unchecked",
+      detail: `The file could not be read: ${messageOf(error)}`,
+      file: null,
+      entry: null,
+      checked: [],
+      not_proved: [],
+    });
   }
   [fields.disabled, progress.hidden] = [false, true];
 }
@@ -56,11 +80,23 @@ async function run(): Promise<void> {
 function inputOf({ files }: HTMLInputElement): Input | undefined {
   const chosen = [...(files ?? [])];
   if (chosen.length <= 1) return chosen[0] && seekable(chosen[0]);
-  return { name: "the files chosen", files: chosen.map((file) => ({ name: file.name, size: file.size, chunks: () => chunksOf(file) })) };
+  return {
+    name: "the files chosen",
+    files: chosen.map((file) => ({
+      name: file.name,
+      size: file.size,
+      chunks: () => chunksOf(file),
+    })),
+  };
 }
 
 function seekable(file: File): Seekable {
-  return { name: file.name, size: file.size, read: async (offset, length) => new Uint8Array(await file.slice(offset, offset + length).arrayBuffer()) };
+  return {
+    name: file.name,
+    size: file.size,
+    read: async (offset, length) =>
+      new Uint8Array(await file.slice(offset, offset + length).arrayBuffer()),
+  };
 }
 
 async function* chunksOf(file: File): AsyncGenerator<Uint8Array> {
@@ -72,11 +108,19 @@ function show({ status, detail, checked, not_proved }: Verdict): void {
   const visible = (text: string): string => segmentsToText(proseSegments(text));
   const fill = (id: string, items: string[]): void => {
     element(id).hidden = items.length === 0;
-    element(id).querySelector("ul")?.replaceChildren(...items.map((item) => Object.assign(document.createElement("li"), { textContent: visible(item) })));
+    element(id)
+      .querySelector("ul")
+      ?.replaceChildren(
+        ...items.map((item) =>
+          Object.assign(document.createElement("li"), { textContent: visible(item) }),
+        ),
+      );
   };
   element("status").textContent = HEADINGS[status];
   element("detail").textContent = visible(status === "unchecked" ? `${NO_PASS} ${detail}` : detail);
   fill("checked", checked);
   fill("limits", not_proved);
-  Object.assign(element("result"), { className: status, hidden: false }).scrollIntoView({ block: "nearest" });
+  Object.assign(element("result"), { className: status, hidden: false }).scrollIntoView({
+    block: "nearest",
+  });
 }

@@ -23,7 +23,9 @@ export class Facts {
   breaches(released) {
     const known = new Set(released);
     const gone = released.filter((line) => !line.endsWith(REQUIRED) && !this.#lines.has(line));
-    const demanded = [...this.#demands].flatMap(([line, within]) => (known.has(within) && !known.has(line) ? [line] : []));
+    const demanded = [...this.#demands].flatMap(([line, within]) =>
+      known.has(within) && !known.has(line) ? [line] : [],
+    );
     return [...gone.map((line) => `gone: ${line}`), ...demanded.map((line) => `new: ${line}`)];
   }
 }

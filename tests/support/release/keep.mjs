@@ -7,8 +7,12 @@ import { root, runNode } from "../../../scripts/run.mjs";
 const [name = "", ...flags] = process.argv.slice(2);
 const folder = join(root, "tests", `release-${name}`);
 const refuse = (sentence) => (console.error(sentence), process.exit(2));
-if (!/^\d+(\.\d+)?$/.test(name) || flags.some((flag) => flag !== "--replace")) refuse("Usage: node tests/support/release/keep.mjs <release, such as 1 or 1.1> [--replace]");
-if (existsSync(folder) && flags.length === 0) refuse(`tests/release-${name} exists, and a released folder never changes. If it is not released yet, add --replace.`);
+if (!/^\d+(\.\d+)?$/.test(name) || flags.some((flag) => flag !== "--replace"))
+  refuse("Usage: node tests/support/release/keep.mjs <release, such as 1 or 1.1> [--replace]");
+if (existsSync(folder) && flags.length === 0)
+  refuse(
+    `tests/release-${name} exists, and a released folder never changes. If it is not released yet, add --replace.`,
+  );
 
 await prepare({ pages: false });
 rmSync(folder, { recursive: true, force: true });
@@ -33,4 +37,13 @@ That release made these files, and they never change. If a test of them fails, t
 | \`policy.json\` | the policy, as exported |
 `,
 );
-runNode(["node_modules/vitest/vitest.mjs", "run", "--project=database", "tests/release-surface.test.ts", "tests/release-installation.test.ts"], { env: { HOLDPOINT_KEEP_RELEASE: folder } });
+runNode(
+  [
+    "node_modules/vitest/vitest.mjs",
+    "run",
+    "--project=database",
+    "tests/release-surface.test.ts",
+    "tests/release-installation.test.ts",
+  ],
+  { env: { HOLDPOINT_KEEP_RELEASE: folder } },
+);

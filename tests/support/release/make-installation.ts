@@ -25,20 +25,43 @@ HOLDPOINT_METRICS_TOKEN=a-test-only-token-for-the-scraper
 export async function makeInstallation(folder, { quality }) {
   const save = (name, content) => writeFileSync(join(folder, name), content);
   const [model, receiver, machine] = [await startModel(), await startReceiver(), newMachine()];
-  const t = await startPortal({ variables: { HOLDPOINT_DATA_DIR: scratchFolder() }, settings: { ...parseEnv(SETTINGS), ...model.settings } });
+  const t = await startPortal({
+    variables: { HOLDPOINT_DATA_DIR: scratchFolder() },
+    settings: { ...parseEnv(SETTINGS), ...model.settings },
+  });
   try {
     const from = await liveThroughPeriod(t);
-    for (const task of Object.values(TASKS)) await succeeded(t.admin.post("/api/v1/tasks", { task }));
+    for (const task of Object.values(TASKS))
+      await succeeded(t.admin.post("/api/v1/tasks", { task }));
     const { zip, item } = await exportBundle(t.admin, { from, time_zone: "Europe/Berlin" });
     save("bundle.zip", zip);
     const kept = await prepareForLater(t, machine, receiver);
     const { items } = await succeeded(t.admin.get("/api/v1/inbox?limit=1000"));
-    const holds = items.map(({ id, hold_id, status, digest, decided_by, reason }) => ({ id, hold_id, status, digest, decided_by, reason }));
-    save("test-only.json", `${JSON.stringify({ notice: "For tests only.", made_at: new Date().toISOString(), admin: ADMIN, ...kept, attestation: item.id, holds }, null, 2)}\n`);
+    const holds = items.map(({ id, hold_id, status, digest, decided_by, reason }) => ({
+      id,
+      hold_id,
+      status,
+      digest,
+      decided_by,
+      reason,
+    }));
+    save(
+      "test-only.json",
+      `${JSON.stringify({ notice: "For tests only.", made_at: new Date().toISOString(), admin: ADMIN, ...kept, attestation: item.id, holds }, null, 2)}\n`,
+    );
     save("test-only.env", SETTINGS);
-    const decided = (await t.entries()).findLast(({ type, data }) => type === "hold.decided" && data.passkey);
-    const downloads = { "verifier.key": "/log/key", checkpoint: "/log/checkpoint", "policy.json": "/policy/file", "first.tlog-proof": "/log/entries/0/receipt", "approval.tlog-proof": `/log/entries/${decided.index}/receipt` };
-    for (const [name, path] of Object.entries(downloads)) save(name, await succeeded(t.admin.get(`/api/v1${path}`)));
+    const decided = (await t.entries()).findLast(
+      ({ type, data }) => type === "hold.decided" && data.passkey,
+    );
+    const downloads = {
+      "verifier.key": "/log/key",
+      checkpoint: "/log/checkpoint",
+      "policy.json": "/policy/file",
+      "first.tlog-proof": "/log/entries/0/receipt",
+      "approval.tlog-proof": `/log/entries/${decided.index}/receipt`,
+    };
+    for (const [name, path] of Object.entries(downloads))
+      save(name, await succeeded(t.admin.get(`/api/v1${path}`)));
     storeMachine(machine, t.url, folder);
   } finally {
     for (const part of [t, model, receiver, machine]) await part.close();
@@ -51,23 +74,43 @@ export async function makeInstallation(folder, { quality }) {
 async function prepareForLater(t, machine, receiver) {
   const post = (path, body) => succeeded(t.admin.post(`/api/v1${path}`, body));
   await post("/retention", { days: null });
-  for (const hold of (await succeeded(t.admin.get("/api/v1/inbox?status=pending"))).items) await succeeded(decide(t.admin, hold, "deny"));
+  for (const hold of (await succeeded(t.admin.get("/api/v1/inbox?status=pending"))).items)
+    await succeeded(decide(t.admin, hold, "deny"));
 
   const gate = await t.addGate({ name: "Shop", environment: "production" });
   const [first, second] = [await t.addMember("reviewer"), await t.addMember("reviewer")];
   for (const { id } of [first, second]) await post(`/members/${id}/teams`, { teams: ["security"] });
-  await post("/approval-rules", { name: "Two from security", match: { gate: [gate.id] }, teams: ["security"], approvals: 2 });
-  const waiting = await t.openHold(gate, holdRecord({ ...withCommand("drop database shop"), expires_ts: null }));
+  await post("/approval-rules", {
+    name: "Two from security",
+    match: { gate: [gate.id] },
+    teams: ["security"],
+    approvals: 2,
+  });
+  const waiting = await t.openHold(
+    gate,
+    holdRecord({ ...withCommand("drop database shop"), expires_ts: null }),
+  );
   await succeeded(decide(first, waiting, "approve"));
 
   const forHost = await post(`/gates/${gate.id}/registration-tokens`, { purpose: "gate" });
-  expect(await machine.holdpoint(["connect", "--url", t.url, "--token", forHost.token])).toMatchObject({ code: 0 });
-  machine.write(".config/holdpoint/hook.json", { toolMap: { acme_runner: "Bash" }, fail: "closed" });
-  expect(await machine.connect("claude-code", gate, await t.addMember("developer"))).toMatchObject({ code: 0 });
+  expect(
+    await machine.holdpoint(["connect", "--url", t.url, "--token", forHost.token]),
+  ).toMatchObject({ code: 0 });
+  machine.write(".config/holdpoint/hook.json", {
+    toolMap: { acme_runner: "Bash" },
+    fail: "closed",
+  });
+  expect(await machine.connect("claude-code", gate, await t.addMember("developer"))).toMatchObject({
+    code: 0,
+  });
 
   return {
     reviewer: { email: second.email, password: PASSWORD },
-    api_token: await post("/me/tokens", { name: "An auditor's script", scopes: ["read"], expires_in_days: 366 }),
+    api_token: await post("/me/tokens", {
+      name: "An auditor's script",
+      scopes: ["read"],
+      expires_in_days: 366,
+    }),
     webhook: await post("/channels", { type: "webhook", name: "Chat", url: receiver.url }),
     waiting: waiting.id,
   };

@@ -20,7 +20,12 @@ export async function readProgram() {
   return {
     ...(await askPortal()),
     errorStatuses,
-    entries: Object.fromEntries(Object.entries(entryData).map(([type, schema]) => [type, z.toJSONSchema(schema, { io: "input" })])),
+    entries: Object.fromEntries(
+      Object.entries(entryData).map(([type, schema]) => [
+        type,
+        z.toJSONSchema(schema, { io: "input" }),
+      ]),
+    ),
     command: describeCommand(program),
     exitCodes: { could_not_run: COULD_NOT_RUN, ...NOT_ALLOWED },
     settings: [...serverSettings(), ...clientSettings()],
@@ -28,7 +33,9 @@ export async function readProgram() {
     ruleVariables: VARIABLE_TYPES,
     declarations: readDeclarations(),
     clientValues: Object.keys(await import(join(projectRoot(), "dist/client/index.js"))),
-    migrations: Object.fromEntries([...(await readMigrations())].map(([name, sql]) => [name, checksumOf(sql)])),
+    migrations: Object.fromEntries(
+      [...(await readMigrations())].map(([name, sql]) => [name, checksumOf(sql)]),
+    ),
   };
 }
 
@@ -36,9 +43,22 @@ async function askPortal() {
   const t = await startPortal({ settings: METRICS });
   try {
     const { files } = await exportBundle(t.admin);
-    const columnsOf = (file) => String(file).replace(/^\uFEFF/, "").split("\r\n")[0].split(",");
-    const bundle = Object.fromEntries(Object.entries(files).map(([name, file]) => [name, name.endsWith(".csv") ? columnsOf(file) : []]));
-    return { bundle, document: (await t.anyone.get("/api/v1/openapi.json")).body, metrics: await scrapeText(t.url) };
+    const columnsOf = (file) =>
+      String(file)
+        .replace(/^\uFEFF/, "")
+        .split("\r\n")[0]
+        .split(",");
+    const bundle = Object.fromEntries(
+      Object.entries(files).map(([name, file]) => [
+        name,
+        name.endsWith(".csv") ? columnsOf(file) : [],
+      ]),
+    );
+    return {
+      bundle,
+      document: (await t.anyone.get("/api/v1/openapi.json")).body,
+      metrics: await scrapeText(t.url),
+    };
   } finally {
     await t.close();
   }
@@ -47,9 +67,24 @@ async function askPortal() {
 function describeCommand(command) {
   let help = "";
   command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
-  const options = command.options.filter(({ hidden }) => !hidden).map(({ long, required, mandatory, argChoices }) => ({ name: long + (required ? " <value>" : ""), isRequired: mandatory, choices: argChoices }));
-  const positions = command.registeredArguments.map(({ required, argChoices }, at) => ({ name: `argument ${at + 1}`, isRequired: required, choices: argChoices }));
-  return { name: command.name(), inputs: [...options, ...positions], exits: /^Exit status:.*/m.exec(help)?.[0].match(/\b\d+\b/g) ?? [], commands: command.commands.map(describeCommand) };
+  const options = command.options
+    .filter(({ hidden }) => !hidden)
+    .map(({ long, required, mandatory, argChoices }) => ({
+      name: long + (required ? " <value>" : ""),
+      isRequired: mandatory,
+      choices: argChoices,
+    }));
+  const positions = command.registeredArguments.map(({ required, argChoices }, at) => ({
+    name: `argument ${at + 1}`,
+    isRequired: required,
+    choices: argChoices,
+  }));
+  return {
+    name: command.name(),
+    inputs: [...options, ...positions],
+    exits: /^Exit status:.*/m.exec(help)?.[0].match(/\b\d+\b/g) ?? [],
+    commands: command.commands.map(describeCommand),
+  };
 }
 
 /** Every name that is looked up. The model's limits are read only if there is a model. */
@@ -63,7 +98,13 @@ function serverSettings() {
 /** The commands read theirs one by one, so these come from the source: only where one is read, and not where a message names it. */
 function clientSettings() {
   const folder = join(projectRoot(), "lib");
-  const source = readdirSync(folder, { recursive: true }).filter((name) => /(?<!\.test)\.ts$/.test(name)).map((name) => readFileSync(join(folder, name), "utf8")).join("\n");
+  const source = readdirSync(folder, { recursive: true })
+    .filter((name) => /(?<!\.test)\.ts$/.test(name))
+    .map((name) => readFileSync(join(folder, name), "utf8"))
+    .join("\n");
   const secrets = source.match(/(?<=readSecret\(process\.env, ")HOLDPOINT_\w+/g) ?? [];
-  return [...source.match(/(?<=process\.env\.|process\.env, "|\.env\(")HOLDPOINT_\w+/g), ...secrets.map((name) => `${name}_FILE`)];
+  return [
+    ...source.match(/(?<=process\.env\.|process\.env, "|\.env\(")HOLDPOINT_\w+/g),
+    ...secrets.map((name) => `${name}_FILE`),
+  ];
 }

@@ -2,7 +2,13 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { brotliCompressSync, brotliDecompressSync, constants, gunzipSync, gzipSync } from "node:zlib";
+import {
+  brotliCompressSync,
+  brotliDecompressSync,
+  constants,
+  gunzipSync,
+  gzipSync,
+} from "node:zlib";
 import { scratchFolder } from "../installation";
 import { Laptop, SETTINGS } from "../laptop";
 
@@ -20,10 +26,18 @@ const MACHINE_FILES = {
 /** Most of a database is its two templates, which a window as large as the whole folder packs to nothing. */
 export function storeData(dataDir, folder, { quality }) {
   mkdirSync(join(folder, "data"));
-  for (const name of readdirSync(dataDir).filter((one) => /\.(key|json)$/.test(one))) cpSync(join(dataDir, name), join(folder, "data", name));
+  for (const name of readdirSync(dataDir).filter((one) => /\.(key|json)$/.test(one)))
+    cpSync(join(dataDir, name), join(folder, "data", name));
   blankSpentWal(join(dataDir, "database/pg_wal/000000010000000000000001"));
-  const tar = execFileSync("tar", ["-cf", "-", "--numeric-owner", "database"], { cwd: dataDir, maxBuffer: 2 ** 28 });
-  const params = { [constants.BROTLI_PARAM_QUALITY]: quality, [constants.BROTLI_PARAM_LARGE_WINDOW]: true, [constants.BROTLI_PARAM_LGWIN]: 26 };
+  const tar = execFileSync("tar", ["-cf", "-", "--numeric-owner", "database"], {
+    cwd: dataDir,
+    maxBuffer: 2 ** 28,
+  });
+  const params = {
+    [constants.BROTLI_PARAM_QUALITY]: quality,
+    [constants.BROTLI_PARAM_LARGE_WINDOW]: true,
+    [constants.BROTLI_PARAM_LGWIN]: 26,
+  };
   writeFileSync(join(folder, "data", PACKED), brotliCompressSync(tar, { params }));
 }
 
@@ -37,9 +51,14 @@ function blankSpentWal(path) {
 /** A copy of the data folder. A server on Postgres has one too, without the database. */
 export function copyData(folder, { withDatabase }) {
   const dataDir = scratchFolder();
-  cpSync(join(folder, "data"), dataDir, { recursive: true, filter: (path) => !path.endsWith(PACKED) });
+  cpSync(join(folder, "data"), dataDir, {
+    recursive: true,
+    filter: (path) => !path.endsWith(PACKED),
+  });
   if (!withDatabase) return dataDir;
-  const input = brotliDecompressSync(readFileSync(join(folder, "data", PACKED)), { params: { [constants.BROTLI_DECODER_PARAM_LARGE_WINDOW]: true } });
+  const input = brotliDecompressSync(readFileSync(join(folder, "data", PACKED)), {
+    params: { [constants.BROTLI_DECODER_PARAM_LARGE_WINDOW]: true },
+  });
   execFileSync("tar", ["-xf", "-", "--no-same-owner"], { cwd: dataDir, input });
   return dataDir;
 }
@@ -50,21 +69,43 @@ export function newMachine() {
 }
 
 /** What differs from one machine and one run to the next, and what stands for it in the stored files. */
-const placesOf = (machine, url) => [[machine.home, "/home/tester"], [process.execPath, "/opt/node/bin/node"], [url, "https://holdpoint.example.test"]];
+const placesOf = (machine, url) => [
+  [machine.home, "/home/tester"],
+  [process.execPath, "/opt/node/bin/node"],
+  [url, "https://holdpoint.example.test"],
+];
 
 export function storeMachine(machine, url, folder) {
   mkdirSync(join(folder, "machine"));
   for (const [name, path] of Object.entries(MACHINE_FILES)) {
-    writeFileSync(join(folder, "machine", name), placesOf(machine, url).reduce((text, [real, stored]) => text.replaceAll(real, stored), readFileSync(join(machine.home, path), "utf8")));
+    writeFileSync(
+      join(folder, "machine", name),
+      placesOf(machine, url).reduce(
+        (text, [real, stored]) => text.replaceAll(real, stored),
+        readFileSync(join(machine.home, path), "utf8"),
+      ),
+    );
   }
-  writeFileSync(join(folder, "machine", `${CLIENT}.gz`), gzipSync(readFileSync(join(machine.home, CONFIG, CLIENT))));
+  writeFileSync(
+    join(folder, "machine", `${CLIENT}.gz`),
+    gzipSync(readFileSync(join(machine.home, CONFIG, CLIENT))),
+  );
 }
 
 export function copyMachine(folder, url) {
   const machine = newMachine();
   for (const [name, path] of Object.entries(MACHINE_FILES)) {
-    machine.write(path, placesOf(machine, url).reduce((text, [real, stored]) => text.replaceAll(stored, real), readFileSync(join(folder, "machine", name), "utf8")));
+    machine.write(
+      path,
+      placesOf(machine, url).reduce(
+        (text, [real, stored]) => text.replaceAll(stored, real),
+        readFileSync(join(folder, "machine", name), "utf8"),
+      ),
+    );
   }
-  machine.write(`${CONFIG}/${CLIENT}`, String(gunzipSync(readFileSync(join(folder, "machine", `${CLIENT}.gz`)))));
+  machine.write(
+    `${CONFIG}/${CLIENT}`,
+    String(gunzipSync(readFileSync(join(folder, "machine", `${CLIENT}.gz`)))),
+  );
   return machine;
 }

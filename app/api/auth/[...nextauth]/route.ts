@@ -2,7 +2,10 @@ import NextAuth from "next-auth";
 import type { NextRequest } from "next/server";
 import { pageHost } from "@/lib/server/page-host";
 
-async function handle(request: NextRequest, context: { params: Promise<{ nextauth: string[] }> }): Promise<Response> {
+async function handle(
+  request: NextRequest,
+  context: { params: Promise<{ nextauth: string[] }> },
+): Promise<Response> {
   return NextAuth(request, context, await pageHost().authOptions(request.headers));
 }
 

@@ -10,7 +10,11 @@ import { Prose } from "@/components/ui/marked-text";
 import { BackLink, LoadedPage, Page } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import { periodWords } from "@/lib/base/periods";
-import type { AttestationItem, FindingResponse, SampleCommands } from "@/lib/protocol/attestations-api";
+import type {
+  AttestationItem,
+  FindingResponse,
+  SampleCommands,
+} from "@/lib/protocol/attestations-api";
 import type { FindingItem } from "@/lib/report/present/blocks";
 import { presentReport } from "@/lib/report/present/present-report";
 import type { Report } from "@/lib/report/report-format";
@@ -23,15 +27,29 @@ const BACK = <BackLink href="/app/attest">Attest</BackLink>;
 
 export function ReportPage(): ReactNode {
   const { id } = useParams<{ id: string }>();
-  const read = useRead<{ report: Report; commands: SampleCommands; responses: FindingResponse[] }>(`/attestations/${encodeURIComponent(id)}/report`);
-  const hasBundle = useSideRead<AttestationItem>(`/attestations/${encodeURIComponent(id)}`, "the export")?.erased_index === null;
+  const read = useRead<{ report: Report; commands: SampleCommands; responses: FindingResponse[] }>(
+    `/attestations/${encodeURIComponent(id)}/report`,
+  );
+  const hasBundle =
+    useSideRead<AttestationItem>(`/attestations/${encodeURIComponent(id)}`, "the export")
+      ?.erased_index === null;
   return (
     <LoadedPage title="Attestation" above={BACK} what="this report" read={read}>
       {({ report, commands, responses }) => (
-        <Page above={BACK} title="Attestation" lead={periodWords(report.scope)} action={hasBundle && <BundleLink id={id} />}>
+        <Page
+          above={BACK}
+          title="Attestation"
+          lead={periodWords(report.scope)}
+          action={hasBundle && <BundleLink id={id} />}
+        >
           <ReportView
             blocks={presentReport(report, commands, "screen")}
-            below={(finding) => <Responses finding={finding} responses={responses.filter((response) => response.finding === finding.id)} />}
+            below={(finding) => (
+              <Responses
+                finding={finding}
+                responses={responses.filter((response) => response.finding === finding.id)}
+              />
+            )}
           />
         </Page>
       )}
@@ -39,9 +57,17 @@ export function ReportPage(): ReactNode {
   );
 }
 
-function Responses({ finding, responses }: { finding: FindingItem; responses: FindingResponse[] }): ReactNode {
+function Responses({
+  finding,
+  responses,
+}: {
+  finding: FindingItem;
+  responses: FindingResponse[];
+}): ReactNode {
   const [isAsking, setAsking] = useState(false);
-  const respond = useWrite((values: Record<string, string>) => post("/finding-responses", { ...values, finding: finding.id }));
+  const respond = useWrite((values: Record<string, string>) =>
+    post("/finding-responses", { ...values, finding: finding.id }),
+  );
   const mayRespond = useMay("manage_log");
   return (
     <>
@@ -54,14 +80,30 @@ function Responses({ finding, responses }: { finding: FindingItem; responses: Fi
         </blockquote>
       ))}
       {mayRespond && (
-        <button type="button" onClick={() => setAsking(true)} className="link min-h-6 w-fit text-[13px]">
+        <button
+          type="button"
+          onClick={() => setAsking(true)}
+          className="link min-h-6 w-fit text-[13px]"
+        >
           Log a response
         </button>
       )}
       {isAsking && (
-        <FormDialog title="Respond to a finding" submit="Log it" state={respond} onSubmit={(values) => respond.mutate(values, { onSuccess: () => setAsking(false) })} onClose={() => setAsking(false)}>
+        <FormDialog
+          title="Respond to a finding"
+          submit="Log it"
+          state={respond}
+          onSubmit={(values) => respond.mutate(values, { onSuccess: () => setAsking(false) })}
+          onClose={() => setAsking(false)}
+        >
           <p>{finding.detail}</p>
-          <TextField label="Response" name="response" required autoComplete="off" hint="It stays in the log for good, and is in every export that covers today. The finding stays too." />
+          <TextField
+            label="Response"
+            name="response"
+            required
+            autoComplete="off"
+            hint="It stays in the log for good, and is in every export that covers today. The finding stays too."
+          />
         </FormDialog>
       )}
     </>

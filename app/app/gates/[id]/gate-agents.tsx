@@ -18,53 +18,137 @@ const PURPOSES = { agent: "Agent", gate: "Gate’s machine" };
 
 export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
   const me = usePortal().member.id;
-  const [mayRead, mayConnect, mayManage] = [useMay("read"), useMay("connect_own_agents"), useMay("manage_gates")];
+  const [mayRead, mayConnect, mayManage] = [
+    useMay("read"),
+    useMay("connect_own_agents"),
+    useMay("manage_gates"),
+  ];
   const mayEnd = (owner: { id: string }): boolean => mayManage || (mayConnect && owner.id === me);
   const withdraw = useWrite((id: string) => post(`/registration-tokens/${id}/withdraw`));
-  const mint = useWrite((purpose: AgentItem["purpose"]) => post<NewRegistrationToken>(`/gates/${gate.id}/registration-tokens`, { purpose }));
+  const mint = useWrite((purpose: AgentItem["purpose"]) =>
+    post<NewRegistrationToken>(`/gates/${gate.id}/registration-tokens`, { purpose }),
+  );
   const actions = (
     <div className="flex flex-wrap gap-2">
       {mayManage && <Button onClick={() => mint.mutate("gate")}>Connect the gate’s machine</Button>}
-      {mayConnect && <Button look="primary" onClick={() => mint.mutate("agent")}>Connect an agent</Button>}
+      {mayConnect && (
+        <Button look="primary" onClick={() => mint.mutate("agent")}>
+          Connect an agent
+        </Button>
+      )}
     </div>
   );
   return (
-    <Section title={mayRead ? "Agents" : "Your agents"} lead="Each connects with a one-time token that lives 15 minutes." action={actions}>
+    <Section
+      title={mayRead ? "Agents" : "Your agents"}
+      lead="Each connects with a one-time token that lives 15 minutes."
+      action={actions}
+    >
       <ErrorNotice error={mint.error ?? withdraw.error} />
-      <Rows whenEmpty={mayRead ? "Nothing has connected with a one-time token." : "You have connected no agent to this gate."}>
+      <Rows
+        whenEmpty={
+          mayRead
+            ? "Nothing has connected with a one-time token."
+            : "You have connected no agent to this gate."
+        }
+      >
         {[
           ...gate.registration_tokens.map(({ id, member, purpose, token_stub, expires_at }) => (
             <Row
               key={id}
-              title={<>Unused one-time token <Badge>{PURPOSES[purpose]}</Badge></>}
-              note={<>For {member.email} · <code className="text-xs">{token_stub}</code></>}
+              title={
+                <>
+                  Unused one-time token <Badge>{PURPOSES[purpose]}</Badge>
+                </>
+              }
+              note={
+                <>
+                  For {member.email} · <code className="text-xs">{token_stub}</code>
+                </>
+              }
             >
               <TimeLeft until={expires_at} />
               {mayEnd(member) && <Button onClick={() => withdraw.mutate(id)}>Withdraw</Button>}
             </Row>
           )),
           ...gate.agents.map((agent) => (
-            <Row key={agent.id} title={<>{agent.member.email} <Badge>{PURPOSES[agent.purpose]}</Badge></>} note={<AgentNote agent={agent} seesCalls={agent.purpose === "agent" && gate.core_url === null} />}>
+            <Row
+              key={agent.id}
+              title={
+                <>
+                  {agent.member.email} <Badge>{PURPOSES[agent.purpose]}</Badge>
+                </>
+              }
+              note={
+                <AgentNote
+                  agent={agent}
+                  seesCalls={agent.purpose === "agent" && gate.core_url === null}
+                />
+              }
+            >
               {mayEnd(agent.member) && (
-                <ConfirmButton label="Disconnect" title="Disconnect this agent?" confirm="Revoke its credential" path={`/agents/${agent.id}/revoke`}>
-                  Its credential stops working at once.{agent.purpose === "gate" && " That machine also holds the gate’s own secrets: to shut it out, rotate them too."}
+                <ConfirmButton
+                  label="Disconnect"
+                  title="Disconnect this agent?"
+                  confirm="Revoke its credential"
+                  path={`/agents/${agent.id}/revoke`}
+                >
+                  Its credential stops working at once.
+                  {agent.purpose === "gate" &&
+                    " That machine also holds the gate’s own secrets: to shut it out, rotate them too."}
                 </ConfirmButton>
               )}
             </Row>
           )),
         ]}
       </Rows>
-      {mint.data && mint.variables === "agent" && <ConnectAgentDialog gate={gate} token={mint.data} onClose={() => mint.reset()} />}
-      {mint.data && mint.variables === "gate" && <ConnectDialog title="One-time token" connection={{ gateId: gate.id, token: mint.data }} onClose={() => mint.reset()} />}
+      {mint.data && mint.variables === "agent" && (
+        <ConnectAgentDialog gate={gate} token={mint.data} onClose={() => mint.reset()} />
+      )}
+      {mint.data && mint.variables === "gate" && (
+        <ConnectDialog
+          title="One-time token"
+          connection={{ gateId: gate.id, token: mint.data }}
+          onClose={() => mint.reset()}
+        />
+      )}
     </Section>
   );
 }
 
-function AgentNote({ agent: { created_at, last_used_at, first_call_at, token_stub, hello }, seesCalls }: { agent: AgentItem; seesCalls: boolean }): ReactNode {
-  const report = hello && [hello.agent_kind, hello.client_version, hello.action, hello.verdict, hello.rule].filter(Boolean).join(" · ");
+function AgentNote({
+  agent: { created_at, last_used_at, first_call_at, token_stub, hello },
+  seesCalls,
+}: {
+  agent: AgentItem;
+  seesCalls: boolean;
+}): ReactNode {
+  const report =
+    hello &&
+    [hello.agent_kind, hello.client_version, hello.action, hello.verdict, hello.rule]
+      .filter(Boolean)
+      .join(" · ");
   return (
     <>
-      {first_call_at ? <>Connected <Ago at={first_call_at} /></> : <>Token used <Ago at={created_at} />{seesCalls && ", but the agent has not called yet"}</>} · {last_used_at ? <>credential last used <Ago at={last_used_at} /></> : "credential not used yet"} · <code className="text-xs">{token_stub}</code>
+      {first_call_at ? (
+        <>
+          Connected <Ago at={first_call_at} />
+        </>
+      ) : (
+        <>
+          Token used <Ago at={created_at} />
+          {seesCalls && ", but the agent has not called yet"}
+        </>
+      )}{" "}
+      ·{" "}
+      {last_used_at ? (
+        <>
+          credential last used <Ago at={last_used_at} />
+        </>
+      ) : (
+        "credential not used yet"
+      )}{" "}
+      · <code className="text-xs">{token_stub}</code>
       {report && (
         <p>
           Its own report, which is not evidence: <Prose>{report}</Prose>

@@ -17,25 +17,64 @@ export function GateEngine({ gate }: { gate: GateDetail }): ReactNode {
   const policy = mayRead ? <TextLink href="/app/policy">the policy</TextLink> : "the policy";
   const path = `/gates/${gate.id}/mode`;
   return (
-    <Section title="The built-in engine" lead={<>Give a client this as its engine’s URL, with the gate’s token or an agent’s credential, and {policy} decides its actions.</>}>
+    <Section
+      title="The built-in engine"
+      lead={
+        <>
+          Give a client this as its engine’s URL, with the gate’s token or an agent’s credential,
+          and {policy} decides its actions.
+        </>
+      }
+    >
       <CopyBlock label="Engine URL">{url}</CopyBlock>
       <PauseNotice pause={pauseOfAll}>paused all agents</PauseNotice>
       <PauseNotice pause={pause}>paused this gate’s agents</PauseNotice>
       <Rows>
-        <Row title={isObserving ? "Observing" : "Enforcing"} note={isObserving ? "Actions are allowed. What the policy would have done is only recorded." : "Actions are allowed, held or denied as the policy says."}>
+        <Row
+          title={isObserving ? "Observing" : "Enforcing"}
+          note={
+            isObserving
+              ? "Actions are allowed. What the policy would have done is only recorded."
+              : "Actions are allowed, held or denied as the policy says."
+          }
+        >
           {mayManage && isObserving && (
-            <ConfirmButton label="Enforce" confirm="Enforce the policy" look="primary" question="Why" path={path} body={{ mode: "enforce" }}>
-              <p>From the next request, this gate’s actions are held and denied as the policy says.</p>
+            <ConfirmButton
+              label="Enforce"
+              confirm="Enforce the policy"
+              look="primary"
+              question="Why"
+              path={path}
+              body={{ mode: "enforce" }}
+            >
+              <p>
+                From the next request, this gate’s actions are held and denied as the policy says.
+              </p>
             </ConfirmButton>
           )}
           {mayManage && !isObserving && (
-            <ConfirmButton label="Only observe" confirm="Allow everything, and observe" question="Why" path={path} body={{ mode: "observe" }}>
-              <p>The engine will allow everything for this gate, even what nobody could approve, except during a pause or when the caller asks for a person.</p>
-              <p>Every page says so meanwhile, and it is a high finding in each report that covers the time.</p>
+            <ConfirmButton
+              label="Only observe"
+              confirm="Allow everything, and observe"
+              question="Why"
+              path={path}
+              body={{ mode: "observe" }}
+            >
+              <p>
+                The engine will allow everything for this gate, even what nobody could approve,
+                except during a pause or when the caller asks for a person.
+              </p>
+              <p>
+                Every page says so meanwhile, and it is a high finding in each report that covers
+                the time.
+              </p>
             </ConfirmButton>
           )}
         </Row>
-        <Row title={pause ? "Paused" : pauseOfAll ? "Paused with all gates" : "Not paused"} note="A pause denies everything but reads, and voids unused approvals.">
+        <Row
+          title={pause ? "Paused" : pauseOfAll ? "Paused with all gates" : "Not paused"}
+          note="A pause denies everything but reads, and voids unused approvals."
+        >
           <PauseButton gate={gate.id} />
         </Row>
       </Rows>

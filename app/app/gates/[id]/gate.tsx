@@ -43,11 +43,17 @@ function GatePage({ gate }: { gate: GateDetail }): ReactNode {
   return (
     <Page above={BACK} title={title} lead={<GateActivity gate={gate} />}>
       <Facts>
-        <Fact name="Asked for answers">{gate.last_polled_at ? <Ago at={gate.last_polled_at} /> : "Never"}</Fact>
+        <Fact name="Asked for answers">
+          {gate.last_polled_at ? <Ago at={gate.last_polled_at} /> : "Never"}
+        </Fact>
         <Fact name="Its own engine" isCode={gate.core_url !== null}>
           <Prose>{gate.core_url ?? "None"}</Prose>
         </Fact>
-        {Object.entries({ Registered: gate.created_at, Rotated: gate.rotated_at, Revoked: gate.revoked_at }).map(
+        {Object.entries({
+          Registered: gate.created_at,
+          Rotated: gate.rotated_at,
+          Revoked: gate.revoked_at,
+        }).map(
           ([name, at]) =>
             at && (
               <Fact key={name} name={name}>
@@ -65,7 +71,10 @@ function GatePage({ gate }: { gate: GateDetail }): ReactNode {
       {gate.revoked_at === null && <GateAgents gate={gate} />}
       {gate.revoked_at === null && <GateEngine gate={gate} />}
       {mayRead && (
-        <Section title="Recent refusals" lead="The latest of each kind, with its cause. A wrong clock or key shows here within seconds.">
+        <Section
+          title="Recent refusals"
+          lead="The latest of each kind, with its cause. A wrong clock or key shows here within seconds."
+        >
           <RefusalList refusals={gate.refusals} />
         </Section>
       )}
@@ -80,7 +89,10 @@ function GateSecretsSection({ gate }: { gate: GateDetail }): ReactNode {
   return (
     <Section title="Secrets">
       <Rows>
-        <Row title="Rotate" note="Replaces the gate’s token and signing key. Its holds and agents stay.">
+        <Row
+          title="Rotate"
+          note="Replaces the gate’s token and signing key. Its holds and agents stay."
+        >
           <ConfirmButton<GateSecrets>
             label="Rotate secrets"
             title={<>Rotate the secrets of {name}?</>}
@@ -92,12 +104,24 @@ function GateSecretsSection({ gate }: { gate: GateDetail }): ReactNode {
           </ConfirmButton>
         </Row>
         <Row title="Revoke" note="Ends the gate for good. Its entries stay in the log.">
-          <ConfirmButton label="Revoke gate" title={<>Revoke {name}?</>} confirm="Revoke for good" path={`/gates/${gate.id}/revoke`}>
-            Its token and its agents’ credentials stop working, its pending holds are withdrawn, and its unused approvals become void.
+          <ConfirmButton
+            label="Revoke gate"
+            title={<>Revoke {name}?</>}
+            confirm="Revoke for good"
+            path={`/gates/${gate.id}/revoke`}
+          >
+            Its token and its agents’ credentials stop working, its pending holds are withdrawn, and
+            its unused approvals become void.
           </ConfirmButton>
         </Row>
       </Rows>
-      {rotated && <ConnectDialog title="The gate has new secrets" connection={rotated} onClose={() => setRotated(null)} />}
+      {rotated && (
+        <ConnectDialog
+          title="The gate has new secrets"
+          connection={rotated}
+          onClose={() => setRotated(null)}
+        />
+      )}
     </Section>
   );
 }

@@ -33,16 +33,42 @@ function TaskPage({ task }: { task: TaskDetail }): ReactNode {
   const seesLog = useMay("read");
   const title = (
     <span className="flex flex-wrap items-center gap-2">
-      Task <TaskBadge task={task} /> {review && review.status !== "pending" && <StatusBadge status={review.status} isVoid={review.void_at !== null} />}
+      Task <TaskBadge task={task} />{" "}
+      {review && review.status !== "pending" && (
+        <StatusBadge status={review.status} isVoid={review.void_at !== null} />
+      )}
     </span>
   );
-  const action = hold_id && <ButtonLink look={review?.status === "pending" ? "primary" : "plain"} href={`/app/holds?hold=${hold_id}`}>Open its hold</ButtonLink>;
+  const action = hold_id && (
+    <ButtonLink
+      look={review?.status === "pending" ? "primary" : "plain"}
+      href={`/app/holds?hold=${hold_id}`}
+    >
+      Open its hold
+    </ButtonLink>
+  );
   return (
-    <Page title={title} above={BACK} lead={<span role="status"><Prose>{standingOf(task)}</Prose></span>} action={action}>
+    <Page
+      title={title}
+      above={BACK}
+      lead={
+        <span role="status">
+          <Prose>{standingOf(task)}</Prose>
+        </span>
+      }
+      action={action}
+    >
       <div className="grid grid-cols-1 gap-6">
         <h2 className="sr-only">Details</h2>
-        <p dir="auto" className="rounded-md border bg-sunken px-3 py-2.5 leading-relaxed whitespace-break-spaces">
-          {text ? <Marked segments={text} /> : <span className="text-muted italic">Its words have been erased.</span>}
+        <p
+          dir="auto"
+          className="rounded-md border bg-sunken px-3 py-2.5 leading-relaxed whitespace-break-spaces"
+        >
+          {text ? (
+            <Marked segments={text} />
+          ) : (
+            <span className="text-muted italic">Its words have been erased.</span>
+          )}
         </p>
         {matched.length > 0 && (
           <DetailSection title="What set the status">
@@ -58,9 +84,15 @@ function TaskPage({ task }: { task: TaskDetail }): ReactNode {
 }
 
 function standingOf({ status, review, may_proceed }: TaskDetail): string {
-  if (!review) return status === "BLOCKED" ? "It was refused here, and never reached a model." : "No rule matched it. Each action that follows still goes through its gate.";
+  if (!review)
+    return status === "BLOCKED"
+      ? "It was refused here, and never reached a model."
+      : "No rule matched it. Each action that follows still goes through its gate.";
   if (review.status === "pending") return "It waits for a person.";
-  if (may_proceed) return `${review.decided_by} approved the task, and none of the actions that follow: “${review.reason}”`;
+  if (may_proceed)
+    return `${review.decided_by} approved the task, and none of the actions that follow: “${review.reason}”`;
   if (review.status === "denied") return `${review.decided_by} denied it: “${review.reason}”`;
-  return review.void_at ? "Its approval was made void." : `Nobody approved it. Its hold is ${STATUS_WORDS[review.status].toLowerCase()}.`;
+  return review.void_at
+    ? "Its approval was made void."
+    : `Nobody approved it. Its hold is ${STATUS_WORDS[review.status].toLowerCase()}.`;
 }

@@ -24,30 +24,76 @@ export function Session(): ReactNode {
   const params = useUrlParams();
   const path = `/gates/${encodeURIComponent(useParams<{ id: string }>().id)}/agent-session`;
   // Budgets also free themselves as time passes.
-  const session = useRead<SessionView>(path, { query: { session: params.get("id") }, everyMs: 30_000 });
+  const session = useRead<SessionView>(path, {
+    query: { session: params.get("id") },
+    everyMs: 30_000,
+  });
   return (
-    <LoadedPage title="Session" above={<BackLink href="/app/gates">Gates</BackLink>} what="this session" read={session}>
+    <LoadedPage
+      title="Session"
+      above={<BackLink href="/app/gates">Gates</BackLink>}
+      what="this session"
+      read={session}
+    >
       {(view) => <SessionPage path={path} view={view} order={params.get("order") ?? ""} />}
     </LoadedPage>
   );
 }
 
-function SessionPage({ path, view: { gate, session, agent_id, stopped, budgets }, order }: { path: string; view: SessionView; order: string }): ReactNode {
+function SessionPage({
+  path,
+  view: { gate, session, agent_id, stopped, budgets },
+  order,
+}: {
+  path: string;
+  view: SessionView;
+  order: string;
+}): ReactNode {
   const steps = usePages<SessionStep>(`${path}/steps`, { session, order });
   const [mayStop, seesLog] = [useMay("stop_sessions"), useMay("read")];
-  const title = <span className="flex items-center gap-2">Session {stopped && <Badge tone="risk">Stopped</Badge>}</span>;
+  const title = (
+    <span className="flex items-center gap-2">
+      Session {stopped && <Badge tone="risk">Stopped</Badge>}
+    </span>
+  );
   const action = stopped ? (
-    <ConfirmButton key="resume" label="Resume the session" confirm="Resume" look="primary" question="Why it is safe to go on" path={`${path}/resume`} body={{ session }}>
+    <ConfirmButton
+      key="resume"
+      label="Resume the session"
+      confirm="Resume"
+      look="primary"
+      question="Why it is safe to go on"
+      path={`${path}/resume`}
+      body={{ session }}
+    >
       <p>The policy decides its actions again. Approvals that were made void stay void.</p>
     </ConfirmButton>
   ) : (
-    <ConfirmButton key="stop" label="Stop the session" confirm="Stop now" question="Why" path={`${path}/stop`} body={{ session }}>
-      <p>From its next request, the engine denies everything but reads. Its holds cannot be approved, and its unused approvals become void.</p>
-      <p>An agent names its own session, so it can begin another. To prevent that, an admin pauses its gate or disconnects it.</p>
+    <ConfirmButton
+      key="stop"
+      label="Stop the session"
+      confirm="Stop now"
+      question="Why"
+      path={`${path}/stop`}
+      body={{ session }}
+    >
+      <p>
+        From its next request, the engine denies everything but reads. Its holds cannot be approved,
+        and its unused approvals become void.
+      </p>
+      <p>
+        An agent names its own session, so it can begin another. To prevent that, an admin pauses
+        its gate or disconnects it.
+      </p>
     </ConfirmButton>
   );
   return (
-    <Page title={title} above={<BackLink href={`/app/gates/${gate.id}`}>Its gate</BackLink>} lead="One conversation of an agent, through one gate." action={mayStop && (budgets || stopped) && action}>
+    <Page
+      title={title}
+      above={<BackLink href={`/app/gates/${gate.id}`}>Its gate</BackLink>}
+      lead="One conversation of an agent, through one gate."
+      action={mayStop && (budgets || stopped) && action}
+    >
       <PauseNotice pause={stopped}>stopped this session</PauseNotice>
       <Facts>
         <Fact name="Id" isCode>
@@ -64,14 +110,40 @@ function SessionPage({ path, view: { gate, session, agent_id, stopped, budgets }
           </TextLink>
         </Fact>
       </Facts>
-      <Section title="Budgets" lead={budgets ? "Used in the last hour, or since a person renewed them." : `There are none to show: the built-in engine has not decided for this session${seesLog ? "" : ", or other people’s agents use it too"}.`}>
+      <Section
+        title="Budgets"
+        lead={
+          budgets
+            ? "Used in the last hour, or since a person renewed them."
+            : `There are none to show: the built-in engine has not decided for this session${seesLog ? "" : ", or other people’s agents use it too"}.`
+        }
+      >
         {budgets && <BudgetMeters budgets={budgets} />}
       </Section>
-      <Section title="Actions" action={<div className="flex w-36"><Filter label="Order" any="Oldest first" options={[["newest", "Newest first"]]} value={order} onChange={(chosen) => setUrlParams({ order: chosen })} /></div>}>
+      <Section
+        title="Actions"
+        action={
+          <div className="flex w-36">
+            <Filter
+              label="Order"
+              any="Oldest first"
+              options={[["newest", "Newest first"]]}
+              value={order}
+              onChange={(chosen) => setUrlParams({ order: chosen })}
+            />
+          </div>
+        }
+      >
         <Loaded what="its actions" read={steps}>
           {(items) => (
             <DecisionList>
-              {items.map(({ log_index, decision, hold }) => (decision ? <DecisionRow key={log_index} decision={decision} seesLog={seesLog} /> : hold && <HeldRow key={log_index} hold={hold} />))}
+              {items.map(({ log_index, decision, hold }) =>
+                decision ? (
+                  <DecisionRow key={log_index} decision={decision} seesLog={seesLog} />
+                ) : (
+                  hold && <HeldRow key={log_index} hold={hold} />
+                ),
+              )}
             </DecisionList>
           )}
         </Loaded>
