@@ -2,66 +2,45 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import next from "eslint-config-next/core-web-vitals";
 import typescript from "eslint-config-next/typescript";
 
-/** A folder of lib/ imports only from the rows above its own. docs/architecture.md says what each is for. */
-const LAYERS = [
-  ["base"],
-  ["crypto"],
-  ["protocol"],
-  ["secrets"],
-  ["describe", "voting", "pricing"],
-  ["policy", "screening"],
-  ["report"],
-  ["verify", "client"],
-  ["platform"],
-  ["evidence", "hook"],
-  ["envelopes", "search"],
-  ["people", "gates"],
-  ["holds"],
-  ["decisions", "tasks"],
-  ["engine", "log-check", "log-admin", "pdf", "notify"],
-  ["attestations"],
-  ["upgrade"],
-  ["retention", "backup"],
-  ["http", "demo"],
-  ["server"],
-  ["cli"],
-];
-const PURE = [
-  "base",
-  "crypto",
-  "protocol",
-  "secrets",
-  "describe",
-  "voting",
-  "pricing",
-  "policy",
-  "screening",
-  "report",
-  "verify",
-];
 const TESTS = ["**/*.test.ts", "tests/**", "e2e/**", "bench/**"];
 
-const layerRules = LAYERS.flatMap((row, position) =>
-  row.map((folder) => {
-    const forbidden = LAYERS.slice(position)
-      .flat()
-      .filter((other) => other !== folder);
-    const patterns = [
-      {
-        regex: `^(@/(app|components|lib/(${forbidden.join("|") || "app"}))|(\\.\\./)+(${LAYERS.flat().join("|")}))/`,
-        message: "Import only from a row above, and through @/lib.",
-      },
-      ...(PURE.includes(folder)
-        ? [{ regex: "^(node:(?!crypto$|vm$)|next|pg$|@/prisma)", message: "This folder is pure." }]
-        : []),
-    ];
-    return {
-      files: [`lib/${folder}/**`],
-      ignores: TESTS,
-      rules: { "no-restricted-imports": ["error", { patterns }] },
-    };
-  }),
-);
+/**
+ * @param {string} allowed A pattern for the paths below lib/ that may be imported.
+ * @param {string} message
+ */
+function onlyFrom(allowed, message) {
+  return { regex: `^@/(app/|components/|lib/(?!(${allowed})/))`, message };
+}
+
+/**
+ * @param {string[]} files
+ * @param {{ regex: string, message: string }[]} patterns
+ */
+function restrict(files, patterns) {
+  return { files, ignores: TESTS, rules: { "no-restricted-imports": ["error", { patterns }] } };
+}
+
+const coreAlone = onlyFrom("core", "core imports nothing else.");
+const pure = {
+  regex: "^(node:(?!crypto$|vm$)|next|pg$|@/prisma|@/lib/core/system/)",
+  message: "This folder is pure.",
+};
+const withoutDatabase = { regex: "^(next|pg$|@/prisma)", message: "This runs with no portal." };
+const auditAlone = onlyFrom("core|audit", "audit imports only core.");
+
+/** docs/architecture.md has the layout. Where two of these match a file, the later one counts. */
+const importRules = [
+  restrict(["lib/core/**"], [coreAlone, pure]),
+  restrict(["lib/core/system/**"], [coreAlone, withoutDatabase]),
+  restrict(["lib/agent/**"], [onlyFrom("core|agent", "agent imports only core."), withoutDatabase]),
+  restrict(["lib/audit/**"], [auditAlone, pure]),
+  restrict(["lib/audit/pdf/**"], [auditAlone, withoutDatabase]),
+  restrict(["lib/portal/**"], [onlyFrom("core|audit|portal", "portal imports core and audit.")]),
+  restrict(
+    ["components/**"],
+    [{ regex: "^@/(app/|lib/(?!core/|audit/))", message: "Shared components take props." }],
+  ),
+];
 
 export default defineConfig([
   globalIgnores([
@@ -86,21 +65,5 @@ export default defineConfig([
   },
   // Playwright's fixtures call a function named `use`, which is not React's.
   { files: ["e2e/**"], rules: { "react-hooks/rules-of-hooks": "off" } },
-  ...layerRules,
-  {
-    files: ["components/**"],
-    rules: {
-      "no-restricted-imports": [
-        "error",
-        {
-          patterns: [
-            {
-              regex: "^@/(app|lib/(?!base|protocol|describe|report))",
-              message: "Components take props.",
-            },
-          ],
-        },
-      ],
-    },
-  },
+  ...importRules,
 ]);

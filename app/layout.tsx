@@ -4,7 +4,7 @@ import "./globals.css";
 import type { Metadata, Viewport } from "next";
 import { connection } from "next/server";
 import type { ReactNode } from "react";
-import { pageHost } from "@/lib/server/page-host";
+import { pageHost } from "@/lib/portal/server/page-host";
 import { QueryProvider } from "./_data/query-provider";
 
 export const metadata: Metadata = {

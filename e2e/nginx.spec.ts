@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "@playwright/test";
 import { agentConnectCommand } from "../components/gates/commands";
-import { limits } from "../lib/protocol/limits";
+import { limits } from "../lib/core/protocol/limits";
 import {
   Caller,
   evidenceRecord,

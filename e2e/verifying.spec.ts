@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSy
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { ed25519FromSeed } from "@/lib/crypto/primitives";
-import { noteSigner } from "@/lib/crypto/signed-note";
+import { ed25519FromSeed } from "@/lib/core/crypto/primitives";
+import { noteSigner } from "@/lib/core/crypto/signed-note";
 import { sha256Hex, signHead, unzip, zip } from "../tests/support/bundles";
 import { unique } from "../tests/support/callers";
 import { ADMIN, ADMIN_SETTINGS, decide, expect, signInOverHttp, test } from "./support/fixtures";
@@ -284,15 +284,13 @@ test("the verifier's page checks bundles and receipts from a file, and asks noth
   await page.goto(address);
   const result = page.getByRole("status");
   const choose = (label, chosen) =>
-    page
-      .getByLabel(label)
-      .setInputFiles(
-        Object.entries(chosen).map(([name, content]) => ({
-          name,
-          mimeType: "application/octet-stream",
-          buffer: Buffer.from(content),
-        })),
-      );
+    page.getByLabel(label).setInputFiles(
+      Object.entries(chosen).map(([name, content]) => ({
+        name,
+        mimeType: "application/octet-stream",
+        buffer: Buffer.from(content),
+      })),
+    );
   async function expectVerdict(chosen, keys, heading, detail) {
     await choose("The bundle or receipt", chosen);
     await expect(result).toBeHidden();

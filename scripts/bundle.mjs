@@ -3,7 +3,7 @@ import { root } from "./run.mjs";
 /** @type {import("esbuild").BuildOptions} */
 export const bundleOptions = {
   absWorkingDir: root,
-  entryPoints: { cli: "lib/cli/main.ts", "embedded-child": "lib/platform/embedded-child.ts" },
+  entryPoints: { cli: "lib/cli/main.ts", "embedded-child": "lib/portal/db/embedded-child.ts" },
   outdir: "dist",
   bundle: true,
   splitting: true,

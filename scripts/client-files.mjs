@@ -20,7 +20,7 @@ export async function buildClientFiles() {
     await import("esbuild")
   ).build({
     ...shared,
-    entryPoints: ["lib/client/index.ts"],
+    entryPoints: ["lib/agent/sdk/index.ts"],
     outfile: "dist/client/index.js",
     format: "esm",
     external: ["unbash"],
@@ -29,7 +29,7 @@ export async function buildClientFiles() {
 }
 
 /**
- * lib/cli/one-file-head.ts says why the client's code is one line, in a comment.
+ * lib/cli/agent/one-file-head.ts says why the client's code is one line, in a comment.
  * @returns {Promise<void>}
  */
 async function writeOneFile() {
@@ -37,7 +37,7 @@ async function writeOneFile() {
   // A real import() would start the module loader, which CommonJS is chosen to avoid. A template may hold a line break.
   const supported = { "dynamic-import": false, "template-literal": false };
   const code = (
-    await commonJs("lib/cli/one-file.ts", {
+    await commonJs("lib/cli/agent/one-file.ts", {
       minify: true,
       supported,
       legalComments: "none",
@@ -49,7 +49,7 @@ async function writeOneFile() {
     (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
   if (/[\r\n]/.test(line)) throw new Error("The client's code must be one line.");
-  const head = await commonJs("lib/cli/one-file-head.ts", {
+  const head = await commonJs("lib/cli/agent/one-file-head.ts", {
     define: { HOLDPOINT_BUILD: JSON.stringify(createHash("sha256").update(line).digest("hex")) },
   });
   const notice = `/* Holdpoint's client ${version}, Apache-2.0. It includes:\n\n${["commander", "unbash"].map(licenceOf).join("\n")}*/`;
@@ -87,7 +87,7 @@ function writeDeclarations() {
   runNode([
     join(root, "node_modules/typescript/bin/tsc"),
     "--project",
-    "lib/client/tsconfig.declarations.json",
+    "lib/agent/sdk/tsconfig.declarations.json",
   ]);
   const folder = join(root, "dist/client/types");
   for (const name of readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((one) =>

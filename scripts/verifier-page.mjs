@@ -13,14 +13,14 @@ export async function buildVerifierPage() {
     name: "browser-primitives",
     setup: (build) =>
       build.onResolve({ filter: /\/primitives$/ }, () => ({
-        path: join(root, "lib/crypto/primitives.browser.ts"),
+        path: join(root, "lib/core/crypto/primitives.browser.ts"),
       })),
   };
   const { outputFiles } = await (
     await import("esbuild")
   ).build({
     absWorkingDir: root,
-    entryPoints: ["lib/verify/page/main.ts"],
+    entryPoints: ["lib/audit/verify/page/main.ts"],
     bundle: true,
     format: "iife",
     target: "es2022",
@@ -30,7 +30,7 @@ export async function buildVerifierPage() {
   });
   const script = outputFiles[0]?.text ?? "";
   const hash = `sha256-${createHash("sha256").update(script).digest("base64")}`;
-  const page = readFileSync(join(root, "lib/verify/page/page.html"), "utf8");
+  const page = readFileSync(join(root, "lib/audit/verify/page/page.html"), "utf8");
   writeFileSync(
     join(root, "dist/verifier.html"),
     page.replace("%SCRIPT_HASH%", hash).replace("%SCRIPT%", () => script),

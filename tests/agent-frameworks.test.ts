@@ -1,11 +1,11 @@
 // A wrapped tool inside the real frameworks, whose models follow a script.
-import { Agent, RunContext, Runner, setTraceProcessors, tool as agentsTool } from "@openai/agents";
-import { assistantMessage, functionCall, ScriptedModel } from "@openai/agents/testing";
 import { generateText, stepCountIs, tool as vercelTool } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
+import { Agent, RunContext, Runner, setTraceProcessors, tool as agentsTool } from "@openai/agents";
+import { assistantMessage, functionCall, ScriptedModel } from "@openai/agents/testing";
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { ActionRefused, Holdpoint } from "@/lib/client";
+import { ActionRefused, Holdpoint } from "@/lib/agent/sdk";
 import { typesOf, unique } from "./support/callers";
 import { pendingHolds } from "./support/pending";
 import { decide, startPortal } from "./support/portal";

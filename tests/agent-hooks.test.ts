@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { Holdpoint } from "@/lib/client";
+import { Holdpoint } from "@/lib/agent/sdk";
 import { detailOf } from "./support/callers";
 import { decisionIdIn, Laptop } from "./support/laptop";
 import { brokenLink, pendingHolds, standIn } from "./support/pending";

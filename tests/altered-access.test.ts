@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { SINGLE_SIGN_ON, userActor } from "@/lib/protocol/entries";
+import { SINGLE_SIGN_ON, userActor } from "@/lib/core/protocol/entries";
 import { enrolPasskey } from "./support/authenticator";
 import { backUp, tamper } from "./support/database-owner";
 import { checkEvents } from "./support/log";

@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
-import { knownTime, SECOND } from "@/lib/base/time";
-import { remindHolds } from "@/lib/holds/remind-holds";
+import { knownTime, SECOND } from "@/lib/core/base/time";
+import { remindHolds } from "@/lib/portal/holds/remind-holds";
 import { detailOf, entriesOf, holdRecord, openShortHold, said } from "./support/callers";
 import { openHoldFor } from "./support/engine";
 import { exportNow, travelTo } from "./support/exports";

@@ -1,7 +1,7 @@
 // What an auditor reads must not say more, or other, than what is there.
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { presentReport } from "@/lib/report/present/present-report";
-import { verify } from "@/lib/verify/verify";
+import { presentReport } from "@/lib/audit/present/present-report";
+import { verify } from "@/lib/audit/verify/verify";
 import { enrolPasskey } from "./support/authenticator";
 import { asFile, exportBundle, signerOf } from "./support/bundles";
 import { holdRecord, withCommand } from "./support/callers";

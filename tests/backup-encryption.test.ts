@@ -6,10 +6,10 @@ import { gunzipSync } from "node:zlib";
 import { generateX25519Identity, identityToRecipient } from "age-encryption";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
-import { checkBackupFile } from "@/lib/backup/read-file";
-import { readBackupSecrets, readProtection } from "@/lib/backup/read-secrets";
-import { writeBackupFile } from "@/lib/backup/write-file";
-import { OperatorError } from "@/lib/base/errors";
+import { OperatorError } from "@/lib/core/base/errors";
+import { checkBackupFile } from "@/lib/portal/operations/backup/read-file";
+import { readBackupSecrets, readProtection } from "@/lib/portal/operations/backup/read-secrets";
+import { writeBackupFile } from "@/lib/portal/operations/backup/write-file";
 import { fileOf, opened, textOf } from "./support/backups";
 import { scratchFolder } from "./support/installation";
 

@@ -5,15 +5,15 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import pg from "pg";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { readSequences, readTables } from "@/lib/backup/catalogue";
-import { checkRestored } from "@/lib/backup/check-restored";
-import { inTransaction } from "@/lib/backup/connect";
-import { makeBackup } from "@/lib/backup/make-backup";
-import { checkBackupFile } from "@/lib/backup/read-file";
-import { writeBackupFile } from "@/lib/backup/write-file";
-import { OperatorError } from "@/lib/base/errors";
-import { lockMigrations, readMigrations } from "@/lib/platform/migrate";
-import { indexBlocks } from "@/lib/search/index-blocks";
+import { OperatorError } from "@/lib/core/base/errors";
+import { lockMigrations, readMigrations } from "@/lib/portal/db/migrate";
+import { readSequences, readTables } from "@/lib/portal/operations/backup/catalogue";
+import { checkRestored } from "@/lib/portal/operations/backup/check-restored";
+import { inTransaction } from "@/lib/portal/operations/backup/connect";
+import { makeBackup } from "@/lib/portal/operations/backup/make-backup";
+import { checkBackupFile } from "@/lib/portal/operations/backup/read-file";
+import { writeBackupFile } from "@/lib/portal/operations/backup/write-file";
+import { indexBlocks } from "@/lib/portal/search/index-blocks";
 import {
   backupOf,
   fileOf,

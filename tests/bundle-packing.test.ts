@@ -1,9 +1,9 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { inputAt } from "@/lib/cli/read-input";
-import { CannotCheck } from "@/lib/verify/verdict";
-import { verdictOf, verify } from "@/lib/verify/verify";
+import { CannotCheck } from "@/lib/audit/verify/verdict";
+import { verdictOf, verify } from "@/lib/audit/verify/verify";
+import { inputAt } from "@/lib/cli/audit/read-input";
 import { asFile, exportBundle, resign, signerOf, zip } from "./support/bundles";
 import { holdRecord, withCommand } from "./support/callers";
 import { scratchFolder } from "./support/installation";

@@ -1,9 +1,9 @@
 import canonicalize from "canonicalize";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { ed25519FromSeed } from "@/lib/crypto/primitives";
-import { noteSigner } from "@/lib/crypto/signed-note";
-import { SIGNED_FILES } from "@/lib/protocol/bundle";
-import { verify } from "@/lib/verify/verify";
+import { verify } from "@/lib/audit/verify/verify";
+import { ed25519FromSeed } from "@/lib/core/crypto/primitives";
+import { noteSigner } from "@/lib/core/crypto/signed-note";
+import { SIGNED_FILES } from "@/lib/core/protocol/bundle";
 import { entryHash, openCheckpoint, rootOf } from "./support/auditor";
 import {
   asFile,

@@ -2,13 +2,13 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { verifyCommand } from "@/lib/cli/verify";
-import { leafHash } from "@/lib/crypto/merkle-tree";
-import { formatReceipt } from "@/lib/crypto/receipt";
-import { ReportBuilder } from "@/lib/report/build-report";
-import { reportJson } from "@/lib/report/report-format";
-import { readLogged } from "@/lib/verify/chain-walk";
-import { verify } from "@/lib/verify/verify";
+import { ReportBuilder } from "@/lib/audit/report/build-report";
+import { reportJson } from "@/lib/audit/report/report-format";
+import { readLogged } from "@/lib/audit/verify/chain-walk";
+import { verify } from "@/lib/audit/verify/verify";
+import { verifyCommand } from "@/lib/cli/audit/verify";
+import { leafHash } from "@/lib/core/crypto/merkle-tree";
+import { formatReceipt } from "@/lib/core/crypto/receipt";
 import {
   asFile,
   exportBundle,

@@ -14,7 +14,7 @@ import {
   Holdpoint,
   holdRecordOf,
   terminalPrompt,
-} from "@/lib/client";
+} from "@/lib/agent/sdk";
 import { detailOf, typesOf, unique } from "./support/callers";
 import { envelope, risky } from "./support/envelopes";
 import { Laptop } from "./support/laptop";

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { remindHolds } from "@/lib/holds/remind-holds";
-import { watchClock } from "@/lib/server/watch-clock";
+import { remindHolds } from "@/lib/portal/holds/remind-holds";
+import { watchClock } from "@/lib/portal/server/watch-clock";
 import { holdRecord, inSeconds, said, unique } from "./support/callers";
 import { shiftClocks } from "./support/clock";
 import { answer, held, publish } from "./support/engine";

@@ -1,11 +1,11 @@
 import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
-import { SECOND } from "@/lib/base/time";
-import { databaseNow, now } from "@/lib/platform/clock";
+import { SECOND } from "@/lib/core/base/time";
+import { databaseNow, now } from "@/lib/portal/db/clock";
 import { evidenceRecord, holdRecord, inSeconds, said } from "./support/callers";
 import { mark } from "./support/log";
 import { decide, startPortal } from "./support/portal";
 
-vi.mock("@/lib/platform/clock", { spy: true });
+vi.mock("@/lib/portal/db/clock", { spy: true });
 
 let t, gate;
 beforeAll(async () => {

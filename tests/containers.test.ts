@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { validate } from "dockerfile-utils";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { projectRoot } from "@/lib/platform/project-root";
+import { projectRoot } from "@/lib/portal/config/project-root";
 
 const read = (name) => readFileSync(join(projectRoot(), name), "utf8");
 const hasCompose = spawnSync("docker-compose", ["--version"]).status === 0;

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { DAY, MINUTE } from "@/lib/base/time";
-import { EngineClient, Holdpoint } from "@/lib/client";
+import { EngineClient, Holdpoint } from "@/lib/agent/sdk";
+import { DAY, MINUTE } from "@/lib/core/base/time";
 import { typesOf, unique } from "./support/callers";
 import { answer, ask, held } from "./support/engine";
 import { connectAgent, envelope, risky } from "./support/envelopes";

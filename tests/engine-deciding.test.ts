@@ -9,8 +9,8 @@ import {
   test,
   vi,
 } from "vitest";
-import { DAY, HOUR, MINUTE } from "@/lib/base/time";
-import { now } from "@/lib/platform/clock";
+import { DAY, HOUR, MINUTE } from "@/lib/core/base/time";
+import { now } from "@/lib/portal/db/clock";
 import { entriesOf, unique } from "./support/callers";
 import { dumpWithKey, tamper } from "./support/database-owner";
 import { answer, ask, held } from "./support/engine";

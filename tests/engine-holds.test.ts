@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
-import { knownTime } from "@/lib/base/time";
-import { EngineAudit } from "@/lib/policy/engine-audit";
+import { knownTime } from "@/lib/core/base/time";
+import { EngineAudit } from "@/lib/core/policy/engine-audit";
 import {
   detailOf,
   entriesOf,

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { DAY } from "@/lib/base/time";
-import { now } from "@/lib/platform/clock";
-import { eraseOldEnvelopes } from "@/lib/retention/retention-time";
+import { DAY } from "@/lib/core/base/time";
+import { now } from "@/lib/portal/db/clock";
+import { eraseOldEnvelopes } from "@/lib/portal/operations/retention/retention-time";
 import { linesOf } from "./support/bundles";
 import {
   detailOf,

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync } from "node:fs";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { knownTime } from "@/lib/base/time";
-import { requestDueExports } from "@/lib/attestations/schedule";
+import { knownTime } from "@/lib/core/base/time";
+import { requestDueExports } from "@/lib/portal/exports/schedule";
 import { ALL_TIME, downloadBundle, whenBuilt } from "./support/bundles";
 import { said } from "./support/callers";
 import { askForExport, buildNext, exportItem, readBundle, travelTo } from "./support/exports";

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { periodOfDays } from "@/lib/base/periods";
-import { formatTime, knownTime } from "@/lib/base/time";
+import { periodOfDays } from "@/lib/core/base/periods";
+import { formatTime, knownTime } from "@/lib/core/base/time";
 import { ALL_TIME, linesOf, sha256Hex } from "./support/bundles";
 import { evidenceOf, evidenceRecord, holdRecord, said, withCommand } from "./support/callers";
 import { askForExport, buildNext, exportNow, markAt, readBundle } from "./support/exports";

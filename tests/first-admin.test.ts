@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { checkPassword } from "@/lib/people/check-password";
-import { setupLink } from "@/lib/people/first-admin";
+import { checkPassword } from "@/lib/portal/people/check-password";
+import { setupLink } from "@/lib/portal/people/first-admin";
 import { dump } from "./support/database-owner";
 import { refusal } from "./support/log";
 import { PASSWORD, startPortal } from "./support/portal";

@@ -1,6 +1,6 @@
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import canonicalize from "canonicalize";
-import { checkSignature } from "@/lib/gates/check-signature";
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { checkSignature } from "@/lib/portal/gates/check-signature";
 import vectors from "./fixtures/signing.json";
 import {
   evidenceRecord,

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { knownTime, SECOND } from "@/lib/base/time";
+import { knownTime, SECOND } from "@/lib/core/base/time";
 import { audit } from "./support/auditor";
 import { holdRecord } from "./support/callers";
 import { backUp } from "./support/database-owner";

@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { signCheckpoint } from "@/lib/crypto/checkpoint";
-import { ed25519FromSeed } from "@/lib/crypto/primitives";
-import { noteSigner } from "@/lib/crypto/signed-note";
+import { signCheckpoint } from "@/lib/core/crypto/checkpoint";
+import { ed25519FromSeed } from "@/lib/core/crypto/primitives";
+import { noteSigner } from "@/lib/core/crypto/signed-note";
 import { audit } from "./support/auditor";
 import { evidenceRecord, holdRecord, withCommand } from "./support/callers";
 import { backUp, dump, tamper } from "./support/database-owner";

@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
-import { knownTime, SECOND } from "@/lib/base/time";
+import { knownTime, SECOND } from "@/lib/core/base/time";
 import { Prisma } from "@/prisma/generated/client";
 import { audit } from "./support/auditor";
 import { evidenceRecord, unique } from "./support/callers";

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { program } from "@/lib/cli/commands";
-import { routes } from "@/lib/http/routes";
+import { routes } from "@/lib/portal/http/routes";
 import { blocks, pages } from "./support/manual";
 
 const manual = pages.map(({ text }) => text).join("\n");
@@ -151,7 +151,7 @@ test("every setting that it names exists, and it names every setting", () => {
       .flatMap(({ text }) => text.match(/\bHOLDPOINT_[A-Z0-9_]+/g) ?? [])
       .map((name) => name.replace(/_FILE$/, ""));
   const named = namesIn(pages.map(({ text }) => ({ text: text.replace(/vars\.\w+/g, "") })));
-  const known = namesIn([...product, ...sourcesIn("scripts", "tests", "lib/crypto")]);
+  const known = namesIn([...product, ...sourcesIn("scripts", "tests", "lib/core/crypto")]);
   expect(unsound(named, (name) => known.includes(name))).toEqual([]);
   const setByTheBuild = ["HOLDPOINT_BUILD", "HOLDPOINT_VERSION"];
   expect(

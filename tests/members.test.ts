@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { checkPassword } from "@/lib/people/check-password";
+import { checkPassword } from "@/lib/portal/people/check-password";
 import { holdRecord, unique } from "./support/callers";
 import { checkEvents, refusal } from "./support/log";
 import { ADMIN, decide, PASSWORD, startPortal } from "./support/portal";

@@ -1,7 +1,7 @@
 // Calls every operation of the served document on a real portal, and holds each exchange against that document.
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { setupLink } from "@/lib/people/first-admin";
+import { setupLink } from "@/lib/portal/people/first-admin";
 import { enrolPasskey } from "./support/authenticator";
 import { ALL_TIME, exportBundle } from "./support/bundles";
 import { liveThroughPeriod } from "./support/busy-period";

@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
-import { forgetOldSessions, personOfSession } from "@/lib/people/sessions";
-import { passkeyProblem } from "@/lib/people/passkey-site";
-import { signInWithPasskey } from "@/lib/people/sign-in";
+import { passkeyProblem } from "@/lib/portal/people/passkey-site";
+import { forgetOldSessions, personOfSession } from "@/lib/portal/people/sessions";
+import { signInWithPasskey } from "@/lib/portal/people/sign-in";
 import { Authenticator, enrolPasskey } from "./support/authenticator";
 import { said } from "./support/callers";
 import { startPortal } from "./support/portal";

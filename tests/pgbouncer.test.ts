@@ -1,7 +1,7 @@
 import pg from "pg";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { inTransaction } from "@/lib/backup/connect";
-import { holdTopic } from "@/lib/holds/hold-wakeups";
+import { holdTopic } from "@/lib/portal/holds/hold-wakeups";
+import { inTransaction } from "@/lib/portal/operations/backup/connect";
 import { backupOf, settingsOf } from "./support/backups";
 import { evidenceRecord, said } from "./support/callers";
 import { answer, held } from "./support/engine";

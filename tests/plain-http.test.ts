@@ -1,9 +1,9 @@
 // To a client, portal.test is another machine. Every name resolves to loopback, so nothing leaves.
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { isRemoteHttp } from "@/lib/base/remote-http";
-import { EngineClient, GateClient, Holdpoint, TaskClient } from "@/lib/client";
-import { projectRoot } from "@/lib/platform/project-root";
+import { EngineClient, GateClient, Holdpoint, TaskClient } from "@/lib/agent/sdk";
+import { isRemoteHttp } from "@/lib/core/base/remote-http";
+import { projectRoot } from "@/lib/portal/config/project-root";
 import { typesOf } from "./support/callers";
 import { Laptop } from "./support/laptop";
 import { standIn } from "./support/pending";

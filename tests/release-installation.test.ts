@@ -4,13 +4,13 @@ import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { Webhook } from "standardwebhooks";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
-import { readPolicyFile } from "@/lib/protocol/policy-file";
-import { answer } from "./support/engine";
-import { envelope } from "./support/envelopes";
-import { verify } from "@/lib/verify/verify";
+import { verify } from "@/lib/audit/verify/verify";
+import { readPolicyFile } from "@/lib/core/protocol/policy-file";
 import { restoreTo } from "./support/backups";
 import { asFile, downloadBundle, exportBundle, linesOf, unzip } from "./support/bundles";
 import { evidenceRecord, succeeded, TestGate } from "./support/callers";
+import { answer } from "./support/engine";
+import { envelope } from "./support/envelopes";
 import {
   newInstallation,
   newPostgresDatabase,

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { routes } from "@/lib/http/routes";
+import { routes } from "@/lib/portal/http/routes";
 import { Caller, TestGate } from "./support/callers";
 import { refusal } from "./support/log";
 import { startPortal } from "./support/portal";

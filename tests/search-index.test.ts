@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { BLOCK_SIZE } from "@/lib/search/blocks";
-import { indexBlocks } from "@/lib/search/index-blocks";
+import { BLOCK_SIZE } from "@/lib/portal/search/blocks";
+import { indexBlocks } from "@/lib/portal/search/index-blocks";
 import { evidenceOf, evidenceRecord, holdRecord, inSeconds, withCommand } from "./support/callers";
 import { tamper } from "./support/database-owner";
 import { checkEvents } from "./support/log";

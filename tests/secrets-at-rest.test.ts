@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { routes } from "@/lib/http/routes";
-import { sessionSecret } from "@/lib/http/session-cookie";
-import { checkPassword } from "@/lib/people/check-password";
+import { routes } from "@/lib/portal/http/routes";
+import { sessionSecret } from "@/lib/portal/http/session-cookie";
+import { checkPassword } from "@/lib/portal/people/check-password";
 import { dump } from "./support/database-owner";
 import { ADMIN, PASSWORD, startPortal } from "./support/portal";
 

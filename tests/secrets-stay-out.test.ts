@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { Holdpoint } from "@/lib/client/holdpoint";
-import { segmentsToText } from "@/lib/describe/segments";
+import { Holdpoint } from "@/lib/agent/sdk/holdpoint";
+import { segmentsToText } from "@/lib/core/wording/segments";
 import { enrolPasskey } from "./support/authenticator";
 import {
   detailOf,

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { projectRoot } from "@/lib/platform/project-root";
+import { projectRoot } from "@/lib/portal/config/project-root";
 import { detailOf } from "./support/callers";
 import { Laptop } from "./support/laptop";
 import { pendingHolds } from "./support/pending";

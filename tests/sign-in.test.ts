@@ -1,9 +1,9 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
-import { ADDRESS_HEADER, authOptionsFor } from "@/lib/http/auth-options";
-import { setPassword } from "@/lib/people/change-member";
-import { checkPassword } from "@/lib/people/check-password";
-import { hashPassword } from "@/lib/people/passwords";
-import { personOfSession } from "@/lib/people/sessions";
+import { ADDRESS_HEADER, authOptionsFor } from "@/lib/portal/http/auth-options";
+import { setPassword } from "@/lib/portal/people/change-member";
+import { checkPassword } from "@/lib/portal/people/check-password";
+import { hashPassword } from "@/lib/portal/people/passwords";
+import { personOfSession } from "@/lib/portal/people/sessions";
 import { refusal } from "./support/log";
 import { ADMIN, PASSWORD, startPortal } from "./support/portal";
 

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import canonicalize from "canonicalize";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
-import { VoteAudit } from "@/lib/voting/vote-audit";
+import { VoteAudit } from "@/lib/core/approval-rules/vote-audit";
 import { enrolPasskey } from "./support/authenticator";
 import { entriesOf, holdRecord, said } from "./support/callers";
 import { exportNow, verifyUnder } from "./support/exports";

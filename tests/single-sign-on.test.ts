@@ -14,15 +14,15 @@ import {
   test,
   vi,
 } from "vitest";
-import { sessionSecret } from "@/lib/http/session-cookie";
-import { finishSso } from "@/lib/http/sso-provider";
-import { checkPassword } from "@/lib/people/check-password";
-import { readClientSecret } from "@/lib/people/configure-sso";
-import { hashPassword } from "@/lib/people/passwords";
-import { readSso } from "@/lib/people/read-sso";
-import { resetPassword } from "@/lib/people/reset-password";
-import { personOfSession } from "@/lib/people/sessions";
-import { signInWithPasskey, signInWithPassword } from "@/lib/people/sign-in";
+import { sessionSecret } from "@/lib/portal/http/session-cookie";
+import { finishSso } from "@/lib/portal/http/sso-provider";
+import { checkPassword } from "@/lib/portal/people/check-password";
+import { readClientSecret } from "@/lib/portal/people/configure-sso";
+import { hashPassword } from "@/lib/portal/people/passwords";
+import { readSso } from "@/lib/portal/people/read-sso";
+import { resetPassword } from "@/lib/portal/people/reset-password";
+import { personOfSession } from "@/lib/portal/people/sessions";
+import { signInWithPasskey, signInWithPassword } from "@/lib/portal/people/sign-in";
 import { enrolPasskey } from "./support/authenticator";
 import { Caller, said, unique } from "./support/callers";
 import { dump, tamper } from "./support/database-owner";

@@ -2,7 +2,7 @@
 import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { Ledger } from "@/bench/soak/ledger";
-import { createLogger } from "@/lib/platform/logger";
+import { createLogger } from "@/lib/portal/config/logger";
 import { postgresUrl } from "./support/installation";
 
 test.runIf(postgresUrl).each([

@@ -12,7 +12,7 @@ import {
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { OperatorError } from "@/lib/base/errors";
+import { OperatorError } from "@/lib/core/base/errors";
 import { audit } from "./support/auditor";
 import { holdRecord } from "./support/callers";
 import { tamper } from "./support/database-owner";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { Holdpoint, TaskClient } from "@/lib/client";
+import { Holdpoint, TaskClient } from "@/lib/agent/sdk";
 import { detailOf, evidenceOf, holdRecord, said, unique } from "./support/callers";
 import { backUp, dumpWithKey, tamper } from "./support/database-owner";
 import { answer } from "./support/engine";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { retryWaitMs } from "@/lib/tasks/ask-model";
+import { retryWaitMs } from "@/lib/portal/tasks/ask-model";
 import { unique } from "./support/callers";
 import { dumpWithKey } from "./support/database-owner";
 import { ask } from "./support/engine";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { Holdpoint } from "@/lib/client/holdpoint";
+import { Holdpoint } from "@/lib/agent/sdk/holdpoint";
 import { detailOf, entriesOf, holdRecord, said, withCommand } from "./support/callers";
 import { answer, held } from "./support/engine";
 import { envelope, risky } from "./support/envelopes";

@@ -1,7 +1,7 @@
 // The tables can be changed, used and put back. What the portal signed meanwhile must give that away.
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { changeHold } from "@/lib/holds/change-hold";
-import { PORTAL } from "@/lib/protocol/entries";
+import { PORTAL } from "@/lib/core/protocol/entries";
+import { changeHold } from "@/lib/portal/holds/change-hold";
 import { detailOf, holdRecord, openShortHold } from "./support/callers";
 import { tamper } from "./support/database-owner";
 import { checkEvents, mark } from "./support/log";

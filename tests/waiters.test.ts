@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
-import { Holdpoint } from "@/lib/client";
-import { HEARTBEAT_MS } from "@/lib/client/heartbeats";
-import { SILENT_CHECKS, WAITER_CHECK_MS, watchWaiters } from "@/lib/holds/waiters";
-import { projectRoot } from "@/lib/platform/project-root";
+import { Holdpoint } from "@/lib/agent/sdk";
+import { HEARTBEAT_MS } from "@/lib/agent/sdk/heartbeats";
+import { projectRoot } from "@/lib/portal/config/project-root";
+import { SILENT_CHECKS, WAITER_CHECK_MS, watchWaiters } from "@/lib/portal/holds/waiters";
 import { detailOf, holdRecord, TestGate, typesOf, unique } from "./support/callers";
 import { answer, held } from "./support/engine";
 import { connectAgent, risky } from "./support/envelopes";

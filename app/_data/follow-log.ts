@@ -1,7 +1,7 @@
-import { useQueryClient } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
+import { useQueryClient } from "@tanstack/react-query";
 import { setServerTime } from "@/components/ui/clock";
-import type { PortalStatus } from "@/lib/protocol/log-api";
+import type { PortalStatus } from "@/lib/core/protocol/log-api";
 import { ApiError, get } from "./api";
 import { hasLostAccess } from "./lost-access";
 import { signInAgain } from "./sign-out";

@@ -1,3 +1,4 @@
+import { useMemo } from "react";
 import {
   keepPreviousData,
   useInfiniteQuery,
@@ -7,8 +8,7 @@ import {
   useQueryClient,
   type UseQueryResult,
 } from "@tanstack/react-query";
-import { useMemo } from "react";
-import type { List } from "@/lib/protocol/lists";
+import type { List } from "@/lib/core/protocol/lists";
 import { get, type Query } from "./api";
 
 export function readOptions<Reply>(

@@ -1,5 +1,5 @@
-import type { PortalStatus } from "@/lib/protocol/log-api";
-import { type Permission, permissions, roleMay } from "@/lib/protocol/permissions";
+import type { PortalStatus } from "@/lib/core/protocol/log-api";
+import { type Permission, permissions, roleMay } from "@/lib/core/protocol/permissions";
 
 type Member = PortalStatus["member"];
 

@@ -1,6 +1,6 @@
 import { createContext, useContext } from "react";
-import type { PortalStatus } from "@/lib/protocol/log-api";
-import { type Permission, roleMay } from "@/lib/protocol/permissions";
+import type { PortalStatus } from "@/lib/core/protocol/log-api";
+import { type Permission, roleMay } from "@/lib/core/protocol/permissions";
 
 export interface PortalState extends PortalStatus {
   url: string;

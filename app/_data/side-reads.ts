@@ -1,6 +1,6 @@
-import { notifyManager, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useCallback, useSyncExternalStore } from "react";
-import { listed } from "@/lib/base/numbers";
+import { notifyManager, useQuery, useQueryClient } from "@tanstack/react-query";
+import { listed } from "@/lib/core/base/numbers";
 import { ApiError } from "./api";
 import { readOptions } from "./hooks";
 

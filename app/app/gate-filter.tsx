@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { Filter } from "@/components/ui/filters";
-import { proseSegments, segmentsToText } from "@/lib/describe/segments";
-import type { GateItem } from "@/lib/protocol/gates-api";
-import type { List } from "@/lib/protocol/lists";
+import type { GateItem } from "@/lib/core/protocol/gates-api";
+import type { List } from "@/lib/core/protocol/lists";
+import { proseSegments, segmentsToText } from "@/lib/core/wording/segments";
 import { useSideRead } from "../_data/side-reads";
 
 export function GateFilter({

@@ -2,16 +2,16 @@
 
 import { usePathname } from "next/navigation";
 import { type ReactNode, useEffect } from "react";
-import { AddressBanner } from "@/components/shell/address-banner";
-import { Banner, EngineBanners } from "@/components/shell/banners";
-import { ClockBanner } from "@/components/shell/clock-banner";
-import { Rail } from "@/components/shell/rail";
-import { SettingTabs } from "@/components/shell/setting-tabs";
 import { TextLink } from "@/components/ui/links";
 import { CannotLoad, Loading } from "@/components/ui/states";
 import { useFollowLog } from "../_data/follow-log";
 import { PortalContext } from "../_data/portal-context";
 import { useFailedSideReads } from "../_data/side-reads";
+import { AddressBanner } from "./address-banner";
+import { Banner, EngineBanners } from "./banners";
+import { ClockBanner } from "./clock-banner";
+import { Rail } from "./rail";
+import { SettingTabs } from "./setting-tabs";
 
 export function Shell({
   url,

@@ -1,8 +1,8 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
 import { Building2 } from "lucide-react";
 import type { ReactNode } from "react";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { NewPasswordField } from "@/components/people/new-password-field";
 import { OrLine } from "@/components/people/or-line";
 import { ROLE_WORDS } from "@/components/people/role-words";
@@ -12,8 +12,8 @@ import { TextField } from "@/components/ui/field";
 import { Form } from "@/components/ui/form";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Loading } from "@/components/ui/states";
-import type { InvitationItem, MemberItem } from "@/lib/protocol/people-api";
-import type { SignInWays } from "@/lib/server/page-host";
+import type { InvitationItem, MemberItem } from "@/lib/core/protocol/people-api";
+import type { SignInWays } from "@/lib/portal/server/page-host";
 import { isUnanswered, post } from "../_data/api";
 import { signInAndGo, signInWithSso } from "../_data/sign-in";
 import { useLinkToken } from "../_data/url-state";

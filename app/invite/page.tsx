@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
 import { connection } from "next/server";
 import type { ReactNode } from "react";
-import { pageHost } from "@/lib/server/page-host";
+import { pageHost } from "@/lib/portal/server/page-host";
 import { Invitation } from "./invitation";
 
 export const metadata: Metadata = { title: "Join" };

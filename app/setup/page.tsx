@@ -3,7 +3,7 @@ import { connection } from "next/server";
 import type { ReactNode } from "react";
 import { Doorway } from "@/components/shell/doorway";
 import { ButtonLink } from "@/components/ui/button";
-import { pageHost } from "@/lib/server/page-host";
+import { pageHost } from "@/lib/portal/server/page-host";
 import { SetupForm } from "./setup-form";
 
 export const metadata: Metadata = { title: "Set up" };

@@ -2,7 +2,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { signInFailure } from "@/components/people/sign-in-failures";
 import { Doorway } from "@/components/shell/doorway";
-import { pageHost } from "@/lib/server/page-host";
+import { pageHost } from "@/lib/portal/server/page-host";
 import { SignInForm } from "./sign-in-form";
 
 export const metadata: Metadata = { title: "Sign in" };

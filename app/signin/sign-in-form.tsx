@@ -1,15 +1,15 @@
 "use client";
 
-import { useMutation } from "@tanstack/react-query";
 import { Building2, Fingerprint } from "lucide-react";
 import type { ReactNode } from "react";
+import { useMutation } from "@tanstack/react-query";
 import { OrLine } from "@/components/people/or-line";
 import { Button } from "@/components/ui/button";
 import { TextField } from "@/components/ui/field";
 import { Form } from "@/components/ui/form";
 import { ErrorNotice } from "@/components/ui/notice";
 import { useIsLive } from "@/components/ui/use-is-live";
-import type { PageHost, SignInWays } from "@/lib/server/page-host";
+import type { PageHost, SignInWays } from "@/lib/portal/server/page-host";
 import { signInAndGo, signInWithPasskey, signInWithSso } from "../_data/sign-in";
 
 interface Props {

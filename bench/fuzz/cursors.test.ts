@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { afterAll, expect, vi } from "vitest";
-import { END_OF_TIME } from "@/lib/base/time";
-import { pageOf, readCursor } from "@/lib/platform/paging";
-import { BLOCK_SIZE } from "@/lib/search/blocks";
+import { END_OF_TIME } from "@/lib/core/base/time";
+import { pageOf, readCursor } from "@/lib/portal/db/paging";
+import { BLOCK_SIZE } from "@/lib/portal/search/blocks";
 import { exportBundle } from "@/tests/support/bundles";
 import { evidenceRecord } from "@/tests/support/callers";
 import { ask, held } from "@/tests/support/engine";

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import canonicalize from "canonicalize";
 import fc from "fast-check";
 import { expect } from "vitest";
-import { canonicalJson } from "@/lib/crypto/canonical-json";
-import { asciiJson, compactJson, ExactNumber, parseExact } from "@/lib/protocol/exact-json";
+import { canonicalJson } from "@/lib/core/crypto/canonical-json";
+import { asciiJson, compactJson, ExactNumber, parseExact } from "@/lib/core/protocol/exact-json";
 import { fuzz } from "./fuzz";
 import { byteEdits, editBytes, editValue, valueEdits } from "./mutations";
 

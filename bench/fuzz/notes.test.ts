@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect } from "vitest";
-import { toBase64 } from "@/lib/base/bytes";
-import { openCheckpoint } from "@/lib/crypto/checkpoint";
-import { ed25519FromSeed } from "@/lib/crypto/primitives";
-import { noteSigner, openNote, parseVerifierKey } from "@/lib/crypto/signed-note";
+import { toBase64 } from "@/lib/core/base/bytes";
+import { openCheckpoint } from "@/lib/core/crypto/checkpoint";
+import { ed25519FromSeed } from "@/lib/core/crypto/primitives";
+import { noteSigner, openNote, parseVerifierKey } from "@/lib/core/crypto/signed-note";
 import { fuzz } from "./fuzz";
 import { byteEdits, editBytes } from "./mutations";
 

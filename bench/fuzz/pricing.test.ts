@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect } from "vitest";
-import { isGrave } from "@/lib/pricing/effect";
-import { priceCommand } from "@/lib/pricing/price-command";
-import { LIMITS } from "@/lib/pricing/shell/limits";
-import { priceTool } from "@/lib/pricing/tools/price-tool";
+import { isGrave } from "@/lib/core/pricing/effect";
+import { priceCommand } from "@/lib/core/pricing/price-command";
+import { LIMITS } from "@/lib/core/pricing/shell/limits";
+import { priceTool } from "@/lib/core/pricing/tools/price-tool";
 import { corpus, judged, PLACE } from "@/tests/fixtures/commands/judging";
 import { fuzz } from "./fuzz";
 import { byteEdits, editBytes, editValue, valueEdits } from "./mutations";

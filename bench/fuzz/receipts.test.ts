@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect } from "vitest";
-import { formatReceipt, parseReceipt, RECEIPT_HEADER } from "@/lib/crypto/receipt";
+import { formatReceipt, parseReceipt, RECEIPT_HEADER } from "@/lib/core/crypto/receipt";
 import { asFile } from "@/tests/support/bundles";
 import { fuzz } from "./fuzz";
 import { changedEntry, ENTRIES, rechain, verdictOn } from "./kept-bundle";

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect } from "vitest";
-import { checkStorable } from "@/lib/protocol/check-input";
-import { keptPlan } from "@/lib/protocol/tasks-api";
-import { findPlanJson } from "@/lib/screening/find-json";
-import { normalisePlan } from "@/lib/screening/normalise-plan";
+import { checkStorable } from "@/lib/core/protocol/check-input";
+import { keptPlan } from "@/lib/core/protocol/tasks-api";
+import { findPlanJson } from "@/lib/core/screening/find-json";
+import { normalisePlan } from "@/lib/core/screening/normalise-plan";
 import { fuzz } from "./fuzz";
 import { byteEdits, editBytes, editValue, valueEdits } from "./mutations";
 

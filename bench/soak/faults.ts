@@ -1,6 +1,6 @@
 // Each fault returns how often it struck. Two that name different parts may overlap.
 import { setTimeout as pause } from "node:timers/promises";
-import { WAKE_CHANNEL } from "@/lib/platform/relay-wakeups";
+import { WAKE_CHANNEL } from "@/lib/portal/db/relay-wakeups";
 import { query } from "../support/postgres";
 import { patiently } from "./waiting";
 

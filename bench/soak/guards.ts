@@ -7,24 +7,24 @@ import { bundleOptions } from "../../scripts/bundle.mjs";
 /** Each is a file, a text in it, and what takes its place. */
 export const GUARDS = {
   "commit-first": [
-    "lib/evidence/group-queue.ts",
+    "lib/portal/log/group-queue.ts",
     "// A failure at COMMIT",
     "if (!mayRetry && results.size > 0) return group.forEach((member) => member.resolve(results.get(member))); //",
   ],
   "one-outcome": [
-    "lib/holds/decide-hold.ts",
+    "lib/portal/holds/decide-hold.ts",
     'if (status !== "pending")',
     'if (status === "expired")',
   ],
-  "spend-once": ["lib/engine/resubmission.ts", 'consumed: "consumed"', "consumed: null"],
-  "spend-in-time": ["lib/engine/wire-holds.ts", " && expiresAt > time", ""],
+  "spend-once": ["lib/portal/engine/resubmission.ts", 'consumed: "consumed"', "consumed: null"],
+  "spend-in-time": ["lib/portal/engine/wire-holds.ts", " && expiresAt > time", ""],
   "rising-time": [
-    "lib/evidence/commit.ts",
+    "lib/portal/log/commit.ts",
     "this.databaseClock > this.tip.lastTime ? this.databaseClock : this.tip.lastTime + 1n",
     "this.databaseClock",
   ],
   "never-401": [
-    "lib/http/serve-api.ts",
+    "lib/portal/http/serve-api.ts",
     'isDatabaseFault(error)) return new Refusal("unavailable"',
     'isDatabaseFault(error)) return new Refusal("invalid_token"',
   ],

@@ -5,7 +5,7 @@ import { Fact, Facts } from "@/components/ui/facts";
 import { EntryLink, TextLink } from "@/components/ui/links";
 import { Line, Prose } from "@/components/ui/marked-text";
 import { Time } from "@/components/ui/time";
-import type { EntryItem } from "@/lib/protocol/log-api";
+import type { EntryItem } from "@/lib/core/protocol/log-api";
 
 const SOURCES = { portal: "Recorded by the portal", gate: "Reported by the gate" };
 

@@ -8,10 +8,10 @@ import { Fact, Facts } from "@/components/ui/facts";
 import { EntryLink } from "@/components/ui/links";
 import { Line, Prose } from "@/components/ui/marked-text";
 import { Time } from "@/components/ui/time";
-import { counted } from "@/lib/base/numbers";
-import { refusalWords } from "@/lib/describe/rule-words";
-import { RULES } from "@/lib/protocol/base-pack";
-import type { DecisionItem } from "@/lib/protocol/inbox-api";
+import { counted } from "@/lib/core/base/numbers";
+import { RULES } from "@/lib/core/protocol/base-pack";
+import type { DecisionItem } from "@/lib/core/protocol/inbox-api";
+import { refusalWords } from "@/lib/core/wording/rule-words";
 import { SessionFact } from "./session-fact";
 import { ObservedBadge, VerdictBadge } from "./verdict-badge";
 

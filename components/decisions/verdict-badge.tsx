@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
-import type { Verdict } from "@/lib/protocol/gate-records";
-import type { DecisionItem } from "@/lib/protocol/inbox-api";
+import type { Verdict } from "@/lib/core/protocol/gate-records";
+import type { DecisionItem } from "@/lib/core/protocol/inbox-api";
 
 export const VERDICT_WORDS: Record<Verdict, string> = {
   allow: "Allowed",

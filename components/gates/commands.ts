@@ -1,4 +1,4 @@
-import { quoteWord } from "@/lib/base/shell-words";
+import { quoteWord } from "@/lib/core/base/shell-words";
 
 // The name `holdpoint` is not ours on npm, so no command goes through npx.
 

@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { Prose } from "@/components/ui/marked-text";
 import { Row, Rows } from "@/components/ui/rows";
 import { Ago } from "@/components/ui/time";
-import { counted } from "@/lib/base/numbers";
-import type { GateItem, RefusalItem } from "@/lib/protocol/gates-api";
+import { counted } from "@/lib/core/base/numbers";
+import type { GateItem, RefusalItem } from "@/lib/core/protocol/gates-api";
 
 /** "Last heard" is written only every few seconds, and a gate whose pushes fail may still poll, so a fresh refusal counts by itself. */
 const STILL_COUNTS_MS = 10 * 60_000;

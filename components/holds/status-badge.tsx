@@ -2,8 +2,8 @@ import { Cable, Check, Hourglass, type LucideIcon, TimerOff, Undo2, X } from "lu
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Line } from "@/components/ui/marked-text";
-import { knownEnvironment } from "@/lib/protocol/fold";
-import type { HoldItem, HoldStatus } from "@/lib/protocol/inbox-api";
+import type { HoldItem, HoldStatus } from "@/lib/core/protocol/inbox-api";
+import { knownEnvironment } from "@/lib/core/protocol/normalise";
 
 export const STATUS_WORDS: Record<HoldStatus, string> = {
   pending: "Pending",

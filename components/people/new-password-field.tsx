@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { TextField } from "@/components/ui/field";
-import { limits } from "@/lib/protocol/limits";
+import { limits } from "@/lib/core/protocol/limits";
 
 export function NewPasswordField({ label, name }: { label: string; name: string }): ReactNode {
   const [isShown, setShown] = useState(false);

@@ -1,4 +1,4 @@
-import type { Role } from "@/lib/protocol/permissions";
+import type { Role } from "@/lib/core/protocol/permissions";
 
 export const ROLE_WORDS: Record<Role, { name: string; may: string }> = {
   admin: { name: "Admin", may: "Decides holds, and manages gates, members and settings." },

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Prose } from "@/components/ui/marked-text";
-import type { TaskDetail } from "@/lib/protocol/tasks-api";
+import type { TaskDetail } from "@/lib/core/protocol/tasks-api";
 
 export function Matches({ matched }: Pick<TaskDetail, "matched">): ReactNode {
   return (

@@ -6,8 +6,8 @@ import { Fact, Facts } from "@/components/ui/facts";
 import { EntryLink } from "@/components/ui/links";
 import { Line, Prose } from "@/components/ui/marked-text";
 import { Notice } from "@/components/ui/notice";
-import { SCORE_WORDS } from "@/lib/describe/task-words";
-import type { TaskDetail } from "@/lib/protocol/tasks-api";
+import type { TaskDetail } from "@/lib/core/protocol/tasks-api";
+import { SCORE_WORDS } from "@/lib/core/wording/task-words";
 
 export function PlanSections({
   task: { plan, no_plan, model, status, scorecard },

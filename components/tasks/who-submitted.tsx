@@ -5,7 +5,7 @@ import { Fact, Facts } from "@/components/ui/facts";
 import { EntryLink } from "@/components/ui/links";
 import { Prose } from "@/components/ui/marked-text";
 import { Time } from "@/components/ui/time";
-import type { TaskDetail } from "@/lib/protocol/tasks-api";
+import type { TaskDetail } from "@/lib/core/protocol/tasks-api";
 
 export function WhoSubmitted({ task, seesLog }: { task: TaskDetail; seesLog: boolean }): ReactNode {
   const { gate, requester, log_index, hold_id, scorecard } = task;

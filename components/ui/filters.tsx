@@ -1,6 +1,6 @@
 import { Search } from "lucide-react";
 import { type ReactNode, type Ref, useEffect, useRef, useState } from "react";
-import { limits } from "@/lib/protocol/limits";
+import { limits } from "@/lib/core/protocol/limits";
 
 const TYPING_PAUSE_MS = 200;
 

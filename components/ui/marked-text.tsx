@@ -1,6 +1,6 @@
 // Whatever a gate, an agent or a person wrote is shown through these, so that nothing in it is invisible.
 import type { ReactNode } from "react";
-import { proseSegments, type Segment, segmentsToText } from "@/lib/describe/segments";
+import { proseSegments, type Segment, segmentsToText } from "@/lib/core/wording/segments";
 
 /** Past this, marks are written as plain text: an element for each would stall the page. */
 const MOST_ELEMENTS = 4000;

@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Option } from "commander";
-import { projectRoot } from "@/lib/platform/project-root";
-import { addClientCommands } from "./client-commands";
+import { projectRoot } from "@/lib/portal/config/project-root";
+import { addClientCommands } from "./agent/client-commands";
 import { newProgram, urlOption } from "./program";
 
 const { version } = JSON.parse(readFileSync(join(projectRoot(), "package.json"), "utf8")) as {
@@ -27,12 +27,12 @@ program
     "run the portal; its settings are environment variables, such as PORT, HOLDPOINT_URL and DATABASE_URL, which docs/operating.md lists",
   )
   .addOption(new Option("--dev").hideHelp())
-  .action(async (options) => (await import("./serve")).serve(options));
+  .action(async (options) => (await import("./portal/serve")).serve(options));
 
 program
   .command("demo")
   .description("run a throwaway portal with a simulated gate")
-  .action(async () => (await import("./demo")).demo());
+  .action(async () => (await import("./portal/demo/demo")).demo());
 
 program
   .command("reset-password")
@@ -51,7 +51,7 @@ program
     "\nIt also stops single sign-on from being required. On the embedded database, stop the server first.\nExit status: 0 reset, 2 nothing was changed.",
   )
   .action(async (email, options) =>
-    (await import("./reset-password")).resetPasswordCommand(email, options),
+    (await import("./portal/reset-password")).resetPasswordCommand(email, options),
   );
 
 program
@@ -71,7 +71,7 @@ program
     "after",
     "\nTo encrypt to a passphrase instead, name a file that holds it in HOLDPOINT_BACKUP_PASSPHRASE_FILE.\nThe server may be running.\nExit status: 0 written, 2 nothing was written.",
   )
-  .action(async (file, options) => (await import("./backup")).backupCommand(file, options));
+  .action(async (file, options) => (await import("./portal/backup")).backupCommand(file, options));
 
 program
   .command("restore")
@@ -85,7 +85,9 @@ program
     "after",
     "\nA passphrase is read from the file that HOLDPOINT_BACKUP_PASSPHRASE_FILE names.\nAn admin must then acknowledge the restore on the Attest page.\nExit status: 0 restored and checked, 1 restored but the check failed or did not finish, 2 nothing was restored.",
   )
-  .action(async (file, options) => (await import("./restore")).restoreCommand(file, options));
+  .action(async (file, options) =>
+    (await import("./portal/restore")).restoreCommand(file, options),
+  );
 
 addClientCommands(program, {
   file: join(projectRoot(), "dist/holdpoint.cjs"),
@@ -108,7 +110,7 @@ program
     "after",
     "\nThe key is on the portal's Attest page. With no account, ask its operator for it, apart from the bundle.\nExit status: 0 verified, 1 failed, 2 could not check, which is not a pass.",
   )
-  .action(async (file, options) => (await import("./verify")).verifyCommand(file, options));
+  .action(async (file, options) => (await import("./audit/verify")).verifyCommand(file, options));
 
 program
   .command("export")
@@ -124,7 +126,7 @@ program
   .option("--output <file>", "where to save it (default: holdpoint-attestation-<entry>.zip)")
   .option("--json", "print the result as JSON")
   .addHelpText("after", "\nExit status: 0 saved, 1 the portal would not sign it, 2 could not ask.")
-  .action(async (options) => (await import("./export")).exportCommand(options));
+  .action(async (options) => (await import("./audit/export")).exportCommand(options));
 
 program
   .command("witness")
@@ -140,4 +142,4 @@ program
     "after",
     "\nExit status: 0 it continues, 1 a rollback, a fork or an unknown key, 2 could not check.",
   )
-  .action(async (options) => (await import("./witness")).witness(options));
+  .action(async (options) => (await import("./audit/witness")).witness(options));

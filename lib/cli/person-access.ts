@@ -1,7 +1,7 @@
-import { TOKEN_FORM, usableOrigin } from "@/lib/hook/credentials-file";
-import { OperatorError } from "@/lib/base/errors";
-import { PersonClient } from "@/lib/client/person-client";
-import { readSecret } from "@/lib/platform/variables";
+import { TOKEN_FORM, usableOrigin } from "@/lib/agent/hook/credentials-file";
+import { PersonClient } from "@/lib/agent/sdk/person-client";
+import { OperatorError } from "@/lib/core/base/errors";
+import { readSecret } from "@/lib/core/system/variables";
 
 export function personClientAt(url: string): PersonClient {
   const token = personalToken();

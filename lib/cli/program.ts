@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
-import { OperatorError } from "@/lib/base/errors";
-import { PortalError } from "@/lib/client/request";
+import { PortalError } from "@/lib/agent/sdk/request";
+import { OperatorError } from "@/lib/core/base/errors";
 import { printError } from "./terminal";
 
 /** 1 is kept for a check that failed, so that a script can tell that from a fault. */

@@ -1,6 +1,6 @@
-import { systemCode } from "@/lib/base/errors";
-import { terminalLine } from "@/lib/describe/terminal-line";
-import { asciiJson, type ExactJson } from "@/lib/protocol/exact-json";
+import { systemCode } from "@/lib/core/base/errors";
+import { asciiJson, type ExactJson } from "@/lib/core/protocol/exact-json";
+import { terminalLine } from "@/lib/core/wording/terminal-line";
 
 // A reader such as `head` may leave early. Crashing on that would exit 1, which means "failed".
 process.stdout.on("error", (error) => {

@@ -2,11 +2,11 @@ import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { makeBackup } from "@/lib/backup/make-backup";
-import { openBackupFile } from "@/lib/backup/read-file";
-import { restoreBackup } from "@/lib/backup/restore-backup";
-import { readMigrations } from "@/lib/platform/migrate";
-import { readSettings } from "@/lib/platform/settings";
+import { readSettings } from "@/lib/portal/config/settings";
+import { readMigrations } from "@/lib/portal/db/migrate";
+import { makeBackup } from "@/lib/portal/operations/backup/make-backup";
+import { openBackupFile } from "@/lib/portal/operations/backup/read-file";
+import { restoreBackup } from "@/lib/portal/operations/backup/restore-backup";
 import { scratchFolder } from "./installation";
 
 export const settingsOf = (variables) =>

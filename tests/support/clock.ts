@@ -1,6 +1,6 @@
 // A fake clock for a portal in this process. The machine's own is never touched.
 import { onTestFinished, vi } from "vitest";
-import { DATABASE_CLOCK } from "@/lib/platform/clock";
+import { DATABASE_CLOCK } from "@/lib/portal/db/clock";
 
 const [REAL_CLOCK] = DATABASE_CLOCK.strings;
 const realNow = Date.now;

@@ -1,6 +1,6 @@
 // What whoever owns the database can do behind the portal's back.
 import { randomBytes } from "node:crypto";
-import { EnvelopeCipher } from "@/lib/envelopes/envelope-cipher";
+import { EnvelopeCipher } from "@/lib/portal/envelopes/envelope-cipher";
 
 /** Runs statements in one transaction with triggers off. */
 export function tamper({ portal }, ...statements) {

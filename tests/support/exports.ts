@@ -1,11 +1,11 @@
 // Builds exports by hand, on a portal that does no timed work, so that a test decides what happens between the steps.
 import { expect, vi } from "vitest";
-import { formatTime } from "@/lib/base/time";
-import { buildNextExport } from "@/lib/attestations/build-next-export";
-import { verify } from "@/lib/verify/verify";
+import { verify } from "@/lib/audit/verify/verify";
+import { formatTime } from "@/lib/core/base/time";
+import { buildNextExport } from "@/lib/portal/exports/build-next-export";
 import { ALL_TIME, asFile, downloadBundle, unzip } from "./bundles";
-import { mark } from "./log";
 import { setDatabaseClock } from "./clock";
+import { mark } from "./log";
 
 export const buildNext = ({ portal }, signal = new AbortController().signal) =>
   buildNextExport(portal, signal);

@@ -1,9 +1,9 @@
 // A log written by hand, with any times, for the tests of the report's pure function.
 import canonicalize from "canonicalize";
 import { parse } from "csv-parse/sync";
-import { formatTime, knownTime } from "@/lib/base/time";
-import { ENGINE, FIRST_PREV, PORTAL, readEntryValue } from "@/lib/protocol/entries";
-import { ReportBuilder } from "@/lib/report/build-report";
+import { ReportBuilder } from "@/lib/audit/report/build-report";
+import { formatTime, knownTime } from "@/lib/core/base/time";
+import { ENGINE, FIRST_PREV, PORTAL, readEntryValue } from "@/lib/core/protocol/entries";
 import { entryHash } from "./auditor";
 
 export const HOUR = 3600;

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { projectRoot } from "../../lib/platform/project-root";
+import { projectRoot } from "../../lib/portal/config/project-root";
 
 export const CLIENT = join(projectRoot(), "dist/holdpoint.cjs");
 export const SETTINGS = {

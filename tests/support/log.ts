@@ -1,6 +1,6 @@
-import { openLog } from "@/lib/evidence/open-log";
-import { Wakeups } from "@/lib/platform/wakeups";
-import { PORTAL } from "@/lib/protocol/entries";
+import { PORTAL } from "@/lib/core/protocol/entries";
+import { Wakeups } from "@/lib/portal/db/wakeups";
+import { openLog } from "@/lib/portal/log/open-log";
 import { scratchFolder } from "./installation";
 
 /** The log as a second server has it: the same database and keys, but a memory and a data folder of its own. It works on the embedded database too. */

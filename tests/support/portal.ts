@@ -1,11 +1,11 @@
 import { encode } from "next-auth/jwt";
 import { expect } from "vitest";
-import { sessionSecret } from "@/lib/http/session-cookie";
-import { findMember } from "@/lib/people/members";
-import { startSession } from "@/lib/people/sessions";
-import { signInWithPassword } from "@/lib/people/sign-in";
-import { readSettings } from "@/lib/platform/settings";
-import { startServer } from "@/lib/server/start-server";
+import { readSettings } from "@/lib/portal/config/settings";
+import { sessionSecret } from "@/lib/portal/http/session-cookie";
+import { findMember } from "@/lib/portal/people/members";
+import { startSession } from "@/lib/portal/people/sessions";
+import { signInWithPassword } from "@/lib/portal/people/sign-in";
+import { startServer } from "@/lib/portal/server/start-server";
 import { Caller, TestGate, unique } from "./callers";
 import { migratedInstallation } from "./installation";
 

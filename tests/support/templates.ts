@@ -2,8 +2,8 @@
 import { cpSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
-import { startEmbeddedDatabase } from "@/lib/platform/embedded-database";
-import { migrate } from "@/lib/platform/migrate";
+import { startEmbeddedDatabase } from "@/lib/portal/db/embedded-database";
+import { migrate } from "@/lib/portal/db/migrate";
 
 /** Makes two data folders within `folder`, named `empty` and `migrated`. */
 export async function makeEmbeddedTemplates(folder) {

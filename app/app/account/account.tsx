@@ -1,8 +1,8 @@
 "use client";
 
-import { useMutation } from "@tanstack/react-query";
 import { LogOut } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { useMutation } from "@tanstack/react-query";
 import { NewPasswordField } from "@/components/people/new-password-field";
 import { ROLE_WORDS } from "@/components/people/role-words";
 import { signInFailure } from "@/components/people/sign-in-failures";
@@ -12,11 +12,11 @@ import { TextField } from "@/components/ui/field";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
-import type { OwnSignIn } from "@/lib/protocol/sso-api";
+import type { OwnSignIn } from "@/lib/core/protocol/sso-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
-import { useSideRead } from "../../_data/side-reads";
 import { usePortal } from "../../_data/portal-context";
+import { useSideRead } from "../../_data/side-reads";
 import { signOutAndLeave } from "../../_data/sign-out";
 import { useUrlParams } from "../../_data/url-state";
 import { ApiTokens } from "./api-tokens";

@@ -1,8 +1,8 @@
+import { type ReactNode, useState } from "react";
 import {
   type PublicKeyCredentialCreationOptionsJSON,
   startRegistration,
 } from "@simplewebauthn/browser";
-import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/field";
@@ -12,10 +12,10 @@ import { Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
 import { Ago, Time } from "@/components/ui/time";
-import { limits } from "@/lib/protocol/limits";
-import type { List } from "@/lib/protocol/lists";
-import type { PasskeyItem } from "@/lib/protocol/people-api";
-import type { OwnSignIn } from "@/lib/protocol/sso-api";
+import { limits } from "@/lib/core/protocol/limits";
+import type { List } from "@/lib/core/protocol/lists";
+import type { PasskeyItem } from "@/lib/core/protocol/people-api";
+import type { OwnSignIn } from "@/lib/core/protocol/sso-api";
 import { post } from "../../_data/api";
 import { deviceOf } from "../../_data/device-name";
 import { useRead, useWrite } from "../../_data/hooks";

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { CheckList } from "@/components/ui/check-list";
 import { TextField } from "@/components/ui/field";
-import type { RuleBody } from "@/lib/protocol/rules-api";
+import type { RuleBody } from "@/lib/core/protocol/rules-api";
 import type { RuleOptions } from "./rule-options";
 
 type Reminder = RuleBody["reminders"][number];

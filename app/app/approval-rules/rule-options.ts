@@ -1,5 +1,5 @@
-import type { GateItem } from "@/lib/protocol/gates-api";
-import type { List } from "@/lib/protocol/lists";
+import type { GateItem } from "@/lib/core/protocol/gates-api";
+import type { List } from "@/lib/core/protocol/lists";
 import { useSideRead } from "../../_data/side-reads";
 
 /** What a rule can name, as pairs of a value and its name. */

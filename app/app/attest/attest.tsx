@@ -2,18 +2,18 @@
 
 import { type ReactNode, useEffect, useRef } from "react";
 import { EntryRow } from "@/components/attest/entry-row";
-import { HeadCards } from "@/components/attest/head-cards";
 import { Button } from "@/components/ui/button";
 import { Filter } from "@/components/ui/filters";
 import { Page, Section } from "@/components/ui/page";
 import { Rows } from "@/components/ui/rows";
 import { Loaded, LoadMore } from "@/components/ui/states";
-import type { EntryGroup, EntryItem, LogSummary } from "@/lib/protocol/log-api";
+import type { EntryGroup, EntryItem, LogSummary } from "@/lib/core/protocol/log-api";
 import { usePages, useRead } from "../../_data/hooks";
 import { usePortal } from "../../_data/portal-context";
 import { setUrlParams, useUrlParams } from "../../_data/url-state";
 import { ChainCheck } from "./chain-check";
 import { Exports } from "./exports";
+import { HeadCards } from "./head-cards";
 import { LogKeys } from "./log-keys";
 import { LogProblem } from "./log-problem";
 

@@ -1,11 +1,11 @@
-import { useMutation } from "@tanstack/react-query";
 import { ShieldCheck } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
+import { useMutation } from "@tanstack/react-query";
 import { Button } from "@/components/ui/button";
 import { EntryLink } from "@/components/ui/links";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
-import { counted } from "@/lib/base/numbers";
-import type { CheckEvent } from "@/lib/protocol/log-api";
+import { counted } from "@/lib/core/base/numbers";
+import type { CheckEvent } from "@/lib/core/protocol/log-api";
 import { stream } from "../../_data/api";
 
 const STAGES = { entries: "Following the chain", tables: "Comparing the pages’ tables with it" };

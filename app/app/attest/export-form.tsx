@@ -1,12 +1,12 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Button } from "@/components/ui/button";
 import { CheckField, SelectField, TextField } from "@/components/ui/field";
 import { Figures } from "@/components/ui/figures";
 import { ErrorNotice } from "@/components/ui/notice";
-import { number } from "@/lib/base/numbers";
-import { calendarDays, type Days, periodOfDays } from "@/lib/base/periods";
-import type { PeriodFigures } from "@/lib/protocol/attestations-api";
+import { number } from "@/lib/core/base/numbers";
+import { calendarDays, type Days, periodOfDays } from "@/lib/core/base/periods";
+import type { PeriodFigures } from "@/lib/core/protocol/attestations-api";
 import { get, post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { usePortal } from "../../_data/portal-context";

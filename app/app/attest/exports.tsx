@@ -1,11 +1,11 @@
 import { type ReactNode, useEffect } from "react";
-import { ExportRow } from "@/components/attest/export-row";
 import { Section } from "@/components/ui/page";
 import { Rows } from "@/components/ui/rows";
 import { Loaded, LoadMore } from "@/components/ui/states";
-import type { AttestationItem } from "@/lib/protocol/attestations-api";
+import type { AttestationItem } from "@/lib/core/protocol/attestations-api";
 import { usePages } from "../../_data/hooks";
 import { ExportForm } from "./export-form";
+import { ExportRow } from "./export-row";
 import { OrganisationName } from "./organisation-name";
 import { Schedule } from "./schedule";
 

@@ -3,7 +3,7 @@ import { Badge } from "@/components/ui/badge";
 import { Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { Time } from "@/components/ui/time";
-import type { LogSummary } from "@/lib/protocol/log-api";
+import type { LogSummary } from "@/lib/core/protocol/log-api";
 import { useMay, usePortal } from "../../_data/portal-context";
 import { ConfirmButton } from "../confirm-button";
 import { RestoreButton } from "./restore-button";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Notice } from "@/components/ui/notice";
-import type { LogProblem as Problem } from "@/lib/protocol/log-api";
+import type { LogProblem as Problem } from "@/lib/core/protocol/log-api";
 import { useMay } from "../../_data/portal-context";
 import { RestoreButton } from "./restore-button";
 

@@ -4,11 +4,11 @@ import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/field";
 import { Prose } from "@/components/ui/marked-text";
 import { Row } from "@/components/ui/rows";
-import type { LogSummary } from "@/lib/protocol/log-api";
+import type { LogSummary } from "@/lib/core/protocol/log-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
-import { useSideRead } from "../../_data/side-reads";
 import { useMay } from "../../_data/portal-context";
+import { useSideRead } from "../../_data/side-reads";
 import { useAsOpened } from "../../_data/use-as-opened";
 
 export function OrganisationName(): ReactNode {

@@ -3,11 +3,11 @@ import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Row } from "@/components/ui/rows";
-import type { ExportSchedule } from "@/lib/protocol/attestations-api";
+import type { ExportSchedule } from "@/lib/core/protocol/attestations-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
-import { useSideRead } from "../../_data/side-reads";
 import { useMay } from "../../_data/portal-context";
+import { useSideRead } from "../../_data/side-reads";
 import { ownZone, ZoneField } from "./zone-field";
 
 /** The dialog opens only while there is none. */

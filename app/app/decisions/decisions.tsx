@@ -10,7 +10,7 @@ import { Filter, SearchBox } from "@/components/ui/filters";
 import { TextLink } from "@/components/ui/links";
 import { Page } from "@/components/ui/page";
 import { EmptyState, Loaded, LoadMore } from "@/components/ui/states";
-import type { DecisionItem } from "@/lib/protocol/inbox-api";
+import type { DecisionItem } from "@/lib/core/protocol/inbox-api";
 import { usePages } from "../../_data/hooks";
 import { setUrlParams, useUrlParams } from "../../_data/url-state";
 import { GateFilter } from "../gate-filter";

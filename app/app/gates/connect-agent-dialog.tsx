@@ -1,17 +1,17 @@
 import { type ReactNode, useState } from "react";
-import { AdapterSettings } from "@/components/gates/adapter-settings";
 import { agentConnectCommand } from "@/components/gates/commands";
-import { Done, Step } from "@/components/gates/step";
 import { Button } from "@/components/ui/button";
 import { CopyBlock } from "@/components/ui/copy-block";
 import { Dialog } from "@/components/ui/dialog";
 import { CheckField, SelectField, TextField } from "@/components/ui/field";
 import { Loaded } from "@/components/ui/states";
 import { TimeLeft } from "@/components/ui/time";
-import { isRemoteHttp } from "@/lib/base/remote-http";
-import type { ClientFacts, GateDetail, NewRegistrationToken } from "@/lib/protocol/gates-api";
+import { isRemoteHttp } from "@/lib/core/base/remote-http";
+import type { ClientFacts, GateDetail, NewRegistrationToken } from "@/lib/core/protocol/gates-api";
 import { useRead } from "../../_data/hooks";
 import { useMay, usePortal } from "../../_data/portal-context";
+import { AdapterSettings } from "./adapter-settings";
+import { Done, Step } from "./step";
 
 const AGENTS = {
   "claude-code": "Claude Code",

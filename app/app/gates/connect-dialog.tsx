@@ -1,18 +1,18 @@
 import type { ReactNode } from "react";
-import { AdapterSettings } from "@/components/gates/adapter-settings";
 import { connectCommand, sendHoldCommand } from "@/components/gates/commands";
-import { Done, Step } from "@/components/gates/step";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { CopyBlock } from "@/components/ui/copy-block";
 import { Dialog } from "@/components/ui/dialog";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { TimeLeft } from "@/components/ui/time";
-import type { GateDetail, GateSecrets, NewRegistrationToken } from "@/lib/protocol/gates-api";
+import type { GateDetail, GateSecrets, NewRegistrationToken } from "@/lib/core/protocol/gates-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
-import { useSideRead } from "../../_data/side-reads";
 import { usePortal } from "../../_data/portal-context";
+import { useSideRead } from "../../_data/side-reads";
+import { AdapterSettings } from "./adapter-settings";
 import { ConnectAgentDialog } from "./connect-agent-dialog";
+import { Done, Step } from "./step";
 
 export interface Connection {
   gateId: string;

@@ -3,8 +3,6 @@
 import { Cable, ChevronRight, Plus } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { GateActivity, GateBadges } from "@/components/gates/gate-summary";
-import { PauseNotice } from "@/components/gates/pause-notice";
 import { hasFreshRefusal, RefusalList } from "@/components/gates/refusal-list";
 import { Button } from "@/components/ui/button";
 import { Prose } from "@/components/ui/marked-text";
@@ -12,13 +10,15 @@ import { Page, Section } from "@/components/ui/page";
 import { Rows } from "@/components/ui/rows";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { Ago } from "@/components/ui/time";
-import type { GateItem, RefusalItem } from "@/lib/protocol/gates-api";
-import type { List } from "@/lib/protocol/lists";
+import type { GateItem, RefusalItem } from "@/lib/core/protocol/gates-api";
+import type { List } from "@/lib/core/protocol/lists";
 import { useRead } from "../../_data/hooks";
-import { useSideRead } from "../../_data/side-reads";
 import { useMay, usePortal } from "../../_data/portal-context";
+import { useSideRead } from "../../_data/side-reads";
 import { setUrlParams, useUrlParams } from "../../_data/url-state";
+import { GateActivity, GateBadges } from "./gate-summary";
 import { PauseButton, usePause } from "./pause-button";
+import { PauseNotice } from "./pause-notice";
 import { RegisterGate } from "./register-gate";
 
 /** Contact and refusals are not logged, and an operator watches them while mending a gate. */

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { PauseItem } from "@/lib/protocol/log-api";
+import type { PauseItem } from "@/lib/core/protocol/log-api";
 import { useMay, usePortal } from "../../_data/portal-context";
 import { ConfirmButton } from "../confirm-button";
 

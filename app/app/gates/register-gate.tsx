@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from "react";
 import { FormDialog } from "@/components/ui/dialog";
 import { SelectField, TextField } from "@/components/ui/field";
-import { environments } from "@/lib/protocol/fold";
-import type { GateSecrets } from "@/lib/protocol/gates-api";
-import { limits } from "@/lib/protocol/limits";
+import type { GateSecrets } from "@/lib/core/protocol/gates-api";
+import { limits } from "@/lib/core/protocol/limits";
+import { environments } from "@/lib/core/protocol/normalise";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { ConnectDialog, type Connection, withHostToken } from "./connect-dialog";

@@ -4,7 +4,7 @@ import { DetailSection } from "@/components/ui/detail-section";
 import { Prose } from "@/components/ui/marked-text";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Ago } from "@/components/ui/time";
-import type { HoldDetail } from "@/lib/protocol/inbox-api";
+import type { HoldDetail } from "@/lib/core/protocol/inbox-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";

@@ -1,14 +1,14 @@
 import { Archive, SearchX, UserCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import { EmptyInbox } from "@/components/holds/empty-inbox";
 import { Button } from "@/components/ui/button";
 import { CannotLoad, EmptyState, Loaded, Loading } from "@/components/ui/states";
-import { counted } from "@/lib/base/numbers";
-import type { GateItem } from "@/lib/protocol/gates-api";
-import type { HoldItem } from "@/lib/protocol/inbox-api";
-import type { List } from "@/lib/protocol/lists";
+import { counted } from "@/lib/core/base/numbers";
+import type { GateItem } from "@/lib/core/protocol/gates-api";
+import type { HoldItem } from "@/lib/core/protocol/inbox-api";
+import type { List } from "@/lib/core/protocol/lists";
 import { type Pages, useRead } from "../../_data/hooks";
 import { useMay, usePortal } from "../../_data/portal-context";
+import { EmptyInbox } from "./empty-inbox";
 import { filterBy, type InboxFilters } from "./inbox-filters";
 
 /** Says why there are no rows. "All clear" is the last resort, and needs a live answer that nothing waits. */

@@ -1,14 +1,14 @@
 import { type ReactNode, useEffect, useRef } from "react";
-import { HoldView } from "@/components/holds/hold-view";
-import { Moves } from "@/components/holds/moves";
 import { NotLoaded } from "@/components/ui/states";
 import { useHasPassed } from "@/components/ui/time";
-import type { InboxDetail } from "@/lib/protocol/tasks-api";
+import type { InboxDetail } from "@/lib/core/protocol/tasks-api";
 import { useRead } from "../../_data/hooks";
 import { useMay, usePortal } from "../../_data/portal-context";
 import { EraseButton } from "../retention/erase-button";
 import { Comments } from "./comments";
 import { type Deciding, DecisionBar } from "./decision-bar";
+import { HoldView } from "./hold-view";
+import { Moves } from "./moves";
 import { useCommandAboveForm, useHasUnseen } from "./use-command-sight";
 import { useRevealing } from "./use-revealing";
 import { useScrollKeys } from "./use-scroll-keys";

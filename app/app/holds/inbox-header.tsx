@@ -3,7 +3,7 @@ import { type ReactNode, type Ref, useState } from "react";
 import { STATUS_WORDS } from "@/components/holds/status-badge";
 import { Button } from "@/components/ui/button";
 import { Filter, SearchBox } from "@/components/ui/filters";
-import { environments } from "@/lib/protocol/fold";
+import { environments } from "@/lib/core/protocol/normalise";
 import { useMay } from "../../_data/portal-context";
 import { GateFilter } from "../gate-filter";
 import { filterBy, type InboxFilters } from "./inbox-filters";

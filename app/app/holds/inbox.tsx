@@ -1,20 +1,20 @@
 "use client";
 
-import { useIsFetching, useQueryClient } from "@tanstack/react-query";
 import { MousePointerClick } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import type { Choice } from "@/components/holds/decision-form";
-import { KeysDialog } from "@/components/holds/keys-dialog";
-import { LastDecision } from "@/components/holds/last-decision";
+import { useIsFetching, useQueryClient } from "@tanstack/react-query";
 import { EmptyState, LoadMore } from "@/components/ui/states";
-import type { HoldItem } from "@/lib/protocol/inbox-api";
+import type { HoldItem } from "@/lib/core/protocol/inbox-api";
 import { readOptions, usePages } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
 import { returnToUrlParams, setUrlParams, useUrlParams } from "../../_data/url-state";
+import type { Choice } from "./decision-form";
 import { EmptyQueue } from "./empty-queue";
 import { HoldPane } from "./hold-pane";
 import { filtersOf } from "./inbox-filters";
 import { InboxHeader } from "./inbox-header";
+import { KeysDialog } from "./keys-dialog";
+import { LastDecision } from "./last-decision";
 import { PickBar } from "./pick-bar";
 import { Queue } from "./queue";
 import { SetReview } from "./set-review";

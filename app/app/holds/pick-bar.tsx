@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Button, Key } from "@/components/ui/button";
-import { limits } from "@/lib/protocol/limits";
+import { limits } from "@/lib/core/protocol/limits";
 import type { Picking } from "./use-picking";
 
 /** Stands under the queue. `listed` are the holds in it now. */

@@ -1,5 +1,5 @@
 import type { KeyboardEvent, ReactNode } from "react";
-import { QueueRow } from "@/components/holds/queue-row";
+import { QueueRow } from "./queue-row";
 import type { Picking } from "./use-picking";
 import type { Pointing } from "./use-pointing";
 import type { SteadyRow } from "./use-steady-rows";

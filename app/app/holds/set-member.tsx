@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
-import type { Choice } from "@/components/holds/decision-form";
-import { HoldAction } from "@/components/holds/hold-action";
 import { STATUS_WORDS } from "@/components/holds/status-badge";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Line, Prose } from "@/components/ui/marked-text";
 import { Notice } from "@/components/ui/notice";
-import type { HoldDetail } from "@/lib/protocol/inbox-api";
+import type { HoldDetail } from "@/lib/core/protocol/inbox-api";
+import type { Choice } from "./decision-form";
+import { HoldAction } from "./hold-action";
 import { useRevealing } from "./use-revealing";
 
 export function obstacleTo(

@@ -1,6 +1,6 @@
-import { type UseMutationResult, useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
-import type { DecisionBody, HoldDetail, HoldItem } from "@/lib/protocol/inbox-api";
+import { type UseMutationResult, useQueryClient } from "@tanstack/react-query";
+import type { DecisionBody, HoldDetail, HoldItem } from "@/lib/core/protocol/inbox-api";
 import { isUnanswered, post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { limits } from "@/lib/protocol/limits";
+import { limits } from "@/lib/core/protocol/limits";
 
 export interface Picking {
   /** Null unless a set is being picked. A hold joins it only by the reviewer's own act. */

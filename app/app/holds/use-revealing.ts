@@ -1,7 +1,7 @@
-import type { Revealing } from "@/components/holds/action-sections";
-import type { ActionView } from "@/lib/protocol/inbox-api";
+import type { ActionView } from "@/lib/core/protocol/inbox-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
+import type { Revealing } from "./action-sections";
 
 export function useRevealing(id: string): {
   revealed: ActionView | undefined;

@@ -1,8 +1,8 @@
-import { startAuthentication } from "@simplewebauthn/browser";
 import { useState } from "react";
-import type { Choice } from "@/components/holds/decision-form";
-import type { DecisionBody, DecisionChallenge, HoldDetail } from "@/lib/protocol/inbox-api";
+import { startAuthentication } from "@simplewebauthn/browser";
+import type { DecisionBody, DecisionChallenge, HoldDetail } from "@/lib/core/protocol/inbox-api";
 import { post } from "../../_data/api";
+import type { Choice } from "./decision-form";
 
 interface Signing {
   signing: { isOn: boolean; onChange?(isOn: boolean): void } | null;

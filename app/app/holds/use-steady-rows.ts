@@ -1,5 +1,5 @@
 import { useState } from "react";
-import type { HoldItem } from "@/lib/protocol/inbox-api";
+import type { HoldItem } from "@/lib/core/protocol/inbox-api";
 
 export interface SteadyRow {
   hold: HoldItem;

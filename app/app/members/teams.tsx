@@ -1,14 +1,14 @@
-import type { UseQueryResult } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import type { UseQueryResult } from "@tanstack/react-query";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/field";
 import { Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
-import { counted } from "@/lib/base/numbers";
-import type { List } from "@/lib/protocol/lists";
-import type { TeamItem } from "@/lib/protocol/people-api";
+import { counted } from "@/lib/core/base/numbers";
+import type { List } from "@/lib/core/protocol/lists";
+import type { TeamItem } from "@/lib/core/protocol/people-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";

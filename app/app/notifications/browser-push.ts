@@ -1,5 +1,5 @@
 // The browser's side of Web Push.
-import { toHex } from "@/lib/base/bytes";
+import { toHex } from "@/lib/core/base/bytes";
 import { deviceOf } from "../../_data/device-name";
 
 export interface BrowserPush {

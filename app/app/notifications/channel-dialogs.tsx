@@ -1,14 +1,14 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { channelBodyOf, ChannelFields } from "@/components/notify/channel-fields";
-import { CHANNEL_WORDS } from "@/components/notify/channel-words";
 import { Dialog, FormDialog } from "@/components/ui/dialog";
 import { Prose } from "@/components/ui/marked-text";
 import { ShownOnce } from "@/components/ui/shown-once";
-import type { ChannelItem, ChannelType, SavedChannel } from "@/lib/protocol/channels-api";
+import type { ChannelItem, ChannelType, SavedChannel } from "@/lib/core/protocol/channels-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { useAsOpened } from "../../_data/use-as-opened";
+import { channelBodyOf, ChannelFields } from "./channel-fields";
+import { CHANNEL_WORDS } from "./channel-words";
 
 const TITLES = {
   smtp: "Add a mail server",

@@ -1,20 +1,20 @@
-import type { UseQueryResult } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { ChannelRow } from "@/components/notify/channel-row";
-import { TestOutcome } from "@/components/notify/test-outcome";
+import type { UseQueryResult } from "@tanstack/react-query";
 import { Button } from "@/components/ui/button";
 import { Prose } from "@/components/ui/marked-text";
 import { Section } from "@/components/ui/page";
 import { Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
-import type { ChannelItem, TestResult } from "@/lib/protocol/channels-api";
-import type { List } from "@/lib/protocol/lists";
+import type { ChannelItem, TestResult } from "@/lib/core/protocol/channels-api";
+import type { List } from "@/lib/core/protocol/lists";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { useMay, usePortal } from "../../_data/portal-context";
 import { ConfirmButton } from "../confirm-button";
 import { AddChannel, ChannelForm } from "./channel-dialogs";
+import { ChannelRow } from "./channel-row";
+import { TestOutcome } from "./test-outcome";
 
 const NAMED_BY_RULES =
   "Messages that are waiting are dropped. A rule that names no other channel falls back on those that take every hold.";

@@ -1,13 +1,13 @@
-import { useQueryClient } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
-import { DeliveryRow } from "@/components/notify/delivery-row";
+import { useQueryClient } from "@tanstack/react-query";
 import { Filter } from "@/components/ui/filters";
 import { Section } from "@/components/ui/page";
 import { Rows } from "@/components/ui/rows";
 import { Loaded, LoadMore } from "@/components/ui/states";
-import type { ChannelItem, DeliveryItem } from "@/lib/protocol/channels-api";
+import type { ChannelItem, DeliveryItem } from "@/lib/core/protocol/channels-api";
 import { usePages } from "../../_data/hooks";
 import { setUrlParams, useUrlParams } from "../../_data/url-state";
+import { DeliveryRow } from "./delivery-row";
 
 /** Deliveries are not logged, so no commit announces them. */
 export const REFRESH_MS = 3000;

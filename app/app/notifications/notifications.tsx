@@ -2,8 +2,8 @@
 
 import type { ReactNode } from "react";
 import { Page } from "@/components/ui/page";
-import type { ChannelItem } from "@/lib/protocol/channels-api";
-import type { List } from "@/lib/protocol/lists";
+import type { ChannelItem } from "@/lib/core/protocol/channels-api";
+import type { List } from "@/lib/core/protocol/lists";
 import { useRead } from "../../_data/hooks";
 import { Channels } from "./channels";
 import { History, REFRESH_MS } from "./history";

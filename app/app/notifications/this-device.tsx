@@ -1,7 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
 import { BellRing } from "lucide-react";
 import type { ReactNode } from "react";
-import { TestOutcome } from "@/components/notify/test-outcome";
+import { useQuery } from "@tanstack/react-query";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Prose } from "@/components/ui/marked-text";
@@ -10,12 +9,13 @@ import { Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
-import type { DeviceItem, PushKey, TestResult } from "@/lib/protocol/channels-api";
-import type { List } from "@/lib/protocol/lists";
+import type { DeviceItem, PushKey, TestResult } from "@/lib/core/protocol/channels-api";
+import type { List } from "@/lib/core/protocol/lists";
 import { get, post } from "../../_data/api";
 import { useRead, useWrite } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
 import { askPermission, readBrowserPush, subscribe, unsubscribe } from "./browser-push";
+import { TestOutcome } from "./test-outcome";
 
 /** Nothing is shown to a member who decides no holds, unless they have devices to remove. */
 export function ThisDevice(): ReactNode {

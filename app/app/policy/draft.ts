@@ -1,8 +1,8 @@
 // A policy while it is being typed. Numbers stay text, so that a half-typed one is not lost.
-import { USUAL_GATE_MONEY_MULTIPLE } from "@/lib/protocol/base-pack";
-import { checkInput } from "@/lib/protocol/check-input";
-import type { CustomRule, Policy } from "@/lib/protocol/policy";
-import { policyFile, type PolicyFile, readPolicyFile } from "@/lib/protocol/policy-file";
+import { USUAL_GATE_MONEY_MULTIPLE } from "@/lib/core/protocol/base-pack";
+import { checkInput } from "@/lib/core/protocol/check-input";
+import type { CustomRule, Policy } from "@/lib/core/protocol/policy";
+import { policyFile, type PolicyFile, readPolicyFile } from "@/lib/core/protocol/policy-file";
 import { useDraft } from "../../_data/use-draft";
 
 export interface Draft extends Record<

@@ -1,12 +1,12 @@
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { EFFECT_WORDS } from "@/components/policy/rule-list";
 import { Button } from "@/components/ui/button";
 import { Fact, Facts } from "@/components/ui/facts";
 import { CodeField, SelectField, TextField } from "@/components/ui/field";
 import { Section } from "@/components/ui/page";
-import { effects } from "@/lib/protocol/base-pack";
-import type { CustomRule, Effect } from "@/lib/protocol/policy";
+import { effects } from "@/lib/core/protocol/base-pack";
+import type { CustomRule, Effect } from "@/lib/core/protocol/policy";
+import { EFFECT_WORDS } from "./rule-list";
 
 const EXAMPLE: CustomRule = {
   id: "unlisted_host",

@@ -1,12 +1,12 @@
-import { useMutation } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
 import { type ChangeEvent, type ReactNode, useEffect } from "react";
+import { useMutation } from "@tanstack/react-query";
 import { Button } from "@/components/ui/button";
 import { CodeField, TextField } from "@/components/ui/field";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Page, Section } from "@/components/ui/page";
-import { USUAL_GATE_MONEY_MULTIPLE } from "@/lib/protocol/base-pack";
-import type { PolicyView, Replay } from "@/lib/protocol/policy-api";
+import { USUAL_GATE_MONEY_MULTIPLE } from "@/lib/core/protocol/base-pack";
+import type { PolicyView, Replay } from "@/lib/core/protocol/policy-api";
 import { post } from "../../_data/api";
 import { type Draft, fileOf } from "./draft";
 import { OwnRules } from "./own-rules";

@@ -2,20 +2,20 @@
 
 import { Pencil, Upload } from "lucide-react";
 import { type ReactNode, useRef } from "react";
-import { RuleList } from "@/components/policy/rule-list";
 import { Button } from "@/components/ui/button";
 import { DownloadButton } from "@/components/ui/download-button";
 import { ErrorNotice } from "@/components/ui/notice";
 import { LoadedPage, Page, Section } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
-import { counted } from "@/lib/base/numbers";
-import { durationWords } from "@/lib/describe/policy-words";
-import { withGateLimit } from "@/lib/policy/default-policy";
-import type { PolicyView } from "@/lib/protocol/policy-api";
+import { counted } from "@/lib/core/base/numbers";
+import { withGateLimit } from "@/lib/core/policy/default-policy";
+import type { PolicyView } from "@/lib/core/protocol/policy-api";
+import { durationWords } from "@/lib/core/wording/policy-words";
 import { useRead, useWrite } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
 import { draftOf, importPolicy, usePolicyDraft } from "./draft";
 import { PolicyEditor } from "./policy-editor";
+import { RuleList } from "./rule-list";
 import { TryEnvelope } from "./try-envelope";
 import { Versions } from "./versions";
 

@@ -1,14 +1,14 @@
-import { useQueryClient } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { ReplayResult } from "@/components/policy/replay-result";
+import { useQueryClient } from "@tanstack/react-query";
 import { Dialog, FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/field";
 import { Prose } from "@/components/ui/marked-text";
-import { policyChanges } from "@/lib/describe/policy-words";
-import type { PolicyView, Replay } from "@/lib/protocol/policy-api";
-import { type PolicyFile, policyFileText } from "@/lib/protocol/policy-file";
+import type { PolicyView, Replay } from "@/lib/core/protocol/policy-api";
+import { type PolicyFile, policyFileText } from "@/lib/core/protocol/policy-file";
+import { policyChanges } from "@/lib/core/wording/policy-words";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
+import { ReplayResult } from "./replay-result";
 
 interface Props {
   file: PolicyFile;

@@ -1,16 +1,16 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { TrialResult } from "@/components/policy/trial-result";
+import { useMutation } from "@tanstack/react-query";
 import { Button } from "@/components/ui/button";
 import { CodeField } from "@/components/ui/field";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
-import { messageOf } from "@/lib/base/errors";
-import type { Trial } from "@/lib/protocol/policy-api";
+import { messageOf } from "@/lib/core/base/errors";
+import type { Trial } from "@/lib/core/protocol/policy-api";
 import { post } from "../../_data/api";
 import { useDraft } from "../../_data/use-draft";
 import { GateFilter } from "../gate-filter";
 import { type Draft, fileOf } from "./draft";
+import { TrialResult } from "./trial-result";
 
 const EXAMPLE = `{
   "agent": {"id": "agent:example", "session_id": "example"},

@@ -7,8 +7,8 @@ import { Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
-import type { List } from "@/lib/protocol/lists";
-import type { PolicyVersion } from "@/lib/protocol/policy-api";
+import type { List } from "@/lib/core/protocol/lists";
+import type { PolicyVersion } from "@/lib/core/protocol/policy-api";
 import { useRead } from "../../_data/hooks";
 
 export function Versions(): ReactNode {

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { counted } from "@/lib/base/numbers";
-import type { ErasurePreview } from "@/lib/protocol/retention-api";
+import { counted } from "@/lib/core/base/numbers";
+import type { ErasurePreview } from "@/lib/core/protocol/retention-api";
 import { useRead } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
 import { ConfirmButton } from "../confirm-button";

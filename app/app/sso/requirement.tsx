@@ -4,7 +4,7 @@ import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
-import type { SsoSettings } from "@/lib/protocol/sso-api";
+import type { SsoSettings } from "@/lib/core/protocol/sso-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";

@@ -10,7 +10,7 @@ import { Prose } from "@/components/ui/marked-text";
 import { Page, Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
-import type { SsoSettings, SsoState } from "@/lib/protocol/sso-api";
+import type { SsoSettings, SsoState } from "@/lib/core/protocol/sso-api";
 import { useRead } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
 import { GroupsDialog } from "./groups-dialog";

@@ -3,7 +3,7 @@ import { type FormEvent, type KeyboardEvent, type ReactNode, useId } from "react
 import { Button, SubmitKey } from "@/components/ui/button";
 import { valuesOf } from "@/components/ui/field";
 import { ErrorNotice } from "@/components/ui/notice";
-import type { TaskDetail } from "@/lib/protocol/tasks-api";
+import type { TaskDetail } from "@/lib/core/protocol/tasks-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { useDraft } from "../../_data/use-draft";

@@ -2,19 +2,19 @@
 
 import { ClipboardList, SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { TaskRow } from "@/components/tasks/task-row";
 import { Button } from "@/components/ui/button";
 import { Filter, SearchBox } from "@/components/ui/filters";
 import { Page } from "@/components/ui/page";
 import { EmptyState, Loaded, LoadMore } from "@/components/ui/states";
-import { TASK_STATUS_WORDS } from "@/lib/describe/task-words";
-import type { TaskItem, TaskSettings } from "@/lib/protocol/tasks-api";
+import type { TaskItem, TaskSettings } from "@/lib/core/protocol/tasks-api";
+import { TASK_STATUS_WORDS } from "@/lib/core/wording/task-words";
 import { usePages } from "../../_data/hooks";
-import { useSideRead } from "../../_data/side-reads";
 import { useMay } from "../../_data/portal-context";
+import { useSideRead } from "../../_data/side-reads";
 import { setUrlParams, useUrlParams } from "../../_data/url-state";
 import { ScreenDialog } from "./screen-dialog";
 import { TaskForm } from "./task-form";
+import { TaskRow } from "./task-row";
 
 const searchFor = (q: string): void => setUrlParams({ q });
 

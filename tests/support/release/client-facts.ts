@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import ts from "typescript";
-import { projectRoot } from "@/lib/platform/project-root";
+import { projectRoot } from "@/lib/portal/config/project-root";
 
 const FOLDER = join(projectRoot(), "dist/client/types");
 const OPTIONS = {

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { projectRoot } from "@/lib/platform/project-root";
+import { projectRoot } from "@/lib/portal/config/project-root";
 
 const TESTS = join(projectRoot(), "tests");
 

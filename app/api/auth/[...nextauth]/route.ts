@@ -1,6 +1,6 @@
 import NextAuth from "next-auth";
 import type { NextRequest } from "next/server";
-import { pageHost } from "@/lib/server/page-host";
+import { pageHost } from "@/lib/portal/server/page-host";
 
 async function handle(
   request: NextRequest,

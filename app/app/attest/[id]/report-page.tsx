@@ -2,26 +2,26 @@
 
 import { useParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import { BundleLink } from "@/components/attest/export-row";
-import { ReportView } from "@/components/attest/report-view";
+import { BundleLink } from "@/app/app/attest/export-row";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/field";
 import { Prose } from "@/components/ui/marked-text";
 import { BackLink, LoadedPage, Page } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
-import { periodWords } from "@/lib/base/periods";
+import type { FindingItem } from "@/lib/audit/present/blocks";
+import { presentReport } from "@/lib/audit/present/present-report";
+import type { Report } from "@/lib/audit/report/report-format";
+import { periodWords } from "@/lib/core/base/periods";
 import type {
   AttestationItem,
   FindingResponse,
   SampleCommands,
-} from "@/lib/protocol/attestations-api";
-import type { FindingItem } from "@/lib/report/present/blocks";
-import { presentReport } from "@/lib/report/present/present-report";
-import type { Report } from "@/lib/report/report-format";
+} from "@/lib/core/protocol/attestations-api";
 import { post } from "../../../_data/api";
 import { useRead, useWrite } from "../../../_data/hooks";
-import { useSideRead } from "../../../_data/side-reads";
 import { useMay } from "../../../_data/portal-context";
+import { useSideRead } from "../../../_data/side-reads";
+import { ReportView } from "./report-view";
 
 const BACK = <BackLink href="/app/attest">Attest</BackLink>;
 

@@ -6,7 +6,7 @@ import { ErrorNotice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { Ago, TimeLeft } from "@/components/ui/time";
-import type { AgentItem, GateDetail, NewRegistrationToken } from "@/lib/protocol/gates-api";
+import type { AgentItem, GateDetail, NewRegistrationToken } from "@/lib/core/protocol/gates-api";
 import { post } from "../../../_data/api";
 import { useWrite } from "../../../_data/hooks";
 import { useMay, usePortal } from "../../../_data/portal-context";

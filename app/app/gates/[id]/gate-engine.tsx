@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
-import { PauseNotice } from "@/components/gates/pause-notice";
+import { PauseNotice } from "@/app/app/gates/pause-notice";
 import { CopyBlock } from "@/components/ui/copy-block";
 import { TextLink } from "@/components/ui/links";
 import { Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
-import type { GateDetail } from "@/lib/protocol/gates-api";
+import type { GateDetail } from "@/lib/core/protocol/gates-api";
 import { useMay, usePortal } from "../../../_data/portal-context";
 import { ConfirmButton } from "../../confirm-button";
 import { PauseButton, usePause } from "../pause-button";

@@ -2,14 +2,14 @@
 
 import { useParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import { GateActivity, GateBadges } from "@/components/gates/gate-summary";
+import { GateActivity, GateBadges } from "@/app/app/gates/gate-summary";
 import { RefusalList } from "@/components/gates/refusal-list";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Prose } from "@/components/ui/marked-text";
 import { BackLink, LoadedPage, Page, Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { Ago, Time } from "@/components/ui/time";
-import type { GateDetail, GateSecrets } from "@/lib/protocol/gates-api";
+import type { GateDetail, GateSecrets } from "@/lib/core/protocol/gates-api";
 import { useRead } from "../../../_data/hooks";
 import { useMay, usePortal } from "../../../_data/portal-context";
 import { ConfirmButton } from "../../confirm-button";

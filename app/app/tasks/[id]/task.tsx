@@ -2,16 +2,16 @@
 
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
+import { TaskBadge } from "@/app/app/tasks/task-badge";
 import { STATUS_WORDS, StatusBadge } from "@/components/holds/status-badge";
 import { Matches } from "@/components/tasks/matches";
 import { PlanSections } from "@/components/tasks/plan-sections";
-import { TaskBadge } from "@/components/tasks/task-badge";
 import { WhoSubmitted } from "@/components/tasks/who-submitted";
 import { ButtonLink } from "@/components/ui/button";
 import { DetailSection } from "@/components/ui/detail-section";
 import { Marked, Prose } from "@/components/ui/marked-text";
 import { BackLink, LoadedPage, Page } from "@/components/ui/page";
-import type { TaskDetail } from "@/lib/protocol/tasks-api";
+import type { TaskDetail } from "@/lib/core/protocol/tasks-api";
 import { useRead } from "../../../_data/hooks";
 import { useMay } from "../../../_data/portal-context";
 import { EraseButton } from "../../retention/erase-button";

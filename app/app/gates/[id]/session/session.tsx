@@ -2,11 +2,9 @@
 
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
-import { BudgetMeters } from "@/components/decisions/budget-meters";
+import { PauseNotice } from "@/app/app/gates/pause-notice";
 import { DecisionList } from "@/components/decisions/decision-list";
 import { DecisionRow } from "@/components/decisions/decision-row";
-import { HeldRow } from "@/components/decisions/held-row";
-import { PauseNotice } from "@/components/gates/pause-notice";
 import { Badge } from "@/components/ui/badge";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Filter } from "@/components/ui/filters";
@@ -14,11 +12,13 @@ import { TextLink } from "@/components/ui/links";
 import { Prose } from "@/components/ui/marked-text";
 import { BackLink, LoadedPage, Page, Section } from "@/components/ui/page";
 import { Loaded, LoadMore } from "@/components/ui/states";
-import type { SessionStep, SessionView } from "@/lib/protocol/controls-api";
+import type { SessionStep, SessionView } from "@/lib/core/protocol/controls-api";
 import { usePages, useRead } from "../../../../_data/hooks";
 import { useMay } from "../../../../_data/portal-context";
 import { setUrlParams, useUrlParams } from "../../../../_data/url-state";
 import { ConfirmButton } from "../../../confirm-button";
+import { BudgetMeters } from "./budget-meters";
+import { HeldRow } from "./held-row";
 
 export function Session(): ReactNode {
   const params = useUrlParams();

@@ -1,0 +1,136 @@
+import { Eye, EyeOff } from "lucide-react";
+import { type ReactNode, useMemo } from "react";
+import { Button } from "@/components/ui/button";
+import { DetailSection } from "@/components/ui/detail-section";
+import { Marked } from "@/components/ui/marked-text";
+import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { counted } from "@/lib/core/base/numbers";
+import type { ActionView, Field } from "@/lib/core/protocol/inbox-api";
+import { findEdits } from "@/lib/core/wording/edit-diff";
+import type { Segment } from "@/lib/core/wording/segments";
+import { EditDiffs } from "./edit-diffs";
+import { CodeBlock, FieldList, plainText } from "./field-list";
+
+export interface Revealing {
+  isRevealed: boolean;
+  error: Error | null;
+  toggle(): void;
+}
+
+export function ActionSections({
+  action,
+  revealing,
+  isTask,
+}: {
+  action: ActionView;
+  revealing: Revealing;
+  isTask: boolean;
+}): ReactNode {
+  const { command, differing_preview: preview, target, place, explanation, masked } = action;
+  const tool = action.tool ? [{ name: "Tool", value: action.tool }] : [];
+  const fields = [
+    ...(command ? [] : tool),
+    ...(target ? [{ name: "Target", value: target }] : []),
+    ...action.arguments.filter((field) => !isShownElsewhere(field, action)),
+  ];
+  const edits = useMemo(() => findEdits(action.arguments), [action.arguments]);
+  const inEdits = new Set(edits.flatMap((edit) => [edit.old, edit.new]));
+  const hasHidden = [
+    command ?? [],
+    preview ?? [],
+    action.tool ?? [],
+    ...fields.map(({ value }) => value),
+    ...place.map(({ value }) => value),
+  ].some((segments) => segments.some(({ kind }) => kind === "hidden"));
+  return (
+    <>
+      <DetailSection
+        title={isTask ? "Task" : command ? "Command" : "Arguments"}
+        aside={action.command_looks_cut ? "Perhaps only its start" : command && sizeOf(command)}
+      >
+        {hasHidden && (
+          <Notice tone="urgent">
+            This {isTask ? "task" : "action"} holds characters that are normally invisible, or that
+            pass for other letters. Each is marked where it stands.
+          </Notice>
+        )}
+        {command && <FieldList fields={tool} />}
+        {command && <CodeBlock segments={command} isCommand />}
+        {action.priced_because && (
+          <p className="text-[13px] text-muted">
+            {command?.some((segment) => segment.kind === "text" && segment.priced)
+              ? "Why the underlined part is risky"
+              : "Why it is risky"}
+            , as the agent’s client reports:{" "}
+            <bdi className="text-ink">
+              <Marked segments={action.priced_because} />
+            </bdi>
+          </p>
+        )}
+        {preview && (
+          <>
+            <Notice tone="urgent">
+              The gate’s preview, below, differs from the command that the tool was given, above.
+              Approve only if both are acceptable.
+            </Notice>
+            <CodeBlock segments={preview} />
+          </>
+        )}
+        {!command && action.arguments.length === 0 && (
+          <Notice tone="urgent">
+            The gate sent no command and no arguments, so you cannot see exactly what would run.
+          </Notice>
+        )}
+        <FieldList fields={fields.filter((field) => !inEdits.has(field))} />
+        <EditDiffs edits={edits} />
+        {(masked > 0 || revealing.isRevealed) && (
+          <div className="flex flex-wrap items-center gap-x-3 gap-y-1 text-xs text-muted">
+            <Button onClick={revealing.toggle}>
+              {revealing.isRevealed ? <EyeOff aria-hidden /> : <Eye aria-hidden />}
+              {revealing.isRevealed ? "Mask again" : `Reveal ${counted(masked, "likely secret")}`}
+            </Button>
+            {revealing.isRevealed
+              ? "The log records that you revealed this."
+              : "Revealing is recorded in the log."}
+          </div>
+        )}
+        <ErrorNotice error={revealing.error} />
+      </DetailSection>
+      {place.length > 0 && (
+        <DetailSection title="Where it would run" aside="The agent’s report">
+          <FieldList fields={place} />
+        </DetailSection>
+      )}
+      {explanation && (
+        <DetailSection title="The agent’s explanation" aside="Its own words, not checked">
+          <blockquote dir="auto" className="border-l-2 pl-3 whitespace-pre-wrap">
+            <Marked segments={explanation} />
+          </blockquote>
+        </DetailSection>
+      )}
+    </>
+  );
+}
+
+/** The working folder and a command's description have sections of their own, unless those say something else. */
+function isShownElsewhere(
+  { name, value }: Field,
+  { place, command, explanation }: ActionView,
+): boolean {
+  const others = ["cwd", "working_dir"].includes(name)
+    ? place.map((fact) => fact.value)
+    : name === "description" && command
+      ? [explanation]
+      : [];
+  return others.some((other) => JSON.stringify(other) === JSON.stringify(value));
+}
+
+function sizeOf(command: Segment[]): string | null {
+  const text = plainText(command);
+  const lines = text.trimEnd().split("\n").length;
+  return lines > 3
+    ? `${counted(lines, "line")}, all shown`
+    : text.length > 300
+      ? `About ${counted(text.length, "character")}, all shown`
+      : null;
+}

@@ -1,0 +1,33 @@
+import type { ReactNode } from "react";
+import { VoteBadge } from "@/components/holds/status-badge";
+import { ReceiptButton } from "@/components/ui/download-button";
+import { Line } from "@/components/ui/marked-text";
+import type { HoldItem } from "@/lib/core/protocol/inbox-api";
+
+/** The inbox moves on after a decision, so this says that it was recorded. It has no timer: text that moves by itself gets misread. */
+export function LastDecision({
+  hold,
+  onSelect,
+}: {
+  hold: HoldItem;
+  onSelect(id: string): void;
+}): ReactNode {
+  return (
+    <div
+      role="status"
+      className="flex items-center gap-2 border-b bg-canvas min-h-9 pr-2 pl-4 text-[13px] text-muted md:py-1"
+    >
+      <span className="whitespace-nowrap max-sm:hidden">Your last decision:</span>
+      <span className="whitespace-nowrap sm:hidden">Last:</span>
+      <VoteBadge hold={hold} />
+      <button
+        type="button"
+        onClick={() => onSelect(hold.id)}
+        className="min-h-6 min-w-0 flex-1 text-left hover:underline"
+      >
+        <Line>{hold.sentence}</Line>
+      </button>
+      {hold.closed_index !== null && <ReceiptButton index={hold.closed_index} />}
+    </div>
+  );
+}

@@ -1,0 +1,119 @@
+import { dirname, join } from "node:path";
+import type { HoldpointOptions } from "@/lib/agent/sdk/holdpoint";
+import { isRecord } from "@/lib/agent/sdk/json";
+import { OperatorError } from "@/lib/core/base/errors";
+import { mappedPricer } from "@/lib/core/pricing/tools/built-in-tools";
+import { plain, readSecret } from "@/lib/core/system/variables";
+import { type AgentName, agentNames } from "./agent-kinds";
+import {
+  type Credentials,
+  credentialsPath,
+  readCredentials,
+  TOKEN_FORM,
+  transportOf,
+  usableOrigin,
+} from "./credentials-file";
+import { hasHook } from "./has-hook";
+import { readJsonFile } from "./json-file";
+
+export interface Access {
+  options: Pick<
+    HoldpointOptions,
+    | "url"
+    | "allowHttp"
+    | "token"
+    | "gate"
+    | "environment"
+    | "toolMap"
+    | "fail"
+    | "protect"
+    | "hasHook"
+  >;
+  /** Null when it came from the environment. */
+  stored: { path: string; credentials: Credentials } | null;
+}
+
+/** A named file comes first, so that no variable can turn an installed hook to another engine. Then a token in the environment, then the usual files. */
+export function findAccess(given: string | undefined, agent?: AgentName): Access {
+  const named = given || plain(process.env, "HOLDPOINT_CREDENTIALS") || undefined;
+  const paths = named
+    ? [credentialsPath(named)]
+    : (agent ? [agent, undefined] : [undefined, ...agentNames]).map((one) =>
+        credentialsPath(undefined, one),
+      );
+  const settingsFile = join(dirname(paths[0] as string), "hook.json");
+  const shared = { ...readHookSettings(settingsFile), protect: [...paths, settingsFile], hasHook };
+  const token = named ? undefined : readSecret(process.env, "HOLDPOINT_TOKEN")?.trim();
+  if (token) {
+    if (!TOKEN_FORM.test(token) || !/^rfx_(gate|ac)_/.test(token))
+      throw new OperatorError(
+        "HOLDPOINT_TOKEN must be a gate token or an agent credential, which start with rfx_gate_ and rfx_ac_.",
+      );
+    return {
+      options: {
+        ...shared,
+        url: usableOrigin(
+          process.env.HOLDPOINT_URL ?? "",
+          "With HOLDPOINT_TOKEN set, HOLDPOINT_URL",
+        ),
+        token,
+      },
+      stored: null,
+    };
+  }
+  for (const path of paths) {
+    const credentials = readCredentials(path);
+    if (!credentials) continue;
+    const { core_url: url, agent_credential, gate } = credentials;
+    const { allowHttp } = transportOf(credentials, path);
+    return {
+      options: {
+        ...shared,
+        url,
+        allowHttp,
+        token: agent_credential,
+        gate: gate.id,
+        environment: gate.environment ?? "production",
+      },
+      stored: { path, credentials },
+    };
+  }
+  throw new OperatorError(
+    `There is no credential in ${paths[0]}: run the connect line from the portal's Gates page, or set HOLDPOINT_URL and HOLDPOINT_TOKEN.`,
+  );
+}
+
+/** From HOLDPOINT_MAX_WAIT. */
+export function maxWaitSeconds(): number | undefined {
+  const text = plain(process.env, "HOLDPOINT_MAX_WAIT");
+  if (text !== null && !/^\d+(\.\d+)?$/.test(text))
+    throw new OperatorError("HOLDPOINT_MAX_WAIT must be a number of seconds.");
+  return text === null ? undefined : Number(text);
+}
+
+function readHookSettings(path: string): Pick<HoldpointOptions, "toolMap" | "fail"> {
+  const {
+    toolMap = {},
+    fail = "closed",
+    ...others
+  } = readJsonFile(path, "mend it, or remove it")?.value ?? {};
+  const [other] = Object.keys(others);
+  if (other !== undefined)
+    throw new OperatorError(
+      `${path} has the key ${JSON.stringify(other)}, and only toolMap and fail are known.`,
+    );
+  if (fail !== "closed" && fail !== "reads" && fail !== "open")
+    throw new OperatorError(`In ${path}, fail must be "closed", "reads" or "open".`);
+  if (!isRecord(toolMap) || !Object.entries(toolMap).every(isSoundMapping)) {
+    throw new OperatorError(
+      `In ${path}, toolMap must give each tool that is not built in the name of a built-in one, as in {"acme_runner": "Bash"}.`,
+    );
+  }
+  return { toolMap: toolMap as Record<string, string>, fail };
+}
+
+/** All agents share the file, so one agent's built-in name may be mapped only to itself. */
+function isSoundMapping([own, tool]: [string, unknown]): boolean {
+  if (typeof tool !== "string" || !mappedPricer(tool)) return false;
+  return own === tool || !mappedPricer(own);
+}

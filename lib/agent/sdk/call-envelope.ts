@@ -1,0 +1,110 @@
+import { hasMark } from "@/lib/core/pricing/marks";
+import type { ToolPrice } from "@/lib/core/pricing/tools/price-tool";
+import { tierOf } from "@/lib/core/pricing/tools/tier";
+import { type AgentCall, argumentsOf, isOpenHandsMcp } from "@/lib/core/pricing/tools/tool-call";
+import { limits } from "@/lib/core/protocol/limits";
+import { jsonOf } from "./json";
+import type { Surroundings } from "./surroundings";
+import type { Envelope } from "./wire";
+
+export interface AgentIdentity {
+  /** The kind of agent, such as `openhands`. The portal lists it as the system. */
+  namespace: string;
+  /** One conversation or run. Budgets count for each. */
+  session: string;
+  id?: string;
+  onBehalfOf?: string;
+}
+
+/** The rest of the envelope fits in what this leaves. */
+const PARAMS_BYTES = limits.envelopeBytes - 64 * 1024;
+const EXCERPT_CHARACTERS = 16 * 1024;
+/** A longer command is in `params` alone, so that it need not fit twice. */
+const PREVIEW_CHARACTERS = 4096;
+const UNSTORABLE = /\0|\p{Surrogate}/gu;
+
+export async function envelopeOfCall(
+  call: AgentCall,
+  price: ToolPrice,
+  agent: AgentIdentity,
+  environment: string,
+  { place, context }: Surroundings,
+): Promise<Envelope> {
+  const { namespace, session, id = "main", onBehalfOf = null } = agent;
+  const { verb, reversibility, blast_radius, externality, target, span } = price;
+  const input = argumentsOf(call);
+  const { command, description } = input;
+  const isShort = (text: unknown): text is string =>
+    typeof text === "string" && text.length <= PREVIEW_CHARACTERS && !text.match(UNSTORABLE);
+  const folders = (place.shellFolders ?? [place.cwd]).map((folder) =>
+    hasMark(folder) ? "a folder that is not known" : folder,
+  );
+  const isShell = call.tool === "Bash" || (namespace === "openhands" && call.tool === "terminal");
+  const folderKey = ["cwd", "working_dir"].find((key) => !(key in input)) ?? "holdpoint_cwd";
+  return {
+    reeflex_version: "0.1",
+    agent: {
+      id: `agent:${namespace}/${id}/${session}`,
+      session_id: `${namespace}:${session}`,
+      on_behalf_of: onBehalfOf,
+    },
+    action: { namespace, verb, ability: `${namespace}/${call.tool}` },
+    target: { kind: target.kind, ref: isShort(target.ref) ? target.ref : null, environment },
+    magnitude: { count: price.count },
+    axes: { reversibility, blast_radius, externality },
+    params: await fitted({ ...input, [folderKey]: folders.join(" or ") }),
+    context: {
+      ...context,
+      // The portal prices the command again, and cannot know these.
+      ...(typeof command === "string" && { project: place.project, home: place.home }),
+      ...(target.kind !== "file" && span && isShort(command) && { command_preview: command }),
+      ...(isShort(description) && { explanation: description }),
+      // Another tool's `command` may be the least of its arguments.
+      ...((isOpenHandsMcp(call) || !isShell) && { tool: call.tool }),
+      ...(price.pricedAs !== undefined && { priced_as: price.pricedAs }),
+      danger_signature: price.signature,
+      classification_tier: tierOf(price),
+      priced_because:
+        price.holdReason && !price.why.endsWith(price.holdReason)
+          ? `${price.why} ${price.holdReason}`
+          : price.why,
+      ...(span && { priced_span: span }),
+      overlays: price.overlays,
+      confined: price.confined && !call.holdReason,
+      hold_reason: call.holdReason ?? price.holdReason ?? undefined,
+      mcp_annotations: call.annotations,
+    },
+  };
+}
+
+/** What is too large, or holds what the portal cannot store, goes as a marked excerpt with the hash of the whole. A command never does. */
+async function fitted(params: Record<string, unknown>): Promise<Record<string, unknown>> {
+  const members = Object.entries(params).map(([key, value]) => ({
+    key,
+    value,
+    json: jsonOf(value),
+  }));
+  let bytes = members.reduce((sum, { json }) => sum + Buffer.byteLength(json), 0);
+  for (const member of members.toSorted((one, other) => other.json.length - one.json.length)) {
+    const { key, value, json } = member;
+    // JSON escapes exactly those characters so, though text about escapes can look the same.
+    const isStorable =
+      typeof value === "string"
+        ? !value.match(UNSTORABLE)
+        : !/(?<!\\)(\\\\)*\\u(0000|d[89a-f])/.test(json);
+    if (
+      key === "command" ||
+      (isStorable && (bytes <= PARAMS_BYTES || json.length <= EXCERPT_CHARACTERS))
+    )
+      continue;
+    member.value = await excerptOf(typeof value === "string" ? value : json);
+    bytes += Buffer.byteLength(jsonOf(member.value)) - Buffer.byteLength(json);
+  }
+  return Object.fromEntries(members.map(({ key, value }) => [key, value]));
+}
+
+async function excerptOf(whole: string): Promise<string> {
+  const hash = (await import("node:crypto")).createHash("sha256").update(whole).digest("hex");
+  const start = whole.slice(0, EXCERPT_CHARACTERS).replace(UNSTORABLE, "\ufffd");
+  return `[Holdpoint: an excerpt. The whole has ${Buffer.byteLength(whole)} bytes and the SHA-256 ${hash}.]\n${start}`;
+}

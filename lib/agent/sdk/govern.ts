@@ -1,0 +1,226 @@
+// What a client does with verdicts. A single action is a batch of one.
+import { messageOf } from "@/lib/core/base/errors";
+import { RULES } from "@/lib/core/protocol/base-pack";
+import type { EngineClient } from "./engine-client";
+import { sendHeartbeats, withHeartbeats } from "./heartbeats";
+import { letsRun, type Outcome, outcomeOf, type OutcomeStatus } from "./outcome";
+import { PortalError } from "./request";
+import type { Decision, Envelope, Hold } from "./wire";
+
+/** What may run when the portal cannot be reached. Such an action is in no log. */
+export type FailMode = "closed" | "reads" | "open";
+
+export interface HeldAction {
+  envelope: Envelope;
+  decision: Decision & { hold_id: string };
+}
+
+export interface Answer {
+  status: OutcomeStatus;
+  cause: string;
+  approvedBy?: string | null;
+}
+
+export interface Governing {
+  fail: FailMode;
+  seconds: number;
+  signal?: AbortSignal;
+  onHold?(held: HeldAction): void;
+  /** Answers for all the holds, in place of the portal. */
+  resolve?(held: HeldAction[]): Promise<Answer>;
+}
+
+interface Step {
+  envelope: Envelope;
+  decision: Decision | null;
+  answer: Answer | null;
+  /** The hold as it stood when the wait ended. */
+  hold?: Hold;
+}
+
+type HeldStep = Step & HeldAction;
+
+/** As the reason of an abort, it is logged as the reason for withdrawing. */
+export const AGENT_GONE = "The agent that asked is no longer running.";
+const GIVEN_UP = "The agent stopped waiting.";
+const SKIPPED: Answer = { status: "skipped", cause: "" };
+
+/** Either every action may run, or none may. */
+export async function governBatch(
+  engine: EngineClient,
+  envelopes: Envelope[],
+  governing: Governing,
+): Promise<Outcome[]> {
+  const steps = envelopes.map((envelope): Step => ({ envelope, decision: null, answer: null }));
+  const holdIds = (): string[] => steps.flatMap(({ decision }) => decision?.hold_id ?? []);
+  const stopHeartbeats = sendHeartbeats(engine, holdIds);
+  return governSteps(engine, steps, governing).finally(stopHeartbeats);
+}
+
+async function governSteps(
+  engine: EngineClient,
+  steps: Step[],
+  governing: Governing,
+): Promise<Outcome[]> {
+  const isRefused = (): boolean => steps.some(({ answer }) => answer && !letsRun(answer.status));
+  for (const step of steps) if (!isRefused()) await decide(engine, step, governing);
+
+  const held = steps.filter(
+    (step): step is HeldStep => step.decision?.decision === "require_approval",
+  );
+  if (held.length > 0 && !isRefused()) {
+    try {
+      for (const { envelope, decision } of held) governing.onHold?.({ envelope, decision });
+      const resolved = await governing.resolve?.(
+        held.map(({ envelope, decision }) => ({ envelope, decision })),
+      );
+      if (resolved) for (const step of held) step.answer = resolved;
+      else await awaitApprovals(engine, held, governing);
+      for (const step of held)
+        if (!resolved && !isRefused()) await spend(engine, step, governing.signal);
+    } catch (error) {
+      for (const step of held) step.answer = faultOf(error, governing.signal);
+    }
+  }
+  if (isRefused()) {
+    for (const step of steps)
+      if (!step.answer || letsRun(step.answer.status)) step.answer = SKIPPED;
+    const givenUp = governing.signal?.reason === AGENT_GONE ? AGENT_GONE : GIVEN_UP;
+    // If this fails too, the hold still ends once its heartbeats have stopped.
+    await Promise.allSettled(
+      held.map(({ decision, answer }) =>
+        engine.withdraw(
+          decision.hold_id,
+          answer === SKIPPED ? "Another action of its batch was refused." : givenUp,
+        ),
+      ),
+    );
+  }
+  return steps.map(({ envelope, decision, answer }) => {
+    const { status, cause, approvedBy = null } = answer ?? SKIPPED;
+    return { ...outcomeOf(status, cause, decision, envelope.action.verb === "read"), approvedBy };
+  });
+}
+
+/** A fault of the portal's own, a refused credential, a rate limit or a full server is an answer of a kind, so nothing fails open on those. */
+export function faultOf(error: unknown, signal: AbortSignal | undefined): Answer {
+  if (signal?.aborted) return { status: "unanswered", cause: "The wait was interrupted." };
+  return {
+    status: error instanceof PortalError && error.isOutage ? "unreachable" : "failed",
+    cause: messageOf(error),
+  };
+}
+
+export function refusalOf({ status, decided_by, reason }: Hold): Answer {
+  if (status === "rejected")
+    return { status: "denied", cause: `${personOf(decided_by)} said: “${reason}”` };
+  if (status === "consumed") return { status: "denied", cause: "Its approval was already used." };
+  return {
+    status: "unanswered",
+    cause: decided_by
+      ? "Its approval lapsed or was made void before it was used."
+      : `The hold has ended${reason ? `: ${reason}` : ""}`,
+  };
+}
+
+async function decide(
+  engine: EngineClient,
+  step: Step,
+  { fail, signal }: Governing,
+): Promise<void> {
+  try {
+    const { decision, rule, reason } = (step.decision = await decideUnlessAborted(
+      engine,
+      step.envelope,
+      signal,
+    ));
+    if (decision === "allow") step.answer = { status: "allowed", cause: "" };
+    if (decision === "deny")
+      step.answer = { status: "denied", cause: `By the rule ${rule}: ${reason}` };
+  } catch (error) {
+    const { action, axes, context } = step.envelope;
+    const fault = faultOf(error, signal);
+    const mayFailOpen =
+      !context?.hold_reason &&
+      (fail === "open" ||
+        (fail === "reads" && action.verb === "read" && axes?.externality === "internal"));
+    step.answer =
+      fault.status === "unreachable" && mayFailOpen ? { ...fault, status: "failed_open" } : fault;
+  }
+}
+
+/** The request itself is left to finish, since only its reply names the hold that it may have opened. */
+function decideUnlessAborted(
+  engine: EngineClient,
+  envelope: Envelope,
+  signal: AbortSignal | undefined,
+): Promise<Decision> {
+  signal?.throwIfAborted();
+  const deciding = engine.decide(withHeartbeats(envelope));
+  return new Promise((resolve, reject) => {
+    const abandon = (): void => {
+      reject(signal?.reason);
+      deciding
+        .then(({ hold_id }) => (hold_id ? engine.withdraw(hold_id, GIVEN_UP) : null))
+        .catch(() => {});
+    };
+    signal?.addEventListener("abort", abandon);
+    void deciding
+      .then(resolve, reject)
+      .finally(() => signal?.removeEventListener("abort", abandon));
+  });
+}
+
+/** The first hold that is not approved ends the wait for all, and gets the only answer. */
+async function awaitApprovals(
+  engine: EngineClient,
+  held: HeldStep[],
+  { seconds, signal }: Governing,
+): Promise<void> {
+  const ended = new AbortController();
+  const waitFor = async (step: HeldStep): Promise<Answer | null> => {
+    const hold = await engine.wait(step.decision.hold_id, {
+      seconds,
+      signal: AbortSignal.any(signal ? [ended.signal, signal] : [ended.signal]),
+    });
+    signal?.throwIfAborted();
+    if (!hold) return { status: "unanswered", cause: `The wait of ${seconds} s is over.` };
+    step.hold = hold;
+    return hold.status === "approved" ? null : refusalOf(hold);
+  };
+  await Promise.all(
+    held.map(async (step) => {
+      const refusal = await waitFor(step).catch((error: unknown) => faultOf(error, signal));
+      if (!refusal || ended.signal.aborted) return;
+      step.answer = refusal;
+      ended.abort();
+    }),
+  );
+}
+
+async function spend(
+  engine: EngineClient,
+  step: HeldStep,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const { decision, rule, reason } = await engine.spend(step.envelope, step.decision.hold_id, {
+    signal,
+  });
+  if (decision !== "allow") {
+    const cause = `Its approval could not be used, by the rule ${rule}: ${reason}`;
+    step.answer = { status: "denied", cause };
+    return;
+  }
+  const { decided_by: decidedBy = null, reason: note } = step.hold ?? {};
+  // Another engine may let a program approve, or allow the action without spending anything.
+  const isByPerson = rule === RULES.resubmission && decidedBy?.startsWith("human:");
+  step.answer = {
+    status: "approved",
+    cause: note ? `${reason} The reason: “${note}”` : reason,
+    approvedBy: isByPerson ? personOf(decidedBy) : null,
+  };
+}
+
+function personOf(decidedBy: string | null): string {
+  return decidedBy?.replace(/^human:/, "") ?? "A reviewer";
+}

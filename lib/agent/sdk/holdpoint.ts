@@ -1,0 +1,165 @@
+import { priceTool } from "@/lib/core/pricing/tools/price-tool";
+import type { ToolCall, ToolSettings } from "@/lib/core/pricing/tools/tool-call";
+import { type AgentIdentity, envelopeOfCall } from "./call-envelope";
+import { type EngineAccess, EngineClient } from "./engine-client";
+import { type Answer, type FailMode, faultOf, governBatch, type HeldAction } from "./govern";
+import { exactCopy, isRecord } from "./json";
+import { type Outcome, outcomeOf } from "./outcome";
+import { PortalError } from "./request";
+import type { Resolver } from "./resolver";
+import { surroundingsOf, type Whereabouts } from "./surroundings";
+import type { PlanOptions } from "./task-client";
+import type { Envelope, ScreenedTask } from "./wire";
+import { type GovernOptions, type WrappedTool, wrapTool } from "./wrap-tool";
+
+export interface HoldpointOptions extends EngineAccess, ToolSettings, Whereabouts {
+  agent: AgentIdentity;
+  /** By default the gate's, or else production. */
+  environment?: string;
+  /** How long to wait for a person; 900 by default. */
+  maxWaitSeconds?: number;
+  fail?: FailMode;
+  /** Answers holds here, in place of the portal. It needs the gate's own token, and its `signingKey`. */
+  resolver?: Resolver;
+  signingKey?: string;
+}
+
+/** A tool call is priced here. An envelope is sent as it is. */
+export type Action = ToolCall | Envelope;
+
+export const USUAL_WAIT_SECONDS = 900;
+const LONGEST_WAIT_SECONDS = 7 * 24 * 3600;
+
+/** Governs one agent session. Its secrets are private fields, so they show in no log and no serialised state. */
+export class Holdpoint {
+  readonly engine: EngineClient;
+  readonly #options: HoldpointOptions;
+  readonly #seconds: number;
+  #environment: string | undefined;
+
+  constructor(options: HoldpointOptions) {
+    const {
+      agent,
+      fail = "closed",
+      maxWaitSeconds = USUAL_WAIT_SECONDS,
+      resolver,
+      signingKey,
+      token,
+    } = options;
+    if (!token) throw new TypeError("token must be a gate token or an agent credential.");
+    if (!agent?.namespace || !agent.session)
+      throw new TypeError("agent must have a namespace and a session.");
+    if (!["closed", "reads", "open"].includes(fail))
+      throw new TypeError('fail must be "closed", "reads" or "open".');
+    if (!(maxWaitSeconds >= 0 && maxWaitSeconds <= LONGEST_WAIT_SECONDS))
+      throw new TypeError(`maxWaitSeconds must be from 0 to ${LONGEST_WAIT_SECONDS}.`);
+    if (resolver && !(signingKey && token.startsWith("rfx_gate_")))
+      throw new TypeError("A resolver needs the gate's own token and its signingKey.");
+    this.engine = new EngineClient(options);
+    [this.#options, this.#seconds, this.#environment] = [
+      options,
+      maxWaitSeconds,
+      options.environment,
+    ];
+  }
+
+  /** Decides, waits for a person if need be, and spends the approval. A fault is an outcome too, so it does not throw. */
+  async govern(action: Action, options: GovernOptions = {}): Promise<Outcome> {
+    return (await this.governAll([action], options))[0] as Outcome;
+  }
+
+  /** One outcome for each action. Either all may run, or none may. */
+  async governAll(actions: Action[], { signal, onHold }: GovernOptions = {}): Promise<Outcome[]> {
+    const { fail = "closed", resolver } = this.#options;
+    let envelopes: Envelope[];
+    try {
+      envelopes = await Promise.all(actions.map((action) => this.envelopeOf(action, { signal })));
+    } catch (error) {
+      const { status, cause } = faultOf(error, signal);
+      return actions.map(() => outcomeOf(status, cause));
+    }
+    return governBatch(this.engine, envelopes, {
+      fail,
+      seconds: this.#seconds,
+      signal,
+      onHold,
+      resolve: resolver && ((held) => this.#resolve(resolver, held, signal)),
+    });
+  }
+
+  /**
+   * The function runs only when it may, with the input as it was when asked and any further
+   * arguments as they are. A `signal` or `abortSignal` in one of those ends the wait.
+   * A refusal throws `ActionRefused`, but after OpenAI Agents' run context its message is returned.
+   */
+  wrap<Input extends object, Result, Context = GovernOptions | object, Details = object>(
+    tool: string | Omit<ToolCall, "input">,
+    run: (input: Input, context: Context, details: Details) => Result,
+  ): WrappedTool<Input, Result, Context, Details> {
+    const call = typeof tool === "string" ? { tool } : tool;
+    return wrapTool((input, options) => this.govern({ ...call, input }, options), run);
+  }
+
+  /** Screens a whole task in this session, and has it planned if it may be. It throws a `PortalError` when there is no answer. */
+  async plan(task: string, options: Omit<PlanOptions, "session"> = {}): Promise<ScreenedTask> {
+    return new (await import("./task-client")).TaskClient(this.#options).plan(task, {
+      ...options,
+      session: this.#options.agent.session,
+    });
+  }
+
+  /** What `govern` sends, for a caller who takes the engine's steps one by one. */
+  async envelopeOf(given: Action, { signal }: { signal?: AbortSignal } = {}): Promise<Envelope> {
+    const action = exactCopy(given) as unknown as Action;
+    const envelope = "action" in action ? action : await this.#price(action, signal);
+    return { ...envelope, context: { ...envelope.context, max_wait_seconds: this.#seconds } };
+  }
+
+  async #price(call: ToolCall, signal: AbortSignal | undefined): Promise<Envelope> {
+    if (typeof call.tool !== "string" || !isRecord(call.input))
+      throw new TypeError("A tool call is { tool, input }, with a name and an object.");
+    if (
+      call.holdReason !== undefined &&
+      !(typeof call.holdReason === "string" && call.holdReason.trim())
+    )
+      throw new TypeError("holdReason must say why a person is needed.");
+    const surroundings = surroundingsOf(this.#options);
+    const agentCall = { ...call, namespace: this.#options.agent.namespace };
+    const price = priceTool(agentCall, surroundings.place, this.#options);
+    return envelopeOfCall(
+      agentCall,
+      price,
+      this.#options.agent,
+      this.#environment ?? (await this.#askEnvironment(signal)),
+      surroundings,
+    );
+  }
+
+  async #askEnvironment(signal: AbortSignal | undefined): Promise<string> {
+    try {
+      return (this.#environment =
+        (await this.engine.gate({ signal })).gate.environment ?? "production");
+    } catch (error) {
+      // Only the built-in engine has the route.
+      if (error instanceof PortalError && error.status === 404)
+        return (this.#environment = "production");
+      if ((this.#options.fail ?? "closed") === "closed") throw error;
+      return "production";
+    }
+  }
+
+  /** Loaded on demand, since a hook never signs anything. */
+  async #resolve(
+    resolver: Resolver,
+    held: HeldAction[],
+    signal: AbortSignal | undefined,
+  ): Promise<Answer> {
+    const [{ GateClient }, { resolveAtGate }] = await Promise.all([
+      import("./gate-client"),
+      import("./resolver"),
+    ]);
+    const { url, token: gateToken, signingKey = "", allowHttp } = this.#options;
+    const gate = new GateClient({ url, gateToken, signingKey, allowHttp });
+    return resolveAtGate(this.engine, gate, resolver, held, this.#seconds, signal);
+  }
+}

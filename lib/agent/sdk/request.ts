@@ -1,0 +1,223 @@
+// Not on fetch, whose loading alone takes several times as long as starting Node.
+import type { IncomingMessage } from "node:http";
+import { certificateAdvice, messageOf } from "@/lib/core/base/errors";
+import { pause } from "@/lib/core/system/pause";
+import { refusePlainHttp, type Transport } from "./plain-http";
+
+/** `status` is null when no reply came. `isDenial` is for a reply that said `"decision": "deny"`, whatever its status. */
+export class PortalError extends Error {
+  override readonly name = "PortalError";
+
+  constructor(
+    message: string,
+    readonly status: number | null,
+    readonly isDenial: boolean = false,
+  ) {
+    super(message);
+  }
+
+  /** The same request may succeed later. */
+  get isTransient(): boolean {
+    return this.status === null || this.status === 429 || this.status >= 500;
+  }
+
+  /** Nothing that the portal said. A full server's 503 is its answer, and a proxy's is not. */
+  get isOutage(): boolean {
+    return !this.isDenial && [null, 502, 503, 504].includes(this.status);
+  }
+}
+
+export interface Sent {
+  headers: Record<string, string>;
+  /** JSON text. With it the request is a POST. */
+  body?: string;
+  /** It bounds the whole exchange. */
+  seconds: number;
+  signal?: AbortSignal;
+}
+
+export interface Reply {
+  status: number;
+  text: string;
+}
+
+/** It must not follow a redirect, which would carry a secret elsewhere. */
+export type Send = (url: URL, sent: Sent) => Promise<Reply>;
+
+export interface Request extends Partial<Sent> {
+  seconds: number;
+  token?: string;
+  send?: Send;
+}
+
+const FIRST_RETRY_MS = 100;
+const LONGEST_RETRY_MS = 2000;
+
+export async function requestJson(url: string, request: Request): Promise<unknown> {
+  const value = jsonOrNull(await requestText(url, request));
+  if (value === null) throw strangeReply(url);
+  return value;
+}
+
+/** Returns a reply that succeeded, and throws the portal's own sentence otherwise. */
+export async function requestText(url: string, request: Request): Promise<string> {
+  const reply = await (request.send ?? sendByNode)(new URL(url), sentOf(request)).catch(
+    unreachable(url),
+  );
+  if (reply.status >= 200 && reply.status < 300) return reply.text;
+  throw refusalOf(url, reply);
+}
+
+/** For a reply that is too large to hold. */
+export async function requestStream(
+  url: string,
+  request: Request,
+): Promise<AsyncIterable<Uint8Array>> {
+  const response = await open(new URL(url), sentOf(request)).catch(unreachable(url));
+  if (response.statusCode === 200) return response;
+  throw refusalOf(url, await replyOf(response).catch(unreachable(url)));
+}
+
+export async function sendByNode(url: URL, sent: Sent): Promise<Reply> {
+  return replyOf(await open(url, sent));
+}
+
+/** Only for a request that does no harm when it arrives twice. `attempt` is given the seconds that are left. */
+export async function withRetries<Result>(
+  seconds: number,
+  signal: AbortSignal | undefined,
+  attempt: (seconds: number) => Promise<Result>,
+): Promise<Result> {
+  const deadline = uptimeMs() + seconds * 1000;
+  let denial: PortalError | null = null;
+  for (let delay = FIRST_RETRY_MS; ; delay = Math.min(2 * delay, LONGEST_RETRY_MS)) {
+    try {
+      return await attempt((deadline - uptimeMs()) / 1000);
+    } catch (error) {
+      if (!(error instanceof PortalError && error.isTransient) || error.status === 500) throw error;
+      if (error.isDenial) denial = error;
+      // The last try has little time, and its silence must not make an outage of an earlier answer.
+      if (signal?.aborted || uptimeMs() + 2 * delay > deadline) throw denial ?? error;
+      await pause(delay, signal);
+    }
+  }
+}
+
+/** A clock that is never set back. */
+export function uptimeMs(): number {
+  return process.uptime() * 1000;
+}
+
+export function strangeReply(url: string, status: number = 200): PortalError {
+  return new PortalError(
+    `${new URL(url).origin} answered ${status}, and not as a Holdpoint portal would.`,
+    status,
+  );
+}
+
+/** Null unless it is an http or https address with no user name or password in it. */
+export function plainUrl(text: string): URL | null {
+  const url = /^https?:\/\/\S+$/i.test(text) && URL.canParse(text) ? new URL(text) : null;
+  return url?.username === "" && url.password === "" ? url : null;
+}
+
+export function baseUrlOf(text: string, transport: Transport): string {
+  const url = plainUrl(String(text).trim());
+  if (!url) throw new TypeError("url must be the portal's http or https address.");
+  refusePlainHttp(url.href, transport, "give the client allowHttp: true");
+  return url.origin + url.pathname.replace(/\/+$/, "");
+}
+
+function sentOf({ token, headers, body, seconds, signal }: Request): Sent {
+  if (token !== undefined && !/^[!-~]+$/.test(token))
+    throw new TypeError(
+      "The token is empty, or has a space or another character that no token has.",
+    );
+  return {
+    headers: {
+      ...headers,
+      ...(token && { Authorization: `Bearer ${token}` }),
+      ...(body !== undefined && { "Content-Type": "application/json" }),
+    },
+    body,
+    seconds,
+    signal,
+  };
+}
+
+async function open(url: URL, { headers, body, seconds, signal }: Sent): Promise<IncomingMessage> {
+  const { request: send } =
+    url.protocol === "https:" ? await import("node:https") : await import("node:http");
+  return new Promise((resolve, reject) => {
+    let response: IncomingMessage | undefined;
+    const request = send(
+      url,
+      { method: body === undefined ? "GET" : "POST", headers, signal },
+      (given) => resolve((response = given)),
+    );
+    const timer = setTimeout(
+      () => (response ?? request).destroy(new Error("no answer in time")),
+      seconds * 1000,
+    );
+    request.on("error", reject).on("close", () => {
+      clearTimeout(timer);
+      // A switch of protocols closes it with neither a reply nor an error.
+      if (!response) reject(new Error("it closed the connection without a reply"));
+    });
+    request.end(body);
+  });
+}
+
+async function replyOf(response: IncomingMessage): Promise<Reply> {
+  return {
+    status: response.statusCode ?? 0,
+    text: (await response.setEncoding("utf8").toArray()).join(""),
+  };
+}
+
+function refusalOf(url: string, { status, text }: Reply): PortalError {
+  if (status >= 300 && status < 400) {
+    const advice = "which is never followed. Use the portal's own address, likely with https.";
+    return new PortalError(`${new URL(url).origin} answered with a redirect, ${advice}`, status);
+  }
+  const { detail, error, decision } = Object(jsonOrNull(text)) as {
+    detail?: unknown;
+    error?: unknown;
+    decision?: unknown;
+  };
+  if (decision === "deny")
+    return new PortalError(
+      String(detail ?? error ?? `The portal answered ${status}, with a denial.`),
+      status,
+      true,
+    );
+  return typeof (detail ?? error) === "string"
+    ? new PortalError(String(detail ?? error), status)
+    : strangeReply(url, status);
+}
+
+function unreachable(url: string): (error: unknown) => never {
+  return (error) => {
+    throw new PortalError(
+      `The portal at ${new URL(url).origin} cannot be reached (${messageOf(error)}).${certificateAdvice(error, "the agent or command")}${proxyNote(new URL(url))}`,
+      null,
+    );
+  };
+}
+
+/** Where curl gets through and we do not, this is the likely cause. */
+function proxyNote({ protocol, hostname }: URL): string {
+  const name = `${protocol.slice(0, -1)}_proxy`;
+  const set = [name.toUpperCase(), name].find((one) => process.env[one]);
+  return set && !/^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname)
+    ? ` Holdpoint's client does not read ${set}.`
+    : "";
+}
+
+function jsonOrNull(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,197 @@
+import {
+  type Breakdown,
+  type Outcome,
+  outcomes,
+  type Report,
+  type VerdictCounts,
+} from "@/lib/audit/report/report-format";
+import { counted, number } from "@/lib/core/base/numbers";
+import type { Authentication } from "@/lib/core/protocol/entries";
+import { AUTHENTICATION_WORDS } from "@/lib/core/wording/approval-words";
+import {
+  barTable,
+  type Block,
+  boundedTable,
+  type Column,
+  type Medium,
+  moment,
+  quoted,
+  span,
+} from "./blocks";
+
+export const OUTCOME_WORDS: Record<Outcome | "open", string> = {
+  approved: "Approved by a person",
+  denied: "Denied by a person",
+  expired: "Expired undecided",
+  withdrawn: "Withdrawn",
+  resolved_at_gate: "Resolved at the gate",
+  open: "Open at the end",
+};
+
+const ON_PAPER = { values: 8, reviewers: 30 };
+
+export function holdBlocks({ holds }: Report, medium: Medium): Block[] {
+  const {
+    open_at_start,
+    opened,
+    open_at_end,
+    time_to_decide: times,
+    reviewers,
+    approved_with_unknown_requester: unknown,
+  } = holds;
+  const section: Block = { kind: "section", text: "Holds", source: holds.source };
+  if (open_at_start + opened === 0)
+    return [section, { kind: "paragraph", text: "No hold was open at any time in the period." }];
+  const ends: [string, number][] = [
+    ...outcomes.map((outcome): [string, number] => [OUTCOME_WORDS[outcome], holds[outcome]]),
+    [OUTCOME_WORDS.open, open_at_end],
+  ];
+  const total = ends.reduce((sum, [, count]) => sum + count, 0);
+  const columns: Column[] = [
+    { name: "Reviewer", width: 4 },
+    ...["Approved", "Denied", "Approval rate", "Median time"].map((name) => ({
+      name,
+      width: 1.6,
+      look: "number" as const,
+    })),
+  ];
+  const rows = reviewers.map(({ email, approved, denied, approval_percent, median_seconds }) => [
+    quoted(email),
+    number(approved),
+    number(denied),
+    `${approval_percent}%`,
+    span(median_seconds),
+  ]);
+  const bounds = times.histogram.map(({ under_seconds }) =>
+    under_seconds === 60 ? "1 min" : under_seconds === 3600 ? "1 h" : span(under_seconds),
+  );
+  const bucketName = (position: number): string =>
+    position === 0
+      ? `Under ${bounds[0]}`
+      : position === bounds.length - 1
+        ? `${bounds[position - 1]} or more`
+        : `${bounds[position - 1]} to ${bounds[position]}`;
+  return [
+    section,
+    {
+      kind: "paragraph",
+      text: `${number(open_at_start)} open at the start + ${number(opened)} opened = ${number(total)}, which end as follows. holds.csv has one row for each.`,
+    },
+    barTable("Outcome", ends),
+    ...(unknown === 0
+      ? []
+      : [
+          {
+            kind: "paragraph",
+            isNote: true,
+            text: `For ${number(unknown)} of the approved, the portal did not know who had asked, so it cannot show that someone else approved.`,
+          } as const,
+        ]),
+    ...(times.count === 0
+      ? []
+      : [
+          { kind: "heading", text: "Time to decide" } as const,
+          {
+            kind: "paragraph",
+            text: `From a hold's arrival to a person's decision. Half were decided within about ${span(times.median_seconds || 1)}, and nine in ten within about ${span(times.p90_seconds || 1)}.`,
+          } as const,
+          barTable(
+            "Time",
+            times.histogram.map(({ count }, position) => [bucketName(position), count]),
+          ),
+          { kind: "heading", text: "Reviewers" } as const,
+          ...boundedTable(
+            columns,
+            rows,
+            medium === "paper" ? ON_PAPER.reviewers : Infinity,
+            "report.json",
+          ),
+          { kind: "heading", text: "How they were authenticated" } as const,
+          {
+            kind: "paragraph",
+            text: "Each person's approval or denial counts once. Only “Signed with a passkey” leaves a signature that the verifier checks. The rest are the portal's word.",
+          } as const,
+          barTable(
+            "Means",
+            (Object.keys(holds.by_authentication) as Authentication[]).map((means) => [
+              AUTHENTICATION_WORDS[means],
+              holds.by_authentication[means],
+            ]),
+          ),
+        ]),
+  ];
+}
+
+export function decisionBlocks({ decisions, scope }: Report, medium: Medium): Block[] {
+  const { total, by_source, observed, over_time } = decisions;
+  const sum = ({ allow, deny, require_approval }: VerdictCounts): number =>
+    allow + deny + require_approval;
+  const [made, reported] = [sum(by_source.made_by_engine), sum(by_source.reported_by_gate)];
+  const source =
+    made === 0
+      ? "reported by the gate"
+      : reported === 0
+        ? "recorded by the portal"
+        : "recorded by the portal, or reported by the gate";
+  const section: Block = { kind: "section", text: "Decisions", source };
+  const verdictTable = (
+    name: string,
+    { allow, deny, require_approval }: VerdictCounts,
+    lenient = { deny: 0, require_approval: 0 },
+  ): Block => {
+    const observedRows: [string, number][] = [
+      ["Allowed in observe mode, in place of a hold", lenient.require_approval],
+      ["Allowed in observe mode, in place of a denial", lenient.deny],
+    ];
+    return barTable(name, [
+      ["Allowed", allow - lenient.deny - lenient.require_approval],
+      ...observedRows.filter(([, count]) => count > 0),
+      ["Held for a person", require_approval],
+      ["Denied", deny],
+    ]);
+  };
+  if (total === 0)
+    return [
+      section,
+      { kind: "paragraph", text: "No decision was made or reported in the period." },
+    ];
+  const most = medium === "paper" ? ON_PAPER.values : Infinity;
+  const table = (name: string, { top }: Breakdown): Block => {
+    const listed = top
+      .slice(0, most)
+      .map(({ value, count }): [string, number] => [
+        value === null ? "(not reported)" : quoted(value),
+        count,
+      ]);
+    const rest = listed.reduce((left, [, count]) => left - count, total);
+    return barTable(name, rest > 0 ? [...listed, ["(all others)", rest]] : listed, "code");
+  };
+  const step = over_time.step_hours === 24 ? "24 hours" : counted(over_time.step_hours / 24, "day");
+  const chart: Block = {
+    kind: "chart",
+    label: `Decisions received in each ${step} from the period's start`,
+    counts: over_time.counts,
+    first: moment(scope.from),
+    last: moment(scope.to),
+  };
+  return [
+    section,
+    {
+      kind: "paragraph",
+      text:
+        `Of ${counted(total, "decision")} in the period, the built-in engine made ${number(made)}, and gates reported ${number(reported)} of their own. The tables by rule, agent, system and environment add up to all of them. ` +
+        (reported > 0
+          ? 'Most gates report a held action only when it ends, so "held" need not equal the holds opened.'
+          : "An approved action that is sent again counts once as held, and once as allowed."),
+    },
+    ...(over_time.counts.length > 1 ? [chart] : []),
+    ...(made > 0 ? [verdictTable("The engine's verdict", by_source.made_by_engine, observed)] : []),
+    ...(reported > 0
+      ? [verdictTable("The verdict that a gate reported", by_source.reported_by_gate)]
+      : []),
+    table("Rule", decisions.by_rule),
+    table("Agent", decisions.by_agent),
+    table("System", decisions.by_system),
+    table("Environment", decisions.by_environment),
+  ];
+}

@@ -1,0 +1,142 @@
+import type { Report } from "@/lib/audit/report/report-format";
+import { counted, number } from "@/lib/core/base/numbers";
+import { periodWords } from "@/lib/core/base/periods";
+import type { SampleCommands } from "@/lib/core/protocol/attestations-api";
+import { type Block, type Medium, moment, quoted } from "./blocks";
+import { decisionBlocks, holdBlocks } from "./count-blocks";
+import { findingBlocks } from "./finding-blocks";
+import { sampleBlocks } from "./sample-blocks";
+import { scopeBlocks } from "./scope-blocks";
+import { taskBlocks } from "./task-blocks";
+
+export function presentReport(report: Report, commands: SampleCommands, medium: Medium): Block[] {
+  return [
+    ...summaryBlocks(report),
+    ...findingBlocks(report, medium),
+    ...holdBlocks(report, medium),
+    ...decisionBlocks(report, medium),
+    ...taskBlocks(report),
+    ...scopeBlocks(report, medium),
+    ...sampleBlocks(report, commands, medium),
+    ...controlBlocks(report),
+  ];
+}
+
+/** A sentence to append, lest the time before the log pass for a quiet one. */
+export function lateStart({ log_began, from }: Report["scope"]): string {
+  if (log_began === null)
+    return " The log began only after this period, so it says nothing about it.";
+  return log_began > from
+    ? ` The log began only at ${moment(log_began)} UTC, so it says nothing about the time before.`
+    : "";
+}
+
+export function findingWords(findings: Report["findings"]): string {
+  const found = countOf(findings);
+  if (found === 0) return "None of the report's checks found anything in this period.";
+  return `The report's checks raised ${counted(found, "finding")}: ${(["high", "medium", "low"] as const).map((severity) => `${number(countOf(findings.filter((group) => group.severity === severity)))} ${severity}`).join(", ")}.`;
+}
+
+function countOf(findings: Report["findings"]): number {
+  return findings.reduce((sum, { count }) => sum + count, 0);
+}
+
+function summaryBlocks({ scope, decisions, holds, findings, not_proved }: Report): Block[] {
+  const high = findings.filter((group) => group.severity === "high" && group.count > 0);
+  const observed = decisions.observed.deny + decisions.observed.require_approval;
+  const { count, first_index, last_index } = scope.entries;
+  return [
+    {
+      kind: "title",
+      text: "Attestation of agents' actions and people's decisions",
+      subtitle: periodWords(scope),
+    },
+    {
+      kind: "figures",
+      items: [
+        { label: "Decisions", value: number(decisions.total) },
+        { label: "Holds opened", value: number(holds.opened) },
+        { label: "Approved by a person", value: number(holds.approved) },
+        { label: "Denied by a person", value: number(holds.denied) },
+        { label: "High findings", value: number(countOf(high)) },
+      ],
+    },
+    {
+      kind: "paragraph",
+      text:
+        "A gate stands before an AI agent, and allows, denies or holds each action: that is a decision. A held action waits in the portal until a person approves or denies it. " +
+        findingWords(findings) +
+        (observed > 0
+          ? ` In observe mode, ${counted(observed, "action")} that the policy would have held or denied ${observed === 1 ? "was" : "were"} allowed.`
+          : "") +
+        lateStart(scope),
+    },
+    ...(high.length > 0
+      ? [
+          {
+            kind: "list",
+            items: high.map((group) => `High: ${group.title} (${number(group.count)}).`),
+          } satisfies Block,
+        ]
+      : []),
+    {
+      kind: "facts",
+      rows: [
+        ["Log", scope.origin],
+        [
+          "Organisation",
+          scope.organisation_name
+            ? quoted(scope.organisation_name, 200)
+            : scope.organisation
+              ? `Not named; its id is ${scope.organisation}`
+              : "The log had not begun",
+        ],
+        [
+          "Period",
+          `${moment(scope.from)} up to ${moment(scope.to)} UTC. All times below are UTC too.`,
+        ],
+        [
+          "Entries",
+          count === 0 ? "None" : `${number(count)}, numbers ${first_index} to ${last_index}`,
+        ],
+        ["Signed root", scope.checkpoint.root],
+      ],
+    },
+    { kind: "heading", text: "Before you rely on it" },
+    {
+      kind: "paragraph",
+      text:
+        "This text proves nothing by itself. Verify the bundle that it belongs to, with a key and a verifier that you did not get from the bundle; VERIFY.txt says how. " +
+        "The verifier works out report.json and the CSV files again from the signed entries. This text is drawn from report.json, and shortens long lists: " +
+        "the CSV files have every decision, hold, task and finding.",
+    },
+    { kind: "heading", text: "What it does not prove" },
+    { kind: "list", items: not_proved },
+  ];
+}
+
+function controlBlocks({ controls }: Report): Block[] {
+  const columns = [
+    { name: "Control", width: 1.5 },
+    { name: "What it asks", width: 3 },
+    { name: "Shown here", width: 3 },
+    { name: "Not shown", width: 3 },
+  ];
+  return [
+    { kind: "section", text: "Controls that this supports evidence for" },
+    {
+      kind: "paragraph",
+      text: "Whether a control applies, and whether it is met, is for the auditor to judge. Each is summarised in our own words; rely on the source's text.",
+    },
+    ...[...new Set(controls.map(({ framework }) => framework))].flatMap((framework): Block[] => [
+      { kind: "heading", text: framework },
+      {
+        kind: "table",
+        columns,
+        rows: controls
+          .filter((control) => control.framework === framework)
+          .map(({ reference, asks, shown, not_shown }) => [reference, asks, shown, not_shown]),
+      },
+    ]),
+  ];
+}

@@ -1,0 +1,258 @@
+import { secondsBetween } from "@/lib/audit/report/figures";
+import type { EngineChange, Report, Source, State } from "@/lib/audit/report/report-format";
+import { counted, listed, number } from "@/lib/core/base/numbers";
+import { demandWords, matchWords } from "@/lib/core/wording/approval-words";
+import { rulesInWords } from "@/lib/core/wording/policy-words";
+import { type Block, boundedTable, type Column, type Medium, moment, quoted, span } from "./blocks";
+
+const ROWS_ON_PAPER = 25;
+const SILENCES_ON_PAPER = 3;
+
+export function scopeBlocks(
+  { scope, state_at_start, state_at_end }: Report,
+  medium: Medium,
+): Block[] {
+  const most = medium === "paper" ? ROWS_ON_PAPER : Infinity;
+  const table = (columns: Column[], rows: string[][], whenEmpty: string): Block[] =>
+    rows.length === 0
+      ? [{ kind: "paragraph", isNote: true, text: whenEmpty }]
+      : boundedTable(columns, rows, most, "report.json");
+  const sourceColumns = (name: string): Column[] => [
+    { name, width: 3 },
+    { name: "Existed", width: 2.7 },
+    { name: "Entries", width: 1.1, look: "number" },
+    { name: "Silent for over a day", width: 3.4 },
+  ];
+  const sourceRow = (source: Source, name: string): string[] => [
+    name,
+    `from ${moment(source.since)}${source.until ? `\nuntil ${moment(source.until)}` : ""}`,
+    number(source.entries),
+    silenceWords(source, medium === "paper" ? SILENCES_ON_PAPER : Infinity),
+  ];
+  const gateName = (id: string): string =>
+    quoted(scope.gates.find((gate) => gate.id === id)?.name ?? id, 60);
+  const members = new Map(
+    [...state_at_start.members, ...state_at_end.members].map(({ id, email }) => [id, email]),
+  );
+  const roleIn = (state: Report["state_at_start"], id: string): string => {
+    const member = state.members.find((one) => one.id === id);
+    return member ? quoted([member.role, ...member.teams].join(", ")) : "not a member";
+  };
+  const {
+    approval_rules,
+    single_sign_on,
+    retention_days,
+    policy_version,
+    policy,
+    pauses,
+    observing,
+  } = state_at_end;
+  const paused = ({ gate, session }: State["pauses"][number]): string =>
+    gate === null
+      ? "all agents"
+      : `${session === null ? "the agents" : `the session ${quoted(session, 60)}`} of ${gateName(gate)}`;
+  const engineWords = (one: EngineChange): string =>
+    ({
+      published: `Published version ${one.version} of the policy`,
+      paused: `Paused ${paused(one)}`,
+      resumed: `Resumed ${paused(one)}`,
+      observe: `Put ${gateName(one.gate ?? "")} in observe mode`,
+      enforce: `Enforced the policy for ${gateName(one.gate ?? "")}`,
+    })[one.change];
+  const changes = [
+    ...scope.role_changes.map(({ from, to, ...change }) => ({
+      ...change,
+      what: from === null ? `joined as ${to}` : to === null ? "removed" : `${from} to ${to}`,
+    })),
+    ...scope.team_changes.map((change) => ({
+      ...change,
+      what: change.to.length === 0 ? "in no team" : quoted(`in ${listed(change.to, "and")}`),
+    })),
+  ].sort((a, b) => a.entry - b.entry);
+  return [
+    { kind: "section", text: "Scope", source: "recorded by the portal" },
+    { kind: "heading", text: "Gates" },
+    {
+      kind: "paragraph",
+      text: "A silent gate may have had nothing to report, or may have been switched off or bypassed. The log cannot tell which.",
+    },
+    ...table(
+      sourceColumns("Gate"),
+      scope.gates.map((gate) => sourceRow(gate, quoted(gate.name))),
+      "No gate existed in the period.",
+    ),
+    { kind: "heading", text: "Agent credentials" },
+    {
+      kind: "paragraph",
+      text: "A credential that is used only with a gate's own engine makes no entries here, so its silence says nothing. Nor is it logged when one lapses, 30 days after its last use.",
+    },
+    ...table(
+      sourceColumns("Member and gate"),
+      scope.agents.map((agent) =>
+        sourceRow(agent, `${quoted(agent.name)}\n${gateName(agent.gate)}`),
+      ),
+      "No agent credential existed in the period.",
+    ),
+    { kind: "heading", text: "Who could approve" },
+    {
+      kind: "paragraph",
+      text: "Admins and reviewers could approve, within the approval rules below. Auditors and developers could not. A member's teams are listed after their role.",
+    },
+    ...table(
+      [
+        { name: "Member", width: 5 },
+        { name: "At the start", width: 2.5 },
+        { name: "At the end", width: 2.5 },
+      ],
+      [...members].map(([id, email]) => [
+        quoted(email),
+        roleIn(state_at_start, id),
+        roleIn(state_at_end, id),
+      ]),
+      "There were no members.",
+    ),
+    ...table(
+      [
+        { name: "Changed", width: 2.3 },
+        { name: "Member", width: 3.2 },
+        { name: "Change", width: 3.7 },
+        { name: "Entry", width: 1, look: "number" },
+      ],
+      changes.map(({ time, email, what, by, entry }) => [
+        moment(time),
+        quoted(email),
+        `${what}${by ? `, by ${quoted(by)}` : ""}`,
+        String(entry),
+      ]),
+      "Nobody joined, left, or changed role or team in the period.",
+    ),
+    { kind: "heading", text: "Approval rules and settings at the end" },
+    ...table(
+      [
+        { name: "Rule", width: 2.6 },
+        { name: "Covers", width: 3.8 },
+        { name: "Demands", width: 3.8 },
+      ],
+      approval_rules.map((rule) => [
+        quoted(rule.name),
+        quoted(matchWords(rule.match, gateName), 240),
+        quoted(demandWords(rule), 240),
+      ]),
+      "There were no approval rules, so any one admin or reviewer could approve.",
+    ),
+    ...table(
+      [
+        { name: "Changed", width: 2.3 },
+        { name: "Rule", width: 3.2 },
+        { name: "Change", width: 3.7 },
+        { name: "Entry", width: 1, look: "number" },
+      ],
+      scope.rule_changes.map(({ time, name, change, by, entry }) => [
+        moment(time),
+        quoted(name),
+        `${change}${by ? ` by ${quoted(by)}` : ""}`,
+        String(entry),
+      ]),
+      "No rule was changed in the period.",
+    ),
+    {
+      kind: "facts",
+      rows: [
+        [
+          "Single sign-on",
+          single_sign_on
+            ? `${single_sign_on.required ? "Required" : "Allowed"}, through ${quoted(single_sign_on.issuer)}`
+            : "Not set up",
+        ],
+        [
+          "Commands",
+          `${retention_days === null ? "Kept until erased on request" : `Erased after ${counted(retention_days, "day")}`}. ${number(scope.envelopes_erased)} erased in the period.`,
+        ],
+      ],
+    },
+    { kind: "heading", text: "The built-in engine" },
+    {
+      kind: "facts",
+      rows: [
+        [
+          "Policy",
+          policy_version === null
+            ? "The engine had not been used"
+            : `Version ${policy_version} at the end. Each version stands whole in its entry.`,
+        ],
+        [
+          "Observe mode",
+          observing.length === 0
+            ? "No gate at the end"
+            : `${listed(observing.map(gateName), "and")} at the end`,
+        ],
+        [
+          "Paused",
+          pauses.length === 0
+            ? "Nothing at the end"
+            : quoted(`${listed(pauses.map(paused), "and")} at the end`, 400),
+        ],
+      ],
+    },
+    ...table(
+      [
+        { name: "Rule, in order, at the end", width: 3.4, look: "code" },
+        { name: "Does", width: 0.9 },
+        { name: "To", width: 5.9 },
+      ],
+      (policy ? rulesInWords(policy) : []).map(({ rule, effect, words, values = [], when }) => [
+        rule.split("/")[1] ?? rule,
+        effect,
+        [words, when ?? values.join(", ")]
+          .filter(Boolean)
+          .map((part) => quoted(part, 240))
+          .join("\n"),
+      ]),
+      "No policy was in the log.",
+    ),
+    ...table(
+      [
+        { name: "Changed", width: 2.3 },
+        { name: "Change", width: 6.9 },
+        { name: "Entry", width: 1, look: "number" },
+      ],
+      scope.engine_changes.map((change) => [
+        moment(change.time),
+        `${engineWords(change)}${change.by ? `, by ${quoted(change.by)}` : ""}`,
+        String(change.entry),
+      ]),
+      "No policy was published, nothing was paused or resumed, and no gate changed its mode in the period.",
+    ),
+    { kind: "heading", text: "The log's key" },
+    {
+      kind: "paragraph",
+      text: "As the log itself records it. Compare it with your own copy; a key read from this report proves nothing. The bundle is signed by the key in use when it was exported, which may be a later one; VERIFY.txt names it.",
+    },
+    ...table(
+      [
+        { name: "In use since", width: 2.3 },
+        { name: "Verifier key", width: 7.9, look: "code" },
+      ],
+      scope.keys.map(({ since, verifier_key }) => [moment(since), verifier_key]),
+      "The log had not begun.",
+    ),
+  ];
+}
+
+function silenceWords({ silences }: Source, most: number): string {
+  const shown = silences.longest
+    .toSorted((a, b) => secondsBetween(b.from, b.to) - secondsBetween(a.from, a.to))
+    .slice(0, most)
+    .sort((a, b) => (a.from < b.from ? -1 : 1));
+  const lines = shown.map(
+    ({ from, to }) => `${span(secondsBetween(from, to))} from ${moment(from)}`,
+  );
+  return (
+    [
+      ...lines,
+      ...(silences.count > lines.length
+        ? [`and ${number(silences.count - lines.length)} more`]
+        : []),
+    ].join("\n") || "never"
+  );
+}

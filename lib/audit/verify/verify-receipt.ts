@@ -1,0 +1,76 @@
+import { caveats } from "@/lib/audit/report/not-proved";
+import type { Logged } from "@/lib/audit/report/report-format";
+import { counted } from "@/lib/core/base/numbers";
+import { verifyInclusion } from "@/lib/core/crypto/merkle-proofs";
+import { leafHash } from "@/lib/core/crypto/merkle-tree";
+import { parseReceipt } from "@/lib/core/crypto/receipt";
+import type { NoteVerifier } from "@/lib/core/crypto/signed-note";
+import { entrySentence } from "@/lib/core/wording/entry-sentence";
+import { isCanonical, readLogged } from "./chain-walk";
+import { parseJson } from "./read-text";
+import { keyName, openTrusted, type TrustedHead } from "./trust";
+import { CannotCheck, Failed, type Passed, type Where } from "./verdict";
+
+export function verifyReceipt(
+  text: string,
+  file: string,
+  keys: NoteVerifier[],
+  passed: Passed,
+): { head: TrustedHead; detail: string; limits: string[] } {
+  const receipt = parseReceipt(text);
+  if (!receipt) throw new Failed(`${file} starts like a receipt, but is damaged.`, { file });
+  const { index, line, proof, checkpoint } = receipt;
+  const where = { file, entry: index };
+  const head = openTrusted(checkpoint, keys, `The checkpoint in ${file}`, file);
+  passed(
+    `The checkpoint, of a log of ${counted(head.size, "entry", "entries")}, is signed by ${keyName(head.key)}.`,
+  );
+  const logged = verifyInclusion(leafHash(line), index, proof, head)
+    ? readSigned(line, `The entry in ${file}`, where)
+    : null;
+  if (logged?.index !== index)
+    throw new Failed(
+      `The entry in ${file} is not entry ${index} of the signed log. It or its proof was changed.`,
+      where,
+    );
+  passed(`The entry is number ${index} of that log, and is unchanged.`);
+  return {
+    head,
+    detail: `Entry ${index} of ${head.key.name}, at ${logged.time}: ${logged.entry ? entrySentence(logged.entry, new Map()) : line}`,
+    limits: limitsOf(logged),
+  };
+}
+
+/** Unlike a bundle, a receipt names no version. So a signed entry of an unknown form may be a later release's, and is no sign of damage. */
+function readSigned(line: string, what: string, where: Where): Logged {
+  try {
+    return readLogged(line, what, where).logged;
+  } catch (error) {
+    if (!isCanonical(line, parseJson(line, what, where))) throw error;
+    throw new CannotCheck(
+      `${what} is in the signed log, but has a form that this verifier does not know. Use a newer verifier.`,
+    );
+  }
+}
+
+function limitsOf({ entry }: Logged): string[] {
+  const vote = entry?.type === "hold.voted" || entry?.type === "hold.decided" ? entry.data : null;
+  return [
+    ...(vote?.passkey
+      ? [
+          "That a passkey signed it. That signature was not checked: its public key is in another entry, so that takes a bundle.",
+        ]
+      : []),
+    ...(vote
+      ? [
+          "That this person was entitled to decide, or which command they decided on. Those take a bundle.",
+          caveats.person,
+        ]
+      : []),
+    ...(entry?.actor.type === "gate"
+      ? ["That the gate told the truth. The log shows only what it sent, and when."]
+      : []),
+    "What happened before or after. A receipt has one entry, and does not show whether an action then ran.",
+    caveats.otherHistory,
+  ];
+}

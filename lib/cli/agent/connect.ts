@@ -1,0 +1,66 @@
+import { dirname } from "node:path";
+import type { AgentName } from "@/lib/agent/hook/agent-kinds";
+import { credentialsPath, portalOrigin, readCredentials } from "@/lib/agent/hook/credentials-file";
+import { exchangeToken } from "@/lib/agent/hook/exchange-token";
+import { OperatorError } from "@/lib/core/base/errors";
+import {
+  createPrivateFile,
+  makePrivateFolder,
+  readIfThere,
+  replacePrivateFile,
+} from "@/lib/core/system/private-files";
+import { print } from "../terminal";
+import {
+  type Client,
+  connectAgent,
+  installClient,
+  oneTimeToken,
+  printManagedSettings,
+} from "./connect-agent";
+
+interface Options {
+  url?: string;
+  token?: string;
+  credentials?: string;
+  agent?: AgentName;
+  project?: boolean;
+  managed?: boolean;
+  allowHttp?: boolean;
+}
+
+export async function connect({ agent, ...options }: Options, client: Client): Promise<void> {
+  if (agent)
+    return options.managed
+      ? printManagedSettings(agent, options.url)
+      : connectAgent(agent, options, client);
+  if (options.managed || options.project)
+    throw new OperatorError(`--${options.managed ? "managed" : "project"} needs --agent.`);
+  if (options.allowHttp && options.token === undefined) return allowHttpFor(options.credentials);
+  const url = portalOrigin(options.url ?? "", "--url");
+  const token = oneTimeToken(options.token ?? "");
+  // The token works once, so there must be somewhere to keep its secrets before it is spent.
+  const path = credentialsPath(options.credentials);
+  await makePrivateFolder(dirname(path), "The folder");
+  const previous = await readIfThere(path);
+  const credentials = await exchangeToken(url, token, options);
+
+  const backup = `${path}.${Date.now()}.old`;
+  if (previous !== null) await createPrivateFile(backup, previous);
+  await replacePrivateFile(path, `${JSON.stringify(credentials, null, 2)}\n`);
+  print(
+    `Connected to the gate “${credentials.gate.name}”. Its ${credentials.gate_token ? "secrets are" : "agent credential is"} in ${path}, which only you can read.`,
+  );
+  if (previous !== null) print(`What that file held before is in ${backup}.`);
+  if (client.isRunning)
+    print(`The command is now ${await installClient(client)}: try its exec --help.`);
+}
+
+async function allowHttpFor(given: string | undefined): Promise<void> {
+  const path = credentialsPath(given);
+  const stored = readCredentials(path);
+  if (!stored) {
+    throw new OperatorError(`There is no credential in ${path}: give --agent, or --token.`);
+  }
+  await replacePrivateFile(path, `${JSON.stringify({ ...stored, allow_http: true }, null, 2)}\n`);
+  print(`The credential in ${path} may now be used over plain HTTP, with ${stored.core_url}.`);
+}

@@ -1,0 +1,69 @@
+import type { ActionView, HoldItem } from "@/lib/core/protocol/inbox-api";
+import type { InboxDetail } from "@/lib/core/protocol/tasks-api";
+import { type Segment, segmentsToText } from "@/lib/core/wording/segments";
+import { behindBar, planLines } from "./task-lines";
+
+/** A hold as the inbox tells it. Each line of an agent's text stands behind a bar, so that none can pass for one of ours. */
+export function holdLines(hold: InboxDetail, url: string): string[] {
+  const { approval, action } = hold;
+  const facts = {
+    Status: `${statusWords(hold)}${hold.reason ? `: ${hold.reason}` : ""}`,
+    Warning: hold.altered,
+    "Riskier than described": hold.understated?.found,
+    "The gate said": hold.understated?.described,
+    "You are not shown all of it": hold.not_shown.join(" "),
+    Effect: [hold.undo.words, ...hold.reach].join("; "),
+    "Held by": [hold.rule, hold.rule_words].filter(Boolean).join(": "),
+    Gate: hold.gate.name,
+    Agent: hold.agent_id,
+    Requester: approval.requester,
+    Votes: approval.votes.map(({ email, decision }) => `${email}: ${decision}`).join("; "),
+    You: hold.status === "pending" ? approval.cannot_approve : null,
+    Link: `${url}/app/holds?hold=${hold.id}`,
+  };
+  return [
+    hold.sentence,
+    ...(hold.task && action?.command
+      ? ["Task:", ...behindBar(segmentsToText(action.command)), ...planLines(hold.task)]
+      : action
+        ? actionLines(action)
+        : [
+            hold.erased
+              ? `Its ${hold.task ? "task" : "command"} has been erased.`
+              : "The gate sent no command, so you cannot see exactly what would run.",
+          ]),
+    ...Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${value}` : [])),
+  ];
+}
+
+export function statusWords({ status, approvals, expires_at, decided_by }: HoldItem): string {
+  if (status !== "pending")
+    return `${status.replaceAll("_", " ")}${decided_by ? ` by ${decided_by}` : ""}`;
+  return `pending${expires_at ? ` until ${expires_at.replace(/\.\d+Z$/, "Z")}` : ""}${approvals && approvals.needed > 1 ? `, with ${approvals.given} of ${approvals.needed} approvals` : ""}`;
+}
+
+function actionLines(action: ActionView): string[] {
+  const block = (name: string, value: Segment[] | null): string[] =>
+    value ? [`${name}:`, ...behindBar(segmentsToText(value))] : [];
+  const field = (name: string, value: Segment[]): string[] =>
+    segmentsToText(value).includes("\n")
+      ? block(name, value)
+      : [`${name}: ${segmentsToText(value)}`];
+  return [
+    ...(action.tool ? field("Tool", action.tool) : []),
+    ...block(
+      action.command_looks_cut
+        ? "Command, of which the gate may have sent only the start"
+        : "Command",
+      action.command,
+    ),
+    ...block("The gate's preview, which differs from it", action.differing_preview),
+    ...(action.priced_because
+      ? field("Why it is risky, its client reports", action.priced_because)
+      : []),
+    ...(action.target ? field("Target", action.target) : []),
+    ...action.arguments.flatMap(({ name, value }) => field(`Argument ${name}`, value)),
+    ...action.place.flatMap(({ name, value }) => field(`${name}, as reported`, value)),
+    ...block("The agent's explanation, not checked", action.explanation),
+  ];
+}

@@ -1,0 +1,91 @@
+// What admins and reviewers have told the engine and the task gate, as a function of the log. The engine, the report and the verifier all read it so.
+import type { Entry, EntryType } from "@/lib/core/protocol/entries";
+import type { Policy } from "@/lib/core/protocol/policy";
+import { DEFAULT_POLICY } from "./default-policy";
+
+export const CONTROL_TYPES = [
+  "policy.published",
+  "agents.paused",
+  "agents.resumed",
+  "gate.mode_set",
+  "gate.revoked",
+  "task_phrases.set",
+] satisfies EntryType[];
+
+export type Pause = Entry<"agents.paused">;
+export type PauseScope = Pick<Pause["data"], "gate" | "session">;
+
+export class Controls {
+  /** Version n is at n − 1. */
+  readonly versions: Entry<"policy.published">[];
+  taskPhrases: Entry<"task_phrases.set">["data"];
+  readonly #pauses: Map<string, Pause>;
+  /** The index of the latest pause of each scope, whether or not it has ended. */
+  readonly #lastPaused: Map<string, number>;
+  readonly #observing: Map<string, Entry<"gate.mode_set">>;
+
+  constructor(earlier?: Controls) {
+    this.versions = [...(earlier?.versions ?? [])];
+    this.taskPhrases = earlier?.taskPhrases ?? { blocked: [], needs_review: [] };
+    this.#pauses = new Map(earlier && earlier.#pauses);
+    this.#lastPaused = new Map(earlier && earlier.#lastPaused);
+    this.#observing = new Map(earlier && earlier.#observing);
+  }
+
+  /** Takes entries in order, and passes over those of other types. */
+  add(entry: Entry): void {
+    if (entry.type === "policy.published") this.versions.push(entry);
+    if (entry.type === "task_phrases.set") this.taskPhrases = entry.data;
+    if (entry.type === "agents.paused") this.#pauses.set(keyOf(entry.data), entry);
+    if (entry.type === "agents.paused") this.#lastPaused.set(keyOf(entry.data), entry.index);
+    if (entry.type === "agents.resumed") this.#pauses.delete(keyOf(entry.data));
+    if (entry.type === "gate.mode_set" || entry.type === "gate.revoked")
+      this.#observing.delete(entry.data.gate);
+    if (entry.type === "gate.mode_set" && entry.data.mode === "observe")
+      this.#observing.set(entry.data.gate, entry);
+    if (entry.type === "gate.revoked")
+      for (const [key, { data }] of this.#pauses)
+        if (data.gate === entry.data.gate) this.#pauses.delete(key);
+  }
+
+  get current(): { version: number; policy: Policy } {
+    return this.versions.at(-1)?.data ?? { version: 1, policy: DEFAULT_POLICY };
+  }
+
+  get pauses(): Pause[] {
+    return [...this.#pauses.values()];
+  }
+
+  get observing(): Entry<"gate.mode_set">[] {
+    return [...this.#observing.values()];
+  }
+
+  isObserving(gate: string): boolean {
+    return this.#observing.has(gate);
+  }
+
+  pauseOf(scope: PauseScope): Pause | undefined {
+    return this.#pauses.get(keyOf(scope));
+  }
+
+  /** Whether a pause that covers this session began after that entry, even one that has ended. */
+  wasPausedAfter(index: number, gate: string, session: string): boolean {
+    const scopes = [
+      { gate: null, session: null },
+      { gate, session: null },
+      { gate, session },
+    ];
+    return scopes.some((scope) => (this.#lastPaused.get(keyOf(scope)) ?? -1) > index);
+  }
+
+  /** The sentence for the widest pause that covers this session, or null. */
+  whyPaused(gate: string, session: string | null): string | null {
+    if (this.pauseOf({ gate: null, session: null })) return "An admin has paused all agents.";
+    if (this.pauseOf({ gate, session: null })) return "An admin has paused this gate's agents.";
+    return this.pauseOf({ gate, session }) ? "A reviewer has stopped this session." : null;
+  }
+}
+
+function keyOf({ gate, session }: PauseScope): string {
+  return JSON.stringify([gate, session]);
+}

@@ -1,0 +1,104 @@
+import { pinnedEnvironment, type Pinning } from "@/lib/core/approval-rules/match-rules";
+import { axisValues, BOUNDLESS } from "@/lib/core/protocol/base-pack";
+import { numberAt, textAt, valueAt } from "@/lib/core/protocol/envelope";
+import { compactJson, type ExactObject } from "@/lib/core/protocol/exact-json";
+import { engineVerb, foldToken, knownEnvironment, knownVerb } from "@/lib/core/protocol/normalise";
+import type { JudgedAction } from "@/lib/core/protocol/policy";
+import { type CommandReading, readCommand } from "./read-command";
+
+export interface Money {
+  amount: number;
+  /** "" for none. */
+  currency: string;
+}
+
+export interface Action {
+  judged: JudgedAction;
+  envelope: ExactObject;
+  /** The caller asks for a person. */
+  isRequested: boolean;
+  /** Null if no budget applies to it. */
+  cost: Money | null;
+  /** Set if the command says more than its description. The fields above then follow the command. */
+  correction?: { reading: CommandReading; described: Action };
+}
+
+/** For an envelope that has passed `checkEnvelope`. */
+export function readAction(envelope: ExactObject, gate: Pinning): Action {
+  const described = readDescription(envelope, gate);
+  const reading = readCommand(envelope, gate);
+  if (!reading) return described;
+  return { ...readDescription(reading.envelope, gate), correction: { reading, described } };
+}
+
+function readDescription(envelope: ExactObject, gate: Pinning): Action {
+  const guessed: string[] = [];
+  const orWorst = <Value>(name: string, known: Value | null | undefined, worst: Value): Value =>
+    known ?? (guessed.push(name), worst);
+  const axis = <Name extends keyof typeof axisValues>(
+    name: Name,
+  ): (typeof axisValues)[Name][number] => {
+    const values: readonly (typeof axisValues)[Name][number][] = axisValues[name];
+    const sent = foldToken(textAt(envelope, "axes", name) ?? "");
+    return orWorst(
+      name,
+      values.find((value) => value === sent),
+      values.at(-1) as (typeof values)[number],
+    );
+  };
+  const isConfined = gate.workstation && valueAt(envelope, "context", "confined") === true;
+  const verb = textAt(envelope, "action", "verb") ?? "";
+  const judged = {
+    verb: orWorst(
+      "verb",
+      knownVerb(verb),
+      engineVerb(verb, textAt(envelope, "axes", "reversibility")),
+    ),
+    environment: orWorst(
+      "environment",
+      pinnedEnvironment(
+        knownEnvironment(textAt(envelope, "target", "environment") ?? ""),
+        gate,
+        isConfined,
+      ),
+      "production" as const,
+    ),
+    reversibility: axis("reversibility"),
+    blast_radius: axis("blast_radius"),
+    externality: axis("externality"),
+    guessed,
+    count: numberAt(envelope, "magnitude", "count") ?? 1,
+    system: textAt(envelope, "action", "namespace"),
+    agent_id: textAt(envelope, "agent", "id"),
+  };
+  const asked = valueAt(envelope, "context", "hold_reason") ?? false;
+  return {
+    judged,
+    envelope,
+    isRequested: asked !== false && asked !== "",
+    cost: isConfined || isInternalRead(judged) ? null : moneyOf(envelope, judged),
+  };
+}
+
+export function isInternalRead({ verb, externality }: JudgedAction): boolean {
+  return verb === "read" && externality === "internal";
+}
+
+function moneyOf(envelope: ExactObject, { verb, guessed }: JudgedAction): Money {
+  const sent = valueAt(envelope, "params", "amount") ?? null;
+  const text = foldToken(typeof sent === "string" ? sent : compactJson(sent));
+  const currency = foldToken(textAt(envelope, "params", "currency") ?? "").toUpperCase();
+  // Money that cannot be read may be of any size. But an `amount` to scroll by need not be money at all.
+  const mayBeMoney =
+    sent !== null &&
+    (verb === "transact" || currency !== "" || (guessed.includes("verb") && /\d/.test(text)));
+  const amount = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/.test(text)
+    ? Number(text)
+    : mayBeMoney
+      ? BOUNDLESS
+      : 0;
+  return {
+    amount: Math.min(Math.abs(amount), BOUNDLESS),
+    currency: amount !== 0 && /^[A-Z]{3,5}$/.test(currency) ? currency : "",
+  };
+}

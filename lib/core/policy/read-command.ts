@@ -1,0 +1,176 @@
+// Holds an envelope's description against the portal's own price of its command.
+import type { Pinning } from "@/lib/core/approval-rules/match-rules";
+import { isGrave } from "@/lib/core/pricing/effect";
+import { weightOf } from "@/lib/core/pricing/paths/file-effects";
+import { locate } from "@/lib/core/pricing/paths/locate";
+import type { Place, Price } from "@/lib/core/pricing/price";
+import { priceEnvelope } from "@/lib/core/pricing/price-envelope";
+import { reportedPlace, withNoFiles, withoutStandIns } from "@/lib/core/pricing/reported-place";
+import { axisValues } from "@/lib/core/protocol/base-pack";
+import { commandOf, textAt, valueAt } from "@/lib/core/protocol/envelope";
+import { type ExactObject, isExactObject } from "@/lib/core/protocol/exact-json";
+import { foldToken, knownVerb, type Verb } from "@/lib/core/protocol/normalise";
+import type { Understated } from "@/lib/core/protocol/policy";
+
+export interface CommandReading {
+  price: Price;
+  /**
+   * Where the description is milder than the command. Empty if it only left something out,
+   * such as the verb of a second command.
+   */
+  understated: Understated[];
+  /** The envelope with the worse reading in it, for judging and showing. It is never stored. */
+  envelope: ExactObject;
+}
+
+type Axis<Name extends keyof typeof axisValues> = (typeof axisValues)[Name][number];
+
+const VERB_RANKS: Record<Verb, number> = {
+  read: 0,
+  create: 1,
+  update: 1,
+  execute: 1,
+  emit: 2,
+  transact: 2,
+  delete: 3,
+};
+const LONGEST_TARGET = 4096;
+
+/** Null if there is no command, or its description says all that the portal can see in it. */
+export function readCommand(envelope: ExactObject, gate: Pinning): CommandReading | null {
+  const place = reportedPlace(envelope);
+  const reading = readAt(envelope, gate, place);
+  const isAgreed = reading?.envelope === envelope && reading.understated.length === 0;
+  if (!reading || isAgreed || !dependsOnDisk(reading)) return reading;
+  // Which files exist is the machine's knowledge, so a description that fits some disk is believed.
+  const lenient = readAt(envelope, gate, withNoFiles(place));
+  const fitsNoDisk = lenient?.understated.some((part) => part === "risk" || part === "confined");
+  return fitsNoDisk ? reading : lenient;
+}
+
+/** Only the price of writing a file changes with whether that file exists. */
+function dependsOnDisk({ price, understated }: CommandReading): boolean {
+  const isWrite = ["create", "update"].includes(price.verb) || price.signature === "empty_file";
+  return isWrite || understated.includes("confined");
+}
+
+function readAt(envelope: ExactObject, gate: Pinning, place: Place): CommandReading | null {
+  const price = priceEnvelope(envelope, place);
+  if (!price) return null;
+  const verb = knownVerb(textAt(envelope, "action", "verb") ?? "");
+  const claimsConfined = gate.workstation && valueAt(envelope, "context", "confined") === true;
+  const checks: [Understated, boolean][] = [
+    ["verb", isOtherVerb(price, verb)],
+    ["risk", riskOf(price.reversibility, price.blast_radius) > describedRisk(envelope, "systemic")],
+    [
+      "externality",
+      price.externality !== "internal" && axisOf(envelope, "externality") === "internal",
+    ],
+    ["target", isOtherTarget(price, envelope, place)],
+    ["confined", claimsConfined && !price.confined],
+    ["hold", price.holdReason !== null && !valueAt(envelope, "context", "hold_reason")],
+  ];
+  const understated = checks.filter(([, isMilder]) => isMilder).map(([part]) => part);
+  const corrected = correct(envelope, price, understated);
+  const hasMoreVerbs = price.graveVerbs?.some((one) => one !== verb);
+  return understated.length > 0 || corrected !== envelope || hasMoreVerbs
+    ? { price, understated, envelope: corrected }
+    : null;
+}
+
+/** Returns the very same envelope if there is nothing to change. */
+function correct(envelope: ExactObject, price: Price, understated: Understated[]): ExactObject {
+  let corrected = envelope;
+  const set = (section: string, members: ExactObject): void => {
+    const part = corrected[section];
+    corrected = { ...corrected, [section]: { ...(isExactObject(part) ? part : {}), ...members } };
+  };
+  const has = (part: Understated): boolean => understated.includes(part);
+  const { verb, reversibility, blast_radius, externality } = price;
+  const described = knownVerb(textAt(envelope, "action", "verb") ?? "");
+  if (has("verb") && VERB_RANKS[verb] >= VERB_RANKS[described ?? "read"]) set("action", { verb });
+  // The two axes move together, since mixing two mild readings must not make a grave one.
+  if (has("risk") || settlesGuess(price, envelope)) set("axes", { reversibility, blast_radius });
+  if (has("externality")) set("axes", { externality });
+  const ref = targetOf(price);
+  const isUnnamed = ref !== null && reversibility === "irreversible" && !describedTarget(envelope);
+  if (has("verb") || has("risk") || has("target") || isUnnamed) {
+    set("target", { kind: price.target.kind, ref });
+  }
+  if (has("confined")) set("context", { confined: false });
+  if (has("hold")) set("context", { hold_reason: price.holdReason });
+  return corrected;
+}
+
+/** "It runs a program" contradicts only a read. A danger with a name contradicts any other verb. */
+function isOtherVerb(price: Price, described: Verb | null): boolean {
+  if (price.verb === described) return false;
+  const isNamedDanger = isGrave(price) && !price.signature.startsWith("unknown");
+  return isNamedDanger || VERB_RANKS[price.verb] > VERB_RANKS[described ?? "update"];
+}
+
+/** A link can lead somewhere graver than the path as written, so a weightier target is believed. */
+function isOtherTarget(price: Price, envelope: ExactObject, place: Place): boolean {
+  const [described, priced] = [describedTarget(envelope), targetOf(price)];
+  const isLoss = price.reversibility === "irreversible" && price.target.kind === "command";
+  if (!isLoss || described === null || priced === null) return false;
+  const site = { place, folders: [place.cwd], isRemote: false };
+  const located = (path: string): string => {
+    return (
+      locate(
+        path.replace(/^~(?=\/|$)/, () => place.home),
+        site,
+      )[0] ?? path
+    );
+  };
+  const [theirs, ours] = [located(described), located(priced)];
+  // On macOS, /tmp, /var and /etc are links into /private.
+  if (theirs === ours || theirs === `/private${ours}`) return false;
+  const excess = weightOf(ours, site) - weightOf(theirs, site);
+  // Of `rm a b`, either is a true target.
+  const words =
+    (price.span &&
+      commandOf(envelope)
+        ?.slice(...price.span)
+        .split(/[\s"']+/)) ??
+    [];
+  return excess > 0 || (excess === 0 && !words.includes(described));
+}
+
+/** An axis that was left out is only guessed to be the worst, and the command can make it known. */
+function settlesGuess(price: Price, envelope: ExactObject): boolean {
+  const isGuessed = !axisOf(envelope, "reversibility") || !axisOf(envelope, "blast_radius");
+  const risk = riskOf(price.reversibility, price.blast_radius);
+  return isGuessed && isGrave(price) && risk >= describedRisk(envelope, "broad");
+}
+
+function describedRisk(envelope: ExactObject, assumedRadius: Axis<"blast_radius">): number {
+  const reversibility = axisOf(envelope, "reversibility") ?? "irreversible";
+  return riskOf(reversibility, axisOf(envelope, "blast_radius") ?? assumedRadius);
+}
+
+function riskOf(reversibility: Axis<"reversibility">, radius: Axis<"blast_radius">): number {
+  const { reversibility: undoing, blast_radius: radii } = axisValues;
+  return undoing.indexOf(reversibility) * radii.length + radii.indexOf(radius);
+}
+
+function axisOf<Name extends keyof typeof axisValues>(
+  envelope: ExactObject,
+  name: Name,
+): Axis<Name> | undefined {
+  const values: readonly Axis<Name>[] = axisValues[name];
+  const sent = foldToken(textAt(envelope, "axes", name) ?? "");
+  return values.find((value) => value === sent);
+}
+
+/** Some clients repeat the command as its own target. */
+function describedTarget(envelope: ExactObject): string | null {
+  const ref = textAt(envelope, "target", "ref");
+  return ref === commandOf(envelope) ? null : (ref?.slice(0, LONGEST_TARGET) ?? null);
+}
+
+/** The shell's escapes can spell characters that the database cannot store. */
+function targetOf({ target: { ref } }: Price): string | null {
+  if (!ref || ref.length > LONGEST_TARGET || /\0|\p{Surrogate}/u.test(ref)) return null;
+  return withoutStandIns(ref);
+}

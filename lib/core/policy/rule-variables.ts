@@ -1,0 +1,101 @@
+// What a rule in CEL can read.
+import { commandOf, textAt } from "@/lib/core/protocol/envelope";
+import { type ExactJson, ExactNumber, isExactObject } from "@/lib/core/protocol/exact-json";
+import { foldToken } from "@/lib/core/protocol/normalise";
+import { gateLabel } from "@/lib/core/wording/gate-label";
+import type { Action } from "./read-action";
+
+/** Who asks. Unlike all else that a rule reads, the portal knows these itself. */
+export interface Asker {
+  gate: { id: string; name: string };
+  requester: string | null;
+}
+
+const TEXTS = [
+  "verb",
+  "environment",
+  "reversibility",
+  "blast_radius",
+  "externality",
+  "system",
+  "ability",
+  "target",
+  "command",
+  "agent",
+  "session",
+  "gate",
+  "requester",
+] as const;
+
+export const VARIABLE_TYPES: Record<string, string> = {
+  ...Object.fromEntries(TEXTS.map((name) => [name, "string"])),
+  count: "int",
+  guessed: "list<string>",
+  hosts: "list<string>",
+  params: "map",
+  context: "map",
+};
+
+/** These are always in lower case, however the pages show them. */
+export const FOLDED_VARIABLES = [
+  ...["verb", "environment", "reversibility", "blast_radius", "externality", "guessed"],
+  ...["system", "ability", "hosts", "requester"],
+];
+
+/** The names of two variables' second spellings, which only a rewritten condition reads. */
+export const SHOWN_VARIABLES = { agent: "agent_as_listed", gate: "gate_as_labelled" };
+
+/** A text that the envelope lacks is "", so only a key of `params` or `context` can be missing. */
+export function variablesOf(
+  { judged, envelope }: Action,
+  { gate, requester }: Asker,
+): Record<string, unknown> {
+  const { verb, environment, reversibility, blast_radius, externality, guessed } = judged;
+  const [target, command] = [textAt(envelope, "target", "ref") ?? "", commandOf(envelope) ?? ""];
+  const texts: Record<(typeof TEXTS)[number], string> = {
+    ...{ verb, environment, reversibility, blast_radius, externality, target, command },
+    gate: gate.name,
+    system: foldToken(judged.system ?? ""),
+    ability: foldToken(textAt(envelope, "action", "ability") ?? ""),
+    agent: judged.agent_id ?? "",
+    session: textAt(envelope, "agent", "session_id") ?? "",
+    requester: requester ?? "",
+  };
+  const mapOf = (part: ExactJson | undefined): unknown => celValue(isExactObject(part) ? part : {});
+  const hosts = hostsIn([command, target, textAt(envelope, "params", "url")].join(" "));
+  const shown = {
+    [SHOWN_VARIABLES.agent]: texts.agent.replace(/^agent:/, ""),
+    [SHOWN_VARIABLES.gate]: gateLabel(gate),
+  };
+  return {
+    ...texts,
+    ...shown,
+    count: BigInt(judged.count),
+    guessed,
+    hosts,
+    params: mapOf(envelope.params),
+    context: mapOf(envelope.context),
+  };
+}
+
+/** Programs disagree about an odd URL, so anything odd stays in the host, which is then on nobody's list. */
+export function hostsIn(text: string): string[] {
+  const authorities = [...text.matchAll(/:\/\/([^\s/?#]*)/g)].map(([, authority = ""]) =>
+    authority.toLowerCase(),
+  );
+  const plain = authorities.map(
+    (authority) =>
+      /^(?:[\w.:%~+-]*@)?([a-z0-9_-]+(?:\.[a-z0-9_-]+)*|\[[0-9a-f:.]+\])\.?(?::\d*)?["'),;]*$/.exec(
+        authority,
+      )?.[1] ?? `${authority}?`,
+  );
+  return [...new Set(plain)];
+}
+
+function celValue(value: ExactJson): unknown {
+  if (value instanceof ExactNumber) return Number(value.text);
+  if (Array.isArray(value)) return value.map(celValue);
+  return isExactObject(value)
+    ? new Map(Object.entries(value).map(([key, member]) => [key, celValue(member)]))
+    : value;
+}

@@ -1,0 +1,135 @@
+import type { Verb } from "@/lib/core/protocol/normalise";
+import { combine } from "./combine";
+import { type Effect, effect, unknown } from "./effect";
+import { guardStartUp, guardText } from "./paths/gate-paths";
+import { remembering } from "./paths/locate";
+import type { Move, Place, Price } from "./price";
+import { OverLimit } from "./shell/limits";
+import type { State } from "./shell/state";
+import { walk, walkText } from "./shell/walk";
+
+interface Followed {
+  effects: Effect[];
+  endsIn?: string[];
+  moves?: Move[];
+}
+
+/** Words that make a read of some command that stops short of them, as `git` or `ls 2>` does. */
+const READING_ENDS = ["ls", "status", "get a", "list", "pr list", "/dev/null", "1"];
+
+/** The price of a shell command. It never throws: what cannot be read is unknown. */
+export function priceCommand(command: string, place: Place): Price {
+  return priceOf(command, place, follow(command, remembering(place), null));
+}
+
+/**
+ * The price of the complete commands in the start of a longer text, or null if there are none.
+ * The last may go on in any way: `rm -rf /` can be the start of `rm -rf /tmp/build`. So it counts
+ * only as far as to show that it is no read.
+ */
+export function priceCutCommand(start: string, place: Place): Price | null {
+  // The added letter joins whichever command is still open, which then reaches past the cut.
+  const followed = follow(`${start}x`, remembering(place), start.length);
+  const isRead = followed.effects.every(({ verb }) => verb === "read");
+  const effects = [...followed.effects, ...(isRead ? lastCommandEffects(start, place) : [])];
+  return effects.length > 0 ? priceOf(start, place, { ...followed, effects }) : null;
+}
+
+/** The least that a command with this verb can cost. How far it reaches is the client's word. */
+export function cutShort(verb: Verb): Effect {
+  const why = "Its last command is cut short, and what can be seen of it does more than read.";
+  return effect("run", "none", { verb, why, blast_radius: "single", confined: true });
+}
+
+/** Empty if some way to end the last command makes a read of it. */
+function lastCommandEffects(start: string, place: Place): Effect[] {
+  const lastWordAt = start.split("").findLastIndex((sign) => /[\s;|&()<>'"`]/.test(sign)) + 1;
+  const verbs = new Set<Verb>();
+  for (const end of READING_ENDS) {
+    const { effects } = follow(start.slice(0, lastWordAt) + end, remembering(place), Infinity);
+    const { verb } = combine(effects.filter(({ signature }) => !signature.startsWith("unknown")));
+    if (verb === "read") return [];
+    verbs.add(verb);
+  }
+  const [verb = "execute"] = verbs.size === 1 ? verbs : [];
+  return [cutShort(verb)];
+}
+
+function priceOf(command: string, place: Place, { effects, endsIn, moves }: Followed): Price {
+  // What could not be read may still show that it is after the gate.
+  const guards = effects.some(
+    ({ signature }) => signature === "unknown_size" || signature === "unknown_syntax",
+  )
+    ? guardText(command, true, place)
+    : [];
+  const price = combine([
+    ...effects,
+    ...guards,
+    ...(effects.some(({ verb, confined }) => verb !== "read" && !confined)
+      ? guardStartUp(command)
+      : []),
+  ]);
+  // After a syntax error the parser's offsets may pass the end.
+  const [start, end] = price.span ?? [0, command.length];
+  return {
+    ...price,
+    span: [Math.min(start, command.length), Math.min(end, command.length)],
+    endsIn,
+    moves,
+  };
+}
+
+function follow(command: string, given: Place, cutAt: number | null): Followed {
+  // A shell drops NUL, and the non-characters are our own marks.
+  if (/[\0\uFDD0-\uFDD4]/.test(command))
+    return { effects: [unread("unknown_syntax", "It holds characters that no command needs.")] };
+  // The command adds its own moves as it goes.
+  const place = { ...given, moves: [...(given.moves ?? [])] };
+  const state: State = {
+    ...{
+      place,
+      folders: place.shellFolders ?? [place.cwd],
+      isRemote: false,
+      variables: new Map(),
+      positional: null,
+      input: null,
+      inputFile: null,
+      isPiped: false,
+    },
+    ...{ depth: 0, span: null, isForked: false, callers: [] },
+    shared: {
+      cutAt,
+      steps: 0,
+      characters: 0,
+      functions: new Map(),
+      files: new Map(),
+      jumps: [],
+      output: "",
+      outputFile: null,
+    },
+  };
+  try {
+    const effects = walkText(command, state);
+    // An agent's shell may outlive the call, so a function that is only defined is priced too.
+    for (const [name, defined] of state.shared.functions) {
+      if (!defined.isCalled)
+        effects.push(
+          ...walk(defined.node.body, { ...defined.state, positional: null, callers: [name] }),
+        );
+    }
+    return { effects, endsIn: state.folders, moves: place.moves };
+  } catch (error) {
+    return {
+      effects: [
+        error instanceof OverLimit
+          ? unread("unknown_size", "It is too long or too deeply nested to read.")
+          : unread("unknown_syntax", "It could not be read as a shell command."),
+      ],
+    };
+  }
+}
+
+/** It is held in every environment, or padding a command past a limit would hide what it does to the gate. */
+function unread(signature: string, why: string): Effect {
+  return { ...unknown(signature, why), holdReason: `${why} So it may touch the gate.` };
+}

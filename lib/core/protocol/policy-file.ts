@@ -1,0 +1,131 @@
+// The policy as an admin writes it, and keeps it in git.
+import { z } from "zod";
+import { Refusal } from "@/lib/core/base/errors";
+import { effects, RULES, USUAL_GATE_MONEY_MULTIPLE } from "./base-pack";
+import { checkInput } from "./check-input";
+import { label, textUpTo, typedText } from "./fields";
+import { limits } from "./limits";
+import { foldToken } from "./normalise";
+import type { Policy } from "./policy";
+
+const text = z.string();
+const allowance = z.int().min(0).max(1e12);
+const money = z.number().min(0).max(1e12);
+const BUILT_IN_NAMES = Object.values(RULES).map((id) => id.split("/")[1]);
+
+const customRule = z.strictObject({
+  id: text
+    .regex(/^[a-z][a-z0-9_]{0,63}$/, {
+      error: "must be up to 64 lower-case letters, digits and _, starting with a letter",
+    })
+    .refine((id) => !BUILT_IN_NAMES.includes(id), { error: "is the name of a built-in rule" }),
+  effect: z.enum(effects),
+  description: typedText(500),
+  when: typedText(4096),
+});
+
+/** Every field that release 1 had is required, so that none is reset unnoticed. */
+export const policyFile = z.strictObject({
+  holdpoint_policy: z.literal(1, {
+    error: ({ input }) =>
+      typeof input === "number" && input > 1
+        ? "must be 1: this file is for a later version of Holdpoint"
+        : undefined,
+  }),
+  hold_seconds: z
+    .int()
+    .min(60)
+    .max(30 * 86_400),
+  budgets: z.strictObject({
+    deletions: allowance,
+    sends: allowance,
+    objects: allowance,
+    money: z
+      .record(text, money)
+      .refine(
+        (all) =>
+          Object.keys(all).length <= 200 &&
+          Object.keys(all).every((code) => /^[A-Z]{3,5}$/.test(code)),
+        {
+          error: "must name up to 200 currencies, each by three to five capital letters",
+        },
+      ),
+    other_money: money,
+    gate_money_multiple: z.number().min(0).max(1e6).default(USUAL_GATE_MONEY_MULTIPLE),
+  }),
+  protected_paths: z
+    .array(
+      label.trim().regex(/^(\/|[a-z]:[\\/]|[a-z][a-z0-9+.-]*:\/\/)/i, {
+        error: "must be an absolute path, or start like s3://",
+      }),
+    )
+    .max(limits.policyValues),
+  authority_words: z
+    .array(
+      text.transform(foldToken).pipe(
+        textUpTo(64).regex(/^[\p{L}\p{N}]+$/u, {
+          error: "must be one word of letters and digits",
+        }),
+      ),
+    )
+    .max(limits.policyValues),
+  rules: z
+    .array(customRule)
+    .max(limits.policyRules)
+    .refine((rules) => new Set(rules.map(({ id }) => id)).size === rules.length, {
+      error: "must not use an id twice",
+    }),
+});
+
+export type PolicyFile = z.infer<typeof policyFile>;
+
+/** The same policy always gives the same bytes, with one value a line, so that a diff in git shows only what changed. */
+export function policyFileText({
+  hold_seconds,
+  budgets: given,
+  protected_paths,
+  authority_words,
+  rules,
+}: Policy): string {
+  const { deletions, sends, objects, money, other_money } = given;
+  const { gate_money_multiple = USUAL_GATE_MONEY_MULTIPLE } = given;
+  const budgets = {
+    deletions,
+    sends,
+    objects,
+    money: Object.fromEntries(Object.entries(money).sort(([a], [b]) => (a < b ? -1 : 1))),
+    other_money,
+    gate_money_multiple,
+  };
+  const ordered = rules.map(({ id, effect, description, when }) => ({
+    id,
+    effect,
+    description,
+    when,
+  }));
+  return `${JSON.stringify({ holdpoint_policy: 1, hold_seconds, budgets, protected_paths, authority_words, rules: ordered }, null, 2)}\n`;
+}
+
+/** Takes UTF-8, or the UTF-16 that Windows PowerShell saves. Throws a sentence that names what is wrong. */
+export function readPolicyFile(bytes: Uint8Array): PolicyFile {
+  const encoding =
+    bytes[0] === 0xff && bytes[1] === 0xfe
+      ? "utf-16le"
+      : bytes[0] === 0xfe && bytes[1] === 0xff
+        ? "utf-16be"
+        : "utf-8";
+  let value: unknown;
+  try {
+    value = JSON.parse(new TextDecoder(encoding, { fatal: true }).decode(bytes));
+  } catch (error) {
+    throw new Refusal(
+      "invalid_json",
+      error instanceof SyntaxError
+        ? `The file is not valid JSON: ${error.message}`
+        : "The file is not UTF-8 or UTF-16 text.",
+    );
+  }
+  if (typeof value !== "object" || value === null || !("holdpoint_policy" in value))
+    throw new Refusal("invalid_request", 'The file is no policy: it lacks "holdpoint_policy": 1.');
+  return checkInput(policyFile, value);
+}

@@ -1,0 +1,56 @@
+import { counted, listed, number } from "@/lib/core/base/numbers";
+import type { ApprovalRule } from "@/lib/core/protocol/approval-rule";
+import type { Authentication } from "@/lib/core/protocol/entries";
+import type { Verb } from "@/lib/core/protocol/normalise";
+
+export const AUTHENTICATION_WORDS: Record<Authentication, string> = {
+  passkey: "Signed with a passkey",
+  passkey_sign_in: "Signed in with a passkey",
+  sso: "Signed in by single sign-on",
+  password: "Signed in with a password",
+  api_token: "By API token",
+};
+
+export const VERB_NOUNS: Record<Verb, string> = {
+  read: "read",
+  create: "creation",
+  update: "change",
+  delete: "deletion",
+  execute: "command",
+  transact: "transaction",
+  emit: "sending",
+};
+
+type Demands = Pick<
+  ApprovalRule,
+  "teams" | "approvals" | "exclude_requester" | "require_passkey" | "allow_api_token"
+>;
+
+export function demandWords({
+  teams,
+  approvals,
+  exclude_requester,
+  require_passkey,
+  allow_api_token,
+}: Demands): string {
+  const who = `${counted(approvals, "person", "people")}${teams.length > 0 ? ` from ${listed(teams, "or")}` : ""}`;
+  return `${who} must approve${require_passkey ? " with a passkey" : ""}.${exclude_requester ? " The requester may not approve." : ""}${allow_api_token ? " An API token may approve." : ""}`;
+}
+
+export function matchWords(
+  { gate, environment, verb, system, rule, min_count }: ApprovalRule["match"],
+  gateName: (id: string) => string,
+): string {
+  const part = (words: string, values: string[]): string =>
+    values.length > 0 ? ` ${words} ${listed(values, "or")}` : "";
+  const size = min_count === null ? "" : ` of ${number(min_count)} or more items`;
+  return `Any ${
+    listed(
+      verb.map((one) => VERB_NOUNS[one]),
+      "or",
+    ) || "action"
+  }${size}${part("through", system)}${part("in", environment)}${part(
+    "from",
+    gate.map((id) => `“${gateName(id)}”`),
+  )}${part("held under", rule)}`;
+}

@@ -1,0 +1,20 @@
+import type { Keys } from "@/lib/portal/config/keys";
+import type { Logger } from "@/lib/portal/config/logger";
+import type { Settings } from "@/lib/portal/config/settings";
+import type { Database } from "./database";
+import type { Wakeups } from "./wakeups";
+
+/** What one running server has to work with. */
+export interface Platform {
+  settings: Settings;
+  /** The origin at which people and gates reach the portal. */
+  url: string;
+  db: Database;
+  orgId: string;
+  keys: Keys;
+  wakeups: Wakeups;
+  logger: Logger;
+}
+
+/** Enough to read with, inside a commit or outside one. */
+export type Reader = Pick<Platform, "db" | "orgId" | "keys">;

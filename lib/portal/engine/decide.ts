@@ -1,0 +1,264 @@
+// Every decision is made under the log's lock, so budgets, nonces and approvals are exact however many ask at once, on however many servers.
+import { Refusal } from "@/lib/core/base/errors";
+import { DAY, formatTime } from "@/lib/core/base/time";
+import { NOTHING_USED, withAction, withGateMoney } from "@/lib/core/policy/budgets";
+import type { Controls } from "@/lib/core/policy/controls";
+import { judge, type Judgement, observedOutcome } from "@/lib/core/policy/judge";
+import { RULES, TEST_NAMESPACE } from "@/lib/core/protocol/base-pack";
+import type { ReceivedEnvelope } from "@/lib/core/protocol/check-batch";
+import type { DecideReply } from "@/lib/core/protocol/engine-wire";
+import { ENGINE, type EntryData } from "@/lib/core/protocol/entries";
+import type { Verdict } from "@/lib/core/protocol/gate-records";
+import type { MoneySums, Usage } from "@/lib/core/protocol/policy";
+import { now } from "@/lib/portal/db/clock";
+import { insertDecisions, keyOf } from "@/lib/portal/decisions/decision-rows";
+import { holdColumns, madeColumns } from "@/lib/portal/decisions/project-decision";
+import {
+  keepEnvelopes,
+  type SealedEnvelope,
+  sealEnvelope,
+  sealText,
+  weightOf,
+} from "@/lib/portal/envelopes/keep-envelopes";
+import { type Caller, requireCallersCurrent } from "@/lib/portal/gates/authenticate-caller";
+import { changeHold } from "@/lib/portal/holds/change-hold";
+import { loggedReading } from "@/lib/portal/holds/hold-facts";
+import { reserveHolds } from "@/lib/portal/holds/pending-limit";
+import { findHold } from "@/lib/portal/holds/verify-hold";
+import type { Commit } from "@/lib/portal/log/commit";
+import type { Portal } from "@/lib/portal/log/log";
+import { type Decision, type Hold, Prisma } from "@/prisma/generated/client";
+import { holdAction } from "./hold-action";
+import { controlsForDeciding } from "./publish-policy";
+import { readGateMoney } from "./read-gate-money";
+import { newWireId, readRequest, type Request } from "./read-request";
+import { readUsage } from "./read-usage";
+import { namesErasedHold, objectionToSpending, type Resubmission } from "./resubmission";
+import { type Answered, answerRepeat } from "./retries";
+
+interface Made {
+  data: EntryData<"decision.made">;
+  /** The hold that it opened. */
+  opened: Hold | null;
+  /** Null if it would bring back a command that was erased. */
+  kept: SealedEnvelope | null;
+}
+
+/** A decision takes several times as long as appending an entry. */
+const DECISION_WEIGHT = 4;
+
+export async function decide(
+  portal: Portal,
+  caller: Caller,
+  envelope: ReceivedEnvelope,
+): Promise<DecideReply> {
+  const made = await portal.log.commitTogether(
+    decideAll,
+    await readRequest(portal, caller, envelope),
+    { weight: DECISION_WEIGHT + weightOf([{ envelope }]), lane: caller.gate.id },
+  );
+  if (made instanceof Refusal) throw made;
+  return replyOf(portal, made);
+}
+
+/** It is built from what is stored, so that a retry gets the same reply. */
+function replyOf(portal: Portal, { decision, opened }: Answered): DecideReply {
+  const { parentDecisionId, observedVerdict, observedRule } = decision;
+  return {
+    decision: decision.verdict as Verdict,
+    reason: decision.reason ?? "",
+    rule: decision.rule,
+    obligations: [],
+    modulation: null,
+    decision_id: decision.decisionId,
+    ...(opened && {
+      hold_id: opened.holdId,
+      expires_ts: formatTime(opened.expiresAt),
+      hold_url: `${portal.url}/app/holds?hold=${opened.id}`,
+    }),
+    ...(parentDecisionId !== null && { parent_decision_id: parentDecisionId }),
+    ...(observedRule !== null && {
+      observed: { decision: observedVerdict as Verdict, rule: observedRule },
+    }),
+  };
+}
+
+/** Refusals are returned and not thrown, so that the other requests still commit. */
+async function decideAll(commit: Commit, requests: Request[]): Promise<(Answered | Refusal)[]> {
+  await requireCallersCurrent(
+    commit,
+    requests.map(({ caller }) => caller),
+  );
+  const controls = await controlsForDeciding((requests[0] as Request).log, commit);
+  const counted = requests.flatMap(({ caller, session, action }) =>
+    action.cost ? [{ gate: caller.gate.id, session }] : [],
+  );
+  const { budgets } = controls.current.policy;
+  const paying = requests.filter(movesMoney).map(({ caller }) => caller.gate.id);
+  const [nonces, usages, moved] = await Promise.all([
+    readNonces(commit, requests),
+    readUsage(commit, counted, commit.time),
+    readGateMoney(commit, paying, budgets, commit.time),
+  ]);
+  const rows: Decision[] = [];
+  const envelopes: { entryIndex: bigint; envelope: SealedEnvelope }[] = [];
+  const results: (Answered | Refusal)[] = [];
+  for (const request of requests) {
+    const { caller, nonceHash, session, resubmission } = request;
+    const nonce = nonceHash && keyOf(caller.gate.id, nonceHash);
+    const used = usages.get(keyOf(caller.gate.id, session)) ?? NOTHING_USED;
+    const isRepeat = nonce && nonces.has(nonce) && !resubmission;
+    const earlier = isRepeat ? await answerRepeat(commit, controls, request, rows) : null;
+    if (earlier) {
+      results.push(earlier);
+      continue;
+    }
+    const judged = isRepeat ? { ...request, decisionId: newWireId() } : request;
+    const gateMoney = moved.get(caller.gate.id) ?? {};
+    const made = await decideOne(commit, judged, controls, used, gateMoney);
+    if (made instanceof Refusal) {
+      results.push(made);
+      continue;
+    }
+    if (nonce) nonces.add(nonce);
+    const { data, opened, kept } = made;
+    const at = commit.append("decision.made", ENGINE, data);
+    if (data.charged)
+      usages.set(keyOf(caller.gate.id, session), withAction(used, data.action, data.charged));
+    if (data.charged) moved.set(caller.gate.id, withGateMoney(budgets, gateMoney, data.charged));
+    const decision = Object.assign(madeColumns(commit.orgId, data, at), holdColumns(data), {
+      conflicts: [],
+    });
+    rows.push(decision);
+    results.push({ decision, opened });
+    if (kept) envelopes.push({ entryIndex: opened?.openedIndex ?? at.index, envelope: kept });
+  }
+  await insertDecisions(commit, rows);
+  await keepEnvelopes(commit, envelopes);
+  await noteFirstCalls(commit, requests);
+  return results;
+}
+
+async function decideOne(
+  commit: Commit,
+  request: Request,
+  controls: Controls,
+  used: Usage,
+  gateMoney: MoneySums,
+): Promise<Made | Refusal> {
+  const { caller, action, session, resubmission, described } = request;
+  const { version, policy } = controls.current;
+  const pause = controls.whyPaused(caller.gate.id, session);
+  const judged = judge(policy, action, {
+    pause,
+    used,
+    gateMoney,
+    custom: request.customMatches(policy),
+  });
+  const judgement = resubmission ? await resubmit(commit, request, resubmission, judged) : judged;
+  // A person was asked about a hold that exists, so their answer stands in observe mode too.
+  const lenient =
+    controls.isObserving(caller.gate.id) && !resubmission?.hold
+      ? observedOutcome(judgement, action, pause)
+      : null;
+  const { verdict, rule, reason } = lenient ?? judgement;
+  const refusal =
+    verdict === "require_approval" ? await reserveHolds(commit, caller.gate.id, 1) : null;
+  if (refusal) return refusal;
+  const sealed =
+    verdict === "allow"
+      ? sealText(request.textIfAllowed, described, null)
+      : sealEnvelope(request.envelope, caller.gate.id, described);
+  const opened =
+    verdict === "require_approval"
+      ? await holdAction(commit, request, sealed.seal, judgement, controls.current)
+      : null;
+  const kept = verdict === "deny" && (await namesErasedHold(commit, resubmission)) ? null : sealed;
+  const spent = rule === RULES.resubmission ? resubmission?.hold : null;
+  const data = {
+    gate: caller.gate.id,
+    agent: caller.agent?.id ?? null,
+    requester: caller.agent?.member ?? null,
+    session,
+    nonce_hash: request.nonceHash,
+    decision_id: request.decisionId,
+    envelope_hash: request.envelopeHash,
+    envelope: opened || !kept ? null : kept.seal,
+    action: action.judged,
+    ...loggedReading(action.correction?.reading ?? null),
+    policy: version,
+    verdict,
+    rule,
+    reason,
+    matched: judgement.matched.map((match) => match.rule),
+    observed: lenient && { verdict: judgement.verdict, rule: judgement.rule },
+    used: action.cost && used,
+    ...(movesMoney(request) && { gate_money: gateMoney }),
+    // The allowance that an approval renewed would not be fresh if the approved action used it up.
+    charged: verdict === "allow" && !spent?.renewsBudget ? action.cost : null,
+    hold_id: (opened ?? resubmission?.hold)?.holdId ?? null,
+    parent_decision_id: spent?.decisionId ?? null,
+  };
+  return { data, opened, kept };
+}
+
+/** By either reading, if the command and its description differ. */
+function movesMoney({ action }: Request): boolean {
+  return [action, action.correction?.described].some((reading) => !!reading?.cost?.amount);
+}
+
+/** No approval lifts a denial, such as one by a rule that was published since. A refusal leaves the approval unspent. */
+async function resubmit(
+  commit: Commit,
+  { decisionId }: Request,
+  checked: Resubmission,
+  judged: Judgement,
+): Promise<Judgement> {
+  const outcome = (effect: "allow" | "deny", rule: string, reason: string): Judgement => ({
+    verdict: effect,
+    rule,
+    reason,
+    matched: [{ rule, effect, reason }],
+  });
+  if (judged.rule === RULES.frozen) return judged;
+  const hold = checked.hold && !checked.objection ? await findHold(commit, checked.hold.id) : null;
+  // The deadline must be ahead by both clocks.
+  const objection = hold
+    ? (objectionToSpending(hold, commit.time) ?? objectionToSpending(hold, now()))
+    : checked.objection;
+  if (!hold || objection) return outcome("deny", RULES.validation, `reeflex_hold_${objection}`);
+  if (judged.verdict === "deny") return judged;
+  await changeHold(commit, hold, "hold.spent", ENGINE, { decision_id: decisionId, reported: null });
+  return outcome("allow", RULES.resubmission, `${hold.decidedBy} approved this action.`);
+}
+
+async function noteFirstCalls(commit: Commit, requests: Request[]): Promise<void> {
+  const noted = await commit.recall("first calls", async () => new Set<string>());
+  const agents = requests.flatMap(({ caller: { agent }, action }) =>
+    agent && !agent.hasCalled && !noted.has(agent.id) && action.judged.system !== TEST_NAMESPACE
+      ? agent.id
+      : [],
+  );
+  if (agents.length > 0)
+    await commit.db.agentCredential.updateMany({
+      where: { id: { in: agents }, firstCallAt: null },
+      data: { firstCallAt: commit.time },
+    });
+  for (const id of agents) noted.add(id);
+}
+
+async function readNonces({ direct, time }: Commit, requests: Request[]): Promise<Set<string>> {
+  const sent = requests.filter(({ nonceHash }) => nonceHash !== null);
+  if (sent.length === 0) return new Set();
+  const known = await direct.query<{ gate: string; nonce: string }>(Prisma.sql`
+    SELECT gate, nonce FROM unnest(
+      ${sent.map(({ caller }) => caller.gate.id)}::text[],
+      ${sent.map(({ nonceHash }) => nonceHash)}::text[],
+      ${sent.map(({ decisionId }) => decisionId)}::text[]
+    ) AS sent (gate, nonce, id)
+    CROSS JOIN LATERAL (
+      SELECT FROM decision WHERE gate_id = gate AND nonce_hash = nonce
+        AND (received_at > ${time - DAY} OR decision_id = id) LIMIT 1
+    ) earlier`);
+  return new Set(known.map(({ gate, nonce }) => keyOf(gate, nonce)));
+}

@@ -1,0 +1,81 @@
+// An approval releases the very action that a person saw, once.
+import { factsOf } from "@/lib/core/approval-rules/match-rules";
+import type { Micros } from "@/lib/core/base/time";
+import { actionText, actorText, textAt, valueAt } from "@/lib/core/protocol/envelope";
+import type { ExactObject } from "@/lib/core/protocol/exact-json";
+import { now } from "@/lib/portal/db/clock";
+import { readErased } from "@/lib/portal/envelopes/read-envelopes";
+import type { Caller } from "@/lib/portal/gates/authenticate-caller";
+import { verifyHold } from "@/lib/portal/holds/verify-hold";
+import type { Commit } from "@/lib/portal/log/commit";
+import type { Portal } from "@/lib/portal/log/log";
+import type { Hold } from "@/prisma/generated/client";
+import { ownHolds, wireStatusOf } from "./wire-holds";
+
+type Objection =
+  "not_found" | "not_approved" | "expired" | "consumed" | "envelope_mismatch" | "actor_mismatch";
+
+export interface Resubmission {
+  /** As the signed log has it. Null if the caller has no such hold from the engine. */
+  hold: Hold | null;
+  objection: Objection | null;
+}
+
+/**
+ * Null unless the envelope claims an approval. `judged` is the envelope as its command corrects it.
+ * Call it before the commit, and `objectionToSpending` again inside.
+ */
+export async function checkResubmission(
+  { db, log }: Portal,
+  caller: Caller,
+  envelope: ExactObject,
+  judged: ExactObject,
+): Promise<Resubmission | null> {
+  if (valueAt(envelope, "approval", "present") !== true) return null;
+  const holdId = textAt(envelope, "approval", "hold_id") ?? "";
+  const found = await db.hold.findFirst({
+    where: { ...ownHolds(caller), holdId, policy: { not: null } },
+    select: { id: true },
+  });
+  if (!found) return { hold: null, objection: "not_found" };
+  const {
+    hold,
+    opening,
+    envelope: held,
+    altered,
+  } = await log.snapshot((reader) => verifyHold(reader, log, found.id));
+  const objection = altered ? "not_approved" : objectionToSpending(hold, now());
+  if (objection || !opening || held.state !== "kept")
+    return { hold, objection: objection ?? "expired" };
+  const environment = factsOf(opening.reported, judged, caller.gate).environment;
+  if (
+    actionText(envelope) !== actionText(held.value) ||
+    environment !== opening.matched_on.environment
+  )
+    return { hold, objection: "envelope_mismatch" };
+  return {
+    hold,
+    objection: actorText(envelope) === actorText(held.value) ? null : "actor_mismatch",
+  };
+}
+
+/** Ask it inside the commit, since an erasure may have come since the resubmission was checked. */
+export async function namesErasedHold(
+  commit: Commit,
+  resubmission: Resubmission | null,
+): Promise<boolean> {
+  if (!resubmission?.hold) return false;
+  return (await readErased(commit, [resubmission.hold.openedIndex])).size > 0;
+}
+
+export function objectionToSpending(hold: Hold, time: Micros): Objection | null {
+  return (
+    {
+      approved: null,
+      pending: "not_approved",
+      rejected: "not_approved",
+      expired: "expired",
+      consumed: "consumed",
+    } as const
+  )[wireStatusOf(hold, time)];
+}

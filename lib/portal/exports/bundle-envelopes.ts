@@ -1,0 +1,78 @@
+import type { Report } from "@/lib/audit/report/report-format";
+import { bundledSeal } from "@/lib/audit/verify/envelope-walk";
+import { toBase64 } from "@/lib/core/base/bytes";
+import { Refusal } from "@/lib/core/base/errors";
+import type { SampleCommands } from "@/lib/core/protocol/attestations-api";
+import type { EnvelopeLine } from "@/lib/core/protocol/bundle";
+import { type Entry, parseEntry } from "@/lib/core/protocol/entries";
+import { type ExactObject, parseExact } from "@/lib/core/protocol/exact-json";
+import { holdsSecret } from "@/lib/core/secrets/envelope-secrets";
+import { segmentsToText } from "@/lib/core/wording/segments";
+import { viewAction } from "@/lib/core/wording/view-action";
+import type { Reader } from "@/lib/portal/db/platform";
+import { matchesSeal, withEnvelopes } from "@/lib/portal/envelopes/read-envelopes";
+
+/** The lines of envelopes.jsonl for these entries. */
+export async function* envelopeLinesOf(
+  reader: Reader,
+  entries: (Entry | null)[],
+  includeSecrets: boolean,
+): AsyncGenerator<EnvelopeLine> {
+  for await (const [entry, row] of withEnvelopes(
+    reader,
+    entries.flatMap((one) => (one && bundledSeal(one) ? [one] : [])),
+  )) {
+    const { index } = entry;
+    if (row === "erased") yield { index, status: "erased" };
+    else if (typeof row === "string" || !matchesSeal(row, bundledSeal(entry)))
+      throw new Refusal(
+        "log_unverified",
+        `The command kept beside entry ${index} is missing or was changed.`,
+      );
+    else if (!includeSecrets && holdsSecret(parseExact(row.body) as ExactObject))
+      yield { index, status: "withheld" };
+    else yield { index, status: "kept", salt: toBase64(row.salt), envelope: row.body };
+  }
+}
+
+/** What the PDF and the page add to the sample. Secrets stay masked there even in a bundle that includes them. */
+export async function readSampleCommands(
+  reader: Reader,
+  { sample }: Report,
+  includeSecrets: boolean,
+): Promise<SampleCommands> {
+  const commands: SampleCommands = {};
+  for (const { hold, story } of sample.holds) {
+    commands[hold] = { status: "none", text: "" };
+    for await (const line of envelopeLinesOf(
+      reader,
+      [parseEntry(story[0] ?? "")],
+      includeSecrets,
+    )) {
+      commands[hold] =
+        line.status === "kept"
+          ? { status: "kept", text: actionText(parseExact(line.envelope) as ExactObject) }
+          : { status: line.status, text: "" };
+    }
+  }
+  return commands;
+}
+
+function actionText(envelope: ExactObject): string {
+  const {
+    command,
+    command_looks_cut,
+    differing_preview,
+    target,
+    arguments: fields,
+  } = viewAction(envelope, "strict");
+  const named = [
+    ...(target && !command ? [{ name: "target", value: target }] : []),
+    ...(differing_preview
+      ? [{ name: "the gate's preview, which differs", value: differing_preview }]
+      : []),
+    ...fields,
+  ].map(({ name, value }) => `${name}: ${segmentsToText(value)}`);
+  const cut = command_looks_cut ? ["[The gate sent no more, and seems to have cut it here.]"] : [];
+  return [...(command ? [segmentsToText(command)] : []), ...cut, ...named].join("\n");
+}

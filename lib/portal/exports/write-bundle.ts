@@ -1,0 +1,180 @@
+import { renderPdf } from "@/lib/audit/pdf/render-pdf";
+import { presentReport } from "@/lib/audit/present/present-report";
+import { ReportBuilder } from "@/lib/audit/report/build-report";
+import {
+  type Logged,
+  type Report,
+  REPORT_VERSION,
+  reportJson,
+} from "@/lib/audit/report/report-format";
+import { ChainWalk, readLogged } from "@/lib/audit/verify/chain-walk";
+import { Failed } from "@/lib/audit/verify/verdict";
+import { toBase64, toHex, utf8 } from "@/lib/core/base/bytes";
+import { signCheckpoint } from "@/lib/core/crypto/checkpoint";
+import { signDsse } from "@/lib/core/crypto/dsse";
+import type { TreeHead } from "@/lib/core/crypto/merkle-proofs";
+import { rootOf, subtreesOf } from "@/lib/core/crypto/merkle-tree";
+import {
+  PAYLOAD_TYPE,
+  PREDICATE_TYPE,
+  type Statement,
+  STATEMENT_TYPE,
+} from "@/lib/core/protocol/bundle";
+import type { EntryData } from "@/lib/core/protocol/entries";
+import type { Reader } from "@/lib/portal/db/platform";
+import { checkLog } from "@/lib/portal/log-check/check-log";
+import type { Portal } from "@/lib/portal/log/log";
+import { extendsHead, proveEntry, proveLines } from "@/lib/portal/log/prove";
+import { indexAtTime } from "@/lib/portal/log/read-entries";
+import { readSubtrees } from "@/lib/portal/log/read-tree";
+import type { Prisma } from "@/prisma/generated/client";
+import { envelopeLinesOf, readSampleCommands } from "./bundle-envelopes";
+import { findContext } from "./find-context";
+import type { Spool } from "./spool";
+import { verifyInstructions } from "./verify-instructions";
+
+const ENTRIES_A_PAGE = 500;
+
+type Asked = EntryData<"attestation.requested">;
+
+interface Written {
+  checkpoint: string;
+  report: string;
+  date: Date;
+  /** The entries whose envelopes are in the bundle. */
+  envelopes: number[];
+}
+
+/** Writes every file of the bundle that the entry at `requestedIndex` asks for. `onProgress` may throw to stop it. */
+export async function writeBundle(
+  portal: Portal,
+  requestedIndex: number,
+  spool: Spool,
+  onProgress: (share: number) => void,
+): Promise<Written> {
+  // The whole log and its tables are checked, not just the period: an edit anywhere could hide a hold that was open at its start.
+  for await (const event of checkLog(portal, { withIndex: false })) {
+    if (event.status === "broken") throw new Failed(event.detail);
+    if (event.status === "checking")
+      onProgress((event.checked / event.size + (event.stage === "tables" ? 1 : 0)) * 0.3);
+  }
+  const { entry: request } = await proveEntry(portal, await portal.log.head(), requestedIndex);
+  if (request.type !== "attestation.requested")
+    throw new Failed(`Entry ${requestedIndex} asks for no export.`);
+  const { from, to, time_zone, include_secrets } = request.data;
+  const { report, head, envelopes } = await writePeriod(
+    portal,
+    request.data,
+    requestedIndex,
+    spool,
+    (share) => onProgress(0.6 + share * 0.4),
+  );
+
+  const current = await portal.log.head();
+  if (!(await extendsHead(portal, head, current)))
+    throw new Failed("The period's entries are not those that the log's signed head covers.");
+  const { signer } = current;
+  const checkpoint = signCheckpoint(head, signer);
+  const date = new Date(request.time);
+  const blocks = presentReport(
+    report,
+    await readSampleCommands(portal, report, include_secrets),
+    "paper",
+  );
+  const json = reportJson(report);
+  spool.write("checkpoint", checkpoint);
+  spool.write("report.json", json);
+  spool.write("report.pdf", await renderPdf(blocks, { footer: report.scope.origin, date }));
+  spool.write("VERIFY.txt", verifyInstructions(report, signer.verifier));
+  const statement: Statement = {
+    _type: STATEMENT_TYPE,
+    subject: spool.close().map(({ name, sha256 }) => ({ name, digest: { sha256 } })),
+    predicateType: PREDICATE_TYPE,
+    predicate: { origin: report.scope.origin, from, to, time_zone, report_version: REPORT_VERSION },
+  };
+  spool.write(
+    "attestation.json",
+    `${JSON.stringify(signDsse(PAYLOAD_TYPE, utf8(JSON.stringify(statement)), signer))}\n`,
+  );
+  return { checkpoint, report: json, date, envelopes };
+}
+
+/** Everything that comes of the entries, in one pass, a page at a time. */
+async function writePeriod(
+  portal: Portal,
+  asked: Asked,
+  requestedIndex: number,
+  spool: Spool,
+  onProgress: (share: number) => void,
+): Promise<{ report: Report; head: TreeHead; envelopes: number[] }> {
+  const start = await indexAtTime(portal, requestedIndex, asked.from);
+  const size = (await indexAtTime(portal, requestedIndex, asked.to)) + 1;
+  const first = Math.max(start - 1, 0);
+  const head = {
+    size,
+    root: rootOf(await readSubtrees(portal, subtreesOf({ start: 0, end: size }))),
+  };
+  const frontier = await readSubtrees(portal, subtreesOf({ start: 0, end: first }));
+  const builder = new ReportBuilder(
+    { ...asked, origin: portal.log.keyring.origin, checkpoint: { size, root: toHex(head.root) } },
+    (name, text) => spool.write(name, text),
+  );
+  const envelopes: number[] = [];
+  const writeEnvelopes = async (page: Logged[]): Promise<void> => {
+    for await (const line of envelopeLinesOf(
+      portal,
+      page.map(({ entry }) => entry),
+      asked.include_secrets,
+    )) {
+      spool.write("envelopes.jsonl", `${JSON.stringify(line)}\n`);
+      if (line.status === "kept") envelopes.push(line.index);
+    }
+  };
+  spool.write(
+    "proof.json",
+    `${JSON.stringify({ first_index: first, frontier: frontier.map(toBase64) })}\n`,
+  );
+  for (const name of ["context.jsonl", "envelopes.jsonl"]) spool.write(name, "");
+
+  for (
+    const context = await findContext(portal, start, size - 1);
+    context.length > 0;
+    onProgress(0)
+  ) {
+    const rows = await readLines(portal, { in: context.splice(0, ENTRIES_A_PAGE) });
+    const proofs = await proveLines(portal, head, rows);
+    const page = rows.map(({ index, line }) => readLogged(line, `Entry ${index}`, {}).logged);
+    for (const [position, logged] of page.entries()) {
+      spool.write(
+        "context.jsonl",
+        `${JSON.stringify({ entry: logged.line, proof: proofs[position]?.map(toBase64) })}\n`,
+      );
+      builder.addContext(logged);
+    }
+    await writeEnvelopes(page);
+  }
+
+  const chain = new ChainWalk({ size: first, hashes: frontier }, head, asked);
+  for (let low = first; low < size; low += ENTRIES_A_PAGE) {
+    onProgress((low - first) / (size - first));
+    const rows = await readLines(portal, { gte: low, lt: Math.min(low + ENTRIES_A_PAGE, size) });
+    const page = rows.flatMap(({ line }) => chain.step(line) ?? []);
+    spool.write("entries.jsonl", rows.map(({ line }) => `${line}\n`).join(""));
+    for (const logged of page) builder.add(logged);
+    await writeEnvelopes(page);
+  }
+  chain.finish();
+  return { report: builder.finish(chain.last), head, envelopes };
+}
+
+async function readLines(
+  { db, orgId }: Reader,
+  index: Prisma.BigIntFilter,
+): Promise<{ index: number; line: string }[]> {
+  const rows = await db.logEntry.findMany({
+    where: { orgId, index },
+    select: { index: true, line: true },
+    orderBy: { index: "asc" },
+  });
+  return rows.map((row) => ({ index: Number(row.index), line: row.line }));
+}

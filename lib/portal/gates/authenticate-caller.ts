@@ -1,0 +1,95 @@
+import { Refusal } from "@/lib/core/base/errors";
+import { DAY, formatTime, MINUTE } from "@/lib/core/base/time";
+import { hashToken, tokenPrefixes } from "@/lib/core/crypto/tokens";
+import { memberRef } from "@/lib/core/protocol/entries";
+import { now } from "@/lib/portal/db/clock";
+import { noteUse } from "@/lib/portal/db/note-use";
+import type { Reader } from "@/lib/portal/db/platform";
+import { Commit } from "@/lib/portal/log/commit";
+import type { AgentCredential, Gate, Member } from "@/prisma/generated/client";
+import { authenticateGate, requireGatesCurrent } from "./authenticate-gate";
+import { GateRefusal } from "./refusals";
+
+/** Counted from the credential's last use. */
+export const CREDENTIAL_LIFETIME = 30n * DAY;
+
+/** Whoever asks the built-in engine. With a gate's token there is no agent, and so no requester. */
+export interface Caller {
+  gate: Gate;
+  agent: { id: string; member: { id: string; email: string }; hasCalled: boolean } | null;
+}
+
+export async function authenticateCaller(reader: Reader, token: string): Promise<Caller> {
+  if (token.startsWith(tokenPrefixes.gate))
+    return { gate: await authenticateGate(reader, token), agent: null };
+  if (!token.startsWith(tokenPrefixes.agent)) {
+    throw new Refusal(
+      "invalid_token",
+      `This route takes a gate token or an agent credential, which start with ${tokenPrefixes.gate} and ${tokenPrefixes.agent}.`,
+    );
+  }
+  const { id, gate, member, firstCallAt } = await authenticateAgent(reader, token);
+  return { gate, agent: { id, member: memberRef(member), hasCalled: firstCallAt !== null } };
+}
+
+/** It counts as a use, which extends the credential's life if it can be noted. */
+export async function authenticateAgent(
+  reader: Reader,
+  token: string,
+): Promise<AgentCredential & { gate: Gate; member: Member }> {
+  const { db, orgId } = reader;
+  const agent = await db.agentCredential.findFirst({
+    where: { orgId, tokenHash: hashToken(token) },
+    include: { gate: true, member: true },
+  });
+  if (!agent)
+    throw new Refusal("invalid_token", "This agent credential is not known to this portal.");
+  if (agent.revokedAt !== null || agent.gate.revokedAt !== null || agent.member.removedAt !== null)
+    throw disconnected(agent.gateId);
+  const time = now();
+  if (agent.expiresAt <= time)
+    throw new GateRefusal(
+      agent.gateId,
+      "invalid_token",
+      `This agent credential lapsed at ${formatTime(agent.expiresAt)}, 30 days after its last use. Connect the agent again.`,
+    );
+  if ((agent.lastUsedAt ?? 0n) >= time - MINUTE) return agent;
+  return {
+    ...agent,
+    ...(await noteUse(
+      reader,
+      db.agentCredential.update({
+        where: { id: agent.id },
+        data: { lastUsedAt: time, expiresAt: time + CREDENTIAL_LIFETIME },
+      }),
+    )),
+  };
+}
+
+/** A credential may be revoked while its request waits. Revoking a gate, or removing a member, revokes their agents too. */
+export async function requireCallersCurrent(reader: Reader, callers: Caller[]): Promise<void> {
+  const gates = callers.flatMap(({ gate, agent }) => (agent ? [] : [gate]));
+  const agents = [...new Set(callers.flatMap(({ agent }) => agent?.id ?? []))];
+  if (gates.length > 0) await requireGatesCurrent(reader, gates);
+  const current =
+    reader instanceof Commit
+      ? await reader.recall("agents", async () => new Set<string>())
+      : new Set<string>();
+  const unchecked = agents.filter((id) => !current.has(id));
+  if (unchecked.length > 0)
+    for (const { id } of await reader.db.agentCredential.findMany({
+      where: { id: { in: unchecked }, revokedAt: null },
+      select: { id: true },
+    }))
+      current.add(id);
+  const ended = callers.find(({ agent }) => agent && !current.has(agent.id));
+  if (ended) throw disconnected(ended.gate.id);
+}
+
+function disconnected(gateId: string): GateRefusal {
+  return new GateRefusal(
+    gateId,
+    "invalid_token",
+    "This agent has been disconnected. Connect it again from the Gates page.",
+  );
+}

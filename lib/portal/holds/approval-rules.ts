@@ -1,0 +1,110 @@
+import { isInAny } from "@/lib/core/approval-rules/quorum";
+import { Refusal } from "@/lib/core/base/errors";
+import { newId } from "@/lib/core/base/ids";
+import { counted } from "@/lib/core/base/numbers";
+import type { ApprovalRule } from "@/lib/core/protocol/approval-rule";
+import { userActor } from "@/lib/core/protocol/entries";
+import { limits } from "@/lib/core/protocol/limits";
+import { type Person, roleMay } from "@/lib/core/protocol/permissions";
+import type { RuleBody, RuleItem } from "@/lib/core/protocol/rules-api";
+import type { Reader } from "@/lib/portal/db/platform";
+import { readGateNames } from "@/lib/portal/gates/gate-names";
+import type { Commit } from "@/lib/portal/log/commit";
+import { readSettingEntries } from "@/lib/portal/log/read-settings";
+import { requireTeams } from "@/lib/portal/people/read-teams";
+
+/** In the order in which they were made. */
+export async function readRules(reader: Reader): Promise<ApprovalRule[]> {
+  const rules = new Map<string, ApprovalRule>();
+  for (const entry of await readSettingEntries(reader, [
+    "approval_rule.saved",
+    "approval_rule.removed",
+  ])) {
+    if (entry.type === "approval_rule.saved") rules.set(entry.data.rule.id, entry.data.rule);
+    else rules.delete(entry.data.id);
+  }
+  return [...rules.values()];
+}
+
+/** Replaces the rule `id`, or with null adds one. Holds that are open keep the rules that they opened under. */
+export async function saveRule(
+  commit: Commit,
+  by: Person,
+  id: string | null,
+  body: RuleBody,
+): Promise<ApprovalRule> {
+  if (id !== null) await findRule(commit, id);
+  else if ((await readRules(commit)).length >= limits.approvalRules)
+    throw new Refusal(
+      "invalid_request",
+      `There can be at most ${limits.approvalRules} approval rules.`,
+    );
+  await requireTeams(
+    commit,
+    [body, ...body.reminders].flatMap(({ teams }) => teams),
+  );
+  await requireChannels(
+    commit,
+    [body, ...body.reminders].flatMap(({ channels }) => channels),
+  );
+  const gates = await readGateNames(commit);
+  const unknown = body.match.gate.find((gate) => !gates.has(gate));
+  if (unknown !== undefined)
+    throw new Refusal(
+      "invalid_request",
+      `match.gate takes gates' ids, and there is no gate ${JSON.stringify(unknown)}.`,
+    );
+  const rule = { id: id ?? newId("rule"), ...body };
+  commit.append("approval_rule.saved", userActor(by), { rule });
+  return rule;
+}
+
+export async function removeRule(commit: Commit, by: Person, id: string): Promise<void> {
+  commit.append("approval_rule.removed", userActor(by), {
+    id,
+    name: (await findRule(commit, id)).name,
+  });
+}
+
+/** A rule may ask for more than the organisation has yet, so each comes with what stands in its way. */
+export async function ruleItemsOf(
+  { db, orgId }: Reader,
+  rules: ApprovalRule[],
+): Promise<RuleItem[]> {
+  const members = await db.member.findMany({
+    where: { orgId, removedAt: null },
+    include: { passkeys: { where: { removedAt: null }, select: { id: true } } },
+  });
+  return rules.map((rule) => {
+    const entitled = members.filter(
+      ({ role, teams }) => roleMay(role, "approve") && isInAny(teams, rule.teams),
+    );
+    const able = entitled.filter(
+      ({ passkeys }) => !rule.require_passkey || passkeys.length > 0,
+    ).length;
+    const lack = `It needs ${counted(rule.approvals, "approval")}, but ${able === 0 ? "nobody" : `only ${counted(able, "member")}`} can give one${able < entitled.length ? " with a passkey" : ""}`;
+    return {
+      ...rule,
+      warning:
+        able < rule.approvals ? `${lack}. Until that changes, its holds cannot be approved.` : null,
+    };
+  });
+}
+
+async function requireChannels(reader: Reader, ids: string[]): Promise<void> {
+  const channels = new Set<string>();
+  for (const { type, data } of await readSettingEntries(reader, [
+    "channel.saved",
+    "channel.removed",
+  ]))
+    channels[type === "channel.saved" ? "add" : "delete"](data.channel);
+  const unknown = ids.find((id) => !channels.has(id));
+  if (unknown !== undefined)
+    throw new Refusal("invalid_request", `There is no channel ${JSON.stringify(unknown)}.`);
+}
+
+export async function findRule(reader: Reader, id: string): Promise<ApprovalRule> {
+  const rule = (await readRules(reader)).find((one) => one.id === id);
+  if (!rule) throw new Refusal("not_found", "There is no such approval rule.");
+  return rule;
+}

@@ -1,0 +1,188 @@
+import {
+  isRequesterUnknown,
+  objectionToMeans,
+  objectionToVoter,
+  tallyVotes,
+} from "@/lib/core/approval-rules/quorum";
+import { Refusal } from "@/lib/core/base/errors";
+import { formatTime } from "@/lib/core/base/time";
+import { type Authentication, memberRef, PORTAL, userActor } from "@/lib/core/protocol/entries";
+import type { SetDecisionBody } from "@/lib/core/protocol/inbox-api";
+import type { PasskeyProof } from "@/lib/core/protocol/passkey-proof";
+import type { Person } from "@/lib/core/protocol/permissions";
+import { now } from "@/lib/portal/db/clock";
+import { readControls } from "@/lib/portal/gates/read-controls";
+import type { Commit } from "@/lib/portal/log/commit";
+import type { Portal } from "@/lib/portal/log/log";
+import { requirePermission, stillEntitled } from "@/lib/portal/people/entitlement";
+import type { Hold } from "@/prisma/generated/client";
+import { changeHold, isDue } from "./change-hold";
+import { statusAt } from "./hold-items";
+import { pauseAgents } from "./pause-agents";
+import { termsOf } from "./project-hold";
+import { checkSignedDecision, maskReason, requirePasskeyCurrent } from "./signed-decision";
+import { findHold, verifyHold } from "./verify-hold";
+
+interface Ballot extends Pick<SetDecisionBody, "decision" | "reason"> {
+  passkey: PasskeyProof | null;
+}
+
+/** Each hold stands or falls alone, and has its own entry. The outcomes are in the order of `body.holds`. */
+export async function decideHolds(
+  portal: Portal,
+  asker: Person,
+  body: SetDecisionBody,
+): Promise<(Hold | Refusal)[]> {
+  const { decision } = body;
+  requirePermission(asker, decision);
+  if (body.stop_session) requirePermission(asker, "stop_sessions");
+  if (body.stop_session && decision !== "deny")
+    throw new Refusal("invalid_request", "stop_session goes only with a denial.");
+  const ids = body.holds.map(({ id }) => id);
+  const reason = await maskReason(portal, { id: { in: ids } }, body.reason);
+  const passkey = await checkSignedDecision(portal, asker, { ...body, reason });
+  const ballot = { decision, reason, passkey };
+  const outcomes = new Map<string, Hold | Refusal>();
+  // A hold goes round again only when someone else voted on it meanwhile, and each person does that once.
+  while (outcomes.size < body.holds.length) {
+    const verified: Hold[] = [];
+    for (const named of body.holds.filter(({ id }) => !outcomes.has(id))) {
+      const hold = await verifyNamed(portal, named);
+      if (hold instanceof Refusal) outcomes.set(named.id, hold);
+      else if (body.stop_session && hold.policy === null)
+        outcomes.set(
+          named.id,
+          new Refusal(
+            "invalid_request",
+            "The built-in engine did not open this hold, so it cannot stop its session. Nothing was decided.",
+          ),
+        );
+      else verified.push(hold);
+    }
+    if (verified.length === 0) break;
+    // Refusals are returned and not thrown, so that the other votes, and an expiry found on the way, still commit.
+    const results = await portal.log.commit(async (commit) => {
+      const person = await stillEntitled(commit, asker, decision);
+      if (ballot.passkey) await requirePasskeyCurrent(commit, ballot.passkey);
+      const cast = new Map<string, Hold | Refusal | null>();
+      const controls = decision === "approve" ? await readControls(portal.log, commit) : null;
+      for (const hold of verified) {
+        const outcome = await vote(
+          commit,
+          person,
+          hold,
+          ballot,
+          controls?.whyPaused(hold.gateId, hold.session) ?? null,
+        );
+        if (body.stop_session && outcome && !(outcome instanceof Refusal))
+          await pauseAgents(portal.log, commit, person, {
+            gate: hold.gateId,
+            session: hold.session,
+            reason,
+          });
+        cast.set(hold.id, outcome);
+      }
+      return cast;
+    }, verified.length);
+    for (const [id, result] of results) if (result) outcomes.set(id, result);
+  }
+  return body.holds.map(({ id }) => outcomes.get(id) as Hold | Refusal);
+}
+
+async function verifyNamed(
+  { log }: Portal,
+  { id, digest }: SetDecisionBody["holds"][number],
+): Promise<Hold | Refusal> {
+  try {
+    const { hold, altered } = await log.snapshot((reader) => verifyHold(reader, log, id));
+    if (altered)
+      throw (
+        (await log.problem()) ?? new Refusal("record_altered", `${altered} It cannot be decided.`)
+      );
+    return digest === hold.digest
+      ? hold
+      : new Refusal(
+          "digest_mismatch",
+          "The digest is not this hold's, so you may have reviewed another action. Nothing was decided.",
+        );
+  } catch (error) {
+    if (error instanceof Refusal && (error.code === "not_found" || error.code === "record_altered"))
+      return error;
+    throw error;
+  }
+}
+
+/** Null if the hold has gained a vote since it was verified. Only votes that were held against the signed log may count. */
+async function vote(
+  commit: Commit,
+  person: Person,
+  verified: Hold,
+  { decision, reason, passkey }: Ballot,
+  pause: string | null,
+): Promise<Hold | Refusal | null> {
+  const current = await findHold(commit, verified.id);
+  // What was verified is what gets signed. Only its votes, its reminders and how it ended can have changed since.
+  const hold = current.status === "pending" ? { ...verified } : current;
+  if (isDue(commit, hold)) await changeHold(commit, hold, "hold.expired", PORTAL, {});
+  // The database's clock may be behind, so the deadline must be ahead by this server's too.
+  const status = statusAt(hold, now());
+  if (status !== "pending") return new Refusal("hold_closed", closedSentence({ ...hold, status }));
+  if (pause) return new Refusal("paused", `${pause} Nothing can be approved until that ends.`);
+  if (current.voters.length !== verified.voters.length) return null;
+
+  const terms = termsOf(hold);
+  const members =
+    hold.voters.length === 0
+      ? []
+      : await commit.db.member.findMany({ where: { id: { in: hold.voters }, removedAt: null } });
+  const { counted, lacking } = tallyVotes(terms, [
+    ...hold.voters.flatMap((id) => members.filter((member) => member.id === id)),
+    person,
+  ]);
+  const isShort = decision === "approve" && lacking > 0;
+  // Someone who has approved can still deny, or complete a quorum that another voter's regained right has filled.
+  if (isShort && hold.voters.includes(person.id))
+    return new Refusal(
+      "already_voted",
+      "You have already approved this hold. It waits for someone else.",
+    );
+  const authentication: Authentication = passkey
+    ? "passkey"
+    : person.via.kind === "session"
+      ? person.via.method
+      : "api_token";
+  const objection =
+    objectionToVoter(terms, person, decision) ??
+    (decision === "approve" ? objectionToMeans(terms.rules, authentication) : null);
+  if (objection) return new Refusal(objection.code, objection.detail);
+
+  const details = {
+    digest: hold.digest,
+    envelope_hash: hold.envelopeHash,
+    decision,
+    reason,
+    person: { ...memberRef(person), role: person.role, teams: person.teams },
+    authentication,
+    api_token: person.via.kind === "api_token" ? person.via.id : null,
+    passkey,
+    requester_unknown: isRequesterUnknown(terms),
+  };
+  if (isShort) await changeHold(commit, hold, "hold.voted", userActor(person), details);
+  else
+    await changeHold(commit, hold, "hold.decided", userActor(person), {
+      ...details,
+      approvers: decision === "approve" ? counted.map(memberRef) : [],
+    });
+  return hold;
+}
+
+function closedSentence({ status, decidedBy, closedAt, closedReason, expiresAt }: Hold): string {
+  const when = formatTime(closedAt ?? 0n);
+  if (status === "expired")
+    return `This hold expired at ${formatTime(expiresAt)}, before your decision arrived.`;
+  if (status === "withdrawn")
+    return `This hold was withdrawn at ${when}, before your decision arrived.`;
+  if (status === "resolved_at_gate")
+    return `This hold was resolved at the gate at ${when}, before your decision arrived.`;
+  return `${decidedBy} already ${status} this hold at ${when}: “${closedReason}”`;
+}

@@ -1,0 +1,86 @@
+import { formatTime } from "@/lib/core/base/time";
+import type { Verdict } from "@/lib/core/protocol/gate-records";
+import type { DecisionItem } from "@/lib/core/protocol/inbox-api";
+import { now } from "@/lib/portal/db/clock";
+import type { Reader } from "@/lib/portal/db/platform";
+import { readSummaries } from "@/lib/portal/envelopes/read-envelopes";
+import { readGateNames } from "@/lib/portal/gates/gate-names";
+import type { Decision } from "@/prisma/generated/client";
+import { claimConflict, isAbout, readReports } from "./gate-reports";
+import { actionFactsOf, statusAt } from "./hold-items";
+
+/** Turns rows into what the API shows, each with the portal's record of its hold. */
+export async function decisionItemsOf(reader: Reader, rows: Decision[]): Promise<DecisionItem[]> {
+  if (rows.length === 0) return [];
+  const gateId = { in: [...new Set(rows.map((row) => row.gateId))] };
+  const decisionIds = { in: rows.map((row) => row.decisionId) };
+  const holds = await reader.db.hold.findMany({
+    where: {
+      gateId,
+      OR: [
+        { holdId: { in: rows.flatMap((row) => row.holdId ?? []) } },
+        { decisionId: decisionIds },
+      ],
+    },
+  });
+  const children = await reader.db.decision.findMany({
+    where: { gateId, parentDecisionId: decisionIds, verdict: "allow" },
+    orderBy: { entryIndex: "asc" },
+  });
+  const summaries = await readSummaries(reader, [
+    ...rows.map((row) => row.entryIndex),
+    ...holds.map((hold) => hold.openedIndex),
+  ]);
+  const reports = await readReports(reader, holds);
+  const gateNames = await readGateNames(reader);
+  const time = now();
+  return rows.map((row) => {
+    const named = holds.find((one) => isAbout(one, row));
+    // What people decided about another action says nothing about this one. The engine can tell two apart that hash alike.
+    const hold =
+      named?.envelopeHash === row.envelopeHash && !row.reason?.endsWith("_mismatch")
+        ? named
+        : undefined;
+    const heldSummary = hold && summaries.get(hold.openedIndex);
+    const resubmissions = children.filter(
+      (child) =>
+        row.verdict === "require_approval" &&
+        child.gateId === row.gateId &&
+        child.parentDecisionId === row.decisionId &&
+        child.envelopeHash === row.envelopeHash,
+    );
+    const ownIds = new Set([row, ...resubmissions].map((one) => one.decisionId));
+    return {
+      ...actionFactsOf(row, gateNames, summaries.get(row.entryIndex) ?? heldSummary),
+      verdict: row.verdict as Verdict,
+      reason: row.reason,
+      observed:
+        row.observedRule === null
+          ? null
+          : { verdict: row.observedVerdict as Verdict, rule: row.observedRule },
+      occurred_at: formatTime(row.occurredAt),
+      received_at: formatTime(row.receivedAt),
+      log_index: Number(row.entryIndex),
+      parent_decision_id: row.parentDecisionId,
+      hold_id: row.holdId ?? hold?.holdId ?? null,
+      hold: hold ? { id: hold.id, status: statusAt(hold, time), decided_by: hold.decidedBy } : null,
+      claim: [row, ...resubmissions].map(claimOf).find((claim) => claim !== null) ?? null,
+      claim_conflict: named
+        ? claimConflict(
+            named,
+            reports.filter((report) => ownIds.has(report.decisionId) && isAbout(named, report)),
+            time,
+          )
+        : null,
+      resubmissions: resubmissions.map((child) => ({
+        decision_id: child.decisionId,
+        log_index: Number(child.entryIndex),
+      })),
+      conflicts: row.conflicts.length,
+    };
+  });
+}
+
+function claimOf({ resolution, resolverType, resolverId }: Decision): DecisionItem["claim"] {
+  return resolution === null ? null : { resolution, by_type: resolverType, by: resolverId };
+}

@@ -1,0 +1,112 @@
+// What a hold's page says of its action. It is made afresh from the sealed envelope, because the
+// stored summary is a search copy that no seal covers.
+import type { Pinning } from "@/lib/core/approval-rules/match-rules";
+import { type CommandReading, readCommand } from "@/lib/core/policy/read-command";
+import { numberAt, textAt } from "@/lib/core/protocol/envelope";
+import type { ExactObject } from "@/lib/core/protocol/exact-json";
+import type { HoldDetail, HoldItem } from "@/lib/core/protocol/inbox-api";
+import type { View } from "@/lib/core/secrets/find-secrets";
+import {
+  actionSentence,
+  moneyWords,
+  reachWords,
+  undoWords,
+} from "@/lib/core/wording/action-sentence";
+import { notShownWords } from "@/lib/core/wording/not-shown-words";
+import { namedTarget, summariseAction } from "@/lib/core/wording/summarise-action";
+import { viewAction } from "@/lib/core/wording/view-action";
+
+type Heading = Pick<HoldDetail, "sentence" | "undo" | "reach">;
+type Description = Heading & Pick<HoldDetail, "verb" | "understated" | "not_shown">;
+
+const TASK_UNDO = {
+  kind: "reversible",
+  words: "Approves the task, and none of its actions",
+} as const;
+
+export function describeHold(
+  item: HoldItem,
+  envelope: ExactObject | null,
+  gate: Pinning,
+  view: View,
+): Description & Pick<HoldDetail, "summary" | "action"> {
+  const shown = {
+    summary: (envelope && summariseAction(envelope)) || null,
+    action: envelope && viewAction(envelope, view),
+  };
+  const plain = { ...shown, verb: item.verb, reach: [], understated: null, not_shown: [] };
+  if (item.task_id !== null) {
+    const words = envelope && namedTarget(envelope);
+    const sentence = actionSentence({ ...item, taskId: item.task_id }, words);
+    return { ...plain, sentence, undo: TASK_UNDO };
+  }
+  if (!envelope)
+    return { ...plain, sentence: actionSentence(item), undo: undoWords(null, item.rule) };
+  const reading = readCommand(envelope, gate);
+  // A target that the command does not bear out is shown only as what the gate said.
+  const isBorneOut =
+    !reading || textAt(reading.envelope, "target", "ref") === textAt(envelope, "target", "ref");
+  if (shown.action && !isBorneOut) shown.action.target = null;
+  return { ...shown, ...describeAction(item, envelope, reading) };
+}
+
+/** Where the command is worse than its description, the command leads. */
+function describeAction(
+  item: HoldItem,
+  envelope: ExactObject,
+  reading: CommandReading | null,
+): Description {
+  const worse = reading?.envelope ?? envelope;
+  const verb = reading?.understated.includes("verb") ? verbOf(worse) : item.verb;
+  return {
+    verb,
+    ...headingOf({ ...item, verb }, worse),
+    understated: reading?.understated.length ? understatement(item, envelope, reading) : null,
+    not_shown: notShownWords(envelope),
+  };
+}
+
+function headingOf(item: HoldItem, envelope: ExactObject): Heading {
+  const facts = {
+    ...item,
+    system: item.system ?? textAt(envelope, "action", "namespace"),
+    count: item.count ?? numberAt(envelope, "magnitude", "count"),
+    money: moneyWords(envelope),
+  };
+  const axis = (name: string): string | null => textAt(envelope, "axes", name);
+  return {
+    sentence: actionSentence(facts, namedTarget(envelope)),
+    undo: undoWords(axis("reversibility"), item.rule),
+    reach: reachWords([axis("blast_radius"), axis("externality")]),
+  };
+}
+
+function understatement(
+  item: HoldItem,
+  envelope: ExactObject,
+  { price, understated }: CommandReading,
+): HoldDetail["understated"] {
+  // With no rule, the heading has the gate's own word on undoing it.
+  const { sentence, undo, reach } = headingOf(
+    { ...item, verb: verbOf(envelope), rule: "" },
+    envelope,
+  );
+  const leavesProject = understated.includes("confined");
+  const claims = [
+    sentence,
+    ...(undo.kind === "unknown" ? [] : [undo.words]),
+    ...reach,
+    ...(leavesProject ? ["Stays inside the project"] : []),
+  ];
+  const findings = new Set([
+    price.why,
+    ...(understated.includes("hold") && price.holdReason ? [price.holdReason] : []),
+    ...(understated.includes("externality") ? ["It may reach other machines."] : []),
+    ...(leavesProject ? ["It is not confined to the project’s folder."] : []),
+  ]);
+  return { described: `${claims.join(". ")}.`, found: [...findings].join(" ") };
+}
+
+function verbOf(envelope: ExactObject): string {
+  return textAt(envelope, "action", "verb") ?? "";
+}

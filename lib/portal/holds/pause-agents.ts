@@ -1,0 +1,60 @@
+import { Refusal } from "@/lib/core/base/errors";
+import { type EntryData, userActor } from "@/lib/core/protocol/entries";
+import type { Person } from "@/lib/core/protocol/permissions";
+import { findLiveGate } from "@/lib/portal/gates/change-gate";
+import { readControls } from "@/lib/portal/gates/read-controls";
+import type { Commit } from "@/lib/portal/log/commit";
+import type { Log } from "@/lib/portal/log/log";
+import { changeHolds } from "./change-hold";
+import { endHold } from "./end-holds";
+
+type Pause = EntryData<"agents.paused">;
+
+/** Pending holds stay, and can be denied. Unspent approvals are void for good. Pausing what is paused changes nothing. */
+export async function pauseAgents(
+  log: Log,
+  commit: Commit,
+  by: Person,
+  pause: Pause,
+): Promise<void> {
+  if (pause.gate !== null) await findLiveGate(commit, pause.gate);
+  if ((await readControls(log, commit)).pauseOf(pause)) return;
+  commit.append("agents.paused", userActor(by), pause);
+  const approvals = await commit.db.hold.findMany({
+    where: {
+      orgId: commit.orgId,
+      gateId: pause.gate ?? undefined,
+      session: pause.session ?? undefined,
+      status: "approved",
+      spentAt: null,
+      voidAt: null,
+      expiresAt: { gt: commit.time },
+    },
+    orderBy: { openedIndex: "asc" },
+  });
+  await changeHolds(commit, approvals, () =>
+    approvals.forEach((hold) =>
+      endHold(commit, hold, userActor(by), { cause: "pause", reason: null }),
+    ),
+  );
+}
+
+/** It ends that very pause. A wider or a narrower one stays. */
+export async function resumeAgents(
+  log: Log,
+  commit: Commit,
+  by: Person,
+  pause: Pause,
+): Promise<void> {
+  if (!(await readControls(log, commit)).pauseOf(pause)) {
+    throw new Refusal(
+      "not_found",
+      pause.session !== null
+        ? "This session is not stopped."
+        : pause.gate !== null
+          ? "This gate has no pause of its own."
+          : "There is no pause of all agents.",
+    );
+  }
+  commit.append("agents.resumed", userActor(by), pause);
+}

@@ -1,0 +1,92 @@
+import type { z } from "zod";
+import { errorStatuses, Refusal } from "@/lib/core/base/errors";
+import { compactJson, type ExactJson } from "@/lib/core/protocol/exact-json";
+import type { Logger } from "@/lib/portal/config/logger";
+import { authenticateCaller, type Caller } from "@/lib/portal/gates/authenticate-caller";
+import { noteContact } from "@/lib/portal/gates/authenticate-gate";
+import { KnownCallers } from "@/lib/portal/gates/known-callers";
+import type { Gate } from "@/prisma/generated/client";
+import { noted } from "./note-refusal";
+import type { Visit } from "./request-context";
+import { headerOf, requireBearer } from "./request-facts";
+import { type Exchange, jsonReply, type Reply, type Route, type RouteSpec } from "./route";
+
+const knownCallers = new KnownCallers(authenticateCaller);
+
+/** The reply is written as it is given, so that an envelope's numbers keep their spelling. */
+export function engineRoute(
+  spec: RouteSpec<z.ZodType, z.ZodType>,
+  handle: (exchange: Exchange, caller: Caller) => Promise<object>,
+): Route {
+  const run: Route["run"] = async (exchange) => {
+    const { portal, request } = exchange;
+    let asker: Gate | null = null;
+    const answer = async (caller: Caller): Promise<Reply> => {
+      const gate = (asker = caller.gate);
+      exchange.admit(gate.id);
+      if (![gate.id, gate.name].includes(headerOf(request, "x-reeflex-gate") || gate.id))
+        throw new Refusal(
+          "wrong_gate",
+          `X-Reeflex-Gate must name this credential's gate, ${gate.id}.`,
+        );
+      await noteContact(portal, gate, {
+        isPoll: spec.method === "GET" && spec.path.startsWith("/v1/holds"),
+      });
+      return {
+        status: 200,
+        type: "application/json",
+        body: compactJson((await handle(exchange, caller)) as ExactJson),
+      };
+    };
+    try {
+      const token = requireBearer(request);
+      return await (spec.method === "POST"
+        ? knownCallers.as(portal, token, answer)
+        : answer(await authenticateCaller(portal, token)));
+    } catch (error) {
+      return engineFailure(
+        await noted(error, spec, exchange, asker),
+        exchange.visit,
+        portal.logger,
+      );
+    }
+  };
+  return { ...spec, credential: "engine", run };
+}
+
+export function engineFailure(error: unknown, visit: Visit, logger: Logger): Reply {
+  if (!(error instanceof Refusal)) visit.loggerFrom(logger).error({ error }, "A request failed.");
+  visit.refusal =
+    error instanceof Refusal
+      ? error
+      : new Refusal(
+          "internal",
+          `The engine failed on this request. The portal's log has the cause, under the request id ${visit.id}.`,
+        );
+  return engineRefusal(visit.refusal, visit);
+}
+
+/** In the shape that the engine's clients know. Whatever goes wrong with a decision reads as a denial. */
+export function engineRefusal(
+  { code, message, retryAfterSeconds }: Refusal,
+  { route }: Visit,
+): Reply {
+  const isDecision = route === "/v1/decide";
+  if (code === "not_found") return jsonReply(404, { error: code });
+  const isInvalid = code === "invalid_json" || code === "invalid_request";
+  const status = isInvalid
+    ? 400
+    : isDecision && errorStatuses[code] === 503 && code !== "unavailable"
+      ? 500
+      : errorStatuses[code];
+  const body = {
+    error: isInvalid && isDecision ? "invalid_envelope" : code,
+    detail: message,
+    ...(isDecision && { decision: "deny", reason: message }),
+  };
+  return jsonReply(
+    status,
+    body,
+    retryAfterSeconds ? { "Retry-After": String(retryAfterSeconds) } : {},
+  );
+}

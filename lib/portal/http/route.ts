@@ -1,0 +1,190 @@
+import type { IncomingMessage } from "node:http";
+import { z } from "zod";
+import { checkInput, checkStorable } from "@/lib/core/protocol/check-input";
+import type { Permission } from "@/lib/core/protocol/permissions";
+import { maskRemarks } from "@/lib/core/secrets/mask-remarks";
+import type { Logger } from "@/lib/portal/config/logger";
+import type { GateRateLimit } from "@/lib/portal/gates/rate-limit";
+import type { RefusalBook } from "@/lib/portal/gates/refusals";
+import type { Portal } from "@/lib/portal/log/log";
+import type { Planner } from "@/lib/portal/tasks/planner";
+import type { TaskLimit } from "@/lib/portal/tasks/task-limit";
+import { readJson } from "./read-body";
+import type { Visit } from "./request-context";
+import { addressOf, parseTarget } from "./request-facts";
+
+/** What every request is served with. */
+export interface Service {
+  portal: Portal;
+  refusals: RefusalBook;
+  rateLimit: GateRateLimit;
+  planner: Planner;
+  taskLimit: TaskLimit;
+  places: { claim(visit: Visit, gateId: string): void };
+}
+
+/** What few requests need is worked out when asked for. A spread would lose those getters, so add to it with `Object.assign`. */
+export class Exchange implements Omit<Service, "places"> {
+  readonly portal: Portal;
+  readonly refusals: RefusalBook;
+  readonly rateLimit: GateRateLimit;
+  readonly planner: Planner;
+  readonly taskLimit: TaskLimit;
+  readonly request: IncomingMessage;
+  readonly #service: Service;
+
+  constructor(
+    service: Service,
+    readonly visit: Visit,
+    readonly params: Readonly<Record<string, string>>,
+  ) {
+    this.#service = service;
+    this.portal = service.portal;
+    this.refusals = service.refusals;
+    this.rateLimit = service.rateLimit;
+    this.planner = service.planner;
+    this.taskLimit = service.taskLimit;
+    this.request = visit.request;
+  }
+
+  /** Refuses a gate that asks too often, or that has its share of a server that is nearly full. */
+  admit(gateId: string): void {
+    this.rateLimit.take(gateId);
+    this.#service.places.claim(this.visit, gateId);
+  }
+
+  get search(): URLSearchParams {
+    return parseTarget(this.request.url ?? "")?.searchParams ?? new URLSearchParams();
+  }
+
+  get address(): string {
+    return addressOf(this.request, this.portal.settings.trustedProxies);
+  }
+
+  /** Its lines carry the request's id. */
+  get logger(): Logger {
+    return this.visit.loggerFrom(this.#service.portal.logger);
+  }
+
+  /** For handlers whose callees log. It is a copy, so nothing may be remembered by it. */
+  get loggingPortal(): Portal {
+    return { ...this.portal, logger: this.logger };
+  }
+
+  /** Aborts when the client leaves or the server stops. */
+  get signal(): AbortSignal {
+    return this.visit.signal;
+  }
+}
+
+export interface Reply {
+  status: number;
+  type: string;
+  body: string | AsyncIterable<string | Uint8Array>;
+  headers?: Record<string, string>;
+}
+
+type Credential =
+  | "none"
+  | "gate"
+  | "signed_gate"
+  | "engine"
+  | "one_time_token"
+  | "agent"
+  | "person"
+  | "person_or_engine";
+
+/** The schemas check what comes in, filter what goes out, and become the OpenAPI document. */
+export interface RouteSpec<
+  Query extends z.ZodType = z.ZodType,
+  Body extends z.ZodType = z.ZodType,
+  Out extends z.ZodType = z.ZodType,
+> {
+  method: "GET" | "POST";
+  path: string;
+  summary: string;
+  query?: Query;
+  body?: Body;
+  /** A schema for JSON, or the media type of a `Download`. */
+  reply: Out | string;
+  status?: 200 | 201 | 202;
+}
+
+export interface Route extends RouteSpec {
+  credential: Credential;
+  permission?: Permission;
+  run(exchange: Exchange): Promise<Reply>;
+}
+
+export class Download {
+  constructor(
+    readonly body: Reply["body"],
+    readonly fileName?: string,
+  ) {}
+}
+
+export interface Input<Query extends z.ZodType, Body extends z.ZodType> {
+  query: z.output<Query>;
+  body: z.output<Body>;
+}
+
+export type Outcome<Out extends z.ZodType> = Promise<z.input<Out> | Download>;
+
+/** A route that needs no credential, or finds its own in the body. */
+export function openRoute<Query extends z.ZodType, Body extends z.ZodType, Out extends z.ZodType>(
+  spec: RouteSpec<Query, Body, Out>,
+  handle: (call: Exchange & Input<Query, Body>) => Outcome<Out>,
+): Route {
+  return {
+    ...spec,
+    credential: "none",
+    run: async (exchange) =>
+      replyOf(spec, await handle(Object.assign(exchange, await readInput(spec, exchange)))),
+  };
+}
+
+export async function readInput<Query extends z.ZodType, Body extends z.ZodType>(
+  spec: RouteSpec<Query, Body>,
+  exchange: Exchange,
+): Promise<Input<Query, Body>> {
+  const check = <Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> => {
+    checkStorable(value);
+    return checkInput(schema, value);
+  };
+  return {
+    query: (spec.query &&
+      check(spec.query, queryValues(spec.query, exchange.search))) as z.output<Query>,
+    body: (spec.body &&
+      maskRemarks(check(spec.body, await readJson(exchange.request)))) as z.output<Body>,
+  };
+}
+
+export function replyOf({ reply, status = 200 }: RouteSpec, outcome: unknown): Reply {
+  if (typeof reply !== "string") return jsonReply(status, reply.parse(outcome));
+  const { body, fileName } = outcome as Download;
+  return {
+    status,
+    type: reply === "application/zip" ? reply : `${reply}; charset=utf-8`,
+    body,
+    headers: fileName ? { "Content-Disposition": `attachment; filename="${fileName}"` } : {},
+  };
+}
+
+export function jsonReply(status: number, value: unknown, headers?: Reply["headers"]): Reply {
+  return { status, type: "application/json", body: JSON.stringify(value), headers };
+}
+
+/** An empty parameter, as in `?status=&q=`, counts as left out. */
+function queryValues(
+  schema: z.ZodType,
+  search: URLSearchParams,
+): Record<string, string | string[] | undefined> {
+  const fields = Object.entries(schema instanceof z.ZodObject ? schema.shape : {});
+  return Object.fromEntries(
+    fields.map(([name, field]) => {
+      const values = search.getAll(name).filter((value) => value !== "");
+      const isList = field instanceof z.ZodOptional && field.unwrap() instanceof z.ZodArray;
+      return [name, isList && values.length > 0 ? values : values.at(-1)];
+    }),
+  );
+}

@@ -1,0 +1,70 @@
+import type { z } from "zod";
+import { tokenPrefixes } from "@/lib/core/crypto/tokens";
+import type { Permission } from "@/lib/core/protocol/permissions";
+import { authenticateCaller, type Caller } from "@/lib/portal/gates/authenticate-caller";
+import { noteContact } from "@/lib/portal/gates/authenticate-gate";
+import { requirePermission } from "@/lib/portal/people/entitlement";
+import type { Submitter } from "@/lib/portal/tasks/submitter";
+import { noted } from "./note-refusal";
+import { authenticatePerson } from "./person-route";
+import { bearerOf } from "./request-facts";
+import {
+  type Exchange,
+  type Input,
+  type Outcome,
+  readInput,
+  type Reply,
+  replyOf,
+  type Route,
+  type RouteSpec,
+} from "./route";
+
+/** For a gate's token, an agent's credential, or a person with `permission`. */
+export function submitterRoute<
+  Query extends z.ZodType,
+  Body extends z.ZodType,
+  Out extends z.ZodType,
+>(
+  permission: Permission,
+  spec: RouteSpec<Query, Body, Out>,
+  handle: (call: Exchange & Input<Query, Body> & { submitter: Submitter }) => Outcome<Out>,
+): Route {
+  const answer = async (exchange: Exchange, submitter: Submitter): Promise<Reply> =>
+    replyOf(
+      spec,
+      await handle(
+        Object.assign(exchange, await readInput(spec, exchange), {
+          portal: exchange.loggingPortal,
+          submitter,
+        }),
+      ),
+    );
+  const run: Route["run"] = async (exchange) => {
+    const token = bearerOf(exchange.request) ?? "";
+    if (token.startsWith(tokenPrefixes.gate) || token.startsWith(tokenPrefixes.agent))
+      return asCaller(spec, exchange, token, answer);
+    const person = await authenticatePerson(exchange);
+    requirePermission(person, permission);
+    return answer(exchange, person);
+  };
+  return { ...spec, credential: "person_or_engine", permission, run };
+}
+
+async function asCaller(
+  spec: RouteSpec,
+  exchange: Exchange,
+  token: string,
+  answer: (exchange: Exchange, caller: Caller) => Promise<Reply>,
+): Promise<Reply> {
+  const { portal } = exchange;
+  let caller: Caller | undefined;
+  try {
+    caller = await authenticateCaller(portal, token);
+    exchange.admit(caller.gate.id);
+    // A gate that reads a task does not learn of any action's answer that way.
+    await noteContact(portal, caller.gate, { isPoll: false });
+    return await answer(exchange, caller);
+  } catch (error) {
+    throw await noted(error, spec, exchange, caller?.gate ?? null);
+  }
+}

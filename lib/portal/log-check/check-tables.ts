@@ -1,0 +1,188 @@
+// Pages show the tables, not the log. So an edit to a table must be found too.
+import { VoteAudit } from "@/lib/core/approval-rules/vote-audit";
+import { EngineAudit } from "@/lib/core/policy/engine-audit";
+import type { Reader } from "@/lib/portal/db/platform";
+import { findDecisions, keyOf } from "@/lib/portal/decisions/decision-rows";
+import { firstColumns, holdColumns, madeColumns } from "@/lib/portal/decisions/project-decision";
+import { isLaterStep, projectHold } from "@/lib/portal/holds/project-hold";
+import { differingColumn } from "@/lib/portal/log/compare-projection";
+import type { Portal } from "@/lib/portal/log/log";
+import { positionOf, readEntries, type StoredEntry } from "@/lib/portal/log/read-entries";
+import { Broken } from "./broken";
+import {
+  checkApiTokens,
+  checkGates,
+  checkInvitations,
+  checkMembers,
+  checkPasskeys,
+} from "./check-access";
+import { CHECK_PAGE } from "./check-chain";
+import { checkEnvelopes } from "./check-envelopes";
+import { checkIndex } from "./check-index";
+import { checkTasks } from "./check-tasks";
+import { Entitlements } from "./entitlements";
+
+/** Yields how many entries have had their rows compared, and throws at the first difference. */
+export async function* checkTables(
+  portal: Portal,
+  size: number,
+  withIndex: boolean,
+): AsyncGenerator<number> {
+  const { log } = portal;
+  const entitlements = new Entitlements();
+  const votes = new VoteAudit(log.keyring.origin);
+  const engine = new EngineAudit();
+  for (let start = 0; start < size; start += CHECK_PAGE) {
+    const range = { gte: start, lt: Math.min(start + CHECK_PAGE, size) };
+    const entries = await readEntries(portal, { index: range });
+    for (const { entry } of entries) {
+      if (entry) entitlements.replay(entry);
+      const objection =
+        entry &&
+        (engine.take(entry) ?? (VoteAudit.concerns(entry) ? await votes.take(entry) : null));
+      if (entry && objection) throw new Broken(entry.index, objection);
+    }
+    await log.snapshot(async (reader) => {
+      await checkHolds(reader, entries, range);
+      await checkStepsHaveOpenings(reader, entries);
+      await checkDecisions(reader, entries, range);
+      await checkTasks(reader, entries, range);
+    });
+    await checkEnvelopes(portal, entries, range);
+    if (withIndex) await checkIndex(portal, range);
+    yield range.lt;
+  }
+  await log.snapshot(async (reader) => {
+    await checkMembers(reader);
+    await checkInvitations(reader);
+    await checkApiTokens(reader);
+    await checkPasskeys(reader);
+    await checkGates(reader);
+    await checkNothingAdded(reader, (await log.head(reader)).size);
+  });
+}
+
+type Range = { gte: number; lt: number };
+
+async function checkHolds(reader: Reader, entries: StoredEntry[], range: Range): Promise<void> {
+  const { db, orgId } = reader;
+  const rows = new Map(
+    (await db.hold.findMany({ where: { orgId, openedIndex: range } })).map((row) => [row.id, row]),
+  );
+  const opened = entries.flatMap(({ index, entry }) =>
+    entry?.type === "hold.opened" ? [{ index, id: entry.data.hold }] : [],
+  );
+  const histories = await readEntries(reader, { hold: { in: opened.map(({ id }) => id) } });
+  for (const { index, id } of opened) {
+    const row = rows.get(id);
+    const fromLog = projectHold(
+      orgId,
+      histories.filter(({ entry }) => entry && "hold" in entry.data && entry.data.hold === id),
+    );
+    if (fromLog && "problem" in fromLog) throw new Broken(fromLog.index, fromLog.problem);
+    if (!row || !fromLog)
+      throw new Broken(
+        index,
+        `The hold that entry ${index} opened is missing from the inbox's table.`,
+      );
+    const column = differingColumn(row, fromLog);
+    if (column)
+      throw new Broken(
+        index,
+        `The inbox's copy of the hold that entry ${index} opened was changed (${column}). The log itself is whole.`,
+      );
+    rows.delete(id);
+  }
+  for (const { id } of rows.values())
+    throw new Broken(null, `The inbox's table has the hold ${id}, which no entry opened.`);
+}
+
+/** `checkHolds` starts from the openings, so it would never meet such a step. */
+async function checkStepsHaveOpenings(
+  { db, orgId }: Reader,
+  entries: StoredEntry[],
+): Promise<void> {
+  const steps = entries.flatMap(({ entry }) => (entry && isLaterStep(entry) ? [entry] : []));
+  if (steps.length === 0) return;
+  const rows = await db.hold.findMany({
+    where: { orgId, id: { in: steps.map(({ data }) => data.hold) } },
+    select: { id: true, openedIndex: true },
+  });
+  const openedAt = new Map(rows.map((row) => [row.id, row.openedIndex]));
+  const stray = steps.find(({ index, data }) => (openedAt.get(data.hold) ?? index) >= index);
+  if (stray)
+    throw new Broken(
+      stray.index,
+      `Entry ${stray.index} is about a hold that no earlier entry opened.`,
+    );
+}
+
+async function checkDecisions(reader: Reader, entries: StoredEntry[], range: Range): Promise<void> {
+  const { db, orgId } = reader;
+  const records = entries.flatMap(({ entry, line }) =>
+    entry?.type === "decision.made" ||
+    entry?.type === "decision.received" ||
+    entry?.type === "decision.amended"
+      ? [{ entry, line }]
+      : [],
+  );
+  const rows = await findDecisions(
+    reader,
+    records.map(({ entry }) => entry.data),
+  );
+  for (const { entry, line } of records) {
+    const row = rows.get(keyOf(entry.data.gate, entry.data.decision_id));
+    if (!row)
+      throw new Broken(
+        entry.index,
+        `The decision of entry ${entry.index} is missing from the decisions table.`,
+      );
+    const claimed = holdColumns(entry.data);
+    const isAmendedLater = claimed.resolution === null && row.resolution !== null;
+    const column = differingColumn(row, {
+      ...(entry.type === "decision.received" &&
+        firstColumns(orgId, entry.data, positionOf(entry, line))),
+      ...(entry.type === "decision.made" &&
+        madeColumns(orgId, entry.data, positionOf(entry, line))),
+      ...(!isAmendedLater && claimed),
+    });
+    if (column || (isAmendedLater && !(await hasAmendment(reader, entry.index, entry.data)))) {
+      throw new Broken(
+        entry.index,
+        `The decisions table's copy of entry ${entry.index} was changed (${column ?? "resolution"}). The log itself is whole.`,
+      );
+    }
+  }
+  const received = records.filter(({ entry }) => entry.type !== "decision.amended").length;
+  if ((await db.decision.count({ where: { orgId, entryIndex: range } })) !== received)
+    throw new Broken(null, "The decisions table has a row that no entry records.");
+}
+
+/** The amendment's own turn in the check compares its values. */
+async function hasAmendment(
+  { db, orgId }: Reader,
+  after: number,
+  { gate, decision_id }: { gate: string; decision_id: string },
+): Promise<boolean> {
+  const found = await db.$queryRaw<unknown[]>`
+    SELECT 1 FROM log_entry WHERE org_id = ${orgId} AND type = 'decision.amended' AND index > ${after}
+      AND strpos(line, ${`"decision_id":${JSON.stringify(decision_id)},`}) > 0 AND strpos(line, ${`"gate":${JSON.stringify(gate)},`}) > 0
+    ORDER BY index LIMIT 1`;
+  return found.length > 0;
+}
+
+async function checkNothingAdded({ db, orgId }: Reader, size: number): Promise<void> {
+  const hold = await db.hold.findFirst({
+    where: { orgId, OR: [{ openedIndex: { gte: size } }, { openedIndex: { lt: 0 } }] },
+  });
+  if (hold)
+    throw new Broken(null, `The inbox's table has the hold ${hold.id}, which no entry opened.`);
+  const decision = await db.decision.findFirst({
+    where: { orgId, OR: [{ entryIndex: { gte: size } }, { entryIndex: { lt: 0 } }] },
+  });
+  if (decision) throw new Broken(null, "The decisions table has a row that no entry records.");
+  const task = await db.task.findFirst({
+    where: { orgId, OR: [{ entryIndex: { gte: size } }, { entryIndex: { lt: 0 } }] },
+  });
+  if (task) throw new Broken(null, "The tasks table has a row that no entry records.");
+}

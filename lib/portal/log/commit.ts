@@ -1,0 +1,131 @@
+import { toHex } from "@/lib/core/base/bytes";
+import { formatTime, type Micros, SECOND } from "@/lib/core/base/time";
+import { canonicalJson } from "@/lib/core/crypto/canonical-json";
+import { appendLeaf, type Frontier, leafHash } from "@/lib/core/crypto/merkle-tree";
+import type { NoteSigner } from "@/lib/core/crypto/signed-note";
+import type { Actor, EntryData, EntryType } from "@/lib/core/protocol/entries";
+import type { Database } from "@/lib/portal/db/database";
+import type { Direct } from "@/lib/portal/db/direct";
+import type { Platform, Reader } from "@/lib/portal/db/platform";
+import type { Topic } from "@/lib/portal/db/wakeups";
+import type { Prisma } from "@/prisma/generated/client";
+
+/** The end of the log: all that the next entry depends on. */
+export interface Tip {
+  frontier: Frontier;
+  lastHash: string;
+  lastTime: Micros;
+  /** What the clock read at the last entry. */
+  lastClock: Micros;
+}
+
+/** Where and when an entry stands in the log. */
+export interface Appended {
+  index: bigint;
+  /** For order and cursors. It is ahead of `clock` after the clock was set back. */
+  time: Micros;
+  /** For deadlines. */
+  clock: Micros;
+  hash: string;
+}
+
+interface EntryRow {
+  index: number;
+  line: string;
+  /** In hex. */
+  hashes: string;
+  type: EntryType;
+  hold: string | null;
+}
+
+/** A gap up to this between the log's time and the clock is neither recorded nor reported. */
+export const CLOCK_TOLERANCE = SECOND;
+
+/** These change no setting, credential or entitlement. */
+const ROUTINE = /^(decision|hold|task)\./;
+
+/** What a change is given while it holds the log's lock. Its rows and its entries commit together or not at all. */
+export class Commit {
+  readonly rows: EntryRow[] = [];
+  readonly topics = new Set<Topic>(["log"]);
+  readonly tip: Tip;
+  readonly orgId: string;
+  /** The key that will sign this commit's head. Only a rotation sets it. */
+  signer: NoteSigner;
+
+  constructor(
+    /** For keys and settings. Its `db` is the transaction too, so that nothing can step outside it. */
+    readonly platform: Platform,
+    readonly direct: Direct,
+    /** Emptied by any entry that is not routine, and by any that this server did not write. */
+    private readonly memory: Map<string, unknown>,
+    tip: Tip,
+    private readonly databaseClock: Micros,
+    signer: NoteSigner,
+  ) {
+    this.signer = signer;
+    this.orgId = platform.orgId;
+    this.tip = { ...tip, frontier: { size: tip.frontier.size, hashes: [...tip.frontier.hashes] } };
+  }
+
+  get db(): Database {
+    return this.platform.db;
+  }
+
+  get keys(): Platform["keys"] {
+    return this.platform.keys;
+  }
+
+  /** The true time, as the next entry will record it. Deadlines are set and judged by it. */
+  get time(): Micros {
+    const { entryTime, databaseClock } = this;
+    return entryTime - databaseClock > CLOCK_TOLERANCE ? databaseClock : entryTime;
+  }
+
+  /** The next entry's `time`, which always rises. It is for order, and never for a deadline. */
+  get entryTime(): Micros {
+    return this.databaseClock > this.tip.lastTime ? this.databaseClock : this.tip.lastTime + 1n;
+  }
+
+  append<Type extends EntryType>(type: Type, actor: Actor, data: EntryData<Type>): Appended {
+    const { tip, entryTime: time, time: clock } = this;
+    const index = tip.frontier.size;
+    const frame = { v: 1, index, prev: tip.lastHash, time: formatTime(time), type, actor, data };
+    const line = canonicalJson(clock === time ? frame : { ...frame, clock: formatTime(clock) });
+    const leaf = leafHash(line);
+    const hashes = appendLeaf(tip.frontier, leaf).map(toHex);
+    this.rows.push({
+      index,
+      line,
+      hashes: hashes.join(""),
+      type,
+      hold: "hold" in data ? data.hold : null,
+    });
+    if (!ROUTINE.test(type)) this.memory.clear();
+    tip.lastHash = hashes[0] as string;
+    tip.lastTime = time;
+    tip.lastClock = clock;
+    return { index: BigInt(index), time, clock, hash: tip.lastHash };
+  }
+
+  /** For what only an entry that is not routine can change. It is read once, and again after each of those. */
+  async recall<Value>(name: string, read: () => Promise<Value>): Promise<Value> {
+    if (!this.memory.has(name)) this.memory.set(name, await read());
+    return this.memory.get(name) as Value;
+  }
+
+  /** Wakes those who wait on `topic`, once this has committed. */
+  wake(topic: Topic): void {
+    this.topics.add(topic);
+  }
+}
+
+/** Within a commit it takes the short way. */
+export function queryRows<Row extends object>(
+  reader: Reader,
+  statement: Prisma.Sql,
+): Promise<Row[]> {
+  return reader instanceof Commit
+    ? reader.direct.query<Row>(statement)
+    : reader.db.$queryRaw<Row[]>(statement);
+}

@@ -1,0 +1,92 @@
+import { END_OF_TIME, formatTime } from "@/lib/core/base/time";
+import { actionSentence, undoWords, visibleLine } from "@/lib/core/wording/action-sentence";
+import { demandWords } from "@/lib/core/wording/approval-words";
+import { shortenMiddle } from "@/lib/core/wording/segments";
+import { now } from "@/lib/portal/db/clock";
+import type { Platform } from "@/lib/portal/db/platform";
+import { readSummaries } from "@/lib/portal/envelopes/read-envelopes";
+import { readGateNames } from "@/lib/portal/gates/gate-names";
+import { statusAt } from "@/lib/portal/holds/hold-items";
+import { termsOf } from "@/lib/portal/holds/project-hold";
+import type { Channel, Delivery, Hold } from "@/prisma/generated/client";
+import { awaits, isInDecidingTeam, keepsCheckpoints } from "./audience";
+import type { HoldNote, Message } from "./message";
+import type { Recipient } from "./recipients";
+
+const MOST_DESCRIBED = 10;
+/** Escaping can make a character five, and a block of Slack's takes 3,000. */
+const LONGEST = { sentence: 300, name: 100, command: 500 };
+
+/**
+ * Made afresh for each attempt, so that no copy of a command outlives its erasure, and nobody hears of what no longer concerns them.
+ * A webhook's has only facts that never change, so its retries are alike. Null if nothing is left to say.
+ */
+export async function compose(
+  platform: Platform,
+  channel: Channel,
+  { member }: Recipient,
+  delivery: Delivery,
+): Promise<Message | null> {
+  const { id, kind, checkpoint } = delivery;
+  if (kind === "test" || kind === "invitation") return null;
+  if (kind === "checkpoint")
+    return checkpoint && (!member || keepsCheckpoints(member))
+      ? { id, kind, time: formatTime(delivery.createdAt), checkpoint }
+      : null;
+
+  const isWebhook = channel.type === "webhook";
+  const all = await platform.db.hold.findMany({
+    where: { orgId: platform.orgId, id: { in: delivery.holds } },
+    orderBy: [{ expiresAt: "asc" }, { openedIndex: "asc" }],
+  });
+  const concerns = (hold: Hold): boolean =>
+    !member ||
+    (awaits(hold, member) &&
+      (kind === "reminded" || member.role === "admin" || isInDecidingTeam(member, hold)));
+  const holds = all.filter(
+    (hold) => isWebhook || (statusAt(hold, now()) === "pending" && concerns(hold)),
+  );
+  if (!holds[0]) return null;
+  const time =
+    { opened: holds[0].openedAt, reminded: null, closed: holds[0].closedAt }[kind] ??
+    delivery.createdAt;
+  const actions = await actionsOf(platform, holds.slice(0, MOST_DESCRIBED), channel.includeCommand);
+  const notes = holds.map((hold, position) => ({
+    id: hold.id,
+    hold_id: hold.holdId,
+    gate: hold.gateId,
+    url: `${platform.url}/app/holds?hold=${hold.id}`,
+    expires_at: hold.expiresAt === END_OF_TIME ? null : formatTime(hold.expiresAt),
+    // A reason is left out, since people quote the command in it.
+    outcome: kind === "closed" ? { status: hold.status, decided_by: hold.decidedBy } : null,
+    action: actions[position] ?? null,
+  }));
+  return { id, kind, time: formatTime(time), holds: notes };
+}
+
+async function actionsOf(
+  platform: Platform,
+  holds: Hold[],
+  includeCommand: boolean,
+): Promise<HoldNote["action"][]> {
+  const gateNames = await readGateNames(platform);
+  const summaries = await readSummaries(
+    platform,
+    holds.map((hold) => hold.openedIndex),
+  );
+  const nameOf = (text: string): string => shortenMiddle(visibleLine(text), LONGEST.name);
+  return holds.map((hold) => {
+    const kept = summaries.get(hold.openedIndex);
+    // The target is often a part of the command, so it goes only where the command does.
+    const shown = includeCommand ? kept : undefined;
+    const demands = [...new Set(termsOf(hold).rules.map(demandWords))].join(" ");
+    return {
+      sentence: shortenMiddle(actionSentence(hold, shown?.target), LONGEST.sentence),
+      gate_name: nameOf(gateNames.get(hold.gateId) ?? hold.gateId),
+      agent_id: hold.agentId && nameOf(hold.agentId),
+      irreversible: undoWords(kept?.reversibility ?? null, hold.rule).kind === "irreversible",
+      needs: demands ? shortenMiddle(visibleLine(demands), LONGEST.sentence) : null,
+      command: shown?.summary ? shortenMiddle(shown.summary, LONGEST.command) : null,
+    };
+  });
+}

@@ -1,0 +1,120 @@
+import { ECDH } from "node:crypto";
+import { toHex } from "@/lib/core/base/bytes";
+import { Refusal } from "@/lib/core/base/errors";
+import { newId } from "@/lib/core/base/ids";
+import { formatTime } from "@/lib/core/base/time";
+import { sha256 } from "@/lib/core/crypto/primitives";
+import type { DeviceItem, NewDeviceBody, TestResult } from "@/lib/core/protocol/channels-api";
+import { invalidField } from "@/lib/core/protocol/check-input";
+import { PORTAL } from "@/lib/core/protocol/entries";
+import type { Person } from "@/lib/core/protocol/permissions";
+import type { Platform, Reader } from "@/lib/portal/db/platform";
+import { seal } from "@/lib/portal/db/stored-secrets";
+import type { Commit } from "@/lib/portal/log/commit";
+import { readSettingEntries } from "@/lib/portal/log/read-settings";
+import type { Device } from "@/prisma/generated/client";
+import { saveChannel } from "./change-channel";
+import { testChannel } from "./send-now";
+
+const MOST_DEVICES = 10;
+
+/** The first device brings the push channel into being. A browser belongs to whoever subscribed it last. */
+export async function addDevice(
+  commit: Commit,
+  person: Person,
+  { endpoint, keys, name }: NewDeviceBody,
+): Promise<DeviceItem> {
+  const { db, orgId, platform } = commit;
+  if (!endpoint.startsWith("https:") && !platform.settings.allowPrivateWebhooks)
+    throw invalidField(["endpoint"], "must be an https URL");
+  if (!isOnCurve(keys.p256dh)) throw invalidField(["keys", "p256dh"], "must be a P-256 public key");
+  const fingerprint = toHex(sha256(endpoint));
+  await db.device.deleteMany({ where: { orgId, fingerprint } });
+  if ((await db.device.count({ where: { orgId, memberId: person.id } })) >= MOST_DEVICES)
+    throw new Refusal(
+      "invalid_request",
+      `You can have at most ${MOST_DEVICES} devices. Remove one first.`,
+    );
+  if (!(await db.channel.findFirst({ where: { orgId, type: "push" } })))
+    await startPushChannel(commit);
+  const id = newId("device");
+  const sealedSubscription = seal(platform, id, JSON.stringify({ endpoint, keys }));
+  return itemOf(
+    await db.device.create({
+      data: {
+        id,
+        orgId,
+        memberId: person.id,
+        name,
+        fingerprint,
+        sealedSubscription,
+        createdAt: commit.time,
+      },
+    }),
+  );
+}
+
+export async function listDevices({ db, orgId }: Reader, person: Person): Promise<DeviceItem[]> {
+  return (
+    await db.device.findMany({
+      where: { orgId, memberId: person.id },
+      orderBy: { createdAt: "asc" },
+    })
+  ).map(itemOf);
+}
+
+export async function removeDevice(
+  { db, orgId }: Reader,
+  person: Person,
+  id: string,
+): Promise<void> {
+  if ((await db.device.deleteMany({ where: { orgId, memberId: person.id, id } })).count === 0)
+    throw noSuchDevice();
+}
+
+export async function testDevice(
+  platform: Platform,
+  person: Person,
+  id: string,
+  signal: AbortSignal,
+): Promise<TestResult> {
+  const { db, orgId } = platform;
+  const channel = await db.channel.findFirst({ where: { orgId, type: "push" } });
+  if (!channel || !(await db.device.findFirst({ where: { orgId, memberId: person.id, id } })))
+    throw noSuchDevice();
+  return testChannel(platform, channel, { member: person.id, device: id }, signal);
+}
+
+/** Nothing is sent to them meanwhile. */
+export async function forgetOrphanedDevices({ db, orgId }: Reader): Promise<void> {
+  await db.$executeRaw`DELETE FROM device USING member WHERE device.org_id = ${orgId} AND member.id = device.member_id AND member.removed_at IS NOT NULL`;
+}
+
+async function startPushChannel(commit: Commit): Promise<void> {
+  const wasRemoved = (await readSettingEntries(commit, ["channel.saved"])).some(
+    ({ data }) => data.type === "push",
+  );
+  if (wasRemoved)
+    throw new Refusal(
+      "forbidden",
+      "An admin has turned Web Push off. It works again once one adds that channel.",
+    );
+  await saveChannel(commit, PORTAL, null, { type: "push" });
+}
+
+function isOnCurve(publicKey: string): boolean {
+  try {
+    ECDH.convertKey(publicKey, "prime256v1", "base64url");
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function itemOf({ id, name, fingerprint, createdAt }: Device): DeviceItem {
+  return { id, name, fingerprint, created_at: formatTime(createdAt) };
+}
+
+function noSuchDevice(): Refusal {
+  return new Refusal("not_found", "You have no such device.");
+}

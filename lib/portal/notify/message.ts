@@ -1,0 +1,77 @@
+import { counted, number } from "@/lib/core/base/numbers";
+import type { HoldStatus } from "@/lib/core/protocol/inbox-api";
+import { shortenMiddle } from "@/lib/core/wording/segments";
+
+/** What a message may say of a hold. All of its words are masked, marked and bounded. */
+export interface HoldNote {
+  id: string;
+  hold_id: string;
+  gate: string;
+  url: string;
+  expires_at: string | null;
+  outcome: { status: HoldStatus; decided_by: string | null } | null;
+  /** Only the first few of a burst have it. */
+  action: {
+    sentence: string;
+    gate_name: string;
+    agent_id: string | null;
+    irreversible: boolean;
+    needs: string | null;
+    command: string | null;
+  } | null;
+}
+
+type HoldsMessage = { kind: "opened" | "reminded" | "closed"; holds: HoldNote[] };
+
+type Content = HoldsMessage | { kind: "checkpoint"; checkpoint: string } | { kind: "test" };
+
+/** `id` and `time` are the same at every attempt. */
+export type Message = Content & { id: string; time: string };
+
+export const TEST_WORDS = {
+  title: "A test from Holdpoint",
+  text: "Notifications reach you here. Nothing is waiting on this one.",
+};
+export const CHECKPOINT_WORDS = {
+  title: "Holdpoint's daily checkpoint",
+  text: "Keep it outside the portal. With it, holdpoint verify --after shows whether the log has been rewritten since.",
+};
+
+export function headline({ kind, holds }: HoldsMessage): string {
+  const sentence = holds.length === 1 ? holds[0]?.action?.sentence : undefined;
+  if (sentence)
+    return shortenMiddle(
+      `${kind === "reminded" ? "Still waiting" : "Approval needed"}: ${sentence}`,
+      140,
+    );
+  return `${counted(holds.length, "hold")} ${kind === "reminded" ? "are still waiting" : "need a decision"}`;
+}
+
+export function described({
+  holds,
+}: HoldsMessage): (HoldNote & { action: NonNullable<HoldNote["action"]> })[] {
+  return holds.flatMap(({ action, ...hold }) => (action ? [{ ...hold, action }] : []));
+}
+
+/** Null if every hold is described. */
+export function restWords(message: HoldsMessage): string | null {
+  const rest = message.holds.length - described(message).length;
+  return rest > 0 ? `And ${number(rest)} more` : null;
+}
+
+export function originWords({
+  gate_name,
+  agent_id,
+  irreversible,
+}: NonNullable<HoldNote["action"]>): string {
+  return `${irreversible ? "Cannot be undone. " : ""}Asked ${agent_id ? `by ${agent_id} ` : ""}through ${gate_name}.`;
+}
+
+export function deadlineWords({ expires_at }: HoldNote): string {
+  return expires_at === null ? "No deadline" : `Decide by ${utcMinute(expires_at)}`;
+}
+
+/** The reader's zone is not known. It rounds down, so that it never promises more time than there is. */
+export function utcMinute(time: string): string {
+  return `${time.slice(0, 10)} ${time.slice(11, 16)} UTC`;
+}

@@ -1,0 +1,70 @@
+import { newId } from "@/lib/core/base/ids";
+import { SECOND } from "@/lib/core/base/time";
+import { now } from "@/lib/portal/db/clock";
+import type { Reader } from "@/lib/portal/db/platform";
+import type { Channel, DeliveryKind, Prisma } from "@/prisma/generated/client";
+import type { Recipient } from "./recipients";
+
+export interface Notice {
+  recipient: Recipient;
+  kind: DeliveryKind;
+  holds: string[];
+}
+
+/** A message leaves once its burst has paused this long, or has gone on for the longest time. */
+const GATHER = { pause: SECOND, longest: 5n * SECOND };
+/** A webhook lists every hold, and other messages only count them. */
+const MOST_HOLDS = { webhook: 100, other: 1000 };
+
+/** Adds each notice's holds to a message that has not been tried yet, or else begins one. */
+export async function queueNotices(
+  { db, orgId }: Reader,
+  channel: Channel,
+  notices: Notice[],
+): Promise<void> {
+  if (notices.length === 0) return;
+  const most = channel.type === "webhook" ? MOST_HOLDS.webhook : MOST_HOLDS.other;
+  const untried = { orgId, channelId: channel.id, status: "waiting", attempts: 0 } as const;
+  const gathering = await db.delivery.findMany({ where: untried, orderBy: { position: "asc" } });
+  const dueAt = now() + GATHER.pause;
+  const begun: Prisma.DeliveryCreateManyInput[] = [];
+  for (const { recipient, kind, holds } of notices) {
+    const open = gathering.findLast(
+      (delivery) => delivery.recipient === recipient.id && delivery.kind === kind,
+    );
+    let rest = [...new Set(holds)];
+    if (open && open.holds.length < most) {
+      const joined = [...new Set([...open.holds, ...rest])];
+      const latest = open.createdAt + GATHER.longest;
+      const { count } = await db.delivery.updateMany({
+        where: { ...untried, id: open.id },
+        data: { holds: joined.slice(0, most), dueAt: dueAt < latest ? dueAt : latest },
+      });
+      if (count > 0) rest = joined.slice(most);
+    }
+    while (rest.length > 0)
+      begun.push({ ...newDelivery(channel, recipient, kind), holds: rest.splice(0, most), dueAt });
+  }
+  await db.delivery.createMany({ data: begun });
+}
+
+export function newDelivery(
+  { id, orgId, name }: Channel,
+  recipient: Recipient,
+  kind: DeliveryKind,
+): Prisma.DeliveryCreateManyInput {
+  const time = now();
+  return {
+    id: newId("message"),
+    orgId,
+    channelId: id,
+    channelName: name,
+    recipient: recipient.id,
+    recipientName: recipient.name,
+    kind,
+    holds: [],
+    status: "waiting",
+    createdAt: time,
+    dueAt: time,
+  };
+}

@@ -1,0 +1,106 @@
+// An incoming webhook. What gates and people wrote goes only into plain_text, in which Slack finds no mention, link or markup.
+import type { Platform } from "@/lib/portal/db/platform";
+import {
+  CHECKPOINT_WORDS,
+  deadlineWords,
+  described,
+  headline,
+  type HoldNote,
+  type Message,
+  originWords,
+  restWords,
+  TEST_WORDS,
+} from "./message";
+import { isAccepted, isRejected, post, refusedBy } from "./post";
+
+const ERRORS = new Map([
+  ["invalid_payload", "it could not read the message"],
+  ["invalid_token", "the webhook's URL is wrong or was revoked"],
+  ["no_service", "the webhook was disabled or removed"],
+  ["no_active_hooks", "the webhook was disabled"],
+  ["no_team", "the workspace is not known"],
+  ["team_disabled", "the workspace is no longer active"],
+  ["channel_not_found", "the channel no longer exists"],
+  ["channel_is_archived", "the channel is archived"],
+  ["action_prohibited", "an admin of the workspace forbids these posts"],
+  ["posting_to_general_channel_denied", "the webhook's creator may not post in that channel"],
+]);
+
+export async function sendSlack(
+  platform: Platform,
+  { url }: { url: string },
+  message: Message,
+  signal: AbortSignal,
+): Promise<void> {
+  const { title, blocks } = layOut(message, platform.url);
+  const body = JSON.stringify({
+    text: escaped(title),
+    mrkdwn: false,
+    unfurl_links: false,
+    unfurl_media: false,
+    blocks,
+  });
+  const answer = await post(platform, url, { "Content-Type": "application/json" }, body, signal);
+  const meaning = ERRORS.get(answer.text);
+  if (!isAccepted(answer))
+    throw refusedBy("Slack", answer, isRejected(answer), meaning && `${answer.text}: ${meaning}`);
+}
+
+function layOut(message: Message, portalUrl: string): { title: string; blocks: object[] } {
+  if (message.kind === "test")
+    return {
+      title: TEST_WORDS.title,
+      blocks: [marked(`*${TEST_WORDS.title}*\n${TEST_WORDS.text}`)],
+    };
+  if (message.kind === "checkpoint") {
+    const { title, text } = CHECKPOINT_WORDS;
+    return {
+      title,
+      blocks: [
+        marked(`*${title}*\n${text} Save these lines as a file that ends with a line break.`),
+        marked(`\`\`\`\n${escaped(message.checkpoint)}\`\`\``),
+      ],
+    };
+  }
+  const title = headline(message);
+  const rest = restWords(message);
+  const holds = described(message).flatMap((hold) => [
+    plain(`${hold.action.sentence}\n${originWords(hold.action)}`),
+    ...(hold.action.command ? [plain(`Command: ${hold.action.command}`)] : []),
+    ...(hold.action.needs ? [plain(hold.action.needs)] : []),
+    marked(`<${hold.url}|Open the hold> · ${deadline(hold)}`),
+  ]);
+  const heading =
+    message.holds.length > 1
+      ? title
+      : message.kind === "reminded"
+        ? "Still waiting"
+        : "Approval needed";
+  return {
+    title,
+    blocks: [
+      marked(`*${heading}*`),
+      ...holds,
+      ...(rest ? [marked(`<${portalUrl}/app/holds|${rest}>`)] : []),
+    ],
+  };
+}
+
+/** Slack shows it in each reader's own zone. */
+function deadline(hold: HoldNote): string {
+  return hold.expires_at === null
+    ? deadlineWords(hold)
+    : `<!date^${Math.floor(Date.parse(hold.expires_at) / 1000)}^Decide by {date_short_pretty} {time}|${deadlineWords(hold)}>`;
+}
+
+function plain(text: string): object {
+  return { type: "section", text: { type: "plain_text", text: escaped(text), emoji: false } };
+}
+
+function marked(text: string): object {
+  return { type: "section", text: { type: "mrkdwn", text, verbatim: true } };
+}
+
+function escaped(text: string): string {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+}

@@ -1,0 +1,50 @@
+import { toHex } from "@/lib/core/base/bytes";
+import { formatTime } from "@/lib/core/base/time";
+import { sha256 } from "@/lib/core/crypto/primitives";
+import type { PortalStatus } from "@/lib/core/protocol/log-api";
+import type { Person } from "@/lib/core/protocol/permissions";
+import { now } from "@/lib/portal/db/clock";
+import type { Wait } from "@/lib/portal/db/wakeups";
+import { readGateNames } from "@/lib/portal/gates/gate-names";
+import { pauseItemOf, readControlsToShow } from "@/lib/portal/gates/read-controls";
+import { countPending } from "@/lib/portal/holds/list-holds";
+import type { Portal } from "@/lib/portal/log/log";
+import { HistoryBreak } from "@/lib/portal/log/verify-head";
+
+/** Answers once the log has moved on from the version `after`, or when the wait is over. Open pages follow the log with this. */
+export async function readStatus(
+  portal: Portal,
+  person: Person,
+  after: string | undefined,
+  wait: Wait,
+): Promise<Omit<PortalStatus, "member">> {
+  const readVersion = async (): Promise<string> => {
+    const head = await portal.db.logHead.findUnique({ where: { orgId: portal.orgId } });
+    return toHex(sha256(head?.checkpoint ?? "")).slice(0, 16);
+  };
+  const version = await portal.wakeups.until(
+    "log",
+    wait,
+    readVersion,
+    (current) => current !== after,
+  );
+  const problem = await portal.log.problem();
+  const gap = portal.log.clockGap;
+  const controls = await readControlsToShow(portal.log, portal);
+  const pauses = controls.pauses.filter(({ data }) => data.session === null);
+  const gateNames = pauses.length > 0 ? await readGateNames(portal) : new Map<string, string>();
+  return {
+    version,
+    pauses: pauses.map((pause) => pauseItemOf(pause, gateNames)),
+    observing: controls.observing.map(({ data }) => ({ id: data.gate, name: data.name })),
+    ...(await countPending(portal, person)),
+    problem: problem && {
+      code: problem.code,
+      detail: problem.message,
+      can_acknowledge: problem instanceof HistoryBreak,
+    },
+    clock_gap: gap && { seconds: gap.seconds, until: formatTime(gap.until) },
+    database: portal.settings.databaseUrl ? "postgres" : "embedded",
+    time: formatTime(now()),
+  };
+}

@@ -1,0 +1,130 @@
+// Decides who an identity is, and reads only. So a sign-in that changes nothing needs no commit.
+import { SINGLE_SIGN_ON } from "@/lib/core/protocol/entries";
+import type { Role } from "@/lib/core/protocol/permissions";
+import type { SsoFailure } from "@/lib/core/protocol/sso-api";
+import { now } from "@/lib/portal/db/clock";
+import type { Reader } from "@/lib/portal/db/platform";
+import { readSettingEntries } from "@/lib/portal/log/read-settings";
+import type { Member, Prisma } from "@/prisma/generated/client";
+import { isLastAdmin } from "./change-member";
+import { readSso } from "./read-sso";
+import { type Identity, mappedRole, mappedTeams } from "./sso-identity";
+
+type Refuse = { kind: "refuse"; failure: SsoFailure };
+type Known = { kind: "linked" | "link"; member: Member };
+type Join = { kind: "join"; email: string; joinsAs: Role; invitation: string | null };
+
+export type Admission = (Known | Join) & { role: Role; teams: string[]; hasMappedRole: boolean };
+export type SsoPlan = Refuse | Admission | { kind: "shut_out"; member: Member };
+
+/** `linker` is the id of a signed-in member who asked to link this identity. */
+export async function planSsoSignIn(
+  reader: Reader,
+  identity: Identity,
+  linker: string | null,
+): Promise<SsoPlan> {
+  const sso = await readSso(reader);
+  if (sso?.issuer !== identity.issuer) return refuse("sso_off");
+  if (sso.groups.length > 0 && identity.groups === "absent") return refuse("sso_no_groups");
+  if (sso.groups.length > 0 && identity.groups === "unreadable") return refuse("sso_bad_groups");
+  const groups = Array.isArray(identity.groups) ? identity.groups : [];
+  const mapped = mappedRole(sso, groups);
+  const hasMappedRole = mapped !== null;
+  const who = await identify(reader, identity, linker, mapped);
+  if (who.kind === "refuse") return who;
+  if (who.kind === "join")
+    return {
+      ...who,
+      role: mapped ?? who.joinsAs,
+      teams: mappedTeams(sso, groups, []),
+      hasMappedRole,
+    };
+  const { member } = who;
+  // With no role mapped at all, admins have taken roles back into their own hands.
+  if (
+    who.kind === "linked" &&
+    member.ssoGaveRole &&
+    !hasMappedRole &&
+    sso.groups.some(({ role }) => role !== null)
+  )
+    return { kind: "shut_out", member };
+  const role = mapped === null || (await isLastAdmin(reader, member)) ? member.role : mapped;
+  return { ...who, role, teams: mappedTeams(sso, groups, member.teams), hasMappedRole };
+}
+
+async function identify(
+  reader: Reader,
+  identity: Identity,
+  linker: string | null,
+  mapped: Role | null,
+): Promise<Refuse | Known | Join> {
+  const { db, orgId } = reader;
+  const link = { ssoIssuer: identity.issuer, ssoSubject: identity.subject };
+  const linked = await db.member.findFirst({ where: { orgId, removedAt: null, ...link } });
+  if (linked)
+    return linker === null || linker === linked.id
+      ? { kind: "linked", member: linked }
+      : refuse("sso_taken");
+  if (linker !== null) {
+    const member = await db.member.findFirst({ where: { orgId, removedAt: null, id: linker } });
+    if (!member) return refuse("sso_removed");
+    // A link to a provider that is no longer in use may be replaced.
+    return member.ssoIssuer === identity.issuer
+      ? refuse("sso_other_link")
+      : { kind: "link", member };
+  }
+
+  const { email, isVerified } = identity;
+  if (email === null) return refuse("sso_no_email");
+  const namesake = await db.member.findFirst({ where: { orgId, removedAt: null, email } });
+  if (namesake)
+    return namesake.ssoSubject !== null
+      ? refuse("sso_other_link")
+      : isVerified
+        ? { kind: "link", member: namesake }
+        : refuse("sso_unverified");
+
+  const [byLink, byEmail] = [await lastRemoved(reader, link), await lastRemoved(reader, { email })];
+  const invitation = await db.invitation.findFirst({
+    where: { orgId, email, endedAt: null, expiresAt: { gt: now() } },
+  });
+  // Someone who was a member under this address and this very identity needs no word from the provider.
+  if (invitation)
+    return isVerified || byLink?.email === email
+      ? { kind: "join", email, joinsAs: invitation.role, invitation: invitation.id }
+      : refuse("sso_unverified");
+  // By both, so that changing either one does not get round a removal.
+  if (
+    await isAnyRemovedByAdmin(
+      reader,
+      [byLink, byEmail].flatMap((member) => member?.id ?? []),
+    )
+  )
+    return refuse("sso_removed");
+  if (mapped === null) return refuse("sso_no_role");
+  return isVerified === false
+    ? refuse("sso_unverified")
+    : { kind: "join", email, joinsAs: mapped, invitation: null };
+}
+
+function lastRemoved(
+  { db, orgId }: Reader,
+  which: Prisma.MemberWhereInput,
+): Promise<Member | null> {
+  return db.member.findFirst({
+    where: { orgId, ...which, removedAt: { not: null } },
+    orderBy: { removedAt: "desc" },
+  });
+}
+
+async function isAnyRemovedByAdmin(reader: Reader, ids: string[]): Promise<boolean> {
+  if (ids.length === 0) return false;
+  const bySso = (await readSettingEntries(reader, ["member.removed"])).filter(
+    ({ actor }) => actor.type === SINGLE_SIGN_ON.type && actor.id === SINGLE_SIGN_ON.id,
+  );
+  return ids.some((id) => !bySso.some(({ data }) => data.member.id === id));
+}
+
+function refuse(failure: SsoFailure): Refuse {
+  return { kind: "refuse", failure };
+}

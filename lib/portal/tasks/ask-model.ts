@@ -1,0 +1,123 @@
+import OpenAI from "openai";
+import { pause } from "@/lib/core/system/pause";
+import type { NoPlanCode, TaskStatus } from "@/lib/core/protocol/task";
+import { findPlanJson } from "@/lib/core/screening/find-json";
+import type { ModelSettings } from "@/lib/portal/config/settings";
+import { systemPrompt } from "./prompt";
+
+export type ModelAnswer =
+  { reply: Record<string, unknown> } | { failure: NoPlanCode; httpStatus: number | null };
+
+const TRIES = 3;
+const FIRST_WAIT_MS = 2000;
+/** Room for a model that thinks aloud before it answers. */
+const MOST_TOKENS = 4000;
+const MOST_BYTES = 256 * 1024;
+
+class TooLarge extends Error {}
+
+/** It never throws. `endsAt` is by `performance.now()`, and `signal` aborts then at the latest. */
+export async function askModel(
+  { url, name, key }: ModelSettings,
+  task: string,
+  status: TaskStatus,
+  endsAt: number,
+  signal: AbortSignal,
+): Promise<ModelAnswer> {
+  // The client would otherwise take an OpenAI account's details from the environment, and send them here.
+  const client = new OpenAI({
+    baseURL: url,
+    apiKey: key ?? "none",
+    adminAPIKey: null,
+    organization: null,
+    project: null,
+    defaultHeaders: key ? {} : { Authorization: null },
+    maxRetries: 0,
+    logLevel: "off",
+    fetch: boundedFetch,
+  });
+  const messages = [
+    { role: "system" as const, content: systemPrompt(status) },
+    { role: "user" as const, content: task },
+  ];
+  for (let tries = 1; ; tries += 1) {
+    try {
+      return answerOf(
+        await client.chat.completions.create(
+          { model: name, temperature: 0, max_tokens: MOST_TOKENS, messages },
+          { signal },
+        ),
+      );
+    } catch (error) {
+      const answer = {
+        failure: signal.aborted ? "timeout" : failureOf(error),
+        httpStatus:
+          error instanceof OpenAI.APIError ? ((error.status as number | undefined) ?? null) : null,
+      } as const;
+      if (
+        !(error instanceof OpenAI.APIError) ||
+        answer.failure !== "rate_limited" ||
+        tries === TRIES
+      )
+        return answer;
+      const waitMs = retryWaitMs(tries, (error.headers as Headers).get("retry-after"), Date.now());
+      if (performance.now() + waitMs >= endsAt) return answer;
+      await pause(waitMs, signal);
+    }
+  }
+}
+
+/** Retry-After is a number of seconds, or a date. */
+export function retryWaitMs(tries: number, retryAfter: string | null, nowMs: number): number {
+  const asked = /^\d+(\.\d+)?$/.test(retryAfter ?? "")
+    ? Number(retryAfter) * 1000
+    : /GMT$/.test(retryAfter ?? "")
+      ? Date.parse(retryAfter ?? "") - nowMs
+      : NaN;
+  return Number.isNaN(asked) ? FIRST_WAIT_MS * 2 ** (tries - 1) : Math.max(asked, 0);
+}
+
+/** The types promise a shape, but the service may send anything. */
+function answerOf(completion: Partial<OpenAI.ChatCompletion> | null): ModelAnswer {
+  const choice = completion?.choices?.[0];
+  const content: unknown = choice?.message?.content;
+  const text = [content]
+    .flat()
+    .map((part) =>
+      typeof part === "string" ? part : String((Object(part) as { text?: unknown }).text ?? ""),
+    )
+    .join("");
+  const reply = findPlanJson(text);
+  if (reply) return { reply };
+  const isCut =
+    choice?.finish_reason === "length" || text.split("{").length > text.split("}").length;
+  return {
+    failure: !choice ? "request_failed" : isCut ? "truncated" : "unreadable",
+    httpStatus: null,
+  };
+}
+
+function failureOf(error: unknown): NoPlanCode {
+  if (error instanceof OpenAI.APIConnectionError)
+    return error.cause instanceof TooLarge ? "too_large" : "unreachable";
+  if (!(error instanceof OpenAI.APIError)) return "request_failed";
+  if (error.type === "budget_exceeded" || error.type === "insufficient_quota")
+    return "budget_exceeded";
+  return error.status === 401 || error.status === 403
+    ? "bad_key"
+    : error.status === 429
+      ? "rate_limited"
+      : "request_failed";
+}
+
+/** It follows no redirect, which would carry the key and the task elsewhere. */
+async function boundedFetch(input: string | URL | Request, init?: RequestInit): Promise<Response> {
+  const response = await fetch(input, { ...init, redirect: "manual" });
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+    if ((size += chunk.length) > MOST_BYTES) throw new TooLarge();
+    chunks.push(chunk);
+  }
+  return new Response(size > 0 ? Buffer.concat(chunks) : null, response);
+}
