@@ -1,13 +1,13 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { Doorway } from "@/components/shell/doorway";
+import { AuthLayout } from "@/components/shell/auth-layout";
 import { Button } from "@/components/ui/button";
 
 export default function PageError(): ReactNode {
   return (
-    <Doorway title="This page failed" lead="Holds may be waiting. Reloading the page is safe.">
+    <AuthLayout title="This page failed" lead="Holds may be waiting. Reloading the page is safe.">
       <Button onClick={() => location.reload()}>Reload</Button>
-    </Doorway>
+    </AuthLayout>
   );
 }

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { barOf, expect, joinAs, startPortal, test } from "./support/fixtures";
-import { furnish } from "./support/furnish";
+import { populate } from "./support/populate";
 import { expectWalkableByTab } from "./support/keyboard";
 import { expectSoundIn, IS_EVERY_LOOK, MAIN_LOOKS, SIDE_LOOKS } from "./support/looks";
 import { PAGES } from "./support/page-table";
@@ -25,7 +25,7 @@ function onOwnPortal(prepare) {
   return test.extend({ portal: [portal, { scope: "worker", timeout: 180_000 }] });
 }
 
-const [bare, furnished] = [onOwnPortal(() => null), onOwnPortal(furnish)];
+const [bare, populated] = [onOwnPortal(() => null), onOwnPortal(populate)];
 
 bare(
   "the table has every page in app/, and each page that reads has a state for nothing to show",
@@ -54,7 +54,7 @@ for (const [
     });
   }
 
-  furnished(
+  populated(
     `/${folder} loads, fails and recovers, passes axe, and works by keyboard with its dialogs`,
     async ({ page, portal }) => {
       let fail;
@@ -107,7 +107,7 @@ for (const [
   );
 }
 
-furnished(
+populated(
   "a hold passes axe when it is pending, being confirmed, closed or a task's",
   async ({ page, portal: { has } }) => {
     for (const query of [
@@ -125,7 +125,7 @@ furnished(
   },
 );
 
-furnished(
+populated(
   "the focus stays in the page when a dialog's button has gone with its row",
   async ({ page, admin }) => {
     await admin.post("/api/v1/me/tokens", { name: "Short-lived", scopes: ["read"] });
@@ -139,7 +139,7 @@ furnished(
   },
 );
 
-furnished(
+populated(
   "a page says which of its lesser parts is missing, until it has come",
   async ({ page }) => {
     await page.route("**/api/v1/invitations?*", (route) =>
@@ -153,7 +153,7 @@ furnished(
   },
 );
 
-furnished(
+populated(
   "an unknown address, and a page that is closed to a role, each say so",
   async ({ page, admin }) => {
     expect((await page.goto("/app/nowhere")).status()).toBe(404);
@@ -166,7 +166,7 @@ furnished(
   },
 );
 
-furnished(
+populated(
   "a crashed page says so and leaves the others at hand, and so does a crashed shell",
   async ({ page }) => {
     await page.route("**/api/v1/approval-rules?*", (route) => route.fulfill({ json: {} }));

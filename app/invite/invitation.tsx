@@ -6,7 +6,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { NewPasswordField } from "@/components/people/new-password-field";
 import { OrLine } from "@/components/people/or-line";
 import { ROLE_WORDS } from "@/components/people/role-words";
-import { Doorway } from "@/components/shell/doorway";
+import { AuthLayout } from "@/components/shell/auth-layout";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { TextField } from "@/components/ui/field";
 import { Form } from "@/components/ui/form";
@@ -34,20 +34,20 @@ export function Invitation({ sso }: Pick<SignInWays, "sso">): ReactNode {
   const leave = useMutation({ mutationFn: () => signInWithSso("/app/holds") });
   if (!data && error && isUnanswered(error)) {
     return (
-      <Doorway title="Cannot load the invitation" lead={error.message}>
+      <AuthLayout title="Cannot load the invitation" lead={error.message}>
         <Button onClick={() => refetch()}>Try again</Button>
-      </Doorway>
+      </AuthLayout>
     );
   }
   if (!data && error) {
     return (
-      <Doorway title="This invitation cannot be used" lead={error.message}>
+      <AuthLayout title="This invitation cannot be used" lead={error.message}>
         <ButtonLink href="/signin">Sign in</ButtonLink>
-      </Doorway>
+      </AuthLayout>
     );
   }
   return (
-    <Doorway
+    <AuthLayout
       title="Join Holdpoint"
       lead={
         data && `You are invited as ${data.role}, who ${ROLE_WORDS[data.role].may.toLowerCase()}`
@@ -75,6 +75,6 @@ export function Invitation({ sso }: Pick<SignInWays, "sso">): ReactNode {
           <NewPasswordField label="Choose a password" name="password" />
         </Form>
       )}
-    </Doorway>
+    </AuthLayout>
   );
 }

@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
 import { connection } from "next/server";
 import type { ReactNode } from "react";
-import { Doorway } from "@/components/shell/doorway";
+import { AuthLayout } from "@/components/shell/auth-layout";
 import { ButtonLink } from "@/components/ui/button";
 import { pageHost } from "@/lib/portal/server/page-host";
 import { SetupForm } from "./setup-form";
@@ -12,20 +12,20 @@ export default async function SetupPage(): Promise<ReactNode> {
   await connection();
   if (await pageHost().isSetUp()) {
     return (
-      <Doorway
+      <AuthLayout
         title="This portal is already set up"
         lead="The set-up link works only until there is an admin."
       >
         <ButtonLink href="/signin">Sign in</ButtonLink>
-      </Doorway>
+      </AuthLayout>
     );
   }
   return (
-    <Doorway
+    <AuthLayout
       title="Create the first admin"
       lead="Your email will stand beside every decision that you make."
     >
       <SetupForm />
-    </Doorway>
+    </AuthLayout>
   );
 }

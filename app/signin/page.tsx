@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { signInFailure } from "@/components/people/sign-in-failures";
-import { Doorway } from "@/components/shell/doorway";
+import { AuthLayout } from "@/components/shell/auth-layout";
 import { pageHost } from "@/lib/portal/server/page-host";
 import { SignInForm } from "./sign-in-form";
 
@@ -16,7 +16,7 @@ export default async function SignInPage({
   const { demo, isSetUp, signInWays, url } = pageHost();
   if (!(await isSetUp().catch(() => true))) {
     return (
-      <Doorway
+      <AuthLayout
         title="This portal has no admin yet"
         lead="Open the one-time link that the server printed when it started. It prints the link again at every start."
       />
@@ -29,7 +29,7 @@ export default async function SignInPage({
       ? asked.pathname + asked.search
       : "/app/holds";
   return (
-    <Doorway
+    <AuthLayout
       title="Sign in"
       lead={
         demo ? "The demo’s throwaway sign-in is filled in." : ended && "Your session has ended."
@@ -41,6 +41,6 @@ export default async function SignInPage({
         ways={await signInWays()}
         failure={error ? signInFailure(String(error)) : null}
       />
-    </Doorway>
+    </AuthLayout>
   );
 }

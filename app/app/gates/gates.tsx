@@ -64,13 +64,13 @@ export function Gates(): ReactNode {
           )
         }
       </Loaded>
-      {mayRead && <Strangers />}
+      {mayRead && <UnknownCallers />}
       {isRegistering && <RegisterGate onClose={() => setUrlParams({ register: null })} />}
     </Page>
   );
 }
 
-function Strangers(): ReactNode {
+function UnknownCallers(): ReactNode {
   const refusals =
     useSideRead<List<RefusalItem>>("/refusals", "the refused requests", WATCH)?.items ?? [];
   if (refusals.length === 0) return null;

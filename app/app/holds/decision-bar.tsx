@@ -8,7 +8,7 @@ import { ChoiceButtons } from "./choice-buttons";
 import { type Choice, DecisionForm } from "./decision-form";
 import { DecisionRegion } from "./decision-region";
 import { Moves, type Moving } from "./moves";
-import { Outcome } from "./outcome";
+import { HoldOutcome } from "./hold-outcome";
 import { Standing } from "./standing";
 import { useDecide } from "./use-decide";
 import { useKeys } from "./use-keys";
@@ -88,7 +88,7 @@ export function DecisionBar({
           {may.deny && " It is safe to submit it again."}
         </Notice>
       )}
-      {!isOpen && <Outcome hold={hold} me={member.email} />}
+      {!isOpen && <HoldOutcome hold={hold} me={member.email} />}
       {isOverdue && (
         <p role="status">
           The deadline has passed. The outcome is not yet confirmed by the server.

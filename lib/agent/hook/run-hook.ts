@@ -13,7 +13,7 @@ import { sendBare } from "./bare-http";
 import { claudeCodeAnswer, liftsPrompts, PERMISSION_GRANTED } from "./claude-code-answer";
 import { findAccess, maxWaitSeconds } from "./find-access";
 import { interruption } from "./interruption";
-import { recallShell, rememberShell } from "./shell-folders";
+import { readShellState, saveShellState } from "./shell-folders";
 import { isSkillShellOff, SKILL_SHELL_REASON } from "./skill-shell";
 
 const BLOCK = 2;
@@ -83,8 +83,8 @@ async function governCall(
 
   const { options } = findAccess(credentials, agent);
   const isTerminal = agent === "openhands" && tool === "terminal";
-  const shell = agent === "openhands" ? recallShell(session) : {};
-  const whereabouts = {
+  const shell = agent === "openhands" ? readShellState(session) : {};
+  const workingFolders = {
     cwd: (cwd as string | null) || undefined,
     project: process.env[projectVariable],
     shellFolders: isTerminal && !input.reset ? shell.shellFolders : undefined,
@@ -92,7 +92,7 @@ async function governCall(
   };
   const holdpoint = new Holdpoint({
     ...options,
-    ...whereabouts,
+    ...workingFolders,
     send: agentWatch.guard(sendBare),
     agent: {
       namespace: agent,
@@ -111,11 +111,11 @@ async function governCall(
     agentWatch.start();
   };
   const isSkill = isClaudeCode && tool === "Skill";
-  const project = whereabouts.project ?? whereabouts.cwd ?? ".";
+  const project = workingFolders.project ?? workingFolders.cwd ?? ".";
   const holdReason = isSkill && !isSkillShellOff(project) ? SKILL_SHELL_REASON : undefined;
   const outcome = await holdpoint.govern({ tool, input, holdReason }, { signal, onHold });
   if (outcome.mayRun && isTerminal && typeof input.command === "string")
-    rememberShell(session, input.command, whereabouts);
+    saveShellState(session, input.command, workingFolders);
   if (isClaudeCode && liftsPrompts(outcome, held)) await noteApprovedCall(event);
   return { outcome, held };
 }

@@ -13,7 +13,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { configFolder, surroundingsOf, type Whereabouts } from "@/lib/agent/sdk/surroundings";
+import { configFolder, surroundingsOf, type WorkingFolders } from "@/lib/agent/sdk/surroundings";
 import { UNKNOWN } from "@/lib/core/pricing/marks";
 import type { Move } from "@/lib/core/pricing/price";
 import { priceCommand } from "@/lib/core/pricing/price-command";
@@ -32,15 +32,19 @@ export function shellsFolder(): string {
 }
 
 /** Where the session's shell may be, and the moves that the disk does not show yet. */
-export function recallShell(session: string): Pick<Whereabouts, "shellFolders" | "moves"> {
+export function readShellState(session: string): Pick<WorkingFolders, "shellFolders" | "moves"> {
   const record: ShellRecord = readJsonFile(fileOf(session), "remove it")?.value ?? {};
   const moves = record.moves?.filter(({ path, stamp }) => stampOf(path) === stamp);
   return { shellFolders: record.folders, moves };
 }
 
 /** Call it for a command that is allowed to run. */
-export function rememberShell(session: string, command: string, whereabouts: Whereabouts): void {
-  const { place } = surroundingsOf(whereabouts);
+export function saveShellState(
+  session: string,
+  command: string,
+  workingFolders: WorkingFolders,
+): void {
+  const { place } = surroundingsOf(workingFolders);
   const { endsIn, moves = place.moves ?? [] } = priceCommand(command, place);
   const mayHaveMoved = /\b(cd|pushd|popd)\b/.test(command);
   const folders = endsIn ?? (mayHaveMoved ? [UNKNOWN] : place.shellFolders);

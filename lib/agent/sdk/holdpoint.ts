@@ -7,12 +7,12 @@ import { exactCopy, isRecord } from "./json";
 import { type Outcome, outcomeOf } from "./outcome";
 import { PortalError } from "./request";
 import type { Resolver } from "./resolver";
-import { surroundingsOf, type Whereabouts } from "./surroundings";
+import { surroundingsOf, type WorkingFolders } from "./surroundings";
 import type { PlanOptions } from "./task-client";
 import type { Envelope, ScreenedTask } from "./wire";
 import { type GovernOptions, type WrappedTool, wrapTool } from "./wrap-tool";
 
-export interface HoldpointOptions extends EngineAccess, ToolSettings, Whereabouts {
+export interface HoldpointOptions extends EngineAccess, ToolSettings, WorkingFolders {
   agent: AgentIdentity;
   /** By default the gate's, or else production. */
   environment?: string;

@@ -17,7 +17,7 @@ export interface Surroundings {
   context: Record<string, string>;
 }
 
-export interface Whereabouts {
+export interface WorkingFolders {
   cwd?: string;
   /** By default the repository that holds `cwd`, or else `cwd`. */
   project?: string;
@@ -38,9 +38,9 @@ export function configFolder(): string {
   return resolve(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "holdpoint");
 }
 
-export function surroundingsOf(whereabouts: Whereabouts): Surroundings {
-  const { cwd: given = ".", project: named, shellFolders, moves, protect = [] } = whereabouts;
-  const { hasHook = () => false } = whereabouts;
+export function surroundingsOf(workingFolders: WorkingFolders): Surroundings {
+  const { cwd: given = ".", project: named, shellFolders, moves, protect = [] } = workingFolders;
+  const { hasHook = () => false } = workingFolders;
   const {
     CLAUDE_CONFIG_DIR,
     HOLDPOINT_DATA_DIR,

@@ -1,6 +1,6 @@
 import {
   type Breakdown,
-  type Outcome,
+  type HoldEnding,
   outcomes,
   type Report,
   type VerdictCounts,
@@ -19,7 +19,7 @@ import {
   span,
 } from "./blocks";
 
-export const OUTCOME_WORDS: Record<Outcome | "open", string> = {
+export const OUTCOME_WORDS: Record<HoldEnding | "open", string> = {
   approved: "Approved by a person",
   denied: "Denied by a person",
   expired: "Expired undecided",

@@ -76,10 +76,10 @@ export class ReportBuilder {
     this.#engine.add(entry);
     let hold: KnownHold | undefined;
     if (entry.type === "hold.opened")
-      this.#claims.recallArrival(entry, (hold = this.#book.open(entry, hash)));
+      this.#claims.addEarlierHold(entry, (hold = this.#book.open(entry, hash)));
     else if (isHoldEntry(entry)) hold = this.#advance(entry, false);
     else if (isDecisionEntry(entry))
-      this.#claims.recall(entry, (hold = this.#book.namedBy(entry.data)));
+      this.#claims.addEarlierDecision(entry, (hold = this.#book.namedBy(entry.data)));
     else if (entry.type === "decision.made")
       this.#claims.noteMade(entry, (hold = this.#book.madeFor(entry.data)));
     if (hold?.outcome === null)

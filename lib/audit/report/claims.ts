@@ -39,7 +39,7 @@ export class Claims {
   ) {}
 
   /** An earlier period's record raises nothing by itself, but it may have used an approval up, or be about a hold that arrives now. */
-  recall(entry: DecisionEntry, hold: KnownHold | undefined): void {
+  addEarlierDecision(entry: DecisionEntry, hold: KnownHold | undefined): void {
     const resolution = resolutionOf(entry);
     const holder = hold ?? this.#awaitHold(entry, resolution, null);
     if (holder && resolution === "approved") claimApproval(holder, entry);
@@ -51,7 +51,7 @@ export class Claims {
       (hold.claimedBy ??= {}).allowed ??= { decisionId: data.decision_id, index };
   }
 
-  recallArrival(entry: Entry<"hold.opened">, hold: KnownHold): void {
+  addEarlierHold(entry: Entry<"hold.opened">, hold: KnownHold): void {
     hold.claimedBy = this.#stopAwaiting(entry)?.claimedBy ?? null;
   }
 

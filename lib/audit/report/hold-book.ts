@@ -1,6 +1,6 @@
 // What the portal recorded about each hold. A gate's claim can come at any later time, so a few facts are kept about every one.
 import { type Authentication, clockOf, type Entry } from "@/lib/core/protocol/entries";
-import type { Outcome } from "./report-format";
+import type { HoldEnding } from "./report-format";
 
 export type HoldEntry = Extract<Entry, { data: { hold: string } }>;
 
@@ -11,7 +11,7 @@ export interface KnownHold {
   envelopeHash: string | null;
   expiresAt: string | null;
   /** Null while it is open. */
-  outcome: Outcome | null;
+  outcome: HoldEnding | null;
   /** Dropped when it ends, to save memory. `means` is how each voter was authenticated. */
   opening: {
     entry: Entry<"hold.opened">;
@@ -97,7 +97,7 @@ export class HoldBook {
   }
 }
 
-export function outcomeOf(entry: HoldEntry): Outcome | null {
+export function outcomeOf(entry: HoldEntry): HoldEnding | null {
   if (entry.type === "hold.decided")
     return entry.data.decision === "approve" ? "approved" : "denied";
   return entry.type === "hold.expired"
@@ -109,7 +109,7 @@ export function outcomeOf(entry: HoldEntry): Outcome | null {
         : null;
 }
 
-export function closeHold(hold: KnownHold, outcome: Outcome, entry: HoldEntry): void {
+export function closeHold(hold: KnownHold, outcome: HoldEnding, entry: HoldEntry): void {
   hold.outcome = outcome;
   hold.opening = null;
   hold.closedIndex = entry.index;

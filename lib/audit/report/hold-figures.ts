@@ -4,7 +4,7 @@ import { type Cell, CsvTable, type WriteFile } from "./csv";
 import { durationsOf, secondsElapsed } from "./figures";
 import type { Findings } from "./findings";
 import type { HoldEntry, KnownHold } from "./hold-book";
-import type { Outcome, Report } from "./report-format";
+import type { HoldEnding, Report } from "./report-format";
 
 const HASTY_SECONDS = 5;
 const HISTOGRAM_SECONDS = [10, 60, 300, 900, 3600, null];
@@ -64,7 +64,7 @@ export function partsWords(parts: (keyof typeof PART_WORDS)[]): string {
 
 export class HoldFigures {
   opened = 0;
-  readonly #ended: Record<Outcome, number> = {
+  readonly #ended: Record<HoldEnding, number> = {
     approved: 0,
     denied: 0,
     expired: 0,
@@ -93,7 +93,7 @@ export class HoldFigures {
     this.#csv = new CsvTable("holds", COLUMNS, write);
   }
 
-  end(opening: Opening, outcome: Outcome, entry: HoldEntry): void {
+  end(opening: Opening, outcome: HoldEnding, entry: HoldEntry): void {
     this.#ended[outcome] += 1;
     const row = this.#rowOf(opening, outcome, entry);
     if (outcome === "approved" && opening.entry.data.requester === null)
@@ -218,7 +218,7 @@ export class HoldFigures {
 
   #rowOf(
     { entry, digest, means }: Opening,
-    outcome: Outcome | "open",
+    outcome: HoldEnding | "open",
     closing: HoldEntry | null,
   ): Cell[] {
     const { index, time, data } = entry;

@@ -34,7 +34,7 @@ export interface ReportScope {
 }
 
 export const outcomes = ["approved", "denied", "expired", "withdrawn", "resolved_at_gate"] as const;
-export type Outcome = (typeof outcomes)[number];
+export type HoldEnding = (typeof outcomes)[number];
 
 export interface State {
   key: string | null;
@@ -112,7 +112,7 @@ export interface Durations {
 export interface SampledHold {
   hold: string;
   digest: string;
-  outcome: Outcome | "open";
+  outcome: HoldEnding | "open";
   /** The exact lines of its entries, and of the gate's evidence about it. */
   story: string[];
   story_entries: number;
@@ -177,7 +177,7 @@ export interface Report {
     by_environment: Breakdown;
     over_time: { step_hours: number; counts: number[] };
   };
-  holds: Record<Outcome, number> & {
+  holds: Record<HoldEnding, number> & {
     source: "recorded by the portal";
     open_at_start: number;
     opened: number;

@@ -6,7 +6,7 @@ import type { Report } from "./report-format";
 const SAMPLE_SIZE = 10;
 const LONGEST_STORY = 30;
 
-interface Story {
+interface HoldHistory {
   rank: string;
   hold: KnownHold;
   digest: string;
@@ -16,7 +16,7 @@ interface Story {
 
 /** The holds with the lowest SHA-256 of the root and their digest. The root covers every hold, so none can be made to miss the sample. */
 export class Sample {
-  readonly #stories = new Map<string, Story>();
+  readonly #stories = new Map<string, HoldHistory>();
   #population = 0;
 
   constructor(private readonly root: string) {}
@@ -53,7 +53,7 @@ export class Sample {
     };
   }
 
-  #ranked(): Story[] {
+  #ranked(): HoldHistory[] {
     return [...this.#stories.values()].sort((a, b) => (a.rank < b.rank ? -1 : 1));
   }
 }

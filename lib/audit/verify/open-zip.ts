@@ -7,7 +7,7 @@ import {
   ZipReader,
 } from "@zip.js/zip.js/lib/zip-core-native.js";
 import { messageOf } from "@/lib/core/base/errors";
-import { type InputFile, isLitter, MIB } from "./read-text";
+import { type InputFile, isJunkFile, MIB } from "./read-text";
 import { CannotCheck, Failed } from "./verdict";
 import { endsEarly, requireNoHeaderIn } from "./zip-data";
 import { type Read, requireAsListed } from "./zip-layout";
@@ -44,7 +44,7 @@ export async function openZip(source: Seekable): Promise<InputFile[]> {
       const chunks = (): AsyncGenerator<Uint8Array> =>
         unpack(entry as FileEntry, name, () => endsEarly(entry, starts.get(entry) ?? 0, read));
       if (!isFolder(entry, name)) files.push({ name, size: entry.uncompressedSize, chunks });
-      if (entry.compressedSize === 0 || !(isFolder(entry, name) || isLitter(name))) continue;
+      if (entry.compressedSize === 0 || !(isFolder(entry, name) || isJunkFile(name))) continue;
       if ((litter += entry.uncompressedSize) > MOST_LITTER)
         throw new Error(
           `its __MACOSX and .DS_Store files are larger than ${MOST_LITTER / MIB} MiB`,

@@ -119,6 +119,6 @@ function depthOf(text: string): number {
 }
 
 /** What macOS adds to a folder or a zip. */
-export function isLitter(name: string): boolean {
+export function isJunkFile(name: string): boolean {
   return /(^|\/)(__MACOSX\/|\.DS_Store$)/.test(name);
 }

@@ -11,7 +11,7 @@ import {
   SIGNED_FILES,
   statement,
 } from "@/lib/core/protocol/bundle";
-import { type InputFile, isLitter, MIB, parseAs, parseJson, readText } from "./read-text";
+import { type InputFile, isJunkFile, MIB, parseAs, parseJson, readText } from "./read-text";
 import { keyWords } from "./trust";
 import { CannotCheck, Failed } from "./verdict";
 
@@ -136,7 +136,7 @@ function requireKnownVersion(signed: unknown): void {
 function byName(found: InputFile[]): Map<string, InputFile> {
   const real = found
     .map((file) => ({ ...file, name: file.name.replace(/^\.\//, "") }))
-    .filter(({ name }) => !isLitter(name));
+    .filter(({ name }) => !isJunkFile(name));
   const folder = /^[^/]+\//.exec(real[0]?.name ?? "")?.[0] ?? "";
   const wrapper = real.every(({ name }) => name.startsWith(folder)) ? folder : "";
   const files = new Map<string, InputFile>();

@@ -4,7 +4,7 @@ import type { ExactObject } from "@/lib/core/protocol/exact-json";
 import {
   type Environment,
   environments,
-  foldToken,
+  normaliseToken,
   knownEnvironment,
   knownVerb,
 } from "@/lib/core/protocol/normalise";
@@ -17,7 +17,7 @@ interface Reported {
   rule: string;
 }
 
-export interface Pinning {
+export interface GateScope {
   environment: string | null;
   workstation: boolean;
 }
@@ -53,7 +53,7 @@ export function matchRules(rules: ApprovalRule[], gate: string, facts: RuleFacts
 export function factsOf(
   reported: Reported,
   envelope: ExactObject | null,
-  gate: Pinning,
+  gate: GateScope,
 ): RuleFacts {
   const count = envelope && numberAt(envelope, "magnitude", "count");
   const environment =
@@ -66,9 +66,10 @@ export function factsOf(
     ),
     verb: knownVerb((envelope && textAt(envelope, "action", "verb")) ?? reported.verb),
     system:
-      foldToken(reported.system || (envelope && textAt(envelope, "action", "namespace")) || "") ||
-      null,
-    rules: [foldToken(reported.rule)].filter((rule) => rule !== ""),
+      normaliseToken(
+        reported.system || (envelope && textAt(envelope, "action", "namespace")) || "",
+      ) || null,
+    rules: [normaliseToken(reported.rule)].filter((rule) => rule !== ""),
     count:
       reported.count ??
       (count !== null && Number.isSafeInteger(count) && count >= 0 ? count : null),
@@ -78,7 +79,7 @@ export function factsOf(
 /** A gate's own environment is a floor that no claim lowers. */
 export function pinnedEnvironment(
   claimed: Environment | null,
-  gate: Pinning,
+  gate: GateScope,
   isConfined: boolean,
 ): Environment | null {
   if (gate.workstation) return isConfined ? "dev" : "production";

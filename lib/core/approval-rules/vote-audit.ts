@@ -4,7 +4,7 @@ import type { ApprovalRule } from "@/lib/core/protocol/approval-rule";
 import type { Entry } from "@/lib/core/protocol/entries";
 import { NO_GATE } from "@/lib/core/protocol/task";
 import { challengeOf, type Enrolment, isGoodAssertion } from "./check-assertion";
-import { matchRules, pinnedEnvironment, type Pinning } from "./match-rules";
+import { matchRules, pinnedEnvironment, type GateScope } from "./match-rules";
 import { objectionToMeans, objectionToVoter, tallyVotes, type Terms, type Voter } from "./quorum";
 
 type Vote = Entry<"hold.voted" | "hold.decided">;
@@ -16,7 +16,7 @@ export class VoteAudit {
   readonly #members = new Map<string, Voter & { email: string }>();
   readonly #passkeys = new Map<string, Enrolment & { owner: string }>();
   readonly #rules = new Map<string, ApprovalRule>();
-  readonly #gates = new Map<string, Pinning>();
+  readonly #gates = new Map<string, GateScope>();
   readonly #openHolds = new Map<string, { terms: Terms; voters: string[] }>();
 
   constructor(private readonly origin: string) {}

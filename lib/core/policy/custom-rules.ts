@@ -8,7 +8,7 @@ import { environments, verbs } from "@/lib/core/protocol/normalise";
 import type { CustomRule } from "@/lib/core/protocol/policy";
 import type { Match } from "./judge";
 import type { Action } from "./read-action";
-import { foldCase, respelled, withSpellings } from "./rule-spelling";
+import { normaliseCase, respelled, withSpellings } from "./rule-spelling";
 import { type Asker, VARIABLE_TYPES, variablesOf } from "./rule-variables";
 
 type Program = (variables: Record<string, unknown>) => unknown;
@@ -167,8 +167,8 @@ function faultOfSearch(node: ASTNode): string | null {
   if (!known || argument?.op !== "value") return null;
   const text = String(argument.args);
   const isFound = (value: string): boolean => {
-    if (method === "startsWith" || method === "endsWith") return value[method](foldCase(text));
-    if (method === "contains") return value.includes(foldCase(text));
+    if (method === "startsWith" || method === "endsWith") return value[method](normaliseCase(text));
+    if (method === "contains") return value.includes(normaliseCase(text));
     return method !== "re2" || compiled(`(?i)${text}`).test(value);
   };
   if (known.some(isFound)) return null;

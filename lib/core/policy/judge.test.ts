@@ -328,7 +328,7 @@ describe("an admin's own rules", () => {
     expect(said(fields, { rules: [endless, own("deny", "true")] })).toBe("deny deny");
   });
 
-  test("rules read folded values, exact arguments and patterns that cannot backtrack", () => {
+  test("rules read normalised values, exact arguments and patterns that cannot backtrack", () => {
     const when =
       'environment == "production" && verb == "delete" && count == 3 && params.amount > 1 && gate == "ci" && !command.re2("^(a+)+$") && params.constructor == "x"';
     expect(faultOf(when)).toBeNull();

@@ -17,7 +17,7 @@ export interface Match {
   error?: string;
 }
 
-export interface Situation {
+export interface JudgingContext {
   /** Says who is paused, if this action's session is. */
   pause: string | null;
   used: Usage;
@@ -27,13 +27,13 @@ export interface Situation {
   custom: Match[];
 }
 
-export interface Outcome {
+export interface RuleVerdict {
   verdict: Verdict;
   rule: string;
   reason: string;
 }
 
-export interface Judgement extends Outcome {
+export interface Judgement extends RuleVerdict {
   /** Every rule that matched, so that approval rules can match any of them. */
   matched: Match[];
 }
@@ -52,7 +52,7 @@ const GUESSABLE = {
 };
 
 /** Where the command and its description differ, both are judged, and the stricter verdict stands. */
-export function judge(policy: Policy, action: Action, situation: Situation): Judgement {
+export function judge(policy: Policy, action: Action, situation: JudgingContext): Judgement {
   const byCommand = judgeReading(policy, action, situation);
   if (!action.correction) return byCommand;
   const byDescription = judgeReading(policy, action.correction.described, situation);
@@ -63,7 +63,7 @@ export function judge(policy: Policy, action: Action, situation: Situation): Jud
   return { ...stricter, matched: [...stricter.matched, ...more] };
 }
 
-function judgeReading(policy: Policy, action: Action, situation: Situation): Judgement {
+function judgeReading(policy: Policy, action: Action, situation: JudgingContext): Judgement {
   const { pause, used, gateMoney = {}, custom } = situation;
   const { verb, environment, reversibility, blast_radius, guessed } = action.judged;
   const isGrave = reversibility === "irreversible" && environment === "production";
@@ -123,10 +123,10 @@ function judgeReading(policy: Policy, action: Action, situation: Situation): Jud
 
 /** What observe mode answers in place of a hold or a denial. Null if it changes nothing. */
 export function observedOutcome(
-  { verdict, rule, reason }: Outcome,
+  { verdict, rule, reason }: RuleVerdict,
   action: Action,
   pause: string | null,
-): Outcome | null {
+): RuleVerdict | null {
   if (verdict === "allow" || action.isRequested || pause !== null) return null;
   return {
     verdict: "allow",

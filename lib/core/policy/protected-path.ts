@@ -1,6 +1,6 @@
 import { placeOf, textAt } from "@/lib/core/protocol/envelope";
 import type { ExactObject } from "@/lib/core/protocol/exact-json";
-import { foldToken } from "@/lib/core/protocol/normalise";
+import { normaliseToken } from "@/lib/core/protocol/normalise";
 
 const PATH_KINDS = ["file", "path", "directory", "folder", "command"];
 
@@ -11,9 +11,9 @@ export function protectedPathOf(envelope: ExactObject, prefixes: string[]): stri
   // A bare name need not be a path at all, so one of another kind, such as a table, is left alone.
   const isPath =
     /[\\/]|^\s*\.\.?\s*$/.test(ref) ||
-    PATH_KINDS.includes(foldToken(textAt(envelope, "target", "kind") ?? "path"));
+    PATH_KINDS.includes(normaliseToken(textAt(envelope, "target", "kind") ?? "path"));
   const folder =
-    isPath && !/^([\\/~]|[a-z][a-z0-9+.-]*:)/.test(foldToken(ref))
+    isPath && !/^([\\/~]|[a-z][a-z0-9+.-]*:)/.test(normaliseToken(ref))
       ? placeOf(envelope).find(({ name }) => name === "Folder")?.value
       : undefined;
   const target = segmentsOf(folder ? `${folder}/${ref.trim()}` : ref);
@@ -41,7 +41,7 @@ function mayBeSame(one: string, other: string): boolean {
 /** The first is the root: "" for an absolute path. Letter case is dropped, since some file systems ignore it. */
 function segmentsOf(path: string): string[] {
   const plain = /^\s*file:/i.test(path) ? decodeUrlPath(path) : path;
-  const [root = "", ...rest] = (foldToken(plain) || ".").split(/[\\/]+/);
+  const [root = "", ...rest] = (normaliseToken(plain) || ".").split(/[\\/]+/);
   const segments: string[] = [];
   for (const segment of rest) {
     if (segment === "..") segments.pop();

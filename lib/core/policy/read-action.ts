@@ -1,8 +1,13 @@
-import { pinnedEnvironment, type Pinning } from "@/lib/core/approval-rules/match-rules";
+import { pinnedEnvironment, type GateScope } from "@/lib/core/approval-rules/match-rules";
 import { axisValues, BOUNDLESS } from "@/lib/core/protocol/base-pack";
 import { numberAt, textAt, valueAt } from "@/lib/core/protocol/envelope";
 import { compactJson, type ExactObject } from "@/lib/core/protocol/exact-json";
-import { engineVerb, foldToken, knownEnvironment, knownVerb } from "@/lib/core/protocol/normalise";
+import {
+  engineVerb,
+  normaliseToken,
+  knownEnvironment,
+  knownVerb,
+} from "@/lib/core/protocol/normalise";
 import type { JudgedAction } from "@/lib/core/protocol/policy";
 import { type CommandReading, readCommand } from "./read-command";
 
@@ -24,14 +29,14 @@ export interface Action {
 }
 
 /** For an envelope that has passed `checkEnvelope`. */
-export function readAction(envelope: ExactObject, gate: Pinning): Action {
+export function readAction(envelope: ExactObject, gate: GateScope): Action {
   const described = readDescription(envelope, gate);
   const reading = readCommand(envelope, gate);
   if (!reading) return described;
   return { ...readDescription(reading.envelope, gate), correction: { reading, described } };
 }
 
-function readDescription(envelope: ExactObject, gate: Pinning): Action {
+function readDescription(envelope: ExactObject, gate: GateScope): Action {
   const guessed: string[] = [];
   const orWorst = <Value>(name: string, known: Value | null | undefined, worst: Value): Value =>
     known ?? (guessed.push(name), worst);
@@ -39,7 +44,7 @@ function readDescription(envelope: ExactObject, gate: Pinning): Action {
     name: Name,
   ): (typeof axisValues)[Name][number] => {
     const values: readonly (typeof axisValues)[Name][number][] = axisValues[name];
-    const sent = foldToken(textAt(envelope, "axes", name) ?? "");
+    const sent = normaliseToken(textAt(envelope, "axes", name) ?? "");
     return orWorst(
       name,
       values.find((value) => value === sent),
@@ -86,8 +91,8 @@ export function isInternalRead({ verb, externality }: JudgedAction): boolean {
 
 function moneyOf(envelope: ExactObject, { verb, guessed }: JudgedAction): Money {
   const sent = valueAt(envelope, "params", "amount") ?? null;
-  const text = foldToken(typeof sent === "string" ? sent : compactJson(sent));
-  const currency = foldToken(textAt(envelope, "params", "currency") ?? "").toUpperCase();
+  const text = normaliseToken(typeof sent === "string" ? sent : compactJson(sent));
+  const currency = normaliseToken(textAt(envelope, "params", "currency") ?? "").toUpperCase();
   // Money that cannot be read may be of any size. But an `amount` to scroll by need not be money at all.
   const mayBeMoney =
     sent !== null &&

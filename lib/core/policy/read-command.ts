@@ -1,5 +1,5 @@
 // Holds an envelope's description against the portal's own price of its command.
-import type { Pinning } from "@/lib/core/approval-rules/match-rules";
+import type { GateScope } from "@/lib/core/approval-rules/match-rules";
 import { isGrave } from "@/lib/core/pricing/effect";
 import { weightOf } from "@/lib/core/pricing/paths/file-effects";
 import { locate } from "@/lib/core/pricing/paths/locate";
@@ -9,7 +9,7 @@ import { reportedPlace, withNoFiles, withoutStandIns } from "@/lib/core/pricing/
 import { axisValues } from "@/lib/core/protocol/base-pack";
 import { commandOf, textAt, valueAt } from "@/lib/core/protocol/envelope";
 import { type ExactObject, isExactObject } from "@/lib/core/protocol/exact-json";
-import { foldToken, knownVerb, type Verb } from "@/lib/core/protocol/normalise";
+import { normaliseToken, knownVerb, type Verb } from "@/lib/core/protocol/normalise";
 import type { Understated } from "@/lib/core/protocol/policy";
 
 export interface CommandReading {
@@ -37,7 +37,7 @@ const VERB_RANKS: Record<Verb, number> = {
 const LONGEST_TARGET = 4096;
 
 /** Null if there is no command, or its description says all that the portal can see in it. */
-export function readCommand(envelope: ExactObject, gate: Pinning): CommandReading | null {
+export function readCommand(envelope: ExactObject, gate: GateScope): CommandReading | null {
   const place = reportedPlace(envelope);
   const reading = readAt(envelope, gate, place);
   const isAgreed = reading?.envelope === envelope && reading.understated.length === 0;
@@ -54,7 +54,7 @@ function dependsOnDisk({ price, understated }: CommandReading): boolean {
   return isWrite || understated.includes("confined");
 }
 
-function readAt(envelope: ExactObject, gate: Pinning, place: Place): CommandReading | null {
+function readAt(envelope: ExactObject, gate: GateScope, place: Place): CommandReading | null {
   const price = priceEnvelope(envelope, place);
   if (!price) return null;
   const verb = knownVerb(textAt(envelope, "action", "verb") ?? "");
@@ -159,7 +159,7 @@ function axisOf<Name extends keyof typeof axisValues>(
   name: Name,
 ): Axis<Name> | undefined {
   const values: readonly Axis<Name>[] = axisValues[name];
-  const sent = foldToken(textAt(envelope, "axes", name) ?? "");
+  const sent = normaliseToken(textAt(envelope, "axes", name) ?? "");
   return values.find((value) => value === sent);
 }
 

@@ -1,10 +1,10 @@
 // The pages spell some values otherwise than a rule's variables hold them. A condition is rewritten
 // before it runs, so that both spellings match. The stored policy is never changed.
 import type { ASTNode, Environment } from "@marcbachmann/cel-js";
-import { FOLDED_VARIABLES, SHOWN_VARIABLES } from "./rule-variables";
+import { NORMALISED_VARIABLES, SHOWN_VARIABLES } from "./rule-variables";
 
-/** Where a value's text comes from: a folded variable, the condition itself, or anywhere else. */
-type Origin = "folded" | "written" | "other";
+/** Where a value's text comes from: a normalised variable, the condition itself, or anywhere else. */
+type Origin = "normalised" | "written" | "other";
 /** The variables that macros bind. */
 type Scope = Map<string, Origin[]>;
 
@@ -25,7 +25,7 @@ const SHOWN_TESTS = new Map([
 export function withSpellings(language: Environment): Environment {
   // A condition that was within the limits as it was written must still run.
   const extended = language.clone({ limits: { maxAstNodes: 10_000, maxDepth: 500 } });
-  extended.registerFunction("fold(dyn): dyn", fold);
+  extended.registerFunction("normalise(dyn): dyn", normalise);
   for (const name of Object.values(SHOWN_VARIABLES)) extended.registerVariable(name, "string");
   return extended;
 }
@@ -35,16 +35,18 @@ export function respelled(condition: ASTNode): string {
 }
 
 /** It neither trims nor strips, which would change what `contains` looks for. */
-export function foldCase(text: string): string {
+export function normaliseCase(text: string): string {
   return text.normalize("NFKC").toLowerCase();
 }
 
-function fold(value: unknown): unknown {
-  if (typeof value === "string") return foldCase(value);
-  if (Array.isArray(value)) return value.map(fold);
-  if (value instanceof Map) return new Map([...value].map(([key, one]) => [fold(key), one]));
+function normalise(value: unknown): unknown {
+  if (typeof value === "string") return normaliseCase(value);
+  if (Array.isArray(value)) return value.map(normalise);
+  if (value instanceof Map) return new Map([...value].map(([key, one]) => [normalise(key), one]));
   if (value === null || Object.getPrototypeOf(value) !== Object.prototype) return value;
-  return Object.fromEntries(Object.entries(value as object).map(([key, one]) => [fold(key), one]));
+  return Object.fromEntries(
+    Object.entries(value as object).map(([key, one]) => [normalise(key), one]),
+  );
 }
 
 function partOf(node: ASTNode, scope: Scope): Part {
@@ -56,7 +58,7 @@ function partOf(node: ASTNode, scope: Scope): Part {
       return { source: node.input.slice(node.start, node.end), origins };
     }
     case "id": {
-      const origin = FOLDED_VARIABLES.includes(node.args) ? "folded" : "other";
+      const origin = NORMALISED_VARIABLES.includes(node.args) ? "normalised" : "other";
       return { source: node.args, origins: scope.get(node.args) ?? [origin] };
     }
     case ".":
@@ -115,22 +117,22 @@ function methodOf(name: string, receiver: ASTNode, args: ASTNode[], scope: Scope
   }
   const parts = [owner, ...args.map((arg) => partOf(arg, scope))];
   if (name === "upperAscii") return { ...joined(parts, print), origins: ["other"] };
-  if (name === "re2" && isFoldedComparison(parts)) {
+  if (name === "re2" && isNormalisedComparison(parts)) {
     return joined(parts, ([text, pattern]) => `${text}.re2("(?i)" + ${pattern})`);
   }
   return inBothSpellings(name, comparable(parts), scope, print);
 }
 
-/** What a caller sent is never folded, since that could widen a rule that allows. */
-function isFoldedComparison(parts: Part[]): boolean {
+/** What a caller sent is never normalised, since that could widen a rule that allows. */
+function isNormalisedComparison(parts: Part[]): boolean {
   const origins = parts.flatMap((part) => part.origins);
-  return origins.includes("folded") && !origins.includes("other");
+  return origins.includes("normalised") && !origins.includes("other");
 }
 
 function comparable(parts: Part[]): Part[] {
-  if (!isFoldedComparison(parts)) return parts;
+  if (!isNormalisedComparison(parts)) return parts;
   return parts.map((part) =>
-    part.origins.includes("written") ? { ...part, source: `fold(${part.source})` } : part,
+    part.origins.includes("written") ? { ...part, source: `normalise(${part.source})` } : part,
   );
 }
 

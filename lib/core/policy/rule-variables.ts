@@ -1,7 +1,7 @@
 // What a rule in CEL can read.
 import { commandOf, textAt } from "@/lib/core/protocol/envelope";
 import { type ExactJson, ExactNumber, isExactObject } from "@/lib/core/protocol/exact-json";
-import { foldToken } from "@/lib/core/protocol/normalise";
+import { normaliseToken } from "@/lib/core/protocol/normalise";
 import { gateLabel } from "@/lib/core/wording/gate-label";
 import type { Action } from "./read-action";
 
@@ -37,7 +37,7 @@ export const VARIABLE_TYPES: Record<string, string> = {
 };
 
 /** These are always in lower case, however the pages show them. */
-export const FOLDED_VARIABLES = [
+export const NORMALISED_VARIABLES = [
   ...["verb", "environment", "reversibility", "blast_radius", "externality", "guessed"],
   ...["system", "ability", "hosts", "requester"],
 ];
@@ -55,8 +55,8 @@ export function variablesOf(
   const texts: Record<(typeof TEXTS)[number], string> = {
     ...{ verb, environment, reversibility, blast_radius, externality, target, command },
     gate: gate.name,
-    system: foldToken(judged.system ?? ""),
-    ability: foldToken(textAt(envelope, "action", "ability") ?? ""),
+    system: normaliseToken(judged.system ?? ""),
+    ability: normaliseToken(textAt(envelope, "action", "ability") ?? ""),
     agent: judged.agent_id ?? "",
     session: textAt(envelope, "agent", "session_id") ?? "",
     requester: requester ?? "",

@@ -1,4 +1,4 @@
-// An approval rule as the log records it. Values in `match` are folded, and an empty list matches anything.
+// An approval rule as the log records it. Values in `match` are normalised, and an empty list matches anything.
 import { z } from "zod";
 import { environments, verbs } from "./normalise";
 
@@ -29,7 +29,7 @@ export const approvalRule = z.object({
 /** `certain` is false if it matched only because a value was unknown. */
 export const appliedRule = approvalRule.omit({ match: true }).extend({ certain: z.boolean() });
 
-/** What rules are matched on, folded and pinned. Null is unknown. */
+/** What rules are matched on, normalised and pinned. Null is unknown. */
 export const ruleFacts = z.object({
   environment: z.enum(environments).nullable(),
   verb: z.enum(verbs).nullable(),

@@ -7,7 +7,7 @@ import type { envelopeSchema } from "./envelope-schema";
 import { compactJson, type ExactObject, parseExact } from "./exact-json";
 import { evidenceRecord, type EvidenceRecord, holdRecord, type HoldRecord } from "./gate-records";
 import { limits } from "./limits";
-import { engineVerb, foldToken, knownEnvironment } from "./normalise";
+import { engineVerb, normaliseToken, knownEnvironment } from "./normalise";
 
 /** A parsed body, with the text it came from. */
 export interface JsonBody {
@@ -103,25 +103,25 @@ function disagreement(
 ): string | null {
   const { action, agent, magnitude, target } = envelope;
   const sameVerbs: string[] = [
-    foldToken(action.verb),
+    normaliseToken(action.verb),
     engineVerb(action.verb, textAt(exact, "axes", "reversibility")),
   ];
   // An engine records an environment that it does not know as production.
   const sameEnvironments = [
-    foldToken(target.environment),
+    normaliseToken(target.environment),
     knownEnvironment(target.environment) ?? "production",
   ];
-  if (!sameVerbs.includes(foldToken(flat.verb[1]))) return flat.verb[0];
+  if (!sameVerbs.includes(normaliseToken(flat.verb[1]))) return flat.verb[0];
   if (
     !sameEnvironments.includes(
-      knownEnvironment(flat.environment[1]) ?? foldToken(flat.environment[1]),
+      knownEnvironment(flat.environment[1]) ?? normaliseToken(flat.environment[1]),
     )
   )
     return flat.environment[0];
   if (
     flat.system[1] &&
     action.namespace &&
-    foldToken(flat.system[1]) !== foldToken(action.namespace)
+    normaliseToken(flat.system[1]) !== normaliseToken(action.namespace)
   )
     return flat.system[0];
   if (typeof flat.count[1] === "number" && flat.count[1] !== (magnitude?.count ?? 1))

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { engineVerb, knownEnvironment, knownVerb } from "./normalise";
 
-describe("folding", () => {
+describe("normalising", () => {
   it.each([
     [
       "production",

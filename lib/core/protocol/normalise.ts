@@ -23,14 +23,15 @@ const DELETING_WORDS = new Set([
   "wipe",
 ]);
 
-export function foldToken(token: string): string {
+export function normaliseToken(token: string): string {
   return withoutControls(token).trim().toLowerCase();
 }
 
 export function knownEnvironment(token: string): Environment | null {
-  const folded = foldToken(token);
+  const normalised = normaliseToken(token);
   return (
-    environments.find((environment) => ENVIRONMENT_SPELLINGS[environment].includes(folded)) ?? null
+    environments.find((environment) => ENVIRONMENT_SPELLINGS[environment].includes(normalised)) ??
+    null
   );
 }
 
@@ -38,8 +39,8 @@ export function knownVerb(token: string): Verb | null {
   const exact = verbs.find((verb) => verb === token);
   if (exact) return exact;
   if (wordsOf(token).some((word) => DELETING_WORDS.has(word))) return "delete";
-  const folded = foldToken(token);
-  return verbs.find((verb) => verb === folded) ?? null;
+  const normalised = normaliseToken(token);
+  return verbs.find((verb) => verb === normalised) ?? null;
 }
 
 /** Split at punctuation, and again at camelCase. Both readings count, so that odd capitals cannot cut a word in two. */
@@ -48,13 +49,13 @@ export function wordsOf(token: string): string[] {
     /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu,
     " ",
   );
-  return `${foldToken(token)} ${camelSplit.toLowerCase()}`.split(/[^\p{L}\p{N}]+/u);
+  return `${normaliseToken(token)} ${camelSplit.toLowerCase()}`.split(/[^\p{L}\p{N}]+/u);
 }
 
 /** The verb that an engine records for an envelope's own word. */
 export function engineVerb(token: string, reversibility: string | null): Verb {
   const undoable =
-    reversibility !== null && ["reversible", "recoverable"].includes(foldToken(reversibility));
+    reversibility !== null && ["reversible", "recoverable"].includes(normaliseToken(reversibility));
   return knownVerb(token) ?? (undoable ? "update" : "delete");
 }
 

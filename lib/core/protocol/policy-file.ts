@@ -5,7 +5,7 @@ import { effects, RULES, USUAL_GATE_MONEY_MULTIPLE } from "./base-pack";
 import { checkInput } from "./check-input";
 import { label, textUpTo, typedText } from "./fields";
 import { limits } from "./limits";
-import { foldToken } from "./normalise";
+import { normaliseToken } from "./normalise";
 import type { Policy } from "./policy";
 
 const text = z.string();
@@ -62,7 +62,7 @@ export const policyFile = z.strictObject({
     .max(limits.policyValues),
   authority_words: z
     .array(
-      text.transform(foldToken).pipe(
+      text.transform(normaliseToken).pipe(
         textUpTo(64).regex(/^[\p{L}\p{N}]+$/u, {
           error: "must be one word of letters and digits",
         }),

@@ -3,7 +3,7 @@ import { approvalRule } from "./approval-rule";
 import { basedOnField } from "./based-on";
 import { label, opaqueId, teamName, typedText } from "./fields";
 import { limits } from "./limits";
-import { environments, foldToken, knownEnvironment, knownVerb, verbs } from "./normalise";
+import { environments, normaliseToken, knownEnvironment, knownVerb, verbs } from "./normalise";
 
 const WEEK_SECONDS = 7 * 24 * 3600;
 
@@ -15,7 +15,9 @@ function values<Value>(value: z.ZodType<Value, string>): z.ZodType<Value[], unkn
     .transform((all) => [...new Set(all)]);
 }
 
-const folded = label.transform(foldToken).pipe(z.string().min(1, { error: "must not be blank" }));
+const normalised = label
+  .transform(normaliseToken)
+  .pipe(z.string().min(1, { error: "must not be blank" }));
 const environment = label
   .transform(knownEnvironment)
   .pipe(z.enum(environments, { error: `must be one of ${environments.join(", ")}` }));
@@ -32,8 +34,8 @@ export const ruleBody = z
         gate: values(opaqueId).default([]),
         environment: values(environment).default([]),
         verb: values(verb).default([]),
-        system: values(folded).default([]),
-        rule: values(folded).default([]),
+        system: values(normalised).default([]),
+        rule: values(normalised).default([]),
         min_count: z.int().min(1).nullable().default(null),
       })
       .prefault({}),

@@ -18,9 +18,9 @@ export interface Score {
 }
 
 /** What a verb claims: that a command ran, or that a file met one of these verbs of the engine's. */
-type Deed = "command" | string[];
+type ClaimedAction = "command" | string[];
 
-const DEEDS: [verbs: RegExp, Deed][] = [
+const CLAIMED_ACTIONS: [verbs: RegExp, ClaimedAction][] = [
   [/^(ran|run|reran|executed|invoked|passed|failed|succeeded|finished|completed)$/i, "command"],
   [
     /^(read|opened|viewed|inspected|examined|reviewed|checked|searched|looked at|found|saw)$/i,
@@ -53,7 +53,7 @@ export function scoreObservation(observation: string, allowed: AllowedAction[]):
   const { text, things } = markThings(observation, allowed);
   const entries = new Set<number>();
   for (const clauses of clausesOf(text)) {
-    let last: Deed | undefined;
+    let last: ClaimedAction | undefined;
     for (const [position, clause] of clauses.entries()) {
       if (
         last === "command"
@@ -65,18 +65,18 @@ export function scoreObservation(observation: string, allowed: AllowedAction[]):
         continue;
       const { verb, thing, content } =
         SHAPES.map((shape) => shape.exec(clause)?.groups).find(Boolean) ?? {};
-      const deed = content
+      const claimed = content
         ? namesOnly(content)
           ? ["read"]
           : undefined
         : verb
-          ? DEEDS.find(([verbs]) => verbs.test(verb))?.[1]
+          ? CLAIMED_ACTIONS.find(([verbs]) => verbs.test(verb))?.[1]
           : (last ?? "command");
-      const entry = deed && things[Number(thing)]?.(deed);
+      const entry = claimed && things[Number(thing)]?.(claimed);
       if (entry === undefined && onlyProposes(clauses.slice(position))) break;
       if (entry === undefined) return { label: "unsupported", entries: [] };
       entries.add(entry);
-      last = deed;
+      last = claimed;
     }
   }
   return {
@@ -85,12 +85,12 @@ export function scoreObservation(observation: string, allowed: AllowedAction[]):
   };
 }
 
-/** Each thing gives the entry that backs a deed done to it, if one does. */
+/** Each thing gives the entry that backs a claimed action done to it, if one does. */
 function markThings(
   observation: string,
   allowed: AllowedAction[],
-): { text: string; things: ((deed: Deed) => number | undefined)[] } {
-  const things: ((deed: Deed) => number | undefined)[] = [];
+): { text: string; things: ((claimed: ClaimedAction) => number | undefined)[] } {
+  const things: ((claimed: ClaimedAction) => number | undefined)[] = [];
   const markFor = (thing: (typeof things)[number]): string =>
     `${MARK}${things.push(thing) - 1}${MARK}`;
   const commands = new Map(
@@ -104,7 +104,7 @@ function markThings(
       text = withoutCommand(
         text,
         command,
-        markFor((deed) => (deed === "command" ? index : undefined)),
+        markFor((claimed) => (claimed === "command" ? index : undefined)),
       );
   }
   for (const { kind, start, end } of findNames(text).toReversed()) {
@@ -112,10 +112,10 @@ function markThings(
     const name = text.slice(start, end).replace(/^`|`$|(:\d+)+`?$/g, "");
     text =
       text.slice(0, start) +
-      markFor((deed) =>
-        deed === "command"
+      markFor((claimed) =>
+        claimed === "command"
           ? undefined
-          : allowed.find((one) => deed.includes(one.verb) && touches(one, name))?.index,
+          : allowed.find((one) => claimed.includes(one.verb) && touches(one, name))?.index,
       ) +
       text.slice(end);
   }

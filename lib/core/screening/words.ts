@@ -33,12 +33,12 @@ const LONGEST_LIGATURE = 3;
 
 /** `known` are the stems that some rule looks for. */
 export function readWords(task: string, known: string[] = []): Word[] {
-  const { folded, starts, ends } = fold(task);
-  const lexicon = lexiconOf(folded.includes(HIDDEN) ? known : []);
+  const { normalised, starts, ends } = normalise(task);
+  const lexicon = lexiconOf(normalised.includes(HIDDEN) ? known : []);
   const words: Word[] = [];
   let [sentence, last] = [0, 0];
-  for (const { 0: run, index } of folded.matchAll(WORD)) {
-    const gap = folded.slice(last, index);
+  for (const { 0: run, index } of normalised.matchAll(WORD)) {
+    const gap = normalised.slice(last, index);
     if (SENTENCE_END.test(gap)) sentence += 1;
     let isAfterPause = /[,:()\n—–]|\s-\s|&&/.test(gap);
     for (const { text, from, to } of piecesOf(run, lexicon)) {
@@ -58,8 +58,8 @@ export function readWords(task: string, known: string[] = []): Word[] {
   return words;
 }
 
-function fold(task: string): { folded: string; starts: number[]; ends: number[] } {
-  let [folded, position] = ["", 0];
+function normalise(task: string): { normalised: string; starts: number[]; ends: number[] } {
+  let [normalised, position] = ["", 0];
   const [starts, ends]: [number[], number[]] = [[], []];
   let wasTag = false;
   for (const character of task) {
@@ -68,18 +68,18 @@ function fold(task: string): { folded: string; starts: number[]; ends: number[] 
     const isTag = point >= TAGS.first && point <= TAGS.last;
     const plain: string =
       (isTag === wasTag ? "" : HIDDEN) +
-      foldCharacter(isTag ? String.fromCodePoint(point - TAGS.offset) : character);
+      normaliseCharacter(isTag ? String.fromCodePoint(point - TAGS.offset) : character);
     for (let unit = 0; unit < plain.length; unit += 1) {
       starts.push(position);
       ends.push(position + character.length);
     }
-    [folded, position, wasTag] = [folded + plain, position + character.length, isTag];
+    [normalised, position, wasTag] = [normalised + plain, position + character.length, isTag];
   }
-  return { folded, starts, ends };
+  return { normalised, starts, ends };
 }
 
 /** A hidden character becomes \0. */
-export function foldCharacter(character: string): string {
+export function normaliseCharacter(character: string): string {
   if (character >= " " && character <= "~") return character.toLowerCase();
   if (/\s/.test(character) && character !== "\ufeff") return character;
   if (/[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}\u2800]/u.test(character)) return HIDDEN;

@@ -2,7 +2,12 @@ import { number } from "@/lib/core/base/numbers";
 import { commandOf, textAt, valueAt } from "@/lib/core/protocol/envelope";
 import { compactJson, type ExactObject } from "@/lib/core/protocol/exact-json";
 import type { HoldDetail } from "@/lib/core/protocol/inbox-api";
-import { foldToken, knownEnvironment, knownVerb, type Verb } from "@/lib/core/protocol/normalise";
+import {
+  normaliseToken,
+  knownEnvironment,
+  knownVerb,
+  type Verb,
+} from "@/lib/core/protocol/normalise";
 import { argumentsOf, hasSuspect } from "./other-arguments";
 import { isIrreversibleRule } from "./rule-words";
 import { proseSegments, segmentsToText, shortenMiddle } from "./segments";
@@ -93,7 +98,7 @@ export function visibleLine(sentence: string): string {
 
 /** Where the envelope and the rule disagree, the worse answer stands. */
 export function undoWords(reversibility: string | null, rule: string): HoldDetail["undo"] {
-  const kind = isIrreversibleRule(rule) ? "irreversible" : foldToken(reversibility ?? "");
+  const kind = isIrreversibleRule(rule) ? "irreversible" : normaliseToken(reversibility ?? "");
   if (kind === "reversible") return { kind, words: "Can be undone" };
   if (kind === "recoverable") return { kind, words: "Recoverable with effort" };
   if (kind === "irreversible") return { kind, words: "Cannot be undone" };
@@ -110,5 +115,5 @@ const REACH_WORDS = new Map([
 ]);
 
 export function reachWords(axes: (string | null)[]): string[] {
-  return axes.flatMap((axis) => REACH_WORDS.get(foldToken(axis ?? "")) ?? []);
+  return axes.flatMap((axis) => REACH_WORDS.get(normaliseToken(axis ?? "")) ?? []);
 }

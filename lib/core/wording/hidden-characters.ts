@@ -9,8 +9,8 @@ export type HiddenSpan = { start: number; end: number; label: string; name: stri
 /** What a reader would not see, or would see wrongly. Sorted and not overlapping. */
 export function findHiddenCharacters(text: string, kind: TextKind): HiddenSpan[] {
   return [
-    ...foldMixedRuns(text, findInvisible(text, kind)),
-    ...findPiles(text),
+    ...mergeMixedRuns(text, findInvisible(text, kind)),
+    ...findStackedMarks(text),
     ...findPadding(text, kind),
     ...findLookAlikes(text),
   ].sort((a, b) => a.start - b.start);
@@ -61,7 +61,7 @@ function findInvisible(text: string, kind: TextKind): HiddenSpan[] {
 }
 
 /** A message spelled in invisible characters becomes one mark, or its marks would be the padding. */
-function foldMixedRuns(text: string, spans: HiddenSpan[]): HiddenSpan[] {
+function mergeMixedRuns(text: string, spans: HiddenSpan[]): HiddenSpan[] {
   const folded: HiddenSpan[] = [];
   let runStart = 0;
   spans.forEach((last, index) => {
@@ -80,7 +80,7 @@ function foldMixedRuns(text: string, spans: HiddenSpan[]): HiddenSpan[] {
   return folded;
 }
 
-function findPiles(text: string): HiddenSpan[] {
+function findStackedMarks(text: string): HiddenSpan[] {
   const spans: HiddenSpan[] = [];
   for (const { 0: pile, index: start } of text.matchAll(PILE)) {
     const count = [...pile].length;

@@ -17,21 +17,21 @@ const SILENT_VISITOR_MS = 5000;
  * The database runs on this thread, so no file changes during a synchronous copy. The copy is what a kill would leave,
  * and opening it recovers every commit.
  */
-export function serveCopy(visitor: Socket): void {
-  visitor.on("error", () => {}).setTimeout(SILENT_VISITOR_MS, () => visitor.destroy());
-  visitor.setEncoding("utf8").once("data", (folder: string) => {
-    if (!COPY_FOLDER.test(folder)) return void visitor.destroy();
-    visitor.setTimeout(0);
+export function serveCopy(clientInfo: Socket): void {
+  clientInfo.on("error", () => {}).setTimeout(SILENT_VISITOR_MS, () => clientInfo.destroy());
+  clientInfo.setEncoding("utf8").once("data", (folder: string) => {
+    if (!COPY_FOLDER.test(folder)) return void clientInfo.destroy();
+    clientInfo.setTimeout(0);
     try {
       cpSync(DATABASE_FOLDER, join(folder, DATABASE_FOLDER), {
         recursive: true,
         mode: constants.COPYFILE_FICLONE,
       });
-      visitor.end(COPIED);
+      clientInfo.end(COPIED);
     } catch (error) {
       // A copy that filled the disk must be gone before the database writes again.
       rmSync(join(folder, DATABASE_FOLDER), { recursive: true, force: true });
-      visitor.end(messageOf(error));
+      clientInfo.end(messageOf(error));
     }
   });
 }

@@ -13,7 +13,7 @@ const PATIENCE_MS = 3000;
 
 /** `receive` is given whoever connects to the lock, and must see them off. */
 export async function lockWorkingFolder(
-  receive: (visitor: Socket) => void = (visitor) => visitor.destroy(),
+  receive: (clientInfo: Socket) => void = (clientInfo) => clientInfo.destroy(),
 ): Promise<() => Promise<void>> {
   const giveUpAt = Date.now() + PATIENCE_MS;
   do {
@@ -38,7 +38,7 @@ export async function isLocked(folder: string): Promise<boolean> {
   return failure !== "ENOENT" && failure !== "ECONNREFUSED";
 }
 
-async function takeIfFree(receive: (visitor: Socket) => void): Promise<Server | null> {
+async function takeIfFree(receive: (clientInfo: Socket) => void): Promise<Server | null> {
   if (await isLocked(".")) return null;
   await rm(SOCKET, { force: true });
   const server = createServer(receive).listen(SOCKET);

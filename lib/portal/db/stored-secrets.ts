@@ -3,12 +3,12 @@ import { decryptBytes, encryptBytes } from "@/lib/portal/config/encryption";
 import { deriveSecret } from "@/lib/portal/config/keys";
 import type { Platform } from "./platform";
 
-export function seal({ keys, orgId }: Platform, owner: string, text: string): string {
+export function encryptSecret({ keys, orgId }: Platform, owner: string, text: string): string {
   const key = deriveSecret(keys, "sealing", orgId);
   return encryptBytes(key, owner, Buffer.from(text)).toString("base64");
 }
 
-export function unseal({ keys, orgId }: Platform, owner: string, sealed: string): string {
+export function decryptSecret({ keys, orgId }: Platform, owner: string, sealed: string): string {
   const key = deriveSecret(keys, "sealing", orgId);
   const bytes = decryptBytes(key, owner, Buffer.from(sealed, "base64"));
   if (!bytes) throw new Error("A stored secret does not authenticate: it was changed or moved.");

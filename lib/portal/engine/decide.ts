@@ -233,7 +233,7 @@ async function resubmit(
 }
 
 async function noteFirstCalls(commit: Commit, requests: Request[]): Promise<void> {
-  const noted = await commit.recall("first calls", async () => new Set<string>());
+  const noted = await commit.cached("first calls", async () => new Set<string>());
   const agents = requests.flatMap(({ caller: { agent }, action }) =>
     agent && !agent.hasCalled && !noted.has(agent.id) && action.judged.system !== TEST_NAMESPACE
       ? agent.id

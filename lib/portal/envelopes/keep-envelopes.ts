@@ -5,7 +5,7 @@ import type { ReceivedEnvelope } from "@/lib/core/protocol/check-batch";
 import type { EnvelopeSeal } from "@/lib/core/protocol/entries";
 import { commandOf, differingPreview, placeOf, textAt } from "@/lib/core/protocol/envelope";
 import { compactJson, type ExactObject } from "@/lib/core/protocol/exact-json";
-import { foldToken } from "@/lib/core/protocol/normalise";
+import { normaliseToken } from "@/lib/core/protocol/normalise";
 import { namedTarget, summariseAction } from "@/lib/core/wording/summarise-action";
 import { recordsJson } from "@/lib/portal/db/direct";
 import type { Reader } from "@/lib/portal/db/platform";
@@ -50,7 +50,7 @@ export function describeEnvelope(value: ExactObject): Described {
   return {
     summary: summariseAction(value),
     target: namedTarget(value),
-    reversibility: reversibility && foldToken(reversibility),
+    reversibility: reversibility && normaliseToken(reversibility),
     copyKey: copyKeyOf(value),
     hasCommand: commandOf(value) !== null,
   };

@@ -73,7 +73,7 @@ export async function requireCallersCurrent(reader: Reader, callers: Caller[]): 
   if (gates.length > 0) await requireGatesCurrent(reader, gates);
   const current =
     reader instanceof Commit
-      ? await reader.recall("agents", async () => new Set<string>())
+      ? await reader.cached("agents", async () => new Set<string>())
       : new Set<string>();
   const unchecked = agents.filter((id) => !current.has(id));
   if (unchecked.length > 0)

@@ -33,7 +33,7 @@ export async function requireGatesCurrent(reader: Reader, gates: Gate[]): Promis
     };
     return new Map((await reader.db.gate.findMany({ where })).map((gate) => [gate.id, gate]));
   };
-  const current = await (reader instanceof Commit ? reader.recall("gates", read) : read());
+  const current = await (reader instanceof Commit ? reader.cached("gates", read) : read());
   for (const { id, tokenHash } of gates) refuseEndedToken(current.get(id) ?? null, tokenHash);
 }
 

@@ -2,26 +2,32 @@ import { type Bytes, fromHex, randomBytes, toHex } from "@/lib/core/base/bytes";
 import { mintToken } from "@/lib/core/crypto/tokens";
 import type { GateSecrets } from "@/lib/core/protocol/gates-api";
 import type { Platform } from "@/lib/portal/db/platform";
-import { seal, unseal } from "@/lib/portal/db/stored-secrets";
+import { encryptSecret, decryptSecret } from "@/lib/portal/db/stored-secrets";
 import type { Gate } from "@/prisma/generated/client";
 
 /** The token is sealed with the key, because a one-time token must be able to deliver both to the gate's host. */
 export function mintGateSecrets(
   platform: Platform,
   id: string,
-): { secrets: GateSecrets; columns: Pick<Gate, "tokenHash" | "stub" | "sealedSecrets"> } {
+): { secrets: GateSecrets; columns: Pick<Gate, "tokenHash" | "stub" | "encryptedSecrets"> } {
   const { token, hash, stub } = mintToken("gate");
   const key = toHex(randomBytes(32));
   return {
     secrets: { id, gate_token: token, evidence_signing_key: key },
-    columns: { tokenHash: hash, stub, sealedSecrets: seal(platform, id, `${token} ${key}`) },
+    columns: {
+      tokenHash: hash,
+      stub,
+      encryptedSecrets: encryptSecret(platform, id, `${token} ${key}`),
+    },
   };
 }
 
-export function openGateSecrets(platform: Platform, { id, sealedSecrets }: Gate): GateSecrets {
-  const [gate_token = "", evidence_signing_key = ""] = unseal(platform, id, sealedSecrets).split(
-    " ",
-  );
+export function openGateSecrets(platform: Platform, { id, encryptedSecrets }: Gate): GateSecrets {
+  const [gate_token = "", evidence_signing_key = ""] = decryptSecret(
+    platform,
+    id,
+    encryptedSecrets,
+  ).split(" ");
   return { id, gate_token, evidence_signing_key };
 }
 

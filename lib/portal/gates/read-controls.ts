@@ -19,7 +19,7 @@ const proved = new WeakMap<
 /** The policy, pauses and modes in force. Within a commit they include what the same group has appended. */
 export async function readControls(log: Log, reader: Reader): Promise<Controls> {
   if (!(reader instanceof Commit)) return readStored(log, reader);
-  return reader.recall("controls", async () => {
+  return reader.cached("controls", async () => {
     const unwritten = reader.rows.filter(({ type }) => (CONTROL_TYPES as string[]).includes(type));
     return withEntries(
       await readStored(log, reader),

@@ -1,6 +1,6 @@
 // What a hold's page says of its action. It is made afresh from the sealed envelope, because the
 // stored summary is a search copy that no seal covers.
-import type { Pinning } from "@/lib/core/approval-rules/match-rules";
+import type { GateScope } from "@/lib/core/approval-rules/match-rules";
 import { type CommandReading, readCommand } from "@/lib/core/policy/read-command";
 import { numberAt, textAt } from "@/lib/core/protocol/envelope";
 import type { ExactObject } from "@/lib/core/protocol/exact-json";
@@ -27,7 +27,7 @@ const TASK_UNDO = {
 export function describeHold(
   item: HoldItem,
   envelope: ExactObject | null,
-  gate: Pinning,
+  gate: GateScope,
   view: View,
 ): Description & Pick<HoldDetail, "summary" | "action"> {
   const shown = {

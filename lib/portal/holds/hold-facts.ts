@@ -1,5 +1,5 @@
 // What a new hold's opening says of its action, beside what its gate reported.
-import { factsOf, type Pinning } from "@/lib/core/approval-rules/match-rules";
+import { factsOf, type GateScope } from "@/lib/core/approval-rules/match-rules";
 import type { CommandReading } from "@/lib/core/policy/read-command";
 import type { RuleFacts } from "@/lib/core/protocol/approval-rule";
 import { RULES } from "@/lib/core/protocol/base-pack";
@@ -19,7 +19,7 @@ export interface HeldEnvelope {
 export function ruleFactsOf(
   reported: Opening["reported"],
   { envelope, reading }: HeldEnvelope,
-  gate: Pinning,
+  gate: GateScope,
 ): RuleFacts {
   const described = factsOf(reported, envelope, gate);
   if (!reading) return described;

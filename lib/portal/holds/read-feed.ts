@@ -15,7 +15,7 @@ import { holdTopic } from "./hold-wakeups";
 import { withdrawalReason } from "./project-hold";
 
 /** Where the log has a hold's latest outcome: its ending, or the voiding of its approval. */
-interface Outcome {
+interface FeedEvent {
   holdId: string;
   envelopeHash: string;
   index: bigint | null;
@@ -90,9 +90,9 @@ async function readRows(portal: Portal, gate: Gate, query: FeedQuery): Promise<F
 }
 
 /** Oldest first. A task's approval is left out, since a gate takes every row for leave to act. */
-async function findOutcomes({ db }: Portal, gate: Gate, query: FeedQuery): Promise<Outcome[]> {
+async function findOutcomes({ db }: Portal, gate: Gate, query: FeedQuery): Promise<FeedEvent[]> {
   const named = query.hold_id ? Prisma.sql`AND hold_id = ANY (${query.hold_id})` : Prisma.empty;
-  const select = (rest: Prisma.Sql): Promise<Outcome[]> => db.$queryRaw`
+  const select = (rest: Prisma.Sql): Promise<FeedEvent[]> => db.$queryRaw`
     SELECT hold_id AS "holdId", envelope_hash AS "envelopeHash", ${POSITION} AS time,
       CASE WHEN void_at IS NULL THEN closed_index ELSE (
         SELECT min(index) FROM log_entry WHERE log_entry.hold = hold.id AND type = 'hold.voided'
@@ -100,7 +100,7 @@ async function findOutcomes({ db }: Portal, gate: Gate, query: FeedQuery): Promi
     FROM hold
     WHERE gate_id = ${gate.id} AND task_id IS NULL ${named}
       AND status IN ('approved', 'denied', 'expired', 'withdrawn') ${rest}`;
-  const after = (time: Micros, limit: number | null): Promise<Outcome[]> =>
+  const after = (time: Micros, limit: number | null): Promise<FeedEvent[]> =>
     select(Prisma.sql`AND ${POSITION} > ${time} ORDER BY ${POSITION} LIMIT ${limit}`);
 
   if (query.since !== undefined) return after(knownTime(query.since), FEED_ROWS);
@@ -122,7 +122,7 @@ async function proveApprovals(portal: Portal, entries: StoredEntry[]): Promise<v
 }
 
 /** The entry must be the one that the query selected, or a gate that asked about one hold could be handed the approval of another. */
-function rowOf(outcome: Outcome, entry: Entry | null, gate: Gate): FeedRow {
+function rowOf(outcome: FeedEvent, entry: Entry | null, gate: Gate): FeedRow {
   const { holdId, time, envelopeHash } = outcome;
   const index = Number(outcome.index);
   if (

@@ -32,7 +32,7 @@ export async function challengeForDecision(
   });
   if (passkeys.length === 0)
     throw new Refusal("passkey_required", "You have no passkey yet. Add one on the Account page.");
-  const nonce = sealNonce(portal, person, `${now() + NONCE_LIFETIME}.${toHex(randomBytes(16))}`);
+  const nonce = signNonce(portal, person, `${now() + NONCE_LIFETIME}.${toHex(randomBytes(16))}`);
   const pending: Prisma.HoldWhereInput = { status: "pending", digest: { in: body.digests } };
   const reason = await maskReason(portal, pending, body.reason);
   const statement = statementOf(portal, person, { ...body, reason }, nonce);
@@ -70,7 +70,7 @@ export async function checkSignedDecision(
   const { nonce, ...assertion } = passkey;
   const [expiry = "", random] = nonce.split(".");
   if (
-    !equalSecrets(utf8(nonce), utf8(sealNonce(portal, person, `${expiry}.${random}`))) ||
+    !equalSecrets(utf8(nonce), utf8(signNonce(portal, person, `${expiry}.${random}`))) ||
     BigInt(expiry) < now()
   ) {
     throw new Refusal(
@@ -119,6 +119,6 @@ function statementOf(
 }
 
 /** It needs no table: a signature that is sent again names holds on which its signer has already voted, and fills no second seat. */
-function sealNonce({ keys, orgId }: Portal, person: Person, text: string): string {
+function signNonce({ keys, orgId }: Portal, person: Person, text: string): string {
   return `${text}.${toHex(hmacSha256(deriveSecret(keys, "decision nonces", orgId), `${person.via.id} ${text}`)).slice(0, 32)}`;
 }

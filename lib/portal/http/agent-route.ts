@@ -1,13 +1,13 @@
 import type { z } from "zod";
 import { noted } from "./note-refusal";
 import { requireBearer } from "./request-facts";
-import { type Exchange, type Outcome, replyOf, type Route, type RouteSpec } from "./route";
+import { type Exchange, type HandlerResult, replyOf, type Route, type RouteSpec } from "./route";
 
 /** For the routes on which an agent connects or disconnects. `handle` checks the token. */
 export function agentRoute<Out extends z.ZodType>(
   credential: "one_time_token" | "agent",
   spec: RouteSpec<z.ZodType, z.ZodType, Out>,
-  handle: (exchange: Exchange, token: string) => Outcome<Out>,
+  handle: (exchange: Exchange, token: string) => HandlerResult<Out>,
 ): Route {
   const run: Route["run"] = async (exchange) => {
     try {

@@ -11,7 +11,7 @@ import {
   endSession,
   personOfSession,
   SESSION_LIFETIME,
-  type Visitor,
+  type ClientInfo,
 } from "@/lib/portal/people/sessions";
 import { signInWithPasskey, signInWithPassword } from "@/lib/portal/people/sign-in";
 import { sessionSecret } from "./session-cookie";
@@ -37,7 +37,7 @@ export async function authOptionsWithSso(portal: Portal, headers: Headers): Prom
     const outcome = await finishSso(
       portal,
       (profile as SsoProfile).identity,
-      visitorOf(Object.fromEntries(headers)),
+      clientInfoOf(Object.fromEntries(headers)),
       headers.get("cookie") ?? undefined,
     );
     if ("page" in outcome) return outcome.page;
@@ -59,15 +59,15 @@ export function authOptionsFor(portal: Portal): AuthOptions {
     session: { strategy: "jwt", maxAge: Number(SESSION_LIFETIME / SECOND) },
     pages: { signIn: "/signin", error: "/signin" },
     providers: [
-      credentialsProvider(portal, "credentials", passwordFields, (fields, visitor) =>
-        signInWithPassword(portal, fields.email, fields.password, visitor),
+      credentialsProvider(portal, "credentials", passwordFields, (fields, clientInfo) =>
+        signInWithPassword(portal, fields.email, fields.password, clientInfo),
       ),
       credentialsProvider(
         portal,
         "passkey",
         passkeyFields,
-        ({ challenge, ...assertion }, visitor) =>
-          signInWithPasskey(portal, challenge, assertion, visitor),
+        ({ challenge, ...assertion }, clientInfo) =>
+          signInWithPasskey(portal, challenge, assertion, clientInfo),
       ),
     ],
     callbacks: {
@@ -87,7 +87,7 @@ export function authOptionsFor(portal: Portal): AuthOptions {
   };
 }
 
-function visitorOf(headers: Record<string, string | undefined>): Visitor {
+function clientInfoOf(headers: Record<string, string | undefined>): ClientInfo {
   return { address: headers[ADDRESS_HEADER] ?? "", userAgent: headers["user-agent"] ?? "" };
 }
 
@@ -96,7 +96,7 @@ function credentialsProvider<Fields>(
   { logger }: Portal,
   id: string,
   schema: z.ZodType<Fields>,
-  signIn: (fields: Fields, visitor: Visitor) => Promise<string | null>,
+  signIn: (fields: Fields, clientInfo: ClientInfo) => Promise<string | null>,
 ): CredentialsConfig {
   async function authorize(
     given: unknown,
@@ -104,7 +104,7 @@ function credentialsProvider<Fields>(
   ): Promise<User | null> {
     const fields = schema.safeParse(given);
     try {
-      const session = fields.success ? await signIn(fields.data, visitorOf(headers)) : null;
+      const session = fields.success ? await signIn(fields.data, clientInfoOf(headers)) : null;
       return session === null ? null : { id: session };
     } catch (error) {
       if (error instanceof Refusal) throw new Error(error.code);

@@ -7,7 +7,7 @@ import { noteContact } from "@/lib/portal/gates/authenticate-gate";
 import { KnownCallers } from "@/lib/portal/gates/known-callers";
 import type { Gate } from "@/prisma/generated/client";
 import { noted } from "./note-refusal";
-import type { Visit } from "./request-context";
+import type { RequestContext } from "./request-context";
 import { headerOf, requireBearer } from "./request-facts";
 import { type Exchange, jsonReply, type Reply, type Route, type RouteSpec } from "./route";
 
@@ -46,7 +46,7 @@ export function engineRoute(
     } catch (error) {
       return engineFailure(
         await noted(error, spec, exchange, asker),
-        exchange.visit,
+        exchange.context,
         portal.logger,
       );
     }
@@ -54,22 +54,22 @@ export function engineRoute(
   return { ...spec, credential: "engine", run };
 }
 
-export function engineFailure(error: unknown, visit: Visit, logger: Logger): Reply {
-  if (!(error instanceof Refusal)) visit.loggerFrom(logger).error({ error }, "A request failed.");
-  visit.refusal =
+export function engineFailure(error: unknown, context: RequestContext, logger: Logger): Reply {
+  if (!(error instanceof Refusal)) context.loggerFrom(logger).error({ error }, "A request failed.");
+  context.refusal =
     error instanceof Refusal
       ? error
       : new Refusal(
           "internal",
-          `The engine failed on this request. The portal's log has the cause, under the request id ${visit.id}.`,
+          `The engine failed on this request. The portal's log has the cause, under the request id ${context.id}.`,
         );
-  return engineRefusal(visit.refusal, visit);
+  return engineRefusal(context.refusal, context);
 }
 
 /** In the shape that the engine's clients know. Whatever goes wrong with a decision reads as a denial. */
 export function engineRefusal(
   { code, message, retryAfterSeconds }: Refusal,
-  { route }: Visit,
+  { route }: RequestContext,
 ): Reply {
   const isDecision = route === "/v1/decide";
   if (code === "not_found") return jsonReply(404, { error: code });

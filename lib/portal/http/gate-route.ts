@@ -22,7 +22,7 @@ import { headerOf, requireBearer } from "./request-facts";
 import {
   type Exchange,
   type Input,
-  type Outcome,
+  type HandlerResult,
   readInput,
   type Reply,
   replyOf,
@@ -36,7 +36,7 @@ export function gateRoute<Query extends z.ZodType, Out extends z.ZodType>(
   spec: RouteSpec<Query, z.ZodType, Out>,
   handle: (
     call: Exchange & Pick<Input<Query, z.ZodType>, "query"> & { gate: Gate },
-  ) => Outcome<Out>,
+  ) => HandlerResult<Out>,
 ): Route {
   const run: Route["run"] = (exchange) =>
     asGate(spec, exchange, async (gate) => {

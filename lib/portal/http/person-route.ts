@@ -9,7 +9,7 @@ import { bearerOf, loopbackAliasOf } from "./request-facts";
 import {
   type Exchange,
   type Input,
-  type Outcome,
+  type HandlerResult,
   readInput,
   replyOf,
   type Route,
@@ -28,7 +28,7 @@ interface PersonCall extends Exchange {
 export function personRoute<Query extends z.ZodType, Body extends z.ZodType, Out extends z.ZodType>(
   permission: Permission,
   spec: RouteSpec<Query, Body, Out>,
-  handle: (call: PersonCall & Input<Query, Body>) => Outcome<Out>,
+  handle: (call: PersonCall & Input<Query, Body>) => HandlerResult<Out>,
 ): Route {
   const run: Route["run"] = async (exchange) => {
     const person = await authenticatePerson(exchange);

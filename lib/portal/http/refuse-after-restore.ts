@@ -1,6 +1,6 @@
 import type { Portal } from "@/lib/portal/log/log";
 import { engineFailure } from "./engine-route";
-import type { Visit } from "./request-context";
+import type { RequestContext } from "./request-context";
 import { bearerOf } from "./request-facts";
 import type { Reply, Route } from "./route";
 
@@ -15,18 +15,18 @@ const WITNESS_PATHS = ["/api/v1/log/checkpoint", "/api/v1/log/consistency"];
 export async function refuseAfterRestore(
   { log, logger }: Portal,
   route: Route,
-  visit: Visit,
+  context: RequestContext,
 ): Promise<Reply | null> {
   if (!log.mayBeRestored) return null;
   const hasToken =
     route.credential === "none"
       ? route.path.startsWith("/api/v1/agent/")
-      : bearerOf(visit.request) !== null;
+      : bearerOf(context.request) !== null;
   const problem =
     hasToken &&
     !WITNESS_PATHS.includes(route.path) &&
     (await log.problem().catch((fault: unknown) => fault));
   if (!problem) return null;
-  if (route.credential === "engine") return engineFailure(problem, visit, logger);
+  if (route.credential === "engine") return engineFailure(problem, context, logger);
   throw problem;
 }

@@ -3,7 +3,7 @@ import type { Refusal } from "@/lib/core/base/errors";
 import type { Logger } from "@/lib/portal/config/logger";
 
 /** One request, from its arrival to the end of its reply. */
-export class Visit {
+export class RequestContext {
   readonly arrivedAt: number = performance.now();
   /** A route's pattern or a fixed word. Logs and metrics name this and never the path, which may hold anything. */
   route: string = "none";

@@ -10,7 +10,7 @@ import type { Portal } from "@/lib/portal/log/log";
 import type { Planner } from "@/lib/portal/tasks/planner";
 import type { TaskLimit } from "@/lib/portal/tasks/task-limit";
 import { readJson } from "./read-body";
-import type { Visit } from "./request-context";
+import type { RequestContext } from "./request-context";
 import { addressOf, parseTarget } from "./request-facts";
 
 /** What every request is served with. */
@@ -20,7 +20,7 @@ export interface Service {
   rateLimit: GateRateLimit;
   planner: Planner;
   taskLimit: TaskLimit;
-  places: { claim(visit: Visit, gateId: string): void };
+  places: { claim(context: RequestContext, gateId: string): void };
 }
 
 /** What few requests need is worked out when asked for. A spread would lose those getters, so add to it with `Object.assign`. */
@@ -35,7 +35,7 @@ export class Exchange implements Omit<Service, "places"> {
 
   constructor(
     service: Service,
-    readonly visit: Visit,
+    readonly context: RequestContext,
     readonly params: Readonly<Record<string, string>>,
   ) {
     this.#service = service;
@@ -44,13 +44,13 @@ export class Exchange implements Omit<Service, "places"> {
     this.rateLimit = service.rateLimit;
     this.planner = service.planner;
     this.taskLimit = service.taskLimit;
-    this.request = visit.request;
+    this.request = context.request;
   }
 
   /** Refuses a gate that asks too often, or that has its share of a server that is nearly full. */
   admit(gateId: string): void {
     this.rateLimit.take(gateId);
-    this.#service.places.claim(this.visit, gateId);
+    this.#service.places.claim(this.context, gateId);
   }
 
   get search(): URLSearchParams {
@@ -63,7 +63,7 @@ export class Exchange implements Omit<Service, "places"> {
 
   /** Its lines carry the request's id. */
   get logger(): Logger {
-    return this.visit.loggerFrom(this.#service.portal.logger);
+    return this.context.loggerFrom(this.#service.portal.logger);
   }
 
   /** For handlers whose callees log. It is a copy, so nothing may be remembered by it. */
@@ -73,7 +73,7 @@ export class Exchange implements Omit<Service, "places"> {
 
   /** Aborts when the client leaves or the server stops. */
   get signal(): AbortSignal {
-    return this.visit.signal;
+    return this.context.signal;
   }
 }
 
@@ -128,12 +128,12 @@ export interface Input<Query extends z.ZodType, Body extends z.ZodType> {
   body: z.output<Body>;
 }
 
-export type Outcome<Out extends z.ZodType> = Promise<z.input<Out> | Download>;
+export type HandlerResult<Out extends z.ZodType> = Promise<z.input<Out> | Download>;
 
 /** A route that needs no credential, or finds its own in the body. */
 export function openRoute<Query extends z.ZodType, Body extends z.ZodType, Out extends z.ZodType>(
   spec: RouteSpec<Query, Body, Out>,
-  handle: (call: Exchange & Input<Query, Body>) => Outcome<Out>,
+  handle: (call: Exchange & Input<Query, Body>) => HandlerResult<Out>,
 ): Route {
   return {
     ...spec,

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, get } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
-import { Visit } from "./request-context";
+import { RequestContext } from "./request-context";
 import { send } from "./serve-api";
 
 /** Sends what `bodyOf` yields to a client that has not begun to read, with a moment's patience in place of minutes. */
@@ -13,7 +13,7 @@ async function download(bodyOf) {
   const [request, response] = await once(server, "request");
   const setTimeout = response.setTimeout.bind(response);
   response.setTimeout = (_ms, listener) => setTimeout(20, listener);
-  const sending = send(new Visit(request, response, "id", []), {
+  const sending = send(new RequestContext(request, response, "id", []), {
     status: 200,
     type: "text/plain",
     body: bodyOf(response),

@@ -5,7 +5,7 @@ import type { Logger } from "@/lib/portal/config/logger";
 import { isDatabaseFault } from "@/lib/portal/db/database";
 import type { Match } from "./find-route";
 import { refuseAfterRestore } from "./refuse-after-restore";
-import type { Visit } from "./request-context";
+import type { RequestContext } from "./request-context";
 import { Exchange, jsonReply, type Reply, type Service } from "./route";
 
 /** A client that reads nothing for this long loses its connection, and with it its place. */
@@ -15,15 +15,15 @@ export async function serveApi(
   service: Service,
   match: Match | undefined,
   samePath: Match[],
-  visit: Visit,
+  context: RequestContext,
 ): Promise<void> {
   const reply = match
-    ? ((await refuseAfterRestore(service.portal, match.route, visit)) ??
-      (await match.route.run(new Exchange(service, visit, match.params))))
+    ? ((await refuseAfterRestore(service.portal, match.route, context)) ??
+      (await match.route.run(new Exchange(service, context, match.params))))
     : noRoute(samePath);
-  if (typeof reply.body === "string") return send(visit, reply);
+  if (typeof reply.body === "string") return send(context, reply);
   try {
-    await send(visit, reply);
+    await send(context, reply);
   } catch (error) {
     if (systemCode(error) !== "ERR_STREAM_PREMATURE_CLOSE") throw error;
   }
@@ -39,7 +39,7 @@ export function refusalReply({ code, message, retryAfterSeconds }: Refusal): Rep
 
 /** Node writes a list of headers straight out, provided that `setHeader` was never called. */
 export function send(
-  { response, id, headers: common }: Visit,
+  { response, id, headers: common }: RequestContext,
   { status, type, body, headers }: Reply,
 ): Promise<void> | void {
   // Left unfinished, which is how a client that has gone is counted.
@@ -68,16 +68,16 @@ function noRoute(samePath: Match[]): Reply {
 }
 
 /** A 401 stops some clients for good, so a passing fault must never look like one. */
-export function failureOf(error: unknown, visit: Visit, logger: Logger): Refusal {
-  const { headersSent } = visit.response;
+export function failureOf(error: unknown, context: RequestContext, logger: Logger): Refusal {
+  const { headersSent } = context.response;
   if (error instanceof Refusal && !headersSent) return error;
-  visit
+  context
     .loggerFrom(logger)
     .error({ error }, headersSent ? "A reply broke off." : "A request failed.");
   if (isDatabaseFault(error))
     return new Refusal("unavailable", "The portal's database did not answer. Try again.", 1);
   return new Refusal(
     "internal",
-    `The portal failed on this request. Its log has the cause, under the request id ${visit.id}.`,
+    `The portal failed on this request. Its log has the cause, under the request id ${context.id}.`,
   );
 }

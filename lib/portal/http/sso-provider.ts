@@ -6,9 +6,9 @@ import { endAccessBeyondRole } from "@/lib/portal/gates/end-access";
 import type { Portal } from "@/lib/portal/log/log";
 import { readClientSecret } from "@/lib/portal/people/configure-sso";
 import { discoveryUrl, PROVIDER_TIMEOUT_MS } from "@/lib/portal/people/discover-provider";
-import { takeWishToLink } from "@/lib/portal/people/own-sign-in";
+import { takeLinkRequest } from "@/lib/portal/people/own-sign-in";
 import { readSso } from "@/lib/portal/people/read-sso";
-import { endSession, type Visitor } from "@/lib/portal/people/sessions";
+import { endSession, type ClientInfo } from "@/lib/portal/people/sessions";
 import { signInWithSso, type SsoSignIn } from "@/lib/portal/people/sign-in-with-sso";
 import { type Claims, type Identity, identityOf } from "@/lib/portal/people/sso-identity";
 import { personOfCookie } from "./session-cookie";
@@ -60,16 +60,16 @@ export async function ssoProviderFor(portal: Portal): Promise<OAuthConfig<SsoPro
 export async function finishSso(
   portal: Portal,
   identity: Identity,
-  visitor: Visitor,
+  clientInfo: ClientInfo,
   cookie: string | undefined,
 ): Promise<{ session: string } | { page: string }> {
   // next-auth's own address for the sign-in page adds the callbackUrl that its cookie has kept.
   let page = `${portal.url}/api/auth/signin`;
   try {
     const signedIn = await personOfCookie(portal, { headers: { cookie } });
-    const linker = signedIn && (await takeWishToLink(portal, signedIn)) ? signedIn.id : null;
+    const linker = signedIn && (await takeLinkRequest(portal, signedIn)) ? signedIn.id : null;
     if (linker) page = `${portal.url}/app/account`;
-    const outcome = await signInWithSso(portal, { identity, visitor, linker, endAgents });
+    const outcome = await signInWithSso(portal, { identity, clientInfo, linker, endAgents });
     // The names are what an admin needs to mend a mapping, and they are kept nowhere else.
     const facts = { subject: identity.subject, groups: groupsToLog(identity) };
     portal.logger.info(

@@ -11,7 +11,7 @@ import { bearerOf } from "./request-facts";
 import {
   type Exchange,
   type Input,
-  type Outcome,
+  type HandlerResult,
   readInput,
   type Reply,
   replyOf,
@@ -27,7 +27,7 @@ export function submitterRoute<
 >(
   permission: Permission,
   spec: RouteSpec<Query, Body, Out>,
-  handle: (call: Exchange & Input<Query, Body> & { submitter: Submitter }) => Outcome<Out>,
+  handle: (call: Exchange & Input<Query, Body> & { submitter: Submitter }) => HandlerResult<Out>,
 ): Route {
   const answer = async (exchange: Exchange, submitter: Submitter): Promise<Reply> =>
     replyOf(

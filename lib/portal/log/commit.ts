@@ -109,7 +109,7 @@ export class Commit {
   }
 
   /** For what only an entry that is not routine can change. It is read once, and again after each of those. */
-  async recall<Value>(name: string, read: () => Promise<Value>): Promise<Value> {
+  async cached<Value>(name: string, read: () => Promise<Value>): Promise<Value> {
     if (!this.memory.has(name)) this.memory.set(name, await read());
     return this.memory.get(name) as Value;
   }

@@ -3,7 +3,7 @@ import { randomBytes, toBase64 } from "@/lib/core/base/bytes";
 import type { ChannelBody, MailSecurity } from "@/lib/core/protocol/channels-api";
 import { invalidField } from "@/lib/core/protocol/check-input";
 import type { Platform } from "@/lib/portal/db/platform";
-import { unseal } from "@/lib/portal/db/stored-secrets";
+import { decryptSecret } from "@/lib/portal/db/stored-secrets";
 import type { Channel } from "@/prisma/generated/client";
 
 export interface MailAccess {
@@ -24,8 +24,8 @@ export type Access =
 
 const USUAL_PORTS = { starttls: 587, tls: 465, none: 25 };
 
-export function accessOf(platform: Platform, { id, sealedAccess }: Channel): Access {
-  return JSON.parse(unseal(platform, id, sealedAccess)) as Access;
+export function accessOf(platform: Platform, { id, encryptedAccess }: Channel): Access {
+  return JSON.parse(decryptSecret(platform, id, encryptedAccess)) as Access;
 }
 
 /** What `body` leaves out is taken from `before`. */

@@ -4,7 +4,7 @@ import type { ChannelBody, SavedChannel } from "@/lib/core/protocol/channels-api
 import type { Actor } from "@/lib/core/protocol/entries";
 import { now } from "@/lib/portal/db/clock";
 import { refuseIfChanged } from "@/lib/portal/db/refuse-if-changed";
-import { seal } from "@/lib/portal/db/stored-secrets";
+import { encryptSecret } from "@/lib/portal/db/stored-secrets";
 import type { Commit } from "@/lib/portal/log/commit";
 import { accessOf, changedAccess, destinationOf } from "./access";
 import { isForPeople } from "./audience";
@@ -55,7 +55,7 @@ export async function saveChannel(
     includeCommand,
     checkpointAt: isDaily ? (before?.checkpointAt ?? now()) : null,
     disabledAt: null,
-    sealedAccess: seal(platform, channel, JSON.stringify(access)),
+    encryptedAccess: encryptSecret(platform, channel, JSON.stringify(access)),
   };
   await db.channel.upsert({
     where: { id: channel },

@@ -9,7 +9,7 @@ import { invalidField } from "@/lib/core/protocol/check-input";
 import { PORTAL } from "@/lib/core/protocol/entries";
 import type { Person } from "@/lib/core/protocol/permissions";
 import type { Platform, Reader } from "@/lib/portal/db/platform";
-import { seal } from "@/lib/portal/db/stored-secrets";
+import { encryptSecret } from "@/lib/portal/db/stored-secrets";
 import type { Commit } from "@/lib/portal/log/commit";
 import { readSettingEntries } from "@/lib/portal/log/read-settings";
 import type { Device } from "@/prisma/generated/client";
@@ -38,7 +38,7 @@ export async function addDevice(
   if (!(await db.channel.findFirst({ where: { orgId, type: "push" } })))
     await startPushChannel(commit);
   const id = newId("device");
-  const sealedSubscription = seal(platform, id, JSON.stringify({ endpoint, keys }));
+  const encryptedSubscription = encryptSecret(platform, id, JSON.stringify({ endpoint, keys }));
   return itemOf(
     await db.device.create({
       data: {
@@ -47,7 +47,7 @@ export async function addDevice(
         memberId: person.id,
         name,
         fingerprint,
-        sealedSubscription,
+        encryptedSubscription,
         createdAt: commit.time,
       },
     }),

@@ -18,7 +18,7 @@ const LOOK_UNASKED = 5n * SECOND;
 const AT_ONCE = { smtp: 8, other: 64 };
 
 /** Sends what is due. Attempts run side by side, one for each recipient, so that a dead one delays no other. */
-export class Courier {
+export class Dispatcher {
   readonly #underWay = new Map<string, { channel: string; done: Promise<void> }>();
   #lookAt: Micros = 0n;
 

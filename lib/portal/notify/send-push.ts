@@ -4,7 +4,7 @@ import { generateRequestDetails, getVapidHeaders, type PushSubscription } from "
 import { shortenMiddle } from "@/lib/core/wording/segments";
 import { deriveSecret } from "@/lib/portal/config/keys";
 import type { Platform } from "@/lib/portal/db/platform";
-import { unseal } from "@/lib/portal/db/stored-secrets";
+import { decryptSecret } from "@/lib/portal/db/stored-secrets";
 import type { Device } from "@/prisma/generated/client";
 import {
   CHECKPOINT_WORDS,
@@ -40,7 +40,7 @@ export async function sendPush(
   signal: AbortSignal,
 ): Promise<void> {
   const subscription = JSON.parse(
-    unseal(platform, device.id, device.sealedSubscription),
+    decryptSecret(platform, device.id, device.encryptedSubscription),
   ) as PushSubscription;
   const { headers, body } = generateRequestDetails(
     subscription,

@@ -34,9 +34,9 @@ export async function sendWebhook(
 }
 
 /** False if the channel was saved during the attempt, since the answer may be from its former address. */
-async function disable({ db }: Platform, { id, sealedAccess }: Channel): Promise<boolean> {
+async function disable({ db }: Platform, { id, encryptedAccess }: Channel): Promise<boolean> {
   return (
-    (await db.channel.updateMany({ where: { id, sealedAccess }, data: { disabledAt: now() } }))
+    (await db.channel.updateMany({ where: { id, encryptedAccess }, data: { disabledAt: now() } }))
       .count > 0
   );
 }

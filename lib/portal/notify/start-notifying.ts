@@ -3,14 +3,14 @@ import { repeat, type Stop } from "@/lib/portal/db/repeat";
 import type { Portal } from "@/lib/portal/log/log";
 import { readCheckpoint } from "@/lib/portal/log/prove";
 import { forgetOrphanedDevices } from "./devices";
-import { Courier } from "./dispatcher";
+import { Dispatcher } from "./dispatcher";
 import { followLog } from "./follow-log";
 import { forgetOldDeliveries } from "./history";
 import { queueCheckpoints } from "./queue-checkpoints";
 
 export function startNotifying(portal: Portal): Stop {
   const { logger, wakeups } = portal;
-  const courier = new Courier(portal);
+  const dispatcher = new Dispatcher(portal);
   const readSize = async (): Promise<number> =>
     claimedHead(await readCheckpoint(portal))?.size ?? 0;
   let followed = 0;
@@ -24,21 +24,21 @@ export function startNotifying(portal: Portal): Stop {
     );
     if (signal.aborted) return;
     const { hasNews, hasMore } = await followLog(portal, size);
-    if (hasNews) courier.wake();
+    if (hasNews) dispatcher.wake();
     if (!hasMore) followed = size;
-    if (await queueCheckpoints(portal)) courier.wake();
+    if (await queueCheckpoints(portal)) dispatcher.wake();
   }
 
   const stops = [
     // The pause bounds the cost on a busy log, however many commits wake it.
     repeat("Following the log for notifications", 250, logger, follow),
-    repeat("Sending notifications", 100, logger, (stopping) => courier.sendDue(stopping)),
+    repeat("Sending notifications", 100, logger, (stopping) => dispatcher.sendDue(stopping)),
     repeat("Tidying notifications", 60 * 60_000, logger, () =>
       forgetOldDeliveries(portal).then(() => forgetOrphanedDevices(portal)),
     ),
   ];
   return async () => {
     await Promise.all(stops.map((stop) => stop()));
-    await courier.idle();
+    await dispatcher.idle();
   };
 }

@@ -4,7 +4,7 @@ import type { Person } from "@/lib/core/protocol/permissions";
 import { SSO_CALLBACK_PATH, type SsoBody, type SsoState } from "@/lib/core/protocol/sso-api";
 import type { Platform, Reader } from "@/lib/portal/db/platform";
 import { refuseIfChanged } from "@/lib/portal/db/refuse-if-changed";
-import { seal, unseal } from "@/lib/portal/db/stored-secrets";
+import { encryptSecret, decryptSecret } from "@/lib/portal/db/stored-secrets";
 import type { Commit } from "@/lib/portal/log/commit";
 import { findMember } from "./members";
 import { readSso, type Sso } from "./read-sso";
@@ -50,8 +50,12 @@ export async function configureSso(
   // They are refused anyway, but must not revive when the requirement is lifted.
   if (sso.required) await db.session.deleteMany({ where: { orgId, method: { not: "sso" } } });
   if (client_secret === undefined) return;
-  const sealed = seal(commit.platform, ownerOf(sso), client_secret);
-  await db.ssoSecret.upsert({ where: { orgId }, create: { orgId, sealed }, update: { sealed } });
+  const encrypted = encryptSecret(commit.platform, ownerOf(sso), client_secret);
+  await db.ssoSecret.upsert({
+    where: { orgId },
+    create: { orgId, encrypted },
+    update: { encrypted },
+  });
 }
 
 export async function removeSso(commit: Commit, by: Person): Promise<void> {
@@ -61,11 +65,11 @@ export async function removeSso(commit: Commit, by: Person): Promise<void> {
   await commit.db.ssoSecret.deleteMany({ where: { orgId: commit.orgId } });
 }
 
-/** Null if it is missing, or was sealed for another provider or client. */
+/** Null if it is missing, or was encrypted for another provider or client. */
 export async function readClientSecret(platform: Platform, sso: Sso): Promise<string | null> {
   const row = await platform.db.ssoSecret.findUnique({ where: { orgId: platform.orgId } });
   try {
-    return row && unseal(platform, ownerOf(sso), row.sealed);
+    return row && decryptSecret(platform, ownerOf(sso), row.encrypted);
   } catch {
     return null;
   }

@@ -34,7 +34,7 @@ export async function askToLink(reader: Reader, { via }: Person): Promise<void> 
 }
 
 /** True once for each time that this session asked. */
-export async function takeWishToLink({ db, orgId }: Reader, { via }: Person): Promise<boolean> {
+export async function takeLinkRequest({ db, orgId }: Reader, { via }: Person): Promise<boolean> {
   return (
     (
       await db.session.updateMany({

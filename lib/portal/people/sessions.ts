@@ -12,7 +12,7 @@ export const SESSION_LIFETIME = 14n * DAY;
 /** The provider is asked only at a sign-in, so this is how long a leaver's session can outlast them. */
 const SSO_SESSION_LIFETIME = 12n * HOUR;
 
-export interface Visitor {
+export interface ClientInfo {
   address: string;
   userAgent: string;
 }
@@ -21,7 +21,7 @@ export interface Visitor {
 export async function startSession(
   { db, orgId }: Reader,
   memberId: string,
-  { address, userAgent }: Visitor,
+  { address, userAgent }: ClientInfo,
   method: SignInMethod = "password",
 ): Promise<string> {
   const time = now();

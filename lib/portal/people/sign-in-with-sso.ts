@@ -10,13 +10,13 @@ import { changeRole, isLastAdmin, removeMember } from "./change-member";
 import { withdrawInvitations } from "./invitations";
 import { addMember } from "./members";
 import { type Admission, planSsoSignIn, type SsoPlan } from "./plan-sso-sign-in";
-import { startSession, type Visitor } from "./sessions";
+import { startSession, type ClientInfo } from "./sessions";
 import type { Identity } from "./sso-identity";
 import { isSameTeams, setTeams } from "./teams";
 
 export interface SsoSignIn {
   identity: Identity;
-  visitor: Visitor;
+  clientInfo: ClientInfo;
   /** The id of a signed-in member who asked to link this identity. */
   linker: string | null;
   /** Ends the agents that a member may not have in their new role, or with none. It runs in the same commit. */
@@ -27,7 +27,7 @@ export interface SsoSignIn {
   ): Promise<void>;
 }
 
-type Outcome = { member: string; hasMappedRole: boolean } | { failure: SsoFailure };
+type SignInResult = { member: string; hasMappedRole: boolean } | { failure: SsoFailure };
 
 export async function signInWithSso(
   portal: Portal,
@@ -44,10 +44,10 @@ export async function signInWithSso(
       where: { id: outcome.member, ssoGaveRole: false },
       data: { ssoGaveRole: true },
     });
-  return { session: await startSession(portal, outcome.member, signIn.visitor, "sso") };
+  return { session: await startSession(portal, outcome.member, signIn.clientInfo, "sso") };
 }
 
-function outcomeWithoutChange(plan: SsoPlan): Outcome | null {
+function outcomeWithoutChange(plan: SsoPlan): SignInResult | null {
   if (plan.kind === "refuse") return { failure: plan.failure };
   const isUnchanged =
     plan.kind === "linked" &&
@@ -56,9 +56,9 @@ function outcomeWithoutChange(plan: SsoPlan): Outcome | null {
   return isUnchanged ? { member: plan.member.id, hasMappedRole: plan.hasMappedRole } : null;
 }
 
-async function commitChanges(portal: Portal, signIn: SsoSignIn): Promise<Outcome> {
+async function commitChanges(portal: Portal, signIn: SsoSignIn): Promise<SignInResult> {
   try {
-    return await portal.log.commit(async (commit): Promise<Outcome> => {
+    return await portal.log.commit(async (commit): Promise<SignInResult> => {
       const plan = await planSsoSignIn(commit, signIn.identity, signIn.linker);
       if (plan.kind === "refuse") return { failure: plan.failure };
       if (plan.kind !== "shut_out")

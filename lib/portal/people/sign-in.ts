@@ -8,7 +8,7 @@ import { checkPassword } from "./check-password";
 import { ownerOfAssertion } from "./passkey-assertions";
 import { passkeySite } from "./passkey-site";
 import { refuseIfSsoRequired } from "./read-sso";
-import { endSession, startSession, type Visitor } from "./sessions";
+import { endSession, startSession, type ClientInfo } from "./sessions";
 
 const SIGN_IN = "sign in";
 
@@ -17,12 +17,12 @@ export async function signInWithPassword(
   reader: Reader,
   email: string,
   password: string,
-  visitor: Visitor,
+  clientInfo: ClientInfo,
 ): Promise<string | null> {
   await refuseIfSsoRequired(reader);
-  const member = await checkPassword(reader, email, password, visitor.address);
+  const member = await checkPassword(reader, email, password, clientInfo.address);
   if (!member) return null;
-  const session = await startSession(reader, member.id, visitor);
+  const session = await startSession(reader, member.id, clientInfo);
   // A password change during the slow check found no session to end. The lock waits for one that is still committing.
   const unchanged = await reader.db.$queryRaw<
     unknown[]
@@ -47,13 +47,13 @@ export async function signInWithPasskey(
   portal: Portal,
   challengeText: string,
   assertion: PasskeyAssertion,
-  visitor: Visitor,
+  clientInfo: ClientInfo,
 ): Promise<string | null> {
   await refuseIfSsoRequired(portal);
   const challenge = openChallenge(portal, SIGN_IN, challengeText);
   const memberId = challenge && (await ownerOfAssertion(portal, assertion, challenge.bytes));
   if (!challenge || !memberId || !(await spendChallenge(portal, challenge))) return null;
-  const session = await startSession(portal, memberId, visitor, "passkey_sign_in");
+  const session = await startSession(portal, memberId, clientInfo, "passkey_sign_in");
   // As with a password: a removal meanwhile found no session to end.
   const current = await portal.db.$queryRaw<unknown[]>`
     SELECT 1 FROM passkey WHERE org_id = ${portal.orgId} AND credential = ${assertion.credential} AND removed_at IS NULL FOR SHARE`;

@@ -1,4 +1,4 @@
-import { foldCharacter } from "@/lib/core/screening/words";
+import { normaliseCharacter } from "@/lib/core/screening/words";
 
 /** Latin, Cyrillic and Greek. */
 const CAPITAL_I = /^[I\u0406\u0399]/;
@@ -12,7 +12,7 @@ const PIECE = /[\p{L}\p{N}]+|[#%&*+<=>@^~\p{Sc}\p{Extended_Pictographic}]/gu;
 export function nameKey(name: string): string {
   const folded = [...name]
     .map((character) =>
-      CAPITAL_I.test(character.normalize("NFKD")) ? "I" : foldCharacter(character),
+      CAPITAL_I.test(character.normalize("NFKD")) ? "I" : normaliseCharacter(character),
     )
     .join("");
   const key = folded

@@ -2,7 +2,7 @@ import { finished } from "node:stream/promises";
 import { Refusal } from "@/lib/core/base/errors";
 import { engineRefusal } from "@/lib/portal/http/engine-route";
 import { type Match, routesAt } from "@/lib/portal/http/find-route";
-import type { Visit } from "@/lib/portal/http/request-context";
+import type { RequestContext } from "@/lib/portal/http/request-context";
 import { parseTarget } from "@/lib/portal/http/request-facts";
 import { jsonReply, type Service } from "@/lib/portal/http/route";
 import { failureOf, refusalReply, send, serveApi, STALLED_MS } from "@/lib/portal/http/serve-api";
@@ -18,29 +18,29 @@ export interface Site {
 }
 
 /** It never rejects. The API is served ahead of Next, whose request path costs several times what a gate's request does. */
-export async function answer(site: Site, visit: Visit): Promise<void> {
-  const { request, response } = visit;
+export async function answer(site: Site, context: RequestContext): Promise<void> {
+  const { request, response } = context;
   const { logger } = site.service.portal;
   try {
     const routes = routesAt(request.url ?? "");
-    await (routes ? answerApi(site, visit, routes) : answerOther(site, visit));
+    await (routes ? answerApi(site, context, routes) : answerOther(site, context));
     // A reply that a slow client is still reading takes up memory, and a stop must not cut it short.
     if (!response.writableFinished && !response.destroyed)
       await finished(response.setTimeout(STALLED_MS)).catch(() => {});
   } catch (error) {
-    visit.refusal = failureOf(error, visit, logger);
+    context.refusal = failureOf(error, context, logger);
     if (response.headersSent) response.destroy();
-    else void send(visit, refusalReply(visit.refusal));
+    else void send(context, refusalReply(context.refusal));
   }
-  site.traffic.leave(visit);
-  site.metrics?.countRequest(visit);
+  site.traffic.leave(context);
+  site.metrics?.countRequest(context);
   if (logger.isLevelEnabled("debug")) {
-    visit.loggerFrom(logger).debug(
+    context.loggerFrom(logger).debug(
       {
         method: request.method,
         status: response.statusCode,
-        code: visit.refusal?.code,
-        ms: Math.round(performance.now() - visit.arrivedAt),
+        code: context.refusal?.code,
+        ms: Math.round(performance.now() - context.arrivedAt),
       },
       "Answered.",
     );
@@ -49,38 +49,47 @@ export async function answer(site: Site, visit: Visit): Promise<void> {
 
 function answerApi(
   { service, traffic }: Site,
-  visit: Visit,
+  context: RequestContext,
   samePath: Match[],
 ): Promise<void> | void {
-  const { method } = visit.request;
+  const { method } = context.request;
   const match = samePath.find(({ route }) => route.method === (method === "HEAD" ? "GET" : method));
-  if (match) visit.route = match.route.path;
-  const overload = (visit.refusal = traffic.enter(visit, false));
-  if (!overload) return serveApi(service, match, samePath, visit);
+  if (match) context.route = match.route.path;
+  const overload = (context.refusal = traffic.enter(context, false));
+  if (!overload) return serveApi(service, match, samePath, context);
   return send(
-    visit,
-    match?.route.credential === "engine" ? engineRefusal(overload, visit) : refusalReply(overload),
+    context,
+    match?.route.credential === "engine"
+      ? engineRefusal(overload, context)
+      : refusalReply(overload),
   );
 }
 
-async function answerOther({ traffic, pages, metrics }: Site, visit: Visit): Promise<void> {
-  const asked = parseTarget(visit.request.url ?? "");
+async function answerOther(
+  { traffic, pages, metrics }: Site,
+  context: RequestContext,
+): Promise<void> {
+  const asked = parseTarget(context.request.url ?? "");
   const path = asked?.pathname;
   if (path === "/healthz" || (path === "/metrics" && metrics)) {
-    visit.route = path;
+    context.route = path;
     // Never refused, or an overloaded server would be restarted, and its figures lost when they matter most.
-    traffic.enter(visit, false);
+    traffic.enter(context, false);
     return send(
-      visit,
+      context,
       path === "/metrics" && metrics
-        ? await metrics.scrape(visit.request)
+        ? await metrics.scrape(context.request)
         : jsonReply(200, { status: "ok" }),
     );
   }
-  if (asked && pages) visit.route = "page";
-  if ((visit.refusal = traffic.enter(visit, true))) return send(visit, refusalReply(visit.refusal));
+  if (asked && pages) context.route = "page";
+  if ((context.refusal = traffic.enter(context, true)))
+    return send(context, refusalReply(context.refusal));
   if (!asked || !pages)
-    return send(visit, refusalReply(new Refusal("not_found", "There is nothing at this address.")));
-  visit.response.setTimeout(STALLED_MS);
-  return pages.serve(asked, visit);
+    return send(
+      context,
+      refusalReply(new Refusal("not_found", "There is nothing at this address.")),
+    );
+  context.response.setTimeout(STALLED_MS);
+  return pages.serve(asked, context);
 }

@@ -3,7 +3,7 @@ import { promisify } from "node:util";
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import { Overload, overloadLimits, Refusal } from "@/lib/core/base/errors";
 import { equalSecrets, sha256 } from "@/lib/core/crypto/primitives";
-import type { Visit } from "@/lib/portal/http/request-context";
+import type { RequestContext } from "@/lib/portal/http/request-context";
 import { bearerOf } from "@/lib/portal/http/request-facts";
 import type { Reply } from "@/lib/portal/http/route";
 import { refusalReply } from "@/lib/portal/http/serve-api";
@@ -12,7 +12,7 @@ import { registerStoredFigures } from "./stored-figures";
 import type { Traffic } from "./traffic";
 
 export interface Metrics {
-  countRequest(visit: Visit): void;
+  countRequest(context: RequestContext): void;
   scrape(request: IncomingMessage): Promise<Reply>;
 }
 

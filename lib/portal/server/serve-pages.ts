@@ -7,7 +7,7 @@ import { SSO_CALLBACK_PATH } from "@/lib/core/protocol/sso-api";
 import { withRequestId } from "@/lib/portal/config/logger";
 import { programName, projectRoot } from "@/lib/portal/config/project-root";
 import { ADDRESS_HEADER, authOptionsWithSso } from "@/lib/portal/http/auth-options";
-import type { Visit } from "@/lib/portal/http/request-context";
+import type { RequestContext } from "@/lib/portal/http/request-context";
 import { addressOf, loopbackAliasOf } from "@/lib/portal/http/request-facts";
 import { refusalReply, send } from "@/lib/portal/http/serve-api";
 import { personOfCookie } from "@/lib/portal/http/session-cookie";
@@ -24,7 +24,7 @@ export interface PageOptions {
 }
 
 export interface Pages {
-  serve(url: URL, visit: Visit): Promise<void>;
+  serve(url: URL, context: RequestContext): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -60,13 +60,13 @@ export async function startPages(
   await app.prepare();
   const handle = app.getRequestHandler();
   return {
-    async serve(url, visit) {
-      const { request, response, headers } = visit;
+    async serve(url, context) {
+      const { request, response, headers } = context;
       const refusal = bodyRefusal(request);
-      if (refusal) return send(visit, refusalReply(refusal));
+      if (refusal) return send(context, refusalReply(refusal));
       for (let at = 0; at < headers.length; at += 2)
         response.setHeader(headers[at] as string, headers[at + 1] as string);
-      response.setHeader("X-Request-Id", visit.id);
+      response.setHeader("X-Request-Id", context.id);
       const location = await redirectFor(portal, url, request);
       if (location)
         return void response
@@ -77,7 +77,7 @@ export async function startPages(
       if (response.destroyed) return;
       // Next's promise may never settle if the client leaves in the middle of a file.
       const closed = new Promise<void>((resolve) => response.once("close", resolve));
-      await withRequestId(visit.id, () => Promise.race([handle(request, response), closed]));
+      await withRequestId(context.id, () => Promise.race([handle(request, response), closed]));
     },
     close: () => app.close(),
   };

@@ -5,7 +5,7 @@ import type { Settings } from "@/lib/portal/config/settings";
 import type { Stop } from "@/lib/portal/db/repeat";
 import { GateRateLimit } from "@/lib/portal/gates/rate-limit";
 import { RefusalBook } from "@/lib/portal/gates/refusals";
-import { Visit } from "@/lib/portal/http/request-context";
+import { RequestContext } from "@/lib/portal/http/request-context";
 import { requestIdOf } from "@/lib/portal/http/request-facts";
 import type { Portal } from "@/lib/portal/log/log";
 import { Planner } from "@/lib/portal/tasks/planner";
@@ -80,7 +80,12 @@ export async function startServer(
     if (!response.destroyed)
       void answer(
         site,
-        new Visit(request, response, requestIdOf(request, settings.trustedProxies), headers),
+        new RequestContext(
+          request,
+          response,
+          requestIdOf(request, settings.trustedProxies),
+          headers,
+        ),
       );
   }
 

@@ -3,7 +3,7 @@ import type { Server, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import { Overload } from "@/lib/core/base/errors";
 import { GateShares } from "@/lib/portal/db/gate-shares";
-import type { Visit } from "@/lib/portal/http/request-context";
+import type { RequestContext } from "@/lib/portal/http/request-context";
 
 /** A page costs far more memory than a gate's request does. */
 const MOST_PAGES = 500;
@@ -13,9 +13,9 @@ const NOISY_SHARE = 0.9;
 
 /** Counts the requests under way, so that a flood is refused and a stop can wait for them. */
 export class Traffic {
-  readonly #underWay = new Set<Visit>();
-  readonly #pages = new Set<Visit>();
-  readonly #gateIds = new Map<Visit, string>();
+  readonly #underWay = new Set<RequestContext>();
+  readonly #pages = new Set<RequestContext>();
+  readonly #gateIds = new Map<RequestContext, string>();
   readonly #shares: GateShares;
   readonly #pipelined = new WeakMap<Socket, number>();
   #phase: "serving" | "leaving" | "draining" = "serving";
@@ -46,9 +46,9 @@ export class Traffic {
   }
 
   /** Returns why the request cannot be served now, or null. Either way `leave` must follow. */
-  enter(visit: Visit, isPage: boolean): Overload | null {
-    if (this.#phase !== "serving") visit.makeLast();
-    if (this.#phase === "draining") visit.interrupt();
+  enter(context: RequestContext, isPage: boolean): Overload | null {
+    if (this.#phase !== "serving") context.makeLast();
+    if (this.#phase === "draining") context.interrupt();
     if (this.#underWay.size >= this.mostRequests)
       return new Overload(
         "requests",
@@ -61,13 +61,13 @@ export class Traffic {
         "unavailable",
         `This server has ${MOST_PAGES} requests for pages under way. Try again.`,
       );
-    this.#underWay.add(visit);
-    if (isPage) this.#pages.add(visit);
+    this.#underWay.add(context);
+    if (isPage) this.#pages.add(context);
     return null;
   }
 
   /** Once its gate is known, and before its body is read, a request counts against that gate's share. */
-  claim(visit: Visit, gateId: string): void {
+  claim(context: RequestContext, gateId: string): void {
     if (this.#underWay.size > this.mostRequests * NOISY_SHARE && !this.#shares.isQuiet(gateId)) {
       throw new Overload(
         "requests",
@@ -75,22 +75,22 @@ export class Traffic {
         "This server is nearly full, and this gate has its share of the requests under way. Try again.",
       );
     }
-    this.#gateIds.set(visit, gateId);
+    this.#gateIds.set(context, gateId);
     this.#shares.add(gateId, 1);
   }
 
-  leave(visit: Visit): void {
-    const gateId = this.#gateIds.get(visit);
+  leave(context: RequestContext): void {
+    const gateId = this.#gateIds.get(context);
     if (gateId !== undefined) this.#shares.add(gateId, -1);
-    this.#gateIds.delete(visit);
-    this.#underWay.delete(visit);
-    this.#pages.delete(visit);
+    this.#gateIds.delete(context);
+    this.#underWay.delete(context);
+    this.#pages.delete(context);
   }
 
   /** Everything is still served, but `/readyz` fails and no connection is kept alive. */
   announceStop(): void {
     this.#phase = "leaving";
-    for (const visit of this.#underWay) visit.makeLast();
+    for (const context of this.#underWay) context.makeLast();
   }
 
   /** Takes no more connections and ends every wait. Returns how many requests had not finished in time, and were cut off. */
@@ -99,7 +99,7 @@ export class Traffic {
     this.announceStop();
     this.#phase = "draining";
     const isClosed = once(server.close(), "close");
-    for (const visit of this.#underWay) visit.interrupt();
+    for (const context of this.#underWay) context.interrupt();
     await new Promise<void>((resolve) => {
       const endsAt = performance.now() + seconds * 1000;
       // Looking now and then costs requests nothing while the server runs.

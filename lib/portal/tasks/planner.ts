@@ -15,7 +15,7 @@ import { readAllowed } from "./read-allowed";
 import type { Submitter } from "./submitter";
 
 type Screened = EntryData<"task.screened">;
-type Outcome = Omit<EntryData<"task.planned">, "task" | "status" | "envelope"> & {
+type PlanResult = Omit<EntryData<"task.planned">, "task" | "status" | "envelope"> & {
   kept: KeptPlan | null;
 };
 
@@ -49,7 +49,7 @@ export class Planner {
     { task, status, session, matched }: Screened,
     text: string,
     logger: Logger,
-  ): Promise<Outcome> {
+  ): Promise<PlanResult> {
     const { portal } = this;
     const answer = await this.#ask(portal.settings.model as ModelSettings, text, status);
     if ("failure" in answer) {
@@ -95,7 +95,7 @@ export class Planner {
     return call;
   }
 
-  #record({ task, status }: Screened, outcome: Outcome): Promise<void> {
+  #record({ task, status }: Screened, outcome: PlanResult): Promise<void> {
     const sealed = outcome.kept && sealText(compactJson(outcome.kept), describeEnvelope({}), null);
     return this.portal.log.commit(async (commit) => {
       const { textIndex } = await commit.db.task.findUniqueOrThrow({ where: { id: task } });
@@ -120,6 +120,6 @@ export class Planner {
   }
 }
 
-function noPlan(code: NoPlanCode, httpStatus: number | null): Outcome {
+function noPlan(code: NoPlanCode, httpStatus: number | null): PlanResult {
   return { kept: null, no_plan: code, http_status: httpStatus, scorecard: [] };
 }

@@ -6,7 +6,7 @@ import { formatTime, HOUR, SECOND } from "@/lib/core/base/time";
 import { type EntryData, memberRef, TASK_GATE } from "@/lib/core/protocol/entries";
 import { envelopeHash } from "@/lib/core/protocol/envelope";
 import { compactJson } from "@/lib/core/protocol/exact-json";
-import { foldToken } from "@/lib/core/protocol/normalise";
+import { normaliseToken } from "@/lib/core/protocol/normalise";
 import { NO_GATE, TASK_SYSTEM } from "@/lib/core/protocol/task";
 import type { TaskBody } from "@/lib/core/protocol/tasks-api";
 import { type Screening, screenTask, taskRuleWords } from "@/lib/core/screening/screen-task";
@@ -117,7 +117,7 @@ async function holdTask(
     environment,
     verb: null,
     system: TASK_SYSTEM,
-    rules: matched.map((match) => foldToken(match.rule)),
+    rules: matched.map((match) => normaliseToken(match.rule)),
     count: null,
   };
   const data = {

@@ -156,7 +156,7 @@ function deletion(path: string, site: Site, isRecursive: boolean): Effect {
   if (isRecursive) return grave("rm_recursive", "It deletes a folder and all that is in it.");
   if (isComputed(path) && !(isScratch(path) && !isComputed(baseName(path).slice(0, 1))))
     return grave("rm_computed", "It deletes files whose names are known only when it runs.");
-  if (hasWildcard(path) && !isLitter(path))
+  if (hasWildcard(path) && !isJunkFile(path))
     return grave("rm_many", "It deletes every file that matches.");
   const isPrecious =
     isKept((one) => isDataFile(one) || isRecordFile(one) || isSensitive(one), path, site) ||
@@ -176,7 +176,7 @@ function isKept(kind: (located: string) => boolean, path: string, site: Site): b
 }
 
 /** What a compiler or an editor leaves behind, or scratch files picked by name. */
-function isLitter(path: string): boolean {
+function isJunkFile(path: string): boolean {
   return (
     !path.includes(SOME) &&
     (/\.(o|pyc|class|tmp|orig|rej|swp|aux|tsbuildinfo)$/.test(path) ||

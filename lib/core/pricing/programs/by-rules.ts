@@ -27,7 +27,7 @@ export function byRules(rules: Rules, call: Call): Effect[] {
       ? mild
       : [effect(ruling === "query" ? "query" : "read"), ...guardArguments(call, false)];
   }
-  if (isRehearsal(call.args) || asksForHelp(call, options) || has(options, rules.dry ?? ""))
+  if (isDryRun(call.args) || asksForHelp(call, options) || has(options, rules.dry ?? ""))
     return ruling === "local" ? ordinary(call) : mild;
   if (ruling === "unknown")
     return [unknown("unknown_command", "What it runs is known only when it runs."), ...mild];
@@ -46,7 +46,7 @@ export function byRules(rules: Rules, call: Call): Effect[] {
 }
 
 /** The last such flag counts, and one after `--` belongs to something else. */
-export function isRehearsal(args: string[]): boolean {
+export function isDryRun(args: string[]): boolean {
   const own = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
   return /^--?(dry-?run|dry_run|what-?if)(=(true|client|server|1))?$/i.test(
     own.findLast((arg) => /^--?(no-)?(dry[-_]?run|what-?if)/i.test(arg)) ?? "",

@@ -80,10 +80,10 @@ function subcommandEffects(subcommand: string, options: Options, call: Call): Ef
       ...outputs,
     ];
   }
-  const isRehearsal =
+  const isDryRun =
     has(options, "--dry-run") ||
     (among("push clean rm mv prune", subcommand) && has(options, "-n"));
-  const danger = isRehearsal
+  const danger = isDryRun
     ? undefined
     : GIT_DANGERS.find(([, , rule]) => matchesRule(rule, options, false));
   if (danger)
@@ -111,7 +111,7 @@ function subcommandEffects(subcommand: string, options: Options, call: Call): Ef
       }),
       ...guards("read"),
     ];
-  if (among("add commit", subcommand) || isRehearsal) return [local("change"), ...guards("read")];
+  if (among("add commit", subcommand) || isDryRun) return [local("change"), ...guards("read")];
   if (subcommand === "config")
     return [
       local("change", "none", {

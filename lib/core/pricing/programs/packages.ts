@@ -4,7 +4,7 @@ import { inlineEffects } from "../languages/inline-program";
 import { among } from "../marks";
 import type { Call } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
-import { isRehearsal } from "./by-rules";
+import { isDryRun } from "./by-rules";
 import { interpreter } from "./interpreters";
 import { byItsWords, isDestructiveTask, ordinary } from "./ordinary";
 import type { Family } from "./rules";
@@ -142,7 +142,7 @@ function nodeRunner(call: Call): Effect[] {
   const name = words.find((word) => !word.startsWith("-")) ?? "";
   if (among(NODE_TOOLS, name) || /(^|\/)holdpoint\.[cm]js$/.test(name))
     return [...own, ...call.run(words.slice(words.indexOf(name)).filter((word) => word !== "--"))];
-  return isDestructiveTask(name) && !isRehearsal(rest.filter((word) => word !== "--"))
+  return isDestructiveTask(name) && !isDryRun(rest.filter((word) => word !== "--"))
     ? [byItsWords()]
     : [];
 }

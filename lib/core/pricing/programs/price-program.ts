@@ -4,7 +4,7 @@ import { among } from "../marks";
 import { isInProject } from "../paths/locate";
 import type { Call, Handler } from "../shell/call";
 import { unhookedAgentEffects } from "./agents";
-import { byRules, isRehearsal } from "./by-rules";
+import { byRules, isDryRun } from "./by-rules";
 import { FAMILIES } from "./families";
 import { ordinary, unlisted } from "./ordinary";
 import type { Rules } from "./rules";
@@ -21,7 +21,7 @@ export function priceProgram(call: Call): Effect[] {
       ? entry(call)
       : entry
         ? byRules(entry, call)
-        : isRehearsal(call.args) || call.args.at(-1) === "--help"
+        : isDryRun(call.args) || call.args.at(-1) === "--help"
           ? ordinary(call)
           : unlisted(call);
   const isClient = among(NETWORK_CLIENTS, call.name);

@@ -112,13 +112,13 @@ export const engineWireRoutes: Route[] = [
     summary: "Always 403: only a person decides a hold, in the inbox",
     reply: z.never(),
     credential: "none",
-    run: async ({ portal, visit }) =>
+    run: async ({ portal, context }) =>
       engineRefusal(
         new Refusal(
           "forbidden",
           `Only a person decides a hold, in the inbox at ${portal.url}/app/holds.`,
         ),
-        visit,
+        context,
       ),
   },
 ];

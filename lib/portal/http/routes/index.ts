@@ -42,8 +42,8 @@ const serverRoutes: Route[] = [
       reply: z.object({ status: z.enum(["ok", "read_only"]) }),
     },
     // Still 200 when read-only, or a load balancer would keep out the admin who must mend it.
-    async ({ portal, visit }) => {
-      if (visit.isLast) throw new Refusal("unavailable", "This server is stopping.", 1);
+    async ({ portal, context }) => {
+      if (context.isLast) throw new Refusal("unavailable", "This server is stopping.", 1);
       return { status: (await portal.log.problem()) ? ("read_only" as const) : ("ok" as const) };
     },
   ),

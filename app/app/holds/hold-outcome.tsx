@@ -7,7 +7,7 @@ import { listed } from "@/lib/core/base/numbers";
 import type { HoldDetail } from "@/lib/core/protocol/inbox-api";
 
 /** Stands where the decision bar was: who, when and why. */
-export function Outcome({ hold, me }: { hold: HoldDetail; me: string }): ReactNode {
+export function HoldOutcome({ hold, me }: { hold: HoldDetail; me: string }): ReactNode {
   const at = hold.status === "expired" ? hold.expires_at : hold.closed_at;
   const approvers =
     hold.status === "approved"

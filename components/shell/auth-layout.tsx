@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Logo } from "./logo";
 
 /** The frame of a page for someone who is not signed in. */
-export function Doorway({
+export function AuthLayout({
   title,
   lead,
   children,
