@@ -241,7 +241,7 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
         });
       });
 
-      test("the channel still signs with its sealed secret", async () => {
+      test("the channel still signs with its encrypted secret", async () => {
         await succeeded(
           t.admin.post(`/api/v1/channels/${kept.webhook.id}`, {
             type: "webhook",

@@ -7,7 +7,7 @@ const platformOf = (byte, orgId) => ({
 });
 const platform = platformOf(1, "org_a");
 const encrypted = encryptSecret(platform, "gate_a", "a secret, é");
-const bytes = Buffer.from(sealed, "base64");
+const bytes = Buffer.from(encrypted, "base64");
 
 test("an encrypted value opens again, does not show its text, and never looks the same twice", () => {
   expect(decryptSecret(platform, "gate_a", encrypted)).toBe("a secret, é");

@@ -1,5 +1,5 @@
 -- Commands and stored bundles are encrypted from here on. SQL has no key, so the rows that exist are
--- set aside, and the next start encrypts them (lib/upgrade). Encrypting them in place would leave
+-- set aside, and the next start encrypts them. Encrypting them in place would leave
 -- the clear ones in the table's files as dead rows.
 ALTER TABLE "envelope" RENAME TO "plain_envelope";
 ALTER TABLE "plain_envelope" RENAME CONSTRAINT "envelope_pkey" TO "plain_envelope_pkey";

@@ -28,7 +28,7 @@ function compile(declarations) {
   if (last?.key === key) return last.program;
   const host = ts.createCompilerHost(OPTIONS);
   host.readFile = (path) => declarations[path.replace(`${FOLDER}/`, "")] ?? ts.sys.readFile(path);
-  last = { key, program: ts.createProgram([join(FOLDER, "client/index.d.ts")], OPTIONS, host) };
+  last = { key, program: ts.createProgram([join(FOLDER, "agent/sdk/index.d.ts")], OPTIONS, host) };
   return last.program;
 }
 
@@ -36,7 +36,7 @@ export function addClient(facts, declarations) {
   const program = compile(declarations);
   const checker = program.getTypeChecker();
   const exports = checker.getExportsOfModule(
-    checker.getSymbolAtLocation(program.getSourceFile(join(FOLDER, "client/index.d.ts"))),
+    checker.getSymbolAtLocation(program.getSourceFile(join(FOLDER, "agent/sdk/index.d.ts"))),
   );
   const named = exports.map((one) => ({
     name: one.name,
