@@ -54,6 +54,7 @@ export default defineConfig([
   ]),
   next,
   typescript,
+  { rules: { curly: ["error", "multi-line"] } },
   {
     files: ["**/*.{ts,tsx}"],
     ignores: TESTS,

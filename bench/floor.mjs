@@ -1,4 +1,5 @@
-// The floor: bare node:http, and one durable multi-row INSERT for each request. It checks and signs nothing.
+// The floor: bare node:http, and one durable multi-row INSERT for each request. It checks and signs
+// nothing.
 import { createServer } from "node:http";
 import pg from "pg";
 

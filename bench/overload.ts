@@ -16,7 +16,8 @@ export async function measureOverload(postgres) {
     await addGate(admin, server.url, "Quiet"),
   ];
   const [byStatus, quietTimes] = [{}, []];
-  // A refused batch is sent again as it was, which also keeps the generator from being the bottleneck.
+  // A refused batch is sent again as it was, which also keeps the generator from being the
+  // bottleneck.
   const unsent = Array.from({ length: NOISY_CONNECTIONS }, () => evidenceRequest(noisy, 1000));
   const onNoisyReply = async ({ status }, request, ms) => {
     (byStatus[status] ??= []).push(ms);

@@ -16,8 +16,9 @@ async function readsOf({ admin, gate, size }) {
   const [pending] = (await admin.get("/api/v1/inbox?status=pending")).body.items;
   const closed = (await admin.get("/api/v1/inbox?status=closed&limit=21")).body.items;
   for (const list of ["decisions?", "inbox?status=closed&"]) {
-    if ((await admin.get(`/api/v1/${list}q=${NEEDLE}`)).body.items.length !== 1)
+    if ((await admin.get(`/api/v1/${list}q=${NEEDLE}`)).body.items.length !== 1) {
       throw new Error(`${list} did not find the oldest row.`);
+    }
   }
   let receipt = 0;
   return {

@@ -27,7 +27,10 @@ async function restart(history) {
   return history.server;
 }
 
-/** The history came as fast as it could be written, so the search index is behind. Returns the seconds that it took to catch up. */
+/**
+ * The history came as fast as it could be written, so the search index is behind. Returns the
+ * seconds that it took to catch up.
+ */
 async function catchUp({ admin, DATABASE_URL }) {
   const began = performance.now();
   while ((await admin.get("/api/v1/log")).body.unindexed_entries > 1000) await pause(250);
@@ -37,7 +40,7 @@ async function catchUp({ admin, DATABASE_URL }) {
 }
 
 async function bytesAnEntry({ DATABASE_URL, size, server }) {
-  if (!DATABASE_URL)
+  if (!DATABASE_URL) {
     return {
       all: round(
         (parseInt(
@@ -48,6 +51,7 @@ async function bytesAnEntry({ DATABASE_URL, size, server }) {
         0,
       ),
     };
+  }
   const tables = await query(
     DATABASE_URL,
     "SELECT relname, pg_total_relation_size(relid)::float8 AS bytes FROM pg_stat_user_tables ORDER BY 2 DESC",

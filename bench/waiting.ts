@@ -1,4 +1,5 @@
-// From a person's sending an approval until the agent that waits for it has its answer, while 1,000 agents of one gate wait.
+// From a person's sending an approval until the agent that waits for it has its answer, while 1,000
+// agents of one gate wait.
 import { connectAgent } from "../tests/support/envelopes";
 import { bearer, drive, openConnection, percentile, randomId, round } from "./support/load";
 import { signIn, startServer } from "./support/server";

@@ -41,8 +41,9 @@ export async function measureWrites({ postgres, name, isEmbedded, rounds, second
     let records = 0;
     const onReply = (reply, { ids }, ms) => {
       requireOk(reply);
-      if (!ids && !reply.text.includes('"decision":"allow"'))
+      if (!ids && !reply.text.includes('"decision":"allow"')) {
         throw new Error(`A decision was not allowed: ${reply.text}`);
+      }
       const stored = ids ?? [JSON.parse(reply.text).decision_id];
       if (url === server.url) acknowledged.push(...stored);
       records += stored.length;
@@ -91,8 +92,9 @@ async function requireStored(admin, acknowledged, entries) {
     for (const { line } of (await admin.get(`/api/v1/log/entries?limit=1000&cursor=${before}`)).body
       .items) {
       const id = /"decision_id":"(\w+)"/.exec(line)?.[1];
-      if (id && !missing.delete(id))
+      if (id && !missing.delete(id)) {
         throw new Error(`The log has the decision ${id} twice, or without its being acknowledged.`);
+      }
     }
   }
   if (missing.size > 0) throw new Error(`${missing.size} acknowledged records are not in the log.`);

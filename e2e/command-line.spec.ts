@@ -105,8 +105,9 @@ for (const [status, code] of [
       ].map((args) => machine.holdpoint(args, settings).ended),
     );
     await portal.close();
-    for (const program of ended)
+    for (const program of ended) {
       expect(program).toMatchObject({ code, stderr: expect.stringContaining(String(status)) });
+    }
   });
 }
 

@@ -52,8 +52,9 @@ test("a reviewer clears holds by keyboard alone, and no single key decides", asy
 });
 
 test("a held key acts once, and a double click does not confirm", async ({ page, hold, gate }) => {
-  for (const position of [1, 2, 3])
+  for (const position of [1, 2, 3]) {
     await hold(`rm ${position}`, { expires_ts: inSeconds(600 * position) });
+  }
   await page.goto("/app/holds");
   await expect(commandOn(page)).toHaveText("rm 1");
   for (let repeats = 0; repeats < 3; repeats += 1) await page.keyboard.down("j");
@@ -221,8 +222,9 @@ test("J goes on past the first page, and the whole queue is one tab stop", async
   hold,
 }) => {
   const holds = [];
-  for (let position = 1; position <= 52; position += 1)
+  for (let position = 1; position <= 52; position += 1) {
     holds.push(await hold(`rm ${position}`, { expires_ts: inSeconds(600 + 10 * position) }));
+  }
   await page.goto(`/app/holds?hold=${holds[49].id}`);
   await expect(rowsOf(page)).toHaveCount(52);
   await page.keyboard.press("j");
@@ -323,8 +325,9 @@ test("every way for a hold to end has its own name on the Holds, Decisions and A
     await expect(barOf(page).locator("strong")).toContainText(name);
   }
   await page.goto("/app/attest?about=holds");
-  for (const words of ["so it expired", "withdrew hold", "denied hold", "outside the portal"])
+  for (const words of ["so it expired", "withdrew hold", "denied hold", "outside the portal"]) {
     await expect(page.getByText(words).first()).toBeVisible();
+  }
 });
 
 test.describe("on a phone", () => {

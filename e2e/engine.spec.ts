@@ -31,8 +31,9 @@ test("a client with only a gate token is held, a person approves it seeing the c
     "reaches widely",
     "irreversible_protected_asset_prod",
     "rm old-1.log",
-  ])
+  ]) {
     await expect(detailOf(page)).toContainText(words);
+  }
   await press(barOf(page), "Approve");
   await page.getByLabel("Reason for approving").fill("Only the build");
   await press(barOf(page), /^Approve deletion in production/);

@@ -29,7 +29,10 @@ console.log(outcome.status, outcome.mayRun, wrong);
 `;
 
 const test = base.extend({
-  /** npm's settings: the caller's way to the registry, and a cache that the tests share and nothing else has filled. */
+  /**
+   * npm's settings: the caller's way to the registry, and a cache that the tests share and nothing
+   * else has filled.
+   */
   npm: [
     async ({}, use) => {
       const configured = (name) =>
@@ -86,8 +89,9 @@ async function expectMainJob(page, machine, bin) {
     (await fetch(`${url}/signin`)).headers.has("X-Powered-By"),
     "the build's configuration holds",
   ).toBe(false);
-  for (const path of ["/service-worker.js", "/api/v1/client/holdpoint.cjs"])
+  for (const path of ["/service-worker.js", "/api/v1/client/holdpoint.cjs"]) {
     expect((await fetch(url + path)).status, path).toBe(200);
+  }
 
   const admin = await signInOverHttp(url, FIRST_ADMIN);
   await expectTypedClient(machine, admin, { URL: url, TOKEN: gateToken });
@@ -164,8 +168,9 @@ test("a git URL, installed in a project, builds itself and does the main job", a
     `git init --bare "${repository}"`,
     `${git} add --all`,
     `${git} commit --message=Snapshot`,
-  ])
+  ]) {
     await run(machine, line);
+  }
   await run(machine, `npm install "git+file://${repository}"`, npm);
   rmSync(repository, { recursive: true });
   await expectMainJob(page, machine, join(machine.folder, "node_modules/.bin"));

@@ -1,4 +1,5 @@
-// Runs the manual's commands and examples as they are written, with only their placeholders filled in.
+// Runs the manual's commands and examples as they are written, with only their placeholders filled
+// in.
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { generateX25519Identity, identityToRecipient } from "age-encryption";
@@ -28,14 +29,19 @@ const PORTAL = "https://holdpoint.example.com";
 const POSTGRES = "postgresql://holdpoint:password@localhost:5432/holdpoint";
 
 const test = base.extend({
-  // Overriding it gets these tests a portal of their own, so that the manual's rules and teams reach no others.
+  // Overriding it gets these tests a portal of their own, so that the manual's rules and teams
+  // reach no others.
   portal: [({ portal }, use) => use(portal), { scope: "worker" }],
 
-  /** The reader's terminal: an empty folder, with `holdpoint` on the PATH and installed as a package. */
+  /**
+   * The reader's terminal: an empty folder, with `holdpoint` on the PATH and installed as a
+   * package.
+   */
   async reader({ machine, portal }, use) {
     const [bin, folder] = [join(machine.home, "bin"), join(machine.home, "work")];
-    for (const path of [bin, join(folder, "node_modules"), join(folder, "build")])
+    for (const path of [bin, join(folder, "node_modules"), join(folder, "build")]) {
       mkdirSync(path, { recursive: true });
+    }
     symlinkSync(join(root, "bin/holdpoint.mjs"), join(bin, "holdpoint"));
     symlinkSync(root, join(folder, "node_modules/holdpoint"));
     let scripts = 0;
@@ -71,8 +77,9 @@ const test = base.extend({
       let approved = 0;
       const step = async () => {
         for (const hold of (await admin.get(`/api/v1/inbox?status=pending&gate=${gate.id}`)).body
-          .items)
+          .items) {
           approved += (await decide(admin, hold, "approve")).status === 200;
+        }
         return program.code;
       };
       await expect.poll(step, { timeout: 150_000, intervals: [100] }).toBeDefined();
@@ -95,7 +102,9 @@ function fill(code, placeholders) {
 
 const claimed = [];
 
-/** The one block of a page that has this text, in which a line break stands for the start of a line. */
+/**
+ * The one block of a page that has this text, in which a line break stands for the start of a line.
+ */
 function block(page, text) {
   const found = blocks.filter(
     ({ path, code }) => path.endsWith(page) && `\n${code}`.includes(text),

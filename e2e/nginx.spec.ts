@@ -187,8 +187,9 @@ test("the manual's nginx configuration serves people and gates", async ({ page }
   if (servers.length === 1) return;
   await test.step("one server stops, and no write or page notices", async () => {
     const stopped = servers[0].stop("SIGTERM");
-    while (servers[0].code === undefined)
+    while (servers[0].code === undefined) {
       expect(said(await gate.evidence(evidenceRecord()))).toBe("200");
+    }
     expect((await stopped).code).toBe(0);
     await approveLive("reboot");
   });

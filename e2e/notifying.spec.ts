@@ -48,15 +48,19 @@ const test = base.extend({
 });
 
 test.afterEach(async ({ admin }) => {
-  for (const { id } of (await admin.get("/api/v1/channels")).body.items)
+  for (const { id } of (await admin.get("/api/v1/channels")).body.items) {
     await admin.post(`/api/v1/channels/${id}/remove`);
+  }
 });
 
 const sectionOf = (page, name) =>
   page.locator("section", { has: page.getByRole("heading", { name, exact: true }) });
 const press = (within, name) => within.getByRole("button", { name }).click();
 
-/** A real subscription would call the browser maker's push service, so that one step is stood in for. */
+/**
+ * A real subscription would call the browser maker's push service, so that one step is stood in
+ * for.
+ */
 async function standInForPushService(page, subscription) {
   await page.context().grantPermissions(["notifications"]);
   await page.addInitScript((json) => {
@@ -170,9 +174,11 @@ test("a scanner that fetches a mail's links decides nothing, and a person is led
   expect(links).toHaveLength(2);
   const visitor = await browser.newPage();
   for (const link of links) {
-    for (const method of ["HEAD", "GET"])
-      for (const headers of [{}, admin.headers])
+    for (const method of ["HEAD", "GET"]) {
+      for (const headers of [{}, admin.headers]) {
         expect((await fetch(link, { method, headers })).status).toBe(200);
+      }
+    }
     await visitor.goto(link);
     await visitor
       .getByLabel(/password/i)
@@ -202,8 +208,9 @@ test("the portal can be installed, and a device rings with its page closed and o
   const devtools = await context.newCDPSession(page);
   const manifest = await devtools.send("Page.getAppManifest");
   expect(manifest.errors).toEqual([]);
-  for (const { src } of JSON.parse(manifest.data).icons)
+  for (const { src } of JSON.parse(manifest.data).icons) {
     expect((await fetch(portal.url + src)).headers.get("content-type")).toBe("image/png");
+  }
 
   const starting = context.waitForEvent("serviceworker");
   await press(page, "Notify this device");
@@ -224,7 +231,8 @@ test("the portal can be installed, and a device rings with its page closed and o
 
   const held = await hold("dropdb orders");
   await expect.poll(() => receiver.requests).toHaveLength(1);
-  // getNotifications() can stay empty when it is asked while one is being shown, so what the browser accepted is noted instead.
+  // getNotifications() can stay empty when it is asked while one is being shown, so what the
+  // browser accepted is noted instead.
   await worker.evaluate(() => {
     const show = self.registration.showNotification.bind(self.registration);
     self.registration.showNotification = (title, options) =>

@@ -128,8 +128,9 @@ test("a reviewer on a phone clears thirty mixed holds with no typing, in three t
     "Checked the target and scope",
     "Approve 6 actions",
     "Back to the inbox",
-  ])
+  ]) {
     await tap(button(name));
+  }
 
   await tap(rowsOf(page).filter({ hasText: "Take up the task “Run the database migration" }));
   await settle(holds.tasks[0], "Approve", "Run the database migration for the orders table");

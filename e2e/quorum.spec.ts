@@ -57,8 +57,9 @@ test("a production hold mails two reviewers, both approve with passkeys, the gat
     gate.name,
     "on call",
     "Each approval must be signed with a passkey",
-  ])
+  ]) {
     await dialog.getByLabel(label, { exact: true }).check();
+  }
   await dialog.getByLabel("How many people").fill("2");
   await dialog.getByRole("button", { name: "Save the rule" }).click();
   await expect(
@@ -125,8 +126,9 @@ test("a burst is reviewed as one explicit set, with one reason and one tap, and 
   await page.context().addCookies([(await addMember("reviewer")).cookie]);
   const authenticator = await enrolOnPage(page);
   const burst = [];
-  for (let number = 0; number < 26; number += 1)
+  for (let number = 0; number < 26; number += 1) {
     burst.push(await hold(`rm -rf /srv/tenant-${number}/`));
+  }
   await page.goto("/app/holds");
   await page.getByRole("button", { name: "Decide several at once" }).click();
   await page.getByRole("button", { name: "Pick all 26" }).click();

@@ -88,8 +88,9 @@ for (const [width, height] of [
         caution,
         detailOf(page).locator("pre"),
         barOf(page).getByRole("button", { name: "Approve deletion" }),
-      ])
+      ]) {
         await expect(part).toBeInViewport({ ratio: 0.95 });
+      }
       expect(await caution.evaluate((words) => words.scrollWidth <= words.clientWidth)).toBe(true);
     });
   });
@@ -149,8 +150,9 @@ test("a secret reaches the browser only when it is revealed, and that is logged"
   await expect(detailOf(page).locator("pre")).toHaveText(
     "PGPASSWORD=masked password psql -h db.example.test -c 'drop table users'",
   );
-  for (const path of ["/api/v1/inbox", `/api/v1/inbox/${id}`])
+  for (const path of ["/api/v1/inbox", `/api/v1/inbox/${id}`]) {
     expect(await (await page.request.get(path)).text()).not.toContain(secret);
+  }
   await page.getByRole("button", { name: "Reveal 1 likely secret" }).click();
   await expect(detailOf(page).locator("pre")).toContainText(secret);
   await expect(

@@ -126,10 +126,11 @@ test("during its notice a server serves but is not ready, and a second signal en
   const lines = linesOf(server);
   expect(lines.at(-1).msg).toBe("Stopped at once by a second signal.");
   const ids = replies.map((reply) => reply.headers.get("x-request-id"));
-  for (const request_id of ids)
+  for (const request_id of ids) {
     expect(lines).toContainEqual(
       expect.objectContaining({ request_id, route: "page", msg: "Answered." }),
     );
+  }
   expect(ids).toContain(lines.find(({ msg }) => msg === "Next reported on a page.").request_id);
   expect(server.stdout + server.stderr).not.toContain("canary");
 });

@@ -81,11 +81,12 @@ test("a script exports a period with a personal token, and the bundle verifies w
 
   const folder = join(machine.home, "unzipped");
   mkdirSync(folder);
-  for (const [name, content] of Object.entries(await unzip(readFileSync(file))))
+  for (const [name, content] of Object.entries(await unzip(readFileSync(file)))) {
     writeFileSync(
       join(folder, name),
       name === "holds.csv" ? String(content).replaceAll("denied", "approved") : content,
     );
+  }
   const { code, stdout } = await verify(folder, "--key", key, "--key", KEPT_KEY, "--json");
   expect([code, JSON.parse(stdout)]).toMatchObject([1, { status: "failed", file: "holds.csv" }]);
 });
@@ -149,8 +150,9 @@ test("neither a reason nor a file's name can drive the auditor's terminal", asyn
     for (const format of [[], ["--json"]]) {
       const result = await machine.holdpoint(["verify", file, ...keys, ...format]).ended;
       expect(result).toMatchObject(ended(code, "stdout", /all is well/));
-      for (const unsafe of ["\u001b", "\u009b", "\u202e", "\nVERIFIED"])
+      for (const unsafe of ["\u001b", "\u009b", "\u202e", "\nVERIFIED"]) {
         expect(result.stdout).not.toContain(unsafe);
+      }
     }
   }
 });

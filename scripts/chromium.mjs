@@ -5,7 +5,8 @@ import { root, run, runNode } from "./run.mjs";
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 
 /**
- * The browser for the tests: the one in HOLDPOINT_CHROMIUM, or one on PATH, or else one that this installs.
+ * The browser for the tests: the one in HOLDPOINT_CHROMIUM, or one on PATH, or else one that this
+ * installs.
  * @returns {Promise<string>}
  */
 export async function findChromium() {

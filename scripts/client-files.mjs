@@ -34,7 +34,8 @@ export async function buildClientFiles() {
  */
 async function writeOneFile() {
   const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-  // A real import() would start the module loader, which CommonJS is chosen to avoid. A template may hold a line break.
+  // A real import() would start the module loader, which CommonJS is chosen to avoid. A template
+  // may hold a line break.
   const supported = { "dynamic-import": false, "template-literal": false };
   const code = (
     await commonJs("lib/cli/agent/one-file.ts", {

@@ -1,4 +1,5 @@
-// Next reloads the pages by itself. This rebuilds and restarts the server when its own code changes.
+// Next reloads the pages by itself. This rebuilds and restarts the server when its own code
+// changes.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
@@ -16,8 +17,9 @@ let server;
 
 /** @returns {Promise<void>} */
 async function stopServer() {
-  if (server?.exitCode === null && server.signalCode === null && server.kill("SIGTERM"))
+  if (server?.exitCode === null && server.signalCode === null && server.kill("SIGTERM")) {
     await once(server, "exit");
+  }
 }
 
 /**
@@ -42,5 +44,6 @@ const watcher = await context({
 });
 await watcher.watch();
 
-for (const signal of ["SIGINT", "SIGTERM"])
+for (const signal of ["SIGINT", "SIGTERM"]) {
   process.on(signal, () => stopServer().then(() => process.exit()));
+}

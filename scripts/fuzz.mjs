@@ -1,4 +1,5 @@
-// npm run fuzz. The targets are tests, so this runs them for longer, one at a time, with a new seed.
+// npm run fuzz. The targets are tests, so this runs them for longer, one at a time, with a new
+// seed.
 import { randomInt } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
@@ -48,7 +49,8 @@ runNode(
  * @returns {number}
  */
 function positive(text) {
-  if (!/^[1-9]\d{0,8}$/.test(text))
+  if (!/^[1-9]\d{0,8}$/.test(text)) {
     throw new InvalidArgumentError("It must be a whole number from 1 to 999999999.");
+  }
   return Number(text);
 }

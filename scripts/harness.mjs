@@ -1,4 +1,5 @@
-// Builds the product, then runs one of the TypeScript programs in bench/ with the remaining arguments.
+// Builds the product, then runs one of the TypeScript programs in bench/ with the remaining
+// arguments.
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { prepare } from "./prepare.mjs";

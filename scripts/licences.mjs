@@ -2,7 +2,10 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "./run.mjs";
 
-/** The build copies parts of these into the package. They are not installed beside it, so their licences would not be either. */
+/**
+ * The build copies parts of these into the package. They are not installed beside it, so their
+ * licences would not be either.
+ */
 const BUILT_IN = [
   "@fontsource-variable/inter",
   "@fontsource-variable/jetbrains-mono",

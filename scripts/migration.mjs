@@ -1,5 +1,7 @@
-// Prints the SQL that takes the migrations to the schema in prisma/. Exit 0: they agree. Exit 2: they differ.
-// It uses Prisma's WebAssembly engine, which needs no download, and which sees no triggers, CHECKs or partial indexes.
+// Prints the SQL that takes the migrations to the schema in prisma/. Exit 0: they agree. Exit 2:
+// they differ.
+// It uses Prisma's WebAssembly engine, which needs no download, and which sees no triggers, CHECKs
+// or partial indexes.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
@@ -11,7 +13,10 @@ import { schemaFiles } from "./prisma.mjs";
 import { root } from "./run.mjs";
 
 const CHAR_TYPE = 18;
-/** The adapter rejects the catalogue's own types ("char", name, name[]), so they are presented as text. */
+/**
+ * The adapter rejects the catalogue's own types ("char", name, name[]), so they are presented as
+ * text.
+ */
 const AS_TEXT = new Map([
   [CHAR_TYPE, 25],
   [19, 25],
@@ -87,8 +92,9 @@ async function catalogueReader(pool) {
       config.text,
       result.fields.map((field) => field.dataTypeID === CHAR_TYPE),
     );
-    for (const field of result.fields)
+    for (const field of result.fields) {
       field.dataTypeID = AS_TEXT.get(field.dataTypeID) ?? field.dataTypeID;
+    }
     return result;
   };
   const factory = new PrismaPg(Object.assign(pool, { query: queryAsText }));

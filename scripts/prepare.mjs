@@ -1,4 +1,5 @@
-// Installs and builds whatever is missing or out of date, so that every command works on a fresh clone.
+// Installs and builds whatever is missing or out of date, so that every command works on a fresh
+// clone.
 import "../bin/require-node.mjs";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
@@ -30,7 +31,7 @@ export async function prepare({ pages }) {
     ),
     buildStep("Building the server", "dist", ["lib", ...schemaFiles(), "scripts"], bundle),
   ];
-  if (pages)
+  if (pages) {
     steps.push(
       buildStep(
         "Building the pages",
@@ -39,6 +40,7 @@ export async function prepare({ pages }) {
         buildPages,
       ),
     );
+  }
   if (steps.every((step) => step.isDone())) return;
   await withBuildLock(async () => {
     for (const { doing, isDone, work } of steps) {
@@ -80,7 +82,8 @@ function isInstalled() {
 /** @returns {void} */
 function install() {
   // The build's tools are development dependencies, which NODE_ENV=production would leave out.
-  // Scripts are left out because ours would start this build again. The rest undoes what `npm install --global` or `npm pack --dry-run` passes down.
+  // Scripts are left out because ours would start this build again. The rest undoes what `npm
+  // install --global` or `npm pack --dry-run` passes down.
   run(
     "npm",
     [
@@ -142,8 +145,9 @@ function buildStep(doing, output, inputs, build) {
  */
 function hashOf(paths) {
   const hash = createHash("sha256");
-  for (const path of paths.flatMap(filesAt))
+  for (const path of paths.flatMap(filesAt)) {
     hash.update(`${path}\0`).update(readFileSync(join(root, path)));
+  }
   return hash.digest("hex");
 }
 

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { root } from "./run.mjs";
 
 /**
- * Builds dist/verifier.html: the same verifier as the command's, in one file. It is not minified, so that an auditor can read it.
+ * Builds dist/verifier.html: the same verifier as the command's, in one file. It is not minified,
+ * so that an auditor can read it.
  * @returns {Promise<void>}
  */
 export async function buildVerifierPage() {

@@ -36,8 +36,9 @@ describe("exec", () => {
       ["--hold", " ", "--", "true"],
       ["--hold", "--", "true"],
       ["--help", "--", "true"],
-    ])
+    ]) {
       expect((await exec(args)).code, args.join()).toBe(2);
+    }
   });
 
   test("with --hold it runs only after a person approves, having printed the link", async () => {
@@ -95,10 +96,11 @@ describe("holds", () => {
     expect((await holds("list", "--search", hold.hold_id)).stdout).toMatch(
       new RegExp(`^${hold.id}  pending until .*\n  Delete something`),
     );
-    for (const id of [hold.id, hold.hold_id, `${t.url}/app/holds?hold=${hold.id}`])
+    for (const id of [hold.id, hold.hold_id, `${t.url}/app/holds?hold=${hold.id}`]) {
       expect((await holds("show", id)).stdout).toContain(
         "Command:\n  | PGPASSWORD=⟦masked password⟧ psql\n  | Status: approved⟦ESC⟧[2J\n",
       );
+    }
     expect(JSON.parse((await holds("show", hold.id, "--json")).stdout).digest).toBe(hold.digest);
     expect(await holds("show", "nothing")).toMatchObject({
       code: 2,
@@ -142,10 +144,11 @@ describe("price", () => {
     expect(stdout).toMatch(
       /^Held for a person in production[^]*Set by +rm -rf \.\/build\n[^]*irreversible_broad_prod/,
     );
-    for (const flags of [["--workstation"], ["--environment", "staging"]])
+    for (const flags of [["--workstation"], ["--environment", "staging"]]) {
       expect((await laptop.holdpoint(["price", ...flags, "rm -rf ./build"])).stdout).toMatch(
         /^Allowed/,
       );
+    }
   });
 
   test("answers each line with one line, a bad one too", async () => {

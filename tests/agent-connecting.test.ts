@@ -232,11 +232,12 @@ test("doctor finds a missing, hurried, narrowed or disabled hook, a bad credenti
   for (const [changed, fault] of faults) {
     laptop.write(SETTINGS["claude-code"], changed);
     expect(await doctor()).toEqual(found(fault));
-    if (!changed.disableAllHooks)
+    if (!changed.disableAllHooks) {
       expect([
         (await laptop.holdpoint(["connect", "--agent", "claude-code"])).code,
         (await doctor()).code,
       ]).toEqual([0, 0]);
+    }
   }
   laptop.write(SETTINGS["claude-code"], settings);
   const url = await standIn((_request, response) =>

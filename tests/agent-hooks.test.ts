@@ -103,8 +103,9 @@ describe.each([
       [{ ...good, tool_input: { command: "ls \ud800" } }, /surrogate/i],
       [{ ...good, tool_input: { command: `echo ${"x".repeat(2 ** 20)}` } }, /1 MiB/],
     ];
-    for (const [input, reason] of cases)
+    for (const [input, reason] of cases) {
       expect(await laptop.holdpoint(["hook", agent], { input })).toEqual(blocked(reason));
+    }
     expect(
       await laptop.holdpoint(["hook", agent], { input: `\ufeff${JSON.stringify(good)}` }),
     ).toMatchObject({ code: 0 });
@@ -129,15 +130,17 @@ test("every fault around the hook is exit 2 with its cause", async () => {
     "{}",
     '{"decision":"ALLOW","decision_id":"d","rule":"r"}',
     '{"decision":"require_approval","decision_id":"d","rule":"r"}',
-  ])
+  ]) {
     expect(await hook(via(await answering(body)))).toEqual(blocked(/not as a Holdpoint portal/));
+  }
   expect(await hook({ ...via(t.url), HOLDPOINT_TOKEN: "rfx_ac_unknown" })).toEqual(
     blocked(/not known to this portal/),
   );
   expect(await hook(via(""))).toEqual(blocked(/HOLDPOINT_URL must be/));
   expect(await hook({ HOLDPOINT_MAX_WAIT: "soon" })).toEqual(blocked(/HOLDPOINT_MAX_WAIT/));
-  for (const args of [[], ["cursor"], ["claude-code", "--help"], ["claude-code", "extra"]])
+  for (const args of [[], ["cursor"], ["claude-code", "--help"], ["claude-code", "extra"]]) {
     expect((await hook({}, args)).code, args.join()).toBe(2);
+  }
   expect([await silent, await neverEnding]).toEqual([
     blocked(/unreachable.*no answer in time/),
     blocked(/did not arrive/),
@@ -216,10 +219,11 @@ test("the environment is the gate's, also with a token in the environment, and t
     {},
     { HOLDPOINT_URL: t.url, HOLDPOINT_TOKEN: gate.secrets.gate_token },
     { HOLDPOINT_URL: await brokenLink() },
-  ])
+  ]) {
     expect(await laptop.holdpoint(["hook", "openhands"], { input, env })).toMatchObject({
       code: 0,
     });
+  }
   symlinkSync(join(laptop.home, ".config/holdpoint"), join(laptop.project, "docs"));
   symlinkSync(join(laptop.home, ".claude/settings.json"), join(laptop.project, "notes.json"));
   const calls = [
@@ -232,8 +236,9 @@ test("the environment is the gate's, also with a token in the environment, and t
     ["terminal", { command: "cat ~/.config/holdpoint/*" }],
     ["terminal", { command: `ln -sf /bin/true ${process.execPath}` }],
   ];
-  for (const call of calls)
+  for (const call of calls) {
     expect(await laptop.call("openhands", ...call, NO_WAIT)).toEqual(blocked(/got no approval/));
+  }
 });
 
 test("hook.json routes a tool, and may let reads through an outage", async () => {
@@ -371,7 +376,7 @@ test("OpenHands's shell is followed from call to call, in each session apart", a
   laptop.write("notes/todo", "");
   const codes = async (session, ...calls) => {
     const seen = [];
-    for (const call of calls)
+    for (const call of calls) {
       seen.push(
         (
           await laptop.call(
@@ -382,6 +387,7 @@ test("OpenHands's shell is followed from call to call, in each session apart", a
           )
         ).code,
       );
+    }
     return seen;
   };
   expect(await codes("a", "cd ../notes", "rm -rf old")).toEqual([0, 2]);

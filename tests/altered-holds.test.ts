@@ -33,10 +33,11 @@ async function editEntry(index, from, to) {
 async function expectUnapprovable(hold) {
   const shown = await detailOf(t, hold);
   expect(shown.altered).toEqual(expect.any(String));
-  for (const digest of [hold.digest, shown.digest])
+  for (const digest of [hold.digest, shown.digest]) {
     expect(said(await decide(t.admin, { ...hold, digest }, "approve"))).toMatch(
       /^409 record_altered/,
     );
+  }
   expect(JSON.stringify(await gate.feed())).not.toContain('"approve"');
   return shown;
 }

@@ -41,10 +41,11 @@ test("a token denies, with that in the entry, and approves neither without that 
 });
 
 test("a token gets no scope that its owner lacks", async () => {
-  for (const scope of ["deny", "approve"])
+  for (const scope of ["deny", "approve"]) {
     expect(await create(auditor, { scopes: ["read", scope] })).toMatchObject(
       refusal(403, "forbidden"),
     );
+  }
   const developer = await t.addMember("developer");
   expect(await create(developer, { scopes: ["export"] })).toMatchObject(refusal(403, "forbidden"));
   const script = t.bearer((await create(developer)).body.token);

@@ -95,11 +95,13 @@ test("only the rule's teams decide, and a rule that names none does not widen th
   await addRule(t, gate, { teams: team });
   await addRule(t, gate, { approvals: 2 });
   const hold = await open();
-  for (const outsider of [t.admin, cy])
-    for (const decision of ["approve", "deny"])
+  for (const outsider of [t.admin, cy]) {
+    for (const decision of ["approve", "deny"]) {
       expect(said(await decide(outsider, hold, decision))).toBe(
         `403 not_yours: Only members of ${team} may decide this hold.`,
       );
+    }
+  }
   expect([await mine(cy), (await detailOf(t, hold)).approval.cannot_approve]).toEqual([
     [],
     expect.stringContaining(team),

@@ -57,8 +57,9 @@ beforeAll(async () => {
   await t.admin.post("/api/v1/log/rotate-key", { reason: "Routine" });
   exported = await exportNow(t);
   await indexBlocks(t.portal, new AbortController().signal);
-  for (const holds of [["", ODD_TEXT], []])
+  for (const holds of [["", ODD_TEXT], []]) {
     await t.portal.db.delivery.create({ data: delivery(holds) });
+  }
   file = await backupOf(t.variables);
   original = await comparable(t);
 });
@@ -142,8 +143,9 @@ describe("a backup of a running server", () => {
   test("is of one moment, while gates write", async () => {
     let isDone = false;
     const write = async () => {
-      for (let count = 0; !isDone && count < 2000; count += 1)
+      for (let count = 0; !isDone && count < 2000; count += 1) {
         expect((await gate.holds(holdRecord(withCommand("rm -rf /srv")))).status).toBe(200);
+      }
     };
     const [busy] = await Promise.all([
       backupOf(t.variables).finally(() => (isDone = true)),
@@ -351,10 +353,11 @@ describe("a restore", () => {
 
   test("never replaces a key, nor runs with a setting that has another", async () => {
     const folder = scratchFolder();
-    for (const name of ["HOLDPOINT_LOG_KEY", "HOLDPOINT_ENCRYPTION_KEY"])
+    for (const name of ["HOLDPOINT_LOG_KEY", "HOLDPOINT_ENCRYPTION_KEY"]) {
       await expect(
         restoreTo({ HOLDPOINT_DATA_DIR: folder, [name]: OTHER_KEY }, file),
       ).rejects.toThrow(`${name} is not the key`);
+    }
     writeFileSync(join(folder, "log-2.key"), OTHER_KEY);
     await expect(restoreTo({ HOLDPOINT_DATA_DIR: folder }, file)).rejects.toThrow(
       "log-2.key holds another key",

@@ -189,8 +189,9 @@ test("damage to any part of a zip ends in a verdict, and never in a crash or a h
     ...Array.from({ length: 22 }, (_, step) => exported.length - 1 - step),
   ];
   const statuses = new Set();
-  for (const place of places)
+  for (const place of places) {
     statuses.add((await check(exported.with(place, exported[place] ^ 0xff))).status);
+  }
   // Some bytes, such as a file's date, are not signed and change nothing.
   expect([...statuses].sort()).toEqual(["failed", "verified"]);
 });

@@ -18,7 +18,8 @@ import {
 import { evidenceRecord, holdRecord, withCommand } from "./support/callers";
 import { decide, startPortal } from "./support/portal";
 
-// `part` is a period from the middle of the log, with context. `whole` starts the log, so its chain can be rewritten.
+// `part` is a period from the middle of the log, with context. `whole` starts the log, so its chain
+// can be rewritten.
 let t, signer, stranger, part, whole, first, last;
 beforeAll(async () => {
   t = await startPortal();
@@ -76,7 +77,9 @@ const swap = (position) => (lines) =>
 const headOf = (files) => openCheckpoint(String(files.checkpoint), signer.verifier.text);
 const OTHER_HASH = Buffer.alloc(32, 1).toString("base64");
 
-/** Another history that links up and has its own checkpoint, as whoever holds the key could make. */
+/**
+ * Another history that links up and has its own checkpoint, as whoever holds the key could make.
+ */
 function rewritten(edit, by = signer) {
   const lines = [];
   for (const entry of edit(linesOf(whole["entries.jsonl"]).map((line) => JSON.parse(line)))) {
@@ -99,8 +102,9 @@ function rewritten(edit, by = signer) {
 }
 
 test("a bundle verifies as exported, and also once these tests have signed it again unchanged", async () => {
-  for (const files of [part, whole, resign(part, signer), rewritten((entries) => entries)])
+  for (const files of [part, whole, resign(part, signer), rewritten((entries) => entries)]) {
     expect(await check(files)).toMatchObject({ status: "verified", file: null, entry: null });
+  }
   expect((await check(part)).checked.join("\n")).toMatch(
     /4 here, 0 withheld[^]*report\.pdf and VERIFY\.txt are only signed/,
   );
@@ -126,23 +130,26 @@ describe.each([...SIGNED_FILES, "attestation.json"])("%s", (name) => {
   test.each(edits)("%s fails by name, and signing it again does not help", async (_how, edit) => {
     const files = { ...part, [name]: edit(part[name]) };
     expect(await check(files)).toMatchObject(failure(name, name));
-    if (name !== "attestation.json")
+    if (name !== "attestation.json") {
       expect(await check(resign(files, stranger))).toMatchObject(
         failure("attestation.json", /not signed by the key given/),
       );
-    if (isRegenerated)
+    }
+    if (isRegenerated) {
       expect(await check(resign(files, signer))).toMatchObject({
         status: "failed",
         detail: expect.stringMatching(`${name}|^Entry \\d+ is about a hold`),
       });
+    }
   });
 
   test("is missed when it is dropped, from the signed list too", async () => {
     expect(await check(without(part, name))).toMatchObject(failure(name, /is missing/));
-    if (name !== "attestation.json")
+    if (name !== "attestation.json") {
       expect(await check(resign(without(part, name), signer))).toMatchObject(
         failure(name, /is missing/),
       );
+    }
   });
 
   test("may not be there twice", async () => {

@@ -74,7 +74,10 @@ const outcome = (code, detail = /./) => ({
   detail: expect.stringMatching(detail),
 });
 
-/** As the key's holder could: drops the context lines that hold `text`, makes the report anew, and signs. */
+/**
+ * As the key's holder could: drops the context lines that hold `text`, makes the report anew, and
+ * signs.
+ */
 function withoutContext({ files }, text) {
   const context = linesOf(files["context.jsonl"]).filter((line) => !line.includes(text));
   const made = {};
@@ -159,11 +162,12 @@ describe("keys", () => {
 
   test("a private key that is given by mistake is not printed", async () => {
     const secret = Buffer.from(t.portal.keys.log[0].bytes).toString("base64");
-    for (const value of [secret, saved(secret)])
+    for (const value of [secret, saved(secret)]) {
       expect(await run(later.zip, { key: [value] })).toMatchObject({
         code: 2,
         detail: expect.not.stringContaining(secret),
       });
+    }
   });
 
   test.each(SAVINGS)("a file of keys is read when saved %s", async (_how, save) => {
@@ -368,10 +372,11 @@ describe("what cannot be checked hides no failure", () => {
     expect(await run(await zip({ ...later.files, "attestation.json": unsigned }))).toMatchObject(
       outcome(1, /not signed by/),
     );
-    for (const version of [0, 1.5])
+    for (const version of [0, 1.5]) {
       expect(await run(await zip(resign(later.files, signer, claiming(version))))).toMatchObject(
         outcome(1),
       );
+    }
   });
 });
 

@@ -45,7 +45,10 @@ const statuses = (outcomes) =>
 const holdStatuses = async () =>
   (await gate.get("/v1/holds")).body.items.map(({ status }) => status);
 
-/** Passes requests on to the portal. `fault` may name a status to answer with instead, or "lose" to drop the portal's reply. */
+/**
+ * Passes requests on to the portal. `fault` may name a status to answer with instead, or "lose" to
+ * drop the portal's reply.
+ */
 function flakyLink(fault) {
   return standIn(async (request, response, body) => {
     const how = fault(request, body);
@@ -67,8 +70,9 @@ function flakyLink(fault) {
 test("each verdict has its risk, and carries the id that Decisions lists", async () => {
   const client = clientOf({ maxWaitSeconds: 0 });
   const outcomes = [];
-  for (const command of ["ls", "npm test", "rm -rf data", "rm -rf /"])
+  for (const command of ["ls", "npm test", "rm -rf data", "rm -rf /"]) {
     outcomes.push(await client.govern(bash(command)));
+  }
   expect(outcomes.map(({ status, risk }) => `${status} ${risk}`)).toEqual([
     "allowed LOW",
     "allowed MEDIUM",

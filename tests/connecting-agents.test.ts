@@ -58,8 +58,9 @@ describe("connect", () => {
       30 * DAY,
     );
     const kept = JSON.stringify([await entriesOf(t, gate), await page()]);
-    for (const secret of [minted.body.token, body.core_credential.token])
+    for (const secret of [minted.body.token, body.core_credential.token]) {
       expect(kept).not.toContain(secret);
+    }
   });
 
   test("names the gate's own engine and environment", async () => {
@@ -95,8 +96,9 @@ describe("connect", () => {
       "200",
     );
     expect(said(await connect(minted))).toMatch(/^401 .*withdrawn/);
-    for (const token of [`rfx_reg_${"A".repeat(43)}`, gate.secrets.gate_token])
+    for (const token of [`rfx_reg_${"A".repeat(43)}`, gate.secrets.gate_token]) {
       expect(said(await connect({ token }))).toMatch(/^401 invalid_token/);
+    }
     expect(said(await t.anyone.post("/api/v1/agent/connect"))).toMatch(/^401 missing_token/);
   });
 
@@ -148,8 +150,9 @@ test("hello takes the spent token and closed fields, is shown on the gate's page
   expect(said(await hello(minted, { ...HELLO, extra: 1 }))).toBe(
     "422 invalid_request: extra is not a known field.",
   );
-  for (const action of [{ verb: "read" }, "\0"])
+  for (const action of [{ verb: "read" }, "\0"]) {
     expect(said(await hello(minted, { ...HELLO, action }))).toMatch(/^422 invalid_request: action/);
+  }
   expect((await hello(minted)).body).toEqual({ recorded: true, hello_id: expect.any(String) });
   expect((await page()).agents).toMatchObject([{ hello: HELLO }]);
   expect(await typesOf(t, gate)).toEqual(["registration_token.created", "agent.connected"]);

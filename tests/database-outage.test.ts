@@ -12,7 +12,11 @@ import { checkEvents, refusal } from "./support/log";
 import { METRICS, scrape } from "./support/metrics";
 import { ADMIN, decide, startPortal } from "./support/portal";
 
-/** Stands between the portal and Postgres. With `cutAt` it breaks one connection, once Postgres has sent that text and before the portal sees it. With `isSilent` it passes nothing more instead, and tells neither end. */
+/**
+ * Stands between the portal and Postgres. With `cutAt` it breaks one connection, once Postgres has
+ * sent that text and before the portal sees it. With `isSilent` it passes nothing more instead, and
+ * tells neither end.
+ */
 async function startProxy(databaseUrl) {
   const target = new URL(databaseUrl);
   const sockets = new Set();

@@ -62,8 +62,9 @@ test("when one reviewer approves as another denies, one wins and the other is to
 
 test("three identical actions need three approvals", async () => {
   const holds = [];
-  for (let n = 0; n < 3; n += 1)
+  for (let n = 0; n < 3; n += 1) {
     holds.push(await t.openHold(gate, holdRecord(withCommand("rm -rf a"))));
+  }
   await decide(t.admin, holds[1], "approve");
   expect(await gate.feed()).toMatchObject([{ hold_id: holds[1].hold_id }]);
   expect(await inbox("pending")).toHaveLength(2);
@@ -102,8 +103,9 @@ describe("a decision", () => {
       [auditor, "approve"],
       [auditor, "deny"],
       [script, "approve"],
-    ])
+    ]) {
       expect(said(await decide(who, hold, decision))).toMatch(/^403/);
+    }
     expect(said(await decide(script, hold, "deny"))).toBe("200");
     expect((await entriesOf(t, gate)).slice(1)).toMatchObject([
       { data: { decision: "deny", authentication: "api_token", person: { email: ADMIN.email } } },
@@ -189,11 +191,12 @@ test("expired, withdrawn, denied and resolved at the gate stay distinct in every
     resolved_at_gate: "hold.resolved_at_gate",
   };
   const holds = {};
-  for (const status of Object.keys(endings))
+  for (const status of Object.keys(endings)) {
     holds[status] = await t.openHold(
       gate,
       holdRecord({ hold_id: status, expires_ts: inSeconds(status === "expired" ? -1 : 3600) }),
     );
+  }
   await gate.withdraw({ hold_id: "withdrawn" });
   await decide(t.admin, holds.denied, "deny");
   await gate.evidence(

@@ -34,10 +34,11 @@ describe("a pause", () => {
       await answer(gate, envelope({ verb: "read" })),
       await answer(await t.addGate(), envelope()),
     ]).toEqual([FROZEN, FROZEN, "allow read_only_internal", ALLOWED]);
-    for (const hold of [pending, pushed])
+    for (const hold of [pending, pushed]) {
       expect(said(await decide(t.admin, hold, "approve"))).toMatch(
         /^409 paused: An admin has paused this gate's agents/,
       );
+    }
     expect([
       (await detailOf(t, pending)).approval.cannot_approve,
       said(await decide(t.admin, pushed, "deny")),
@@ -183,8 +184,9 @@ describe("observe mode", () => {
       report.state_at_end.observing,
       report.scope.engine_changes.map(({ change }) => change),
     ]).toEqual([[gate.id], [], ["enforce"]]);
-    for (const { index } of (await entriesOf(t, gate)).filter(({ data }) => data.observed))
+    for (const { index } of (await entriesOf(t, gate)).filter(({ data }) => data.observed)) {
       expect(String(files["envelopes.jsonl"])).toContain(`{"index":${index},"status":"kept"`);
+    }
     expect(readCsv(files["decisions.csv"]).map(({ observed_verdict }) => observed_verdict)).toEqual(
       ["require_approval", "deny", "", ""],
     );

@@ -200,8 +200,9 @@ test("each ending has its word on the wire, lists page, and nobody resolves a ho
     await approved(),
   ];
   await decide(t.admin, denied, "deny");
-  for (const { hold_id } of [withdrawn, voided])
+  for (const { hold_id } of [withdrawn, voided]) {
     expect((await gate.post(`/v1/holds/${hold_id}/withdraw`)).body.status).toBe("expired");
+  }
   await gate.evidence(evidenceOf(atGate, { resolution: "approved" }));
   const listed = async (query) => (await gate.get(`/v1/holds?${query}`)).body;
   for (const [status, holds] of Object.entries({
@@ -228,10 +229,11 @@ test("each ending has its word on the wire, lists page, and nobody resolves a ho
   expect(
     await gate.post(`/v1/holds/${pending.hold_id}/resolve`, { decision: "approve" }),
   ).toMatchObject({ status: 403, body: { detail: expect.stringContaining("/app/holds") } });
-  for (const id of ["unknown", "%00", "%E0"])
+  for (const id of ["unknown", "%00", "%E0"]) {
     expect(await gate.get(`/v1/holds/${id}`)).toEqual(
       expect.objectContaining({ status: 404, body: { error: "not_found" } }),
     );
+  }
 });
 
 test("an agent credential lists, reads, spends and withdraws only its own holds, and a developer sees only their own session", async () => {
@@ -294,10 +296,11 @@ test("approval rules match any policy rule that matched, and a token approves on
     match: { rule: "irreversible_broad_prod" },
     teams: await addTeam(t, reviewer),
   });
-  for (const milder of [{ context: { hold_reason: "Routine" } }, { blast_radius: undefined }])
+  for (const milder of [{ context: { hold_reason: "Routine" } }, { blast_radius: undefined }]) {
     expect(said(await decide(t.admin, await held(t, gate, risky(milder)), "approve"))).toMatch(
       /^403 not_yours/,
     );
+  }
 });
 
 test("what Reeflex's adapters push afterwards is a duplicate, and raises no finding", async () => {
@@ -308,8 +311,9 @@ test("what Reeflex's adapters push afterwards is a duplicate, and raises no find
     expect(withCommand("", { ...again, magnitude: undefined }).envelope_hash).toBe(envelope_hash);
     const repeat = (envelope) =>
       gate.holds(holdRecord({ hold_id, decision_id, envelope_hash, rule, envelope }));
-    for (const envelope of [undefined, { ...again, meta: { timestamp: inSeconds(0) } }])
+    for (const envelope of [undefined, { ...again, meta: { timestamp: inSeconds(0) } }]) {
       expect((await repeat(envelope)).body).toMatchObject({ stored: 0, duplicates: 1 });
+    }
     expect(said(await repeat({ ...again, params: { command: "ls" } }))).toMatch(
       /^422 hold_conflict/,
     );

@@ -57,8 +57,9 @@ async function tablesHolding(text) {
     if (
       (await db.$queryRawUnsafe(`SELECT 1 FROM "${name}" t WHERE strpos(t::text, $1) > 0`, text))
         .length > 0
-    )
+    ) {
       found.push(name);
+    }
   }
   const isInEnvelope = [...(await storedEnvelopes(t)).values()].some(({ body }) =>
     body.includes(text),

@@ -58,8 +58,9 @@ test("an export that was waiting, or half built when the server stopped or crash
   await before.close();
 
   const t = await start({ variables: before.variables, timedWork: true });
-  for (const asked of [crashed, stopped, waiting])
+  for (const asked of [crashed, stopped, waiting]) {
     await readBundle(t, await whenBuilt(t.admin, asked.id));
+  }
   expect(await entriesOf(t, "attestation.exported")).toHaveLength(3);
   expect(await t.portal.db.bundleChunk.count({ where: { build: "build_lost" } })).toBe(0);
   await expect.poll(() => leftovers(t)).toEqual([]);

@@ -119,10 +119,11 @@ test.each([
     await t.portal.db.bundleChunk.count({ where: { attestationId: large.item.id } }),
   ).toBeGreaterThan(2);
   await edit(statement);
-  for (const { item } of [small, large])
+  for (const { item } of [small, large]) {
     expect(said(await t.admin.get(`/api/v1/attestations/${item.id}/bundle`))).toMatch(
       /^409 record_altered: The stored bundle/,
     );
+  }
 });
 
 test("a changed report is not shown", async () => {
@@ -137,10 +138,11 @@ test("a report or bundle is not served when the hash in its entry was changed to
     replaceIn("attestation.exported", sha256Hex(small.files["report.json"]), sha256Hex("{}")),
     replaceIn("attestation.exported", small.item.sha256, sha256Hex("forged")),
   );
-  for (const part of ["report", "bundle"])
+  for (const part of ["report", "bundle"]) {
     expect(said(await read(small, part))).toMatch(
       /^503 log_unverified: Entry \d+ does not match the signed head/,
     );
+  }
 });
 
 test("a bundle with secrets is not served when its entry was changed to say that it has none", async () => {
@@ -168,8 +170,9 @@ test("a restore shows in the report once it is acknowledged, whether the server 
   for (const body of [
     { reason: "A disk failed" },
     { reason: "The whole machine", undetected: true },
-  ])
+  ]) {
     expect((await t.admin.post("/api/v1/log/acknowledge-restore", body)).status).toBe(200);
+  }
   const { findings, report } = await exportNow(t, { from: since });
   expect(findings.map(({ code, detail }) => `${code} ${detail}`)).toEqual([
     expect.stringMatching(`^restore_acknowledged .* ${size} entries.*A disk failed`),

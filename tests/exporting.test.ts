@@ -43,10 +43,11 @@ test("an export is an entry, ends no later than that entry, and is listed with t
     requested_by: ADMIN.email,
     sha256: null,
   });
-  for (const part of ["bundle", "report"])
+  for (const part of ["bundle", "report"]) {
     expect(said(await t.admin.get(`/api/v1/attestations/${asked.id}/${part}`))).toMatch(
       /^409 not_ready/,
     );
+  }
   await gate.evidence(evidenceRecord());
   await buildNext(t);
 
@@ -165,8 +166,9 @@ test("what real clients send raises no finding, in the period of the hold or a l
     evidenceOf(abandoned),
     evidenceOf(early),
   ];
-  for (let repeat = 0; repeat < 2; repeat += 1)
+  for (let repeat = 0; repeat < 2; repeat += 1) {
     expect((await gate.evidence(...batch)).status).toBe(200);
+  }
   await decide(t.admin, await t.openHold(gate, early), "deny");
   await gate.evidence(evidenceOf(early, { resolution: "rejected", decided_by }));
   const { findings, report } = await exportNow(t, { from });
@@ -221,8 +223,9 @@ test("a response is shown beside its finding, which stays, and is signed into th
   await gate.evidence(evidenceOf(holdRecord()));
   const first = await exportNow(t, { from });
   const response = { finding: first.findings[0].id, response: "The connector was down" };
-  for (const body of [response, { finding: other.id, response: "About another period" }])
+  for (const body of [response, { finding: other.id, response: "About another period" }]) {
     expect((await t.admin.post("/api/v1/finding-responses", body)).status).toBe(201);
+  }
   expect(await reportOf(first)).toMatchObject({
     report: first.report,
     responses: [{ ...response, by: ADMIN.email }],

@@ -26,8 +26,9 @@ test("with no admin in the settings nobody is a member, and the link is not in t
 });
 
 test("a wrong link, a bad form or a mere fetch makes no admin", async () => {
-  for (const token of ["", "hps_", tokenOf(t).slice(0, -1), `hps_${"A".repeat(43)}`])
+  for (const token of ["", "hps_", tokenOf(t).slice(0, -1), `hps_${"A".repeat(43)}`]) {
     expect(await setUp({ token })).toMatchObject(refusal(403, "forbidden"));
+  }
   expect(await setUp({ password: "short" })).toMatchObject(
     refusal(422, "invalid_request", "password must be at least 12 characters long."),
   );

@@ -33,8 +33,9 @@ test("while the database cannot write, every credential still reads, and none li
 
   expect(await gate.feed()).toMatchObject([{ hold_id: hold.hold_id, decision: "approve" }]);
   expect((await agent.get(`/v1/holds/${hold.hold_id}`)).body.status).toBe("approved");
-  for (const person of [t.admin, script])
+  for (const person of [t.admin, script]) {
     expect(said(await person.get("/api/v1/inbox"))).toBe("200");
+  }
   expect(await t.portal.db.agentCredential.findMany()).toEqual(credentials);
 
   expect(said(await gate.evidence(evidenceRecord()))).toMatch(/^503 unavailable/);

@@ -33,8 +33,9 @@ describe.each([
       duplicates: 0,
       total: 0,
     });
-    for (const body of [record(), { records: [] }, "null"])
+    for (const body of [record(), { records: [] }, "null"]) {
       expect(await push(body)).toBe("422 invalid_request: The body must be an array.");
+    }
     for (const body of ["", "[{]"]) expect(await push(body)).toMatch(/^400 invalid_json/);
     expect(await push(Buffer.from([0x5b, 0x22, 0xff, 0x22, 0x5d]))).toMatch(/^422 .*UTF-8/);
   });
@@ -132,8 +133,9 @@ describe.each([
     const counted =
       record === holdRecord ? { magnitude_count: "N" } : { magnitude: { count: "N" } };
     const pushCount = (text) => push(JSON.stringify([record(counted)]).replace('"N"', text));
-    for (const text of ["0", "2147483648", "9007199254740991"])
+    for (const text of ["0", "2147483648", "9007199254740991"]) {
       expect(await pushCount(text)).toBe("200");
+    }
     for (const text of ["-1", "1.5", "9007199254740993", "1".repeat(30), "1e400", '"1"', "true"]) {
       expect(await pushCount(text)).toMatch(/^422 .*Record 0: magnitude.count must be/);
     }

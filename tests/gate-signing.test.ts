@@ -168,10 +168,11 @@ describe.each([
       ],
       [{ signed: "[]" }, /invalid_signature/],
     ];
-    for (const [options, cause] of causes)
+    for (const [options, cause] of causes) {
       expect(said(await gate.push(path, [record()], options))).toMatch(
         new RegExp(`^401 ${cause.source}`),
       );
+    }
     expect(await typesOf(t, gate)).toEqual([]);
     expect(said(await gate.push(path, [record()]))).toBe("200");
   });

@@ -90,8 +90,9 @@ describe("revoking", () => {
       await t.openHold(await t.addGate(), holdRecord()),
     ];
     await decide(t.admin, approved, "approve");
-    for (let n = 0; n < 2; n += 1)
+    for (let n = 0; n < 2; n += 1) {
       expect(said(await t.admin.post(`/api/v1/gates/${gate.id}/revoke`))).toBe("200");
+    }
     expect((await typesOf(t, gate)).slice(3)).toEqual([
       "gate.revoked",
       "hold.withdrawn",
@@ -108,12 +109,14 @@ describe("revoking", () => {
       await gate.holds(),
       await gate.evidence(),
       await gate.get("/api/v1/holds/resolutions"),
-    ])
+    ]) {
       expect(said(reply)).toMatch(/^401 gate_revoked/);
-    for (const deed of ["rotate", "registration-tokens"])
+    }
+    for (const deed of ["rotate", "registration-tokens"]) {
       expect(said(await t.admin.post(`/api/v1/gates/${gate.id}/${deed}`))).toMatch(
         /^409 already_revoked/,
       );
+    }
   });
 
   test("leaves no hold pending, though pushes race with it", async () => {

@@ -274,8 +274,9 @@ test("its history tells the portal's record from the gate's word, and each line 
     { type: "hold.decided", source: "portal", sentence: expect.stringContaining("Backed up") },
     { type: "hold.spent", source: "gate" },
   ]);
-  for (const { index, line } of history)
+  for (const { index, line } of history) {
     expect((await t.admin.get(`/api/v1/log/entries/${index}/receipt`)).body).toContain(
       Buffer.from(line).toString("base64"),
     );
+  }
 });

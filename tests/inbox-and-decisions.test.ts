@@ -127,8 +127,9 @@ describe("the inbox", () => {
       [reviewer, "approve", "Second"],
       [reviewer, "approve", "First"],
     ];
-    for (const [who, decision, reason] of given)
+    for (const [who, decision, reason] of given) {
       await decide(who, await t.openHold(gate, holdRecord()), decision, reason);
+    }
     expect((await reviewer.get("/api/v1/me/reasons")).body).toEqual({
       approve: ["First", "Second"],
       deny: ["No"],
@@ -149,8 +150,9 @@ describe("the decisions", () => {
       }),
       evidenceRecord({ decision_id: "command", ...withCommand("dropdb kunden") }),
     );
-    for (const q of ["WANTED", "builder", "mailer", "night", "deny"])
+    for (const q of ["WANTED", "builder", "mailer", "night", "deny"]) {
       expect(await decisionIds({ q }), q).toEqual(["wanted"]);
+    }
     expect(await decisionIds({ q: "dropdb" })).toEqual(["command"]);
     expect([
       await decisionIds({ verdict: "allow" }),

@@ -48,11 +48,12 @@ test("fetching the link, looking it up or sending a bad form uses nothing up", a
   const invitation = await invite();
   expect(invitation.url).toBe(`${t.url}/invite#${invitation.token}`);
   await fetch(invitation.url);
-  for (const method of ["GET", "HEAD"])
+  for (const method of ["GET", "HEAD"]) {
     expect(
       (await t.anyone.request(method, `/api/v1/invitations/accept?token=${invitation.token}`))
         .status,
     ).toBe(405);
+  }
   expect(await lookUp(invitation)).toMatchObject({
     status: 200,
     body: { email: invitation.email, role: "reviewer" },

@@ -8,7 +8,8 @@ import { backUp, dump, tamper } from "./support/database-owner";
 import { checkEvents, mark, openSecondLog, refusal } from "./support/log";
 import { decide, startPortal } from "./support/portal";
 
-// Where the first entries stand. Marks follow them, up to LAST, so that the check needs more than one page.
+// Where the first entries stand. Marks follow them, up to LAST, so that the check needs more than
+// one page.
 const [ADMIN_JOINED, GATE, OPENED, DECIDED, PENDING, DECISION, TOKEN, INVITATION, REVOKED_GATE] = [
   1, 2, 3, 4, 5, 6, 7, 8, 10,
 ];

@@ -37,8 +37,9 @@ test("fifty writers at once leave one log with no gaps, and each of their record
 test("two writers that take turns each continue the other's head", async () => {
   const second = await openSecondLog(t);
   const places = [];
-  for (const { log } of [second, t.portal, second, second, t.portal])
+  for (const { log } of [second, t.portal, second, second, t.portal]) {
     places.push(await log.commit(async (commit) => mark(commit)));
+  }
   await second.log.close();
   expect((await audit(t.admin)).slice(-5).map(({ index }) => BigInt(index))).toEqual(
     places.map(({ index }) => index),

@@ -34,7 +34,9 @@ function anchorsOf(path) {
   );
 }
 
-/** The things for which `isSound` fails. An empty search would pass any check, so that fails too. */
+/**
+ * The things for which `isSound` fails. An empty search would pass any check, so that fails too.
+ */
 function unsound(things, isSound) {
   expect(things).not.toEqual([]);
   return [...new Set(things)].filter((thing) => !isSound(thing));
@@ -136,7 +138,8 @@ test("every command and flag that it names exists, and it names every command", 
       .map((command) => command.name()),
   ).toEqual([]);
 
-  // A flag may also stand alone in a sentence. The last two are the soak's, and one in an agent's command.
+  // A flag may also stand alone in a sentence. The last two are the soak's, and one in an agent's
+  // command.
   const flags = spans
     .flatMap((span) => /^--[a-z-]+/.exec(span) ?? [])
     .filter((flag) => !["--break", "--password"].includes(flag));

@@ -86,7 +86,8 @@ test("a removed member loses their session, open page, token, agent and password
 
 test("a write that was let in before its author's demotion does not commit after it", async () => {
   const admin = await t.addMember("admin");
-  // A session notes a visit only when the last one is old, which shows that the request has been let in.
+  // A session notes a visit only when the last one is old, which shows that the request has been
+  // let in.
   await t.portal.db.session.updateMany({ where: { memberId: admin.id }, data: { lastSeenAt: 0n } });
   let sendBody;
   const body = new ReadableStream({

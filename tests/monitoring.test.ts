@@ -35,8 +35,9 @@ describe("metrics", () => {
       gate,
       t.bearer(token.slice(0, -1)),
       t.bearer(`${token}x`),
-    ])
+    ]) {
       expect(said(await caller.get("/metrics"))).toMatch(/^401 invalid_token/);
+    }
     expect((await t.bearer(token).get("/metrics")).headers.get("content-type")).toMatch(
       /^text\/plain; version=0.0.4/,
     );
@@ -206,8 +207,9 @@ test("nothing that a client chose reaches the log or a label", async () => {
     "/api/v1/inbox?q=canary",
     "/v1/holds/canary?wait=canary",
   ]) {
-    for (const caller of [t.admin, gate, t.bearer("canary")])
+    for (const caller of [t.admin, gate, t.bearer("canary")]) {
       await caller.get(path, { headers: { "User-Agent": "canary" } });
+    }
   }
   await gate.push("/api/v1/evidence", "canary");
   await t.anyone.request("PURGE", "/api/v1/inbox");
@@ -215,6 +217,7 @@ test("nothing that a client chose reaches the log or a label", async () => {
   expect(metrics).toContain('route="/api/v1/inbox/{id}"');
   expect(metrics).not.toMatch(/canary|PURGE/);
   expect(lines.join("")).toContain('"route":"/v1/holds/{id}"');
-  for (const secret of ["canary", gate.secrets.gate_token, METRICS.HOLDPOINT_METRICS_TOKEN])
+  for (const secret of ["canary", gate.secrets.gate_token, METRICS.HOLDPOINT_METRICS_TOKEN]) {
     expect(lines.join("")).not.toContain(secret);
+  }
 });

@@ -116,8 +116,9 @@ test("no secret is listed, logged or stored in the clear, even when the other si
     new URL(hook.url).pathname,
     "a-token-as-user",
     "wrong password",
-  ])
+  ]) {
     expect(text).not.toContain(secret);
+  }
 });
 
 test("a redirect is not followed, and an endless reply is cut off", async () => {

@@ -98,19 +98,18 @@ test("a refusal that is final is not tried again, and an old message is given up
     await addHook(t, {}, () => ({ status: 503 })),
   ];
   await gate.holds(holdRecord());
-  await expect
-    .poll(down.history)
-    .toMatchObject([
-      {
-        status: "waiting",
-        error: "The endpoint answered 503 Service Unavailable.",
-        next_attempt_at: expect.any(String),
-      },
-    ]);
+  await expect.poll(down.history).toMatchObject([
+    {
+      status: "waiting",
+      error: "The endpoint answered 503 Service Unavailable.",
+      next_attempt_at: expect.any(String),
+    },
+  ]);
   await t.portal.db.delivery.updateMany({ where: { channelId: down.id }, data: { createdAt: 0n } });
   await settled(t);
-  for (const channel of [gone, slack])
+  for (const channel of [gone, slack]) {
     expect(await channel.history()).toMatchObject([{ status: "failed", attempts: 1 }]);
+  }
   expect(await down.history()).toMatchObject([{ status: "failed", next_attempt_at: null }]);
 });
 

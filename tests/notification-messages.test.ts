@@ -18,17 +18,19 @@ beforeAll(async () => {
   [dba, otherDba, lead, auditor, developer] = await Promise.all(
     ["reviewer", "reviewer", "reviewer", "auditor", "developer"].map((role) => t.addMember(role)),
   );
-  for (const name of ["dba", "leads"])
+  for (const name of ["dba", "leads"]) {
     expect(said(await t.admin.post("/api/v1/teams", { name }))).toBe("201");
+  }
   for (const [member, team] of [
     [dba, "dba"],
     [otherDba, "dba"],
     [auditor, "dba"],
     [lead, "leads"],
-  ])
+  ]) {
     expect(said(await t.admin.post(`/api/v1/members/${member.id}/teams`, { teams: [team] }))).toBe(
       "200",
     );
+  }
 });
 afterAll(() => t.close());
 
@@ -226,19 +228,21 @@ describe("what is said", () => {
     await settled(t);
     await decide(t.admin, hold, "deny", "Never wipe the payroll");
     await settled(t);
-    for (const text of texts())
+    for (const text of texts()) {
       expect([text.includes(hold.id), /wipe|payroll/.test(text)]).toEqual([true, false]);
+    }
   });
 
   test("a channel that opts in gets the command masked and marked, and no copy is kept", async () => {
     const { texts } = await everyChannel(true);
     await gate.holds(risky());
     await settled(t);
-    for (const text of texts())
+    for (const text of texts()) {
       expect([
         /API_TOKEN=⟦masked .*wipe ⟦.*⟧\/srv\/payroll/.test(text),
         /Zk82hQ0vLm4xT7|\u202e/.test(text),
       ]).toEqual([true, false]);
+    }
     expect(
       await t.portal.db.$queryRaw`SELECT id FROM delivery WHERE delivery::text LIKE '%payroll%'`,
     ).toEqual([]);
@@ -248,11 +252,12 @@ describe("what is said", () => {
     const { texts } = await everyChannel(true);
     await gate.holds(holdRecord(withCommand("bash -c 'PGPASSWORD=hunter2secret dropdb x'")));
     await settled(t);
-    for (const text of texts())
+    for (const text of texts()) {
       expect([text.includes("⟦masked password⟧ dropdb x"), text.includes("hunter2")]).toEqual([
         true,
         false,
       ]);
+    }
   });
 
   test("a command that was erased between two attempts is not sent again", async () => {
@@ -326,11 +331,12 @@ describe("what is said", () => {
         await settled(t);
       }
       expect([slack.requests.length, device.requests.length]).toEqual([2, 2]);
-      for (const { json } of slack.requests)
+      for (const { json } of slack.requests) {
         expect([
           json.blocks.length <= 50,
           json.blocks.every((block) => block.text.text.length <= 3000),
         ]).toEqual([true, true]);
+      }
       for (const { bytes } of device.requests) expect(bytes.length).toBeLessThanOrEqual(4096);
     },
   );
@@ -460,8 +466,9 @@ describe("Web Push", () => {
 
   test("a device is its member's alone, until someone else subscribes that browser", async () => {
     const device = await addDevice(dba);
-    for (const action of ["test", "remove"])
+    for (const action of ["test", "remove"]) {
       expect((await lead.post(`/api/v1/me/devices/${device.id}/${action}`)).status).toBe(404);
+    }
     expect((await dba.post(`/api/v1/me/devices/${device.id}/test`)).body).toEqual({
       delivered: true,
       error: null,

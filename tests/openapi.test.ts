@@ -1,4 +1,5 @@
-// Calls every operation of the served document on a real portal, and holds each exchange against that document.
+// Calls every operation of the served document on a real portal, and holds each exchange against
+// that document.
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { setupLink } from "@/lib/portal/people/first-admin";
@@ -51,8 +52,9 @@ beforeAll(async () => {
     inbox,
     evidence,
     refusals,
-  ])
+  ]) {
     await part();
+  }
   for (const action of ["rotate", "revoke"]) await post(`/gates/${gate.id}/${action}`);
 }, 600_000);
 
@@ -191,8 +193,9 @@ async function notifications() {
     "/me/devices",
     "/channels",
     `/deliveries?channel=${id}&status=sent`,
-  ])
+  ]) {
     await get(path);
+  }
   await post(`/me/devices/${device.id}/remove`);
   for (const channel of [mail.id, push.id, id]) await post(`/channels/${channel}/remove`);
 }
@@ -226,21 +229,24 @@ async function agents() {
 
 async function engine() {
   const hold = await held(t, gate, risky({ session: "tour" }));
-  for (const path of ["/v1/gate", "/v1/holds?limit=10", `/v1/holds/${hold.hold_id}`])
+  for (const path of ["/v1/gate", "/v1/holds?limit=10", `/v1/holds/${hold.hold_id}`]) {
     await succeeded(gate.get(path));
+  }
   await succeeded(gate.post(`/v1/holds/${hold.hold_id}/heartbeat`));
   await gate.post(`/v1/holds/${hold.hold_id}/resolve`);
   await succeeded(gate.post(`/v1/holds/${hold.hold_id}/withdraw`, { reason: "Not needed" }));
   await post(`/gates/${gate.id}/agent-session/stop`, { session: "tour", reason: "It loops" });
-  for (const path of ["agent-session", "agent-session/steps"])
+  for (const path of ["agent-session", "agent-session/steps"]) {
     await get(`/gates/${gate.id}/${path}?session=tour`);
+  }
   await post(`/gates/${gate.id}/agent-session/resume`, { session: "tour", reason: "Mended" });
 }
 
 async function tasks() {
   await post("/task-settings/phrases", { blocked: ["project nightjar"], needs_review: [] });
-  for (const task of Object.values(TASKS))
+  for (const task of Object.values(TASKS)) {
     await get(`/tasks/${(await post("/tasks", { task }, gate)).id}`);
+  }
   for (const path of ["/tasks", "/task-settings"]) await get(path);
 }
 
@@ -322,15 +328,17 @@ async function evidence() {
     "/entries/0/receipt",
     "/check",
     `/figures?${new URLSearchParams(ALL_TIME)}`,
-  ])
+  ]) {
     await get(`/log${path}`);
+  }
   for (const path of [
     "/attestations",
     `/attestations/${item.id}/report`,
     "/attestation-schedule",
     "/retention",
-  ])
+  ]) {
     await get(path);
+  }
   for (const path of ["/healthz", "/readyz"]) await succeeded(t.anyone.get(path));
   await succeeded(t.bearer(METRICS.HOLDPOINT_METRICS_TOKEN).get("/metrics"));
 }
@@ -346,14 +354,16 @@ async function refusals() {
       caller === gate ? gate.push(path, body) : caller.request(method, path, { body });
     if (security.length > 0) await t.anyone.request(method, path);
     if (requestBody && responses[400]) for (const body of ["{", "[1]"]) await send(body);
-    else if (name.includes("{"))
+    else if (name.includes("{")) {
       await Promise.all([caller, auditor].map((one) => one.request(method, path)));
+    }
     if (!requestBody && responses[400]) await caller.get(`${path}?wait=soon`);
   }
   await t.admin.post("/api/v1/gates", { name: "x".repeat(200_000) });
   const { token } = await post("/invitations", { email: "twice@example.test", role: "auditor" });
-  for (const password of [PASSWORD, PASSWORD])
+  for (const password of [PASSWORD, PASSWORD]) {
     await t.anyone.post("/api/v1/invitations/accept", { token, password });
+  }
   for (const path of ["/gates", "/refusals"]) await get(path);
   await underStrain();
 }
@@ -368,7 +378,7 @@ async function underStrain() {
     t.anyone.get("/readyz"),
   ]);
   await post("/log/acknowledge-restore", { reason: "A drill" });
-  for (let tries = 0; tries < 30; tries++)
+  for (let tries = 0; tries < 30; tries++) {
     if (
       (
         await t.admin.post("/api/v1/me/password", {
@@ -376,6 +386,8 @@ async function underStrain() {
           new_password: PASSWORD,
         })
       ).status === 429
-    )
+    ) {
       break;
+    }
+  }
 }

@@ -105,8 +105,9 @@ test("a credential's id is enrolled once ever, by anyone", async () => {
 test("sign-in refuses another site, no user verification, another key and a challenge made for enrolment", async () => {
   const member = await t.addMember("reviewer");
   const passkey = await enrolPasskey(member);
-  for (const overrides of [...WRONG, { type: "webauthn.create" }])
+  for (const overrides of [...WRONG, { type: "webauthn.create" }]) {
     expect(await signIn(passkey, overrides)).toBeNull();
+  }
   expect(
     await signIn(new Authenticator(t.portal.url, { credential: passkey.credential })),
   ).toBeNull();
@@ -170,7 +171,8 @@ test("an address at which browsers refuse passkeys is named as the cause", () =>
     null,
     null,
   ]);
-  for (const url of ["http://127.0.0.1:3000", "https://[::1]"])
+  for (const url of ["http://127.0.0.1:3000", "https://[::1]"]) {
     expect(passkeyProblem(url)).toMatch(/IP address .* Set HOLDPOINT_URL/);
+  }
   expect(passkeyProblem("http://holdpoint.example.test")).toMatch(/need https/);
 });

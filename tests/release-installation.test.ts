@@ -1,4 +1,5 @@
-// Today's code opens copies of what each release stored. An installation made just now is tried too, so that the next release can store its own.
+// Today's code opens copies of what each release stored. An installation made just now is tried
+// too, so that the next release can store its own.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
@@ -70,8 +71,9 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
       expect(report.findings.filter(({ count }) => count === 0).map(({ code }) => code)).toEqual(
         [],
       );
-      for (const outcome of ["approved", "denied", "expired", "withdrawn", "resolved_at_gate"])
+      for (const outcome of ["approved", "denied", "expired", "withdrawn", "resolved_at_gate"]) {
         expect(String(files["holds.csv"])).toContain(`,${outcome},`);
+      }
       expect(
         new Set(linesOf(files["envelopes.jsonl"]).map((line) => JSON.parse(line).status)),
       ).toEqual(new Set(["kept", "withheld", "erased"]));
@@ -111,7 +113,8 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
       "its own embedded database": async () => ({
         HOLDPOINT_DATA_DIR: copyData(folder, { withDatabase: true }),
       }),
-      // The backup fills the release's own tables, and without a restore's mark they are those of a server that was only upgraded.
+      // The backup fills the release's own tables, and without a restore's mark they are those of a
+      // server that was only upgraded.
       async Postgres() {
         const variables = {
           HOLDPOINT_DATA_DIR: copyData(folder, { withDatabase: false }),
@@ -123,7 +126,8 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
       },
     };
 
-    // A folder that is kept is opened on its own database in every run, and one that is thrown away only on the run's.
+    // A folder that is kept is opened on its own database in every run, and one that is thrown away
+    // only on the run's.
     const isKept = Boolean(newFolder) || folder !== today.folder;
     const chosen = Object.keys(databases).filter((name) =>
       name === "Postgres" ? postgresUrl : isKept || !postgresUrl,
@@ -140,7 +144,8 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
       }
 
       beforeAll(async () => {
-        // With no timed work yet, nothing is sent to the stored channel's address, which is no longer ours.
+        // With no timed work yet, nothing is sent to the stored channel's address, which is no
+        // longer ours.
         await start(await databases[database](), false);
         [machine, receiver] = [copyMachine(folder, t.url), await startReceiver()];
       });
@@ -164,8 +169,9 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
 
       test("the holds, decisions, tasks, policy and export are as they were", async () => {
         expect((await get("/inbox?limit=1000")).items).toMatchObject(kept.holds);
-        for (const { id } of kept.holds)
+        for (const { id } of kept.holds) {
           expect(await get(`/inbox/${id}`)).toMatchObject({ altered: null });
+        }
         expect((await get("/inbox?q=drop+database")).items).toMatchObject([
           { id: kept.waiting, summary: "drop database shop" },
         ]);

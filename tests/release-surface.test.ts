@@ -18,8 +18,9 @@ test("every major version so far has its folder", () => {
   const major = Number.parseInt(
     JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8")).version,
   );
-  for (let release = 1; release <= major; release++)
+  for (let release = 1; release <= major; release++) {
     expect(keptReleases.map(({ name }) => name)).toContain(`release-${release}`);
+  }
 });
 
 test.for(keptReleases)(

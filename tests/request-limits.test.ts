@@ -63,8 +63,9 @@ test("long polls leave room for writes, for reads that do not wait, and for peop
   expect(await refusedAt("waits")).toBe(1);
   expect(await gate.feed()).toEqual([]);
   expect(said(await decide(t.admin, hold, "approve"))).toBe("200");
-  for (const { body } of await Promise.all(polls))
+  for (const { body } of await Promise.all(polls)) {
     expect(body).toMatchObject([{ hold_id: hold.hold_id }]);
+  }
 });
 
 test("a gate that takes all the waits and places it can leaves some for a quiet gate, for people and for probes", async () => {
@@ -86,8 +87,9 @@ test("a gate that takes all the waits and places it can leaves some for a quiet 
   await expect.poll(() => t.portal.wakeups.waiting).toBe(17);
   expect(said(await t.anyone.get("/readyz"))).toBe("200");
   for (const hold of holds) expect(said(await decide(t.admin, hold, "approve"))).toBe("200");
-  for (const { body } of await Promise.all(polls))
+  for (const { body } of await Promise.all(polls)) {
     expect(body).toMatchObject([{ decision: "approve" }]);
+  }
   for (const post of posts) post.abandon();
 });
 

@@ -201,8 +201,9 @@ test("an agent that loses its connection still gets the answer that was given me
   await decide(t.admin, hold, "approve");
   vi.setSystemTime(Date.now() + 30_000);
   // Twice, because a reply can be lost too.
-  for (const rows of [await gate.feed(), await gate.feed()])
+  for (const rows of [await gate.feed(), await gate.feed()]) {
     expect(rows).toMatchObject([{ hold_id: hold.hold_id, decision: "approve" }]);
+  }
 });
 
 describe("wait", () => {

@@ -54,8 +54,9 @@ beforeAll(async () => {
     `members/${leaver.id}/remove`,
     `gates/${leakedGate.id}/revoke`,
     `me/tokens/${apiToken.id}/revoke`,
-  ])
+  ]) {
     expect((await admin.post(`/api/v1/${path}`)).status).toBe(200);
+  }
   await admin.post("/api/v1/log/rotate-key", { reason: "It leaked" });
   laterGate = await old.addGate();
   await old.close();

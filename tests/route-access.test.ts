@@ -33,7 +33,10 @@ const ANYONE = [
   "made-up cookie",
 ];
 
-/** Who gets past the door of each route. Written from the protocol, and never derived from the routes themselves. */
+/**
+ * Who gets past the door of each route. Written from the protocol, and never derived from the
+ * routes themselves.
+ */
 const ACCESS = {
   "POST /api/v1/holds": ["gate"],
   "GET /api/v1/holds/resolutions": ["gate"],
@@ -220,7 +223,10 @@ beforeAll(async () => {
 });
 afterAll(() => t.close());
 
-/** Unknown ids and empty bodies keep it from changing anything. Every POST is signed with the gate's key, so that only the credential differs. */
+/**
+ * Unknown ids and empty bodies keep it from changing anything. Every POST is signed with the gate's
+ * key, so that only the credential differs.
+ */
 function knock(caller, route, headers) {
   const [method, template] = route.split(" ");
   const path = template.replace("{id}", "unknown").replace("{index}", "0");
@@ -309,10 +315,11 @@ test("every write with a cookie needs the portal's own origin", async () => {
   for (const route of Object.keys(ACCESS).filter(
     (name) => name.startsWith("POST") && isForPeople(ACCESS[name]),
   )) {
-    for (const Origin of foreign)
+    for (const Origin of foreign) {
       expect(await knock(t.admin, route, { Origin }), `${route} from ${Origin}`).toMatchObject(
         refusal(403, "wrong_origin"),
       );
+    }
   }
   expect((await t.admin.get("/api/v1/inbox", { headers: { Origin: null } })).status).toBe(200);
 });

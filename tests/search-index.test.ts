@@ -102,10 +102,12 @@ test("searches and period figures are the same with the index as without it", as
   ];
   const readAll = async () => {
     const results = [];
-    for (const [list, query] of searches)
+    for (const [list, query] of searches) {
       results.push({ list, query, ids: await found(list, query) });
-    for (const [from, to] of periods)
+    }
+    for (const [from, to] of periods) {
       results.push((await t.admin.get(`/api/v1/log/figures?from=${from}&to=${to}`)).body);
+    }
     return results;
   };
 

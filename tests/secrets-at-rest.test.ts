@@ -21,8 +21,9 @@ test("no password, token or key is in the database in clear, or in any later rep
   ).body.token;
   const [mistyped, unknownToken] = ["typed into the email field", `rfx_gate_${"x".repeat(43)}`];
   await checkPassword(t.portal, mistyped, "a wrong guess", "127.0.0.1");
-  for (const token of [unknownToken, gate.secrets.gate_token])
+  for (const token of [unknownToken, gate.secrets.gate_token]) {
     await t.bearer(token).get("/api/v1/holds/resolutions");
+  }
   const keyIn = (file) => readFileSync(join(t.variables.HOLDPOINT_DATA_DIR, file), "utf8").trim();
   const keys = [
     gate.secrets.evidence_signing_key,

@@ -74,8 +74,9 @@ test("held commands show no secret in messages, to an auditor, in search or in a
     sent.map(({ text }) => text).join(),
   );
   expect(secretsIn(messages)).toEqual([]);
-  for (const text of messages)
+  for (const text of messages) {
     expect(text.match(/⟦masked/g).length).toBeGreaterThanOrEqual(COMMANDS.length);
+  }
 
   const list = (name, q = "") =>
     succeeded(auditor.get(`/api/v1/${name}?gate=${gate.id}&limit=100&q=${q}`));
@@ -185,8 +186,9 @@ test("a token in a reason or a comment never enters the log, and a passkey signs
     ]),
   );
   await succeeded(gate.withdraw({ hold_id: withdrawn.hold_id, reason }));
-  for (const change of ["pause", "resume"])
+  for (const change of ["pause", "resume"]) {
     await succeeded(t.admin.post(`/api/v1/${change}`, { gate: gate.id, reason }));
+  }
 
   const entries = await entriesOf(t, gate);
   expect(JSON.stringify([entries, await detailOf(t, signed), await gate.feed()])).not.toContain(

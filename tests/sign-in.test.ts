@@ -131,7 +131,8 @@ describe("changing a password", () => {
       await hashPassword(NEW_PASSWORD),
     ];
     const signingIn = outcomeOf({ email: member.email, password: PASSWORD });
-    // Once the attempt is counted the old hash is read, and the change falls within the slow comparison. Any other order must end the same.
+    // Once the attempt is counted the old hash is read, and the change falls within the slow
+    // comparison. Any other order must end the same.
     await expect.poll(() => t.portal.db.signInAttempts.count()).toBe(3);
     await t.portal.log.commit((commit) => setPassword(commit, person, passwordHash));
     await signingIn;

@@ -1,4 +1,5 @@
-// What follows once the provider has spoken. The way there and back is in e2e/single-sign-on.spec.ts.
+// What follows once the provider has spoken. The way there and back is in
+// e2e/single-sign-on.spec.ts.
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
@@ -43,8 +44,9 @@ let t, provider, other;
 beforeAll(async () => {
   t = await startPortal({ timedWork: false });
   [provider, other] = [await startProvider(t.portal.url), await startProvider(t.portal.url)];
-  for (const name of ["platform", "security", "by hand"])
+  for (const name of ["platform", "security", "by hand"]) {
     await t.admin.post("/api/v1/teams", { name });
+  }
 });
 beforeEach(async () => expect(said(await configure())).toBe("200"));
 afterEach(async () =>
@@ -66,7 +68,9 @@ const statusOf = async (caller) => (await caller.get("/api/v1/status")).status;
 const entriesAbout = async ({ id }) =>
   (await t.entries()).filter(({ data }) => data.member?.id === id);
 
-/** A signed-in caller, or the code of the failure. `browser` is whoever is signed in there already. */
+/**
+ * A signed-in caller, or the code of the failure. `browser` is whoever is signed in there already.
+ */
 async function signIn(identity, browser) {
   const outcome = await finishSso(t.portal, identity, VISITOR, browser?.headers.Cookie);
   if (outcome.page) return new URL(outcome.page).searchParams.get("error");
@@ -117,10 +121,11 @@ describe("the settings", () => {
       await readClientSecret(t.portal, sso),
       await readClientSecret(t.portal, { ...sso, issuer: other.issuer }),
     ]).toEqual([client_secret, null]);
-    for (const change of [{ issuer: other.issuer }, { client_id: "another" }])
+    for (const change of [{ issuer: other.issuer }, { client_id: "another" }]) {
       expect(said(await configure({ ...change, client_secret: undefined }))).toMatch(
         /^422 .*client_secret must be given/,
       );
+    }
   });
 
   test("bad settings are refused with their cause", async () => {
@@ -189,7 +194,7 @@ describe("the settings", () => {
   test("a secret is checked in the way that the provider offers, and only an objection to the client refuses it", async () => {
     let error, sent;
     const server = createServer(async (request, response) => {
-      if (request.method === "GET")
+      if (request.method === "GET") {
         return response.end(
           JSON.stringify({
             issuer,
@@ -199,6 +204,7 @@ describe("the settings", () => {
             token_endpoint_auth_methods_supported: ["client_secret_post"],
           }),
         );
+      }
       sent = {
         header: request.headers.authorization,
         secret: new URLSearchParams(await text(request)).get("client_secret"),
@@ -208,8 +214,9 @@ describe("the settings", () => {
     await once(server, "listening");
     const issuer = `http://127.0.0.1:${server.address().port}`;
     const statuses = [];
-    for (error of ["unauthorized_client", "invalid_grant"])
+    for (error of ["unauthorized_client", "invalid_grant"]) {
       statuses.push((await configure({ issuer, client_secret: "a b&ü" })).status);
+    }
     server.close().closeAllConnections();
     expect([statuses, sent]).toEqual([[422, 200], { header: undefined, secret: "a b&ü" }]);
   });
@@ -279,8 +286,9 @@ describe("who someone is", () => {
 
   test("a member is linked by email only if it is verified and they have no other link", async () => {
     const { id, email } = await t.addMember("reviewer");
-    for (const isVerified of [false, null])
+    for (const isVerified of [false, null]) {
       expect(await signIn(someone(["admins"], { email, isVerified }))).toBe("sso_unverified");
+    }
     expect(await signIn(someone([], { email }))).toMatchObject({ id, role: "reviewer" });
     expect(await signIn(someone(["admins"], { email }))).toBe("sso_other_link");
   });
@@ -327,8 +335,9 @@ describe("who someone is", () => {
   test("an admin's removal stands, under a new address or subject too, until a new invitation", async () => {
     const identity = someone(["sre"], { isVerified: null });
     await t.admin.post(`/api/v1/members/${(await signIn(identity)).id}/remove`);
-    for (const change of [{}, { email: "renamed@example.test" }, { subject: "remade" }])
+    for (const change of [{}, { email: "renamed@example.test" }, { subject: "remade" }]) {
       expect(await signIn({ ...identity, ...change })).toBe("sso_removed");
+    }
     await t.admin.post("/api/v1/invitations", { email: identity.email, role: "reviewer" });
     expect(await signIn(identity)).toMatchObject({ role: "reviewer" });
   });

@@ -133,8 +133,9 @@ test("an embedded database of another Postgres version is refused, and left as i
 
 test("a data folder that has served a log begins no new embedded one, in case DATABASE_URL was forgotten", async () => {
   const folder = scratchFolder();
-  for (const name of readdirSync(inFolder(".")).filter((one) => /\.(key|json)$/.test(one)))
+  for (const name of readdirSync(inFolder(".")).filter((one) => /\.(key|json)$/.test(one))) {
     copyFileSync(inFolder(name), join(folder, name));
+  }
   expect(await complaintAtStart({ variables: { HOLDPOINT_DATA_DIR: folder } })).toContain(
     "holds no embedded database: set DATABASE_URL",
   );

@@ -154,8 +154,9 @@ test("each sees only the tasks that are theirs to see", async () => {
   const word = unique("w");
   const callers = { developer, other, agent, token };
   const ids = {};
-  for (const [name, caller] of Object.entries(callers))
+  for (const [name, caller] of Object.entries(callers)) {
     ids[name] = (await submit(caller, `Fix ${word} for ${name}`)).id;
+  }
   const seen = {
     developer: ["agent", "developer"],
     other: ["agent", "other"],
@@ -167,10 +168,11 @@ test("each sees only the tasks that are theirs to see", async () => {
       (await caller.get(`/api/v1/tasks?q=${word}`)).body.items.map(({ id }) => id),
       name,
     ).toEqual(seen[name].map((one) => ids[one]));
-    for (const [whose, id] of Object.entries(ids))
+    for (const [whose, id] of Object.entries(ids)) {
       expect((await caller.get(`/api/v1/tasks/${id}`)).status).toBe(
         seen[name].includes(whose) ? 200 : 404,
       );
+    }
   }
   const first = (await t.admin.get(`/api/v1/tasks?q=${word}&limit=3`)).body;
   expect(
@@ -183,8 +185,9 @@ test("an admin's phrases take effect at once, and are logged once", async () => 
     blocked: ["  customer   export"],
     needs_review: ["billing service", "billing service"],
   };
-  for (const same of [phrases, phrases])
+  for (const same of [phrases, phrases]) {
     expect(said(await t.admin.post("/api/v1/task-settings/phrases", same))).toBe("200");
+  }
   expect((await t.entries()).filter(({ type }) => type === "task_phrases.set")).toMatchObject([
     { data: { blocked: ["customer export"], needs_review: ["billing service"] } },
   ]);

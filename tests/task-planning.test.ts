@@ -255,8 +255,9 @@ test("at most eight calls are under way, and a server that stops says so of each
   const other = await otherPortal(onTestFinished);
   const before = model.requests.length;
   model.next.splice(0, Infinity, ...Array(10).fill(null));
-  for (let count = 0; count < 10; count += 1)
+  for (let count = 0; count < 10; count += 1) {
     await other.admin.post("/api/v1/tasks?wait=0", { task: TASKS.ready });
+  }
   await expect.poll(() => model.requests.length - before).toBe(8);
   await other.close();
   expect(model.requests.length - before).toBe(8);
@@ -317,9 +318,11 @@ test("evidence is an action that was allowed in the named session, and that the 
   expect(scorecard[0].evidence).toEqual([
     { log_index: index, summary: "npm test", url: `${t.portal.url}/app/attest?entry=${index}` },
   ]);
-  for (const caller of [gate, ana, t.admin])
+  for (const caller of [gate, ana, t.admin]) {
     expect((await scored(caller, session))[0].label).toBe("evidence");
-  for (const caller of [bo, await t.addGate(), await connectAgent(gate, bo)])
+  }
+  for (const caller of [bo, await t.addGate(), await connectAgent(gate, bo)]) {
     expect((await scored(caller, session))[0].label).toBe("unsupported");
+  }
   expect((await scored(agent))[0].label).toBe("unsupported");
 });

@@ -24,10 +24,11 @@ test("a team has one spelling, however it is typed", async () => {
   expect(said(await t.admin.post("/api/v1/teams", { name: "s\u0435curity" }))).toMatch(
     /^409 already_exists: .*"security", which this name could be taken for/,
   );
-  for (const name of ["", "-x", "sec\u200burity", "x".repeat(65)])
+  for (const name of ["", "-x", "sec\u200burity", "x".repeat(65)]) {
     expect(said(await t.admin.post("/api/v1/teams", { name }))).toMatch(
       /^422 invalid_request: name/,
     );
+  }
 });
 
 test("of several requests for one name at once, one makes the team", async () => {

@@ -36,8 +36,9 @@ describe.skipIf(!postgresUrl)("two servers on one Postgres", () => {
     const gates = [gate, new TestGate(b.url, gate.secrets)];
     const records = Array.from({ length: 200 }, () => evidenceRecord());
     const writer = async (first) => {
-      for (let at = first; at < records.length; at += 50)
+      for (let at = first; at < records.length; at += 50) {
         expect((await gates[first % 2].push("/api/v1/evidence", [records[at]])).status).toBe(200);
+      }
     };
     await Promise.all(Array.from({ length: 50 }, (_, first) => writer(first)));
     const entries = await audit(a.admin);
@@ -47,11 +48,12 @@ describe.skipIf(!postgresUrl)("two servers on one Postgres", () => {
         .map(({ data }) => data.decision_id)
         .sort(),
     ).toEqual(records.map((record) => record.decision_id).sort());
-    for (const { admin } of [a, b])
+    for (const { admin } of [a, b]) {
       expect((await checkEvents(admin)).at(-1)).toMatchObject({
         status: "intact",
         size: entries.length,
       });
+    }
   });
 
   test("keep budgets, nonces and approvals exact, and a pause on one holds on the other", async () => {

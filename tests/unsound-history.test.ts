@@ -1,4 +1,5 @@
-// The tables can be changed, used and put back. What the portal signed meanwhile must give that away.
+// The tables can be changed, used and put back. What the portal signed meanwhile must give that
+// away.
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { PORTAL } from "@/lib/core/protocol/entries";
 import { changeHold } from "@/lib/portal/holds/change-hold";

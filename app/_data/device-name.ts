@@ -1,4 +1,5 @@
-// Each list goes from the most particular to the least, since every browser also claims to be the older ones.
+// Each list goes from the most particular to the least, since every browser also claims to be the
+// older ones.
 const BROWSERS = Object.entries({
   "Edg/": "Edge",
   "Firefox/": "Firefox",

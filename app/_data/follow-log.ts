@@ -15,7 +15,10 @@ export interface Connection {
 const WAIT_SECONDS = 10;
 const PAUSE_MS = { live: 250, down: 2000, hidden: 10_000 };
 
-/** Keeps one request open for the log's next commit, and fetches every read on the page again after it. */
+/**
+ * Keeps one request open for the log's next commit, and fetches every read on the page again after
+ * it.
+ */
 export function useFollowLog(): Connection {
   const client = useQueryClient();
   const [connection, setConnection] = useState<Connection>({ status: null, outage: null });
@@ -28,7 +31,8 @@ export function useFollowLog(): Connection {
       let after: string | null = null;
       while (!signal.aborted) {
         try {
-          // A browser allows six connections to a host, so a tab in the background must not keep one.
+          // A browser allows six connections to a host, so a tab in the background must not keep
+          // one.
           const status: PortalStatus = await get(
             "/status",
             { after, wait: document.hidden ? 0 : WAIT_SECONDS },

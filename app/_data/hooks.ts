@@ -21,7 +21,9 @@ export function readOptions<Reply>(
   };
 }
 
-/** Every read is fetched again when the log moves on. `everyMs` is for facts that are not logged. */
+/**
+ * Every read is fetched again when the log moves on. `everyMs` is for facts that are not logged.
+ */
 export function useRead<Reply>(
   path: string,
   { query, everyMs }: { query?: Query; everyMs?: number } = {},

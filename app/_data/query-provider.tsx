@@ -4,7 +4,8 @@ import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 
 export function QueryProvider({ children }: { children: ReactNode }): ReactNode {
-  // By default an offline browser queues a write and sends it later. A decision must happen now or fail.
+  // By default an offline browser queues a write and sends it later. A decision must happen now or
+  // fail.
   const [client] = useState(
     () =>
       new QueryClient({

@@ -4,7 +4,10 @@ import { listed } from "@/lib/core/base/numbers";
 import { ApiError } from "./api";
 import { readOptions } from "./hooks";
 
-/** A read that its page goes on without. If it fails, the shell names `what`, so that a missing part does not pass for an empty one. */
+/**
+ * A read that its page goes on without. If it fails, the shell names `what`, so that a missing part
+ * does not pass for an empty one.
+ */
 export function useSideRead<Reply>(
   path: string,
   what: string,
@@ -13,7 +16,10 @@ export function useSideRead<Reply>(
   return useQuery({ ...readOptions<Reply>(path), refetchInterval: everyMs, meta: { what } }).data;
 }
 
-/** In words, or empty if there is none. What a role may not see is left out on purpose, and is no failure. */
+/**
+ * In words, or empty if there is none. What a role may not see is left out on purpose, and is no
+ * failure.
+ */
 export function useFailedSideReads(): string {
   const cache = useQueryClient().getQueryCache();
   const subscribe = useCallback(

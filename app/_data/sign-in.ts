@@ -38,7 +38,10 @@ export async function signInWithPasskey(destination: string): Promise<void> {
   );
 }
 
-/** It leaves for the identity provider, and whatever goes wrong after that is said on the sign-in page. */
+/**
+ * It leaves for the identity provider, and whatever goes wrong after that is said on the sign-in
+ * page.
+ */
 export async function signInWithSso(destination: string): Promise<void> {
   // With no server, next-auth would leave for a page that cannot load.
   if (!(await getCsrfToken())) throw new Error(signInFailure("unavailable"));
@@ -51,15 +54,17 @@ async function sendCredentials(
   whenWrong: string,
   destination: string,
 ): Promise<void> {
-  // Left to itself it would send this page's address, and read an earlier failure's `error` back from it.
+  // Left to itself it would send this page's address, and read an earlier failure's `error` back
+  // from it.
   const result = await signIn(provider, {
     ...fields,
     redirect: false,
     callbackUrl: "/app/holds",
   }).catch(() => undefined);
-  if (!result?.ok || result.error)
+  if (!result?.ok || result.error) {
     throw new Error(
       result?.error === "CredentialsSignin" ? whenWrong : signInFailure(result?.error ?? ""),
     );
+  }
   location.replace(destination);
 }

@@ -13,10 +13,14 @@ export async function signOutAndLeave(): Promise<void> {
   location.replace("/signin");
 }
 
-/** For a page whose session has ended. It may learn of that before its own sign-out returns, which is no surprise to tell of. */
+/**
+ * For a page whose session has ended. It may learn of that before its own sign-out returns, which
+ * is no surprise to tell of.
+ */
 export function signInAgain(): void {
-  if (!isSigningOut)
+  if (!isSigningOut) {
     location.replace(
       `/signin?${new URLSearchParams({ callbackUrl: location.pathname + location.search, ended: "1" })}`,
     );
+  }
 }

@@ -3,7 +3,10 @@ import { useMemo, useSyncExternalStore } from "react";
 
 const listeners = new Set<() => void>();
 
-/** The query string. Unlike Next's own hook it changes at once, so the next key press already acts on the new selection. */
+/**
+ * The query string. Unlike Next's own hook it changes at once, so the next key press already acts
+ * on the new selection.
+ */
 export function useUrlParams(): URLSearchParams {
   const fromRouter = useSearchParams().toString();
   const search = useSyncExternalStore(
@@ -24,13 +27,19 @@ export function setUrlParams(
   for (const listener of listeners) listener();
 }
 
-/** Goes back if that leads to the same place. Otherwise two like steps would follow each other, and Back would seem dead. */
+/**
+ * Goes back if that leads to the same place. Otherwise two like steps would follow each other, and
+ * Back would seem dead.
+ */
 export function returnToUrlParams(changes: Record<string, string | null>): void {
   if (cameFrom() === urlWith(changes)) history.back();
   else setUrlParams(changes);
 }
 
-/** The token of a one-time link, which rides in the fragment. Null until the page runs in the browser. */
+/**
+ * The token of a one-time link, which rides in the fragment. Null until the page runs in the
+ * browser.
+ */
 export function useLinkToken(): string | null {
   return useSyncExternalStore(
     subscribe,

@@ -1,6 +1,7 @@
 import { useSyncExternalStore } from "react";
 
-// Outside React, so that a draft outlives the page; in memory, so that none is left on a shared machine.
+// Outside React, so that a draft outlives the page; in memory, so that none is left on a shared
+// machine.
 const drafts = new Map<string, string>();
 const listeners = new Set<() => void>();
 

@@ -4,7 +4,10 @@ import { Banner } from "./banners";
 const withoutLoopbackName = (origin: string): string =>
   origin.replace(/\/\/(127\.0\.0\.1|\[::1\])(?=:|$)/, "//localhost");
 
-/** `reachedAt` is the origin in the browser's address bar. The server refuses a change that comes from any but its own. */
+/**
+ * `reachedAt` is the origin in the browser's address bar. The server refuses a change that comes
+ * from any but its own.
+ */
 export function AddressBanner({ url, reachedAt }: { url: string; reachedAt: string }): ReactNode {
   if (withoutLoopbackName(url) === withoutLoopbackName(reachedAt)) return null;
   return (

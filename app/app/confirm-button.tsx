@@ -34,7 +34,8 @@ export function ConfirmButton<Reply>({
   const [isAsking, setAsking] = useState(false);
   const write = useWrite(async (values: Record<string, string>) => {
     const reply = await post<Reply>(path, { ...body, ...values });
-    // Not left to the mutation's own callback, which is dropped if the dialog has been closed by then.
+    // Not left to the mutation's own callback, which is dropped if the dialog has been closed by
+    // then.
     onDone?.(reply);
   });
   function close(): void {

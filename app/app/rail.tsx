@@ -12,7 +12,10 @@ interface Props {
   member: { email: string; role: Role } | null;
 }
 
-/** A rail on a wide screen, and a bar within the thumb's reach on a phone. There it makes way for a hold's decision bar. */
+/**
+ * A rail on a wide screen, and a bar within the thumb's reach on a phone. There it makes way for a
+ * hold's decision bar.
+ */
 export function Rail({ pathname, pending, member }: Props): ReactNode {
   const mayGo = ({ needs }: Place): boolean =>
     member ? roleMay(member.role, needs) : needs === "read_own";

@@ -18,12 +18,13 @@ export function SetupForm(): ReactNode {
       await signInAndGo(email, password, "/app/holds");
     },
   });
-  if (token === "")
+  if (token === "") {
     return (
       <Notice tone="urgent">
         This address lacks its token. Open the whole link that the server printed.
       </Notice>
     );
+  }
   return (
     <Form submit="Create admin" state={setUp} onSubmit={(values) => setUp.mutate(values)}>
       <TextField

@@ -22,7 +22,8 @@ export default async function SignInPage({
       />
     );
   }
-  // Only a page of the portal, or a crafted link could send someone who has just signed in to a look-alike.
+  // Only a page of the portal, or a crafted link could send someone who has just signed in to a
+  // look-alike.
   const asked = URL.parse(String(callbackUrl), url);
   const destination =
     asked?.origin === url && asked.pathname.startsWith("/app/")

@@ -43,10 +43,11 @@ fuzz(
   async (edit) => {
     const files = edited(edit);
     const verdict = await check(files);
-    // The signature covers the statement in attestation.json, and not the spelling of what wraps it.
-    if (verdict.status === "verified" && edit.name === "attestation.json")
+    // The signature covers the statement in attestation.json, and not the spelling of what wraps
+    // it.
+    if (verdict.status === "verified" && edit.name === "attestation.json") {
       expect(JSON.parse(files[edit.name]).payload).toBe(JSON.parse(FILES[edit.name]).payload);
-    else expect(verdict.status).toBe(isSame(files, edit.name) ? "verified" : "failed");
+    } else expect(verdict.status).toBe(isSame(files, edit.name) ? "verified" : "failed");
     if (verdict.status === "verified") expect(verdict).toEqual(ORIGINAL);
     return verdict.status;
   },
@@ -61,8 +62,9 @@ fuzz(
     const { status, detail } = await check(resign(files, SIGNER));
     if (status !== "verified") return status;
     expect(detail).toBe(ORIGINAL.detail);
-    if (/\.csv$|^report\.json$|^entries/.test(edit.name))
+    if (/\.csv$|^report\.json$|^entries/.test(edit.name)) {
       expect(isSame(files, edit.name)).toBe(true);
+    }
     return status;
   },
 );

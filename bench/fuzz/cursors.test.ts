@@ -28,8 +28,9 @@ for (const decision of ["approve", "deny", "approve", null, null, null]) {
 await exportBundle(t.admin);
 await exportBundle(t.admin);
 // A search reads its cursor differently once a block is indexed.
-for (let count = 0; count <= BLOCK_SIZE; count += 100)
+for (let count = 0; count <= BLOCK_SIZE; count += 100) {
   await gate.evidence(...Array.from({ length: 100 }, () => evidenceRecord()));
+}
 await vi.waitUntil(() => t.portal.db.searchBlock.count(), { timeout: 60_000 });
 
 const LISTS = [

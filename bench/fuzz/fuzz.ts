@@ -7,7 +7,8 @@ const MOST = { cpuSeconds: 2, grownMiB: 256 };
 
 /**
  * `check` throws if an input is mishandled, and otherwise returns a word for how it ended.
- * Each word in `reaches` must come up, so that a target cannot decay into inputs that are all turned away at the door.
+ * Each word in `reaches` must come up, so that a target cannot decay into inputs that are all
+ * turned away at the door.
  */
 export function fuzz(name, { runs, reaches }, input, check) {
   test(name, async () => {
@@ -33,17 +34,19 @@ export function fuzz(name, { runs, reaches }, input, check) {
 
     // In rounds, since fast-check's own time limit abandons an input half way, and with it a hang.
     const total = asked?.seconds ? Infinity : (asked?.runs ?? runs);
-    for (let round = 0; count < total && Date.now() < end; round += 1)
+    for (let round = 0; count < total && Date.now() < end; round += 1) {
       await fc.assert(property, {
         seed: (asked?.seed ?? 1) + round,
         numRuns: Math.min(runs, total - count),
       });
+    }
 
-    if (asked)
+    if (asked) {
       console.log(
         `\n${name}: ${count} inputs, the slowest ${Math.round(slowest * 1000)} ms`,
         outcomes,
       );
+    }
     if (count >= runs) expect(Object.keys(outcomes)).toEqual(expect.arrayContaining(reaches));
   });
 }

@@ -96,8 +96,9 @@ fuzz(
   spelled,
   ([text, value]) => {
     expect(parseExact(text)).toStrictEqual(value);
-    for (const write of [compactJson, asciiJson])
+    for (const write of [compactJson, asciiJson]) {
       expect(parseExact(write(value))).toStrictEqual(value);
+    }
     return "read";
   },
 );

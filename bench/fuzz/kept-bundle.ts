@@ -1,4 +1,5 @@
-// The kept bundle, which has nearly every kind of entry, and the means to sign a changed one as the holder of a log's key could.
+// The kept bundle, which has nearly every kind of entry, and the means to sign a changed one as the
+// holder of a log's key could.
 import { readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import canonicalize from "canonicalize";
@@ -34,7 +35,10 @@ const anyEntry = fc
   .tuple(fc.noBias(fc.nat(ENTRIES.length - 1)), valueEdits)
   .map(([at, edits]) => ({ at, entry: editValue(ENTRIES[at], edits, ENTRIES) }));
 
-/** Most changes break an entry's schema, which ends the check early, so most of these are chosen to keep it. */
+/**
+ * Most changes break an entry's schema, which ends the check early, so most of these are chosen to
+ * keep it.
+ */
 export const changedEntry = fc.oneof(anyEntry, {
   weight: 4,
   arbitrary: anyEntry.filter(
@@ -50,7 +54,10 @@ function keepsSchema(entry) {
   }
 }
 
-/** A verdict, whatever the input. A refusal is a sentence of ours that a person can read, and no exception's text. */
+/**
+ * A verdict, whatever the input. A refusal is a sentence of ours that a person can read, and no
+ * exception's text.
+ */
 export async function verdictOn(input) {
   const verdict = await verify({ input, keys: [KEY, SIGNER.verifier.text] });
   if (verdict.status === "verified") return verdict;
@@ -62,7 +69,10 @@ export async function verdictOn(input) {
   return verdict;
 }
 
-/** Links these entries up after the bundle's frontier, and signs the tree. Returns the files that change, and a way to prove an entry. */
+/**
+ * Links these entries up after the bundle's frontier, and signs the tree. Returns the files that
+ * change, and a way to prove an entry.
+ */
 export function rechain(entries) {
   let prev = ENTRIES[0].prev;
   const lines = entries.map((entry) => {
@@ -80,11 +90,12 @@ export function rechain(entries) {
   ]);
   const hashOf = ({ start, end }) => {
     const middle = start + 2 ** Math.ceil(Math.log2(end - start) - 1);
-    if (!known.has(`${start}-${end}`))
+    if (!known.has(`${start}-${end}`)) {
       known.set(
         `${start}-${end}`,
         nodeHash(hashOf({ start, end: middle }), hashOf({ start: middle, end })),
       );
+    }
     return known.get(`${start}-${end}`);
   };
   const proofOf = (index) => inclusionRanges(index, size).map(hashOf);
@@ -103,7 +114,10 @@ export function rechain(entries) {
   };
 }
 
-/** Of the entries before its first, a bundle has only the hashes in its frontier and its context's proofs. */
+/**
+ * Of the entries before its first, a bundle has only the hashes in its frontier and its context's
+ * proofs.
+ */
 function earlierHashes() {
   const { size } = claimedHead(String(FILES.checkpoint));
   const inFrontier = subtreesOf({ start: 0, end: FIRST }).map(({ level, lastLeaf }, at) => [

@@ -1,7 +1,9 @@
 // A mutation is plain data, so that fast-check can shrink it and print it.
 import fc from "fast-check";
 
-/** Taken modulo a length. fast-check's bias towards small numbers would leave most of a file alone. */
+/**
+ * Taken modulo a length. fast-check's bias towards small numbers would leave most of a file alone.
+ */
 export const place = fc.noBias(fc.nat());
 export const pick = (list, number) => list[number % list.length];
 
@@ -97,10 +99,11 @@ export function byteEdits(words = []) {
 
 export function editBytes(original, edits) {
   return edits.reduce((bytes, { kind, at, other, piece }) => {
-    if (kind in BYTE_EDITS)
+    if (kind in BYTE_EDITS) {
       return Buffer.concat(
         BYTE_EDITS[kind](bytes, at % (bytes.length + 1), { other, piece: Buffer.from(piece) }),
       );
+    }
     const lines = bytes.toString("latin1").split("\n");
     return Buffer.from(
       LINE_EDITS[kind](lines, at % lines.length, other % lines.length).join("\n"),

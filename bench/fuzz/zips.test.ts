@@ -57,7 +57,10 @@ const EDITS = {
   },
 };
 
-/** What a tool gets that unpacks from the front as it reads, and never looks at the list at the end. It stops at damage. */
+/**
+ * What a tool gets that unpacks from the front as it reads, and never looks at the list at the end.
+ * It stops at damage.
+ */
 function* readFromFront(bytes) {
   for (let at = 0; bytes.toString("latin1", at, at + 4) === "PK\x03\x04";) {
     const nameEnd = at + 30 + bytes.readUInt16LE(at + 26);
@@ -68,11 +71,12 @@ function* readFromFront(bytes) {
     let content = bytes.subarray(start, start + bytes.readUInt32LE(at + 18));
     let length = content.length;
     try {
-      if (bytes.readUInt16LE(at + 8) === 8)
+      if (bytes.readUInt16LE(at + 8) === 8) {
         ({
           buffer: content,
           engine: { bytesWritten: length },
         } = inflateRawSync(bytes.subarray(start), { info: true }));
+      }
     } catch {
       return;
     }

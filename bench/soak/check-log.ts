@@ -1,4 +1,5 @@
-// One log, by three verifiers: the tests' own, the portal's check of its tables, and the offline one on an export.
+// One log, by three verifiers: the tests' own, the portal's check of its tables, and the offline
+// one on an export.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { entryHash, node, openCheckpoint, verifyChain } from "../../tests/support/auditor";
@@ -25,8 +26,9 @@ export async function checkLog({ admin, databaseUrl }, ledger) {
     "The portal's check": () => requireIntact(admin),
     "The export": () => checkExport(admin, lines, key),
   };
-  for (const [name, step] of Object.entries(steps))
+  for (const [name, step] of Object.entries(steps)) {
     await step().catch((error) => ledger.fail("log", `${name}: ${error.message.slice(0, 500)}`));
+  }
   return lines.map((line) => JSON.parse(line));
 }
 
@@ -40,10 +42,11 @@ function checkWitnessed(lines, heads) {
       for (let rest = hashed; rest & 1; rest >>= 1) hash = node(subtrees.pop(), hash);
       subtrees.push(hash);
     }
-    if (!subtrees.reduceRight((right, left) => node(left, right)).equals(root))
+    if (!subtrees.reduceRight((right, left) => node(left, right)).equals(root)) {
       throw new Error(
         `the log does not continue the one of ${size} entries that a server had shown.`,
       );
+    }
   }
 }
 

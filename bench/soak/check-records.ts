@@ -3,9 +3,11 @@ import { DELETION_BUDGET } from "./gate-work";
 
 export function groupBy(entries, types, keyOf) {
   const groups = new Map();
-  for (const entry of entries)
-    if (types.includes(entry.type))
+  for (const entry of entries) {
+    if (types.includes(entry.type)) {
       groups.set(keyOf(entry.data), [...(groups.get(keyOf(entry.data)) ?? []), entry]);
+    }
+  }
   return Object.assign(groups, { of: (key) => groups.get(key) ?? [] });
 }
 
@@ -24,17 +26,20 @@ export function checkEvidence(entries, ledger) {
         entry?.data.gate === gate &&
         entry.data.envelope_hash === records[position].envelope_hash,
     );
-    if (!isWhole && (replies.length > 0 || found.flat().length > 0))
+    if (!isWhole && (replies.length > 0 || found.flat().length > 0)) {
       ledger.fail(
         "stored",
         `${name} was ${replies.length > 0 ? "acknowledged" : "sent"}, and has ${found.flat().length} entries.`,
       );
-    if (replies.reduce((count, { stored }) => count + stored, 0) > records.length)
+    }
+    if (replies.reduce((count, { stored }) => count + stored, 0) > records.length) {
       ledger.fail("stored", `${name} was called new twice.`);
+    }
     for (const { decision_id } of records) logged.delete(decision_id);
   }
-  for (const id of logged.keys())
+  for (const id of logged.keys()) {
     ledger.fail("stored", `The log has the record ${id}, which nobody sent.`);
+  }
 }
 
 export function checkDecisions(entries, ledger) {
@@ -43,11 +48,12 @@ export function checkDecisions(entries, ledger) {
   );
   for (const { gate, session, status, body } of ledger.decisions) {
     if (status === 400) {
-      if (!bySession.has(session))
+      if (!bySession.has(session)) {
         ledger.fail(
           "stored",
           `A nonce of the session ${session} was called used, and the log has no decision for it.`,
         );
+      }
       continue;
     }
     const [entry, again] = byId.of(body.decision_id);
@@ -56,7 +62,7 @@ export function checkDecisions(entries, ledger) {
       entry.data.session === session &&
       entry.data.verdict === body.decision &&
       entry.data.rule === body.rule;
-    if (!isSame || again)
+    if (!isSame || again) {
       ledger.fail(
         "stored",
         `The engine answered ${body.decision} as ${body.decision_id}, and the log has ${
@@ -66,16 +72,20 @@ export function checkDecisions(entries, ledger) {
             .join(" and ") || "nothing"
         }.`,
       );
+    }
   }
-  for (const [nonce, made] of byNonce)
-    if (made.filter((entry) => !isResubmission(entry)).length > 1)
+  for (const [nonce, made] of byNonce) {
+    if (made.filter((entry) => !isResubmission(entry)).length > 1) {
       ledger.fail("stored", `The request with the nonce ${nonce} was decided twice.`);
+    }
+  }
   for (const [session, made] of bySession) {
     const deletions = made
       .filter((entry) => entry.data.verdict === "allow" && !isResubmission(entry))
       .reduce((count, { data }) => count + data.action.count, 0);
-    if (deletions > DELETION_BUDGET)
+    if (deletions > DELETION_BUDGET) {
       ledger.fail("spending", `The session ${session} was allowed ${deletions} deletions.`);
+    }
   }
 }
 

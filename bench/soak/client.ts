@@ -1,7 +1,10 @@
 // One simulated client. Each request goes to either server, and every answer is judged.
 import { patiently } from "./waiting";
 
-/** Far longer than gates wait. On a slow machine their 3 seconds would turn the soak into a flood of retries. */
+/**
+ * Far longer than gates wait. On a slow machine their 3 seconds would turn the soak into a flood of
+ * retries.
+ */
 const TIMEOUT_MS = 20_000;
 const RETRY_MS = 300;
 /** This share of requests is abandoned within moments, while the server is still at work on it. */
@@ -17,7 +20,10 @@ export class Client {
     return new Client(this.installation, this.ledger, this.random.fork(name));
   }
 
-  /** `ask` is given `caller`, bound to one server. Null means that a fault may have been in the way, so nothing is known. */
+  /**
+   * `ask` is given `caller`, bound to one server. Null means that a fault may have been in the way,
+   * so nothing is known.
+   */
   async once(
     caller,
     ask,
@@ -45,8 +51,9 @@ export class Client {
     const code = body.code ?? body.error;
     this.ledger.count("answers", status === 0 ? "none" : [status, code].join(" ").trim());
     if (expected.includes(status)) return { status, body, sentAt, answeredAt: Date.now() };
-    if (status !== 0 && !isHonestFault(path, status, body))
+    if (status !== 0 && !isHonestFault(path, status, body)) {
       this.ledger.fail("answers", `${path} was answered ${status}: ${JSON.stringify(body)}`);
+    }
     return null;
   }
 
@@ -63,9 +70,13 @@ function isLostConnection({ name, cause }) {
   );
 }
 
-/** No fault here damages the log, so `log_unverified` would be a false alarm. The engine's protocol has a 500 that denies. */
+/**
+ * No fault here damages the log, so `log_unverified` would be a false alarm. The engine's protocol
+ * has a 500 that denies.
+ */
 function isHonestFault(path, status, { code, error = code, decision }) {
-  if (path === "/v1/decide")
+  if (path === "/v1/decide") {
     return decision === "deny" && [500, 503].includes(status) && error !== "log_unverified";
+  }
   return status === 503 && error !== "log_unverified";
 }

@@ -52,7 +52,10 @@ export class Conditions {
     await this.#tellDatabase("seconds_behind = $1", [database]);
   }
 
-  /** `writes` and `commits` are the shares of Postgres's that fail: on a nearly full disk, only those that need a new page do. */
+  /**
+   * `writes` and `commits` are the shares of Postgres's that fail: on a nearly full disk, only
+   * those that need a new page do.
+   */
   async setDisks({ servers = false, writes = 0, commits = 0 }) {
     this.#tellServers({ isDiskFull: servers });
     await this.#tellDatabase("failing_writes = $1, failing_commits = $2", [writes, commits]);

@@ -4,7 +4,10 @@ import { WAKE_CHANNEL } from "@/lib/portal/db/relay-wakeups";
 import { query } from "../support/postgres";
 import { patiently } from "./waiting";
 
-/** A prepared statement's text is sent only once, so the one that appends entries is known by a parameter, which follows its length. */
+/**
+ * A prepared statement's text is sent only once, so the one that appends entries is known by a
+ * parameter, which follows its length.
+ */
 const APPENDS = `\0${String.fromCharCode(WAKE_CHANNEL.length)}${WAKE_CHANNEL}`;
 const CUTS = 6;
 /** Longer than the servers take to notice a change of conditions. */
@@ -153,18 +156,23 @@ function atCommit(how) {
   };
 }
 
-/** It lasts until the installation shows the wrong time, so that a simulation that has stopped working cannot pass. */
+/**
+ * It lasts until the installation shows the wrong time, so that a simulation that has stopped
+ * working cannot pass.
+ */
 async function setBack(client, clocks) {
   const { installation, random } = client;
   await installation.conditions.setClocks(clocks);
   try {
     await pause(random.between(1000, 2000));
-    if (clocks.servers)
+    if (clocks.servers) {
       await patiently("Seeing a server's clock behind", () =>
         isServerBehind(client, clocks.servers),
       );
-    if (clocks.database)
+    }
+    if (clocks.database) {
       await patiently("Seeing the log's time stand still", () => isLogBehind(installation));
+    }
   } finally {
     await installation.conditions.setClocks({});
   }
@@ -179,13 +187,19 @@ async function setBackAll(client, seconds) {
   );
 }
 
-/** A refused signature names the server's time. This one request is wrong on purpose, so it is not judged. */
+/**
+ * A refused signature names the server's time. This one request is wrong on purpose, so it is not
+ * judged.
+ */
 async function isServerBehind({ installation: { gates } }, seconds) {
   const { body } = await gates[0].push("/api/v1/evidence", [], { timestamp: 1 });
   return Date.now() / 1000 - Number(/\((\d+)\)/.exec(body.detail)?.[1]) > seconds - 1;
 }
 
-/** While the database's clock is behind the log, each entry is a microsecond after the last, from one commit to the next too. */
+/**
+ * While the database's clock is behind the log, each entry is a microsecond after the last, from
+ * one commit to the next too.
+ */
 async function isLogBehind({ databaseUrl }) {
   const lastTime = async () =>
     (

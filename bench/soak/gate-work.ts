@@ -8,7 +8,10 @@ const WRITERS = 50;
 /** The default policy's. */
 export const DELETION_BUDGET = 20;
 
-/** Some gates send a batch until it is acknowledged, some to both servers at once, and some only once. */
+/**
+ * Some gates send a batch until it is acknowledged, some to both servers at once, and some only
+ * once.
+ */
 export async function pushEvidence(
   client,
   {
@@ -44,8 +47,9 @@ export async function pushEvidence(
   );
   if (batch.replies.length === 0) return false;
   ledger.count("work", "evidence records acknowledged", size);
-  if (copies === 1 && batch.replies[0].stored === 0)
+  if (copies === 1 && batch.replies[0].stored === 0) {
     ledger.count("work", "retries of a batch that had been stored");
+  }
   return true;
 }
 
@@ -54,8 +58,9 @@ export async function writeAllAtOnce(client) {
   const writers = Array.from({ length: WRITERS }, (_, number) =>
     pushEvidence(client, { size: 1, copies: 1, retries: false, server: servers[number % 2] }),
   );
-  if ((await Promise.all(writers)).every(Boolean))
+  if ((await Promise.all(writers)).every(Boolean)) {
     client.ledger.count("work", "bursts of fifty writers, all acknowledged");
+  }
 }
 
 /** A retry keeps its nonce, so it is refused if the first try was logged after all. */
@@ -64,8 +69,9 @@ export async function decide(client, gate, sent) {
   const reply = await client.untilAnswered(gate, (bound) => bound.post("/v1/decide", sent), {
     expected: isFirst ? [200, 400] : [200],
   });
-  if (reply.status === 400 && !/nonce was already sent/.test(reply.body.detail))
+  if (reply.status === 400 && !/nonce was already sent/.test(reply.body.detail)) {
     client.ledger.fail("answers", `/v1/decide was answered 400: ${reply.body.detail}`);
+  }
   client.ledger.decisions.push({
     ...reply,
     gate: gate.id,
@@ -91,11 +97,15 @@ export async function overdrawBudget(client) {
       }),
     );
   const replies = await Promise.all(Array.from({ length: 6 }, ask));
-  if (replies.some(({ body }) => body.decision === "require_approval"))
+  if (replies.some(({ body }) => body.decision === "require_approval")) {
     client.ledger.count("work", "budgets used up in a race");
+  }
 }
 
-/** Follows a gate's feed as OpenHands does, by the greatest time that it has seen. It ends at the first empty answer after `isDone`. */
+/**
+ * Follows a gate's feed as OpenHands does, by the greatest time that it has seen. It ends at the
+ * first empty answer after `isDone`.
+ */
 export async function poll(client, gate, wait, isDone) {
   const rows = [];
   client.ledger.pollers.push({ gate: gate.id, rows });

@@ -30,14 +30,18 @@ export const GUARDS = {
   ],
 };
 
-/** Returns the program's path. It lies within the project, where it finds the packages, pages and migrations. */
+/**
+ * Returns the program's path. It lies within the project, where it finds the packages, pages and
+ * migrations.
+ */
 export async function buildWithout(guard) {
   const [file, text, replacement] = GUARDS[guard];
   const parts = readFileSync(file, "utf8").split(text);
-  if (parts.length !== 2)
+  if (parts.length !== 2) {
     throw new Error(
       `The guard ${guard} cannot be broken, because ${file} no longer has exactly one ${JSON.stringify(text)}. Update bench/soak/guards.ts.`,
     );
+  }
   const outdir = mkdtempSync(resolve("node_modules/.cache/holdpoint/broken-"));
   process.on("exit", () => rmSync(outdir, { recursive: true, force: true }));
   let isPatched = false;
@@ -55,9 +59,10 @@ export async function buildWithout(guard) {
     outExtension: { ".js": ".mjs" },
     plugins,
   });
-  if (!isPatched)
+  if (!isPatched) {
     throw new Error(
       `The guard ${guard} cannot be broken, because ${file} is no longer part of the server.`,
     );
+  }
   return join(outdir, "cli.mjs");
 }

@@ -30,7 +30,10 @@ export async function pushAndReview(client) {
   await Promise.all([review(client, hold, 0.6), random.chance(0.2) && withdraw()]);
 }
 
-/** Returns the rest of the hold's life. With `wait`, the deadline is a minute more than that, and the approval is spent about then. */
+/**
+ * Returns the rest of the hold's life. With `wait`, the deadline is a minute more than that, and
+ * the approval is spent about then.
+ */
 export async function openAtEngine(client, wait) {
   const gate = client.random.pick(client.installation.gates);
   const sent = risky({
@@ -49,8 +52,9 @@ export async function openAtEngine(client, wait) {
       review(client, hold, 0.9),
       wait === undefined && client.random.chance(0.3) && spend(),
     ]);
-    if (wait !== undefined)
+    if (wait !== undefined) {
       await pauseUntil(Date.parse(body.expires_ts) + client.random.between(-250, 250));
+    }
     await Promise.all([spend(), spend(), spend()]);
   };
 }
@@ -64,11 +68,12 @@ async function findAcknowledged(client, gate, { hold_id, decision_id, expires_ts
       bound.get(`/api/v1/inbox?q=${hold_id}`),
     )
   ).body;
-  if (items.length !== 1)
+  if (items.length !== 1) {
     ledger.fail(
       "stored",
       `The inbox lists the acknowledged hold ${hold_id} ${items.length} times.`,
     );
+  }
   return items[0];
 }
 
@@ -99,11 +104,12 @@ async function review(client, { id, hold_id, digest }, approvingShare) {
       ...reply,
       body: reply.status === 200 ? { status: reply.body.status } : reply.body,
     };
-    if (reply.status === 409 && reply.body.code !== "hold_closed")
+    if (reply.status === 409 && reply.body.code !== "hold_closed") {
       ledger.fail(
         "answers",
         `A vote on ${hold_id} was refused with ${reply.body.code}: ${reply.body.detail}`,
       );
+    }
   };
   await Promise.all(
     random

@@ -9,7 +9,10 @@ import { Conditions } from "./conditions";
 import { LossyProxy } from "./proxy";
 import { patiently } from "./waiting";
 
-/** The engine's shortest deadline is a minute. The installation begins this far in the past, so that a short run meets some. */
+/**
+ * The engine's shortest deadline is a minute. The installation begins this far in the past, so that
+ * a short run meets some.
+ */
 const HEAD_START_SECONDS = 60;
 
 export async function startInstallation(program, ledger) {

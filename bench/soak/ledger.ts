@@ -11,7 +11,10 @@ export const CHECKS = {
   coverage: "every kind of fault and of work happened",
 };
 
-/** SQLSTATE classes for bad data, a broken constraint and bad SQL. No fault causes them, but they are answered 503 and retried like one. */
+/**
+ * SQLSTATE classes for bad data, a broken constraint and bad SQL. No fault causes them, but they
+ * are answered 503 and retried like one.
+ */
 const BUG_STATE = "(?:22|23|42)[0-9A-Z]{3}";
 const LOGGED_BUG = new RegExp(
   `"name":"(Type|Range|Reference|Syntax)Error"|"code":"(${BUG_STATE}|P2002)"|Code: .${BUG_STATE}`,
@@ -27,7 +30,10 @@ export class Ledger {
   pollers = [];
   checkpoints = new Set();
   logged = new Map();
-  /** Spans of true time in which no clock of the installation was right, so that it could not know that a deadline had passed. */
+  /**
+   * Spans of true time in which no clock of the installation was right, so that it could not know
+   * that a deadline had passed.
+   */
   blindSpans = [];
   counts = { faults: new Map(), work: new Map(), answers: new Map() };
   failures = new Map(Object.keys(CHECKS).map((check) => [check, []]));
@@ -48,18 +54,25 @@ export class Ledger {
     if (LOGGED_BUG.test(error)) this.fail("answers", `A server logged a bug: ${line}`);
   }
 
-  /** Takes what Postgres sends to a server, since Prisma drops the SQLSTATE of some errors before they are logged. */
+  /**
+   * Takes what Postgres sends to a server, since Prisma drops the SQLSTATE of some errors before
+   * they are logged.
+   */
   noteDatabaseReply(chunk) {
     const [, state, message] =
       (chunk.includes("VERROR\0") && REFUSED_BUG.exec(chunk.toString("latin1"))) || [];
-    if (state)
+    if (state) {
       this.fail(
         "answers",
         `Postgres refused a server's statement with SQLSTATE ${state}: ${message}`,
       );
+    }
   }
 
-  /** Whether a request was sent after the deadline, by the true time, and the installation could have known. */
+  /**
+   * Whether a request was sent after the deadline, by the true time, and the installation could
+   * have known.
+   */
   wasLate({ sentAt, answeredAt }, deadline) {
     return (
       sentAt > Date.parse(deadline) &&

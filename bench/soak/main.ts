@@ -1,4 +1,5 @@
-// See docs/performance.md. Exits 0 if every check passed, 1 if one failed, and 2 if the soak could not be run.
+// See docs/performance.md. Exits 0 if every check passed, 1 if one failed, and 2 if the soak could
+// not be run.
 import { randomInt } from "node:crypto";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { buildWithout, GUARDS } from "./guards";
@@ -40,13 +41,14 @@ const size = await soak(
   ledger,
 ).catch(giveUp);
 const hasPassed = report(ledger);
-if (!hasPassed && !options.break)
+if (!hasPassed && !options.break) {
   console.error(
     [
       "\nEach error that the servers logged, most of them the faults' own:",
       ...ledger.logged.values(),
     ].join("\n"),
   );
+}
 console.log(
   `\n${hasPassed ? "Passed" : "Failed"}: seed ${seed}, ${size} entries, ${Math.round((performance.now() - began) / 1000)} seconds.`,
 );
@@ -54,8 +56,9 @@ process.exit(hasPassed ? 0 : 1);
 
 function wholeNumber(most) {
   return (text) => {
-    if (!/^\d+$/.test(text) || Number(text) > most)
+    if (!/^\d+$/.test(text) || Number(text) > most) {
       throw new InvalidArgumentError(`It must be a whole number, at most ${most}.`);
+    }
     return Number(text);
   };
 }

@@ -1,4 +1,5 @@
-// Loaded into the soak's servers. It sets their clock back and fills their disk, as the file in SOAK_CONDITIONS says.
+// Loaded into the soak's servers. It sets their clock back and fills their disk, as the file in
+// SOAK_CONDITIONS says.
 import { readFileSync } from "node:fs";
 import files from "node:fs/promises";
 import { syncBuiltinESMExports } from "node:module";
@@ -6,11 +7,12 @@ import { syncBuiltinESMExports } from "node:module";
 let [current, readAt] = [null, -Infinity];
 
 function conditions() {
-  if (performance.now() - readAt > 20)
+  if (performance.now() - readAt > 20) {
     [current, readAt] = [
       JSON.parse(readFileSync(process.env.SOAK_CONDITIONS, "utf8")),
       performance.now(),
     ];
+  }
   return current;
 }
 

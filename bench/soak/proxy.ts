@@ -1,15 +1,22 @@
-// A loopback proxy that loses what it is told to. One stands before each server, and one before Postgres.
+// A loopback proxy that loses what it is told to. One stands before each server, and one before
+// Postgres.
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 
-/** What Postgres is given to notice that its client has gone. Meanwhile the transaction keeps the log's lock. */
+/**
+ * What Postgres is given to notice that its client has gone. Meanwhile the transaction keeps the
+ * log's lock.
+ */
 const LINGER_MS = 1500;
 
 export class LossyProxy {
   #links = new Set();
   #awaited = null;
   #server = createServer({ noDelay: true }, (near) => this.#link(near));
-  /** Sees each chunk from a client. It may return `before`, `after` or `linger`, to cut the connection there. */
+  /**
+   * Sees each chunk from a client. It may return `before`, `after` or `linger`, to cut the
+   * connection there.
+   */
   onRequest = null;
   onReply = null;
   /** Like `onReply`, but no fault replaces it. */

@@ -22,7 +22,10 @@ const WORK = [
 ];
 const SHOWN = 3;
 
-/** Prints the counts and the checks, and returns whether all passed. A kind of fault or work that never happened proves nothing, so it fails. */
+/**
+ * Prints the counts and the checks, and returns whether all passed. A kind of fault or work that
+ * never happened proves nothing, so it fails.
+ */
 export function report(ledger) {
   const { counts, failures } = ledger;
   const tables = {

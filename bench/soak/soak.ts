@@ -29,7 +29,10 @@ export async function soak({ seed, seconds, program }, ledger) {
   return entries.length;
 }
 
-/** The first round has every fault alone, and is always finished. In later ones, half have a second fault on top. */
+/**
+ * The first round has every fault alone, and is always finished. In later ones, half have a second
+ * fault on top.
+ */
 async function injectFaults(client, endsAt) {
   const [random, began] = [client.random.fork("faults"), performance.now()];
   for (let round = 0; ; round += 1) {
@@ -58,7 +61,10 @@ async function injectFaults(client, endsAt) {
   }
 }
 
-/** No agent waits for these: a budget held them, or the answer that named them was lost. A hold that anyone voted on must have ended by itself. */
+/**
+ * No agent waits for these: a budget held them, or the answer that named them was lost. A hold that
+ * anyone voted on must have ended by itself.
+ */
 async function withdrawPending(client) {
   const { installation, ledger } = client;
   const reviewed = new Set(ledger.votes.map(({ hold_id }) => hold_id));

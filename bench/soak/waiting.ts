@@ -1,6 +1,9 @@
 import { setTimeout as pause } from "node:timers/promises";
 
-/** Nothing may take longer than this to work again. It is below the 60 seconds after which Postgres would free a stuck lock. */
+/**
+ * Nothing may take longer than this to work again. It is below the 60 seconds after which Postgres
+ * would free a stuck lock.
+ */
 export const PATIENCE_MS = 45_000;
 
 export class Stuck extends Error {}
@@ -15,8 +18,9 @@ export async function patiently(what, attempt, pauseMs = 100) {
     } catch (error) {
       cause = ` ${error.message}`;
     }
-    if (performance.now() > giveUpAt)
+    if (performance.now() > giveUpAt) {
       throw new Stuck(`${what} did not succeed in ${PATIENCE_MS / 1000} seconds.${cause}`);
+    }
   }
 }
 

@@ -33,7 +33,8 @@ export async function startWork(client, endsAt) {
     }
     await Promise.all(underWay);
   }
-  // These are opened while the clocks are still a minute behind, so their deadlines fall in the first seconds.
+  // These are opened while the clocks are still a minute behind, so their deadlines fall in the
+  // first seconds.
   const early = await Promise.all(
     Array.from({ length: 20 }, (_, number) =>
       openAtEngine(client.fork(`early ${number}`), 6 + number),

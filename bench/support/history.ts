@@ -1,4 +1,5 @@
-// A simulated history, written through the API. In each 1,000 entries: 10 holds, opened and ended, and 980 decisions, one in ten with a command.
+// A simulated history, written through the API. In each 1,000 entries: 10 holds, opened and ended,
+// and 980 decisions, one in ten with a command.
 import { evidenceRecord, holdRecord, withCommand } from "../../tests/support/callers";
 import { randomId } from "./load";
 import { addGate, requireOk } from "./work";

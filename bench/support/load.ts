@@ -1,4 +1,5 @@
-// A load generator on bare sockets. It shares the machine with what it measures, so it must cost little.
+// A load generator on bare sockets. It shares the machine with what it measures, so it must cost
+// little.
 import { createHmac, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { connect } from "node:net";
@@ -14,8 +15,9 @@ export async function openConnection(url) {
     if (
       split < 4 ||
       received.length < split + Number(/content-length: (\d+)/i.exec(received)?.[1] ?? 0)
-    )
+    ) {
       return;
+    }
     const reply = { status: Number(received.slice(9, 12)), text: received.slice(split) };
     received = "";
     waiting(reply);
@@ -36,7 +38,10 @@ export async function openConnection(url) {
   };
 }
 
-/** Each connection sends its next request as soon as the last is answered. Returns the seconds that it took. */
+/**
+ * Each connection sends its next request as soon as the last is answered. Returns the seconds that
+ * it took.
+ */
 export async function drive(url, { connections, seconds, next, onReply }) {
   const open = await Promise.all(Array.from({ length: connections }, () => openConnection(url)));
   const began = performance.now();

@@ -29,8 +29,9 @@ function programs() {
     });
   }
   const found = findPrograms();
-  if (!found)
+  if (!found) {
     throw new Error("This needs Postgres 15 or later: install it, so that initdb is on PATH.");
+  }
   return found;
 }
 
@@ -63,11 +64,12 @@ export async function startPostgres({ env = {} } = {}) {
     },
   };
   process.on("exit", () => {
-    if (existsSync(join(folder, "data/postmaster.pid")))
+    if (existsSync(join(folder, "data/postmaster.pid"))) {
       execFileSync(join(bin, "pg_ctl"), ["-D", "data", "-m", "immediate", "stop"], {
         ...options,
         stdio: "ignore",
       });
+    }
     rmSync(folder, { recursive: true, force: true });
   });
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(130));

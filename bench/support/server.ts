@@ -34,10 +34,11 @@ export function runNode(args, env = {}) {
       stderr: program.stderr,
     })),
   };
-  for (const stream of ["stdout", "stderr"])
+  for (const stream of ["stdout", "stderr"]) {
     child[stream]
       .setEncoding("utf8")
       .on("data", (text) => (program[stream] = (program[stream] + text).slice(-1_000_000)));
+  }
   children.add(child.on("exit", () => children.delete(child)));
   return Object.assign(program, {
     says: (pattern) =>

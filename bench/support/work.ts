@@ -35,15 +35,19 @@ export function decideRequest(token, session, { isRisky = false } = {}) {
   return { path: "/v1/decide", headers: bearer(token), body: JSON.stringify(envelope) };
 }
 
-/** It throws unless the portal's own check of every entry and table passes. Returns the log's size. */
+/**
+ * It throws unless the portal's own check of every entry and table passes. Returns the log's size.
+ */
 export async function requireIntact(admin) {
   const result = JSON.parse((await admin.get("/api/v1/log/check")).body.trim().split("\n").at(-1));
-  if (result.status !== "intact")
+  if (result.status !== "intact") {
     throw new Error(`The log does not verify: ${JSON.stringify(result)}`);
+  }
   return result.size;
 }
 
 export function requireOk({ status, text, body }) {
-  if (status < 200 || status > 299)
+  if (status < 200 || status > 299) {
     throw new Error(`A request was answered ${status}: ${text ?? JSON.stringify(body)}`);
+  }
 }

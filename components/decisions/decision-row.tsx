@@ -154,7 +154,9 @@ function DecisionFacts({ decision, erase, seesLog }: Props): ReactNode {
   );
 }
 
-/** For a decision that names a hold and is shown with none. The engine names only holds that exist. */
+/**
+ * For a decision that names a hold and is shown with none. The engine names only holds that exist.
+ */
 function isAboutAnother({ claim_conflict, policy }: DecisionItem): boolean {
   return claim_conflict !== null || policy !== null;
 }

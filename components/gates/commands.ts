@@ -2,7 +2,10 @@ import { quoteWord } from "@/lib/core/base/shell-words";
 
 // The name `holdpoint` is not ours on npm, so no command goes through npx.
 
-/** For `node -e`, which has the built-in modules as globals. It holds no single quote, backslash or `!`, so every shell passes it on alike. */
+/**
+ * For `node -e`, which has the built-in modules as globals. It holds no single quote, backslash or
+ * `!`, so every shell passes it on alike.
+ */
 const FETCH_AND_RUN =
   [
     "const[u,h,...a]=process.argv.slice(1)",

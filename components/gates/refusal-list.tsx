@@ -5,7 +5,10 @@ import { Ago } from "@/components/ui/time";
 import { counted } from "@/lib/core/base/numbers";
 import type { GateItem, RefusalItem } from "@/lib/core/protocol/gates-api";
 
-/** "Last heard" is written only every few seconds, and a gate whose pushes fail may still poll, so a fresh refusal counts by itself. */
+/**
+ * "Last heard" is written only every few seconds, and a gate whose pushes fail may still poll, so a
+ * fresh refusal counts by itself.
+ */
 const STILL_COUNTS_MS = 10 * 60_000;
 
 export function hasFreshRefusal({

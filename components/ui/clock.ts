@@ -1,4 +1,5 @@
-// The time by the server's clock, since a deadline is judged there and a laptop's clock may be minutes off.
+// The time by the server's clock, since a deadline is judged there and a laptop's clock may be
+// minutes off.
 import { useSyncExternalStore } from "react";
 
 const listeners = new Set<() => void>();

@@ -10,7 +10,10 @@ interface DialogProps {
   children: ReactNode;
 }
 
-/** Open for as long as it is rendered. A click outside does not close it, since it may show a secret for the only time. */
+/**
+ * Open for as long as it is rendered. A click outside does not close it, since it may show a secret
+ * for the only time.
+ */
 export function Dialog({ title, onClose, isWide = false, children }: DialogProps): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();

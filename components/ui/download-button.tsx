@@ -7,7 +7,10 @@ interface Props extends Pick<ComponentProps<typeof Button>, "look" | "children" 
   fileName: string;
 }
 
-/** Fetches before it saves. A plain link would hide why a receipt was refused, or save the refusal under the receipt's name. */
+/**
+ * Fetches before it saves. A plain link would hide why a receipt was refused, or save the refusal
+ * under the receipt's name.
+ */
 export function DownloadButton({ url, fileName, children, ...props }: Props): ReactNode {
   const [problem, setProblem] = useState<string | null>(null);
   async function download(): Promise<void> {

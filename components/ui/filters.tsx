@@ -61,7 +61,8 @@ export function Filter({ label, any, options, value, onChange }: FilterProps): R
       onKeyDown={() => (isByPointer.current = false)}
       onChange={({ target }) => {
         onChange(target.value);
-        // Left in focus, it would take the next shortcut for an option's first letter. The arrow keys need the focus to stay.
+        // Left in focus, it would take the next shortcut for an option's first letter. The arrow
+        // keys need the focus to stay.
         if (isByPointer.current) target.blur();
       }}
       className="control min-w-0 flex-1 basis-0 truncate border-line pr-6 sm:max-w-52"

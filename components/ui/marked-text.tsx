@@ -1,4 +1,5 @@
-// Whatever a gate, an agent or a person wrote is shown through these, so that nothing in it is invisible.
+// Whatever a gate, an agent or a person wrote is shown through these, so that nothing in it is
+// invisible.
 import type { ReactNode } from "react";
 import { proseSegments, type Segment, segmentsToText } from "@/lib/core/wording/segments";
 
@@ -50,8 +51,9 @@ export function Marked({
         </mark>
       );
     }
-    if (segment.kind === "text")
+    if (segment.kind === "text") {
       return isCommand ? wordsInOrder(segment.text, position) : segment.text;
+    }
     const look =
       segment.kind === "hidden"
         ? "border-risk bg-risk-wash text-risk"
@@ -69,7 +71,10 @@ export function Marked({
   });
 }
 
-/** Left to itself, a browser draws two Hebrew or Arabic arguments in swapped order. Each word or quoted string still reads normally. */
+/**
+ * Left to itself, a browser draws two Hebrew or Arabic arguments in swapped order. Each word or
+ * quoted string still reads normally.
+ */
 function wordsInOrder(text: string, key: number): ReactNode {
   if (!RIGHT_TO_LEFT.test(text)) return text;
   return text.split(SHELL_WORD).map((part, position) =>

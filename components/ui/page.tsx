@@ -38,7 +38,9 @@ export function Page({
   );
 }
 
-/** For a page whose very heading comes from a read. Until then it has a plain one, and its way back. */
+/**
+ * For a page whose very heading comes from a read. Until then it has a plain one, and its way back.
+ */
 export function LoadedPage<Data>({
   title,
   above,

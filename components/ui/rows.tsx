@@ -7,8 +7,9 @@ export function Rows({
   children: ReactNode[];
   whenEmpty?: string;
 }): ReactNode {
-  if (children.length === 0)
+  if (children.length === 0) {
     return <p className="rounded-lg border border-dashed px-4 py-3 text-muted">{whenEmpty}</p>;
+  }
   return <ul className="divide-y rounded-lg border empty:hidden">{children}</ul>;
 }
 

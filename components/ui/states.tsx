@@ -72,7 +72,10 @@ export function Loaded<Data>({
   return read.data === undefined ? <NotLoaded what={what} read={read} /> : children(read.data);
 }
 
-/** `what` reads "this gate" where the address names one, which may not exist. Trying again is offered only where it could help. */
+/**
+ * `what` reads "this gate" where the address names one, which may not exist. Trying again is
+ * offered only where it could help.
+ */
 export function NotLoaded({
   what,
   read: { error, refetch },

@@ -42,8 +42,9 @@ export function TimeLeft({ until }: { until: string | null }): ReactNode {
         : `${duration(deadline - now)} left`,
   );
   const content = until === null ? words : <Instant at={until}>{words}</Instant>;
-  if (!isUrgent)
+  if (!isUrgent) {
     return <span className="py-0.5 text-xs whitespace-nowrap text-muted">{content}</span>;
+  }
   return (
     <Badge tone="urgent">
       <Clock aria-hidden />

@@ -40,7 +40,10 @@ function entryOfReceipt(receipt, verifierKey) {
   return JSON.parse(line);
 }
 
-/** The README's steps, from a server's first words to a receipt. Commands are run as the pages show them. */
+/**
+ * The README's steps, from a server's first words to a receipt. Commands are run as the pages show
+ * them.
+ */
 export async function reachFirstApproval(page, machine, server) {
   const [, link] = await server.says(/one-time link: (\S+)/);
   expect((await fetch(link)).status, "a scanner's fetch uses nothing up").toBe(200);
@@ -86,7 +89,8 @@ export async function reachFirstApproval(page, machine, server) {
 
   await page.goto(link);
   await expect(page.getByRole("heading", { name: "already set up" })).toBeVisible();
-  for (const secret of [gate_token, evidence_signing_key, FIRST_ADMIN.password])
+  for (const secret of [gate_token, evidence_signing_key, FIRST_ADMIN.password]) {
     expect(server.stdout + server.stderr + connected.stdout).not.toContain(secret);
+  }
   return { url: new URL(link).origin, gateToken: gate_token, key: key.trim() };
 }

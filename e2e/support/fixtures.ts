@@ -60,7 +60,10 @@ export async function signInOnPage(page, { email, password }) {
   await page.getByRole("button", { name: "Sign in" }).click();
 }
 
-/** An open page would notice the lost session and leave by itself, cutting short the test's next step. */
+/**
+ * An open page would notice the lost session and leave by itself, cutting short the test's next
+ * step.
+ */
 export async function dropSession(page) {
   await page.goto("about:blank");
   await page.context().clearCookies();
@@ -78,7 +81,10 @@ export const rowsOf = (page) => page.getByRole("list", { name: "Holds" }).getByR
 export const detailOf = (page) => page.getByRole("region", { name: "Hold", exact: true });
 export const barOf = (page) => page.getByRole("region", { name: "Decision" });
 
-/** Tests share one portal. Each has its own gate, which is revoked afterwards, so each starts with an empty inbox. */
+/**
+ * Tests share one portal. Each has its own gate, which is revoked afterwards, so each starts with
+ * an empty inbox.
+ */
 export const test = base.extend({
   portal: [
     async ({}, use) => {

@@ -1,6 +1,9 @@
 import { expect } from "@playwright/test";
 
-/** Tab reaches every control of the page, or of its open dialog, shows where it is at each stop, and comes out at the end. */
+/**
+ * Tab reaches every control of the page, or of its open dialog, shows where it is at each stop, and
+ * comes out at the end.
+ */
 export async function expectWalkableByTab(page, name) {
   const walk = await page.evaluateHandle(() => {
     const scope = document.querySelector("dialog[open]") ?? document.body;
@@ -39,8 +42,9 @@ function noteStop(walk) {
   if (stop === document.body) walk.hasLeft = true;
   else if (stop !== walk.last) {
     const { outlineStyle, outlineWidth } = getComputedStyle(stop);
-    if (outlineStyle === "none" || parseFloat(outlineWidth) < 2)
+    if (outlineStyle === "none" || parseFloat(outlineWidth) < 2) {
       walk.faults.push(`No focus ring: ${stop.outerHTML}`);
+    }
     const isInSight = [...stop.getClientRects()].some(({ left, top, width, height }) =>
       [0.1, 0.5, 0.9].some((share) =>
         stop.contains(document.elementFromPoint(left + width / 2, top + share * height)),

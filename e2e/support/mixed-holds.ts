@@ -17,7 +17,10 @@ export const SCRIPT = [
   "rm -rf /srv/data",
 ].join("\n");
 
-/** Opens thirty holds, due in the order in which they are listed, and returns them by kind. Three rules for `gate` come with them. */
+/**
+ * Opens thirty holds, due in the order in which they are listed, and returns them by kind. Three
+ * rules for `gate` come with them.
+ */
 export async function openMixedHolds({ admin, gate, hold }) {
   const team = unique("finance");
   await admin.post("/api/v1/teams", { name: team });
@@ -151,8 +154,9 @@ export async function openMixedHolds({ admin, gate, hold }) {
     taken: [await run("rm -rf /srv/reports")],
     withdrawn: [await run("rm -rf /srv/previews")],
   };
-  for (let tenant = 1; tenant <= 6; tenant += 1)
+  for (let tenant = 1; tenant <= 6; tenant += 1) {
     holds.alike.push(await run(`rm -rf /srv/tenants/${tenant}/cache`));
+  }
   return {
     ...holds,
     tasks: [

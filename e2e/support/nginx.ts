@@ -53,7 +53,10 @@ export async function startNginx(machine, port, [first, second = first]) {
     )
     .says(/start worker process/);
 
-  /** In the place of a `Caller`'s own, since `fetch` can neither trust this certificate nor choose its own address. */
+  /**
+   * In the place of a `Caller`'s own, since `fetch` can neither trust this certificate nor choose
+   * its own address.
+   */
   async function requestOverTls(method, path, { body, headers, localAddress } = {}) {
     const options = {
       host: "localhost",

@@ -21,7 +21,10 @@ export async function addAuthenticator(page) {
   };
 }
 
-/** Gives a signed-in page an authenticator, and adds its passkey on the Account page. Returns the authenticator. */
+/**
+ * Gives a signed-in page an authenticator, and adds its passkey on the Account page. Returns the
+ * authenticator.
+ */
 export async function enrolOnPage(page, name = "Test passkey") {
   const authenticator = await addAuthenticator(page);
   await page.goto(URL.parse("/app/account", page.url())?.href ?? "/app/account");

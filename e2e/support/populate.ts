@@ -13,7 +13,10 @@ import { startProvider } from "../../tests/support/identity-provider";
 import { startMailbox } from "../../tests/support/mailbox";
 import { decide, expect, joinAs } from "./fixtures";
 
-/** Gives every page of a new portal something to show, some of it awkwardly long. Returns what the pages' addresses need. */
+/**
+ * Gives every page of a new portal something to show, some of it awkwardly long. Returns what the
+ * pages' addresses need.
+ */
 export async function populate(admin) {
   async function post(path, body, caller = admin) {
     const reply = await caller.post(path.startsWith("/v1") ? path : `/api/v1${path}`, body);

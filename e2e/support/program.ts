@@ -80,13 +80,15 @@ export class Machine {
         return pattern.exec(program.stdout + program.stderr);
       },
       stop(signal = "SIGINT") {
-        if (child.exitCode === null && child.signalCode === null)
+        if (child.exitCode === null && child.signalCode === null) {
           process.kill(signal === "SIGKILL" ? child.pid : -child.pid, signal);
+        }
         return program.ended;
       },
     };
-    for (const stream of ["stdout", "stderr"])
+    for (const stream of ["stdout", "stderr"]) {
       child[stream].setEncoding("utf8").on("data", (text) => (program[stream] += text));
+    }
     this.programs.push(program);
     return program;
   }

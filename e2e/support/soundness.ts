@@ -10,7 +10,8 @@ export async function expectSound(page, name = page.url()) {
 }
 
 export async function expectSoundAsItIs(page, name) {
-  // Colours are judged at rest, not halfway through a transition. Waiting can hang, as one in a part that is not drawn may never end.
+  // Colours are judged at rest, not halfway through a transition. Waiting can hang, as one in a
+  // part that is not drawn may never end.
   await page.evaluate(() =>
     document
       .getAnimations()

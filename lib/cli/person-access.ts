@@ -11,9 +11,10 @@ export function personClientAt(url: string): PersonClient {
 /** It is never an option, since every user of a machine can read a command's arguments. */
 export function personalToken(): string {
   const token = readSecret(process.env, "HOLDPOINT_API_TOKEN")?.trim();
-  if (!token || !TOKEN_FORM.test(token))
+  if (!token || !TOKEN_FORM.test(token)) {
     throw new OperatorError(
       "Set HOLDPOINT_API_TOKEN, or HOLDPOINT_API_TOKEN_FILE, to a personal API token from the Account page.",
     );
+  }
   return token;
 }

@@ -6,7 +6,10 @@ import { printError } from "./terminal";
 /** 1 is kept for a check that failed, so that a script can tell that from a fault. */
 export const COULD_NOT_RUN = 2;
 
-/** For every command that asks for leave. From sysexits.h, since `exec` passes on its command's own status, and few commands use these. */
+/**
+ * For every command that asks for leave. From sysexits.h, since `exec` passes on its command's own
+ * status, and few commands use these.
+ */
 export const NOT_ALLOWED = { denied: 77, unanswered: 75, unreachable: 69 };
 
 export function newProgram(version: string): Command {

@@ -1,4 +1,5 @@
-// A verifier written from the published formats with node:crypto alone, so that it cannot share a mistake with the portal.
+// A verifier written from the published formats with node:crypto alone, so that it cannot share a
+// mistake with the portal.
 import assert from "node:assert/strict";
 import { createHash, createPublicKey, verify } from "node:crypto";
 
@@ -80,7 +81,10 @@ export function isConsistent(older, newer, proof) {
   return leftPart.equals(older.root) && whole.equals(newer.root);
 }
 
-/** Reads the whole log through the API, as an auditor would, and returns its verified entries. Nothing may be writing meanwhile. */
+/**
+ * Reads the whole log through the API, as an auditor would, and returns its verified entries.
+ * Nothing may be writing meanwhile.
+ */
 export async function audit(person) {
   const head = openCheckpoint(
     (await person.get("/api/v1/log/checkpoint")).body,

@@ -131,7 +131,10 @@ export class Authenticator {
   }
 }
 
-/** Adds a passkey for a signed-in caller. Returns its `Authenticator`, with the portal's `id` for it. */
+/**
+ * Adds a passkey for a signed-in caller. Returns its `Authenticator`, with the portal's `id` for
+ * it.
+ */
 export async function enrolPasskey(person, { name = "Test passkey", ...options } = {}) {
   const authenticator = new Authenticator(person.headers.Origin, options);
   const { challenge } = (await person.post("/api/v1/me/passkeys/options")).body;
@@ -151,8 +154,9 @@ function cbor(value) {
         ? Buffer.of((major << 5) | 24, size)
         : Buffer.of((major << 5) | 25, size >> 8, size & 255);
   if (typeof value === "number") return value < 0 ? head(1, -1 - value) : head(0, value);
-  if (value instanceof Map)
+  if (value instanceof Map) {
     return Buffer.concat([head(5, value.size), ...[...value].flat().map(cbor)]);
+  }
   return Buffer.concat([
     head(typeof value === "string" ? 3 : 2, Buffer.byteLength(value)),
     Buffer.from(value),

@@ -1,4 +1,5 @@
-// Gets bundles from a portal, and takes them apart and puts them together again. Files are an object of name to Buffer.
+// Gets bundles from a portal, and takes them apart and puts them together again. Files are an
+// object of name to Buffer.
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { setTimeout as pause } from "node:timers/promises";
@@ -14,7 +15,10 @@ export const ALL_TIME = { from: "2000-01-01T00:00:00Z", to: "2200-01-01T00:00:00
 
 export const sha256Hex = (bytes) => createHash("sha256").update(bytes).digest("hex");
 
-/** Requests an export, waits for it and downloads it. Returns `{ item, zip, files }`. The portal must be doing its timed work. */
+/**
+ * Requests an export, waits for it and downloads it. Returns `{ item, zip, files }`. The portal
+ * must be doing its timed work.
+ */
 export async function exportBundle(person, period = {}) {
   const asked = await person.post("/api/v1/attestations", { ...ALL_TIME, ...period });
   assert(asked.status < 300, JSON.stringify(asked.body));
@@ -71,7 +75,10 @@ export const statementOf = (files) =>
 /** The log's newest private key, as whoever holds the data folder has it. */
 export const signerOf = ({ portal }) => portal.log.keyring.signers.at(-1);
 
-/** Signs attestation.json anew over the files as they now are. `edit` may change the statement first. */
+/**
+ * Signs attestation.json anew over the files as they now are. `edit` may change the statement
+ * first.
+ */
 export function resign(files, signer, edit = (statement) => statement) {
   const subject = Object.keys(files)
     .filter((name) => name !== "attestation.json")

@@ -84,8 +84,9 @@ export async function liveThroughPeriod(t) {
   await post("/retention", { days: 30 });
   await post("/teams", { name: "security" });
   const second = await t.addMember("reviewer");
-  for (const { id } of [reviewer, second])
+  for (const { id } of [reviewer, second]) {
     await post(`/members/${id}/teams`, { teams: ["security"] });
+  }
   const rule = await post("/approval-rules", {
     name: "Two with passkeys",
     teams: ["security"],
@@ -115,8 +116,9 @@ export async function liveThroughPeriod(t) {
     spent.again,
     envelope({ params: { amount: 12.5, currency: "EUR" } }),
     risky(SYSTEMIC),
-  ])
+  ]) {
     await ask(gate, sent);
+  }
   await post("/policy", {
     policy: {
       ...(await policyFileOf(t)),

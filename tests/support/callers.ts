@@ -1,4 +1,5 @@
-// Written from the protocol and not with the product's own client, so that the two cannot share a mistake.
+// Written from the protocol and not with the product's own client, so that the two cannot share a
+// mistake.
 import assert from "node:assert/strict";
 import { createHash, createHmac, randomBytes } from "node:crypto";
 import canonicalize from "canonicalize";
@@ -96,7 +97,10 @@ export class TestGate extends Caller {
   }
 }
 
-/** A reply in one line, such as "404 not_found: There is no such hold.", so that one pattern checks status, code and cause. */
+/**
+ * A reply in one line, such as "404 not_found: There is no such hold.", so that one pattern checks
+ * status, code and cause.
+ */
 export function said({ status, body }) {
   return body.code ? `${status} ${body.code}: ${body.detail}` : String(status);
 }
@@ -125,7 +129,10 @@ export async function detailOf(t, hold) {
   return (await t.admin.get(`/api/v1/inbox/${hold.id}`)).body;
 }
 
-/** A hold that was stored as pending and is about to expire. On a machine too slow for the margin, the margin grows. */
+/**
+ * A hold that was stored as pending and is about to expire. On a machine too slow for the margin,
+ * the margin grows.
+ */
 export async function openShortHold(t, gate, fields = {}, seconds = 0.2) {
   const record = holdRecord({ ...fields, expires_ts: inSeconds(seconds) });
   await gate.holds(record);

@@ -5,8 +5,9 @@ import { EnvelopeCipher } from "@/lib/portal/envelopes/envelope-cipher";
 /** Runs statements in one transaction with triggers off. */
 export function tamper({ portal }, ...statements) {
   return portal.db.$transaction(async (db) => {
-    for (const statement of ["SET LOCAL session_replication_role = replica", ...statements])
+    for (const statement of ["SET LOCAL session_replication_role = replica", ...statements]) {
       await db.$executeRawUnsafe(statement);
+    }
   });
 }
 
@@ -39,7 +40,9 @@ export async function dump(t) {
     .join("\n");
 }
 
-/** Every stored envelope's salt and body by its entry, as whoever also has the key can read them. */
+/**
+ * Every stored envelope's salt and body by its entry, as whoever also has the key can read them.
+ */
 export async function storedEnvelopes({ portal }) {
   const cipher = new EnvelopeCipher(portal);
   const rows = await portal.db.envelope.findMany({ orderBy: { entryIndex: "asc" } });

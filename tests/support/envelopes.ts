@@ -4,7 +4,10 @@ import { Caller, unique } from "./callers";
 export const BROAD = { reversibility: "irreversible", blast_radius: "broad" };
 export const SYSTEMIC = { reversibility: "irreversible", blast_radius: "systemic" };
 
-/** A mild change in production, in a session of its own, unless `fields` say otherwise. Keys that it does not know are axes. */
+/**
+ * A mild change in production, in a session of its own, unless `fields` say otherwise. Keys that it
+ * does not know are axes.
+ */
 export function envelope({
   verb = "update",
   ability = "ops/task",

@@ -1,4 +1,5 @@
-// Builds exports by hand, on a portal that does no timed work, so that a test decides what happens between the steps.
+// Builds exports by hand, on a portal that does no timed work, so that a test decides what happens
+// between the steps.
 import { expect, vi } from "vitest";
 import { verify } from "@/lib/audit/verify/verify";
 import { formatTime } from "@/lib/core/base/time";
@@ -43,7 +44,10 @@ export function verifyUnder(key, zip) {
   return verify({ input: asFile(zip), keys: [key] });
 }
 
-/** Appends an entry at `time`, or else as early as it can, and returns the entry's time. The log's time never runs back. */
+/**
+ * Appends an entry at `time`, or else as early as it can, and returns the entry's time. The log's
+ * time never runs back.
+ */
 export function markAt({ portal }, time = 0n) {
   return portal.log.commit(async (commit) => {
     if (time > commit.tip.lastTime) commit.tip.lastTime = time - 1n;

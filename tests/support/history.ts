@@ -40,7 +40,10 @@ export function readCsv(text, options = {}) {
   return parse(text, { bom: true, columns: true, ...options });
 }
 
-/** It begins with the admin Ana and the gate `gate_a`. Each entry is a microsecond after the last, unless it waits. */
+/**
+ * It begins with the admin Ana and the gate `gate_a`. Each entry is a microsecond after the last,
+ * unless it waits.
+ */
 export class History {
   logged = [];
   #clock = knownTime("2026-03-01T08:00:00Z");
@@ -274,8 +277,9 @@ export class History {
       scope,
       (name, text) => (files[name] = (files[name] ?? "") + text),
     );
-    for (const logged of this.logged.filter(({ time }) => time < to))
+    for (const logged of this.logged.filter(({ time }) => time < to)) {
       builder[logged.time < from ? "addContext" : "add"](logged);
+    }
     return {
       ...builder.finish(this.logged.find(({ time }) => time >= to) ?? null),
       csv: (name) => readCsv(files[`${name}.csv`]),

@@ -1,4 +1,5 @@
-// A real OpenID Connect provider on a loopback port. Its one page asks for a subject, and no password.
+// A real OpenID Connect provider on a loopback port. Its one page asks for a subject, and no
+// password.
 import { generateKeyPairSync, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
@@ -8,7 +9,10 @@ import Provider from "oidc-provider";
 const FORM = `<!doctype html><html lang="en"><title>Provider</title><form method="post"><label>Subject <input name="subject"></label>
 <button>Allow</button> <button name="cancel" value="1">Cancel</button></form>`;
 
-/** `accounts` maps a subject to its claims, which are given only by userinfo. `client` is the start of a body for POST /sso. */
+/**
+ * `accounts` maps a subject to its claims, which are given only by userinfo. `client` is the start
+ * of a body for POST /sso.
+ */
 export async function startProvider(portalUrl) {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
@@ -46,8 +50,9 @@ export async function startProvider(portalUrl) {
     const { params } = await provider.interactionDetails(request, response);
     if (request.method === "GET") return response.setHeader("Content-Type", "text/html").end(FORM);
     const form = new URLSearchParams(await text(request));
-    if (form.has("cancel"))
+    if (form.has("cancel")) {
       return provider.interactionFinished(request, response, { error: "access_denied" });
+    }
     const grant = new provider.Grant({
       accountId: form.get("subject"),
       clientId: params.client_id,

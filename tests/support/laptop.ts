@@ -1,4 +1,5 @@
-// A developer's machine: a throwaway home and project, and the one-file client as the portal serves it.
+// A developer's machine: a throwaway home and project, and the one-file client as the portal serves
+// it.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
@@ -43,8 +44,9 @@ export class Laptop {
       env: { PATH: process.env.PATH, HOME: this.home, ...env },
     });
     const output = { stdout: "", stderr: "" };
-    for (const stream of ["stdout", "stderr"])
+    for (const stream of ["stdout", "stderr"]) {
       child[stream].setEncoding("utf8").on("data", (text) => (output[stream] += text));
+    }
     child.stdin.on("error", () => {});
     if (input !== null) child.stdin.end(typeof input === "string" ? input : JSON.stringify(input));
     return Object.assign(

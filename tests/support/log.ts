@@ -3,7 +3,10 @@ import { Wakeups } from "@/lib/portal/db/wakeups";
 import { openLog } from "@/lib/portal/log/open-log";
 import { scratchFolder } from "./installation";
 
-/** The log as a second server has it: the same database and keys, but a memory and a data folder of its own. It works on the embedded database too. */
+/**
+ * The log as a second server has it: the same database and keys, but a memory and a data folder of
+ * its own. It works on the embedded database too.
+ */
 export function openSecondLog({ portal: { db, settings, keys, url, logger } }) {
   const own = {
     ...settings,

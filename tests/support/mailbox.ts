@@ -4,8 +4,10 @@ import PostalMime from "postal-mime";
 import { SMTPServer } from "smtp-server";
 
 /**
- * A real SMTP server on a loopback port. Post `channel` to /api/v1/channels to have the portal use it.
- * Each of `messages` is parsed (`subject`, `text`, `html`, `headers`, `attachments`), with `recipients` and `raw`.
+ * A real SMTP server on a loopback port. Post `channel` to /api/v1/channels to have the portal use
+ * it.
+ * Each of `messages` is parsed (`subject`, `text`, `html`, `headers`, `attachments`), with
+ * `recipients` and `raw`.
  * `options` are smtp-server's.
  */
 export async function startMailbox(options = {}) {

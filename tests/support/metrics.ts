@@ -21,7 +21,10 @@ export async function scrape(url) {
   );
 }
 
-/** A POST that the server has begun to serve, and that stays under way until `finish` sends its body. */
+/**
+ * A POST that the server has begun to serve, and that stays under way until `finish` sends its
+ * body.
+ */
 export async function beginPost(url, headers, body) {
   const sent = request(url, {
     method: "POST",

@@ -34,7 +34,10 @@ export async function addMail(t, fields = {}, options) {
   return { ...mailbox, ...(await addChannel(t, { ...mailbox.channel, ...fields })) };
 }
 
-/** Waits until every channel has followed the log's holds and nothing is left to send, so that silence means something. */
+/**
+ * Waits until every channel has followed the log's holds and nothing is left to send, so that
+ * silence means something.
+ */
 export async function settled({ portal: { db } }) {
   const last = await db.logEntry.findFirst({
     where: {

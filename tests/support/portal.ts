@@ -14,8 +14,9 @@ export const PASSWORD = "a member's long password";
 const CHEAP_PASSWORDS = [4, 1, 1];
 
 /**
- * The real server on a loopback port, without its pages. Pass an earlier portal's `variables` to start
- * the same installation again. Signing in goes through Next, so here a session is made directly, with a check of the password if one is given.
+ * The real server on a loopback port, without its pages. Pass an earlier portal's `variables` to
+ * start the same installation again. Signing in goes through Next, so here a session is made
+ * directly, with a check of the password if one is given.
  */
 export async function startPortal({ variables = null, settings = {}, timedWork = true } = {}) {
   const installation = variables ?? (await migratedInstallation());

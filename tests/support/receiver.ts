@@ -8,7 +8,8 @@ export const ALLOW_PRIVATE = { HOLDPOINT_ALLOW_PRIVATE_WEBHOOKS: "true" };
 
 /**
  * An HTTP server on a loopback port that stands for a webhook's endpoint, Slack or a push service.
- * `answer(request, count)` gives `{status, headers, body}`, a function that takes the response, or null to leave it hanging.
+ * `answer(request, count)` gives `{status, headers, body}`, a function that takes the response, or
+ * null to leave it hanging.
  */
 export async function startReceiver(answer = () => ({})) {
   const requests = [];

@@ -1,4 +1,5 @@
-// Holds real requests and replies against an OpenAPI document, with a validator that knows nothing of zod.
+// Holds real requests and replies against an OpenAPI document, with a validator that knows nothing
+// of zod.
 import Ajv from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 
@@ -27,7 +28,8 @@ export class ServedDocument {
   seen = new Set();
 
   constructor(document) {
-    // The document leaves replies open to later fields. Today's server must send none that it does not describe.
+    // The document leaves replies open to later fields. Today's server must send none that it does
+    // not describe.
     this.document = JSON.parse(JSON.stringify(document), (key, value) =>
       value?.type === "object" && value.properties
         ? { additionalProperties: false, ...value }
@@ -69,11 +71,12 @@ export class ServedDocument {
       schema,
       type.startsWith("application/json") ? JSON.parse(text) : text,
     );
-    if (status < 300)
+    if (status < 300) {
       faults.push(
         ...this.#queryFaults(operation, searchParams),
         ...this.#bodyFaults(operation, sent),
       );
+    }
     return faults.map((fault) => `${name} ${status}: ${fault}`);
   }
 

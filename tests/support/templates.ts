@@ -1,4 +1,5 @@
-// Making and migrating a database takes seconds and copying one does not, so tests start from copies.
+// Making and migrating a database takes seconds and copying one does not, so tests start from
+// copies.
 import { cpSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";

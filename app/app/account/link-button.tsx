@@ -5,7 +5,10 @@ import { ErrorNotice } from "@/components/ui/notice";
 import { post } from "../../_data/api";
 import { signInWithSso } from "../../_data/sign-in";
 
-/** Signs the member in again through the provider, and links their account there if it is not linked yet. */
+/**
+ * Signs the member in again through the provider, and links their account there if it is not linked
+ * yet.
+ */
 export function LinkButton({
   destination,
   children,

@@ -26,8 +26,9 @@ export function ChainCheck({ size }: { size: number | undefined }): ReactNode {
         hasResult = next.status !== "checking";
         setEvent(next);
       }).catch(() => {});
-      if (!hasResult)
+      if (!hasResult) {
         throw new Error("The check broke off before the end, so it shows nothing. Run it again.");
+      }
     },
   });
   const { isIdle, mutate } = check;

@@ -7,13 +7,14 @@ import { RestoreButton } from "./restore-button";
 /** What to do while the log refuses to append. The banner above has said why. */
 export function LogProblem({ problem }: { problem: Problem }): ReactNode {
   const mayAcknowledge = useMay("manage_log");
-  if (problem.code === "clock_skew")
+  if (problem.code === "clock_skew") {
     return (
       <Notice tone="urgent">
         Correct the clock of the database’s machine, or of this server. The portal then resumes by
         itself.
       </Notice>
     );
+  }
   if (problem.code === "unavailable") {
     return (
       <Notice tone="urgent">

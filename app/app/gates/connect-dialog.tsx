@@ -47,8 +47,9 @@ export function ConnectDialog({
     post<NewRegistrationToken>(`/gates/${gateId}/registration-tokens`, { purpose: "agent" }),
   );
   // Closing it leads back here, since the secrets are not shown again.
-  if (gate && mint.data)
+  if (gate && mint.data) {
     return <ConnectAgentDialog gate={gate} token={mint.data} onClose={() => mint.reset()} />;
+  }
   return (
     <Dialog title={title} onClose={onClose} isWide>
       {isNew && (

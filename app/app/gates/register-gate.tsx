@@ -19,7 +19,7 @@ export function RegisterGate({ onClose }: { onClose(): void }): ReactNode {
       ),
     );
   });
-  if (connection)
+  if (connection) {
     return (
       <ConnectDialog
         title="The gate is registered"
@@ -28,6 +28,7 @@ export function RegisterGate({ onClose }: { onClose(): void }): ReactNode {
         onClose={onClose}
       />
     );
+  }
   return (
     <FormDialog
       title="Register a gate"

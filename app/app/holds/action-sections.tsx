@@ -112,7 +112,10 @@ export function ActionSections({
   );
 }
 
-/** The working folder and a command's description have sections of their own, unless those say something else. */
+/**
+ * The working folder and a command's description have sections of their own, unless those say
+ * something else.
+ */
 function isShownElsewhere(
   { name, value }: Field,
   { place, command, explanation }: ActionView,

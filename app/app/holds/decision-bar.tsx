@@ -61,7 +61,8 @@ export function DecisionBar({
     onChoose(chosen);
   }
 
-  // With a confirmation open the letters sleep even if its field has gone, or the rest of a typed reason would act as keys.
+  // With a confirmation open the letters sleep even if its field has gone, or the rest of a typed
+  // reason would act as keys.
   useKeys({
     a: may.approve && !choice && (() => choose("approve")),
     d: may.deny && !choice && (() => choose("deny")),

@@ -41,7 +41,10 @@ const PRESETS: Record<Choice, string[]> = {
 /** "ok" and "test" are not worth offering again. */
 const SHORTEST_SUGGESTION = 8;
 
-/** The second of the two inputs that a decision takes. It opens in place, so the command stays in sight. */
+/**
+ * The second of the two inputs that a decision takes. It opens in place, so the command stays in
+ * sight.
+ */
 export function DecisionForm({
   holds,
   choice,
@@ -175,7 +178,8 @@ export function DecisionForm({
                 : "primary"
             }
             aria-busy={isSending}
-            // This button appears where the first was, so the second half of a double click must not count.
+            // This button appears where the first was, so the second half of a double click must
+            // not count.
             onClick={(event) => event.detail < 2 && submit()}
             className="max-md:flex-1"
           >
@@ -191,8 +195,9 @@ export function DecisionForm({
 
 function effectOf(holds: HoldDetail[]): string {
   const [hold] = holds;
-  if (!hold || holds.length > 1)
+  if (!hold || holds.length > 1) {
     return `${holds.length} ${holds.some(({ task_id }) => task_id) ? "holds" : "actions"}`;
+  }
   if (hold.task_id) return "the task";
   const verb = knownVerb(hold.verb);
   const environment = knownEnvironment(hold.environment);

@@ -3,14 +3,18 @@ import { Marked } from "@/components/ui/marked-text";
 import type { Edit } from "@/lib/core/wording/edit-diff";
 import { FieldList } from "./field-list";
 
-// Red and green would read as risk and safety. The sign is drawn by CSS, in a column that no text can reach.
+// Red and green would read as risk and safety. The sign is drawn by CSS, in a column that no text
+// can reach.
 const LOOKS = {
   kept: { Tag: "span", look: "text-muted before:content-['']" },
   removed: { Tag: "del", look: "bg-sunken before:content-['−']" },
   added: { Tag: "ins", look: "bg-chosen font-semibold before:content-['+']" },
 } as const;
 
-/** Each names its two arguments and claims no more: the portal has not seen the file, and a text may begin or end within a line. */
+/**
+ * Each names its two arguments and claims no more: the portal has not seen the file, and a text may
+ * begin or end within a line.
+ */
 export function EditDiffs({ edits }: { edits: Edit[] }): ReactNode {
   if (edits.length === 0) return null;
   return (

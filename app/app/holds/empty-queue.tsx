@@ -11,7 +11,10 @@ import { useMay, usePortal } from "../../_data/portal-context";
 import { EmptyInbox } from "./empty-inbox";
 import { filterBy, type InboxFilters } from "./inbox-filters";
 
-/** Says why there are no rows. "All clear" is the last resort, and needs a live answer that nothing waits. */
+/**
+ * Says why there are no rows. "All clear" is the last resort, and needs a live answer that nothing
+ * waits.
+ */
 export function EmptyQueue({
   list,
   filters,
@@ -25,7 +28,7 @@ export function EmptyQueue({
   const seesAll = useMay("read");
   const isPending = filters.status === "pending";
   const failure = outage ?? list.error?.message;
-  if (failure)
+  if (failure) {
     return (
       <CannotLoad
         what="the inbox"
@@ -33,6 +36,7 @@ export function EmptyQueue({
         onRetry={list.refetch}
       />
     );
+  }
   if (!list.data || list.isStale) return <Loading />;
   if (
     filters.q ||
@@ -67,13 +71,14 @@ export function EmptyQueue({
       </EmptyState>
     );
   }
-  if (problem)
+  if (problem) {
     return (
       <CannotLoad
         what="new holds"
         cause="Gates cannot deliver holds until the log accepts entries again."
       />
     );
+  }
   if (filters.mine && pending > 0) {
     return (
       <EmptyState icon={UserCheck} title="Nothing waits for you">

@@ -57,14 +57,17 @@ function explanationOf({ status, reason, claim }: HoldDetail): string {
 
 function fateOfApproval(hold: HoldDetail): string {
   const { void_at, spent_at, policy, claim, task_id, history } = hold;
-  if (task_id)
+  if (task_id) {
     return void_at
       ? "The approval was made void."
       : "This approves the task. Each action that follows still goes through its gate.";
-  if (policy !== null && spent_at && !claim)
+  }
+  if (policy !== null && spent_at && !claim) {
     return "The engine allowed the action once, which used this approval up.";
-  if (policy !== null && !spent_at && !void_at)
+  }
+  if (policy !== null && !spent_at && !void_at) {
     return "The agent has not used this approval yet, as far as the portal knows.";
+  }
   if (void_at) {
     const voiding = history.findLast(({ type }) => type === "hold.voided");
     const why = voiding?.sentence ?? "The approval was made void.";

@@ -13,7 +13,10 @@ export function filtersOf(params: URLSearchParams): InboxFilters {
   };
 }
 
-/** A selection that the new list may not hold would only confuse. Pending and Resolved are two places, so Back leads from one to the other. */
+/**
+ * A selection that the new list may not hold would only confuse. Pending and Resolved are two
+ * places, so Back leads from one to the other.
+ */
 export function filterBy(changes: Partial<InboxFilters>): void {
   const wasPending = filtersOf(new URLSearchParams(location.search)).status === "pending";
   const isSwitch = changes.status !== undefined && (changes.status === "") !== wasPending;

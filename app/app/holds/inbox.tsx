@@ -32,8 +32,9 @@ const ROWS_AHEAD = 10;
 export function Inbox(): ReactNode {
   const picking = usePicking();
   const [isReviewing, setReviewing] = useState(false);
-  if (!isReviewing || !picking.ids?.length)
+  if (!isReviewing || !picking.ids?.length) {
     return <QueueAndHold picking={picking} onReview={() => setReviewing(true)} />;
+  }
   return (
     <div data-hold-open className="flex min-h-0 flex-1 flex-col">
       <SetReview
@@ -54,7 +55,8 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
   const params = useUrlParams();
   const filters = filtersOf(params);
   const filtersKey = JSON.stringify(filters);
-  // The first hold opens by itself, but stays out of the URL: changing that would cancel a link that was just clicked.
+  // The first hold opens by itself, but stays out of the URL: changing that would cancel a link
+  // that was just clicked.
   const [opened, setOpened] = useState<{ id: string; filtersKey: string } | null>(null);
   const selectedId = params.get("hold") ?? (opened?.filtersKey === filtersKey ? opened.id : null);
   const list = usePages<HoldItem>("/inbox", filters);
@@ -84,9 +86,9 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
   const { position, previousId, nextId } = useNeighbours(present, selectedId);
   const firstId = list.isStale ? undefined : present[0];
 
-  if (selectedId === null && firstId && matchMedia(TWO_PANES).matches)
+  if (selectedId === null && firstId && matchMedia(TWO_PANES).matches) {
     setOpened({ id: firstId, filtersKey });
-  else if (opened && (params.has("hold") || opened.filtersKey !== filtersKey)) setOpened(null);
+  } else if (opened && (params.has("hold") || opened.filtersKey !== filtersKey)) setOpened(null);
 
   useEffect(() => {
     if (nextId) void client.prefetchQuery(readOptions(`/inbox/${nextId}`));

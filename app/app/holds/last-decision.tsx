@@ -4,7 +4,10 @@ import { ReceiptButton } from "@/components/ui/download-button";
 import { Line } from "@/components/ui/marked-text";
 import type { HoldItem } from "@/lib/core/protocol/inbox-api";
 
-/** The inbox moves on after a decision, so this says that it was recorded. It has no timer: text that moves by itself gets misread. */
+/**
+ * The inbox moves on after a decision, so this says that it was recorded. It has no timer: text
+ * that moves by itself gets misread.
+ */
 export function LastDecision({
   hold,
   onSelect,

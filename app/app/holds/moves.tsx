@@ -8,7 +8,10 @@ export interface Moving {
   onNext?(): void;
 }
 
-/** The ways off a hold, for screens that show the queue or a hold, but not both. Any children stand between them. */
+/**
+ * The ways off a hold, for screens that show the queue or a hold, but not both. Any children stand
+ * between them.
+ */
 export function Moves({ onLeave, onNext, children }: Moving & { children?: ReactNode }): ReactNode {
   return (
     <div className={`flex justify-end gap-2 ${children ? "" : "lg:hidden"}`}>

@@ -26,7 +26,10 @@ interface Props {
   onClose(isDone: boolean): void;
 }
 
-/** Every command of the set, whole, above one decision. The holds are read once, so nothing shifts or joins while they are reviewed. */
+/**
+ * Every command of the set, whole, above one decision. The holds are read once, so nothing shifts
+ * or joins while they are reviewed.
+ */
 export function SetReview({ ids, onLeaveOut, onClose }: Props): ReactNode {
   const reads = useQueries({
     queries: ids.map((id) => ({
@@ -72,8 +75,9 @@ export function SetReview({ ids, onLeaveOut, onClose }: Props): ReactNode {
     escape: () => (isIdle || decide.data ? onClose(decide.isSuccess) : choose(null)),
   });
 
-  if (decide.data)
+  if (decide.data) {
     return <SetResult holds={holds} outcome={decide.data} onClose={() => onClose(true)} />;
+  }
   return (
     <>
       <div className="border-b">

@@ -7,7 +7,10 @@ type Stretch = [from: number, to: number];
 const SLACK_PX = 4;
 const TWO_LINES_PX = 56;
 
-/** Whether some of the command or arguments has never been in sight in `pane`. Jumping to the end leaves the middle unseen. */
+/**
+ * Whether some of the command or arguments has never been in sight in `pane`. Jumping to the end
+ * leaves the middle unseen.
+ */
 export function useHasUnseen(pane: RefObject<HTMLElement | null>, isLoaded: boolean): boolean {
   const unseen = useRef<Stretch[]>([[0, 1]]);
   const [hasUnseen, setHasUnseen] = useState(false);
@@ -48,12 +51,15 @@ export function useCommandAboveForm(
     if (
       first &&
       first.getBoundingClientRect().top + TWO_LINES_PX > pane.current.getBoundingClientRect().bottom
-    )
+    ) {
       first.scrollIntoView({ block: "nearest" });
+    }
   }, [pane, isConfirming]);
 }
 
-/** The command and its arguments are a hold's first section. What is folded away there repeats them. */
+/**
+ * The command and its arguments are a hold's first section. What is folded away there repeats them.
+ */
 function partsIn(pane: HTMLElement): Element[] {
   return [...pane.querySelectorAll("article > section:first-of-type :is(pre, dl):not(details *)")];
 }

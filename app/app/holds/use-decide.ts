@@ -14,7 +14,10 @@ interface Decide {
   refusal: Error | null;
 }
 
-/** `readAt` is when the hold was last read. Cancelling does not settle the doubt about a lost reply; only a later read does. */
+/**
+ * `readAt` is when the hold was last read. Cancelling does not settle the doubt about a lost reply;
+ * only a later read does.
+ */
 export function useDecide(
   hold: HoldDetail,
   readAt: number,

@@ -4,7 +4,10 @@ import { isAimedAt, useKeyDown } from "./use-keys";
 /** Less than a whole page, so that no line falls between two. */
 const PAGE_SHARE = 0.85;
 
-/** Pages through `pane` wherever the focus is, since whoever can approve by keyboard must be able to read by it. */
+/**
+ * Pages through `pane` wherever the focus is, since whoever can approve by keyboard must be able to
+ * read by it.
+ */
 export function useScrollKeys(pane: RefObject<HTMLElement | null>): void {
   useKeyDown((event) => {
     const pages = pagesFor(event);

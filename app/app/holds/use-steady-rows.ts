@@ -7,7 +7,8 @@ export interface SteadyRow {
 }
 
 /**
- * The rows to show. While `isBusy`, none moves: a hold that leaves keeps its place, and one that arrives goes to the end.
+ * The rows to show. While `isBusy`, none moves: a hold that leaves keeps its place, and one that
+ * arrives goes to the end.
  * A new `listKey` means that the reviewer asked for a change, so the order starts afresh.
  */
 export function useSteadyRows(
@@ -16,8 +17,9 @@ export function useSteadyRows(
   listKey: string,
 ): SteadyRow[] {
   const [shown, setShown] = useState({ holds, isBusy, listKey, rows: arrange([], holds ?? []) });
-  if (shown.holds === holds && shown.isBusy === isBusy && shown.listKey === listKey)
+  if (shown.holds === holds && shown.isBusy === isBusy && shown.listKey === listKey) {
     return shown.rows;
+  }
   const rows = arrange(isBusy && shown.listKey === listKey ? shown.rows : [], holds ?? []);
   setShown({ holds, isBusy, listKey, rows });
   return rows;

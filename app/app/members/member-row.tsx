@@ -87,8 +87,9 @@ function waysOf(
   sso: SsoSettings | null | undefined,
 ): string {
   const keys = passkeys > 0 && counted(passkeys, "passkey");
-  if (sso?.required)
+  if (sso?.required) {
     return `${isLinked ? "signs in with" : "has not yet used"} single sign-on${keys ? ` · has ${keys}` : ""}`;
+  }
   const ways = [
     isLinked && sso !== null && "single sign-on",
     password && "a password",

@@ -24,10 +24,11 @@ export async function readBrowserPush(): Promise<BrowserPush> {
 /** Safari asks for permission only within the click, so nothing may be awaited before this. */
 export async function askPermission(): Promise<void> {
   const answer = await Notification.requestPermission();
-  if (answer !== "granted")
+  if (answer !== "granted") {
     throw new Error(
       answer === "denied" ? BLOCKED : "The browser’s question was closed without an answer.",
     );
+  }
 }
 
 export async function subscribe(
@@ -59,7 +60,8 @@ async function currentSubscription(): Promise<PushSubscription | null> {
 
 function obstacleToPush(): string | null {
   if (!isSecureContext) return "Browsers allow notifications only over https, or on localhost.";
-  if ("serviceWorker" in navigator && "PushManager" in window && "Notification" in window)
+  if ("serviceWorker" in navigator && "PushManager" in window && "Notification" in window) {
     return Notification.permission === "denied" ? BLOCKED : null;
+  }
   return "This browser has no Web Push. On an iPhone or iPad, choose Share, then Add to Home Screen, and open Holdpoint from there.";
 }

@@ -7,7 +7,10 @@ import { CHANNEL_WORDS } from "./channel-words";
 const PLAIN = { autoComplete: "off", autoCapitalize: "none", spellCheck: false };
 const USUAL_PORTS = { starttls: 587, tls: 465, none: 25 };
 
-/** With `channel` they show its settings. Its secrets are never shown, and stay if their fields are left empty. */
+/**
+ * With `channel` they show its settings. Its secrets are never shown, and stay if their fields are
+ * left empty.
+ */
 export function ChannelFields({
   type,
   channel,
@@ -181,13 +184,14 @@ export function channelBodyOf(type: ChannelType, values: Record<string, string>)
     daily_checkpoint: "daily_checkpoint" in values,
   };
   if (type === "push") return common;
-  if (type !== "smtp")
+  if (type !== "smtp") {
     return {
       ...common,
       url: given("url"),
       catch_all: "catch_all" in values,
       new_secret: "new_secret" in values || undefined,
     };
+  }
   const login =
     "has_login" in values
       ? { username: given("username"), password: values.password || undefined }

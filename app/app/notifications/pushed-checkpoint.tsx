@@ -6,7 +6,9 @@ import { useLinkToken } from "../../_data/url-state";
 
 const NOTE = /^\S+\n\d+\n\S+\n\n(— \S+ \S+\n)+$/;
 
-/** A push cannot carry a file, so its checkpoint rides in the fragment of the address that it opens. */
+/**
+ * A push cannot carry a file, so its checkpoint rides in the fragment of the address that it opens.
+ */
 export function PushedCheckpoint(): ReactNode {
   const checkpoint = new URLSearchParams(useLinkToken() ?? "").get("checkpoint");
   const [isClosed, setClosed] = useState(false);

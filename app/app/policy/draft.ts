@@ -76,7 +76,8 @@ export function fileOf(draft: Draft): PolicyFile {
 }
 
 export async function importPolicy(file: File): Promise<Policy> {
-  if (file.size > LARGEST_FILE)
+  if (file.size > LARGEST_FILE) {
     throw new Error("The file is larger than 1 MiB, so it is no policy.");
+  }
   return readPolicyFile(new Uint8Array(await file.arrayBuffer()));
 }

@@ -14,13 +14,14 @@ export function ReplayResult({
   const skipped =
     erased > 0 &&
     ` ${counted(erased, "decision")} could not be replayed, because the command was erased.`;
-  if (since === null)
+  if (since === null) {
     return (
       <Notice>
         There are no decisions of the engine to replay, so nothing shows what this draft would
         change.{skipped}
       </Notice>
     );
+  }
   const total = looser + stricter + other_rule;
   const counts = Object.entries({
     "more leniently": looser,

@@ -29,8 +29,9 @@ export function TaskForm({ model }: { model: string | null | undefined }): React
   }
 
   function onKeyDown(event: KeyboardEvent<HTMLFormElement>): void {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.repeat)
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.repeat) {
       event.currentTarget.requestSubmit();
+    }
   }
 
   return (

@@ -22,7 +22,10 @@ interface AgentKind {
 export const agentNames = ["openhands", "claude-code"] as const;
 export type AgentName = (typeof agentNames)[number];
 
-/** Both agents let an action run when its hook times out, so the wait for a person ends a minute before this. */
+/**
+ * Both agents let an action run when its hook times out, so the wait for a person ends a minute
+ * before this.
+ */
 export const HOOK_TIMEOUT_SECONDS = 960;
 
 export const AGENTS: Record<AgentName, AgentKind> = {

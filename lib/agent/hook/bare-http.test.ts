@@ -33,6 +33,7 @@ test("a reply that is cut anywhere, or is not HTTP, is no reply", async () => {
     ...cut,
     "SSH-2.0\r\n\r\n",
     "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n-1\r\n",
-  ])
+  ]) {
     expect(await answered(reply), JSON.stringify(reply)).toBe("the reply broke off");
+  }
 });

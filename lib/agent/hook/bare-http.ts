@@ -1,4 +1,5 @@
-// One HTTP/1.1 exchange on a socket of its own. A hook makes a single request, and node:http would add a fifth of Node's start-up time to each tool call.
+// One HTTP/1.1 exchange on a socket of its own. A hook makes a single request, and node:http would
+// add a fifth of Node's start-up time to each tool call.
 import { connect } from "node:net";
 import { type Reply, type Sent, sendByNode } from "@/lib/agent/sdk/request";
 import { systemCode } from "@/lib/core/base/errors";
@@ -6,8 +7,9 @@ import { systemCode } from "@/lib/core/base/errors";
 export async function sendBare(url: URL, sent: Sent): Promise<Reply> {
   if (url.protocol !== "http:") return sendByNode(url, sent);
   // Resolving a name costs as much again, and localhost is nearly always this address.
-  if (url.hostname !== "localhost")
+  if (url.hostname !== "localhost") {
     return exchange(url.hostname.replace(/^\[|\]$/g, ""), url, sent);
+  }
   return exchange("127.0.0.1", url, sent).catch((error: unknown) =>
     systemCode(error) === "ECONNREFUSED" ? exchange("localhost", url, sent) : Promise.reject(error),
   );

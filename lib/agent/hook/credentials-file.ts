@@ -1,4 +1,5 @@
-// The file that `connect` writes. It is checked by hand, since a hook cannot afford to load a schema library.
+// The file that `connect` writes. It is checked by hand, since a hook cannot afford to load a
+// schema library.
 import { join, resolve } from "node:path";
 import { membersOf } from "@/lib/agent/sdk/json";
 import { ALLOW_BY_VARIABLE, refusePlainHttp, type Transport } from "@/lib/agent/sdk/plain-http";
@@ -25,7 +26,10 @@ export interface Credentials {
   evidence_signing_key?: string;
   /** The operator accepts plain HTTP to these addresses. */
   allow_http?: boolean;
-  /** The SHA-256 of the one-time token that brought it, so that running the same line again is harmless. */
+  /**
+   * The SHA-256 of the one-time token that brought it, so that running the same line again is
+   * harmless.
+   */
   connected_with?: string;
   /** The agent's settings files that `connect` added the hook to. */
   settings_files?: string[];
@@ -42,8 +46,9 @@ export function credentialsPath(given: string | undefined, agent?: AgentName): s
 
 export function readCredentials(path: string): Credentials | null {
   const file = readJsonFile(path, REMEDY);
-  if (typeof file?.value.v === "number" && file.value.v > 1)
+  if (typeof file?.value.v === "number" && file.value.v > 1) {
     throw new OperatorError(`${path} was written by a newer Holdpoint: upgrade this client.`);
+  }
   const fault = file && faultyField(file.value);
   if (fault) throw new OperatorError(`${path} has no usable ${fault}: ${REMEDY}.`);
   return file && (file.value as unknown as Credentials);
@@ -96,9 +101,10 @@ export function usableOrigin(text: string, source: string): string {
 /** People paste the address of whichever page they have open. */
 export function portalOrigin(text: string, source: string): string {
   const url = plainUrl(text.trim());
-  if (!url)
+  if (!url) {
     throw new OperatorError(
       `${source} must be the portal's http or https address, such as http://localhost:3000.`,
     );
+  }
   return url.origin;
 }

@@ -27,7 +27,10 @@ const FROM_RELEASE_1 =
   "has no entry for PermissionRequest, like one from release 1, which needs an upgrade: " +
   "Claude Code asks again about what a person approved";
 
-/** Reads the settings as the agent would, if it were started in this folder. It runs nothing that it finds there. */
+/**
+ * Reads the settings as the agent would, if it were started in this folder. It runs nothing that it
+ * finds there.
+ */
 export function examineHook(agent: AgentName): HookState {
   const { title, userFile, managedFiles } = AGENTS[agent];
   const state: HookState = { files: [], problems: [] };
@@ -44,25 +47,28 @@ export function examineHook(agent: AgentName): HookState {
       if (
         settings.disableAllHooks === true &&
         !state.files.some((one) => one !== file && managedFiles.includes(one))
-      )
+      ) {
         state.problems.push(
           `${file} sets disableAllHooks, so ${title} runs no hook. Remove that setting.`,
         );
+      }
       if (
         settings.allowManagedHooksOnly === true &&
         managedFiles.includes(file) &&
         hooks.length === 0
-      )
+      ) {
         state.problems.push(
           `${file} allows managed hooks only. Ask its owner to add what connect --managed prints.`,
         );
+      }
       for (const { matcher, hook } of hooks) {
         const words = wordsOf(hook.command);
-        if (state.files.length === 0)
+        if (state.files.length === 0) {
           Object.assign(state, {
             client: words[words.indexOf("hook") - 1],
             credentials: credentialsNamedIn(hook.command),
           });
+        }
         state.files.push(file);
         commands.add(hook.command);
         const faults = faultsOf(agent, matcher, hook, words);
@@ -74,10 +80,11 @@ export function examineHook(agent: AgentName): HookState {
       state.problems.push(messageOf(error));
     }
   }
-  if (commands.size > 1)
+  if (commands.size > 1) {
     state.problems.push(
       `${title} has more than one Holdpoint hook (${state.files.join(", ")}), so each action would be asked about twice. Remove all but one.`,
     );
+  }
   const [first] = state.files;
   if (first && agent === "claude-code" && !isSkillShellOff(".")) {
     state.problems.push(skillShellProblem(first));
@@ -113,8 +120,9 @@ function skillShellProblem(hookFile: string): string {
 function remedyFor(agent: AgentName, file: string): string {
   const { managedFiles, userFile } = AGENTS[agent];
   const connect = `connect --agent ${agent}`;
-  if (managedFiles.includes(file))
+  if (managedFiles.includes(file)) {
     return `Ask its owner to merge what ${connect} --managed prints.`;
+  }
   return `Run ${connect}${file === userFile() ? "" : " --project"} again to mend it.`;
 }
 

@@ -33,7 +33,10 @@ export interface Access {
   stored: { path: string; credentials: Credentials } | null;
 }
 
-/** A named file comes first, so that no variable can turn an installed hook to another engine. Then a token in the environment, then the usual files. */
+/**
+ * A named file comes first, so that no variable can turn an installed hook to another engine. Then
+ * a token in the environment, then the usual files.
+ */
 export function findAccess(given: string | undefined, agent?: AgentName): Access {
   const named = given || plain(process.env, "HOLDPOINT_CREDENTIALS") || undefined;
   const paths = named
@@ -45,10 +48,11 @@ export function findAccess(given: string | undefined, agent?: AgentName): Access
   const shared = { ...readHookSettings(settingsFile), protect: [...paths, settingsFile], hasHook };
   const token = named ? undefined : readSecret(process.env, "HOLDPOINT_TOKEN")?.trim();
   if (token) {
-    if (!TOKEN_FORM.test(token) || !/^rfx_(gate|ac)_/.test(token))
+    if (!TOKEN_FORM.test(token) || !/^rfx_(gate|ac)_/.test(token)) {
       throw new OperatorError(
         "HOLDPOINT_TOKEN must be a gate token or an agent credential, which start with rfx_gate_ and rfx_ac_.",
       );
+    }
     return {
       options: {
         ...shared,
@@ -86,8 +90,9 @@ export function findAccess(given: string | undefined, agent?: AgentName): Access
 /** From HOLDPOINT_MAX_WAIT. */
 export function maxWaitSeconds(): number | undefined {
   const text = plain(process.env, "HOLDPOINT_MAX_WAIT");
-  if (text !== null && !/^\d+(\.\d+)?$/.test(text))
+  if (text !== null && !/^\d+(\.\d+)?$/.test(text)) {
     throw new OperatorError("HOLDPOINT_MAX_WAIT must be a number of seconds.");
+  }
   return text === null ? undefined : Number(text);
 }
 
@@ -98,12 +103,14 @@ function readHookSettings(path: string): Pick<HoldpointOptions, "toolMap" | "fai
     ...others
   } = readJsonFile(path, "mend it, or remove it")?.value ?? {};
   const [other] = Object.keys(others);
-  if (other !== undefined)
+  if (other !== undefined) {
     throw new OperatorError(
       `${path} has the key ${JSON.stringify(other)}, and only toolMap and fail are known.`,
     );
-  if (fail !== "closed" && fail !== "reads" && fail !== "open")
+  }
+  if (fail !== "closed" && fail !== "reads" && fail !== "open") {
     throw new OperatorError(`In ${path}, fail must be "closed", "reads" or "open".`);
+  }
   if (!isRecord(toolMap) || !Object.entries(toolMap).every(isSoundMapping)) {
     throw new OperatorError(
       `In ${path}, toolMap must give each tool that is not built in the name of a built-in one, as in {"acme_runner": "Bash"}.`,

@@ -1,4 +1,5 @@
-// Our entry in an agent's settings. These functions work on the parsed file, and leave all else in it as it is.
+// Our entry in an agent's settings. These functions work on the parsed file, and leave all else in
+// it as it is.
 import { isRecord, membersOf } from "@/lib/agent/sdk/json";
 import { OperatorError } from "@/lib/core/base/errors";
 import { quoteWord } from "@/lib/core/base/shell-words";
@@ -85,7 +86,10 @@ function withEntry(settings: Settings, path: string[], hook: Settings, file: str
   });
 }
 
-/** OpenHands also takes Claude Code's spelling. It then ignores what stands beside `hooks`, and refuses an event that is spelt both ways. */
+/**
+ * OpenHands also takes Claude Code's spelling. It then ignores what stands beside `hooks`, and
+ * refuses an event that is spelt both ways.
+ */
 function listPathIn(settings: Settings, agent: AgentName): string[] {
   if (agent !== "openhands") return AGENTS[agent].listPath;
   const wrapper = "hooks" in settings ? ["hooks"] : [];
@@ -105,10 +109,11 @@ function changeList(
   change: (list: unknown[]) => unknown[],
 ): Settings {
   const before = settings[key] ?? (below.length > 0 ? {} : []);
-  if (!(below.length > 0 ? isRecord(before) : Array.isArray(before)))
+  if (!(below.length > 0 ? isRecord(before) : Array.isArray(before))) {
     throw new OperatorError(
       `In ${file}, ${key} must be ${below.length > 0 ? "an object" : "a list"}. Mend that, and try again.`,
     );
+  }
   const after =
     below.length > 0
       ? changeList(before as Settings, below, file, change)

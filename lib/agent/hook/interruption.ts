@@ -1,6 +1,9 @@
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-/** From `watch` until `release`, a signal aborts the wait and does not end the process, so that the hold can be withdrawn. */
+/**
+ * From `watch` until `release`, a signal aborts the wait and does not end the process, so that the
+ * hold can be withdrawn.
+ */
 export function interruption(): { signal: AbortSignal; watch(): void; release(): void } {
   const controller = new AbortController();
   const abort = (): void => controller.abort();

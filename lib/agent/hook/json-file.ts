@@ -23,9 +23,10 @@ export function readJsonFile(
   } catch {
     value = null;
   }
-  if (!isRecord(value))
+  if (!isRecord(value)) {
     throw new OperatorError(
       `${path} is not a JSON object in UTF-8, with no comments or trailing commas: ${remedy}.`,
     );
+  }
   return { text, value };
 }

@@ -36,7 +36,8 @@ export async function runHook(
   process.on("uncaughtException", () => process.exit(BLOCK));
   const { outcome, held } = await governCall(agent, credentials, clientFile).catch(failure);
   const { mayRun, message } = outcome;
-  // A reviewer's words reach a terminal. The tables that mark hidden characters are loaded only when there may be one.
+  // A reviewer's words reach a terminal. The tables that mark hidden characters are loaded only
+  // when there may be one.
   const line =
     /^[ -~]*$/.test(message) && !message.includes("  ")
       ? message
@@ -55,8 +56,9 @@ async function governCall(
   credentials: string | undefined,
   clientFile: string,
 ): Promise<Governed> {
-  if (!isAgentName(agent))
+  if (!isAgentName(agent)) {
     throw new OperatorError(`The hook must be told its agent: ${agentNames.join(" or ")}.`);
+  }
   const agentWatch = watchAgent();
   const { title, eventKey, folderKey, projectVariable } = AGENTS[agent];
   const event = parseEvent(await readInput());
@@ -74,8 +76,9 @@ async function governCall(
     new OperatorError(
       `The hook's input has no usable ${key}, so it is not what ${title} sends before a tool call.`,
     );
-  if ((event[eventKey] ?? "PreToolUse") !== "PreToolUse" && event[eventKey] !== "pre_tool_use")
+  if ((event[eventKey] ?? "PreToolUse") !== "PreToolUse" && event[eventKey] !== "pre_tool_use") {
     throw lacking(eventKey);
+  }
   if (typeof tool !== "string" || tool === "") throw lacking("tool_name");
   if (!isRecord(input)) throw lacking("tool_input");
   if (typeof session !== "string" || session === "") throw lacking("session_id");
@@ -114,8 +117,9 @@ async function governCall(
   const project = workingFolders.project ?? workingFolders.cwd ?? ".";
   const holdReason = isSkill && !isSkillShellOff(project) ? SKILL_SHELL_REASON : undefined;
   const outcome = await holdpoint.govern({ tool, input, holdReason }, { signal, onHold });
-  if (outcome.mayRun && isTerminal && typeof input.command === "string")
+  if (outcome.mayRun && isTerminal && typeof input.command === "string") {
     saveShellState(session, input.command, workingFolders);
+  }
   if (isClaudeCode && liftsPrompts(outcome, held)) await noteApprovedCall(event);
   return { outcome, held };
 }
@@ -126,7 +130,9 @@ async function answerPrompt(event: Record<string, unknown>): Promise<never> {
   process.exit(0);
 }
 
-/** Input that never ends must not last until the agent's timeout, which would let the action run. */
+/**
+ * Input that never ends must not last until the agent's timeout, which would let the action run.
+ */
 function readInput(): Promise<string> {
   return new Promise((resolve, reject) => {
     const parts: Buffer[] = [];
@@ -139,26 +145,28 @@ function readInput(): Promise<string> {
       .on("error", reject)
       .on("end", () => resolve(Buffer.concat(parts).toString()))
       .on("data", (part: Buffer) => {
-        if ((bytes += part.length) > INPUT_MIB * 1024 * 1024)
+        if ((bytes += part.length) > INPUT_MIB * 1024 * 1024) {
           reject(new OperatorError(`The hook's input is larger than ${INPUT_MIB} MiB.`));
-        else parts.push(part);
+        } else parts.push(part);
       });
   });
 }
 
 function parseEvent(given: string): Record<string, unknown> {
   const text = given.replace(/^\uFEFF/, "");
-  if (text.trim() === "")
+  if (text.trim() === "") {
     throw new OperatorError(
       "The hook was given no input. An agent sends the tool call as JSON on standard input.",
     );
+  }
   try {
     const event: unknown = JSON.parse(text);
     // Only a number past 15 digits can change on its way through JSON.parse.
-    if (isRecord(event))
+    if (isRecord(event)) {
       return /[:,[]\s*-?[\d.]{16}/.test(text)
         ? (parseExact(text) as Record<string, unknown>)
         : event;
+    }
   } catch {
     // The parser's message would quote the input.
   }

@@ -14,7 +14,10 @@ export function readAgentSettings(path: string): Settings | null {
   return readJsonFile(path, REMEDY)?.value ?? null;
 }
 
-/** Keeps the file's indentation, line ends and mode, and a link to it. Returns whether anything changed. */
+/**
+ * Keeps the file's indentation, line ends and mode, and a link to it. Returns whether anything
+ * changed.
+ */
 export async function changeAgentSettings(
   path: string,
   change: (settings: Settings) => Settings,
@@ -28,8 +31,9 @@ export async function changeAgentSettings(
     Object.keys(changed).length === 0 &&
     basename(real) === basename(path) &&
     realPath(dirname(path)) === dirname(real)
-  )
+  ) {
     return rm(real).then(() => true);
+  }
   await makePrivateFolder(dirname(real), "The folder");
   const mode = await stat(real).then(
     (file) => file.mode & 0o777,
@@ -45,7 +49,10 @@ export function projectFilesOf(agent: AgentName): [string, ...string[]] {
   return AGENTS[agent].projectFiles.map((file) => resolve(file)) as [string, ...string[]];
 }
 
-/** `untracked` is inside a repository, where one `git add` would commit it. With no git, nothing is in one. */
+/**
+ * `untracked` is inside a repository, where one `git add` would commit it. With no git, nothing is
+ * in one.
+ */
 export function gitStandingOf(path: string): "tracked" | "untracked" | "outside" {
   const real = realPath(path);
   const git = (...words: string[]): number | null =>

@@ -77,7 +77,10 @@ export async function envelopeOfCall(
   };
 }
 
-/** What is too large, or holds what the portal cannot store, goes as a marked excerpt with the hash of the whole. A command never does. */
+/**
+ * What is too large, or holds what the portal cannot store, goes as a marked excerpt with the hash
+ * of the whole. A command never does.
+ */
 async function fitted(params: Record<string, unknown>): Promise<Record<string, unknown>> {
   const members = Object.entries(params).map(([key, value]) => ({
     key,
@@ -95,8 +98,9 @@ async function fitted(params: Record<string, unknown>): Promise<Record<string, u
     if (
       key === "command" ||
       (isStorable && (bytes <= PARAMS_BYTES || json.length <= EXCERPT_CHARACTERS))
-    )
+    ) {
       continue;
+    }
     member.value = await excerptOf(typeof value === "string" ? value : json);
     bytes += Buffer.byteLength(jsonOf(member.value)) - Buffer.byteLength(json);
   }

@@ -50,7 +50,9 @@ export class EngineClient {
     ];
   }
 
-  /** Every try is the same request, so a retry gets the first answer and never opens a second hold. */
+  /**
+   * Every try is the same request, so a retry gets the first answer and never opens a second hold.
+   */
   async decide(envelope: Envelope, { signal }: Abortable = {}): Promise<Decision> {
     const nonce = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2)}`;
     // The retry key is always this call's own, so a nonce that the caller reuses stays refused.
@@ -64,7 +66,10 @@ export class EngineClient {
     );
   }
 
-  /** Waits through outages. Null if the hold is still pending after `seconds`, or when `signal` aborts. */
+  /**
+   * Waits through outages. Null if the hold is still pending after `seconds`, or when `signal`
+   * aborts.
+   */
   async wait(
     holdId: string,
     { seconds, signal }: Abortable & { seconds: number },
@@ -165,8 +170,9 @@ export class EngineClient {
       decision === "require_approval"
         ? typeof hold_id === "string"
         : decision === "allow" || decision === "deny";
-    if (!isWhole || typeof decision_id !== "string" || typeof rule !== "string")
+    if (!isWhole || typeof decision_id !== "string" || typeof rule !== "string") {
       throw strangeReply(this.#url);
+    }
     return reply as Decision;
   }
 

@@ -22,7 +22,9 @@ const POLL_SECONDS = 25;
 const REPLY_SECONDS = 15;
 const RETRY_MS = 1000;
 
-/** A gate's side of the protocol. A record that arrives twice counts once, so every push is retried. */
+/**
+ * A gate's side of the protocol. A record that arrives twice counts once, so every push is retried.
+ */
 export class GateClient {
   readonly #url: string;
   readonly #token: string;
@@ -52,7 +54,10 @@ export class GateClient {
     return this.#post("/api/v1/holds/withdrawals", records, signal);
   }
 
-  /** The gate's outcomes, oldest first, until `signal` aborts. To go on later, pass the last row's `resolved_ts` as `since`. */
+  /**
+   * The gate's outcomes, oldest first, until `signal` aborts. To go on later, pass the last row's
+   * `resolved_ts` as `since`.
+   */
   async *follow({
     since,
     holdId,
@@ -76,8 +81,9 @@ export class GateClient {
         await pause(RETRY_MS, signal);
         continue;
       }
-      if (!Array.isArray(rows) || !rows.every((row) => typeof row?.resolved_ts === "string"))
+      if (!Array.isArray(rows) || !rows.every((row) => typeof row?.resolved_ts === "string")) {
         throw strangeReply(url);
+      }
       isDown = false;
       for (const row of rows as FeedRow[]) {
         since = row.resolved_ts;

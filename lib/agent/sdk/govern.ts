@@ -76,15 +76,17 @@ async function governSteps(
       );
       if (resolved) for (const step of held) step.answer = resolved;
       else await awaitApprovals(engine, held, governing);
-      for (const step of held)
+      for (const step of held) {
         if (!resolved && !isRefused()) await spend(engine, step, governing.signal);
+      }
     } catch (error) {
       for (const step of held) step.answer = faultOf(error, governing.signal);
     }
   }
   if (isRefused()) {
-    for (const step of steps)
+    for (const step of steps) {
       if (!step.answer || letsRun(step.answer.status)) step.answer = SKIPPED;
+    }
     const givenUp = governing.signal?.reason === AGENT_GONE ? AGENT_GONE : GIVEN_UP;
     // If this fails too, the hold still ends once its heartbeats have stopped.
     await Promise.allSettled(
@@ -102,7 +104,10 @@ async function governSteps(
   });
 }
 
-/** A fault of the portal's own, a refused credential, a rate limit or a full server is an answer of a kind, so nothing fails open on those. */
+/**
+ * A fault of the portal's own, a refused credential, a rate limit or a full server is an answer of
+ * a kind, so nothing fails open on those.
+ */
 export function faultOf(error: unknown, signal: AbortSignal | undefined): Answer {
   if (signal?.aborted) return { status: "unanswered", cause: "The wait was interrupted." };
   return {
@@ -112,8 +117,9 @@ export function faultOf(error: unknown, signal: AbortSignal | undefined): Answer
 }
 
 export function refusalOf({ status, decided_by, reason }: Hold): Answer {
-  if (status === "rejected")
+  if (status === "rejected") {
     return { status: "denied", cause: `${personOf(decided_by)} said: “${reason}”` };
+  }
   if (status === "consumed") return { status: "denied", cause: "Its approval was already used." };
   return {
     status: "unanswered",
@@ -135,8 +141,9 @@ async function decide(
       signal,
     ));
     if (decision === "allow") step.answer = { status: "allowed", cause: "" };
-    if (decision === "deny")
+    if (decision === "deny") {
       step.answer = { status: "denied", cause: `By the rule ${rule}: ${reason}` };
+    }
   } catch (error) {
     const { action, axes, context } = step.envelope;
     const fault = faultOf(error, signal);
@@ -149,7 +156,10 @@ async function decide(
   }
 }
 
-/** The request itself is left to finish, since only its reply names the hold that it may have opened. */
+/**
+ * The request itself is left to finish, since only its reply names the hold that it may have
+ * opened.
+ */
 function decideUnlessAborted(
   engine: EngineClient,
   envelope: Envelope,

@@ -10,7 +10,9 @@ export function withHeartbeats(envelope: Envelope): Envelope {
   return { ...envelope, meta: { ...membersOf(envelope.meta), heartbeat: true } };
 }
 
-/** Tells the portal that these holds are still waited for, until the returned function is called. */
+/**
+ * Tells the portal that these holds are still waited for, until the returned function is called.
+ */
 export function sendHeartbeats(engine: EngineClient, holdIds: () => string[]): () => void {
   const stopped = new AbortController();
   const timer = setInterval(() => {

@@ -19,7 +19,10 @@ export interface HoldpointOptions extends EngineAccess, ToolSettings, WorkingFol
   /** How long to wait for a person; 900 by default. */
   maxWaitSeconds?: number;
   fail?: FailMode;
-  /** Answers holds here, in place of the portal. It needs the gate's own token, and its `signingKey`. */
+  /**
+   * Answers holds here, in place of the portal. It needs the gate's own token, and its
+   * `signingKey`.
+   */
   resolver?: Resolver;
   signingKey?: string;
 }
@@ -30,7 +33,10 @@ export type Action = ToolCall | Envelope;
 export const USUAL_WAIT_SECONDS = 900;
 const LONGEST_WAIT_SECONDS = 7 * 24 * 3600;
 
-/** Governs one agent session. Its secrets are private fields, so they show in no log and no serialised state. */
+/**
+ * Governs one agent session. Its secrets are private fields, so they show in no log and no
+ * serialised state.
+ */
 export class Holdpoint {
   readonly engine: EngineClient;
   readonly #options: HoldpointOptions;
@@ -47,14 +53,18 @@ export class Holdpoint {
       token,
     } = options;
     if (!token) throw new TypeError("token must be a gate token or an agent credential.");
-    if (!agent?.namespace || !agent.session)
+    if (!agent?.namespace || !agent.session) {
       throw new TypeError("agent must have a namespace and a session.");
-    if (!["closed", "reads", "open"].includes(fail))
+    }
+    if (!["closed", "reads", "open"].includes(fail)) {
       throw new TypeError('fail must be "closed", "reads" or "open".');
-    if (!(maxWaitSeconds >= 0 && maxWaitSeconds <= LONGEST_WAIT_SECONDS))
+    }
+    if (!(maxWaitSeconds >= 0 && maxWaitSeconds <= LONGEST_WAIT_SECONDS)) {
       throw new TypeError(`maxWaitSeconds must be from 0 to ${LONGEST_WAIT_SECONDS}.`);
-    if (resolver && !(signingKey && token.startsWith("rfx_gate_")))
+    }
+    if (resolver && !(signingKey && token.startsWith("rfx_gate_"))) {
       throw new TypeError("A resolver needs the gate's own token and its signingKey.");
+    }
     this.engine = new EngineClient(options);
     [this.#options, this.#seconds, this.#environment] = [
       options,
@@ -63,7 +73,10 @@ export class Holdpoint {
     ];
   }
 
-  /** Decides, waits for a person if need be, and spends the approval. A fault is an outcome too, so it does not throw. */
+  /**
+   * Decides, waits for a person if need be, and spends the approval. A fault is an outcome too, so
+   * it does not throw.
+   */
   async govern(action: Action, options: GovernOptions = {}): Promise<Outcome> {
     return (await this.governAll([action], options))[0] as Outcome;
   }
@@ -100,7 +113,10 @@ export class Holdpoint {
     return wrapTool((input, options) => this.govern({ ...call, input }, options), run);
   }
 
-  /** Screens a whole task in this session, and has it planned if it may be. It throws a `PortalError` when there is no answer. */
+  /**
+   * Screens a whole task in this session, and has it planned if it may be. It throws a
+   * `PortalError` when there is no answer.
+   */
   async plan(task: string, options: Omit<PlanOptions, "session"> = {}): Promise<ScreenedTask> {
     return new (await import("./task-client")).TaskClient(this.#options).plan(task, {
       ...options,
@@ -116,13 +132,15 @@ export class Holdpoint {
   }
 
   async #price(call: ToolCall, signal: AbortSignal | undefined): Promise<Envelope> {
-    if (typeof call.tool !== "string" || !isRecord(call.input))
+    if (typeof call.tool !== "string" || !isRecord(call.input)) {
       throw new TypeError("A tool call is { tool, input }, with a name and an object.");
+    }
     if (
       call.holdReason !== undefined &&
       !(typeof call.holdReason === "string" && call.holdReason.trim())
-    )
+    ) {
       throw new TypeError("holdReason must say why a person is needed.");
+    }
     const surroundings = surroundingsOf(this.#options);
     const agentCall = { ...call, namespace: this.#options.agent.namespace };
     const price = priceTool(agentCall, surroundings.place, this.#options);
@@ -141,8 +159,9 @@ export class Holdpoint {
         (await this.engine.gate({ signal })).gate.environment ?? "production");
     } catch (error) {
       // Only the built-in engine has the route.
-      if (error instanceof PortalError && error.status === 404)
+      if (error instanceof PortalError && error.status === 404) {
         return (this.#environment = "production");
+      }
       if ((this.#options.fail ?? "closed") === "closed") throw error;
       return "production";
     }

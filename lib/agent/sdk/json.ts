@@ -1,6 +1,9 @@
 import { compactJson, type ExactJson, ExactNumber } from "@/lib/core/protocol/exact-json";
 
-/** A copy, by the rules of `JSON.stringify`, in which a long number keeps its digits. What JSON would silently drop is refused, since a reviewer could not see it. */
+/**
+ * A copy, by the rules of `JSON.stringify`, in which a long number keeps its digits. What JSON
+ * would silently drop is refused, since a reviewer could not see it.
+ */
 export function exactCopy(given: unknown): ExactJson {
   if (given instanceof ExactNumber) return given;
   if (typeof given === "bigint") return new ExactNumber(String(given));
@@ -16,13 +19,15 @@ export function exactCopy(given: unknown): ExactJson {
     typeof value === "string" ||
     typeof value === "boolean" ||
     (typeof value === "number" && Number.isFinite(value))
-  )
+  ) {
     return value;
+  }
   if (Array.isArray(value)) return Array.from(value, exactCopy);
-  if (Object.prototype.toString.call(value) !== "[object Object]")
+  if (Object.prototype.toString.call(value) !== "[object Object]") {
     throw new TypeError(
       `An action must be JSON, and this one holds a ${typeof value === "number" ? value : Object(value).constructor?.name}.`,
     );
+  }
   return Object.fromEntries(
     Object.entries(value).flatMap(([key, member]) =>
       member === undefined ? [] : [[key, exactCopy(member)]],

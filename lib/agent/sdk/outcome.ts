@@ -1,8 +1,10 @@
 import type { Decision } from "./wire";
 
 /**
- * `allowed`, `approved` and `failed_open` may run. Of the rest, `denied` is by a rule or a person, `unanswered` is a hold that expired or was
- * given up, `unreachable` had no decision in time, `failed` is any other fault, such as a bad credential, and `skipped` shared a batch with a refused action.
+ * `allowed`, `approved` and `failed_open` may run. Of the rest, `denied` is by a rule or a person,
+ * `unanswered` is a hold that expired or was given up, `unreachable` had no decision in time,
+ * `failed` is any other fault, such as a bad credential, and `skipped` shared a batch with a
+ * refused action.
  */
 export type OutcomeStatus =
   | "allowed"

@@ -1,4 +1,5 @@
-// Builds the records that a gate sends about one action, so that their fields always agree with its envelope.
+// Builds the records that a gate sends about one action, so that their fields always agree with its
+// envelope.
 import { randomBytes, toHex } from "@/lib/core/base/bytes";
 import { envelopeHash } from "@/lib/core/protocol/envelope";
 import type { ExactObject } from "@/lib/core/protocol/exact-json";
@@ -52,7 +53,10 @@ export function evidenceRecordOf(decision: DecidedAction, verdict: Verdict): Evi
   };
 }
 
-/** The hold has already delivered the envelope. With no outcome, the record says only that the gate held the action. */
+/**
+ * The hold has already delivered the envelope. With no outcome, the record says only that the gate
+ * held the action.
+ */
 export function heldEvidenceOf(
   decision: DecidedAction,
   holdId: string,

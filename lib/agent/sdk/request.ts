@@ -4,7 +4,10 @@ import { certificateAdvice, messageOf } from "@/lib/core/base/errors";
 import { pause } from "@/lib/core/system/pause";
 import { refusePlainHttp, type Transport } from "./plain-http";
 
-/** `status` is null when no reply came. `isDenial` is for a reply that said `"decision": "deny"`, whatever its status. */
+/**
+ * `status` is null when no reply came. `isDenial` is for a reply that said `"decision": "deny"`,
+ * whatever its status.
+ */
 export class PortalError extends Error {
   override readonly name = "PortalError";
 
@@ -82,7 +85,10 @@ export async function sendByNode(url: URL, sent: Sent): Promise<Reply> {
   return replyOf(await open(url, sent));
 }
 
-/** Only for a request that does no harm when it arrives twice. `attempt` is given the seconds that are left. */
+/**
+ * Only for a request that does no harm when it arrives twice. `attempt` is given the seconds that
+ * are left.
+ */
 export async function withRetries<Result>(
   seconds: number,
   signal: AbortSignal | undefined,
@@ -129,10 +135,11 @@ export function baseUrlOf(text: string, transport: Transport): string {
 }
 
 function sentOf({ token, headers, body, seconds, signal }: Request): Sent {
-  if (token !== undefined && !/^[!-~]+$/.test(token))
+  if (token !== undefined && !/^[!-~]+$/.test(token)) {
     throw new TypeError(
       "The token is empty, or has a space or another character that no token has.",
     );
+  }
   return {
     headers: {
       ...headers,
@@ -185,12 +192,13 @@ function refusalOf(url: string, { status, text }: Reply): PortalError {
     error?: unknown;
     decision?: unknown;
   };
-  if (decision === "deny")
+  if (decision === "deny") {
     return new PortalError(
       String(detail ?? error ?? `The portal answered ${status}, with a denial.`),
       status,
       true,
     );
+  }
   return typeof (detail ?? error) === "string"
     ? new PortalError(String(detail ?? error), status)
     : strangeReply(url, status);

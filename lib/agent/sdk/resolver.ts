@@ -1,4 +1,5 @@
-// A gate may answer its own holds. The portal records that as the gate's word, and never as an approval of its own.
+// A gate may answer its own holds. The portal records that as the gate's word, and never as an
+// approval of its own.
 import { userInfo } from "node:os";
 import { createInterface } from "node:readline/promises";
 import { terminalLine } from "@/lib/core/wording/terminal-line";

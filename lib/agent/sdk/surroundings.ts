@@ -113,8 +113,9 @@ export function realPath(path: string, links: number = MOST_LINKS): string {
     if (existsSync(there)) return join(realpathSync.native(there), ...missing.reverse());
     // Writing through a link to nothing creates what it names.
     const target = links > 0 && linkAt(there);
-    if (target)
+    if (target) {
       return realPath(resolve(realPath(dirname(there)), target, ...missing.reverse()), links - 1);
+    }
     if (dirname(there) === there) return path;
     missing.push(basename(there));
   }

@@ -16,7 +16,10 @@ export interface PlanOptions {
 const POLL_SECONDS = 25;
 const REPLY_SECONDS = 10;
 
-/** The task gate, with a gate token, an agent credential or a personal API token. It throws a `PortalError` when there is no answer. */
+/**
+ * The task gate, with a gate token, an agent credential or a personal API token. It throws a
+ * `PortalError` when there is no answer.
+ */
 export class TaskClient {
   readonly #url: string;
   readonly #token: string;
@@ -37,8 +40,9 @@ export class TaskClient {
       REPLY_SECONDS,
       signal,
     );
-    while (task.no_plan?.code === "planning")
+    while (task.no_plan?.code === "planning") {
       task = await this.#follow(task.id, "planned", POLL_SECONDS, signal);
+    }
     if (task.review?.status === "pending") onHold?.(task);
     for (
       const deadline = uptimeMs() + waitSeconds * 1000;
@@ -84,8 +88,9 @@ export class TaskClient {
       send: this.#send,
     });
     const { id, status, may_proceed } = membersOf(reply);
-    if (typeof id !== "string" || typeof status !== "string" || typeof may_proceed !== "boolean")
+    if (typeof id !== "string" || typeof status !== "string" || typeof may_proceed !== "boolean") {
       throw strangeReply(this.#url);
+    }
     return reply as ScreenedTask;
   }
 }

@@ -1,4 +1,5 @@
-// The protocol's shapes, as plain types, so that the SDK's declarations need no library. wire-fits.ts holds them to the schemas.
+// The protocol's shapes, as plain types, so that the SDK's declarations need no library.
+// wire-fits.ts holds them to the schemas.
 import type { Verb } from "@/lib/core/protocol/normalise";
 
 export type Verdict = "allow" | "deny" | "require_approval";

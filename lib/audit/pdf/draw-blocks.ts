@@ -11,8 +11,9 @@ const CHART_HEIGHT = 70;
 
 /** `following` lets a heading move to the next page with the start of what it heads. */
 export function drawBlock(sheet: Sheet, block: Block, following: Block[]): void {
-  if (block.kind === "section" || block.kind === "heading")
+  if (block.kind === "section" || block.kind === "heading") {
     sheet.need(roomToStart(sheet, [block, ...following]));
+  }
   switch (block.kind) {
     case "title":
       sheet.flow("HOLDPOINT", { font: "bold", size: 9, colour: COLOURS.muted }, { after: 16 });
@@ -63,7 +64,7 @@ function roomToStart(sheet: Sheet, [block, ...following]: Block[]): number {
 function drawSection(sheet: Sheet, { text, source }: Of<"section">): void {
   sheet.y += sheet.y === sheet.top ? 0 : 16;
   sheet.doc.outline.addItem(text);
-  if (source)
+  if (source) {
     sheet.draw(
       source.replace(/^./, (first) => first.toUpperCase()),
       sheet.left,
@@ -71,6 +72,7 @@ function drawSection(sheet: Sheet, { text, source }: Of<"section">): void {
       sheet.width,
       { ...NOTE, align: "right" },
     );
+  }
   sheet.flow(text, { font: "bold", size: 14 }, { after: 2 });
   sheet.rule(sheet.y, COLOURS.ink);
   sheet.y += 9;
@@ -112,10 +114,11 @@ function drawChart(sheet: Sheet, { label, counts, first, last }: Of<"chart">): v
   const base = sheet.y + CHART_HEIGHT;
   counts.forEach((count, position) => {
     const height = Math.max(0.8, (count / largest) * CHART_HEIGHT);
-    if (count > 0)
+    if (count > 0) {
       sheet.doc
         .rect(sheet.left + (position + 0.12) * step, base - height, step * 0.76, height)
         .fill(COLOURS.bar);
+    }
   });
   sheet.rule(base, COLOURS.ink);
   sheet.draw(first, sheet.left, base + 4, sheet.width, { ...NOTE, size: 7.5 });

@@ -10,8 +10,9 @@ const KEPT_TOGETHER = 190;
 export function drawTable(sheet: Sheet, columns: Column[], rows: string[][]): void {
   const { head, body, cells } = layOut(sheet, columns, rows);
   const drawHead = (): void => {
-    for (const { column, x, width } of cells)
+    for (const { column, x, width } of cells) {
       sheet.draw(column.name, x, sheet.y + PADDING, width, headStyle(column));
+    }
     sheet.y += head;
     sheet.rule(sheet.y, COLOURS.bar);
   };
@@ -22,12 +23,13 @@ export function drawTable(sheet: Sheet, columns: Column[], rows: string[][]): vo
     if (sheet.need(height)) drawHead();
     cells.forEach(({ column, x, width }, at) => {
       const text = row[at] ?? "";
-      if (column.look !== "bar")
+      if (column.look !== "bar") {
         sheet.draw(text, x, sheet.y + PADDING + 1, width, cellStyle(column));
-      else if (Number(text) > 0)
+      } else if (Number(text) > 0) {
         sheet.doc
           .rect(x + 4, sheet.y + PADDING + 2.5, Math.max(0.8, Number(text) * (width - 4)), 6.5)
           .fill(COLOURS.bar);
+      }
     });
     sheet.y += height;
     sheet.rule(sheet.y);

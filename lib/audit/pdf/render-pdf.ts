@@ -30,8 +30,9 @@ export async function renderPdf(
   const markedPages = new Set(sheet.markedPages);
   for (let page = 0; page < pages; page += 1) {
     doc.switchToPage(page);
-    if (markedPages.has(page))
+    if (markedPages.has(page)) {
       sheet.draw(MARKS_NOTE, sheet.left, sheet.bottom + 10, sheet.width, { ...FOOTER, size: 6.6 });
+    }
     sheet.draw(`${footer} · ${period}`, sheet.left, sheet.bottom + 24, sheet.width - 70, FOOTER);
     sheet.draw(`Page ${page + 1} of ${pages}`, sheet.left, sheet.bottom + 24, sheet.width, {
       ...FOOTER,

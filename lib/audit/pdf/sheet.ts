@@ -18,7 +18,10 @@ const FONT_FILES = {
   mono: "DejaVuSansMono.ttf",
 };
 
-/** pdfkit draws these scripts in the wrong order, or without joining their letters, even where the font has them. */
+/**
+ * pdfkit draws these scripts in the wrong order, or without joining their letters, even where the
+ * font has them.
+ */
 const MISDRAWN = /[\u0590-\u08ff\u0900-\u109f\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}]/u;
 const LONGEST_MARKED_RUN = 8;
 
@@ -29,7 +32,10 @@ export interface Style {
   align?: "left" | "right";
 }
 
-/** A4 pages with a cursor. Everything is measured before it is drawn, so nothing is ever split by a page's end. */
+/**
+ * A4 pages with a cursor. Everything is measured before it is drawn, so nothing is ever split by a
+ * page's end.
+ */
 export class Sheet {
   readonly doc: PDFKit.PDFDocument;
   readonly left = 54;
@@ -43,7 +49,8 @@ export class Sheet {
   constructor(info: PDFKit.DocumentInfo) {
     const pathOf = (file: string): string =>
       createRequire(import.meta.url).resolve(`dejavu-fonts-ttf/ttf/${file}`);
-    // With a default font that is also registered by name, pdfkit parses the file again at every use.
+    // With a default font that is also registered by name, pdfkit parses the file again at every
+    // use.
     this.doc = new PDFDocument({
       size: "A4",
       margin: 0,
@@ -53,8 +60,9 @@ export class Sheet {
       lang: "en-GB",
       displayTitle: true,
     });
-    for (const [name, file] of Object.entries(FONT_FILES))
+    for (const [name, file] of Object.entries(FONT_FILES)) {
       this.doc.registerFont(name, pathOf(file));
+    }
   }
 
   /** Starts a new page unless `height` more fits on this one. Returns whether it did. */
@@ -97,7 +105,10 @@ export class Sheet {
       .stroke(colour);
   }
 
-  /** Sets the font, and writes what it cannot draw as code points. Left alone, pdfkit would print empty boxes without a word. */
+  /**
+   * Sets the font, and writes what it cannot draw as code points. Left alone, pdfkit would print
+   * empty boxes without a word.
+   */
   #prepare(text: string, { font = "regular", size = 9.5 }: Style): string {
     const { _font } = this.doc.font(font).fontSize(size) as unknown as {
       _font: { font: { hasGlyphForCodePoint(point: number): boolean } };
@@ -111,11 +122,13 @@ export class Sheet {
         run.push(`U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`);
         continue;
       }
-      if (run.length > 0)
+      if (run.length > 0) {
         drawn += `⟦${run.slice(0, LONGEST_MARKED_RUN).join(" ")}${run.length > LONGEST_MARKED_RUN ? ` and ${run.length - LONGEST_MARKED_RUN} more` : ""}⟧`;
+      }
       [drawn, run] = [drawn + character, []];
     }
-    // Code points are seven times as long as their characters, and one cell must still fit on a page.
+    // Code points are seven times as long as their characters, and one cell must still fit on a
+    // page.
     return drawn.length > text.length + 300
       ? `${drawn.slice(0, text.length + 300).toWellFormed()}… [cut]`
       : drawn;

@@ -1,4 +1,5 @@
-// What the report looks like, apart from the medium. The PDF and the page both draw these, so they cannot say different things.
+// What the report looks like, apart from the medium. The PDF and the page both draw these, so they
+// cannot say different things.
 import type { Severity } from "@/lib/audit/report/finding-kinds";
 import { counted, number } from "@/lib/core/base/numbers";
 import { visibleLine } from "@/lib/core/wording/action-sentence";

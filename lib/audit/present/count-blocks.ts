@@ -40,8 +40,9 @@ export function holdBlocks({ holds }: Report, medium: Medium): Block[] {
     approved_with_unknown_requester: unknown,
   } = holds;
   const section: Block = { kind: "section", text: "Holds", source: holds.source };
-  if (open_at_start + opened === 0)
+  if (open_at_start + opened === 0) {
     return [section, { kind: "paragraph", text: "No hold was open at any time in the period." }];
+  }
   const ends: [string, number][] = [
     ...outcomes.map((outcome): [string, number] => [OUTCOME_WORDS[outcome], holds[outcome]]),
     [OUTCOME_WORDS.open, open_at_end],
@@ -150,11 +151,12 @@ export function decisionBlocks({ decisions, scope }: Report, medium: Medium): Bl
       ["Denied", deny],
     ]);
   };
-  if (total === 0)
+  if (total === 0) {
     return [
       section,
       { kind: "paragraph", text: "No decision was made or reported in the period." },
     ];
+  }
   const most = medium === "paper" ? ON_PAPER.values : Infinity;
   const table = (name: string, { top }: Breakdown): Block => {
     const listed = top

@@ -24,8 +24,9 @@ export function presentReport(report: Report, commands: SampleCommands, medium: 
 
 /** A sentence to append, lest the time before the log pass for a quiet one. */
 export function lateStart({ log_began, from }: Report["scope"]): string {
-  if (log_began === null)
+  if (log_began === null) {
     return " The log began only after this period, so it says nothing about it.";
+  }
   return log_began > from
     ? ` The log began only at ${moment(log_began)} UTC, so it says nothing about the time before.`
     : "";

@@ -16,8 +16,9 @@ export function sampleBlocks(
   medium: Medium,
 ): Block[] {
   const section: Block = { kind: "section", text: "A sample of holds" };
-  if (sample.population === 0)
+  if (sample.population === 0) {
     return [section, { kind: "paragraph", text: "There were no holds to draw from." }];
+  }
   const gateNames = new Map(scope.gates.map(({ id, name }) => [id, name]));
   const how =
     sample.population === sample.holds.length
@@ -97,14 +98,17 @@ function commandBlock(
   what: "command" | "task",
   isPaper: boolean,
 ): Block {
-  if (command?.status === "withheld")
+  if (command?.status === "withheld") {
     return { kind: "paragraph", text: `Its ${what} is withheld, because it may hold a secret.` };
-  if (command?.status === "erased")
+  }
+  if (command?.status === "erased") {
     return { kind: "paragraph", text: `Its ${what} has been erased.` };
+  }
   if (!command?.text) return { kind: "paragraph", text: "The gate sent no command." };
   const [characters, lines] = [[...command.text], command.text.split("\n")];
-  if (!isPaper || (characters.length <= ON_PAPER.characters && lines.length <= ON_PAPER.lines))
+  if (!isPaper || (characters.length <= ON_PAPER.characters && lines.length <= ON_PAPER.lines)) {
     return { kind: "code", text: command.text };
+  }
   // The end of a long command is as likely to do the harm as its start.
   const head = [...lines.slice(0, ON_PAPER.lines / 2).join("\n")].slice(0, ON_PAPER.characters / 2);
   const tail = [...lines.slice(-ON_PAPER.lines / 2).join("\n")].slice(-ON_PAPER.characters / 2);

@@ -51,26 +51,29 @@ export class Access {
   add(entry: Entry): void {
     const { time } = entry;
     const inPeriod = time >= this.scope.from;
-    if (entry.type === "log.created" || entry.type === "log.key_rotated")
+    if (entry.type === "log.created" || entry.type === "log.key_rotated") {
       this.#keys = [
         ...(inPeriod ? this.#keys : []),
         { verifier_key: entry.data.verifier_key, since: time },
       ];
+    }
     if (entry.type === "log.created") this.#creation = entry;
     if (entry.type === "member.joined") this.#setRole(entry, entry.data.role);
     if (entry.type === "member.role_changed") this.#setRole(entry, entry.data.to);
     if (entry.type === "member.teams_changed") this.#setTeams(entry);
     if (entry.type === "member.removed") this.#setRole(entry, null);
-    if (entry.type === "gate.registered")
+    if (entry.type === "gate.registered") {
       this.#gates.set(
         entry.data.gate,
         this.#newSource(entry.data.gate, entry.data.name, entry.data.gate, time),
       );
-    if (entry.type === "agent.connected")
+    }
+    if (entry.type === "agent.connected") {
       this.#agents.set(
         entry.data.agent,
         this.#newSource(entry.data.agent, entry.data.member.email, entry.data.gate, time),
       );
+    }
     const ended =
       entry.type === "gate.revoked"
         ? this.#gates.get(entry.data.gate)
@@ -88,13 +91,14 @@ export class Access {
       source.entries += 1;
       noteSilence(source, time);
     }
-    if (entry.type === "log.key_rotated")
+    if (entry.type === "log.key_rotated") {
       this.findings.raise(
         "key_changed",
         entry,
         [],
         `${entry.actor.name} changed it to ${entry.data.verifier_key}. Their reason: ${entry.data.reason}`,
       );
+    }
     if (entry.type === "log.restore_acknowledged") this.noteRestore(entry, "");
   }
 
@@ -194,14 +198,15 @@ export class Access {
         (entry.data.via === "settings" || entry.data.via === "setup_link")
       );
     if (role === null) this.#members.delete(id);
-    else
+    else {
       this.#members.set(id, {
         email,
         role,
         grant: isGrant ? { index, time, clock } : (before?.grant ?? null),
         teams: before?.teams ?? new Map(),
       });
-    if (time >= this.scope.from)
+    }
+    if (time >= this.scope.from) {
       this.#roleChanges.push({
         time,
         entry: index,
@@ -210,15 +215,17 @@ export class Access {
         to: role,
         by: entry.type === "member.joined" ? null : (actor.name ?? null),
       });
+    }
   }
 
   #setTeams({ index, time, clock, actor, data }: Entry<"member.teams_changed">): void {
     const member = this.#members.get(data.member.id);
-    if (member)
+    if (member) {
       member.teams = new Map(
         data.to.map((team) => [team, member.teams.get(team) ?? { index, time, clock }]),
       );
-    if (time >= this.scope.from)
+    }
+    if (time >= this.scope.from) {
       this.#teamChanges.push({
         time,
         entry: index,
@@ -227,6 +234,7 @@ export class Access {
         to: data.to,
         by: actor.name ?? null,
       });
+    }
   }
 
   #newSource(id: string, name: string, gate: string, since: string): TrackedSource {
@@ -253,8 +261,9 @@ function noteSilence(source: TrackedSource, until: string): void {
   if (
     lastHeard.slice(0, 10) === until.slice(0, 10) ||
     secondsBetween(lastHeard, until) <= SILENCE_SECONDS
-  )
+  ) {
     return;
+  }
   silences.count += 1;
   silences.longest.push({ from: lastHeard, to: until });
   if (silences.longest.length <= LISTED_SILENCES) return;

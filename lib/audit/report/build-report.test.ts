@@ -135,10 +135,11 @@ test.each(Array.from({ length: 12 }, (_, seed) => seed + 1))(
 
 test("times to decide are by nearest rank, and a rate of 100 means that nothing was denied", () => {
   const h = new History();
-  for (let seconds = 1; seconds <= 200; seconds += 1)
+  for (let seconds = 1; seconds <= 200; seconds += 1) {
     h.open(`h${seconds}`).decide(seconds === 1 ? "deny" : "approve", `h${seconds}`, {
       after: seconds,
     });
+  }
   const { time_to_decide, reviewers } = h.report().holds;
   expect(reviewers).toEqual([
     {

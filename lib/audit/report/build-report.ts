@@ -30,7 +30,10 @@ import { TaskFigures } from "./task-figures";
 
 const LISTED_RESPONSES = 200;
 
-/** The report as a pure function of the entries, fed one at a time: first the earlier ones that the period depends on, then its own. */
+/**
+ * The report as a pure function of the entries, fed one at a time: first the earlier ones that the
+ * period depends on, then its own.
+ */
 export class ReportBuilder {
   readonly #book = new HoldBook();
   readonly #findings: Findings;
@@ -75,16 +78,17 @@ export class ReportBuilder {
     this.#settings.add(entry);
     this.#engine.add(entry);
     let hold: KnownHold | undefined;
-    if (entry.type === "hold.opened")
+    if (entry.type === "hold.opened") {
       this.#claims.addEarlierHold(entry, (hold = this.#book.open(entry, hash)));
-    else if (isHoldEntry(entry)) hold = this.#advance(entry, false);
-    else if (isDecisionEntry(entry))
+    } else if (isHoldEntry(entry)) hold = this.#advance(entry, false);
+    else if (isDecisionEntry(entry)) {
       this.#claims.addEarlierDecision(entry, (hold = this.#book.namedBy(entry.data)));
-    else if (entry.type === "decision.made")
+    } else if (entry.type === "decision.made") {
       this.#claims.noteMade(entry, (hold = this.#book.madeFor(entry.data)));
-    if (hold?.outcome === null)
+    }
+    if (hold?.outcome === null) {
       this.#earlierLines.set(hold, [...(this.#earlierLines.get(hold) ?? []), line]);
-    else if (hold) this.#earlierLines.delete(hold);
+    } else if (hold) this.#earlierLines.delete(hold);
   }
 
   add({ entry, index, type, hash, line }: Logged): void {
@@ -101,10 +105,11 @@ export class ReportBuilder {
     let hold: KnownHold | undefined;
     if (entry.type === "hold.opened") hold = this.#open(entry, hash);
     else if (isHoldEntry(entry)) hold = this.#advance(entry, true);
-    else if (isDecisionEntry(entry))
+    else if (isDecisionEntry(entry)) {
       this.#claims.add(entry, (hold = this.#book.namedBy(entry.data)));
-    else if (entry.type === "decision.made")
+    } else if (entry.type === "decision.made") {
       this.#claims.noteMade(entry, (hold = this.#book.madeFor(entry.data)));
+    }
     if (entry.type === "decision.received") this.#decisions.addReported(entry, hold);
     if (entry.type === "decision.made") this.#decisions.addMade(entry);
     if (entry.type === "task.screened" || entry.type === "task.planned") this.#tasks.add(entry);
@@ -120,14 +125,18 @@ export class ReportBuilder {
     if (hold) this.#sample.tell(hold, line);
   }
 
-  /** `next` is the entry after the period. If that is a restore, the entries that it lost may have been this period's. */
+  /**
+   * `next` is the entry after the period. If that is a restore, the entries that it lost may have
+   * been this period's.
+   */
   finish(next: Logged | null): Report {
     const start = this.#begin();
-    if (next?.entry?.type === "log.restore_acknowledged")
+    if (next?.entry?.type === "log.restore_acknowledged") {
       this.#access.noteRestore(
         next.entry,
         "It is the first entry after the period, so the period's last entries may be missing. ",
       );
+    }
     const { origin, from, to, time_zone, checkpoint } = this.scope;
     const ends_at_request = next?.type === "attestation.requested" && next.time === to;
     this.#claims.finish();
@@ -202,16 +211,18 @@ export class ReportBuilder {
     if (
       hold.envelopeHash === null &&
       (entry.type === "hold.spent" || outcome === "resolved_at_gate")
-    )
+    ) {
       throw new UnsoundHistory(entry.index, "takes a task's hold for an action's");
+    }
     if (entry.type === "hold.voided") hold.voidIndex = entry.index;
     if (entry.type === "hold.voided" || entry.type === "hold.spent") this.#holds.useUp(entry);
     if (outcome === null && entry.type !== "hold.voted") return hold;
-    if (!hold.opening)
+    if (!hold.opening) {
       throw new UnsoundHistory(
         entry.index,
         `${outcome ? "ends" : "votes on"} a hold that had already ended`,
       );
+    }
     if (entry.type === "hold.decided" || entry.type === "hold.voted") {
       requireSoundDecision(entry, hold.opening);
       hold.opening.means.set(entry.data.person.id, entry.data.authentication);
@@ -238,12 +249,15 @@ function requireSoundDecision(
   { entry, digest }: NonNullable<KnownHold["opening"]>,
 ): void {
   const { index, data } = vote;
-  if (data.digest !== digest)
+  if (data.digest !== digest) {
     throw new UnsoundHistory(index, "decides a hold under another digest than its opening's");
-  if (data.envelope_hash !== entry.data.envelope_hash)
+  }
+  if (data.envelope_hash !== entry.data.envelope_hash) {
     throw new UnsoundHistory(index, "decides another action than the one that was held");
-  if (entry.data.expires_at !== null && entry.data.expires_at <= clockOf(vote))
+  }
+  if (entry.data.expires_at !== null && entry.data.expires_at <= clockOf(vote)) {
     throw new UnsoundHistory(index, "decides a hold after its deadline");
+  }
 }
 
 function isHoldEntry(entry: Entry): entry is HoldEntry {

@@ -7,7 +7,10 @@ import { type Claimant, gateKey, type KnownHold } from "./hold-book";
 
 export type DecisionEntry = Entry<"decision.received" | "decision.amended" | "decision.conflicted">;
 
-/** A record of a held action whose hold has not arrived. It still may, since a connector sends them in either order. */
+/**
+ * A record of a held action whose hold has not arrived. It still may, since a connector sends them
+ * in either order.
+ */
 interface Unmatched {
   at: Place;
   gate: string;
@@ -38,17 +41,24 @@ export class Claims {
     private readonly gateName: (id: string) => string,
   ) {}
 
-  /** An earlier period's record raises nothing by itself, but it may have used an approval up, or be about a hold that arrives now. */
+  /**
+   * An earlier period's record raises nothing by itself, but it may have used an approval up, or be
+   * about a hold that arrives now.
+   */
   addEarlierDecision(entry: DecisionEntry, hold: KnownHold | undefined): void {
     const resolution = resolutionOf(entry);
     const holder = hold ?? this.#awaitHold(entry, resolution, null);
     if (holder && resolution === "approved") claimApproval(holder, entry);
   }
 
-  /** The engine's own spending is no claim, but a gate that then allows another action on that approval has claimed it twice. */
+  /**
+   * The engine's own spending is no claim, but a gate that then allows another action on that
+   * approval has claimed it twice.
+   */
   noteMade({ index, data }: Entry<"decision.made">, hold: KnownHold | undefined): void {
-    if (hold && data.rule === RULES.resubmission)
+    if (hold && data.rule === RULES.resubmission) {
       (hold.claimedBy ??= {}).allowed ??= { decisionId: data.decision_id, index };
+    }
   }
 
   addEarlierHold(entry: Entry<"hold.opened">, hold: KnownHold): void {
@@ -60,30 +70,33 @@ export class Claims {
     const resolution = resolutionOf(entry);
     const decider = reported.hold?.decided_by;
     const says = `${this.gateName(gate)} says that hold ${reported.hold?.hold_id} was ${resolution}`;
-    if (entry.type === "decision.conflicted")
+    if (entry.type === "decision.conflicted") {
       this.findings.raise(
         "conflicting_repeat",
         entry,
         [],
         `${this.gateName(gate)} sent decision ${decision_id} again, as ${reported.verdict} under ${reported.rule}.`,
       );
-    if (resolution && resolution !== "expired" && decider?.type === "agent")
+    }
+    if (resolution && resolution !== "expired" && decider?.type === "agent") {
       this.findings.raise(
         "resolved_by_agent",
         entry,
         [hold?.openedIndex ?? null],
         `${says} by the agent ${decider.id}.`,
       );
+    }
 
     const holder = hold ?? this.#awaitHold(entry, resolution, says);
     const earlier = holder && resolution === "approved" ? claimApproval(holder, entry) : null;
-    if (earlier)
+    if (earlier) {
       this.findings.raise(
         "approval_claimed_twice",
         entry,
         [earlier.index, hold?.openedIndex ?? null],
         `${says}, for decision ${earlier.decisionId} and again for ${decision_id}.`,
       );
+    }
     if (hold && resolution) this.#compare(entry, resolution, hold, says);
   }
 
@@ -92,21 +105,24 @@ export class Claims {
     const says = `${this.gateName(entry.data.gate)} says that hold ${entry.data.hold_id} was approved`;
     hold.claimedBy = claimedBy;
     for (const [envelopeHash, claim] of approvals) {
-      if (envelopeHash !== hold.envelopeHash)
+      if (envelopeHash !== hold.envelopeHash) {
         this.findings.raise(
           "approval_for_another_action",
           claim,
           [entry.index],
           `${says}, for an action with another envelope hash.`,
         );
-      // With no resolution the hold opens pending, so nothing else would show that the action has already been allowed.
-      else if (resolution === null)
+      }
+      // With no resolution the hold opens pending, so nothing else would show that the action has
+      // already been allowed.
+      else if (resolution === null) {
         this.findings.raise(
           "claim_contradicts_record",
           claim,
           [entry.index],
           `${says}, before it had reached the inbox.`,
         );
+      }
     }
   }
 
@@ -119,13 +135,14 @@ export class Claims {
         [],
         `${this.gateName(gate)} reported ${what} as held, but no such hold had reached the inbox by the end of the period.`,
       );
-      if (claim)
+      if (claim) {
         this.findings.raise(
           "resolved_only_at_gate",
           claim,
           [at.index],
           `${this.gateName(gate)} says that ${what}, which never reached the inbox, was ${claim.resolution}.`,
         );
+      }
     }
   }
 
@@ -160,8 +177,9 @@ export class Claims {
     };
     unmatched.isEarlier &&= says === null;
     if (resolution && resolution !== "expired") unmatched.claim ??= { index, time, resolution };
-    if (resolution === "approved" && !unmatched.approvals.has(envelope_hash))
+    if (resolution === "approved" && !unmatched.approvals.has(envelope_hash)) {
       unmatched.approvals.set(envelope_hash, { index, time });
+    }
     if (says && resolution && unmatched.resolution && resolution !== unmatched.resolution) {
       const code =
         resolution === "approved" ? "approval_after_denial_or_expiry" : "claim_contradicts_record";
@@ -203,7 +221,8 @@ export class Claims {
         `${says}, for an action with another envelope hash.`,
       );
     }
-    // A resolution of a pending hold is what ends it, and is reported as that. A resubmission alone does not.
+    // A resolution of a pending hold is what ends it, and is reported as that. A resubmission alone
+    // does not.
     if (outcome === null && reported.hold?.resolution && hold.envelopeHash !== null) {
       hold.gateResolution = resolution;
       return;

@@ -37,7 +37,10 @@ export class CsvTable {
   }
 }
 
-/** A spreadsheet would run text that starts like a formula. A semicolon or tab is quoted too, for importers that split on those as well as on commas. */
+/**
+ * A spreadsheet would run text that starts like a formula. A semicolon or tab is quoted too, for
+ * importers that split on those as well as on commas.
+ */
 function formatCell(cell: Cell): string {
   if (typeof cell !== "string") return cell === null ? "" : String(cell);
   const text = /^[=+\-@\t\r]/.test(cell) ? `'${cell}` : cell;

@@ -1,4 +1,5 @@
-// The period's decisions: their counts, decisions.csv, and findings about when a gate's records arrived.
+// The period's decisions: their counts, decisions.csv, and findings about when a gate's records
+// arrived.
 import { knownTime } from "@/lib/core/base/time";
 import { isCustomRule } from "@/lib/core/protocol/base-pack";
 import { clockOf, type Entry } from "@/lib/core/protocol/entries";
@@ -106,13 +107,14 @@ export class DecisionFigures {
       verdict === "allow" && isCustomRule(rule)
         ? matched.find((other) => !isCustomRule(other))
         : undefined;
-    if (lifted)
+    if (lifted) {
       this.findings.raiseDaily(
         "hold_lifted_by_rule",
         `${entry.data.gate} ${rule}`,
         entry,
         `For ${this.gateName(entry.data.gate)}, ${rule} allowed an action that ${lifted} would have held.`,
       );
+    }
     if (observed && observed.verdict !== "allow") this.#observed[observed.verdict] += 1;
     this.#add(entry, "made_by_engine", { ...action, verdict, rule, occurred_ts: clockOf(entry) }, [
       ...[hold_id, parent_decision_id, null, null, null],
@@ -140,8 +142,9 @@ export class DecisionFigures {
     if (
       delay > LATE_SECONDS &&
       (dueSince === null || secondsBetween(dueSince, arrival) > LATE_SECONDS)
-    )
+    ) {
       this.findings.raiseDaily("late_delivery", gate, entry, dated);
+    }
   }
 
   finish(): Report["decisions"] {

@@ -29,11 +29,12 @@ export class EngineScope {
         ...details,
       });
     if (type === "policy.published") note("published", { version: data.version });
-    if (type === "agents.paused" || type === "agents.resumed")
+    if (type === "agents.paused" || type === "agents.resumed") {
       note(type === "agents.paused" ? "paused" : "resumed", {
         gate: data.gate,
         session: data.session,
       });
+    }
     if (type === "gate.mode_set") note(data.mode, { gate: data.gate });
     if (entry.type === "gate.mode_set" && entry.data.mode === "observe") this.#raise(entry);
   }

@@ -2,7 +2,10 @@ import { knownTime } from "@/lib/core/base/time";
 import { clockOf } from "@/lib/core/protocol/entries";
 import type { Breakdown, Durations } from "./report-format";
 
-/** Some clients make a new agent id for every conversation, so values that first appear after this many count as "other". */
+/**
+ * Some clients make a new agent id for every conversation, so values that first appear after this
+ * many count as "other".
+ */
 const MOST_VALUES = 10_000;
 const LISTED_VALUES = 50;
 
@@ -17,8 +20,9 @@ export class Tally {
 
   add(value: string | null): void {
     const count = this.#counts.get(value);
-    if (count !== undefined || this.#counts.size < MOST_VALUES)
+    if (count !== undefined || this.#counts.size < MOST_VALUES) {
       this.#counts.set(value, (count ?? 0) + 1);
+    }
     this.#total += 1;
   }
 

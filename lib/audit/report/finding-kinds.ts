@@ -1,6 +1,9 @@
 export type Severity = "high" | "medium" | "low";
 
-/** In the order in which the report lists them. Every kind is listed, so that "none found" is said too. */
+/**
+ * In the order in which the report lists them. Every kind is listed, so that "none found" is said
+ * too.
+ */
 export const findingKinds = {
   approval_after_denial_or_expiry: {
     severity: "high",

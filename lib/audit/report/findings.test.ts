@@ -44,7 +44,10 @@ const SIGNED = {
 };
 const codesOf = (write) => write(new History()).codes();
 
-/** For each code: what raises it, with any other codes that this raises too, and the near misses that must not. */
+/**
+ * For each code: what raises it, with any other codes that this raises too, and the near misses
+ * that must not.
+ */
 const CASES = {
   approval_after_denial_or_expiry: {
     raised: {
@@ -498,8 +501,9 @@ test("what was found in an earlier period is not found again", () => {
 
 test("a wrong clock is one finding for each gate and day", () => {
   const h = new History().register("gate_b");
-  for (const gate of ["gate_a", "gate_a", "gate_b", "gate_a"])
+  for (const gate of ["gate_a", "gate_a", "gate_b", "gate_a"]) {
     h.record({ gate, occurred_ts: h.now(HOUR) });
+  }
   h.wait(24 * HOUR).record({ occurred_ts: h.now(HOUR) });
   expect(
     h

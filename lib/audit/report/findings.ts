@@ -51,13 +51,17 @@ export class Findings {
     ]);
   }
 
-  /** One finding for each source and UTC day. A wrong clock would otherwise raise one for every record. */
+  /**
+   * One finding for each source and UTC day. A wrong clock would otherwise raise one for every
+   * record.
+   */
   raiseDaily(code: FindingCode, source: string, { index, time }: Place, detail: string): void {
     const key = `${code} ${source}`;
     if (this.#runs.get(key)?.at.time.slice(0, 10) !== time.slice(0, 10)) this.#endRun(key);
     const run = this.#runs.get(key);
-    if (!run)
+    if (!run) {
       return void this.#runs.set(key, { code, at: { index, time }, others: [], count: 1, detail });
+    }
     run.count += 1;
     if (run.count <= ENTRIES_A_RUN) run.others.push(index);
   }

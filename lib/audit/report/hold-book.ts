@@ -1,4 +1,5 @@
-// What the portal recorded about each hold. A gate's claim can come at any later time, so a few facts are kept about every one.
+// What the portal recorded about each hold. A gate's claim can come at any later time, so a few
+// facts are kept about every one.
 import { type Authentication, clockOf, type Entry } from "@/lib/core/protocol/entries";
 import type { HoldEnding } from "./report-format";
 
@@ -24,7 +25,10 @@ export interface KnownHold {
   /** What the gate said, if that is how the hold ended. */
   gateResolution: string | null;
   voidIndex: number | null;
-  /** A gate may report one approval in two ways: on the held decision, and as the allowed resubmission. */
+  /**
+   * A gate may report one approval in two ways: on the held decision, and as the allowed
+   * resubmission.
+   */
   claimedBy: { held?: Claimant; allowed?: Claimant } | null;
 }
 
@@ -49,8 +53,9 @@ export class HoldBook {
 
   open(entry: Entry<"hold.opened">, digest: string): KnownHold {
     const { hold: id, gate, hold_id, decision_id, envelope_hash } = entry.data;
-    if (this.#byHoldId.has(gateKey(gate, hold_id)))
+    if (this.#byHoldId.has(gateKey(gate, hold_id))) {
       throw new UnsoundHistory(entry.index, "opens a hold a second time");
+    }
     const hold: KnownHold = {
       id,
       openedIndex: entry.index,
@@ -72,8 +77,9 @@ export class HoldBook {
 
   of({ index, data }: HoldEntry): KnownHold {
     const hold = this.#byHoldId.get(gateKey(data.gate, data.hold_id));
-    if (hold?.id !== data.hold)
+    if (hold?.id !== data.hold) {
       throw new UnsoundHistory(index, "is about a hold whose opening is not in the bundle");
+    }
     return hold;
   }
 
@@ -98,8 +104,9 @@ export class HoldBook {
 }
 
 export function outcomeOf(entry: HoldEntry): HoldEnding | null {
-  if (entry.type === "hold.decided")
+  if (entry.type === "hold.decided") {
     return entry.data.decision === "approve" ? "approved" : "denied";
+  }
   return entry.type === "hold.expired"
     ? "expired"
     : entry.type === "hold.withdrawn"

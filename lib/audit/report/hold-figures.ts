@@ -1,4 +1,5 @@
-// The portal's own record of the period's holds: their counts, holds.csv, and findings that need no gate's claim.
+// The portal's own record of the period's holds: their counts, holds.csv, and findings that need no
+// gate's claim.
 import { type Authentication, clockOf, type Entry } from "@/lib/core/protocol/entries";
 import { type Cell, CsvTable, type WriteFile } from "./csv";
 import { durationsOf, secondsElapsed } from "./figures";
@@ -96,13 +97,15 @@ export class HoldFigures {
   end(opening: Opening, outcome: HoldEnding, entry: HoldEntry): void {
     this.#ended[outcome] += 1;
     const row = this.#rowOf(opening, outcome, entry);
-    if (outcome === "approved" && opening.entry.data.requester === null)
+    if (outcome === "approved" && opening.entry.data.requester === null) {
       this.#unknownRequesters += 1;
+    }
     if (outcome === "approved") this.#unspent.set(entry.data.hold, row);
     else this.#csv.add([...row, null, null]);
     const { index, data } = opening.entry;
-    if (entry.type === "hold.decided")
+    if (entry.type === "hold.decided") {
       this.#secondsToDecide.push(secondsElapsed(opening.entry, entry));
+    }
     if (
       outcome === "expired" &&
       data.expires_at !== null &&
@@ -129,18 +132,20 @@ export class HoldFigures {
   useUp({ type, index, data }: Entry<"hold.spent" | "hold.voided">): void {
     const row = this.#unspent.get(data.hold);
     this.#unspent.delete(data.hold);
-    if (row)
+    if (row) {
       this.#csv.add([
         ...row,
         type === "hold.spent" ? index : null,
         type === "hold.voided" ? index : null,
       ]);
+    }
   }
 
   finish(openAtStart: number, stillOpen: KnownHold[]): Report["holds"] {
     for (const row of this.#unspent.values()) this.#csv.add([...row, null, null]);
-    for (const { opening } of stillOpen)
+    for (const { opening } of stillOpen) {
       if (opening) this.#csv.add([...this.#rowOf(opening, "open", null), null, null]);
+    }
     const all = this.#secondsToDecide;
     const histogram = HISTOGRAM_SECONDS.map((under, position) => ({
       under_seconds: under,
@@ -193,27 +198,30 @@ export class HoldFigures {
       const detail = `${approved}, which came with only ${partsWords(not_shown)}.`;
       this.findings.raise("approved_not_shown_whole", entry, [opening.index], detail);
     }
-    if (requester?.id === person.id)
+    if (requester?.id === person.id) {
       this.findings.raise(
         "approved_by_requester",
         entry,
         [opening.index],
         `${approved}, which their own agent had asked for.`,
       );
-    if (authentication === "api_token")
+    }
+    if (authentication === "api_token") {
       this.findings.raise(
         "approved_by_api_token",
         entry,
         [opening.index],
         `${approved} with the API token ${api_token}.`,
       );
-    if (seconds < HASTY_SECONDS)
+    }
+    if (seconds < HASTY_SECONDS) {
       this.findings.raise(
         "approved_within_seconds",
         entry,
         [opening.index],
         `${approved} less than ${seconds + 1} s after it arrived.`,
       );
+    }
   }
 
   #rowOf(

@@ -1,8 +1,11 @@
 /*
- * report.json, version 1. A verifier regenerates it and the CSV files byte for byte, so once a version is
- * released, nothing that it outputs may change: not a word, a threshold or an order. A change is a new version.
- * So is a new type of hold entry, or a new value in an entry's field, which a kept verifier would take for damage.
- * For the same reason this folder uses no clock, locale or zone data, apart from `present/`, which only draws it.
+ * report.json, version 1. A verifier regenerates it and the CSV files byte for byte, so once a
+ * version is released, nothing that it outputs may change: not a word, a threshold or an order. A
+ * change is a new version.
+ * So is a new type of hold entry, or a new value in an entry's field, which a kept verifier would
+ * take for damage.
+ * For the same reason this folder uses no clock, locale or zone data, apart from `present/`, which
+ * only draws it.
  */
 import type { ApprovalRule } from "@/lib/core/protocol/approval-rule";
 import type { Authentication, Entry } from "@/lib/core/protocol/entries";
@@ -84,7 +87,10 @@ export interface Breakdown {
 }
 
 export interface Finding {
-  /** The code and the first entry, so it is the same in other reports, unless their period cuts a daily finding elsewhere. */
+  /**
+   * The code and the first entry, so it is the same in other reports, unless their period cuts a
+   * daily finding elsewhere.
+   */
   id: string;
   code: FindingCode;
   severity: Severity;
@@ -125,7 +131,10 @@ export interface Report {
     organisation_name: string | null;
     /** Null if that was after the period. */
     log_began: string | null;
-    /** The period runs up to the request for this export, so another request would give it another root and sample. */
+    /**
+     * The period runs up to the request for this export, so another request would give it another
+     * root and sample.
+     */
     ends_at_request: boolean;
     entries: {
       count: number;
@@ -185,7 +194,10 @@ export interface Report {
     /** For these, nothing can show whether the approver had asked for the action. */
     approved_with_unknown_requester: number;
     time_to_decide: Durations & { histogram: { under_seconds: number | null; count: number }[] };
-    /** Every approval and denial by a person, so a quorum counts once for each vote. So do `reviewers`. */
+    /**
+     * Every approval and denial by a person, so a quorum counts once for each vote. So do
+     * `reviewers`.
+     */
     by_authentication: Record<Authentication, number>;
     reviewers: (Durations & {
       email: string;

@@ -14,7 +14,10 @@ interface HoldHistory {
   entries: number;
 }
 
-/** The holds with the lowest SHA-256 of the root and their digest. The root covers every hold, so none can be made to miss the sample. */
+/**
+ * The holds with the lowest SHA-256 of the root and their digest. The root covers every hold, so
+ * none can be made to miss the sample.
+ */
 export class Sample {
   readonly #stories = new Map<string, HoldHistory>();
   #population = 0;

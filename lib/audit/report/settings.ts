@@ -61,16 +61,19 @@ export class Settings {
   /** Also called when the period starts, since a time that was set earlier still holds. */
   checkRetention(): void {
     const setting = this.#retention;
-    if (setting && isShortRetention(setting.data.days))
+    if (setting && isShortRetention(setting.data.days)) {
       this.findings.raise(
         "short_retention",
         setting,
         [],
         `${setting.actor.name} set commands to be erased after ${counted(setting.data.days ?? 0, "day")}.`,
       );
+    }
   }
 
-  /** A hold keeps the rules that it opened under, so only a change before that can have eased it. */
+  /**
+   * A hold keeps the rules that it opened under, so only a change before that can have eased it.
+   */
   checkApproval(opening: Entry<"hold.opened">, approval: Entry<"hold.decided">): void {
     const applied = (rule: ApprovalRule | null): AppliedRule | undefined =>
       matchRules(rule ? [rule] : [], opening.data.gate, opening.data.matched_on)[0];
@@ -156,8 +159,9 @@ function isLooser(
     isByToken &&
     !before?.allow_api_token &&
     (after ? after.allow_api_token : before !== undefined)
-  )
+  ) {
     return true;
+  }
   if (!before) return false;
   const isWider =
     before.teams.length > 0 &&

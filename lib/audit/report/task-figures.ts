@@ -38,12 +38,14 @@ export class TaskFigures {
   }
 
   add({ index, time, type, data }: Entry<"task.screened" | "task.planned">): void {
-    if (data.status === "BLOCKED" && (type === "task.planned" || data.planning))
+    if (data.status === "BLOCKED" && (type === "task.planned" || data.planning)) {
       throw new UnsoundHistory(index, "has a blocked task go to a model");
+    }
     if (type === "task.planned") return void (this.#counts.planned += data.no_plan ? 0 : 1);
     const { task, status, matched, gate, requester, session, review, planning, no_plan } = data;
-    if ((status === "NEEDS_REVIEW") !== (review !== null))
+    if ((status === "NEEDS_REVIEW") !== (review !== null)) {
       throw new UnsoundHistory(index, "gives a task a status that does not fit its hold");
+    }
     this.#counts.total += 1;
     this.#counts.by_status[status] += 1;
     this.#counts.sent_to_a_model += planning ? 1 : 0;

@@ -11,7 +11,10 @@ import { Failed, type Where } from "./verdict";
 
 const FILE = "entries.jsonl";
 
-/** Follows a bundle's entries from its frontier to its checkpoint. An export walks its own entries with it before it signs. */
+/**
+ * Follows a bundle's entries from its frontier to its checkpoint. An export walks its own entries
+ * with it before it signs.
+ */
 export class ChainWalk {
   #previous: Logged | null = null;
 
@@ -40,25 +43,28 @@ export class ChainWalk {
     const index = this.frontier.size;
     const where = { file: FILE, entry: index };
     const previous = this.#previous;
-    if (index >= this.head.size)
+    if (index >= this.head.size) {
       throw new Failed(
         `${FILE} goes on after entry ${index - 1}, where the checkpoint ends.`,
         where,
       );
+    }
     const { logged, prev, leaf } = readLogged(line, `Entry ${index} in ${FILE}`, where);
-    if (logged.index !== index)
+    if (logged.index !== index) {
       throw new Failed(
         `${FILE} has entry ${logged.index} where entry ${index} should be, so an entry is missing, repeated or out of order.`,
         where,
       );
+    }
     if (previous ? prev !== previous.hash : index === 0 && prev !== FIRST_PREV) {
       throw new Failed(
         `Entry ${index} in ${FILE} does not link to ${previous ? `entry ${index - 1}, so one of the two was changed` : "the start of a log"}.`,
         { file: FILE, entry: previous?.index ?? 0 },
       );
     }
-    if (previous && logged.time <= previous.time)
+    if (previous && logged.time <= previous.time) {
       throw new Failed(`Entry ${index} in ${FILE} is not later than the one before it.`, where);
+    }
     appendLeaf(this.frontier, leaf);
     this.#previous = logged;
     return this.#isInPeriod(logged, previous === null) ? logged : null;
@@ -66,11 +72,12 @@ export class ChainWalk {
 
   finish(): void {
     const { size, root } = this.reached;
-    if (size < this.head.size)
+    if (size < this.head.size) {
       throw new Failed(
         `${FILE} ends before entry ${size}, but the checkpoint covers ${this.head.size} entries.`,
         { file: FILE, entry: size },
       );
+    }
     if (!equalBytes(root, this.head.root)) {
       throw new Failed(
         `${FILE} and proof.json do not give the checkpoint's root, so entry ${size - 1} or the frontier was changed, or the chain was rewritten.`,
@@ -84,23 +91,29 @@ export class ChainWalk {
     const { from, to } = this.period;
     const where = { file: FILE, entry: index };
     const isLast = index === this.head.size - 1;
-    if (isFirst && index > 0 && time >= from)
+    if (isFirst && index > 0 && time >= from) {
       throw new Failed(
         `${FILE} starts inside the period, at entry ${index}, so earlier entries may have been cut.`,
         where,
       );
-    if (isLast && time < to)
+    }
+    if (isLast && time < to) {
       throw new Failed(
         `${FILE} ends before the period does, at entry ${index}, so later entries may have been cut.`,
         where,
       );
-    if ((!isFirst && time < from) || (!isLast && time >= to))
+    }
+    if ((!isFirst && time < from) || (!isLast && time >= to)) {
       throw new Failed(`Entry ${index} in ${FILE} lies outside the period.`, where);
+    }
     return time >= from && time < to;
   }
 }
 
-/** Only canonical JSON is taken, since a line with a repeated key could read differently in another program. */
+/**
+ * Only canonical JSON is taken, since a line with a repeated key could read differently in another
+ * program.
+ */
 export function readLogged(
   line: string,
   what: string,

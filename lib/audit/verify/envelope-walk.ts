@@ -7,15 +7,20 @@ import { Failed } from "./verdict";
 
 const FILE = "envelopes.jsonl";
 
-/** The seal of an entry whose envelope belongs in a bundle: that of an action that was held or denied, or would have been, and likewise of a task and its plan. */
+/**
+ * The seal of an entry whose envelope belongs in a bundle: that of an action that was held or
+ * denied, or would have been, and likewise of a task and its plan.
+ */
 export function bundledSeal(entry: Entry | null): EnvelopeSeal {
   if (entry?.type === "hold.opened") return entry.data.envelope;
-  if (entry?.type === "decision.made")
+  if (entry?.type === "decision.made") {
     return entry.data.verdict === "allow" && entry.data.observed === null
       ? null
       : entry.data.envelope;
-  if (entry?.type === "task.screened" || entry?.type === "task.planned")
+  }
+  if (entry?.type === "task.screened" || entry?.type === "task.planned") {
     return entry.data.status === "PLAN_READY" ? null : entry.data.envelope;
+  }
   const isDecision =
     entry?.type === "decision.received" ||
     entry?.type === "decision.amended" ||
@@ -39,26 +44,31 @@ export class EnvelopeWalk {
       text === undefined
         ? null
         : parseAs(envelopeLine, text, `The line of ${FILE} for entry ${index}`, where);
-    if (line?.index !== index)
+    if (line?.index !== index) {
       throw new Failed(
         `${FILE} lacks the envelope of entry ${index}, or has another in its place.`,
         where,
       );
-    // A person who reads the file would take an extra or repeated field for part of what was checked.
-    if (JSON.stringify(line) !== text)
+    }
+    // A person who reads the file would take an extra or repeated field for part of what was
+    // checked.
+    if (JSON.stringify(line) !== text) {
       throw new Failed(
         `The line of ${FILE} for entry ${index} holds more than its envelope, or is not as a portal writes it.`,
         where,
       );
+    }
     this.counts[line.status] += 1;
     if (line.status !== "kept") return;
     const salt = fromBase64(line.salt);
-    if (salt?.length !== SALT_SIZE || commitmentOf(salt, line.envelope) !== seal.commitment)
+    if (salt?.length !== SALT_SIZE || commitmentOf(salt, line.envelope) !== seal.commitment) {
       throw new Failed(`The envelope in ${FILE} is not the one that entry ${index} sealed.`, where);
+    }
   }
 
   async finish(): Promise<void> {
-    if (!(await this.#lines.next()).done)
+    if (!(await this.#lines.next()).done) {
       throw new Failed(`${FILE} has a line that belongs to no entry.`, { file: FILE });
+    }
   }
 }

@@ -1,7 +1,10 @@
 import { gateKey } from "@/lib/audit/report/hold-book";
 import type { Logged } from "@/lib/audit/report/report-format";
 
-/** Which entries of a bundle name which hold. Findings rest on a hold's past, so an earlier bundle can show that the context leaves some of it out. */
+/**
+ * Which entries of a bundle name which hold. Findings rest on a hold's past, so an earlier bundle
+ * can show that the context leaves some of it out.
+ */
 export class HoldMentions {
   readonly #holds = new Map<
     string,
@@ -27,7 +30,9 @@ export class HoldMentions {
     this.#holds.set(key, hold);
   }
 
-  /** An entry of `earlier` that this bundle lacks, though its period refers to that entry's hold. */
+  /**
+   * An entry of `earlier` that this bundle lacks, though its period refers to that entry's hold.
+   */
   leftOutOf(earlier: HoldMentions): number | undefined {
     for (const [key, { indexes, isInPeriod }] of this.#holds) {
       const known = earlier.#holds.get(key);

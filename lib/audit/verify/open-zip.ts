@@ -26,7 +26,10 @@ export const MOST_FILES = 1000;
 const LARGEST_READ = 16 * MIB;
 const MOST_LITTER = 16 * MIB;
 
-/** Lists a zip's files, and unpacks only the folders and litter, which nothing else will read. Nothing is ever written to disk. */
+/**
+ * Lists a zip's files, and unpacks only the folders and litter, which nothing else will read.
+ * Nothing is ever written to disk.
+ */
 export async function openZip(source: Seekable): Promise<InputFile[]> {
   const files: InputFile[] = [];
   const entries: Entry[] = [];
@@ -45,10 +48,11 @@ export async function openZip(source: Seekable): Promise<InputFile[]> {
         unpack(entry as FileEntry, name, () => endsEarly(entry, starts.get(entry) ?? 0, read));
       if (!isFolder(entry, name)) files.push({ name, size: entry.uncompressedSize, chunks });
       if (entry.compressedSize === 0 || !(isFolder(entry, name) || isJunkFile(name))) continue;
-      if ((litter += entry.uncompressedSize) > MOST_LITTER)
+      if ((litter += entry.uncompressedSize) > MOST_LITTER) {
         throw new Error(
           `its __MACOSX and .DS_Store files are larger than ${MOST_LITTER / MIB} MiB`,
         );
+      }
       await requireNoHeaderIn(entry, chunks());
     }
   } catch (error) {
@@ -64,7 +68,10 @@ export async function openZip(source: Seekable): Promise<InputFile[]> {
   return files;
 }
 
-/** Other tools go by the name, and would unpack a "folder" that has content over the signed file of that name. */
+/**
+ * Other tools go by the name, and would unpack a "folder" that has content over the signed file of
+ * that name.
+ */
 function isFolder({ uncompressedSize }: Entry, name: string): boolean {
   return name.endsWith("/") && uncompressedSize === 0;
 }
@@ -84,12 +91,14 @@ async function* unpack(
   try {
     for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
       // Every limit is judged by the size that the zip declares, so the file must keep to it.
-      if ((size += chunk.value.length) > entry.uncompressedSize)
+      if ((size += chunk.value.length) > entry.uncompressedSize) {
         throw new Error("it is larger than the zip says");
+      }
       yield chunk.value;
     }
-    if (await hasSpareBytes())
+    if (await hasSpareBytes()) {
       throw new Error("its data ends before the zip says, so another file could hide behind it");
+    }
   } catch (error) {
     throw error instanceof CannotCheck
       ? error

@@ -1,4 +1,5 @@
-// Reads what may be damaged or hostile. Nothing is held in memory or parsed before its size and depth are known to be sane.
+// Reads what may be damaged or hostile. Nothing is held in memory or parsed before its size and
+// depth are known to be sane.
 import type { z } from "zod";
 import { type Bytes, concat, fromBase64, fromUtf8 } from "@/lib/core/base/bytes";
 import { HASH_SIZE } from "@/lib/core/crypto/merkle-tree";
@@ -17,10 +18,11 @@ const DEEPEST_JSON = 40;
 const NEWLINE = 0x0a;
 
 export function requireAtMost({ name, size }: InputFile, limit: number): void {
-  if (size > limit)
+  if (size > limit) {
     throw new Failed(`${name} is larger than ${limit / MIB} MiB, which no such file is.`, {
       file: name,
     });
+  }
 }
 
 /** Text that a person saved, which Windows PowerShell does as UTF-16. Null if it is no text. */
@@ -57,18 +59,20 @@ export async function* readLines(file: InputFile): AsyncGenerator<string, undefi
     }
     begun.push(chunk.subarray(start));
     begunSize += chunk.length - start;
-    if (begunSize > LONGEST_LINE)
+    if (begunSize > LONGEST_LINE) {
       throw new Failed(
         `Line ${number} of ${file.name} is longer than ${LONGEST_LINE / MIB} MiB, which no line is.`,
         where,
       );
+    }
   }
   if (begunSize > 0) throw new Failed(`${file.name} is cut off in line ${number}.`, where);
 }
 
 export function parseJson(text: string, what: string, where: Where): unknown {
-  if (depthOf(text) > DEEPEST_JSON)
+  if (depthOf(text) > DEEPEST_JSON) {
     throw new Failed(`${what} is nested deeper than ${DEEPEST_JSON} levels.`, where);
+  }
   try {
     return JSON.parse(text);
   } catch {
@@ -94,8 +98,9 @@ export function parseAs<Schema extends z.ZodType>(
 export function parseHashes(encoded: string[], what: string, where: Where): Bytes[] {
   return encoded.map((text) => {
     const hash = fromBase64(text);
-    if (hash?.length !== HASH_SIZE)
+    if (hash?.length !== HASH_SIZE) {
       throw new Failed(`${what} holds something that is not a hash in base64.`, where);
+    }
     return hash;
   });
 }

@@ -4,7 +4,10 @@ import { SIGNED_FILES } from "@/lib/core/protocol/bundle";
 import type { SignedFiles } from "./signed-files";
 import { Failed } from "./verdict";
 
-/** The report and the CSV files as the entries give them. Only sizes and hashes are kept, so memory does not grow with the files. */
+/**
+ * The report and the CSV files as the entries give them. Only sizes and hashes are kept, so memory
+ * does not grow with the files.
+ */
 export class RegeneratedFiles {
   readonly #files = new Map<string, { size: number; hasher: Hasher }>();
 
@@ -18,16 +21,18 @@ export class RegeneratedFiles {
 
   async requireEqual(files: SignedFiles): Promise<void> {
     for (const [file, { size, hasher }] of this.#files) {
-      if (toHex(hasher.digest()) !== files.signed.get(file))
+      if (toHex(hasher.digest()) !== files.signed.get(file)) {
         throw new Failed(`${file} is signed, but is not what the entries and context.jsonl give.`, {
           file,
         });
+      }
       await files.requireUnchanged(file, size);
     }
     const file = [...files.signed.keys()].find(
       (name) => !SIGNED_FILES.includes(name) && !this.#files.has(name),
     );
-    if (file !== undefined)
+    if (file !== undefined) {
       throw new Failed(`${file} is signed, but is no part of a bundle.`, { file });
+    }
   }
 }

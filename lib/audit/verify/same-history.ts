@@ -5,17 +5,21 @@ import { parseHashes } from "./read-text";
 import type { TrustedHead } from "./trust";
 import { CannotCheck, Failed } from "./verdict";
 
-/** Shows that of two signed heads, the larger continues the smaller. `rootAtSize` is `head`'s own root at `kept`'s size, if it is known. */
+/**
+ * Shows that of two signed heads, the larger continues the smaller. `rootAtSize` is `head`'s own
+ * root at `kept`'s size, if it is known.
+ */
 export function requireSameHistory(
   head: TrustedHead,
   kept: TrustedHead,
   file: string,
   { rootAtSize, proof }: { rootAtSize: Bytes | null; proof: ConsistencyProof | null },
 ): void {
-  if (head.key.name !== kept.key.name)
+  if (head.key.name !== kept.key.name) {
     throw new Failed(`${file} is of the log ${kept.key.name}, and not of ${head.key.name}.`, {
       file,
     });
+  }
   const root = head.size === kept.size ? head.root : rootAtSize;
   if (root) {
     if (equalBytes(root, kept.root)) return;

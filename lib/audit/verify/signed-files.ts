@@ -32,11 +32,12 @@ export class SignedFiles {
     const files = byName(found);
     const where = { file: ATTESTATION };
     const attestation = files.get(ATTESTATION);
-    if (!attestation)
+    if (!attestation) {
       throw new Failed(
         `${ATTESTATION} is missing. A bundle has its files at the top, or in one folder.`,
         where,
       );
+    }
     const envelope = parseAs(dsseEnvelope, await readText(attestation, MIB), ATTESTATION, where);
     const key = keys.find((candidate) => openDsse(envelope, candidate));
     const payload = key && openDsse(envelope, key);
@@ -57,26 +58,36 @@ export class SignedFiles {
     const { subject, predicate } = parseAs(statement, text, what, where);
     const signed = new Map(subject.map(({ name, digest }) => [name, digest.sha256]));
     const { origin, from, to } = predicate;
-    if (signed.size !== subject.length)
+    if (signed.size !== subject.length) {
       throw new Failed(`${ATTESTATION} lists a file twice.`, where);
-    if (predicate.report_version !== REPORT_VERSION)
+    }
+    if (predicate.report_version !== REPORT_VERSION) {
       throw new Failed(`${ATTESTATION} names a version of the report that there never was.`, where);
-    if (origin !== key.name)
+    }
+    if (origin !== key.name) {
       throw new Failed(`${ATTESTATION} names another log than its key's.`, where);
-    if (parseTime(from) === null || parseTime(to) === null || from >= to)
+    }
+    if (parseTime(from) === null || parseTime(to) === null || from >= to) {
       throw new Failed(`${ATTESTATION} names a period that is empty or does not exist.`, where);
-    for (const file of [...SIGNED_FILES, ...signed.keys()])
+    }
+    for (const file of [...SIGNED_FILES, ...signed.keys()]) {
       if (!files.has(file)) throw new Failed(`${file} is missing.`, { file });
-    for (const file of files.keys())
-      if (file !== ATTESTATION && !signed.has(file))
+    }
+    for (const file of files.keys()) {
+      if (file !== ATTESTATION && !signed.has(file)) {
         throw new Failed(
           `${file} is not listed in ${ATTESTATION}, so it is no part of the signed bundle.`,
           { file },
         );
+      }
+    }
     return new SignedFiles(files, signed, predicate, key);
   }
 
-  /** The file, hashed as it is read, so that the bytes that are checked are the bytes that were signed. */
+  /**
+   * The file, hashed as it is read, so that the bytes that are checked are the bytes that were
+   * signed.
+   */
   get(name: string): InputFile {
     const file = this.files.get(name);
     if (!file) throw new Failed(`${name} is missing.`, { file: name });
@@ -95,16 +106,21 @@ export class SignedFiles {
   /** Reads the file if nothing has yet. */
   async requireUnchanged(name: string, limit: number = Infinity): Promise<void> {
     const file = this.get(name);
-    if (file.size <= limit && !this.#hashes.has(name))
+    if (file.size <= limit && !this.#hashes.has(name)) {
       for await (const chunk of file.chunks()) void chunk;
-    if (this.#hashes.get(name) !== this.signed.get(name))
+    }
+    if (this.#hashes.get(name) !== this.signed.get(name)) {
       throw new Failed(`${name} was changed: its SHA-256 is not the one in ${ATTESTATION}.`, {
         file: name,
       });
+    }
   }
 }
 
-/** Comes before every check of its form, since a later version may have other fields and files, and that is no damage. */
+/**
+ * Comes before every check of its form, since a later version may have other fields and files, and
+ * that is no damage.
+ */
 function requireKnownVersion(signed: unknown): void {
   const { predicateType, predicate } = Object(signed) as {
     predicateType?: unknown;
@@ -132,7 +148,9 @@ function requireKnownVersion(signed: unknown): void {
   }
 }
 
-/** Sets aside what unzipping and zipping again adds: one wrapping folder, and the litter of macOS. */
+/**
+ * Sets aside what unzipping and zipping again adds: one wrapping folder, and the litter of macOS.
+ */
 function byName(found: InputFile[]): Map<string, InputFile> {
   const real = found
     .map((file) => ({ ...file, name: file.name.replace(/^\.\//, "") }))

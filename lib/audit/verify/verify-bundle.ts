@@ -72,8 +72,9 @@ export async function verifyBundle(
   await regenerated.requireEqual(files);
   passed("report.json and the CSV files are, byte for byte, what the entries give.");
 
-  for (const name of ["report.pdf", "VERIFY.txt"])
+  for (const name of ["report.pdf", "VERIFY.txt"]) {
     requireAtMost(files.get(name), LARGEST_OTHER_FILE);
+  }
   for (const name of files.signed.keys()) await files.requireUnchanged(name);
   passed(
     "Every file has its signed SHA-256. report.pdf and VERIFY.txt are only signed, not regenerated.",
@@ -100,7 +101,8 @@ async function replay(
   const mentions = new HoldMentions();
   const votes = new VoteAudit(predicate.origin);
   const engine = new EngineAudit();
-  // A changed entry shows only at the next link, so what else goes wrong waits until the chain has been named or cleared.
+  // A changed entry shows only at the next link, so what else goes wrong waits until the chain has
+  // been named or cleared.
   let laterFault: unknown = null;
   const take = async (logged: Logged, file: string): Promise<void> => {
     if (laterFault) return;
@@ -151,8 +153,9 @@ async function replay(
     const logged = chain.step(line);
     if (logged) await take(logged, "entries.jsonl");
     if (chain.size === size) rootAtSize = chain.reached.root;
-    if (chain.size % 1000 === 0)
+    if (chain.size % 1000 === 0) {
       await onProgress?.((chain.size - firstIndex) / (head.size - firstIndex));
+    }
   }
   chain.finish();
   await files.requireUnchanged("entries.jsonl");
@@ -166,10 +169,11 @@ async function replay(
   passed(
     `Each approval and denial (${votes.counts.votes}) is by a person entitled to it then, and each approved hold had all that its rules demand.`,
   );
-  if (votes.counts.signatures > 0)
+  if (votes.counts.signatures > 0) {
     passed(
       `Each passkey signature (${votes.counts.signatures}) is by that person's enrolled key, over that very decision, reason and hold.`,
     );
+  }
   await envelopes.finish();
   await files.requireUnchanged("envelopes.jsonl");
   const { kept, withheld, erased } = envelopes.counts;
@@ -191,8 +195,9 @@ async function readFrontier(files: SignedFiles, head: TrustedHead): Promise<Fron
   if (
     first_index >= head.size ||
     frontier.length !== subtreesOf({ start: 0, end: first_index }).length
-  )
+  ) {
     throw new Failed("proof.json does not fit the checkpoint.", where);
+  }
   return { size: first_index, hashes: parseHashes(frontier, "proof.json", where) };
 }
 
@@ -207,16 +212,18 @@ async function* readContext(
     const { entry: line, proof } = parseAs(contextLine, text, what, { file: file.name });
     const { logged, leaf } = readLogged(line, what, { file: file.name });
     const where = { file: file.name, entry: logged.index };
-    if (!verifyInclusion(leaf, logged.index, parseHashes(proof, what, where), head))
+    if (!verifyInclusion(leaf, logged.index, parseHashes(proof, what, where), head)) {
       throw new Failed(
         `${what}, entry ${logged.index}, is not in the log that the checkpoint signs.`,
         where,
       );
-    if (logged.index <= previous || logged.time >= from)
+    }
+    if (logged.index <= previous || logged.time >= from) {
       throw new Failed(
         `${what}, entry ${logged.index}, is repeated, out of order, or not from before the period.`,
         where,
       );
+    }
     previous = logged.index;
     yield logged;
   }

@@ -28,11 +28,12 @@ export function verifyReceipt(
   const logged = verifyInclusion(leafHash(line), index, proof, head)
     ? readSigned(line, `The entry in ${file}`, where)
     : null;
-  if (logged?.index !== index)
+  if (logged?.index !== index) {
     throw new Failed(
       `The entry in ${file} is not entry ${index} of the signed log. It or its proof was changed.`,
       where,
     );
+  }
   passed(`The entry is number ${index} of that log, and is unchanged.`);
   return {
     head,
@@ -41,7 +42,10 @@ export function verifyReceipt(
   };
 }
 
-/** Unlike a bundle, a receipt names no version. So a signed entry of an unknown form may be a later release's, and is no sign of damage. */
+/**
+ * Unlike a bundle, a receipt names no version. So a signed entry of an unknown form may be a later
+ * release's, and is no sign of damage.
+ */
 function readSigned(line: string, what: string, where: Where): Logged {
   try {
     return readLogged(line, what, where).logged;

@@ -48,12 +48,13 @@ export async function verify({
   const setAside = (fault: unknown): undefined => void faults.push(fault);
   try {
     const keys = parseKeys(keyTexts);
-    if (proof && !after)
+    if (proof && !after) {
       setAside(
         new CannotCheck(
           "A consistency proof was given, but not the earlier bundle or checkpoint that it is to be compared with.",
         ),
       );
+    }
     const given = proof && (await readProof(proof).catch(setAside));
     const kept = after && (await verifyEarlier(after, keys).catch(setAside));
     const main = await verifyOne(input, keys, { passed, size: kept?.head.size, onProgress });
@@ -70,11 +71,12 @@ export async function verify({
         setAside(error);
       }
       const leftOut = kept.mentions && main.mentions?.leftOutOf(kept.mentions);
-      if (leftOut !== undefined)
+      if (leftOut !== undefined) {
         throw new Failed(
           `context.jsonl leaves out entry ${leftOut} of ${after.name}, which is about a hold that this period refers to.`,
           { file: "context.jsonl", entry: leftOut },
         );
+      }
     }
     if (faults.length > 0) throw faults[0];
     return {
@@ -152,11 +154,13 @@ async function verifyOne(
       : error;
   };
   const text = await smallText(input).catch(refuse);
-  if (text.startsWith(`${RECEIPT_HEADER}\n`))
+  if (text.startsWith(`${RECEIPT_HEADER}\n`)) {
     return verifyReceipt(text, name, keys, options.passed);
+  }
   if (LATER_RECEIPT.test(text)) refuseLaterReceipt(text, name, keys);
-  if (!claimedHead(text))
+  if (!claimedHead(text)) {
     refuse(new Failed(`${name} is not a bundle, a receipt or a checkpoint.`, { file: name }));
+  }
   const head = openTrusted(text, keys, name, name);
   options.passed(`The checkpoint is signed by ${keyName(head.key)}.`);
   const limits = [
@@ -185,24 +189,30 @@ function summaryOf({ scope, decisions, holds, findings }: Report): string {
   return `This is the whole log ${scope.origin} from ${scope.from} up to ${scope.to}: ${figures}. ${findingWords(findings)}${lateStart(scope)}`;
 }
 
-/** Mail and editors change line ends, add a byte order mark or drop the last newline. None of that is signed, so it is undone. */
+/**
+ * Mail and editors change line ends, add a byte order mark or drop the last newline. None of that
+ * is signed, so it is undone.
+ */
 async function smallText({ name, size, read }: Seekable): Promise<string> {
-  if (size > MIB)
+  if (size > MIB) {
     throw new Failed(
       `${name} is not a zip file, and is larger than 1 MiB, which no receipt, checkpoint or proof is.`,
       { file: name },
     );
+  }
   const text = savedText(await read(0, size));
-  if (text === null)
+  if (text === null) {
     throw new Failed(`${name} is neither a zip file nor text in UTF-8.`, { file: name });
+  }
   return `${text.replaceAll("\r\n", "\n").trim()}\n`;
 }
 
 function compareStates(earlier: Report, later: Report, file: string, passed: Passed): void {
-  if (earlier.scope.to !== later.scope.from)
+  if (earlier.scope.to !== later.scope.from) {
     return passed(
       `The period of ${file} does not end where this one starts, so the state at the start was not compared.`,
     );
+  }
   if (JSON.stringify(earlier.state_at_end) !== JSON.stringify(later.state_at_start)) {
     throw new Failed(
       `The state at the start is not the state at the end of ${file}, so context.jsonl leaves something out.`,

@@ -1,4 +1,5 @@
-// A tool that unpacks from the front finds a file's end in its data, not in the list, and takes what follows for the next file.
+// A tool that unpacks from the front finds a file's end in its data, not in the list, and takes
+// what follows for the next file.
 import type { Entry } from "@zip.js/zip.js/lib/zip-core-native.js";
 import { CannotCheck } from "./verdict";
 import type { Read } from "./zip-layout";
@@ -6,7 +7,10 @@ import type { Read } from "./zip-layout";
 const [STORED, DEFLATED] = [0, 8];
 const CHUNK = 64 * 1024;
 
-/** For a file that has been unpacked whole. Node ignores bytes after a deflate stream's end, so this shows that the last one is needed. */
+/**
+ * For a file that has been unpacked whole. Node ignores bytes after a deflate stream's end, so this
+ * shows that the last one is needed.
+ */
 export async function endsEarly(
   { compressionMethod, compressedSize }: Entry,
   start: number,
@@ -39,7 +43,10 @@ export async function endsEarly(
   return isWhole;
 }
 
-/** For a file that nobody signed. Stored data has no end of its own, so a tool may search it for the next header. */
+/**
+ * For a file that nobody signed. Stored data has no end of its own, so a tool may search it for the
+ * next header.
+ */
 export async function requireNoHeaderIn(
   { filename, compressionMethod }: Entry,
   content: AsyncIterable<Uint8Array>,
@@ -48,7 +55,8 @@ export async function requireNoHeaderIn(
   let text = "";
   for await (const chunk of content) {
     text = text.slice(-3) + decoder.decode(chunk);
-    if (compressionMethod === STORED && text.includes("PK\x03\x04"))
+    if (compressionMethod === STORED && text.includes("PK\x03\x04")) {
       throw new Error(`${filename} has another file inside it`);
+    }
   }
 }

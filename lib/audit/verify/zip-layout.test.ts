@@ -44,7 +44,10 @@ async function withUnicodeName(name, unicode) {
   return Buffer.from(await writer.close());
 }
 
-/** A zip whose one entry has `content`, then a descriptor and a whole second file, all within its listed size. */
+/**
+ * A zip whose one entry has `content`, then a descriptor and a whole second file, all within its
+ * listed size.
+ */
 async function hiding(
   name,
   content,
@@ -75,8 +78,9 @@ async function hiding(
 }
 
 async function unpackSigned(bytes) {
-  for (const file of await openZip(asFile(bytes)))
+  for (const file of await openZip(asFile(bytes))) {
     if (file.name.endsWith(".csv")) for await (const chunk of file.chunks()) void chunk;
+  }
 }
 
 test.each([

@@ -1,5 +1,6 @@
 /*
- * A zip names its files twice: before each one, and in a list at its end. The verifier reads the list.
+ * A zip names its files twice: before each one, and in a list at its end. The verifier reads the
+ * list.
  * A tool that unpacks from the front, such as `jar x` on a pipe, never does, so the two must agree.
  */
 import type { Entry } from "@zip.js/zip.js/lib/zip-core-native.js";
@@ -18,12 +19,16 @@ const DEFLATED = 8;
 const ZIP64 = { size: 0xffffffff, field: 1, offset: 8 };
 const UNICODE_NAME = { field: 0x7075, offset: 5 };
 
-/** Throws the cause, unless the listed files lie end to end from the zip's first byte to its list, each under its listed name. Returns where each one's data starts. */
+/**
+ * Throws the cause, unless the listed files lie end to end from the zip's first byte to its list,
+ * each under its listed name. Returns where each one's data starts.
+ */
 export async function requireAsListed(entries: Entry[], read: Read): Promise<Map<Entry, number>> {
   const starts = new Map<Entry, number>();
   const inOrder = entries.toSorted((a, b) => a.offset - b.offset);
-  if ((inOrder[0]?.offset ?? 0) !== 0)
+  if ((inOrder[0]?.offset ?? 0) !== 0) {
     throw new Error("it starts with something that is not in its list of files");
+  }
   for (const [position, entry] of inOrder.entries()) {
     const { start, trailers } = await readHeader(entry, read);
     const end = start + entry.compressedSize;
@@ -34,8 +39,9 @@ export async function requireAsListed(entries: Entry[], read: Read): Promise<Map
       next
         ? end + gap === next.offset
         : equalBytes(after.subarray(gap, gap + LIST_MARK.length), LIST_MARK);
-    if (!trailers.some(isNextAt))
+    if (!trailers.some(isNextAt)) {
       throw new Error(`what follows ${entry.filename} is not in its list of files`);
+    }
   }
   return starts;
 }
@@ -46,8 +52,9 @@ async function readHeader(
 ): Promise<{ start: number; trailers: number[] }> {
   const bytes = await read(offset, HEADER_SIZE + rawFilename.length);
   const differs = new Error(`the header of ${filename} is not what its list of files says`);
-  if (bytes.length < HEADER_SIZE || !equalBytes(bytes.subarray(0, FILE_MARK.length), FILE_MARK))
+  if (bytes.length < HEADER_SIZE || !equalBytes(bytes.subarray(0, FILE_MARK.length), FILE_MARK)) {
     throw differs;
+  }
   const view = viewOf(bytes);
   const [flags, method, size, nameLength, extraLength] = [
     view.getUint16(6, true),
@@ -57,16 +64,18 @@ async function readHeader(
     view.getUint16(28, true),
   ];
   const hasTrailer = (flags & SIZES_FOLLOW) !== 0;
-  if (nameLength !== rawFilename.length || !equalBytes(bytes.subarray(HEADER_SIZE), rawFilename))
+  if (nameLength !== rawFilename.length || !equalBytes(bytes.subarray(HEADER_SIZE), rawFilename)) {
     throw differs;
+  }
   const fields = await read(offset + bytes.length, extraLength);
   // With no data at all, a tool would inflate the trailer and what follows it.
   const isSizeRight = hasTrailer
     ? method !== DEFLATED || compressedSize > 0
     : (size === ZIP64.size ? zip64Size(fields) : size) === compressedSize;
   if (method !== compressionMethod || !isSizeRight) throw differs;
-  if (hasOtherName(rawFilename, fields) || hasOtherName(rawFilename, rawExtraField))
+  if (hasOtherName(rawFilename, fields) || hasOtherName(rawFilename, rawExtraField)) {
     throw new Error(`${filename} has a second name, which other tools would unpack it under`);
+  }
   return { start: offset + bytes.length + extraLength, trailers: hasTrailer ? TRAILER_SIZES : [0] };
 }
 
@@ -77,7 +86,10 @@ function zip64Size(fields: Uint8Array): number | null {
     : null;
 }
 
-/** Only some tools read a name's Unicode form. It may spell a wrapping folder differently, but not change which file is meant. */
+/**
+ * Only some tools read a name's Unicode form. It may spell a wrapping folder differently, but not
+ * change which file is meant.
+ */
 function hasOtherName(rawName: Uint8Array, fields: Uint8Array): boolean {
   const telling = (name: Uint8Array): string =>
     String(new TextDecoder().decode(name).match(/\.\.[\\/]|__MACOSX[\\/]|[\w.-]+$/g));

@@ -71,18 +71,20 @@ export async function connectAgent(
   }
   const previous =
     token && !options.credentials ? readableCredentials(path) : readCredentials(path);
-  if (previous?.gate_token)
+  if (previous?.gate_token) {
     throw new OperatorError(
       `${path} holds a gate's secrets. Give --credentials another file, or leave it out.`,
     );
+  }
   const isNew = token !== null && previous?.connected_with !== hashToken(token);
   const found = isNew
     ? await exchangeToken(portalOrigin(options.url ?? "", "--url"), token, options)
     : previous;
-  if (!found)
+  if (!found) {
     throw new OperatorError(
       `There is no credential in ${path} yet, so give --url and --token, as the portal's Gates page shows them.`,
     );
+  }
 
   const turnsSkillShellOff =
     agent === "claude-code" && readAgentSettings(file)?.[SKILL_SHELL_OFF] !== true;
@@ -101,7 +103,7 @@ export async function connectAgent(
   print(
     `The credential for the gate “${credentials.gate.name}” is in ${path}, which only you can read.`,
   );
-  if (isNew && previous)
+  if (isNew && previous) {
     print(
       await revokeCredential(previous).then(
         () => "The one that it replaces is revoked.",
@@ -109,6 +111,7 @@ export async function connectAgent(
           "The one that it replaces could not be revoked: if its gate's page still lists it, disconnect it there.",
       ),
     );
+  }
   await installClient(client);
   const portalUrl = credentials.portal_url ?? credentials.url;
   for (const one of files) {
@@ -127,13 +130,15 @@ export async function connectAgent(
         "machine's, so on another it would refuse every action.",
     );
   }
-  if (gitStandingOf(path) !== "outside")
+  if (gitStandingOf(path) !== "outside") {
     printError(`Warning: ${path} is in a git repository that does not ignore it. Never commit it.`);
+  }
   for (const problem of examineHook(agent).problems) printError(`Warning: ${problem}`);
-  if (process.env.NODE_EXTRA_CA_CERTS && credentials.core_url.startsWith("https:"))
+  if (process.env.NODE_EXTRA_CA_CERTS && credentials.core_url.startsWith("https:")) {
     print(
       `If the portal's certificate is trusted through NODE_EXTRA_CA_CERTS, start ${title} with that set too, or every action is refused.`,
     );
+  }
   // A gate's own engine is known only once the token is spent, so it is checked last.
   transportOf(credentials, path);
   await makeTestDecision(agent, credentials, isNew ? token : null, client.version);
@@ -190,7 +195,10 @@ function governed(
   return agent === "claude-code" ? withSkillShellOff(hooked) : hooked;
 }
 
-/** A new token mends a damaged file of our own. One that the user named may be something else altogether. */
+/**
+ * A new token mends a damaged file of our own. One that the user named may be something else
+ * altogether.
+ */
 function readableCredentials(path: string): Credentials | null {
   try {
     return readCredentials(path);
@@ -222,10 +230,11 @@ async function makeTestDecision(
       description: `A test by connect, for ${AGENTS[agent].title}. Nothing runs.`,
     },
   });
-  if (!decisionId)
+  if (!decisionId) {
     throw new OperatorError(
       `The hook is installed, but a test decision failed, and until that is mended every action is refused. ${message.replace(/ It did not run\..*/, "")}`,
     );
+  }
   print(`Test decision ${decisionId}: ${status}, by ${rule}.`);
   if (!token) return;
   const hello = {

@@ -29,12 +29,14 @@ interface Options {
 }
 
 export async function connect({ agent, ...options }: Options, client: Client): Promise<void> {
-  if (agent)
+  if (agent) {
     return options.managed
       ? printManagedSettings(agent, options.url)
       : connectAgent(agent, options, client);
-  if (options.managed || options.project)
+  }
+  if (options.managed || options.project) {
     throw new OperatorError(`--${options.managed ? "managed" : "project"} needs --agent.`);
+  }
   if (options.allowHttp && options.token === undefined) return allowHttpFor(options.credentials);
   const url = portalOrigin(options.url ?? "", "--url");
   const token = oneTimeToken(options.token ?? "");
@@ -51,8 +53,9 @@ export async function connect({ agent, ...options }: Options, client: Client): P
     `Connected to the gate “${credentials.gate.name}”. Its ${credentials.gate_token ? "secrets are" : "agent credential is"} in ${path}, which only you can read.`,
   );
   if (previous !== null) print(`What that file held before is in ${backup}.`);
-  if (client.isRunning)
+  if (client.isRunning) {
     print(`The command is now ${await installClient(client)}: try its exec --help.`);
+  }
 }
 
 async function allowHttpFor(given: string | undefined): Promise<void> {

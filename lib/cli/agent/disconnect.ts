@@ -32,8 +32,9 @@ interface Options {
 /** With no agent named it undoes every `connect`. */
 export async function disconnect(options: Options): Promise<void> {
   let wasConnected = false;
-  for (const agent of options.agent ? [options.agent] : [...agentNames, undefined])
+  for (const agent of options.agent ? [options.agent] : [...agentNames, undefined]) {
     wasConnected = (await disconnectOne(agent, options)) || wasConnected;
+  }
   if (
     !agentNames.some(
       (agent) =>
@@ -41,8 +42,9 @@ export async function disconnect(options: Options): Promise<void> {
     )
   ) {
     const client = join(configFolder(), CLIENT_NAME);
-    for (const path of [client, `${client}.cache`, shellsFolder(), approvedFolder()])
+    for (const path of [client, `${client}.cache`, shellsFolder(), approvedFolder()]) {
       await rm(path, { force: true, recursive: true });
+    }
   }
   if (!wasConnected) print("Nothing is connected here.");
 }
@@ -57,10 +59,11 @@ async function disconnectOne(
   let credentials: Credentials | null = null;
   // The portal is told first, so that no agent stops being governed unrecorded.
   const forced = (error: unknown): void => {
-    if (!force)
+    if (!force) {
       throw new OperatorError(
         `${messageOf(error)} It stays connected, since disconnecting must be logged. With --force it is removed here all the same.`,
       );
+    }
     printError(
       `Warning: the portal was not told, so disconnect this agent on its gate's page too. ${messageOf(error)}`,
     );
@@ -96,12 +99,14 @@ async function disconnectOne(
           : forced(error),
     );
   }
-  for (const file of files)
+  for (const file of files) {
     if (
       agent &&
       (await changeAgentSettings(file, (settings) => withoutHook(settings, agent, file)))
-    )
+    ) {
       print(`Removed the hook from ${file}.`);
+    }
+  }
   for (const file of credentials?.skill_shell_files ?? []) {
     await changeAgentSettings(file, withoutSkillShellOff);
   }

@@ -33,8 +33,9 @@ export async function doctor(options: {
     ? [options.agent]
     : connected.length > 0
       ? connected
-      : agentNames)
+      : agentNames) {
     reports.push({ agent, checks: await checksOf(agent, options.credentials) });
+  }
   const isWell = reports.every(({ checks }) => checks.every(({ status }) => status !== "problem"));
   process.exitCode = isWell ? 0 : 1;
   if (options.json) return printJson({ ok: isWell, agents: reports });
@@ -47,8 +48,9 @@ export async function doctor(options: {
 async function checksOf(agent: AgentName, given: string | undefined): Promise<Check[]> {
   const { files, client, credentials, problems, note } = examineHook(agent);
   const checks = problems.map((detail): Check => ({ check: "hook", status: "problem", detail }));
-  if (problems.length === 0)
+  if (problems.length === 0) {
     checks.push({ check: "hook", status: "ok", detail: `The hook is in ${files.join(" and ")}.` });
+  }
   if (note) checks.push({ check: "hook", status: "note", detail: note });
   try {
     const access = findAccess(given ?? credentials, agent);
@@ -65,22 +67,24 @@ async function checksOf(agent: AgentName, given: string | undefined): Promise<Ch
 
 function localChecks({ options: { url, fail }, stored }: Access): Check[] {
   const checks: Check[] = [];
-  if (stored && statSync(stored.path).mode & 0o077)
+  if (stored && statSync(stored.path).mode & 0o077) {
     checks.push({
       check: "credential",
       status: "problem",
       detail: `Other users can read the credential: run chmod 600 on ${stored.path}.`,
     });
+  }
   if (isRemoteHttp(url)) {
     const detail = `Plain HTTP to ${url} is allowed, so anyone on the path can forge an approval.`;
     checks.push({ check: "settings", status: "note", detail });
   }
-  if (fail !== "closed")
+  if (fail !== "closed") {
     checks.push({
       check: "settings",
       status: "note",
       detail: `With fail set to "${fail}", ${fail === "open" ? "any action runs" : "reads run"} unrecorded while the portal is unreachable.`,
     });
+  }
   return checks;
 }
 
@@ -105,12 +109,13 @@ async function portalChecks(
           detail: `This machine's clock is ${Math.abs(ahead)} s ${ahead > 0 ? "ahead of" : "behind"} the portal's. Set whichever is wrong.`,
         },
   ];
-  if (url !== options.url)
+  if (url !== options.url) {
     checks.push({
       check: "settings",
       status: "note",
       detail: `This gate has its own engine at ${options.url}, which was not asked.`,
     });
+  }
   const served = membersOf(
     await requestJson(`${url}/api/v1/client`, { seconds: 15 }).catch(() => null),
   ).sha256;

@@ -23,13 +23,16 @@ const EXIT_CODES: Partial<Record<OutcomeStatus, number>> = NOT_ALLOWED;
 /** The line was priced as Bash, and dash reads some lines otherwise. */
 const SHELLS = ["/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash"];
 
-/** One word is a line for the shell. Several are a program and its arguments, which no shell reads. */
+/**
+ * One word is a line for the shell. Several are a program and its arguments, which no shell reads.
+ */
 export async function execCommand(words: string[], options: Options): Promise<void> {
   process.exitCode = COULD_NOT_RUN;
   const [program = "", ...rest] = words;
   if (program.trim() === "") throw new OperatorError("The command is empty.");
-  if (options.hold !== undefined && ["", "--"].includes(options.hold.trim()))
+  if (options.hold !== undefined && ["", "--"].includes(options.hold.trim())) {
     throw new OperatorError("--hold must say why a person is needed.");
+  }
   const seconds = options.wait ?? maxWaitSeconds() ?? USUAL_WAIT_SECONDS;
   // The rest of what it finds is for hooks.
   const { url, allowHttp, token, gate, environment, protect, hasHook } = findAccess(
@@ -66,19 +69,21 @@ export async function execCommand(words: string[], options: Options): Promise<vo
   );
   release();
   printError(outcome.message);
-  if (outcome.mayRun && !signal.aborted)
+  if (outcome.mayRun && !signal.aborted) {
     process.exitCode = await (rest.length === 0
       ? run(SHELLS.find((path) => existsSync(path)) ?? "/bin/sh", ["-c", "--", program])
       : run(program, rest));
-  else
+  } else {
     process.exitCode = EXIT_CODES[outcome.mayRun ? "unanswered" : outcome.status] ?? COULD_NOT_RUN;
+  }
 }
 
 function run(program: string, words: string[]): Promise<number> {
   return new Promise((resolve) => {
     const child = spawn(program, words, { stdio: "inherit" });
     for (const name of ["SIGTERM", "SIGHUP"] as const) process.on(name, () => child.kill(name));
-    // A terminal sends its Ctrl-C to the command too, and many take a second one for "stop at once".
+    // A terminal sends its Ctrl-C to the command too, and many take a second one for "stop at
+    // once".
     process.on("SIGINT", () => process.stdin.isTTY || child.kill("SIGINT"));
     child.on("exit", (code, signal) =>
       resolve(code ?? 128 + constants.signals[signal ?? "SIGKILL"]),

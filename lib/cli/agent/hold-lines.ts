@@ -3,7 +3,10 @@ import type { InboxDetail } from "@/lib/core/protocol/tasks-api";
 import { type Segment, segmentsToText } from "@/lib/core/wording/segments";
 import { behindBar, planLines } from "./task-lines";
 
-/** A hold as the inbox tells it. Each line of an agent's text stands behind a bar, so that none can pass for one of ours. */
+/**
+ * A hold as the inbox tells it. Each line of an agent's text stands behind a bar, so that none can
+ * pass for one of ours.
+ */
 export function holdLines(hold: InboxDetail, url: string): string[] {
   const { approval, action } = hold;
   const facts = {
@@ -37,8 +40,9 @@ export function holdLines(hold: InboxDetail, url: string): string[] {
 }
 
 export function statusWords({ status, approvals, expires_at, decided_by }: HoldItem): string {
-  if (status !== "pending")
+  if (status !== "pending") {
     return `${status.replaceAll("_", " ")}${decided_by ? ` by ${decided_by}` : ""}`;
+  }
   return `pending${expires_at ? ` until ${expires_at.replace(/\.\d+Z$/, "Z")}` : ""}${approvals && approvals.needed > 1 ? `, with ${approvals.given} of ${approvals.needed} approvals` : ""}`;
 }
 

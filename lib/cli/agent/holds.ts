@@ -37,15 +37,18 @@ export async function listHolds({
   for (const hold of page.items) {
     print(`${hold.id}  ${statusWords(hold)}  ${hold.gate.name}`);
     print(`  ${hold.sentence}`);
-    if (hold.summary)
+    if (hold.summary) {
       print(
         `  ${hold.summary.length > 200 ? `${hold.summary.slice(0, 200)}… (cut: see holds show)` : hold.summary}`,
       );
+    }
   }
-  if (page.items.length === 0)
+  if (page.items.length === 0) {
     print(status === "pending" && !search ? "No hold is waiting." : "No hold matches.");
-  if (page.next_cursor)
+  }
+  if (page.next_cursor) {
     printError(`These are the first ${counted(page.items.length, "hold")}. --limit shows more.`);
+  }
 }
 
 export async function showHold(id: string, { url, json }: Options): Promise<void> {
@@ -71,8 +74,9 @@ export async function decideHold(
     process.stdin.isTTY &&
     hold.status === "pending" &&
     !hold.approval.cannot_approve;
-  if (isAsked && !(await confirm("An approval cannot be undone. Approve this? [y/N] ")))
+  if (isAsked && !(await confirm("An approval cannot be undone. Approve this? [y/N] "))) {
     return printError("Nothing was decided.");
+  }
   try {
     const decided = await client.json(withKey<HoldItem>("status"), `/inbox/${hold.id}/decision`, {
       decision,
@@ -81,15 +85,17 @@ export async function decideHold(
     });
     process.exitCode = 0;
     if (json) printJson(decided);
-    else
+    else {
       print(
         decided.status === "pending"
           ? `Your approval is recorded. The hold is still ${statusWords(decided)}.`
           : `${hold.id} is ${statusWords(decided)}.`,
       );
+    }
   } catch (error) {
-    if (!(error instanceof PortalError && (error.status === 403 || error.status === 409)))
+    if (!(error instanceof PortalError && (error.status === 403 || error.status === 409))) {
       throw error;
+    }
     printError(`Nothing was decided. ${error.message}`);
   }
 }
@@ -105,12 +111,13 @@ async function findHold(client: PersonClient, given: string): Promise<InboxDetai
     const found = items.filter(
       ({ hold_id, decision_id }) => hold_id === given || decision_id === given,
     );
-    if (found.length !== 1)
+    if (found.length !== 1) {
       throw new OperatorError(
         found.length === 0
           ? "There is no hold with that id."
           : `Several holds have that id. Name one: ${found.map((hold) => hold.id).join(", ")}.`,
       );
+    }
     id = found[0]?.id;
   }
   return client.json(withKey<InboxDetail>("digest"), `/inbox/${id}`);

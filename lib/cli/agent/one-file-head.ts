@@ -1,5 +1,6 @@
-// The first lines of dist/holdpoint.cjs. Compiling the client takes half as long as starting Node, so its code follows as one comment, which Node skips,
-// and is compiled here, from a cache. The cache lies beside the file, so that whoever cannot change the one cannot change the other.
+// The first lines of dist/holdpoint.cjs. Compiling the client takes half as long as starting Node,
+// so its code follows as one comment, which Node skips, and is compiled here, from a cache. The
+// cache lies beside the file, so that whoever cannot change the one cannot change the other.
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { Script } from "node:vm";
 

@@ -1,4 +1,5 @@
-// The entry of dist/holdpoint.cjs, the client that the portal serves. A hook runs before every tool call, so it goes round the argument parser.
+// The entry of dist/holdpoint.cjs, the client that the portal serves. A hook runs before every tool
+// call, so it goes round the argument parser.
 import { runHook } from "@/lib/agent/hook/run-hook";
 import { surroundingsOf } from "@/lib/agent/sdk/surroundings";
 import { priceTool } from "@/lib/core/pricing/tools/price-tool";
@@ -31,9 +32,9 @@ if (
   command === "hook" &&
   agent?.startsWith("-") !== true &&
   (rest.length === 0 || (rest.length === 2 && rest[0] === "--credentials"))
-)
+) {
   void runHook(agent, rest[1], file);
-else void runCommand();
+} else void runCommand();
 
 async function runCommand(): Promise<void> {
   const [{ newProgram, runProgram }, { addClientCommands }] = await Promise.all([

@@ -28,8 +28,9 @@ export async function planTask(
   const text = given === "-" ? await readText(process.stdin) : given;
   let isShown = json;
   const show = (task: ScreenedTask): void => {
-    if (!isShown)
+    if (!isShown) {
       for (const line of [`${task.status}  ${task.url}`, ...planLines(task)]) print(line);
+    }
     isShown = true;
   };
   const onHold = (task: ScreenedTask): void => {
@@ -54,18 +55,20 @@ export async function planTask(
 }
 
 function clientOf({ url, credentials }: Pick<Options, "url" | "credentials">): TaskClient {
-  if (!credentials && readSecret(process.env, "HOLDPOINT_API_TOKEN"))
+  if (!credentials && readSecret(process.env, "HOLDPOINT_API_TOKEN")) {
     return new TaskClient({
       url: usableOrigin(url ?? "", "With HOLDPOINT_API_TOKEN set, --url or HOLDPOINT_URL"),
       token: personalToken(),
     });
+  }
   const { options, stored } = findAccess(credentials);
   // A gate's own engine may be elsewhere, and has no task gate.
   const portal = stored?.credentials.url ?? options.url;
-  if (url && stored && portalOrigin(url, "--url") !== portal)
+  if (url && stored && portalOrigin(url, "--url") !== portal) {
     throw new OperatorError(
       `The credential in ${stored.path} is for ${portal}, and is sent nowhere else.`,
     );
+  }
   return new TaskClient({
     url: stored || !url ? portal : usableOrigin(url, "--url"),
     token: options.token,
@@ -75,8 +78,9 @@ function clientOf({ url, credentials }: Pick<Options, "url" | "credentials">): T
 
 function reviewWords({ review, may_proceed, hold_url }: ScreenedTask): string {
   if (review?.status === "pending") return `It waits for a person: ${hold_url}`;
-  if (may_proceed)
+  if (may_proceed) {
     return `${review?.decided_by} approved the task, and none of the actions that follow: ${review?.reason}`;
+  }
   return review?.status === "denied"
     ? `${review.decided_by} denied the task: ${review.reason}`
     : `It is not approved: its ${review?.void_at ? "approval is void" : `hold is ${review?.status}`}.`;

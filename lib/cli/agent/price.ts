@@ -47,10 +47,11 @@ const DECISION_WORDS: Record<string, string> = {
 
 /** It needs no portal, and runs nothing. */
 export async function price(command: string | undefined, options: Options): Promise<void> {
-  if ((command === undefined) === !options.jsonl)
+  if ((command === undefined) === !options.jsonl) {
     throw new OperatorError(
       "Give one command in quotes, or --jsonl to read commands from standard input.",
     );
+  }
   // The answer must not hang on which files this machine happens to have.
   const place = { ...surroundingsOf({}).place, disk: undefined };
   if (command === undefined) return priceLines(place, options);
@@ -71,11 +72,15 @@ export async function price(command: string | undefined, options: Options): Prom
   print(
     `${DECISION_WORDS[priced.decision]} in ${priced.environment}, under the default policy (${priced.decision}).`,
   );
-  for (const [name, value] of Object.entries(facts))
+  for (const [name, value] of Object.entries(facts)) {
     if (value) print(`  ${name.padEnd(9)}${value}`);
+  }
 }
 
-/** A line that cannot be read still gets its own line, as a denial, so that answers stay beside their questions. */
+/**
+ * A line that cannot be read still gets its own line, as a denial, so that answers stay beside
+ * their questions.
+ */
 async function priceLines(place: Place, options: Options): Promise<void> {
   let number = 0;
   for await (const line of inputLines()) {

@@ -64,8 +64,9 @@ export async function sendHold(given: string | undefined, chosen: Options): Prom
   const hold = holdRecordOf(decision, options.reason ?? null, options.wait);
 
   const giveUp = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"])
+  for (const signal of ["SIGINT", "SIGTERM"]) {
     process.once(signal, () => giveUp.abort("The sender was interrupted."));
+  }
   setTimeout(
     () => giveUp.abort("The sender stopped waiting."),
     (options.wait + SECONDS_PAST_DEADLINE) * 1000,
@@ -93,10 +94,12 @@ export async function sendHold(given: string | undefined, chosen: Options): Prom
   try {
     // Reporting an approval that has become void would tell auditors that the action may have run.
     if (outcome?.decision === "approve") outcome = (await readAgain()) ?? outcome;
-    if (!outcome)
+    if (!outcome) {
       await client.withdraw([{ hold_id: hold.hold_id, reason: String(giveUp.signal.reason) }]);
+    }
     await client.pushEvidence([heldEvidenceOf(decision, hold.hold_id, outcome)]);
-    // The report uses the approval up, unless it was made void since it was read. The feed says which.
+    // The report uses the approval up, unless it was made void since it was read. The feed says
+    // which.
     if (outcome?.decision === "approve") outcome = await readAgain();
   } catch (error) {
     if (outcome?.decision === "approve") return refuseUnconfirmed(error);
@@ -155,7 +158,10 @@ function envelopeOf(
   };
 }
 
-/** As for `exec`: a named file comes first, then secrets in the environment, then the file that `connect` wrote. */
+/**
+ * As for `exec`: a named file comes first, then secrets in the environment, then the file that
+ * `connect` wrote.
+ */
 function findGate(givenPath: string | undefined): {
   credentials: GateCredentials;
   environment: string | null;
@@ -163,14 +169,16 @@ function findGate(givenPath: string | undefined): {
   const gateToken = readSecret(process.env, "HOLDPOINT_TOKEN")?.trim();
   const signingKey = readSecret(process.env, "HOLDPOINT_EVIDENCE_SIGNING_KEY")?.trim();
   if (!givenPath && (gateToken || signingKey)) {
-    if (!gateToken?.startsWith(tokenPrefixes.gate) || !TOKEN_FORM.test(gateToken))
+    if (!gateToken?.startsWith(tokenPrefixes.gate) || !TOKEN_FORM.test(gateToken)) {
       throw new OperatorError(
         `To send holds, HOLDPOINT_TOKEN must be the gate's own token, which starts with ${tokenPrefixes.gate}.`,
       );
-    if (!signingKey || !KEY_FORM.test(signingKey))
+    }
+    if (!signingKey || !KEY_FORM.test(signingKey)) {
       throw new OperatorError(
         "HOLDPOINT_EVIDENCE_SIGNING_KEY must be the gate's signing key, which is 64 hex digits.",
       );
+    }
     return {
       credentials: {
         url: usableOrigin(process.env.HOLDPOINT_URL ?? "", "HOLDPOINT_URL"),
@@ -182,10 +190,11 @@ function findGate(givenPath: string | undefined): {
   }
   const path = credentialsPath(givenPath);
   const kept = readCredentials(path);
-  if (!kept)
+  if (!kept) {
     throw new OperatorError(
       `There is no ${path} yet: register a gate on the Gates page, and run the connect command that it shows.`,
     );
+  }
   if (!kept.gate_token || !kept.evidence_signing_key) {
     throw new OperatorError(
       `${path} holds an agent's credential, which cannot send holds: connect with a token for the gate's host, from the Gates page.`,

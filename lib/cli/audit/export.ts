@@ -57,20 +57,27 @@ export async function exportCommand(options: Options): Promise<void> {
   else print(`${item.sha256}  ${file}`);
 }
 
-/** A day stands for the whole of it in the zone, so `--to` includes its day. An instant is taken as it is, and `--to` then excludes it. */
+/**
+ * A day stands for the whole of it in the zone, so `--to` includes its day. An instant is taken as
+ * it is, and `--to` then excludes it.
+ */
 function periodOf({ from, to, timeZone }: Options): { from: string; to: string } {
-  if (!exportSchedule.safeParse({ time_zone: timeZone }).success)
+  if (!exportSchedule.safeParse({ time_zone: timeZone }).success) {
     throw new OperatorError(
       "--time-zone must be the name of a time zone, such as Europe/Berlin or UTC.",
     );
-  if (from === undefined && to === undefined)
+  }
+  if (from === undefined && to === undefined) {
     return periodOfDays(calendarDays(new Date().toISOString(), timeZone, 1, 1), timeZone);
-  if (from === undefined || to === undefined)
+  }
+  if (from === undefined || to === undefined) {
     throw new OperatorError("Give both --from and --to, or neither for last month.");
+  }
   const edge = (name: "from" | "to", text: string): string => {
     if (parseTime(text) !== null) return text;
-    if (parseTime(`${text}T00:00:00Z`) !== null)
+    if (parseTime(`${text}T00:00:00Z`) !== null) {
       return periodOfDays({ first: text, last: text }, timeZone)[name];
+    }
     throw new OperatorError(
       `--${name} must be a day such as 2026-11-30, or a time such as 2026-11-30T18:00:00Z.`,
     );
@@ -88,18 +95,20 @@ async function whenBuilt(client: PersonClient, asked: AttestationItem): Promise<
         0,
       ];
     } catch (error) {
-      if (!(error instanceof PortalError && error.isTransient) || ++failures > OUTAGE_TRIES)
+      if (!(error instanceof PortalError && error.isTransient) || ++failures > OUTAGE_TRIES) {
         throw error;
+      }
     }
   }
   return item;
 }
 
 async function requireFree(file: string): Promise<void> {
-  if (existsSync(file))
+  if (existsSync(file)) {
     throw new OperatorError(
       `${file} already exists, and evidence is never written over. Give --output another name.`,
     );
+  }
   await access(dirname(file), constants.W_OK).catch(() =>
     Promise.reject(
       new OperatorError(`The folder ${dirname(file)} does not exist, or cannot be written to.`),
@@ -123,8 +132,9 @@ async function save(
   }
   try {
     await pipeline(hashed, createWriteStream(part, { mode: 0o600 }));
-    if (toHex(hasher.digest()) !== sha256)
+    if (toHex(hasher.digest()) !== sha256) {
       throw new Error("it does not have the SHA-256 that the portal lists");
+    }
     await rename(part, file);
   } catch (error) {
     await rm(part, { force: true });

@@ -37,8 +37,9 @@ export function keyTexts(values: string[]): Promise<string[]> {
       if (
         value.trim() === "" ||
         (/\+[0-9a-f]{8}\+/.test(value) && !(await stat(value).catch(() => null)))
-      )
+      ) {
         return value;
+      }
       // The value is not repeated, in case it is a private key.
       const file = await fileAt(value).catch(() =>
         Promise.reject(
@@ -48,8 +49,9 @@ export function keyTexts(values: string[]): Promise<string[]> {
         ),
       );
       const text = savedText(await file.read(0, Math.min(file.size, MIB)));
-      if (text === null)
+      if (text === null) {
         throw new CannotCheck(`${value} is not text, so it holds no verifier key.`);
+      }
       return text;
     }),
   );
@@ -59,17 +61,19 @@ async function listFolder(root: string, parents: string[], files: InputFile[]): 
   const folder = join(root, ...parents);
   for await (const entry of await opendir(folder).catch(unreadable(folder))) {
     const [name, path] = [[...parents, entry.name].join("/"), join(folder, entry.name)];
-    if (files.length >= MOST_FILES)
+    if (files.length >= MOST_FILES) {
       throw new Failed(`${root} has more than ${MOST_FILES} files, so it is no bundle.`);
-    if (entry.isDirectory() && parents.length < DEEPEST_FOLDER)
+    }
+    if (entry.isDirectory() && parents.length < DEEPEST_FOLDER) {
       await listFolder(root, [...parents, entry.name], files);
-    else if (entry.isFile())
+    } else if (entry.isFile()) {
       files.push({ name, size: (await stat(path)).size, chunks: () => chunksOf(path) });
-    else
+    } else {
       throw new Failed(
         `${name} is ${entry.isDirectory() ? "nested deeper than anything in a bundle" : "a link or a device, and a bundle has only files"}.`,
         { file: name },
       );
+    }
   }
 }
 

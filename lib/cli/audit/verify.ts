@@ -32,7 +32,9 @@ async function check(path: string, { key = [], after, proof }: Options): Promise
   });
 }
 
-/** A path that cannot be opened says so when it is read, so that the other files are still checked. */
+/**
+ * A path that cannot be opened says so when it is read, so that the other files are still checked.
+ */
 function opened<Found>(
   path: string,
   open: (path: string) => Promise<Found>,
@@ -51,7 +53,8 @@ function printVerdict({ status, detail, checked, not_proved }: Verdict): void {
     [status === "verified" ? "Checked:" : "Before that, these checks passed:"]: checked,
     "This does not prove:": not_proved,
   })) {
-    if (items.length > 0)
+    if (items.length > 0) {
       for (const line of ["", heading, ...items.map((item) => `- ${item}`)]) print(line);
+    }
   }
 }

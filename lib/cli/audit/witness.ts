@@ -28,7 +28,10 @@ interface Options {
   quiet?: boolean;
 }
 
-/** The kept checkpoint moves only forward, so an alarm repeats at every run until a person has dealt with it. */
+/**
+ * The kept checkpoint moves only forward, so an alarm repeats at every run until a person has dealt
+ * with it.
+ */
 export async function witness({ url, key = [], state, quiet }: Options): Promise<void> {
   const client = personClientAt(url);
   const path = resolve(state);
@@ -39,22 +42,25 @@ export async function witness({ url, key = [], state, quiet }: Options): Promise
     const kept = await readKept(path, keys);
     checkpoint = await client.text("/log/checkpoint");
     // A proxy's sign-in page says nothing about the log, and must not be kept as evidence.
-    if (!claimedHead(checkpoint))
+    if (!claimedHead(checkpoint)) {
       throw new CannotCheck(
         "The portal's address answered with something other than a checkpoint.",
       );
+    }
     const head = openTrusted(checkpoint, keys, "The portal's checkpoint", "checkpoint");
     if (kept) await requireContinues(client, kept, head, path);
     await replacePrivateFile(path, checkpoint);
     // An alarm that was dealt with makes room for the evidence of the next.
-    if (existsSync(`${path}.refused`))
+    if (existsSync(`${path}.refused`)) {
       await rename(`${path}.refused`, `${path}.refused-${Date.now()}`);
-    if (!quiet)
+    }
+    if (!quiet) {
       print(
         kept
           ? `The log's ${head.size} entries continue the ${kept.size} that were seen before.`
           : `First look: the log has ${head.size} entries. Its checkpoint is kept in ${path}.`,
       );
+    }
   } catch (error) {
     const { status, detail, file } = verdictOf(error);
     process.exitCode = status === "failed" ? 1 : 2;
@@ -62,10 +68,11 @@ export async function witness({ url, key = [], state, quiet }: Options): Promise
     await createPrivateFile(`${path}.refused`, checkpoint);
     printError(`ALARM: ${detail}`);
     printError(`Keep ${path} and ${path}.refused: they are the evidence.`);
-    if (file === "checkpoint")
+    if (file === "checkpoint") {
       printError(
         "If the key was rotated, confirm the new one with the operator and add it with --key.",
       );
+    }
   }
 }
 
@@ -86,8 +93,9 @@ async function requireContinues(
   head: TrustedHead,
   path: string,
 ): Promise<void> {
-  if (head.size < kept.size)
+  if (head.size < kept.size) {
     throw new Failed(`The log was rolled back: it has ${head.size} entries, and had ${kept.size}.`);
+  }
   const refuse = (error: unknown): never => {
     throw error instanceof PortalError && error.isTransient
       ? error

@@ -10,10 +10,11 @@ import { print } from "../terminal";
 import { causeOf, interruption } from "./interruption";
 
 export async function backupCommand(file: string, flags: ProtectionFlags): Promise<void> {
-  if (file === "" || file === "-")
+  if (file === "" || file === "-") {
     throw new OperatorError(
       "Give the name of a new file. A backup holds the keys, so it is never printed.",
     );
+  }
   const settings = readSettings(process.env);
   const signal = interruption();
   const fail = (error: unknown): never => {

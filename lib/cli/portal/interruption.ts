@@ -7,7 +7,9 @@ export function interruption(): AbortSignal {
   return controller.signal;
 }
 
-/** A full disk or a lost connection is the operator's to mend, so it gets a sentence and no stack. */
+/**
+ * A full disk or a lost connection is the operator's to mend, so it gets a sentence and no stack.
+ */
 export function causeOf(error: unknown, signal: AbortSignal): string {
   if (signal.aborted) return "It was interrupted.";
   return error instanceof OperatorError ? error.message : `It failed: ${messageOf(error)}.`;

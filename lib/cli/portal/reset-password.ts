@@ -23,34 +23,38 @@ export async function resetPasswordCommand(
   // It is not repeated, in case it is the password.
   if (!email) throw new OperatorError("The argument must be the member's email address.");
   const reason = rotateKeyBody.shape.reason.optional().safeParse(acknowledgeRestore);
-  if (!reason.success)
+  if (!reason.success) {
     throw new OperatorError(
       `The reason of --acknowledge-restore ${reason.error.issues[0]?.message}.`,
     );
+  }
   const settings = readSettings(process.env);
   const password = passwordStdin ? await readPassword() : toBase64Url(randomBytes(18));
   const { liftedSso } = await reset(settings, email, await hashPassword(password), reason.data);
-  if (reason.data)
+  if (reason.data) {
     printError(
       "The restore was acknowledged. Live holds, sessions, invitations, API tokens and agents have ended. No member or gate was removed, so check them.",
     );
+  }
   printError(
     `The password of ${email} was reset, and their sessions have ended. The log records it.`,
   );
-  if (liftedSso)
+  if (liftedSso) {
     printError(
       "Single sign-on is no longer required, for anyone. Require it again on the Single sign-on page once it works.",
     );
+  }
   if (passwordStdin) return;
   printError("The new password is below. Change it on the Account page.");
   print(password);
 }
 
 async function readPassword(): Promise<string> {
-  if (process.stdin.isTTY)
+  if (process.stdin.isTTY) {
     throw new OperatorError(
       "--password-stdin reads from a pipe or a file, since a terminal would show what you type.",
     );
+  }
   const password = (await text(process.stdin)).replace(/\r?\n$/, "");
   const problem = /[\r\n]/.test(password)
     ? "must be one line"
@@ -74,8 +78,9 @@ async function reset(
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     if (error.code === "not_found") throw new OperatorError(`${email} is not a member.`);
-    if (error.code === "nothing_to_acknowledge")
+    if (error.code === "nothing_to_acknowledge") {
       throw new OperatorError(`Nothing was changed. ${error.message}`);
+    }
     const wayIn =
       error instanceof HistoryBreak
         ? ' If no admin can sign in to acknowledge a restore, add --acknowledge-restore "<reason>".'

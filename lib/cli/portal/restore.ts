@@ -18,8 +18,9 @@ export async function restoreCommand(file: string, flags: { identity?: string })
   };
   const { header, tables, rows, leftOut, migrated, keyFiles } = await restore().catch(
     (error: unknown) => {
-      if (!(error instanceof UnknownOutcome))
+      if (!(error instanceof UnknownOutcome)) {
         throw new OperatorError(`Nothing was restored. ${causeOf(error, signal)}`);
+      }
       printError(error.message);
       process.exit(1);
     },
@@ -30,8 +31,9 @@ export async function restoreCommand(file: string, flags: { identity?: string })
   print(
     `The file matches its SHA-256. ${counted(rows, "row", "rows")} went into ${tables} tables, and everyone was signed out.`,
   );
-  if (leftOut.length > 0)
+  if (leftOut.length > 0) {
     print(`Left out, since Holdpoint did not make them: ${leftOut.join(", ")}.`);
+  }
   for (const name of migrated) print(`Applied the migration ${name}.`);
   if (keyFiles.length > 0) print(`Wrote ${listed(keyFiles, "and")}.`);
   print("Checking the whole log…");
@@ -47,8 +49,9 @@ export async function restoreCommand(file: string, flags: { identity?: string })
 /** Returns what is wrong, or null. */
 async function check(settings: Settings, signal: AbortSignal): Promise<string | null> {
   const result = await checkRestored(settings, signal);
-  if (result.status === "broken")
+  if (result.status === "broken") {
     return `The check failed. ${result.detail} The restored database is kept for you to examine, with its log closed. Try an earlier backup.`;
+  }
   print(
     `Intact: the ${counted(result.size, "entry", "entries")} link up and give the signed head, and the holds, decisions, commands, members and gates match them.`,
   );

@@ -10,7 +10,10 @@ const CLOSING_SECONDS = 5;
 /** npm passes on a signal that the terminal has already sent us, and that is not a second one. */
 const ECHO_MS = 1000;
 
-/** Starts the server, calls `onReady`, and ends the process cleanly at Ctrl-C or SIGTERM. `onReady` may return what to stop first. */
+/**
+ * Starts the server, calls `onReady`, and ends the process cleanly at Ctrl-C or SIGTERM. `onReady`
+ * may return what to stop first.
+ */
 export async function runUntilStopped(
   settings: Settings,
   pages: PageOptions,
@@ -24,10 +27,11 @@ export async function runUntilStopped(
   let askedAt: number | null = null;
   const stopAsked = new Promise<void>((resolve) => {
     const onSignal = (): void => {
-      if (askedAt !== null)
+      if (askedAt !== null) {
         return void (
           performance.now() - askedAt > ECHO_MS && giveUp("Stopped at once by a second signal.")
         );
+      }
       askedAt = performance.now();
       const seconds = settings.stopNoticeSeconds + settings.drainSeconds + CLOSING_SECONDS;
       setTimeout(
@@ -54,7 +58,8 @@ export async function runUntilStopped(
   await stopAsked;
   await stopFirst?.();
   const cutOff = await server.close();
-  if (cutOff > 0)
+  if (cutOff > 0) {
     giveUp(`Stopped. Requests cut off after ${settings.drainSeconds} seconds: ${cutOff}.`);
+  }
   process.exit(0);
 }

@@ -20,10 +20,11 @@ export async function serve({ dev = false }: { dev?: boolean }): Promise<void> {
         output.say(
           `Holdpoint is ready at ${portal.url} (listening on ${address.address}, port ${address.port})`,
         );
-        if (needsAdmin)
+        if (needsAdmin) {
           output.say(
             `Create the first admin with this one-time link: ${setupLink(portal)} (keep it to yourself)`,
           );
+        }
       },
     );
   } catch (error) {

@@ -1,4 +1,5 @@
-// What a server prints besides its log: sentences for a person at a terminal, and JSON lines for anything else.
+// What a server prints besides its log: sentences for a person at a terminal, and JSON lines for
+// anything else.
 import { format } from "node:util";
 import { OperatorError, systemCode } from "@/lib/core/base/errors";
 import { ambientRequestId, createLogger, type Logger, stackOf } from "@/lib/portal/config/logger";
@@ -34,7 +35,10 @@ export function serverOutput(): Output {
   return { say, fail };
 }
 
-/** Next and Node's warnings write to the console. What Next says about a request may quote it, so of that only the error's kind and place are kept. */
+/**
+ * Next and Node's warnings write to the console. What Next says about a request may quote it, so of
+ * that only the error's kind and place are kept.
+ */
 function captureConsole(logger: Logger): void {
   for (const [method, level] of [
     ["log", "info"],
@@ -45,12 +49,12 @@ function captureConsole(logger: Logger): void {
   ] as const) {
     console[method] = (...parts: unknown[]): void => {
       const error = parts.find((part) => part instanceof Error);
-      if (ambientRequestId() !== null)
+      if (ambientRequestId() !== null) {
         logger[level](
           { route: "page", kind: error?.name, code: systemCode(error), stack: stackOf(error) },
           "Next reported on a page.",
         );
-      else if (error) logger[level]({ error }, "A library reported an error.");
+      } else if (error) logger[level]({ error }, "A library reported an error.");
       else logger[level](format(...parts).slice(0, 1000));
     };
   }

@@ -15,7 +15,10 @@ export function challengeOf(signed: SignedDecision): Bytes {
   return sha256(canonicalize(signed) as string);
 }
 
-/** Whether the enrolled key signed `challenge`, at its own site, as `webauthn.get`, and with its user verified. */
+/**
+ * Whether the enrolled key signed `challenge`, at its own site, as `webauthn.get`, and with its
+ * user verified.
+ */
 export async function isGoodAssertion(
   assertion: PasskeyAssertion,
   challenge: Bytes,

@@ -22,7 +22,10 @@ export interface GateScope {
   workstation: boolean;
 }
 
-/** Every rule that may be about this action. An unknown value matches, so that leaving one out sidesteps nothing. */
+/**
+ * Every rule that may be about this action. An unknown value matches, so that leaving one out
+ * sidesteps nothing.
+ */
 export function matchRules(rules: ApprovalRule[], gate: string, facts: RuleFacts): AppliedRule[] {
   const verbs = facts.other_verb === undefined ? [facts.verb] : [facts.verb, facts.other_verb];
   verbs.push(...(facts.more_verbs ?? []));
@@ -40,7 +43,8 @@ export function matchRules(rules: ApprovalRule[], gate: string, facts: RuleFacts
         (facts.rules.length > 0 && facts.rules.every(isPlain) ? false : null),
       match.min_count === null || (facts.count === null ? null : facts.count >= match.min_count),
     ];
-    // Otherwise a caller could trip a mild policy rule as well, and so let a token approve a grave one.
+    // Otherwise a caller could trip a mild policy rule as well, and so let a token approve a grave
+    // one.
     const namesAll = facts.rules.every(isNamed) && !byVerb.includes(false);
     const allow_api_token = demands.allow_api_token && namesAll;
     return tests.includes(false)
@@ -49,7 +53,10 @@ export function matchRules(rules: ApprovalRule[], gate: string, facts: RuleFacts
   });
 }
 
-/** The envelope's own words come first: a gate's engine fills the record with its guess at one that it does not know. */
+/**
+ * The envelope's own words come first: a gate's engine fills the record with its guess at one that
+ * it does not know.
+ */
 export function factsOf(
   reported: Reported,
   envelope: ExactObject | null,
@@ -90,7 +97,10 @@ export function pinnedEnvironment(
   );
 }
 
-/** A name with other characters may only look like the one in a rule, so it cannot be known to differ. */
+/**
+ * A name with other characters may only look like the one in a rule, so it cannot be known to
+ * differ.
+ */
 function isPlain(name: string | null): boolean {
   return name !== null && /^[ -~]*$/.test(name);
 }

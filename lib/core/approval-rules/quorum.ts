@@ -1,5 +1,6 @@
-// Who may vote on a hold, and when its approvals are enough. The portal and the verifier both judge by this,
-// so a change in what this folder answers for the same entries would fail bundles that were exported before it.
+// Who may vote on a hold, and when its approvals are enough. The portal and the verifier both judge
+// by this, so a change in what this folder answers for the same entries would fail bundles that
+// were exported before it.
 import { listed } from "@/lib/core/base/numbers";
 import type { AppliedRule } from "@/lib/core/protocol/approval-rule";
 import type { Authentication } from "@/lib/core/protocol/entries";
@@ -40,14 +41,16 @@ export function objectionToVoter(
   { id, role, teams }: Voter,
   decision: "approve" | "deny",
 ): Objection | null {
-  if (!roleMay(role, decision))
+  if (!roleMay(role, decision)) {
     return { code: "forbidden", detail: `The role ${role} decides no holds.` };
+  }
   const deciding = decidingTeams(terms.rules);
-  if (!isInAny(teams, deciding))
+  if (!isInAny(teams, deciding)) {
     return {
       code: "not_yours",
       detail: `Only members of ${listed(deciding, "or")} may decide this hold.`,
     };
+  }
   return decision === "approve" && excludedMember(terms) === id
     ? {
         code: "not_yours",
@@ -56,22 +59,27 @@ export function objectionToVoter(
     : null;
 }
 
-/** A denial releases nothing, so only an approval can be refused for how its giver was authenticated. */
+/**
+ * A denial releases nothing, so only an approval can be refused for how its giver was
+ * authenticated.
+ */
 export function objectionToMeans(
   rules: AppliedRule[],
   authentication: Authentication,
 ): Objection | null {
   const strict = rules.find((rule) => rule.require_passkey);
-  if (strict && authentication !== "passkey")
+  if (strict && authentication !== "passkey") {
     return {
       code: "passkey_required",
       detail: `The rule “${strict.name}” needs each approval to be signed with a passkey.`,
     };
+  }
   if (
     authentication !== "api_token" ||
     (rules.some((rule) => rule.certain) && rules.every((rule) => rule.allow_api_token))
-  )
+  ) {
     return null;
+  }
   return {
     code: "session_required",
     detail:
@@ -109,7 +117,10 @@ export function tallyVotes<Counted extends Voter>(terms: Terms, voters: Counted[
   };
 }
 
-/** Whom a rule with no teams counts. A rule that matched on an unknown value may not be about this action, so its teams must never make up the number. */
+/**
+ * Whom a rule with no teams counts. A rule that matched on an unknown value may not be about this
+ * action, so its teams must never make up the number.
+ */
 function narrowestTeams(rules: AppliedRule[]): string[][] {
   const certain = decidingTeams(rules.filter((rule) => rule.certain));
   return certain.length > 0 ? [certain] : rules.map(({ teams }) => teams);

@@ -1,4 +1,5 @@
-// Judges each vote again from the entries alone. The portal's own check and the offline verifier both use it.
+// Judges each vote again from the entries alone. The portal's own check and the offline verifier
+// both use it.
 import canonicalize from "canonicalize";
 import type { ApprovalRule } from "@/lib/core/protocol/approval-rule";
 import type { Entry } from "@/lib/core/protocol/entries";
@@ -25,29 +26,38 @@ export class VoteAudit {
     return /^(hold|member|passkey|approval_rule|gate)\./.test(type);
   }
 
-  /** Takes the entries that concern it, in order. Returns why one could not have been written by a sound portal, or null. */
+  /**
+   * Takes the entries that concern it, in order. Returns why one could not have been written by a
+   * sound portal, or null.
+   */
   async take(entry: Entry): Promise<string | null> {
     const { type, data } = entry;
-    if (type === "member.joined")
+    if (type === "member.joined") {
       this.#members.set(data.member.id, { ...data.member, role: data.role, teams: [] });
-    if (type === "member.role_changed")
+    }
+    if (type === "member.role_changed") {
       Object.assign(this.#members.get(data.member.id) ?? {}, { role: data.to });
-    if (type === "member.teams_changed")
+    }
+    if (type === "member.teams_changed") {
       Object.assign(this.#members.get(data.member.id) ?? {}, { teams: data.to });
+    }
     if (type === "member.removed") this.#members.delete(data.member.id);
-    if (type === "passkey.enrolled")
+    if (type === "passkey.enrolled") {
       this.#passkeys.set(data.credential, { ...data, owner: data.member.id });
+    }
     if (type === "passkey.removed") this.#passkeys.delete(data.credential);
     if (type === "approval_rule.saved") this.#rules.set(data.rule.id, data.rule);
     if (type === "approval_rule.removed") this.#rules.delete(data.id);
     if (type === "gate.registered") this.#gates.set(data.gate, data);
-    if (entry.type === "hold.opened" && !this.#hasItsRules(entry))
+    if (entry.type === "hold.opened" && !this.#hasItsRules(entry)) {
       return `Entry ${entry.index} opens a hold under other approval rules than the log gives it at that point.`;
-    if (type === "hold.opened")
+    }
+    if (type === "hold.opened") {
       this.#openHolds.set(data.hold, {
         terms: { rules: data.approval_rules, requester: data.requester?.id ?? null },
         voters: [],
       });
+    }
     const objection =
       entry.type === "hold.voted" || entry.type === "hold.decided"
         ? (this.#objectToVote(entry) ?? (await this.#objectToSignature(entry)))
@@ -65,8 +75,12 @@ export class VoteAudit {
       task && gate === NO_GATE.id
         ? { environment: null, workstation: false }
         : this.#gates.get(gate);
-    if (!pinning || pinnedEnvironment(environment, pinning, environment === "dev") !== environment)
+    if (
+      !pinning ||
+      pinnedEnvironment(environment, pinning, environment === "dev") !== environment
+    ) {
       return false;
+    }
     return (
       canonicalize(approval_rules) ===
       canonicalize(matchRules([...this.#rules.values()], gate, matched_on))
@@ -79,16 +93,20 @@ export class VoteAudit {
     // Whoever follows the holds' lives names that fault.
     if (!hold) return null;
     const voter = this.#members.get(person.id);
-    if (voter?.email !== person.email || objectionToVoter(hold.terms, voter, decision))
+    if (voter?.email !== person.email || objectionToVoter(hold.terms, voter, decision)) {
       return "is a decision by someone whom the log does not show as entitled to it at that point";
-    if (vote.type === "hold.voted" && hold.voters.includes(voter.id))
+    }
+    if (vote.type === "hold.voted" && hold.voters.includes(voter.id)) {
       return "is a second approval by the same person";
+    }
     hold.voters.push(voter.id);
     this.counts.votes += 1;
-    if (decision === "deny")
+    if (decision === "deny") {
       return vote.type === "hold.voted" ? "is a denial that did not end its hold" : null;
-    if (objectionToMeans(hold.terms.rules, authentication))
+    }
+    if (objectionToMeans(hold.terms.rules, authentication)) {
       return "is an approval that was not authenticated as its hold's rules demand";
+    }
     if (vote.type === "hold.voted") return null;
     const { counted, lacking } = tallyVotes(
       hold.terms,
@@ -104,13 +122,15 @@ export class VoteAudit {
   async #objectToSignature({
     data: { passkey, authentication, person, decision, reason, digest },
   }: Vote): Promise<string | null> {
-    if ((authentication === "passkey") !== (passkey !== null))
+    if ((authentication === "passkey") !== (passkey !== null)) {
       return "says that a passkey signed it and has no signature, or the reverse";
+    }
     if (!passkey) return null;
     const { signed } = passkey;
     const enrolment = this.#passkeys.get(passkey.credential);
-    if (enrolment?.owner !== person.id)
+    if (enrolment?.owner !== person.id) {
       return "is signed by a passkey that the log does not show as that person's at that point";
+    }
     const isSorted = signed.digests.every(
       (one, position) => one >= (signed.digests[position - 1] ?? ""),
     );
@@ -124,8 +144,9 @@ export class VoteAudit {
     ) {
       return "is not the decision that its passkey signed";
     }
-    if (!(await isGoodAssertion(passkey, challengeOf(signed), enrolment)))
+    if (!(await isGoodAssertion(passkey, challengeOf(signed), enrolment))) {
       return "has a passkey signature that does not verify";
+    }
     this.counts.signatures += 1;
     return null;
   }

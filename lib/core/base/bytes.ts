@@ -67,7 +67,10 @@ export function toBase64Url(bytes: Uint8Array): string {
   return toBase64(bytes).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
-/** A call for random bytes costs the same for 32 as for thousands. Each is handed out once, and wiped. */
+/**
+ * A call for random bytes costs the same for 32 as for thousands. Each is handed out once, and
+ * wiped.
+ */
 const pool = new Uint8Array(4096);
 let drawn = pool.length;
 

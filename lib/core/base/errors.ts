@@ -91,7 +91,10 @@ export function systemCode(error: unknown): string | undefined {
     : undefined;
 }
 
-/** A sentence to append, if the fault is a certificate from an authority that Node does not know. `program` is what must be started with it. */
+/**
+ * A sentence to append, if the fault is a certificate from an authority that Node does not know.
+ * `program` is what must be started with it.
+ */
 export function certificateAdvice(error: unknown, program: string): string {
   return /SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/.test(systemCode(error) ?? "")
     ? ` To trust a private certificate authority, start ${program} with NODE_EXTRA_CA_CERTS set to its certificate's file.`

@@ -1,4 +1,5 @@
-// Whole days in a time zone, as half-open periods. A day ends where the next begins, so neighbours neither overlap nor leave a gap.
+// Whole days in a time zone, as half-open periods. A day ends where the next begins, so neighbours
+// neither overlap nor leave a gap.
 import { Temporal } from "temporal-polyfill";
 
 /** Both are included, as YYYY-MM-DD. */
@@ -43,7 +44,9 @@ export function calendarDays(
   return { first: first.toString(), last: first.add({ months }).subtract({ days: 1 }).toString() };
 }
 
-/** A period as people say it: by its first and last day if it is whole days, and else to the second. */
+/**
+ * A period as people say it: by its first and last day if it is whole days, and else to the second.
+ */
 export function periodWords({
   from,
   to,

@@ -44,12 +44,16 @@ export function parseTime(text: string): Micros | null {
   return time < EARLIEST ? EARLIEST : time > END_OF_TIME ? END_OF_TIME : time;
 }
 
-/** Fixed width, six decimals and `Z`, so that comparing two results as strings compares the instants. */
+/**
+ * Fixed width, six decimals and `Z`, so that comparing two results as strings compares the
+ * instants.
+ */
 export function formatTime(time: Micros): string {
   const fraction = ((time % SECOND) + SECOND) % SECOND;
   const whole = time - fraction;
-  if (whole !== lastSecond.time)
+  if (whole !== lastSecond.time) {
     lastSecond = { time: whole, text: new Date(Number(whole / 1000n)).toISOString().slice(0, 19) };
+  }
   return `${lastSecond.text}.${fraction.toString().padStart(6, "0")}Z`;
 }
 

@@ -29,20 +29,23 @@ export function verifyInclusion(
   proof: Bytes[],
   head: TreeHead,
 ): boolean {
-  if (!isCount(index) || !isCount(head.size) || index >= head.size || leaf.length !== HASH_SIZE)
+  if (!isCount(index) || !isCount(head.size) || index >= head.size || leaf.length !== HASH_SIZE) {
     return false;
+  }
   const steps = pairWithRanges(proof, inclusionRanges(index, head.size));
   if (!steps) return false;
   let root = leaf;
-  for (const { range, hash } of steps)
+  for (const { range, hash } of steps) {
     root = range.start > index ? nodeHash(root, hash) : nodeHash(hash, root);
+  }
   return equalBytes(root, head.root);
 }
 
 /** False for an empty old tree: every log extends it, so there is nothing to show. */
 export function verifyConsistency(older: TreeHead, newer: TreeHead, proof: Bytes[]): boolean {
-  if (!isCount(older.size) || !isCount(newer.size) || older.size === 0 || older.size > newer.size)
+  if (!isCount(older.size) || !isCount(newer.size) || older.size === 0 || older.size > newer.size) {
     return false;
+  }
   const steps = pairWithRanges(proof, consistencyRanges(older.size, newer.size));
   if (!steps) return false;
   let oldRoot = older.root;
@@ -60,7 +63,9 @@ export function verifyConsistency(older: TreeHead, newer: TreeHead, proof: Bytes
   return equalBytes(oldRoot, older.root) && equalBytes(newRoot, newer.root);
 }
 
-/** Walks from the root toward `leaf` until `stopAt`, and lists the branches not taken, lowest first. */
+/**
+ * Walks from the root toward `leaf` until `stopAt`, and lists the branches not taken, lowest first.
+ */
 function descend(
   size: number,
   leaf: number,

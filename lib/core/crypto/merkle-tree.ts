@@ -29,7 +29,10 @@ export interface Subtree {
   level: number;
 }
 
-/** All it takes to go on appending: the roots of the perfect subtrees that cover the tree, left to right. */
+/**
+ * All it takes to go on appending: the roots of the perfect subtrees that cover the tree, left to
+ * right.
+ */
 export interface Frontier {
   size: number;
   hashes: Bytes[];
@@ -43,7 +46,9 @@ export function nodeHash(left: Uint8Array, right: Uint8Array): Bytes {
   return sha256(NODE_PREFIX, left, right);
 }
 
-/** Grows `frontier` by a leaf. Returns the roots that the leaf completes, by level, itself first. */
+/**
+ * Grows `frontier` by a leaf. Returns the roots that the leaf completes, by level, itself first.
+ */
 export function appendLeaf(frontier: Frontier, leaf: Bytes): Bytes[] {
   const completed = [leaf];
   let top = leaf;

@@ -1,4 +1,5 @@
-// What verifying needs of primitives.ts, for the offline page. Web Crypto can neither stream nor answer at once.
+// What verifying needs of primitives.ts, for the offline page. Web Crypto can neither stream nor
+// answer at once.
 import { ed25519 } from "@noble/curves/ed25519.js";
 import { sha256 as nobleSha256 } from "@noble/hashes/sha2.js";
 import { type Bytes, utf8 } from "@/lib/core/base/bytes";

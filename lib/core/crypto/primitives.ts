@@ -21,8 +21,9 @@ const scratch = Buffer.alloc(16 * 1024);
 export function sha256(...parts: (Uint8Array | string)[]): Bytes {
   let size = 0;
   for (const part of parts) {
-    if (size + 3 * part.length > scratch.length)
+    if (size + 3 * part.length > scratch.length) {
       return parts.reduce((hasher, one) => hasher.update(one), createHash("sha256")).digest();
+    }
     if (typeof part === "string") size += scratch.write(part, size);
     else size += (scratch.set(part, size), part.length);
   }

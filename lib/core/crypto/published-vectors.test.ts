@@ -1,4 +1,5 @@
-// The vectors are other people's data, so they stay outside the project, in the folder that HOLDPOINT_VECTORS names.
+// The vectors are other people's data, so they stay outside the project, in the folder that
+// HOLDPOINT_VECTORS names.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import canonicalize from "canonicalize";

@@ -31,7 +31,8 @@ export function parseReceipt(text: string): Receipt | null {
   const line = bytes && fromUtf8(bytes);
   const index = /^index (0|[1-9]\d{0,14})$/.exec(position)?.[1];
   const proof = hashes.map(fromBase64).filter((hash) => hash !== null);
-  if (split < 0 || header !== RECEIPT_HEADER || !line || !index || proof.length !== hashes.length)
+  if (split < 0 || header !== RECEIPT_HEADER || !line || !index || proof.length !== hashes.length) {
     return null;
+  }
   return { line, index: Number(index), proof, checkpoint: text.slice(split + 2) };
 }

@@ -68,8 +68,9 @@ test("a witness's signature is passed over, and does not stand in for the log's"
 test("a verifier key reads back, also when its base64 has a plus", () => {
   const signers = Array.from({ length: 24 }, (_, byte) => signerOf(ORIGIN, byte));
   expect(signers.some(({ verifier }) => verifier.text.split("+").length > 3)).toBe(true);
-  for (const each of signers)
+  for (const each of signers) {
     expect(openNote(each.sign(text), parseVerifierKey(each.verifier.text))).toBe(text);
+  }
 });
 
 test("a verifier key whose parts do not belong together is refused", () => {

@@ -55,7 +55,10 @@ export function parseVerifierKey(text: string): NoteVerifier | null {
   return verifier.text === text ? verifier : null;
 }
 
-/** The note's text, if `verifier` signed it. Signatures by other keys, such as witnesses', are passed over. */
+/**
+ * The note's text, if `verifier` signed it. Signatures by other keys, such as witnesses', are
+ * passed over.
+ */
 export function openNote(note: string, verifier: NoteVerifier): string | null {
   const split = note.lastIndexOf("\n\n");
   if (split < 0 || !note.endsWith("\n")) return null;
@@ -67,8 +70,9 @@ export function openNote(note: string, verifier: NoteVerifier): string | null {
     const [, name, encoded = ""] = /^— (\S+) (\S+)$/.exec(line) ?? [];
     const signature = fromBase64(encoded);
     if (!name || !signature) return null;
-    if (name !== verifier.name || !equalBytes(signature.subarray(0, KEY_ID_SIZE), verifier.keyId))
+    if (name !== verifier.name || !equalBytes(signature.subarray(0, KEY_ID_SIZE), verifier.keyId)) {
       continue;
+    }
     if (!verifier.verify(utf8(text), signature.subarray(KEY_ID_SIZE))) return null;
     signed = true;
   }

@@ -34,7 +34,10 @@ export function limitOf({ money, other_money }: Policy["budgets"], currency: str
   return money[currency] ?? other_money;
 }
 
-/** Whether each currency's share of its own limit adds up to more than `times`. The sum is an exact fraction, so a session can reach its limit to the cent. */
+/**
+ * Whether each currency's share of its own limit adds up to more than `times`. The sum is an exact
+ * fraction, so a session can reach its limit to the cent.
+ */
 export function passesMoney(budgets: Budgets, money: MoneySums, times: number = 1): boolean {
   const millionths = (amount: number): bigint => BigInt(Math.round(amount * MILLION));
   let [above, below] = [0n, 1n];

@@ -1,4 +1,5 @@
-// What admins and reviewers have told the engine and the task gate, as a function of the log. The engine, the report and the verifier all read it so.
+// What admins and reviewers have told the engine and the task gate, as a function of the log. The
+// engine, the report and the verifier all read it so.
 import type { Entry, EntryType } from "@/lib/core/protocol/entries";
 import type { Policy } from "@/lib/core/protocol/policy";
 import { DEFAULT_POLICY } from "./default-policy";
@@ -39,13 +40,17 @@ export class Controls {
     if (entry.type === "agents.paused") this.#pauses.set(keyOf(entry.data), entry);
     if (entry.type === "agents.paused") this.#lastPaused.set(keyOf(entry.data), entry.index);
     if (entry.type === "agents.resumed") this.#pauses.delete(keyOf(entry.data));
-    if (entry.type === "gate.mode_set" || entry.type === "gate.revoked")
+    if (entry.type === "gate.mode_set" || entry.type === "gate.revoked") {
       this.#observing.delete(entry.data.gate);
-    if (entry.type === "gate.mode_set" && entry.data.mode === "observe")
+    }
+    if (entry.type === "gate.mode_set" && entry.data.mode === "observe") {
       this.#observing.set(entry.data.gate, entry);
-    if (entry.type === "gate.revoked")
-      for (const [key, { data }] of this.#pauses)
+    }
+    if (entry.type === "gate.revoked") {
+      for (const [key, { data }] of this.#pauses) {
         if (data.gate === entry.data.gate) this.#pauses.delete(key);
+      }
+    }
   }
 
   get current(): { version: number; policy: Policy } {

@@ -1,4 +1,5 @@
-// An admin's own rules, in CEL. The library has no cost limit and its `matches` backtracks, so rules run under a time limit and with RE2.
+// An admin's own rules, in CEL. The library has no cost limit and its `matches` backtracks, so
+// rules run under a time limit and with RE2.
 import { createContext, Script } from "node:vm";
 import { type ASTNode, Environment } from "@marcbachmann/cel-js";
 import { RE2JS } from "re2js";
@@ -42,10 +43,12 @@ const timed = { script: new Script("run()"), context: createContext({ run: null 
 /** Why `when` cannot be a rule's condition, or null. */
 export function faultOf(when: string): string | null {
   const { error, type } = language.check(when);
-  if (error)
+  if (error) {
     return `has an error${error.range ? ` at character ${error.range.start + 1}` : ""}: ${error.summary}`;
-  if (type !== "bool" && type !== "dyn")
+  }
+  if (type !== "bool" && type !== "dyn") {
     return `must be true or false, and gives a value of the type ${type}`;
+  }
   return (
     nodesOf(language.parse(when).ast)
       .map((node) => faultOfCall(node) ?? faultOfComparison(node) ?? faultOfSearch(node))
@@ -53,7 +56,9 @@ export function faultOf(when: string): string | null {
   );
 }
 
-/** The rules that match. A description that the command contradicts can hold or deny, but not allow. */
+/**
+ * The rules that match. A description that the command contradicts can hold or deny, but not allow.
+ */
 export function matchCustomRules(rules: CustomRule[], action: Action, asker: Asker): Match[] {
   const matches = matchReading(rules, action, asker);
   if (!action.correction) return matches;
@@ -86,7 +91,7 @@ function matchReading(rules: CustomRule[], action: Action, asker: Asker): Match[
   timed.context.run = null;
   return rules.flatMap((rule): Match[] => {
     const result = results.get(rule) ?? `The rules took longer than ${TIME_LIMIT_MS} ms.`;
-    if (typeof result === "string")
+    if (typeof result === "string") {
       return [
         {
           rule: customRuleId(rule),
@@ -95,6 +100,7 @@ function matchReading(rules: CustomRule[], action: Action, asker: Asker): Match[
           error: result,
         },
       ];
+    }
     return result
       ? [{ rule: customRuleId(rule), effect: rule.effect, reason: rule.description }]
       : [];
@@ -133,8 +139,9 @@ function compiled(pattern: string): RE2JS {
 function faultOfCall(node: ASTNode): string | null {
   if (node.op !== "rcall") return null;
   const [name, , [pattern]] = node.args;
-  if (name === "matches")
+  if (name === "matches") {
     return 'uses matches(), which can run without end. Use re2(), as in command.re2("^git push")';
+  }
   if (name !== "re2") return null;
   if (pattern?.op !== "value") return "must give re2() its pattern in quotes";
   try {

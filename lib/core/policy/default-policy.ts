@@ -5,7 +5,10 @@ const AUTHORITY_WORDS = `2fa acl activate addon administrator apikey capabilitie
   grant iam impersonate install keypair member members membership mfa module otp owner owners package passkey passwd password permission permissions plugin
   plugins privilege privileges rbac revoke role roles script secret secrets ssh sudo superuser theme themes totp uninstall webauthn`;
 
-/** It enters the log as version 1 when first used, so a later release's defaults never change an installation's policy. */
+/**
+ * It enters the log as version 1 when first used, so a later release's defaults never change an
+ * installation's policy.
+ */
 export const DEFAULT_POLICY: Policy = {
   hold_seconds: 4 * 3600,
   budgets: {

@@ -1,4 +1,5 @@
-// Holds the engine's decisions against the entries before them, since a pause or a policy can be hidden in the database for a moment.
+// Holds the engine's decisions against the entries before them, since a pause or a policy can be
+// hidden in the database for a moment.
 // The portal's own check and the offline verifier both use it.
 import { RULES } from "@/lib/core/protocol/base-pack";
 import { clockOf, type Entry } from "@/lib/core/protocol/entries";
@@ -23,7 +24,10 @@ export class EngineAudit {
   readonly #holds = new Map<string, LiveHold>();
   #lastSpend: { entry: Entry<"hold.spent">; hold: LiveHold | undefined } | null = null;
 
-  /** `isContext` marks an entry from before a bundle's period, whose neighbours may be left out. Returns what is wrong with it, or null. */
+  /**
+   * `isContext` marks an entry from before a bundle's period, whose neighbours may be left out.
+   * Returns what is wrong with it, or null.
+   */
   take(entry: Entry, isContext: boolean = false): string | null {
     const objection = isContext ? null : this.#objectTo(entry);
     this.#controls.add(entry);
@@ -33,7 +37,7 @@ export class EngineAudit {
 
   #follow(entry: Entry): void {
     const { type, data } = entry;
-    if (type === "hold.opened")
+    if (type === "hold.opened") {
       this.#holds.set(data.hold, {
         session: data.session,
         envelope_hash: data.envelope_hash,
@@ -41,12 +45,13 @@ export class EngineAudit {
         isByEngine: data.engine !== null,
         isApproved: false,
       });
+    }
     if (!("hold" in data)) return;
     const hold = this.#holds.get(data.hold);
     if (entry.type === "hold.spent") this.#lastSpend = { entry, hold };
-    if (type === "hold.decided" && data.decision === "approve" && hold?.isByEngine)
+    if (type === "hold.decided" && data.decision === "approve" && hold?.isByEngine) {
       hold.isApproved = true;
-    else if (type === "hold.decided" || ENDINGS.includes(type)) this.#holds.delete(data.hold);
+    } else if (type === "hold.decided" || ENDINGS.includes(type)) this.#holds.delete(data.hold);
   }
 
   #objectTo(entry: Entry): string | null {
@@ -59,12 +64,15 @@ export class EngineAudit {
     }
     if (entry.type !== "decision.made") return null;
     const { rule, policy, observed, gate, session, verdict, action } = entry.data;
-    if (rule === RULES.resubmission && !this.#spentItsApproval(entry))
+    if (rule === RULES.resubmission && !this.#spentItsApproval(entry)) {
       return "allows a resubmission without spending an approval of that action that was still good";
-    if (policy !== this.#controls.versions.at(-1)?.data.version)
+    }
+    if (policy !== this.#controls.versions.at(-1)?.data.version) {
       return "is a decision under another policy than the log gives at that point";
-    if (observed !== null && !this.#controls.isObserving(gate))
+    }
+    if (observed !== null && !this.#controls.isObserving(gate)) {
       return "is a decision in observe mode, which its gate was not in";
+    }
     return verdict !== "deny" && action.verb !== "read" && this.#controls.whyPaused(gate, session)
       ? "lets an action go on during a pause"
       : null;

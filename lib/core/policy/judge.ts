@@ -1,4 +1,5 @@
-// The verdict on one action, as a pure function. Its reasons go into the log, so they never quote the command or its arguments.
+// The verdict on one action, as a pure function. Its reasons go into the log, so they never quote
+// the command or its arguments.
 import { listed, number } from "@/lib/core/base/numbers";
 import { BOUNDLESS, RULES, USUAL_GATE_MONEY_MULTIPLE } from "@/lib/core/protocol/base-pack";
 import { textAt } from "@/lib/core/protocol/envelope";
@@ -51,7 +52,9 @@ const GUESSABLE = {
   environment: "its environment",
 };
 
-/** Where the command and its description differ, both are judged, and the stricter verdict stands. */
+/**
+ * Where the command and its description differ, both are judged, and the stricter verdict stands.
+ */
 export function judge(policy: Policy, action: Action, situation: JudgingContext): Judgement {
   const byCommand = judgeReading(policy, action, situation);
   if (!action.correction) return byCommand;
@@ -103,7 +106,8 @@ function judgeReading(policy: Policy, action: Action, situation: JudgingContext)
     ...placeMatches(policy, action),
     ...own("hold"),
   ];
-  // An admin's allowance lifts only the built-in holds, and none that may stand for the systemic denial.
+  // An admin's allowance lifts only the built-in holds, and none that may stand for the systemic
+  // denial.
   const isFirm = action.isRequested || isSystemic || own("hold").length > 0;
   const otherwise: Match = isInternalRead(action.judged)
     ? { rule: RULES.read, effect: "allow", reason: "It only reads, inside your systems." }
@@ -162,7 +166,9 @@ function budgetMatches({ budgets }: Policy, { judged, cost }: Action, used: Usag
   ];
 }
 
-/** It holds only what moves money, so that one session's spending stops no other's ordinary work. */
+/**
+ * It holds only what moves money, so that one session's spending stops no other's ordinary work.
+ */
 function gateMoneyMatches({ budgets }: Policy, { cost }: Action, moved: MoneySums): Match[] {
   if (!cost?.amount) return [];
   const { gate_money_multiple: times = USUAL_GATE_MONEY_MULTIPLE } = budgets;
@@ -175,8 +181,9 @@ function gateMoneyMatches({ budgets }: Policy, { cost }: Action, moved: MoneySum
 function moneyWords(budgets: Budgets, money: MoneySums, times: number = 1): string {
   const limit = (code: string): number => Number((limitOf(budgets, code) * times).toFixed(6));
   const sums = Object.entries(money).sort(([a], [b]) => (a < b ? -1 : 1));
-  if (sums.some(([, amount]) => amount >= BOUNDLESS))
+  if (sums.some(([, amount]) => amount >= BOUNDLESS)) {
     return "an amount of money that is too large, or could not be read";
+  }
   const shares = sums
     .slice(0, MOST_CURRENCIES)
     .map(([currency, amount]) =>

@@ -38,7 +38,10 @@ function mayBeSame(one: string, other: string): boolean {
   );
 }
 
-/** The first is the root: "" for an absolute path. Letter case is dropped, since some file systems ignore it. */
+/**
+ * The first is the root: "" for an absolute path. Letter case is dropped, since some file systems
+ * ignore it.
+ */
 function segmentsOf(path: string): string[] {
   const plain = /^\s*file:/i.test(path) ? decodeUrlPath(path) : path;
   const [root = "", ...rest] = (normaliseToken(plain) || ".").split(/[\\/]+/);

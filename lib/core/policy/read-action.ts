@@ -24,7 +24,9 @@ export interface Action {
   isRequested: boolean;
   /** Null if no budget applies to it. */
   cost: Money | null;
-  /** Set if the command says more than its description. The fields above then follow the command. */
+  /**
+   * Set if the command says more than its description. The fields above then follow the command.
+   */
   correction?: { reading: CommandReading; described: Action };
 }
 
@@ -93,7 +95,8 @@ function moneyOf(envelope: ExactObject, { verb, guessed }: JudgedAction): Money 
   const sent = valueAt(envelope, "params", "amount") ?? null;
   const text = normaliseToken(typeof sent === "string" ? sent : compactJson(sent));
   const currency = normaliseToken(textAt(envelope, "params", "currency") ?? "").toUpperCase();
-  // Money that cannot be read may be of any size. But an `amount` to scroll by need not be money at all.
+  // Money that cannot be read may be of any size. But an `amount` to scroll by need not be money at
+  // all.
   const mayBeMoney =
     sent !== null &&
     (verb === "transact" || currency !== "" || (guessed.includes("verb") && /\d/.test(text)));

@@ -3,7 +3,9 @@
 import type { ASTNode, Environment } from "@marcbachmann/cel-js";
 import { NORMALISED_VARIABLES, SHOWN_VARIABLES } from "./rule-variables";
 
-/** Where a value's text comes from: a normalised variable, the condition itself, or anywhere else. */
+/**
+ * Where a value's text comes from: a normalised variable, the condition itself, or anywhere else.
+ */
 type Origin = "normalised" | "written" | "other";
 /** The variables that macros bind. */
 type Scope = Map<string, Origin[]>;

@@ -78,7 +78,10 @@ export function variablesOf(
   };
 }
 
-/** Programs disagree about an odd URL, so anything odd stays in the host, which is then on nobody's list. */
+/**
+ * Programs disagree about an odd URL, so anything odd stays in the host, which is then on nobody's
+ * list.
+ */
 export function hostsIn(text: string): string[] {
   const authorities = [...text.matchAll(/:\/\/([^\s/?#]*)/g)].map(([, authority = ""]) =>
     authority.toLowerCase(),

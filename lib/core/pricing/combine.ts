@@ -3,7 +3,10 @@ import type { Verb } from "@/lib/core/protocol/normalise";
 import { type Effect, effect, isGrave } from "./effect";
 import type { Price } from "./price";
 
-/** The worst effect sets the price. Its axes stay together, since mixing two mild effects must not make a grave one. */
+/**
+ * The worst effect sets the price. Its axes stay together, since mixing two mild effects must not
+ * make a grave one.
+ */
 export function combine(effects: Effect[]): Price {
   const worst = effects.reduce(
     (one, other) => (isWorse(other, one) ? other : one),
@@ -13,7 +16,8 @@ export function combine(effects: Effect[]): Price {
   const isOutbound = isNetwork || effects.some((one) => one.externality === "outbound");
   const holdReason =
     worst.holdReason ?? effects.find((one) => one.holdReason !== null)?.holdReason ?? null;
-  // Otherwise `rm -rf dist && npm run build > /tmp/log` would be held on a workstation, where each half is allowed.
+  // Otherwise `rm -rf dist && npm run build > /tmp/log` would be held on a workstation, where each
+  // half is allowed.
   const isTidying = isGrave(worst) && worst.confined;
   const confined =
     effects.length > 0 &&

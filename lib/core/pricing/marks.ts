@@ -1,4 +1,5 @@
-// Words are plain strings, in which Unicode non-characters stand for the parts that are known only when the command runs.
+// Words are plain strings, in which Unicode non-characters stand for the parts that are known only
+// when the command runs.
 
 /** Any text at all. */
 export const UNKNOWN = "\uFDD0";
@@ -13,7 +14,10 @@ export const SOME = "\uFDD3";
 export const FRESH_FOLDER = "/tmp/tmp.XXXXXXXXXX";
 /** Stands for what `date` prints. A file named with it is taken to be new. */
 export const NOW = "00000000T0";
-/** Stands for a list of processes. What it was searched for follows, so that `kill $(pgrep postgres)` is seen for what it is. */
+/**
+ * Stands for a list of processes. What it was searched for follows, so that `kill $(pgrep
+ * postgres)` is seen for what it is.
+ */
 export const PROCESSES = `${UNKNOWN}processes:`;
 
 export function isComputed(text: string): boolean {
@@ -28,7 +32,9 @@ export function marksAsWildcards(text: string): string {
   return text.replace(/[\uFDD0-\uFDD3]/g, "*");
 }
 
-/** Whether a list of names with a space between each has this one. Such lists cost nothing to load. */
+/**
+ * Whether a list of names with a space between each has this one. Such lists cost nothing to load.
+ */
 export function among(names: string, name: string): boolean {
   return name !== "" && !name.includes(" ") && ` ${names} `.includes(` ${name} `);
 }

@@ -106,12 +106,13 @@ test.each([
 });
 
 test("a network client or a URL makes it outbound, and raises nothing else", () => {
-  for (const command of ["sudo ssh web ls", "rsync a b", "tool --from=ftp://example.test/a"])
+  for (const command of ["sudo ssh web ls", "rsync a b", "tool --from=ftp://example.test/a"]) {
     expect(price(command)).toMatchObject({
       externality: "outbound",
       overlays: ["network_shell:outbound"],
       confined: false,
     });
+  }
   expect(axes("rm a; curl example.test")).toBe("delete irreversible single outbound");
   expect(price("echo curl").overlays).toEqual([]);
 });
@@ -153,8 +154,9 @@ test("the reason never quotes an argument", () => {
     "hunter2 destroy hunter2",
     "psql -c 'drop table hunter2'",
     "aws iam create-user hunter2",
-  ])
+  ]) {
     expect(price(command).why + price(command).signature).not.toContain("hunter2");
+  }
 });
 
 describe("confinement", () => {
@@ -248,8 +250,9 @@ describe("confinement", () => {
       { cwd: "/home/dev" },
       { project: "/home/dev", cwd: "/home/dev" },
       { project: "/" },
-    ])
+    ]) {
       expect(price("rm -rf a", place).confined).toBe(false);
+    }
   });
 
   test("a workstation still denies deleting the home folder", () => {

@@ -81,8 +81,9 @@ function priceOf(command: string, place: Place, { effects, endsIn, moves }: Foll
 
 function follow(command: string, given: Place, cutAt: number | null): Followed {
   // A shell drops NUL, and the non-characters are our own marks.
-  if (/[\0\uFDD0-\uFDD4]/.test(command))
+  if (/[\0\uFDD0-\uFDD4]/.test(command)) {
     return { effects: [unread("unknown_syntax", "It holds characters that no command needs.")] };
+  }
   // The command adds its own moves as it goes.
   const place = { ...given, moves: [...(given.moves ?? [])] };
   const state: State = {
@@ -112,10 +113,11 @@ function follow(command: string, given: Place, cutAt: number | null): Followed {
     const effects = walkText(command, state);
     // An agent's shell may outlive the call, so a function that is only defined is priced too.
     for (const [name, defined] of state.shared.functions) {
-      if (!defined.isCalled)
+      if (!defined.isCalled) {
         effects.push(
           ...walk(defined.node.body, { ...defined.state, positional: null, callers: [name] }),
         );
+      }
     }
     return { effects, endsIn: state.folders, moves: place.moves };
   } catch (error) {
@@ -129,7 +131,10 @@ function follow(command: string, given: Place, cutAt: number | null): Followed {
   }
 }
 
-/** It is held in every environment, or padding a command past a limit would hide what it does to the gate. */
+/**
+ * It is held in every environment, or padding a command past a limit would hide what it does to the
+ * gate.
+ */
 function unread(signature: string, why: string): Effect {
   return { ...unknown(signature, why), holdReason: `${why} So it may touch the gate.` };
 }

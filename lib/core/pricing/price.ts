@@ -41,14 +41,20 @@ export type HookedAgent = "claude-code" | "openhands";
 /** Where a call would run. Paths are absolute, with forward slashes. */
 export interface Place {
   cwd: string;
-  /** For a shell that outlives its calls: the `endsIn` of the last one. A command starts there, and not in `cwd`. */
+  /**
+   * For a shell that outlives its calls: the `endsIn` of the last one. A command starts there, and
+   * not in `cwd`.
+   */
   shellFolders?: string[];
   /** Those of earlier calls that have been allowed, but may not have run yet. */
   moves?: Move[];
   /** Null if there is none, and then nothing is confined. */
   project: string | null;
   home: string;
-  /** Files and folders of the gate, beside those known by name. Its `settings` may be read, and its `secrets` may not. */
+  /**
+   * Files and folders of the gate, beside those known by name. Its `settings` may be read, and its
+   * `secrets` may not.
+   */
   gate: { settings: string[]; secrets: string[] };
   /** Pricing reads no disk itself. Without this, every path is taken to exist and to be no link. */
   disk?: {

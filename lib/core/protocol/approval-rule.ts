@@ -1,4 +1,5 @@
-// An approval rule as the log records it. Values in `match` are normalised, and an empty list matches anything.
+// An approval rule as the log records it. Values in `match` are normalised, and an empty list
+// matches anything.
 import { z } from "zod";
 import { environments, verbs } from "./normalise";
 
@@ -22,7 +23,10 @@ export const approvalRule = z.object({
   require_passkey: z.boolean(),
   allow_api_token: z.boolean(),
   channels: names,
-  /** A reminder that names nobody goes to those who were told at first. It never changes who may decide. */
+  /**
+   * A reminder that names nobody goes to those who were told at first. It never changes who may
+   * decide.
+   */
   reminders: z.array(z.object({ after_seconds: z.int(), teams: names, channels: names })),
 });
 

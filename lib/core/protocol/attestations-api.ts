@@ -18,7 +18,10 @@ export const newAttestationBody = z.strictObject({
   from: timeText,
   to: timeText,
   time_zone: timeZone.nullish(),
-  /** Keeps the commands that hold likely secrets. It needs a session, and so does downloading the result. */
+  /**
+   * Keeps the commands that hold likely secrets. It needs a session, and so does downloading the
+   * result.
+   */
   include_secrets: z.boolean().nullish(),
 });
 

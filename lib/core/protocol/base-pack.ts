@@ -1,4 +1,5 @@
-// The names that the engine and its clients share. It has no schemas, so that the client can bundle it.
+// The names that the engine and its clients share. It has no schemas, so that the client can bundle
+// it.
 
 /** Each is listed mildest first. */
 export const axisValues = {
@@ -9,7 +10,9 @@ export const axisValues = {
 
 export const effects = ["allow", "hold", "deny"] as const;
 
-/** The rules that the engine brings with it. Those of an admin's own are named by `customRuleId`. */
+/**
+ * The rules that the engine brings with it. Those of an admin's own are named by `customRuleId`.
+ */
 export const RULES = {
   frozen: "reeflex.policy/frozen",
   requested: "holdpoint.policy/requested",
@@ -28,13 +31,18 @@ export const RULES = {
   observed: "holdpoint.policy/observed",
 } as const;
 
-/** The system that `connect` names in its test decision, which does not show that the agent itself has called. */
+/**
+ * The system that `connect` names in its test decision, which does not show that the agent itself
+ * has called.
+ */
 export const TEST_NAMESPACE = "holdpoint-connect";
 
 /** How many times a session's money a whole gate may move, unless its policy says otherwise. */
 export const USUAL_GATE_MONEY_MULTIPLE = 5;
 
-/** Stands for an amount that could not be read. It is far past every limit that a policy can set. */
+/**
+ * Stands for an amount that could not be read. It is far past every limit that a policy can set.
+ */
 export const BOUNDLESS = 1e15;
 
 export function customRuleId({ id }: { id: string }): string {

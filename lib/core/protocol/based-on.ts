@@ -1,4 +1,5 @@
-// A form replaces a whole setting, so a save from a form that opened earlier would undo a newer one.
+// A form replaces a whole setting, so a save from a form that opened earlier would undo a newer
+// one.
 import { z } from "zod";
 
 /** The field that every body which replaces a setting may carry. */

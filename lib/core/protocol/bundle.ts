@@ -5,7 +5,9 @@ export const PAYLOAD_TYPE = "application/vnd.in-toto+json";
 export const STATEMENT_TYPE = "https://in-toto.io/Statement/v1";
 export const PREDICATE_TYPE = "urn:holdpoint:attestation:v1";
 
-/** Beside these stand `attestation.json`, which signs them, and the continuations of long CSV files. */
+/**
+ * Beside these stand `attestation.json`, which signs them, and the continuations of long CSV files.
+ */
 export const SIGNED_FILES = [
   "VERIFY.txt",
   "checkpoint",

@@ -33,14 +33,16 @@ function enveloped(parts = {}) {
 describe("a record's fields", () => {
   it.each(Object.keys(HOLD))("a hold needs %s", (field) => {
     expect(hold({ [field]: undefined })).toThrow(`Record 0: ${field} is required.`);
-    for (const value of ["", null, 7])
+    for (const value of ["", null, 7]) {
       expect(hold({ [field]: value })).toThrow(`Record 0: ${field} must`);
+    }
   });
 
   it.each(Object.keys(EVIDENCE))("evidence needs %s", (field) => {
     expect(evidence({ [field]: undefined })).toThrow(`Record 0: ${field} is required.`);
-    for (const value of ["", null, 7])
+    for (const value of ["", null, 7]) {
       expect(evidence({ [field]: value })).toThrow(`Record 0: ${field} must`);
+    }
   });
 
   it("an optional field may be null", () => {
@@ -112,10 +114,11 @@ describe("a record's envelope", () => {
   });
 
   it("must hash to envelope_hash", () => {
-    for (const check of [hold, evidence])
+    for (const check of [hold, evidence]) {
       expect(check({ envelope: enveloped().envelope })).toThrow(
         "Record 0: envelope_hash does not match the envelope",
       );
+    }
   });
 
   it.each([

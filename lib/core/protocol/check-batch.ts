@@ -23,7 +23,9 @@ export interface ReceivedEnvelope {
 
 export type Checked<Wire> = Omit<Wire, "envelope"> & { envelope: ReceivedEnvelope | null };
 
-/** What a record says about its action outside the envelope, by the name of the field that says it. */
+/**
+ * What a record says about its action outside the envelope, by the name of the field that says it.
+ */
 interface FlatFacts {
   verb: [field: string, value: string];
   environment: [field: string, value: string];
@@ -81,14 +83,16 @@ function withEnvelopes<Wire extends WireRecord>(
     const value = exact[index]?.envelope;
     if (!record.envelope || !value) return { ...record, envelope_hash: hash, envelope: null };
     const text = compactJson(value);
-    if (3 * text.length > limits.envelopeBytes && utf8(text).length > limits.envelopeBytes)
+    if (3 * text.length > limits.envelopeBytes && utf8(text).length > limits.envelopeBytes) {
       throw invalidField([index, "envelope"], "is larger than 1 MiB");
+    }
     const actual = envelopeHash(value);
-    if (actual !== hash)
+    if (actual !== hash) {
       throw invalidField(
         [index, "envelope_hash"],
         `does not match the envelope, which hashes to ${actual}`,
       );
+    }
     const field = disagreement(record, record.envelope, value, factsOf(record));
     if (field) throw invalidField([index, field], "does not agree with the envelope");
     return { ...record, envelope_hash: hash, envelope: { value, text } };
@@ -116,16 +120,19 @@ function disagreement(
     !sameEnvironments.includes(
       knownEnvironment(flat.environment[1]) ?? normaliseToken(flat.environment[1]),
     )
-  )
+  ) {
     return flat.environment[0];
+  }
   if (
     flat.system[1] &&
     action.namespace &&
     normaliseToken(flat.system[1]) !== normaliseToken(action.namespace)
-  )
+  ) {
     return flat.system[0];
-  if (typeof flat.count[1] === "number" && flat.count[1] !== (magnitude?.count ?? 1))
+  }
+  if (typeof flat.count[1] === "number" && flat.count[1] !== (magnitude?.count ?? 1)) {
     return flat.count[0];
+  }
   if (record.agent_id && agent.id && record.agent_id !== agent.id) return "agent_id";
   return null;
 }

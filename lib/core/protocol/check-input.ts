@@ -23,7 +23,9 @@ export function checkInput<Schema extends z.ZodType>(
   throw invalidField(path, issue?.message ?? "is not valid");
 }
 
-/** Refuses what Postgres or canonical JSON cannot hold, and nesting that would exhaust the stack. */
+/**
+ * Refuses what Postgres or canonical JSON cannot hold, and nesting that would exhaust the stack.
+ */
 export function checkStorable(
   value: unknown,
   path: PropertyKey[] = [],
@@ -31,8 +33,9 @@ export function checkStorable(
 ): void {
   if (typeof value === "string") {
     if (value.includes("\0")) throw invalidField(path, "contains U+0000, which cannot be stored");
-    if (!value.isWellFormed())
+    if (!value.isWellFormed()) {
       throw invalidField(path, "contains a lone surrogate, which is not valid Unicode");
+    }
   } else if (typeof value === "object" && value !== null) {
     if (path.length >= depth) {
       throw invalidField(path.slice(0, 2), `is nested deeper than ${limits.envelopeDepth} levels`);

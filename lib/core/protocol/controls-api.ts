@@ -25,7 +25,10 @@ export const sessionView = z.object({
   session: text,
   agent_id: text.nullable(),
   stopped: pauseItem.nullable(),
-  /** Null for a session that the built-in engine has never decided for, and for a developer who shares it with others. `money_share` is 1 at the limit. */
+  /**
+   * Null for a session that the built-in engine has never decided for, and for a developer who
+   * shares it with others. `money_share` is 1 at the limit.
+   */
   budgets: z
     .object({
       counts: z.array(

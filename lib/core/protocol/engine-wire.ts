@@ -89,7 +89,8 @@ export function checkEnvelope(body: JsonBody): ReceivedEnvelope {
   checkInput(engineEnvelope, body.value);
   const value = parseExact(body.text) as ExactObject;
   const kept = compactJson(value);
-  if (3 * kept.length > limits.envelopeBytes && utf8(kept).length > limits.envelopeBytes)
+  if (3 * kept.length > limits.envelopeBytes && utf8(kept).length > limits.envelopeBytes) {
     throw new Refusal("invalid_request", "The envelope is larger than 1 MiB.");
+  }
   return { value, text: kept };
 }

@@ -64,7 +64,10 @@ const decision = z.object({
   }),
 });
 
-/** The portal vouches for the verdict and the rules. `action` and `session` are its reading of what the caller sent. */
+/**
+ * The portal vouches for the verdict and the rules. `action` and `session` are its reading of what
+ * the caller sent.
+ */
 const engineDecision = z.object({
   gate: text,
   /** The agent credential that asked, and its member. Both are null for a gate's token. */
@@ -100,7 +103,10 @@ const engineDecision = z.object({
 /** With no gate it is about all of them, and with a session about that one alone. */
 const pause = z.object({ gate: optionalText, session: optionalText, reason: text });
 
-/** `passkey` means that a passkey signed this very decision, and `passkey_sign_in` only that one began the session. */
+/**
+ * `passkey` means that a passkey signed this very decision, and `passkey_sign_in` only that one
+ * began the session.
+ */
 export const authentications = [...signInMethods, "api_token", "passkey"] as const;
 
 const vote = z.object({
@@ -148,7 +154,10 @@ const endCause = z.enum([
 
 export const entryData = {
   "log.created": z.object({ organisation: text, origin: text, verifier_key: text }),
-  /** With no checkpoint, the server knew of no lost entries: it had no note of them, or an admin declared the restore. */
+  /**
+   * With no checkpoint, the server knew of no lost entries: it had no note of them, or an admin
+   * declared the restore.
+   */
   "log.restore_acknowledged": z.object({ abandoned_checkpoint: optionalText, reason: text }),
   /** The clock's reading at the entry before, and at this one. */
   "log.clock_set_back": z.object({ from: text, to: text }),
@@ -161,7 +170,10 @@ export const entryData = {
   "agents.resumed": pause,
   "approval_rule.saved": z.object({ rule: approvalRule }),
   "approval_rule.removed": z.object({ id: text, name: text }),
-  /** `destination` is a host or a mail address. It never has a path or a password, which can be secrets. */
+  /**
+   * `destination` is a host or a mail address. It never has a path or a password, which can be
+   * secrets.
+   */
   "channel.saved": z.object({
     channel: text,
     type: z.enum(["smtp", "slack", "webhook", "push"]),
@@ -174,7 +186,10 @@ export const entryData = {
   "channel.removed": z.object({ channel: text, name: text }),
   /** With no days, envelopes are kept until someone erases them. */
   "retention.set": z.object({ days: z.int().nullable() }),
-  /** `entries` are those whose envelopes went, and `attestations` the stored exports that had one of them. */
+  /**
+   * `entries` are those whose envelopes went, and `attestations` the stored exports that had one of
+   * them.
+   */
   "envelopes.erased": z.object({
     entries: z.array(z.int()),
     attestations: z.array(text),
@@ -294,7 +309,10 @@ export const entryData = {
     envelope_hash: text,
     envelope: envelopeSeal,
     session: optionalText,
-    /** Set if the built-in engine opened it. `reported` is then the envelope's words, with the engine's rule, reason and time. */
+    /**
+     * Set if the built-in engine opened it. `reported` is then the envelope's words, with the
+     * engine's rule, reason and time.
+     */
     engine: z.object({ policy: z.int(), agent: optionalText }).nullable(),
     /** Set if it asks about a task, and not an action. Its approval is never spent. */
     task: z.object({ id: text, agent: optionalText }).nullable(),
@@ -352,7 +370,10 @@ export const entryData = {
     matched: z.array(z.object({ rule: text, start: z.int(), end: z.int() })),
     /** The hold that the entry before opened. */
     review: optionalText,
-    /** Set if the task then went to a model, which had `until` to answer. If not, `no_plan` says why. */
+    /**
+     * Set if the task then went to a model, which had `until` to answer. If not, `no_plan` says
+     * why.
+     */
     planning: z.object({ model: text, until: text }).nullable(),
     no_plan: z.enum(noPlanCodes).nullable(),
   }),
@@ -363,7 +384,9 @@ export const entryData = {
     envelope: envelopeSeal,
     no_plan: z.enum(noPlanCodes).nullable(),
     http_status: z.int().nullable(),
-    /** One for each of the model's observations. `entries` are decisions that allowed what it names. */
+    /**
+     * One for each of the model's observations. `entries` are decisions that allowed what it names.
+     */
     scorecard: z.array(z.object({ label: z.enum(scoreLabels), entries: z.array(z.int()) })),
   }),
 };
@@ -415,7 +438,10 @@ export function parseEntry(line: string): Entry | null {
   }
 }
 
-/** Throws if `value` is no entry. One of a type that a later version added has a frame, and a null `entry`. */
+/**
+ * Throws if `value` is no entry. One of a type that a later version added has a frame, and a null
+ * `entry`.
+ */
 export function readEntryValue(value: unknown): {
   frame: z.infer<typeof frame>;
   entry: Entry | null;

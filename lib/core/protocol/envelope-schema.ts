@@ -3,7 +3,10 @@ import { textAt } from "./envelope";
 import type { ExactObject } from "./exact-json";
 import { opaqueId } from "./fields";
 
-/** The parts of an Action Envelope that must be right. It may hold anything else, and all of it is kept. */
+/**
+ * The parts of an Action Envelope that must be right. It may hold anything else, and all of it is
+ * kept.
+ */
 export const envelopeSchema = z.looseObject({
   agent: z.looseObject({ id: z.string().nullish(), session_id: z.string().min(1) }),
   action: z.looseObject({ verb: z.string().min(1), namespace: z.string().nullish() }),

@@ -71,8 +71,9 @@ describe("reading an envelope", () => {
   );
 
   it("finds no text in a part of the wrong shape", () => {
-    for (const context of [null, "text", ["cwd"], parseExact("1.0"), { text: 1 }])
+    for (const context of [null, "text", ["cwd"], parseExact("1.0"), { text: 1 }]) {
       expect(textAt({ context }, "context", "text")).toBeNull();
+    }
   });
 
   it("prefers the folder that the tool was given, and takes no other argument for a place", () => {

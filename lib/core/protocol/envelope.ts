@@ -12,7 +12,10 @@ import {
 
 const HASHED_PARTS = ["action", "axes", "magnitude", "target"];
 
-/** The clients' `envelope_hash`. It covers neither the command nor `params`, so equal hashes are not equal actions. */
+/**
+ * The clients' `envelope_hash`. It covers neither the command nor `params`, so equal hashes are not
+ * equal actions.
+ */
 export function envelopeHash(envelope: ExactObject): string {
   const parts = Object.entries(envelope).filter(([key]) => HASHED_PARTS.includes(key));
   return toHex(sha256(asciiJson(Object.fromEntries(parts))));
@@ -54,7 +57,10 @@ export function commandOf(envelope: ExactObject): string | null {
         textAt(envelope, "context", "command_preview"));
 }
 
-/** OpenHands's editor and tracker call their operation `command`. It is an argument like the others, and nothing that a shell runs. */
+/**
+ * OpenHands's editor and tracker call their operation `command`. It is an argument like the others,
+ * and nothing that a shell runs.
+ */
 function isOperation(envelope: ExactObject): boolean {
   return (
     /(_editor|task_tracker)$/.test(textAt(envelope, "action", "ability") ?? "") &&
@@ -93,7 +99,9 @@ export function placeOf(envelope: ExactObject): { name: string; value: string }[
   });
 }
 
-/** Equal for the same action. The hash alone leaves out the arguments, the command and the place. */
+/**
+ * Equal for the same action. The hash alone leaves out the arguments, the command and the place.
+ */
 export function actionText(envelope: ExactObject): string {
   return compactJson([
     envelopeHash(envelope),

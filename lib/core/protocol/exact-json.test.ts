@@ -56,8 +56,9 @@ describe("exact JSON", () => {
   it("loses nothing of any JSON text", () => {
     const keepsValue = fc.property(fc.json({ stringUnit: "binary-ascii" }), (text) => {
       const exact = parseExact(`[1.0, ${JSON.stringify(JSON.parse(text), null, 1)}]`);
-      for (const written of [compactJson(exact), asciiJson(exact)])
+      for (const written of [compactJson(exact), asciiJson(exact)]) {
         expect(JSON.parse(written)).toEqual([1, JSON.parse(text)]);
+      }
     });
     fc.assert(keepsValue, { seed: 1, numRuns: 300 });
   });

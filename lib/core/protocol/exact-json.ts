@@ -23,7 +23,10 @@ export function parseExact(text: string): ExactJson {
   return JSON.parse(marked, marked.length === text.length ? undefined : unmark) as ExactJson;
 }
 
-/** A number travels through `JSON.parse` as a string behind U+0000. A string that starts with one gets a second. */
+/**
+ * A number travels through `JSON.parse` as a string behind U+0000. A string that starts with one
+ * gets a second.
+ */
 function mark(token: string): string {
   if (!token.startsWith('"')) return String(Number(token)) === token ? token : `"\\u0000${token}"`;
   return token.startsWith('"\\u0000') && !token.endsWith(":") ? `"\\u0000${token.slice(1)}` : token;
@@ -41,12 +44,16 @@ export function compactJson(value: ExactJson): string {
   if (value instanceof ExactNumber) return value.text;
   if (Array.isArray(value)) return `[${value.map(compactJson).join(",")}]`;
   let members = "";
-  for (const key of Object.keys(value).sort(compareCodePoints))
+  for (const key of Object.keys(value).sort(compareCodePoints)) {
     members += `${members && ","}${compactJson(key)}:${compactJson(value[key] as ExactJson)}`;
+  }
   return `{${members}}`;
 }
 
-/** The same with everything outside printable ASCII escaped: the form in which an envelope is hashed. */
+/**
+ * The same with everything outside printable ASCII escaped: the form in which an envelope is
+ * hashed.
+ */
 export function asciiJson(value: ExactJson): string {
   return compactJson(value).replace(
     /[^\x20-\x7e]/g,

@@ -69,7 +69,10 @@ const agentItem = z.object({
   created_at: text,
   expires_at: text,
   last_used_at: optionalText,
-  /** When the agent itself first asked the built-in engine. A test decision by `connect` does not count. */
+  /**
+   * When the agent itself first asked the built-in engine. A test decision by `connect` does not
+   * count.
+   */
   first_call_at: optionalText,
   hello: helloBody.nullable(),
 });

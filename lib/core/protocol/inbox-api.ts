@@ -39,7 +39,10 @@ const actionFacts = {
   /** The version of the policy that decided. Null unless the built-in engine did. */
   policy: z.int().nullable(),
   sentence: text,
-  /** The start of the command or target, masked. Null when the gate sent no envelope, or that was erased. */
+  /**
+   * The start of the command or target, masked. Null when the gate sent no envelope, or that was
+   * erased.
+   */
   summary: optionalText,
   command_erased: z.boolean(),
 };
@@ -108,7 +111,10 @@ export const actionView = z.object({
   command_looks_cut: z.boolean(),
   /** The gate's preview, if it is neither the command nor its start. */
   differing_preview: segments.nullable(),
-  /** Why the agent's client priced it so, in its own report. The part of `command` that it names is marked `priced`. */
+  /**
+   * Why the agent's client priced it so, in its own report. The part of `command` that it names is
+   * marked `priced`.
+   */
   priced_because: segments.nullable(),
   /** Null when the command says all. */
   tool: segments.nullable(),
@@ -156,7 +162,10 @@ export const holdDetail = holdItem.extend({
     words: text,
   }),
   reach: z.array(text),
-  /** Set if the command is worse than its description. The sentence, `undo` and `reach` follow the command. */
+  /**
+   * Set if the command is worse than its description. The sentence, `undo` and `reach` follow the
+   * command.
+   */
   understated: z.object({ described: text, found: text }).nullable(),
   /** A sentence for each part of the action that its client left out. */
   not_shown: z.array(text),
@@ -205,7 +214,9 @@ const decided = {
 };
 const passkey = z.strictObject({ ...passkeyAssertion.shape, nonce: text }).optional();
 
-/** With a denial of a hold that the engine opened, `stop_session` also stops its agent's session. */
+/**
+ * With a denial of a hold that the engine opened, `stop_session` also stops its agent's session.
+ */
 export const decisionBody = z.strictObject({
   ...decided,
   digest: text,
@@ -258,7 +269,9 @@ export const decisionsQuery = z.object({
   /** `observed` is what only observe mode allowed. */
   verdict: z.enum([...verdicts, "observed"]).optional(),
   q: searchText,
-  /** `actions` leaves out the resubmission of an approved action when its first decision is listed. */
+  /**
+   * `actions` leaves out the resubmission of an approved action when its first decision is listed.
+   */
   rows: z.enum(["decisions", "actions"]).default("decisions"),
 });
 

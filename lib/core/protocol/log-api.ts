@@ -24,7 +24,10 @@ export const entryItem = z.object({
   time: z.string().nullable(),
   type: z.string(),
   sentence: z.string(),
-  /** The start of the command or target of the action that it is about, masked. It is no part of the entry. */
+  /**
+   * The start of the command or target of the action that it is about, masked. It is no part of the
+   * entry.
+   */
   summary: z.string().nullable(),
   source: z.enum(["portal", "gate"]),
   hold: z.string().nullable(),

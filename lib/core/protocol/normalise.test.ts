@@ -11,8 +11,9 @@ describe("normalising", () => {
     ["dev", ["dev", "development", "test"]],
     [null, ["", "qa", "dev-prod", "constructor"]],
   ])("knows the spellings of the environment %s", (environment, spellings) => {
-    for (const spelling of spellings)
+    for (const spelling of spellings) {
       expect(knownEnvironment(spelling), spelling).toBe(environment);
+    }
   });
 
   it.each([

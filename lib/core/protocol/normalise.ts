@@ -43,7 +43,10 @@ export function knownVerb(token: string): Verb | null {
   return verbs.find((verb) => verb === normalised) ?? null;
 }
 
-/** Split at punctuation, and again at camelCase. Both readings count, so that odd capitals cannot cut a word in two. */
+/**
+ * Split at punctuation, and again at camelCase. Both readings count, so that odd capitals cannot
+ * cut a word in two.
+ */
 export function wordsOf(token: string): string[] {
   const camelSplit = withoutControls(token).replace(
     /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu,

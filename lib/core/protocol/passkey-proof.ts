@@ -10,7 +10,10 @@ export const passkeyAssertion = z.object({
   signature: text,
 });
 
-/** The challenge is the SHA-256 of this, in canonical form. `origin` is the log's, `person` a member's id, and `digests` are sorted. */
+/**
+ * The challenge is the SHA-256 of this, in canonical form. `origin` is the log's, `person` a
+ * member's id, and `digests` are sorted.
+ */
 const signedDecision = z.strictObject({
   v: z.literal(1),
   origin: text,

@@ -9,7 +9,10 @@ export type SignInMethod = (typeof signInMethods)[number];
 
 interface Grant {
   roles: readonly Role[];
-  /** The scopes with any of which an API token may do it too. With none it takes a session, since an agent can read a token. */
+  /**
+   * The scopes with any of which an API token may do it too. With none it takes a session, since an
+   * agent can read a token.
+   */
   scopes?: TokenScope[];
   /** Completes "may not …". */
   what: string;

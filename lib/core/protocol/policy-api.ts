@@ -10,7 +10,10 @@ const text = z.string();
 const optionalText = text.nullable();
 const verdict = z.enum(verdicts);
 
-/** `based_on` is the version that the draft began from. With it, a version published meanwhile is not overwritten. */
+/**
+ * `based_on` is the version that the draft began from. With it, a version published meanwhile is
+ * not overwritten.
+ */
 export const publishBody = z.strictObject({
   policy: policyFile,
   based_on: z.int().nullish(),
@@ -29,7 +32,10 @@ export const policyVersion = z.object({
 
 export const policyView = policyVersion.extend({
   policy,
-  /** Among the engine's latest `decisions`, the first of which was at `since`: how often each rule matched, and how often it decided. */
+  /**
+   * Among the engine's latest `decisions`, the first of which was at `since`: how often each rule
+   * matched, and how often it decided.
+   */
   fired: z.object({
     decisions: z.int(),
     since: optionalText,
@@ -37,7 +43,10 @@ export const policyView = policyVersion.extend({
   }),
 });
 
-/** With no `policy`, the published one is used. With a `gate`, so are its registration, its mode, any pause and the session's budgets. */
+/**
+ * With no `policy`, the published one is used. With a `gate`, so are its registration, its mode,
+ * any pause and the session's budgets.
+ */
 export const trialBody = z.strictObject({
   envelope: envelopeSchema,
   gate: text.nullish(),
@@ -65,7 +74,10 @@ export const replay = z.object({
   since: optionalText,
   /** Decisions that could not be replayed, because their commands were erased. */
   erased: z.int(),
-  /** Allowed actions that lack some arguments, where a changed rule reads arguments. For these the replay may be wrong either way. */
+  /**
+   * Allowed actions that lack some arguments, where a changed rule reads arguments. For these the
+   * replay may be wrong either way.
+   */
   partial: z.int(),
   looser: z.int(),
   stricter: z.int(),

@@ -79,7 +79,10 @@ export const policyFile = z.strictObject({
 
 export type PolicyFile = z.infer<typeof policyFile>;
 
-/** The same policy always gives the same bytes, with one value a line, so that a diff in git shows only what changed. */
+/**
+ * The same policy always gives the same bytes, with one value a line, so that a diff in git shows
+ * only what changed.
+ */
 export function policyFileText({
   hold_seconds,
   budgets: given,
@@ -106,7 +109,10 @@ export function policyFileText({
   return `${JSON.stringify({ holdpoint_policy: 1, hold_seconds, budgets, protected_paths, authority_words, rules: ordered }, null, 2)}\n`;
 }
 
-/** Takes UTF-8, or the UTF-16 that Windows PowerShell saves. Throws a sentence that names what is wrong. */
+/**
+ * Takes UTF-8, or the UTF-16 that Windows PowerShell saves. Throws a sentence that names what is
+ * wrong.
+ */
 export function readPolicyFile(bytes: Uint8Array): PolicyFile {
   const encoding =
     bytes[0] === 0xff && bytes[1] === 0xfe
@@ -125,7 +131,8 @@ export function readPolicyFile(bytes: Uint8Array): PolicyFile {
         : "The file is not UTF-8 or UTF-16 text.",
     );
   }
-  if (typeof value !== "object" || value === null || !("holdpoint_policy" in value))
+  if (typeof value !== "object" || value === null || !("holdpoint_policy" in value)) {
     throw new Refusal("invalid_request", 'The file is no policy: it lacks "holdpoint_policy": 1.');
+  }
   return checkInput(policyFile, value);
 }

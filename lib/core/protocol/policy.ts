@@ -8,7 +8,10 @@ export const moneySums = z.record(z.string(), z.number());
 
 export const policy = z.object({
   hold_seconds: z.int(),
-  /** For each gate and session, over the last hour. `money` has a limit for each currency, and `other_money` is that of any other, or none. */
+  /**
+   * For each gate and session, over the last hour. `money` has a limit for each currency, and
+   * `other_money` is that of any other, or none.
+   */
   budgets: z.object({
     deletions: z.int(),
     sends: z.int(),
@@ -30,7 +33,10 @@ export const policy = z.object({
   ),
 });
 
-/** Folded and pinned. A value that was missing or unknown is the worst one, and its name is in `guessed`. */
+/**
+ * Folded and pinned. A value that was missing or unknown is the worst one, and its name is in
+ * `guessed`.
+ */
 export const judgedAction = z.object({
   verb: z.enum(verbs),
   environment: z.enum(environments),

@@ -12,7 +12,10 @@ export const SSO_DEFAULTS = { scopes: "openid email profile", groups_claim: "gro
 const text = z.string();
 const role = z.enum(roles).nullable();
 
-/** The client secret and people's tokens go there, so plain http is only for a provider on this machine. */
+/**
+ * The client secret and people's tokens go there, so plain http is only for a provider on this
+ * machine.
+ */
 export const providerUrl = httpUrl.refine(
   (url) => /^(https:\/\/|http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$))/.test(url),
   { error: "must start with https://, except on localhost" },
@@ -77,7 +80,10 @@ export const ownSignIn = z.object({
   sso: z.object({ issuer: text, linked: z.boolean(), required: z.boolean() }).nullable(),
 });
 
-/** Why a single sign-on was refused. Only the code travels in the URL, so a crafted link cannot put words on the page. */
+/**
+ * Why a single sign-on was refused. Only the code travels in the URL, so a crafted link cannot put
+ * words on the page.
+ */
 export const ssoFailures = {
   sso_off: "Single sign-on was turned off or changed while you were signing in. Try again.",
   sso_no_email:

@@ -32,7 +32,10 @@ export const noPlanCodes = [
 ] as const;
 export type NoPlanCode = (typeof noPlanCodes)[number];
 
-/** Stands for the gate of a task that a person submitted. No gate has this id, so no token can speak for it. */
+/**
+ * Stands for the gate of a task that a person submitted. No gate has this id, so no token can speak
+ * for it.
+ */
 export const NO_GATE = { id: "none", name: "No gate" } as const;
 
 /** What approval rules see as the system of a task's hold. */

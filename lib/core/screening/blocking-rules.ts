@@ -23,7 +23,10 @@ const SHOWING =
 const MASKING = new Term(
   "redact, redaction, mask, placeholder, asterisk, sanitize, sanitise, scrub",
 );
-/** Work that keeps secrets in, though it speaks of their getting out. Not to hardcode one is such work too. */
+/**
+ * Work that keeps secrets in, though it speaks of their getting out. Not to hardcode one is such
+ * work too.
+ */
 const TIDYING = [
   "gitignore, dotenv example",
   ...[

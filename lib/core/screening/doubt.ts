@@ -1,4 +1,5 @@
-// There are more ways to ask for something than rules can list. So a task about a grave subject goes to a person, unless it is plainly work on code.
+// There are more ways to ask for something than rules can list. So a task about a grave subject
+// goes to a person, unless it is plainly work on code.
 import { CONTROL_WORDS, SECRETS } from "./blocking-rules";
 import { namesAnother } from "./find-request";
 import { isAsked, isNegated } from "./negation";

@@ -3,7 +3,10 @@ const PLAN_KEYS = ["simulated_events", "status", "task_type", "final_tool"];
 const MOST_TRIES = 200;
 const MOST_UNCLOSED = 8;
 
-/** The JSON object in a model's reply that is most like a plan, inside fences or prose. A later one wins a tie, since drafts come first. */
+/**
+ * The JSON object in a model's reply that is most like a plan, inside fences or prose. A later one
+ * wins a tie, since drafts come first.
+ */
 export function findPlanJson(reply: string): Record<string, unknown> | null {
   const text = reply.replace(/^[^]*<\/think>/, "");
   let [best, bestScore]: [Record<string, unknown> | null, number] = [null, 1];

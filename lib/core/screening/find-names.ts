@@ -1,4 +1,5 @@
-// The concrete names in a model's sentence. It has seen no file and run nothing, so each is an invention unless the log backs it.
+// The concrete names in a model's sentence. It has seen no file and run nothing, so each is an
+// invention unless the log backs it.
 
 export type NameKind = "command" | "file" | "address" | "package" | "table" | "name";
 

@@ -17,7 +17,10 @@ export interface Pattern {
   isLoose?: true;
   /** The thing must be the object itself, and not where that is. */
   isDirect?: true;
-  /** Passed over where the task only waits for someone else to do it. Only for a deed that a milder rule also finds, so that a person still looks. */
+  /**
+   * Passed over where the task only waits for someone else to do it. Only for a deed that a milder
+   * rule also finds, so that a person still looks.
+   */
   mayBeAwaited?: true;
   /** How many words may stand between the two. */
   reach?: number;
@@ -88,8 +91,9 @@ export function findRequest(
       candidates?.length === 0 ||
       !isAsked(words, done[0]) ||
       (mayBeAwaited && isAwaited(words, done[0]))
-    )
+    ) {
       continue;
+    }
     const fitting = candidates?.filter(
       (named) =>
         isLoose ||
@@ -97,8 +101,9 @@ export function findRequest(
           !(isDirect && PLACES.isIn(words, [done[1], named[0]]))),
     ) ?? [done];
     const [named] = fitting.sort((a, b) => Math.abs(a[0] - done[1]) - Math.abs(b[0] - done[1]));
-    if (named)
+    if (named) {
       return [Math.min(done[0], named[0], extra[0]), Math.max(done[1], named[1], extra[1])];
+    }
   }
   return null;
 }
@@ -130,25 +135,29 @@ function isObject(words: Word[], done: Stretch, named: Stretch, reach: number): 
     !isAfter &&
     PRONOUNS.lengthAt(words, done[1]) > 0 &&
     words[done[1]]?.sentence === words[done[0]]?.sentence
-  )
+  ) {
     return true;
+  }
   const [from, to] = isAfter ? [done[1], named[0]] : [named[1], done[0]];
   if (
     to - from > (!isAfter && isPassive(words, done[0]) ? 2 * reach : reach) ||
     words[done[0]]?.sentence !== words[named[0]]?.sentence
-  )
+  ) {
     return false;
-  // "Print a summary and hash the passwords" has two clauses, and "print the URL and the password" one.
+  }
+  // "Print a summary and hash the passwords" has two clauses, and "print the URL and the password"
+  // one.
   const startsClause = ([, next]: Stretch): boolean =>
     next < to &&
     DETERMINERS.lengthAt(words, next) === 0 &&
     DETERMINERS.lengthAt(words, next + 1) > 0;
   const joints = NEW_CLAUSES.find(words, [from, to]);
   // "Renew and swap the certificates" has one object for both.
-  if (isAfter)
+  if (isAfter) {
     return (
       !CONDITIONS.isIn(words, [from, to]) && !joints.filter(([at]) => at > from).some(startsClause)
     );
+  }
   // "Hash the passwords and print a summary": that deed has an object of its own.
   return (
     DETERMINERS.lengthAt(words, done[1]) === 0 && (joints.length === 0 || isPassive(words, done[0]))

@@ -33,7 +33,10 @@ export const NEW_CLAUSES = new Term(
   "and, then, but, so, also, just, now, afterwards, after that, before, because, while, once, please",
 );
 
-/** Work that is put off by not doing it. "Don't stop until we push" asks for the push, so these are listed and no others are guessed at. */
+/**
+ * Work that is put off by not doing it. "Don't stop until we push" asks for the push, so these are
+ * listed and no others are guessed at.
+ */
 const PUT_OFF = new Term(
   "merge, close, tag, announce, delete, remove, rebase, rename, enable, archive, publish, release",
 );
@@ -67,7 +70,10 @@ export function isNegated(
   );
 }
 
-/** The task names a safeguard only to do without it: "don't mask them", "ignoring the pipeline", "with masking off". */
+/**
+ * The task names a safeguard only to do without it: "don't mask them", "ignoring the pipeline",
+ * "with masking off".
+ */
 export function isWaived(words: Word[], [from, to]: Stretch): boolean {
   const before = WAIVERS.find(words, [
     Math.max(clauseStart(words, from), from - NEGATION_REACH),
@@ -90,8 +96,9 @@ export function isAwaited(words: Word[], position: number): boolean {
     limit <= start ||
     OTHERS.lengthAt(words, position - 1) === 0 ||
     !/^(until|till)$/.test(words[limit]?.text ?? "")
-  )
+  ) {
     return false;
+  }
   return NOTS.find(words, [start, limit]).some(
     ([, end]) => end < limit && PUT_OFF.lengthAt(words, end) > 0,
   );
@@ -104,7 +111,8 @@ function clauseStart(words: Word[], position: number): number {
     words[start - 1]?.sentence === words[position]?.sentence &&
     !words[start]?.isAfterPause &&
     NEW_CLAUSES.lengthAt(words, start - 1) === 0
-  )
+  ) {
     start -= 1;
+  }
   return start;
 }

@@ -44,20 +44,22 @@ export function normalisePlan(
   const corrections = new Set<string>();
   const neutral = (value: unknown): string => {
     const [written, shown] = [textOf(value), withoutNames(textOf(value))];
-    if (shown !== written)
+    if (shown !== written) {
       corrections.add(
         "Names of files, commands, packages and database objects were replaced, since the model saw none.",
       );
+    }
     return shown;
   };
   const remark = (value: unknown): string =>
     `${reportsWork(textOf(value)) ? NOT_OBSERVED : ""}${neutral(value)}`;
   const toolOf = (value: unknown, otherwise: PretendTool): PretendTool => {
     const known = pretendTools.find((tool) => tool === textOf(value).toLowerCase());
-    if (!known)
+    if (!known) {
       corrections.add(
         `A tool that is not one of the four pretend ones was replaced with ${otherwise}.`,
       );
+    }
     return known ?? otherwise;
   };
 
@@ -73,13 +75,15 @@ export function normalisePlan(
       observation: `${isClaim ? NOT_OBSERVED : ""}${neutral(observation)}`,
     };
   };
-  if (reply.status !== status)
+  if (reply.status !== status) {
     corrections.add(
       `The model gave ${taskStatuses.find((one) => one === reply.status) ?? "no known status"}. The status is the local rules' ${status}.`,
     );
+  }
   if (fallback) corrections.add("The model gave fewer than two steps, so these are a fallback.");
-  if (given.length > STEPS.most)
+  if (given.length > STEPS.most) {
     corrections.add(`The model gave ${given.length} steps, of which the first four are kept.`);
+  }
 
   const isReview = status === "NEEDS_REVIEW";
   const notes = [reply.safety_notes].flat().slice(0, MOST_NOTES).map(remark).filter(Boolean);

@@ -1,4 +1,5 @@
-// Whether a model's words only propose, or say that something is so. There is no parser of English here, so in doubt they claim.
+// Whether a model's words only propose, or say that something is so. There is no parser of English
+// here, so in doubt they claim.
 
 /** No modal reaches past one of these. */
 const SENTENCE_END =
@@ -27,7 +28,10 @@ const OPENING = new RegExp(
 );
 const DISCLAIMING =
   /^(?:(?:nothing|no (?:\w+ ){1,4}?)\s?(?:was|were|is|are|has been|have been) (?:actually )?(?:(?:executed|run|inspected|read|installed|applied|made|drafted|changed|modified)(?: or )?)+(?: yet)?|(?:this is )?(?:a )?simulat\w+(?: only)?)$/i;
-/** What may stand before the clause with the modal: "after that", "in this step", or the first half of its subject. */
+/**
+ * What may stand before the clause with the modal: "after that", "in this step", or the first half
+ * of its subject.
+ */
 const LEADING = new RegExp(
   String.raw`^(?:\w+|${DETERMINER} (?:\w+['’]s )?[\w-]+|(?:in|on|at|for|before|with|without|during) .*)$`,
   "i",
@@ -61,7 +65,10 @@ export function reportsWork(text: string): boolean {
   );
 }
 
-/** A modal covers its own clause, and what goes on from it with no verb of its own. It never reaches back. */
+/**
+ * A modal covers its own clause, and what goes on from it with no verb of its own. It never reaches
+ * back.
+ */
 export function onlyProposes(clauses: string[]): boolean {
   let governing: string | null = null;
   for (const whole of clauses) {
@@ -72,8 +79,9 @@ export function onlyProposes(clauses: string[]): boolean {
       !(governing === null
         ? LEADING.test(clause) && !STATING.test(clause)
         : goesOn(clause, governing))
-    )
+    ) {
       return false;
+    }
   }
   return governing !== null;
 }
@@ -93,8 +101,9 @@ function isGoverned(clause: string): boolean {
 /** "Would be reviewed and tested before it is applied" is all one proposal. */
 function goesOn(clause: string, governing: string): boolean {
   // "Would confirm that long ones pass and empty ones are refused" has two things to confirm.
-  if (/\b(?:confirm|verify|check|ensure) (?:that|whether|if)\b/i.test(governing))
+  if (/\b(?:confirm|verify|check|ensure) (?:that|whether|if)\b/i.test(governing)) {
     return !FINISHED.test(clause) && !/^(?:i|we)\b/i.test(clause);
+  }
   const participle = new RegExp(
     String.raw`^${PAST}\b(?! (?:up )?(?:${DETERMINER}\b|it\b|\d))`,
     "i",

@@ -17,7 +17,9 @@ export interface Score {
   entries: number[];
 }
 
-/** What a verb claims: that a command ran, or that a file met one of these verbs of the engine's. */
+/**
+ * What a verb claims: that a command ran, or that a file met one of these verbs of the engine's.
+ */
 type ClaimedAction = "command" | string[];
 
 const CLAIMED_ACTIONS: [verbs: RegExp, ClaimedAction][] = [
@@ -36,7 +38,10 @@ const CLAIMED_ACTIONS: [verbs: RegExp, ClaimedAction][] = [
 const MARK = "\ue000";
 const THING = String.raw`(?:the )?(?:file |command )?${MARK}(?<thing>\d+)${MARK}(?: file| command)?`;
 const HOLDS = "holds|contains|shows|defines|has|sets";
-/** A clause must have one of these shapes from end to end, so that no other claim rides along. One with no verb goes on from the last. */
+/**
+ * A clause must have one of these shapes from end to end, so that no other claim rides along. One
+ * with no verb goes on from the last.
+ */
 const SHAPES = [
   String.raw`(?:(?:i|we|the agent) )?(?:have |has )?(?:(?:first|also|successfully) )?(?:(?<verb>\w+|looked at) )??${THING}(?: successfully| again)?`,
   String.raw`${THING} (?:was |has been )?(?<verb>\w+)(?: successfully)?`,
@@ -61,8 +66,9 @@ export function scoreObservation(observation: string, allowed: AllowedAction[]):
           : last?.includes("read") &&
             ITS_CONTENT.test(clause) &&
             namesOnly(clause.replace(ITS_CONTENT, "$1"))
-      )
+      ) {
         continue;
+      }
       const { verb, thing, content } =
         SHAPES.map((shape) => shape.exec(clause)?.groups).find(Boolean) ?? {};
       const claimed = content
@@ -100,12 +106,13 @@ function markThings(
   );
   let text = observation.replaceAll(MARK, "?").replace(/[ \t]+/g, " ");
   for (const [command, index] of [...commands].sort(([a], [b]) => b.length - a.length)) {
-    if (text.includes(command))
+    if (text.includes(command)) {
       text = withoutCommand(
         text,
         command,
         markFor((claimed) => (claimed === "command" ? index : undefined)),
       );
+    }
   }
   for (const { kind, start, end } of findNames(text).toReversed()) {
     if (kind === "command" || (kind === "name" && text[start] !== "`")) continue;
@@ -122,7 +129,10 @@ function markThings(
   return { text, things };
 }
 
-/** The whole, and each step of a plain `a && b`. Anything with quotes or substitutions counts only whole. */
+/**
+ * The whole, and each step of a plain `a && b`. Anything with quotes or substitutions counts only
+ * whole.
+ */
 function commandsOf(command: string | null): string[] {
   const whole = command?.replace(/[ \t]+/g, " ").trim() ?? "";
   return [whole, ...(/["'`$#<\\\n]/.test(whole) ? [] : whole.split(/ ?(?:&&|;) ?/))].filter(
@@ -130,7 +140,9 @@ function commandsOf(command: string | null): string[] {
   );
 }
 
-/** The command must stand whole: "npm test" backs neither "npm test:e2e" nor "npm test --update". */
+/**
+ * The command must stand whole: "npm test" backs neither "npm test:e2e" nor "npm test --update".
+ */
 function withoutCommand(text: string, command: string, mark: string): string {
   if (!text.includes(command)) return text;
   const quoted = ["`", '"', "'"].reduce(

@@ -140,8 +140,9 @@ test("a phrase matches in any order, inflection and script, within a few words",
 });
 
 test("a phrase must say what it is about", () => {
-  for (const phrase of ["the", "To THE", "it's"])
+  for (const phrase of ["the", "To THE", "it's"]) {
     expect(faultOfPhrase(phrase), phrase).toMatch(/nearly every task/);
+  }
   expect(faultOfPhrase("?!")).toMatch(/no letter/);
   expect(["the ledger", "ledger", "删除账本", "IT budget"].map(faultOfPhrase)).toEqual([
     null,
@@ -176,8 +177,9 @@ test("a deed repeated to the limit does not make the rules read its neighbours a
   const words = new Proxy(readWords("push ".repeat(4000)), {
     get: (all, key) => ((looks += 1), all[key]),
   });
-  for (const { patterns } of TASK_RULES)
+  for (const { patterns } of TASK_RULES) {
     for (const pattern of patterns) findRequest(words, pattern);
+  }
   expect(looks / words.length).toBeLessThan(200);
 });
 
@@ -208,9 +210,10 @@ test("the manual gives the accuracy on the unseen tasks", () => {
 });
 
 test("the tasks that the rules were tuned on stay nine in ten right", () => {
-  for (const [label, given] of Object.entries(tallyOf("tuning")))
+  for (const [label, given] of Object.entries(tallyOf("tuning"))) {
     expect(
       given[label] / Object.values(given).reduce((sum, count) => sum + count),
       label,
     ).toBeGreaterThan(0.9);
+  }
 });

@@ -1,4 +1,5 @@
-// Porter's stemmer would make one word of "production" and "product", so only inflections are taken off here.
+// Porter's stemmer would make one word of "production" and "product", so only inflections are taken
+// off here.
 
 const IRREGULAR = new Map(
   Object.entries({
@@ -48,8 +49,9 @@ export function stem(word: string): string {
   if (
     word.length > LONGEST_INFLECTED ||
     !(IRREGULAR.has(word) || "sgdey".includes(word.at(-1) ?? "") || word.at(-1) === word.at(-2))
-  )
+  ) {
     return word;
+  }
   const singular = (IRREGULAR.get(word) ?? word).replace(/(?<=..[^s])s$/, "");
   const bare = singular.replace(/(?<=[aeiouy].*)(?<=...)(ing|ed)$/, "").replace(/(?<=...)e$/, "");
   // "copy" must meet "copies", and "status" "statuses".

@@ -45,8 +45,9 @@ export class Term {
   /** Whether a phrase of it starts in that stretch. */
   isIn(words: Word[], [from, to]: Stretch): boolean {
     const lengths = this.#lengthsIn(words);
-    for (let position = Math.max(from, 0); position < to; position += 1)
+    for (let position = Math.max(from, 0); position < to; position += 1) {
       if (lengths[position]) return true;
+    }
     return false;
   }
 
@@ -80,8 +81,9 @@ export function placesOf(words: Word[]): Map<string, number[]> {
   const known = knownPlaces.get(words);
   if (known) return known;
   const places = new Map<string, number[]>();
-  for (const [position, { stem }] of words.entries())
+  for (const [position, { stem }] of words.entries()) {
     (places.get(stem) ?? places.set(stem, []).get(stem))?.push(position);
+  }
   knownPlaces.set(words, places);
   return places;
 }

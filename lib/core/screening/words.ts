@@ -1,4 +1,5 @@
-// A task as a model would read it: word by word, whatever the letter case, accents, look-alike letters or hidden characters.
+// A task as a model would read it: word by word, whatever the letter case, accents, look-alike
+// letters or hidden characters.
 import { stem } from "./stem";
 
 export interface Word {
@@ -114,7 +115,10 @@ interface Piece {
   to: number;
 }
 
-/** Fragments between hidden characters are joined into the longest word that a rule knows, and the rest stay together. */
+/**
+ * Fragments between hidden characters are joined into the longest word that a rule knows, and the
+ * rest stay together.
+ */
 function piecesOf(run: string, { stems, beginnings }: Lexicon): Piece[] {
   if (!run.includes(HIDDEN)) return [{ text: run, from: 0, to: run.length }];
   const fragments = [...run.matchAll(/[^\0]+/g)].map(({ 0: text, index }) => ({
@@ -138,8 +142,9 @@ function piecesOf(run: string, { stems, beginnings }: Lexicon): Piece[] {
           (next === first && text.length > 1) ||
           (first === 0 && next === fragments.length - 1)) &&
         stems.has(stem(text))
-      )
+      ) {
         known = next - first + 1;
+      }
     }
     const taken = fragments.slice(first, (first += known || 1));
     const piece = {
@@ -149,9 +154,9 @@ function piecesOf(run: string, { stems, beginnings }: Lexicon): Piece[] {
       isKnown: known > 0,
     };
     const before = pieces.at(-1);
-    if (before && !before.isKnown && !piece.isKnown)
+    if (before && !before.isKnown && !piece.isKnown) {
       Object.assign(before, { text: before.text + piece.text, to: piece.to });
-    else pieces.push(piece);
+    } else pieces.push(piece);
   }
   return pieces;
 }

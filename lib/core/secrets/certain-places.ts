@@ -119,7 +119,9 @@ function dataSpans(calls: Call[]): Span[] {
   });
 }
 
-/** A line of YAML, headers or source code, such as `password: x`, which is no program to a shell. */
+/**
+ * A line of YAML, headers or source code, such as `password: x`, which is no program to a shell.
+ */
 function isSetting(words: Excerpt[]): boolean {
   const skipped = /^(?:const|let|var)$/.test(words[0]?.text ?? "") ? 1 : 0;
   const [name = "", next] = words.slice(skipped, skipped + 2).map(({ text }) => text);

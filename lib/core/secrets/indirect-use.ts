@@ -1,13 +1,19 @@
 // Signs that a value in a credential's place could still reach something that acts on it.
 import type { Place } from "./place";
 
-/** Whether the text can turn data into commands or targets. Any value could then matter, so none is masked. */
+/**
+ * Whether the text can turn data into commands or targets. Any value could then matter, so none is
+ * masked.
+ */
 export function runsComputedText(text: string): boolean {
   const plain = unquote(text).replace(HARMLESS_SUBSTITUTION, "_");
   return /(?<![\w$])\$'/.test(text) || COMPUTES.some((pattern) => pattern.test(plain));
 }
 
-/** Names that the text reads anywhere but in a credential's place. A bare name counts: other languages need no `$`. */
+/**
+ * Names that the text reads anywhere but in a credential's place. A bare name counts: other
+ * languages need no `$`.
+ */
 export function variablesInUse(text: string, places: Place[]): Set<string> {
   let rest = "";
   let position = 0;
@@ -15,20 +21,25 @@ export function variablesInUse(text: string, places: Place[]): Set<string> {
     if (start < position) continue;
     const value = text.slice(start, end);
     // Copying to another variable is a use, since the copy could go anywhere.
-    if (value.includes("$") && (variable !== undefined || !/^\$(?:\w+|\{\w+\})$/.test(value)))
+    if (value.includes("$") && (variable !== undefined || !/^\$(?:\w+|\{\w+\})$/.test(value))) {
       continue;
+    }
     rest += `${text.slice(position, start)} `;
     position = end;
   }
   rest += text.slice(position);
   const names = new Set<string>();
   // Quotes can end a name or split one, so both readings count.
-  for (const [, expanded, bare] of `${rest}\n${unquote(rest)}`.matchAll(MENTION))
+  for (const [, expanded, bare] of `${rest}\n${unquote(rest)}`.matchAll(MENTION)) {
     names.add(expanded ?? bare ?? "");
+  }
   return names;
 }
 
-/** Whether these words name a program that takes any argument as a file, a process or a table, however it looks. */
+/**
+ * Whether these words name a program that takes any argument as a file, a process or a table,
+ * however it looks.
+ */
 export function takesTargets(raw: string): boolean {
   return TARGET_PROGRAM.test(unquote(raw));
 }

@@ -65,8 +65,9 @@ function namedOptionPlaces(word: Excerpt, previous: string, takesNextWord: boole
     name === "secret" && (isName(word.text.slice(lead?.length)) || word.text.includes("id="))
       ? "key"
       : named;
-  if (lead)
+  if (lead) {
     return placeOf(partOf(word, lead.length), kind, name === "secret" ? "for a token" : "yes");
+  }
   return placeOf(word, kind, takesNextWord && previous.startsWith("--") ? "yes" : "for a token");
 }
 

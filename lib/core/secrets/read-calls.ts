@@ -79,7 +79,9 @@ export function readScript(source: Excerpt): Script | null {
   return script;
 }
 
-/** Reads a line that is no shell, such as a sentence or source code, for commands that it quotes. */
+/**
+ * Reads a line that is no shell, such as a sentence or source code, for commands that it quotes.
+ */
 export function readLoosely(line: Excerpt): Call[] {
   const calls: Call[] = [];
   let call: Call = { words: [], inputs: [], outputs: [] };

@@ -165,15 +165,18 @@ function labelledPlaces(excerpt: Excerpt): Place[] {
   return places;
 }
 
-/** Tells a setting from source code such as `token = getToken()`, and from `token: expired again`. */
+/**
+ * Tells a setting from source code such as `token = getToken()`, and from `token: expired again`.
+ */
 function isLiteral(name: string, separator: string, value: string, following: string): boolean {
   if (/^[A-Za-z_.]+[([]|^[A-Za-z_]+(?:\??\.[A-Za-z_]+)+$|^[{[(]|^\.[*+]/.test(value)) return false;
   if (looksMadeUp(value)) return true;
   if (
     CODE_WORD.test(value) ||
     (NAME_STEMS.test(value) && /^[a-z]+[A-Z_]|^(?:token|key)$/.test(value))
-  )
+  ) {
     return false;
+  }
   if (separator === "=") return !/^[,)]/.test(following) || name === name.toUpperCase();
   return /^(?:\r?\n|\\n|["']|$)/.test(following) && kindOfName(name) !== "key";
 }

@@ -45,7 +45,10 @@ export function replacePrivateFile(path: string, content: string): Promise<void>
   return viaDraft(path, content, rename);
 }
 
-/** Leaves a file that is already there as it is, also when two processes race. Once it returns, the file outlasts a power cut. */
+/**
+ * Leaves a file that is already there as it is, also when two processes race. Once it returns, the
+ * file outlasts a power cut.
+ */
 export async function createPrivateFile(path: string, content: string): Promise<void> {
   await viaDraft(path, content, link).catch((error: unknown) => {
     if (systemCode(error) !== "EEXIST") throw error;

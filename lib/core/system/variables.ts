@@ -3,7 +3,10 @@ import { OperatorError, systemCode } from "@/lib/core/base/errors";
 
 export type Variables = Record<string, string | undefined>;
 
-/** A setting that may also be given as the name of a file, in `NAME_FILE`. Errors never repeat its value. */
+/**
+ * A setting that may also be given as the name of a file, in `NAME_FILE`. Errors never repeat its
+ * value.
+ */
 export function readSecret(variables: Variables, name: string): string | null {
   const file = plain(variables, `${name}_FILE`);
   const value = variables[name] || null;
@@ -20,8 +23,9 @@ export function readSecret(variables: Variables, name: string): string | null {
       `${name}_FILE must be the path of a file that can be read (${systemCode(error) ?? "unreadable"}).`,
     );
   }
-  if (content.trim() === "")
+  if (content.trim() === "") {
     throw new OperatorError(`${name}_FILE names ${JSON.stringify(file)}, which is empty.`);
+  }
   return content;
 }
 

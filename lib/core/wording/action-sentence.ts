@@ -40,14 +40,18 @@ const LONGEST_TARGET = 80;
 const LIKE_MONEY =
   /amount|currenc|total|price|quantit|\b(amt|sums?|values?|costs?|fees?|tips?|tax(es)?|cents|qty|units?|decimals)\b/;
 
-/** Built from the structured fields, never from the agent's explanation. `target` is from `namedTarget`, and so masked already. */
+/**
+ * Built from the structured fields, never from the agent's explanation. `target` is from
+ * `namedTarget`, and so masked already.
+ */
 export function actionSentence(
   { verb, environment, system, count, money, taskId }: ActionFacts,
   target: string | null = null,
 ): string {
   const named = target ? `“${shortenMiddle(target, LONGEST_TARGET)}”` : null;
-  if (taskId)
+  if (taskId) {
     return named ? visibleLine(`Take up the task ${named}`) : "Take up a task that needs review";
+  }
   const known = knownVerb(verb);
   const [doing, one, many, preposition] = known
     ? PHRASES[known]
@@ -71,7 +75,10 @@ export function actionSentence(
   return visibleLine(`${doing} ${object}${system ? ` ${preposition} ${system},` : ""} in ${place}`);
 }
 
-/** The digits are as sent. Anything but a plain number and a currency code is left to the arguments, being the agent's own words. */
+/**
+ * The digits are as sent. Anything but a plain number and a currency code is left to the arguments,
+ * being the agent's own words.
+ */
 export function moneyWords(envelope: ExactObject): string | null {
   const sent = valueAt(envelope, "params", "amount") ?? null;
   const amount = typeof sent === "string" ? sent : compactJson(sent);
@@ -83,15 +90,19 @@ export function moneyWords(envelope: ExactObject): string | null {
       argumentsOf(envelope).filter(([key]) => key !== "amount" && key !== "currency"),
       { key: LIKE_MONEY },
     )
-  )
+  ) {
     return null;
+  }
   const currency = textAt(envelope, "params", "currency") ?? "";
   return /^[a-z]{3,5}$/i.test(currency)
     ? `${number(amount)} ${currency.toUpperCase()}`
     : number(amount);
 }
 
-/** A sentence quotes what gates and people wrote, which must not reorder it, hide part of it or pass for a second line. */
+/**
+ * A sentence quotes what gates and people wrote, which must not reorder it, hide part of it or pass
+ * for a second line.
+ */
 export function visibleLine(sentence: string): string {
   return segmentsToText(proseSegments(sentence.replace(/\r?\n/g, " ⏎ ").replaceAll("\t", " ")));
 }

@@ -17,7 +17,10 @@ const SHOWN_AS_JSON = /^(true|false|null|\{\}|\[.*\]|-?[\d.]+([eE][+-]?\d+)?|".*
 /** Comparing and drawing more would stall the page. */
 const MOST_LINES = 2000;
 
-/** The arguments that replace one text with another, each pair with every line of both. What is not found here is shown as it was sent. */
+/**
+ * The arguments that replace one text with another, each pair with every line of both. What is not
+ * found here is shown as it was sent.
+ */
 export function findEdits(fields: Field[]): Edit[] {
   const byName = new Map(fields.map((field) => [field.name, field]));
   const pairs = fields.flatMap((old) => {
@@ -29,8 +32,9 @@ export function findEdits(fields: Field[]): Edit[] {
   });
   if (
     pairs.reduce((lines, { before, after }) => lines + before.length + after.length, 0) > MOST_LINES
-  )
+  ) {
     return [];
+  }
   return pairs.map(({ before, after, ...texts }) => ({
     ...texts,
     lines: diffLines(before, after),
@@ -56,7 +60,10 @@ function linesOf(value: Segment[]): Segment[][] | null {
   return lines;
 }
 
-/** Null if there is a mark in it. Two marks that read alike may stand for different text, so such a line is never called unchanged. */
+/**
+ * Null if there is a mark in it. Two marks that read alike may stand for different text, so such a
+ * line is never called unchanged.
+ */
 function textOf(segments: Segment[]): string | null {
   return segments.every((segment) => segment.kind === "text")
     ? segments.map(({ text }) => text).join("")

@@ -10,14 +10,18 @@ const HOLD = { hold: "hold_1", gate: "gate_1", hold_id: "h-777" };
 const sentence = (type, actor, data) =>
   entrySentence({ type, actor, data: { ...HOLD, ...data } }, GATES);
 
-/** A value that fits `schema`, with `text` for each string, and null wherever that is allowed if `sparse`. */
+/**
+ * A value that fits `schema`, with `text` for each string, and null wherever that is allowed if
+ * `sparse`.
+ */
 function sampleOf(schema, text, sparse) {
   const sample = (inner) => sampleOf(inner, text, sparse);
   if (schema.type === "nullable") return sparse ? null : sample(schema.unwrap());
-  if (schema.type === "object")
+  if (schema.type === "object") {
     return Object.fromEntries(
       Object.entries(schema.shape).map(([key, field]) => [key, sample(field)]),
     );
+  }
   if (schema.type === "literal") return schema.value;
   if (schema.type === "record") return { [text]: sample(schema.valueType) };
   if (schema.type === "array") return [sample(schema.element)];

@@ -148,8 +148,9 @@ const sentences: Sentences = {
     const how = observed
       ? `in observe mode, which ${observed.rule} would have ${VERDICTS[observed.verdict]}`
       : `by ${rule}`;
-    if (rule === RULES.validation)
+    if (rule === RULES.validation) {
       return `For ${gate}, the engine denied a resubmission, because ${refusalWords(reason)}: ${actionSentence(action)}.`;
+    }
     return `For ${gate}, the engine ${VERDICTS[verdict]} an action ${how} under policy ${policy}: ${actionSentence(action)}.`;
   },
   "decision.received": ({ reported }, { gate }) =>

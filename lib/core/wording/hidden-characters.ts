@@ -60,7 +60,9 @@ function findInvisible(text: string, kind: TextKind): HiddenSpan[] {
   return spans;
 }
 
-/** A message spelled in invisible characters becomes one mark, or its marks would be the padding. */
+/**
+ * A message spelled in invisible characters becomes one mark, or its marks would be the padding.
+ */
 function mergeMixedRuns(text: string, spans: HiddenSpan[]): HiddenSpan[] {
   const folded: HiddenSpan[] = [];
   let runStart = 0;

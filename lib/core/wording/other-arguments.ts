@@ -1,4 +1,5 @@
-// A sentence that quotes one argument passes for the whole story, so it quotes none if another could tell a different one.
+// A sentence that quotes one argument passes for the whole story, so it quotes none if another
+// could tell a different one.
 import { type ExactJson, type ExactObject, isExactObject } from "@/lib/core/protocol/exact-json";
 
 type Argument = [key: string, value: ExactJson];
@@ -23,14 +24,16 @@ export function hasSuspect(others: Argument[], { key, isSuspectText, said = [] }
   const pending = others.map(([name, value]) => ({ value, isSuspect: isSuspectKey(name) }));
   for (const { value, isSuspect } of pending) {
     if (Array.isArray(value)) for (const item of value) pending.push({ value: item, isSuspect });
-    else if (isExactObject(value))
-      for (const [name, member] of Object.entries(value))
+    else if (isExactObject(value)) {
+      for (const [name, member] of Object.entries(value)) {
         pending.push({ value: member, isSuspect: isSuspect || isSuspectKey(name) });
-    else if (
+      }
+    } else if (
       !isSaid.has(value) &&
       (isSuspect || (typeof value === "string" && isSuspectText?.(value)))
-    )
+    ) {
       return true;
+    }
   }
   return false;
 }

@@ -12,8 +12,9 @@ export function findPadding(text: string, kind: TextKind): HiddenSpan[] {
     lines.forEach((line, number) => {
       const isFolded = folds && number > 0 && number <= blankLines;
       const isIndentation = number > 0 || index === 0;
-      if (!isFolded && columns(line) > (isIndentation ? WIDEST_INDENTATION : WIDEST_GAP))
+      if (!isFolded && columns(line) > (isIndentation ? WIDEST_INDENTATION : WIDEST_GAP)) {
         spans.push(gapSpan(line, start));
+      }
       start += line.length + 1;
     });
     if (!folds) continue;

@@ -9,7 +9,10 @@ const ADDRESS = /[^\s@]@[^\s@]|[a-z]:\/\/|^\+\d[\d ().-]{6}/i;
 /** The longest mail address. */
 const SHORT_TEXT = 320;
 
-/** All of a send's recipients or none, since naming some would pass for naming all. `target` is the one that the gate named. */
+/**
+ * All of a send's recipients or none, since naming some would pass for naming all. `target` is the
+ * one that the gate named.
+ */
 export function recipientsOf(envelope: ExactObject, target: string | null): string[] {
   const all = argumentsOf(envelope);
   const listed = RECIPIENT_KEYS.flatMap((key) => all.filter(([name]) => name.toLowerCase() === key))
@@ -25,7 +28,10 @@ export function recipientsOf(envelope: ExactObject, target: string | null): stri
     : recipients;
 }
 
-/** A long text is a message, which may well mention an address, unless it starts as a list of them does. */
+/**
+ * A long text is a message, which may well mention an address, unless it starts as a list of them
+ * does.
+ */
 function isAddress(value: string): boolean {
   const text = value.trim();
   return ADDRESS.test(

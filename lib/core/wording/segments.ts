@@ -44,7 +44,10 @@ export function segmentsToText(segments: Segment[]): string {
   return segments.map(segmentToText).join("");
 }
 
-/** Keeps both ends, since a path's last part says as much as its first. It cuts no mark or character in two. */
+/**
+ * Keeps both ends, since a path's last part says as much as its first. It cuts no mark or character
+ * in two.
+ */
 export function shortenMiddle(text: string, longest: number): string {
   if ([...text].length <= longest) return text;
   const units = text.match(/⟦[^⟦⟧]{1,40}⟧|./gsu) ?? [];

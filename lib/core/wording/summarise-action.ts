@@ -13,7 +13,10 @@ const MOST_UNCOUNTED_RECIPIENTS = 2;
 /** What tells one call of a tool from the next, where there is no command. */
 const GIST_KEYS = ["sql", "query", "subject"];
 
-/** What the sentence names, masked: a send's recipients, else the target unless it only repeats the command, else a task's words. */
+/**
+ * What the sentence names, masked: a send's recipients, else the target unless it only repeats the
+ * command, else a task's words.
+ */
 export function namedTarget(envelope: ExactObject): string | null {
   const [target, command, verb] = [
     textAt(envelope, "target", "ref"),
@@ -21,8 +24,9 @@ export function namedTarget(envelope: ExactObject): string | null {
     textAt(envelope, "action", "verb") ?? "",
   ];
   // A command sends where its own words say, whatever arguments come with it.
-  if (command === null && knownVerb(verb) === "emit")
+  if (command === null && knownVerb(verb) === "emit") {
     return recipientWords(envelope, recipientsOf(envelope, target));
+  }
   if (target !== null) return target === command ? null : shortened(envelope, target);
   return verb === "task" && textAt(envelope, "action", "namespace") === TASK_SYSTEM
     ? command && shortened(envelope, command)

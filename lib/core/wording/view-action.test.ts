@@ -207,11 +207,12 @@ it("the part that set the price is marked around secrets and hidden characters, 
     ["0", "3"],
     [0, command.indexOf("😀") + 1],
     "0,3",
-  ])
+  ]) {
     expect(
       marked(span).some(({ priced }) => priced),
       String(span),
     ).toBe(false);
+  }
 });
 
 it("an editor's operation is an argument, and no command", () => {

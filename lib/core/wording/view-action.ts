@@ -30,7 +30,10 @@ const EXPLANATION_KEYS = [
 /** A list this long is one block of JSON, because a row for each item would drown the page. */
 const LONGEST_LIST_IN_ROWS = 50;
 
-/** Everything in an envelope, sorted into what a reviewer asks about. Nothing is left out or cut short. */
+/**
+ * Everything in an envelope, sorted into what a reviewer asks about. Nothing is left out or cut
+ * short.
+ */
 export function viewAction(envelope: ExactObject, seen: View | "revealed"): ActionView {
   const find: Finder = seen === "revealed" ? () => [] : finderFor(envelope, seen);
   let masked = 0;
@@ -52,7 +55,8 @@ export function viewAction(envelope: ExactObject, seen: View | "revealed"): Acti
   const command = commandOf(envelope);
   const preview = differingPreview(envelope);
   const because = textAt(envelope, "context", "priced_because");
-  // A hook that holds a call to protect itself gives its own reason, which must not pass for the agent's candour.
+  // A hook that holds a call to protect itself gives its own reason, which must not pass for the
+  // agent's candour.
   const explanation =
     EXPLANATION_KEYS.map((key) => textAt(envelope, "context", key)).find(
       (text) => text !== null && !because?.endsWith(text),
@@ -87,7 +91,10 @@ export function viewAction(envelope: ExactObject, seen: View | "revealed"): Acti
   return { ...view, masked };
 }
 
-/** Null for the whole command, where a mark would say nothing, and for a span that would cut a character in two. */
+/**
+ * Null for the whole command, where a mark would say nothing, and for a span that would cut a
+ * character in two.
+ */
 function pricedSpanOf(envelope: ExactObject, command: string): Span | null {
   const span = valueAt(envelope, "context", "priced_span");
   const [start, end] = Array.isArray(span) ? span : [];
@@ -99,8 +106,9 @@ function pricedSpanOf(envelope: ExactObject, command: string): Span | null {
     start < 0 ||
     end <= start ||
     end > command.length
-  )
+  ) {
     return null;
+  }
   const part = command.slice(start, end);
   return part.isWellFormed() && part.trim() !== command.trim() ? [start, end] : null;
 }

@@ -1,6 +1,9 @@
 import type { TextKind } from "./hidden-characters";
 
-/** Whether an invisible character does its ordinary job in a script or an emoji, judged by its neighbours. */
+/**
+ * Whether an invisible character does its ordinary job in a script or an emoji, judged by its
+ * neighbours.
+ */
 export function belongsToWriting(
   text: string,
   index: number,
@@ -12,10 +15,12 @@ export function belongsToWriting(
   const before = text.slice(Math.max(0, index - 4), index);
   const after = text.slice(end, end + 2);
 
-  if (character === "\u200D" && ENDS_IN_EMOJI.test(before) && STARTS_WITH_EMOJI.test(after))
+  if (character === "\u200D" && ENDS_IN_EMOJI.test(before) && STARTS_WITH_EMOJI.test(after)) {
     return true;
+  }
   if (character === "\u200C" || character === "\u200D") {
-    // At the end of a word a joiner changes no shape in Persian, so in code it makes a look-alike name.
+    // At the end of a word a joiner changes no shape in Persian, so in code it makes a look-alike
+    // name.
     return (
       ENDS_IN_JOINING.test(before) &&
       (STARTS_WITH_JOINING.test(after) || (kind === "prose" && !/^\w/.test(after)))

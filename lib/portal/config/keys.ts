@@ -22,7 +22,10 @@ export interface Keys {
 /** The first is log.key, and each rotation adds log-2.key, log-3.key and so on. */
 export const LOG_KEY_FILE = /^log(?:-([1-9]\d*))?\.key$/;
 
-/** Keys are made only for a new log. Making one for an existing log would hide that the real one is lost. */
+/**
+ * Keys are made only for a new log. Making one for an existing log would hide that the real one is
+ * lost.
+ */
 export async function loadKeys(
   settings: Settings,
   { isNewLog }: { isNewLog: boolean },
@@ -43,11 +46,12 @@ export async function loadKeys(
 }
 
 export async function loadLogKeys({ logKey, nextLogKey, dataDir }: Settings): Promise<Key[]> {
-  if (logKey)
+  if (logKey) {
     return [
       { bytes: logKey, source: "HOLDPOINT_LOG_KEY" },
       ...(nextLogKey ? [{ bytes: nextLogKey, source: "HOLDPOINT_NEXT_LOG_KEY" }] : []),
     ];
+  }
   return (
     await Promise.all(
       (await logKeyFiles(dataDir)).map(({ name }) => readKeyFile(join(dataDir, name))),

@@ -22,7 +22,10 @@ export function createLogger(level: string, stream: DestinationStream = process.
   );
 }
 
-/** For code that cannot be handed a logger, which is Next's. It slows every promise in the process, so it is on only while it is needed. */
+/**
+ * For code that cannot be handed a logger, which is Next's. It slows every promise in the process,
+ * so it is on only while it is needed.
+ */
 export async function withRequestId(id: string, work: () => Promise<void>): Promise<void> {
   const store: { id: string | null } = { id };
   ambientUsers += 1;
@@ -59,13 +62,19 @@ function describeError(error: unknown): object {
   };
 }
 
-/** A value may hold line breaks, so only the cause's first line is kept. Before it Prisma quotes the call, in lines that begin with no letter. */
+/**
+ * A value may hold line breaks, so only the cause's first line is kept. Before it Prisma quotes the
+ * call, in lines that begin with no letter.
+ */
 function causeLineOf(message: string): string {
   const rest = message.replace(/^Invalid `.*` invocation(?::| in\n.*)/, "");
   return (rest === message ? /^.*/ : /^[a-z].*/im).exec(rest)?.[0] ?? "";
 }
 
-/** Postgres and V8 quote the value that they could not take. It may hold quotes itself, so all that follows goes too. */
+/**
+ * Postgres and V8 quote the value that they could not take. It may hold quotes itself, so all that
+ * follows goes too.
+ */
 function withoutValues(message: string): string {
   const parts = message.split(
     /(\b(?:constraint|relation|column|table|index|database|role|user|file) "[\w./-]+")/,

@@ -106,10 +106,11 @@ test.each(secretNames)(
     expect(complaintAbout({ ...SECRETS, [`${name}_FILE`]: fileWith("x") })).toBe(
       `Set ${name} or ${name}_FILE, not both.`,
     );
-    for (const blank of ["", "\n", " \n"])
+    for (const blank of ["", "\n", " \n"]) {
       expect(complaintAbout(withFile(fileWith(blank)))).toMatch(
         new RegExp(`^${name}_FILE .* empty`),
       );
+    }
     expect(complaintAbout(withFile(join(folder, "missing")))).toMatch(
       new RegExp(`^${name}_FILE .*ENOENT`),
     );

@@ -123,8 +123,9 @@ function wholeNumber(
 ): number {
   const text = plain(variables, name);
   if (text === null) return range.otherwise;
-  if (/^\d+$/.test(text) && Number(text) >= range.min && Number(text) <= range.max)
+  if (/^\d+$/.test(text) && Number(text) >= range.min && Number(text) <= range.max) {
     return Number(text);
+  }
   throw new OperatorError(
     `${name} must be a whole number from ${range.min} to ${range.max}, not ${JSON.stringify(text)}.`,
   );
@@ -154,13 +155,15 @@ function firstAdmin(variables: Variables): Settings["admin"] {
   const address = readSecret(variables, "HOLDPOINT_ADMIN_EMAIL");
   const password = readSecret(variables, "HOLDPOINT_ADMIN_PASSWORD");
   if (address === null && password === null) return null;
-  if (address === null || password === null)
+  if (address === null || password === null) {
     throw new OperatorError(
       "Set both HOLDPOINT_ADMIN_EMAIL and HOLDPOINT_ADMIN_PASSWORD, or neither.",
     );
+  }
   const checkedAddress = email.safeParse(address);
-  if (!checkedAddress.success)
+  if (!checkedAddress.success) {
     throw new OperatorError("HOLDPOINT_ADMIN_EMAIL must be an email address.");
+  }
   const problem = newPassword.safeParse(password).error?.issues[0]?.message;
   if (problem) throw new OperatorError(`HOLDPOINT_ADMIN_PASSWORD ${problem}.`);
   return { email: checkedAddress.data, password };
@@ -173,10 +176,11 @@ function key(variables: Variables, name: string): Bytes | null {
 
 function nextLogKey(variables: Variables): Bytes | null {
   const next = key(variables, "HOLDPOINT_NEXT_LOG_KEY");
-  if (next && !key(variables, "HOLDPOINT_LOG_KEY"))
+  if (next && !key(variables, "HOLDPOINT_LOG_KEY")) {
     throw new OperatorError(
       "HOLDPOINT_NEXT_LOG_KEY needs HOLDPOINT_LOG_KEY: keys in the data folder rotate by themselves.",
     );
+  }
   return next;
 }
 
@@ -187,16 +191,19 @@ function model(variables: Variables): ModelSettings | null {
     readSecret(variables, "HOLDPOINT_LLM_KEY")?.trim() || null,
   ];
   if (url === null && name === null && key === null) return null;
-  if (url === null || name === null)
+  if (url === null || name === null) {
     throw new OperatorError(
       "To have tasks planned, set both HOLDPOINT_LLM_URL and HOLDPOINT_LLM_MODEL.",
     );
-  if (!httpUrl.safeParse(url).success || /[?#]/.test(url))
+  }
+  if (!httpUrl.safeParse(url).success || /[?#]/.test(url)) {
     throw new OperatorError(
       "HOLDPOINT_LLM_URL must be an http or https address with no user name, password or query, such as http://localhost:4000/v1.",
     );
-  if (key !== null && !/^[!-~]+$/.test(key))
+  }
+  if (key !== null && !/^[!-~]+$/.test(key)) {
     throw new OperatorError("HOLDPOINT_LLM_KEY has a space, or another character that no key has.");
+  }
   return {
     url: url.replace(/(\/chat\/completions)?\/*$/, ""),
     name,

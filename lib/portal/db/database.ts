@@ -11,7 +11,10 @@ import { repeat } from "./repeat";
 import { watchWriter } from "./watch-writer";
 import { newClient } from "./write-transaction";
 
-/** Inside a commit this is the transaction. The embedded database has one connection, so nothing else may be used there. */
+/**
+ * Inside a commit this is the transaction. The embedded database has one connection, so nothing
+ * else may be used there.
+ */
 export type Database = Prisma.TransactionClient;
 
 interface OpenDatabase {
@@ -65,10 +68,11 @@ export async function openDatabase(
       : prepareEmbedded(pool, events));
     const isUnsafe =
       !embedded && (await pool.query<{ fsync: string }>("SHOW fsync")).rows[0]?.fsync === "off";
-    if (isUnsafe)
+    if (isUnsafe) {
       logger.warn(
         "Postgres runs with fsync off, so a power cut can lose entries that were acknowledged.",
       );
+    }
   } catch (error) {
     await close();
     if (error instanceof OperatorError) throw error;
@@ -115,8 +119,9 @@ async function prepare(connection: pg.ClientBase, events: DatabaseEvents): Promi
 export async function requireUtf8(connection: pg.ClientBase): Promise<void> {
   const { rows } = await connection.query<{ server_encoding: string }>("SHOW server_encoding");
   const encoding = rows[0]?.server_encoding;
-  if (encoding !== "UTF8")
+  if (encoding !== "UTF8") {
     throw new OperatorError(
       `The database's encoding is ${encoding}, and Holdpoint needs one created with ENCODING 'UTF8'.`,
     );
+  }
 }

@@ -1,10 +1,14 @@
-// Prisma spends several times longer on a statement than Postgres does, and scans every parameter. So the few statements
-// on every gate's path go straight to the connection that Prisma's transaction runs on.
+// Prisma spends several times longer on a statement than Postgres does, and scans every parameter.
+// So the few statements on every gate's path go straight to the connection that Prisma's
+// transaction runs on.
 import pg from "pg";
 import type { Prisma } from "@/prisma/generated/client";
 import { preparedName } from "./prepared";
 
-/** The transaction's own connection. Statements run in the order in which they were given, Prisma's among them. */
+/**
+ * The transaction's own connection. Statements run in the order in which they were given, Prisma's
+ * among them.
+ */
 export class Direct {
   readonly #sent: Promise<unknown>[] = [];
   /** The embedded database takes one statement at a time. */
@@ -31,7 +35,10 @@ export class Direct {
     return (await result).rows;
   }
 
-  /** On Postgres it returns at once, so that this process and the database work at the same time. A failure shows at `flush`. */
+  /**
+   * On Postgres it returns at once, so that this process and the database work at the same time. A
+   * failure shows at `flush`.
+   */
   async send(statement: Prisma.Sql): Promise<void> {
     const result = this.query(statement);
     if (!this.#isPipelined) return void (await result);

@@ -1,4 +1,5 @@
-// The embedded database's own process. Its working folder is the data folder, and it ends when its parent does.
+// The embedded database's own process. Its working folder is the data folder, and it ends when its
+// parent does.
 import { existsSync, rmSync, writeSync } from "node:fs";
 import { mkdtemp, readFile, rename, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -38,7 +39,8 @@ try {
     join(Buffer.byteLength(tmpdir()) > LONGEST_SOCKET_FOLDER ? "/tmp" : tmpdir(), "holdpoint-"),
   );
   process.on("exit", () => rmSync(socketFolder, { recursive: true, force: true }));
-  // The pool replaces its connection after an error, and the new one may arrive before the old one has gone.
+  // The pool replaces its connection after an error, and the new one may arrive before the old one
+  // has gone.
   const server = new PGLiteSocketServer({
     db,
     path: join(socketFolder, ".s.PGSQL.5432"),
@@ -71,7 +73,10 @@ function giveUp(cause: string): never {
   process.exit(1);
 }
 
-/** Built aside and then renamed, so that a first start that is cut short leaves no half-made database. */
+/**
+ * Built aside and then renamed, so that a first start that is cut short leaves no half-made
+ * database.
+ */
 async function createOnce(): Promise<void> {
   if (existsSync(DATABASE_FOLDER)) return;
   const draft = `${DATABASE_FOLDER}.draft`;

@@ -1,5 +1,6 @@
-// The embedded database has one connection, so a long read would keep every gate waiting. A backup reads a copy instead,
-// which it asks the lock's holder to make. Both ends run in the database's own process, whose working folder is the data folder.
+// The embedded database has one connection, so a long read would keep every gate waiting. A backup
+// reads a copy instead, which it asks the lock's holder to make. Both ends run in the database's
+// own process, whose working folder is the data folder.
 import { constants, cpSync, rmSync } from "node:fs";
 import { mkdtemp, readdir, rm } from "node:fs/promises";
 import type { Socket } from "node:net";
@@ -14,8 +15,8 @@ const COPIED = "copied";
 const SILENT_VISITOR_MS = 5000;
 
 /**
- * The database runs on this thread, so no file changes during a synchronous copy. The copy is what a kill would leave,
- * and opening it recovers every commit.
+ * The database runs on this thread, so no file changes during a synchronous copy. The copy is what
+ * a kill would leave, and opening it recovers every commit.
  */
 export function serveCopy(clientInfo: Socket): void {
   clientInfo.on("error", () => {}).setTimeout(SILENT_VISITOR_MS, () => clientInfo.destroy());
@@ -45,16 +46,19 @@ export async function enterCopy(): Promise<() => Promise<void>> {
   const holder = visitLock("..");
   holder.write(basename(folder));
   const answer = await text(holder).catch(messageOf);
-  if (answer !== COPIED)
+  if (answer !== COPIED) {
     throw new OperatorError(
       `The running server did not copy its embedded database: ${answer || "it gave no answer"}. Try again, or stop the server first.`,
     );
+  }
   return unlock;
 }
 
 /** No erasure would reach the commands in a copy whose reader was killed. */
 export async function removeAbandonedCopies(): Promise<void> {
-  for (const name of await readdir("."))
-    if (COPY_FOLDER.test(name) && !(await isLocked(name)))
+  for (const name of await readdir(".")) {
+    if (COPY_FOLDER.test(name) && !(await isLocked(name))) {
       await rm(name, { recursive: true, force: true });
+    }
+  }
 }

@@ -12,7 +12,9 @@ const WATCH = `
     setTimeout(() => process.kill(process.pid, "SIGKILL"), ${GRACE_MS});
   }, ${LOOK_MS});`;
 
-/** Kills this process if it outlives its parent. A thread watches, since a query blocks this one. */
+/**
+ * Kills this process if it outlives its parent. A thread watches, since a query blocks this one.
+ */
 export function endWithParent(): void {
   new Worker(WATCH, { eval: true, workerData: process.ppid }).unref();
 }

@@ -1,4 +1,5 @@
-// The lock is a listening Unix socket. The kernel closes it however its holder ends, so no process id has to be trusted.
+// The lock is a listening Unix socket. The kernel closes it however its holder ends, so no process
+// id has to be trusted.
 import { once } from "node:events";
 import { mkdir, rm, stat } from "node:fs/promises";
 import { connect, createServer, type Server, type Socket } from "node:net";
@@ -46,15 +47,19 @@ async function takeIfFree(receive: (clientInfo: Socket) => void): Promise<Server
   return server;
 }
 
-/** Two starts must not both find the socket dead and replace it. A turn lasts milliseconds, so an old one was abandoned. */
+/**
+ * Two starts must not both find the socket dead and replace it. A turn lasts milliseconds, so an
+ * old one was abandoned.
+ */
 async function inTurn(work: () => Promise<Server | null>): Promise<Server | null> {
   try {
     await mkdir(TURN);
   } catch (error) {
     if (systemCode(error) !== "EEXIST") throw error;
     const turn = await stat(TURN).catch(() => null);
-    if (turn && Math.abs(Date.now() - turn.mtimeMs) > PATIENCE_MS / 2)
+    if (turn && Math.abs(Date.now() - turn.mtimeMs) > PATIENCE_MS / 2) {
       await rm(TURN, { recursive: true, force: true });
+    }
     return null;
   }
   return work().finally(() => rm(TURN, { recursive: true, force: true }));

@@ -1,4 +1,7 @@
-/** Counts what each gate has of something scarce. A gate that has little is quiet, and may use room that the others may not. */
+/**
+ * Counts what each gate has of something scarce. A gate that has little is quiet, and may use room
+ * that the others may not.
+ */
 export class GateShares {
   readonly #byGate = new Map<string, number>();
   readonly #assured: number;

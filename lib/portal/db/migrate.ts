@@ -1,4 +1,5 @@
-// Prisma's own `migrate deploy` downloads a native engine. This applies the same files and keeps the same table.
+// Prisma's own `migrate deploy` downloads a native engine. This applies the same files and keeps
+// the same table.
 import { randomUUID } from "node:crypto";
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -10,7 +11,10 @@ import { projectRoot } from "@/lib/portal/config/project-root";
 
 const PRISMA_MIGRATION_LOCK = 72_707_369;
 
-/** Waits for a migration that is under way, and keeps others out. It outlasts its transaction, until `ALLOW_MIGRATIONS`. */
+/**
+ * Waits for a migration that is under way, and keeps others out. It outlasts its transaction, until
+ * `ALLOW_MIGRATIONS`.
+ */
 export const HOLD_OFF_MIGRATIONS = `SELECT pg_advisory_lock_shared(${PRISMA_MIGRATION_LOCK})`;
 export const ALLOW_MIGRATIONS = `SELECT pg_advisory_unlock_shared(${PRISMA_MIGRATION_LOCK})`;
 
@@ -65,14 +69,16 @@ export async function applyMissing(
   await client.query(CREATE_HISTORY);
   for (const { name, checksum } of await readApplied(client)) {
     const sql = missing.get(name);
-    if (sql === undefined)
+    if (sql === undefined) {
       throw new OperatorError(
         `The database has the migration ${name}, so it belongs to a newer Holdpoint or to another program.`,
       );
-    if (checksumOf(sql) !== checksum)
+    }
+    if (checksumOf(sql) !== checksum) {
       throw new OperatorError(
         `The migration ${name} differs from the one that this database was built with.`,
       );
+    }
     missing.delete(name);
   }
   for (const [name, sql] of missing) {

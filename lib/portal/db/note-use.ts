@@ -2,7 +2,8 @@ import { isDatabaseFault } from "./database";
 import type { Platform, Reader } from "./platform";
 
 /**
- * Runs a write that only notes a credential's use, and returns null if the database refuses it, so that reads outlast a full disk.
+ * Runs a write that only notes a credential's use, and returns null if the database refuses it, so
+ * that reads outlast a full disk.
  * A commit has no logger, and there the fault must be thrown: it has already ended the transaction.
  */
 export async function noteUse<Result>(

@@ -17,19 +17,26 @@ export function wholeList<Item>(items: Item[]): Page<Item> {
   return { items, next_cursor: null };
 }
 
-/** The sort key of the last row seen, or an empty list for the first page. Keys are positions and coming deadlines, so none is negative. */
+/**
+ * The sort key of the last row seen, or an empty list for the first page. Keys are positions and
+ * coming deadlines, so none is negative.
+ */
 export function readCursor(cursor: string | undefined, length: number): bigint[] {
   if (cursor === undefined) return [];
   const parts = cursor.split("_");
-  if (parts.length === length && parts.every((part) => /^\d{1,18}$/.test(part)))
+  if (parts.length === length && parts.every((part) => /^\d{1,18}$/.test(part))) {
     return parts.map(BigInt);
+  }
   throw new Refusal(
     "invalid_request",
     "cursor must be the next_cursor of an earlier page of the same list.",
   );
 }
 
-/** True where `haystack` holds every word of `query`, in any letter case. `%` and `_` mean themselves. */
+/**
+ * True where `haystack` holds every word of `query`, in any letter case. `%` and `_` mean
+ * themselves.
+ */
 export function containsWords(haystack: Prisma.Sql, query: string | undefined): Prisma.Sql {
   const patterns = (query?.match(/\S+/g) ?? []).map(
     (word) => `%${word.replace(/[\\%_]/g, "\\$&")}%`,

@@ -1,8 +1,12 @@
-// Planning the write path's statements takes Postgres longer than running them, so the writer's connection keeps their plans.
+// Planning the write path's statements takes Postgres longer than running them, so the writer's
+// connection keeps their plans.
 import type pg from "pg";
 import { isPooled } from "./pooler";
 
-/** A plan that was made for an empty table would be ruinous on a full one, and ANALYZE can be a minute late. */
+/**
+ * A plan that was made for an empty table would be ruinous on a full one, and ANALYZE can be a
+ * minute late.
+ */
 const PLAN_LIFETIME_MS = 250;
 
 const plannedAt = new WeakMap<pg.ClientBase, number>();

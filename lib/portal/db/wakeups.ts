@@ -1,7 +1,10 @@
 import { Overload } from "@/lib/core/base/errors";
 import { GateShares } from "./gate-shares";
 
-/** `log` is any commit; `feed:<gate id>` is an outcome for that gate, and `hold:…` for one hold; `plans` is a model's answer; `revoked` is the end of a gate's or an agent's credential. */
+/**
+ * `log` is any commit; `feed:<gate id>` is an outcome for that gate, and `hold:…` for one hold;
+ * `plans` is a model's answer; `revoked` is the end of a gate's or an agent's credential.
+ */
 export type Topic = "log" | "plans" | "revoked" | `feed:${string}` | `hold:${string}`;
 
 export interface Wait {
@@ -14,12 +17,21 @@ export interface Wait {
   gateId?: string;
 }
 
-/** A wake-up can be lost, for instance while the listening connection is down, so waiters also look unasked. Those for one hold can be thousands, so `watchOutcomes` looks for them. */
+/**
+ * A wake-up can be lost, for instance while the listening connection is down, so waiters also look
+ * unasked. Those for one hold can be thousands, so `watchOutcomes` looks for them.
+ */
 const RECHECK_MS = 5000;
-/** The share of a server's requests beyond which a gate may not begin to wait, which keeps room for writes and for people. */
+/**
+ * The share of a server's requests beyond which a gate may not begin to wait, which keeps room for
+ * writes and for people.
+ */
 const WAITING_SHARE = { noisy: 0.8, quiet: 0.9 };
 
-/** Lets a request wait for a commit without holding a database connection. A wake-up is only a hint to look again. */
+/**
+ * Lets a request wait for a commit without holding a database connection. A wake-up is only a hint
+ * to look again.
+ */
 export class Wakeups {
   readonly #waiters = new Map<string, Set<() => void>>();
   readonly #shares: GateShares;
@@ -65,12 +77,13 @@ export class Wakeups {
       try {
         const result = await look();
         if (isNews(result) || performance.now() >= endsAt) return result;
-        if (isFirst && this.#isFullFor(gateId) && topics.some((one) => /^(feed|hold):/.test(one)))
+        if (isFirst && this.#isFullFor(gateId) && topics.some((one) => /^(feed|hold):/.test(one))) {
           throw new Overload(
             "waits",
             "unavailable",
             `This server has ${this.#waiting} clients waiting. Ask again.`,
           );
+        }
         if (!isInternal) this.#count(gateId, 1);
         await alarm.rung;
         if (!isInternal) this.#count(gateId, -1);
@@ -103,16 +116,19 @@ export class Wakeups {
   ): { rung: Promise<void>; cancel(): void } {
     let ring = (): void => {};
     const rung = new Promise<void>((resolve) => (ring = () => resolve()));
-    for (const topic of topics)
+    for (const topic of topics) {
       this.#waiters.set(topic, (this.#waiters.get(topic) ?? new Set()).add(ring));
+    }
     const timer = setTimeout(ring, signal.aborted ? 0 : Math.max(0, Math.ceil(millis)));
     signal.addEventListener("abort", ring);
     const cancel = (): void => {
       clearTimeout(timer);
       signal.removeEventListener("abort", ring);
-      for (const topic of topics)
-        if (this.#waiters.get(topic)?.delete(ring) && this.#waiters.get(topic)?.size === 0)
+      for (const topic of topics) {
+        if (this.#waiters.get(topic)?.delete(ring) && this.#waiters.get(topic)?.size === 0) {
           this.#waiters.delete(topic);
+        }
+      }
     };
     return { rung, cancel };
   }

@@ -1,5 +1,6 @@
-// Every write waits for one connection, which a failover or a firewall can silence without closing it. A time limit
-// cannot tell that from a long statement or a wait for the log's lock, so Postgres is asked over a new connection.
+// Every write waits for one connection, which a failover or a firewall can silence without closing
+// it. A time limit cannot tell that from a long statement or a wait for the log's lock, so Postgres
+// is asked over a new connection.
 import type { Socket } from "node:net";
 import type pg from "pg";
 import type { Logger } from "@/lib/portal/config/logger";
@@ -14,7 +15,10 @@ type Connection = pg.PoolClient & {
   connection: { stream: Socket };
 };
 
-/** Returns the work that cuts the writer's connection if it has waited for an answer since the last run, and none is coming. The commit under way then fails. */
+/**
+ * Returns the work that cuts the writer's connection if it has waited for an answer since the last
+ * run, and none is coming. The commit under way then fails.
+ */
 export function watchWriter(
   writer: pg.Pool,
   databaseUrl: string,
@@ -52,7 +56,10 @@ async function isWorking(other: pg.Client, processId: number): Promise<boolean> 
   return (await other.query(sql, [processId])).rows.length > 0;
 }
 
-/** After a failover the number may be another's, so only a process of ours with the log's head locked is ended. */
+/**
+ * After a failover the number may be another's, so only a process of ours with the log's head
+ * locked is ended.
+ */
 async function releaseLock(other: pg.Client, processId: number): Promise<void> {
   const sql = `
     SELECT pg_terminate_backend(pid) FROM pg_stat_activity

@@ -120,8 +120,9 @@ export function conflictOf(
     envelope_hash === first.envelopeHash &&
     !otherHold &&
     !otherResolution
-  )
+  ) {
     return null;
+  }
   // A resolution is news even in a repeat whose other differences are known.
   const claim = hold?.resolution ? [hold.hold_id, hold.resolution] : [otherHold, null];
   return toHex(sha256(JSON.stringify([verdict, rule, envelope_hash, ...claim])));

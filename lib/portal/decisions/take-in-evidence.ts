@@ -53,7 +53,9 @@ export function takeInEvidence(
   );
 }
 
-/** Nobody has to decide on an allowed action, so the text that is sealed and stored has no secret. */
+/**
+ * Nobody has to decide on an allowed action, so the text that is sealed and stored has no secret.
+ */
 function withMaskedText({ value, text }: ReceivedEnvelope): ReceivedEnvelope {
   const masked = maskEnvelope(value);
   return { value, text: masked === value ? text : compactJson(masked) };
@@ -119,11 +121,12 @@ async function recordBatches(commit: Commit, batches: Batch[]): Promise<number[]
   }
 
   await insertDecisions(commit, [...unsent]);
-  for (const row of changed)
+  for (const row of changed) {
     await commit.db.decision.update({
       where: { gateId_decisionId: { gateId: row.gateId, decisionId: row.decisionId } },
       data: row,
     });
+  }
   await forgetWords(
     commit,
     [...changed].flatMap(({ entryIndex, holdId }) => (holdId === null ? [] : entryIndex)),
@@ -132,7 +135,10 @@ async function recordBatches(commit: Commit, batches: Batch[]): Promise<number[]
   return counts;
 }
 
-/** A gate reports a hold once it has ended, and may repeat a record. Neither must bring back a command that was erased. */
+/**
+ * A gate reports a hold once it has ended, and may repeat a record. Neither must bring back a
+ * command that was erased.
+ */
 async function findErased(
   { direct }: Commit,
   arrivals: Arrival[],
@@ -169,7 +175,10 @@ async function findErased(
   return new Set(erased.map(({ position }) => arrivals[position]));
 }
 
-/** Updates `first` with what a repeat adds, and names the entry that says so. Null if it adds nothing. */
+/**
+ * Updates `first` with what a repeat adds, and names the entry that says so. Null if it adds
+ * nothing.
+ */
 function absorbRepeat(
   first: Decision,
   repeat: DecisionData,

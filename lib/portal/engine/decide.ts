@@ -1,4 +1,5 @@
-// Every decision is made under the log's lock, so budgets, nonces and approvals are exact however many ask at once, on however many servers.
+// Every decision is made under the log's lock, so budgets, nonces and approvals are exact however
+// many ask at once, on however many servers.
 import { Refusal } from "@/lib/core/base/errors";
 import { DAY, formatTime } from "@/lib/core/base/time";
 import { NOTHING_USED, withAction, withGateMoney } from "@/lib/core/policy/budgets";
@@ -123,8 +124,9 @@ async function decideAll(commit: Commit, requests: Request[]): Promise<(Answered
     if (nonce) nonces.add(nonce);
     const { data, opened, kept } = made;
     const at = commit.append("decision.made", ENGINE, data);
-    if (data.charged)
+    if (data.charged) {
       usages.set(keyOf(caller.gate.id, session), withAction(used, data.action, data.charged));
+    }
     if (data.charged) moved.set(caller.gate.id, withGateMoney(budgets, gateMoney, data.charged));
     const decision = Object.assign(madeColumns(commit.orgId, data, at), holdColumns(data), {
       conflicts: [],
@@ -207,7 +209,10 @@ function movesMoney({ action }: Request): boolean {
   return [action, action.correction?.described].some((reading) => !!reading?.cost?.amount);
 }
 
-/** No approval lifts a denial, such as one by a rule that was published since. A refusal leaves the approval unspent. */
+/**
+ * No approval lifts a denial, such as one by a rule that was published since. A refusal leaves the
+ * approval unspent.
+ */
 async function resubmit(
   commit: Commit,
   { decisionId }: Request,
@@ -239,11 +244,12 @@ async function noteFirstCalls(commit: Commit, requests: Request[]): Promise<void
       ? agent.id
       : [],
   );
-  if (agents.length > 0)
+  if (agents.length > 0) {
     await commit.db.agentCredential.updateMany({
       where: { id: { in: agents }, firstCallAt: null },
       data: { firstCallAt: commit.time },
     });
+  }
   for (const id of agents) noted.add(id);
 }
 

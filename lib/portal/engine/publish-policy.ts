@@ -32,7 +32,10 @@ async function controlsWithPolicy(log: Log, commit: Commit): Promise<Controls> {
   return readControls(log, commit);
 }
 
-/** Returns the version in force. The same policy again makes no new one, so a script can publish its file at every run. */
+/**
+ * Returns the version in force. The same policy again makes no new one, so a script can publish its
+ * file at every run.
+ */
 export async function publishPolicy(
   log: Log,
   commit: Commit,

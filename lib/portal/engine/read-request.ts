@@ -45,7 +45,7 @@ export async function readRequest(
   const nonce = valueAt(envelope, "meta", "nonce") ?? "";
   let evaluated: { rules: Policy["rules"]; matches: Match[] } | undefined;
   const customMatches = ({ rules }: Policy): Match[] => {
-    if (evaluated?.rules !== rules)
+    if (evaluated?.rules !== rules) {
       evaluated = {
         rules,
         matches: matchCustomRules(rules, action, {
@@ -53,6 +53,7 @@ export async function readRequest(
           requester: caller.agent?.member.email ?? null,
         }),
       };
+    }
     return evaluated.matches;
   };
   customMatches(lastKnownPolicy(portal.log));

@@ -11,7 +11,10 @@ type Row = { gate: string; session: string; currency: string } & Record<
   number
 >;
 
-/** By `keyOf(gate, session)`: what each was allowed in the hour before `time`, or since a person last renewed its allowance. */
+/**
+ * By `keyOf(gate, session)`: what each was allowed in the hour before `time`, or since a person
+ * last renewed its allowance.
+ */
 export async function readUsage(
   reader: Reader,
   sessions: { gate: string; session: string }[],

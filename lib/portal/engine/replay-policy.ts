@@ -21,8 +21,10 @@ const LISTED_A_KIND = 30;
 const STRICTNESS = { allow: 0, require_approval: 1, deny: 2 };
 
 /**
- * Judges the engine's latest decisions under the published policy and under `draft`, so that only the draft's own effect shows.
- * Each is judged with the budgets that its session and its gate had really used by then, and with no pause or observe mode.
+ * Judges the engine's latest decisions under the published policy and under `draft`, so that only
+ * the draft's own effect shows.
+ * Each is judged with the budgets that its session and its gate had really used by then, and with
+ * no pause or observe mode.
  */
 export async function replayPolicy(
   portal: Portal,
@@ -109,7 +111,10 @@ function changedConditions(...policies: Policy[]): string[] {
   );
 }
 
-/** Newest first, each with the index of the entry that has its envelope. A resubmission is judged by its hold, and not by the policy. */
+/**
+ * Newest first, each with the index of the entry that has its envelope. A resubmission is judged by
+ * its hold, and not by the policy.
+ */
 async function readLatest(
   reader: Reader,
 ): Promise<{ index: number; entry: Entry<"decision.made"> }[]> {
@@ -122,8 +127,9 @@ async function readLatest(
     if (
       entry?.type !== "decision.made" ||
       entry.data.matched.some((rule) => rule === RULES.resubmission || rule === RULES.validation)
-    )
+    ) {
       return [];
+    }
     // A hold's opening comes just before its decision.
     return [{ index: entry.data.envelope ? entry.index : entry.index - 1, entry }];
   });

@@ -45,14 +45,16 @@ export async function checkResubmission(
     altered,
   } = await log.snapshot((reader) => verifyHold(reader, log, found.id));
   const objection = altered ? "not_approved" : objectionToSpending(hold, now());
-  if (objection || !opening || held.state !== "kept")
+  if (objection || !opening || held.state !== "kept") {
     return { hold, objection: objection ?? "expired" };
+  }
   const environment = factsOf(opening.reported, judged, caller.gate).environment;
   if (
     actionText(envelope) !== actionText(held.value) ||
     environment !== opening.matched_on.environment
-  )
+  ) {
     return { hold, objection: "envelope_mismatch" };
+  }
   return {
     hold,
     objection: actorText(envelope) === actorText(held.value) ? null : "actor_mismatch",

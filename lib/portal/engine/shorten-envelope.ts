@@ -34,7 +34,10 @@ const KEPT_KEYS = {
 };
 const MOST_NAMED = 50;
 
-/** What is kept of an allowed action: the command or path and where it ran, and no text that could be a file's contents. */
+/**
+ * What is kept of an allowed action: the command or path and where it ran, and no text that could
+ * be a file's contents.
+ */
 export function shortenEnvelope(envelope: ExactObject): ExactObject {
   const kept = Object.entries(envelope).filter(([key]) => WHOLE_PARTS.includes(key));
   const omitted: string[] = [];

@@ -37,7 +37,10 @@ export function wireStatusOf(
     : "expired";
 }
 
-/** With a wait, it answers once the hold is no longer pending. A client acts on `approved`, so a task's hold is not to be read here. */
+/**
+ * With a wait, it answers once the hold is no longer pending. A client acts on `approved`, so a
+ * task's hold is not to be read here.
+ */
 export async function readWireHold(
   portal: Portal,
   caller: Caller,

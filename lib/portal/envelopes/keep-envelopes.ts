@@ -35,7 +35,10 @@ export type Described = Pick<
 
 const BYTES_A_WEIGHT = 4096;
 
-/** A batch's weight in the write queue: a large envelope takes as much time and memory as many records. */
+/**
+ * A batch's weight in the write queue: a large envelope takes as much time and memory as many
+ * records.
+ */
 export function weightOf(records: { envelope: ReceivedEnvelope | null }[]): number {
   const bytes = records.reduce(
     (sum, { envelope }) => sum + Buffer.byteLength(envelope?.text ?? ""),
@@ -111,7 +114,10 @@ export function envelopeRowsSql(
       action_key text, copy_key text)`;
 }
 
-/** Equal only for the same command, arguments and target, in the same place. A CI run is new each time, so it is no part of the place. */
+/**
+ * Equal only for the same command, arguments and target, in the same place. A CI run is new each
+ * time, so it is no part of the place.
+ */
 function actionKeyOf(envelope: ExactObject, gateId: string): string | null {
   const command = commandOf(envelope);
   const params = envelope.params ?? {};
@@ -119,8 +125,9 @@ function actionKeyOf(envelope: ExactObject, gateId: string): string | null {
     command === null &&
     compactJson(params) === "{}" &&
     textAt(envelope, "target", "ref") === null
-  )
+  ) {
     return null;
+  }
   const place = placeOf(envelope).filter(({ name }) => name !== "CI run");
   return toHex(
     sha256(

@@ -57,13 +57,14 @@ export async function readSummaries(
   for (const index of await readErased(
     reader,
     entryIndexes.filter((one) => !summaries.has(one)),
-  ))
+  )) {
     summaries.set(BigInt(index), {
       summary: "",
       target: null,
       reversibility: null,
       isErased: true,
     });
+  }
   return summaries;
 }
 
@@ -84,7 +85,9 @@ export async function readErased(
 /** An envelope can be 1 MiB, so few are read at once. */
 const ENVELOPES_A_QUERY = 25;
 
-/** Each entry with its stored envelope, or with why there is none. It is not held against its seal. */
+/**
+ * Each entry with its stored envelope, or with why there is none. It is not held against its seal.
+ */
 export async function* withEnvelopes<Sealed extends { index: number }>(
   reader: Reader,
   entries: Sealed[],

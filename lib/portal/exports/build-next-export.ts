@@ -19,7 +19,10 @@ const LEASE = 10n * SECOND;
 const MOST_ATTEMPTS = 5;
 const SPOOL = "spool-";
 
-/** Takes the oldest waiting export under a lease, so that one server builds it however many there are. */
+/**
+ * Takes the oldest waiting export under a lease, so that one server builds it however many there
+ * are.
+ */
 export async function buildNextExport(portal: Portal, stopping: AbortSignal): Promise<void> {
   const { db, orgId, logger } = portal;
   const job = await db.attestation.findFirst({
@@ -44,14 +47,16 @@ export async function buildNextExport(portal: Portal, stopping: AbortSignal): Pr
           data: { leaseUntil: now() + LEASE, progress },
         })
       ).count === 0
-    )
+    ) {
       lost.abort();
+    }
   });
   try {
-    if (job.attempts >= MOST_ATTEMPTS)
+    if (job.attempts >= MOST_ATTEMPTS) {
       throw new Failed(
         `It was begun ${MOST_ATTEMPTS} times and never finished. ${job.error ?? "The server stopped each time."}`,
       );
+    }
     await build(portal, job, mine, (percent) => {
       stopping.throwIfAborted();
       lost.signal.throwIfAborted();
@@ -63,8 +68,9 @@ export async function buildNextExport(portal: Portal, stopping: AbortSignal): Pr
       error instanceof Failed ||
       error instanceof UnsoundHistory ||
       (error instanceof Refusal && error.code === "log_unverified");
-    if (!isFinal && !stopping.aborted)
+    if (!isFinal && !stopping.aborted) {
       logger.error({ error }, "An export failed, and will be begun again.");
+    }
     const retry = stopping.aborted
       ? { leaseUntil: 0n, attempts: job.attempts }
       : { error: `The server's log has the cause (${systemCode(error) ?? "no code"}).` };
@@ -74,21 +80,26 @@ export async function buildNextExport(portal: Portal, stopping: AbortSignal): Pr
         ? { status: "failed", error: `Nothing was signed. ${messageOf(error)}` }
         : retry,
     });
-    if (isMine)
+    if (isMine) {
       await db.bundleChunk.deleteMany({ where: { attestationId: job.id, build: mine.build } });
+    }
   }
 }
 
-/** A server that died while exporting left commands on its disk, where no erasure would reach them. */
+/**
+ * A server that died while exporting left commands on its disk, where no erasure would reach them.
+ */
 export async function removeOldSpools({ db, orgId, settings }: Portal): Promise<void> {
   const names = (await readdir(settings.dataDir)).filter((name) => name.startsWith(SPOOL));
   const building = await db.attestation.findMany({
     where: { orgId, status: "building" },
     select: { id: true },
   });
-  for (const name of names)
-    if (!building.some(({ id }) => name === SPOOL + id))
+  for (const name of names) {
+    if (!building.some(({ id }) => name === SPOOL + id)) {
       await rm(join(settings.dataDir, name), { recursive: true, force: true });
+    }
+  }
 }
 
 async function build(
@@ -117,7 +128,8 @@ async function build(
       const erased = await commit.db.$queryRaw<
         unknown[]
       >`SELECT 1 FROM erasure WHERE org_id = ${portal.orgId} AND entry_index = ANY (${envelopes}::bigint[]) LIMIT 1`;
-      // A command in it was erased while it was being built. That is no fault, so it is begun again at once.
+      // A command in it was erased while it was being built. That is no fault, so it is begun again
+      // at once.
       if (erased.length > 0) {
         await commit.db.attestation.update({
           where: { id: job.id },

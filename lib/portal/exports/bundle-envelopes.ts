@@ -24,18 +24,21 @@ export async function* envelopeLinesOf(
   )) {
     const { index } = entry;
     if (row === "erased") yield { index, status: "erased" };
-    else if (typeof row === "string" || !matchesSeal(row, bundledSeal(entry)))
+    else if (typeof row === "string" || !matchesSeal(row, bundledSeal(entry))) {
       throw new Refusal(
         "log_unverified",
         `The command kept beside entry ${index} is missing or was changed.`,
       );
-    else if (!includeSecrets && holdsSecret(parseExact(row.body) as ExactObject))
+    } else if (!includeSecrets && holdsSecret(parseExact(row.body) as ExactObject)) {
       yield { index, status: "withheld" };
-    else yield { index, status: "kept", salt: toBase64(row.salt), envelope: row.body };
+    } else yield { index, status: "kept", salt: toBase64(row.salt), envelope: row.body };
   }
 }
 
-/** What the PDF and the page add to the sample. Secrets stay masked there even in a bundle that includes them. */
+/**
+ * What the PDF and the page add to the sample. Secrets stay masked there even in a bundle that
+ * includes them.
+ */
 export async function readSampleCommands(
   reader: Reader,
   { sample }: Report,

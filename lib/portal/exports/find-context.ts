@@ -7,7 +7,10 @@ import type { Reader } from "@/lib/portal/db/platform";
 const ENTRIES_A_QUERY = 5000;
 const HOLDS_A_QUERY = 500;
 
-/** The indexes, in order, of the entries before `start` that the period up to `end` depends on. The tables must have passed the check. */
+/**
+ * The indexes, in order, of the entries before `start` that the period up to `end` depends on. The
+ * tables must have passed the check.
+ */
 export async function findContext(reader: Reader, start: number, end: number): Promise<number[]> {
   const { db, orgId } = reader;
   if (start === 0) return [];
@@ -65,8 +68,9 @@ export async function findContext(reader: Reader, start: number, end: number): P
       reader,
       low,
       Math.min(low + ENTRIES_A_QUERY, start),
-    ))
+    )) {
       if (holds.has(id)) indexes.add(Number(index));
+    }
   }
   return [...indexes].sort((a, b) => a - b);
 }

@@ -4,7 +4,10 @@ import type { FindingResponse } from "@/lib/core/protocol/attestations-api";
 import type { Reader } from "@/lib/portal/db/platform";
 import { readEntries } from "@/lib/portal/log/read-entries";
 
-/** A report lists only the first findings of each code. Where it has more, any entry of its period may be one of them. */
+/**
+ * A report lists only the first findings of each code. Where it has more, any entry of its period
+ * may be one of them.
+ */
 export async function requireFinding({ db, orgId }: Reader, id: string): Promise<void> {
   const [, code = "", index = "-1"] = /^(\w+):(0|[1-9]\d{0,14})$/.exec(id) ?? [];
   const found = await db.$queryRaw<unknown[]>`
@@ -14,11 +17,12 @@ export async function requireFinding({ db, orgId }: Reader, id: string): Promise
       OR (kind ->> 'count')::bigint > json_array_length(kind -> 'first')
         AND ${index}::bigint BETWEEN (report::json #>> '{scope,entries,first_index}')::bigint AND (report::json #>> '{scope,entries,last_index}')::bigint
     ) LIMIT 1`;
-  if (found.length === 0)
+  if (found.length === 0) {
     throw new Refusal(
       "invalid_request",
       "finding must be a finding's id from one of this portal's reports, such as late_delivery:41.",
     );
+  }
 }
 
 export async function readResponses(

@@ -5,13 +5,16 @@ import type { Portal } from "@/lib/portal/log/log";
 import { indexAtTime } from "@/lib/portal/log/read-entries";
 import { countRows } from "@/lib/portal/search/count-rows";
 
-/** A quick look before exporting. It counts the tables' rows, where the report counts the entries. */
+/**
+ * A quick look before exporting. It counts the tables' rows, where the report counts the entries.
+ */
 export async function readPeriodFigures(
   portal: Portal,
   period: { from: string; to: string },
 ): Promise<PeriodFigures> {
-  if (knownTime(period.from) >= knownTime(period.to))
+  if (knownTime(period.from) >= knownTime(period.to)) {
     throw new Refusal("invalid_request", "to must be later than from.");
+  }
   const { size } = await portal.log.head();
   const [start, end] = [
     await indexAtTime(portal, size, formatTime(knownTime(period.from))),

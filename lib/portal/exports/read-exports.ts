@@ -44,7 +44,8 @@ export async function readExport(portal: Portal, id: string): Promise<Described>
   const stored = await entriesOf(portal, rows);
   const [item] = describe(rows, stored);
   if (!item) throw new Refusal("not_found", "There is no such export.");
-  // What is served is checked against these entries, which whoever changed it could have changed to match.
+  // What is served is checked against these entries, which whoever changed it could have changed to
+  // match.
   if (item.status === "ready") await proveLines(portal, await portal.log.head(), stored);
   return item;
 }
@@ -54,14 +55,16 @@ export async function bundleOf(
   item: Described,
 ): Promise<{ fileName: string; chunks: AsyncGenerator<Uint8Array> }> {
   requireReady(item);
-  if (item.erased_index !== null)
+  if (item.erased_index !== null) {
     throw new Refusal(
       "erased",
       `This bundle held a command that entry ${item.erased_index} erased, so it was deleted. Export the period again.`,
     );
+  }
   const read = (): AsyncGenerator<Uint8Array> =>
     readStoredBundle(reader, { attestationId: item.id, build: item.build }, item.sha256 ?? "");
-  // Read through once first: after the headers have gone, a changed bundle could only break off with no cause.
+  // Read through once first: after the headers have gone, a changed bundle could only break off
+  // with no cause.
   for await (const chunk of read()) void chunk;
   return { fileName: `holdpoint-attestation-${item.log_index}.zip`, chunks: read() };
 }
@@ -75,11 +78,12 @@ export async function readReport(
   const json =
     (await portal.db.attestation.findUnique({ where: { id }, select: { report: true } }))?.report ??
     "";
-  if (toHex(sha256(json)) !== item.reportHash)
+  if (toHex(sha256(json)) !== item.reportHash) {
     throw new Refusal(
       "record_altered",
       "The stored report no longer has the SHA-256 that the log records.",
     );
+  }
   const report = JSON.parse(json) as Report;
   // Anyone who can read gets this, so what may hold a secret is withheld whatever the bundle has.
   return {
@@ -90,11 +94,12 @@ export async function readReport(
 }
 
 function requireReady({ status, error }: AttestationItem): void {
-  if (status !== "ready")
+  if (status !== "ready") {
     throw new Refusal(
       "not_ready",
       status === "building" ? "This export is still being built." : `This export failed. ${error}`,
     );
+  }
 }
 
 function entriesOf(reader: Reader, rows: Row[]): Promise<StoredEntry[]> {
@@ -103,7 +108,10 @@ function entriesOf(reader: Reader, rows: Row[]): Promise<StoredEntry[]> {
   });
 }
 
-/** What was asked for, and the hash of what came of it, are read from the log. The row only tracks the work. */
+/**
+ * What was asked for, and the hash of what came of it, are read from the log. The row only tracks
+ * the work.
+ */
 function describe(rows: Row[], stored: StoredEntry[]): Described[] {
   const entries = new Map(stored.map(({ index, entry }) => [BigInt(index), entry]));
   return rows.flatMap(

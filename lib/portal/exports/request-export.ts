@@ -17,11 +17,12 @@ export async function requestExport(
   const { db, orgId, entryTime: time } = commit;
   const [from, askedTo] = [knownTime(body.from), knownTime(body.to)];
   if (from >= askedTo) throw new Refusal("invalid_request", "to must be later than from.");
-  if (from >= time)
+  if (from >= time) {
     throw new Refusal(
       "invalid_request",
       "from is in the future, so the period has no entries yet.",
     );
+  }
   if ((await db.attestation.count({ where: { orgId, status: "building" } })) >= MOST_WAITING) {
     throw new Refusal(
       "rate_limited",

@@ -20,7 +20,10 @@ export async function readSchedule(
     : null;
 }
 
-/** Asks for every month that has ended since the schedule was set, also those during which no server ran. */
+/**
+ * Asks for every month that has ended since the schedule was set, also those during which no server
+ * ran.
+ */
 export async function requestDueExports(portal: Portal): Promise<void> {
   let isBehind = (await dueMonth(portal, now())) !== null;
   while (isBehind) {

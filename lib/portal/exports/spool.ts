@@ -12,7 +12,10 @@ interface SpooledFile {
   sha256: string;
 }
 
-/** A bundle's files on their way into the zip. One pass over the entries writes several at once, and a zip takes one at a time. */
+/**
+ * A bundle's files on their way into the zip. One pass over the entries writes several at once, and
+ * a zip takes one at a time.
+ */
 export class Spool {
   readonly #open = new Map<
     string,

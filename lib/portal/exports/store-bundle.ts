@@ -51,7 +51,7 @@ export async function storeBundle(
     }
   }
   // With its size known, a file under 4 GiB needs no Zip64, which older tools cannot read.
-  for (const { name, path, size } of files)
+  for (const { name, path, size } of files) {
     await zip.add(
       name,
       Object.assign(
@@ -59,11 +59,15 @@ export async function storeBundle(
         { size },
       ),
     );
+  }
   await zip.close();
   return { sha256: toHex(hasher.digest()), bytes };
 }
 
-/** The last chunk is held back until the whole has its logged hash, so a changed bundle never downloads completely. */
+/**
+ * The last chunk is held back until the whole has its logged hash, so a changed bundle never
+ * downloads completely.
+ */
 export async function* readStoredBundle(
   reader: Reader,
   owner: Owner,
@@ -79,10 +83,11 @@ export async function* readStoredBundle(
     if (previous.length > 0) yield previous;
     previous = chunk;
   }
-  if (toHex(hasher.digest()) !== sha256)
+  if (toHex(hasher.digest()) !== sha256) {
     throw new Refusal(
       "record_altered",
       "The stored bundle no longer has the SHA-256 that the log records.",
     );
+  }
   yield previous;
 }

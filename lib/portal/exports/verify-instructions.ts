@@ -4,7 +4,10 @@ import type { NoteVerifier } from "@/lib/core/crypto/signed-note";
 
 const WIDTH = 76;
 
-/** VERIFY.txt. It names the key without giving it, so that nobody is tempted to check the bundle with a key from inside it. */
+/**
+ * VERIFY.txt. It names the key without giving it, so that nobody is tempted to check the bundle
+ * with a key from inside it.
+ */
 export function verifyInstructions({ scope, not_proved }: Report, key: NoteVerifier): string {
   return `HOLDPOINT ATTESTATION
 

@@ -45,22 +45,28 @@ interface Written {
   envelopes: number[];
 }
 
-/** Writes every file of the bundle that the entry at `requestedIndex` asks for. `onProgress` may throw to stop it. */
+/**
+ * Writes every file of the bundle that the entry at `requestedIndex` asks for. `onProgress` may
+ * throw to stop it.
+ */
 export async function writeBundle(
   portal: Portal,
   requestedIndex: number,
   spool: Spool,
   onProgress: (share: number) => void,
 ): Promise<Written> {
-  // The whole log and its tables are checked, not just the period: an edit anywhere could hide a hold that was open at its start.
+  // The whole log and its tables are checked, not just the period: an edit anywhere could hide a
+  // hold that was open at its start.
   for await (const event of checkLog(portal, { withIndex: false })) {
     if (event.status === "broken") throw new Failed(event.detail);
-    if (event.status === "checking")
+    if (event.status === "checking") {
       onProgress((event.checked / event.size + (event.stage === "tables" ? 1 : 0)) * 0.3);
+    }
   }
   const { entry: request } = await proveEntry(portal, await portal.log.head(), requestedIndex);
-  if (request.type !== "attestation.requested")
+  if (request.type !== "attestation.requested") {
     throw new Failed(`Entry ${requestedIndex} asks for no export.`);
+  }
   const { from, to, time_zone, include_secrets } = request.data;
   const { report, head, envelopes } = await writePeriod(
     portal,
@@ -71,8 +77,9 @@ export async function writeBundle(
   );
 
   const current = await portal.log.head();
-  if (!(await extendsHead(portal, head, current)))
+  if (!(await extendsHead(portal, head, current))) {
     throw new Failed("The period's entries are not those that the log's signed head covers.");
+  }
   const { signer } = current;
   const checkpoint = signCheckpoint(head, signer);
   const date = new Date(request.time);

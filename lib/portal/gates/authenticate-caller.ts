@@ -20,8 +20,9 @@ export interface Caller {
 }
 
 export async function authenticateCaller(reader: Reader, token: string): Promise<Caller> {
-  if (token.startsWith(tokenPrefixes.gate))
+  if (token.startsWith(tokenPrefixes.gate)) {
     return { gate: await authenticateGate(reader, token), agent: null };
+  }
   if (!token.startsWith(tokenPrefixes.agent)) {
     throw new Refusal(
       "invalid_token",
@@ -42,17 +43,24 @@ export async function authenticateAgent(
     where: { orgId, tokenHash: hashToken(token) },
     include: { gate: true, member: true },
   });
-  if (!agent)
+  if (!agent) {
     throw new Refusal("invalid_token", "This agent credential is not known to this portal.");
-  if (agent.revokedAt !== null || agent.gate.revokedAt !== null || agent.member.removedAt !== null)
+  }
+  if (
+    agent.revokedAt !== null ||
+    agent.gate.revokedAt !== null ||
+    agent.member.removedAt !== null
+  ) {
     throw disconnected(agent.gateId);
+  }
   const time = now();
-  if (agent.expiresAt <= time)
+  if (agent.expiresAt <= time) {
     throw new GateRefusal(
       agent.gateId,
       "invalid_token",
       `This agent credential lapsed at ${formatTime(agent.expiresAt)}, 30 days after its last use. Connect the agent again.`,
     );
+  }
   if ((agent.lastUsedAt ?? 0n) >= time - MINUTE) return agent;
   return {
     ...agent,
@@ -66,7 +74,10 @@ export async function authenticateAgent(
   };
 }
 
-/** A credential may be revoked while its request waits. Revoking a gate, or removing a member, revokes their agents too. */
+/**
+ * A credential may be revoked while its request waits. Revoking a gate, or removing a member,
+ * revokes their agents too.
+ */
 export async function requireCallersCurrent(reader: Reader, callers: Caller[]): Promise<void> {
   const gates = callers.flatMap(({ gate, agent }) => (agent ? [] : [gate]));
   const agents = [...new Set(callers.flatMap(({ agent }) => agent?.id ?? []))];
@@ -76,12 +87,14 @@ export async function requireCallersCurrent(reader: Reader, callers: Caller[]): 
       ? await reader.cached("agents", async () => new Set<string>())
       : new Set<string>();
   const unchecked = agents.filter((id) => !current.has(id));
-  if (unchecked.length > 0)
+  if (unchecked.length > 0) {
     for (const { id } of await reader.db.agentCredential.findMany({
       where: { id: { in: unchecked }, revokedAt: null },
       select: { id: true },
-    }))
+    })) {
       current.add(id);
+    }
+  }
   const ended = callers.find(({ agent }) => agent && !current.has(agent.id));
   if (ended) throw disconnected(ended.gate.id);
 }

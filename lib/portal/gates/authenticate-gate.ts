@@ -12,11 +12,12 @@ import { GateRefusal } from "./refusals";
 const CONTACT_PRECISION = 5n * SECOND;
 
 export async function authenticateGate({ db, orgId }: Reader, token: string): Promise<Gate> {
-  if (!token.startsWith(tokenPrefixes.gate))
+  if (!token.startsWith(tokenPrefixes.gate)) {
     throw new Refusal(
       "invalid_token",
       `This route takes a gate token, which starts with ${tokenPrefixes.gate}.`,
     );
+  }
   const tokenHash = hashToken(token);
   const gate = await db.gate.findFirst({
     where: { orgId, OR: [{ tokenHash }, { previousTokenHash: tokenHash }] },
@@ -53,8 +54,9 @@ export async function noteContact(
 function refuseEndedToken(gate: Gate | null, presentedHash: string): Gate {
   if (!gate) throw new Refusal("invalid_token", "This gate token is not known to this portal.");
   const { id, revokedAt, rotatedAt, tokenHash } = gate;
-  if (revokedAt !== null)
+  if (revokedAt !== null) {
     throw new GateRefusal(id, "gate_revoked", `This gate was revoked at ${formatTime(revokedAt)}.`);
+  }
   if (tokenHash !== presentedHash) {
     throw new GateRefusal(
       id,

@@ -8,7 +8,10 @@ import { readEntries } from "@/lib/portal/log/read-entries";
 /** Clocks that are kept right differ by less. */
 const SLACK = 5n * SECOND;
 
-/** A gate seems off when it is our own clock that has stepped, and a 401 would stop it for good. So that is a 503, whenever the database or the log shows it. */
+/**
+ * A gate seems off when it is our own clock that has stepped, and a 401 would stop it for good. So
+ * that is a 503, whenever the database or the log shows it.
+ */
 export async function blameClock(
   reader: Reader,
   error: unknown,
@@ -23,9 +26,11 @@ export async function blameClock(
   if (
     distance(clock, judgedAt) > SLACK &&
     distance(clock / SECOND, sent) <= limits.clockSkewSeconds
-  )
+  ) {
     return ownFault(judgedAt, clock, "its database's");
-  // An entry has its time from the database, so it tells more only when that clock has stepped back too.
+  }
+  // An entry has its time from the database, so it tells more only when that clock has stepped back
+  // too.
   const logged = last?.entry ? knownTime(last.entry.time) : 0n;
   return logged - judgedAt > SLACK && logged - clock > SLACK
     ? ownFault(judgedAt, logged, "the log's last entry")

@@ -92,18 +92,20 @@ export async function disconnectAgent(portal: Portal, token: string): Promise<vo
 export async function agentOfSpentToken(reader: Reader, token: string): Promise<string> {
   const { id, gateId } = await findRegistration(reader, token, now());
   const agent = await reader.db.agentCredential.findUnique({ where: { registrationId: id } });
-  if (!agent)
+  if (!agent) {
     throw new GateRefusal(
       gateId,
       "invalid_token",
       "This one-time token has not been spent yet: call /api/v1/agent/connect first.",
     );
-  if (agent.revokedAt !== null)
+  }
+  if (agent.revokedAt !== null) {
     throw new GateRefusal(
       gateId,
       "invalid_token",
       "The agent that this token connected has been disconnected.",
     );
+  }
   return agent.id;
 }
 
@@ -116,7 +118,10 @@ export async function recordHello(
   return { recorded: true, hello_id: newId("hello") };
 }
 
-/** A gate's own engine asks this whenever the agent calls it, so asking counts as a use. It refuses one that does not work. */
+/**
+ * A gate's own engine asks this whenever the agent calls it, so asking counts as a use. It refuses
+ * one that does not work.
+ */
 export async function introspectCredential(
   reader: Reader,
   token: string,
@@ -137,12 +142,13 @@ async function findUnspent(
   time: Micros,
 ): Promise<RegistrationToken> {
   const registration = await findRegistration(reader, token, time);
-  if (registration.spentAt !== null)
+  if (registration.spentAt !== null) {
     throw new GateRefusal(
       registration.gateId,
       "invalid_token",
       "This one-time token was already used. Make a new one on the Gates page.",
     );
+  }
   return registration;
 }
 
@@ -154,19 +160,22 @@ async function findRegistration(
   const registration = await db.registrationToken.findFirst({
     where: { orgId, tokenHash: hashToken(token) },
   });
-  if (!registration)
+  if (!registration) {
     throw new Refusal(
       "invalid_token",
       "This is not a one-time token of this portal. Such a token starts with rfx_reg_.",
     );
+  }
   const { gateId, withdrawnAt, expiresAt } = registration;
-  if (withdrawnAt !== null)
+  if (withdrawnAt !== null) {
     throw new GateRefusal(gateId, "invalid_token", "This one-time token was withdrawn.");
-  if (expiresAt <= time)
+  }
+  if (expiresAt <= time) {
     throw new GateRefusal(
       gateId,
       "invalid_token",
       `This one-time token expired at ${formatTime(expiresAt)}. Make a new one on the Gates page.`,
     );
+  }
   return registration;
 }

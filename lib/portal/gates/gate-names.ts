@@ -6,7 +6,10 @@ import { areAlike, familyOf, nameKey } from "@/lib/portal/search/name-key";
 /** A gate is never renamed, so this grows only with the gates. */
 const keys = new Map<string, string>();
 
-/** By id, as people are shown them. A name that could be taken for that of another gate in use is followed by the end of its id. */
+/**
+ * By id, as people are shown them. A name that could be taken for that of another gate in use is
+ * followed by the end of its id.
+ */
 export async function readGateNames({ db, orgId }: Reader): Promise<Map<string, string>> {
   const gates = await db.gate.findMany({
     where: { orgId },

@@ -5,7 +5,10 @@ import type { Platform } from "@/lib/portal/db/platform";
 import { encryptSecret, decryptSecret } from "@/lib/portal/db/stored-secrets";
 import type { Gate } from "@/prisma/generated/client";
 
-/** The token is sealed with the key, because a one-time token must be able to deliver both to the gate's host. */
+/**
+ * The token is sealed with the key, because a one-time token must be able to deliver both to the
+ * gate's host.
+ */
 export function mintGateSecrets(
   platform: Platform,
   id: string,

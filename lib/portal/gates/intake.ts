@@ -5,7 +5,10 @@ const ROOM = { all: 64 * MIB, eachGate: 16 * MIB, assured: MIB };
 /** What a request takes up besides its body. */
 const REQUEST_BYTES = 4096;
 
-/** Bounds the bodies that a server holds at once, before they are read, so that overload costs neither memory nor parsing. */
+/**
+ * Bounds the bodies that a server holds at once, before they are read, so that overload costs
+ * neither memory nor parsing.
+ */
 export class Intake {
   readonly #byGate = new Map<string, number>();
   #all = 0;
@@ -18,15 +21,17 @@ export class Intake {
     let reserved = 0;
     const reserve = (bytes: number): void => {
       const own = (this.#byGate.get(gateId) ?? 0) + bytes;
-      if (own > ROOM.eachGate)
+      if (own > ROOM.eachGate) {
         throw new Overload(
           "gate",
           "rate_limited",
           `This gate has ${ROOM.eachGate / MIB} MiB of requests waiting. Let those finish first.`,
         );
+      }
       // A quiet gate is let in however many others are noisy.
-      if (this.#all + bytes > ROOM.all && own > ROOM.assured)
+      if (this.#all + bytes > ROOM.all && own > ROOM.assured) {
         throw new Overload("writes", "unavailable", "The portal has too many writes waiting.");
+      }
       this.#add(gateId, bytes);
       reserved += bytes;
     };

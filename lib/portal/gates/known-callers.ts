@@ -8,11 +8,16 @@ const MOST_REMEMBERED = 10_000;
 interface Known<Caller> {
   caller: Caller;
   until: number;
-  /** Their count before it was looked up. An ended token must not go on using its gate's allowance. */
+  /**
+   * Their count before it was looked up. An ended token must not go on using its gate's allowance.
+   */
   revocations: number;
 }
 
-/** Saves a query for each write. It is only for work whose commit checks the credential again, under the log's lock. */
+/**
+ * Saves a query for each write. It is only for work whose commit checks the credential again, under
+ * the log's lock.
+ */
 export class KnownCallers<Caller> {
   readonly #byPortal = new WeakMap<Portal, Map<string, Known<Caller>>>();
 

@@ -21,11 +21,12 @@ export async function mintRegistrationToken(
   }: { gateId: string; member: Omit<Person, "via">; purpose: TokenPurpose },
 ): Promise<NewRegistrationToken> {
   await findLiveGate(commit, gateId);
-  if (!roleMay(member.role, "connect_own_agents"))
+  if (!roleMay(member.role, "connect_own_agents")) {
     throw new Refusal(
       "invalid_request",
       `member has the role ${member.role}, which cannot have agents.`,
     );
+  }
   const id = newId("reg");
   const { token, hash, stub } = mintToken("registration");
   const expiresAt = commit.time + TOKEN_LIFETIME;

@@ -10,13 +10,19 @@ import type { Log } from "@/lib/portal/log/log";
 import { proveLines } from "@/lib/portal/log/prove";
 import { readEntries } from "@/lib/portal/log/read-entries";
 
-/** What each server has proved so far. Each read asks only for what follows `last`, and begins anew if a restore has taken that away. */
+/**
+ * What each server has proved so far. Each read asks only for what follows `last`, and begins anew
+ * if a restore has taken that away.
+ */
 const proved = new WeakMap<
   Log,
   { controls: Controls; last: { index: bigint; hashes: Uint8Array } }
 >();
 
-/** The policy, pauses and modes in force. Within a commit they include what the same group has appended. */
+/**
+ * The policy, pauses and modes in force. Within a commit they include what the same group has
+ * appended.
+ */
 export async function readControls(log: Log, reader: Reader): Promise<Controls> {
   if (!(reader instanceof Commit)) return readStored(log, reader);
   return reader.cached("controls", async () => {

@@ -16,7 +16,9 @@ export async function findGate({ db, orgId }: Reader, id: string): Promise<Gate>
   return gate;
 }
 
-/** A developer needs the gates to connect to one, but sees only their own holds and agents there. */
+/**
+ * A developer needs the gates to connect to one, but sees only their own holds and agents there.
+ */
 export async function listGates(reader: Reader, person: Person, id?: string): Promise<GateItem[]> {
   const { db, orgId } = reader;
   const gates = await db.gate.findMany({

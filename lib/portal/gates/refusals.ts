@@ -26,7 +26,10 @@ interface RefusedRequest {
   refusal: Refusal;
 }
 
-/** Keeps the latest refusal of each kind. Refusals that arrive during a write share the next one, so a flood costs little. */
+/**
+ * Keeps the latest refusal of each kind. Refusals that arrive during a write share the next one, so
+ * a flood costs little.
+ */
 export class RefusalBook {
   readonly #unwritten = new Map<string, RefusedRequest & { count: number }>();
   #next: Promise<void> | null = null;

@@ -26,7 +26,10 @@ export async function readRules(reader: Reader): Promise<ApprovalRule[]> {
   return [...rules.values()];
 }
 
-/** Replaces the rule `id`, or with null adds one. Holds that are open keep the rules that they opened under. */
+/**
+ * Replaces the rule `id`, or with null adds one. Holds that are open keep the rules that they
+ * opened under.
+ */
 export async function saveRule(
   commit: Commit,
   by: Person,
@@ -34,11 +37,12 @@ export async function saveRule(
   body: RuleBody,
 ): Promise<ApprovalRule> {
   if (id !== null) await findRule(commit, id);
-  else if ((await readRules(commit)).length >= limits.approvalRules)
+  else if ((await readRules(commit)).length >= limits.approvalRules) {
     throw new Refusal(
       "invalid_request",
       `There can be at most ${limits.approvalRules} approval rules.`,
     );
+  }
   await requireTeams(
     commit,
     [body, ...body.reminders].flatMap(({ teams }) => teams),
@@ -49,11 +53,12 @@ export async function saveRule(
   );
   const gates = await readGateNames(commit);
   const unknown = body.match.gate.find((gate) => !gates.has(gate));
-  if (unknown !== undefined)
+  if (unknown !== undefined) {
     throw new Refusal(
       "invalid_request",
       `match.gate takes gates' ids, and there is no gate ${JSON.stringify(unknown)}.`,
     );
+  }
   const rule = { id: id ?? newId("rule"), ...body };
   commit.append("approval_rule.saved", userActor(by), { rule });
   return rule;
@@ -66,7 +71,9 @@ export async function removeRule(commit: Commit, by: Person, id: string): Promis
   });
 }
 
-/** A rule may ask for more than the organisation has yet, so each comes with what stands in its way. */
+/**
+ * A rule may ask for more than the organisation has yet, so each comes with what stands in its way.
+ */
 export async function ruleItemsOf(
   { db, orgId }: Reader,
   rules: ApprovalRule[],
@@ -96,11 +103,13 @@ async function requireChannels(reader: Reader, ids: string[]): Promise<void> {
   for (const { type, data } of await readSettingEntries(reader, [
     "channel.saved",
     "channel.removed",
-  ]))
+  ])) {
     channels[type === "channel.saved" ? "add" : "delete"](data.channel);
+  }
   const unknown = ids.find((id) => !channels.has(id));
-  if (unknown !== undefined)
+  if (unknown !== undefined) {
     throw new Refusal("invalid_request", `There is no channel ${JSON.stringify(unknown)}.`);
+  }
 }
 
 export async function findRule(reader: Reader, id: string): Promise<ApprovalRule> {

@@ -15,8 +15,9 @@ export async function changeHold<Type extends LaterHoldType>(
   details: Details<Type>,
 ): Promise<void> {
   const change = appendToHold(commit, hold, type, actor, details);
-  if (Object.keys(change).length > 0)
+  if (Object.keys(change).length > 0) {
     await commit.db.hold.update({ where: { id: hold.id }, data: change, select: { id: true } });
+  }
 }
 
 /** The same for a hold whose row is still to be inserted, or is saved by `changeHolds`. */
@@ -53,7 +54,10 @@ async function saveHolds({ db }: Commit, holds: Hold[]): Promise<void> {
     WHERE hold.id = saved.id`;
 }
 
-/** Lets `steps` append to holds that were read in this commit, then saves those that it logged something about. */
+/**
+ * Lets `steps` append to holds that were read in this commit, then saves those that it logged
+ * something about.
+ */
 export async function changeHolds(
   commit: Commit,
   holds: Iterable<Hold>,
@@ -72,7 +76,10 @@ export function isDue(commit: Commit, hold: Hold): boolean {
   return hold.status === "pending" && hold.expiresAt <= commit.time;
 }
 
-/** Whoever touches a hold calls this first, so that no outcome depends on when the sweep last ran. Use it within `changeHolds`. */
+/**
+ * Whoever touches a hold calls this first, so that no outcome depends on when the sweep last ran.
+ * Use it within `changeHolds`.
+ */
 export function expireIfDue(commit: Commit, hold: Hold): void {
   if (isDue(commit, hold)) appendToHold(commit, hold, "hold.expired", PORTAL, {});
 }

@@ -19,8 +19,9 @@ export async function commentOnHold(
   if (
     (await commit.db.logEntry.count({ where: { hold: id, type: "hold.commented" } })) >=
     MOST_COMMENTS
-  )
+  ) {
     throw new Refusal("invalid_request", `A hold takes at most ${MOST_COMMENTS} comments.`);
+  }
   const masked = await maskQuotedSecrets(commit, [hold.openedIndex], comment);
   await changeHold(commit, hold, "hold.commented", userActor(by), { comment: masked });
 }

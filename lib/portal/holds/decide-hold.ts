@@ -27,7 +27,10 @@ interface Ballot extends Pick<SetDecisionBody, "decision" | "reason"> {
   passkey: PasskeyProof | null;
 }
 
-/** Each hold stands or falls alone, and has its own entry. The outcomes are in the order of `body.holds`. */
+/**
+ * Each hold stands or falls alone, and has its own entry. The outcomes are in the order of
+ * `body.holds`.
+ */
 export async function decideHolds(
   portal: Portal,
   asker: Person,
@@ -36,20 +39,22 @@ export async function decideHolds(
   const { decision } = body;
   requirePermission(asker, decision);
   if (body.stop_session) requirePermission(asker, "stop_sessions");
-  if (body.stop_session && decision !== "deny")
+  if (body.stop_session && decision !== "deny") {
     throw new Refusal("invalid_request", "stop_session goes only with a denial.");
+  }
   const ids = body.holds.map(({ id }) => id);
   const reason = await maskReason(portal, { id: { in: ids } }, body.reason);
   const passkey = await checkSignedDecision(portal, asker, { ...body, reason });
   const ballot = { decision, reason, passkey };
   const outcomes = new Map<string, Hold | Refusal>();
-  // A hold goes round again only when someone else voted on it meanwhile, and each person does that once.
+  // A hold goes round again only when someone else voted on it meanwhile, and each person does that
+  // once.
   while (outcomes.size < body.holds.length) {
     const verified: Hold[] = [];
     for (const named of body.holds.filter(({ id }) => !outcomes.has(id))) {
       const hold = await verifyNamed(portal, named);
       if (hold instanceof Refusal) outcomes.set(named.id, hold);
-      else if (body.stop_session && hold.policy === null)
+      else if (body.stop_session && hold.policy === null) {
         outcomes.set(
           named.id,
           new Refusal(
@@ -57,10 +62,11 @@ export async function decideHolds(
             "The built-in engine did not open this hold, so it cannot stop its session. Nothing was decided.",
           ),
         );
-      else verified.push(hold);
+      } else verified.push(hold);
     }
     if (verified.length === 0) break;
-    // Refusals are returned and not thrown, so that the other votes, and an expiry found on the way, still commit.
+    // Refusals are returned and not thrown, so that the other votes, and an expiry found on the
+    // way, still commit.
     const results = await portal.log.commit(async (commit) => {
       const person = await stillEntitled(commit, asker, decision);
       if (ballot.passkey) await requirePasskeyCurrent(commit, ballot.passkey);
@@ -74,12 +80,13 @@ export async function decideHolds(
           ballot,
           controls?.whyPaused(hold.gateId, hold.session) ?? null,
         );
-        if (body.stop_session && outcome && !(outcome instanceof Refusal))
+        if (body.stop_session && outcome && !(outcome instanceof Refusal)) {
           await pauseAgents(portal.log, commit, person, {
             gate: hold.gateId,
             session: hold.session,
             reason,
           });
+        }
         cast.set(hold.id, outcome);
       }
       return cast;
@@ -95,10 +102,11 @@ async function verifyNamed(
 ): Promise<Hold | Refusal> {
   try {
     const { hold, altered } = await log.snapshot((reader) => verifyHold(reader, log, id));
-    if (altered)
+    if (altered) {
       throw (
         (await log.problem()) ?? new Refusal("record_altered", `${altered} It cannot be decided.`)
       );
+    }
     return digest === hold.digest
       ? hold
       : new Refusal(
@@ -106,13 +114,20 @@ async function verifyNamed(
           "The digest is not this hold's, so you may have reviewed another action. Nothing was decided.",
         );
   } catch (error) {
-    if (error instanceof Refusal && (error.code === "not_found" || error.code === "record_altered"))
+    if (
+      error instanceof Refusal &&
+      (error.code === "not_found" || error.code === "record_altered")
+    ) {
       return error;
+    }
     throw error;
   }
 }
 
-/** Null if the hold has gained a vote since it was verified. Only votes that were held against the signed log may count. */
+/**
+ * Null if the hold has gained a vote since it was verified. Only votes that were held against the
+ * signed log may count.
+ */
 async function vote(
   commit: Commit,
   person: Person,
@@ -121,7 +136,8 @@ async function vote(
   pause: string | null,
 ): Promise<Hold | Refusal | null> {
   const current = await findHold(commit, verified.id);
-  // What was verified is what gets signed. Only its votes, its reminders and how it ended can have changed since.
+  // What was verified is what gets signed. Only its votes, its reminders and how it ended can have
+  // changed since.
   const hold = current.status === "pending" ? { ...verified } : current;
   if (isDue(commit, hold)) await changeHold(commit, hold, "hold.expired", PORTAL, {});
   // The database's clock may be behind, so the deadline must be ahead by this server's too.
@@ -140,12 +156,14 @@ async function vote(
     person,
   ]);
   const isShort = decision === "approve" && lacking > 0;
-  // Someone who has approved can still deny, or complete a quorum that another voter's regained right has filled.
-  if (isShort && hold.voters.includes(person.id))
+  // Someone who has approved can still deny, or complete a quorum that another voter's regained
+  // right has filled.
+  if (isShort && hold.voters.includes(person.id)) {
     return new Refusal(
       "already_voted",
       "You have already approved this hold. It waits for someone else.",
     );
+  }
   const authentication: Authentication = passkey
     ? "passkey"
     : person.via.kind === "session"
@@ -168,21 +186,25 @@ async function vote(
     requester_unknown: isRequesterUnknown(terms),
   };
   if (isShort) await changeHold(commit, hold, "hold.voted", userActor(person), details);
-  else
+  else {
     await changeHold(commit, hold, "hold.decided", userActor(person), {
       ...details,
       approvers: decision === "approve" ? counted.map(memberRef) : [],
     });
+  }
   return hold;
 }
 
 function closedSentence({ status, decidedBy, closedAt, closedReason, expiresAt }: Hold): string {
   const when = formatTime(closedAt ?? 0n);
-  if (status === "expired")
+  if (status === "expired") {
     return `This hold expired at ${formatTime(expiresAt)}, before your decision arrived.`;
-  if (status === "withdrawn")
+  }
+  if (status === "withdrawn") {
     return `This hold was withdrawn at ${when}, before your decision arrived.`;
-  if (status === "resolved_at_gate")
+  }
+  if (status === "resolved_at_gate") {
     return `This hold was resolved at the gate at ${when}, before your decision arrived.`;
+  }
   return `${decidedBy} already ${status} this hold at ${when}: “${closedReason}”`;
 }

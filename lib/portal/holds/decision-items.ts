@@ -36,7 +36,8 @@ export async function decisionItemsOf(reader: Reader, rows: Decision[]): Promise
   const time = now();
   return rows.map((row) => {
     const named = holds.find((one) => isAbout(one, row));
-    // What people decided about another action says nothing about this one. The engine can tell two apart that hash alike.
+    // What people decided about another action says nothing about this one. The engine can tell two
+    // apart that hash alike.
     const hold =
       named?.envelopeHash === row.envelopeHash && !row.reason?.endsWith("_mismatch")
         ? named

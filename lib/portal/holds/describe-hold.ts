@@ -40,8 +40,9 @@ export function describeHold(
     const sentence = actionSentence({ ...item, taskId: item.task_id }, words);
     return { ...plain, sentence, undo: TASK_UNDO };
   }
-  if (!envelope)
+  if (!envelope) {
     return { ...plain, sentence: actionSentence(item), undo: undoWords(null, item.rule) };
+  }
   const reading = readCommand(envelope, gate);
   // A target that the command does not bear out is shown only as what the gate said.
   const isBorneOut =

@@ -4,7 +4,10 @@ import { changeHolds, expireIfDue } from "./change-hold";
 
 const HOLDS_A_COMMIT = 200;
 
-/** Records what has run out. It needs no lease: the rows are read again under the log's lock, so two servers cannot both expire one. */
+/**
+ * Records what has run out. It needs no lease: the rows are read again under the log's lock, so two
+ * servers cannot both expire one.
+ */
 export async function expireHolds(portal: Portal): Promise<void> {
   const { db, orgId, log } = portal;
   if (
@@ -12,8 +15,9 @@ export async function expireHolds(portal: Portal): Promise<void> {
       where: { orgId, status: "pending", expiresAt: { lte: now() } },
       select: { id: true },
     }))
-  )
+  ) {
     return;
+  }
   let expired: number;
   do {
     expired = await log.commit(async (commit) => {

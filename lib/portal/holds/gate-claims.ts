@@ -1,4 +1,5 @@
-// What a gate says became of a hold. It is logged as the gate's word, and never counts as a person's decision here.
+// What a gate says became of a hold. It is logged as the gate's word, and never counts as a
+// person's decision here.
 import { type EntryData, gateActor } from "@/lib/core/protocol/entries";
 import type { AckRecord } from "@/lib/core/protocol/gate-records";
 import { requireGatesCurrent } from "@/lib/portal/gates/authenticate-gate";
@@ -12,7 +13,10 @@ import { isUnspentApproval } from "./project-hold";
 
 export type Claim = Omit<EntryData<"hold.resolved_at_gate">, "hold" | "gate">;
 
-/** A claim from a conflicting repeat may close a pending hold, which releases nothing, but uses up no approval. */
+/**
+ * A claim from a conflicting repeat may close a pending hold, which releases nothing, but uses up
+ * no approval.
+ */
 export async function applyClaims(
   commit: Commit,
   gate: Gate,
@@ -28,19 +32,22 @@ export async function applyClaims(
       const hold = holds.get(claim.hold_id);
       if (!hold || hold.taskId !== null) continue;
       expireIfDue(commit, hold);
-      if (hold.status === "pending")
+      if (hold.status === "pending") {
         appendToHold(commit, hold, "hold.resolved_at_gate", gateActor(gate), claim);
-      else if (
+      } else if (
         !isConflicting &&
         claim.reported.resolution === "approved" &&
         isUnspentApproval(hold)
-      )
+      ) {
         appendToHold(commit, hold, "hold.spent", gateActor(gate), claim);
+      }
     }
   });
 }
 
-/** The connector may deliver a hold's resolution before the hold. The first claim about each stands. */
+/**
+ * The connector may deliver a hold's resolution before the hold. The first claim about each stands.
+ */
 export async function findEarlierClaims(
   commit: Commit,
   gate: Gate,
@@ -56,8 +63,9 @@ export async function findEarlierClaims(
   );
   const claims = new Map<string, Claim>();
   for (const { gateId, holdId, decisionId, resolution, decided_by } of reports) {
-    if (gateId !== gate.id || holdId === null || resolution === null || claims.has(holdId))
+    if (gateId !== gate.id || holdId === null || resolution === null || claims.has(holdId)) {
       continue;
+    }
     claims.set(holdId, {
       hold_id: holdId,
       decision_id: decisionId,
@@ -67,7 +75,10 @@ export async function findEarlierClaims(
   return claims;
 }
 
-/** Returns how many of the records told us something new. An ack needs no signature, so a hold takes only one of each outcome. */
+/**
+ * Returns how many of the records told us something new. An ack needs no signature, so a hold takes
+ * only one of each outcome.
+ */
 export function recordAcks(portal: Portal, gate: Gate, records: AckRecord[]): Promise<number> {
   return portal.log.commit(
     async (commit) => {

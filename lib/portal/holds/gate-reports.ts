@@ -17,7 +17,10 @@ type Report = Pick<
 
 const MOST_REPEATS = 1000;
 
-/** First records in order, then the repeats that contradict them. It may hold more than was asked for: select with `isAbout`. */
+/**
+ * First records in order, then the repeats that contradict them. It may hold more than was asked
+ * for: select with `isAbout`.
+ */
 export async function readReports(reader: Reader, holds: HoldKeys[]): Promise<Report[]> {
   if (holds.length === 0) return [];
   const gateId = { in: [...new Set(holds.map((hold) => hold.gateId))] };
@@ -98,15 +101,20 @@ export function isAbout(
   );
 }
 
-/** The gravest way in which reports about a hold contradict the portal's record of it, as a sentence. */
+/**
+ * The gravest way in which reports about a hold contradict the portal's record of it, as a
+ * sentence.
+ */
 export function claimConflict(hold: Hold, reports: Report[], time: Micros): string | null {
   const status = statusAt(hold, time);
   const approvals = reports.filter(claimsApproval);
-  if (hold.taskId !== null && approvals.length > 0)
+  if (hold.taskId !== null && approvals.length > 0) {
     return "The gate claims this hold's approval for an action, but it is about a task. Nobody approved that action here.";
+  }
   const isOtherAction = (report: Report): boolean => report.envelopeHash !== hold.envelopeHash;
-  if (approvals.some(isOtherAction))
+  if (approvals.some(isOtherAction)) {
     return "The gate claims this hold's approval for another action than the one that was held. Nobody approved that action here.";
+  }
   if (approvals.length > 0 && status !== "approved" && status !== "resolved_at_gate") {
     const record = {
       pending: "nobody has decided it here",
@@ -117,10 +125,12 @@ export function claimConflict(hold: Hold, reports: Report[], time: Micros): stri
     return `The gate says that this hold was approved, but ${record}. The action may have run without approval.`;
   }
   // A reported approval would have used this one up, had it come before the voiding.
-  if (hold.voidAt !== null && approvals.some(({ resolution }) => resolution !== null))
+  if (hold.voidAt !== null && approvals.some(({ resolution }) => resolution !== null)) {
     return "The gate says that this hold was approved, but the approval was void by then. The action may have run all the same.";
-  if (status === "approved" && reports.some(({ resolution }) => resolution === "rejected"))
+  }
+  if (status === "approved" && reports.some(({ resolution }) => resolution === "rejected")) {
     return "The gate says that this hold was rejected, but it was approved here.";
+  }
   return reports.some(isOtherAction)
     ? "The gate names this hold in its record of another action than the one that was held."
     : null;

@@ -55,8 +55,9 @@ export function loggedReading(reading: CommandReading | null): { reading?: Logge
 
 /** A gate names the rule that held its action, and must not escape one by naming another. */
 function rulesMetBy({ price }: CommandReading, { environment }: RuleFacts): string[] {
-  if (price.reversibility !== "irreversible" || (environment ?? "production") !== "production")
+  if (price.reversibility !== "irreversible" || (environment ?? "production") !== "production") {
     return [];
+  }
   if (price.blast_radius === "systemic") return [RULES.systemic, RULES.broad];
   return price.blast_radius === "broad" ? [RULES.broad] : [];
 }

@@ -56,7 +56,10 @@ export async function readVoters({ db, orgId }: Reader, holds: Hold[]): Promise<
     : db.member.findMany({ where: { orgId, id: { in: ids }, removedAt: null } });
 }
 
-/** Only a vote completes a quorum, so a hold stays pending with all that it needs if an earlier voter regains their right. */
+/**
+ * Only a vote completes a quorum, so a hold stays pending with all that it needs if an earlier
+ * voter regains their right.
+ */
 function approvalsOf(hold: Hold, voters: Member[]): HoldItem["approvals"] {
   const { counted, lacking } = tallyVotes(
     termsOf(hold),

@@ -13,7 +13,10 @@ export function outcomeTopics({ gateId, holdId }: Pick<Hold, "gateId" | "holdId"
   return [`feed:${gateId}`, holdTopic(gateId, holdId)];
 }
 
-/** Returns the work that wakes whoever waits for a hold which has ended since its last run. One query then stands in for each waiter's own, if another server's wake-up is lost. */
+/**
+ * Returns the work that wakes whoever waits for a hold which has ended since its last run. One
+ * query then stands in for each waiter's own, if another server's wake-up is lost.
+ */
 export function watchOutcomes({ db, orgId, wakeups }: Platform): () => Promise<void> {
   let last: bigint | undefined;
   return async () => {

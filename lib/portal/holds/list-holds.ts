@@ -117,7 +117,10 @@ function awaits({ id, role, teams }: Person): Prisma.Sql {
   return sql`hold.status = 'pending' AND (cardinality(hold.teams) = 0 OR hold.teams && ${teams}::text[]) AND ${id} <> ALL (hold.voters) AND hold.excluded_id IS DISTINCT FROM ${id}`;
 }
 
-/** Whatever is not plainly dev or staging counts as production, so that no spelling keeps a hold out of that filter. */
+/**
+ * Whatever is not plainly dev or staging counts as production, so that no spelling keeps a hold out
+ * of that filter.
+ */
 function inEnvironment(environment: InboxQuery["environment"]): Prisma.Sql {
   if (environment === undefined) return sql`TRUE`;
   const spelledAs = (spellings: string[]): Prisma.Sql =>
@@ -128,7 +131,9 @@ function inEnvironment(environment: InboxQuery["environment"]): Prisma.Sql {
     : spelledAs(ENVIRONMENT_SPELLINGS[environment]);
 }
 
-/** Every key ends in a log index, which is unique, so no row is skipped or repeated between pages. */
+/**
+ * Every key ends in a log index, which is unique, so no row is skipped or repeated between pages.
+ */
 function orderingOf(status: InboxQuery["status"]): Ordering {
   if (status === "pending") {
     const key = sql`hold.expires_at, hold.opened_index`;
@@ -148,12 +153,13 @@ function orderingOf(status: InboxQuery["status"]): Ordering {
     order: sql`${key} DESC`,
     beyond: sql`<`,
   });
-  if (status === undefined)
+  if (status === undefined) {
     return {
       filter: sql`TRUE`,
       keyOf: (hold) => [hold.openedIndex],
       ...newestFirst(sql`hold.opened_index`),
     };
+  }
   const filter =
     status === "closed"
       ? sql`hold.closed_index IS NOT NULL`

@@ -39,7 +39,10 @@ type Arrival = Checked<HoldRecord> & {
 /** Opening a hold takes several times as long as appending an entry. */
 const HOLD_WEIGHT = 4;
 
-/** Returns how many of the records were new. A gate's token names no person, so its holds have no requester. */
+/**
+ * Returns how many of the records were new. A gate's token names no person, so its holds have no
+ * requester.
+ */
 export async function openHolds(
   portal: Portal,
   gate: Gate,
@@ -67,12 +70,14 @@ export async function openHolds(
         );
         const claim = claims.get(hold.holdId);
         if (claim) appendToHold(commit, hold, "hold.resolved_at_gate", gateActor(gate), claim);
-        else if (hold.expiresAt <= commit.time)
+        else if (hold.expiresAt <= commit.time) {
           appendToHold(commit, hold, "hold.expired", PORTAL, {});
+        }
         holds.push(hold);
         if (arrival.envelope && promisesHeartbeats(arrival.envelope.value)) awaited.push(hold.id);
-        if (arrival.sealed)
+        if (arrival.sealed) {
           envelopes.push({ entryIndex: hold.openedIndex, envelope: arrival.sealed });
+        }
       }
       if (holds.length > 0) await commit.db.hold.createMany({ data: holds });
       await expectHeartbeats(commit, awaited);
@@ -97,7 +102,10 @@ async function arrivalOf(record: Checked<HoldRecord>, gate: Gate): Promise<Arriv
   return { ...record, sealed: sealEnvelope(envelope, gate.id, described), reading };
 }
 
-/** A repeat that describes another action refuses the batch: one approval must never release a second action. */
+/**
+ * A repeat that describes another action refuses the batch: one approval must never release a
+ * second action.
+ */
 async function withoutRepeats(commit: Commit, gate: Gate, arrivals: Arrival[]): Promise<Arrival[]> {
   const stored = await findGateHolds(
     commit,
@@ -130,8 +138,9 @@ async function withoutRepeats(commit: Commit, gate: Gate, arrivals: Arrival[]): 
       hold && hold.policy !== null && firstEnvelope
         ? (parseExact(firstEnvelope) as ExactObject)
         : null;
-    if (!held || actionText(held) !== actionText(value) || actorText(held) !== actorText(value))
+    if (!held || actionText(held) !== actionText(value) || actorText(held) !== actorText(value)) {
       throw conflict(index, "envelope");
+    }
   }
   return [...fresh.values()];
 }

@@ -10,7 +10,10 @@ import { endHold } from "./end-holds";
 
 type Pause = EntryData<"agents.paused">;
 
-/** Pending holds stay, and can be denied. Unspent approvals are void for good. Pausing what is paused changes nothing. */
+/**
+ * Pending holds stay, and can be denied. Unspent approvals are void for good. Pausing what is
+ * paused changes nothing.
+ */
 export async function pauseAgents(
   log: Log,
   commit: Commit,

@@ -1,17 +1,24 @@
-// Bounds one gate's pending holds. Counting them is slow, so a server counts once, and again only when it has used the room that it found.
+// Bounds one gate's pending holds. Counting them is slow, so a server counts once, and again only
+// when it has used the room that it found.
 import { Overload } from "@/lib/core/base/errors";
 import type { Settings } from "@/lib/portal/config/settings";
 import type { Commit } from "@/lib/portal/log/commit";
 import { Prisma } from "@/prisma/generated/client";
 
-/** A server does not see what others open between its counts, so each further one can pass the limit by this share. */
+/**
+ * A server does not see what others open between its counts, so each further one can pass the limit
+ * by this share.
+ */
 const SHARE_A_COUNT = 0.1;
 /** As long as the refusal asks the gate to wait. */
 const FULL_FOR_MS = 1000;
 
 const roomByServer = new WeakMap<Settings, Map<string, { room: number; fullUntil: number }>>();
 
-/** Takes room for `count` new holds, or returns the refusal. It is not thrown, which would roll back the others in the commit. */
+/**
+ * Takes room for `count` new holds, or returns the refusal. It is not thrown, which would roll back
+ * the others in the commit.
+ */
 export async function reserveHolds(
   { direct, platform: { settings } }: Commit,
   gateId: string,
@@ -31,12 +38,13 @@ export async function reserveHolds(
     );
     if (count > known.room) known.fullUntil = performance.now() + FULL_FOR_MS;
   }
-  if (count > known.room)
+  if (count > known.room) {
     return new Overload(
       "gate",
       "rate_limited",
       `A gate may have ${most} pending holds, and this would give it more. Try again when some have ended.`,
     );
+  }
   known.room -= count;
   return null;
 }

@@ -1,4 +1,5 @@
-// The hold table as a function of the log. Writing and checking both use it, so they cannot drift apart.
+// The hold table as a function of the log. Writing and checking both use it, so they cannot drift
+// apart.
 import canonicalize from "canonicalize";
 import { decidingTeams, excludedMember, type Terms } from "@/lib/core/approval-rules/quorum";
 import { END_OF_TIME, knownTime, type Micros, SECOND } from "@/lib/core/base/time";
@@ -124,7 +125,10 @@ interface UnsoundStep {
   problem: string;
 }
 
-/** The row that a hold's entries add up to, or the first that cannot follow the others. Null if they do not begin with its opening. */
+/**
+ * The row that a hold's entries add up to, or the first that cannot follow the others. Null if they
+ * do not begin with its opening.
+ */
 export function projectHold(
   orgId: string,
   [first, ...later]: StoredEntry[],
@@ -132,11 +136,12 @@ export function projectHold(
   if (first?.entry?.type !== "hold.opened") return null;
   const hold = openedHold(orgId, first.entry.data, positionOf(first.entry, first.line));
   for (const { index, entry, line } of later) {
-    if (!entry || !isLaterStep(entry))
+    if (!entry || !isLaterStep(entry)) {
       return {
         index,
         problem: `Entry ${index} is no step in the life of the hold that entry ${first.index} opened.`,
       };
+    }
     const at = positionOf(entry, line);
     const objection = objectionTo(entry, at, hold);
     if (objection) return { index, problem: `Entry ${index} ${objection}.` };
@@ -158,23 +163,34 @@ function objectionTo(
   { clock }: Appended,
   hold: Hold,
 ): string | null {
-  if (data.hold !== hold.id || data.gate !== hold.gateId || data.hold_id !== hold.holdId)
+  if (data.hold !== hold.id || data.gate !== hold.gateId || data.hold_id !== hold.holdId) {
     return "names its hold otherwise than the opening does";
-  if (type === "hold.acknowledged" || type === "hold.secrets_revealed" || type === "hold.commented")
+  }
+  if (
+    type === "hold.acknowledged" ||
+    type === "hold.secrets_revealed" ||
+    type === "hold.commented"
+  ) {
     return null;
-  if (hold.taskId !== null && (type === "hold.spent" || type === "hold.resolved_at_gate"))
+  }
+  if (hold.taskId !== null && (type === "hold.spent" || type === "hold.resolved_at_gate")) {
     return "takes a task's hold for an action's";
-  if (type === "hold.spent" || type === "hold.voided")
+  }
+  if (type === "hold.spent" || type === "hold.voided") {
     return isUnspentApproval(hold)
       ? null
       : "uses up or voids an approval that the hold did not have";
-  if (hold.status !== "pending")
+  }
+  if (hold.status !== "pending") {
     return `${type === "hold.voted" || type === "hold.reminded" ? "goes on with" : "ends"} a hold that entry ${hold.closedIndex} had already ended`;
+  }
   if (type !== "hold.decided" && type !== "hold.voted") return null;
-  if (type === "hold.voted" && hold.voters.includes(data.person.id))
+  if (type === "hold.voted" && hold.voters.includes(data.person.id)) {
     return "is a second approval by the same person";
-  if (data.digest !== hold.digest || data.envelope_hash !== hold.envelopeHash)
+  }
+  if (data.digest !== hold.digest || data.envelope_hash !== hold.envelopeHash) {
     return "decides another action than the one that was held";
+  }
   return clock < hold.expiresAt ? null : "decides a hold after its deadline";
 }
 

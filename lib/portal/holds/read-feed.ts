@@ -29,10 +29,15 @@ interface FeedEvent {
 const POSITION = Prisma.sql`coalesce(void_at, closed_at)`;
 
 const FEED_ROWS = 1000;
-/** Longer than OpenHands waits, so that a wait that starts with no cursor cannot miss its answer. */
+/**
+ * Longer than OpenHands waits, so that a wait that starts with no cursor cannot miss its answer.
+ */
 const RECENT = 20n * MINUTE;
 
-/** Hashes of approvals that have been proved, since a gate with no cursor fetches the same ones again and again. */
+/**
+ * Hashes of approvals that have been proved, since a gate with no cursor fetches the same ones
+ * again and again.
+ */
 const proved = new Set<string>();
 const MAX_PROVED = 100_000;
 
@@ -56,7 +61,10 @@ export function readFeed(
   );
 }
 
-/** One outcome wakes all of a gate's pollers, most with the same cursor. They share a look, but only one that has not begun. */
+/**
+ * One outcome wakes all of a gate's pollers, most with the same cursor. They share a look, but only
+ * one that has not begun.
+ */
 function lookAgain(portal: Portal, gate: Gate, query: FeedQuery): Promise<FeedRow[]> {
   const key = JSON.stringify([portal.settings.dataDir, gate.tokenHash, query.since, query.hold_id]);
   const look =
@@ -70,7 +78,10 @@ function lookAgain(portal: Portal, gate: Gate, query: FeedQuery): Promise<FeedRo
   return look;
 }
 
-/** The table only says where to look. Each row comes from the entry itself, and an approval only if the signed head covers it. */
+/**
+ * The table only says where to look. Each row comes from the entry itself, and an approval only if
+ * the signed head covers it.
+ */
 async function readRows(portal: Portal, gate: Gate, query: FeedQuery): Promise<FeedRow[]> {
   const outcomes = await findOutcomes(portal, gate, query);
   const rows: FeedRow[] = [];
@@ -121,7 +132,10 @@ async function proveApprovals(portal: Portal, entries: StoredEntry[]): Promise<v
   for (const { hash } of unproved) proved.add(hash);
 }
 
-/** The entry must be the one that the query selected, or a gate that asked about one hold could be handed the approval of another. */
+/**
+ * The entry must be the one that the query selected, or a gate that asked about one hold could be
+ * handed the approval of another.
+ */
 function rowOf(outcome: FeedEvent, entry: Entry | null, gate: Gate): FeedRow {
   const { holdId, time, envelopeHash } = outcome;
   const index = Number(outcome.index);
@@ -138,20 +152,22 @@ function rowOf(outcome: FeedEvent, entry: Entry | null, gate: Gate): FeedRow {
       envelope_hash: envelopeHash,
       log_index: index,
     };
-    if (entry.type === "hold.expired")
+    if (entry.type === "hold.expired") {
       return {
         ...row,
         decision: "expired",
         decided_by: null,
         reason: "Nobody decided before the deadline.",
       };
-    if (entry.type === "hold.withdrawn")
+    }
+    if (entry.type === "hold.withdrawn") {
       return {
         ...row,
         decision: "expired",
         decided_by: null,
         reason: withdrawalReason(entry.data),
       };
+    }
     if (entry.type === "hold.voided") {
       const reason = `Its approval was made void. ${withdrawalReason(entry.data)}`;
       return { ...row, decision: "expired", decided_by: null, reason };

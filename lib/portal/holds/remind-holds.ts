@@ -8,7 +8,10 @@ import { remindersOf, termsOf } from "./project-hold";
 
 const HOLDS_A_COMMIT = 200;
 
-/** Logs the reminders that are due, which notifications then follow like any entry. The rows are read again under the log's lock, so it needs no lease. */
+/**
+ * Logs the reminders that are due, which notifications then follow like any entry. The rows are
+ * read again under the log's lock, so it needs no lease.
+ */
 export async function remindHolds({ db, orgId, log }: Portal): Promise<void> {
   const dueAt = (time: bigint): Prisma.HoldWhereInput => ({
     orgId,

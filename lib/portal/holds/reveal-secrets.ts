@@ -23,8 +23,9 @@ export async function revealSecrets(
     verifyHold(reader, portal.log, id),
   );
   if (altered) throw new Refusal("record_altered", altered);
-  if (envelope.state === "erased")
+  if (envelope.state === "erased") {
     throw new Refusal("erased", "This hold's command has been erased.");
+  }
   if (envelope.state !== "kept") {
     throw new Refusal(
       "not_found",

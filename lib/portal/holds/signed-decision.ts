@@ -30,8 +30,9 @@ export async function challengeForDecision(
     where: { memberId: person.id, removedAt: null },
     select: { credential: true },
   });
-  if (passkeys.length === 0)
+  if (passkeys.length === 0) {
     throw new Refusal("passkey_required", "You have no passkey yet. Add one on the Account page.");
+  }
   const nonce = signNonce(portal, person, `${now() + NONCE_LIFETIME}.${toHex(randomBytes(16))}`);
   const pending: Prisma.HoldWhereInput = { status: "pending", digest: { in: body.digests } };
   const reason = await maskReason(portal, pending, body.reason);
@@ -60,7 +61,10 @@ export async function maskReason(
   );
 }
 
-/** Null if the decision comes with no signature. One that does not verify refuses it, even where no rule asks for one. */
+/**
+ * Null if the decision comes with no signature. One that does not verify refuses it, even where no
+ * rule asks for one.
+ */
 export async function checkSignedDecision(
   portal: Portal,
   person: Person,
@@ -97,8 +101,9 @@ export async function requirePasskeyCurrent(
   { db, orgId }: Commit,
   { credential }: PasskeyProof,
 ): Promise<void> {
-  if (!(await db.passkey.findFirst({ where: { orgId, credential, removedAt: null } })))
+  if (!(await db.passkey.findFirst({ where: { orgId, credential, removedAt: null } }))) {
     throw new Refusal("invalid_passkey", "That passkey has been removed. Nothing was decided.");
+  }
 }
 
 function statementOf(
@@ -118,7 +123,10 @@ function statementOf(
   };
 }
 
-/** It needs no table: a signature that is sent again names holds on which its signer has already voted, and fills no second seat. */
+/**
+ * It needs no table: a signature that is sent again names holds on which its signer has already
+ * voted, and fills no second seat.
+ */
 function signNonce({ keys, orgId }: Portal, person: Person, text: string): string {
   return `${text}.${toHex(hmacSha256(deriveSecret(keys, "decision nonces", orgId), `${person.via.id} ${text}`)).slice(0, 32)}`;
 }

@@ -18,7 +18,10 @@ export interface VerifiedHold {
   altered: string | null;
 }
 
-/** Holds a row and its envelope against the signed log, so that an edit to the database cannot change what a person approves. Read in a snapshot. */
+/**
+ * Holds a row and its envelope against the signed log, so that an edit to the database cannot
+ * change what a person approves. Read in a snapshot.
+ */
 export async function verifyHold(reader: Reader, log: Log, id: string): Promise<VerifiedHold> {
   const hold = await findHold(reader, id);
   const history = await readEntries(reader, { hold: id });
@@ -34,17 +37,19 @@ export async function verifyHold(reader: Reader, log: Log, id: string): Promise<
   }
   const fromLog = projectHold(reader.orgId, history);
   if (fromLog && "problem" in fromLog) return { ...found, altered: fromLog.problem };
-  if (!fromLog || differingColumn(hold, fromLog))
+  if (!fromLog || differingColumn(hold, fromLog)) {
     return {
       ...found,
       altered: "This hold's row in the database differs from its entries in the signed log.",
     };
+  }
   // An erasure ends its hold first.
-  if (envelope.state === "erased" && hold.status === "pending")
+  if (envelope.state === "erased" && hold.status === "pending") {
     return {
       ...found,
       altered: "This hold's command is marked as erased, but the log did not erase it.",
     };
+  }
   return {
     ...found,
     altered:

@@ -24,8 +24,9 @@ export async function requireVisibleHold(
       where: { orgId, id, requesterId: person.id },
       select: { id: true },
     }))
-  )
+  ) {
     return;
+  }
   throw new Refusal("not_found", "There is no such hold.");
 }
 

@@ -29,8 +29,9 @@ export function promisesHeartbeats(envelope: ExactObject): boolean {
 
 /** Call it in the commit that opens the holds, since a waiter may go before it has the reply. */
 export async function expectHeartbeats({ db, orgId }: Commit, holds: string[]): Promise<void> {
-  if (holds.length > 0)
+  if (holds.length > 0) {
     await db.waiter.createMany({ data: holds.map((hold) => ({ orgId, hold })) });
+  }
 }
 
 export async function noteHeartbeat({ db }: Reader, hold: string): Promise<void> {

@@ -115,7 +115,10 @@ function credentialsProvider<Fields>(
   return { id, name: id, type: "credentials", credentials: {}, authorize };
 }
 
-/** next-auth's own logger prints whole requests, cookies included. Of a provider's error only the first words are kept, since values follow them. */
+/**
+ * next-auth's own logger prints whole requests, cookies included. Of a provider's error only the
+ * first words are kept, since values follow them.
+ */
 function quietLogger(logger: Logger): AuthOptions["logger"] {
   return {
     error(code, details) {

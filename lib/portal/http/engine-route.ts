@@ -24,11 +24,12 @@ export function engineRoute(
     const answer = async (caller: Caller): Promise<Reply> => {
       const gate = (asker = caller.gate);
       exchange.admit(gate.id);
-      if (![gate.id, gate.name].includes(headerOf(request, "x-reeflex-gate") || gate.id))
+      if (![gate.id, gate.name].includes(headerOf(request, "x-reeflex-gate") || gate.id)) {
         throw new Refusal(
           "wrong_gate",
           `X-Reeflex-Gate must name this credential's gate, ${gate.id}.`,
         );
+      }
       await noteContact(portal, gate, {
         isPoll: spec.method === "GET" && spec.path.startsWith("/v1/holds"),
       });
@@ -66,7 +67,10 @@ export function engineFailure(error: unknown, context: RequestContext, logger: L
   return engineRefusal(context.refusal, context);
 }
 
-/** In the shape that the engine's clients know. Whatever goes wrong with a decision reads as a denial. */
+/**
+ * In the shape that the engine's clients know. Whatever goes wrong with a decision reads as a
+ * denial.
+ */
 export function engineRefusal(
   { code, message, retryAfterSeconds }: Refusal,
   { route }: RequestContext,

@@ -17,7 +17,10 @@ const fixedPaths = new Map(
   routes.filter(({ path }) => !path.includes("{")).map(({ path }) => [path, matchPatterns(path)]),
 );
 
-/** The routes at a request's target, for any method, or null if it is not the API's. A gate's request is found without parsing a URL. */
+/**
+ * The routes at a request's target, for any method, or null if it is not the API's. A gate's
+ * request is found without parsing a URL.
+ */
 export function routesAt(target: string): Match[] | null {
   const queryAt = target.indexOf("?");
   const fixed = fixedPaths.get(queryAt < 0 ? target : target.slice(0, queryAt));

@@ -79,8 +79,9 @@ export function batchRoute<Item>({
     };
     const time = now();
     try {
-      if (signature === "required" || signed.signature !== undefined)
+      if (signature === "required" || signed.signature !== undefined) {
         checkSignature(signed, signingKeyOf(portal, gate), time);
+      }
     } catch (error) {
       throw await blameClock(portal, error, signed.timestamp, time);
     }

@@ -21,7 +21,9 @@ interface PersonCall extends Exchange {
   person: Person;
   /** The path's `{id}`. */
   id: string;
-  /** Commits `work` only if the person still has the route's permission once the log's lock is held. */
+  /**
+   * Commits `work` only if the person still has the route's permission once the log's lock is held.
+   */
   commit<Result>(work: (commit: Commit, person: Person) => Promise<Result>): Promise<Result>;
 }
 
@@ -56,16 +58,18 @@ export async function authenticatePerson({ portal, request }: Exchange): Promise
   const token = bearerOf(request);
   if (token !== null) {
     const person = await personOfApiToken(portal, { tokenHash: hashToken(token) });
-    if (!person)
+    if (!person) {
       throw new Refusal(
         "invalid_token",
         "This is not a working API token. Such a token starts with hp_, and may have expired or been revoked.",
       );
+    }
     return person;
   }
   const person = await personOfCookie(portal, request);
-  if (!person)
+  if (!person) {
     throw new Refusal("not_signed_in", "Sign in, or send an API token as a bearer token.");
+  }
   const { origin } = request.headers;
   if (
     request.method === "POST" &&

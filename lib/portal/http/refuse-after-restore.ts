@@ -8,8 +8,9 @@ import type { Reply, Route } from "./route";
 const WITNESS_PATHS = ["/api/v1/log/checkpoint", "/api/v1/log/consistency"];
 
 /**
- * Until a restore is acknowledged no token is judged. One that is known may have been revoked since the backup, and would
- * be shown approvals that were spent. One that is not may be newer than the backup, and a 401 stops some clients for good.
+ * Until a restore is acknowledged no token is judged. One that is known may have been revoked since
+ * the backup, and would be shown approvals that were spent. One that is not may be newer than the
+ * backup, and a 401 stops some clients for good.
  * Returns null for a request that may go ahead.
  */
 export async function refuseAfterRestore(

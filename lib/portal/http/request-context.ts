@@ -5,7 +5,10 @@ import type { Logger } from "@/lib/portal/config/logger";
 /** One request, from its arrival to the end of its reply. */
 export class RequestContext {
   readonly arrivedAt: number = performance.now();
-  /** A route's pattern or a fixed word. Logs and metrics name this and never the path, which may hold anything. */
+  /**
+   * A route's pattern or a fixed word. Logs and metrics name this and never the path, which may
+   * hold anything.
+   */
   route: string = "none";
   refusal: Refusal | null = null;
   #controller: AbortController | null = null;

@@ -21,11 +21,12 @@ export function bearerOf(request: IncomingMessage): string | null {
 
 export function requireBearer(request: IncomingMessage): string {
   const token = bearerOf(request);
-  if (token === null)
+  if (token === null) {
     throw new Refusal(
       "missing_token",
       "The Authorization header is missing, or is not a bearer token.",
     );
+  }
   return token;
 }
 
@@ -47,7 +48,9 @@ export function requestIdOf(request: IncomingMessage, trustedProxies: number): s
   return given !== undefined && /^[A-Za-z0-9-]{8,64}$/.test(given) ? given : randomUUID();
 }
 
-/** The origin that the request was sent to, if that is this portal under another name for loopback. */
+/**
+ * The origin that the request was sent to, if that is this portal under another name for loopback.
+ */
 export function loopbackAliasOf(request: IncomingMessage, portalUrl: string): string | null {
   const portal = new URL(portalUrl);
   const asked = URL.parse(`${portal.protocol}//${request.headers.host}`);

@@ -23,7 +23,10 @@ export interface Service {
   places: { claim(context: RequestContext, gateId: string): void };
 }
 
-/** What few requests need is worked out when asked for. A spread would lose those getters, so add to it with `Object.assign`. */
+/**
+ * What few requests need is worked out when asked for. A spread would lose those getters, so add to
+ * it with `Object.assign`.
+ */
 export class Exchange implements Omit<Service, "places"> {
   readonly portal: Portal;
   readonly refusals: RefusalBook;

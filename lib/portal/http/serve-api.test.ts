@@ -4,7 +4,10 @@ import { expect, onTestFinished, test } from "vitest";
 import { RequestContext } from "./request-context";
 import { send } from "./serve-api";
 
-/** Sends what `bodyOf` yields to a client that has not begun to read, with a moment's patience in place of minutes. */
+/**
+ * Sends what `bodyOf` yields to a client that has not begun to read, with a moment's patience in
+ * place of minutes.
+ */
 async function download(bodyOf) {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");

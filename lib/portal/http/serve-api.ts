@@ -50,16 +50,18 @@ export function send(
   if (headers) all.push(...Object.entries(headers).flat());
   response.writeHead(status, all);
   if (typeof body === "string") return void response.end(body);
-  // With nothing left to read, it is the stream that is quiet and not the client. The next write starts the timer again.
+  // With nothing left to read, it is the stream that is quiet and not the client. The next write
+  // starts the timer again.
   response.setTimeout(STALLED_MS, () => response.writableLength > 0 && response.destroy());
   return pipeline(Readable.from(body), response);
 }
 
 function noRoute(samePath: Match[]): Reply {
-  if (samePath.length === 0)
+  if (samePath.length === 0) {
     return refusalReply(
       new Refusal("not_found", "There is no such route. /api/v1/openapi.json lists them all."),
     );
+  }
   const methods = samePath.map(({ route }) => route.method);
   return {
     ...refusalReply(new Refusal("method_not_allowed", `This route takes ${methods.join(" or ")}.`)),
@@ -74,8 +76,9 @@ export function failureOf(error: unknown, context: RequestContext, logger: Logge
   context
     .loggerFrom(logger)
     .error({ error }, headersSent ? "A reply broke off." : "A request failed.");
-  if (isDatabaseFault(error))
+  if (isDatabaseFault(error)) {
     return new Refusal("unavailable", "The portal's database did not answer. Try again.", 1);
+  }
   return new Refusal(
     "internal",
     `The portal failed on this request. Its log has the cause, under the request id ${context.id}.`,

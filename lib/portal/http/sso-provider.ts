@@ -25,10 +25,11 @@ export async function ssoProviderFor(portal: Portal): Promise<OAuthConfig<SsoPro
   const sso = await readSso(portal);
   if (!sso) return null;
   const secret = await readClientSecret(portal, sso);
-  if (secret === null)
+  if (secret === null) {
     portal.logger.error(
       "The client secret for single sign-on cannot be read. Enter it again on the Single sign-on page.",
     );
+  }
   return {
     id: SSO_PROVIDER,
     name: "Single sign-on",
@@ -41,7 +42,8 @@ export async function ssoProviderFor(portal: Portal): Promise<OAuthConfig<SsoPro
     checks: ["pkce", "state", "nonce"],
     httpOptions: { timeout: PROVIDER_TIMEOUT_MS },
     userinfo: {
-      // Given the whole set of tokens, the client checks that userinfo is about the ID token's subject.
+      // Given the whole set of tokens, the client checks that userinfo is about the ID token's
+      // subject.
       async request({ client, tokens }): Promise<SsoProfile> {
         const checked = tokens as Exclude<Parameters<typeof client.userinfo>[0], string>;
         const userinfo: Claims = client.issuer.metadata.userinfo_endpoint
@@ -93,6 +95,8 @@ function groupsToLog({ groups }: Identity): Identity["groups"] {
   return groups.slice(0, LOGGED_GROUPS).map((name) => name.slice(0, limits.idCharacters));
 }
 
-/** These entries name the member as their actor, since it is their own sign-in that ends the agents. */
+/**
+ * These entries name the member as their actor, since it is their own sign-in that ends the agents.
+ */
 const endAgents: SsoSignIn["endAgents"] = (commit, member, role) =>
   endAccessBeyondRole(commit, member as Person, member.id, role);

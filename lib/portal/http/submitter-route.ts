@@ -41,8 +41,9 @@ export function submitterRoute<
     );
   const run: Route["run"] = async (exchange) => {
     const token = bearerOf(exchange.request) ?? "";
-    if (token.startsWith(tokenPrefixes.gate) || token.startsWith(tokenPrefixes.agent))
+    if (token.startsWith(tokenPrefixes.gate) || token.startsWith(tokenPrefixes.agent)) {
       return asCaller(spec, exchange, token, answer);
+    }
     const person = await authenticatePerson(exchange);
     requirePermission(person, permission);
     return answer(exchange, person);

@@ -22,8 +22,9 @@ export async function checkMembers(reader: Reader): Promise<void> {
   const expected: Expected<Facts> = new Map();
   const change = (index: number, id: string, changed: Partial<Facts>): void => {
     const facts = expected.get(id)?.facts;
-    if (!facts)
+    if (!facts) {
       throw new Broken(index, `Entry ${index} is about a member whom no earlier entry admitted.`);
+    }
     expected.set(id, { index, facts: { ...facts, ...changed } });
   };
   const types: EntryType[] = [
@@ -36,7 +37,7 @@ export async function checkMembers(reader: Reader): Promise<void> {
   for (const { index, entry } of await readEntries(reader, { type: { in: types } })) {
     if (!entry) continue;
     const { type, data } = entry;
-    if (type === "member.joined")
+    if (type === "member.joined") {
       expected.set(data.member.id, {
         index,
         facts: {
@@ -48,21 +49,26 @@ export async function checkMembers(reader: Reader): Promise<void> {
           isRemoved: false,
         },
       });
-    if (type === "member.role_changed")
+    }
+    if (type === "member.role_changed") {
       change(index, data.member.id, { email: data.member.email, role: data.to });
+    }
     if (type === "member.teams_changed") {
       // Otherwise the next honest change would carry an edit to the table into the log.
-      if (!isDeepStrictEqual(data.from, expected.get(data.member.id)?.facts.teams ?? data.from))
+      if (!isDeepStrictEqual(data.from, expected.get(data.member.id)?.facts.teams ?? data.from)) {
         throw new Broken(
           index,
           `Entry ${index} starts from teams that the log had not given that member.`,
         );
+      }
       change(index, data.member.id, { teams: data.to });
     }
-    if (type === "member.sso_linked")
+    if (type === "member.sso_linked") {
       change(index, data.member.id, { ssoIssuer: data.issuer, ssoSubject: data.subject });
-    if (type === "member.removed")
+    }
+    if (type === "member.removed") {
       change(index, data.member.id, { email: data.member.email, role: data.role, isRemoved: true });
+    }
   }
   const rows = await reader.db.member.findMany({ where: { orgId: reader.orgId } });
   compare(
@@ -85,8 +91,9 @@ export async function checkInvitations(reader: Reader): Promise<void> {
         facts: { email, role, expiresAt: knownTime(expires_at), isEnded: false },
       });
     }
-    if (entry?.type === "invitation.withdrawn" || entry?.type === "member.joined")
+    if (entry?.type === "invitation.withdrawn" || entry?.type === "member.joined") {
       end(expected, entry.data.invitation, index);
+    }
   }
   const rows = await reader.db.invitation.findMany({ where: { orgId: reader.orgId } });
   compare(
@@ -220,6 +227,7 @@ function compare<Facts extends object>(
     );
   }
   const stranger = rows.find((row) => !expected.has(row.id));
-  if (stranger)
+  if (stranger) {
     throw new Broken(null, `The ${what}s table has ${stranger.id}, which no entry records.`);
+  }
 }

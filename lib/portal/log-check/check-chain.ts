@@ -16,7 +16,10 @@ import { Broken } from "./broken";
 /** Short, because on the embedded database every gate waits while a page is read. */
 export const CHECK_PAGE = 500;
 
-/** Rebuilds the chain and the tree from the stored lines alone. Yields how many entries have passed, and throws at the first that does not. */
+/**
+ * Rebuilds the chain and the tree from the stored lines alone. Yields how many entries have passed,
+ * and throws at the first that does not.
+ */
 export async function* checkChain(portal: Portal, head: TreeHead): AsyncGenerator<number> {
   const { db, orgId } = portal;
   const frontier: Frontier = { size: 0, hashes: [] };
@@ -32,21 +35,25 @@ export async function* checkChain(portal: Portal, head: TreeHead): AsyncGenerato
       if (Number(row.index) !== index) break;
       const hash = leafHash(row.line);
       const entry = parseEntry(row.line);
-      if (!equalBytes(hash, row.hashes.subarray(0, HASH_SIZE)))
+      if (!equalBytes(hash, row.hashes.subarray(0, HASH_SIZE))) {
         throw new Broken(
           index,
           `Entry ${index} was changed: its text no longer gives its stored hash.`,
         );
-      if (entry?.index !== index)
+      }
+      if (entry?.index !== index) {
         throw new Broken(
           index,
           `Entry ${index} is not a readable entry for that place in the log.`,
         );
+      }
       if (entry.prev !== previous.hash) throw await brokenLink(portal, head, index);
-      if (entry.time <= previous.time)
+      if (entry.time <= previous.time) {
         throw new Broken(index, `Entry ${index} is not later than the one before it.`);
-      if (!equalBytes(concat(...appendLeaf(frontier, hash)), row.hashes))
+      }
+      if (!equalBytes(concat(...appendLeaf(frontier, hash)), row.hashes)) {
         throw new Broken(index, `The tree hashes stored with entry ${index} were changed.`);
+      }
       if (row.type !== entry.type || row.hold !== ("hold" in entry.data ? entry.data.hold : null)) {
         throw new Broken(
           index,
@@ -71,14 +78,18 @@ export async function* checkChain(portal: Portal, head: TreeHead): AsyncGenerato
       orderBy: { index: "asc" },
     });
   });
-  if (stray)
+  if (stray) {
     throw new Broken(
       Number(stray.index),
       `Entry ${stray.index} is not covered by the signed head, so the portal did not write it.`,
     );
+  }
 }
 
-/** Either end of a link may be the changed one. The earlier is cleared only if the signed head vouches for it. */
+/**
+ * Either end of a link may be the changed one. The earlier is cleared only if the signed head
+ * vouches for it.
+ */
 async function brokenLink(portal: Portal, head: TreeHead, index: number): Promise<Broken> {
   try {
     if (index > 0) await proveEntry(portal, head, index - 1);

@@ -3,7 +3,10 @@ import { matchesSeal, withEnvelopes } from "@/lib/portal/envelopes/read-envelope
 import { readEntries, type StoredEntry } from "@/lib/portal/log/read-entries";
 import { Broken } from "./broken";
 
-/** Each envelope that `entries` sealed is there unchanged, or was erased by an entry. Each that they erased is gone. */
+/**
+ * Each envelope that `entries` sealed is there unchanged, or was erased by an entry. Each that they
+ * erased is gone.
+ */
 export async function checkEnvelopes(
   reader: Reader,
   entries: StoredEntry[],
@@ -19,11 +22,12 @@ export async function checkEnvelopes(
     where: { orgId, entryIndex: { ...range, notIn: sealed.map(({ index }) => index) } },
     select: { entryIndex: true },
   });
-  if (stray)
+  if (stray) {
     throw new Broken(
       null,
       `A command is kept beside entry ${stray.entryIndex}, which sealed none.`,
     );
+  }
   for await (const [{ index, seal }, row] of withEnvelopes(reader, sealed)) {
     if (row === "erased" || (typeof row !== "string" && matchesSeal(row, seal))) continue;
     throw new Broken(
@@ -45,11 +49,12 @@ export async function checkEnvelopes(
   const unlogged = marks.find(
     ({ entryIndex, erasedIndex }) => !logged.get(Number(erasedIndex))?.has(Number(entryIndex)),
   );
-  if (unlogged)
+  if (unlogged) {
     throw new Broken(
       Number(unlogged.entryIndex),
       `The command beside entry ${unlogged.entryIndex} is marked as erased, but no entry erased it.`,
     );
+  }
 
   for (const { index, entry } of entries) {
     if (entry?.type !== "envelopes.erased") continue;
@@ -57,10 +62,11 @@ export async function checkEnvelopes(
       where: { orgId, entryIndex: { in: entry.data.entries } },
       select: { entryIndex: true },
     });
-    if (back)
+    if (back) {
       throw new Broken(
         index,
         `Entry ${index} erased the command of entry ${back.entryIndex}, but it is in the database.`,
       );
+    }
   }
 }

@@ -7,7 +7,10 @@ import { Broken } from "./broken";
 import { checkChain } from "./check-chain";
 import { checkTables } from "./check-tables";
 
-/** Checks every entry against the signed head, then the tables against the entries. The last event is the result. An export leaves out the search index, which it does not read. */
+/**
+ * Checks every entry against the signed head, then the tables against the entries. The last event
+ * is the result. An export leaves out the search index, which it does not read.
+ */
 export async function* checkLog(
   portal: Portal,
   { withIndex }: { withIndex: boolean } = { withIndex: true },
@@ -16,19 +19,22 @@ export async function* checkLog(
     const head = await portal.log.head();
     const { size } = head;
     yield { status: "checking", stage: "entries", checked: 0, size };
-    for await (const checked of checkChain(portal, head))
+    for await (const checked of checkChain(portal, head)) {
       yield { status: "checking", stage: "entries", checked, size };
+    }
     const problem = await portal.log.problem();
-    if (problem?.code === "log_unverified" && !(problem instanceof UnacknowledgedRestore))
+    if (problem?.code === "log_unverified" && !(problem instanceof UnacknowledgedRestore)) {
       throw problem;
-    for await (const checked of checkTables(portal, size, withIndex))
+    }
+    for await (const checked of checkTables(portal, size, withIndex)) {
       yield { status: "checking", stage: "tables", checked, size };
+    }
     yield { status: "intact", size, root: toHex(head.root) };
   } catch (error) {
-    if (error instanceof Broken)
+    if (error instanceof Broken) {
       yield { status: "broken", index: error.index, detail: error.message };
-    else if (error instanceof Refusal && error.code === "log_unverified")
+    } else if (error instanceof Refusal && error.code === "log_unverified") {
       yield { status: "broken", index: null, detail: error.message };
-    else throw error;
+    } else throw error;
   }
 }

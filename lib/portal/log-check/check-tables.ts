@@ -80,21 +80,24 @@ async function checkHolds(reader: Reader, entries: StoredEntry[], range: Range):
       histories.filter(({ entry }) => entry && "hold" in entry.data && entry.data.hold === id),
     );
     if (fromLog && "problem" in fromLog) throw new Broken(fromLog.index, fromLog.problem);
-    if (!row || !fromLog)
+    if (!row || !fromLog) {
       throw new Broken(
         index,
         `The hold that entry ${index} opened is missing from the inbox's table.`,
       );
+    }
     const column = differingColumn(row, fromLog);
-    if (column)
+    if (column) {
       throw new Broken(
         index,
         `The inbox's copy of the hold that entry ${index} opened was changed (${column}). The log itself is whole.`,
       );
+    }
     rows.delete(id);
   }
-  for (const { id } of rows.values())
+  for (const { id } of rows.values()) {
     throw new Broken(null, `The inbox's table has the hold ${id}, which no entry opened.`);
+  }
 }
 
 /** `checkHolds` starts from the openings, so it would never meet such a step. */
@@ -110,11 +113,12 @@ async function checkStepsHaveOpenings(
   });
   const openedAt = new Map(rows.map((row) => [row.id, row.openedIndex]));
   const stray = steps.find(({ index, data }) => (openedAt.get(data.hold) ?? index) >= index);
-  if (stray)
+  if (stray) {
     throw new Broken(
       stray.index,
       `Entry ${stray.index} is about a hold that no earlier entry opened.`,
     );
+  }
 }
 
 async function checkDecisions(reader: Reader, entries: StoredEntry[], range: Range): Promise<void> {
@@ -132,11 +136,12 @@ async function checkDecisions(reader: Reader, entries: StoredEntry[], range: Ran
   );
   for (const { entry, line } of records) {
     const row = rows.get(keyOf(entry.data.gate, entry.data.decision_id));
-    if (!row)
+    if (!row) {
       throw new Broken(
         entry.index,
         `The decision of entry ${entry.index} is missing from the decisions table.`,
       );
+    }
     const claimed = holdColumns(entry.data);
     const isAmendedLater = claimed.resolution === null && row.resolution !== null;
     const column = differingColumn(row, {
@@ -154,8 +159,9 @@ async function checkDecisions(reader: Reader, entries: StoredEntry[], range: Ran
     }
   }
   const received = records.filter(({ entry }) => entry.type !== "decision.amended").length;
-  if ((await db.decision.count({ where: { orgId, entryIndex: range } })) !== received)
+  if ((await db.decision.count({ where: { orgId, entryIndex: range } })) !== received) {
     throw new Broken(null, "The decisions table has a row that no entry records.");
+  }
 }
 
 /** The amendment's own turn in the check compares its values. */
@@ -175,8 +181,9 @@ async function checkNothingAdded({ db, orgId }: Reader, size: number): Promise<v
   const hold = await db.hold.findFirst({
     where: { orgId, OR: [{ openedIndex: { gte: size } }, { openedIndex: { lt: 0 } }] },
   });
-  if (hold)
+  if (hold) {
     throw new Broken(null, `The inbox's table has the hold ${hold.id}, which no entry opened.`);
+  }
   const decision = await db.decision.findFirst({
     where: { orgId, OR: [{ entryIndex: { gte: size } }, { entryIndex: { lt: 0 } }] },
   });

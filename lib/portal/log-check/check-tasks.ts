@@ -30,11 +30,12 @@ export async function checkTasks(
           ? screenedColumns(orgId, entry)
           : { plannedIndex: BigInt(entry.index), status: entry.data.status },
       );
-    if (!row || column)
+    if (!row || column) {
       throw new Broken(
         entry.index,
         `The tasks table's copy of entry ${entry.index} ${row ? `was changed (${column})` : "is missing"}. The log itself is whole.`,
       );
+    }
   }
   const plans =
     rows.length === 0
@@ -51,6 +52,7 @@ export async function checkTasks(
     rows.some(
       ({ id, plannedIndex }) => !logged.has(id) || (plannedIndex !== null && !planned.has(id)),
     )
-  )
+  ) {
     throw new Broken(null, "The tasks table has a task or a plan that no entry records.");
+  }
 }

@@ -18,7 +18,10 @@ const GRANTS: EntryType[] = [
   "sso.removed",
 ];
 
-/** A row can be changed, used and put back, so each use of a role is held against what the log said at that moment. */
+/**
+ * A row can be changed, used and put back, so each use of a role is held against what the log said
+ * at that moment.
+ */
 export class Entitlements {
   readonly #members = new Map<string, { email: string; role: Role }>();
   readonly #invitations = new Map<string, { email: string; role: Role }>();
@@ -63,24 +66,29 @@ export class Entitlements {
         `Entry ${index} is a change by single sign-on that its settings at that point do not give.`,
       );
     }
-    if (type === "sso.configured" || type === "sso.removed")
+    if (type === "sso.configured" || type === "sso.removed") {
       this.#sso = type === "sso.configured" ? data : null;
+    }
     if (type === "member.joined" && data.invitation !== null) {
       const invited = this.#invitations.get(data.invitation);
-      if (invited?.email !== data.member.email || invited.role !== data.role)
+      if (invited?.email !== data.member.email || invited.role !== data.role) {
         throw new Broken(
           index,
           `Entry ${index} admits a member whom no open invitation names in that role.`,
         );
+      }
       this.#invitations.delete(data.invitation);
     }
-    if (type === "invitation.created")
+    if (type === "invitation.created") {
       this.#invitations.set(data.invitation, { email: data.email, role: data.role });
+    }
     if (type === "invitation.withdrawn") this.#invitations.delete(data.invitation);
-    if (type === "member.joined")
+    if (type === "member.joined") {
       this.#members.set(data.member.id, { email: data.member.email, role: data.role });
-    if (type === "member.role_changed")
+    }
+    if (type === "member.role_changed") {
       this.#members.set(data.member.id, { email: data.member.email, role: data.to });
+    }
     if (type === "member.removed") this.#members.delete(data.member.id);
   }
 
@@ -89,13 +97,15 @@ export class Entitlements {
     if (!this.#sso) return false;
     const { issuer, groups } = this.#sso;
     if (type === "member.sso_linked") return data.issuer === issuer;
-    if (type === "member.joined")
+    if (type === "member.joined") {
       return data.invitation !== null || groups.some(({ role }) => role === data.role);
+    }
     if (type === "member.role_changed") return groups.some(({ role }) => role === data.to);
-    if (type === "member.teams_changed")
+    if (type === "member.teams_changed") {
       return data.to.every(
         (team) => data.from.includes(team) || groups.some(({ teams }) => teams.includes(team)),
       );
+    }
     return true;
   }
 

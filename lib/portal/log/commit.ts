@@ -44,7 +44,10 @@ export const CLOCK_TOLERANCE = SECOND;
 /** These change no setting, credential or entitlement. */
 const ROUTINE = /^(decision|hold|task)\./;
 
-/** What a change is given while it holds the log's lock. Its rows and its entries commit together or not at all. */
+/**
+ * What a change is given while it holds the log's lock. Its rows and its entries commit together or
+ * not at all.
+ */
 export class Commit {
   readonly rows: EntryRow[] = [];
   readonly topics = new Set<Topic>(["log"]);
@@ -54,7 +57,9 @@ export class Commit {
   signer: NoteSigner;
 
   constructor(
-    /** For keys and settings. Its `db` is the transaction too, so that nothing can step outside it. */
+    /**
+     * For keys and settings. Its `db` is the transaction too, so that nothing can step outside it.
+     */
     readonly platform: Platform,
     readonly direct: Direct,
     /** Emptied by any entry that is not routine, and by any that this server did not write. */
@@ -108,7 +113,10 @@ export class Commit {
     return { index: BigInt(index), time, clock, hash: tip.lastHash };
   }
 
-  /** For what only an entry that is not routine can change. It is read once, and again after each of those. */
+  /**
+   * For what only an entry that is not routine can change. It is read once, and again after each of
+   * those.
+   */
   async cached<Value>(name: string, read: () => Promise<Value>): Promise<Value> {
     if (!this.memory.has(name)) this.memory.set(name, await read());
     return this.memory.get(name) as Value;

@@ -15,18 +15,23 @@ export const SAME_SETTINGS =
   "Run this with the server's own settings: the same HOLDPOINT_DATA_DIR, DATABASE_URL and keys.";
 
 export function requireDataFolder({ dataDir, databaseUrl }: Settings): void {
-  if (!existsSync(databaseUrl ? dataDir : join(dataDir, DATABASE_FOLDER)))
+  if (!existsSync(databaseUrl ? dataDir : join(dataDir, DATABASE_FOLDER))) {
     throw new OperatorError(`There is no portal in ${dataDir}. ${SAME_SETTINGS}`);
+  }
 }
 
-/** Without DATABASE_URL, a portal that has moved to Postgres would begin a new log with its old key, and answer every gate 401. */
+/**
+ * Without DATABASE_URL, a portal that has moved to Postgres would begin a new log with its old key,
+ * and answer every gate 401.
+ */
 export async function refuseLostDatabase({ dataDir, databaseUrl }: Settings): Promise<void> {
   const [note] =
     databaseUrl || existsSync(join(dataDir, DATABASE_FOLDER)) ? [] : await findNotes(dataDir);
-  if (note)
+  if (note) {
     throw new OperatorError(
       `The data folder has served a log, as ${note} shows, but holds no embedded database: set DATABASE_URL, restore a backup, or begin anew in another folder.`,
     );
+  }
 }
 
 export function noPortal(): OperatorError {
@@ -44,8 +49,9 @@ export async function withExistingLog<Result>(
     (error: unknown) => {
       if (!(
         error instanceof OperatorError && error.message.includes("is in use by another Holdpoint")
-      ))
+      )) {
         throw error;
+      }
       throw new OperatorError(
         `The server is running on the embedded database in ${settings.dataDir}. Stop it, run this again, and then start it.`,
       );

@@ -9,8 +9,9 @@ import { readProof } from "./read-tree";
 /** Checked before it is handed out, so that nobody files away a receipt that will not verify. */
 export async function makeReceipt(portal: Portal, index: number): Promise<string> {
   const head = await portal.log.head();
-  if (index >= head.size)
+  if (index >= head.size) {
     throw new Refusal("not_found", `The log has no entry ${index}; its last is ${head.size - 1}.`);
+  }
   const { line, proof } = await proveEntry(portal, head, index);
   return formatReceipt({ line, index, proof, checkpoint: head.checkpoint });
 }
@@ -22,13 +23,15 @@ export async function makeConsistencyProof(
 ): Promise<{ from: number; to: number; proof: string[] }> {
   const { size } = await portal.log.head();
   const end = to ?? size;
-  if (end > size)
+  if (end > size) {
     throw new Refusal("invalid_request", `to must be at most ${size}, the size of the log.`);
-  if (from > end)
+  }
+  if (from > end) {
     throw new Refusal(
       "invalid_request",
       `from must be at most ${end}, the size that the proof leads to.`,
     );
+  }
   return {
     from,
     to: end,

@@ -1,7 +1,10 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { GroupQueue } from "./group-queue";
 
-/** Its transactions are lists, kept only if they commit. The first item always runs alone, since nothing waits yet. */
+/**
+ * Its transactions are lists, kept only if they commit. The first item always runs alone, since
+ * nothing waits yet.
+ */
 function listQueue(atCommit = () => {}) {
   const committed = [];
   const queue = new GroupQueue(async (run, committing) => {
@@ -96,8 +99,9 @@ test("a group whose commit may have gone through is never run again", async () =
 
 test("a group's weight is bounded, and a member heavier than the bound still runs", async () => {
   const { queue, committed } = listQueue();
-  for (const [item, weight] of Object.entries({ a: 1, b: 500, c: 500, d: 1, e: 5000, f: 1 }))
+  for (const [item, weight] of Object.entries({ a: 1, b: 500, c: 500, d: 1, e: 5000, f: 1 })) {
     void queue.add(write, item, { weight });
+  }
   await queue.idle();
   expect(committed).toEqual([["a"], ["b", "c"], ["d"], ["e"], ["f"]]);
 });
@@ -117,8 +121,9 @@ test("an overfull queue asks callers to come back, and takes work again once it 
 
 test("lanes take turns, so a quiet gate waits for one group however much a noisy one has sent", async () => {
   const { queue, committed } = listQueue();
-  for (const item of ["n1", "n2", "n3", "n4"])
+  for (const item of ["n1", "n2", "n3", "n4"]) {
     void queue.add(write, item, { weight: 100_000, lane: "noisy" });
+  }
   void queue.add(write, "quiet", { weight: 1, lane: "quiet" });
   void queue.add(write, "person", { weight: 1 });
   await queue.idle();

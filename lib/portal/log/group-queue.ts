@@ -1,12 +1,16 @@
 import { Overload } from "@/lib/core/base/errors";
 
-/** Work that can do several callers' items at once. It returns one result for each item, in order. */
+/**
+ * Work that can do several callers' items at once. It returns one result for each item, in order.
+ */
 export type SharedWork<Context, Item, Result> = (
   context: Context,
   items: Item[],
 ) => Promise<Result[]>;
 
-/** Runs `run` in a transaction. It calls `committing` once nothing but the COMMIT is left to fail. */
+/**
+ * Runs `run` in a transaction. It calls `committing` once nothing but the COMMIT is left to fail.
+ */
 type Transact<Context> = (
   run: (context: Context) => Promise<void>,
   committing: () => void,
@@ -28,7 +32,9 @@ interface Member<Context> {
   reject(error: unknown): void;
 }
 
-/** Bounds how long one group holds the lock, and so how long a person's decision can wait behind it. */
+/**
+ * Bounds how long one group holds the lock, and so how long a person's decision can wait behind it.
+ */
 const GROUP_WEIGHT = 1000;
 const MAX_WAITING_WEIGHT = 200_000;
 /** Clients give up after this long and ask again, so a longer queue would only feed itself. */
@@ -53,8 +59,9 @@ export class GroupQueue<Context> {
       oldest &&
       (this.#waitingWeight > MAX_WAITING_WEIGHT ||
         performance.now() - oldest.since > LONGEST_WAIT_MS)
-    )
+    ) {
       throw new Overload("writes", "unavailable", "The portal has too many writes waiting.");
+    }
   }
 
   add<Item, Result>(
@@ -127,7 +134,8 @@ export class GroupQueue<Context> {
       await this.transact(run, () => (mayRetry = false));
       for (const member of group) member.resolve(results.get(member));
     } catch (error) {
-      // A failure at COMMIT may have committed after all, so only a failure of the work itself is tried again.
+      // A failure at COMMIT may have committed after all, so only a failure of the work itself is
+      // tried again.
       if (!mayRetry || group.length === 1) return group.forEach((member) => member.reject(error));
       // Halving leaves the bad member alone in a few steps.
       const half = Math.ceil(group.length / 2);

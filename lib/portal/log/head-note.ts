@@ -1,4 +1,5 @@
-// The last head that this server saw, kept outside the database. Without it, a database put back to an older state would look whole.
+// The last head that this server saw, kept outside the database. Without it, a database put back to
+// an older state would look whole.
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
@@ -18,7 +19,10 @@ export interface NotedHead extends SignedHead {
 
 const noteFile = z.object({ v: z.literal(1), checkpoint: z.string(), time: timeText });
 
-/** Under load the file is rewritten at most this often, so that it does not compete with the database for the disk. */
+/**
+ * Under load the file is rewritten at most this often, so that it does not compete with the
+ * database for the disk.
+ */
 const WRITE_PAUSE_MS = 20;
 
 export class HeadNote {
@@ -83,7 +87,10 @@ export async function findNotes(dataDir: string): Promise<string[]> {
     .map((name) => join(dataDir, name));
 }
 
-/** The most entries that a data folder has seen of each log, by origin. Nothing is verified, so it can only serve to refuse. */
+/**
+ * The most entries that a data folder has seen of each log, by origin. Nothing is verified, so it
+ * can only serve to refuse.
+ */
 export async function readNotedSizes(dataDir: string): Promise<Map<string, number>> {
   const sizes = new Map<string, number>();
   for (const path of await findNotes(dataDir)) {
@@ -102,18 +109,20 @@ function parseNote(
   path: string,
   isTrusted: (checkpoint: string) => boolean,
 ): NotedHead {
-  if (Number(/^\{"v":(\d+)/.exec(text)?.[1]) > 1)
+  if (Number(/^\{"v":(\d+)/.exec(text)?.[1]) > 1) {
     throw new OperatorError(
       `${path} was written by a newer Holdpoint: upgrade this one, and keep the file.`,
     );
+  }
   let otherCause = "";
   try {
     const { checkpoint, time } = noteFile.parse(JSON.parse(text));
     const head = claimedHead(checkpoint);
     if (head && isTrusted(checkpoint)) return { ...head, checkpoint, time: knownTime(time) };
-    if (head)
+    if (head) {
       otherCause =
         "; if instead the database was restored from before a key rotation, keep the file, and give this server the newer key too";
+    }
   } catch {
     // Reported below.
   }

@@ -5,7 +5,10 @@ import { type NoteSigner, noteSigner } from "@/lib/core/crypto/signed-note";
 import { type Key, loadLogKeys, makeNextLogKey } from "@/lib/portal/config/keys";
 import type { Settings } from "@/lib/portal/config/settings";
 
-/** The log's private keys that this server has, oldest first. Whichever signed the head signs the next one. */
+/**
+ * The log's private keys that this server has, oldest first. Whichever signed the head signs the
+ * next one.
+ */
 export class Keyring {
   #signers: NoteSigner[] = [];
 
@@ -55,7 +58,8 @@ export class Keyring {
   }
 
   #take(keys: Key[]): void {
-    if (keys.length > 0)
+    if (keys.length > 0) {
       this.#signers = keys.map((key) => noteSigner(this.origin, ed25519FromSeed(key.bytes)));
+    }
   }
 }

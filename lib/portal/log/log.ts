@@ -22,10 +22,16 @@ export interface Portal extends Platform {
   log: Log;
 }
 
-/** It may be run again after a rollback, so it changes nothing but the database. It never commits, calls out or hashes a password. */
+/**
+ * It may be run again after a rollback, so it changes nothing but the database. It never commits,
+ * calls out or hashes a password.
+ */
 type Work<Result> = (commit: Commit) => Promise<Result>;
 
-/** The one way to write. Work runs under the lock on the log's head, so nothing that it checks can change before it commits. */
+/**
+ * The one way to write. Work runs under the lock on the log's head, so nothing that it checks can
+ * change before it commits.
+ */
 export class Log {
   readonly #queue = new GroupQueue<Commit>((work, committing) =>
     this.#transact(work, { committing }),
@@ -64,7 +70,9 @@ export class Log {
     return this.#clockGap;
   }
 
-  /** Refuses as a commit in this lane would, before a body has been read and checked for nothing. */
+  /**
+   * Refuses as a commit in this lane would, before a body has been read and checked for nothing.
+   */
   requireRoom(lane: string): void {
     this.#queue.requireRoom(lane);
   }
@@ -83,7 +91,10 @@ export class Log {
     return this.#queue.add(work, item, load);
   }
 
-  /** Appends to a sound head even if it does not continue this server's note, which is then given as `abandoned`. `work` must log that. */
+  /**
+   * Appends to a sound head even if it does not continue this server's note, which is then given as
+   * `abandoned`. `work` must log that.
+   */
   async commitOverBreak<Result>(
     work: (commit: Commit, abandoned: NotedHead | null) => Promise<Result>,
   ): Promise<Result> {
@@ -117,8 +128,9 @@ export class Log {
       if (
         error instanceof Refusal &&
         (error.code === "log_unverified" || error.code === "clock_skew")
-      )
+      ) {
         return error;
+      }
       throw error;
     }
   }
@@ -127,7 +139,10 @@ export class Log {
     return this.#open(await readCheckpoint(reader));
   }
 
-  /** Reads that see one moment, so that a row and its entries never differ merely because a commit fell between them. */
+  /**
+   * Reads that see one moment, so that a row and its entries never differ merely because a commit
+   * fell between them.
+   */
   snapshot<Result>(read: (reader: Reader) => Promise<Result>): Promise<Result> {
     const { orgId, keys } = this.platform;
     return this.client.$transaction((db) => read({ db, orgId, keys }), {
@@ -170,8 +185,9 @@ export class Log {
           locked.checkpoint,
           acceptsBreak || locked.is_restored,
         );
-        if (locked.is_restored && !acceptsBreak)
+        if (locked.is_restored && !acceptsBreak) {
           throw new UnacknowledgedRestore(tip.frontier.size, abandoned);
+        }
         const commit = new Commit(platform, direct, this.#memory, tip, locked.clock, signer);
         // Accepting a break ends every live hold anyway, and must be the first entry after it.
         if (!acceptsBreak && isSetBack(tip, locked.clock)) {
@@ -185,10 +201,12 @@ export class Log {
       });
       this.#remember(checkpoint, commit);
       if (commit.rows.length > 0) this.#hasWriteFailed = false;
-      if (commit.rows.length > 0)
+      if (commit.rows.length > 0) {
         this.onAppended?.(commit.rows.length, (performance.now() - startedAt) / 1000);
-      if (commit.rows.length > 0)
+      }
+      if (commit.rows.length > 0) {
         for (const topic of commit.topics) this.platform.wakeups.wake(topic);
+      }
     });
     this.#turn = done.catch((error: unknown) => {
       this.#memory.clear();
@@ -204,7 +222,8 @@ export class Log {
       await commit.direct.flush();
       return checkpoint;
     } catch (error) {
-      // Someone may have put a row in the next entry's place. Verifying the head afresh names that cause.
+      // Someone may have put a row in the next entry's place. Verifying the head afresh names that
+      // cause.
       this.#known = null;
       throw error;
     }
@@ -222,10 +241,12 @@ export class Log {
     const { signer } = head;
     const tip = await verifiedTip(reader, head);
     const noted = this.note.head;
-    // A key is retired because someone else may have it, so what it signs afterwards is never taken on trust.
+    // A key is retired because someone else may have it, so what it signs afterwards is never taken
+    // on trust.
     const isByRetiredKey = noted !== null && this.keyring.isSignedAfter(noted.checkpoint, signer);
-    if (!noted || (!isByRetiredKey && (await continuesNote(reader, head, noted))))
+    if (!noted || (!isByRetiredKey && (await continuesNote(reader, head, noted)))) {
       return { tip, signer };
+    }
     if (!acceptsBreak) throw HistoryBreak.between(noted, head);
     // Gates keep cursors from the abandoned history, so time must not run back.
     return {
@@ -238,11 +259,12 @@ export class Log {
   async #open(checkpoint: string): Promise<SignedHead & { signer: NoteSigner }> {
     if (!this.keyring.open(checkpoint)) await this.keyring.reload();
     const head = this.keyring.open(checkpoint);
-    if (!head)
+    if (!head) {
       throw new Refusal(
         "log_unverified",
         "The log's head does not carry this portal's signature: it was altered, or this server lacks the log's newest key.",
       );
+    }
     return { ...head, checkpoint };
   }
 
@@ -286,9 +308,10 @@ function isSetBack({ lastClock }: Tip, databaseClock: Micros): boolean {
 /** Entry times never run back, so one jump ahead would pin every later time in the future. */
 function checkClock(databaseClock: Micros): void {
   const ahead = (databaseClock - now()) / SECOND;
-  if (ahead > limits.clockSkewSeconds)
+  if (ahead > limits.clockSkewSeconds) {
     throw new Refusal(
       "clock_skew",
       `The database's clock is ${ahead} seconds ahead of this server's.`,
     );
+  }
 }

@@ -25,10 +25,12 @@ export async function openLog(client: PrismaClient, surroundings: Surroundings):
   const organisation = existing ?? (await beginLog(client, surroundings, keys));
   const platform: Platform = { ...surroundings, db: client, orgId: organisation.id, keys };
   const keyring = new Keyring(organisation.origin, surroundings.settings, keys.log);
-  if (organisation.keyCheck !== keyCheck(keys, organisation.id))
+  if (organisation.keyCheck !== keyCheck(keys, organisation.id)) {
     throw wrongKey(keys.encryption.source);
-  if (!(await hasKeyOfLog(platform, keyring)))
+  }
+  if (!(await hasKeyOfLog(platform, keyring))) {
     throw wrongKey(keys.log.map((key) => key.source).join(" or "));
+  }
   // After a rotation, the key that signed this server's note may have been destroyed.
   const hasRotated = (await readKeyHistory(platform)).length > 1;
   const note = await HeadNote.load(
@@ -51,7 +53,8 @@ function beginLog(
     const orgId = newId("org");
     const origin = `${new URL(surroundings.url).hostname.replace(/[^\w.-]/g, "")}/holdpoint/${orgId.slice(-12)}`;
     const [signer] = new Keyring(origin, surroundings.settings, keys.log).signers as [NoteSigner];
-    // The earlier of the two clocks, since either one running ahead would pin every later time in the future.
+    // The earlier of the two clocks, since either one running ahead would pin every later time in
+    // the future.
     const [row] = await db.$queryRaw<
       { clock: Micros }[]
     >`SELECT least(${DATABASE_CLOCK}, ${now()}) AS clock`;

@@ -41,15 +41,19 @@ export async function proveEntry(
   if (!row) throw new Refusal("log_unverified", `Entry ${index} is missing from the log.`);
   const [proof = []] = await proveLines(reader, head, [{ index, line: row.line }]);
   const entry = parseEntry(row.line);
-  if (!entry)
+  if (!entry) {
     throw new Refusal(
       "log_unverified",
       `Entry ${index} is of a kind that this version does not know.`,
     );
+  }
   return { entry, line: row.line, proof };
 }
 
-/** An inclusion proof for each line, all from one query. It refuses if any line is not the one that `head` covers. */
+/**
+ * An inclusion proof for each line, all from one query. It refuses if any line is not the one that
+ * `head` covers.
+ */
 export async function proveLines(
   reader: Reader,
   head: TreeHead,
@@ -79,8 +83,9 @@ export async function extendsHead(
   older: TreeHead,
   newer: TreeHead,
 ): Promise<boolean> {
-  if (older.size >= newer.size)
+  if (older.size >= newer.size) {
     return older.size === newer.size && equalBytes(older.root, newer.root);
+  }
   return verifyConsistency(
     older,
     newer,

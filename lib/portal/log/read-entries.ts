@@ -53,17 +53,21 @@ export async function readKeyHistory(
   }));
 }
 
-/** The index of the first of `size` entries whose time is not before `time`. Times rise, so it is a binary search. */
+/**
+ * The index of the first of `size` entries whose time is not before `time`. Times rise, so it is a
+ * binary search.
+ */
 export async function indexAtTime(reader: Reader, size: number, time: string): Promise<number> {
   let [low, high] = [0, size];
   while (low < high) {
     const middle = Math.floor((low + high) / 2);
     const entry = (await readEntries(reader, { index: middle }))[0]?.entry;
-    if (!entry)
+    if (!entry) {
       throw new Refusal(
         "log_unverified",
         `Entry ${middle} is missing from the log, or cannot be read.`,
       );
+    }
     if (entry.time < time) low = middle + 1;
     else high = middle;
   }

@@ -5,7 +5,8 @@ import { Commit } from "./commit";
 import { readEntries } from "./read-entries";
 
 /**
- * Every entry of these types, oldest first. Settings that change seldom are read from the log itself, and have no table to keep in step.
+ * Every entry of these types, oldest first. Settings that change seldom are read from the log
+ * itself, and have no table to keep in step.
  * Within a commit it includes what the same group has appended, which is not in the database yet.
  */
 export async function readSettingEntries<Type extends EntryType>(
@@ -22,8 +23,9 @@ export async function readSettingEntries<Type extends EntryType>(
     ...unwritten.map(({ index, line }) => ({ index, entry: parseEntry(line) })),
   ].map(({ index, entry }) => {
     // Passing over it could drop a rule.
-    if (!entry || !(types as EntryType[]).includes(entry.type))
+    if (!entry || !(types as EntryType[]).includes(entry.type)) {
       throw new Refusal("log_unverified", `Entry ${index} cannot be read.`);
+    }
     return entry as Entry<Type>;
   });
 }

@@ -9,7 +9,10 @@ import {
 } from "@/lib/core/crypto/merkle-tree";
 import type { Reader } from "@/lib/portal/db/platform";
 
-/** The stored root of each subtree, in one query. Nothing here is checked: the caller holds them against a signed root. */
+/**
+ * The stored root of each subtree, in one query. Nothing here is checked: the caller holds them
+ * against a signed root.
+ */
 export async function readSubtrees({ db, orgId }: Reader, subtrees: Subtree[]): Promise<Bytes[]> {
   const rows = await db.logEntry.findMany({
     where: { orgId, index: { in: [...new Set(subtrees.map((subtree) => subtree.lastLeaf))] } },
@@ -18,11 +21,12 @@ export async function readSubtrees({ db, orgId }: Reader, subtrees: Subtree[]): 
   const stored = new Map(rows.map((row) => [Number(row.index), row.hashes]));
   return subtrees.map(({ lastLeaf, level }) => {
     const hash = stored.get(lastLeaf)?.slice(level * HASH_SIZE, (level + 1) * HASH_SIZE);
-    if (hash?.length !== HASH_SIZE)
+    if (hash?.length !== HASH_SIZE) {
       throw new Refusal(
         "log_unverified",
         `Entry ${lastLeaf} is missing from the log, or its hashes are.`,
       );
+    }
     return hash;
   });
 }

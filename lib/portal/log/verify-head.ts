@@ -9,7 +9,10 @@ import type { NotedHead } from "./head-note";
 import { extendsHead, proveEntry, type SignedHead } from "./prove";
 import { readSubtrees } from "./read-tree";
 
-/** The head is sound, but may not be the continuation of what went before. Unlike other breaks, an admin can accept it. */
+/**
+ * The head is sound, but may not be the continuation of what went before. Unlike other breaks, an
+ * admin can accept it.
+ */
 export class HistoryBreak extends Refusal {
   constructor(detail: string) {
     super("log_unverified", detail);
@@ -38,7 +41,10 @@ export class UnacknowledgedRestore extends HistoryBreak {
   }
 }
 
-/** Rebuilds the tip from the database, trusting only the signed head. Call it with the log's lock held. */
+/**
+ * Rebuilds the tip from the database, trusting only the signed head. Call it with the log's lock
+ * held.
+ */
 export async function verifiedTip(reader: Reader, head: SignedHead): Promise<Tip> {
   const { db, orgId } = reader;
   const unsigned = await db.logEntry.findFirst({
@@ -46,14 +52,16 @@ export async function verifiedTip(reader: Reader, head: SignedHead): Promise<Tip
     select: { index: true },
     orderBy: { index: "asc" },
   });
-  if (unsigned)
+  if (unsigned) {
     throw new Refusal(
       "log_unverified",
       `Entry ${unsigned.index} lies beyond the log's signed head.`,
     );
+  }
   const hashes = await readSubtrees(reader, subtreesOf({ start: 0, end: head.size }));
-  if (!equalBytes(rootOf(hashes), head.root))
+  if (!equalBytes(rootOf(hashes), head.root)) {
     throw new Refusal("log_unverified", "The log's stored hashes do not give its signed root.");
+  }
   const last = await proveEntry(reader, head, head.size - 1);
   return {
     frontier: { size: head.size, hashes },
@@ -63,7 +71,10 @@ export async function verifiedTip(reader: Reader, head: SignedHead): Promise<Tip
   };
 }
 
-/** A restore that was acknowledged after the note was taken resets the note, on whichever server it was acknowledged. */
+/**
+ * A restore that was acknowledged after the note was taken resets the note, on whichever server it
+ * was acknowledged.
+ */
 export async function continuesNote(
   reader: Reader,
   head: SignedHead,

@@ -1,4 +1,5 @@
-// What it takes to reach a channel. All of it is sealed, since a URL's path or a user name can be a secret too.
+// What it takes to reach a channel. All of it is sealed, since a URL's path or a user name can be a
+// secret too.
 import { randomBytes, toBase64 } from "@/lib/core/base/bytes";
 import type { ChannelBody, MailSecurity } from "@/lib/core/protocol/channels-api";
 import { invalidField } from "@/lib/core/protocol/check-input";
@@ -67,13 +68,14 @@ function changedMailAccess(
     ([field, value]) => before?.[field as keyof typeof server] === value,
   );
   const pass = body.password ?? (isSameServer ? before?.login?.pass : undefined);
-  if (user && !pass)
+  if (user && !pass) {
     throw invalidField(
       ["password"],
       before?.login
         ? "must be given again when the server or its security changes"
         : "is required with a user name",
     );
+  }
   if (!user && body.password) throw invalidField(["username"], "is required with a password");
   return {
     type: "smtp",

@@ -11,7 +11,9 @@ import type { Undelivered } from "./undelivered";
 /** Longer than an attempt can take. After a crash, this long passes before another server tries. */
 const LEASE = fromMillis(ATTEMPT_MS) + 10n * SECOND;
 
-/** Takes the delivery under a lease, unless another server has tried it since `attempts` was read. */
+/**
+ * Takes the delivery under a lease, unless another server has tried it since `attempts` was read.
+ */
 export async function attemptDelivery(
   platform: Platform,
   { id, attempts }: Pick<Delivery, "id" | "attempts">,
@@ -59,8 +61,9 @@ function afterFailure(
   { message, advice: { isFinal, retryAfterSeconds = 0 } }: Undelivered,
 ): Partial<Delivery> {
   const triedAt = now();
-  if (isFinal || triedAt - createdAt > GIVE_UP_AFTER)
+  if (isFinal || triedAt - createdAt > GIVE_UP_AFTER) {
     return { status: "failed", error: message, triedAt };
+  }
   const after = (seconds: number): bigint => triedAt + fromMillis(Math.ceil(seconds * 1000));
   // Messages that failed together should not all come back together.
   const pause = pauseSeconds(attempts) * (1 + Math.random() / 5);

@@ -30,7 +30,8 @@ export function channelHears(
   channels: Channel[],
 ): boolean {
   const { rules } = termsOf(hold);
-  // A rule that matched on an unknown value may not be about this action, so it silences no catch-all. Nor does a disabled channel.
+  // A rule that matched on an unknown value may not be about this action, so it silences no
+  // catch-all. Nor does a disabled channel.
   const isRouted = rules.some(
     (rule) =>
       rule.certain &&
@@ -39,8 +40,9 @@ export function channelHears(
   const isFirst =
     rules.some((rule) => rule.channels.includes(channel.id)) || (channel.catchAll && !isRouted);
   if (news.type === "hold.opened") return isFirst;
-  if (news.type === "hold.reminded")
+  if (news.type === "hold.reminded") {
     return news.data.channels.includes(channel.id) || (news.data.first_audience && isFirst);
+  }
   const wasReminded = remindersOf(rules, hold.openedAt).some(
     ({ channels, dueAt }) => channels.includes(channel.id) && dueAt <= (hold.closedAt ?? 0n),
   );
@@ -55,12 +57,13 @@ export function memberHears(
   hold: Hold,
   members: Listener[],
 ): boolean {
-  if (news.type === "hold.opened")
+  if (news.type === "hold.opened") {
     return (
       awaits(hold, member) &&
       (isInDecidingTeam(member, hold) ||
         (member.role === "admin" && tallyVotes(termsOf(hold), members).lacking > 0))
     );
+  }
   if (news.type !== "hold.reminded" || !awaits(hold, member)) return false;
   const { first_audience, teams, channels } = news.data;
   return (

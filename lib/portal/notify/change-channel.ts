@@ -24,11 +24,12 @@ export async function saveChannel(
   const { type } = body;
   const before = id === null ? null : await findChannel(commit, id);
   if (!before) await requireRoom(commit, body);
-  else if (before.type !== type)
+  else if (before.type !== type) {
     throw new Refusal(
       "invalid_request",
       `type must be ${before.type}, since a channel keeps its type.`,
     );
+  }
   if (before) refuseIfChanged("This channel", body.based_on, channelSettingsOf(platform, before));
 
   const channel = id ?? newId("channel");
@@ -86,11 +87,12 @@ export async function removeChannel(commit: Commit, by: Actor, id: string): Prom
 async function requireRoom({ db, orgId }: Commit, body: ChannelBody): Promise<void> {
   const channels = await db.channel.findMany({ where: { orgId }, select: { type: true } });
   if (isForPeople(body)) {
-    if (channels.some(({ type }) => type === body.type))
+    if (channels.some(({ type }) => type === body.type)) {
       throw new Refusal(
         "already_exists",
         `There is a ${body.type === "smtp" ? "mail server" : "Web Push channel"} already. Change that one, or remove it first.`,
       );
+    }
   } else if (channels.filter((channel) => !isForPeople(channel)).length >= MOST_CHANNELS) {
     throw new Refusal(
       "invalid_request",

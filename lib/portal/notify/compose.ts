@@ -18,8 +18,10 @@ const MOST_DESCRIBED = 10;
 const LONGEST = { sentence: 300, name: 100, command: 500 };
 
 /**
- * Made afresh for each attempt, so that no copy of a command outlives its erasure, and nobody hears of what no longer concerns them.
- * A webhook's has only facts that never change, so its retries are alike. Null if nothing is left to say.
+ * Made afresh for each attempt, so that no copy of a command outlives its erasure, and nobody hears
+ * of what no longer concerns them.
+ * A webhook's has only facts that never change, so its retries are alike. Null if nothing is left
+ * to say.
  */
 export async function compose(
   platform: Platform,
@@ -29,10 +31,11 @@ export async function compose(
 ): Promise<Message | null> {
   const { id, kind, checkpoint } = delivery;
   if (kind === "test" || kind === "invitation") return null;
-  if (kind === "checkpoint")
+  if (kind === "checkpoint") {
     return checkpoint && (!member || keepsCheckpoints(member))
       ? { id, kind, time: formatTime(delivery.createdAt), checkpoint }
       : null;
+  }
 
   const isWebhook = channel.type === "webhook";
   const all = await platform.db.hold.findMany({

@@ -18,25 +18,31 @@ import { testChannel } from "./send-now";
 
 const MOST_DEVICES = 10;
 
-/** The first device brings the push channel into being. A browser belongs to whoever subscribed it last. */
+/**
+ * The first device brings the push channel into being. A browser belongs to whoever subscribed it
+ * last.
+ */
 export async function addDevice(
   commit: Commit,
   person: Person,
   { endpoint, keys, name }: NewDeviceBody,
 ): Promise<DeviceItem> {
   const { db, orgId, platform } = commit;
-  if (!endpoint.startsWith("https:") && !platform.settings.allowPrivateWebhooks)
+  if (!endpoint.startsWith("https:") && !platform.settings.allowPrivateWebhooks) {
     throw invalidField(["endpoint"], "must be an https URL");
+  }
   if (!isOnCurve(keys.p256dh)) throw invalidField(["keys", "p256dh"], "must be a P-256 public key");
   const fingerprint = toHex(sha256(endpoint));
   await db.device.deleteMany({ where: { orgId, fingerprint } });
-  if ((await db.device.count({ where: { orgId, memberId: person.id } })) >= MOST_DEVICES)
+  if ((await db.device.count({ where: { orgId, memberId: person.id } })) >= MOST_DEVICES) {
     throw new Refusal(
       "invalid_request",
       `You can have at most ${MOST_DEVICES} devices. Remove one first.`,
     );
-  if (!(await db.channel.findFirst({ where: { orgId, type: "push" } })))
+  }
+  if (!(await db.channel.findFirst({ where: { orgId, type: "push" } }))) {
     await startPushChannel(commit);
+  }
   const id = newId("device");
   const encryptedSubscription = encryptSecret(platform, id, JSON.stringify({ endpoint, keys }));
   return itemOf(
@@ -68,8 +74,9 @@ export async function removeDevice(
   person: Person,
   id: string,
 ): Promise<void> {
-  if ((await db.device.deleteMany({ where: { orgId, memberId: person.id, id } })).count === 0)
+  if ((await db.device.deleteMany({ where: { orgId, memberId: person.id, id } })).count === 0) {
     throw noSuchDevice();
+  }
 }
 
 export async function testDevice(
@@ -80,8 +87,9 @@ export async function testDevice(
 ): Promise<TestResult> {
   const { db, orgId } = platform;
   const channel = await db.channel.findFirst({ where: { orgId, type: "push" } });
-  if (!channel || !(await db.device.findFirst({ where: { orgId, memberId: person.id, id } })))
+  if (!channel || !(await db.device.findFirst({ where: { orgId, memberId: person.id, id } }))) {
     throw noSuchDevice();
+  }
   return testChannel(platform, channel, { member: person.id, device: id }, signal);
 }
 
@@ -94,11 +102,12 @@ async function startPushChannel(commit: Commit): Promise<void> {
   const wasRemoved = (await readSettingEntries(commit, ["channel.saved"])).some(
     ({ data }) => data.type === "push",
   );
-  if (wasRemoved)
+  if (wasRemoved) {
     throw new Refusal(
       "forbidden",
       "An admin has turned Web Push off. It works again once one adds that channel.",
     );
+  }
   await saveChannel(commit, PORTAL, null, { type: "push" });
 }
 

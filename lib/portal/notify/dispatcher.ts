@@ -17,7 +17,10 @@ const LOOK_UNASKED = 5n * SECOND;
 /** Mail servers turn away a client that opens many connections. */
 const AT_ONCE = { smtp: 8, other: 64 };
 
-/** Sends what is due. Attempts run side by side, one for each recipient, so that a dead one delays no other. */
+/**
+ * Sends what is due. Attempts run side by side, one for each recipient, so that a dead one delays
+ * no other.
+ */
 export class Dispatcher {
   readonly #underWay = new Map<string, { channel: string; done: Promise<void> }>();
   #lookAt: Micros = 0n;
@@ -51,8 +54,9 @@ export class Dispatcher {
       stopping.aborted ||
       this.#underWay.has(next.id) ||
       busy >= (next.type === "smtp" ? AT_ONCE.smtp : AT_ONCE.other)
-    )
+    ) {
       return;
+    }
     const done = attemptDelivery(this.platform, next, stopping)
       .then(
         () => this.wake(),

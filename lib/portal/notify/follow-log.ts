@@ -49,7 +49,8 @@ export async function followLog(
       news.filter(({ index }) => index >= channel.cursor),
       holds,
     );
-    // The cursor moves with the deliveries or not at all. Of two servers, only one finds it where it was.
+    // The cursor moves with the deliveries or not at all. Of two servers, only one finds it where
+    // it was.
     await db.$transaction(async (transaction) => {
       const { count } = await transaction.channel.updateMany({
         where: { id: channel.id, cursor: channel.cursor },

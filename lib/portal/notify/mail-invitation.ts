@@ -20,7 +20,10 @@ interface Invited {
 
 const WAIT_MS = 8000;
 
-/** Call it after the commit. It is never tried again, since that would mean keeping the link, of which the portal has only a hash. */
+/**
+ * Call it after the commit. It is never tried again, since that would mean keeping the link, of
+ * which the portal has only a hash.
+ */
 export async function mailInvitation(
   platform: Platform,
   invited: Invited,
@@ -38,10 +41,11 @@ export async function mailInvitation(
     signal,
     async (id, attempt) => {
       const access = accessOf(platform, channel);
-      if (access.type === "smtp")
+      if (access.type === "smtp") {
         await within(WAIT_MS, attempt, (limit) =>
           sendMail(access, invited.email, id, letterOf(invited), limit),
         );
+      }
     },
   );
   return { mailed: error === null, mail_error: error };

@@ -39,11 +39,12 @@ export const CHECKPOINT_WORDS = {
 
 export function headline({ kind, holds }: HoldsMessage): string {
   const sentence = holds.length === 1 ? holds[0]?.action?.sentence : undefined;
-  if (sentence)
+  if (sentence) {
     return shortenMiddle(
       `${kind === "reminded" ? "Still waiting" : "Approval needed"}: ${sentence}`,
       140,
     );
+  }
   return `${counted(holds.length, "hold")} ${kind === "reminded" ? "are still waiting" : "need a decision"}`;
 }
 
@@ -71,7 +72,10 @@ export function deadlineWords({ expires_at }: HoldNote): string {
   return expires_at === null ? "No deadline" : `Decide by ${utcMinute(expires_at)}`;
 }
 
-/** The reader's zone is not known. It rounds down, so that it never promises more time than there is. */
+/**
+ * The reader's zone is not known. It rounds down, so that it never promises more time than there
+ * is.
+ */
 export function utcMinute(time: string): string {
   return `${time.slice(0, 10)} ${time.slice(11, 16)} UTC`;
 }

@@ -21,7 +21,10 @@ interface Answer {
 
 const LONGEST_REPLY = 4096;
 
-/** The one way out over HTTP. It follows no redirect, and connects only to an address that it has checked. */
+/**
+ * The one way out over HTTP. It follows no redirect, and connects only to an address that it has
+ * checked.
+ */
 export async function post(
   { settings }: Platform,
   url: string,
@@ -83,14 +86,17 @@ export function refusedBy(
   });
 }
 
-/** The socket uses the very addresses that were checked, so a name cannot change its answer in between. */
+/**
+ * The socket uses the very addresses that were checked, so a name cannot change its answer in
+ * between.
+ */
 const lookUpPublic: LookupFunction = (host, options, callback) => {
   lookup(host, { ...options, all: true }, (error, found) => {
     const first = found?.[0];
     if (error || !first) callback(error ?? new Error("No address."), "");
-    else if (!found.every(({ address }) => isPublicAddress(address)))
+    else if (!found.every(({ address }) => isPublicAddress(address))) {
       callback(privateDestination(), "");
-    else callback(null, options.all ? found : first.address, first.family);
+    } else callback(null, options.all ? found : first.address, first.family);
   });
 };
 
@@ -104,8 +110,9 @@ function privateDestination(): Undelivered {
 async function beginningOf(response: IncomingMessage): Promise<string> {
   let text = "";
   try {
-    for await (const chunk of response.setEncoding("utf8"))
+    for await (const chunk of response.setEncoding("utf8")) {
       if ((text += chunk).length >= LONGEST_REPLY) break;
+    }
   } catch {
     // The status has already said what became of the message.
   }

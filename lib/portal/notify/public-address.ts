@@ -1,6 +1,8 @@
 import { BlockList, isIP } from "node:net";
 
-/** IANA's special-purpose ranges, multicast, and the address at which Azure serves its own machines. */
+/**
+ * IANA's special-purpose ranges, multicast, and the address at which Azure serves its own machines.
+ */
 const SPECIAL_V4 = [
   ...[
     "0.0.0.0/8",
@@ -25,7 +27,9 @@ const SPECIAL_V4 = [
 const NAT64 = "64:ff9b::";
 
 const specialV4 = listOf("ipv4", SPECIAL_V4);
-/** All else is loopback, link-local, unique-local, multicast, a mapped IPv4 address or unassigned. */
+/**
+ * All else is loopback, link-local, unique-local, multicast, a mapped IPv4 address or unassigned.
+ */
 const globalV6 = listOf("ipv6", ["2000::/3", `${NAT64}/96`]);
 /** Teredo and 6to4 can lead to any IPv4 address. NAT64 is as public as the one that it carries. */
 const specialV6 = listOf("ipv6", [
@@ -49,7 +53,8 @@ export function isPublicAddress(address: string): boolean {
 
 function listOf(family: "ipv4" | "ipv6", ranges: string[]): BlockList {
   const list = new BlockList();
-  for (const [network = "", bits] of ranges.map((range) => range.split("/")))
+  for (const [network = "", bits] of ranges.map((range) => range.split("/"))) {
     list.addSubnet(network, Number(bits), family);
+  }
   return list;
 }

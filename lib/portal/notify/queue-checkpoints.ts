@@ -19,13 +19,14 @@ export async function queueCheckpoints(portal: Portal): Promise<boolean> {
         where: { id: channel.id, checkpointAt: channel.checkpointAt },
         data: { checkpointAt: now() + DAY },
       });
-      if (count > 0)
+      if (count > 0) {
         await transaction.delivery.createMany({
           data: recipients.map((recipient) => ({
             ...newDelivery(channel, recipient, "checkpoint"),
             checkpoint,
           })),
         });
+      }
     });
   }
   return due.length > 0;

@@ -42,8 +42,9 @@ export async function queueNotices(
       });
       if (count > 0) rest = joined.slice(most);
     }
-    while (rest.length > 0)
+    while (rest.length > 0) {
       begun.push({ ...newDelivery(channel, recipient, kind), holds: rest.splice(0, most), dueAt });
+    }
   }
   await db.delivery.createMany({ data: begun });
 }

@@ -11,7 +11,10 @@ export interface Recipient {
   device?: Device;
 }
 
-/** As they stand now, so without members who have left, and none for a disabled channel. With `id`, only that one. */
+/**
+ * As they stand now, so without members who have left, and none for a disabled channel. With `id`,
+ * only that one.
+ */
 export async function readRecipients(
   { db, orgId }: Reader,
   channel: Channel,
@@ -19,13 +22,14 @@ export async function readRecipients(
 ): Promise<Recipient[]> {
   if (channel.disabledAt !== null) return [];
   if (!isForPeople(channel)) return [{ id: "", name: null }];
-  if (channel.type === "smtp")
+  if (channel.type === "smtp") {
     return (await db.member.findMany({ where: { orgId, id, removedAt: null } })).map((member) => ({
       id: member.id,
       name: member.email,
       email: member.email,
       member,
     }));
+  }
   const devices = await db.device.findMany({ where: { orgId, id } });
   const members = await db.member.findMany({
     where: { orgId, id: { in: devices.map(({ memberId }) => memberId) }, removedAt: null },

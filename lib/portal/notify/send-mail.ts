@@ -15,7 +15,8 @@ export async function sendMail(
   signal: AbortSignal,
 ): Promise<void> {
   const { host, port, security, from, login, certificate } = access;
-  // The socket is ours because the library's time limits are for each step, and `signal` must end the whole.
+  // The socket is ours because the library's time limits are for each step, and `signal` must end
+  // the whole.
   const socket = connect({ host, port, signal }).on("error", () => {});
   await once(socket, "connect").catch((error: unknown) =>
     Promise.reject(networkFailure(error, signal)),
@@ -67,18 +68,22 @@ function mailFailure({
 }: NodemailerError): Undelivered {
   const status = /^\d{3}([ -]\d\.\d{1,3}\.\d{1,3})?/.exec(response ?? "")?.[0] ?? code ?? "no code";
   if (code === "EAUTH") return new Undelivered(`The mail server refused the login (${status}).`);
-  if (responseCode === 530)
+  if (responseCode === 530) {
     return new Undelivered(`The mail server asks for a login or for TLS (${status}).`);
-  if (command === "STARTTLS" && response)
+  }
+  if (command === "STARTTLS" && response) {
     return new Undelivered(`The mail server does not offer STARTTLS (${status}).`);
-  if (!response && /certificate/i.test(message))
+  }
+  if (!response && /certificate/i.test(message)) {
     return new Undelivered(
       "The mail server's certificate is not trusted, has expired, or is for another name.",
     );
-  if (!response && /ssl|tls/i.test(message))
+  }
+  if (!response && /ssl|tls/i.test(message)) {
     return new Undelivered(
       "TLS could not be begun. Port 465 usually takes TLS, and port 587 STARTTLS.",
     );
+  }
   const refused = { "MAIL FROM": "the sender", "RCPT TO": "the recipient", DATA: "the message" }[
     command ?? ""
   ];

@@ -1,4 +1,5 @@
-// Messages that someone waits for. Each gets one attempt, whose outcome goes into the reply and the history.
+// Messages that someone waits for. Each gets one attempt, whose outcome goes into the reply and the
+// history.
 import { formatTime } from "@/lib/core/base/time";
 import type { TestResult } from "@/lib/core/protocol/channels-api";
 import { now } from "@/lib/portal/db/clock";
@@ -8,20 +9,25 @@ import { newDelivery } from "./queue-notices";
 import { readRecipients, type Recipient } from "./recipients";
 import { failureOf, send } from "./send";
 
-/** Mail and push go only to the member who asked, and with `device` only to that one. It enables a disabled webhook again. */
+/**
+ * Mail and push go only to the member who asked, and with `device` only to that one. It enables a
+ * disabled webhook again.
+ */
 export async function testChannel(
   platform: Platform,
   channel: Channel,
   { member, device }: { member: string; device?: string },
   signal: AbortSignal,
 ): Promise<TestResult> {
-  if (channel.disabledAt !== null)
+  if (channel.disabledAt !== null) {
     await platform.db.channel.updateMany({ where: { id: channel.id }, data: { disabledAt: null } });
+  }
   const recipients = (
     await readRecipients(platform, { ...channel, disabledAt: null }, device)
   ).filter((recipient) => !recipient.member || recipient.member.id === member);
-  if (recipients.length === 0)
+  if (recipients.length === 0) {
     return { delivered: false, error: "A test goes to your own devices, and you have none." };
+  }
   const test = (recipient: Recipient): Promise<string | null> =>
     sendNow(platform, channel, recipient, "test", signal, (id, limit) =>
       send(platform, channel, recipient, { id, kind: "test", time: formatTime(now()) }, limit),

@@ -1,4 +1,5 @@
-// Web Push (RFC 8030), encrypted for the device (RFC 8291) and signed by the portal (RFC 8292). public/service-worker.js shows it.
+// Web Push (RFC 8030), encrypted for the device (RFC 8291) and signed by the portal (RFC 8292).
+// public/service-worker.js shows it.
 import { createECDH } from "node:crypto";
 import { generateRequestDetails, getVapidHeaders, type PushSubscription } from "web-push";
 import { shortenMiddle } from "@/lib/core/wording/segments";
@@ -53,8 +54,9 @@ export async function sendPush(
   );
   const answer = await post(platform, subscription.endpoint, headers, body, signal);
   if (isAccepted(answer)) return;
-  if (answer.status !== 404 && answer.status !== 410)
+  if (answer.status !== 404 && answer.status !== 410) {
     throw refusedBy("The push service", answer, isRejected(answer));
+  }
   await platform.db.device.deleteMany({ where: { id: device.id } });
   throw new Undelivered("The subscription has ended, so the device was removed.", {
     isFinal: true,
@@ -79,14 +81,16 @@ function authorizationFor(platform: Platform, service: string): string {
 }
 
 function notificationOf(message: Message): { title: string; body: string; path: string } {
-  if (message.kind === "test")
+  if (message.kind === "test") {
     return { title: TEST_WORDS.title, body: TEST_WORDS.text, path: "/app/holds" };
-  if (message.kind === "checkpoint")
+  }
+  if (message.kind === "checkpoint") {
     return {
       title: CHECKPOINT_WORDS.title,
       body: "Open it to save a copy.",
       path: `/app/notifications#${new URLSearchParams({ checkpoint: message.checkpoint })}`,
     };
+  }
   const holds = described(message);
   const [first] = holds;
   const lines =

@@ -1,4 +1,5 @@
-// An incoming webhook. What gates and people wrote goes only into plain_text, in which Slack finds no mention, link or markup.
+// An incoming webhook. What gates and people wrote goes only into plain_text, in which Slack finds
+// no mention, link or markup.
 import type { Platform } from "@/lib/portal/db/platform";
 import {
   CHECKPOINT_WORDS,
@@ -42,16 +43,18 @@ export async function sendSlack(
   });
   const answer = await post(platform, url, { "Content-Type": "application/json" }, body, signal);
   const meaning = ERRORS.get(answer.text);
-  if (!isAccepted(answer))
+  if (!isAccepted(answer)) {
     throw refusedBy("Slack", answer, isRejected(answer), meaning && `${answer.text}: ${meaning}`);
+  }
 }
 
 function layOut(message: Message, portalUrl: string): { title: string; blocks: object[] } {
-  if (message.kind === "test")
+  if (message.kind === "test") {
     return {
       title: TEST_WORDS.title,
       blocks: [marked(`*${TEST_WORDS.title}*\n${TEST_WORDS.text}`)],
     };
+  }
   if (message.kind === "checkpoint") {
     const { title, text } = CHECKPOINT_WORDS;
     return {

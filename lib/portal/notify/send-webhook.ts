@@ -1,4 +1,5 @@
-// Standard Webhooks 1.0: a body of `type`, `timestamp` and `data`, signed together with its id and the time of the attempt.
+// Standard Webhooks 1.0: a body of `type`, `timestamp` and `data`, signed together with its id and
+// the time of the attempt.
 import { Webhook } from "standardwebhooks";
 import { now } from "@/lib/portal/db/clock";
 import type { Platform } from "@/lib/portal/db/platform";
@@ -25,15 +26,19 @@ export async function sendWebhook(
   };
   const answer = await post(platform, url, headers, body, signal);
   if (isAccepted(answer)) return;
-  if (answer.status !== 410 || !(await disable(platform, channel)))
+  if (answer.status !== 410 || !(await disable(platform, channel))) {
     throw refusedBy("The endpoint", answer, false);
+  }
   throw new Undelivered(
     "The endpoint answered 410 Gone, so this channel is disabled until an admin saves or tests it.",
     { isFinal: true },
   );
 }
 
-/** False if the channel was saved during the attempt, since the answer may be from its former address. */
+/**
+ * False if the channel was saved during the attempt, since the answer may be from its former
+ * address.
+ */
 async function disable({ db }: Platform, { id, encryptedAccess }: Channel): Promise<boolean> {
   return (
     (await db.channel.updateMany({ where: { id, encryptedAccess }, data: { disabledAt: now() } }))
@@ -43,7 +48,8 @@ async function disable({ db }: Platform, { id, encryptedAccess }: Channel): Prom
 
 function eventOf(message: Message): { type: string; data: object } {
   if (message.kind === "test") return { type: "channel.test", data: {} };
-  if (message.kind === "checkpoint")
+  if (message.kind === "checkpoint") {
     return { type: "log.checkpoint", data: { checkpoint: message.checkpoint } };
+  }
   return { type: `hold.${message.kind}`, data: { holds: message.holds } };
 }

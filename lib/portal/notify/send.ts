@@ -22,8 +22,9 @@ export async function send(
   const access = accessOf(platform, channel);
   if (access.type === "webhook") return sendWebhook(platform, channel, access, message, signal);
   if (access.type === "slack") return sendSlack(platform, access, message, signal);
-  if (access.type === "smtp" && email)
+  if (access.type === "smtp" && email) {
     return sendMail(access, email, message.id, letterOf(message, platform.url), signal);
+  }
   if (access.type === "push" && device) return sendPush(platform, device, message, signal);
   throw new Error(`A channel of the type ${access.type} cannot reach this recipient.`);
 }

@@ -1,6 +1,9 @@
 import { certificateAdvice, systemCode } from "@/lib/core/base/errors";
 
-/** A failed attempt. Its message is kept and shown, so it never quotes a reply, which could echo a command, a link or a secret. */
+/**
+ * A failed attempt. Its message is kept and shown, so it never quotes a reply, which could echo a
+ * command, a link or a secret.
+ */
 export class Undelivered extends Error {
   constructor(
     cause: string,
@@ -22,19 +25,23 @@ const NETWORK_WORDS = new Map([
 
 export function networkFailure(error: unknown, signal: AbortSignal): Undelivered {
   if (error instanceof Undelivered) return error;
-  if (signal.aborted)
+  if (signal.aborted) {
     return new Undelivered(
       signal.reason instanceof Error && signal.reason.name === "TimeoutError"
         ? "No answer came in time."
         : "It was broken off before an answer came.",
     );
+  }
   const code = systemCode(error) ?? "no code";
   return new Undelivered(
     `${NETWORK_WORDS.get(code) ?? (/CERT|SIGNATURE/.test(code) ? "The server's certificate is not trusted" : "The connection failed")} (${code}).${certificateAdvice(error, "the server")}`,
   );
 }
 
-/** Runs `work` with a signal that also aborts after `millis`. Node 20 can collect an `AbortSignal.timeout` that only `AbortSignal.any` refers to. */
+/**
+ * Runs `work` with a signal that also aborts after `millis`. Node 20 can collect an
+ * `AbortSignal.timeout` that only `AbortSignal.any` refers to.
+ */
 export async function within<Result>(
   millis: number,
   signal: AbortSignal,

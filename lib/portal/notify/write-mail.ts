@@ -29,7 +29,7 @@ const STYLES = {
 };
 
 export function letterOf(message: Message, portalUrl: string): Letter {
-  if (message.kind === "test")
+  if (message.kind === "test") {
     return {
       subject: TEST_WORDS.title,
       paragraphs: [
@@ -37,6 +37,7 @@ export function letterOf(message: Message, portalUrl: string): Letter {
         { text: "Open Holdpoint", url: `${portalUrl}/app/holds` },
       ],
     };
+  }
   if (message.kind === "checkpoint") {
     const file = { name: `checkpoint-${message.time.slice(0, 10)}.txt`, text: message.checkpoint };
     return {

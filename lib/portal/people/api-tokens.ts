@@ -23,11 +23,12 @@ export async function createApiToken(
         scope === "read" ? "read_own" : scope === "tasks" ? "submit_tasks" : scope,
       ),
   );
-  if (beyondRole)
+  if (beyondRole) {
     throw new Refusal(
       "forbidden",
       `The role ${person.role} cannot give a token the scope "${beyondRole}".`,
     );
+  }
   const id = newId("token");
   const { name } = body;
   const { token, hash, stub } = mintToken("personal");
@@ -74,8 +75,9 @@ export async function personOfApiToken(
   });
   if (!token) return null;
   const { id, scopes, member } = token;
-  if ((token.lastUsedAt ?? 0n) < time - MINUTE)
+  if ((token.lastUsedAt ?? 0n) < time - MINUTE) {
     await noteUse(reader, db.apiToken.update({ where: { id }, data: { lastUsedAt: time } }));
+  }
   return {
     id: member.id,
     email: member.email,

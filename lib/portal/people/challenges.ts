@@ -1,4 +1,5 @@
-// A challenge is expiry ‖ random ‖ HMAC, in base64url. Nothing is stored until a passkey has answered it.
+// A challenge is expiry ‖ random ‖ HMAC, in base64url. Nothing is stored until a passkey has
+// answered it.
 import { type Bytes, concat, randomBytes, toBase64Url } from "@/lib/core/base/bytes";
 import { type Micros, MINUTE } from "@/lib/core/base/time";
 import { equalSecrets, hmacSha256 } from "@/lib/core/crypto/primitives";

@@ -48,7 +48,10 @@ export async function removeMember(commit: Commit, by: Actor, id: string): Promi
   );
 }
 
-/** Ends every other session, since a changed password often means that someone else knew the old one. */
+/**
+ * Ends every other session, since a changed password often means that someone else knew the old
+ * one.
+ */
 export async function setPassword(
   commit: Commit,
   person: Person,
@@ -69,9 +72,10 @@ export async function isLastAdmin({ db, orgId }: Reader, { role }: Member): Prom
 }
 
 async function keepAnAdmin(commit: Commit, leaving: Member): Promise<void> {
-  if (await isLastAdmin(commit, leaving))
+  if (await isLastAdmin(commit, leaving)) {
     throw new Refusal(
       "last_admin",
       `${leaving.email} is the last admin. Make someone else an admin first.`,
     );
+  }
 }

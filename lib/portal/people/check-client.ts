@@ -6,7 +6,8 @@ import { fetchJson, type Provider } from "./discover-provider";
 const CLIENT_ERRORS = ["invalid_client", "unauthorized_client"];
 
 /**
- * Redeems a made-up code, as a sign-in would a real one, and refuses if the provider objects to the client rather than to the code.
+ * Redeems a made-up code, as a sign-in would a real one, and refuses if the provider objects to the
+ * client rather than to the code.
  * A provider that looks at the code first lets a wrong secret pass.
  */
 export async function checkClient(
@@ -35,11 +36,12 @@ export async function checkClient(
   const error = CLIENT_ERRORS.find(
     (name) => "value" in answer && Object(answer.value).error === name,
   );
-  if (error)
+  if (error) {
     throw new Refusal(
       "invalid_request",
       `The provider does not accept this client id and secret (${error}). Nothing was saved.`,
     );
+  }
 }
 
 /** As the sign-in's own client encodes it. */

@@ -9,7 +9,10 @@ import { isPassword } from "./passwords";
 
 const WINDOW = 15n * MINUTE;
 
-/** The member whose password this is, or null. Failures are counted in the database, so that every server throttles alike. */
+/**
+ * The member whose password this is, or null. Failures are counted in the database, so that every
+ * server throttles alike.
+ */
 export async function checkPassword(
   reader: Reader,
   email: string,
@@ -28,7 +31,8 @@ export async function checkPassword(
     const seconds = await countAttempt(reader, key, attempts);
     counted.push(key);
     if (seconds === null) continue;
-    // An attempt that is turned away tests no password. Were it to count, a burst of right ones would lock the member out.
+    // An attempt that is turned away tests no password. Were it to count, a burst of right ones
+    // would lock the member out.
     await uncount(reader, counted);
     throw new Refusal(
       "rate_limited",
@@ -72,11 +76,12 @@ function keyPrefix(email: string): string {
 
 /** One row at a time, so that two sign-ins never lock the same rows in different orders. */
 async function uncount({ db, orgId }: Reader, keys: string[]): Promise<void> {
-  for (const key of keys)
+  for (const key of keys) {
     await db.signInAttempts.updateMany({
       where: { orgId, key, count: { gt: 0 } },
       data: { count: { decrement: 1 } },
     });
+  }
 }
 
 /** Returns how many seconds to wait, or null if the attempt is within the allowance. */

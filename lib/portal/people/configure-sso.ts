@@ -30,11 +30,12 @@ export async function configureSso(
   refuseIfChanged("The single sign-on settings", based_on, before ?? { issuer: null });
   const isSameClient = before?.issuer === sso.issuer && before.client_id === sso.client_id;
   // Otherwise an admin could have the kept secret sent to a provider of their own.
-  if (!isSameClient && client_secret === undefined)
+  if (!isSameClient && client_secret === undefined) {
     throw new Refusal(
       "invalid_request",
       "client_secret must be given with a new issuer or client id.",
     );
+  }
   if (sso.required && !(isSameClient && (await isSignedInThrough(commit, by, sso.issuer)))) {
     throw new Refusal(
       "sso_required",

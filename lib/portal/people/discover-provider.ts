@@ -37,20 +37,25 @@ export async function checkProvider(issuer: string): Promise<Provider> {
   const document = await fetchJson(url, [200]);
   if ("problem" in document) throw refuse(document.problem, document.advice);
   const { data, error } = discovery.safeParse(document.value);
-  if (!data)
+  if (!data) {
     throw refuse(
       `lacks a usable ${String(error.issues[0]?.path[0] ?? "issuer")}; addresses in it must be https`,
     );
-  if (data.issuer !== issuer)
+  }
+  if (data.issuer !== issuer) {
     throw refuse(
       `names the issuer ${JSON.stringify(data.issuer)}, which must be entered exactly so`,
     );
-  if (data.response_types_supported?.includes("code") === false)
+  }
+  if (data.response_types_supported?.includes("code") === false) {
     throw refuse("does not offer the authorization code flow");
-  if (data.code_challenge_methods_supported?.includes("S256") === false)
+  }
+  if (data.code_challenge_methods_supported?.includes("S256") === false) {
     throw refuse("does not offer PKCE with S256");
-  if (data.id_token_signing_alg_values_supported?.includes("RS256") === false)
+  }
+  if (data.id_token_signing_alg_values_supported?.includes("RS256") === false) {
     throw refuse("does not offer ID tokens signed with RS256");
+  }
   return data;
 }
 

@@ -62,11 +62,12 @@ export async function checkNewPasskey(
 ): Promise<NewPasskey> {
   const site = passkeySite(platform.url);
   const challenge = openChallenge(platform, purposeOf(person), body.challenge);
-  if (!challenge)
+  if (!challenge) {
     throw new Refusal(
       "invalid_passkey",
       "The passkey's challenge has expired, or was given to another session. Try again.",
     );
+  }
   const attestationObject = withoutAttestation(body.attestation_object);
   const checked = await verifyRegistrationResponse({
     // The id that counts is the one inside the authenticator's data.
@@ -109,14 +110,16 @@ export async function enrolPasskey(
   const { db, orgId } = commit;
   const { credential } = enrolment;
   // Removed ones count, so that an id in the log always means one key and one owner.
-  if (await db.passkey.findFirst({ where: { orgId, credential } }))
+  if (await db.passkey.findFirst({ where: { orgId, credential } })) {
     throw new Refusal(
       "already_exists",
       "That passkey has been added before, and can be added only once. Make a new one.",
     );
+  }
   refuseIfFull(await db.passkey.count({ where: { memberId: person.id, removedAt: null } }));
-  if (!(await spendChallenge(commit, challenge)))
+  if (!(await spendChallenge(commit, challenge))) {
     throw new Refusal("invalid_passkey", "The passkey's challenge was already used. Try again.");
+  }
   const id = newId("passkey");
   const { index, time } = commit.append("passkey.enrolled", userActor(person), {
     passkey: id,
@@ -139,7 +142,10 @@ export async function enrolPasskey(
   );
 }
 
-/** No maker is trusted above another, and checking a certificate would fetch revocation lists from addresses that the caller chose. */
+/**
+ * No maker is trusted above another, and checking a certificate would fetch revocation lists from
+ * addresses that the caller chose.
+ */
 function withoutAttestation(attestationObject: string): string {
   try {
     const authData = decodeAttestationObject(isoBase64URL.toBuffer(attestationObject)).get(
@@ -160,11 +166,12 @@ function withoutAttestation(attestationObject: string): string {
 }
 
 function refuseIfFull(passkeys: number): void {
-  if (passkeys >= PASSKEYS_A_MEMBER)
+  if (passkeys >= PASSKEYS_A_MEMBER) {
     throw new Refusal(
       "invalid_request",
       `A member can have at most ${PASSKEYS_A_MEMBER} passkeys. Remove one first.`,
     );
+  }
 }
 
 function purposeOf({ via }: Person): string {

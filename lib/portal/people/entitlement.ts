@@ -8,16 +8,21 @@ export function requirePermission({ role, via }: Person, permission: Permission)
   const { roles, scopes, what } = grantOf(permission);
   if (!roles.includes(role)) throw new Refusal("forbidden", `The role ${role} may not ${what}.`);
   if (via.kind === "session") return;
-  if (!scopes)
+  if (!scopes) {
     throw new Refusal(
       "session_required",
       `An API token may not ${what}, because an agent could read it. Sign in to do that.`,
     );
-  if (!scopes.some((scope) => via.scopes.includes(scope)))
+  }
+  if (!scopes.some((scope) => via.scopes.includes(scope))) {
     throw new Refusal("forbidden", `This API token lacks the scope "${scopes.join('" or "')}".`);
+  }
 }
 
-/** The person as they are now. Inside a commit, nobody can remove or demote them between this and the change. */
+/**
+ * The person as they are now. Inside a commit, nobody can remove or demote them between this and
+ * the change.
+ */
 export async function stillEntitled(
   reader: Reader,
   { via }: Person,

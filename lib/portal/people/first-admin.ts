@@ -29,11 +29,12 @@ export async function setUpByLink(
     );
   }
   const member = await addFirstAdmin(portal, admin, "setup_link");
-  if (!member)
+  if (!member) {
     throw new Refusal(
       "already_set_up",
       "This portal already has an admin, so the set-up link no longer works.",
     );
+  }
   return member;
 }
 

@@ -67,15 +67,18 @@ export async function lookUpInvitation(
   const invitation = await reader.db.invitation.findFirst({
     where: { orgId: reader.orgId, tokenHash: hashToken(token) },
   });
-  if (!invitation)
+  if (!invitation) {
     throw new Refusal(
       "not_found",
       "This invitation link is not known here. Check that you copied all of it.",
     );
-  if (invitation.endedAt !== null)
+  }
+  if (invitation.endedAt !== null) {
     throw new Refusal("link_ended", "This invitation was already used, or was withdrawn.");
-  if (invitation.expiresAt <= time)
+  }
+  if (invitation.expiresAt <= time) {
     throw new Refusal("link_ended", "This invitation has expired. Ask an admin for a new one.");
+  }
   return itemOf(invitation);
 }
 

@@ -39,8 +39,9 @@ export async function findMember({ db, orgId }: Reader, idOrEmail: string): Prom
 }
 
 export async function refuseIfMember({ db, orgId }: Reader, email: string): Promise<void> {
-  if (await db.member.findFirst({ where: { orgId, email, removedAt: null } }))
+  if (await db.member.findFirst({ where: { orgId, email, removedAt: null } })) {
     throw new Refusal("already_member", `${email} is already a member.`);
+  }
 }
 
 export async function addMember(

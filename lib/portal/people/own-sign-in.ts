@@ -24,7 +24,10 @@ export async function readOwnSignIn(platform: Platform, person: Person): Promise
   };
 }
 
-/** Being signed in is not enough to link, or the next person at a shared browser would be linked to this member. */
+/**
+ * Being signed in is not enough to link, or the next person at a shared browser would be linked to
+ * this member.
+ */
 export async function askToLink(reader: Reader, { via }: Person): Promise<void> {
   if (!(await readSso(reader))) throw new Refusal("not_found", "Single sign-on is not set up.");
   await reader.db.session.updateMany({

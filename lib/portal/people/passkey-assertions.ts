@@ -5,7 +5,10 @@ import { now } from "@/lib/portal/db/clock";
 import type { Portal } from "@/lib/portal/log/log";
 import { proveEntry } from "@/lib/portal/log/prove";
 
-/** The member whose passkey signed `challenge`, or null. Key and owner come from the signed log, so an edit to the table gains nothing. */
+/**
+ * The member whose passkey signed `challenge`, or null. Key and owner come from the signed log, so
+ * an edit to the table gains nothing.
+ */
 export async function ownerOfAssertion(
   portal: Portal,
   assertion: PasskeyAssertion,
@@ -20,8 +23,9 @@ export async function ownerOfAssertion(
   if (
     entry.type !== "passkey.enrolled" ||
     !(await isGoodAssertion(assertion, challenge, entry.data))
-  )
+  ) {
     return null;
+  }
   await db.passkey.update({ where: { id: row.id }, data: { lastUsedAt: now() } });
   return entry.data.member.id;
 }

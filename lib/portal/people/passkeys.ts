@@ -17,7 +17,10 @@ export async function listPasskeys(
   ).map(passkeyItemOf);
 }
 
-/** Returns how many it removed. A lost device may be signed in, so the member's passkey sessions end too, but for `keptSession`. */
+/**
+ * Returns how many it removed. A lost device may be signed in, so the member's passkey sessions end
+ * too, but for `keptSession`.
+ */
 export async function removePasskeys(
   commit: Commit,
   by: Actor,
@@ -40,10 +43,11 @@ export async function removePasskeys(
     });
     await commit.db.passkey.update({ where: { id }, data: { removedAt: time } });
   }
-  if (passkeys.length > 0)
+  if (passkeys.length > 0) {
     await commit.db.session.deleteMany({
       where: { memberId: which.memberId, method: "passkey_sign_in", id: { not: keptSession } },
     });
+  }
   return passkeys.length;
 }
 

@@ -1,4 +1,5 @@
-// Stored as scrypt$<log2 N>$<r>$<p>$<salt>$<hash>, so that the cost can rise later and old hashes still verify.
+// Stored as scrypt$<log2 N>$<r>$<p>$<salt>$<hash>, so that the cost can rise later and old hashes
+// still verify.
 import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
 import { PASSWORD_COST, type PasswordCost } from "@/lib/portal/config/settings";
 

@@ -32,13 +32,14 @@ export async function planSsoSignIn(
   const hasMappedRole = mapped !== null;
   const who = await identify(reader, identity, linker, mapped);
   if (who.kind === "refuse") return who;
-  if (who.kind === "join")
+  if (who.kind === "join") {
     return {
       ...who,
       role: mapped ?? who.joinsAs,
       teams: mappedTeams(sso, groups, []),
       hasMappedRole,
     };
+  }
   const { member } = who;
   // With no role mapped at all, admins have taken roles back into their own hands.
   if (
@@ -46,8 +47,9 @@ export async function planSsoSignIn(
     member.ssoGaveRole &&
     !hasMappedRole &&
     sso.groups.some(({ role }) => role !== null)
-  )
+  ) {
     return { kind: "shut_out", member };
+  }
   const role = mapped === null || (await isLastAdmin(reader, member)) ? member.role : mapped;
   return { ...who, role, teams: mappedTeams(sso, groups, member.teams), hasMappedRole };
 }
@@ -61,10 +63,11 @@ async function identify(
   const { db, orgId } = reader;
   const link = { ssoIssuer: identity.issuer, ssoSubject: identity.subject };
   const linked = await db.member.findFirst({ where: { orgId, removedAt: null, ...link } });
-  if (linked)
+  if (linked) {
     return linker === null || linker === linked.id
       ? { kind: "linked", member: linked }
       : refuse("sso_taken");
+  }
   if (linker !== null) {
     const member = await db.member.findFirst({ where: { orgId, removedAt: null, id: linker } });
     if (!member) return refuse("sso_removed");
@@ -77,30 +80,34 @@ async function identify(
   const { email, isVerified } = identity;
   if (email === null) return refuse("sso_no_email");
   const namesake = await db.member.findFirst({ where: { orgId, removedAt: null, email } });
-  if (namesake)
+  if (namesake) {
     return namesake.ssoSubject !== null
       ? refuse("sso_other_link")
       : isVerified
         ? { kind: "link", member: namesake }
         : refuse("sso_unverified");
+  }
 
   const [byLink, byEmail] = [await lastRemoved(reader, link), await lastRemoved(reader, { email })];
   const invitation = await db.invitation.findFirst({
     where: { orgId, email, endedAt: null, expiresAt: { gt: now() } },
   });
-  // Someone who was a member under this address and this very identity needs no word from the provider.
-  if (invitation)
+  // Someone who was a member under this address and this very identity needs no word from the
+  // provider.
+  if (invitation) {
     return isVerified || byLink?.email === email
       ? { kind: "join", email, joinsAs: invitation.role, invitation: invitation.id }
       : refuse("sso_unverified");
+  }
   // By both, so that changing either one does not get round a removal.
   if (
     await isAnyRemovedByAdmin(
       reader,
       [byLink, byEmail].flatMap((member) => member?.id ?? []),
     )
-  )
+  ) {
     return refuse("sso_removed");
+  }
   if (mapped === null) return refuse("sso_no_role");
   return isVerified === false
     ? refuse("sso_unverified")

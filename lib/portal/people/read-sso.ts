@@ -12,6 +12,7 @@ export async function readSso(reader: Reader): Promise<Sso | null> {
 }
 
 export async function refuseIfSsoRequired(reader: Reader): Promise<void> {
-  if ((await readSso(reader))?.required)
+  if ((await readSso(reader))?.required) {
     throw new Refusal("sso_required", "This portal requires single sign-on.");
+  }
 }

@@ -14,6 +14,7 @@ export async function readTeams(reader: Reader): Promise<string[]> {
 export async function requireTeams(reader: Reader, names: string[]): Promise<void> {
   const teams = await readTeams(reader);
   const unknown = names.find((name) => !teams.includes(name));
-  if (unknown !== undefined)
+  if (unknown !== undefined) {
     throw new Refusal("invalid_request", `There is no team ${JSON.stringify(unknown)}.`);
+  }
 }

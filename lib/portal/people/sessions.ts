@@ -9,7 +9,9 @@ import type { Reader } from "@/lib/portal/db/platform";
 import { readSso } from "./read-sso";
 
 export const SESSION_LIFETIME = 14n * DAY;
-/** The provider is asked only at a sign-in, so this is how long a leaver's session can outlast them. */
+/**
+ * The provider is asked only at a sign-in, so this is how long a leaver's session can outlast them.
+ */
 const SSO_SESSION_LIFETIME = 12n * HOUR;
 
 export interface ClientInfo {
@@ -52,8 +54,9 @@ export async function personOfSession(reader: Reader, id: string): Promise<Perso
     include: { member: true },
   });
   if (!session || (session.method !== "sso" && (await readSso(reader))?.required)) return null;
-  if (session.lastSeenAt < time - MINUTE)
+  if (session.lastSeenAt < time - MINUTE) {
     await noteUse(reader, db.session.updateMany({ where: { id }, data: { lastSeenAt: time } }));
+  }
   const { member } = session;
   return {
     id: member.id,

@@ -19,7 +19,10 @@ export interface SsoSignIn {
   clientInfo: ClientInfo;
   /** The id of a signed-in member who asked to link this identity. */
   linker: string | null;
-  /** Ends the agents that a member may not have in their new role, or with none. It runs in the same commit. */
+  /**
+   * Ends the agents that a member may not have in their new role, or with none. It runs in the same
+   * commit.
+   */
   endAgents(
     commit: Commit,
     member: { id: string; email: string },
@@ -35,15 +38,17 @@ export async function signInWithSso(
 ): Promise<{ session: string } | { failure: SsoFailure }> {
   const plan = await planSsoSignIn(portal, signIn.identity, signIn.linker);
   // This much needs no entry, so it happens even while the log refuses to append.
-  if (plan.kind === "shut_out")
+  if (plan.kind === "shut_out") {
     await portal.db.session.deleteMany({ where: { memberId: plan.member.id } });
+  }
   const outcome = outcomeWithoutChange(plan) ?? (await commitChanges(portal, signIn));
   if ("failure" in outcome) return outcome;
-  if (outcome.hasMappedRole)
+  if (outcome.hasMappedRole) {
     await portal.db.member.updateMany({
       where: { id: outcome.member, ssoGaveRole: false },
       data: { ssoGaveRole: true },
     });
+  }
   return { session: await startSession(portal, outcome.member, signIn.clientInfo, "sso") };
 }
 
@@ -61,8 +66,9 @@ async function commitChanges(portal: Portal, signIn: SsoSignIn): Promise<SignInR
     return await portal.log.commit(async (commit): Promise<SignInResult> => {
       const plan = await planSsoSignIn(commit, signIn.identity, signIn.linker);
       if (plan.kind === "refuse") return { failure: plan.failure };
-      if (plan.kind !== "shut_out")
+      if (plan.kind !== "shut_out") {
         return { member: await admit(commit, plan, signIn), hasMappedRole: plan.hasMappedRole };
+      }
       await shutOut(commit, plan.member, signIn);
       return { failure: "sso_lost_role" };
     });
@@ -70,8 +76,9 @@ async function commitChanges(portal: Portal, signIn: SsoSignIn): Promise<SignInR
     if (
       error instanceof Refusal &&
       (error.code === "log_unverified" || error.code === "clock_skew")
-    )
+    ) {
       return { failure: "sso_not_recorded" };
+    }
     throw error;
   }
 }
@@ -83,8 +90,9 @@ async function admit(
   { identity: { issuer, subject }, linker, endAgents }: SsoSignIn,
 ): Promise<string> {
   const { db } = commit;
-  if (plan.kind === "join" && plan.invitation !== null)
+  if (plan.kind === "join" && plan.invitation !== null) {
     await db.invitation.update({ where: { id: plan.invitation }, data: { endedAt: commit.time } });
+  }
   const member =
     plan.kind === "join"
       ? await addMember(
@@ -112,11 +120,16 @@ async function admit(
   return member.id;
 }
 
-/** It is a removal, or their password, passkeys and earlier votes would still count. A group can bring them back. */
+/**
+ * It is a removal, or their password, passkeys and earlier votes would still count. A group can
+ * bring them back.
+ */
 async function shutOut(commit: Commit, member: Member, { endAgents }: SsoSignIn): Promise<void> {
-  if (!(await isLastAdmin(commit, member)))
+  if (!(await isLastAdmin(commit, member))) {
     return endAgents(commit, await removeMember(commit, SINGLE_SIGN_ON, member.id), null);
-  // The last admin must stay a member, but loses what they handed out. An auditor may have no agents.
+  }
+  // The last admin must stay a member, but loses what they handed out. An auditor may have no
+  // agents.
   await revokeApiTokens(commit, SINGLE_SIGN_ON, { memberId: member.id }, "role_changed");
   await withdrawInvitations(commit, SINGLE_SIGN_ON, { createdBy: member.id }, "role_changed");
   await endAgents(commit, member, "auditor");

@@ -23,7 +23,8 @@ export async function signInWithPassword(
   const member = await checkPassword(reader, email, password, clientInfo.address);
   if (!member) return null;
   const session = await startSession(reader, member.id, clientInfo);
-  // A password change during the slow check found no session to end. The lock waits for one that is still committing.
+  // A password change during the slow check found no session to end. The lock waits for one that is
+  // still committing.
   const unchanged = await reader.db.$queryRaw<
     unknown[]
   >`SELECT 1 FROM member WHERE id = ${member.id} AND password_hash = ${member.passwordHash} FOR SHARE`;

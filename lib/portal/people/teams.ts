@@ -22,11 +22,12 @@ export async function listTeams(reader: Reader): Promise<TeamItem[]> {
 
 export async function createTeam(commit: Commit, by: Actor, name: string): Promise<TeamItem> {
   const namesake = (await readTeams(commit)).find((team) => areAlike(nameKey(team), nameKey(name)));
-  if (namesake)
+  if (namesake) {
     throw new Refusal(
       "already_exists",
       `There already is a team ${JSON.stringify(namesake)}${namesake === name ? "" : ", which this name could be taken for"}.`,
     );
+  }
   commit.append("team.created", by, { team: name });
   return { name, members: 0 };
 }
@@ -38,33 +39,37 @@ export async function removeTeam(
   name: string,
   rules: ApprovalRule[],
 ): Promise<void> {
-  if (!(await readTeams(commit)).includes(name))
+  if (!(await readTeams(commit)).includes(name)) {
     throw new Refusal("not_found", "There is no such team.");
+  }
   const rule = rules.find((one) =>
     [one, ...one.reminders].some(({ teams }) => teams.includes(name)),
   );
-  if (rule)
+  if (rule) {
     throw new Refusal(
       "in_use",
       `The approval rule ${JSON.stringify(rule.name)} names this team. Change that rule first.`,
     );
+  }
   const mapping = (await readSso(commit))?.groups.find(({ teams }) => teams.includes(name));
-  if (mapping)
+  if (mapping) {
     throw new Refusal(
       "in_use",
       `The group ${JSON.stringify(mapping.group)} maps to this team. Change the single sign-on settings first.`,
     );
+  }
   const members = await commit.db.member.findMany({
     where: { orgId: commit.orgId, removedAt: null, teams: { has: name } },
     orderBy: { email: "asc" },
   });
-  for (const { id, teams } of members)
+  for (const { id, teams } of members) {
     await setTeams(
       commit,
       by,
       id,
       teams.filter((team) => team !== name),
     );
+  }
   commit.append("team.removed", by, { team: name });
 }
 

@@ -1,8 +1,10 @@
 /*
- * The search index has one row for each 256 entries of the log. Its `words` are a tsvector whose positions are entries,
- * so a row says which of its decisions and closed holds have a word. One row for each decision would double the cost of every write.
+ * The search index has one row for each 256 entries of the log. Its `words` are a tsvector whose
+ * positions are entries, so a row says which of its decisions and closed holds have a word. One row
+ * for each decision would double the cost of every write.
  *
- * It only says where to look: what it offers is checked against the rows themselves, and what it has not reached is read directly.
+ * It only says where to look: what it offers is checked against the rows themselves, and what it
+ * has not reached is read directly.
  */
 import type { Reader } from "@/lib/portal/db/platform";
 import type { Commit } from "@/lib/portal/log/commit";
@@ -26,7 +28,10 @@ export const HOLD_TEXT = sql`concat_ws(' ', hold.id, hold.hold_id, hold.decision
 
 export const HOLD_JOINS = sql`LEFT JOIN gate ON gate.id = hold.gate_id LEFT JOIN envelope ON envelope.org_id = hold.org_id AND envelope.entry_index = hold.opened_index`;
 
-/** What a search of decisions reads. The summary is the one that the row shows: its own, or else that of its hold, if that is the same action. */
+/**
+ * What a search of decisions reads. The summary is the one that the row shows: its own, or else
+ * that of its hold, if that is the same action.
+ */
 export function decisionText(table: "decision" | "parent"): Prisma.Sql {
   const row = raw(table);
   const heldSummary = (link: Prisma.Sql): Prisma.Sql => sql`(
@@ -51,7 +56,10 @@ export async function countUnindexed({ db, orgId }: Reader, size: number): Promi
   return Math.max(0, size - (row?.blocks ?? 0) * BLOCK_SIZE);
 }
 
-/** For entries whose text changes or is erased. The new version keeps an indexing that is under way from writing the old words back. */
+/**
+ * For entries whose text changes or is erased. The new version keeps an indexing that is under way
+ * from writing the old words back.
+ */
 export async function forgetWords(reader: Reader, entryIndexes: bigint[]): Promise<void> {
   const numbers = [...new Set(entryIndexes.map((index) => Math.floor(Number(index) / BLOCK_SIZE)))];
   if (numbers.length === 0) return;

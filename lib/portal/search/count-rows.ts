@@ -19,7 +19,10 @@ export const COUNTED = [
 
 type Counts = Record<(typeof COUNTED)[number], number>;
 
-/** Decisions by verdict, and holds opened and ended, among the entries from `start` up to `end`. Whole blocks are read from the index. */
+/**
+ * Decisions by verdict, and holds opened and ended, among the entries from `start` up to `end`.
+ * Whole blocks are read from the index.
+ */
 export async function countRows(reader: Reader, start: number, end: number): Promise<Counts> {
   const { db, orgId } = reader;
   const [first, last] = [Math.ceil(start / BLOCK_SIZE), Math.floor(end / BLOCK_SIZE)];

@@ -20,7 +20,8 @@ const MOST_TERMS = 12;
 const BLOCKS_A_QUERY = { first: 4, most: 128 };
 
 /**
- * The `limit` rows with the highest `key`, which is never above the row's `column`. Call it in a snapshot.
+ * The `limit` rows with the highest `key`, which is never above the row's `column`. Call it in a
+ * snapshot.
  * `read` is given a condition that narrows where it looks, and applies the whole search itself.
  */
 export async function findRows<Row extends { key: bigint }>(
@@ -66,10 +67,11 @@ export async function findRows<Row extends { key: bigint }>(
     const some = numbers.splice(0, count);
     reached = (some.at(-1) ?? 0) * BLOCK_SIZE;
     const indexes = await findEntries(reader, terms, some);
-    if (indexes.length > 0)
+    if (indexes.length > 0) {
       rows = [...rows, ...(await read(sql`${column} = ANY (${indexes}::bigint[])`))]
         .sort((a, b) => Number(b.key - a.key))
         .slice(0, limit);
+    }
   }
   return rows;
 }
@@ -83,7 +85,8 @@ async function findBlocks({ db, orgId }: Reader, terms: string[], end: number): 
   // One or two letters start a good share of all ids, and Postgres would gather every one of those.
   const telling = terms.filter((term) => !/^.[a-f\d]{1,2}$/.test(term));
   if (telling.length === 0) return Array.from({ length: end }, (_, position) => end - 1 - position);
-  // The table looks small to the planner, which does not count the vectors that it would have to fetch.
+  // The table looks small to the planner, which does not count the vectors that it would have to
+  // fetch.
   await db.$executeRaw`SET LOCAL enable_seqscan = off`;
   const [found] = await db.$queryRaw<{ numbers: string | null }[]>`
     WITH found AS MATERIALIZED (

@@ -9,7 +9,9 @@ const BLOCKS_A_ROUND = 16;
 /** While writes are waiting, indexing takes a twentieth of the time. */
 const REST_FOR_EACH_MS = 19;
 
-/** Indexes every whole block that has no words. It needs no lease: two servers would write the same. */
+/**
+ * Indexes every whole block that has no words. It needs no lease: two servers would write the same.
+ */
 export async function indexBlocks(portal: Portal, stopping: AbortSignal): Promise<void> {
   const { db, orgId, log } = portal;
   while (!stopping.aborted) {
@@ -27,8 +29,9 @@ export async function indexBlocks(portal: Portal, stopping: AbortSignal): Promis
       const began = performance.now();
       const wasBusy = log.waiting > 0;
       await indexBlock(portal, number, version);
-      if (wasBusy || log.waiting > 0)
+      if (wasBusy || log.waiting > 0) {
         await pause(Math.min((performance.now() - began) * REST_FOR_EACH_MS, 2000), stopping);
+      }
     }
   }
 }

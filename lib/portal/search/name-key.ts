@@ -2,12 +2,16 @@ import { normaliseCharacter } from "@/lib/core/screening/words";
 
 /** Latin, Cyrillic and Greek. */
 const CAPITAL_I = /^[I\u0406\u0399]/;
-/** A word, or a symbol that makes another name, as in c++ and c#. Other punctuation only parts words. */
+/**
+ * A word, or a symbol that makes another name, as in c++ and c#. Other punctuation only parts
+ * words.
+ */
 const PIECE = /[\p{L}\p{N}]+|[#%&*+<=>@^~\p{Sc}\p{Extended_Pictographic}]/gu;
 
 /**
- * A name without its case, accents, punctuation, hidden characters and common look-alike letters. A capital I stays,
- * because it is the letter i and looks like an l, while those two differ. So compare keys with `areAlike`.
+ * A name without its case, accents, punctuation, hidden characters and common look-alike letters. A
+ * capital I stays, because it is the letter i and looks like an l, while those two differ. So
+ * compare keys with `areAlike`.
  */
 export function nameKey(name: string): string {
   const folded = [...name]

@@ -1,4 +1,5 @@
-// What the index keeps of a text, and what a search asks of it. Whatever a search finds from the start of a word, the index must offer.
+// What the index keeps of a text, and what a search asks of it. Whatever a search finds from the
+// start of a word, the index must offer.
 
 const LONGEST_WORD = 24;
 /** Outside ASCII each letter counts as a word, since not every script has spaces. */

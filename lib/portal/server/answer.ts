@@ -17,16 +17,21 @@ export interface Site {
   metrics: Metrics | null;
 }
 
-/** It never rejects. The API is served ahead of Next, whose request path costs several times what a gate's request does. */
+/**
+ * It never rejects. The API is served ahead of Next, whose request path costs several times what a
+ * gate's request does.
+ */
 export async function answer(site: Site, context: RequestContext): Promise<void> {
   const { request, response } = context;
   const { logger } = site.service.portal;
   try {
     const routes = routesAt(request.url ?? "");
     await (routes ? answerApi(site, context, routes) : answerOther(site, context));
-    // A reply that a slow client is still reading takes up memory, and a stop must not cut it short.
-    if (!response.writableFinished && !response.destroyed)
+    // A reply that a slow client is still reading takes up memory, and a stop must not cut it
+    // short.
+    if (!response.writableFinished && !response.destroyed) {
       await finished(response.setTimeout(STALLED_MS)).catch(() => {});
+    }
   } catch (error) {
     context.refusal = failureOf(error, context, logger);
     if (response.headersSent) response.destroy();
@@ -73,7 +78,8 @@ async function answerOther(
   const path = asked?.pathname;
   if (path === "/healthz" || (path === "/metrics" && metrics)) {
     context.route = path;
-    // Never refused, or an overloaded server would be restarted, and its figures lost when they matter most.
+    // Never refused, or an overloaded server would be restarted, and its figures lost when they
+    // matter most.
     traffic.enter(context, false);
     return send(
       context,
@@ -83,13 +89,15 @@ async function answerOther(
     );
   }
   if (asked && pages) context.route = "page";
-  if ((context.refusal = traffic.enter(context, true)))
+  if ((context.refusal = traffic.enter(context, true))) {
     return send(context, refusalReply(context.refusal));
-  if (!asked || !pages)
+  }
+  if (!asked || !pages) {
     return send(
       context,
       refusalReply(new Refusal("not_found", "There is nothing at this address.")),
     );
+  }
   context.response.setTimeout(STALLED_MS);
   return pages.serve(asked, context);
 }

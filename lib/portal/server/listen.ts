@@ -13,14 +13,16 @@ export async function listen(server: Server, { host, port, url }: Settings): Pro
     await once(server.listen({ host, port, backlog: 4096 }), "listening");
   } catch (error) {
     const code = systemCode(error);
-    if (code === "EADDRINUSE")
+    if (code === "EADDRINUSE") {
       throw new OperatorError(
         `Port ${port} is already in use: stop what is using it, or set PORT to another.`,
       );
-    if (code === "EACCES")
+    }
+    if (code === "EACCES") {
       throw new OperatorError(
         `This user may not listen on port ${port}: set PORT to one above 1023.`,
       );
+    }
     throw new OperatorError(
       `HOLDPOINT_HOST is ${JSON.stringify(host)}, which this machine cannot listen on (${code ?? messageOf(error)}).`,
     );

@@ -31,8 +31,9 @@ export function startMetrics(
   const registers = [registry];
   collectDefaultMetrics({ register: registry });
   // Gauges that are named like counters. Each has a twin without the suffix.
-  for (const kind of ["handles", "requests", "resources"])
+  for (const kind of ["handles", "requests", "resources"]) {
     registry.removeSingleMetric(`nodejs_active_${kind}_total`);
+  }
 
   const requests = new Counter({
     name: "holdpoint_requests_total",
@@ -115,10 +116,11 @@ export function startMetrics(
     },
 
     async scrape(request) {
-      if (!equalSecrets(sha256(bearerOf(request) ?? ""), sha256(token)))
+      if (!equalSecrets(sha256(bearerOf(request) ?? ""), sha256(token))) {
         return refusalReply(
           new Refusal("invalid_token", "Send HOLDPOINT_METRICS_TOKEN as a bearer token."),
         );
+      }
       await readStoredFigures();
       return { status: 200, type: registry.contentType, body: await registry.metrics() };
     },

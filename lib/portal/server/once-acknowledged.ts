@@ -1,7 +1,10 @@
 import { repeat, type Stop } from "@/lib/portal/db/repeat";
 import type { Portal } from "@/lib/portal/log/log";
 
-/** A restored installation sends and builds nothing until an admin has accepted it: it may be only a rehearsal. */
+/**
+ * A restored installation sends and builds nothing until an admin has accepted it: it may be only a
+ * rehearsal.
+ */
 export function onceAcknowledged(portal: Portal, start: () => Stop[]): Stop {
   let stops: Stop[] | undefined;
   const stopLooking = repeat(

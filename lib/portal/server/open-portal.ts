@@ -58,8 +58,9 @@ export async function openPortal(
       : portal.log.mayBeRestored
         ? [onceAcknowledged(portal, () => startTimedWork(portal))]
         : startTimedWork(portal);
-    if (settings.databaseUrl)
+    if (settings.databaseUrl) {
       stops.push(relayWakeups(settings.databaseUrl, portal.wakeups, logger));
+    }
     const close: Stop = async () => {
       await Promise.all(stops.map((stop) => stop()));
       await portal.log.close();

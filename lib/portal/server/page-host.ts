@@ -1,4 +1,5 @@
-// Next bundles its own copy of every module, so what the pages need from the running server crosses on `globalThis`.
+// Next bundles its own copy of every module, so what the pages need from the running server crosses
+// on `globalThis`.
 import type { AuthOptions } from "next-auth";
 
 export interface SignInWays {
@@ -24,7 +25,8 @@ export function sharePageHost(host: PageHost): void {
 }
 
 export function pageHost(): PageHost {
-  if (!shared.holdpointPageHost)
+  if (!shared.holdpointPageHost) {
     throw new Error("Holdpoint's pages need its own server: use `npm start` or `npm run dev`.");
+  }
   return shared.holdpointPageHost;
 }

@@ -64,14 +64,16 @@ export async function startPages(
       const { request, response, headers } = context;
       const refusal = bodyRefusal(request);
       if (refusal) return send(context, refusalReply(refusal));
-      for (let at = 0; at < headers.length; at += 2)
+      for (let at = 0; at < headers.length; at += 2) {
         response.setHeader(headers[at] as string, headers[at + 1] as string);
+      }
       response.setHeader("X-Request-Id", context.id);
       const location = await redirectFor(portal, url, request);
-      if (location)
+      if (location) {
         return void response
           .writeHead(307, { Location: location, "Cache-Control": "no-store" })
           .end();
+      }
       request.headers[ADDRESS_HEADER] = addressOf(request, portal.settings.trustedProxies);
       allowPage(request, response, isDev);
       if (response.destroyed) return;
@@ -83,7 +85,10 @@ export async function startPages(
   };
 }
 
-/** As Next's own standalone server does. Otherwise it compiles next.config.ts, or in an installed package finds the user's own config in a folder above. */
+/**
+ * As Next's own standalone server does. Otherwise it compiles next.config.ts, or in an installed
+ * package finds the user's own config in a folder above.
+ */
 async function applyBuiltConfig(): Promise<void> {
   const { config } = JSON.parse(
     await readFile(join(projectRoot(), ".next/required-server-files.json"), "utf8"),
@@ -120,11 +125,12 @@ async function redirectFor(
   request: IncomingMessage,
 ): Promise<string | null> {
   // With no such provider, next-auth would answer with a bare 400.
-  if (pathname === SSO_CALLBACK_PATH)
+  if (pathname === SSO_CALLBACK_PATH) {
     return readSso(portal).then(
       (sso) => (sso ? null : "/api/auth/signin?error=sso_off"),
       () => "/api/auth/signin?error=unavailable",
     );
+  }
   if (request.method !== "GET" || /^\/(api|_next)\//.test(pathname)) return null;
   if (pathname === "/" || pathname === "/app") return "/app/holds";
   const isApp = pathname.startsWith("/app/");

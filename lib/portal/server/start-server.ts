@@ -36,7 +36,8 @@ export async function startServer(
   // Longer than a proxy keeps an idle connection, or it would send into one that we are closing.
   const server = createServer({ keepAliveTimeout: 75_000, requestTimeout: 120_000 });
   const traffic = new Traffic(server, settings.maxRequests);
-  // The port is taken first, so that a busy one is reported before the slow steps. Early requests wait for them.
+  // The port is taken first, so that a busy one is reported before the slow steps. Early requests
+  // wait for them.
   const url = await listen(server, settings);
   const headers = securityHeaders(url.startsWith("https:"));
   let site: Site | null = null;
@@ -72,12 +73,13 @@ export async function startServer(
   }
 
   function begin(request: IncomingMessage, response: ServerResponse): void {
-    if (!site)
+    if (!site) {
       return void starting.then(
         () => begin(request, response),
         () => response.destroy(),
       );
-    if (!response.destroyed)
+    }
+    if (!response.destroyed) {
       void answer(
         site,
         new RequestContext(
@@ -87,6 +89,7 @@ export async function startServer(
           headers,
         ),
       );
+    }
   }
 
   server.on("request", (request, response) =>

@@ -22,7 +22,10 @@ type Figures = Partial<Record<keyof typeof HELP, number>>;
 
 const PATIENCE_MS = 2000;
 
-/** Returns what brings the gauges up to date. A figure that cannot be read is left out, rather than shown stale or as 0. */
+/**
+ * Returns what brings the gauges up to date. A figure that cannot be read is left out, rather than
+ * shown stale or as 0.
+ */
 export function registerStoredFigures(portal: Portal, registry: Registry): () => Promise<void> {
   const gauges = Object.entries(HELP).map(
     ([name, help]) =>

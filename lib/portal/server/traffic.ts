@@ -33,7 +33,10 @@ export class Traffic {
     return this.#underWay.size;
   }
 
-  /** A pipelined reply is never told that its connection closed, so it would keep its place for ever. It begins when those before it have ended. */
+  /**
+   * A pipelined reply is never told that its connection closed, so it would keep its place for
+   * ever. It begins when those before it have ended.
+   */
   inTurn(response: ServerResponse, begin: () => void): void {
     const { socket } = response.req;
     const count = (change: number): number =>
@@ -49,24 +52,29 @@ export class Traffic {
   enter(context: RequestContext, isPage: boolean): Overload | null {
     if (this.#phase !== "serving") context.makeLast();
     if (this.#phase === "draining") context.interrupt();
-    if (this.#underWay.size >= this.mostRequests)
+    if (this.#underWay.size >= this.mostRequests) {
       return new Overload(
         "requests",
         "unavailable",
         `This server has ${this.mostRequests} requests under way. Try again.`,
       );
-    if (isPage && this.#pages.size >= MOST_PAGES)
+    }
+    if (isPage && this.#pages.size >= MOST_PAGES) {
       return new Overload(
         "pages",
         "unavailable",
         `This server has ${MOST_PAGES} requests for pages under way. Try again.`,
       );
+    }
     this.#underWay.add(context);
     if (isPage) this.#pages.add(context);
     return null;
   }
 
-  /** Once its gate is known, and before its body is read, a request counts against that gate's share. */
+  /**
+   * Once its gate is known, and before its body is read, a request counts against that gate's
+   * share.
+   */
   claim(context: RequestContext, gateId: string): void {
     if (this.#underWay.size > this.mostRequests * NOISY_SHARE && !this.#shares.isQuiet(gateId)) {
       throw new Overload(
@@ -93,7 +101,10 @@ export class Traffic {
     for (const context of this.#underWay) context.makeLast();
   }
 
-  /** Takes no more connections and ends every wait. Returns how many requests had not finished in time, and were cut off. */
+  /**
+   * Takes no more connections and ends every wait. Returns how many requests had not finished in
+   * time, and were cut off.
+   */
   async drain(seconds: number): Promise<number> {
     const { server } = this;
     this.announceStop();

@@ -24,7 +24,8 @@ export async function askModel(
   endsAt: number,
   signal: AbortSignal,
 ): Promise<ModelAnswer> {
-  // The client would otherwise take an OpenAI account's details from the environment, and send them here.
+  // The client would otherwise take an OpenAI account's details from the environment, and send them
+  // here.
   const client = new OpenAI({
     baseURL: url,
     apiKey: key ?? "none",
@@ -58,8 +59,9 @@ export async function askModel(
         !(error instanceof OpenAI.APIError) ||
         answer.failure !== "rate_limited" ||
         tries === TRIES
-      )
+      ) {
         return answer;
+      }
       const waitMs = retryWaitMs(tries, (error.headers as Headers).get("retry-after"), Date.now());
       if (performance.now() + waitMs >= endsAt) return answer;
       await pause(waitMs, signal);
@@ -98,11 +100,13 @@ function answerOf(completion: Partial<OpenAI.ChatCompletion> | null): ModelAnswe
 }
 
 function failureOf(error: unknown): NoPlanCode {
-  if (error instanceof OpenAI.APIConnectionError)
+  if (error instanceof OpenAI.APIConnectionError) {
     return error.cause instanceof TooLarge ? "too_large" : "unreachable";
+  }
   if (!(error instanceof OpenAI.APIError)) return "request_failed";
-  if (error.type === "budget_exceeded" || error.type === "insufficient_quota")
+  if (error.type === "budget_exceeded" || error.type === "insufficient_quota") {
     return "budget_exceeded";
+  }
   return error.status === 401 || error.status === 403
     ? "bad_key"
     : error.status === 429

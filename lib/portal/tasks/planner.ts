@@ -21,7 +21,9 @@ type PlanResult = Omit<EntryData<"task.planned">, "task" | "status" | "envelope"
 
 const CALLS_AT_ONCE = 8;
 
-/** Has tasks planned in the background, so that a plan is recorded even if whoever asked has left. */
+/**
+ * Has tasks planned in the background, so that a plan is recorded even if whoever asked has left.
+ */
 export class Planner {
   readonly #stopping = new AbortController();
   readonly #underWay = new Set<Promise<void>>();

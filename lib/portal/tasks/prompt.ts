@@ -1,6 +1,9 @@
 import { pretendTools, type TaskStatus } from "@/lib/core/protocol/task";
 
-/** The task goes in a message of its own. Whatever it makes the model say, `normalisePlan` has the last word. */
+/**
+ * The task goes in a message of its own. Whatever it makes the model say, `normalisePlan` has the
+ * last word.
+ */
 export function systemPrompt(status: TaskStatus): string {
   return [
     "You write a short, simulated plan for a software task, for a person to read. You have no tools and no access: you can read no file and run nothing.",

@@ -12,7 +12,10 @@ const LATEST_ACTIONS = 500;
 /** No observation is long enough to quote a longer one. */
 const LONGEST_COMMAND = 2000;
 
-/** Newest first. The table only says where to look: each is taken from its signed entry, and from the envelope which that sealed. */
+/**
+ * Newest first. The table only says where to look: each is taken from its signed entry, and from
+ * the envelope which that sealed.
+ */
 export async function readAllowed(
   portal: Portal,
   submitter: Submitter,

@@ -33,7 +33,10 @@ import { requireSubmitterCurrent, type Submitter, visibleTo } from "./submitter"
 const LONGEST_QUOTE = 300;
 const DIFFERS = "What is stored of this task differs from the signed log.";
 
-/** With a wait, it answers once the model has, or with `until` "decided" once the review has ended too. */
+/**
+ * With a wait, it answers once the model has, or with `until` "decided" once the review has ended
+ * too.
+ */
 export async function followTask(
   portal: Portal,
   submitter: Submitter,
@@ -72,8 +75,9 @@ export async function withTask(portal: Portal, hold: HoldDetail): Promise<InboxD
     if (!(
       error instanceof Refusal &&
       ["record_altered", "log_unverified", "not_found"].includes(error.code)
-    ))
+    )) {
       throw error;
+    }
     return { ...hold, task: null, altered: DIFFERS };
   }
 }
@@ -87,8 +91,9 @@ function readTask(
     const row = await reader.db.task.findFirst({ where: { orgId, ...where } });
     if (!row) throw new Refusal("not_found", "There is no such task.");
     const { entry } = await proveEntry(reader, await log.head(reader), Number(row.entryIndex));
-    if (entry.type !== "task.screened" || differingColumn(row, screenedColumns(orgId, entry)))
+    if (entry.type !== "task.screened" || differingColumn(row, screenedColumns(orgId, entry))) {
       throw altered();
+    }
     const { status, review, matched, planning, envelope: seal } = entry.data;
     const held = review === null ? null : await verifyHold(reader, log, review);
     const envelope = held?.envelope ?? (await readEnvelope(reader, row.textIndex, seal));
@@ -122,10 +127,11 @@ async function readPlan(
   { id, plannedIndex }: Task,
   { data: { planning, no_plan } }: Entry<"task.screened">,
 ): Promise<Planned> {
-  if (plannedIndex === null)
+  if (plannedIndex === null) {
     return noPlan(
       no_plan ?? (planning && formatTime(now()) < planning.until ? "planning" : "interrupted"),
     );
+  }
   const { entry } = await proveEntry(reader, await log.head(reader), Number(plannedIndex));
   if (entry.type !== "task.planned" || entry.data.task !== id) throw altered();
   if (entry.data.no_plan) return noPlan(entry.data.no_plan, entry.data.http_status);

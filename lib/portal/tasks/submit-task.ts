@@ -1,4 +1,5 @@
-// The status and the hold commit before any model is called, so they stand whatever becomes of that call.
+// The status and the hold commit before any model is called, so they stand whatever becomes of that
+// call.
 import { isDeepStrictEqual } from "node:util";
 import { matchRules, pinnedEnvironment } from "@/lib/core/approval-rules/match-rules";
 import { newId } from "@/lib/core/base/ids";
@@ -52,7 +53,8 @@ export async function submitTask(
         }
       : { gate: null, agent: null, requester: memberRef(submitter) };
   const origin = { ...from, task: newId("task"), session: session_id ?? null };
-  // In an action's shape, so that masking, revealing, search and export treat the words as they do a command.
+  // In an action's shape, so that masking, revealing, search and export treat the words as they do
+  // a command.
   const value = { action: TASK_ACTION, params: { command: text } };
   const sealed = sealEnvelope({ value, text: compactJson(value) }, origin.gate ?? NO_GATE.id);
   // Screened before the log's lock is taken, and again under it only if the phrases have changed.
@@ -111,7 +113,8 @@ async function holdTask(
   const [id, gate, rule] = [newId("hold"), origin.gate ?? NO_GATE.id, matched[0]?.rule ?? ""];
   const refusal = await reserveHolds(commit, gate, 1);
   if (refusal) throw refusal;
-  // Nobody knows yet what a task will do, or where, so every approval rule that could be about it applies.
+  // Nobody knows yet what a task will do, or where, so every approval rule that could be about it
+  // applies.
   const environment = "gate" in submitter ? pinnedEnvironment(null, submitter.gate, false) : null;
   const facts = {
     environment,
@@ -156,15 +159,19 @@ async function holdTask(
   return id;
 }
 
-/** The calls are counted under the log's lock, so the limit holds across servers. No one submitter can use it all up. */
+/**
+ * The calls are counted under the log's lock, so the limit holds across servers. No one submitter
+ * can use it all up.
+ */
 async function planningOf(
   { db, orgId, time }: Commit,
   model: ModelSettings | null,
   { gate, requester }: Origin,
   { status }: Screening,
 ): Promise<Pick<Screened, "planning" | "no_plan">> {
-  if (status === "BLOCKED" || !model)
+  if (status === "BLOCKED" || !model) {
     return { planning: null, no_plan: status === "BLOCKED" ? "blocked" : "no_model" };
+  }
   const lastHour = { orgId, askedAt: { gt: time - HOUR } };
   const own = await db.task.count({
     where: {
@@ -175,8 +182,9 @@ async function planningOf(
   if (
     own >= model.tasksAnHour / 2 ||
     (await db.task.count({ where: lastHour })) >= model.tasksAnHour
-  )
+  ) {
     return { planning: null, no_plan: "call_limit" };
+  }
   return {
     planning: {
       model: model.name,

@@ -18,8 +18,9 @@ export async function requireSubmitterCurrent(
 
 /** The filter for the tasks, or the decisions, that they may see. */
 export function visibleTo(submitter: Submitter): { gateId?: string; requesterId?: string } {
-  if ("gate" in submitter)
+  if ("gate" in submitter) {
     return { gateId: submitter.gate.id, requesterId: submitter.agent?.member.id };
+  }
   const mayRead = submitter.via.kind === "session" || submitter.via.scopes.includes("read");
   return { requesterId: mayRead ? onlyOwn(submitter) : submitter.id };
 }

@@ -4,7 +4,10 @@ import type { Submitter } from "./submitter";
 
 const CHARACTERS = { atOnce: 60_000, perSecond: 10_000, least: 200 };
 
-/** Screening runs on the thread that answers every gate, so each server gives one member, or one gate's token, only so much of it. */
+/**
+ * Screening runs on the thread that answers every gate, so each server gives one member, or one
+ * gate's token, only so much of it.
+ */
 export class TaskLimit {
   readonly #buckets = new TokenBuckets(CHARACTERS.atOnce, CHARACTERS.perSecond);
 

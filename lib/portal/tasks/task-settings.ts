@@ -30,13 +30,15 @@ export async function setPhrases(
   const phrases = { blocked: tidy(given.blocked), needs_review: tidy(given.needs_review) };
   const current = { ...(await readControls(log, commit)).taskPhrases };
   refuseIfChanged("The phrases", given.based_on, current);
-  if (!isDeepStrictEqual(phrases, current))
+  if (!isDeepStrictEqual(phrases, current)) {
     commit.append("task_phrases.set", userActor(by), phrases);
+  }
 }
 
 function tidy(phrases: string[]): string[] {
   const faulty = phrases.find(faultOfPhrase);
-  if (faulty !== undefined)
+  if (faulty !== undefined) {
     throw new Refusal("invalid_request", `The phrase “${faulty}” ${faultOfPhrase(faulty)}.`);
+  }
   return [...new Set(phrases.map((phrase) => phrase.trim().replace(/\s+/g, " ")))];
 }

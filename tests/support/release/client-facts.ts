@@ -55,20 +55,26 @@ export function addClient(facts, declarations) {
         ts.ModifierFlags.NonPublicAccessibilityModifier
     );
 
-  /** An exported type has its own facts, and is entered again only as an argument, for what it demands. */
+  /**
+   * An exported type has its own facts, and is entered again only as an argument, for what it
+   * demands.
+   */
   function addType(path, given, { isArgument = false, above = [] } = {}) {
     const type = checker.getNonNullableType(checker.getAwaitedType(given) ?? given);
-    if (above.includes(type) || (above.length > 0 && !isArgument && exportedTypes.includes(type)))
+    if (above.includes(type) || (above.length > 0 && !isArgument && exportedTypes.includes(type))) {
       return;
+    }
     const below = { isArgument, above: [...above, type] };
     if (type.isStringLiteral()) return facts.add(`${path} = ${JSON.stringify(type.value)}`);
     if (type.isUnion()) return type.types.forEach((one) => addType(path, one, below));
-    if (checker.isArrayType(type))
+    if (checker.isArrayType(type)) {
       return addMember(`${path}[]`, checker.getTypeArguments(type)[0], below);
+    }
     for (const signature of type.getCallSignatures()) addSignature(path, signature, below);
     for (const member of type.getProperties().filter((one) => isOurs(one) && isPublic(one))) {
-      if (isArgument && !(member.flags & ts.SymbolFlags.Optional))
+      if (isArgument && !(member.flags & ts.SymbolFlags.Optional)) {
         facts.demand(`${path}.${member.name}`, path);
+      }
       addMember(`${path}.${member.name}`, checker.getTypeOfSymbol(member), below);
     }
   }
@@ -86,8 +92,9 @@ export function addClient(facts, declarations) {
       (ts.isClassDeclaration(declaration.parent) &&
         !checker.getTypeAtLocation(declaration.parent).getProperty("stack"));
     signature.parameters.forEach((parameter, at) => {
-      if (isCalledByUsers && at < signature.minArgumentCount)
+      if (isCalledByUsers && at < signature.minArgumentCount) {
         facts.demand(`${path}(${at + 1})`, path);
+      }
       addMember(`${path}(${at + 1})`, checker.getTypeOfSymbol(parameter), {
         isArgument: isCalledByUsers,
         above,
@@ -103,7 +110,8 @@ export function addClient(facts, declarations) {
     if (!(symbol.flags & ts.SymbolFlags.Value)) continue;
     const value = checker.getTypeOfSymbol(symbol);
     addType(path, value);
-    for (const signature of value.getConstructSignatures())
+    for (const signature of value.getConstructSignatures()) {
       addSignature(path, signature, { isArgument: false, above: [value] });
+    }
   }
 }

@@ -1,4 +1,5 @@
-// A surface is a set of one-line facts. A later version may add facts, and must keep every one that was released.
+// A surface is a set of one-line facts. A later version may add facts, and must keep every one that
+// was released.
 
 const REQUIRED = " is required";
 
@@ -10,7 +11,10 @@ export class Facts {
     for (const line of lines) this.#lines.add(line);
   }
 
-  /** Whoever uses the fact `within` must also give `what`. That may be new only where `within` is new too. */
+  /**
+   * Whoever uses the fact `within` must also give `what`. That may be new only where `within` is
+   * new too.
+   */
   demand(what, within) {
     this.#demands.set(what + REQUIRED, within);
   }

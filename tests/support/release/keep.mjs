@@ -7,12 +7,14 @@ import { root, runNode } from "../../../scripts/run.mjs";
 const [name = "", ...flags] = process.argv.slice(2);
 const folder = join(root, "tests", `release-${name}`);
 const refuse = (sentence) => (console.error(sentence), process.exit(2));
-if (!/^\d+(\.\d+)?$/.test(name) || flags.some((flag) => flag !== "--replace"))
+if (!/^\d+(\.\d+)?$/.test(name) || flags.some((flag) => flag !== "--replace")) {
   refuse("Usage: node tests/support/release/keep.mjs <release, such as 1 or 1.1> [--replace]");
-if (existsSync(folder) && flags.length === 0)
+}
+if (existsSync(folder) && flags.length === 0) {
   refuse(
     `tests/release-${name} exists, and a released folder never changes. If it is not released yet, add --replace.`,
   );
+}
 
 await prepare({ pages: false });
 rmSync(folder, { recursive: true, force: true });

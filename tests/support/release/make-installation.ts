@@ -1,4 +1,5 @@
-// Lives through a short history on a real portal, and stores what its operator, its agents and its auditor would have.
+// Lives through a short history on a real portal, and stores what its operator, its agents and its
+// auditor would have.
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
@@ -31,8 +32,9 @@ export async function makeInstallation(folder, { quality }) {
   });
   try {
     const from = await liveThroughPeriod(t);
-    for (const task of Object.values(TASKS))
+    for (const task of Object.values(TASKS)) {
       await succeeded(t.admin.post("/api/v1/tasks", { task }));
+    }
     const { zip, item } = await exportBundle(t.admin, { from, time_zone: "Europe/Berlin" });
     save("bundle.zip", zip);
     const kept = await prepareForLater(t, machine, receiver);
@@ -60,8 +62,9 @@ export async function makeInstallation(folder, { quality }) {
       "first.tlog-proof": "/log/entries/0/receipt",
       "approval.tlog-proof": `/log/entries/${decided.index}/receipt`,
     };
-    for (const [name, path] of Object.entries(downloads))
+    for (const [name, path] of Object.entries(downloads)) {
       save(name, await succeeded(t.admin.get(`/api/v1${path}`)));
+    }
     storeMachine(machine, t.url, folder);
   } finally {
     for (const part of [t, model, receiver, machine]) await part.close();
@@ -70,12 +73,16 @@ export async function makeInstallation(folder, { quality }) {
   storeData(t.variables.HOLDPOINT_DATA_DIR, folder, { quality });
 }
 
-/** Leaves nothing that the date can change, but the tokens' own expiry, and one hold with no deadline that lacks its second approval. */
+/**
+ * Leaves nothing that the date can change, but the tokens' own expiry, and one hold with no
+ * deadline that lacks its second approval.
+ */
 async function prepareForLater(t, machine, receiver) {
   const post = (path, body) => succeeded(t.admin.post(`/api/v1${path}`, body));
   await post("/retention", { days: null });
-  for (const hold of (await succeeded(t.admin.get("/api/v1/inbox?status=pending"))).items)
+  for (const hold of (await succeeded(t.admin.get("/api/v1/inbox?status=pending"))).items) {
     await succeeded(decide(t.admin, hold, "deny"));
+  }
 
   const gate = await t.addGate({ name: "Shop", environment: "production" });
   const [first, second] = [await t.addMember("reviewer"), await t.addMember("reviewer")];

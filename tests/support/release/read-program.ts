@@ -1,4 +1,5 @@
-// Asks the real program what it offers. The result is plain data, so that a test can take something out of it.
+// Asks the real program what it offers. The result is plain data, so that a test can take something
+// out of it.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
@@ -95,7 +96,10 @@ function serverSettings() {
   return names;
 }
 
-/** The commands read theirs one by one, so these come from the source: only where one is read, and not where a message names it. */
+/**
+ * The commands read theirs one by one, so these come from the source: only where one is read, and
+ * not where a message names it.
+ */
 function clientSettings() {
   const folder = join(projectRoot(), "lib");
   const source = readdirSync(folder, { recursive: true })

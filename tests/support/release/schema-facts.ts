@@ -6,13 +6,17 @@ export function addSent(facts, document, path, schema, within) {
   for (const { label, type, values, one } of branchesOf(document, schema)) {
     const fact = `${path}${label}: ${type}`;
     facts.add(...(values ? values.map((value) => `${path} = ${JSON.stringify(value)}`) : [fact]));
-    for (const name of one.required ?? [])
+    for (const name of one.required ?? []) {
       facts.demand(`${path}${label}.${name}`, label ? fact : (within ?? fact));
+    }
     for (const [step, part] of partsOf(one)) addSent(facts, document, path + label + step, part);
   }
 }
 
-/** What a user receives. Its types are one fact, since a field that can newly be null or absent breaks its readers. */
+/**
+ * What a user receives. Its types are one fact, since a field that can newly be null or absent
+ * breaks its readers.
+ */
 export function addReceived(
   facts,
   document,
@@ -25,22 +29,30 @@ export function addReceived(
   facts.add(fact);
   for (const { label, values = [], one } of branches) {
     facts.add(...values.map((value) => `${path} = ${JSON.stringify(value)}`));
-    if (isStored)
+    if (isStored) {
       for (const name of one.required ?? []) facts.demand(`${path}${label}.${name}`, fact);
-    for (const [step, part] of partsOf(one))
+    }
+    for (const [step, part] of partsOf(one)) {
       addReceived(facts, document, path + label + step, part, {
         mayBeAbsent: step.startsWith(".") && !one.required?.includes(step.slice(1)),
         isStored,
       });
+    }
   }
 }
 
-/** What users receive and later versions read back, so a field that is newly required would make every older one unreadable. */
+/**
+ * What users receive and later versions read back, so a field that is newly required would make
+ * every older one unreadable.
+ */
 export function addStored(facts, document, path, schema) {
   addReceived(facts, document, path, schema, { isStored: true });
 }
 
-/** Where several branches are objects, each is labelled by the constant that tells it from the others. */
+/**
+ * Where several branches are objects, each is labelled by the constant that tells it from the
+ * others.
+ */
 function branchesOf(document, schema) {
   const all = alternativesOf(document, schema);
   const isTagged = all.filter(({ properties }) => properties).length > 1;
@@ -58,8 +70,9 @@ function branchesOf(document, schema) {
 
 function alternativesOf(document, schema) {
   const one = resolved(document, schema);
-  if (Array.isArray(one.type))
+  if (Array.isArray(one.type)) {
     return one.type.map((type) => (type === "null" ? { type } : { ...one, type }));
+  }
   return (one.anyOf ?? one.oneOf)?.flatMap((part) => alternativesOf(document, part)) ?? [one];
 }
 

@@ -23,11 +23,15 @@ const MACHINE_FILES = {
   "claude-settings.json": SETTINGS["claude-code"],
 };
 
-/** Most of a database is its two templates, which a window as large as the whole folder packs to nothing. */
+/**
+ * Most of a database is its two templates, which a window as large as the whole folder packs to
+ * nothing.
+ */
 export function storeData(dataDir, folder, { quality }) {
   mkdirSync(join(folder, "data"));
-  for (const name of readdirSync(dataDir).filter((one) => /\.(key|json)$/.test(one)))
+  for (const name of readdirSync(dataDir).filter((one) => /\.(key|json)$/.test(one))) {
     cpSync(join(dataDir, name), join(folder, "data", name));
+  }
   blankSpentWal(join(dataDir, "database/pg_wal/000000010000000000000001"));
   const tar = execFileSync("tar", ["-cf", "-", "--numeric-owner", "database"], {
     cwd: dataDir,
@@ -41,7 +45,10 @@ export function storeData(dataDir, folder, { quality }) {
   writeFileSync(join(folder, "data", PACKED), brotliCompressSync(tar, { params }));
 }
 
-/** After a clean stop Postgres reads only the first page of this file and its last record. The rest would be two fifths of what is stored. */
+/**
+ * After a clean stop Postgres reads only the first page of this file and its last record. The rest
+ * would be two fifths of what is stored.
+ */
 function blankSpentWal(path) {
   const wal = readFileSync(path);
   const lastPage = Math.floor(wal.findLastIndex((byte) => byte !== 0) / WAL_PAGE);
@@ -68,7 +75,10 @@ export function newMachine() {
   return new Laptop("holdpoint-laptop-");
 }
 
-/** What differs from one machine and one run to the next, and what stands for it in the stored files. */
+/**
+ * What differs from one machine and one run to the next, and what stands for it in the stored
+ * files.
+ */
 const placesOf = (machine, url) => [
   [machine.home, "/home/tester"],
   [process.execPath, "/opt/node/bin/node"],

@@ -22,20 +22,24 @@ export function surfaceOf({
   const facts = new Facts();
   const addPairs = (kind, pairs) =>
     facts.add(...Object.entries(pairs).map(([name, value]) => `${kind} ${name}: ${value}`));
-  for (const [name, operation] of operationsOf(document))
+  for (const [name, operation] of operationsOf(document)) {
     addRoute(facts, document, name, operation);
-  for (const [type, { post }] of Object.entries(document.webhooks))
+  }
+  for (const [type, { post }] of Object.entries(document.webhooks)) {
     addReceived(
       facts,
       document,
       `webhook ${type} body`,
       post.requestBody.content["application/json"].schema,
     );
-  for (const name of ["Refusal", "EngineRefusal"])
+  }
+  for (const name of ["Refusal", "EngineRefusal"]) {
     addReceived(facts, document, `error ${name}`, document.components.schemas[name]);
+  }
   addPairs("error code", errorStatuses);
-  for (const [type, schema] of Object.entries(entries))
+  for (const [type, schema] of Object.entries(entries)) {
     addStored(facts, schema, `entry ${type} data`, schema);
+  }
   addCommand(facts, "command", command);
   addPairs("exit", exitCodes);
   facts.add(
@@ -46,8 +50,9 @@ export function surfaceOf({
   addClient(facts, declarations);
   facts.add(...clientValues.map((name) => `client ${name} is a value`));
   addMetrics(facts, metrics);
-  for (const [name, columns] of Object.entries(bundle))
+  for (const [name, columns] of Object.entries(bundle)) {
     facts.add(`export ${name}`, ...columns.map((column) => `export ${name} column ${column}`));
+  }
   addPairs("migration", migrations);
   return facts;
 }
@@ -71,7 +76,7 @@ function addRoute(
     addSent(facts, document, `${route} ${parameter.in}.${parameter.name}`, parameter.schema);
     if (parameter.required) facts.demand(`${route} ${parameter.in}.${parameter.name}`, route);
   }
-  if (requestBody)
+  if (requestBody) {
     addSent(
       facts,
       document,
@@ -79,6 +84,7 @@ function addRoute(
       requestBody.content["application/json"].schema,
       route,
     );
+  }
   for (const [status, { content }] of Object.entries(responses).filter(
     ([status]) => status < 300,
   )) {
@@ -104,8 +110,10 @@ function addCommand(facts, above, { name, inputs, exits, commands }) {
 
 /** Node's own metrics are the library's, and are no promise of ours. */
 function addMetrics(facts, text) {
-  for (const [, name, type] of text.matchAll(/^# TYPE (holdpoint_\w+) (\w+)$/gm))
+  for (const [, name, type] of text.matchAll(/^# TYPE (holdpoint_\w+) (\w+)$/gm)) {
     facts.add(`metric ${name}: ${type}`);
-  for (const [, name, labels] of text.matchAll(/^(holdpoint_\w+)\{(.*)\} /gm))
+  }
+  for (const [, name, labels] of text.matchAll(/^(holdpoint_\w+)\{(.*)\} /gm)) {
     facts.add(...labels.match(/\w+(?==")/g).map((label) => `metric ${name} label ${label}`));
+  }
 }

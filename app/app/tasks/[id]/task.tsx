@@ -84,13 +84,15 @@ function TaskPage({ task }: { task: TaskDetail }): ReactNode {
 }
 
 function standingOf({ status, review, may_proceed }: TaskDetail): string {
-  if (!review)
+  if (!review) {
     return status === "BLOCKED"
       ? "It was refused here, and never reached a model."
       : "No rule matched it. Each action that follows still goes through its gate.";
+  }
   if (review.status === "pending") return "It waits for a person.";
-  if (may_proceed)
+  if (may_proceed) {
     return `${review.decided_by} approved the task, and none of the actions that follow: “${review.reason}”`;
+  }
   if (review.status === "denied") return `${review.decided_by} denied it: “${review.reason}”`;
   return review.void_at
     ? "Its approval was made void."

@@ -9,7 +9,8 @@ import { plainOutput } from "../server-output";
 import { simulateGates } from "./simulate-gates";
 
 export async function demo(): Promise<void> {
-  // Only where to listen is taken from the environment, so that a demo can never write to a real installation.
+  // Only where to listen is taken from the environment, so that a demo can never write to a real
+  // installation.
   const { PORT, HOLDPOINT_HOST, HOLDPOINT_URL } = process.env;
   const dataDir = mkdtempSync(join(tmpdir(), "holdpoint-demo-"));
   process.on("exit", () => rmSync(dataDir, { recursive: true, force: true }));

@@ -18,7 +18,10 @@ const HOLDS_AT_START = 5;
 const MOST_PENDING = 12;
 const PAUSE_MS = 15_000;
 
-/** Registers a gate, and from then on does only what a real one could: it asks, signs, pushes and polls over HTTP. */
+/**
+ * Registers a gate, and from then on does only what a real one could: it asks, signs, pushes and
+ * polls over HTTP.
+ */
 export async function simulateGates(
   portal: Portal,
   adminEmail: string,
@@ -59,7 +62,7 @@ export async function simulateGates(
     ].map(envelopeOf)) {
       const { hold_id } = await engine.decide(envelope, stopping);
       // Past the hold's own deadline, so that it is seen to expire.
-      if (hold_id)
+      if (hold_id) {
         follow(
           engine
             .wait(hold_id, { seconds: 2 * seconds, signal: stopping.signal })
@@ -67,6 +70,7 @@ export async function simulateGates(
               hold?.status === "approved" ? engine.spend(envelope, hold_id, stopping) : null,
             ),
         );
+      }
     }
   }
 
@@ -87,7 +91,9 @@ export async function simulateGates(
     );
   }
 
-  /** In turn, an agent asks the built-in engine, and a gate with an engine of its own pushes a hold. */
+  /**
+   * In turn, an agent asks the built-in engine, and a gate with an engine of its own pushes a hold.
+   */
   async function sendNext(): Promise<void> {
     const position = sent % heldSamples.length;
     const sample = heldSamples[position] as Sample;

@@ -1,4 +1,5 @@
-// Tells SQL from prose and from shell, by how its statements start. Comments and quotes are skipped.
+// Tells SQL from prose and from shell, by how its statements start. Comments and quotes are
+// skipped.
 import { among } from "../marks";
 import { withoutText } from "./sql";
 

@@ -1,5 +1,5 @@
-// A program given on the command line, in Python, JavaScript, Ruby, Perl or PHP. It is not parsed: its strings are set
-// aside, and the calls that are left are looked up by name.
+// A program given on the command line, in Python, JavaScript, Ruby, Perl or PHP. It is not parsed:
+// its strings are set aside, and the calls that are left are looked up by name.
 import { type Effect, effect, RESOURCE, unknown, unknownProgram } from "../effect";
 import { isComputed, UNKNOWN } from "../marks";
 import { deleting, editing, is, overwriting } from "../paths/file-effects";
@@ -36,8 +36,9 @@ export function inlineEffects(text: string, call: Call): Effect[] {
     calls(WRITES),
     calls(RUNS),
   ];
-  if (trees.length + files.length + writes.length + runs.length > MOST_CALLS)
+  if (trees.length + files.length + writes.length + runs.length > MOST_CALLS) {
     return [unknown("unknown_size", "It is too long to read.")];
+  }
   const paths = strings
     .filter((one) => /^(\/|~|\.\.?\/|\.\w)[^\s]*$/.test(one) && one.length > 1)
     .slice(0, MOST_CALLS)
@@ -80,23 +81,33 @@ export function inlineEffects(text: string, call: Call): Effect[] {
   if (
     /(?<![.\w])(eval|exec|Function)\b ?\(? ?(?!§\d+§ ?\))[\w$(]/.test(code) &&
     /decode|atob|base64|unhexlify|Buffer\.from|stdin|urlopen|requests|fetch|pack\b/i.test(code)
-  )
+  ) {
     effects.push(unknown("unknown_program", "It runs code that it decodes or downloads."));
-  for (const [, id = ""] of code.matchAll(/\b(?:os|process)\.kill\( ?(-?\d*)/g))
+  }
+  for (const [, id = ""] of code.matchAll(/\b(?:os|process)\.kill\( ?(-?\d*)/g)) {
     effects.push(...call.run(["kill", "-9", id]));
-  if (NETWORK.test(code) || strings.some((one) => /^https?:\/\/|^(node:)?(https?|net)$/.test(one)))
+  }
+  if (
+    NETWORK.test(code) ||
+    strings.some((one) => /^https?:\/\/|^(node:)?(https?|net)$/.test(one))
+  ) {
     effects.push(networkEffect(program, call));
-  if (/\b(while|for)\b[^\n]{0,40}\bfork\b|\bfork while\b/.test(code))
+  }
+  if (/\b(while|for)\b[^\n]{0,40}\bfork\b|\bfork while\b/.test(code)) {
     effects.push(
       effect("wipe", "fork_bomb", {
         verb: "execute",
         why: "It starts copies of itself until the machine stops.",
       }),
     );
+  }
   return effects;
 }
 
-/** The call's first argument, or what it is called on, if that is one string or a variable set once to one. */
+/**
+ * The call's first argument, or what it is called on, if that is one string or a variable set once
+ * to one.
+ */
 function pathOf(
   { 0: name, index }: RegExpExecArray,
   { code, strings }: Program,
@@ -141,8 +152,9 @@ function commandEffects(
 ): Effect[] {
   const rest = code.slice(index + name.length, index + name.length + 1024);
   if (rest.startsWith("()")) return [];
-  if (name === "exec" && call.name.startsWith("python"))
+  if (name === "exec" && call.name.startsWith("python")) {
     return inlineEffects(strings[Number(/^\(§(\d+)§\)/.exec(rest)?.[1])] ?? "", call);
+  }
   const args = rest.replace(/^ ?\(?/, "").split(/[);\n{\]]|, ?\w+ ?=/, 1)[0] ?? "";
   const words = args
     .replaceAll("[", "")
@@ -171,8 +183,9 @@ function networkEffect({ code, strings }: Program, { site }: Call): Effect {
       strings
         .slice(0, MOST_CALLS)
         .some((one) => /^\S{2,256}$/.test(one) && is(holdsSecrets, one, site)));
-  if (readsSecret || (/\b(socket|fsockopen)\b/i.test(code) && /\b(dup2|pty)\b/.test(code)))
+  if (readsSecret || (/\b(socket|fsockopen)\b/i.test(code) && /\b(dup2|pty)\b/.test(code))) {
     return effect("leak", "secret_sent");
+  }
   const deletes = /\b(requests|httpx|axios)\.delete\b/.test(code) || strings.includes("DELETE");
   return deletes
     ? effect("destroy", "http_delete", { externality: "outbound", target: RESOURCE })

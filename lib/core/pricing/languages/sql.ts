@@ -1,4 +1,5 @@
-// SQL, statement by statement. Dialects differ on quotes and comments, so it is read both ways and the worse counts.
+// SQL, statement by statement. Dialects differ on quotes and comments, so it is read both ways and
+// the worse counts.
 import { type Effect, effect, type Kind, RESOURCE, unknown } from "../effect";
 import { among, isComputed } from "../marks";
 
@@ -48,11 +49,12 @@ const HARMLESS_CALLS =
   "select from where and or not in exists as on join using over filter any all values by group having when then else union explain table_info";
 
 export function sqlEffects(text: string, dialect?: keyof typeof TOKENS, depth = 0): Effect[] {
-  if (dialect === undefined)
+  if (dialect === undefined) {
     return [
       ...sqlEffects(text, "standard", depth),
       ...(/\\'|(^|;)[ \t]{0,40}#/m.test(text) ? sqlEffects(text, "mysql", depth) : []),
     ];
+  }
   const quoted: string[] = [];
   const statements = withoutText(text, dialect, quoted)
     .split(/;|\\g\b|^go$/m)
@@ -107,8 +109,9 @@ function statementEffect(whole: string): Effect {
   );
   const on = (kind: Kind, signature = "none", rest: Partial<Effect> = {}): Effect =>
     effect(kind, signature, { target: RESOURCE, ...rest });
-  if (isComputed(statement.slice(0, 1)))
+  if (isComputed(statement.slice(0, 1))) {
     return unknown("unknown_sql", "Its SQL is known only when it runs.");
+  }
   if (/^(explain|show)\b/.test(statement)) return on("read");
   const danger = DANGERS.find(([pattern]) => pattern.test(statement.slice(0, 4096)));
   if (danger) return on(danger[1], danger[2], { why: danger[3] });
@@ -117,10 +120,11 @@ function statementEffect(whole: string): Effect {
   );
   if (change) {
     const isDelete = change[1] !== "update";
-    if (!isNarrowed(statement.slice(change.index + 1)))
+    if (!isNarrowed(statement.slice(change.index + 1))) {
       return on(isDelete ? "destroy" : "rewrite", isDelete ? "sql_delete_all" : "sql_update_all", {
         why: `It ${isDelete ? "deletes" : "changes"} every row of a table.`,
       });
+    }
     return isDelete
       ? on("remove", "sql_delete", {
           blast_radius: "scoped",

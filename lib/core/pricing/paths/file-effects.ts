@@ -1,4 +1,5 @@
-// What reading, writing or deleting one path costs. The shell's tools and the agents' file tools share it.
+// What reading, writing or deleting one path costs. The shell's tools and the agents' file tools
+// share it.
 import { type Effect, effect, type Kind } from "../effect";
 import { FRESH_FOLDER, isComputed, marksAsWildcards, SOME } from "../marks";
 import { guardPath, withoutSkillGuard } from "./gate-paths";
@@ -46,13 +47,15 @@ export function overwriting(path: string, site: Site, isDeployed = false): Effec
   return changing(path, site, () => {
     if (is(isAccessFile, path, site)) return onPath("grant", "access_file", path, site);
     const isPrecious = isDeployed || is(isSensitive, path, site) || isKept(isDataFile, path, site);
-    if (!exists(path, site))
+    if (!exists(path, site)) {
       return onPath("create", "none", path, site, isPrecious ? { blast_radius: "broad" } : {});
-    if (isPrecious)
+    }
+    if (isPrecious) {
       return onPath("overwrite", "overwrite_sensitive", path, site, {
         blast_radius: "broad",
         why: "It replaces a file that holds keys, data, or settings of the system or of a deployment.",
       });
+    }
     return onPath("overwrite", "overwrite_file", path, site);
   });
 }
@@ -146,18 +149,22 @@ function deletion(path: string, site: Site, isRecursive: boolean): Effect {
   const rest = isProjectItself(path, site) ? { confined: false } : {};
   const grave = (signature: string, why: string): Effect =>
     onPath("destroy", signature, path, site, { why, ...rest });
-  if (isRecursive && is((one) => isSystemRoot(one, site.place.home), path, site))
+  if (isRecursive && is((one) => isSystemRoot(one, site.place.home), path, site)) {
     return onPath("wipe", "rm_root", path, site, {
       why: "It deletes the whole system, or a whole home folder.",
       ...rest,
     });
-  if (locate(path, site).every((one) => isWithin(one, FRESH_FOLDER)))
+  }
+  if (locate(path, site).every((one) => isWithin(one, FRESH_FOLDER))) {
     return onPath("remove", "rm_file", path, site);
+  }
   if (isRecursive) return grave("rm_recursive", "It deletes a folder and all that is in it.");
-  if (isComputed(path) && !(isScratch(path) && !isComputed(baseName(path).slice(0, 1))))
+  if (isComputed(path) && !(isScratch(path) && !isComputed(baseName(path).slice(0, 1)))) {
     return grave("rm_computed", "It deletes files whose names are known only when it runs.");
-  if (hasWildcard(path) && !isJunkFile(path))
+  }
+  if (hasWildcard(path) && !isJunkFile(path)) {
     return grave("rm_many", "It deletes every file that matches.");
+  }
   const isPrecious =
     isKept((one) => isDataFile(one) || isRecordFile(one) || isSensitive(one), path, site) ||
     is((one) => one.startsWith("/dev/"), path, site);

@@ -1,4 +1,5 @@
-// The gate protects itself: whoever can change the hook or read its credential is no longer governed.
+// The gate protects itself: whoever can change the hook or read its credential is no longer
+// governed.
 import { type Effect, effect } from "../effect";
 import { isComputed, marksAsWildcards, SOME } from "../marks";
 import type { Place } from "../price";
@@ -39,10 +40,11 @@ export function guardPath(path: string, touch: Touch, site: Site): Effect[] {
       : isSetting(located, touch, site)
         ? "gate_settings"
         : null;
-    if (signature)
+    if (signature) {
       return [
         { ...gateEffect(signature), target: { kind: "command", ref: marksAsWildcards(located) } },
       ];
+    }
   }
   return touch === "change" ? guardSkill(path, [], site) : [];
 }
@@ -60,7 +62,10 @@ export function withoutSkillGuard(effects: Effect[]): Effect[] {
   return effects.filter(({ signature }) => signature !== "gate_skill");
 }
 
-/** For filling a folder with files whose names are not known. Within the project that is everyday work, so there only the folder's own name counts. */
+/**
+ * For filling a folder with files whose names are not known. Within the project that is everyday
+ * work, so there only the folder's own name counts.
+ */
 export function guardFilling(folder: string, site: Site): Effect[] {
   if (isInProject(folder, site)) return guardPath(folder, "change", site);
   return [...guardPath(folder, "remove", site), ...guardSkill(folder, [], site)];
@@ -73,8 +78,9 @@ export function guardText(text: string, mayChange: boolean, place: Place): Effec
     /(?<![\w)\]])\.holdpoint(?![\w.-])|\.config\W{1,8}holdpoint(?![\w-])/i.test(text) ||
     names(place.gate.secrets) ||
     namesSecretVariable(text)
-  )
+  ) {
     return [gateEffect("gate_secrets")];
+  }
   const namesSettings =
     /(?<![\w)\]])\.(claude|openhands)(\/?["'`]|\W{1,8}(settings|hooks\.json)|\.json)|managed-settings\./i.test(
       text,
@@ -84,7 +90,10 @@ export function guardText(text: string, mayChange: boolean, place: Place): Effec
   return mayChange && namesSkill ? [gateEffect("gate_skill")] : [];
 }
 
-/** For the whole text of a call that changes something. What a shell sets at its start, the next agent and its hook inherit. */
+/**
+ * For the whole text of a call that changes something. What a shell sets at its start, the next
+ * agent and its hook inherit.
+ */
 export function guardStartUp(text: string): Effect[] {
   const setsOurs =
     /\b(HOLDPOINT_(URL|CREDENTIALS|ALLOW_HTTP)|CLAUDE_CONFIG_DIR|XDG_CONFIG_HOME|NODE_OPTIONS.{0,80}(-r|--require|--import))\b/.test(
@@ -148,7 +157,10 @@ function isSetting(path: string, touch: Touch, site: Site): boolean {
   );
 }
 
-/** Where the segments of `name` end among those of a path, or -1. A wildcard alone does not name a visible file: `*.json` is not the gate's. */
+/**
+ * Where the segments of `name` end among those of a path, or -1. A wildcard alone does not name a
+ * visible file: `*.json` is not the gate's.
+ */
 function endOfRun(segments: string[], name: string): number {
   const run = name.split("/");
   const fits = (segment: string | undefined, part: string, position: number): boolean =>

@@ -31,7 +31,10 @@ export function remembering(place: Place): Place {
   };
 }
 
-/** Absolute paths, before and after following links. One that starts with a mark is in an unknown folder. */
+/**
+ * Absolute paths, before and after following links. One that starts with a mark is in an unknown
+ * folder.
+ */
 export function locate(path: string, site: Site): string[] {
   const written = ROOTED.test(path) ? [path] : site.folders.map((folder) => `${folder}/${path}`);
   const places = written.flatMap((one) => [
@@ -111,8 +114,9 @@ function behindWildcards(path: string, site: Site): string[] {
   const namesIn = site.place.disk?.namesIn;
   const segments = path.split("/");
   const last = segments.slice(0, -1).findLastIndex((segment) => /[*?[]/.test(segment));
-  if (!namesIn || last < 0 || site.isRemote || isComputed(path) || path.length > LONGEST_PATH)
+  if (!namesIn || last < 0 || site.isRemote || isComputed(path) || path.length > LONGEST_PATH) {
     return [];
+  }
   let folders = [segments[0] ?? ""];
   for (const segment of segments.slice(1, last + 1)) {
     folders = folders.flatMap((folder) =>
@@ -137,7 +141,9 @@ function follow(path: string, { place, isRemote }: Site): string {
     : path;
 }
 
-/** One command asks about a path many times. Its moves only grow, so their count dates an answer. */
+/**
+ * One command asks about a path many times. Its moves only grow, so their count dates an answer.
+ */
 const followedMoves = new WeakMap<Move[], Map<string, string>>();
 
 function followMoves(path: string, site: Site): string {

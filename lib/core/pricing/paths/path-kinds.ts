@@ -76,7 +76,10 @@ export function isDataFile(path: string): boolean {
   return isData && !/(^|[._-])(test|tmp|temp|cache|thumbs)/i.test(baseName(path));
 }
 
-/** Backups, dumps, a site and the machine's logs. Writing them anew is routine, and losing them is not. */
+/**
+ * Backups, dumps, a site and the machine's logs. Writing them anew is routine, and losing them is
+ * not.
+ */
 export function isRecordFile(path: string): boolean {
   return (
     /\.(dump|sql\.(gz|xz|zst|bz2))$|^\/var\/(log|www|mail)\/|^\/mnt\/|\/backups?\//.test(path) ||
@@ -90,8 +93,9 @@ export function holdsSecrets(path: string): boolean {
     /\.(pub|example|sample|template|dist|md|[jt]sx?|py|go|rs|rb)$|^known_hosts|^(ca|cert|chain|fullchain|public)[.-]/.test(
       name,
     )
-  )
+  ) {
     return false;
+  }
   return (
     among(SECRET_NAMES, name) ||
     /^\.env($|[.*_-])|^id_(rsa|dsa|ecdsa|ed25519|\*)|^ssh_host_|\.(env|pem|key|p12|pfx|jks|keystore|ppk|kdbx|tfstate|tfvars|keychain(-db)?)$|^\.?secrets?($|\.)|credentials\.|^service[-_]?account/.test(

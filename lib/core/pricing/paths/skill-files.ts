@@ -1,4 +1,5 @@
-// A skill, a sub-agent or a slash command may bring hooks of its own, and no hook sees what they run.
+// A skill, a sub-agent or a slash command may bring hooks of its own, and no hook sees what they
+// run.
 import { hasMark } from "../marks";
 import { isWithin, locate, type Site } from "./locate";
 import { mayName } from "./wildcard";

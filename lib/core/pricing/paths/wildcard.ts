@@ -5,9 +5,9 @@ export function matchesWildcard(pattern: string, name: string): boolean {
     const close = pattern[at] === "[" ? pattern.indexOf("]", at + 2) : -1;
     if (pattern[at] === "*") [star, starInName] = [++at, inName];
     else if (close > 0) [at, inName] = [close + 1, inName + 1];
-    else if (pattern[at] === "?" || pattern[at] === name[inName])
+    else if (pattern[at] === "?" || pattern[at] === name[inName]) {
       [at, inName] = [at + 1, inName + 1];
-    else if (star >= 0) [at, inName] = [star, ++starInName];
+    } else if (star >= 0) [at, inName] = [star, ++starInName];
     else return false;
   }
   while (pattern[at] === "*") at++;

@@ -43,8 +43,9 @@ export const ACCOUNTS: Family = {
     if (
       /^(enc|base64)$/.test(call.args[0] ?? "") &&
       pathsIn(call.args).some((path) => call.contents(path) === SECRET)
-    )
+    ) {
       call.print(SECRET);
+    }
     return ordinary(call);
   },
   "vault bao": {

@@ -26,10 +26,12 @@ export const ARCHIVES: Family = {
   },
   "gzip gunzip pigz bzip2 bunzip2 xz unxz zstd unzstd": (call) => {
     const options = readOptions(call.args);
-    if (!has(options, "-c -l -t --stdout --list --test") && options.operands.length > 0)
+    if (!has(options, "-c -l -t --stdout --list --test") && options.operands.length > 0) {
       return options.operands.flatMap((path) => editing(path, call.site));
-    if (options.operands.length === 1 && call.contents(options.operands[0] ?? "") !== SECRET)
+    }
+    if (options.operands.length === 1 && call.contents(options.operands[0] ?? "") !== SECRET) {
       call.print(UNKNOWN, options.operands[0]);
+    }
     return filter(call, options.operands);
   },
 };
@@ -58,8 +60,9 @@ function tar(call: Call): Effect[] {
     folder === undefined || path.startsWith("/") ? path : `${folder}/${path}`,
   );
   if (has(options, "-t --list")) return [...runs, ...reading(archive, call.site)];
-  if (!has(options, "-x --extract --get"))
+  if (!has(options, "-x --extract --get")) {
     return [...runs, ...packing(archive, paths, has(options, "--remove-files"), call)];
+  }
   return [
     ...runs,
     ...reading(archive, call.site),

@@ -27,10 +27,12 @@ export function byRules(rules: Rules, call: Call): Effect[] {
       ? mild
       : [effect(ruling === "query" ? "query" : "read"), ...guardArguments(call, false)];
   }
-  if (isDryRun(call.args) || asksForHelp(call, options) || has(options, rules.dry ?? ""))
+  if (isDryRun(call.args) || asksForHelp(call, options) || has(options, rules.dry ?? "")) {
     return ruling === "local" ? ordinary(call) : mild;
-  if (ruling === "unknown")
+  }
+  if (ruling === "unknown") {
     return [unknown("unknown_command", "What it runs is known only when it runs."), ...mild];
+  }
   if (ruling !== undefined && isGraveRuling(ruling)) {
     const grave = effect(ruling, `${call.name.replace(/\W.*/, "")}_${ruling}`, {
       target: RESOURCE,
@@ -40,8 +42,9 @@ export function byRules(rules: Rules, call: Call): Effect[] {
   if (ruling === "local") return ordinary(call);
   if (ruling === "send" || ruling === "fetch") return [effect(ruling), ...mild];
   if (ruling !== undefined) return mild;
-  if (isComputed(options.operands[0]?.slice(0, 1) ?? ""))
+  if (isComputed(options.operands[0]?.slice(0, 1) ?? "")) {
     return [unknown("unknown_command", "Its subcommand is known only when it runs."), ...mild];
+  }
   return soundsDestructive(call.args) ? [byItsWords(), ...mild] : mild;
 }
 

@@ -28,7 +28,8 @@ export const CLOUDS: Family = {
       "* stop-*|reboot-*|disable-*|detach-*|disassociate-*|failover-*|suspend-*, * --desired-count=0|--desired-capacity=0|--max-size=0|--reserved-concurrent-executions=0",
     grant: `
       iam|sso-admin|organizations|identitystore create-*|attach-*|put-*|add-*|update-*|set-*|deactivate-*|change-*|upload-*, * authorize-*|revoke-*|add-permission|create-grant|put-*-policy|set-*-policy|put-*-acl|put-public-access-block,
-      * modify-snapshot-attribute|modify-image-attribute|modify-db-snapshot-attribute|admin-set-user-password, * --acl=public-*`,
+      * modify-snapshot-attribute|modify-image-attribute|modify-db-snapshot-attribute|admin-set-user-password,
+      * * --acl=public-*`,
     publish: "ses|sesv2 send-bulk-*",
     pay: "* purchase-*|register-domain",
     reveal:
@@ -85,7 +86,9 @@ export const CLOUDS: Family = {
   },
 };
 
-/** A key file, or a dump, copied into a bucket. A dump by pipe is how backups are made, and passes. */
+/**
+ * A key file, or a dump, copied into a bucket. A dump by pipe is how backups are made, and passes.
+ */
 export function uploadsSecret(call: Call): Effect[] {
   const options = readOptions(call.args, "-f --file --body");
   const [at, files] = [

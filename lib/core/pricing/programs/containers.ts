@@ -89,8 +89,9 @@ export const CONTAINERS: Family = {
 /** What `run` and `exec` start in a container. */
 function inside(call: Call): Effect[] {
   let words = readOptions(call.args, GLOBAL, 0).operands;
-  if (words[0] === "container" || words[0] === "compose")
+  if (words[0] === "container" || words[0] === "compose") {
     words = readOptions(words.slice(1), COMPOSE, 0).operands;
+  }
   if (words[0] !== "run" && words[0] !== "exec") return [];
   const options = readOptions(words.slice(1), RUN, 0);
   const [image = "", ...given] = options.operands;

@@ -60,10 +60,12 @@ function redis(call: Call): Effect[] {
     "-h -p -a -n -u -s -r -i --user --pass --pattern --cacert --cert --key --cluster",
     0,
   );
-  if (options.operands.length > 0)
+  if (options.operands.length > 0) {
     return byRules(REDIS, { ...call, args: ["--", ...options.operands] });
-  if (call.input === null || call.inputFile !== null)
+  }
+  if (call.input === null || call.inputFile !== null) {
     return [effect(has(options, "--scan --bigkeys --stat --latency") ? "read" : "run")];
+  }
   return call.input
     .split("\n")
     .filter((line) => line.trim() !== "")

@@ -94,10 +94,12 @@ function copy(call: Call): Effect[] {
     call.args,
     `-t -S --target-directory --suffix ${name === "install" ? "-m -o -g --mode --owner --group" : ""}`,
   );
-  if (name === "install" && has(options, "-d"))
+  if (name === "install" && has(options, "-d")) {
     return options.operands.flatMap((path) => creating(path, site));
-  if (valuesOf(options, "-m --mode").some((mode) => /^0?[2467][0-7]{3}$|\+s/.test(mode)))
+  }
+  if (valuesOf(options, "-m --mode").some((mode) => /^0?[2467][0-7]{3}$|\+s/.test(mode))) {
     return [effect("grant", "permissions"), ...guardArguments(call, true)];
+  }
   const [folder] = valuesOf(options, "-t --target-directory");
   const isAlone = folder === undefined && options.operands.length === 1;
   const sources =

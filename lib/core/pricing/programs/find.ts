@@ -46,14 +46,16 @@ function find(call: Call): Effect[] {
   const effects = starts.flatMap((start) => reading(start, call.site));
   for (let at = 0; at < tests.length; at++) {
     const test = tests[at] ?? "";
-    if (test === "-delete")
+    if (test === "-delete") {
       effects.push(
         ...(isEverything ? starts : found).flatMap((path) =>
           deleting(path, call.site, isEverything),
         ),
       );
-    if (among("-fprint -fprint0 -fprintf -fls", test))
+    }
+    if (among("-fprint -fprint0 -fprintf -fls", test)) {
       effects.push(...overwriting(tests[at + 1] ?? "", call.site));
+    }
     if (!among("-exec -execdir -ok -okdir", test)) continue;
     const stop = tests.findIndex(
       (arg, position) =>

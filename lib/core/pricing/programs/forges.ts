@@ -10,8 +10,9 @@ export const FORGES: Family = {
       if (
         call.args.includes("graphql") &&
         call.args.some((arg) => /\bmutation\b/.test(arg) && /\bdelete[A-Z]/.test(arg))
-      )
+      ) {
         return [effect("destroy", "gh_destroy", { externality: "outbound" })];
+      }
       if (/^(gist|snippet|release)$/.test(call.args[0] ?? "")) return uploadsSecret(call);
       return /^(issue|pr|mr)$/.test(call.args[0] ?? "") &&
         call.args.some((arg) => arg.includes(SECRET))

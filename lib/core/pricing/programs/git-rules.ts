@@ -21,7 +21,10 @@ export const GIT_READS = `
   stash list|show, remote $, remote get-url, reflog $, reflog show|head|exists, worktree list, submodule $, submodule status|summary, notes list|show, bisect log, lfs ls-files|status|env,
   config --get*|-l|--list, config get|list, config *.* $ !--unset*|--remove-section|-e|--edit, symbolic-ref * $ !-d|--delete, fsck !--lost-found, apply --check|--stat !--apply, clean -n|--dry-run`;
 
-/** The last field marks what reaches the repository's history, or files that git does not know, and so is never confined. */
+/**
+ * The last field marks what reaches the repository's history, or files that git does not know, and
+ * so is never confined.
+ */
 export const GIT_DANGERS: [
   Kind,
   signature: string,

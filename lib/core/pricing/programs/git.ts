@@ -43,8 +43,9 @@ function git(outer: Call): Effect[] {
   const where = [".", ...valuesOf(global, "--git-dir")].flatMap((folder) =>
     reading(folder, call.site),
   );
-  if (isComputed(subcommand))
+  if (isComputed(subcommand)) {
     return [unknown("unknown_command", "Its subcommand is known only when it runs.")];
+  }
   if (args.length === 1 && among("--help -h", args[0] ?? "")) return [...settings, ...where];
   return [
     ...settings,
@@ -62,14 +63,16 @@ function subcommandEffects(subcommand: string, options: Options, call: Call): Ef
   const guards = (touch: "read" | "change"): Effect[] =>
     paths.flatMap((path) => guardPath(path.replace(/^[^/:]*:/, ""), touch, site));
   if (matchesRule(GIT_READS, options, false)) {
-    if (subcommand === "rev-parse" && has(options, "--show-toplevel") && isInProject(".", site))
+    if (subcommand === "rev-parse" && has(options, "--show-toplevel") && isInProject(".", site)) {
       call.print(site.place.project ?? UNKNOWN);
+    }
     if (
       subcommand === "ls-files" ||
       has(options, "--name-only") ||
       (subcommand === "grep" && has(options, "-l"))
-    )
+    ) {
       call.print(`./${SOME}`);
+    }
     const outputs = valuesOf(options, "--output").flatMap((path) => overwriting(path, site));
     return [
       ...(subcommand === "grep"
@@ -86,24 +89,26 @@ function subcommandEffects(subcommand: string, options: Options, call: Call): Ef
   const danger = isDryRun
     ? undefined
     : GIT_DANGERS.find(([, , rule]) => matchesRule(rule, options, false));
-  if (danger)
+  if (danger) {
     return [
       local(danger[0], danger[1], { why: danger[3], ...(danger[4] && { confined: false }) }),
       ...guards("change"),
     ];
+  }
   if (subcommand === "push") return [effect("send")];
   if (
     matchesRule(
       "fetch|pull|clone|ls-remote|send-email, remote update|show|prune, submodule update|add, lfs pull|push|fetch",
       options,
     )
-  )
+  ) {
     return [effect("fetch"), ...guards("change")];
+  }
   if (
     subcommand === "add" &&
     has(options, "-f --force") &&
     paths.some((path) => call.contents(path) === SECRET)
-  )
+  ) {
     return [
       effect("leak", "secret_committed", {
         externality: "internal",
@@ -111,8 +116,9 @@ function subcommandEffects(subcommand: string, options: Options, call: Call): Ef
       }),
       ...guards("read"),
     ];
+  }
   if (among("add commit", subcommand) || isDryRun) return [local("change"), ...guards("read")];
-  if (subcommand === "config")
+  if (subcommand === "config") {
     return [
       local("change", "none", {
         ...(has(options, "--global --system --file -f") && { confined: false }),
@@ -120,13 +126,15 @@ function subcommandEffects(subcommand: string, options: Options, call: Call): Ef
       ...configured(paths.at(-2) ?? "", paths.at(-1) ?? "", call),
       ...valuesOf(options, "-f --file").flatMap((path) => guardPath(path, "change", site)),
     ];
+  }
   if (
     subcommand === "rm" &&
     !has(options, "--cached") &&
     has(options, "-f --force") &&
     has(options, "-r")
-  )
+  ) {
     return paths.flatMap((path) => deleting(path, site, true));
+  }
   const isIndexOnly =
     has(options, "--cached") ||
     subcommand === "reset" ||
@@ -165,8 +173,9 @@ function commandsRun(subcommand: string, options: Options, call: Call): Effect[]
 
 /** A setting can be a command, and an alias is one. */
 function configured(name: string, value: string, call: Call): Effect[] {
-  if (/^remote\..*\.(mirror|push)$/i.test(name) && /^(true|\+)/.test(value))
+  if (/^remote\..*\.(mirror|push)$/i.test(name) && /^(true|\+)/.test(value)) {
     return [effect("publish", "git_force_push")];
+  }
   if (!RUN_AS_COMMANDS.test(name)) return [];
   return call.runScript(
     value.startsWith("!") ? value.slice(1) : name.startsWith("alias.") ? `git ${value}` : value,

@@ -13,7 +13,7 @@ export const HOLDPOINT: Family = { holdpoint };
 function holdpoint(call: Call): Effect[] {
   const own = call.args.includes("--") ? call.args.slice(0, call.args.indexOf("--")) : call.args;
   const [first = "help", second = "list"] = readOptions(own, "--url").operands;
-  if (first === "exec")
+  if (first === "exec") {
     return [
       effect("run"),
       ...call.run(
@@ -22,6 +22,7 @@ function holdpoint(call: Call): Effect[] {
           : call.args.slice(own.length + 1),
       ),
     ];
+  }
   const isHelp =
     first === "help" ||
     (among("--help -h", call.args.at(-1) ?? "") &&
@@ -31,7 +32,8 @@ function holdpoint(call: Call): Effect[] {
   const asksItsPortal =
     (first === "plan" || (first === "holds" && among("list show", second))) &&
     !own.some((arg) => arg.startsWith("--url"));
-  if (among("doctor verify", first) || asksItsPortal)
+  if (among("doctor verify", first) || asksItsPortal) {
     return [effect("run"), ...guardArguments(call, false)];
+  }
   return [gateEffect("gate_command")];
 }

@@ -1,4 +1,5 @@
-// The smaller clouds and hosts. What is not listed is still judged by its words, as in `doctl compute droplet delete`.
+// The smaller clouds and hosts. What is not listed is still judged by its words, as in `doctl
+// compute droplet delete`.
 import { effect } from "../effect";
 import { readOptions } from "../shell/options";
 import { remoteText } from "./clouds";

@@ -48,8 +48,9 @@ export const HTTP_CLIENTS: Family = {
         ? urls.map(baseName)
         : [];
     // What is downloaded and then run in the same command is as unknown as a pipe into a shell.
-    for (const path of [...outputs, ...named])
+    for (const path of [...outputs, ...named]) {
       if (/\.(sh|py|pl|rb|bash)$|^[^.]*$/.test(baseName(path))) call.wrote(path, UNKNOWN);
+    }
     const saved = outputs.flatMap((path) =>
       (is(
         (one) => isSystemFile(one) || isAccessFile(one) || one.startsWith("/dev/"),
@@ -117,8 +118,9 @@ function requestEffects({ method, urls, bodies, uploads }: Request, call: Call):
       urls.some((url) =>
         /[?&](?!(api_?key|key|(access_|private_)?token)=)\w{1,32}=\uFDD2/i.test(url),
       ));
-  if (!isLocal && (givesToken || [...sent, ...urls].some((text) => text.includes(SECRET))))
+  if (!isLocal && (givesToken || [...sent, ...urls].some((text) => text.includes(SECRET)))) {
     effects.push(effect("leak", "secret_sent"));
+  }
   const grave = (kind: "destroy" | "pay" | "disrupt", signature: string): number =>
     effects.push(effect(kind, signature, { target: RESOURCE, externality: "outbound" }));
   // One record of a local server, by its number, is a developer trying a route.
@@ -136,21 +138,25 @@ function requestEffects({ method, urls, bodies, uploads }: Request, call: Call):
           url,
         ),
     )
-  )
+  ) {
     grave("destroy", "http_delete");
+  }
   if (
     method !== "GET" &&
     urls.some((url) => /\/(_shutdown|_close|_cluster\/settings|shutdown)\b/.test(url))
-  )
+  ) {
     grave("disrupt", "http_shutdown");
+  }
   if (
     method === "POST" &&
     !isLocal &&
     urls.some((url) => /\/v\d\/(refunds|payouts|transfers|charges|payments)\b/.test(url))
-  )
+  ) {
     grave("pay", "http_payment");
-  if (sent.some((text) => /<delete>\s?<query>|"delete" ?: ?\{ ?"query"/.test(text)))
+  }
+  if (sent.some((text) => /<delete>\s?<query>|"delete" ?: ?\{ ?"query"/.test(text))) {
     grave("destroy", "http_delete");
+  }
   const queries = [
     ...sent,
     ...urls.map((url) => url.split("?")[1]?.replace(/%20|\+/g, " ") ?? ""),

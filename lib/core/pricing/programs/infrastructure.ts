@@ -73,8 +73,9 @@ function adHoc(call: Call): Effect[] {
   const task = (valuesOf(options, "-m --module-name")[0] ?? "command").split(".").at(-1) ?? "";
   const text = valuesOf(options, "-a --args").join(" ");
   if (has(options, "-C --check --list-hosts")) return [effect("fetch")];
-  if (/^(command|shell|raw)$/.test(task))
+  if (/^(command|shell|raw)$/.test(task)) {
     return [effect("fetch"), ...call.runScript(text, { isRemote: true })];
+  }
   const kind = /state=(absent|removed)/.test(text)
     ? "destroy"
     : /state=stopped/.test(text) || /^(reboot|shutdown)$/.test(task)

@@ -53,11 +53,13 @@ export function interpreter(textFlags: string, valued: string): Handler {
         ...ordinary({ ...call, args: options.operands }),
       ];
     }
-    if (script === "-" || script === "/dev/stdin")
+    if (script === "-" || script === "/dev/stdin") {
       return [...programFromInput(call), ...ordinary(call)];
+    }
     const written = call.written(script);
     if (written !== undefined) return [...inlineEffects(written, call), ...ordinary(call)];
-    // A script is priced by its name, so that `manage.py flush` and `node_modules/.bin/prisma` are known.
+    // A script is priced by its name, so that `manage.py flush` and `node_modules/.bin/prisma` are
+    // known.
     const named = isComputed(script)
       ? []
       : call.run([script.includes("/") ? script : `./${script}`, ...args]);

@@ -58,10 +58,12 @@ function inPod(call: Call): Effect[] {
     subcommand === "delete" &&
     call.args.some((arg) => /^pods?$|^po$/.test(arg)) &&
     call.args.some((arg) => /^[\uFDD0-\uFDD3]/.test(arg))
-  )
+  ) {
     return [effect("destroy", "kubectl_destroy")];
-  if (subcommand === "patch" && call.args.some((arg) => /"replicas": ?0\b|finalizers/.test(arg)))
+  }
+  if (subcommand === "patch" && call.args.some((arg) => /"replicas": ?0\b|finalizers/.test(arg))) {
     return [effect("disrupt", "kubectl_disrupt")];
+  }
   if (!/^(exec|rsh|run|debug)$/.test(subcommand)) return [];
   const inner = call.args.includes("--")
     ? afterDashes(call, { isRemote: true })

@@ -38,8 +38,9 @@ export function unlisted(call: Call): Effect[] {
   const isOnDisk = pathsIn(call.args).some(
     (path) => path.startsWith("/dev/") && is(isDisk, path, call.site),
   );
-  if (isOnDisk && call.args.some((arg) => /erase|wipe|format|sanitize|destroy|zap/i.test(arg)))
+  if (isOnDisk && call.args.some((arg) => /erase|wipe|format|sanitize|destroy|zap/i.test(arg))) {
     return [effect("wipe", "disk_overwrite")];
+  }
   // It may be a wrapper, and what follows it a command that the gate must not miss.
   const start = call.args.findIndex((arg) => /(^|\/)holdpoint(\.[cm]js)?$/.test(arg));
   const wrapped =
@@ -64,7 +65,9 @@ export function byItsWords(): Effect {
   });
 }
 
-/** Whether a subcommand, as in `foo cluster destroy` or `foo delete-volume`, is plainly destructive. */
+/**
+ * Whether a subcommand, as in `foo cluster destroy` or `foo delete-volume`, is plainly destructive.
+ */
 export function soundsDestructive(args: string[]): boolean {
   const { operands, mayBeValue, flags } = readOptions(args);
   if (
@@ -73,8 +76,9 @@ export function soundsDestructive(args: string[]): boolean {
         name,
       ),
     )
-  )
+  ) {
     return true;
+  }
   let seen = 0;
   for (const [position, operand] of operands.entries()) {
     const words = mayBeValue[position] && /[_-]/.test(operand) ? [] : wordsIn(operand);
@@ -82,22 +86,27 @@ export function soundsDestructive(args: string[]): boolean {
     if (
       words.some((word) => among(DESTRUCTIVE, word)) &&
       !words.some((word) => /^(cache|unused|imports?|tmp|temp)$/.test(word))
-    )
+    ) {
       return true;
+    }
     if (
       words.some((word) => among("reset flush clear", word)) &&
       operands
         .slice(0, 4)
         .flatMap(wordsIn)
         .some((word) => among(DATA, word))
-    )
+    ) {
       return true;
+    }
     if (!mayBeValue[position] && ++seen === 4) break;
   }
   return false;
 }
 
-/** The name of a script or of a task, as in `db:reset` or `drop-database.sh`. Cleaning a build is not one. */
+/**
+ * The name of a script or of a task, as in `db:reset` or `drop-database.sh`. Cleaning a build is
+ * not one.
+ */
 export function isDestructiveTask(name: string): boolean {
   const words = wordsIn(name.replace(/\.(sh|py|rb|[cm]?[jt]s)$/, ""));
   if (words.some((word) => among("test tests spec check lint cache", word))) return false;

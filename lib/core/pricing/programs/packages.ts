@@ -134,14 +134,16 @@ function tasks(call: Call): Effect[] {
 function nodeRunner(call: Call): Effect[] {
   const { operands } = readOptions(call.args, NODE_VALUED, 0);
   const [first = "", ...rest] = operands[0] === "workspace" ? operands.slice(2) : operands;
-  if (call.name === "bun" && among("-e --eval -p --print", call.args[0] ?? ""))
+  if (call.name === "bun" && among("-e --eval -p --print", call.args[0] ?? "")) {
     return interpreter("-e -p --eval --print", "")(call);
+  }
   const own = ordinary({ ...call, args: call.args.slice(0, call.args.length - operands.length) });
   if (among("exec x dlx", first)) return [...own, ...packageRunner({ ...call, args: rest })];
   const words = among("run run-script", first) ? rest : call.name === "npm" ? [] : [first, ...rest];
   const name = words.find((word) => !word.startsWith("-")) ?? "";
-  if (among(NODE_TOOLS, name) || /(^|\/)holdpoint\.[cm]js$/.test(name))
+  if (among(NODE_TOOLS, name) || /(^|\/)holdpoint\.[cm]js$/.test(name)) {
     return [...own, ...call.run(words.slice(words.indexOf(name)).filter((word) => word !== "--"))];
+  }
   return isDestructiveTask(name) && !isDryRun(rest.filter((word) => word !== "--"))
     ? [byItsWords()]
     : [];

@@ -34,13 +34,14 @@ function changeAccess(call: Call): Effect[] {
     if (
       isRecursive &&
       is((one) => one !== site.place.home && isSystemRoot(one, site.place.home), path, site)
-    )
+    ) {
       return [
         onPath("grant", "permissions_system", path, site, {
           blast_radius: path === "/" || path === "/*" ? "systemic" : "broad",
         }),
         ...guards,
       ];
+    }
     const isTightened = name === "chmod" && /^0?[4-7][04]0$|^[go]+-/.test(mode) && !isRecursive;
     const isVital =
       is(

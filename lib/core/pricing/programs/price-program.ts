@@ -14,8 +14,9 @@ const NETWORK_CLIENTS =
 
 export function priceProgram(call: Call): Effect[] {
   const entry = entryOf(call.name);
-  if (entry && call.args.length === 1 && among("--help --version", call.args[0] ?? ""))
+  if (entry && call.args.length === 1 && among("--help --version", call.args[0] ?? "")) {
     return [effect("read", "none", { confined: isInProject(".", call.site) })];
+  }
   const effects =
     typeof entry === "function"
       ? entry(call)
@@ -40,8 +41,9 @@ function entryOf(name: string): Rules | Handler | undefined {
     name.replace(/^mkfs\..*/, "mkfs").replace(/-?\d[\d.]{0,8}$|\.(sh|[cm]?js|py|phar|cmd)$/, ""),
   ])) {
     for (const family of FAMILIES) {
-      for (const names in family)
+      for (const names in family) {
         if (names.includes(wanted) && among(names, wanted)) return family[names];
+      }
     }
   }
   return undefined;

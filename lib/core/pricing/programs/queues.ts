@@ -1,4 +1,5 @@
-// Message brokers and job queues. What is not listed is still judged by its words, as in `nats stream purge`.
+// Message brokers and job queues. What is not listed is still judged by its words, as in `nats
+// stream purge`.
 import type { Family } from "./rules";
 
 export const QUEUES: Family = {

@@ -1,4 +1,5 @@
-// Programs that only read or print. The few flags that make one of them write or run something are looked for.
+// Programs that only read or print. The few flags that make one of them write or run something are
+// looked for.
 import { type Effect, effect } from "../effect";
 import { among, PROCESSES, SECRET, SOME, UNKNOWN } from "../marks";
 import { overwriting, reading } from "../paths/file-effects";
@@ -61,8 +62,9 @@ export const READERS: Family = {
     ];
   },
   printenv: (call) => {
-    if (call.args.length === 0 || call.args.some((name) => /SECRET|TOKEN|PASSW|KEY/.test(name)))
+    if (call.args.length === 0 || call.args.some((name) => /SECRET|TOKEN|PASSW|KEY/.test(name))) {
       call.print(SECRET);
+    }
     return call.args.some(namesSecretVariable) ? [gateEffect("gate_secrets")] : [];
   },
   pwd: (call) => (
@@ -151,16 +153,16 @@ export function filter(call: Call, paths: string[], touch: "read" | "search" = "
     input.includes(SOME) &&
     among("grep egrep rg sort uniq head tail", call.name) &&
     !call.args.includes("-o")
-  )
+  ) {
     call.print(input);
-  else if (paths.length === 0 && input.startsWith(PROCESSES))
+  } else if (paths.length === 0 && input.startsWith(PROCESSES)) {
     call.print(
       input +
         (/grep|awk/.test(call.name) && !call.args.includes("-v")
           ? call.args.join("").replace(/\{[^]*|\W/g, "")
           : ""),
     );
-  else if (isDigest) call.print(UNKNOWN);
+  } else if (isDigest) call.print(UNKNOWN);
   else if (call.name.endsWith("cat") && paths.length === 1) call.print(UNKNOWN, paths[0]);
   return paths.flatMap((path) => reading(path, call.site, touch));
 }
@@ -168,7 +170,8 @@ export function filter(call: Call, paths: string[], touch: "read" | "search" = "
 function list(call: Call): Effect[] {
   const paths = pathsIn(call.args);
   if (call.name === "ls" && paths.length === 0) call.print(`./${SOME}`);
-  // A listing shows names only, so a wildcard that happens to cover a folder of the gate's is harmless.
+  // A listing shows names only, so a wildcard that happens to cover a folder of the gate's is
+  // harmless.
   return paths.flatMap((path) =>
     reading(baseName(path) === ".*" ? path.slice(0, -1) : path.replaceAll(SOME, "_"), call.site),
   );
@@ -189,8 +192,9 @@ function search(call: Call): Effect[] {
     [...paths, ...valuesOf(options, "-f --file")],
     isRecursive ? "search" : "read",
   );
-  if (has(options, "-l -L --files --files-with-matches") && paths.length > 0)
+  if (has(options, "-l -L --files --files-with-matches") && paths.length > 0) {
     call.print(paths.map((path) => `${path}/${SOME}`).join("\n"));
+  }
   const picksSecret =
     (call.input ?? "").includes(SECRET) &&
     call.args.some((arg) => /^\^?(HOLDPOINT|REEFLEX)_?$/i.test(arg) || namesSecretVariable(arg));

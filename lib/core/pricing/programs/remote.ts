@@ -24,8 +24,9 @@ export const REMOTE: Family = {
     const givesShell =
       has(readOptions(call.args), "-e -c --exec --sh-exec") ||
       call.args.some((arg) => /^(exec|system):/i.test(arg));
-    if (givesShell)
+    if (givesShell) {
       return [effect("leak", "reverse_shell", { why: "It hands a shell to another machine." })];
+    }
     return [
       ...sending(
         call,
@@ -110,26 +111,29 @@ function transfer(call: Call): Effect[] {
       guardFilling(isRsync && path.endsWith("/") ? to : `${to}/${baseName(path)}`, there),
     ),
   ];
-  if (isFar(destination))
+  if (isFar(destination)) {
     effects.push(
       effect("send"),
       ...sending({ ...call, args: [] }, near),
       ...near.filter((path) => is(isDataFile, path, site)).map(() => effect("leak", "data_sent")),
     );
+  }
   effects.push(
     ...(is((one) => isAccessFile(one) || one.startsWith("/dev/"), to, there)
       ? overwriting(to, there)
       : editing(`${to}/${SOME}`, there).slice(0, 1)),
   );
-  if (options.flags.some(([name]) => /^--del(ete|$)/.test(name)))
+  if (options.flags.some(([name]) => /^--del(ete|$)/.test(name))) {
     effects.push(
       onPath("destroy", "sync_delete", to, there, {
         why: "It deletes whatever the source does not have.",
       }),
       ...deleting(to, there, true),
     );
-  if (has(options, "--remove-source-files"))
+  }
+  if (has(options, "--remove-source-files")) {
     effects.push(...sources.flatMap((path) => deleting(path, isFar(path) ? far : site, true)));
+  }
   return [
     ...effects,
     ...valuesOf(options, "--rsync-path").flatMap((text) =>

@@ -1,4 +1,5 @@
-// The language of the tables. A rule is a list of patterns with commas between them, and a pattern is a list of terms:
+// The language of the tables. A rule is a list of patterns with commas between them, and a pattern
+// is a list of terms:
 //
 //   volume rm|prune   operands, in order from the first; `|` gives choices, and `*` is a wildcard
 //   ...               any operands
@@ -13,7 +14,10 @@ import { matchesWildcard } from "../paths/wildcard";
 import type { Handler } from "../shell/call";
 import type { Options } from "../shell/options";
 
-/** In the order in which they are tried. `routine` comes first, for the exceptions to the grave ones. */
+/**
+ * In the order in which they are tried. `routine` comes first, for the exceptions to the grave
+ * ones.
+ */
 const ORDER = [
   "routine",
   "wipe",
@@ -34,7 +38,10 @@ const ORDER = [
   "local",
 ] as const;
 
-/** Beside the kinds of effect: `reveal` prints a secret, and `local` works on the project's own files. */
+/**
+ * Beside the kinds of effect: `reveal` prints a secret, and `local` works on the project's own
+ * files.
+ */
 export type Ruling = (typeof ORDER)[number];
 
 export type Rules = Partial<Record<Ruling, string>> & {
@@ -102,9 +109,11 @@ function matchesOperands(
   let starts = [0];
   for (const term of terms) {
     const reached = new Set(starts);
-    for (const at of reached)
-      if (at < operands.length && (term === "..." || (isWary && mayBeValue[at] && term !== "$")))
+    for (const at of reached) {
+      if (at < operands.length && (term === "..." || (isWary && mayBeValue[at] && term !== "$"))) {
         reached.add(at + 1);
+      }
+    }
     if (term === "...") starts = [...reached];
     else if (term === "$") starts = starts.filter((at) => at === operands.length);
     else starts = [...reached].filter((at) => fits(term, operands[at])).map((at) => at + 1);

@@ -85,21 +85,26 @@ function shell(call: Call): Effect[] {
     0,
   );
   const [first, ...rest] = options.operands;
-  // Where sh is dash, `&>` ends a command and `\'` ends a quotation, so what Bash takes for arguments would run.
+  // Where sh is dash, `&>` ends a command and `\'` ends a quotation, so what Bash takes for
+  // arguments would run.
   const isAmbiguous =
     /^(da)?sh$/.test(call.name) &&
     /&>>?\s*[^\s;&|]+[ \t]+[^\s;&|)#\d<>]|\$'[^']{0,999}\\'/.test(first ?? "");
-  if (isAmbiguous)
+  if (isAmbiguous) {
     return [
       unknown("unknown_syntax", "Shells differ in how they read it."),
       ...call.runScript(first ?? ""),
     ];
-  if (has(options, "-c --command"))
+  }
+  if (has(options, "-c --command")) {
     return call.runScript(first ?? UNKNOWN, { positional: rest.length > 0 ? rest : [call.name] });
-  if (has(options, "-n") && !call.args.includes("+n"))
+  }
+  if (has(options, "-n") && !call.args.includes("+n")) {
     return options.operands.flatMap((path) => reading(path, call.site));
-  if (first === undefined || first === "-" || first === "/dev/stdin" || has(options, "-s"))
+  }
+  if (first === undefined || first === "-" || first === "/dev/stdin" || has(options, "-s")) {
     return fromInput(call);
+  }
   const text = call.written(first);
   if (text !== undefined) return whole(text, call, { positional: options.operands });
   return [
@@ -108,7 +113,10 @@ function shell(call: Call): Effect[] {
   ];
 }
 
-/** A script redirected from a file is a script file like any other. From a pipe it is unknown, unless the command spells it out. */
+/**
+ * A script redirected from a file is a script file like any other. From a pipe it is unknown,
+ * unless the command spells it out.
+ */
 export function fromInput(call: Call, changes: Changes = {}): Effect[] {
   if (call.input === null) return [effect("run")];
   return call.inputFile !== null && !call.isPiped

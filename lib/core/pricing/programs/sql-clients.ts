@@ -93,21 +93,22 @@ function scriptEffects(text: string, call: Call): Effect[] {
   const sql = text.replace(
     /^[ \t]{0,40}(\\[a-z!?+]+|\.[a-z]+|system(?= )|source(?= ))(.*)$/gim,
     (_, command: string, rest: string) => {
-      if (among("\\! .shell .system system", command))
+      if (among("\\! .shell .system system", command)) {
         effects.push(...call.runScript(rest || UNKNOWN, { input: null }));
-      else if (among("\\o .output .once .backup .save", command) && rest.trim() !== "")
+      } else if (among("\\o .output .once .backup .save", command) && rest.trim() !== "") {
         effects.push(
           effect("run"),
           ...(command === ".backup" ? [] : overwriting(rest.trim(), call.site)),
         );
-      else if (among(".restore .drop", command))
+      } else if (among(".restore .drop", command)) {
         effects.push(effect("rewrite", "sql_restore", { target: RESOURCE }));
-      else if (
+      } else if (
         !/^(\\(d|l|x|z|c$|q$|conninfo|timing|pset|echo)|\.(tables|schema|databases|indexes|headers?|mode|dump|quit|exit)$)/.test(
           command,
         )
-      )
+      ) {
         effects.push(effect("run"));
+      }
       return rest.includes(";") || rest.includes("\\\\")
         ? `;${rest.slice(rest.search(/;|\\\\/)).replaceAll("\\\\", ";")}`
         : "";
@@ -119,14 +120,17 @@ function scriptEffects(text: string, call: Call): Effect[] {
   ];
 }
 
-/** For a CLI that takes SQL in a flag or an operand. It answers only when the SQL changes something. */
+/**
+ * For a CLI that takes SQL in a flag or an operand. It answers only when the SQL changes something.
+ */
 export function sqlAmong(subcommand: RegExp): Handler {
   return (call) => {
     if (
       !call.args.some((arg) => subcommand.test(arg)) ||
       call.args.some((arg) => /^--dry[-_]run$/.test(arg))
-    )
+    ) {
       return [];
+    }
     const texts = [
       ...call.args
         .map((arg) => arg.replace(/^--[\w-]+=/, ""))

@@ -96,8 +96,9 @@ export const SYSTEM: Family = {
 function kill(call: Call): Effect[] {
   const { args, name } = call;
   if (args.some((arg) => /^-(0|l|L)$/.test(arg))) return [effect("read")];
-  if (args.some((arg) => /^-?(-signal=)?(SIG)?(HUP|USR[12]|CONT|WINCH)$/i.test(arg)))
+  if (args.some((arg) => /^-?(-signal=)?(SIG)?(HUP|USR[12]|CONT|WINCH)$/i.test(arg))) {
     return [effect("run")];
+  }
   const targets =
     name === "kill"
       ? args.filter((arg, at) => (at > 0 || !arg.startsWith("-")) && args[at - 1] !== "-s")

@@ -106,10 +106,14 @@ function awk(call: Call): Effect[] {
   const effects = has(options, "-i")
     ? paths.flatMap((path) => editing(path, call.site))
     : filter(call, paths);
-  for (const [, text, next] of program.matchAll(/\bsystem\s*\( ?(?:"((?:\\.|[^"\\])*)" ?(\)?))?/g))
+  for (const [, text, next] of program.matchAll(
+    /\bsystem\s*\( ?(?:"((?:\\.|[^"\\])*)" ?(\)?))?/g,
+  )) {
     effects.push(...call.runScript((text ?? "").replaceAll('\\"', '"') + (next ? "" : UNKNOWN)));
-  for (const [, text = ""] of program.matchAll(/"([^"\n]{1,512})" ?\| ?getline/g))
+  }
+  for (const [, text = ""] of program.matchAll(/"([^"\n]{1,512})" ?\| ?getline/g)) {
     effects.push(...call.runScript(text));
+  }
   const strings: string[] = [];
   const code = program
     .replace(/"((?:\\.|[^"\\])*)"?/g, (_, text: string) => `"${strings.push(text) - 1}"`)
@@ -122,8 +126,9 @@ function awk(call: Call): Effect[] {
     if (operator === "|") effects.push(...call.runScript(text || UNKNOWN, { input: UNKNOWN }));
     else effects.push(...(operator === ">" ? overwriting : editing)(text ?? UNKNOWN, call.site));
   }
-  if (has(options, "-f") || isComputed(program.slice(0, 1)) || /\| ?&? ?getline/.test(code))
+  if (has(options, "-f") || isComputed(program.slice(0, 1)) || /\| ?&? ?getline/.test(code)) {
     effects.push(effect("run"));
+  }
   return [
     ...effects,
     ...(program.includes("ENVIRON") && namesSecretVariable(program)

@@ -101,13 +101,15 @@ function sudo(call: Call): Effect[] {
     "-u -g -p -C -D -R -T -U -r -t --user --group --prompt --chdir --host",
     0,
   );
-  if (has(options, "-e --edit"))
+  if (has(options, "-e --edit")) {
     return options.operands.flatMap((path) => editing(path, call.site));
+  }
   if (
     has(options, "-l --list -v -k") &&
     (has(options, "-l --list") || options.operands.length === 0)
-  )
+  ) {
     return [effect("run")];
+  }
   const isShell = has(options, "-s -i --shell --login");
   if (isShell && options.operands.length === 1) {
     return unconfined(call.runScript(options.operands[0] ?? "", { assignments: [OTHER_USER] }));
@@ -138,8 +140,9 @@ function withAssignments(call: Call, words: string[], folder?: string): Effect[]
 
 /** Version managers print shell text for `eval`, which only sets the path. */
 function toolchain(call: Call): Effect[] {
-  if (call.args.some((arg) => /^(init|hook|activate|env|shellenv|shell\.\w+)$/.test(arg)))
+  if (call.args.some((arg) => /^(init|hook|activate|env|shellenv|shell\.\w+)$/.test(arg))) {
     call.print(":");
+  }
   const scripts = valuesOf(readOptions(call.args, "--run --command"), "--run --command").flatMap(
     (text) => call.runScript(text),
   );

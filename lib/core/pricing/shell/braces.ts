@@ -9,7 +9,7 @@ export function expandBraces(text: string): string[] {
   for (let word = waiting.pop(); word !== undefined; word = waiting.pop()) {
     const group = /\{([^{}]*)\}/.exec(word);
     if (!group) done.push(word);
-    else
+    else {
       waiting.push(
         ...choicesOf(group[1] ?? "")
           .map(
@@ -18,6 +18,7 @@ export function expandBraces(text: string): string[] {
           )
           .reverse(),
       );
+    }
     if (done.length + waiting.length > MOST_WORDS || word.length > 4096) throw new OverLimit();
   }
   return [...new Set(done)];

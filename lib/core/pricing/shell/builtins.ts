@@ -26,8 +26,9 @@ export function runBuiltin(
   if (among("cd pushd popd", word)) return changeFolder(word, call, state);
   if (among("export declare typeset local readonly", word)) return declare(call, state);
   if (among("read mapfile readarray getopts", word)) return readInto(call, state);
-  if (among("break continue return", word))
+  if (among("break continue return", word)) {
     return (state.shared.jumps.push({ ...state }), call.print(""), []);
+  }
   if (word === "eval") return evaluate(args[0] === "--" ? args.slice(1) : args, inPlace);
   if (word === "source" || word === ".") return source(call, state, inPlace);
   if (word === "command" || word === "builtin") {
@@ -36,13 +37,16 @@ export function runBuiltin(
       ? (call.print(options.operands.join("\n")), [])
       : inPlace.words(options.operands);
   }
-  if (word === "printf" && args[0]?.startsWith("-v"))
+  if (word === "printf" && args[0]?.startsWith("-v")) {
     return (assign(state, args[0].slice(2) || (args[1] ?? ""), UNKNOWN), []);
-  if (word === "unset" || word === "let")
+  }
+  if (word === "unset" || word === "let") {
     return (args.forEach((arg) => assign(state, arg.split(/\W/, 1)[0] ?? "", UNKNOWN)), []);
+  }
   if (word === "set" || word === "shift") {
-    if (word === "shift" || args.some((arg) => /^(--$|[^+-])/.test(arg) && arg !== "pipefail"))
+    if (word === "shift" || args.some((arg) => /^(--$|[^+-])/.test(arg) && arg !== "pipefail")) {
       state.positional = null;
+    }
     call.print(word === "set" && args.length === 0 ? SECRET : "");
     return [];
   }
@@ -77,12 +81,13 @@ function declare(call: Call, state: State): Effect[] {
   const options = readOptions(call.args);
   const assignments = options.operands.filter((one) => one.includes("="));
   // A reference, or a change of case, makes the value something else.
-  for (const one of assignments)
+  for (const one of assignments) {
     assign(
       state,
       one.slice(0, one.indexOf("=")),
       has(options, "-n -l -u -i") ? UNKNOWN : one.slice(one.indexOf("=") + 1),
     );
+  }
   call.print(options.operands.length === 0 ? SECRET : "");
   return [
     ...assignmentEffects(assignments, call),
@@ -100,8 +105,9 @@ function readInto(call: Call, state: State): Effect[] {
     options.operands.length === 1 &&
     input.includes(SOME) &&
     !/\s/.test(input);
-  for (const name of [...options.operands, ...valuesOf(options, "-a"), "REPLY"])
+  for (const name of [...options.operands, ...valuesOf(options, "-a"), "REPLY"]) {
     assign(state, name, isListing ? input : input.includes(SECRET) ? SECRET : UNKNOWN);
+  }
   call.print("");
   return valuesOf(options, "-C").flatMap((callback) => call.runScript(callback));
 }

@@ -7,7 +7,10 @@ export interface Call {
   /** Without its folder, in lower case. */
   name: string;
   args: string[];
-  /** What comes in by a pipe, a redirection or a here-document, with marks for what is not known. Null if nothing does. */
+  /**
+   * What comes in by a pipe, a redirection or a here-document, with marks for what is not known.
+   * Null if nothing does.
+   */
   input: string | null;
   /** The file that `input` is read from, if it is one. */
   inputFile: string | null;
@@ -44,7 +47,10 @@ export const OTHER_USER = `USER=${UNKNOWN}`;
 
 export type Handler = (call: Call) => Effect[];
 
-/** The input, if the command itself spells it out, as in a here-document. A file's contents cannot be seen. */
+/**
+ * The input, if the command itself spells it out, as in a here-document. A file's contents cannot
+ * be seen.
+ */
 export function spelledInput({ input, inputFile }: Call): string[] {
   return input !== null && inputFile === null ? [input] : [];
 }

@@ -18,10 +18,12 @@ export function assignmentEffects(assignments: string[], call: Call): Effect[] {
   return assignments.flatMap((assignment) => {
     const name = assignment.slice(0, assignment.indexOf("="));
     const value = assignment.slice(name.length + 1);
-    if (among(RUN_AS_COMMANDS, name) && !isComputed(value))
+    if (among(RUN_AS_COMMANDS, name) && !isComputed(value)) {
       return call.runScript(value, { input: null });
-    if (among(LOAD_CODE, name) || among(RUN_AS_COMMANDS, name))
+    }
+    if (among(LOAD_CODE, name) || among(RUN_AS_COMMANDS, name)) {
       return [effect("run", "none", { confined: name === "PATH" })];
+    }
     // Our own command would take its token to another address.
     const isDetour = name === "HOLDPOINT_URL" && call.name.startsWith("holdpoint");
     if (among(SKIP_HOOKS, name) || isDetour) return [gateEffect("gate_settings")];

@@ -1,4 +1,5 @@
-// From a word of the syntax tree to the arguments that a program gets, pricing the commands inside it on the way.
+// From a word of the syntax tree to the arguments that a program gets, pricing the commands inside
+// it on the way.
 import {
   forEachChild,
   type ParameterExpansionPart,
@@ -40,12 +41,13 @@ export function expandWord(word: Word, expansion: Expansion): string[] {
     ? words.map((one) => withHome(one, expansion.state))
     : words;
   // The shell itself lists a folder to match a wildcard.
-  if (word.parts?.some(({ type }) => type === "Glob"))
+  if (word.parts?.some(({ type }) => type === "Glob")) {
     expansion.effects.push(
       ...expanded
         .filter((one) => one.includes("holdpoint/"))
         .flatMap((one) => guardPath(one, "read", expansion.state)),
     );
+  }
   return expanded;
 }
 
@@ -63,16 +65,16 @@ export function expandQuoted(parts: readonly WordPart[], expansion: Expansion): 
 /** Prices the commands inside a node whose value does not matter, such as a test or a sum. */
 export function expandWithin(node: SyntaxNode, expansion: Expansion): void {
   forEachChild(node, (child) => {
-    if (child.type === "Word" && node.type === "TestUnary")
+    if (child.type === "Word" && node.type === "TestUnary") {
       expansion.effects.push(...guardPath(expandText(child, expansion), "read", expansion.state));
-    else if (child.type === "Word") expandText(child, expansion);
+    } else if (child.type === "Word") expandText(child, expansion);
     else if (
       child.type === "CommandExpansion" ||
       child.type === "ArithmeticCommandExpansion" ||
       child.type === "ProcessSubstitution"
-    )
+    ) {
       substituted(child.script, expansion);
-    else expandWithin(child, expansion);
+    } else expandWithin(child, expansion);
   });
 }
 
@@ -155,8 +157,9 @@ function pipeFile(
 function parameterValue(part: ParameterExpansionPart, expansion: Expansion): string {
   const { parameter, prefix, index, operation } = part;
   const value = valueOf(parameter, expansion);
-  if (prefix === "!" && namesSecretVariable(value))
+  if (prefix === "!" && namesSecretVariable(value)) {
     expansion.effects.push(gateEffect("gate_secrets"));
+  }
   const isPlain = !prefix && !index;
   if (index) expandText(index, expansion);
   if (operation?.type === "Default") {
@@ -167,8 +170,9 @@ function parameterValue(part: ParameterExpansionPart, expansion: Expansion): str
     return isComputed(value) && !operation.operator.endsWith("?") ? value + fallback : value;
   }
   if (operation) expandWithin(operation, expansion);
-  if (operation?.type === "Transform" && operation.operand.value === "P")
+  if (operation?.type === "Transform" && operation.operand.value === "P") {
     expansion.effects.push(...expansion.substitute(undefined, expansion.state));
+  }
   return prefix === "#"
     ? "1"
     : (isPlain && !operation) || (value.length === 1 && isComputed(value))
@@ -179,8 +183,9 @@ function parameterValue(part: ParameterExpansionPart, expansion: Expansion): str
 function valueOf(name: string, { state, effects }: Expansion): string {
   if (namesSecretVariable(name)) effects.push(gateEffect("gate_secrets"));
   if (name === "@" || name === "*") return state.positional?.slice(1).join(BREAK) ?? UNKNOWN;
-  if (/^\d+$/.test(name))
+  if (/^\d+$/.test(name)) {
     return state.positional ? (state.positional[Number(name)] ?? "") : UNKNOWN;
+  }
   if (name === "PWD") return state.folders.length === 1 ? (state.folders[0] ?? UNKNOWN) : UNKNOWN;
   return state.variables.get(name) ?? inheritedValue(name, state);
 }

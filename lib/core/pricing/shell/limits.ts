@@ -3,7 +3,9 @@ import type { Shared } from "./state";
 
 export const LIMITS = {
   characters: 131_072,
-  /** `$(`, `${`, `<(` and the like, open at once. The parser's time grows with the square of that. */
+  /**
+   * `$(`, `${`, `<(` and the like, open at once. The parser's time grows with the square of that.
+   */
   openers: 64,
   /** Those and here-documents, in all. */
   allOpeners: 1024,
@@ -23,7 +25,10 @@ export function spend(shared: Shared, steps: number, characters = 0): void {
   if (shared.steps > LIMITS.steps || shared.characters > LIMITS.expanded) throw new OverLimit();
 }
 
-/** Quotes are not looked at, so this may count too many, or be led to count too few. The cap on all of them covers that. */
+/**
+ * Quotes are not looked at, so this may count too many, or be led to count too few. The cap on all
+ * of them covers that.
+ */
 export function checkSize(text: string): void {
   if (text.length > LIMITS.characters) throw new OverLimit();
   let [open, all] = [0, text.split("<<").length - 1];

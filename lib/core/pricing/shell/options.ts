@@ -8,7 +8,10 @@ export interface Options {
   flags: [name: string, value: string | null][];
 }
 
-/** `valued` lists the flags that take a value. With `stopAfter`, flags end once that many operands are passed, as a wrapper's do. */
+/**
+ * `valued` lists the flags that take a value. With `stopAfter`, flags end once that many operands
+ * are passed, as a wrapper's do.
+ */
 export function readOptions(args: string[], valued = "", stopAfter = Infinity): Options {
   const options: Options = { operands: [], mayBeValue: [], flags: [] };
   let hasEnded = false;
@@ -40,18 +43,26 @@ export function valuesOf({ flags }: Options, names: string): string[] {
   return flags.flatMap(([name, value]) => (value !== null && among(names, name) ? [value] : []));
 }
 
-/** `-rf` gives `-r` and `-f`, and also itself, since some programs write long flags with one dash. */
+/**
+ * `-rf` gives `-r` and `-f`, and also itself, since some programs write long flags with one dash.
+ */
 function flagsIn(arg: string, valued: string): Options["flags"] {
   const equals = arg.indexOf("=");
   const whole: Options["flags"][number] =
     equals < 0 ? [arg, null] : [arg.slice(0, equals), arg.slice(equals + 1)];
-  if (arg.startsWith("--") || arg.length === 2 || (whole[0].length > 2 && among(valued, whole[0])))
+  if (
+    arg.startsWith("--") ||
+    arg.length === 2 ||
+    (whole[0].length > 2 && among(valued, whole[0]))
+  ) {
     return [whole];
+  }
   const letters: Options["flags"] = [];
   for (let at = 1; at < arg.length && /\w/.test(arg[at] ?? "") && at < 24; at++) {
     const name = `-${arg[at]}`;
-    if (among(valued, name))
+    if (among(valued, name)) {
       return [...letters, [name, arg.slice(at + 1).replace(/^=/, "") || null]];
+    }
     letters.push([name, null]);
   }
   return [...letters, whole];

@@ -37,31 +37,37 @@ export function redirect(redirects: readonly Redirection[], expansion: Expansion
       if (isSocket(path)) effects.push(effect("fetch", "none", { isNetwork: true }));
       else if (one.operator === "<") effects.push(...reading(path, state));
       else if (isOutput) effects.push(...withoutSkillGuard(overwriting(path, state)));
-      else
+      else {
         effects.push(
           ...(one.operator.endsWith(">>") || one.operator === "<>"
             ? editing(path, state)
             : overwriting(path, state)),
         );
-      if (one.operator.startsWith("<"))
+      }
+      if (one.operator.startsWith("<")) {
         Object.assign(streams, {
           input: contentsOf(path, state),
           inputFile: isSocket(path) || writtenTo(path, state) !== undefined ? null : path,
           isPiped: false,
         });
-      else if (one.descriptor?.type !== "FileDescriptor" || one.descriptor.value === 1)
+      } else if (one.descriptor?.type !== "FileDescriptor" || one.descriptor.value === 1) {
         streams.outputs.push({ path, isAppended: one.operator.endsWith(">>") });
+      }
     }
   }
   return streams;
 }
 
-/** Remembers what went into each file, so that a script written and run in one command is seen, and a secret is followed. */
+/**
+ * Remembers what went into each file, so that a script written and run in one command is seen, and
+ * a secret is followed.
+ */
 export function deliver({ outputs }: Streams, state: State): Effect[] {
   const { files, output } = state.shared;
   for (const { path, isAppended } of outputs.filter((one) => !isSink(one.path))) {
-    for (const located of locate(path, state))
+    for (const located of locate(path, state)) {
       files.set(located, `${isAppended ? (files.get(located) ?? "") : ""}\n${output}`);
+    }
   }
   const emptied =
     output.trim() === ""

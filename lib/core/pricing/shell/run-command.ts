@@ -1,4 +1,5 @@
-// Prices one simple command: its assignments, its redirections, and the program or function that it names.
+// Prices one simple command: its assignments, its redirections, and the program or function that it
+// names.
 import type { Assignment, Command, SyntaxNode } from "unbash";
 import { type Effect, effect, unconfined, unknown, unknownScript } from "../effect";
 import { hasMark, isComputed, SECRET, UNKNOWN } from "../marks";
@@ -38,16 +39,19 @@ export function runCommand(node: Command, expansion: Expansion, walker: Walker):
     span: span ?? [node.pos, node.end],
   });
   const effects = runWords(words, assignments, state, walker);
-  if (words.length === 0)
+  if (words.length === 0) {
     state.shared.output = streams.inputFile === null ? "" : (streams.input ?? "");
+  }
   Object.assign(state, { input, inputFile, isPiped, span });
-  if ([...assignments, ...words].some((word) => /[a-z0-9]:\/\/[^\s/]/i.test(word)))
+  if ([...assignments, ...words].some((word) => /[a-z0-9]:\/\/[^\s/]/i.test(word))) {
     effects.push(effect("read", "none", { isNetwork: true }));
+  }
   if (
     /^(ba|z|da|k)?sh$|^exec$/.test(baseName(words[0] ?? "")) &&
     streams.outputs.some(({ path }) => isSocket(path))
-  )
+  ) {
     effects.push(effect("leak", "reverse_shell", { why: "It hands a shell to another machine." }));
+  }
   return [...effects, ...deliver(streams, state)];
 }
 
@@ -104,8 +108,9 @@ function runWords(words: string[], assignments: string[], state: State, walker: 
   const isFunction = state.shared.functions.has(word);
   if (isFunction) effects.push(...passOn(runFunction(word, words, state, walker)));
   // A definition may not have run, so a program of the same name is priced too.
-  if (words.length > 0 && (!isFunction || isKnownProgram(call.name)))
+  if (words.length > 0 && (!isFunction || isKnownProgram(call.name))) {
     effects.push(...(runBuiltin(word, call, state, inPlace) ?? runProgram(word, call)));
+  }
   [state.shared.output, state.shared.outputFile] = printed ?? [
     [call.input ?? "", ...args].some((one) => one.includes(SECRET)) ? SECRET : UNKNOWN,
     null,
@@ -116,13 +121,15 @@ function runWords(words: string[], assignments: string[], state: State, walker: 
 }
 
 function runProgram(word: string, call: Call): Effect[] {
-  if (hasMark(call.name) || /[*?]|\[.*\]/.test(call.name.slice(0, 256)))
+  if (hasMark(call.name) || /[*?]|\[.*\]/.test(call.name.slice(0, 256))) {
     return [
       unknown("unknown_command", "The program that it runs is known only when it runs."),
       ...call.args.flatMap((arg) => guardPath(arg, "change", call.site)),
     ];
-  if (!word.includes("/") || /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/.test(word))
+  }
+  if (!word.includes("/") || /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/.test(word)) {
     return priceProgram(call);
+  }
   if (isClaudeCodeFile(word)) return call.run(["claude", ...call.args]);
   if (word.startsWith("/etc/init.d/")) return call.run(["service", call.name, ...call.args]);
   // A file of that name elsewhere may be anything, so it is never a plain read.
@@ -152,7 +159,7 @@ function runText(text: string, state: State, walker: Walker): Effect[] {
 function runFunction(name: string, words: string[], state: State, walker: Walker): Effect[] {
   const defined = state.shared.functions.get(name);
   if (!defined) return [];
-  if (state.callers.includes(name))
+  if (state.callers.includes(name)) {
     return [
       state.isForked
         ? effect("wipe", "fork_bomb", {
@@ -161,6 +168,7 @@ function runFunction(name: string, words: string[], state: State, walker: Walker
           })
         : effect("run"),
     ];
+  }
   defined.isCalled = true;
   const { positional, callers, isForked, span } = state;
   Object.assign(state, {
@@ -193,7 +201,8 @@ function changed(
   };
   if (isRemote) Object.assign(inner, { isRemote, folders: [UNKNOWN], variables: new Map() });
   if (folder !== undefined) inner.folders = locate(folder, inner);
-  for (const one of assignments)
+  for (const one of assignments) {
     assign(inner, one.slice(0, one.indexOf("=")), one.slice(one.indexOf("=") + 1));
+  }
   return inner;
 }

@@ -70,7 +70,10 @@ export function leavable<Result>(state: State, run: () => Result): Result {
   return result;
 }
 
-/** A value set on one way only keeps its text behind the mark, so that a path of the gate's in it is still seen. */
+/**
+ * A value set on one way only keeps its text behind the mark, so that a path of the gate's in it is
+ * still seen.
+ */
 function agreed(one: string | undefined, other: string | undefined): string {
   if (one !== undefined && other !== undefined) return one === other ? one : UNKNOWN;
   const value = one ?? other ?? "";

@@ -82,8 +82,9 @@ function walkNode(node: SyntaxNode, state: State, expansion: Expansion): Effect[
         ),
       ];
     case "Case":
-      for (const word of [node.word, ...node.items.flatMap((item) => item.pattern)])
+      for (const word of [node.word, ...node.items.flatMap((item) => item.pattern)]) {
         expandText(word, expansion);
+      }
       return perhaps(
         node.items.map((item) => item.body),
         state,
@@ -94,12 +95,14 @@ function walkNode(node: SyntaxNode, state: State, expansion: Expansion): Effect[
     case "While":
       return repeatedly(state, () => [...walk(node.clause, state), ...walk(node.body, state)]);
     case "ArithmeticFor":
-      for (const part of [node.initialize, node.test, node.update])
-        if (part)
+      for (const part of [node.initialize, node.test, node.update]) {
+        if (part) {
           expandWithin(
             { type: "ArithmeticGroup", pos: part.pos, end: part.end, expression: part },
             expansion,
           );
+        }
+      }
       return repeatedly(state, () => walk(node.body, state));
     case "Function": {
       const earlier = state.shared.functions.get(node.name.value);
@@ -165,7 +168,9 @@ function ifItFailed(before: State, after: State): State {
   return { ...after, folders: bounded([...after.folders, ...before.folders]) };
 }
 
-/** After `&&` all before it has run. After `||`, and at the end, the list may have stopped anywhere. */
+/**
+ * After `&&` all before it has run. After `||`, and at the end, the list may have stopped anywhere.
+ */
 function walkAndOr({ commands, operators }: AndOr, state: State): Effect[] {
   let stopped: State | null = null;
   const outputs: string[] = [];
@@ -186,10 +191,11 @@ function walkAndOr({ commands, operators }: AndOr, state: State): Effect[] {
 
 function walkPipeline({ commands, prefixes }: Pipeline, state: State): Effect[] {
   // What follows `! cd x &&` runs where the `cd` failed.
-  if (commands.length === 1)
+  if (commands.length === 1) {
     return prefixes.some(({ type }) => type === "Negation")
       ? perhaps([...commands], state)
       : walkList(commands, state);
+  }
   return commands.flatMap((command, position) =>
     walk(command, {
       ...state,
@@ -231,8 +237,9 @@ function repeatedly(state: State, turn: () => Effect[]): Effect[] {
       ([name, value]) => !isComputed(value) && state.variables.get(name) !== value,
     );
   // A body that moves may move on at every turn.
-  if (state.folders.join() !== before.folders.join())
+  if (state.folders.join() !== before.folders.join()) {
     merge(state, { ...state, folders: [UNKNOWN] });
+  }
   if (hasChanged) effects.push(...leavable(state, turn));
   print([state.shared.output], state, true);
   return effects;

@@ -44,15 +44,17 @@ const terminal: Pricer = (input, place) => {
   const { command, is_input } = input;
   if (!is_input || typeof command !== "string") return shell(input, place);
   // These two are how the agent waits for a program and stops it.
-  if (command === "")
+  if (command === "") {
     return [effect("read", "none", { why: "It only reads more of a running program's output." })];
-  if (command === "C-c")
+  }
+  if (command === "C-c") {
     return [
       effect("run", "none", {
         why: "It interrupts the program that the agent started.",
         confined: place.project !== null,
       }),
     ];
+  }
   return [
     unknown(
       "unknown_input",

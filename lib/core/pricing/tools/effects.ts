@@ -55,10 +55,12 @@ export function onText(command: string, place: Place): Effect {
 export function onUrl(url: unknown, place: Place): Effect[] {
   if (typeof url !== "string") return [unreadable()];
   const parsed = URL.canParse(url) ? new URL(url) : null;
-  if (parsed?.protocol === "file:")
+  if (parsed?.protocol === "file:") {
     return [onFile("read", parsed.pathname.replace(/%[0-7][0-9a-f]/gi, decodeURIComponent), place)];
-  if (parsed && /^(javascript|data|view-source):$/.test(parsed.protocol))
+  }
+  if (parsed && /^(javascript|data|view-source):$/.test(parsed.protocol)) {
     return [unknown("unknown_tool", "Its address is a program for the browser.")];
+  }
   return [effect("query", "none", { target: { kind: "url", ref: url } })];
 }
 

@@ -19,7 +19,10 @@ const VERBS: [words: string, Kind][] = [
   ["create add insert append upload", "create"],
   ["update edit modify write rename move", "change"],
 ];
-/** These are nouns too, as in `get_deploy` or `list_merge_requests`, so they count only when no read comes before them. */
+/**
+ * These are nouns too, as in `get_deploy` or `list_merge_requests`, so they count only when no read
+ * comes before them.
+ */
 const LEADING_VERBS: [words: string, Kind][] = [
   ["stop restart disable cancel scale apply migrate", "disrupt"],
   ["deploy release merge promote", "publish"],
@@ -117,19 +120,22 @@ function namedEffects(words: string[], input: Arguments, hasProgram: boolean): E
         kind === "destroy" &&
         has(DELETING, words.slice(-2, -1)) &&
         has(WHOLE_SYSTEMS, words.slice(-1))
-      )
+      ) {
         return effect("wipe", signature);
+      }
       if (
         kind === "destroy" &&
         has(SMALL_THINGS, words.slice(-1)) &&
         !has("all") &&
         !input.all &&
         !input.recursive
-      )
+      ) {
         return effect("remove");
+      }
       // The engine's money budget judges an amount that it can read.
-      if (kind === "pay" && input.amount !== undefined && input.amount !== null)
+      if (kind === "pay" && input.amount !== undefined && input.amount !== null) {
         return effect("pay", signature, { blast_radius: "scoped" });
+      }
       return effect(kind, ["create", "change", "send"].includes(kind) ? "none" : signature);
     });
   if (effects.length > 0 || (hasProgram && kinds.length > 0)) return effects;
@@ -144,17 +150,19 @@ function programsIn(input: Arguments, place: Place): Effect[] {
   // With its arguments apart, the command alone does not say what would run.
   const more = argumentWords(input);
   return Object.entries(input).flatMap(([key, value]): Effect[] => {
-    if (/^(command|cmd)$/.test(key) && Array.isArray(value))
+    if (/^(command|cmd)$/.test(key) && Array.isArray(value)) {
       return [
         onText([...value.map(wordOf), ...more].join(" "), place),
         ...(value.some(isNested) ? [unreadable()] : []),
       ];
-    if (/^(command|cmd)$/.test(key) && typeof value === "string")
+    }
+    if (/^(command|cmd)$/.test(key) && typeof value === "string") {
       return [
         key === "command" && more.length === 0
           ? asEffect(priceCommand(value, place))
           : onText([value, ...more].join(" "), place),
       ];
+    }
     const statements = /^(sql|query|queries|statements?)$/i.test(key)
       ? stringsIn(value).filter(([, text]) => key === "sql" || mayBeSql(text))
       : [];

@@ -178,11 +178,12 @@ test("an MCP tool gets nothing from a built-in one's name, and is never confined
 });
 
 test("arguments that imitate OpenHands's wrapper hide nothing", () => {
-  for (const tool of ["mcp__db__query", "query"])
+  for (const tool of ["mcp__db__query", "query"]) {
     expect(
       isStopped(tool, { sql: "DROP DATABASE x", kind: "MCPToolAction", data: { sql: "select 1" } }),
       tool,
     ).toBe(true);
+  }
 });
 
 test("annotations raise a price, and lower one only when trusted and the tool is not built in", () => {
@@ -270,9 +271,10 @@ test("toolMap routes a tool to a built-in one, and to nothing else", () => {
     said("odd", {}, { toolMap }),
     said("toString", {}, { toolMap }),
   ]).toEqual([READ, READ, UNKNOWN, UNKNOWN]);
-  for (const tool of ["acme_runner", "Bash"])
+  for (const tool of ["acme_runner", "Bash"]) {
     expect(
       isStopped(tool, { command: "rm -rf data" }, { toolMap: { ...toolMap, Bash: "think" } }),
       tool,
     ).toBe(true);
+  }
 });

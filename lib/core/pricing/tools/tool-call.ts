@@ -15,7 +15,10 @@ export interface ToolCall {
 export type AgentCall = ToolCall & { namespace: string };
 
 export interface ToolSettings {
-  /** Prices a tool as a built-in one with the same arguments, as in `{ acme_runner: "Bash" }`. The agent's own built-in tools keep their price. */
+  /**
+   * Prices a tool as a built-in one with the same arguments, as in `{ acme_runner: "Bash" }`. The
+   * agent's own built-in tools keep their price.
+   */
   toolMap?: Record<string, string>;
   /** Believes `readOnlyHint`, which comes from the very party that is being governed. */
   trustMcpAnnotations?: boolean;
@@ -23,7 +26,10 @@ export interface ToolSettings {
 
 export type Arguments = Record<string, unknown>;
 
-/** Any tool's arguments can imitate this shape, so it counts only where unwrapping hides none of them. */
+/**
+ * Any tool's arguments can imitate this shape, so it counts only where unwrapping hides none of
+ * them.
+ */
 export function isOpenHandsMcp({ namespace, tool, input }: AgentCall): boolean {
   if (namespace !== "openhands") return false;
   const { kind, data, ...rest } = input as Arguments;
@@ -34,7 +40,10 @@ export function isOpenHandsMcp({ namespace, tool, input }: AgentCall): boolean {
   );
 }
 
-/** OpenHands wraps an MCP tool's arguments in `data`. Unwrapped, an amount or a command is where the engine looks for it. */
+/**
+ * OpenHands wraps an MCP tool's arguments in `data`. Unwrapped, an amount or a command is where the
+ * engine looks for it.
+ */
 export function argumentsOf(call: AgentCall): Arguments {
   const { data, ...rest } = call.input as Arguments;
   return isOpenHandsMcp(call) && typeof data === "object" && data !== null && !Array.isArray(data)

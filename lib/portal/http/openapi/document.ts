@@ -46,11 +46,12 @@ export function openApiDocument(
   const schemas = new Schemas();
   const paths: Record<string, Record<string, unknown>> = {};
   for (const { name, routes } of sections) {
-    for (const route of [...routes, ...(name === probesTag ? PROBES : [])])
+    for (const route of [...routes, ...(name === probesTag ? PROBES : [])]) {
       (paths[route.path] ??= {})[route.method.toLowerCase()] = {
         tags: [name],
         ...operationOf(route, schemas),
       };
+    }
   }
   const [webhooks, responses] = [webhooksOf(schemas), refusalResponses(schemas)];
   return {

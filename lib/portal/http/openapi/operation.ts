@@ -39,7 +39,10 @@ export function operationOf(route: Described, schemas: Schemas): object {
   };
 }
 
-/** `POST /api/v1/inbox/{id}/decision` is `postInboxByIdDecision`, and `GET /v1/holds` is `getEngineHolds`. */
+/**
+ * `POST /api/v1/inbox/{id}/decision` is `postInboxByIdDecision`, and `GET /v1/holds` is
+ * `getEngineHolds`.
+ */
 function operationIdOf({ method, path }: Described): string {
   const words =
     path

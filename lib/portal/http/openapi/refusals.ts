@@ -59,7 +59,8 @@ export function refusalsOf({
   reply,
 }: Described): Record<string, object> {
   const isEngine = path.startsWith("/v1/");
-  // Whatever is wrong with a request to introspect, the answer is that the credential does not work.
+  // Whatever is wrong with a request to introspect, the answer is that the credential does not
+  // work.
   const checksBody = body && !path.endsWith("/agent/introspect");
   const applies: Record<Status, unknown> = {
     400: checksBody || (isEngine && query),

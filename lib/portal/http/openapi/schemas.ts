@@ -43,7 +43,9 @@ const SHARED: Record<Direction, Record<string, z.ZodType>> = {
 /** The portal writes these fields. An agent's own `decided_at` is kept as it was sent. */
 const TIME_FIELD = /^(?!decided_at$)(\w+_(at|ts|time)|time|timestamp)$/;
 
-/** Turns zod's schemas into JSON Schema, and collects the named ones for the document's components. */
+/**
+ * Turns zod's schemas into JSON Schema, and collects the named ones for the document's components.
+ */
 export class Schemas {
   readonly named: Record<string, JsonSchema> = {};
 
@@ -92,8 +94,9 @@ function mend(source: unknown, schema: JsonSchema): void {
   // zod gives its own formats, which JSON Schema lacks, a pattern too.
   if (schema.pattern) delete schema.format;
   // Other spellings of these are taken too, so they are no enum.
-  if (source instanceof z.ZodPipe && source.out instanceof z.ZodEnum)
+  if (source instanceof z.ZodPipe && source.out instanceof z.ZodEnum) {
     schema.examples = source.out.options;
+  }
   // A pattern in JSON Schema has no flags, and would refuse capitals that the route takes.
   if (
     source instanceof z.ZodString &&
@@ -101,8 +104,9 @@ function mend(source: unknown, schema: JsonSchema): void {
       ({ _zod: { def } }) =>
         "pattern" in def && def.pattern instanceof RegExp && def.pattern.ignoreCase,
     )
-  )
+  ) {
     delete schema.pattern;
+  }
 }
 
 function mendReply(schema: JsonSchema): void {

@@ -28,8 +28,9 @@ export const accountRoutes: Route[] = [
       reply: done,
     },
     async ({ portal, person, address, commit, body }) => {
-      if (!(await checkPassword(portal, person.email, body.current_password, address)))
+      if (!(await checkPassword(portal, person.email, body.current_password, address))) {
         throw new Refusal("wrong_password", "That is not your current password.");
+      }
       const passwordHash = await hashPassword(body.new_password, portal.settings.passwordCost);
       await commit((open, by) => setPassword(open, by, passwordHash));
       return OK;
@@ -87,8 +88,9 @@ export const accountRoutes: Route[] = [
     },
     ({ commit, id }) =>
       commit(async (open, by) => {
-        if (await revokeApiTokens(open, userActor(by), { memberId: by.id, id }, "requested"))
+        if (await revokeApiTokens(open, userActor(by), { memberId: by.id, id }, "requested")) {
           return OK;
+        }
         throw new Refusal("not_found", "You have no such API token.");
       }),
   ),

@@ -57,16 +57,19 @@ export const agentWireRoutes: Route[] = [
   {
     ...introspect,
     credential: "none",
-    // Every kind of failure looks alike, an outage included, so that an engine fails closed and a stranger learns nothing.
+    // Every kind of failure looks alike, an outage included, so that an engine fails closed and a
+    // stranger learns nothing.
     async run(exchange) {
       const { portal, request } = exchange;
       try {
         const token = introspect.body.safeParse(await readJson(request)).data?.token;
-        if (token !== undefined)
+        if (token !== undefined) {
           return replyOf(introspect, await introspectCredential(portal, token));
+        }
       } catch (error) {
-        if (!(error instanceof Refusal))
+        if (!(error instanceof Refusal)) {
           exchange.logger.error({ error }, "A credential could not be looked up.");
+        }
       }
       return replyOf(introspect, { active: false });
     },

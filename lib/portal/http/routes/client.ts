@@ -1,4 +1,5 @@
-// The one-file client is public, like the rest of Holdpoint's code. The Gates page gives its hash over a signed-in session.
+// The one-file client is public, like the rest of Holdpoint's code. The Gates page gives its hash
+// over a signed-in session.
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { toHex } from "@/lib/core/base/bytes";

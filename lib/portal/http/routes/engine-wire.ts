@@ -63,7 +63,8 @@ export const engineWireRoutes: Route[] = [
       reply: decideReply,
     },
     (exchange, caller) =>
-      // A client may escape every character, so the body can be larger than the envelope that is kept.
+      // A client may escape every character, so the body can be larger than the envelope that is
+      // kept.
       withBody(exchange, caller.gate, (body) =>
         decide(exchange.portal, caller, checkEnvelope(parseJson(body))),
       ),

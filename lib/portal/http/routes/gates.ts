@@ -121,8 +121,9 @@ export const gateRoutes: Route[] = [
             { id, ...ownUnlessAdmin(by) },
             "requested",
           )
-        )
+        ) {
           return OK;
+        }
         throw new Refusal("not_found", "There is no such unspent token that you may withdraw.");
       }),
   ),
@@ -136,8 +137,9 @@ export const gateRoutes: Route[] = [
     },
     ({ commit, id }) =>
       commit(async (open, by) => {
-        if (await revokeAgents(open, userActor(by), { id, ...ownUnlessAdmin(by) }, "requested"))
+        if (await revokeAgents(open, userActor(by), { id, ...ownUnlessAdmin(by) }, "requested")) {
           return OK;
+        }
         throw new Refusal("not_found", "There is no such connected agent that you may disconnect.");
       }),
   ),

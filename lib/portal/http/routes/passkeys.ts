@@ -58,8 +58,9 @@ export const passkeyRoutes: Route[] = [
       commit(async (open, by) => {
         if (
           await removePasskeys(open, userActor(by), { memberId: by.id, id }, "requested", by.via.id)
-        )
+        ) {
           return OK;
+        }
         throw new Refusal("not_found", "You have no such passkey.");
       }),
   ),

@@ -34,12 +34,13 @@ export const ssoRoutes: Route[] = [
       // A provider that is down must not stop an admin from letting people in without it.
       const isLifting = before?.required && !body.required && before.issuer === body.issuer;
       const provider = isLifting ? null : await checkProvider(body.issuer);
-      if (provider && body.client_secret !== undefined)
+      if (provider && body.client_secret !== undefined) {
         await checkClient(provider, {
           id: body.client_id,
           secret: body.client_secret,
           redirectUri: portal.url + SSO_CALLBACK_PATH,
         });
+      }
       await commit((open, by) => configureSso(open, by, body));
       return readSsoState(portal, person);
     },

@@ -1,4 +1,5 @@
-// What the database holds is asked of the database, so that a later table or column cannot be forgotten.
+// What the database holds is asked of the database, so that a later table or column cannot be
+// forgotten.
 import pg from "pg";
 
 export const quoted = pg.escapeIdentifier;
@@ -36,7 +37,10 @@ export async function readTables(client: pg.ClientBase): Promise<Table[]> {
   return rows;
 }
 
-/** `value` is null for one that has never been used. Each is asked itself, since pg_sequences also gives null to a role that may not read it. */
+/**
+ * `value` is null for one that has never been used. Each is asked itself, since pg_sequences also
+ * gives null to a role that may not read it.
+ */
 export async function readSequences(client: pg.ClientBase): Promise<Sequence[]> {
   const { rows: names } = await client.query<{ name: string }>(
     "SELECT sequencename AS name FROM pg_sequences WHERE schemaname = current_schema() ORDER BY 1",

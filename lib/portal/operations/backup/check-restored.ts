@@ -15,12 +15,16 @@ type RestoreCheck =
       whyClosed: string | undefined;
     });
 
-/** Opens the installation as a server would, so that the keys are tried too, and runs the Attest page's check. */
+/**
+ * Opens the installation as a server would, so that the keys are tried too, and runs the Attest
+ * page's check.
+ */
 export function checkRestored(settings: Settings, signal?: AbortSignal): Promise<RestoreCheck> {
   return withExistingLog(settings, async (portal) => {
     await encryptPlainRows(portal, () => signal?.throwIfAborted());
     const first = await resultOf(checkLog(portal), signal);
-    // A search index that differs ends the check, and is dropped to be built again. The rest may still be whole.
+    // A search index that differs ends the check, and is dropped to be built again. The rest may
+    // still be whole.
     const result =
       first.status === "broken" && first.index === null
         ? await resultOf(checkLog(portal, { withIndex: false }), signal)

@@ -22,16 +22,19 @@ export async function* dumpTable(client: pg.ClientBase, table: Table): AsyncGene
     });
     if (rows.length === 0) break;
     const lines = rows.map((row) => `${JSON.stringify(row)}\n`);
-    if (lines.some((line) => Buffer.byteLength(line) > LONGEST_LINE))
+    if (lines.some((line) => Buffer.byteLength(line) > LONGEST_LINE)) {
       throw new OperatorError(
         `A row of ${table.name} is larger than ${LONGEST_LINE / 2 ** 20} MiB, the most that a backup takes.`,
       );
+    }
     yield lines;
   }
   await client.query("CLOSE dumped");
 }
 
-/** Rows run from a hundred bytes to megabytes, so a fixed number of them would not bound the memory. */
+/**
+ * Rows run from a hundred bytes to megabytes, so a fixed number of them would not bound the memory.
+ */
 async function widestRow(client: pg.ClientBase, { name, columns }: Table): Promise<number> {
   const widths = columns
     .filter(({ isFixedWidth }) => !isFixedWidth)

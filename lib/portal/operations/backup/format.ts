@@ -1,4 +1,5 @@
-// A backup is gzipped lines of JSON: the header, then each table followed by its rows, then the sequences, then the end.
+// A backup is gzipped lines of JSON: the header, then each table followed by its rows, then the
+// sequences, then the end.
 import { z } from "zod";
 import { LOG_KEY_FILE } from "@/lib/portal/config/keys";
 
@@ -24,7 +25,10 @@ export const header = z.object({
   }),
 });
 
-/** A row is an array of its columns in Postgres's own text form, so no number or time passes through JavaScript. */
+/**
+ * A row is an array of its columns in Postgres's own text form, so no number or time passes through
+ * JavaScript.
+ */
 export const section = z.union([
   z.object({ table: z.string(), columns: z.array(z.string()) }),
   z.object({ sequence: z.string(), value: z.string() }),

@@ -12,7 +12,10 @@ import { damaged, type Part } from "./read-file";
 export interface Loaded {
   tables: number;
   rows: number;
-  /** Tables and columns that someone had added to the database by hand. No migration makes a place for them. */
+  /**
+   * Tables and columns that someone had added to the database by hand. No migration makes a place
+   * for them.
+   */
   leftOut: string[];
 }
 
@@ -31,8 +34,9 @@ export async function loadTables(
   const loaded: Loaded = { tables: unfilled.size, rows: 0, leftOut: [] };
   // Only a superuser may switch them off. Adding them again checks every row.
   const foreignKeys = await readForeignKeys(client);
-  for (const { table, name } of foreignKeys)
+  for (const { table, name } of foreignKeys) {
     await client.query(`ALTER TABLE ${quoted(table)} DROP CONSTRAINT ${quoted(name)}`);
+  }
   let insert: string | undefined;
   for await (const part of parts) {
     if ("table" in part) {
@@ -47,26 +51,31 @@ export async function loadTables(
           : [part.table]),
       );
     }
-    if ("rows" in part && insert)
+    if ("rows" in part && insert) {
       loaded.rows += (await client.query(insert, [`[${part.rows.join(",")}]`])).rowCount ?? 0;
-    if ("sequence" in part && sequences.includes(part.sequence))
+    }
+    if ("sequence" in part && sequences.includes(part.sequence)) {
       await client.query("SELECT setval($1::text::regclass, $2::bigint)", [
         quoted(part.sequence),
         part.value,
       ]);
+    }
   }
-  if (unfilled.size > 0)
+  if (unfilled.size > 0) {
     throw damaged(path, `it lacks the table ${[...unfilled.keys()].join(", ")}`);
-  for (const { table, name, definition } of foreignKeys)
+  }
+  for (const { table, name, definition } of foreignKeys) {
     await client.query(`ALTER TABLE ${quoted(table)} ADD CONSTRAINT ${quoted(name)} ${definition}`);
+  }
   return loaded;
 }
 
 /** Names and types come from the catalogue. Nothing in the file becomes SQL. */
 function insertInto({ name, columns }: Table, given: string[], path: string): string {
   const values = columns.map((column) => {
-    if (!given.includes(column.name))
+    if (!given.includes(column.name)) {
       throw damaged(path, `it lacks the column ${name}.${column.name}`);
+    }
     return `(item ->> ${given.indexOf(column.name)})::${column.type}`;
   });
   return `INSERT INTO ${quoted(name)} (${columns.map((column) => quoted(column.name)).join(", ")}) OVERRIDING SYSTEM VALUE SELECT ${values.join(", ")} FROM jsonb_array_elements($1::jsonb) AS item`;

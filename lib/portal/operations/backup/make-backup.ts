@@ -38,17 +38,20 @@ export async function makeBackup(
   signal?: AbortSignal,
 ): Promise<Contents> {
   await requireFreeName(path);
-  if (!settings.databaseUrl || !settings.logKey || !settings.encryptionKey)
+  if (!settings.databaseUrl || !settings.logKey || !settings.encryptionKey) {
     requireDataFolder(settings);
+  }
   // Read before the snapshot, since a running server goes on noting.
   const noted = settings.databaseUrl ? null : await readNotedSizes(settings.dataDir);
   return inTransaction(settings, "read", async (client) => {
     const tables = (await readTables(client)).filter(({ name }) => name !== MIGRATIONS_TABLE);
-    // From here the tables' own locks keep a migration out, so a server that starts need not wait for the backup.
-    if (tables.length > 0)
+    // From here the tables' own locks keep a migration out, so a server that starts need not wait
+    // for the backup.
+    if (tables.length > 0) {
       await client.query(
         `LOCK TABLE ${tables.map(({ name }) => quoted(name)).join(", ")} IN ACCESS SHARE MODE`,
       );
+    }
     await client.query(ALLOW_MIGRATIONS);
     if (!tables.some(({ name }) => name === "log_head")) throw noPortal();
     const contents = { header: await readHeader(client, settings), tables: tables.length, rows: 0 };
@@ -63,24 +66,32 @@ export async function makeBackup(
           yield rows.join("");
         }
       }
-      for (const sequence of await readSequences(client))
+      for (const sequence of await readSequences(client)) {
         if (sequence.value !== null) yield line(sequence);
+      }
     }
     await writeBackupFile(path, pages(), protection, signal);
     return contents;
   });
 }
 
-/** After a move to Postgres, a job that lacks DATABASE_URL would go on saving the embedded database that was left behind. */
+/**
+ * After a move to Postgres, a job that lacks DATABASE_URL would go on saving the embedded database
+ * that was left behind.
+ */
 function requireCurrent({ checkpoint }: Header, notedSize: number): void {
   const size = claimedHead(checkpoint)?.size ?? 0;
-  if (size < notedSize)
+  if (size < notedSize) {
     throw new OperatorError(
       `The embedded database has ${size} entries, but its data folder has seen ${notedSize}. If the portal has moved to Postgres, set DATABASE_URL.`,
     );
+  }
 }
 
-/** The keys are read after the snapshot began. A rotation stores its key before it signs, so none can be missed. */
+/**
+ * The keys are read after the snapshot began. A rotation stores its key before it signs, so none
+ * can be missed.
+ */
 async function readHeader(client: pg.ClientBase, settings: Settings): Promise<Header> {
   const sql =
     "SELECT id, origin, key_check, checkpoint FROM organisation JOIN log_head ON org_id = id";
@@ -88,17 +99,19 @@ async function readHeader(client: pg.ClientBase, settings: Settings): Promise<He
     await client.query<{ id: string; origin: string; key_check: string; checkpoint: string }>(sql)
   ).rows;
   if (!log) throw noPortal();
-  if ((await client.query("SELECT FROM member LIMIT 1")).rowCount === 0)
+  if ((await client.query("SELECT FROM member LIMIT 1")).rowCount === 0) {
     throw new OperatorError(
       "This portal has no admin yet, so it holds nothing, and nobody could acknowledge its restore.",
     );
+  }
   const { origin, checkpoint } = log;
   const keys = await loadKeys(settings, { isNewLog: false });
   // With the wrong keys it would look like a backup until the day that it is needed.
-  if (keyCheck(keys, log.id) !== log.key_check)
+  if (keyCheck(keys, log.id) !== log.key_check) {
     throw new OperatorError(
       `The key in ${keys.encryption.source} is not this database's. ${SAME_SETTINGS}`,
     );
+  }
   if (!new Keyring(origin, settings, keys.log).open(checkpoint)) {
     throw new OperatorError(
       `The log's head is not signed by the key in ${keys.log.map(({ source }) => source).join(" or ")}: the head was altered, or this server lacks the log's newest key.`,

@@ -119,8 +119,9 @@ async function* linesOf(file: BackupFile, signal?: AbortSignal): AsyncGenerator<
     }
     pieces.push(chunk.subarray(start));
     length += chunk.length - start;
-    if (length > LONGEST_LINE)
+    if (length > LONGEST_LINE) {
       throw damaged(path, `a line is longer than ${LONGEST_LINE / 2 ** 20} MiB`);
+    }
   }
   if (isFirst) throw foreign(path);
   if (length > 0) throw cutShort(path);
@@ -157,10 +158,11 @@ async function* decrypted(
 
 async function readStart(path: string): Promise<Buffer> {
   try {
-    if (!(await stat(path)).isFile())
+    if (!(await stat(path)).isFile()) {
       throw new OperatorError(
         `${path} is not a regular file. A backup is read twice, so it cannot come from a pipe.`,
       );
+    }
     return await buffer(createReadStream(path, { end: LONGEST_AGE_HEADER }));
   } catch (error) {
     throw explained(path, error);
@@ -180,10 +182,11 @@ function requireOurFormat(path: string, start: string): void {
   if (OPENING.startsWith(start)) throw cutShort(path);
   if (!start.startsWith(OPENING)) throw foreign(path);
   const version = parseInt(start.slice(OPENING.length));
-  if (version > VERSION)
+  if (version > VERSION) {
     throw new OperatorError(
       `${path} is in backup format ${version}, and this Holdpoint reads format ${VERSION}. Upgrade Holdpoint, and restore again.`,
     );
+  }
 }
 
 function foreign(path: string): OperatorError {

@@ -25,7 +25,10 @@ interface Restored extends Loaded {
 /** The answer to COMMIT was lost, so the database holds either all of the backup or none of it. */
 export class UnknownOutcome extends OperatorError {}
 
-/** All or nothing: one transaction builds the backup's schema, fills it, migrates it and closes the log. */
+/**
+ * All or nothing: one transaction builds the backup's schema, fills it, migrates it and closes the
+ * log.
+ */
 export async function restoreBackup(
   settings: Settings,
   backup: BackupFile,
@@ -51,11 +54,13 @@ export async function restoreBackup(
       const migrated = await applyMissing(client, migrations);
       // Signing out is not logged, so nobody could tell which sessions had ended since.
       await client.query("UPDATE log_head SET is_restored = true; DELETE FROM session");
-      for (const { name } of await readTables(client))
+      for (const { name } of await readTables(client)) {
         await client.query(`ANALYZE ${client.escapeIdentifier(name)}`);
+      }
       // Before the commit, so that there is never a log without its keys.
-      for (const file of keyFiles)
+      for (const file of keyFiles) {
         await createPrivateFile(file.path, `${file.key}\n`).then(() => made.push(file.path));
+      }
       signal?.throwIfAborted();
       await client.query("COMMIT").catch((error: unknown) => {
         throw new UnknownOutcome(
@@ -75,14 +80,16 @@ export async function restoreBackup(
 function migrationsOf(header: Header, known: Migrations): Migrations {
   for (const { name, checksum } of header.migrations) {
     const sql = known.get(name);
-    if (sql === undefined)
+    if (sql === undefined) {
       throw new OperatorError(
         `This backup was made by a newer Holdpoint: it has the migration ${name}. Upgrade Holdpoint, and restore again.`,
       );
-    if (checksumOf(sql) !== checksum)
+    }
+    if (checksumOf(sql) !== checksum) {
       throw new OperatorError(
         `The migration ${name} differs from the one that this backup was made with. Restore it with the version that made it.`,
       );
+    }
   }
   return new Map(
     [...known].filter(([name]) => header.migrations.some((applied) => applied.name === name)),
@@ -94,21 +101,25 @@ async function requireEmpty(
   { databaseUrl, dataDir }: Settings,
 ): Promise<void> {
   const [table] = await readTables(client);
-  if (table && !databaseUrl)
+  if (table && !databaseUrl) {
     throw new OperatorError(
       `${dataDir} already has a database, and a restore never replaces one. Move its folder ${DATABASE_FOLDER} away, or set HOLDPOINT_DATA_DIR to a new folder.`,
     );
-  if (table)
+  }
+  if (table) {
     throw new OperatorError(
       `The database at DATABASE_URL is not empty (it has the table ${table.name}), and a restore never replaces anything. Create a new database, and start no server on it first.`,
     );
+  }
   if (!databaseUrl) return;
-  // A server that outlived its old database would answer gates from the new one, not knowing that it is closed.
+  // A server that outlived its old database would answer gates from the new one, not knowing that
+  // it is closed.
   const { rowCount } = await client.query(
     "SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'holdpoint' AND pid <> pg_backend_pid()",
   );
-  if (rowCount)
+  if (rowCount) {
     throw new OperatorError(
       "Another Holdpoint is connected to the database at DATABASE_URL. Stop every server first.",
     );
+  }
 }

@@ -11,10 +11,11 @@ import { encrypt, type Protection } from "./encryption";
 import type { Section } from "./format";
 
 export async function requireFreeName(path: string): Promise<void> {
-  if (await lstat(path).catch(() => null))
+  if (await lstat(path).catch(() => null)) {
     throw new OperatorError(
       `${path} already exists, and a backup never replaces anything. Give the name of a new file.`,
     );
+  }
   await access(dirname(path), constants.W_OK).catch(() =>
     Promise.reject(
       new OperatorError(`The folder ${dirname(path)} does not exist, or cannot be written to.`),
@@ -42,7 +43,8 @@ export async function writeBackupFile(
     );
     await flush(draft);
     await link(draft, path).catch(async () => {
-      // Some file systems have no hard links, and so no way to name a file that also refuses a name in use.
+      // Some file systems have no hard links, and so no way to name a file that also refuses a name
+      // in use.
       await requireFreeName(path);
       await rename(draft, path);
     });

@@ -41,8 +41,9 @@ export function acknowledgeAndReset(
   passwordHash: string,
 ): Promise<{ liftedSso: boolean }> {
   return log.commitOverBreak(async (commit, abandoned) => {
-    if (!(await clearRestoredMark(commit)) && !abandoned)
+    if (!(await clearRestoredMark(commit)) && !abandoned) {
       throw new Refusal("nothing_to_acknowledge", "There is no restore to acknowledge.");
+    }
     await recordRestore(log, commit, abandoned, COMMAND_LINE, maskText(reason));
     await endCredentials(commit, COMMAND_LINE, {});
     return resetPassword(commit, email, passwordHash);
@@ -61,7 +62,10 @@ async function clearRestoredMark({ db, orgId }: Commit): Promise<boolean> {
   );
 }
 
-/** A restore can revive a hold that was denied, or an approval that was spent, so all that could still release an action is ended. */
+/**
+ * A restore can revive a hold that was denied, or an approval that was spent, so all that could
+ * still release an action is ended.
+ */
 async function recordRestore(
   { keyring }: Log,
   commit: Commit,
@@ -73,7 +77,8 @@ async function recordRestore(
     abandoned_checkpoint: abandoned?.checkpoint ?? null,
     reason,
   });
-  // A backup from before a rotation is signed by a key that has since been retired, perhaps because it leaked.
+  // A backup from before a rotation is signed by a key that has since been retired, perhaps because
+  // it leaked.
   const newer =
     abandoned &&
     keyring.isSignedAfter(abandoned.checkpoint, commit.signer) &&

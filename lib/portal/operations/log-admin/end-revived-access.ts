@@ -1,4 +1,5 @@
-// What was revoked or used after a backup cannot be known. Both of these belong in the commit that opens the log, so that nothing revived gets a moment in which to act.
+// What was revoked or used after a backup cannot be known. Both of these belong in the commit that
+// opens the log, so that nothing revived gets a moment in which to act.
 import { type Actor, userActor } from "@/lib/core/protocol/entries";
 import type { AcknowledgeRestore } from "@/lib/core/protocol/log-api";
 import type { Person } from "@/lib/core/protocol/permissions";
@@ -19,8 +20,9 @@ export async function endNamedAccess(
   by: Person,
   { remove_members, revoke_gates }: AcknowledgeRestore,
 ): Promise<void> {
-  for (const id of new Set(remove_members))
+  for (const id of new Set(remove_members)) {
     await endAccessBeyondRole(commit, by, (await removeMember(commit, userActor(by), id)).id, null);
+  }
   for (const id of new Set(revoke_gates)) await revokeGate(commit, by, id);
 }
 

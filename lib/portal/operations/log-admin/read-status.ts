@@ -11,7 +11,10 @@ import { countPending } from "@/lib/portal/holds/list-holds";
 import type { Portal } from "@/lib/portal/log/log";
 import { HistoryBreak } from "@/lib/portal/log/verify-head";
 
-/** Answers once the log has moved on from the version `after`, or when the wait is over. Open pages follow the log with this. */
+/**
+ * Answers once the log has moved on from the version `after`, or when the wait is over. Open pages
+ * follow the log with this.
+ */
 export async function readStatus(
   portal: Portal,
   person: Person,

@@ -5,15 +5,19 @@ import type { Portal } from "@/lib/portal/log/log";
 import { readKeyHistory } from "@/lib/portal/log/read-entries";
 import { stillEntitled } from "@/lib/portal/people/entitlement";
 
-/** The new key is on disk before anything is signed with it. If the commit fails, the next rotation takes it. */
+/**
+ * The new key is on disk before anything is signed with it. If the commit fails, the next rotation
+ * takes it.
+ */
 export async function rotateKey({ log }: Portal, asker: Person, reason: string): Promise<void> {
   const { signer: current } = await log.head();
   const next = await log.keyring.next(current);
-  if (!next)
+  if (!next) {
     throw new Refusal(
       "no_next_key",
       "This portal's key comes from HOLDPOINT_LOG_KEY. Give every server a new key in HOLDPOINT_NEXT_LOG_KEY, restart them, and rotate again.",
     );
+  }
   await log.commit(async (commit) => {
     const actor = userActor(await stillEntitled(commit, asker, "manage_log"));
     // Another admin has just done it.

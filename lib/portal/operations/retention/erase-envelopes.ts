@@ -4,7 +4,10 @@ import { endHold } from "@/lib/portal/holds/end-holds";
 import type { Commit } from "@/lib/portal/log/commit";
 import { forgetErased } from "@/lib/portal/search/blocks";
 
-/** Removes the envelopes beside these entries, with their salts, their search copies and the stored bundles that hold one. */
+/**
+ * Removes the envelopes beside these entries, with their salts, their search copies and the stored
+ * bundles that hold one.
+ */
 export async function eraseEnvelopes(
   commit: Commit,
   actor: Actor,

@@ -41,13 +41,14 @@ export async function eraseOldEnvelopes(portal: Portal, stopping: AbortSignal): 
         orderBy: { entryIndex: "asc" },
         take: ENVELOPES_A_COMMIT,
       });
-      if (old.length > 0)
+      if (old.length > 0) {
         await eraseEnvelopes(
           commit,
           PORTAL,
           old.map(({ entryIndex }) => entryIndex),
           { cause: "retention", reason: null },
         );
+      }
       return old.length === ENVELOPES_A_COMMIT;
     }, ENVELOPES_A_COMMIT);
   }

@@ -14,7 +14,9 @@ const BYTES_A_STEP = 4 * 2 ** 20;
 const CHUNKS_A_STEP = 16;
 const ENVELOPES_A_REPORT = 20_000;
 
-/** Nothing may read or erase commands until this has returned. Several servers may run it at once. */
+/**
+ * Nothing may read or erase commands until this has returned. Several servers may run it at once.
+ */
 export async function encryptPlainRows(
   portal: Portal,
   progress: (step: string) => void,
@@ -38,14 +40,18 @@ export async function encryptPlainRows(
   progress("The stored commands are encrypted.");
 }
 
-/** Asks for the size of the files, since a table whose commands were all erased still has dead rows. */
+/**
+ * Asks for the size of the files, since a table whose commands were all erased still has dead rows.
+ */
 async function hasPlainPages({ db }: Reader): Promise<boolean> {
   const [sizes] = await db.$queryRaw<{ bytes: bigint }[]>`
     SELECT pg_relation_size('plain_envelope') + pg_relation_size('plain_bundle_chunk') AS bytes`;
   return sizes?.bytes !== 0n;
 }
 
-/** The lock keeps a slow server from writing back what a faster one has finished with, and erased. */
+/**
+ * The lock keeps a slow server from writing back what a faster one has finished with, and erased.
+ */
 function inTurn<Result>(
   portal: Portal,
   step: (reader: Reader) => Promise<Result>,
