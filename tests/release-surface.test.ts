@@ -39,7 +39,7 @@ const holdOf = ({ document }) => document.components.schemas.Hold;
 const commandOf = ({ command }, name) => command.commands.find((one) => one.name === name);
 
 function edit({ declarations }, name, from, to) {
-  const path = `client/${name}.d.ts`;
+  const path = `agent/sdk/${name}.d.ts`;
   expect(declarations[path]).toContain(from);
   declarations[path] = declarations[path].replace(from, to);
 }

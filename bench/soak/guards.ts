@@ -25,8 +25,8 @@ export const GUARDS = {
   ],
   "never-401": [
     "lib/portal/http/serve-api.ts",
-    'isDatabaseFault(error)) return new Refusal("unavailable"',
-    'isDatabaseFault(error)) return new Refusal("invalid_token"',
+    '"unavailable", "The portal\'s database did not answer',
+    '"invalid_token", "The portal\'s database did not answer',
   ],
 };
 
