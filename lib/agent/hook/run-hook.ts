@@ -3,13 +3,13 @@ import { writeSync } from "node:fs";
 import { Holdpoint, USUAL_WAIT_SECONDS } from "@/lib/agent/sdk/holdpoint";
 import { isRecord } from "@/lib/agent/sdk/json";
 import { type Outcome, outcomeOf } from "@/lib/agent/sdk/outcome";
+import { sendByNode } from "@/lib/agent/sdk/request";
 import type { Envelope } from "@/lib/agent/sdk/wire";
 import { messageOf, OperatorError } from "@/lib/core/base/errors";
 import { parseExact } from "@/lib/core/protocol/exact-json";
 import { AGENTS, agentNames, isAgentName } from "./agent-kinds";
 import { watchAgent } from "./agent-process";
 import { forgetApprovedCall, noteApprovedCall, takeApprovedCall } from "./approved-call";
-import { sendBare } from "./bare-http";
 import { claudeCodeAnswer, liftsPrompts, PERMISSION_GRANTED } from "./claude-code-answer";
 import { findAccess, maxWaitSeconds } from "./find-access";
 import { interruption } from "./interruption";
@@ -96,7 +96,7 @@ async function governCall(
   const holdpoint = new Holdpoint({
     ...options,
     ...workingFolders,
-    send: agentWatch.guard(sendBare),
+    send: agentWatch.guard(sendByNode),
     agent: {
       namespace: agent,
       session,

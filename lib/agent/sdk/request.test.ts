@@ -1,4 +1,6 @@
-import { afterEach, expect, test, vi } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { requestText } from "./request";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -20,4 +22,29 @@ test("a portal that cannot be reached is told of a proxy setting that might have
   for (const url of ["http://portal.example.test", "https://localhost:3000"]) {
     expect(await failureAt(url)).not.toContain("PROXY");
   }
+});
+
+async function answered(reply) {
+  const server = createServer((socket) =>
+    socket.on("error", () => {}).once("data", () => socket.end(reply)),
+  );
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close());
+  return requestText(`http://localhost:${server.address().port}/`, { body: "é", seconds: 30 });
+}
+
+const WHOLE_REPLIES = [
+  "HTTP/1.1 201 Created\r\nContent-Length: 4\r\n\r\néab",
+  "HTTP/1.1 201 \r\ntransfer-encoding: chunked\r\n\r\n3\r\néa\r\n1\r\nb\r\n0\r\n\r\n",
+];
+
+test.each(WHOLE_REPLIES)("%j is read, and is no reply if it is cut anywhere", async (reply) => {
+  expect(await answered(reply)).toBe("éab");
+  for (let length = 0; length < reply.length; length += 1) {
+    await expect(answered(reply.slice(0, length))).rejects.toMatchObject({ status: null });
+  }
+});
+
+test("what is not HTTP is no reply", async () => {
+  await expect(answered("SSH-2.0\r\n\r\n")).rejects.toMatchObject({ status: null });
 });
