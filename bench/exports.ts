@@ -34,11 +34,11 @@ export async function measureExport(server, { admin, gate }) {
   const key = (await admin.get("/api/v1/log/key")).body;
   const [output, idle, latencies] = [join(scratchFolder(), "bundle.zip"), peakMemory(server), []];
   let isExporting = true;
-  const onReply = (reply, _request, ms) => (
-    requireOk(reply),
-    latencies.push(ms),
-    pause(1000 / ASKS_A_SECOND)
-  );
+  const onReply = (reply, _request, ms) => {
+    requireOk(reply);
+    latencies.push(ms);
+    return pause(1000 / ASKS_A_SECOND);
+  };
   const asking = drive(server.url, {
     connections: 1,
     seconds: 3600,

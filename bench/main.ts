@@ -46,11 +46,8 @@ const postgres = await startPostgres();
 const results = {
   machine: { cores: availableParallelism(), cpu: cpus()[0]?.model, node: process.version },
 };
-for (const part of program.args.length > 0
-  ? program.args
-  : quick
-    ? ["writes"]
-    : Object.keys(PARTS)) {
+const usualParts = quick ? ["writes"] : Object.keys(PARTS);
+for (const part of program.args.length > 0 ? program.args : usualParts) {
   results[part] = await PARTS[part](postgres, quick);
   if (!json) console.dir({ [part]: results[part] }, { depth: null, breakLength: 160, compact: 2 });
 }

@@ -35,7 +35,11 @@ export async function measureOverload(postgres) {
       connections: 1,
       seconds: SECONDS,
       next: () => decideRequest(quiet.secrets.gate_token, randomId()),
-      onReply: (reply, _request, ms) => (requireOk(reply), quietTimes.push(ms), pause(50)),
+      onReply: (reply, _request, ms) => {
+        requireOk(reply);
+        quietTimes.push(ms);
+        return pause(50);
+      },
     }),
   ]);
   const spread = (times) => ({

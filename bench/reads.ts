@@ -32,7 +32,10 @@ async function readsOf({ admin, gate, size }) {
     search_decisions_never_together: get("decisions?rows=actions&q=kubectl+npm"),
     feed: () =>
       Promise.all([gate.get(`/api/v1/holds/resolutions?since=${closed.at(-1).closed_at}`)]),
-    receipt: () => get(`log/entries/${(receipt += 7919) % size}/receipt`)(),
+    receipt: () => {
+      receipt += 7919;
+      return get(`log/entries/${receipt % size}/receipt`)();
+    },
     attest_page: get(
       "log",
       "log/entries",

@@ -35,7 +35,10 @@ async function approveAmongWaiting(people, agents) {
   const waiters = [];
   let [left, isOver] = [WAITING + APPROVALS, false];
   const holdIds = [];
-  const onReply = (reply) => (requireOk(reply), holdIds.push(JSON.parse(reply.text).hold_id));
+  const onReply = (reply) => {
+    requireOk(reply);
+    holdIds.push(JSON.parse(reply.text).hold_id);
+  };
   await drive(agents.url, {
     connections: 8,
     seconds: 300,

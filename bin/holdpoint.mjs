@@ -4,7 +4,9 @@ import { existsSync } from "node:fs";
 
 // An agent runs the action after any status but 2.
 if (process.argv[2] === "hook") {
-  process.on("exit", (code) => (process.exitCode = code === 0 ? 0 : 2));
+  process.on("exit", (code) => {
+    process.exitCode = code === 0 ? 0 : 2;
+  });
 }
 
 // A checkout builds what is out of date. An installed package comes built, and has no scripts.

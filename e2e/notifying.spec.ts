@@ -69,10 +69,10 @@ async function standInForPushService(page, subscription) {
       toJSON: () => json,
       unsubscribe: async () => localStorage.removeItem("key"),
     };
-    PushManager.prototype.subscribe = async ({ applicationServerKey }) => (
-      localStorage.setItem("key", applicationServerKey),
-      current
-    );
+    PushManager.prototype.subscribe = async ({ applicationServerKey }) => {
+      localStorage.setItem("key", applicationServerKey);
+      return current;
+    };
     PushManager.prototype.getSubscription = async () =>
       localStorage.getItem("key") ? current : null;
   }, subscription);
@@ -236,7 +236,9 @@ test("the portal can be installed, and a device rings with its page closed and o
   await worker.evaluate(() => {
     const show = self.registration.showNotification.bind(self.registration);
     self.registration.showNotification = (title, options) =>
-      show(title, options).then(() => (self.shown = { title, data: options.data }));
+      show(title, options).then(() => {
+        self.shown = { title, data: options.data };
+      });
   });
   await devtools.send("ServiceWorker.deliverPushMessage", {
     origin: portal.url,

@@ -58,7 +58,9 @@ for (const [
     `/${folder} loads, fails and recovers, passes axe, and works by keyboard with its dialogs`,
     async ({ page, portal }) => {
       let fail;
-      const failing = new Promise((resolve) => (fail = resolve));
+      const failing = new Promise((resolve) => {
+        fail = resolve;
+      });
       await page.route(isPagesRead, (route) =>
         failing.then(() =>
           route.fulfill({ status: 503, json: { detail: "The database is down." } }),

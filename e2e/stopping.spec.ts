@@ -121,7 +121,12 @@ test("during its notice a server serves but is not ready, and a second signal en
   await server.says(/Stopping/);
   const [ready, page] = await Promise.all([fetch(`${url}/readyz`), fetch(`${url}/signin`)]);
   expect([ready.status, page.status, page.headers.get("connection")]).toEqual([503, 200, "close"]);
-  await expect.poll(() => (void server.stop("SIGTERM"), server.code)).toBe(1);
+  await expect
+    .poll(() => {
+      server.stop("SIGTERM");
+      return server.code;
+    })
+    .toBe(1);
 
   const lines = linesOf(server);
   expect(lines.at(-1).msg).toBe("Stopped at once by a second signal.");

@@ -32,7 +32,11 @@ test("three tasks get the three statuses on the page, and the blocked one makes 
   }
 
   let answer;
-  model.next.push(new Promise((resolve) => (answer = resolve)));
+  model.next.push(
+    new Promise((resolve) => {
+      answer = resolve;
+    }),
+  );
   await submit(TASKS.ready);
   await expect(heading).toHaveText("Task Plan ready");
   await expect(page.getByText("Waiting for the model…")).toBeVisible();

@@ -7,9 +7,14 @@ import { brokenLink, pendingHolds } from "./support/pending";
 import { decide, startPortal } from "./support/portal";
 
 let t, gate, laptop;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
-beforeEach(async () => void ([gate, laptop] = [await t.addGate(), new Laptop()]));
+beforeEach(async () => {
+  gate = await t.addGate();
+  laptop = new Laptop();
+});
 afterEach(() => laptop.close());
 
 describe("exec", () => {
@@ -74,15 +79,10 @@ describe("exec", () => {
 
 describe("holds", () => {
   let token;
-  beforeAll(
-    async () =>
-      (token = (
-        await t.admin.post("/api/v1/me/tokens", {
-          name: "terminal",
-          scopes: ["read", "deny", "approve"],
-        })
-      ).body.token),
-  );
+  beforeAll(async () => {
+    const scopes = ["read", "deny", "approve"];
+    token = (await t.admin.post("/api/v1/me/tokens", { name: "terminal", scopes })).body.token;
+  });
   const holds = (...args) =>
     laptop.holdpoint(["holds", ...args], {
       env: { HOLDPOINT_URL: t.url, HOLDPOINT_API_TOKEN: token },

@@ -19,9 +19,14 @@ import { brokenLink, standIn } from "./support/pending";
 import { startPortal } from "./support/portal";
 
 let t, gate, laptop;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
-beforeEach(async () => void ([gate, laptop] = [await t.addGate(), new Laptop()]));
+beforeEach(async () => {
+  gate = await t.addGate();
+  laptop = new Laptop();
+});
 afterEach(() => laptop.close());
 
 const CREDENTIALS = ".config/holdpoint/claude-code.json";

@@ -18,7 +18,9 @@ const SCHEMA = z.object({ bucket: z.string() });
 setTraceProcessors([]);
 
 let t, gate, purge, execute;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
 beforeEach(async () => {
   gate = await t.addGate();

@@ -9,9 +9,13 @@ import { brokenLink, pendingHolds, standIn } from "./support/pending";
 import { decide, startPortal } from "./support/portal";
 
 let t, laptop;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
-beforeEach(() => void (laptop = new Laptop()));
+beforeEach(() => {
+  laptop = new Laptop();
+});
 afterEach(() => laptop.close());
 
 async function connected(agent, fields) {

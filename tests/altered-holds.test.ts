@@ -4,9 +4,13 @@ import { forgedEnvelope, tamper } from "./support/database-owner";
 import { decide, startPortal } from "./support/portal";
 
 let t, gate;
-beforeAll(async () => (t = await startPortal({ timedWork: false })));
+beforeAll(async () => {
+  t = await startPortal({ timedWork: false });
+});
 afterAll(() => t.close());
-beforeEach(async () => (gate = await t.addGate()));
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 
 const FEED = "/api/v1/holds/resolutions";
 const openHold = (fields = {}) =>

@@ -17,7 +17,9 @@ beforeAll(async () => {
     await t.addMember("reviewer"),
   ];
 });
-beforeEach(async () => void (gate = await t.addGate()));
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 afterEach(() => vi.restoreAllMocks());
 afterAll(() => t.close());
 

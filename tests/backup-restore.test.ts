@@ -148,7 +148,9 @@ describe("a backup of a running server", () => {
       }
     };
     const [busy] = await Promise.all([
-      backupOf(t.variables).finally(() => (isDone = true)),
+      backupOf(t.variables).finally(() => {
+        isDone = true;
+      }),
       write(),
       write(),
     ]);

@@ -129,7 +129,13 @@ test("a file that is not there, or stops being readable, is not called a forgery
   const source = asFile(exported);
   let reads = 0;
   await verify({
-    input: { ...source, read: (...range) => ((reads += 1), source.read(...range)) },
+    input: {
+      ...source,
+      read: (...range) => {
+        reads += 1;
+        return source.read(...range);
+      },
+    },
     keys,
   });
   expect(reads).toBeGreaterThan(12);

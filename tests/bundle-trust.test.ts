@@ -85,10 +85,9 @@ function withoutContext({ files }, text) {
     ...statementOf(files).predicate,
     checkpoint: JSON.parse(files["report.json"]).scope.checkpoint,
   };
-  const builder = new ReportBuilder(
-    scope,
-    (name, part) => (made[name] = (made[name] ?? "") + part),
-  );
+  const builder = new ReportBuilder(scope, (name, part) => {
+    made[name] = (made[name] ?? "") + part;
+  });
   const entries = linesOf(files["entries.jsonl"]).map((line) => readLogged(line, "", {}).logged);
   for (const line of context) builder.addContext(readLogged(JSON.parse(line).entry, "", {}).logged);
   for (const logged of entries.slice(1, -1)) builder.add(logged);

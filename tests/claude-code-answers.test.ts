@@ -6,7 +6,9 @@ import { brokenLink, pendingHolds, standIn } from "./support/pending";
 import { decide, startPortal } from "./support/portal";
 
 let t, gate, laptop;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
 beforeEach(async () => {
   gate = await t.addGate();

@@ -22,9 +22,13 @@ import { brokenLink, pendingHolds, standIn } from "./support/pending";
 import { decide, startPortal } from "./support/portal";
 
 let t, gate;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
-beforeEach(async () => void (gate = await t.addGate()));
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 
 const clientOf = (options) =>
   new Holdpoint({
@@ -290,10 +294,10 @@ test("a terminal prompt answers in place of the portal, which records that as re
       null,
     ]);
   }
-  const overruled = async () => (
-    await decide(t.admin, (await pendingHolds(t, gate))[0], "deny"),
-    { approved: true, by: { type: "human", id: "me" } }
-  );
+  const overruled = async () => {
+    await decide(t.admin, (await pendingHolds(t, gate))[0], "deny");
+    return { approved: true, by: { type: "human", id: "me" } };
+  };
   expect(
     (await clientOf({ signingKey, resolver: overruled }).govern(bash("rm -rf a"))).status,
   ).toBe("denied");

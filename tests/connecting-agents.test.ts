@@ -3,9 +3,13 @@ import { entriesOf, holdRecord, said, TestGate, typesOf } from "./support/caller
 import { ADMIN, startPortal } from "./support/portal";
 
 let t, gate;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
-beforeEach(async () => (gate = await t.addGate()));
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 afterEach(() => vi.useRealTimers());
 
 const DAY = 86_400_000;

@@ -79,7 +79,8 @@ describe.skipIf(!postgresUrl)("when Postgres cannot be reached", () => {
   });
 
   async function recover() {
-    proxy.isDown = proxy.isSilent = false;
+    proxy.isDown = false;
+    proxy.isSilent = false;
     await expect.poll(async () => (await t.anyone.get("/readyz")).status).toBe(200);
   }
 

@@ -10,9 +10,13 @@ import { decide, startPortal } from "./support/portal";
 import { relayTo } from "./support/relay";
 
 let t, gate;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
-beforeEach(async () => (gate = await t.addGate()));
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 
 const meta = { nonce: "n", retry_key: "k" };
 const bash = (command) => ({ tool: "Bash", input: { command } });

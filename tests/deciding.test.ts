@@ -24,9 +24,13 @@ import {
 import { ADMIN, decide, startPortal } from "./support/portal";
 
 let t, gate;
-beforeAll(async () => (t = await startPortal({ timedWork: false })));
+beforeAll(async () => {
+  t = await startPortal({ timedWork: false });
+});
 afterAll(() => t.close());
-beforeEach(async () => (gate = await t.addGate()));
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 
 const inbox = async (status) =>
   (await t.admin.get(`/api/v1/inbox?gate=${gate.id}&status=${status}`)).body.items;

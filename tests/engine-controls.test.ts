@@ -11,8 +11,12 @@ import { decide, startPortal } from "./support/portal";
 const [ALLOWED, FROZEN] = ["allow default_allow", "deny frozen"];
 
 let t, gate;
-beforeAll(async () => (t = await startPortal({ timedWork: false })));
-beforeEach(async () => void (gate = await t.addGate()));
+beforeAll(async () => {
+  t = await startPortal({ timedWork: false });
+});
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 afterAll(() => t.close());
 
 const send = async (path, body = {}, person = t.admin) =>

@@ -27,13 +27,20 @@ const CASES = readFileSync(new URL("fixtures/verdicts.jsonl", import.meta.url), 
 const ALLOWED = "allow default_allow";
 
 let t, gate;
-beforeAll(async () => (t = await startPortal({ timedWork: false })));
-beforeEach(async () => void (gate = await t.addGate()));
+beforeAll(async () => {
+  t = await startPortal({ timedWork: false });
+});
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 afterAll(() => t.close());
 
 async function ownPortal(options) {
   const own = await startPortal({ timedWork: false, ...options });
-  onTestFinished(() => (vi.restoreAllMocks(), own.close()));
+  onTestFinished(() => {
+    vi.restoreAllMocks();
+    return own.close();
+  });
   return own;
 }
 

@@ -23,8 +23,12 @@ const SPENT = "allow approved_resubmission";
 const refused = (why) => `deny hold_validation reeflex_hold_${why}`;
 
 let t, gate;
-beforeAll(async () => (t = await startPortal({ timedWork: false })));
-beforeEach(async () => void (gate = await t.addGate()));
+beforeAll(async () => {
+  t = await startPortal({ timedWork: false });
+});
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 afterEach(() => vi.restoreAllMocks());
 afterAll(() => t.close());
 
@@ -348,11 +352,23 @@ const lastOf = (entries, type) => entries.findLast((entry) => entry.type === typ
 
 test.each([
   [null, () => {}],
-  ["a denied hold", (entries) => (lastOf(entries, "hold.decided").data.decision = "deny")],
-  ["another action", (entries) => (entries.at(-1).data.envelope_hash = "cd".repeat(32))],
+  [
+    "a denied hold",
+    (entries) => {
+      lastOf(entries, "hold.decided").data.decision = "deny";
+    },
+  ],
+  [
+    "another action",
+    (entries) => {
+      entries.at(-1).data.envelope_hash = "cd".repeat(32);
+    },
+  ],
   [
     "a passed deadline",
-    (entries) => (lastOf(entries, "hold.opened").data.expires_at = entries.at(-2).time),
+    (entries) => {
+      lastOf(entries, "hold.opened").data.expires_at = entries.at(-2).time;
+    },
   ],
   ["no spending", (entries) => entries.splice(-2, 1)],
   [

@@ -20,8 +20,12 @@ const curl = (host, fields) =>
   });
 
 let t, gate;
-beforeAll(async () => (t = await startPortal({ timedWork: false })));
-beforeEach(async () => void (gate = await t.addGate()));
+beforeAll(async () => {
+  t = await startPortal({ timedWork: false });
+});
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 afterAll(() => t.close());
 
 const replay = async (changes) =>

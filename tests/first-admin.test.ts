@@ -8,7 +8,9 @@ import { PASSWORD, startPortal } from "./support/portal";
 const settings = { HOLDPOINT_ADMIN_EMAIL: "", HOLDPOINT_ADMIN_PASSWORD: "" };
 
 let t;
-beforeAll(async () => (t = await startPortal({ settings })));
+beforeAll(async () => {
+  t = await startPortal({ settings });
+});
 afterAll(() => t.close());
 
 const tokenOf = ({ portal }) => new URL(setupLink(portal)).hash.slice(1);

@@ -12,9 +12,13 @@ import {
 import { decide, startPortal } from "./support/portal";
 
 let t, gate;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
-beforeEach(async () => (gate = await t.addGate()));
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 
 const MIB = 1024 * 1024;
 const nested = (levels) => (levels === 0 ? 1 : { a: nested(levels - 1) });

@@ -9,8 +9,12 @@ const ALLOWED = "allow default_allow";
 const HELD = "require_approval gate_money_budget";
 
 let t, gate;
-beforeAll(async () => (t = await startPortal({ timedWork: false })));
-beforeEach(async () => void (gate = await t.addGate()));
+beforeAll(async () => {
+  t = await startPortal({ timedWork: false });
+});
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 afterAll(() => t.close());
 
 /** Each is in a conversation of its own, unless `fields` name one. */

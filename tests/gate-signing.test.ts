@@ -13,9 +13,13 @@ import {
 import { startPortal } from "./support/portal";
 
 let t, gate;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
-beforeEach(async () => (gate = await t.addGate()));
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 
 const seconds = () => Math.floor(Date.now() / 1000);
 

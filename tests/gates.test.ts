@@ -3,9 +3,13 @@ import { detailOf, entriesOf, holdRecord, said, TestGate, typesOf } from "./supp
 import { ADMIN, decide, startPortal } from "./support/portal";
 
 let t, gate;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
-beforeEach(async () => (gate = await t.addGate()));
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 afterEach(() => vi.useRealTimers());
 
 const page = async () => (await t.admin.get(`/api/v1/gates/${gate.id}`)).body;

@@ -17,9 +17,13 @@ import { storedEnvelopes } from "./support/database-owner";
 import { decide, startPortal } from "./support/portal";
 
 let t, gate;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
-beforeEach(async () => (gate = await t.addGate()));
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 
 const text = (value) => [{ kind: "text", text: value }];
 const show = async (fields) => detailOf(t, await t.openHold(gate, holdRecord(fields)));

@@ -10,9 +10,13 @@ import {
 import { ADMIN, decide, startPortal } from "./support/portal";
 
 let t, gate;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
-beforeEach(async () => (gate = await t.addGate()));
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 
 const list = (name, query = {}) =>
   t.admin.get(`/api/v1/${name}?${new URLSearchParams({ gate: gate.id, ...query })}`);
@@ -255,7 +259,10 @@ describe.each([
     const ids = Array.from({ length: 1000 }, (_, n) => `d-${n}`);
     await push(...ids.map(record));
     let page = 0;
-    const write = () => (page += 1) % 10 === 0 && push(record(`new-${page}`));
+    const write = async () => {
+      page += 1;
+      if (page % 10 === 0) await push(record(`new-${page}`));
+    };
     const seen = (await readAll(name, { ...filter, limit: 7 }, write)).map(
       (item) => item.decision_id,
     );

@@ -5,7 +5,9 @@ import { checkEvents, refusal } from "./support/log";
 import { ADMIN, PASSWORD, startPortal } from "./support/portal";
 
 let t;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
 
 async function invite({

@@ -7,7 +7,9 @@ import { checkEvents, mark, openSecondLog, refusal } from "./support/log";
 import { ADMIN, decide, startPortal } from "./support/portal";
 
 let t;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
 
 const acknowledge = (person = t.admin) =>

@@ -8,7 +8,9 @@ import { mark, openSecondLog, refusal } from "./support/log";
 import { startPortal } from "./support/portal";
 
 let t;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterEach(() => void vi.useRealTimers());
 afterAll(() => t.close());
 

@@ -3,7 +3,9 @@ import { evidenceRecord, holdRecord, withCommand } from "./support/callers";
 import { ADMIN, decide, startPortal } from "./support/portal";
 
 let t;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
 
 test("a gate's hold reaches a person, and the signed decision reaches the gate", async () => {

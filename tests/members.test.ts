@@ -91,7 +91,10 @@ test("a write that was let in before its author's demotion does not commit after
   await t.portal.db.session.updateMany({ where: { memberId: admin.id }, data: { lastSeenAt: 0n } });
   let sendBody;
   const body = new ReadableStream({
-    start: (controller) => void (sendBody = controller).enqueue(Buffer.from("{")),
+    start(controller) {
+      sendBody = controller;
+      controller.enqueue(Buffer.from("{"));
+    },
   });
   const reply = fetch(`${t.url}/api/v1/gates`, {
     method: "POST",

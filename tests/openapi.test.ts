@@ -135,17 +135,23 @@ test.each([
   ["lacks a field", (hold) => delete hold.digest, "must have required property 'digest'"],
   [
     "has a field that is not described",
-    (hold) => (hold.extra = 1),
+    (hold) => {
+      hold.extra = 1;
+    },
     "must NOT have additional properties extra",
   ],
   [
     "has an unknown value",
-    (hold) => (hold.status = "lost"),
+    (hold) => {
+      hold.status = "lost";
+    },
     "status must be equal to one of the allowed values",
   ],
   [
     "has a time with no offset",
-    (hold) => (hold.opened_at = "2027-01-01T00:00:00"),
+    (hold) => {
+      hold.opened_at = "2027-01-01T00:00:00";
+    },
     'opened_at must match format "date-time"',
   ],
 ])("a reply that %s is noticed", (_, change, fault) => {
@@ -349,7 +355,8 @@ async function refusals() {
   const auditor = await t.addMember("auditor");
   for (const [name, { security, requestBody, responses }] of operationsOf(document)) {
     const [method, path] = name.replace(/\{\w+\}/, "unknown").split(" ");
-    const caller = security[0]?.gateToken ? gate : security[0]?.oneTimeToken ? oneTime : t.admin;
+    const [scheme] = Object.keys(security[0] ?? {});
+    const caller = { gateToken: gate, oneTimeToken: oneTime }[scheme] ?? t.admin;
     const send = (body) =>
       caller === gate ? gate.push(path, body) : caller.request(method, path, { body });
     if (security.length > 0) await t.anyone.request(method, path);

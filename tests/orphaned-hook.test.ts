@@ -10,7 +10,9 @@ import { decide, startPortal } from "./support/portal";
 import { relayTo } from "./support/relay";
 
 let t;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
 
 const GONE = "The agent that asked is no longer running.";

@@ -7,7 +7,9 @@ import { said } from "./support/callers";
 import { startPortal } from "./support/portal";
 
 let t;
-beforeAll(async () => void (t = await startPortal({ timedWork: false })));
+beforeAll(async () => {
+  t = await startPortal({ timedWork: false });
+});
 afterAll(() => t.close());
 afterEach(() => vi.restoreAllMocks());
 

@@ -18,7 +18,9 @@ const AGENT = { namespace: "ops", session: "one" };
 const LS = { tool: "Bash", input: { command: "ls" } };
 
 let t, gate, laptop, url, env;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
 beforeEach(async () => {
   gate = await t.addGate();

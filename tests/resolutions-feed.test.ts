@@ -4,9 +4,13 @@ import { held } from "./support/engine";
 import { ADMIN, decide, startPortal } from "./support/portal";
 
 let t, gate;
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
-beforeEach(async () => (gate = await t.addGate()));
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 afterEach(() => vi.useRealTimers());
 
 const FEED = "/api/v1/holds/resolutions";

@@ -291,11 +291,9 @@ test("every route lets in exactly the roles and credentials that it should", asy
       const { status } = await knock(callers[who], route);
       seen[`${route} as ${who}`] =
         status === 401 || status === 403 || status >= 500 ? status : "let in";
-      wanted[`${route} as ${who}`] = allowed.includes(who)
-        ? "let in"
-        : allowed === NOBODY || (isForPeople(allowed) && PEOPLE.includes(who))
-          ? 403
-          : 401;
+      const isForbidden = allowed === NOBODY || (isForPeople(allowed) && PEOPLE.includes(who));
+      const refusal = isForbidden ? 403 : 401;
+      wanted[`${route} as ${who}`] = allowed.includes(who) ? "let in" : refusal;
     }
   }
   expect(seen).toEqual(wanted);

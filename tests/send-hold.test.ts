@@ -9,9 +9,13 @@ import { relayTo } from "./support/relay";
 
 let t, gate;
 const laptop = new Laptop();
-beforeAll(async () => (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => Promise.all([t.close(), laptop.close()]));
-beforeEach(async () => (gate = await t.addGate()));
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 
 /** Approves what `send-hold` asks. `step` runs just ahead of the sender's requests to `path`. */
 async function approveWith(path, step) {

@@ -15,7 +15,9 @@ beforeAll(async () => {
   [ana, bo] = [await t.addMember("reviewer"), await t.addMember("reviewer")];
   [anasKey, bosKey] = [await enrolPasskey(ana), await enrolPasskey(bo, { algorithm: "RS256" })];
 });
-beforeEach(async () => void (gate = await t.addGate()));
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 afterEach(() => vi.restoreAllMocks());
 afterAll(() => t.close());
 
@@ -174,25 +176,49 @@ const without = (type) => (entries) =>
 
 test.each([
   [null, () => {}],
-  ["is not the decision that its passkey signed", lastVote((data) => (data.reason = "Other"))],
-  ["is not the decision that its passkey signed", lastVote((data) => (data.digest = "00"))],
   [
     "is not the decision that its passkey signed",
-    lastVote((data) => (data.passkey.signed.origin = "other/log")),
+    lastVote((data) => {
+      data.reason = "Other";
+    }),
+  ],
+  [
+    "is not the decision that its passkey signed",
+    lastVote((data) => {
+      data.digest = "00";
+    }),
+  ],
+  [
+    "is not the decision that its passkey signed",
+    lastVote((data) => {
+      data.passkey.signed.origin = "other/log";
+    }),
   ],
   [
     "has a passkey signature that does not verify",
-    lastVote((data) => (data.passkey.signed.reason = data.reason = "Other")),
+    lastVote((data) => {
+      data.reason = "Other";
+      data.passkey.signed.reason = "Other";
+    }),
   ],
   [
     "has a passkey signature that does not verify",
-    lastVote((data) => (data.passkey.signature = bosKey.sign("other").signature)),
+    lastVote((data) => {
+      data.passkey.signature = bosKey.sign("other").signature;
+    }),
   ],
   [
     "does not show as that person's",
-    lastVote((data) => (data.passkey.credential = anasKey.credential)),
+    lastVote((data) => {
+      data.passkey.credential = anasKey.credential;
+    }),
   ],
-  ["has no signature", lastVote((data) => (data.passkey = null))],
+  [
+    "has no signature",
+    lastVote((data) => {
+      data.passkey = null;
+    }),
+  ],
   [
     "not authenticated as its hold's rules demand",
     lastVote((data) => Object.assign(data, { passkey: null, authentication: "password" })),

@@ -413,7 +413,9 @@ describe("groups", () => {
 
 describe("the one admin", () => {
   const admin = (groups) => someone(groups, { subject: "admin", email: ADMIN.email });
-  const signInAgain = async () => void (t.admin = await t.signIn(ADMIN.email));
+  const signInAgain = async () => {
+    t.admin = await t.signIn(ADMIN.email);
+  };
 
   test("can require it only when signed in by it, which stops every other way in until a reset lifts it", async () => {
     const member = await t.addMember("reviewer");

@@ -273,7 +273,13 @@ test("at most eight calls are under way, and a server that stops says so of each
 test("an erasure while the model writes leaves no plan", async () => {
   const word = unique("word");
   let answer;
-  model.next.splice(0, Infinity, new Promise((resolve) => (answer = resolve)));
+  model.next.splice(
+    0,
+    Infinity,
+    new Promise((resolve) => {
+      answer = resolve;
+    }),
+  );
   const { body } = await gate.post("/api/v1/tasks?wait=0", { task: `Fix ${word}` });
   expect(body.no_plan.code).toBe("planning");
   await t.admin.post("/api/v1/erasures", { entry: body.log_index, reason: "Personal data" });

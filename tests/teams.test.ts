@@ -4,7 +4,9 @@ import { checkEvents } from "./support/log";
 import { startPortal } from "./support/portal";
 
 let t;
-beforeAll(async () => void (t = await startPortal()));
+beforeAll(async () => {
+  t = await startPortal();
+});
 afterAll(() => t.close());
 
 const addTeam = async () =>

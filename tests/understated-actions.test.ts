@@ -16,8 +16,12 @@ const A_READ = {
 const DROP = 'psql -c "DROP DATABASE shop"';
 
 let t, gate;
-beforeAll(async () => (t = await startPortal({ timedWork: false })));
-beforeEach(async () => void (gate = await t.addGate()));
+beforeAll(async () => {
+  t = await startPortal({ timedWork: false });
+});
+beforeEach(async () => {
+  gate = await t.addGate();
+});
 afterAll(() => t.close());
 
 const asRead = (command) => envelope({ ...A_READ, params: { command } });

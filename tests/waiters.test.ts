@@ -17,7 +17,9 @@ import { decide, startPortal } from "./support/portal";
 // The tests run the portal's checks themselves, so that none has to wait a minute.
 let t, gate, check;
 const laptop = new Laptop();
-beforeAll(async () => (t = await startPortal({ timedWork: false })));
+beforeAll(async () => {
+  t = await startPortal({ timedWork: false });
+});
 afterAll(() => Promise.all([t.close(), laptop.close()]));
 beforeEach(async () => {
   gate = await t.addGate();

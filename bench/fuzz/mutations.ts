@@ -144,13 +144,21 @@ const ODD_VALUES = [
 ];
 
 const VALUE_EDITS = {
-  replace: (parent, key, value) => (parent[key] = value),
+  replace: (parent, key, value) => {
+    parent[key] = value;
+  },
   remove: (parent, key) => (Array.isArray(parent) ? parent.splice(key, 1) : delete parent[key]),
-  wrap: (parent, key) => (parent[key] = [parent[key]]),
-  add: (parent, key, value) =>
-    Array.isArray(parent) ? parent.push(parent[key]) : (parent[`${key}_`] = value),
+  wrap: (parent, key) => {
+    parent[key] = [parent[key]];
+  },
+  add: (parent, key, value) => {
+    if (Array.isArray(parent)) parent.push(parent[key]);
+    else parent[`${key}_`] = value;
+  },
   // What stands under the same key elsewhere usually passes the schema, and so gets furthest.
-  borrow: (parent, key, _value, alike) => (parent[key] = structuredClone(alike)),
+  borrow: (parent, key, _value, alike) => {
+    parent[key] = structuredClone(alike);
+  },
 };
 
 export const valueEdits = fc.array(

@@ -54,7 +54,8 @@ const mangled = fc
 
 function outcomeOf(price) {
   expect(price.why).toMatch(/^[A-Z].*\.$/);
-  return price.signature.startsWith("unknown") ? "unknown" : isGrave(price) ? "grave" : "mild";
+  if (price.signature.startsWith("unknown")) return "unknown";
+  return isGrave(price) ? "grave" : "mild";
 }
 
 fuzz(

@@ -38,11 +38,11 @@ export class Client {
         ? Math.ceil(this.random.between(0, 30))
         : TIMEOUT_MS;
     let path;
-    const request = (method, asked, options) =>
-      caller.request.call(bound, method, (path = asked), {
-        ...options,
-        signal: AbortSignal.timeout(timeoutMs),
-      });
+    const request = (method, asked, options) => {
+      path = asked;
+      const signal = AbortSignal.timeout(timeoutMs);
+      return caller.request.call(bound, method, path, { ...options, signal });
+    };
     const bound = Object.assign(Object.create(caller), { url: server.url, request });
     const sentAt = Date.now();
     const { status, body } = await ask(bound).catch((error) =>

@@ -136,9 +136,9 @@ async function cut(proxies, times, where) {
     return how;
   };
   for (const proxy of proxies) proxy.onRequest = onRequest;
-  await patiently("Finding connections to cut", () => left === 0, 20).finally(() =>
-    proxies.forEach((proxy) => (proxy.onRequest = null)),
-  );
+  await patiently("Finding connections to cut", () => left === 0, 20).finally(() => {
+    for (const proxy of proxies) proxy.onRequest = null;
+  });
   return times;
 }
 
@@ -182,9 +182,9 @@ async function setBack(client, clocks) {
 async function setBackAll(client, seconds) {
   const span = { from: Date.now(), to: Infinity };
   client.ledger.blindSpans.push(span);
-  return setBack(client, { servers: seconds, database: seconds }).finally(
-    () => (span.to = Date.now() + NOTICE_MS),
-  );
+  return setBack(client, { servers: seconds, database: seconds }).finally(() => {
+    span.to = Date.now() + NOTICE_MS;
+  });
 }
 
 /**
@@ -216,7 +216,9 @@ async function isLogBehind({ databaseUrl }) {
 
 async function fillDatabaseDisk({ installation: { conditions, wire }, random }, stages) {
   let refused = 0;
-  wire.onReply = (chunk) => (refused += Number(chunk.includes("C53100\0")));
+  wire.onReply = (chunk) => {
+    refused += Number(chunk.includes("C53100\0"));
+  };
   try {
     for (const stage of stages) {
       const before = refused;

@@ -45,10 +45,11 @@ export async function buildWithout(guard) {
   const outdir = mkdtempSync(resolve("node_modules/.cache/holdpoint/broken-"));
   process.on("exit", () => rmSync(outdir, { recursive: true, force: true }));
   let isPatched = false;
-  const patch = ({ path }) =>
-    path === resolve(file)
-      ? ((isPatched = true), { contents: parts.join(replacement), loader: "ts" })
-      : null;
+  const patch = ({ path }) => {
+    if (path !== resolve(file)) return null;
+    isPatched = true;
+    return { contents: parts.join(replacement), loader: "ts" };
+  };
   const plugins = [
     { name: "break", setup: (bundler) => bundler.onLoad({ filter: /\.ts$/ }, patch) },
   ];

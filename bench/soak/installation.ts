@@ -93,8 +93,9 @@ class Server {
   /** As a supervisor would, it tries again while Postgres is away. */
   async killAndRestart() {
     const running = this.#running;
-    // Its port may pass to some other program.
-    this.#running = this.front.target = null;
+    this.#running = null;
+    // The server's port may pass to some other program.
+    this.front.target = null;
     await running.stop("SIGKILL");
     await patiently("Starting a killed server", () => this.start().then(() => true));
   }

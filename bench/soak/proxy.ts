@@ -38,7 +38,9 @@ export class LossyProxy {
 
   /** Resolves when a client next sends `text`. */
   sees(text) {
-    return new Promise((resolve) => (this.#awaited = { text, resolve }));
+    return new Promise((resolve) => {
+      this.#awaited = { text, resolve };
+    });
   }
 
   #link(near) {

@@ -35,9 +35,9 @@ export function runNode(args, env = {}) {
     })),
   };
   for (const stream of ["stdout", "stderr"]) {
-    child[stream]
-      .setEncoding("utf8")
-      .on("data", (text) => (program[stream] = (program[stream] + text).slice(-1_000_000)));
+    child[stream].setEncoding("utf8").on("data", (text) => {
+      program[stream] = (program[stream] + text).slice(-1_000_000);
+    });
   }
   children.add(child.on("exit", () => children.delete(child)));
   return Object.assign(program, {
@@ -48,7 +48,10 @@ export function runNode(args, env = {}) {
         look();
         program.ended.then(({ stderr }) => reject(new Error(`It ended early: ${stderr}`)));
       }),
-    stop: (signal = "SIGTERM") => (child.kill(signal), program.ended),
+    stop: (signal = "SIGTERM") => {
+      child.kill(signal);
+      return program.ended;
+    },
   });
 }
 

@@ -87,7 +87,9 @@ export class Machine {
       },
     };
     for (const stream of ["stdout", "stderr"]) {
-      child[stream].setEncoding("utf8").on("data", (text) => (program[stream] += text));
+      child[stream].setEncoding("utf8").on("data", (text) => {
+        program[stream] += text;
+      });
     }
     this.programs.push(program);
     return program;

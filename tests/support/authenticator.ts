@@ -147,12 +147,11 @@ export async function enrolPasskey(person, { name = "Test passkey", ...options }
 }
 
 function cbor(value) {
-  const head = (major, size) =>
-    size < 24
-      ? Buffer.of((major << 5) | size)
-      : size < 256
-        ? Buffer.of((major << 5) | 24, size)
-        : Buffer.of((major << 5) | 25, size >> 8, size & 255);
+  const head = (major, size) => {
+    if (size < 24) return Buffer.of((major << 5) | size);
+    if (size < 256) return Buffer.of((major << 5) | 24, size);
+    return Buffer.of((major << 5) | 25, size >> 8, size & 255);
+  };
   if (typeof value === "number") return value < 0 ? head(1, -1 - value) : head(0, value);
   if (value instanceof Map) {
     return Buffer.concat([head(5, value.size), ...[...value].flat().map(cbor)]);

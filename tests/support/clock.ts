@@ -8,7 +8,9 @@ const realNow = Date.now;
 /** Every statement that reads the database's clock gets this SQL instead, until the test ends. */
 export function setDatabaseClock(sql) {
   DATABASE_CLOCK.strings[0] = sql;
-  onTestFinished(() => void (DATABASE_CLOCK.strings[0] = REAL_CLOCK));
+  onTestFinished(() => {
+    DATABASE_CLOCK.strings[0] = REAL_CLOCK;
+  });
 }
 
 /** Sets the server's clock and the database's so many seconds from the machine's. Both run on. */

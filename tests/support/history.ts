@@ -273,10 +273,9 @@ export class History {
       time_zone: "UTC",
       checkpoint: { size: this.logged.length + 1, root },
     };
-    const builder = new ReportBuilder(
-      scope,
-      (name, text) => (files[name] = (files[name] ?? "") + text),
-    );
+    const builder = new ReportBuilder(scope, (name, text) => {
+      files[name] = (files[name] ?? "") + text;
+    });
     for (const logged of this.logged.filter(({ time }) => time < to)) {
       builder[logged.time < from ? "addContext" : "add"](logged);
     }

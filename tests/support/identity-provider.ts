@@ -78,7 +78,9 @@ export async function startProvider(portalUrl) {
   async function changeSecret() {
     const known = await provider.Client.find(client.client_id);
     known.clientSecret = "another secret";
-    return () => (known.clientSecret = client.client_secret);
+    return () => {
+      known.clientSecret = client.client_secret;
+    };
   }
   return { issuer, client, accounts, requests, close, changeSecret };
 }

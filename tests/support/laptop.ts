@@ -45,7 +45,9 @@ export class Laptop {
     });
     const output = { stdout: "", stderr: "" };
     for (const stream of ["stdout", "stderr"]) {
-      child[stream].setEncoding("utf8").on("data", (text) => (output[stream] += text));
+      child[stream].setEncoding("utf8").on("data", (text) => {
+        output[stream] += text;
+      });
     }
     child.stdin.on("error", () => {});
     if (input !== null) child.stdin.end(typeof input === "string" ? input : JSON.stringify(input));

@@ -39,5 +39,12 @@ export async function beginPost(url, headers, body) {
     (error) => ({ error: error.code }),
   );
   await once(sent, "continue");
-  return { reply, finish: () => (sent.end(body), reply), abandon: () => sent.destroy() };
+  return {
+    reply,
+    finish: () => {
+      sent.end(body);
+      return reply;
+    },
+    abandon: () => sent.destroy(),
+  };
 }

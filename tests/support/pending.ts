@@ -6,11 +6,10 @@ import { expect, onTestFinished } from "vitest";
 export async function pendingHolds({ admin }, gate, count = 1) {
   let items;
   await expect
-    .poll(
-      async () =>
-        (items = (await admin.get(`/api/v1/inbox?gate=${gate.id}&status=pending`)).body.items)
-          .length,
-    )
+    .poll(async () => {
+      items = (await admin.get(`/api/v1/inbox?gate=${gate.id}&status=pending`)).body.items;
+      return items.length;
+    })
     .toBe(count);
   return items;
 }

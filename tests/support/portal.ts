@@ -51,7 +51,10 @@ export async function startPortal({ variables = null, settings = {}, timedWork =
     anyone,
     admin: await signIn(ADMIN.email).catch(() => null),
     signIn,
-    close: () => (closing ??= server.close()),
+    close() {
+      closing ??= server.close();
+      return closing;
+    },
     bearer: (token) => new Caller(url, { Authorization: `Bearer ${token}` }),
 
     async addMember(role) {

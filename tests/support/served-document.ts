@@ -98,15 +98,9 @@ export class ServedDocument {
     );
     const wrong = described.flatMap(({ name, required, schema }) => {
       if (!search.has(name)) return required ? [`${name} is required`] : [];
-      return this.#check(
-        name,
-        schema,
-        schema.type === "array"
-          ? search.getAll(name)
-          : schema.type === "string"
-            ? search.get(name)
-            : Number(search.get(name)),
-      );
+      if (schema.type === "array") return this.#check(name, schema, search.getAll(name));
+      const text = search.get(name);
+      return this.#check(name, schema, schema.type === "string" ? text : Number(text));
     });
     return [...unknown.map((name) => `the parameter ${name} is not described`), ...wrong];
   }
