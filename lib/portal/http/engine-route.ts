@@ -1,4 +1,3 @@
-import type { z } from "zod";
 import { errorStatuses, Refusal } from "@/lib/core/base/errors";
 import { compactJson, type ExactJson } from "@/lib/core/protocol/exact-json";
 import type { Logger } from "@/lib/portal/config/logger";
@@ -14,10 +13,10 @@ import { type Exchange, jsonReply, type Reply, type Route, type RouteSpec } from
 const knownCallers = new KnownCallers(authenticateCaller);
 
 /** The reply is written as it is given, so that an envelope's numbers keep their spelling. */
-export function engineRoute(
-  spec: RouteSpec<z.ZodType, z.ZodType>,
+export function engineRoute<const Spec extends RouteSpec>(
+  spec: Spec,
   handle: (exchange: Exchange, caller: Caller) => Promise<object>,
-): Route {
+): Route<Spec> {
   const run: Route["run"] = async (exchange) => {
     const { portal, request } = exchange;
     let asker: Gate | null = null;

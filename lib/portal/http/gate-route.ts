@@ -1,4 +1,3 @@
-import type { z } from "zod";
 import type { JsonBody } from "@/lib/core/protocol/check-batch";
 import { compactJson, parseExact } from "@/lib/core/protocol/exact-json";
 import { batchReply } from "@/lib/core/protocol/gate-records";
@@ -32,12 +31,10 @@ import {
 
 const knownGates = new KnownCallers(authenticateGate);
 
-export function gateRoute<Query extends z.ZodType, Out extends z.ZodType>(
-  spec: RouteSpec<Query, z.ZodType, Out>,
-  handle: (
-    call: Exchange & Pick<Input<Query, z.ZodType>, "query"> & { gate: Gate },
-  ) => HandlerResult<Out>,
-): Route {
+export function gateRoute<const Spec extends RouteSpec>(
+  spec: Spec,
+  handle: (call: Exchange & Pick<Input<Spec>, "query"> & { gate: Gate }) => HandlerResult<Spec>,
+): Route<Spec> {
   const run: Route["run"] = (exchange) =>
     asGate(spec, exchange, async (gate) => {
       const { query } = await readInput(spec, exchange);
@@ -47,20 +44,21 @@ export function gateRoute<Query extends z.ZodType, Out extends z.ZodType>(
   return { ...spec, credential: "gate", run };
 }
 
-interface BatchSpec<Item> extends Pick<RouteSpec, "path" | "summary" | "body"> {
+interface BatchSpec<Path, Item> extends Pick<RouteSpec, "summary" | "body"> {
+  path: Path;
   signature: "required" | "checked if sent";
   check(body: JsonBody): Item[];
   /** Returns how many of the records were new. */
   store(portal: Portal, gate: Gate, records: Item[]): Promise<number>;
 }
 
-export function batchRoute<Item>({
+export function batchRoute<Path extends string, Item>({
   signature,
   check,
   store,
   ...described
-}: BatchSpec<Item>): Route {
-  const spec: RouteSpec = { ...described, method: "POST", reply: batchReply };
+}: BatchSpec<Path, Item>): Route<RouteSpec & { method: "POST"; path: Path }> {
+  const spec = { ...described, method: "POST", reply: batchReply } as const;
   const run: Route["run"] = (exchange) =>
     asGate(spec, exchange, (gate) =>
       withBody(exchange, gate, (body) => takeBatch(exchange, gate, body)),

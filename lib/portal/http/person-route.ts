@@ -1,7 +1,6 @@
-import type { z } from "zod";
 import { Refusal } from "@/lib/core/base/errors";
 import { hashToken } from "@/lib/core/crypto/tokens";
-import type { Permission, Person } from "@/lib/core/protocol/permissions";
+import { type Permission, type Person, roleMay } from "@/lib/core/protocol/permissions";
 import type { Commit } from "@/lib/portal/log/commit";
 import { personOfApiToken } from "@/lib/portal/people/api-tokens";
 import { requirePermission, stillEntitled } from "@/lib/portal/people/entitlement";
@@ -27,11 +26,11 @@ interface PersonCall extends Exchange {
   commit<Result>(work: (commit: Commit, person: Person) => Promise<Result>): Promise<Result>;
 }
 
-export function personRoute<Query extends z.ZodType, Body extends z.ZodType, Out extends z.ZodType>(
+export function personRoute<const Spec extends RouteSpec>(
   permission: Permission,
-  spec: RouteSpec<Query, Body, Out>,
-  handle: (call: PersonCall & Input<Query, Body>) => HandlerResult<Out>,
-): Route {
+  spec: Spec,
+  handle: (call: PersonCall & Input<Spec>) => HandlerResult<Spec>,
+): Route<Spec> {
   const run: Route["run"] = async (exchange) => {
     const person = await authenticatePerson(exchange);
     requirePermission(person, permission);
@@ -39,19 +38,20 @@ export function personRoute<Query extends z.ZodType, Body extends z.ZodType, Out
       exchange.portal.log.commit(async (open) =>
         work(open, await stillEntitled(open, person, permission)),
       );
-    return replyOf(
-      spec,
-      await handle(
-        Object.assign(exchange, await readInput(spec, exchange), {
-          portal: exchange.loggingPortal,
-          person,
-          id: exchange.params.id ?? "",
-          commit,
-        }),
-      ),
-    );
+    const call = Object.assign(exchange, await readInput(spec, exchange), {
+      portal: exchange.loggingPortal,
+      person,
+      id: exchange.params.id ?? "",
+      commit,
+    });
+    return replyOf(spec, await handle(call));
   };
   return { ...spec, credential: "person", permission, run };
+}
+
+/** Narrows a search for agents or one-time tokens to those that this person may end. */
+export function ownUnlessAdmin(person: Person): { memberId?: string } {
+  return roleMay(person.role, "manage_gates") ? {} : { memberId: person.id };
 }
 
 export async function authenticatePerson({ portal, request }: Exchange): Promise<Person> {

@@ -98,26 +98,23 @@ type Credential =
   | "person_or_engine";
 
 /** The schemas check what comes in, filter what goes out, and become the OpenAPI document. */
-export interface RouteSpec<
-  Query extends z.ZodType = z.ZodType,
-  Body extends z.ZodType = z.ZodType,
-  Out extends z.ZodType = z.ZodType,
-> {
+export interface RouteSpec {
   method: "GET" | "POST";
   path: string;
   summary: string;
-  query?: Query;
-  body?: Body;
+  query?: z.ZodType;
+  body?: z.ZodType;
   /** A schema for JSON, or the media type of a `Download`. */
-  reply: Out | string;
+  reply: z.ZodType | string;
   status?: 200 | 201 | 202;
 }
 
-export interface Route extends RouteSpec {
+/** A route keeps the exact type of its spec, from which the pages' client is typed. */
+export type Route<Spec extends RouteSpec = RouteSpec> = Spec & {
   credential: Credential;
   permission?: Permission;
   run(exchange: Exchange): Promise<Reply>;
-}
+};
 
 export class Download {
   constructor(
@@ -126,40 +123,39 @@ export class Download {
   ) {}
 }
 
-export interface Input<Query extends z.ZodType, Body extends z.ZodType> {
-  query: z.output<Query>;
-  body: z.output<Body>;
+export interface Input<Spec extends RouteSpec> {
+  query: z.output<Spec["query"]>;
+  body: z.output<Spec["body"]>;
 }
 
-export type HandlerResult<Out extends z.ZodType> = Promise<z.input<Out> | Download>;
+export type HandlerResult<Spec extends RouteSpec> = Promise<
+  Spec["reply"] extends string ? Download : z.input<Spec["reply"]>
+>;
 
 /** A route that needs no credential, or finds its own in the body. */
-export function openRoute<Query extends z.ZodType, Body extends z.ZodType, Out extends z.ZodType>(
-  spec: RouteSpec<Query, Body, Out>,
-  handle: (call: Exchange & Input<Query, Body>) => HandlerResult<Out>,
-): Route {
-  return {
-    ...spec,
-    credential: "none",
-    run: async (exchange) =>
-      replyOf(spec, await handle(Object.assign(exchange, await readInput(spec, exchange)))),
+export function openRoute<const Spec extends RouteSpec>(
+  spec: Spec,
+  handle: (call: Exchange & Input<Spec>) => HandlerResult<Spec>,
+): Route<Spec> {
+  const run: Route["run"] = async (exchange) => {
+    const input = await readInput(spec, exchange);
+    return replyOf(spec, await handle(Object.assign(exchange, input)));
   };
+  return { ...spec, credential: "none", run };
 }
 
-export async function readInput<Query extends z.ZodType, Body extends z.ZodType>(
-  spec: RouteSpec<Query, Body>,
+export async function readInput<Spec extends RouteSpec>(
+  spec: Spec,
   exchange: Exchange,
-): Promise<Input<Query, Body>> {
-  const check = <Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> => {
-    checkStorable(value);
-    return checkInput(schema, value);
-  };
-  return {
-    query: (spec.query &&
-      check(spec.query, queryValues(spec.query, exchange.search))) as z.output<Query>,
-    body: (spec.body &&
-      maskRemarks(check(spec.body, await readJson(exchange.request)))) as z.output<Body>,
-  };
+): Promise<Input<Spec>> {
+  const query = spec.query && checked(spec.query, queryValues(spec.query, exchange.search));
+  const body = spec.body && maskRemarks(checked(spec.body, await readJson(exchange.request)));
+  return { query, body } as Input<Spec>;
+}
+
+function checked(schema: z.ZodType, value: unknown): unknown {
+  checkStorable(value);
+  return checkInput(schema, value);
 }
 
 export function replyOf({ reply, status = 200 }: RouteSpec, outcome: unknown): Reply {

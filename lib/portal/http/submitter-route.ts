@@ -1,4 +1,3 @@
-import type { z } from "zod";
 import { tokenPrefixes } from "@/lib/core/crypto/tokens";
 import type { Permission } from "@/lib/core/protocol/permissions";
 import { authenticateCaller, type Caller } from "@/lib/portal/gates/authenticate-caller";
@@ -20,25 +19,18 @@ import {
 } from "./route";
 
 /** For a gate's token, an agent's credential, or a person with `permission`. */
-export function submitterRoute<
-  Query extends z.ZodType,
-  Body extends z.ZodType,
-  Out extends z.ZodType,
->(
+export function submitterRoute<const Spec extends RouteSpec>(
   permission: Permission,
-  spec: RouteSpec<Query, Body, Out>,
-  handle: (call: Exchange & Input<Query, Body> & { submitter: Submitter }) => HandlerResult<Out>,
-): Route {
-  const answer = async (exchange: Exchange, submitter: Submitter): Promise<Reply> =>
-    replyOf(
-      spec,
-      await handle(
-        Object.assign(exchange, await readInput(spec, exchange), {
-          portal: exchange.loggingPortal,
-          submitter,
-        }),
-      ),
-    );
+  spec: Spec,
+  handle: (call: Exchange & Input<Spec> & { submitter: Submitter }) => HandlerResult<Spec>,
+): Route<Spec> {
+  async function answer(exchange: Exchange, submitter: Submitter): Promise<Reply> {
+    const call = Object.assign(exchange, await readInput(spec, exchange), {
+      portal: exchange.loggingPortal,
+      submitter,
+    });
+    return replyOf(spec, await handle(call));
+  }
   const run: Route["run"] = async (exchange) => {
     const token = bearerOf(exchange.request) ?? "";
     if (token.startsWith(tokenPrefixes.gate) || token.startsWith(tokenPrefixes.agent)) {

@@ -1,111 +1,156 @@
-import { z } from "zod";
-import { Refusal } from "@/lib/core/base/errors";
-import { openApiDocument, type Section } from "../openapi/document";
-import { openRoute, type Route } from "../route";
-import { accountRoutes } from "./account";
-import { agentWireRoutes } from "./agent-wire";
-import { approvalRuleRoutes } from "./approval-rules";
-import { attestationRoutes } from "./attestations";
-import { channelRoutes } from "./channels";
-import { clientRoutes } from "./client";
-import { controlRoutes } from "./controls";
-import { engineWireRoutes } from "./engine-wire";
-import { gateWireRoutes } from "./gate-wire";
-import { gateRoutes } from "./gates";
-import { inboxRoutes } from "./inbox";
-import { inviteRoutes } from "./invite";
-import { logRoutes } from "./log";
-import { memberRoutes } from "./members";
-import { passkeyRoutes } from "./passkeys";
-import { policyRoutes } from "./policy";
-import { retentionRoutes } from "./retention";
-import { ssoRoutes } from "./sso";
-import { taskRoutes } from "./tasks";
-import { teamRoutes } from "./teams";
+// A route's file is named after its URL: /api/v1/holds/acks is in api/holds.ts, and /v1/decide in
+// v1/decide.ts. A folder, such as api/me, is split by the next word of the URL.
+import type { Section } from "../openapi/document";
+import type { Route } from "../route";
+import { agentRoutes } from "./api/agent";
+import { agentsRoutes } from "./api/agents";
+import { approvalRulesRoutes } from "./api/approval-rules";
+import { attestationScheduleRoutes } from "./api/attestation-schedule";
+import { attestationsRoutes } from "./api/attestations";
+import { channelsRoutes } from "./api/channels";
+import { clientRoutes } from "./api/client";
+import { decisionsRoutes } from "./api/decisions";
+import { deliveriesRoutes } from "./api/deliveries";
+import { erasuresRoutes } from "./api/erasures";
+import { evidenceRoutes } from "./api/evidence";
+import { findingResponsesRoutes } from "./api/finding-responses";
+import { gatesRoutes } from "./api/gates";
+import { gatesAgentSessionRoutes } from "./api/gates/agent-session";
+import { gatesModeRoutes } from "./api/gates/mode";
+import { holdsRoutes } from "./api/holds";
+import { inboxRoutes } from "./api/inbox";
+import { inboxDecisionsRoutes } from "./api/inbox-decisions";
+import { invitationsRoutes } from "./api/invitations";
+import { logRoutes } from "./api/log";
+import { logEntriesRoutes } from "./api/log/entries";
+import { meDevicesRoutes } from "./api/me/devices";
+import { mePasskeysRoutes } from "./api/me/passkeys";
+import { mePasswordRoutes } from "./api/me/password";
+import { mePushKeyRoutes } from "./api/me/push-key";
+import { meReasonsRoutes } from "./api/me/reasons";
+import { meSessionsRoutes } from "./api/me/sessions";
+import { meSignInRoutes } from "./api/me/sign-in";
+import { meSsoRoutes } from "./api/me/sso";
+import { meTokensRoutes } from "./api/me/tokens";
+import { membersRoutes } from "./api/members";
+import { membersPasskeysRoutes } from "./api/members/passkeys";
+import { openApiRoute } from "./api/openapi";
+import { organisationRoutes } from "./api/organisation";
+import { passkeysRoutes } from "./api/passkeys";
+import { pauseRoutes } from "./api/pause";
+import { policyRoutes } from "./api/policy";
+import { refusalsRoutes } from "./api/refusals";
+import { registrationTokensRoutes } from "./api/registration-tokens";
+import { resumeRoutes } from "./api/resume";
+import { retentionRoutes } from "./api/retention";
+import { setupRoutes } from "./api/setup";
+import { ssoRoutes } from "./api/sso";
+import { statusRoutes } from "./api/status";
+import { taskSettingsRoutes } from "./api/task-settings";
+import { tasksRoutes } from "./api/tasks";
+import { teamsRoutes } from "./api/teams";
+import { readyzRoutes } from "./readyz";
+import { engineDecideRoutes } from "./v1/decide";
+import { engineGateRoutes } from "./v1/gate";
+import { engineHoldsRoutes } from "./v1/holds";
 
-const serverRoutes: Route[] = [
-  openRoute(
-    {
-      method: "GET",
-      path: "/api/v1/openapi.json",
-      summary: "This document",
-      reply: z.record(z.string(), z.unknown()),
-    },
-    async ({ portal }) => openApiDocument(sections, "Server", portal.url),
-  ),
-  openRoute(
-    {
-      method: "GET",
-      path: "/readyz",
-      summary:
-        "503 while the database is down or the server is stopping; read_only while the log refuses to append",
-      reply: z.object({ status: z.enum(["ok", "read_only"]) }),
-    },
-    // Still 200 when read-only, or a load balancer would keep out the admin who must mend it.
-    async ({ portal, context }) => {
-      if (context.isLast) throw new Refusal("unavailable", "This server is stopping.", 1);
-      return { status: (await portal.log.problem()) ? ("read_only" as const) : ("ok" as const) };
-    },
-  ),
-];
-
-const sections: Section[] = [
+/** The sections of the OpenAPI document. */
+const sections = [
   {
     name: "Gate protocol",
     description: "What a gate with an engine of its own sends and reads.",
-    routes: gateWireRoutes,
+    routes: [...holdsRoutes, ...evidenceRoutes],
   },
   {
     name: "Agent protocol",
     description: "How an agent's machine gets its client and its credential.",
-    routes: [...agentWireRoutes, ...clientRoutes],
+    routes: [...agentRoutes, ...clientRoutes],
   },
   {
     name: "Engine",
     description: "Ask the built-in engine before an action, and wait for a hold.",
-    routes: engineWireRoutes,
+    routes: [...engineDecideRoutes, ...engineGateRoutes, ...engineHoldsRoutes],
   },
   {
     name: "Inbox",
     description: "Read and decide holds, and search decisions.",
-    routes: inboxRoutes,
+    routes: [...inboxRoutes, ...inboxDecisionsRoutes, ...meReasonsRoutes, ...decisionsRoutes],
   },
-  { name: "Tasks", description: "Screen a task before an agent begins it.", routes: taskRoutes },
+  {
+    name: "Tasks",
+    description: "Screen a task before an agent begins it.",
+    routes: [...tasksRoutes, ...taskSettingsRoutes],
+  },
   {
     name: "Policy",
     description: "What the engine allows, who must approve, and pauses.",
-    routes: [...policyRoutes, ...controlRoutes, ...approvalRuleRoutes],
+    routes: [
+      ...policyRoutes,
+      ...pauseRoutes,
+      ...resumeRoutes,
+      ...gatesAgentSessionRoutes,
+      ...gatesModeRoutes,
+      ...approvalRulesRoutes,
+    ],
   },
   {
     name: "Gates",
     description: "Register gates, and manage their credentials and agents.",
-    routes: gateRoutes,
+    routes: [...gatesRoutes, ...registrationTokensRoutes, ...agentsRoutes, ...refusalsRoutes],
   },
   {
     name: "People",
     description: "Members, invitations, teams and single sign-on.",
-    routes: [...memberRoutes, ...inviteRoutes, ...teamRoutes, ...ssoRoutes],
+    routes: [
+      ...setupRoutes,
+      ...membersRoutes,
+      ...invitationsRoutes,
+      ...teamsRoutes,
+      ...ssoRoutes,
+      ...meSignInRoutes,
+      ...meSsoRoutes,
+    ],
   },
   {
     name: "Account",
     description: "Your own password, sessions, API tokens and passkeys.",
-    routes: [...accountRoutes, ...passkeyRoutes],
+    routes: [
+      ...mePasswordRoutes,
+      ...meSessionsRoutes,
+      ...meTokensRoutes,
+      ...mePasskeysRoutes,
+      ...membersPasskeysRoutes,
+      ...passkeysRoutes,
+    ],
   },
   {
     name: "Notifications",
     description: "Channels, devices and what was sent to them.",
-    routes: channelRoutes,
+    routes: [...channelsRoutes, ...deliveriesRoutes, ...mePushKeyRoutes, ...meDevicesRoutes],
   },
   {
     name: "Evidence",
     description: "The log, its proofs and exports, and erasure.",
-    routes: [...logRoutes, ...attestationRoutes, ...retentionRoutes],
+    routes: [
+      ...statusRoutes,
+      ...logRoutes,
+      ...logEntriesRoutes,
+      ...organisationRoutes,
+      ...attestationsRoutes,
+      ...attestationScheduleRoutes,
+      ...findingResponsesRoutes,
+      ...retentionRoutes,
+      ...erasuresRoutes,
+    ],
   },
   {
     name: "Server",
     description: "This document, and what a load balancer or a monitor asks.",
-    routes: serverRoutes,
+    routes: [openApiRoute((): Section[] => sections), ...readyzRoutes],
   },
 ];
 
-export const routes: Route[] = sections.flatMap((section) => section.routes);
+/** Every route, each with its own method, path and schemas. */
+export type AnyRoute = (typeof sections)[number]["routes"][number];
+
+export const routes: Route[] = sections.flatMap((section: Section) => section.routes);

@@ -1,0 +1,53 @@
+import { Refusal } from "@/lib/core/base/errors";
+import {
+  challengeBody,
+  decisionChallenge,
+  setDecisionBody,
+  setOutcome,
+} from "@/lib/core/protocol/inbox-api";
+import { decideHolds } from "@/lib/portal/holds/decide-hold";
+import { holdItemsOf } from "@/lib/portal/holds/hold-items";
+import { challengeForDecision } from "@/lib/portal/holds/signed-decision";
+import { personRoute } from "../../person-route";
+
+export const inboxDecisionsRoutes = [
+  personRoute(
+    "decide",
+    {
+      method: "POST",
+      path: "/api/v1/inbox-decisions",
+      summary: "Decide an explicit set of holds for one reason; each stands or falls alone",
+      body: setDecisionBody,
+      reply: setOutcome,
+    },
+    async ({ portal, person, body }) => {
+      const outcomes = await decideHolds(portal, person, body);
+      const items = await holdItemsOf(
+        portal,
+        outcomes.flatMap((outcome) => (outcome instanceof Refusal ? [] : [outcome])),
+      );
+      return {
+        items: body.holds.map(({ id }, position) => {
+          const outcome = outcomes[position];
+          return {
+            id,
+            hold: items.find((item) => item.id === id) ?? null,
+            refusal:
+              outcome instanceof Refusal ? { code: outcome.code, detail: outcome.message } : null,
+          };
+        }),
+      };
+    },
+  ),
+  personRoute(
+    "sign_decisions",
+    {
+      method: "POST",
+      path: "/api/v1/inbox-decisions/challenge",
+      summary: "Get what a passkey must sign for a decision; it records nothing",
+      body: challengeBody,
+      reply: decisionChallenge,
+    },
+    ({ portal, person, body }) => challengeForDecision(portal, person, body),
+  ),
+];

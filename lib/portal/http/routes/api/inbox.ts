@@ -1,0 +1,82 @@
+import { Refusal } from "@/lib/core/base/errors";
+import {
+  actionView,
+  commentBody,
+  decisionBody,
+  holdItem,
+  type HoldItem,
+  inboxQuery,
+} from "@/lib/core/protocol/inbox-api";
+import { done, listOf, OK } from "@/lib/core/protocol/lists";
+import { inboxDetail } from "@/lib/core/protocol/tasks-api";
+import { commentOnHold } from "@/lib/portal/holds/comment-on-hold";
+import { decideHolds } from "@/lib/portal/holds/decide-hold";
+import { holdItemsOf } from "@/lib/portal/holds/hold-items";
+import { listHolds } from "@/lib/portal/holds/list-holds";
+import { readHold } from "@/lib/portal/holds/read-hold";
+import { revealSecrets } from "@/lib/portal/holds/reveal-secrets";
+import { withTask } from "@/lib/portal/tasks/read-task";
+import type { Hold } from "@/prisma/generated/client";
+import { personRoute } from "../../person-route";
+
+export const inboxRoutes = [
+  personRoute(
+    "read_own",
+    {
+      method: "GET",
+      path: "/api/v1/inbox",
+      summary: "List holds: pending ones by soonest deadline, others newest first",
+      query: inboxQuery,
+      reply: listOf(holdItem),
+    },
+    ({ portal, person, query }) => listHolds(portal, person, query),
+  ),
+  personRoute(
+    "read_own",
+    {
+      method: "GET",
+      path: "/api/v1/inbox/{id}",
+      summary: "Read all that a reviewer sees of a hold",
+      reply: inboxDetail,
+    },
+    async ({ portal, person, id }) => withTask(portal, await readHold(portal, person, id)),
+  ),
+  personRoute(
+    "decide",
+    {
+      method: "POST",
+      path: "/api/v1/inbox/{id}/decision",
+      summary: "Approve or deny a hold; it stays pending while its rules want more approvals",
+      body: decisionBody,
+      reply: holdItem,
+    },
+    async ({ portal, person, id, body: { digest, ...body } }) => {
+      const [outcome] = await decideHolds(portal, person, { ...body, holds: [{ id, digest }] });
+      if (outcome instanceof Refusal) throw outcome;
+      return (await holdItemsOf(portal, [outcome as Hold]))[0] as HoldItem;
+    },
+  ),
+  personRoute(
+    "comment",
+    {
+      method: "POST",
+      path: "/api/v1/inbox/{id}/comments",
+      summary: "Comment on a hold; the comment stays in the log",
+      body: commentBody,
+      reply: done,
+      status: 201,
+    },
+    ({ commit, id, body }) =>
+      commit((open, by) => commentOnHold(open, by, id, body.comment)).then(() => OK),
+  ),
+  personRoute(
+    "reveal",
+    {
+      method: "POST",
+      path: "/api/v1/inbox/{id}/reveal",
+      summary: "Read a hold's action with its secrets unmasked, which is logged",
+      reply: actionView,
+    },
+    ({ portal, person, id }) => revealSecrets(portal, person, id),
+  ),
+];

@@ -1,0 +1,17 @@
+import { passkeyOptions } from "@/lib/core/protocol/people-api";
+import { passkeySignInOptions } from "@/lib/portal/people/sign-in";
+import { openRoute } from "../../route";
+
+export const passkeysRoutes = [
+  openRoute(
+    {
+      method: "POST",
+      path: "/api/v1/passkeys/sign-in-options",
+      summary: "Get WebAuthn's options for signing in with a passkey",
+      reply: passkeyOptions,
+    },
+    async ({ portal }) => ({
+      ...passkeySignInOptions(portal),
+    }),
+  ),
+];
