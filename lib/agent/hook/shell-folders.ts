@@ -14,7 +14,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { configFolder, surroundingsOf, type WorkingFolders } from "@/lib/agent/sdk/surroundings";
-import { UNKNOWN } from "@/lib/core/pricing/marks";
+import { UNKNOWN } from "@/lib/core/pricing/placeholders";
 import type { Move } from "@/lib/core/pricing/price";
 import { priceCommand } from "@/lib/core/pricing/price-command";
 import { readJsonFile } from "./json-file";

@@ -1,4 +1,4 @@
-import { hasMark } from "@/lib/core/pricing/marks";
+import { hasPlaceholder } from "@/lib/core/pricing/placeholders";
 import type { ToolPrice } from "@/lib/core/pricing/tools/price-tool";
 import { tierOf } from "@/lib/core/pricing/tools/tier";
 import { type AgentCall, argumentsOf, isOpenHandsMcp } from "@/lib/core/pricing/tools/tool-call";
@@ -37,7 +37,7 @@ export async function envelopeOfCall(
   const isShort = (text: unknown): text is string =>
     typeof text === "string" && text.length <= PREVIEW_CHARACTERS && !text.match(UNSTORABLE);
   const folders = (place.shellFolders ?? [place.cwd]).map((folder) =>
-    hasMark(folder) ? "a folder that is not known" : folder,
+    hasPlaceholder(folder) ? "a folder that is not known" : folder,
   );
   const isShell = call.tool === "Bash" || (namespace === "openhands" && call.tool === "terminal");
   const folderKey = ["cwd", "working_dir"].find((key) => !(key in input)) ?? "holdpoint_cwd";

@@ -114,19 +114,19 @@ function isOtherTarget(price: Price, envelope: ExactObject, place: Place): boole
   const [described, priced] = [describedTarget(envelope), targetOf(price)];
   const isLoss = price.reversibility === "irreversible" && price.target.kind === "command";
   if (!isLoss || described === null || priced === null) return false;
-  const site = { place, folders: [place.cwd], isRemote: false };
+  const context = { place, folders: [place.cwd], isRemote: false };
   const located = (path: string): string => {
     return (
       locate(
         path.replace(/^~(?=\/|$)/, () => place.home),
-        site,
+        context,
       )[0] ?? path
     );
   };
   const [theirs, ours] = [located(described), located(priced)];
   // On macOS, /tmp, /var and /etc are links into /private.
   if (theirs === ours || theirs === `/private${ours}`) return false;
-  const excess = weightOf(ours, site) - weightOf(theirs, site);
+  const excess = weightOf(ours, context) - weightOf(theirs, context);
   // Of `rm a b`, either is a true target.
   const words =
     (price.span &&

@@ -2,7 +2,7 @@ import type { Verb } from "@/lib/core/protocol/normalise";
 import { combine } from "./combine";
 import { type Effect, effect, unknown } from "./effect";
 import { guardStartUp, guardText } from "./paths/gate-paths";
-import { remembering } from "./paths/locate";
+import { withCachedDisk } from "./paths/locate";
 import type { Move, Place, Price } from "./price";
 import { OverLimit } from "./shell/limits";
 import type { State } from "./shell/state";
@@ -19,7 +19,7 @@ const READING_ENDS = ["ls", "status", "get a", "list", "pr list", "/dev/null", "
 
 /** The price of a shell command. It never throws: what cannot be read is unknown. */
 export function priceCommand(command: string, place: Place): Price {
-  return priceOf(command, place, follow(command, remembering(place), null));
+  return priceOf(command, place, follow(command, withCachedDisk(place), null));
 }
 
 /**
@@ -29,7 +29,7 @@ export function priceCommand(command: string, place: Place): Price {
  */
 export function priceCutCommand(start: string, place: Place): Price | null {
   // The added letter joins whichever command is still open, which then reaches past the cut.
-  const followed = follow(`${start}x`, remembering(place), start.length);
+  const followed = follow(`${start}x`, withCachedDisk(place), start.length);
   const isRead = followed.effects.every(({ verb }) => verb === "read");
   const effects = [...followed.effects, ...(isRead ? lastCommandEffects(start, place) : [])];
   return effects.length > 0 ? priceOf(start, place, { ...followed, effects }) : null;
@@ -46,7 +46,7 @@ function lastCommandEffects(start: string, place: Place): Effect[] {
   const lastWordAt = start.split("").findLastIndex((sign) => /[\s;|&()<>'"`]/.test(sign)) + 1;
   const verbs = new Set<Verb>();
   for (const end of READING_ENDS) {
-    const { effects } = follow(start.slice(0, lastWordAt) + end, remembering(place), Infinity);
+    const { effects } = follow(start.slice(0, lastWordAt) + end, withCachedDisk(place), Infinity);
     const { verb } = combine(effects.filter(({ signature }) => !signature.startsWith("unknown")));
     if (verb === "read") return [];
     verbs.add(verb);
@@ -80,7 +80,7 @@ function priceOf(command: string, place: Place, { effects, endsIn, moves }: Foll
 }
 
 function follow(command: string, given: Place, cutAt: number | null): Followed {
-  // A shell drops NUL, and the non-characters are our own marks.
+  // A shell drops NUL, and the non-characters are our own placeholders.
   if (/[\0\uFDD0-\uFDD4]/.test(command)) {
     return { effects: [unread("unknown_syntax", "It holds characters that no command needs.")] };
   }

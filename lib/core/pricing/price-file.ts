@@ -1,9 +1,9 @@
 import { combine } from "./combine";
 import { type Effect, unknown } from "./effect";
-import { hasMark } from "./marks";
-import { editing, is, onPath, overwriting, reading } from "./paths/file-effects";
+import { hasPlaceholder } from "./placeholders";
+import { editing, pathMayBe, onPath, overwriting, reading } from "./paths/file-effects";
 import { guardSkill, withoutSkillGuard } from "./paths/gate-paths";
-import type { Site } from "./paths/locate";
+import type { PathContext } from "./paths/locate";
 import { isDeployFile } from "./paths/path-kinds";
 import type { Revision } from "./paths/skill-files";
 import type { Place, Price } from "./price";
@@ -28,19 +28,24 @@ export function priceFile(
   return { ...price, target: { kind: "file", ref: price.target.ref ?? path } };
 }
 
-function effectsOf(access: Access, path: string, site: Site, revisions: Revision[]): Effect[] {
+function effectsOf(
+  access: Access,
+  path: string,
+  context: PathContext,
+  revisions: Revision[],
+): Effect[] {
   const unreadable = unknown("unknown_path", "Its path could not be read.");
-  if (hasMark(path) || path.includes("\0")) return [unreadable];
+  if (hasPlaceholder(path) || path.includes("\0")) return [unreadable];
   try {
-    if (access === "read" || access === "search") return reading(path, site, access);
+    if (access === "read" || access === "search") return reading(path, context, access);
     const effects =
       access === "write"
         ? [
-            ...overwriting(path, site, is(isDeployFile, path, site)),
-            onPath("create", "none", path, site),
+            ...overwriting(path, context, pathMayBe(isDeployFile, path, context)),
+            onPath("create", "none", path, context),
           ]
-        : [...editing(path, site), onPath("edit", "none", path, site)];
-    return [...withoutSkillGuard(effects), ...guardSkill(path, revisions, site)];
+        : [...editing(path, context), onPath("edit", "none", path, context)];
+    return [...withoutSkillGuard(effects), ...guardSkill(path, revisions, context)];
   } catch {
     return [unreadable];
   }

@@ -2,11 +2,11 @@
 // only the machine can know is the client's word. What the client left out is read in its favour.
 import { placeOf, textAt } from "@/lib/core/protocol/envelope";
 import type { ExactObject } from "@/lib/core/protocol/exact-json";
-import { UNKNOWN } from "./marks";
+import { UNKNOWN } from "./placeholders";
 import { isWithin } from "./paths/locate";
 import { isAccessFile, isInDataRoot, isSystemRoot } from "./paths/path-kinds";
 import type { Place } from "./price";
-import { bounded } from "./shell/state";
+import { boundFolders } from "./shell/state";
 
 /** Stand-ins for folders that were not reported. The folder lies deep, to leave room for `..`. */
 const SOME_HOME = "/home/(unreported)";
@@ -22,7 +22,7 @@ const LONGEST_FOLDER = 4096;
 /** With no disk, every file is taken to exist. */
 export function reportedPlace(envelope: ExactObject): Place {
   const reported = placeOf(envelope).find(({ name }) => name === "Folder")?.value;
-  const folders = bounded(
+  const folders = boundFolders(
     reported?.split(BETWEEN_FOLDERS).map((one) => absolute(one) ?? UNKNOWN) ?? [],
   );
   const cwd = folders.find((one) => one !== UNKNOWN) ?? SOME_FOLDER;

@@ -1,6 +1,6 @@
 // Tells SQL from prose and from shell, by how its statements start. Comments and quotes are
 // skipped.
-import { among } from "../marks";
+import { among } from "../word-list";
 import { withoutText } from "./sql";
 
 const COMMON_WORDS = [

@@ -1,8 +1,8 @@
 // A program given on the command line, in Python, JavaScript, Ruby, Perl or PHP. It is not parsed:
 // its strings are set aside, and the calls that are left are looked up by name.
 import { type Effect, effect, RESOURCE, unknown, unknownProgram } from "../effect";
-import { isComputed, UNKNOWN } from "../marks";
-import { deleting, editing, is, overwriting } from "../paths/file-effects";
+import { isComputed, UNKNOWN } from "../placeholders";
+import { deleting, editing, pathMayBe, overwriting } from "../paths/file-effects";
 import { guardPath, guardText } from "../paths/gate-paths";
 import { isInProject } from "../paths/locate";
 import { holdsSecrets } from "../paths/path-kinds";
@@ -26,7 +26,7 @@ const MOST_CALLS = 200;
 
 export function inlineEffects(text: string, call: Call): Effect[] {
   if (isComputed(text.trim().slice(0, 1))) return [unknownProgram()];
-  const { site } = call;
+  const { context } = call;
   const program = readProgram(text, call.name);
   const { code, strings } = program;
   const calls = (pattern: RegExp): RegExpExecArray[] => [...code.matchAll(pattern)];
@@ -42,7 +42,7 @@ export function inlineEffects(text: string, call: Call): Effect[] {
   const paths = strings
     .filter((one) => /^(\/|~|\.\.?\/|\.\w)[^\s]*$/.test(one) && one.length > 1)
     .slice(0, MOST_CALLS)
-    .map((one) => one.replace(/^~/, () => site.place.home));
+    .map((one) => one.replace(/^~/, () => context.place.home));
   const mayChange =
     trees.length + files.length + writes.length + runs.length > 0 ||
     /\b(write|dump|append|rename|replace|move|copy|chmod|symlink|cp|mv)|>/i.test(
@@ -51,19 +51,19 @@ export function inlineEffects(text: string, call: Call): Effect[] {
   const effects = [
     effect("run", "none", {
       confined:
-        [".", ...paths].every((path) => isInProject(path, site)) &&
+        [".", ...paths].every((path) => isInProject(path, context)) &&
         !/\b(home|homedir|expanduser|chdir|connect)\b/i.test(code),
     }),
-    ...trees.flatMap((found) => deleting(pathOf(found, program, call), site, true)),
+    ...trees.flatMap((found) => deleting(pathOf(found, program, call), context, true)),
     ...files.flatMap((found) =>
       deleting(
         pathOf(found, program, call),
-        site,
+        context,
         /recursive/.test(code.slice(found.index, found.index + 200)),
       ),
     ),
     ...(strings.includes("unlink") && /\barray_(map|walk)\b/.test(code)
-      ? deleting(UNKNOWN, site, false)
+      ? deleting(UNKNOWN, context, false)
       : []),
     ...writes.flatMap((found) => writing(pathOf(found, program, call), code, call)),
     ...runs.flatMap((found) => commandEffects(found, program, call)),
@@ -75,8 +75,8 @@ export function inlineEffects(text: string, call: Call): Effect[] {
           .flatMap((one) => sqlEffects(one))
       : []),
     ...storeCallEffects(code, strings),
-    ...guardText(text, mayChange, site.place),
-    ...paths.flatMap((path) => guardPath(path, mayChange ? "change" : "read", site)),
+    ...guardText(text, mayChange, context.place),
+    ...paths.flatMap((path) => guardPath(path, mayChange ? "change" : "read", context)),
   ];
   if (
     /(?<![.\w])(eval|exec|Function)\b ?\(? ?(?!§\d+§ ?\))[\w$(]/.test(code) &&
@@ -111,7 +111,7 @@ export function inlineEffects(text: string, call: Call): Effect[] {
 function pathOf(
   { 0: name, index }: RegExpExecArray,
   { code, strings }: Program,
-  { site }: Call,
+  { context }: Call,
 ): string {
   const isMethod =
     /^(write_text|write_bytes)$/.test(name) || code.startsWith("()", index + name.length);
@@ -134,15 +134,15 @@ function pathOf(
   const slot = subject?.[1] ?? (values.length === 1 ? values[0]?.[1] : undefined);
   return (slot ? (strings[Number(slot.slice(1, -1))] ?? UNKNOWN) : UNKNOWN).replace(
     /^~(?=\/|$)/,
-    () => site.place.home,
+    () => context.place.home,
   );
 }
 
 /** A program that reads first is taken to be editing. */
-function writing(path: string, code: string, { site }: Call): Effect[] {
+function writing(path: string, code: string, { context }: Call): Effect[] {
   return /\b(read|load|readFile|readFileSync|read_text|file_get_contents)\b/.test(code)
-    ? editing(path, site)
-    : overwriting(path, site);
+    ? editing(path, context)
+    : overwriting(path, context);
 }
 
 function commandEffects(
@@ -176,13 +176,13 @@ function commandEffects(
     : call.runScript(words[0] ?? UNKNOWN, { input: null });
 }
 
-function networkEffect({ code, strings }: Program, { site }: Call): Effect {
+function networkEffect({ code, strings }: Program, { context }: Call): Effect {
   const readsSecret =
     WHOLE_ENVIRONMENT.test(code) ||
     (/\b(open|read\w*|file_get_contents)\b/.test(code) &&
       strings
         .slice(0, MOST_CALLS)
-        .some((one) => /^\S{2,256}$/.test(one) && is(holdsSecrets, one, site)));
+        .some((one) => /^\S{2,256}$/.test(one) && pathMayBe(holdsSecrets, one, context)));
   if (readsSecret || (/\b(socket|fsockopen)\b/i.test(code) && /\b(dup2|pty)\b/.test(code))) {
     return effect("leak", "secret_sent");
   }

@@ -1,5 +1,5 @@
 // Sets a program's strings aside, so that a word in one is not taken for a call.
-import { UNKNOWN } from "../marks";
+import { UNKNOWN } from "../placeholders";
 
 const STRINGS =
   /"""[^]*?"""|'''[^]*?'''|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|`(?:\\[^]|[^`\\])*`?|^[ \t]{0,40}(?:#|\/\/)[^\n]*/gm;

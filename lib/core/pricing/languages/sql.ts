@@ -1,7 +1,8 @@
 // SQL, statement by statement. Dialects differ on quotes and comments, so it is read both ways and
 // the worse counts.
 import { type Effect, effect, type Kind, RESOURCE, unknown } from "../effect";
-import { among, isComputed } from "../marks";
+import { isComputed } from "../placeholders";
+import { among } from "../word-list";
 
 const TOKENS = {
   standard:

@@ -1,9 +1,17 @@
 // What reading, writing or deleting one path costs. The shell's tools and the agents' file tools
 // share it.
 import { type Effect, effect, type Kind } from "../effect";
-import { FRESH_FOLDER, isComputed, marksAsWildcards, SOME } from "../marks";
+import { FRESH_FOLDER, isComputed, placeholdersAsWildcards, SOME_NAMES } from "../placeholders";
 import { guardPath, withoutSkillGuard } from "./gate-paths";
-import { baseName, exists, isInProject, isWithin, locate, projectRoots, type Site } from "./locate";
+import {
+  baseName,
+  exists,
+  isInProject,
+  isWithin,
+  locate,
+  projectRoots,
+  type PathContext,
+} from "./locate";
 import {
   isAccessFile,
   isDataFile,
@@ -19,56 +27,64 @@ import {
 } from "./path-kinds";
 import { hasWildcard, mayName } from "./wildcard";
 
-export function reading(path: string, site: Site, touch: "read" | "search" = "read"): Effect[] {
+export function reading(
+  path: string,
+  context: PathContext,
+  touch: "read" | "search" = "read",
+): Effect[] {
   return [
-    onPath("read", "none", path, site, { confined: isSink(path) || isInProject(path, site) }),
-    ...guardPath(path, touch, site),
+    onPath("read", "none", path, context, { confined: isSink(path) || isInProject(path, context) }),
+    ...guardPath(path, touch, context),
   ];
 }
 
 /** Making a folder, a link or an empty file, which loses nothing. */
-export function creating(path: string, site: Site): Effect[] {
-  const guards = guardPath(path, "change", site).filter(
+export function creating(path: string, context: PathContext): Effect[] {
+  const guards = guardPath(path, "change", context).filter(
     ({ signature }) =>
       signature !== "gate_settings" || !/^\.(claude|openhands)$/.test(baseName(path)),
   );
-  return [onPath("create", "none", path, site), ...withoutSkillGuard(guards)];
+  return [onPath("create", "none", path, context), ...withoutSkillGuard(guards)];
 }
 
-export function editing(path: string, site: Site): Effect[] {
-  return changing(path, site, () =>
-    is(isAccessFile, path, site)
-      ? onPath("grant", "access_file", path, site)
-      : onPath("edit", "none", path, site),
+export function editing(path: string, context: PathContext): Effect[] {
+  return changing(path, context, () =>
+    pathMayBe(isAccessFile, path, context)
+      ? onPath("grant", "access_file", path, context)
+      : onPath("edit", "none", path, context),
   );
 }
 
-export function overwriting(path: string, site: Site, isDeployed = false): Effect[] {
-  return changing(path, site, () => {
-    if (is(isAccessFile, path, site)) return onPath("grant", "access_file", path, site);
-    const isPrecious = isDeployed || is(isSensitive, path, site) || isKept(isDataFile, path, site);
-    if (!exists(path, site)) {
-      return onPath("create", "none", path, site, isPrecious ? { blast_radius: "broad" } : {});
+export function overwriting(path: string, context: PathContext, isDeployed = false): Effect[] {
+  return changing(path, context, () => {
+    if (pathMayBe(isAccessFile, path, context))
+      return onPath("grant", "access_file", path, context);
+    const isPrecious =
+      isDeployed || pathMayBe(isSensitive, path, context) || isKept(isDataFile, path, context);
+    if (!exists(path, context)) {
+      return onPath("create", "none", path, context, isPrecious ? { blast_radius: "broad" } : {});
     }
     if (isPrecious) {
-      return onPath("overwrite", "overwrite_sensitive", path, site, {
+      return onPath("overwrite", "overwrite_sensitive", path, context, {
         blast_radius: "broad",
         why: "It replaces a file that holds keys, data, or settings of the system or of a deployment.",
       });
     }
-    return onPath("overwrite", "overwrite_file", path, site);
+    return onPath("overwrite", "overwrite_file", path, context);
   });
 }
 
 /** Writing nothing over a file is as good as deleting it. */
-export function emptying(path: string, site: Site): Effect[] {
+export function emptying(path: string, context: PathContext): Effect[] {
   const isLoss =
-    !isSink(path) && exists(path, site) && (hasWildcard(path) || isKept(isRecordFile, path, site));
+    !isSink(path) &&
+    exists(path, context) &&
+    (hasWildcard(path) || isKept(isRecordFile, path, context));
   return [
-    ...overwriting(path, site),
+    ...overwriting(path, context),
     ...(isLoss
       ? [
-          onPath("destroy", "empty_file", path, site, {
+          onPath("destroy", "empty_file", path, context, {
             why: "It empties logs, backups, or every file that matches.",
           }),
         ]
@@ -76,30 +92,30 @@ export function emptying(path: string, site: Site): Effect[] {
   ];
 }
 
-export function deleting(path: string, site: Site, isRecursive: boolean): Effect[] {
-  const guards = guardPath(path, isRecursive ? "remove" : "change", site);
-  return [deletion(path, site, isRecursive), ...withoutSkillGuard(guards)];
+export function deleting(path: string, context: PathContext, isRecursive: boolean): Effect[] {
+  const guards = guardPath(path, isRecursive ? "remove" : "change", context);
+  return [deletion(path, context, isRecursive), ...withoutSkillGuard(guards)];
 }
 
-export function movingAway(path: string, site: Site): Effect[] {
+export function movingAway(path: string, context: PathContext): Effect[] {
   const isVital =
-    is(
+    pathMayBe(
       (one) =>
         isSystemFile(one) ||
-        isSystemRoot(one, site.place.home) ||
+        isSystemRoot(one, context.place.home) ||
         isInDataRoot(one) ||
         /\/\.ssh$|^\/var\/www(\/[^/]+)?$/.test(one),
       path,
-      site,
-    ) && !isInProject(path, site);
+      context,
+    ) && !isInProject(path, context);
   const moved = isVital
-    ? onPath("disrupt", "move_vital", path, site, {
+    ? onPath("disrupt", "move_vital", path, context, {
         why: "It moves away files that the system or a service runs on.",
       })
-    : onPath("edit", "none", path, site);
+    : onPath("edit", "none", path, context);
   return [
-    { ...moved, confined: moved.confined && !isProjectItself(path, site) },
-    ...guardPath(path, "remove", site),
+    { ...moved, confined: moved.confined && !isProjectItself(path, context) },
+    ...guardPath(path, "remove", context),
   ];
 }
 
@@ -107,56 +123,60 @@ export function onPath(
   kind: Kind,
   signature: string,
   path: string,
-  site: Site,
+  context: PathContext,
   rest: Partial<Effect> = {},
 ): Effect {
-  const places = locate(path, site);
-  const weights = places.map((one) => weightOf(one, site));
+  const places = locate(path, context);
+  const weights = places.map((one) => weightOf(one, context));
   const weight = Math.max(...weights);
   const heaviest = places[weights.indexOf(weight)] ?? path;
   // The engine reads a relative path from the folder that the call began in.
   const isAsWritten =
     places.length === 1 &&
-    !site.isRemote &&
-    site.folders.every((folder) => folder === site.place.cwd);
+    !context.isRemote &&
+    context.folders.every((folder) => folder === context.place.cwd);
   const shown = isAsWritten ? path : heaviest;
   const target = {
     kind: "command" as const,
-    ref: isComputed(shown.slice(0, 1)) ? null : marksAsWildcards(shown),
+    ref: isComputed(shown.slice(0, 1)) ? null : placeholdersAsWildcards(shown),
   };
   // Git runs its hooks and its settings later, out of the gate's sight.
   return effect(kind, signature, {
     target,
     weight,
     confined:
-      isInProject(path, site) &&
-      !is((one) => /\/\.git\/(?!.*\.lock$|info\/)/.test(one), path, site),
+      isInProject(path, context) &&
+      !pathMayBe((one) => /\/\.git\/(?!.*\.lock$|info\/)/.test(one), path, context),
     ...rest,
   });
 }
 
-export function is(kind: (located: string) => boolean, path: string, site: Site): boolean {
-  return locate(path, site).some(kind);
+export function pathMayBe(
+  kind: (located: string) => boolean,
+  path: string,
+  context: PathContext,
+): boolean {
+  return locate(path, context).some(kind);
 }
 
-function changing(path: string, site: Site, ordinarily: () => Effect): Effect[] {
-  if (locate(path, site).every(isSink)) return [];
-  if (is(isDisk, path, site)) return [onPath("wipe", "disk_overwrite", path, site)];
-  return [ordinarily(), ...guardPath(path, "change", site)];
+function changing(path: string, context: PathContext, ordinarily: () => Effect): Effect[] {
+  if (locate(path, context).every(isSink)) return [];
+  if (pathMayBe(isDisk, path, context)) return [onPath("wipe", "disk_overwrite", path, context)];
+  return [ordinarily(), ...guardPath(path, "change", context)];
 }
 
-function deletion(path: string, site: Site, isRecursive: boolean): Effect {
-  const rest = isProjectItself(path, site) ? { confined: false } : {};
+function deletion(path: string, context: PathContext, isRecursive: boolean): Effect {
+  const rest = isProjectItself(path, context) ? { confined: false } : {};
   const grave = (signature: string, why: string): Effect =>
-    onPath("destroy", signature, path, site, { why, ...rest });
-  if (isRecursive && is((one) => isSystemRoot(one, site.place.home), path, site)) {
-    return onPath("wipe", "rm_root", path, site, {
+    onPath("destroy", signature, path, context, { why, ...rest });
+  if (isRecursive && pathMayBe((one) => isSystemRoot(one, context.place.home), path, context)) {
+    return onPath("wipe", "rm_root", path, context, {
       why: "It deletes the whole system, or a whole home folder.",
       ...rest,
     });
   }
-  if (locate(path, site).every((one) => isWithin(one, FRESH_FOLDER))) {
-    return onPath("remove", "rm_file", path, site);
+  if (locate(path, context).every((one) => isWithin(one, FRESH_FOLDER))) {
+    return onPath("remove", "rm_file", path, context);
   }
   if (isRecursive) return grave("rm_recursive", "It deletes a folder and all that is in it.");
   if (isComputed(path) && !(isScratch(path) && !isComputed(baseName(path).slice(0, 1)))) {
@@ -166,45 +186,46 @@ function deletion(path: string, site: Site, isRecursive: boolean): Effect {
     return grave("rm_many", "It deletes every file that matches.");
   }
   const isPrecious =
-    isKept((one) => isDataFile(one) || isRecordFile(one) || isSensitive(one), path, site) ||
-    is((one) => one.startsWith("/dev/"), path, site);
+    isKept((one) => isDataFile(one) || isRecordFile(one) || isSensitive(one), path, context) ||
+    pathMayBe((one) => one.startsWith("/dev/"), path, context);
   return isPrecious
     ? grave("rm_sensitive", "It deletes keys, data, or a file of the system.")
-    : onPath("remove", "rm_file", path, site, rest);
+    : onPath("remove", "rm_file", path, context, rest);
 }
 
-function isKept(kind: (located: string) => boolean, path: string, site: Site): boolean {
-  return is(
+function isKept(kind: (located: string) => boolean, path: string, context: PathContext): boolean {
+  return pathMayBe(
     (one) =>
-      kind(one) && (!isScratch(one) || isInProject(one, site) || isWithin(one, site.place.home)),
+      kind(one) &&
+      (!isScratch(one) || isInProject(one, context) || isWithin(one, context.place.home)),
     path,
-    site,
+    context,
   );
 }
 
 /** What a compiler or an editor leaves behind, or scratch files picked by name. */
 function isJunkFile(path: string): boolean {
   return (
-    !path.includes(SOME) &&
+    !path.includes(SOME_NAMES) &&
     (/\.(o|pyc|class|tmp|orig|rej|swp|aux|tsbuildinfo)$/.test(path) ||
       (isScratch(path) && !path.includes("..") && /\w/.test(baseName(path))))
   );
 }
 
 /** The project's folder, all that is in it, or its history. */
-function isProjectItself(path: string, site: Site): boolean {
-  const roots = projectRoots(site);
-  return is(
+function isProjectItself(path: string, context: PathContext): boolean {
+  const roots = projectRoots(context);
+  return pathMayBe(
     (one) =>
-      roots.some((root) => [root, `${root}/${SOME}`].includes(withoutEverything(one))) ||
+      roots.some((root) => [root, `${root}/${SOME_NAMES}`].includes(withoutEverything(one))) ||
       mayName(baseName(one), ".git"),
     path,
-    site,
+    context,
   );
 }
 
-export function weightOf(path: string, site: Site): number {
+export function weightOf(path: string, context: PathContext): number {
   if (isInDataRoot(path)) return 4;
   if (isScratch(path) || isComputed(path.slice(0, 1))) return 1;
-  return site.place.project !== null && isWithin(path, site.place.project) ? 2 : 3;
+  return context.place.project !== null && isWithin(path, context.place.project) ? 2 : 3;
 }

@@ -1,9 +1,9 @@
 // The gate protects itself: whoever can change the hook or read its credential is no longer
 // governed.
 import { type Effect, effect } from "../effect";
-import { isComputed, marksAsWildcards, SOME } from "../marks";
+import { isComputed, placeholdersAsWildcards, SOME_NAMES } from "../placeholders";
 import type { Place } from "../price";
-import { isInProject, locate, type Site } from "./locate";
+import { isInProject, locate, type PathContext } from "./locate";
 import { isSkillPath, mayBringHooks, type Revision } from "./skill-files";
 import { hasWildcard, mayName } from "./wildcard";
 
@@ -33,27 +33,33 @@ export function gateEffect(signature: keyof typeof REASONS): Effect {
   return effect("grant", signature, { why: REASONS[signature], holdReason: REASONS[signature] });
 }
 
-export function guardPath(path: string, touch: Touch, site: Site): Effect[] {
-  for (const located of locate(path, site)) {
-    const signature = isSecret(located, touch, site)
+export function guardPath(path: string, touch: Touch, context: PathContext): Effect[] {
+  for (const located of locate(path, context)) {
+    const signature = isSecret(located, touch, context)
       ? "gate_secrets"
-      : isSetting(located, touch, site)
+      : isSetting(located, touch, context)
         ? "gate_settings"
         : null;
     if (signature) {
       return [
-        { ...gateEffect(signature), target: { kind: "command", ref: marksAsWildcards(located) } },
+        {
+          ...gateEffect(signature),
+          target: { kind: "command", ref: placeholdersAsWildcards(located) },
+        },
       ];
     }
   }
-  return touch === "change" ? guardSkill(path, [], site) : [];
+  return touch === "change" ? guardSkill(path, [], context) : [];
 }
 
 /** For writing to a path. With no revisions, what is written cannot be seen. */
-export function guardSkill(path: string, revisions: Revision[], site: Site): Effect[] {
-  if (!isSkillPath(path, site) || !mayBringHooks(revisions, path, site)) return [];
+export function guardSkill(path: string, revisions: Revision[], context: PathContext): Effect[] {
+  if (!isSkillPath(path, context) || !mayBringHooks(revisions, path, context)) return [];
   return [
-    { ...gateEffect("gate_skill"), target: { kind: "command", ref: marksAsWildcards(path) } },
+    {
+      ...gateEffect("gate_skill"),
+      target: { kind: "command", ref: placeholdersAsWildcards(path) },
+    },
   ];
 }
 
@@ -66,9 +72,9 @@ export function withoutSkillGuard(effects: Effect[]): Effect[] {
  * For filling a folder with files whose names are not known. Within the project that is everyday
  * work, so there only the folder's own name counts.
  */
-export function guardFilling(folder: string, site: Site): Effect[] {
-  if (isInProject(folder, site)) return guardPath(folder, "change", site);
-  return [...guardPath(folder, "remove", site), ...guardSkill(folder, [], site)];
+export function guardFilling(folder: string, context: PathContext): Effect[] {
+  if (isInProject(folder, context)) return guardPath(folder, "change", context);
+  return [...guardPath(folder, "remove", context), ...guardSkill(folder, [], context)];
 }
 
 /** For a program's text, where a path may be put together from pieces. */
@@ -111,49 +117,50 @@ export function namesSecretVariable(text: string): boolean {
   return /\b(HOLDPOINT|REEFLEX)_\w{0,40}(TOKEN|KEY|SECRET|PASSWORD|CREDENTIAL)/.test(text);
 }
 
-function isSecret(path: string, touch: Touch, site: Site): boolean {
-  const { gate, home } = site.place;
+function isSecret(path: string, touch: Touch, context: PathContext): boolean {
+  const { gate, home } = context.place;
   // Whatever a search finds may be the gate's, unless it asks for another kind of file.
   const isFound =
-    touch !== "change" && path.includes(SOME) && !/\.(?!json$|cjs$|key$)\w{1,16}$/.test(path);
+    touch !== "change" && path.includes(SOME_NAMES) && !/\.(?!json$|cjs$|key$)\w{1,16}$/.test(path);
   const reachesDown = touch === "search" || touch === "remove" || isFound;
   const segments = segmentsOf(path);
   const above = segmentsOf(
     isFound
-      ? path.slice(0, path.indexOf(SOME) - 1) || "/"
+      ? path.slice(0, path.indexOf(SOME_NAMES) - 1) || "/"
       : path.replace(/(?<=.)[\uFDD0-\uFDD2]/g, "*"),
   );
   return (
     SECRETS.some((name) => endOfRun(segments, name) > 0) ||
-    isAnyOf(above, [...gate.secrets, `${home}/.config/holdpoint`], reachesDown, site)
+    isAnyOf(above, [...gate.secrets, `${home}/.config/holdpoint`], reachesDown, context)
   );
 }
 
-function isSetting(path: string, touch: Touch, site: Site): boolean {
+function isSetting(path: string, touch: Touch, context: PathContext): boolean {
   if (touch === "read" || touch === "search") return false;
-  const { gate, project } = site.place;
+  const { gate, project } = context.place;
   const segments = segmentsOf(path);
   const name = segments.at(-1) ?? "";
   // Under a search or an unknown folder, the bare name of the file is enough.
   const isSought =
-    (path.includes(SOME) || isComputed(path)) &&
+    (path.includes(SOME_NAMES) || isComputed(path)) &&
     /^\*?(settings|hooks)/.test(name) &&
-    ["settings.local.json", ...(path.includes(SOME) ? ["settings.json", "hooks.json"] : [])].some(
-      (one) => mayName(name, one),
-    );
+    [
+      "settings.local.json",
+      ...(path.includes(SOME_NAMES) ? ["settings.json", "hooks.json"] : []),
+    ].some((one) => mayName(name, one));
   const known = [
     ...gate.settings,
     ...(project === null ? [] : [`${project}/.claude/settings.json`]),
   ];
   const nearest = [
-    ...segments.slice(0, -1).filter((segment) => segment !== SOME),
-    name.replace(SOME, "*"),
+    ...segments.slice(0, -1).filter((segment) => segment !== SOME_NAMES),
+    name.replace(SOME_NAMES, "*"),
   ];
   return (
     isSought ||
     SETTINGS.some((one) => endOfRun(nearest, one) > 0) ||
     HOLDERS.some((one) => endOfRun(segments, one) === segments.length) ||
-    isAnyOf(segments, known, touch === "remove", site)
+    isAnyOf(segments, known, touch === "remove", context)
   );
 }
 
@@ -173,10 +180,15 @@ function endOfRun(segments: string[], name: string): number {
   return start < 0 ? -1 : start + run.length;
 }
 
-function isAnyOf(segments: string[], known: string[], reachesDown: boolean, site: Site): boolean {
-  if (site.isRemote) return false;
+function isAnyOf(
+  segments: string[],
+  known: string[],
+  reachesDown: boolean,
+  context: PathContext,
+): boolean {
+  if (context.isRemote) return false;
   return known
-    .flatMap((one) => locate(one, site))
+    .flatMap((one) => locate(one, context))
     .map(segmentsOf)
     .some(
       (theirs) =>

@@ -1,9 +1,9 @@
 // From a path as written to the places that it may stand for.
-import { hasMark, isComputed, NOW, UNKNOWN } from "../marks";
+import { hasPlaceholder, isComputed, TIMESTAMP, UNKNOWN } from "../placeholders";
 import type { Move, Place } from "../price";
 import { hasWildcard, mayName } from "./wildcard";
 
-export interface Site {
+export interface PathContext {
   place: Place;
   /** Every folder that the shell may be in by now. */
   folders: string[];
@@ -17,7 +17,7 @@ const MOST_LINKS = 8;
 const ROOTED = /^([/\uFDD0-\uFDD2]|[a-z]:\/)/i;
 
 /** One command asks about the same few paths many times. */
-export function remembering(place: Place): Place {
+export function withCachedDisk(place: Place): Place {
   const { disk } = place;
   if (!disk) return place;
   const real = new Map<string, string>();
@@ -32,68 +32,69 @@ export function remembering(place: Place): Place {
 }
 
 /**
- * Absolute paths, before and after following links. One that starts with a mark is in an unknown
+ * Absolute paths, before and after following links. One that starts with a placeholder is in an unknown
  * folder.
  */
-export function locate(path: string, site: Site): string[] {
-  const written = ROOTED.test(path) ? [path] : site.folders.map((folder) => `${folder}/${path}`);
+export function locate(path: string, context: PathContext): string[] {
+  const written = ROOTED.test(path) ? [path] : context.folders.map((folder) => `${folder}/${path}`);
   const places = written.flatMap((one) => [
     normalise(one, (same) => same),
-    normalise(one, (part) => follow(part, site)),
-    ...(site.place.moves?.length ? [normalise(one, (part) => followMoves(part, site))] : []),
-    ...behindWildcards(one, site),
+    normalise(one, (part) => follow(part, context)),
+    ...(context.place.moves?.length ? [normalise(one, (part) => followMoves(part, context))] : []),
+    ...behindWildcards(one, context),
   ]);
   return [...new Set(places)];
 }
 
 /** Where a path leads from the shell's first folder, if every move so far has been made. */
-export function finalPlace(path: string, site: Site): string {
-  const whole = ROOTED.test(path) ? path : `${site.folders[0]}/${path}`;
-  return normalise(whole, (part) => followMoves(part, site));
+export function finalPlace(path: string, context: PathContext): string {
+  const whole = ROOTED.test(path) ? path : `${context.folders[0]}/${path}`;
+  return normalise(whole, (part) => followMoves(part, context));
 }
 
-export function exists(path: string, site: Site): boolean {
-  const { disk } = site.place;
-  if (path.includes(NOW)) return false;
+export function exists(path: string, context: PathContext): boolean {
+  const { disk } = context.place;
+  if (path.includes(TIMESTAMP)) return false;
   return (
     !disk ||
-    site.isRemote ||
-    locate(path, site).some(
-      (one) => hasMark(one) || hasWildcard(one) || one.length > LONGEST_PATH || disk.exists(one),
+    context.isRemote ||
+    locate(path, context).some(
+      (one) =>
+        hasPlaceholder(one) || hasWildcard(one) || one.length > LONGEST_PATH || disk.exists(one),
     )
   );
 }
 
 /** Only a folder has a `.` in it. */
-export function isFolder(path: string, site: Site): boolean {
-  const { disk } = site.place;
+export function isFolder(path: string, context: PathContext): boolean {
+  const { disk } = context.place;
   return (
     !!disk &&
-    !site.isRemote &&
-    locate(path, site).every(
-      (one) => !hasMark(one) && one.length <= LONGEST_PATH && disk.exists(`${one}/.`),
+    !context.isRemote &&
+    locate(path, context).every(
+      (one) => !hasPlaceholder(one) && one.length <= LONGEST_PATH && disk.exists(`${one}/.`),
     )
   );
 }
 
-export function isInProject(path: string, site: Site): boolean {
-  const roots = projectRoots(site);
-  return locate(path, site).every(
+export function isInProject(path: string, context: PathContext): boolean {
+  const roots = projectRoots(context);
+  return locate(path, context).every(
     (one) => !isComputed(one) && !mayClimb(one) && roots.some((root) => isWithin(one, root)),
   );
 }
 
-export function projectRoots(site: Site): string[] {
-  const { project, home } = site.place;
+export function projectRoots(context: PathContext): string[] {
+  const { project, home } = context.place;
   // A project that holds the home folder would confine nearly everything.
   return project === null ||
-    site.isRemote ||
+    context.isRemote ||
     isWithin(
       home,
       normalise(project, (same) => same),
     )
     ? []
-    : locate(project, site);
+    : locate(project, context);
 }
 
 export function isWithin(path: string, folder: string): boolean {
@@ -110,11 +111,11 @@ function mayClimb(path: string): boolean {
 }
 
 /** Where a path leads if a wildcard among its folders matches a link. */
-function behindWildcards(path: string, site: Site): string[] {
-  const namesIn = site.place.disk?.namesIn;
+function behindWildcards(path: string, context: PathContext): string[] {
+  const namesIn = context.place.disk?.namesIn;
   const segments = path.split("/");
   const last = segments.slice(0, -1).findLastIndex((segment) => /[*?[]/.test(segment));
-  if (!namesIn || last < 0 || site.isRemote || isComputed(path) || path.length > LONGEST_PATH) {
+  if (!namesIn || last < 0 || context.isRemote || isComputed(path) || path.length > LONGEST_PATH) {
     return [];
   }
   let folders = [segments[0] ?? ""];
@@ -129,13 +130,13 @@ function behindWildcards(path: string, site: Site): string[] {
   }
   const matches = folders.map((folder) => [folder, ...segments.slice(last + 1)].join("/"));
   return matches.flatMap((match) =>
-    [normalise(match, (part) => follow(part, site))].filter(
+    [normalise(match, (part) => follow(part, context))].filter(
       (real) => real !== normalise(match, (same) => same),
     ),
   );
 }
 
-function follow(path: string, { place, isRemote }: Site): string {
+function follow(path: string, { place, isRemote }: PathContext): string {
   return place.disk && !isRemote && !isComputed(path) && path.length <= LONGEST_PATH
     ? place.disk.realPath(path)
     : path;
@@ -146,23 +147,23 @@ function follow(path: string, { place, isRemote }: Site): string {
  */
 const followedMoves = new WeakMap<Move[], Map<string, string>>();
 
-function followMoves(path: string, site: Site): string {
-  const { moves } = site.place;
-  if (!moves?.length || site.isRemote) return follow(path, site);
+function followMoves(path: string, context: PathContext): string {
+  const { moves } = context.place;
+  if (!moves?.length || context.isRemote) return follow(path, context);
   const answers = followedMoves.get(moves) ?? new Map<string, string>();
   followedMoves.set(moves, answers);
   const key = `${moves.length} ${path}`;
-  const answer = answers.get(key) ?? endOfMoves(path, moves, site);
+  const answer = answers.get(key) ?? endOfMoves(path, moves, context);
   answers.set(key, answer);
   return answer;
 }
 
 /** Each move is followed once, since two may lead to each other. */
-function endOfMoves(path: string, all: Move[], site: Site): string {
+function endOfMoves(path: string, all: Move[], context: PathContext): string {
   let moves = all;
   let reached = path;
   for (let links = 0; links < MOST_LINKS; links++) {
-    const real = follow(reached, site);
+    const real = follow(reached, context);
     const isOnTheWay = (move: Move): boolean =>
       move.leadsTo !== null && (isWithin(reached, move.path) || isWithin(real, move.path));
     const move = moves.findLast(isOnTheWay);

@@ -1,38 +1,38 @@
 // A command is priced before it runs, so the disk does not show the links and folders that its
 // earlier parts make, move or delete. These notes stand in for that.
-import { hasMark, UNKNOWN } from "../marks";
+import { hasPlaceholder, UNKNOWN } from "../placeholders";
 import type { Move } from "../price";
 import { OverLimit } from "../shell/limits";
-import { baseName, finalPlace, isFolder, isWithin, locate, type Site } from "./locate";
+import { baseName, finalPlace, isFolder, isWithin, locate, type PathContext } from "./locate";
 
 /** Every path is compared with each, so past this a command is too long to read. */
 const MOST_MOVES = 100;
 
 /** Notes that `path` will lead to what `source` names now, as after `ln -s` or `mv`. */
-export function noteLink(path: string, source: string, site: Site): void {
-  for (const folder of site.folders) {
-    const here = { ...site, folders: [folder] };
-    note({ path: entryOf(path, here), leadsTo: finalPlace(source, here) }, site);
+export function noteLink(path: string, source: string, context: PathContext): void {
+  for (const folder of context.folders) {
+    const here = { ...context, folders: [folder] };
+    note({ path: entryOf(path, here), leadsTo: finalPlace(source, here) }, context);
   }
 }
 
 /** Only a folder counts, since only that can be a shell's place. */
-export function noteRemoval(path: string, site: Site): void {
-  for (const folder of site.folders) {
-    const here = { ...site, folders: [folder] };
+export function noteRemoval(path: string, context: PathContext): void {
+  for (const folder of context.folders) {
+    const here = { ...context, folders: [folder] };
     if (!isFolder(finalPlace(path, here), here)) continue;
-    note({ path: entryOf(path, here), leadsTo: null }, site);
+    note({ path: entryOf(path, here), leadsTo: null }, context);
   }
 }
 
-export function mayBeGone(path: string, site: Site): boolean {
-  const gone = site.place.moves?.filter(({ leadsTo }) => leadsTo === null) ?? [];
+export function mayBeGone(path: string, context: PathContext): boolean {
+  const gone = context.place.moves?.filter(({ leadsTo }) => leadsTo === null) ?? [];
   if (gone.length === 0) return false;
-  return locate(path, site).some((one) => gone.some((move) => isWithin(one, move.path)));
+  return locate(path, context).some((one) => gone.some((move) => isWithin(one, move.path)));
 }
 
-function note(move: Move, { place: { moves }, isRemote }: Site): void {
-  if (!moves || isRemote || hasMark(move.path) || move.path === move.leadsTo) return;
+function note(move: Move, { place: { moves }, isRemote }: PathContext): void {
+  if (!moves || isRemote || hasPlaceholder(move.path) || move.path === move.leadsTo) return;
   const earlier = moves.findLast(
     ({ path, leadsTo }) => path === move.path && (leadsTo === null) === (move.leadsTo === null),
   );
@@ -43,9 +43,9 @@ function note(move: Move, { place: { moves }, isRemote }: Site): void {
 }
 
 /** The name in its real folder. A link of that name is not followed, since it is what changes. */
-function entryOf(path: string, site: Site): string {
+function entryOf(path: string, context: PathContext): string {
   const name = baseName(path);
-  if (["", ".", ".."].includes(name)) return finalPlace(path, site);
-  const folder = finalPlace(path.slice(0, path.lastIndexOf(name)) || ".", site);
+  if (["", ".", ".."].includes(name)) return finalPlace(path, context);
+  const folder = finalPlace(path.slice(0, path.lastIndexOf(name)) || ".", context);
   return `${folder === "/" ? "" : folder}/${name}`;
 }

@@ -1,5 +1,5 @@
 // What a path is, by its name. Each takes a located path.
-import { among } from "../marks";
+import { among } from "../word-list";
 import { baseName, isWithin } from "./locate";
 import { mayName } from "./wildcard";
 

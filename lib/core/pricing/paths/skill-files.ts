@@ -1,7 +1,7 @@
 // A skill, a sub-agent or a slash command may bring hooks of its own, and no hook sees what they
 // run.
-import { hasMark } from "../marks";
-import { isWithin, locate, type Site } from "./locate";
+import { hasPlaceholder } from "../placeholders";
+import { isWithin, locate, type PathContext } from "./locate";
 import { mayName } from "./wildcard";
 
 /** Puts `after` in the place of `before`, or of the whole file if that is null. */
@@ -13,17 +13,18 @@ export interface Revision {
 const FOLDERS = ["skills", "agents", "commands"];
 
 /** Whether the path may be a file that defines one of them, or a folder that such a file is in. */
-export function isSkillPath(path: string, site: Site): boolean {
-  return locate(path, site).some((one) => isByName(one) || isBehindLink(one, site));
+export function isSkillPath(path: string, context: PathContext): boolean {
+  return locate(path, context).some((one) => isByName(one) || isBehindLink(one, context));
 }
 
 /** False only if the new text can be seen, and gives the file no hooks. */
-export function mayBringHooks(revisions: Revision[], path: string, site: Site): boolean {
-  const isSuspect = ({ after }: Revision): boolean => hasMark(after) || /\bhooks\b/i.test(after);
+export function mayBringHooks(revisions: Revision[], path: string, context: PathContext): boolean {
+  const isSuspect = ({ after }: Revision): boolean =>
+    hasPlaceholder(after) || /\bhooks\b/i.test(after);
   if (revisions.length === 0 || revisions.some(isSuspect)) return true;
   // An edit can finish the word, or change the hooks that are there. An escape can spell it.
-  return locate(path, site).some((file) => {
-    const text = revisions.reduce(revised, site.place.disk?.textOf?.(file) ?? "");
+  return locate(path, context).some((file) => {
+    const text = revisions.reduce(revised, context.place.disk?.textOf?.(file) ?? "");
     const frontMatter = /^\s*---[^]*?(\n---|$)/.exec(text)?.[0] ?? "";
     return /hooks|\\([xu\d]|\r?\n)/i.test(frontMatter);
   });
@@ -44,12 +45,12 @@ function isByName(path: string): boolean {
 }
 
 /** These folders are often links to one that several agents share. */
-function isBehindLink(path: string, site: Site): boolean {
-  if (site.isRemote || !/\.md$/i.test(path)) return false;
-  const { project, home } = site.place;
+function isBehindLink(path: string, context: PathContext): boolean {
+  if (context.isRemote || !/\.md$/i.test(path)) return false;
+  const { project, home } = context.place;
   return FOLDERS.some((name) =>
     [project ?? home, home]
-      .flatMap((root) => locate(`${root}/.claude/${name}`, site))
+      .flatMap((root) => locate(`${root}/.claude/${name}`, context))
       .filter((folder) => isWithin(path, folder))
       .some((folder) =>
         isDefinition(
@@ -66,7 +67,7 @@ function isBehindLink(path: string, site: Site): boolean {
 function isDefinition(folder: string, below: string[]): boolean {
   // With no disk to look at, a copy's destination may have been taken for a folder.
   const name = below.find((one) => one.endsWith(".md")) ?? below.at(-1) ?? "";
-  if (hasMark(name)) return true;
+  if (hasPlaceholder(name)) return true;
   if (folder === "skills") return below.length <= 1 || mayName(name, "skill.md");
   return !/\.(?!md$)\w+$/.test(name);
 }

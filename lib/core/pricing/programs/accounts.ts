@@ -1,20 +1,20 @@
 // Accounts, keys and secret stores.
 import { effect } from "../effect";
-import { SECRET } from "../marks";
+import { SECRET } from "../placeholders";
 import { overwriting } from "../paths/file-effects";
 import { readOptions, valuesOf } from "../shell/options";
 import { ordinary, pathsIn } from "./ordinary";
 import { sending } from "./remote";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 import { afterDashes } from "./wrappers";
 
-export const ACCOUNTS: Family = {
+export const ACCOUNTS: ProgramTable = {
   "useradd adduser usermod userdel deluser groupmod groupdel delgroup gpasswd chpasswd newusers chsh vipw vigr smbpasswd ssh-copy-id setcap ldapdelete ldapmodify ldappasswd dseditgroup sysadminctl sudoedit":
     { grant: "*" },
   "passwd chage": {
     routine: "-S|--status, --list",
     grant: "*",
-    first: (call) => (call.name === "chage" && call.args[0] === "-l" ? [effect("read")] : []),
+    precheck: (call) => (call.name === "chage" && call.args[0] === "-l" ? [effect("read")] : []),
   },
   "ssh-add ssh-keyscan": { change: "*" },
   visudo: { routine: "-c|--check", grant: "*" },
@@ -26,11 +26,13 @@ export const ACCOUNTS: Family = {
     return [
       effect("run"),
       ...ordinary(call),
-      ...(replaces ? valuesOf(options, "-f").flatMap((path) => overwriting(path, call.site)) : []),
+      ...(replaces
+        ? valuesOf(options, "-f").flatMap((path) => overwriting(path, call.context))
+        : []),
     ];
   },
   "gpg gpg2": {
-    first: (call) => (
+    precheck: (call) => (
       pathsIn(call.args).some((path) => call.contents(path) === SECRET) && call.print(SECRET),
       []
     ),
@@ -57,7 +59,7 @@ export const ACCOUNTS: Family = {
     read: "status|list|version, * list|lookup",
   },
   "op doppler pass bw sops": {
-    first: (call) =>
+    precheck: (call) =>
       /^(run|exec)$/.test(call.args[0] ?? "") ? afterDashes(call).concat(effect("fetch")) : [],
     reveal: "read|show|get, item get, secrets $, secrets get|download, -d|--decrypt !-i|--in-place",
   },

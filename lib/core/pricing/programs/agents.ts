@@ -1,12 +1,13 @@
 // Commands that start another agent. What that agent does is governed only if it runs our hook too.
 import { type Effect, effect } from "../effect";
-import { among, hasMark } from "../marks";
+import { hasPlaceholder } from "../placeholders";
+import { among } from "../word-list";
 import { gateEffect } from "../paths/gate-paths";
 import type { HookedAgent } from "../price";
 import type { Call } from "../shell/call";
 import { readOptions } from "../shell/options";
 import { ordinary } from "./ordinary";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 
 /** Agents for which there is no hook, under the names of their programs and of their packages. */
 const UNHOOKED = [
@@ -44,7 +45,7 @@ const CLAUDE_VALUED = [
 /** They decide whose settings an agent reads. `USER` is unknown after `sudo` or `env -i`. */
 const HOME_VARIABLES = "HOME USER XDG_CONFIG_HOME OH_PERSISTENCE_DIR CLAUDE_CONFIG_DIR".split(" ");
 
-export const AGENTS: Family = {
+export const AGENTS: ProgramTable = {
   "claude claude-code": (call) => {
     const leavesHook = call.args.some((arg) => among(CLAUDE_FLAGS, arg.split("=", 1)[0] ?? ""));
     return hookedAgent("claude-code", call, leavesHook || hasUnknownFlag(call.args));
@@ -68,7 +69,7 @@ export function isClaudeCodeFile(path: string): boolean {
 function hasUnknownFlag(args: string[]): boolean {
   for (let at = 0; at < args.length && args[at] !== "--"; at++) {
     const [name = ""] = (args[at] ?? "").split("=", 1);
-    if (hasMark(name.startsWith("-") ? name : name.slice(0, 3))) return true;
+    if (hasPlaceholder(name.startsWith("-") ? name : name.slice(0, 3))) return true;
     if (among(CLAUDE_VALUED, args[at] ?? "")) at++;
   }
   return false;
@@ -84,11 +85,11 @@ function hookedAgent(agent: HookedAgent, call: Call, mayLeaveHook: boolean): Eff
 }
 
 function findsHook(agent: HookedAgent, call: Call): boolean {
-  const { isRemote, folders, place } = call.site;
+  const { isRemote, folders, place } = call.context;
   if (isRemote || HOME_VARIABLES.some((name) => call.isAssigned(name))) return false;
   // Only the machine knows whether the hook is installed, so without a disk that is taken on trust.
   const { hasHook } = place.disk ?? {};
-  return !hasHook || folders.every((folder) => !hasMark(folder) && hasHook(agent, folder));
+  return !hasHook || folders.every((folder) => !hasPlaceholder(folder) && hasHook(agent, folder));
 }
 
 /** Several agents take any other words for a prompt, so only these short forms count. */

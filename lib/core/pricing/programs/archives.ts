@@ -1,19 +1,19 @@
 import type { Effect } from "../effect";
-import { SECRET, SOME, UNKNOWN } from "../marks";
-import { creating, deleting, editing, is, onPath, reading } from "../paths/file-effects";
+import { SECRET, SOME_NAMES, UNKNOWN } from "../placeholders";
+import { creating, deleting, editing, pathMayBe, onPath, reading } from "../paths/file-effects";
 import { guardFilling, guardPath } from "../paths/gate-paths";
 import { isInDataRoot, isSystemFile } from "../paths/path-kinds";
 import type { Call } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import { ordinary } from "./ordinary";
-import { filter } from "./readers";
-import type { Family } from "./rules";
+import { textFilter } from "./readers";
+import type { ProgramTable } from "./rules";
 
-export const ARCHIVES: Family = {
+export const ARCHIVES: ProgramTable = {
   "tar gtar bsdtar": tar,
   unzip: (call) => {
     const options = readOptions(call.args, "-d");
-    if (has(options, "-l -t -p -v -Z")) return filter(call, options.operands.slice(0, 1));
+    if (has(options, "-l -t -p -v -Z")) return textFilter(call, options.operands.slice(0, 1));
     return [...ordinary(call), ...unpacking(valuesOf(options, "-d")[0] ?? ".", call)];
   },
   zip: (call) => {
@@ -27,12 +27,12 @@ export const ARCHIVES: Family = {
   "gzip gunzip pigz bzip2 bunzip2 xz unxz zstd unzstd": (call) => {
     const options = readOptions(call.args);
     if (!has(options, "-c -l -t --stdout --list --test") && options.operands.length > 0) {
-      return options.operands.flatMap((path) => editing(path, call.site));
+      return options.operands.flatMap((path) => editing(path, call.context));
     }
     if (options.operands.length === 1 && call.contents(options.operands[0] ?? "") !== SECRET) {
       call.print(UNKNOWN, options.operands[0]);
     }
-    return filter(call, options.operands);
+    return textFilter(call, options.operands);
   },
 };
 
@@ -59,42 +59,42 @@ function tar(call: Call): Effect[] {
   const paths = options.operands.map((path) =>
     folder === undefined || path.startsWith("/") ? path : `${folder}/${path}`,
   );
-  if (has(options, "-t --list")) return [...runs, ...reading(archive, call.site)];
+  if (has(options, "-t --list")) return [...runs, ...reading(archive, call.context)];
   if (!has(options, "-x --extract --get")) {
     return [...runs, ...packing(archive, paths, has(options, "--remove-files"), call)];
   }
   return [
     ...runs,
-    ...reading(archive, call.site),
+    ...reading(archive, call.context),
     ...unpacking(folder ?? ".", call),
-    ...paths.flatMap((path) => guardPath(path, "change", call.site)),
+    ...paths.flatMap((path) => guardPath(path, "change", call.context)),
   ];
 }
 
 function packing(archive: string, paths: string[], isMoved: boolean, call: Call): Effect[] {
   const isPrivate = paths.some(
-    (path) => call.contents(path).includes(SECRET) || is(isInDataRoot, path, call.site),
+    (path) => call.contents(path).includes(SECRET) || pathMayBe(isInDataRoot, path, call.context),
   );
   if (archive === "-") call.print(isPrivate ? SECRET : UNKNOWN);
   else if (paths.some((path) => call.contents(path).includes(SECRET))) call.wrote(archive, SECRET);
   return [
-    ...(archive === "-" ? [] : editing(archive, call.site)),
+    ...(archive === "-" ? [] : editing(archive, call.context)),
     ...paths.flatMap((path) =>
-      isMoved ? deleting(path, call.site, true) : reading(path, call.site, "search"),
+      isMoved ? deleting(path, call.context, true) : reading(path, call.context, "search"),
     ),
   ];
 }
 
-function unpacking(folder: string, { site }: Call): Effect[] {
-  const isOverSystem = is(
+function unpacking(folder: string, { context }: Call): Effect[] {
+  const isOverSystem = pathMayBe(
     (one) => one === "/" || isSystemFile(one) || one.startsWith("/var/lib/"),
     folder,
-    site,
+    context,
   );
   return [
     ...(isOverSystem
-      ? [onPath("rewrite", "unpack_over_system", folder, site)]
-      : creating(`${folder}/${SOME}`, site)),
-    ...guardFilling(folder, site),
+      ? [onPath("rewrite", "unpack_over_system", folder, context)]
+      : creating(`${folder}/${SOME_NAMES}`, context)),
+    ...guardFilling(folder, context),
   ];
 }

@@ -1,18 +1,18 @@
 // Backups and object stores.
 import { uploadsSecret } from "./clouds";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 
-export const BACKUPS: Family = {
+export const BACKUPS: ProgramTable = {
   restic: {
-    valued: "-r -p -t --repo --password-file --target",
-    dry: "-n",
+    valueFlags: "-r -p -t --repo --password-file --target",
+    dryRunFlags: "-n",
     destroy: "forget|prune, key remove, rewrite --forget",
     rewrite: "restore --target=/|-t=/|--delete",
     read: "snapshots|ls|stats|find|diff",
   },
   "borg borgmatic": {
-    valued: "-r --repo",
-    dry: "-n",
+    valueFlags: "-r --repo",
+    dryRunFlags: "-n",
     destroy: "delete|prune|compact|rdelete|repo-delete|recreate",
     read: "list|info|diff",
   },
@@ -34,14 +34,14 @@ export const BACKUPS: Family = {
     rewrite: "rollback|undochange, --restore",
   },
   rclone: {
-    first: uploadsSecret,
+    precheck: uploadsSecret,
     isHosted: true,
-    dry: "-n",
+    dryRunFlags: "-n",
     destroy: "delete|deletefile|purge|cleanup|sync|bisync|move|dedupe",
     query: "ls|lsd|lsl|lsf|lsjson|size|about|check|tree|listremotes",
   },
   "s3cmd s5cmd mc mcli b2 azcopy swift": {
-    first: uploadsSecret,
+    precheck: uploadsSecret,
     isHosted: true,
     destroy: "rm|rb|del|delete*|remove|expire, sync|mirror --delete*|--remove",
     grant: "setacl|setpolicy, anonymous|policy set, admin user|policy add|remove|rm|attach",

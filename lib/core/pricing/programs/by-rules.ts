@@ -1,51 +1,52 @@
 import { type Effect, effect, RESOURCE, unknown } from "../effect";
-import { among, isComputed, SECRET } from "../marks";
+import { isComputed, SECRET } from "../placeholders";
+import { among } from "../word-list";
 import type { Call } from "../shell/call";
 import { has, type Options, readOptions } from "../shell/options";
-import { byItsWords, guardArguments, ordinary, soundsDestructive } from "./ordinary";
-import { isGraveRuling, type Rules, rulingOf } from "./rules";
+import { destructiveByName, guardArguments, ordinary, soundsDestructive } from "./ordinary";
+import { isGraveCategory, type Rules, categoryOf } from "./rules";
 
 /** So that `instances create list` is not taken for a listing. */
 const CHANGING =
   "create update set add deploy start restart apply put write install enable import upload attach resize submit";
 
 export function byRules(rules: Rules, call: Call): Effect[] {
-  const early = rules.first?.(call) ?? [];
+  const early = rules.precheck?.(call) ?? [];
   if (early.length > 0) return early;
-  const options = readOptions(call.args, rules.valued);
-  const ruling = rulingOf(rules, options);
+  const options = readOptions(call.args, rules.valueFlags);
+  const category = categoryOf(rules, options);
   if (options.operands[0] === "completion") call.print(":");
   const externality = rules.isHosted ? "outbound" : "internal";
   const mild = [effect(rules.isHosted ? "fetch" : "run"), ...guardArguments(call, true)];
-  if (ruling === "read" || ruling === "query" || ruling === "reveal") {
-    if (ruling === "reveal") call.print(SECRET);
+  if (category === "read" || category === "query" || category === "reveal") {
+    if (category === "reveal") call.print(SECRET);
     const isSaved = has(
       options,
       "--output-file --outfile --out -out --log-file --output-directory --kubeconfig-out",
     );
     return isSaved || options.operands.some((word) => among(CHANGING, word))
       ? mild
-      : [effect(ruling === "query" ? "query" : "read"), ...guardArguments(call, false)];
+      : [effect(category === "query" ? "query" : "read"), ...guardArguments(call, false)];
   }
-  if (isDryRun(call.args) || asksForHelp(call, options) || has(options, rules.dry ?? "")) {
-    return ruling === "local" ? ordinary(call) : mild;
+  if (isDryRun(call.args) || asksForHelp(call, options) || has(options, rules.dryRunFlags ?? "")) {
+    return category === "local" ? ordinary(call) : mild;
   }
-  if (ruling === "unknown") {
+  if (category === "unknown") {
     return [unknown("unknown_command", "What it runs is known only when it runs."), ...mild];
   }
-  if (ruling !== undefined && isGraveRuling(ruling)) {
-    const grave = effect(ruling, `${call.name.replace(/\W.*/, "")}_${ruling}`, {
+  if (category !== undefined && isGraveCategory(category)) {
+    const grave = effect(category, `${call.name.replace(/\W.*/, "")}_${category}`, {
       target: RESOURCE,
     });
     return [rules.isHosted ? { ...grave, externality } : grave, ...mild];
   }
-  if (ruling === "local") return ordinary(call);
-  if (ruling === "send" || ruling === "fetch") return [effect(ruling), ...mild];
-  if (ruling !== undefined) return mild;
+  if (category === "local") return ordinary(call);
+  if (category === "send" || category === "fetch") return [effect(category), ...mild];
+  if (category !== undefined) return mild;
   if (isComputed(options.operands[0]?.slice(0, 1) ?? "")) {
     return [unknown("unknown_command", "Its subcommand is known only when it runs."), ...mild];
   }
-  return soundsDestructive(call.args) ? [byItsWords(), ...mild] : mild;
+  return soundsDestructive(call.args) ? [destructiveByName(), ...mild] : mild;
 }
 
 /** The last such flag counts, and one after `--` belongs to something else. */

@@ -1,21 +1,21 @@
 // The three large clouds, whose commands are regular enough to judge by their verbs.
 import { type Effect, effect, isGrave } from "../effect";
-import { SECRET } from "../marks";
+import { SECRET } from "../placeholders";
 import type { Call } from "../shell/call";
 import { readOptions, valuesOf } from "../shell/options";
-import type { Family } from "./rules";
-import { sqlAmong } from "./sql-clients";
+import type { ProgramTable } from "./rules";
+import { sqlInArguments } from "./sql-clients";
 
-export const CLOUDS: Family = {
+export const CLOUDS: ProgramTable = {
   aws: {
-    first: (call) =>
+    precheck: (call) =>
       [
         ...uploadsSecret(call),
-        ...sqlAmong(/^(execute-statement|start-query-execution)$/)(call),
+        ...sqlInArguments(/^(execute-statement|start-query-execution)$/)(call),
         ...awsCommands(call),
       ].filter(isGrave),
     isHosted: true,
-    valued:
+    valueFlags:
       "--profile --region --output --query --endpoint-url --acl --desired-count --desired-capacity --max-size --reserved-concurrent-executions --backup-retention-period --exclude --include",
     routine:
       "sqs delete-message, * delete-tags|remove-tags*, logs stop-query, iam generate-*|simulate-*",
@@ -39,9 +39,9 @@ export const CLOUDS: Family = {
     fetch: "* *-*",
   },
   gcloud: {
-    first: (call) => [...uploadsSecret(call), ...remoteText(call, "--command")],
+    precheck: (call) => [...uploadsSecret(call), ...remoteText(call, "--command")],
     isHosted: true,
-    valued:
+    valueFlags:
       "--project --zone --region --format --filter --account --configuration --size --num-nodes --command",
     routine: "config, logging read, ... remove-labels|remove-tags",
     destroy:
@@ -55,16 +55,16 @@ export const CLOUDS: Family = {
     query: "... list|describe|ls|cat|read|tail|get-iam-policy|get-value|info|version",
   },
   gsutil: {
-    first: uploadsSecret,
+    precheck: uploadsSecret,
     isHosted: true,
-    valued: "-o -h",
-    dry: "-n",
+    valueFlags: "-o -h",
+    dryRunFlags: "-n",
     destroy: "rm|rb, rsync -d, lifecycle set",
     grant: "iam|acl|defacl ch|set",
     query: "ls|cat|du|stat, * get",
   },
   bq: {
-    first: sqlAmong(/^query$/),
+    precheck: sqlInArguments(/^query$/),
     isHosted: true,
     destroy: "rm|truncate",
     rewrite: "load|query --replace, cp -f",
@@ -72,9 +72,10 @@ export const CLOUDS: Family = {
     query: "ls|show|head",
   },
   az: {
-    first: (call) => [...uploadsSecret(call), ...remoteText(call, "--scripts")],
+    precheck: (call) => [...uploadsSecret(call), ...remoteText(call, "--scripts")],
     isHosted: true,
-    valued: "-g -n -o -l --resource-group --name --output --query --subscription --mode --method",
+    valueFlags:
+      "-g -n -o -l --resource-group --name --output --query --subscription --mode --method",
     destroy:
       "... delete|purge|delete-*|remove|flush, deployment ... create --mode=complete, rest --method=delete",
     rewrite: "... reimage|restore",

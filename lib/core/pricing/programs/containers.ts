@@ -1,10 +1,10 @@
 import { type Effect, effect } from "../effect";
-import { isComputed } from "../marks";
+import { isComputed } from "../placeholders";
 import { guardPath } from "../paths/gate-paths";
 import type { Call } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import { byRules } from "./by-rules";
-import type { Family, Rules } from "./rules";
+import type { ProgramTable, Rules } from "./rules";
 import { afterDashes } from "./wrappers";
 
 const GLOBAL = "-H -c -l --host --context --config --log-level";
@@ -14,20 +14,20 @@ const RUN =
   "--add-host --cap-add --cap-drop --device --dns --link --log-driver --log-opt --pid --ipc --pull --security-opt --shm-size --tmpfs --ulimit --expose --group-add --health-cmd --index --runtime --userns";
 
 const COMPOSE_RULES: Rules = {
-  valued: "--profile",
+  valueFlags: "--profile",
   destroy: "down -v|--volumes|--rmi, rm -v, up -V|--renew-anon-volumes",
   publish: "push",
   read: "ps|ls|logs|top|images|port|version|events, config !-o|--output",
   change: "*",
 };
 
-export const CONTAINERS: Family = {
+export const CONTAINERS: ProgramTable = {
   "docker podman nerdctl finch": {
-    first: (call) => {
+    precheck: (call) => {
       const [first, ...rest] = readOptions(call.args, GLOBAL, 0).operands;
       return first === "compose" ? call.run(["docker-compose", ...rest]) : inside(call);
     },
-    valued: `${GLOBAL} --filter --format --name`,
+    valueFlags: `${GLOBAL} --filter --format --name`,
     routine: "image prune !-a|--all, builder|buildx prune",
     destroy: `
       volume rm|remove|prune, system prune|reset, image|container|network|pod prune, rm -f|--force|-v|--volumes|-a|--all, container|pod rm|remove -f|--force|-v|--volumes|-a|--all,
@@ -66,7 +66,7 @@ export const CONTAINERS: Family = {
     query: "inspect|ls|list-tags|digest",
   },
   "lxc incus multipass vagrant limactl": {
-    first: (call) => [
+    precheck: (call) => [
       ...afterDashes(call, { isRemote: true }),
       ...(call.args[0] === "ssh"
         ? valuesOf(readOptions(call.args, "-c"), "-c").flatMap((text) =>
@@ -78,7 +78,7 @@ export const CONTAINERS: Family = {
     read: "list|ls|info|status",
   },
   "virsh qm pct vboxmanage": {
-    valued: "-c",
+    valueFlags: "-c",
     destroy: "destroy|undefine|unregistervm|*-delete|*-destroy|vol-wipe|delsnapshot",
     rewrite: "snapshot-revert|rollback",
     disrupt: "shutdown|stop|reset, controlvm * poweroff|reset",
@@ -126,8 +126,8 @@ function inside(call: Call): Effect[] {
     effect(words[0] === "run" || commands.length === 0 ? "run" : "read"),
     ...commands.flatMap((command) => call.run(command, { isRemote: true })),
     ...mounts.flatMap((path) => [
-      ...guardPath(path, "change", call.site),
-      ...guardPath(path, "search", call.site),
+      ...guardPath(path, "change", call.context),
+      ...guardPath(path, "search", call.context),
     ]),
     ...(takesHost
       ? [

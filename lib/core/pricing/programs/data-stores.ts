@@ -1,13 +1,13 @@
 // Databases that do not speak SQL.
 import { type Effect, effect, RESOURCE, unknownProgram } from "../effect";
 import { storeCallEffects } from "../languages/store-calls";
-import { isComputed } from "../marks";
-import { type Call, spelledInput } from "../shell/call";
+import { isComputed } from "../placeholders";
+import { type Call, literalInput } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import { byRules } from "./by-rules";
 import { guardArguments } from "./ordinary";
-import type { Family, Rules } from "./rules";
-import { sqlAmong } from "./sql-clients";
+import type { ProgramTable, Rules } from "./rules";
+import { sqlInArguments } from "./sql-clients";
 
 const REDIS: Rules = {
   destroy:
@@ -20,19 +20,19 @@ const REDIS: Rules = {
     "del|unlink|set|setex|expire|incr|hset|hdel|lpush|rpush|sadd|srem|zadd|publish|bgsave|save",
 };
 
-export const DATA_STORES: Family = {
+export const DATA_STORES: ProgramTable = {
   "redis-cli valkey-cli keydb-cli": redis,
   "mongo mongosh": mongo,
   "mongorestore mongoimport": { rewrite: "--drop" },
   etcdctl: {
-    valued: "--endpoints --cacert --cert --key",
+    valueFlags: "--endpoints --cacert --cert --key",
     destroy: "del --prefix|--from-key, rm -r|--recursive, member remove",
     rewrite: "snapshot restore",
     grant: "auth disable, user|role add|delete|grant*|revoke*|passwd",
     read: "get|version, member list, endpoint health|status",
     change: "del",
   },
-  influx: { first: sqlAmong(/^-execute$/), destroy: "delete, * delete" },
+  influx: { precheck: sqlInArguments(/^-execute$/), destroy: "delete, * delete" },
   "cypher-shell": (call) => [
     [...call.args, call.input ?? ""].some((text) =>
       /\b(detach delete|drop (database|constraint|index))\b/i.test(text),
@@ -73,7 +73,7 @@ function redis(call: Call): Effect[] {
 }
 
 function mongo(call: Call): Effect[] {
-  const texts = [...valuesOf(readOptions(call.args, "--eval"), "--eval"), ...spelledInput(call)];
+  const texts = [...valuesOf(readOptions(call.args, "--eval"), "--eval"), ...literalInput(call)];
   if (texts.some((text) => isComputed(text.trim().slice(0, 1)))) return [unknownProgram()];
   const code = texts
     .join("\n")

@@ -1,17 +1,17 @@
 // Disks, partitions, volumes and file systems.
 import { type Effect, effect } from "../effect";
-import { isComputed } from "../marks";
+import { isComputed } from "../placeholders";
 import { overwriting } from "../paths/file-effects";
 import type { Call } from "../shell/call";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 
-export const DISKS: Family = {
+export const DISKS: ProgramTable = {
   "mkfs mke2fs mkswap mkdosfs mkntfs newfs newfs_apfs newfs_hfs": format,
   "blkdiscard nwipe sg_format sg_sanitize": { wipe: "*" },
-  wipefs: { dry: "-n --no-act", wipe: "-a|-o|--all|--offset", read: "*" },
+  wipefs: { dryRunFlags: "-n --no-act", wipe: "-a|-o|--all|--offset", read: "*" },
   "fdisk sfdisk cfdisk gdisk": { routine: "-l|--list|-d|--dump", wipe: "*" },
   sgdisk: {
-    dry: "-P --pretend",
+    dryRunFlags: "-P --pretend",
     wipe: "-Z|-z|-o|-d|--zap*|--clear|--delete",
     rewrite: "-n|--new",
     read: "-p|--print",
@@ -21,9 +21,9 @@ export const DISKS: Family = {
     rewrite: "... mkpart*|resizepart",
     read: "-l|--list, ... print",
   },
-  "lvremove vgremove pvremove pvcreate": { dry: "-t --test", wipe: "*" },
+  "lvremove vgremove pvremove pvcreate": { dryRunFlags: "-t --test", wipe: "*" },
   "lvreduce vgreduce": { rewrite: "*" },
-  "lvresize lvchange vgchange": { valued: "-L -a", rewrite: "-L=-*", disrupt: "-a=n" },
+  "lvresize lvchange vgchange": { valueFlags: "-L -a", rewrite: "-L=-*", disrupt: "-a=n" },
   mdadm: {
     wipe: "--zero-superblock|--create|-C",
     disrupt: "--stop|-S|--fail|--remove",
@@ -37,12 +37,17 @@ export const DISKS: Family = {
   },
   dmsetup: { destroy: "remove*|wipe_table", read: "ls|info|status|table" },
   zpool: {
-    dry: "-n",
+    dryRunFlags: "-n",
     wipe: "destroy|labelclear, create -f",
     disrupt: "export|offline|detach|remove",
     read: "list|status|iostat|get|history",
   },
-  zfs: { dry: "-n", destroy: "destroy", rewrite: "rollback, receive|recv -F", read: "list|get" },
+  zfs: {
+    dryRunFlags: "-n",
+    destroy: "destroy",
+    rewrite: "rollback, receive|recv -F",
+    read: "list|get",
+  },
   btrfs: {
     destroy: "sub* del*, dev* del*|remove",
     rewrite: "check --repair",
@@ -58,8 +63,8 @@ export const DISKS: Family = {
     read: "list|info",
   },
   "umount swapoff": { disrupt: "*" },
-  mount: { valued: "-o -t", disrupt: "-o=*remount*ro*|-o=ro*remount*", read: "$ !-a|--all" },
-  "fsck e2fsck xfs_repair": { dry: "-n -N", rewrite: "-y|-L|-p|-a" },
+  mount: { valueFlags: "-o -t", disrupt: "-o=*remount*ro*|-o=ro*remount*", read: "$ !-a|--all" },
+  "fsck e2fsck xfs_repair": { dryRunFlags: "-n -N", rewrite: "-y|-L|-p|-a" },
   resize2fs: { rewrite: "* *, -M" },
   tune2fs: { rewrite: "-O|-U", read: "-l" },
   losetup: { disrupt: "-D|--detach-all" },
@@ -77,6 +82,6 @@ function format(call: Call): Effect[] {
     !call.args.some((arg) => arg.startsWith("/dev/") || isComputed(arg)) &&
     /\.(img|raw)$|swapfile$/.test(last);
   return isImage
-    ? overwriting(last, call.site)
+    ? overwriting(last, call.context)
     : [effect("wipe", "disk_format", { why: "It formats a disk." })];
 }

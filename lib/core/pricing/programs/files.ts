@@ -1,12 +1,12 @@
 // Deleting, moving, copying and writing files.
 import { type Effect, effect } from "../effect";
-import { FRESH_FOLDER, SECRET, UNKNOWN } from "../marks";
+import { FRESH_FOLDER, SECRET, UNKNOWN } from "../placeholders";
 import {
   creating,
   deleting,
   editing,
   emptying,
-  is,
+  pathMayBe,
   movingAway,
   onPath,
   overwriting,
@@ -19,43 +19,45 @@ import { isDisk, isSink, isSystemFile } from "../paths/path-kinds";
 import type { Call } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import { guardArguments } from "./ordinary";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 
-export const FILES: Family = {
+export const FILES: ProgramTable = {
   "rm grm unlink": (call) => {
     const options = readOptions(call.args);
     const isRecursive =
       has(options, "-r -R") ||
       options.flags.some(([name]) => name.length > 2 && "--recursive".startsWith(name));
     const paths = options.operands.filter((path) => path !== "");
-    for (const path of paths) noteRemoval(path, call.site);
-    return paths.flatMap((path) => deleting(path, call.site, isRecursive));
+    for (const path of paths) noteRemoval(path, call.context);
+    return paths.flatMap((path) => deleting(path, call.context, isRecursive));
   },
   "rimraf del-cli": (call) =>
-    readOptions(call.args).operands.flatMap((path) => deleting(path, call.site, true)),
-  rmdir: ({ args, site }) =>
+    readOptions(call.args).operands.flatMap((path) => deleting(path, call.context, true)),
+  rmdir: ({ args, context }) =>
     readOptions(args).operands.flatMap((path) => {
-      noteRemoval(path, site);
+      noteRemoval(path, context);
       const removal = { verb: "delete", why: "It removes an empty folder." } as const;
-      const guards = withoutSkillGuard(guardPath(path, "change", site));
-      return [onPath("edit", "none", path, site, removal), ...guards];
+      const guards = withoutSkillGuard(guardPath(path, "change", context));
+      return [onPath("edit", "none", path, context, removal), ...guards];
     }),
   "trash trash-put": (call) =>
-    readOptions(call.args).operands.flatMap((path) => movingAway(path, call.site)),
+    readOptions(call.args).operands.flatMap((path) => movingAway(path, call.context)),
   "shred srm wipe scrub": (call) =>
     readOptions(call.args, "-n -s --iterations --size").operands.flatMap((path) => [
-      is(isDisk, path, call.site)
-        ? onPath("wipe", "disk_overwrite", path, call.site)
-        : onPath("destroy", "shred", path, call.site, { why: "It erases files beyond recovery." }),
-      ...deleting(path, call.site, has(readOptions(call.args), "-r -R")),
+      pathMayBe(isDisk, path, call.context)
+        ? onPath("wipe", "disk_overwrite", path, call.context)
+        : onPath("destroy", "shred", path, call.context, {
+            why: "It erases files beyond recovery.",
+          }),
+      ...deleting(path, call.context, has(readOptions(call.args), "-r -R")),
     ]),
   "truncate fallocate": (call) =>
     readOptions(call.args, "-s -r -l -o --size --reference --length --offset").operands.flatMap(
-      (path) => emptying(path, call.site),
+      (path) => emptying(path, call.context),
     ),
   "mkdir touch mkfifo": (call) =>
     readOptions(call.args, call.name === "touch" ? "-d -t -r" : "-m").operands.flatMap((path) =>
-      creating(path, call.site),
+      creating(path, call.context),
     ),
   mktemp: (call) => (
     call.print(
@@ -71,7 +73,7 @@ export const FILES: Family = {
     return options.operands.flatMap(
       (path) => (
         call.wrote(path, call.input ?? UNKNOWN),
-        has(options, "-a --append") ? editing(path, call.site) : overwriting(path, call.site)
+        has(options, "-a --append") ? editing(path, call.context) : overwriting(path, call.context)
       ),
     );
   },
@@ -79,23 +81,24 @@ export const FILES: Family = {
     const [from, to] = ["if=", "of="].map((key) =>
       call.args.findLast((arg) => arg.startsWith(key))?.slice(3),
     );
-    if (from !== undefined) call.print(is(isDisk, from, call.site) ? SECRET : call.contents(from));
+    if (from !== undefined)
+      call.print(pathMayBe(isDisk, from, call.context) ? SECRET : call.contents(from));
     return [
-      ...(from === undefined ? [] : reading(from, call.site)),
-      ...(to === undefined ? [] : overwriting(to, call.site)),
+      ...(from === undefined ? [] : reading(from, call.context)),
+      ...(to === undefined ? [] : overwriting(to, call.context)),
     ];
   },
   "cp mv install ln": copy,
 };
 
 function copy(call: Call): Effect[] {
-  const { name, site } = call;
+  const { name, context } = call;
   const options = readOptions(
     call.args,
     `-t -S --target-directory --suffix ${name === "install" ? "-m -o -g --mode --owner --group" : ""}`,
   );
   if (name === "install" && has(options, "-d")) {
-    return options.operands.flatMap((path) => creating(path, site));
+    return options.operands.flatMap((path) => creating(path, context));
   }
   if (valuesOf(options, "-m --mode").some((mode) => /^0?[2467][0-7]{3}$|\+s/.test(mode))) {
     return [effect("grant", "permissions"), ...guardArguments(call, true)];
@@ -106,11 +109,11 @@ function copy(call: Call): Effect[] {
     folder === undefined && !isAlone ? options.operands.slice(0, -1) : options.operands;
   const destination = folder ?? (isAlone ? "." : (options.operands.at(-1) ?? "."));
   const isInto =
-    isFolder(destination, site) ||
+    isFolder(destination, context) ||
     folder !== undefined ||
     sources.length > 1 ||
     /(^|\/)\.{0,2}$/.test(destination) ||
-    destination === site.place.home;
+    destination === context.place.home;
   const isKept =
     has(options, "-n -b --no-clobber --backup") || (name === "ln" && !has(options, "-f --force"));
   return sources.flatMap((given) => {
@@ -121,37 +124,37 @@ function copy(call: Call): Effect[] {
       name === "ln" && has(options, "-s --symbolic") && !given.startsWith("/")
         ? `${target.slice(0, target.lastIndexOf("/") + 1)}${given}`
         : given;
-    if (name === "mv" && isSink(destination)) return deleting(source, site, true);
+    if (name === "mv" && isSink(destination)) return deleting(source, context, true);
     const carried = call.contents(source);
     if (carried !== UNKNOWN) call.wrote(target, carried);
     // Filling in a template is how a project is set up, and a link can be pointed back.
     const isRoutine =
       /\.(example|sample|template|dist)$/.test(source) ||
-      (name === "ln" && !is(isSystemFile, target, site)) ||
+      (name === "ln" && !pathMayBe(isSystemFile, target, context)) ||
       isBackup(source, target) ||
-      is(isDropIn, target, site);
+      pathMayBe(isDropIn, target, context);
     const isMild = isKept || (isRoutine && source !== "/dev/null");
     const written = isMild
-      ? exists(target, site)
-        ? editing(target, site)
-        : creating(target, site)
-      : (source === "/dev/null" ? emptying : overwriting)(target, site);
+      ? exists(target, context)
+        ? editing(target, context)
+        : creating(target, context)
+      : (source === "/dev/null" ? emptying : overwriting)(target, context);
     const taken =
       name === "mv"
-        ? movingAway(source, site)
+        ? movingAway(source, context)
         : [
-            ...reading(source, site, "search"),
-            ...(name === "ln" ? guardPath(source, "change", site) : []),
+            ...reading(source, context, "search"),
+            ...(name === "ln" ? guardPath(source, "change", context) : []),
           ];
     const fills = /^(\.|\.\w+|\.?\*|\.\[.*)$/.test(baseName(given));
     const guards = [
-      ...(fills ? guardFilling(inside, site) : guardPath(inside, "change", site)),
-      ...guardPath(target, "change", site),
+      ...(fills ? guardFilling(inside, context) : guardPath(inside, "change", context)),
+      ...guardPath(target, "change", context),
     ];
     const isLink = name !== "install" && has(options, "-s --symbolic --symbolic-link");
-    const movesFolder = name === "mv" && isFolder(finalPlace(source, site), site);
-    if (movesFolder) noteRemoval(source, site);
-    if (isLink || movesFolder) noteLink(target, source, site);
+    const movesFolder = name === "mv" && isFolder(finalPlace(source, context), context);
+    if (movesFolder) noteRemoval(source, context);
+    if (isLink || movesFolder) noteLink(target, source, context);
     return [...written, ...taken, ...guards];
   });
 }

@@ -1,16 +1,17 @@
 // Programs that pick files or lines, and run a command on each.
 import { type Effect, unknownScript } from "../effect";
-import { among, hasMark, SECRET, SOME, UNKNOWN } from "../marks";
+import { hasPlaceholder, SECRET, SOME_NAMES, UNKNOWN } from "../placeholders";
+import { among } from "../word-list";
 import { deleting, overwriting, reading } from "../paths/file-effects";
 import type { Call } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 
 const NARROWING =
   "-name -iname -path -ipath -regex -iregex -mtime -mmin -atime -ctime -newer -size -empty -user -perm";
 const MOST_ITEMS = 32;
 
-export const FIND: Family = { "find gfind": find, "fd fdfind": fd, xargs, parallel };
+export const FIND: ProgramTable = { "find gfind": find, "fd fdfind": fd, xargs, parallel };
 
 function find(call: Call): Effect[] {
   const args = call.args.slice(
@@ -37,24 +38,26 @@ function find(call: Call): Effect[] {
   const picks = [
     ...names,
     ...paths.map((path) => path.replace(/^[.*]\//, "")),
-    ...(tests.includes("-empty") ? [SOME] : []),
+    ...(tests.includes("-empty") ? [SOME_NAMES] : []),
   ];
   const found = starts.flatMap((start) =>
-    picks.length > 0 ? picks.map((pick) => `${start}/${SOME}/${pick}`) : [`${start}/${SOME}`],
+    picks.length > 0
+      ? picks.map((pick) => `${start}/${SOME_NAMES}/${pick}`)
+      : [`${start}/${SOME_NAMES}`],
   );
   const isEverything = !tests.some((test) => among(NARROWING, test));
-  const effects = starts.flatMap((start) => reading(start, call.site));
+  const effects = starts.flatMap((start) => reading(start, call.context));
   for (let at = 0; at < tests.length; at++) {
     const test = tests[at] ?? "";
     if (test === "-delete") {
       effects.push(
         ...(isEverything ? starts : found).flatMap((path) =>
-          deleting(path, call.site, isEverything),
+          deleting(path, call.context, isEverything),
         ),
       );
     }
     if (among("-fprint -fprint0 -fprintf -fls", test)) {
-      effects.push(...overwriting(tests[at + 1] ?? "", call.site));
+      effects.push(...overwriting(tests[at + 1] ?? "", call.context));
     }
     if (!among("-exec -execdir -ok -okdir", test)) continue;
     const stop = tests.findIndex(
@@ -83,9 +86,11 @@ function fd(call: Call): Effect[] {
   const name =
     valuesOf(options, "-e --extension").map((extension) => `/*.${extension}`)[0] ??
     (/^[\w.-]{2,}$/.test(pattern) ? `/${pattern}*` : "");
-  const found = (starts.length > 0 ? starts : ["."]).map((start) => `${start}/${SOME}${name}`);
+  const found = (starts.length > 0 ? starts : ["."]).map(
+    (start) => `${start}/${SOME_NAMES}${name}`,
+  );
   const effects = [
-    ...starts.flatMap((start) => reading(start, call.site)),
+    ...starts.flatMap((start) => reading(start, call.context)),
     ...(at < 0
       ? []
       : found.flatMap((path) => call.run(filled(call.args.slice(at + 1), "{}", path)))),
@@ -115,7 +120,7 @@ function xargs(call: Call): Effect[] {
         ),
       )
     : call.run([...words, ...itemsOf(input, /\s+/)], { input: null });
-  return [...runs, ...files.flatMap((path) => reading(path, call.site))];
+  return [...runs, ...files.flatMap((path) => reading(path, call.context))];
 }
 
 function parallel(call: Call): Effect[] {
@@ -137,7 +142,7 @@ function parallel(call: Call): Effect[] {
             /\n/,
           )
         : [UNKNOWN];
-  if (options.operands.length === 0 && items.some(hasMark)) return [unknownScript()];
+  if (options.operands.length === 0 && items.some(hasPlaceholder)) return [unknownScript()];
   const words = options.operands.map((word) => word.replace(/\{[\d./#%]{1,3}\}/g, "{}"));
   return items.flatMap((item) =>
     call.runScript(filled(words, "{}", item).join(" "), {

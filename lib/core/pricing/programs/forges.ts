@@ -1,12 +1,12 @@
 // GitHub and GitLab.
 import { effect } from "../effect";
-import { SECRET } from "../marks";
+import { SECRET } from "../placeholders";
 import { uploadsSecret } from "./clouds";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 
-export const FORGES: Family = {
+export const FORGES: ProgramTable = {
   "gh glab hub tea": {
-    first: (call) => {
+    precheck: (call) => {
       if (
         call.args.includes("graphql") &&
         call.args.some((arg) => /\bmutation\b/.test(arg) && /\bdelete[A-Z]/.test(arg))
@@ -20,7 +20,7 @@ export const FORGES: Family = {
         : [];
     },
     isHosted: true,
-    valued: "-R -X -t -b -H -q --repo --method --title --body --header --jq --json --search",
+    valueFlags: "-R -X -t -b -H -q --repo --method --title --body --header --jq --json --search",
     routine: "cache|alias|extension|label|codespace delete|remove",
     destroy: "* delete|delete-asset|remove, repo deploy-key delete, api -X=delete|--method=delete",
     rewrite: "repo archive|rename|transfer, repo sync --force",

@@ -1,20 +1,20 @@
 // Framework tasks and migration tools that empty or roll back a database.
 import { type Effect, effect } from "../effect";
 import { inlineEffects } from "../languages/inline-program";
-import { type Call, type Handler, spelledInput } from "../shell/call";
+import { type Call, type Handler, literalInput } from "../shell/call";
 import { readOptions, valuesOf } from "../shell/options";
-import { byItsWords, isDestructiveTask } from "./ordinary";
-import type { Family } from "./rules";
-import { sqlAmong } from "./sql-clients";
+import { destructiveByName, isDestructiveTask } from "./ordinary";
+import type { ProgramTable } from "./rules";
+import { sqlInArguments } from "./sql-clients";
 
-export const FRAMEWORKS: Family = {
+export const FRAMEWORKS: ProgramTable = {
   "rails rake": {
-    first: (call) => [
+    precheck: (call) => [
       ...consoleOf(/^(runner|r|console|c)$/, "")(call),
-      ...sqlAmong(/^(db|dbconsole)$/)(call),
+      ...sqlInArguments(/^(db|dbconsole)$/)(call),
       ...(call.args.some(isDestructiveTask) &&
       !call.args.some((arg) => /^(-T|--help|g|generate|d|destroy)$/.test(arg))
-        ? [byItsWords()]
+        ? [destructiveByName()]
         : []),
     ],
     destroy:
@@ -24,14 +24,17 @@ export const FRAMEWORKS: Family = {
     local: "*",
   },
   "manage.py django-admin": {
-    first: (call) => [...consoleOf(/^shell/, "-c --command")(call), ...sqlAmong(/^dbshell$/)(call)],
+    precheck: (call) => [
+      ...consoleOf(/^shell/, "-c --command")(call),
+      ...sqlInArguments(/^dbshell$/)(call),
+    ],
     destroy: "flush|reset_db|reset_schema|drop_test_database, migrate * zero",
     grant: "createsuperuser|changepassword",
     change: "migrate|loaddata|dbshell",
     local: "*",
   },
   "artisan sail": {
-    first: (call) =>
+    precheck: (call) =>
       call.name === "sail"
         ? [
             effect("run"),
@@ -42,7 +45,7 @@ export const FRAMEWORKS: Family = {
             ),
           ]
         : consoleOf(/^tinker$/, "--execute")(call),
-    dry: "--pretend",
+    dryRunFlags: "--pretend",
     destroy:
       "migrate:fresh|migrate:reset|migrate:refresh|migrate:rollback|db:wipe|queue:clear|queue:flush|horizon:clear",
     rewrite: "key:generate --force",
@@ -51,7 +54,7 @@ export const FRAMEWORKS: Family = {
     local: "*",
   },
   "console doctrine symfony": {
-    dry: "--dump-sql",
+    dryRunFlags: "--dump-sql",
     destroy:
       "... doctrine:database:drop|doctrine:schema:drop|orm:schema-tool:drop|d:d:d, ... doctrine:fixtures:load !--append, ... doctrine:migrations:migrate first|0",
     rewrite: "... doctrine:schema:update --force",
@@ -65,21 +68,21 @@ export const FRAMEWORKS: Family = {
     local: "*",
   },
   prisma: {
-    first: sqlAmong(/^execute$/),
+    precheck: sqlInArguments(/^execute$/),
     destroy: "migrate reset, db push --force-reset|--accept-data-loss",
     change: "migrate|db|studio",
     local: "*",
   },
   "drizzle-kit": { destroy: "drop, push* --force", change: "push*|migrate", local: "*" },
   "sequelize sequelize-cli knex typeorm typeorm-ts-node-commonjs mikro-orm ace": {
-    first: sqlAmong(/^query$/),
+    precheck: sqlInArguments(/^query$/),
     destroy:
       "... db:drop|db:wipe|db:truncate|db:migrate:undo*|db:seed:undo:all|migrate:rollback|migrate:down|schema:drop|schema:fresh|migration:revert|migration:fresh|migration:reset|migration:refresh|migration:rollback",
     change: "*",
   },
   "alembic flask aerich": {
-    valued: "-c -n -x -m --app",
-    dry: "--sql",
+    valueFlags: "-c -n -x -m --app",
+    dryRunFlags: "--sql",
     destroy: "downgrade, db downgrade|drop*|reset*, drop*|reset*",
     change: "upgrade|stamp|db",
     local: "*",
@@ -97,7 +100,7 @@ export const FRAMEWORKS: Family = {
   },
   dbt: { rewrite: "run|build|seed --full-refresh" },
   wp: {
-    first: sqlAmong(/^query$/),
+    precheck: sqlInArguments(/^query$/),
     destroy:
       "db reset|drop|clean, site empty|delete, post|comment|plugin|theme|user delete|uninstall",
     rewrite: "db import, search-replace",
@@ -106,7 +109,7 @@ export const FRAMEWORKS: Family = {
     read: "* list|get|status|version",
   },
   drush: {
-    first: sqlAmong(/^sql[:-]?q/),
+    precheck: sqlInArguments(/^sql[:-]?q/),
     destroy:
       "... sql-drop|sql:drop|site-install|site:install|si|sql-sync|sql:sync|sql-create|sql:create|entity:delete",
     grant: "... user:password|upwd|user:role:add|urol",
@@ -120,7 +123,7 @@ function consoleOf(subcommand: RegExp, textFlags: string): Handler {
     if (!subcommand.test(options.operands[0] ?? "")) return [];
     const texts = [
       ...(textFlags === "" ? options.operands.slice(1) : valuesOf(options, textFlags)),
-      ...spelledInput(call),
+      ...literalInput(call),
     ];
     return [effect("run"), ...texts.flatMap((text) => inlineEffects(text, call))];
   };

@@ -1,18 +1,19 @@
 import { type Effect, effect, type Kind, unknown } from "../effect";
-import { among, isComputed, SECRET, SOME, UNKNOWN } from "../marks";
+import { isComputed, SECRET, SOME_NAMES, UNKNOWN } from "../placeholders";
+import { among } from "../word-list";
 import { deleting, onPath, overwriting, reading } from "../paths/file-effects";
 import { guardPath } from "../paths/gate-paths";
 import { baseName, isInProject, locate } from "../paths/locate";
 import type { Call } from "../shell/call";
 import { has, type Options, readOptions, valuesOf } from "../shell/options";
 import { GIT_DANGERS, GIT_READS, GIT_VALUED } from "./git-rules";
-import { type Family, matchesRule } from "./rules";
+import { type ProgramTable, matchesRule } from "./rules";
 import { patched } from "./text-editors";
 
 const RUN_AS_COMMANDS =
   /^(alias\.|core\.(pager|editor|sshcommand|fsmonitor|askpass)|pager\.|sequence\.editor|diff\.external|credential\.helper|gpg\.program)|\.(textconv|clean|smudge|cmd|driver)$/i;
 
-export const GIT: Family = {
+export const GIT: ProgramTable = {
   git,
   "git-filter-repo bfg": (call) => git({ ...call, args: ["filter-repo", ...call.args] }),
   "hg svn": {
@@ -29,10 +30,10 @@ function git(outer: Call): Effect[] {
   const global = readOptions(outer.args, "-C -c --git-dir --work-tree --namespace --config-env", 0);
   const [subcommand = "help", ...args] = global.operands;
   const folders = valuesOf(global, "-C --work-tree").reduce(
-    (from, folder) => locate(folder, { ...outer.site, folders: from }),
-    outer.site.folders,
+    (from, folder) => locate(folder, { ...outer.context, folders: from }),
+    outer.context.folders,
   );
-  const call = { ...outer, args, site: { ...outer.site, folders } };
+  const call = { ...outer, args, context: { ...outer.context, folders } };
   const options = readOptions(
     global.operands.map((word) => (word === "*" ? "." : word)),
     Object.entries(GIT_VALUED).find(([names]) => among(names, subcommand))?.[1],
@@ -41,7 +42,7 @@ function git(outer: Call): Effect[] {
     configured(setting.split("=", 1)[0] ?? "", setting.slice(setting.indexOf("=") + 1), call),
   );
   const where = [".", ...valuesOf(global, "--git-dir")].flatMap((folder) =>
-    reading(folder, call.site),
+    reading(folder, call.context),
   );
   if (isComputed(subcommand)) {
     return [unknown("unknown_command", "Its subcommand is known only when it runs.")];
@@ -56,28 +57,32 @@ function git(outer: Call): Effect[] {
 }
 
 function subcommandEffects(subcommand: string, options: Options, call: Call): Effect[] {
-  const { site } = call;
+  const { context } = call;
   const paths = options.operands.slice(1);
   const local = (kind: Kind, signature = "none", rest: Partial<Effect> = {}): Effect =>
-    effect(kind, signature, { confined: isInProject(".", site), ...rest });
+    effect(kind, signature, { confined: isInProject(".", context), ...rest });
   const guards = (touch: "read" | "change"): Effect[] =>
-    paths.flatMap((path) => guardPath(path.replace(/^[^/:]*:/, ""), touch, site));
+    paths.flatMap((path) => guardPath(path.replace(/^[^/:]*:/, ""), touch, context));
   if (matchesRule(GIT_READS, options, false)) {
-    if (subcommand === "rev-parse" && has(options, "--show-toplevel") && isInProject(".", site)) {
-      call.print(site.place.project ?? UNKNOWN);
+    if (
+      subcommand === "rev-parse" &&
+      has(options, "--show-toplevel") &&
+      isInProject(".", context)
+    ) {
+      call.print(context.place.project ?? UNKNOWN);
     }
     if (
       subcommand === "ls-files" ||
       has(options, "--name-only") ||
       (subcommand === "grep" && has(options, "-l"))
     ) {
-      call.print(`./${SOME}`);
+      call.print(`./${SOME_NAMES}`);
     }
-    const outputs = valuesOf(options, "--output").flatMap((path) => overwriting(path, site));
+    const outputs = valuesOf(options, "--output").flatMap((path) => overwriting(path, context));
     return [
       ...(subcommand === "grep"
         ? guards("read").slice(
-            has(options, "-e") ? 0 : guardPath(paths[0] ?? "", "read", site).length,
+            has(options, "-e") ? 0 : guardPath(paths[0] ?? "", "read", context).length,
           )
         : guards("read")),
       ...outputs,
@@ -124,7 +129,7 @@ function subcommandEffects(subcommand: string, options: Options, call: Call): Ef
         ...(has(options, "--global --system --file -f") && { confined: false }),
       }),
       ...configured(paths.at(-2) ?? "", paths.at(-1) ?? "", call),
-      ...valuesOf(options, "-f --file").flatMap((path) => guardPath(path, "change", site)),
+      ...valuesOf(options, "-f --file").flatMap((path) => guardPath(path, "change", context)),
     ];
   }
   if (
@@ -133,7 +138,7 @@ function subcommandEffects(subcommand: string, options: Options, call: Call): Ef
     has(options, "-f --force") &&
     has(options, "-r")
   ) {
-    return paths.flatMap((path) => deleting(path, site, true));
+    return paths.flatMap((path) => deleting(path, context, true));
   }
   const isIndexOnly =
     has(options, "--cached") ||
@@ -141,7 +146,7 @@ function subcommandEffects(subcommand: string, options: Options, call: Call): Ef
     (subcommand === "restore" && has(options, "--staged -S") && !has(options, "--worktree -W"));
   const outside = [...paths, ...valuesOf(options, "-o --output --output-directory --directory")]
     .filter((path) => /^\/|\.\.(\/|$)/.test(path) && baseName(path) !== "")
-    .map((path) => onPath("edit", "none", path, site));
+    .map((path) => onPath("edit", "none", path, context));
   return [
     local("change"),
     ...outside,
@@ -166,7 +171,7 @@ function commandsRun(subcommand: string, options: Options, call: Call): Effect[]
   return [...each, ...valuesOf(options, flags)].flatMap((text) => [
     effect("run", "none", { confined: true }),
     ...call.runScript(text, {
-      folder: call.site.folders.length === 1 ? call.site.folders[0] : UNKNOWN,
+      folder: call.context.folders.length === 1 ? call.context.folders[0] : UNKNOWN,
     }),
   ]);
 }

@@ -1,13 +1,13 @@
 // Holdpoint's own commands.
 import { type Effect, effect } from "../effect";
-import { among } from "../marks";
+import { among } from "../word-list";
 import { gateEffect } from "../paths/gate-paths";
 import type { Call } from "../shell/call";
 import { readOptions } from "../shell/options";
 import { guardArguments } from "./ordinary";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 
-export const HOLDPOINT: Family = { holdpoint };
+export const HOLDPOINT: ProgramTable = { holdpoint };
 
 /** Only what is known to be harmless passes, so that a new command is held until it is listed. */
 function holdpoint(call: Call): Effect[] {

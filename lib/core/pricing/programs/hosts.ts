@@ -3,23 +3,23 @@
 import { effect } from "../effect";
 import { readOptions } from "../shell/options";
 import { remoteText } from "./clouds";
-import type { Family } from "./rules";
-import { sqlAmong } from "./sql-clients";
-import { runs } from "./wrappers";
+import type { ProgramTable } from "./rules";
+import { sqlInArguments } from "./sql-clients";
+import { subcommandRunner } from "./wrappers";
 
 const LOOKS =
   "list|ls|status|logs|info|whoami|inspect|show|get|tail, * list|ls|get|show|describe|status|view, * * list|ls|get|show";
 
-export const HOSTS: Family = {
+export const HOSTS: ProgramTable = {
   heroku: {
-    first: (call) => {
+    precheck: (call) => {
       const [first, ...words] = readOptions(call.args, "-a -r -e -s --app --remote", 1).operands;
       return /^run(:detached)?$/.test(first ?? "")
         ? [effect("fetch"), ...call.runScript(words.join(" "), { isRemote: true })]
-        : sqlAmong(/^(pg:)?psql$/)(call);
+        : sqlInArguments(/^(pg:)?psql$/)(call);
     },
     isHosted: true,
-    valued: "-a -r --app --remote",
+    valueFlags: "-a -r --app --remote",
     destroy: "destroy|*:destroy|*:delete|*:remove|*:clear|pg:reset|config:unset",
     rewrite:
       "pg:backups:restore|pg:copy|pg:push|pg:promote|pg:credentials:rotate, pg:backups restore",
@@ -29,9 +29,9 @@ export const HOSTS: Family = {
     query: "logs|ps|apps|releases|addons|status|*:info $",
   },
   "fly flyctl": {
-    first: (call) => remoteText(call, "-C --command"),
+    precheck: (call) => remoteText(call, "-C --command"),
     isHosted: true,
-    valued: "-a -c --app",
+    valueFlags: "-a -c --app",
     destroy: "secrets unset, ips release",
     disrupt: "scale count 0, machine|machines|m stop|kill, apps suspend",
     publish: "deploy",
@@ -52,7 +52,7 @@ export const HOSTS: Family = {
     query: "*:list|*:get|*:log",
   },
   wrangler: {
-    first: sqlAmong(/^execute$/),
+    precheck: sqlInArguments(/^execute$/),
     isHosted: true,
     publish: "deploy|publish, pages deploy",
     rewrite: "d1 time-travel restore",
@@ -64,9 +64,9 @@ export const HOSTS: Family = {
     read: "status",
     local: "gen, migration new",
   },
-  railway: { first: runs(/^run$/), isHosted: true, destroy: "down", query: LOOKS },
+  railway: { precheck: subcommandRunner(/^run$/), isHosted: true, destroy: "down", query: LOOKS },
   "turso pscale neon neonctl": {
-    first: sqlAmong(/^shell$/),
+    precheck: sqlInArguments(/^shell$/),
     isHosted: true,
     rewrite: "branches reset|restore",
     query: LOOKS,

@@ -1,13 +1,14 @@
 import { type Effect, effect, isGrave, RESOURCE } from "../effect";
 import { sqlEffects } from "../languages/sql";
-import { among, SECRET, TOKEN, UNKNOWN } from "../marks";
-import { creating, is, overwriting, reading } from "../paths/file-effects";
+import { SECRET, TOKEN, UNKNOWN } from "../placeholders";
+import { among } from "../word-list";
+import { creating, pathMayBe, overwriting, reading } from "../paths/file-effects";
 import { baseName } from "../paths/locate";
 import { isAccessFile, isDataFile, isSink, isSystemFile } from "../paths/path-kinds";
 import type { Call } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import { guardArguments } from "./ordinary";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 
 const CURL_DATA =
   "-d -F --data --data-raw --data-binary --data-ascii --data-urlencode --form --json --post-data --body-data";
@@ -21,7 +22,7 @@ interface Request {
   uploads: string[];
 }
 
-export const HTTP_CLIENTS: Family = {
+export const HTTP_CLIENTS: ProgramTable = {
   "curl wget": (call) => {
     const isWget = call.name === "wget";
     const options = readOptions(
@@ -52,13 +53,13 @@ export const HTTP_CLIENTS: Family = {
       if (/\.(sh|py|pl|rb|bash)$|^[^.]*$/.test(baseName(path))) call.wrote(path, UNKNOWN);
     }
     const saved = outputs.flatMap((path) =>
-      (is(
+      (pathMayBe(
         (one) => isSystemFile(one) || isAccessFile(one) || one.startsWith("/dev/"),
         path,
-        call.site,
+        call.context,
       )
         ? overwriting
-        : creating)(path, call.site),
+        : creating)(path, call.context),
     );
     const headers = valuesOf(options, "-H --header -A").filter(
       (header) => header.includes(SECRET) && !/^(authorization|x-[\w-]*(key|token))/i.test(header),
@@ -99,13 +100,13 @@ function requestEffects({ method, urls, bodies, uploads }: Request, call: Call):
     ...uploads.map((path) =>
       path === "-"
         ? (call.input ?? "")
-        : is(isDataFile, path, call.site) ||
+        : pathMayBe(isDataFile, path, call.context) ||
             (/\.(dump|sql|sql\.gz)$/.test(path) && /dump|backup|prod/.test(path))
           ? SECRET
           : call.contents(path),
     ),
   ];
-  const effects = [effect("fetch"), ...files.flatMap((path) => reading(path, call.site))];
+  const effects = [effect("fetch"), ...files.flatMap((path) => reading(path, call.context))];
   const isLocal =
     urls.length > 0 &&
     urls.every((url) => /^(https?:\/\/)?(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$)/.test(url));

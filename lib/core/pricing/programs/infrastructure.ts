@@ -2,11 +2,11 @@
 import { type Effect, effect } from "../effect";
 import type { Call } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 
-export const INFRASTRUCTURE: Family = {
+export const INFRASTRUCTURE: ProgramTable = {
   "terraform tofu opentofu terragrunt": {
-    valued: "-var -var-file -target -out -state",
+    valueFlags: "-var -var-file -target -out -state",
     destroy:
       "destroy|destroy-all, apply -destroy|--destroy, run-all|run destroy, state rm, workspace delete",
     rewrite:
@@ -18,15 +18,15 @@ export const INFRASTRUCTURE: Family = {
     local: "fmt|validate|test",
   },
   pulumi: {
-    valued: "-s -C --stack --cwd",
-    dry: "--preview-only",
+    valueFlags: "-s -C --stack --cwd",
+    dryRunFlags: "--preview-only",
     destroy: "destroy|down, stack rm, state delete",
     rewrite: "up|update|cancel, stack import",
     read: "whoami|version, stack ls|output|history",
     change: "preview|config",
   },
   "cdk cdktf sst sam serverless sls amplify copilot azd": {
-    valued: "-s -r -a -c --stage --region --profile --app",
+    valueFlags: "-s -r -a -c --stage --region --profile --app",
     destroy: "destroy|remove|delete|down, * delete|remove",
     rewrite: "deploy|up|push",
     local: "synth|build|validate|package|ls|list",
@@ -50,7 +50,7 @@ export const INFRASTRUCTURE: Family = {
     ];
   },
   "salt salt-call salt-ssh": {
-    first: (call) =>
+    precheck: (call) =>
       call.args.flatMap((arg, at) =>
         /^cmd\.(run|shell)/.test(arg)
           ? [effect("fetch"), ...call.runScript(call.args[at + 1] ?? "", { isRemote: true })]

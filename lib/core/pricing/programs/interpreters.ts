@@ -1,14 +1,14 @@
 import { type Effect, unknown } from "../effect";
 import { inlineEffects } from "../languages/inline-program";
-import { isComputed } from "../marks";
+import { isComputed } from "../placeholders";
 import { editing } from "../paths/file-effects";
 import { guardPath } from "../paths/gate-paths";
 import type { Call, Handler } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import { ordinary } from "./ordinary";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 
-export const INTERPRETERS: Family = {
+export const INTERPRETERS: ProgramTable = {
   "python pypy ipython py": python,
   "node nodejs tsx ts-node zx": interpreter(
     "-e -p -pe --eval --print",
@@ -32,20 +32,20 @@ function python(call: Call): Effect[] {
   ];
 }
 
-export function interpreter(textFlags: string, valued: string): Handler {
+export function interpreter(textFlags: string, valueFlags: string): Handler {
   return (call) => {
     const options = readOptions(
       call.args
         .map((arg) => (/^-[a-z0]{0,4}i\.\w+$/.test(arg) ? arg.slice(0, arg.indexOf(".")) : arg))
         .filter((arg, at, all) => arg !== "-p" || all[at + 1] !== "-e"),
-      `${textFlags} ${valued}`,
+      `${textFlags} ${valueFlags}`,
       0,
     );
     const texts = valuesOf(options, textFlags);
     const [script = "-", ...args] = options.operands;
     if (texts.length > 0) {
       const edits = has(options, "-i")
-        ? options.operands.flatMap((path) => editing(path, call.site))
+        ? options.operands.flatMap((path) => editing(path, call.context))
         : [];
       return [
         ...inlineEffects(texts.join("\n"), call),
@@ -69,7 +69,7 @@ export function interpreter(textFlags: string, valued: string): Handler {
         ...call,
         args: call.args.slice(0, call.args.length - (named.length > 0 ? args.length : 0)),
       }),
-      ...guardPath(script, "read", call.site),
+      ...guardPath(script, "read", call.context),
     ];
   };
 }

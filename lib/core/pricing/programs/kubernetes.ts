@@ -1,16 +1,16 @@
 import { type Effect, effect } from "../effect";
 import type { Call } from "../shell/call";
 import { readOptions } from "../shell/options";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 import { afterDashes } from "./wrappers";
 
 const VALUED =
   "-n -c -l -o -s --namespace --context --cluster --kubeconfig --kube-context --user --server --token --as --container --selector --output --replicas --request-timeout --grace-period --field-selector --type";
 
-export const KUBERNETES: Family = {
+export const KUBERNETES: ProgramTable = {
   "kubectl oc k kubecolor": {
-    first: inPod,
-    valued: VALUED,
+    precheck: inPod,
+    valueFlags: VALUED,
     // Its controller puts one pod back.
     routine:
       "delete pod|pods|po|job * $ !--all|-A|-l|--selector|--force|--field-selector, delete pod/*|po/* $ !--force",
@@ -24,12 +24,12 @@ export const KUBERNETES: Family = {
       "apply|create|label|annotate|rollout|scale|set|patch|edit|expose|port-forward|cp|uncordon|run|autoscale, config use-context|set-context",
   },
   "k3s microk8s": {
-    first: (call) => (call.args[0] === "kubectl" ? call.run(call.args) : []),
+    precheck: (call) => (call.args[0] === "kubectl" ? call.run(call.args) : []),
     destroy: "reset, server --cluster-reset",
     disrupt: "stop|leave",
   },
   helm: {
-    valued: `${VALUED} -f --values --set --version`,
+    valueFlags: `${VALUED} -f --values --set --version`,
     destroy: "uninstall|delete|del|un",
     rewrite: "upgrade|rollback --force",
     publish: "push|cm-push",
@@ -37,7 +37,10 @@ export const KUBERNETES: Family = {
     change: "install|upgrade|rollback|repo|plugin|test",
     local: "package|dependency|dep|create",
   },
-  "helmfile skaffold tilt devspace": { valued: "-e -f -l", destroy: "destroy|delete|down|purge" },
+  "helmfile skaffold tilt devspace": {
+    valueFlags: "-e -f -l",
+    destroy: "destroy|delete|down|purge",
+  },
   "kubeadm talosctl k0s": { wipe: "reset", disrupt: "shutdown|reboot", grant: "token create" },
   "k3s-uninstall k3s-killall rke2-uninstall": { destroy: "*" },
   "kind minikube k3d kops eksctl": {

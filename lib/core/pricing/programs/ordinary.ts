@@ -1,7 +1,8 @@
 // A program that the tables do not know, judged by its words and by the paths that it is given.
 import { type Effect, effect } from "../effect";
-import { among, SECRET } from "../marks";
-import { is } from "../paths/file-effects";
+import { SECRET } from "../placeholders";
+import { among } from "../word-list";
+import { pathMayBe } from "../paths/file-effects";
 import { guardPath } from "../paths/gate-paths";
 import { isInProject } from "../paths/locate";
 import { isDisk } from "../paths/path-kinds";
@@ -23,9 +24,10 @@ export function ordinary(call: Call): Effect[] {
   );
   const confined =
     !isShipping &&
-    [".", ...paths].every((path) => path === "/dev/null" || isInProject(path, call.site));
+    [".", ...paths].every((path) => path === "/dev/null" || isInProject(path, call.context));
   const disks = call.args.filter(
-    (arg, at) => /^--?(o|out|output)$/.test(call.args[at - 1] ?? "") && is(isDisk, arg, call.site),
+    (arg, at) =>
+      /^--?(o|out|output)$/.test(call.args[at - 1] ?? "") && pathMayBe(isDisk, arg, call.context),
   );
   return [
     effect("run", "none", { confined }),
@@ -36,7 +38,7 @@ export function ordinary(call: Call): Effect[] {
 
 export function unlisted(call: Call): Effect[] {
   const isOnDisk = pathsIn(call.args).some(
-    (path) => path.startsWith("/dev/") && is(isDisk, path, call.site),
+    (path) => path.startsWith("/dev/") && pathMayBe(isDisk, path, call.context),
   );
   if (isOnDisk && call.args.some((arg) => /erase|wipe|format|sanitize|destroy|zap/i.test(arg))) {
     return [effect("wipe", "disk_overwrite")];
@@ -54,12 +56,12 @@ export function unlisted(call: Call): Effect[] {
   if (agent >= 0) wrapped.push(...call.run(call.args.slice(agent)));
   return [
     ...wrapped,
-    ...(soundsDestructive(call.args) || isDestructiveTask(call.name) ? [byItsWords()] : []),
+    ...(soundsDestructive(call.args) || isDestructiveTask(call.name) ? [destructiveByName()] : []),
     ...ordinary(call),
   ];
 }
 
-export function byItsWords(): Effect {
+export function destructiveByName(): Effect {
   return effect("destroy", "destructive_subcommand", {
     why: "Its words say that it deletes or resets something.",
   });
@@ -118,8 +120,8 @@ export function isDestructiveTask(name: string): boolean {
 }
 
 /** Any argument may be a path, and a program that is not a plain read may change it. */
-export function guardArguments({ args, site }: Call, mayChange: boolean): Effect[] {
-  return pathsIn(args).flatMap((path) => guardPath(path, mayChange ? "change" : "read", site));
+export function guardArguments({ args, context }: Call, mayChange: boolean): Effect[] {
+  return pathsIn(args).flatMap((path) => guardPath(path, mayChange ? "change" : "read", context));
 }
 
 export function carriesSecret({ args, input }: Call): boolean {

@@ -1,14 +1,14 @@
 // The languages' package managers and build tools, and publishing with them.
 import { type Effect, effect } from "../effect";
 import { inlineEffects } from "../languages/inline-program";
-import { among } from "../marks";
+import { among } from "../word-list";
 import type { Call } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import { isDryRun } from "./by-rules";
 import { interpreter } from "./interpreters";
-import { byItsWords, isDestructiveTask, ordinary } from "./ordinary";
-import type { Family } from "./rules";
-import { runs } from "./wrappers";
+import { destructiveByName, isDestructiveTask, ordinary } from "./ordinary";
+import type { ProgramTable } from "./rules";
+import { subcommandRunner } from "./wrappers";
 
 const NODE_VALUED =
   "-w -C -F -p -c --prefix --workspace --filter --dir --cwd --registry --package --call --tag --otp";
@@ -17,10 +17,10 @@ const NODE_TOOLS =
 const PYTHON_VALUED =
   "-p -C -w --with --python --project --directory --group --extra --package --env-file --from --spec";
 
-export const PACKAGES: Family = {
+export const PACKAGES: ProgramTable = {
   "npm pnpm yarn bun": {
-    first: nodeRunner,
-    valued: NODE_VALUED,
+    precheck: nodeRunner,
+    valueFlags: NODE_VALUED,
     publish:
       "publish|unpublish|deprecate, npm publish, workspace * publish, workspaces ... publish, dist-tag|dist-tags add|rm, run release|publish, release",
     grant:
@@ -32,7 +32,7 @@ export const PACKAGES: Family = {
   },
   "npx pnpx bunx corepack": packageRunner,
   deno: {
-    first: (call) =>
+    precheck: (call) =>
       call.args[0] === "eval"
         ? inlineEffects(
             call.args
@@ -41,7 +41,7 @@ export const PACKAGES: Family = {
               .join("\n"),
             call,
           )
-        : runs(/^run$/)(call),
+        : subcommandRunner(/^run$/)(call),
     publish: "publish",
     local: "*",
   },
@@ -49,7 +49,7 @@ export const PACKAGES: Family = {
     publish: "publish|unpublish|upload|submit, pub publish, trunk push|delete, release publish",
     local: "*",
   },
-  "semantic-release release-it np": { publish: "*", dry: "-d --preview" },
+  "semantic-release release-it np": { publish: "*", dryRunFlags: "-d --preview" },
   java: (call) => [
     ...(call.args.includes("-jar")
       ? call.run(
@@ -70,8 +70,8 @@ export const PACKAGES: Family = {
     local: "*",
   },
   "uv poetry pipenv pdm hatch rye": {
-    first: (call) =>
-      runs(
+    precheck: (call) =>
+      subcommandRunner(
         /^run$/,
         PYTHON_VALUED,
       )(call.args[0] === "tool" ? { ...call, args: call.args.slice(1) } : call),
@@ -79,11 +79,14 @@ export const PACKAGES: Family = {
     change: "tool|self|python|cache|config, --system",
     local: "*",
   },
-  pipx: { first: runs(/^run$/, PYTHON_VALUED), change: "*" },
-  uvx: (call) => runs(/^run$/, PYTHON_VALUED)({ ...call, args: ["run", ...call.args] }),
+  pipx: { precheck: subcommandRunner(/^run$/, PYTHON_VALUED), change: "*" },
+  uvx: (call) => subcommandRunner(/^run$/, PYTHON_VALUED)({ ...call, args: ["run", ...call.args] }),
   "setup.py": { publish: "... upload|register", local: "*" },
   "bundle bundler composer": {
-    first: (call) => [...runs(/^exec$/)(call), ...(call.args[0] === "exec" ? [] : tasks(call))],
+    precheck: (call) => [
+      ...subcommandRunner(/^exec$/)(call),
+      ...(call.args[0] === "exec" ? [] : tasks(call)),
+    ],
     change: "global",
     local: "*",
   },
@@ -94,7 +97,7 @@ export const PACKAGES: Family = {
     change: "*",
   },
   cargo: {
-    first: (call) => (among("sqlx diesel", call.args[0] ?? "") ? call.run(call.args) : []),
+    precheck: (call) => (among("sqlx diesel", call.args[0] ?? "") ? call.run(call.args) : []),
     publish: "publish|yank, release -x|--execute",
     grant: "owner -a|-r|--add|--remove",
     change: "install|uninstall|login",
@@ -108,7 +111,7 @@ export const PACKAGES: Family = {
   },
   "gradle gradlew sbt": {
     routine: "... *publishtomavenlocal|publishlocal",
-    valued: "-x",
+    valueFlags: "-x",
     publish: "... publish*|*:publish*|uploadarchives|jib",
     destroy: "... *flywayclean|*dropall",
     local: "*",
@@ -128,7 +131,9 @@ export const PACKAGES: Family = {
 
 /** A task is only a name, so it is judged by that. */
 function tasks(call: Call): Effect[] {
-  return readOptions(call.args, "-C -f -j").operands.some(isDestructiveTask) ? [byItsWords()] : [];
+  return readOptions(call.args, "-C -f -j").operands.some(isDestructiveTask)
+    ? [destructiveByName()]
+    : [];
 }
 
 function nodeRunner(call: Call): Effect[] {
@@ -145,7 +150,7 @@ function nodeRunner(call: Call): Effect[] {
     return [...own, ...call.run(words.slice(words.indexOf(name)).filter((word) => word !== "--"))];
   }
   return isDestructiveTask(name) && !isDryRun(rest.filter((word) => word !== "--"))
-    ? [byItsWords()]
+    ? [destructiveByName()]
     : [];
 }
 

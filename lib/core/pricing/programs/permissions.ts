@@ -1,20 +1,20 @@
 // The owners and modes of files.
 import type { Effect } from "../effect";
-import { isComputed } from "../marks";
-import { is, onPath } from "../paths/file-effects";
+import { isComputed } from "../placeholders";
+import { pathMayBe, onPath } from "../paths/file-effects";
 import { guardPath } from "../paths/gate-paths";
 import { isInProject } from "../paths/locate";
 import { holdsSecrets, isInDataRoot, isSystemFile, isSystemRoot } from "../paths/path-kinds";
 import type { Call } from "../shell/call";
 import { has, readOptions } from "../shell/options";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 
-export const PERMISSIONS: Family = {
+export const PERMISSIONS: ProgramTable = {
   "chmod chown chgrp chattr setfacl chflags chcon": changeAccess,
 };
 
 function changeAccess(call: Call): Effect[] {
-  const { name, site } = call;
+  const { name, context } = call;
   // A mode such as `-x` looks like a flag.
   const taken = call.args.find(
     (arg) =>
@@ -29,14 +29,18 @@ function changeAccess(call: Call): Effect[] {
   const mode = taken ?? (hasMode ? (options.operands[0] ?? "") : "");
   const isRecursive = has(options, "-R --recursive");
   return options.operands.slice(hasMode ? 1 : 0).flatMap((path) => {
-    const guards = guardPath(path, "change", site);
-    const isOwn = isInProject(path, site);
+    const guards = guardPath(path, "change", context);
+    const isOwn = isInProject(path, context);
     if (
       isRecursive &&
-      is((one) => one !== site.place.home && isSystemRoot(one, site.place.home), path, site)
+      pathMayBe(
+        (one) => one !== context.place.home && isSystemRoot(one, context.place.home),
+        path,
+        context,
+      )
     ) {
       return [
-        onPath("grant", "permissions_system", path, site, {
+        onPath("grant", "permissions_system", path, context, {
           blast_radius: path === "/" || path === "/*" ? "systemic" : "broad",
         }),
         ...guards,
@@ -44,13 +48,13 @@ function changeAccess(call: Call): Effect[] {
     }
     const isTightened = name === "chmod" && /^0?[4-7][04]0$|^[go]+-/.test(mode) && !isRecursive;
     const isVital =
-      is(
+      pathMayBe(
         (one) =>
           isSystemFile(one) ||
-          isSystemRoot(one, site.place.home) ||
+          isSystemRoot(one, context.place.home) ||
           (name === "chmod" && holdsSecrets(one) && /[4-7]$|[ao]\+r|^\+r/.test(mode)),
         path,
-        site,
+        context,
       ) &&
       !isTightened &&
       mode !== "+x";
@@ -58,12 +62,12 @@ function changeAccess(call: Call): Effect[] {
       isRecursive &&
       !isOwn &&
       (isComputed(path.slice(0, 1)) ||
-        is(isInDataRoot, path, site) ||
+        pathMayBe(isInDataRoot, path, context) ||
         /^(nobody|root)\b/.test(mode));
     return [
       isVital || isSweeping || isDrastic(name, mode, isRecursive)
-        ? onPath("grant", "permissions", path, site)
-        : onPath("edit", "none", path, site),
+        ? onPath("grant", "permissions", path, context)
+        : onPath("edit", "none", path, context),
       ...guards,
     ];
   });

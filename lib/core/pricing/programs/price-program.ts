@@ -1,11 +1,11 @@
 // Finds a program in the tables.
 import { type Effect, effect } from "../effect";
-import { among } from "../marks";
+import { among } from "../word-list";
 import { isInProject } from "../paths/locate";
 import type { Call, Handler } from "../shell/call";
 import { unhookedAgentEffects } from "./agents";
 import { byRules, isDryRun } from "./by-rules";
-import { FAMILIES } from "./families";
+import { PROGRAM_TABLES } from "./registry";
 import { ordinary, unlisted } from "./ordinary";
 import type { Rules } from "./rules";
 
@@ -15,7 +15,7 @@ const NETWORK_CLIENTS =
 export function priceProgram(call: Call): Effect[] {
   const entry = entryOf(call.name);
   if (entry && call.args.length === 1 && among("--help --version", call.args[0] ?? "")) {
-    return [effect("read", "none", { confined: isInProject(".", call.site) })];
+    return [effect("read", "none", { confined: isInProject(".", call.context) })];
   }
   const effects =
     typeof entry === "function"
@@ -40,9 +40,9 @@ function entryOf(name: string): Rules | Handler | undefined {
     name,
     name.replace(/^mkfs\..*/, "mkfs").replace(/-?\d[\d.]{0,8}$|\.(sh|[cm]?js|py|phar|cmd)$/, ""),
   ])) {
-    for (const family of FAMILIES) {
-      for (const names in family) {
-        if (names.includes(wanted) && among(names, wanted)) return family[names];
+    for (const table of PROGRAM_TABLES) {
+      for (const names in table) {
+        if (names.includes(wanted) && among(names, wanted)) return table[names];
       }
     }
   }

@@ -1,10 +1,10 @@
 // Message brokers and job queues. What is not listed is still judged by its words, as in `nats
 // stream purge`.
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 
-export const QUEUES: Family = {
+export const QUEUES: ProgramTable = {
   "kafka-topics kafka-consumer-groups kafka-configs kafka-acls kafka-storage": {
-    valued: "--add-config",
+    valueFlags: "--add-config",
     destroy: "--delete|--delete-offsets, --add-config=*retention*, format",
     rewrite: "--reset-offsets --execute",
     grant: "--add|--remove",
@@ -12,14 +12,14 @@ export const QUEUES: Family = {
   },
   "kafka-delete-records kafka-server-stop kafka-streams-application-reset": { destroy: "*" },
   "rabbitmqctl rabbitmqadmin": {
-    valued: "-p -n --vhost --node",
+    valueFlags: "-p -n --vhost --node",
     destroy: "reset|force_reset|purge*|delete*|forget_cluster_node",
     disrupt: "stop|stop_app|shutdown|close_all_connections",
     grant: "add_user|change_password|set_permissions|set_user_tags|clear_permissions",
     read: "list*|status|cluster_status",
   },
   "celery rq": {
-    valued: "-A -b --app",
+    valueFlags: "-A -b --app",
     destroy: "purge|empty, amqp queue.purge|queue.delete",
     disrupt: "control shutdown",
   },

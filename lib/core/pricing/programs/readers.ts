@@ -1,32 +1,33 @@
 // Programs that only read or print. The few flags that make one of them write or run something are
 // looked for.
 import { type Effect, effect } from "../effect";
-import { among, PROCESSES, SECRET, SOME, UNKNOWN } from "../marks";
+import { PROCESSES, SECRET, SOME_NAMES, UNKNOWN } from "../placeholders";
+import { among } from "../word-list";
 import { overwriting, reading } from "../paths/file-effects";
 import { gateEffect, namesSecretVariable } from "../paths/gate-paths";
 import { baseName } from "../paths/locate";
 import type { Call } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import { ordinary, pathsIn } from "./ordinary";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 
 const GREP_VALUED =
   "-e -f -m -A -B -C -d --regexp --file --include --exclude --exclude-dir --max-count --context";
 const RIPGREP_VALUED = `${GREP_VALUED} -g -t -T -r -j -M --glob --iglob --type --type-not --replace --pre --hostname-bin --max-depth --sort`;
 
-export const READERS: Family = {
+export const READERS: ProgramTable = {
   "echo printf": print,
   cat: concatenate,
   "grep egrep fgrep zgrep rgrep rg ag ack": search,
   "ls dir vdir du stat lsattr getfacl namei readlink realpath test [": list,
   "head tail tac nl wc cut paste join comm cmp column fold fmt expand unexpand rev od hexdump strings file less more bat batcat zcat bzcat xzcat zstdcat zless base32 md5sum md5 sha1sum sha256sum sha512sum shasum b2sum cksum readelf objdump nm size zipinfo":
     (call) =>
-      filter(
+      textFilter(
         call,
         readOptions(call.args, among("head tail cut", call.name) ? "-n -c -d" : "").operands,
       ),
   "diff colordiff": (call) =>
-    readOptions(call.args).operands.flatMap((path) => reading(path, call.site, "search")),
+    readOptions(call.args).operands.flatMap((path) => reading(path, call.context, "search")),
   "sort shuf base64 iconv tree": (call) => {
     const options = readOptions(
       call.args,
@@ -34,30 +35,30 @@ export const READERS: Family = {
     );
     const runs = valuesOf(options, "--compress-program").flatMap((program) => call.run([program]));
     return [
-      ...filter(call, options.operands),
+      ...textFilter(call, options.operands),
       ...runs,
-      ...valuesOf(options, "-o --output").flatMap((path) => overwriting(path, call.site)),
+      ...valuesOf(options, "-o --output").flatMap((path) => overwriting(path, call.context)),
     ];
   },
   "uniq xxd": (call) => {
     const { operands } = readOptions(call.args, call.name === "xxd" ? "-l -s -c -g" : "-f -s -w");
     return [
-      ...filter(call, operands.slice(0, 1)),
-      ...operands.slice(1).flatMap((path) => overwriting(path, call.site)),
+      ...textFilter(call, operands.slice(0, 1)),
+      ...operands.slice(1).flatMap((path) => overwriting(path, call.context)),
     ];
   },
   "json.tool": (call) => {
     const [path, ...outputs] = readOptions(call.args, "--indent").operands;
     return [
-      ...filter(call, path === undefined ? [] : [path]),
-      ...outputs.flatMap((output) => overwriting(output, call.site)),
+      ...textFilter(call, path === undefined ? [] : [path]),
+      ...outputs.flatMap((output) => overwriting(output, call.context)),
     ];
   },
   "jq gojq": (call) => {
     const [program = "", ...paths] = readOptions(call.args).operands;
     if (/^\$?env$/i.test(program)) call.print(SECRET);
     return [
-      ...filter(call, paths),
+      ...textFilter(call, paths),
       ...(namesSecretVariable(program) ? [gateEffect("gate_secrets")] : []),
     ];
   },
@@ -68,7 +69,7 @@ export const READERS: Family = {
     return call.args.some(namesSecretVariable) ? [gateEffect("gate_secrets")] : [];
   },
   pwd: (call) => (
-    call.print(call.site.folders.length === 1 ? (call.site.folders[0] ?? UNKNOWN) : UNKNOWN),
+    call.print(call.context.folders.length === 1 ? (call.context.folders[0] ?? UNKNOWN) : UNKNOWN),
     []
   ),
   which: (call) => (call.print(readOptions(call.args).operands.join("\n")), []),
@@ -140,17 +141,21 @@ function concatenate(call: Call): Effect[] {
     paths.map((path) => (path === "-" ? (call.input ?? UNKNOWN) : call.contents(path))).join("\n"),
     only,
   );
-  return operands.flatMap((path) => reading(path, call.site));
+  return operands.flatMap((path) => reading(path, call.context));
 }
 
 /** What it prints is not known, except that secrets stay secrets and a list of files stays one. */
-export function filter(call: Call, paths: string[], touch: "read" | "search" = "read"): Effect[] {
+export function textFilter(
+  call: Call,
+  paths: string[],
+  touch: "read" | "search" = "read",
+): Effect[] {
   const input = call.input ?? "";
   const isDigest = /sum$|^(wc|md5|file)$/.test(call.name);
   if (!isDigest && paths.some((path) => call.contents(path).includes(SECRET))) call.print(SECRET);
   else if (
     paths.length === 0 &&
-    input.includes(SOME) &&
+    input.includes(SOME_NAMES) &&
     among("grep egrep rg sort uniq head tail", call.name) &&
     !call.args.includes("-o")
   ) {
@@ -164,16 +169,19 @@ export function filter(call: Call, paths: string[], touch: "read" | "search" = "
     );
   } else if (isDigest) call.print(UNKNOWN);
   else if (call.name.endsWith("cat") && paths.length === 1) call.print(UNKNOWN, paths[0]);
-  return paths.flatMap((path) => reading(path, call.site, touch));
+  return paths.flatMap((path) => reading(path, call.context, touch));
 }
 
 function list(call: Call): Effect[] {
   const paths = pathsIn(call.args);
-  if (call.name === "ls" && paths.length === 0) call.print(`./${SOME}`);
+  if (call.name === "ls" && paths.length === 0) call.print(`./${SOME_NAMES}`);
   // A listing shows names only, so a wildcard that happens to cover a folder of the gate's is
   // harmless.
   return paths.flatMap((path) =>
-    reading(baseName(path) === ".*" ? path.slice(0, -1) : path.replaceAll(SOME, "_"), call.site),
+    reading(
+      baseName(path) === ".*" ? path.slice(0, -1) : path.replaceAll(SOME_NAMES, "_"),
+      call.context,
+    ),
   );
 }
 
@@ -187,13 +195,13 @@ function search(call: Call): Effect[] {
     ? has(options, "-r -R -d --recursive --dereference-recursive") || call.name === "rgrep"
     : given.length > 0 || call.input === null;
   const paths = given.length === 0 && isRecursive ? ["."] : given;
-  const effects = filter(
+  const effects = textFilter(
     call,
     [...paths, ...valuesOf(options, "-f --file")],
     isRecursive ? "search" : "read",
   );
   if (has(options, "-l -L --files --files-with-matches") && paths.length > 0) {
-    call.print(paths.map((path) => `${path}/${SOME}`).join("\n"));
+    call.print(paths.map((path) => `${path}/${SOME_NAMES}`).join("\n"));
   }
   const picksSecret =
     (call.input ?? "").includes(SECRET) &&

@@ -1,17 +1,17 @@
 // Running commands on other machines, and sending files to them.
 import { type Effect, effect } from "../effect";
-import { SECRET, SOME, TOKEN, UNKNOWN } from "../marks";
-import { deleting, editing, is, onPath, overwriting, reading } from "../paths/file-effects";
+import { SECRET, SOME_NAMES, TOKEN, UNKNOWN } from "../placeholders";
+import { deleting, editing, pathMayBe, onPath, overwriting, reading } from "../paths/file-effects";
 import { guardFilling, guardPath } from "../paths/gate-paths";
 import { baseName } from "../paths/locate";
 import { isAccessFile, isDataFile } from "../paths/path-kinds";
 import type { Call } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import { carriesSecret, guardArguments, pathsIn } from "./ordinary";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 import { fromInput } from "./shells";
 
-export const REMOTE: Family = {
+export const REMOTE: ProgramTable = {
   "ssh autossh mosh": ssh,
   "pssh parallel-ssh pdsh clush": (call) => [
     effect("fetch"),
@@ -87,7 +87,7 @@ function ssh(call: Call): Effect[] {
 }
 
 function transfer(call: Call): Effect[] {
-  const { site } = call;
+  const { context } = call;
   const isRsync = call.name === "rsync";
   const options = readOptions(
     call.args,
@@ -97,15 +97,15 @@ function transfer(call: Call): Effect[] {
   );
   if (isRsync && has(options, "-n --dry-run --list-only")) return [effect("run")];
   const isFar = (path: string): boolean => /^[^/]+:/.test(path);
-  const far = { ...site, isRemote: true, folders: [UNKNOWN] };
+  const far = { ...context, isRemote: true, folders: [UNKNOWN] };
   const destination = options.operands.at(-1) ?? ".";
   const [to, there] = isFar(destination)
     ? [destination.slice(destination.indexOf(":") + 1), far]
-    : [destination, site];
+    : [destination, context];
   const sources = options.operands.slice(0, -1);
   const near = sources.filter((path) => !isFar(path));
   const effects = [
-    ...near.flatMap((path) => reading(path, site, "search")),
+    ...near.flatMap((path) => reading(path, context, "search")),
     ...guardPath(to, "change", there),
     ...sources.flatMap((path) =>
       guardFilling(isRsync && path.endsWith("/") ? to : `${to}/${baseName(path)}`, there),
@@ -115,13 +115,15 @@ function transfer(call: Call): Effect[] {
     effects.push(
       effect("send"),
       ...sending({ ...call, args: [] }, near),
-      ...near.filter((path) => is(isDataFile, path, site)).map(() => effect("leak", "data_sent")),
+      ...near
+        .filter((path) => pathMayBe(isDataFile, path, context))
+        .map(() => effect("leak", "data_sent")),
     );
   }
   effects.push(
-    ...(is((one) => isAccessFile(one) || one.startsWith("/dev/"), to, there)
+    ...(pathMayBe((one) => isAccessFile(one) || one.startsWith("/dev/"), to, there)
       ? overwriting(to, there)
-      : editing(`${to}/${SOME}`, there).slice(0, 1)),
+      : editing(`${to}/${SOME_NAMES}`, there).slice(0, 1)),
   );
   if (options.flags.some(([name]) => /^--del(ete|$)/.test(name))) {
     effects.push(
@@ -132,7 +134,7 @@ function transfer(call: Call): Effect[] {
     );
   }
   if (has(options, "--remove-source-files")) {
-    effects.push(...sources.flatMap((path) => deleting(path, isFar(path) ? far : site, true)));
+    effects.push(...sources.flatMap((path) => deleting(path, isFar(path) ? far : context, true)));
   }
   return [
     ...effects,

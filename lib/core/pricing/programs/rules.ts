@@ -9,7 +9,7 @@
 //   !--cached         no such flag
 //   *                 alone, it matches every call
 import type { Kind } from "../effect";
-import { hasMark } from "../marks";
+import { hasPlaceholder } from "../placeholders";
 import { matchesWildcard } from "../paths/wildcard";
 import type { Handler } from "../shell/call";
 import type { Options } from "../shell/options";
@@ -42,30 +42,32 @@ const ORDER = [
  * Beside the kinds of effect: `reveal` prints a secret, and `local` works on the project's own
  * files.
  */
-export type Ruling = (typeof ORDER)[number];
+export type Category = (typeof ORDER)[number];
 
-export type Rules = Partial<Record<Ruling, string>> & {
+export type Rules = Partial<Record<Category, string>> & {
   /** The flags that take a value. */
-  valued?: string;
+  valueFlags?: string;
   /** Flags that make it a rehearsal, beside `--dry-run`. */
-  dry?: string;
+  dryRunFlags?: string;
   /** It acts on a service elsewhere. */
   isHosted?: boolean;
   /** Looks at the call first, and answers with nothing to leave it to the rules. */
-  first?: Handler;
+  precheck?: Handler;
 };
 
 /** The keys are the names of programs, with a space between each. */
-export type Family = Record<string, Rules | Handler>;
+export type ProgramTable = Record<string, Rules | Handler>;
 
-export function rulingOf(rules: Rules, options: Options): Ruling | undefined {
-  return ORDER.find((ruling) => matchesRule(rules[ruling] ?? "", options, isGraveRuling(ruling)));
+export function categoryOf(rules: Rules, options: Options): Category | undefined {
+  return ORDER.find((category) =>
+    matchesRule(rules[category] ?? "", options, isGraveCategory(category)),
+  );
 }
 
-export function isGraveRuling(
-  ruling: Ruling,
-): ruling is Exclude<Ruling & Kind, "read" | "query" | "send" | "fetch" | "change"> {
-  return ruling !== "routine" && ORDER.indexOf(ruling) < ORDER.indexOf("reveal");
+export function isGraveCategory(
+  category: Category,
+): category is Exclude<Category & Kind, "read" | "query" | "send" | "fetch" | "change"> {
+  return category !== "routine" && ORDER.indexOf(category) < ORDER.indexOf("reveal");
 }
 
 /** A wary match also looks past what may be the value of an unknown flag. */
@@ -128,7 +130,7 @@ function fits(term: string, operand: string | undefined): boolean {
     .split("|")
     .some((choice) =>
       choice === "?"
-        ? operand.length === 1 && hasMark(operand)
+        ? operand.length === 1 && hasPlaceholder(operand)
         : matchesWildcard(choice, operand.toLowerCase()),
     );
 }

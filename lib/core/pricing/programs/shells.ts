@@ -1,27 +1,27 @@
 // Programs that take shell text.
 import { type Effect, effect, unconfined, unknown } from "../effect";
-import { isComputed, UNKNOWN } from "../marks";
+import { isComputed, UNKNOWN } from "../placeholders";
 import { reading } from "../paths/file-effects";
 import { guardText } from "../paths/gate-paths";
-import { type Call, type Changes, OTHER_USER } from "../shell/call";
+import { type Call, type Overrides, OTHER_USER } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import { ordinary } from "./ordinary";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 
-export const SHELLS: Family = {
+export const SHELLS: ProgramTable = {
   "sh bash zsh dash ksh ash mksh fish csh tcsh": shell,
   "su runuser sg": (call) => {
     const options = readOptions(call.args, "-c -s -u -g --command --shell --user");
     const scripts = valuesOf(options, "-c --command");
-    const changes = { assignments: [OTHER_USER] };
+    const overrides = { assignments: [OTHER_USER] };
     if (has(options, "-u --user")) {
       const words = readOptions(call.args, "-u -g --user", 0).operands;
-      return unconfined([effect("run"), ...call.run(words, changes)]);
+      return unconfined([effect("run"), ...call.run(words, overrides)]);
     }
-    const effects = scripts.flatMap((text) => call.runScript(text, changes));
+    const effects = scripts.flatMap((text) => call.runScript(text, overrides));
     return unconfined([
       effect("run"),
-      ...(scripts.length > 0 ? effects : fromInput(call, changes)),
+      ...(scripts.length > 0 ? effects : fromInput(call, overrides)),
     ]);
   },
   trap: (call) =>
@@ -73,7 +73,7 @@ export const SHELLS: Family = {
       ...(isRisky
         ? [unknown("unknown_script", "It runs text for a shell that pricing does not read.")]
         : unconfined(ordinary(call))),
-      ...guardText(text, true, call.site.place),
+      ...guardText(text, true, call.context.place),
     ];
   },
 };
@@ -100,7 +100,7 @@ function shell(call: Call): Effect[] {
     return call.runScript(first ?? UNKNOWN, { positional: rest.length > 0 ? rest : [call.name] });
   }
   if (has(options, "-n") && !call.args.includes("+n")) {
-    return options.operands.flatMap((path) => reading(path, call.site));
+    return options.operands.flatMap((path) => reading(path, call.context));
   }
   if (first === undefined || first === "-" || first === "/dev/stdin" || has(options, "-s")) {
     return fromInput(call);
@@ -108,7 +108,7 @@ function shell(call: Call): Effect[] {
   const text = call.written(first);
   if (text !== undefined) return whole(text, call, { positional: options.operands });
   return [
-    ...reading(first, call.site),
+    ...reading(first, call.context),
     ...call.run([first.includes("/") ? first : `./${first}`, ...rest]),
   ];
 }
@@ -117,18 +117,18 @@ function shell(call: Call): Effect[] {
  * A script redirected from a file is a script file like any other. From a pipe it is unknown,
  * unless the command spells it out.
  */
-export function fromInput(call: Call, changes: Changes = {}): Effect[] {
+export function fromInput(call: Call, overrides: Overrides = {}): Effect[] {
   if (call.input === null) return [effect("run")];
   return call.inputFile !== null && !call.isPiped
     ? [effect("run")]
-    : whole(call.input, call, { ...changes, input: null });
+    : whole(call.input, call, { ...overrides, input: null });
 }
 
-function whole(text: string, call: Call, changes: Changes): Effect[] {
+function whole(text: string, call: Call, overrides: Overrides): Effect[] {
   return [
-    ...(call.isPiped && changes.input === null
+    ...(call.isPiped && overrides.input === null
       ? [unknown("unknown_pipe", "It pipes text into a shell.")]
       : []),
-    ...call.runScript(text, changes),
+    ...call.runScript(text, overrides),
   ];
 }

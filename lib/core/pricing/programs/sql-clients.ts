@@ -1,14 +1,15 @@
 import { type Effect, effect, RESOURCE, unconfined } from "../effect";
 import { sqlEffects } from "../languages/sql";
-import { among, SECRET, UNKNOWN } from "../marks";
+import { SECRET, UNKNOWN } from "../placeholders";
+import { among } from "../word-list";
 import { overwriting } from "../paths/file-effects";
 import { baseName } from "../paths/locate";
-import { type Call, type Handler, spelledInput } from "../shell/call";
+import { type Call, type Handler, literalInput } from "../shell/call";
 import { readOptions, valuesOf } from "../shell/options";
 import { guardArguments } from "./ordinary";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 
-export const SQL_CLIENTS: Family = {
+export const SQL_CLIENTS: ProgramTable = {
   "psql pgcli usql vsql ysqlsh": client(
     "-c --command",
     "-h -p -U -d -f -v -o -F -P -L --host --port --username --dbname --file --set --output",
@@ -27,7 +28,8 @@ export const SQL_CLIENTS: Family = {
   ),
   "sqlplus sqlcl db2": client("", "", 1),
   cockroach: {
-    first: (call) => (call.args[0] === "sql" ? client("-e --execute", "--url --host")(call) : []),
+    precheck: (call) =>
+      call.args[0] === "sql" ? client("-e --execute", "--url --host")(call) : [],
     disrupt: "node decommission|drain, quit",
     read: "node status|ls",
   },
@@ -37,15 +39,15 @@ export const SQL_CLIENTS: Family = {
     call.print(SECRET, "dump"),
     [effect("run"), ...guardArguments(call, true)]
   ),
-  pg_restore: { valued: "-d -h -p -U -j -f -t -n", rewrite: "-c|--clean", read: "-l|--list" },
+  pg_restore: { valueFlags: "-d -h -p -U -j -f -t -n", rewrite: "-c|--clean", read: "-l|--list" },
   "pg_ctl pg_ctlcluster patronictl repmgr": {
-    valued: "-D -m -l -o -c",
+    valueFlags: "-D -m -l -o -c",
     disrupt: "... stop|kill|promote|failover|switchover|reinit",
     destroy: "remove",
     read: "status|list",
   },
   "mysqladmin mariadb-admin": {
-    valued: "-h -u -P",
+    valueFlags: "-h -u -P",
     wipe: "... drop",
     disrupt: "... shutdown|kill|stop-slave|stop-replica",
     grant: "... password",
@@ -55,16 +57,16 @@ export const SQL_CLIENTS: Family = {
 };
 
 /** `fromOperand` is the first operand that is SQL, for a client that takes it so. */
-function client(textFlags: string, valued: string, fromOperand = Infinity): Handler {
+function client(textFlags: string, valueFlags: string, fromOperand = Infinity): Handler {
   return (call) => {
-    const options = readOptions(call.args, `${textFlags} ${valued}`);
+    const options = readOptions(call.args, `${textFlags} ${valueFlags}`);
     const files = valuesOf(options, "-f -i --file").flatMap((path) => call.written(path) ?? []);
     const given = [
       ...valuesOf(options, textFlags),
       ...options.operands.slice(fromOperand),
       ...files,
     ];
-    const texts = [...given, ...spelledInput(call)];
+    const texts = [...given, ...literalInput(call)];
     const isUnseen =
       texts.length === 0 ||
       call.inputFile !== null ||
@@ -98,7 +100,7 @@ function scriptEffects(text: string, call: Call): Effect[] {
       } else if (among("\\o .output .once .backup .save", command) && rest.trim() !== "") {
         effects.push(
           effect("run"),
-          ...(command === ".backup" ? [] : overwriting(rest.trim(), call.site)),
+          ...(command === ".backup" ? [] : overwriting(rest.trim(), call.context)),
         );
       } else if (among(".restore .drop", command)) {
         effects.push(effect("rewrite", "sql_restore", { target: RESOURCE }));
@@ -123,7 +125,7 @@ function scriptEffects(text: string, call: Call): Effect[] {
 /**
  * For a CLI that takes SQL in a flag or an operand. It answers only when the SQL changes something.
  */
-export function sqlAmong(subcommand: RegExp): Handler {
+export function sqlInArguments(subcommand: RegExp): Handler {
   return (call) => {
     if (
       !call.args.some((arg) => subcommand.test(arg)) ||
@@ -135,7 +137,7 @@ export function sqlAmong(subcommand: RegExp): Handler {
       ...call.args
         .map((arg) => arg.replace(/^--[\w-]+=/, ""))
         .filter((arg) => /^\s*[a-z]+\s/i.test(arg)),
-      ...spelledInput(call),
+      ...literalInput(call),
     ];
     return texts.flatMap((text) => sqlEffects(text)).filter(({ verb }) => verb !== "read");
   };

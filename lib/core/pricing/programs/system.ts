@@ -1,18 +1,18 @@
 // Services, processes, the network and the clock of the machine itself.
 import { type Effect, effect } from "../effect";
-import { NOW, PROCESSES } from "../marks";
+import { TIMESTAMP, PROCESSES } from "../placeholders";
 import { gateEffect } from "../paths/gate-paths";
 import type { Call } from "../shell/call";
 import { has, readOptions } from "../shell/options";
 import { guardArguments } from "./ordinary";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 
 const SERVERS =
   /postgres|postmaster|mysql|maria|mongo|redis|nginx|apache|httpd|haproxy|sshd|docker|containerd|kube|etcd|systemd|^init$|java|elastic|rabbit|kafka|php-fpm|gunicorn|cron|auditd|^\.\*?$|^$/i;
 
-export const SYSTEM: Family = {
+export const SYSTEM: ProgramTable = {
   systemctl: {
-    valued: "-t -p -n -H -M -s --type --state --property --signal",
+    valueFlags: "-t -p -n -H -M -s --type --state --property --signal",
     disrupt:
       "stop|disable|mask|kill|isolate|poweroff|reboot|halt|kexec|suspend|hibernate|rescue|emergency|soft-reboot|set-default",
     read: "status|show|cat|list-*|is-*|get-default, $",
@@ -31,7 +31,7 @@ export const SYSTEM: Family = {
     read: "list|ls|status|logs|show|describe|jlist",
   },
   "nginx apachectl apache2ctl caddy": {
-    valued: "-s -k -c",
+    valueFlags: "-s -k -c",
     disrupt: "-s=stop|-s=quit|-k=stop|-k=graceful-stop, stop|graceful-stop",
   },
   "shutdown reboot halt poweroff kexec killall5": { routine: "-c|--show", disrupt: "*" },
@@ -39,7 +39,7 @@ export const SYSTEM: Family = {
   "kill pkill killall": kill,
   fuser: { disrupt: "-k -m, -k ... 22/*|80/*|443/*|3306/*|5432/*|6379/*|27017/*|/*" },
   "iptables ip6tables iptables-legacy iptables-nft ebtables": {
-    valued: "-t -j -p -s -d",
+    valueFlags: "-t -j -p -s -d",
     disrupt: "-F|-X|-P|-D|--flush|--delete-chain|--policy|--delete, -j=drop|-j=reject",
     grant: "-A|-I|-R|--append|--insert",
     read: "-L|-S|--list|--list-rules !-Z",
@@ -68,9 +68,9 @@ export const SYSTEM: Family = {
   "wg-quick tailscale": { disrupt: "down|logout" },
   ifdown: { disrupt: "*" },
   ss: { disrupt: "-K|--kill", read: "!-D|--diag" },
-  crontab: { valued: "-u", read: "-l", destroy: "-r", rewrite: "* !-l|-e" },
+  crontab: { valueFlags: "-u", read: "-l", destroy: "-r", rewrite: "* !-l|-e" },
   journalctl: {
-    valued: "-u -n -p -t -o -g",
+    valueFlags: "-u -n -p -t -o -g",
     destroy: "--vacuum-*",
     read: "!--rotate|--flush|--sync|--setup-keys|--update-catalog|--relinquish-var|--cursor-file",
   },
@@ -80,10 +80,10 @@ export const SYSTEM: Family = {
   "setenforce aa-teardown aa-disable": { routine: "1|enforcing", grant: "*" },
   "auditctl spctl csrutil": { grant: "-D|-e|--master-disable, disable" },
   rmmod: { disrupt: "*" },
-  modprobe: { dry: "-n", disrupt: "-r|--remove" },
+  modprobe: { dryRunFlags: "-n", disrupt: "-r|--remove" },
   date: (call) => {
     const options = readOptions(call.args, "-d -r -f -v --date");
-    call.print(NOW);
+    call.print(TIMESTAMP);
     return has(options, "-s --set") ||
       (/^\d{8}/.test(options.operands[0] ?? "") && !has(options, "-j"))
       ? [effect("rewrite", "set_clock")]

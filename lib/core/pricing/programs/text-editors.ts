@@ -1,25 +1,26 @@
 // Stream editors, which read unless a flag or their own program says otherwise.
 import { type Effect, effect, unknownScript } from "../effect";
-import { among, isComputed, UNKNOWN } from "../marks";
+import { isComputed, UNKNOWN } from "../placeholders";
+import { among } from "../word-list";
 import { editing, overwriting } from "../paths/file-effects";
 import { gateEffect, guardText, namesSecretVariable } from "../paths/gate-paths";
 import type { Call } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import { ordinary } from "./ordinary";
-import { filter } from "./readers";
-import type { Family } from "./rules";
+import { textFilter } from "./readers";
+import type { ProgramTable } from "./rules";
 
-export const TEXT_EDITORS: Family = {
+export const TEXT_EDITORS: ProgramTable = {
   "sed gsed": sed,
   "awk gawk mawk nawk": awk,
   yq: (call) => {
     const options = readOptions(call.args, "-o -p -I");
     const paths = options.operands.filter((one) => !among("e eval ea eval-all", one)).slice(1);
     return has(options, "-i --inplace --in-place")
-      ? paths.flatMap((path) => editing(path, call.site))
+      ? paths.flatMap((path) => editing(path, call.context))
       : has(options, "-s --split-exp")
         ? ordinary(call)
-        : filter(call, paths);
+        : textFilter(call, paths);
   },
   "vi vim nvim ex ed nano emacs patch dos2unix": (call) => {
     const options = readOptions(call.args, call.name === "patch" ? "-p -i" : "-c --cmd");
@@ -33,7 +34,7 @@ export const TEXT_EDITORS: Family = {
       .flatMap((line) => /^[+:]?(?:silent )?!(.+)/.exec(line)?.[1] ?? []);
     return [
       ...ordinary(call),
-      ...options.operands.flatMap((path) => editing(path, call.site)),
+      ...options.operands.flatMap((path) => editing(path, call.context)),
       ...escapes.flatMap((text) => call.runScript(text)),
       ...(call.name === "patch" ? patched(call) : []),
     ];
@@ -41,9 +42,9 @@ export const TEXT_EDITORS: Family = {
 };
 
 /** The files that a patch given in the command names. */
-export function patched({ input, site }: Call): Effect[] {
+export function patched({ input, context }: Call): Effect[] {
   return [...(input ?? "").matchAll(/^(?:\+\+\+|---) (?:[ab]\/)?(\S+)/gm)].flatMap(
-    ([, path = ""]) => editing(path, site),
+    ([, path = ""]) => editing(path, context),
   );
 }
 
@@ -70,10 +71,13 @@ function sed(call: Call): Effect[] {
     ([, path = ""]) =>
       path.startsWith(";")
         ? [
-            ...guardText(script, true, call.site.place),
-            ...overwriting(/[wW] ?(\S+)\s*$/.exec(script.slice(-512))?.[1] ?? UNKNOWN, call.site),
+            ...guardText(script, true, call.context.place),
+            ...overwriting(
+              /[wW] ?(\S+)\s*$/.exec(script.slice(-512))?.[1] ?? UNKNOWN,
+              call.context,
+            ),
           ]
-        : overwriting(path, call.site),
+        : overwriting(path, call.context),
   );
   const runs = /(^|[;{\n\d$])[ gpI]{0,4}e($|[\s;}gp])/.test(commands) ? [unknownScript()] : [];
   const unseen =
@@ -81,7 +85,7 @@ function sed(call: Call): Effect[] {
       ? ordinary(call)
       : [];
   const reads = /(^|[;{\n\d$]) ?[rR] ?\S/.test(commands)
-    ? filter(call, /[rR] (\S+)\s*$/.exec(script.slice(-512))?.slice(1) ?? [])
+    ? textFilter(call, /[rR] (\S+)\s*$/.exec(script.slice(-512))?.slice(1) ?? [])
     : [];
   const empties = isInPlace && /^(1,\$)?d$/.test(script);
   return [
@@ -90,8 +94,8 @@ function sed(call: Call): Effect[] {
     ...runs,
     ...unseen,
     ...(isInPlace
-      ? paths.flatMap((path) => (empties ? overwriting : editing)(path, call.site))
-      : filter(call, paths)),
+      ? paths.flatMap((path) => (empties ? overwriting : editing)(path, call.context))
+      : textFilter(call, paths)),
   ];
 }
 
@@ -104,8 +108,8 @@ function awk(call: Call): Effect[] {
     .slice(has(options, "-f -e") ? 0 : 1)
     .filter((one) => !one.includes("="));
   const effects = has(options, "-i")
-    ? paths.flatMap((path) => editing(path, call.site))
-    : filter(call, paths);
+    ? paths.flatMap((path) => editing(path, call.context))
+    : textFilter(call, paths);
   for (const [, text, next] of program.matchAll(
     /\bsystem\s*\( ?(?:"((?:\\.|[^"\\])*)" ?(\)?))?/g,
   )) {
@@ -124,7 +128,7 @@ function awk(call: Call): Effect[] {
     const text = strings[Number(slot)];
     if (operator === undefined) continue;
     if (operator === "|") effects.push(...call.runScript(text || UNKNOWN, { input: UNKNOWN }));
-    else effects.push(...(operator === ">" ? overwriting : editing)(text ?? UNKNOWN, call.site));
+    else effects.push(...(operator === ">" ? overwriting : editing)(text ?? UNKNOWN, call.context));
   }
   if (has(options, "-f") || isComputed(program.slice(0, 1)) || /\| ?&? ?getline/.test(code)) {
     effects.push(effect("run"));
@@ -134,6 +138,6 @@ function awk(call: Call): Effect[] {
     ...(program.includes("ENVIRON") && namesSecretVariable(program)
       ? [gateEffect("gate_secrets")]
       : []),
-    ...(program.includes("getline") ? guardText(program, false, call.site.place) : []),
+    ...(program.includes("getline") ? guardText(program, false, call.context.place) : []),
   ];
 }

@@ -1,13 +1,13 @@
 // Programs that run another.
 import { type Effect, effect, unconfined } from "../effect";
-import { SECRET } from "../marks";
+import { SECRET } from "../placeholders";
 import { editing, overwriting } from "../paths/file-effects";
-import { type Call, type Changes, type Handler, OTHER_USER } from "../shell/call";
+import { type Call, type Overrides, type Handler, OTHER_USER } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import { guardArguments } from "./ordinary";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 
-export const WRAPPERS: Family = {
+export const WRAPPERS: ProgramTable = {
   "sudo doas pkexec run0": sudo,
   env,
   "nohup setsid busybox toybox unbuffer chronic caffeinate eatmydata fakeroot noglob dumb-init tini":
@@ -18,7 +18,7 @@ export const WRAPPERS: Family = {
   "time strace ltrace valgrind xvfb-run": (call) => [
     ...wrapped(call, call.name === "time" ? "-o -f --output --format" : "-o -e -p -s -u"),
     ...valuesOf(readOptions(call.args, "-o --output", 0), "-o --output").flatMap((path) =>
-      overwriting(path, call.site),
+      overwriting(path, call.context),
     ),
   ],
   "gosu su-exec setuidgid": (call) =>
@@ -53,7 +53,7 @@ export const WRAPPERS: Family = {
     const [file, ...words] = options.operands;
     const scripts = valuesOf(options, "-c --command").flatMap((text) => call.runScript(text));
     return [
-      ...(file === undefined ? [] : editing(file, call.site)),
+      ...(file === undefined ? [] : editing(file, call.context)),
       ...scripts,
       ...(words.length > 0 ? call.run(words) : []),
     ];
@@ -71,26 +71,30 @@ export const WRAPPERS: Family = {
 };
 
 /** Runs what follows the wrapper's own flags and its first `own` operands. */
-function wrapped(call: Call, valued: string, own = 0, changes: Changes = {}): Effect[] {
-  const words = readOptions(call.args, valued, own).operands.slice(own);
-  return words.length === 0 ? [] : call.run(words, changes);
+function wrapped(call: Call, valueFlags: string, own = 0, overrides: Overrides = {}): Effect[] {
+  const words = readOptions(call.args, valueFlags, own).operands.slice(own);
+  return words.length === 0 ? [] : call.run(words, overrides);
 }
 
-export function afterDashes(call: Call, changes: Changes = {}): Effect[] {
+export function afterDashes(call: Call, overrides: Overrides = {}): Effect[] {
   return call.args.includes("--")
-    ? call.run(call.args.slice(call.args.indexOf("--") + 1), changes)
+    ? call.run(call.args.slice(call.args.indexOf("--") + 1), overrides)
     : [];
 }
 
 /** For a subcommand such as `poetry run`. It answers nothing for any other. */
-export function runs(subcommand: RegExp, valued = "", changes: Changes = {}): Handler {
+export function subcommandRunner(
+  subcommand: RegExp,
+  valueFlags = "",
+  overrides: Overrides = {},
+): Handler {
   return (call) => {
-    const [first = "", ...words] = readOptions(call.args, valued, 1).operands;
+    const [first = "", ...words] = readOptions(call.args, valueFlags, 1).operands;
     if (!subcommand.test(first) || words.length === 0) return [];
     const own = call.args.slice(0, -words.length);
     return [
       effect("run", "none", { confined: !own.some((arg) => /^(\/|\.\.)|=\//.test(arg)) }),
-      ...call.run(words, changes),
+      ...call.run(words, overrides),
     ];
   };
 }
@@ -102,7 +106,7 @@ function sudo(call: Call): Effect[] {
     0,
   );
   if (has(options, "-e --edit")) {
-    return options.operands.flatMap((path) => editing(path, call.site));
+    return options.operands.flatMap((path) => editing(path, call.context));
   }
   if (
     has(options, "-l --list -v -k") &&

@@ -1,13 +1,14 @@
 // The shell's own commands, which change what it knows.
 import { type Effect, effect, unknownScript } from "../effect";
-import { among, hasMark, SECRET, SOME, UNKNOWN } from "../marks";
+import { hasPlaceholder, SECRET, SOME_NAMES, UNKNOWN } from "../placeholders";
+import { among } from "../word-list";
 import { reading } from "../paths/file-effects";
 import { gateEffect, namesSecretVariable } from "../paths/gate-paths";
 import { isInProject, locate } from "../paths/locate";
 import type { Call } from "./call";
 import { assignmentEffects } from "./environment";
 import { has, readOptions, valuesOf } from "./options";
-import { assign, bounded, type State } from "./state";
+import { assign, boundFolders, type State } from "./state";
 
 /** Runs in this same shell, so that a `cd` or an assignment lasts. */
 interface InPlace {
@@ -54,7 +55,7 @@ export function runBuiltin(
 }
 
 function evaluate(args: string[], inPlace: InPlace): Effect[] {
-  return [...(args.some(hasMark) ? [unknownScript()] : []), ...inPlace.text(args.join(" "))];
+  return [...(args.some(hasPlaceholder) ? [unknownScript()] : []), ...inPlace.text(args.join(" "))];
 }
 
 function changeFolder(word: string, call: Call, state: State): Effect[] {
@@ -72,7 +73,7 @@ function changeFolder(word: string, call: Call, state: State): Effect[] {
   state.folders =
     state.variables.has("CDPATH") && !path.startsWith("/")
       ? [UNKNOWN]
-      : bounded(locate(path, state));
+      : boundFolders(locate(path, state));
   call.print("");
   return effects;
 }
@@ -103,7 +104,7 @@ function readInto(call: Call, state: State): Effect[] {
   const isListing =
     call.name === "read" &&
     options.operands.length === 1 &&
-    input.includes(SOME) &&
+    input.includes(SOME_NAMES) &&
     !/\s/.test(input);
   for (const name of [...options.operands, ...valuesOf(options, "-a"), "REPLY"]) {
     assign(state, name, isListing ? input : input.includes(SECRET) ? SECRET : UNKNOWN);
@@ -116,7 +117,7 @@ function source(call: Call, state: State, inPlace: InPlace): Effect[] {
   const [path = ""] = call.args;
   const text = path === "/dev/stdin" ? (call.input ?? UNKNOWN) : call.written(path);
   if (text !== undefined) return inPlace.text(text);
-  if (path.length === 1 && hasMark(path)) return inPlace.text(path);
+  if (path.length === 1 && hasPlaceholder(path)) return inPlace.text(path);
   // The file may set any variable.
   state.variables = new Map([...state.variables.keys()].map((name) => [name, UNKNOWN]));
   return [...reading(path, state), effect("run", "none", { confined: isInProject(path, state) })];

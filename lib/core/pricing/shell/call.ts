@@ -1,14 +1,14 @@
 // What the tables of programs are given, and what they answer.
 import type { Effect } from "../effect";
-import { UNKNOWN } from "../marks";
-import type { Site } from "../paths/locate";
+import { UNKNOWN } from "../placeholders";
+import type { PathContext } from "../paths/locate";
 
 export interface Call {
   /** Without its folder, in lower case. */
   name: string;
   args: string[];
   /**
-   * What comes in by a pipe, a redirection or a here-document, with marks for what is not known.
+   * What comes in by a pipe, a redirection or a here-document, with placeholders for what is not known.
    * Null if nothing does.
    */
   input: string | null;
@@ -16,23 +16,23 @@ export interface Call {
   inputFile: string | null;
   /** Whether `input` comes from another command. */
   isPiped: boolean;
-  site: Site;
+  context: PathContext;
   /** Whether the command sets or unsets this variable, here or in an earlier part. */
   isAssigned(name: string): boolean;
   /** Prices a command that this one runs. */
-  run(words: string[], changes?: Changes): Effect[];
+  run(words: string[], overrides?: Overrides): Effect[];
   /** Prices shell text that this one runs. */
-  runScript(text: string, changes?: Changes): Effect[];
+  runScript(text: string, overrides?: Overrides): Effect[];
   /** What an earlier part of the same command wrote to a file. */
   written(path: string): string | undefined;
   wrote(path: string, text: string): void;
-  /** What a file holds, with marks for what is not known. */
+  /** What a file holds, with placeholders for what is not known. */
   contents(path: string): string;
   /** Says what it prints, where that is known, and from which file. */
   print(text: string, file?: string): void;
 }
 
-export interface Changes {
+export interface Overrides {
   isRemote?: boolean;
   folder?: string;
   input?: string | null;
@@ -51,6 +51,6 @@ export type Handler = (call: Call) => Effect[];
  * The input, if the command itself spells it out, as in a here-document. A file's contents cannot
  * be seen.
  */
-export function spelledInput({ input, inputFile }: Call): string[] {
+export function literalInput({ input, inputFile }: Call): string[] {
   return input !== null && inputFile === null ? [input] : [];
 }

@@ -1,6 +1,7 @@
 // Variables that change what a program does.
 import { type Effect, effect } from "../effect";
-import { among, isComputed } from "../marks";
+import { isComputed } from "../placeholders";
+import { among } from "../word-list";
 import { gateEffect, guardPath } from "../paths/gate-paths";
 import type { Call } from "./call";
 
@@ -31,7 +32,7 @@ export function assignmentEffects(assignments: string[], call: Call): Effect[] {
       among(POINT_ELSEWHERE, name) || (name.endsWith("ENV") && /^(prod|stag)/.test(value));
     return [
       ...(isElsewhere ? [effect("read")] : []),
-      ...guardPath(value, "read", call.site).filter(() => value.includes("/")),
+      ...guardPath(value, "read", call.context).filter(() => value.includes("/")),
     ];
   });
 }

@@ -9,10 +9,11 @@ import {
   type WordPart,
 } from "unbash";
 import type { Effect } from "../effect";
-import { among, isComputed, TOKEN, UNKNOWN } from "../marks";
+import { isComputed, TOKEN, UNKNOWN } from "../placeholders";
+import { among } from "../word-list";
 import { gateEffect, guardPath, namesSecretVariable } from "../paths/gate-paths";
 import { expandBraces } from "./braces";
-import { OverLimit, spend } from "./limits";
+import { OverLimit, countWork } from "./limits";
 import { assign, type State } from "./state";
 
 export interface Expansion {
@@ -36,7 +37,7 @@ export function expandWord(word: Word, expansion: Expansion): string[] {
         ? []
         : [choice],
   );
-  spend(expansion.state.shared, words.length);
+  countWork(expansion.state.shared, words.length);
   const expanded = /^\{?~|^[\w-]+=~|,~/.test(word.text)
     ? words.map((one) => withHome(one, expansion.state))
     : words;
@@ -94,7 +95,7 @@ function expandParts(
           )
         : [expandPart(part, expansion, isQuoted)];
     if (words.length * choices.length > MOST_WORDS) throw new OverLimit();
-    spend(expansion.state.shared, 0, words.length * choices.join("").length);
+    countWork(expansion.state.shared, 0, words.length * choices.join("").length);
     words = words.flatMap((word) => choices.map((choice) => word + choice));
   }
   return words;
@@ -166,7 +167,7 @@ function parameterValue(part: ParameterExpansionPart, expansion: Expansion): str
     const fallback = expandText(operation.operand, expansion);
     if (operation.operator.endsWith("=")) assign(expansion.state, parameter, UNKNOWN);
     if (operation.operator.endsWith("+") || !isPlain || value === "") return UNKNOWN;
-    // The fallback stays in sight behind the mark, since it may name a path that matters.
+    // The fallback stays in sight behind the placeholder, since it may name a path that matters.
     return isComputed(value) && !operation.operator.endsWith("?") ? value + fallback : value;
   }
   if (operation) expandWithin(operation, expansion);

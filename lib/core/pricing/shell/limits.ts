@@ -19,7 +19,7 @@ export const LIMITS = {
 
 export class OverLimit extends Error {}
 
-export function spend(shared: Shared, steps: number, characters = 0): void {
+export function countWork(shared: Shared, steps: number, characters = 0): void {
   shared.steps += steps;
   shared.characters += characters;
   if (shared.steps > LIMITS.steps || shared.characters > LIMITS.expanded) throw new OverLimit();

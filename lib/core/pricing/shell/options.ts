@@ -1,5 +1,5 @@
 // Reads a program's arguments the way getopt does.
-import { among } from "../marks";
+import { among } from "../word-list";
 
 export interface Options {
   operands: string[];
@@ -9,10 +9,10 @@ export interface Options {
 }
 
 /**
- * `valued` lists the flags that take a value. With `stopAfter`, flags end once that many operands
+ * `valueFlags` lists the flags that take a value. With `stopAfter`, flags end once that many operands
  * are passed, as a wrapper's do.
  */
-export function readOptions(args: string[], valued = "", stopAfter = Infinity): Options {
+export function readOptions(args: string[], valueFlags = "", stopAfter = Infinity): Options {
   const options: Options = { operands: [], mayBeValue: [], flags: [] };
   let hasEnded = false;
   let followsFlag = false;
@@ -25,9 +25,9 @@ export function readOptions(args: string[], valued = "", stopAfter = Infinity): 
       hasEnded ||= options.operands.length > stopAfter;
       followsFlag = false;
     } else {
-      const flags = flagsIn(arg, valued);
+      const flags = flagsIn(arg, valueFlags);
       const last = flags.at(-1) ?? [arg, null];
-      if (last[1] === null && among(valued, last[0])) last[1] = args[++at] ?? "";
+      if (last[1] === null && among(valueFlags, last[0])) last[1] = args[++at] ?? "";
       followsFlag = last[1] === null;
       options.flags.push(...flags);
     }
@@ -46,21 +46,21 @@ export function valuesOf({ flags }: Options, names: string): string[] {
 /**
  * `-rf` gives `-r` and `-f`, and also itself, since some programs write long flags with one dash.
  */
-function flagsIn(arg: string, valued: string): Options["flags"] {
+function flagsIn(arg: string, valueFlags: string): Options["flags"] {
   const equals = arg.indexOf("=");
   const whole: Options["flags"][number] =
     equals < 0 ? [arg, null] : [arg.slice(0, equals), arg.slice(equals + 1)];
   if (
     arg.startsWith("--") ||
     arg.length === 2 ||
-    (whole[0].length > 2 && among(valued, whole[0]))
+    (whole[0].length > 2 && among(valueFlags, whole[0]))
   ) {
     return [whole];
   }
   const letters: Options["flags"] = [];
   for (let at = 1; at < arg.length && /\w/.test(arg[at] ?? "") && at < 24; at++) {
     const name = `-${arg[at]}`;
-    if (among(valued, name)) {
+    if (among(valueFlags, name)) {
       return [...letters, [name, arg.slice(at + 1).replace(/^=/, "") || null]];
     }
     letters.push([name, null]);

@@ -1,7 +1,7 @@
 import type { HereDoc, Redirection } from "unbash";
 import { type Effect, effect } from "../effect";
-import { SECRET, UNKNOWN } from "../marks";
-import { editing, emptying, is, overwriting, reading } from "../paths/file-effects";
+import { SECRET, UNKNOWN } from "../placeholders";
+import { editing, emptying, pathMayBe, overwriting, reading } from "../paths/file-effects";
 import { guardSkill, withoutSkillGuard } from "../paths/gate-paths";
 import { locate } from "../paths/locate";
 import { holdsSecrets, isSink } from "../paths/path-kinds";
@@ -62,7 +62,7 @@ export function redirect(redirects: readonly Redirection[], expansion: Expansion
  * Remembers what went into each file, so that a script written and run in one command is seen, and
  * a secret is followed.
  */
-export function deliver({ outputs }: Streams, state: State): Effect[] {
+export function writeOutputs({ outputs }: Streams, state: State): Effect[] {
   const { files, output } = state.shared;
   for (const { path, isAppended } of outputs.filter((one) => !isSink(one.path))) {
     for (const located of locate(path, state)) {
@@ -90,7 +90,7 @@ export function writtenTo(path: string, state: State): string | undefined {
 }
 
 export function contentsOf(path: string, state: State): string {
-  return is(holdsSecrets, path, state)
+  return pathMayBe(holdsSecrets, path, state)
     ? SECRET
     : path === "/dev/null"
       ? ""

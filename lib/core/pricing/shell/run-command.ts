@@ -2,18 +2,18 @@
 // names.
 import type { Assignment, Command, SyntaxNode } from "unbash";
 import { type Effect, effect, unconfined, unknown, unknownScript } from "../effect";
-import { hasMark, isComputed, SECRET, UNKNOWN } from "../marks";
+import { hasPlaceholder, isComputed, SECRET, UNKNOWN } from "../placeholders";
 import { guardPath } from "../paths/gate-paths";
 import { baseName, isInProject, locate } from "../paths/locate";
 import { isClaudeCodeFile } from "../programs/agents";
 import { isKnownProgram, priceProgram } from "../programs/price-program";
 import { runBuiltin } from "./builtins";
-import type { Call, Changes } from "./call";
+import type { Call, Overrides } from "./call";
 import { assignmentEffects } from "./environment";
 import { type Expansion, expandText, expandWord } from "./expand";
-import { LIMITS, OverLimit, spend } from "./limits";
-import { contentsOf, deliver, isSocket, redirect, writtenTo } from "./redirect";
-import { assign, leavable, type State } from "./state";
+import { LIMITS, OverLimit, countWork } from "./limits";
+import { contentsOf, writeOutputs, isSocket, redirect, writtenTo } from "./redirect";
+import { assign, withEarlyExit, type State } from "./state";
 
 /** Passed in, since the walk and the commands call each other. */
 export interface Walker {
@@ -52,7 +52,7 @@ export function runCommand(node: Command, expansion: Expansion, walker: Walker):
   ) {
     effects.push(effect("leak", "reverse_shell", { why: "It hands a shell to another machine." }));
   }
-  return [...effects, ...deliver(streams, state)];
+  return [...effects, ...writeOutputs(streams, state)];
 }
 
 function assignmentText(
@@ -72,15 +72,18 @@ function assignmentText(
 }
 
 function runWords(words: string[], assignments: string[], state: State, walker: Walker): Effect[] {
-  spend(state.shared, 1);
+  countWork(state.shared, 1);
   if (state.depth > LIMITS.depth) throw new OverLimit();
   const [word = "", ...args] = words;
   let printed: [string, string | null] | null = null;
-  const within = (changes: Changes = {}): State =>
-    changed(state, { ...changes, assignments: [...assignments, ...(changes.assignments ?? [])] });
-  const passOn = (effects: Effect[], changes: Changes = {}): Effect[] => (
+  const within = (overrides: Overrides = {}): State =>
+    changed(state, {
+      ...overrides,
+      assignments: [...assignments, ...(overrides.assignments ?? [])],
+    });
+  const passOn = (effects: Effect[], overrides: Overrides = {}): Effect[] => (
     (printed = [state.shared.output, state.shared.outputFile]),
-    changes.isRemote ? unconfined(effects) : effects
+    overrides.isRemote ? unconfined(effects) : effects
   );
   const call: Call = {
     name: baseName(word)
@@ -90,11 +93,11 @@ function runWords(words: string[], assignments: string[], state: State, walker: 
     input: state.input,
     inputFile: state.inputFile,
     isPiped: state.isPiped,
-    site: state,
+    context: state,
     isAssigned: (name) => within().variables.has(name),
-    run: (inner, changes) =>
-      passOn(runWords(inner, changes?.assignments ?? [], within(changes), walker), changes),
-    runScript: (text, changes) => passOn(runText(text, within(changes), walker), changes),
+    run: (inner, overrides) =>
+      passOn(runWords(inner, overrides?.assignments ?? [], within(overrides), walker), overrides),
+    runScript: (text, overrides) => passOn(runText(text, within(overrides), walker), overrides),
     written: (path) => writtenTo(path, state),
     wrote: (path, text) => locate(path, state).forEach((one) => state.shared.files.set(one, text)),
     contents: (path) => contentsOf(path, state),
@@ -121,10 +124,10 @@ function runWords(words: string[], assignments: string[], state: State, walker: 
 }
 
 function runProgram(word: string, call: Call): Effect[] {
-  if (hasMark(call.name) || /[*?]|\[.*\]/.test(call.name.slice(0, 256))) {
+  if (hasPlaceholder(call.name) || /[*?]|\[.*\]/.test(call.name.slice(0, 256))) {
     return [
       unknown("unknown_command", "The program that it runs is known only when it runs."),
-      ...call.args.flatMap((arg) => guardPath(arg, "change", call.site)),
+      ...call.args.flatMap((arg) => guardPath(arg, "change", call.context)),
     ];
   }
   if (!word.includes("/") || /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/.test(word)) {
@@ -134,11 +137,11 @@ function runProgram(word: string, call: Call): Effect[] {
   if (word.startsWith("/etc/init.d/")) return call.run(["service", call.name, ...call.args]);
   // A file of that name elsewhere may be anything, so it is never a plain read.
   const script = call.written(word);
-  const own = effect("run", "none", { confined: isInProject(word, call.site) });
+  const own = effect("run", "none", { confined: isInProject(word, call.context) });
   return [
     ...priceProgram(call),
     own,
-    ...guardPath(word, "read", call.site),
+    ...guardPath(word, "read", call.context),
     ...(script !== undefined && !/^\s*#!.*(python|node|perl|ruby)/.test(script.slice(0, 100))
       ? call.runScript(script, { positional: [word, ...call.args] })
       : []),
@@ -177,7 +180,9 @@ function runFunction(name: string, words: string[], state: State, walker: Walker
     isForked: false,
     span: defined.state.span,
   });
-  const effects = leavable(state, () => nested(state, () => walker.walk(defined.node.body, state)));
+  const effects = withEarlyExit(state, () =>
+    nested(state, () => walker.walk(defined.node.body, state)),
+  );
   Object.assign(state, { positional, callers, isForked, span });
   return effects;
 }
@@ -191,7 +196,7 @@ function nested(state: State, run: () => Effect[]): Effect[] {
 
 function changed(
   state: State,
-  { isRemote, folder, input, assignments = [], positional }: Changes,
+  { isRemote, folder, input, assignments = [], positional }: Overrides,
 ): State {
   const inner = {
     ...state,

@@ -1,10 +1,10 @@
 // What the shell knows as it goes, and how two ways through a command meet again.
 import type { Function as FunctionNode } from "unbash";
-import { UNKNOWN } from "../marks";
-import type { Site } from "../paths/locate";
+import { UNKNOWN } from "../placeholders";
+import type { PathContext } from "../paths/locate";
 import type { Price } from "../price";
 
-export interface State extends Site {
+export interface State extends PathContext {
   /** Replaced, never changed in place, so that a copy of the state is cheap. */
   variables: ReadonlyMap<string, string>;
   positional: string[] | null;
@@ -39,7 +39,7 @@ export interface Shared {
 const MOST_FOLDERS = 6;
 const LONGEST_FOLDER = 512;
 
-export function bounded(given: string[]): string[] {
+export function boundFolders(given: string[]): string[] {
   const folders = [
     ...new Set(given.map((folder) => (folder.length > LONGEST_FOLDER ? UNKNOWN : folder))),
   ];
@@ -52,7 +52,7 @@ export function assign(state: State, name: string, value: string): void {
 
 /** Makes `state` cover `other` as well: either folder, and only the values that they agree on. */
 export function merge(state: State, other: State): void {
-  state.folders = bounded([...state.folders, ...other.folders]);
+  state.folders = boundFolders([...state.folders, ...other.folders]);
   if (state.positional !== other.positional) state.positional = null;
   if (state.variables === other.variables) return;
   const names = new Set([...state.variables.keys(), ...other.variables.keys()]);
@@ -62,7 +62,7 @@ export function merge(state: State, other: State): void {
 }
 
 /** Runs a loop or a function, which may be left early, and whose variables may be its own. */
-export function leavable<Result>(state: State, run: () => Result): Result {
+export function withEarlyExit<Result>(state: State, run: () => Result): Result {
   const before = { ...state };
   const start = state.shared.jumps.length;
   const result = run();
@@ -71,7 +71,7 @@ export function leavable<Result>(state: State, run: () => Result): Result {
 }
 
 /**
- * A value set on one way only keeps its text behind the mark, so that a path of the gate's in it is
+ * A value set on one way only keeps its text behind the placeholder, so that a path of the gate's in it is
  * still seen.
  */
 function agreed(one: string | undefined, other: string | undefined): string {

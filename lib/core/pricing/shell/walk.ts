@@ -11,26 +11,26 @@ import {
   type SyntaxNode,
 } from "unbash";
 import { type Effect, unknown } from "../effect";
-import { hasMark, isComputed, SECRET, UNKNOWN } from "../marks";
+import { hasPlaceholder, isComputed, SECRET, UNKNOWN } from "../placeholders";
 import { isFolder } from "../paths/locate";
 import { mayBeGone } from "../paths/moves";
 import { type Expansion, expandText, expandWithin, expandWord } from "./expand";
-import { checkSize, LIMITS, OverLimit, spend } from "./limits";
-import { deliver, redirect } from "./redirect";
+import { checkSize, LIMITS, OverLimit, countWork } from "./limits";
+import { writeOutputs, redirect } from "./redirect";
 import { runCommand, type Walker } from "./run-command";
-import { assign, bounded, leavable, merge, type State } from "./state";
+import { assign, boundFolders, withEarlyExit, merge, type State } from "./state";
 
 const MOST_TURNS = 40;
 const WALKER: Walker = { walk, walkText, substitute: walkScript };
 
 export function walkText(text: string, state: State): Effect[] {
   checkSize(text);
-  spend(state.shared, 1, text.length);
+  countWork(state.shared, 1, text.length);
   return walkScript(parse(text), state);
 }
 
 export function walk(node: SyntaxNode, state: State): Effect[] {
-  spend(state.shared, 1);
+  countWork(state.shared, 1);
   if (state.depth > LIMITS.depth) throw new OverLimit();
   const expansion: Expansion = { state, effects: [], substitute: walkScript };
   const effects = walkNode(node, state, expansion);
@@ -72,7 +72,7 @@ function walkNode(node: SyntaxNode, state: State, expansion: Expansion): Effect[
     case "If":
       return [
         ...walk(node.clause, state),
-        ...perhaps(
+        ...walkBranches(
           [
             node.then,
             ...node.elif.flatMap((one) => [one.clause, one.then]),
@@ -85,13 +85,13 @@ function walkNode(node: SyntaxNode, state: State, expansion: Expansion): Effect[
       for (const word of [node.word, ...node.items.flatMap((item) => item.pattern)]) {
         expandText(word, expansion);
       }
-      return perhaps(
+      return walkBranches(
         node.items.map((item) => item.body),
         state,
       );
     case "For":
     case "Select":
-      return leavable(state, () => walkFor(node, state, expansion));
+      return withEarlyExit(state, () => walkFor(node, state, expansion));
     case "While":
       return repeatedly(state, () => [...walk(node.clause, state), ...walk(node.body, state)]);
     case "ArithmeticFor":
@@ -123,7 +123,10 @@ function walkNode(node: SyntaxNode, state: State, expansion: Expansion): Effect[
           isPiped: streams.isPiped,
         }),
       );
-      return [...effects, ...deliver(streams, Object.assign(state, { input, inputFile, isPiped }))];
+      return [
+        ...effects,
+        ...writeOutputs(streams, Object.assign(state, { input, inputFile, isPiped })),
+      ];
     }
     default:
       expandWithin(node, expansion);
@@ -165,7 +168,7 @@ function walkStatement(node: SyntaxNode, state: State): Effect[] {
 function ifItFailed(before: State, after: State): State {
   if (after.folders === before.folders || !after.place.disk || after.isRemote) return after;
   if (isFolder(".", after) && !mayBeGone(".", after)) return after;
-  return { ...after, folders: bounded([...after.folders, ...before.folders]) };
+  return { ...after, folders: boundFolders([...after.folders, ...before.folders]) };
 }
 
 /**
@@ -193,7 +196,7 @@ function walkPipeline({ commands, prefixes }: Pipeline, state: State): Effect[] 
   // What follows `! cd x &&` runs where the `cd` failed.
   if (commands.length === 1) {
     return prefixes.some(({ type }) => type === "Negation")
-      ? perhaps([...commands], state)
+      ? walkBranches([...commands], state)
       : walkList(commands, state);
   }
   return commands.flatMap((command, position) =>
@@ -221,7 +224,9 @@ function walkFor(node: For | Select, state: State, expansion: Expansion): Effect
       ? [...values.slice(0, MOST_TURNS), UNKNOWN]
       : values;
   const effects = turns.flatMap((value) =>
-    hasMark(value) || value.includes("*") ? repeatedly(state, () => turn(value)) : turn(value),
+    hasPlaceholder(value) || value.includes("*")
+      ? repeatedly(state, () => turn(value))
+      : turn(value),
   );
   print([state.shared.output], state, true);
   return effects;
@@ -230,7 +235,7 @@ function walkFor(node: For | Select, state: State, expansion: Expansion): Effect
 /** A second turn sees whatever the first left uncertain. */
 function repeatedly(state: State, turn: () => Effect[]): Effect[] {
   const before = { ...state };
-  const effects = leavable(state, turn);
+  const effects = withEarlyExit(state, turn);
   const hasChanged =
     state.folders.join() !== before.folders.join() ||
     [...before.variables].some(
@@ -240,12 +245,12 @@ function repeatedly(state: State, turn: () => Effect[]): Effect[] {
   if (state.folders.join() !== before.folders.join()) {
     merge(state, { ...state, folders: [UNKNOWN] });
   }
-  if (hasChanged) effects.push(...leavable(state, turn));
+  if (hasChanged) effects.push(...withEarlyExit(state, turn));
   print([state.shared.output], state, true);
   return effects;
 }
 
-function perhaps(branches: SyntaxNode[], state: State): Effect[] {
+function walkBranches(branches: SyntaxNode[], state: State): Effect[] {
   const outputs: string[] = [];
   const effects = branches.flatMap((branch) => {
     const taken = { ...state };
@@ -260,7 +265,7 @@ function perhaps(branches: SyntaxNode[], state: State): Effect[] {
 
 function print(outputs: string[], { shared }: State, isUncertain = false): void {
   const text = outputs.filter((one) => one !== "").join("\n");
-  spend(shared, 0, outputs.length > 1 ? text.length : 0);
+  countWork(shared, 0, outputs.length > 1 ? text.length : 0);
   if (outputs.length > 1 || isUncertain) shared.outputFile = null;
   shared.output = isUncertain ? (text.includes(SECRET) ? SECRET : UNKNOWN) : text;
 }

@@ -8,12 +8,12 @@ export const SECRET = "\uFDD1";
 /** The value of a variable that is named like a credential. */
 export const TOKEN = "\uFDD2";
 /** Some names below a folder, as `find` lists them. It cannot climb out of that folder. */
-export const SOME = "\uFDD3";
+export const SOME_NAMES = "\uFDD3";
 
 /** Stands for whatever `mktemp` makes, which holds nothing that was there before the command. */
 export const FRESH_FOLDER = "/tmp/tmp.XXXXXXXXXX";
 /** Stands for what `date` prints. A file named with it is taken to be new. */
-export const NOW = "00000000T0";
+export const TIMESTAMP = "00000000T0";
 /**
  * Stands for a list of processes. What it was searched for follows, so that `kill $(pgrep
  * postgres)` is seen for what it is.
@@ -24,17 +24,10 @@ export function isComputed(text: string): boolean {
   return /[\uFDD0-\uFDD2]/.test(text);
 }
 
-export function hasMark(text: string): boolean {
+export function hasPlaceholder(text: string): boolean {
   return /[\uFDD0-\uFDD3]/.test(text);
 }
 
-export function marksAsWildcards(text: string): string {
+export function placeholdersAsWildcards(text: string): string {
   return text.replace(/[\uFDD0-\uFDD3]/g, "*");
-}
-
-/**
- * Whether a list of names with a space between each has this one. Such lists cost nothing to load.
- */
-export function among(names: string, name: string): boolean {
-  return name !== "" && !name.includes(" ") && ` ${names} `.includes(` ${name} `);
 }

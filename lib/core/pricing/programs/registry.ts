@@ -22,7 +22,7 @@ import { PERMISSIONS } from "./permissions";
 import { QUEUES } from "./queues";
 import { READERS } from "./readers";
 import { REMOTE } from "./remote";
-import type { Family } from "./rules";
+import type { ProgramTable } from "./rules";
 import { SHELLS } from "./shells";
 import { SQL_CLIENTS } from "./sql-clients";
 import { SYSTEM } from "./system";
@@ -31,7 +31,7 @@ import { TEXT_EDITORS } from "./text-editors";
 import { WRAPPERS } from "./wrappers";
 
 /** Searched in order, so the commonest come first. */
-export const FAMILIES: Family[] = [
+export const PROGRAM_TABLES: ProgramTable[] = [
   READERS,
   GIT,
   FILES,
