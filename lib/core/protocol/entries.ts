@@ -176,7 +176,8 @@ export const entryData = {
    */
   "channel.saved": z.object({
     channel: text,
-    type: z.enum(["smtp", "slack", "webhook", "push"]),
+    /** Any name. Nothing that is proved depends on it, so a new type is no new format. */
+    type: text,
     name: text,
     destination: text,
     catch_all: z.boolean(),
