@@ -1,3 +1,14 @@
+import type {
+  DownloadPath,
+  GetArguments,
+  GetReply,
+  Lines,
+  PostArguments,
+  PostPath,
+  PostReply,
+  ReadPath,
+} from "./route-types";
+
 /** `status` is null when no answer came, so a write may or may not have happened. */
 export class ApiError extends Error {
   constructor(
@@ -13,53 +24,84 @@ export function isUnanswered(error: unknown): boolean {
   return error instanceof ApiError && (error.status === null || error.status >= 500);
 }
 
-export type Query = Record<string, string | number | null | undefined>;
+/** Any route's call, once the compiler has checked it against that route. */
+export interface Call {
+  query?: object;
+  body?: unknown;
+  signal?: AbortSignal;
+  everyMs?: number;
+  [pathValue: string]: unknown;
+}
 
 const TIMEOUT_MS = 20_000;
 
-export async function get<Reply>(
-  path: string,
-  query: Query = {},
-  signal?: AbortSignal,
-): Promise<Reply> {
-  const given = Object.entries(query).flatMap(([name, value]) =>
-    value === null || value === undefined || value === "" ? [] : [[name, String(value)]],
-  );
-  return readJson(
-    await send(`${path}?${new URLSearchParams(given)}`, { signal: withTimeout(signal) }),
-  );
+/** `get("/api/v1/inbox/{id}", { id })`. The path is spelled as the route table spells it. */
+export function get<Path extends ReadPath>(
+  path: Path,
+  ...call: GetArguments<Path, { signal?: AbortSignal }>
+): Promise<GetReply<Path>>;
+export function get(path: string, call: Call = {}): Promise<unknown> {
+  return getJson(urlOf(path, call), call.signal);
 }
 
-export async function post<Reply>(path: string, body: object = {}): Promise<Reply> {
-  return readJson(
-    await send(path, {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify(body),
-      signal: withTimeout(),
-    }),
-  );
+/** `post("/api/v1/inbox/{id}/comments", { id, body: { comment } })`. */
+export function post<Path extends PostPath>(
+  path: Path,
+  ...call: PostArguments<Path>
+): Promise<PostReply<Path>>;
+export async function post(path: string, call: Call = {}): Promise<unknown> {
+  const response = await send(urlOf(path, call), {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(call.body ?? {}),
+    signal: withTimeout(),
+  });
+  return readJson(response);
+}
+
+export function downloadUrl<Path extends DownloadPath>(
+  path: Path,
+  ...call: GetArguments<Path>
+): string;
+export function downloadUrl(path: string, call: Call = {}): string {
+  return urlOf(path, call);
 }
 
 /** Calls `onValue` for each line of JSON as it arrives. */
-export async function stream<Value>(
-  path: string,
+export async function stream<Path extends keyof Lines & DownloadPath>(
+  path: Path,
   signal: AbortSignal,
-  onValue: (value: Value) => void,
+  onValue: (value: Lines[Path]) => void,
 ): Promise<void> {
-  const reader = (await send(path, { signal })).body
-    ?.pipeThrough(new TextDecoderStream())
-    .getReader();
+  const { body } = await send(path, { signal });
+  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
     const lines = (rest + chunk.value).split("\n");
     rest = lines.pop() ?? "";
-    for (const line of lines) onValue(JSON.parse(line) as Value);
+    for (const line of lines) onValue(JSON.parse(line) as Lines[Path]);
   }
 }
 
-async function send(path: string, init: RequestInit): Promise<Response> {
-  const response = await fetch(`/api/v1${path}`, init).catch(() => {
+/** Unchecked, and only for the hooks beside this file. An empty value in the query is left out. */
+export function urlOf(path: string, call: Call): string {
+  const filled = path.replace(/\{(\w+)\}/g, (_, name: string) =>
+    encodeURIComponent(String(call[name])),
+  );
+  const search = new URLSearchParams();
+  for (const [name, value] of Object.entries(call.query ?? {})) {
+    if (value !== null && value !== undefined && value !== "") search.set(name, String(value));
+  }
+  return search.size > 0 ? `${filled}?${search}` : filled;
+}
+
+/** Unchecked, like `urlOf`. */
+export async function getJson<Reply>(url: string, signal?: AbortSignal): Promise<Reply> {
+  return readJson(await send(url, { signal: withTimeout(signal) }));
+}
+
+async function send(url: string, init: RequestInit): Promise<Response> {
+  const response = await fetch(url, init).catch(() => {
     throw unreachable();
   });
   if (response.ok) return response;

@@ -33,11 +33,10 @@ export function useFollowLog(): Connection {
         try {
           // A browser allows six connections to a host, so a tab in the background must not keep
           // one.
-          const status: PortalStatus = await get(
-            "/status",
-            { after, wait: document.hidden ? 0 : WAIT_SECONDS },
+          const status: PortalStatus = await get("/api/v1/status", {
+            query: { after, wait: document.hidden ? 0 : WAIT_SECONDS },
             signal,
-          );
+          });
           // Only a reload drops all that the page holds: its reads, revealed secrets and history.
           if (member && hasLostAccess(member, status.member)) return location.reload();
           member = status.member;

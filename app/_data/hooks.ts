@@ -9,26 +9,41 @@ import {
   type UseQueryResult,
 } from "@tanstack/react-query";
 import type { List } from "@/lib/core/protocol/lists";
-import { get, type Query } from "./api";
+import { type Call, getJson, urlOf } from "./api";
+import type { GetArguments, GetReply, ItemOf, ListPath, ReadPath } from "./route-types";
 
-export function readOptions<Reply>(
-  path: string,
-  query?: Query,
-): { queryKey: (string | Query)[]; queryFn(context: { signal: AbortSignal }): Promise<Reply> } {
-  return {
-    queryKey: query ? [path, query] : [path],
-    queryFn: ({ signal }) => get<Reply>(path, query, signal),
-  };
+/** Every read is fetched again when the log moves on. `everyMs` is for facts that are not logged. */
+export type Refresh = Pick<Call, "everyMs">;
+
+interface ReadOptions<Reply> {
+  queryKey: string[];
+  queryFn(context: { signal: AbortSignal }): Promise<Reply>;
 }
 
-/**
- * Every read is fetched again when the log moves on. `everyMs` is for facts that are not logged.
- */
-export function useRead<Reply>(
-  path: string,
-  { query, everyMs }: { query?: Query; everyMs?: number } = {},
-): UseQueryResult<Reply> {
-  return useQuery({ ...readOptions<Reply>(path, query), refetchInterval: everyMs });
+/** Matches every cached read of a route. */
+export function readsOf(path: ReadPath): { queryKey: string[] } {
+  return { queryKey: [path] };
+}
+
+export function readOptions<Path extends ReadPath>(
+  path: Path,
+  ...call: GetArguments<Path>
+): ReadOptions<GetReply<Path>>;
+export function readOptions(path: string, call: Call = {}): ReadOptions<unknown> {
+  return uncheckedOptions(path, call);
+}
+
+export function uncheckedOptions(path: string, call: Call): ReadOptions<unknown> {
+  const url = urlOf(path, call);
+  return { queryKey: [path, url], queryFn: ({ signal }) => getJson(url, signal) };
+}
+
+export function useRead<Path extends ReadPath>(
+  path: Path,
+  ...call: GetArguments<Path, Refresh>
+): UseQueryResult<GetReply<Path>>;
+export function useRead(path: string, call: Call = {}): UseQueryResult {
+  return useQuery({ ...uncheckedOptions(path, call), refetchInterval: call.everyMs });
 }
 
 export interface Pages<Item> {
@@ -41,11 +56,17 @@ export interface Pages<Item> {
   more: { isLoading: boolean; load(): void } | null;
 }
 
-export function usePages<Item>(path: string, query: Query): Pages<Item> {
+export function usePages<Path extends ListPath>(
+  path: Path,
+  ...call: GetArguments<Path>
+): Pages<ItemOf<Path>>;
+export function usePages(path: string, call: Call = {}): Pages<unknown> {
   const result = useInfiniteQuery({
-    queryKey: [path, query],
-    queryFn: ({ pageParam, signal }) =>
-      get<List<Item>>(path, { ...query, cursor: pageParam }, signal),
+    queryKey: [path, urlOf(path, call), "pages"],
+    queryFn: ({ pageParam, signal }) => {
+      const query = { ...call.query, cursor: pageParam };
+      return getJson<List<unknown>>(urlOf(path, { ...call, query }), signal);
+    },
     initialPageParam: null as string | null,
     getNextPageParam: (page) => page.next_cursor,
     placeholderData: keepPreviousData,

@@ -1,23 +1,29 @@
 import { useCallback, useSyncExternalStore } from "react";
 import { notifyManager, useQuery, useQueryClient } from "@tanstack/react-query";
 import { listed } from "@/lib/core/base/numbers";
-import { ApiError } from "./api";
-import { readOptions } from "./hooks";
+import { ApiError, type Call } from "./api";
+import { type Refresh, uncheckedOptions } from "./hooks";
+import type { GetArguments, GetReply, ReadPath } from "./route-types";
 
 /**
  * A read that its page goes on without. If it fails, the shell names `what`, so that a missing part
  * does not pass for an empty one.
  */
-export function useSideRead<Reply>(
-  path: string,
+export function useSideRead<Path extends ReadPath>(
+  path: Path,
   what: string,
-  { everyMs }: { everyMs?: number } = {},
-): Reply | undefined {
-  return useQuery({ ...readOptions<Reply>(path), refetchInterval: everyMs, meta: { what } }).data;
+  ...call: GetArguments<Path, Refresh>
+): GetReply<Path> | undefined;
+export function useSideRead(path: string, what: string, call: Call = {}): unknown {
+  return useQuery({
+    ...uncheckedOptions(path, call),
+    refetchInterval: call.everyMs,
+    meta: { what },
+  }).data;
 }
 
 /**
- * In words, or empty if there is none. What a role may not see is left out on purpose, and is no
+ * The side reads that failed, in words, or empty if none did. What a role may not see is left out on purpose, and is no
  * failure.
  */
 export function useFailedSideReads(): string {

@@ -15,9 +15,7 @@ export function signInAndGo(email: string, password: string, destination: string
 }
 
 export async function signInWithPasskey(destination: string): Promise<void> {
-  const optionsJSON = await post<Parameters<typeof startAuthentication>[0]["optionsJSON"]>(
-    "/passkeys/sign-in-options",
-  );
+  const optionsJSON = await post("/api/v1/passkeys/sign-in-options");
   const { id, response } = await startAuthentication({ optionsJSON }).catch(() => {
     throw new Error(
       "No passkey was used. It was cancelled, or this device has none for this portal.",

@@ -17,6 +17,13 @@ export function useUrlParams(): URLSearchParams {
   return useMemo(() => new URLSearchParams(search), [search]);
 }
 
+/** A filter from the page's address. Any query takes it, and the server refuses a wrong one. */
+export type UrlFilter = string & { readonly isFromUrl: true };
+
+export function urlFilter(params: URLSearchParams, name: string, fallback = ""): UrlFilter {
+  return (params.get(name) || fallback) as UrlFilter;
+}
+
 /** `push` adds a step that the Back button undoes. */
 export function setUrlParams(
   changes: Record<string, string | null>,

@@ -2,10 +2,9 @@ import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/field";
-import { post } from "../_data/api";
 import { useWrite } from "../_data/hooks";
 
-interface Props<Reply> {
+interface Props {
   label: string;
   title?: ReactNode;
   /** Names the effect. */
@@ -13,31 +12,23 @@ interface Props<Reply> {
   /** Given where the log records a reason. */
   question?: string;
   look?: "risky" | "primary";
-  path: string;
-  body?: object;
-  onDone?(reply: Reply): void;
+  /** `reason` is the answer to `question`. */
+  onConfirm(reason: string): Promise<unknown>;
   children: ReactNode;
 }
 
 /** A write that says what will happen first. */
-export function ConfirmButton<Reply>({
+export function ConfirmButton({
   label,
   title = label,
   confirm,
   question,
   look = "risky",
-  path,
-  body,
-  onDone,
+  onConfirm,
   children,
-}: Props<Reply>): ReactNode {
+}: Props): ReactNode {
   const [isAsking, setAsking] = useState(false);
-  const write = useWrite(async (values: Record<string, string>) => {
-    const reply = await post<Reply>(path, { ...body, ...values });
-    // Not left to the mutation's own callback, which is dropped if the dialog has been closed by
-    // then.
-    onDone?.(reply);
-  });
+  const write = useWrite(onConfirm);
   function close(): void {
     setAsking(false);
     write.reset();
@@ -51,7 +42,7 @@ export function ConfirmButton<Reply>({
           submit={confirm}
           look={look}
           state={write}
-          onSubmit={(values) => write.mutate(values, { onSuccess: close })}
+          onSubmit={({ reason = "" }) => write.mutate(reason, { onSuccess: close })}
           onClose={close}
         >
           <div className="space-y-3">{children}</div>

@@ -1,7 +1,5 @@
 import type { ReactNode } from "react";
 import { Filter } from "@/components/ui/filters";
-import type { GateItem } from "@/lib/core/protocol/gates-api";
-import type { List } from "@/lib/core/protocol/lists";
 import { proseSegments, segmentsToText } from "@/lib/core/wording/segments";
 import { useSideRead } from "../_data/side-reads";
 
@@ -14,7 +12,7 @@ export function GateFilter({
   value: string;
   onChange(gate: string): void;
 }): ReactNode {
-  const gates = useSideRead<List<GateItem>>("/gates", "the gates")?.items ?? [];
+  const gates = useSideRead("/api/v1/gates", "the gates")?.items ?? [];
   const options = gates.map(({ id, label, revoked_at }): [string, string] => [
     id,
     segmentsToText(proseSegments(label)) + (revoked_at ? " (revoked)" : ""),

@@ -2,7 +2,7 @@
 
 import { Building2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { NewPasswordField } from "@/components/people/new-password-field";
 import { OrLine } from "@/components/people/or-line";
 import { ROLE_WORDS } from "@/components/people/role-words";
@@ -12,7 +12,6 @@ import { TextField } from "@/components/ui/field";
 import { Form } from "@/components/ui/form";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Loading } from "@/components/ui/states";
-import type { InvitationItem, MemberItem } from "@/lib/core/protocol/people-api";
 import type { SignInWays } from "@/lib/portal/server/page-host";
 import { isUnanswered, post } from "../_data/api";
 import { signInAndGo, signInWithSso } from "../_data/sign-in";
@@ -22,12 +21,14 @@ export function Invitation({ sso }: Pick<SignInWays, "sso">): ReactNode {
   const token = useLinkToken();
   const { data, error, refetch } = useQuery({
     queryKey: ["invitation", token],
-    queryFn: () => post<InvitationItem>("/invitations/lookup", { token }),
-    enabled: token !== null,
+    queryFn:
+      token === null ? skipToken : () => post("/api/v1/invitations/lookup", { body: { token } }),
   });
   const accept = useMutation({
     async mutationFn({ password = "" }: Record<string, string>) {
-      const { email } = await post<MemberItem>("/invitations/accept", { token, password });
+      const { email } = await post("/api/v1/invitations/accept", {
+        body: { token: token ?? "", password },
+      });
       await signInAndGo(email, password, "/app/holds");
     },
   });

@@ -14,7 +14,7 @@ export function SetupForm(): ReactNode {
   const token = useLinkToken();
   const setUp = useMutation({
     async mutationFn({ email = "", password = "" }: Record<string, string>) {
-      await post("/setup", { token, email, password });
+      await post("/api/v1/setup", { body: { token: token ?? "", email, password } });
       await signInAndGo(email, password, "/app/holds");
     },
   });

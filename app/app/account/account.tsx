@@ -26,7 +26,7 @@ import { Sessions } from "./sessions";
 
 export function Account(): ReactNode {
   const { member } = usePortal();
-  const ways = useSideRead<OwnSignIn>("/me/sign-in", "your ways of signing in");
+  const ways = useSideRead("/api/v1/me/sign-in", "your ways of signing in");
   const linkFailure = useUrlParams().get("error");
   const leave = useMutation({ mutationFn: signOutAndLeave });
   const signOutButton = (
@@ -59,7 +59,9 @@ export function Account(): ReactNode {
 
 function PasswordRow(): ReactNode {
   const [isChanging, setChanging] = useState(false);
-  const change = useWrite((values: Record<string, string>) => post("/me/password", values));
+  const change = useWrite(({ current_password = "", new_password = "" }: Record<string, string>) =>
+    post("/api/v1/me/password", { body: { current_password, new_password } }),
+  );
   return (
     <Row
       title="Password"

@@ -11,8 +11,8 @@ import { ShownOnce } from "@/components/ui/shown-once";
 import { Loaded } from "@/components/ui/states";
 import { Ago, Time, useHasPassed } from "@/components/ui/time";
 import { limits } from "@/lib/core/protocol/limits";
-import type { List } from "@/lib/core/protocol/lists";
-import type { ApiTokenItem, NewApiToken } from "@/lib/core/protocol/people-api";
+import type { ApiTokenItem } from "@/lib/core/protocol/people-api";
+import type { TokenScope } from "@/lib/core/protocol/permissions";
 import { post } from "../../_data/api";
 import { useRead, useWrite } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
@@ -42,7 +42,7 @@ const READ_AND_DECIDE = {
 };
 
 export function ApiTokens(): ReactNode {
-  const tokens = useRead<List<ApiTokenItem>>("/me/tokens");
+  const tokens = useRead("/api/v1/me/tokens");
   const mayApprove = useMay("approve");
   const [isMaking, setMaking] = useState(false);
   return (
@@ -99,7 +99,7 @@ function TokenRow({ token }: { token: ApiTokenItem }): ReactNode {
           </>
         }
         confirm="Revoke token"
-        path={`/me/tokens/${token.id}/revoke`}
+        onConfirm={() => post("/api/v1/me/tokens/{id}/revoke", { id: token.id })}
       >
         Whatever uses it is refused from its next request.
       </ConfirmButton>
@@ -118,11 +118,13 @@ function NewToken({ onClose }: { onClose(): void }): ReactNode {
     ...(mayDecide ? [READ_AND_DENY, READ_AND_DECIDE] : []),
     ...(maySubmit ? [TASKS] : []),
   ];
-  const create = useWrite(({ name, scopes = "", days }: Record<string, string>) =>
-    post<NewApiToken>("/me/tokens", {
-      name,
-      scopes: scopes.split(" "),
-      expires_in_days: Number(days),
+  const create = useWrite(({ name = "", scopes = "", days }: Record<string, string>) =>
+    post("/api/v1/me/tokens", {
+      body: {
+        name,
+        scopes: scopes.split(" ") as TokenScope[],
+        expires_in_days: Number(days),
+      },
     }),
   );
   if (create.data) {

@@ -17,7 +17,7 @@ export function LinkButton({
   children: string;
 }): ReactNode {
   const link = useMutation({
-    mutationFn: () => post("/me/sso/link").then(() => signInWithSso(destination)),
+    mutationFn: () => post("/api/v1/me/sso/link").then(() => signInWithSso(destination)),
   });
   return (
     <>

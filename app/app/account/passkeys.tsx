@@ -1,8 +1,5 @@
 import { type ReactNode, useState } from "react";
-import {
-  type PublicKeyCredentialCreationOptionsJSON,
-  startRegistration,
-} from "@simplewebauthn/browser";
+import { startRegistration } from "@simplewebauthn/browser";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/field";
@@ -13,7 +10,6 @@ import { Row, Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
 import { Ago, Time } from "@/components/ui/time";
 import { limits } from "@/lib/core/protocol/limits";
-import type { List } from "@/lib/core/protocol/lists";
 import type { PasskeyItem } from "@/lib/core/protocol/people-api";
 import type { OwnSignIn } from "@/lib/core/protocol/sso-api";
 import { post } from "../../_data/api";
@@ -23,7 +19,7 @@ import { useMay } from "../../_data/portal-context";
 import { ConfirmButton } from "../confirm-button";
 
 export function Passkeys({ ways }: { ways: OwnSignIn | undefined }): ReactNode {
-  const passkeys = useRead<List<PasskeyItem>>("/me/passkeys");
+  const passkeys = useRead("/api/v1/me/passkeys");
   const [isAdding, setAdding] = useState(false);
   const signIn = ways?.sso?.required
     ? "While single sign-on is required, a passkey does not sign you in."
@@ -83,7 +79,7 @@ function PasskeyRow({
           </>
         }
         confirm="Remove passkey"
-        path={`/me/passkeys/${id}/remove`}
+        onConfirm={() => post("/api/v1/me/passkeys/{id}/remove", { id })}
       >
         It stops working at once, and your other sessions that began with a passkey end. Decisions
         that it signed still verify.
@@ -93,8 +89,8 @@ function PasskeyRow({
 }
 
 function NewPasskey({ onClose }: { onClose(): void }): ReactNode {
-  const add = useWrite(async ({ name }: Record<string, string>) => {
-    const optionsJSON = await post<PublicKeyCredentialCreationOptionsJSON>("/me/passkeys/options");
+  const add = useWrite(async ({ name = "" }: Record<string, string>) => {
+    const optionsJSON = await post("/api/v1/me/passkeys/options");
     const { response } = await startRegistration({ optionsJSON }).catch((error: Error) => {
       throw new Error(
         error.name === "InvalidStateError"
@@ -102,11 +98,13 @@ function NewPasskey({ onClose }: { onClose(): void }): ReactNode {
           : "No passkey was made. It was cancelled, or this device cannot check a fingerprint, face or PIN.",
       );
     });
-    await post("/me/passkeys", {
-      name,
-      challenge: optionsJSON.challenge,
-      client_data_json: response.clientDataJSON,
-      attestation_object: response.attestationObject,
+    await post("/api/v1/me/passkeys", {
+      body: {
+        name,
+        challenge: optionsJSON.challenge,
+        client_data_json: response.clientDataJSON,
+        attestation_object: response.attestationObject,
+      },
     });
   });
   return (

@@ -6,7 +6,6 @@ import { Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
 import { Ago, Time } from "@/components/ui/time";
-import type { List } from "@/lib/core/protocol/lists";
 import type { SessionItem } from "@/lib/core/protocol/people-api";
 import { post } from "../../_data/api";
 import { deviceOf } from "../../_data/device-name";
@@ -19,8 +18,8 @@ const METHODS: Record<SessionItem["method"], string> = {
 };
 
 export function Sessions(): ReactNode {
-  const sessions = useRead<List<SessionItem>>("/me/sessions");
-  const end = useWrite((id: string) => post(`/me/sessions/${id}/revoke`));
+  const sessions = useRead("/api/v1/me/sessions");
+  const end = useWrite((id: string) => post("/api/v1/me/sessions/{id}/revoke", { id }));
   return (
     <Section
       title="Sessions"

@@ -60,14 +60,15 @@ export function RuleDialog({
       ...withLiveChannels(rule),
       id: undefined,
       warning: undefined,
-      based_on: opened ?? undefined,
       reminders: rule.reminders.map(withLiveChannels),
-    };
-    return post(`/approval-rules${saved ? `/${saved.id}` : ""}`, {
-      ...body,
-      name: typed.name,
+      name: typed.name ?? "",
       approvals: Number(typed.approvals),
       match,
+    };
+    if (!opened) return post("/api/v1/approval-rules", { body });
+    return post("/api/v1/approval-rules/{id}", {
+      id: opened.id,
+      body: { ...body, based_on: opened },
     });
   });
   return (

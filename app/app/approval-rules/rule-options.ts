@@ -1,5 +1,3 @@
-import type { GateItem } from "@/lib/core/protocol/gates-api";
-import type { List } from "@/lib/core/protocol/lists";
 import { useSideRead } from "../../_data/side-reads";
 
 /** What a rule can name, as pairs of a value and its name. */
@@ -9,12 +7,9 @@ export type RuleOptions = Record<
 > & { hasChannels: boolean };
 
 export function useRuleOptions(): RuleOptions {
-  const gates = useSideRead<List<GateItem>>("/gates", "the gates")?.items ?? [];
-  const teams = useSideRead<List<{ name: string }>>("/teams", "the teams")?.items ?? [];
-  const channels = useSideRead<List<{ id: string; name: string; type: string }>>(
-    "/channels",
-    "the channels",
-  )?.items;
+  const gates = useSideRead("/api/v1/gates", "the gates")?.items ?? [];
+  const teams = useSideRead("/api/v1/teams", "the teams")?.items ?? [];
+  const channels = useSideRead("/api/v1/channels", "the channels")?.items;
   return {
     gates: gates.map(({ id, label, revoked_at }) => [
       id,

@@ -9,10 +9,10 @@ import { Page } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { listed } from "@/lib/core/base/numbers";
-import type { List } from "@/lib/core/protocol/lists";
 import type { RuleItem } from "@/lib/core/protocol/rules-api";
 import { demandWords, matchWords } from "@/lib/core/wording/approval-words";
 import { durationWords } from "@/lib/core/wording/policy-words";
+import { post } from "../../_data/api";
 import { useRead } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
 import { ConfirmButton } from "../confirm-button";
@@ -20,7 +20,7 @@ import { RuleDialog } from "./rule-dialog";
 import { type RuleOptions, useRuleOptions } from "./rule-options";
 
 export function Rules(): ReactNode {
-  const rules = useRead<List<RuleItem>>("/approval-rules");
+  const rules = useRead("/api/v1/approval-rules");
   const options = useRuleOptions();
   const [editing, setEditing] = useState<RuleItem | "new" | null>(null);
   const mayManage = useMay("manage_rules");
@@ -115,7 +115,7 @@ function RuleRow({
               </>
             }
             confirm="Remove the rule"
-            path={`/approval-rules/${rule.id}/remove`}
+            onConfirm={() => post("/api/v1/approval-rules/{id}/remove", { id: rule.id })}
           >
             Holds that are already open keep it. An approval that it would have covered, within the
             next day, is a finding in the report.

@@ -7,10 +7,10 @@ import { Filter } from "@/components/ui/filters";
 import { Page, Section } from "@/components/ui/page";
 import { Rows } from "@/components/ui/rows";
 import { Loaded, LoadMore } from "@/components/ui/states";
-import type { EntryGroup, EntryItem, LogSummary } from "@/lib/core/protocol/log-api";
+import type { EntryGroup } from "@/lib/core/protocol/log-api";
 import { usePages, useRead } from "../../_data/hooks";
 import { usePortal } from "../../_data/portal-context";
-import { setUrlParams, useUrlParams } from "../../_data/url-state";
+import { setUrlParams, urlFilter, useUrlParams } from "../../_data/url-state";
 import { ChainCheck } from "./chain-check";
 import { Exports } from "./exports";
 import { HeadCards } from "./head-cards";
@@ -30,10 +30,11 @@ const GROUPS: Record<EntryGroup, string> = {
 
 export function Attest(): ReactNode {
   const params = useUrlParams();
-  const [about, linked] = [params.get("about") ?? "", params.get("entry")];
+  const about = urlFilter(params, "about");
+  const linked = params.get("entry");
   const { problem } = usePortal();
-  const log = useRead<LogSummary>("/log");
-  const entries = usePages<EntryItem>("/log/entries", { about });
+  const log = useRead("/api/v1/log");
+  const entries = usePages("/api/v1/log/entries", { query: { about } });
   return (
     <Page
       title="Attest"
@@ -80,7 +81,7 @@ export function Attest(): ReactNode {
 }
 
 function LinkedEntry({ index }: { index: string }): ReactNode {
-  const entry = useRead<EntryItem>(`/log/entries/${encodeURIComponent(index)}`);
+  const entry = useRead("/api/v1/log/entries/{index}", { index });
   const top = useRef<HTMLDivElement>(null);
   useEffect(() => {
     top.current?.scrollIntoView({ block: "nearest" });

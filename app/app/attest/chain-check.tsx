@@ -22,7 +22,7 @@ export function ChainCheck({ size }: { size: number | undefined }): ReactNode {
       setEvent(null);
       running.current = new AbortController();
       let hasResult = false;
-      await stream<CheckEvent>("/log/check", running.current.signal, (next) => {
+      await stream("/api/v1/log/check", running.current.signal, (next) => {
         hasResult = next.status !== "checking";
         setEvent(next);
       }).catch(() => {});

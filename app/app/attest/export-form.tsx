@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
 import { Button } from "@/components/ui/button";
 import { CheckField, SelectField, TextField } from "@/components/ui/field";
 import { Figures } from "@/components/ui/figures";
@@ -34,23 +34,26 @@ export function ExportForm(): ReactNode {
       ? periodOfDays(days, zone)
       : null;
   const figures = useQuery({
-    queryKey: ["/log/figures", period],
-    queryFn: ({ signal }) => get<PeriodFigures>("/log/figures", period ?? {}, signal),
-    enabled: period !== null,
+    queryKey: ["period figures", period],
+    queryFn: period
+      ? ({ signal }) => get("/api/v1/log/figures", { query: period, signal })
+      : skipToken,
     placeholderData: keepPreviousData,
     // Counting a long period again after every commit would keep the database busy.
     staleTime: "static",
     gcTime: 0,
   });
-  const request = useWrite(() =>
-    post("/attestations", { ...period, time_zone: zone, include_secrets: includesSecrets }),
+  const request = useWrite((chosen: { from: string; to: string }) =>
+    post("/api/v1/attestations", {
+      body: { ...chosen, time_zone: zone, include_secrets: includesSecrets },
+    }),
   );
   return (
     <form
       className="grid grid-cols-1 gap-4 rounded-lg border p-4"
       onSubmit={(event) => {
         event.preventDefault();
-        if (period && !request.isPending) request.mutate();
+        if (period && !request.isPending) request.mutate(period);
       }}
     >
       <div className="grid grid-cols-1 gap-3 sm:grid-cols-2 lg:grid-cols-4">

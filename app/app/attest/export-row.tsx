@@ -7,6 +7,7 @@ import { Row } from "@/components/ui/rows";
 import { Time } from "@/components/ui/time";
 import { periodWords } from "@/lib/core/base/periods";
 import type { AttestationItem } from "@/lib/core/protocol/attestations-api";
+import { downloadUrl } from "../../_data/api";
 
 export function ExportRow({ item }: { item: AttestationItem }): ReactNode {
   const title = (
@@ -60,7 +61,7 @@ export function ExportRow({ item }: { item: AttestationItem }): ReactNode {
 /** A plain link, so that the browser streams a large bundle to disk. */
 export function BundleLink({ id }: { id: string }): ReactNode {
   return (
-    <ButtonAnchor href={`/api/v1/attestations/${id}/bundle`} download>
+    <ButtonAnchor href={downloadUrl("/api/v1/attestations/{id}/bundle", { id })} download>
       <Download aria-hidden /> Bundle
     </ButtonAnchor>
   );

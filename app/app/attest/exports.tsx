@@ -2,7 +2,6 @@ import { type ReactNode, useEffect } from "react";
 import { Section } from "@/components/ui/page";
 import { Rows } from "@/components/ui/rows";
 import { Loaded, LoadMore } from "@/components/ui/states";
-import type { AttestationItem } from "@/lib/core/protocol/attestations-api";
 import { usePages } from "../../_data/hooks";
 import { ExportForm } from "./export-form";
 import { ExportRow } from "./export-row";
@@ -10,7 +9,7 @@ import { OrganisationName } from "./organisation-name";
 import { Schedule } from "./schedule";
 
 export function Exports(): ReactNode {
-  const list = usePages<AttestationItem>("/attestations", { limit: 5 });
+  const list = usePages("/api/v1/attestations", { query: { limit: 5 } });
   const isBuilding = list.data?.some(({ status }) => status === "building") ?? false;
   // Progress and failure are not entries, so the log does not announce them.
   useEffect(() => {

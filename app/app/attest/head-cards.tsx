@@ -5,6 +5,7 @@ import { Notice } from "@/components/ui/notice";
 import { Time } from "@/components/ui/time";
 import { counted } from "@/lib/core/base/numbers";
 import type { LogSummary } from "@/lib/core/protocol/log-api";
+import { downloadUrl } from "../../_data/api";
 
 export function HeadCards({ log }: { log: LogSummary }): ReactNode {
   const since = log.keys.find((key) => key.verifier_key === log.verifier_key)?.since;
@@ -14,7 +15,10 @@ export function HeadCards({ log }: { log: LogSummary }): ReactNode {
         title="The signed head"
         lead="One signed fingerprint that covers every entry so far. Keep a copy outside the portal: against it, nobody can rewrite the past unnoticed, not even an admin."
         download={
-          <DownloadButton url="/api/v1/log/checkpoint" fileName="holdpoint.checkpoint">
+          <DownloadButton
+            url={downloadUrl("/api/v1/log/checkpoint")}
+            fileName="holdpoint.checkpoint"
+          >
             Download the head
           </DownloadButton>
         }
@@ -30,7 +34,7 @@ export function HeadCards({ log }: { log: LogSummary }): ReactNode {
         title="The key to pin"
         lead="It checks the portal’s signature on every head and receipt. Save it once, now, and trust only your own copy later. It is public, and cannot sign."
         download={
-          <DownloadButton url="/api/v1/log/key" fileName="holdpoint.vkey">
+          <DownloadButton url={downloadUrl("/api/v1/log/key")} fileName="holdpoint.vkey">
             Download the key
           </DownloadButton>
         }

@@ -4,6 +4,7 @@ import { Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { Time } from "@/components/ui/time";
 import type { LogSummary } from "@/lib/core/protocol/log-api";
+import { post } from "../../_data/api";
 import { useMay, usePortal } from "../../_data/portal-context";
 import { ConfirmButton } from "../confirm-button";
 import { RestoreButton } from "./restore-button";
@@ -17,7 +18,7 @@ export function LogKeys({ keys }: Pick<LogSummary, "keys">): ReactNode {
         label="Rotate the key"
         confirm="Sign with a new key"
         question="Why"
-        path="/log/rotate-key"
+        onConfirm={(reason) => post("/api/v1/log/rotate-key", { body: { reason } })}
       >
         <p>
           From now on a new key signs every head, receipt and export. Auditors and witnesses must be

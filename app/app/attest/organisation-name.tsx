@@ -4,7 +4,6 @@ import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/field";
 import { Prose } from "@/components/ui/marked-text";
 import { Row } from "@/components/ui/rows";
-import type { LogSummary } from "@/lib/core/protocol/log-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
@@ -12,7 +11,7 @@ import { useSideRead } from "../../_data/side-reads";
 import { useAsOpened } from "../../_data/use-as-opened";
 
 export function OrganisationName(): ReactNode {
-  const name = useSideRead<LogSummary>("/log", "the organisation’s name")?.organisation_name;
+  const name = useSideRead("/api/v1/log", "the organisation’s name")?.organisation_name;
   const [isAsking, setAsking] = useState(false);
   const mayManage = useMay("manage_log");
   if (name === undefined) return null;
@@ -40,7 +39,7 @@ export function OrganisationName(): ReactNode {
 function NameDialog({ name, onClose }: { name: string | null; onClose(): void }): ReactNode {
   const based_on = useAsOpened({ organisation_name: name });
   const save = useWrite((values: Record<string, string>) =>
-    post("/organisation", { ...values, based_on }),
+    post("/api/v1/organisation", { body: { name: values.name ?? "", based_on } }),
   );
   return (
     <FormDialog

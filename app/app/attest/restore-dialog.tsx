@@ -3,10 +3,7 @@ import { CheckList } from "@/components/ui/check-list";
 import { FormDialog } from "@/components/ui/dialog";
 import { CheckField, TextField } from "@/components/ui/field";
 import { ErrorNotice } from "@/components/ui/notice";
-import type { GateItem } from "@/lib/core/protocol/gates-api";
-import type { List } from "@/lib/core/protocol/lists";
 import type { AcknowledgeRestore } from "@/lib/core/protocol/log-api";
-import type { ListedMember } from "@/lib/core/protocol/people-api";
 import { post } from "../../_data/api";
 import { useRead, useWrite } from "../../_data/hooks";
 import { usePortal } from "../../_data/portal-context";
@@ -21,13 +18,12 @@ export function RestoreDialog({
   onClose(): void;
 }): ReactNode {
   const { member } = usePortal();
-  const [members, gates] = [
-    useRead<List<ListedMember>>("/members"),
-    useRead<List<GateItem>>("/gates"),
-  ];
+  const [members, gates] = [useRead("/api/v1/members"), useRead("/api/v1/gates")];
   const [removed, setRemoved] = useState<string[]>([]);
   const [revoked, setRevoked] = useState<string[]>([]);
-  const write = useWrite((body: AcknowledgeRestore) => post("/log/acknowledge-restore", body));
+  const write = useWrite((body: AcknowledgeRestore) =>
+    post("/api/v1/log/acknowledge-restore", { body }),
+  );
   const others =
     members.data?.items
       .filter(({ id }) => id !== member.id)

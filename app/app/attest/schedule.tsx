@@ -7,6 +7,7 @@ import type { ExportSchedule } from "@/lib/core/protocol/attestations-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
+import type { BodyOf } from "../../_data/route-types";
 import { useSideRead } from "../../_data/side-reads";
 import { ownZone, ZoneField } from "./zone-field";
 
@@ -14,9 +15,11 @@ import { ownZone, ZoneField } from "./zone-field";
 const NO_SCHEDULE: ExportSchedule = { time_zone: null };
 
 export function Schedule(): ReactNode {
-  const schedule = useSideRead<ExportSchedule>("/attestation-schedule", "the export schedule");
+  const schedule = useSideRead("/api/v1/attestation-schedule", "the export schedule");
   const [isAsking, setAsking] = useState(false);
-  const save = useWrite((body: object) => post("/attestation-schedule", body));
+  const save = useWrite((body: BodyOf<"/api/v1/attestation-schedule">) =>
+    post("/api/v1/attestation-schedule", { body }),
+  );
   const mayManage = useMay("manage_log");
   if (!schedule) return null;
   return (
@@ -45,8 +48,8 @@ export function Schedule(): ReactNode {
           title="Export every month"
           submit="Schedule"
           state={save}
-          onSubmit={(values) =>
-            save.mutate({ ...values, based_on: NO_SCHEDULE }, { onSuccess: () => setAsking(false) })
+          onSubmit={({ time_zone = "" }) =>
+            save.mutate({ time_zone, based_on: NO_SCHEDULE }, { onSuccess: () => setAsking(false) })
           }
           onClose={() => setAsking(false)}
         >

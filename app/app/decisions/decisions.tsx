@@ -10,9 +10,8 @@ import { Filter, SearchBox } from "@/components/ui/filters";
 import { TextLink } from "@/components/ui/links";
 import { Page } from "@/components/ui/page";
 import { EmptyState, Loaded, LoadMore } from "@/components/ui/states";
-import type { DecisionItem } from "@/lib/core/protocol/inbox-api";
 import { usePages } from "../../_data/hooks";
-import { setUrlParams, useUrlParams } from "../../_data/url-state";
+import { setUrlParams, urlFilter, useUrlParams } from "../../_data/url-state";
 import { GateFilter } from "../gate-filter";
 import { EraseButton } from "../retention/erase-button";
 
@@ -23,9 +22,9 @@ export function Decisions(): ReactNode {
   const filters = {
     q: params.get("q") ?? "",
     gate: params.get("gate") ?? "",
-    verdict: params.get("verdict") ?? "",
+    verdict: urlFilter(params, "verdict"),
   };
-  const list = usePages<DecisionItem>("/decisions", { ...filters, rows: "actions" });
+  const list = usePages("/api/v1/decisions", { query: { ...filters, rows: "actions" } });
   const isFiltered = Object.values(filters).some(Boolean);
   const lead = (
     <>

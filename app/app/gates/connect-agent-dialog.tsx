@@ -7,7 +7,7 @@ import { CheckField, SelectField, TextField } from "@/components/ui/field";
 import { Loaded } from "@/components/ui/states";
 import { TimeLeft } from "@/components/ui/time";
 import { isRemoteHttp } from "@/lib/core/base/remote-http";
-import type { ClientFacts, GateDetail, NewRegistrationToken } from "@/lib/core/protocol/gates-api";
+import type { GateDetail, NewRegistrationToken } from "@/lib/core/protocol/gates-api";
 import { useRead } from "../../_data/hooks";
 import { useMay, usePortal } from "../../_data/portal-context";
 import { AdapterSettings } from "./adapter-settings";
@@ -35,7 +35,7 @@ export function ConnectAgentDialog({
 }): ReactNode {
   const { url } = usePortal();
   const mayManage = useMay("manage_gates");
-  const client = useRead<ClientFacts>("/client");
+  const client = useRead("/api/v1/client");
   const [kind, setKind] = useState<keyof typeof AGENTS>("claude-code");
   const [address, setAddress] = useState("");
   const reachable =

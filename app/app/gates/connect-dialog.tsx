@@ -5,7 +5,7 @@ import { CopyBlock } from "@/components/ui/copy-block";
 import { Dialog } from "@/components/ui/dialog";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { TimeLeft } from "@/components/ui/time";
-import type { GateDetail, GateSecrets, NewRegistrationToken } from "@/lib/core/protocol/gates-api";
+import type { GateSecrets, NewRegistrationToken } from "@/lib/core/protocol/gates-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { usePortal } from "../../_data/portal-context";
@@ -22,8 +22,11 @@ export interface Connection {
 }
 
 export async function withHostToken(secrets: GateSecrets): Promise<Connection> {
-  const token = await post<NewRegistrationToken>(`/gates/${secrets.id}/registration-tokens`, {
-    purpose: "gate",
+  const token = await post("/api/v1/gates/{id}/registration-tokens", {
+    id: secrets.id,
+    body: {
+      purpose: "gate",
+    },
   }).catch(() => null);
   return { gateId: secrets.id, token, secrets };
 }
@@ -41,10 +44,10 @@ export function ConnectDialog({
 }): ReactNode {
   const { url, program } = usePortal();
   const { gateId, token, secrets } = connection;
-  const gate = useSideRead<GateDetail>(`/gates/${gateId}`, "the gate");
+  const gate = useSideRead("/api/v1/gates/{id}", "the gate", { id: gateId });
   const isSpent = gate?.agents.some((agent) => agent.registration_token === token?.id) ?? false;
   const mint = useWrite(() =>
-    post<NewRegistrationToken>(`/gates/${gateId}/registration-tokens`, { purpose: "agent" }),
+    post("/api/v1/gates/{id}/registration-tokens", { id: gateId, body: { purpose: "agent" } }),
   );
   // Closing it leads back here, since the secrets are not shown again.
   if (gate && mint.data) {

@@ -10,8 +10,7 @@ import { Page, Section } from "@/components/ui/page";
 import { Rows } from "@/components/ui/rows";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { Ago } from "@/components/ui/time";
-import type { GateItem, RefusalItem } from "@/lib/core/protocol/gates-api";
-import type { List } from "@/lib/core/protocol/lists";
+import type { GateItem } from "@/lib/core/protocol/gates-api";
 import { useRead } from "../../_data/hooks";
 import { useMay, usePortal } from "../../_data/portal-context";
 import { useSideRead } from "../../_data/side-reads";
@@ -25,7 +24,7 @@ import { RegisterGate } from "./register-gate";
 export const WATCH = { everyMs: 2000 };
 
 export function Gates(): ReactNode {
-  const gates = useRead<List<GateItem>>("/gates", WATCH);
+  const gates = useRead("/api/v1/gates", WATCH);
   const mayRead = useMay("read");
   const mayRegister = useMay("manage_gates");
   const isRegistering = useUrlParams().has("register") && mayRegister;
@@ -71,8 +70,7 @@ export function Gates(): ReactNode {
 }
 
 function UnknownCallers(): ReactNode {
-  const refusals =
-    useSideRead<List<RefusalItem>>("/refusals", "the refused requests", WATCH)?.items ?? [];
+  const refusals = useSideRead("/api/v1/refusals", "the refused requests", WATCH)?.items ?? [];
   if (refusals.length === 0) return null;
   return (
     <Section

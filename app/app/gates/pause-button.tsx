@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { PauseItem } from "@/lib/core/protocol/log-api";
+import { post } from "../../_data/api";
 import { useMay, usePortal } from "../../_data/portal-context";
 import { ConfirmButton } from "../confirm-button";
 
@@ -19,8 +20,7 @@ export function PauseButton({ gate }: { gate: string | null }): ReactNode {
       confirm="Resume"
       look="primary"
       question="Why it is safe to go on"
-      path="/resume"
-      body={{ gate }}
+      onConfirm={(reason) => post("/api/v1/resume", { body: { gate, reason } })}
     >
       <p>
         The policy decides again from the next request, unless another pause covers it. Approvals
@@ -33,8 +33,7 @@ export function PauseButton({ gate }: { gate: string | null }): ReactNode {
       label={`Pause ${whose}`}
       confirm="Pause now"
       question="Why"
-      path="/pause"
-      body={{ gate }}
+      onConfirm={(reason) => post("/api/v1/pause", { body: { gate, reason } })}
     >
       <p>
         From the next request, the built-in engine denies everything but reads. No hold can be

@@ -1,7 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { FormDialog } from "@/components/ui/dialog";
 import { SelectField, TextField } from "@/components/ui/field";
-import type { GateSecrets } from "@/lib/core/protocol/gates-api";
 import { limits } from "@/lib/core/protocol/limits";
 import { environments } from "@/lib/core/protocol/normalise";
 import { post } from "../../_data/api";
@@ -10,15 +9,21 @@ import { ConnectDialog, type Connection, withHostToken } from "./connect-dialog"
 
 export function RegisterGate({ onClose }: { onClose(): void }): ReactNode {
   const [connection, setConnection] = useState<Connection | null>(null);
-  const register = useWrite(async ({ name, environment, core_url }: Record<string, string>) => {
-    const place =
-      environment === "workstation" ? { workstation: true } : { environment: environment || null };
-    setConnection(
-      await withHostToken(
-        await post<GateSecrets>("/gates", { name, ...place, core_url: core_url?.trim() || null }),
-      ),
-    );
-  });
+  const register = useWrite(
+    async ({ name = "", environment, core_url }: Record<string, string>) => {
+      const place =
+        environment === "workstation"
+          ? { workstation: true }
+          : { environment: environment || null };
+      setConnection(
+        await withHostToken(
+          await post("/api/v1/gates", {
+            body: { name, ...place, core_url: core_url?.trim() || null },
+          }),
+        ),
+      );
+    },
+  );
   if (connection) {
     return (
       <ConnectDialog

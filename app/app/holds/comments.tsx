@@ -13,7 +13,9 @@ import { useDraft } from "../../_data/use-draft";
 export function Comments({ hold }: { hold: HoldDetail }): ReactNode {
   const [draft, setDraft] = useDraft(`${hold.id} comment`);
   const [isWriting, setWriting] = useState(false);
-  const send = useWrite(() => post(`/inbox/${hold.id}/comments`, { comment: draft.trim() }));
+  const send = useWrite(() =>
+    post("/api/v1/inbox/{id}/comments", { id: hold.id, body: { comment: draft.trim() } }),
+  );
   const mayComment = useMay("comment");
   const { comments } = hold.approval;
   if (comments.length === 0 && !mayComment) return null;

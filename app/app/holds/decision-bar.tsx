@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
-import type { HoldDetail, HoldItem, RecentReasons } from "@/lib/core/protocol/inbox-api";
+import type { HoldDetail, HoldItem } from "@/lib/core/protocol/inbox-api";
 import { usePortal } from "../../_data/portal-context";
 import { useSideRead } from "../../_data/side-reads";
 import { useDraft } from "../../_data/use-draft";
@@ -40,7 +40,7 @@ export function DecisionBar({
   ...moving
 }: Props): ReactNode {
   const { member } = usePortal();
-  const recent = useSideRead<RecentReasons>("/me/reasons", "your recent reasons");
+  const recent = useSideRead("/api/v1/me/reasons", "your recent reasons");
   const [draft, setDraft] = useDraft(`${hold.id} ${choice}`);
   const { signing, sign } = useSigning([hold], choice);
   const { decide, isUnconfirmed, refusal } = useDecide(hold, readAt, sign);

@@ -3,9 +3,7 @@ import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { CannotLoad, EmptyState, Loaded, Loading } from "@/components/ui/states";
 import { counted } from "@/lib/core/base/numbers";
-import type { GateItem } from "@/lib/core/protocol/gates-api";
 import type { HoldItem } from "@/lib/core/protocol/inbox-api";
-import type { List } from "@/lib/core/protocol/lists";
 import { type Pages, useRead } from "../../_data/hooks";
 import { useMay, usePortal } from "../../_data/portal-context";
 import { EmptyInbox } from "./empty-inbox";
@@ -23,7 +21,7 @@ export function EmptyQueue({
   filters: InboxFilters;
 }): ReactNode {
   const { outage, problem, pending, program } = usePortal();
-  const gates = useRead<List<GateItem>>("/gates");
+  const gates = useRead("/api/v1/gates");
   const mayRegister = useMay("manage_gates");
   const seesAll = useMay("read");
   const isPending = filters.status === "pending";

@@ -1,7 +1,6 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { NotLoaded } from "@/components/ui/states";
 import { useHasPassed } from "@/components/ui/time";
-import type { InboxDetail } from "@/lib/core/protocol/tasks-api";
 import { useRead } from "../../_data/hooks";
 import { useMay, usePortal } from "../../_data/portal-context";
 import { EraseButton } from "../retention/erase-button";
@@ -22,8 +21,7 @@ interface Props extends Deciding {
 }
 
 export function HoldPane({ id, place, notice, onSelect, ...deciding }: Props): ReactNode {
-  const path = `/inbox/${encodeURIComponent(id)}`;
-  const read = useRead<InboxDetail>(path);
+  const read = useRead("/api/v1/inbox/{id}", { id });
   const { data: hold, dataUpdatedAt, refetch } = read;
   const { revealed, revealing } = useRevealing(id);
   const [seesLog, mayDecide] = [useMay("read"), useMay("decide")];

@@ -5,7 +5,7 @@ import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useIsFetching, useQueryClient } from "@tanstack/react-query";
 import { EmptyState, LoadMore } from "@/components/ui/states";
 import type { HoldItem } from "@/lib/core/protocol/inbox-api";
-import { readOptions, usePages } from "../../_data/hooks";
+import { readOptions, readsOf, usePages } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
 import { returnToUrlParams, setUrlParams, useUrlParams } from "../../_data/url-state";
 import type { Choice } from "./decision-form";
@@ -59,7 +59,7 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
   // that was just clicked.
   const [opened, setOpened] = useState<{ id: string; filtersKey: string } | null>(null);
   const selectedId = params.get("hold") ?? (opened?.filtersKey === filtersKey ? opened.id : null);
-  const list = usePages<HoldItem>("/inbox", filters);
+  const list = usePages("/api/v1/inbox", { query: filters });
   const client = useQueryClient();
   const search = useRef<HTMLInputElement>(null);
   // It names its hold, so it cannot carry over to another.
@@ -91,11 +91,11 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
   } else if (opened && (params.has("hold") || opened.filtersKey !== filtersKey)) setOpened(null);
 
   useEffect(() => {
-    if (nextId) void client.prefetchQuery(readOptions(`/inbox/${nextId}`));
+    if (nextId) void client.prefetchQuery(readOptions("/api/v1/inbox/{id}", { id: nextId }));
   }, [client, nextId]);
 
   // It waits for a refresh of the list, which fetching a page would cancel.
-  const isListIdle = useIsFetching({ queryKey: ["/inbox"] }) === 0 && !list.error;
+  const isListIdle = useIsFetching(readsOf("/api/v1/inbox")) === 0 && !list.error;
   const wanted =
     isListIdle && position >= 0 && position + ROWS_AHEAD >= present.length ? list.more : null;
   useEffect(() => wanted?.load(), [wanted]);

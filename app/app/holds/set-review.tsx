@@ -4,7 +4,7 @@ import { Button } from "@/components/ui/button";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { CannotLoad, Loading } from "@/components/ui/states";
 import { counted } from "@/lib/core/base/numbers";
-import type { HoldDetail, RecentReasons, SetOutcome } from "@/lib/core/protocol/inbox-api";
+import type { HoldDetail } from "@/lib/core/protocol/inbox-api";
 import { isUnanswered, post } from "../../_data/api";
 import { readOptions, useWrite } from "../../_data/hooks";
 import { useSideRead } from "../../_data/side-reads";
@@ -33,7 +33,7 @@ interface Props {
 export function SetReview({ ids, onLeaveOut, onClose }: Props): ReactNode {
   const reads = useQueries({
     queries: ids.map((id) => ({
-      ...readOptions<HoldDetail>(`/inbox/${id}`),
+      ...readOptions("/api/v1/inbox/{id}", { id }),
       queryKey: ["set", id],
       staleTime: "static" as const,
       gcTime: 0,
@@ -44,17 +44,19 @@ export function SetReview({ ids, onLeaveOut, onClose }: Props): ReactNode {
   const failed = reads.find(({ error }) => error);
   const [choice, setChoice] = useState<Choice | null>(null);
   const [draft, setDraft] = useDraft(`set ${choice}`);
-  const recent = useSideRead<RecentReasons>("/me/reasons", "your recent reasons");
+  const recent = useSideRead("/api/v1/me/reasons", "your recent reasons");
   const decidable = (decision: Choice): HoldDetail[] =>
     isLoaded ? holds.filter((hold) => obstacleTo(decision, hold) === null) : [];
   const chosen = choice ? decidable(choice) : [];
   const { signing, sign } = useSigning(chosen, choice);
   const decide = useWrite(async (decision: Choice) => {
     const decided = { decision, reason: draft.trim() };
-    return post<SetOutcome>("/inbox-decisions", {
-      ...decided,
-      holds: chosen.map(({ id, digest }) => ({ id, digest })),
-      passkey: await sign(decided),
+    return post("/api/v1/inbox-decisions", {
+      body: {
+        ...decided,
+        holds: chosen.map(({ id, digest }) => ({ id, digest })),
+        passkey: await sign(decided),
+      },
     });
   });
   const may = { approve: decidable("approve").length > 0, deny: decidable("deny").length > 0 };

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { type UseMutationResult, useQueryClient } from "@tanstack/react-query";
 import type { DecisionBody, HoldDetail, HoldItem } from "@/lib/core/protocol/inbox-api";
 import { isUnanswered, post } from "../../_data/api";
-import { useWrite } from "../../_data/hooks";
+import { readOptions, useWrite } from "../../_data/hooks";
 
 type Decision = Pick<DecisionBody, "decision" | "reason" | "stop_session">;
 
@@ -26,14 +26,15 @@ export function useDecide(
   const client = useQueryClient();
   const [unansweredAt, setUnansweredAt] = useState(0);
   const decide = useWrite(async (decision: Decision) => {
-    const path = `/inbox/${hold.id}`;
+    const { id, digest } = hold;
     try {
-      const decided = await post<HoldItem>(`${path}/decision`, {
-        ...decision,
-        digest: hold.digest,
-        passkey: await sign({ decision: decision.decision, reason: decision.reason }),
+      const passkey = await sign({ decision: decision.decision, reason: decision.reason });
+      const decided = await post("/api/v1/inbox/{id}/decision", {
+        id,
+        body: { ...decision, digest, passkey },
       });
-      client.setQueryData([path], { ...hold, ...decided, sentence: hold.sentence });
+      const { queryKey } = readOptions("/api/v1/inbox/{id}", { id });
+      client.setQueryData(queryKey, { ...hold, ...decided, sentence: hold.sentence });
       return decided;
     } catch (error) {
       if (isUnanswered(error)) setUnansweredAt(Date.now());

@@ -7,7 +7,7 @@ export function useRevealing(id: string): {
   revealed: ActionView | undefined;
   revealing: Revealing;
 } {
-  const reveal = useWrite(() => post<ActionView>(`/inbox/${encodeURIComponent(id)}/reveal`));
+  const reveal = useWrite(() => post("/api/v1/inbox/{id}/reveal", { id }));
   const toggle = (): void =>
     void (reveal.isSuccess ? reveal.reset() : reveal.isPending || reveal.mutate());
   return {

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { startAuthentication } from "@simplewebauthn/browser";
-import type { DecisionBody, DecisionChallenge, HoldDetail } from "@/lib/core/protocol/inbox-api";
+import type { DecisionBody, HoldDetail } from "@/lib/core/protocol/inbox-api";
 import { post } from "../../_data/api";
 import type { Choice } from "./decision-form";
 
@@ -23,9 +23,9 @@ export function useSigning(holds: HoldDetail[], choice: Choice | null): Signing 
     decision: Pick<DecisionBody, "decision" | "reason">,
   ): Promise<DecisionBody["passkey"]> {
     if (!signing?.isOn) return undefined;
-    const { nonce, challenge, rp_id, credentials } = await post<DecisionChallenge>(
-      "/inbox-decisions/challenge",
-      { ...decision, digests: holds.map(({ digest }) => digest) },
+    const { nonce, challenge, rp_id, credentials } = await post(
+      "/api/v1/inbox-decisions/challenge",
+      { body: { ...decision, digests: holds.map(({ digest }) => digest) } },
     ).catch((error: Error) => {
       throw new Error(error.message);
     });

@@ -7,8 +7,8 @@ import { TextField } from "@/components/ui/field";
 import { Prose } from "@/components/ui/marked-text";
 import { ShownOnce } from "@/components/ui/shown-once";
 import { counted } from "@/lib/core/base/numbers";
-import type { MailedInvitation } from "@/lib/core/protocol/channels-api";
 import type { ListedMember, TeamItem } from "@/lib/core/protocol/people-api";
+import type { Role } from "@/lib/core/protocol/permissions";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { useAsOpened } from "../../_data/use-as-opened";
@@ -20,8 +20,8 @@ const ROLES = Object.entries(ROLE_WORDS).map(([value, { name, may }]) => ({
 }));
 
 export function Invite({ onClose }: { onClose(): void }): ReactNode {
-  const invite = useWrite((values: Record<string, string>) =>
-    post<MailedInvitation>("/invitations", values),
+  const invite = useWrite(({ email = "", role }: Record<string, string>) =>
+    post("/api/v1/invitations", { body: { email, role: role as Role } }),
   );
   if (invite.data) {
     const { url, mailed, mail_error } = invite.data;
@@ -67,8 +67,8 @@ export function ChangeRole({
   onClose(): void;
 }): ReactNode {
   const based_on = useAsOpened({ role: member.role });
-  const change = useWrite((values: Record<string, string>) =>
-    post(`/members/${member.id}/role`, { ...values, based_on }),
+  const change = useWrite(({ role }: Record<string, string>) =>
+    post("/api/v1/members/{id}/role", { id: member.id, body: { role: role as Role, based_on } }),
   );
   return (
     <FormDialog
@@ -100,7 +100,9 @@ export function ChangeTeams({
 }): ReactNode {
   const [chosen, setChosen] = useState(member.teams);
   const based_on = useAsOpened({ teams: member.teams });
-  const change = useWrite(() => post(`/members/${member.id}/teams`, { teams: chosen, based_on }));
+  const change = useWrite(() =>
+    post("/api/v1/members/{id}/teams", { id: member.id, body: { teams: chosen, based_on } }),
+  );
   const hint =
     member.sign_in.sso && "A team that a group maps to is set again at their next single sign-on.";
   return (
@@ -129,7 +131,7 @@ export function ClearPasskeys({
   member: ListedMember;
   onClose(): void;
 }): ReactNode {
-  const clear = useWrite(() => post(`/members/${member.id}/passkeys/remove`));
+  const clear = useWrite(() => post("/api/v1/members/{id}/passkeys/remove", { id: member.id }));
   const submit = `Remove ${counted(member.sign_in.passkeys, "passkey")}`;
   return (
     <FormDialog

@@ -8,6 +8,7 @@ import { Time } from "@/components/ui/time";
 import { counted } from "@/lib/core/base/numbers";
 import type { ListedMember, TeamItem } from "@/lib/core/protocol/people-api";
 import type { SsoSettings } from "@/lib/core/protocol/sso-api";
+import { post } from "../../_data/api";
 import { useMay, usePortal } from "../../_data/portal-context";
 import { ConfirmButton } from "../confirm-button";
 import { ChangeRole, ChangeTeams, ClearPasskeys } from "./member-dialogs";
@@ -62,7 +63,7 @@ export function MemberRow({ member, teams, sso, isLastAdmin }: Props): ReactNode
               label="Remove"
               title={`Remove ${member.email}?`}
               confirm="Remove member"
-              path={`/members/${member.id}/remove`}
+              onConfirm={() => post("/api/v1/members/{id}/remove", { id: member.id })}
             >
               Their sessions, passkeys, API tokens and agents stop working at once, and only a new
               invitation brings them back. What they decided stays in the log.

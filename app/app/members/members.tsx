@@ -10,9 +10,6 @@ import { Page, Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
-import type { List } from "@/lib/core/protocol/lists";
-import type { InvitationItem, ListedMember, TeamItem } from "@/lib/core/protocol/people-api";
-import type { SsoState } from "@/lib/core/protocol/sso-api";
 import { post } from "../../_data/api";
 import { useRead, useWrite } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
@@ -22,12 +19,11 @@ import { MemberRow } from "./member-row";
 import { Teams } from "./teams";
 
 export function Members(): ReactNode {
-  const members = useRead<List<ListedMember>>("/members");
-  const invitations =
-    useSideRead<List<InvitationItem>>("/invitations", "the invitations")?.items ?? [];
-  const teams = useRead<List<TeamItem>>("/teams");
-  const sso = useSideRead<SsoState>("/sso", "the single sign-on settings")?.settings;
-  const withdraw = useWrite((id: string) => post(`/invitations/${id}/withdraw`));
+  const members = useRead("/api/v1/members");
+  const invitations = useSideRead("/api/v1/invitations", "the invitations")?.items ?? [];
+  const teams = useRead("/api/v1/teams");
+  const sso = useSideRead("/api/v1/sso", "the single sign-on settings")?.settings;
+  const withdraw = useWrite((id: string) => post("/api/v1/invitations/{id}/withdraw", { id }));
   const [isInviting, setInviting] = useState(false);
   const mayManage = useMay("manage_members");
   const invite = mayManage && (

@@ -45,7 +45,9 @@ export function Teams({ teams }: { teams: UseQueryResult<List<TeamItem>> }): Rea
 }
 
 function NewTeam({ onClose }: { onClose(): void }): ReactNode {
-  const create = useWrite((values: Record<string, string>) => post("/teams", values));
+  const create = useWrite(({ name = "" }: Record<string, string>) =>
+    post("/api/v1/teams", { body: { name } }),
+  );
   return (
     <FormDialog
       title="New team"
@@ -68,7 +70,7 @@ function NewTeam({ onClose }: { onClose(): void }): ReactNode {
 }
 
 function RemoveTeam({ name, onClose }: { name: string; onClose(): void }): ReactNode {
-  const remove = useWrite(() => post("/teams/remove", { name }));
+  const remove = useWrite(() => post("/api/v1/teams/remove", { body: { name } }));
   return (
     <FormDialog
       title={

@@ -1,6 +1,7 @@
 // The browser's side of Web Push.
 import { toHex } from "@/lib/core/base/bytes";
 import { deviceOf } from "../../_data/device-name";
+import type { BodyOf } from "../../_data/route-types";
 
 export interface BrowserPush {
   /** Why this browser cannot be notified, or null. */
@@ -31,9 +32,7 @@ export async function askPermission(): Promise<void> {
   }
 }
 
-export async function subscribe(
-  publicKey: string,
-): Promise<PushSubscriptionJSON & { name: string }> {
+export async function subscribe(publicKey: string): Promise<BodyOf<"/api/v1/me/devices">> {
   await navigator.serviceWorker.register("/service-worker.js");
   // One that is left over may have ended at the push service, or be for another key.
   await unsubscribe();
@@ -45,7 +44,12 @@ export async function subscribe(
         "The browser could not subscribe with its push service. A private window cannot, and some browsers have push turned off.",
       );
     });
-  return { ...subscription.toJSON(), name: deviceOf(navigator.userAgent) };
+  const { p256dh = "", auth = "" } = subscription.toJSON().keys ?? {};
+  return {
+    endpoint: subscription.endpoint,
+    keys: { p256dh, auth },
+    name: deviceOf(navigator.userAgent),
+  };
 }
 
 export async function unsubscribe(): Promise<void> {

@@ -3,9 +3,10 @@ import { type ReactNode, useState } from "react";
 import { Dialog, FormDialog } from "@/components/ui/dialog";
 import { Prose } from "@/components/ui/marked-text";
 import { ShownOnce } from "@/components/ui/shown-once";
-import type { ChannelItem, ChannelType, SavedChannel } from "@/lib/core/protocol/channels-api";
+import type { ChannelItem, ChannelType } from "@/lib/core/protocol/channels-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
+import type { BodyOf } from "../../_data/route-types";
 import { useAsOpened } from "../../_data/use-as-opened";
 import { channelBodyOf, ChannelFields } from "./channel-fields";
 import { CHANNEL_WORDS } from "./channel-words";
@@ -66,10 +67,11 @@ export function ChannelForm({
   onClose(): void;
 }): ReactNode {
   const channel = useAsOpened(current);
-  const path = channel ? `/channels/${channel.id}` : "/channels";
-  const save = useWrite((values: Record<string, string>) =>
-    post<SavedChannel>(path, { ...channelBodyOf(type, values), based_on: channel }),
-  );
+  const save = useWrite((values: Record<string, string>) => {
+    const body = channelBodyOf(type, values) as BodyOf<"/api/v1/channels">;
+    if (!channel) return post("/api/v1/channels", { body });
+    return post("/api/v1/channels/{id}", { id: channel.id, body: { ...body, based_on: channel } });
+  });
   if (save.data?.secret) {
     return (
       <ShownOnce title="Signing secret" secret={save.data.secret} onClose={onClose}>

@@ -6,7 +6,7 @@ import { Prose } from "@/components/ui/marked-text";
 import { Section } from "@/components/ui/page";
 import { Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
-import type { ChannelItem, TestResult } from "@/lib/core/protocol/channels-api";
+import type { ChannelItem } from "@/lib/core/protocol/channels-api";
 import type { List } from "@/lib/core/protocol/lists";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
@@ -66,7 +66,7 @@ function Channel({ channel }: { channel: ChannelItem }): ReactNode {
   const mayManage = useMay("manage_channels");
   const [isEditing, setEditing] = useState(false);
   const [lastBeforeTest, setLastBeforeTest] = useState<string>();
-  const test = useWrite(() => post<TestResult>(`/channels/${id}/test`));
+  const test = useWrite(() => post("/api/v1/channels/{id}/test", { id }));
   // A later message says more about the channel than the test did.
   const isTestLatest =
     test.isPending || (!test.isIdle && (last?.kind === "test" || last?.id === lastBeforeTest));
@@ -99,7 +99,7 @@ function Channel({ channel }: { channel: ChannelItem }): ReactNode {
               </>
             }
             confirm="Remove channel"
-            path={`/channels/${id}/remove`}
+            onConfirm={() => post("/api/v1/channels/{id}/remove", { id })}
           >
             {ON_REMOVAL[type]}
           </ConfirmButton>

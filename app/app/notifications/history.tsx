@@ -4,9 +4,9 @@ import { Filter } from "@/components/ui/filters";
 import { Section } from "@/components/ui/page";
 import { Rows } from "@/components/ui/rows";
 import { Loaded, LoadMore } from "@/components/ui/states";
-import type { ChannelItem, DeliveryItem } from "@/lib/core/protocol/channels-api";
-import { usePages } from "../../_data/hooks";
-import { setUrlParams, useUrlParams } from "../../_data/url-state";
+import type { ChannelItem } from "@/lib/core/protocol/channels-api";
+import { readsOf, usePages } from "../../_data/hooks";
+import { setUrlParams, urlFilter, useUrlParams } from "../../_data/url-state";
 import { DeliveryRow } from "./delivery-row";
 
 /** Deliveries are not logged, so no commit announces them. */
@@ -21,14 +21,15 @@ const STATUSES = Object.entries({
 
 export function History({ channels }: { channels: ChannelItem[] }): ReactNode {
   const params = useUrlParams();
-  const [channel, status] = [params.get("channel") ?? "", params.get("status") ?? ""];
-  const list = usePages<DeliveryItem>("/deliveries", { channel, status, limit: 25 });
+  const channel = urlFilter(params, "channel");
+  const status = urlFilter(params, "status");
+  const list = usePages("/api/v1/deliveries", { query: { channel, status, limit: 25 } });
   const client = useQueryClient();
   useEffect(() => {
     const timer = setInterval(
       () =>
         document.hidden ||
-        void client.invalidateQueries({ queryKey: ["/deliveries"] }, { cancelRefetch: false }),
+        void client.invalidateQueries(readsOf("/api/v1/deliveries"), { cancelRefetch: false }),
       REFRESH_MS,
     );
     return () => clearInterval(timer);

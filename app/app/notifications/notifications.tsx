@@ -2,8 +2,6 @@
 
 import type { ReactNode } from "react";
 import { Page } from "@/components/ui/page";
-import type { ChannelItem } from "@/lib/core/protocol/channels-api";
-import type { List } from "@/lib/core/protocol/lists";
 import { useRead } from "../../_data/hooks";
 import { Channels } from "./channels";
 import { History, REFRESH_MS } from "./history";
@@ -11,7 +9,7 @@ import { PushedCheckpoint } from "./pushed-checkpoint";
 import { ThisDevice } from "./this-device";
 
 export function Notifications(): ReactNode {
-  const channels = useRead<List<ChannelItem>>("/channels", { everyMs: REFRESH_MS });
+  const channels = useRead("/api/v1/channels", { everyMs: REFRESH_MS });
   return (
     <Page
       title="Notifications"

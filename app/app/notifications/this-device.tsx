@@ -9,8 +9,7 @@ import { Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
-import type { DeviceItem, PushKey, TestResult } from "@/lib/core/protocol/channels-api";
-import type { List } from "@/lib/core/protocol/lists";
+import type { DeviceItem } from "@/lib/core/protocol/channels-api";
 import { get, post } from "../../_data/api";
 import { useRead, useWrite } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
@@ -20,7 +19,7 @@ import { TestOutcome } from "./test-outcome";
 /** Nothing is shown to a member who decides no holds, unless they have devices to remove. */
 export function ThisDevice(): ReactNode {
   const mayDecide = useMay("decide");
-  const devices = useRead<List<DeviceItem>>("/me/devices");
+  const devices = useRead("/api/v1/me/devices");
   const browser = useQuery({ queryKey: ["browser push"], queryFn: readBrowserPush });
   if (!mayDecide && !devices.data?.items.length) return null;
   const isThis = ({ fingerprint }: DeviceItem): boolean =>
@@ -60,7 +59,8 @@ export function ThisDevice(): ReactNode {
 function TurnOn({ obstacle }: { obstacle: string | null }): ReactNode {
   const turnOn = useWrite(async (permission: Promise<void>) => {
     await permission;
-    await post("/me/devices", await subscribe((await get<PushKey>("/me/push-key")).public_key));
+    const { public_key } = await get("/api/v1/me/push-key");
+    await post("/api/v1/me/devices", { body: await subscribe(public_key) });
   });
   const note =
     turnOn.error && !obstacle ? (
@@ -85,9 +85,9 @@ function TurnOn({ obstacle }: { obstacle: string | null }): ReactNode {
 }
 
 function Device({ device, isThis }: { device: DeviceItem; isThis: boolean }): ReactNode {
-  const test = useWrite(() => post<TestResult>(`/me/devices/${device.id}/test`));
+  const test = useWrite(() => post("/api/v1/me/devices/{id}/test", { id: device.id }));
   const remove = useWrite(async () => {
-    await post(`/me/devices/${device.id}/remove`);
+    await post("/api/v1/me/devices/{id}/remove", { id: device.id });
     if (isThis) await unsubscribe();
   });
   return (

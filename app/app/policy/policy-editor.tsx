@@ -6,7 +6,7 @@ import { CodeField, TextField } from "@/components/ui/field";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Page, Section } from "@/components/ui/page";
 import { USUAL_GATE_MONEY_MULTIPLE } from "@/lib/core/protocol/base-pack";
-import type { PolicyView, Replay } from "@/lib/core/protocol/policy-api";
+import type { PolicyView } from "@/lib/core/protocol/policy-api";
 import { post } from "../../_data/api";
 import { type Draft, fileOf } from "./draft";
 import { OwnRules } from "./own-rules";
@@ -31,7 +31,7 @@ export function PolicyEditor({ view, draft, onChange }: Props): ReactNode {
       return {
         file,
         against: view,
-        replay: await post<Replay>("/policy/replay", { policy: file }),
+        replay: await post("/api/v1/policy/replay", { body: { policy: file } }),
       };
     },
   });

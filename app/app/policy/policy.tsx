@@ -11,6 +11,7 @@ import { counted } from "@/lib/core/base/numbers";
 import { withGateLimit } from "@/lib/core/policy/default-policy";
 import type { PolicyView } from "@/lib/core/protocol/policy-api";
 import { durationWords } from "@/lib/core/wording/policy-words";
+import { downloadUrl } from "../../_data/api";
 import { useRead, useWrite } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
 import { draftOf, importPolicy, usePolicyDraft } from "./draft";
@@ -20,7 +21,7 @@ import { TryEnvelope } from "./try-envelope";
 import { Versions } from "./versions";
 
 export function PolicyPage(): ReactNode {
-  const policy = useRead<PolicyView>("/policy");
+  const policy = useRead("/api/v1/policy");
   const [draft, setDraft] = usePolicyDraft();
   return (
     <LoadedPage title="Policy" what="the policy" read={policy}>
@@ -44,7 +45,7 @@ function Published({ view: { version, policy, fired } }: { view: PolicyView }): 
   );
   const actions = (
     <div className="flex flex-wrap items-start gap-2">
-      <DownloadButton url="/api/v1/policy/file" fileName="holdpoint-policy.json">
+      <DownloadButton url={downloadUrl("/api/v1/policy/file")} fileName="holdpoint-policy.json">
         Export
       </DownloadButton>
       {mayEdit && (

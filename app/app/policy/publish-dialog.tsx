@@ -7,7 +7,7 @@ import type { PolicyView, Replay } from "@/lib/core/protocol/policy-api";
 import { type PolicyFile, policyFileText } from "@/lib/core/protocol/policy-file";
 import { policyChanges } from "@/lib/core/wording/policy-words";
 import { post } from "../../_data/api";
-import { useWrite } from "../../_data/hooks";
+import { readsOf, useWrite } from "../../_data/hooks";
 import { ReplayResult } from "./replay-result";
 
 interface Props {
@@ -28,8 +28,8 @@ export function PublishDialog({
 }: Props): ReactNode {
   const client = useQueryClient();
   const publish = useWrite(async ({ note }: Record<string, string>) => {
-    await post("/policy", { policy: file, based_on: version, note });
-    await client.refetchQueries({ queryKey: ["/policy"] });
+    await post("/api/v1/policy", { body: { policy: file, based_on: version, note } });
+    await client.refetchQueries(readsOf("/api/v1/policy"));
     onPublished();
   });
   if (policyFileText(file) === policyFileText(policy)) {

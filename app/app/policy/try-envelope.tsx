@@ -5,7 +5,7 @@ import { CodeField } from "@/components/ui/field";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { messageOf } from "@/lib/core/base/errors";
-import type { Trial } from "@/lib/core/protocol/policy-api";
+import { type Trial, type TrialBody } from "@/lib/core/protocol/policy-api";
 import { post } from "../../_data/api";
 import { useDraft } from "../../_data/use-draft";
 import { GateFilter } from "../gate-filter";
@@ -26,10 +26,12 @@ export function TryEnvelope({ draft }: { draft?: Draft }): ReactNode {
   const asked = JSON.stringify([typed, gate, draft]);
   const trial = useMutation<Trial, Error, string>({
     mutationFn: async () =>
-      post<Trial>("/policy/try", {
-        envelope: parsed(typed),
-        gate: gate || null,
-        policy: draft && fileOf(draft),
+      post("/api/v1/policy/try", {
+        body: {
+          envelope: parsed(typed),
+          gate: gate || null,
+          policy: draft && fileOf(draft),
+        },
       }),
   });
   // An answer to another envelope or draft would mislead.
@@ -65,7 +67,8 @@ function bringIntoView(element: HTMLElement | null): void {
   element?.scrollIntoView({ block: "nearest" });
 }
 
-function parsed(text: string): unknown {
+/** Whether it is an envelope is for the server to say. */
+function parsed(text: string): TrialBody["envelope"] {
   try {
     return JSON.parse(text);
   } catch (error) {

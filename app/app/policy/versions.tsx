@@ -7,12 +7,12 @@ import { Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
-import type { List } from "@/lib/core/protocol/lists";
 import type { PolicyVersion } from "@/lib/core/protocol/policy-api";
+import { downloadUrl } from "../../_data/api";
 import { useRead } from "../../_data/hooks";
 
 export function Versions(): ReactNode {
-  const versions = useRead<List<PolicyVersion>>("/policy/versions");
+  const versions = useRead("/api/v1/policy/versions");
   return (
     <Section
       title="Versions"
@@ -66,7 +66,7 @@ function VersionRow({
     >
       <DownloadButton
         look="quiet"
-        url={`/api/v1/policy/file?version=${version}`}
+        url={downloadUrl("/api/v1/policy/file", { query: { version } })}
         fileName={`holdpoint-policy-${version}.json`}
         aria-label={`File of version ${version}`}
       >

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { counted } from "@/lib/core/base/numbers";
-import type { ErasurePreview } from "@/lib/core/protocol/retention-api";
+import { post } from "../../_data/api";
 import { useRead } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
 import { ConfirmButton } from "../confirm-button";
@@ -20,8 +20,7 @@ export function EraseButton({
         label={isTask ? "Erase the task" : "Erase the command"}
         confirm="Erase it for good"
         question="Why"
-        path="/erasures"
-        body={{ entry }}
+        onConfirm={(reason) => post("/api/v1/erasures", { body: { entry, reason } })}
       >
         <CopyCount entry={entry} subject={isTask ? "task" : "command"} />
         <p>
@@ -38,7 +37,7 @@ export function EraseButton({
 }
 
 function CopyCount({ entry, subject }: { entry: number; subject: string }): ReactNode {
-  const { data, error } = useRead<ErasurePreview>("/erasures/preview", { query: { entry } });
+  const { data, error } = useRead("/api/v1/erasures/preview", { query: { entry } });
   if (!data) {
     return (
       <p role="status" className="text-muted">

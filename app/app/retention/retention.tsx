@@ -10,7 +10,6 @@ import { Page, Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { Loaded, LoadMore } from "@/components/ui/states";
 import { counted } from "@/lib/core/base/numbers";
-import type { EntryItem } from "@/lib/core/protocol/log-api";
 import { isShortRetention, type Retention } from "@/lib/core/protocol/retention-api";
 import { post } from "../../_data/api";
 import { usePages, useRead, useWrite } from "../../_data/hooks";
@@ -18,8 +17,8 @@ import { useMay } from "../../_data/portal-context";
 import { useAsOpened } from "../../_data/use-as-opened";
 
 export function RetentionPage(): ReactNode {
-  const retention = useRead<Retention>("/retention");
-  const erasures = usePages<EntryItem>("/log/entries", { about: "erasures" });
+  const retention = useRead("/api/v1/retention");
+  const erasures = usePages("/api/v1/log/entries", { query: { about: "erasures" } });
   const [isChanging, setChanging] = useState(false);
   const mayErase = useMay("erase");
   return (
@@ -73,7 +72,7 @@ function RetentionDialog({
   const [typed, setTyped] = useState(String(saved ?? ""));
   const days = typed === "" ? null : Number(typed);
   const based_on = useAsOpened({ days: saved });
-  const save = useWrite(() => post("/retention", { days, based_on }));
+  const save = useWrite(() => post("/api/v1/retention", { body: { days, based_on } }));
   const submit = days === null ? "Keep commands" : `Erase after ${counted(days, "day")}`;
   return (
     <FormDialog

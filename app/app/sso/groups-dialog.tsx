@@ -6,8 +6,6 @@ import { CheckList } from "@/components/ui/check-list";
 import { FormDialog } from "@/components/ui/dialog";
 import { SelectField, TextField } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
-import type { List } from "@/lib/core/protocol/lists";
-import type { TeamItem } from "@/lib/core/protocol/people-api";
 import { roles } from "@/lib/core/protocol/permissions";
 import type { SsoSettings } from "@/lib/core/protocol/sso-api";
 import { post } from "../../_data/api";
@@ -28,16 +26,14 @@ export function GroupsDialog({
 }): ReactNode {
   const settings = useAsOpened(current);
   const teams =
-    useSideRead<List<TeamItem>>("/teams", "the teams")?.items.map(
-      ({ name }) => [name, name] as const,
-    ) ?? [];
+    useSideRead("/api/v1/teams", "the teams")?.items.map(({ name }) => [name, name] as const) ?? [];
   const [groups, setGroups] = useState(
     settings.groups.length > 0 ? settings.groups : [NEW_MAPPING],
   );
   const save = useWrite(async () => {
     const idle = groups.find(({ role, teams }) => role === null && teams.length === 0);
     if (idle) throw new Error(`Give the group ${idle.group} a role or a team, or remove it.`);
-    await post("/sso", { ...settings, groups, based_on: settings });
+    await post("/api/v1/sso", { body: { ...settings, groups, based_on: settings } });
   });
   const change = (place: number, changed: Partial<Mapping>): void =>
     setGroups(

@@ -16,13 +16,25 @@ export function ProviderDialog({
   onClose(): void;
 }): ReactNode {
   const settings = useAsOpened(current);
-  const save = useWrite(({ client_secret, ...values }: Record<string, string>) =>
-    post("/sso", {
-      ...settings,
-      ...values,
-      client_secret: client_secret?.trim() || undefined,
-      based_on: settings ?? {},
-    }),
+  const save = useWrite(
+    ({
+      issuer = "",
+      client_id = "",
+      client_secret,
+      scopes,
+      groups_claim,
+    }: Record<string, string>) =>
+      post("/api/v1/sso", {
+        body: {
+          ...settings,
+          issuer,
+          client_id,
+          scopes,
+          groups_claim,
+          client_secret: client_secret?.trim() || undefined,
+          based_on: settings ?? {},
+        },
+      }),
   );
   const { scopes, groups_claim } = settings ?? SSO_DEFAULTS;
   return (

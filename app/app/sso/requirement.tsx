@@ -54,7 +54,7 @@ export function Requirement({
               label="Turn off"
               title="Turn single sign-on off?"
               confirm="Turn it off"
-              path="/sso/remove"
+              onConfirm={() => post("/api/v1/sso/remove")}
             >
               Other people’s sessions that began with it end. Members who have no password or
               passkey cannot sign in until it is back.
@@ -76,7 +76,9 @@ function ChangeRequirement({
 }): ReactNode {
   const opened = useAsOpened(settings);
   const required = !opened.required;
-  const save = useWrite(() => post("/sso", { ...opened, required, based_on: opened }));
+  const save = useWrite(() =>
+    post("/api/v1/sso", { body: { ...opened, required, based_on: opened } }),
+  );
   return (
     <FormDialog
       title={required ? "Require single sign-on?" : "Make single sign-on optional?"}

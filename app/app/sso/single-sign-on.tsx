@@ -10,7 +10,7 @@ import { Prose } from "@/components/ui/marked-text";
 import { Page, Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
-import type { SsoSettings, SsoState } from "@/lib/core/protocol/sso-api";
+import type { SsoSettings } from "@/lib/core/protocol/sso-api";
 import { useRead } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
 import { GroupsDialog } from "./groups-dialog";
@@ -18,7 +18,7 @@ import { ProviderDialog } from "./provider-dialog";
 import { Requirement } from "./requirement";
 
 export function SingleSignOn(): ReactNode {
-  const state = useRead<SsoState>("/sso");
+  const state = useRead("/api/v1/sso");
   return (
     <Page
       title="Single sign-on"

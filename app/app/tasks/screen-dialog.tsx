@@ -23,10 +23,12 @@ export function ScreenDialog({
   const mayChange = useMay("manage_policy");
   const phrases = useAsOpened(settings.phrases);
   const save = useWrite(({ blocked, needs_review }: Record<string, string>) =>
-    post("/task-settings/phrases", {
-      blocked: linesOf(blocked),
-      needs_review: linesOf(needs_review),
-      based_on: phrases,
+    post("/api/v1/task-settings/phrases", {
+      body: {
+        blocked: linesOf(blocked),
+        needs_review: linesOf(needs_review),
+        based_on: phrases ?? undefined,
+      },
     }),
   );
   const fields = phrases && (

@@ -3,7 +3,6 @@ import { type FormEvent, type KeyboardEvent, type ReactNode, useId } from "react
 import { Button, SubmitKey } from "@/components/ui/button";
 import { valuesOf } from "@/components/ui/field";
 import { ErrorNotice } from "@/components/ui/notice";
-import type { TaskDetail } from "@/lib/core/protocol/tasks-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { useDraft } from "../../_data/use-draft";
@@ -14,7 +13,7 @@ export function TaskForm({ model }: { model: string | null | undefined }): React
   const router = useRouter();
   const [task, setTask] = useDraft("task");
   const submit = useWrite((session: string) =>
-    post<TaskDetail>("/tasks?wait=0", { task, session_id: session || null }),
+    post("/api/v1/tasks", { query: { wait: 0 }, body: { task, session_id: session || null } }),
   );
 
   function onSubmit(event: FormEvent<HTMLFormElement>): void {

@@ -6,12 +6,11 @@ import { Button } from "@/components/ui/button";
 import { Filter, SearchBox } from "@/components/ui/filters";
 import { Page } from "@/components/ui/page";
 import { EmptyState, Loaded, LoadMore } from "@/components/ui/states";
-import type { TaskItem, TaskSettings } from "@/lib/core/protocol/tasks-api";
 import { TASK_STATUS_WORDS } from "@/lib/core/wording/task-words";
 import { usePages } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
 import { useSideRead } from "../../_data/side-reads";
-import { setUrlParams, useUrlParams } from "../../_data/url-state";
+import { setUrlParams, urlFilter, useUrlParams } from "../../_data/url-state";
 import { ScreenDialog } from "./screen-dialog";
 import { TaskForm } from "./task-form";
 import { TaskRow } from "./task-row";
@@ -20,9 +19,9 @@ const searchFor = (q: string): void => setUrlParams({ q });
 
 export function Tasks(): ReactNode {
   const params = useUrlParams();
-  const filters = { q: params.get("q") ?? "", status: params.get("status") ?? "" };
-  const list = usePages<TaskItem>("/tasks", filters);
-  const settings = useSideRead<TaskSettings>("/task-settings", "the task settings");
+  const filters = { q: params.get("q") ?? "", status: urlFilter(params, "status") };
+  const list = usePages("/api/v1/tasks", { query: filters });
+  const settings = useSideRead("/api/v1/task-settings", "the task settings");
   const [showsScreen, setShowsScreen] = useState(false);
   const maySubmit = useMay("submit_tasks");
   const isFiltered = Object.values(filters).some(Boolean);

@@ -31,6 +31,11 @@ export const memberTeamsBody = z.strictObject({ teams: teamList, ...basedOnField
 
 /** WebAuthn's own JSON, which a browser takes as it is. */
 export const passkeyOptions = z.looseObject({ challenge: text });
+export const newPasskeyOptions = passkeyOptions.extend({
+  rp: z.object({ id: text.optional(), name: text }),
+  user: z.object({ id: text, name: text, displayName: text }),
+  pubKeyCredParams: z.array(z.object({ type: z.literal("public-key"), alg: z.int() })),
+});
 export const newPasskeyBody = z.strictObject({
   name: typedText(limits.nameCharacters).trim(),
   challenge: base64Url,

@@ -12,11 +12,7 @@ import type { FindingItem } from "@/lib/audit/present/blocks";
 import { presentReport } from "@/lib/audit/present/present-report";
 import type { Report } from "@/lib/audit/report/report-format";
 import { periodWords } from "@/lib/core/base/periods";
-import type {
-  AttestationItem,
-  FindingResponse,
-  SampleCommands,
-} from "@/lib/core/protocol/attestations-api";
+import type { FindingResponse } from "@/lib/core/protocol/attestations-api";
 import { post } from "../../../_data/api";
 import { useRead, useWrite } from "../../../_data/hooks";
 import { useMay } from "../../../_data/portal-context";
@@ -27,23 +23,20 @@ const BACK = <BackLink href="/app/attest">Attest</BackLink>;
 
 export function ReportPage(): ReactNode {
   const { id } = useParams<{ id: string }>();
-  const read = useRead<{ report: Report; commands: SampleCommands; responses: FindingResponse[] }>(
-    `/attestations/${encodeURIComponent(id)}/report`,
-  );
+  const read = useRead("/api/v1/attestations/{id}/report", { id });
   const hasBundle =
-    useSideRead<AttestationItem>(`/attestations/${encodeURIComponent(id)}`, "the export")
-      ?.erased_index === null;
+    useSideRead("/api/v1/attestations/{id}", "the export", { id })?.erased_index === null;
   return (
     <LoadedPage title="Attestation" above={BACK} what="this report" read={read}>
       {({ report, commands, responses }) => (
         <Page
           above={BACK}
           title="Attestation"
-          lead={periodWords(report.scope)}
+          lead={periodWords(asReport(report).scope)}
           action={hasBundle && <BundleLink id={id} />}
         >
           <ReportView
-            blocks={presentReport(report, commands, "screen")}
+            blocks={presentReport(asReport(report), commands, "screen")}
             below={(finding) => (
               <Responses
                 finding={finding}
@@ -57,6 +50,11 @@ export function ReportPage(): ReactNode {
   );
 }
 
+/** The API passes report.json on as it was signed, and leaves its format to lib/audit. */
+function asReport(json: object): Report {
+  return json as Report;
+}
+
 function Responses({
   finding,
   responses,
@@ -65,8 +63,8 @@ function Responses({
   responses: FindingResponse[];
 }): ReactNode {
   const [isAsking, setAsking] = useState(false);
-  const respond = useWrite((values: Record<string, string>) =>
-    post("/finding-responses", { ...values, finding: finding.id }),
+  const respond = useWrite(({ response = "" }: Record<string, string>) =>
+    post("/api/v1/finding-responses", { body: { response, finding: finding.id } }),
   );
   const mayRespond = useMay("manage_log");
   return (

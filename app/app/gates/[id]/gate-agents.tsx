@@ -6,7 +6,7 @@ import { ErrorNotice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { Ago, TimeLeft } from "@/components/ui/time";
-import type { AgentItem, GateDetail, NewRegistrationToken } from "@/lib/core/protocol/gates-api";
+import type { AgentItem, GateDetail } from "@/lib/core/protocol/gates-api";
 import { post } from "../../../_data/api";
 import { useWrite } from "../../../_data/hooks";
 import { useMay, usePortal } from "../../../_data/portal-context";
@@ -24,9 +24,11 @@ export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
     useMay("manage_gates"),
   ];
   const mayEnd = (owner: { id: string }): boolean => mayManage || (mayConnect && owner.id === me);
-  const withdraw = useWrite((id: string) => post(`/registration-tokens/${id}/withdraw`));
+  const withdraw = useWrite((id: string) =>
+    post("/api/v1/registration-tokens/{id}/withdraw", { id }),
+  );
   const mint = useWrite((purpose: AgentItem["purpose"]) =>
-    post<NewRegistrationToken>(`/gates/${gate.id}/registration-tokens`, { purpose }),
+    post("/api/v1/gates/{id}/registration-tokens", { id: gate.id, body: { purpose } }),
   );
   const actions = (
     <div className="flex flex-wrap gap-2">
@@ -91,7 +93,7 @@ export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
                   label="Disconnect"
                   title="Disconnect this agent?"
                   confirm="Revoke its credential"
-                  path={`/agents/${agent.id}/revoke`}
+                  onConfirm={() => post("/api/v1/agents/{id}/revoke", { id: agent.id })}
                 >
                   Its credential stops working at once.
                   {agent.purpose === "gate" &&

@@ -4,7 +4,9 @@ import { CopyBlock } from "@/components/ui/copy-block";
 import { TextLink } from "@/components/ui/links";
 import { Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
+import type { ModeBody } from "@/lib/core/protocol/controls-api";
 import type { GateDetail } from "@/lib/core/protocol/gates-api";
+import { post } from "../../../_data/api";
 import { useMay, usePortal } from "../../../_data/portal-context";
 import { ConfirmButton } from "../../confirm-button";
 import { PauseButton, usePause } from "../pause-button";
@@ -15,7 +17,8 @@ export function GateEngine({ gate }: { gate: GateDetail }): ReactNode {
   const [mayManage, mayRead] = [useMay("manage_gates"), useMay("read")];
   const isObserving = observing.some(({ id }) => id === gate.id);
   const policy = mayRead ? <TextLink href="/app/policy">the policy</TextLink> : "the policy";
-  const path = `/gates/${gate.id}/mode`;
+  const setMode = (body: ModeBody): Promise<unknown> =>
+    post("/api/v1/gates/{id}/mode", { id: gate.id, body });
   return (
     <Section
       title="The built-in engine"
@@ -44,8 +47,7 @@ export function GateEngine({ gate }: { gate: GateDetail }): ReactNode {
               confirm="Enforce the policy"
               look="primary"
               question="Why"
-              path={path}
-              body={{ mode: "enforce" }}
+              onConfirm={(reason) => setMode({ mode: "enforce", reason })}
             >
               <p>
                 From the next request, this gate’s actions are held and denied as the policy says.
@@ -57,8 +59,7 @@ export function GateEngine({ gate }: { gate: GateDetail }): ReactNode {
               label="Only observe"
               confirm="Allow everything, and observe"
               question="Why"
-              path={path}
-              body={{ mode: "observe" }}
+              onConfirm={(reason) => setMode({ mode: "observe", reason })}
             >
               <p>
                 The engine will allow everything for this gate, even what nobody could approve,

@@ -9,7 +9,8 @@ import { Prose } from "@/components/ui/marked-text";
 import { BackLink, LoadedPage, Page, Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { Ago, Time } from "@/components/ui/time";
-import type { GateDetail, GateSecrets } from "@/lib/core/protocol/gates-api";
+import type { GateDetail } from "@/lib/core/protocol/gates-api";
+import { post } from "../../../_data/api";
 import { useRead } from "../../../_data/hooks";
 import { useMay, usePortal } from "../../../_data/portal-context";
 import { ConfirmButton } from "../../confirm-button";
@@ -22,7 +23,7 @@ const BACK = <BackLink href="/app/gates">Gates</BackLink>;
 
 export function Gate(): ReactNode {
   const { id } = useParams<{ id: string }>();
-  const gate = useRead<GateDetail>(`/gates/${encodeURIComponent(id)}`, WATCH);
+  const gate = useRead("/api/v1/gates/{id}", { id, ...WATCH });
   return (
     <LoadedPage title="Gate" above={BACK} what="this gate" read={gate}>
       {(detail) => <GatePage gate={detail} />}
@@ -93,12 +94,14 @@ function GateSecretsSection({ gate }: { gate: GateDetail }): ReactNode {
           title="Rotate"
           note="Replaces the gate’s token and signing key. Its holds and agents stay."
         >
-          <ConfirmButton<GateSecrets>
+          <ConfirmButton
             label="Rotate secrets"
             title={<>Rotate the secrets of {name}?</>}
             confirm="Replace the secrets"
-            path={`/gates/${gate.id}/rotate`}
-            onDone={(secrets) => void withHostToken(secrets).then(setRotated)}
+            onConfirm={async () => {
+              const secrets = await post("/api/v1/gates/{id}/rotate", { id: gate.id });
+              void withHostToken(secrets).then(setRotated);
+            }}
           >
             The old ones stop working at once, and the gate is refused until it has the new ones.
           </ConfirmButton>
@@ -108,7 +111,7 @@ function GateSecretsSection({ gate }: { gate: GateDetail }): ReactNode {
             label="Revoke gate"
             title={<>Revoke {name}?</>}
             confirm="Revoke for good"
-            path={`/gates/${gate.id}/revoke`}
+            onConfirm={() => post("/api/v1/gates/{id}/revoke", { id: gate.id })}
           >
             Its token and its agents’ credentials stop working, its pending holds are withdrawn, and
             its unused approvals become void.

@@ -20,7 +20,7 @@ const BACK = <BackLink href="/app/tasks">Tasks</BackLink>;
 
 export function Task(): ReactNode {
   const { id } = useParams<{ id: string }>();
-  const read = useRead<TaskDetail>(`/tasks/${encodeURIComponent(id)}`);
+  const read = useRead("/api/v1/tasks/{id}", { id });
   return (
     <LoadedPage title="Task" above={BACK} what="this task" read={read}>
       {(task) => <TaskPage task={task} />}

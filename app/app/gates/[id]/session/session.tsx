@@ -12,20 +12,22 @@ import { TextLink } from "@/components/ui/links";
 import { Prose } from "@/components/ui/marked-text";
 import { BackLink, LoadedPage, Page, Section } from "@/components/ui/page";
 import { Loaded, LoadMore } from "@/components/ui/states";
-import type { SessionStep, SessionView } from "@/lib/core/protocol/controls-api";
+import type { SessionView } from "@/lib/core/protocol/controls-api";
+import { post } from "../../../../_data/api";
 import { usePages, useRead } from "../../../../_data/hooks";
 import { useMay } from "../../../../_data/portal-context";
-import { setUrlParams, useUrlParams } from "../../../../_data/url-state";
+import { setUrlParams, type UrlFilter, urlFilter, useUrlParams } from "../../../../_data/url-state";
 import { ConfirmButton } from "../../../confirm-button";
 import { BudgetMeters } from "./budget-meters";
 import { HeldRow } from "./held-row";
 
 export function Session(): ReactNode {
   const params = useUrlParams();
-  const path = `/gates/${encodeURIComponent(useParams<{ id: string }>().id)}/agent-session`;
+  const { id } = useParams<{ id: string }>();
   // Budgets also free themselves as time passes.
-  const session = useRead<SessionView>(path, {
-    query: { session: params.get("id") },
+  const session = useRead("/api/v1/gates/{id}/agent-session", {
+    id,
+    query: { session: urlFilter(params, "id") },
     everyMs: 30_000,
   });
   return (
@@ -35,21 +37,22 @@ export function Session(): ReactNode {
       what="this session"
       read={session}
     >
-      {(view) => <SessionPage path={path} view={view} order={params.get("order") ?? ""} />}
+      {(view) => <SessionPage view={view} order={urlFilter(params, "order")} />}
     </LoadedPage>
   );
 }
 
 function SessionPage({
-  path,
   view: { gate, session, agent_id, stopped, budgets },
   order,
 }: {
-  path: string;
   view: SessionView;
-  order: string;
+  order: UrlFilter;
 }): ReactNode {
-  const steps = usePages<SessionStep>(`${path}/steps`, { session, order });
+  const steps = usePages("/api/v1/gates/{id}/agent-session/steps", {
+    id: gate.id,
+    query: { session, order },
+  });
   const [mayStop, seesLog] = [useMay("stop_sessions"), useMay("read")];
   const title = (
     <span className="flex items-center gap-2">
@@ -63,8 +66,9 @@ function SessionPage({
       confirm="Resume"
       look="primary"
       question="Why it is safe to go on"
-      path={`${path}/resume`}
-      body={{ session }}
+      onConfirm={(reason) =>
+        post("/api/v1/gates/{id}/agent-session/resume", { id: gate.id, body: { session, reason } })
+      }
     >
       <p>The policy decides its actions again. Approvals that were made void stay void.</p>
     </ConfirmButton>
@@ -74,8 +78,9 @@ function SessionPage({
       label="Stop the session"
       confirm="Stop now"
       question="Why"
-      path={`${path}/stop`}
-      body={{ session }}
+      onConfirm={(reason) =>
+        post("/api/v1/gates/{id}/agent-session/stop", { id: gate.id, body: { session, reason } })
+      }
     >
       <p>
         From its next request, the engine denies everything but reads. Its holds cannot be approved,

@@ -1,7 +1,7 @@
 import { Refusal } from "@/lib/core/base/errors";
 import { userActor } from "@/lib/core/protocol/entries";
 import { done, listOf, OK } from "@/lib/core/protocol/lists";
-import { newPasskeyBody, passkeyItem, passkeyOptions } from "@/lib/core/protocol/people-api";
+import { newPasskeyBody, newPasskeyOptions, passkeyItem } from "@/lib/core/protocol/people-api";
 import { wholeList } from "@/lib/portal/db/paging";
 import { checkNewPasskey, enrolmentOptions, enrolPasskey } from "@/lib/portal/people/enrol-passkey";
 import { listPasskeys, removePasskeys } from "@/lib/portal/people/passkeys";
@@ -24,7 +24,7 @@ export const mePasskeysRoutes = [
       method: "POST",
       path: "/api/v1/me/passkeys/options",
       summary: "Get WebAuthn's options for making a passkey",
-      reply: passkeyOptions,
+      reply: newPasskeyOptions,
     },
     async ({ portal, person }) => ({ ...(await enrolmentOptions(portal, person)) }),
   ),
