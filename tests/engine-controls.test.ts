@@ -229,11 +229,14 @@ describe("behind the portal's back", () => {
   }
 
   test("a pause that was hidden for a moment is found by the check", async () => {
-    const { own, caller } = await pausedGate();
-    await tamper(own, "UPDATE log_entry SET type = 'hidden' WHERE type = 'agents.paused'");
-    // A change of any setting makes the server read the pauses again.
-    await own.addGate();
-    await ask(caller, envelope());
+    const { own: first, caller } = await pausedGate();
+    await tamper(first, "UPDATE log_entry SET type = 'hidden' WHERE type = 'agents.paused'");
+    // Only a server that has not yet read the pause can be misled.
+    expect(await answer(caller, envelope())).toBe(FROZEN);
+    await first.close();
+    const own = await startPortal({ variables: first.variables, timedWork: false });
+    onTestFinished(own.close);
+    await ask(await own.addGate(), envelope());
     await tamper(own, "UPDATE log_entry SET type = 'agents.paused' WHERE type = 'hidden'");
     expect((await checkEvents(own.admin)).at(-1)).toMatchObject({
       status: "broken",

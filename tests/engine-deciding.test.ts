@@ -234,8 +234,11 @@ test("any fault denies", async () => {
     own,
     `UPDATE log_entry SET line = replace(line, '"deletions":20', '"deletions":99') WHERE type = 'policy.published'`,
   );
-  // A change of any setting makes the server read the policy again.
-  await own.addGate();
-  expect(await caller.post("/v1/decide", envelope())).toMatchObject(denial);
-  expect((await own.admin.get("/api/v1/status")).status).toBe(200);
+  // A server that has proved the policy does not read it again.
+  await own.close();
+  const restarted = await startPortal({ variables: own.variables, timedWork: false });
+  onTestFinished(restarted.close);
+  const later = await restarted.addGate();
+  expect(await later.post("/v1/decide", envelope())).toMatchObject(denial);
+  expect((await restarted.admin.get("/api/v1/status")).status).toBe(200);
 });

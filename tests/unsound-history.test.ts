@@ -3,7 +3,7 @@
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { PORTAL } from "@/lib/core/protocol/entries";
 import { changeHold } from "@/lib/portal/holds/change-hold";
-import { detailOf, holdRecord, openShortHold } from "./support/callers";
+import { detailOf, holdRecord, openShortHold, TestGate } from "./support/callers";
 import { tamper } from "./support/database-owner";
 import { checkEvents, mark } from "./support/log";
 import { ADMIN, decide, PASSWORD, startPortal } from "./support/portal";
@@ -93,7 +93,13 @@ test.each([
     approvals: 2,
   });
   await tamper(t, hide);
-  const eased = await t.openHold(pinned, holdRecord({ target_environment: "dev" }));
+  // Only a server that has not yet read the rule can be misled.
+  await t.close();
+  t = await startPortal({ variables: t.variables, timedWork: false });
+  const eased = await t.openHold(
+    new TestGate(t.url, pinned.secrets),
+    holdRecord({ target_environment: "dev" }),
+  );
   await tamper(t, restore);
   expect((await decide(t.admin, eased, "approve")).body.status).toBe("approved");
   await expectBrokenAt("hold.opened", "under other approval rules");

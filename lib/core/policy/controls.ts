@@ -18,20 +18,12 @@ export type PauseScope = Pick<Pause["data"], "gate" | "session">;
 
 export class Controls {
   /** Version n is at n − 1. */
-  readonly versions: Entry<"policy.published">[];
-  taskPhrases: Entry<"task_phrases.set">["data"];
-  readonly #pauses: Map<string, Pause>;
+  readonly versions: Entry<"policy.published">[] = [];
+  taskPhrases: Entry<"task_phrases.set">["data"] = { blocked: [], needs_review: [] };
+  readonly #pauses = new Map<string, Pause>();
   /** The index of the latest pause of each scope, whether or not it has ended. */
-  readonly #lastPaused: Map<string, number>;
-  readonly #observing: Map<string, Entry<"gate.mode_set">>;
-
-  constructor(earlier?: Controls) {
-    this.versions = [...(earlier?.versions ?? [])];
-    this.taskPhrases = earlier?.taskPhrases ?? { blocked: [], needs_review: [] };
-    this.#pauses = new Map(earlier && earlier.#pauses);
-    this.#lastPaused = new Map(earlier && earlier.#lastPaused);
-    this.#observing = new Map(earlier && earlier.#observing);
-  }
+  readonly #lastPaused = new Map<string, number>();
+  readonly #observing = new Map<string, Entry<"gate.mode_set">>();
 
   /** Takes entries in order, and passes over those of other types. */
   add(entry: Entry): void {

@@ -1,3 +1,4 @@
+import type { Entry } from "@/lib/core/protocol/entries";
 import type { Keys } from "@/lib/portal/config/keys";
 import type { Logger } from "@/lib/portal/config/logger";
 import type { Settings } from "@/lib/portal/config/settings";
@@ -14,7 +15,15 @@ export interface Platform {
   keys: Keys;
   wakeups: Wakeups;
   logger: Logger;
+  loggedSettings: LoggedSettings;
+}
+
+/** The log's setting entries, oldest first. Features use `log/read-settings.ts`, and not this. */
+export interface LoggedSettings {
+  /** Proved against the head that `reader` sees. */
+  read(reader: Reader): Promise<readonly Entry[]>;
+  readonly lastProved: readonly Entry[];
 }
 
 /** Enough to read with, inside a commit or outside one. */
-export type Reader = Pick<Platform, "db" | "orgId" | "keys">;
+export type Reader = Pick<Platform, "db" | "orgId" | "keys" | "loggedSettings">;

@@ -90,7 +90,7 @@ async function decideAll(commit: Commit, requests: Request[]): Promise<(Answered
     commit,
     requests.map(({ caller }) => caller),
   );
-  const controls = await controlsForDeciding((requests[0] as Request).log, commit);
+  const controls = await controlsForDeciding(commit);
   const counted = requests.flatMap(({ caller, session, action }) =>
     action.cost ? [{ gate: caller.gate.id, session }] : [],
   );

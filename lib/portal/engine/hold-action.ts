@@ -28,7 +28,7 @@ export async function holdAction(
   const { judged, correction } = request.action;
   const envelope = request.envelope.value;
   const held = { envelope, reading: correction?.reading ?? null };
-  const rules = await commit.cached("approval rules", () => readRules(commit));
+  const rules = await readRules(commit);
   const wait = numberAt(envelope, "context", "max_wait_seconds");
   const seconds =
     wait === null || wait < 0

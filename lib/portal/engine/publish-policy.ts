@@ -10,26 +10,25 @@ import type { PublishBody } from "@/lib/core/protocol/policy-api";
 import type { PolicyFile } from "@/lib/core/protocol/policy-file";
 import { readControls } from "@/lib/portal/gates/read-controls";
 import type { Commit } from "@/lib/portal/log/commit";
-import type { Log } from "@/lib/portal/log/log";
 
 const UPGRADE_NOTE = "The upgrade added a money limit for a whole gate.";
 
 /** A decision names its policy, so one from release 1 is first logged again with its gate limit. */
-export async function controlsForDeciding(log: Log, commit: Commit): Promise<Controls> {
-  const controls = await controlsWithPolicy(log, commit);
+export async function controlsForDeciding(commit: Commit): Promise<Controls> {
+  const controls = await controlsWithPolicy(commit);
   const { version, policy } = controls.current;
   if (policy.budgets.gate_money_multiple !== undefined) return controls;
   const upgraded = { version: version + 1, policy: withGateLimit(policy), note: UPGRADE_NOTE };
   commit.append("policy.published", PORTAL, upgraded);
-  return readControls(log, commit);
+  return readControls(commit);
 }
 
 /** Logs the built-in policy first, if there is none yet. */
-async function controlsWithPolicy(log: Log, commit: Commit): Promise<Controls> {
-  const controls = await readControls(log, commit);
+async function controlsWithPolicy(commit: Commit): Promise<Controls> {
+  const controls = await readControls(commit);
   if (controls.versions.length > 0) return controls;
   commit.append("policy.published", PORTAL, { version: 1, policy: DEFAULT_POLICY, note: null });
-  return readControls(log, commit);
+  return readControls(commit);
 }
 
 /**
@@ -37,13 +36,12 @@ async function controlsWithPolicy(log: Log, commit: Commit): Promise<Controls> {
  * file at every run.
  */
 export async function publishPolicy(
-  log: Log,
   commit: Commit,
   by: Person,
   policy: Policy,
   { based_on, note }: Omit<PublishBody, "policy">,
 ): Promise<number> {
-  const { current } = await controlsWithPolicy(log, commit);
+  const { current } = await controlsWithPolicy(commit);
   if (canonicalize(policy) === canonicalize(current.policy)) return current.version;
   if ((based_on ?? current.version) !== current.version) {
     throw new Refusal(

@@ -13,7 +13,7 @@ type Version = PolicyVersion & { policy: Policy };
 
 /** Newest first. There is always one. */
 export async function readVersions(portal: Portal): Promise<Version[]> {
-  const { versions } = await readControlsToShow(portal.log, portal);
+  const { versions } = await readControlsToShow(portal);
   if (versions.length === 0) {
     return [{ version: 1, policy: DEFAULT_POLICY, entry: null, time: null, by: null, note: null }];
   }

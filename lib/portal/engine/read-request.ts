@@ -12,14 +12,13 @@ import { finderFor, maskEnvelope } from "@/lib/core/secrets/envelope-secrets";
 import { type Described, describeEnvelope } from "@/lib/portal/envelopes/keep-envelopes";
 import type { Caller } from "@/lib/portal/gates/authenticate-caller";
 import { lastKnownPolicy } from "@/lib/portal/gates/read-controls";
-import type { Log, Portal } from "@/lib/portal/log/log";
+import type { Portal } from "@/lib/portal/log/log";
 import { checkResubmission, type Resubmission } from "./resubmission";
 import { retryableId } from "./retries";
 import { shortenEnvelope } from "./shorten-envelope";
 
 /** All that can be worked out before the log's lock is taken. */
 export interface Request {
-  log: Log;
   caller: Caller;
   decisionId: string;
   action: Action;
@@ -56,9 +55,8 @@ export async function readRequest(
     }
     return evaluated.matches;
   };
-  customMatches(lastKnownPolicy(portal.log));
+  customMatches(lastKnownPolicy(portal));
   return {
-    log: portal.log,
     caller,
     decisionId: retryableId(portal, caller, received) ?? newWireId(),
     action,

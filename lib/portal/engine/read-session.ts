@@ -33,7 +33,7 @@ export async function readSession(
   const known =
     decided ?? (await db.hold.findFirst({ where })) ?? (await db.decision.findFirst({ where }));
   if (!known) throw new Refusal("not_found", "This gate has no such session.");
-  const controls = await readControlsToShow(portal.log, portal);
+  const controls = await readControlsToShow(portal);
   const { budgets } = controls.current.policy;
   const used =
     (await readUsage(portal, [{ gate: gateId, session }], now())).get(keyOf(gateId, session)) ??

@@ -31,7 +31,7 @@ export async function replayPolicy(
   draft: Policy,
   signal: AbortSignal,
 ): Promise<Replay> {
-  const { policy: published } = (await readControls(portal.log, portal)).current;
+  const { policy: published } = (await readControls(portal)).current;
   const gates = new Map(
     (await portal.db.gate.findMany({ where: { orgId: portal.orgId } })).map((gate) => [
       gate.id,

@@ -23,7 +23,7 @@ export async function tryEnvelope(portal: Portal, body: TrialBody): Promise<Tria
     text: JSON.stringify(body.envelope),
   });
   const gate = body.gate ? await findGate(portal, body.gate) : NO_GATE;
-  const controls = await readControls(portal.log, portal);
+  const controls = await readControls(portal);
   const policy = body.policy ? checkPolicy(body.policy) : controls.current.policy;
   const session = sessionOf(envelope) as string;
   const action = readAction(envelope, gate);

@@ -6,18 +6,27 @@ import { PORTAL } from "@/lib/core/protocol/entries";
 import { now } from "@/lib/portal/db/clock";
 import type { Reader } from "@/lib/portal/db/platform";
 import type { Portal } from "@/lib/portal/log/log";
-import { readEntries } from "@/lib/portal/log/read-entries";
+import {
+  defineSetting,
+  readSetting,
+  readSettingDespiteDamage,
+} from "@/lib/portal/log/read-settings";
 import { requestExport } from "./request-export";
 
-export async function readSchedule(
-  reader: Reader,
-): Promise<{ time_zone: string; since: string } | null> {
-  const entry = (
-    await readEntries(reader, { type: "attestation.scheduled" }, { order: "desc", take: 1 })
-  )[0]?.entry;
-  return entry?.type === "attestation.scheduled" && entry.data.time_zone !== null
-    ? { time_zone: entry.data.time_zone, since: entry.time }
-    : null;
+interface Schedule {
+  time_zone: string;
+  since: string;
+}
+
+const SCHEDULE = defineSetting(["attestation.scheduled"], (entries): Schedule | null => {
+  const last = entries.at(-1);
+  if (!last || last.data.time_zone === null) return null;
+  return { time_zone: last.data.time_zone, since: last.time };
+});
+
+/** For showing. Exports are made only by a schedule that is proved. */
+export function readSchedule(reader: Reader): Promise<Schedule | null> {
+  return readSettingDespiteDamage(reader, SCHEDULE);
 }
 
 /**
@@ -37,7 +46,7 @@ export async function requestDueExports(portal: Portal): Promise<void> {
 }
 
 async function dueMonth(reader: Reader, time: Micros): Promise<NewAttestation | null> {
-  const schedule = await readSchedule(reader);
+  const schedule = await readSetting(reader, SCHEDULE);
   if (!schedule) return null;
   const { time_zone, since } = schedule;
   const { _max } = await reader.db.attestation.aggregate({

@@ -10,20 +10,38 @@ import type { RuleBody, RuleItem } from "@/lib/core/protocol/rules-api";
 import type { Reader } from "@/lib/portal/db/platform";
 import { readGateNames } from "@/lib/portal/gates/gate-names";
 import type { Commit } from "@/lib/portal/log/commit";
-import { readSettingEntries } from "@/lib/portal/log/read-settings";
+import {
+  defineSetting,
+  readSetting,
+  readSettingDespiteDamage,
+} from "@/lib/portal/log/read-settings";
 import { requireTeams } from "@/lib/portal/people/read-teams";
 
-/** In the order in which they were made. */
-export async function readRules(reader: Reader): Promise<ApprovalRule[]> {
+const RULES = defineSetting(["approval_rule.saved", "approval_rule.removed"], (entries) => {
   const rules = new Map<string, ApprovalRule>();
-  for (const entry of await readSettingEntries(reader, [
-    "approval_rule.saved",
-    "approval_rule.removed",
-  ])) {
+  for (const entry of entries) {
     if (entry.type === "approval_rule.saved") rules.set(entry.data.rule.id, entry.data.rule);
     else rules.delete(entry.data.id);
   }
   return [...rules.values()];
+});
+
+const CHANNEL_IDS = defineSetting(["channel.saved", "channel.removed"], (entries) => {
+  const ids = new Set<string>();
+  for (const { type, data } of entries) {
+    if (type === "channel.saved") ids.add(data.channel);
+    else ids.delete(data.channel);
+  }
+  return ids;
+});
+
+/** The approval rules in force, in the order in which they were made. */
+export function readRules(reader: Reader): Promise<ApprovalRule[]> {
+  return readSetting(reader, RULES);
+}
+
+export function readRulesToShow(reader: Reader): Promise<ApprovalRule[]> {
+  return readSettingDespiteDamage(reader, RULES);
 }
 
 /**
@@ -99,13 +117,7 @@ export async function ruleItemsOf(
 }
 
 async function requireChannels(reader: Reader, ids: string[]): Promise<void> {
-  const channels = new Set<string>();
-  for (const { type, data } of await readSettingEntries(reader, [
-    "channel.saved",
-    "channel.removed",
-  ])) {
-    channels[type === "channel.saved" ? "add" : "delete"](data.channel);
-  }
+  const channels = await readSetting(reader, CHANNEL_IDS);
   const unknown = ids.find((id) => !channels.has(id));
   if (unknown !== undefined) {
     throw new Refusal("invalid_request", `There is no channel ${JSON.stringify(unknown)}.`);

@@ -71,7 +71,7 @@ export async function decideHolds(
       const person = await stillEntitled(commit, asker, decision);
       if (ballot.passkey) await requirePasskeyCurrent(commit, ballot.passkey);
       const cast = new Map<string, Hold | Refusal | null>();
-      const controls = decision === "approve" ? await readControls(portal.log, commit) : null;
+      const controls = decision === "approve" ? await readControls(commit) : null;
       for (const hold of verified) {
         const outcome = await vote(
           commit,
@@ -81,7 +81,7 @@ export async function decideHolds(
           controls?.whyPaused(hold.gateId, hold.session) ?? null,
         );
         if (body.stop_session && outcome && !(outcome instanceof Refusal)) {
-          await pauseAgents(portal.log, commit, person, {
+          await pauseAgents(commit, person, {
             gate: hold.gateId,
             session: hold.session,
             reason,

@@ -4,7 +4,6 @@ import type { Person } from "@/lib/core/protocol/permissions";
 import { findLiveGate } from "@/lib/portal/gates/change-gate";
 import { readControls } from "@/lib/portal/gates/read-controls";
 import type { Commit } from "@/lib/portal/log/commit";
-import type { Log } from "@/lib/portal/log/log";
 import { changeHolds } from "./change-hold";
 import { endHold } from "./end-holds";
 
@@ -14,14 +13,9 @@ type Pause = EntryData<"agents.paused">;
  * Pending holds stay, and can be denied. Unspent approvals are void for good. Pausing what is
  * paused changes nothing.
  */
-export async function pauseAgents(
-  log: Log,
-  commit: Commit,
-  by: Person,
-  pause: Pause,
-): Promise<void> {
+export async function pauseAgents(commit: Commit, by: Person, pause: Pause): Promise<void> {
   if (pause.gate !== null) await findLiveGate(commit, pause.gate);
-  if ((await readControls(log, commit)).pauseOf(pause)) return;
+  if ((await readControls(commit)).pauseOf(pause)) return;
   commit.append("agents.paused", userActor(by), pause);
   const approvals = await commit.db.hold.findMany({
     where: {
@@ -43,13 +37,8 @@ export async function pauseAgents(
 }
 
 /** It ends that very pause. A wider or a narrower one stays. */
-export async function resumeAgents(
-  log: Log,
-  commit: Commit,
-  by: Person,
-  pause: Pause,
-): Promise<void> {
-  if (!(await readControls(log, commit)).pauseOf(pause)) {
+export async function resumeAgents(commit: Commit, by: Person, pause: Pause): Promise<void> {
+  if (!(await readControls(commit)).pauseOf(pause)) {
     throw new Refusal(
       "not_found",
       pause.session !== null

@@ -40,7 +40,7 @@ export async function readHold(portal: Portal, person: Person, id: string): Prom
     const claimed = [...closing, ...reports].find(({ resolution }) => resolution !== null);
     const envelope = kept.state === "kept" ? kept.value : null;
     const agentId = hold.agentId ?? (envelope && textAt(envelope, "agent", "id"));
-    const controls = await readControlsToShow(portal.log, reader);
+    const controls = await readControlsToShow(reader);
     const wordsFor = (rule: string): string | null =>
       ruleWords(
         rule,

@@ -7,7 +7,7 @@ import type { Portal } from "@/lib/portal/log/log";
 import { readClientSecret } from "@/lib/portal/people/configure-sso";
 import { discoveryUrl, PROVIDER_TIMEOUT_MS } from "@/lib/portal/people/discover-provider";
 import { takeLinkRequest } from "@/lib/portal/people/own-sign-in";
-import { readSso } from "@/lib/portal/people/read-sso";
+import { readSsoDespiteDamage } from "@/lib/portal/people/read-sso";
 import { endSession, type ClientInfo } from "@/lib/portal/people/sessions";
 import { signInWithSso, type SsoSignIn } from "@/lib/portal/people/sign-in-with-sso";
 import { type Claims, type Identity, identityOf } from "@/lib/portal/people/sso-identity";
@@ -22,7 +22,7 @@ export interface SsoProfile {
 
 /** Null while single sign-on is off. */
 export async function ssoProviderFor(portal: Portal): Promise<OAuthConfig<SsoProfile> | null> {
-  const sso = await readSso(portal);
+  const sso = await readSsoDespiteDamage(portal);
   if (!sso) return null;
   const secret = await readClientSecret(portal, sso);
   if (secret === null) {

@@ -41,7 +41,7 @@ interface EntryRow {
 /** A gap up to this between the log's time and the clock is neither recorded nor reported. */
 export const CLOCK_TOLERANCE = SECOND;
 
-/** These change no setting, credential or entitlement. */
+/** Entries of these types change no setting, credential or entitlement. */
 const ROUTINE = /^(decision|hold|task)\./;
 
 /**
@@ -64,6 +64,8 @@ export class Commit {
     readonly direct: Direct,
     /** Emptied by any entry that is not routine, and by any that this server did not write. */
     private readonly memory: Map<string, unknown>,
+    /** The signed head that this commit continues. */
+    readonly startingCheckpoint: string,
     tip: Tip,
     private readonly databaseClock: Micros,
     signer: NoteSigner,
@@ -79,6 +81,10 @@ export class Commit {
 
   get keys(): Platform["keys"] {
     return this.platform.keys;
+  }
+
+  get loggedSettings(): Platform["loggedSettings"] {
+    return this.platform.loggedSettings;
   }
 
   /** The true time, as the next entry will record it. Deadlines are set and judged by it. */
@@ -114,8 +120,8 @@ export class Commit {
   }
 
   /**
-   * For what only an entry that is not routine can change. It is read once, and again after each of
-   * those.
+   * Remembers rows, such as credentials, that only an entry that is not routine can change. They
+   * are read again after each such entry. Settings have `readSetting`.
    */
   async cached<Value>(name: string, read: () => Promise<Value>): Promise<Value> {
     if (!this.memory.has(name)) this.memory.set(name, await read());
@@ -128,7 +134,7 @@ export class Commit {
   }
 }
 
-/** Within a commit it takes the short way. */
+/** Runs a query, bypassing Prisma if `reader` is a commit. */
 export function queryRows<Row extends object>(
   reader: Reader,
   statement: Prisma.Sql,

@@ -1,9 +1,11 @@
+import { Refusal } from "@/lib/core/base/errors";
 import { openCheckpoint } from "@/lib/core/crypto/checkpoint";
 import type { TreeHead } from "@/lib/core/crypto/merkle-proofs";
 import { ed25519FromSeed } from "@/lib/core/crypto/primitives";
 import { type NoteSigner, noteSigner } from "@/lib/core/crypto/signed-note";
 import { type Key, loadLogKeys, makeNextLogKey } from "@/lib/portal/config/keys";
 import type { Settings } from "@/lib/portal/config/settings";
+import type { SignedHead } from "./prove";
 
 /**
  * The log's private keys that this server has, oldest first. Whichever signed the head signs the
@@ -30,6 +32,22 @@ export class Keyring {
       if (head) return { ...head, signer };
     }
     return null;
+  }
+
+  /** Refuses a checkpoint that none of the keys signed, after looking for a newer key. */
+  async verifiedHead(checkpoint: string): Promise<SignedHead & { signer: NoteSigner }> {
+    let head = this.open(checkpoint);
+    if (!head) {
+      await this.reload();
+      head = this.open(checkpoint);
+    }
+    if (!head) {
+      throw new Refusal(
+        "log_unverified",
+        "The log's head does not carry this portal's signature: it was altered, or this server lacks the log's newest key.",
+      );
+    }
+    return { ...head, checkpoint };
   }
 
   /** Whether `checkpoint` is signed by a key that came after `signer`. */

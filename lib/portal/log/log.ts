@@ -14,6 +14,7 @@ import { GroupQueue, type Load, type SharedWork } from "./group-queue";
 import type { HeadNote, NotedHead } from "./head-note";
 import type { Keyring } from "./keyring";
 import { readCheckpoint, type SignedHead } from "./prove";
+import type { ProvedSettings } from "./proved-settings";
 import { tryWrite } from "./try-write";
 import { continuesNote, HistoryBreak, UnacknowledgedRestore, verifiedTip } from "./verify-head";
 import { writeEntries } from "./write-entries";
@@ -50,7 +51,7 @@ export class Log {
   onClockSetBack: ((commit: Commit, before: Micros) => Promise<void>) | null = null;
 
   constructor(
-    private readonly platform: Platform,
+    private readonly platform: Platform & { loggedSettings: ProvedSettings },
     private readonly client: PrismaClient,
     readonly keyring: Keyring,
     private readonly note: HeadNote,
@@ -136,7 +137,7 @@ export class Log {
   }
 
   async head(reader: Reader = this.platform): Promise<SignedHead & { signer: NoteSigner }> {
-    return this.#open(await readCheckpoint(reader));
+    return this.keyring.verifiedHead(await readCheckpoint(reader));
   }
 
   /**
@@ -145,7 +146,8 @@ export class Log {
    */
   snapshot<Result>(read: (reader: Reader) => Promise<Result>): Promise<Result> {
     const { orgId, keys } = this.platform;
-    return this.client.$transaction((db) => read({ db, orgId, keys }), {
+    const loggedSettings = this.platform.loggedSettings.copy();
+    return this.client.$transaction((db) => read({ db, orgId, keys, loggedSettings }), {
       isolationLevel: "RepeatableRead",
     });
   }
@@ -188,7 +190,15 @@ export class Log {
         if (locked.is_restored && !acceptsBreak) {
           throw new UnacknowledgedRestore(tip.frontier.size, abandoned);
         }
-        const commit = new Commit(platform, direct, this.#memory, tip, locked.clock, signer);
+        const commit = new Commit(
+          platform,
+          direct,
+          this.#memory,
+          locked.checkpoint,
+          tip,
+          locked.clock,
+          signer,
+        );
         // Accepting a break ends every live hold anyway, and must be the first entry after it.
         if (!acceptsBreak && isSetBack(tip, locked.clock)) {
           await this.onClockSetBack?.(commit, tip.lastClock);
@@ -237,7 +247,7 @@ export class Log {
   ): Promise<{ tip: Tip; signer: NoteSigner; abandoned?: NotedHead }> {
     if (checkpoint === this.#known?.checkpoint) return this.#known;
     this.#memory.clear();
-    const head = await this.#open(checkpoint);
+    const head = await this.keyring.verifiedHead(checkpoint);
     const { signer } = head;
     const tip = await verifiedTip(reader, head);
     const noted = this.note.head;
@@ -256,32 +266,18 @@ export class Log {
     };
   }
 
-  async #open(checkpoint: string): Promise<SignedHead & { signer: NoteSigner }> {
-    if (!this.keyring.open(checkpoint)) await this.keyring.reload();
-    const head = this.keyring.open(checkpoint);
-    if (!head) {
-      throw new Refusal(
-        "log_unverified",
-        "The log's head does not carry this portal's signature: it was altered, or this server lacks the log's newest key.",
-      );
-    }
-    return { ...head, checkpoint };
-  }
-
   #noteGap(until: Micros, clock: Micros): void {
     const gap = until - clock;
     this.#clockGap = gap > CLOCK_TOLERANCE ? { seconds: Number(gap / SECOND), until } : null;
   }
 
-  #remember(checkpoint: string, { tip, signer }: Commit): void {
+  #remember(checkpoint: string, commit: Commit): void {
     if (checkpoint === this.#known?.checkpoint) return;
+    const { tip, signer } = commit;
+    const head = { checkpoint, size: tip.frontier.size, root: rootOf(tip.frontier.hashes) };
     this.#known = { checkpoint, tip, signer };
-    this.note.set({
-      checkpoint,
-      size: tip.frontier.size,
-      root: rootOf(tip.frontier.hashes),
-      time: tip.lastTime,
-    });
+    this.note.set({ ...head, time: tip.lastTime });
+    this.platform.loggedSettings.follow(commit, head);
   }
 }
 

@@ -13,6 +13,7 @@ import { Commit } from "./commit";
 import { HeadNote } from "./head-note";
 import { Keyring } from "./keyring";
 import { Log, type Portal } from "./log";
+import { ProvedSettings } from "./proved-settings";
 import { readKeyHistory } from "./read-entries";
 import { writeEntries } from "./write-entries";
 
@@ -23,8 +24,9 @@ export async function openLog(client: PrismaClient, surroundings: Surroundings):
   const existing = await client.organisation.findFirst();
   const keys = await loadKeys(surroundings.settings, { isNewLog: existing === null });
   const organisation = existing ?? (await beginLog(client, surroundings, keys));
-  const platform: Platform = { ...surroundings, db: client, orgId: organisation.id, keys };
   const keyring = new Keyring(organisation.origin, surroundings.settings, keys.log);
+  const loggedSettings = new ProvedSettings(keyring);
+  const platform = { ...surroundings, db: client, orgId: organisation.id, keys, loggedSettings };
   if (organisation.keyCheck !== keyCheck(keys, organisation.id)) {
     throw wrongKey(keys.encryption.source);
   }
@@ -52,7 +54,8 @@ function beginLog(
     if (winner) return winner;
     const orgId = newId("org");
     const origin = `${new URL(surroundings.url).hostname.replace(/[^\w.-]/g, "")}/holdpoint/${orgId.slice(-12)}`;
-    const [signer] = new Keyring(origin, surroundings.settings, keys.log).signers as [NoteSigner];
+    const keyring = new Keyring(origin, surroundings.settings, keys.log);
+    const [signer] = keyring.signers as [NoteSigner];
     // The earlier of the two clocks, since either one running ahead would pin every later time in
     // the future.
     const [row] = await db.$queryRaw<
@@ -65,9 +68,10 @@ function beginLog(
       lastClock: 0n,
     };
     const commit = new Commit(
-      { ...surroundings, db, orgId, keys },
+      { ...surroundings, db, orgId, keys, loggedSettings: new ProvedSettings(keyring) },
       direct,
       new Map(),
+      "",
       emptyTip,
       row?.clock ?? now(),
       signer,

@@ -1,31 +1,69 @@
+// The one way to read a setting that is kept in the log.
 import { Refusal } from "@/lib/core/base/errors";
-import { type Entry, type EntryType, parseEntry } from "@/lib/core/protocol/entries";
+import type { Entry, EntryType } from "@/lib/core/protocol/entries";
 import type { Reader } from "@/lib/portal/db/platform";
-import { Commit } from "./commit";
+import { type SettingType, withOwnEntries } from "./proved-settings";
 import { readEntries } from "./read-entries";
 
+export interface Setting<Value> {
+  types: EntryType[];
+  /** Takes all the log's setting entries. */
+  valueIn(entries: readonly Entry[]): Value;
+}
+
 /**
- * Every entry of these types, oldest first. Settings that change seldom are read from the log
- * itself, and have no table to keep in step.
- * Within a commit it includes what the same group has appended, which is not in the database yet.
+ * `valueOf` is given the entries of `types`, oldest first. It runs again only when a setting has
+ * changed, so readers share its value and must not alter it.
  */
-export async function readSettingEntries<Type extends EntryType>(
-  reader: Reader,
+export function defineSetting<Type extends SettingType, Value>(
   types: Type[],
-): Promise<Entry<Type>[]> {
-  const unwritten =
-    reader instanceof Commit
-      ? reader.rows.filter((row) => (types as EntryType[]).includes(row.type))
-      : [];
-  const stored = await readEntries(reader, { type: { in: types } });
-  return [
-    ...stored,
-    ...unwritten.map(({ index, line }) => ({ index, entry: parseEntry(line) })),
-  ].map(({ index, entry }) => {
-    // Passing over it could drop a rule.
-    if (!entry || !(types as EntryType[]).includes(entry.type)) {
-      throw new Refusal("log_unverified", `Entry ${index} cannot be read.`);
+  valueOf: (entries: Entry<Type>[]) => Value,
+): Setting<Value> {
+  const wanted = new Set<EntryType>(types);
+  const values = new WeakMap<readonly Entry[], Value>();
+  const valueIn = (entries: readonly Entry[]): Value => {
+    if (!values.has(entries)) {
+      values.set(entries, valueOf(entries.filter(({ type }) => wanted.has(type)) as Entry<Type>[]));
     }
-    return entry as Entry<Type>;
-  });
+    return values.get(entries) as Value;
+  };
+  return { types, valueIn };
+}
+
+/**
+ * The value in force, proved against the signed head, or else a refusal. Within a commit it
+ * includes what the same group has appended.
+ */
+export async function readSetting<Value>(reader: Reader, setting: Setting<Value>): Promise<Value> {
+  return setting.valueIn(await reader.loggedSettings.read(reader));
+}
+
+/**
+ * For pages and the sign-in that leads to them, which must still work when the log is damaged. The
+ * value is then unproved, so no hold may be opened or decided by it. An entry that cannot be read
+ * is passed over, unless `mustBeReadable`.
+ */
+export async function readSettingDespiteDamage<Value>(
+  reader: Reader,
+  setting: Setting<Value>,
+  { mustBeReadable = false }: { mustBeReadable?: boolean } = {},
+): Promise<Value> {
+  try {
+    return await readSetting(reader, setting);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const proved = reader.loggedSettings.lastProved;
+    const later = await readEntries(reader, {
+      type: { in: setting.types },
+      index: { gt: proved.at(-1)?.index },
+    });
+    if (mustBeReadable && later.some(({ entry }) => !entry)) throw error;
+    const entries = [...proved, ...later.flatMap(({ entry }) => entry ?? [])];
+    return setting.valueIn(withOwnEntries(entries, reader));
+  }
+}
+
+/** Asks no database, so the value may be out of date. */
+export function lastKnownSetting<Value>(reader: Reader, setting: Setting<Value>): Value {
+  return setting.valueIn(reader.loggedSettings.lastProved);
 }

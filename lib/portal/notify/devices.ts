@@ -11,7 +11,7 @@ import type { Person } from "@/lib/core/protocol/permissions";
 import type { Platform, Reader } from "@/lib/portal/db/platform";
 import { encryptSecret } from "@/lib/portal/db/stored-secrets";
 import type { Commit } from "@/lib/portal/log/commit";
-import { readSettingEntries } from "@/lib/portal/log/read-settings";
+import { defineSetting, readSetting } from "@/lib/portal/log/read-settings";
 import type { Device } from "@/prisma/generated/client";
 import { saveChannel } from "./change-channel";
 import { testChannel } from "./send-now";
@@ -98,10 +98,12 @@ export async function forgetOrphanedDevices({ db, orgId }: Reader): Promise<void
   await db.$executeRaw`DELETE FROM device USING member WHERE device.org_id = ${orgId} AND member.id = device.member_id AND member.removed_at IS NOT NULL`;
 }
 
+const HAS_HAD_PUSH = defineSetting(["channel.saved"], (entries) =>
+  entries.some(({ data }) => data.type === "push"),
+);
+
 async function startPushChannel(commit: Commit): Promise<void> {
-  const wasRemoved = (await readSettingEntries(commit, ["channel.saved"])).some(
-    ({ data }) => data.type === "push",
-  );
+  const wasRemoved = await readSetting(commit, HAS_HAD_PUSH);
   if (wasRemoved) {
     throw new Refusal(
       "forbidden",

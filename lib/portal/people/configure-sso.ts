@@ -7,11 +7,11 @@ import { refuseIfChanged } from "@/lib/portal/db/refuse-if-changed";
 import { encryptSecret, decryptSecret } from "@/lib/portal/db/stored-secrets";
 import type { Commit } from "@/lib/portal/log/commit";
 import { findMember } from "./members";
-import { readSso, type Sso } from "./read-sso";
+import { readSso, readSsoDespiteDamage, type Sso } from "./read-sso";
 import { requireTeams } from "./read-teams";
 
 export async function readSsoState(platform: Platform, person: Person): Promise<SsoState> {
-  const settings = await readSso(platform);
+  const settings = await readSsoDespiteDamage(platform);
   return {
     redirect_uri: platform.url + SSO_CALLBACK_PATH,
     settings,

@@ -6,13 +6,13 @@ import { now } from "@/lib/portal/db/clock";
 import type { Platform, Reader } from "@/lib/portal/db/platform";
 import { findMember } from "./members";
 import { passkeyProblem } from "./passkey-site";
-import { readSso } from "./read-sso";
+import { readSso, readSsoDespiteDamage } from "./read-sso";
 
 const LINK_TIME = 10n * MINUTE;
 
 export async function readOwnSignIn(platform: Platform, person: Person): Promise<OwnSignIn> {
   const member = await findMember(platform, person.id);
-  const sso = await readSso(platform);
+  const sso = await readSsoDespiteDamage(platform);
   return {
     password: member.passwordHash !== null,
     passkey_problem: passkeyProblem(platform.url),

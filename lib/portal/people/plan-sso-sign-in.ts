@@ -4,10 +4,10 @@ import type { Role } from "@/lib/core/protocol/permissions";
 import type { SsoFailure } from "@/lib/core/protocol/sso-api";
 import { now } from "@/lib/portal/db/clock";
 import type { Reader } from "@/lib/portal/db/platform";
-import { readSettingEntries } from "@/lib/portal/log/read-settings";
+import { defineSetting, readSettingDespiteDamage } from "@/lib/portal/log/read-settings";
 import type { Member, Prisma } from "@/prisma/generated/client";
 import { isLastAdmin } from "./change-member";
-import { readSso } from "./read-sso";
+import { readSsoDespiteDamage } from "./read-sso";
 import { type Identity, mappedRole, mappedTeams } from "./sso-identity";
 
 type Refuse = { kind: "refuse"; failure: SsoFailure };
@@ -23,7 +23,7 @@ export async function planSsoSignIn(
   identity: Identity,
   linker: string | null,
 ): Promise<SsoPlan> {
-  const sso = await readSso(reader);
+  const sso = await readSsoDespiteDamage(reader);
   if (sso?.issuer !== identity.issuer) return refuse("sso_off");
   if (sso.groups.length > 0 && identity.groups === "absent") return refuse("sso_no_groups");
   if (sso.groups.length > 0 && identity.groups === "unreadable") return refuse("sso_bad_groups");
@@ -124,12 +124,16 @@ function lastRemoved(
   });
 }
 
-async function isAnyRemovedByAdmin(reader: Reader, ids: string[]): Promise<boolean> {
-  if (ids.length === 0) return false;
-  const bySso = (await readSettingEntries(reader, ["member.removed"])).filter(
+const REMOVED_BY_SSO = defineSetting(["member.removed"], (entries) => {
+  const bySso = entries.filter(
     ({ actor }) => actor.type === SINGLE_SIGN_ON.type && actor.id === SINGLE_SIGN_ON.id,
   );
-  return ids.some((id) => !bySso.some(({ data }) => data.member.id === id));
+  return new Set(bySso.map(({ data }) => data.member.id));
+});
+
+async function isAnyRemovedByAdmin(reader: Reader, ids: string[]): Promise<boolean> {
+  const removedBySso = await readSettingDespiteDamage(reader, REMOVED_BY_SSO);
+  return ids.some((id) => !removedBySso.has(id));
 }
 
 function refuse(failure: SsoFailure): Refuse {

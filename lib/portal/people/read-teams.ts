@@ -1,14 +1,26 @@
 import { Refusal } from "@/lib/core/base/errors";
 import type { Reader } from "@/lib/portal/db/platform";
-import { readSettingEntries } from "@/lib/portal/log/read-settings";
+import {
+  defineSetting,
+  readSetting,
+  readSettingDespiteDamage,
+} from "@/lib/portal/log/read-settings";
 
-export async function readTeams(reader: Reader): Promise<string[]> {
+const TEAMS = defineSetting(["team.created", "team.removed"], (entries) => {
   const teams = new Set<string>();
-  for (const entry of await readSettingEntries(reader, ["team.created", "team.removed"])) {
-    if (entry.type === "team.created") teams.add(entry.data.team);
-    else teams.delete(entry.data.team);
+  for (const { type, data } of entries) {
+    if (type === "team.created") teams.add(data.team);
+    else teams.delete(data.team);
   }
   return [...teams].sort();
+});
+
+export function readTeams(reader: Reader): Promise<string[]> {
+  return readSetting(reader, TEAMS);
+}
+
+export function readTeamsToShow(reader: Reader): Promise<string[]> {
+  return readSettingDespiteDamage(reader, TEAMS);
 }
 
 export async function requireTeams(reader: Reader, names: string[]): Promise<void> {

@@ -6,7 +6,7 @@ import type { Person, SignInMethod } from "@/lib/core/protocol/permissions";
 import { now } from "@/lib/portal/db/clock";
 import { noteUse } from "@/lib/portal/db/note-use";
 import type { Reader } from "@/lib/portal/db/platform";
-import { readSso } from "./read-sso";
+import { readSsoDespiteDamage } from "./read-sso";
 
 export const SESSION_LIFETIME = 14n * DAY;
 /**
@@ -53,7 +53,8 @@ export async function personOfSession(reader: Reader, id: string): Promise<Perso
     where: { orgId, id, expiresAt: { gt: time }, member: { removedAt: null } },
     include: { member: true },
   });
-  if (!session || (session.method !== "sso" && (await readSso(reader))?.required)) return null;
+  if (!session || (session.method !== "sso" && (await readSsoDespiteDamage(reader))?.required))
+    return null;
   if (session.lastSeenAt < time - MINUTE) {
     await noteUse(reader, db.session.updateMany({ where: { id }, data: { lastSeenAt: time } }));
   }

@@ -10,6 +10,7 @@ import { changeRole, isLastAdmin, removeMember } from "./change-member";
 import { withdrawInvitations } from "./invitations";
 import { addMember } from "./members";
 import { type Admission, planSsoSignIn, type SsoPlan } from "./plan-sso-sign-in";
+import { readSso } from "./read-sso";
 import { startSession, type ClientInfo } from "./sessions";
 import type { Identity } from "./sso-identity";
 import { isSameTeams, setTeams } from "./teams";
@@ -64,6 +65,8 @@ function outcomeWithoutChange(plan: SsoPlan): SignInResult | null {
 async function commitChanges(portal: Portal, signIn: SsoSignIn): Promise<SignInResult> {
   try {
     return await portal.log.commit(async (commit): Promise<SignInResult> => {
+      // This refuses if the settings cannot be proved, so that no member is changed by them.
+      await readSso(commit);
       const plan = await planSsoSignIn(commit, signIn.identity, signIn.linker);
       if (plan.kind === "refuse") return { failure: plan.failure };
       if (plan.kind !== "shut_out") {

@@ -7,14 +7,14 @@ import type { Commit } from "@/lib/portal/log/commit";
 import { areAlike, nameKey } from "@/lib/portal/search/name-key";
 import { findMember, memberItemOf } from "./members";
 import { readSso } from "./read-sso";
-import { readTeams, requireTeams } from "./read-teams";
+import { readTeams, readTeamsToShow, requireTeams } from "./read-teams";
 
 export async function listTeams(reader: Reader): Promise<TeamItem[]> {
   const members = await reader.db.member.findMany({
     where: { orgId: reader.orgId, removedAt: null },
     select: { teams: true },
   });
-  return (await readTeams(reader)).map((name) => ({
+  return (await readTeamsToShow(reader)).map((name) => ({
     name,
     members: members.filter(({ teams }) => teams.includes(name)).length,
   }));

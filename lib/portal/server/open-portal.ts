@@ -7,6 +7,7 @@ import { repeat, type Stop } from "@/lib/portal/db/repeat";
 import { Wakeups } from "@/lib/portal/db/wakeups";
 import { buildNextExport, removeOldSpools } from "@/lib/portal/exports/build-next-export";
 import { requestDueExports } from "@/lib/portal/exports/schedule";
+import { readControlsToShow } from "@/lib/portal/gates/read-controls";
 import { forgetOldRefusals } from "@/lib/portal/gates/refusals";
 import { expireHolds } from "@/lib/portal/holds/expire-holds";
 import { watchOutcomes } from "@/lib/portal/holds/hold-wakeups";
@@ -50,6 +51,8 @@ export async function openPortal(
     });
     portal.log.onClockSetBack = followClockBack;
     await encryptPlainRows(portal, options.progress);
+    // The first read counts the whole log, which no request should wait for under its lock.
+    await readControlsToShow(portal);
     const problem = await portal.log.problem();
     if (problem) logger.error(`Nothing can be recorded or decided. ${problem.message}`);
     else if (settings.admin) await addFirstAdmin(portal, settings.admin, "settings");

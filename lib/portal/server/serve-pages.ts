@@ -14,7 +14,7 @@ import { personOfCookie } from "@/lib/portal/http/session-cookie";
 import type { Portal } from "@/lib/portal/log/log";
 import { isSetUp } from "@/lib/portal/people/first-admin";
 import { passkeyProblem } from "@/lib/portal/people/passkey-site";
-import { readSso } from "@/lib/portal/people/read-sso";
+import { readSsoDespiteDamage } from "@/lib/portal/people/read-sso";
 import { type PageHost, sharePageHost, type SignInWays } from "./page-host";
 import { allowPage } from "./security-headers";
 
@@ -98,7 +98,7 @@ async function applyBuiltConfig(): Promise<void> {
 
 /** If the database is down the page still loads, and a sign-in says so. */
 async function signInWays(portal: Portal): Promise<SignInWays> {
-  const sso = await readSso(portal).catch(() => null);
+  const sso = await readSsoDespiteDamage(portal).catch(() => null);
   return {
     passkey: passkeyProblem(portal.url) === null,
     sso: !sso ? "off" : sso.required ? "required" : "allowed",
@@ -126,7 +126,7 @@ async function redirectFor(
 ): Promise<string | null> {
   // With no such provider, next-auth would answer with a bare 400.
   if (pathname === SSO_CALLBACK_PATH) {
-    return readSso(portal).then(
+    return readSsoDespiteDamage(portal).then(
       (sso) => (sso ? null : "/api/auth/signin?error=sso_off"),
       () => "/api/auth/signin?error=unavailable",
     );

@@ -58,12 +58,12 @@ export async function submitTask(
   const value = { action: TASK_ACTION, params: { command: text } };
   const sealed = sealEnvelope({ value, text: compactJson(value) }, origin.gate ?? NO_GATE.id);
   // Screened before the log's lock is taken, and again under it only if the phrases have changed.
-  const { taskPhrases } = await readControls(portal.log, portal);
+  const { taskPhrases } = await readControls(portal);
   const early = screenTask(text, taskPhrases);
   const screened = await portal.log.commit(
     async (commit) => {
       await requireSubmitterCurrent(commit, submitter, "submit_tasks");
-      const controls = await readControls(portal.log, commit);
+      const controls = await readControls(commit);
       const screening = isDeepStrictEqual(controls.taskPhrases, taskPhrases)
         ? early
         : screenTask(text, controls.taskPhrases);

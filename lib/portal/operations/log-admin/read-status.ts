@@ -33,7 +33,7 @@ export async function readStatus(
   );
   const problem = await portal.log.problem();
   const gap = portal.log.clockGap;
-  const controls = await readControlsToShow(portal.log, portal);
+  const controls = await readControlsToShow(portal);
   const pauses = controls.pauses.filter(({ data }) => data.session === null);
   const gateNames = pauses.length > 0 ? await readGateNames(portal) : new Map<string, string>();
   return {

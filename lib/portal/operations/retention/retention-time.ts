@@ -1,18 +1,23 @@
 import { DAY, formatTime } from "@/lib/core/base/time";
-import { type Entry, PORTAL } from "@/lib/core/protocol/entries";
+import { PORTAL } from "@/lib/core/protocol/entries";
 import { isShortRetention, type Retention } from "@/lib/core/protocol/retention-api";
 import { now } from "@/lib/portal/db/clock";
 import type { Reader } from "@/lib/portal/db/platform";
 import type { Portal } from "@/lib/portal/log/log";
-import { proveEntry } from "@/lib/portal/log/prove";
 import { indexAtTime } from "@/lib/portal/log/read-entries";
-import { readSettingEntries } from "@/lib/portal/log/read-settings";
+import {
+  defineSetting,
+  readSetting,
+  readSettingDespiteDamage,
+} from "@/lib/portal/log/read-settings";
 import { eraseEnvelopes } from "./erase-envelopes";
 
 const ENVELOPES_A_COMMIT = 500;
 
+const RETENTION = defineSetting(["retention.set"], (entries) => entries.at(-1));
+
 export async function readRetention(reader: Reader): Promise<Retention> {
-  const days = (await readSetting(reader))?.data.days ?? null;
+  const days = (await readSettingDespiteDamage(reader, RETENTION))?.data.days ?? null;
   const warning =
     "This is under six months, which some laws set as the least for logs. Every report will have a finding about it.";
   return { days, warning: isShortRetention(days) ? warning : null };
@@ -21,11 +26,9 @@ export async function readRetention(reader: Reader): Promise<Retention> {
 /** The rows are read again under the log's lock, so it needs no lease. */
 export async function eraseOldEnvelopes(portal: Portal, stopping: AbortSignal): Promise<void> {
   const { orgId, log } = portal;
-  const setting = await readSetting(portal);
+  const setting = await readSetting(portal, RETENTION);
   if (!setting || setting.data.days === null) return;
   const head = await log.head();
-  // An erasure cannot be undone, so an edited setting must not cause one.
-  await proveEntry(portal, head, setting.index);
   const where = {
     orgId,
     entryIndex: {
@@ -34,7 +37,7 @@ export async function eraseOldEnvelopes(portal: Portal, stopping: AbortSignal): 
   };
   for (let isBehind = true; isBehind && !stopping.aborted;) {
     isBehind = await log.commit(async (commit) => {
-      if ((await readSetting(commit))?.index !== setting.index) return false;
+      if ((await readSetting(commit, RETENTION))?.index !== setting.index) return false;
       const old = await commit.db.envelope.findMany({
         where,
         select: { entryIndex: true },
@@ -52,8 +55,4 @@ export async function eraseOldEnvelopes(portal: Portal, stopping: AbortSignal): 
       return old.length === ENVELOPES_A_COMMIT;
     }, ENVELOPES_A_COMMIT);
   }
-}
-
-async function readSetting(reader: Reader): Promise<Entry<"retention.set"> | undefined> {
-  return (await readSettingEntries(reader, ["retention.set"])).at(-1);
 }

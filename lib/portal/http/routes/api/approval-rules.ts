@@ -11,7 +11,7 @@ import { wholeList } from "@/lib/portal/db/paging";
 import { refuseIfChanged } from "@/lib/portal/db/refuse-if-changed";
 import {
   findRule,
-  readRules,
+  readRulesToShow,
   removeRule,
   ruleItemsOf,
   saveRule,
@@ -28,7 +28,7 @@ export const approvalRulesRoutes = [
       summary: "List approval rules",
       reply: listOf(ruleItem),
     },
-    async ({ portal }) => wholeList(await ruleItemsOf(portal, await readRules(portal))),
+    async ({ portal }) => wholeList(await ruleItemsOf(portal, await readRulesToShow(portal))),
   ),
   personRoute(
     "manage_rules",

@@ -14,9 +14,7 @@ export const pauseRoutes = [
       reply: done,
     },
     async ({ portal, commit, body: { gate = null, reason } }) => {
-      await commit((open, by) =>
-        pauseAgents(portal.log, open, by, { gate, session: null, reason }),
-      );
+      await commit((open, by) => pauseAgents(open, by, { gate, session: null, reason }));
       return OK;
     },
   ),

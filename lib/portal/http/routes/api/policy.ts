@@ -71,7 +71,7 @@ export const policyRoutes = [
     async ({ portal, commit, body }) => {
       const policy = checkPolicy(body.policy);
       return {
-        version: await commit((open, by) => publishPolicy(portal.log, open, by, policy, body)),
+        version: await commit((open, by) => publishPolicy(open, by, policy, body)),
       };
     },
   ),

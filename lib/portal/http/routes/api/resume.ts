@@ -14,9 +14,7 @@ export const resumeRoutes = [
       reply: done,
     },
     async ({ portal, commit, body: { gate = null, reason } }) => {
-      await commit((open, by) =>
-        resumeAgents(portal.log, open, by, { gate, session: null, reason }),
-      );
+      await commit((open, by) => resumeAgents(open, by, { gate, session: null, reason }));
       return OK;
     },
   ),

@@ -23,7 +23,6 @@ export const taskSettingsRoutes = [
       body: phrasesBody,
       reply: done,
     },
-    ({ portal, commit, body }) =>
-      commit((open, by) => setPhrases(portal.log, open, by, body)).then(() => OK),
+    ({ commit, body }) => commit((open, by) => setPhrases(open, by, body)).then(() => OK),
   ),
 ];

@@ -21,7 +21,7 @@ export const gatesAgentSessionRoutes = [
       reply: done,
     },
     async ({ portal, commit, id, body }) => {
-      await commit((open, by) => pauseAgents(portal.log, open, by, { gate: id, ...body }));
+      await commit((open, by) => pauseAgents(open, by, { gate: id, ...body }));
       return OK;
     },
   ),
@@ -35,7 +35,7 @@ export const gatesAgentSessionRoutes = [
       reply: done,
     },
     async ({ portal, commit, id, body }) => {
-      await commit((open, by) => resumeAgents(portal.log, open, by, { gate: id, ...body }));
+      await commit((open, by) => resumeAgents(open, by, { gate: id, ...body }));
       return OK;
     },
   ),
