@@ -198,6 +198,7 @@ async function notifications() {
     "/me/push-key",
     "/me/devices",
     "/channels",
+    "/channel-types",
     `/deliveries?channel=${id}&status=sent`,
   ]) {
     await get(path);

@@ -16,10 +16,10 @@ export function useRuleOptions(): RuleOptions {
       revoked_at ? `${label} (revoked)` : label,
     ]),
     teams: teams.map(({ name }) => [name, name]),
-    // Mail and push go to people, whom the teams name.
+    // A rule names members by their teams, and not by the channels that reach them.
     channels:
       channels
-        ?.filter(({ type }) => type === "slack" || type === "webhook")
+        ?.filter(({ audience }) => audience !== "members")
         .map(({ id, name }) => [id, name]) ?? [],
     hasChannels: channels !== undefined,
   };

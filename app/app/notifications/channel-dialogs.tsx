@@ -3,39 +3,37 @@ import { type ReactNode, useState } from "react";
 import { Dialog, FormDialog } from "@/components/ui/dialog";
 import { Prose } from "@/components/ui/marked-text";
 import { ShownOnce } from "@/components/ui/shown-once";
-import type { ChannelItem, ChannelType } from "@/lib/core/protocol/channels-api";
+import type { ChannelTypeItem } from "@/lib/core/protocol/channel-types-api";
+import type { ChannelItem } from "@/lib/core/protocol/channels-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
-import type { BodyOf } from "../../_data/route-types";
 import { useAsOpened } from "../../_data/use-as-opened";
-import { channelBodyOf, ChannelFields } from "./channel-fields";
-import { CHANNEL_WORDS } from "./channel-words";
-
-const TITLES = {
-  smtp: "Add a mail server",
-  slack: "Add a Slack channel",
-  webhook: "Add a webhook",
-  push: "Add Web Push",
-};
+import { channelBodyOf } from "./channel-body";
+import { ChannelFields } from "./channel-fields";
+import { ICONS } from "./channel-type";
 
 export function AddChannel({
+  types,
   existing,
   onClose,
 }: {
-  existing: ChannelType[];
+  types: ChannelTypeItem[];
+  existing: ChannelItem[];
   onClose(): void;
 }): ReactNode {
-  const [chosen, choose] = useState<ChannelType | null>(null);
+  const [chosen, choose] = useState<ChannelTypeItem | null>(null);
   if (chosen) return <ChannelForm type={chosen} onClose={onClose} />;
   return (
     <Dialog title="Add a channel" onClose={onClose}>
       <div className="grid gap-1.5">
-        {(["smtp", "slack", "webhook", "push"] as const).map((type) => {
-          const { name, icon: Icon, note } = CHANNEL_WORDS[type];
-          const isTaken = (type === "smtp" || type === "push") && existing.includes(type);
+        {types.map((type) => {
+          const { name, icon, purpose } = type.words;
+          const Icon = ICONS[icon];
+          const isTaken =
+            type.audience === "members" && existing.some((channel) => channel.type === type.type);
           return (
             <button
-              key={type}
+              key={type.type}
               type="button"
               disabled={isTaken}
               onClick={() => choose(type)}
@@ -45,7 +43,7 @@ export function AddChannel({
               <span className="flex-1">
                 <span className="block font-medium">{name}</span>
                 <span className="text-[13px] text-muted">
-                  {isTaken ? "There is one already." : note}
+                  {isTaken ? "There is one already." : purpose}
                 </span>
               </span>
               {!isTaken && <ChevronRight aria-hidden className="size-4 shrink-0 text-muted" />}
@@ -62,21 +60,21 @@ export function ChannelForm({
   channel: current,
   onClose,
 }: {
-  type: ChannelType;
+  type: ChannelTypeItem;
   channel?: ChannelItem;
   onClose(): void;
 }): ReactNode {
   const channel = useAsOpened(current);
   const save = useWrite((values: Record<string, string>) => {
-    const body = channelBodyOf(type, values) as BodyOf<"/api/v1/channels">;
+    const body = channelBodyOf(type, values);
     if (!channel) return post("/api/v1/channels", { body });
     return post("/api/v1/channels/{id}", { id: channel.id, body: { ...body, based_on: channel } });
   });
+  const { one, issued_secret: issued } = type.words;
   if (save.data?.secret) {
     return (
-      <ShownOnce title="Signing secret" secret={save.data.secret} onClose={onClose}>
-        Give it to a Standard Webhooks library at the endpoint, which then checks that each request
-        came from this portal.
+      <ShownOnce title={issued?.title ?? "Secret"} secret={save.data.secret} onClose={onClose}>
+        {issued?.note}
       </ShownOnce>
     );
   }
@@ -88,7 +86,7 @@ export function ChannelForm({
             Edit <Prose>{channel.name}</Prose>
           </>
         ) : (
-          TITLES[type]
+          `Add ${one}`
         )
       }
       submit={channel ? "Save" : "Add channel"}

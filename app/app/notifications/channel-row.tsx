@@ -3,32 +3,28 @@ import { Badge } from "@/components/ui/badge";
 import { Prose } from "@/components/ui/marked-text";
 import { Row } from "@/components/ui/rows";
 import { Ago } from "@/components/ui/time";
+import type { ChannelWords } from "@/lib/core/protocol/channel-types-api";
 import type { ChannelItem } from "@/lib/core/protocol/channels-api";
-import { CHANNEL_WORDS } from "./channel-words";
+import { filled, ICONS, settingsOf } from "./channel-type";
 
 export function ChannelRow({
   channel,
+  words,
   result,
   children,
 }: {
   channel: ChannelItem;
+  words: ChannelWords;
   result: ReactNode;
   children: ReactNode;
 }): ReactNode {
-  const { type, name, destination, smtp, last_delivery: last } = channel;
-  const { icon: Icon, name: kind } = CHANNEL_WORDS[type];
-  const audience =
-    smtp || type === "push"
-      ? "To each person who may decide"
-      : channel.catch_all
-        ? "Holds whose rules name it, or name no channel"
-        : "Only holds whose rules name it";
+  const { name, destination, last_delivery: last } = channel;
+  const Icon = ICONS[words.icon];
+  const address = filled(words.address ?? "", { ...settingsOf(channel), destination });
   const facts = [
-    name !== kind && kind,
-    type !== "push" &&
-      name !== destination &&
-      (smtp ? `${smtp.from} through ${destination}` : destination),
-    audience,
+    name !== words.name && words.name,
+    name !== address && address,
+    audienceOf(channel),
   ];
   return (
     <Row
@@ -49,9 +45,9 @@ export function ChannelRow({
           {channel.disabled_at && (
             <p className="text-risk">
               It has been sent nothing
-              {channel.daily_checkpoint && ", not even the daily checkpoint,"} since it answered 410
-              Gone <Ago at={channel.disabled_at} />. To turn it on again, an admin fixes the
-              endpoint and sends a test, or edits its URL.
+              {channel.daily_checkpoint && ", not even the daily checkpoint,"} since{" "}
+              {words.disabled?.cause ?? "it was disabled"} <Ago at={channel.disabled_at} />.{" "}
+              {words.disabled?.remedy}
             </p>
           )}
           <div role="status">
@@ -74,4 +70,11 @@ export function ChannelRow({
       {children}
     </Row>
   );
+}
+
+function audienceOf({ audience, catch_all }: ChannelItem): string {
+  if (audience === "members") return "To each person who may decide";
+  return catch_all
+    ? "Holds whose rules name it, or name no channel"
+    : "Only holds whose rules name it";
 }

@@ -6,29 +6,27 @@ import { Prose } from "@/components/ui/marked-text";
 import { Section } from "@/components/ui/page";
 import { Rows } from "@/components/ui/rows";
 import { Loaded } from "@/components/ui/states";
+import type { ChannelTypeItem } from "@/lib/core/protocol/channel-types-api";
 import type { ChannelItem } from "@/lib/core/protocol/channels-api";
 import type { List } from "@/lib/core/protocol/lists";
 import { post } from "../../_data/api";
-import { useWrite } from "../../_data/hooks";
+import { useRead, useWrite } from "../../_data/hooks";
 import { useMay, usePortal } from "../../_data/portal-context";
 import { ConfirmButton } from "../confirm-button";
 import { AddChannel, ChannelForm } from "./channel-dialogs";
 import { ChannelRow } from "./channel-row";
+import { filled } from "./channel-type";
 import { TestOutcome } from "./test-outcome";
 
-const NAMED_BY_RULES =
-  "Messages that are waiting are dropped. A rule that names no other channel falls back on those that take every hold.";
-const ON_REMOVAL = {
-  smtp: "Nobody gets mail about holds, and invitations become links to pass on yourself.",
-  push: "Every member’s devices are forgotten, and none can be added until an admin adds Web Push again.",
-  slack: NAMED_BY_RULES,
-  webhook: NAMED_BY_RULES,
-};
+const USUAL_REMOVAL =
+  "Messages that are waiting are dropped. " +
+  "A rule that names no other channel falls back on those that take every hold.";
 
 export function Channels({ channels }: { channels: UseQueryResult<List<ChannelItem>> }): ReactNode {
   const mayManage = useMay("manage_channels");
+  const types = useRead("/api/v1/channel-types");
   const [isAdding, setAdding] = useState(false);
-  const add = mayManage && (
+  const add = mayManage && types.data && (
     <Button look="primary" onClick={() => setAdding(true)}>
       <Plus aria-hidden /> Add a channel
     </Button>
@@ -39,29 +37,49 @@ export function Channels({ channels }: { channels: UseQueryResult<List<ChannelIt
       lead="A hold goes to the teams and channels of its approval rules, or else to every admin and reviewer."
       action={add}
     >
-      <Loaded what="the channels" read={channels}>
-        {({ items }) => (
-          <Rows
-            whenEmpty={`No channels yet, so a hold is seen only by someone who has the inbox open. ${mayManage ? "Add" : "An admin can add"} mail, Slack or a webhook.`}
-          >
-            {items.map((channel) => (
-              <Channel key={channel.id} channel={channel} />
-            ))}
-          </Rows>
+      <Loaded what="the channels" read={types}>
+        {({ items: known }) => (
+          <>
+            <Loaded what="the channels" read={channels}>
+              {({ items }) => <ChannelList channels={items} types={known} />}
+            </Loaded>
+            {isAdding && (
+              <AddChannel
+                types={known}
+                existing={channels.data?.items ?? []}
+                onClose={() => setAdding(false)}
+              />
+            )}
+          </>
         )}
       </Loaded>
-      {isAdding && (
-        <AddChannel
-          existing={channels.data?.items.map(({ type }) => type) ?? []}
-          onClose={() => setAdding(false)}
-        />
-      )}
     </Section>
   );
 }
 
-function Channel({ channel }: { channel: ChannelItem }): ReactNode {
-  const { id, type, name, last_delivery: last } = channel;
+function ChannelList({
+  channels,
+  types,
+}: {
+  channels: ChannelItem[];
+  types: ChannelTypeItem[];
+}): ReactNode {
+  const mayManage = useMay("manage_channels");
+  const whenEmpty =
+    "No channels yet, so a hold is seen only by someone who has the inbox open. " +
+    `${mayManage ? "Add" : "An admin can add"} mail, Slack or a webhook.`;
+  return (
+    <Rows whenEmpty={whenEmpty}>
+      {channels.map((channel) => {
+        const type = types.find((known) => known.type === channel.type);
+        return type && <Channel key={channel.id} channel={channel} type={type} />;
+      })}
+    </Rows>
+  );
+}
+
+function Channel({ channel, type }: { channel: ChannelItem; type: ChannelTypeItem }): ReactNode {
+  const { id, name, last_delivery: last } = channel;
   const { member } = usePortal();
   const mayManage = useMay("manage_channels");
   const [isEditing, setEditing] = useState(false);
@@ -70,12 +88,7 @@ function Channel({ channel }: { channel: ChannelItem }): ReactNode {
   // A later message says more about the channel than the test did.
   const isTestLatest =
     test.isPending || (!test.isIdle && (last?.kind === "test" || last?.id === lastBeforeTest));
-  const sent = {
-    smtp: `A test was sent to ${member.email}.`,
-    push: "A test was sent to your devices.",
-    slack: "A test was posted.",
-    webhook: "The endpoint accepted a test.",
-  }[type];
+  const sent = filled(type.words.tested, { email: member.email });
   function sendTest(): void {
     setLastBeforeTest(last?.id);
     if (!test.isPending) test.mutate();
@@ -83,6 +96,7 @@ function Channel({ channel }: { channel: ChannelItem }): ReactNode {
   return (
     <ChannelRow
       channel={channel}
+      words={type.words}
       result={isTestLatest ? <TestOutcome test={test} sent={sent} /> : null}
     >
       {mayManage && (
@@ -101,7 +115,7 @@ function Channel({ channel }: { channel: ChannelItem }): ReactNode {
             confirm="Remove channel"
             onConfirm={() => post("/api/v1/channels/{id}/remove", { id })}
           >
-            {ON_REMOVAL[type]}
+            {type.words.removal ?? USUAL_REMOVAL}
           </ConfirmButton>
           {isEditing && (
             <ChannelForm type={type} channel={channel} onClose={() => setEditing(false)} />

@@ -26,12 +26,10 @@ export function History({ channels }: { channels: ChannelItem[] }): ReactNode {
   const list = usePages("/api/v1/deliveries", { query: { channel, status, limit: 25 } });
   const client = useQueryClient();
   useEffect(() => {
-    const timer = setInterval(
-      () =>
-        document.hidden ||
-        void client.invalidateQueries(readsOf("/api/v1/deliveries"), { cancelRefetch: false }),
-      REFRESH_MS,
-    );
+    const timer = setInterval(() => {
+      if (document.hidden) return;
+      void client.invalidateQueries(readsOf("/api/v1/deliveries"), { cancelRefetch: false });
+    }, REFRESH_MS);
     return () => clearInterval(timer);
   }, [client]);
 

@@ -1,72 +1,25 @@
 import { z } from "zod";
-import { basedOnField } from "./based-on";
-import { email, httpUrl, label, opaqueId, textUpTo, typedText } from "./fields";
+import type { BasedOn } from "./based-on";
+import { audience } from "./channel-types-api";
+import { opaqueId, textUpTo, typedText } from "./fields";
 import { limits } from "./limits";
 import { pageQuery } from "./lists";
 import { newInvitation } from "./people-api";
 
-const channelTypes = ["smtp", "slack", "webhook", "push"] as const;
-const mailSecurities = ["starttls", "tls", "none"] as const;
 const deliveryStatuses = ["waiting", "sent", "failed", "skipped"] as const;
 
 const text = z.string();
 const name = typedText(limits.nameCharacters).trim();
-const unknownType = { error: `must be one of ${channelTypes.join(", ")}` };
 
-const options = {
+/** What a body may set for a channel of any type. The portal's adapters add their own fields. */
+export const channelOptions = z.object({
   name: name.optional(),
+  catch_all: z.boolean().optional(),
   include_command: z.boolean().optional(),
   daily_checkpoint: z.boolean().optional(),
-};
-const slack = z.strictObject({
-  type: z.literal("slack"),
-  url: httpUrl,
-  catch_all: z.boolean().optional(),
-  ...options,
 });
-const webhook = slack.extend({ type: z.literal("webhook") });
-const smtp = z.strictObject({
-  type: z.literal("smtp"),
-  host: text
-    .trim()
-    .refine((host) => z.hostname().safeParse(host).success || z.ipv6().safeParse(host).success, {
-      error: "must be a host name or an IP address, with no scheme or port",
-    }),
-  port: z.int().min(1).max(65_535).optional(),
-  security: z.enum(mailSecurities).optional(),
-  from: email,
-  /** Null takes the login away. */
-  username: label.min(1).nullable().optional(),
-  password: label.min(1).optional(),
-  /** Trusted in place of the public authorities, for a server with a private certificate. */
-  certificate: textUpTo(16_384)
-    .includes("-----BEGIN CERTIFICATE-----", { error: "must be in PEM form" })
-    .refine((pem) => !pem.includes("PRIVATE KEY"), { error: "must not include a private key" })
-    .nullable()
-    .optional(),
-  ...options,
-});
-const push = z.strictObject({ type: z.literal("push"), ...options });
 
-export const newChannelBody = z.discriminatedUnion(
-  "type",
-  [webhook, slack, smtp, push],
-  unknownType,
-);
-
-/** Whatever is left out stays as it is. */
-export const channelChangeBody = z.discriminatedUnion(
-  "type",
-  [
-    webhook.partial({ url: true }).extend({ new_secret: z.boolean().optional(), ...basedOnField }),
-    slack.partial({ url: true }).extend(basedOnField),
-    smtp.partial({ host: true, from: true }).extend(basedOnField),
-    push.extend(basedOnField),
-  ],
-  unknownType,
-);
-
-/** `secret` is a webhook's, when it is new. It is shown only this once. */
+/** `secret` is one that the portal has just made, such as a webhook's. It is shown only this once. */
 export const savedChannel = z.object({ id: text, secret: text.nullable() });
 
 export const deliveryItem = z.object({
@@ -89,25 +42,16 @@ export const deliveryQuery = z.object({
   ...pageQuery,
 });
 
-export const channelItem = z.object({
+/** The portal adds each type's own settings, under that type's name. */
+export const commonChannelItem = z.object({
   id: text,
-  type: z.enum(channelTypes),
+  type: text,
+  audience,
   name: text,
   destination: text,
   catch_all: z.boolean(),
   include_command: z.boolean(),
   daily_checkpoint: z.boolean(),
-  /** It has no user name, since some services use a token as one. */
-  smtp: z
-    .object({
-      host: text,
-      port: z.int(),
-      security: z.enum(mailSecurities),
-      from: text,
-      has_login: z.boolean(),
-      certificate: text.nullable(),
-    })
-    .nullable(),
   last_delivery: deliveryItem.nullable(),
   disabled_at: text
     .nullable()
@@ -142,11 +86,13 @@ export const mailedInvitation = newInvitation.extend({
   mail_error: text.nullable(),
 });
 
-export type ChannelType = (typeof channelTypes)[number];
-export type MailSecurity = (typeof mailSecurities)[number];
-export type ChannelBody = z.infer<typeof channelChangeBody>;
+export interface ChannelBody extends z.infer<typeof channelOptions> {
+  type: string;
+  based_on?: BasedOn;
+  [ownField: string]: unknown;
+}
 export type SavedChannel = z.infer<typeof savedChannel>;
-export type ChannelItem = z.infer<typeof channelItem>;
+export type ChannelItem = z.infer<typeof commonChannelItem> & { [type: string]: unknown };
 export type DeliveryItem = z.infer<typeof deliveryItem>;
 export type DeliveryQuery = z.infer<typeof deliveryQuery>;
 export type TestResult = z.infer<typeof testResult>;

@@ -4,6 +4,7 @@ import type { Entry } from "@/lib/core/protocol/entries";
 import { roleMay } from "@/lib/core/protocol/permissions";
 import { remindersOf, termsOf } from "@/lib/portal/holds/project-hold";
 import type { Channel, Hold, Member } from "@/prisma/generated/client";
+import { adapterOf } from "./registry";
 
 export const newsKinds = {
   "hold.opened": "opened",
@@ -16,11 +17,6 @@ export const newsKinds = {
 
 export type News = Entry<keyof typeof newsKinds>;
 type Listener = Pick<Member, "id" | "role" | "teams">;
-
-/** Mail and push go to each member. Slack and webhooks go to one place. */
-export function isForPeople({ type }: Pick<Channel, "type">): boolean {
-  return type === "smtp" || type === "push";
-}
 
 /** `channels` is every channel that exists now. */
 export function channelHears(
@@ -46,7 +42,7 @@ export function channelHears(
   const wasReminded = remindersOf(rules, hold.openedAt).some(
     ({ channels, dueAt }) => channels.includes(channel.id) && dueAt <= (hold.closedAt ?? 0n),
   );
-  return channel.type === "webhook" && (isFirst || wasReminded);
+  return adapterOf(channel).audience === "program" && (isFirst || wasReminded);
 }
 
 /** Admins also hear of a hold that too few people can approve, since only they can mend that. */

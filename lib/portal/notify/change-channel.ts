@@ -4,14 +4,13 @@ import type { ChannelBody, SavedChannel } from "@/lib/core/protocol/channels-api
 import type { Actor } from "@/lib/core/protocol/entries";
 import { now } from "@/lib/portal/db/clock";
 import { refuseIfChanged } from "@/lib/portal/db/refuse-if-changed";
-import { encryptSecret } from "@/lib/portal/db/stored-secrets";
 import type { Commit } from "@/lib/portal/log/commit";
-import { accessOf, changedAccess, destinationOf } from "./access";
-import { isForPeople } from "./audience";
-import { channelSettingsOf, findChannel } from "./read-channels";
+import { accessOf, encryptAccess } from "./access";
+import type { ChannelAdapter } from "./adapter";
+import { channelSettingsOf, findChannel, readChannels } from "./read-channels";
+import { adapterOf } from "./registry";
 
 const MOST_CHANNELS = 50;
-const USUAL_NAMES = { smtp: "Mail", slack: "Slack", push: "Web Push", webhook: null };
 
 /** Changes the channel `id`, or with null adds one, which hears of what is logged from now on. */
 export async function saveChannel(
@@ -22,8 +21,9 @@ export async function saveChannel(
 ): Promise<SavedChannel> {
   const { db, orgId, platform } = commit;
   const { type } = body;
+  const adapter = adapterOf(body);
   const before = id === null ? null : await findChannel(commit, id);
-  if (!before) await requireRoom(commit, body);
+  if (!before) await requireRoom(commit, adapter);
   else if (before.type !== type) {
     throw new Refusal(
       "invalid_request",
@@ -33,10 +33,12 @@ export async function saveChannel(
   if (before) refuseIfChanged("This channel", body.based_on, channelSettingsOf(platform, before));
 
   const channel = id ?? newId("channel");
-  const access = changedAccess(before && accessOf(platform, before), body);
-  const destination = destinationOf(access);
-  const name = body.name ?? before?.name ?? USUAL_NAMES[type] ?? destination;
-  const catchAll = ("catch_all" in body ? body.catch_all : undefined) ?? before?.catchAll ?? true;
+  const accessBefore = before && accessOf(platform, before);
+  const access = adapter.accessFrom(body, accessBefore);
+  const destination = adapter.destinationOf(access);
+  const usualName = adapter.audience === "program" ? destination : adapter.words.name;
+  const name = body.name ?? before?.name ?? usualName;
+  const catchAll = body.catch_all ?? before?.catchAll ?? true;
   const includeCommand = body.include_command ?? before?.includeCommand ?? false;
   const isDaily = body.daily_checkpoint ?? Boolean(before?.checkpointAt);
   const { index, time } = commit.append("channel.saved", by, {
@@ -56,7 +58,7 @@ export async function saveChannel(
     includeCommand,
     checkpointAt: isDaily ? (before?.checkpointAt ?? now()) : null,
     disabledAt: null,
-    encryptedAccess: encryptSecret(platform, channel, JSON.stringify(access)),
+    encryptedAccess: encryptAccess(platform, channel, access),
   };
   await db.channel.upsert({
     where: { id: channel },
@@ -68,35 +70,44 @@ export async function saveChannel(
     where: { channelId: channel, status: "waiting" },
     data: { dueAt: now() },
   });
-  const isNewSecret = !before || ("new_secret" in body && body.new_secret);
-  return { id: channel, secret: access.type === "webhook" && isNewSecret ? access.secret : null };
+  return { id: channel, secret: newSecretOf(adapter, access, accessBefore) };
+}
+
+function newSecretOf(adapter: ChannelAdapter, access: unknown, before: unknown): string | null {
+  if (!adapter.issuedSecretOf) return null;
+  const secret = adapter.issuedSecretOf(access);
+  return before !== null && adapter.issuedSecretOf(before) === secret ? null : secret;
 }
 
 export async function removeChannel(commit: Commit, by: Actor, id: string): Promise<void> {
-  const { db, orgId } = commit;
-  const { name, type } = await findChannel(commit, id);
-  commit.append("channel.removed", by, { channel: id, name });
+  const { db } = commit;
+  const channel = await findChannel(commit, id);
+  commit.append("channel.removed", by, { channel: id, name: channel.name });
   await db.channel.delete({ where: { id } });
   await db.delivery.updateMany({
     where: { channelId: id, status: "waiting" },
     data: { status: "skipped", error: "The channel was removed." },
   });
-  if (type === "push") await db.device.deleteMany({ where: { orgId } });
+  await adapterOf(channel).onRemove?.(commit);
 }
 
-async function requireRoom({ db, orgId }: Commit, body: ChannelBody): Promise<void> {
-  const channels = await db.channel.findMany({ where: { orgId }, select: { type: true } });
-  if (isForPeople(body)) {
-    if (channels.some(({ type }) => type === body.type)) {
-      throw new Refusal(
-        "already_exists",
-        `There is a ${body.type === "smtp" ? "mail server" : "Web Push channel"} already. Change that one, or remove it first.`,
-      );
-    }
-  } else if (channels.filter((channel) => !isForPeople(channel)).length >= MOST_CHANNELS) {
+async function requireRoom(
+  commit: Commit,
+  { type, audience, words }: ChannelAdapter,
+): Promise<void> {
+  const channels = await readChannels(commit);
+  if (audience === "members") {
+    if (!channels.some((channel) => channel.type === type)) return;
+    throw new Refusal(
+      "already_exists",
+      `There is ${words.one} already. Change that one, or remove it first.`,
+    );
+  }
+  const counted = channels.filter((channel) => adapterOf(channel).audience !== "members");
+  if (counted.length >= MOST_CHANNELS) {
     throw new Refusal(
       "invalid_request",
-      `There can be at most ${MOST_CHANNELS} Slack and webhook channels.`,
+      `There can be at most ${MOST_CHANNELS} channels, besides those that go to each member.`,
     );
   }
 }

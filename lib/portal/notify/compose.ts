@@ -9,19 +9,19 @@ import { readGateNames } from "@/lib/portal/gates/gate-names";
 import { statusAt } from "@/lib/portal/holds/hold-items";
 import { termsOf } from "@/lib/portal/holds/project-hold";
 import type { Channel, Delivery, Hold } from "@/prisma/generated/client";
+import type { Recipient } from "./adapter";
 import { awaits, isInDecidingTeam, keepsCheckpoints } from "./audience";
 import type { HoldNote, Message } from "./message";
-import type { Recipient } from "./recipients";
+import { adapterOf } from "./registry";
 
 const MOST_DESCRIBED = 10;
 /** Escaping can make a character five, and a block of Slack's takes 3,000. */
 const LONGEST = { sentence: 300, name: 100, command: 500 };
 
 /**
- * Made afresh for each attempt, so that no copy of a command outlives its erasure, and nobody hears
- * of what no longer concerns them.
- * A webhook's has only facts that never change, so its retries are alike. Null if nothing is left
- * to say.
+ * A message is made afresh for each attempt, so that no copy of a command outlives its erasure, and
+ * nobody hears of what no longer concerns them. One for a program has only facts that never change,
+ * so its retries are alike. Null if nothing is left to say.
  */
 export async function compose(
   platform: Platform,
@@ -37,7 +37,7 @@ export async function compose(
       : null;
   }
 
-  const isWebhook = channel.type === "webhook";
+  const isForProgram = adapterOf(channel).audience === "program";
   const all = await platform.db.hold.findMany({
     where: { orgId: platform.orgId, id: { in: delivery.holds } },
     orderBy: [{ expiresAt: "asc" }, { openedIndex: "asc" }],
@@ -47,7 +47,7 @@ export async function compose(
     (awaits(hold, member) &&
       (kind === "reminded" || member.role === "admin" || isInDecidingTeam(member, hold)));
   const holds = all.filter(
-    (hold) => isWebhook || (statusAt(hold, now()) === "pending" && concerns(hold)),
+    (hold) => isForProgram || (statusAt(hold, now()) === "pending" && concerns(hold)),
   );
   if (!holds[0]) return null;
   const time =

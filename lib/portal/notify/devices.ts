@@ -14,6 +14,7 @@ import type { Commit } from "@/lib/portal/log/commit";
 import { defineSetting, readSetting } from "@/lib/portal/log/read-settings";
 import type { Device } from "@/prisma/generated/client";
 import { saveChannel } from "./change-channel";
+import { push } from "./channels/push";
 import { testChannel } from "./send-now";
 
 const MOST_DEVICES = 10;
@@ -40,7 +41,7 @@ export async function addDevice(
       `You can have at most ${MOST_DEVICES} devices. Remove one first.`,
     );
   }
-  if (!(await db.channel.findFirst({ where: { orgId, type: "push" } }))) {
+  if (!(await db.channel.findFirst({ where: { orgId, type: push.type } }))) {
     await startPushChannel(commit);
   }
   const id = newId("device");
@@ -86,20 +87,23 @@ export async function testDevice(
   signal: AbortSignal,
 ): Promise<TestResult> {
   const { db, orgId } = platform;
-  const channel = await db.channel.findFirst({ where: { orgId, type: "push" } });
+  const channel = await db.channel.findFirst({ where: { orgId, type: push.type } });
   if (!channel || !(await db.device.findFirst({ where: { orgId, memberId: person.id, id } }))) {
     throw noSuchDevice();
   }
   return testChannel(platform, channel, { member: person.id, device: id }, signal);
 }
 
-/** Nothing is sent to them meanwhile. */
+/** Deletes the devices of members who have left. Nothing is sent to those meanwhile. */
 export async function forgetOrphanedDevices({ db, orgId }: Reader): Promise<void> {
-  await db.$executeRaw`DELETE FROM device USING member WHERE device.org_id = ${orgId} AND member.id = device.member_id AND member.removed_at IS NOT NULL`;
+  await db.$executeRaw`
+    DELETE FROM device USING member
+    WHERE device.org_id = ${orgId} AND member.id = device.member_id
+      AND member.removed_at IS NOT NULL`;
 }
 
 const HAS_HAD_PUSH = defineSetting(["channel.saved"], (entries) =>
-  entries.some(({ data }) => data.type === "push"),
+  entries.some(({ data }) => data.type === push.type),
 );
 
 async function startPushChannel(commit: Commit): Promise<void> {
@@ -110,7 +114,7 @@ async function startPushChannel(commit: Commit): Promise<void> {
       "An admin has turned Web Push off. It works again once one adds that channel.",
     );
   }
-  await saveChannel(commit, PORTAL, null, { type: "push" });
+  await saveChannel(commit, PORTAL, null, { type: push.type });
 }
 
 function isOnCurve(publicKey: string): boolean {

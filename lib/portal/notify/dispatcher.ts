@@ -3,6 +3,7 @@ import { type Micros, SECOND } from "@/lib/core/base/time";
 import { now } from "@/lib/portal/db/clock";
 import type { Platform } from "@/lib/portal/db/platform";
 import { attemptDelivery } from "./attempt-delivery";
+import { adapterOf, knownTypes } from "./registry";
 
 interface Next {
   id: string;
@@ -12,10 +13,8 @@ interface Next {
   readyAt: Micros;
 }
 
-/** For what another server queued and did not live to send. */
+/** How often to look for what another server queued and did not live to send. */
 const LOOK_UNASKED = 5n * SECOND;
-/** Mail servers turn away a client that opens many connections. */
-const AT_ONCE = { smtp: 8, other: 64 };
 
 /**
  * Sends what is due. Attempts run side by side, one for each recipient, so that a dead one delays
@@ -47,16 +46,7 @@ export class Dispatcher {
   }
 
   #begin(next: Next, stopping: AbortSignal): void {
-    const busy = [...this.#underWay.values()].filter(
-      ({ channel }) => channel === next.channel,
-    ).length;
-    if (
-      stopping.aborted ||
-      this.#underWay.has(next.id) ||
-      busy >= (next.type === "smtp" ? AT_ONCE.smtp : AT_ONCE.other)
-    ) {
-      return;
-    }
+    if (stopping.aborted || this.#underWay.has(next.id) || this.#isFull(next)) return;
     const done = attemptDelivery(this.platform, next, stopping)
       .then(
         () => this.wake(),
@@ -70,15 +60,24 @@ export class Dispatcher {
     this.#underWay.set(next.id, { channel: next.channel, done });
   }
 
+  /** Only a channel for members has more than one recipient. */
+  #isFull(next: Next): boolean {
+    const adapter = adapterOf(next);
+    if (adapter.audience !== "members") return false;
+    const busy = [...this.#underWay.values()].filter(({ channel }) => channel === next.channel);
+    return busy.length >= adapter.mostAtOnce;
+  }
+
   /** News goes before retries, so that a message which keeps failing holds up no later one. */
   #nextForEachRecipient(): Promise<Next[]> {
     return this.platform.db.$queryRaw<Next[]>`
-      SELECT next.*, channel.type::text FROM (
+      SELECT next.*, channel.type FROM (
         SELECT DISTINCT ON (channel_id, recipient) id, attempts, channel_id AS channel,
           GREATEST(due_at, max(busy_until) OVER (PARTITION BY channel_id, recipient)) AS "readyAt"
         FROM delivery WHERE org_id = ${this.platform.orgId} AND status = 'waiting'
         ORDER BY channel_id, recipient, GREATEST(due_at, ${now()}), attempts, position
       ) next JOIN channel ON channel.id = next.channel
+      WHERE channel.type = ANY(${knownTypes})
       ORDER BY attempts, "readyAt"`;
   }
 }

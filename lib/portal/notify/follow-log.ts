@@ -3,10 +3,11 @@ import type { Platform } from "@/lib/portal/db/platform";
 import { statusAt } from "@/lib/portal/holds/hold-items";
 import { readEntries } from "@/lib/portal/log/read-entries";
 import type { Channel, Hold } from "@/prisma/generated/client";
-import { channelHears, isForPeople, memberHears, type News, newsKinds } from "./audience";
+import { channelHears, memberHears, type News, newsKinds } from "./audience";
 import { queueNotices, type Notice } from "./queue-notices";
 import { readChannels } from "./read-channels";
 import { readRecipients } from "./recipients";
+import { adapterOf } from "./registry";
 
 const PAGE = 1000;
 /** With no news a cursor stays put, which saves a write, until this many entries have passed it. */
@@ -69,18 +70,20 @@ async function noticesOf(
   news: News[],
   holds: Map<string, Hold>,
 ): Promise<Notice[]> {
+  const { audience } = adapterOf(channel);
   const time = now();
   const current = news.flatMap((entry) => {
     const hold = holds.get(entry.data.hold);
     // A program is told everything. A person is not called to a hold that is over.
-    return hold && (channel.type === "webhook" || statusAt(hold, time) === "pending")
+    return hold && (audience === "program" || statusAt(hold, time) === "pending")
       ? [{ entry, hold }]
       : [];
   });
   if (current.length === 0) return [];
-  const members = isForPeople(channel)
-    ? await platform.db.member.findMany({ where: { orgId: platform.orgId, removedAt: null } })
-    : [];
+  const members =
+    audience === "members"
+      ? await platform.db.member.findMany({ where: { orgId: platform.orgId, removedAt: null } })
+      : [];
   return (await readRecipients(platform, channel)).flatMap((recipient) => {
     const { member } = recipient;
     const heard = current.filter(({ entry, hold }) =>

@@ -3,11 +3,11 @@ import type { Role } from "@/lib/core/protocol/permissions";
 import { visibleLine } from "@/lib/core/wording/action-sentence";
 import type { Platform } from "@/lib/portal/db/platform";
 import { accessOf } from "./access";
+import { type MailAccess, sendMail, smtp } from "./channels/smtp";
+import type { Letter } from "./letter";
 import { utcMinute } from "./message";
-import { sendMail } from "./send-mail";
 import { sendNow } from "./send-now";
 import { within } from "./undelivered";
-import type { Letter } from "./write-mail";
 
 interface Invited {
   email: string;
@@ -21,8 +21,8 @@ interface Invited {
 const WAIT_MS = 8000;
 
 /**
- * Call it after the commit. It is never tried again, since that would mean keeping the link, of
- * which the portal has only a hash.
+ * Mails an invitation that has been committed. There is no second attempt, since that would mean
+ * keeping the link, of which the portal has only a hash.
  */
 export async function mailInvitation(
   platform: Platform,
@@ -30,7 +30,7 @@ export async function mailInvitation(
   signal: AbortSignal,
 ): Promise<Pick<MailedInvitation, "mailed" | "mail_error">> {
   const channel = await platform.db.channel.findFirst({
-    where: { orgId: platform.orgId, type: "smtp" },
+    where: { orgId: platform.orgId, type: smtp.type },
   });
   if (!channel) return { mailed: false, mail_error: null };
   const error = await sendNow(
@@ -40,12 +40,10 @@ export async function mailInvitation(
     "invitation",
     signal,
     async (id, attempt) => {
-      const access = accessOf(platform, channel);
-      if (access.type === "smtp") {
-        await within(WAIT_MS, attempt, (limit) =>
-          sendMail(access, invited.email, id, letterOf(invited), limit),
-        );
-      }
+      const access = accessOf(platform, channel) as MailAccess;
+      await within(WAIT_MS, attempt, (limit) =>
+        sendMail(access, invited.email, id, letterOf(invited), limit),
+      );
     },
   );
   return { mailed: error === null, mail_error: error };
@@ -64,7 +62,9 @@ function letterOf({ role, url, expires_at, by }: Invited): Letter {
       { text: "Holdpoint is where your team approves or denies the risky actions of AI agents." },
       { text: "Accept the invitation", url },
       {
-        text: `The link works once, until ${utcMinute(expires_at)}. Whoever has it can join under your address, so do not pass it on.`,
+        text:
+          `The link works once, until ${utcMinute(expires_at)}. ` +
+          "Whoever has it can join under your address, so do not pass it on.",
         look: "quiet",
       },
     ],

@@ -37,15 +37,17 @@ export const CHECKPOINT_WORDS = {
   text: "Keep it outside the portal. With it, holdpoint verify --after shows whether the log has been rewritten since.",
 };
 
-export function headline({ kind, holds }: HoldsMessage): string {
+/** What a message about one hold asks of its reader. */
+export function callWords({ kind }: HoldsMessage): string {
+  return kind === "reminded" ? "Still waiting" : "Approval needed";
+}
+
+export function headline(message: HoldsMessage): string {
+  const { kind, holds } = message;
   const sentence = holds.length === 1 ? holds[0]?.action?.sentence : undefined;
-  if (sentence) {
-    return shortenMiddle(
-      `${kind === "reminded" ? "Still waiting" : "Approval needed"}: ${sentence}`,
-      140,
-    );
-  }
-  return `${counted(holds.length, "hold")} ${kind === "reminded" ? "are still waiting" : "need a decision"}`;
+  if (sentence) return shortenMiddle(`${callWords(message)}: ${sentence}`, 140);
+  const state = kind === "reminded" ? "are still waiting" : "need a decision";
+  return `${counted(holds.length, "hold")} ${state}`;
 }
 
 export function described({
@@ -65,7 +67,8 @@ export function originWords({
   agent_id,
   irreversible,
 }: NonNullable<HoldNote["action"]>): string {
-  return `${irreversible ? "Cannot be undone. " : ""}Asked ${agent_id ? `by ${agent_id} ` : ""}through ${gate_name}.`;
+  const warning = irreversible ? "Cannot be undone. " : "";
+  return `${warning}Asked ${agent_id ? `by ${agent_id} ` : ""}through ${gate_name}.`;
 }
 
 export function deadlineWords({ expires_at }: HoldNote): string {

@@ -4,11 +4,14 @@ import type { Portal } from "@/lib/portal/log/log";
 import { keepsCheckpoints } from "./audience";
 import { newDelivery } from "./queue-notices";
 import { readRecipients } from "./recipients";
+import { knownTypes } from "./registry";
 
 /** Returns whether any was due. */
 export async function queueCheckpoints(portal: Portal): Promise<boolean> {
   const { db, orgId, log } = portal;
-  const due = await db.channel.findMany({ where: { orgId, checkpointAt: { lte: now() } } });
+  const due = await db.channel.findMany({
+    where: { orgId, type: { in: knownTypes }, checkpointAt: { lte: now() } },
+  });
   for (const channel of due) {
     const { checkpoint } = await log.head();
     const recipients = (await readRecipients(portal, channel)).filter(

@@ -3,7 +3,8 @@ import { SECOND } from "@/lib/core/base/time";
 import { now } from "@/lib/portal/db/clock";
 import type { Reader } from "@/lib/portal/db/platform";
 import type { Channel, DeliveryKind, Prisma } from "@/prisma/generated/client";
-import type { Recipient } from "./recipients";
+import type { Recipient } from "./adapter";
+import { adapterOf } from "./registry";
 
 export interface Notice {
   recipient: Recipient;
@@ -13,8 +14,8 @@ export interface Notice {
 
 /** A message leaves once its burst has paused this long, or has gone on for the longest time. */
 const GATHER = { pause: SECOND, longest: 5n * SECOND };
-/** A webhook lists every hold, and other messages only count them. */
-const MOST_HOLDS = { webhook: 100, other: 1000 };
+/** A message for a program lists every hold, and one for people only counts them. */
+const MOST_HOLDS = { program: 100, room: 1000, members: 1000 };
 
 /** Adds each notice's holds to a message that has not been tried yet, or else begins one. */
 export async function queueNotices(
@@ -23,7 +24,7 @@ export async function queueNotices(
   notices: Notice[],
 ): Promise<void> {
   if (notices.length === 0) return;
-  const most = channel.type === "webhook" ? MOST_HOLDS.webhook : MOST_HOLDS.other;
+  const most = MOST_HOLDS[adapterOf(channel).audience];
   const untried = { orgId, channelId: channel.id, status: "waiting", attempts: 0 } as const;
   const gathering = await db.delivery.findMany({ where: untried, orderBy: { position: "asc" } });
   const dueAt = now() + GATHER.pause;

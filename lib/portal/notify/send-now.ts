@@ -5,13 +5,14 @@ import type { TestResult } from "@/lib/core/protocol/channels-api";
 import { now } from "@/lib/portal/db/clock";
 import type { Platform } from "@/lib/portal/db/platform";
 import type { Channel } from "@/prisma/generated/client";
+import type { Recipient } from "./adapter";
 import { newDelivery } from "./queue-notices";
-import { readRecipients, type Recipient } from "./recipients";
+import { readRecipients } from "./recipients";
 import { failureOf, send } from "./send";
 
 /**
- * Mail and push go only to the member who asked, and with `device` only to that one. It enables a
- * disabled webhook again.
+ * A test of a channel for members goes only to the one who asked, and with `device` only to that
+ * device. A test enables a disabled channel again.
  */
 export async function testChannel(
   platform: Platform,

@@ -7,6 +7,7 @@ import { Dispatcher } from "./dispatcher";
 import { followLog } from "./follow-log";
 import { forgetOldDeliveries } from "./history";
 import { queueCheckpoints } from "./queue-checkpoints";
+import { warnOfUnknownTypes } from "./read-channels";
 
 export function startNotifying(portal: Portal): Stop {
   const { logger, wakeups } = portal;
@@ -29,13 +30,17 @@ export function startNotifying(portal: Portal): Stop {
     if (await queueCheckpoints(portal)) dispatcher.wake();
   }
 
+  async function tidy(): Promise<void> {
+    await warnOfUnknownTypes(portal);
+    await forgetOldDeliveries(portal);
+    await forgetOrphanedDevices(portal);
+  }
+
   const stops = [
     // The pause bounds the cost on a busy log, however many commits wake it.
     repeat("Following the log for notifications", 250, logger, follow),
     repeat("Sending notifications", 100, logger, (stopping) => dispatcher.sendDue(stopping)),
-    repeat("Tidying notifications", 60 * 60_000, logger, () =>
-      forgetOldDeliveries(portal).then(() => forgetOrphanedDevices(portal)),
-    ),
+    repeat("Tidying notifications", 60 * 60_000, logger, tidy),
   ];
   return async () => {
     await Promise.all(stops.map((stop) => stop()));

@@ -7,6 +7,7 @@ import { agentsRoutes } from "./api/agents";
 import { approvalRulesRoutes } from "./api/approval-rules";
 import { attestationScheduleRoutes } from "./api/attestation-schedule";
 import { attestationsRoutes } from "./api/attestations";
+import { channelTypesRoutes } from "./api/channel-types";
 import { channelsRoutes } from "./api/channels";
 import { clientRoutes } from "./api/client";
 import { decisionsRoutes } from "./api/decisions";
@@ -126,7 +127,13 @@ const sections = [
   {
     name: "Notifications",
     description: "Channels, devices and what was sent to them.",
-    routes: [...channelsRoutes, ...deliveriesRoutes, ...mePushKeyRoutes, ...meDevicesRoutes],
+    routes: [
+      ...channelsRoutes,
+      ...channelTypesRoutes,
+      ...deliveriesRoutes,
+      ...mePushKeyRoutes,
+      ...meDevicesRoutes,
+    ],
   },
   {
     name: "Evidence",

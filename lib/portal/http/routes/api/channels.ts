@@ -1,14 +1,13 @@
-import {
-  channelChangeBody,
-  channelItem,
-  newChannelBody,
-  savedChannel,
-  testResult,
-} from "@/lib/core/protocol/channels-api";
+import { savedChannel, testResult } from "@/lib/core/protocol/channels-api";
 import { userActor } from "@/lib/core/protocol/entries";
 import { done, listOf, OK } from "@/lib/core/protocol/lists";
 import { wholeList } from "@/lib/portal/db/paging";
 import { removeChannel, saveChannel } from "@/lib/portal/notify/change-channel";
+import {
+  channelChangeBody,
+  channelItem,
+  newChannelBody,
+} from "@/lib/portal/notify/channel-schemas";
 import { findChannel, listChannels } from "@/lib/portal/notify/read-channels";
 import { testChannel } from "@/lib/portal/notify/send-now";
 import { personRoute } from "../../person-route";

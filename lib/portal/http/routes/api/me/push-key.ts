@@ -1,5 +1,5 @@
 import { pushKey } from "@/lib/core/protocol/channels-api";
-import { vapidKeys } from "@/lib/portal/notify/send-push";
+import { vapidKeys } from "@/lib/portal/notify/channels/push";
 import { personRoute } from "../../../person-route";
 
 export const mePushKeyRoutes = [

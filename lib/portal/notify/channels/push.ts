@@ -4,9 +4,10 @@ import { createECDH } from "node:crypto";
 import { generateRequestDetails, getVapidHeaders, type PushSubscription } from "web-push";
 import { shortenMiddle } from "@/lib/core/wording/segments";
 import { deriveSecret } from "@/lib/portal/config/keys";
-import type { Platform } from "@/lib/portal/db/platform";
+import type { Platform, Reader } from "@/lib/portal/db/platform";
 import { decryptSecret } from "@/lib/portal/db/stored-secrets";
 import type { Device } from "@/prisma/generated/client";
+import { type Attempt, defineChannel, type Recipient } from "../adapter";
 import {
   CHECKPOINT_WORDS,
   deadlineWords,
@@ -15,9 +16,40 @@ import {
   type Message,
   originWords,
   TEST_WORDS,
-} from "./message";
-import { isAccepted, isRejected, post, refusedBy } from "./post";
-import { Undelivered } from "./undelivered";
+} from "../message";
+import { isAccepted, isRejected, post, refusedBy } from "../post";
+import { Undelivered } from "../undelivered";
+
+interface DeviceRecipient extends Recipient {
+  device: Device;
+}
+
+export const push = defineChannel({
+  type: "push",
+  audience: "members",
+  words: {
+    name: "Web Push",
+    one: "a Web Push channel",
+    icon: "phone",
+    purpose: "Rings members’ devices.",
+    checkpoint: "It goes to admins’ devices, where it must be opened and saved.",
+    tested: "A test was sent to your devices.",
+    removal:
+      "Every member’s devices are forgotten, " +
+      "and none can be added until an admin adds Web Push again.",
+  },
+  fields: {},
+  form: { rows: [] },
+  // Each device has a subscription of its own, so the channel needs nothing.
+  accessFrom: () => ({}),
+  destinationOf: () => "members' devices",
+  recipients,
+  mostAtOnce: 64,
+  send,
+  async onRemove({ db, orgId }) {
+    await db.device.deleteMany({ where: { orgId } });
+  },
+});
 
 const DAY_SECONDS = 86_400;
 /** A push service need take only 3,993 bytes of text, and a character can be four. */
@@ -26,7 +58,7 @@ const TOKEN_REUSE_MS = 6 * 3_600_000;
 
 const tokens = { period: 0, byService: new Map<string, string>() };
 
-/** Derived, so that there is nothing to set up and every server has the same pair. */
+/** The keys are derived, so that there is nothing to set up and every server has the same pair. */
 export function vapidKeys({ keys, orgId }: Platform): { publicKey: string; privateKey: string } {
   const secret = Buffer.from(deriveSecret(keys, "web push", orgId));
   const pair = createECDH("prime256v1");
@@ -34,12 +66,29 @@ export function vapidKeys({ keys, orgId }: Platform): { publicKey: string; priva
   return { publicKey: pair.getPublicKey("base64url"), privateKey: secret.toString("base64url") };
 }
 
-export async function sendPush(
-  platform: Platform,
-  device: Device,
-  message: Message,
-  signal: AbortSignal,
-): Promise<void> {
+async function recipients({ db, orgId }: Reader, id?: string): Promise<DeviceRecipient[]> {
+  const devices = await db.device.findMany({ where: { orgId, id } });
+  const members = await db.member.findMany({
+    where: { orgId, id: { in: devices.map(({ memberId }) => memberId) }, removedAt: null },
+  });
+  return members.flatMap((member) =>
+    devices
+      .filter(({ memberId }) => memberId === member.id)
+      .map((device) => ({
+        id: device.id,
+        name: `${member.email} (${device.name})`,
+        member,
+        device,
+      })),
+  );
+}
+
+async function send({
+  platform,
+  recipient: { device },
+  message,
+  signal,
+}: Attempt<object, DeviceRecipient>): Promise<void> {
   const subscription = JSON.parse(
     decryptSecret(platform, device.id, device.encryptedSubscription),
   ) as PushSubscription;
@@ -66,7 +115,10 @@ export async function sendPush(
 /** Apple asks for a new token at most once an hour. Each is good for twelve. */
 function authorizationFor(platform: Platform, service: string): string {
   const period = Math.floor(Date.now() / TOKEN_REUSE_MS);
-  if (tokens.period !== period) Object.assign(tokens, { period, byService: new Map() });
+  if (tokens.period !== period) {
+    tokens.period = period;
+    tokens.byService.clear();
+  }
   const { publicKey, privateKey } = vapidKeys(platform);
   const key = `${publicKey} ${service}`;
   // Apple refuses a contact at localhost, and the standard allows none over plain http.

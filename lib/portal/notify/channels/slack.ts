@@ -1,7 +1,9 @@
 // An incoming webhook. What gates and people wrote goes only into plain_text, in which Slack finds
 // no mention, link or markup.
-import type { Platform } from "@/lib/portal/db/platform";
+import { httpUrl } from "@/lib/core/protocol/fields";
+import { type Attempt, defineChannel, required } from "../adapter";
 import {
+  callWords,
   CHECKPOINT_WORDS,
   deadlineWords,
   described,
@@ -11,8 +13,48 @@ import {
   originWords,
   restWords,
   TEST_WORDS,
-} from "./message";
-import { isAccepted, isRejected, post, refusedBy } from "./post";
+} from "../message";
+import { isAccepted, isRejected, post, refusedBy } from "../post";
+
+interface SlackAccess {
+  url: string;
+}
+
+export const slack = defineChannel({
+  type: "slack",
+  audience: "room",
+  words: {
+    name: "Slack",
+    one: "a Slack channel",
+    icon: "chat",
+    purpose: "Posts to one channel through an incoming webhook.",
+    name_example: "#approvals",
+    address: "{destination}",
+    tested: "A test was posted.",
+  },
+  fields: { url: httpUrl },
+  form: {
+    rows: [
+      {
+        fields: [
+          {
+            name: "url",
+            label: "Incoming webhook URL",
+            control: "url",
+            secret: true,
+            placeholder: "https://hooks.slack.com/services/…",
+            hint: "In Slack, make an app, turn on Incoming Webhooks, and add one for the channel.",
+          },
+        ],
+      },
+    ],
+  },
+  accessFrom: (body, before: SlackAccess | null) => ({
+    url: required("url", body.url ?? before?.url),
+  }),
+  destinationOf: ({ url }) => new URL(url).host,
+  send,
+});
 
 const ERRORS = new Map([
   ["invalid_payload", "it could not read the message"],
@@ -27,12 +69,7 @@ const ERRORS = new Map([
   ["posting_to_general_channel_denied", "the webhook's creator may not post in that channel"],
 ]);
 
-export async function sendSlack(
-  platform: Platform,
-  { url }: { url: string },
-  message: Message,
-  signal: AbortSignal,
-): Promise<void> {
+async function send({ platform, access, message, signal }: Attempt<SlackAccess>): Promise<void> {
   const { title, blocks } = layOut(message, platform.url);
   const body = JSON.stringify({
     text: escaped(title),
@@ -41,7 +78,8 @@ export async function sendSlack(
     unfurl_media: false,
     blocks,
   });
-  const answer = await post(platform, url, { "Content-Type": "application/json" }, body, signal);
+  const headers = { "Content-Type": "application/json" };
+  const answer = await post(platform, access.url, headers, body, signal);
   const meaning = ERRORS.get(answer.text);
   if (!isAccepted(answer)) {
     throw refusedBy("Slack", answer, isRejected(answer), meaning && `${answer.text}: ${meaning}`);
@@ -73,12 +111,7 @@ function layOut(message: Message, portalUrl: string): { title: string; blocks: o
     ...(hold.action.needs ? [plain(hold.action.needs)] : []),
     marked(`<${hold.url}|Open the hold> · ${deadline(hold)}`),
   ]);
-  const heading =
-    message.holds.length > 1
-      ? title
-      : message.kind === "reminded"
-        ? "Still waiting"
-        : "Approval needed";
+  const heading = message.holds.length > 1 ? title : callWords(message);
   return {
     title,
     blocks: [
@@ -89,11 +122,12 @@ function layOut(message: Message, portalUrl: string): { title: string; blocks: o
   };
 }
 
-/** Slack shows it in each reader's own zone. */
+/** Slack shows the deadline in each reader's own zone. */
 function deadline(hold: HoldNote): string {
-  return hold.expires_at === null
-    ? deadlineWords(hold)
-    : `<!date^${Math.floor(Date.parse(hold.expires_at) / 1000)}^Decide by {date_short_pretty} {time}|${deadlineWords(hold)}>`;
+  const inUtc = deadlineWords(hold);
+  if (hold.expires_at === null) return inUtc;
+  const seconds = Math.floor(Date.parse(hold.expires_at) / 1000);
+  return `<!date^${seconds}^Decide by {date_short_pretty} {time}|${inUtc}>`;
 }
 
 function plain(text: string): object {

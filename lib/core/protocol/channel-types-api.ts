@@ -1,0 +1,100 @@
+// How the portal describes a type of channel, so that a page can show one that it has never met.
+import { z } from "zod";
+
+const text = z.string();
+
+export const audience = z
+  .enum(["members", "room", "program"])
+  .describe(
+    "members: each person who may decide, so there is one such channel at most. " +
+      "room: one place that people read, which hears only of holds that still wait. " +
+      "program: one endpoint, which hears of every hold and of its outcome.",
+  );
+
+const channelWords = z.object({
+  name: text.describe("Such as Mail."),
+  one: text.describe("One of them within a sentence, such as: a mail server."),
+  icon: z.enum(["mail", "chat", "webhook", "phone"]),
+  purpose: text.describe("What it does, for someone who chooses a type."),
+  name_example: text.optional(),
+  address: text
+    .optional()
+    .describe("Where it goes. {destination} and the names of listed settings stand for those."),
+  checkpoint: text.optional().describe("Who gets a daily checkpoint, and in what form."),
+  tested: text.describe("That a test arrived. {email} stands for the address of whoever asked."),
+  removal: text.optional().describe("What removing it does, if more than to drop its messages."),
+  disabled: z
+    .object({ cause: text.describe("It follows: since."), remedy: text })
+    .optional()
+    .describe("For a type that can disable itself."),
+  issued_secret: z
+    .object({ title: text, note: text })
+    .optional()
+    .describe("For a type whose save can answer with a secret."),
+});
+
+const formField = z.object({
+  name: text.describe("Its name in the body, and among the listed settings unless it is secret."),
+  label: text,
+  control: z.enum(["text", "url", "email", "password", "number", "select", "lines"]),
+  hint: text.optional(),
+  placeholder: text.optional(),
+  min: z.number().optional(),
+  max: z.number().optional(),
+  options: z
+    .array(
+      z.object({
+        value: text,
+        label: text,
+        hint: text.optional(),
+        suggests: z
+          .record(text, z.union([text, z.number()]))
+          .optional()
+          .describe("The values that other fields take when this is chosen."),
+      }),
+    )
+    .optional(),
+  optional: z.boolean().optional(),
+  secret: z.boolean().optional().describe("It is never shown again, and stays if left empty."),
+  nullable: z.boolean().optional().describe("Null removes it, and is sent while it is hidden."),
+});
+
+const formRow = z.object({
+  fields: z.array(formField).describe("One, or two side by side."),
+  toggle: z
+    .object({ name: text, label: text })
+    .optional()
+    .describe("A checkbox that shows the row. The listed setting of this name ticks it."),
+  summary: text.optional().describe("The row is folded away behind these words."),
+  unless: z
+    .object({ field: text, is: text })
+    .optional()
+    .describe("The row is hidden while that choice is made."),
+});
+
+const changeOption = z.object({ name: text, label: text, hint: text });
+
+export const channelTypeItem = z.object({
+  type: text,
+  audience,
+  words: channelWords,
+  form: z.object({
+    rows: z.array(formRow),
+    change_options: z
+      .array(changeOption)
+      .optional()
+      .describe("Checkboxes for a channel that exists."),
+  }),
+});
+
+export type Audience = z.infer<typeof audience>;
+export type ChannelWords = z.infer<typeof channelWords>;
+export type ChannelTypeItem = z.infer<typeof channelTypeItem>;
+export type FormField = z.infer<typeof formField>;
+export type FormRow = z.infer<typeof formRow>;
+
+/** A form that can name only the fields which its channel's body has. */
+export interface ChannelForm<Name extends string, ChangeName extends string> {
+  rows: (FormRow & { fields: { name: Name }[]; unless?: { field: Name } })[];
+  change_options?: (z.infer<typeof changeOption> & { name: ChangeName })[];
+}
