@@ -5,12 +5,12 @@ import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { holdRecord, said, unique } from "./support/callers";
 import { scratchFolder } from "./support/installation";
-import { addChannel, addHook, addMail, settled } from "./support/notified";
+import { addChannel, addHook, addMail, NOTIFYING, settled, SHORT_TIMES } from "./support/notified";
 import { PASSWORD, ADMIN, startPortal } from "./support/portal";
-import { ALLOW_PRIVATE, pushSubscriber, startReceiver } from "./support/receiver";
+import { pushSubscriber, startReceiver } from "./support/receiver";
 
 let t;
-beforeAll(async () => (t = await startPortal({ settings: ALLOW_PRIVATE })));
+beforeAll(async () => (t = await startPortal(NOTIFYING)));
 afterAll(() => t.close());
 
 const listed = async ({ id }) =>
@@ -145,7 +145,7 @@ test("Slack's error is explained", async () => {
 });
 
 test("without the setting, only mail may go to a loopback address, however that is spelt", async () => {
-  const guarded = await startPortal();
+  const guarded = await startPortal({ notifyTimes: SHORT_TIMES });
   onTestFinished(guarded.close);
   const receiver = await startReceiver();
   onTestFinished(receiver.close);
@@ -242,10 +242,11 @@ describe("a mail server", () => {
 });
 
 describe("an invitation", () => {
-  const invite = async (email = `${unique("new")}@example.test`) => ({
-    email,
-    ...(await t.admin.post("/api/v1/invitations", { email, role: "auditor" })).body,
-  });
+  const invite = async ({ admin } = t) => {
+    const email = `${unique("new")}@example.test`;
+    const { body } = await admin.post("/api/v1/invitations", { email, role: "auditor" });
+    return { email, ...body };
+  };
 
   test("is only a link while there is no mail server", async () => {
     expect(await invite()).toMatchObject({
@@ -272,8 +273,10 @@ describe("an invitation", () => {
   });
 
   test("still gives its link when the mail server never answers", async () => {
-    await addMail(t, {}, { onConnect() {} });
-    expect(await invite()).toMatchObject({
+    const impatient = await startPortal({ notifyTimes: { invitationMs: 50 } });
+    onTestFinished(impatient.close);
+    await addMail(impatient, {}, { onConnect() {} });
+    expect(await invite(impatient)).toMatchObject({
       url: expect.stringContaining("/invite#"),
       mailed: false,
       mail_error: "No answer came in time.",

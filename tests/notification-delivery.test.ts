@@ -2,13 +2,13 @@ import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { evidenceRecord, holdRecord, openShortHold, withCommand } from "./support/callers";
 import { newPostgresDatabase, postgresUrl, scratchFolder } from "./support/installation";
-import { addHook, addMail, settled } from "./support/notified";
+import { addHook, addMail, NOTIFYING, settled, SHORT_TIMES } from "./support/notified";
 import { ADMIN, decide, startPortal } from "./support/portal";
 import { ALLOW_PRIVATE } from "./support/receiver";
 
 let t, gate;
 beforeAll(async () => {
-  t = await startPortal({ settings: ALLOW_PRIVATE });
+  t = await startPortal(NOTIFYING);
   gate = await t.addGate();
 });
 afterAll(() => t.close());
@@ -82,13 +82,13 @@ test("Retry-After holds back later messages too", async () => {
   const slack = await addHook(
     t,
     { type: "slack" },
-    failsAtFirst({ status: 429, headers: { "Retry-After": "4" } }),
+    failsAtFirst({ status: 429, headers: { "Retry-After": "1" } }),
   );
   await gate.holds(holdRecord());
   await expect.poll(() => slack.requests).toHaveLength(1);
   await gate.holds(holdRecord());
   await expect.poll(() => slack.requests).toHaveLength(3);
-  expect(slack.requests[1].at - slack.requests[0].at).toBeGreaterThanOrEqual(4000);
+  expect(slack.requests[1].at - slack.requests[0].at).toBeGreaterThanOrEqual(1000);
 });
 
 test("a refusal that is final is not tried again, and an old message is given up", async () => {
@@ -200,6 +200,19 @@ test("a burst is one message, and a webhook's still names every hold", async () 
   ]);
 });
 
+test("a message waits for the rest of its burst, but no longer than the longest time", async () => {
+  const notifyTimes = { ...SHORT_TIMES, gatherMs: 3_600_000, longestGatherMs: 0 };
+  const patient = await startPortal({ ...NOTIFYING, notifyTimes });
+  onTestFinished(patient.close);
+  const own = await patient.addGate();
+  const hook = await addHook(patient);
+  await own.holds(holdRecord());
+  await expect.poll(hook.history).toMatchObject([{ status: "waiting", attempts: 0 }]);
+  await own.holds(holdRecord());
+  await settled(patient);
+  expect(hook.requests.map(({ json }) => json.data.holds.length)).toEqual([2]);
+});
+
 test("holds that come while a message is under way are folded into the next", async () => {
   let release;
   const released = new Promise((resolve) => (release = () => resolve({})));
@@ -227,16 +240,14 @@ test("more than a page of holds among other entries loses none, in messages of b
 });
 
 test("what was logged or under way when the server stopped is sent after it starts", async () => {
-  const first = await startPortal({ settings: ALLOW_PRIVATE });
+  const first = await startPortal(NOTIFYING);
   const [own, hook] = [await first.addGate(), await addHook(first, {}, failsAtFirst(null))];
   const [underWay, logged] = records(2);
   await own.holds(underWay);
   await expect.poll(() => hook.requests).toHaveLength(1);
   await own.holds(logged);
   await first.close();
-  onTestFinished(
-    (await startPortal({ variables: first.variables, settings: ALLOW_PRIVATE })).close,
-  );
+  onTestFinished((await startPortal({ ...NOTIFYING, variables: first.variables })).close);
   await expect
     .poll(() => [hook.about(underWay.hold_id).length, hook.about(logged.hold_id).length])
     .toEqual([2, 1]);
@@ -254,7 +265,10 @@ test.skipIf(!postgresUrl)("two servers send each message once", async () => {
   };
   const servers = await Promise.all(
     [0, 1].map(() =>
-      startPortal({ variables: { ...shared, HOLDPOINT_DATA_DIR: scratchFolder() } }),
+      startPortal({
+        variables: { ...shared, HOLDPOINT_DATA_DIR: scratchFolder() },
+        notifyTimes: SHORT_TIMES,
+      }),
     ),
   );
   for (const server of servers) onTestFinished(server.close);

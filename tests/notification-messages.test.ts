@@ -6,14 +6,14 @@ import { verify } from "@/lib/audit/verify/verify";
 import { inputAt } from "@/lib/cli/audit/read-input";
 import { holdRecord, inSeconds, said, unique, withCommand } from "./support/callers";
 import { scratchFolder } from "./support/installation";
-import { addHook, addMail, settled } from "./support/notified";
+import { addHook, addMail, NOTIFYING, settled } from "./support/notified";
 import { ADMIN, decide, startPortal } from "./support/portal";
-import { ALLOW_PRIVATE, pushSubscriber, startReceiver } from "./support/receiver";
+import { pushSubscriber, startReceiver } from "./support/receiver";
 import { addRule } from "./support/team";
 
 let t, gate, dba, otherDba, lead, auditor, developer;
 beforeAll(async () => {
-  t = await startPortal({ settings: ALLOW_PRIVATE });
+  t = await startPortal(NOTIFYING);
   gate = await t.addGate();
   [dba, otherDba, lead, auditor, developer] = await Promise.all(
     ["reviewer", "reviewer", "reviewer", "auditor", "developer"].map((role) => t.addMember(role)),

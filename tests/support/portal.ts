@@ -18,7 +18,12 @@ const CHEAP_PASSWORDS = [4, 1, 1];
  * start the same installation again. Signing in goes through Next, so here a session is made
  * directly, with a check of the password if one is given.
  */
-export async function startPortal({ variables = null, settings = {}, timedWork = true } = {}) {
+export async function startPortal({
+  variables = null,
+  settings = {},
+  timedWork = true,
+  notifyTimes = {},
+} = {}) {
   const installation = variables ?? (await migratedInstallation());
   const usual = {
     PORT: "0",
@@ -26,8 +31,13 @@ export async function startPortal({ variables = null, settings = {}, timedWork =
     HOLDPOINT_ADMIN_EMAIL: ADMIN.email,
     HOLDPOINT_ADMIN_PASSWORD: ADMIN.password,
   };
+  const read = readSettings({ ...usual, ...installation, ...settings });
   const server = await startServer(
-    { ...readSettings({ ...usual, ...installation, ...settings }), passwordCost: CHEAP_PASSWORDS },
+    {
+      ...read,
+      passwordCost: CHEAP_PASSWORDS,
+      notifyTimes: { ...read.notifyTimes, ...notifyTimes },
+    },
     { pages: null, timedWork, progress() {}, lost() {} },
   );
   const { portal } = server;

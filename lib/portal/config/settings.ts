@@ -36,7 +36,23 @@ export interface Settings {
   model: ModelSettings | null;
   /** No variable sets this, so that no operator can weaken it. Tests pass a cheaper one. */
   passwordCost: PasswordCost;
+  /** No variable sets these either. Tests pass shorter ones. */
+  notifyTimes: typeof NOTIFY_TIMES;
 }
+
+const NOTIFY_TIMES = {
+  /** Between two readings of the log. It bounds the cost, however many commits there are. */
+  followMs: 250,
+  /** Between two looks at what is due. */
+  sendMs: 100,
+  /** A message leaves once its burst has paused this long, or has gone on for the longest time. */
+  gatherMs: 1000,
+  longestGatherMs: 5000,
+  /** The unit of the pauses between attempts. */
+  retryUnitMs: 1000,
+  /** How long an admin who invites waits for the mail server. */
+  invitationMs: 8000,
+};
 
 /** The parameters of scrypt. */
 export type PasswordCost = readonly [logN: number, r: number, p: number];
@@ -101,6 +117,7 @@ export function readSettings(variables: Variables): Settings {
     }),
     model: model(variables),
     passwordCost: PASSWORD_COST,
+    notifyTimes: NOTIFY_TIMES,
   };
 }
 

@@ -8,7 +8,7 @@ import { GIVE_UP_AFTER, pauseSeconds } from "./retry-times";
 import { ATTEMPT_MS, failureOf, send } from "./send";
 import type { Undelivered } from "./undelivered";
 
-/** Longer than an attempt can take. After a crash, this long passes before another server tries. */
+/** A lease outlasts any attempt. After a crash, this long passes before another server tries. */
 const LEASE = fromMillis(ATTEMPT_MS) + 10n * SECOND;
 
 /**
@@ -25,38 +25,46 @@ export async function attemptDelivery(
     data: { attempts: attempts + 1, busyUntil: now() + LEASE },
   });
   if (!delivery) return;
-  let outcome: Partial<Delivery> = {
-    status: "skipped",
-    attempts,
-    error: "The recipient has been removed.",
-  };
+  let outcome: Partial<Delivery> = {};
   const failure = await failureOf(platform, stopping, async (signal) => {
-    const channel = await db.channel.findFirst({ where: { orgId, id: delivery.channelId } });
-    const [recipient] = channel ? await readRecipients(platform, channel, delivery.recipient) : [];
-    if (channel?.disabledAt) outcome.error = "The channel was disabled.";
-    if (!channel || !recipient) return;
-    const message = await compose(platform, channel, recipient, delivery);
-    if (message) await send(platform, channel, recipient, message, signal);
-    outcome = message
-      ? {
-          status: "sent",
-          error: null,
-          triedAt: now(),
-          ...("holds" in message && { holds: message.holds.map((hold) => hold.id) }),
-        }
-      : {
-          ...outcome,
-          error: `It was over, or no longer for this recipient, before it could be sent.${delivery.error ? ` The last attempt: ${delivery.error}` : ""}`,
-        };
+    outcome = await deliver(platform, delivery, signal);
   });
-  if (failure) outcome = stopping.aborted ? {} : afterFailure(delivery, failure);
+  if (failure && !stopping.aborted) outcome = afterFailure(platform, delivery, failure);
   await db.delivery.updateMany({
     where: { id, attempts: delivery.attempts, status: "waiting" },
     data: { busyUntil: 0n, ...outcome },
   });
 }
 
+/** Sends the message unless it has lost its point, and returns what to record. */
+async function deliver(
+  platform: Platform,
+  delivery: Delivery,
+  signal: AbortSignal,
+): Promise<Partial<Delivery>> {
+  const { db, orgId } = platform;
+  const channel = await db.channel.findFirst({ where: { orgId, id: delivery.channelId } });
+  if (channel?.disabledAt) return skipped(delivery, "The channel was disabled.");
+  const [recipient] = channel ? await readRecipients(platform, channel, delivery.recipient) : [];
+  if (!channel || !recipient) return skipped(delivery, "The recipient has been removed.");
+  const message = await compose(platform, channel, recipient, delivery);
+  if (!message) {
+    const cause = "It was over, or no longer for this recipient, before it could be sent.";
+    const last = delivery.error ? ` The last attempt: ${delivery.error}` : "";
+    return skipped(delivery, cause + last);
+  }
+  await send(platform, channel, recipient, message, signal);
+  const holds = "holds" in message ? message.holds.map((hold) => hold.id) : delivery.holds;
+  return { status: "sent", error: null, triedAt: now(), holds };
+}
+
+/** Taking the lease counted an attempt, which was then not made. */
+function skipped({ attempts }: Delivery, error: string): Partial<Delivery> {
+  return { status: "skipped", attempts: attempts - 1, error };
+}
+
 function afterFailure(
+  { settings }: Platform,
   { attempts, createdAt }: Delivery,
   { message, advice: { isFinal, retryAfterSeconds = 0 } }: Undelivered,
 ): Partial<Delivery> {
@@ -64,13 +72,15 @@ function afterFailure(
   if (isFinal || triedAt - createdAt > GIVE_UP_AFTER) {
     return { status: "failed", error: message, triedAt };
   }
-  const after = (seconds: number): bigint => triedAt + fromMillis(Math.ceil(seconds * 1000));
+  const after = (millis: number): bigint => triedAt + fromMillis(Math.ceil(millis));
   // Messages that failed together should not all come back together.
-  const pause = pauseSeconds(attempts) * (1 + Math.random() / 5);
+  const jitter = 1 + Math.random() / 5;
+  const pauseMs = pauseSeconds(attempts) * settings.notifyTimes.retryUnitMs * jitter;
+  const retryAfterMs = retryAfterSeconds * 1000;
   return {
     error: message,
     triedAt,
-    dueAt: after(Math.max(pause, retryAfterSeconds)),
-    busyUntil: after(retryAfterSeconds),
+    dueAt: after(Math.max(pauseMs, retryAfterMs)),
+    busyUntil: after(retryAfterMs),
   };
 }

@@ -18,8 +18,6 @@ interface Invited {
   by: string;
 }
 
-const WAIT_MS = 8000;
-
 /**
  * Mails an invitation that has been committed. There is no second attempt, since that would mean
  * keeping the link, of which the portal has only a hash.
@@ -41,7 +39,7 @@ export async function mailInvitation(
     signal,
     async (id, attempt) => {
       const access = accessOf(platform, channel) as MailAccess;
-      await within(WAIT_MS, attempt, (limit) =>
+      await within(platform.settings.notifyTimes.invitationMs, attempt, (limit) =>
         sendMail(access, invited.email, id, letterOf(invited), limit),
       );
     },

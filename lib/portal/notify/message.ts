@@ -34,7 +34,9 @@ export const TEST_WORDS = {
 };
 export const CHECKPOINT_WORDS = {
   title: "Holdpoint's daily checkpoint",
-  text: "Keep it outside the portal. With it, holdpoint verify --after shows whether the log has been rewritten since.",
+  text:
+    "Keep it outside the portal. " +
+    "With it, holdpoint verify --after shows whether the log has been rewritten since.",
 };
 
 /** What a message about one hold asks of its reader. */

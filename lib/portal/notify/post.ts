@@ -14,7 +14,7 @@ import { networkFailure, Undelivered } from "./undelivered";
 
 interface Answer {
   status: number;
-  /** Only its beginning. */
+  /** The beginning of the body. */
   text: string;
   retryAfterSeconds?: number;
 }
@@ -80,10 +80,8 @@ export function refusedBy(
   words: string = STATUS_CODES[status] ?? "",
 ): Undelivered {
   const redirect = status >= 300 && status < 400 ? " Redirects are not followed." : "";
-  return new Undelivered(`${`${who} answered ${status} ${words}`.trim()}.${redirect}`, {
-    isFinal,
-    retryAfterSeconds,
-  });
+  const answered = `${who} answered ${status} ${words}`.trim();
+  return new Undelivered(`${answered}.${redirect}`, { isFinal, retryAfterSeconds });
 }
 
 /**
@@ -102,7 +100,8 @@ const lookUpPublic: LookupFunction = (host, options, callback) => {
 
 function privateDestination(): Undelivered {
   return new Undelivered(
-    "The destination is a private or loopback address. To allow those, set HOLDPOINT_ALLOW_PRIVATE_WEBHOOKS=true.",
+    "The destination is a private or loopback address. " +
+      "To allow those, set HOLDPOINT_ALLOW_PRIVATE_WEBHOOKS=true.",
     { isFinal: true },
   );
 }
@@ -111,7 +110,8 @@ async function beginningOf(response: IncomingMessage): Promise<string> {
   let text = "";
   try {
     for await (const chunk of response.setEncoding("utf8")) {
-      if ((text += chunk).length >= LONGEST_REPLY) break;
+      text += chunk;
+      if (text.length >= LONGEST_REPLY) break;
     }
   } catch {
     // The status has already said what became of the message.

@@ -1,7 +1,7 @@
 import { newId } from "@/lib/core/base/ids";
-import { SECOND } from "@/lib/core/base/time";
+import { fromMillis } from "@/lib/core/base/time";
 import { now } from "@/lib/portal/db/clock";
-import type { Reader } from "@/lib/portal/db/platform";
+import type { Platform } from "@/lib/portal/db/platform";
 import type { Channel, DeliveryKind, Prisma } from "@/prisma/generated/client";
 import type { Recipient } from "./adapter";
 import { adapterOf } from "./registry";
@@ -12,14 +12,12 @@ export interface Notice {
   holds: string[];
 }
 
-/** A message leaves once its burst has paused this long, or has gone on for the longest time. */
-const GATHER = { pause: SECOND, longest: 5n * SECOND };
 /** A message for a program lists every hold, and one for people only counts them. */
 const MOST_HOLDS = { program: 100, room: 1000, members: 1000 };
 
 /** Adds each notice's holds to a message that has not been tried yet, or else begins one. */
 export async function queueNotices(
-  { db, orgId }: Reader,
+  { db, orgId, settings }: Platform,
   channel: Channel,
   notices: Notice[],
 ): Promise<void> {
@@ -27,7 +25,8 @@ export async function queueNotices(
   const most = MOST_HOLDS[adapterOf(channel).audience];
   const untried = { orgId, channelId: channel.id, status: "waiting", attempts: 0 } as const;
   const gathering = await db.delivery.findMany({ where: untried, orderBy: { position: "asc" } });
-  const dueAt = now() + GATHER.pause;
+  const { gatherMs, longestGatherMs } = settings.notifyTimes;
+  const dueAt = now() + fromMillis(gatherMs);
   const begun: Prisma.DeliveryCreateManyInput[] = [];
   for (const { recipient, kind, holds } of notices) {
     const open = gathering.findLast(
@@ -36,7 +35,7 @@ export async function queueNotices(
     let rest = [...new Set(holds)];
     if (open && open.holds.length < most) {
       const joined = [...new Set([...open.holds, ...rest])];
-      const latest = open.createdAt + GATHER.longest;
+      const latest = open.createdAt + fromMillis(longestGatherMs);
       const { count } = await db.delivery.updateMany({
         where: { ...untried, id: open.id },
         data: { holds: joined.slice(0, most), dueAt: dueAt < latest ? dueAt : latest },

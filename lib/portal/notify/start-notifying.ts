@@ -11,6 +11,7 @@ import { warnOfUnknownTypes } from "./read-channels";
 
 export function startNotifying(portal: Portal): Stop {
   const { logger, wakeups } = portal;
+  const { followMs, sendMs } = portal.settings.notifyTimes;
   const dispatcher = new Dispatcher(portal);
   const readSize = async (): Promise<number> =>
     claimedHead(await readCheckpoint(portal))?.size ?? 0;
@@ -37,9 +38,8 @@ export function startNotifying(portal: Portal): Stop {
   }
 
   const stops = [
-    // The pause bounds the cost on a busy log, however many commits wake it.
-    repeat("Following the log for notifications", 250, logger, follow),
-    repeat("Sending notifications", 100, logger, (stopping) => dispatcher.sendDue(stopping)),
+    repeat("Following the log for notifications", followMs, logger, follow),
+    repeat("Sending notifications", sendMs, logger, (stopping) => dispatcher.sendDue(stopping)),
     repeat("Tidying notifications", 60 * 60_000, logger, tidy),
   ];
   return async () => {

@@ -33,9 +33,11 @@ export function networkFailure(error: unknown, signal: AbortSignal): Undelivered
     );
   }
   const code = systemCode(error) ?? "no code";
-  return new Undelivered(
-    `${NETWORK_WORDS.get(code) ?? (/CERT|SIGNATURE/.test(code) ? "The server's certificate is not trusted" : "The connection failed")} (${code}).${certificateAdvice(error, "the server")}`,
-  );
+  const otherwise = /CERT|SIGNATURE/.test(code)
+    ? "The server's certificate is not trusted"
+    : "The connection failed";
+  const cause = NETWORK_WORDS.get(code) ?? otherwise;
+  return new Undelivered(`${cause} (${code}).${certificateAdvice(error, "the server")}`);
 }
 
 /**
