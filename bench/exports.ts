@@ -32,7 +32,9 @@ export async function measureExport(server, { admin, gate }) {
     await admin.post("/api/v1/me/tokens", { name: "Benchmark", scopes: ["export"] })
   ).body;
   const key = (await admin.get("/api/v1/log/key")).body;
-  const [output, idle, latencies] = [join(scratchFolder(), "bundle.zip"), peakMemory(server), []];
+  const output = join(scratchFolder(), "bundle.zip");
+  const idle = peakMemory(server);
+  const latencies = [];
   let isExporting = true;
   const onReply = (reply, _request, ms) => {
     requireOk(reply);

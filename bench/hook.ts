@@ -18,11 +18,11 @@ const INSTANT = `const server = require("http").createServer((request, response)
 
 /** With no `postgres`, on the embedded database. */
 export async function measureHook(postgres) {
-  const [server, instant, laptop] = [
-    await startServer(postgres ? { DATABASE_URL: await postgres.createDatabase("hook") } : {}),
-    runNode(["-e", INSTANT]),
-    new Laptop(),
-  ];
+  const server = await startServer(
+    postgres ? { DATABASE_URL: await postgres.createDatabase("hook") } : {},
+  );
+  const instant = runNode(["-e", INSTANT]);
+  const laptop = new Laptop();
   const admin = await signIn(server);
   await laptop.connect(
     "claude-code",
@@ -37,10 +37,8 @@ export async function measureHook(postgres) {
     baseline: { command: `${process.execPath} -e 0 || exit 2`, input: "", times: [] },
   };
   for (const [name, call] of Object.entries(CALLS)) {
-    const [command, input] = [
-      laptop.hookCommand("claude-code"),
-      JSON.stringify(laptop.event("claude-code", ...call)),
-    ];
+    const command = laptop.hookCommand("claude-code");
+    const input = JSON.stringify(laptop.event("claude-code", ...call));
     runs[`${name}_stand_in`] = {
       command: command.replace("claude-code.json", "instant.json"),
       input,

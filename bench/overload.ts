@@ -11,16 +11,16 @@ const NOISY_CONNECTIONS = 200;
 export async function measureOverload(postgres) {
   const server = await startServer({ DATABASE_URL: await postgres.createDatabase("overload") });
   const admin = await signIn(server);
-  const [noisy, quiet] = [
-    await addGate(admin, server.url, "Noisy"),
-    await addGate(admin, server.url, "Quiet"),
-  ];
-  const [byStatus, quietTimes] = [{}, []];
+  const noisy = await addGate(admin, server.url, "Noisy");
+  const quiet = await addGate(admin, server.url, "Quiet");
+  const byStatus = {};
+  const quietTimes = [];
   // A refused batch is sent again as it was, which also keeps the generator from being the
   // bottleneck.
   const unsent = Array.from({ length: NOISY_CONNECTIONS }, () => evidenceRequest(noisy, 1000));
   const onNoisyReply = async ({ status }, request, ms) => {
-    (byStatus[status] ??= []).push(ms);
+    byStatus[status] ??= [];
+    byStatus[status].push(ms);
     if (status === 200) unsent[unsent.indexOf(request)] = evidenceRequest(noisy, 1000);
     else await pause(1000);
   };

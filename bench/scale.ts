@@ -66,10 +66,8 @@ async function bytesAnEntry({ DATABASE_URL, size, server }) {
 
 /** With no `postgres`, on the embedded database. */
 export async function measureScale(postgres, sizes) {
-  const [small, large] = [
-    await install(10_000, await postgres?.createDatabase("small")),
-    await install(sizes[0], await postgres?.createDatabase("large")),
-  ];
+  const small = await install(10_000, await postgres?.createDatabase("small"));
+  const large = await install(sizes[0], await postgres?.createDatabase("large"));
   const results = { exports: {} };
   for (const size of sizes) {
     await large.growTo(size);

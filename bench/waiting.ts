@@ -16,7 +16,8 @@ export async function measureWaiting(postgres) {
     HOLDPOINT_LOG_KEY: key(),
     HOLDPOINT_ENCRYPTION_KEY: key(),
   };
-  const [first, second] = [await startServer(shared), await startServer(shared)];
+  const first = await startServer(shared);
+  const second = await startServer(shared);
   const results = {
     one_server: await approveAmongWaiting(first, first),
     two_servers: await approveAmongWaiting(first, second),
@@ -33,7 +34,8 @@ async function approveAmongWaiting(people, agents) {
   const gate = await addGate(admin, agents.url);
   const token = (await connectAgent(gate, admin)).headers.Authorization.slice("Bearer ".length);
   const waiters = [];
-  let [left, isOver] = [WAITING + APPROVALS, false];
+  let left = WAITING + APPROVALS;
+  let isOver = false;
   const holdIds = [];
   const onReply = (reply) => {
     requireOk(reply);

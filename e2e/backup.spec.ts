@@ -15,17 +15,16 @@ test("an operator backs up a running portal and restores it, and an admin signs 
   page,
   machine,
 }) => {
-  const [first, second, file] = [
-    { ...(await machine.newInstallation()), ...ADMIN_SETTINGS },
-    await machine.untouchedInstallation(),
-    join(machine.home, "backup.gz"),
-  ];
+  const first = { ...(await machine.newInstallation()), ...ADMIN_SETTINGS };
+  const second = await machine.untouchedInstallation();
+  const file = join(machine.home, "backup.gz");
   const server = machine.holdpoint(["serve"], first);
   const [, url] = await server.says(READY);
   const admin = await signInOverHttp(url, ADMIN);
   const addGate = async (name) =>
     new TestGate(url, (await admin.post("/api/v1/gates", { name })).body);
-  const [gate, leaked] = [await addGate("Builds"), await addGate("Leaked")];
+  const gate = await addGate("Builds");
+  const leaked = await addGate("Leaked");
   await gate.holds(holdRecord());
   const refused = await machine.holdpoint(["backup", file], first).ended;
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("add --unencrypted") });
@@ -81,11 +80,9 @@ test("an operator backs up a running portal and restores it, and an admin signs 
 test("an admin who has forgotten the backup's password gets in from the command line, which acknowledges the restore", async ({
   machine,
 }) => {
-  const [first, second, file] = [
-    { ...(await machine.newInstallation()), ...ADMIN_SETTINGS },
-    await machine.untouchedInstallation(),
-    join(machine.home, "backup.gz"),
-  ];
+  const first = { ...(await machine.newInstallation()), ...ADMIN_SETTINGS };
+  const second = await machine.untouchedInstallation();
+  const file = join(machine.home, "backup.gz");
   const server = machine.holdpoint(["serve"], first);
   const [, url] = await server.says(READY);
   const admin = await signInOverHttp(url, ADMIN);

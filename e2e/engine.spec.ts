@@ -64,7 +64,8 @@ test("a developer sees only their own holds, and a reviewer cannot approve what 
   gate,
   addMember,
 }) => {
-  const [developer, reviewer] = [await addMember("developer"), await addMember("reviewer")];
+  const developer = await addMember("developer");
+  const reviewer = await addMember("reviewer");
   const rule = (
     await admin.post("/api/v1/approval-rules", {
       name: "Not your own",

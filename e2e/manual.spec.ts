@@ -38,7 +38,8 @@ const test = base.extend({
    * package.
    */
   async reader({ machine, portal }, use) {
-    const [bin, folder] = [join(machine.home, "bin"), join(machine.home, "work")];
+    const bin = join(machine.home, "bin");
+    const folder = join(machine.home, "work");
     for (const path of [bin, join(folder, "node_modules"), join(folder, "build")]) {
       mkdirSync(path, { recursive: true });
     }
@@ -154,7 +155,8 @@ test("a reviewer denies one hold and approves another at a terminal", async ({
     match: { gate: gate.id },
     allow_api_token: true,
   });
-  const [first, second] = [await hold("aws s3 rb s3://invoices"), await hold("terraform apply")];
+  const first = await hold("aws s3 rb s3://invoices");
+  const second = await hold("terraform apply");
   const output = await reader.run(
     fill(holds, { "hold_3fa9…": first.id, "hold_81c0…": second.id }),
     { HOLDPOINT_URL: gate.url, HOLDPOINT_API_TOKEN: await apiToken("read", "deny", "approve") },
@@ -188,7 +190,8 @@ test("an auditor exports, verifies and witnesses", async ({
     expect(body.status).toBe("approved");
     return (await admin.get("/api/v1/log/entries?limit=1")).body.items[0].time;
   };
-  const [first, second] = [await approvedUpTo(), await approvedUpTo()];
+  const first = await approvedUpTo();
+  const second = await approvedUpTo();
   await reader.run(
     fill(auditing.export, {
       "hp_…": settings.HOLDPOINT_API_TOKEN,

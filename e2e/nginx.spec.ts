@@ -98,7 +98,8 @@ test("the manual's nginx configuration serves people and gates", async ({ page }
   );
   const addGate = async (name) =>
     through(new TestGate(url, (await admin.post("/api/v1/gates", { name })).body));
-  const [gate, quiet] = [await addGate("Busy"), await addGate("Quiet")];
+  const gate = await addGate("Busy");
+  const quiet = await addGate("Quiet");
   const longestPoll = quiet.get(`/api/v1/holds/resolutions?wait=${limits.waitSeconds}`);
 
   async function approveLive(command) {

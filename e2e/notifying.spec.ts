@@ -83,11 +83,9 @@ test("an admin adds a webhook, tests it, sees why it fails, and removes it", asy
   receiver,
 }) => {
   await page.goto("/app/notifications");
-  const [channels, history, dialog] = [
-    sectionOf(page, "Channels"),
-    sectionOf(page, "Delivery history"),
-    page.getByRole("dialog"),
-  ];
+  const channels = sectionOf(page, "Channels");
+  const history = sectionOf(page, "Delivery history");
+  const dialog = page.getByRole("dialog");
   await expect(channels).toContainText("No channels yet");
   await press(page, "Add a channel");
   await press(dialog, /^Webhook/);
@@ -129,7 +127,8 @@ test("a webhook that a 410 disabled is marked, with what to do, until it is mend
   ).body;
   await admin.post(`/api/v1/channels/${id}/test`);
   await page.goto("/app/notifications");
-  const [channels, dialog] = [sectionOf(page, "Channels"), page.getByRole("dialog")];
+  const channels = sectionOf(page, "Channels");
+  const dialog = page.getByRole("dialog");
   await expect(channels.getByText("Disabled", { exact: true })).toBeVisible();
   await expect(channels).toContainText("To turn it on again");
   await press(channels, "Edit");

@@ -25,7 +25,8 @@ function onOwnPortal(prepare) {
   return test.extend({ portal: [portal, { scope: "worker", timeout: 180_000 }] });
 }
 
-const [bare, populated] = [onOwnPortal(() => null), onOwnPortal(populate)];
+const bare = onOwnPortal(() => null);
+const populated = onOwnPortal(populate);
 
 bare(
   "the table has every page in app/, and each page that reads has a state for nothing to show",

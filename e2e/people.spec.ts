@@ -188,7 +188,8 @@ test("a device with no passkey is told so", async ({ page }) => {
 });
 
 test("an admin makes a team, puts a member in it, and removes it", async ({ page, addMember }) => {
-  const [member, team] = [await addMember("reviewer"), unique("team")];
+  const member = await addMember("reviewer");
+  const team = unique("team");
   await page.goto("/app/members");
   await page.getByRole("button", { name: "New team" }).click();
   await page.getByLabel("Name", { exact: true }).fill(team.toUpperCase());
@@ -232,10 +233,8 @@ test("a developer connects an agent and makes a token, and their pages ask for n
 });
 
 test("pages carry a strict CSP with a fresh nonce, and cannot be framed", async ({ page }) => {
-  const [first, second] = [
-    (await page.goto("/app/holds")).headers(),
-    (await page.goto("/signin")).headers(),
-  ];
+  const first = (await page.goto("/app/holds")).headers();
+  const second = (await page.goto("/signin")).headers();
   expect(first["content-security-policy"]).toMatch(
     /default-src 'none'.*frame-ancestors 'none'.*script-src 'self' 'nonce-/,
   );

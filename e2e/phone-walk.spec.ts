@@ -20,7 +20,8 @@ test("a reviewer on a phone clears thirty mixed holds with no typing, in three t
   await enrolOnPage(page);
   const holds = await openMixedHolds({ admin, gate, hold });
   await decide(admin, holds.forTwo[0], "approve");
-  const [bar, detail] = [barOf(page), detailOf(page)];
+  const bar = barOf(page);
+  const detail = detailOf(page);
   const button = (name) => bar.getByRole("button", { name, exact: typeof name === "string" });
   const verdicts = new Map();
   let taps = 0;

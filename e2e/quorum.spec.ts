@@ -99,10 +99,8 @@ test("a production hold mails two reviewers, both approve with passkeys, the gat
   await admin.post(`/api/v1/channels/${channel.id}/remove`);
   await Promise.all([mailbox.close(), ...reviewers.map(({ page: own }) => own.context().close())]);
 
-  const [bundle, key] = [
-    join(machine.home, "bundle.zip"),
-    (await admin.get("/api/v1/log/key")).body,
-  ];
+  const bundle = join(machine.home, "bundle.zip");
+  const key = (await admin.get("/api/v1/log/key")).body;
   writeFileSync(bundle, (await exportBundle(admin, { from })).zip);
   expect(await machine.holdpoint(["verify", bundle, "--key", key]).ended).toMatchObject({
     code: 0,

@@ -190,7 +190,8 @@ test("an admin requires it, the provider breaks, and reset-password lets them ba
   const settings = { ...(await machine.newInstallation()), ...ADMIN_SETTINGS };
   const server = machine.holdpoint(["serve"], settings);
   const [, url] = await server.says(READY);
-  const [admin, provider] = [await signInOverHttp(url, ADMIN), await startProvider(url)];
+  const admin = await signInOverHttp(url, ADMIN);
+  const provider = await startProvider(url);
   await admin.post("/api/v1/sso", provider.client);
   await page.context().addCookies([admin.cookie]);
   await page.goto(`${url}/app/sso`);

@@ -32,7 +32,9 @@ test("the Attest page names an edited entry, and lets an admin acknowledge a dat
   await server.stop();
   await tamper(
     settings,
-    `DELETE FROM log_entry WHERE index = 5; UPDATE log_head SET checkpoint = '${earlier}'; UPDATE log_entry SET line = replace(line, 'Honest', 'Forged') WHERE index = 2`,
+    `DELETE FROM log_entry WHERE index = 5;
+     UPDATE log_head SET checkpoint = '${earlier}';
+     UPDATE log_entry SET line = replace(line, 'Honest', 'Forged') WHERE index = 2`,
   );
   await machine.holdpoint(["serve"], { ...settings, PORT: new URL(url).port }).says(READY);
 

@@ -41,11 +41,9 @@ test("a script exports a period with a personal token, and the bundle verifies w
   hold,
 }) => {
   await decide(admin, await hold("drop table users"), "deny");
-  const [access, key, file] = [
-    await accessOf(admin, ["export"]),
-    (await textAt(admin, "/log/key")).trim(),
-    join(machine.home, "bundle.zip"),
-  ];
+  const access = await accessOf(admin, ["export"]);
+  const key = (await textAt(admin, "/log/key")).trim();
+  const file = join(machine.home, "bundle.zip");
   const exporting = [
     "export",
     "--from",
@@ -113,7 +111,8 @@ test("an export that cannot be asked for exits 2, says why, and leaves no file",
   machine,
   admin,
 }) => {
-  const [access, output] = [await accessOf(admin, ["export"]), join(machine.home, "bundle.zip")];
+  const access = await accessOf(admin, ["export"]);
+  const output = join(machine.home, "bundle.zip");
   for (const [args, settings, cause] of [
     [[], { HOLDPOINT_URL: admin.url }, /Set HOLDPOINT_API_TOKEN/],
     [[], await accessOf(admin, ["read"]), /scope/],
@@ -167,17 +166,13 @@ test("a witness follows a growing log, and a rollback or fork raises an alarm th
     HOLDPOINT_LOG_KEY: seed.toString("hex"),
   });
   const admin = await signInOverHttp((await server.says(READY))[1], ADMIN);
-  const [access, key, state] = [
-    await accessOf(admin, ["read"]),
-    (await textAt(admin, "/log/key")).trim(),
-    join(machine.home, "witness/checkpoint"),
-  ];
+  const access = await accessOf(admin, ["read"]);
+  const key = (await textAt(admin, "/log/key")).trim();
+  const state = join(machine.home, "witness/checkpoint");
   const witness = (...args) =>
     machine.holdpoint(["witness", "--state", state, ...args], access).ended;
-  const [kept, refused] = [
-    () => readFileSync(state, "utf8"),
-    () => readFileSync(`${state}.refused`, "utf8"),
-  ];
+  const kept = () => readFileSync(state, "utf8");
+  const refused = () => readFileSync(`${state}.refused`, "utf8");
   const grow = () =>
     admin
       .post("/api/v1/gates", { name: unique("gate") })
@@ -225,11 +220,10 @@ test("a witness raises an alarm at a withheld proof, but not at a proxy's page o
   machine,
   admin,
 }) => {
-  const [key, before] = [
-    (await textAt(admin, "/log/key")).trim(),
-    await textAt(admin, "/log/checkpoint"),
-  ];
-  const [access, state] = [await accessOf(admin, ["read"]), save(machine, "checkpoint", before)];
+  const key = (await textAt(admin, "/log/key")).trim();
+  const before = await textAt(admin, "/log/checkpoint");
+  const access = await accessOf(admin, ["read"]);
+  const state = save(machine, "checkpoint", before);
   const after = await textAt(admin, "/log/checkpoint");
   let replies;
   const proxy = createServer(({ url }, response) =>
@@ -274,12 +268,11 @@ test("the verifier's page checks bundles and receipts from a file, and asks noth
   hold,
 }) => {
   const receipt = await receiptOf(admin, hold, "<img src=x> \u202eNo");
-  const [bundle, key, address] = [
-    readFileSync(KEPT_BUNDLE),
-    readFileSync(KEPT_KEY, "utf8"),
-    pathToFileURL(join(root, "dist/verifier.html")).href,
-  ];
-  const [files, portalKey] = [await unzip(bundle), await textAt(admin, "/log/key")];
+  const bundle = readFileSync(KEPT_BUNDLE);
+  const key = readFileSync(KEPT_KEY, "utf8");
+  const address = pathToFileURL(join(root, "dist/verifier.html")).href;
+  const files = await unzip(bundle);
+  const portalKey = await textAt(admin, "/log/key");
   const requests = [];
   page.on("request", (request) => requests.push(request.url()));
   await page.context().setOffline(true);

@@ -39,7 +39,8 @@ const doctor = async (...args) =>
 const found = (pattern) => ({ code: 1, said: expect.stringMatching(pattern) });
 
 test("the page's line runs the client only if its hash fits, is harmless twice, and connects nothing until the agent calls", async () => {
-  const [{ sha256 }, token] = [(await t.anyone.get("/api/v1/client")).body, await mint()];
+  const { sha256 } = (await t.anyone.get("/api/v1/client")).body;
+  const token = await mint();
   const line = (hash) =>
     laptop.run("/bin/sh", ["-c", agentConnectCommand(t.url, hash, "claude-code", token)]);
   expect(await line("0".repeat(64))).toMatchObject({
@@ -217,7 +218,8 @@ test("an agent may start another only where that one has the hook too", async ()
 test("doctor finds a missing, hurried, narrowed or disabled hook, a bad credential and a wrong clock", async () => {
   expect(await doctor("--agent", "claude-code")).toEqual(found(/hook is missing[^]*no credential/));
   await laptop.connect("claude-code", gate, t.admin);
-  const [settings, credentials] = [laptop.read(SETTINGS["claude-code"]), laptop.read(CREDENTIALS)];
+  const settings = laptop.read(SETTINGS["claude-code"]);
+  const credentials = laptop.read(CREDENTIALS);
   const [entry] = settings.hooks.PreToolUse;
   const withHook = (fields, matcher = "*") => ({
     hooks: { PreToolUse: [{ matcher, hooks: [{ ...entry.hooks[0], ...fields }] }] },

@@ -11,11 +11,9 @@ let t, gate, ana, bo, cy;
 
 beforeAll(async () => {
   t = await startPortal({ timedWork: false });
-  [ana, bo, cy] = [
-    await t.addMember("reviewer"),
-    await t.addMember("reviewer"),
-    await t.addMember("reviewer"),
-  ];
+  ana = await t.addMember("reviewer");
+  bo = await t.addMember("reviewer");
+  cy = await t.addMember("reviewer");
 });
 beforeEach(async () => {
   gate = await t.addGate();
@@ -248,7 +246,8 @@ test("a token approves only where a rule matches on known values, and every matc
 
 test("a developer sees only their own holds, and decides none", async () => {
   const developer = await t.addMember("developer");
-  const [own, other] = [await openHoldFor(t, gate, developer), await open()];
+  const own = await openHoldFor(t, gate, developer);
+  const other = await open();
   const read = async (path) => (await developer.get(`/api/v1${path}`)).body;
   expect((await read("/inbox")).items.map(({ id }) => id)).toEqual([own.id]);
   expect([await read("/status"), await read(`/gates/${gate.id}`)]).toMatchObject([
@@ -305,7 +304,8 @@ test("each reminder is logged once when it is due, only while its hold is pendin
   await addRule(t, gate, {
     reminders: [{ after_seconds: 60 }, { after_seconds: 120, teams: team }],
   });
-  const [hold, decided] = [await open(), await open()];
+  const hold = await open();
+  const decided = await open();
   await approve(ana, decided);
   const remindersAfter = async (seconds) => {
     await travelTo(t, knownTime(hold.opened_at) + BigInt(seconds) * SECOND);

@@ -13,7 +13,8 @@ import { approveSigned } from "./support/team";
 let t, bundle, receipt, keys;
 beforeAll(async () => {
   t = await startPortal();
-  const [gate, reviewer] = [await t.addGate({ name: "Deploys" }), await t.addMember("reviewer")];
+  const gate = await t.addGate({ name: "Deploys" });
+  const reviewer = await t.addMember("reviewer");
   await approveSigned(
     reviewer,
     await enrolPasskey(reviewer),
@@ -29,7 +30,8 @@ beforeAll(async () => {
   await t.admin.post("/api/v1/tasks", {
     task: "Run the orders migration with password=not-a-real-1 on staging",
   });
-  [bundle, keys] = [await exportBundle(t.admin), [signerOf(t).verifier.text]];
+  bundle = await exportBundle(t.admin);
+  keys = [signerOf(t).verifier.text];
 });
 afterAll(() => t.close());
 

@@ -17,7 +17,8 @@ const RELEASE_1 = "tests/release-1/backup.gz";
 const PASSPHRASE = "correct hörse battery staple";
 const hasAge = spawnSync("age", ["--version"]).status === 0;
 
-const [identity, otherIdentity] = [await generateX25519Identity(), await generateX25519Identity()];
+const identity = await generateX25519Identity();
+const otherIdentity = await generateX25519Identity();
 const recipient = await identityToRecipient(identity);
 const otherRecipient = await identityToRecipient(otherIdentity);
 const identityText = `# created: 2026-12-24T10:00:00Z\n# public key: ${recipient}\n${identity}\n`;

@@ -490,10 +490,8 @@ describe("a restore", () => {
   test.runIf(postgresUrl)(
     "needs no superuser, and is refused while a server is connected",
     async () => {
-      const [owner, url] = [
-        `owner_${randomBytes(6).toString("hex")}`,
-        new URL(await newPostgresDatabase()),
-      ];
+      const owner = `owner_${randomBytes(6).toString("hex")}`;
+      const url = new URL(await newPostgresDatabase());
       await onPostgres(
         `CREATE ROLE ${owner} LOGIN PASSWORD 'secret'; ALTER DATABASE ${url.pathname.slice(1)} OWNER TO ${owner}`,
       );

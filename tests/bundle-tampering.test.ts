@@ -38,10 +38,8 @@ beforeAll(async () => {
     evidenceRecord({ verdict: "deny", ...withCommand("mkfs /dev/sda") }),
     evidenceRecord(),
   );
-  [part, whole] = [
-    (await exportBundle(t.admin, { from })).files,
-    (await exportBundle(t.admin)).files,
-  ];
+  part = (await exportBundle(t.admin, { from })).files;
+  whole = (await exportBundle(t.admin)).files;
   [first, last] = [0, -1].map(
     (position) => JSON.parse(linesOf(part["entries.jsonl"]).at(position)).index,
   );

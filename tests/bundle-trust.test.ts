@@ -39,7 +39,9 @@ let t,
   claimedAgain;
 beforeAll(async () => {
   t = await startPortal();
-  [signer, key, oldest] = [signerOf(t), await text("/log/key"), await text("/log/checkpoint")];
+  signer = signerOf(t);
+  key = await text("/log/key");
+  oldest = await text("/log/checkpoint");
   await t.addMember("reviewer");
   const gate = await t.addGate();
   const hold = await t.openHold(gate, holdRecord(withCommand("rm -rf /srv")));
@@ -498,10 +500,8 @@ describe("something kept from before", () => {
 
   test("another log's checkpoint fails, even if its key is trusted", async () => {
     const other = await startPortal({ timedWork: false });
-    const [after, otherKey] = [
-      (await other.admin.get("/api/v1/log/checkpoint")).body,
-      signerOf(other).verifier.text,
-    ];
+    const after = (await other.admin.get("/api/v1/log/checkpoint")).body;
+    const otherKey = signerOf(other).verifier.text;
     await other.close();
     expect(await run(later.zip, { key: [key, otherKey], after })).toMatchObject(
       outcome(1, /is of the log/),

@@ -261,10 +261,8 @@ test("a decision is retried without being made twice, a wait outlasts an outage,
 });
 
 test("the engine's steps can be taken one by one", async () => {
-  const [engine, sent] = [
-    new EngineClient({ url: `${t.url}/`, token: gate.secrets.gate_token }),
-    risky(),
-  ];
+  const engine = new EngineClient({ url: `${t.url}/`, token: gate.secrets.gate_token });
+  const sent = risky();
   const { hold_id } = await engine.decide(sent);
   expect(await engine.wait(hold_id, { seconds: 0.05 })).toBeNull();
   await decide(t.admin, (await pendingHolds(t, gate))[0], "approve");
@@ -279,7 +277,8 @@ test("a terminal prompt answers in place of the portal, which records that as re
     ["y\n", "approved"],
     ["\n", "denied"],
   ]) {
-    const [input, output] = [new PassThrough(), new PassThrough()];
+    const input = new PassThrough();
+    const output = new PassThrough();
     output.on(
       "data",
       (text) => String(text).includes("Run these actions? [y/N]") && input.write(typed),
@@ -366,7 +365,8 @@ test("no secret shows in a client's state or its errors", async () => {
 });
 
 test("holdpoint/client imports by name, with types, and needs only the shell parser", () => {
-  const [laptop, root] = [new Laptop(), fileURLToPath(new URL("..", import.meta.url))];
+  const laptop = new Laptop();
+  const root = fileURLToPath(new URL("..", import.meta.url));
   onTestFinished(() => laptop.close());
   mkdirSync(join(laptop.project, "node_modules"));
   symlinkSync(root, join(laptop.project, "node_modules/holdpoint"));

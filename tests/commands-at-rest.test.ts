@@ -65,7 +65,8 @@ test("an encrypted command does not open beside another entry", async () => {
   const t = await start();
   const gate = await t.addGate();
   const open = (command) => t.openHold(gate, holdRecord(withCommand(command)));
-  const [mild, harsh] = [await open("ls"), await open("rm -rf /srv")];
+  const mild = await open("ls");
+  const harsh = await open("rm -rf /srv");
   const mildOne = `SELECT encrypted FROM envelope WHERE entry_index = ${mild.opened_index}`;
   await tamper(t, `UPDATE envelope SET encrypted = (${mildOne})`);
   expect(said(await decide(t.admin, harsh, "approve"))).toMatch(/^409 record_altered/);
@@ -152,7 +153,8 @@ test("an erasure finds the calls of which release 1 kept only a summary", async 
   const write = (content) => allow("files/write", { path: "notes.txt", content });
   const erase = async (entry) =>
     (await t.admin.post("/api/v1/erasures", { entry, reason: "Asked for" })).body.erased;
-  const [jo, al] = [await allow("db/query", query("Jo")), await allow("db/query", query("Al"))];
+  const jo = await allow("db/query", query("Jo"));
+  const al = await allow("db/query", query("Al"));
   const writes = [await write("one"), await write("two")];
   const targets = await t.portal.db.envelope.findMany();
   await unencrypt(t);
@@ -161,7 +163,8 @@ test("an erasure finds the calls of which release 1 kept only a summary", async 
   }
   await encryptPlainRows(t.portal, () => {});
 
-  const [heldJo, heldAl] = [await hold("Jo"), await hold("Al")];
+  const heldJo = await hold("Jo");
+  const heldAl = await hold("Al");
   expect(await erase(heldJo)).toEqual([jo, heldJo]);
   expect(await erase(al)).toEqual([al, heldAl]);
   expect(await erase(writes[0])).toEqual([writes[0]]);

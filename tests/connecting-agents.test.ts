@@ -120,7 +120,8 @@ describe("connect", () => {
 });
 
 test("a reviewer connects and disconnects only their own agents, and an auditor none", async () => {
-  const [reviewer, auditor] = [await t.addMember("reviewer"), await t.addMember("auditor")];
+  const reviewer = await t.addMember("reviewer");
+  const auditor = await t.addMember("auditor");
   for (const [who, body] of [
     [auditor, {}],
     [reviewer, { purpose: "gate" }],
@@ -212,7 +213,8 @@ describe("introspect", () => {
     ["its member", (member) => `/api/v1/members/${member.id}/remove`],
   ])("a credential and an unspent token die with %s", async (_owner, pathOf) => {
     const member = await t.addMember("reviewer");
-    const [spent, unspent] = [await mint(member), await mint(member)];
+    const spent = await mint(member);
+    const unspent = await mint(member);
     const { token } = (await connect(spent)).body.core_credential;
     await t.admin.post(pathOf(member));
     expect(await introspect(token)).toEqual({ active: false });
@@ -221,11 +223,9 @@ describe("introspect", () => {
 });
 
 test("a rotation keeps agents connected, but withdraws a token that would fetch the new secrets", async () => {
-  const [credential, forAgent, forGate] = [
-    await connected(),
-    await mint(),
-    await mint(t.admin, { purpose: "gate" }),
-  ];
+  const credential = await connected();
+  const forAgent = await mint();
+  const forGate = await mint(t.admin, { purpose: "gate" });
   await t.admin.post(`/api/v1/gates/${gate.id}/rotate`);
   expect([
     (await introspect(credential)).active,

@@ -189,17 +189,16 @@ describe.skipIf(!postgresUrl)("when Postgres cannot be reached", () => {
   );
 
   test("a connection that only waits for a lock is left alone", async ({ onTestFinished }) => {
-    const [writer, holder] = [
-      new pg.Pool({ ...POSTGRES_WRITER, connectionString: proxy.url }),
-      new pg.Client(proxy.url),
-    ];
+    const writer = new pg.Pool({ ...POSTGRES_WRITER, connectionString: proxy.url });
+    const holder = new pg.Client(proxy.url);
     onTestFinished(() => Promise.all([writer.end(), holder.end()]));
     const look = watchWriter(writer, proxy.url, t.portal.logger);
     await holder.connect();
     await holder.query("SELECT pg_advisory_lock(1)");
     const waiting = writer.query("SELECT pg_advisory_lock(1)");
     const longWaits =
-      "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory' AND state_change < now() - interval '1 second'";
+      "SELECT FROM pg_stat_activity WHERE datname = current_database() " +
+      "AND wait_event = 'advisory' AND state_change < now() - interval '1 second'";
     await expect.poll(async () => (await holder.query(longWaits)).rowCount).toBe(1);
     await look().then(look);
     await holder.query("SELECT pg_advisory_unlock(1)");

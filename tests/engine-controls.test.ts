@@ -8,7 +8,8 @@ import { readCsv } from "./support/history";
 import { checkEvents } from "./support/log";
 import { decide, startPortal } from "./support/portal";
 
-const [ALLOWED, FROZEN] = ["allow default_allow", "deny frozen"];
+const ALLOWED = "allow default_allow";
+const FROZEN = "deny frozen";
 
 let t, gate;
 beforeAll(async () => {
@@ -25,11 +26,9 @@ const observe = (mode = "observe") => send(`/gates/${gate.id}/mode`, { mode });
 
 describe("a pause", () => {
   test("of one gate denies its next request, stops approvals, and voids unspent ones for good", async () => {
-    const [unspent, pending, pushed] = [
-      await held(t, gate),
-      await held(t, gate),
-      await t.openHold(gate, holdRecord()),
-    ];
+    const unspent = await held(t, gate);
+    const pending = await held(t, gate);
+    const pushed = await t.openHold(gate, holdRecord());
     await decide(t.admin, unspent, "approve");
     expect(await send("/pause", { gate: gate.id })).toBe("200");
     expect([
@@ -84,11 +83,9 @@ describe("a pause", () => {
 
 test("a reviewer denies a hold and stops its session in one step", async () => {
   const reviewer = await t.addMember("reviewer");
-  const [hold, sibling, elsewhere] = [
-    await held(t, gate, risky({ session: "a" })),
-    await held(t, gate, risky({ session: "a" })),
-    await held(t, gate, risky({ session: "b" })),
-  ];
+  const hold = await held(t, gate, risky({ session: "a" }));
+  const sibling = await held(t, gate, risky({ session: "a" }));
+  const elsewhere = await held(t, gate, risky({ session: "b" }));
   for (const one of [sibling, elsewhere]) await decide(reviewer, one, "approve");
   const stop = (one, decision, person = reviewer) =>
     send(`/inbox/${one.id}/decision`, { decision, digest: one.digest, stop_session: true }, person);

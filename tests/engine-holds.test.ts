@@ -195,14 +195,12 @@ test("a hold that a gate pushed, another gate's, and an approval written into th
 });
 
 test("each ending has its word on the wire, lists page, and nobody resolves a hold there", async () => {
-  const [pending, denied, withdrawn, voided, atGate, good] = [
-    await held(t, gate),
-    await held(t, gate),
-    await held(t, gate),
-    await approved(),
-    await held(t, gate),
-    await approved(),
-  ];
+  const pending = await held(t, gate);
+  const denied = await held(t, gate);
+  const withdrawn = await held(t, gate);
+  const voided = await approved();
+  const atGate = await held(t, gate);
+  const good = await approved();
   await decide(t.admin, denied, "deny");
   for (const { hold_id } of [withdrawn, voided]) {
     expect((await gate.post(`/v1/holds/${hold_id}/withdraw`)).body.status).toBe("expired");
@@ -241,8 +239,10 @@ test("each ending has its word on the wire, lists page, and nobody resolves a ho
 });
 
 test("an agent credential lists, reads, spends and withdraws only its own holds, and a developer sees only their own session", async () => {
-  const [ana, bo] = [await t.addMember("developer"), await t.addMember("developer")];
-  const [anas, bos] = [await connectAgent(gate, ana), await connectAgent(gate, bo)];
+  const ana = await t.addMember("developer");
+  const bo = await t.addMember("developer");
+  const anas = await connectAgent(gate, ana);
+  const bos = await connectAgent(gate, bo);
   const hold = await approved(anas, risky({ session: "shared" }));
   const sessionFor = (person, part = "") =>
     person.get(`/api/v1/gates/${gate.id}/agent-session${part}?session=shared`);
@@ -310,7 +310,8 @@ test("approval rules match any policy rule that matched, and a token approves on
 test("what Reeflex's adapters push afterwards is a duplicate, and raises no finding", async () => {
   const from = await markAt(t);
   const claim = { resolution: "approved", decided_by: { type: "human", id: "admin@example.test" } };
-  const [viaFeed, viaResubmission] = [await held(t, gate), await held(t, gate)];
+  const viaFeed = await held(t, gate);
+  const viaResubmission = await held(t, gate);
   for (const { hold_id, decision_id, envelope_hash, rule, again } of [viaFeed, viaResubmission]) {
     expect(withCommand("", { ...again, magnitude: undefined }).envelope_hash).toBe(envelope_hash);
     const repeat = (envelope) =>

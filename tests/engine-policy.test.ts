@@ -40,10 +40,8 @@ test("a draft is replayed over real decisions, which shows what would change and
   for (const count of [3, 4]) await ask(gate, envelope({ session: "s", verb: "delete", count }));
   for (const host of ["github.com", "evil.test"]) await ask(gate, curl(host));
   await ask(gate, envelope({ params: { to: "someone" } }));
-  const [hold, erased] = [
-    await held(t, gate),
-    await held(t, gate, risky({ params: { command: "rm -rf ./jo" } })),
-  ];
+  const hold = await held(t, gate);
+  const erased = await held(t, gate, risky({ params: { command: "rm -rf ./jo" } }));
   await ask(gate, hold.again);
   await t.admin.post("/api/v1/erasures", { entry: erased.opened_index, reason: "Personal" });
   const size = (await t.entries()).length;
@@ -145,7 +143,8 @@ test("an exported file publishes as no change, a stale draft is refused, and an 
 });
 
 test("a denial that was published after an approval outranks it, and does not use it up", async () => {
-  const [file, hold] = [await policyFileOf(t), await held(t, gate)];
+  const file = await policyFileOf(t);
+  const hold = await held(t, gate);
   await decide(t.admin, hold, "approve");
   await publish(t, {
     rules: [

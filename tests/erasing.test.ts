@@ -68,12 +68,14 @@ async function tablesHolding(text) {
 }
 
 test("an erasure takes every copy of one action's command, and the log still verifies", async () => {
-  const [hold, other] = [await open(PRIVATE), await open("ls")];
+  const hold = await open(PRIVATE);
+  const other = await open("ls");
   await decide(t.admin, hold, "deny");
   const copy = withCommand(PRIVATE);
   await gate.evidence(evidenceOf(hold.record, {}, copy));
   await gate.evidence(evidenceOf(hold.record, { resolution: "rejected" }, copy));
-  const [holding, empty] = [await exportNow(t), await exportNow(t, { to: "2001-01-01T00:00:00Z" })];
+  const holding = await exportNow(t);
+  const empty = await exportNow(t, { to: "2001-01-01T00:00:00Z" });
   expect(await tablesHolding(PRIVATE)).toEqual(["envelope"]);
 
   const { body } = await erase(hold.opened_index);
@@ -103,7 +105,8 @@ test("an erasure takes every copy of one action's command, and the log still ver
 });
 
 test("a later record does not bring an erased command back, however it names the action", async () => {
-  const [hold, copy] = [await open(PRIVATE), withCommand(PRIVATE)];
+  const hold = await open(PRIVATE);
+  const copy = withCommand(PRIVATE);
   const lone = evidenceRecord({ verdict: "require_approval", ...copy });
   await gate.evidence(lone);
   await erase((await t.entries()).at(-1).index);
@@ -196,10 +199,8 @@ test("an erasure takes a command's masked copies, and no other that masks alike"
 });
 
 test("a command that was presented with a hold's id is not erased wherever else it stands", async () => {
-  const [hold, other] = [
-    await held(t, gate, risky({ params: { command: PRIVATE } })),
-    await held(t, gate, risky()),
-  ];
+  const hold = await held(t, gate, risky({ params: { command: PRIVATE } }));
+  const other = await held(t, gate, risky());
   await ask(gate, { ...other.again, approval: hold.again.approval });
   expect((await erase(hold.opened_index)).body.erased).toHaveLength(2);
   expect(await detailOf(t, other)).toMatchObject({ status: "pending", erased: null });
@@ -214,7 +215,8 @@ test("a command with more copies than one commit takes is erased whole", async (
 });
 
 test("an erasure first ends a pending hold, and voids an unused approval", async () => {
-  const [pending, approved] = [await open("a"), await open("b")];
+  const pending = await open("a");
+  const approved = await open("b");
   await decide(t.admin, approved, "approve");
   await erase(pending.opened_index);
   await erase(approved.opened_index);

@@ -28,11 +28,9 @@ const leftovers = ({ portal }) =>
 
 test("an export that was waiting, or half built when the server stopped or crashed, is finished after a restart", async () => {
   const before = await start();
-  const [crashed, stopped, waiting] = [
-    await askForExport(before),
-    await askForExport(before),
-    await askForExport(before),
-  ];
+  const crashed = await askForExport(before);
+  const stopped = await askForExport(before);
+  const waiting = await askForExport(before);
   const { db, orgId } = before.portal;
   await db.attestation.update({
     where: { id: crashed.id },
@@ -68,7 +66,8 @@ test("an export that was waiting, or half built when the server stopped or crash
 
 test("two servers build an export once, and either can serve it", async () => {
   const t = await start();
-  const [asked, second] = [await askForExport(t), await secondServer(t)];
+  const asked = await askForExport(t);
+  const second = await secondServer(t);
   await Promise.all([buildNext(second), buildNext(t), buildNext(second)]);
   expect(await t.portal.db.attestation.findMany()).toMatchObject([
     { status: "ready", attempts: 1 },
@@ -81,7 +80,8 @@ test("two servers build an export once, and either can serve it", async () => {
 
 test("a server that stalled until another took its export over leaves the other's bundle alone", async () => {
   const t = await start();
-  const [asked, second] = [await askForExport(t), await secondServer(t)];
+  const asked = await askForExport(t);
+  const second = await secondServer(t);
   const { log, db } = t.portal;
   const commit = log.commit.bind(log);
   let taken;

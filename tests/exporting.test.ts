@@ -100,16 +100,15 @@ test("a period with no entries in it exports, and says who could approve", async
 
 test("a period carries the members and holds that it depends on, and its figures agree with its report", async () => {
   const reviewer = await t.addMember("reviewer");
-  const [waiting, decidedLater, claimedLater, unrelated] = [
-    await hold(),
-    await hold(),
-    await hold("deny"),
-    await hold("deny"),
-  ];
+  const waiting = await hold();
+  const decidedLater = await hold();
+  const claimedLater = await hold("deny");
+  const unrelated = await hold("deny");
   const from = await markAt(t);
   await decide(reviewer, decidedLater.item, "deny");
   await gate.evidence(evidenceOf(claimedLater, { resolution: "approved" }), evidenceRecord());
-  const [earlier, bundle] = [await exportNow(t, { to: from }), await exportNow(t, { from })];
+  const earlier = await exportNow(t, { to: from });
+  const bundle = await exportNow(t, { from });
 
   const context = String(bundle.files["context.jsonl"]);
   expect(
@@ -149,13 +148,11 @@ test("an approval that an amendment used up in an earlier period cannot be claim
 
 test("what real clients send raises no finding, in the period of the hold or a later one", async () => {
   const decided_by = { type: "human", id: ADMIN.email.toUpperCase() };
-  const [openHands, liteLlm, rejected, abandoned, expired] = [
-    await hold("approve"),
-    await hold("approve"),
-    await hold("deny"),
-    await hold(),
-    await hold(),
-  ];
+  const openHands = await hold("approve");
+  const liteLlm = await hold("approve");
+  const rejected = await hold("deny");
+  const abandoned = await hold();
+  const expired = await hold();
   const from = await markAt(t);
   const early = holdRecord();
   const batch = [
@@ -177,18 +174,14 @@ test("what real clients send raises no finding, in the period of the hold or a l
 
 test("commands with likely secrets are withheld unless asked for, which an API token cannot do", async () => {
   const from = await markAt(t);
-  const [secret, plain] = [
-    await hold("deny", withCommand("PGPASSWORD=hunter2 psql")),
-    await hold("deny", withCommand("rm -rf ./build")),
-  ];
+  const secret = await hold("deny", withCommand("PGPASSWORD=hunter2 psql"));
+  const plain = await hold("deny", withCommand("rm -rf ./build"));
   await gate.evidence(
     evidenceRecord({ verdict: "deny", ...withCommand("sh <<END\nmysql --password=hunter2\nEND") }),
     evidenceRecord(withCommand("echo allowed")),
   );
-  const [careful, full] = [
-    await exportNow(t, { from }),
-    await exportNow(t, { from, include_secrets: true }),
-  ];
+  const careful = await exportNow(t, { from });
+  const full = await exportNow(t, { from, include_secrets: true });
 
   const statuses = ({ files }) =>
     linesOf(files["envelopes.jsonl"])

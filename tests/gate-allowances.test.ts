@@ -13,7 +13,8 @@ async function portalWith(options) {
 
 test("a gate with its most pending holds is asked to retry, by every way of opening one, until some have ended", async () => {
   const t = await portalWith({ settings: { HOLDPOINT_MAX_PENDING_HOLDS: "1000" } });
-  const [gate, other] = [await t.addGate(), await t.addGate()];
+  const gate = await t.addGate();
+  const other = await t.addGate();
   const records = Array.from({ length: 1001 }, () => holdRecord());
   expect(said(await gate.holds(...records.slice(0, 999)))).toBe("200");
   expect(said(await gate.holds(...records.slice(999)))).toMatch(

@@ -50,7 +50,8 @@ describe("a repeated decision_id", () => {
   });
 
   test("from another gate is another decision", async () => {
-    const [record, other] = [evidenceRecord(), await t.addGate()];
+    const record = evidenceRecord();
+    const other = await t.addGate();
     const replies = await Promise.all([
       gate.evidence(record),
       other.evidence({ ...record, verdict: "deny" }),
@@ -230,7 +231,9 @@ describe("a hold that was resolved at the gate", () => {
   );
 
   test("can only be one of that gate's own", async () => {
-    const [early, late, other] = [holdRecord(), holdRecord(), await t.addGate()];
+    const early = holdRecord();
+    const late = holdRecord();
+    const other = await t.addGate();
     const hold = await t.openHold(gate, early);
     await other.evidence(
       evidenceOf(early, { resolution: "approved" }),

@@ -88,11 +88,9 @@ test("a rotation ends both old secrets at once, and keeps the gate's holds", asy
 
 describe("revoking", () => {
   test("refuses the token, withdraws pending holds and voids unspent approvals, of that gate alone", async () => {
-    const [pending, approved, foreign] = [
-      await t.openHold(gate, holdRecord()),
-      await t.openHold(gate, holdRecord()),
-      await t.openHold(await t.addGate(), holdRecord()),
-    ];
+    const pending = await t.openHold(gate, holdRecord());
+    const approved = await t.openHold(gate, holdRecord());
+    const foreign = await t.openHold(await t.addGate(), holdRecord());
     await decide(t.admin, approved, "approve");
     for (let n = 0; n < 2; n += 1) {
       expect(said(await t.admin.post(`/api/v1/gates/${gate.id}/revoke`))).toBe("200");
@@ -198,7 +196,8 @@ describe("recent refusals", () => {
 test("a gate over its rate limit gets 429 with Retry-After and recovers, and other gates are served", async () => {
   await t.close();
   t = await startPortal({ variables: t.variables, settings: { HOLDPOINT_GATE_RATE_LIMIT: "1" } });
-  const [busy, quiet] = [await t.addGate(), await t.addGate()];
+  const busy = await t.addGate();
+  const quiet = await t.addGate();
   const replies = await Promise.all(Array.from({ length: 20 }, () => busy.holds(holdRecord())));
   const refused = replies.filter((reply) => reply.status !== 200);
   expect(

@@ -10,7 +10,8 @@ import { newInstallation, postgresUrl, scratchFolder } from "./support/installat
 import { checkEvents } from "./support/log";
 import { startPortal } from "./support/portal";
 
-const [OLD, NEW] = ["12".repeat(32), "56".repeat(32)];
+const OLD = "12".repeat(32);
+const NEW = "56".repeat(32);
 const BOTH = { HOLDPOINT_LOG_KEY: OLD, HOLDPOINT_NEXT_LOG_KEY: NEW };
 
 async function start(variables, settings) {
@@ -39,7 +40,9 @@ async function expectToSignWith(t, key) {
 
 test("after a rotation the new key signs everything, and what the old one signed still verifies under it", async () => {
   const t = await start();
-  const [oldKey, oldReceipt, oldBundle] = [await keyOf(t), await receiptOf(t), await exportNow(t)];
+  const oldKey = await keyOf(t);
+  const oldReceipt = await receiptOf(t);
+  const oldBundle = await exportNow(t);
   const { verifier_key: newKey, keys } = (await rotate(t)).body;
   const entry = (await audit(t.admin)).at(-1);
   expect(entry).toMatchObject({
@@ -51,7 +54,8 @@ test("after a rotation the new key signs everything, and what the old one signed
     { verifier_key: newKey, since: entry.time, until: null },
   ]);
 
-  const [newReceipt, newBundle] = [await receiptOf(t), await exportNow(t)];
+  const newReceipt = await receiptOf(t);
+  const newBundle = await exportNow(t);
   expect(verifyReceipt(oldReceipt, oldKey)).toBe(verifyReceipt(newReceipt, newKey));
   expect(() => verifyReceipt(newReceipt, oldKey)).toThrow();
   expect([
@@ -73,11 +77,13 @@ test("a rotated key lasts through a restart, which needs the newest file and not
   let t = await start();
   await rotate(t);
   const second = await keyOf(t);
-  await expectToSignWith((t = await restart(t)), second);
+  t = await restart(t);
+  await expectToSignWith(t, second);
   const third = (await rotate(t)).body.verifier_key;
   expect(third).not.toBe(second);
   for (const name of ["log.key", "log-2.key"]) rmSync(join(t.portal.settings.dataDir, name));
-  await expectToSignWith((t = await restart(t)), third);
+  t = await restart(t);
+  await expectToSignWith(t, third);
   await expect(restart(t, { HOLDPOINT_LOG_KEY: OLD })).rejects.toThrow(
     "is not the one that this database's log was made with",
   );
@@ -87,7 +93,8 @@ test("a key from a setting rotates only to HOLDPOINT_NEXT_LOG_KEY, only when ask
   let t = await start(null, { HOLDPOINT_LOG_KEY: OLD });
   const oldKey = await keyOf(t);
   expect(said(await rotate(t))).toMatch(/^409 no_next_key: .*HOLDPOINT_NEXT_LOG_KEY/);
-  await expectToSignWith((t = await restart(t, BOTH)), oldKey);
+  t = await restart(t, BOTH);
+  await expectToSignWith(t, oldKey);
   const newKey = (await rotate(t)).body.verifier_key;
   expect(newKey).not.toBe(oldKey);
   for (const settings of [
@@ -140,7 +147,8 @@ test.skipIf(!postgresUrl).each([
   "two servers that share %s both sign with the key that one of them rotated to",
   async (_, settings) => {
     const variables = await newInstallation();
-    const [a, b] = [await start(variables, settings()), await start(variables, settings())];
+    const a = await start(variables, settings());
+    const b = await start(variables, settings());
     await markAt(b);
     const newKey = (await rotate(a)).body.verifier_key;
     for (const t of [b, a]) await expectToSignWith(t, newKey);
@@ -156,10 +164,8 @@ test.skipIf(!postgresUrl)(
       HOLDPOINT_LOG_KEY: OLD,
       HOLDPOINT_ENCRYPTION_KEY: "34".repeat(32),
     };
-    const [a, b] = [
-      await start(variables, BOTH),
-      await start(variables, { HOLDPOINT_DATA_DIR: scratchFolder() }),
-    ];
+    const a = await start(variables, BOTH);
+    const b = await start(variables, { HOLDPOINT_DATA_DIR: scratchFolder() });
     await rotate(a);
     expect([await write(b), await write(a)]).toEqual([
       expect.stringMatching(/^503 .*lacks the log's newest key/),

@@ -25,11 +25,9 @@ test("there is nothing to acknowledge on a whole log", async () => {
 test("a restored database takes no writes, also after a restart, until an admin acknowledges it, which ends every live hold", async () => {
   const reviewerEmail = (await t.addMember("reviewer")).email;
   const gate = await t.addGate();
-  const [revived, unspent, denied] = [
-    await t.openHold(gate, holdRecord()),
-    await t.openHold(gate, holdRecord()),
-    await t.openHold(gate, holdRecord()),
-  ];
+  const revived = await t.openHold(gate, holdRecord());
+  const unspent = await t.openHold(gate, holdRecord());
+  const denied = await t.openHold(gate, holdRecord());
   await decide(t.admin, unspent, "approve");
   await decide(t.admin, denied, "deny");
   const restore = await backUp(t);

@@ -10,9 +10,15 @@ import { decide, startPortal } from "./support/portal";
 
 // Where the first entries stand. Marks follow them, up to LAST, so that the check needs more than
 // one page.
-const [ADMIN_JOINED, GATE, OPENED, DECIDED, PENDING, DECISION, TOKEN, INVITATION, REVOKED_GATE] = [
-  1, 2, 3, 4, 5, 6, 7, 8, 10,
-];
+const ADMIN_JOINED = 1;
+const GATE = 2;
+const OPENED = 3;
+const DECIDED = 4;
+const PENDING = 5;
+const DECISION = 6;
+const TOKEN = 7;
+const INVITATION = 8;
+const REVOKED_GATE = 10;
 const LAST = 519;
 
 let t, gate, restore, earlierCheckpoint;
@@ -42,7 +48,8 @@ afterAll(() => t.close());
 const edit = (index, from, to) =>
   `UPDATE log_entry SET line = replace(line, '${from}', '${to}') WHERE index = ${index}`;
 const rehash = (index) =>
-  `UPDATE log_entry SET hashes = sha256('\\x00'::bytea || convert_to(line, 'UTF8')) || substring(hashes FROM 33) WHERE index = ${index}`;
+  `UPDATE log_entry SET hashes = sha256('\\x00'::bytea || convert_to(line, 'UTF8'))
+   || substring(hashes FROM 33) WHERE index = ${index}`;
 const spoilTopHash = (index) =>
   `UPDATE log_entry SET hashes = overlay(hashes PLACING sha256('x') FROM length(hashes) - 31) WHERE index = ${index}`;
 const move = (from, to) => `UPDATE log_entry SET index = ${to} WHERE index = ${from}`;

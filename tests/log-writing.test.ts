@@ -135,7 +135,8 @@ test.skipIf(!postgresUrl)(
       (
         await portal.log.commit(
           ({ db }) =>
-            db.$queryRaw`SELECT pg_stat_get_numscans(oid) + pg_stat_get_xact_numscans(oid) AS scans FROM pg_class WHERE relname = 'decision'`,
+            db.$queryRaw`SELECT pg_stat_get_numscans(oid) + pg_stat_get_xact_numscans(oid) AS scans
+              FROM pg_class WHERE relname = 'decision'`,
         )
       )[0].scans;
     vi.useFakeTimers({ toFake: ["performance"] });

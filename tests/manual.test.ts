@@ -124,7 +124,8 @@ test("every command and flag that it names exists, and it names every command", 
     let command = program;
     while (command?.commands.length && /^[a-z]/.test(words[0] ?? "")) {
       const name = words.shift();
-      called.add((command = command.commands.find((one) => one.name() === name)));
+      command = command.commands.find((one) => one.name() === name);
+      called.add(command);
     }
     return (
       command &&

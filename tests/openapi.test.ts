@@ -23,7 +23,9 @@ const get = (path, caller = t.admin) => succeeded(caller.get(`/api/v1${path}`));
 const post = (path, body, caller = t.admin) => succeeded(caller.post(`/api/v1${path}`, body));
 
 beforeAll(async () => {
-  [model, hook, pushService] = [await startModel(), await startReceiver(), await startReceiver()];
+  model = await startModel();
+  hook = await startReceiver();
+  pushService = await startReceiver();
   const settings = {
     ...METRICS,
     ...ALLOW_PRIVATE,
@@ -282,10 +284,8 @@ async function people() {
 
 async function account() {
   const member = await t.addMember("reviewer");
-  const [passkey, token] = [
-    await enrolPasskey(member),
-    await post("/me/tokens", { name: "Script", scopes: ["read"] }, member),
-  ];
+  const passkey = await enrolPasskey(member);
+  const token = await post("/me/tokens", { name: "Script", scopes: ["read"] }, member);
   for (const path of ["/me/passkeys", "/me/tokens"]) await get(path, member);
   await post("/passkeys/sign-in-options", {}, t.anyone);
   await post(`/me/passkeys/${passkey.id}/remove`, {}, member);
@@ -300,13 +300,11 @@ async function account() {
 }
 
 async function inbox() {
-  const [secret, other] = [
-    await t.openHold(
-      gate,
-      holdRecord(withCommand("psql postgres://app:not-a-real-password@db/sh\u200bop")),
-    ),
-    await t.openHold(gate, holdRecord()),
-  ];
+  const secret = await t.openHold(
+    gate,
+    holdRecord(withCommand("psql postgres://app:not-a-real-password@db/sh\u200bop")),
+  );
+  const other = await t.openHold(gate, holdRecord());
   for (const { id } of (await get("/inbox?limit=1000")).items) await get(`/inbox/${id}`);
   await post(`/inbox/${secret.id}/reveal`);
   await get(`/erasures/preview?entry=${secret.opened_index}`);

@@ -70,7 +70,8 @@ test.each(["ES256", "RS256", "EdDSA"])(
 );
 
 test("enrolment refuses another site, no user verification, another algorithm, another's challenge and nonsense", async () => {
-  const [member, key] = [await t.addMember("reviewer"), new Authenticator(t.portal.url)];
+  const member = await t.addMember("reviewer");
+  const key = new Authenticator(t.portal.url);
   const challenge = await enrolChallenge(member);
   const bad = [
     ...[...WRONG, { type: "webauthn.get" }].map((overrides) => key.create(challenge, overrides)),
@@ -89,7 +90,8 @@ test("enrolment refuses another site, no user verification, another algorithm, a
 });
 
 test("a credential's id is enrolled once ever, by anyone", async () => {
-  const [member, other] = [await t.addMember("reviewer"), await t.addMember("reviewer")];
+  const member = await t.addMember("reviewer");
+  const other = await t.addMember("reviewer");
   const { id, credential } = await enrolPasskey(member);
   await member.post(`/api/v1/me/passkeys/${id}/remove`);
   for (const person of [member, other]) {

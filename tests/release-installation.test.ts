@@ -45,10 +45,8 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
 
     beforeAll(async () => {
       if (folder === today.folder) await makeInstallation(folder, { quality: newFolder ? 10 : 1 });
-      [kept, settings] = [
-        JSON.parse(read("test-only.json")),
-        parseEnv(String(read("test-only.env"))),
-      ];
+      kept = JSON.parse(read("test-only.json"));
+      settings = parseEnv(String(read("test-only.env")));
     }, 600_000);
 
     async function expectWholeLog(admin) {
@@ -147,7 +145,8 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
         // With no timed work yet, nothing is sent to the stored channel's address, which is no
         // longer ours.
         await start(await databases[database](), false);
-        [machine, receiver] = [copyMachine(folder, t.url), await startReceiver()];
+        machine = copyMachine(folder, t.url);
+        receiver = await startReceiver();
       });
 
       afterAll(async () => {

@@ -69,7 +69,8 @@ test("long polls leave room for writes, for reads that do not wait, and for peop
 });
 
 test("a gate that takes all the waits and places it can leaves some for a quiet gate, for people and for probes", async () => {
-  const [noisy, quiet] = [await t.addGate(), await t.addGate()];
+  const noisy = await t.addGate();
+  const quiet = await t.addGate();
   const holds = [await t.openHold(noisy, holdRecord()), await t.openHold(quiet, holdRecord())];
   const poll = (one) =>
     one.get("/api/v1/holds/resolutions?wait=30", { headers: { Connection: "close" } });

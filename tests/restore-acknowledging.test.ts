@@ -32,18 +32,17 @@ let old,
 beforeAll(async () => {
   old = await startPortal({ timedWork: false });
   const { admin } = old;
-  [gate, leakedGate, leaver] = [
-    await old.addGate(),
-    await old.addGate(),
-    await old.addMember("reviewer"),
-  ];
+  gate = await old.addGate();
+  leakedGate = await old.addGate();
+  leaver = await old.addMember("reviewer");
   agent = await connectAgent(gate, admin);
   apiToken = (await admin.post("/api/v1/me/tokens", { name: "Script", scopes: ["read"] })).body;
   invitation = (
     await admin.post("/api/v1/invitations", { email: "new@example.test", role: "admin" })
   ).body;
   oneTimeToken = (await admin.post(`/api/v1/gates/${gate.id}/registration-tokens`)).body;
-  [spent, denied] = [await held(old, gate), await old.openHold(gate, holdRecord())];
+  spent = await held(old, gate);
+  denied = await old.openHold(gate, holdRecord());
   await decide(admin, spent, "approve");
   building = await askForExport(old);
   file = await backupOf(old.variables);

@@ -19,7 +19,8 @@ test("no password, token or key is in the database in clear, or in any later rep
   const oneTime = (
     await admin.post(`/api/v1/gates/${gate.id}/registration-tokens`, { purpose: "gate" })
   ).body.token;
-  const [mistyped, unknownToken] = ["typed into the email field", `rfx_gate_${"x".repeat(43)}`];
+  const mistyped = "typed into the email field";
+  const unknownToken = `rfx_gate_${"x".repeat(43)}`;
   await checkPassword(t.portal, mistyped, "a wrong guess", "127.0.0.1");
   for (const token of [unknownToken, gate.secrets.gate_token]) {
     await t.bearer(token).get("/api/v1/holds/resolutions");

@@ -166,10 +166,12 @@ describe("a value that could be a secret or a target", () => {
 });
 
 test("a token in a reason or a comment never enters the log, and a passkey signs the masked words", async () => {
-  const [reason, masked] = [`It leaks ${TOKEN} to the logs`, "It leaks [masked] to the logs"];
+  const reason = `It leaks ${TOKEN} to the logs`;
+  const masked = "It leaks [masked] to the logs";
   const gate = await t.addGate();
   const open = () => t.openHold(gate, holdRecord({ reason }));
-  const [signed, withdrawn] = [await open(), await open()];
+  const signed = await open();
+  const withdrawn = await open();
   await succeeded(reviewer.post(`/api/v1/inbox/${signed.id}/comments`, { comment: reason }));
   const passkey = await signDecision(reviewer, await enrolPasskey(reviewer), [signed], { reason });
   await succeeded(
@@ -211,7 +213,8 @@ test("a hold's own secret is masked where a remark quotes it bare", async () => 
   const gate = await t.addGate();
   const open = (table) =>
     t.openHold(gate, holdRecord({ ...withCommand(`mysql -p${secret} ${table}`), reason }));
-  const [signed, withdrawn] = [await open("a"), await open("b")];
+  const signed = await open("a");
+  const withdrawn = await open("b");
   await succeeded(reviewer.post(`/api/v1/inbox/${signed.id}/comments`, { comment: reason }));
   const signer = await t.addMember("reviewer");
   const passkey = await signDecision(signer, await enrolPasskey(signer), [signed], { reason });

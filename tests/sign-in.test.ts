@@ -8,7 +8,8 @@ import { refusal } from "./support/log";
 import { ADMIN, PASSWORD, startPortal } from "./support/portal";
 
 const NEW_PASSWORD = "a new and longer password";
-const [HERE, THERE] = ["192.0.2.1", "192.0.2.2"];
+const HERE = "192.0.2.1";
+const THERE = "192.0.2.2";
 
 let t, auth;
 beforeAll(async () => {
@@ -126,10 +127,8 @@ describe("changing a password", () => {
   test("leaves no session to a sign-in with the old one that was under way", async () => {
     const member = await t.addMember("reviewer");
     const { id } = (await member.get("/api/v1/me/sessions")).body.items[0];
-    const [person, passwordHash] = [
-      await personOfSession(t.portal, id),
-      await hashPassword(NEW_PASSWORD),
-    ];
+    const person = await personOfSession(t.portal, id);
+    const passwordHash = await hashPassword(NEW_PASSWORD);
     const signingIn = outcomeOf({ email: member.email, password: PASSWORD });
     // Once the attempt is counted the old hash is read, and the change falls within the slow
     // comparison. Any other order must end the same.

@@ -12,8 +12,10 @@ let t, gate, ana, bo, anasKey, bosKey;
 
 beforeAll(async () => {
   t = await startPortal({ timedWork: false });
-  [ana, bo] = [await t.addMember("reviewer"), await t.addMember("reviewer")];
-  [anasKey, bosKey] = [await enrolPasskey(ana), await enrolPasskey(bo, { algorithm: "RS256" })];
+  ana = await t.addMember("reviewer");
+  bo = await t.addMember("reviewer");
+  anasKey = await enrolPasskey(ana);
+  bosKey = await enrolPasskey(bo, { algorithm: "RS256" });
 });
 beforeEach(async () => {
   gate = await t.addGate();
@@ -128,7 +130,9 @@ test("twenty-five holds are decided with one reason and one signature, each in i
 });
 
 test("each hold of a set stands or falls alone", async () => {
-  const [good, denied, swapped] = [await open(), await open(), await open()];
+  const good = await open();
+  const denied = await open();
+  const swapped = await open();
   await decide(bo, denied, "deny");
   const { items } = (
     await decideSet(ana, [

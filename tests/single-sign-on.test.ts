@@ -43,7 +43,8 @@ const GROUPS = [
 let t, provider, other;
 beforeAll(async () => {
   t = await startPortal({ timedWork: false });
-  [provider, other] = [await startProvider(t.portal.url), await startProvider(t.portal.url)];
+  provider = await startProvider(t.portal.url);
+  other = await startProvider(t.portal.url);
   for (const name of ["platform", "security", "by hand"]) {
     await t.admin.post("/api/v1/teams", { name });
   }
@@ -294,7 +295,8 @@ describe("who someone is", () => {
   });
 
   test("an invitation admits its verified address with no group, for good, and a group overrules its role", async () => {
-    const [plain, grouped] = [someone([]), someone(["devs"])];
+    const plain = someone([]);
+    const grouped = someone(["devs"]);
     const { token } = (
       await t.admin.post("/api/v1/invitations", { email: plain.email, role: "auditor" })
     ).body;
@@ -311,11 +313,9 @@ describe("who someone is", () => {
   });
 
   test("a signed-in member links any address, but only by asking, and never another member's identity", async () => {
-    const [member, identity, taken] = [
-      await t.addMember("reviewer"),
-      someone([], { isVerified: null }),
-      someone(["devs"]),
-    ];
+    const member = await t.addMember("reviewer");
+    const identity = someone([], { isVerified: null });
+    const taken = someone(["devs"]);
     await signIn(taken);
     expect(await signIn(identity, member)).toBe("sso_no_role");
     await member.post("/api/v1/me/sso/link");

@@ -14,7 +14,9 @@ test.runIf(postgresUrl).each([
 ])(
   "SQLSTATE %s is %i failures of the soak, in a log line and on the wire",
   async (state, failures) => {
-    const [logged, sent, client] = [new Ledger(), new Ledger(), new pg.Client(postgresUrl)];
+    const logged = new Ledger();
+    const sent = new Ledger();
+    const client = new pg.Client(postgresUrl);
     await client.connect();
     onTestFinished(() => client.end());
     client.connection.stream.prependListener("data", (chunk) => sent.noteDatabaseReply(chunk));

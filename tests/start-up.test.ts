@@ -199,7 +199,8 @@ test.skipIf(!postgresUrl)(
     const { portal } = await start();
     const limits = await portal.log.commit(
       ({ db }) =>
-        db.$queryRaw`SELECT current_setting('idle_in_transaction_session_timeout') AS idle, current_setting('statement_timeout') AS statement`,
+        db.$queryRaw`SELECT current_setting('idle_in_transaction_session_timeout') AS idle,
+          current_setting('statement_timeout') AS statement`,
     );
     expect(limits).toEqual([{ idle: "1min", statement: "1min" }]);
   },

@@ -29,11 +29,9 @@ test("with no model the three statuses stand, each with its words and its rule, 
 }) => {
   const plain = await startPortal({ timedWork: false });
   onTestFinished(plain.close);
-  const [ready, review, blocked] = [
-    await submit(plain.admin, TASKS.ready),
-    await submit(plain.admin, TASKS.review),
-    await submit(await plain.addGate(), TASKS.blocked),
-  ];
+  const ready = await submit(plain.admin, TASKS.ready);
+  const review = await submit(plain.admin, TASKS.review);
+  const blocked = await submit(await plain.addGate(), TASKS.blocked);
   expect(ready).toMatchObject({
     status: "PLAN_READY",
     matched: [],
@@ -146,7 +144,8 @@ test("approval rules apply, and whoever submitted a task is its requester", asyn
 });
 
 test("each sees only the tasks that are theirs to see", async () => {
-  const [developer, other] = [await t.addMember("developer"), await t.addGate()];
+  const developer = await t.addMember("developer");
+  const other = await t.addGate();
   const agent = await connectAgent(other, developer);
   const token = t.bearer(
     (await t.admin.post("/api/v1/me/tokens", { name: "tasks", scopes: ["tasks"] })).body.token,
@@ -293,11 +292,9 @@ test.each([
     const task = await submit(gate, TASKS.review);
     const restore = await backUp(t);
     await tamper(t, statement(task));
-    const [read, hold, check] = [
-      await gate.get(`/api/v1/tasks/${task.id}`),
-      await t.admin.get(`/api/v1/inbox/${task.hold_id}`),
-      (await checkEvents(t.admin)).at(-1),
-    ];
+    const read = await gate.get(`/api/v1/tasks/${task.id}`);
+    const hold = await t.admin.get(`/api/v1/inbox/${task.hold_id}`);
+    const check = (await checkEvents(t.admin)).at(-1);
     await restore();
     expect([said(read), check.status]).toEqual([expect.stringMatching(refusal), "broken"]);
     expect(hold).toMatchObject({ status: 200, body: { altered: expect.any(String), task: null } });

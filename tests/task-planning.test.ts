@@ -292,7 +292,8 @@ test("an erasure while the model writes leaves no plan", async () => {
 
 test("evidence is an action that was allowed in the named session, and that the submitter may see", async () => {
   const session = unique("s");
-  const [ana, bo] = [await t.addMember("developer"), await t.addMember("developer")];
+  const ana = await t.addMember("developer");
+  const bo = await t.addMember("developer");
   const agent = await connectAgent(gate, ana);
   const { decision_id } = await ask(
     agent,

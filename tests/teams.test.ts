@@ -41,10 +41,8 @@ test("of several requests for one name at once, one makes the team", async () =>
 });
 
 test("a member's teams are sorted, must exist, and are logged only when they change", async () => {
-  const [member, teams] = [
-    await t.addMember("reviewer"),
-    [await addTeam(), await addTeam()].sort(),
-  ];
+  const member = await t.addMember("reviewer");
+  const teams = [await addTeam(), await addTeam()].sort();
   expect((await setTeams(member, [teams[1], teams[0].toUpperCase(), teams[1]])).body.teams).toEqual(
     teams,
   );
@@ -64,7 +62,9 @@ test("a member's teams are sorted, must exist, and are logged only when they cha
 });
 
 test("removing a team takes its members out of it, and a new one of that name starts empty", async () => {
-  const [member, name, other] = [await t.addMember("reviewer"), await addTeam(), await addTeam()];
+  const member = await t.addMember("reviewer");
+  const name = await addTeam();
+  const other = await addTeam();
   await setTeams(member, [name, other]);
   expect(said(await t.admin.post("/api/v1/teams/remove", { name }))).toBe("200");
   expect((await t.entries()).slice(-2)).toMatchObject([

@@ -80,7 +80,8 @@ describe.skipIf(!postgresUrl)("two servers on one Postgres", () => {
   });
 
   test("refuse at once a credential that one has just served and the other has ended", async () => {
-    const [rotated, revoked] = [await a.addGate(), await a.addGate()];
+    const rotated = await a.addGate();
+    const revoked = await a.addGate();
     const agent = new Caller(b.url, (await connectAgent(revoked, a.admin)).headers);
     const [first, second] = [rotated, revoked].map(({ secrets }) => new TestGate(b.url, secrets));
     const statuses = async () =>

@@ -196,7 +196,8 @@ test.skipIf(!postgresUrl)(
       const variables = { ...shared, HOLDPOINT_DATA_DIR: scratchFolder() };
       return startPortal({ variables, timedWork: false });
     };
-    const [a, b] = [await start(), await start()];
+    const a = await start();
+    const b = await start();
     try {
       const onA = await a.addGate();
       const hold = await held(a, onA, awaited());

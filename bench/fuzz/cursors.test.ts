@@ -85,10 +85,8 @@ fuzz(
   async ([path, limit]) => {
     const { body: first } = await get(path, `limit=${limit}`);
     if (first.next_cursor === null) return "one page";
-    const [{ body: second }, { body: both }] = [
-      await get(path, `limit=${limit}&cursor=${first.next_cursor}`),
-      await get(path, `limit=${2 * limit}`),
-    ];
+    const { body: second } = await get(path, `limit=${limit}&cursor=${first.next_cursor}`);
+    const { body: both } = await get(path, `limit=${2 * limit}`);
     expect([...first.items, ...second.items]).toEqual(both.items);
     return "joined";
   },

@@ -13,17 +13,17 @@ const MOST = { cpuSeconds: 2, grownMiB: 256 };
 export function fuzz(name, { runs, reaches }, input, check) {
   test(name, async () => {
     const outcomes = {};
-    let [count, slowest] = [0, 0];
+    let count = 0;
+    let slowest = 0;
     const end = Date.now() + (asked?.seconds ?? Infinity) * 1000;
     const property = fc.asyncProperty(input, async (value) => {
-      const [cpu, memory] = [process.cpuUsage(), process.resourceUsage().maxRSS];
+      const cpu = process.cpuUsage();
+      const memory = process.resourceUsage().maxRSS;
       const outcome = await check(value);
       const { user, system } = process.cpuUsage(cpu);
-      [count, slowest, outcomes[outcome]] = [
-        count + 1,
-        Math.max(slowest, (user + system) / 1e6),
-        (outcomes[outcome] ?? 0) + 1,
-      ];
+      count = count + 1;
+      slowest = Math.max(slowest, (user + system) / 1e6);
+      outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
       if (!asked) return;
       expect((user + system) / 1e6, "seconds of CPU for one input").toBeLessThan(MOST.cpuSeconds);
       expect(

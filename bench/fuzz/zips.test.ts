@@ -64,10 +64,8 @@ const EDITS = {
 function* readFromFront(bytes) {
   for (let at = 0; bytes.toString("latin1", at, at + 4) === "PK\x03\x04";) {
     const nameEnd = at + 30 + bytes.readUInt16LE(at + 26);
-    const [name, start] = [
-      bytes.toString("utf8", at + 30, nameEnd),
-      nameEnd + bytes.readUInt16LE(at + 28),
-    ];
+    const name = bytes.toString("utf8", at + 30, nameEnd);
+    const start = nameEnd + bytes.readUInt16LE(at + 28);
     let content = bytes.subarray(start, start + bytes.readUInt32LE(at + 18));
     let length = content.length;
     try {

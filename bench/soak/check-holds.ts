@@ -159,7 +159,8 @@ function checkPoller(entries, { gate, rows }, ledger) {
   if (position >= 0) {
     ledger.fail(
       "feed",
-      `A poller saw ${seen.length} of ${due.length} outcomes. In place of "${due[position] ?? "no more"}" it saw "${seen[position] ?? "no more"}".`,
+      `A poller saw ${seen.length} of ${due.length} outcomes. ` +
+        `In place of "${due[position] ?? "no more"}" it saw "${seen[position] ?? "no more"}".`,
     );
   }
 }

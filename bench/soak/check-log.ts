@@ -62,7 +62,8 @@ async function checkExport(admin, lines, key) {
     });
   } while (item.status === "building");
   if (item.status !== "ready") throw new Error(item.error);
-  const [file, zip] = [join(scratchFolder(), "bundle.zip"), await downloadBundle(admin, id)];
+  const file = join(scratchFolder(), "bundle.zip");
+  const zip = await downloadBundle(admin, id);
   writeFileSync(file, zip);
   const { code, stdout, stderr } = await runNode([
     "dist/cli.js",

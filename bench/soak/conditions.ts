@@ -9,7 +9,8 @@ import { patiently } from "./waiting";
 const CLOCK = `
   CREATE SCHEMA soak;
   CREATE TABLE soak.conditions AS SELECT 0::float8 AS seconds_behind, 0::float8 AS failing_writes, 0::float8 AS failing_commits;
-  CREATE FUNCTION soak.clock_timestamp() RETURNS timestamptz LANGUAGE sql AS 'SELECT pg_catalog.clock_timestamp() - make_interval(secs => seconds_behind) FROM soak.conditions';
+  CREATE FUNCTION soak.clock_timestamp() RETURNS timestamptz LANGUAGE sql
+    AS 'SELECT pg_catalog.clock_timestamp() - make_interval(secs => seconds_behind) FROM soak.conditions';
   ALTER ROLE postgres SET search_path = public, soak, pg_catalog`;
 
 const DISK = `

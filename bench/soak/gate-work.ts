@@ -84,7 +84,8 @@ export async function decide(client, gate, sent) {
 
 /** One session asks, on both servers at once, for more deletions than its budget has. */
 export async function overdrawBudget(client) {
-  const [gate, session] = [client.random.pick(client.installation.gates), `budget-${randomId()}`];
+  const gate = client.random.pick(client.installation.gates);
+  const session = `budget-${randomId()}`;
   const ask = () =>
     decide(
       client,

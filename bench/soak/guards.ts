@@ -39,7 +39,8 @@ export async function buildWithout(guard) {
   const parts = readFileSync(file, "utf8").split(text);
   if (parts.length !== 2) {
     throw new Error(
-      `The guard ${guard} cannot be broken, because ${file} no longer has exactly one ${JSON.stringify(text)}. Update bench/soak/guards.ts.`,
+      `The guard ${guard} cannot be broken, because ${file} no longer has ` +
+        `exactly one ${JSON.stringify(text)}. Update bench/soak/guards.ts.`,
     );
   }
   const outdir = mkdtempSync(resolve("node_modules/.cache/holdpoint/broken-"));

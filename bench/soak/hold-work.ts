@@ -84,20 +84,10 @@ async function review(client, { id, hold_id, digest }, approvingShare) {
     const decision = random.chance(approvingShare) ? "approve" : "deny";
     let ballot;
     const send = (bound) => {
-      ledger.votes.push(
-        (ballot = {
-          hold_id,
-          email: reviewer.email,
-          decision,
-          reason: `Simulated ${randomId()}`,
-          reply: null,
-        }),
-      );
-      return bound.post(`/api/v1/inbox/${id}/decision`, {
-        decision,
-        digest,
-        reason: ballot.reason,
-      });
+      const reason = `Simulated ${randomId()}`;
+      ballot = { hold_id, email: reviewer.email, decision, reason, reply: null };
+      ledger.votes.push(ballot);
+      return bound.post(`/api/v1/inbox/${id}/decision`, { decision, digest, reason });
     };
     const reply = await client.untilAnswered(reviewer, send, { expected: [200, 409] });
     ballot.reply = {

@@ -28,14 +28,16 @@ const options = new Command("npm run soak --")
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
   .parse()
   .opts();
-const [seed, seconds] = [options.seed ?? randomInt(2 ** 32), options.short ? 0 : options.seconds];
+const seed = options.seed ?? randomInt(2 ** 32);
+const seconds = options.short ? 0 : options.seconds;
 
 process.on("uncaughtException", giveUp);
 setTimeout(() => giveUp(new Error("It ran out of time.")), (seconds + SPARE_SECONDS) * 1000);
 console.log(
   `Soaking with seed ${seed}${options.break ? `, without the guard ${options.break}` : ""}.`,
 );
-const [ledger, began] = [new Ledger(), performance.now()];
+const ledger = new Ledger();
+const began = performance.now();
 const size = await soak(
   { seed, seconds, program: options.break && (await buildWithout(options.break).catch(giveUp)) },
   ledger,

@@ -4,14 +4,13 @@ import { readFileSync } from "node:fs";
 import files from "node:fs/promises";
 import { syncBuiltinESMExports } from "node:module";
 
-let [current, readAt] = [null, -Infinity];
+let current = null;
+let readAt = -Infinity;
 
 function conditions() {
   if (performance.now() - readAt > 20) {
-    [current, readAt] = [
-      JSON.parse(readFileSync(process.env.SOAK_CONDITIONS, "utf8")),
-      performance.now(),
-    ];
+    current = JSON.parse(readFileSync(process.env.SOAK_CONDITIONS, "utf8"));
+    readAt = performance.now();
   }
   return current;
 }

@@ -34,7 +34,8 @@ export async function soak({ seed, seconds, program }, ledger) {
  * fault on top.
  */
 async function injectFaults(client, endsAt) {
-  const [random, began] = [client.random.fork("faults"), performance.now()];
+  const random = client.random.fork("faults");
+  const began = performance.now();
   for (let round = 0; ; round += 1) {
     for (const fault of random.shuffled(FAULTS)) {
       if (round > 0 && performance.now() > endsAt) return;

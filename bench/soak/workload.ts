@@ -17,13 +17,15 @@ const KINDS = [
 /** Returns the function that lets the work finish. `endsAt` is on the clock of `performance`. */
 export async function startWork(client, endsAt) {
   const { installation, ledger } = client;
-  let [isStopping, isQuiet] = [false, false];
+  let isStopping = false;
+  let isQuiet = false;
   const watched = (work) =>
     work.catch((error) =>
       error instanceof Stuck ? ledger.fail("recovery", error.message) : Promise.reject(error),
     );
   async function repeat({ everyMs, most, run }, position) {
-    const [pace, underWay] = [client.random.fork(`pace ${position}`), new Set()];
+    const pace = client.random.fork(`pace ${position}`);
+    const underWay = new Set();
     for (let turn = 0; !isStopping; await pause(pace.between(0, 2 * everyMs))) {
       if (underWay.size >= most) continue;
       const work = watched(run(client.fork(`work ${position} ${turn++}`))).then(() =>

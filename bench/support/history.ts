@@ -26,7 +26,10 @@ export class History {
   async growTo(size) {
     if (!this.gate) await this.#begin();
     const writer = async () => {
-      while (this.size < size) await this.#addThousand((this.size += 1000));
+      while (this.size < size) {
+        this.size += 1000;
+        await this.#addThousand(this.size);
+      }
     };
     await Promise.all([writer(), writer()]);
   }

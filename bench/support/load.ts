@@ -9,9 +9,11 @@ export async function openConnection(url) {
     .setNoDelay()
     .setEncoding("latin1");
   await once(socket, "connect");
-  let [received, waiting] = ["", null];
+  let received = "";
+  let waiting = null;
   socket.on("data", (text) => {
-    const split = (received += text).indexOf("\r\n\r\n") + 4;
+    received += text;
+    const split = received.indexOf("\r\n\r\n") + 4;
     if (
       split < 4 ||
       received.length < split + Number(/content-length: (\d+)/i.exec(received)?.[1] ?? 0)
@@ -31,7 +33,8 @@ export async function openConnection(url) {
         waiting = resolve;
         if (socket.destroyed) return resolve({ status: 0, text: "The connection closed." });
         socket.write(
-          `${body ? "POST" : "GET"} ${path} HTTP/1.1\r\nHost: 127.0.0.1\r\n${headers}Content-Length: ${body ? Buffer.byteLength(body) : 0}\r\n\r\n${body ?? ""}`,
+          `${body ? "POST" : "GET"} ${path} HTTP/1.1\r\nHost: 127.0.0.1\r\n${headers}` +
+            `Content-Length: ${body ? Buffer.byteLength(body) : 0}\r\n\r\n${body ?? ""}`,
         );
       }),
     close: () => socket.destroy(),
@@ -47,7 +50,9 @@ export async function drive(url, { connections, seconds, next, onReply }) {
   const began = performance.now();
   await Promise.all(
     open.map(async (connection, position) => {
-      for (let request; performance.now() - began < seconds * 1000 && (request = next(position));) {
+      while (performance.now() - began < seconds * 1000) {
+        const request = next(position);
+        if (!request) break;
         const sent = performance.now();
         const reply = await connection.send(request);
         await onReply(reply, request, performance.now() - sent);

@@ -37,11 +37,9 @@ function programs() {
 
 /** `env` is for the server's processes. It is stopped and removed when this process ends. */
 export async function startPostgres({ env = {} } = {}) {
-  const [bin, port, folder] = [
-    programs(),
-    await freePort(),
-    mkdtempSync("/tmp/holdpoint-postgres-"),
-  ];
+  const bin = programs();
+  const port = await freePort();
+  const folder = mkdtempSync("/tmp/holdpoint-postgres-");
   // Postgres refuses to run as root.
   const [uid, gid] = isRoot
     ? ["-u", "-g"].map((flag) => Number(execFileSync("id", [flag, "postgres"])))

@@ -30,11 +30,17 @@ function entryOfReceipt(receipt, verifierKey) {
   ).toBe(true);
   const line = Buffer.from(extra.slice("extra ".length), "base64");
   const [, size, root] = body.split("\n");
-  let [node, place, last] = [hash("\0", line), Number(index.split(" ")[1]), size - 1];
+  let node = hash("\0", line);
+  let place = Number(index.split(" ")[1]);
+  let last = size - 1;
   for (const sibling of proof.map((text) => Buffer.from(text, "base64"))) {
-    while (place % 2 === 0 && place === last && place > 0) [place, last] = [place >> 1, last >> 1];
+    while (place % 2 === 0 && place === last && place > 0) {
+      place = place >> 1;
+      last = last >> 1;
+    }
     node = place % 2 === 1 ? hash("\x01", sibling, node) : hash("\x01", node, sibling);
-    [place, last] = [place >> 1, last >> 1];
+    place = place >> 1;
+    last = last >> 1;
   }
   expect(node.toString("base64")).toBe(root);
   return JSON.parse(line);

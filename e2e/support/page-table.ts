@@ -1,8 +1,10 @@
 /**
  * Every page, by its folder in app/.
  * - `path` makes its address from what `populate` returned, where the folder is not enough.
- * - `full` and `empty` are words that it shows with and without data. A page about one thing has `missing` instead: an address of none, and what it says there.
- * - `reads` is false where the server sends the page whole, so that it has no loading or error state of its own.
+ * - `full` and `empty` are words that it shows with and without data. A page about one thing has
+ *   `missing` instead: an address of none, and what it says there.
+ * - `reads` is false where the server sends the page whole, so that it has no loading or error
+ *   state of its own.
  * - `dialogs` are the buttons that open one.
  */
 export const PAGES = {

@@ -75,8 +75,12 @@ export function isConsistent(older, newer, proof) {
     ...(Number.isInteger(Math.log2(older.size)) ? [older.root] : []),
     ...proof.map(fromBase64),
   ];
-  let [place, last] = [older.size - 1, newer.size - 1];
-  while (place & 1) [place, last] = [place >> 1, last >> 1];
+  let place = older.size - 1;
+  let last = newer.size - 1;
+  while (place & 1) {
+    place = place >> 1;
+    last = last >> 1;
+  }
   const { whole, leftPart } = climb(place, last, start, path);
   return leftPart.equals(older.root) && whole.equals(newer.root);
 }
@@ -105,16 +109,22 @@ export async function readLines(person) {
 
 /** RFC 9162, section 2.1.3.2. */
 function climb(place, last, start, path) {
-  let [whole, leftPart] = [start, start];
+  let whole = start;
+  let leftPart = start;
   for (const hash of path) {
     assert(last > 0, "the proof is too long");
     if (place & 1 || place === last) {
-      [whole, leftPart] = [node(hash, whole), node(hash, leftPart)];
-      while (place > 0 && !(place & 1)) [place, last] = [place >> 1, last >> 1];
+      whole = node(hash, whole);
+      leftPart = node(hash, leftPart);
+      while (place > 0 && !(place & 1)) {
+        place = place >> 1;
+        last = last >> 1;
+      }
     } else {
       whole = node(whole, hash);
     }
-    [place, last] = [place >> 1, last >> 1];
+    place = place >> 1;
+    last = last >> 1;
   }
   assert(last === 0, "the proof is too short");
   return { whole, leftPart };

@@ -4,7 +4,9 @@ import { createHash, generateKeyPairSync, randomBytes, sign } from "node:crypto"
 
 const sha256 = (data) => createHash("sha256").update(data).digest();
 const bytes = (text) => Buffer.from(text, "base64url");
-const [PRESENT, VERIFIED, HAS_KEY] = [0x01, 0x04, 0x40];
+const PRESENT = 0x01;
+const VERIFIED = 0x04;
+const HAS_KEY = 0x40;
 
 const ALGORITHMS = {
   ES256: {

@@ -76,7 +76,8 @@ export class History {
   }
 
   add(type, actor, data) {
-    const [index, time] = [this.logged.length, this.now()];
+    const index = this.logged.length;
+    const time = this.now();
     const clock = this.#behind > 0 ? this.now(-this.#behind) : undefined;
     const line = canonicalize({
       v: 1,

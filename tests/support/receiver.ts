@@ -41,7 +41,8 @@ export async function startReceiver(answer = () => ({})) {
 /** A browser's side of Web Push, written from RFC 8291 and not with the library that encrypts. */
 export function pushSubscriber(endpoint) {
   const ecdh = createECDH("prime256v1");
-  const [publicKey, auth] = [ecdh.generateKeys(), randomBytes(16)];
+  const publicKey = ecdh.generateKeys();
+  const auth = randomBytes(16);
   const derive = (secret, salt, info, length) =>
     Buffer.from(hkdfSync("sha256", secret, salt, info, length));
   return {
@@ -50,11 +51,9 @@ export function pushSubscriber(endpoint) {
       keys: { p256dh: publicKey.toString("base64url"), auth: auth.toString("base64url") },
     },
     decrypt({ bytes }) {
-      const [salt, sender, record] = [
-        bytes.subarray(0, 16),
-        bytes.subarray(21, 86),
-        bytes.subarray(86),
-      ];
+      const salt = bytes.subarray(0, 16);
+      const sender = bytes.subarray(21, 86);
+      const record = bytes.subarray(86);
       const secret = derive(
         ecdh.computeSecret(sender),
         auth,
