@@ -145,7 +145,7 @@ populated(
 populated(
   "a page says which of its lesser parts is missing, until it has come",
   async ({ page }) => {
-    await page.route("**/api/v1/invitations?*", (route) =>
+    await page.route("**/api/v1/invitations", (route) =>
       route.fulfill({ status: 503, json: { detail: "The database is down." } }),
     );
     await page.goto("/app/members");
@@ -172,7 +172,7 @@ populated(
 populated(
   "a crashed page says so and leaves the others at hand, and so does a crashed shell",
   async ({ page }) => {
-    await page.route("**/api/v1/approval-rules?*", (route) => route.fulfill({ json: {} }));
+    await page.route("**/api/v1/approval-rules", (route) => route.fulfill({ json: {} }));
     await page.goto("/app/approval-rules");
     await expect(page.getByRole("heading", { name: "This page failed" })).toBeVisible();
     await expectSoundIn(SIDE_LOOKS, page, "crashed page");
