@@ -1,7 +1,7 @@
 import { getCsrfToken, signIn } from "next-auth/react";
 import { startAuthentication } from "@simplewebauthn/browser";
 import { signInFailure } from "@/components/people/sign-in-failures";
-import { SSO_PROVIDER } from "@/lib/core/protocol/sso-api";
+import { SSO_PROVIDER } from "@/lib/core/protocol/sso";
 import { post } from "./api";
 
 /** Each of these signs in and goes to `destination`, or throws a sentence to show. */

@@ -1,4 +1,4 @@
-import { ssoFailures } from "@/lib/core/protocol/sso-api";
+import { ssoFailures } from "@/lib/core/protocol/sso";
 
 const FAILURES = new Map([
   ...Object.entries(ssoFailures),

@@ -5,7 +5,7 @@ import { CodeField } from "@/components/ui/field";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { messageOf } from "@/lib/core/base/errors";
-import { type Trial, type TrialBody } from "@/lib/core/protocol/policy-api";
+import type { Trial, TrialBody } from "@/lib/core/protocol/policy-api";
 import { post } from "../../_data/api";
 import { useDraft } from "../../_data/use-draft";
 import { GateFilter } from "../gate-filter";

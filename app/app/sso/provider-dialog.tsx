@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/field";
-import { SSO_DEFAULTS, type SsoSettings } from "@/lib/core/protocol/sso-api";
+import { SSO_DEFAULTS } from "@/lib/core/protocol/sso";
+import type { SsoSettings } from "@/lib/core/protocol/sso-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
 import { useAsOpened } from "../../_data/use-as-opened";

@@ -3,7 +3,7 @@ import { matchRules } from "@/lib/core/approval-rules/match-rules";
 import { counted } from "@/lib/core/base/numbers";
 import type { AppliedRule, ApprovalRule } from "@/lib/core/protocol/approval-rule";
 import type { Entry } from "@/lib/core/protocol/entries";
-import { isShortRetention } from "@/lib/core/protocol/retention-api";
+import { isShortRetention } from "@/lib/core/protocol/retention";
 import { secondsElapsed } from "./figures";
 import type { Findings, Place } from "./findings";
 import type { Report, State } from "./report-format";

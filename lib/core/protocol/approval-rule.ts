@@ -8,30 +8,43 @@ const names = z.array(z.string());
 export const approvalRule = z.object({
   id: z.string(),
   name: z.string(),
-  match: z.object({
-    gate: names,
-    environment: z.array(z.enum(environments)),
-    verb: z.array(z.enum(verbs)),
-    system: names,
-    rule: names,
-    min_count: z.int().nullable(),
-  }),
-  /** With none, every admin and reviewer may decide. */
-  teams: names,
-  approvals: z.int(),
-  exclude_requester: z.boolean(),
-  require_passkey: z.boolean(),
-  allow_api_token: z.boolean(),
-  channels: names,
-  /**
-   * A reminder that names nobody goes to those who were told at first. It never changes who may
-   * decide.
-   */
-  reminders: z.array(z.object({ after_seconds: z.int(), teams: names, channels: names })),
+  match: z
+    .object({
+      gate: names.describe("The ids of gates."),
+      environment: z.array(z.enum(environments)).describe("Where the action would run."),
+      verb: z.array(z.enum(verbs)).describe("Kinds of action."),
+      system: names.describe("Systems that the action acts in."),
+      rule: names.describe("The ids of policy rules that held it."),
+      min_count: z.int().nullable().describe("The fewest objects that the action must touch."),
+    })
+    .describe("The holds that it applies to. Each part must match, and an empty list matches any."),
+  teams: names.describe("Whose members may decide. With none, every admin and reviewer may."),
+  approvals: z.int().describe("How many different people must approve."),
+  exclude_requester: z
+    .boolean()
+    .describe("The member whose agent asked may deny, but not approve."),
+  require_passkey: z.boolean().describe("Each approval must be signed with a passkey."),
+  allow_api_token: z.boolean().describe("A token with the scope `approve` may approve."),
+  channels: names.describe(
+    "The ids of the channels to tell. With none, the catch-all ones are told.",
+  ),
+  reminders: z
+    .array(
+      z.object({
+        after_seconds: z.int().describe("How long after the hold opened."),
+        teams: names.describe("The teams to tell."),
+        channels: names.describe("The ids of the channels to tell."),
+      }),
+    )
+    .describe(
+      "A reminder that names nobody goes to those who were " +
+        "told at first. It never changes who may decide.",
+    ),
 });
 
-/** `certain` is false if it matched only because a value was unknown. */
-export const appliedRule = approvalRule.omit({ match: true }).extend({ certain: z.boolean() });
+export const appliedRule = approvalRule.omit({ match: true }).extend({
+  certain: z.boolean().describe("False if it matched only because a value was unknown."),
+});
 
 /** What rules are matched on, normalised and pinned. Null is unknown. */
 export const ruleFacts = z.object({

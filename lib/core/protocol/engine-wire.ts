@@ -15,65 +15,137 @@ const optionalText = text.nullable();
 const MOST_LISTED = 100;
 
 /** The names in it go into the log, so their length is bounded. */
-export const engineEnvelope = envelopeSchema.extend({
-  agent: z.looseObject({ id: textUpTo(limits.idCharacters).nullish(), session_id: opaqueId }),
-  action: z.looseObject({ verb: label.min(1), namespace: label.nullish() }),
-  target: z.looseObject({ environment: label.min(1) }),
-});
+export const engineEnvelope = envelopeSchema
+  .extend({
+    agent: z
+      .looseObject({
+        id: textUpTo(limits.idCharacters)
+          .nullish()
+          .describe("The agent's own name, such as `agent:example`."),
+        session_id: opaqueId.describe(
+          "One conversation or run of the agent. Budgets are counted for each.",
+        ),
+      })
+      .describe("Who acts. An approval is bound to its `id` and `on_behalf_of`."),
+    action: z
+      .looseObject({
+        verb: label
+          .min(1)
+          .describe(
+            "The kind of action, such as `read`. An unknown one is `delete` " +
+              "if the action is irreversible, and otherwise `update`.",
+          ),
+        namespace: label.nullish().describe("The system that it acts in, such as `shell`."),
+      })
+      .describe("What it would do. `ability` may name the tool."),
+    target: z
+      .looseObject({
+        environment: label
+          .min(1)
+          .describe("`production`, `staging` or `dev`. An unknown one is production."),
+      })
+      .describe("What it acts on. `ref` may name the thing."),
+  })
+  .describe(
+    [
+      "An envelope may hold any other field. The engine reads these too:",
+      "- `axes`: `reversibility`, `blast_radius` and `externality`. A missing one is guessed to be its worst.",
+      "- `params`: the call's arguments, with the `command`. An approval is bound to them.",
+      "- `approval`: `{present: true, hold_id}` spends that hold's approval, once.",
+      "- `context.hold_reason`: asks for a person, whatever else the policy allows.",
+      "- `context.max_wait_seconds`: shortens a hold to that wait plus a minute.",
+      "- `meta.nonce`: refused if the gate used it in the last day, except when spending.",
+      "- `meta.retry_key`: for a minute, the same envelope gets the first answer again.",
+      "- `meta.heartbeat`: if true, the hold ends after a minute without a heartbeat.",
+    ].join("\n"),
+  );
 
 export const decideReply = z.object({
-  decision: z.enum(verdicts),
-  reason: text,
-  rule: text,
-  obligations: z.array(z.unknown()),
-  modulation: z.null(),
-  decision_id: text,
-  hold_id: text.optional(),
-  expires_ts: text.optional(),
-  /** Where a person finds the hold. */
-  hold_url: text.optional(),
-  parent_decision_id: text.optional(),
-  /** What the gate's observe mode set aside. */
-  observed: z.object({ decision: z.enum(verdicts), rule: text }).optional(),
+  decision: z.enum(verdicts).describe("Only `allow` lets the action go ahead."),
+  reason: text.describe("Why, in words."),
+  rule: text.describe("The id of the rule that decided."),
+  obligations: z.array(z.unknown()).describe("Always empty."),
+  modulation: z.null().describe("Always null."),
+  decision_id: text.describe("This decision's id."),
+  hold_id: text
+    .optional()
+    .describe(
+      "The hold to wait for. Once it is `approved`, send the envelope again " +
+        'with `"approval": {"present": true, "hold_id": …}` to spend it.',
+    ),
+  expires_ts: text
+    .optional()
+    .describe("The hold's deadline, by which its approval must also be spent."),
+  hold_url: text.optional().describe("Where a person finds the hold."),
+  parent_decision_id: text
+    .optional()
+    .describe("When an approval is spent, the decision that held the action."),
+  observed: z
+    .object({
+      decision: z.enum(verdicts).describe("What the policy would have answered."),
+      rule: text.describe("The rule that would have decided."),
+    })
+    .optional()
+    .describe("Set if the gate's observe mode allowed what the policy would not."),
 });
 
 const wireStatuses = ["pending", "approved", "rejected", "expired", "consumed"] as const;
 
 export const wireHold = z.object({
   id: text,
-  status: z.enum(wireStatuses),
-  rule_id: text,
-  decision_id: text,
-  created_ts: text,
-  expires_ts: optionalText,
-  envelope: z.record(text, z.unknown()).nullable(),
-  envelope_hash: text,
-  decided_by: optionalText,
-  decided_ts: optionalText,
-  reason: optionalText,
-  consumed_ts: optionalText,
+  status: z
+    .enum(wireStatuses)
+    .describe(
+      "`consumed` is an approval that was spent. `expired` " +
+        "covers every way of ending but that and a denial.",
+    ),
+  rule_id: text.describe("The rule that held the action."),
+  decision_id: text.describe("The decision that held the action."),
+  created_ts: text.describe("When the hold opened."),
+  expires_ts: optionalText.describe("The deadline, or null if it has none."),
+  envelope: z
+    .record(text, z.unknown())
+    .nullable()
+    .describe("The action's envelope. Null if none was sent, or it was erased."),
+  envelope_hash: text.describe("The hash of the envelope. It does not cover the command."),
+  decided_by: optionalText.describe("`human:` and the email of the member who decided."),
+  decided_ts: optionalText.describe("When that member decided."),
+  reason: optionalText.describe("Why it was decided, or ended."),
+  consumed_ts: optionalText.describe("When its approval was spent."),
 });
 
 export const wireHoldQuery = z.object({ wait: waitSeconds });
 
 export const wireHoldsQuery = wireHoldQuery.extend({
-  status: z.enum(wireStatuses).optional(),
+  status: z.enum(wireStatuses).optional().describe("Only holds with this status."),
   limit: numeral(1)
     .transform((limit) => Math.min(limit, MOST_LISTED))
-    .default(MOST_LISTED),
-  cursor: text.optional(),
+    .default(MOST_LISTED)
+    .describe(`The most holds on a page. More than ${MOST_LISTED} counts as that many.`),
+  cursor: text.optional().describe("The `next_cursor` of the page before."),
 });
 
 export const wireHolds = z.object({
   items: z.array(wireHold),
-  count: z.int(),
-  next_cursor: optionalText,
+  count: z.int().describe("How many holds this page has. Large envelopes end a page early."),
+  next_cursor: optionalText.describe("Send it as `cursor` for the next page. Null on the last."),
 });
-export const wireWithdrawal = z.object({ reason: reasonText.nullish() });
+export const wireWithdrawal = z.object({
+  reason: reasonText.nullish().describe("Why it is withdrawn."),
+});
 
 export const wireGate = z.object({
-  gate: z.object({ id: text, name: text, environment: optionalText, workstation: z.boolean() }),
-  portal_time: text,
+  gate: z
+    .object({
+      id: text,
+      name: text,
+      environment: optionalText.describe("The environment that it was registered with, if any."),
+      workstation: z
+        .boolean()
+        .describe("If true, a confined action counts as dev, and all others as production."),
+    })
+    .describe("The gate that the credential belongs to."),
+  portal_time: text.describe("The portal's clock, to compare with the caller's."),
 });
 
 export type WireGate = z.infer<typeof wireGate>;

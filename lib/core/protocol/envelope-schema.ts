@@ -8,10 +8,31 @@ import { opaqueId } from "./fields";
  * kept.
  */
 export const envelopeSchema = z.looseObject({
-  agent: z.looseObject({ id: z.string().nullish(), session_id: z.string().min(1) }),
-  action: z.looseObject({ verb: z.string().min(1), namespace: z.string().nullish() }),
-  target: z.looseObject({ environment: z.string().min(1) }),
-  magnitude: z.looseObject({ count: z.int().min(1).nullish() }).nullish(),
+  agent: z
+    .looseObject({
+      id: z.string().nullish().describe("The agent's own name, such as `agent:example`."),
+      session_id: z.string().min(1).describe("One conversation or run of the agent."),
+    })
+    .describe("Who acts."),
+  action: z
+    .looseObject({
+      verb: z.string().min(1).describe("The kind of action, such as `read` or `delete`."),
+      namespace: z.string().nullish().describe("The system that it acts in, such as `shell`."),
+    })
+    .describe("What it would do. `ability` may name the tool."),
+  target: z
+    .looseObject({ environment: z.string().min(1).describe("`production`, `staging` or `dev`.") })
+    .describe("What it acts on. `ref` may name the thing."),
+  magnitude: z
+    .looseObject({
+      count: z
+        .int()
+        .min(1)
+        .nullish()
+        .describe("How many objects it touches. Budgets count 1 if it is left out."),
+    })
+    .nullish()
+    .describe("How large the action is."),
 });
 
 /** Null for one too long to go into the log. */

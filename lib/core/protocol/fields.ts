@@ -89,4 +89,7 @@ export const waitSeconds = z
   .string()
   .regex(/^\d+(\.\d+)?$/, { error: "must be a number of seconds" })
   .transform((text) => Math.min(Number(text), limits.waitSeconds))
-  .default(0);
+  .default(0)
+  .describe(
+    `How many seconds the request may stay open until there is news, up to ${limits.waitSeconds}.`,
+  );

@@ -6,8 +6,10 @@ import { environments, knownEnvironment } from "./normalise";
 
 const text = z.string();
 const optionalText = text.nullable();
-const purpose = z.enum(["agent", "gate"]);
-const member = z.object({ id: text, email: text });
+const purpose = z
+  .enum(["agent", "gate"])
+  .describe("With `gate`, spending the one-time token also delivers the gate's own secrets.");
+const member = z.object({ id: text, email: text }).describe("The member whose agent it is.");
 
 export const newGateBody = z
   .strictObject({
@@ -15,30 +17,50 @@ export const newGateBody = z
     environment: text
       .transform((spelling) => knownEnvironment(spelling) ?? spelling)
       .pipe(z.enum(environments))
-      .nullish(),
-    core_url: httpUrl.nullish(),
-    workstation: z.boolean().nullish(),
+      .nullish()
+      .describe("The mildest environment that its actions can count as."),
+    core_url: httpUrl
+      .nullish()
+      .describe("The gate's own engine. With none, its agents ask this portal."),
+    workstation: z
+      .boolean()
+      .nullish()
+      .describe("If true, a confined action counts as dev, and all others as production."),
   })
   .refine((gate) => !(gate.workstation && gate.environment), {
     path: ["environment"],
     error: "must be left out for a workstation",
   });
 
-export const gateSecrets = z.object({ id: text, gate_token: text, evidence_signing_key: text });
+export const gateSecrets = z.object({
+  id: text,
+  gate_token: text.describe("The gate's bearer token."),
+  evidence_signing_key: text.describe("The key with which the gate signs its batches."),
+});
 
 export const newRegistrationTokenBody = z.strictObject({
-  purpose: purpose.nullish(),
-  member: text.nullish(),
+  purpose: purpose
+    .nullish()
+    .describe(
+      "`agent` if left out. With `gate`, spending it also delivers the gate's own secrets.",
+    ),
+  member: text
+    .nullish()
+    .describe("The id or email of the member whose agent it connects. The caller if left out."),
 });
-export const newRegistrationToken = z.object({ id: text, token: text, expires_at: text });
+export const newRegistrationToken = z.object({
+  id: text,
+  token: text.describe("The one-time token, which is shown only here."),
+  expires_at: text.describe("When it stops working."),
+});
 
 export const refusalItem = z.object({
-  route: text,
-  code: text,
-  detail: text,
-  address: text,
-  count: z.int(),
-  last_at: text,
+  route: text.describe("The route that refused."),
+  code: text.describe("The refusal's stable code."),
+  detail: text.describe("What the latest request was told."),
+  address: text.describe("The address that the latest came from."),
+  count: z.int().describe("How many requests were refused with this route and code."),
+  last_at: text.describe("When the latest was refused."),
 });
 
 export const gateItem = z.object({
@@ -47,44 +69,62 @@ export const gateItem = z.object({
   label: text.describe(
     "The name to show. If it could be taken for that of another gate in use, the end of the id follows it.",
   ),
-  environment: optionalText,
-  core_url: optionalText,
-  workstation: z.boolean(),
-  token_stub: text,
+  environment: optionalText.describe(
+    "The mildest environment that its actions can count as, if it has one.",
+  ),
+  core_url: optionalText.describe("The gate's own engine, or null if its agents ask this portal."),
+  workstation: z
+    .boolean()
+    .describe("If true, a confined action counts as dev, and all others as production."),
+  token_stub: text.describe("Enough of its token to tell it from others."),
   created_at: text,
-  rotated_at: optionalText,
-  revoked_at: optionalText,
-  last_heard_at: optionalText,
-  last_polled_at: optionalText,
-  pending: z.int(),
-  refusals: z.array(refusalItem),
+  rotated_at: optionalText.describe("When its secrets were last replaced."),
+  revoked_at: optionalText.describe("When it was revoked, or null while it is in use."),
+  last_heard_at: optionalText.describe("About when its last request came."),
+  last_polled_at: optionalText.describe("About when it last asked for outcomes."),
+  pending: z
+    .int()
+    .describe("How many of its holds are pending. For a developer, only their own count."),
+  refusals: z
+    .array(refusalItem)
+    .describe("Its refused requests of the last 7 days, newest first. Empty for a developer."),
 });
 
 const agentItem = z.object({
   id: text,
-  registration_token: text,
+  registration_token: text.describe("The id of the one-time token that connected it."),
   member,
   purpose,
-  token_stub: text,
+  token_stub: text.describe("Enough of its credential to tell it from others."),
   created_at: text,
-  expires_at: text,
+  expires_at: text.describe("When its credential stops working."),
   last_used_at: optionalText,
-  /**
-   * When the agent itself first asked the built-in engine. A test decision by `connect` does not
-   * count.
-   */
-  first_call_at: optionalText,
-  hello: helloBody.nullable(),
+  first_call_at: optionalText.describe(
+    "When the agent itself first asked the built-in engine. " +
+      "A test decision by `connect` does not count.",
+  ),
+  hello: helloBody.nullable().describe("The agent's own report of its first decision."),
 });
 
 export const gateDetail = gateItem.extend({
-  agents: z.array(agentItem),
-  registration_tokens: z.array(
-    z.object({ id: text, member, purpose, token_stub: text, expires_at: text }),
-  ),
+  agents: z.array(agentItem).describe("Its connected agents. A developer sees only their own."),
+  registration_tokens: z
+    .array(
+      z.object({
+        id: text,
+        member,
+        purpose,
+        token_stub: text.describe("Enough of the token to tell it from others."),
+        expires_at: text.describe("When it stops working."),
+      }),
+    )
+    .describe("Its unspent one-time tokens. A developer sees only their own."),
 });
 
-export const clientFacts = z.object({ url: text, sha256: text });
+export const clientFacts = z.object({
+  url: text.describe("Where to download the client."),
+  sha256: text.describe("The file's SHA-256, in hex."),
+});
 
 export type ClientFacts = z.infer<typeof clientFacts>;
 export type NewGate = z.infer<typeof newGateBody>;

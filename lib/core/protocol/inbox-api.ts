@@ -21,258 +21,401 @@ export const holdStatuses = [
 
 const text = z.string();
 const optionalText = text.nullable();
-const gate = z.object({ id: text, name: text });
+const gate = z.object({ id: text, name: text }).describe("The gate that it came through.");
 
-const fields = z.array(z.object({ name: text, value: segments }));
+const fields = z.array(
+  z.object({ name: text, value: segments.describe("The value, with likely secrets masked.") }),
+);
 
 const actionFacts = {
   gate,
-  decision_id: text,
-  envelope_hash: text,
-  verb: text,
-  environment: text,
-  system: optionalText,
-  count: z.int().nullable(),
-  agent_id: optionalText,
-  session: optionalText,
-  rule: text,
-  /** The version of the policy that decided. Null unless the built-in engine did. */
-  policy: z.int().nullable(),
-  sentence: text,
-  /**
-   * The start of the command or target, masked. Null when the gate sent no envelope, or that was
-   * erased.
-   */
-  summary: optionalText,
-  command_erased: z.boolean(),
+  decision_id: text.describe("The id that the gate or the engine gave its decision."),
+  envelope_hash: text.describe("The hash of the action's envelope. It does not cover the command."),
+  verb: text.describe("The kind of action, such as `delete`."),
+  environment: text.describe("The environment that the action counts as running in."),
+  system: optionalText.describe("The system that it acts in, if that was given."),
+  count: z.int().nullable().describe("How many objects it touches, if that was given."),
+  agent_id: optionalText.describe("The name that the agent gave."),
+  session: optionalText.describe("The agent's session, if that is known."),
+  rule: text.describe("The id of the rule that gave the verdict."),
+  policy: z
+    .int()
+    .nullable()
+    .describe("The version of the policy that decided. Null unless the built-in engine did."),
+  sentence: text.describe("The action in plain words. The wording may change."),
+  summary: optionalText.describe(
+    "The start of the command or target, masked. Null when " +
+      "the gate sent no envelope, or that was erased.",
+  ),
+  command_erased: z.boolean().describe("Whether its envelope has been erased."),
 };
 
 export const inboxQuery = z.object({
   ...pageQuery,
-  status: z.enum([...holdStatuses, "closed"]).optional(),
-  gate: text.optional(),
-  environment: z.enum(environments).optional(),
-  /** Only holds that the caller may approve, and has not yet. */
-  mine: z.enum(["true", "false"]).optional(),
+  status: z
+    .enum([...holdStatuses, "closed"])
+    .optional()
+    .describe("Only holds with this status. `closed` is any but `pending`."),
+  gate: text.optional().describe("Only holds of the gate with this id."),
+  environment: z.enum(environments).optional().describe("Only holds in this environment."),
+  mine: z
+    .enum(["true", "false"])
+    .optional()
+    .describe("Only holds that the caller may approve, and has not yet."),
   q: searchText,
 });
 
 export const holdItem = z.object({
-  id: text,
-  hold_id: text,
-  status: z.enum(holdStatuses),
-  digest: text,
-  /** Set if it is about a task, and so releases no action. */
-  task_id: optionalText,
+  id: text.describe("The portal's id for the hold, which the inbox's routes take."),
+  hold_id: text.describe("The id by which its gate or agent knows the hold."),
+  status: z
+    .enum(holdStatuses)
+    .describe(
+      "`resolved_at_gate` means that its gate reported an outcome while it was pending here.",
+    ),
+  digest: text.describe("Stands for this very hold and action. A decision must send it back."),
+  task_id: optionalText.describe("Set if it is about a task, and so releases no action."),
   ...actionFacts,
-  /** What the gate said, if its registration makes the action count as another `environment`. */
-  claimed_environment: optionalText,
-  /** The envelope or the rule says that it cannot be undone. False does not say that it can. */
-  irreversible: z.boolean(),
-  opened_at: text,
-  expires_at: optionalText,
-  closed_at: optionalText,
-  /** Only ever a member of the portal. A gate's claim is in `claim`. */
-  decided_by: optionalText,
-  reason: optionalText,
-  spent_at: optionalText,
-  void_at: optionalText,
-  /** While it is pending: the approvals that count now, and how many there must be at least. */
-  approvals: z.object({ given: z.int(), needed: z.int() }).nullable(),
-  opened_index: z.int(),
-  closed_index: z.int().nullable(),
+  claimed_environment: optionalText.describe(
+    "What the gate said, if its registration makes the action count as another `environment`.",
+  ),
+  irreversible: z
+    .boolean()
+    .describe(
+      "The envelope or the rule says that it cannot be undone. False does not say that it can.",
+    ),
+  opened_at: text.describe("When the portal recorded the hold."),
+  expires_at: optionalText.describe("The deadline, or null if it has none."),
+  closed_at: optionalText.describe("When its ending was recorded."),
+  decided_by: optionalText.describe(
+    "The email of the member who decided. A gate's claim is never shown here.",
+  ),
+  reason: optionalText.describe("Why it was decided, or ended."),
+  spent_at: optionalText.describe("When its approval was used."),
+  void_at: optionalText.describe(
+    "When its unused approval was made void. The status stays `approved`.",
+  ),
+  approvals: z
+    .object({
+      given: z.int().describe("The approvals that count now."),
+      needed: z.int().describe("How many there must be at least."),
+    })
+    .nullable()
+    .describe("How the vote stands. Null unless the hold is pending."),
+  opened_index: z.int().describe("The log entry that opened it."),
+  closed_index: z.int().nullable().describe("The log entry that closed it."),
 });
 
 export const decisionItem = z.object({
   ...actionFacts,
-  verdict: z.enum(verdicts),
-  /** The built-in engine's reason. */
-  reason: optionalText,
-  /** Its gate was in observe mode, so it was allowed. This is what would have been answered. */
-  observed: z.object({ verdict: z.enum(verdicts), rule: text }).nullable(),
-  occurred_at: text,
-  received_at: text,
-  log_index: z.int(),
-  parent_decision_id: optionalText,
-  hold_id: optionalText,
-  /** The portal's own record of the hold, if it has one and that is about the same action. */
-  hold: holdItem.pick({ id: true, status: true, decided_by: true }).nullable(),
-  /** What the gate says became of the hold. */
-  claim: z.object({ resolution: text, by_type: optionalText, by: optionalText }).nullable(),
-  /** How the gate's word contradicts the portal's record of the hold, as a sentence. */
-  claim_conflict: optionalText,
-  resubmissions: z.array(z.object({ decision_id: text, log_index: z.int() })),
-  conflicts: z.int(),
+  verdict: z
+    .enum(verdicts)
+    .describe("What the gate or the engine answered. It does not say what then ran."),
+  reason: optionalText.describe("The built-in engine's reason."),
+  observed: z
+    .object({
+      verdict: z.enum(verdicts).describe("What the policy would have answered."),
+      rule: text.describe("The rule that would have decided."),
+    })
+    .nullable()
+    .describe("Set if its gate's observe mode allowed what the policy would not."),
+  occurred_at: text.describe("When it was decided, by the clock of whoever decided."),
+  received_at: text.describe("When the portal recorded it."),
+  log_index: z.int().describe("The log entry that records it."),
+  parent_decision_id: optionalText.describe(
+    "For an action that was sent again, the decision that held it.",
+  ),
+  hold_id: optionalText.describe("The id by which its gate or agent knows its hold."),
+  hold: holdItem
+    .pick({ id: true, status: true, decided_by: true })
+    .nullable()
+    .describe(
+      "The portal's own record of the hold, if it has one and that is about the same action.",
+    ),
+  claim: z
+    .object({
+      resolution: text.describe("`approved`, `rejected` or `expired`."),
+      by_type: optionalText.describe("`human` or `agent`."),
+      by: optionalText.describe("Who the gate says resolved it."),
+    })
+    .nullable()
+    .describe("What the gate says became of the hold."),
+  claim_conflict: optionalText.describe(
+    "How the gate's word contradicts the portal's record of the hold, as a sentence.",
+  ),
+  resubmissions: z
+    .array(
+      z.object({
+        decision_id: text.describe("The later decision's id."),
+        log_index: z.int().describe("The log entry that records it."),
+      }),
+    )
+    .describe("Later decisions that name this one as their parent."),
+  conflicts: z.int().describe("How many later records of this decision contradicted it."),
 });
 
 export const actionView = z.object({
-  command: segments.nullable(),
-  /** The gate sent only a preview, which has exactly 200 characters or ends in an ellipsis. */
-  command_looks_cut: z.boolean(),
-  /** The gate's preview, if it is neither the command nor its start. */
-  differing_preview: segments.nullable(),
-  /**
-   * Why the agent's client priced it so, in its own report. The part of `command` that it names is
-   * marked `priced`.
-   */
-  priced_because: segments.nullable(),
-  /** Null when the command says all. */
-  tool: segments.nullable(),
-  target: segments.nullable(),
-  arguments: fields,
-  place: fields,
-  explanation: segments.nullable(),
-  on_behalf_of: segments.nullable(),
-  session_id: segments.nullable(),
-  /** All else in the envelope, so that nothing the gate sent is out of sight. */
-  rest: fields,
-  masked: z.int(),
+  command: segments
+    .nullable()
+    .describe("What would run: `params.command`, or else `context.command_preview`."),
+  command_looks_cut: z
+    .boolean()
+    .describe(
+      "The gate sent only a preview, which has exactly 200 characters or ends in an ellipsis.",
+    ),
+  differing_preview: segments
+    .nullable()
+    .describe("The gate's preview, if it is neither the command nor its start."),
+  priced_because: segments
+    .nullable()
+    .describe(
+      "Why the agent's client priced it so, in its own report. The " +
+        "part of `command` that it names is marked `priced`.",
+    ),
+  tool: segments.nullable().describe("The tool that was called. Null when the command says all."),
+  target: segments.nullable().describe("What it acts on, from `target.ref`."),
+  arguments: fields.describe("The call's arguments, from `params`."),
+  place: fields.describe(
+    "Where the agent says that it would run: machine, folder, branch and so on.",
+  ),
+  explanation: segments.nullable().describe("The agent's own explanation."),
+  on_behalf_of: segments.nullable().describe("Whom the agent says that it acts for."),
+  session_id: segments.nullable().describe("The agent's session."),
+  rest: fields.describe("All else in the envelope, so that nothing the gate sent is out of sight."),
+  masked: z.int().describe("How many likely secrets are masked."),
 });
 
 const approvalView = z.object({
-  /** As they were when the hold opened, each with the approvals that it counts. */
-  rules: z.array(appliedRule.extend({ given: z.int() })),
-  votes: z.array(
-    z.object({
-      email: text,
-      decision: z.enum(["approve", "deny"]),
-      reason: text,
-      time: text,
-      authentication: z.enum(authentications),
-      entry: z.int(),
-      counts: z.boolean(),
-    }),
-  ),
-  comments: z.array(z.object({ email: text, comment: text, time: text, entry: z.int() })),
-  requester: optionalText,
-  requester_unknown: z.boolean(),
-  /** It is pending, and would stay so even if every entitled member approved. */
-  too_few_approvers: z.boolean(),
-  needs_passkey: z.boolean(),
-  /** Why the caller may not, or null if they may. */
-  cannot_approve: optionalText,
-  cannot_deny: optionalText,
-  has_passkey: z.boolean(),
+  rules: z
+    .array(appliedRule.extend({ given: z.int().describe("The approvals that this rule counts.") }))
+    .describe("The approval rules that apply, as they were when the hold opened."),
+  votes: z
+    .array(
+      z.object({
+        email: text,
+        decision: z.enum(["approve", "deny"]).describe("How the member voted."),
+        reason: text.describe("The reason that they gave."),
+        time: text.describe("When the vote was recorded."),
+        authentication: z.enum(authentications).describe("How they proved who they are."),
+        entry: z.int().describe("The log entry that records the vote."),
+        counts: z
+          .boolean()
+          .describe(
+            "False for an approval that does not count, as when its voter lost their right.",
+          ),
+      }),
+    )
+    .describe("Each approval or denial so far."),
+  comments: z
+    .array(
+      z.object({
+        email: text,
+        comment: text.describe("The comment's text."),
+        time: text.describe("When it was recorded."),
+        entry: z.int().describe("The log entry that records it."),
+      }),
+    )
+    .describe("What members wrote about the hold."),
+  requester: optionalText.describe("The email of the member whose agent asked, if that is known."),
+  requester_unknown: z
+    .boolean()
+    .describe("A rule excludes the requester, but nobody is known to have asked."),
+  too_few_approvers: z
+    .boolean()
+    .describe("It is pending, and would stay so even if every entitled member approved."),
+  needs_passkey: z.boolean().describe("An approval must be signed with a passkey."),
+  cannot_approve: optionalText.describe("Why the caller may not approve, or null if they may."),
+  cannot_deny: optionalText.describe("Why the caller may not deny, or null if they may."),
+  has_passkey: z.boolean().describe("Whether the caller has a passkey."),
 });
 
 export const holdDetail = holdItem.extend({
-  approval: approvalView,
-  undo: z.object({
-    kind: z.enum(["reversible", "recoverable", "irreversible", "unknown"]),
-    words: text,
-  }),
-  reach: z.array(text),
-  /**
-   * Set if the command is worse than its description. The sentence, `undo` and `reach` follow the
-   * command.
-   */
-  understated: z.object({ described: text, found: text }).nullable(),
-  /** A sentence for each part of the action that its client left out. */
-  not_shown: z.array(text),
-  action: actionView.nullable(),
-  /** Why the stored hold no longer matches the signed log. Such a hold cannot be approved. */
-  altered: optionalText,
-  /** The entry that erased its envelope and, if that was on request, how many copies it took. */
+  approval: approvalView.describe("Who must approve, who has voted, and what the caller may do."),
+  undo: z
+    .object({
+      kind: z
+        .enum(["reversible", "recoverable", "irreversible", "unknown"])
+        .describe("From `axes.reversibility`, unless the command or the rule says worse."),
+      words: text.describe("The same in plain words."),
+    })
+    .describe("Whether the action can be undone."),
+  reach: z.array(text).describe("How far the action reaches, in plain words."),
+  understated: z
+    .object({
+      described: text.describe("What the gate said of the action."),
+      found: text.describe("What the portal read in the command."),
+    })
+    .nullable()
+    .describe(
+      "Set if the command is worse than its description. The " +
+        "sentence, `undo` and `reach` follow the command.",
+    ),
+  not_shown: z
+    .array(text)
+    .describe("A sentence for each part of the action that its client left out."),
+  action: actionView
+    .nullable()
+    .describe("The envelope, with likely secrets masked. Null if there is none to show."),
+  altered: optionalText.describe(
+    "Why the stored hold no longer matches the signed log. Such a hold cannot be approved.",
+  ),
   erased: z
     .object({
-      entry: z.int(),
-      time: text,
-      cause: z.enum(["requested", "retention"]),
-      copies: z.int().nullable(),
+      entry: z.int().describe("The log entry that records the erasure."),
+      time: text.describe("When it was erased."),
+      cause: z
+        .enum(["requested", "retention"])
+        .describe("An admin asked for it, or its time to be kept was over."),
+      copies: z.int().nullable().describe("If it was on request, how many copies it took."),
     })
-    .nullable(),
-  rule_words: optionalText,
-  /** The engine's other rules that matched too. */
-  other_rules: z.array(z.object({ rule: text, words: optionalText })),
-  /** Approving it gives its session a fresh allowance. */
-  renews_budget: z.boolean(),
-  gate_reason: optionalText,
-  gate_last_polled_at: optionalText,
-  ack: z.object({ outcome: text, reason: optionalText }).nullable(),
+    .nullable()
+    .describe("Set if its envelope has been erased."),
+  rule_words: optionalText.describe("What `rule` means, if the portal knows that rule."),
+  other_rules: z
+    .array(
+      z.object({
+        rule: text.describe("The rule's id."),
+        words: optionalText.describe("What it means, if the portal knows that rule."),
+      }),
+    )
+    .describe("The engine's other rules that matched too."),
+  renews_budget: z.boolean().describe("Approving it gives its session a fresh allowance."),
+  gate_reason: optionalText.describe("The reason that the gate or the engine gave for holding it."),
+  gate_last_polled_at: optionalText.describe("When its gate last asked for outcomes."),
+  ack: z
+    .object({
+      outcome: text.describe("`applied` or `refused`."),
+      reason: optionalText.describe("The reason that the gate's engine gave."),
+    })
+    .nullable()
+    .describe("What the gate says that its engine did with the decision."),
   claim: decisionItem.shape.claim,
   claim_conflict: decisionItem.shape.claim_conflict,
-  just_before: z.array(
-    decisionItem.pick({
-      decision_id: true,
-      verdict: true,
-      sentence: true,
-      summary: true,
-      occurred_at: true,
-      observed: true,
-      hold: true,
-      claim: true,
-      claim_conflict: true,
-    }),
-  ),
-  precedents: z.array(holdItem),
-  history: z.array(entryItem),
+  just_before: z
+    .array(
+      decisionItem.pick({
+        decision_id: true,
+        verdict: true,
+        sentence: true,
+        summary: true,
+        occurred_at: true,
+        observed: true,
+        hold: true,
+        claim: true,
+        claim_conflict: true,
+      }),
+    )
+    .describe("The same agent's last decisions at this gate, newest first. Empty for a developer."),
+  precedents: z
+    .array(holdItem)
+    .describe(
+      "Earlier approvals and denials of the same action, newest first. Empty for a developer.",
+    ),
+  history: z.array(entryItem).describe("The log's entries about this hold."),
 });
 
 const decided = {
-  decision: z.enum(["approve", "deny"]),
-  reason: typedText(limits.reasonCharacters),
+  decision: z
+    .enum(["approve", "deny"])
+    .describe("One denial ends a hold. An approval is a vote, and its rules may want more."),
+  reason: typedText(limits.reasonCharacters).describe(
+    "Why. It stays in the log, and the gate or agent can read it.",
+  ),
 };
-const passkey = z.strictObject({ ...passkeyAssertion.shape, nonce: text }).optional();
+const passkey = z
+  .strictObject({
+    ...passkeyAssertion.shape,
+    nonce: text.describe("The `nonce` that came with the challenge."),
+  })
+  .optional()
+  .describe(
+    "A passkey's signature of this decision, made within 10 minutes of getting its challenge.",
+  );
 
-/**
- * With a denial of a hold that the engine opened, `stop_session` also stops its agent's session.
- */
 export const decisionBody = z.strictObject({
   ...decided,
-  digest: text,
+  digest: text.describe("The hold's `digest`, as you read it. Any other gets 409."),
   passkey,
-  stop_session: z.boolean().optional(),
+  stop_session: z
+    .boolean()
+    .optional()
+    .describe("With a denial of a hold that the engine opened, also stops its agent's session."),
 });
 
 export const setDecisionBody = z.strictObject({
   ...decided,
   holds: z
-    .array(z.strictObject({ id: text, digest: text }))
+    .array(
+      z.strictObject({ id: text, digest: text.describe("The hold's `digest`, as you read it.") }),
+    )
     .min(1)
     .max(limits.setSize)
     .refine((holds) => new Set(holds.map(({ id }) => id)).size === holds.length, {
       error: "must not name a hold twice",
-    }),
+    })
+    .describe("The holds to decide, each once."),
   passkey,
-  stop_session: z.boolean().optional(),
+  stop_session: z
+    .boolean()
+    .optional()
+    .describe("With a denial, also stops the sessions of the holds that the engine opened."),
 });
 
-/** Each item has either the hold as it now stands, or why nothing was recorded for it. */
 export const setOutcome = z.object({
   items: z.array(
     z.object({
       id: text,
-      hold: holdItem.nullable(),
-      refusal: z.object({ code: text, detail: text }).nullable(),
+      hold: holdItem.nullable().describe("The hold as it now stands, or null if it was refused."),
+      refusal: z
+        .object({
+          code: text.describe("A stable code, as in any refusal."),
+          detail: text.describe("A sentence that names the cause."),
+        })
+        .nullable()
+        .describe("Why nothing was recorded for this hold."),
     }),
   ),
 });
 
 export const challengeBody = z.strictObject({
   ...decided,
-  digests: z.array(text).min(1).max(limits.setSize),
+  digests: z
+    .array(text)
+    .min(1)
+    .max(limits.setSize)
+    .describe("The `digest` of each hold that the decision covers."),
 });
 export const decisionChallenge = z.object({
-  nonce: text,
-  challenge: text,
-  rp_id: text,
-  credentials: z.array(text),
+  nonce: text.describe("Send it back in the decision's `passkey`."),
+  challenge: text.describe("What the passkey signs, in base64url."),
+  rp_id: text.describe("WebAuthn's relying party id."),
+  credentials: z.array(text).describe("The credential ids of the caller's passkeys."),
 });
 
-export const commentBody = z.strictObject({ comment: typedText(limits.reasonCharacters) });
+export const commentBody = z.strictObject({
+  comment: typedText(limits.reasonCharacters).describe("The comment's text."),
+});
 
-export const recentReasons = z.object({ approve: z.array(text), deny: z.array(text) });
+export const recentReasons = z.object({
+  approve: z.array(text).describe("Your latest reasons for approving."),
+  deny: z.array(text).describe("Your latest reasons for denying."),
+});
 
 export const decisionsQuery = z.object({
   ...pageQuery,
-  gate: text.optional(),
-  /** `observed` is what only observe mode allowed. */
-  verdict: z.enum([...verdicts, "observed"]).optional(),
+  gate: text.optional().describe("Only decisions of the gate with this id."),
+  verdict: z
+    .enum([...verdicts, "observed"])
+    .optional()
+    .describe("Only decisions with this verdict. `observed` is what only observe mode allowed."),
   q: searchText,
-  /**
-   * `actions` leaves out the resubmission of an approved action when its first decision is listed.
-   */
-  rows: z.enum(["decisions", "actions"]).default("decisions"),
+  rows: z
+    .enum(["decisions", "actions"])
+    .default("decisions")
+    .describe(
+      "`actions` leaves out the resubmission of an approved " +
+        "action when its first decision is listed.",
+    ),
 });
 
 export type HoldStatus = (typeof holdStatuses)[number];

@@ -4,10 +4,10 @@ import { z } from "zod";
 const text = z.string();
 
 export const passkeyAssertion = z.object({
-  credential: text,
-  authenticator_data: text,
-  client_data_json: text,
-  signature: text,
+  credential: text.describe("The passkey's credential id, in base64url."),
+  authenticator_data: text.describe("WebAuthn's `authenticatorData`, in base64url."),
+  client_data_json: text.describe("WebAuthn's `clientDataJSON`, in base64url."),
+  signature: text.describe("WebAuthn's `signature`, in base64url."),
 });
 
 /**

@@ -8,94 +8,123 @@ import { policyFile } from "./policy-file";
 
 const text = z.string();
 const optionalText = text.nullable();
-const verdict = z.enum(verdicts);
+const verdict = z.enum(verdicts).describe("What the engine answers.");
 
-/**
- * `based_on` is the version that the draft began from. With it, a version published meanwhile is
- * not overwritten.
- */
 export const publishBody = z.strictObject({
-  policy: policyFile,
-  based_on: z.int().nullish(),
-  note: reasonText.nullish(),
+  policy: policyFile.describe("The whole policy, as its file has it."),
+  based_on: z
+    .int()
+    .nullish()
+    .describe(
+      "The version that the draft began from. With it, a " +
+        "version published meanwhile is not overwritten.",
+    ),
+  note: reasonText.nullish().describe("What changed, for the list of versions."),
 });
-export const versionQuery = z.object({ version: numeral(1).optional() });
+export const versionQuery = z.object({
+  version: numeral(1).optional().describe("The published one if left out."),
+});
 
-/** The built-in policy has no entry until it first decides something. */
 export const policyVersion = z.object({
-  version: z.int(),
-  entry: z.int().nullable(),
-  time: optionalText,
-  by: optionalText,
-  note: optionalText,
+  version: z.int().describe("The version's number, counted from 1."),
+  entry: z
+    .int()
+    .nullable()
+    .describe(
+      "The log entry that records it. The built-in policy " +
+        "has none until it first decides something.",
+    ),
+  time: optionalText.describe("When it was recorded."),
+  by: optionalText.describe("Who published it. Null for the built-in policy."),
+  note: optionalText.describe("What they said had changed."),
 });
 
 export const policyView = policyVersion.extend({
-  policy,
-  /**
-   * Among the engine's latest `decisions`, the first of which was at `since`: how often each rule
-   * matched, and how often it decided.
-   */
-  fired: z.object({
-    decisions: z.int(),
-    since: optionalText,
-    rules: z.array(z.object({ rule: text, matched: z.int(), decided: z.int() })),
-  }),
+  policy: policy.describe("The policy in force."),
+  fired: z
+    .object({
+      decisions: z.int().describe("How many decisions were counted."),
+      since: optionalText.describe("When the first of them was made."),
+      rules: z
+        .array(
+          z.object({
+            rule: text.describe("The rule's id."),
+            matched: z.int().describe("How often it matched."),
+            decided: z.int().describe("How often it gave the verdict."),
+          }),
+        )
+        .describe("The counts for each rule."),
+    })
+    .describe("How often each rule fired in the engine's latest decisions."),
 });
 
-/**
- * With no `policy`, the published one is used. With a `gate`, so are its registration, its mode,
- * any pause and the session's budgets.
- */
 export const trialBody = z.strictObject({
-  envelope: envelopeSchema,
-  gate: text.nullish(),
-  policy: policyFile.nullish(),
+  envelope: envelopeSchema.describe("The action to try."),
+  gate: text
+    .nullish()
+    .describe(
+      "The id of a gate, to apply its registration, its " +
+        "mode, any pause and the session's budgets.",
+    ),
+  policy: policyFile.nullish().describe("A draft to try. With none, the published policy is used."),
 });
 
 export const trial = z.object({
   verdict,
-  rule: text,
-  reason: text,
-  /** What the gate's observe mode set aside. */
-  observed: z.object({ verdict, rule: text }).nullable(),
-  action: judgedAction,
-  matched: z.array(
-    z.object({ rule: text, effect: z.enum(effects), reason: text, error: optionalText }),
-  ),
+  rule: text.describe("The id of the rule that decides."),
+  reason: text.describe("Why, in words."),
+  observed: z
+    .object({ verdict, rule: text.describe("The rule that would have decided.") })
+    .nullable()
+    .describe("What the gate's observe mode set aside."),
+  action: judgedAction.describe("The action as the engine read it."),
+  matched: z
+    .array(
+      z.object({
+        rule: text.describe("The rule's id."),
+        effect: z.enum(effects).describe("What it asks for."),
+        reason: text.describe("Why it matched, in words."),
+        error: optionalText.describe("Why its condition failed, if it did."),
+      }),
+    )
+    .describe("The rules that matched."),
 });
 
-export const replayBody = z.strictObject({ policy: policyFile });
+export const replayBody = z.strictObject({
+  policy: policyFile.describe("The draft, as its file has it."),
+});
 
-const outcome = z.object({ verdict, rule: text });
+const outcome = z.object({ verdict, rule: text.describe("The id of the rule that decides.") });
 
 export const replay = z.object({
-  replayed: z.int(),
-  since: optionalText,
-  /** Decisions that could not be replayed, because their commands were erased. */
-  erased: z.int(),
-  /**
-   * Allowed actions that lack some arguments, where a changed rule reads arguments. For these the
-   * replay may be wrong either way.
-   */
-  partial: z.int(),
-  looser: z.int(),
-  stricter: z.int(),
-  /** The verdict is the same, and another rule gives it. */
-  other_rule: z.int(),
-  /** The latest of each of those three, in that order. */
-  changes: z.array(
-    z.object({
-      entry: z.int(),
-      time: text,
-      sentence: text,
-      summary: optionalText,
-      from: outcome,
-      to: outcome,
-      error: optionalText,
-      partial: z.boolean(),
-    }),
-  ),
+  replayed: z.int().describe("How many decisions were replayed."),
+  since: optionalText.describe("When the first of them was made."),
+  erased: z
+    .int()
+    .describe("Decisions that could not be replayed, because their commands were erased."),
+  partial: z
+    .int()
+    .describe(
+      "Allowed actions that lack some arguments, where a changed rule " +
+        "reads arguments. For these the replay may be wrong either way.",
+    ),
+  looser: z.int().describe("Decisions that the draft makes milder."),
+  stricter: z.int().describe("Decisions that the draft makes stricter."),
+  other_rule: z.int().describe("Decisions whose verdict stays, but comes from another rule."),
+  changes: z
+    .array(
+      z.object({
+        entry: z.int().describe("The log entry of the decision."),
+        time: text.describe("When it was made."),
+        sentence: text.describe("The action in plain words."),
+        summary: optionalText.describe("The start of its command or target, masked."),
+        from: outcome.describe("The outcome without the draft."),
+        to: outcome.describe("The outcome under the draft."),
+        error: optionalText.describe("Why a rule of the draft failed on it, if one did."),
+        partial: z.boolean().describe("Whether it is one of `partial`."),
+      }),
+    )
+    .describe("The latest of `looser`, `stricter` and `other_rule`, in that order."),
 });
 
 export type PublishBody = z.infer<typeof publishBody>;

@@ -19,9 +19,9 @@ const customRule = z.strictObject({
       error: "must be up to 64 lower-case letters, digits and _, starting with a letter",
     })
     .refine((id) => !BUILT_IN_NAMES.includes(id), { error: "is the name of a built-in rule" }),
-  effect: z.enum(effects),
-  description: typedText(500),
-  when: typedText(4096),
+  effect: z.enum(effects).describe("What happens to an action that matches."),
+  description: typedText(500).describe("What the rule is for, in words."),
+  when: typedText(4096).describe("Its condition, in CEL."),
 });
 
 /** Every field that release 1 had is required, so that none is reset unnoticed. */
@@ -35,31 +35,41 @@ export const policyFile = z.strictObject({
   hold_seconds: z
     .int()
     .min(60)
-    .max(30 * 86_400),
-  budgets: z.strictObject({
-    deletions: allowance,
-    sends: allowance,
-    objects: allowance,
-    money: z
-      .record(text, money)
-      .refine(
-        (all) =>
-          Object.keys(all).length <= 200 &&
-          Object.keys(all).every((code) => /^[A-Z]{3,5}$/.test(code)),
-        {
-          error: "must name up to 200 currencies, each by three to five capital letters",
-        },
-      ),
-    other_money: money,
-    gate_money_multiple: z.number().min(0).max(1e6).default(USUAL_GATE_MONEY_MULTIPLE),
-  }),
+    .max(30 * 86_400)
+    .describe("How long a hold lasts."),
+  budgets: z
+    .strictObject({
+      deletions: allowance.describe("Objects deleted."),
+      sends: allowance.describe("Outbound sends."),
+      objects: allowance.describe("Objects touched, apart from internal reads."),
+      money: z
+        .record(text, money)
+        .refine(
+          (all) =>
+            Object.keys(all).length <= 200 &&
+            Object.keys(all).every((code) => /^[A-Z]{3,5}$/.test(code)),
+          {
+            error: "must name up to 200 currencies, each by three to five capital letters",
+          },
+        )
+        .describe("A limit for each currency, by its code."),
+      other_money: money.describe("The limit for any other currency, or none."),
+      gate_money_multiple: z
+        .number()
+        .min(0)
+        .max(1e6)
+        .default(USUAL_GATE_MONEY_MULTIPLE)
+        .describe("A whole gate's limit, as a multiple of a session's money."),
+    })
+    .describe("What one session may do in an hour before its actions are held."),
   protected_paths: z
     .array(
       label.trim().regex(/^(\/|[a-z]:[\\/]|[a-z][a-z0-9+.-]*:\/\/)/i, {
         error: "must be an absolute path, or start like s3://",
       }),
     )
-    .max(limits.policyValues),
+    .max(limits.policyValues)
+    .describe("In production, an irreversible action on one of these is held."),
   authority_words: z
     .array(
       text.transform(normaliseToken).pipe(
@@ -68,13 +78,15 @@ export const policyFile = z.strictObject({
         }),
       ),
     )
-    .max(limits.policyValues),
+    .max(limits.policyValues)
+    .describe("In production, any but a read is held if its `action.ability` has one of these."),
   rules: z
     .array(customRule)
     .max(limits.policyRules)
     .refine((rules) => new Set(rules.map(({ id }) => id)).size === rules.length, {
       error: "must not use an id twice",
-    }),
+    })
+    .describe("Your own rules."),
 });
 
 export type PolicyFile = z.infer<typeof policyFile>;

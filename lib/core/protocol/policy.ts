@@ -7,30 +7,38 @@ import { environments, verbs } from "./normalise";
 export const moneySums = z.record(z.string(), z.number());
 
 export const policy = z.object({
-  hold_seconds: z.int(),
-  /**
-   * For each gate and session, over the last hour. `money` has a limit for each currency, and
-   * `other_money` is that of any other, or none.
-   */
-  budgets: z.object({
-    deletions: z.int(),
-    sends: z.int(),
-    objects: z.int(),
-    money: moneySums,
-    other_money: z.number(),
-    /** A whole gate's limit, as a multiple of a session's money. Release 1's policies lack it. */
-    gate_money_multiple: z.number().optional(),
-  }),
-  protected_paths: z.array(z.string()),
-  authority_words: z.array(z.string()),
-  rules: z.array(
-    z.object({
-      id: z.string(),
-      effect: z.enum(effects),
-      description: z.string(),
-      when: z.string(),
-    }),
-  ),
+  hold_seconds: z.int().describe("How long a hold lasts."),
+  budgets: z
+    .object({
+      deletions: z.int().describe("Objects deleted."),
+      sends: z.int().describe("Outbound sends."),
+      objects: z.int().describe("Objects touched, apart from internal reads."),
+      money: moneySums.describe("A limit for each currency, by its code."),
+      other_money: z.number().describe("The limit for any other currency, or none."),
+      gate_money_multiple: z
+        .number()
+        .optional()
+        .describe(
+          "A whole gate's limit, as a multiple of a session's money. Release 1's policies lack it.",
+        ),
+    })
+    .describe("What one session may do in an hour before its actions are held."),
+  protected_paths: z
+    .array(z.string())
+    .describe("In production, an irreversible action on one of these is held."),
+  authority_words: z
+    .array(z.string())
+    .describe("In production, any but a read is held if its `action.ability` has one of these."),
+  rules: z
+    .array(
+      z.object({
+        id: z.string(),
+        effect: z.enum(effects).describe("What happens to an action that matches."),
+        description: z.string().describe("What the rule is for, in words."),
+        when: z.string().describe("Its condition, in CEL."),
+      }),
+    )
+    .describe("Your own rules."),
 });
 
 /**
@@ -38,15 +46,17 @@ export const policy = z.object({
  * `guessed`.
  */
 export const judgedAction = z.object({
-  verb: z.enum(verbs),
-  environment: z.enum(environments),
-  reversibility: z.enum(axisValues.reversibility),
-  blast_radius: z.enum(axisValues.blast_radius),
-  externality: z.enum(axisValues.externality),
-  guessed: z.array(z.string()),
-  count: z.int(),
-  system: z.string().nullable(),
-  agent_id: z.string().nullable(),
+  verb: z.enum(verbs).describe("The kind of action."),
+  environment: z.enum(environments).describe("The environment that it counts as running in."),
+  reversibility: z.enum(axisValues.reversibility).describe("Whether it can be undone."),
+  blast_radius: z.enum(axisValues.blast_radius).describe("How much it can affect."),
+  externality: z.enum(axisValues.externality).describe("Whether its effect leaves the system."),
+  guessed: z
+    .array(z.string())
+    .describe("The values that were missing or unknown, and so were guessed."),
+  count: z.int().describe("How many objects it touches."),
+  system: z.string().nullable().describe("The system that it acts in."),
+  agent_id: z.string().nullable().describe("The name that the agent gave."),
 });
 
 const understated = z.enum(["verb", "risk", "externality", "target", "confined", "hold"]);

@@ -3,37 +3,46 @@ import { basedOnField } from "./based-on";
 import { numeral, typedText } from "./fields";
 import { limits } from "./limits";
 
-const HALF_A_YEAR_DAYS = 183;
-
-/** With no days, envelopes are kept until someone erases them. */
 export const retentionBody = z.strictObject({
-  days: z.int().min(1).max(7300).nullable(),
+  days: z
+    .int()
+    .min(1)
+    .max(7300)
+    .nullable()
+    .describe("How long envelopes are kept. With null, until someone erases them."),
   ...basedOnField,
 });
-export const retention = z.object({ days: z.int().nullable(), warning: z.string().nullable() });
-
-/** `entry` is a hold's `opened_index`, or a decision's `log_index`. */
-export const erasureBody = z.strictObject({
-  entry: z.int().min(0),
-  reason: typedText(limits.reasonCharacters),
+export const retention = z.object({
+  days: z
+    .int()
+    .nullable()
+    .describe("How long envelopes are kept. With null, until someone erases them."),
+  warning: z.string().nullable().describe("Set if that is less than half a year."),
 });
-/** `erased` has the entry of each copy. */
-export const erasureReply = z.object({ entry: z.int(), erased: z.array(z.int()) });
 
-export const erasurePreviewQuery = z.object({ entry: numeral(0) });
+export const erasureBody = z.strictObject({
+  entry: z.int().min(0).describe("A hold's `opened_index`, or a decision's `log_index`."),
+  reason: typedText(limits.reasonCharacters).describe("Why. It stays in the log."),
+});
+export const erasureReply = z.object({
+  entry: z.int().describe("The log entry that records the erasure."),
+  erased: z.array(z.int()).describe("The log entry of each copy that was erased."),
+});
+
+export const erasurePreviewQuery = z.object({
+  entry: numeral(0).describe("A hold's `opened_index`, or a decision's `log_index`."),
+});
 export const erasurePreview = z.object({
-  copies: z.int(),
-  /** How many of the copies belong to retries, or to other actions with the same command. */
-  of_other_actions: z.int(),
-  pending_holds: z.int(),
+  copies: z.int().describe("How many copies would be erased."),
+  of_other_actions: z
+    .int()
+    .describe(
+      "How many of the copies belong to retries, or to other actions with the same command.",
+    ),
+  pending_holds: z.int().describe("How many pending holds it would end."),
 });
 
 export type Retention = z.infer<typeof retention>;
 export type ErasureBody = z.infer<typeof erasureBody>;
 export type ErasureReply = z.infer<typeof erasureReply>;
 export type ErasurePreview = z.infer<typeof erasurePreview>;
-
-/** The report's finding rests on this, so it cannot change within a report version. */
-export function isShortRetention(days: number | null): boolean {
-  return days !== null && days < HALF_A_YEAR_DAYS;
-}

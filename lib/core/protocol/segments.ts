@@ -5,8 +5,19 @@ import { z } from "zod";
  */
 export const segments = z.array(
   z.discriminatedUnion("kind", [
-    z.object({ kind: z.literal("text"), text: z.string(), priced: z.literal(true).optional() }),
-    z.object({ kind: z.literal("hidden"), label: z.string(), name: z.string() }),
+    z.object({
+      kind: z.literal("text"),
+      text: z.string().describe("The text itself."),
+      priced: z
+        .literal(true)
+        .optional()
+        .describe("Marks the part of a command that set its price."),
+    }),
+    z.object({
+      kind: z.literal("hidden"),
+      label: z.string().describe("What to show in place of the hidden characters."),
+      name: z.string(),
+    }),
     z.object({ kind: z.literal("secret"), name: z.string() }),
   ]),
 );

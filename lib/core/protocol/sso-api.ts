@@ -4,10 +4,7 @@ import { httpUrl, label, typedText } from "./fields";
 import { limits } from "./limits";
 import { teamList } from "./people-api";
 import { roles } from "./permissions";
-
-export const SSO_PROVIDER = "sso";
-export const SSO_CALLBACK_PATH = `/api/auth/callback/${SSO_PROVIDER}`;
-export const SSO_DEFAULTS = { scopes: "openid email profile", groups_claim: "groups" };
+import { SSO_DEFAULTS } from "./sso";
 
 const text = z.string();
 const role = z.enum(roles).nullable();
@@ -23,9 +20,9 @@ export const providerUrl = httpUrl.refine(
 
 const mappingBody = z
   .strictObject({
-    group: typedText(limits.idCharacters).trim(),
-    role: role.default(null),
-    teams: teamList.default([]),
+    group: typedText(limits.idCharacters).trim().describe("The group, as the provider names it."),
+    role: role.default(null).describe("The role that it gives, if any."),
+    teams: teamList.default([]).describe("The teams that it gives."),
   })
   .refine(({ role, teams }) => role !== null || teams.length > 0, {
     error: "must give a role or a team",
@@ -36,77 +33,77 @@ export const ssoBody = z.strictObject({
     .refine((url) => !/[?#]/.test(url), { error: "must have no query or fragment" })
     .refine((url) => !url.endsWith("/.well-known/openid-configuration"), {
       error: "must be only the part before /.well-known/openid-configuration",
-    }),
-  client_id: typedText(limits.idCharacters).trim(),
-  /** Left out, it stays as it is. */
-  client_secret: label.min(1).optional(),
+    })
+    .describe("The OpenID Connect provider's issuer URL."),
+  client_id: typedText(limits.idCharacters)
+    .trim()
+    .describe("This portal's client id at the provider."),
+  client_secret: label.min(1).optional().describe("Left out, it stays as it is."),
   scopes: label
     .trim()
     .regex(/^[!#-[\]-~]+( [!#-[\]-~]+)*$/, { error: "must be words with one space between them" })
     .refine((scopes) => scopes.split(" ").includes("openid"), { error: "must include openid" })
-    .default(SSO_DEFAULTS.scopes),
-  groups_claim: typedText(limits.idCharacters).trim().default(SSO_DEFAULTS.groups_claim),
+    .default(SSO_DEFAULTS.scopes)
+    .describe("The scopes to ask for, with spaces between them."),
+  groups_claim: typedText(limits.idCharacters)
+    .trim()
+    .default(SSO_DEFAULTS.groups_claim)
+    .describe("The claim that lists a person's groups."),
   groups: z
     .array(mappingBody)
     .max(limits.ruleValues)
     .refine((mappings) => new Set(mappings.map(({ group }) => group)).size === mappings.length, {
       error: "must name each group once",
     })
-    .default([]),
-  required: z.boolean().default(false),
+    .default([])
+    .describe("What each of the provider's groups gives here."),
+  required: z
+    .boolean()
+    .default(false)
+    .describe("If true, neither a password nor a passkey signs anyone in."),
   ...basedOnField,
 });
 
 const ssoSettings = z.object({
-  issuer: text,
-  client_id: text,
-  scopes: text,
-  groups_claim: text,
-  groups: z.array(z.object({ group: text, role, teams: z.array(text) })),
-  required: z.boolean(),
+  issuer: text.describe("The OpenID Connect provider's issuer URL."),
+  client_id: text.describe("This portal's client id at the provider."),
+  scopes: text.describe("The scopes that are asked for, with spaces between them."),
+  groups_claim: text.describe("The claim that lists a person's groups."),
+  groups: z
+    .array(
+      z.object({
+        group: text.describe("The group, as the provider names it."),
+        role: role.describe("The role that it gives, if any."),
+        teams: z.array(text).describe("The teams that it gives."),
+      }),
+    )
+    .describe("What each of the provider's groups gives here."),
+  required: z.boolean().describe("Whether members must sign in through the provider."),
 });
 
-/** `signed_in_by_sso` is about the caller, and the provider in `settings`. */
 export const ssoState = z.object({
-  redirect_uri: text,
-  settings: ssoSettings.nullable(),
-  signed_in_by_sso: z.boolean(),
+  redirect_uri: text.describe("The address to register at the provider."),
+  settings: ssoSettings.nullable().describe("Null while single sign-on is off."),
+  signed_in_by_sso: z
+    .boolean()
+    .describe("Whether the caller signed in through the provider in `settings`."),
 });
 
-/** How the caller can sign in. `sso` is null while there is no provider. */
 export const ownSignIn = z.object({
-  password: z.boolean(),
-  passkey_problem: text.nullable(),
-  sso: z.object({ issuer: text, linked: z.boolean(), required: z.boolean() }).nullable(),
+  password: z.boolean().describe("Whether the caller has a password."),
+  passkey_problem: text
+    .nullable()
+    .describe("Why passkeys cannot work at this portal's address, or null if they can."),
+  sso: z
+    .object({
+      issuer: text.describe("The provider's issuer URL."),
+      linked: z.boolean().describe("Whether the caller is linked to an account there."),
+      required: z.boolean().describe("Whether members must sign in through the provider."),
+    })
+    .nullable()
+    .describe("Null while there is no identity provider."),
 });
 
-/**
- * Why a single sign-on was refused. Only the code travels in the URL, so a crafted link cannot put
- * words on the page.
- */
-export const ssoFailures = {
-  sso_off: "Single sign-on was turned off or changed while you were signing in. Try again.",
-  sso_no_email:
-    "Your identity provider gave no email address for you. An admin can check the scopes on the Single sign-on page.",
-  sso_unverified:
-    "Your identity provider has not verified your email address. Verify it there, or sign in another way and link your account on the Account page.",
-  sso_other_link:
-    "Your member here is linked to a different account at an identity provider. Use that one, or ask an admin to remove you and invite you again.",
-  sso_taken: "That account at the identity provider is already linked to another member.",
-  sso_no_role:
-    "None of your groups gives access to this portal, and you have no invitation. Ask an admin.",
-  sso_lost_role:
-    "None of your groups gives access to this portal any more, so your access has ended. Ask an admin.",
-  sso_removed: "An admin removed you from this portal. You need a new invitation to come back.",
-  sso_no_groups:
-    "Your identity provider sent no groups for you, so you were not signed in and nothing was changed. An admin can check the groups claim and the scopes on the Single sign-on page, and that you are in a group.",
-  sso_bad_groups:
-    "Your identity provider did not send your groups as a list, perhaps because you have too many. Nothing was changed. Ask an admin.",
-  sso_not_recorded:
-    "Your sign-in would change your membership, and the log cannot record that just now. Ask an admin.",
-};
-
-export type SsoFailure = keyof typeof ssoFailures;
 export type SsoBody = z.infer<typeof ssoBody>;
 export type SsoSettings = z.infer<typeof ssoSettings>;
 export type SsoState = z.infer<typeof ssoState>;

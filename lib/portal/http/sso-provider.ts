@@ -1,7 +1,7 @@
 import type { OAuthConfig } from "next-auth/providers/oauth";
 import { limits } from "@/lib/core/protocol/limits";
 import type { Person } from "@/lib/core/protocol/permissions";
-import { SSO_PROVIDER } from "@/lib/core/protocol/sso-api";
+import { SSO_PROVIDER } from "@/lib/core/protocol/sso";
 import { endAccessBeyondRole } from "@/lib/portal/gates/end-access";
 import type { Portal } from "@/lib/portal/log/log";
 import { readClientSecret } from "@/lib/portal/people/configure-sso";

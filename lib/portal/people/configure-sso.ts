@@ -1,7 +1,8 @@
 import { Refusal } from "@/lib/core/base/errors";
 import { userActor } from "@/lib/core/protocol/entries";
 import type { Person } from "@/lib/core/protocol/permissions";
-import { SSO_CALLBACK_PATH, type SsoBody, type SsoState } from "@/lib/core/protocol/sso-api";
+import { SSO_CALLBACK_PATH } from "@/lib/core/protocol/sso";
+import type { SsoBody, SsoState } from "@/lib/core/protocol/sso-api";
 import type { Platform, Reader } from "@/lib/portal/db/platform";
 import { refuseIfChanged } from "@/lib/portal/db/refuse-if-changed";
 import { encryptSecret, decryptSecret } from "@/lib/portal/db/stored-secrets";

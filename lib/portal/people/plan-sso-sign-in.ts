@@ -1,7 +1,7 @@
 // Decides who an identity is, and reads only. So a sign-in that changes nothing needs no commit.
 import { SINGLE_SIGN_ON } from "@/lib/core/protocol/entries";
 import type { Role } from "@/lib/core/protocol/permissions";
-import type { SsoFailure } from "@/lib/core/protocol/sso-api";
+import type { SsoFailure } from "@/lib/core/protocol/sso";
 import { now } from "@/lib/portal/db/clock";
 import type { Reader } from "@/lib/portal/db/platform";
 import { defineSetting, readSettingDespiteDamage } from "@/lib/portal/log/read-settings";

@@ -1,7 +1,7 @@
 import { Refusal } from "@/lib/core/base/errors";
 import { memberRef, SINGLE_SIGN_ON, userActor } from "@/lib/core/protocol/entries";
 import type { Role } from "@/lib/core/protocol/permissions";
-import type { SsoFailure } from "@/lib/core/protocol/sso-api";
+import type { SsoFailure } from "@/lib/core/protocol/sso";
 import type { Commit } from "@/lib/portal/log/commit";
 import type { Portal } from "@/lib/portal/log/log";
 import type { Member } from "@/prisma/generated/client";

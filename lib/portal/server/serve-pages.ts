@@ -3,7 +3,7 @@ import type { IncomingMessage, Server } from "node:http";
 import { join } from "node:path";
 import { Refusal } from "@/lib/core/base/errors";
 import { limits } from "@/lib/core/protocol/limits";
-import { SSO_CALLBACK_PATH } from "@/lib/core/protocol/sso-api";
+import { SSO_CALLBACK_PATH } from "@/lib/core/protocol/sso";
 import { withRequestId } from "@/lib/portal/config/logger";
 import { programName, projectRoot } from "@/lib/portal/config/project-root";
 import { ADDRESS_HEADER, authOptionsWithSso } from "@/lib/portal/http/auth-options";

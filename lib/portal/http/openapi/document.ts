@@ -47,13 +47,12 @@ export function openApiDocument(
   const paths: Record<string, Record<string, unknown>> = {};
   for (const { name, routes } of sections) {
     for (const route of [...routes, ...(name === probesTag ? PROBES : [])]) {
-      (paths[route.path] ??= {})[route.method.toLowerCase()] = {
-        tags: [name],
-        ...operationOf(route, schemas),
-      };
+      const operation = { tags: [name], ...operationOf(route, schemas) };
+      paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: operation };
     }
   }
-  const [webhooks, responses] = [webhooksOf(schemas), refusalResponses(schemas)];
+  const webhooks = webhooksOf(schemas);
+  const responses = refusalResponses(schemas);
   return {
     openapi: "3.1.0",
     info: {

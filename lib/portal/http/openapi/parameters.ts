@@ -1,16 +1,10 @@
 import { z } from "zod";
-import { limits } from "@/lib/core/protocol/limits";
 import type { Described } from "./operation";
 import type { Schemas } from "./schemas";
 
-/** These mean the same on every route that takes them. */
-const MEANINGS: Record<string, string> = {
-  cursor: "The `next_cursor` of the page before.",
-  limit: "The most items on a page. A larger number than the route allows gets its longest page.",
-  q: "Words to search for.",
-  wait: "How many seconds the request may stay open until there is news.",
-  since: "Only outcomes whose `resolved_ts` is later than this.",
-  after: `The \`version\` of an earlier reply. With \`wait\`, the reply comes at the next commit, or within ${limits.waitSeconds} seconds.`,
+const PATH_VALUES: Record<string, object> = {
+  id: { schema: { type: "string" } },
+  index: { description: "The entry's place in the log.", schema: { type: "integer", minimum: 0 } },
 };
 
 /** A query's schemas read text, and these patterns mark the numbers among it. */
@@ -25,25 +19,27 @@ const GATE_HEADER = {
 };
 
 export function parametersOf({ path, query, credential }: Described, schemas: Schemas): object[] {
-  const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
+  const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name = ""]) => ({
     name,
     in: "path",
     required: true,
-    schema: name === "index" ? { type: "integer", minimum: 0 } : { type: "string" },
+    ...PATH_VALUES[name],
   }));
-  const inQuery = Object.entries<z.ZodType>(query instanceof z.ZodObject ? query.shape : {}).map(
-    ([name, field]) => {
-      const [schema, leftOut] = [schemas.ofRequest(field), field.safeParse(undefined)];
-      const type = NUMBERS[schema.pattern ?? ""];
-      const typed = type ? { type, minimum: field.safeParse("0").success ? 0 : 1 } : schema;
-      return {
-        name,
-        in: "query",
-        required: !leftOut.success,
-        description: MEANINGS[name],
-        schema: { ...typed, default: leftOut.data },
-      };
-    },
-  );
+  const fields = Object.entries<z.ZodType>(query instanceof z.ZodObject ? query.shape : {});
+  const inQuery = fields.map(([name, field]) => queryParameter(name, field, schemas));
   return [...inPath, ...inQuery, ...(credential === "engine" ? [GATE_HEADER] : [])];
+}
+
+function queryParameter(name: string, field: z.ZodType, schemas: Schemas): object {
+  const { description, ...schema } = schemas.ofRequest(field);
+  const leftOut = field.safeParse(undefined);
+  const type = NUMBERS[String(schema.pattern)];
+  const typed = type ? { type, minimum: field.safeParse("0").success ? 0 : 1 } : schema;
+  return {
+    name,
+    in: "query",
+    required: !leftOut.success,
+    description,
+    schema: { ...typed, default: leftOut.data },
+  };
 }

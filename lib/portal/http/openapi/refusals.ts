@@ -5,17 +5,19 @@ import type { Schemas } from "./schemas";
 
 const refusal = z.object({
   detail: z.string().describe("One sentence that names the cause. Its wording may change."),
-  code: z.enum(Object.keys(errorStatuses)),
+  code: z.enum(Object.keys(errorStatuses)).describe("A stable code for the cause."),
 });
 
 const engineRefusal = z.object({
-  error: z.enum([...Object.keys(errorStatuses), "invalid_envelope"]),
-  detail: z.string().optional(),
+  error: z
+    .enum([...Object.keys(errorStatuses), "invalid_envelope"])
+    .describe("A stable code for the cause."),
+  detail: z.string().optional().describe("One sentence that names the cause."),
   decision: z
     .literal("deny")
     .optional()
     .describe("From /v1/decide, so that every failure reads as a denial."),
-  reason: z.string().optional(),
+  reason: z.string().optional().describe("From /v1/decide, the same as `detail`."),
 });
 
 const KINDS = {

@@ -73,14 +73,22 @@ export class Schemas {
     }): void => {
       mend(zodSchema, jsonSchema);
       if (io === "output") mendReply(jsonSchema);
-      const [name] = Object.entries(SHARED[io]).find(([, shared]) => shared === zodSchema) ?? [];
-      if (!name) return;
-      this.named[name] = { ...jsonSchema };
+      const shared = Object.entries(SHARED[io]).find(([, one]) => isCopyOf(one, zodSchema));
+      if (!shared) return;
+      const [name, original] = shared;
+      // A field's own description stays beside its reference.
+      const description = original === zodSchema ? undefined : jsonSchema.description;
+      if (original === zodSchema) this.named[name] = { ...jsonSchema };
       for (const key of Object.keys(jsonSchema)) delete jsonSchema[key];
-      Object.assign(jsonSchema, referenceTo(name));
+      Object.assign(jsonSchema, referenceTo(name), description && { description });
     };
     return { ...z.toJSONSchema(schema, { io, override }), $schema: undefined };
   }
+}
+
+/** `describe` returns a new schema, which shares the original's definition. */
+function isCopyOf(original: z.ZodType, schema: unknown): boolean {
+  return schema instanceof z.ZodType && schema.def === original.def;
 }
 
 function referenceTo(name: string): JsonSchema {
@@ -90,7 +98,7 @@ function referenceTo(name: string): JsonSchema {
 function mend(source: unknown, schema: JsonSchema): void {
   if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;
   if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
-  if (source === timeText) schema.format = "date-time";
+  if (isCopyOf(timeText, source)) schema.format = "date-time";
   // zod gives its own formats, which JSON Schema lacks, a pattern too.
   if (schema.pattern) delete schema.format;
   // Other spellings of these are taken too, so they are no enum.

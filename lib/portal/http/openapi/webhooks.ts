@@ -9,32 +9,47 @@ const optionalText = text.nullable();
 const holdNote = z.object({
   id: text,
   hold_id: text.describe("The gate's own id for the hold."),
-  gate: text,
-  url: text,
-  expires_at: optionalText,
-  outcome: z.object({ status: z.enum(holdStatuses), decided_by: optionalText }).nullable(),
+  gate: text.describe("The id of the hold's gate."),
+  url: text.describe("Where a person finds the hold."),
+  expires_at: optionalText.describe("The deadline, or null if it has none."),
+  outcome: z
+    .object({
+      status: z.enum(holdStatuses).describe("The hold's status."),
+      decided_by: optionalText.describe("The email of the member who decided."),
+    })
+    .nullable()
+    .describe("How the hold ended, or null while it waits."),
   action: z
     .object({
-      sentence: text,
-      gate_name: text,
-      agent_id: optionalText,
-      irreversible: z.boolean(),
-      needs: optionalText,
-      command: optionalText,
+      sentence: text.describe("The action in plain words."),
+      gate_name: text.describe("The name of its gate."),
+      agent_id: optionalText.describe("The name that the agent gave."),
+      irreversible: z.boolean().describe("Whether it is known that it cannot be undone."),
+      needs: optionalText.describe("Who must approve, in words."),
+      command: optionalText.describe(
+        "The start of the command, masked, if the channel includes commands.",
+      ),
     })
     .nullable()
     .describe("Only the first few holds of a burst have it."),
 }) satisfies z.ZodType<HoldNote>;
 
-const holds = z.object({ holds: z.array(holdNote) });
+const holds = z.object({
+  holds: z.array(holdNote).describe("The holds that this message is about."),
+});
 
 const EVENTS = {
   "hold.opened": { summary: "Holds wait for a person", data: holds },
   "hold.reminded": { summary: "Holds are still waiting", data: holds },
   "hold.closed": { summary: "Holds have ended", data: holds },
-  "log.checkpoint": { summary: "The log's daily checkpoint", data: z.object({ checkpoint: text }) },
+  "log.checkpoint": {
+    summary: "The log's daily checkpoint",
+    data: z.object({ checkpoint: text.describe("The signed checkpoint.") }),
+  },
   "channel.test": { summary: "An admin tested the channel", data: z.object({}) },
 };
+
+const timestamp = text.describe("When the message was made.");
 
 const HEADERS = {
   "webhook-id": "The same at every attempt.",
@@ -52,7 +67,13 @@ export function webhooksOf(schemas: Schemas): Record<string, object> {
   }));
   return Object.fromEntries(
     Object.entries(EVENTS).map(([type, { summary, data }]) => {
-      const schema = schemas.ofReply(z.object({ type: z.literal(type), timestamp: text, data }));
+      const schema = schemas.ofReply(
+        z.object({
+          type: z.literal(type),
+          timestamp,
+          data: data.describe("What the event is about."),
+        }),
+      );
       const responses = { "2XX": { description: "Received. A failure is tried again later." } };
       return [
         type,

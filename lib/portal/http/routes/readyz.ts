@@ -9,7 +9,11 @@ export const readyzRoutes = [
       path: "/readyz",
       summary:
         "503 while the database is down or the server is stopping; read_only while the log refuses to append",
-      reply: z.object({ status: z.enum(["ok", "read_only"]) }),
+      reply: z.object({
+        status: z
+          .enum(["ok", "read_only"])
+          .describe("`read_only` while the log refuses to append."),
+      }),
     },
     // Still 200 when read-only, or a load balancer would keep out the admin who must mend it.
     async ({ portal, context }) => {

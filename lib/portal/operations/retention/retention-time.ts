@@ -1,6 +1,7 @@
 import { DAY, formatTime } from "@/lib/core/base/time";
 import { PORTAL } from "@/lib/core/protocol/entries";
-import { isShortRetention, type Retention } from "@/lib/core/protocol/retention-api";
+import { isShortRetention } from "@/lib/core/protocol/retention";
+import type { Retention } from "@/lib/core/protocol/retention-api";
 import { now } from "@/lib/portal/db/clock";
 import type { Reader } from "@/lib/portal/db/platform";
 import type { Portal } from "@/lib/portal/log/log";

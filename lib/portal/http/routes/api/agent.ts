@@ -18,14 +18,17 @@ const hello = {
   path: "/api/v1/agent/hello",
   summary: "Report the agent's first decision, with the spent one-time token",
   body: helloBody,
-  reply: z.object({ recorded: z.literal(true), hello_id: z.string() }),
+  reply: z.object({
+    recorded: z.literal(true),
+    hello_id: z.string().describe("An id for this report."),
+  }),
 } as const satisfies RouteSpec;
 
 const introspect = {
   method: "POST",
   path: "/api/v1/agent/introspect",
   summary: "Ask whether an agent credential works",
-  body: z.object({ token: z.string() }),
+  body: z.object({ token: z.string().describe("The agent credential to check.") }),
   reply: introspectReply,
 } as const satisfies RouteSpec;
 

@@ -66,7 +66,7 @@ export const policyRoutes = [
       path: "/api/v1/policy",
       summary: "Publish a policy file as the next version",
       body: publishBody,
-      reply: z.object({ version: z.int() }),
+      reply: z.object({ version: z.int().describe("The number of the new version.") }),
     },
     async ({ portal, commit, body }) => {
       const policy = checkPolicy(body.policy);

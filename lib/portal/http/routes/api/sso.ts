@@ -1,5 +1,6 @@
 import { done, OK } from "@/lib/core/protocol/lists";
-import { SSO_CALLBACK_PATH, ssoBody, ssoState } from "@/lib/core/protocol/sso-api";
+import { SSO_CALLBACK_PATH } from "@/lib/core/protocol/sso";
+import { ssoBody, ssoState } from "@/lib/core/protocol/sso-api";
 import { checkClient } from "@/lib/portal/people/check-client";
 import { configureSso, readSsoState, removeSso } from "@/lib/portal/people/configure-sso";
 import { checkProvider } from "@/lib/portal/people/discover-provider";

@@ -1,0 +1,8 @@
+// It stands apart from the schemas, so that the pages need not load them.
+
+const HALF_A_YEAR_DAYS = 183;
+
+/** The report's finding rests on this, so it cannot change within a report version. */
+export function isShortRetention(days: number | null): boolean {
+  return days !== null && days < HALF_A_YEAR_DAYS;
+}
