@@ -1,3 +1,4 @@
+import { connectChoices } from "@/lib/core/agents/registry";
 import { quoteWord } from "@/lib/core/base/shell-words";
 
 // The name `holdpoint` is not ours on npm, so no command goes through npx.
@@ -27,13 +28,15 @@ export function connectCommand(program: string, url: string, token: string): str
 export function agentConnectCommand(
   url: string,
   sha256: string,
-  agent: string | null,
+  choiceId: string | null,
   token: string,
   allowsHttp: boolean = false,
 ): string {
-  const choice = agent === "openhands-server" ? "openhands --project" : agent;
+  const choice = connectChoices().find(({ id }) => id === choiceId);
+  const agent = choice ? ` --agent ${choice.agent.name}` : "";
+  const project = choice?.isPerWorkspace ? " --project" : "";
   const transport = allowsHttp ? " --allow-http" : "";
-  return `node -e '${FETCH_AND_RUN}' ${quoteWord(url)} ${sha256}${choice ? ` --agent ${choice}` : ""}${transport} --token ${token}`;
+  return `node -e '${FETCH_AND_RUN}' ${quoteWord(url)} ${sha256}${agent}${project}${transport} --token ${token}`;
 }
 
 /** For Reeflex's OpenHands adapter. */

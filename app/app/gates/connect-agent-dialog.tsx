@@ -6,6 +6,7 @@ import { Dialog } from "@/components/ui/dialog";
 import { CheckField, SelectField, TextField } from "@/components/ui/field";
 import { Loaded } from "@/components/ui/states";
 import { TimeLeft } from "@/components/ui/time";
+import { type Agent, connectChoices } from "@/lib/core/agents/registry";
 import { isRemoteHttp } from "@/lib/core/base/remote-http";
 import type { GateDetail, NewRegistrationToken } from "@/lib/core/protocol/gates-api";
 import { useRead } from "../../_data/hooks";
@@ -13,12 +14,8 @@ import { useMay, usePortal } from "../../_data/portal-context";
 import { AdapterSettings } from "./adapter-settings";
 import { Done, Step } from "./step";
 
-const AGENTS = {
-  "claude-code": "Claude Code",
-  openhands: "OpenHands in a terminal",
-  "openhands-server": "OpenHands’s agent server",
-  "": "A script or another agent",
-};
+const CHOICES = connectChoices();
+const CONTAINER_NOTES = CHOICES.flatMap(({ containerNote }) => containerNote ?? []).join(" ");
 
 const HTTP_HINT =
   "Without this, the line refuses to connect, since anyone on the path could forge an approval. " +
@@ -36,7 +33,7 @@ export function ConnectAgentDialog({
   const { url } = usePortal();
   const mayManage = useMay("manage_gates");
   const client = useRead("/api/v1/client");
-  const [kind, setKind] = useState<keyof typeof AGENTS>("claude-code");
+  const [choiceId, setChoiceId] = useState(CHOICES[0]?.id ?? "");
   const [address, setAddress] = useState("");
   const reachable =
     /^https?:\/\/\S+$/.test(address.trim()) && URL.canParse(address.trim())
@@ -53,33 +50,37 @@ export function ConnectAgentDialog({
     />
   );
   const agent = gate.agents.find(({ registration_token }) => registration_token === token.id);
-  const isServer = kind === "openhands-server";
-  const product = kind === "claude-code" ? "Claude Code" : "OpenHands";
-  const settings = isServer ? "that folder, where the server looks" : "your own settings";
-  const next = kind
-    ? `Start a new ${product} session, and have it read a file.`
+  const choice = CHOICES.find(({ id }) => id === choiceId);
+  const isPerWorkspace = choice?.isPerWorkspace;
+  const settings = isPerWorkspace ? "that folder, where the server looks" : "your own settings";
+  const lastSteps = choice
+    ? `stores a credential outside your repository, and adds the hook to ${settings}`
+    : "and stores a credential outside your repository";
+  const next = choice
+    ? `Start a new ${choice.agent.title} session, and have it read a file.`
     : "Run a command through holdpoint exec, with the client that the line leaves in ~/.config/holdpoint.";
   return (
     <Dialog title="Connect an agent" onClose={onClose} isWide>
       <SelectField
         label="Agent"
-        value={kind}
-        onChange={(event) => setKind(event.target.value as keyof typeof AGENTS)}
+        value={choiceId}
+        onChange={(event) => setChoiceId(event.target.value)}
       >
-        {Object.entries(AGENTS).map(([value, name]) => (
-          <option key={value} value={value}>
-            {name}
+        {CHOICES.map(({ id, label }) => (
+          <option key={id} value={id}>
+            {label}
           </option>
         ))}
+        <option value="">A script or another agent</option>
       </SelectField>
       <Step
         title={
-          isServer
+          isPerWorkspace
             ? "1. Run this in the agent’s workspace folder"
             : "1. Run this where the agent runs"
         }
         state={agent ? <Done>Token used</Done> : <TimeLeft until={token.expires_at} />}
-        note={`It needs only Node 20.19 or later. It fetches the client, checks its SHA-256, ${kind ? `stores a credential outside your repository, and adds the hook to ${settings}` : "and stores a credential outside your repository"}.`}
+        note={`It needs only Node 20.19 or later. It fetches the client, checks its SHA-256, ${lastSteps}.`}
       >
         <Loaded what="the client" read={client}>
           {({ sha256 }) => (
@@ -87,7 +88,7 @@ export function ConnectAgentDialog({
               {agentConnectCommand(
                 reachable ?? url,
                 sha256,
-                kind || null,
+                choiceId || null,
                 token.token,
                 allowsHttp && !!plain,
               )}
@@ -121,8 +122,8 @@ export function ConnectAgentDialog({
           <summary className="py-1 font-medium">If the agent runs in a container</summary>
           <div className="mt-1 mb-2 grid grid-cols-1 gap-2 text-[13px]">
             <p className="text-muted">
-              Its hook then runs there too, and one on your own machine governs nothing. OpenHands’s
-              web app works this way: for it, choose the agent server above.
+              Its hook then runs there too, and one on your own machine governs nothing.{" "}
+              {CONTAINER_NOTES}
             </p>
             <ol className="grid list-decimal gap-0.5 pl-5 text-muted">
               <li>Put Node in the image.</li>
@@ -132,15 +133,17 @@ export function ConnectAgentDialog({
               </li>
               <li>
                 Run the line above inside it, as the agent’s user
-                {isServer && ", in the workspace folder"}. That installs the hook and the
+                {isPerWorkspace && ", in the workspace folder"}. That installs the hook and the
                 credential.
               </li>
               <li>
-                Keep <code>~/.config/holdpoint</code> and{" "}
-                {isServer ? (
-                  "the workspace"
-                ) : (
-                  <code>{kind === "claude-code" ? "~/.claude" : "~/.openhands"}</code>
+                Keep <code>~/.config/holdpoint</code>
+                {isPerWorkspace && " and the workspace"}
+                {choice && !isPerWorkspace && (
+                  <>
+                    {" and "}
+                    <code>{userFolderOf(choice.agent)}</code>
+                  </>
                 )}{" "}
                 on volumes, so that the next container has them too.
               </li>
@@ -167,4 +170,9 @@ export function ConnectAgentDialog({
       </div>
     </Dialog>
   );
+}
+
+function userFolderOf({ settings }: Agent): string {
+  const file = settings.userFile({ home: "~", variables: {} });
+  return file.slice(0, file.lastIndexOf("/"));
 }

@@ -5,6 +5,7 @@ import { CopyBlock } from "@/components/ui/copy-block";
 import { Dialog } from "@/components/ui/dialog";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { TimeLeft } from "@/components/ui/time";
+import { agentsByTitle } from "@/lib/core/agents/registry";
 import type { GateSecrets, NewRegistrationToken } from "@/lib/core/protocol/gates-api";
 import { post } from "../../_data/api";
 import { useWrite } from "../../_data/hooks";
@@ -30,6 +31,8 @@ export async function withHostToken(secrets: GateSecrets): Promise<Connection> {
   }).catch(() => null);
   return { gateId: secrets.id, token, secrets };
 }
+
+const AGENT_TITLES = new Intl.ListFormat("en-GB").format(agentsByTitle().map(({ title }) => title));
 
 export function ConnectDialog({
   title,
@@ -57,7 +60,7 @@ export function ConnectDialog({
     <Dialog title={title} onClose={onClose} isWide>
       {isNew && (
         <div className="flex flex-wrap items-center justify-between gap-2 border-b pb-4">
-          <p className="text-muted">Claude Code and OpenHands need none of the steps below.</p>
+          <p className="text-muted">{AGENT_TITLES} need none of the steps below.</p>
           <Button onClick={() => mint.mutate()}>Connect an agent</Button>
           <ErrorNotice error={mint.error} />
         </div>

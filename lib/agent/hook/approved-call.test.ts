@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { claudeCode } from "@/lib/core/agents/claude-code";
 import { forgetApprovedCall, noteApprovedCall, takeApprovedCall } from "./approved-call";
 
 const folder = mkdtempSync(join(tmpdir(), "approved-"));
@@ -11,7 +12,8 @@ afterAll(() => {
   rmSync(folder, { recursive: true });
 });
 
-const call = (tool_input) => ({ session_id: "s", cwd: "/a", tool_name: "Bash", tool_input });
+const call = (tool_input) =>
+  claudeCode.hook.ownPrompt.identify({ session_id: "s", cwd: "/a", tool_name: "Bash", tool_input });
 
 test("calls that overlap each keep their own grant, once", async () => {
   const [one, other, unapproved] = ["rm a", "rm b", "rm c"].map((command) => call({ command }));

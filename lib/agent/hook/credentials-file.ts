@@ -5,9 +5,9 @@ import { membersOf } from "@/lib/agent/sdk/json";
 import { ALLOW_BY_VARIABLE, refusePlainHttp, type Transport } from "@/lib/agent/sdk/plain-http";
 import { plainUrl } from "@/lib/agent/sdk/request";
 import { configFolder } from "@/lib/agent/sdk/surroundings";
+import type { AgentName } from "@/lib/core/agents/registry";
 import { OperatorError } from "@/lib/core/base/errors";
 import { quoteWord } from "@/lib/core/base/shell-words";
-import type { AgentName } from "./agent-kinds";
 import { readJsonFile } from "./json-file";
 
 export const TOKEN_FORM = /^[\w-]+$/;
@@ -33,25 +33,25 @@ export interface Credentials {
   connected_with?: string;
   /** The agent's settings files that `connect` added the hook to. */
   settings_files?: string[];
-  /** Those of them in which it was `connect` that turned off the shell lines of skills. */
+  /** Those of them in which it was `connect` that added the adapter's `extraSetting`. */
   skill_shell_files?: string[];
 }
 
 const REMEDY = "run connect again with a new one-time token";
 
-/** Each agent has a file of its own, so that connecting one leaves the other as it is. */
+/** Each agent has a file of its own, so that connecting one leaves the others as they are. */
 export function credentialsPath(given: string | undefined, agent?: AgentName): string {
   return resolve(given || join(configFolder(), `${agent ?? "credentials"}.json`));
 }
 
 export function readCredentials(path: string): Credentials | null {
   const file = readJsonFile(path, REMEDY);
-  if (typeof file?.value.v === "number" && file.value.v > 1) {
+  if (typeof file?.v === "number" && file.v > 1) {
     throw new OperatorError(`${path} was written by a newer Holdpoint: upgrade this client.`);
   }
-  const fault = file && faultyField(file.value);
+  const fault = file && faultyField(file);
   if (fault) throw new OperatorError(`${path} has no usable ${fault}: ${REMEDY}.`);
-  return file && (file.value as unknown as Credentials);
+  return file && (file as unknown as Credentials);
 }
 
 export function faultyField(fields: Record<string, unknown>): string | undefined {

@@ -1,10 +1,10 @@
 import { dirname, join } from "node:path";
 import type { HoldpointOptions } from "@/lib/agent/sdk/holdpoint";
 import { isRecord } from "@/lib/agent/sdk/json";
+import { type AgentName, agentNames } from "@/lib/core/agents/registry";
 import { OperatorError } from "@/lib/core/base/errors";
 import { mappedPricer } from "@/lib/core/pricing/tools/built-in-tools";
 import { plain, readSecret } from "@/lib/core/system/variables";
-import { type AgentName, agentNames } from "./agent-kinds";
 import {
   type Credentials,
   credentialsPath,
@@ -13,7 +13,7 @@ import {
   transportOf,
   usableOrigin,
 } from "./credentials-file";
-import { hasHook } from "./has-hook";
+import { hasHook } from "./find-hook";
 import { readJsonFile } from "./json-file";
 
 export interface Access {
@@ -39,11 +39,10 @@ export interface Access {
  */
 export function findAccess(given: string | undefined, agent?: AgentName): Access {
   const named = given || plain(process.env, "HOLDPOINT_CREDENTIALS") || undefined;
+  const owners = agent ? [agent, undefined] : [undefined, ...agentNames];
   const paths = named
     ? [credentialsPath(named)]
-    : (agent ? [agent, undefined] : [undefined, ...agentNames]).map((one) =>
-        credentialsPath(undefined, one),
-      );
+    : owners.map((one) => credentialsPath(undefined, one));
   const settingsFile = join(dirname(paths[0] as string), "hook.json");
   const shared = { ...readHookSettings(settingsFile), protect: [...paths, settingsFile], hasHook };
   const token = named ? undefined : readSecret(process.env, "HOLDPOINT_TOKEN")?.trim();
@@ -101,7 +100,7 @@ function readHookSettings(path: string): Pick<HoldpointOptions, "toolMap" | "fai
     toolMap = {},
     fail = "closed",
     ...others
-  } = readJsonFile(path, "mend it, or remove it")?.value ?? {};
+  } = readJsonFile(path, "mend it, or remove it") ?? {};
   const [other] = Object.keys(others);
   if (other !== undefined) {
     throw new OperatorError(

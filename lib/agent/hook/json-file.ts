@@ -1,12 +1,17 @@
+import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
-import { isRecord } from "@/lib/agent/sdk/json";
+import type { Fields } from "@/lib/core/agents/adapter";
+import { parseSettings } from "@/lib/core/agents/shared/json-settings";
 import { messageOf, OperatorError, systemCode } from "@/lib/core/base/errors";
 
 /** Null if there is no such file. Errors never quote it, since it may hold a secret. */
-export function readJsonFile(
-  path: string,
-  remedy: string,
-): { text: string; value: Record<string, unknown> } | null {
+export function readJsonFile(path: string, remedy: string): Fields | null {
+  const text = readTextFile(path, remedy);
+  return text === null ? null : parseSettings({ path, text }, remedy);
+}
+
+/** Null if there is no such file. Another encoding is refused, since a rewrite would damage it. */
+export function readTextFile(path: string, remedy: string): string | null {
   let bytes: Buffer;
   try {
     if (!statSync(path, { throwIfNoEntry: false })) return null;
@@ -14,19 +19,6 @@ export function readJsonFile(
   } catch (error) {
     throw new OperatorError(`${path} cannot be read (${systemCode(error) ?? messageOf(error)}).`);
   }
-  const text = bytes.toString();
-  let value: unknown;
-  try {
-    value = bytes.equals(Buffer.from(text))
-      ? JSON.parse(text.replace(/^\uFEFF/, "").trim() || "{}")
-      : null;
-  } catch {
-    value = null;
-  }
-  if (!isRecord(value)) {
-    throw new OperatorError(
-      `${path} is not a JSON object in UTF-8, with no comments or trailing commas: ${remedy}.`,
-    );
-  }
-  return { text, value };
+  if (!isUtf8(bytes)) throw new OperatorError(`${path} is not text in UTF-8: ${remedy}.`);
+  return bytes.toString();
 }

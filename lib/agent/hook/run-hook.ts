@@ -1,20 +1,21 @@
-// Only exit 2 blocks an action. Both agents run it after a crash, an exit 1 or a timeout.
+// Exit 2 blocks an action in every agent. Most run it after a crash, an exit 1 or a timeout.
 import { writeSync } from "node:fs";
 import { Holdpoint, USUAL_WAIT_SECONDS } from "@/lib/agent/sdk/holdpoint";
-import { isRecord } from "@/lib/agent/sdk/json";
 import { type Outcome, outcomeOf } from "@/lib/agent/sdk/outcome";
 import { sendByNode } from "@/lib/agent/sdk/request";
 import type { Envelope } from "@/lib/agent/sdk/wire";
+import type { Fields, OwnPrompt, Verdict } from "@/lib/core/agents/adapter";
+import { type Agent, agentNames, findAgent } from "@/lib/core/agents/registry";
 import { messageOf, OperatorError } from "@/lib/core/base/errors";
-import { parseExact } from "@/lib/core/protocol/exact-json";
-import { AGENTS, agentNames, isAgentName } from "./agent-kinds";
+import { type ExactObject, parseExact } from "@/lib/core/protocol/exact-json";
+import { isRecord } from "@/lib/core/protocol/json-members";
+import { partsNotShown } from "@/lib/core/protocol/not-shown";
 import { watchAgent } from "./agent-process";
 import { forgetApprovedCall, noteApprovedCall, takeApprovedCall } from "./approved-call";
-import { claudeCodeAnswer, liftsPrompts, PERMISSION_GRANTED } from "./claude-code-answer";
 import { findAccess, maxWaitSeconds } from "./find-access";
 import { interruption } from "./interruption";
+import { machine } from "./machine";
 import { readShellState, saveShellState } from "./shell-folders";
-import { isSkillShellOff, SKILL_SHELL_REASON } from "./skill-shell";
 
 const BLOCK = 2;
 const INPUT_SECONDS = 5;
@@ -22,19 +23,19 @@ const INPUT_MIB = 64;
 
 interface Governed {
   outcome: Outcome;
-  /** What a reviewer was shown, if the call was held. */
-  held: Envelope | null;
+  approval: Verdict["approval"];
 }
 
 export async function runHook(
-  agent: string | undefined,
+  name: string | undefined,
   credentials: string | undefined,
   clientFile: string,
 ): Promise<never> {
   // Node would exit 0 if it ran out of things to wait for.
   process.exitCode = BLOCK;
   process.on("uncaughtException", () => process.exit(BLOCK));
-  const { outcome, held } = await governCall(agent, credentials, clientFile).catch(failure);
+  const agent = findAgent(name);
+  const { outcome, approval } = await governCall(agent, credentials, clientFile).catch(failure);
   const { mayRun, message } = outcome;
   // A reviewer's words reach a terminal. The tables that mark hidden characters are loaded only
   // when there may be one.
@@ -43,54 +44,40 @@ export async function runHook(
       ? message
       : (await import("@/lib/core/wording/terminal-line")).terminalLine(message);
   writeSync(2, `${line}\n`);
-  if (agent === "claude-code") writeSync(1, claudeCodeAnswer(outcome, line, held));
-  process.exit(mayRun ? 0 : BLOCK);
+  if (!agent) process.exit(BLOCK);
+  const { exitCode, stdout } = agent.hook.answer({ mayRun, line, approval });
+  if (stdout !== "") writeSync(1, stdout);
+  process.exit(exitCode);
 }
 
 function failure(error: unknown): Governed {
-  return { outcome: outcomeOf("failed", messageOf(error)), held: null };
+  return { outcome: outcomeOf("failed", messageOf(error)), approval: "none" };
 }
 
 async function governCall(
-  agent: string | undefined,
+  agent: Agent | undefined,
   credentials: string | undefined,
   clientFile: string,
 ): Promise<Governed> {
-  if (!isAgentName(agent)) {
+  if (!agent) {
     throw new OperatorError(`The hook must be told its agent: ${agentNames.join(" or ")}.`);
   }
+  const { ownPrompt, hasLastingShell } = agent.hook;
   const agentWatch = watchAgent();
-  const { title, eventKey, folderKey, projectVariable } = AGENTS[agent];
   const event = parseEvent(await readInput());
-  const isClaudeCode = agent === "claude-code";
-  if (isClaudeCode && event[eventKey] === "PermissionRequest") return answerPrompt(event);
-  if (isClaudeCode) await forgetApprovedCall(event);
-  const {
-    tool_name: tool,
-    tool_input: input,
-    session_id: session,
-    agent_type: role,
-    [folderKey]: cwd,
-  } = event;
-  const lacking = (key: string): OperatorError =>
-    new OperatorError(
-      `The hook's input has no usable ${key}, so it is not what ${title} sends before a tool call.`,
-    );
-  if ((event[eventKey] ?? "PreToolUse") !== "PreToolUse" && event[eventKey] !== "pre_tool_use") {
-    throw lacking(eventKey);
-  }
-  if (typeof tool !== "string" || tool === "") throw lacking("tool_name");
-  if (!isRecord(input)) throw lacking("tool_input");
-  if (typeof session !== "string" || session === "") throw lacking("session_id");
-  if (typeof (cwd ?? "") !== "string") throw lacking(folderKey);
+  if (ownPrompt?.isPrompt(event)) return answerPrompt(ownPrompt, event);
+  const identity = ownPrompt?.identify(event);
+  if (identity) await forgetApprovedCall(identity);
+  const call = agent.hook.readCall(event, machine);
+  const { tool, input, session, holdReason } = call;
 
-  const { options } = findAccess(credentials, agent);
-  const isTerminal = agent === "openhands" && tool === "terminal";
-  const shell = agent === "openhands" ? readShellState(session) : {};
+  const { options } = findAccess(credentials, agent.name);
+  const shell = hasLastingShell ? readShellState(session) : {};
+  const usesLastingShell = hasLastingShell && tool === agent.tools.shell;
   const workingFolders = {
-    cwd: (cwd as string | null) || undefined,
-    project: process.env[projectVariable],
-    shellFolders: isTerminal && !input.reset ? shell.shellFolders : undefined,
+    cwd: call.cwd,
+    project: call.project,
+    shellFolders: usesLastingShell && !call.resetsShell ? shell.shellFolders : undefined,
     moves: shell.moves,
   };
   const holdpoint = new Holdpoint({
@@ -98,9 +85,9 @@ async function governCall(
     ...workingFolders,
     send: agentWatch.guard(sendByNode),
     agent: {
-      namespace: agent,
+      namespace: agent.name,
       session,
-      id: process.env.HOLDPOINT_AGENT_ID || (typeof role === "string" && role) || undefined,
+      id: process.env.HOLDPOINT_AGENT_ID || call.role || undefined,
     },
     protect: [...(options.protect ?? []), clientFile, `${clientFile}.cache`],
     maxWaitSeconds: Math.min(maxWaitSeconds() ?? USUAL_WAIT_SECONDS, USUAL_WAIT_SECONDS),
@@ -113,20 +100,25 @@ async function governCall(
     watch();
     agentWatch.start();
   };
-  const isSkill = isClaudeCode && tool === "Skill";
-  const project = workingFolders.project ?? workingFolders.cwd ?? ".";
-  const holdReason = isSkill && !isSkillShellOff(project) ? SKILL_SHELL_REASON : undefined;
   const outcome = await holdpoint.govern({ tool, input, holdReason }, { signal, onHold });
-  if (outcome.mayRun && isTerminal && typeof input.command === "string") {
+  if (outcome.mayRun && usesLastingShell && typeof input.command === "string") {
     saveShellState(session, input.command, workingFolders);
   }
-  if (isClaudeCode && liftsPrompts(outcome, held)) await noteApprovedCall(event);
-  return { outcome, held };
+  const approval = approvalOf(outcome, held);
+  if (identity && approval === "whole") await noteApprovedCall(identity);
+  return { outcome, approval };
 }
 
-/** Claude Code is about to ask the developer about a call that the hook has let through. */
-async function answerPrompt(event: Record<string, unknown>): Promise<never> {
-  if (await takeApprovedCall(event).catch(() => false)) writeSync(1, PERMISSION_GRANTED);
+/** @param held The envelope that a reviewer was shown, if the call was held. */
+function approvalOf({ approvedBy }: Outcome, held: Envelope | null): Verdict["approval"] {
+  if (approvedBy === null) return "none";
+  return held && partsNotShown(held as ExactObject).length === 0 ? "whole" : "partial";
+}
+
+/** The agent is about to ask the developer about a call that the hook has let through. */
+async function answerPrompt({ identify, granted }: OwnPrompt, event: Fields): Promise<never> {
+  const identity = identify(event);
+  if (identity && (await takeApprovedCall(identity).catch(() => false))) writeSync(1, granted);
   process.exit(0);
 }
 
@@ -145,14 +137,14 @@ function readInput(): Promise<string> {
       .on("error", reject)
       .on("end", () => resolve(Buffer.concat(parts).toString()))
       .on("data", (part: Buffer) => {
-        if ((bytes += part.length) > INPUT_MIB * 1024 * 1024) {
-          reject(new OperatorError(`The hook's input is larger than ${INPUT_MIB} MiB.`));
-        } else parts.push(part);
+        bytes += part.length;
+        if (bytes <= INPUT_MIB * 1024 * 1024) parts.push(part);
+        else reject(new OperatorError(`The hook's input is larger than ${INPUT_MIB} MiB.`));
       });
   });
 }
 
-function parseEvent(given: string): Record<string, unknown> {
+function parseEvent(given: string): Fields {
   const text = given.replace(/^\uFEFF/, "");
   if (text.trim() === "") {
     throw new OperatorError(
@@ -163,9 +155,7 @@ function parseEvent(given: string): Record<string, unknown> {
     const event: unknown = JSON.parse(text);
     // Only a number past 15 digits can change on its way through JSON.parse.
     if (isRecord(event)) {
-      return /[:,[]\s*-?[\d.]{16}/.test(text)
-        ? (parseExact(text) as Record<string, unknown>)
-        : event;
+      return /[:,[]\s*-?[\d.]{16}/.test(text) ? (parseExact(text) as Fields) : event;
     }
   } catch {
     // The parser's message would quote the input.

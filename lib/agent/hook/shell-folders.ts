@@ -1,8 +1,8 @@
-// OpenHands's terminal keeps its folder between calls, and tells the hook only the project's.
-// Unless the hook remembers, `cd ~` and then `rm -rf *` would pass for tidying the project.
+// For an agent whose shell keeps its folder between calls, and which tells the hook only the
+// project's. Unless the hook remembers, `cd ~` and then `rm -rf *` would pass for tidying the project.
 //
-// OpenHands also asks about every action of a reply before it runs any of them, so the disk may not
-// show what an earlier call will do. A folder that is missing now may be there by then.
+// Such an agent may also ask about every action of a reply before it runs any of them, so the disk
+// may not show what an earlier call will do. A folder that is missing now may be there by then.
 import {
   lstatSync,
   mkdirSync,
@@ -33,7 +33,7 @@ export function shellsFolder(): string {
 
 /** Where the session's shell may be, and the moves that the disk does not show yet. */
 export function readShellState(session: string): Pick<WorkingFolders, "shellFolders" | "moves"> {
-  const record: ShellRecord = readJsonFile(fileOf(session), "remove it")?.value ?? {};
+  const record: ShellRecord = readJsonFile(fileOf(session), "remove it") ?? {};
   const moves = record.moves?.filter(({ path, stamp }) => stampOf(path) === stamp);
   return { shellFolders: record.folders, moves };
 }

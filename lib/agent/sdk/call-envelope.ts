@@ -1,7 +1,8 @@
+import { findAgent } from "@/lib/core/agents/registry";
 import { hasPlaceholder } from "@/lib/core/pricing/placeholders";
 import type { ToolPrice } from "@/lib/core/pricing/tools/price-tool";
 import { tierOf } from "@/lib/core/pricing/tools/tier";
-import { type AgentCall, argumentsOf, isOpenHandsMcp } from "@/lib/core/pricing/tools/tool-call";
+import { type AgentCall, argumentsOf, isWrappedMcp } from "@/lib/core/pricing/tools/tool-call";
 import { limits } from "@/lib/core/protocol/limits";
 import { jsonOf } from "./json";
 import type { Surroundings } from "./surroundings";
@@ -39,7 +40,7 @@ export async function envelopeOfCall(
   const folders = (place.shellFolders ?? [place.cwd]).map((folder) =>
     hasPlaceholder(folder) ? "a folder that is not known" : folder,
   );
-  const isShell = call.tool === "Bash" || (namespace === "openhands" && call.tool === "terminal");
+  const isShell = call.tool === "Bash" || call.tool === findAgent(namespace)?.tools.shell;
   const folderKey = ["cwd", "working_dir"].find((key) => !(key in input)) ?? "holdpoint_cwd";
   return {
     reeflex_version: "0.1",
@@ -60,7 +61,7 @@ export async function envelopeOfCall(
       ...(target.kind !== "file" && span && isShort(command) && { command_preview: command }),
       ...(isShort(description) && { explanation: description }),
       // Another tool's `command` may be the least of its arguments.
-      ...((isOpenHandsMcp(call) || !isShell) && { tool: call.tool }),
+      ...((isWrappedMcp(call) || !isShell) && { tool: call.tool }),
       ...(price.pricedAs !== undefined && { priced_as: price.pricedAs }),
       danger_signature: price.signature,
       classification_tier: tierOf(price),

@@ -1,5 +1,7 @@
 import { compactJson, type ExactJson, ExactNumber } from "@/lib/core/protocol/exact-json";
 
+export { isRecord, membersOf } from "@/lib/core/protocol/json-members";
+
 /**
  * A copy, by the rules of `JSON.stringify`, in which a long number keeps its digits. What JSON
  * would silently drop is refused, since a reviewer could not see it.
@@ -37,18 +39,4 @@ export function exactCopy(given: unknown): ExactJson {
 
 export function jsonOf(value: unknown): string {
   return compactJson(exactCopy(value));
-}
-
-/** The object's members, or none for anything else. */
-export function membersOf(value: unknown): Record<string, unknown> {
-  return isRecord(value) ? value : {};
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return (
-    typeof value === "object" &&
-    value !== null &&
-    !Array.isArray(value) &&
-    !(value instanceof ExactNumber)
-  );
 }

@@ -9,7 +9,8 @@ import {
 } from "node:fs";
 import { homedir, hostname } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import type { HookedAgent, Move, Place } from "@/lib/core/pricing/price";
+import { type AgentName, agents } from "@/lib/core/agents/registry";
+import type { Move, Place } from "@/lib/core/pricing/price";
 import { gitFacts, repositoryOf } from "./git-facts";
 
 export interface Surroundings {
@@ -28,7 +29,7 @@ export interface WorkingFolders {
   /** More files or folders that belong to the gate, which no action may touch unasked. */
   protect?: string[];
   /** Whether an agent started in a folder has Holdpoint's hook. If not, starting it is held. */
-  hasHook?(agent: HookedAgent, folder: string): boolean;
+  hasHook?(agent: AgentName, folder: string): boolean;
 }
 
 /** As many as Linux follows. */
@@ -42,7 +43,6 @@ export function surroundingsOf(workingFolders: WorkingFolders): Surroundings {
   const { cwd: given = ".", project: named, shellFolders, moves, protect = [] } = workingFolders;
   const { hasHook = () => false } = workingFolders;
   const {
-    CLAUDE_CONFIG_DIR,
     HOLDPOINT_DATA_DIR,
     HOLDPOINT_CREDENTIALS,
     HOLDPOINT_TOKEN_FILE,
@@ -60,8 +60,7 @@ export function surroundingsOf(workingFolders: WorkingFolders): Surroundings {
   ];
   const gate = {
     settings: paths([
-      join(CLAUDE_CONFIG_DIR || join(home, ".claude"), "settings.json"),
-      join(home, ".openhands/hooks.json"),
+      ...agents.map(({ settings }) => settings.userFile({ home, variables: process.env })),
       process.execPath,
     ]),
     secrets: paths([

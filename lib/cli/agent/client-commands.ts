@@ -1,6 +1,6 @@
 // The commands that need no server code. They are all that the one-file client has.
 import { Argument, type Command, Option } from "commander";
-import { agentNames } from "@/lib/agent/hook/agent-kinds";
+import { agentNames } from "@/lib/core/agents/registry";
 import { environments, verbs } from "@/lib/core/protocol/normalise";
 import { credentialsOption, seconds, urlOption, wholeNumber } from "../program";
 import type { Client } from "./connect-agent";

@@ -1,7 +1,5 @@
 import { chmod, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { type AgentName, AGENTS } from "@/lib/agent/hook/agent-kinds";
-import { hasAgentServer, workspaceFile } from "@/lib/agent/hook/agent-server";
 import {
   type Credentials,
   credentialsPath,
@@ -12,17 +10,14 @@ import {
 } from "@/lib/agent/hook/credentials-file";
 import { examineHook } from "@/lib/agent/hook/examine-hook";
 import { exchangeToken, revokeCredential } from "@/lib/agent/hook/exchange-token";
-import { CLIENT_NAME, hookCommand, withHook } from "@/lib/agent/hook/hook-entries";
-import {
-  changeAgentSettings,
-  gitStandingOf,
-  projectFilesOf,
-  readAgentSettings,
-} from "@/lib/agent/hook/settings-file";
-import { SKILL_SHELL_OFF, withSkillShellOff } from "@/lib/agent/hook/skill-shell";
+import { projectFilesOf, userFileOf } from "@/lib/agent/hook/find-hook";
+import { CLIENT_NAME, newHook } from "@/lib/agent/hook/hook-command";
+import { machine } from "@/lib/agent/hook/machine";
+import { changeSettingsFile, gitStandingOf } from "@/lib/agent/hook/settings-file";
 import { Holdpoint } from "@/lib/agent/sdk/holdpoint";
 import { requestJson } from "@/lib/agent/sdk/request";
 import { configFolder, realPath } from "@/lib/agent/sdk/surroundings";
+import type { Agent } from "@/lib/core/agents/registry";
 import { messageOf, OperatorError } from "@/lib/core/base/errors";
 import { quoteWord } from "@/lib/core/base/shell-words";
 import { hashToken, tokenPrefixes } from "@/lib/core/crypto/tokens";
@@ -38,34 +33,27 @@ export interface Client {
   isRunning: boolean;
 }
 
-type Settings = Record<string, unknown>;
+interface Options {
+  url?: string;
+  token?: string;
+  credentials?: string;
+  project?: boolean;
+  allowHttp?: boolean;
+}
 
 const MANAGED_CLIENT = `/opt/holdpoint/${CLIENT_NAME}`;
 
-export async function connectAgent(
-  agent: AgentName,
-  options: {
-    url?: string;
-    token?: string;
-    credentials?: string;
-    project?: boolean;
-    allowHttp?: boolean;
-  },
-  client: Client,
-): Promise<void> {
-  const { title, userFile } = AGENTS[agent];
-  const [path, installed] = [
-    credentialsPath(options.credentials, agent),
-    join(configFolder(), CLIENT_NAME),
-  ];
-  const file = options.project ? projectFilesOf(agent)[0] : userFile();
-  const workspace = agent === "openhands" && hasAgentServer() ? workspaceFile() : null;
-  const files = [...new Set([file, workspace ?? file])];
-  const command = hookCommand(agent, process.execPath, installed, path);
+export async function connectAgent(agent: Agent, options: Options, client: Client): Promise<void> {
+  const { title, settings } = agent;
+  const path = credentialsPath(options.credentials, agent.name);
+  const installed = join(configFolder(), CLIENT_NAME);
+  const file = options.project ? projectFilesOf(agent)[0] : userFileOf(agent);
+  const files = [...new Set([file, ...(settings.moreFiles?.(machine) ?? [])])];
+  const hook = newHook(agent.name, installed, path);
   const token = options.token === undefined ? null : oneTimeToken(options.token);
 
   // The token works once, so all that could stop us is tried before it is spent.
-  for (const one of files) governed(readAgentSettings(one) ?? {}, agent, command, one, undefined);
+  for (const one of files) settings.install(machine.read(one), hook);
   for (const one of [path, installed, ...files.map((one) => realPath(one))]) {
     await makePrivateFolder(dirname(one), "The folder");
   }
@@ -82,14 +70,15 @@ export async function connectAgent(
     : previous;
   if (!found) {
     throw new OperatorError(
-      `There is no credential in ${path} yet, so give --url and --token, as the portal's Gates page shows them.`,
+      `There is no credential in ${path} yet, ` +
+        "so give --url and --token, as the portal's Gates page shows them.",
     );
   }
 
-  const turnsSkillShellOff =
-    agent === "claude-code" && readAgentSettings(file)?.[SKILL_SHELL_OFF] !== true;
-  const skillShellFiles = new Set(previous?.skill_shell_files);
-  if (turnsSkillShellOff) skillShellFiles.add(file);
+  const { extraSetting } = settings;
+  const addsSetting = extraSetting && !extraSetting.isIn(machine.read(file));
+  const filesWithSetting = new Set(previous?.skill_shell_files);
+  if (addsSetting) filesWithSetting.add(file);
   // With the gate's own secrets, an agent that read this file could answer for the gate.
   const credentials = {
     ...found,
@@ -98,45 +87,28 @@ export async function connectAgent(
     settings_files: [...new Set([...(previous?.settings_files ?? []), ...files])],
   };
   if (options.allowHttp) credentials.allow_http = true;
-  if (skillShellFiles.size > 0) credentials.skill_shell_files = [...skillShellFiles];
+  if (filesWithSetting.size > 0) credentials.skill_shell_files = [...filesWithSetting];
   await replacePrivateFile(path, `${JSON.stringify(credentials, null, 2)}\n`);
-  print(
-    `The credential for the gate “${credentials.gate.name}” is in ${path}, which only you can read.`,
-  );
-  if (isNew && previous) {
-    print(
-      await revokeCredential(previous).then(
-        () => "The one that it replaces is revoked.",
-        () =>
-          "The one that it replaces could not be revoked: if its gate's page still lists it, disconnect it there.",
-      ),
-    );
-  }
+  const gate = credentials.gate.name;
+  print(`The credential for the gate “${gate}” is in ${path}, which only you can read.`);
+  if (isNew && previous) await revokeReplaced(previous);
+
   await installClient(client);
   const portalUrl = credentials.portal_url ?? credentials.url;
   for (const one of files) {
-    const addHook = (settings: Settings): Settings =>
-      governed(settings, agent, command, one, portalUrl);
-    const isAdded = await changeAgentSettings(one, addHook);
+    const isAdded = await changeSettingsFile(one, (old) =>
+      settings.install(old, { ...hook, portalUrl }),
+    );
     print(`${isAdded ? "Added the hook to" : "The hook was already in"} ${one}.`);
   }
-  if (turnsSkillShellOff) {
-    print(`Set ${SKILL_SHELL_OFF} there, since a skill's own shell lines would pass by the hook.`);
-  }
+  if (addsSetting) print(extraSetting.notice);
 
-  for (const tracked of files.filter((one) => gitStandingOf(one) === "tracked")) {
-    printError(
-      `Warning: git tracks ${tracked}. The hook holds no secret, but its paths are this ` +
-        "machine's, so on another it would refuse every action.",
-    );
-  }
-  if (gitStandingOf(path) !== "outside") {
-    printError(`Warning: ${path} is in a git repository that does not ignore it. Never commit it.`);
-  }
+  warnAboutGit(files, path);
   for (const problem of examineHook(agent).problems) printError(`Warning: ${problem}`);
   if (process.env.NODE_EXTRA_CA_CERTS && credentials.core_url.startsWith("https:")) {
     print(
-      `If the portal's certificate is trusted through NODE_EXTRA_CA_CERTS, start ${title} with that set too, or every action is refused.`,
+      "If the portal's certificate is trusted through NODE_EXTRA_CA_CERTS, " +
+        `start ${title} with that set too, or every action is refused.`,
     );
   }
   // A gate's own engine is known only once the token is spent, so it is checked last.
@@ -148,6 +120,32 @@ export async function connectAgent(
   print(`To check or undo this: ${quoteWord(installed)} doctor, or disconnect.`);
 }
 
+async function revokeReplaced(previous: Credentials): Promise<void> {
+  try {
+    await revokeCredential(previous);
+    print("The one that it replaces is revoked.");
+  } catch {
+    print(
+      "The one that it replaces could not be revoked: " +
+        "if its gate's page still lists it, disconnect it there.",
+    );
+  }
+}
+
+function warnAboutGit(settingsFiles: string[], credentialsFile: string): void {
+  for (const tracked of settingsFiles.filter((one) => gitStandingOf(one) === "tracked")) {
+    printError(
+      `Warning: git tracks ${tracked}. The hook holds no secret, but its paths are this ` +
+        "machine's, so on another it would refuse every action.",
+    );
+  }
+  if (gitStandingOf(credentialsFile) !== "outside") {
+    printError(
+      `Warning: ${credentialsFile} is in a git repository that does not ignore it. Never commit it.`,
+    );
+  }
+}
+
 export async function installClient({ file }: Client): Promise<string> {
   const installed = join(configFolder(), CLIENT_NAME);
   await makePrivateFolder(configFolder(), "The folder");
@@ -157,22 +155,18 @@ export async function installClient({ file }: Client): Promise<string> {
 }
 
 /** The settings alone go to stdout, so that they can be piped into a file. */
-export function printManagedSettings(agent: AgentName, url: string | undefined): void {
-  const { title, managedFiles } = AGENTS[agent];
-  const command = hookCommand(agent, process.execPath, MANAGED_CLIENT, null);
+export function printManagedSettings({ name, settings }: Agent, url: string | undefined): void {
   const portalUrl = url ? portalOrigin(url, "--url") : undefined;
-  const settings = governed({}, agent, command, "the settings", portalUrl);
-  process.stdout.write(`${JSON.stringify(settings, null, 2)}\n`);
+  const hook = { ...newHook(name, MANAGED_CLIENT, null), portalUrl };
+  process.stdout.write(settings.install({ path: "the settings", text: "" }, hook));
+  printError(settings.fleetAdvice);
   printError(
-    managedFiles.length > 0
-      ? `Merge this into ${managedFiles.join(" on Linux, or ")} on macOS.`
-      : `${title} has no managed settings: put this in .openhands/hooks.json of each workspace, and for its terminal command also of each home folder.`,
+    `Each machine needs Node at ${process.execPath}, and the client at ${MANAGED_CLIENT}, ` +
+      "where its user cannot change it.",
   );
   printError(
-    `Each machine needs Node at ${process.execPath}, and the client at ${MANAGED_CLIENT}, where its user cannot change it.`,
-  );
-  printError(
-    "Each user needs a credential: connect without --agent stores one, or set HOLDPOINT_URL and HOLDPOINT_TOKEN. Nothing was changed here.",
+    "Each user needs a credential: connect without --agent stores one, " +
+      "or set HOLDPOINT_URL and HOLDPOINT_TOKEN. Nothing was changed here.",
   );
 }
 
@@ -180,19 +174,9 @@ export function oneTimeToken(given: string): string {
   const token = given.trim();
   if (token.startsWith(tokenPrefixes.registration) && TOKEN_FORM.test(token)) return token;
   throw new OperatorError(
-    `--token must be a one-time token from the Gates page, which starts with ${tokenPrefixes.registration}.`,
+    "--token must be a one-time token from the Gates page, " +
+      `which starts with ${tokenPrefixes.registration}.`,
   );
-}
-
-function governed(
-  settings: Settings,
-  agent: AgentName,
-  command: string,
-  file: string,
-  portalUrl: string | undefined,
-): Settings {
-  const hooked = withHook(settings, agent, command, file, portalUrl);
-  return agent === "claude-code" ? withSkillShellOff(hooked) : hooked;
 }
 
 /**
@@ -208,7 +192,7 @@ function readableCredentials(path: string): Credentials | null {
 }
 
 async function makeTestDecision(
-  agent: AgentName,
+  agent: Agent,
   { url, core_url, agent_credential, gate, allow_http }: Credentials,
   token: string | null,
   version: string,
@@ -227,18 +211,19 @@ async function makeTestDecision(
     tool: "Bash",
     input: {
       command: "true",
-      description: `A test by connect, for ${AGENTS[agent].title}. Nothing runs.`,
+      description: `A test by connect, for ${agent.title}. Nothing runs.`,
     },
   });
   if (!decisionId) {
     throw new OperatorError(
-      `The hook is installed, but a test decision failed, and until that is mended every action is refused. ${message.replace(/ It did not run\..*/, "")}`,
+      "The hook is installed, but a test decision failed, and until that is mended every action " +
+        `is refused. ${message.replace(/ It did not run\..*/, "")}`,
     );
   }
   print(`Test decision ${decisionId}: ${status}, by ${rule}.`);
   if (!token) return;
   const hello = {
-    agent_kind: agent,
+    agent_kind: agent.name,
     client_version: `holdpoint ${version}`,
     core_url,
     verdict: status,

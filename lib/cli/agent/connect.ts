@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
-import type { AgentName } from "@/lib/agent/hook/agent-kinds";
 import { credentialsPath, portalOrigin, readCredentials } from "@/lib/agent/hook/credentials-file";
 import { exchangeToken } from "@/lib/agent/hook/exchange-token";
+import { agentNamed, type AgentName } from "@/lib/core/agents/registry";
 import { OperatorError } from "@/lib/core/base/errors";
 import {
   createPrivateFile,
@@ -31,8 +31,8 @@ interface Options {
 export async function connect({ agent, ...options }: Options, client: Client): Promise<void> {
   if (agent) {
     return options.managed
-      ? printManagedSettings(agent, options.url)
-      : connectAgent(agent, options, client);
+      ? printManagedSettings(agentNamed(agent), options.url)
+      : connectAgent(agentNamed(agent), options, client);
   }
   if (options.managed || options.project) {
     throw new OperatorError(`--${options.managed ? "managed" : "project"} needs --agent.`);
@@ -49,8 +49,10 @@ export async function connect({ agent, ...options }: Options, client: Client): P
   const backup = `${path}.${Date.now()}.old`;
   if (previous !== null) await createPrivateFile(backup, previous);
   await replacePrivateFile(path, `${JSON.stringify(credentials, null, 2)}\n`);
+  const kept = credentials.gate_token ? "secrets are" : "agent credential is";
   print(
-    `Connected to the gate “${credentials.gate.name}”. Its ${credentials.gate_token ? "secrets are" : "agent credential is"} in ${path}, which only you can read.`,
+    `Connected to the gate “${credentials.gate.name}”. ` +
+      `Its ${kept} in ${path}, which only you can read.`,
   );
   if (previous !== null) print(`What that file held before is in ${backup}.`);
   if (client.isRunning) {

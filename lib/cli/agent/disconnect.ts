@@ -1,25 +1,22 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { type AgentName, agentNames, AGENTS } from "@/lib/agent/hook/agent-kinds";
 import { approvedFolder } from "@/lib/agent/hook/approved-call";
 import {
   type Credentials,
   credentialsPath,
   readCredentials,
 } from "@/lib/agent/hook/credentials-file";
-import { credentialsNamedIn, examineHook } from "@/lib/agent/hook/examine-hook";
+import { isConnected } from "@/lib/agent/hook/examine-hook";
 import { revokeCredential } from "@/lib/agent/hook/exchange-token";
-import { CLIENT_NAME, ownHooks, withoutHook } from "@/lib/agent/hook/hook-entries";
-import {
-  changeAgentSettings,
-  projectFilesOf,
-  readAgentSettings,
-} from "@/lib/agent/hook/settings-file";
+import { projectFilesOf, userFileOf } from "@/lib/agent/hook/find-hook";
+import { CLIENT_NAME, readHookCommand } from "@/lib/agent/hook/hook-command";
+import { machine } from "@/lib/agent/hook/machine";
+import { changeSettingsFile } from "@/lib/agent/hook/settings-file";
 import { shellsFolder } from "@/lib/agent/hook/shell-folders";
-import { withoutSkillShellOff } from "@/lib/agent/hook/skill-shell";
 import { PortalError } from "@/lib/agent/sdk/request";
 import { configFolder } from "@/lib/agent/sdk/surroundings";
+import { type Agent, agentNamed, type AgentName, agents } from "@/lib/core/agents/registry";
 import { messageOf, OperatorError } from "@/lib/core/base/errors";
 import { print, printError } from "../terminal";
 
@@ -32,15 +29,10 @@ interface Options {
 /** With no agent named it undoes every `connect`. */
 export async function disconnect(options: Options): Promise<void> {
   let wasConnected = false;
-  for (const agent of options.agent ? [options.agent] : [...agentNames, undefined]) {
-    wasConnected = (await disconnectOne(agent, options)) || wasConnected;
+  for (const agent of options.agent ? [agentNamed(options.agent)] : [...agents, undefined]) {
+    if (await disconnectOne(agent, options)) wasConnected = true;
   }
-  if (
-    !agentNames.some(
-      (agent) =>
-        examineHook(agent).files.length > 0 || existsSync(credentialsPath(undefined, agent)),
-    )
-  ) {
+  if (!agents.some(isConnected)) {
     const client = join(configFolder(), CLIENT_NAME);
     for (const path of [client, `${client}.cache`, shellsFolder(), approvedFolder()]) {
       await rm(path, { force: true, recursive: true });
@@ -49,68 +41,77 @@ export async function disconnect(options: Options): Promise<void> {
   if (!wasConnected) print("Nothing is connected here.");
 }
 
-async function disconnectOne(
-  agent: AgentName | undefined,
-  { credentials: given, force }: Options,
-): Promise<boolean> {
-  // A project's settings may be anyone's, so only the user's own say where the credential is.
-  const [own] = agent ? ownHooks(readAgentSettings(AGENTS[agent].userFile()) ?? {}, agent) : [];
-  const path = credentialsPath(given ?? (own && credentialsNamedIn(own.hook.command)), agent);
+/** With no agent, it is for the credential that `connect` stores without `--agent`. */
+async function disconnectOne(agent: Agent | undefined, options: Options): Promise<boolean> {
+  const named = options.credentials ?? (agent && credentialsOfUserHook(agent));
+  const path = credentialsPath(named, agent?.name);
   let credentials: Credentials | null = null;
-  // The portal is told first, so that no agent stops being governed unrecorded.
-  const forced = (error: unknown): void => {
-    if (!force) {
-      throw new OperatorError(
-        `${messageOf(error)} It stays connected, since disconnecting must be logged. With --force it is removed here all the same.`,
-      );
-    }
-    printError(
-      `Warning: the portal was not told, so disconnect this agent on its gate's page too. ${messageOf(error)}`,
-    );
-  };
   try {
     credentials = readCredentials(path);
   } catch (error) {
-    forced(error);
+    stopUnlessForced(error, options);
   }
   // A gate's machine is no agent, and its secrets are not ours to throw away.
   if (credentials?.gate_token) return false;
-  const candidates = agent
-    ? [
-        ...new Set([
-          AGENTS[agent].userFile(),
-          ...projectFilesOf(agent),
-          ...(credentials?.settings_files ?? []),
-        ]),
-      ]
-    : [];
-  const files = candidates.filter(
-    (file) => agent && ownHooks(readAgentSettings(file) ?? {}, agent).length > 0,
-  );
-  if (credentials) {
-    await revokeCredential(credentials).then(
-      () =>
-        print(
-          `The credential for the gate “${credentials.gate.name}” is revoked, and the portal has logged that.`,
-        ),
-      (error: unknown) =>
-        error instanceof PortalError && error.status === 401
-          ? print(`The credential no longer worked. ${error.message}`)
-          : forced(error),
+  const files = agent ? filesWithHook(agent, credentials) : [];
+  // The portal is told first, so that no agent stops being governed unrecorded.
+  if (credentials) await revoke(credentials, options);
+  if (agent) await removeHook(agent, files, credentials);
+  const isStored = credentials !== null || (dirname(path) === configFolder() && existsSync(path));
+  if (isStored) {
+    await rm(path);
+    print(`Removed ${path}.`);
+  }
+  return isStored || files.length > 0;
+}
+
+/** A project's settings may be anyone's, so only the user's own say where the credential is. */
+function credentialsOfUserHook(agent: Agent): string | undefined {
+  const [hook] = agent.settings.hooksIn(machine.read(userFileOf(agent)));
+  return hook && readHookCommand(hook.command).credentials;
+}
+
+function filesWithHook(agent: Agent, credentials: Credentials | null): string[] {
+  const recorded = credentials?.settings_files ?? [];
+  const paths = new Set([userFileOf(agent), ...projectFilesOf(agent), ...recorded]);
+  return [...paths].filter((path) => agent.settings.hooksIn(machine.read(path)).length > 0);
+}
+
+async function revoke(credentials: Credentials, options: Options): Promise<void> {
+  try {
+    await revokeCredential(credentials);
+    const gate = credentials.gate.name;
+    print(`The credential for the gate “${gate}” is revoked, and the portal has logged that.`);
+  } catch (error) {
+    const isRefused = error instanceof PortalError && error.status === 401;
+    if (isRefused) print(`The credential no longer worked. ${error.message}`);
+    else stopUnlessForced(error, options);
+  }
+}
+
+async function removeHook(
+  { settings }: Agent,
+  files: string[],
+  credentials: Credentials | null,
+): Promise<void> {
+  for (const file of files) {
+    if (await changeSettingsFile(file, settings.uninstall)) print(`Removed the hook from ${file}.`);
+  }
+  if (!settings.extraSetting) return;
+  for (const file of credentials?.skill_shell_files ?? []) {
+    await changeSettingsFile(file, settings.extraSetting.remove);
+  }
+}
+
+function stopUnlessForced(error: unknown, { force }: Options): void {
+  if (!force) {
+    throw new OperatorError(
+      `${messageOf(error)} It stays connected, since disconnecting must be logged. ` +
+        "With --force it is removed here all the same.",
     );
   }
-  for (const file of files) {
-    if (
-      agent &&
-      (await changeAgentSettings(file, (settings) => withoutHook(settings, agent, file)))
-    ) {
-      print(`Removed the hook from ${file}.`);
-    }
-  }
-  for (const file of credentials?.skill_shell_files ?? []) {
-    await changeAgentSettings(file, withoutSkillShellOff);
-  }
-  const isStored = credentials !== null || (dirname(path) === configFolder() && existsSync(path));
-  if (isStored) await rm(path).then(() => print(`Removed ${path}.`));
-  return isStored || files.length > 0;
+  printError(
+    "Warning: the portal was not told, so disconnect this agent on its gate's page too. " +
+      messageOf(error),
+  );
 }

@@ -1,11 +1,10 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { type AgentName, agentNames, AGENTS } from "@/lib/agent/hook/agent-kinds";
-import { credentialsPath } from "@/lib/agent/hook/credentials-file";
-import { examineHook } from "@/lib/agent/hook/examine-hook";
+import { examineHook, isConnected } from "@/lib/agent/hook/examine-hook";
 import { type Access, findAccess } from "@/lib/agent/hook/find-access";
 import { EngineClient } from "@/lib/agent/sdk/engine-client";
 import { membersOf } from "@/lib/agent/sdk/json";
 import { requestJson } from "@/lib/agent/sdk/request";
+import { type Agent, agentNamed, type AgentName, agents } from "@/lib/core/agents/registry";
 import { toHex } from "@/lib/core/base/bytes";
 import { messageOf } from "@/lib/core/base/errors";
 import { isRemoteHttp } from "@/lib/core/base/remote-http";
@@ -25,27 +24,26 @@ export async function doctor(options: {
   credentials?: string;
   json?: boolean;
 }): Promise<void> {
-  const connected = agentNames.filter(
-    (agent) => existsSync(credentialsPath(undefined, agent)) || examineHook(agent).files.length > 0,
-  );
   const reports: { agent: AgentName; checks: Check[] }[] = [];
-  for (const agent of options.agent
-    ? [options.agent]
-    : connected.length > 0
-      ? connected
-      : agentNames) {
-    reports.push({ agent, checks: await checksOf(agent, options.credentials) });
+  for (const agent of agentsToCheck(options.agent)) {
+    reports.push({ agent: agent.name, checks: await checksOf(agent, options.credentials) });
   }
   const isWell = reports.every(({ checks }) => checks.every(({ status }) => status !== "problem"));
   process.exitCode = isWell ? 0 : 1;
   if (options.json) return printJson({ ok: isWell, agents: reports });
   for (const { agent, checks } of reports) {
-    print(AGENTS[agent].title);
+    print(agentNamed(agent).title);
     for (const { status, detail } of checks) print(`  ${status.padEnd(7)}  ${detail}`);
   }
 }
 
-async function checksOf(agent: AgentName, given: string | undefined): Promise<Check[]> {
+function agentsToCheck(name: AgentName | undefined): readonly Agent[] {
+  if (name) return [agentNamed(name)];
+  const connected = agents.filter(isConnected);
+  return connected.length > 0 ? connected : agents;
+}
+
+async function checksOf(agent: Agent, given: string | undefined): Promise<Check[]> {
   const { files, client, credentials, problems, note } = examineHook(agent);
   const checks = problems.map((detail): Check => ({ check: "hook", status: "problem", detail }));
   if (problems.length === 0) {
@@ -53,7 +51,7 @@ async function checksOf(agent: AgentName, given: string | undefined): Promise<Ch
   }
   if (note) checks.push({ check: "hook", status: "note", detail: note });
   try {
-    const access = findAccess(given ?? credentials, agent);
+    const access = findAccess(given ?? credentials, agent.name);
     checks.push(...localChecks(access), ...(await portalChecks(access, client)));
   } catch (error) {
     checks.push({
@@ -79,11 +77,9 @@ function localChecks({ options: { url, fail }, stored }: Access): Check[] {
     checks.push({ check: "settings", status: "note", detail });
   }
   if (fail !== "closed") {
-    checks.push({
-      check: "settings",
-      status: "note",
-      detail: `With fail set to "${fail}", ${fail === "open" ? "any action runs" : "reads run"} unrecorded while the portal is unreachable.`,
-    });
+    const what = fail === "open" ? "any action runs" : "reads run";
+    const detail = `With fail set to "${fail}", ${what} unrecorded while the portal is unreachable.`;
+    checks.push({ check: "settings", status: "note", detail });
   }
   return checks;
 }
@@ -94,42 +90,39 @@ async function portalChecks(
 ): Promise<Check[]> {
   const url = stored?.credentials.url ?? options.url;
   const { gate, portal_time } = await new EngineClient({ ...options, url }).gate();
-  const ahead = Math.round((Date.now() - Date.parse(portal_time)) / 1000);
+  const source = stored?.path ?? "HOLDPOINT_TOKEN";
+  const kind = gate.workstation ? "a workstation" : (gate.environment ?? "production");
+  const works = `The credential in ${source} works, for the gate “${gate.name}” (${kind}).`;
   const checks: Check[] = [
-    {
-      check: "credential",
-      status: "ok",
-      detail: `The credential in ${stored?.path ?? "HOLDPOINT_TOKEN"} works, for the gate “${gate.name}” (${gate.workstation ? "a workstation" : (gate.environment ?? "production")}).`,
-    },
-    Math.abs(ahead) <= CLOCK_SECONDS
-      ? { check: "clock", status: "ok", detail: "The clock agrees with the portal's." }
-      : {
-          check: "clock",
-          status: "problem",
-          detail: `This machine's clock is ${Math.abs(ahead)} s ${ahead > 0 ? "ahead of" : "behind"} the portal's. Set whichever is wrong.`,
-        },
+    { check: "credential", status: "ok", detail: works },
+    clockCheck(portal_time),
   ];
   if (url !== options.url) {
-    checks.push({
-      check: "settings",
-      status: "note",
-      detail: `This gate has its own engine at ${options.url}, which was not asked.`,
-    });
+    const detail = `This gate has its own engine at ${options.url}, which was not asked.`;
+    checks.push({ check: "settings", status: "note", detail });
   }
-  const served = membersOf(
-    await requestJson(`${url}/api/v1/client`, { seconds: 15 }).catch(() => null),
-  ).sha256;
-  if (
-    served &&
-    client?.endsWith(".cjs") &&
-    existsSync(client) &&
-    toHex(sha256(readFileSync(client))) !== served
-  ) {
-    checks.push({
-      check: "client",
-      status: "note",
-      detail: `${client} is not the client that the portal now serves. A new connect line from the Gates page replaces it.`,
-    });
+  if (client && (await differsFromServed(client, url))) {
+    const detail =
+      `${client} is not the client that the portal now serves. ` +
+      "A new connect line from the Gates page replaces it.";
+    checks.push({ check: "client", status: "note", detail });
   }
   return checks;
+}
+
+function clockCheck(portalTime: string): Check {
+  const ahead = Math.round((Date.now() - Date.parse(portalTime)) / 1000);
+  if (Math.abs(ahead) <= CLOCK_SECONDS) {
+    return { check: "clock", status: "ok", detail: "The clock agrees with the portal's." };
+  }
+  const offset = `${Math.abs(ahead)} s ${ahead > 0 ? "ahead of" : "behind"}`;
+  const detail = `This machine's clock is ${offset} the portal's. Set whichever is wrong.`;
+  return { check: "clock", status: "problem", detail };
+}
+
+async function differsFromServed(client: string, url: string): Promise<boolean> {
+  if (!client.endsWith(".cjs") || !existsSync(client)) return false;
+  const facts = await requestJson(`${url}/api/v1/client`, { seconds: 15 }).catch(() => null);
+  const served = membersOf(facts).sha256;
+  return !!served && toHex(sha256(readFileSync(client))) !== served;
 }

@@ -1,3 +1,4 @@
+import type { AgentName } from "@/lib/core/agents/registry";
 import type { axisValues } from "@/lib/core/protocol/base-pack";
 import type { Verb } from "@/lib/core/protocol/normalise";
 
@@ -36,8 +37,6 @@ export interface Move {
   leadsTo: string | null;
 }
 
-export type HookedAgent = "claude-code" | "openhands";
-
 /** Where a call would run. Paths are absolute, with forward slashes. */
 export interface Place {
   cwd: string;
@@ -66,6 +65,6 @@ export interface Place {
     /** Null for what is no file that can be read. */
     textOf?(path: string): string | null;
     /** Whether that agent, started in this folder, would run our hook. */
-    hasHook?(agent: HookedAgent, folder: string): boolean;
+    hasHook?(agent: AgentName, folder: string): boolean;
   };
 }

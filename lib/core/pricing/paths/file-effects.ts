@@ -1,5 +1,6 @@
 // What reading, writing or deleting one path costs. The shell's tools and the agents' file tools
 // share it.
+import { SETTINGS_FOLDERS } from "@/lib/core/agents/protected";
 import { type Effect, effect, type Kind } from "../effect";
 import { FRESH_FOLDER, isComputed, placeholdersAsWildcards, SOME_NAMES } from "../placeholders";
 import { guardPath, withoutSkillGuard } from "./gate-paths";
@@ -41,8 +42,7 @@ export function reading(
 /** Making a folder, a link or an empty file, which loses nothing. */
 export function creating(path: string, context: PathContext): Effect[] {
   const guards = guardPath(path, "change", context).filter(
-    ({ signature }) =>
-      signature !== "gate_settings" || !/^\.(claude|openhands)$/.test(baseName(path)),
+    ({ signature }) => signature !== "gate_settings" || !SETTINGS_FOLDERS.includes(baseName(path)),
   );
   return [onPath("create", "none", path, context), ...withoutSkillGuard(guards)];
 }

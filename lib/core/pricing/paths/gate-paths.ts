@@ -1,9 +1,16 @@
 // The gate protects itself: whoever can change the hook or read its credential is no longer
 // governed.
+import {
+  PROJECT_SETTINGS,
+  SETTINGS_FILES,
+  SETTINGS_FOLDERS,
+  TELLTALE_NAMES,
+} from "@/lib/core/agents/protected";
 import { type Effect, effect } from "../effect";
 import { isComputed, placeholdersAsWildcards, SOME_NAMES } from "../placeholders";
 import type { Place } from "../price";
-import { isInProject, locate, type PathContext } from "./locate";
+import { namesAgentSettings, namesSkillFolder, namesSteeringVariable } from "./gate-text";
+import { baseName, isInProject, locate, type PathContext } from "./locate";
 import { isSkillPath, mayBringHooks, type Revision } from "./skill-files";
 import { hasWildcard, mayName } from "./wildcard";
 
@@ -11,15 +18,13 @@ import { hasWildcard, mayName } from "./wildcard";
 export type Touch = "read" | "search" | "change" | "remove";
 
 const SECRETS = [".holdpoint", ".config/holdpoint"];
-const SETTINGS = [
-  ".claude/settings.json",
-  ".claude/settings.local.json",
-  ".claude.json",
-  ".openhands/hooks.json",
-  "managed-settings.json",
-  "managed-settings.d",
-];
-const HOLDERS = [".claude", ".openhands", "etc/claude-code", "application support/claudecode"];
+const SECRETS_IN_TEXT = /(?<![\w)\]])\.holdpoint(?![\w.-])|\.config\W{1,8}holdpoint(?![\w-])/i;
+const START_UP_FILES =
+  /\.(bashrc|bash_profile|profile|zshrc|zshenv|zprofile|envrc)\b|config\.fish|\/etc\/(environment|profile)/;
+
+/** The names of the settings files that lie in an agent's folder, and each up to its first dot. */
+const SETTINGS_NAMES = SETTINGS_FILES.filter((file) => file.includes("/")).map(baseName);
+const SETTINGS_STEMS = SETTINGS_NAMES.map((name) => name.replace(/(?<=.)\..*/, ""));
 
 const REASONS = {
   gate_settings: "It changes an agent's settings, which could switch the gate off.",
@@ -33,21 +38,15 @@ export function gateEffect(signature: keyof typeof REASONS): Effect {
   return effect("grant", signature, { why: REASONS[signature], holdReason: REASONS[signature] });
 }
 
+function gateEffectOn(signature: keyof typeof REASONS, path: string): Effect {
+  const ref = placeholdersAsWildcards(path);
+  return { ...gateEffect(signature), target: { kind: "command", ref } };
+}
+
 export function guardPath(path: string, touch: Touch, context: PathContext): Effect[] {
   for (const located of locate(path, context)) {
-    const signature = isSecret(located, touch, context)
-      ? "gate_secrets"
-      : isSetting(located, touch, context)
-        ? "gate_settings"
-        : null;
-    if (signature) {
-      return [
-        {
-          ...gateEffect(signature),
-          target: { kind: "command", ref: placeholdersAsWildcards(located) },
-        },
-      ];
-    }
+    if (isSecret(located, touch, context)) return [gateEffectOn("gate_secrets", located)];
+    if (isSetting(located, touch, context)) return [gateEffectOn("gate_settings", located)];
   }
   return touch === "change" ? guardSkill(path, [], context) : [];
 }
@@ -55,12 +54,7 @@ export function guardPath(path: string, touch: Touch, context: PathContext): Eff
 /** For writing to a path. With no revisions, what is written cannot be seen. */
 export function guardSkill(path: string, revisions: Revision[], context: PathContext): Effect[] {
   if (!isSkillPath(path, context) || !mayBringHooks(revisions, path, context)) return [];
-  return [
-    {
-      ...gateEffect("gate_skill"),
-      target: { kind: "command", ref: placeholdersAsWildcards(path) },
-    },
-  ];
+  return [gateEffectOn("gate_skill", path)];
 }
 
 /** For a change that writes no text, or whose text goes to `guardSkill` afterwards. */
@@ -80,20 +74,12 @@ export function guardFilling(folder: string, context: PathContext): Effect[] {
 /** For a program's text, where a path may be put together from pieces. */
 export function guardText(text: string, mayChange: boolean, place: Place): Effect[] {
   const names = (paths: string[]): boolean => paths.some((path) => text.includes(path));
-  if (
-    /(?<![\w)\]])\.holdpoint(?![\w.-])|\.config\W{1,8}holdpoint(?![\w-])/i.test(text) ||
-    names(place.gate.secrets) ||
-    namesSecretVariable(text)
-  ) {
+  if (SECRETS_IN_TEXT.test(text) || names(place.gate.secrets) || namesSecretVariable(text)) {
     return [gateEffect("gate_secrets")];
   }
-  const namesSettings =
-    /(?<![\w)\]])\.(claude|openhands)(\/?["'`]|\W{1,8}(settings|hooks\.json)|\.json)|managed-settings\./i.test(
-      text,
-    ) || names(place.gate.settings);
-  if (mayChange && namesSettings) return [gateEffect("gate_settings")];
-  const namesSkill = /\.claude\W{1,8}(skills|agents|commands)\b/i.test(text);
-  return mayChange && namesSkill ? [gateEffect("gate_skill")] : [];
+  if (!mayChange) return [];
+  if (namesAgentSettings(text) || names(place.gate.settings)) return [gateEffect("gate_settings")];
+  return namesSkillFolder(text) ? [gateEffect("gate_skill")] : [];
 }
 
 /**
@@ -101,16 +87,8 @@ export function guardText(text: string, mayChange: boolean, place: Place): Effec
  * agent and its hook inherit.
  */
 export function guardStartUp(text: string): Effect[] {
-  const setsOurs =
-    /\b(HOLDPOINT_(URL|CREDENTIALS|ALLOW_HTTP)|CLAUDE_CONFIG_DIR|XDG_CONFIG_HOME|NODE_OPTIONS.{0,80}(-r|--require|--import))\b/.test(
-      text,
-    );
-  return setsOurs &&
-    /\.(bashrc|bash_profile|profile|zshrc|zshenv|zprofile|envrc)\b|config\.fish|\/etc\/(environment|profile)/.test(
-      text,
-    )
-    ? [gateEffect("gate_settings")]
-    : [];
+  const steersNextAgent = namesSteeringVariable(text) && START_UP_FILES.test(text);
+  return steersNextAgent ? [gateEffect("gate_settings")] : [];
 }
 
 export function namesSecretVariable(text: string): boolean {
@@ -140,28 +118,25 @@ function isSetting(path: string, touch: Touch, context: PathContext): boolean {
   const { gate, project } = context.place;
   const segments = segmentsOf(path);
   const name = segments.at(-1) ?? "";
-  // Under a search or an unknown folder, the bare name of the file is enough.
-  const isSought =
-    (path.includes(SOME_NAMES) || isComputed(path)) &&
-    /^\*?(settings|hooks)/.test(name) &&
-    [
-      "settings.local.json",
-      ...(path.includes(SOME_NAMES) ? ["settings.json", "hooks.json"] : []),
-    ].some((one) => mayName(name, one));
-  const known = [
-    ...gate.settings,
-    ...(project === null ? [] : [`${project}/.claude/settings.json`]),
-  ];
+  const inProject = project === null ? [] : PROJECT_SETTINGS.map((file) => `${project}/${file}`);
   const nearest = [
     ...segments.slice(0, -1).filter((segment) => segment !== SOME_NAMES),
     name.replace(SOME_NAMES, "*"),
   ];
   return (
-    isSought ||
-    SETTINGS.some((one) => endOfRun(nearest, one) > 0) ||
-    HOLDERS.some((one) => endOfRun(segments, one) === segments.length) ||
-    isAnyOf(segments, known, touch === "remove", context)
+    isSettingByName(path, name) ||
+    SETTINGS_FILES.some((one) => endOfRun(nearest, one) > 0) ||
+    SETTINGS_FOLDERS.some((one) => endOfRun(segments, one) === segments.length) ||
+    isAnyOf(segments, [...gate.settings, ...inProject], touch === "remove", context)
   );
+}
+
+/** Under a search or an unknown folder, the bare name of the file is enough. */
+function isSettingByName(path: string, name: string): boolean {
+  const isSearched = path.includes(SOME_NAMES);
+  if (!isSearched && !isComputed(path)) return false;
+  if (!SETTINGS_STEMS.some((stem) => name.replace(/^\*/, "").startsWith(stem))) return false;
+  return (isSearched ? SETTINGS_NAMES : TELLTALE_NAMES).some((one) => mayName(name, one));
 }
 
 /**

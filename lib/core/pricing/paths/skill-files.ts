@@ -1,7 +1,8 @@
 // A skill, a sub-agent or a slash command may bring hooks of its own, and no hook sees what they
 // run.
+import { SKILL_FOLDERS } from "@/lib/core/agents/protected";
 import { hasPlaceholder } from "../placeholders";
-import { isWithin, locate, type PathContext } from "./locate";
+import { baseName, isWithin, locate, type PathContext } from "./locate";
 import { mayName } from "./wildcard";
 
 /** Puts `after` in the place of `before`, or of the whole file if that is null. */
@@ -9,8 +10,6 @@ export interface Revision {
   before: string | null;
   after: string;
 }
-
-const FOLDERS = ["skills", "agents", "commands"];
 
 /** Whether the path may be a file that defines one of them, or a folder that such a file is in. */
 export function isSkillPath(path: string, context: PathContext): boolean {
@@ -37,10 +36,14 @@ function revised(text: string, { before, after }: Revision): string {
 
 function isByName(path: string): boolean {
   const segments = path.toLowerCase().split("/");
-  return segments.some((segment, at) => {
-    if (!segment.startsWith(".c") || !mayName(segment, ".claude")) return false;
-    const [folder = "", ...below] = segments.slice(at + 1);
-    return FOLDERS.some((name) => mayName(folder, name) && isDefinition(name, below));
+  return SKILL_FOLDERS.some((skillFolder) => {
+    const [holder = "", kind = ""] = skillFolder.split("/").slice(-2);
+    return segments.some((segment, at) => {
+      // A wildcard alone does not name the agent's folder.
+      if (!segment.startsWith(holder.slice(0, 2)) || !mayName(segment, holder)) return false;
+      const [folder = "", ...below] = segments.slice(at + 1);
+      return mayName(folder, kind) && isDefinition(kind, below);
+    });
   });
 }
 
@@ -48,19 +51,16 @@ function isByName(path: string): boolean {
 function isBehindLink(path: string, context: PathContext): boolean {
   if (context.isRemote || !/\.md$/i.test(path)) return false;
   const { project, home } = context.place;
-  return FOLDERS.some((name) =>
+  const segmentsBelow = (folder: string): string[] =>
+    path
+      .slice(folder.length + 1)
+      .toLowerCase()
+      .split("/");
+  return SKILL_FOLDERS.some((skillFolder) =>
     [project ?? home, home]
-      .flatMap((root) => locate(`${root}/.claude/${name}`, context))
+      .flatMap((root) => locate(`${root}/${skillFolder}`, context))
       .filter((folder) => isWithin(path, folder))
-      .some((folder) =>
-        isDefinition(
-          name,
-          path
-            .slice(folder.length + 1)
-            .toLowerCase()
-            .split("/"),
-        ),
-      ),
+      .some((folder) => isDefinition(baseName(skillFolder), segmentsBelow(folder))),
   );
 }
 

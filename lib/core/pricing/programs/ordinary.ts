@@ -1,4 +1,5 @@
 // A program that the tables do not know, judged by its words and by the paths that it is given.
+import { isWrappedAgent } from "@/lib/core/agents/registry";
 import { type Effect, effect } from "../effect";
 import { SECRET } from "../placeholders";
 import { among } from "../word-list";
@@ -51,7 +52,7 @@ export function unlisted(call: Call): Effect[] {
       ? call.run(call.args.slice(start))
       : [];
   const agent = call.args.findIndex(
-    (arg, at) => arg === "claude" && call.args[at + 1]?.startsWith("-"),
+    (arg, at) => isWrappedAgent(arg) && call.args[at + 1]?.startsWith("-"),
   );
   if (agent >= 0) wrapped.push(...call.run(call.args.slice(agent)));
   return [

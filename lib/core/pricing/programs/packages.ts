@@ -1,4 +1,5 @@
 // The languages' package managers and build tools, and publishing with them.
+import { isWrappedAgent } from "@/lib/core/agents/registry";
 import { type Effect, effect } from "../effect";
 import { inlineEffects } from "../languages/inline-program";
 import { among } from "../word-list";
@@ -13,7 +14,7 @@ import { subcommandRunner } from "./wrappers";
 const NODE_VALUED =
   "-w -C -F -p -c --prefix --workspace --filter --dir --cwd --registry --package --call --tag --otp";
 const NODE_TOOLS =
-  "prisma rimraf drizzle-kit sequelize sequelize-cli knex typeorm lerna changeset semantic-release vercel wrangler cdk sst serverless supabase holdpoint claude codex gemini copilot opencode tsx ts-node node firebase netlify";
+  "prisma rimraf drizzle-kit sequelize sequelize-cli knex typeorm lerna changeset semantic-release vercel wrangler cdk sst serverless supabase holdpoint codex gemini copilot opencode tsx ts-node node firebase netlify";
 const PYTHON_VALUED =
   "-p -C -w --with --python --project --directory --group --extra --package --env-file --from --spec";
 
@@ -146,7 +147,7 @@ function nodeRunner(call: Call): Effect[] {
   if (among("exec x dlx", first)) return [...own, ...packageRunner({ ...call, args: rest })];
   const words = among("run run-script", first) ? rest : call.name === "npm" ? [] : [first, ...rest];
   const name = words.find((word) => !word.startsWith("-")) ?? "";
-  if (among(NODE_TOOLS, name) || /(^|\/)holdpoint\.[cm]js$/.test(name)) {
+  if (among(NODE_TOOLS, name) || isWrappedAgent(name) || /(^|\/)holdpoint\.[cm]js$/.test(name)) {
     return [...own, ...call.run(words.slice(words.indexOf(name)).filter((word) => word !== "--"))];
   }
   return isDestructiveTask(name) && !isDryRun(rest.filter((word) => word !== "--"))

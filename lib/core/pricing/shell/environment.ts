@@ -1,4 +1,5 @@
 // Variables that change what a program does.
+import { HOOK_SWITCHES } from "@/lib/core/agents/protected";
 import { type Effect, effect } from "../effect";
 import { isComputed } from "../placeholders";
 import { among } from "../word-list";
@@ -11,9 +12,6 @@ const LOAD_CODE =
   "PATH BASH_ENV ENV LD_PRELOAD LD_LIBRARY_PATH DYLD_INSERT_LIBRARIES GIT_EXEC_PATH GIT_CONFIG_COUNT GIT_CONFIG_GLOBAL GIT_CONFIG_PARAMETERS RIPGREP_CONFIG_PATH PS4";
 const POINT_ELSEWHERE =
   "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE CDPATH DATABASE_URL DOCKER_HOST KUBECONFIG PREFIX DESTDIR";
-/** A Claude Code that is started with one of these runs no hook of the user's. */
-const SKIP_HOOKS =
-  "CLAUDE_CONFIG_DIR CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CODE_RESTRICTED";
 
 export function assignmentEffects(assignments: string[], call: Call): Effect[] {
   return assignments.flatMap((assignment) => {
@@ -27,7 +25,7 @@ export function assignmentEffects(assignments: string[], call: Call): Effect[] {
     }
     // Our own command would take its token to another address.
     const isDetour = name === "HOLDPOINT_URL" && call.name.startsWith("holdpoint");
-    if (among(SKIP_HOOKS, name) || isDetour) return [gateEffect("gate_settings")];
+    if (HOOK_SWITCHES.includes(name) || isDetour) return [gateEffect("gate_settings")];
     const isElsewhere =
       among(POINT_ELSEWHERE, name) || (name.endsWith("ENV") && /^(prod|stag)/.test(value));
     return [

@@ -8,6 +8,7 @@ import {
   type Word,
   type WordPart,
 } from "unbash";
+import { FOLDER_VARIABLES } from "@/lib/core/agents/protected";
 import type { Effect } from "../effect";
 import { isComputed, TOKEN, UNKNOWN } from "../placeholders";
 import { among } from "../word-list";
@@ -194,7 +195,7 @@ function valueOf(name: string, { state, effects }: Expansion): string {
 function inheritedValue(name: string, { place }: State): string {
   if (name === "HOME") return place.home;
   if (name === "XDG_CONFIG_HOME") return `${place.home}/.config`;
-  if (name === "CLAUDE_CONFIG_DIR") return `${place.home}/.claude`;
+  if (FOLDER_VARIABLES.has(name)) return `${place.home}/${FOLDER_VARIABLES.get(name)}`;
   if (name === "TMPDIR") return "/tmp";
   if (among("? $ ! # RANDOM SECONDS LINENO", name)) return "2";
   return /SECRET|TOKEN|PASSW|CREDENTIAL|_KEY$|DATABASE_URL/.test(name) ? TOKEN : UNKNOWN;

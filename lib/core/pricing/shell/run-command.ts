@@ -1,11 +1,11 @@
 // Prices one simple command: its assignments, its redirections, and the program or function that it
 // names.
 import type { Assignment, Command, SyntaxNode } from "unbash";
+import { agentProgramAt } from "@/lib/core/agents/registry";
 import { type Effect, effect, unconfined, unknown, unknownScript } from "../effect";
 import { hasPlaceholder, isComputed, SECRET, UNKNOWN } from "../placeholders";
 import { guardPath } from "../paths/gate-paths";
 import { baseName, isInProject, locate } from "../paths/locate";
-import { isClaudeCodeFile } from "../programs/agents";
 import { isKnownProgram, priceProgram } from "../programs/price-program";
 import { runBuiltin } from "./builtins";
 import type { Call, Overrides } from "./call";
@@ -133,7 +133,8 @@ function runProgram(word: string, call: Call): Effect[] {
   if (!word.includes("/") || /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/.test(word)) {
     return priceProgram(call);
   }
-  if (isClaudeCodeFile(word)) return call.run(["claude", ...call.args]);
+  const agentProgram = agentProgramAt(word);
+  if (agentProgram) return call.run([agentProgram, ...call.args]);
   if (word.startsWith("/etc/init.d/")) return call.run(["service", call.name, ...call.args]);
   // A file of that name elsewhere may be anything, so it is never a plain read.
   const script = call.written(word);

@@ -44,7 +44,7 @@ export function mcpEffects(
   place: Place,
   isReadOnly: boolean,
 ): Effect[] {
-  // The server's name comes first in Claude Code's, and says nothing about the tool.
+  // Some agents put the server's name first, which says nothing about the tool.
   const name = tool.replace(/^mcp__.+?__/, "");
   const words = name
     .replace(/(?<=[a-z0-9])(?=[A-Z])/g, " ")

@@ -9,7 +9,7 @@ import {
   type AgentCall,
   type Arguments,
   argumentsOf,
-  isOpenHandsMcp,
+  isWrappedMcp,
   stringsIn,
   type ToolSettings,
 } from "./tool-call";
@@ -29,11 +29,11 @@ export function priceTool(
   const { readOnlyHint, destructiveHint, openWorldHint } = annotations ?? {};
   const input = argumentsOf(call);
   const builtIn = builtInPricer(namespace, tool);
-  const isMcp = isOpenHandsMcp(call) || tool.startsWith("mcp__") || (!!annotations && !builtIn);
+  const isMcp = isWrappedMcp(call) || tool.startsWith("mcp__") || (!!annotations && !builtIn);
   const changesThings = destructiveHint === true || readOnlyHint === false;
   const isReadOnly = isMcp && trustMcpAnnotations && readOnlyHint === true && !changesThings;
 
-  // A server may give its tool a built-in one's name, and OpenHands passes that on as it is.
+  // A server may give its tool a built-in one's name, and an agent may pass that on as it is.
   let pricer = isMcp ? undefined : (builtIn ?? unknownTool);
   const mappedTo = Object.hasOwn(toolMap, tool) && !builtIn ? toolMap[tool] : undefined;
   if (mappedTo !== undefined) pricer = mappedPricer(mappedTo) ?? unknownTool;

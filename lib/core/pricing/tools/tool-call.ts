@@ -1,3 +1,5 @@
+import { findAgent } from "@/lib/core/agents/registry";
+
 export interface ToolCall {
   /** Its name, such as `Bash`, `file_editor` or `mcp__github__delete_file`. */
   tool: string;
@@ -26,29 +28,18 @@ export interface ToolSettings {
 
 export type Arguments = Record<string, unknown>;
 
-/**
- * Any tool's arguments can imitate this shape, so it counts only where unwrapping hides none of
- * them.
- */
-export function isOpenHandsMcp({ namespace, tool, input }: AgentCall): boolean {
-  if (namespace !== "openhands") return false;
-  const { kind, data, ...rest } = input as Arguments;
-  return (
-    kind === "MCPToolAction" &&
-    !(typeof data === "object" && data !== null && Object.keys(rest).some((key) => key in data)) &&
-    !(tool.startsWith("mcp__") && Object.keys(rest).length > 0)
-  );
+/** Whether the agent marks this as the call of an MCP tool, by wrapping its arguments. */
+export function isWrappedMcp(call: AgentCall): boolean {
+  return unwrapped(call) !== null;
 }
 
-/**
- * OpenHands wraps an MCP tool's arguments in `data`. Unwrapped, an amount or a command is where the
- * engine looks for it.
- */
+/** Once the arguments are unwrapped, an amount or a command is where the engine looks for it. */
 export function argumentsOf(call: AgentCall): Arguments {
-  const { data, ...rest } = call.input as Arguments;
-  return isOpenHandsMcp(call) && typeof data === "object" && data !== null && !Array.isArray(data)
-    ? { ...rest, ...data }
-    : (call.input as Arguments);
+  return unwrapped(call) ?? (call.input as Arguments);
+}
+
+function unwrapped({ namespace, tool, input }: AgentCall): Arguments | null {
+  return findAgent(namespace)?.tools.unwrapMcp?.(tool, input as Arguments) ?? null;
 }
 
 /** Every string in a value, with the key that it stands under. */

@@ -1,9 +1,17 @@
 import { expect, test } from "vitest";
-import { hookCommand, ownHooks, withHook, withoutHook } from "./hook-entries";
+import { claudeCode } from "../claude-code";
+import { openHands } from "../openhands";
 
-const COMMAND = hookCommand("openhands", "/usr/bin/node", "/home/o'neil x/holdpoint.cjs", null);
+const COMMAND = "/usr/bin/node '/home/o neil/holdpoint.cjs' hook openhands";
+const fileOf = (settings) => ({ path: "s.json", text: JSON.stringify(settings) });
+const withHook = (settings, agent, command = COMMAND) =>
+  JSON.parse(agent.settings.install(fileOf(settings), { command, timeoutSeconds: 960 }));
+
 const THEIRS = { matcher: "terminal", hooks: [{ type: "command", command: "./audit.sh" }] };
-const OURS = { matcher: "*", hooks: [{ type: "command", command: COMMAND, timeout: 960 }] };
+const OURS = {
+  matcher: "*",
+  hooks: [{ type: "command", command: `${COMMAND} || exit 2`, timeout: 960 }],
+};
 
 test.each([
   [{}, { pre_tool_use: [OURS] }],
@@ -17,11 +25,11 @@ test.each([
 ])(
   "OpenHands's %j gets the hook in its own spelling, once, and gets back what it was",
   (before, after) => {
-    const added = withHook(before, "openhands", COMMAND, "hooks.json");
+    const added = withHook(before, openHands);
     expect([
       added,
-      withHook(added, "openhands", COMMAND, "hooks.json"),
-      withoutHook(added, "openhands", "hooks.json"),
+      withHook(added, openHands),
+      JSON.parse(openHands.settings.uninstall(fileOf(added))),
     ]).toEqual([after, after, before]);
   },
 );
@@ -38,23 +46,16 @@ test("an earlier hook of ours is replaced, and one that shared its entry stays",
       ],
     },
   };
-  const after = withHook(
-    before,
-    "claude-code",
-    "/n /c/holdpoint.cjs hook claude-code || exit 2",
-    "settings.json",
-  );
+  const after = withHook(before, claudeCode, "/n /c/holdpoint.cjs hook claude-code");
   expect(after.hooks.PreToolUse[0]).toEqual(THEIRS);
-  expect(ownHooks(after, "claude-code")).toMatchObject([
-    { matcher: "*", hook: { timeout: 960, onFailure: "block" } },
+  expect(after.hooks.PreToolUse.slice(1)).toMatchObject([
+    { matcher: "*", hooks: [{ timeout: 960, onFailure: "block" }] },
   ]);
 });
 
 test("settings of another shape are refused by name", () => {
-  expect(() => withHook({ hooks: [] }, "claude-code", COMMAND, "s.json")).toThrow(
-    "In s.json, hooks must be an object",
-  );
-  expect(() => withHook({ hooks: { PreToolUse: "x" } }, "claude-code", COMMAND, "s.json")).toThrow(
+  expect(() => withHook({ hooks: [] }, claudeCode)).toThrow("In s.json, hooks must be an object");
+  expect(() => withHook({ hooks: { PreToolUse: "x" } }, claudeCode)).toThrow(
     "PreToolUse must be a list",
   );
 });

@@ -1,0 +1,21 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { repositoryOf } from "@/lib/agent/sdk/git-facts";
+import { realPath } from "@/lib/agent/sdk/surroundings";
+import type { Machine } from "@/lib/core/agents/adapter";
+import { SETTINGS_REMEDY } from "@/lib/core/agents/shared/json-settings";
+import { readTextFile } from "./json-file";
+
+/** This machine, as an adapter sees it. */
+export const machine: Machine = {
+  get home() {
+    return homedir();
+  },
+  variables: process.env,
+  resolve,
+  realPath,
+  exists: existsSync,
+  repositoryOf,
+  read: (path) => ({ path, text: readTextFile(path, SETTINGS_REMEDY) ?? "" }),
+};

@@ -1,0 +1,222 @@
+// All that Holdpoint knows about one coding agent. An adapter is pure, and imports no shell parser,
+// because the hook, the portal's pricing and the pages all read it. It reaches the agent's machine
+// through `Machine`, and the pricing of commands and files through `Pricers`.
+import type { Effect } from "../pricing/effect";
+import type { Place } from "../pricing/price";
+
+export type Fields = Record<string, unknown>;
+
+export interface AgentAdapter<Name extends string = string> {
+  /** As in `connect --agent`. It is also the namespace of the agent's calls. */
+  name: Name;
+  title: string;
+  hook: HookProtocol;
+  settings: HookSettings;
+  protects: Protected;
+  tools: Tools;
+  program: Program;
+  /** What the portal's connect dialog offers for it. */
+  choices: ConnectChoice[];
+}
+
+export interface User {
+  home: string;
+  variables: Record<string, string | undefined>;
+}
+
+/** The machine that the agent runs on. Nothing here changes it. */
+export interface Machine extends User {
+  /** An absolute path. With no parts, it is the current folder. */
+  resolve(...parts: string[]): string;
+  realPath(path: string): string;
+  exists(path: string): boolean;
+  repositoryOf(folder: string): string | null;
+  /** Throws if the file is there, but cannot be read. */
+  read(path: string): SettingsFile;
+}
+
+export interface SettingsFile {
+  path: string;
+  /** Empty if there is no such file. */
+  text: string;
+}
+
+/** How the agent asks its hook, and how it is answered. */
+export interface HookProtocol {
+  /** Throws for anything but the event before a tool call, and that blocks the call. */
+  readCall(event: Fields, machine: Machine): HookCall;
+  /** The verdict's line also goes to standard error. */
+  answer(verdict: Verdict): { exitCode: number; stdout: string };
+  /** Its shell keeps its folder between calls, and does not report it, so the hook remembers. */
+  hasLastingShell?: boolean;
+  ownPrompt?: OwnPrompt;
+}
+
+export interface HookCall {
+  tool: string;
+  input: Fields;
+  session: string;
+  cwd?: string;
+  project?: string;
+  /** The kind of sub-agent that calls. */
+  role?: string;
+  /** Asks for a person, whatever the price. */
+  holdReason?: string;
+  /** A lasting shell starts afresh for this call. */
+  resetsShell?: boolean;
+}
+
+export interface Verdict {
+  mayRun: boolean;
+  /** The outcome's message, made safe for a terminal. */
+  line: string;
+  /** Whether a person approved the call, and whether they were shown all of it. */
+  approval: "none" | "partial" | "whole";
+}
+
+/** For an agent that may ask the developer again after an approval, and asks its hook first. */
+export interface OwnPrompt {
+  isPrompt(event: Fields): boolean;
+  /** What a call's event and its prompt's have in common. Null if no approval answers it. */
+  identify(event: Fields): unknown[] | null;
+  /** The answer that spares the developer the prompt. */
+  granted: string;
+}
+
+/** Where the hook is installed. Files come and go as text, since not every agent's are JSON. */
+export interface HookSettings {
+  userFile(user: User): string;
+  /** Relative to the project. The first is the one that `connect --project` writes to. */
+  projectFiles: [string, ...string[]];
+  managedFiles: string[];
+  /** Of the managed, the project's and the user's files, the agent reads only the first it finds. */
+  readsOneFile?: boolean;
+  /** Files that `connect` must write to, beside the one that it was asked for. */
+  moreFiles?(machine: Machine): string[];
+  /** Where the output of `connect --managed` goes. */
+  fleetAdvice: string;
+
+  /** The file's new text. An earlier hook of ours is replaced, and all else stays. */
+  install(file: SettingsFile, hook: NewHook): string;
+  /** The file's new text. A file that is left empty, or as `{}`, is removed. */
+  uninstall(file: SettingsFile): string;
+  hooksIn(file: SettingsFile): InstalledHook[];
+  /** A setting that `install` adds beside the hook. `disconnect` removes it if `connect` set it. */
+  extraSetting?: {
+    isIn(file: SettingsFile): boolean;
+    remove(file: SettingsFile): string;
+    /** What `connect` says when it sets it. */
+    notice: string;
+  };
+
+  /** Whether the agent would run our hook, if it were started in this folder. */
+  runsHook(folder: string, machine: Machine): boolean;
+  /** What `doctor` says, beside the faults of each hook. */
+  examine(found: FoundSettings, machine: Machine): Findings;
+}
+
+export interface NewHook {
+  /** It exits 127 or 1 if Node or the client is gone, and the adapter must make that block. */
+  command: string;
+  timeoutSeconds: number;
+  portalUrl?: string;
+}
+
+export interface InstalledHook {
+  command: string;
+  timeoutSeconds: number;
+  /** Each ends a sentence that starts "The hook in <file>". */
+  faults: string[];
+}
+
+export interface FoundSettings {
+  /** Those that the agent reads in the current folder. */
+  files: SettingsFile[];
+  /** The paths of those that hold our hook. */
+  hookFiles: string[];
+  /** A sentence on how to have `connect` write to this file again. */
+  remedyFor(path: string): string;
+}
+
+export interface Findings {
+  problems: string[];
+  /** What the hook leaves ungoverned, though nothing here is amiss. */
+  note?: string;
+}
+
+/** What could switch the hook off. A change to any of it is held, whichever agent makes it. */
+export interface Protected {
+  /** Runs of path segments in lower case, wherever they stand, with all that is below them. */
+  files: string[];
+  /** The folders that hold them. These may be filled with other files, but not replaced. */
+  folders: string[];
+  /** Names that only this agent's files have, so that they count even in an unknown folder. */
+  telltaleNames?: string[];
+  /** A project's files that also count behind a link, and when a folder above them is removed. */
+  inProject?: string[];
+  /** Folders of skills, sub-agents or commands that may bring hooks, as `.agent/skills`. */
+  skillFolders?: string[];
+  /** The variable that moves the user's settings, and their usual folder below home. */
+  folderVariable?: { name: string; usual: string };
+  /** Variables with which the agent runs no hook of the user's. */
+  hookSwitches?: string[];
+}
+
+export type Pricer = (input: Fields, place: Place) => Effect[];
+export type FileAccess = "read" | "search" | "write" | "edit";
+/** Each row has tools' names, with white space between them. */
+export type ToolTable = [names: string, Pricer][];
+
+/** The kinds of tool that agents have in common. */
+export interface Pricers {
+  /** Runs `command`. */
+  shell: Pricer;
+  /** Takes its path under any of the usual names. A read or a search with none is of the folder. */
+  file(access: FileAccess): Pricer;
+  /** Takes its path under this name alone. */
+  fileAt(key: string, access: FileAccess): Pricer;
+  /** Applies `patch`, in the format that starts with `*** Begin Patch`. */
+  patch: Pricer;
+  /** Opens `url`. */
+  visit: Pricer;
+  outboundRead: Pricer;
+  conversation: Pricer;
+  /** What it does cannot be known, for this reason. */
+  opaque(why: string): Pricer;
+  unknownTool: Pricer;
+  /** Only the holds for reading any of the gate's files that the arguments name. */
+  gateFilesRead: Pricer;
+}
+
+export interface Tools {
+  /** The name of the tool that runs a shell command. */
+  shell: string;
+  /** Its built-in tools. Anyone else's tool of the same name may do anything. */
+  table(pricers: Pricers): ToolTable;
+  /** For an agent that wraps the call of an MCP tool: its arguments, or null for any other call. */
+  unwrapMcp?(tool: string, input: Fields): Fields | null;
+}
+
+/** How a command that starts this agent is recognised. */
+export interface Program {
+  /** The names of its program and of its package. */
+  names: [string, ...string[]];
+  /** Matches a path that runs it, though the path ends in none of those names. */
+  file?: RegExp;
+  /** The name that is also sought among the arguments of `npm run` or of an unknown wrapper. */
+  wrappedAs?: string;
+  /** Variables that, like `HOME`, decide whose settings it reads. */
+  homeVariables?: string[];
+  /** Whether these arguments may start it without the hook, or somewhere else. */
+  mayLeaveHook(args: string[]): boolean;
+}
+
+export interface ConnectChoice {
+  /** The agent's name, unless it has several choices. */
+  id: string;
+  label: string;
+  /** The line runs in the agent's workspace, and installs the hook there. */
+  isPerWorkspace?: boolean;
+  /** Added to what the dialog says about containers. */
+  containerNote?: string;
+}
