@@ -53,12 +53,7 @@ export function useFollowLog(): Connection {
             outage: error instanceof ApiError ? error.message : String(error),
           }));
         }
-        await new Promise((resolve) =>
-          setTimeout(
-            resolve,
-            document.hidden ? PAUSE_MS.hidden : after === null ? PAUSE_MS.down : PAUSE_MS.live,
-          ),
-        );
+        await pause(after !== null);
       }
     }
 
@@ -78,4 +73,11 @@ export function useFollowLog(): Connection {
   }, [client]);
 
   return connection;
+}
+
+function pause(isLive: boolean): Promise<void> {
+  const whileShown = isLive ? PAUSE_MS.live : PAUSE_MS.down;
+  return new Promise((resolve) =>
+    setTimeout(resolve, document.hidden ? PAUSE_MS.hidden : whileShown),
+  );
 }

@@ -37,8 +37,8 @@ export async function signInWithPasskey(destination: string): Promise<void> {
 }
 
 /**
- * It leaves for the identity provider, and whatever goes wrong after that is said on the sign-in
- * page.
+ * The browser leaves for the identity provider, and whatever goes wrong after that is said on the
+ * sign-in page.
  */
 export async function signInWithSso(destination: string): Promise<void> {
   // With no server, next-auth would leave for a page that cannot load.

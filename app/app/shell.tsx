@@ -29,7 +29,9 @@ export function Shell({
 
   // A reviewer keeps this tab in the background, where its title is all that they see.
   useEffect(() => {
-    document.title = `${outage ? "(offline) " : pending ? `(${pending}) ` : ""}${document.title.replace(/^\(\w+\) /, "")}`;
+    const mark = outage ? "offline" : pending;
+    const title = document.title.replace(/^\(\w+\) /, "");
+    document.title = mark ? `(${mark}) ${title}` : title;
   }, [pending, outage, pathname, status]);
 
   return (
@@ -69,13 +71,13 @@ export function Shell({
         {status && <EngineBanners pauses={status.pauses} observing={status.observing} />}
         <SettingTabs pathname={pathname} />
         {!status && <h1 className="sr-only">Holdpoint</h1>}
-        {status ? (
+        {status && (
           <PortalContext value={{ ...status, url, program, outage }}>{children}</PortalContext>
-        ) : outage ? (
-          <CannotLoad what="the portal" cause={`${outage} Holds may be waiting. Trying again…`} />
-        ) : (
-          <Loading />
         )}
+        {!status && outage && (
+          <CannotLoad what="the portal" cause={`${outage} Holds may be waiting. Trying again…`} />
+        )}
+        {!status && !outage && <Loading />}
       </main>
     </div>
   );

@@ -18,7 +18,10 @@ export default async function SignInPage({
     return (
       <AuthLayout
         title="This portal has no admin yet"
-        lead="Open the one-time link that the server printed when it started. It prints the link again at every start."
+        lead={
+          "Open the one-time link that the server printed when it " +
+          "started. It prints the link again at every start."
+        }
       />
     );
   }

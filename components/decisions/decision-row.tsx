@@ -70,7 +70,10 @@ export function DecisionRow({ decision, erase, seesLog = true }: Props): ReactNo
         <Link
           href={holdPath(hold)}
           prefetch={false}
-          className="link text-[13px] leading-6 max-lg:mb-2 max-lg:ml-24 max-lg:inline-block lg:absolute lg:top-2 lg:right-43 lg:w-38"
+          className={
+            "link text-[13px] leading-6 max-lg:mb-2 max-lg:ml-24 " +
+            "max-lg:inline-block lg:absolute lg:top-2 lg:right-43 lg:w-38"
+          }
         >
           <span className="lg:sr-only">Hold: </span>
           {STATUS_WORDS[hold.status]}

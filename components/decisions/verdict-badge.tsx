@@ -19,8 +19,9 @@ export function VerdictBadge({
 }): ReactNode {
   const hasEnded =
     verdict === "require_approval" && (hold ? hold.status !== "pending" : claim !== null);
+  const tone = hasEnded ? "neutral" : VERDICT_TONES[verdict];
   return (
-    <Badge tone={observed ? "urgent" : hasEnded ? "neutral" : VERDICT_TONES[verdict]}>
+    <Badge tone={observed ? "urgent" : tone}>
       <span className="whitespace-nowrap">{VERDICT_WORDS[verdict]}</span>
     </Badge>
   );

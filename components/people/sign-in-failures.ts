@@ -16,7 +16,8 @@ const FAILURES = new Map([
   ],
   [
     "OAuthCallback",
-    "The identity provider’s answer could not be checked. Try again in this browser. If it fails again, an admin should check the client secret and the server’s log.",
+    "The identity provider’s answer could not be checked. Try again in this browser. If it " +
+      "fails again, an admin should check the client secret and the server’s log.",
   ],
 ]);
 

@@ -8,7 +8,7 @@ import { Time } from "@/components/ui/time";
 import type { TaskDetail } from "@/lib/core/protocol/tasks-api";
 
 export function WhoSubmitted({ task, seesLog }: { task: TaskDetail; seesLog: boolean }): ReactNode {
-  const { gate, requester, log_index, hold_id, scorecard } = task;
+  const { gate, log_index, hold_id, scorecard } = task;
   // A session has a page only once it has a hold or a decision.
   const hasSessionPage =
     hold_id !== undefined || scorecard.some(({ label }) => label === "evidence");
@@ -16,13 +16,7 @@ export function WhoSubmitted({ task, seesLog }: { task: TaskDetail; seesLog: boo
     <DetailSection title="Who asked">
       <Facts>
         <Fact name="From">
-          <Prose>
-            {!gate
-              ? (requester ?? "")
-              : requester
-                ? `An agent of ${requester}, through ${gate.name}`
-                : `The gate ${gate.name}`}
-          </Prose>
+          <Prose>{senderOf(task)}</Prose>
         </Fact>
         <SessionFact gate={hasSessionPage ? gate : null} session={task.session_id} />
         <Fact name="Screened">
@@ -31,4 +25,9 @@ export function WhoSubmitted({ task, seesLog }: { task: TaskDetail; seesLog: boo
       </Facts>
     </DetailSection>
   );
+}
+
+function senderOf({ gate, requester }: TaskDetail): string {
+  if (!gate) return requester ?? "";
+  return requester ? `An agent of ${requester}, through ${gate.name}` : `The gate ${gate.name}`;
 }

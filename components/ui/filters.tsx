@@ -57,8 +57,12 @@ export function Filter({ label, any, options, value, onChange }: FilterProps): R
     <select
       aria-label={label}
       value={value}
-      onPointerDown={() => (isByPointer.current = true)}
-      onKeyDown={() => (isByPointer.current = false)}
+      onPointerDown={() => {
+        isByPointer.current = true;
+      }}
+      onKeyDown={() => {
+        isByPointer.current = false;
+      }}
       onChange={({ target }) => {
         onChange(target.value);
         // Left in focus, it would take the next shortcut for an option's first letter. The arrow

@@ -34,13 +34,10 @@ export function Ago({ at }: { at: string }): ReactNode {
 export function TimeLeft({ until }: { until: string | null }): ReactNode {
   const deadline = until === null ? Infinity : Date.parse(until);
   const isUrgent = useClock((now) => deadline - now < URGENT_MS);
-  const words = useClock((now) =>
-    until === null
-      ? "No deadline"
-      : deadline <= now
-        ? "Time is up"
-        : `${duration(deadline - now)} left`,
-  );
+  const words = useClock((now) => {
+    if (until === null) return "No deadline";
+    return deadline <= now ? "Time is up" : `${duration(deadline - now)} left`;
+  });
   const content = until === null ? words : <Instant at={until}>{words}</Instant>;
   if (!isUrgent) {
     return <span className="py-0.5 text-xs whitespace-nowrap text-muted">{content}</span>;

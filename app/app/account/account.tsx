@@ -45,7 +45,10 @@ export function Account(): ReactNode {
       <Rows>
         <Row
           title={member.email}
-          note={`${ROLE_WORDS[member.role].name}. ${ROLE_WORDS[member.role].may}${member.teams.length > 0 ? ` Teams: ${member.teams.join(", ")}.` : ""}`}
+          note={
+            `${ROLE_WORDS[member.role].name}. ${ROLE_WORDS[member.role].may}` +
+            (member.teams.length > 0 ? ` Teams: ${member.teams.join(", ")}.` : "")
+          }
         />
         {ways?.password && !ways.sso?.required && <PasswordRow />}
         {ways?.sso && <SsoRow sso={ways.sso} />}

@@ -41,6 +41,10 @@ const READ_AND_DECIDE = {
   note: "It can also approve in your name, but only where an approval rule allows tokens. Keep it from your agents.",
 };
 
+const APPROVAL_NOTE =
+  "A token approves only where an approval rule allows it, " +
+  "because an agent on the same machine could read it.";
+
 export function ApiTokens(): ReactNode {
   const tokens = useRead("/api/v1/me/tokens");
   const mayApprove = useMay("approve");
@@ -48,7 +52,7 @@ export function ApiTokens(): ReactNode {
   return (
     <Section
       title="API tokens"
-      lead={`For your scripts.${mayApprove ? " A token approves only where an approval rule allows it, because an agent on the same machine could read it." : ""}`}
+      lead={mayApprove ? `For your scripts. ${APPROVAL_NOTE}` : "For your scripts."}
       action={<Button onClick={() => setMaking(true)}>New token</Button>}
     >
       <Loaded what="your tokens" read={tokens}>
@@ -108,11 +112,9 @@ function TokenRow({ token }: { token: ApiTokenItem }): ReactNode {
 }
 
 function NewToken({ onClose }: { onClose(): void }): ReactNode {
-  const [mayRead, mayDecide, maySubmit] = [
-    useMay("read"),
-    useMay("decide"),
-    useMay("submit_tasks"),
-  ];
+  const mayRead = useMay("read");
+  const mayDecide = useMay("decide");
+  const maySubmit = useMay("submit_tasks");
   const scopeOptions = [
     ...(mayRead ? [READ, READ_AND_EXPORT] : [READ_OWN]),
     ...(mayDecide ? [READ_AND_DENY, READ_AND_DECIDE] : []),

@@ -90,7 +90,10 @@ export function RuleDialog({
       />
       <Part
         title="Which holds"
-        lead="What you leave empty matches anything. If the gate leaves a value out, or sends an unknown one, the rule applies too."
+        lead={
+          "What you leave empty matches anything. If the gate leaves a value " +
+          "out, or sends an unknown one, the rule applies too."
+        }
       >
         <CheckList
           legend="Environment"

@@ -32,7 +32,10 @@ export function Rules(): ReactNode {
   return (
     <Page
       title="Approval rules"
-      lead="Every rule that matches a hold applies to it, as the rule stood when the hold opened. One denial ends a hold, and time never approves one."
+      lead={
+        "Every rule that matches a hold applies to it, as the rule stood when the hold " +
+        "opened. One denial ends a hold, and time never approves one."
+      }
       action={add}
     >
       <Loaded what="the rules" read={rules}>
@@ -84,10 +87,10 @@ function RuleRow({
     ids.map((id) => `“${nameIn(options.channels, id)}”`);
   const told = [
     ...(rule.channels.length > 0 ? [`Tells ${listed(channels(rule.channels), "and")}.`] : []),
-    ...rule.reminders.map(
-      (reminder) =>
-        `After ${durationWords(reminder.after_seconds)}, tells ${listed([...reminder.teams, ...channels(reminder.channels)], "and") || "the same people again"}.`,
-    ),
+    ...rule.reminders.map((reminder) => {
+      const told = listed([...reminder.teams, ...channels(reminder.channels)], "and");
+      return `After ${durationWords(reminder.after_seconds)}, tells ${told || "the same people again"}.`;
+    }),
   ];
   const note = (
     <div className="grid grid-cols-1 gap-0.5">

@@ -40,7 +40,11 @@ export function Gates(): ReactNode {
   return (
     <Page
       title="Gates"
-      lead={`A gate stands before an agent. It asks the built-in engine about each action, or sends the ones that it has held itself.${mayRead ? "" : " Open one to connect an agent of yours."}`}
+      lead={
+        "A gate stands before an agent. It asks the built-in engine about each action, " +
+        "or sends the ones that it has held itself." +
+        (mayRead ? "" : " Open one to connect an agent of yours.")
+      }
       action={register}
     >
       <PauseNotice pause={pause}>paused all agents</PauseNotice>

@@ -53,7 +53,10 @@ export function RegisterGate({ onClose }: { onClose(): void }): ReactNode {
       <SelectField
         label="Environment"
         name="environment"
-        hint="Its actions cannot claim a milder one. On a workstation, what stays inside the project folder counts as dev, and all else as production."
+        hint={
+          "Its actions cannot claim a milder one. On a workstation, what stays inside " +
+          "the project folder counts as dev, and all else as production."
+        }
       >
         <option value="">Not fixed</option>
         {environments.map((environment) => (

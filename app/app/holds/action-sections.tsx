@@ -42,10 +42,11 @@ export function ActionSections({
     ...fields.map(({ value }) => value),
     ...place.map(({ value }) => value),
   ].some((segments) => segments.some(({ kind }) => kind === "hidden"));
+  const actionTitle = command ? "Command" : "Arguments";
   return (
     <>
       <DetailSection
-        title={isTask ? "Task" : command ? "Command" : "Arguments"}
+        title={isTask ? "Task" : actionTitle}
         aside={action.command_looks_cut ? "Perhaps only its start" : command && sizeOf(command)}
       >
         {hasHidden && (
@@ -120,20 +121,15 @@ function isShownElsewhere(
   { name, value }: Field,
   { place, command, explanation }: ActionView,
 ): boolean {
-  const others = ["cwd", "working_dir"].includes(name)
-    ? place.map((fact) => fact.value)
-    : name === "description" && command
-      ? [explanation]
-      : [];
-  return others.some((other) => JSON.stringify(other) === JSON.stringify(value));
+  const isSame = (other: unknown): boolean => JSON.stringify(other) === JSON.stringify(value);
+  if (name === "cwd" || name === "working_dir") return place.some((fact) => isSame(fact.value));
+  return name === "description" && command !== null && isSame(explanation);
 }
 
 function sizeOf(command: Segment[]): string | null {
   const text = plainText(command);
   const lines = text.trimEnd().split("\n").length;
-  return lines > 3
-    ? `${counted(lines, "line")}, all shown`
-    : text.length > 300
-      ? `About ${counted(text.length, "character")}, all shown`
-      : null;
+  if (lines > 3) return `${counted(lines, "line")}, all shown`;
+  if (text.length > 300) return `About ${counted(text.length, "character")}, all shown`;
+  return null;
 }

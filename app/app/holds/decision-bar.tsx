@@ -99,9 +99,7 @@ export function DecisionBar({
         <p className="text-muted">This hold cannot be decided, because its record was altered.</p>
       )}
       {isLive && <Standing hold={hold} hasVoted={ownVote !== undefined} />}
-      {!may.deny ? (
-        <Moves {...moving} />
-      ) : choice && may[choice] ? (
+      {may.deny && choice && may[choice] ? (
         <DecisionForm
           key={choice}
           holds={[hold]}
@@ -122,9 +120,7 @@ export function DecisionBar({
           onCancel={() => choose(null)}
         />
       ) : (
-        <Moves {...moving}>
-          <ChoiceButtons may={may} onChoose={choose} />
-        </Moves>
+        <Moves {...moving}>{may.deny && <ChoiceButtons may={may} onChoose={choose} />}</Moves>
       )}
     </DecisionRegion>
   );

@@ -34,7 +34,11 @@ export function EditDiffs({ edits }: { edits: Edit[] }): ReactNode {
               return (
                 <Tag
                   key={number}
-                  className={`relative block min-h-lh pr-3 pl-8 no-underline before:absolute before:inset-y-0 before:left-0 before:w-6 before:border-r before:text-center ${look}`}
+                  className={
+                    "relative block min-h-lh pr-3 pl-8 no-underline before:absolute " +
+                    "before:inset-y-0 before:left-0 before:w-6 before:border-r " +
+                    `before:text-center ${look}`
+                  }
                 >
                   <Marked segments={segments} isCommand />
                 </Tag>

@@ -37,7 +37,7 @@ function isShort({ value }: Field): boolean {
   return text.length <= LONGEST_BESIDE_NAME && !text.includes("\n");
 }
 
-/** It wraps and never scrolls by itself, so no part of a command can sit out of sight. */
+/** The block wraps and never scrolls by itself, so no part of a command can sit out of sight. */
 export function CodeBlock({
   segments,
   isCommand = false,

@@ -28,7 +28,6 @@ export function HoldAction({
   action: ActionView | null;
   revealing: Revealing;
 }): ReactNode {
-  const otherCopies = (hold.erased?.copies ?? 1) - 1;
   return (
     <>
       <header className="grid grid-cols-1 gap-2.5">
@@ -79,26 +78,35 @@ export function HoldAction({
       )}
       {action ? (
         <ActionSections action={action} revealing={revealing} isTask={hold.task_id !== null} />
-      ) : hold.erased ? (
-        <DetailSection title={hold.task_id ? "Task" : "Command"}>
-          <Notice>
-            It was erased on <Time at={hold.erased.time} as="day" />,{" "}
-            {hold.erased.cause === "requested" ? "on request" : "when its time to be kept was over"}
-            {otherCopies > 0 && `, with ${counted(otherCopies, "other copy", "other copies")}`}, as
-            entry {hold.erased.entry} records. The log keeps its fingerprint, and all else on this
-            page.
-          </Notice>
-        </DetailSection>
       ) : (
-        !hold.altered && (
-          <DetailSection title="Command">
-            <Notice tone="urgent">
-              The gate sent no command, so you cannot see exactly what would run. All that it
-              reported is on this page.
-            </Notice>
-          </DetailSection>
-        )
+        <NoCommand hold={hold} />
       )}
     </>
+  );
+}
+
+/** Says why there is no command. An altered hold has a notice of its own. */
+function NoCommand({ hold: { erased, altered, task_id } }: { hold: HoldDetail }): ReactNode {
+  if (erased) {
+    const otherCopies = (erased.copies ?? 1) - 1;
+    return (
+      <DetailSection title={task_id ? "Task" : "Command"}>
+        <Notice>
+          It was erased on <Time at={erased.time} as="day" />,{" "}
+          {erased.cause === "requested" ? "on request" : "when its time to be kept was over"}
+          {otherCopies > 0 && `, with ${counted(otherCopies, "other copy", "other copies")}`}, as
+          entry {erased.entry} records. The log keeps its fingerprint, and all else on this page.
+        </Notice>
+      </DetailSection>
+    );
+  }
+  if (altered) return null;
+  return (
+    <DetailSection title="Command">
+      <Notice tone="urgent">
+        The gate sent no command, so you cannot see exactly what would run. All that it reported is
+        on this page.
+      </Notice>
+    </DetailSection>
   );
 }

@@ -24,7 +24,8 @@ export function HoldPane({ id, place, notice, onSelect, ...deciding }: Props): R
   const read = useRead("/api/v1/inbox/{id}", { id });
   const { data: hold, dataUpdatedAt, refetch } = read;
   const { revealed, revealing } = useRevealing(id);
-  const [seesLog, mayDecide] = [useMay("read"), useMay("decide")];
+  const seesLog = useMay("read");
+  const mayDecide = useMay("decide");
   const { pending_mine, outage, problem } = usePortal();
 
   // Only the server can say that a hold expired: someone may have decided it since the last read.

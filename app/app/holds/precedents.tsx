@@ -15,13 +15,7 @@ export function Precedents({
   return (
     <DetailSection title={`Earlier decisions on this ${hold.task_id ? "task" : "action"}`}>
       {hold.precedents.length === 0 ? (
-        <p className="text-muted">
-          {hold.task_id
-            ? "Nobody has decided a task with the same words before."
-            : hold.action
-              ? "Nobody has decided the same action in the same place before."
-              : "Without the command, no earlier action can be called the same."}
-        </p>
+        <p className="text-muted">{whyNone(hold)}</p>
       ) : (
         <ul className="grid grid-cols-1 gap-2">
           {hold.precedents.map((earlier) => (
@@ -43,4 +37,10 @@ export function Precedents({
       )}
     </DetailSection>
   );
+}
+
+function whyNone({ task_id, action }: HoldDetail): string {
+  if (task_id) return "Nobody has decided a task with the same words before.";
+  if (action) return "Nobody has decided the same action in the same place before.";
+  return "Without the command, no earlier action can be called the same.";
 }

@@ -17,7 +17,7 @@ interface Props {
   onSelect(id: string): void;
 }
 
-/** Its height never depends on the hold's state, so a change cannot shift the rows below. */
+/** A row's height never depends on the hold's state, so a change cannot shift the rows below. */
 export function QueueRow({
   hold,
   isSelected,

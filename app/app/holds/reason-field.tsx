@@ -16,19 +16,11 @@ export function isTooLong(reason: string): boolean {
   return lengthOf(reason) > limits.reasonCharacters;
 }
 
-/** It has no `maxLength`, which would drop the end of a pasted reason without a word. */
+/** The field has no `maxLength`, which would drop the end of a pasted reason without a word. */
 export function ReasonField({ id, ref, reason, isMissing, onReason }: Props): ReactNode {
   const noteId = useId();
-  const length = lengthOf(reason);
   const isInvalid = isMissing || isTooLong(reason);
-  const count = `${length.toLocaleString("en")} of ${limits.reasonCharacters.toLocaleString("en")} characters`;
-  const note = isMissing
-    ? "Give a reason, or pick one."
-    : isTooLong(reason)
-      ? `Too long: ${count}`
-      : length > NEAR_LIMIT
-        ? count
-        : null;
+  const note = isMissing ? "Give a reason, or pick one." : lengthNote(reason);
   return (
     <>
       <textarea
@@ -47,7 +39,10 @@ export function ReasonField({ id, ref, reason, isMissing, onReason }: Props): Re
         onFocus={({ currentTarget }) =>
           currentTarget.setSelectionRange(reason.length, reason.length)
         }
-        className="control field-sizing-content max-h-[min(7.5rem,16dvh)] w-full resize-none py-2 aria-invalid:border-risk md:py-1.5"
+        className={
+          "control field-sizing-content max-h-[min(7.5rem,16dvh)] w-full " +
+          "resize-none py-2 aria-invalid:border-risk md:py-1.5"
+        }
       />
       {note && (
         <p
@@ -65,4 +60,12 @@ export function ReasonField({ id, ref, reason, isMissing, onReason }: Props): Re
 /** As the server counts: an emoji is one character. */
 function lengthOf(reason: string): number {
   return [...reason.trim()].length;
+}
+
+function lengthNote(reason: string): string | null {
+  const length = lengthOf(reason);
+  if (length <= NEAR_LIMIT) return null;
+  const limit = limits.reasonCharacters.toLocaleString("en");
+  const count = `${length.toLocaleString("en")} of ${limit} characters`;
+  return isTooLong(reason) ? `Too long: ${count}` : count;
 }

@@ -94,7 +94,7 @@ export function SetReview({ ids, onLeaveOut, onClose }: Props): ReactNode {
         tabIndex={0}
         className="relative min-h-0 flex-1 overflow-y-auto -outline-offset-2"
       >
-        {isLoaded ? (
+        {isLoaded && (
           <div className="mx-auto max-w-3xl divide-y px-4 md:px-8">
             {holds.map((hold, position) => (
               <SetMember
@@ -105,15 +105,15 @@ export function SetReview({ ids, onLeaveOut, onClose }: Props): ReactNode {
               />
             ))}
           </div>
-        ) : failed ? (
+        )}
+        {!isLoaded && failed && (
           <CannotLoad
             what="this set"
             cause={failed.error?.message ?? ""}
             onRetry={() => failed.refetch()}
           />
-        ) : (
-          <Loading />
         )}
+        {!isLoaded && !failed && <Loading />}
       </div>
       <DecisionRegion>
         {isUnanswered(decide.error) ? (

@@ -28,16 +28,19 @@ export function Standing({
       )}
       {cannot_deny && !hasVoted && "Not yours to decide. "}
       <Prose>
-        {cannot_approve ??
-          (isQuorum && approvals.needed - approvals.given > 1
-            ? "Yours alone releases nothing."
-            : isQuorum && approvals.needed === approvals.given
-              ? "An earlier vote counts again. One more approval, a repeated one too, completes it."
-              : "")}
+        {cannot_approve ?? (isQuorum ? quorumNote(approvals.needed - approvals.given) : "")}
       </Prose>{" "}
       {!cannot_deny && needs_passkey && !has_passkey && (
         <TextLink href="/app/account">Add a passkey</TextLink>
       )}
     </p>
   );
+}
+
+function quorumNote(lacking: number): string {
+  if (lacking > 1) return "Yours alone releases nothing.";
+  if (lacking === 0) {
+    return "An earlier vote counts again. One more approval, a repeated one too, completes it.";
+  }
+  return "";
 }

@@ -14,11 +14,8 @@ interface Signing {
 export function useSigning(holds: HoldDetail[], choice: Choice | null): Signing {
   const [isWanted, setWanted] = useState(false);
   const isNeeded = choice === "approve" && holds.some(({ approval }) => approval.needs_passkey);
-  const signing = isNeeded
-    ? { isOn: true }
-    : holds[0]?.approval.has_passkey
-      ? { isOn: isWanted, onChange: setWanted }
-      : null;
+  const offered = holds[0]?.approval.has_passkey ? { isOn: isWanted, onChange: setWanted } : null;
+  const signing = isNeeded ? { isOn: true } : offered;
   async function sign(
     decision: Pick<DecisionBody, "decision" | "reason">,
   ): Promise<DecisionBody["passkey"]> {

@@ -34,7 +34,10 @@ export function Members(): ReactNode {
   return (
     <Page
       title="Members"
-      lead="Admins and reviewers decide holds. Auditors read everything, and change nothing. Developers see only their own agents’ holds."
+      lead={
+        "Admins and reviewers decide holds. Auditors read everything, and change " +
+        "nothing. Developers see only their own agents’ holds."
+      }
       action={invite}
     >
       <Loaded what="the members" read={members}>

@@ -49,7 +49,10 @@ export function OwnRules({
   return (
     <Section
       title="Your own rules"
-      lead="A denial outranks every hold. A rule that cannot be evaluated holds. None can lift a pause, a requested hold or the systemic denial."
+      lead={
+        "A denial outranks every hold. A rule that cannot be evaluated holds. None " +
+        "can lift a pause, a requested hold or the systemic denial."
+      }
       action={add}
     >
       {rules.map((rule, position) => {

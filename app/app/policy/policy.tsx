@@ -80,7 +80,10 @@ function Published({ view: { version, policy, fired } }: { view: PolicyView }): 
   return (
     <Page
       title="Policy"
-      lead={`Version ${version} decides what the built-in engine allows, holds and denies. A hold lasts ${durationWords(policy.hold_seconds)}.`}
+      lead={
+        `Version ${version} decides what the built-in engine allows, holds and ` +
+        `denies. A hold lasts ${durationWords(policy.hold_seconds)}.`
+      }
       action={actions}
     >
       <ErrorNotice

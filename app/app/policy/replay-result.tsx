@@ -28,17 +28,16 @@ export function ReplayResult({
     "more strictly": stricter,
     "the same way by another rule": other_rule,
   }).flatMap(([how, count]) => (count > 0 ? `${number(count)} ${how}` : []));
+  const noChange = unsure > 0 ? "none is seen to change." : "none would change.";
   return (
     <>
+      {" "}
       <Notice tone={looser + unsure > 0 ? "urgent" : "neutral"}>
         Of {counted(replayed, "decision")} since <Time at={since} />,{" "}
-        {total === 0
-          ? unsure > 0
-            ? "none is seen to change."
-            : "none would change."
-          : `the draft would decide ${listed(counts, "and")}.`}
+        {total === 0 ? noChange : `the draft would decide ${listed(counts, "and")}.`}
         {unsure > 0 &&
-          ` For ${number(unsure)} that is uncertain: a changed rule reads arguments, and not all of an allowed action’s are kept.`}
+          ` For ${number(unsure)} that is uncertain: a changed rule reads ` +
+            "arguments, and not all of an allowed action’s are kept."}
         {skipped}
         {changes.length < total && ` The list has the latest of each kind.`}
       </Notice>

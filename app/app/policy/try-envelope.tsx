@@ -39,7 +39,10 @@ export function TryEnvelope({ draft }: { draft?: Draft }): ReactNode {
   return (
     <Section
       title={draft ? "Try the draft" : "Try an envelope"}
-      lead="See which rule decides an action, and why. Nothing is recorded. With a gate, its environment, mode and budgets count too."
+      lead={
+        "See which rule decides an action, and why. Nothing is recorded. With " +
+        "a gate, its environment, mode and budgets count too."
+      }
     >
       <CodeField
         label="Envelope"

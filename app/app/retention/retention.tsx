@@ -25,7 +25,11 @@ export function RetentionPage(): ReactNode {
   return (
     <Page
       title="Retention"
-      lead="Commands and arguments can hold secrets and personal data, so they are kept beside the log, and can be erased. The log still verifies. Reasons, comments and names stay for good."
+      lead={
+        "Commands and arguments can hold secrets and personal data, so they " +
+        "are kept beside the log, and can be erased. The log still verifies. " +
+        "Reasons, comments and names stay for good."
+      }
     >
       <Loaded what="the setting" read={retention}>
         {({ days, warning }) => (

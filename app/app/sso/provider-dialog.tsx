@@ -88,7 +88,10 @@ export function ProviderDialog({
         required
         {...AS_TYPED}
         defaultValue={groups_claim}
-        hint={`A name, or a path such as realm_access.roles.${settings?.groups.length ? " A sign-in that lacks this claim is refused." : ""}`}
+        hint={
+          "A name, or a path such as realm_access.roles." +
+          (settings?.groups.length ? " A sign-in that lacks this claim is refused." : "")
+        }
       />
     </FormDialog>
   );

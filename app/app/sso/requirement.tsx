@@ -22,9 +22,11 @@ export function Requirement({
   const mayManage = useMay("manage_members");
   const [isAsking, setAsking] = useState(false);
   const { required } = settings;
+  const advice =
+    mayManage && !isSignedInBySso ? " To require it, first show that it works for you." : "";
   const note = required
     ? "Passwords and passkeys sign nobody in."
-    : `Passwords and passkeys work too.${mayManage && !isSignedInBySso ? " To require it, first show that it works for you." : ""}`;
+    : `Passwords and passkeys work too.${advice}`;
   return (
     <Section title="Who must use it">
       <Rows>

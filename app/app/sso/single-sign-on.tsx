@@ -92,7 +92,11 @@ function Groups({ settings }: { settings: SsoSettings }): ReactNode {
   return (
     <Section
       title="Groups"
-      lead="They apply at each single sign-on, and the highest role wins. Someone new needs a group that gives a role, or an invitation. Names must match exactly, letter case too; the server’s output lists the groups of each sign-in."
+      lead={
+        "They apply at each single sign-on, and the highest role wins. Someone new needs a " +
+        "group that gives a role, or an invitation. Names must match exactly, letter case " +
+        "too; the server’s output lists the groups of each sign-in."
+      }
       action={edit}
     >
       <Rows whenEmpty="No group is mapped, so only members and invited people can sign in.">

@@ -46,7 +46,10 @@ export function ScreenDialog({
         rows={3}
         readOnly={!mayChange}
         defaultValue={phrases.needs_review.join("\n")}
-        hint="One on each line. A phrase matches where its words stand close together, in any order, inflection and letter case."
+        hint={
+          "One on each line. A phrase matches where its words stand close " +
+          "together, in any order, inflection and letter case."
+        }
       />
     </>
   );

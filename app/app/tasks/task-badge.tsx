@@ -9,10 +9,9 @@ const ICONS = { PLAN_READY: Check, NEEDS_REVIEW: Eye, BLOCKED: Ban };
 /** A review that has ended is no longer urgent. */
 export function TaskBadge({ task: { status, review } }: { task: TaskItem }): ReactNode {
   const Icon = ICONS[status];
+  const reviewTone = review?.status === "pending" ? "urgent" : "neutral";
   return (
-    <Badge
-      tone={status === "BLOCKED" ? "risk" : review?.status === "pending" ? "urgent" : "neutral"}
-    >
+    <Badge tone={status === "BLOCKED" ? "risk" : reviewTone}>
       <Icon aria-hidden />
       <span className="whitespace-nowrap">{TASK_STATUS_WORDS[status]}</span>
     </Badge>

@@ -28,7 +28,10 @@ export function Tasks(): ReactNode {
   return (
     <Page
       title="Tasks"
-      lead="Each task is screened by its words before a model plans it. Nothing is run here, and every action that follows still goes through its gate."
+      lead={
+        "Each task is screened by its words before a model plans it. Nothing is run " +
+        "here, and every action that follows still goes through its gate."
+      }
       action={
         <Button disabled={!settings} onClick={() => setShowsScreen(true)}>
           Rules and phrases
@@ -57,19 +60,8 @@ export function Tasks(): ReactNode {
                   <TaskRow key={task.id} task={task} />
                 ))}
               </ul>
-            ) : isFiltered ? (
-              <EmptyState icon={SearchX} title="Nothing matches">
-                <Button onClick={() => setUrlParams({ q: null, status: null })}>
-                  Clear filters
-                </Button>
-              </EmptyState>
             ) : (
-              <EmptyState icon={ClipboardList} title="No tasks yet">
-                <p className="text-muted">
-                  They are submitted on this page, through the API, or with{" "}
-                  <code className="text-[13px] whitespace-nowrap">holdpoint plan</code>.
-                </p>
-              </EmptyState>
+              <NoTasks isFiltered={isFiltered} />
             )
           }
         </Loaded>
@@ -79,5 +71,23 @@ export function Tasks(): ReactNode {
         <ScreenDialog settings={settings} onClose={() => setShowsScreen(false)} />
       )}
     </Page>
+  );
+}
+
+function NoTasks({ isFiltered }: { isFiltered: boolean }): ReactNode {
+  if (isFiltered) {
+    return (
+      <EmptyState icon={SearchX} title="Nothing matches">
+        <Button onClick={() => setUrlParams({ q: null, status: null })}>Clear filters</Button>
+      </EmptyState>
+    );
+  }
+  return (
+    <EmptyState icon={ClipboardList} title="No tasks yet">
+      <p className="text-muted">
+        They are submitted on this page, through the API, or with{" "}
+        <code className="text-[13px] whitespace-nowrap">holdpoint plan</code>.
+      </p>
+    </EmptyState>
   );
 }

@@ -26,7 +26,7 @@ const passkeyFields = passkeyAssertion.extend({
   credential: z.base64url(),
 });
 
-/** Made for each request, so that new single sign-on settings need no restart. */
+/** The options are made for each request, so that new single sign-on settings need no restart. */
 export async function authOptionsWithSso(portal: Portal, headers: Headers): Promise<AuthOptions> {
   const options = authOptionsFor(portal);
   // While the database is down the other routes must still answer.

@@ -21,7 +21,8 @@ export function engineRoute<const Spec extends RouteSpec>(
     const { portal, request } = exchange;
     let asker: Gate | null = null;
     const answer = async (caller: Caller): Promise<Reply> => {
-      const gate = (asker = caller.gate);
+      const { gate } = caller;
+      asker = gate;
       exchange.admit(gate.id);
       if (![gate.id, gate.name].includes(headerOf(request, "x-reeflex-gate") || gate.id)) {
         throw new Refusal(
@@ -77,11 +78,7 @@ export function engineRefusal(
   const isDecision = route === "/v1/decide";
   if (code === "not_found") return jsonReply(404, { error: code });
   const isInvalid = code === "invalid_json" || code === "invalid_request";
-  const status = isInvalid
-    ? 400
-    : isDecision && errorStatuses[code] === 503 && code !== "unavailable"
-      ? 500
-      : errorStatuses[code];
+  const status = isInvalid ? 400 : statusOf(code, isDecision);
   const body = {
     error: isInvalid && isDecision ? "invalid_envelope" : code,
     detail: message,
@@ -92,4 +89,10 @@ export function engineRefusal(
     body,
     retryAfterSeconds ? { "Retry-After": String(retryAfterSeconds) } : {},
   );
+}
+
+/** For a decision, only `unavailable` is 503. Every other fault is 500. */
+function statusOf(code: Refusal["code"], isDecision: boolean): number {
+  const status = errorStatuses[code];
+  return isDecision && status === 503 && code !== "unavailable" ? 500 : status;
 }

@@ -103,7 +103,8 @@ async function asGate(
   const { portal } = exchange;
   let asker: Gate | null = null;
   const answer = async (gate: Gate): Promise<Reply> => {
-    exchange.admit((asker = gate).id);
+    asker = gate;
+    exchange.admit(gate.id);
     return replyOf(spec, await handle(gate));
   };
   try {

@@ -78,7 +78,8 @@ export async function authenticatePerson({ portal, request }: Exchange): Promise
   ) {
     throw new Refusal(
       "wrong_origin",
-      `A write with a session needs the header Origin: ${portal.url}. If people reach the portal at another address, set HOLDPOINT_URL to it.`,
+      `A write with a session needs the header Origin: ${portal.url}. If people ` +
+        "reach the portal at another address, set HOLDPOINT_URL to it.",
     );
   }
   return person;

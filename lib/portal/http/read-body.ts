@@ -3,7 +3,7 @@ import { Refusal } from "@/lib/core/base/errors";
 import type { JsonBody } from "@/lib/core/protocol/check-batch";
 import { limits } from "@/lib/core/protocol/limits";
 
-// It also drops a leading byte order mark.
+// The decoder also drops a leading byte order mark.
 const decoder = new TextDecoder("utf-8", { fatal: true });
 
 /** `reserve` may refuse. It is told the announced length at once, or else each chunk's. */
@@ -27,7 +27,8 @@ export function readBytes(
     let size = 0;
     request.on("data", function take(chunk: Buffer) {
       try {
-        if ((size += chunk.length) > limit) throw tooLarge();
+        size += chunk.length;
+        if (size > limit) throw tooLarge();
         if (announced === 0) reserve(chunk.length);
         chunks.push(chunk);
       } catch (error) {

@@ -23,11 +23,12 @@ export class RequestContext {
     readonly headers: string[],
   ) {}
 
-  /** Made when first asked for, since it is costly and few requests wait. */
+  /** The signal is made when first asked for, since it is costly and few requests wait. */
   get signal(): AbortSignal {
     if (this.#controller) return this.#controller.signal;
     const { response } = this;
-    const controller = (this.#controller = new AbortController());
+    const controller = new AbortController();
+    this.#controller = controller;
     if (this.#isInterrupted || response.destroyed) controller.abort();
     else response.once("close", () => response.writableFinished || controller.abort());
     return controller.signal;

@@ -60,7 +60,8 @@ function answerApi(
   const { method } = context.request;
   const match = samePath.find(({ route }) => route.method === (method === "HEAD" ? "GET" : method));
   if (match) context.route = match.route.path;
-  const overload = (context.refusal = traffic.enter(context, false));
+  const overload = traffic.enter(context, false);
+  context.refusal = overload;
   if (!overload) return serveApi(service, match, samePath, context);
   return send(
     context,
@@ -89,9 +90,8 @@ async function answerOther(
     );
   }
   if (asked && pages) context.route = "page";
-  if ((context.refusal = traffic.enter(context, true))) {
-    return send(context, refusalReply(context.refusal));
-  }
+  context.refusal = traffic.enter(context, true);
+  if (context.refusal) return send(context, refusalReply(context.refusal));
   if (!asked || !pages) {
     return send(
       context,

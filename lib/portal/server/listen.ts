@@ -27,6 +27,12 @@ export async function listen(server: Server, { host, port, url }: Settings): Pro
       `HOLDPOINT_HOST is ${JSON.stringify(host)}, which this machine cannot listen on (${code ?? messageOf(error)}).`,
     );
   }
-  const name = LOCAL_HOSTS.includes(host) ? "localhost" : isIPv6(host) ? `[${host}]` : host;
-  return url ?? new URL(`http://${name}:${(server.address() as AddressInfo).port}`).origin;
+  return (
+    url ?? new URL(`http://${hostInUrl(host)}:${(server.address() as AddressInfo).port}`).origin
+  );
+}
+
+function hostInUrl(host: string): string {
+  if (LOCAL_HOSTS.includes(host)) return "localhost";
+  return isIPv6(host) ? `[${host}]` : host;
 }

@@ -56,11 +56,7 @@ export async function openPortal(
     const problem = await portal.log.problem();
     if (problem) logger.error(`Nothing can be recorded or decided. ${problem.message}`);
     else if (settings.admin) await addFirstAdmin(portal, settings.admin, "settings");
-    const stops = !options.timedWork
-      ? []
-      : portal.log.mayBeRestored
-        ? [onceAcknowledged(portal, () => startTimedWork(portal))]
-        : startTimedWork(portal);
+    const stops = options.timedWork ? startWhenSafe(portal) : [];
     if (settings.databaseUrl) {
       stops.push(relayWakeups(settings.databaseUrl, portal.wakeups, logger));
     }
@@ -103,4 +99,10 @@ function startTimedWork(portal: Portal): Stop[] {
     repeat("Starting monthly exports", 60_000, logger, () => requestDueExports(portal)),
     repeat("Building exports", 500, logger, (stopping) => buildNextExport(portal, stopping)),
   ];
+}
+
+/** Timed work waits while the database may be a restored one that nobody has acknowledged. */
+function startWhenSafe(portal: Portal): Stop[] {
+  if (!portal.log.mayBeRestored) return startTimedWork(portal);
+  return [onceAcknowledged(portal, () => startTimedWork(portal))];
 }

@@ -99,10 +99,9 @@ async function applyBuiltConfig(): Promise<void> {
 /** If the database is down the page still loads, and a sign-in says so. */
 async function signInWays(portal: Portal): Promise<SignInWays> {
   const sso = await readSsoDespiteDamage(portal).catch(() => null);
-  return {
-    passkey: passkeyProblem(portal.url) === null,
-    sso: !sso ? "off" : sso.required ? "required" : "allowed",
-  };
+  const passkey = passkeyProblem(portal.url) === null;
+  if (!sso) return { passkey, sso: "off" };
+  return { passkey, sso: sso.required ? "required" : "allowed" };
 }
 
 /** next-auth reads a whole body before it looks at it, so the size is bounded here. */

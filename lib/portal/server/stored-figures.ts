@@ -35,11 +35,11 @@ export function registerStoredFigures(portal: Portal, registry: Registry): () =>
       ] as const,
   );
   const readers = [
-    patiently(() => readBacklogs(portal), { database_up: 0 }),
-    patiently(async () => ({ log_writable: (await portal.log.problem()) ? 0 : 1 }), {
+    withDeadline(() => readBacklogs(portal), { database_up: 0 }),
+    withDeadline(async () => ({ log_writable: (await portal.log.problem()) ? 0 : 1 }), {
       log_writable: 0,
     }),
-    patiently(async () => ({ log_entries: (await portal.log.head()).size }), {}),
+    withDeadline(async () => ({ log_entries: (await portal.log.head()).size }), {}),
   ];
   return async () => {
     const figures: Figures = Object.assign(
@@ -55,14 +55,16 @@ export function registerStoredFigures(portal: Portal, registry: Registry): () =>
 }
 
 /** Scrapes share a read that is under way, so that they do not pile up on a database that hangs. */
-function patiently(read: () => Promise<Figures>, otherwise: Figures): () => Promise<Figures> {
+function withDeadline(read: () => Promise<Figures>, otherwise: Figures): () => Promise<Figures> {
   let reading: Promise<Figures> | null = null;
   return () =>
     new Promise((resolve) => {
       const timer = setTimeout(resolve, PATIENCE_MS, otherwise);
       reading ??= read()
         .catch(() => otherwise)
-        .finally(() => (reading = null));
+        .finally(() => {
+          reading = null;
+        });
       void reading.then(resolve).finally(() => clearTimeout(timer));
     });
 }

@@ -18,11 +18,9 @@ const PURPOSES = { agent: "Agent", gate: "Gate’s machine" };
 
 export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
   const me = usePortal().member.id;
-  const [mayRead, mayConnect, mayManage] = [
-    useMay("read"),
-    useMay("connect_own_agents"),
-    useMay("manage_gates"),
-  ];
+  const mayRead = useMay("read");
+  const mayConnect = useMay("connect_own_agents");
+  const mayManage = useMay("manage_gates");
   const mayEnd = (owner: { id: string }): boolean => mayManage || (mayConnect && owner.id === me);
   const withdraw = useWrite((id: string) =>
     post("/api/v1/registration-tokens/{id}/withdraw", { id }),

@@ -6,6 +6,7 @@ import { Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import type { ModeBody } from "@/lib/core/protocol/controls-api";
 import type { GateDetail } from "@/lib/core/protocol/gates-api";
+import type { PauseItem } from "@/lib/core/protocol/log-api";
 import { post } from "../../../_data/api";
 import { useMay, usePortal } from "../../../_data/portal-context";
 import { ConfirmButton } from "../../confirm-button";
@@ -13,8 +14,10 @@ import { PauseButton, usePause } from "../pause-button";
 
 export function GateEngine({ gate }: { gate: GateDetail }): ReactNode {
   const { url, observing } = usePortal();
-  const [pause, pauseOfAll] = [usePause(gate.id), usePause(null)];
-  const [mayManage, mayRead] = [useMay("manage_gates"), useMay("read")];
+  const pause = usePause(gate.id);
+  const pauseOfAll = usePause(null);
+  const mayManage = useMay("manage_gates");
+  const mayRead = useMay("read");
   const isObserving = observing.some(({ id }) => id === gate.id);
   const policy = mayRead ? <TextLink href="/app/policy">the policy</TextLink> : "the policy";
   const setMode = (body: ModeBody): Promise<unknown> =>
@@ -73,7 +76,7 @@ export function GateEngine({ gate }: { gate: GateDetail }): ReactNode {
           )}
         </Row>
         <Row
-          title={pause ? "Paused" : pauseOfAll ? "Paused with all gates" : "Not paused"}
+          title={pauseTitle(pause, pauseOfAll)}
           note="A pause denies everything but reads, and voids unused approvals."
         >
           <PauseButton gate={gate.id} />
@@ -81,4 +84,9 @@ export function GateEngine({ gate }: { gate: GateDetail }): ReactNode {
       </Rows>
     </Section>
   );
+}
+
+function pauseTitle(own: PauseItem | undefined, ofAll: PauseItem | undefined): string {
+  if (own) return "Paused";
+  return ofAll ? "Paused with all gates" : "Not paused";
 }

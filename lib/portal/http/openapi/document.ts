@@ -14,9 +14,13 @@ export interface Section {
 
 const DESCRIPTION = [
   "People approve or deny the risky actions of AI agents, and auditors get proof of it.",
-  "Each credential works only on the routes that name it, and nothing that a gate or an agent holds can decide a hold. A session begins on the sign-in page; scripts use an API token.",
-  "A later release may add routes, optional request fields, reply fields and values of an enum, so ignore what you do not know. It removes and renames none.",
-  "Times are RFC 3339 with an offset. A list is `{items, next_cursor}`. Every reply has an `X-Request-Id`, which the server's own output repeats.",
+  "Each credential works only on the routes that name it, and nothing that a gate or an " +
+    "agent holds can decide a hold. A session begins on the sign-in page; scripts use an API " +
+    "token.",
+  "A later release may add routes, optional request fields, reply fields and values of " +
+    "an enum, so ignore what you do not know. It removes and renames none.",
+  "Times are RFC 3339 with an offset. A list is `{items, next_cursor}`. Every reply " +
+    "has an `X-Request-Id`, which the server's own output repeats.",
 ].join("\n\n");
 
 /** The server answers these ahead of the route table, so that no limit on load refuses them. */

@@ -17,7 +17,8 @@ export const SECURITY_SCHEMES = {
     in: "header",
     name: "X-Reeflex-Signature",
     description:
-      "hmac-sha256= and the hex HMAC of the timestamp, a full stop, a newline and the body, keyed with the 32 bytes behind the gate's signing key.",
+      "hmac-sha256= and the hex HMAC of the timestamp, a full stop, a newline and the " +
+      "body, keyed with the 32 bytes behind the gate's signing key.",
   },
   oneTimeToken: { type: "http", scheme: "bearer", description: "A one-time token, rfx_reg_…" },
   agentCredential: {

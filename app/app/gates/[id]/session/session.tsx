@@ -53,7 +53,8 @@ function SessionPage({
     id: gate.id,
     query: { session, order },
   });
-  const [mayStop, seesLog] = [useMay("stop_sessions"), useMay("read")];
+  const mayStop = useMay("stop_sessions");
+  const seesLog = useMay("read");
   const title = (
     <span className="flex items-center gap-2">
       Session {stopped && <Badge tone="risk">Stopped</Badge>}
@@ -120,7 +121,8 @@ function SessionPage({
         lead={
           budgets
             ? "Used in the last hour, or since a person renewed them."
-            : `There are none to show: the built-in engine has not decided for this session${seesLog ? "" : ", or other people’s agents use it too"}.`
+            : "There are none to show: the built-in engine has not decided for this session" +
+              (seesLog ? "." : ", or other people’s agents use it too.")
         }
       >
         {budgets && <BudgetMeters budgets={budgets} />}
