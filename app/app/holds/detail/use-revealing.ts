@@ -1,6 +1,6 @@
 import type { ActionView } from "@/lib/core/protocol/inbox-api";
-import { post } from "../../_data/api";
-import { useWrite } from "../../_data/hooks";
+import { post } from "../../../_data/api";
+import { useWrite } from "../../../_data/hooks";
 import type { Revealing } from "./action-sections";
 
 export function useRevealing(id: string): {

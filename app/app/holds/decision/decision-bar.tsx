@@ -1,17 +1,17 @@
 import { type ReactNode, useState } from "react";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import type { HoldDetail, HoldItem } from "@/lib/core/protocol/inbox-api";
-import { usePortal } from "../../_data/portal-context";
-import { useSideRead } from "../../_data/side-reads";
-import { useDraft } from "../../_data/use-draft";
+import { usePortal } from "../../../_data/portal-context";
+import { useSideRead } from "../../../_data/side-reads";
+import { useDraft } from "../../../_data/use-draft";
+import { useKeys } from "../keys/use-keys";
 import { ChoiceButtons } from "./choice-buttons";
 import { type Choice, DecisionForm } from "./decision-form";
 import { DecisionRegion } from "./decision-region";
-import { Moves, type Moving } from "./moves";
 import { HoldOutcome } from "./hold-outcome";
+import { Moves, type Moving } from "./moves";
 import { Standing } from "./standing";
 import { useDecide } from "./use-decide";
-import { useKeys } from "./use-keys";
 import { useSigning } from "./use-signing";
 
 export interface Deciding extends Moving {

@@ -6,7 +6,7 @@ import { Line, Prose } from "@/components/ui/marked-text";
 import { Row, Rows } from "@/components/ui/rows";
 import { counted } from "@/lib/core/base/numbers";
 import type { HoldDetail, SetOutcome } from "@/lib/core/protocol/inbox-api";
-import { DecisionRegion } from "./decision-region";
+import { DecisionRegion } from "../decision/decision-region";
 
 /** Those for which nothing was recorded come first, since they still need the reviewer. */
 export function SetResult({

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { startAuthentication } from "@simplewebauthn/browser";
 import type { DecisionBody, HoldDetail } from "@/lib/core/protocol/inbox-api";
-import { post } from "../../_data/api";
+import { post } from "../../../_data/api";
 import type { Choice } from "./decision-form";
 
 interface Signing {

@@ -1,4 +1,4 @@
-import { setUrlParams, type UrlFilter, urlFilter } from "../../_data/url-state";
+import { setUrlParams, type UrlFilter, urlFilter } from "../../../_data/url-state";
 
 export type InboxFilters = Record<"status" | "mine" | "gate" | "environment" | "q", UrlFilter>;
 

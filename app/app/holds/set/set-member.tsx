@@ -5,9 +5,9 @@ import { Button } from "@/components/ui/button";
 import { Line, Prose } from "@/components/ui/marked-text";
 import { Notice } from "@/components/ui/notice";
 import type { HoldDetail } from "@/lib/core/protocol/inbox-api";
-import type { Choice } from "./decision-form";
-import { HoldAction } from "./hold-action";
-import { useRevealing } from "./use-revealing";
+import type { Choice } from "../decision/decision-form";
+import { HoldAction } from "../detail/hold-action";
+import { useRevealing } from "../detail/use-revealing";
 
 export function obstacleTo(
   choice: Choice,

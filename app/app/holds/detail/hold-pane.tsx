@@ -1,16 +1,16 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { NotLoaded } from "@/components/ui/states";
 import { useHasPassed } from "@/components/ui/time";
-import { useRead } from "../../_data/hooks";
-import { useMay, usePortal } from "../../_data/portal-context";
-import { EraseButton } from "../retention/erase-button";
+import { useRead } from "../../../_data/hooks";
+import { useMay, usePortal } from "../../../_data/portal-context";
+import { EraseButton } from "../../retention/erase-button";
+import { type Deciding, DecisionBar } from "../decision/decision-bar";
+import { Moves } from "../decision/moves";
+import { useScrollKeys } from "../keys/use-scroll-keys";
 import { Comments } from "./comments";
-import { type Deciding, DecisionBar } from "./decision-bar";
 import { HoldView } from "./hold-view";
-import { Moves } from "./moves";
 import { useCommandAboveForm, useHasUnseen } from "./use-command-sight";
 import { useRevealing } from "./use-revealing";
-import { useScrollKeys } from "./use-scroll-keys";
 
 interface Props extends Deciding {
   id: string;

@@ -1,8 +1,8 @@
 import { useState } from "react";
 import { type UseMutationResult, useQueryClient } from "@tanstack/react-query";
 import type { DecisionBody, HoldDetail, HoldItem } from "@/lib/core/protocol/inbox-api";
-import { isUnanswered, post } from "../../_data/api";
-import { readOptions, useWrite } from "../../_data/hooks";
+import { isUnanswered, post } from "../../../_data/api";
+import { readOptions, useWrite } from "../../../_data/hooks";
 
 type Decision = Pick<DecisionBody, "decision" | "reason" | "stop_session">;
 

@@ -4,8 +4,8 @@ import { STATUS_WORDS } from "@/components/holds/status-badge";
 import { Button } from "@/components/ui/button";
 import { Filter, SearchBox } from "@/components/ui/filters";
 import { environments } from "@/lib/core/protocol/normalise";
-import { useMay } from "../../_data/portal-context";
-import { GateFilter } from "../gate-filter";
+import { useMay } from "../../../_data/portal-context";
+import { GateFilter } from "../../gate-filter";
 import { filterBy, type InboxFilters } from "./inbox-filters";
 
 const searchFor = (q: string): void => filterBy({ q });

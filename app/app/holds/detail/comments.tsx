@@ -5,10 +5,10 @@ import { Prose } from "@/components/ui/marked-text";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Ago } from "@/components/ui/time";
 import type { HoldDetail } from "@/lib/core/protocol/inbox-api";
-import { post } from "../../_data/api";
-import { useWrite } from "../../_data/hooks";
-import { useMay } from "../../_data/portal-context";
-import { useDraft } from "../../_data/use-draft";
+import { post } from "../../../_data/api";
+import { useWrite } from "../../../_data/hooks";
+import { useMay } from "../../../_data/portal-context";
+import { useDraft } from "../../../_data/use-draft";
 
 export function Comments({ hold }: { hold: HoldDetail }): ReactNode {
   const [draft, setDraft] = useDraft(`${hold.id} comment`);

@@ -4,8 +4,8 @@ import { Button } from "@/components/ui/button";
 import { CannotLoad, EmptyState, Loaded, Loading } from "@/components/ui/states";
 import { counted } from "@/lib/core/base/numbers";
 import type { HoldItem } from "@/lib/core/protocol/inbox-api";
-import { type Pages, useRead } from "../../_data/hooks";
-import { useMay, usePortal } from "../../_data/portal-context";
+import { type Pages, useRead } from "../../../_data/hooks";
+import { useMay, usePortal } from "../../../_data/portal-context";
 import { EmptyInbox } from "./empty-inbox";
 import { filterBy, type InboxFilters } from "./inbox-filters";
 

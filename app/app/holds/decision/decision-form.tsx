@@ -6,7 +6,7 @@ import { Line } from "@/components/ui/marked-text";
 import type { DecisionBody, HoldDetail } from "@/lib/core/protocol/inbox-api";
 import { knownEnvironment, knownVerb } from "@/lib/core/protocol/normalise";
 import { VERB_NOUNS } from "@/lib/core/wording/approval-words";
-import { NotShownWarning } from "./action-warnings";
+import { NotShownWarning } from "../detail/action-warnings";
 import { isTooLong, ReasonField } from "./reason-field";
 
 export type Choice = DecisionBody["decision"];
