@@ -1,12 +1,42 @@
 import { defineConfig } from "@playwright/test";
+import { LEFT_OUT } from "./tests/slow-files.mjs";
 
 const INSTALLS = "install.spec.ts";
 const AGENTS = "claude-code.spec.ts";
 
+/** Chromium heeds only the last --disable-features, so these repeat Playwright's own. */
+const UPSETTING_FEATURES = [
+  "AimEnabled",
+  "AvoidCorsURLLoaderRestartOnRedirect",
+  "AvoidUnnecessaryBeforeUnloadCheckSync",
+  "DestroyProfileOnBrowserClose",
+  "HttpsFirstBalancedModeAutoEnable",
+  "HttpsUpgrades",
+  "LensOverlay",
+  "MediaRouter",
+  "NetworkTimeServiceQuerying",
+  "OptimizationHints",
+  "PaintHolding",
+  "PreconnectToSearch",
+  "SuppressFullscreenFromUnfocusedView",
+  "ThirdPartyStoragePartitioning",
+];
+
+/** Each test gets a new window, for which these start renderers that no test ever sees. */
+const COSTLY_FEATURES = [
+  "InitialWebUI",
+  "PreloadTopChromeWebUI",
+  "SpareRendererForSitePerProcess",
+  "WebUIOmniboxAimPopup",
+  "WebUIOmniboxFullPopup",
+  "WebUIOmniboxPopup",
+  "WebUIReloadButton",
+];
+
 export default defineConfig({
   testDir: "e2e",
   projects: [
-    { name: "browser", testIgnore: [INSTALLS, AGENTS] },
+    { name: "browser", testIgnore: [INSTALLS, AGENTS, ...LEFT_OUT] },
     // Those of the browser tests that go another way on the embedded database.
     {
       name: "embedded",
@@ -34,6 +64,8 @@ export default defineConfig({
         "--disable-background-networking",
         "--disable-component-update",
         "--disable-sync",
+        "--disable-gpu",
+        `--disable-features=${[...UPSETTING_FEATURES, ...COSTLY_FEATURES].join(",")}`,
       ],
     },
   },

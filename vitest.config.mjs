@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { LEFT_OUT } from "./tests/slow-files.mjs";
 
 const NEEDS_PORTAL = "bench/fuzz/cursors.test.ts";
 const globalSetup = "tests/support/global-setup.ts";
@@ -13,7 +14,12 @@ const mocking = readdirSync(new URL("tests", import.meta.url))
 
 const projects = [
   { name: "unit", include: ["lib/**/*.test.ts", "bench/fuzz/*.test.ts"], exclude: [NEEDS_PORTAL] },
-  { name: "database", include: ["tests/*.test.ts", NEEDS_PORTAL], exclude: mocking, globalSetup },
+  {
+    name: "database",
+    include: ["tests/*.test.ts", NEEDS_PORTAL],
+    exclude: [...mocking, ...LEFT_OUT],
+    globalSetup,
+  },
   { name: "database-mocking", include: mocking, isolate: true, globalSetup },
 ];
 

@@ -1,6 +1,7 @@
 // The scripts run before anything is installed or compiled, so they are JavaScript, typed by JSDoc.
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -36,4 +37,22 @@ export function run(program, args, { quiet = false, env = {} } = {}) {
  */
 export function runNode(args, options) {
   run(process.execPath, args, options);
+}
+
+/**
+ * Runs Node once for each list of arguments, all at once. When all have ended, it shows the output
+ * of those that failed, and ends this process if any did.
+ * @param {string[][]} commands
+ * @returns {Promise<void>}
+ */
+export async function runNodesTogether(commands) {
+  const options = { cwd: root, maxBuffer: Infinity };
+  const outcomes = await Promise.allSettled(
+    commands.map((args) => promisify(execFile)(process.execPath, args, options)),
+  );
+  const failures = outcomes.filter((outcome) => outcome.status === "rejected");
+  for (const { reason } of failures) {
+    console.error(`${reason.stdout ?? ""}${reason.stderr ?? ""}Stopped: "${reason.cmd}" failed.`);
+  }
+  if (failures.length > 0) process.exit(1);
 }

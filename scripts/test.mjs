@@ -1,23 +1,36 @@
-// Runs the named stages, as in `npm test -- unit database`, or else the usual ones.
+// Runs the named stages whole, as in `npm test -- unit database`. With none named, it makes a short
+// run: the usual stages, without their slow files.
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { SLOW_FILES } from "../tests/slow-files.mjs";
 import { findChromium } from "./chromium.mjs";
 import { prepare } from "./prepare.mjs";
-import { root, runNode } from "./run.mjs";
+import { root, runNode, runNodesTogether } from "./run.mjs";
 
 const cache = join(root, "node_modules/.cache");
 const results = join(cache, "holdpoint-results.json");
 const totals = { passed: 0, failed: 0, skipped: 0 };
 const asked = process.argv.slice(2);
 const isAll = asked.includes("all");
+const isShort = asked.length === 0;
 const ON_EMBEDDED = { HOLDPOINT_TEST_POSTGRES: "" };
 
+/** ESLint's cache misses a finding that another file's types cause, so `all` goes without it. */
+const LINT_CACHE = ["--cache", "--cache-strategy=content", `--cache-location=${cache}/eslint.json`];
+
+/**
+ * Each check's arguments for Node. A check keeps only one core busy, so they run side by side.
+ * @type {Record<string, string[]>}
+ */
+const checks = {
+  format: ["node_modules/prettier/bin/prettier.cjs", "--check", "--cache", "."],
+  lint: ["node_modules/eslint/bin/eslint.js", "--max-warnings=0", ...(isAll ? [] : LINT_CACHE)],
+  types: ["node_modules/typescript/bin/tsc"],
+  schema: ["--import=./tests/support/baseline-wasm.mjs", "scripts/migration.mjs"],
+};
+
 /** @type {Record<string, () => void | Promise<void>>} */
-const stages = {
-  format: () => runNode(["node_modules/prettier/bin/prettier.cjs", "--check", "--cache", "."]),
-  lint,
-  types: () => runNode(["node_modules/typescript/bin/tsc"]),
-  schema: () => runNode(["scripts/migration.mjs"], { quiet: true }),
+const suites = {
   unit: () => vitest(["--project=unit"]),
   database: () => vitest(["--project=database*"]),
   browser: () => playwright("browser"),
@@ -26,28 +39,37 @@ const stages = {
   install: () => playwright("install"),
 };
 
-const USUAL = ["format", "lint", "types", "schema", "unit", "database", "browser"];
+const STAGES = [...Object.keys(checks), ...Object.keys(suites)];
+const USUAL = [...Object.keys(checks), "unit", "database", "browser"];
 const NEED_PAGES = ["browser", "embedded", "agents", "install"];
 
-const unknown = asked.find((name) => name !== "all" && !Object.hasOwn(stages, name));
+const unknown = asked.find((name) => name !== "all" && !STAGES.includes(name));
 if (unknown) {
-  const names = Object.keys(stages).join(", ");
+  const names = STAGES.join(", ");
   console.error(`There is no stage ${JSON.stringify(unknown)}. The stages are ${names}, and all.`);
   process.exit(2);
 }
-const chosen = Object.entries(stages).filter(([name]) => isChosen(name));
 
-await prepare({ pages: chosen.some(([name]) => NEED_PAGES.includes(name)) });
+await prepare({ pages: NEED_PAGES.some(isChosen) });
 mkdirSync(cache, { recursive: true });
+/** @type {string[]} */
 const times = [];
-for (const [name, stage] of chosen) {
-  console.log(`\n== ${name}`);
-  const started = performance.now();
-  await stage();
-  times.push(`${name} ${Math.round((performance.now() - started) / 1000)} s`);
+const chosenChecks = Object.entries(checks).filter(([name]) => isChosen(name));
+if (chosenChecks.length > 0) {
+  const names = chosenChecks.map(([name]) => name).join(" + ");
+  await timed(names, () => runNodesTogether(chosenChecks.map(([, args]) => args)));
+}
+for (const [name, suite] of Object.entries(suites)) {
+  if (isChosen(name)) await timed(name, suite);
 }
 console.log(`\n${times.join(", ")}`);
 console.log(`${totals.passed} passed, ${totals.failed} failed, ${totals.skipped} skipped`);
+if (isShort) {
+  console.log(
+    `This left out the ${SLOW_FILES.length} files in tests/slow-files.mjs. ` +
+      "`npm test -- database browser` runs them too.",
+  );
+}
 
 /**
  * @param {string} name
@@ -56,16 +78,19 @@ console.log(`${totals.passed} passed, ${totals.failed} failed, ${totals.skipped}
 function isChosen(name) {
   // Without a Postgres, the other stages have already run on the embedded database.
   if (isAll) return name !== "embedded" || Boolean(process.env.HOLDPOINT_TEST_POSTGRES);
-  return (asked.length === 0 ? USUAL : asked).includes(name);
+  return (isShort ? USUAL : asked).includes(name);
 }
 
 /**
- * ESLint's cache misses a finding that another file's types cause, so `all` goes without it.
- * @returns {void}
+ * @param {string} name
+ * @param {() => void | Promise<void>} work
+ * @returns {Promise<void>}
  */
-function lint() {
-  const caching = ["--cache", "--cache-strategy=content", `--cache-location=${cache}/eslint.json`];
-  runNode(["node_modules/eslint/bin/eslint.js", "--max-warnings=0", ...(isAll ? [] : caching)]);
+async function timed(name, work) {
+  console.log(`\n== ${name}`);
+  const started = performance.now();
+  await work();
+  times.push(`${name} ${Math.round((performance.now() - started) / 1000)} s`);
 }
 
 /**
@@ -92,10 +117,11 @@ function testsOfEmbedded() {
 
 /**
  * @param {string[]} args
- * @param {Record<string, string>} [env]
+ * @param {Record<string, string>} [more]
  * @returns {void}
  */
-function vitest(args, env = {}) {
+function vitest(args, more = {}) {
+  const env = { HOLDPOINT_TEST_SHORT: String(isShort), ...more };
   const reporters = ["--reporter=default", "--reporter=json", `--outputFile.json=${results}`];
   runNode(["node_modules/vitest/vitest.mjs", "run", ...reporters, ...args], { env });
   const report = JSON.parse(readFileSync(results, "utf8"));
@@ -111,6 +137,7 @@ async function playwright(project, more = {}) {
   const env = {
     HOLDPOINT_CHROMIUM: await findChromium(),
     HOLDPOINT_TEST_EVERY_LOOK: String(isAll),
+    HOLDPOINT_TEST_SHORT: String(isShort),
     PLAYWRIGHT_JSON_OUTPUT_FILE: results,
     ...more,
   };

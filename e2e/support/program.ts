@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect } from "@playwright/test";
 import pg from "pg";
+import { BASELINE_WASM } from "../../tests/support/templates";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 const postgresUrl = process.env.HOLDPOINT_TEST_POSTGRES;
@@ -34,7 +35,7 @@ export class Machine {
     if (postgresUrl) return settings;
     const template = join(process.env.HOLDPOINT_TEST_TEMPLATES, "migrated");
     cpSync(template, settings.HOLDPOINT_DATA_DIR, { recursive: true });
-    return settings;
+    return { ...settings, NODE_OPTIONS: BASELINE_WASM };
   }
 
   /** The settings of an installation with an empty data folder, as at a user's first start. */

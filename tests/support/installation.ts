@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { cpSync, mkdtempSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
 import { inject } from "vitest";
@@ -24,10 +24,18 @@ export async function migratedInstallation() {
   return { HOLDPOINT_DATA_DIR: scratchFolder(), DATABASE_URL: url };
 }
 
+const copies = [];
+
 function copyOfTemplate(name) {
-  const dataDir = scratchFolder();
-  cpSync(join(inject("scratch"), name), dataDir, { recursive: true });
+  const dataDir = mkdtempSync(join(inject("dataFolders"), "copy-"));
+  copies.push(dataDir);
+  cpSync(join(inject("dataFolders"), name), dataDir, { recursive: true });
   return { HOLDPOINT_DATA_DIR: dataDir };
+}
+
+/** Each copy takes 40 MB, perhaps of memory, so none outlives its test file. */
+export function removeCopies() {
+  for (const dataDir of copies.splice(0)) rmSync(dataDir, { recursive: true, force: true });
 }
 
 export async function newPostgresDatabase(options = "") {

@@ -6,6 +6,9 @@ import pg from "pg";
 import { startEmbeddedDatabase } from "@/lib/portal/db/embedded-database";
 import { migrate } from "@/lib/portal/db/migrate";
 
+/** For NODE_OPTIONS, which an embedded database's process inherits. */
+export const BASELINE_WASM = `--import ${new URL("baseline-wasm.mjs", import.meta.url)}`;
+
 /** Makes two data folders within `folder`, named `empty` and `migrated`. */
 export async function makeEmbeddedTemplates(folder) {
   const empty = join(folder, "empty");

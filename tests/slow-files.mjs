@@ -1,0 +1,50 @@
+// A plain `npm test` leaves these files out. Naming their stage runs them, as .ci/run does.
+
+/** These start many databases or processes, or write thousands of entries. */
+const DATABASE_TESTS = [
+  "agent-connecting",
+  "agent-frameworks",
+  "backup-encryption",
+  "backup-restore",
+  "commands-at-rest",
+  "database-outage",
+  "embedded-durability",
+  "erasing",
+  "export-building",
+  "key-rotation",
+  "orphaned-hook",
+  "pgbouncer",
+  "plain-http",
+  "release-installation",
+  "search-index",
+  "start-up",
+];
+
+/** These start servers of their own, run the command line, or tour many pages. */
+const BROWSER_TESTS = [
+  "attesting",
+  "backup",
+  "command-line",
+  "first-run",
+  "governing",
+  "manual",
+  "nginx",
+  "notifying",
+  "pages",
+  "people",
+  "phone-walk",
+  "reset-password",
+  "single-sign-on",
+  "stopping",
+  "tampering",
+  "tasks",
+  "verifying",
+];
+
+export const SLOW_FILES = [
+  ...DATABASE_TESTS.map((name) => `tests/${name}.test.ts`),
+  ...BROWSER_TESTS.map((name) => `e2e/${name}.spec.ts`),
+];
+
+/** The files that this run leaves out. scripts/test.mjs sets the variable. */
+export const LEFT_OUT = process.env.HOLDPOINT_TEST_SHORT === "true" ? SLOW_FILES : [];
