@@ -28,12 +28,25 @@ const pure = {
 const withoutDatabase = { regex: "^(next|pg$|@/prisma)", message: "This runs with no portal." };
 const auditAlone = onlyFrom("core|audit", "audit imports only core.");
 
+const frozen = {
+  regex:
+    "^(?!\\./[\\w.-]+$|\\.\\./version$|zod$|canonicalize$|" +
+    "@/lib/core/(base/(bytes|time)|crypto/primitives|approval-rules/check-assertion)$)",
+  message: "Version 1 of the report never changes, so it imports only standard formats.",
+};
+const unworded = {
+  regex: "(^|/)(present|pdf|wording)/|package\\.json$|base/numbers$",
+  message: "A verifier works the report out again, so it has no wording and no program version.",
+};
+
 /** docs/architecture.md has the layout. Where two of these match a file, the later one counts. */
 const importRules = [
   restrict(["lib/core/**"], [coreAlone, pure]),
   restrict(["lib/core/system/**"], [coreAlone, withoutDatabase]),
   restrict(["lib/agent/**"], [onlyFrom("core|agent", "agent imports only core."), withoutDatabase]),
   restrict(["lib/audit/**"], [auditAlone, pure]),
+  restrict(["lib/audit/report/**"], [auditAlone, pure, unworded]),
+  restrict(["lib/audit/report/v1/**"], [frozen]),
   restrict(["lib/audit/pdf/**"], [auditAlone, withoutDatabase]),
   restrict(["lib/portal/**"], [onlyFrom("core|audit|portal", "portal imports core and audit.")]),
   restrict(

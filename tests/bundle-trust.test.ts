@@ -2,9 +2,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { ReportBuilder } from "@/lib/audit/report/build-report";
-import { reportJson } from "@/lib/audit/report/report-format";
-import { readLogged } from "@/lib/audit/verify/chain-walk";
+import { wordFinding } from "@/lib/audit/present/finding-words";
+import { ReportBuilder } from "@/lib/audit/report/v2/build-report";
+import { reportJson } from "@/lib/audit/report/version";
+import { readLogged } from "@/lib/audit/verify/read-logged";
 import { verify } from "@/lib/audit/verify/verify";
 import { verifyCommand } from "@/lib/cli/audit/verify";
 import { leafHash } from "@/lib/core/crypto/merkle-tree";
@@ -87,9 +88,13 @@ function withoutContext({ files }, text) {
     ...statementOf(files).predicate,
     checkpoint: JSON.parse(files["report.json"]).scope.checkpoint,
   };
-  const builder = new ReportBuilder(scope, (name, part) => {
-    made[name] = (made[name] ?? "") + part;
-  });
+  const builder = new ReportBuilder(
+    scope,
+    (name, part) => {
+      made[name] = (made[name] ?? "") + part;
+    },
+    wordFinding,
+  );
   const entries = linesOf(files["entries.jsonl"]).map((line) => readLogged(line, "", {}).logged);
   for (const line of context) builder.addContext(readLogged(JSON.parse(line).entry, "", {}).logged);
   for (const logged of entries.slice(1, -1)) builder.add(logged);
@@ -285,7 +290,7 @@ describe("receipts", () => {
 
 describe("what cannot be judged is not called a failure", () => {
   test.each([
-    ["report", (statement) => ({ ...statement, predicate: { report_version: 2 } })],
+    ["report", (statement) => ({ ...statement, predicate: { report_version: 999 } })],
     [
       "type",
       (statement) => ({
@@ -366,7 +371,7 @@ describe("what cannot be checked hides no failure", () => {
       ...statement,
       predicate: { ...statement.predicate, report_version },
     });
-    const { payload } = JSON.parse(resign(later.files, signer, claiming(2))["attestation.json"]);
+    const { payload } = JSON.parse(resign(later.files, signer, claiming(999))["attestation.json"]);
     const unsigned = Buffer.from(
       JSON.stringify({ ...JSON.parse(later.files["attestation.json"]), payload }),
     );

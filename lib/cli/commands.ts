@@ -105,6 +105,7 @@ program
   .addOption(keyOption())
   .option("--after <file>", "an earlier bundle or a kept checkpoint, whose history it must share")
   .option("--proof <file>", "a consistency proof from the portal, if --after needs one")
+  .option("--report", "also print a verified bundle's report, in this verifier's own words")
   .option("--json", "print the result as JSON")
   .addHelpText(
     "after",

@@ -1,7 +1,9 @@
 // A log written by hand, with any times, for the tests of the report's pure function.
 import canonicalize from "canonicalize";
 import { parse } from "csv-parse/sync";
-import { ReportBuilder } from "@/lib/audit/report/build-report";
+import { wordFinding } from "@/lib/audit/present/finding-words";
+import { wordReport } from "@/lib/audit/present/word-report";
+import { ReportBuilder } from "@/lib/audit/report/v2/build-report";
 import { formatTime, knownTime } from "@/lib/core/base/time";
 import { ENGINE, FIRST_PREV, PORTAL, readEntryValue } from "@/lib/core/protocol/entries";
 import { entryHash } from "./auditor";
@@ -274,14 +276,18 @@ export class History {
       time_zone: "UTC",
       checkpoint: { size: this.logged.length + 1, root },
     };
-    const builder = new ReportBuilder(scope, (name, text) => {
-      files[name] = (files[name] ?? "") + text;
-    });
+    const builder = new ReportBuilder(
+      scope,
+      (name, text) => {
+        files[name] = (files[name] ?? "") + text;
+      },
+      wordFinding,
+    );
     for (const logged of this.logged.filter(({ time }) => time < to)) {
       builder[logged.time < from ? "addContext" : "add"](logged);
     }
     return {
-      ...builder.finish(this.logged.find(({ time }) => time >= to) ?? null),
+      ...wordReport(builder.finish(this.logged.find(({ time }) => time >= to) ?? null)),
       csv: (name) => readCsv(files[`${name}.csv`]),
     };
   }

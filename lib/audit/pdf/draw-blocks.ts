@@ -28,10 +28,12 @@ export function drawBlock(sheet: Sheet, block: Block, following: Block[]): void 
       return sheet.flow(block.text, block.isNote ? NOTE : {}, { after: 7 });
     case "list":
       block.items.forEach((item) => drawBeside(sheet, "•", item, 12));
-      return void (sheet.y += 6);
+      sheet.y += 6;
+      return;
     case "facts":
       block.rows.forEach(([name, value]) => drawBeside(sheet, name, value, 80));
-      return void (sheet.y += 6);
+      sheet.y += 6;
+      return;
     case "code":
       return drawCode(sheet, block.text);
     case "figures":

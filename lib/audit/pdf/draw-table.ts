@@ -51,11 +51,11 @@ function layOut(
 ): { head: number; body: number[]; cells: { column: Column; x: number; width: number }[] } {
   const unit = (sheet.width + GUTTER) / columns.reduce((sum, { width }) => sum + width, 0);
   let next = sheet.left;
-  const cells = columns.map((column) => ({
-    column,
-    x: (next += column.width * unit) - column.width * unit,
-    width: column.width * unit - GUTTER,
-  }));
+  const cells = columns.map((column) => {
+    const x = next;
+    next += column.width * unit;
+    return { column, x, width: column.width * unit - GUTTER };
+  });
   const heightOf = (texts: string[], style: (column: Column) => Style): number =>
     Math.max(
       ...cells.map(({ column, width }, at) =>

@@ -1,6 +1,6 @@
 // What the report looks like, apart from the medium. The PDF and the page both draw these, so they
 // cannot say different things.
-import type { Severity } from "@/lib/audit/report/finding-kinds";
+import type { Severity } from "@/lib/audit/report/v1/report-format";
 import { counted, number } from "@/lib/core/base/numbers";
 import { visibleLine } from "@/lib/core/wording/action-sentence";
 
@@ -40,8 +40,11 @@ export interface FindingItem {
   entries: number[];
 }
 
-/** Paper has a bounded length. A page can show all that report.json holds. */
-export type Medium = "paper" | "screen";
+/**
+ * Paper has a bounded length. A page can show all that report.json holds, and so can a
+ * verifier, which has worked the report out itself.
+ */
+export type Medium = "paper" | "screen" | "verifier";
 
 export function moment(time: string): string {
   return time.slice(0, 19).replace("T", " ");
@@ -50,11 +53,9 @@ export function moment(time: string): string {
 export function span(seconds: number | null): string {
   if (seconds === null) return "none";
   if (seconds < 120) return `${seconds} s`;
-  return seconds < 7200
-    ? `${Math.floor(seconds / 60)} min`
-    : seconds < 172_800
-      ? `${Math.floor(seconds / 3600)} h`
-      : `${Math.floor(seconds / 86_400)} days`;
+  if (seconds < 7200) return `${Math.floor(seconds / 60)} min`;
+  if (seconds < 172_800) return `${Math.floor(seconds / 3600)} h`;
+  return `${Math.floor(seconds / 86_400)} days`;
 }
 
 /** Someone else's text as one line, with hidden characters marked, and cut if it is long. */

@@ -2,9 +2,8 @@ import {
   type Breakdown,
   type HoldEnding,
   outcomes,
-  type Report,
   type VerdictCounts,
-} from "@/lib/audit/report/report-format";
+} from "@/lib/audit/report/v1/report-format";
 import { counted, number } from "@/lib/core/base/numbers";
 import type { Authentication } from "@/lib/core/protocol/entries";
 import { AUTHENTICATION_WORDS } from "@/lib/core/wording/approval-words";
@@ -18,6 +17,7 @@ import {
   quoted,
   span,
 } from "./blocks";
+import type { WordedReport } from "./word-report";
 
 export const OUTCOME_WORDS: Record<HoldEnding | "open", string> = {
   approved: "Approved by a person",
@@ -30,7 +30,7 @@ export const OUTCOME_WORDS: Record<HoldEnding | "open", string> = {
 
 const ON_PAPER = { values: 8, reviewers: 30 };
 
-export function holdBlocks({ holds }: Report, medium: Medium): Block[] {
+export function holdBlocks({ holds }: WordedReport, medium: Medium): Block[] {
   const {
     open_at_start,
     opened,
@@ -63,15 +63,12 @@ export function holdBlocks({ holds }: Report, medium: Medium): Block[] {
     `${approval_percent}%`,
     span(median_seconds),
   ]);
-  const bounds = times.histogram.map(({ under_seconds }) =>
-    under_seconds === 60 ? "1 min" : under_seconds === 3600 ? "1 h" : span(under_seconds),
-  );
-  const bucketName = (position: number): string =>
-    position === 0
-      ? `Under ${bounds[0]}`
-      : position === bounds.length - 1
-        ? `${bounds[position - 1]} or more`
-        : `${bounds[position - 1]} to ${bounds[position]}`;
+  const bounds = times.histogram.map(({ under_seconds }) => boundWords(under_seconds));
+  const bucketName = (position: number): string => {
+    if (position === 0) return `Under ${bounds[0]}`;
+    if (position === bounds.length - 1) return `${bounds[position - 1]} or more`;
+    return `${bounds[position - 1]} to ${bounds[position]}`;
+  };
   return [
     section,
     {
@@ -123,18 +120,17 @@ export function holdBlocks({ holds }: Report, medium: Medium): Block[] {
   ];
 }
 
-export function decisionBlocks({ decisions, scope }: Report, medium: Medium): Block[] {
+export function decisionBlocks({ decisions, scope }: WordedReport, medium: Medium): Block[] {
   const { total, by_source, observed, over_time } = decisions;
   const sum = ({ allow, deny, require_approval }: VerdictCounts): number =>
     allow + deny + require_approval;
-  const [made, reported] = [sum(by_source.made_by_engine), sum(by_source.reported_by_gate)];
-  const source =
-    made === 0
-      ? "reported by the gate"
-      : reported === 0
-        ? "recorded by the portal"
-        : "recorded by the portal, or reported by the gate";
-  const section: Block = { kind: "section", text: "Decisions", source };
+  const made = sum(by_source.made_by_engine);
+  const reported = sum(by_source.reported_by_gate);
+  const section: Block = {
+    kind: "section",
+    text: "Decisions",
+    source: sourceWords(made, reported),
+  };
   const verdictTable = (
     name: string,
     { allow, deny, require_approval }: VerdictCounts,
@@ -196,4 +192,15 @@ export function decisionBlocks({ decisions, scope }: Report, medium: Medium): Bl
     table("System", decisions.by_system),
     table("Environment", decisions.by_environment),
   ];
+}
+
+function boundWords(seconds: number | null): string {
+  if (seconds === 60) return "1 min";
+  return seconds === 3600 ? "1 h" : span(seconds);
+}
+
+function sourceWords(made: number, reported: number): string {
+  if (made === 0) return "reported by the gate";
+  if (reported === 0) return "recorded by the portal";
+  return "recorded by the portal, or reported by the gate";
 }

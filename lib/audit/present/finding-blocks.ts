@@ -1,10 +1,10 @@
-import type { Report } from "@/lib/audit/report/report-format";
 import { number } from "@/lib/core/base/numbers";
 import { type Block, boundedTable, type Medium, moment, quoted } from "./blocks";
+import type { WordedReport } from "./word-report";
 
 const ON_PAPER = { findings: 3, responses: 15 };
 
-export function findingBlocks({ findings, responses }: Report, medium: Medium): Block[] {
+export function findingBlocks({ findings, responses }: WordedReport, medium: Medium): Block[] {
   const isPaper = medium === "paper";
   const overview: Block = {
     kind: "table",

@@ -1,4 +1,3 @@
-import type { Report } from "@/lib/audit/report/report-format";
 import { counted, number } from "@/lib/core/base/numbers";
 import { periodWords } from "@/lib/core/base/periods";
 import type { SampleCommands } from "@/lib/core/protocol/attestations-api";
@@ -8,10 +7,15 @@ import { findingBlocks } from "./finding-blocks";
 import { sampleBlocks } from "./sample-blocks";
 import { scopeBlocks } from "./scope-blocks";
 import { taskBlocks } from "./task-blocks";
+import type { WordedReport } from "./word-report";
 
-export function presentReport(report: Report, commands: SampleCommands, medium: Medium): Block[] {
+export function presentReport(
+  report: WordedReport,
+  commands: SampleCommands,
+  medium: Medium,
+): Block[] {
   return [
-    ...summaryBlocks(report),
+    ...summaryBlocks(report, medium),
     ...findingBlocks(report, medium),
     ...holdBlocks(report, medium),
     ...decisionBlocks(report, medium),
@@ -23,7 +27,7 @@ export function presentReport(report: Report, commands: SampleCommands, medium: 
 }
 
 /** A sentence to append, lest the time before the log pass for a quiet one. */
-export function lateStart({ log_began, from }: Report["scope"]): string {
+export function lateStart({ log_began, from }: WordedReport["scope"]): string {
   if (log_began === null) {
     return " The log began only after this period, so it says nothing about it.";
   }
@@ -32,17 +36,43 @@ export function lateStart({ log_began, from }: Report["scope"]): string {
     : "";
 }
 
-export function findingWords(findings: Report["findings"]): string {
+type Counts = Pick<WordedReport["findings"][number], "severity" | "count">[];
+
+export function findingWords(findings: Counts): string {
   const found = countOf(findings);
   if (found === 0) return "None of the report's checks found anything in this period.";
-  return `The report's checks raised ${counted(found, "finding")}: ${(["high", "medium", "low"] as const).map((severity) => `${number(countOf(findings.filter((group) => group.severity === severity)))} ${severity}`).join(", ")}.`;
+  const bySeverity = ["high", "medium", "low"].map((severity) => {
+    const count = countOf(findings.filter((group) => group.severity === severity));
+    return `${number(count)} ${severity}`;
+  });
+  return `The report's checks raised ${counted(found, "finding")}: ${bySeverity.join(", ")}.`;
 }
 
-function countOf(findings: Report["findings"]): number {
+function countOf(findings: Counts): number {
   return findings.reduce((sum, { count }) => sum + count, 0);
 }
 
-function summaryBlocks({ scope, decisions, holds, findings, not_proved }: Report): Block[] {
+function organisationWords({ organisation, organisation_name }: WordedReport["scope"]): string {
+  if (organisation_name) return quoted(organisation_name, 200);
+  return organisation ? `Not named; its id is ${organisation}` : "The log had not begun";
+}
+
+function relianceWords({ report_version }: WordedReport, medium: Medium): string {
+  if (medium === "verifier")
+    return "Your verifier wrote this text from the signed entries. It took nothing from report.pdf, and no wording that it had not checked.";
+  const checked =
+    report_version === 1
+      ? "The verifier works out report.json and the CSV files again from the signed entries. "
+      : "The verifier works out the figures and findings in report.json and the CSV files again from the signed entries, but not their wording. ";
+  return (
+    "This text proves nothing by itself. Verify the bundle that it belongs to, with a key and a verifier that you did not get from the bundle; VERIFY.txt says how. " +
+    checked +
+    "With --report, it writes this text itself. Long lists are shortened here: the CSV files have every decision, hold, task and finding."
+  );
+}
+
+function summaryBlocks(report: WordedReport, medium: Medium): Block[] {
+  const { scope, decisions, holds, findings, not_proved } = report;
   const high = findings.filter((group) => group.severity === "high" && group.count > 0);
   const observed = decisions.observed.deny + decisions.observed.require_approval;
   const { count, first_index, last_index } = scope.entries;
@@ -84,14 +114,7 @@ function summaryBlocks({ scope, decisions, holds, findings, not_proved }: Report
       kind: "facts",
       rows: [
         ["Log", scope.origin],
-        [
-          "Organisation",
-          scope.organisation_name
-            ? quoted(scope.organisation_name, 200)
-            : scope.organisation
-              ? `Not named; its id is ${scope.organisation}`
-              : "The log had not begun",
-        ],
+        ["Organisation", organisationWords(scope)],
         [
           "Period",
           `${moment(scope.from)} up to ${moment(scope.to)} UTC. All times below are UTC too.`,
@@ -104,19 +127,13 @@ function summaryBlocks({ scope, decisions, holds, findings, not_proved }: Report
       ],
     },
     { kind: "heading", text: "Before you rely on it" },
-    {
-      kind: "paragraph",
-      text:
-        "This text proves nothing by itself. Verify the bundle that it belongs to, with a key and a verifier that you did not get from the bundle; VERIFY.txt says how. " +
-        "The verifier works out report.json and the CSV files again from the signed entries. This text is drawn from report.json, and shortens long lists: " +
-        "the CSV files have every decision, hold, task and finding.",
-    },
+    { kind: "paragraph", text: relianceWords(report, medium) },
     { kind: "heading", text: "What it does not prove" },
     { kind: "list", items: not_proved },
   ];
 }
 
-function controlBlocks({ controls }: Report): Block[] {
+function controlBlocks({ controls }: WordedReport): Block[] {
   const columns = [
     { name: "Control", width: 1.5 },
     { name: "What it asks", width: 3 },

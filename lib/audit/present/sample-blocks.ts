@@ -1,5 +1,4 @@
-import { partsWords } from "@/lib/audit/report/hold-figures";
-import type { Report, SampledHold } from "@/lib/audit/report/report-format";
+import type { SampledHold } from "@/lib/audit/report/v1/report-format";
 import { counted } from "@/lib/core/base/numbers";
 import type { SampleCommands } from "@/lib/core/protocol/attestations-api";
 import type { Entry } from "@/lib/core/protocol/entries";
@@ -7,11 +6,13 @@ import { AUTHENTICATION_WORDS } from "@/lib/core/wording/approval-words";
 import { entrySentence } from "@/lib/core/wording/entry-sentence";
 import { type Block, boundedTable, type Medium, moment, quoted } from "./blocks";
 import { OUTCOME_WORDS } from "./count-blocks";
+import { partsWords } from "./finding-words";
+import type { WordedReport } from "./word-report";
 
 const ON_PAPER = { entries: 10, characters: 1200, lines: 20 };
 
 export function sampleBlocks(
-  { sample, scope }: Report,
+  { sample, scope }: WordedReport,
   commands: SampleCommands,
   medium: Medium,
 ): Block[] {
@@ -31,7 +32,7 @@ export function sampleBlocks(
     section,
     { kind: "paragraph", text: how },
     ...sample.holds.flatMap((hold, position) =>
-      storyBlocks(hold, position + 1, commands[hold.hold], gateNames, medium === "paper"),
+      storyBlocks(hold, position + 1, commands[hold.hold], gateNames, medium),
     ),
   ];
 }
@@ -41,8 +42,9 @@ function storyBlocks(
   position: number,
   command: SampleCommands[string] | undefined,
   gateNames: Map<string, string>,
-  isPaper: boolean,
+  medium: Medium,
 ): Block[] {
+  const isPaper = medium === "paper";
   const entries = hold.story.map((line) => JSON.parse(line) as Entry);
   const opening = entries[0]?.type === "hold.opened" ? entries[0].data : null;
   const rows = entries.map((entry) => [
@@ -70,7 +72,9 @@ function storyBlocks(
         ? `It is about a task, which the task gate held by the rule ${quoted(opening.reported.rule)}. Approving it approves no action.`
         : `The ${opening?.engine ? "caller" : "gate"} named ${opening?.reported.agent_id ? `the agent ${quoted(opening.reported.agent_id)}` : "no agent"}, and ${opening?.engine ? "the engine held it by " : ""}the rule ${quoted(opening?.reported.rule ?? "")}.`,
     },
-    commandBlock(command, opening?.task ? "task" : "command", isPaper),
+    medium === "verifier"
+      ? envelopePointer(entries[0])
+      : commandBlock(command, opening?.task ? "task" : "command", isPaper),
     ...notShownBlocks(opening),
     ...boundedTable(columns, rows, isPaper ? ON_PAPER.entries : Infinity, "report.json"),
     ...(untold > 0
@@ -93,6 +97,15 @@ function notShownBlocks(opening: Entry<"hold.opened">["data"] | null): Block[] {
   ];
 }
 
+/** The verifier keeps no commands in memory, so it says where the one that it checked is. */
+function envelopePointer(opening: Entry | undefined): Block {
+  const hasEnvelope = opening?.type === "hold.opened" && opening.data.envelope !== null;
+  const text = hasEnvelope
+    ? `Its command or task has the index ${opening.index} in envelopes.jsonl.`
+    : "The gate sent no command.";
+  return { kind: "paragraph", text };
+}
+
 function commandBlock(
   command: SampleCommands[string] | undefined,
   what: "command" | "task",
@@ -105,7 +118,8 @@ function commandBlock(
     return { kind: "paragraph", text: `Its ${what} has been erased.` };
   }
   if (!command?.text) return { kind: "paragraph", text: "The gate sent no command." };
-  const [characters, lines] = [[...command.text], command.text.split("\n")];
+  const characters = [...command.text];
+  const lines = command.text.split("\n");
   if (!isPaper || (characters.length <= ON_PAPER.characters && lines.length <= ON_PAPER.lines)) {
     return { kind: "code", text: command.text };
   }

@@ -1,15 +1,16 @@
-import { secondsBetween } from "@/lib/audit/report/figures";
-import type { EngineChange, Report, Source, State } from "@/lib/audit/report/report-format";
+import { secondsBetween } from "@/lib/audit/report/v1/figures";
+import type { EngineChange, Source } from "@/lib/audit/report/v1/report-format";
 import { counted, listed, number } from "@/lib/core/base/numbers";
 import { demandWords, matchWords } from "@/lib/core/wording/approval-words";
 import { rulesInWords } from "@/lib/core/wording/policy-words";
 import { type Block, boundedTable, type Column, type Medium, moment, quoted, span } from "./blocks";
+import type { WordedReport } from "./word-report";
 
 const ROWS_ON_PAPER = 25;
 const SILENCES_ON_PAPER = 3;
 
 export function scopeBlocks(
-  { scope, state_at_start, state_at_end }: Report,
+  { scope, state_at_start, state_at_end }: WordedReport,
   medium: Medium,
 ): Block[] {
   const most = medium === "paper" ? ROWS_ON_PAPER : Infinity;
@@ -34,7 +35,7 @@ export function scopeBlocks(
   const members = new Map(
     [...state_at_start.members, ...state_at_end.members].map(({ id, email }) => [id, email]),
   );
-  const roleIn = (state: Report["state_at_start"], id: string): string => {
+  const roleIn = (state: WordedReport["state_at_start"], id: string): string => {
     const member = state.members.find((one) => one.id === id);
     return member ? quoted([member.role, ...member.teams].join(", ")) : "not a member";
   };
@@ -47,7 +48,7 @@ export function scopeBlocks(
     pauses,
     observing,
   } = state_at_end;
-  const paused = ({ gate, session }: State["pauses"][number]): string =>
+  const paused = ({ gate, session }: WordedReport["state_at_end"]["pauses"][number]): string =>
     gate === null
       ? "all agents"
       : `${session === null ? "the agents" : `the session ${quoted(session, 60)}`} of ${gateName(gate)}`;
@@ -62,7 +63,7 @@ export function scopeBlocks(
   const changes = [
     ...scope.role_changes.map(({ from, to, ...change }) => ({
       ...change,
-      what: from === null ? `joined as ${to}` : to === null ? "removed" : `${from} to ${to}`,
+      what: roleChangeWords(from, to),
     })),
     ...scope.team_changes.map((change) => ({
       ...change,
@@ -255,4 +256,9 @@ function silenceWords({ silences }: Source, most: number): string {
         : []),
     ].join("\n") || "never"
   );
+}
+
+function roleChangeWords(from: string | null, to: string | null): string {
+  if (from === null) return `joined as ${to}`;
+  return to === null ? "removed" : `${from} to ${to}`;
 }

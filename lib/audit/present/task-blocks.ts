@@ -1,14 +1,14 @@
-import type { Report } from "@/lib/audit/report/report-format";
 import { counted, number } from "@/lib/core/base/numbers";
 import { taskStatuses } from "@/lib/core/protocol/task";
 import { TASK_STATUS_WORDS } from "@/lib/core/wording/task-words";
 import { barTable, type Block, quoted } from "./blocks";
+import type { WordedReport } from "./word-report";
 
 const LISTED_RULES = 12;
 
 export function taskBlocks({
   tasks: { total, by_status, by_rule, sent_to_a_model, planned },
-}: Report): Block[] {
+}: WordedReport): Block[] {
   if (total === 0) return [];
   const rules = by_rule.top
     .slice(0, LISTED_RULES)

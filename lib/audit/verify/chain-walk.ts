@@ -1,13 +1,9 @@
-import type { Logged } from "@/lib/audit/report/report-format";
-import { type Bytes, equalBytes, toHex } from "@/lib/core/base/bytes";
-import { parseTime } from "@/lib/core/base/time";
-import { canonicalJson } from "@/lib/core/crypto/canonical-json";
+import { equalBytes } from "@/lib/core/base/bytes";
 import type { TreeHead } from "@/lib/core/crypto/merkle-proofs";
-import { appendLeaf, type Frontier, leafHash, rootOf } from "@/lib/core/crypto/merkle-tree";
-import { entryTime } from "@/lib/core/protocol/bundle";
-import { FIRST_PREV, readEntryValue } from "@/lib/core/protocol/entries";
-import { parseJson } from "./read-text";
-import { Failed, type Where } from "./verdict";
+import { appendLeaf, type Frontier, rootOf } from "@/lib/core/crypto/merkle-tree";
+import { FIRST_PREV } from "@/lib/core/protocol/entries";
+import { type ReadLine, readLogged } from "./read-logged";
+import { Failed } from "./verdict";
 
 const FILE = "entries.jsonl";
 
@@ -16,7 +12,7 @@ const FILE = "entries.jsonl";
  * with it before it signs.
  */
 export class ChainWalk {
-  #previous: Logged | null = null;
+  #previous: ReadLine | null = null;
 
   constructor(
     private readonly frontier: Frontier,
@@ -34,12 +30,12 @@ export class ChainWalk {
   }
 
   /** Once it has finished, this is the entry after the period. */
-  get last(): Logged | null {
+  get last(): ReadLine | null {
     return this.#previous;
   }
 
   /** Returns the entry if it is in the period, and null for the one before it or after it. */
-  step(line: string): Logged | null {
+  step(line: string): ReadLine | null {
     const index = this.frontier.size;
     const where = { file: FILE, entry: index };
     const previous = this.#previous;
@@ -56,11 +52,15 @@ export class ChainWalk {
         where,
       );
     }
-    if (previous ? prev !== previous.hash : index === 0 && prev !== FIRST_PREV) {
+    if (previous && prev !== previous.hash) {
       throw new Failed(
-        `Entry ${index} in ${FILE} does not link to ${previous ? `entry ${index - 1}, so one of the two was changed` : "the start of a log"}.`,
-        { file: FILE, entry: previous?.index ?? 0 },
+        `Entry ${index} in ${FILE} does not link to entry ${index - 1}, ` +
+          "so one of the two was changed.",
+        { file: FILE, entry: previous.index },
       );
+    }
+    if (index === 0 && prev !== FIRST_PREV) {
+      throw new Failed(`Entry 0 in ${FILE} does not link to the start of a log.`, where);
     }
     if (previous && logged.time <= previous.time) {
       throw new Failed(`Entry ${index} in ${FILE} is not later than the one before it.`, where);
@@ -87,7 +87,7 @@ export class ChainWalk {
   }
 
   /** An entry on each side of the period shows that nothing was cut from either end. */
-  #isInPeriod({ index, time }: Logged, isFirst: boolean): boolean {
+  #isInPeriod({ index, time }: ReadLine, isFirst: boolean): boolean {
     const { from, to } = this.period;
     const where = { file: FILE, entry: index };
     const isLast = index === this.head.size - 1;
@@ -107,45 +107,5 @@ export class ChainWalk {
       throw new Failed(`Entry ${index} in ${FILE} lies outside the period.`, where);
     }
     return time >= from && time < to;
-  }
-}
-
-/**
- * Only canonical JSON is taken, since a line with a repeated key could read differently in another
- * program.
- */
-export function readLogged(
-  line: string,
-  what: string,
-  where: Where,
-): { logged: Logged; prev: string; leaf: Bytes } {
-  const value = parseJson(line, what, where);
-  try {
-    const { frame, entry } = readEntryValue(value);
-    const { index, time, clock, type, prev } = frame;
-    const leaf = leafHash(line);
-    if (
-      isCanonical(line, value) &&
-      isEntryTime(time) &&
-      (clock === undefined || (isEntryTime(clock) && clock < time))
-    ) {
-      return { logged: { index, time, type, line, hash: toHex(leaf), entry }, prev, leaf };
-    }
-  } catch {
-    // Reported below.
-  }
-  throw new Failed(`${what} is not an entry in canonical form.`, where);
-}
-
-function isEntryTime(time: string): boolean {
-  return entryTime.safeParse(time).success && parseTime(time) !== null;
-}
-
-export function isCanonical(line: string, value: unknown): boolean {
-  try {
-    return canonicalJson(value) === line;
-  } catch {
-    // A lone surrogate, or a number out of range, has no canonical form.
-    return false;
   }
 }

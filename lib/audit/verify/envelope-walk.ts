@@ -1,32 +1,10 @@
 import { fromBase64 } from "@/lib/core/base/bytes";
 import { commitmentOf, SALT_SIZE } from "@/lib/core/crypto/commitment";
-import { envelopeLine } from "@/lib/core/protocol/bundle";
-import type { Entry, EnvelopeSeal } from "@/lib/core/protocol/entries";
-import { type InputFile, parseAs, readLines } from "./read-text";
-import { Failed } from "./verdict";
+import { type EnvelopeLine, envelopeLine, laterEnvelopeLine } from "@/lib/core/protocol/bundle";
+import { type InputFile, parseAs, parseJson, readLines } from "./read-text";
+import { Failed, NeedsNewerVerifier, type Where } from "./verdict";
 
 const FILE = "envelopes.jsonl";
-
-/**
- * The seal of an entry whose envelope belongs in a bundle: that of an action that was held or
- * denied, or would have been, and likewise of a task and its plan.
- */
-export function bundledSeal(entry: Entry | null): EnvelopeSeal {
-  if (entry?.type === "hold.opened") return entry.data.envelope;
-  if (entry?.type === "decision.made") {
-    return entry.data.verdict === "allow" && entry.data.observed === null
-      ? null
-      : entry.data.envelope;
-  }
-  if (entry?.type === "task.screened" || entry?.type === "task.planned") {
-    return entry.data.status === "PLAN_READY" ? null : entry.data.envelope;
-  }
-  const isDecision =
-    entry?.type === "decision.received" ||
-    entry?.type === "decision.amended" ||
-    entry?.type === "decision.conflicted";
-  return isDecision && entry.data.reported.verdict !== "allow" ? entry.data.envelope : null;
-}
 
 /** Reads envelopes.jsonl in step with the entries, since both are in the log's order. */
 export class EnvelopeWalk {
@@ -37,13 +15,11 @@ export class EnvelopeWalk {
     this.#lines = readLines(file);
   }
 
-  async expect(index: number, seal: NonNullable<EnvelopeSeal>): Promise<void> {
+  async expect(index: number, seal: { commitment: string }): Promise<void> {
     const where = { file: FILE, entry: index };
     const { value: text } = await this.#lines.next();
     const line =
-      text === undefined
-        ? null
-        : parseAs(envelopeLine, text, `The line of ${FILE} for entry ${index}`, where);
+      text === undefined ? null : readLine(text, `The line of ${FILE} for entry ${index}`, where);
     if (line?.index !== index) {
       throw new Failed(
         `${FILE} lacks the envelope of entry ${index}, or has another in its place.`,
@@ -70,5 +46,14 @@ export class EnvelopeWalk {
     if (!(await this.#lines.next()).done) {
       throw new Failed(`${FILE} has a line that belongs to no entry.`, { file: FILE });
     }
+  }
+}
+
+function readLine(text: string, what: string, where: Where): EnvelopeLine {
+  try {
+    return parseAs(envelopeLine, text, what, where);
+  } catch (error) {
+    const later = laterEnvelopeLine.safeParse(parseJson(text, what, where)).data;
+    throw later ? new NeedsNewerVerifier(`${what} has the status ${later.status}`) : error;
   }
 }

@@ -1,5 +1,5 @@
-import { gateKey } from "@/lib/audit/report/hold-book";
-import type { Logged } from "@/lib/audit/report/report-format";
+import type { Logged } from "@/lib/audit/report/version";
+import type { Entry } from "@/lib/core/protocol/entries";
 
 /**
  * Which entries of a bundle name which hold. Findings rest on a hold's past, so an earlier bundle
@@ -14,15 +14,8 @@ export class HoldMentions {
 
   add({ index, entry }: Logged, isInPeriod: boolean): void {
     if (isInPeriod) this.#firstOfPeriod = Math.min(this.#firstOfPeriod, index);
-    if (!entry || !("gate" in entry.data)) return;
-    const holdId =
-      "hold_id" in entry.data
-        ? entry.data.hold_id
-        : "reported" in entry.data
-          ? entry.data.reported.hold?.hold_id
-          : undefined;
-    if (!holdId || entry.data.gate === null) return;
-    const key = gateKey(entry.data.gate, holdId);
+    const key = entry && holdKeyOf(entry);
+    if (!entry || !key) return;
     const hold = this.#holds.get(key) ?? { indexes: [], openedIndex: null, isInPeriod };
     hold.indexes.push(index);
     hold.isInPeriod ||= isInPeriod;
@@ -45,4 +38,11 @@ export class HoldMentions {
     }
     return undefined;
   }
+}
+
+/** A gate's ids are unique only within it. */
+function holdKeyOf({ data }: Entry): string | null {
+  if ("hold_id" in data) return data.hold_id && `${data.gate} ${data.hold_id}`;
+  if (!("reported" in data) || !data.reported.hold?.hold_id) return null;
+  return `${data.gate} ${data.reported.hold.hold_id}`;
 }

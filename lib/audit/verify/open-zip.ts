@@ -83,7 +83,9 @@ async function* unpack(
 ): AsyncGenerator<Uint8Array> {
   let abort: (error: unknown) => void = () => {};
   const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>({
-    start: (controller) => void (abort = (error) => controller.error(error)),
+    start(controller) {
+      abort = (error) => controller.error(error);
+    },
   });
   entry.getData(writable).catch(abort);
   const reader = readable.getReader();

@@ -12,6 +12,8 @@ export interface InputFile {
 }
 
 export const MIB = 1024 * 1024;
+/** The PDF and report.json have a bounded length, and VERIFY.txt is smaller. */
+export const LARGEST_WHOLE_FILE = 64 * MIB;
 /** An envelope is at most 1 MiB, and about twice that once it is quoted. */
 const LONGEST_LINE = 8 * MIB;
 const DEEPEST_JSON = 40;
@@ -52,10 +54,13 @@ export async function* readLines(file: InputFile): AsyncGenerator<string, undefi
       const rest = chunk.subarray(start, end);
       yield decode(
         begunSize === 0 ? rest : concat(...begun, rest),
-        `Line ${number++} of ${file.name}`,
+        `Line ${number} of ${file.name}`,
         where,
       );
-      [begun, begunSize, start] = [[], 0, end + 1];
+      number += 1;
+      begun = [];
+      begunSize = 0;
+      start = end + 1;
     }
     begun.push(chunk.subarray(start));
     begunSize += chunk.length - start;
@@ -112,13 +117,16 @@ function decode(bytes: Uint8Array, what: string, where: Where): string {
 }
 
 function depthOf(text: string): number {
-  let [depth, deepest, inString] = [0, 0, false];
+  let depth = 0;
+  let deepest = 0;
+  let inString = false;
   for (let position = 0; position < text.length && deepest <= DEEPEST_JSON; position += 1) {
     const character = text[position];
     if (character === '"') inString = !inString;
     else if (inString) position += character === "\\" ? 1 : 0;
-    else if (character === "{" || character === "[") deepest = Math.max(deepest, (depth += 1));
+    else if (character === "{" || character === "[") depth += 1;
     else if (character === "}" || character === "]") depth -= 1;
+    deepest = Math.max(deepest, depth);
   }
   return deepest;
 }

@@ -1,38 +1,90 @@
-import { toHex, utf8 } from "@/lib/core/base/bytes";
+import type { AnyVersion } from "@/lib/audit/report/versions";
+import { equalBytes, toHex, utf8 } from "@/lib/core/base/bytes";
 import { type Hasher, sha256Hasher } from "@/lib/core/crypto/primitives";
-import { SIGNED_FILES } from "@/lib/core/protocol/bundle";
+import { findingCodes, SIGNED_FILES } from "@/lib/core/protocol/bundle";
+import { LARGEST_WHOLE_FILE, parseAs, readLines, readText } from "./read-text";
 import type { SignedFiles } from "./signed-files";
-import { Failed } from "./verdict";
+import { Failed, NeedsNewerVerifier } from "./verdict";
 
-/**
- * The report and the CSV files as the entries give them. Only sizes and hashes are kept, so memory
- * does not grow with the files.
- */
+const REPORT = "report.json";
+const BYTE_ORDER_MARK = /^\uFEFF/;
+
+/** A file's size and hash, so that memory does not grow with it. */
+class Fingerprint {
+  size = 0;
+  readonly hasher: Hasher = sha256Hasher();
+
+  add(text: string): void {
+    const bytes = utf8(text);
+    this.size += bytes.length;
+    this.hasher.update(bytes);
+  }
+}
+
+/** The report and the CSV files as the entries give them. */
 export class RegeneratedFiles {
-  readonly #files = new Map<string, { size: number; hasher: Hasher }>();
+  readonly #files = new Map<string, Fingerprint>();
+
+  constructor(
+    private readonly signed: SignedFiles,
+    private readonly wording: AnyVersion["wording"],
+  ) {}
 
   write(name: string, text: string): void {
-    const file = this.#files.get(name) ?? { size: 0, hasher: sha256Hasher() };
-    const bytes = utf8(text);
-    file.size += bytes.length;
-    file.hasher.update(bytes);
+    const file = this.#files.get(name) ?? new Fingerprint();
     this.#files.set(name, file);
+    // A file with wording is compared as decoded lines, which have no byte order mark.
+    file.add(this.#hasWording(name) ? text.replace(BYTE_ORDER_MARK, "") : text);
   }
 
-  async requireEqual(files: SignedFiles): Promise<void> {
-    for (const [file, { size, hasher }] of this.#files) {
-      if (toHex(hasher.digest()) !== files.signed.get(file)) {
-        throw new Failed(`${file} is signed, but is not what the entries and context.jsonl give.`, {
-          file,
-        });
-      }
-      await files.requireUnchanged(file, size);
+  /** `knownCodes` are those of the findings that this verifier looked for. */
+  async requireEqual(knownCodes: string[]): Promise<void> {
+    const differing: string[] = [];
+    for (const [name, expected] of this.#files) {
+      if (!(await this.#isEqual(name, expected))) differing.push(name);
     }
-    const file = [...files.signed.keys()].find(
-      (name) => !SIGNED_FILES.includes(name) && !this.#files.has(name),
-    );
+    const code = differing.includes(REPORT) ? await this.#unknownCode(knownCodes) : undefined;
+    // A finding of an unknown kind explains a difference only in the files that list findings.
+    const isExplained = (name: string): boolean =>
+      code !== undefined && (name === REPORT || name.startsWith("findings"));
+    const file = differing.find((name) => !isExplained(name));
     if (file !== undefined) {
-      throw new Failed(`${file} is signed, but is no part of a bundle.`, { file });
+      throw new Failed(`${file} is signed, but is not what the entries and context.jsonl give.`, {
+        file,
+      });
     }
+    if (code !== undefined) throw new NeedsNewerVerifier(`${REPORT} has the finding ${code}`);
+    for (const file of this.signed.signed.keys()) {
+      if (!SIGNED_FILES.includes(file) && !this.#files.has(file)) {
+        throw new Failed(`${file} is signed, but is no part of a bundle.`, { file });
+      }
+    }
+  }
+
+  #hasWording(name: string): boolean {
+    return this.wording?.files.test(name) ?? false;
+  }
+
+  async #isEqual(name: string, expected: Fingerprint): Promise<boolean> {
+    const digest = expected.hasher.digest();
+    if (!this.wording?.files.test(name)) {
+      if (toHex(digest) !== this.signed.signed.get(name)) return false;
+      await this.signed.requireUnchanged(name, expected.size);
+      return true;
+    }
+    const found = new Fingerprint();
+    for await (const line of readLines(this.signed.get(name))) {
+      found.add(`${this.wording.blank(line.replace(BYTE_ORDER_MARK, ""))}\n`);
+      if (found.size > expected.size) return false;
+    }
+    await this.signed.requireUnchanged(name);
+    return equalBytes(found.hasher.digest(), digest);
+  }
+
+  async #unknownCode(knownCodes: string[]): Promise<string | undefined> {
+    const text = await readText(this.signed.get(REPORT), LARGEST_WHOLE_FILE);
+    await this.signed.requireUnchanged(REPORT);
+    const { findings } = parseAs(findingCodes, text, REPORT, { file: REPORT });
+    return findings.find(({ code }) => !knownCodes.includes(code))?.code;
   }
 }

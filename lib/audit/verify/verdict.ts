@@ -16,6 +16,13 @@ export class Failed extends Error {
 /** Nothing is known either way, because something needed for the check is lacking. */
 export class CannotCheck extends Error {}
 
+/** Something signed is unknown to this release, which is no sign of damage. */
+export class NeedsNewerVerifier extends CannotCheck {
+  constructor(subject: string) {
+    super(`${subject}, which this verifier does not know. Use a newer verifier.`);
+  }
+}
+
 /** Shown with every "unchecked", which a forger can bring about by withholding something. */
 export const NO_PASS = "This is not a pass. Do not rely on the file until it verifies.";
 
@@ -28,6 +35,8 @@ export interface Verdict {
   /** Each check that passed, in order. */
   checked: string[];
   not_proved: string[];
+  /** If it was asked for: a verified bundle's report, as lines in this verifier's own words. */
+  report?: string[];
 }
 
 /** Notes a check that has passed. */

@@ -1,19 +1,19 @@
-import { ReportBuilder } from "@/lib/audit/report/build-report";
-import { UnsoundHistory } from "@/lib/audit/report/hold-book";
-import { type Logged, type Report, reportJson } from "@/lib/audit/report/report-format";
-import { VoteAudit } from "@/lib/core/approval-rules/vote-audit";
+import { reportJson } from "@/lib/audit/report/version";
+import type { Finding } from "@/lib/audit/report/v2/report-format";
+import type { AnyReport } from "@/lib/audit/report/versions";
 import { type Bytes, toHex } from "@/lib/core/base/bytes";
 import { counted } from "@/lib/core/base/numbers";
 import { verifyInclusion } from "@/lib/core/crypto/merkle-proofs";
 import { type Frontier, subtreesOf } from "@/lib/core/crypto/merkle-tree";
 import type { NoteVerifier } from "@/lib/core/crypto/signed-note";
-import { EngineAudit } from "@/lib/core/policy/engine-audit";
 import { contextLine, frontierProof, type Predicate } from "@/lib/core/protocol/bundle";
-import { ChainWalk, readLogged } from "./chain-walk";
-import { bundledSeal, EnvelopeWalk } from "./envelope-walk";
-import { HoldMentions } from "./hold-mentions";
+import { ChainWalk } from "./chain-walk";
+import { EnvelopeWalk } from "./envelope-walk";
+import type { HoldMentions } from "./hold-mentions";
+import { type ReadLine, readLogged, unknownFieldLimit } from "./read-logged";
 import {
   type InputFile,
+  LARGEST_WHOLE_FILE,
   MIB,
   parseAs,
   parseHashes,
@@ -22,26 +22,30 @@ import {
   requireAtMost,
 } from "./read-text";
 import { RegeneratedFiles } from "./regenerated-files";
-import { SignedFiles } from "./signed-files";
+import { RuleCheck } from "./rule-check";
+import { type Attestation, openAttestation, type SignedFiles } from "./signed-files";
 import { keyName, openTrusted, type TrustedHead } from "./trust";
-import { CannotCheck, Failed, type Passed } from "./verdict";
+import { Failed, NeedsNewerVerifier, type Passed } from "./verdict";
 
 export interface VerifiedBundle {
   head: TrustedHead;
-  report: Report;
+  report: AnyReport;
   mentions: HoldMentions;
   /** The log's root at the size that was asked for, if the entries pass through it. */
   rootAtSize: Bytes | null;
+  /** What is left unproved in this bundle, beyond what is in every one. */
+  limits: string[];
 }
 
 interface Options {
   passed: Passed;
   size?: number;
   onProgress?(share: number): Promise<void> | void;
+  onFinding?(finding: Finding): void;
 }
 
-/** The PDF has a bounded length, and the rest are smaller. */
-const LARGEST_OTHER_FILE = 64 * MIB;
+const WORDING_LIMIT =
+  "That the bundle's wording is fair. report.pdf, VERIFY.txt and the columns title, detail and what_to_do of findings.csv are the exporter's word. Have this verifier show the report in its own words.";
 
 export async function verifyBundle(
   found: InputFile[],
@@ -49,10 +53,10 @@ export async function verifyBundle(
   options: Options,
 ): Promise<VerifiedBundle> {
   const { passed } = options;
-  const files = await SignedFiles.open(found, keys);
-  const { predicate } = files;
+  const attestation = await openAttestation(found, keys);
+  const { files, predicate, key } = attestation;
   passed(
-    `attestation.json is signed by ${keyName(files.key)}, and lists exactly the files that are here.`,
+    `attestation.json is signed by ${keyName(key)}, and lists exactly the files that are here.`,
   );
 
   const head = openTrusted(
@@ -66,92 +70,84 @@ export async function verifyBundle(
     `The checkpoint, of a log of ${counted(head.size, "entry", "entries")}, is signed by ${keyName(head.key)}.`,
   );
 
-  const regenerated = new RegeneratedFiles();
-  const { report, ...replayed } = await replay(files, head, regenerated, options);
-  regenerated.write("report.json", reportJson(report));
-  await regenerated.requireEqual(files);
-  passed("report.json and the CSV files are, byte for byte, what the entries give.");
-
-  for (const name of ["report.pdf", "VERIFY.txt"]) {
-    requireAtMost(files.get(name), LARGEST_OTHER_FILE);
-  }
-  for (const name of files.signed.keys()) await files.requireUnchanged(name);
+  const bundle = await checkContents(attestation, head, options).catch(async (error: unknown) => {
+    // What this verifier does not know must not hide a file that was changed.
+    if (error instanceof NeedsNewerVerifier) await requireSignedBytes(files);
+    throw error;
+  });
+  await requireSignedBytes(files);
   passed(
     "Every file has its signed SHA-256. report.pdf and VERIFY.txt are only signed, not regenerated.",
   );
-  return { head, report, ...replayed };
+  return bundle;
 }
 
-/** Reads the context, the entries and the envelopes once, checking each and feeding the report. */
-async function replay(
-  files: SignedFiles,
+async function requireSignedBytes(files: SignedFiles): Promise<void> {
+  for (const name of ["report.pdf", "VERIFY.txt"])
+    requireAtMost(files.get(name), LARGEST_WHOLE_FILE);
+  await files.requireAllUnchanged();
+}
+
+/** Reads the context, the entries and the envelopes once, and works the report out from them. */
+async function checkContents(
+  { files, predicate, version, key }: Attestation,
   head: TrustedHead,
-  regenerated: RegeneratedFiles,
-  { passed, size, onProgress }: Options,
-): Promise<Omit<VerifiedBundle, "head">> {
-  const { predicate } = files;
-  const frontier = await readFrontier(files, head);
-  const firstIndex = frontier.size;
-  const chain = new ChainWalk(frontier, head, predicate);
-  const envelopes = new EnvelopeWalk(files.get("envelopes.jsonl"));
-  const builder = new ReportBuilder(
+  options: Options,
+): Promise<VerifiedBundle> {
+  const { passed } = options;
+  const chain = new ChainWalk(await readFrontier(files, head), head, predicate);
+  const regenerated = new RegeneratedFiles(files, version.wording);
+  const replay = version.replay(
     { ...predicate, checkpoint: { size: head.size, root: toHex(head.root) } },
     (name, text) => regenerated.write(name, text),
+    options.onFinding,
   );
-  const mentions = new HoldMentions();
-  const votes = new VoteAudit(predicate.origin);
-  const engine = new EngineAudit();
-  // A changed entry shows only at the next link, so what else goes wrong waits until the chain has
-  // been named or cleared.
-  let laterFault: unknown = null;
-  const take = async (logged: Logged, file: string): Promise<void> => {
-    if (laterFault) return;
-    try {
-      if (file === "context.jsonl") builder.addContext(logged);
-      else builder.add(logged);
-      mentions.add(logged, file === "entries.jsonl");
-      if (
-        logged.entry?.type === "log.key_rotated" &&
-        [files.key.text, head.key.text].includes(logged.entry.data.previous_key)
-      ) {
-        throw new Failed(
-          `The bundle is signed by a key that its own entry ${logged.index} retired.`,
-          { file, entry: logged.index },
-        );
-      }
-      const objection =
-        logged.entry &&
-        (engine.take(logged.entry, file === "context.jsonl") ??
-          (VoteAudit.concerns(logged.entry) ? await votes.take(logged.entry) : null));
-      if (objection) throw new Failed(objection, { file, entry: logged.index });
-      const seal = bundledSeal(logged.entry);
-      if (seal) await envelopes.expect(logged.index, seal);
-    } catch (error) {
-      const where = { file, entry: logged.index };
-      if (error instanceof CannotCheck) throw error;
-      laterFault =
-        error instanceof Failed
-          ? error
-          : new Failed(
-              error instanceof UnsoundHistory
-                ? error.message
-                : `Entry ${logged.index} holds a value that no portal writes.`,
-              where,
-            );
-    }
-  };
+  const envelopes = new EnvelopeWalk(files.get("envelopes.jsonl"));
+  const rules = new RuleCheck(replay, envelopes, [key.text, head.key.text]);
 
   let contextEntries = 0;
   for await (const logged of readContext(files.get("context.jsonl"), head, predicate)) {
     contextEntries += 1;
-    await take(logged, "context.jsonl");
+    await rules.take(logged, "context.jsonl");
   }
   await files.requireUnchanged("context.jsonl");
+  const rootAtSize = await walkEntries(files, chain, rules, head, options);
 
+  rules.requirePassed();
+  passed(
+    `The earlier entries that are given as context (${contextEntries}) are in the same log, and each step of a hold follows its opening.`,
+  );
+  noteVotes(replay.counts, passed);
+  await envelopes.finish();
+  await files.requireUnchanged("envelopes.jsonl");
+  noteEnvelopes(envelopes.counts, passed);
+
+  const report = rules.finish(chain.last);
+  regenerated.write("report.json", reportJson(report));
+  await regenerated.requireEqual(report.findings.map(({ code }) => code));
+  passed(
+    version.wording
+      ? "report.json and the CSV files are what the entries give, apart from the wording in findings.csv, which is only signed."
+      : "report.json and the CSV files are, byte for byte, what the entries give.",
+  );
+  const limits = version.wording ? [WORDING_LIMIT] : [];
+  if (rules.unknownFieldAt !== null) limits.push(unknownFieldLimit(rules.unknownFieldAt));
+  return { head, report, mentions: rules.mentions, rootAtSize, limits };
+}
+
+/** Returns the log's root at `size`, if the entries pass through it. */
+async function walkEntries(
+  files: SignedFiles,
+  chain: ChainWalk,
+  rules: RuleCheck,
+  head: TrustedHead,
+  { passed, size, onProgress }: Options,
+): Promise<Bytes | null> {
+  const firstIndex = chain.size;
   let rootAtSize = chain.size === size ? chain.reached.root : null;
   for await (const line of readLines(files.get("entries.jsonl"))) {
     const logged = chain.step(line);
-    if (logged) await take(logged, "entries.jsonl");
+    if (logged) await rules.take(logged, "entries.jsonl");
     if (chain.size === size) rootAtSize = chain.reached.root;
     if (chain.size % 1000 === 0) {
       await onProgress?.((chain.size - firstIndex) / (head.size - firstIndex));
@@ -162,25 +158,28 @@ async function replay(
   passed(
     `Entries ${firstIndex} to ${head.size - 1} link up, rise in time, and give the checkpoint's root. Nothing is cut from either end of the period.`,
   );
-  if (laterFault) throw laterFault;
+  return rootAtSize;
+}
+
+function noteVotes(
+  { votes, signatures }: { votes: number; signatures: number },
+  passed: Passed,
+): void {
   passed(
-    `The earlier entries that are given as context (${contextEntries}) are in the same log, and each step of a hold follows its opening.`,
+    `Each approval and denial (${votes}) is by a person entitled to it then, and each approved hold had all that its rules demand.`,
   );
+  if (signatures === 0) return;
   passed(
-    `Each approval and denial (${votes.counts.votes}) is by a person entitled to it then, and each approved hold had all that its rules demand.`,
+    `Each passkey signature (${signatures}) is by that person's enrolled key, over that very decision, reason and hold.`,
   );
-  if (votes.counts.signatures > 0) {
-    passed(
-      `Each passkey signature (${votes.counts.signatures}) is by that person's enrolled key, over that very decision, reason and hold.`,
-    );
-  }
-  await envelopes.finish();
-  await files.requireUnchanged("envelopes.jsonl");
-  const { kept, withheld, erased } = envelopes.counts;
+}
+
+function noteEnvelopes({ kept, withheld, erased }: EnvelopeWalk["counts"], passed: Passed): void {
+  const caveat = withheld + erased > 0 ? " Why one is not here is the exporter's word." : "";
   passed(
-    `Every command or task in envelopes.jsonl is the one that its entry sealed (${kept} here, ${withheld} withheld, ${erased} erased).${withheld + erased > 0 ? " Why one is not here is the exporter's word." : ""}`,
+    "Every command or task in envelopes.jsonl is the one that its entry sealed " +
+      `(${kept} here, ${withheld} withheld, ${erased} erased).${caveat}`,
   );
-  return { report: builder.finish(chain.last), mentions, rootAtSize };
 }
 
 async function readFrontier(files: SignedFiles, head: TrustedHead): Promise<Frontier> {
@@ -205,10 +204,12 @@ async function* readContext(
   file: InputFile,
   head: TrustedHead,
   { from }: Predicate,
-): AsyncGenerator<Logged> {
-  let [number, previous] = [0, -1];
+): AsyncGenerator<ReadLine> {
+  let number = 0;
+  let previous = -1;
   for await (const text of readLines(file)) {
-    const what = `Line ${++number} of ${file.name}`;
+    number += 1;
+    const what = `Line ${number} of ${file.name}`;
     const { entry: line, proof } = parseAs(contextLine, text, what, { file: file.name });
     const { logged, leaf } = readLogged(line, what, { file: file.name });
     const where = { file: file.name, entry: logged.index };

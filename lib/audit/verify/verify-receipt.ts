@@ -1,15 +1,15 @@
-import { caveats } from "@/lib/audit/report/not-proved";
-import type { Logged } from "@/lib/audit/report/report-format";
+import { caveats } from "@/lib/audit/present/not-proved";
 import { counted } from "@/lib/core/base/numbers";
 import { verifyInclusion } from "@/lib/core/crypto/merkle-proofs";
 import { leafHash } from "@/lib/core/crypto/merkle-tree";
 import { parseReceipt } from "@/lib/core/crypto/receipt";
 import type { NoteVerifier } from "@/lib/core/crypto/signed-note";
+import type { Entry } from "@/lib/core/protocol/entries";
 import { entrySentence } from "@/lib/core/wording/entry-sentence";
-import { isCanonical, readLogged } from "./chain-walk";
+import { isCanonical, type ReadLine, readLogged, unknownFieldLimit } from "./read-logged";
 import { parseJson } from "./read-text";
 import { keyName, openTrusted, type TrustedHead } from "./trust";
-import { CannotCheck, Failed, type Passed, type Where } from "./verdict";
+import { Failed, NeedsNewerVerifier, type Passed, type Where } from "./verdict";
 
 export function verifyReceipt(
   text: string,
@@ -35,10 +35,13 @@ export function verifyReceipt(
     );
   }
   passed(`The entry is number ${index} of that log, and is unchanged.`);
+  const { entry, time, unknown, hasUnknownField } = logged;
+  if (!entry)
+    throw new NeedsNewerVerifier(`Entry ${index} is in the signed log, but has ${unknown}`);
   return {
     head,
-    detail: `Entry ${index} of ${head.key.name}, at ${logged.time}: ${logged.entry ? entrySentence(logged.entry, new Map()) : line}`,
-    limits: limitsOf(logged),
+    detail: `Entry ${index} of ${head.key.name}, at ${time}: ${entrySentence(entry, new Map())}`,
+    limits: [...(hasUnknownField ? [unknownFieldLimit(index)] : []), ...limitsOf(entry)],
   };
 }
 
@@ -46,19 +49,17 @@ export function verifyReceipt(
  * Unlike a bundle, a receipt names no version. So a signed entry of an unknown form may be a later
  * release's, and is no sign of damage.
  */
-function readSigned(line: string, what: string, where: Where): Logged {
+function readSigned(line: string, what: string, where: Where): ReadLine {
   try {
     return readLogged(line, what, where).logged;
   } catch (error) {
     if (!isCanonical(line, parseJson(line, what, where))) throw error;
-    throw new CannotCheck(
-      `${what} is in the signed log, but has a form that this verifier does not know. Use a newer verifier.`,
-    );
+    throw new NeedsNewerVerifier(`${what} is in the signed log, but has a form`);
   }
 }
 
-function limitsOf({ entry }: Logged): string[] {
-  const vote = entry?.type === "hold.voted" || entry?.type === "hold.decided" ? entry.data : null;
+function limitsOf(entry: Entry): string[] {
+  const vote = entry.type === "hold.voted" || entry.type === "hold.decided" ? entry.data : null;
   return [
     ...(vote?.passkey
       ? [
@@ -71,7 +72,7 @@ function limitsOf({ entry }: Logged): string[] {
           caveats.person,
         ]
       : []),
-    ...(entry?.actor.type === "gate"
+    ...(entry.actor.type === "gate"
       ? ["That the gate told the truth. The log shows only what it sent, and when."]
       : []),
     "What happened before or after. A receipt has one entry, and does not show whether an action then ran.",

@@ -1,6 +1,10 @@
-import { findingWords, lateStart } from "@/lib/audit/present/present-report";
-import { caveats, notProved } from "@/lib/audit/report/not-proved";
-import type { Report } from "@/lib/audit/report/report-format";
+import canonicalize from "canonicalize";
+import { caveats, notProved } from "@/lib/audit/present/not-proved";
+import { plainText } from "@/lib/audit/present/plain-text";
+import { findingWords, lateStart, presentReport } from "@/lib/audit/present/present-report";
+import { wordReport } from "@/lib/audit/present/word-report";
+import type { Finding } from "@/lib/audit/report/v2/report-format";
+import type { AnyReport } from "@/lib/audit/report/versions";
 import { fromUtf8 } from "@/lib/core/base/bytes";
 import { counted } from "@/lib/core/base/numbers";
 import { claimedHead } from "@/lib/core/crypto/checkpoint";
@@ -24,6 +28,8 @@ export interface Request {
   /** Something kept from before, whose history the input must share. */
   after?: Input;
   proof?: Seekable;
+  /** Adds a verified bundle's report, with every finding, in this verifier's own words. */
+  withReport?: boolean;
   onProgress?(share: number): Promise<void> | void;
 }
 
@@ -39,6 +45,7 @@ export async function verify({
   keys: keyTexts,
   after,
   proof,
+  withReport,
   onProgress,
 }: Request): Promise<Verdict> {
   const checked: string[] = [];
@@ -57,7 +64,13 @@ export async function verify({
     }
     const given = proof && (await readProof(proof).catch(setAside));
     const kept = after && (await verifyEarlier(after, keys).catch(setAside));
-    const main = await verifyOne(input, keys, { passed, size: kept?.head.size, onProgress });
+    const findings: Finding[] = [];
+    const main = await verifyOne(input, keys, {
+      passed,
+      size: kept?.head.size,
+      onProgress,
+      onFinding: withReport ? (finding) => findings.push(finding) : undefined,
+    });
     if (after && kept) {
       try {
         requireSameHistory(main.head, kept.head, after.name, {
@@ -79,7 +92,7 @@ export async function verify({
       }
     }
     if (faults.length > 0) throw faults[0];
-    return {
+    const verdict: Verdict = {
       status: "verified",
       detail: main.detail,
       file: null,
@@ -87,6 +100,10 @@ export async function verify({
       checked,
       not_proved: main.limits,
     };
+    if (withReport && main.report) {
+      verdict.report = plainText(presentReport(wordReport(main.report, findings), {}, "verifier"));
+    }
+    return verdict;
   } catch (error) {
     return verdictOf([error, ...faults].find((fault) => fault instanceof Failed) ?? error, checked);
   }
@@ -143,7 +160,8 @@ async function verifyOne(
       keys,
       options,
     );
-    return { ...bundle, detail: summaryOf(bundle.report), limits: notProved };
+    const limits = [...bundle.limits, ...notProved];
+    return { ...bundle, detail: summaryOf(bundle.report), limits };
   }
   // Nothing signs a file's name, so it excuses only what is neither a receipt nor a checkpoint.
   const refuse = (error: unknown): never => {
@@ -184,9 +202,12 @@ function refuseLaterReceipt(text: string, name: string, keys: NoteVerifier[]): n
 }
 
 /** "Verified" must not pass for "nothing was found". */
-function summaryOf({ scope, decisions, holds, findings }: Report): string {
-  const figures = `${counted(scope.entries.count, "entry", "entries")}, with ${counted(decisions.total, "decision")} and ${counted(holds.opened, "hold")} opened`;
-  return `This is the whole log ${scope.origin} from ${scope.from} up to ${scope.to}: ${figures}. ${findingWords(findings)}${lateStart(scope)}`;
+function summaryOf({ scope, decisions, holds, findings }: AnyReport): string {
+  const figures =
+    `${counted(scope.entries.count, "entry", "entries")}, ` +
+    `with ${counted(decisions.total, "decision")} and ${counted(holds.opened, "hold")} opened`;
+  const period = `${scope.origin} from ${scope.from} up to ${scope.to}`;
+  return `This is the whole log ${period}: ${figures}. ${findingWords(findings)}${lateStart(scope)}`;
 }
 
 /**
@@ -207,13 +228,13 @@ async function smallText({ name, size, read }: Seekable): Promise<string> {
   return `${text.replaceAll("\r\n", "\n").trim()}\n`;
 }
 
-function compareStates(earlier: Report, later: Report, file: string, passed: Passed): void {
+function compareStates(earlier: AnyReport, later: AnyReport, file: string, passed: Passed): void {
   if (earlier.scope.to !== later.scope.from) {
     return passed(
       `The period of ${file} does not end where this one starts, so the state at the start was not compared.`,
     );
   }
-  if (JSON.stringify(earlier.state_at_end) !== JSON.stringify(later.state_at_start)) {
+  if (canonicalize(earlier.state_at_end) !== canonicalize(later.state_at_start)) {
     throw new Failed(
       `The state at the start is not the state at the end of ${file}, so context.jsonl leaves something out.`,
       { file: "context.jsonl" },

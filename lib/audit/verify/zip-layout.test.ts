@@ -14,20 +14,22 @@ const PLAIN = { level: 0, dataDescriptor: false };
 const [packed, other] = [await zip(FILES, PLAIN), await zip({ "holds.csv": "Approved.\n" }, PLAIN)];
 
 const namesIn = async (bytes) => (await openZip(asFile(bytes))).map(({ name }) => name);
-const patched = (patch) => ((copy) => (patch(copy), copy))(Buffer.from(packed));
+function patched(patch) {
+  const copy = Buffer.from(packed);
+  patch(copy);
+  return copy;
+}
 const headerOf = (name) => packed.indexOf(name) - 30;
 
 /** Takes a file out of the list, and leaves its bytes where they are. */
 function unlisted(name) {
   const [start, end] = [packed.lastIndexOf(name) - 46, packed.length - 22];
   const length = 46 + name.length + packed.readUInt16LE(start + 30);
-  const copy = patched(
-    (bytes) => (
-      bytes.writeUInt16LE(2, end + 8),
-      bytes.writeUInt16LE(2, end + 10),
-      bytes.writeUInt32LE(bytes.readUInt32LE(end + 12) - length, end + 12)
-    ),
-  );
+  const copy = patched((bytes) => {
+    bytes.writeUInt16LE(2, end + 8);
+    bytes.writeUInt16LE(2, end + 10);
+    bytes.writeUInt32LE(bytes.readUInt32LE(end + 12) - length, end + 12);
+  });
   return Buffer.concat([copy.subarray(0, start), copy.subarray(start + length)]);
 }
 
@@ -172,10 +174,11 @@ test.each([
   ],
   [
     "such a name in the header alone",
-    async () =>
-      ((bytes) => (bytes.write("tasks", bytes.indexOf("holds.csv", 31)), bytes))(
-        await withUnicodeName("holds.csv", "holds.csv"),
-      ),
+    async () => {
+      const bytes = await withUnicodeName("holds.csv", "holds.csv");
+      bytes.write("tasks", bytes.indexOf("holds.csv", 31));
+      return bytes;
+    },
     /holds\.csv has a second name/,
   ],
   [

@@ -9,6 +9,7 @@ interface Options {
   key?: string[];
   after?: string;
   proof?: string;
+  report?: boolean;
   json?: boolean;
 }
 
@@ -22,10 +23,11 @@ export async function verifyCommand(path: string, options: Options): Promise<voi
   process.exitCode = EXIT_CODES[verdict.status];
 }
 
-async function check(path: string, { key = [], after, proof }: Options): Promise<Verdict> {
+async function check(path: string, { key = [], after, proof, report }: Options): Promise<Verdict> {
   const keys = await keyTexts(key);
   return verify({
     keys,
+    withReport: report,
     input: await opened(path, inputAt),
     after: after === undefined ? undefined : await opened(after, inputAt),
     proof: proof === undefined ? undefined : await opened(proof, fileAt),
@@ -46,7 +48,7 @@ function opened<Found>(
   }));
 }
 
-function printVerdict({ status, detail, checked, not_proved }: Verdict): void {
+function printVerdict({ status, detail, checked, not_proved, report }: Verdict): void {
   print(`${HEADINGS[status]}: ${detail}`);
   if (status === "unchecked") print(NO_PASS);
   for (const [heading, items] of Object.entries({
@@ -56,5 +58,8 @@ function printVerdict({ status, detail, checked, not_proved }: Verdict): void {
     if (items.length > 0) {
       for (const line of ["", heading, ...items.map((item) => `- ${item}`)]) print(line);
     }
+  }
+  if (report) {
+    for (const line of ["", ...report]) print(line);
   }
 }

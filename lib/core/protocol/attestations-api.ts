@@ -67,7 +67,7 @@ const findingResponse = z.object({
 });
 
 export const attestationReport = z.object({
-  /** The bundle's report.json. */
+  /** The bundle's report.json, with the wording that the Attest page gives it. */
   report: z.record(text, z.unknown()),
   /** For each sampled hold, by its id: its command with secrets masked, or why there is none. */
   commands: z.record(

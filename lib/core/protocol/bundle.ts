@@ -36,9 +36,18 @@ export const dsseEnvelope = z.strictObject({
     .max(16),
 });
 
+const subject = z.array(z.object({ name: z.string(), digest: z.object({ sha256: z.string() }) }));
+
+/** What can be read from a statement of any version. */
+export const anyStatement = z.object({
+  subject,
+  predicateType: z.string(),
+  predicate: z.looseObject({}),
+});
+
 export const statement = z.object({
   _type: z.literal(STATEMENT_TYPE),
-  subject: z.array(z.object({ name: z.string(), digest: z.object({ sha256: z.string() }) })),
+  subject,
   predicateType: z.literal(PREDICATE_TYPE),
   predicate: z.object({
     origin: z.string(),
@@ -48,6 +57,19 @@ export const statement = z.object({
     report_version: z.int(),
   }),
 });
+
+/** What chains an entry of any version to the others. */
+export const entryLink = z.object({
+  v: z.int().min(1),
+  index: z.int(),
+  prev: z.string(),
+  time: z.string(),
+  clock: z.string().optional(),
+  type: z.string(),
+});
+
+/** What can be read from a report.json of any version. */
+export const findingCodes = z.object({ findings: z.array(z.object({ code: z.string() })) });
 
 export const frontierProof = z.object({ first_index: z.int().min(0), frontier: hashes });
 export const contextLine = z.object({ entry: z.string(), proof: hashes });
@@ -61,6 +83,12 @@ export const envelopeLine = z.discriminatedUnion("status", [
   z.object({ index: z.int(), status: z.literal("kept"), salt: z.string(), envelope: z.string() }),
   z.object({ index: z.int(), status: z.enum(["withheld", "erased"]) }),
 ]);
+
+/** A line of envelopes.jsonl with a status that a later release added. */
+export const laterEnvelopeLine = z.object({
+  index: z.int(),
+  status: z.string().refine((status) => !["kept", "withheld", "erased"].includes(status)),
+});
 
 export type Statement = z.infer<typeof statement>;
 export type Predicate = Statement["predicate"];

@@ -4,7 +4,8 @@
  *   {"actor":{…},"data":{…},"index":41,"prev":"<hex>","time":"…Z","type":"hold.decided","v":1}
  *
  * Its hash is SHA-256(0x00 ‖ line), and `prev` is the hash of the entry before. These shapes are
- * kept for ever: a later version may add a type or a field, and never changes or drops one.
+ * kept for ever: a later version may add a type, a field or a value, and never changes or drops
+ * one.
  *
  * `time` always rises, and gives the order. After the clock was set back it stays ahead of the
  * clock for a while, and each entry then has the clock's own reading as `clock`.
@@ -447,11 +448,12 @@ export function readEntryValue(value: unknown): {
   frame: z.infer<typeof frame>;
   entry: Entry | null;
 } {
-  const framed = frame.parse(value);
+  const framed = frame.parse(value, { reportInput: true });
   const schema = Object.hasOwn(entryData, framed.type) ? entryData[framed.type as EntryType] : null;
   return {
     frame: framed,
-    entry: schema && ({ ...framed, data: schema.parse(framed.data) } as Entry),
+    entry:
+      schema && ({ ...framed, data: schema.parse(framed.data, { reportInput: true }) } as Entry),
   };
 }
 

@@ -1,6 +1,6 @@
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { UnsoundHistory } from "@/lib/audit/report/hold-book";
+import { UnsoundHistory } from "@/lib/audit/report/version";
 import { Failed } from "@/lib/audit/verify/verdict";
 import { messageOf, Refusal, systemCode } from "@/lib/core/base/errors";
 import { newId } from "@/lib/core/base/ids";
@@ -40,16 +40,11 @@ export async function buildNextExport(portal: Portal, stopping: AbortSignal): Pr
   let progress = 0;
   const lost = new AbortController();
   const stopRenewing = repeat("Renewing an export's lease", 500, logger, async () => {
-    if (
-      (
-        await db.attestation.updateMany({
-          where: mine,
-          data: { leaseUntil: now() + LEASE, progress },
-        })
-      ).count === 0
-    ) {
-      lost.abort();
-    }
+    const renewed = await db.attestation.updateMany({
+      where: mine,
+      data: { leaseUntil: now() + LEASE, progress },
+    });
+    if (renewed.count === 0) lost.abort();
   });
   try {
     if (job.attempts >= MOST_ATTEMPTS) {
@@ -135,7 +130,8 @@ async function build(
           where: { id: job.id },
           data: { build: null, leaseUntil: 0n, attempts: job.attempts },
         });
-        return void (await commit.db.bundleChunk.deleteMany({ where: { attestationId: job.id } }));
+        await commit.db.bundleChunk.deleteMany({ where: { attestationId: job.id } });
+        return;
       }
       const { index } = commit.append("attestation.exported", PORTAL, {
         attestation: job.id,

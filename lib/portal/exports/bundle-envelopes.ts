@@ -1,5 +1,5 @@
-import type { Report } from "@/lib/audit/report/report-format";
-import { bundledSeal } from "@/lib/audit/verify/envelope-walk";
+import type { AnyReport } from "@/lib/audit/report/versions";
+import { bundledSeal } from "@/lib/audit/report/v2/bundled-seal";
 import { toBase64 } from "@/lib/core/base/bytes";
 import { Refusal } from "@/lib/core/base/errors";
 import type { SampleCommands } from "@/lib/core/protocol/attestations-api";
@@ -41,7 +41,7 @@ export async function* envelopeLinesOf(
  */
 export async function readSampleCommands(
   reader: Reader,
-  { sample }: Report,
+  { sample }: AnyReport,
   includeSecrets: boolean,
 ): Promise<SampleCommands> {
   const commands: SampleCommands = {};

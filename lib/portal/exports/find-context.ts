@@ -1,5 +1,5 @@
-import { ACCESS_TYPES } from "@/lib/audit/report/access";
-import { SETTING_TYPES } from "@/lib/audit/report/settings";
+import { ACCESS_TYPES } from "@/lib/audit/report/v2/access";
+import { SETTING_TYPES } from "@/lib/audit/report/v2/settings";
 import { CONTROL_TYPES } from "@/lib/core/policy/controls";
 import type { Reader } from "@/lib/portal/db/platform";
 

@@ -1,4 +1,4 @@
-import type { Report } from "@/lib/audit/report/report-format";
+import type { AnyReport } from "@/lib/audit/report/versions";
 import { Refusal } from "@/lib/core/base/errors";
 import type { FindingResponse } from "@/lib/core/protocol/attestations-api";
 import type { Reader } from "@/lib/portal/db/platform";
@@ -27,9 +27,10 @@ export async function requireFinding({ db, orgId }: Reader, id: string): Promise
 
 export async function readResponses(
   reader: Reader,
-  { scope: { entries } }: Report,
+  { scope: { entries } }: AnyReport,
 ): Promise<FindingResponse[]> {
-  const [first, last] = [entries.first_index ?? 0, entries.last_index ?? -1];
+  const first = entries.first_index ?? 0;
+  const last = entries.last_index ?? -1;
   return (await readEntries(reader, { type: "finding.responded", index: { gte: first } })).flatMap(
     ({ entry }) => {
       if (entry?.type !== "finding.responded") return [];

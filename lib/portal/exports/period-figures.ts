@@ -16,10 +16,8 @@ export async function readPeriodFigures(
     throw new Refusal("invalid_request", "to must be later than from.");
   }
   const { size } = await portal.log.head();
-  const [start, end] = [
-    await indexAtTime(portal, size, formatTime(knownTime(period.from))),
-    await indexAtTime(portal, size, formatTime(knownTime(period.to))),
-  ];
+  const start = await indexAtTime(portal, size, formatTime(knownTime(period.from)));
+  const end = await indexAtTime(portal, size, formatTime(knownTime(period.to)));
   const { allow, deny, require_approval, opened, ...ended } = await countRows(portal, start, end);
   return {
     entries: end - start,

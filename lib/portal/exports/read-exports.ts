@@ -1,4 +1,5 @@
-import type { Report } from "@/lib/audit/report/report-format";
+import { type WordedReport, wordReport } from "@/lib/audit/present/word-report";
+import type { AnyReport } from "@/lib/audit/report/versions";
 import { toHex } from "@/lib/core/base/bytes";
 import { Refusal } from "@/lib/core/base/errors";
 import { sha256 } from "@/lib/core/crypto/primitives";
@@ -72,7 +73,7 @@ export async function bundleOf(
 export async function readReport(
   portal: Portal,
   id: string,
-): Promise<{ report: Report; commands: SampleCommands; responses: FindingResponse[] }> {
+): Promise<{ report: WordedReport; commands: SampleCommands; responses: FindingResponse[] }> {
   const item = await readExport(portal, id);
   requireReady(item);
   const json =
@@ -84,10 +85,10 @@ export async function readReport(
       "The stored report no longer has the SHA-256 that the log records.",
     );
   }
-  const report = JSON.parse(json) as Report;
+  const report = JSON.parse(json) as AnyReport;
   // Anyone who can read gets this, so what may hold a secret is withheld whatever the bundle has.
   return {
-    report,
+    report: wordReport(report),
     commands: await readSampleCommands(portal, report, false),
     responses: await readResponses(portal, report),
   };
@@ -116,7 +117,8 @@ function describe(rows: Row[], stored: StoredEntry[]): Described[] {
   const entries = new Map(stored.map(({ index, entry }) => [BigInt(index), entry]));
   return rows.flatMap(
     ({ id, status, progress, error, build, requestedIndex, exportedIndex, erasedIndex }) => {
-      const [request, exported] = [entries.get(requestedIndex), entries.get(exportedIndex ?? -1n)];
+      const request = entries.get(requestedIndex);
+      const exported = entries.get(exportedIndex ?? -1n);
       if (request?.type !== "attestation.requested" || request.data.attestation !== id) return [];
       const result =
         exported?.type === "attestation.exported" && exported.data.attestation === id

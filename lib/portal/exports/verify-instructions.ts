@@ -1,4 +1,4 @@
-import type { Report } from "@/lib/audit/report/report-format";
+import type { WordedReport } from "@/lib/audit/present/word-report";
 import { keyName } from "@/lib/audit/verify/trust";
 import type { NoteVerifier } from "@/lib/core/crypto/signed-note";
 
@@ -8,7 +8,7 @@ const WIDTH = 76;
  * VERIFY.txt. It names the key without giving it, so that nobody is tempted to check the bundle
  * with a key from inside it.
  */
-export function verifyInstructions({ scope, not_proved }: Report, key: NoteVerifier): string {
+export function verifyInstructions({ scope, not_proved }: WordedReport, key: NoteVerifier): string {
   return `HOLDPOINT ATTESTATION
 
 Log:     ${scope.origin}
@@ -42,17 +42,22 @@ HOW TO CHECK IT
 3. If you have the bundle before this one, or a checkpoint that you kept,
    add --after <that file>. That shows that history was not rewritten since.
 
+4. The verifier works out every figure and finding again, but the wording
+   in this bundle is only signed. Add --report to read the report in your
+   own verifier's words.
+
 Do not save over the files: a spreadsheet that saves a CSV file changes it.
 
 
 THE FILES
 
 report.pdf        the report; it is signed, but cannot be regenerated
-report.json       the same as data; the verifier regenerates it
+report.json       its figures and findings; the verifier regenerates it
 decisions.csv     every decision, made here or reported by a gate; regenerated
 holds.csv         every hold that was open in the period; regenerated
 tasks.csv         every task that was screened; regenerated
-findings.csv      every finding; regenerated
+findings.csv      every finding; regenerated, apart from the wording in
+                  title, detail and what_to_do
 entries.jsonl     every entry of the period, and one on each side of it
 context.jsonl     earlier entries that the period depends on, with proofs
 envelopes.jsonl   the command or task of each held or denied action, unless

@@ -1,13 +1,12 @@
 import { renderPdf } from "@/lib/audit/pdf/render-pdf";
+import { wordFinding } from "@/lib/audit/present/finding-words";
 import { presentReport } from "@/lib/audit/present/present-report";
-import { ReportBuilder } from "@/lib/audit/report/build-report";
-import {
-  type Logged,
-  type Report,
-  REPORT_VERSION,
-  reportJson,
-} from "@/lib/audit/report/report-format";
-import { ChainWalk, readLogged } from "@/lib/audit/verify/chain-walk";
+import { wordReport } from "@/lib/audit/present/word-report";
+import { ReportBuilder } from "@/lib/audit/report/v2/build-report";
+import type { Report } from "@/lib/audit/report/v2/report-format";
+import { type Logged, reportJson } from "@/lib/audit/report/version";
+import { ChainWalk } from "@/lib/audit/verify/chain-walk";
+import { readLogged } from "@/lib/audit/verify/read-logged";
 import { Failed } from "@/lib/audit/verify/verdict";
 import { toBase64, toHex, utf8 } from "@/lib/core/base/bytes";
 import { signCheckpoint } from "@/lib/core/crypto/checkpoint";
@@ -83,8 +82,9 @@ export async function writeBundle(
   const { signer } = current;
   const checkpoint = signCheckpoint(head, signer);
   const date = new Date(request.time);
+  const worded = wordReport(report);
   const blocks = presentReport(
-    report,
+    worded,
     await readSampleCommands(portal, report, include_secrets),
     "paper",
   );
@@ -92,12 +92,18 @@ export async function writeBundle(
   spool.write("checkpoint", checkpoint);
   spool.write("report.json", json);
   spool.write("report.pdf", await renderPdf(blocks, { footer: report.scope.origin, date }));
-  spool.write("VERIFY.txt", verifyInstructions(report, signer.verifier));
+  spool.write("VERIFY.txt", verifyInstructions(worded, signer.verifier));
   const statement: Statement = {
     _type: STATEMENT_TYPE,
     subject: spool.close().map(({ name, sha256 }) => ({ name, digest: { sha256 } })),
     predicateType: PREDICATE_TYPE,
-    predicate: { origin: report.scope.origin, from, to, time_zone, report_version: REPORT_VERSION },
+    predicate: {
+      origin: report.scope.origin,
+      from,
+      to,
+      time_zone,
+      report_version: report.report_version,
+    },
   };
   spool.write(
     "attestation.json",
@@ -125,6 +131,7 @@ async function writePeriod(
   const builder = new ReportBuilder(
     { ...asked, origin: portal.log.keyring.origin, checkpoint: { size, root: toHex(head.root) } },
     (name, text) => spool.write(name, text),
+    wordFinding,
   );
   const envelopes: number[] = [];
   const writeEnvelopes = async (page: Logged[]): Promise<void> => {
@@ -143,12 +150,10 @@ async function writePeriod(
   );
   for (const name of ["context.jsonl", "envelopes.jsonl"]) spool.write(name, "");
 
-  for (
-    const context = await findContext(portal, start, size - 1);
-    context.length > 0;
-    onProgress(0)
-  ) {
-    const rows = await readLines(portal, { in: context.splice(0, ENTRIES_A_PAGE) });
+  const context = await findContext(portal, start, size - 1);
+  for (let low = 0; low < context.length; low += ENTRIES_A_PAGE) {
+    onProgress(0);
+    const rows = await readLines(portal, { in: context.slice(low, low + ENTRIES_A_PAGE) });
     const proofs = await proveLines(portal, head, rows);
     const page = rows.map(({ index, line }) => readLogged(line, `Entry ${index}`, {}).logged);
     for (const [position, logged] of page.entries()) {

@@ -10,7 +10,7 @@ import { BackLink, LoadedPage, Page } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import type { FindingItem } from "@/lib/audit/present/blocks";
 import { presentReport } from "@/lib/audit/present/present-report";
-import type { Report } from "@/lib/audit/report/report-format";
+import type { WordedReport } from "@/lib/audit/present/word-report";
 import { periodWords } from "@/lib/core/base/periods";
 import type { FindingResponse } from "@/lib/core/protocol/attestations-api";
 import { post } from "../../../_data/api";
@@ -52,7 +52,7 @@ export function ReportPage(): ReactNode {
 
 /** The API passes report.json on as it was signed, and leaves its format to lib/audit. */
 function asReport(json: object): Report {
-  return json as Report;
+  return json as WordedReport;
 }
 
 function Responses({

@@ -25,25 +25,23 @@ document.addEventListener("drop", (event) => {
   element("result").hidden = true;
 });
 // A verdict must never stand beside other inputs than its own.
-element("form").addEventListener("input", () => (element("result").hidden = true));
+element("form").addEventListener("input", () => {
+  element("result").hidden = true;
+});
 element("form").addEventListener("submit", (event) => {
   event.preventDefault();
   void run();
 });
 
 async function run(): Promise<void> {
-  const [input, after, proof] = [
-    inputOf(picker("input")),
-    inputOf(picker("after")),
-    picker("proof").files?.[0],
-  ];
+  const input = inputOf(picker("input"));
+  const after = inputOf(picker("after"));
+  const proof = picker("proof").files?.[0];
   if (!input) return;
-  [fields.disabled, progress.hidden, element("result").hidden, progress.value] = [
-    true,
-    false,
-    true,
-    0,
-  ];
+  fields.disabled = true;
+  progress.hidden = false;
+  progress.value = 0;
+  element("result").hidden = true;
   const onProgress = (share: number): Promise<void> => {
     progress.value = share;
     // Lets the browser paint. A timer would be slowed to once a second in a background tab.
@@ -60,6 +58,7 @@ async function run(): Promise<void> {
         after,
         proof: proof && seekable(proof),
         keys: [element<HTMLTextAreaElement>("key").value],
+        withReport: true,
         onProgress,
       }),
     );
@@ -73,7 +72,8 @@ async function run(): Promise<void> {
       not_proved: [],
     });
   }
-  [fields.disabled, progress.hidden] = [false, true];
+  fields.disabled = false;
+  progress.hidden = true;
 }
 
 /** Several files at once are taken as an unzipped bundle. */
@@ -104,7 +104,7 @@ async function* chunksOf(file: File): AsyncGenerator<Uint8Array> {
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) yield chunk.value;
 }
 
-function show({ status, detail, checked, not_proved }: Verdict): void {
+function show({ status, detail, checked, not_proved, report }: Verdict): void {
   const visible = (text: string): string => segmentsToText(proseSegments(text));
   const fill = (id: string, items: string[]): void => {
     element(id).hidden = items.length === 0;
@@ -120,6 +120,8 @@ function show({ status, detail, checked, not_proved }: Verdict): void {
   element("detail").textContent = visible(status === "unchecked" ? `${NO_PASS} ${detail}` : detail);
   fill("checked", checked);
   fill("limits", not_proved);
+  element("report").hidden = !report;
+  element("report-text").textContent = report?.map(visible).join("\n") ?? "";
   Object.assign(element("result"), { className: status, hidden: false }).scrollIntoView({
     block: "nearest",
   });

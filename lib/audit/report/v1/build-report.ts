@@ -1,29 +1,17 @@
-import { clockOf, type Entry } from "@/lib/core/protocol/entries";
+import { UnsoundHistory, type ReportScope, type WriteFile } from "../version";
+import { type Entry } from "./entries";
 import { Access } from "./access";
 import { Claims, type DecisionEntry } from "./claims";
-import { controls } from "./controls";
-import type { WriteFile } from "./csv";
+
 import { DecisionFigures } from "./decision-figures";
 import { EngineScope } from "./engine-scope";
-import { secondsBetween, Tally } from "./figures";
+import { Tally } from "./figures";
 import { Findings } from "./findings";
-import {
-  closeHold,
-  HoldBook,
-  type HoldEntry,
-  type KnownHold,
-  outcomeOf,
-  UnsoundHistory,
-} from "./hold-book";
+import fixedText from "./fixed-text.json";
+import { closeHold, HoldBook, type HoldEntry, type KnownHold, outcomeOf } from "./hold-book";
 import { HoldFigures } from "./hold-figures";
-import { notProved } from "./not-proved";
-import {
-  type Logged,
-  type Report,
-  REPORT_VERSION,
-  type ReportScope,
-  type State,
-} from "./report-format";
+
+import type { Logged, Report, State } from "./report-format";
 import { Sample } from "./sample";
 import { Settings } from "./settings";
 import { TaskFigures } from "./task-figures";
@@ -77,15 +65,7 @@ export class ReportBuilder {
     this.#access.add(entry);
     this.#settings.add(entry);
     this.#engine.add(entry);
-    let hold: KnownHold | undefined;
-    if (entry.type === "hold.opened") {
-      this.#claims.addEarlierHold(entry, (hold = this.#book.open(entry, hash)));
-    } else if (isHoldEntry(entry)) hold = this.#advance(entry, false);
-    else if (isDecisionEntry(entry)) {
-      this.#claims.addEarlierDecision(entry, (hold = this.#book.namedBy(entry.data)));
-    } else if (entry.type === "decision.made") {
-      this.#claims.noteMade(entry, (hold = this.#book.madeFor(entry.data)));
-    }
+    const hold = this.#followEarlierHold(entry, hash);
     if (hold?.outcome === null) {
       this.#earlierLines.set(hold, [...(this.#earlierLines.get(hold) ?? []), line]);
     } else if (hold) this.#earlierLines.delete(hold);
@@ -98,30 +78,14 @@ export class ReportBuilder {
     this.#range.last_index = index;
     this.#types.add(type);
     if (!entry) return;
-    this.#checkClock(entry);
     this.#access.add(entry);
     this.#settings.add(entry);
     this.#engine.add(entry);
-    let hold: KnownHold | undefined;
-    if (entry.type === "hold.opened") hold = this.#open(entry, hash);
-    else if (isHoldEntry(entry)) hold = this.#advance(entry, true);
-    else if (isDecisionEntry(entry)) {
-      this.#claims.add(entry, (hold = this.#book.namedBy(entry.data)));
-    } else if (entry.type === "decision.made") {
-      this.#claims.noteMade(entry, (hold = this.#book.madeFor(entry.data)));
-    }
+    const hold = this.#followHold(entry, hash);
     if (entry.type === "decision.received") this.#decisions.addReported(entry, hold);
     if (entry.type === "decision.made") this.#decisions.addMade(entry);
     if (entry.type === "task.screened" || entry.type === "task.planned") this.#tasks.add(entry);
-    if (entry.type === "finding.responded" && ++this.#responses.count <= LISTED_RESPONSES) {
-      this.#responses.first.push({
-        finding: entry.data.finding,
-        response: entry.data.response,
-        by: entry.actor.name ?? entry.actor.id,
-        time: entry.time,
-        entry: index,
-      });
-    }
+    if (entry.type === "finding.responded") this.#noteResponse(entry);
     if (hold) this.#sample.tell(hold, line);
   }
 
@@ -141,7 +105,7 @@ export class ReportBuilder {
     const ends_at_request = next?.type === "attestation.requested" && next.time === to;
     this.#claims.finish();
     return {
-      report_version: REPORT_VERSION,
+      report_version: 1,
       scope: {
         origin,
         from,
@@ -162,17 +126,52 @@ export class ReportBuilder {
       findings: this.#findings.finish(),
       responses: this.#responses,
       sample: this.#sample.finish(),
-      controls,
-      not_proved: notProved,
+      controls: fixedText.controls,
+      not_proved: fixedText.not_proved,
     };
   }
 
-  #checkClock(entry: Entry): void {
-    const { index, time, clock } = entry;
-    if (clock === undefined) return;
-    const gap = `${secondsBetween(clock, time)} s earlier`;
-    const detail = `Entry ${index} is dated ${time}, but the clock read ${clock}, ${gap}.`;
-    this.#findings.raiseDaily("log_ahead_of_clock", "portal", entry, detail);
+  /** Returns the hold that an entry from before the period is about, if any. */
+  #followEarlierHold(entry: Entry, hash: string): KnownHold | undefined {
+    if (entry.type === "hold.opened") {
+      const hold = this.#book.open(entry, hash);
+      this.#claims.addEarlierHold(entry, hold);
+      return hold;
+    }
+    if (isHoldEntry(entry)) return this.#advance(entry, false);
+    if (!isDecisionEntry(entry)) return this.#followEngine(entry);
+    const hold = this.#book.namedBy(entry.data);
+    this.#claims.addEarlierDecision(entry, hold);
+    return hold;
+  }
+
+  /** Returns the hold that an entry of the period is about, if any. */
+  #followHold(entry: Entry, hash: string): KnownHold | undefined {
+    if (entry.type === "hold.opened") return this.#open(entry, hash);
+    if (isHoldEntry(entry)) return this.#advance(entry, true);
+    if (!isDecisionEntry(entry)) return this.#followEngine(entry);
+    const hold = this.#book.namedBy(entry.data);
+    this.#claims.add(entry, hold);
+    return hold;
+  }
+
+  #followEngine(entry: Entry): KnownHold | undefined {
+    if (entry.type !== "decision.made") return undefined;
+    const hold = this.#book.madeFor(entry.data);
+    this.#claims.noteMade(entry, hold);
+    return hold;
+  }
+
+  #noteResponse({ index, time, actor, data }: Entry<"finding.responded">): void {
+    this.#responses.count += 1;
+    if (this.#responses.count > LISTED_RESPONSES) return;
+    this.#responses.first.push({
+      finding: data.finding,
+      response: data.response,
+      by: actor.name ?? actor.id,
+      time,
+      entry: index,
+    });
   }
 
   #begin(): State {
@@ -184,7 +183,8 @@ export class ReportBuilder {
     this.#earlierLines.clear();
     this.#settings.checkRetention();
     this.#engine.checkModes();
-    return (this.#start = this.#state());
+    this.#start = this.#state();
+    return this.#start;
   }
 
   #state(): State {
@@ -255,7 +255,7 @@ function requireSoundDecision(
   if (data.envelope_hash !== entry.data.envelope_hash) {
     throw new UnsoundHistory(index, "decides another action than the one that was held");
   }
-  if (entry.data.expires_at !== null && entry.data.expires_at <= clockOf(vote)) {
+  if (entry.data.expires_at !== null && entry.data.expires_at <= vote.time) {
     throw new UnsoundHistory(index, "decides a hold after its deadline");
   }
 }

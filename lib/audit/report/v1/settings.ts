@@ -1,24 +1,12 @@
 // The approval rules and other settings in force, and findings about them.
-import { matchRules } from "@/lib/core/approval-rules/match-rules";
-import { counted } from "@/lib/core/base/numbers";
-import type { AppliedRule, ApprovalRule } from "@/lib/core/protocol/approval-rule";
-import type { Entry } from "@/lib/core/protocol/entries";
-import { isShortRetention } from "@/lib/core/protocol/retention";
-import { secondsElapsed } from "./figures";
+import type { AppliedRule, ApprovalRule } from "./entry-parts";
+import type { Entry } from "./entries";
+import { matchRules } from "./match-rules";
+import { secondsBetween } from "./figures";
 import type { Findings, Place } from "./findings";
 import type { Report, State } from "./report-format";
 
-/** The earlier entries that this depends on. */
-export const SETTING_TYPES = [
-  "organisation.named",
-  "approval_rule.saved",
-  "approval_rule.removed",
-  "passkey.enrolled",
-  "passkey.removed",
-  "sso.configured",
-  "sso.removed",
-  "retention.set",
-];
+const HALF_A_YEAR_DAYS = 183;
 
 const FRESH_CHANGE_SECONDS = 24 * 3600;
 const FRESH_PASSKEY_SECONDS = 3600;
@@ -58,17 +46,18 @@ export class Settings {
     if (entry.time >= this.from) this.checkRetention();
   }
 
-  /** Also called when the period starts, since a time that was set earlier still holds. */
+  /** This is also called when the period starts, since a time that was set earlier still holds. */
   checkRetention(): void {
     const setting = this.#retention;
-    if (setting && isShortRetention(setting.data.days)) {
-      this.findings.raise(
-        "short_retention",
-        setting,
-        [],
-        `${setting.actor.name} set commands to be erased after ${counted(setting.data.days ?? 0, "day")}.`,
-      );
-    }
+    const days = setting?.data.days ?? null;
+    if (!setting || days === null || days >= HALF_A_YEAR_DAYS) return;
+    const time = days === 1 ? "1 day" : `${days} days`;
+    this.findings.raise(
+      "short_retention",
+      setting,
+      [],
+      `${setting.actor.name} set commands to be erased after ${time}.`,
+    );
   }
 
   /**
@@ -80,14 +69,12 @@ export class Settings {
     const change = this.#changes.findLast(
       ({ before, after, ...at }) =>
         at.index < opening.index &&
-        secondsElapsed(at, approval) < FRESH_CHANGE_SECONDS &&
+        secondsBetween(at.time, approval.time) < FRESH_CHANGE_SECONDS &&
         isLooser(applied(before), applied(after), approval.data.authentication === "api_token"),
     );
     if (!change) return;
-    const deed = change.after
-      ? `${change.before ? "changed" : "added"} the rule “${change.after.name}”`
-      : `removed the rule “${change.before?.name}”`;
-    const detail = `Hold ${opening.data.hold_id} was approved ${secondsElapsed(change, approval)} s after ${change.by} ${deed}.`;
+    const what = `${kindOf(change)} the rule “${nameOf(change)}”`;
+    const detail = `Hold ${opening.data.hold_id} was approved ${secondsBetween(change.time, approval.time)} s after ${change.by} ${what}.`;
     this.findings.raise(
       "approved_after_rule_loosened",
       approval,
@@ -100,7 +87,7 @@ export class Settings {
   checkPasskey(approval: Entry<"hold.voted" | "hold.decided">): void {
     const { passkey, person, hold_id } = approval.data;
     const enrolment = passkey && this.#passkeys.get(passkey.credential);
-    const seconds = enrolment ? secondsElapsed(enrolment, approval) : Infinity;
+    const seconds = enrolment ? secondsBetween(enrolment.time, approval.time) : Infinity;
     if (enrolment && seconds < FRESH_PASSKEY_SECONDS) {
       this.findings.raise(
         "passkey_added_before_approval",
@@ -124,22 +111,21 @@ export class Settings {
     const changes = this.#changes.filter(({ time }) => time >= this.from);
     return {
       organisation_name: this.#name,
-      rule_changes: changes.map(({ time, index, by, before, after }) => ({
-        time,
-        entry: index,
-        by,
-        name: after?.name ?? before?.name ?? "",
-        change: after ? (before ? "changed" : "added") : "removed",
+      rule_changes: changes.map((change) => ({
+        time: change.time,
+        entry: change.index,
+        by: change.by,
+        name: nameOf(change),
+        change: kindOf(change),
       })),
       envelopes_erased: this.#erased,
     };
   }
 
-  #changeRule({ index, time, clock, actor }: Entry, id: string, after: ApprovalRule | null): void {
+  #changeRule({ index, time, actor }: Entry, id: string, after: ApprovalRule | null): void {
     this.#changes.push({
       index,
       time,
-      clock,
       by: actor.name ?? null,
       before: this.#rules.get(id) ?? null,
       after,
@@ -147,6 +133,15 @@ export class Settings {
     if (after) this.#rules.set(id, after);
     else this.#rules.delete(id);
   }
+}
+
+function kindOf({ before, after }: RuleChange): "added" | "changed" | "removed" {
+  if (!after) return "removed";
+  return before ? "changed" : "added";
+}
+
+function nameOf({ before, after }: RuleChange): string {
+  return after?.name ?? before?.name ?? "";
 }
 
 /** A rule that does not match the hold is undefined. */

@@ -1,6 +1,7 @@
 // What the portal recorded about each hold. A gate's claim can come at any later time, so a few
 // facts are kept about every one.
-import { type Authentication, clockOf, type Entry } from "@/lib/core/protocol/entries";
+import { type Authentication, type Entry } from "./entries";
+import { UnsoundHistory } from "../version";
 import type { HoldEnding } from "./report-format";
 
 export type HoldEntry = Extract<Entry, { data: { hold: string } }>;
@@ -35,16 +36,6 @@ export interface KnownHold {
 export interface Claimant {
   decisionId: string;
   index: number;
-}
-
-/** The entries are signed, but no report can be made of them. */
-export class UnsoundHistory extends Error {
-  constructor(
-    readonly index: number,
-    problem: string,
-  ) {
-    super(`Entry ${index} ${problem}.`);
-  }
 }
 
 export class HoldBook {
@@ -107,20 +98,16 @@ export function outcomeOf(entry: HoldEntry): HoldEnding | null {
   if (entry.type === "hold.decided") {
     return entry.data.decision === "approve" ? "approved" : "denied";
   }
-  return entry.type === "hold.expired"
-    ? "expired"
-    : entry.type === "hold.withdrawn"
-      ? "withdrawn"
-      : entry.type === "hold.resolved_at_gate"
-        ? "resolved_at_gate"
-        : null;
+  if (entry.type === "hold.expired") return "expired";
+  if (entry.type === "hold.withdrawn") return "withdrawn";
+  return entry.type === "hold.resolved_at_gate" ? "resolved_at_gate" : null;
 }
 
 export function closeHold(hold: KnownHold, outcome: HoldEnding, entry: HoldEntry): void {
   hold.outcome = outcome;
   hold.opening = null;
   hold.closedIndex = entry.index;
-  hold.closedAt = clockOf(entry);
+  hold.closedAt = entry.time;
   if (entry.type === "hold.decided") hold.decidedBy = entry.data.person.email;
   if (entry.type === "hold.resolved_at_gate") hold.gateResolution = entry.data.reported.resolution;
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { ruleBody } from "@/lib/core/protocol/rules-api";
 import { ANA, BO, History, HOUR, OTHER_HASH } from "@/tests/support/history";
-import { findingKinds } from "./finding-kinds";
+import { severities } from "./finding-kinds";
 
 const AGENT = { type: "agent", id: "agent:bot" };
 const approved = (h) => h.open().decide("approve");
@@ -404,7 +404,7 @@ const CASES = {
   },
 };
 
-describe.each(Object.keys(findingKinds))("%s", (code) => {
+describe.each(Object.keys(severities))("%s", (code) => {
   test.each(Object.entries(CASES[code].raised))("is raised once by %s", (_, how) => {
     const [write, ...others] = [how].flat();
     expect(codesOf(write)).toEqual([code, ...others].sort());

@@ -1,6 +1,6 @@
 // The built-in engine's policy, pauses and observe mode in the period.
-import { Controls } from "@/lib/core/policy/controls";
-import type { Entry } from "@/lib/core/protocol/entries";
+import { Controls } from "./controls";
+import type { Entry } from "./entries";
 import type { Findings } from "./findings";
 import type { EngineChange, State } from "./report-format";
 
@@ -17,8 +17,8 @@ export class EngineScope {
     this.#controls.add(entry);
     if (entry.time < this.from) return;
     const { type, data } = entry;
-    const note = (change: EngineChange["change"], details: Partial<EngineChange>): void =>
-      void this.changes.push({
+    const note = (change: EngineChange["change"], details: Partial<EngineChange>): void => {
+      this.changes.push({
         time: entry.time,
         entry: entry.index,
         by: entry.actor.name ?? null,
@@ -28,6 +28,7 @@ export class EngineScope {
         session: null,
         ...details,
       });
+    };
     if (type === "policy.published") note("published", { version: data.version });
     if (type === "agents.paused" || type === "agents.resumed") {
       note(type === "agents.paused" ? "paused" : "resumed", {
@@ -39,16 +40,16 @@ export class EngineScope {
     if (entry.type === "gate.mode_set" && entry.data.mode === "observe") this.#raise(entry);
   }
 
-  /** Called when the period starts, since a mode that was set earlier still holds. */
+  /** This is called when the period starts, since a mode that was set earlier still holds. */
   checkModes(): void {
     for (const entry of this.#controls.observing) this.#raise(entry);
   }
 
   state(): Pick<State, "policy_version" | "policy" | "pauses" | "observing" | "task_phrases"> {
-    const { versions, pauses, observing, taskPhrases } = this.#controls;
+    const { published, pauses, observing, taskPhrases } = this.#controls;
     return {
-      policy_version: versions.at(-1)?.data.version ?? null,
-      policy: versions.at(-1)?.data.policy ?? null,
+      policy_version: published?.data.version ?? null,
+      policy: published?.data.policy ?? null,
       pauses: pauses.map(({ data: { gate, session } }) => ({ gate, session })),
       observing: observing.map(({ data }) => data.gate),
       task_phrases: taskPhrases,

@@ -1,9 +1,8 @@
 // RFC 4180 in UTF-8. It is written here, and not by a library, because its bytes must never change.
 
-export type Cell = string | number | null;
+import type { WriteFile } from "../version";
 
-/** Receives each file's text in pieces. Pieces of different files are interleaved. */
-export type WriteFile = (name: string, text: string) => void;
+export type Cell = string | number | null;
 
 /** A spreadsheet holds 1,048,576 rows. */
 const ROWS_A_FILE = 1_000_000;

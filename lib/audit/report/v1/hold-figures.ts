@@ -1,8 +1,9 @@
 // The portal's own record of the period's holds: their counts, holds.csv, and findings that need no
 // gate's claim.
-import { type Authentication, clockOf, type Entry } from "@/lib/core/protocol/entries";
-import { type Cell, CsvTable, type WriteFile } from "./csv";
-import { durationsOf, secondsElapsed } from "./figures";
+import type { WriteFile } from "../version";
+import { type Authentication, type Entry } from "./entries";
+import { type Cell, CsvTable } from "./csv";
+import { durationsOf, secondsBetween } from "./figures";
 import type { Findings } from "./findings";
 import type { HoldEntry, KnownHold } from "./hold-book";
 import type { HoldEnding, Report } from "./report-format";
@@ -11,57 +12,43 @@ const HASTY_SECONDS = 5;
 const HISTOGRAM_SECONDS = [10, 60, 300, 900, 3600, null];
 
 const COLUMNS = [
-  ...[
-    "hold",
-    "gate",
-    "gate_name",
-    "source",
-    "hold_id",
-    "decision_id",
-    "opened_entry",
-    "opened_at",
-    "expires_at",
-    "digest",
-  ],
-  ...[
-    "reported_verb",
-    "reported_environment",
-    "reported_system",
-    "reported_count",
-    "reported_agent_id",
-    "reported_rule",
-    "had_command",
-    "requester",
-    "approval_rules",
-    "task",
-  ],
-  ...[
-    "outcome",
-    "closed_entry",
-    "closed_at",
-    "seconds_open",
-    "decided_by",
-    "approvers",
-    "authentication",
-    "reason",
-    "withdrawal_cause",
-    "withdrawal_reason",
-    "reported_resolution",
-    "reported_decided_by",
-  ],
-  ...["spent_entry", "voided_entry"],
+  "hold",
+  "gate",
+  "gate_name",
+  "source",
+  "hold_id",
+  "decision_id",
+  "opened_entry",
+  "opened_at",
+  "expires_at",
+  "digest",
+  "reported_verb",
+  "reported_environment",
+  "reported_system",
+  "reported_count",
+  "reported_agent_id",
+  "reported_rule",
+  "had_command",
+  "requester",
+  "approval_rules",
+  "task",
+  "outcome",
+  "closed_entry",
+  "closed_at",
+  "seconds_open",
+  "decided_by",
+  "approvers",
+  "authentication",
+  "reason",
+  "withdrawal_cause",
+  "withdrawal_reason",
+  "reported_resolution",
+  "reported_decided_by",
+  "spent_entry",
+  "voided_entry",
 ];
 
 type Opening = NonNullable<KnownHold["opening"]>;
-
-const PART_WORDS = {
-  command: "a preview that seems to be cut short",
-  argument: "an excerpt of an argument",
-};
-
-export function partsWords(parts: (keyof typeof PART_WORDS)[]): string {
-  return parts.map((part) => PART_WORDS[part]).join(" and ");
-}
 
 export class HoldFigures {
   opened = 0;
@@ -104,12 +91,12 @@ export class HoldFigures {
     else this.#csv.add([...row, null, null]);
     const { index, data } = opening.entry;
     if (entry.type === "hold.decided") {
-      this.#secondsToDecide.push(secondsElapsed(opening.entry, entry));
+      this.#secondsToDecide.push(secondsBetween(opening.entry.time, entry.time));
     }
     if (
       outcome === "expired" &&
       data.expires_at !== null &&
-      data.expires_at <= clockOf(opening.entry)
+      data.expires_at <= opening.entry.time
     ) {
       this.findings.raise(
         "held_never_shown",
@@ -178,13 +165,13 @@ export class HoldFigures {
   noteVote(opening: Entry<"hold.opened">, entry: Entry<"hold.voted" | "hold.decided">): void {
     const { person, decision, hold_id, authentication, api_token } = entry.data;
     this.#authentications[authentication] += 1;
-    const seconds = secondsElapsed(opening, entry);
+    const seconds = secondsBetween(opening.time, entry.time);
     const reviewer = this.#reviewers.get(person.email) ?? { approved: 0, denied: 0, seconds: [] };
     this.#reviewers.set(person.email, reviewer);
     reviewer[decision === "approve" ? "approved" : "denied"] += 1;
     reviewer.seconds.push(seconds);
     if (decision !== "approve") return;
-    const { envelope, requester, not_shown } = opening.data;
+    const { envelope, requester } = opening.data;
     const approved = `${person.email} approved hold ${hold_id}`;
     if (!envelope?.has_command) {
       this.findings.raise(
@@ -193,10 +180,6 @@ export class HoldFigures {
         [opening.index],
         `${approved}, which came with ${envelope ? "an envelope but no command" : "no command or arguments"}.`,
       );
-    }
-    if (not_shown) {
-      const detail = `${approved}, which came with only ${partsWords(not_shown)}.`;
-      this.findings.raise("approved_not_shown_whole", entry, [opening.index], detail);
     }
     if (requester?.id === person.id) {
       this.findings.raise(
@@ -234,52 +217,46 @@ export class HoldFigures {
     const decided = closing?.type === "hold.decided" ? closing.data : null;
     const claim = closing?.type === "hold.resolved_at_gate" ? closing.data.reported : null;
     const withdrawal = closing?.type === "hold.withdrawn" ? closing.data : null;
+    const deciders =
+      decided && (decided.approvers.length > 0 ? decided.approvers : [decided.person]);
     return [
-      ...[
-        data.hold,
-        data.gate,
-        this.gateName(data.gate),
-        data.task ? "task_gate" : data.engine ? "engine" : "gate",
-        data.hold_id,
-        data.decision_id,
-        index,
-        time,
-        data.expires_at,
-        digest,
-      ],
-      ...[
-        verb,
-        environment,
-        system,
-        count,
-        agent_id,
-        rule,
-        data.envelope?.has_command ? "yes" : "no",
-        data.requester?.email ?? null,
-        data.approval_rules.map(({ name }) => name).join("; "),
-        data.task?.id ?? null,
-      ],
-      ...[
-        outcome,
-        closing?.index ?? null,
-        closing?.time ?? null,
-        closing && secondsElapsed(entry, closing),
-      ],
-      ...[
-        decided?.person.email ?? null,
-        decided?.approvers.map(({ email }) => email).join(" ") ?? null,
-        decided &&
-          (decided.approvers.length > 0 ? decided.approvers : [decided.person])
-            .map(({ id }) => means.get(id))
-            .join(" "),
-      ],
-      ...[
-        decided?.reason ?? null,
-        withdrawal?.cause ?? null,
-        withdrawal?.reason ?? null,
-        claim?.resolution ?? null,
-        claim?.decided_by?.id ?? null,
-      ],
+      data.hold,
+      data.gate,
+      this.gateName(data.gate),
+      sourceOf(entry),
+      data.hold_id,
+      data.decision_id,
+      index,
+      time,
+      data.expires_at,
+      digest,
+      verb,
+      environment,
+      system,
+      count,
+      agent_id,
+      rule,
+      data.envelope?.has_command ? "yes" : "no",
+      data.requester?.email ?? null,
+      data.approval_rules.map(({ name }) => name).join("; "),
+      data.task?.id ?? null,
+      outcome,
+      closing?.index ?? null,
+      closing?.time ?? null,
+      closing && secondsBetween(entry.time, closing.time),
+      decided?.person.email ?? null,
+      decided?.approvers.map(({ email }) => email).join(" ") ?? null,
+      deciders?.map(({ id }) => means.get(id)).join(" ") ?? null,
+      decided?.reason ?? null,
+      withdrawal?.cause ?? null,
+      withdrawal?.reason ?? null,
+      claim?.resolution ?? null,
+      claim?.decided_by?.id ?? null,
     ];
   }
+}
+
+function sourceOf({ data }: Entry<"hold.opened">): string {
+  if (data.task) return "task_gate";
+  return data.engine ? "engine" : "gate";
 }

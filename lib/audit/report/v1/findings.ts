@@ -1,6 +1,11 @@
-import { CsvTable, type WriteFile } from "./csv";
-import { type FindingCode, findingKinds, LISTED_ONLY_IF_FOUND } from "./finding-kinds";
-import type { Finding, FindingGroup } from "./report-format";
+import type { WriteFile } from "../version";
+import { CsvTable } from "./csv";
+import fixedText from "./fixed-text.json";
+import type { Finding, FindingCode, FindingGroup } from "./report-format";
+
+type Kind = Pick<FindingGroup, "severity" | "title" | "what_to_do">;
+
+const findingKinds = fixedText.findings as Record<FindingCode, Kind>;
 
 const LISTED_A_CODE = 25;
 const ENTRIES_A_RUN = 20;
@@ -9,7 +14,6 @@ const ENTRIES_A_RUN = 20;
 export interface Place {
   index: number;
   time: string;
-  clock?: string;
 }
 
 export class Findings {
@@ -60,7 +64,8 @@ export class Findings {
     if (this.#runs.get(key)?.at.time.slice(0, 10) !== time.slice(0, 10)) this.#endRun(key);
     const run = this.#runs.get(key);
     if (!run) {
-      return void this.#runs.set(key, { code, at: { index, time }, others: [], count: 1, detail });
+      this.#runs.set(key, { code, at: { index, time }, others: [], count: 1, detail });
+      return;
     }
     run.count += 1;
     if (run.count <= ENTRIES_A_RUN) run.others.push(index);
@@ -68,9 +73,8 @@ export class Findings {
 
   finish(): FindingGroup[] {
     for (const key of [...this.#runs.keys()]) this.#endRun(key);
-    const isListed = (code: FindingCode): boolean =>
-      this.#groups.has(code) || !LISTED_ONLY_IF_FOUND.includes(code);
-    return (Object.keys(findingKinds) as FindingCode[]).filter(isListed).map((code) => ({
+
+    return (Object.keys(findingKinds) as FindingCode[]).map((code) => ({
       code,
       ...findingKinds[code],
       ...(this.#groups.get(code) ?? { count: 0, first: [] }),

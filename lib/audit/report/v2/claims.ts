@@ -1,7 +1,8 @@
-// Holds what gates say about holds against what the portal recorded.
+// Compares what gates say about holds with what the portal recorded.
 import { RULES } from "@/lib/core/protocol/base-pack";
 import { clockOf, type Entry } from "@/lib/core/protocol/entries";
 import { CLOCK_SKEW_SECONDS, secondsBetween } from "./figures";
+import type { Claim, Conflict, HeldAction } from "./finding-kinds";
 import type { Findings, Place } from "./findings";
 import { type Claimant, gateKey, type KnownHold } from "./hold-book";
 
@@ -14,7 +15,7 @@ export type DecisionEntry = Entry<"decision.received" | "decision.amended" | "de
 interface Unmatched {
   at: Place;
   gate: string;
-  what: string;
+  action: Omit<HeldAction, "gate_name">;
   /** What the gate said became of it, if a person or agent there settled it. */
   claim: (Place & { resolution: string }) | null;
   /** The first resolution that it reported, with which the hold will open closed. */
@@ -26,7 +27,8 @@ interface Unmatched {
   isEarlier: boolean;
 }
 
-const OUR_WORDS = {
+/** What a gate would call each outcome. */
+const AS_RESOLUTION = {
   approved: "approved",
   denied: "rejected",
   expired: "expired",
@@ -47,7 +49,7 @@ export class Claims {
    */
   addEarlierDecision(entry: DecisionEntry, hold: KnownHold | undefined): void {
     const resolution = resolutionOf(entry);
-    const holder = hold ?? this.#awaitHold(entry, resolution, null);
+    const holder = hold ?? this.#awaitHold(entry, resolution, false);
     if (holder && resolution === "approved") claimApproval(holder, entry);
   }
 
@@ -57,7 +59,8 @@ export class Claims {
    */
   noteMade({ index, data }: Entry<"decision.made">, hold: KnownHold | undefined): void {
     if (hold && data.rule === RULES.resubmission) {
-      (hold.claimedBy ??= {}).allowed ??= { decisionId: data.decision_id, index };
+      hold.claimedBy ??= {};
+      hold.claimedBy.allowed ??= { decisionId: data.decision_id, index };
     }
   }
 
@@ -68,82 +71,74 @@ export class Claims {
   add(entry: DecisionEntry, hold: KnownHold | undefined): void {
     const { gate, decision_id, reported } = entry.data;
     const resolution = resolutionOf(entry);
+    const claim = this.#claimOf(entry);
     const decider = reported.hold?.decided_by;
-    const says = `${this.gateName(gate)} says that hold ${reported.hold?.hold_id} was ${resolution}`;
+    const opened = hold?.openedIndex ?? null;
     if (entry.type === "decision.conflicted") {
-      this.findings.raise(
-        "conflicting_repeat",
-        entry,
-        [],
-        `${this.gateName(gate)} sent decision ${decision_id} again, as ${reported.verdict} under ${reported.rule}.`,
-      );
+      this.findings.raise("conflicting_repeat", entry, [], {
+        gate_name: this.gateName(gate),
+        decision_id,
+        verdict: reported.verdict,
+        rule: reported.rule,
+      });
     }
-    if (resolution && resolution !== "expired" && decider?.type === "agent") {
-      this.findings.raise(
-        "resolved_by_agent",
-        entry,
-        [hold?.openedIndex ?? null],
-        `${says} by the agent ${decider.id}.`,
-      );
+    if (claim && resolution !== "expired" && decider?.type === "agent") {
+      this.findings.raise("resolved_by_agent", entry, [opened], { ...claim, agent: decider.id });
     }
 
-    const holder = hold ?? this.#awaitHold(entry, resolution, says);
+    const holder = hold ?? this.#awaitHold(entry, resolution, true);
+    if (!claim) return;
     const earlier = holder && resolution === "approved" ? claimApproval(holder, entry) : null;
     if (earlier) {
-      this.findings.raise(
-        "approval_claimed_twice",
-        entry,
-        [earlier.index, hold?.openedIndex ?? null],
-        `${says}, for decision ${earlier.decisionId} and again for ${decision_id}.`,
-      );
+      this.findings.raise("approval_claimed_twice", entry, [earlier.index, opened], {
+        ...claim,
+        first_decision_id: earlier.decisionId,
+        decision_id,
+      });
     }
-    if (hold && resolution) this.#compare(entry, resolution, hold, says);
+    if (hold) this.#compare(entry, claim, hold);
   }
 
   arrive(entry: Entry<"hold.opened">, hold: KnownHold): void {
     const { approvals = [], claimedBy = null, resolution = null } = this.#stopAwaiting(entry) ?? {};
-    const says = `${this.gateName(entry.data.gate)} says that hold ${entry.data.hold_id} was approved`;
+    const { gate, hold_id } = entry.data;
+    const claim = { gate_name: this.gateName(gate), hold_id, resolution: "approved" };
     hold.claimedBy = claimedBy;
-    for (const [envelopeHash, claim] of approvals) {
+    for (const [envelopeHash, at] of approvals) {
       if (envelopeHash !== hold.envelopeHash) {
-        this.findings.raise(
-          "approval_for_another_action",
-          claim,
-          [entry.index],
-          `${says}, for an action with another envelope hash.`,
-        );
-      }
-      // With no resolution the hold opens pending, so nothing else would show that the action has
-      // already been allowed.
-      else if (resolution === null) {
-        this.findings.raise(
-          "claim_contradicts_record",
-          claim,
-          [entry.index],
-          `${says}, before it had reached the inbox.`,
-        );
+        this.findings.raise("approval_for_another_action", at, [entry.index], claim);
+      } else if (resolution === null) {
+        // With no resolution the hold opens pending, so nothing else would show that the action has
+        // already been allowed.
+        this.findings.raise("claim_contradicts_record", at, [entry.index], {
+          ...claim,
+          conflict: "before_hold",
+        });
       }
     }
   }
 
   finish(): void {
-    for (const { at, gate, what, claim, isEarlier } of this.#unmatched.values()) {
+    for (const { at, gate, action, claim, isEarlier } of this.#unmatched.values()) {
       if (isEarlier) continue;
-      this.findings.raise(
-        "held_never_shown",
-        at,
-        [],
-        `${this.gateName(gate)} reported ${what} as held, but no such hold had reached the inbox by the end of the period.`,
-      );
+      const held = { gate_name: this.gateName(gate), ...action };
+      this.findings.raise("held_never_shown", at, [], { ...held, arrived: "never" });
       if (claim) {
-        this.findings.raise(
-          "resolved_only_at_gate",
-          claim,
-          [at.index],
-          `${this.gateName(gate)} says that ${what}, which never reached the inbox, was ${claim.resolution}.`,
-        );
+        this.findings.raise("resolved_only_at_gate", claim, [at.index], {
+          ...held,
+          resolution: claim.resolution,
+          decided_by: null,
+          reached_inbox: false,
+        });
       }
     }
+  }
+
+  #claimOf(entry: DecisionEntry): Claim | null {
+    const { gate, reported } = entry.data;
+    const resolution = resolutionOf(entry);
+    if (!reported.hold || !resolution) return null;
+    return { gate_name: this.gateName(gate), hold_id: reported.hold.hold_id, resolution };
   }
 
   #stopAwaiting({ data }: Entry<"hold.opened">): Unmatched | undefined {
@@ -154,72 +149,57 @@ export class Claims {
     return unmatched;
   }
 
-  /** `says` is null for a record from before the period. */
-  #awaitHold(
-    { index, time, data }: DecisionEntry,
-    resolution: string | null,
-    says: string | null,
-  ): Unmatched | null {
+  #awaitHold(entry: DecisionEntry, resolution: string | null, inPeriod: boolean): Unmatched | null {
+    const { index, time, data } = entry;
     const { gate, decision_id, envelope_hash, reported } = data;
     if (!reported.hold && reported.verdict !== "require_approval") return null;
     // An amendment can name the hold of a decision that first came without one.
     if (reported.hold) this.#unmatched.delete(gateKey(gate, `decision ${decision_id}`));
-    const what = reported.hold ? `hold ${reported.hold.hold_id}` : `decision ${decision_id}`;
-    const unmatched: Unmatched = this.#unmatched.get(gateKey(gate, what)) ?? {
+    const action: Unmatched["action"] = reported.hold
+      ? { known_by: "hold", id: reported.hold.hold_id }
+      : { known_by: "decision", id: decision_id };
+    const key = gateKey(gate, `${action.known_by} ${action.id}`);
+    const unmatched: Unmatched = this.#unmatched.get(key) ?? {
       at: { index, time },
       gate,
-      what,
+      action,
       claim: null,
       resolution: null,
       approvals: new Map(),
       claimedBy: null,
       isEarlier: true,
     };
-    unmatched.isEarlier &&= says === null;
+    if (inPeriod) unmatched.isEarlier = false;
     if (resolution && resolution !== "expired") unmatched.claim ??= { index, time, resolution };
     if (resolution === "approved" && !unmatched.approvals.has(envelope_hash)) {
       unmatched.approvals.set(envelope_hash, { index, time });
     }
-    if (says && resolution && unmatched.resolution && resolution !== unmatched.resolution) {
+    const claim = inPeriod ? this.#claimOf(entry) : null;
+    if (claim && unmatched.resolution && resolution !== unmatched.resolution) {
       const code =
         resolution === "approved" ? "approval_after_denial_or_expiry" : "claim_contradicts_record";
-      this.findings.raise(
-        code,
-        { index, time },
-        [unmatched.at.index],
-        `${says}, but it had reported it as ${unmatched.resolution}.`,
-      );
+      this.findings.raise(code, { index, time }, [unmatched.at.index], {
+        ...claim,
+        conflict: "earlier_claim",
+        recorded: unmatched.resolution,
+      });
     }
     unmatched.resolution ??= reported.hold?.resolution ?? null;
-    this.#unmatched.set(gateKey(gate, what), unmatched);
+    this.#unmatched.set(key, unmatched);
     return unmatched;
   }
 
-  #compare(entry: DecisionEntry, resolution: string, hold: KnownHold, says: string): void {
+  #compare(entry: DecisionEntry, claim: Claim, hold: KnownHold): void {
+    const { resolution } = claim;
     const { envelope_hash, reported } = entry.data;
     const related = [hold.openedIndex, hold.closedIndex, hold.voidIndex];
     const deadline = hold.expiresAt;
-    // The entry that ends a hold follows the whole batch, which can hold a second claim about it.
-    const outcome =
-      hold.outcome ??
-      (deadline !== null && deadline <= clockOf(entry)
-        ? "expired"
-        : hold.gateResolution
-          ? "resolved_at_gate"
-          : null);
+    const outcome = outcomeAt(hold, clockOf(entry));
     const ours =
-      outcome === "resolved_at_gate" ? hold.gateResolution : outcome && OUR_WORDS[outcome];
-    const record =
-      outcome === "resolved_at_gate"
-        ? `it had reported it as ${ours}`
-        : `the portal has it as ${hold.voidIndex !== null ? "void" : (outcome ?? "pending")}`;
+      outcome === "resolved_at_gate" ? hold.gateResolution : outcome && AS_RESOLUTION[outcome];
+
     if (resolution === "approved" && envelope_hash !== hold.envelopeHash) {
-      this.findings.raise(
-        "approval_for_another_action",
-        entry,
-        related,
-        `${says}, for an action with another envelope hash.`,
-      );
+      this.findings.raise("approval_for_another_action", entry, related, claim);
     }
     // A resolution of a pending hold is what ends it, and is reported as that. A resubmission alone
     // does not.
@@ -234,45 +214,54 @@ export class Claims {
       deadline !== null &&
       deadline <= clockOf(entry);
     if ((hold.voidIndex !== null || hasLapsed) && resolution === "expired") return;
+
+    const raise = (
+      code: "approval_after_denial_or_expiry" | "claim_contradicts_record",
+      conflict: Conflict,
+    ): void => this.findings.raise(code, entry, related, { ...claim, ...conflict });
     const claimedBy = reported.hold?.decided_by?.id;
-    if (
-      resolution === "approved" &&
-      outcome !== null &&
-      (ours !== "approved" || hold.voidIndex !== null)
-    ) {
-      this.findings.raise(
-        "approval_after_denial_or_expiry",
-        entry,
-        related,
-        `${says}, but ${record}.`,
-      );
+    const isApproved = ours === "approved" && hold.voidIndex === null;
+    if (resolution === "approved" && outcome !== null && !isApproved) {
+      raise("approval_after_denial_or_expiry", recordOf(hold, outcome));
     } else if (
       ours === "approved" &&
       reported.verdict === "allow" &&
       deadline !== null &&
       secondsBetween(deadline, reported.occurred_ts) > CLOCK_SKEW_SECONDS
     ) {
-      this.findings.raise(
-        "approval_after_denial_or_expiry",
-        entry,
-        related,
-        `${says}, and that it allowed the action at ${reported.occurred_ts}, after the deadline of ${deadline}.`,
-      );
+      raise("approval_after_denial_or_expiry", {
+        conflict: "deadline",
+        allowed_at: reported.occurred_ts,
+        deadline,
+      });
     } else if (resolution !== ours) {
-      this.findings.raise("claim_contradicts_record", entry, related, `${says}, but ${record}.`);
+      raise("claim_contradicts_record", recordOf(hold, outcome));
     } else if (
       claimedBy &&
       hold.decidedBy !== null &&
       samePersonKey(claimedBy) !== samePersonKey(hold.decidedBy)
     ) {
-      this.findings.raise(
-        "claim_contradicts_record",
-        entry,
-        related,
-        `${says} by ${claimedBy}, but the portal has ${hold.decidedBy}.`,
-      );
+      raise("claim_contradicts_record", {
+        conflict: "decider",
+        claimed_by: claimedBy,
+        decided_by: hold.decidedBy,
+      });
     }
   }
+}
+
+function recordOf(hold: KnownHold, outcome: KnownHold["outcome"]): Conflict {
+  if (outcome === "resolved_at_gate")
+    return { conflict: "earlier_claim", recorded: hold.gateResolution ?? "resolved" };
+  if (hold.voidIndex !== null) return { conflict: "portal_record", recorded: "void" };
+  return { conflict: "portal_record", recorded: outcome ?? "pending" };
+}
+
+/** The entry that ends a hold follows the whole batch, which can hold a second claim about it. */
+function outcomeAt(hold: KnownHold, time: string): KnownHold["outcome"] {
+  if (hold.outcome) return hold.outcome;
+  if (hold.expiresAt !== null && hold.expiresAt <= time) return "expired";
+  return hold.gateResolution ? "resolved_at_gate" : null;
 }
 
 /** Some clients report an approval only by allowing its resubmission. */
@@ -287,7 +276,9 @@ function claimApproval(
   { index, data }: DecisionEntry,
 ): Claimant | null {
   const way = data.reported.verdict === "allow" ? "allowed" : "held";
-  const first = ((holder.claimedBy ??= {})[way] ??= { decisionId: data.decision_id, index });
+  holder.claimedBy ??= {};
+  holder.claimedBy[way] ??= { decisionId: data.decision_id, index };
+  const first = holder.claimedBy[way];
   return first.decisionId === data.decision_id ? null : first;
 }
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { PORTAL } from "@/lib/core/protocol/entries";
 import { ANA, BO, History, HOUR, OTHER_HASH } from "@/tests/support/history";
-import { outcomes } from "./report-format";
+import { outcomes } from "../v1/report-format";
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
@@ -49,7 +49,10 @@ test("every way that a hold ends stays distinct, in the counts and in holds.csv"
 /** Returns the history, and the times that cut it into four periods. */
 function randomHistory(seed) {
   let state = seed;
-  const below = (limit) => (state = (state * 48_271) % 2_147_483_647) % limit;
+  const below = (limit) => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state % limit;
+  };
   const pick = (list) => list[below(list.length)];
   const h = new History();
   const open = [];

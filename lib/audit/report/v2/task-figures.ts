@@ -1,8 +1,8 @@
 // The period's tasks: their counts, and tasks.csv.
 import type { Entry } from "@/lib/core/protocol/entries";
-import { CsvTable, type WriteFile } from "./csv";
+import { UnsoundHistory, type WriteFile } from "../version";
+import { CsvTable } from "../v1/csv";
 import { Tally } from "./figures";
-import { UnsoundHistory } from "./hold-book";
 import type { Report } from "./report-format";
 
 const COLUMNS = [
@@ -41,7 +41,10 @@ export class TaskFigures {
     if (data.status === "BLOCKED" && (type === "task.planned" || data.planning)) {
       throw new UnsoundHistory(index, "has a blocked task go to a model");
     }
-    if (type === "task.planned") return void (this.#counts.planned += data.no_plan ? 0 : 1);
+    if (type === "task.planned") {
+      if (!data.no_plan) this.#counts.planned += 1;
+      return;
+    }
     const { task, status, matched, gate, requester, session, review, planning, no_plan } = data;
     if ((status === "NEEDS_REVIEW") !== (review !== null)) {
       throw new UnsoundHistory(index, "gives a task a status that does not fit its hold");

@@ -3,11 +3,12 @@
 import { knownTime } from "@/lib/core/base/time";
 import { isCustomRule } from "@/lib/core/protocol/base-pack";
 import { clockOf, type Entry } from "@/lib/core/protocol/entries";
-import { type Cell, CsvTable, type WriteFile } from "./csv";
+import type { ReportScope, WriteFile } from "../version";
+import { type Cell, CsvTable } from "../v1/csv";
 import { CLOCK_SKEW_SECONDS, secondsBetween, Tally } from "./figures";
 import type { Findings } from "./findings";
 import type { KnownHold } from "./hold-book";
-import type { Report, ReportScope } from "./report-format";
+import type { Report } from "./report-format";
 
 const LATE_SECONDS = 3600;
 const DAY_SECONDS = 86_400;
@@ -15,32 +16,39 @@ const DAY_SECONDS = 86_400;
 const MOST_STEPS = 93;
 
 const COLUMNS = [
-  ...[
-    "entry",
-    "received_at",
-    "gate",
-    "gate_name",
-    "source",
-    "decision_id",
-    "verdict",
-    "rule",
-    "verb",
-    "environment",
-    "system",
-    "count",
-    "agent_id",
-    "occurred_at",
-  ],
-  ...[
-    "envelope_hash",
-    "hold_id",
-    "parent_decision_id",
-    "reported_resolution",
-    "reported_decided_by_type",
-    "reported_decided_by",
-  ],
-  ...["session", "policy_version", "requester", "observed_verdict", "observed_rule", "reason"],
+  "entry",
+  "received_at",
+  "gate",
+  "gate_name",
+  "source",
+  "decision_id",
+  "verdict",
+  "rule",
+  "verb",
+  "environment",
+  "system",
+  "count",
+  "agent_id",
+  "occurred_at",
+  "envelope_hash",
 ];
+
+/** These columns follow, and are empty where they do not apply. */
+const OPTIONAL_COLUMNS = [
+  "hold_id",
+  "parent_decision_id",
+  "reported_resolution",
+  "reported_decided_by_type",
+  "reported_decided_by",
+  "session",
+  "policy_version",
+  "requester",
+  "observed_verdict",
+  "observed_rule",
+  "reason",
+] as const;
+
+type OptionalCells = Partial<Record<(typeof OPTIONAL_COLUMNS)[number], Cell>>;
 
 type Facts = Omit<Entry<"decision.received">["data"]["reported"], "traceparent" | "hold">;
 
@@ -69,64 +77,54 @@ export class DecisionFigures {
     const lastSecond = Number((knownTime(scope.to) - knownTime(scope.from) - 1n) / 1_000_000n);
     this.#stepSeconds = DAY_SECONDS * (Math.floor(lastSecond / DAY_SECONDS / MOST_STEPS) + 1);
     this.#steps = Array.from({ length: Math.floor(lastSecond / this.#stepSeconds) + 1 }, () => 0);
-    this.#csv = new CsvTable("decisions", COLUMNS, write);
+    this.#csv = new CsvTable("decisions", [...COLUMNS, ...OPTIONAL_COLUMNS], write);
   }
 
   addReported(entry: Entry<"decision.received">, hold: KnownHold | undefined): void {
     const { reported, session } = entry.data;
     const claim = reported.hold;
-    this.#add(entry, "reported_by_gate", reported, [
-      ...[
-        claim?.hold_id ?? null,
-        claim?.parent_decision_id ?? null,
-        claim?.resolution ?? null,
-        claim?.decided_by?.type ?? null,
-        claim?.decided_by?.id ?? null,
-      ],
-      ...[session, null, null, null, null, null],
-    ]);
+    this.#add(entry, "reported_by_gate", reported, {
+      hold_id: claim?.hold_id,
+      parent_decision_id: claim?.parent_decision_id,
+      reported_resolution: claim?.resolution,
+      reported_decided_by_type: claim?.decided_by?.type,
+      reported_decided_by: claim?.decided_by?.id,
+      session,
+    });
     // Clients report a held action once it has ended, so its record is due from then.
     this.checkTiming(entry, reported.occurred_ts, hold ? (hold.closedAt ?? clockOf(entry)) : null);
   }
 
   addMade(entry: Entry<"decision.made">): void {
-    const {
-      action,
-      verdict,
-      rule,
-      observed,
-      hold_id,
-      parent_decision_id,
-      session,
-      policy,
-      requester,
-      matched,
-      reason,
-    } = entry.data;
+    const { data } = entry;
+    const { action, verdict, rule, observed, matched } = data;
     const lifted =
       verdict === "allow" && isCustomRule(rule)
         ? matched.find((other) => !isCustomRule(other))
         : undefined;
     if (lifted) {
-      this.findings.raiseDaily(
-        "hold_lifted_by_rule",
-        `${entry.data.gate} ${rule}`,
-        entry,
-        `For ${this.gateName(entry.data.gate)}, ${rule} allowed an action that ${lifted} would have held.`,
-      );
+      this.findings.raiseDaily("hold_lifted_by_rule", `${entry.data.gate} ${rule}`, entry, {
+        gate_name: this.gateName(data.gate),
+        rule,
+        lifted,
+      });
     }
     if (observed && observed.verdict !== "allow") this.#observed[observed.verdict] += 1;
-    this.#add(entry, "made_by_engine", { ...action, verdict, rule, occurred_ts: clockOf(entry) }, [
-      ...[hold_id, parent_decision_id, null, null, null],
-      ...[
-        session,
-        policy,
-        requester?.email ?? null,
-        observed?.verdict ?? null,
-        observed?.rule ?? null,
-        reason,
-      ],
-    ]);
+    this.#add(
+      entry,
+      "made_by_engine",
+      { ...action, verdict, rule, occurred_ts: clockOf(entry) },
+      {
+        hold_id: data.hold_id,
+        parent_decision_id: data.parent_decision_id,
+        session: data.session,
+        policy_version: data.policy,
+        requester: data.requester?.email,
+        observed_verdict: observed?.verdict,
+        observed_rule: observed?.rule,
+        reason: data.reason,
+      },
+    );
   }
 
   checkTiming(
@@ -137,23 +135,22 @@ export class DecisionFigures {
     const { gate } = entry.data;
     const arrival = clockOf(entry);
     const delay = secondsBetween(gateTime, arrival);
-    const dated = `A record that ${this.gateName(gate)} dated ${gateTime} arrived at ${arrival}.`;
-    if (-delay > CLOCK_SKEW_SECONDS) this.findings.raiseDaily("gate_clock_off", gate, entry, dated);
+    const timing = { gate_name: this.gateName(gate), dated: gateTime, arrived: arrival };
+    if (-delay > CLOCK_SKEW_SECONDS)
+      this.findings.raiseDaily("gate_clock_off", gate, entry, timing);
     if (
       delay > LATE_SECONDS &&
       (dueSince === null || secondsBetween(dueSince, arrival) > LATE_SECONDS)
     ) {
-      this.findings.raiseDaily("late_delivery", gate, entry, dated);
+      this.findings.raiseDaily("late_delivery", gate, entry, timing);
     }
   }
 
   finish(): Report["decisions"] {
     const { made_by_engine: made, reported_by_gate: reported } = this.#sources;
-    const [allow, deny, require_approval] = [
-      made.allow + reported.allow,
-      made.deny + reported.deny,
-      made.require_approval + reported.require_approval,
-    ];
+    const allow = made.allow + reported.allow;
+    const deny = made.deny + reported.deny;
+    const require_approval = made.require_approval + reported.require_approval;
     const { rule, agent, system, environment } = this.#tallies;
     return {
       total: allow + deny + require_approval,
@@ -172,7 +169,7 @@ export class DecisionFigures {
     { index, time, data }: Entry<"decision.received" | "decision.made">,
     source: keyof Report["decisions"]["by_source"],
     facts: Facts,
-    rest: Cell[],
+    optional: OptionalCells,
   ): void {
     const { verdict, rule, verb, environment, system, count, agent_id, occurred_ts } = facts;
     this.#sources[source][verdict] += 1;
@@ -198,7 +195,7 @@ export class DecisionFigures {
       agent_id,
       occurred_ts,
       data.envelope_hash,
-      ...rest,
+      ...OPTIONAL_COLUMNS.map((name) => optional[name] ?? null),
     ]);
   }
 }

@@ -1,23 +1,10 @@
 // Who could approve, which gates and credentials existed, and which key signed.
-import type { Entry } from "@/lib/core/protocol/entries";
-import { NO_GATE } from "@/lib/core/protocol/task";
-import { secondsBetween, secondsElapsed } from "./figures";
+import type { ReportScope } from "../version";
+import type { Entry } from "./entries";
+import { NO_GATE } from "./entry-parts";
+import { secondsBetween } from "./figures";
 import type { Findings, Place } from "./findings";
-import type { Report, ReportScope, Source, State } from "./report-format";
-
-/** The earlier entries that a report needs, besides those of holds. */
-export const ACCESS_TYPES = [
-  "log.created",
-  "log.key_rotated",
-  "member.joined",
-  "member.role_changed",
-  "member.teams_changed",
-  "member.removed",
-  "gate.registered",
-  "gate.revoked",
-  "agent.connected",
-  "agent.revoked",
-];
+import type { Report, Source, State } from "./report-format";
 
 const SILENCE_SECONDS = 24 * 3600;
 const LISTED_SILENCES = 10;
@@ -74,18 +61,13 @@ export class Access {
         this.#newSource(entry.data.agent, entry.data.member.email, entry.data.gate, time),
       );
     }
-    const ended =
-      entry.type === "gate.revoked"
-        ? this.#gates.get(entry.data.gate)
-        : entry.type === "agent.revoked"
-          ? this.#agents.get(entry.data.agent)
-          : undefined;
-    if (ended) ended.until = time;
+    if (entry.type === "gate.revoked") endSource(this.#gates.get(entry.data.gate), time);
+    if (entry.type === "agent.revoked") endSource(this.#agents.get(entry.data.agent), time);
     if (!inPeriod) return;
 
-    for (const id of entry.type === "decision.made"
-      ? [entry.data.gate, entry.data.agent ?? ""]
-      : [entry.actor.id]) {
+    const heardFrom =
+      entry.type === "decision.made" ? [entry.data.gate, entry.data.agent ?? ""] : [entry.actor.id];
+    for (const id of heardFrom) {
       const source = this.#gates.get(id) ?? this.#agents.get(id);
       if (!source) continue;
       source.entries += 1;
@@ -130,7 +112,7 @@ export class Access {
         ({ teams }) => oldestFirst(teams.map((team) => member.teams.get(team)))[0],
       ),
     ]).at(-1);
-    const seconds = grant ? secondsElapsed(grant, approval) : Infinity;
+    const seconds = grant ? secondsBetween(grant.time, approval.time) : Infinity;
     if (grant && seconds < FRESH_ROLE_SECONDS) {
       this.findings.raise(
         "role_granted_before_approval",
@@ -187,22 +169,19 @@ export class Access {
     entry: Entry<"member.joined" | "member.role_changed" | "member.removed">,
     role: string | null,
   ): void {
-    const { index, time, clock, actor, data } = entry;
+    const { index, time, actor, data } = entry;
     const { id, email } = data.member;
     const before = this.#members.get(id);
     // The first admin is granted nothing by anyone.
-    const isGrant =
-      !mayApprove(before?.role) &&
-      !(
-        entry.type === "member.joined" &&
-        (entry.data.via === "settings" || entry.data.via === "setup_link")
-      );
+    const isFirstAdmin =
+      entry.type === "member.joined" && ["settings", "setup_link"].includes(entry.data.via);
+    const isGrant = !mayApprove(before?.role) && !isFirstAdmin;
     if (role === null) this.#members.delete(id);
     else {
       this.#members.set(id, {
         email,
         role,
-        grant: isGrant ? { index, time, clock } : (before?.grant ?? null),
+        grant: isGrant ? { index, time } : (before?.grant ?? null),
         teams: before?.teams ?? new Map(),
       });
     }
@@ -218,11 +197,11 @@ export class Access {
     }
   }
 
-  #setTeams({ index, time, clock, actor, data }: Entry<"member.teams_changed">): void {
+  #setTeams({ index, time, actor, data }: Entry<"member.teams_changed">): void {
     const member = this.#members.get(data.member.id);
     if (member) {
       member.teams = new Map(
-        data.to.map((team) => [team, member.teams.get(team) ?? { index, time, clock }]),
+        data.to.map((team) => [team, member.teams.get(team) ?? { index, time }]),
       );
     }
     if (time >= this.scope.from) {
@@ -249,6 +228,10 @@ export class Access {
       lastHeard: since > this.scope.from ? since : this.scope.from,
     };
   }
+}
+
+function endSource(source: Source | undefined, time: string): void {
+  if (source) source.until = time;
 }
 
 function mayApprove(role: string | undefined): boolean {

@@ -1,14 +1,20 @@
 import { toHex } from "@/lib/core/base/bytes";
 import { sha256 } from "@/lib/core/crypto/primitives";
-import type { KnownHold } from "./hold-book";
-import type { Report } from "./report-format";
+import type { Report, SampledHold } from "./report-format";
 
 const SAMPLE_SIZE = 10;
 const LONGEST_STORY = 30;
 
+/** A hold's `outcome` is read only at the end, so it may still change after it is offered. */
+interface Candidate {
+  id: string;
+  openedIndex: number;
+  outcome: Exclude<SampledHold["outcome"], "open"> | null;
+}
+
 interface HoldHistory {
   rank: string;
-  hold: KnownHold;
+  hold: Candidate;
   digest: string;
   lines: string[];
   entries: number;
@@ -24,7 +30,7 @@ export class Sample {
 
   constructor(private readonly root: string) {}
 
-  offer(hold: KnownHold, digest: string): void {
+  offer(hold: Candidate, digest: string): void {
     this.#stories.set(hold.id, {
       rank: toHex(sha256(this.root, digest)),
       hold,
@@ -37,9 +43,11 @@ export class Sample {
     if (dropped) this.#stories.delete(dropped.hold.id);
   }
 
-  tell(hold: KnownHold, line: string): void {
+  tell(hold: Candidate, line: string): void {
     const story = this.#stories.get(hold.id);
-    if (story && ++story.entries <= LONGEST_STORY) story.lines.push(line);
+    if (!story) return;
+    story.entries += 1;
+    if (story.entries <= LONGEST_STORY) story.lines.push(line);
   }
 
   finish(): Report["sample"] {

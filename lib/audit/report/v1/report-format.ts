@@ -1,39 +1,15 @@
-/*
- * report.json, version 1. A verifier regenerates it and the CSV files byte for byte, so once a
- * version is released, nothing that it outputs may change: not a word, a threshold or an order. A
- * change is a new version.
- * So is a new type of hold entry, or a new value in an entry's field, which a kept verifier would
- * take for damage.
- * For the same reason this folder uses no clock, locale or zone data, apart from `present/`, which
- * only draws it.
- */
-import type { ApprovalRule } from "@/lib/core/protocol/approval-rule";
-import type { Authentication, Entry } from "@/lib/core/protocol/entries";
-import type { Policy } from "@/lib/core/protocol/policy";
-import type { TaskStatus } from "@/lib/core/protocol/task";
-import type { Control } from "./controls";
-import type { FindingCode, Severity } from "./finding-kinds";
+// report.json, version 1.
+import type { ProvedLine, ReportScope } from "../version";
+import type { Authentication, Entry } from "./entries";
+import type { ApprovalRule, Policy, TaskStatus } from "./entry-parts";
+import type fixedText from "./fixed-text.json";
 
-export const REPORT_VERSION = 1;
+export type Severity = "high" | "medium" | "low";
+export type FindingCode = keyof typeof fixedText.findings;
 
-/** An entry that has been proved to be in the log. */
-export interface Logged {
-  index: number;
-  time: string;
-  type: string;
-  line: string;
-  hash: string;
-  /** Null for a type that this version does not know. */
+export interface Logged extends ProvedLine {
+  /** Null for a type that release 1 did not know. */
   entry: Entry | null;
-}
-
-export interface ReportScope {
-  origin: string;
-  from: string;
-  to: string;
-  time_zone: string;
-  /** The bundle's checkpoint, with its root in hex. */
-  checkpoint: { size: number; root: string };
 }
 
 export const outcomes = ["approved", "denied", "expired", "withdrawn", "resolved_at_gate"] as const;
@@ -125,7 +101,7 @@ export interface SampledHold {
 }
 
 export interface Report {
-  report_version: number;
+  report_version: 1;
   scope: ReportScope & {
     organisation: string | null;
     organisation_name: string | null;
@@ -220,10 +196,6 @@ export interface Report {
     first: { finding: string; response: string; by: string; time: string; entry: number }[];
   };
   sample: { population: number; holds: SampledHold[] };
-  controls: Control[];
+  controls: typeof fixedText.controls;
   not_proved: string[];
-}
-
-export function reportJson(report: Report): string {
-  return `${JSON.stringify(report, null, 2)}\n`;
 }

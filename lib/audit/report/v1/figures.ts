@@ -1,5 +1,5 @@
 import { knownTime } from "@/lib/core/base/time";
-import { clockOf } from "@/lib/core/protocol/entries";
+
 import type { Breakdown, Durations } from "./report-format";
 
 /**
@@ -8,8 +8,6 @@ import type { Breakdown, Durations } from "./report-format";
  */
 const MOST_VALUES = 10_000;
 const LISTED_VALUES = 50;
-
-type Dated = Parameters<typeof clockOf>[0];
 
 /** How far a gate's clock may be off before that counts for anything. */
 export const CLOCK_SKEW_SECONDS = 300;
@@ -39,12 +37,6 @@ export class Tally {
 /** Whole seconds, rounded toward zero. */
 export function secondsBetween(earlier: string, later: string): number {
   return Number((knownTime(later) - knownTime(earlier)) / 1_000_000n);
-}
-
-/** Between two entries, by the clock. If it was set back past the first, by the log's time. */
-export function secondsElapsed(earlier: Dated, later: Dated): number {
-  const [from, to] = [clockOf(earlier), clockOf(later)];
-  return from <= to ? secondsBetween(from, to) : secondsBetween(earlier.time, later.time);
 }
 
 /** Percentiles by nearest rank. */

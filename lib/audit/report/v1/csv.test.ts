@@ -7,7 +7,9 @@ function filesOf(rows, rowsAFile) {
   const table = new CsvTable(
     "decisions",
     ["a", "b"],
-    (name, text) => (files[name] = (files[name] ?? "") + text),
+    (name, text) => {
+      files[name] = (files[name] ?? "") + text;
+    },
     rowsAFile,
   );
   for (const row of rows) table.add(row);

@@ -1,0 +1,40 @@
+import type * as V1 from "@/lib/audit/report/v1/report-format";
+import type * as V2 from "@/lib/audit/report/v2/report-format";
+import type { AnyReport } from "@/lib/audit/report/versions";
+import { type Control, controls } from "./controls";
+import { findingWording, wordFinding } from "./finding-words";
+import { notProved } from "./not-proved";
+
+interface WordedGroup extends Omit<V2.FindingGroup, "first"> {
+  title: string;
+  what_to_do: string;
+  first: (Omit<V2.Finding, "facts"> & { detail: string })[];
+}
+
+/** A report of any version, with its wording. The page, the PDF and the API all show this. */
+export interface WordedReport extends Omit<V2.Report, "report_version" | "holds" | "findings"> {
+  report_version: AnyReport["report_version"];
+  holds: V1.Report["holds"];
+  findings: WordedGroup[];
+  controls: Control[];
+  not_proved: string[];
+}
+
+/** `allFindings` takes the place of the first few that report.json lists. */
+export function wordReport(report: AnyReport, allFindings?: V2.Finding[]): WordedReport {
+  // Version 1 has its wording in it.
+  if (report.report_version === 1) return report;
+  const wordGroup = (group: V2.FindingGroup): WordedGroup => {
+    const { title, what_to_do } = findingWording[group.code];
+    const listed = allFindings?.filter(({ code }) => code === group.code) ?? group.first;
+    const first = listed.map((finding) => ({ ...finding, detail: wordFinding(finding).detail }));
+    return { ...group, title, what_to_do, first };
+  };
+  return {
+    ...report,
+    holds: { source: "recorded by the portal", ...report.holds },
+    findings: report.findings.map(wordGroup),
+    controls,
+    not_proved: notProved,
+  };
+}

@@ -1,0 +1,28 @@
+// A released version must make the same of the same entries for ever. If one of these fails, undo
+// the change, or make it in a new version.
+import { expect, test } from "vitest";
+import { digestOf, generatedHistory, replayed } from "@/tests/support/generated-history";
+import { reportVersions } from "./versions";
+
+const HISTORIES = 40;
+
+/** Version 1's hash was made by release 1's own code. */
+const GOLDEN = {
+  1: "f9098d943d669eaad6896dfd8b7a793211d2ef79e9c954ef557848ae903bd341",
+  2: "e7b71e30f314ad434163f5f1158d3afb26f47f70bfc254dbe694a6da1d83cae1",
+};
+
+test.each([...reportVersions])(
+  "version %i gives the bytes that it always has",
+  async (number, version) => {
+    const results = [];
+    for (let seed = 1; seed <= HISTORIES; seed += 1) {
+      results.push(await replayed(version, generatedHistory(seed, number > 1)));
+    }
+    const groups = results.flatMap(({ report }) => report.findings);
+    const found = groups.filter(({ count }) => count > 0);
+    const codesOf = (some) => new Set(some.map(({ code }) => code));
+    expect(codesOf(found)).toEqual(codesOf(groups));
+    expect(digestOf(results)).toBe(GOLDEN[number]);
+  },
+);

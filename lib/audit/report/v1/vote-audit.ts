@@ -1,0 +1,142 @@
+// Release 1's check of each vote, from the entries alone.
+import canonicalize from "canonicalize";
+import {
+  challengeOf,
+  type Enrolment,
+  isGoodAssertion,
+} from "@/lib/core/approval-rules/check-assertion";
+import type { Entry } from "./entries";
+import { type ApprovalRule, NO_GATE } from "./entry-parts";
+import { type GateScope, matchRules, permitsEnvironment } from "./match-rules";
+import { isEntitled, mayApproveBy, tallyVotes, type Terms, type Voter } from "./quorum";
+
+type Vote = Entry<"hold.voted" | "hold.decided">;
+
+const ENDINGS = ["hold.decided", "hold.expired", "hold.withdrawn", "hold.resolved_at_gate"];
+
+export class VoteAudit {
+  readonly counts = { votes: 0, signatures: 0 };
+  readonly #members = new Map<string, Voter>();
+  readonly #passkeys = new Map<string, Enrolment & { owner: string }>();
+  readonly #rules = new Map<string, ApprovalRule>();
+  readonly #gates = new Map<string, GateScope>();
+  readonly #openHolds = new Map<string, { terms: Terms; voters: string[] }>();
+
+  constructor(private readonly origin: string) {}
+
+  /** Returns why a sound portal could not have written the entry, or null. */
+  async take(entry: Entry): Promise<string | null> {
+    const { type, data } = entry;
+    if (type === "member.joined") {
+      this.#members.set(data.member.id, { ...data.member, role: data.role, teams: [] });
+    }
+    if (type === "member.role_changed") {
+      Object.assign(this.#members.get(data.member.id) ?? {}, { role: data.to });
+    }
+    if (type === "member.teams_changed") {
+      Object.assign(this.#members.get(data.member.id) ?? {}, { teams: data.to });
+    }
+    if (type === "member.removed") this.#members.delete(data.member.id);
+    if (type === "passkey.enrolled") {
+      this.#passkeys.set(data.credential, { ...data, owner: data.member.id });
+    }
+    if (type === "passkey.removed") this.#passkeys.delete(data.credential);
+    if (type === "approval_rule.saved") this.#rules.set(data.rule.id, data.rule);
+    if (type === "approval_rule.removed") this.#rules.delete(data.id);
+    if (type === "gate.registered") this.#gates.set(data.gate, data);
+    if (entry.type === "hold.opened" && !this.#hasItsRules(entry)) {
+      return `Entry ${entry.index} opens a hold under other approval rules than the log gives it at that point.`;
+    }
+    if (type === "hold.opened") {
+      this.#openHolds.set(data.hold, {
+        terms: { rules: data.approval_rules, requester: data.requester?.id ?? null },
+        voters: [],
+      });
+    }
+    const objection =
+      entry.type === "hold.voted" || entry.type === "hold.decided"
+        ? (this.#objectToVote(entry) ?? (await this.#objectToSignature(entry)))
+        : null;
+    if ("hold" in data && ENDINGS.includes(type)) this.#openHolds.delete(data.hold);
+    return objection && `Entry ${entry.index} ${objection}.`;
+  }
+
+  /** A rule or a gate's environment can be hidden in the database for a moment, and put back. */
+  #hasItsRules({
+    data: { gate, task, matched_on, approval_rules },
+  }: Entry<"hold.opened">): boolean {
+    const pinning =
+      task && gate === NO_GATE.id
+        ? { environment: null, workstation: false }
+        : this.#gates.get(gate);
+    if (!pinning || !permitsEnvironment(pinning, matched_on.environment)) return false;
+    return (
+      canonicalize(approval_rules) ===
+      canonicalize(matchRules([...this.#rules.values()], gate, matched_on))
+    );
+  }
+
+  #objectToVote(vote: Vote): string | null {
+    const { person, decision, authentication } = vote.data;
+    const hold = this.#openHolds.get(vote.data.hold);
+    // Whoever follows the holds' lives names that fault.
+    if (!hold) return null;
+    const voter = this.#members.get(person.id);
+    if (voter?.email !== person.email || !isEntitled(hold.terms, voter, decision)) {
+      return "is a decision by someone whom the log does not show as entitled to it at that point";
+    }
+    if (vote.type === "hold.voted" && hold.voters.includes(voter.id)) {
+      return "is a second approval by the same person";
+    }
+    hold.voters.push(voter.id);
+    this.counts.votes += 1;
+    if (decision === "deny") {
+      return vote.type === "hold.voted" ? "is a denial that did not end its hold" : null;
+    }
+    if (!mayApproveBy(hold.terms.rules, authentication)) {
+      return "is an approval that was not authenticated as its hold's rules demand";
+    }
+    if (vote.type === "hold.voted") return null;
+    const { counted, isEnough } = tallyVotes(
+      hold.terms,
+      hold.voters.flatMap((id) => this.#members.get(id) ?? []),
+    );
+    if (!isEnough) return "approves a hold that lacked the approvals that its rules demand";
+    return JSON.stringify(counted.map(({ id, email }) => [id, email])) ===
+      JSON.stringify(vote.data.approvers.map(({ id, email }) => [id, email]))
+      ? null
+      : "names other approvers than those whose votes count";
+  }
+
+  async #objectToSignature({
+    data: { passkey, authentication, person, decision, reason, digest },
+  }: Vote): Promise<string | null> {
+    if ((authentication === "passkey") !== (passkey !== null)) {
+      return "says that a passkey signed it and has no signature, or the reverse";
+    }
+    if (!passkey) return null;
+    const { signed } = passkey;
+    const enrolment = this.#passkeys.get(passkey.credential);
+    if (enrolment?.owner !== person.id) {
+      return "is signed by a passkey that the log does not show as that person's at that point";
+    }
+    const isSorted = signed.digests.every(
+      (one, position) => one >= (signed.digests[position - 1] ?? ""),
+    );
+    if (
+      signed.origin !== this.origin ||
+      signed.person !== person.id ||
+      signed.decision !== decision ||
+      signed.reason !== reason ||
+      !signed.digests.includes(digest) ||
+      !isSorted
+    ) {
+      return "is not the decision that its passkey signed";
+    }
+    if (!(await isGoodAssertion(passkey, challengeOf(signed), enrolment))) {
+      return "has a passkey signature that does not verify";
+    }
+    this.counts.signatures += 1;
+    return null;
+  }
+}
