@@ -296,6 +296,9 @@ test("the verifier's page checks bundles and receipts from a file, and asks noth
   }
 
   await expectVerdict({ "good.zip": bundle }, key, "Verified", "This does not prove");
+  await page.getByText("Read the report in this verifier's own words").click();
+  const report = page.getByText("Your verifier wrote this text");
+  await expect(report).toBeVisible();
   await expectVerdict(
     {
       "changed.zip": await zip({
@@ -308,6 +311,7 @@ test("the verifier's page checks bundles and receipts from a file, and asks noth
     "holds.csv was changed",
   );
   await expect(result.getByText("This does not prove")).toBeHidden();
+  await expect(report).toBeHidden();
   await expectVerdict({ "good.zip": bundle }, portalKey, "Failed", "not signed by the key given");
   await expectVerdict(
     { "half.zip": bundle.subarray(0, bundle.length >> 1) },

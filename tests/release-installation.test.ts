@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { Webhook } from "standardwebhooks";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
+import { presentReport } from "@/lib/audit/present/present-report";
 import { verify } from "@/lib/audit/verify/verify";
 import { readPolicyFile } from "@/lib/core/protocol/policy-file";
 import { restoreTo } from "./support/backups";
@@ -194,6 +195,16 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
         );
       });
 
+      test("the stored report opens, with the wording and the commands that its page shows", async () => {
+        const { report, commands } = await get(`/attestations/${kept.attestation}/report`);
+        expect(report).toMatchObject(JSON.parse((await unzip(read("bundle.zip")))["report.json"]));
+        const blocks = presentReport(report, commands, "screen");
+        expect(blocks).toContainEqual(expect.objectContaining({ kind: "code" }));
+        expect(blocks).toContainEqual(
+          expect.objectContaining({ code: "key_changed", title: expect.stringContaining("key") }),
+        );
+      });
+
       test("the API token works on the day it was made, and not after its expiry", async () => {
         const statusAt = async (time) => {
           vi.spyOn(Date, "now").mockReturnValue(time);
@@ -283,6 +294,10 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
           Number(String(read("checkpoint")).split("\n")[1]),
         );
         expect(await verdictOn(zip, read("bundle.zip"))).toMatchObject({ status: "verified" });
+        const { to } = await get(`/attestations/${kept.attestation}`);
+        const next = await exportBundle(t.admin, { from: to });
+        const { checked } = await verdictOn(next.zip, read("bundle.zip"));
+        expect(checked.at(-1)).toContain("Its state at the start is the state at the end");
         await expectWholeLog(t.admin);
       });
     });

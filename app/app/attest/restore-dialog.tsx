@@ -18,7 +18,8 @@ export function RestoreDialog({
   onClose(): void;
 }): ReactNode {
   const { member } = usePortal();
-  const [members, gates] = [useRead("/api/v1/members"), useRead("/api/v1/gates")];
+  const members = useRead("/api/v1/members");
+  const gates = useRead("/api/v1/gates");
   const [removed, setRemoved] = useState<string[]>([]);
   const [revoked, setRevoked] = useState<string[]>([]);
   const write = useWrite((body: AcknowledgeRestore) =>

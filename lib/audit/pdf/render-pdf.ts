@@ -6,7 +6,8 @@ import { COLOURS, Sheet } from "./sheet";
 
 const FOOTER = { size: 7.5, colour: COLOURS.muted };
 const MARKS_NOTE =
-  "⟦ ⟧ marks a masked secret, an invisible character, or the code points of text that this PDF cannot draw faithfully. The bundle's data files have that text.";
+  "⟦ ⟧ marks a masked secret, an invisible character, or the code points of text that this " +
+  "PDF cannot draw faithfully. The bundle's data files have that text.";
 
 export async function renderPdf(
   blocks: Block[],

@@ -116,14 +116,17 @@ export class Sheet {
     const canDraw = (character: string): boolean =>
       character === "\n" ||
       (!MISDRAWN.test(character) && _font.font.hasGlyphForCodePoint(character.codePointAt(0) ?? 0));
-    let [drawn, run] = ["", [] as string[]];
+    let drawn = "";
+    let run: string[] = [];
     for (const character of [...text.replaceAll("\t", "    "), ""]) {
       if (character !== "" && !canDraw(character)) {
         run.push(`U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`);
         continue;
       }
       if (run.length > 0) {
-        drawn += `⟦${run.slice(0, LONGEST_MARKED_RUN).join(" ")}${run.length > LONGEST_MARKED_RUN ? ` and ${run.length - LONGEST_MARKED_RUN} more` : ""}⟧`;
+        const unlisted = run.length - LONGEST_MARKED_RUN;
+        const more = unlisted > 0 ? ` and ${unlisted} more` : "";
+        drawn += `⟦${run.slice(0, LONGEST_MARKED_RUN).join(" ")}${more}⟧`;
       }
       [drawn, run] = [drawn + character, []];
     }

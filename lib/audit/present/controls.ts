@@ -29,34 +29,47 @@ export const controls: Control[] = [
   {
     framework: AI_ACT,
     reference: "Article 12",
-    asks: "For high-risk systems only: the system must be able to log events by itself throughout its life, so that risks can be spotted and its operation monitored.",
+    asks:
+      "For high-risk systems only: the system must be able to log events by itself throughout " +
+      "its life, so that risks can be spotted and its operation monitored.",
     shown:
-      "An append-only, signed, tamper-evident log of each action that the engine decided or a gate reported, and each hold. When a gate was silent.",
+      "An append-only, signed, tamper-evident log of each action that the engine decided or " +
+      "a gate reported, and each hold. When a gate was silent.",
     not_shown:
-      "Whether the system is high-risk. Actions that bypassed a gate. What an allowed action then did. That a gate told the truth.",
+      "Whether the system is high-risk. Actions that bypassed a gate. " +
+      "What an allowed action then did. That a gate told the truth.",
   },
   {
     framework: AI_ACT,
     reference: "Article 14",
-    asks: "For high-risk systems only: the design must let people oversee the system in use, understand it, stay wary of trusting it too much, and overrule or stop it.",
+    asks:
+      "For high-risk systems only: the design must let people oversee the system in use, " +
+      "understand it, stay wary of trusting it too much, and overrule or stop it.",
     shown:
-      "Who approved or denied each hold, when and why. The time taken to decide, and each reviewer's approval rate.",
+      "Who approved or denied each hold, when and why. " +
+      "The time taken to decide, and each reviewer's approval rate.",
     not_shown:
-      "Whether the system is high-risk. Reviewers' competence or training. Actions that bypassed a gate. That the whole system can be stopped safely.",
+      "Whether the system is high-risk. Reviewers' competence or training. " +
+      "Actions that bypassed a gate. That the whole system can be stopped safely.",
   },
   {
     framework: AI_ACT,
     reference: "Article 26(6)",
-    asks: "For high-risk systems only: deployers must keep the automatic logs that they control for a suitable time, six months or more, unless other EU or national law says otherwise.",
+    asks:
+      "For high-risk systems only: deployers must keep the automatic logs that they control " +
+      "for a suitable time, six months or more, unless other EU or national law says otherwise.",
     shown:
       "That a signed log of the period existed when the report was exported. Key changes and restores.",
     not_shown:
-      "Whether the system is high-risk. How long the organisation retains logs. Any other logs that the system makes.",
+      "Whether the system is high-risk. How long the organisation retains logs. " +
+      "Any other logs that the system makes.",
   },
   {
     framework: SOC_2,
     reference: "CC6.2",
-    asks: "Users must be registered and authorised before they get credentials, and must lose them when that authority ends.",
+    asks:
+      "Users must be registered and authorised before they get credentials, and must lose them " +
+      "when that authority ends.",
     shown:
       "The gates and credentials that were issued and revoked. Who could approve, and when that changed.",
     not_shown:
@@ -65,7 +78,9 @@ export const controls: Control[] = [
   {
     framework: SOC_2,
     reference: "CC6.3",
-    asks: "Access must be granted, changed and withdrawn to suit each role, with regard to least privilege and keeping duties apart.",
+    asks:
+      "Access must be granted, changed and withdrawn to suit each role, with regard to least " +
+      "privilege and keeping duties apart.",
     shown:
       "Who could approve, and when that changed. Who decided each hold, and how they were authenticated.",
     not_shown:
@@ -74,7 +89,9 @@ export const controls: Control[] = [
   {
     framework: SOC_2,
     reference: "CC7.2",
-    asks: "The organisation must watch its systems for signs of attack, disaster or error, and work out whether each anomaly is a security event.",
+    asks:
+      "The organisation must watch its systems for signs of attack, disaster or error, and " +
+      "work out whether each anomaly is a security event.",
     shown: "Findings (anomalies) and admins' responses to them. When a gate was silent.",
     not_shown:
       "Actions that bypassed a gate. Monitoring of other systems. How incidents were handled or reported.",
@@ -82,54 +99,75 @@ export const controls: Control[] = [
   {
     framework: SOC_2,
     reference: "CC8.1",
-    asks: "Each change to software, data, infrastructure or procedures must follow a process that includes authorising, documenting, testing and approving it.",
+    asks:
+      "Each change to software, data, infrastructure or procedures must follow a process that " +
+      "includes authorising, documenting, testing and approving it.",
     shown:
-      "For an agent's change that was held: who approved or denied it, when, why and how they were authenticated.",
+      "For an agent's change that was held: " +
+      "who approved or denied it, when, why and how they were authenticated.",
     not_shown:
       "How a change was designed or tested. What an allowed action then did. Changes that bypassed a gate.",
   },
   {
     framework: ISO_42001,
     reference: "Annex A, A.6.2.8",
-    asks: "The organisation must decide which stages of an AI system's life need event logs, and these must include its time in use.",
+    asks:
+      "The organisation must decide which stages of an AI system's life need event logs, and " +
+      "these must include its time in use.",
     shown:
-      "A signed, tamper-evident log of each action that the engine decided or a gate reported, and each hold, while agents were in use. When a gate was silent.",
+      "A signed, tamper-evident log of each action that the engine decided or a gate " +
+      "reported, and each hold, while agents were in use. When a gate was silent.",
     not_shown:
-      "Logs of other stages, such as development. Actions that bypassed a gate. That a gate told the truth. How long the organisation retains logs.",
+      "Logs of other stages, such as development. Actions that bypassed a gate. " +
+      "That a gate told the truth. How long the organisation retains logs.",
   },
   {
     framework: ISO_42001,
     reference: "Annex A, A.9.2",
-    asks: "The organisation must settle how its AI systems are to be used responsibly, and put those processes in writing.",
+    asks:
+      "The organisation must settle how its AI systems are to be used responsibly, and put " +
+      "those processes in writing.",
     shown:
-      "One such process at work: the actions that were held, who could approve them, and who decided each, when and why.",
+      "One such process at work: the actions that were held, who could approve them, and who " +
+      "decided each, when and why.",
     not_shown:
-      "The written processes, or whether they are adequate. Reviewers' competence or training. Use of AI that bypassed a gate.",
+      "The written processes, or whether they are adequate. " +
+      "Reviewers' competence or training. Use of AI that bypassed a gate.",
   },
   {
     framework: NIS2,
     reference: "Article 21(2)(i)",
-    asks: "Essential and important entities must have security measures that cover their staff, their rules on access and the management of their assets.",
+    asks:
+      "Essential and important entities must have security measures that cover their staff, " +
+      "their rules on access and the management of their assets.",
     shown:
-      "Access control only: who could approve and when that changed, and the gates and credentials that were issued and revoked.",
+      "Access control only: who could approve and when that changed, and the gates and " +
+      "credentials that were issued and revoked.",
     not_shown:
       "The access policies themselves. Staff vetting or training. Other assets, or access to other systems.",
   },
   {
     framework: DORA,
     reference: "Article 9(4)(c)",
-    asks: "Financial entities must allow only as much access to data and ICT assets as legitimate, approved work needs, and must manage access rights well.",
+    asks:
+      "Financial entities must allow only as much access to data and ICT assets as legitimate, " +
+      "approved work needs, and must manage access rights well.",
     shown:
-      "Which held actions were approved or denied, and by whom. Who could approve, and when that changed. Gates and credentials issued and revoked.",
+      "Which held actions were approved or denied, and by whom. " +
+      "Who could approve, and when that changed. Gates and credentials issued and revoked.",
     not_shown:
-      "That access was no wider than needed. Physical access. Actions that bypassed a gate. What an allowed action then did.",
+      "That access was no wider than needed. Physical access. Actions that bypassed a gate. " +
+      "What an allowed action then did.",
   },
   {
     framework: DORA,
     reference: "Article 10",
-    asks: "Financial entities must be able to spot unusual activity and ICT incidents quickly, alert the staff who respond, and test that detection regularly.",
+    asks:
+      "Financial entities must be able to spot unusual activity and ICT incidents quickly, " +
+      "alert the staff who respond, and test that detection regularly.",
     shown: "Findings (anomalies) and admins' responses to them. When a gate was silent.",
     not_shown:
-      "Actions that bypassed a gate. Network performance or single points of failure. Tests of detection. How incidents were handled or reported.",
+      "Actions that bypassed a gate. Network performance or single points of failure. " +
+      "Tests of detection. How incidents were handled or reported.",
   },
 ];

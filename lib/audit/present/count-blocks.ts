@@ -73,7 +73,9 @@ export function holdBlocks({ holds }: WordedReport, medium: Medium): Block[] {
     section,
     {
       kind: "paragraph",
-      text: `${number(open_at_start)} open at the start + ${number(opened)} opened = ${number(total)}, which end as follows. holds.csv has one row for each.`,
+      text:
+        `${number(open_at_start)} open at the start + ${number(opened)} opened = ` +
+        `${number(total)}, which end as follows. holds.csv has one row for each.`,
     },
     barTable("Outcome", ends),
     ...(unknown === 0
@@ -82,7 +84,9 @@ export function holdBlocks({ holds }: WordedReport, medium: Medium): Block[] {
           {
             kind: "paragraph",
             isNote: true,
-            text: `For ${number(unknown)} of the approved, the portal did not know who had asked, so it cannot show that someone else approved.`,
+            text:
+              `For ${number(unknown)} of the approved, the portal did not know who had asked, ` +
+              "so it cannot show that someone else approved.",
           } as const,
         ]),
     ...(times.count === 0
@@ -91,7 +95,10 @@ export function holdBlocks({ holds }: WordedReport, medium: Medium): Block[] {
           { kind: "heading", text: "Time to decide" } as const,
           {
             kind: "paragraph",
-            text: `From a hold's arrival to a person's decision. Half were decided within about ${span(times.median_seconds || 1)}, and nine in ten within about ${span(times.p90_seconds || 1)}.`,
+            text:
+              "From a hold's arrival to a person's decision. " +
+              `Half were decided within about ${span(times.median_seconds || 1)}, and nine in ` +
+              `ten within about ${span(times.p90_seconds || 1)}.`,
           } as const,
           barTable(
             "Time",
@@ -107,7 +114,9 @@ export function holdBlocks({ holds }: WordedReport, medium: Medium): Block[] {
           { kind: "heading", text: "How they were authenticated" } as const,
           {
             kind: "paragraph",
-            text: "Each person's approval or denial counts once. Only “Signed with a passkey” leaves a signature that the verifier checks. The rest are the portal's word.",
+            text:
+              "Each person's approval or denial counts once. Only “Signed with a passkey” " +
+              "leaves a signature that the verifier checks. The rest are the portal's word.",
           } as const,
           barTable(
             "Means",
@@ -177,7 +186,9 @@ export function decisionBlocks({ decisions, scope }: WordedReport, medium: Mediu
     {
       kind: "paragraph",
       text:
-        `Of ${counted(total, "decision")} in the period, the built-in engine made ${number(made)}, and gates reported ${number(reported)} of their own. The tables by rule, agent, system and environment add up to all of them. ` +
+        `Of ${counted(total, "decision")} in the period, the built-in engine made ` +
+        `${number(made)}, and gates reported ${number(reported)} of their own. ` +
+        "The tables by rule, agent, system and environment add up to all of them. " +
         (reported > 0
           ? 'Most gates report a held action only when it ends, so "held" need not equal the holds opened.'
           : "An approved action that is sent again counts once as held, and once as allowed."),

@@ -54,7 +54,9 @@ export function findingBlocks({ findings, responses }: WordedReport, medium: Med
     { kind: "section", text: "Findings" },
     {
       kind: "paragraph",
-      text: "Each kind is looked for in every entry of the period. A finding is a reason to ask, not proof of a fault.",
+      text:
+        "Each kind is looked for in every entry of the period. " +
+        "A finding is a reason to ask, not proof of a fault.",
     },
     overview,
     ...details,
@@ -76,7 +78,9 @@ export function findingBlocks({ findings, responses }: WordedReport, medium: Med
                 {
                   kind: "paragraph",
                   isNote: true,
-                  text: `${number(responses.count - responses.first.length)} later ones are only in entries.jsonl.`,
+                  text:
+                    `${number(responses.count - responses.first.length)} later ones are only ` +
+                    "in entries.jsonl.",
                 } as const,
               ]
             : []),

@@ -26,7 +26,8 @@ export const findingWording: { [Code in FindingCode]: Wording<Code> } = {
   approval_after_denial_or_expiry: {
     title: "A gate claimed an approval after the hold had been denied or had ended",
     what_to_do:
-      "Assume that the action ran without approval. Find out what it did, and how the gate came to release it.",
+      "Assume that the action ran without approval. " +
+      "Find out what it did, and how the gate came to release it.",
     detail: conflictWords,
   },
   approval_claimed_twice: {
@@ -45,32 +46,37 @@ export const findingWording: { [Code in FindingCode]: Wording<Code> } = {
   resolved_by_agent: {
     title: "A hold was resolved by an agent",
     what_to_do:
-      "No person decided. Take the right to resolve holds away from that agent, and review what it released.",
+      "No person decided. Take the right to resolve holds away from that agent, and review " +
+      "what it released.",
     detail: (facts) => `${claimWords(facts)} by the agent ${facts.agent}.`,
   },
   claim_contradicts_record: {
     title: "A gate's claim contradicts the portal's record",
     what_to_do:
-      "The portal's record is what a person decided here. Ask the gate's operator why the gate says otherwise, and whether the action ran.",
+      "The portal's record is what a person decided here. " +
+      "Ask the gate's operator why the gate says otherwise, and whether the action ran.",
     detail: conflictWords,
   },
   restore_acknowledged: {
     title: "The database was restored, and later entries may have been lost",
     what_to_do:
-      "Any entries made after the backup are not in this log. Ask for the incident's record, and for any export or checkpoint from before the restore.",
+      "Any entries made after the backup are not in this log. Ask for the incident's record, " +
+      "and for any export or checkpoint from before the restore.",
     detail: restoreWords,
   },
   observe_mode: {
     title: "A gate was in observe mode, in which the engine allows what it would hold or deny",
     what_to_do:
-      "No person sees such actions beforehand. Review any rows of decisions.csv that have an observed_verdict, and confirm that the mode was meant.",
+      "No person sees such actions beforehand. Review any rows of decisions.csv that have an " +
+      "observed_verdict, and confirm that the mode was meant.",
     detail: ({ by, gate_name, reason }) =>
       `${who(by)} put ${gate_name} in observe mode. Their reason: ${reason}`,
   },
   held_never_shown: {
     title: "An action was held but never shown to a person",
     what_to_do:
-      "Check that the gate sends its holds to the portal, and in time. If the entry is at the very end of the period, look in the next one.",
+      "Check that the gate sends its holds to the portal, and in time. " +
+      "If the entry is at the very end of the period, look in the next one.",
     detail: ({ gate_name, known_by, id, arrived }) =>
       arrived === "after_deadline"
         ? `Hold ${id} of ${gate_name} arrived after its own deadline.`
@@ -80,7 +86,8 @@ export const findingWording: { [Code in FindingCode]: Wording<Code> } = {
   resolved_only_at_gate: {
     title: "A hold was resolved only at the gate",
     what_to_do:
-      "The portal did not see who decided. Confirm it with that person, or have such holds decided in the portal.",
+      "The portal did not see who decided. " +
+      "Confirm it with that person, or have such holds decided in the portal.",
     detail: ({ gate_name, known_by, id, resolution, decided_by, reached_inbox }) => {
       const says = `${gate_name} says that ${known_by} ${id}`;
       if (!reached_inbox) return `${says}, which never reached the inbox, was ${resolution}.`;
@@ -109,13 +116,15 @@ export const findingWording: { [Code in FindingCode]: Wording<Code> } = {
   approved_by_api_token: {
     title: "A hold was approved by API token",
     what_to_do:
-      "A program or an agent can use a token. Confirm that a person decided, or stop the rule from allowing tokens.",
+      "A program or an agent can use a token. " +
+      "Confirm that a person decided, or stop the rule from allowing tokens.",
     detail: (facts) => `${approvalWords(facts)} with the API token ${facts.api_token}.`,
   },
   approved_not_shown_whole: {
     title: "A hold was approved by a person who was not shown all of the action",
     what_to_do:
-      "The approval released more than the person saw. Find the whole action in the agent's own record, and check what it did.",
+      "The approval released more than the person saw. " +
+      "Find the whole action in the agent's own record, and check what it did.",
     detail: (facts) => `${approvalWords(facts)}, which came with only ${partsWords(facts.parts)}.`,
   },
   approved_after_rule_loosened: {
@@ -128,20 +137,23 @@ export const findingWording: { [Code in FindingCode]: Wording<Code> } = {
   hold_lifted_by_rule: {
     title: "An admin's own rule allowed what a built-in rule would have held",
     what_to_do:
-      "No person saw these actions. Read the rule under Scope, or in its policy's entry, and confirm that it is as narrow as it was meant to be.",
+      "No person saw these actions. Read the rule under Scope, or in its policy's entry, and " +
+      "confirm that it is as narrow as it was meant to be.",
     detail: ({ gate_name, rule, lifted }) =>
       `For ${gate_name}, ${rule} allowed an action that ${lifted} would have held.`,
   },
   short_retention: {
     title: "Commands were set to be erased after less than six months",
     what_to_do:
-      "The entries stay, but what was approved can no longer be read. Check the time against the rules that bind you.",
+      "The entries stay, but what was approved can no longer be read. " +
+      "Check the time against the rules that bind you.",
     detail: ({ by, days }) => `${who(by)} set commands to be erased after ${counted(days, "day")}.`,
   },
   conflicting_repeat: {
     title: "A gate sent a decision again with different facts",
     what_to_do:
-      "The first record stands. Ask the gate's operator which is true, and whether decision ids are being reused.",
+      "The first record stands. Ask the gate's operator which is true, and whether decision " +
+      "ids are being reused.",
     detail: ({ gate_name, decision_id, verdict, rule }) =>
       `${gate_name} sent decision ${decision_id} again, as ${verdict} under ${rule}.`,
   },
@@ -161,7 +173,8 @@ export const findingWording: { [Code in FindingCode]: Wording<Code> } = {
   key_changed: {
     title: "The key that signs the log was changed",
     what_to_do:
-      "Confirm the new key with the operator by another way than this bundle. Keep the old one for older bundles and receipts.",
+      "Confirm the new key with the operator by another way than this bundle. " +
+      "Keep the old one for older bundles and receipts.",
     detail: ({ by, verifier_key, reason }) =>
       `${who(by)} changed it to ${verifier_key}. Their reason: ${reason}`,
   },
@@ -182,7 +195,8 @@ export const findingWording: { [Code in FindingCode]: Wording<Code> } = {
   late_delivery: {
     title: "A gate's records arrived over an hour late",
     what_to_do:
-      "Until they arrived, the log did not protect them. Check the gate's connection, and whether its clock is behind.",
+      "Until they arrived, the log did not protect them. " +
+      "Check the gate's connection, and whether its clock is behind.",
     detail: timingWords,
   },
 };

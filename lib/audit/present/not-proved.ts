@@ -1,15 +1,21 @@
 export const caveats = {
   bypass:
-    "That every action passed through a gate, or what an allowed action then did. A verdict is not an outcome.",
-  gate: "That a gate told the truth. What a gate reported is labelled so, and kept apart from what the portal recorded.",
+    "That every action passed through a gate, or what an allowed action then did. " +
+    "A verdict is not an outcome.",
+  gate:
+    "That a gate told the truth. What a gate reported is labelled so, and kept apart from what " +
+    "the portal recorded.",
   person:
     "Who sat at the keyboard, who owns a passkey, or what the screen showed. Those are the portal's word.",
   start:
-    "That the state at the start is complete, unless the previous period's bundle is checked with this one. The past of a hold from before that bundle is as the exporter gave it.",
+    "That the state at the start is complete, unless the previous period's bundle is checked " +
+    "with this one. The past of a hold from before that bundle is as the exporter gave it.",
   otherHistory:
-    "That this is the only history. Whoever holds both the database and the key can build another, which shows only against a checkpoint or bundle kept elsewhere.",
+    "That this is the only history. Whoever holds both the database and the key can build " +
+    "another, which shows only against a checkpoint or bundle kept elsewhere.",
   compliance:
-    "Compliance with any law or standard. The report supports evidence for some controls; judging them is the auditor's work.",
+    "Compliance with any law or standard. The report supports evidence for some controls; " +
+    "judging them is the auditor's work.",
 };
 
 export const notProved = Object.values(caveats);

@@ -58,16 +58,23 @@ function organisationWords({ organisation, organisation_name }: WordedReport["sc
 }
 
 function relianceWords({ report_version }: WordedReport, medium: Medium): string {
-  if (medium === "verifier")
-    return "Your verifier wrote this text from the signed entries. It took nothing from report.pdf, and no wording that it had not checked.";
+  if (medium === "verifier") {
+    return (
+      "Your verifier wrote this text from the signed entries. " +
+      "It took nothing from report.pdf, and no wording that it had not checked."
+    );
+  }
   const checked =
     report_version === 1
       ? "The verifier works out report.json and the CSV files again from the signed entries. "
-      : "The verifier works out the figures and findings in report.json and the CSV files again from the signed entries, but not their wording. ";
+      : "The verifier works out the figures and findings in report.json and the CSV files " +
+        "again from the signed entries, but not their wording. ";
   return (
-    "This text proves nothing by itself. Verify the bundle that it belongs to, with a key and a verifier that you did not get from the bundle; VERIFY.txt says how. " +
+    "This text proves nothing by itself. Verify the bundle that it belongs to, with a key " +
+    "and a verifier that you did not get from the bundle; VERIFY.txt says how. " +
     checked +
-    "With --report, it writes this text itself. Long lists are shortened here: the CSV files have every decision, hold, task and finding."
+    "With --report, it writes this text itself. Long lists are shortened here: " +
+    "the CSV files have every decision, hold, task and finding."
   );
 }
 
@@ -95,10 +102,13 @@ function summaryBlocks(report: WordedReport, medium: Medium): Block[] {
     {
       kind: "paragraph",
       text:
-        "A gate stands before an AI agent, and allows, denies or holds each action: that is a decision. A held action waits in the portal until a person approves or denies it. " +
+        "A gate stands before an AI agent, and allows, denies or holds each action: " +
+        "that is a decision. A held action waits in the portal until a person approves or " +
+        "denies it. " +
         findingWords(findings) +
         (observed > 0
-          ? ` In observe mode, ${counted(observed, "action")} that the policy would have held or denied ${observed === 1 ? "was" : "were"} allowed.`
+          ? ` In observe mode, ${counted(observed, "action")} that the policy would have held ` +
+            `or denied ${observed === 1 ? "was" : "were"} allowed.`
           : "") +
         lateStart(scope),
     },
@@ -144,7 +154,9 @@ function controlBlocks({ controls }: WordedReport): Block[] {
     { kind: "section", text: "Controls that this supports evidence for" },
     {
       kind: "paragraph",
-      text: "Whether a control applies, and whether it is met, is for the auditor to judge. Each is summarised in our own words; rely on the source's text.",
+      text:
+        "Whether a control applies, and whether it is met, is for the auditor to judge. " +
+        "Each is summarised in our own words; rely on the source's text.",
     },
     ...[...new Set(controls.map(({ framework }) => framework))].flatMap((framework): Block[] => [
       { kind: "heading", text: framework },

@@ -26,8 +26,11 @@ export function sampleBlocks(
       ? "These are all the holds of the period."
       : `${sample.holds.length} of ${counted(sample.population, "hold")}, drawn by the signed root. ` +
         (scope.ends_at_request
-          ? "This period ends at the moment of its export, so each new export would draw another sample. For one that the exporter cannot pick, name a period that has ended."
-          : "Every export of this period has the same sample, so if you named the period, the exporter could not pick it.");
+          ? "This period ends at the moment of its export, so each new export would draw " +
+            "another sample. For one that the exporter cannot pick, name a period that " +
+            "has ended."
+          : "Every export of this period has the same sample, so if you named the period, the " +
+            "exporter could not pick it.");
   return [
     section,
     { kind: "paragraph", text: how },
@@ -63,14 +66,20 @@ function storyBlocks(
   return [
     {
       kind: "heading",
-      text: `${position}. ${OUTCOME_WORDS[hold.outcome]}: ${opening?.task ? "" : "hold "}${quoted(opening?.hold_id ?? hold.hold, 40)}`,
+      text:
+        `${position}. ${OUTCOME_WORDS[hold.outcome]}: ` +
+        `${opening?.task ? "" : "hold "}${quoted(opening?.hold_id ?? hold.hold, 40)}`,
     },
     {
       kind: "paragraph",
       isNote: true,
       text: opening?.task
-        ? `It is about a task, which the task gate held by the rule ${quoted(opening.reported.rule)}. Approving it approves no action.`
-        : `The ${opening?.engine ? "caller" : "gate"} named ${opening?.reported.agent_id ? `the agent ${quoted(opening.reported.agent_id)}` : "no agent"}, and ${opening?.engine ? "the engine held it by " : ""}the rule ${quoted(opening?.reported.rule ?? "")}.`,
+        ? "It is about a task, which the task gate held by the rule " +
+          `${quoted(opening.reported.rule)}. Approving it approves no action.`
+        : `The ${opening?.engine ? "caller" : "gate"} named ` +
+          `${opening?.reported.agent_id ? `the agent ${quoted(opening.reported.agent_id)}` : "no agent"}, ` +
+          `and ${opening?.engine ? "the engine held it by " : ""}the rule ` +
+          `${quoted(opening?.reported.rule ?? "")}.`,
     },
     medium === "verifier"
       ? envelopePointer(entries[0])

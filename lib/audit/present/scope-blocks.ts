@@ -75,7 +75,9 @@ export function scopeBlocks(
     { kind: "heading", text: "Gates" },
     {
       kind: "paragraph",
-      text: "A silent gate may have had nothing to report, or may have been switched off or bypassed. The log cannot tell which.",
+      text:
+        "A silent gate may have had nothing to report, or may have been switched off or " +
+        "bypassed. The log cannot tell which.",
     },
     ...table(
       sourceColumns("Gate"),
@@ -85,7 +87,9 @@ export function scopeBlocks(
     { kind: "heading", text: "Agent credentials" },
     {
       kind: "paragraph",
-      text: "A credential that is used only with a gate's own engine makes no entries here, so its silence says nothing. Nor is it logged when one lapses, 30 days after its last use.",
+      text:
+        "A credential that is used only with a gate's own engine makes no entries here, so its " +
+        "silence says nothing. Nor is it logged when one lapses, 30 days after its last use.",
     },
     ...table(
       sourceColumns("Member and gate"),
@@ -97,7 +101,9 @@ export function scopeBlocks(
     { kind: "heading", text: "Who could approve" },
     {
       kind: "paragraph",
-      text: "Admins and reviewers could approve, within the approval rules below. Auditors and developers could not. A member's teams are listed after their role.",
+      text:
+        "Admins and reviewers could approve, within the approval rules below. " +
+        "Auditors and developers could not. A member's teams are listed after their role.",
     },
     ...table(
       [
@@ -162,12 +168,14 @@ export function scopeBlocks(
         [
           "Single sign-on",
           single_sign_on
-            ? `${single_sign_on.required ? "Required" : "Allowed"}, through ${quoted(single_sign_on.issuer)}`
+            ? `${single_sign_on.required ? "Required" : "Allowed"}, through ` +
+              `${quoted(single_sign_on.issuer)}`
             : "Not set up",
         ],
         [
           "Commands",
-          `${retention_days === null ? "Kept until erased on request" : `Erased after ${counted(retention_days, "day")}`}. ${number(scope.envelopes_erased)} erased in the period.`,
+          `${retentionWords(retention_days)}. ` +
+            `${number(scope.envelopes_erased)} erased in the period.`,
         ],
       ],
     },
@@ -227,7 +235,10 @@ export function scopeBlocks(
     { kind: "heading", text: "The log's key" },
     {
       kind: "paragraph",
-      text: "As the log itself records it. Compare it with your own copy; a key read from this report proves nothing. The bundle is signed by the key in use when it was exported, which may be a later one; VERIFY.txt names it.",
+      text:
+        "As the log itself records it. Compare it with your own copy; " +
+        "a key read from this report proves nothing. The bundle is signed by the key in use " +
+        "when it was exported, which may be a later one; VERIFY.txt names it.",
     },
     ...table(
       [
@@ -261,4 +272,8 @@ function silenceWords({ silences }: Source, most: number): string {
 function roleChangeWords(from: string | null, to: string | null): string {
   if (from === null) return `joined as ${to}`;
   return to === null ? "removed" : `${from} to ${to}`;
+}
+
+function retentionWords(days: number | null): string {
+  return days === null ? "Kept until erased on request" : `Erased after ${counted(days, "day")}`;
 }

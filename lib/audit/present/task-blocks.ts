@@ -19,8 +19,12 @@ export function taskBlocks({
     {
       kind: "paragraph",
       text:
-        `The task gate screened ${counted(total, "task")} by their words. ${number(sent_to_a_model)} went to a model, and ${counted(planned, "simulated plan")} came back. tasks.csv has one row for each task. ` +
-        "One that needs review also counts among the holds. Approving it approves no action, and a status does not show what an agent then did.",
+        `The task gate screened ${counted(total, "task")} by their words. ` +
+        `${number(sent_to_a_model)} went to a model, and ` +
+        `${counted(planned, "simulated plan")} came back. ` +
+        "tasks.csv has one row for each task. " +
+        "One that needs review also counts among the holds. " +
+        "Approving it approves no action, and a status does not show what an agent then did.",
     },
     barTable(
       "Status",

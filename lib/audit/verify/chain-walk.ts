@@ -48,7 +48,8 @@ export class ChainWalk {
     const { logged, prev, leaf } = readLogged(line, `Entry ${index} in ${FILE}`, where);
     if (logged.index !== index) {
       throw new Failed(
-        `${FILE} has entry ${logged.index} where entry ${index} should be, so an entry is missing, repeated or out of order.`,
+        `${FILE} has entry ${logged.index} where entry ${index} should be, so an entry is ` +
+          "missing, repeated or out of order.",
         where,
       );
     }
@@ -80,7 +81,8 @@ export class ChainWalk {
     }
     if (!equalBytes(root, this.head.root)) {
       throw new Failed(
-        `${FILE} and proof.json do not give the checkpoint's root, so entry ${size - 1} or the frontier was changed, or the chain was rewritten.`,
+        `${FILE} and proof.json do not give the checkpoint's root, so entry ${size - 1} or ` +
+          "the frontier was changed, or the chain was rewritten.",
         { file: FILE, entry: size - 1 },
       );
     }

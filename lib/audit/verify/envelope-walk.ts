@@ -30,7 +30,8 @@ export class EnvelopeWalk {
     // checked.
     if (JSON.stringify(line) !== text) {
       throw new Failed(
-        `The line of ${FILE} for entry ${index} holds more than its envelope, or is not as a portal writes it.`,
+        `The line of ${FILE} for entry ${index} holds more than its envelope, or is not as a ` +
+          "portal writes it.",
         where,
       );
     }

@@ -24,19 +24,23 @@ export function requireSameHistory(
   if (root) {
     if (equalBytes(root, kept.root)) return;
     throw new Failed(
-      `The first ${kept.size} entries are not the ones that ${file} signs. The log's key has signed two different histories.`,
+      `The first ${kept.size} entries are not the ones that ${file} signs. ` +
+        "The log's key has signed two different histories.",
       { file },
     );
   }
   const [older, newer]: [TreeHead, TreeHead] = kept.size < head.size ? [kept, head] : [head, kept];
   if (proof?.from !== older.size || proof.to !== newer.size) {
     throw new CannotCheck(
-      `Comparing with ${file} needs a consistency proof from size ${older.size} to ${newer.size}. An admin, reviewer or auditor of the portal can fetch it for you from /api/v1/log/consistency?from=${older.size}&to=${newer.size}`,
+      `Comparing with ${file} needs a consistency proof from size ${older.size} to ` +
+        `${newer.size}. An admin, reviewer or auditor of the portal can fetch it for you from ` +
+        `/api/v1/log/consistency?from=${older.size}&to=${newer.size}`,
     );
   }
   if (!verifyConsistency(older, newer, parseHashes(proof.proof, "The consistency proof", {}))) {
     throw new Failed(
-      `The proof does not show that the log of ${newer.size} entries continues the one of ${older.size}. The history was rewritten since ${file}, or the proof is wrong.`,
+      `The proof does not show that the log of ${newer.size} entries continues the one of ` +
+        `${older.size}. The history was rewritten since ${file}, or the proof is wrong.`,
       { file },
     );
   }

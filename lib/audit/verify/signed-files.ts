@@ -39,10 +39,12 @@ export async function openAttestation(
   const { subject, predicate } = parseAs(statement, text, what, WHERE);
   const { origin, from, to } = predicate;
   const version = reportVersions.get(predicate.report_version);
-  if (!version)
+  if (!version) {
     throw new Failed(`${ATTESTATION} names a version of the report that there never was.`, WHERE);
-  if (origin !== key.name)
+  }
+  if (origin !== key.name) {
     throw new Failed(`${ATTESTATION} names another log than its key's.`, WHERE);
+  }
   if (parseTime(from) === null || parseTime(to) === null || from >= to) {
     throw new Failed(`${ATTESTATION} names a period that is empty or does not exist.`, WHERE);
   }
@@ -53,11 +55,12 @@ async function openStatement(
   file: InputFile | undefined,
   keys: NoteVerifier[],
 ): Promise<{ text: string; key: NoteVerifier }> {
-  if (!file)
+  if (!file) {
     throw new Failed(
       `${ATTESTATION} is missing. A bundle has its files at the top, or in one folder.`,
       WHERE,
     );
+  }
   const envelope = parseAs(dsseEnvelope, await readText(file, MIB), ATTESTATION, WHERE);
   for (const key of keys) {
     const payload = openDsse(envelope, key);
@@ -89,8 +92,9 @@ export class SignedFiles {
     required: string[],
   ) {
     this.signed = new Map(subject.map(({ name, digest }) => [name, digest.sha256]));
-    if (this.signed.size !== subject.length)
+    if (this.signed.size !== subject.length) {
       throw new Failed(`${ATTESTATION} lists a file twice.`, WHERE);
+    }
     for (const file of [...required, ...this.signed.keys()]) {
       if (!files.has(file)) throw new Failed(`${file} is missing.`, { file });
     }

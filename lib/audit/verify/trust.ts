@@ -16,7 +16,8 @@ export function parseKeys(texts: string[]): NoteVerifier[] {
   const words = texts.flatMap((text) => text.match(/\S+/g) ?? []);
   if (words.length === 0) {
     throw new CannotCheck(
-      `No key was given. Use the log's verifier key, from your own copy: a key inside the file would prove nothing. ${WHERE_FROM}`,
+      "No key was given. Use the log's verifier key, from your own copy: " +
+        `a key inside the file would prove nothing. ${WHERE_FROM}`,
     );
   }
   return words.map((word) => {
@@ -24,7 +25,8 @@ export function parseKeys(texts: string[]): NoteVerifier[] {
     // It is not repeated, in case it is a private key.
     if (!key) {
       throw new CannotCheck(
-        `What was given as a key is not a verifier key, which looks like name+1a2b3c4d+AbCd… and has 44 characters after its second +. ${WHERE_FROM}`,
+        "What was given as a key is not a verifier key, which looks like name+1a2b3c4d+AbCd… " +
+          `and has 44 characters after its second +. ${WHERE_FROM}`,
       );
     }
     return key;

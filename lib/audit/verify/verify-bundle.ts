@@ -45,7 +45,9 @@ interface Options {
 }
 
 const WORDING_LIMIT =
-  "That the bundle's wording is fair. report.pdf, VERIFY.txt and the columns title, detail and what_to_do of findings.csv are the exporter's word. Have this verifier show the report in its own words.";
+  "That the bundle's wording is fair. " +
+  "report.pdf, VERIFY.txt and the columns title, detail and what_to_do of findings.csv are " +
+  "the exporter's word. Have this verifier show the report in its own words.";
 
 export async function verifyBundle(
   found: InputFile[],
@@ -67,7 +69,8 @@ export async function verifyBundle(
   );
   await files.requireUnchanged("checkpoint");
   passed(
-    `The checkpoint, of a log of ${counted(head.size, "entry", "entries")}, is signed by ${keyName(head.key)}.`,
+    `The checkpoint, of a log of ${counted(head.size, "entry", "entries")}, is signed by ` +
+      `${keyName(head.key)}.`,
   );
 
   const bundle = await checkContents(attestation, head, options).catch(async (error: unknown) => {
@@ -83,8 +86,9 @@ export async function verifyBundle(
 }
 
 async function requireSignedBytes(files: SignedFiles): Promise<void> {
-  for (const name of ["report.pdf", "VERIFY.txt"])
+  for (const name of ["report.pdf", "VERIFY.txt"]) {
     requireAtMost(files.get(name), LARGEST_WHOLE_FILE);
+  }
   await files.requireAllUnchanged();
 }
 
@@ -115,7 +119,8 @@ async function checkContents(
 
   rules.requirePassed();
   passed(
-    `The earlier entries that are given as context (${contextEntries}) are in the same log, and each step of a hold follows its opening.`,
+    `The earlier entries that are given as context (${contextEntries}) are in the same log, ` +
+      "and each step of a hold follows its opening.",
   );
   noteVotes(replay.counts, passed);
   await envelopes.finish();
@@ -127,7 +132,8 @@ async function checkContents(
   await regenerated.requireEqual(report.findings.map(({ code }) => code));
   passed(
     version.wording
-      ? "report.json and the CSV files are what the entries give, apart from the wording in findings.csv, which is only signed."
+      ? "report.json and the CSV files are what the entries give, apart from the wording in " +
+          "findings.csv, which is only signed."
       : "report.json and the CSV files are, byte for byte, what the entries give.",
   );
   const limits = version.wording ? [WORDING_LIMIT] : [];
@@ -156,7 +162,8 @@ async function walkEntries(
   chain.finish();
   await files.requireUnchanged("entries.jsonl");
   passed(
-    `Entries ${firstIndex} to ${head.size - 1} link up, rise in time, and give the checkpoint's root. Nothing is cut from either end of the period.`,
+    `Entries ${firstIndex} to ${head.size - 1} link up, rise in time, and give the ` +
+      "checkpoint's root. Nothing is cut from either end of the period.",
   );
   return rootAtSize;
 }
@@ -166,11 +173,13 @@ function noteVotes(
   passed: Passed,
 ): void {
   passed(
-    `Each approval and denial (${votes}) is by a person entitled to it then, and each approved hold had all that its rules demand.`,
+    `Each approval and denial (${votes}) is by a person entitled to it then, and each ` +
+      "approved hold had all that its rules demand.",
   );
   if (signatures === 0) return;
   passed(
-    `Each passkey signature (${signatures}) is by that person's enrolled key, over that very decision, reason and hold.`,
+    `Each passkey signature (${signatures}) is by that person's enrolled key, over that very ` +
+      "decision, reason and hold.",
   );
 }
 

@@ -23,7 +23,8 @@ export function verifyReceipt(
   const where = { file, entry: index };
   const head = openTrusted(checkpoint, keys, `The checkpoint in ${file}`, file);
   passed(
-    `The checkpoint, of a log of ${counted(head.size, "entry", "entries")}, is signed by ${keyName(head.key)}.`,
+    `The checkpoint, of a log of ${counted(head.size, "entry", "entries")}, is signed by ` +
+      `${keyName(head.key)}.`,
   );
   const logged = verifyInclusion(leafHash(line), index, proof, head)
     ? readSigned(line, `The entry in ${file}`, where)
@@ -36,8 +37,9 @@ export function verifyReceipt(
   }
   passed(`The entry is number ${index} of that log, and is unchanged.`);
   const { entry, time, unknown, hasUnknownField } = logged;
-  if (!entry)
+  if (!entry) {
     throw new NeedsNewerVerifier(`Entry ${index} is in the signed log, but has ${unknown}`);
+  }
   return {
     head,
     detail: `Entry ${index} of ${head.key.name}, at ${time}: ${entrySentence(entry, new Map())}`,
@@ -63,7 +65,8 @@ function limitsOf(entry: Entry): string[] {
   return [
     ...(vote?.passkey
       ? [
-          "That a passkey signed it. That signature was not checked: its public key is in another entry, so that takes a bundle.",
+          "That a passkey signed it. That signature was not checked: " +
+            "its public key is in another entry, so that takes a bundle.",
         ]
       : []),
     ...(vote

@@ -58,7 +58,8 @@ export async function verify({
     if (proof && !after) {
       setAside(
         new CannotCheck(
-          "A consistency proof was given, but not the earlier bundle or checkpoint that it is to be compared with.",
+          "A consistency proof was given, but not the earlier bundle or checkpoint that it " +
+            "is to be compared with.",
         ),
       );
     }
@@ -86,7 +87,8 @@ export async function verify({
       const leftOut = kept.mentions && main.mentions?.leftOutOf(kept.mentions);
       if (leftOut !== undefined) {
         throw new Failed(
-          `context.jsonl leaves out entry ${leftOut} of ${after.name}, which is about a hold that this period refers to.`,
+          `context.jsonl leaves out entry ${leftOut} of ${after.name}, which is about a hold ` +
+            "that this period refers to.",
           { file: "context.jsonl", entry: leftOut },
         );
       }
@@ -142,7 +144,8 @@ async function readProof(file: Seekable): Promise<ConsistencyProof> {
   } catch (error) {
     throw error instanceof Failed
       ? new CannotCheck(
-          `${file.name} is not a consistency proof. Save the portal's whole reply from /api/v1/log/consistency, which needs a token or a session.`,
+          `${file.name} is not a consistency proof. Save the portal's whole reply from ` +
+            "/api/v1/log/consistency, which needs a token or a session.",
         )
       : error;
   }
@@ -197,7 +200,8 @@ function refuseLaterReceipt(text: string, name: string, keys: NoteVerifier[]): n
   const asFirstVersion = text.replace(LATER_RECEIPT, `${RECEIPT_HEADER}\n`);
   if (parseReceipt(asFirstVersion)) verifyReceipt(asFirstVersion, name, keys, () => {});
   throw new CannotCheck(
-    `${name} claims to be a receipt of a later version than this verifier knows. Nothing signs that claim, so do not rely on the file.`,
+    `${name} claims to be a receipt of a later version than this verifier knows. ` +
+      "Nothing signs that claim, so do not rely on the file.",
   );
 }
 
@@ -231,12 +235,14 @@ async function smallText({ name, size, read }: Seekable): Promise<string> {
 function compareStates(earlier: AnyReport, later: AnyReport, file: string, passed: Passed): void {
   if (earlier.scope.to !== later.scope.from) {
     return passed(
-      `The period of ${file} does not end where this one starts, so the state at the start was not compared.`,
+      `The period of ${file} does not end where this one starts, so the state at the start ` +
+        "was not compared.",
     );
   }
   if (canonicalize(earlier.state_at_end) !== canonicalize(later.state_at_start)) {
     throw new Failed(
-      `The state at the start is not the state at the end of ${file}, so context.jsonl leaves something out.`,
+      `The state at the start is not the state at the end of ${file}, so context.jsonl ` +
+        "leaves something out.",
       { file: "context.jsonl" },
     );
   }

@@ -4,7 +4,8 @@ import type { Entry } from "@zip.js/zip.js/lib/zip-core-native.js";
 import { CannotCheck } from "./verdict";
 import type { Read } from "./zip-layout";
 
-const [STORED, DEFLATED] = [0, 8];
+const STORED = 0;
+const DEFLATED = 8;
 const CHUNK = 64 * 1024;
 
 /**

@@ -11,7 +11,8 @@ import { openZip } from "./open-zip";
 
 const FILES = { "holds.csv": "Denied.\n", "__MACOSX/": null, "tasks.csv": "Approved.\n" };
 const PLAIN = { level: 0, dataDescriptor: false };
-const [packed, other] = [await zip(FILES, PLAIN), await zip({ "holds.csv": "Approved.\n" }, PLAIN)];
+const packed = await zip(FILES, PLAIN);
+const other = await zip({ "holds.csv": "Approved.\n" }, PLAIN);
 
 const namesIn = async (bytes) => (await openZip(asFile(bytes))).map(({ name }) => name);
 function patched(patch) {
@@ -23,7 +24,8 @@ const headerOf = (name) => packed.indexOf(name) - 30;
 
 /** Takes a file out of the list, and leaves its bytes where they are. */
 function unlisted(name) {
-  const [start, end] = [packed.lastIndexOf(name) - 46, packed.length - 22];
+  const start = packed.lastIndexOf(name) - 46;
+  const end = packed.length - 22;
   const length = 46 + name.length + packed.readUInt16LE(start + 30);
   const copy = patched((bytes) => {
     bytes.writeUInt16LE(2, end + 8);

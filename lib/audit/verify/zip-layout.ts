@@ -56,13 +56,11 @@ async function readHeader(
     throw differs;
   }
   const view = viewOf(bytes);
-  const [flags, method, size, nameLength, extraLength] = [
-    view.getUint16(6, true),
-    view.getUint16(8, true),
-    view.getUint32(18, true),
-    view.getUint16(26, true),
-    view.getUint16(28, true),
-  ];
+  const flags = view.getUint16(6, true);
+  const method = view.getUint16(8, true);
+  const size = view.getUint32(18, true);
+  const nameLength = view.getUint16(26, true);
+  const extraLength = view.getUint16(28, true);
   const hasTrailer = (flags & SIZES_FOLLOW) !== 0;
   if (nameLength !== rawFilename.length || !equalBytes(bytes.subarray(HEADER_SIZE), rawFilename)) {
     throw differs;

@@ -49,7 +49,8 @@ export async function buildNextExport(portal: Portal, stopping: AbortSignal): Pr
   try {
     if (job.attempts >= MOST_ATTEMPTS) {
       throw new Failed(
-        `It was begun ${MOST_ATTEMPTS} times and never finished. ${job.error ?? "The server stopped each time."}`,
+        `It was begun ${MOST_ATTEMPTS} times and never finished. ` +
+          `${job.error ?? "The server stopped each time."}`,
       );
     }
     await build(portal, job, mine, (percent) => {

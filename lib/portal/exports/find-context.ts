@@ -29,16 +29,21 @@ export async function findContext(reader: Reader, start: number, end: number): P
     // A gate may report a hold's outcome just before the period, and send the hold just after.
     const early = await db.$queryRaw<{ index: bigint }[]>`
       SELECT decision.entry_index AS index FROM hold JOIN decision USING (gate_id, hold_id)
-      WHERE hold.org_id = ${orgId} AND hold.opened_index >= ${low} AND hold.opened_index < ${high} AND decision.entry_index < ${start}`;
+      WHERE hold.org_id = ${orgId}
+        AND hold.opened_index >= ${low} AND hold.opened_index < ${high}
+        AND decision.entry_index < ${start}`;
     for (const { index } of early) indexes.add(Number(index));
     const named = await db.$queryRaw<{ id: string }[]>`
       WITH entry AS (
-        SELECT type, hold, line FROM log_entry WHERE org_id = ${orgId} AND index >= ${low} AND index < ${high} AND type NOT IN ('decision.received', 'decision.made')
+        SELECT type, hold, line FROM log_entry
+        WHERE org_id = ${orgId} AND index >= ${low} AND index < ${high}
+          AND type NOT IN ('decision.received', 'decision.made')
       ), claim AS (
         SELECT gate_id, hold_id, decision_id FROM decision
         WHERE org_id = ${orgId} AND entry_index >= ${low} AND entry_index < ${high}
         UNION ALL
-        SELECT line::json #>> '{data,gate}', line::json #>> '{data,reported,hold,hold_id}', line::json #>> '{data,decision_id}'
+        SELECT line::json #>> '{data,gate}', line::json #>> '{data,reported,hold,hold_id}',
+          line::json #>> '{data,decision_id}'
         FROM entry WHERE type IN ('decision.amended', 'decision.conflicted')
       )
       SELECT hold.id FROM entry JOIN hold ON hold.id = entry.hold WHERE hold.opened_index < ${start}
@@ -60,7 +65,9 @@ export async function findContext(reader: Reader, start: number, end: number): P
     const some = ids.splice(0, HOLDS_A_QUERY);
     const entries = await db.$queryRaw<{ index: bigint }[]>`
       SELECT index FROM log_entry WHERE hold = ANY (${some}::text[]) AND index < ${start}
-      UNION SELECT decision.entry_index FROM hold JOIN decision USING (gate_id, hold_id) WHERE hold.id = ANY (${some}::text[]) AND decision.entry_index < ${start}`;
+      UNION SELECT decision.entry_index FROM hold JOIN decision USING (gate_id, hold_id)
+      WHERE hold.id = ANY (${some}::text[])
+        AND decision.entry_index < ${start}`;
     for (const { index } of entries) indexes.add(Number(index));
   }
   for (let low = 0; low < start && holds.size > 0; low += ENTRIES_A_QUERY) {
@@ -83,8 +90,10 @@ function findRepeats(
 ): Promise<{ index: bigint; id: string }[]> {
   return db.$queryRaw`
     WITH claim AS MATERIALIZED (
-      SELECT index, line::json #>> '{data,gate}' AS gate_id, line::json #>> '{data,reported,hold,hold_id}' AS hold_id FROM log_entry
-      WHERE org_id = ${orgId} AND index >= ${low} AND index < ${high} AND type IN ('decision.amended', 'decision.conflicted')
+      SELECT index, line::json #>> '{data,gate}' AS gate_id,
+        line::json #>> '{data,reported,hold,hold_id}' AS hold_id FROM log_entry
+      WHERE org_id = ${orgId} AND index >= ${low} AND index < ${high}
+        AND type IN ('decision.amended', 'decision.conflicted')
     )
     SELECT claim.index, hold.id FROM claim JOIN hold USING (gate_id, hold_id)`;
 }

@@ -15,7 +15,8 @@ export async function requireFinding({ db, orgId }: Reader, id: string): Promise
     WHERE org_id = ${orgId} AND status = 'ready' AND kind ->> 'code' = ${code} AND (
       EXISTS (SELECT FROM json_array_elements(kind -> 'first') AS finding WHERE finding ->> 'id' = ${id})
       OR (kind ->> 'count')::bigint > json_array_length(kind -> 'first')
-        AND ${index}::bigint BETWEEN (report::json #>> '{scope,entries,first_index}')::bigint AND (report::json #>> '{scope,entries,last_index}')::bigint
+        AND ${index}::bigint BETWEEN (report::json #>> '{scope,entries,first_index}')::bigint
+          AND (report::json #>> '{scope,entries,last_index}')::bigint
     ) LIMIT 1`;
   if (found.length === 0) {
     throw new Refusal(

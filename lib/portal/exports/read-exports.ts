@@ -59,7 +59,8 @@ export async function bundleOf(
   if (item.erased_index !== null) {
     throw new Refusal(
       "erased",
-      `This bundle held a command that entry ${item.erased_index} erased, so it was deleted. Export the period again.`,
+      `This bundle held a command that entry ${item.erased_index} erased, so it was deleted. ` +
+        "Export the period again.",
     );
   }
   const read = (): AsyncGenerator<Uint8Array> =>

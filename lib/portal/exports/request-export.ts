@@ -15,7 +15,8 @@ export async function requestExport(
   scheduledUntil: Micros | null = null,
 ): Promise<string> {
   const { db, orgId, entryTime: time } = commit;
-  const [from, askedTo] = [knownTime(body.from), knownTime(body.to)];
+  const from = knownTime(body.from);
+  const askedTo = knownTime(body.to);
   if (from >= askedTo) throw new Refusal("invalid_request", "to must be later than from.");
   if (from >= time) {
     throw new Refusal(

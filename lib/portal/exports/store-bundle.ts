@@ -25,7 +25,9 @@ export async function storeBundle(
 ): Promise<{ sha256: string; bytes: number }> {
   const hasher = sha256Hasher();
   const unstored: Uint8Array[] = [];
-  let [bytes, storedBytes, position] = [0, 0, 0];
+  let bytes = 0;
+  let storedBytes = 0;
+  let position = 0;
   async function storeUnstored(): Promise<void> {
     storedBytes = bytes;
     await storeChunk(reader, { ...owner, position: position++ }, concat(...unstored.splice(0)));

@@ -51,7 +51,7 @@ export function ReportPage(): ReactNode {
 }
 
 /** The API passes report.json on as it was signed, and leaves its format to lib/audit. */
-function asReport(json: object): Report {
+function asReport(json: object): WordedReport {
   return json as WordedReport;
 }
 

@@ -95,7 +95,9 @@ function drawBlock(block: Exclude<Block, Of<"finding">>): ReactNode {
 function Table({ table: { columns, rows } }: { table: Of<"table"> }): ReactNode {
   const total = columns.reduce((sum, { width }) => sum + width, 0);
   const look = ({ look: kind, width }: Column): string =>
-    `py-1.5 pr-3 align-top last:pr-0 ${kind === "number" ? "text-right tabular-nums" : "text-left"} ${width < NARROW ? "whitespace-nowrap" : "whitespace-pre-line"}`;
+    "py-1.5 pr-3 align-top last:pr-0 " +
+    `${kind === "number" ? "text-right tabular-nums" : "text-left"} ` +
+    `${width < NARROW ? "whitespace-nowrap" : "whitespace-pre-line"}`;
   return (
     <div
       role="group"

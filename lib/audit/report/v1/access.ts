@@ -118,7 +118,8 @@ export class Access {
         "role_granted_before_approval",
         approval,
         [grant.index],
-        `${member.email} approved hold ${approval.data.hold_id} ${seconds} s after gaining the role or team that let them.`,
+        `${member.email} approved hold ${approval.data.hold_id} ${seconds} s after gaining ` +
+          "the role or team that let them.",
       );
     }
   }

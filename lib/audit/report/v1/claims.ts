@@ -77,7 +77,8 @@ export class Claims {
         "conflicting_repeat",
         entry,
         [],
-        `${this.gateName(gate)} sent decision ${decision_id} again, as ${reported.verdict} under ${reported.rule}.`,
+        `${this.gateName(gate)} sent decision ${decision_id} again, as ${reported.verdict} ` +
+          `under ${reported.rule}.`,
       );
     }
     if (resolution && resolution !== "expired" && decider?.type === "agent") {
@@ -135,14 +136,16 @@ export class Claims {
         "held_never_shown",
         at,
         [],
-        `${this.gateName(gate)} reported ${what} as held, but no such hold had reached the inbox by the end of the period.`,
+        `${this.gateName(gate)} reported ${what} as held, but no such hold had reached the ` +
+          "inbox by the end of the period.",
       );
       if (claim) {
         this.findings.raise(
           "resolved_only_at_gate",
           claim,
           [at.index],
-          `${this.gateName(gate)} says that ${what}, which never reached the inbox, was ${claim.resolution}.`,
+          `${this.gateName(gate)} says that ${what}, which never reached the inbox, was ` +
+            `${claim.resolution}.`,
         );
       }
     }
@@ -251,7 +254,8 @@ export class Claims {
         "approval_after_denial_or_expiry",
         entry,
         related,
-        `${says}, and that it allowed the action at ${reported.occurred_ts}, after the deadline of ${deadline}.`,
+        `${says}, and that it allowed the action at ${reported.occurred_ts}, after the ` +
+          `deadline of ${deadline}.`,
       );
     } else if (resolution !== ours) {
       this.findings.raise("claim_contradicts_record", entry, related, `${says}, but ${record}.`);

@@ -111,7 +111,8 @@ export class HoldFigures {
         "resolved_only_at_gate",
         entry,
         [index],
-        `${this.gateName(data.gate)} says that hold ${data.hold_id} was ${resolution} there${decided_by ? ` by ${decided_by.id}` : ""}.`,
+        `${this.gateName(data.gate)} says that hold ${data.hold_id} was ${resolution} ` +
+          `there${decided_by ? ` by ${decided_by.id}` : ""}.`,
       );
     }
   }
@@ -178,7 +179,8 @@ export class HoldFigures {
         "approved_without_command",
         entry,
         [opening.index],
-        `${approved}, which came with ${envelope ? "an envelope but no command" : "no command or arguments"}.`,
+        `${approved}, which came with ` +
+          `${envelope ? "an envelope but no command" : "no command or arguments"}.`,
       );
     }
     if (requester?.id === person.id) {

@@ -13,7 +13,8 @@ function fortyHolds() {
 test.each(["00", "7f", "ff"])(
   "the sample is the ten holds that rank lowest under the root, as an auditor can work out (%s)",
   (byte) => {
-    const [h, root] = [fortyHolds(), byte.repeat(32)];
+    const h = fortyHolds();
+    const root = byte.repeat(32);
     const rank = (digest) =>
       createHash("sha256")
         .update(root + digest)
@@ -28,7 +29,8 @@ test.each(["00", "7f", "ff"])(
 
 test("the sample depends on the root, and not on outcomes, other entries or where the period starts", () => {
   const h = fortyHolds();
-  const [sampled, from] = [digestsOf(h.report()), h.now()];
+  const sampled = digestsOf(h.report());
+  const from = h.now();
   for (let id = 0; id < 40; id += 2) h.decide("deny", `h${id}`).record();
   expect(
     [h.report(), h.report({ from }), h.report({ from: h.logged[20].time })].map(digestsOf),

@@ -74,7 +74,9 @@ export class Settings {
     );
     if (!change) return;
     const what = `${kindOf(change)} the rule “${nameOf(change)}”`;
-    const detail = `Hold ${opening.data.hold_id} was approved ${secondsBetween(change.time, approval.time)} s after ${change.by} ${what}.`;
+    const detail =
+      `Hold ${opening.data.hold_id} was approved ${secondsBetween(change.time, approval.time)} ` +
+      `s after ${change.by} ${what}.`;
     this.findings.raise(
       "approved_after_rule_loosened",
       approval,

@@ -45,7 +45,10 @@ export class VoteAudit {
     if (type === "approval_rule.removed") this.#rules.delete(data.id);
     if (type === "gate.registered") this.#gates.set(data.gate, data);
     if (entry.type === "hold.opened" && !this.#hasItsRules(entry)) {
-      return `Entry ${entry.index} opens a hold under other approval rules than the log gives it at that point.`;
+      return (
+        `Entry ${entry.index} opens a hold under other approval rules than the log gives it at ` +
+        "that point."
+      );
     }
     if (type === "hold.opened") {
       this.#openHolds.set(data.hold, {

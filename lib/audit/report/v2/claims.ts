@@ -251,8 +251,9 @@ export class Claims {
 }
 
 function recordOf(hold: KnownHold, outcome: KnownHold["outcome"]): Conflict {
-  if (outcome === "resolved_at_gate")
+  if (outcome === "resolved_at_gate") {
     return { conflict: "earlier_claim", recorded: hold.gateResolution ?? "resolved" };
+  }
   if (hold.voidIndex !== null) return { conflict: "portal_record", recorded: "void" };
   return { conflict: "portal_record", recorded: outcome ?? "pending" };
 }

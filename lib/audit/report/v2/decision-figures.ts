@@ -136,8 +136,9 @@ export class DecisionFigures {
     const arrival = clockOf(entry);
     const delay = secondsBetween(gateTime, arrival);
     const timing = { gate_name: this.gateName(gate), dated: gateTime, arrived: arrival };
-    if (-delay > CLOCK_SKEW_SECONDS)
+    if (-delay > CLOCK_SKEW_SECONDS) {
       this.findings.raiseDaily("gate_clock_off", gate, entry, timing);
+    }
     if (
       delay > LATE_SECONDS &&
       (dueSince === null || secondsBetween(dueSince, arrival) > LATE_SECONDS)

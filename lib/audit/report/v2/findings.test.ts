@@ -575,17 +575,21 @@ test("an action that was allowed before its hold arrived is a finding, whatever 
   expect(denied(new History().resubmit()).codes()).toEqual(["claim_contradicts_record"]);
 });
 
-test("a team that was joined just before an approval that it enabled is a finding, and one that was not needed is none", () => {
-  const approveAs = (teams) =>
-    new History()
-      .byAna("member.teams_changed", { member: ANA, from: [], to: ["security"] })
-      .open("h", { approval_rules: [{ ...RULE, match: undefined, teams, certain: true }] })
-      .decide("approve");
-  expect([approveAs(["security"]).codes(), approveAs([]).codes()]).toEqual([
-    ["role_granted_before_approval"],
-    [],
-  ]);
-});
+test(
+  "a team that was joined just before an approval that it enabled is a finding, and one that " +
+    "was not needed is none",
+  () => {
+    const approveAs = (teams) =>
+      new History()
+        .byAna("member.teams_changed", { member: ANA, from: [], to: ["security"] })
+        .open("h", { approval_rules: [{ ...RULE, match: undefined, teams, certain: true }] })
+        .decide("approve");
+    expect([approveAs(["security"]).codes(), approveAs([]).codes()]).toEqual([
+      ["role_granted_before_approval"],
+      [],
+    ]);
+  },
+);
 
 test("a gate may call an approval that ran out unused expired, but not one that is still good", () => {
   const codesAfter = (seconds) => approved(new History()).wait(seconds).claim("expired").codes();
@@ -602,14 +606,18 @@ test("holds.csv says whether an approval was made void", () => {
   });
 });
 
-test("holds.csv says how each approver was authenticated, and the report how often the requester was unknown", () => {
-  const report = new History()
-    .open()
-    .decide("approve", "h", { type: "hold.voted", person: BO, ...BY_TOKEN })
-    .decide("approve", "h", { approvers: [BO, ANA] })
-    .report();
-  expect([
-    report.csv("holds")[0].authentication,
-    report.holds.approved_with_unknown_requester,
-  ]).toEqual(["api_token password", 1]);
-});
+test(
+  "holds.csv says how each approver was authenticated, and the report how often the requester " +
+    "was unknown",
+  () => {
+    const report = new History()
+      .open()
+      .decide("approve", "h", { type: "hold.voted", person: BO, ...BY_TOKEN })
+      .decide("approve", "h", { approvers: [BO, ANA] })
+      .report();
+    expect([
+      report.csv("holds")[0].authentication,
+      report.holds.approved_with_unknown_requester,
+    ]).toEqual(["api_token password", 1]);
+  },
+);
