@@ -2,7 +2,7 @@
 
 const HALF_A_YEAR_DAYS = 183;
 
-/** The report's finding rests on this, so it cannot change within a report version. */
+/** The report's finding short_retention has the same threshold, in a copy that cannot change. */
 export function isShortRetention(days: number | null): boolean {
   return days !== null && days < HALF_A_YEAR_DAYS;
 }
