@@ -125,7 +125,7 @@ describe.each([...SIGNED_FILES, "attestation.json"])("%s", (name) => {
   ];
   const isRegenerated = !["attestation.json", "report.pdf", "VERIFY.txt"].includes(name);
 
-  test.each(edits)("%s fails by name, and signing it again does not help", async (_how, edit) => {
+  test.each(edits)("%s fails by name, and signing it again does not help", async (how, edit) => {
     const files = { ...part, [name]: edit(part[name]) };
     expect(await check(files)).toMatchObject(failure(name, name));
     if (name !== "attestation.json") {
@@ -133,7 +133,9 @@ describe.each([...SIGNED_FILES, "attestation.json"])("%s", (name) => {
         failure("attestation.json", /not signed by the key given/),
       );
     }
-    if (isRegenerated) {
+    // That bit lies in wording, which is only signed. report-versions.test.ts changes the other cells.
+    const isWording = name === "findings.csv" && how === "with one bit changed";
+    if (isRegenerated && !isWording) {
       expect(await check(resign(files, signer))).toMatchObject({
         status: "failed",
         detail: expect.stringMatching(`${name}|^Entry \\d+ is about a hold`),

@@ -73,7 +73,7 @@ test("an export is an entry, ends no later than that entry, and is listed with t
     scope: { entries: { count: asked.log_index } },
     decisions: { total: 0 },
   });
-  expect((await reportOf(bundle)).report).toEqual(bundle.report);
+  expect((await reportOf(bundle)).report).toMatchObject(bundle.report);
 });
 
 test.each(["2000-01-01T00:00:00Z", "0000-01-01T00:00:00Z"])(

@@ -38,7 +38,7 @@ beforeAll(async () => {
   signer = signerOf(t);
   const gate = await t.addGate();
   await decide(t.admin, await t.openHold(gate, holdRecord(withCommand("rm -rf /srv"))), "approve");
-  await t.admin.put("/api/v1/retention", { days: 30 });
+  await t.admin.post("/api/v1/retention", { days: 30 });
   bundle = await exportBundle(t.admin);
   files = bundle.files;
 });

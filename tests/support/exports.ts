@@ -1,6 +1,7 @@
 // Builds exports by hand, on a portal that does no timed work, so that a test decides what happens
 // between the steps.
 import { expect, vi } from "vitest";
+import { wordReport } from "@/lib/audit/present/word-report";
 import { verify } from "@/lib/audit/verify/verify";
 import { formatTime } from "@/lib/core/base/time";
 import { buildNextExport } from "@/lib/portal/exports/build-next-export";
@@ -31,7 +32,8 @@ export async function readBundle(t, asked) {
   });
   const files = await unzip(zip);
   const report = JSON.parse(files["report.json"]);
-  return { item, zip, files, report, findings: report.findings.flatMap(({ first }) => first) };
+  const findings = wordReport(report).findings.flatMap(({ first }) => first);
+  return { item, zip, files, report, findings };
 }
 
 export async function exportNow(t, period) {
