@@ -1,4 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
+import { Refusal } from "@/lib/core/base/errors";
 import { knownTime, SECOND } from "@/lib/core/base/time";
 import { Prisma } from "@/prisma/generated/client";
 import { audit } from "./support/auditor";
@@ -50,6 +51,7 @@ test("two writers that take turns each continue the other's head", async () => {
 
 test.each([
   ["throws", async () => Promise.reject(new Error("No."))],
+  ["refuses", async () => Promise.reject(new Refusal("forbidden", "No."))],
   ["breaks the transaction", (commit) => commit.db.$executeRaw`SELECT 1 / 0`],
   [
     "does not wait for a statement that fails",
@@ -81,6 +83,38 @@ test.each([
       .map(({ key }) => key)
       .sort(),
   ).toEqual(names.toSpliced(4, 1).sort());
+});
+
+test("a refusal makes nobody in its group run twice", async () => {
+  const ran = [];
+  const outcomes = await Promise.allSettled(
+    ["first", "refused", "last"].map((name) =>
+      t.portal.log.commit(async (commit) => {
+        ran.push(name);
+        mark(commit, name);
+        if (name === "refused") throw new Refusal("forbidden", "No.");
+      }),
+    ),
+  );
+  expect(ran).toEqual(["first", "refused", "last"]);
+  expect(outcomes.map(({ reason }) => reason?.code)).toEqual([undefined, "forbidden", undefined]);
+  expect((await audit(t.admin)).slice(-2).map(({ data }) => data.name)).toEqual(["first", "last"]);
+});
+
+test("a part's refusal is its result, unless the part has already appended", async () => {
+  const { log } = t.portal;
+  const no = new Refusal("forbidden", "No.");
+  const before = await t.entries();
+  const refuseEarly = async (commit) => [await commit.attempt(() => Promise.reject(no))];
+  const refuseLate = async (commit) => [
+    await commit.attempt(async () => {
+      mark(commit);
+      throw no;
+    }),
+  ];
+  expect(await log.commit(refuseEarly)).toEqual([no]);
+  await expect(log.commit(refuseLate)).rejects.toBe(no);
+  expect(await t.entries()).toEqual(before);
 });
 
 test("a commit with no entries fails with a statement that it did not wait for", async () => {

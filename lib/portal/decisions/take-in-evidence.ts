@@ -1,3 +1,4 @@
+import { Refusal } from "@/lib/core/base/errors";
 import type { Checked, ReceivedEnvelope } from "@/lib/core/protocol/check-batch";
 import { gateActor } from "@/lib/core/protocol/entries";
 import { sessionOf } from "@/lib/core/protocol/envelope-schema";
@@ -10,7 +11,7 @@ import {
   sealEnvelope,
   weightOf,
 } from "@/lib/portal/envelopes/keep-envelopes";
-import { requireGatesCurrent } from "@/lib/portal/gates/authenticate-gate";
+import { prepareGateCheck } from "@/lib/portal/gates/authenticate-gate";
 import { applyClaims, type Claim } from "@/lib/portal/holds/gate-claims";
 import type { Commit } from "@/lib/portal/log/commit";
 import type { Portal } from "@/lib/portal/log/log";
@@ -61,8 +62,8 @@ function withMaskedText({ value, text }: ReceivedEnvelope): ReceivedEnvelope {
   return { value, text: masked === value ? text : compactJson(masked) };
 }
 
-async function recordBatches(commit: Commit, batches: Batch[]): Promise<number[]> {
-  await requireGatesCurrent(
+async function recordBatches(commit: Commit, batches: Batch[]): Promise<(number | Refusal)[]> {
+  const requireCurrent = await prepareGateCheck(
     commit,
     batches.map((batch) => batch.gate),
   );
@@ -77,9 +78,14 @@ async function recordBatches(commit: Commit, batches: Batch[]): Promise<number[]
   const unsent = new Set<Decision>();
   const changed = new Set<Decision>();
   const envelopes: { entryIndex: bigint; envelope: SealedEnvelope }[] = [];
-  const counts: number[] = [];
+  const counts: (number | Refusal)[] = [];
 
   for (const { gate, arrivals } of batches) {
+    const checked = await commit.attempt(async () => requireCurrent(gate));
+    if (checked instanceof Refusal) {
+      counts.push(checked);
+      continue;
+    }
     let added = 0;
     const claims: (Claim & { isConflicting: boolean })[] = [];
     for (const arrival of arrivals) {

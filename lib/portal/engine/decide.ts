@@ -21,10 +21,9 @@ import {
   sealText,
   weightOf,
 } from "@/lib/portal/envelopes/keep-envelopes";
-import { type Caller, requireCallersCurrent } from "@/lib/portal/gates/authenticate-caller";
+import { type Caller, prepareCallerCheck } from "@/lib/portal/gates/authenticate-caller";
 import { changeHold } from "@/lib/portal/holds/change-hold";
 import { loggedReading } from "@/lib/portal/holds/hold-facts";
-import { reserveHolds } from "@/lib/portal/holds/pending-limit";
 import { findHold } from "@/lib/portal/holds/verify-hold";
 import type { Commit } from "@/lib/portal/log/commit";
 import type { Portal } from "@/lib/portal/log/log";
@@ -41,7 +40,7 @@ interface Made {
   data: EntryData<"decision.made">;
   /** The hold that it opened. */
   opened: Hold | null;
-  /** Null if it would bring back a command that was erased. */
+  /** The envelope to store. Null if its hold has it, or it would bring back an erased command. */
   kept: SealedEnvelope | null;
 }
 
@@ -58,7 +57,6 @@ export async function decide(
     await readRequest(portal, caller, envelope),
     { weight: DECISION_WEIGHT + weightOf([{ envelope }]), lane: caller.gate.id },
   );
-  if (made instanceof Refusal) throw made;
   return replyOf(portal, made);
 }
 
@@ -84,9 +82,8 @@ function replyOf(portal: Portal, { decision, opened }: Answered): DecideReply {
   };
 }
 
-/** Refusals are returned and not thrown, so that the other requests still commit. */
 async function decideAll(commit: Commit, requests: Request[]): Promise<(Answered | Refusal)[]> {
-  await requireCallersCurrent(
+  const requireCurrent = await prepareCallerCheck(
     commit,
     requests.map(({ caller }) => caller),
   );
@@ -104,19 +101,24 @@ async function decideAll(commit: Commit, requests: Request[]): Promise<(Answered
   const rows: Decision[] = [];
   const envelopes: { entryIndex: bigint; envelope: SealedEnvelope }[] = [];
   const results: (Answered | Refusal)[] = [];
+  const admitted: Request[] = [];
   for (const request of requests) {
     const { caller, nonceHash, session, resubmission } = request;
     const nonce = nonceHash && keyOf(caller.gate.id, nonceHash);
     const used = usages.get(keyOf(caller.gate.id, session)) ?? NOTHING_USED;
     const isRepeat = nonce && nonces.has(nonce) && !resubmission;
-    const earlier = isRepeat ? await answerRepeat(commit, controls, request, rows) : null;
+    const earlier = await commit.attempt(async () => {
+      requireCurrent(caller);
+      admitted.push(request);
+      return isRepeat ? answerRepeat(commit, controls, request, rows) : null;
+    });
     if (earlier) {
       results.push(earlier);
       continue;
     }
     const judged = isRepeat ? { ...request, decisionId: newWireId() } : request;
     const gateMoney = moved.get(caller.gate.id) ?? {};
-    const made = await decideOne(commit, judged, controls, used, gateMoney);
+    const made = await commit.attempt(() => decideOne(commit, judged, controls, used, gateMoney));
     if (made instanceof Refusal) {
       results.push(made);
       continue;
@@ -126,18 +128,18 @@ async function decideAll(commit: Commit, requests: Request[]): Promise<(Answered
     const at = commit.append("decision.made", ENGINE, data);
     if (data.charged) {
       usages.set(keyOf(caller.gate.id, session), withAction(used, data.action, data.charged));
+      moved.set(caller.gate.id, withGateMoney(budgets, gateMoney, data.charged));
     }
-    if (data.charged) moved.set(caller.gate.id, withGateMoney(budgets, gateMoney, data.charged));
     const decision = Object.assign(madeColumns(commit.orgId, data, at), holdColumns(data), {
       conflicts: [],
     });
     rows.push(decision);
     results.push({ decision, opened });
-    if (kept) envelopes.push({ entryIndex: opened?.openedIndex ?? at.index, envelope: kept });
+    if (kept) envelopes.push({ entryIndex: at.index, envelope: kept });
   }
   await insertDecisions(commit, rows);
   await keepEnvelopes(commit, envelopes);
-  await noteFirstCalls(commit, requests);
+  await noteFirstCalls(commit, admitted);
   return results;
 }
 
@@ -147,7 +149,7 @@ async function decideOne(
   controls: Controls,
   used: Usage,
   gateMoney: MoneySums,
-): Promise<Made | Refusal> {
+): Promise<Made> {
   const { caller, action, session, resubmission, described } = request;
   const { version, policy } = controls.current;
   const pause = controls.whyPaused(caller.gate.id, session);
@@ -164,18 +166,16 @@ async function decideOne(
       ? observedOutcome(judgement, action, pause)
       : null;
   const { verdict, rule, reason } = lenient ?? judgement;
-  const refusal =
-    verdict === "require_approval" ? await reserveHolds(commit, caller.gate.id, 1) : null;
-  if (refusal) return refusal;
   const sealed =
     verdict === "allow"
       ? sealText(request.textIfAllowed, described, null)
       : sealEnvelope(request.envelope, caller.gate.id, described);
   const opened =
     verdict === "require_approval"
-      ? await holdAction(commit, request, sealed.seal, judgement, controls.current)
+      ? await holdAction(commit, request, sealed, judgement, controls.current)
       : null;
-  const kept = verdict === "deny" && (await namesErasedHold(commit, resubmission)) ? null : sealed;
+  const isErased = verdict === "deny" && (await namesErasedHold(commit, resubmission));
+  const kept = opened || isErased ? null : sealed;
   const spent = rule === RULES.resubmission ? resubmission?.hold : null;
   const data = {
     gate: caller.gate.id,
@@ -185,7 +185,7 @@ async function decideOne(
     nonce_hash: request.nonceHash,
     decision_id: request.decisionId,
     envelope_hash: request.envelopeHash,
-    envelope: opened || !kept ? null : kept.seal,
+    envelope: kept?.seal ?? null,
     action: action.judged,
     ...loggedReading(action.correction?.reading ?? null),
     policy: version,

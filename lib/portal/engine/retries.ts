@@ -50,13 +50,13 @@ export async function answerRepeat(
   controls: Controls,
   { caller, decisionId, session }: { caller: Caller; decisionId: string; session: string },
   unsaved: Decision[],
-): Promise<Answered | Refusal | null> {
+): Promise<Answered | null> {
   const gateId = caller.gate.id;
   const decision =
     unsaved.find((row) => row.gateId === gateId && row.decisionId === decisionId) ??
     (await commit.db.decision.findUnique({ where: { gateId_decisionId: { gateId, decisionId } } }));
   if (!decision || decision.receivedAt < commit.time - RETRY_WINDOW) {
-    return new Refusal(
+    throw new Refusal(
       "invalid_request",
       "meta.nonce was already sent by this gate in the last day. Each request needs a new one.",
     );

@@ -7,7 +7,7 @@ import { noteUse } from "@/lib/portal/db/note-use";
 import type { Reader } from "@/lib/portal/db/platform";
 import { Commit } from "@/lib/portal/log/commit";
 import type { AgentCredential, Gate, Member } from "@/prisma/generated/client";
-import { authenticateGate, requireGatesCurrent } from "./authenticate-gate";
+import { authenticateGate, prepareGateCheck } from "./authenticate-gate";
 import { GateRefusal } from "./refusals";
 
 /** Counted from the credential's last use. */
@@ -79,24 +79,33 @@ export async function authenticateAgent(
  * revokes their agents too.
  */
 export async function requireCallersCurrent(reader: Reader, callers: Caller[]): Promise<void> {
+  callers.forEach(await prepareCallerCheck(reader, callers));
+}
+
+/** Reads once for all of `callers`, and returns the check that refuses any one of them. */
+export async function prepareCallerCheck(
+  reader: Reader,
+  callers: Caller[],
+): Promise<(caller: Caller) => void> {
   const gates = callers.flatMap(({ gate, agent }) => (agent ? [] : [gate]));
   const agents = [...new Set(callers.flatMap(({ agent }) => agent?.id ?? []))];
-  if (gates.length > 0) await requireGatesCurrent(reader, gates);
+  const requireGateCurrent = await prepareGateCheck(reader, gates);
   const current =
     reader instanceof Commit
       ? await reader.cached("agents", async () => new Set<string>())
       : new Set<string>();
   const unchecked = agents.filter((id) => !current.has(id));
   if (unchecked.length > 0) {
-    for (const { id } of await reader.db.agentCredential.findMany({
+    const unrevoked = await reader.db.agentCredential.findMany({
       where: { id: { in: unchecked }, revokedAt: null },
       select: { id: true },
-    })) {
-      current.add(id);
-    }
+    });
+    for (const { id } of unrevoked) current.add(id);
   }
-  const ended = callers.find(({ agent }) => agent && !current.has(agent.id));
-  if (ended) throw disconnected(ended.gate.id);
+  return ({ gate, agent }) => {
+    if (!agent) requireGateCurrent(gate);
+    else if (!current.has(agent.id)) throw disconnected(gate.id);
+  };
 }
 
 function disconnected(gateId: string): GateRefusal {

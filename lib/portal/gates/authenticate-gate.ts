@@ -27,6 +27,14 @@ export async function authenticateGate({ db, orgId }: Reader, token: string): Pr
 
 /** A gate may be revoked or rotated while its request waits, for the log's lock or for news. */
 export async function requireGatesCurrent(reader: Reader, gates: Gate[]): Promise<void> {
+  gates.forEach(await prepareGateCheck(reader, gates));
+}
+
+/** Reads once for all of `gates`, and returns the check that refuses any one of them. */
+export async function prepareGateCheck(
+  reader: Reader,
+  gates: Gate[],
+): Promise<(gate: Gate) => void> {
   const read = async (): Promise<Map<string, Gate>> => {
     const where = {
       orgId: reader.orgId,
@@ -34,8 +42,13 @@ export async function requireGatesCurrent(reader: Reader, gates: Gate[]): Promis
     };
     return new Map((await reader.db.gate.findMany({ where })).map((gate) => [gate.id, gate]));
   };
-  const current = await (reader instanceof Commit ? reader.cached("gates", read) : read());
-  for (const { id, tokenHash } of gates) refuseEndedToken(current.get(id) ?? null, tokenHash);
+  let current = new Map<string, Gate>();
+  if (gates.length > 0) {
+    current = await (reader instanceof Commit ? reader.cached("gates", read) : read());
+  }
+  return ({ id, tokenHash }) => {
+    refuseEndedToken(current.get(id) ?? null, tokenHash);
+  };
 }
 
 export async function noteContact(

@@ -23,7 +23,7 @@ import { termsOf } from "./project-hold";
 import { checkSignedDecision, maskReason, requirePasskeyCurrent } from "./signed-decision";
 import { findHold, verifyHold } from "./verify-hold";
 
-interface Ballot extends Pick<SetDecisionBody, "decision" | "reason"> {
+interface Ballot extends Pick<SetDecisionBody, "decision" | "reason" | "stop_session"> {
   passkey: PasskeyProof | null;
 }
 
@@ -45,7 +45,7 @@ export async function decideHolds(
   const ids = body.holds.map(({ id }) => id);
   const reason = await maskReason(portal, { id: { in: ids } }, body.reason);
   const passkey = await checkSignedDecision(portal, asker, { ...body, reason });
-  const ballot = { decision, reason, passkey };
+  const ballot = { decision, reason, passkey, stop_session: body.stop_session };
   const outcomes = new Map<string, Hold | Refusal>();
   // A hold goes round again only when someone else voted on it meanwhile, and each person does that
   // once.
@@ -65,32 +65,10 @@ export async function decideHolds(
       } else verified.push(hold);
     }
     if (verified.length === 0) break;
-    // Refusals are returned and not thrown, so that the other votes, and an expiry found on the
-    // way, still commit.
-    const results = await portal.log.commit(async (commit) => {
-      const person = await stillEntitled(commit, asker, decision);
-      if (ballot.passkey) await requirePasskeyCurrent(commit, ballot.passkey);
-      const cast = new Map<string, Hold | Refusal | null>();
-      const controls = decision === "approve" ? await readControls(commit) : null;
-      for (const hold of verified) {
-        const outcome = await vote(
-          commit,
-          person,
-          hold,
-          ballot,
-          controls?.whyPaused(hold.gateId, hold.session) ?? null,
-        );
-        if (body.stop_session && outcome && !(outcome instanceof Refusal)) {
-          await pauseAgents(commit, person, {
-            gate: hold.gateId,
-            session: hold.session,
-            reason,
-          });
-        }
-        cast.set(hold.id, outcome);
-      }
-      return cast;
-    }, verified.length);
+    const results = await portal.log.commit(
+      (commit) => voteOnAll(commit, asker, verified, ballot),
+      verified.length,
+    );
     for (const [id, result] of results) if (result) outcomes.set(id, result);
   }
   return body.holds.map(({ id }) => outcomes.get(id) as Hold | Refusal);
@@ -124,28 +102,56 @@ async function verifyNamed(
   }
 }
 
-/**
- * Null if the hold has gained a vote since it was verified. Only votes that were held against the
- * signed log may count.
- */
+async function voteOnAll(
+  commit: Commit,
+  asker: Person,
+  verifiedHolds: Hold[],
+  ballot: Ballot,
+): Promise<Map<string, Hold | Refusal | null>> {
+  const { decision, reason } = ballot;
+  const person = await stillEntitled(commit, asker, decision);
+  if (ballot.passkey) await requirePasskeyCurrent(commit, ballot.passkey);
+  const controls = decision === "approve" ? await readControls(commit) : null;
+  const outcomes = new Map<string, Hold | Refusal | null>();
+  for (const verified of verifiedHolds) {
+    const current = await findHold(commit, verified.id);
+    // What was verified is what gets signed. Only its votes, its reminders and how it ended can have
+    // changed since.
+    const hold = current.status === "pending" ? { ...verified } : current;
+    // The expiry stands although the vote is then refused.
+    if (isDue(commit, hold)) await changeHold(commit, hold, "hold.expired", PORTAL, {});
+    const pause = controls?.whyPaused(verified.gateId, verified.session) ?? null;
+    const outcome = await commit.attempt(async () => {
+      requireOpen(hold, pause);
+      // Only votes that were held against the signed log may count, so null sends it round again.
+      if (current.voters.length !== verified.voters.length) return null;
+      return vote(commit, person, hold, ballot);
+    });
+    if (ballot.stop_session && outcome && !(outcome instanceof Refusal)) {
+      await pauseAgents(commit, person, {
+        gate: verified.gateId,
+        session: verified.session,
+        reason,
+      });
+    }
+    outcomes.set(verified.id, outcome);
+  }
+  return outcomes;
+}
+
+function requireOpen(hold: Hold, pause: string | null): void {
+  // The database's clock may be behind, so the deadline must be ahead by this server's too.
+  const status = statusAt(hold, now());
+  if (status !== "pending") throw new Refusal("hold_closed", closedSentence({ ...hold, status }));
+  if (pause) throw new Refusal("paused", `${pause} Nothing can be approved until that ends.`);
+}
+
 async function vote(
   commit: Commit,
   person: Person,
-  verified: Hold,
+  hold: Hold,
   { decision, reason, passkey }: Ballot,
-  pause: string | null,
-): Promise<Hold | Refusal | null> {
-  const current = await findHold(commit, verified.id);
-  // What was verified is what gets signed. Only its votes, its reminders and how it ended can have
-  // changed since.
-  const hold = current.status === "pending" ? { ...verified } : current;
-  if (isDue(commit, hold)) await changeHold(commit, hold, "hold.expired", PORTAL, {});
-  // The database's clock may be behind, so the deadline must be ahead by this server's too.
-  const status = statusAt(hold, now());
-  if (status !== "pending") return new Refusal("hold_closed", closedSentence({ ...hold, status }));
-  if (pause) return new Refusal("paused", `${pause} Nothing can be approved until that ends.`);
-  if (current.voters.length !== verified.voters.length) return null;
-
+): Promise<Hold> {
   const terms = termsOf(hold);
   const members =
     hold.voters.length === 0
@@ -159,20 +165,16 @@ async function vote(
   // Someone who has approved can still deny, or complete a quorum that another voter's regained
   // right has filled.
   if (isShort && hold.voters.includes(person.id)) {
-    return new Refusal(
+    throw new Refusal(
       "already_voted",
       "You have already approved this hold. It waits for someone else.",
     );
   }
-  const authentication: Authentication = passkey
-    ? "passkey"
-    : person.via.kind === "session"
-      ? person.via.method
-      : "api_token";
+  const authentication = passkey ? "passkey" : authenticationOf(person);
   const objection =
     objectionToVoter(terms, person, decision) ??
     (decision === "approve" ? objectionToMeans(terms.rules, authentication) : null);
-  if (objection) return new Refusal(objection.code, objection.detail);
+  if (objection) throw new Refusal(objection.code, objection.detail);
 
   const details = {
     digest: hold.digest,
@@ -193,6 +195,10 @@ async function vote(
     });
   }
   return hold;
+}
+
+function authenticationOf({ via }: Person): Authentication {
+  return via.kind === "session" ? via.method : "api_token";
 }
 
 function closedSentence({ status, decidedBy, closedAt, closedReason, expiresAt }: Hold): string {

@@ -1,192 +1,57 @@
+// The one way to open a hold, whether a gate pushed it, or the engine or the task gate held it.
 import { matchRules } from "@/lib/core/approval-rules/match-rules";
-import { Refusal } from "@/lib/core/base/errors";
-import { newId } from "@/lib/core/base/ids";
-import { formatTime, knownTime } from "@/lib/core/base/time";
-import { type CommandReading, readCommand } from "@/lib/core/policy/read-command";
-import type { ApprovalRule } from "@/lib/core/protocol/approval-rule";
-import type { Checked } from "@/lib/core/protocol/check-batch";
-import { type EntryData, gateActor, PORTAL } from "@/lib/core/protocol/entries";
-import { actionText, actorText } from "@/lib/core/protocol/envelope";
-import { sessionOf } from "@/lib/core/protocol/envelope-schema";
-import { type ExactObject, parseExact } from "@/lib/core/protocol/exact-json";
-import type { HoldRecord } from "@/lib/core/protocol/gate-records";
-import {
-  describeEnvelope,
-  keepEnvelopes,
-  type SealedEnvelope,
-  sealEnvelope,
-  weightOf,
-} from "@/lib/portal/envelopes/keep-envelopes";
-import { withEnvelopes } from "@/lib/portal/envelopes/read-envelopes";
-import { requireGatesCurrent } from "@/lib/portal/gates/authenticate-gate";
+import type { Actor, EntryData } from "@/lib/core/protocol/entries";
+import { keepEnvelopes, type SealedEnvelope } from "@/lib/portal/envelopes/keep-envelopes";
 import type { Commit } from "@/lib/portal/log/commit";
-import type { Portal } from "@/lib/portal/log/log";
-import { forgetDecisionsOf } from "@/lib/portal/search/blocks";
-import type { Gate, Hold } from "@/prisma/generated/client";
+import type { Hold } from "@/prisma/generated/client";
 import { readRules } from "./approval-rules";
-import { appendToHold, findGateHolds } from "./change-hold";
-import { findEarlierClaims } from "./gate-claims";
-import { remarksOn, ruleFactsOf } from "./hold-facts";
 import { reserveHolds } from "./pending-limit";
 import { openedHold } from "./project-hold";
-import { expectHeartbeats, promisesHeartbeats } from "./waiters";
+import { expectHeartbeats } from "./waiters";
 
-type Arrival = Checked<HoldRecord> & {
-  sealed: SealedEnvelope | null;
-  reading: CommandReading | null;
-};
-
-/** Opening a hold takes several times as long as appending an entry. */
-const HOLD_WEIGHT = 4;
+export interface NewHold {
+  /** The approval rules that apply are found from its `matched_on`. */
+  opening: Omit<EntryData<"hold.opened">, "gate" | "envelope" | "approval_rules">;
+  envelope: SealedEnvelope | null;
+  /** Whether its client has promised heartbeats. */
+  hasWaiter: boolean;
+  /** May end the hold with `appendToHold`, before its row is inserted. */
+  onOpened?(hold: Hold): void;
+}
 
 /**
- * Returns how many of the records were new. A gate's token names no person, so its holds have no
- * requester.
+ * Logs each hold under the approval rules in force, and stores its row, envelope and waiter. It
+ * refuses them all, before it writes, if the gate would have too many pending.
  */
 export async function openHolds(
-  portal: Portal,
-  gate: Gate,
-  records: Checked<HoldRecord>[],
-): Promise<number> {
-  const arrivals: Arrival[] = [];
-  for (const record of records) arrivals.push(await arrivalOf(record, gate));
-  const outcome = await portal.log.commit(
-    async (commit) => {
-      await requireGatesCurrent(commit, [gate]);
-      const fresh = await withoutRepeats(commit, gate, arrivals);
-      const refusal = await reserveHolds(commit, gate.id, fresh.length);
-      if (refusal) return refusal;
-      const claims = await findEarlierClaims(commit, gate, fresh);
-      const rules = await readRules(commit);
-      const holds: Hold[] = [];
-      const awaited: string[] = [];
-      const envelopes: { entryIndex: bigint; envelope: SealedEnvelope }[] = [];
-      for (const arrival of fresh) {
-        const data = openingOf(gate, arrival, rules);
-        const hold = openedHold(
-          commit.orgId,
-          data,
-          commit.append("hold.opened", gateActor(gate), data),
-        );
-        const claim = claims.get(hold.holdId);
-        if (claim) appendToHold(commit, hold, "hold.resolved_at_gate", gateActor(gate), claim);
-        else if (hold.expiresAt <= commit.time) {
-          appendToHold(commit, hold, "hold.expired", PORTAL, {});
-        }
-        holds.push(hold);
-        if (arrival.envelope && promisesHeartbeats(arrival.envelope.value)) awaited.push(hold.id);
-        if (arrival.sealed) {
-          envelopes.push({ entryIndex: hold.openedIndex, envelope: arrival.sealed });
-        }
-      }
-      if (holds.length > 0) await commit.db.hold.createMany({ data: holds });
-      await expectHeartbeats(commit, awaited);
-      await keepEnvelopes(commit, envelopes);
-      await forgetDecisionsOf(commit, gate.id, holds);
-      return holds.length;
-    },
-    HOLD_WEIGHT * records.length + weightOf(records),
-    gate.id,
-  );
-  if (outcome instanceof Refusal) throw outcome;
-  return outcome;
-}
+  commit: Commit,
+  actor: Actor,
+  gate: string,
+  newHolds: NewHold[],
+): Promise<Hold[]> {
+  if (newHolds.length === 0) return [];
+  const rules = await readRules(commit);
+  await reserveHolds(commit, gate, newHolds.length);
 
-async function arrivalOf(record: Checked<HoldRecord>, gate: Gate): Promise<Arrival> {
-  const { envelope } = record;
-  if (!envelope) return { ...record, sealed: null, reading: null };
-  // Pricing a whole batch in one go would keep other gates waiting.
-  await new Promise(setImmediate);
-  const reading = readCommand(envelope.value, gate);
-  const described = describeEnvelope(reading?.envelope ?? envelope.value);
-  return { ...record, sealed: sealEnvelope(envelope, gate.id, described), reading };
-}
-
-/**
- * A repeat that describes another action refuses the batch: one approval must never release a
- * second action.
- */
-async function withoutRepeats(commit: Commit, gate: Gate, arrivals: Arrival[]): Promise<Arrival[]> {
-  const stored = await findGateHolds(
-    commit,
-    gate.id,
-    arrivals.map((arrival) => arrival.hold_id),
-  );
-  const fresh = new Map<string, Arrival>();
-  for (const [index, arrival] of arrivals.entries()) {
-    const hold = stored.get(arrival.hold_id);
-    const first = hold
-      ? { decision_id: hold.decisionId, envelope_hash: hold.envelopeHash }
-      : fresh.get(arrival.hold_id);
-    if (!first) {
-      fresh.set(arrival.hold_id, arrival);
-      continue;
-    }
-    const field = (["decision_id", "envelope_hash"] as const).find(
-      (name) => first[name] !== arrival[name],
-    );
-    if (field || hold?.taskId) throw conflict(index, field ?? "envelope");
-    if (!arrival.envelope) continue;
-    const firstEnvelope = hold
-      ? await storedEnvelopeText(commit, hold)
-      : fresh.get(arrival.hold_id)?.envelope?.text;
-    // An erased envelope cannot be compared, so a repeat that brings one is refused too.
-    if (firstEnvelope === arrival.envelope.text) continue;
-    const { value } = arrival.envelope;
-    // An adapter that repeats the engine's hold has its own timestamps.
-    const held =
-      hold && hold.policy !== null && firstEnvelope
-        ? (parseExact(firstEnvelope) as ExactObject)
-        : null;
-    if (!held || actionText(held) !== actionText(value) || actorText(held) !== actorText(value)) {
-      throw conflict(index, "envelope");
-    }
+  const holds: Hold[] = [];
+  const awaited: string[] = [];
+  const envelopes: { entryIndex: bigint; envelope: SealedEnvelope }[] = [];
+  for (const { opening, envelope, hasWaiter, onOpened } of newHolds) {
+    const data = {
+      ...opening,
+      gate,
+      envelope: envelope?.seal ?? null,
+      approval_rules: matchRules(rules, gate, opening.matched_on),
+    };
+    const hold = openedHold(commit.orgId, data, commit.append("hold.opened", actor, data));
+    onOpened?.(hold);
+    holds.push(hold);
+    if (hasWaiter) awaited.push(hold.id);
+    if (envelope) envelopes.push({ entryIndex: hold.openedIndex, envelope });
   }
-  return [...fresh.values()];
-}
 
-async function storedEnvelopeText(commit: Commit, hold: Hold): Promise<string | undefined> {
-  for await (const [, stored] of withEnvelopes(commit, [{ index: Number(hold.openedIndex) }])) {
-    if (typeof stored !== "string") return stored.body;
-  }
-  return undefined;
-}
-
-function conflict(index: number, field: string): Refusal {
-  return new Refusal(
-    "hold_conflict",
-    `Record ${index}: ${field} differs from the first record with this hold_id, and a hold never changes. Send a new hold_id.`,
-  );
-}
-
-function openingOf(gate: Gate, arrival: Arrival, rules: ApprovalRule[]): EntryData<"hold.opened"> {
-  const reported = {
-    verb: arrival.verb,
-    environment: arrival.target_environment,
-    system: arrival.target_system ?? null,
-    count: arrival.magnitude_count ?? null,
-    agent_id: arrival.agent_id ?? null,
-    rule: arrival.rule,
-    reason: arrival.reason ?? null,
-    created_ts: arrival.created_ts,
-  };
-  const held = { envelope: arrival.envelope?.value ?? null, reading: arrival.reading };
-  const facts = ruleFactsOf(reported, held, gate);
-  return {
-    hold: newId("hold"),
-    gate: gate.id,
-    hold_id: arrival.hold_id,
-    decision_id: arrival.decision_id,
-    envelope_hash: arrival.envelope_hash,
-    envelope: arrival.sealed?.seal ?? null,
-    expires_at: arrival.expires_ts ? formatTime(knownTime(arrival.expires_ts)) : null,
-    session: arrival.envelope && sessionOf(arrival.envelope.value),
-    engine: null,
-    task: null,
-    requester: null,
-    ...remarksOn(held),
-    matched_on: facts,
-    approval_rules: matchRules(rules, gate.id, facts),
-    reported,
-  };
+  await commit.db.hold.createMany({ data: holds });
+  await expectHeartbeats(commit, awaited);
+  await keepEnvelopes(commit, envelopes);
+  return holds;
 }

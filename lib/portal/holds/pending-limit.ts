@@ -15,15 +15,12 @@ const FULL_FOR_MS = 1000;
 
 const roomByServer = new WeakMap<Settings, Map<string, { room: number; fullUntil: number }>>();
 
-/**
- * Takes room for `count` new holds, or returns the refusal. It is not thrown, which would roll back
- * the others in the commit.
- */
+/** Takes room for `count` new holds, or refuses. */
 export async function reserveHolds(
   { direct, platform: { settings } }: Commit,
   gateId: string,
   count: number,
-): Promise<Overload | null> {
+): Promise<void> {
   const { maxPendingHolds: most } = settings;
   const rooms = roomByServer.get(settings) ?? new Map();
   const known = rooms.get(gateId) ?? { room: 0, fullUntil: 0 };
@@ -39,12 +36,11 @@ export async function reserveHolds(
     if (count > known.room) known.fullUntil = performance.now() + FULL_FOR_MS;
   }
   if (count > known.room) {
-    return new Overload(
+    throw new Overload(
       "gate",
       "rate_limited",
       `A gate may have ${most} pending holds, and this would give it more. Try again when some have ended.`,
     );
   }
   known.room -= count;
-  return null;
 }

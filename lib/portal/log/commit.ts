@@ -1,4 +1,5 @@
 import { toHex } from "@/lib/core/base/bytes";
+import { Refusal } from "@/lib/core/base/errors";
 import { formatTime, type Micros, SECOND } from "@/lib/core/base/time";
 import { canonicalJson } from "@/lib/core/crypto/canonical-json";
 import { appendLeaf, type Frontier, leafHash } from "@/lib/core/crypto/merkle-tree";
@@ -8,7 +9,7 @@ import type { Database } from "@/lib/portal/db/database";
 import type { Direct } from "@/lib/portal/db/direct";
 import type { Platform, Reader } from "@/lib/portal/db/platform";
 import type { Topic } from "@/lib/portal/db/wakeups";
-import type { Prisma } from "@/prisma/generated/client";
+import { Prisma } from "@/prisma/generated/client";
 
 /** The end of the log: all that the next entry depends on. */
 export interface Tip {
@@ -72,7 +73,7 @@ export class Commit {
   ) {
     this.signer = signer;
     this.orgId = platform.orgId;
-    this.tip = { ...tip, frontier: { size: tip.frontier.size, hashes: [...tip.frontier.hashes] } };
+    this.tip = copyOf(tip);
   }
 
   get db(): Database {
@@ -128,10 +129,49 @@ export class Commit {
     return this.memory.get(name) as Value;
   }
 
+  /**
+   * Runs one part of work that serves several callers or holds, and returns the refusal that it
+   * throws. Nothing is undone, so `part` must refuse before it writes. A refusal that comes after an
+   * entry fails the whole work.
+   */
+  async attempt<Result>(part: () => Promise<Result>): Promise<Result | Refusal> {
+    const entries = this.rows.length;
+    try {
+      return await part();
+    } catch (error) {
+      if (error instanceof Refusal && this.rows.length === entries) return error;
+      throw error;
+    }
+  }
+
+  /** For `Log`. If `work` refuses, this undoes its rows and entries, and returns the refusal. */
+  async undoIfRefused<Result>(work: () => Promise<Result>): Promise<Result | Refusal> {
+    const before = { entries: this.rows.length, tip: copyOf(this.tip), signer: this.signer };
+    let outcome: Result | Refusal;
+    await this.direct.send(Prisma.sql`SAVEPOINT work`);
+    try {
+      outcome = await work();
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      await this.direct.query(Prisma.sql`ROLLBACK TO SAVEPOINT work`);
+      this.rows.length = before.entries;
+      this.memory.clear();
+      Object.assign(this.tip, before.tip);
+      this.signer = before.signer;
+      outcome = error;
+    }
+    await this.direct.send(Prisma.sql`RELEASE SAVEPOINT work`);
+    return outcome;
+  }
+
   /** Wakes those who wait on `topic`, once this has committed. */
   wake(topic: Topic): void {
     this.topics.add(topic);
   }
+}
+
+function copyOf(tip: Tip): Tip {
+  return { ...tip, frontier: { size: tip.frontier.size, hashes: [...tip.frontier.hashes] } };
 }
 
 /** Runs a query, bypassing Prisma if `reader` is a commit. */

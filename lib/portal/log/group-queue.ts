@@ -131,7 +131,9 @@ export class GroupQueue<Context> {
       }
     };
     try {
-      await this.transact(run, () => (mayRetry = false));
+      await this.transact(run, () => {
+        mayRetry = false;
+      });
       for (const member of group) member.resolve(results.get(member));
     } catch (error) {
       // A failure at COMMIT may have committed after all, so only a failure of the work itself is

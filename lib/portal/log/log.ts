@@ -24,8 +24,13 @@ export interface Portal extends Platform {
 }
 
 /**
- * It may be run again after a rollback, so it changes nothing but the database. It never commits,
- * calls out or hashes a password.
+ * Work refuses by throwing a `Refusal`. What it wrote is undone, its caller gets the refusal, and
+ * the rest of its group commits. Work for several callers or holds runs each part in
+ * `commit.attempt`, so that one part's refusal is that part's result.
+ *
+ * Any other error rolls the group back, which is halved until the work at fault fails alone. Work
+ * may therefore run twice, so it changes nothing but the database. It never commits, calls out or
+ * hashes a password.
  */
 type Work<Result> = (commit: Commit) => Promise<Result>;
 
@@ -80,16 +85,21 @@ export class Log {
 
   /** `weight` is about how many entries the work appends, and `lane` is the gate that asks. */
   commit<Result>(work: Work<Result>, weight: number = 1, lane?: string): Promise<Result> {
-    return this.#queue.add(async (commit) => [await work(commit)], null, { weight, lane });
+    const alone = async (commit: Commit): Promise<(Result | Refusal)[]> => [
+      await commit.undoIfRefused(() => work(commit)),
+    ];
+    return this.commitTogether(alone, null, { weight, lane });
   }
 
   /** Callers that are waiting with the same `work` share one run of it. */
-  commitTogether<Item, Result>(
-    work: SharedWork<Commit, Item, Result>,
+  async commitTogether<Item, Result>(
+    work: SharedWork<Commit, Item, Result | Refusal>,
     item: Item,
     load: Load,
   ): Promise<Result> {
-    return this.#queue.add(work, item, load);
+    const outcome = await this.#queue.add(work, item, load);
+    if (outcome instanceof Refusal) throw outcome;
+    return outcome;
   }
 
   /**
@@ -101,7 +111,9 @@ export class Log {
   ): Promise<Result> {
     let result: Result | undefined;
     await this.#transact(
-      async (commit, abandoned) => void (result = await work(commit, abandoned)),
+      async (commit, abandoned) => {
+        result = await work(commit, abandoned);
+      },
       { acceptsBreak: true },
     );
     return result as Result;
@@ -169,7 +181,10 @@ export class Log {
         return new Refusal("unavailable", "The database refuses writes. Its disk may be full.", 1);
       }
     };
-    return (this.#trial ??= attempt().finally(() => (this.#trial = null)));
+    this.#trial ??= attempt().finally(() => {
+      this.#trial = null;
+    });
+    return this.#trial;
   }
 
   /** One at a time, so that what is known and noted always follows the order of the commits. */
@@ -210,13 +225,10 @@ export class Log {
         return { commit, checkpoint };
       });
       this.#remember(checkpoint, commit);
-      if (commit.rows.length > 0) this.#hasWriteFailed = false;
-      if (commit.rows.length > 0) {
-        this.onAppended?.(commit.rows.length, (performance.now() - startedAt) / 1000);
-      }
-      if (commit.rows.length > 0) {
-        for (const topic of commit.topics) this.platform.wakeups.wake(topic);
-      }
+      if (commit.rows.length === 0) return;
+      this.#hasWriteFailed = false;
+      this.onAppended?.(commit.rows.length, (performance.now() - startedAt) / 1000);
+      for (const topic of commit.topics) this.platform.wakeups.wake(topic);
     });
     this.#turn = done.catch((error: unknown) => {
       this.#memory.clear();

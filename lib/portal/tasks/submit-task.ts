@@ -1,7 +1,7 @@
 // The status and the hold commit before any model is called, so they stand whatever becomes of that
 // call.
 import { isDeepStrictEqual } from "node:util";
-import { matchRules, pinnedEnvironment } from "@/lib/core/approval-rules/match-rules";
+import { pinnedEnvironment } from "@/lib/core/approval-rules/match-rules";
 import { newId } from "@/lib/core/base/ids";
 import { formatTime, HOUR, SECOND } from "@/lib/core/base/time";
 import { type EntryData, memberRef, TASK_GATE } from "@/lib/core/protocol/entries";
@@ -19,9 +19,7 @@ import {
   sealEnvelope,
 } from "@/lib/portal/envelopes/keep-envelopes";
 import { readControls } from "@/lib/portal/gates/read-controls";
-import { readRules } from "@/lib/portal/holds/approval-rules";
-import { reserveHolds } from "@/lib/portal/holds/pending-limit";
-import { openedHold } from "@/lib/portal/holds/project-hold";
+import { openHolds } from "@/lib/portal/holds/open-holds";
 import type { Commit } from "@/lib/portal/log/commit";
 import type { Portal } from "@/lib/portal/log/log";
 import type { Planner } from "./planner";
@@ -92,7 +90,8 @@ export async function submitTask(
         data,
       });
       await commit.db.task.create({ data: row, select: { id: true } });
-      await keepEnvelopes(commit, [{ entryIndex: row.textIndex, envelope: sealed }]);
+      // A hold has kept the words beside its own opening.
+      if (!review) await keepEnvelopes(commit, [{ entryIndex: row.textIndex, envelope: sealed }]);
       return data;
     },
     WEIGHT,
@@ -110,9 +109,8 @@ async function holdTask(
   sealed: SealedEnvelope,
   seconds: number,
 ): Promise<string> {
-  const [id, gate, rule] = [newId("hold"), origin.gate ?? NO_GATE.id, matched[0]?.rule ?? ""];
-  const refusal = await reserveHolds(commit, gate, 1);
-  if (refusal) throw refusal;
+  const id = newId("hold");
+  const rule = matched[0]?.rule ?? "";
   // Nobody knows yet what a task will do, or where, so every approval rule that could be about it
   // applies.
   const environment = "gate" in submitter ? pinnedEnvironment(null, submitter.gate, false) : null;
@@ -123,24 +121,17 @@ async function holdTask(
     rules: matched.map((match) => normaliseToken(match.rule)),
     count: null,
   };
-  const data = {
-    ...{
-      hold: id,
-      gate,
-      hold_id: id,
-      decision_id: origin.task,
-      envelope_hash: envelopeHash({ action: TASK_ACTION }),
-      envelope: sealed.seal,
-    },
-    ...{
-      session: origin.session,
-      engine: null,
-      task: { id: origin.task, agent: origin.agent },
-      requester: origin.requester,
-    },
+  const opening = {
+    hold: id,
+    hold_id: id,
+    decision_id: origin.task,
+    envelope_hash: envelopeHash({ action: TASK_ACTION }),
+    session: origin.session,
+    engine: null,
+    task: { id: origin.task, agent: origin.agent },
+    requester: origin.requester,
     expires_at: formatTime(commit.time + BigInt(seconds) * SECOND),
     matched_on: facts,
-    approval_rules: matchRules(await readRules(commit), gate, facts),
     reported: {
       verb: TASK_ACTION.verb,
       environment: environment ?? "",
@@ -152,10 +143,9 @@ async function holdTask(
       created_ts: formatTime(commit.time),
     },
   };
-  await commit.db.hold.create({
-    data: openedHold(commit.orgId, data, commit.append("hold.opened", TASK_GATE, data)),
-    select: { id: true },
-  });
+  await openHolds(commit, TASK_GATE, origin.gate ?? NO_GATE.id, [
+    { opening, envelope: sealed, hasWaiter: false },
+  ]);
   return id;
 }
 

@@ -9,7 +9,7 @@ import {
 } from "@/lib/core/protocol/gate-records";
 import { withdrawHolds } from "@/lib/portal/holds/end-holds";
 import { recordAcks } from "@/lib/portal/holds/gate-claims";
-import { openHolds } from "@/lib/portal/holds/open-holds";
+import { takeInHolds } from "@/lib/portal/holds/take-in-holds";
 import { readFeed } from "@/lib/portal/holds/read-feed";
 import { batchRoute, gateRoute } from "../../gate-route";
 
@@ -24,7 +24,7 @@ export const holdsRoutes = [
     body: z.array(holdRecord),
     signature: "required",
     check: checkHoldBatch,
-    store: openHolds,
+    store: takeInHolds,
   }),
   gateRoute(
     {
