@@ -5,11 +5,10 @@ import type { Settings } from "@/lib/portal/config/settings";
 import type { Prisma, PrismaClient } from "@/prisma/generated/client";
 import { startEmbeddedDatabase } from "./embedded-database";
 import { migrate } from "./migrate";
-import { newPool } from "./pooler";
 import { connectToPostgres, POSTGRES_POOL, POSTGRES_WRITER } from "./postgres";
+import { newClient, newPool } from "./prisma-patch";
 import { repeat } from "./repeat";
 import { watchWriter } from "./watch-writer";
-import { newClient } from "./write-transaction";
 
 /**
  * Inside a commit this is the transaction. The embedded database has one connection, so nothing

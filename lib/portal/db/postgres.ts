@@ -1,8 +1,9 @@
 // How Holdpoint connects to a real Postgres.
 import pg from "pg";
 import { messageOf, OperatorError } from "@/lib/core/base/errors";
-import { beginWith, detectPooler } from "./pooler";
+import { detectPooler } from "./pooler";
 import { allowPreparing } from "./prepared";
+import { beginWith } from "./prisma-patch";
 
 export const POSTGRES_CONNECTION: pg.ClientConfig = {
   application_name: "holdpoint",
