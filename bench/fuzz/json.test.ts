@@ -1,8 +1,6 @@
 import { readFileSync } from "node:fs";
-import canonicalize from "canonicalize";
 import fc from "fast-check";
 import { expect } from "vitest";
-import { canonicalJson } from "@/lib/core/crypto/canonical-json";
 import { asciiJson, compactJson, ExactNumber, parseExact } from "@/lib/core/protocol/exact-json";
 import { fuzz } from "./fuzz";
 import { byteEdits, editBytes, editValue, valueEdits } from "./mutations";
@@ -112,18 +110,5 @@ fuzz(
     if (value === undefined) return "no JSON";
     expect(JSON.parse(asciiJson(parseExact(text)))).toStrictEqual(value);
     return "read";
-  },
-);
-
-fuzz(
-  "canonical JSON writes and refuses what the library does",
-  { runs: 500, reaches: ["written", "refused"] },
-  changedText,
-  (text) => {
-    const value = attempt(() => JSON.parse(text));
-    if (value === undefined) return "no JSON";
-    const written = attempt(() => canonicalize(value));
-    expect(attempt(() => canonicalJson(value))).toBe(written);
-    return written === undefined ? "refused" : "written";
   },
 );

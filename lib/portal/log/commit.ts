@@ -1,7 +1,7 @@
+import canonicalize from "canonicalize";
 import { toHex } from "@/lib/core/base/bytes";
 import { Refusal } from "@/lib/core/base/errors";
 import { formatTime, type Micros, SECOND } from "@/lib/core/base/time";
-import { canonicalJson } from "@/lib/core/crypto/canonical-json";
 import { appendLeaf, type Frontier, leafHash } from "@/lib/core/crypto/merkle-tree";
 import type { NoteSigner } from "@/lib/core/crypto/signed-note";
 import type { Actor, EntryData, EntryType } from "@/lib/core/protocol/entries";
@@ -103,7 +103,8 @@ export class Commit {
     const { tip, entryTime: time, time: clock } = this;
     const index = tip.frontier.size;
     const frame = { v: 1, index, prev: tip.lastHash, time: formatTime(time), type, actor, data };
-    const line = canonicalJson(clock === time ? frame : { ...frame, clock: formatTime(clock) });
+    const entry = clock === time ? frame : { ...frame, clock: formatTime(clock) };
+    const line = canonicalize(entry) as string;
     const leaf = leafHash(line);
     const hashes = appendLeaf(tip.frontier, leaf).map(toHex);
     this.rows.push({
