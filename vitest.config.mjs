@@ -13,7 +13,7 @@ const mocking = readdirSync(new URL("tests", import.meta.url))
   .filter((path) => readFileSync(new URL(path, import.meta.url), "utf8").includes("vi.mock("));
 
 const projects = [
-  { name: "unit", include: ["lib/**/*.test.ts", "bench/fuzz/*.test.ts"], exclude: [NEEDS_PORTAL] },
+  { name: "unit", include: ["lib/**/*.test.ts", "bench/**/*.test.ts"], exclude: [NEEDS_PORTAL] },
   {
     name: "database",
     include: ["tests/*.test.ts", NEEDS_PORTAL],

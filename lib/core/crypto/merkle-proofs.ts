@@ -52,7 +52,8 @@ export function verifyConsistency(older: TreeHead, newer: TreeHead, proof: Bytes
   let newRoot = older.root;
   for (const { range, hash } of steps) {
     if (range.end === older.size) {
-      oldRoot = newRoot = hash;
+      oldRoot = hash;
+      newRoot = hash;
     } else if (range.end < older.size) {
       oldRoot = nodeHash(hash, oldRoot);
       newRoot = nodeHash(hash, newRoot);

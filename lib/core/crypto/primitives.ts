@@ -24,8 +24,12 @@ export function sha256(...parts: (Uint8Array | string)[]): Bytes {
     if (size + 3 * part.length > scratch.length) {
       return parts.reduce((hasher, one) => hasher.update(one), createHash("sha256")).digest();
     }
-    if (typeof part === "string") size += scratch.write(part, size);
-    else size += (scratch.set(part, size), part.length);
+    if (typeof part === "string") {
+      size += scratch.write(part, size);
+    } else {
+      scratch.set(part, size);
+      size += part.length;
+    }
   }
   // In Node 20, a digest as a Buffer of its own costs more than the hashing does.
   return Buffer.from(hash("sha256", scratch.subarray(0, size), "binary"), "binary");

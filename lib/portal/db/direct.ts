@@ -36,12 +36,15 @@ export class Direct {
   }
 
   /**
-   * On Postgres it returns at once, so that this process and the database work at the same time. A
+   * Sends a statement. On Postgres it returns at once, so that this process and the database work at the same time. A
    * failure shows at `flush`.
    */
   async send(statement: Prisma.Sql): Promise<void> {
     const result = this.query(statement);
-    if (!this.#isPipelined) return void (await result);
+    if (!this.#isPipelined) {
+      await result;
+      return;
+    }
     result.catch(() => {});
     this.#sent.push(result);
   }

@@ -19,7 +19,11 @@ export async function lockWorkingFolder(
   const giveUpAt = Date.now() + PATIENCE_MS;
   do {
     const server = await inTurn(() => takeIfFree(receive));
-    if (server) return async () => void (await once(server.close(), "close"));
+    if (server) {
+      return async () => {
+        await once(server.close(), "close");
+      };
+    }
     await pause(100);
   } while (Date.now() < giveUpAt);
   throw new OperatorError(

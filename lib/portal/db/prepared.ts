@@ -12,7 +12,7 @@ const PLAN_LIFETIME_MS = 250;
 const plannedAt = new WeakMap<pg.ClientBase, number>();
 const names = new Map<string, string>();
 
-/** Not behind a pooler, which may run the next transaction where nothing was prepared. */
+/** A pooler may run the next transaction where nothing was prepared, so it is left out. */
 export function allowPreparing(connection: pg.ClientBase): void {
   if (!isPooled(connection)) plannedAt.set(connection, performance.now());
 }

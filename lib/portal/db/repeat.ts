@@ -21,7 +21,10 @@ export function repeat(
       if (!isFailing) logger.warn({ error }, `${what} failed, and will be tried again.`);
       isFailing = true;
     }
-    if (!stopping.signal.aborted) timer = setTimeout(() => (running = run()), pauseMs);
+    if (stopping.signal.aborted) return;
+    timer = setTimeout(() => {
+      running = run();
+    }, pauseMs);
   };
   let running = run();
   return async () => {

@@ -14,7 +14,9 @@ async function waiterOn(wakeups, topic, seconds = 30) {
   };
   void wakeups
     .until(topic, { seconds, signal: waiter.controller.signal }, look, Boolean)
-    .then((result) => (waiter.result = result));
+    .then((result) => {
+      waiter.result = result;
+    });
   await settle();
   return waiter;
 }

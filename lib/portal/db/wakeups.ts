@@ -115,7 +115,9 @@ export class Wakeups {
     signal: AbortSignal,
   ): { rung: Promise<void>; cancel(): void } {
     let ring = (): void => {};
-    const rung = new Promise<void>((resolve) => (ring = () => resolve()));
+    const rung = new Promise<void>((resolve) => {
+      ring = () => resolve();
+    });
     for (const topic of topics) {
       this.#waiters.set(topic, (this.#waiters.get(topic) ?? new Set()).add(ring));
     }

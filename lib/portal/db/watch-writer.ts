@@ -26,9 +26,13 @@ export function watchWriter(
 ): () => Promise<void> {
   let lent: Connection | null = null;
   let lastHeard: number | null = null;
-  writer
-    .on("acquire", (connection) => ([lent, lastHeard] = [connection as Connection, null]))
-    .on("release", () => (lent = null));
+  writer.on("acquire", (connection) => {
+    lent = connection as Connection;
+    lastHeard = null;
+  });
+  writer.on("release", () => {
+    lent = null;
+  });
   return async () => {
     const connection = lent;
     // Behind a pooler there is no one process to ask about.
@@ -36,7 +40,10 @@ export function watchWriter(
     const { stream } = connection.connection;
     const hasNoNews = (): boolean =>
       lent === connection && !connection.readyForQuery && stream.bytesRead === lastHeard;
-    if (!hasNoNews()) return void (lastHeard = stream.bytesRead);
+    if (!hasNoNews()) {
+      lastHeard = stream.bytesRead;
+      return;
+    }
     await withConnection(databaseUrl, async (other) => {
       if ((await isWorking(other, connection.processID)) || !hasNoNews()) return;
       logger.warn(
@@ -48,11 +55,12 @@ export function watchWriter(
   };
 }
 
-/** One that has only just finished counts too, since its answer may be on the way. */
+/** A process that has only just finished counts too, since its answer may be on the way. */
 async function isWorking(other: pg.Client, processId: number): Promise<boolean> {
   const sql = `
     SELECT FROM pg_stat_activity WHERE pid = $1 AND (
-      (state NOT LIKE 'idle%' AND wait_event_type IS DISTINCT FROM 'Client') OR state_change > clock_timestamp() - interval '1 second')`;
+      (state NOT LIKE 'idle%' AND wait_event_type IS DISTINCT FROM 'Client')
+        OR state_change > clock_timestamp() - interval '1 second')`;
   return (await other.query(sql, [processId])).rows.length > 0;
 }
 
@@ -63,7 +71,8 @@ async function isWorking(other: pg.Client, processId: number): Promise<boolean> 
 async function releaseLock(other: pg.Client, processId: number): Promise<void> {
   const sql = `
     SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-    WHERE pid = $1 AND datname = current_database() AND pid IN (SELECT pid FROM pg_locks WHERE relation = to_regclass('log_head') AND mode = 'RowShareLock')`;
+    WHERE pid = $1 AND datname = current_database() AND pid IN (
+      SELECT pid FROM pg_locks WHERE relation = to_regclass('log_head') AND mode = 'RowShareLock')`;
   await other.query(sql, [processId]);
 }
 

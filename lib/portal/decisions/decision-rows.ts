@@ -19,8 +19,10 @@ export async function findDecisions(
   const each = (read: (one: (typeof wanted)[number]) => string): Prisma.Sql =>
     sql`json_array_elements_text(${JSON.stringify(wanted.map(read))}::json)`;
   const statement = sql`
-    SELECT entry_index FROM ROWS FROM (${each((one) => one.gate)}, ${each((one) => one.decision_id)}) AS wanted (gate_id, decision_id)
-    CROSS JOIN LATERAL (SELECT entry_index FROM decision WHERE gate_id = wanted.gate_id AND decision_id = wanted.decision_id LIMIT 1) stored`;
+    SELECT entry_index FROM ROWS FROM (${each((one) => one.gate)},
+      ${each((one) => one.decision_id)}) AS wanted (gate_id, decision_id)
+    CROSS JOIN LATERAL (SELECT entry_index FROM decision WHERE gate_id = wanted.gate_id
+      AND decision_id = wanted.decision_id LIMIT 1) stored`;
   const found = await queryRows<{ entry_index: bigint }>(reader, statement);
   if (found.length === 0) return new Map();
   const rows = await reader.db.decision.findMany({
@@ -32,12 +34,18 @@ export async function findDecisions(
 export async function insertDecisions({ direct }: Commit, rows: Decision[]): Promise<void> {
   if (rows.length === 0) return;
   await direct.send(sql`
-    INSERT INTO decision (org_id, gate_id, decision_id, entry_index, received_at, occurred_at, verdict, rule, envelope_hash, verb, environment,
-      system, count, agent_id, hold_id, parent_decision_id, resolution, resolver_type, resolver_id, conflicts,
-      session, policy, requester_id, nonce_hash, reason, matched, observed_verdict, observed_rule, externality, amount, currency)
-    SELECT * FROM json_to_recordset(${recordsJson(rows)}::json) AS added ("orgId" text, "gateId" text, "decisionId" text, "entryIndex" bigint, "receivedAt" bigint,
-      "occurredAt" bigint, verdict text, rule text, "envelopeHash" text, verb text, environment text, system text, count bigint, "agentId" text,
-      "holdId" text, "parentDecisionId" text, resolution text, "resolverType" text, "resolverId" text, conflicts text[],
-      session text, policy int, "requesterId" text, "nonceHash" text, reason text, matched text[], "observedVerdict" text, "observedRule" text,
-      externality text, amount float8, currency text)`);
+    INSERT INTO decision (
+      org_id, gate_id, decision_id, entry_index, received_at, occurred_at, verdict, rule,
+      envelope_hash, verb, environment, system, count, agent_id, hold_id, parent_decision_id,
+      resolution, resolver_type, resolver_id, conflicts, session, policy, requester_id,
+      nonce_hash, reason, matched, observed_verdict, observed_rule, externality, amount,
+      currency)
+    SELECT * FROM json_to_recordset(${recordsJson(rows)}::json) AS added (
+      "orgId" text, "gateId" text, "decisionId" text, "entryIndex" bigint, "receivedAt" bigint,
+      "occurredAt" bigint, verdict text, rule text, "envelopeHash" text, verb text,
+      environment text, system text, count bigint, "agentId" text, "holdId" text,
+      "parentDecisionId" text, resolution text, "resolverType" text, "resolverId" text,
+      conflicts text[], session text, policy int, "requesterId" text, "nonceHash" text,
+      reason text, matched text[], "observedVerdict" text, "observedRule" text, externality text,
+      amount float8, currency text)`);
 }

@@ -23,9 +23,11 @@ export function listDecisions({ log }: Portal, query: DecisionsQuery): Promise<P
 async function readPage(reader: Reader, query: DecisionsQuery): Promise<Page<DecisionItem>> {
   const { db, orgId } = reader;
   const [before] = readCursor(query.cursor, 1);
-  const hasListedParent = sql`decision.verdict = 'allow' AND decision.parent_decision_id IS NOT NULL AND EXISTS (
+  const hasListedParent = sql`decision.verdict = 'allow' AND decision.parent_decision_id IS NOT NULL
+    AND EXISTS (
     SELECT FROM decision parent
-    WHERE parent.gate_id = decision.gate_id AND parent.decision_id = decision.parent_decision_id AND parent.verdict = 'require_approval'
+    WHERE parent.gate_id = decision.gate_id AND parent.decision_id = decision.parent_decision_id
+      AND parent.verdict = 'require_approval'
       AND parent.envelope_hash = decision.envelope_hash AND ${matches("parent", query)})`;
   const search = {
     kind: "decision" as const,
@@ -58,5 +60,6 @@ function matches(table: "decision" | "parent", { gate, verdict, q }: DecisionsQu
     verdict === "observed"
       ? sql`${row}.observed_rule IS NOT NULL`
       : equalsIfGiven(sql`${row}.verdict`, verdict);
-  return sql`${equalsIfGiven(sql`${row}.gate_id`, gate)} AND ${hasVerdict} AND ${containsWords(decisionText(table), q)}`;
+  return sql`${equalsIfGiven(sql`${row}.gate_id`, gate)} AND ${hasVerdict}
+    AND ${containsWords(decisionText(table), q)}`;
 }

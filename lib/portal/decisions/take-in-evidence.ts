@@ -166,16 +166,21 @@ async function findErased(
   );
   if (sealed.length === 0) return new Set();
   const erased = await direct.query<{ position: number }>(Prisma.sql`
-    SELECT position FROM json_to_recordset(${JSON.stringify(sealed)}::json) AS sent ("position" int, gate text, decision_id text, envelope_hash text, hold_id text, parent_id text)
+    SELECT position FROM json_to_recordset(${JSON.stringify(sealed)}::json) AS sent (
+      "position" int, gate text, decision_id text, envelope_hash text, hold_id text, parent_id text)
     WHERE EXISTS (
       SELECT FROM erasure WHERE (org_id, entry_index) IN (
         SELECT org_id, opened_index FROM hold
-        WHERE gate_id = sent.gate AND envelope_hash = sent.envelope_hash AND (hold_id = sent.hold_id OR decision_id IN (sent.decision_id, sent.parent_id))
+        WHERE gate_id = sent.gate AND envelope_hash = sent.envelope_hash
+          AND (hold_id = sent.hold_id OR decision_id IN (sent.decision_id, sent.parent_id))
         UNION ALL
-        SELECT org_id, entry_index FROM decision WHERE gate_id = sent.gate AND envelope_hash = sent.envelope_hash AND decision_id IN (sent.decision_id, sent.parent_id)
+        SELECT org_id, entry_index FROM decision WHERE gate_id = sent.gate
+          AND envelope_hash = sent.envelope_hash
+          AND decision_id IN (sent.decision_id, sent.parent_id)
         UNION ALL
         SELECT hold.org_id, opened_index FROM decision JOIN hold USING (gate_id, hold_id, envelope_hash)
-        WHERE gate_id = sent.gate AND envelope_hash = sent.envelope_hash AND decision.decision_id = sent.decision_id
+        WHERE gate_id = sent.gate AND envelope_hash = sent.envelope_hash
+          AND decision.decision_id = sent.decision_id
       )
     )`);
   return new Set(erased.map(({ position }) => arrivals[position]));

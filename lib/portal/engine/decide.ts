@@ -60,7 +60,7 @@ export async function decide(
   return replyOf(portal, made);
 }
 
-/** It is built from what is stored, so that a retry gets the same reply. */
+/** The reply is built from what is stored, so that a retry gets the same one. */
 function replyOf(portal: Portal, { decision, opened }: Answered): DecideReply {
   const { parentDecisionId, observedVerdict, observedRule } = decision;
   return {

@@ -40,7 +40,9 @@ export async function readFired({ db, orgId }: Reader): Promise<PolicyView["fire
   const rows = await db.$queryRaw<
     { rule: string; matched: number; decided: number; since: bigint }[]
   >`
-    SELECT one AS rule, count(*)::int AS matched, (count(*) FILTER (WHERE one = deciding))::int AS decided, min(min(received_at)) OVER () AS since
+    SELECT one AS rule, count(*)::int AS matched,
+      (count(*) FILTER (WHERE one = deciding))::int AS decided,
+      min(min(received_at)) OVER () AS since
     FROM (
       SELECT matched, coalesce(observed_rule, rule) AS deciding, received_at FROM decision
       WHERE org_id = ${orgId} AND policy IS NOT NULL ORDER BY entry_index DESC LIMIT ${COUNTED_DECISIONS}

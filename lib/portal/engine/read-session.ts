@@ -86,14 +86,18 @@ export async function listSteps(
 ): Promise<Page<SessionStep>> {
   const { db, orgId } = reader;
   const [last] = readCursor(cursor, 1);
-  const own = sql`org_id = ${orgId} AND gate_id = ${gateId} AND session = ${session} AND ${equalsIfGiven(sql`requester_id`, onlyOwn(person))}`;
+  const own = sql`org_id = ${orgId} AND gate_id = ${gateId} AND session = ${session}
+    AND ${equalsIfGiven(sql`requester_id`, onlyOwn(person))}`;
   const [beyond, direction] = order === "oldest" ? [sql`>`, sql`ASC`] : [sql`<`, sql`DESC`];
   const found = await db.$queryRaw<{ index: bigint }[]>`
     SELECT index FROM (
       SELECT entry_index AS index FROM decision WHERE ${own}
       UNION ALL
-      SELECT opened_index FROM hold WHERE ${own} AND NOT EXISTS (SELECT FROM decision WHERE gate_id = hold.gate_id AND decision_id = hold.decision_id AND session = hold.session)
-    ) step WHERE ${last === undefined ? sql`TRUE` : sql`index ${beyond} ${last}`} ORDER BY index ${direction} LIMIT ${limit + 1}`;
+      SELECT opened_index FROM hold WHERE ${own} AND NOT EXISTS (
+        SELECT FROM decision
+        WHERE gate_id = hold.gate_id AND decision_id = hold.decision_id AND session = hold.session)
+    ) step WHERE ${last === undefined ? sql`TRUE` : sql`index ${beyond} ${last}`}
+      ORDER BY index ${direction} LIMIT ${limit + 1}`;
   const page = pageOf(
     found.map(({ index }) => index),
     limit,

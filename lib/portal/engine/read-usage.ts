@@ -25,14 +25,20 @@ export async function readUsage(
   const statement = Prisma.sql`
     WITH wanted AS MATERIALIZED (
       SELECT gate, asked.session, greatest(${time - HOUR}::bigint, (
-        SELECT max(closed_at) FROM hold WHERE gate_id = gate AND hold.session = asked.session AND renews_budget AND status = 'approved' AND void_at IS NULL
+        SELECT max(closed_at) FROM hold WHERE gate_id = gate AND hold.session = asked.session
+          AND renews_budget AND status = 'approved' AND void_at IS NULL
       )) AS since
-      FROM (SELECT DISTINCT * FROM unnest(${sessions.map(({ gate }) => gate)}::text[], ${sessions.map(({ session }) => session)}::text[]) AS asked (gate, session)) asked
+      FROM (SELECT DISTINCT * FROM unnest(${sessions.map(({ gate }) => gate)}::text[],
+        ${sessions.map(({ session }) => session)}::text[]) AS asked (gate, session)) asked
     )
     SELECT gate, wanted.session, sums.* FROM wanted CROSS JOIN LATERAL (
-      SELECT currency, coalesce(sum(count) FILTER (WHERE verb = 'delete'), 0)::float8 AS deletions, coalesce(sum(count) FILTER (WHERE externality = 'outbound'), 0)::float8 AS sends,
-        sum(count)::float8 AS objects, coalesce(sum(round(amount::numeric, 6)) FILTER (WHERE amount <> 0), 0)::float8 AS amount
-      FROM decision WHERE gate_id = gate AND decision.session = wanted.session AND amount IS NOT NULL AND received_at > since GROUP BY currency
+      SELECT currency,
+        coalesce(sum(count) FILTER (WHERE verb = 'delete'), 0)::float8 AS deletions,
+        coalesce(sum(count) FILTER (WHERE externality = 'outbound'), 0)::float8 AS sends,
+        sum(count)::float8 AS objects,
+        coalesce(sum(round(amount::numeric, 6)) FILTER (WHERE amount <> 0), 0)::float8 AS amount
+      FROM decision WHERE gate_id = gate AND decision.session = wanted.session
+        AND amount IS NOT NULL AND received_at > since GROUP BY currency
     ) sums`;
   const rows = await queryRows<Row>(reader, statement);
   for (const { gate, session, currency, deletions, sends, objects, amount } of rows) {

@@ -69,7 +69,8 @@ export async function replayPolicy(
         gateMoney: entry.data.gate_money,
         custom: matchCustomRules(policy.rules, action, asker),
       });
-    const [from, to] = [under(published), under(draft)];
+    const from = under(published);
+    const to = under(draft);
     replay.replayed += 1;
     replay.since = entry.time;
     const partial = readsArguments && OMITTED in envelope;
@@ -77,13 +78,9 @@ export async function replayPolicy(
     // Slow rules must not keep gates waiting.
     await new Promise(setImmediate);
     if (from.verdict === to.verdict && from.rule === to.rule) continue;
-    const kind =
-      from.verdict === to.verdict
-        ? "other_rule"
-        : STRICTNESS[to.verdict] > STRICTNESS[from.verdict]
-          ? "stricter"
-          : "looser";
-    if (++replay[kind] > LISTED_A_KIND) continue;
+    const kind = kindOfChange(from, to);
+    replay[kind] += 1;
+    if (replay[kind] > LISTED_A_KIND) continue;
     const error = to.matched[0]?.error ?? null;
     replay.changes.push({
       entry: entry.index,
@@ -133,4 +130,9 @@ async function readLatest(
     // A hold's opening comes just before its decision.
     return [{ index: entry.data.envelope ? entry.index : entry.index - 1, entry }];
   });
+}
+
+function kindOfChange(from: Judgement, to: Judgement): "other_rule" | "stricter" | "looser" {
+  if (from.verdict === to.verdict) return "other_rule";
+  return STRICTNESS[to.verdict] > STRICTNESS[from.verdict] ? "stricter" : "looser";
 }

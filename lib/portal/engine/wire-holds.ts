@@ -94,8 +94,10 @@ export async function listWireHolds(
   const items: WireHold[] = [];
   let size = 0;
   for (const { id } of holds.slice(0, limit)) {
-    items.push(await wireHoldOf(portal, id));
-    if ((size += compactJson(items.at(-1)?.envelope ?? null).length) > PAGE_CHARACTERS) break;
+    const item = await wireHoldOf(portal, id);
+    items.push(item);
+    size += compactJson(item.envelope ?? null).length;
+    if (size > PAGE_CHARACTERS) break;
   }
   return {
     items,
@@ -133,9 +135,10 @@ async function untilNews<Result>(
   look: () => Promise<Result>,
   isNews: (result: Result) => boolean,
 ): Promise<Result> {
-  let looks = 0;
+  let hasLooked = false;
   const lookAgain = async (): Promise<Result> => {
-    if (looks++ > 0) await requireCallersCurrent(portal, [caller]);
+    if (hasLooked) await requireCallersCurrent(portal, [caller]);
+    hasLooked = true;
     return look();
   };
   return portal.wakeups.until(topic, { ...wait, gateId: caller.gate.id }, lookAgain, isNews);

@@ -33,7 +33,7 @@ export async function authenticateCaller(reader: Reader, token: string): Promise
   return { gate, agent: { id, member: memberRef(member), hasCalled: firstCallAt !== null } };
 }
 
-/** It counts as a use, which extends the credential's life if it can be noted. */
+/** Authenticating counts as a use, which extends the credential's life if it can be noted. */
 export async function authenticateAgent(
   reader: Reader,
   token: string,

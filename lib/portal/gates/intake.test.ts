@@ -6,9 +6,17 @@ const MIB = 1024 * 1024;
 /** Holds `bytes` until `end` is called. */
 function occupy(intake, gate, bytes) {
   let end;
-  const ended = new Promise((resolve) => (end = resolve));
-  const done = intake.during(gate, (reserve) => (reserve(bytes), ended));
-  return () => (end(), done);
+  const ended = new Promise((resolve) => {
+    end = resolve;
+  });
+  const done = intake.during(gate, (reserve) => {
+    reserve(bytes);
+    return ended;
+  });
+  return () => {
+    end();
+    return done;
+  };
 }
 
 const attempt = (intake, gate, bytes) =>
@@ -43,10 +51,10 @@ test("a full server still takes a quiet gate's small request", async () => {
 test("work that fails gives its room back", async () => {
   const intake = new Intake();
   await expect(
-    intake.during(
-      "gate",
-      async (reserve) => (reserve(15 * MIB), Promise.reject(new Error("broke"))),
-    ),
+    intake.during("gate", async (reserve) => {
+      reserve(15 * MIB);
+      throw new Error("broke");
+    }),
   ).rejects.toThrow("broke");
   expect(await attempt(intake, "gate", 15 * MIB)).toBe("taken");
 });

@@ -107,7 +107,10 @@ export async function ruleItemsOf(
     const able = entitled.filter(
       ({ passkeys }) => !rule.require_passkey || passkeys.length > 0,
     ).length;
-    const lack = `It needs ${counted(rule.approvals, "approval")}, but ${able === 0 ? "nobody" : `only ${counted(able, "member")}`} can give one${able < entitled.length ? " with a passkey" : ""}`;
+    const needed = counted(rule.approvals, "approval");
+    const who = able === 0 ? "nobody" : `only ${counted(able, "member")}`;
+    const how = able < entitled.length ? " with a passkey" : "";
+    const lack = `It needs ${needed}, but ${who} can give one${how}`;
     return {
       ...rule,
       warning:

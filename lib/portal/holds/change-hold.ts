@@ -20,7 +20,7 @@ export async function changeHold<Type extends LaterHoldType>(
   }
 }
 
-/** The same for a hold whose row is still to be inserted, or is saved by `changeHolds`. */
+/** Logs a step of a hold whose row is still to be inserted, or is saved by `changeHolds`. */
 export function appendToHold<Type extends LaterHoldType>(
   commit: Commit,
   hold: Hold,
@@ -47,10 +47,15 @@ async function saveHolds({ db }: Commit, holds: Hold[]): Promise<void> {
     typeof value === "bigint" ? String(value) : value,
   );
   await db.$executeRaw`
-    UPDATE hold SET status = saved.status, closed_index = "closedIndex", closed_at = "closedAt", decided_by = "decidedBy", closed_reason = "closedReason",
-      spent_at = "spentAt", void_at = "voidAt", ack_outcome = "ackOutcome", ack_reason = "ackReason", voters = saved.voters, remind_at = "remindAt"
-    FROM json_to_recordset(${json}::json) AS saved (id text, status hold_status, "closedIndex" bigint, "closedAt" bigint, "decidedBy" text,
-      "closedReason" text, "spentAt" bigint, "voidAt" bigint, "ackOutcome" text, "ackReason" text, voters text[], "remindAt" bigint)
+    UPDATE hold SET
+      status = saved.status, closed_index = "closedIndex", closed_at = "closedAt",
+      decided_by = "decidedBy", closed_reason = "closedReason", spent_at = "spentAt",
+      void_at = "voidAt", ack_outcome = "ackOutcome", ack_reason = "ackReason",
+      voters = saved.voters, remind_at = "remindAt"
+    FROM json_to_recordset(${json}::json) AS saved (
+      id text, status hold_status, "closedIndex" bigint, "closedAt" bigint, "decidedBy" text,
+      "closedReason" text, "spentAt" bigint, "voidAt" bigint, "ackOutcome" text,
+      "ackReason" text, voters text[], "remindAt" bigint)
     WHERE hold.id = saved.id`;
 }
 
@@ -78,7 +83,7 @@ export function isDue(commit: Commit, hold: Hold): boolean {
 
 /**
  * Whoever touches a hold calls this first, so that no outcome depends on when the sweep last ran.
- * Use it within `changeHolds`.
+ * Like `appendToHold`, it leaves the row to be saved.
  */
 export function expireIfDue(commit: Commit, hold: Hold): void {
   if (isDue(commit, hold)) appendToHold(commit, hold, "hold.expired", PORTAL, {});

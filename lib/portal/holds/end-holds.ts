@@ -67,11 +67,14 @@ export async function endLiveHolds(
   );
 }
 
-/** Use it within `changeHolds`. Returns whether there was anything left to end. */
+/**
+ * Withdraws a pending hold or voids an unspent approval, within `changeHolds`. Returns whether there
+ * was anything left to end.
+ */
 export function endHold(commit: Commit, hold: Hold, actor: Actor, ending: Ending): boolean {
   expireIfDue(commit, hold);
-  const type =
-    hold.status === "pending" ? "hold.withdrawn" : isUnspentApproval(hold) ? "hold.voided" : null;
-  if (type) appendToHold(commit, hold, type, actor, ending);
-  return type !== null;
+  if (hold.status === "pending") appendToHold(commit, hold, "hold.withdrawn", actor, ending);
+  else if (isUnspentApproval(hold)) appendToHold(commit, hold, "hold.voided", actor, ending);
+  else return false;
+  return true;
 }

@@ -46,7 +46,8 @@ export async function listHolds(
   return portal.log.snapshot(async (reader) => {
     const isByClosing = query.status !== undefined && query.status !== "pending";
     const read = (where: Prisma.Sql): Promise<{ id: string; key: bigint }[]> => reader.db.$queryRaw`
-      SELECT hold.id, ${isByClosing ? sql`hold.closed_index` : sql`hold.opened_index`} AS key FROM hold ${HOLD_JOINS}
+      SELECT hold.id, ${isByClosing ? sql`hold.closed_index` : sql`hold.opened_index`} AS key
+        FROM hold ${HOLD_JOINS}
       WHERE hold.org_id = ${reader.orgId} AND ${where} AND ${ordering.filter}
         AND ${equalsIfGiven(sql`hold.gate_id`, query.gate)}
         AND ${equalsIfGiven(sql`hold.requester_id`, onlyOwn(person))}
@@ -90,8 +91,10 @@ export async function listHolds(
 
 export async function countPending({ db, orgId }: Reader, person: Person): Promise<PendingCounts> {
   const [counts] = await db.$queryRaw<[PendingCounts]>`
-    SELECT count(*)::int AS pending, (count(*) FILTER (WHERE ${awaits(person)}))::int AS pending_mine FROM hold
-    WHERE hold.org_id = ${orgId} AND ${orderingOf("pending").filter} AND ${equalsIfGiven(sql`hold.requester_id`, onlyOwn(person))}`;
+    SELECT count(*)::int AS pending,
+      (count(*) FILTER (WHERE ${awaits(person)}))::int AS pending_mine FROM hold
+    WHERE hold.org_id = ${orgId} AND ${orderingOf("pending").filter}
+      AND ${equalsIfGiven(sql`hold.requester_id`, onlyOwn(person))}`;
   return counts;
 }
 
@@ -102,7 +105,8 @@ export async function readRecentReasons(
 ): Promise<RecentReasons> {
   const holds = await db.$queryRaw<{ status: string; reason: string }[]>`
     SELECT status::text, closed_reason AS reason
-    FROM (SELECT status, closed_reason, closed_index, decided_by FROM hold WHERE org_id = ${orgId} AND closed_index IS NOT NULL ORDER BY closed_index DESC LIMIT 1000) latest
+    FROM (SELECT status, closed_reason, closed_index, decided_by FROM hold WHERE org_id = ${orgId}
+      AND closed_index IS NOT NULL ORDER BY closed_index DESC LIMIT 1000) latest
     WHERE decided_by = ${person.email} AND length(closed_reason) <= 200 ORDER BY closed_index DESC`;
   const reasons = (status: HoldItem["status"]): string[] =>
     [...new Set(holds.filter((hold) => hold.status === status).map((hold) => hold.reason))].slice(
@@ -114,7 +118,9 @@ export async function readRecentReasons(
 
 function awaits({ id, role, teams }: Person): Prisma.Sql {
   if (!roleMay(role, "approve")) return sql`FALSE`;
-  return sql`hold.status = 'pending' AND (cardinality(hold.teams) = 0 OR hold.teams && ${teams}::text[]) AND ${id} <> ALL (hold.voters) AND hold.excluded_id IS DISTINCT FROM ${id}`;
+  return sql`hold.status = 'pending'
+    AND (cardinality(hold.teams) = 0 OR hold.teams && ${teams}::text[])
+    AND ${id} <> ALL (hold.voters) AND hold.excluded_id IS DISTINCT FROM ${id}`;
 }
 
 /**

@@ -36,17 +36,16 @@ export async function pauseAgents(commit: Commit, by: Person, pause: Pause): Pro
   );
 }
 
-/** It ends that very pause. A wider or a narrower one stays. */
+/** Ends that very pause. A wider or a narrower one stays. */
 export async function resumeAgents(commit: Commit, by: Person, pause: Pause): Promise<void> {
   if (!(await readControls(commit)).pauseOf(pause)) {
-    throw new Refusal(
-      "not_found",
-      pause.session !== null
-        ? "This session is not stopped."
-        : pause.gate !== null
-          ? "This gate has no pause of its own."
-          : "There is no pause of all agents.",
-    );
+    throw new Refusal("not_found", notPausedSentence(pause));
   }
   commit.append("agents.resumed", userActor(by), pause);
+}
+
+function notPausedSentence({ gate, session }: Pause): string {
+  if (session !== null) return "This session is not stopped.";
+  if (gate !== null) return "This gate has no pause of its own.";
+  return "There is no pause of all agents.";
 }

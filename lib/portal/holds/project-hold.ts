@@ -182,7 +182,8 @@ function objectionTo(
       : "uses up or voids an approval that the hold did not have";
   }
   if (hold.status !== "pending") {
-    return `${type === "hold.voted" || type === "hold.reminded" ? "goes on with" : "ends"} a hold that entry ${hold.closedIndex} had already ended`;
+    const verb = type === "hold.voted" || type === "hold.reminded" ? "goes on with" : "ends";
+    return `${verb} a hold that entry ${hold.closedIndex} had already ended`;
   }
   if (type !== "hold.decided" && type !== "hold.voted") return null;
   if (type === "hold.voted" && hold.voters.includes(data.person.id)) {

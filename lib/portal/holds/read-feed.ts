@@ -49,9 +49,12 @@ export function readFeed(
   query: FeedQuery,
   signal: AbortSignal,
 ): Promise<FeedRow[]> {
-  let looks = 0;
-  const look = (): Promise<FeedRow[]> =>
-    looks++ > 0 ? lookAgain(portal, gate, query) : readRows(portal, gate, query);
+  let hasLooked = false;
+  const look = (): Promise<FeedRow[]> => {
+    if (hasLooked) return lookAgain(portal, gate, query);
+    hasLooked = true;
+    return readRows(portal, gate, query);
+  };
   const topics = query.hold_id?.map((id) => holdTopic(gate.id, id)) ?? (`feed:${gate.id}` as const);
   return portal.wakeups.until(
     topics,

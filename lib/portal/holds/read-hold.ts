@@ -120,8 +120,10 @@ async function readJustBefore(
 
 async function readPrecedents(reader: Reader, hold: Hold, actionKey: string): Promise<HoldItem[]> {
   const found = await reader.db.$queryRaw<{ id: string }[]>`
-    SELECT hold.id FROM envelope JOIN hold ON hold.org_id = envelope.org_id AND hold.opened_index = envelope.entry_index
-    WHERE envelope.org_id = ${reader.orgId} AND envelope.action_key = ${actionKey} AND hold.id <> ${hold.id} AND hold.status IN ('approved', 'denied')
+    SELECT hold.id FROM envelope JOIN hold ON hold.org_id = envelope.org_id
+      AND hold.opened_index = envelope.entry_index
+    WHERE envelope.org_id = ${reader.orgId} AND envelope.action_key = ${actionKey}
+      AND hold.id <> ${hold.id} AND hold.status IN ('approved', 'denied')
       AND hold.closed_index < ${hold.closedIndex ?? BigInt(Number.MAX_SAFE_INTEGER)}
     ORDER BY envelope.entry_index DESC LIMIT ${CONTEXT_ROWS}`;
   return holdItemsOf(

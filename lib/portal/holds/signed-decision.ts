@@ -128,5 +128,7 @@ function statementOf(
  * voted, and fills no second seat.
  */
 function signNonce({ keys, orgId }: Portal, person: Person, text: string): string {
-  return `${text}.${toHex(hmacSha256(deriveSecret(keys, "decision nonces", orgId), `${person.via.id} ${text}`)).slice(0, 32)}`;
+  const key = deriveSecret(keys, "decision nonces", orgId);
+  const mac = toHex(hmacSha256(key, `${person.via.id} ${text}`));
+  return `${text}.${mac.slice(0, 32)}`;
 }

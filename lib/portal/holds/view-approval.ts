@@ -5,6 +5,7 @@ import {
   tallyVotes,
 } from "@/lib/core/approval-rules/quorum";
 import type { ApprovalView } from "@/lib/core/protocol/inbox-api";
+import type { Authentication } from "@/lib/core/protocol/entries";
 import type { Person } from "@/lib/core/protocol/permissions";
 import type { Reader } from "@/lib/portal/db/platform";
 import { readVoters } from "./hold-items";
@@ -46,8 +47,7 @@ export async function viewApproval(
     hold.voters.includes(person.id) && lacking > 0
       ? "You have approved this hold. It waits for someone else."
       : null;
-  const means =
-    person.via.kind === "api_token" ? "api_token" : hasPasskey ? "passkey" : person.via.method;
+  const means = bestMeansOf(person, hasPasskey);
   return {
     rules: terms.rules.map((rule, position) => ({ ...rule, given: given[position] ?? 0 })),
     votes: votes.map(({ index, time, data }) => ({
@@ -79,4 +79,9 @@ export async function viewApproval(
     cannot_deny: objectionToVoter(terms, person, "deny")?.detail ?? null,
     has_passkey: hasPasskey,
   };
+}
+
+function bestMeansOf({ via }: Person, hasPasskey: boolean): Authentication {
+  if (via.kind === "api_token") return "api_token";
+  return hasPasskey ? "passkey" : via.method;
 }

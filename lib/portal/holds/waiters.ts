@@ -68,7 +68,7 @@ export function watchWaiters(portal: Portal): () => Promise<void> {
   };
 }
 
-/** It also forgets the waiters of holds that can no longer release anything. */
+/** This also forgets the waiters of holds that can no longer release anything. */
 async function readLiveWaiters({ db, orgId }: Reader): Promise<Omit<Heard, "silentChecks">[]> {
   const waiters = await db.$queryRaw<{ hold: string; heartbeats: number; isLive: boolean }[]>`
     SELECT hold, heartbeats, EXISTS (

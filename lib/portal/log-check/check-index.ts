@@ -33,7 +33,8 @@ function isBlockSound({ log, orgId }: Portal, number: number): Promise<boolean> 
     // A block with no row of its own is judged by the next row, since only the newest blocks may
     // lack one.
     const [row] = await reader.db.$queryRaw<{ is_sound: boolean | null }[]>`
-      SELECT number = ${number} AND (words IS NULL OR words = ${words}::tsvector) AND (counts = ${counts}::int[] OR (counts IS NULL AND words IS NULL)) AS is_sound
+      SELECT number = ${number} AND (words IS NULL OR words = ${words}::tsvector)
+        AND (counts = ${counts}::int[] OR (counts IS NULL AND words IS NULL)) AS is_sound
       FROM search_block WHERE org_id = ${orgId} AND number >= ${number} ORDER BY number LIMIT 1`;
     return !row || row.is_sound === true;
   });

@@ -172,7 +172,8 @@ async function hasAmendment(
 ): Promise<boolean> {
   const found = await db.$queryRaw<unknown[]>`
     SELECT 1 FROM log_entry WHERE org_id = ${orgId} AND type = 'decision.amended' AND index > ${after}
-      AND strpos(line, ${`"decision_id":${JSON.stringify(decision_id)},`}) > 0 AND strpos(line, ${`"gate":${JSON.stringify(gate)},`}) > 0
+      AND strpos(line, ${`"decision_id":${JSON.stringify(decision_id)},`}) > 0
+        AND strpos(line, ${`"gate":${JSON.stringify(gate)},`}) > 0
     ORDER BY index LIMIT 1`;
   return found.length > 0;
 }

@@ -124,7 +124,8 @@ export class Log {
     try {
       const known = this.#known;
       const [row] = await this.platform.db.$queryRaw<HeadRow[]>`
-        SELECT checkpoint, is_restored, ${DATABASE_CLOCK} AS clock FROM log_head WHERE org_id = ${this.platform.orgId}`;
+        SELECT checkpoint, is_restored, ${DATABASE_CLOCK} AS clock FROM log_head
+          WHERE org_id = ${this.platform.orgId}`;
       if (row?.is_restored) this.#mayBeRestored = true;
       const isKnown = row && known && !row.is_restored && row.checkpoint === known.checkpoint;
       const refusal = this.#hasWriteFailed ? await this.#tryWriting() : null;
@@ -302,7 +303,8 @@ interface HeadRow {
 /** The clock is read after the lock is won, however long that took. */
 async function lockHead(direct: Direct, orgId: string): Promise<HeadRow> {
   const [row] = await direct.query<HeadRow>(Prisma.sql`
-    WITH head AS MATERIALIZED (SELECT checkpoint, is_restored FROM log_head WHERE org_id = ${orgId} FOR UPDATE)
+    WITH head AS MATERIALIZED (SELECT checkpoint, is_restored FROM log_head
+      WHERE org_id = ${orgId} FOR UPDATE)
     SELECT checkpoint, is_restored, ${DATABASE_CLOCK} AS clock FROM head`);
   if (!row) throw new Refusal("log_unverified", "The log's head is missing from the database.");
   checkClock(row.clock);

@@ -69,7 +69,8 @@ export async function proveLines(
   );
   let next = 0;
   return wanted.map(({ index, line, ranges }) => {
-    const proof = hashes.slice(next, (next += ranges.length));
+    const proof = hashes.slice(next, next + ranges.length);
+    next += ranges.length;
     if (verifyInclusion(leafHash(line), index, proof, head)) return proof;
     throw new Refusal(
       "log_unverified",

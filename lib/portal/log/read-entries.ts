@@ -58,7 +58,8 @@ export async function readKeyHistory(
  * binary search.
  */
 export async function indexAtTime(reader: Reader, size: number, time: string): Promise<number> {
-  let [low, high] = [0, size];
+  let low = 0;
+  let high = size;
   while (low < high) {
     const middle = Math.floor((low + high) / 2);
     const entry = (await readEntries(reader, { index: middle }))[0]?.entry;

@@ -35,5 +35,9 @@ export async function readProof(reader: Reader, ranges: LeafRange[]): Promise<By
   const covers = ranges.map(subtreesOf);
   const hashes = await readSubtrees(reader, covers.flat());
   let next = 0;
-  return covers.map((cover) => rootOf(hashes.slice(next, (next += cover.length))));
+  return covers.map((cover) => {
+    const start = next;
+    next += cover.length;
+    return rootOf(hashes.slice(start, next));
+  });
 }

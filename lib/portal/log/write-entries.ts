@@ -14,7 +14,8 @@ export async function writeEntries(commit: Commit): Promise<string> {
     signer,
   );
   await direct.send(sql`
-    WITH entries AS (${insertOf(commit)}), head AS (UPDATE log_head SET checkpoint = ${checkpoint} WHERE org_id = ${orgId})
+    WITH entries AS (${insertOf(commit)}),
+      head AS (UPDATE log_head SET checkpoint = ${checkpoint} WHERE org_id = ${orgId})
     SELECT pg_notify(${WAKE_CHANNEL}, ${wakePayload(topics)})`);
   return checkpoint;
 }
@@ -25,6 +26,9 @@ function insertOf({ orgId, rows }: Commit): Prisma.Sql {
     sql`string_to_table(${rows.map(read).join("\n")}, E'\n')`;
   return sql`
     INSERT INTO log_entry (org_id, index, line, hashes, type, hold)
-    SELECT ${orgId}, ${rows[0]?.index}::bigint + position - 1, line, decode(hashes, 'hex'), type, nullif(hold, '')
-    FROM ROWS FROM (${column((row) => row.line)}, ${column((row) => row.hashes)}, ${column((row) => row.type)}, ${column((row) => row.hold ?? "")}) WITH ORDINALITY AS entry (line, hashes, type, hold, position)`;
+    SELECT ${orgId}, ${rows[0]?.index}::bigint + position - 1, line, decode(hashes, 'hex'), type,
+      nullif(hold, '')
+    FROM ROWS FROM (${column((row) => row.line)}, ${column((row) => row.hashes)},
+      ${column((row) => row.type)}, ${column((row) => row.hold ?? "")})
+      WITH ORDINALITY AS entry (line, hashes, type, hold, position)`;
 }
