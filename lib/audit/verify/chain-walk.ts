@@ -1,4 +1,3 @@
-import canonicalize from "canonicalize";
 import { equalBytes } from "@/lib/core/base/bytes";
 import type { TreeHead } from "@/lib/core/crypto/merkle-proofs";
 import { appendLeaf, type Frontier, rootOf } from "@/lib/core/crypto/merkle-tree";

@@ -1,8 +1,8 @@
+import canonicalize from "canonicalize";
 import { ZodError } from "zod";
 import type { Logged } from "@/lib/audit/report/version";
 import { type Bytes, toHex } from "@/lib/core/base/bytes";
 import { parseTime } from "@/lib/core/base/time";
-import { canonicalJson } from "@/lib/core/crypto/canonical-json";
 import { leafHash } from "@/lib/core/crypto/merkle-tree";
 import { entryLink, entryTime } from "@/lib/core/protocol/bundle";
 import { type Entry, readEntryValue } from "@/lib/core/protocol/entries";
@@ -74,7 +74,7 @@ function isEntryTime(time: string): boolean {
 
 export function isCanonical(line: string, value: unknown): boolean {
   try {
-    return canonicalJson(value) === line;
+    return canonicalize(value) === line;
   } catch {
     // A lone surrogate, or a number out of range, has no canonical form.
     return false;
