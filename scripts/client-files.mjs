@@ -1,89 +1,97 @@
 // Builds what runs on an agent's machine: the one-file client, and the SDK with its declarations.
-import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { root, runNode } from "./run.mjs";
 
-/** @type {import("esbuild").BuildOptions} */
-const shared = {
-  absWorkingDir: root,
-  bundle: true,
-  platform: "node",
-  target: "node20",
-  logLevel: "warning",
-};
-
 /** @returns {Promise<void>} */
 export async function buildClientFiles() {
   await writeOneFile();
-  await (
-    await import("esbuild")
-  ).build({
-    ...shared,
+  await bundle({
     entryPoints: ["lib/agent/sdk/index.ts"],
     outfile: "dist/client/index.js",
     format: "esm",
-    external: ["unbash"],
+    footer: { js: licenceComment("unbash") },
   });
   writeDeclarations();
 }
 
 /**
- * lib/cli/agent/one-file-head.ts says why the client's code is one line, in a comment.
+ * People review this file before they put it on every laptop, so it is not minified.
+ *
+ * All of it stands within one pair of parentheses, so a copy that was cut short is a syntax error.
+ * It could otherwise exit 0, which an agent takes for "allowed".
  * @returns {Promise<void>}
  */
 async function writeOneFile() {
   const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-  // A real import() would start the module loader, which CommonJS is chosen to avoid. A template
-  // may hold a line break.
-  const supported = { "dynamic-import": false, "template-literal": false };
-  const code = (
-    await commonJs("lib/cli/agent/one-file.ts", {
-      minify: true,
-      supported,
-      legalComments: "none",
-      define: { HOLDPOINT_VERSION: JSON.stringify(version) },
-    })
-  ).trim();
-  const line = code.replace(
+  const outfile = join(root, "dist/holdpoint.cjs");
+  const opening = [
+    "#!/usr/bin/env node",
+    "(function () {",
+    `// Holdpoint's client ${version}, under the Apache License 2.0.`,
+    "//",
+    "// A comment before each part names its source file, and a part is set up when first needed.",
+    "// The program starts at the last one, lib/cli/agent/one-file.ts. After that come the licences",
+    "// of the two packages that it includes.",
+  ];
+  const closing = ["", licenceComment("commander"), licenceComment("unbash"), "}());"];
+  await bundle({
+    entryPoints: ["lib/cli/agent/one-file.ts"],
+    outfile,
+    format: "cjs",
+    supported: {
+      // A real import() would start the module loader, which CommonJS is chosen to avoid.
+      "dynamic-import": false,
+      // Node builds the Unicode tables of a literal as it reads the file, used or not.
+      "regexp-sticky-and-unicode-flags": false,
+    },
+    define: { HOLDPOINT_VERSION: JSON.stringify(version) },
+    banner: { js: opening.join("\n") },
+    footer: { js: closing.join("\n") },
+  });
+  writeFileSync(outfile, inAscii(readFileSync(outfile, "utf8")));
+}
+
+/**
+ * Node reads an ASCII file faster, and no character in it can hide from a reviewer. esbuild escapes
+ * all but comments and regular expressions, where an escape means the same.
+ * @param {string} code
+ * @returns {string}
+ */
+function inAscii(code) {
+  return code.replace(
     /[^\0-\x7f]/g,
     (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-  if (/[\r\n]/.test(line)) throw new Error("The client's code must be one line.");
-  const head = await commonJs("lib/cli/agent/one-file-head.ts", {
-    define: { HOLDPOINT_BUILD: JSON.stringify(createHash("sha256").update(line).digest("hex")) },
-  });
-  const notice = `/* Holdpoint's client ${version}, Apache-2.0. It includes:\n\n${["commander", "unbash"].map(licenceOf).join("\n")}*/`;
-  writeFileSync(
-    join(root, "dist/holdpoint.cjs"),
-    `#!/usr/bin/env node\n${head}${notice}\n//(function(require,saveCache){${line}})\n`,
   );
 }
 
 /**
- * @param {string} entry
  * @param {import("esbuild").BuildOptions} options
- * @returns {Promise<string>}
+ * @returns {Promise<void>}
  */
-async function commonJs(entry, options) {
-  const { outputFiles = [] } = await (
-    await import("esbuild")
-  ).build({ ...shared, ...options, entryPoints: [entry], format: "cjs", write: false });
-  return outputFiles[0]?.text ?? "";
+async function bundle(options) {
+  const { build } = await import("esbuild");
+  await build({
+    absWorkingDir: root,
+    bundle: true,
+    platform: "node",
+    target: "node20",
+    logLevel: "warning",
+    ...options,
+  });
 }
 
 /**
  * @param {string} name
  * @returns {string}
  */
-function licenceOf(name) {
-  return `${name}\n${readFileSync(join(root, "node_modules", name, "LICENSE"), "utf8")}`;
+function licenceComment(name) {
+  const folder = join(root, "node_modules", name);
+  const { version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  return `/* ${name} ${version}\n\n${readFileSync(join(folder, "LICENSE"), "utf8")}*/`;
 }
 
-/**
- * A user's compiler knows no `@/`, and under Node's rules wants an extension.
- * @returns {void}
- */
+/** @returns {void} */
 function writeDeclarations() {
   runNode([
     join(root, "node_modules/typescript/bin/tsc"),
@@ -91,20 +99,21 @@ function writeDeclarations() {
     "lib/agent/sdk/tsconfig.declarations.json",
   ]);
   const folder = join(root, "dist/client/types");
-  for (const name of readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((one) =>
-    one.endsWith(".d.ts"),
-  )) {
-    const file = join(folder, name);
-    const pathOf = (/** @type {string} */ path) =>
-      path.startsWith("@/lib/")
-        ? `./${relative(dirname(file), join(folder, path.slice("@/lib/".length)))}`
-        : path;
-    writeFileSync(
-      file,
-      readFileSync(file, "utf8").replace(
-        /(?<=from ")(@\/|\.)[^"]*/g,
-        (path) => `${pathOf(path)}.js`,
-      ),
-    );
+  for (const name of readdirSync(folder, { recursive: true, encoding: "utf8" })) {
+    if (name.endsWith(".d.ts")) makeImportsRelative(join(folder, name), folder);
   }
+}
+
+/**
+ * A user's compiler knows no `@/`, and under Node's rules wants an extension.
+ * @param {string} file
+ * @param {string} lib The folder that stands for `@/lib`.
+ * @returns {void}
+ */
+function makeImportsRelative(file, lib) {
+  const toLib = relative(dirname(file), lib);
+  const text = readFileSync(file, "utf8")
+    .replaceAll('from "@/lib/', `from "./${toLib}/`)
+    .replace(/(?<=from ")\.[^"]*/g, "$&.js");
+  writeFileSync(file, text);
 }

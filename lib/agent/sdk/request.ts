@@ -1,6 +1,6 @@
-// Not on fetch, whose loading alone takes several times as long as starting Node.
+// Requests use node:http, since loading fetch takes several times as long as starting Node.
 import type { IncomingMessage } from "node:http";
-import { certificateAdvice, messageOf } from "@/lib/core/base/errors";
+import { certificateAdvice, messageOf, systemCode } from "@/lib/core/base/errors";
 import { pause } from "@/lib/core/system/pause";
 import { refusePlainHttp, type Transport } from "./plain-http";
 
@@ -24,7 +24,7 @@ export class PortalError extends Error {
     return this.status === null || this.status === 429 || this.status >= 500;
   }
 
-  /** Nothing that the portal said. A full server's 503 is its answer, and a proxy's is not. */
+  /** The portal itself did not answer. A full server's 503 is an answer, and a proxy's is not. */
   get isOutage(): boolean {
     return !this.isDenial && [null, 502, 503, 504].includes(this.status);
   }
@@ -34,7 +34,7 @@ export interface Sent {
   headers: Record<string, string>;
   /** JSON text. With it the request is a POST. */
   body?: string;
-  /** It bounds the whole exchange. */
+  /** The limit for the whole exchange. */
   seconds: number;
   signal?: AbortSignal;
 }
@@ -44,7 +44,7 @@ export interface Reply {
   text: string;
 }
 
-/** It must not follow a redirect, which would carry a secret elsewhere. */
+/** A sender must not follow a redirect, which would carry a secret elsewhere. */
 export type Send = (url: URL, sent: Sent) => Promise<Reply>;
 
 export interface Request extends Partial<Sent> {
@@ -152,23 +152,39 @@ function sentOf({ token, headers, body, seconds, signal }: Request): Sent {
   };
 }
 
-async function open(url: URL, { headers, body, seconds, signal }: Sent): Promise<IncomingMessage> {
-  const { request: send } =
+/** A look-up would add a sixth of Node's start-up to a hook, so localhost is first 127.0.0.1. */
+async function open(url: URL, sent: Sent): Promise<IncomingMessage> {
+  if (url.protocol !== "http:" || url.hostname !== "localhost") return openDirectly(url, sent);
+  const address = new URL(url);
+  address.hostname = "127.0.0.1";
+  try {
+    return await openDirectly(address, { ...sent, headers: { Host: url.host, ...sent.headers } });
+  } catch (error) {
+    if (systemCode(error) !== "ECONNREFUSED") throw error;
+    return openDirectly(url, sent);
+  }
+}
+
+async function openDirectly(url: URL, sent: Sent): Promise<IncomingMessage> {
+  const { headers, body, seconds, signal } = sent;
+  const transport =
     url.protocol === "https:" ? await import("node:https") : await import("node:http");
   return new Promise((resolve, reject) => {
+    const method = body === undefined ? "GET" : "POST";
+    const request = transport.request(url, { method, headers, signal });
     let response: IncomingMessage | undefined;
-    const request = send(
-      url,
-      { method: body === undefined ? "GET" : "POST", headers, signal },
-      (given) => resolve((response = given)),
-    );
     const timer = setTimeout(
       () => (response ?? request).destroy(new Error("no answer in time")),
       seconds * 1000,
     );
-    request.on("error", reject).on("close", () => {
+    request.on("response", (given) => {
+      response = given;
+      resolve(given);
+    });
+    request.on("error", reject);
+    request.on("close", () => {
       clearTimeout(timer);
-      // A switch of protocols closes it with neither a reply nor an error.
+      // A switch of protocols closes the request with neither a reply nor an error.
       if (!response) reject(new Error("it closed the connection without a reply"));
     });
     request.end(body);
@@ -206,8 +222,10 @@ function refusalOf(url: string, { status, text }: Reply): PortalError {
 
 function unreachable(url: string): (error: unknown) => never {
   return (error) => {
+    const address = new URL(url);
+    const advice = certificateAdvice(error, "the agent or command") + proxyNote(address);
     throw new PortalError(
-      `The portal at ${new URL(url).origin} cannot be reached (${messageOf(error)}).${certificateAdvice(error, "the agent or command")}${proxyNote(new URL(url))}`,
+      `The portal at ${address.origin} cannot be reached (${messageOf(error)}).${advice}`,
       null,
     );
   };

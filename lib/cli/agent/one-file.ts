@@ -1,47 +1,37 @@
-// The entry of dist/holdpoint.cjs, the client that the portal serves. A hook runs before every tool
-// call, so it goes round the argument parser.
-import { runHook } from "@/lib/agent/hook/run-hook";
-import { surroundingsOf } from "@/lib/agent/sdk/surroundings";
-import { priceTool } from "@/lib/core/pricing/tools/price-tool";
+// The entry of dist/holdpoint.cjs, the client that the portal serves. Each command loads only its
+// own modules, and the hook, which runs before every tool call, goes round the argument parser.
 
 declare const HOLDPOINT_VERSION: string;
-/** From one-file-head.ts. Null while the cache is good. */
-declare const saveCache: (() => void) | null;
 
-/** The cache holds only functions that have run, so these are priced before it is saved. */
-const USUAL_CALLS = [
-  ...["Read", "Write", "Edit", "Grep"].map((tool) => ({ tool, input: { file_path: "a" } })),
-  {
-    tool: "Bash",
-    input: {
-      command: `cd a && git commit -m "$(cat <<'E'\nb\nE\n)"; for f in *; do sed -n 1p "$f" | grep -r c; done; npm test > d 2>&1; find . -name e; python f; rm g`,
-    },
-  },
-];
+const [file = "", command, agent, ...options] = process.argv.slice(1);
 
-const [file = "", command, agent, ...rest] = process.argv.slice(1);
-
-if (command === "hook" && saveCache) {
-  process.on("exit", () => {
-    const { place } = surroundingsOf({});
-    for (const call of USUAL_CALLS) priceTool({ ...call, namespace: "claude-code" }, place);
-    saveCache();
+// An agent runs the action after any status but 2, and Node exits 1 when a module fails to load.
+if (command === "hook") {
+  process.on("exit", (code) => {
+    if (code !== 0) process.exitCode = 2;
   });
 }
-if (
-  command === "hook" &&
-  agent?.startsWith("-") !== true &&
-  (rest.length === 0 || (rest.length === 2 && rest[0] === "--credentials"))
-) {
-  void runHook(agent, rest[1], file);
-} else void runCommand();
+
+if (isUsualHookCall()) void startHook();
+else void runCommand();
+
+/** Whether the arguments are as `connect` writes them. */
+function isUsualHookCall(): boolean {
+  if (command !== "hook" || agent?.startsWith("-")) return false;
+  return options.length === 0 || (options.length === 2 && options[0] === "--credentials");
+}
+
+async function startHook(): Promise<void> {
+  const { runHook } = await import("@/lib/agent/hook/run-hook");
+  await runHook(agent, options[1], file);
+}
 
 async function runCommand(): Promise<void> {
-  const [{ newProgram, runProgram }, { addClientCommands }] = await Promise.all([
-    import("../program"),
-    import("./client-commands"),
-  ]);
+  const { newProgram, runProgram } = await import("../program");
+  const { addClientCommands } = await import("./client-commands");
   const program = newProgram(HOLDPOINT_VERSION);
   addClientCommands(program, { file, version: HOLDPOINT_VERSION, isRunning: true });
   await runProgram(program);
 }
+
+export {};
