@@ -8,13 +8,13 @@ import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "v
 import {
   ActionRefused,
   decidedAction,
-  EngineClient,
   evidenceRecordOf,
   GateClient,
   Holdpoint,
   holdRecordOf,
   terminalPrompt,
 } from "@/lib/agent/sdk";
+import { EngineClient } from "@/lib/agent/sdk/engine-client";
 import { detailOf, typesOf, unique } from "./support/callers";
 import { envelope, risky } from "./support/envelopes";
 import { Laptop } from "./support/laptop";

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { EngineClient, Holdpoint } from "@/lib/agent/sdk";
+import { Holdpoint } from "@/lib/agent/sdk";
+import { EngineClient } from "@/lib/agent/sdk/engine-client";
 import { DAY, MINUTE } from "@/lib/core/base/time";
 import { typesOf, unique } from "./support/callers";
 import { answer, ask, held } from "./support/engine";

@@ -1,7 +1,9 @@
 // To a client, portal.test is another machine. Every name resolves to loopback, so nothing leaves.
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { EngineClient, GateClient, Holdpoint, TaskClient } from "@/lib/agent/sdk";
+import { GateClient, Holdpoint } from "@/lib/agent/sdk";
+import { EngineClient } from "@/lib/agent/sdk/engine-client";
+import { TaskClient } from "@/lib/agent/sdk/task-client";
 import { isRemoteHttp } from "@/lib/core/base/remote-http";
 import { projectRoot } from "@/lib/portal/config/project-root";
 import { typesOf } from "./support/callers";

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { Holdpoint, TaskClient } from "@/lib/agent/sdk";
+import { Holdpoint } from "@/lib/agent/sdk";
+import { TaskClient } from "@/lib/agent/sdk/task-client";
 import { detailOf, evidenceOf, holdRecord, said, unique } from "./support/callers";
 import { backUp, dumpWithKey, tamper } from "./support/database-owner";
 import { answer } from "./support/engine";

@@ -24,7 +24,8 @@ program
   .command("serve")
   .summary("run the portal")
   .description(
-    "run the portal; its settings are environment variables, such as PORT, HOLDPOINT_URL and DATABASE_URL, which docs/operating.md lists",
+    "run the portal; its settings are environment variables, such as PORT, HOLDPOINT_URL and " +
+      "DATABASE_URL, which docs/operating.md lists",
   )
   .addOption(new Option("--dev").hideHelp())
   .action(async (options) => (await import("./portal/serve")).serve(options));
@@ -48,7 +49,9 @@ program
   )
   .addHelpText(
     "after",
-    "\nIt also stops single sign-on from being required. On the embedded database, stop the server first.\nExit status: 0 reset, 2 nothing was changed.",
+    "\nIt also stops single sign-on from being required. On the embedded database, stop the " +
+      "server first.\n" +
+      "Exit status: 0 reset, 2 nothing was changed.",
   )
   .action(async (email, options) =>
     (await import("./portal/reset-password")).resetPasswordCommand(email, options),
@@ -58,7 +61,8 @@ program
   .command("backup")
   .summary("write the database and the keys to one encrypted file")
   .description(
-    "write the database and the keys to one encrypted file; run it on the server's machine, with its settings",
+    "write the database and the keys to one encrypted file; run it on the server's machine, " +
+      "with its settings",
   )
   .argument("<file>", "a file that does not exist yet, such as holdpoint-backup.gz.age")
   .option(
@@ -69,7 +73,10 @@ program
   .addOption(new Option("--unencrypted", "leave the private keys in clear").conflicts("recipient"))
   .addHelpText(
     "after",
-    "\nTo encrypt to a passphrase instead, name a file that holds it in HOLDPOINT_BACKUP_PASSPHRASE_FILE.\nThe server may be running.\nExit status: 0 written, 2 nothing was written.",
+    "\nTo encrypt to a passphrase instead, name a file that holds it in " +
+      "HOLDPOINT_BACKUP_PASSPHRASE_FILE.\n" +
+      "The server may be running.\n" +
+      "Exit status: 0 written, 2 nothing was written.",
   )
   .action(async (file, options) => (await import("./portal/backup")).backupCommand(file, options));
 
@@ -83,7 +90,10 @@ program
   .option("--identity <file>", "the age private key, if the backup was encrypted to a recipient")
   .addHelpText(
     "after",
-    "\nA passphrase is read from the file that HOLDPOINT_BACKUP_PASSPHRASE_FILE names.\nAn admin must then acknowledge the restore on the Attest page.\nExit status: 0 restored and checked, 1 restored but the check failed or did not finish, 2 nothing was restored.",
+    "\nA passphrase is read from the file that HOLDPOINT_BACKUP_PASSPHRASE_FILE names.\n" +
+      "An admin must then acknowledge the restore on the Attest page.\n" +
+      "Exit status: 0 restored and checked, 1 restored but the check failed or did not finish, " +
+      "2 nothing was restored.",
   )
   .action(async (file, options) =>
     (await import("./portal/restore")).restoreCommand(file, options),
@@ -109,7 +119,9 @@ program
   .option("--json", "print the result as JSON")
   .addHelpText(
     "after",
-    "\nThe key is on the portal's Attest page. With no account, ask its operator for it, apart from the bundle.\nExit status: 0 verified, 1 failed, 2 could not check, which is not a pass.",
+    "\nThe key is on the portal's Attest page. With no account, ask its operator for it, " +
+      "apart from the bundle.\n" +
+      "Exit status: 0 verified, 1 failed, 2 could not check, which is not a pass.",
   )
   .action(async (file, options) => (await import("./audit/verify")).verifyCommand(file, options));
 
@@ -133,7 +145,8 @@ program
   .command("witness")
   .summary("check from cron that the log only grows")
   .description(
-    "check that the log only ever grows, with the API token in HOLDPOINT_API_TOKEN; run it from cron on another machine",
+    "check that the log only ever grows, with the API token in HOLDPOINT_API_TOKEN; run it " +
+      "from cron on another machine",
   )
   .addOption(urlOption())
   .addOption(keyOption())

@@ -7,7 +7,7 @@ import { printError } from "./terminal";
 export const COULD_NOT_RUN = 2;
 
 /**
- * For every command that asks for leave. From sysexits.h, since `exec` passes on its command's own
+ * The statuses of every command that asks for permission. From sysexits.h, since `exec` passes on its command's own
  * status, and few commands use these.
  */
 export const NOT_ALLOWED = { denied: 77, unanswered: 75, unreachable: 69 };

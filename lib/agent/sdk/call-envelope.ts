@@ -111,5 +111,9 @@ async function fitted(params: Record<string, unknown>): Promise<Record<string, u
 async function excerptOf(whole: string): Promise<string> {
   const hash = (await import("node:crypto")).createHash("sha256").update(whole).digest("hex");
   const start = whole.slice(0, EXCERPT_CHARACTERS).replace(UNSTORABLE, "\ufffd");
-  return `[Holdpoint: an excerpt. The whole has ${Buffer.byteLength(whole)} bytes and the SHA-256 ${hash}.]\n${start}`;
+  return (
+    `[Holdpoint: an excerpt. The whole has ${Buffer.byteLength(whole)} bytes and the ` +
+    `SHA-256 ${hash}.]\n` +
+    `${start}`
+  );
 }

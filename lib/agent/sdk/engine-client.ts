@@ -42,12 +42,10 @@ export class EngineClient {
   readonly #send: Send | undefined;
 
   constructor({ url, token, gate, send, allowHttp }: EngineAccess) {
-    [this.#url, this.#token, this.#headers, this.#send] = [
-      baseUrlOf(url, { allowHttp }),
-      token,
-      gate ? { "X-Reeflex-Gate": gate } : {},
-      send,
-    ];
+    this.#url = baseUrlOf(url, { allowHttp });
+    this.#token = token;
+    this.#headers = gate ? { "X-Reeflex-Gate": gate } : {};
+    this.#send = send;
   }
 
   /**

@@ -33,7 +33,9 @@ export class GateClient {
   constructor({ url, gateToken, signingKey, allowHttp }: GateCredentials) {
     const key = fromHex(signingKey);
     if (key?.length !== 32) throw new TypeError("A gate's signing key is 64 hex digits.");
-    [this.#url, this.#token, this.#key] = [baseUrlOf(url, { allowHttp }), gateToken, key];
+    this.#url = baseUrlOf(url, { allowHttp });
+    this.#token = gateToken;
+    this.#key = key;
   }
 
   pushHolds(records: HoldRecord[], { signal }: { signal?: AbortSignal } = {}): Promise<void> {
@@ -66,7 +68,10 @@ export class GateClient {
   }: FollowOptions & { since?: string; holdId?: string } = {}): AsyncGenerator<FeedRow> {
     let isDown = false;
     while (!signal?.aborted) {
-      const url = `${this.#url}/api/v1/holds/resolutions?${new URLSearchParams({ wait: String(POLL_SECONDS), ...(since && { since }), ...(holdId && { hold_id: holdId }) })}`;
+      const query = new URLSearchParams({ wait: String(POLL_SECONDS) });
+      if (since) query.set("since", since);
+      if (holdId) query.set("hold_id", holdId);
+      const url = `${this.#url}/api/v1/holds/resolutions?${query}`;
       let rows: unknown;
       try {
         rows = await requestJson(url, {

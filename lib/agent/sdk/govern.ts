@@ -40,7 +40,7 @@ interface Step {
 
 type HeldStep = Step & HeldAction;
 
-/** As the reason of an abort, it is logged as the reason for withdrawing. */
+/** When a signal aborts with this reason, it is logged as the reason for withdrawing. */
 export const AGENT_GONE = "The agent that asked is no longer running.";
 const GIVEN_UP = "The agent stopped waiting.";
 const SKIPPED: Answer = { status: "skipped", cause: "" };
@@ -63,7 +63,9 @@ async function governSteps(
   governing: Governing,
 ): Promise<Outcome[]> {
   const isRefused = (): boolean => steps.some(({ answer }) => answer && !letsRun(answer.status));
-  for (const step of steps) if (!isRefused()) await decide(engine, step, governing);
+  for (const step of steps) {
+    if (!isRefused()) await decide(engine, step, governing);
+  }
 
   const held = steps.filter(
     (step): step is HeldStep => step.decision?.decision === "require_approval",
@@ -135,11 +137,8 @@ async function decide(
   { fail, signal }: Governing,
 ): Promise<void> {
   try {
-    const { decision, rule, reason } = (step.decision = await decideUnlessAborted(
-      engine,
-      step.envelope,
-      signal,
-    ));
+    step.decision = await decideUnlessAborted(engine, step.envelope, signal);
+    const { decision, rule, reason } = step.decision;
     if (decision === "allow") step.answer = { status: "allowed", cause: "" };
     if (decision === "deny") {
       step.answer = { status: "denied", cause: `By the rule ${rule}: ${reason}` };

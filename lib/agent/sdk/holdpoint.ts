@@ -66,11 +66,9 @@ export class Holdpoint {
       throw new TypeError("A resolver needs the gate's own token and its signingKey.");
     }
     this.engine = new EngineClient(options);
-    [this.#options, this.#seconds, this.#environment] = [
-      options,
-      maxWaitSeconds,
-      options.environment,
-    ];
+    this.#options = options;
+    this.#seconds = maxWaitSeconds;
+    this.#environment = options.environment;
   }
 
   /**
@@ -155,19 +153,21 @@ export class Holdpoint {
 
   async #askEnvironment(signal: AbortSignal | undefined): Promise<string> {
     try {
-      return (this.#environment =
-        (await this.engine.gate({ signal })).gate.environment ?? "production");
+      const { gate } = await this.engine.gate({ signal });
+      this.#environment = gate.environment ?? "production";
+      return this.#environment;
     } catch (error) {
       // Only the built-in engine has the route.
       if (error instanceof PortalError && error.status === 404) {
-        return (this.#environment = "production");
+        this.#environment = "production";
+        return this.#environment;
       }
       if ((this.#options.fail ?? "closed") === "closed") throw error;
       return "production";
     }
   }
 
-  /** Loaded on demand, since a hook never signs anything. */
+  /** The modules that sign are loaded on demand, since a hook never signs anything. */
   async #resolve(
     resolver: Resolver,
     held: HeldAction[],

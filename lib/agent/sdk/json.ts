@@ -27,7 +27,8 @@ export function exactCopy(given: unknown): ExactJson {
   if (Array.isArray(value)) return Array.from(value, exactCopy);
   if (Object.prototype.toString.call(value) !== "[object Object]") {
     throw new TypeError(
-      `An action must be JSON, and this one holds a ${typeof value === "number" ? value : Object(value).constructor?.name}.`,
+      "An action must be JSON, and this one holds a " +
+        `${typeof value === "number" ? value : Object(value).constructor?.name}.`,
     );
   }
   return Object.fromEntries(

@@ -72,19 +72,10 @@ export function outcomeOf(
     !mayRun && ADVICE,
     decision_id && `Decision ${decision_id}`,
   ];
-  const risk = !decision
-    ? mayRun
-      ? "LOW"
-      : "UNKNOWN"
-    : decision.decision !== "allow"
-      ? "HIGH"
-      : isRead
-        ? "LOW"
-        : "MEDIUM";
   return {
     mayRun,
     status,
-    risk,
+    risk: riskOf(decision, mayRun, isRead),
     message: parts.filter(Boolean).join(" "),
     decisionId: decision_id,
     rule,
@@ -92,4 +83,10 @@ export function outcomeOf(
     holdUrl: hold_url,
     approvedBy: null,
   };
+}
+
+function riskOf(decision: Decision | null, mayRun: boolean, isRead: boolean): Outcome["risk"] {
+  if (!decision) return mayRun ? "LOW" : "UNKNOWN";
+  if (decision.decision !== "allow") return "HIGH";
+  return isRead ? "LOW" : "MEDIUM";
 }

@@ -26,7 +26,9 @@ export class TaskClient {
   readonly #send: Send | undefined;
 
   constructor({ url, token, send, allowHttp }: Omit<EngineAccess, "gate">) {
-    [this.#url, this.#token, this.#send] = [baseUrlOf(url, { allowHttp }), token, send];
+    this.#url = baseUrlOf(url, { allowHttp });
+    this.#token = token;
+    this.#send = send;
   }
 
   async plan(

@@ -26,7 +26,8 @@ export function addClientCommands(program: Command, client: Client): void {
     .command("connect")
     .summary("connect this machine to a gate")
     .description(
-      "spend a one-time token from the Gates page, keep the secrets that it brings, and with --agent install that agent's hook",
+      "spend a one-time token from the Gates page, keep the secrets that it brings, and with " +
+        "--agent install that agent's hook",
     )
     .addOption(urlOption().makeOptionMandatory(false))
     .option(
@@ -53,7 +54,8 @@ export function addClientCommands(program: Command, client: Client): void {
     .command("doctor")
     .summary("check an agent's hook and credential")
     .description(
-      "check the hook, its timeout, the credential and the clock, as an agent started in this folder would find them",
+      "check the hook, its timeout, the credential and the clock, as an agent started in " +
+        "this folder would find them",
     )
     .addOption(agentOption("check only this agent"))
     .addOption(credentialsOption())
@@ -87,7 +89,8 @@ export function addClientCommands(program: Command, client: Client): void {
     .command("price")
     .summary("say how a command would be judged")
     .description(
-      "say whether the default policy would allow, hold or deny a shell command, and why; it runs nothing and needs no portal",
+      "say whether the default policy would allow, hold or deny a shell command, and why; it " +
+        "runs nothing and needs no portal",
     )
     .argument("[command]", "the command, in quotes")
     .addOption(
@@ -127,7 +130,9 @@ export function addClientCommands(program: Command, client: Client): void {
     .passThroughOptions()
     .addHelpText(
       "after",
-      "\nIt uses the credential that connect stored, or HOLDPOINT_URL and HOLDPOINT_TOKEN.\nExit status: the command's own, or 77 denied, 75 no approval to use, 69 unreachable, 2 could not ask.",
+      "\nIt uses the credential that connect stored, or HOLDPOINT_URL and HOLDPOINT_TOKEN.\n" +
+        "Exit status: the command's own, or 77 denied, 75 no approval to use, 69 unreachable, " +
+        "2 could not ask.",
     )
     .action(async (words, options) => (await import("./exec")).execCommand(words, options));
 
@@ -156,7 +161,10 @@ export function addClientCommands(program: Command, client: Client): void {
     .addOption(credentialsOption())
     .addHelpText(
       "after",
-      "\nIt uses the gate's secrets that connect stored, or HOLDPOINT_URL, HOLDPOINT_TOKEN and HOLDPOINT_EVIDENCE_SIGNING_KEY.\nExit status: 0 approved, 77 denied, 75 no approval to use, 69 unreachable, 2 could not ask.",
+      "\nIt uses the gate's secrets that connect stored, or HOLDPOINT_URL, HOLDPOINT_TOKEN " +
+        "and HOLDPOINT_EVIDENCE_SIGNING_KEY.\n" +
+        "Exit status: 0 approved, 77 denied, 75 no approval to use, 69 unreachable, 2 could " +
+        "not ask.",
     )
     .action(async (command, options) => (await import("./send-hold")).sendHold(command, options));
 
@@ -178,7 +186,10 @@ export function addClientCommands(program: Command, client: Client): void {
     .option("--json", "print the result as JSON")
     .addHelpText(
       "after",
-      "\nIt uses HOLDPOINT_API_TOKEN if that is set, and otherwise this machine's credential.\nExit status: 0 ready or approved, 77 blocked or denied, 75 not approved yet, 69 unreachable, 2 could not ask.",
+      "\nIt uses HOLDPOINT_API_TOKEN if that is set, and otherwise this machine's " +
+        "credential.\n" +
+        "Exit status: 0 ready or approved, 77 blocked or denied, 75 not approved yet, 69 " +
+        "unreachable, 2 could not ask.",
     )
     .action(async (words, options) => (await import("./plan")).planTask(words.join(" "), options));
 

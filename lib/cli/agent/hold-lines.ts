@@ -8,7 +8,7 @@ import { behindBar, planLines } from "./task-lines";
  * pass for one of ours.
  */
 export function holdLines(hold: InboxDetail, url: string): string[] {
-  const { approval, action } = hold;
+  const { approval } = hold;
   const facts = {
     Status: `${statusWords(hold)}${hold.reason ? `: ${hold.reason}` : ""}`,
     Warning: hold.altered,
@@ -26,15 +26,7 @@ export function holdLines(hold: InboxDetail, url: string): string[] {
   };
   return [
     hold.sentence,
-    ...(hold.task && action?.command
-      ? ["Task:", ...behindBar(segmentsToText(action.command)), ...planLines(hold.task)]
-      : action
-        ? actionLines(action)
-        : [
-            hold.erased
-              ? `Its ${hold.task ? "task" : "command"} has been erased.`
-              : "The gate sent no command, so you cannot see exactly what would run.",
-          ]),
+    ...subjectLines(hold),
     ...Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${value}` : [])),
   ];
 }
@@ -43,7 +35,19 @@ export function statusWords({ status, approvals, expires_at, decided_by }: HoldI
   if (status !== "pending") {
     return `${status.replaceAll("_", " ")}${decided_by ? ` by ${decided_by}` : ""}`;
   }
-  return `pending${expires_at ? ` until ${expires_at.replace(/\.\d+Z$/, "Z")}` : ""}${approvals && approvals.needed > 1 ? `, with ${approvals.given} of ${approvals.needed} approvals` : ""}`;
+  const deadline = expires_at ? ` until ${expires_at.replace(/\.\d+Z$/, "Z")}` : "";
+  if (!approvals || approvals.needed <= 1) return `pending${deadline}`;
+  return `pending${deadline}, with ${approvals.given} of ${approvals.needed} approvals`;
+}
+
+/** What is held: a task or an action, or else why neither can be shown. */
+function subjectLines({ task, action, erased }: InboxDetail): string[] {
+  if (task && action?.command) {
+    return ["Task:", ...behindBar(segmentsToText(action.command)), ...planLines(task)];
+  }
+  if (action) return actionLines(action);
+  if (erased) return [`Its ${task ? "task" : "command"} has been erased.`];
+  return ["The gate sent no command, so you cannot see exactly what would run."];
 }
 
 function actionLines(action: ActionView): string[] {

@@ -41,17 +41,22 @@ export async function planTask(
     const task = await client.plan(text, { session, waitSeconds: wait, onHold });
     show(task);
     if (json) printJson(task as unknown as ExactJson);
-    else if (task.review) for (const line of ["", reviewWords(task)]) print(line);
-    process.exitCode = task.may_proceed
-      ? 0
-      : task.status === "BLOCKED" || task.review?.status === "denied"
-        ? NOT_ALLOWED.denied
-        : NOT_ALLOWED.unanswered;
+    if (!json && task.review) {
+      print("");
+      print(reviewWords(task));
+    }
+    process.exitCode = exitCodeOf(task);
   } catch (error) {
     if (!(error instanceof PortalError && error.isOutage)) throw error;
     printError(error.message);
     process.exitCode = NOT_ALLOWED.unreachable;
   }
+}
+
+function exitCodeOf({ may_proceed, status, review }: ScreenedTask): number {
+  if (may_proceed) return 0;
+  if (status === "BLOCKED" || review?.status === "denied") return NOT_ALLOWED.denied;
+  return NOT_ALLOWED.unanswered;
 }
 
 function clientOf({ url, credentials }: Pick<Options, "url" | "credentials">): TaskClient {
@@ -81,7 +86,7 @@ function reviewWords({ review, may_proceed, hold_url }: ScreenedTask): string {
   if (may_proceed) {
     return `${review?.decided_by} approved the task, and none of the actions that follow: ${review?.reason}`;
   }
-  return review?.status === "denied"
-    ? `${review.decided_by} denied the task: ${review.reason}`
-    : `It is not approved: its ${review?.void_at ? "approval is void" : `hold is ${review?.status}`}.`;
+  if (review?.status === "denied") return `${review.decided_by} denied the task: ${review.reason}`;
+  if (review?.void_at) return "It is not approved: its approval is void.";
+  return `It is not approved: its hold is ${review?.status}.`;
 }

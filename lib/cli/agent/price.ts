@@ -70,7 +70,8 @@ export async function price(command: string | undefined, options: Options): Prom
     Rule: `${priced.rule}: ${priced.reason}`,
   };
   print(
-    `${DECISION_WORDS[priced.decision]} in ${priced.environment}, under the default policy (${priced.decision}).`,
+    `${DECISION_WORDS[priced.decision]} in ${priced.environment}, under the default policy ` +
+      `(${priced.decision}).`,
   );
   for (const [name, value] of Object.entries(facts)) {
     if (value) print(`  ${name.padEnd(9)}${value}`);
@@ -141,16 +142,21 @@ function pricedOf(
     custom: [],
   });
   return {
-    ...{ command, decision: verdict, rule, reason, environment: action.judged.environment },
-    ...{
-      verb,
-      reversibility,
-      blast_radius,
-      externality,
-      target,
-      danger_signature: priced.signature,
-      classification_tier: tierOf(priced),
-    },
-    ...{ why, part: span && command.slice(...span), overlays, confined },
+    command,
+    decision: verdict,
+    rule,
+    reason,
+    environment: action.judged.environment,
+    verb,
+    reversibility,
+    blast_radius,
+    externality,
+    target,
+    danger_signature: priced.signature,
+    classification_tier: tierOf(priced),
+    why,
+    part: span && command.slice(...span),
+    overlays,
+    confined,
   };
 }

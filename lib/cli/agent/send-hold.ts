@@ -83,7 +83,7 @@ export async function sendHold(given: string | undefined, chosen: Options): Prom
     `Sent hold ${hold.hold_id}. Waiting up to ${options.wait} s for a person at ${credentials.url}/app/holds`,
   );
   const engine = new EngineClient({ ...credentials, token: credentials.gateToken });
-  // They last until the process exits, so that they also cover the report of an approval.
+  // The heartbeats last until the process exits, so they also cover the report of an approval.
   sendHeartbeats(engine, () => [hold.hold_id]);
   let outcome = await client.waitForOutcome(hold, {
     signal: giveUp.signal,
@@ -107,12 +107,12 @@ export async function sendHold(given: string | undefined, chosen: Options): Prom
   }
   if (options.json) printJson(outcome ?? { hold_id: hold.hold_id, decision: null });
   else print(outcomeSentence(outcome));
-  process.exitCode =
-    outcome?.decision === "approve"
-      ? 0
-      : outcome?.decision === "deny"
-        ? NOT_ALLOWED.denied
-        : NOT_ALLOWED.unanswered;
+  process.exitCode = exitCodeOf(outcome);
+}
+
+function exitCodeOf(outcome: FeedRow | null): number {
+  if (outcome?.decision === "approve") return 0;
+  return outcome?.decision === "deny" ? NOT_ALLOWED.denied : NOT_ALLOWED.unanswered;
 }
 
 function refuseUnconfirmed(error: unknown): void {
@@ -171,7 +171,8 @@ function findGate(givenPath: string | undefined): {
   if (!givenPath && (gateToken || signingKey)) {
     if (!gateToken?.startsWith(tokenPrefixes.gate) || !TOKEN_FORM.test(gateToken)) {
       throw new OperatorError(
-        `To send holds, HOLDPOINT_TOKEN must be the gate's own token, which starts with ${tokenPrefixes.gate}.`,
+        "To send holds, HOLDPOINT_TOKEN must be the gate's own token, which starts with " +
+          `${tokenPrefixes.gate}.`,
       );
     }
     if (!signingKey || !KEY_FORM.test(signingKey)) {
@@ -192,12 +193,14 @@ function findGate(givenPath: string | undefined): {
   const kept = readCredentials(path);
   if (!kept) {
     throw new OperatorError(
-      `There is no ${path} yet: register a gate on the Gates page, and run the connect command that it shows.`,
+      `There is no ${path} yet: register a gate on the Gates page, and run the connect ` +
+        "command that it shows.",
     );
   }
   if (!kept.gate_token || !kept.evidence_signing_key) {
     throw new OperatorError(
-      `${path} holds an agent's credential, which cannot send holds: connect with a token for the gate's host, from the Gates page.`,
+      `${path} holds an agent's credential, which cannot send holds: connect with a token ` +
+        "for the gate's host, from the Gates page.",
     );
   }
   return {
@@ -214,5 +217,7 @@ function findGate(givenPath: string | undefined): {
 function outcomeSentence(outcome: FeedRow | null): string {
   if (!outcome) return "No decision: the wait ended before an answer came.";
   if (outcome.decision === "expired") return `Expired: ${outcome.reason}`;
-  return `${outcome.decision === "approve" ? "Approved" : "Denied"} by ${outcome.decided_by?.id} (log entry ${outcome.log_index}): ${outcome.reason}`;
+  const verdict = outcome.decision === "approve" ? "Approved" : "Denied";
+  const { decided_by, log_index, reason } = outcome;
+  return `${verdict} by ${decided_by?.id} (log entry ${log_index}): ${reason}`;
 }

@@ -86,16 +86,16 @@ function periodOf({ from, to, timeZone }: Options): { from: string; to: string }
 }
 
 async function whenBuilt(client: PersonClient, asked: AttestationItem): Promise<AttestationItem> {
-  let [item, failures] = [asked, 0];
+  let item = asked;
+  let failures = 0;
   while (item.status === "building") {
     await pause(failures === 0 ? 500 : 2000);
     try {
-      [item, failures] = [
-        await client.json(attestationItem, `/attestations/${encodeURIComponent(asked.id)}`),
-        0,
-      ];
+      item = await client.json(attestationItem, `/attestations/${encodeURIComponent(asked.id)}`);
+      failures = 0;
     } catch (error) {
-      if (!(error instanceof PortalError && error.isTransient) || ++failures > OUTAGE_TRIES) {
+      failures += 1;
+      if (!(error instanceof PortalError && error.isTransient) || failures > OUTAGE_TRIES) {
         throw error;
       }
     }

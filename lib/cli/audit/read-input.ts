@@ -60,7 +60,8 @@ export function keyTexts(values: string[]): Promise<string[]> {
 async function listFolder(root: string, parents: string[], files: InputFile[]): Promise<void> {
   const folder = join(root, ...parents);
   for await (const entry of await opendir(folder).catch(unreadable(folder))) {
-    const [name, path] = [[...parents, entry.name].join("/"), join(folder, entry.name)];
+    const name = [...parents, entry.name].join("/");
+    const path = join(folder, entry.name);
     if (files.length >= MOST_FILES) {
       throw new Failed(`${root} has more than ${MOST_FILES} files, so it is no bundle.`);
     }
@@ -70,7 +71,8 @@ async function listFolder(root: string, parents: string[], files: InputFile[]): 
       files.push({ name, size: (await stat(path)).size, chunks: () => chunksOf(path) });
     } else {
       throw new Failed(
-        `${name} is ${entry.isDirectory() ? "nested deeper than anything in a bundle" : "a link or a device, and a bundle has only files"}.`,
+        `${name} is ` +
+          `${entry.isDirectory() ? "nested deeper than anything in a bundle" : "a link or a device, and a bundle has only files"}.`,
         { file: name },
       );
     }

@@ -82,7 +82,8 @@ async function readKept(path: string, keys: NoteVerifier[]): Promise<TrustedHead
     return text === null ? null : openTrusted(text, keys, path, path);
   } catch {
     throw new CannotCheck(
-      `The checkpoint kept in ${path} is damaged, or is not signed by a key given. After a rotation, give both the old key and the new.`,
+      `The checkpoint kept in ${path} is damaged, or is not signed by a key given. After a ` +
+        "rotation, give both the old key and the new.",
     );
   }
 }

@@ -23,11 +23,13 @@ export async function backupCommand(file: string, flags: ProtectionFlags): Promi
   const protection = await readProtection(process.env, flags).catch(fail);
   const { header, tables, rows } = await makeBackup(settings, file, protection, signal).catch(fail);
   const entries = counted(claimedHead(header.checkpoint)?.size ?? 0, "entry", "entries");
+  const database = settings.databaseUrl ? "Postgres" : "the embedded database";
+  const size = counted((await stat(file)).size, "byte", "bytes");
+  const logKeys = counted(header.keys.log.length, "log key", "log keys");
+  print(`Backed up ${header.origin} from ${database} to ${file} (${size}).`);
   print(
-    `Backed up ${header.origin} from ${settings.databaseUrl ? "Postgres" : "the embedded database"} to ${file} (${counted((await stat(file)).size, "byte", "bytes")}).`,
-  );
-  print(
-    `It has ${entries} of the log, ${counted(rows, "row", "rows")} in ${tables} tables, ${counted(header.keys.log.length, "log key", "log keys")} and the encryption key.`,
+    `It has ${entries} of the log, ${counted(rows, "row", "rows")} in ${tables} tables, ` +
+      `${logKeys} and the encryption key.`,
   );
   print(whoCanOpen(protection));
 }

@@ -33,7 +33,8 @@ export async function resetPasswordCommand(
   const { liftedSso } = await reset(settings, email, await hashPassword(password), reason.data);
   if (reason.data) {
     printError(
-      "The restore was acknowledged. Live holds, sessions, invitations, API tokens and agents have ended. No member or gate was removed, so check them.",
+      "The restore was acknowledged. Live holds, sessions, invitations, API tokens and " +
+        "agents have ended. No member or gate was removed, so check them.",
     );
   }
   printError(
@@ -41,7 +42,8 @@ export async function resetPasswordCommand(
   );
   if (liftedSso) {
     printError(
-      "Single sign-on is no longer required, for anyone. Require it again on the Single sign-on page once it works.",
+      "Single sign-on is no longer required, for anyone. Require it again on the Single " +
+        "sign-on page once it works.",
     );
   }
   if (passwordStdin) return;

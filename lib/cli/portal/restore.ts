@@ -25,11 +25,13 @@ export async function restoreCommand(file: string, flags: { identity?: string })
       process.exit(1);
     },
   );
+  const database = settings.databaseUrl
+    ? "Postgres"
+    : `the embedded database in ${settings.dataDir}`;
+  print(`Restored ${header.origin}, as it was at ${header.made_at}, to ${database}.`);
   print(
-    `Restored ${header.origin}, as it was at ${header.made_at}, to ${settings.databaseUrl ? "Postgres" : `the embedded database in ${settings.dataDir}`}.`,
-  );
-  print(
-    `The file matches its SHA-256. ${counted(rows, "row", "rows")} went into ${tables} tables, and everyone was signed out.`,
+    `The file matches its SHA-256. ${counted(rows, "row", "rows")} went into ${tables} ` +
+      "tables, and everyone was signed out.",
   );
   if (leftOut.length > 0) {
     print(`Left out, since Holdpoint did not make them: ${leftOut.join(", ")}.`);
@@ -39,7 +41,8 @@ export async function restoreCommand(file: string, flags: { identity?: string })
   print("Checking the whole log…");
   const failure = await check(settings, signal).catch(
     (error: unknown) =>
-      `The log was not checked. ${causeOf(error, signal)} Run the check on the Attest page before you acknowledge the restore.`,
+      `The log was not checked. ${causeOf(error, signal)} Run the check on the Attest page ` +
+      "before you acknowledge the restore.",
   );
   if (failure === null) return;
   printError(failure);
@@ -50,26 +53,34 @@ export async function restoreCommand(file: string, flags: { identity?: string })
 async function check(settings: Settings, signal: AbortSignal): Promise<string | null> {
   const result = await checkRestored(settings, signal);
   if (result.status === "broken") {
-    return `The check failed. ${result.detail} The restored database is kept for you to examine, with its log closed. Try an earlier backup.`;
+    return (
+      `The check failed. ${result.detail} The restored database is kept for you to ` +
+      "examine, with its log closed. Try an earlier backup."
+    );
   }
   print(
-    `Intact: the ${counted(result.size, "entry", "entries")} link up and give the signed head, and the holds, decisions, commands, members and gates match them.`,
+    `Intact: the ${counted(result.size, "entry", "entries")} link up and give the signed ` +
+      "head, and the holds, decisions, commands, members and gates match them.",
   );
   print(`  Root: ${result.root}`);
   print(`  Key:  ${result.verifierKey}`);
   if (result.indexNotice) print(`Notice: ${result.indexNotice}`);
   if (result.whyClosed) print(result.whyClosed);
   print(
-    "If this was a rehearsal, delete what was restored, and never acknowledge it: one key would sign two logs.",
+    "If this was a rehearsal, delete what was restored, and never acknowledge it: one key " +
+      "would sign two logs.",
   );
   print(
-    "Otherwise start the server, sign in as an admin, and acknowledge the restore on the Attest page. Until then every gate is refused.",
+    "Otherwise start the server, sign in as an admin, and acknowledge the restore on the " +
+      "Attest page. Until then every gate is refused.",
   );
   print(
-    "Nothing that happened after the backup is known here. Members and gates that were removed since are back, so name them when you acknowledge.",
+    "Nothing that happened after the backup is known here. Members and gates that were " +
+      "removed since are back, so name them when you acknowledge.",
   );
   print(
-    "An admin who was removed since can sign in and acknowledge too, so do it before anyone else can reach the portal.",
+    "An admin who was removed since can sign in and acknowledge too, so do it before anyone " +
+      "else can reach the portal.",
   );
   return null;
 }

@@ -16,9 +16,10 @@ export const plainOutput: Output = {
     error instanceof OperatorError ? printError(error.message) : console.error(error),
 };
 
-/** No log level silences it, since scripts wait for the line that says the server is ready. */
+/** No log level silences this output, since scripts wait for the line that says the server is ready. */
 export function serverOutput(): Output {
-  const [out, errors] = [createLogger("info", process.stdout), createLogger("info")];
+  const out = createLogger("info", process.stdout);
+  const errors = createLogger("info");
   const say = process.stdout.isTTY ? print : (sentence: string): void => out.info(sentence);
   if (process.stderr.isTTY) return { say, fail: plainOutput.fail };
   const fail = (error: unknown): void =>

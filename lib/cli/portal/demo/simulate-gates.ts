@@ -47,12 +47,13 @@ export async function simulateGates(
   function follow(waiting: Promise<unknown>): void {
     pending += 1;
     waiting
-      .catch(
-        (error: unknown) =>
-          stopping.signal.aborted ||
-          portal.logger.warn({ error }, "The simulated gate gave up on a hold."),
-      )
-      .finally(() => (pending -= 1));
+      .catch((error: unknown) => {
+        if (stopping.signal.aborted) return;
+        portal.logger.warn({ error }, "The simulated gate gave up on a hold.");
+      })
+      .finally(() => {
+        pending -= 1;
+      });
   }
 
   async function askFor(before: Sample[], sample: Sample, seconds: number): Promise<void> {
@@ -140,6 +141,8 @@ function envelopeOf({
     action: { namespace: system, verb, ability },
     target: { environment, ref: target },
     magnitude: { count },
-    ...{ axes, params, context },
+    axes,
+    params,
+    context,
   };
 }
