@@ -219,11 +219,8 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
       test("the agent, if it has been in use since, is governed by the release's own hook and client, and by today's", async () => {
         const agent = t.bearer(machine.read(".config/holdpoint/claude-code.json").agent_credential);
         // A credential lapses 30 days after its last use.
-        for (
-          let [time, now] = [Date.parse(kept.made_at), Date.now()];
-          time < now;
-          time += 25 * DAY_MS
-        ) {
+        const now = Date.now();
+        for (let time = Date.parse(kept.made_at); time < now; time += 25 * DAY_MS) {
           vi.spyOn(Date, "now").mockReturnValue(time);
           await succeeded(agent.get("/v1/gate"));
         }

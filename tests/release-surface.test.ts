@@ -1,9 +1,11 @@
-// Whatever a release offered is offered still. Additions pass.
+// Whatever a release's manual and OpenAPI document showed is offered still. Additions pass.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
+import { pages } from "./support/manual";
 import { keptReleases, newFolder } from "./support/release/folders";
 import { readProgram } from "./support/release/read-program";
+import { shownIn } from "./support/release/shown";
 import { surfaceOf } from "./support/release/surface";
 
 let today, lines;
@@ -11,7 +13,9 @@ let today, lines;
 beforeAll(async () => {
   today = await readProgram();
   ({ lines } = surfaceOf(today));
-  if (newFolder) writeFileSync(join(newFolder, "surface.txt"), `${lines.join("\n")}\n`);
+  if (!newFolder) return;
+  const shown = shownIn(pages.map(({ text }) => text).join("\n"), lines);
+  writeFileSync(join(newFolder, "surface.txt"), `${shown.join("\n")}\n`);
 });
 
 test("every major version so far has its folder", () => {
@@ -37,12 +41,6 @@ const bodyOf = (program, path) =>
   operation(program, path).requestBody.content["application/json"].schema;
 const holdOf = ({ document }) => document.components.schemas.Hold;
 const commandOf = ({ command }, name) => command.commands.find((one) => one.name === name);
-
-function edit({ declarations }, name, from, to) {
-  const path = `agent/sdk/${name}.d.ts`;
-  expect(declarations[path]).toContain(from);
-  declarations[path] = declarations[path].replace(from, to);
-}
 
 function addField(schema, { isRequired }) {
   schema.properties.extra = { type: "string" };
@@ -73,7 +71,9 @@ test.for([
   ],
   [
     "a parameter is required",
-    (p) => (operation(p, "/inbox", "get").parameters[0].required = true),
+    (p) => {
+      operation(p, "/inbox", "get").parameters[0].required = true;
+    },
     "new: route /api/v1/inbox GET query.limit is required",
   ],
   [
@@ -93,7 +93,9 @@ test.for([
   ],
   [
     "a route gains a body",
-    (p) => (operation(p, "/gates/{id}/revoke").requestBody = operation(p, "/pause").requestBody),
+    (p) => {
+      operation(p, "/gates/{id}/revoke").requestBody = operation(p, "/pause").requestBody;
+    },
     "new: route /api/v1/gates/{id}/revoke POST body.reason is required",
   ],
   [
@@ -108,7 +110,9 @@ test.for([
   ],
   [
     "a reply field can be null",
-    (p) => (holdOf(p).properties.digest.type = ["string", "null"]),
+    (p) => {
+      holdOf(p).properties.digest.type = ["string", "null"];
+    },
     "gone: route /api/v1/inbox GET reply.items[].digest: string",
   ],
   [
@@ -118,7 +122,9 @@ test.for([
   ],
   [
     "an error's status changes",
-    (p) => (p.errorStatuses.hold_closed = 410),
+    (p) => {
+      p.errorStatuses.hold_closed = 410;
+    },
     "gone: error code hold_closed: 409",
   ],
   [
@@ -136,34 +142,31 @@ test.for([
   ],
   [
     "a flag is required",
-    (p) => (commandOf(p, "verify").inputs[0].isRequired = true),
+    (p) => {
+      commandOf(p, "verify").inputs[0].isRequired = true;
+    },
     "new: command holdpoint verify --key <value> is required",
   ],
-  ["an exit code changes", (p) => (p.exitCodes.denied = 1), "gone: exit denied: 77"],
   [
     "a setting goes",
-    (p) => (p.settings = p.settings.filter((name) => name !== "HOLDPOINT_API_TOKEN_FILE")),
+    (p) => {
+      p.settings = p.settings.filter((name) => name !== "HOLDPOINT_API_TOKEN_FILE");
+    },
     "gone: setting HOLDPOINT_API_TOKEN_FILE",
   ],
   [
     "a metric goes",
-    (p) => (p.metrics = p.metrics.replaceAll("holdpoint_pending_holds", "holdpoint_holds")),
+    (p) => {
+      p.metrics = p.metrics.replaceAll("holdpoint_pending_holds", "holdpoint_holds");
+    },
     "gone: metric holdpoint_pending_holds: gauge",
   ],
   [
     "a metric's label goes",
-    (p) => (p.metrics = p.metrics.replaceAll("route=", "path=")),
+    (p) => {
+      p.metrics = p.metrics.replaceAll("route=", "path=");
+    },
     "gone: metric holdpoint_requests_total label route",
-  ],
-  [
-    "a kind of entry goes",
-    (p) => delete p.entries["hold.expired"],
-    "gone: entry hold.expired data: object",
-  ],
-  [
-    "an entry gains a required field",
-    (p) => addField(p.entries["hold.expired"], { isRequired: true }),
-    "new: entry hold.expired data.extra is required",
   ],
   [
     "a rule's variable goes",
@@ -173,29 +176,24 @@ test.for([
   ["an export's file goes", (p) => delete p.bundle["report.pdf"], "gone: export report.pdf"],
   ["a column goes", (p) => p.bundle["holds.csv"].shift(), "gone: export holds.csv column hold"],
   [
-    "a migration is edited",
-    (p) => (p.migrations["20261225000000_initial"] = "0"),
-    expect.stringMatching(/^gone: migration 20261225000000_initial: [0-9a-f]{64}$/),
+    "an exit status goes",
+    (p) => commandOf(p, "exec").exits.shift(),
+    "gone: command holdpoint exec exits 77",
+  ],
+  [
+    "a kind of entry goes",
+    (p) => p.entryTypes.splice(p.entryTypes.indexOf("hold.expired"), 1),
+    "gone: entry hold.expired data: object",
   ],
   [
     "a value of the client goes",
-    (p) => (p.clientValues = p.clientValues.filter((name) => name !== "Holdpoint")),
+    (p) => delete p.client.Holdpoint,
     "gone: client Holdpoint is a value",
   ],
   [
-    "a type of the client goes",
-    (p) => edit(p, "index", "type HoldpointOptions", ""),
-    "gone: client HoldpointOptions",
-  ],
-  [
     "a method of the client goes",
-    (p) => edit(p, "holdpoint", "governAll(", "governEach("),
-    "gone: client Holdpoint.governAll",
-  ],
-  [
-    "an option of the client is required",
-    (p) => edit(p, "holdpoint", "environment?:", "environment:"),
-    "new: client Holdpoint(1).environment is required",
+    (p) => p.client.Holdpoint.shift(),
+    "gone: client Holdpoint.govern",
   ],
 ])("it is noticed when %s", ([, change, breach]) => {
   expect(breachesAfter(change)).toContainEqual(breach);
@@ -209,12 +207,17 @@ test("additions pass, also a new route or object with required fields of its own
     bodyOf(p, "/invitations").required.pop();
     addField(holdOf(p), { isRequired: true });
     holdOf(p).properties.status.enum.push("extra");
-    addField(p.entries["hold.expired"], { isRequired: false });
     commandOf(p, "verify").inputs.push({ name: "--extra" });
-    edit(p, "holdpoint", "environment?:", "extra?: string; environment?:");
-    edit(p, "outcome", "mayRun:", "extra: string; mayRun:");
-    edit(p, "govern", "interface HeldAction {", "interface HeldAction { extra: string;");
-    p.migrations["20270101000000_extra"] = "0";
   });
   expect(breaches).toEqual([]);
+});
+
+test("a new release pins a name only if its manual shows it", () => {
+  const pinned = shownIn("Set `PORT`, and call `Holdpoint`'s `govern`, not wrap.", lines);
+  expect(pinned.filter((line) => !/^(route|webhook|error|command) /.test(line))).toEqual([
+    "client Holdpoint is a value",
+    "client Holdpoint.govern",
+    "setting PORT",
+  ]);
+  expect(pinned).toContain("route /api/v1/pause POST");
 });

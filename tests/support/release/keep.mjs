@@ -6,7 +6,12 @@ import { root, runNode } from "../../../scripts/run.mjs";
 
 const [name = "", ...flags] = process.argv.slice(2);
 const folder = join(root, "tests", `release-${name}`);
-const refuse = (sentence) => (console.error(sentence), process.exit(2));
+
+function refuse(sentence) {
+  console.error(sentence);
+  process.exit(2);
+}
+
 if (!/^\d+(\.\d+)?$/.test(name) || flags.some((flag) => flag !== "--replace")) {
   refuse("Usage: node tests/support/release/keep.mjs <release, such as 1 or 1.1> [--replace]");
 }

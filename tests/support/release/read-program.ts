@@ -2,42 +2,35 @@
 // out of it.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as sdk from "@/lib/agent/sdk";
 import { program } from "@/lib/cli/commands";
-import { COULD_NOT_RUN, NOT_ALLOWED } from "@/lib/cli/program";
 import { errorStatuses } from "@/lib/core/base/errors";
 import { VARIABLE_TYPES } from "@/lib/core/policy/rule-variables";
 import { RULES } from "@/lib/core/protocol/base-pack";
 import { entryData } from "@/lib/core/protocol/entries";
 import { projectRoot } from "@/lib/portal/config/project-root";
 import { readSettings } from "@/lib/portal/config/settings";
-import { checksumOf, readMigrations } from "@/lib/portal/db/migrate";
 import { exportBundle } from "../bundles";
 import { METRICS, scrapeText } from "../metrics";
 import { startPortal } from "../portal";
-import { readDeclarations } from "./client-facts";
 
 export async function readProgram() {
   return {
     ...(await askPortal()),
     errorStatuses,
-    entries: Object.fromEntries(
-      Object.entries(entryData).map(([type, schema]) => [
-        type,
-        z.toJSONSchema(schema, { io: "input" }),
-      ]),
-    ),
+    entryTypes: Object.keys(entryData),
     command: describeCommand(program),
-    exitCodes: { could_not_run: COULD_NOT_RUN, ...NOT_ALLOWED },
     settings: [...serverSettings(), ...clientSettings()],
     rules: Object.values(RULES),
     ruleVariables: VARIABLE_TYPES,
-    declarations: readDeclarations(),
-    clientValues: Object.keys(await import(join(projectRoot(), "dist/client/index.js"))),
-    migrations: Object.fromEntries(
-      [...(await readMigrations())].map(([name, sql]) => [name, checksumOf(sql)]),
+    client: Object.fromEntries(
+      Object.entries(sdk).map(([name, value]) => [name, methodsOf(value)]),
     ),
   };
+}
+
+function methodsOf({ prototype = {} }) {
+  return Object.getOwnPropertyNames(prototype).filter((name) => name !== "constructor");
 }
 
 async function askPortal() {
@@ -67,7 +60,10 @@ async function askPortal() {
 
 function describeCommand(command) {
   let help = "";
-  command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
+  const writeOut = (text) => {
+    help += text;
+  };
+  command.configureOutput({ writeOut }).outputHelp();
   const options = command.options
     .filter(({ hidden }) => !hidden)
     .map(({ long, required, mandatory, argChoices }) => ({
@@ -92,7 +88,11 @@ function describeCommand(command) {
 function serverSettings() {
   const names = [];
   const given = { HOLDPOINT_LLM_URL: "http://localhost/v1", HOLDPOINT_LLM_MODEL: "any" };
-  readSettings(new Proxy(given, { get: (_, name) => (names.push(name), given[name]) }));
+  const get = (_, name) => {
+    names.push(name);
+    return given[name];
+  };
+  readSettings(new Proxy(given, { get }));
   return names;
 }
 

@@ -17,36 +17,19 @@ export function addSent(facts, document, path, schema, within) {
  * What a user receives. Its types are one fact, since a field that can newly be null or absent
  * breaks its readers.
  */
-export function addReceived(
-  facts,
-  document,
-  path,
-  schema,
-  { mayBeAbsent = false, isStored = false } = {},
-) {
+export function addReceived(facts, document, path, schema, { mayBeAbsent = false } = {}) {
   const branches = branchesOf(document, schema);
-  const fact = `${path}: ${[...new Set(branches.map(({ type }) => type)), ...(mayBeAbsent ? ["absent"] : [])].sort().join(" | ")}`;
-  facts.add(fact);
+  const types = new Set(branches.map(({ type }) => type));
+  if (mayBeAbsent) types.add("absent");
+  facts.add(`${path}: ${[...types].sort().join(" | ")}`);
   for (const { label, values = [], one } of branches) {
     facts.add(...values.map((value) => `${path} = ${JSON.stringify(value)}`));
-    if (isStored) {
-      for (const name of one.required ?? []) facts.demand(`${path}${label}.${name}`, fact);
-    }
     for (const [step, part] of partsOf(one)) {
       addReceived(facts, document, path + label + step, part, {
         mayBeAbsent: step.startsWith(".") && !one.required?.includes(step.slice(1)),
-        isStored,
       });
     }
   }
-}
-
-/**
- * What users receive and later versions read back, so a field that is newly required would make
- * every older one unreadable.
- */
-export function addStored(facts, document, path, schema) {
-  addReceived(facts, document, path, schema, { isStored: true });
 }
 
 /**

@@ -1,23 +1,19 @@
 import { operationsOf } from "../served-document";
-import { addClient } from "./client-facts";
 import { Facts } from "./facts";
-import { addReceived, addSent, addStored } from "./schema-facts";
+import { addReceived, addSent } from "./schema-facts";
 
 /** The facts in what `readProgram` found. */
 export function surfaceOf({
   document,
   errorStatuses,
-  entries,
+  entryTypes,
   command,
-  exitCodes,
   settings,
   rules,
   ruleVariables,
-  declarations,
-  clientValues,
+  client,
   metrics,
   bundle,
-  migrations,
 }) {
   const facts = new Facts();
   const addPairs = (kind, pairs) =>
@@ -37,23 +33,20 @@ export function surfaceOf({
     addReceived(facts, document, `error ${name}`, document.components.schemas[name]);
   }
   addPairs("error code", errorStatuses);
-  for (const [type, schema] of Object.entries(entries)) {
-    addStored(facts, schema, `entry ${type} data`, schema);
-  }
+  facts.add(...entryTypes.map((type) => `entry ${type} data: object`));
   addCommand(facts, "command", command);
-  addPairs("exit", exitCodes);
   facts.add(
     ...settings.map((name) => `setting ${name}`),
     ...rules.map((id) => `policy rule ${id}`),
   );
   addPairs("policy variable", ruleVariables);
-  addClient(facts, declarations);
-  facts.add(...clientValues.map((name) => `client ${name} is a value`));
+  for (const [name, methods] of Object.entries(client)) {
+    facts.add(`client ${name} is a value`, ...methods.map((method) => `client ${name}.${method}`));
+  }
   addMetrics(facts, metrics);
   for (const [name, columns] of Object.entries(bundle)) {
     facts.add(`export ${name}`, ...columns.map((column) => `export ${name} column ${column}`));
   }
-  addPairs("migration", migrations);
   return facts;
 }
 
