@@ -89,7 +89,9 @@ async function expectMainJob(page, machine, bin) {
     (await fetch(`${url}/signin`)).headers.has("X-Powered-By"),
     "the build's configuration holds",
   ).toBe(false);
-  for (const path of ["/service-worker.js", "/api/v1/client/holdpoint.cjs"]) {
+  const served = await (await fetch(`${url}/api/v1/client`)).json();
+  const packagePath = new URL(served.package.url).pathname;
+  for (const path of ["/service-worker.js", "/api/v1/client/holdpoint.cjs", packagePath]) {
     expect((await fetch(url + path)).status, path).toBe(200);
   }
 

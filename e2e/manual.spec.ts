@@ -11,7 +11,7 @@ import { READY, root } from "./support/program";
 
 /** A block is exempt if each of its lines is. */
 const EXEMPT = [
-  [/^npm (pack|install)\b/, "e2e/install.spec.ts runs both installs"],
+  [/^npm (pack|install)\b/, "e2e/install.spec.ts and tests/client-package.test.ts install"],
   [/^(docker |echo "POSTGRES_PASSWORD=)/, "it needs a container engine"],
   [
     /^create(user|db) /,

@@ -54,13 +54,13 @@ async function writeOneFile() {
 
 /**
  * Node reads an ASCII file faster, and no character in it can hide from a reviewer. esbuild escapes
- * all but comments and regular expressions, where an escape means the same.
+ * most already. The rest are in comments, strings and patterns, where an escape means the same.
  * @param {string} code
  * @returns {string}
  */
 function inAscii(code) {
   return code.replace(
-    /[^\0-\x7f]/g,
+    /[^\t\n -~]/g,
     (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }

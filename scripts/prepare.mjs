@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { withBuildLock } from "./build-lock.mjs";
 import { bundleOptions } from "./bundle.mjs";
 import { buildClientFiles } from "./client-files.mjs";
+import { packClient } from "./client-package.mjs";
 import { gatherLicences } from "./licences.mjs";
 import { prisma, schemaFiles } from "./prisma.mjs";
 import { root, run, runNode } from "./run.mjs";
@@ -106,6 +107,7 @@ async function bundle() {
   await (await import("esbuild")).build(bundleOptions);
   await buildVerifierPage();
   await buildClientFiles();
+  packClient();
   gatherLicences();
 }
 

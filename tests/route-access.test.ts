@@ -175,6 +175,7 @@ const ACCESS = {
 
   "GET /api/v1/client": ANYONE,
   "GET /api/v1/client/holdpoint.cjs": ANYONE,
+  "GET /api/v1/client/packages/{file}": ANYONE,
   "GET /api/v1/openapi.json": ANYONE,
   "GET /readyz": ANYONE,
   // Last, since it ends the agent's credential.

@@ -12,6 +12,7 @@ import type { GateDetail, NewRegistrationToken } from "@/lib/core/protocol/gates
 import { useRead } from "../../_data/hooks";
 import { useMay, usePortal } from "../../_data/portal-context";
 import { AdapterSettings } from "./adapter-settings";
+import { SdkInstall } from "./sdk-install";
 import { Done, Step } from "./step";
 
 const CHOICES = connectChoices();
@@ -163,6 +164,7 @@ export function ConnectAgentDialog({
             {reachable && httpChoice}
           </div>
         </details>
+        {client.data && <SdkInstall packageUrl={client.data.package.url} />}
         {mayManage && <AdapterSettings url={url} engineUrl={gate.core_url} />}
       </div>
       <div className="flex justify-end">

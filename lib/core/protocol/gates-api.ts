@@ -122,8 +122,14 @@ export const gateDetail = gateItem.extend({
 });
 
 export const clientFacts = z.object({
-  url: text.describe("Where to download the client."),
-  sha256: text.describe("The file's SHA-256, in hex."),
+  url: text.describe("The address of the one-file client."),
+  sha256: text.describe("The one-file client's SHA-256, in hex."),
+  package: z
+    .object({
+      url: text.describe("The address for `npm install`. It changes whenever the package does."),
+      sha256: text.describe("The package's SHA-256, in hex."),
+    })
+    .describe("The SDK and the agent's commands, as an npm package with no dependencies."),
 });
 
 export type ClientFacts = z.infer<typeof clientFacts>;

@@ -116,6 +116,8 @@ export type Route<Spec extends RouteSpec = RouteSpec> = Spec & {
   run(exchange: Exchange): Promise<Reply>;
 };
 
+const BINARY_TYPES = ["application/zip", "application/gzip"];
+
 export class Download {
   constructor(
     readonly body: Reply["body"],
@@ -163,7 +165,7 @@ export function replyOf({ reply, status = 200 }: RouteSpec, outcome: unknown): R
   const { body, fileName } = outcome as Download;
   return {
     status,
-    type: reply === "application/zip" ? reply : `${reply}; charset=utf-8`,
+    type: BINARY_TYPES.includes(reply) ? reply : `${reply}; charset=utf-8`,
     body,
     headers: fileName ? { "Content-Disposition": `attachment; filename="${fileName}"` } : {},
   };

@@ -1,8 +1,10 @@
-// The one-file client is public, like the rest of Holdpoint's code. The Gates page gives its hash
-// over a signed-in session.
+// The client's files are public, like the rest of Holdpoint's code. The Gates page gives their
+// hashes over a signed-in session.
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { toHex } from "@/lib/core/base/bytes";
+import { Refusal } from "@/lib/core/base/errors";
 import { sha256 } from "@/lib/core/crypto/primitives";
 import { clientFacts } from "@/lib/core/protocol/gates-api";
 import { projectRoot } from "@/lib/portal/config/project-root";
@@ -13,13 +15,20 @@ export const clientRoutes = [
     {
       method: "GET",
       path: "/api/v1/client",
-      summary: "Where the one-file client is, and its SHA-256",
+      summary: "Where the one-file client and the SDK's package are, and their SHA-256",
       reply: clientFacts,
     },
-    async ({ portal }) => ({
-      url: `${portal.url}/api/v1/client/holdpoint.cjs`,
-      sha256: toHex(sha256(await readClient())),
-    }),
+    async ({ portal }) => {
+      const packed = await readPackage();
+      return {
+        url: `${portal.url}/api/v1/client/holdpoint.cjs`,
+        sha256: toHex(sha256(await readClient())),
+        package: {
+          url: `${portal.url}/api/v1/client/packages/${packed.name}`,
+          sha256: packed.sha256,
+        },
+      };
+    },
   ),
   openRoute(
     {
@@ -30,8 +39,35 @@ export const clientRoutes = [
     },
     async () => new Download(await readClient(), "holdpoint.cjs"),
   ),
+  openRoute(
+    {
+      method: "GET",
+      path: "/api/v1/client/packages/{file}",
+      summary: "The SDK and the agent's commands as an npm package, by its file name",
+      reply: "application/gzip",
+    },
+    async ({ portal, params }) => {
+      const { name, bytes } = await readPackage();
+      if (params.file === name) return new Download(Readable.from(bytes), name);
+      throw new Refusal(
+        "not_found",
+        "This portal does not serve that package, perhaps since it was upgraded. " +
+          `Install ${portal.url}/api/v1/client/packages/${name}`,
+      );
+    },
+  ),
 ];
 
 function readClient(): Promise<string> {
   return readFile(join(projectRoot(), "dist/holdpoint.cjs"), "utf8");
+}
+
+/**
+ * A lockfile pins an address to a hash, so the name comes from the content. After an upgrade, other
+ * bytes at the same address would look like tampering.
+ */
+async function readPackage(): Promise<{ name: string; sha256: string; bytes: Buffer }> {
+  const bytes = await readFile(join(projectRoot(), "dist/holdpoint-client.tgz"));
+  const hash = toHex(sha256(bytes));
+  return { name: `holdpoint-${hash.slice(0, 16)}.tgz`, sha256: hash, bytes };
 }
