@@ -95,7 +95,8 @@ test("a program type-checks against it, and waits for a person's approval", asyn
   laptop.write("shop/agent.mts", AGENT);
   laptop.write("shop/release-1.mts", RELEASE_1);
   const tsc = join(projectRoot(), "node_modules/typescript/bin/tsc");
-  const flags = ["--strict", "--module", "nodenext", "--skipDefaultLibCheck"];
+  const nodeTypes = ["--types", "node", "--typeRoots", join(projectRoot(), "node_modules/@types")];
+  const flags = ["--strict", "--module", "nodenext", "--lib", "es2022", ...nodeTypes];
   expect(await node(tsc, ...flags, "agent.mts", "release-1.mts")).toMatchObject({
     code: 0,
     stdout: "",

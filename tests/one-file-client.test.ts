@@ -59,7 +59,7 @@ test("an allowed call loads nothing that it does not need, and leaves no file be
   expect(code).toBe(0);
   const loaded = stdout.replaceAll("NativeModule ", "").trim().split(",");
   expect(loaded).toContain("http");
-  for (const name of ["dns", "child_process"]) expect(loaded).not.toContain(name);
+  for (const name of ["crypto", "dns", "child_process"]) expect(loaded).not.toContain(name);
   expect(readdirSync(join(laptop.home, "client"))).toEqual(["holdpoint.cjs"]);
 });
 

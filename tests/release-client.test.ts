@@ -83,6 +83,7 @@ describe.each(keptReleases)("the client of $name", ({ folder }) => {
   test("sends a signed hold, and reads its approval", async () => {
     await connect({ purpose: "gate" });
     const sending = client("send-hold", "--", "rm -r ./build");
+    sending.then(console.log);
     await answer("approve");
     expect(await sending).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Approved by/) });
   });

@@ -9,7 +9,6 @@ import { type Agent, agentNames, findAgent } from "@/lib/core/agents/registry";
 import { messageOf, OperatorError } from "@/lib/core/base/errors";
 import { type ExactObject, parseExact } from "@/lib/core/protocol/exact-json";
 import { isRecord } from "@/lib/core/protocol/json-members";
-import { partsNotShown } from "@/lib/core/protocol/not-shown";
 import { watchAgent } from "./agent-process";
 import { forgetApprovedCall, noteApprovedCall, takeApprovedCall } from "./approved-call";
 import { findAccess, maxWaitSeconds } from "./find-access";
@@ -89,7 +88,7 @@ async function governCall(
       session,
       id: process.env.HOLDPOINT_AGENT_ID || call.role || undefined,
     },
-    protect: [...(options.protect ?? []), clientFile, `${clientFile}.cache`],
+    protect: [...(options.protect ?? []), clientFile],
     maxWaitSeconds: Math.min(maxWaitSeconds() ?? USUAL_WAIT_SECONDS, USUAL_WAIT_SECONDS),
   });
   const { signal: interrupted, watch } = interruption();
@@ -104,14 +103,19 @@ async function governCall(
   if (outcome.mayRun && usesLastingShell && typeof input.command === "string") {
     saveShellState(session, input.command, workingFolders);
   }
-  const approval = approvalOf(outcome, held);
+  const approval = await approvalOf(outcome, held);
   if (identity && approval === "whole") await noteApprovedCall(identity);
   return { outcome, approval };
 }
 
 /** @param held The envelope that a reviewer was shown, if the call was held. */
-function approvalOf({ approvedBy }: Outcome, held: Envelope | null): Verdict["approval"] {
+async function approvalOf(
+  { approvedBy }: Outcome,
+  held: Envelope | null,
+): Promise<Verdict["approval"]> {
   if (approvedBy === null) return "none";
+  // This module brings node:crypto, which an allowed call should not wait for.
+  const { partsNotShown } = await import("@/lib/core/protocol/not-shown");
   return held && partsNotShown(held as ExactObject).length === 0 ? "whole" : "partial";
 }
 

@@ -48,13 +48,11 @@ export function surroundingsOf(workingFolders: WorkingFolders): Surroundings {
     HOLDPOINT_TOKEN_FILE,
     HOLDPOINT_API_TOKEN_FILE,
   } = process.env;
-  const [cwd, home] = [realPath(resolve(given)), realPath(homedir())];
+  const cwd = realPath(resolve(given));
+  const home = realPath(homedir());
   const repository = repositoryOf(cwd);
-  const project = named
-    ? realPath(resolve(named))
-    : repository && !holds(repository, home)
-      ? repository
-      : cwd;
+  const usualProject = repository && !holds(repository, home) ? repository : cwd;
+  const project = named ? realPath(resolve(named)) : usualProject;
   const paths = (list: (string | undefined)[]): string[] => [
     ...new Set(list.flatMap((path) => (path ? [resolve(path), realPath(resolve(path))] : []))),
   ];

@@ -34,7 +34,7 @@ export async function disconnect(options: Options): Promise<void> {
   }
   if (!agents.some(isConnected)) {
     const client = join(configFolder(), CLIENT_NAME);
-    for (const path of [client, `${client}.cache`, shellsFolder(), approvedFolder()]) {
+    for (const path of [client, shellsFolder(), approvedFolder()]) {
       await rm(path, { force: true, recursive: true });
     }
   }

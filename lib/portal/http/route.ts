@@ -85,6 +85,8 @@ export interface Reply {
   type: string;
   body: string | AsyncIterable<string | Uint8Array>;
   headers?: Record<string, string>;
+  /** `no-store` unless given. */
+  cacheControl?: string;
 }
 
 type Credential =
@@ -122,6 +124,7 @@ export class Download {
   constructor(
     readonly body: Reply["body"],
     readonly fileName?: string,
+    readonly cacheControl?: string,
   ) {}
 }
 
@@ -162,11 +165,12 @@ function checked(schema: z.ZodType, value: unknown): unknown {
 
 export function replyOf({ reply, status = 200 }: RouteSpec, outcome: unknown): Reply {
   if (typeof reply !== "string") return jsonReply(status, reply.parse(outcome));
-  const { body, fileName } = outcome as Download;
+  const { body, fileName, cacheControl } = outcome as Download;
   return {
     status,
     type: BINARY_TYPES.includes(reply) ? reply : `${reply}; charset=utf-8`,
     body,
+    cacheControl,
     headers: fileName ? { "Content-Disposition": `attachment; filename="${fileName}"` } : {},
   };
 }

@@ -40,11 +40,11 @@ export function refusalReply({ code, message, retryAfterSeconds }: Refusal): Rep
 /** Node writes a list of headers straight out, provided that `setHeader` was never called. */
 export function send(
   { response, id, headers: common }: RequestContext,
-  { status, type, body, headers }: Reply,
+  { status, type, body, headers, cacheControl = "no-store" }: Reply,
 ): Promise<void> | void {
   // Left unfinished, which is how a client that has gone is counted.
   if (response.destroyed && typeof body === "string") return;
-  const all = [...common, "X-Request-Id", id, "Content-Type", type, "Cache-Control", "no-store"];
+  const all = [...common, "X-Request-Id", id, "Content-Type", type, "Cache-Control", cacheControl];
   if (typeof body === "string") all.push("Content-Length", String(Buffer.byteLength(body)));
   else all.push("X-Accel-Buffering", "no");
   if (headers) all.push(...Object.entries(headers).flat());

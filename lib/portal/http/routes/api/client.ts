@@ -10,6 +10,9 @@ import { clientFacts } from "@/lib/core/protocol/gates-api";
 import { projectRoot } from "@/lib/portal/config/project-root";
 import { Download, openRoute } from "../../route";
 
+/** npm pins a package's hash in the lockfile only if it may cache the reply. */
+const NEVER_CHANGES = "public, max-age=31536000, immutable";
+
 export const clientRoutes = [
   openRoute(
     {
@@ -48,7 +51,7 @@ export const clientRoutes = [
     },
     async ({ portal, params }) => {
       const { name, bytes } = await readPackage();
-      if (params.file === name) return new Download(Readable.from(bytes), name);
+      if (params.file === name) return new Download(Readable.from(bytes), name, NEVER_CHANGES);
       throw new Refusal(
         "not_found",
         "This portal does not serve that package, perhaps since it was upgraded. " +
