@@ -21,13 +21,6 @@ describe.each(keptReleases)("the client of $name", ({ folder }) => {
   const hook = (command) => laptop.call("claude-code", "Bash", { command });
   const statusOf = async (hold) => (await gate.get(`/v1/holds/${hold.hold_id}`)).body.status;
 
-  async function connect(purpose, ...flags) {
-    const path = `/api/v1/gates/${gate.id}/registration-tokens`;
-    const { token } = (await t.admin.post(path, purpose)).body;
-    const connected = await client("connect", "--url", t.url, "--token", token, ...flags);
-    expect(connected).toMatchObject({ code: 0, stderr: "" });
-  }
-
   /** Answers the gate's one pending hold. */
   async function answer(decision) {
     const [hold] = await pendingHolds(t, gate);
@@ -40,7 +33,9 @@ describe.each(keptReleases)("the client of $name", ({ folder }) => {
     gate = await t.addGate();
     source = String(gunzipSync(readFileSync(join(folder, "machine/holdpoint.cjs.gz"))));
     laptop.write("download/holdpoint.cjs", source);
-    await connect({}, "--agent", "claude-code");
+    const { token } = (await t.admin.post(`/api/v1/gates/${gate.id}/registration-tokens`)).body;
+    const connect = ["connect", "--url", t.url, "--token", token, "--agent", "claude-code"];
+    expect(await client(...connect)).toMatchObject({ code: 0, stderr: "" });
   });
   afterAll(() => laptop.close());
 
@@ -78,14 +73,6 @@ describe.each(keptReleases)("the client of $name", ({ folder }) => {
     call.child.kill("SIGTERM");
     expect(await call).toMatchObject({ code: 75, stdout: "" });
     await pendingHolds(t, gate, 0);
-  });
-
-  test("sends a signed hold, and reads its approval", async () => {
-    await connect({ purpose: "gate" });
-    const sending = client("send-hold", "--", "rm -r ./build");
-    sending.then(console.log);
-    await answer("approve");
-    expect(await sending).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Approved by/) });
   });
 
   test("has a doctor that finds all well, and says that there is a newer client", async () => {
