@@ -11,7 +11,8 @@ export interface BrowserPush {
 }
 
 const BLOCKED =
-  "This browser blocks the portal’s notifications. Allow them in its settings for this site, then reload.";
+  "This browser blocks the portal’s notifications. " +
+  "Allow them in its settings for this site, then reload.";
 
 export async function readBrowserPush(): Promise<BrowserPush> {
   const obstacle = obstacleToPush();
@@ -41,7 +42,8 @@ export async function subscribe(publicKey: string): Promise<BodyOf<"/api/v1/me/d
     .subscribe({ userVisibleOnly: true, applicationServerKey: publicKey })
     .catch(() => {
       throw new Error(
-        "The browser could not subscribe with its push service. A private window cannot, and some browsers have push turned off.",
+        "The browser could not subscribe with its push service. " +
+          "A private window cannot, and some browsers have push turned off.",
       );
     });
   const { p256dh = "", auth = "" } = subscription.toJSON().keys ?? {};
@@ -57,9 +59,8 @@ export async function unsubscribe(): Promise<void> {
 }
 
 async function currentSubscription(): Promise<PushSubscription | null> {
-  return (
-    (await (await navigator.serviceWorker.getRegistration())?.pushManager.getSubscription()) ?? null
-  );
+  const registration = await navigator.serviceWorker.getRegistration();
+  return (await registration?.pushManager.getSubscription()) ?? null;
 }
 
 function obstacleToPush(): string | null {
@@ -67,5 +68,9 @@ function obstacleToPush(): string | null {
   if ("serviceWorker" in navigator && "PushManager" in window && "Notification" in window) {
     return Notification.permission === "denied" ? BLOCKED : null;
   }
-  return "This browser has no Web Push. On an iPhone or iPad, choose Share, then Add to Home Screen, and open Holdpoint from there.";
+  return (
+    "This browser has no Web Push. " +
+    "On an iPhone or iPad, choose Share, then Add to Home Screen, " +
+    "and open Holdpoint from there."
+  );
 }

@@ -7,7 +7,7 @@ import { OwnFields } from "./own-fields";
 
 const USUAL_CHECKPOINT = "A copy outside the portal shows if the log is ever rewritten.";
 
-/** The fields of a type, and those that every channel has. With `channel` they show its settings. */
+/** A type's own fields, and those of every channel. With `channel` they show its settings. */
 export function ChannelFields({
   type: { audience, words, form },
   channel,

@@ -30,10 +30,8 @@ export async function loadKeys(
   settings: Settings,
   { isNewLog }: { isNewLog: boolean },
 ): Promise<Keys> {
-  const [logPath, encryptionPath] = [
-    join(settings.dataDir, "log.key"),
-    join(settings.dataDir, "encryption.key"),
-  ];
+  const logPath = join(settings.dataDir, "log.key");
+  const encryptionPath = join(settings.dataDir, "encryption.key");
   if (isNewLog && !settings.logKey) await makeKeyFile(logPath);
   if (isNewLog && !settings.encryptionKey) await makeKeyFile(encryptionPath);
   const log = await loadLogKeys(settings);
@@ -52,17 +50,14 @@ export async function loadLogKeys({ logKey, nextLogKey, dataDir }: Settings): Pr
       ...(nextLogKey ? [{ bytes: nextLogKey, source: "HOLDPOINT_NEXT_LOG_KEY" }] : []),
     ];
   }
-  return (
-    await Promise.all(
-      (await logKeyFiles(dataDir)).map(({ name }) => readKeyFile(join(dataDir, name))),
-    )
-  ).flat();
+  const files = await logKeyFiles(dataDir);
+  const keys = await Promise.all(files.map(({ name }) => readKeyFile(join(dataDir, name))));
+  return keys.flat();
 }
 
 export async function makeNextLogKey({ dataDir }: Settings): Promise<void> {
-  await makeKeyFile(
-    join(dataDir, `log-${((await logKeyFiles(dataDir)).at(-1)?.number ?? 1) + 1}.key`),
-  );
+  const newest = (await logKeyFiles(dataDir)).at(-1)?.number ?? 1;
+  await makeKeyFile(join(dataDir, `log-${newest + 1}.key`));
 }
 
 /** A separate secret for each use, so that none can stand in for another. */
@@ -88,6 +83,7 @@ function makeKeyFile(path: string): Promise<void> {
 
 function missingKey(path: string, setting: string): OperatorError {
   return new OperatorError(
-    `This database already has a log, but its key ${path} is missing: restore that file or set ${setting}.`,
+    `This database already has a log, but its key ${path} is missing: ` +
+      `restore that file or set ${setting}.`,
   );
 }

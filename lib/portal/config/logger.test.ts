@@ -59,7 +59,9 @@ test.each([
 test("requests that overlap each log their own id, and what outlives one logs none", async () => {
   const { lines, logger } = capture();
   let release, outliving;
-  const released = new Promise((resolve) => (release = resolve));
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
   const slow = withRequestId("slow", () => released.then(() => logger.info("slow")));
   await withRequestId("quick", async () => {
     outliving = released.then(() => logger.info("later"));

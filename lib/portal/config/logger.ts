@@ -23,8 +23,8 @@ export function createLogger(level: string, stream: DestinationStream = process.
 }
 
 /**
- * For code that cannot be handed a logger, which is Next's. It slows every promise in the process,
- * so it is on only while it is needed.
+ * Gives a request's id to code that cannot be handed a logger, which is Next's. The storage slows
+ * every promise in the process, so it is on only while it is needed.
  */
 export async function withRequestId(id: string, work: () => Promise<void>): Promise<void> {
   const store: { id: string | null } = { id };
@@ -34,7 +34,8 @@ export async function withRequestId(id: string, work: () => Promise<void>): Prom
   } finally {
     // What the request began, such as a database connection, may outlive it.
     store.id = null;
-    if (--ambientUsers === 0) ambient.disable();
+    ambientUsers -= 1;
+    if (ambientUsers === 0) ambient.disable();
   }
 }
 

@@ -20,9 +20,9 @@ export interface Settings {
   /** How many proxies stand before the portal, each adding to X-Forwarded-For. */
   trustedProxies: number;
   gateRateLimit: number;
-  /** Of one gate. */
+  /** How many holds of one gate may wait at once. */
   maxPendingHolds: number;
-  /** Lets webhooks, Slack and push reach private and loopback addresses. */
+  /** Lets channels that use HTTP reach private and loopback addresses. */
   allowPrivateWebhooks: boolean;
   logLevel: string;
   /** With none, there is no `/metrics`. */
@@ -144,7 +144,8 @@ function wholeNumber(
     return Number(text);
   }
   throw new OperatorError(
-    `${name} must be a whole number from ${range.min} to ${range.max}, not ${JSON.stringify(text)}.`,
+    `${name} must be a whole number from ${range.min} to ${range.max}, ` +
+      `not ${JSON.stringify(text)}.`,
   );
 }
 
@@ -154,7 +155,8 @@ function publicUrl(variables: Variables): string | null {
   const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url.origin;
   throw new OperatorError(
-    "HOLDPOINT_URL must be an http or https address with no path, such as https://holdpoint.example.com.",
+    "HOLDPOINT_URL must be an http or https address with no path, " +
+      "such as https://holdpoint.example.com.",
   );
 }
 
@@ -164,7 +166,8 @@ function databaseUrl(variables: Variables): string | null {
   // A URL for a Unix socket has no host, which the URL parser does not allow after a user name.
   if (/^postgres(ql)?:\/\//.test(text) && URL.canParse(text.replace("@/", "@socket/"))) return text;
   throw new OperatorError(
-    "DATABASE_URL must look like postgresql://user:password@host:5432/database, with special characters percent-encoded.",
+    "DATABASE_URL must look like postgresql://user:password@host:5432/database, " +
+      "with special characters percent-encoded.",
   );
 }
 
@@ -195,18 +198,17 @@ function nextLogKey(variables: Variables): Bytes | null {
   const next = key(variables, "HOLDPOINT_NEXT_LOG_KEY");
   if (next && !key(variables, "HOLDPOINT_LOG_KEY")) {
     throw new OperatorError(
-      "HOLDPOINT_NEXT_LOG_KEY needs HOLDPOINT_LOG_KEY: keys in the data folder rotate by themselves.",
+      "HOLDPOINT_NEXT_LOG_KEY needs HOLDPOINT_LOG_KEY: " +
+        "keys in the data folder rotate by themselves.",
     );
   }
   return next;
 }
 
 function model(variables: Variables): ModelSettings | null {
-  const [url, name, key] = [
-    plain(variables, "HOLDPOINT_LLM_URL"),
-    plain(variables, "HOLDPOINT_LLM_MODEL"),
-    readSecret(variables, "HOLDPOINT_LLM_KEY")?.trim() || null,
-  ];
+  const url = plain(variables, "HOLDPOINT_LLM_URL");
+  const name = plain(variables, "HOLDPOINT_LLM_MODEL");
+  const key = readSecret(variables, "HOLDPOINT_LLM_KEY")?.trim() || null;
   if (url === null && name === null && key === null) return null;
   if (url === null || name === null) {
     throw new OperatorError(
@@ -215,7 +217,8 @@ function model(variables: Variables): ModelSettings | null {
   }
   if (!httpUrl.safeParse(url).success || /[?#]/.test(url)) {
     throw new OperatorError(
-      "HOLDPOINT_LLM_URL must be an http or https address with no user name, password or query, such as http://localhost:4000/v1.",
+      "HOLDPOINT_LLM_URL must be an http or https address with no user name, " +
+        "password or query, such as http://localhost:4000/v1.",
     );
   }
   if (key !== null && !/^[!-~]+$/.test(key)) {
@@ -242,7 +245,8 @@ function metricsToken(variables: Variables): string | null {
   const token = readSecret(variables, "HOLDPOINT_METRICS_TOKEN")?.trim() ?? null;
   if (token === null || /^[!-~]{16,256}$/.test(token)) return token;
   throw new OperatorError(
-    "HOLDPOINT_METRICS_TOKEN must be 16 to 256 ASCII characters with no space, such as `openssl rand -hex 32` prints.",
+    "HOLDPOINT_METRICS_TOKEN must be 16 to 256 ASCII characters with no space, " +
+      "such as `openssl rand -hex 32` prints.",
   );
 }
 

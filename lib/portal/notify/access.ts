@@ -1,5 +1,5 @@
-// What it takes to reach a channel. All of it is encrypted, since a URL's path or a user name can be
-// a secret too. Only the channel's adapter knows its shape.
+// What it takes to reach a channel. All of it is encrypted, since a URL's path or a user name can
+// be a secret too. Only the channel's adapter knows its shape.
 import type { Platform } from "@/lib/portal/db/platform";
 import { decryptSecret, encryptSecret } from "@/lib/portal/db/stored-secrets";
 import type { Channel } from "@/prisma/generated/client";

@@ -25,7 +25,8 @@ export async function warnOfUnknownTypes({ db, orgId, logger }: Platform): Promi
   for (const { id, type } of unknown) {
     logger.warn(
       { channel: id, type },
-      "This channel's type needs a newer release. Until then it is not listed, and is sent nothing.",
+      "This channel's type needs a newer release. " +
+        "Until then it is not listed, and is sent nothing.",
     );
   }
 }

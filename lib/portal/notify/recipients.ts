@@ -3,7 +3,7 @@ import type { Channel } from "@/prisma/generated/client";
 import type { Recipient } from "./adapter";
 import { adapterOf } from "./registry";
 
-/** A channel's recipients as they stand now, and none if it is disabled. With `id`, only that one. */
+/** A channel's recipients now, and none if it is disabled. With `id`, only that one. */
 export async function readRecipients(
   reader: Reader,
   channel: Channel,

@@ -4,7 +4,7 @@ import { DAY, formatOptionalTime, formatTime, MINUTE } from "@/lib/core/base/tim
 import { mintToken } from "@/lib/core/crypto/tokens";
 import { type Actor, type EndCause, memberRef, userActor } from "@/lib/core/protocol/entries";
 import type { ApiTokenItem, NewApiToken, NewApiTokenBody } from "@/lib/core/protocol/people-api";
-import { type Person, roleMay } from "@/lib/core/protocol/permissions";
+import { type Permission, type Person, roleMay } from "@/lib/core/protocol/permissions";
 import { now } from "@/lib/portal/db/clock";
 import { noteUse } from "@/lib/portal/db/note-use";
 import type { Reader } from "@/lib/portal/db/platform";
@@ -16,13 +16,7 @@ export async function createApiToken(
   body: NewApiTokenBody,
 ): Promise<NewApiToken> {
   const scopes = [...new Set(body.scopes)];
-  const beyondRole = scopes.find(
-    (scope) =>
-      !roleMay(
-        person.role,
-        scope === "read" ? "read_own" : scope === "tasks" ? "submit_tasks" : scope,
-      ),
-  );
+  const beyondRole = scopes.find((scope) => !roleMay(person.role, permissionFor(scope)));
   if (beyondRole) {
     throw new Refusal(
       "forbidden",
@@ -55,6 +49,13 @@ export async function createApiToken(
     },
   });
   return { id, token, expires_at };
+}
+
+/** What a member must be allowed themselves, to give a token this scope. */
+function permissionFor(scope: NewApiTokenBody["scopes"][number]): Permission {
+  if (scope === "read") return "read_own";
+  if (scope === "tasks") return "submit_tasks";
+  return scope;
 }
 
 export async function personOfApiToken(

@@ -16,7 +16,7 @@ export interface Challenge {
   expiresAt: Micros;
 }
 
-/** It is good only for the same `purpose`. */
+/** A challenge is good only for the same `purpose`. */
 export function newChallenge(platform: Platform, purpose: string): Bytes {
   const expiry = Buffer.alloc(EXPIRY_SIZE);
   expiry.writeBigInt64BE(now() + LIFETIME);
@@ -37,14 +37,11 @@ export async function spendChallenge(
   { db, orgId }: Reader,
   { bytes, expiresAt }: Challenge,
 ): Promise<boolean> {
-  return (
-    (
-      await db.spentChallenge.createMany({
-        data: { orgId, challenge: toBase64Url(bytes), expiresAt },
-        skipDuplicates: true,
-      })
-    ).count === 1
-  );
+  const { count } = await db.spentChallenge.createMany({
+    data: { orgId, challenge: toBase64Url(bytes), expiresAt },
+    skipDuplicates: true,
+  });
+  return count === 1;
 }
 
 function withMac({ keys, orgId }: Platform, purpose: string, body: Uint8Array): Bytes {

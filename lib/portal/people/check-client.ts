@@ -44,7 +44,7 @@ export async function checkClient(
   }
 }
 
-/** As the sign-in's own client encodes it. */
+/** Encodes a client's id or secret as the sign-in's own library does. */
 function formEncoded(text: string): string {
   return encodeURIComponent(text).replaceAll("%20", "+");
 }

@@ -25,7 +25,7 @@ export async function checkPassword(
     allowance(200, "", address),
     allowance(100, email, ""),
   ];
-  // Counted before the slow hash, or many guesses at once would all pass the check.
+  // An attempt is counted before the slow hash, or many guesses at once would all pass the check.
   const counted: string[] = [];
   for (const { key, attempts } of allowances) {
     const seconds = await countAttempt(reader, key, attempts);
@@ -58,7 +58,7 @@ export async function forgetAttemptsOf({ db, orgId }: Reader, email: string): Pr
   });
 }
 
-/** Hashed, because people type passwords into the email field. */
+/** The key is a hash, because people type passwords into the email field. */
 function allowance(
   attempts: number,
   email: string,
@@ -74,7 +74,7 @@ function keyPrefix(email: string): string {
   return toHex(sha256(email)).slice(0, 16);
 }
 
-/** One row at a time, so that two sign-ins never lock the same rows in different orders. */
+/** Updates one row at a time, so that two sign-ins never lock rows in different orders. */
 async function uncount({ db, orgId }: Reader, keys: string[]): Promise<void> {
   for (const key of keys) {
     await db.signInAttempts.updateMany({
@@ -92,10 +92,12 @@ async function countAttempt(
 ): Promise<number | null> {
   const time = now();
   const [row] = await db.$queryRaw<{ count: number; resets_at: bigint }[]>`
-    INSERT INTO sign_in_attempts AS attempts (org_id, key, count, resets_at) VALUES (${orgId}, ${key}, 1, ${time + WINDOW})
+    INSERT INTO sign_in_attempts AS attempts (org_id, key, count, resets_at)
+    VALUES (${orgId}, ${key}, 1, ${time + WINDOW})
     ON CONFLICT (org_id, key) DO UPDATE SET
       count = CASE WHEN attempts.resets_at <= ${time} THEN 1 ELSE attempts.count + 1 END,
-      resets_at = CASE WHEN attempts.resets_at <= ${time} THEN excluded.resets_at ELSE attempts.resets_at END
+      resets_at = CASE WHEN attempts.resets_at <= ${time}
+        THEN excluded.resets_at ELSE attempts.resets_at END
     RETURNING count, resets_at`;
   return row && row.count > attempts ? Number((row.resets_at - time) / SECOND) + 1 : null;
 }

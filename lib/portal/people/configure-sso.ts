@@ -40,7 +40,8 @@ export async function configureSso(
   if (sso.required && !(isSameClient && (await isSignedInThrough(commit, by, sso.issuer)))) {
     throw new Refusal(
       "sso_required",
-      "Only an admin who is signed in through this very provider can require it. Save without that, sign in through it, and then require it.",
+      "Only an admin who is signed in through this very provider can require it. " +
+        "Save without that, sign in through it, and then require it.",
     );
   }
   await requireTeams(
@@ -49,7 +50,7 @@ export async function configureSso(
   );
   if (before && before.issuer !== sso.issuer) await leaveProvider(commit, by);
   commit.append("sso.configured", userActor(by), sso);
-  // They are refused anyway, but must not revive when the requirement is lifted.
+  // Other sessions are refused anyway, but must not revive when the requirement is lifted.
   if (sso.required) await db.session.deleteMany({ where: { orgId, method: { not: "sso" } } });
   if (client_secret === undefined) return;
   const encrypted = encryptSecret(commit.platform, ownerOf(sso), client_secret);
@@ -82,11 +83,10 @@ async function leaveProvider({ db, orgId }: Commit, by: Person): Promise<void> {
     { passwordHash: { not: null } },
     { passkeys: { some: { removedAt: null } } },
   ];
-  if (
-    !(await db.member.findFirst({
-      where: { orgId, role: "admin", removedAt: null, OR: hasOtherWay },
-    }))
-  ) {
+  const admin = await db.member.findFirst({
+    where: { orgId, role: "admin", removedAt: null, OR: hasOtherWay },
+  });
+  if (!admin) {
     throw new Refusal(
       "last_admin",
       "No admin could sign in without this provider. Add a passkey on the Account page first.",

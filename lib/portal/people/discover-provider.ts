@@ -38,9 +38,8 @@ export async function checkProvider(issuer: string): Promise<Provider> {
   if ("problem" in document) throw refuse(document.problem, document.advice);
   const { data, error } = discovery.safeParse(document.value);
   if (!data) {
-    throw refuse(
-      `lacks a usable ${String(error.issues[0]?.path[0] ?? "issuer")}; addresses in it must be https`,
-    );
+    const field = String(error.issues[0]?.path[0] ?? "issuer");
+    throw refuse(`lacks a usable ${field}; addresses in it must be https`);
   }
   if (data.issuer !== issuer) {
     throw refuse(
@@ -73,9 +72,8 @@ export async function fetchJson(
     });
     if (!statuses.includes(response.status)) {
       await response.body?.cancel();
-      return {
-        problem: `answered with the status ${response.status}${response.headers.has("location") ? ", and redirects are not followed" : ""}`,
-      };
+      const redirect = response.headers.has("location") ? ", and redirects are not followed" : "";
+      return { problem: `answered with the status ${response.status}${redirect}` };
     }
     let bytes = Buffer.alloc(0);
     for await (const chunk of response.body as unknown as AsyncIterable<Uint8Array>) {

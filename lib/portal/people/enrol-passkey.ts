@@ -38,7 +38,7 @@ export async function enrolmentOptions(
   const enrolled = await platform.db.passkey.findMany({
     where: { memberId: person.id, removedAt: null },
   });
-  // Said now, or the device would be left with a passkey that the portal does not know.
+  // A later refusal would leave the device with a passkey that the portal does not know.
   refuseIfFull(enrolled.length);
   return generateRegistrationOptions({
     rpName: "Holdpoint",
@@ -92,7 +92,8 @@ export async function checkNewPasskey(
   ) {
     throw new Refusal(
       "invalid_passkey",
-      `That is not a passkey made at ${site.web_origin} with a PIN, fingerprint or face. Nothing was added.`,
+      `That is not a passkey made at ${site.web_origin} with a PIN, fingerprint or face. ` +
+        "Nothing was added.",
     );
   }
   return {
@@ -109,7 +110,7 @@ export async function enrolPasskey(
 ): Promise<PasskeyItem> {
   const { db, orgId } = commit;
   const { credential } = enrolment;
-  // Removed ones count, so that an id in the log always means one key and one owner.
+  // Removed passkeys count, so that an id in the log always means one key and one owner.
   if (await db.passkey.findFirst({ where: { orgId, credential } })) {
     throw new Refusal(
       "already_exists",
@@ -148,18 +149,13 @@ export async function enrolPasskey(
  */
 function withoutAttestation(attestationObject: string): string {
   try {
-    const authData = decodeAttestationObject(isoBase64URL.toBuffer(attestationObject)).get(
-      "authData",
-    );
-    return toBase64Url(
-      isoCBOR.encode(
-        new Map<string, string | Uint8Array | Map<string, string>>([
-          ["fmt", "none"],
-          ["attStmt", new Map()],
-          ["authData", authData],
-        ]),
-      ),
-    );
+    const decoded = decodeAttestationObject(isoBase64URL.toBuffer(attestationObject));
+    const bare = new Map<string, string | Uint8Array | Map<string, string>>([
+      ["fmt", "none"],
+      ["attStmt", new Map()],
+      ["authData", decoded.get("authData")],
+    ]);
+    return toBase64Url(isoCBOR.encode(bare));
   } catch {
     return "";
   }

@@ -53,7 +53,7 @@ export async function addFirstAdmin(
   );
 }
 
-/** Derived, so that every server and every start agree on it without storing it. */
+/** The token is derived, so that every server and every start agree on it without storing it. */
 function setupToken({ keys, orgId }: Platform): string {
   return tokenPrefixes.setup + toBase64Url(deriveSecret(keys, "setup link", orgId));
 }

@@ -87,7 +87,7 @@ export async function acceptInvitation(
   token: string,
   password: string,
 ): Promise<MemberItem> {
-  // Checked first too, so that a stranger cannot make us hash.
+  // The link is also checked before the slow hash, so that a stranger cannot cause one.
   await lookUpInvitation(portal, token);
   await refuseIfSsoRequired(portal);
   const passwordHash = await hashPassword(password, portal.settings.passwordCost);

@@ -2,6 +2,7 @@ import { Refusal } from "@/lib/core/base/errors";
 import { newId } from "@/lib/core/base/ids";
 import { formatTime } from "@/lib/core/base/time";
 import {
+  type Actor,
   type EntryData,
   memberRef,
   PORTAL,
@@ -13,6 +14,12 @@ import type { Role } from "@/lib/core/protocol/permissions";
 import type { Reader } from "@/lib/portal/db/platform";
 import type { Commit } from "@/lib/portal/log/commit";
 import type { Member } from "@/prisma/generated/client";
+
+/** Who adds a member. In any other way, people join by their own act. */
+const JOINED_BY: Partial<Record<EntryData<"member.joined">["via"], Actor>> = {
+  settings: PORTAL,
+  sso: SINGLE_SIGN_ON,
+};
 
 export async function listMembers({ db, orgId }: Reader): Promise<ListedMember[]> {
   const members = await db.member.findMany({
@@ -51,8 +58,7 @@ export async function addMember(
 ): Promise<MemberItem> {
   await refuseIfMember(commit, email);
   const member = { id: newId("member"), email };
-  const actor =
-    how.via === "settings" ? PORTAL : how.via === "sso" ? SINGLE_SIGN_ON : userActor(member);
+  const actor = JOINED_BY[how.via] ?? userActor(member);
   const { time } = commit.append("member.joined", actor, {
     member: memberRef(member),
     role,

@@ -38,12 +38,9 @@ export async function askToLink(reader: Reader, { via }: Person): Promise<void> 
 
 /** True once for each time that this session asked. */
 export async function takeLinkRequest({ db, orgId }: Reader, { via }: Person): Promise<boolean> {
-  return (
-    (
-      await db.session.updateMany({
-        where: { orgId, id: via.id, linkUntil: { gt: now() } },
-        data: { linkUntil: null },
-      })
-    ).count === 1
-  );
+  const { count } = await db.session.updateMany({
+    where: { orgId, id: via.id, linkUntil: { gt: now() } },
+    data: { linkUntil: null },
+  });
+  return count === 1;
 }

@@ -5,10 +5,16 @@ import { Refusal } from "@/lib/core/base/errors";
 export function passkeyProblem(url: string): string | null {
   const { hostname, protocol } = new URL(url);
   if (isIP(hostname.replace(/^\[|\]$/g, ""))) {
-    return `Passkeys need a host name, and this portal is at the IP address ${hostname}. Set HOLDPOINT_URL to a name, or to localhost.`;
+    return (
+      `Passkeys need a host name, and this portal is at the IP address ${hostname}. ` +
+      "Set HOLDPOINT_URL to a name, or to localhost."
+    );
   }
   if (protocol !== "https:" && !/(^|\.)localhost$/.test(hostname)) {
-    return "Passkeys need https, except on localhost. Put the portal behind TLS, and set HOLDPOINT_URL to that address.";
+    return (
+      "Passkeys need https, except on localhost. " +
+      "Put the portal behind TLS, and set HOLDPOINT_URL to that address."
+    );
   }
   return null;
 }

@@ -81,14 +81,12 @@ async function identify(
   if (email === null) return refuse("sso_no_email");
   const namesake = await db.member.findFirst({ where: { orgId, removedAt: null, email } });
   if (namesake) {
-    return namesake.ssoSubject !== null
-      ? refuse("sso_other_link")
-      : isVerified
-        ? { kind: "link", member: namesake }
-        : refuse("sso_unverified");
+    if (namesake.ssoSubject !== null) return refuse("sso_other_link");
+    return isVerified ? { kind: "link", member: namesake } : refuse("sso_unverified");
   }
 
-  const [byLink, byEmail] = [await lastRemoved(reader, link), await lastRemoved(reader, { email })];
+  const byLink = await lastRemoved(reader, link);
+  const byEmail = await lastRemoved(reader, { email });
   const invitation = await db.invitation.findFirst({
     where: { orgId, email, endedAt: null, expiresAt: { gt: now() } },
   });
@@ -99,15 +97,9 @@ async function identify(
       ? { kind: "join", email, joinsAs: invitation.role, invitation: invitation.id }
       : refuse("sso_unverified");
   }
-  // By both, so that changing either one does not get round a removal.
-  if (
-    await isAnyRemovedByAdmin(
-      reader,
-      [byLink, byEmail].flatMap((member) => member?.id ?? []),
-    )
-  ) {
-    return refuse("sso_removed");
-  }
+  // A removal counts by link and by address, so that changing either does not get round it.
+  const formerIds = [byLink, byEmail].flatMap((member) => member?.id ?? []);
+  if (await isAnyRemovedByAdmin(reader, formerIds)) return refuse("sso_removed");
   if (mapped === null) return refuse("sso_no_role");
   return isVerified === false
     ? refuse("sso_unverified")

@@ -19,7 +19,7 @@ export interface ClientInfo {
   userAgent: string;
 }
 
-/** Not logged, so that an admin can still sign in while the log refuses to append. */
+/** A session is not logged, so that an admin can still sign in while the log refuses to append. */
 export async function startSession(
   { db, orgId }: Reader,
   memberId: string,
@@ -45,7 +45,7 @@ export async function startSession(
   return id;
 }
 
-/** Read afresh at every request, so that a removal or a new role takes effect at once. */
+/** The member is read at every request, so that a removal or a new role takes effect at once. */
 export async function personOfSession(reader: Reader, id: string): Promise<Person | null> {
   const { db, orgId } = reader;
   const time = now();

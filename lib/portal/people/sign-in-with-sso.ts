@@ -38,7 +38,7 @@ export async function signInWithSso(
   signIn: SsoSignIn,
 ): Promise<{ session: string } | { failure: SsoFailure }> {
   const plan = await planSsoSignIn(portal, signIn.identity, signIn.linker);
-  // This much needs no entry, so it happens even while the log refuses to append.
+  // Ending sessions needs no entry, so it happens even while the log refuses to append.
   if (plan.kind === "shut_out") {
     await portal.db.session.deleteMany({ where: { memberId: plan.member.id } });
   }
@@ -124,12 +124,13 @@ async function admit(
 }
 
 /**
- * It is a removal, or their password, passkeys and earlier votes would still count. A group can
- * bring them back.
+ * Removes a member whose groups no longer give a role. Otherwise their password, passkeys and
+ * earlier votes would still count. A group can bring them back.
  */
 async function shutOut(commit: Commit, member: Member, { endAgents }: SsoSignIn): Promise<void> {
   if (!(await isLastAdmin(commit, member))) {
-    return endAgents(commit, await removeMember(commit, SINGLE_SIGN_ON, member.id), null);
+    const removed = await removeMember(commit, SINGLE_SIGN_ON, member.id);
+    return endAgents(commit, removed, null);
   }
   // The last admin must stay a member, but loses what they handed out. An auditor may have no
   // agents.

@@ -25,15 +25,15 @@ export async function signInWithPassword(
   const session = await startSession(reader, member.id, clientInfo);
   // A password change during the slow check found no session to end. The lock waits for one that is
   // still committing.
-  const unchanged = await reader.db.$queryRaw<
-    unknown[]
-  >`SELECT 1 FROM member WHERE id = ${member.id} AND password_hash = ${member.passwordHash} FOR SHARE`;
+  const unchanged = await reader.db.$queryRaw<unknown[]>`
+    SELECT 1 FROM member
+    WHERE id = ${member.id} AND password_hash = ${member.passwordHash} FOR SHARE`;
   if (unchanged.length > 0) return session;
   await endSession(reader, session);
   return null;
 }
 
-/** It names no credential, so it tells a stranger nothing about who is a member. */
+/** The options name no credential, so they tell a stranger nothing about who is a member. */
 export function passkeySignInOptions(platform: Platform): PublicKeyCredentialRequestOptionsJSON {
   return {
     challenge: toBase64Url(newChallenge(platform, SIGN_IN)),
@@ -57,7 +57,9 @@ export async function signInWithPasskey(
   const session = await startSession(portal, memberId, clientInfo, "passkey_sign_in");
   // As with a password: a removal meanwhile found no session to end.
   const current = await portal.db.$queryRaw<unknown[]>`
-    SELECT 1 FROM passkey WHERE org_id = ${portal.orgId} AND credential = ${assertion.credential} AND removed_at IS NULL FOR SHARE`;
+    SELECT 1 FROM passkey
+    WHERE org_id = ${portal.orgId} AND credential = ${assertion.credential}
+      AND removed_at IS NULL FOR SHARE`;
   if (current.length > 0) return session;
   await endSession(portal, session);
   return null;

@@ -49,7 +49,7 @@ function groupsOf(claim: unknown, isKeptElsewhere: boolean): Identity["groups"] 
   return groupNames.safeParse(claim).data ?? "unreadable";
 }
 
-/** The highest that any of the groups gives. `roles` are listed from the highest down. */
+/** The highest role that any of the groups gives. `roles` are listed from the highest down. */
 export function mappedRole(sso: Sso, groups: string[]): Role | null {
   return (
     roles.find((role) =>
@@ -65,7 +65,7 @@ export function mappedTeams(sso: Sso, groups: string[], current: string[]): stri
   return [...new Set([...current.filter((team) => !managed.includes(team)), ...given])].sort();
 }
 
-/** By its whole name, which may be a URL, or else by a path such as `realm_access.roles`. */
+/** Finds a claim by its whole name, which may be a URL, or by a path like `realm_access.roles`. */
 function claimAt(claims: unknown, name: string): unknown {
   const step = (value: unknown, key: string): unknown =>
     typeof value === "object" && value !== null && Object.hasOwn(value, key)

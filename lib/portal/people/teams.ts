@@ -23,9 +23,10 @@ export async function listTeams(reader: Reader): Promise<TeamItem[]> {
 export async function createTeam(commit: Commit, by: Actor, name: string): Promise<TeamItem> {
   const namesake = (await readTeams(commit)).find((team) => areAlike(nameKey(team), nameKey(name)));
   if (namesake) {
+    const likeness = namesake === name ? "" : ", which this name could be taken for";
     throw new Refusal(
       "already_exists",
-      `There already is a team ${JSON.stringify(namesake)}${namesake === name ? "" : ", which this name could be taken for"}.`,
+      `There already is a team ${JSON.stringify(namesake)}${likeness}.`,
     );
   }
   commit.append("team.created", by, { team: name });
@@ -55,7 +56,8 @@ export async function removeTeam(
   if (mapping) {
     throw new Refusal(
       "in_use",
-      `The group ${JSON.stringify(mapping.group)} maps to this team. Change the single sign-on settings first.`,
+      `The group ${JSON.stringify(mapping.group)} maps to this team. ` +
+        "Change the single sign-on settings first.",
     );
   }
   const members = await commit.db.member.findMany({

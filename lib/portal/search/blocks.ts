@@ -23,10 +23,13 @@ export type Kind = keyof typeof KINDS;
 export const EVERY_WORD = "*";
 
 /** What a search of holds reads. It needs `gate` and `envelope` joined to `hold`. */
-export const HOLD_TEXT = sql`concat_ws(' ', hold.id, hold.hold_id, hold.decision_id, hold.verb, hold.environment, hold.system, hold.agent_id, hold.session, hold.rule,
-  hold.decided_by, hold.closed_reason, gate.name, envelope.summary)`;
+export const HOLD_TEXT = sql`concat_ws(' ',
+  hold.id, hold.hold_id, hold.decision_id, hold.verb, hold.environment, hold.system, hold.agent_id,
+  hold.session, hold.rule, hold.decided_by, hold.closed_reason, gate.name, envelope.summary)`;
 
-export const HOLD_JOINS = sql`LEFT JOIN gate ON gate.id = hold.gate_id LEFT JOIN envelope ON envelope.org_id = hold.org_id AND envelope.entry_index = hold.opened_index`;
+export const HOLD_JOINS = sql`
+  LEFT JOIN gate ON gate.id = hold.gate_id
+  LEFT JOIN envelope ON envelope.org_id = hold.org_id AND envelope.entry_index = hold.opened_index`;
 
 /**
  * What a search of decisions reads. The summary is the one that the row shows: its own, or else
@@ -35,37 +38,59 @@ export const HOLD_JOINS = sql`LEFT JOIN gate ON gate.id = hold.gate_id LEFT JOIN
 export function decisionText(table: "decision" | "parent"): Prisma.Sql {
   const row = raw(table);
   const heldSummary = (link: Prisma.Sql): Prisma.Sql => sql`(
-    SELECT summary FROM hold JOIN envelope ON envelope.org_id = hold.org_id AND envelope.entry_index = hold.opened_index
-    WHERE hold.gate_id = ${row}.gate_id AND ${link} AND hold.envelope_hash = ${row}.envelope_hash LIMIT 1)`;
-  return sql`concat_ws(' ', ${row}.decision_id, ${row}.hold_id, ${row}.agent_id, ${row}.session, ${row}.observed_rule, ${row}.system, ${row}.rule, ${row}.verdict, ${row}.verb, ${row}.environment,
-    coalesce((SELECT summary FROM envelope WHERE org_id = ${row}.org_id AND entry_index = ${row}.entry_index),
-      CASE WHEN ${row}.hold_id IS NOT NULL THEN ${heldSummary(sql`hold.hold_id = ${row}.hold_id`)}
-        WHEN ${row}.verdict = 'require_approval' THEN ${heldSummary(sql`hold.decision_id = ${row}.decision_id`)} END))`;
+    SELECT summary FROM hold
+    JOIN envelope ON envelope.org_id = hold.org_id AND envelope.entry_index = hold.opened_index
+    WHERE hold.gate_id = ${row}.gate_id AND ${link} AND hold.envelope_hash = ${row}.envelope_hash
+    LIMIT 1)`;
+  const byHoldId = heldSummary(sql`hold.hold_id = ${row}.hold_id`);
+  const byDecisionId = heldSummary(sql`hold.decision_id = ${row}.decision_id`);
+  return sql`concat_ws(' ',
+    ${row}.decision_id, ${row}.hold_id, ${row}.agent_id, ${row}.session, ${row}.observed_rule,
+    ${row}.system, ${row}.rule, ${row}.verdict, ${row}.verb, ${row}.environment,
+    coalesce(
+      (SELECT summary FROM envelope
+        WHERE org_id = ${row}.org_id AND entry_index = ${row}.entry_index),
+      CASE WHEN ${row}.hold_id IS NOT NULL THEN ${byHoldId}
+        WHEN ${row}.verdict = 'require_approval' THEN ${byDecisionId} END))`;
+}
+
+/** How many blocks have a row, with or without words. */
+export async function countBlocks({ db, orgId }: Reader): Promise<number> {
+  const { _max } = await db.searchBlock.aggregate({ where: { orgId }, _max: { number: true } });
+  return (_max.number ?? -1) + 1;
 }
 
 /** Adds empty rows, so that the first `count` blocks all have one. */
 export async function extendBlocks({ db, orgId }: Reader, count: number): Promise<void> {
   await db.$executeRaw`
     INSERT INTO search_block (org_id, number, version)
-    SELECT ${orgId}, generate_series((SELECT coalesce(max(number) + 1, 0) FROM search_block WHERE org_id = ${orgId}), ${count - 1}::int), 0 ON CONFLICT DO NOTHING`;
+    SELECT ${orgId}, generate_series(
+      (SELECT coalesce(max(number) + 1, 0) FROM search_block WHERE org_id = ${orgId}),
+      ${count - 1}::int
+    ), 0
+    ON CONFLICT DO NOTHING`;
 }
 
 export async function countUnindexed({ db, orgId }: Reader, size: number): Promise<number> {
   const [row] = await db.$queryRaw<{ blocks: number }[]>`
-    SELECT ((SELECT coalesce(max(number) + 1, 0) FROM search_block WHERE org_id = ${orgId}) - (SELECT count(*) FROM search_block WHERE org_id = ${orgId} AND words IS NULL))::int AS blocks`;
+    SELECT (
+      (SELECT coalesce(max(number) + 1, 0) FROM search_block WHERE org_id = ${orgId}) -
+      (SELECT count(*) FROM search_block WHERE org_id = ${orgId} AND words IS NULL)
+    )::int AS blocks`;
   return Math.max(0, size - (row?.blocks ?? 0) * BLOCK_SIZE);
 }
 
 /**
- * For entries whose text changes or is erased. The new version keeps an indexing that is under way
- * from writing the old words back.
+ * Drops the words of entries whose text changes or is erased. The new version keeps an indexing
+ * that is under way from writing the old words back.
  */
 export async function forgetWords(reader: Reader, entryIndexes: bigint[]): Promise<void> {
   const numbers = [...new Set(entryIndexes.map((index) => Math.floor(Number(index) / BLOCK_SIZE)))];
   if (numbers.length === 0) return;
   await extendBlocks(reader, numbers.reduce((most, number) => Math.max(most, number)) + 1);
-  await reader.db
-    .$executeRaw`UPDATE search_block SET words = NULL, version = version + 1 WHERE org_id = ${reader.orgId} AND number = ANY (${numbers}::int[])`;
+  await reader.db.$executeRaw`
+    UPDATE search_block SET words = NULL, version = version + 1
+    WHERE org_id = ${reader.orgId} AND number = ANY (${numbers}::int[])`;
 }
 
 /** A decision is indexed with the summary of its hold, which a gate may send later. */
@@ -75,9 +100,13 @@ export async function forgetDecisionsOf(
   holds: { holdId: string; decisionId: string }[],
 ): Promise<void> {
   if (holds.length === 0) return;
+  const holdIds = holds.map(({ holdId }) => holdId);
+  const decisionIds = holds.map(({ decisionId }) => decisionId);
   const earlier = await commit.direct.query<{ index: bigint }>(sql`
-    SELECT entry_index AS index FROM decision WHERE gate_id = ${gateId} AND hold_id = ANY (${holds.map(({ holdId }) => holdId)}::text[])
-    UNION SELECT entry_index FROM decision WHERE gate_id = ${gateId} AND decision_id = ANY (${holds.map(({ decisionId }) => decisionId)}::text[])`);
+    SELECT entry_index AS index FROM decision
+      WHERE gate_id = ${gateId} AND hold_id = ANY (${holdIds}::text[])
+    UNION SELECT entry_index FROM decision
+      WHERE gate_id = ${gateId} AND decision_id = ANY (${decisionIds}::text[])`);
   await forgetWords(
     commit,
     earlier.map(({ index }) => index),
@@ -87,7 +116,10 @@ export async function forgetDecisionsOf(
 /** An erased envelope's summary is also indexed with its hold and that hold's decisions. */
 export async function forgetErased(reader: Reader, entryIndexes: bigint[]): Promise<void> {
   const others = await reader.db.$queryRaw<{ index: bigint }[]>`
-    WITH held AS MATERIALIZED (SELECT * FROM hold WHERE org_id = ${reader.orgId} AND opened_index = ANY (${entryIndexes}::bigint[]))
+    WITH held AS MATERIALIZED (
+      SELECT * FROM hold
+      WHERE org_id = ${reader.orgId} AND opened_index = ANY (${entryIndexes}::bigint[])
+    )
     SELECT closed_index AS index FROM held WHERE closed_index IS NOT NULL
     UNION SELECT entry_index FROM held JOIN decision USING (gate_id, hold_id)
     UNION SELECT entry_index FROM held JOIN decision USING (gate_id, decision_id)`;

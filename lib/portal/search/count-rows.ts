@@ -25,11 +25,17 @@ type Counts = Record<(typeof COUNTED)[number], number>;
  */
 export async function countRows(reader: Reader, start: number, end: number): Promise<Counts> {
   const { db, orgId } = reader;
-  const [first, last] = [Math.ceil(start / BLOCK_SIZE), Math.floor(end / BLOCK_SIZE)];
+  const first = Math.ceil(start / BLOCK_SIZE);
+  const last = Math.floor(end / BLOCK_SIZE);
+  const summed = COUNTED.map((_, position) =>
+    Prisma.raw(`coalesce(sum(counts[${position + 1}]), 0)::float8`),
+  );
   const [indexed] = await db.$queryRaw<{ blocks: number; sums: number[] }[]>`
-    SELECT count(*)::int AS blocks, ARRAY[${Prisma.join(COUNTED.map((_, position) => Prisma.raw(`coalesce(sum(counts[${position + 1}]), 0)::float8`)))}] AS sums
+    SELECT count(*)::int AS blocks, ARRAY[${Prisma.join(summed)}] AS sums
     FROM search_block WHERE org_id = ${orgId} AND number >= ${first}
-      AND number < least(${last}::int, (SELECT min(number) FROM search_block WHERE org_id = ${orgId} AND words IS NULL AND counts IS NULL AND number >= ${first}))`;
+      AND number < least(${last}::int, (
+        SELECT min(number) FROM search_block
+        WHERE org_id = ${orgId} AND words IS NULL AND counts IS NULL AND number >= ${first}))`;
   const { blocks = 0, sums = [] } = indexed ?? {};
   const edges =
     blocks === 0
@@ -51,7 +57,12 @@ export async function countRows(reader: Reader, start: number, end: number): Pro
 
 export function countsSql(orgId: string, start: number, end: number): Prisma.Sql {
   return sql`
-    SELECT verdict AS name, count(*)::int FROM decision WHERE org_id = ${orgId} AND entry_index >= ${start} AND entry_index < ${end} GROUP BY verdict
-    UNION ALL SELECT status::text, count(*)::int FROM hold WHERE org_id = ${orgId} AND closed_index >= ${start} AND closed_index < ${end} GROUP BY status
-    UNION ALL SELECT 'opened', count(*)::int FROM hold WHERE org_id = ${orgId} AND opened_index >= ${start} AND opened_index < ${end}`;
+    SELECT verdict AS name, count(*)::int FROM decision
+      WHERE org_id = ${orgId} AND entry_index >= ${start} AND entry_index < ${end}
+      GROUP BY verdict
+    UNION ALL SELECT status::text, count(*)::int FROM hold
+      WHERE org_id = ${orgId} AND closed_index >= ${start} AND closed_index < ${end}
+      GROUP BY status
+    UNION ALL SELECT 'opened', count(*)::int FROM hold
+      WHERE org_id = ${orgId} AND opened_index >= ${start} AND opened_index < ${end}`;
 }

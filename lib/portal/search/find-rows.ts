@@ -1,6 +1,6 @@
 import type { Reader } from "@/lib/portal/db/platform";
 import { Prisma } from "@/prisma/generated/client";
-import { BLOCK_SIZE, EVERY_WORD, type Kind, KINDS } from "./blocks";
+import { BLOCK_SIZE, countBlocks, EVERY_WORD, type Kind, KINDS } from "./blocks";
 import { filterWord, queryWords } from "./words";
 
 const { sql } = Prisma;
@@ -35,15 +35,7 @@ export async function findRows<Row extends { key: bigint }>(
     ...queryWords(q).sort((a, b) => b.length - a.length),
   ];
   const terms = [...new Set(words)].slice(0, MOST_TERMS).map((word) => KINDS[kind] + word);
-  const blocks =
-    terms.length === 0
-      ? 0
-      : ((
-          await reader.db.searchBlock.aggregate({
-            where: { orgId: reader.orgId },
-            _max: { number: true },
-          })
-        )._max.number ?? -1) + 1;
+  const blocks = terms.length === 0 ? 0 : await countBlocks(reader);
   if (blocks === 0) return read(sql`TRUE`);
   let reached = blocks * BLOCK_SIZE;
   let rows = await read(
@@ -52,19 +44,13 @@ export async function findRows<Row extends { key: bigint }>(
       : sql`${column} >= ${reached}`,
   );
   const isComplete = (): boolean => (rows[limit - 1]?.key ?? -1) >= reached;
-  const numbers = isComplete()
-    ? []
-    : await findBlocks(
-        reader,
-        terms,
-        Math.min(blocks, Math.ceil(Number(before ?? Infinity) / BLOCK_SIZE)),
-      );
-  for (
-    let count = BLOCKS_A_QUERY.first;
-    numbers.length > 0 && !isComplete();
-    count = Math.min(4 * count, BLOCKS_A_QUERY.most)
-  ) {
+  if (isComplete()) return rows;
+  const end = Math.min(blocks, Math.ceil(Number(before ?? Infinity) / BLOCK_SIZE));
+  const numbers = await findBlocks(reader, terms, end);
+  let count = BLOCKS_A_QUERY.first;
+  while (numbers.length > 0 && !isComplete()) {
     const some = numbers.splice(0, count);
+    count = Math.min(4 * count, BLOCKS_A_QUERY.most);
     reached = (some.at(-1) ?? 0) * BLOCK_SIZE;
     const indexes = await findEntries(reader, terms, some);
     if (indexes.length > 0) {
@@ -80,7 +66,7 @@ function tsQuery(terms: string[], operator: "&" | "<0>"): string {
   return `(${terms.map((term) => `'${term}':*`).join(` ${operator} `)}) | '${EVERY_WORD}'`;
 }
 
-/** Newest first: those that have every term somewhere, or no words yet. */
+/** The blocks that have every term somewhere, or no words yet, newest first. */
 async function findBlocks({ db, orgId }: Reader, terms: string[], end: number): Promise<number[]> {
   // One or two letters start a good share of all ids, and Postgres would gather every one of those.
   const telling = terms.filter((term) => !/^.[a-f\d]{1,2}$/.test(term));
@@ -90,9 +76,11 @@ async function findBlocks({ db, orgId }: Reader, terms: string[], end: number): 
   await db.$executeRaw`SET LOCAL enable_seqscan = off`;
   const [found] = await db.$queryRaw<{ numbers: string | null }[]>`
     WITH found AS MATERIALIZED (
-      SELECT org_id, number FROM search_block WHERE words @@ ${tsQuery(telling, "&")}::tsquery UNION ALL SELECT org_id, number FROM search_block WHERE words IS NULL
+      SELECT org_id, number FROM search_block WHERE words @@ ${tsQuery(telling, "&")}::tsquery
+      UNION ALL SELECT org_id, number FROM search_block WHERE words IS NULL
     )
-    SELECT json_agg(number ORDER BY number DESC)::text AS numbers FROM found WHERE org_id = ${orgId} AND number < ${end}`;
+    SELECT json_agg(number ORDER BY number DESC)::text AS numbers
+    FROM found WHERE org_id = ${orgId} AND number < ${end}`;
   return JSON.parse(found?.numbers ?? "[]") as number[];
 }
 
@@ -106,8 +94,12 @@ async function findEntries(
     (term) => sql`SELECT unnest(positions) FROM unnest(words) WHERE starts_with(lexeme, ${term})`,
   );
   const blocks = await db.$queryRaw<{ number: number; positions: number[] | null }[]>`
-    WITH block AS MATERIALIZED (SELECT number, words FROM search_block WHERE org_id = ${orgId} AND number = ANY (${numbers}::int[]))
-    SELECT number, CASE WHEN NOT words @@ ${`'${EVERY_WORD}'`}::tsquery THEN to_json(ARRAY(${Prisma.join(withTerm, " INTERSECT ")})) END AS positions
+    WITH block AS MATERIALIZED (
+      SELECT number, words FROM search_block
+      WHERE org_id = ${orgId} AND number = ANY (${numbers}::int[])
+    )
+    SELECT number, CASE WHEN NOT words @@ ${`'${EVERY_WORD}'`}::tsquery
+      THEN to_json(ARRAY(${Prisma.join(withTerm, " INTERSECT ")})) END AS positions
     FROM block WHERE words IS NULL OR words @@ ${tsQuery(terms, "<0>")}::tsquery`;
   return blocks.flatMap(({ number, positions }) =>
     (positions ?? Array.from({ length: BLOCK_SIZE }, (_, at) => at + 1)).map(

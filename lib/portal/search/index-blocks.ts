@@ -2,7 +2,7 @@ import { pause } from "@/lib/core/system/pause";
 import { claimedHead } from "@/lib/core/crypto/checkpoint";
 import type { Portal } from "@/lib/portal/log/log";
 import { readCheckpoint } from "@/lib/portal/log/prove";
-import { BLOCK_SIZE, extendBlocks } from "./blocks";
+import { BLOCK_SIZE, countBlocks, extendBlocks } from "./blocks";
 import { readBlock } from "./read-block";
 
 const BLOCKS_A_ROUND = 16;
@@ -17,11 +17,11 @@ export async function indexBlocks(portal: Portal, stopping: AbortSignal): Promis
   while (!stopping.aborted) {
     const whole = Math.floor((claimedHead(await readCheckpoint(portal))?.size ?? 0) / BLOCK_SIZE);
     const due = await db.$queryRaw<{ number: number; version: number }[]>`
-      SELECT number, version FROM search_block WHERE org_id = ${orgId} AND words IS NULL AND number < ${whole} ORDER BY number LIMIT ${BLOCKS_A_ROUND}`;
+      SELECT number, version FROM search_block
+      WHERE org_id = ${orgId} AND words IS NULL AND number < ${whole}
+      ORDER BY number LIMIT ${BLOCKS_A_ROUND}`;
     if (due.length === 0) {
-      const next =
-        ((await db.searchBlock.aggregate({ where: { orgId }, _max: { number: true } }))._max
-          .number ?? -1) + 1;
+      const next = await countBlocks(portal);
       if (next >= whole) return;
       await extendBlocks(portal, Math.min(whole, next + BLOCKS_A_ROUND));
     }
@@ -38,6 +38,7 @@ export async function indexBlocks(portal: Portal, stopping: AbortSignal): Promis
 
 async function indexBlock(portal: Portal, number: number, version: number): Promise<void> {
   const { words, counts } = await readBlock(portal, number);
-  await portal.db
-    .$executeRaw`UPDATE search_block SET words = ${words}::tsvector, counts = ${counts}::int[] WHERE org_id = ${portal.orgId} AND number = ${number} AND version = ${version}`;
+  await portal.db.$executeRaw`
+    UPDATE search_block SET words = ${words}::tsvector, counts = ${counts}::int[]
+    WHERE org_id = ${portal.orgId} AND number = ${number} AND version = ${version}`;
 }

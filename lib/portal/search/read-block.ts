@@ -13,14 +13,25 @@ export async function readBlock(
   { db, orgId }: Reader,
   number: number,
 ): Promise<{ words: string; counts: number[] }> {
-  const [start, end] = [number * BLOCK_SIZE, (number + 1) * BLOCK_SIZE];
+  const start = number * BLOCK_SIZE;
+  const end = start + BLOCK_SIZE;
   const [found] = await db.$queryRaw<{ rows: string | null; counts: Record<string, number> }[]>`
-    SELECT (SELECT json_object_agg(name, count) FROM (${countsSql(orgId, start, end)}) counts) AS counts, json_agg(found.row)::text AS rows FROM (
-      SELECT json_build_array(${KINDS.decision}::text, entry_index - ${start - 1}, ${decisionText("decision")}, concat_ws(' ', gate_id, verdict, CASE WHEN observed_rule IS NOT NULL THEN 'observed' END)) AS row
+    SELECT
+      (SELECT json_object_agg(name, count) FROM (${countsSql(orgId, start, end)}) counts) AS counts,
+      json_agg(found.row)::text AS rows
+    FROM (
+      SELECT json_build_array(
+        ${KINDS.decision}::text, entry_index - ${start - 1}, ${decisionText("decision")},
+        concat_ws(' ', gate_id, verdict, CASE WHEN observed_rule IS NOT NULL THEN 'observed' END)
+      ) AS row
       FROM decision WHERE org_id = ${orgId} AND entry_index >= ${start} AND entry_index < ${end}
       UNION ALL
-      SELECT json_build_array(${KINDS.hold}::text, closed_index - ${start - 1}, ${HOLD_TEXT}, concat_ws(' ', hold.gate_id, status, requester_id))
-      FROM hold ${HOLD_JOINS} WHERE hold.org_id = ${orgId} AND closed_index >= ${start} AND closed_index < ${end}
+      SELECT json_build_array(
+        ${KINDS.hold}::text, closed_index - ${start - 1}, ${HOLD_TEXT},
+        concat_ws(' ', hold.gate_id, status, requester_id)
+      )
+      FROM hold ${HOLD_JOINS}
+      WHERE hold.org_id = ${orgId} AND closed_index >= ${start} AND closed_index < ${end}
     ) found`;
   return {
     words: vectorOf(JSON.parse(found?.rows ?? "[]") as Row[]),

@@ -69,20 +69,22 @@ export async function askModel(
   }
 }
 
-/** Retry-After is a number of seconds, or a date. */
 export function retryWaitMs(tries: number, retryAfter: string | null, nowMs: number): number {
-  const asked = /^\d+(\.\d+)?$/.test(retryAfter ?? "")
-    ? Number(retryAfter) * 1000
-    : /GMT$/.test(retryAfter ?? "")
-      ? Date.parse(retryAfter ?? "") - nowMs
-      : NaN;
+  const asked = askedWaitMs(retryAfter ?? "", nowMs);
   return Number.isNaN(asked) ? FIRST_WAIT_MS * 2 ** (tries - 1) : Math.max(asked, 0);
+}
+
+/** Retry-After is a number of seconds, or a date. NaN if it is neither. */
+function askedWaitMs(retryAfter: string, nowMs: number): number {
+  if (/^\d+(\.\d+)?$/.test(retryAfter)) return Number(retryAfter) * 1000;
+  return retryAfter.endsWith("GMT") ? Date.parse(retryAfter) - nowMs : NaN;
 }
 
 /** The types promise a shape, but the service may send anything. */
 function answerOf(completion: Partial<OpenAI.ChatCompletion> | null): ModelAnswer {
   const choice = completion?.choices?.[0];
-  const content: unknown = choice?.message?.content;
+  if (!choice) return { failure: "request_failed", httpStatus: null };
+  const content: unknown = choice.message?.content;
   const text = [content]
     .flat()
     .map((part) =>
@@ -92,11 +94,8 @@ function answerOf(completion: Partial<OpenAI.ChatCompletion> | null): ModelAnswe
   const reply = findPlanJson(text);
   if (reply) return { reply };
   const isCut =
-    choice?.finish_reason === "length" || text.split("{").length > text.split("}").length;
-  return {
-    failure: !choice ? "request_failed" : isCut ? "truncated" : "unreadable",
-    httpStatus: null,
-  };
+    choice.finish_reason === "length" || text.split("{").length > text.split("}").length;
+  return { failure: isCut ? "truncated" : "unreadable", httpStatus: null };
 }
 
 function failureOf(error: unknown): NoPlanCode {
@@ -107,20 +106,18 @@ function failureOf(error: unknown): NoPlanCode {
   if (error.type === "budget_exceeded" || error.type === "insufficient_quota") {
     return "budget_exceeded";
   }
-  return error.status === 401 || error.status === 403
-    ? "bad_key"
-    : error.status === 429
-      ? "rate_limited"
-      : "request_failed";
+  if (error.status === 401 || error.status === 403) return "bad_key";
+  return error.status === 429 ? "rate_limited" : "request_failed";
 }
 
-/** It follows no redirect, which would carry the key and the task elsewhere. */
+/** A fetch that follows no redirect, which would carry the key and the task elsewhere. */
 async function boundedFetch(input: string | URL | Request, init?: RequestInit): Promise<Response> {
   const response = await fetch(input, { ...init, redirect: "manual" });
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    if ((size += chunk.length) > MOST_BYTES) throw new TooLarge();
+    size += chunk.length;
+    if (size > MOST_BYTES) throw new TooLarge();
     chunks.push(chunk);
   }
   return new Response(size > 0 ? Buffer.concat(chunks) : null, response);

@@ -27,9 +27,13 @@ export async function listTasks(
   const [before = BigInt(Number.MAX_SAFE_INTEGER)] = readCursor(cursor, 1);
   const { gateId, requesterId } = visibleTo(submitter);
   const found = await reader.db.$queryRaw<{ index: bigint }[]>`
-    SELECT task.entry_index AS index FROM task LEFT JOIN envelope ON envelope.org_id = task.org_id AND envelope.entry_index = task.text_index
-    WHERE task.org_id = ${reader.orgId} AND task.entry_index < ${before} AND ${equalsIfGiven(sql`status`, status)}
-      AND ${equalsIfGiven(sql`gate_id`, gateId)} AND ${equalsIfGiven(sql`requester_id`, requesterId)} AND ${containsWords(sql`concat_ws(' ', id, summary)`, q)}
+    SELECT task.entry_index AS index FROM task
+    LEFT JOIN envelope ON envelope.org_id = task.org_id AND envelope.entry_index = task.text_index
+    WHERE task.org_id = ${reader.orgId} AND task.entry_index < ${before}
+      AND ${equalsIfGiven(sql`status`, status)}
+      AND ${equalsIfGiven(sql`gate_id`, gateId)}
+      AND ${equalsIfGiven(sql`requester_id`, requesterId)}
+      AND ${containsWords(sql`concat_ws(' ', id, summary)`, q)}
     ORDER BY task.entry_index DESC LIMIT ${limit + 1}`;
   const page = pageOf(
     found.map(({ index }) => index),

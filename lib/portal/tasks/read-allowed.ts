@@ -13,8 +13,8 @@ const LATEST_ACTIONS = 500;
 const LONGEST_COMMAND = 2000;
 
 /**
- * Newest first. The table only says where to look: each is taken from its signed entry, and from
- * the envelope which that sealed.
+ * The actions that a session was allowed, newest first. The table only says where to look: each is
+ * taken from its signed entry, and from the envelope which that sealed.
  */
 export async function readAllowed(
   portal: Portal,
@@ -46,11 +46,12 @@ export async function readAllowed(
       entry.type === "decision.made"
         ? { ...entry.data, ...entry.data.action }
         : entry.data.reported;
-    return verdict === "allow" &&
+    const isWanted =
+      verdict === "allow" &&
       entry.data.session === session &&
-      (gateId ?? entry.data.gate) === entry.data.gate
-      ? [{ index, verb, seal: entry.data.envelope }]
-      : [];
+      (gateId === undefined || gateId === entry.data.gate);
+    if (!isWanted) return [];
+    return [{ index, verb, seal: entry.data.envelope }];
   });
   const actions: AllowedAction[] = [];
   for await (const [{ index, verb, seal }, row] of withEnvelopes(portal, allowed)) {

@@ -46,9 +46,10 @@ export async function followTask(
 ): Promise<TaskDetail> {
   const endsAt = performance.now() + seconds * 1000;
   const { gateId } = visibleTo(submitter);
-  let looks = 0;
+  let hasLooked = false;
   const look = async (): Promise<TaskDetail> => {
-    if (looks++ > 0) await requireSubmitterCurrent(portal, submitter, "read_own_tasks");
+    if (hasLooked) await requireSubmitterCurrent(portal, submitter, "read_own_tasks");
+    hasLooked = true;
     return readTask(portal, { id, ...visibleTo(submitter) });
   };
   const task = await portal.wakeups.until(
@@ -72,12 +73,10 @@ export async function withTask(portal: Portal, hold: HoldDetail): Promise<InboxD
   try {
     return { ...hold, task: await readTask(portal, { id: hold.task_id }) };
   } catch (error) {
-    if (!(
+    const isUnproved =
       error instanceof Refusal &&
-      ["record_altered", "log_unverified", "not_found"].includes(error.code)
-    )) {
-      throw error;
-    }
+      ["record_altered", "log_unverified", "not_found"].includes(error.code);
+    if (!isUnproved) throw error;
     return { ...hold, task: null, altered: DIFFERS };
   }
 }
@@ -163,7 +162,7 @@ function noPlan(code: NoPlanCode, httpStatus: number | null = null): Planned {
   };
 }
 
-/** As written, but for the secrets that the task's own text has masked. */
+/** A part of the task as it was written, with the same secrets masked as in the whole. */
 function quoteOf(
   text: string,
   secrets: ReturnType<typeof findSecrets>,

@@ -18,7 +18,8 @@ export class TaskLimit {
     if (this.#buckets.take(key, count, nowMs)) return;
     throw new Refusal(
       "rate_limited",
-      `One member or gate may submit ${CHARACTERS.perSecond} characters of tasks a second, and this one has sent more. The task was not screened.`,
+      `One member or gate may submit ${CHARACTERS.perSecond} characters of tasks a second, ` +
+        "and this one has sent more. The task was not screened.",
       Math.ceil(count / CHARACTERS.perSecond),
     );
   }

@@ -8,14 +8,22 @@ import { connectToPostgres } from "@/lib/portal/db/postgres";
  * A database's or a role's own defaults must not round a value, hide a row or cut the work short.
  */
 const EXACT_AND_PATIENT = `
-  SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex; SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres;
-  SET LOCAL row_security = off; SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0`;
+  SET LOCAL extra_float_digits = 3;
+  SET LOCAL bytea_output = hex;
+  SET LOCAL DateStyle = ISO;
+  SET LOCAL IntervalStyle = postgres;
+  SET LOCAL row_security = off;
+  SET LOCAL statement_timeout = 0;
+  SET LOCAL idle_in_transaction_session_timeout = 0`;
 
 const BEGIN = {
   // A table that a migration rewrites is empty to an earlier snapshot, so the wait comes first. One
   // message keeps a pooler on one session.
-  read: `BEGIN; ${EXACT_AND_PATIENT}; ${HOLD_OFF_MIGRATIONS}; COMMIT; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${EXACT_AND_PATIENT}`,
-  write: `BEGIN ISOLATION LEVEL READ COMMITTED; ${EXACT_AND_PATIENT}; SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`,
+  read: `BEGIN; ${EXACT_AND_PATIENT}; ${HOLD_OFF_MIGRATIONS}; COMMIT;
+    BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${EXACT_AND_PATIENT}`,
+  write: `BEGIN ISOLATION LEVEL READ COMMITTED; ${EXACT_AND_PATIENT};
+    SELECT set_config('synchronous_commit', 'on', true)
+    WHERE current_setting('synchronous_commit') = 'off'`,
 };
 
 /**

@@ -12,8 +12,9 @@ export async function* dumpTable(client: pg.ClientBase, table: Table): AsyncGene
     MOST_PAGE_ROWS,
     Math.ceil(PAGE_BYTES / ((await widestRow(client, table)) + 1)),
   );
+  const columns = table.columns.map(({ name }) => `${quoted(name)}::text`).join(", ");
   await client.query(
-    `DECLARE dumped NO SCROLL CURSOR FOR SELECT ${table.columns.map(({ name }) => `${quoted(name)}::text`).join(", ")} FROM ${quoted(table.name)}`,
+    `DECLARE dumped NO SCROLL CURSOR FOR SELECT ${columns} FROM ${quoted(table.name)}`,
   );
   for (;;) {
     const { rows } = await client.query({
@@ -24,7 +25,8 @@ export async function* dumpTable(client: pg.ClientBase, table: Table): AsyncGene
     const lines = rows.map((row) => `${JSON.stringify(row)}\n`);
     if (lines.some((line) => Buffer.byteLength(line) > LONGEST_LINE)) {
       throw new OperatorError(
-        `A row of ${table.name} is larger than ${LONGEST_LINE / 2 ** 20} MiB, the most that a backup takes.`,
+        `A row of ${table.name} is larger than ${LONGEST_LINE / 2 ** 20} MiB, ` +
+          "the most that a backup takes.",
       );
     }
     yield lines;
@@ -38,10 +40,13 @@ export async function* dumpTable(client: pg.ClientBase, table: Table): AsyncGene
 async function widestRow(client: pg.ClientBase, { name, columns }: Table): Promise<number> {
   const widths = columns
     .filter(({ isFixedWidth }) => !isFixedWidth)
-    .map(
-      (column) =>
-        `coalesce(${column.type === "bytea" ? `2 * octet_length(${quoted(column.name)})` : `octet_length(${quoted(column.name)}::text)`}, 0)`,
-    );
+    .map((column) => {
+      const value = quoted(column.name);
+      // As text, each byte takes two hex digits.
+      const width =
+        column.type === "bytea" ? `2 * octet_length(${value})` : `octet_length(${value}::text)`;
+      return `coalesce(${width}, 0)`;
+    });
   const { rows } = await client.query<{ width: number | null }>(
     `SELECT max(${["0", ...widths].join(" + ")}) AS width FROM ${quoted(name)}`,
   );

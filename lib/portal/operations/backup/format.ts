@@ -6,7 +6,7 @@ import { LOG_KEY_FILE } from "@/lib/portal/config/keys";
 export const FORMAT = "holdpoint-backup";
 export const VERSION = 1;
 
-/** Far above any row, and low enough that a foreign file cannot fill the memory. */
+/** The limit is far above any row, and low enough that a foreign file cannot fill the memory. */
 export const LONGEST_LINE = 128 * 2 ** 20;
 
 const key = z.string().regex(/^[0-9a-f]{64}$/);
@@ -32,7 +32,7 @@ export const header = z.object({
 export const section = z.union([
   z.object({ table: z.string(), columns: z.array(z.string()) }),
   z.object({ sequence: z.string(), value: z.string() }),
-  /** Of every line before it. */
+  /** The hash of every line before this one. */
   z.object({ sha256: z.string() }),
 ]);
 

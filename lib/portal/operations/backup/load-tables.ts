@@ -32,7 +32,7 @@ export async function loadTables(
   );
   const sequences = (await readSequences(client)).map(({ sequence }) => sequence);
   const loaded: Loaded = { tables: unfilled.size, rows: 0, leftOut: [] };
-  // Only a superuser may switch them off. Adding them again checks every row.
+  // Only a superuser may switch foreign keys off. Adding them again checks every row.
   const foreignKeys = await readForeignKeys(client);
   for (const { table, name } of foreignKeys) {
     await client.query(`ALTER TABLE ${quoted(table)} DROP CONSTRAINT ${quoted(name)}`);
@@ -43,13 +43,7 @@ export async function loadTables(
       const table = unfilled.get(part.table);
       unfilled.delete(part.table);
       insert = table && insertInto(table, part.columns, path);
-      loaded.leftOut.push(
-        ...(table
-          ? part.columns
-              .filter((name) => !table.columns.some((column) => column.name === name))
-              .map((name) => `${table.name}.${name}`)
-          : [part.table]),
-      );
+      loaded.leftOut.push(...withoutPlace(part.table, part.columns, table));
     }
     if ("rows" in part && insert) {
       loaded.rows += (await client.query(insert, [`[${part.rows.join(",")}]`])).rowCount ?? 0;
@@ -78,5 +72,16 @@ function insertInto({ name, columns }: Table, given: string[], path: string): st
     }
     return `(item ->> ${given.indexOf(column.name)})::${column.type}`;
   });
-  return `INSERT INTO ${quoted(name)} (${columns.map((column) => quoted(column.name)).join(", ")}) OVERRIDING SYSTEM VALUE SELECT ${values.join(", ")} FROM jsonb_array_elements($1::jsonb) AS item`;
+  const names = columns.map((column) => quoted(column.name));
+  return `
+    INSERT INTO ${quoted(name)} (${names.join(", ")}) OVERRIDING SYSTEM VALUE
+    SELECT ${values.join(", ")} FROM jsonb_array_elements($1::jsonb) AS item`;
+}
+
+/** The backup's table, or those of its columns, for which the schema has no place. */
+function withoutPlace(name: string, columns: string[], table: Table | undefined): string[] {
+  if (!table) return [name];
+  return columns
+    .filter((column) => !table.columns.some((known) => known.name === column))
+    .map((column) => `${name}.${column}`);
 }

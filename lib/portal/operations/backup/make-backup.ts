@@ -41,7 +41,7 @@ export async function makeBackup(
   if (!settings.databaseUrl || !settings.logKey || !settings.encryptionKey) {
     requireDataFolder(settings);
   }
-  // Read before the snapshot, since a running server goes on noting.
+  // The noted sizes are read before the snapshot, since a running server goes on noting.
   const noted = settings.databaseUrl ? null : await readNotedSizes(settings.dataDir);
   return inTransaction(settings, "read", async (client) => {
     const tables = (await readTables(client)).filter(({ name }) => name !== MIGRATIONS_TABLE);
@@ -83,7 +83,8 @@ function requireCurrent({ checkpoint }: Header, notedSize: number): void {
   const size = claimedHead(checkpoint)?.size ?? 0;
   if (size < notedSize) {
     throw new OperatorError(
-      `The embedded database has ${size} entries, but its data folder has seen ${notedSize}. If the portal has moved to Postgres, set DATABASE_URL.`,
+      `The embedded database has ${size} entries, but its data folder has seen ${notedSize}. ` +
+        "If the portal has moved to Postgres, set DATABASE_URL.",
     );
   }
 }
@@ -101,7 +102,8 @@ async function readHeader(client: pg.ClientBase, settings: Settings): Promise<He
   if (!log) throw noPortal();
   if ((await client.query("SELECT FROM member LIMIT 1")).rowCount === 0) {
     throw new OperatorError(
-      "This portal has no admin yet, so it holds nothing, and nobody could acknowledge its restore.",
+      "This portal has no admin yet, so it holds nothing, " +
+        "and nobody could acknowledge its restore.",
     );
   }
   const { origin, checkpoint } = log;
@@ -113,8 +115,10 @@ async function readHeader(client: pg.ClientBase, settings: Settings): Promise<He
     );
   }
   if (!new Keyring(origin, settings, keys.log).open(checkpoint)) {
+    const sources = keys.log.map(({ source }) => source).join(" or ");
     throw new OperatorError(
-      `The log's head is not signed by the key in ${keys.log.map(({ source }) => source).join(" or ")}: the head was altered, or this server lacks the log's newest key.`,
+      `The log's head is not signed by the key in ${sources}: ` +
+        "the head was altered, or this server lacks the log's newest key.",
     );
   }
   const logKeys = keys.log.map(({ source, bytes }) => ({

@@ -17,10 +17,14 @@ interface KeyFile {
  * Unsetting a newer key would leave only the one that it retired, perhaps because that had leaked.
  */
 const OTHER_LOG_KEY =
-  "HOLDPOINT_LOG_KEY is not the key that this backup needs. If the key was rotated after the backup, keep the newer one: move it to HOLDPOINT_NEXT_LOG_KEY, " +
-  "and put the backup's in HOLDPOINT_LOG_KEY (see \"After a key rotation\" in docs/operating.md). Unset it only if it was never this log's key.";
+  "HOLDPOINT_LOG_KEY is not the key that this backup needs. " +
+  "If the key was rotated after the backup, keep the newer one: " +
+  "move it to HOLDPOINT_NEXT_LOG_KEY, and put the backup's in HOLDPOINT_LOG_KEY " +
+  '(see "After a key rotation" in docs/operating.md). ' +
+  "Unset it only if it was never this log's key.";
 const OTHER_ENCRYPTION_KEY =
-  "HOLDPOINT_ENCRYPTION_KEY is not the key that this backup needs. Unset it, and the backup's own key is put in the data folder.";
+  "HOLDPOINT_ENCRYPTION_KEY is not the key that this backup needs. " +
+  "Unset it, and the backup's own key is put in the data folder.";
 
 /**
  * The key files that the data folder lacks. A key that is already there, or in the settings, must
@@ -51,7 +55,8 @@ export async function missingKeyFiles(
     if (text === null) missing.push({ path, key });
     else if (toHex(parseKey(text, path)) !== key) {
       throw new OperatorError(
-        `${path} holds another key than the backup's, and a key is never replaced. Set HOLDPOINT_DATA_DIR to a new folder.`,
+        `${path} holds another key than the backup's, and a key is never replaced. ` +
+          "Set HOLDPOINT_DATA_DIR to a new folder.",
       );
     }
   }

@@ -36,7 +36,8 @@ export interface BackupFile {
 const OPENING = `{"format":"${FORMAT}","version":`;
 const GZIP_MAGIC = "\x1f\x8b";
 const AGE_ARMOR = "-----BEGIN AGE ENCRYPTED FILE-----";
-const [NEWLINE, BRACKET] = [0x0a, 0x5b];
+const NEWLINE = 0x0a;
+const BRACKET = 0x5b;
 const BATCH_BYTES = 2 ** 20;
 
 /** Tells from its start what the file is, and unlocks it if it is encrypted. */
@@ -57,10 +58,12 @@ export async function openBackupFile(path: string, secrets: BackupSecrets): Prom
   return { path, fileKey };
 }
 
-/** Reads all of it, so that a bad file is refused before anything is changed. */
+/** Reads the whole file, so that a bad file is refused before anything is changed. */
 export async function checkBackupFile(file: BackupFile, signal?: AbortSignal): Promise<Header> {
   let found: Header | undefined;
-  for await (const part of readBackupFile(file, signal)) if ("header" in part) found = part.header;
+  for await (const part of readBackupFile(file, signal)) {
+    if ("header" in part) found = part.header;
+  }
   return found as Header;
 }
 
@@ -71,7 +74,10 @@ export async function* readBackupFile(
 ): AsyncGenerator<Part> {
   const { path } = file;
   const hasher = sha256Hasher();
-  let [number, hasEnded, rows, bytes] = [0, false, [] as string[], 0];
+  let number = 0;
+  let hasEnded = false;
+  let rows: string[] = [];
+  let bytes = 0;
   const parse = <Value>(schema: z.ZodType<Value>, line: Buffer): Value => {
     try {
       return schema.parse(JSON.parse(line.toString()));
@@ -89,7 +95,8 @@ export async function* readBackupFile(
     }
     if (rows.length > 0 && (!isRow || bytes >= BATCH_BYTES)) {
       yield { rows };
-      [rows, bytes] = [[], 0];
+      rows = [];
+      bytes = 0;
     }
     if (number === 1) yield { header: parse(header, line) };
     else if (!isRow) {
@@ -103,10 +110,12 @@ export async function* readBackupFile(
   if (!hasEnded) throw cutShort(path);
 }
 
-/** Each with its newline, exactly as it was hashed. */
+/** Yields each line with its newline, exactly as it was hashed. */
 async function* linesOf(file: BackupFile, signal?: AbortSignal): AsyncGenerator<Buffer> {
   const { path } = file;
-  let [pieces, length, isFirst] = [[] as Buffer[], 0, true];
+  let pieces: Buffer[] = [];
+  let length = 0;
+  let isFirst = true;
   for await (const chunk of unpacked(file)) {
     signal?.throwIfAborted();
     if (isFirst) requireOurFormat(path, chunk.toString("latin1", 0, 100));
@@ -115,7 +124,9 @@ async function* linesOf(file: BackupFile, signal?: AbortSignal): AsyncGenerator<
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
       const piece = chunk.subarray(start, end + 1);
       yield pieces.length > 0 ? Buffer.concat([...pieces, piece]) : piece;
-      [pieces, length, start] = [[], 0, end + 1];
+      pieces = [];
+      length = 0;
+      start = end + 1;
     }
     pieces.push(chunk.subarray(start));
     length += chunk.length - start;
@@ -184,7 +195,8 @@ function requireOurFormat(path: string, start: string): void {
   const version = parseInt(start.slice(OPENING.length));
   if (version > VERSION) {
     throw new OperatorError(
-      `${path} is in backup format ${version}, and this Holdpoint reads format ${VERSION}. Upgrade Holdpoint, and restore again.`,
+      `${path} is in backup format ${version}, and this Holdpoint reads format ${VERSION}. ` +
+        "Upgrade Holdpoint, and restore again.",
     );
   }
 }

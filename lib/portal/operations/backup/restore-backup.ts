@@ -40,7 +40,8 @@ export async function restoreBackup(
   const itsMigrations = migrationsOf(header, migrations);
   const keyFiles = await missingKeyFiles(settings, header);
   const embeddedFolder = join(dataDir, DATABASE_FOLDER);
-  const [hadDataDir, hadEmbedded] = [existsSync(dataDir), existsSync(embeddedFolder)];
+  const hadDataDir = existsSync(dataDir);
+  const hadEmbedded = existsSync(embeddedFolder);
   await makePrivateFolder(dataDir, "The data folder");
   const made: string[] = [];
   try {
@@ -57,14 +58,17 @@ export async function restoreBackup(
       for (const { name } of await readTables(client)) {
         await client.query(`ANALYZE ${client.escapeIdentifier(name)}`);
       }
-      // Before the commit, so that there is never a log without its keys.
+      // The keys are written before the commit, so that there is never a log without its keys.
       for (const file of keyFiles) {
-        await createPrivateFile(file.path, `${file.key}\n`).then(() => made.push(file.path));
+        await createPrivateFile(file.path, `${file.key}\n`);
+        made.push(file.path);
       }
       signal?.throwIfAborted();
       await client.query("COMMIT").catch((error: unknown) => {
         throw new UnknownOutcome(
-          `The database did not confirm the restore (${messageOf(error)}). Run it again: if the database is then not empty, it holds the whole backup, unchecked.`,
+          `The database did not confirm the restore (${messageOf(error)}). ` +
+            "Run it again: if the database is then not empty, it holds the whole backup, " +
+            "unchecked.",
         );
       });
       return { ...loaded, header, migrated, keyFiles: keyFiles.map((file) => file.path) };
@@ -82,12 +86,14 @@ function migrationsOf(header: Header, known: Migrations): Migrations {
     const sql = known.get(name);
     if (sql === undefined) {
       throw new OperatorError(
-        `This backup was made by a newer Holdpoint: it has the migration ${name}. Upgrade Holdpoint, and restore again.`,
+        `This backup was made by a newer Holdpoint: it has the migration ${name}. ` +
+          "Upgrade Holdpoint, and restore again.",
       );
     }
     if (checksumOf(sql) !== checksum) {
       throw new OperatorError(
-        `The migration ${name} differs from the one that this backup was made with. Restore it with the version that made it.`,
+        `The migration ${name} differs from the one that this backup was made with. ` +
+          "Restore it with the version that made it.",
       );
     }
   }
@@ -103,20 +109,24 @@ async function requireEmpty(
   const [table] = await readTables(client);
   if (table && !databaseUrl) {
     throw new OperatorError(
-      `${dataDir} already has a database, and a restore never replaces one. Move its folder ${DATABASE_FOLDER} away, or set HOLDPOINT_DATA_DIR to a new folder.`,
+      `${dataDir} already has a database, and a restore never replaces one. ` +
+        `Move its folder ${DATABASE_FOLDER} away, or set HOLDPOINT_DATA_DIR to a new folder.`,
     );
   }
   if (table) {
     throw new OperatorError(
-      `The database at DATABASE_URL is not empty (it has the table ${table.name}), and a restore never replaces anything. Create a new database, and start no server on it first.`,
+      `The database at DATABASE_URL is not empty (it has the table ${table.name}), ` +
+        "and a restore never replaces anything. " +
+        "Create a new database, and start no server on it first.",
     );
   }
   if (!databaseUrl) return;
   // A server that outlived its old database would answer gates from the new one, not knowing that
   // it is closed.
-  const { rowCount } = await client.query(
-    "SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'holdpoint' AND pid <> pg_backend_pid()",
-  );
+  const { rowCount } = await client.query(`
+    SELECT FROM pg_stat_activity
+    WHERE datname = current_database() AND application_name = 'holdpoint'
+      AND pid <> pg_backend_pid()`);
   if (rowCount) {
     throw new OperatorError(
       "Another Holdpoint is connected to the database at DATABASE_URL. Stop every server first.",

@@ -16,11 +16,9 @@ export async function requireFreeName(path: string): Promise<void> {
       `${path} already exists, and a backup never replaces anything. Give the name of a new file.`,
     );
   }
-  await access(dirname(path), constants.W_OK).catch(() =>
-    Promise.reject(
-      new OperatorError(`The folder ${dirname(path)} does not exist, or cannot be written to.`),
-    ),
-  );
+  await access(dirname(path), constants.W_OK).catch(() => {
+    throw new OperatorError(`The folder ${dirname(path)} does not exist, or cannot be written to.`);
+  });
 }
 
 /** `pages` are whole lines. The file gets its name only once it is whole and on the disk. */
@@ -32,7 +30,7 @@ export async function writeBackupFile(
 ): Promise<void> {
   const draft = `${path}.${toHex(randomBytes(6))}.part`;
   try {
-    // Made first, or a failure at the very start could remove it before the stream had opened it.
+    // The draft is made first, or an early failure could remove it before the stream opened it.
     await (await open(draft, "wx", 0o600)).close();
     await pipeline(
       withEnd(pages),

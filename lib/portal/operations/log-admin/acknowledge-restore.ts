@@ -21,7 +21,8 @@ export function acknowledgeRestore(
     if (!(await clearRestoredMark(commit)) && !abandoned && !body.undetected) {
       throw new Refusal(
         "nothing_to_acknowledge",
-        "The log continues what this server has seen. To declare a restore that it cannot see, send undetected: true.",
+        "The log continues what this server has seen. " +
+          "To declare a restore that it cannot see, send undetected: true.",
       );
     }
     await recordRestore(log, commit, abandoned, userActor(admin), body.reason);
@@ -52,14 +53,11 @@ export function acknowledgeAndReset(
 
 /** Returns whether there was one. */
 async function clearRestoredMark({ db, orgId }: Commit): Promise<boolean> {
-  return (
-    (
-      await db.logHead.updateMany({
-        where: { orgId, isRestored: true },
-        data: { isRestored: false },
-      })
-    ).count > 0
-  );
+  const { count } = await db.logHead.updateMany({
+    where: { orgId, isRestored: true },
+    data: { isRestored: false },
+  });
+  return count > 0;
 }
 
 /**

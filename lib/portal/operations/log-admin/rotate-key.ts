@@ -15,19 +15,20 @@ export async function rotateKey({ log }: Portal, asker: Person, reason: string):
   if (!next) {
     throw new Refusal(
       "no_next_key",
-      "This portal's key comes from HOLDPOINT_LOG_KEY. Give every server a new key in HOLDPOINT_NEXT_LOG_KEY, restart them, and rotate again.",
+      "This portal's key comes from HOLDPOINT_LOG_KEY. " +
+        "Give every server a new key in HOLDPOINT_NEXT_LOG_KEY, restart them, and rotate again.",
     );
   }
   await log.commit(async (commit) => {
     const actor = userActor(await stillEntitled(commit, asker, "manage_log"));
     // Another admin has just done it.
     if (commit.signer.verifier.text !== current.verifier.text) return;
-    if (
-      (await readKeyHistory(commit)).some(({ verifier_key }) => verifier_key === next.verifier.text)
-    ) {
+    const history = await readKeyHistory(commit);
+    if (history.some(({ verifier_key }) => verifier_key === next.verifier.text)) {
       throw new Refusal(
         "no_next_key",
-        "The next key has signed this log before, and a retired key is never used again. Replace it with a new one.",
+        "The next key has signed this log before, and a retired key is never used again. " +
+          "Replace it with a new one.",
       );
     }
     commit.append("log.key_rotated", actor, {

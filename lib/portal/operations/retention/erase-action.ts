@@ -42,7 +42,8 @@ export async function previewErasure(reader: Reader, index: number): Promise<Era
   const copies = [...own, ...others];
   const [pending] = await reader.db.$queryRaw<{ holds: number }[]>`
     SELECT count(*)::int AS holds FROM hold
-    WHERE org_id = ${reader.orgId} AND status = 'pending' AND opened_index = ANY (${copies}::bigint[])`;
+    WHERE org_id = ${reader.orgId} AND status = 'pending'
+      AND opened_index = ANY (${copies}::bigint[])`;
   return {
     copies: copies.length,
     of_other_actions: others.length,

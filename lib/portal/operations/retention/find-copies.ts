@@ -82,9 +82,13 @@ async function entriesOfAction(
       ],
     },
   });
+  const decisionIds = decisions.map((one) => one.decisionId);
   const repeats = await db.$queryRaw<{ index: bigint }[]>`
-    SELECT index FROM log_entry WHERE org_id = ${orgId} AND type IN ('decision.amended', 'decision.conflicted')
-      AND CASE WHEN strpos(line, ${gateId}) > 0 THEN line::json #>> '{data,gate}' = ${gateId} AND line::json #>> '{data,decision_id}' = ANY (${decisions.map((one) => one.decisionId)}::text[]) END`;
+    SELECT index FROM log_entry
+    WHERE org_id = ${orgId} AND type IN ('decision.amended', 'decision.conflicted')
+      AND CASE WHEN strpos(line, ${gateId}) > 0
+        THEN line::json #>> '{data,gate}' = ${gateId}
+          AND line::json #>> '{data,decision_id}' = ANY (${decisionIds}::text[]) END`;
   return [
     ...holds.map((hold) => hold.openedIndex),
     ...decisions.map((one) => one.entryIndex),

@@ -20,7 +20,8 @@ const RETENTION = defineSetting(["retention.set"], (entries) => entries.at(-1));
 export async function readRetention(reader: Reader): Promise<Retention> {
   const days = (await readSettingDespiteDamage(reader, RETENTION))?.data.days ?? null;
   const warning =
-    "This is under six months, which some laws set as the least for logs. Every report will have a finding about it.";
+    "This is under six months, which some laws set as the least for logs. " +
+    "Every report will have a finding about it.";
   return { days, warning: isShortRetention(days) ? warning : null };
 }
 
@@ -36,7 +37,8 @@ export async function eraseOldEnvelopes(portal: Portal, stopping: AbortSignal): 
       lt: await indexAtTime(portal, head.size, formatTime(now() - BigInt(setting.data.days) * DAY)),
     },
   };
-  for (let isBehind = true; isBehind && !stopping.aborted;) {
+  let isBehind = true;
+  while (isBehind && !stopping.aborted) {
     isBehind = await log.commit(async (commit) => {
       if ((await readSetting(commit, RETENTION))?.index !== setting.index) return false;
       const old = await commit.db.envelope.findMany({

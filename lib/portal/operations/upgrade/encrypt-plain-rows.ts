@@ -24,7 +24,8 @@ export async function encryptPlainRows(
   if (!(await hasPlainPages(portal))) return;
   progress("Encrypting the stored commands. If this is stopped, the next start goes on with it…");
   let done = 0;
-  for (let after = -1n; ;) {
+  let after = -1n;
+  for (;;) {
     const copied = await inTurn(portal, (reader) => encryptEnvelopes(reader, after));
     const last = copied.at(-1);
     if (last === undefined) break;
@@ -35,7 +36,7 @@ export async function encryptPlainRows(
   let hasMoreChunks = true;
   while (hasMoreChunks) hasMoreChunks = await inTurn(portal, encryptChunks);
   await removeTraces(portal);
-  // Last, since empty tables are the sign that all of this is done.
+  // The tables are emptied last, since empty tables are the sign that all is done.
   await portal.db.$executeRaw`TRUNCATE plain_envelope, plain_bundle_chunk`;
   progress("The stored commands are encrypted.");
 }
