@@ -137,6 +137,32 @@ test("a webhook that a 410 disabled is marked, with what to do, until it is mend
   await expect(channels.getByText("Disabled", { exact: true })).toBeHidden();
 });
 
+test("the mail form suggests a port, keeps a stored login, and can take it away", async ({
+  page,
+  admin,
+  mailbox,
+}) => {
+  await admin.post("/api/v1/channels", { ...mailbox.channel, username: "portal", password: "p" });
+  const stored = async () => (await admin.get("/api/v1/channels")).body.items[0].smtp;
+  const dialog = page.getByRole("dialog");
+  const port = dialog.getByLabel("Port", { exact: true });
+  await page.goto("/app/notifications");
+  await press(page, "Edit");
+  await dialog.getByLabel("Security").selectOption("tls");
+  await expect(port).toHaveValue("465");
+  await dialog.getByLabel("Security").selectOption("none");
+  await expect(port).toHaveValue(String(mailbox.channel.port));
+  await dialog.getByLabel("Sender").fill("other@example.test");
+  await press(dialog, "Save");
+  await expect(sectionOf(page, "Channels")).toContainText("other@example.test through 127.0.0.1");
+  expect(await stored()).toMatchObject({ has_login: true, port: mailbox.channel.port });
+
+  await press(page, "Edit");
+  await dialog.getByLabel("The server needs a login").uncheck();
+  await press(dialog, "Save");
+  await expect.poll(stored).toMatchObject({ has_login: false });
+});
+
 test("a scanner that fetches a mail's links decides nothing, and a person is led to the hold after signing in", async ({
   page,
   admin,
