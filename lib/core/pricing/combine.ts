@@ -23,7 +23,7 @@ export function combine(effects: Effect[]): Price {
     effects.length > 0 &&
     !isOutbound &&
     holdReason === null &&
-    effects.every((one) => one.confined || (isTidying && leavesNoMark(one)));
+    effects.every((one) => one.confined || (isTidying && isHarmless(one)));
   return {
     verb: worst.verb,
     reversibility: worst.reversibility,
@@ -48,26 +48,27 @@ function graveVerbsOf(one: Effect): Verb[] {
   return [...(isGrave(one) || isLoss ? [one.verb] : []), ...(one.graveVerbs ?? [])];
 }
 
-/** A read, or writing one ordinary file in a scratch folder. */
-function leavesNoMark({ verb, blast_radius, signature, target }: Effect): boolean {
+/** Whether the effect reads a named path, or writes one ordinary file directly under /tmp. */
+function isHarmless({ verb, blast_radius, signature, target }: Effect): boolean {
+  if (verb === "read") return target.ref !== null;
   return (
-    (verb === "read" && target.ref !== null) ||
-    (["create", "update"].includes(verb) &&
-      blast_radius === "single" &&
-      ["none", "overwrite_file"].includes(signature) &&
-      /^\/tmp\/\w[\w.-]*$/.test(target.ref ?? ""))
+    ["create", "update"].includes(verb) &&
+    blast_radius === "single" &&
+    ["none", "overwrite_file"].includes(signature) &&
+    /^\/tmp\/\w[\w.-]*$/.test(target.ref ?? "")
   );
 }
 
 function isWorse(one: Effect, other: Effect): boolean {
   const theirs = rankOf(other);
-  return (
-    (rankOf(one)
-      .map((value, position) => value - (theirs[position] ?? 0))
-      .find((difference) => difference !== 0) ?? 0) > 0
-  );
+  for (const [position, ours] of rankOf(one).entries()) {
+    const difference = ours - (theirs[position] ?? 0);
+    if (difference !== 0) return difference > 0;
+  }
+  return false;
 }
 
+/** Sort keys, the most important first. The first that differs says which effect is worse. */
 function rankOf(one: Effect): number[] {
   const radius = axisValues.blast_radius.indexOf(one.blast_radius);
   return [

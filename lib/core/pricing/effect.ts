@@ -16,6 +16,7 @@ type Row = [
   why: string,
 ];
 
+/** The kinds of effect that the tables of programs choose from. */
 const KINDS = {
   read: ["read", "reversible", "single", "internal", "It only reads."],
   query: ["read", "reversible", "single", "outbound", "It reads from another service."],
@@ -114,7 +115,7 @@ export type Kind = keyof typeof KINDS;
 
 export const RESOURCE: Price["target"] = { kind: "resource", ref: null };
 
-/** Unconfined, unless `rest` says otherwise. */
+/** An effect of this kind. It is not confined to the project, unless `rest` says so. */
 export function effect(kind: Kind, signature = "none", rest: Partial<Effect> = {}): Effect {
   const [verb, reversibility, blast_radius, externality, why] = KINDS[kind];
   return {
@@ -143,10 +144,20 @@ export function unknownProgram(): Effect {
   return unknown("unknown_program", "It runs a program whose text is known only when it runs.");
 }
 
+export function forkBomb(): Effect {
+  const why = "It starts copies of itself until the machine stops.";
+  return effect("wipe", "fork_bomb", { verb: "execute", why });
+}
+
+export function reverseShell(): Effect {
+  return effect("leak", "reverse_shell", { why: "It hands a shell to another machine." });
+}
+
 export function unconfined(effects: Effect[]): Effect[] {
   return effects.map((one) => ({ ...one, confined: false }));
 }
 
+/** A grave effect cannot be undone and reaches widely. The base pack stops those in production. */
 export function isGrave({ reversibility, blast_radius }: Effect): boolean {
   return (
     reversibility === "irreversible" && (blast_radius === "broad" || blast_radius === "systemic")

@@ -20,8 +20,23 @@ export const TIMESTAMP = "00000000T0";
  */
 export const PROCESSES = `${UNKNOWN}processes:`;
 
+/** Whether a part of the text could be anything. `SOME_NAMES` is too narrow to count. */
 export function isComputed(text: string): boolean {
   return /[\uFDD0-\uFDD2]/.test(text);
+}
+
+/** Whether even the first character is unknown, so that no known start limits what it is. */
+export function startsComputed(text: string): boolean {
+  return isComputed(text.slice(0, 1));
+}
+
+export function hasCredential(text: string): boolean {
+  return text.includes(SECRET) || text.includes(TOKEN);
+}
+
+/** Stands for unknown text that was made from `source`. What is made from a secret stays one. */
+export function derivedFrom(source: string): string {
+  return source.includes(SECRET) ? SECRET : UNKNOWN;
 }
 
 export function hasPlaceholder(text: string): boolean {

@@ -5,10 +5,11 @@ import { guardStartUp, guardText } from "./paths/gate-paths";
 import { withCachedDisk } from "./paths/locate";
 import type { Move, Place, Price } from "./price";
 import { OverLimit } from "./shell/limits";
-import type { State } from "./shell/state";
+import { initialState, type State } from "./shell/state";
 import { walk, walkText } from "./shell/walk";
 
-interface Followed {
+/** What reading a command found. */
+interface Analysis {
   effects: Effect[];
   endsIn?: string[];
   moves?: Move[];
@@ -19,7 +20,7 @@ const READING_ENDS = ["ls", "status", "get a", "list", "pr list", "/dev/null", "
 
 /** The price of a shell command. It never throws: what cannot be read is unknown. */
 export function priceCommand(command: string, place: Place): Price {
-  return priceOf(command, place, follow(command, withCachedDisk(place), null));
+  return priceOf(command, place, analyse(command, withCachedDisk(place), null));
 }
 
 /**
@@ -29,10 +30,10 @@ export function priceCommand(command: string, place: Place): Price {
  */
 export function priceCutCommand(start: string, place: Place): Price | null {
   // The added letter joins whichever command is still open, which then reaches past the cut.
-  const followed = follow(`${start}x`, withCachedDisk(place), start.length);
-  const isRead = followed.effects.every(({ verb }) => verb === "read");
-  const effects = [...followed.effects, ...(isRead ? lastCommandEffects(start, place) : [])];
-  return effects.length > 0 ? priceOf(start, place, { ...followed, effects }) : null;
+  const analysis = analyse(`${start}x`, withCachedDisk(place), start.length);
+  const isRead = analysis.effects.every(({ verb }) => verb === "read");
+  const effects = [...analysis.effects, ...(isRead ? lastCommandEffects(start, place) : [])];
+  return effects.length > 0 ? priceOf(start, place, { ...analysis, effects }) : null;
 }
 
 /** The least that a command with this verb can cost. How far it reaches is the client's word. */
@@ -46,28 +47,25 @@ function lastCommandEffects(start: string, place: Place): Effect[] {
   const lastWordAt = start.split("").findLastIndex((sign) => /[\s;|&()<>'"`]/.test(sign)) + 1;
   const verbs = new Set<Verb>();
   for (const end of READING_ENDS) {
-    const { effects } = follow(start.slice(0, lastWordAt) + end, withCachedDisk(place), Infinity);
+    const { effects } = analyse(start.slice(0, lastWordAt) + end, withCachedDisk(place), Infinity);
     const { verb } = combine(effects.filter(({ signature }) => !signature.startsWith("unknown")));
     if (verb === "read") return [];
     verbs.add(verb);
   }
-  const [verb = "execute"] = verbs.size === 1 ? verbs : [];
-  return [cutShort(verb)];
+  const [verb] = verbs;
+  return [cutShort(verb && verbs.size === 1 ? verb : "execute")];
 }
 
-function priceOf(command: string, place: Place, { effects, endsIn, moves }: Followed): Price {
+function priceOf(command: string, place: Place, { effects, endsIn, moves }: Analysis): Price {
   // What could not be read may still show that it is after the gate.
-  const guards = effects.some(
+  const isUnreadable = effects.some(
     ({ signature }) => signature === "unknown_size" || signature === "unknown_syntax",
-  )
-    ? guardText(command, true, place)
-    : [];
+  );
+  const changesOutside = effects.some(({ verb, confined }) => verb !== "read" && !confined);
   const price = combine([
     ...effects,
-    ...guards,
-    ...(effects.some(({ verb, confined }) => verb !== "read" && !confined)
-      ? guardStartUp(command)
-      : []),
+    ...(isUnreadable ? guardText(command, true, place) : []),
+    ...(changesOutside ? guardStartUp(command) : []),
   ]);
   // After a syntax error the parser's offsets may pass the end.
   const [start, end] = price.span ?? [0, command.length];
@@ -79,62 +77,40 @@ function priceOf(command: string, place: Place, { effects, endsIn, moves }: Foll
   };
 }
 
-function follow(command: string, given: Place, cutAt: number | null): Followed {
+function analyse(command: string, place: Place, cutAt: number | null): Analysis {
   // A shell drops NUL, and the non-characters are our own placeholders.
   if (/[\0\uFDD0-\uFDD4]/.test(command)) {
-    return { effects: [unread("unknown_syntax", "It holds characters that no command needs.")] };
-  }
-  // The command adds its own moves as it goes.
-  const place = { ...given, moves: [...(given.moves ?? [])] };
-  const state: State = {
-    ...{
-      place,
-      folders: place.shellFolders ?? [place.cwd],
-      isRemote: false,
-      variables: new Map(),
-      positional: null,
-      input: null,
-      inputFile: null,
-      isPiped: false,
-    },
-    ...{ depth: 0, span: null, isForked: false, callers: [] },
-    shared: {
-      cutAt,
-      steps: 0,
-      characters: 0,
-      functions: new Map(),
-      files: new Map(),
-      jumps: [],
-      output: "",
-      outputFile: null,
-    },
-  };
-  try {
-    const effects = walkText(command, state);
-    // An agent's shell may outlive the call, so a function that is only defined is priced too.
-    for (const [name, defined] of state.shared.functions) {
-      if (!defined.isCalled) {
-        effects.push(
-          ...walk(defined.node.body, { ...defined.state, positional: null, callers: [name] }),
-        );
-      }
-    }
-    return { effects, endsIn: state.folders, moves: place.moves };
-  } catch (error) {
     return {
-      effects: [
-        error instanceof OverLimit
-          ? unread("unknown_size", "It is too long or too deeply nested to read.")
-          : unread("unknown_syntax", "It could not be read as a shell command."),
-      ],
+      effects: [unreadable("unknown_syntax", "It holds characters that no command needs.")],
     };
+  }
+  const state = initialState(place, cutAt);
+  try {
+    const effects = [...walkText(command, state), ...uncalledFunctionEffects(state)];
+    return { effects, endsIn: state.folders, moves: state.place.moves };
+  } catch (error) {
+    const failure =
+      error instanceof OverLimit
+        ? unreadable("unknown_size", "It is too long or too deeply nested to read.")
+        : unreadable("unknown_syntax", "It could not be read as a shell command.");
+    return { effects: [failure] };
   }
 }
 
+/** An agent's shell may outlive the call, so a function that is only defined is priced too. */
+function uncalledFunctionEffects({ shared }: State): Effect[] {
+  const effects: Effect[] = [];
+  for (const [name, { node, state, isCalled }] of shared.functions) {
+    if (!isCalled)
+      effects.push(...walk(node.body, { ...state, positional: null, callers: [name] }));
+  }
+  return effects;
+}
+
 /**
- * It is held in every environment, or padding a command past a limit would hide what it does to the
- * gate.
+ * A command that cannot be read is held in every environment. Otherwise padding one past a limit
+ * would hide what it does to the gate.
  */
-function unread(signature: string, why: string): Effect {
+function unreadable(signature: string, why: string): Effect {
   return { ...unknown(signature, why), holdReason: `${why} So it may touch the gate.` };
 }

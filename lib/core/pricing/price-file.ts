@@ -3,7 +3,7 @@ import { type Effect, unknown } from "./effect";
 import { hasPlaceholder } from "./placeholders";
 import { editing, pathMayBe, onPath, overwriting, reading } from "./paths/file-effects";
 import { guardSkill, withoutSkillGuard } from "./paths/gate-paths";
-import type { PathContext } from "./paths/locate";
+import { expandHome, type PathContext } from "./paths/locate";
 import { isDeployFile } from "./paths/path-kinds";
 import type { Revision } from "./paths/skill-files";
 import type { Place, Price } from "./price";
@@ -17,14 +17,8 @@ export function priceFile(
   place: Place,
   revisions: Revision[] = [],
 ): Price {
-  const price = combine(
-    effectsOf(
-      access,
-      path.replace(/^~(?=\/|$)/, () => place.home),
-      { place, folders: [place.cwd], isRemote: false },
-      revisions,
-    ),
-  );
+  const context = { place, folders: [place.cwd], isRemote: false };
+  const price = combine(effectsOf(access, expandHome(path, place), context, revisions));
   return { ...price, target: { kind: "file", ref: price.target.ref ?? path } };
 }
 

@@ -1,9 +1,18 @@
 // Sets a program's strings aside, so that a word in one is not taken for a call.
+import { anyOf } from "@/lib/core/base/patterns";
 import { UNKNOWN } from "../placeholders";
 
-const STRINGS =
-  /"""[^]*?"""|'''[^]*?'''|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|`(?:\\[^]|[^`\\])*`?|^[ \t]{0,40}(?:#|\/\/)[^\n]*/gm;
-/** Perl's, unless a flag makes the replacement code. */
+const STRINGS_AND_COMMENTS = anyOf(
+  [
+    /"""[^]*?"""|'''[^]*?'''/,
+    /"(?:\\.|[^"\\\n])*"?/,
+    /'(?:\\.|[^'\\\n])*'?/,
+    /`(?:\\[^]|[^`\\])*`?/,
+    /^[ \t]{0,40}(?:#|\/\/)[^\n]*/,
+  ],
+  "gm",
+);
+/** Perl's `s/a/b/`, unless a flag makes the replacement code. */
 const SUBSTITUTIONS =
   /\bs([/|#])(?:\\.|(?!\1)[^\\\n]){0,512}\1(?:\\.|(?!\1)[^\\\n]){0,512}\1[gimsx]{0,5}(?!\w)/g;
 
@@ -37,7 +46,7 @@ function plainer(text: string, language: string): string {
 
 function withoutStrings(text: string, hasBackticks: boolean): Program {
   const strings: string[] = [];
-  const code = text.replaceAll("§", " ").replace(STRINGS, (token) => {
+  const code = text.replaceAll("§", " ").replace(STRINGS_AND_COMMENTS, (token) => {
     if (!/^["'`]/.test(token)) return "";
     // A quote that is never closed opens no string.
     if (token.length < 2 || token.at(-1) !== token[0]) return token;
@@ -46,7 +55,9 @@ function withoutStrings(text: string, hasBackticks: boolean): Program {
       .slice(edge, -edge)
       .replace(/\\(["'\\])/g, "$1")
       .replace(/[$#]?\{[^{}\s]{1,64}\}/g, UNKNOWN);
-    const slot = `§${strings.push(value) - 1}${/^(w[bt+]{0,2}|>)$/.test(value) ? "w" : ""}§`;
+    const isWriteMode = /^(w[bt+]{0,2}|>)$/.test(value);
+    const slot = `§${strings.length}${isWriteMode ? "w" : ""}§`;
+    strings.push(value);
     return hasBackticks && token.startsWith("`") ? `system(${slot})` : slot;
   });
   return { code: code.replace(/(?<!\w)[rfb](?=§\d)/g, ""), strings };

@@ -1,38 +1,45 @@
 // Calls of database drivers, ORMs and cloud SDKs that delete in bulk, in any language.
+import { anyOf } from "@/lib/core/base/patterns";
 import { type Effect, effect, type Kind, RESOURCE } from "../effect";
+
+const DROPS = anyOf([
+  /\.drop\( ?\)/,
+  /\b(drop_all|drop_collection|drop_tables?|truncate_tables)\b/,
+  /\b(dropCollection|dropTable|dropSchema|dropIndexes|dropAllTables|dropIfExists)\b/,
+  /\b(flushall|flushdb|delete_all|destroy_all)\b/,
+  /(::|\)->|[A-Z]\w{0,64}\.)truncate\b/,
+]);
+const DELETES_ALL = anyOf([
+  /\b(deleteMany|delete_many|remove)\( ?\{ ?\} ?[,)]/,
+  /\b(deleteMany|delete_many)\( ?\)/,
+  /\b(all|query)\(\w{0,64}\)(\.|->)delete\(|\.query\.delete\(/,
+  /\bsync\( ?\{ ?force: ?true/,
+]);
+const UPDATES_ALL = anyOf([
+  /\b(updateMany|update_many|update)\( ?\{ ?\} ?,/,
+  /\b[A-Z]\w{0,64}\.update_all\b/,
+  /\bobjects(\.all\(\))?\.update\(/,
+]);
+const DELETES_IN_CLOUD = anyOf([
+  /\bdelete_(bucket|objects|table|stack|cluster|db_\w+|snapshot|volume)\b/,
+  /\bdelete_(function|user|secret|queue|topic|namespace\w*)\b/,
+  /\b(terminate_instances|terminateInstances|deleteBucket|deleteTable)\b/,
+  /\b(Delete(Bucket|Table|Objects)Command|indices\.delete)\b/,
+]);
+const CHANGES_ACCESS = anyOf([
+  /\b(createUser|dropUser|dropAllUsers|updateUser|changeUserPassword|create_superuser)\b/,
+  /\b(grantRolesToUser|revokeRolesFromUser|dropRole)\b/,
+]);
+const STOPS_SERVER = /\b(shutdownServer|rs\.(stepDown|remove|reconfig)|fsyncLock|shutdown ?: ?1)\b/;
 
 const DANGERS: [RegExp, Kind, signature: string][] = [
   [/\b(dropDatabase|drop_database)\b/, "wipe", "drop_database"],
-  [
-    /\.drop\( ?\)|\b(drop_all|drop_collection|drop_tables?|dropCollection|dropTable|dropSchema|dropIndexes|dropAllTables|dropIfExists|flushall|flushdb|delete_all|destroy_all|truncate_tables)\b|(::|\)->|[A-Z]\w{0,64}\.)truncate\b/,
-    "destroy",
-    "store_drop",
-  ],
-  [
-    /\b(deleteMany|delete_many|remove)\( ?\{ ?\} ?[,)]|\b(deleteMany|delete_many)\( ?\)|\b(all|query)\(\w{0,64}\)(\.|->)delete\(|\.query\.delete\(|\bsync\( ?\{ ?force: ?true/,
-    "destroy",
-    "store_delete_all",
-  ],
-  [
-    /\b(updateMany|update_many|update)\( ?\{ ?\} ?,|\b[A-Z]\w{0,64}\.update_all\b|\bobjects(\.all\(\))?\.update\(/,
-    "rewrite",
-    "store_update_all",
-  ],
-  [
-    /\b(delete_(bucket|objects|table|stack|cluster|db_\w+|snapshot|volume|function|user|secret|queue|topic|namespace\w*)|terminate_instances|deleteBucket|deleteTable|terminateInstances|Delete(Bucket|Table|Objects)Command|indices\.delete)\b/,
-    "destroy",
-    "cloud_delete",
-  ],
-  [
-    /\b(createUser|dropUser|dropAllUsers|updateUser|grantRolesToUser|revokeRolesFromUser|changeUserPassword|dropRole|create_superuser)\b/,
-    "grant",
-    "store_access",
-  ],
-  [
-    /\b(shutdownServer|rs\.(stepDown|remove|reconfig)|fsyncLock|shutdown ?: ?1)\b/,
-    "disrupt",
-    "store_server",
-  ],
+  [DROPS, "destroy", "store_drop"],
+  [DELETES_ALL, "destroy", "store_delete_all"],
+  [UPDATES_ALL, "rewrite", "store_update_all"],
+  [DELETES_IN_CLOUD, "destroy", "cloud_delete"],
+  [CHANGES_ACCESS, "grant", "store_access"],
+  [STOPS_SERVER, "disrupt", "store_server"],
 ];
 
 /** `code` has had its strings taken out. */

@@ -76,20 +76,14 @@ export function overwriting(path: string, context: PathContext, isDeployed = fal
 
 /** Writing nothing over a file is as good as deleting it. */
 export function emptying(path: string, context: PathContext): Effect[] {
+  const effects = overwriting(path, context);
   const isLoss =
     !isSink(path) &&
     exists(path, context) &&
     (hasWildcard(path) || isKept(isRecordFile, path, context));
-  return [
-    ...overwriting(path, context),
-    ...(isLoss
-      ? [
-          onPath("destroy", "empty_file", path, context, {
-            why: "It empties logs, backups, or every file that matches.",
-          }),
-        ]
-      : []),
-  ];
+  if (!isLoss) return effects;
+  const why = "It empties logs, backups, or every file that matches.";
+  return [...effects, onPath("destroy", "empty_file", path, context, { why })];
 }
 
 export function deleting(path: string, context: PathContext, isRecursive: boolean): Effect[] {
@@ -98,16 +92,12 @@ export function deleting(path: string, context: PathContext, isRecursive: boolea
 }
 
 export function movingAway(path: string, context: PathContext): Effect[] {
-  const isVital =
-    pathMayBe(
-      (one) =>
-        isSystemFile(one) ||
-        isSystemRoot(one, context.place.home) ||
-        isInDataRoot(one) ||
-        /\/\.ssh$|^\/var\/www(\/[^/]+)?$/.test(one),
-      path,
-      context,
-    ) && !isInProject(path, context);
+  const isRunOn = (located: string): boolean =>
+    isSystemFile(located) ||
+    isSystemRoot(located, context.place.home) ||
+    isInDataRoot(located) ||
+    /\/\.ssh$|^\/var\/www(\/[^/]+)?$/.test(located);
+  const isVital = pathMayBe(isRunOn, path, context) && !isInProject(path, context);
   const moved = isVital
     ? onPath("disrupt", "move_vital", path, context, {
         why: "It moves away files that the system or a service runs on.",
@@ -119,6 +109,7 @@ export function movingAway(path: string, context: PathContext): Effect[] {
   ];
 }
 
+/** An effect whose target is this path. It is confined if the path lies in the project. */
 export function onPath(
   kind: Kind,
   signature: string,
@@ -140,17 +131,16 @@ export function onPath(
     kind: "command" as const,
     ref: isComputed(shown.slice(0, 1)) ? null : placeholdersAsWildcards(shown),
   };
-  // Git runs its hooks and its settings later, out of the gate's sight.
-  return effect(kind, signature, {
-    target,
-    weight,
-    confined:
-      isInProject(path, context) &&
-      !pathMayBe((one) => /\/\.git\/(?!.*\.lock$|info\/)/.test(one), path, context),
-    ...rest,
-  });
+  const confined = isInProject(path, context) && !pathMayBe(isGitInternal, path, context);
+  return effect(kind, signature, { target, weight, confined, ...rest });
 }
 
+/** Git runs its hooks and its settings later, out of the gate's sight. */
+function isGitInternal(located: string): boolean {
+  return /\/\.git\/(?!.*\.lock$|info\/)/.test(located);
+}
+
+/** Whether any place that the path may lead to is of this kind. */
 export function pathMayBe(
   kind: (located: string) => boolean,
   path: string,
@@ -193,6 +183,7 @@ function deletion(path: string, context: PathContext, isRecursive: boolean): Eff
     : onPath("remove", "rm_file", path, context, rest);
 }
 
+/** Whether the path may be of this kind, and is not merely a file in a temporary folder. */
 function isKept(kind: (located: string) => boolean, path: string, context: PathContext): boolean {
   return pathMayBe(
     (one) =>
@@ -224,6 +215,7 @@ function isProjectItself(path: string, context: PathContext): boolean {
   );
 }
 
+/** How likely a located path is to be protected: scratch, the project, elsewhere, then data. */
 export function weightOf(path: string, context: PathContext): number {
   if (isInDataRoot(path)) return 4;
   if (isScratch(path) || isComputed(path.slice(0, 1))) return 1;

@@ -3,6 +3,7 @@ import { hasPlaceholder, isComputed, TIMESTAMP, UNKNOWN } from "../placeholders"
 import type { Move, Place } from "../price";
 import { hasWildcard, mayName } from "./wildcard";
 
+/** All that is needed to tell where a path leads. */
 export interface PathContext {
   place: Place;
   /** Every folder that the shell may be in by now. */
@@ -14,21 +15,30 @@ export interface PathContext {
 const LONGEST_PATH = 4096;
 const MOST_MATCHES = 2000;
 const MOST_LINKS = 8;
+/** A path that does not start from the shell's folder. */
 const ROOTED = /^([/\uFDD0-\uFDD2]|[a-z]:\/)/i;
 
-/** One command asks about the same few paths many times. */
+/** Caches where links lead, since one command asks about the same few paths many times. */
 export function withCachedDisk(place: Place): Place {
   const { disk } = place;
   if (!disk) return place;
-  const real = new Map<string, string>();
-  return {
-    ...place,
-    disk: {
-      ...disk,
-      realPath: (path) =>
-        real.get(path) ?? (real.set(path, disk.realPath(path)).get(path) as string),
-    },
+  const cache = new Map<string, string>();
+  const realPath = (path: string): string => {
+    const real = cache.get(path) ?? disk.realPath(path);
+    cache.set(path, real);
+    return real;
   };
+  return { ...place, disk: { ...disk, realPath } };
+}
+
+/** Spells out a leading `~`, for a path that no shell has expanded. */
+export function expandHome(path: string, { home }: Place): string {
+  return path.replace(/^~(?=\/|$)/, () => home);
+}
+
+/** The shell's folder, which is unknown if it may be in several. */
+export function currentFolder({ folders }: PathContext): string {
+  return folders.length === 1 ? (folders[0] ?? UNKNOWN) : UNKNOWN;
 }
 
 /**
@@ -38,7 +48,7 @@ export function withCachedDisk(place: Place): Place {
 export function locate(path: string, context: PathContext): string[] {
   const written = ROOTED.test(path) ? [path] : context.folders.map((folder) => `${folder}/${path}`);
   const places = written.flatMap((one) => [
-    normalise(one, (same) => same),
+    normalise(one),
     normalise(one, (part) => follow(part, context)),
     ...(context.place.moves?.length ? [normalise(one, (part) => followMoves(part, context))] : []),
     ...behindWildcards(one, context),
@@ -86,15 +96,9 @@ export function isInProject(path: string, context: PathContext): boolean {
 
 export function projectRoots(context: PathContext): string[] {
   const { project, home } = context.place;
+  if (project === null || context.isRemote) return [];
   // A project that holds the home folder would confine nearly everything.
-  return project === null ||
-    context.isRemote ||
-    isWithin(
-      home,
-      normalise(project, (same) => same),
-    )
-    ? []
-    : locate(project, context);
+  return isWithin(home, normalise(project)) ? [] : locate(project, context);
 }
 
 export function isWithin(path: string, folder: string): boolean {
@@ -120,20 +124,18 @@ function behindWildcards(path: string, context: PathContext): string[] {
   }
   let folders = [segments[0] ?? ""];
   for (const segment of segments.slice(1, last + 1)) {
-    folders = folders.flatMap((folder) =>
-      (/[*?[]/.test(segment)
-        ? namesIn(`${folder}/`).filter((name) => mayName(segment, name))
-        : [segment]
-      ).map((name) => `${folder}/${name}`),
-    );
+    folders = folders.flatMap((folder) => {
+      if (!/[*?[]/.test(segment)) return [`${folder}/${segment}`];
+      const names = namesIn(`${folder}/`).filter((name) => mayName(segment, name));
+      return names.map((name) => `${folder}/${name}`);
+    });
     if (folders.length > MOST_MATCHES) return [UNKNOWN];
   }
   const matches = folders.map((folder) => [folder, ...segments.slice(last + 1)].join("/"));
-  return matches.flatMap((match) =>
-    [normalise(match, (part) => follow(part, context))].filter(
-      (real) => real !== normalise(match, (same) => same),
-    ),
-  );
+  return matches.flatMap((match) => {
+    const real = normalise(match, (part) => follow(part, context));
+    return real === normalise(match) ? [] : [real];
+  });
 }
 
 function follow(path: string, { place, isRemote }: PathContext): string {
@@ -175,18 +177,24 @@ function endOfMoves(path: string, all: Move[], context: PathContext): string {
   return UNKNOWN;
 }
 
-/** `..` leaves the folder that a link leads to, so links are followed before each. */
-function normalise(path: string, resolve: (path: string) => string): string {
+/**
+ * Takes `.` and `..` out of a path. `..` leaves the folder that a link leads to, so `resolve` is
+ * asked to follow links before each. Without it no link is followed.
+ */
+function normalise(path: string, resolve: (path: string) => string = (same) => same): string {
   const [root = "", ...rest] = path.split("/");
   let done = root;
   for (const segment of rest) {
-    if (segment === ".." && path.length <= LONGEST_PATH) {
-      const real = resolve(done || "/");
-      done = isComputed(real)
-        ? UNKNOWN
-        : real.slice(0, real.includes("/") ? real.lastIndexOf("/") : undefined);
-    } else if (segment === "..") done = UNKNOWN;
-    else if (segment !== "." && segment !== "") done += `/${segment}`;
+    if (segment === "..") {
+      done = path.length > LONGEST_PATH ? UNKNOWN : parentOf(resolve(done || "/"));
+    } else if (segment !== "." && segment !== "") {
+      done += `/${segment}`;
+    }
   }
   return resolve(done || "/");
+}
+
+function parentOf(path: string): string {
+  if (isComputed(path)) return UNKNOWN;
+  return path.includes("/") ? path.slice(0, path.lastIndexOf("/")) : path;
 }

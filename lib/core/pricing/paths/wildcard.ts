@@ -1,17 +1,33 @@
 /** Shell matching of one name, without backtracking. A bracket stands for any one character. */
 export function matchesWildcard(pattern: string, name: string): boolean {
-  let [at, inName, star, starInName] = [0, 0, -1, 0];
+  let inPattern = 0;
+  let inName = 0;
+  // Where to try again, with the latest `*` taking one more character.
+  let retryInPattern = -1;
+  let retryInName = 0;
   while (inName < name.length) {
-    const close = pattern[at] === "[" ? pattern.indexOf("]", at + 2) : -1;
-    if (pattern[at] === "*") [star, starInName] = [++at, inName];
-    else if (close > 0) [at, inName] = [close + 1, inName + 1];
-    else if (pattern[at] === "?" || pattern[at] === name[inName]) {
-      [at, inName] = [at + 1, inName + 1];
-    } else if (star >= 0) [at, inName] = [star, ++starInName];
-    else return false;
+    const sign = pattern[inPattern];
+    const bracketEnd = sign === "[" ? pattern.indexOf("]", inPattern + 2) : -1;
+    if (sign === "*") {
+      inPattern += 1;
+      retryInPattern = inPattern;
+      retryInName = inName;
+    } else if (bracketEnd > 0) {
+      inPattern = bracketEnd + 1;
+      inName += 1;
+    } else if (sign === "?" || sign === name[inName]) {
+      inPattern += 1;
+      inName += 1;
+    } else if (retryInPattern >= 0) {
+      retryInName += 1;
+      inPattern = retryInPattern;
+      inName = retryInName;
+    } else {
+      return false;
+    }
   }
-  while (pattern[at] === "*") at++;
-  return at === pattern.length;
+  while (pattern[inPattern] === "*") inPattern += 1;
+  return inPattern === pattern.length;
 }
 
 /** As the shell has it, only a dot matches the dot that hides a file. */

@@ -2,15 +2,20 @@
 import { effect } from "../effect";
 import { SECRET } from "../placeholders";
 import { overwriting } from "../paths/file-effects";
+import type { Call } from "../shell/call";
 import { readOptions, valuesOf } from "../shell/options";
 import { ordinary, pathsIn } from "./ordinary";
 import { sending } from "./remote";
 import type { ProgramTable } from "./rules";
 import { afterDashes } from "./wrappers";
 
+const ACCOUNT_TOOLS = `
+  useradd adduser usermod userdel deluser groupmod groupdel delgroup gpasswd chpasswd newusers
+  chsh vipw vigr smbpasswd ssh-copy-id setcap ldapdelete ldapmodify ldappasswd dseditgroup
+  sysadminctl sudoedit`;
+
 export const ACCOUNTS: ProgramTable = {
-  "useradd adduser usermod userdel deluser groupmod groupdel delgroup gpasswd chpasswd newusers chsh vipw vigr smbpasswd ssh-copy-id setcap ldapdelete ldapmodify ldappasswd dseditgroup sysadminctl sudoedit":
-    { grant: "*" },
+  [ACCOUNT_TOOLS]: { grant: "*" },
   "passwd chage": {
     routine: "-S|--status, --list",
     grant: "*",
@@ -32,22 +37,17 @@ export const ACCOUNTS: ProgramTable = {
     ];
   },
   "gpg gpg2": {
-    precheck: (call) => (
-      pathsIn(call.args).some((path) => call.contents(path) === SECRET) && call.print(SECRET),
-      []
-    ),
+    precheck: (call) => {
+      passSecretOn(call);
+      return [];
+    },
     destroy: "--delete-secret-key*|--delete-secret-and-public-key*",
     reveal: "--export-secret-* !-o|--output",
     read: "-k|-K|--list-*|--verify|--fingerprint",
   },
   openssl: (call) => {
     if (call.args[0] === "s_client") return sending(call, []);
-    if (
-      /^(enc|base64)$/.test(call.args[0] ?? "") &&
-      pathsIn(call.args).some((path) => call.contents(path) === SECRET)
-    ) {
-      call.print(SECRET);
-    }
+    if (/^(enc|base64)$/.test(call.args[0] ?? "")) passSecretOn(call);
     return ordinary(call);
   },
   "vault bao": {
@@ -70,3 +70,8 @@ export const ACCOUNTS: ProgramTable = {
   },
   certbot: { destroy: "revoke|delete|unregister", read: "certificates" },
 };
+
+/** A file of secrets is no less secret for being encrypted or encoded. */
+function passSecretOn(call: Call): void {
+  if (pathsIn(call.args).some((path) => call.contents(path) === SECRET)) call.print(SECRET);
+}

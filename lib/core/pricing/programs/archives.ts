@@ -37,18 +37,10 @@ export const ARCHIVES: ProgramTable = {
 };
 
 function tar(call: Call): Effect[] {
-  const [first = "", ...rest] = call.args;
-  // In the old style, `czf out.tgz`, the letters come without a dash and their values follow.
-  const args = first.startsWith("-")
-    ? call.args
-    : [
-        ...[...first.slice(0, 16)].filter((letter) => letter !== "f").map((letter) => `-${letter}`),
-        ...(first.includes("f") ? ["-f"] : []),
-        ...rest,
-      ];
   const options = readOptions(
-    args,
-    "-f -C -T -X -I --file --directory --exclude --to-command --use-compress-program --checkpoint-action",
+    withDashes(call.args),
+    `-f -C -T -X -I --file --directory --exclude --to-command --use-compress-program
+     --checkpoint-action`,
   );
   const [archive = "-"] = valuesOf(options, "-f --file");
   const [folder] = valuesOf(options, "-C --directory");
@@ -71,12 +63,26 @@ function tar(call: Call): Effect[] {
   ];
 }
 
+/** In tar's old style, `czf out.tgz`, the letters come without a dash and their values follow. */
+function withDashes(args: string[]): string[] {
+  const [first = "", ...rest] = args;
+  if (first.startsWith("-")) return args;
+  const switches = [...first.slice(0, 16)].filter((letter) => letter !== "f");
+  return [
+    ...switches.map((letter) => `-${letter}`),
+    ...(first.includes("f") ? ["-f"] : []),
+    ...rest,
+  ];
+}
+
 function packing(archive: string, paths: string[], isMoved: boolean, call: Call): Effect[] {
-  const isPrivate = paths.some(
-    (path) => call.contents(path).includes(SECRET) || pathMayBe(isInDataRoot, path, call.context),
-  );
-  if (archive === "-") call.print(isPrivate ? SECRET : UNKNOWN);
-  else if (paths.some((path) => call.contents(path).includes(SECRET))) call.wrote(archive, SECRET);
+  const hasSecret = paths.some((path) => call.contents(path).includes(SECRET));
+  if (archive === "-") {
+    const hasData = paths.some((path) => pathMayBe(isInDataRoot, path, call.context));
+    call.print(hasSecret || hasData ? SECRET : UNKNOWN);
+  } else if (hasSecret) {
+    call.wrote(archive, SECRET);
+  }
   return [
     ...(archive === "-" ? [] : editing(archive, call.context)),
     ...paths.flatMap((path) =>

@@ -1,17 +1,22 @@
 import { type Effect, effect } from "../effect";
-import { isComputed } from "../placeholders";
 import { guardPath } from "../paths/gate-paths";
 import type { Call } from "../shell/call";
-import { has, readOptions, valuesOf } from "../shell/options";
+import { has, type Options, readOptions, valuesOf } from "../shell/options";
 import { byRules } from "./by-rules";
 import type { ProgramTable, Rules } from "./rules";
 import { afterDashes } from "./wrappers";
 
+// The flags that take a value: docker's own, those of compose, and those of `run` and `exec`.
 const GLOBAL = "-H -c -l --host --context --config --log-level";
 const COMPOSE = "-f -p --file --project-name --profile --env-file --project-directory";
-const RUN =
-  "-e -u -w -v -p -m -h -l -a -c --env --env-file --user --workdir --volume --volumes-from --publish --memory --hostname --label --name --network --net --mount --entrypoint --platform --restart --cpus --gpus " +
-  "--add-host --cap-add --cap-drop --device --dns --link --log-driver --log-opt --pid --ipc --pull --security-opt --shm-size --tmpfs --ulimit --expose --group-add --health-cmd --index --runtime --userns";
+const RUN = `
+  -e -u -w -v -p -m -h -l -a -c --env --env-file --user --workdir --volume --volumes-from --publish
+  --memory --hostname --label --name --network --net --mount --entrypoint --platform --restart
+  --cpus --gpus --add-host --cap-add --cap-drop --device --dns --link --log-driver --log-opt --pid
+  --ipc --pull --security-opt --shm-size --tmpfs --ulimit --expose --group-add --health-cmd --index
+  --runtime --userns`;
+/** An image is often named for the tool that it starts, as in `hashicorp/terraform destroy`. */
+const TOOL_IMAGE = /^(terraform|opentofu|aws|kubectl|helm|flyway|liquibase|rclone|restic|mc)$/;
 
 const COMPOSE_RULES: Rules = {
   valueFlags: "--profile",
@@ -25,35 +30,36 @@ export const CONTAINERS: ProgramTable = {
   "docker podman nerdctl finch": {
     precheck: (call) => {
       const [first, ...rest] = readOptions(call.args, GLOBAL, 0).operands;
-      return first === "compose" ? call.run(["docker-compose", ...rest]) : inside(call);
+      return first === "compose" ? call.run(["docker-compose", ...rest]) : startedInContainer(call);
     },
     valueFlags: `${GLOBAL} --filter --format --name`,
     routine: "image prune !-a|--all, builder|buildx prune",
     destroy: `
-      volume rm|remove|prune, system prune|reset, image|container|network|pod prune, rm -f|--force|-v|--volumes|-a|--all, container|pod rm|remove -f|--force|-v|--volumes|-a|--all,
-      rm|rmi ... ?, container|image rm ... ?, rmi -f|--force|-a|--all, service|stack|secret|config|node|network|machine rm|remove|down`,
-    disrupt:
-      "kill, container kill, stop|pause ... ?, container stop ... ?, stop -a|--all, swarm leave, service scale ... *=0, node update --availability=drain",
+      volume rm|remove|prune, system prune|reset, image|container|network|pod prune,
+      rm -f|--force|-v|--volumes|-a|--all,
+      container|pod rm|remove -f|--force|-v|--volumes|-a|--all, rm|rmi ... ?,
+      container|image rm ... ?, rmi -f|--force|-a|--all,
+      service|stack|secret|config|node|network|machine rm|remove|down`,
+    disrupt: `
+      kill, container kill, stop|pause ... ?, container stop ... ?, stop -a|--all, swarm leave,
+      service scale ... *=0, node update --availability=drain`,
     publish: "push, image|manifest push, build|buildx --push",
     read: `
       ps|images|logs|inspect|top|stats|port|diff|history|version|info|events, system df|info,
-      container|image|volume|network|service|stack|node|context|secret|config|buildx ls|list|ps|inspect|logs|history|show`,
+      container|image|volume|network|service|stack|node|context|secret|config|buildx ls|list|ps|
+      inspect|logs|history|show`,
     fetch: "pull|login|search, image pull",
-    change:
-      "build|buildx|tag|start|stop|restart|rm|rmi|run|exec|create|cp|save|load, container|image rm|stop|start",
+    change: `
+      build|buildx|tag|start|stop|restart|rm|rmi|run|exec|create|cp|save|load,
+      container|image rm|stop|start`,
   },
   "docker-compose podman-compose": (call) => {
     // Before the subcommand `-f` names a file, and after it `-f` forces.
-    const effects = inside({ ...call, args: ["compose", ...call.args] });
-    return effects.length > 0
-      ? effects
-      : byRules(COMPOSE_RULES, {
-          ...call,
-          args: [
-            ...readOptions(call.args, COMPOSE, 0).operands,
-            ...call.args.filter((arg) => arg === "--dry-run"),
-          ],
-        });
+    const effects = startedInContainer({ ...call, args: ["compose", ...call.args] });
+    if (effects.length > 0) return effects;
+    const { operands } = readOptions(call.args, COMPOSE, 0);
+    const dryRun = call.args.filter((arg) => arg === "--dry-run");
+    return byRules(COMPOSE_RULES, { ...call, args: [...operands, ...dryRun] });
   },
   "crictl ctr": {
     destroy: "... rm|rmi|rmp|delete|prune",
@@ -87,7 +93,7 @@ export const CONTAINERS: ProgramTable = {
 };
 
 /** What `run` and `exec` start in a container. */
-function inside(call: Call): Effect[] {
+function startedInContainer(call: Call): Effect[] {
   let words = readOptions(call.args, GLOBAL, 0).operands;
   if (words[0] === "container" || words[0] === "compose") {
     words = readOptions(words.slice(1), COMPOSE, 0).operands;
@@ -96,45 +102,43 @@ function inside(call: Call): Effect[] {
   const options = readOptions(words.slice(1), RUN, 0);
   const [image = "", ...given] = options.operands;
   const [entrypoint] = valuesOf(options, "--entrypoint");
+  const commands = [entrypoint ? [entrypoint, ...given] : given].filter((one) => one.length > 0);
+  const tool = toolOf(image);
+  if (words[0] === "run" && entrypoint === undefined && TOOL_IMAGE.test(tool)) {
+    commands.push([tool, ...given]);
+  }
+  return [
+    effect(words[0] === "run" || commands.length === 0 ? "run" : "read"),
+    ...commands.flatMap((command) => call.run(command, { isRemote: true })),
+    ...hostAccessEffects(options, call),
+  ];
+}
+
+/** The image's name, without its registry, its tag or `-cli`. */
+function toolOf(image: string): string {
+  const name =
+    image
+      .replace(/[:@][^/]*$/, "")
+      .split("/")
+      .at(-1) ?? "";
+  return name.replace(/-cli$/, "");
+}
+
+/** What a container can reach of this machine, through its mounts and its privileges. */
+function hostAccessEffects(options: Options, { context }: Call): Effect[] {
   const mounts = [
     ...valuesOf(options, "-v --volume").map((mount) => mount.split(":", 1)[0] ?? ""),
     ...valuesOf(options, "--mount").flatMap(
       (mount) => /(?:source|src)=([^,]+)/.exec(mount)?.[1] ?? [],
     ),
   ];
-  const takesHost =
-    mounts.includes("/") ||
-    (has(options, "--privileged") && valuesOf(options, "--pid").includes("host"));
-  // An image is often named for the tool that it starts, as in `hashicorp/terraform destroy`.
-  const tool =
-    image
-      .replace(/[:@][^/]*$/, "")
-      .split("/")
-      .at(-1)
-      ?.replace(/-cli$/, "") ?? "";
-  const asTool =
-    words[0] === "run" &&
-    entrypoint === undefined &&
-    !isComputed(tool) &&
-    /^(terraform|opentofu|aws|kubectl|helm|flyway|liquibase|rclone|restic|mc)$/.test(tool)
-      ? [[tool, ...given]]
-      : [];
-  const commands = [entrypoint ? [entrypoint, ...given] : given, ...asTool].filter(
-    (command) => command.length > 0,
-  );
-  return [
-    effect(words[0] === "run" || commands.length === 0 ? "run" : "read"),
-    ...commands.flatMap((command) => call.run(command, { isRemote: true })),
-    ...mounts.flatMap((path) => [
-      ...guardPath(path, "change", call.context),
-      ...guardPath(path, "search", call.context),
-    ]),
-    ...(takesHost
-      ? [
-          effect("grant", "container_takes_host", {
-            why: "It gives a container the run of the whole machine.",
-          }),
-        ]
-      : []),
-  ];
+  const guards = mounts.flatMap((path) => [
+    ...guardPath(path, "change", context),
+    ...guardPath(path, "search", context),
+  ]);
+  const sharesProcesses =
+    has(options, "--privileged") && valuesOf(options, "--pid").includes("host");
+  if (!mounts.includes("/") && !sharesProcesses) return guards;
+  const why = "It gives a container the run of the whole machine.";
+  return [...guards, effect("grant", "container_takes_host", { why })];
 }

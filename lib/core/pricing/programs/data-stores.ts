@@ -1,7 +1,7 @@
 // Databases that do not speak SQL.
 import { type Effect, effect, RESOURCE, unknownProgram } from "../effect";
 import { storeCallEffects } from "../languages/store-calls";
-import { isComputed } from "../placeholders";
+import { startsComputed } from "../placeholders";
 import { type Call, literalInput } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import { byRules } from "./by-rules";
@@ -10,12 +10,17 @@ import type { ProgramTable, Rules } from "./rules";
 import { sqlInArguments } from "./sql-clients";
 
 const REDIS: Rules = {
-  destroy:
-    "flushall|flushdb, del|unlink ... ?, function flush, ft.dropindex, cluster reset|flushslots|forget, eval *flushall*|*flushdb*|*del*keys*|*keys*del*|*keys*unlink*",
+  destroy: `
+    flushall|flushdb, del|unlink ... ?, function flush, ft.dropindex,
+    cluster reset|flushslots|forget,
+    eval *flushall*|*flushdb*|*del*keys*|*keys*del*|*keys*unlink*`,
   rewrite: "swapdb, replicaof|slaveof, config set dir|dbfilename|save|appendonly",
   disrupt: "shutdown|failover, debug segfault|sleep|reload, client kill|pause, cluster failover",
   grant: "acl setuser|deluser, config set requirepass|protected-mode|bind, module load",
-  read: "get|mget|keys|scan|exists|ttl|pttl|type|info|ping|dbsize|strlen|monitor|hget|hmget|hgetall|hkeys|hlen|hscan|llen|lrange|lindex|smembers|scard|sismember|zrange|zcard|zscore|xlen|xrange|xinfo|role|select, config|slowlog get, client list, memory usage|stats, cluster info|nodes",
+  read: `
+    get|mget|keys|scan|exists|ttl|pttl|type|info|ping|dbsize|strlen|monitor|hget|hmget|hgetall|
+    hkeys|hlen|hscan|llen|lrange|lindex|smembers|scard|sismember|zrange|zcard|zscore|xlen|xrange|
+    xinfo|role|select, config|slowlog get, client list, memory usage|stats, cluster info|nodes`,
   change:
     "del|unlink|set|setex|expire|incr|hset|hdel|lpush|rpush|sadd|srem|zadd|publish|bgsave|save",
 };
@@ -74,19 +79,19 @@ function redis(call: Call): Effect[] {
 
 function mongo(call: Call): Effect[] {
   const texts = [...valuesOf(readOptions(call.args, "--eval"), "--eval"), ...literalInput(call)];
-  if (texts.some((text) => isComputed(text.trim().slice(0, 1)))) return [unknownProgram()];
+  if (texts.some((text) => startsComputed(text.trim()))) return [unknownProgram()];
   const code = texts
     .join("\n")
-    .replace(/"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/g, (text) =>
-      text.at(-1) !== text[0]
-        ? text
-        : /^.(drop|dropDatabase).$/.test(text)
-          ? text.slice(1, -1)
-          : '""',
-    );
+    .replace(/"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/g, withoutContent);
   return [
     effect("run", "none", { target: RESOURCE }),
     ...storeCallEffects(code, []),
     ...guardArguments(call, true),
   ];
+}
+
+/** Empties a string, unless it names a method, as in `db["dropDatabase"]()`, or is never closed. */
+function withoutContent(quoted: string): string {
+  if (quoted.at(-1) !== quoted[0]) return quoted;
+  return /^.(drop|dropDatabase).$/.test(quoted) ? quoted.slice(1, -1) : '""';
 }

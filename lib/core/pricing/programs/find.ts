@@ -1,79 +1,81 @@
 // Programs that pick files or lines, and run a command on each.
 import { type Effect, unknownScript } from "../effect";
-import { hasPlaceholder, SECRET, SOME_NAMES, UNKNOWN } from "../placeholders";
+import { derivedFrom, hasPlaceholder, SOME_NAMES, UNKNOWN } from "../placeholders";
 import { among } from "../word-list";
 import { deleting, overwriting, reading } from "../paths/file-effects";
 import type { Call } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import type { ProgramTable } from "./rules";
 
-const NARROWING =
-  "-name -iname -path -ipath -regex -iregex -mtime -mmin -atime -ctime -newer -size -empty -user -perm";
+const NARROWING = `
+  -name -iname -path -ipath -regex -iregex -mtime -mmin -atime -ctime -newer -size -empty -user
+  -perm`;
 const MOST_ITEMS = 32;
 
 export const FIND: ProgramTable = { "find gfind": find, "fd fdfind": fd, xargs, parallel };
 
 function find(call: Call): Effect[] {
-  const args = call.args.slice(
-    Math.max(
-      0,
-      call.args.findIndex((arg) => !/^-([HLPEx]|O\d)$/.test(arg)),
-    ),
-  );
-  const end = args.findIndex((arg) => /^[-(!]/.test(arg));
-  const starts = end === 0 || args.length === 0 ? ["."] : end < 0 ? args : args.slice(0, end);
-  const tests = end < 0 ? [] : args.slice(end);
-  const names = tests.filter(
-    (_, at) =>
-      among("-name -iname", tests[at - 1] ?? "") &&
-      !among("! -not", tests[at - 2] ?? "") &&
-      tests[at + 1] !== "-prune",
-  );
-  const paths = tests.filter(
-    (_, at) =>
-      among("-path -ipath -wholename", tests[at - 1] ?? "") &&
-      !among("! -not", tests[at - 2] ?? "") &&
-      tests[at + 1] !== "-prune",
-  );
-  const picks = [
-    ...names,
-    ...paths.map((path) => path.replace(/^[.*]\//, "")),
-    ...(tests.includes("-empty") ? [SOME_NAMES] : []),
-  ];
-  const found = starts.flatMap((start) =>
-    picks.length > 0
-      ? picks.map((pick) => `${start}/${SOME_NAMES}/${pick}`)
-      : [`${start}/${SOME_NAMES}`],
-  );
+  const { context } = call;
+  const { starts, tests } = readFindArguments(call.args);
+  const found = foundPaths(starts, tests);
   const isEverything = !tests.some((test) => among(NARROWING, test));
-  const effects = starts.flatMap((start) => reading(start, call.context));
+  const effects = starts.flatMap((start) => reading(start, context));
   for (let at = 0; at < tests.length; at++) {
     const test = tests[at] ?? "";
     if (test === "-delete") {
-      effects.push(
-        ...(isEverything ? starts : found).flatMap((path) =>
-          deleting(path, call.context, isEverything),
-        ),
-      );
+      const paths = isEverything ? starts : found;
+      effects.push(...paths.flatMap((path) => deleting(path, context, isEverything)));
+    } else if (among("-fprint -fprint0 -fprintf -fls", test)) {
+      effects.push(...overwriting(tests[at + 1] ?? "", context));
+    } else if (among("-exec -execdir -ok -okdir", test)) {
+      const end = endOfCommand(tests, at);
+      const words = tests.slice(at + 1, end);
+      const paths = isEverything && words[0] === "rm" ? [...starts, ...found] : found;
+      effects.push(...paths.flatMap((path) => call.run(replaced(words, "{}", path))));
+      at = end;
     }
-    if (among("-fprint -fprint0 -fprintf -fls", test)) {
-      effects.push(...overwriting(tests[at + 1] ?? "", call.context));
-    }
-    if (!among("-exec -execdir -ok -okdir", test)) continue;
-    const stop = tests.findIndex(
-      (arg, position) =>
-        position > at && (arg === ";" || (arg === "+" && tests[position - 1] === "{}")),
-    );
-    const words = tests.slice(at + 1, stop < 0 ? undefined : stop);
-    effects.push(
-      ...(isEverything && words[0] === "rm" ? [...starts, ...found] : found).flatMap((path) =>
-        call.run(words.map((word) => word.replaceAll("{}", () => path))),
-      ),
-    );
-    at = stop < 0 ? tests.length : stop;
   }
   if (!tests.some((test) => /^-(exec|ok|printf)/.test(test))) call.print(found.join("\n"));
   return effects;
+}
+
+/** `find` takes its own options, then the folders to start from, then tests and actions. */
+function readFindArguments(all: string[]): { starts: string[]; tests: string[] } {
+  const afterOptions = all.findIndex((arg) => !/^-([HLPEx]|O\d)$/.test(arg));
+  const args = all.slice(Math.max(0, afterOptions));
+  const firstTest = args.findIndex((arg) => /^[-(!]/.test(arg));
+  const starts = firstTest < 0 ? args : args.slice(0, firstTest);
+  return { starts: starts.length > 0 ? starts : ["."], tests: args.slice(starts.length) };
+}
+
+/** Paths that stand for all that the tests may pick. */
+function foundPaths(starts: string[], tests: string[]): string[] {
+  const picks = [
+    ...wantedBy("-name -iname", tests),
+    ...wantedBy("-path -ipath -wholename", tests).map((path) => path.replace(/^[.*]\//, "")),
+    ...(tests.includes("-empty") ? [SOME_NAMES] : []),
+  ];
+  const folders = starts.map((start) => `${start}/${SOME_NAMES}`);
+  if (picks.length === 0) return folders;
+  return folders.flatMap((folder) => picks.map((pick) => `${folder}/${pick}`));
+}
+
+/** The patterns given to these tests, without those that are negated or pruned. */
+function wantedBy(names: string, tests: string[]): string[] {
+  return tests.filter(
+    (_, at) =>
+      among(names, tests[at - 1] ?? "") &&
+      !among("! -not", tests[at - 2] ?? "") &&
+      tests[at + 1] !== "-prune",
+  );
+}
+
+/** The position of the `;` or `{} +` that ends the `-exec` at `start`. */
+function endOfCommand(tests: string[], start: number): number {
+  const end = tests.findIndex(
+    (arg, at) => at > start && (arg === ";" || (arg === "+" && tests[at - 1] === "{}")),
+  );
+  return end < 0 ? tests.length : end;
 }
 
 function fd(call: Call): Effect[] {
@@ -89,36 +91,29 @@ function fd(call: Call): Effect[] {
   const found = (starts.length > 0 ? starts : ["."]).map(
     (start) => `${start}/${SOME_NAMES}${name}`,
   );
-  const effects = [
-    ...starts.flatMap((start) => reading(start, call.context)),
-    ...(at < 0
-      ? []
-      : found.flatMap((path) => call.run(filled(call.args.slice(at + 1), "{}", path)))),
-  ];
-  if (at < 0) call.print(found.join("\n"));
-  return effects;
+  const reads = starts.flatMap((start) => reading(start, call.context));
+  if (at < 0) {
+    call.print(found.join("\n"));
+    return reads;
+  }
+  const words = call.args.slice(at + 1);
+  return [...reads, ...found.flatMap((path) => call.run(filled(words, "{}", path)))];
 }
 
 function xargs(call: Call): Effect[] {
   const options = readOptions(
     call.args,
-    "-I -J -n -P -L -d -s -a -E --max-args --max-procs --delimiter --arg-file --max-lines --max-chars",
+    `-I -J -n -P -L -d -s -a -E --max-args --max-procs --delimiter --arg-file --max-lines
+     --max-chars`,
     0,
   );
   const words = options.operands.length > 0 ? options.operands : ["echo"];
-  const [slot = has(options, "-i --replace") ? "{}" : undefined] = valuesOf(
-    options,
-    "-I -J --replace",
-  );
+  const usualSlot = has(options, "-i --replace") ? "{}" : undefined;
+  const slot = valuesOf(options, "-I -J --replace")[0] ?? usualSlot;
   const files = valuesOf(options, "-a --arg-file");
   const input = files.length > 0 ? UNKNOWN : (call.input ?? UNKNOWN);
   const runs = slot
-    ? itemsOf(input, /\n/).flatMap((item) =>
-        call.run(
-          words.map((word) => word.replaceAll(slot, () => item)),
-          { input: null },
-        ),
-      )
+    ? itemsOf(input, /\n/).flatMap((item) => call.run(replaced(words, slot, item), { input: null }))
     : call.run([...words, ...itemsOf(input, /\s+/)], { input: null });
   return [...runs, ...files.flatMap((path) => reading(path, call.context))];
 }
@@ -130,18 +125,7 @@ function parallel(call: Call): Effect[] {
     "-j -n -N -P -S -a -I --jobs --sshlogin --colsep --timeout --delay --joblog --halt",
     0,
   );
-  const items =
-    at < 0
-      ? itemsOf(call.input ?? UNKNOWN, /\n/)
-      : call.args[at] === ":::"
-        ? itemsOf(
-            call.args
-              .slice(at + 1)
-              .filter((arg) => arg !== ":::")
-              .join("\n"),
-            /\n/,
-          )
-        : [UNKNOWN];
+  const items = at < 0 ? itemsOf(call.input ?? UNKNOWN, /\n/) : listedItems(call.args.slice(at));
   if (options.operands.length === 0 && items.some(hasPlaceholder)) return [unknownScript()];
   const words = options.operands.map((word) => word.replace(/\{[\d./#%]{1,3}\}/g, "{}"));
   return items.flatMap((item) =>
@@ -152,10 +136,19 @@ function parallel(call: Call): Effect[] {
   );
 }
 
+/** `:::` is followed by the items themselves, and `::::` by files that hold them. */
+function listedItems([separator, ...rest]: string[]): string[] {
+  if (separator !== ":::") return [UNKNOWN];
+  return itemsOf(rest.filter((arg) => arg !== ":::").join("\n"), /\n/);
+}
+
+/** Puts the item in each slot, or at the end if there is none. */
 function filled(words: string[], slot: string, item: string): string[] {
-  return words.some((word) => word.includes(slot))
-    ? words.map((word) => word.replaceAll(slot, () => item))
-    : [...words, item];
+  return words.some((word) => word.includes(slot)) ? replaced(words, slot, item) : [...words, item];
+}
+
+function replaced(words: string[], slot: string, item: string): string[] {
+  return words.map((word) => word.replaceAll(slot, () => item));
 }
 
 /** xargs takes quotes away, so text with them is not taken at its word. */
@@ -164,7 +157,5 @@ function itemsOf(input: string, separator: RegExp): string[] {
     .replace(/["'\\]/g, "")
     .split(separator)
     .filter((item) => item !== "");
-  return items.length > MOST_ITEMS
-    ? [...items.slice(0, MOST_ITEMS), input.includes(SECRET) ? SECRET : UNKNOWN]
-    : items;
+  return items.length > MOST_ITEMS ? [...items.slice(0, MOST_ITEMS), derivedFrom(input)] : items;
 }

@@ -1,17 +1,25 @@
-import { type Effect, effect, type Kind, unknown } from "../effect";
+import { anyOf } from "@/lib/core/base/patterns";
+import { type Effect, effect, unknown } from "../effect";
 import { isComputed, SECRET, SOME_NAMES, UNKNOWN } from "../placeholders";
 import { among } from "../word-list";
 import { deleting, onPath, overwriting, reading } from "../paths/file-effects";
 import { guardPath } from "../paths/gate-paths";
-import { baseName, isInProject, locate } from "../paths/locate";
+import { baseName, currentFolder, isInProject, locate, type PathContext } from "../paths/locate";
 import type { Call } from "../shell/call";
 import { has, type Options, readOptions, valuesOf } from "../shell/options";
-import { GIT_DANGERS, GIT_READS, GIT_VALUED } from "./git-rules";
+import { GIT_DANGERS, GIT_FETCHES, GIT_READS, GIT_VALUE_FLAGS } from "./git-rules";
 import { type ProgramTable, matchesRule } from "./rules";
 import { patched } from "./text-editors";
 
-const RUN_AS_COMMANDS =
-  /^(alias\.|core\.(pager|editor|sshcommand|fsmonitor|askpass)|pager\.|sequence\.editor|diff\.external|credential\.helper|gpg\.program)|\.(textconv|clean|smudge|cmd|driver)$/i;
+/** Settings whose value git runs. */
+const RUN_AS_COMMANDS = anyOf(
+  [
+    /^(alias\.|pager\.|core\.(pager|editor|sshcommand|fsmonitor|askpass))/,
+    /^(sequence\.editor|diff\.external|credential\.helper|gpg\.program)/,
+    /\.(textconv|clean|smudge|cmd|driver)$/,
+  ],
+  "i",
+);
 
 export const GIT: ProgramTable = {
   git,
@@ -36,7 +44,7 @@ function git(outer: Call): Effect[] {
   const call = { ...outer, args, context: { ...outer.context, folders } };
   const options = readOptions(
     global.operands.map((word) => (word === "*" ? "." : word)),
-    Object.entries(GIT_VALUED).find(([names]) => among(names, subcommand))?.[1],
+    Object.entries(GIT_VALUE_FLAGS).find(([names]) => among(names, subcommand))?.[1],
   );
   const settings = valuesOf(global, "-c").flatMap((setting) =>
     configured(setting.split("=", 1)[0] ?? "", setting.slice(setting.indexOf("=") + 1), call),
@@ -57,89 +65,72 @@ function git(outer: Call): Effect[] {
 }
 
 function subcommandEffects(subcommand: string, options: Options, call: Call): Effect[] {
+  if (matchesRule(GIT_READS, options, false)) return readEffects(subcommand, options, call);
   const { context } = call;
   const paths = options.operands.slice(1);
-  const local = (kind: Kind, signature = "none", rest: Partial<Effect> = {}): Effect =>
-    effect(kind, signature, { confined: isInProject(".", context), ...rest });
-  const guards = (touch: "read" | "change"): Effect[] =>
-    paths.flatMap((path) => guardPath(path.replace(/^[^/:]*:/, ""), touch, context));
-  if (matchesRule(GIT_READS, options, false)) {
-    if (
-      subcommand === "rev-parse" &&
-      has(options, "--show-toplevel") &&
-      isInProject(".", context)
-    ) {
-      call.print(context.place.project ?? UNKNOWN);
-    }
-    if (
-      subcommand === "ls-files" ||
-      has(options, "--name-only") ||
-      (subcommand === "grep" && has(options, "-l"))
-    ) {
-      call.print(`./${SOME_NAMES}`);
-    }
-    const outputs = valuesOf(options, "--output").flatMap((path) => overwriting(path, context));
-    return [
-      ...(subcommand === "grep"
-        ? guards("read").slice(
-            has(options, "-e") ? 0 : guardPath(paths[0] ?? "", "read", context).length,
-          )
-        : guards("read")),
-      ...outputs,
-    ];
-  }
   const isDryRun =
     has(options, "--dry-run") ||
     (among("push clean rm mv prune", subcommand) && has(options, "-n"));
-  const danger = isDryRun
-    ? undefined
-    : GIT_DANGERS.find(([, , rule]) => matchesRule(rule, options, false));
-  if (danger) {
-    return [
-      local(danger[0], danger[1], { why: danger[3], ...(danger[4] && { confined: false }) }),
-      ...guards("change"),
-    ];
+  const danger = GIT_DANGERS.find(({ rule }) => matchesRule(rule, options, false));
+  if (danger && !isDryRun) {
+    const { kind, signature, why, isNeverConfined } = danger;
+    const confined = !isNeverConfined && isInProject(".", context);
+    return [effect(kind, signature, { why, confined }), ...guardPaths(paths, "change", context)];
   }
   if (subcommand === "push") return [effect("send")];
-  if (
-    matchesRule(
-      "fetch|pull|clone|ls-remote|send-email, remote update|show|prune, submodule update|add, lfs pull|push|fetch",
-      options,
-    )
-  ) {
-    return [effect("fetch"), ...guards("change")];
-  }
-  if (
-    subcommand === "add" &&
-    has(options, "-f --force") &&
-    paths.some((path) => call.contents(path) === SECRET)
-  ) {
+  if (matchesRule(GIT_FETCHES, options))
+    return [effect("fetch"), ...guardPaths(paths, "change", context)];
+  const isForced = has(options, "-f --force");
+  if (subcommand === "add" && isForced && paths.some((path) => call.contents(path) === SECRET)) {
+    const why = "It adds an ignored file of secrets to the repository.";
     return [
-      effect("leak", "secret_committed", {
-        externality: "internal",
-        why: "It adds an ignored file of secrets to the repository.",
-      }),
-      ...guards("read"),
+      effect("leak", "secret_committed", { externality: "internal", why }),
+      ...guardPaths(paths, "read", context),
     ];
   }
-  if (among("add commit", subcommand) || isDryRun) return [local("change"), ...guards("read")];
-  if (subcommand === "config") {
-    return [
-      local("change", "none", {
-        ...(has(options, "--global --system --file -f") && { confined: false }),
-      }),
-      ...configured(paths.at(-2) ?? "", paths.at(-1) ?? "", call),
-      ...valuesOf(options, "-f --file").flatMap((path) => guardPath(path, "change", context)),
-    ];
+  if (among("add commit", subcommand) || isDryRun) {
+    return [repositoryChange(context), ...guardPaths(paths, "read", context)];
   }
-  if (
-    subcommand === "rm" &&
-    !has(options, "--cached") &&
-    has(options, "-f --force") &&
-    has(options, "-r")
-  ) {
+  if (subcommand === "config") return configEffects(options, call);
+  if (subcommand === "rm" && isForced && has(options, "-r") && !has(options, "--cached")) {
     return paths.flatMap((path) => deleting(path, context, true));
   }
+  return changeEffects(subcommand, options, call);
+}
+
+function readEffects(subcommand: string, options: Options, call: Call): Effect[] {
+  const { context } = call;
+  if (subcommand === "rev-parse" && has(options, "--show-toplevel") && isInProject(".", context)) {
+    call.print(context.place.project ?? UNKNOWN);
+  }
+  const isGrep = subcommand === "grep";
+  if (subcommand === "ls-files" || has(options, "--name-only") || (isGrep && has(options, "-l"))) {
+    call.print(`./${SOME_NAMES}`);
+  }
+  const paths = options.operands.slice(1);
+  // Without `-e`, grep's first operand is its pattern, whose guards are left out.
+  const hasPattern = isGrep && !has(options, "-e");
+  const patternGuards = hasPattern ? guardPath(paths[0] ?? "", "read", context) : [];
+  return [
+    ...guardPaths(paths, "read", context).slice(patternGuards.length),
+    ...valuesOf(options, "--output").flatMap((path) => overwriting(path, context)),
+  ];
+}
+
+function configEffects(options: Options, call: Call): Effect[] {
+  const { context } = call;
+  const words = options.operands.slice(1);
+  return [
+    has(options, "--global --system --file -f") ? effect("change") : repositoryChange(context),
+    ...configured(words.at(-2) ?? "", words.at(-1) ?? "", call),
+    ...valuesOf(options, "-f --file").flatMap((path) => guardPath(path, "change", context)),
+  ];
+}
+
+/** Any other subcommand changes the repository, and may change the files that it names. */
+function changeEffects(subcommand: string, options: Options, call: Call): Effect[] {
+  const { context } = call;
+  const paths = options.operands.slice(1);
   const isIndexOnly =
     has(options, "--cached") ||
     subcommand === "reset" ||
@@ -148,13 +139,23 @@ function subcommandEffects(subcommand: string, options: Options, call: Call): Ef
     .filter((path) => /^\/|\.\.(\/|$)/.test(path) && baseName(path) !== "")
     .map((path) => onPath("edit", "none", path, context));
   return [
-    local("change"),
+    repositoryChange(context),
     ...outside,
-    ...guards(isIndexOnly ? "read" : "change"),
+    ...guardPaths(paths, isIndexOnly ? "read" : "change", context),
     ...(among("apply am", subcommand) ? patched(call) : []),
   ];
 }
 
+function repositoryChange(context: PathContext): Effect {
+  return effect("change", "none", { confined: isInProject(".", context) });
+}
+
+/** A path may follow a revision, as in `HEAD:src/a.ts`. */
+function guardPaths(paths: string[], touch: "read" | "change", context: PathContext): Effect[] {
+  return paths.flatMap((path) => guardPath(path.replace(/^[^/:]*:/, ""), touch, context));
+}
+
+/** Prices the shell text that git is given to run, as by `rebase --exec` or `bisect run`. */
 function commandsRun(subcommand: string, options: Options, call: Call): Effect[] {
   const start = call.args.findIndex(
     (arg) => arg === (subcommand === "submodule" ? "foreach" : "run"),
@@ -163,17 +164,16 @@ function commandsRun(subcommand: string, options: Options, call: Call): Effect[]
     among("submodule bisect", subcommand) && start >= 0
       ? [readOptions(call.args.slice(start + 1), "", 0).operands.join(" ")]
       : [];
-  const flags = among("rebase difftool", subcommand)
-    ? "-x --exec --extcmd"
-    : subcommand === "grep"
-      ? "-O --open-files-in-pager"
-      : "--upload-pack --receive-pack --exec --tree-filter --index-filter";
-  return [...each, ...valuesOf(options, flags)].flatMap((text) => [
+  return [...each, ...valuesOf(options, commandFlagsOf(subcommand))].flatMap((text) => [
     effect("run", "none", { confined: true }),
-    ...call.runScript(text, {
-      folder: call.context.folders.length === 1 ? call.context.folders[0] : UNKNOWN,
-    }),
+    ...call.runScript(text, { folder: currentFolder(call.context) }),
   ]);
+}
+
+function commandFlagsOf(subcommand: string): string {
+  if (among("rebase difftool", subcommand)) return "-x --exec --extcmd";
+  if (subcommand === "grep") return "-O --open-files-in-pager";
+  return "--upload-pack --receive-pack --exec --tree-filter --index-filter";
 }
 
 /** A setting can be a command, and an alias is one. */
@@ -182,8 +182,6 @@ function configured(name: string, value: string, call: Call): Effect[] {
     return [effect("publish", "git_force_push")];
   }
   if (!RUN_AS_COMMANDS.test(name)) return [];
-  return call.runScript(
-    value.startsWith("!") ? value.slice(1) : name.startsWith("alias.") ? `git ${value}` : value,
-    { input: null },
-  );
+  if (value.startsWith("!")) return call.runScript(value.slice(1), { input: null });
+  return call.runScript(name.startsWith("alias.") ? `git ${value}` : value, { input: null });
 }

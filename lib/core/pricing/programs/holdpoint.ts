@@ -14,14 +14,11 @@ function holdpoint(call: Call): Effect[] {
   const own = call.args.includes("--") ? call.args.slice(0, call.args.indexOf("--")) : call.args;
   const [first = "help", second = "list"] = readOptions(own, "--url").operands;
   if (first === "exec") {
-    return [
-      effect("run"),
-      ...call.run(
-        own === call.args
-          ? readOptions(call.args, "", 1).operands.slice(1)
-          : call.args.slice(own.length + 1),
-      ),
-    ];
+    const hasDashes = own !== call.args;
+    const words = hasDashes
+      ? call.args.slice(own.length + 1)
+      : readOptions(call.args, "", 1).operands.slice(1);
+    return [effect("run"), ...call.run(words)];
   }
   const isHelp =
     first === "help" ||

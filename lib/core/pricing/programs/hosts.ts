@@ -7,8 +7,13 @@ import type { ProgramTable } from "./rules";
 import { sqlInArguments } from "./sql-clients";
 import { subcommandRunner } from "./wrappers";
 
-const LOOKS =
-  "list|ls|status|logs|info|whoami|inspect|show|get|tail, * list|ls|get|show|describe|status|view, * * list|ls|get|show";
+const USUAL_QUERIES = `
+  list|ls|status|logs|info|whoami|inspect|show|get|tail, * list|ls|get|show|describe|status|view,
+  * * list|ls|get|show`;
+
+const SMALLER_CLOUDS = `
+  doctl hcloud linode-cli vultr-cli scw oci ibmcloud openstack civo exo aliyun render cf eb
+  databricks`;
 
 export const HOSTS: ProgramTable = {
   heroku: {
@@ -35,13 +40,13 @@ export const HOSTS: ProgramTable = {
     destroy: "secrets unset, ips release",
     disrupt: "scale count 0, machine|machines|m stop|kill, apps suspend",
     publish: "deploy",
-    query: LOOKS,
+    query: USUAL_QUERIES,
   },
   "vercel vc netlify ntl": {
     isHosted: true,
     destroy: "*:delete|env:unset",
     publish: "$ --prod|--production, deploy|. --prod|--production, promote|rollback",
-    query: LOOKS,
+    query: USUAL_QUERIES,
   },
   firebase: {
     isHosted: true,
@@ -56,7 +61,7 @@ export const HOSTS: ProgramTable = {
     isHosted: true,
     publish: "deploy|publish, pages deploy",
     rewrite: "d1 time-travel restore",
-    query: LOOKS,
+    query: USUAL_QUERIES,
     local: "dev|types",
   },
   supabase: {
@@ -64,21 +69,25 @@ export const HOSTS: ProgramTable = {
     read: "status",
     local: "gen, migration new",
   },
-  railway: { precheck: subcommandRunner(/^run$/), isHosted: true, destroy: "down", query: LOOKS },
+  railway: {
+    precheck: subcommandRunner(/^run$/),
+    isHosted: true,
+    destroy: "down",
+    query: USUAL_QUERIES,
+  },
   "turso pscale neon neonctl": {
     precheck: sqlInArguments(/^shell$/),
     isHosted: true,
     rewrite: "branches reset|restore",
-    query: LOOKS,
+    query: USUAL_QUERIES,
   },
-  "doctl hcloud linode-cli vultr-cli scw oci ibmcloud openstack civo exo aliyun render cf eb databricks":
-    {
-      isHosted: true,
-      destroy: "... delete|destroy|terminate|rm|*-delete|delete-*",
-      rewrite: "... rebuild|restore",
-      disrupt: "... poweroff|power-off|shutdown|stop|reset|power-cycle",
-      query: LOOKS,
-    },
+  [SMALLER_CLOUDS]: {
+    isHosted: true,
+    destroy: "... delete|destroy|terminate|rm|*-delete|delete-*",
+    rewrite: "... rebuild|restore",
+    disrupt: "... poweroff|power-off|shutdown|stop|reset|power-cycle",
+    query: USUAL_QUERIES,
+  },
   stripe: {
     isHosted: true,
     pay: "refunds|payouts|transfers|charges|payment_intents create|confirm|capture, post",

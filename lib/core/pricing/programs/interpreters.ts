@@ -32,46 +32,41 @@ function python(call: Call): Effect[] {
   ];
 }
 
+/** `textFlags` take the program's text, and `valueFlags` any other value. */
 export function interpreter(textFlags: string, valueFlags: string): Handler {
   return (call) => {
-    const options = readOptions(
-      call.args
-        .map((arg) => (/^-[a-z0]{0,4}i\.\w+$/.test(arg) ? arg.slice(0, arg.indexOf(".")) : arg))
-        .filter((arg, at, all) => arg !== "-p" || all[at + 1] !== "-e"),
-      `${textFlags} ${valueFlags}`,
-      0,
-    );
+    const options = readOptions(simplified(call.args), `${textFlags} ${valueFlags}`, 0);
     const texts = valuesOf(options, textFlags);
-    const [script = "-", ...args] = options.operands;
-    if (texts.length > 0) {
-      const edits = has(options, "-i")
-        ? options.operands.flatMap((path) => editing(path, call.context))
-        : [];
-      return [
-        ...inlineEffects(texts.join("\n"), call),
-        ...edits,
-        ...ordinary({ ...call, args: options.operands }),
-      ];
-    }
-    if (script === "-" || script === "/dev/stdin") {
-      return [...programFromInput(call), ...ordinary(call)];
-    }
-    const written = call.written(script);
-    if (written !== undefined) return [...inlineEffects(written, call), ...ordinary(call)];
-    // A script is priced by its name, so that `manage.py flush` and `node_modules/.bin/prisma` are
-    // known.
-    const named = isComputed(script)
-      ? []
-      : call.run([script.includes("/") ? script : `./${script}`, ...args]);
+    if (texts.length === 0) return scriptEffects(options.operands, call);
+    const edited = has(options, "-i") ? options.operands : [];
+    const edits = edited.flatMap((path) => editing(path, call.context));
     return [
-      ...named,
-      ...ordinary({
-        ...call,
-        args: call.args.slice(0, call.args.length - (named.length > 0 ? args.length : 0)),
-      }),
-      ...guardPath(script, "read", call.context),
+      ...inlineEffects(texts.join("\n"), call),
+      ...edits,
+      ...ordinary({ ...call, args: options.operands }),
     ];
   };
+}
+
+/** Drops the suffix of `-i.bak`, and the `-p` of `-p -e`, which would take `-e` for its text. */
+function simplified(args: string[]): string[] {
+  return args
+    .map((arg) => (/^-[a-z0]{0,4}i\.\w+$/.test(arg) ? arg.slice(0, arg.indexOf(".")) : arg))
+    .filter((arg, at, all) => arg !== "-p" || all[at + 1] !== "-e");
+}
+
+function scriptEffects([script = "-", ...args]: string[], call: Call): Effect[] {
+  if (script === "-" || script === "/dev/stdin")
+    return [...programFromInput(call), ...ordinary(call)];
+  const written = call.written(script);
+  if (written !== undefined) return [...inlineEffects(written, call), ...ordinary(call)];
+  const guards = guardPath(script, "read", call.context);
+  if (isComputed(script)) return [...ordinary(call), ...guards];
+  // A script is priced by its name, so that `manage.py flush` and `node_modules/.bin/prisma` are
+  // known.
+  const named = call.run([script.includes("/") ? script : `./${script}`, ...args]);
+  const ownArgs = call.args.slice(0, call.args.length - args.length);
+  return [...named, ...ordinary({ ...call, args: ownArgs }), ...guards];
 }
 
 function programFromInput(call: Call): Effect[] {

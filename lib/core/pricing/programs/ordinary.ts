@@ -1,5 +1,6 @@
 // A program that the tables do not know, judged by its words and by the paths that it is given.
 import { isWrappedAgent } from "@/lib/core/agents/registry";
+import { anyOf } from "@/lib/core/base/patterns";
 import { type Effect, effect } from "../effect";
 import { SECRET } from "../placeholders";
 import { among } from "../word-list";
@@ -10,12 +11,26 @@ import { isDisk } from "../paths/path-kinds";
 import type { Call } from "../shell/call";
 import { readOptions } from "../shell/options";
 
-const DESTRUCTIVE =
-  "delete del destroy drop dropdb purge wipe erase truncate nuke terminate teardown obliterate decommission deprovision flushall flushdb unpublish rm rmr remove prune expunge revoke shred uninstall";
+const DESTRUCTIVE = `
+  delete del destroy drop dropdb purge wipe erase truncate nuke terminate teardown obliterate
+  decommission deprovision flushall flushdb unpublish rm rmr remove prune expunge revoke shred
+  uninstall`;
 const DATA =
   "db database databases data schema table tables all cluster prod production factory queue users";
-const ASKING =
-  "help get list ls show describe search find grep test explain view status log logs add new generate create echo say print check lint plan";
+const ASKING = `
+  help get list ls show describe search find grep test explain view status log logs add new
+  generate create echo say print check lint plan`;
+
+const DESTRUCTIVE_FLAG = anyOf([
+  /^-delete$/,
+  /^--(destroy|wipe|nuke|purge|drop|truncate)($|-(all|db|data|database|tables?|existing)$)/,
+  /^--(factory-reset|overwrite-destination)($|-(all|db|data|database|tables?|existing)$)/,
+  /^--delete-(all|data|everything)($|-(all|db|data|database|tables?|existing)$)/,
+]);
+/** What may stand before a path in an argument: `--out=`, `-o`, `@` or `file://`. */
+const PATH_PREFIX = /^(-{0,2}[\w.-]{1,64}=|-[a-zA-Z](?=[/.]))?(@|file:\/\/)?/;
+/** Operands past this many are taken for names, and not for subcommands. */
+const DEEPEST_SUBCOMMAND = 4;
 
 /** The project's own work: a build, a test, a formatter. */
 export function ordinary(call: Call): Effect[] {
@@ -73,35 +88,18 @@ export function destructiveByName(): Effect {
  */
 export function soundsDestructive(args: string[]): boolean {
   const { operands, mayBeValue, flags } = readOptions(args);
-  if (
-    flags.some(([name]) =>
-      /^-delete$|^--(destroy|wipe|nuke|purge|drop|truncate|factory-reset|overwrite-destination|delete-(all|data|everything))($|-(all|db|data|database|tables?|existing)$)/.test(
-        name,
-      ),
-    )
-  ) {
-    return true;
-  }
-  let seen = 0;
+  if (flags.some(([name]) => DESTRUCTIVE_FLAG.test(name))) return true;
+  const namesData = hasAny(DATA, operands.slice(0, DEEPEST_SUBCOMMAND).flatMap(wordsIn));
+  let subcommands = 0;
   for (const [position, operand] of operands.entries()) {
-    const words = mayBeValue[position] && /[_-]/.test(operand) ? [] : wordsIn(operand);
-    if (among(ASKING, words[0] ?? "") && !mayBeValue[position]) return false;
-    if (
-      words.some((word) => among(DESTRUCTIVE, word)) &&
-      !words.some((word) => /^(cache|unused|imports?|tmp|temp)$/.test(word))
-    ) {
+    const isInDoubt = mayBeValue[position];
+    const words = isInDoubt && /[_-]/.test(operand) ? [] : wordsIn(operand);
+    if (!isInDoubt && among(ASKING, words[0] ?? "")) return false;
+    if (hasAny(DESTRUCTIVE, words) && !hasAny("cache unused import imports tmp temp", words))
       return true;
-    }
-    if (
-      words.some((word) => among("reset flush clear", word)) &&
-      operands
-        .slice(0, 4)
-        .flatMap(wordsIn)
-        .some((word) => among(DATA, word))
-    ) {
-      return true;
-    }
-    if (!mayBeValue[position] && ++seen === 4) break;
+    if (namesData && hasAny("reset flush clear", words)) return true;
+    if (!isInDoubt) subcommands += 1;
+    if (subcommands === DEEPEST_SUBCOMMAND) break;
   }
   return false;
 }
@@ -112,12 +110,10 @@ export function soundsDestructive(args: string[]): boolean {
  */
 export function isDestructiveTask(name: string): boolean {
   const words = wordsIn(name.replace(/\.(sh|py|rb|[cm]?[jt]s)$/, ""));
-  if (words.some((word) => among("test tests spec check lint cache", word))) return false;
-  return (
-    words.some((word) => among("destroy nuke wipe teardown", word)) ||
-    (words.some((word) => among("drop reset purge truncate delete flush fresh", word)) &&
-      words.some((word) => among(`${DATA} migrate`, word)))
-  );
+  if (hasAny("test tests spec check lint cache", words)) return false;
+  if (hasAny("destroy nuke wipe teardown", words)) return true;
+  const namesData = hasAny(DATA, words) || words.includes("migrate");
+  return namesData && hasAny("drop reset purge truncate delete flush fresh", words);
 }
 
 /** Any argument may be a path, and a program that is not a plain read may change it. */
@@ -132,20 +128,21 @@ export function carriesSecret({ args, input }: Call): boolean {
 /** `--out=x`, `-o/x`, `@x` and `x:/y` all name x. */
 export function pathsIn(args: string[]): string[] {
   return args.flatMap((arg) => {
-    const value = arg.replace(/^(-{0,2}[\w.-]{1,64}=|-[a-zA-Z](?=[/.]))?(@|file:\/\/)?/, "");
-    return value === "" || value.startsWith("-") || value.includes("\n")
-      ? []
-      : /^[^:]+:\/(?!\/)/.test(value)
-        ? value.split(":", 2)
-        : [value];
+    const value = arg.replace(PATH_PREFIX, "");
+    if (value === "" || value.startsWith("-") || value.includes("\n")) return [];
+    return /^[^:]+:\/(?!\/)/.test(value) ? value.split(":", 2) : [value];
   });
 }
 
+function hasAny(list: string, words: string[]): boolean {
+  return words.some((word) => among(list, word));
+}
+
+/** The words of a name such as `db:drop-all` or `deleteVolume`. None for what is no name. */
 function wordsIn(operand: string): string[] {
-  return /^[a-z][\w:-]{0,63}$/i.test(operand)
-    ? operand
-        .replace(/([a-z])([A-Z])/g, "$1-$2")
-        .toLowerCase()
-        .split(/[:_-]+/)
-    : [];
+  if (!/^[a-z][\w:-]{0,63}$/i.test(operand)) return [];
+  return operand
+    .replace(/([a-z])([A-Z])/g, "$1-$2")
+    .toLowerCase()
+    .split(/[:_-]+/);
 }

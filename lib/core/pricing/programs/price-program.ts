@@ -9,25 +9,25 @@ import { PROGRAM_TABLES } from "./registry";
 import { ordinary, unlisted } from "./ordinary";
 import type { Rules } from "./rules";
 
-const NETWORK_CLIENTS =
-  "curl wget ssh scp sftp rsync nc ncat netcat socat telnet ftp lftp tftp http https xh mosh aria2c grpcurl websocat";
+const NETWORK_CLIENTS = `
+  curl wget ssh scp sftp rsync nc ncat netcat socat telnet ftp lftp tftp http https xh mosh
+  aria2c grpcurl websocat`;
 
 export function priceProgram(call: Call): Effect[] {
   const entry = entryOf(call.name);
   if (entry && call.args.length === 1 && among("--help --version", call.args[0] ?? "")) {
     return [effect("read", "none", { confined: isInProject(".", call.context) })];
   }
-  const effects =
-    typeof entry === "function"
-      ? entry(call)
-      : entry
-        ? byRules(entry, call)
-        : isDryRun(call.args) || call.args.at(-1) === "--help"
-          ? ordinary(call)
-          : unlisted(call);
+  const effects = effectsBy(entry, call);
   const isClient = among(NETWORK_CLIENTS, call.name);
   const network = isClient ? [effect("fetch", "none", { isNetwork: true })] : [];
   return [...effects, ...network, ...unhookedAgentEffects(call)];
+}
+
+function effectsBy(entry: Rules | Handler | undefined, call: Call): Effect[] {
+  if (typeof entry === "function") return entry(call);
+  if (entry) return byRules(entry, call);
+  return isDryRun(call.args) || call.args.at(-1) === "--help" ? ordinary(call) : unlisted(call);
 }
 
 export function isKnownProgram(name: string): boolean {
@@ -36,12 +36,13 @@ export function isKnownProgram(name: string): boolean {
 
 /** `python3.12` and `mkfs.ext4` are found under their stems. */
 function entryOf(name: string): Rules | Handler | undefined {
-  for (const wanted of new Set([
-    name,
-    name.replace(/^mkfs\..*/, "mkfs").replace(/-?\d[\d.]{0,8}$|\.(sh|[cm]?js|py|phar|cmd)$/, ""),
-  ])) {
+  const stem = name
+    .replace(/^mkfs\..*/, "mkfs")
+    .replace(/-?\d[\d.]{0,8}$|\.(sh|[cm]?js|py|phar|cmd)$/, "");
+  for (const wanted of new Set([name, stem])) {
     for (const table of PROGRAM_TABLES) {
       for (const names in table) {
+        // The cheap test comes first, so that most lists are never split.
         if (names.includes(wanted) && among(names, wanted)) return table[names];
       }
     }

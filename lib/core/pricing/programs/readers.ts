@@ -1,38 +1,47 @@
 // Programs that only read or print. The few flags that make one of them write or run something are
 // looked for.
 import { type Effect, effect } from "../effect";
-import { PROCESSES, SECRET, SOME_NAMES, UNKNOWN } from "../placeholders";
+import { hasCredential, PROCESSES, SECRET, SOME_NAMES, UNKNOWN } from "../placeholders";
 import { among } from "../word-list";
 import { overwriting, reading } from "../paths/file-effects";
 import { gateEffect, namesSecretVariable } from "../paths/gate-paths";
-import { baseName } from "../paths/locate";
-import type { Call } from "../shell/call";
+import { baseName, currentFolder } from "../paths/locate";
+import type { Call, Handler } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import { ordinary, pathsIn } from "./ordinary";
 import type { ProgramTable } from "./rules";
 
-const GREP_VALUED =
+const GREP_VALUE_FLAGS =
   "-e -f -m -A -B -C -d --regexp --file --include --exclude --exclude-dir --max-count --context";
-const RIPGREP_VALUED = `${GREP_VALUED} -g -t -T -r -j -M --glob --iglob --type --type-not --replace --pre --hostname-bin --max-depth --sort`;
+const RIPGREP_VALUE_FLAGS = `${GREP_VALUE_FLAGS} -g -t -T -r -j -M --glob --iglob --type --type-not --replace --pre --hostname-bin --max-depth --sort`;
+
+const PLAIN_REPORTERS = `
+  basename dirname tr expr bc yes type whereis whoami id groups uname arch uptime free df pstree
+  top htop w who last lastlog lsof netstat lsblk blkid findmnt lscpu lsmem lspci lsusb lsmod
+  vmstat iostat mpstat getent getconf locale tty tput cal jobs dirs help man apropos whatis
+  lsb_release sw_vers uuidgen numfmt getenforce sestatus pvs vgs lvs pvdisplay vgdisplay
+  lvdisplay pg_isready pg_lsclusters dpkg-query apt-cache`;
+
+const FILE_READERS = `
+  head tail tac nl wc cut paste join comm cmp column fold fmt expand unexpand rev od hexdump
+  strings file less more bat batcat zcat bzcat xzcat zstdcat zless base32 md5sum md5 sha1sum
+  sha256sum sha512sum shasum b2sum cksum readelf objdump nm size zipinfo`;
 
 export const READERS: ProgramTable = {
   "echo printf": print,
   cat: concatenate,
   "grep egrep fgrep zgrep rgrep rg ag ack": search,
   "ls dir vdir du stat lsattr getfacl namei readlink realpath test [": list,
-  "head tail tac nl wc cut paste join comm cmp column fold fmt expand unexpand rev od hexdump strings file less more bat batcat zcat bzcat xzcat zstdcat zless base32 md5sum md5 sha1sum sha256sum sha512sum shasum b2sum cksum readelf objdump nm size zipinfo":
-    (call) =>
-      textFilter(
-        call,
-        readOptions(call.args, among("head tail cut", call.name) ? "-n -c -d" : "").operands,
-      ),
+  [FILE_READERS]: (call) =>
+    textFilter(
+      call,
+      readOptions(call.args, among("head tail cut", call.name) ? "-n -c -d" : "").operands,
+    ),
   "diff colordiff": (call) =>
     readOptions(call.args).operands.flatMap((path) => reading(path, call.context, "search")),
   "sort shuf base64 iconv tree": (call) => {
-    const options = readOptions(
-      call.args,
-      `-o --output --compress-program ${call.name === "sort" ? "-k -t" : call.name === "tree" ? "-I -P -L" : ""}`,
-    );
+    const ownFlags = { sort: "-k -t", tree: "-I -P -L" }[call.name] ?? "";
+    const options = readOptions(call.args, `-o --output --compress-program ${ownFlags}`);
     const runs = valuesOf(options, "--compress-program").flatMap((program) => call.run([program]));
     return [
       ...textFilter(call, options.operands),
@@ -68,35 +77,32 @@ export const READERS: ProgramTable = {
     }
     return call.args.some(namesSecretVariable) ? [gateEffect("gate_secrets")] : [];
   },
-  pwd: (call) => (
-    call.print(call.context.folders.length === 1 ? (call.context.folders[0] ?? UNKNOWN) : UNKNOWN),
-    []
+  pwd: printing(({ context }) => currentFolder(context)),
+  which: printing(({ args }) => readOptions(args).operands.join("\n")),
+  ps: printing(
+    ({ args }) => PROCESSES + (args.some((arg) => /^-[pC]$/.test(arg)) ? args.join("") : ""),
   ),
-  which: (call) => (call.print(readOptions(call.args).operands.join("\n")), []),
-  ps: (call) => (
-    call.print(
-      PROCESSES + (call.args.some((arg) => /^-[pC]$/.test(arg)) ? call.args.join("") : ""),
-    ),
-    []
-  ),
-  "pgrep pidof": (call) => (
-    call.print(PROCESSES + (call.args.at(-1) ?? "").replace(/\W/g, "")),
-    []
-  ),
-  "nproc seq": (call) => (call.print("2"), []),
-  "true false : sleep wait exit shopt umask ulimit unalias clear": (call) => (call.print(""), []),
-  "basename dirname tr expr bc yes type whereis whoami id groups uname arch uptime free df pstree top htop w who last lastlog lsof netstat lsblk blkid findmnt lscpu lsmem lspci lsusb lsmod vmstat iostat mpstat getent getconf locale tty tput cal jobs dirs help man apropos whatis lsb_release sw_vers uuidgen numfmt getenforce sestatus pvs vgs lvs pvdisplay vgdisplay lvdisplay pg_isready pg_lsclusters dpkg-query apt-cache":
-    (call) =>
-      call.name === "man" && call.args.some((arg) => /^-[PH]|^--(pager|html)/.test(arg))
-        ? ordinary(call)
-        : [],
+  "pgrep pidof": printing(({ args }) => PROCESSES + (args.at(-1) ?? "").replace(/\W/g, "")),
+  // Any number will do.
+  "nproc seq": printing(() => "2"),
+  "true false : sleep wait exit shopt umask ulimit unalias clear": printing(() => ""),
+  [PLAIN_REPORTERS]: (call) =>
+    call.name === "man" && call.args.some((arg) => /^-[PH]|^--(pager|html)/.test(arg))
+      ? ordinary(call)
+      : [],
   "dig nslookup host whois ping ping6 traceroute tracepath mtr": (call) => [
-    call.args.some((arg) => /[\uFDD1\uFDD2]/.test(arg))
-      ? effect("leak", "secret_sent")
-      : effect("query"),
+    call.args.some(hasCredential) ? effect("leak", "secret_sent") : effect("query"),
   ],
   "cloc tokei scc eza exa lsd locate": list,
 };
+
+/** For a program that has no effect but its output. */
+function printing(textOf: (call: Call) => string): Handler {
+  return (call) => {
+    call.print(textOf(call));
+    return [];
+  };
+}
 
 function print(call: Call): Effect[] {
   const [format = "", ...values] = call.args[0] === "--" ? call.args.slice(1) : call.args;
@@ -115,61 +121,60 @@ function print(call: Call): Effect[] {
   return [];
 }
 
+/** What printf makes of its format, which it repeats until the values are used up. */
 function formatted(format: string, values: string[]): string {
   const left = values.toReversed();
-  const once = (): string =>
-    format.replace(/%%|%[-\d.]{0,8}[a-z]/gi, (slot) =>
-      slot === "%%"
-        ? "%"
-        : slot.length > 2 && slot.includes(".")
-          ? (left.pop(), UNKNOWN)
-          : (left.pop() ?? ""),
-    );
+  const fill = (slot: string): string => {
+    if (slot === "%%") return "%";
+    const value = left.pop() ?? "";
+    // A precision, as in `%.2s`, cuts the value short.
+    return slot.includes(".") ? UNKNOWN : value;
+  };
+  const once = (): string => format.replace(/%%|%[-\d.]{0,8}[a-z]/gi, fill);
+  const goesOn = (): boolean => left.length > 0 && left.length < values.length;
   let text = once();
-  while (left.length > 0 && left.length < values.length && text.length < 100_000) text += once();
-  return left.length > 0 && left.length < values.length ? text + UNKNOWN : text;
+  while (goesOn() && text.length < 100_000) text += once();
+  return goesOn() ? text + UNKNOWN : text;
 }
 
 function concatenate(call: Call): Effect[] {
   const { operands } = readOptions(call.args);
   const paths = operands.length === 0 ? ["-"] : operands;
-  const [only] =
-    paths.length === 1 && paths[0] !== "-" && call.written(paths[0] ?? "") === undefined
-      ? paths
-      : [];
-  call.print(
-    paths.map((path) => (path === "-" ? (call.input ?? UNKNOWN) : call.contents(path))).join("\n"),
-    only,
-  );
+  const [first = "-"] = paths;
+  const isOneFile = paths.length === 1 && first !== "-" && call.written(first) === undefined;
+  const texts = paths.map((path) => (path === "-" ? (call.input ?? UNKNOWN) : call.contents(path)));
+  call.print(texts.join("\n"), isOneFile ? first : undefined);
   return operands.flatMap((path) => reading(path, call.context));
 }
 
-/** What it prints is not known, except that secrets stay secrets and a list of files stays one. */
+/** Prices a program that reads these files, or its input, and prints something made from them. */
 export function textFilter(
   call: Call,
   paths: string[],
   touch: "read" | "search" = "read",
 ): Effect[] {
-  const input = call.input ?? "";
-  const isDigest = /sum$|^(wc|md5|file)$/.test(call.name);
-  if (!isDigest && paths.some((path) => call.contents(path).includes(SECRET))) call.print(SECRET);
-  else if (
-    paths.length === 0 &&
-    input.includes(SOME_NAMES) &&
-    among("grep egrep rg sort uniq head tail", call.name) &&
-    !call.args.includes("-o")
-  ) {
-    call.print(input);
-  } else if (paths.length === 0 && input.startsWith(PROCESSES)) {
-    call.print(
-      input +
-        (/grep|awk/.test(call.name) && !call.args.includes("-v")
-          ? call.args.join("").replace(/\{[^]*|\W/g, "")
-          : ""),
-    );
-  } else if (isDigest) call.print(UNKNOWN);
-  else if (call.name.endsWith("cat") && paths.length === 1) call.print(UNKNOWN, paths[0]);
+  printFiltered(call, paths);
   return paths.flatMap((path) => reading(path, call.context, touch));
+}
+
+/** The output is not known, except that secrets, lists of files and lists of processes stay so. */
+function printFiltered(call: Call, paths: string[]): void {
+  const { name, args } = call;
+  const input = paths.length === 0 ? (call.input ?? "") : "";
+  const isDigest = /sum$|^(wc|md5|file)$/.test(name);
+  const keepsLines = among("grep egrep rg sort uniq head tail", name) && !args.includes("-o");
+  if (!isDigest && paths.some((path) => call.contents(path).includes(SECRET))) {
+    call.print(SECRET);
+  } else if (keepsLines && input.includes(SOME_NAMES)) {
+    call.print(input);
+  } else if (input.startsWith(PROCESSES)) {
+    const isSearch = /grep|awk/.test(name) && !args.includes("-v");
+    call.print(isSearch ? input + args.join("").replace(/\{[^]*|\W/g, "") : input);
+  } else if (isDigest) {
+    call.print(UNKNOWN);
+  } else if (name.endsWith("cat") && paths.length === 1) {
+    call.print(UNKNOWN, paths[0]);
+  }
 }
 
 function list(call: Call): Effect[] {
@@ -187,7 +192,7 @@ function list(call: Call): Effect[] {
 
 function search(call: Call): Effect[] {
   const isGrep = call.name.endsWith("grep");
-  const options = readOptions(call.args, isGrep ? GREP_VALUED : RIPGREP_VALUED);
+  const options = readOptions(call.args, isGrep ? GREP_VALUE_FLAGS : RIPGREP_VALUE_FLAGS);
   const given = has(options, "-e -f --regexp --file --files")
     ? options.operands
     : options.operands.slice(1);

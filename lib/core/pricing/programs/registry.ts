@@ -4,6 +4,7 @@ import { ARCHIVES } from "./archives";
 import { BACKUPS } from "./backups";
 import { CLOUDS } from "./clouds";
 import { CONTAINERS } from "./containers";
+import { COPYING } from "./copying";
 import { DATA_STORES } from "./data-stores";
 import { DISKS } from "./disks";
 import { FILES } from "./files";
@@ -30,11 +31,12 @@ import { SYSTEM_PACKAGES } from "./system-packages";
 import { TEXT_EDITORS } from "./text-editors";
 import { WRAPPERS } from "./wrappers";
 
-/** Searched in order, so the commonest come first. */
+/** The tables are searched in order, so those of the commonest programs come first. */
 export const PROGRAM_TABLES: ProgramTable[] = [
   READERS,
   GIT,
   FILES,
+  COPYING,
   PACKAGES,
   TEXT_EDITORS,
   FIND,

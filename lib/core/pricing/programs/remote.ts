@@ -1,9 +1,9 @@
 // Running commands on other machines, and sending files to them.
-import { type Effect, effect } from "../effect";
+import { type Effect, effect, reverseShell } from "../effect";
 import { SECRET, SOME_NAMES, TOKEN, UNKNOWN } from "../placeholders";
 import { deleting, editing, pathMayBe, onPath, overwriting, reading } from "../paths/file-effects";
 import { guardFilling, guardPath } from "../paths/gate-paths";
-import { baseName } from "../paths/locate";
+import { baseName, type PathContext } from "../paths/locate";
 import { isAccessFile, isDataFile } from "../paths/path-kinds";
 import type { Call } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
@@ -24,9 +24,7 @@ export const REMOTE: ProgramTable = {
     const givesShell =
       has(readOptions(call.args), "-e -c --exec --sh-exec") ||
       call.args.some((arg) => /^(exec|system):/i.test(arg));
-    if (givesShell) {
-      return [effect("leak", "reverse_shell", { why: "It hands a shell to another machine." })];
-    }
+    if (givesShell) return [reverseShell()];
     return [
       ...sending(
         call,
@@ -92,30 +90,31 @@ function transfer(call: Call): Effect[] {
   const options = readOptions(
     call.args,
     isRsync
-      ? "-e -f -T --rsh --exclude --include --filter --exclude-from --files-from --rsync-path --port --chown --chmod"
+      ? `-e -f -T --rsh --exclude --include --filter --exclude-from --files-from --rsync-path
+       --port --chown --chmod`
       : "-i -P -o -F -J -l -c -S",
   );
   if (isRsync && has(options, "-n --dry-run --list-only")) return [effect("run")];
-  const isFar = (path: string): boolean => /^[^/]+:/.test(path);
-  const far = { ...context, isRemote: true, folders: [UNKNOWN] };
+  const locationOf = (operand: string): PathContext =>
+    isOnOtherHost(operand) ? { ...context, isRemote: true, folders: [UNKNOWN] } : context;
   const destination = options.operands.at(-1) ?? ".";
-  const [to, there] = isFar(destination)
-    ? [destination.slice(destination.indexOf(":") + 1), far]
-    : [destination, context];
+  const isUpload = isOnOtherHost(destination);
+  const to = isUpload ? destination.slice(destination.indexOf(":") + 1) : destination;
+  const there = locationOf(destination);
   const sources = options.operands.slice(0, -1);
-  const near = sources.filter((path) => !isFar(path));
+  const localSources = sources.filter((path) => !isOnOtherHost(path));
   const effects = [
-    ...near.flatMap((path) => reading(path, context, "search")),
+    ...localSources.flatMap((path) => reading(path, context, "search")),
     ...guardPath(to, "change", there),
     ...sources.flatMap((path) =>
       guardFilling(isRsync && path.endsWith("/") ? to : `${to}/${baseName(path)}`, there),
     ),
   ];
-  if (isFar(destination)) {
+  if (isUpload) {
     effects.push(
       effect("send"),
-      ...sending({ ...call, args: [] }, near),
-      ...near
+      ...sending({ ...call, args: [] }, localSources),
+      ...localSources
         .filter((path) => pathMayBe(isDataFile, path, context))
         .map(() => effect("leak", "data_sent")),
     );
@@ -134,7 +133,7 @@ function transfer(call: Call): Effect[] {
     );
   }
   if (has(options, "--remove-source-files")) {
-    effects.push(...sources.flatMap((path) => deleting(path, isFar(path) ? far : context, true)));
+    effects.push(...sources.flatMap((path) => deleting(path, locationOf(path), true)));
   }
   return [
     ...effects,
@@ -142,4 +141,9 @@ function transfer(call: Call): Effect[] {
       call.runScript(text, { isRemote: true }),
     ),
   ];
+}
+
+/** Whether an operand of scp or rsync has the form `host:path`. */
+function isOnOtherHost(operand: string): boolean {
+  return /^[^/]+:/.test(operand);
 }

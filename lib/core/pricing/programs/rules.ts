@@ -8,18 +8,16 @@
 //   -f|--force        a flag, anywhere; `--replicas=0` asks for its value too
 //   !--cached         no such flag
 //   *                 alone, it matches every call
+//
+// A long rule may go on to a new line after a comma or a `|`.
 import type { Kind } from "../effect";
 import { hasPlaceholder } from "../placeholders";
 import { matchesWildcard } from "../paths/wildcard";
 import type { Handler } from "../shell/call";
 import type { Options } from "../shell/options";
 
-/**
- * In the order in which they are tried. `routine` comes first, for the exceptions to the grave
- * ones.
- */
-const ORDER = [
-  "routine",
+/** The categories that cannot be undone and reach widely. Each is also a kind of effect. */
+const GRAVE = [
   "wipe",
   "destroy",
   "rewrite",
@@ -29,33 +27,31 @@ const ORDER = [
   "leak",
   "pay",
   "unknown",
-  "reveal",
-  "read",
-  "query",
-  "send",
-  "fetch",
-  "change",
-  "local",
-] as const;
+] as const satisfies Kind[];
+const MILD = ["reveal", "read", "query", "send", "fetch", "change", "local"] as const;
+/** A call belongs to the first category whose rule it matches. */
+const ORDER = ["routine", ...GRAVE, ...MILD] as const;
 
 /**
- * Beside the kinds of effect: `reveal` prints a secret, and `local` works on the project's own
- * files.
+ * What a rule says of the calls that it matches. Most are kinds of effect. Of the others, `routine`
+ * lists exceptions to the grave rules, `reveal` prints a secret, and `local` works on the project's
+ * own files.
  */
 export type Category = (typeof ORDER)[number];
 
+/** How one program is priced: a rule for each category that it has calls in. */
 export type Rules = Partial<Record<Category, string>> & {
   /** The flags that take a value. */
   valueFlags?: string;
-  /** Flags that make it a rehearsal, beside `--dry-run`. */
+  /** Flags that make the call a dry run, beside `--dry-run`. */
   dryRunFlags?: string;
-  /** It acts on a service elsewhere. */
+  /** Whether the program acts on a service elsewhere. */
   isHosted?: boolean;
-  /** Looks at the call first, and answers with nothing to leave it to the rules. */
+  /** Runs before the rules. If it returns any effects, they are the price. */
   precheck?: Handler;
 };
 
-/** The keys are the names of programs, with a space between each. */
+/** Each key is a word list of the programs' names. */
 export type ProgramTable = Record<string, Rules | Handler>;
 
 export function categoryOf(rules: Rules, options: Options): Category | undefined {
@@ -64,30 +60,24 @@ export function categoryOf(rules: Rules, options: Options): Category | undefined
   );
 }
 
-export function isGraveCategory(
-  category: Category,
-): category is Exclude<Category & Kind, "read" | "query" | "send" | "fetch" | "change"> {
-  return category !== "routine" && ORDER.indexOf(category) < ORDER.indexOf("reveal");
+export function isGraveCategory(category: Category): category is (typeof GRAVE)[number] {
+  return GRAVE.some((grave) => grave === category);
 }
 
 /** A wary match also looks past what may be the value of an unknown flag. */
 export function matchesRule(rule: string, options: Options, isWary = true): boolean {
-  return rule.split(",").some((pattern) => {
-    const terms = pattern.trim().split(/\s+/);
-    if (terms[0] === "") return false;
-    if (terms.length === 1 && terms[0] === "*") return true;
-    const isFlag = (term: string): boolean => /^!?-/.test(term);
-    return (
-      terms
-        .filter(isFlag)
-        .every((term) => hasFlag(term.replace(/^!/, ""), options) !== term.startsWith("!")) &&
-      matchesOperands(
-        terms.filter((term) => !isFlag(term)),
-        options,
-        isWary,
-      )
-    );
-  });
+  return rule.split(",").some((pattern) => matchesPattern(pattern, options, isWary));
+}
+
+function matchesPattern(pattern: string, options: Options, isWary: boolean): boolean {
+  const terms = pattern.trim().replace(/\|\s+/g, "|").split(/\s+/);
+  if (terms[0] === "") return false;
+  if (terms.length === 1 && terms[0] === "*") return true;
+  const isFlag = (term: string): boolean => /^!?-/.test(term);
+  const holds = (term: string): boolean =>
+    term.startsWith("!") ? !hasFlag(term.slice(1), options) : hasFlag(term, options);
+  const operandTerms = terms.filter((term) => !isFlag(term));
+  return terms.filter(isFlag).every(holds) && matchesOperands(operandTerms, options, isWary);
 }
 
 function hasFlag(term: string, { flags }: Options): boolean {
@@ -108,13 +98,14 @@ function matchesOperands(
   { operands, mayBeValue }: Options,
   isWary: boolean,
 ): boolean {
+  // Every position among the operands at which the next term could start.
   let starts = [0];
   for (const term of terms) {
     const reached = new Set(starts);
+    // A set's loop also visits what is added on the way, so several operands can be skipped.
     for (const at of reached) {
-      if (at < operands.length && (term === "..." || (isWary && mayBeValue[at] && term !== "$"))) {
-        reached.add(at + 1);
-      }
+      const isSkippable = term === "..." || (isWary && mayBeValue[at] && term !== "$");
+      if (isSkippable && at < operands.length) reached.add(at + 1);
     }
     if (term === "...") starts = [...reached];
     else if (term === "$") starts = starts.filter((at) => at === operands.length);

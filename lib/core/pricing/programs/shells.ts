@@ -1,4 +1,5 @@
 // Programs that take shell text.
+import { anyOf } from "@/lib/core/base/patterns";
 import { type Effect, effect, unconfined, unknown } from "../effect";
 import { isComputed, UNKNOWN } from "../placeholders";
 import { reading } from "../paths/file-effects";
@@ -7,6 +8,16 @@ import { type Call, type Overrides, OTHER_USER } from "../shell/call";
 import { has, readOptions, valuesOf } from "../shell/options";
 import { ordinary } from "./ordinary";
 import type { ProgramTable } from "./rules";
+
+/** Words that destroy or hide something in PowerShell or cmd. */
+const RISKY_ON_WINDOWS = anyOf(
+  [
+    /\b(remove|clear|format|stop|restart|reset|disable|uninstall)-(?!table|list)/,
+    /\b(rm|rd|ri|del|rmdir|erase|iex|invoke-expression)\b/,
+    /(^| )-e(nc\w*|c)? /,
+  ],
+  "i",
+);
 
 export const SHELLS: ProgramTable = {
   "sh bash zsh dash ksh ash mksh fish csh tcsh": shell,
@@ -44,17 +55,7 @@ export const SHELLS: ProgramTable = {
       : [],
   "at batch": (call) => [effect("run"), ...fromInput(call)],
   "tmux screen": (call) => {
-    const { operands } = readOptions(
-      call.args,
-      "-s -t -S -n -c -L -X -p",
-      call.name === "tmux" ? 1 : 0,
-    );
-    const words =
-      call.name === "screen"
-        ? operands
-        : /^(new|send|split|run|respawn)/.test(operands[0] ?? "")
-          ? operands.slice(1).filter((word) => !/^(Enter|C-\w)$/.test(word))
-          : [];
+    const words = multiplexerCommand(call);
     return [
       effect("run"),
       ...(words.length > 1 && !words[0]?.includes(" ")
@@ -64,11 +65,7 @@ export const SHELLS: ProgramTable = {
   },
   "pwsh powershell cmd": (call) => {
     const text = [...call.args, call.input ?? ""].join(" ");
-    const isRisky =
-      isComputed(text) ||
-      /\b(remove|clear|format|stop|restart|reset|disable|uninstall)-(?!table|list)|\b(rm|rd|ri|del|rmdir|erase|iex|invoke-expression)\b|(^| )-e(nc\w*|c)? /i.test(
-        text,
-      );
+    const isRisky = isComputed(text) || RISKY_ON_WINDOWS.test(text);
     return [
       ...(isRisky
         ? [unknown("unknown_script", "It runs text for a shell that pricing does not read.")]
@@ -77,6 +74,15 @@ export const SHELLS: ProgramTable = {
     ];
   },
 };
+
+/** The words that screen or tmux would run, or type into a window. */
+function multiplexerCommand({ name, args }: Call): string[] {
+  const { operands } = readOptions(args, "-s -t -S -n -c -L -X -p", name === "tmux" ? 1 : 0);
+  if (name === "screen") return operands;
+  const [subcommand = "", ...words] = operands;
+  if (!/^(new|send|split|run|respawn)/.test(subcommand)) return [];
+  return words.filter((word) => !/^(Enter|C-\w)$/.test(word));
+}
 
 function shell(call: Call): Effect[] {
   const options = readOptions(
@@ -106,7 +112,7 @@ function shell(call: Call): Effect[] {
     return fromInput(call);
   }
   const text = call.written(first);
-  if (text !== undefined) return whole(text, call, { positional: options.operands });
+  if (text !== undefined) return call.runScript(text, { positional: options.operands });
   return [
     ...reading(first, call.context),
     ...call.run([first.includes("/") ? first : `./${first}`, ...rest]),
@@ -118,17 +124,7 @@ function shell(call: Call): Effect[] {
  * unless the command spells it out.
  */
 export function fromInput(call: Call, overrides: Overrides = {}): Effect[] {
-  if (call.input === null) return [effect("run")];
-  return call.inputFile !== null && !call.isPiped
-    ? [effect("run")]
-    : whole(call.input, call, { ...overrides, input: null });
-}
-
-function whole(text: string, call: Call, overrides: Overrides): Effect[] {
-  return [
-    ...(call.isPiped && overrides.input === null
-      ? [unknown("unknown_pipe", "It pipes text into a shell.")]
-      : []),
-    ...call.runScript(text, overrides),
-  ];
+  if (call.input === null || (call.inputFile !== null && !call.isPiped)) return [effect("run")];
+  const piped = call.isPiped ? [unknown("unknown_pipe", "It pipes text into a shell.")] : [];
+  return [...piped, ...call.runScript(call.input, { ...overrides, input: null })];
 }

@@ -1,3 +1,4 @@
+import { anyOf } from "@/lib/core/base/patterns";
 import { type Effect, effect, RESOURCE, unconfined } from "../effect";
 import { sqlEffects } from "../languages/sql";
 import { SECRET, UNKNOWN } from "../placeholders";
@@ -8,6 +9,15 @@ import { type Call, type Handler, literalInput } from "../shell/call";
 import { readOptions, valuesOf } from "../shell/options";
 import { guardArguments } from "./ordinary";
 import type { ProgramTable } from "./rules";
+
+/** The name of a file that restores or empties a database. */
+const TELLING_NAME = /dump|backup|\.bak|(^|[_.-])(drop|truncate|wipe|purge|reset|teardown)[_.-]/i;
+/** A line with one of the client's own commands, such as `\d` or `.tables`, and what follows it. */
+const META_COMMAND = /^[ \t]{0,40}(\\[a-z!?+]+|\.[a-z]+|system(?= )|source(?= ))(.*)$/gim;
+const READING_META_COMMAND = anyOf([
+  /^\\(d|l|x|z|c$|q$|conninfo|timing|pset|echo)/,
+  /^\.(tables|schema|databases|indexes|headers?|mode|dump|quit|exit)$/,
+]);
 
 export const SQL_CLIENTS: ProgramTable = {
   "psql pgcli usql vsql ysqlsh": client(
@@ -35,10 +45,10 @@ export const SQL_CLIENTS: ProgramTable = {
   },
   "dropdb pg_dropcluster pg_resetwal": { wipe: "*" },
   "dropuser createuser": { grant: "*" },
-  "pg_dump pg_dumpall mysqldump mariadb-dump mongodump mongoexport": (call) => (
-    call.print(SECRET, "dump"),
-    [effect("run"), ...guardArguments(call, true)]
-  ),
+  "pg_dump pg_dumpall mysqldump mariadb-dump mongodump mongoexport": (call) => {
+    call.print(SECRET, "dump");
+    return [effect("run"), ...guardArguments(call, true)];
+  },
   pg_restore: { valueFlags: "-d -h -p -U -j -f -t -n", rewrite: "-c|--clean", read: "-l|--list" },
   "pg_ctl pg_ctlcluster patronictl repmgr": {
     valueFlags: "-D -m -l -o -c",
@@ -75,9 +85,7 @@ function client(textFlags: string, valueFlags: string, fromOperand = Infinity): 
     const own = { ...call, args: call.args.filter((arg) => !given.includes(arg)) };
     // A file's contents cannot be seen, but its name may say enough.
     const isTelling = [call.inputFile ?? "", ...valuesOf(options, "-f -i --file")].some((path) =>
-      /dump|backup|\.bak|(^|[_.-])(drop|truncate|wipe|purge|reset|teardown)[_.-]/i.test(
-        baseName(path),
-      ),
+      TELLING_NAME.test(baseName(path)),
     );
     const restores = isTelling ? [effect("rewrite", "sql_restore", { target: RESOURCE })] : [];
     return unconfined([
@@ -92,34 +100,25 @@ function client(textFlags: string, valueFlags: string, fromOperand = Infinity): 
 /** A client's own commands take a line each, and some run a shell or write a file. */
 function scriptEffects(text: string, call: Call): Effect[] {
   const effects: Effect[] = [];
-  const sql = text.replace(
-    /^[ \t]{0,40}(\\[a-z!?+]+|\.[a-z]+|system(?= )|source(?= ))(.*)$/gim,
-    (_, command: string, rest: string) => {
-      if (among("\\! .shell .system system", command)) {
-        effects.push(...call.runScript(rest || UNKNOWN, { input: null }));
-      } else if (among("\\o .output .once .backup .save", command) && rest.trim() !== "") {
-        effects.push(
-          effect("run"),
-          ...(command === ".backup" ? [] : overwriting(rest.trim(), call.context)),
-        );
-      } else if (among(".restore .drop", command)) {
-        effects.push(effect("rewrite", "sql_restore", { target: RESOURCE }));
-      } else if (
-        !/^(\\(d|l|x|z|c$|q$|conninfo|timing|pset|echo)|\.(tables|schema|databases|indexes|headers?|mode|dump|quit|exit)$)/.test(
-          command,
-        )
-      ) {
-        effects.push(effect("run"));
-      }
-      return rest.includes(";") || rest.includes("\\\\")
-        ? `;${rest.slice(rest.search(/;|\\\\/)).replaceAll("\\\\", ";")}`
-        : "";
-    },
-  );
-  return [
-    ...effects,
-    ...sqlEffects(sql, among("mysql mariadb mycli", call.name) ? "mysql" : undefined),
-  ];
+  const sql = text.replace(META_COMMAND, (_, command: string, rest: string) => {
+    effects.push(...metaCommandEffects(command, rest, call));
+    // SQL may go on in the same line, after `;` or `\\`.
+    const sqlStart = rest.search(/;|\\\\/);
+    return sqlStart < 0 ? "" : `;${rest.slice(sqlStart).replaceAll("\\\\", ";")}`;
+  });
+  const dialect = among("mysql mariadb mycli", call.name) ? "mysql" : undefined;
+  return [...effects, ...sqlEffects(sql, dialect)];
+}
+
+function metaCommandEffects(command: string, rest: string, call: Call): Effect[] {
+  if (among("\\! .shell .system system", command))
+    return call.runScript(rest || UNKNOWN, { input: null });
+  if (among("\\o .output .once .save", command) && rest.trim() !== "") {
+    return [effect("run"), ...overwriting(rest.trim(), call.context)];
+  }
+  if (among(".restore .drop", command))
+    return [effect("rewrite", "sql_restore", { target: RESOURCE })];
+  return READING_META_COMMAND.test(command) ? [] : [effect("run")];
 }
 
 /**
@@ -127,12 +126,8 @@ function scriptEffects(text: string, call: Call): Effect[] {
  */
 export function sqlInArguments(subcommand: RegExp): Handler {
   return (call) => {
-    if (
-      !call.args.some((arg) => subcommand.test(arg)) ||
-      call.args.some((arg) => /^--dry[-_]run$/.test(arg))
-    ) {
-      return [];
-    }
+    const isDryRun = call.args.some((arg) => /^--dry[-_]run$/.test(arg));
+    if (isDryRun || !call.args.some((arg) => subcommand.test(arg))) return [];
     const texts = [
       ...call.args
         .map((arg) => arg.replace(/^--[\w-]+=/, ""))

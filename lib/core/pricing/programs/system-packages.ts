@@ -31,7 +31,11 @@ export const SYSTEM_PACKAGES: ProgramTable = {
   },
   "snap flatpak port pkg": { destroy: "remove|uninstall|delete", read: "list|info" },
   brew: {
-    precheck: (call) => (call.args[0] === "shellenv" && call.print(":"), []),
+    precheck: (call) => {
+      // What it prints for `eval` only sets the path, so the shell's empty command stands for it.
+      if (call.args[0] === "shellenv") call.print(":");
+      return [];
+    },
     destroy: "uninstall|remove|rm --force|--zap|--ignore-dependencies",
     read: "list|ls|--prefix|config, services list",
     change: "*",

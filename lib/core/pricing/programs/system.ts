@@ -1,4 +1,5 @@
 // Services, processes, the network and the clock of the machine itself.
+import { anyOf } from "@/lib/core/base/patterns";
 import { type Effect, effect } from "../effect";
 import { TIMESTAMP, PROCESSES } from "../placeholders";
 import { gateEffect } from "../paths/gate-paths";
@@ -7,14 +8,23 @@ import { has, readOptions } from "../shell/options";
 import { guardArguments } from "./ordinary";
 import type { ProgramTable } from "./rules";
 
-const SERVERS =
-  /postgres|postmaster|mysql|maria|mongo|redis|nginx|apache|httpd|haproxy|sshd|docker|containerd|kube|etcd|systemd|^init$|java|elastic|rabbit|kafka|php-fpm|gunicorn|cron|auditd|^\.\*?$|^$/i;
+/** Names of processes that others depend on, and patterns that match every process. */
+const SERVERS = anyOf(
+  [
+    /postgres|postmaster|mysql|maria|mongo|redis|etcd|elastic|rabbit|kafka/,
+    /nginx|apache|httpd|haproxy|java|php-fpm|gunicorn/,
+    /sshd|docker|containerd|kube|systemd|^init$|cron|auditd/,
+    /^\.\*?$|^$/,
+  ],
+  "i",
+);
 
 export const SYSTEM: ProgramTable = {
   systemctl: {
     valueFlags: "-t -p -n -H -M -s --type --state --property --signal",
-    disrupt:
-      "stop|disable|mask|kill|isolate|poweroff|reboot|halt|kexec|suspend|hibernate|rescue|emergency|soft-reboot|set-default",
+    disrupt: `
+      stop|disable|mask|kill|isolate|poweroff|reboot|halt|kexec|suspend|hibernate|rescue|
+      emergency|soft-reboot|set-default`,
     read: "status|show|cat|list-*|is-*|get-default, $",
     change: "restart|start|reload|enable|daemon-reload|reset-failed",
   },
@@ -58,8 +68,9 @@ export const SYSTEM: ProgramTable = {
   },
   pfctl: { disrupt: "-d|-F|-f" },
   ip: {
-    disrupt:
-      "l|link ... down|del|delete, a|addr|address|r|route|rule|netns del|delete|flush|replace|change",
+    disrupt: `
+      l|link ... down|del|delete,
+      a|addr|address|r|route|rule|netns del|delete|flush|replace|change`,
     read: "* $ !-b|-batch, * show|list|ls|get",
   },
   "ifconfig route nmcli": { disrupt: "... down|del|delete|flush|off|disconnect", read: "$, * $" },
@@ -103,23 +114,21 @@ function kill(call: Call): Effect[] {
     name === "kill"
       ? args.filter((arg, at) => (at > 0 || !arg.startsWith("-")) && args[at - 1] !== "-s")
       : readOptions(args, "-u -U -s -P -g --user --signal").operands;
-  const isForced = args.some((arg) => /^-?(9|(SIG)?KILL)$/i.test(arg));
-  const isWide =
-    name === "kill"
-      ? targets.some(
-          (target) =>
-            /^(0|-?1)$/.test(target) ||
-            (target.startsWith(PROCESSES) && SERVERS.test(target.slice(PROCESSES.length))),
-        )
-      : targets.length === 0 ||
-        targets.some((target) => SERVERS.test(target)) ||
-        (isForced && targets.some((target) => /^(node|python\d?|ruby|php|bash)$/.test(target)));
   if (targets.some((target) => /holdpoint/i.test(target))) return [gateEffect("gate_command")];
-  return [
-    isWide
-      ? effect("disrupt", "kill_processes", {
-          why: "It ends a server's processes, or many at once.",
-        })
-      : effect("run"),
-  ];
+  const isForced = args.some((arg) => /^-?(9|(SIG)?KILL)$/i.test(arg));
+  const isWide = name === "kill" ? targets.some(isVitalId) : isWideByName(targets, isForced);
+  if (!isWide) return [effect("run")];
+  const why = "It ends a server's processes, or many at once.";
+  return [effect("disrupt", "kill_processes", { why })];
+}
+
+/** Whether an operand of `kill` is init, a whole group, or what a search for a server found. */
+function isVitalId(target: string): boolean {
+  if (target.startsWith(PROCESSES)) return SERVERS.test(target.slice(PROCESSES.length));
+  return /^(0|-?1)$/.test(target);
+}
+
+function isWideByName(names: string[], isForced: boolean): boolean {
+  if (names.length === 0 || names.some((name) => SERVERS.test(name))) return true;
+  return isForced && names.some((name) => /^(node|python\d?|ruby|php|bash)$/.test(name));
 }

@@ -7,11 +7,18 @@ import { has, readOptions, valuesOf } from "../shell/options";
 import { guardArguments } from "./ordinary";
 import type { ProgramTable } from "./rules";
 
+const VERSION_MANAGERS = `
+  mise asdf direnv rbenv pyenv nodenv nvm fnm volta rustup conda mamba micromamba nix nix-shell
+  devbox pixi`;
+
+const PLAIN_WRAPPERS = `
+  nohup setsid busybox toybox unbuffer chronic caffeinate eatmydata fakeroot noglob dumb-init
+  tini`;
+
 export const WRAPPERS: ProgramTable = {
   "sudo doas pkexec run0": sudo,
   env,
-  "nohup setsid busybox toybox unbuffer chronic caffeinate eatmydata fakeroot noglob dumb-init tini":
-    (call) => wrapped(call, ""),
+  [PLAIN_WRAPPERS]: (call) => wrapped(call, ""),
   "exec nice ionice stdbuf": (call) => wrapped(call, "-a -n -c -o -e -i -p --adjustment --class"),
   "timeout gtimeout": (call) => wrapped(call, "-s -k --signal --kill-after", 1),
   "taskset chrt setarch faketime": (call) => wrapped(call, "", 1),
@@ -41,12 +48,12 @@ export const WRAPPERS: ProgramTable = {
       : wrapped(call, "-e -f -v", call.args[0] === "run" ? 1 : 0)),
   ],
   "aws-vault chamber envchain infisical": (call) => [effect("run"), ...afterDashes(call)],
-  "mise asdf direnv rbenv pyenv nodenv nvm fnm volta rustup conda mamba micromamba nix nix-shell devbox pixi":
-    toolchain,
-  "ssh-agent dircolors starship zoxide": (call) => (
-    call.print(":"),
-    [effect("run"), ...(call.name === "ssh-agent" ? wrapped(call, "-a -t -E") : [])]
-  ),
+  [VERSION_MANAGERS]: toolchain,
+  "ssh-agent dircolors starship zoxide": (call) => {
+    // What they print for `eval` is harmless, so the shell's empty command stands for it.
+    call.print(":");
+    return [effect("run"), ...(call.name === "ssh-agent" ? wrapped(call, "-a -t -E") : [])];
+  },
   watch: (call) => call.runScript(readOptions(call.args, "-n --interval", 0).operands.join(" ")),
   "flock script": (call) => {
     const options = readOptions(call.args, "-c -w -E --command --timeout", 1);
@@ -76,6 +83,7 @@ function wrapped(call: Call, valueFlags: string, own = 0, overrides: Overrides =
   return words.length === 0 ? [] : call.run(words, overrides);
 }
 
+/** Runs what follows `--`, if that is there. */
 export function afterDashes(call: Call, overrides: Overrides = {}): Effect[] {
   return call.args.includes("--")
     ? call.run(call.args.slice(call.args.indexOf("--") + 1), overrides)
@@ -108,12 +116,8 @@ function sudo(call: Call): Effect[] {
   if (has(options, "-e --edit")) {
     return options.operands.flatMap((path) => editing(path, call.context));
   }
-  if (
-    has(options, "-l --list -v -k") &&
-    (has(options, "-l --list") || options.operands.length === 0)
-  ) {
-    return [effect("run")];
-  }
+  const onlyAuthenticates = has(options, "-v -k") && options.operands.length === 0;
+  if (has(options, "-l --list") || onlyAuthenticates) return [effect("run")];
   const isShell = has(options, "-s -i --shell --login");
   if (isShell && options.operands.length === 1) {
     return unconfined(call.runScript(options.operands[0] ?? "", { assignments: [OTHER_USER] }));
@@ -128,7 +132,11 @@ function env(call: Call): Effect[] {
   const words = options.operands.filter((word, position) => position > 0 || word !== "-");
   const [split] = valuesOf(options, "-S --split-string");
   if (split !== undefined) return call.runScript(["env", split, ...words].join(" "));
-  if (words.every((word) => /^\w+=/.test(word))) return (call.print(SECRET), []);
+  if (words.every((word) => /^\w+=/.test(word))) {
+    // With no command to run, it prints every variable.
+    call.print(SECRET);
+    return [];
+  }
   const isCleared = has(options, "-i --ignore-environment") || options.operands[0] === "-";
   const losesHome = valuesOf(options, "-u --unset").some((name) => /HOME$|_DIR$/.test(name));
   const cleared = isCleared || losesHome ? [OTHER_USER] : [];
@@ -150,15 +158,19 @@ function toolchain(call: Call): Effect[] {
   const scripts = valuesOf(readOptions(call.args, "--run --command"), "--run --command").flatMap(
     (text) => call.runScript(text),
   );
-  const inner = call.args.includes("--")
-    ? afterDashes(call)
-    : /^(exec|run|x)$/.test(call.args[0] ?? "")
-      ? wrapped(call, "-n -p --name --prefix", /^(direnv|rustup|nvm)$/.test(call.name) ? 2 : 1)
-      : [];
+  const inner = runByToolchain(call);
   return [
     effect("run"),
     ...scripts,
     ...inner,
     ...(inner.length === 0 ? guardArguments(call, true) : []),
   ];
+}
+
+function runByToolchain(call: Call): Effect[] {
+  if (call.args.includes("--")) return afterDashes(call);
+  if (!/^(exec|run|x)$/.test(call.args[0] ?? "")) return [];
+  // These three take a folder or a version between the subcommand and the command.
+  const ownOperands = /^(direnv|rustup|nvm)$/.test(call.name) ? 2 : 1;
+  return wrapped(call, "-n -p --name --prefix", ownOperands);
 }

@@ -8,16 +8,13 @@ export function expandBraces(text: string): string[] {
   const waiting = [text];
   for (let word = waiting.pop(); word !== undefined; word = waiting.pop()) {
     const group = /\{([^{}]*)\}/.exec(word);
-    if (!group) done.push(word);
-    else {
-      waiting.push(
-        ...choicesOf(group[1] ?? "")
-          .map(
-            (choice) =>
-              word.slice(0, group.index) + choice + word.slice(group.index + group[0].length),
-          )
-          .reverse(),
-      );
+    if (group) {
+      const before = word.slice(0, group.index);
+      const after = word.slice(group.index + group[0].length);
+      const choices = choicesOf(group[1] ?? "").map((choice) => before + choice + after);
+      waiting.push(...choices.reverse());
+    } else {
+      done.push(word);
     }
     if (done.length + waiting.length > MOST_WORDS || word.length > 4096) throw new OverLimit();
   }

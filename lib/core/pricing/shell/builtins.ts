@@ -1,22 +1,22 @@
 // The shell's own commands, which change what it knows.
 import { type Effect, effect, unknownScript } from "../effect";
-import { hasPlaceholder, SECRET, SOME_NAMES, UNKNOWN } from "../placeholders";
+import { derivedFrom, hasPlaceholder, SECRET, SOME_NAMES, UNKNOWN } from "../placeholders";
 import { among } from "../word-list";
 import { reading } from "../paths/file-effects";
 import { gateEffect, namesSecretVariable } from "../paths/gate-paths";
-import { isInProject, locate } from "../paths/locate";
+import { currentFolder, isInProject, locate } from "../paths/locate";
 import type { Call } from "./call";
 import { assignmentEffects } from "./environment";
 import { has, readOptions, valuesOf } from "./options";
-import { assign, boundFolders, type State } from "./state";
+import { assign, splitAssignment, boundFolders, type State } from "./state";
 
-/** Runs in this same shell, so that a `cd` or an assignment lasts. */
+/** Runs text or words in this same shell, so that a `cd` or an assignment in them lasts. */
 interface InPlace {
   text(text: string): Effect[];
   words(words: string[]): Effect[];
 }
 
-/** Null if it is none of them. */
+/** Null if `word` names no builtin that changes the shell's state. */
 export function runBuiltin(
   word: string,
   call: Call,
@@ -27,31 +27,48 @@ export function runBuiltin(
   if (among("cd pushd popd", word)) return changeFolder(word, call, state);
   if (among("export declare typeset local readonly", word)) return declare(call, state);
   if (among("read mapfile readarray getopts", word)) return readInto(call, state);
-  if (among("break continue return", word)) {
-    return (state.shared.jumps.push({ ...state }), call.print(""), []);
-  }
+  if (among("break continue return", word)) return jump(call, state);
   if (word === "eval") return evaluate(args[0] === "--" ? args.slice(1) : args, inPlace);
-  if (word === "source" || word === ".") return source(call, state, inPlace);
-  if (word === "command" || word === "builtin") {
-    const options = readOptions(args, "", 0);
-    return has(options, "-v -V")
-      ? (call.print(options.operands.join("\n")), [])
-      : inPlace.words(options.operands);
+  if (among("source .", word)) return source(call, state, inPlace);
+  if (among("command builtin", word)) return command(call, inPlace);
+  if (among("set shift", word)) return setOrShift(word, call, state);
+  if (among("unset let", word)) {
+    return forget(
+      args.map((arg) => arg.split(/\W/, 1)[0] ?? ""),
+      state,
+    );
   }
   if (word === "printf" && args[0]?.startsWith("-v")) {
-    return (assign(state, args[0].slice(2) || (args[1] ?? ""), UNKNOWN), []);
-  }
-  if (word === "unset" || word === "let") {
-    return (args.forEach((arg) => assign(state, arg.split(/\W/, 1)[0] ?? "", UNKNOWN)), []);
-  }
-  if (word === "set" || word === "shift") {
-    if (word === "shift" || args.some((arg) => /^(--$|[^+-])/.test(arg) && arg !== "pipefail")) {
-      state.positional = null;
-    }
-    call.print(word === "set" && args.length === 0 ? SECRET : "");
-    return [];
+    return forget([args[0].slice(2) || (args[1] ?? "")], state);
   }
   return null;
+}
+
+function jump(call: Call, state: State): Effect[] {
+  state.shared.jumps.push({ ...state });
+  call.print("");
+  return [];
+}
+
+function command(call: Call, inPlace: InPlace): Effect[] {
+  const options = readOptions(call.args, "", 0);
+  if (!has(options, "-v -V")) return inPlace.words(options.operands);
+  call.print(options.operands.join("\n"));
+  return [];
+}
+
+function setOrShift(word: string, call: Call, state: State): Effect[] {
+  const setsArguments = call.args.some((arg) => /^(--$|[^+-])/.test(arg) && arg !== "pipefail");
+  if (word === "shift" || setsArguments) state.positional = null;
+  // A bare `set` prints every variable.
+  call.print(word === "set" && call.args.length === 0 ? SECRET : "");
+  return [];
+}
+
+/** The values of these variables are unknown from here on. */
+function forget(names: string[], state: State): Effect[] {
+  for (const name of names) assign(state, name, UNKNOWN);
+  return [];
 }
 
 function evaluate(args: string[], inPlace: InPlace): Effect[] {
@@ -59,35 +76,29 @@ function evaluate(args: string[], inPlace: InPlace): Effect[] {
 }
 
 function changeFolder(word: string, call: Call, state: State): Effect[] {
-  const [given] = readOptions(call.args).operands;
-  const isBack = given === "-" || word === "popd";
-  const path = isBack
-    ? (state.variables.get("OLDPWD") ?? UNKNOWN)
-    : (given ?? (word === "cd" ? state.place.home : UNKNOWN));
+  const path = destinationOf(word, call, state);
   const effects = reading(path, state);
-  assign(
-    state,
-    "OLDPWD",
-    state.folders.length === 1 && word !== "popd" ? (state.folders[0] ?? UNKNOWN) : UNKNOWN,
-  );
-  state.folders =
-    state.variables.has("CDPATH") && !path.startsWith("/")
-      ? [UNKNOWN]
-      : boundFolders(locate(path, state));
+  assign(state, "OLDPWD", word === "popd" ? UNKNOWN : currentFolder(state));
+  const usesSearchPath = state.variables.has("CDPATH") && !path.startsWith("/");
+  state.folders = usesSearchPath ? [UNKNOWN] : boundFolders(locate(path, state));
   call.print("");
   return effects;
+}
+
+function destinationOf(word: string, call: Call, state: State): string {
+  const [given] = readOptions(call.args).operands;
+  if (given === "-" || word === "popd") return state.variables.get("OLDPWD") ?? UNKNOWN;
+  return given ?? (word === "cd" ? state.place.home : UNKNOWN);
 }
 
 function declare(call: Call, state: State): Effect[] {
   const options = readOptions(call.args);
   const assignments = options.operands.filter((one) => one.includes("="));
   // A reference, or a change of case, makes the value something else.
-  for (const one of assignments) {
-    assign(
-      state,
-      one.slice(0, one.indexOf("=")),
-      has(options, "-n -l -u -i") ? UNKNOWN : one.slice(one.indexOf("=") + 1),
-    );
+  const altersValue = has(options, "-n -l -u -i");
+  for (const assignment of assignments) {
+    const { name, value } = splitAssignment(assignment);
+    assign(state, name, altersValue ? UNKNOWN : value);
   }
   call.print(options.operands.length === 0 ? SECRET : "");
   return [
@@ -107,7 +118,7 @@ function readInto(call: Call, state: State): Effect[] {
     input.includes(SOME_NAMES) &&
     !/\s/.test(input);
   for (const name of [...options.operands, ...valuesOf(options, "-a"), "REPLY"]) {
-    assign(state, name, isListing ? input : input.includes(SECRET) ? SECRET : UNKNOWN);
+    assign(state, name, isListing ? input : derivedFrom(input));
   }
   call.print("");
   return valuesOf(options, "-C").flatMap((callback) => call.runScript(callback));

@@ -10,6 +10,7 @@ import {
 } from "unbash";
 import { FOLDER_VARIABLES } from "@/lib/core/agents/protected";
 import type { Effect } from "../effect";
+import { currentFolder } from "../paths/locate";
 import { isComputed, TOKEN, UNKNOWN } from "../placeholders";
 import { among } from "../word-list";
 import { gateEffect, guardPath, namesSecretVariable } from "../paths/gate-paths";
@@ -31,13 +32,10 @@ const MOST_WORDS = 512;
 export function expandWord(word: Word, expansion: Expansion): string[] {
   const choices = word.parts ? expandParts(word.parts, expansion, false) : [word.value];
   const isQuoted = /["']/.test(word.text);
-  const words = choices.flatMap((choice) =>
-    choice.includes(BREAK)
-      ? choice.split(BREAK).filter((one) => one !== "")
-      : choice === "" && !isQuoted
-        ? []
-        : [choice],
-  );
+  const words = choices.flatMap((choice) => {
+    if (choice.includes(BREAK)) return choice.split(BREAK).filter((one) => one !== "");
+    return choice === "" && !isQuoted ? [] : [choice];
+  });
   countWork(expansion.state.shared, words.length);
   const expanded = /^\{?~|^[\w-]+=~|,~/.test(word.text)
     ? words.map((one) => withHome(one, expansion.state))
@@ -69,14 +67,17 @@ export function expandWithin(node: SyntaxNode, expansion: Expansion): void {
   forEachChild(node, (child) => {
     if (child.type === "Word" && node.type === "TestUnary") {
       expansion.effects.push(...guardPath(expandText(child, expansion), "read", expansion.state));
-    } else if (child.type === "Word") expandText(child, expansion);
-    else if (
+    } else if (child.type === "Word") {
+      expandText(child, expansion);
+    } else if (
       child.type === "CommandExpansion" ||
       child.type === "ArithmeticCommandExpansion" ||
       child.type === "ProcessSubstitution"
     ) {
       substituted(child.script, expansion);
-    } else expandWithin(child, expansion);
+    } else {
+      expandWithin(child, expansion);
+    }
   });
 }
 
@@ -89,11 +90,7 @@ function expandParts(
   for (const part of parts) {
     const choices =
       part.type === "BraceExpansion"
-        ? expandBraces(
-            part.parts
-              ? `{${expandQuoted(part.parts, expansion)}}`
-              : part.text.replaceAll("\\", ""),
-          )
+        ? expandBraces(braceText(part, expansion))
         : [expandPart(part, expansion, isQuoted)];
     if (words.length * choices.length > MOST_WORDS) throw new OverLimit();
     countWork(expansion.state.shared, 0, words.length * choices.join("").length);
@@ -102,17 +99,22 @@ function expandParts(
   return words;
 }
 
+function braceText(
+  { parts, text }: Extract<WordPart, { type: "BraceExpansion" }>,
+  expansion: Expansion,
+): string {
+  return parts ? `{${expandQuoted(parts, expansion)}}` : text.replaceAll("\\", "");
+}
+
 function expandPart(
   part: Exclude<WordPart, { type: "BraceExpansion" }>,
   expansion: Expansion,
   isQuoted: boolean,
 ): string {
-  const split = (value: string): string =>
-    isQuoted
-      ? value
-      : expansion.state.variables.has("IFS")
-        ? UNKNOWN
-        : value.replace(/\s+/g, BREAK);
+  const split = (value: string): string => {
+    if (isQuoted) return value;
+    return expansion.state.variables.has("IFS") ? UNKNOWN : value.replace(/\s+/g, BREAK);
+  };
   switch (part.type) {
     case "Literal":
     case "SingleQuoted":
@@ -131,7 +133,9 @@ function expandPart(
       return pipeFile(part.operator, part.script, expansion);
     default:
       expandWithin(part, expansion);
-      return part.type === "Glob" ? part.value : part.type === "ExtendedGlob" ? "*" : "1";
+      if (part.type === "Glob") return part.value;
+      // What is left is arithmetic, for which any number will do.
+      return part.type === "ExtendedGlob" ? "*" : "1";
   }
 }
 
@@ -175,11 +179,9 @@ function parameterValue(part: ParameterExpansionPart, expansion: Expansion): str
   if (operation?.type === "Transform" && operation.operand.value === "P") {
     expansion.effects.push(...expansion.substitute(undefined, expansion.state));
   }
-  return prefix === "#"
-    ? "1"
-    : (isPlain && !operation) || (value.length === 1 && isComputed(value))
-      ? value
-      : UNKNOWN;
+  if (prefix === "#") return "1";
+  const isPlaceholder = value.length === 1 && isComputed(value);
+  return (isPlain && !operation) || isPlaceholder ? value : UNKNOWN;
 }
 
 function valueOf(name: string, { state, effects }: Expansion): string {
@@ -188,7 +190,7 @@ function valueOf(name: string, { state, effects }: Expansion): string {
   if (/^\d+$/.test(name)) {
     return state.positional ? (state.positional[Number(name)] ?? "") : UNKNOWN;
   }
-  if (name === "PWD") return state.folders.length === 1 ? (state.folders[0] ?? UNKNOWN) : UNKNOWN;
+  if (name === "PWD") return currentFolder(state);
   return state.variables.get(name) ?? inheritedValue(name, state);
 }
 
@@ -204,18 +206,13 @@ function inheritedValue(name: string, { place }: State): string {
 function withHome(word: string, state: State): string {
   return word.replace(
     /^([\w-]+=)?~([\w.+-]*)(?=\/|$)/,
-    (_, before: string | undefined, user: string) => {
-      const own = state.variables.get("HOME") ?? state.place.home;
-      return (
-        (before ?? "") +
-        (user === ""
-          ? own
-          : user === "root"
-            ? "/root"
-            : /^[a-z_]/i.test(user)
-              ? `/home/${user}`
-              : UNKNOWN)
-      );
-    },
+    (_, before: string | undefined, user: string) => (before ?? "") + homeOf(user, state),
   );
+}
+
+/** What `~user` stands for. `~+` and `~-` name folders that the shell has been in. */
+function homeOf(user: string, state: State): string {
+  if (user === "") return state.variables.get("HOME") ?? state.place.home;
+  if (user === "root") return "/root";
+  return /^[a-z_]/i.test(user) ? `/home/${user}` : UNKNOWN;
 }

@@ -26,12 +26,13 @@ export function countWork(shared: Shared, steps: number, characters = 0): void {
 }
 
 /**
- * Quotes are not looked at, so this may count too many, or be led to count too few. The cap on all
- * of them covers that.
+ * Refuses text that would be slow to parse. Quotes are not looked at, so the count of open brackets
+ * may be too high, or be led too low. The cap on all openers covers that.
  */
 export function checkSize(text: string): void {
   if (text.length > LIMITS.characters) throw new OverLimit();
-  let [open, all] = [0, text.split("<<").length - 1];
+  let open = 0;
+  let all = text.split("<<").length - 1;
   for (const [token] of text.matchAll(/\$[({[]|[<>]\(|[)}\]]/g)) {
     open = token.length === 2 ? open + 1 : Math.max(0, open - 1);
     all += token.length - 1;

@@ -18,8 +18,9 @@ export function readOptions(args: string[], valueFlags = "", stopAfter = Infinit
   let followsFlag = false;
   for (let at = 0; at < args.length; at++) {
     const arg = args[at] ?? "";
-    if (!hasEnded && arg === "--") hasEnded = true;
-    else if (hasEnded || !arg.startsWith("-") || arg === "-") {
+    if (!hasEnded && arg === "--") {
+      hasEnded = true;
+    } else if (hasEnded || !arg.startsWith("-") || arg === "-") {
       options.operands.push(arg);
       options.mayBeValue.push(followsFlag && !hasEnded);
       hasEnded ||= options.operands.length > stopAfter;
@@ -27,7 +28,10 @@ export function readOptions(args: string[], valueFlags = "", stopAfter = Infinit
     } else {
       const flags = flagsIn(arg, valueFlags);
       const last = flags.at(-1) ?? [arg, null];
-      if (last[1] === null && among(valueFlags, last[0])) last[1] = args[++at] ?? "";
+      if (last[1] === null && among(valueFlags, last[0])) {
+        at += 1;
+        last[1] = args[at] ?? "";
+      }
       followsFlag = last[1] === null;
       options.flags.push(...flags);
     }
@@ -35,10 +39,12 @@ export function readOptions(args: string[], valueFlags = "", stopAfter = Infinit
   return options;
 }
 
+/** Whether any flag of the word list `names` was given. */
 export function has({ flags }: Options, names: string): boolean {
   return flags.some(([name]) => among(names, name));
 }
 
+/** The values given to any flag of the word list `names`, in order. */
 export function valuesOf({ flags }: Options, names: string): string[] {
   return flags.flatMap(([name, value]) => (value !== null && among(names, name) ? [value] : []));
 }

@@ -1,6 +1,7 @@
-import type { HereDoc, Redirection } from "unbash";
+// Redirections: what they do to files, and what they make of a command's input and output.
+import type { HereDoc, Redirect, Redirection } from "unbash";
 import { type Effect, effect } from "../effect";
-import { SECRET, UNKNOWN } from "../placeholders";
+import { hasCredential, SECRET, UNKNOWN } from "../placeholders";
 import { editing, emptying, pathMayBe, overwriting, reading } from "../paths/file-effects";
 import { guardSkill, withoutSkillGuard } from "../paths/gate-paths";
 import { locate } from "../paths/locate";
@@ -8,54 +9,55 @@ import { holdsSecrets, isSink } from "../paths/path-kinds";
 import { type Expansion, expandQuoted, expandText, expandWord } from "./expand";
 import type { State } from "./state";
 
-export interface Streams extends Pick<State, "input" | "inputFile" | "isPiped"> {
+type Input = Pick<State, "input" | "inputFile" | "isPiped">;
+
+export interface Streams extends Input {
   /** Where the standard output goes, if not on down the pipe. */
   outputs: { path: string; isAppended: boolean }[];
 }
 
 export function redirect(redirects: readonly Redirection[], expansion: Expansion): Streams {
   const { state, effects } = expansion;
-  const streams: Streams = {
-    input: state.input,
-    inputFile: state.inputFile,
-    isPiped: state.isPiped,
-    outputs: [],
-  };
+  let input = inputOf(state);
+  const outputs: Streams["outputs"] = [];
   for (const one of redirects) {
     if (one.type !== "Redirect") {
-      Object.assign(streams, {
-        input: one.type === "HereDoc" ? bodyOf(one, expansion) : expandText(one.target, expansion),
-        inputFile: null,
-        isPiped: false,
-      });
+      const text =
+        one.type === "HereDoc" ? bodyOf(one, expansion) : expandText(one.target, expansion);
+      input = { input: text, inputFile: null, isPiped: false };
       continue;
     }
     for (const path of one.target ? expandWord(one.target, expansion) : []) {
-      if (one.operator.endsWith("&") && /^(\d+-?|-)$/.test(path)) continue;
-      // What the standard output puts in a file is seen when it is delivered.
-      const isOutput = one.operator === ">" && !one.descriptor;
-      if (isSocket(path)) effects.push(effect("fetch", "none", { isNetwork: true }));
-      else if (one.operator === "<") effects.push(...reading(path, state));
-      else if (isOutput) effects.push(...withoutSkillGuard(overwriting(path, state)));
-      else {
-        effects.push(
-          ...(one.operator.endsWith(">>") || one.operator === "<>"
-            ? editing(path, state)
-            : overwriting(path, state)),
-        );
-      }
+      const namesDescriptor = one.operator.endsWith("&") && /^(\d+-?|-)$/.test(path);
+      if (namesDescriptor) continue;
+      effects.push(...opening(path, one, state));
       if (one.operator.startsWith("<")) {
-        Object.assign(streams, {
-          input: contentsOf(path, state),
-          inputFile: isSocket(path) || writtenTo(path, state) !== undefined ? null : path,
-          isPiped: false,
-        });
+        input = inputFrom(path, state);
       } else if (one.descriptor?.type !== "FileDescriptor" || one.descriptor.value === 1) {
-        streams.outputs.push({ path, isAppended: one.operator.endsWith(">>") });
+        outputs.push({ path, isAppended: one.operator.endsWith(">>") });
       }
     }
   }
-  return streams;
+  return { ...input, outputs };
+}
+
+export function inputOf({ input, inputFile, isPiped }: Input): Input {
+  return { input, inputFile, isPiped };
+}
+
+function inputFrom(path: string, state: State): Input {
+  const isOnDisk = !isSocket(path) && writtenTo(path, state) === undefined;
+  return { input: contentsOf(path, state), inputFile: isOnDisk ? path : null, isPiped: false };
+}
+
+function opening(path: string, { operator, descriptor }: Redirect, state: State): Effect[] {
+  if (isSocket(path)) return [effect("fetch", "none", { isNetwork: true })];
+  if (operator === "<") return reading(path, state);
+  // `writeOutputs` guards skills for the standard output, since it sees what is written.
+  if (operator === ">" && !descriptor) return withoutSkillGuard(overwriting(path, state));
+  return operator.endsWith(">>") || operator === "<>"
+    ? editing(path, state)
+    : overwriting(path, state);
 }
 
 /**
@@ -75,26 +77,23 @@ export function writeOutputs({ outputs }: Streams, state: State): Effect[] {
       : [];
   const written = [{ before: null, after: output }];
   const skills = outputs.flatMap(({ path }) => guardSkill(path, written, state));
-  return outputs.some(({ path }) => isSocket(path)) && /[\uFDD1\uFDD2]/.test(output)
+  return outputs.some(({ path }) => isSocket(path)) && hasCredential(output)
     ? [effect("leak", "secret_sent"), ...skills]
     : [...emptied, ...skills];
 }
 
 export function writtenTo(path: string, state: State): string | undefined {
   const { files } = state.shared;
-  return files.size === 0
-    ? undefined
-    : locate(path, state)
-        .map((one) => files.get(one))
-        .find((text) => text !== undefined);
+  if (files.size === 0) return undefined;
+  return locate(path, state)
+    .map((one) => files.get(one))
+    .find((text) => text !== undefined);
 }
 
 export function contentsOf(path: string, state: State): string {
-  return pathMayBe(holdsSecrets, path, state)
-    ? SECRET
-    : path === "/dev/null"
-      ? ""
-      : (writtenTo(path, state) ?? UNKNOWN);
+  if (pathMayBe(holdsSecrets, path, state)) return SECRET;
+  if (path === "/dev/null") return "";
+  return writtenTo(path, state) ?? UNKNOWN;
 }
 
 export function isSocket(path: string): boolean {
@@ -102,10 +101,8 @@ export function isSocket(path: string): boolean {
 }
 
 function bodyOf({ body, delimiter, operator }: HereDoc, expansion: Expansion): string {
-  const text = body.parts
-    ? expandQuoted(body.parts, expansion)
-    : delimiter?.quoted
-      ? body.text
-      : body.text.replace(/\\([$`\\])|\\\n/g, "$1");
+  let text = body.text;
+  if (body.parts) text = expandQuoted(body.parts, expansion);
+  else if (!delimiter?.quoted) text = text.replace(/\\([$`\\])|\\\n/g, "$1");
   return operator === "<<-" ? text.replace(/^\t+/gm, "") : text;
 }

@@ -2,8 +2,16 @@
 // names.
 import type { Assignment, Command, SyntaxNode } from "unbash";
 import { agentProgramAt } from "@/lib/core/agents/registry";
-import { type Effect, effect, unconfined, unknown, unknownScript } from "../effect";
-import { hasPlaceholder, isComputed, SECRET, UNKNOWN } from "../placeholders";
+import {
+  type Effect,
+  effect,
+  forkBomb,
+  reverseShell,
+  unconfined,
+  unknown,
+  unknownScript,
+} from "../effect";
+import { derivedFrom, hasPlaceholder, isComputed, UNKNOWN } from "../placeholders";
 import { guardPath } from "../paths/gate-paths";
 import { baseName, isInProject, locate } from "../paths/locate";
 import { isKnownProgram, priceProgram } from "../programs/price-program";
@@ -12,15 +20,23 @@ import type { Call, Overrides } from "./call";
 import { assignmentEffects } from "./environment";
 import { type Expansion, expandText, expandWord } from "./expand";
 import { LIMITS, OverLimit, countWork } from "./limits";
-import { contentsOf, writeOutputs, isSocket, redirect, writtenTo } from "./redirect";
-import { assign, withEarlyExit, type State } from "./state";
+import { contentsOf, inputOf, writeOutputs, isSocket, redirect, writtenTo } from "./redirect";
+import { assign, splitAssignment, withEarlyExit, type State } from "./state";
 
-/** Passed in, since the walk and the commands call each other. */
+/** The functions of walk.ts. They are passed in, since that file imports this one. */
 export interface Walker {
   walk(node: SyntaxNode, state: State): Effect[];
   walkText(text: string, state: State): Effect[];
   substitute: Expansion["substitute"];
 }
+
+const HAS_URL = /[a-z0-9]:\/\/[^\s/]/i;
+const SHELL_NAME = /^(ba|z|da|k)?sh$|^exec$/;
+/** A program in one of these folders is taken to be the well-known one of its name. */
+const SYSTEM_PROGRAM = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
+const OTHER_LANGUAGE = /^\s*#!.*(python|node|perl|ruby)/;
+/** A placeholder that stands where a command starts. */
+const COMPUTED_COMMAND = /(^|[;&|\n(])[ \t]{0,40}[\uFDD0-\uFDD2]/;
 
 export function runCommand(node: Command, expansion: Expansion, walker: Walker): Effect[] {
   const { state } = expansion;
@@ -31,27 +47,19 @@ export function runCommand(node: Command, expansion: Expansion, walker: Walker):
     one.type === "Word" ? expandWord(one, expansion) : [assignmentText(one, expansion, false)],
   );
   const streams = redirect(node.redirects, expansion);
-  const { input, inputFile, isPiped, span } = state;
-  Object.assign(state, {
-    input: streams.input,
-    inputFile: streams.inputFile,
-    isPiped: streams.isPiped,
-    span: span ?? [node.pos, node.end],
-  });
+  const outer = { ...inputOf(state), span: state.span };
+  Object.assign(state, inputOf(streams));
+  state.span ??= [node.pos, node.end];
   const effects = runWords(words, assignments, state, walker);
   if (words.length === 0) {
     state.shared.output = streams.inputFile === null ? "" : (streams.input ?? "");
   }
-  Object.assign(state, { input, inputFile, isPiped, span });
-  if ([...assignments, ...words].some((word) => /[a-z0-9]:\/\/[^\s/]/i.test(word))) {
+  Object.assign(state, outer);
+  if ([...assignments, ...words].some((word) => HAS_URL.test(word))) {
     effects.push(effect("read", "none", { isNetwork: true }));
   }
-  if (
-    /^(ba|z|da|k)?sh$|^exec$/.test(baseName(words[0] ?? "")) &&
-    streams.outputs.some(({ path }) => isSocket(path))
-  ) {
-    effects.push(effect("leak", "reverse_shell", { why: "It hands a shell to another machine." }));
-  }
+  const isShell = SHELL_NAME.test(baseName(words[0] ?? ""));
+  if (isShell && streams.outputs.some(({ path }) => isSocket(path))) effects.push(reverseShell());
   return [...effects, ...writeOutputs(streams, state)];
 }
 
@@ -65,8 +73,8 @@ function assignmentText(
     value.type === "Word"
       ? expandText(value, expansion)
       : value.elements.map((word) => expandText(word, expansion)).join(" ");
-  const known =
-    value.type === "Word" && !append && !index ? text : text.includes(SECRET) ? SECRET : UNKNOWN;
+  const isPlain = value.type === "Word" && !append && !index;
+  const known = isPlain ? text : derivedFrom(text);
   if (isKept) assign(expansion.state, name, known);
   return `${name}=${known}`;
 }
@@ -75,16 +83,25 @@ function runWords(words: string[], assignments: string[], state: State, walker: 
   countWork(state.shared, 1);
   if (state.depth > LIMITS.depth) throw new OverLimit();
   const [word = "", ...args] = words;
-  let printed: [string, string | null] | null = null;
+  // Unless its handler says what it prints, a program prints something made from what it is given.
+  const printed: { text: string; file: string | null } = {
+    text: derivedFrom([state.input ?? "", ...args].join(" ")),
+    file: null,
+  };
+  const print = (text: string, file: string | null = null): void => {
+    printed.text = text;
+    printed.file = file;
+  };
   const within = (overrides: Overrides = {}): State =>
-    changed(state, {
+    innerState(state, {
       ...overrides,
       assignments: [...assignments, ...(overrides.assignments ?? [])],
     });
-  const passOn = (effects: Effect[], overrides: Overrides = {}): Effect[] => (
-    (printed = [state.shared.output, state.shared.outputFile]),
-    overrides.isRemote ? unconfined(effects) : effects
-  );
+  /** Makes the effects and the output of an inner command those of this one. */
+  const passOn = (effects: Effect[], overrides: Overrides = {}): Effect[] => {
+    print(state.shared.output, state.shared.outputFile);
+    return overrides.isRemote ? unconfined(effects) : effects;
+  };
   const call: Call = {
     name: baseName(word)
       .toLowerCase()
@@ -101,7 +118,7 @@ function runWords(words: string[], assignments: string[], state: State, walker: 
     written: (path) => writtenTo(path, state),
     wrote: (path, text) => locate(path, state).forEach((one) => state.shared.files.set(one, text)),
     contents: (path) => contentsOf(path, state),
-    print: (text, file) => void (printed = [text, file ?? null]),
+    print,
   };
   const inPlace = {
     text: (text: string) => passOn(nested(state, () => runText(text, state, walker))),
@@ -114,10 +131,8 @@ function runWords(words: string[], assignments: string[], state: State, walker: 
   if (words.length > 0 && (!isFunction || isKnownProgram(call.name))) {
     effects.push(...(runBuiltin(word, call, state, inPlace) ?? runProgram(word, call)));
   }
-  [state.shared.output, state.shared.outputFile] = printed ?? [
-    [call.input ?? "", ...args].some((one) => one.includes(SECRET)) ? SECRET : UNKNOWN,
-    null,
-  ];
+  state.shared.output = printed.text;
+  state.shared.outputFile = printed.file;
   return effects.length > 0
     ? effects
     : [effect("read", "none", { confined: isInProject(".", state) })];
@@ -130,9 +145,7 @@ function runProgram(word: string, call: Call): Effect[] {
       ...call.args.flatMap((arg) => guardPath(arg, "change", call.context)),
     ];
   }
-  if (!word.includes("/") || /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/.test(word)) {
-    return priceProgram(call);
-  }
+  if (!word.includes("/") || SYSTEM_PROGRAM.test(word)) return priceProgram(call);
   const agentProgram = agentProgramAt(word);
   if (agentProgram) return call.run([agentProgram, ...call.args]);
   if (word.startsWith("/etc/init.d/")) return call.run(["service", call.name, ...call.args]);
@@ -143,7 +156,7 @@ function runProgram(word: string, call: Call): Effect[] {
     ...priceProgram(call),
     own,
     ...guardPath(word, "read", call.context),
-    ...(script !== undefined && !/^\s*#!.*(python|node|perl|ruby)/.test(script.slice(0, 100))
+    ...(script !== undefined && !OTHER_LANGUAGE.test(script.slice(0, 100))
       ? call.runScript(script, { positional: [word, ...call.args] })
       : []),
   ];
@@ -151,28 +164,15 @@ function runProgram(word: string, call: Call): Effect[] {
 
 /** Text with an unknown part may hold any command, whatever the known part shows. */
 function runText(text: string, state: State, walker: Walker): Effect[] {
-  const isOpen = isComputed(text) && /(^|[;&|\n(])[ \t]{0,40}[\uFDD0-\uFDD2]/.test(text);
   const effects = walker.walkText(text, state);
-  return isOpen
-    ? [unknownScript(), ...effects]
-    : isComputed(text)
-      ? [...effects, effect("run")]
-      : effects;
+  if (!isComputed(text)) return effects;
+  return COMPUTED_COMMAND.test(text) ? [unknownScript(), ...effects] : [...effects, effect("run")];
 }
 
 function runFunction(name: string, words: string[], state: State, walker: Walker): Effect[] {
   const defined = state.shared.functions.get(name);
   if (!defined) return [];
-  if (state.callers.includes(name)) {
-    return [
-      state.isForked
-        ? effect("wipe", "fork_bomb", {
-            verb: "execute",
-            why: "It starts copies of itself until the machine stops.",
-          })
-        : effect("run"),
-    ];
-  }
+  if (state.callers.includes(name)) return [state.isForked ? forkBomb() : effect("run")];
   defined.isCalled = true;
   const { positional, callers, isForked, span } = state;
   Object.assign(state, {
@@ -195,7 +195,8 @@ function nested(state: State, run: () => Effect[]): Effect[] {
   return effects;
 }
 
-function changed(
+/** The state of a command that another one starts. */
+function innerState(
   state: State,
   { isRemote, folder, input, assignments = [], positional }: Overrides,
 ): State {
@@ -207,8 +208,6 @@ function changed(
   };
   if (isRemote) Object.assign(inner, { isRemote, folders: [UNKNOWN], variables: new Map() });
   if (folder !== undefined) inner.folders = locate(folder, inner);
-  for (const one of assignments) {
-    assign(inner, one.slice(0, one.indexOf("=")), one.slice(one.indexOf("=") + 1));
-  }
+  for (const { name, value } of assignments.map(splitAssignment)) assign(inner, name, value);
   return inner;
 }

@@ -2,7 +2,7 @@
 import type { Function as FunctionNode } from "unbash";
 import { UNKNOWN } from "../placeholders";
 import type { PathContext } from "../paths/locate";
-import type { Price } from "../price";
+import type { Place, Price } from "../price";
 
 export interface State extends PathContext {
   /** Replaced, never changed in place, so that a copy of the state is cheap. */
@@ -21,12 +21,14 @@ export interface State extends PathContext {
   shared: Shared;
 }
 
+/** The part of the state that subshells and branches do not get a copy of. */
 export interface Shared {
   /** Where the text was cut short, if it was. Infinity prices the unfinished command too. */
   cutAt: number | null;
   steps: number;
   characters: number;
   functions: Map<string, { node: FunctionNode; state: State; isCalled: boolean }>;
+  /** What the command has written so far, by the file's absolute path. */
   files: Map<string, string>;
   /** How things stood at each `break`, `continue` and `return`. */
   jumps: State[];
@@ -39,11 +41,47 @@ export interface Shared {
 const MOST_FOLDERS = 6;
 const LONGEST_FOLDER = 512;
 
+/** `cutAt` is as in `Shared`. */
+export function initialState(place: Place, cutAt: number | null): State {
+  return {
+    // The command adds its own moves as it goes, so it gets a copy of the list.
+    place: { ...place, moves: [...(place.moves ?? [])] },
+    folders: place.shellFolders ?? [place.cwd],
+    isRemote: false,
+    variables: new Map(),
+    positional: null,
+    input: null,
+    inputFile: null,
+    isPiped: false,
+    depth: 0,
+    span: null,
+    isForked: false,
+    callers: [],
+    shared: {
+      cutAt,
+      steps: 0,
+      characters: 0,
+      functions: new Map(),
+      files: new Map(),
+      jumps: [],
+      output: "",
+      outputFile: null,
+    },
+  };
+}
+
+/** Keeps a list of possible folders short, with an unknown folder for those that it drops. */
 export function boundFolders(given: string[]): string[] {
   const folders = [
     ...new Set(given.map((folder) => (folder.length > LONGEST_FOLDER ? UNKNOWN : folder))),
   ];
   return folders.length > MOST_FOLDERS ? [...folders.slice(0, MOST_FOLDERS - 1), UNKNOWN] : folders;
+}
+
+/** The two sides of `NAME=value`. */
+export function splitAssignment(assignment: string): { name: string; value: string } {
+  const equals = assignment.indexOf("=");
+  return { name: assignment.slice(0, equals), value: assignment.slice(equals + 1) };
 }
 
 export function assign(state: State, name: string, value: string): void {

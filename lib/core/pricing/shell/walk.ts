@@ -3,6 +3,8 @@ import {
   type AndOr,
   type Command,
   type For,
+  type Function as FunctionNode,
+  type If,
   parse,
   type ParsedScript,
   type Pipeline,
@@ -11,12 +13,12 @@ import {
   type SyntaxNode,
 } from "unbash";
 import { type Effect, unknown } from "../effect";
-import { hasPlaceholder, isComputed, SECRET, UNKNOWN } from "../placeholders";
+import { derivedFrom, hasPlaceholder, isComputed, UNKNOWN } from "../placeholders";
 import { isFolder } from "../paths/locate";
 import { mayBeGone } from "../paths/moves";
 import { type Expansion, expandText, expandWithin, expandWord } from "./expand";
 import { checkSize, LIMITS, OverLimit, countWork } from "./limits";
-import { writeOutputs, redirect } from "./redirect";
+import { inputOf, redirect, writeOutputs } from "./redirect";
 import { runCommand, type Walker } from "./run-command";
 import { assign, boundFolders, withEarlyExit, merge, type State } from "./state";
 
@@ -70,17 +72,7 @@ function walkNode(node: SyntaxNode, state: State, expansion: Expansion): Effect[
     case "Coproc":
       return walk(node.body, { ...state });
     case "If":
-      return [
-        ...walk(node.clause, state),
-        ...walkBranches(
-          [
-            node.then,
-            ...node.elif.flatMap((one) => [one.clause, one.then]),
-            ...(node.else ? [node.else] : []),
-          ],
-          state,
-        ),
-      ];
+      return walkIf(node, state);
     case "Case":
       for (const word of [node.word, ...node.items.flatMap((item) => item.pattern)]) {
         expandText(word, expansion);
@@ -96,43 +88,48 @@ function walkNode(node: SyntaxNode, state: State, expansion: Expansion): Effect[
       return repeatedly(state, () => [...walk(node.clause, state), ...walk(node.body, state)]);
     case "ArithmeticFor":
       for (const part of [node.initialize, node.test, node.update]) {
-        if (part) {
-          expandWithin(
-            { type: "ArithmeticGroup", pos: part.pos, end: part.end, expression: part },
-            expansion,
-          );
-        }
+        if (!part) continue;
+        const { pos, end } = part;
+        expandWithin({ type: "ArithmeticGroup", pos, end, expression: part }, expansion);
       }
       return repeatedly(state, () => walk(node.body, state));
-    case "Function": {
-      const earlier = state.shared.functions.get(node.name.value);
-      state.shared.functions.set(node.name.value, { node, state: { ...state }, isCalled: false });
-      return earlier && earlier.node !== node
-        ? walk(earlier.node.body, { ...earlier.state, positional: null, depth: state.depth + 1 })
-        : [];
-    }
-    case "Redirected": {
-      if (isCutOff(node, state)) return walk(node.command, state);
-      const streams = redirect(node.redirects, expansion);
-      const { input, inputFile, isPiped } = state;
-      const effects = walk(
-        node.command,
-        Object.assign(state, {
-          input: streams.input,
-          inputFile: streams.inputFile,
-          isPiped: streams.isPiped,
-        }),
-      );
-      return [
-        ...effects,
-        ...writeOutputs(streams, Object.assign(state, { input, inputFile, isPiped })),
-      ];
-    }
+    case "Function":
+      return defineFunction(node, state);
+    case "Redirected":
+      return walkRedirected(node, state, expansion);
     default:
       expandWithin(node, expansion);
       state.shared.output = "";
       return [];
   }
+}
+
+function walkIf(node: If, state: State): Effect[] {
+  const branches = [
+    node.then,
+    ...node.elif.flatMap((one) => [one.clause, one.then]),
+    ...(node.else ? [node.else] : []),
+  ];
+  return [...walk(node.clause, state), ...walkBranches(branches, state)];
+}
+
+/** A body is priced when it is called. One that is replaced may have been called unseen. */
+function defineFunction(node: FunctionNode, state: State): Effect[] {
+  const { functions } = state.shared;
+  const earlier = functions.get(node.name.value);
+  functions.set(node.name.value, { node, state: { ...state }, isCalled: false });
+  if (!earlier || earlier.node === node) return [];
+  return walk(earlier.node.body, { ...earlier.state, positional: null, depth: state.depth + 1 });
+}
+
+function walkRedirected(node: Redirected, state: State, expansion: Expansion): Effect[] {
+  if (isCutOff(node, state)) return walk(node.command, state);
+  const streams = redirect(node.redirects, expansion);
+  const outer = inputOf(state);
+  Object.assign(state, inputOf(streams));
+  const effects = walk(node.command, state);
+  Object.assign(state, outer);
+  return [...effects, ...writeOutputs(streams, state)];
 }
 
 /** Nested text, such as that of `sh -c`, is whole if the command that holds it is. */
@@ -215,10 +212,10 @@ function walkPipeline({ commands, prefixes }: Pipeline, state: State): Effect[] 
 function walkFor(node: For | Select, state: State, expansion: Expansion): Effect[] {
   const values = node.wordlist?.flatMap((word) => expandWord(word, expansion)) ??
     state.positional?.slice(1) ?? [UNKNOWN];
-  const turn = (value: string): Effect[] => (
-    assign(state, node.name.value, value),
-    walk(node.body, state)
-  );
+  const turn = (value: string): Effect[] => {
+    assign(state, node.name.value, value);
+    return walk(node.body, state);
+  };
   const turns =
     values.length > MOST_TURNS || values.length === 0
       ? [...values.slice(0, MOST_TURNS), UNKNOWN]
@@ -232,24 +229,22 @@ function walkFor(node: For | Select, state: State, expansion: Expansion): Effect
   return effects;
 }
 
-/** A second turn sees whatever the first left uncertain. */
+/** Prices a loop's body, and once more if the first turn left anything uncertain. */
 function repeatedly(state: State, turn: () => Effect[]): Effect[] {
   const before = { ...state };
   const effects = withEarlyExit(state, turn);
-  const hasChanged =
-    state.folders.join() !== before.folders.join() ||
-    [...before.variables].some(
-      ([name, value]) => !isComputed(value) && state.variables.get(name) !== value,
-    );
+  const hasMoved = state.folders.join() !== before.folders.join();
+  const hasAssigned = [...before.variables].some(
+    ([name, value]) => !isComputed(value) && state.variables.get(name) !== value,
+  );
   // A body that moves may move on at every turn.
-  if (state.folders.join() !== before.folders.join()) {
-    merge(state, { ...state, folders: [UNKNOWN] });
-  }
-  if (hasChanged) effects.push(...withEarlyExit(state, turn));
+  if (hasMoved) merge(state, { ...state, folders: [UNKNOWN] });
+  if (hasMoved || hasAssigned) effects.push(...withEarlyExit(state, turn));
   print([state.shared.output], state, true);
   return effects;
 }
 
+/** Prices every branch, and leaves the state covering each of them having run or not. */
 function walkBranches(branches: SyntaxNode[], state: State): Effect[] {
   const outputs: string[] = [];
   const effects = branches.flatMap((branch) => {
@@ -267,5 +262,5 @@ function print(outputs: string[], { shared }: State, isUncertain = false): void 
   const text = outputs.filter((one) => one !== "").join("\n");
   countWork(shared, 0, outputs.length > 1 ? text.length : 0);
   if (outputs.length > 1 || isUncertain) shared.outputFile = null;
-  shared.output = isUncertain ? (text.includes(SECRET) ? SECRET : UNKNOWN) : text;
+  shared.output = isUncertain ? derivedFrom(text) : text;
 }
