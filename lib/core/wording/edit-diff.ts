@@ -1,3 +1,4 @@
+import { diffArrays } from "diff";
 import type { Field } from "@/lib/core/protocol/inbox-api";
 import { type Segment, segmentsToText } from "./segments";
 
@@ -14,7 +15,10 @@ export interface Edit {
 
 const OLD_TEXT = /(?<=^|\.)old(?=(_str|_string|_text|Text)$)/;
 const SHOWN_AS_JSON = /^(true|false|null|\{\}|\[.*\]|-?[\d.]+([eE][+-]?\d+)?|".*")$/;
-/** Comparing and drawing more would stall the page. */
+/**
+ * For all of an action's edits together. Comparing takes time by the square of this at worst, and
+ * drawing more would stall the page.
+ */
 const MOST_LINES = 2000;
 
 /**
@@ -24,17 +28,15 @@ const MOST_LINES = 2000;
 export function findEdits(fields: Field[]): Edit[] {
   const byName = new Map(fields.map((field) => [field.name, field]));
   const pairs = fields.flatMap((old) => {
-    const replacement = OLD_TEXT.test(old.name)
-      ? byName.get(old.name.replace(OLD_TEXT, "new"))
-      : undefined;
-    const [before, after] = replacement ? [linesOf(old.value), linesOf(replacement.value)] : [];
-    return replacement && before && after ? [{ old, new: replacement, before, after }] : [];
+    if (!OLD_TEXT.test(old.name)) return [];
+    const replacement = byName.get(old.name.replace(OLD_TEXT, "new"));
+    if (!replacement) return [];
+    const before = linesOf(old.value);
+    const after = linesOf(replacement.value);
+    return before && after ? [{ old, new: replacement, before, after }] : [];
   });
-  if (
-    pairs.reduce((lines, { before, after }) => lines + before.length + after.length, 0) > MOST_LINES
-  ) {
-    return [];
-  }
+  const lineCount = pairs.reduce((sum, { before, after }) => sum + before.length + after.length, 0);
+  if (lineCount > MOST_LINES) return [];
   return pairs.map(({ before, after, ...texts }) => ({
     ...texts,
     lines: diffLines(before, after),
@@ -48,52 +50,38 @@ function linesOf(value: Segment[]): Segment[][] | null {
   if (SHOWN_AS_JSON.test(shown)) return null;
   const lines: Segment[][] = [[]];
   for (const segment of value) {
-    const [first, ...rest] =
-      segment.kind === "text"
-        ? segment.text
-            .split("\n")
-            .map((part): Segment[] => (part ? [{ kind: "text", text: part }] : []))
-        : [[segment]];
-    lines.at(-1)?.push(...(first ?? []));
-    for (const line of rest) lines.push(line);
+    if (segment.kind !== "text") {
+      lines.at(-1)?.push(segment);
+      continue;
+    }
+    for (const [position, text] of segment.text.split("\n").entries()) {
+      if (position > 0) lines.push([]);
+      if (text !== "") lines.at(-1)?.push({ kind: "text", text });
+    }
   }
   return lines;
 }
 
 /**
- * Null if there is a mark in it. Two marks that read alike may stand for different text, so such a
- * line is never called unchanged.
+ * What a line is compared by. Two masks that read alike may stand for different text, so a line
+ * with a mask or a hidden character is compared by identity, and is never called unchanged.
  */
-function textOf(segments: Segment[]): string | null {
-  return segments.every((segment) => segment.kind === "text")
-    ? segments.map(({ text }) => text).join("")
-    : null;
+function keyOf(line: Segment[]): string | Segment[] {
+  return line.every(({ kind }) => kind === "text") ? segmentsToText(line) : line;
 }
 
 function diffLines(before: Segment[][], after: Segment[][]): DiffLine[] {
-  const [olds, news] = [before.map(textOf), after.map(textOf)];
-  const isSame = (old: number, next: number): boolean =>
-    typeof olds[old] === "string" && olds[old] === news[next];
-  const width = after.length + 1;
-  // How many lines the two texts can still have in common, from each pair of places on.
-  const common = new Uint16Array((before.length + 1) * width);
-  const commonFrom = (old: number, next: number): number => common[old * width + next] ?? 0;
-  for (let old = before.length - 1; old >= 0; old -= 1) {
-    for (let next = after.length - 1; next >= 0; next -= 1) {
-      common[old * width + next] = isSame(old, next)
-        ? commonFrom(old + 1, next + 1) + 1
-        : Math.max(commonFrom(old + 1, next), commonFrom(old, next + 1));
-    }
-  }
-  const lines: DiffLine[] = [];
-  for (let [old, next] = [0, 0]; old < before.length || next < after.length;) {
-    const isRemoved =
-      next === after.length ||
-      (old < before.length && commonFrom(old + 1, next) >= commonFrom(old, next + 1));
-    const change = isSame(old, next) ? "kept" : isRemoved ? "removed" : "added";
-    lines.push({ change, segments: (change === "added" ? after[next] : before[old]) ?? [] });
-    if (change !== "added") old += 1;
-    if (change !== "removed") next += 1;
-  }
-  return lines;
+  return diffArrays(before.map(keyOf), after.map(keyOf)).flatMap((run) =>
+    run.value.map((key) => ({ change: changeOf(run), segments: lineOf(key) })),
+  );
+}
+
+function changeOf({ added, removed }: { added: boolean; removed: boolean }): DiffLine["change"] {
+  if (added) return "added";
+  return removed ? "removed" : "kept";
+}
+
+function lineOf(key: string | Segment[]): Segment[] {
+  if (typeof key !== "string") return key;
+  return key === "" ? [] : [{ kind: "text", text: key }];
 }
