@@ -11,7 +11,6 @@ const TEXT = policyFileText(POLICY);
 test.each([
   ["UTF-8", Buffer.from(TEXT)],
   ["a byte order mark and CRLF", Buffer.from(`\ufeff${TEXT.replaceAll("\n", "\r\n")}`)],
-  ["UTF-16", Buffer.from(`\ufeff${TEXT}`, "utf16le")],
 ])("a file in %s comes back as the same bytes", (_, bytes) => {
   expect(policyFileText(readPolicyFile(bytes))).toBe(TEXT);
 });
@@ -25,6 +24,7 @@ test("a file from release 1 gets the usual limit for a whole gate", () => {
 test.each([
   [TEXT.replace('multiple": 5', 'multiple": -1'), /budgets.gate_money_multiple must be/],
   [Buffer.from(TEXT, "latin1"), /not UTF-8/],
+  [Buffer.from(`\ufeff${TEXT}`, "utf16le"), /Save it as UTF-8.*writes UTF-16/],
   [TEXT.slice(0, 200), /not valid JSON/],
   ["[]", /lacks "holdpoint_policy"/],
   [

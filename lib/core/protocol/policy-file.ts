@@ -118,29 +118,28 @@ export function policyFileText({
     description,
     when,
   }));
-  return `${JSON.stringify({ holdpoint_policy: 1, hold_seconds, budgets, protected_paths, authority_words, rules: ordered }, null, 2)}\n`;
+  const file = {
+    holdpoint_policy: 1,
+    hold_seconds,
+    budgets,
+    protected_paths,
+    authority_words,
+    rules: ordered,
+  };
+  return `${JSON.stringify(file, null, 2)}\n`;
 }
 
-/**
- * Takes UTF-8, or the UTF-16 that Windows PowerShell saves. Throws a sentence that names what is
- * wrong.
- */
+/** Takes UTF-8, with or without a byte order mark. Throws a sentence that names what is wrong. */
 export function readPolicyFile(bytes: Uint8Array): PolicyFile {
-  const encoding =
-    bytes[0] === 0xff && bytes[1] === 0xfe
-      ? "utf-16le"
-      : bytes[0] === 0xfe && bytes[1] === 0xff
-        ? "utf-16be"
-        : "utf-8";
   let value: unknown;
   try {
-    value = JSON.parse(new TextDecoder(encoding, { fatal: true }).decode(bytes));
+    value = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
   } catch (error) {
     throw new Refusal(
       "invalid_json",
       error instanceof SyntaxError
         ? `The file is not valid JSON: ${error.message}`
-        : "The file is not UTF-8 or UTF-16 text.",
+        : "The file is not UTF-8 text. Save it as UTF-8: Windows PowerShell's > writes UTF-16.",
     );
   }
   if (typeof value !== "object" || value === null || !("holdpoint_policy" in value)) {

@@ -14,9 +14,7 @@ export function readSecret(variables: Variables, name: string): string | null {
   if (value !== null) throw new OperatorError(`Set ${name} or ${name}_FILE, not both.`);
   let content: string;
   try {
-    content = readFileSync(file, "utf8")
-      .replace(/^\uFEFF/, "")
-      .replace(/[\r\n]\s*$/, "");
+    content = new TextDecoder().decode(readFileSync(file)).replace(/[\r\n]\s*$/, "");
   } catch (error) {
     // The name is left out, since it may be the secret itself, put in the wrong setting.
     throw new OperatorError(
@@ -29,6 +27,7 @@ export function readSecret(variables: Variables, name: string): string | null {
   return content;
 }
 
+/** A setting's trimmed value, or null if it is unset or blank. */
 export function plain(variables: Variables, name: string): string | null {
   return variables[name]?.trim() || null;
 }
