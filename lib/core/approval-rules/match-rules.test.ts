@@ -21,7 +21,8 @@ function outcome(match, reported = {}, gate = {}, envelope = null) {
     "gate_a",
     facts,
   );
-  return applied ? (applied.certain ? "matches" : "restricts") : "misses";
+  if (!applied) return "misses";
+  return applied.certain ? "matches" : "restricts";
 }
 
 test.each([

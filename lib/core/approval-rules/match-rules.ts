@@ -9,6 +9,9 @@ import {
   knownVerb,
 } from "@/lib/core/protocol/normalise";
 
+/** Whether a condition holds. Null if that is not known. */
+type Answer = boolean | null;
+
 interface Reported {
   verb: string;
   environment: string;
@@ -27,29 +30,28 @@ export interface GateScope {
  * sidesteps nothing.
  */
 export function matchRules(rules: ApprovalRule[], gate: string, facts: RuleFacts): AppliedRule[] {
-  const verbs = facts.other_verb === undefined ? [facts.verb] : [facts.verb, facts.other_verb];
-  verbs.push(...(facts.more_verbs ?? []));
+  const verbs = [
+    facts.verb,
+    ...(facts.other_verb === undefined ? [] : [facts.other_verb]),
+    ...(facts.more_verbs ?? []),
+  ];
   return rules.flatMap(({ match, ...demands }) => {
     const byVerb = verbs.map((verb) => among(match.verb, verb));
-    const isNamed = (rule: string): boolean =>
-      match.rule.length === 0 || match.rule.some((name) => isSameRule(name, rule));
-    const tests = [
+    const answers = [
       among(match.gate, gate),
       among(match.environment, facts.environment),
-      byVerb.includes(true) || (byVerb.includes(null) ? null : false),
-      among(match.system, facts.system) || (isPlain(facts.system) ? false : null),
-      match.rule.length === 0 ||
-        facts.rules.some(isNamed) ||
-        (facts.rules.length > 0 && facts.rules.every(isPlain) ? false : null),
-      match.min_count === null || (facts.count === null ? null : facts.count >= match.min_count),
+      anyHolds(byVerb),
+      matchesSystem(match.system, facts.system),
+      matchesPolicyRules(match.rule, facts.rules),
+      reaches(match.min_count, facts.count),
     ];
-    // Otherwise a caller could trip a mild policy rule as well, and so let a token approve a grave
-    // one.
-    const namesAll = facts.rules.every(isNamed) && !byVerb.includes(false);
-    const allow_api_token = demands.allow_api_token && namesAll;
-    return tests.includes(false)
-      ? []
-      : [{ ...demands, allow_api_token, certain: !tests.includes(null) }];
+    if (answers.includes(false)) return [];
+    // A token may approve only under a rule that covers every verb and every policy rule. Otherwise
+    // a caller could trip a mild policy rule as well, and so let a token approve a grave one.
+    const coversAll =
+      facts.rules.every((rule) => isNamed(match.rule, rule)) && !byVerb.includes(false);
+    const allow_api_token = demands.allow_api_token && coversAll;
+    return [{ ...demands, allow_api_token, certain: !answers.includes(null) }];
   });
 }
 
@@ -92,9 +94,8 @@ export function pinnedEnvironment(
   if (gate.workstation) return isConfined ? "dev" : "production";
   const pinned = gate.environment === null ? null : knownEnvironment(gate.environment);
   if (pinned === null || pinned === "production") return pinned ?? claimed;
-  return (
-    claimed && (environments.indexOf(claimed) > environments.indexOf(pinned) ? claimed : pinned)
-  );
+  if (claimed === null) return null;
+  return environments.indexOf(claimed) > environments.indexOf(pinned) ? claimed : pinned;
 }
 
 /**
@@ -105,9 +106,34 @@ function isPlain(name: string | null): boolean {
   return name !== null && /^[ -~]*$/.test(name);
 }
 
-/** Null when the answer is not known. */
-function among(values: string[], value: string | null): boolean | null {
-  return values.length === 0 || (value === null ? null : values.includes(value));
+/** An empty list stands for any value. */
+function among(values: string[], value: string | null): Answer {
+  if (values.length === 0) return true;
+  return value === null ? null : values.includes(value);
+}
+
+function anyHolds(answers: Answer[]): Answer {
+  if (answers.includes(true)) return true;
+  return answers.includes(null) ? null : false;
+}
+
+function matchesSystem(wanted: string[], system: string | null): Answer {
+  if (among(wanted, system)) return true;
+  return isPlain(system) ? false : null;
+}
+
+function matchesPolicyRules(wanted: string[], rules: string[]): Answer {
+  if (wanted.length === 0 || rules.some((rule) => isNamed(wanted, rule))) return true;
+  return rules.length > 0 && rules.every(isPlain) ? false : null;
+}
+
+function reaches(least: number | null, count: number | null): Answer {
+  if (least === null) return true;
+  return count === null ? null : count >= least;
+}
+
+function isNamed(wanted: string[], rule: string): boolean {
+  return wanted.length === 0 || wanted.some((name) => isSameRule(name, rule));
 }
 
 /** A rule's id may be written with or without its pack, as in `reeflex.policy/`. */

@@ -51,12 +51,11 @@ export function objectionToVoter(
       detail: `Only members of ${listed(deciding, "or")} may decide this hold.`,
     };
   }
-  return decision === "approve" && excludedMember(terms) === id
-    ? {
-        code: "not_yours",
-        detail: "Your own agent asked for this, so someone else must approve it.",
-      }
-    : null;
+  if (decision === "approve" && excludedMember(terms) === id) {
+    const detail = "Your own agent asked for this, so someone else must approve it.";
+    return { code: "not_yours", detail };
+  }
+  return null;
 }
 
 /**
@@ -74,16 +73,14 @@ export function objectionToMeans(
       detail: `The rule “${strict.name}” needs each approval to be signed with a passkey.`,
     };
   }
-  if (
-    authentication !== "api_token" ||
-    (rules.some((rule) => rule.certain) && rules.every((rule) => rule.allow_api_token))
-  ) {
-    return null;
-  }
+  const allowsToken =
+    rules.some((rule) => rule.certain) && rules.every((rule) => rule.allow_api_token);
+  if (authentication !== "api_token" || allowsToken) return null;
   return {
     code: "session_required",
     detail:
-      "An API token may not approve this hold, because an agent could read it. It may only where a rule matches on known values, and every matching rule allows it.",
+      "An API token may not approve this hold, because an agent could read it. " +
+      "It may only where a rule matches on known values, and every matching rule allows it.",
   };
 }
 

@@ -113,10 +113,10 @@ export class VoteAudit {
       hold.voters.flatMap((id) => this.#members.get(id) ?? []),
     );
     if (lacking > 0) return "approves a hold that lacked the approvals that its rules demand";
-    return JSON.stringify(counted.map(({ id, email }) => [id, email])) ===
-      JSON.stringify(vote.data.approvers.map(({ id, email }) => [id, email]))
-      ? null
-      : "names other approvers than those whose votes count";
+    const identities = (people: { id: string; email: string }[]): string =>
+      JSON.stringify(people.map(({ id, email }) => [id, email]));
+    if (identities(counted) === identities(vote.data.approvers)) return null;
+    return "names other approvers than those whose votes count";
   }
 
   async #objectToSignature({

@@ -68,8 +68,8 @@ export function toBase64Url(bytes: Uint8Array): string {
 }
 
 /**
- * A call for random bytes costs the same for 32 as for thousands. Each is handed out once, and
- * wiped.
+ * Random bytes are fetched in bulk, since a call costs the same for 32 as for thousands. Each byte
+ * is handed out once, and wiped.
  */
 const pool = new Uint8Array(4096);
 let drawn = pool.length;
@@ -80,7 +80,9 @@ export function randomBytes(length: number): Bytes {
     crypto.getRandomValues(pool);
     drawn = 0;
   }
-  const bytes = pool.slice(drawn, drawn + length);
-  pool.fill(0, drawn, (drawn += length));
+  const start = drawn;
+  drawn += length;
+  const bytes = pool.slice(start, drawn);
+  pool.fill(0, start, drawn);
   return bytes;
 }

@@ -96,9 +96,11 @@ export function systemCode(error: unknown): string | undefined {
  * `program` is what must be started with it.
  */
 export function certificateAdvice(error: unknown, program: string): string {
-  return /SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/.test(systemCode(error) ?? "")
-    ? ` To trust a private certificate authority, start ${program} with NODE_EXTRA_CA_CERTS set to its certificate's file.`
-    : "";
+  if (!/SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/.test(systemCode(error) ?? "")) return "";
+  return (
+    ` To trust a private certificate authority, start ${program} with NODE_EXTRA_CA_CERTS ` +
+    "set to its certificate's file."
+  );
 }
 
 export function messageOf(error: unknown): string {

@@ -56,9 +56,8 @@ export function periodWords({
   to: string;
   time_zone: string;
 }): string {
-  const [start, end] = [from, to].map((time) =>
-    Temporal.Instant.from(time).toZonedDateTimeISO(time_zone),
-  ) as [Temporal.ZonedDateTime, Temporal.ZonedDateTime];
+  const start = Temporal.Instant.from(from).toZonedDateTimeISO(time_zone);
+  const end = Temporal.Instant.from(to).toZonedDateTimeISO(time_zone);
   const isMidnight = (time: Temporal.ZonedDateTime): boolean => time.equals(time.startOfDay());
   const dayWords = (day: Temporal.PlainDate): string =>
     day.toLocaleString("en-GB", { day: "numeric", month: "short", year: "numeric" });

@@ -21,17 +21,8 @@ let lastSecond = { time: 0n, text: "1970-01-01T00:00:00" };
 export function parseTime(text: string): Micros | null {
   const match = RFC_3339.exec(text);
   if (!match) return null;
-  const [
-    ,
-    day = "",
-    hour,
-    minute,
-    second,
-    fraction = "",
-    sign,
-    offsetHour = "0",
-    offsetMinute = "0",
-  ] = match;
+  const [day = "", hour, minute, second, fraction = ""] = match.slice(1, 6);
+  const [sign, offsetHour = "0", offsetMinute = "0"] = match.slice(6);
   if (day !== lastDay.text) {
     const midnight = new Date(`${day}T00:00:00Z`);
     if (Number.isNaN(midnight.getTime()) || !midnight.toISOString().startsWith(day)) return null;
@@ -41,7 +32,8 @@ export function parseTime(text: string): Micros | null {
   const seconds = (Number(hour) * 60 + Number(minute) - offset) * 60 + Number(second);
   const time =
     fromMillis(lastDay.millis + seconds * 1000) + BigInt(fraction.padEnd(6, "0").slice(0, 6));
-  return time < EARLIEST ? EARLIEST : time > END_OF_TIME ? END_OF_TIME : time;
+  if (time < EARLIEST) return EARLIEST;
+  return time > END_OF_TIME ? END_OF_TIME : time;
 }
 
 /**

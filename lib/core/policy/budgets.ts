@@ -40,11 +40,14 @@ export function limitOf({ money, other_money }: Policy["budgets"], currency: str
  */
 export function passesMoney(budgets: Budgets, money: MoneySums, times: number = 1): boolean {
   const millionths = (amount: number): bigint => BigInt(Math.round(amount * MILLION));
-  let [above, below] = [0n, 1n];
+  let numerator = 0n;
+  let denominator = 1n;
   for (const [currency, amount] of Object.entries(money)) {
     const limit = millionths(limitOf(budgets, currency));
     if (limit === 0n && amount > 0) return true;
-    if (limit > 0n) [above, below] = [above * limit + millionths(amount) * below, below * limit];
+    if (limit <= 0n) continue;
+    numerator = numerator * limit + millionths(amount) * denominator;
+    denominator *= limit;
   }
-  return above * millionths(1) > below * millionths(times);
+  return numerator * millionths(1) > denominator * millionths(times);
 }

@@ -27,21 +27,29 @@ export class Controls {
 
   /** Takes entries in order, and passes over those of other types. */
   add(entry: Entry): void {
-    if (entry.type === "policy.published") this.versions.push(entry);
-    if (entry.type === "task_phrases.set") this.taskPhrases = entry.data;
-    if (entry.type === "agents.paused") this.#pauses.set(keyOf(entry.data), entry);
-    if (entry.type === "agents.paused") this.#lastPaused.set(keyOf(entry.data), entry.index);
-    if (entry.type === "agents.resumed") this.#pauses.delete(keyOf(entry.data));
-    if (entry.type === "gate.mode_set" || entry.type === "gate.revoked") {
-      this.#observing.delete(entry.data.gate);
-    }
-    if (entry.type === "gate.mode_set" && entry.data.mode === "observe") {
-      this.#observing.set(entry.data.gate, entry);
-    }
-    if (entry.type === "gate.revoked") {
-      for (const [key, { data }] of this.#pauses) {
-        if (data.gate === entry.data.gate) this.#pauses.delete(key);
-      }
+    switch (entry.type) {
+      case "policy.published":
+        this.versions.push(entry);
+        break;
+      case "task_phrases.set":
+        this.taskPhrases = entry.data;
+        break;
+      case "agents.paused":
+        this.#pauses.set(keyOf(entry.data), entry);
+        this.#lastPaused.set(keyOf(entry.data), entry.index);
+        break;
+      case "agents.resumed":
+        this.#pauses.delete(keyOf(entry.data));
+        break;
+      case "gate.mode_set":
+        this.#observing.delete(entry.data.gate);
+        if (entry.data.mode === "observe") this.#observing.set(entry.data.gate, entry);
+        break;
+      case "gate.revoked":
+        this.#observing.delete(entry.data.gate);
+        for (const [key, { data }] of this.#pauses) {
+          if (data.gate === entry.data.gate) this.#pauses.delete(key);
+        }
     }
   }
 

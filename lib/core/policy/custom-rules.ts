@@ -37,14 +37,15 @@ language.registerFunction("string.re2(string): bool", (text: string, pattern: st
 
 const runtime = withSpellings(language);
 
-/** It isolates nothing. Only a script can be given a time limit. */
+/** Only a script can be given a time limit, so rules are run from one. It isolates nothing. */
 const timed = { script: new Script("run()"), context: createContext({ run: null }) };
 
 /** Why `when` cannot be a rule's condition, or null. */
 export function faultOf(when: string): string | null {
   const { error, type } = language.check(when);
   if (error) {
-    return `has an error${error.range ? ` at character ${error.range.start + 1}` : ""}: ${error.summary}`;
+    const where = error.range ? ` at character ${error.range.start + 1}` : "";
+    return `has an error${where}: ${error.summary}`;
   }
   if (type !== "bool" && type !== "dyn") {
     return `must be true or false, and gives a value of the type ${type}`;
@@ -91,23 +92,16 @@ function matchReading(rules: CustomRule[], action: Action, asker: Asker): Match[
   timed.context.run = null;
   return rules.flatMap((rule): Match[] => {
     const result = results.get(rule) ?? `The rules took longer than ${TIME_LIMIT_MS} ms.`;
+    const id = customRuleId(rule);
     if (typeof result === "string") {
-      return [
-        {
-          rule: customRuleId(rule),
-          effect: "hold",
-          reason: `This rule could not be evaluated, so it holds: ${rule.description}`,
-          error: result,
-        },
-      ];
+      const reason = `This rule could not be evaluated, so it holds: ${rule.description}`;
+      return [{ rule: id, effect: "hold", reason, error: result }];
     }
-    return result
-      ? [{ rule: customRuleId(rule), effect: rule.effect, reason: rule.description }]
-      : [];
+    return result ? [{ rule: id, effect: rule.effect, reason: rule.description }] : [];
   });
 }
 
-/** It is made once, outside the time limit. A rule that does not parse fails when it is run. */
+/** Compiles a rule, outside the time limit. A rule that does not parse fails when it is run. */
 function programOf({ when }: CustomRule): Program {
   try {
     const program = runtime.parse(respelled(language.parse(when).ast));
@@ -161,9 +155,9 @@ function faultOfComparison(node: ASTNode): string | null {
     .flatMap((side) => (side.op === "list" ? side.args : [side]))
     .flatMap((one) => (one.op === "value" ? [String(one.args)] : []));
   const strange = literals.find((literal) => known && !known.includes(literal));
-  return known && strange !== undefined
-    ? `compares ${name} with ${JSON.stringify(strange)}, but it is always one of ${known.join(", ")}`
-    : null;
+  if (!known || strange === undefined) return null;
+  const values = known.join(", ");
+  return `compares ${name} with ${JSON.stringify(strange)}, but it is always one of ${values}`;
 }
 
 /** As `faultOfComparison`, for `environment.startsWith("live")` and the like. */

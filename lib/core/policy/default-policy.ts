@@ -1,13 +1,16 @@
 import { USUAL_GATE_MONEY_MULTIPLE } from "@/lib/core/protocol/base-pack";
 import type { Policy } from "@/lib/core/protocol/policy";
 
-const AUTHORITY_WORDS = `2fa acl activate addon administrator apikey capabilities capability credential credentials cron crontab deactivate eval exec extension
-  grant iam impersonate install keypair member members membership mfa module otp owner owners package passkey passwd password permission permissions plugin
-  plugins privilege privileges rbac revoke role roles script secret secrets ssh sudo superuser theme themes totp uninstall webauthn`;
+const AUTHORITY_WORDS = `
+  2fa acl activate addon administrator apikey capabilities capability credential credentials cron
+  crontab deactivate eval exec extension grant iam impersonate install keypair member members
+  membership mfa module otp owner owners package passkey passwd password permission permissions
+  plugin plugins privilege privileges rbac revoke role roles script secret secrets ssh sudo
+  superuser theme themes totp uninstall webauthn`;
 
 /**
- * It enters the log as version 1 when first used, so a later release's defaults never change an
- * installation's policy.
+ * The default policy enters the log as version 1 when first used, so a later release's defaults
+ * never change an installation's policy.
  */
 export const DEFAULT_POLICY: Policy = {
   hold_seconds: 4 * 3600,
@@ -29,7 +32,7 @@ export const DEFAULT_POLICY: Policy = {
     "/mnt/data/",
     "/opt/data/",
   ],
-  authority_words: AUTHORITY_WORDS.split(/\s+/),
+  authority_words: AUTHORITY_WORDS.trim().split(/\s+/),
   rules: [],
 };
 

@@ -1,6 +1,5 @@
-// Holds the engine's decisions against the entries before them, since a pause or a policy can be
-// hidden in the database for a moment.
-// The portal's own check and the offline verifier both use it.
+// Checks the engine's decisions against the entries before them, since a pause or a policy can be
+// hidden in the database for a moment. The portal's own check and the offline verifier both use it.
 import { RULES } from "@/lib/core/protocol/base-pack";
 import { clockOf, type Entry } from "@/lib/core/protocol/entries";
 import { Controls } from "./controls";
@@ -20,7 +19,7 @@ const ENDINGS = [
 
 export class EngineAudit {
   readonly #controls = new Controls();
-  /** Those that are open, or have an approval that the engine could still spend. */
+  /** The holds that are open, or have an approval that the engine could still spend. */
   readonly #holds = new Map<string, LiveHold>();
   #lastSpend: { entry: Entry<"hold.spent">; hold: LiveHold | undefined } | null = null;
 
@@ -51,16 +50,17 @@ export class EngineAudit {
     if (entry.type === "hold.spent") this.#lastSpend = { entry, hold };
     if (type === "hold.decided" && data.decision === "approve" && hold?.isByEngine) {
       hold.isApproved = true;
-    } else if (type === "hold.decided" || ENDINGS.includes(type)) this.#holds.delete(data.hold);
+    } else if (type === "hold.decided" || ENDINGS.includes(type)) {
+      this.#holds.delete(data.hold);
+    }
   }
 
   #objectTo(entry: Entry): string | null {
     const { type, data } = entry;
     if (type === "hold.voted" || type === "hold.decided") {
-      return data.decision === "approve" &&
-        this.#controls.whyPaused(data.gate, this.#holds.get(data.hold)?.session ?? null)
-        ? "is an approval during a pause"
-        : null;
+      const session = this.#holds.get(data.hold)?.session ?? null;
+      const isPaused = this.#controls.whyPaused(data.gate, session) !== null;
+      return data.decision === "approve" && isPaused ? "is an approval during a pause" : null;
     }
     if (entry.type !== "decision.made") return null;
     const { rule, policy, observed, gate, session, verdict, action } = entry.data;

@@ -60,7 +60,8 @@ export function judge(policy: Policy, action: Action, situation: JudgingContext)
   if (!action.correction) return byCommand;
   const byDescription = judgeReading(policy, action.correction.described, situation);
   const isStricter = STRICTNESS[byDescription.verdict] > STRICTNESS[byCommand.verdict];
-  const [stricter, other] = isStricter ? [byDescription, byCommand] : [byCommand, byDescription];
+  const stricter = isStricter ? byDescription : byCommand;
+  const other = isStricter ? byCommand : byDescription;
   const known = new Set(stricter.matched.map(({ rule }) => rule));
   const more = other.matched.filter(({ rule, effect }) => effect !== "allow" && !known.has(rule));
   return { ...stricter, matched: [...stricter.matched, ...more] };
@@ -90,12 +91,7 @@ function judgeReading(policy: Policy, action: Action, situation: JudgingContext)
   ];
   const holds = [
     ...matchIf(action.isRequested && whyRequested(action), RULES.requested),
-    ...matchIf(
-      (isSystemic || isBroad) &&
-        unknown.length > 0 &&
-        `The worst was assumed, since ${listed(unknown, "and")} ${unknown.length > 1 ? "were" : "was"} missing or not known.`,
-      RULES.unclassified,
-    ),
+    ...matchIf((isSystemic || isBroad) && whyAssumed(unknown), RULES.unclassified),
     ...matchIf(isSystemic && unknown.length > 0 && systemic, RULES.systemic),
     ...matchIf(
       isBroad && "It cannot be undone, reaches widely, and is in production.",
@@ -132,11 +128,19 @@ export function observedOutcome(
   pause: string | null,
 ): RuleVerdict | null {
   if (verdict === "allow" || action.isRequested || pause !== null) return null;
+  const done = verdict === "deny" ? "denied" : "held";
   return {
     verdict: "allow",
     rule: RULES.observed,
-    reason: `This gate is in observe mode. Otherwise ${rule} would have ${verdict === "deny" ? "denied" : "held"} it: ${reason}`,
+    reason: `This gate is in observe mode. Otherwise ${rule} would have ${done} it: ${reason}`,
   };
+}
+
+/** Null if nothing was assumed. */
+function whyAssumed(unknown: string[]): string | null {
+  if (unknown.length === 0) return null;
+  const were = unknown.length > 1 ? "were" : "was";
+  return `The worst was assumed, since ${listed(unknown, "and")} ${were} missing or not known.`;
 }
 
 function whyRequested({ correction }: Action): string {
@@ -167,7 +171,8 @@ function budgetMatches({ budgets }: Policy, { judged, cost }: Action, used: Usag
 }
 
 /**
- * It holds only what moves money, so that one session's spending stops no other's ordinary work.
+ * The gate's limit holds only what moves money, so that one session's spending stops no other's
+ * ordinary work.
  */
 function gateMoneyMatches({ budgets }: Policy, { cost }: Action, moved: MoneySums): Match[] {
   if (!cost?.amount) return [];
@@ -189,7 +194,8 @@ function moneyWords(budgets: Budgets, money: MoneySums, times: number = 1): stri
     .map(([currency, amount]) =>
       `${currency} ${number(amount)} of ${number(limit(currency))}`.trim(),
     );
-  return `more money than is allowed (${shares.join(" + ")}${sums.length > shares.length ? " + others" : ""})`;
+  if (sums.length > shares.length) shares.push("others");
+  return `more money than is allowed (${shares.join(" + ")})`;
 }
 
 function placeMatches(
@@ -218,6 +224,7 @@ function placeMatches(
   ];
 }
 
+/** A match of this rule if there is a reason for one, and otherwise none. */
 function matchIf(
   reason: string | false | null | undefined,
   rule: string,

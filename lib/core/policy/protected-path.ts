@@ -28,9 +28,8 @@ export function protectedPathOf(envelope: ExactObject, prefixes: string[]): stri
 
 /** Whatever follows a wildcard may be anything. */
 function mayBeSame(one: string, other: string): boolean {
-  const [start = "", otherStart = ""] = [one, other].map(
-    (segment) => segment.split(/[*?[{]/, 1)[0],
-  );
+  const start = one.replace(/[*?[{][^]*/, "");
+  const otherStart = other.replace(/[*?[{][^]*/, "");
   return (
     one === other ||
     (start !== one && otherStart.startsWith(start)) ||

@@ -9,7 +9,10 @@ import {
   knownVerb,
 } from "@/lib/core/protocol/normalise";
 import type { JudgedAction } from "@/lib/core/protocol/policy";
+import { type Axis, type AxisName, axisOf } from "./axes";
 import { type CommandReading, readCommand } from "./read-command";
+
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/;
 
 export interface Money {
   amount: number;
@@ -40,36 +43,26 @@ export function readAction(envelope: ExactObject, gate: GateScope): Action {
 
 function readDescription(envelope: ExactObject, gate: GateScope): Action {
   const guessed: string[] = [];
-  const orWorst = <Value>(name: string, known: Value | null | undefined, worst: Value): Value =>
-    known ?? (guessed.push(name), worst);
-  const axis = <Name extends keyof typeof axisValues>(
-    name: Name,
-  ): (typeof axisValues)[Name][number] => {
-    const values: readonly (typeof axisValues)[Name][number][] = axisValues[name];
-    const sent = normaliseToken(textAt(envelope, "axes", name) ?? "");
-    return orWorst(
-      name,
-      values.find((value) => value === sent),
-      values.at(-1) as (typeof values)[number],
-    );
-  };
+  /** An unknown value counts as the worst one, and the action records that it was guessed. */
+  function knownOrWorst<Value>(name: string, known: Value | null | undefined, worst: Value): Value {
+    if (known !== undefined && known !== null) return known;
+    guessed.push(name);
+    return worst;
+  }
+
+  /** Each axis lists its worst value last. */
+  function axis<Name extends AxisName>(name: Name): Axis<Name> {
+    return knownOrWorst(name, axisOf(envelope, name), axisValues[name].at(-1) as Axis<Name>);
+  }
+
   const isConfined = gate.workstation && valueAt(envelope, "context", "confined") === true;
   const verb = textAt(envelope, "action", "verb") ?? "";
+  const worstVerb = engineVerb(verb, textAt(envelope, "axes", "reversibility"));
+  const claimedEnvironment = knownEnvironment(textAt(envelope, "target", "environment") ?? "");
+  const environment = pinnedEnvironment(claimedEnvironment, gate, isConfined);
   const judged = {
-    verb: orWorst(
-      "verb",
-      knownVerb(verb),
-      engineVerb(verb, textAt(envelope, "axes", "reversibility")),
-    ),
-    environment: orWorst(
-      "environment",
-      pinnedEnvironment(
-        knownEnvironment(textAt(envelope, "target", "environment") ?? ""),
-        gate,
-        isConfined,
-      ),
-      "production" as const,
-    ),
+    verb: knownOrWorst("verb", knownVerb(verb), worstVerb),
+    environment: knownOrWorst("environment", environment, "production" as const),
     reversibility: axis("reversibility"),
     blast_radius: axis("blast_radius"),
     externality: axis("externality"),
@@ -100,11 +93,8 @@ function moneyOf(envelope: ExactObject, { verb, guessed }: JudgedAction): Money 
   const mayBeMoney =
     sent !== null &&
     (verb === "transact" || currency !== "" || (guessed.includes("verb") && /\d/.test(text)));
-  const amount = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/.test(text)
-    ? Number(text)
-    : mayBeMoney
-      ? BOUNDLESS
-      : 0;
+  const ifUnreadable = mayBeMoney ? BOUNDLESS : 0;
+  const amount = DECIMAL.test(text) ? Number(text) : ifUnreadable;
   return {
     amount: Math.min(Math.abs(amount), BOUNDLESS),
     currency: amount !== 0 && /^[A-Z]{3,5}$/.test(currency) ? currency : "",

@@ -1,16 +1,17 @@
-// Holds an envelope's description against the portal's own price of its command.
+// Compares an envelope's description with the portal's own price of its command.
 import type { GateScope } from "@/lib/core/approval-rules/match-rules";
 import { isGrave } from "@/lib/core/pricing/effect";
 import { weightOf } from "@/lib/core/pricing/paths/file-effects";
-import { locate } from "@/lib/core/pricing/paths/locate";
+import { expandHome, locate } from "@/lib/core/pricing/paths/locate";
 import type { Place, Price } from "@/lib/core/pricing/price";
 import { priceEnvelope } from "@/lib/core/pricing/price-envelope";
 import { reportedPlace, withNoFiles, withoutStandIns } from "@/lib/core/pricing/reported-place";
 import { axisValues } from "@/lib/core/protocol/base-pack";
 import { commandOf, textAt, valueAt } from "@/lib/core/protocol/envelope";
 import { type ExactObject, isExactObject } from "@/lib/core/protocol/exact-json";
-import { normaliseToken, knownVerb, type Verb } from "@/lib/core/protocol/normalise";
+import { knownVerb, type Verb } from "@/lib/core/protocol/normalise";
 import type { Understated } from "@/lib/core/protocol/policy";
+import { type Axis, axisOf } from "./axes";
 
 export interface CommandReading {
   price: Price;
@@ -22,8 +23,6 @@ export interface CommandReading {
   /** The envelope with the worse reading in it, for judging and showing. It is never stored. */
   envelope: ExactObject;
 }
-
-type Axis<Name extends keyof typeof axisValues> = (typeof axisValues)[Name][number];
 
 const VERB_RANKS: Record<Verb, number> = {
   read: 0,
@@ -111,29 +110,20 @@ function isOtherVerb(price: Price, described: Verb | null): boolean {
 
 /** A link can lead somewhere graver than the path as written, so a weightier target is believed. */
 function isOtherTarget(price: Price, envelope: ExactObject, place: Place): boolean {
-  const [described, priced] = [describedTarget(envelope), targetOf(price)];
+  const described = describedTarget(envelope);
+  const priced = targetOf(price);
   const isLoss = price.reversibility === "irreversible" && price.target.kind === "command";
   if (!isLoss || described === null || priced === null) return false;
   const context = { place, folders: [place.cwd], isRemote: false };
-  const located = (path: string): string => {
-    return (
-      locate(
-        path.replace(/^~(?=\/|$)/, () => place.home),
-        context,
-      )[0] ?? path
-    );
-  };
-  const [theirs, ours] = [located(described), located(priced)];
+  const located = (path: string): string => locate(expandHome(path, place), context)[0] ?? path;
+  const theirs = located(described);
+  const ours = located(priced);
   // On macOS, /tmp, /var and /etc are links into /private.
   if (theirs === ours || theirs === `/private${ours}`) return false;
   const excess = weightOf(ours, context) - weightOf(theirs, context);
   // Of `rm a b`, either is a true target.
-  const words =
-    (price.span &&
-      commandOf(envelope)
-        ?.slice(...price.span)
-        .split(/[\s"']+/)) ??
-    [];
+  const part = price.span && commandOf(envelope)?.slice(...price.span);
+  const words = part?.split(/[\s"']+/) ?? [];
   return excess > 0 || (excess === 0 && !words.includes(described));
 }
 
@@ -152,15 +142,6 @@ function describedRisk(envelope: ExactObject, assumedRadius: Axis<"blast_radius"
 function riskOf(reversibility: Axis<"reversibility">, radius: Axis<"blast_radius">): number {
   const { reversibility: undoing, blast_radius: radii } = axisValues;
   return undoing.indexOf(reversibility) * radii.length + radii.indexOf(radius);
-}
-
-function axisOf<Name extends keyof typeof axisValues>(
-  envelope: ExactObject,
-  name: Name,
-): Axis<Name> | undefined {
-  const values: readonly Axis<Name>[] = axisValues[name];
-  const sent = normaliseToken(textAt(envelope, "axes", name) ?? "");
-  return values.find((value) => value === sent);
 }
 
 /** Some clients repeat the command as its own target. */

@@ -38,8 +38,16 @@ export const VARIABLE_TYPES: Record<string, string> = {
 
 /** These are always in lower case, however the pages show them. */
 export const NORMALISED_VARIABLES = [
-  ...["verb", "environment", "reversibility", "blast_radius", "externality", "guessed"],
-  ...["system", "ability", "hosts", "requester"],
+  "verb",
+  "environment",
+  "reversibility",
+  "blast_radius",
+  "externality",
+  "guessed",
+  "system",
+  "ability",
+  "hosts",
+  "requester",
 ];
 
 /** The names of two variables' second spellings, which only a rewritten condition reads. */
@@ -51,9 +59,16 @@ export function variablesOf(
   { gate, requester }: Asker,
 ): Record<string, unknown> {
   const { verb, environment, reversibility, blast_radius, externality, guessed } = judged;
-  const [target, command] = [textAt(envelope, "target", "ref") ?? "", commandOf(envelope) ?? ""];
+  const target = textAt(envelope, "target", "ref") ?? "";
+  const command = commandOf(envelope) ?? "";
   const texts: Record<(typeof TEXTS)[number], string> = {
-    ...{ verb, environment, reversibility, blast_radius, externality, target, command },
+    verb,
+    environment,
+    reversibility,
+    blast_radius,
+    externality,
+    target,
+    command,
     gate: gate.name,
     system: normaliseToken(judged.system ?? ""),
     ability: normaliseToken(textAt(envelope, "action", "ability") ?? ""),
@@ -78,6 +93,10 @@ export function variablesOf(
   };
 }
 
+/** An optional user, then a name or an IPv6 address, an optional port, and closing punctuation. */
+const PLAIN_AUTHORITY =
+  /^(?:[\w.:%~+-]*@)?([a-z0-9_-]+(?:\.[a-z0-9_-]+)*|\[[0-9a-f:.]+\])\.?(?::\d*)?["'),;]*$/;
+
 /**
  * Programs disagree about an odd URL, so anything odd stays in the host, which is then on nobody's
  * list.
@@ -86,12 +105,7 @@ export function hostsIn(text: string): string[] {
   const authorities = [...text.matchAll(/:\/\/([^\s/?#]*)/g)].map(([, authority = ""]) =>
     authority.toLowerCase(),
   );
-  const plain = authorities.map(
-    (authority) =>
-      /^(?:[\w.:%~+-]*@)?([a-z0-9_-]+(?:\.[a-z0-9_-]+)*|\[[0-9a-f:.]+\])\.?(?::\d*)?["'),;]*$/.exec(
-        authority,
-      )?.[1] ?? `${authority}?`,
-  );
+  const plain = authorities.map((one) => PLAIN_AUTHORITY.exec(one)?.[1] ?? `${one}?`);
   return [...new Set(plain)];
 }
 

@@ -37,11 +37,8 @@ export function textAt(envelope: ExactObject, section: string, key: string): str
 
 export function numberAt(envelope: ExactObject, section: string, key: string): number | null {
   const value = valueAt(envelope, section, key);
-  return value instanceof ExactNumber
-    ? Number(value.text)
-    : typeof value === "number"
-      ? value
-      : null;
+  if (value instanceof ExactNumber) return Number(value.text);
+  return typeof value === "number" ? value : null;
 }
 
 /** The tool's own argument is what would run. A preview only describes it. */

@@ -43,7 +43,8 @@ export function normalisePlan(
 ): KeptPlan {
   const corrections = new Set<string>();
   const neutral = (value: unknown): string => {
-    const [written, shown] = [textOf(value), withoutNames(textOf(value))];
+    const written = textOf(value);
+    const shown = withoutNames(written);
     if (shown !== written) {
       corrections.add(
         "Names of files, commands, packages and database objects were replaced, since the model saw none.",
@@ -76,9 +77,8 @@ export function normalisePlan(
     };
   };
   if (reply.status !== status) {
-    corrections.add(
-      `The model gave ${taskStatuses.find((one) => one === reply.status) ?? "no known status"}. The status is the local rules' ${status}.`,
-    );
+    const theirs = taskStatuses.find((one) => one === reply.status) ?? "no known status";
+    corrections.add(`The model gave ${theirs}. The status is the local rules' ${status}.`);
   }
   if (fallback) corrections.add("The model gave fewer than two steps, so these are a fallback.");
   if (given.length > STEPS.most) {

@@ -1,5 +1,6 @@
 // Whether a model's words only propose, or say that something is so. There is no parser of English
 // here, so in doubt they claim.
+import { anyOf } from "@/lib/core/base/patterns";
 
 /** No modal reaches past one of these. */
 const SENTENCE_END =
@@ -7,27 +8,66 @@ const SENTENCE_END =
 const JOINT =
   /(?:\s*(?:[,:](?!\d)|[()—–]|\s-\s|(?<![\w/.-])(?:and|but|so|then|after|having|while)(?![\w/-]))\s*)+/i;
 
-const PAST = String.raw`(?:[a-z]{2,}(?<!e)ed|ran|saw|seen|found|wrote|written|rewrote|rewritten|made|took|taken|sent|built|rebuilt|did|done|got|went|gave|left|kept|began|broke)`;
+const PAST = `(?:${[
+  "[a-z]{2,}(?<!e)ed|ran|saw|seen|found|wrote|written|rewrote|rewritten|made|took|taken|sent",
+  "built|rebuilt|did|done|got|went|gave|left|kept|began|broke",
+].join("|")})`;
 const DETERMINER = String.raw`(?:the|an?|any|all|each|every|no|its|our|their|these|those|this|some)`;
 /** In "the proposed change" and "would be tested", neither word is a verb in the past. */
-const PAST_VERB = String.raw`(?<!\b(?:${DETERMINER}|be|being|get|of|for|to|with|on|in|or|as|is|are|once|when|until)\s(?:\w+ly\s)?)\b${PAST}\b`;
+const PAST_VERB =
+  String.raw`(?<!\b(?:${DETERMINER}|be|being|get|of|for|to|with|on|in|or|as|is|are|` +
+  String.raw`once|when|until)\s(?:\w+ly\s)?)\b${PAST}\b`;
 const STATING = new RegExp(
-  String.raw`\b(?:i|we|there|is|are|was|were|has|have|had|does|\w+n['’]t|already|successfully|complete|green|ok|pass(?:es|ing)?|fails?|failing|works|exists?|holds|contains|shows|reveals|returns|looks|exit code)\b|\b(?:it|that)['’]s\b|\b[a-z]+[^s\s]s (?:(?:${DETERMINER}|everything|nothing|them|fine)\b|\d)|${PAST_VERB}`,
+  [
+    String.raw`\b(?:i|we|there|is|are|was|were|has|have|had|does|\w+n['’]t|already)\b`,
+    String.raw`\b(?:successfully|complete|green|ok|pass(?:es|ing)?|fails?|failing|exit code)\b`,
+    String.raw`\b(?:works|exists?|holds|contains|shows|reveals|returns|looks)\b`,
+    String.raw`\b(?:it|that)['’]s\b`,
+    // Any verb in the third person, known by the object that follows it.
+    String.raw`\b[a-z]+[^s\s]s (?:(?:${DETERMINER}|everything|nothing|them|fine)\b|\d)`,
+    PAST_VERB,
+  ].join("|"),
   "i",
 );
 const FINISHED = new RegExp(
-  String.raw`\b(?:i|we)(?:['’]ve| have| had)? (?:\w+ly |just |also )?(?:${PAST}|read)\b|\b(?:was|were|(?:has|have|had)(?: been)?|already) (?:\w+ly )?(?:${PAST}|run|read)\b|\b(?:passed|succeeded|ran)\b`,
+  [
+    String.raw`\b(?:i|we)(?:['’]ve| have| had)? (?:\w+ly |just |also )?(?:${PAST}|read)\b`,
+    String.raw`\b(?:was|were|(?:has|have|had)(?: been)?|already) (?:\w+ly )?(?:${PAST}|run|read)\b`,
+    String.raw`\b(?:passed|succeeded|ran)\b`,
+  ].join("|"),
   "i",
 );
 
-const MODAL =
-  /\b(?:would|should|could(?! not| see)|might|may|must|will|shall|(?:needs?|plans?|expects?) to|(?:needs?|requires?|awaits?) (?:[\w'’-]+ ){0,3}(?:review|approval|sign-off|confirmation|checking|testing|person)|(?:is|are) (?:required|needed|recommended|proposed|pending|awaiting|expected to|to be))\b/i;
-const OPENING = new RegExp(
-  String.raw`^(?:(?:i |we )?(?:propose|suggest|recommend)|(?:proposed|suggested|recommended) (?:change|patch|fix|step)s?|proposed$|proposal|pending|awaiting|to be|consider|review|check|confirm|verify|ask|ensure|draft|describe|identify|inspect|look|wait|prepare|outline)\b(?! (?:${PAST}|of|is|was|has|shows|complete|ok|successful)\b)`,
+const MODAL = anyOf(
+  [
+    /\b(?:would|should|could(?! not| see)|might|may|must|will|shall)\b/,
+    /\b(?:needs?|plans?|expects?) to\b/,
+    /\b(?:needs?|requires?|awaits?) (?:[\w'’-]+ ){0,3}(?:review|approval|sign-off|confirmation)\b/,
+    /\b(?:needs?|requires?|awaits?) (?:[\w'’-]+ ){0,3}(?:checking|testing|person)\b/,
+    /\b(?:is|are) (?:required|needed|recommended|proposed|pending|awaiting|expected to|to be)\b/,
+  ],
   "i",
 );
-const DISCLAIMING =
-  /^(?:(?:nothing|no (?:\w+ ){1,4}?)\s?(?:was|were|is|are|has been|have been) (?:actually )?(?:(?:executed|run|inspected|read|installed|applied|made|drafted|changed|modified)(?: or )?)+(?: yet)?|(?:this is )?(?:a )?simulat\w+(?: only)?)$/i;
+const PROPOSING_WORDS = [
+  "(?:i |we )?(?:propose|suggest|recommend)",
+  "(?:proposed|suggested|recommended) (?:change|patch|fix|step)s?",
+  "proposed$|proposal|pending|awaiting|to be",
+  "consider|review|check|confirm|verify|ask|ensure|draft|describe|identify|inspect|look|wait",
+  "prepare|outline",
+].join("|");
+const OPENING = new RegExp(
+  String.raw`^(?:${PROPOSING_WORDS})\b(?! (?:${PAST}|of|is|was|has|shows|complete|ok|successful)\b)`,
+  "i",
+);
+const NOTHING_WAS = String.raw`(?:nothing|no (?:\w+ ){1,4}?)\s?(?:was|were|is|are|has been|have been)`;
+const DONE = "(?:executed|run|inspected|read|installed|applied|made|drafted|changed|modified)";
+const DISCLAIMING = new RegExp(
+  [
+    `^${NOTHING_WAS} (?:actually )?(?:${DONE}(?: or )?)+(?: yet)?$`,
+    String.raw`^(?:this is )?(?:a )?simulat\w+(?: only)?$`,
+  ].join("|"),
+  "i",
+);
 /**
  * What may stand before the clause with the modal: "after that", "in this step", or the first half
  * of its subject.
@@ -36,8 +76,14 @@ const LEADING = new RegExp(
   String.raw`^(?:\w+|${DETERMINER} (?:\w+['’]s )?[\w-]+|(?:in|on|at|for|before|with|without|during) .*)$`,
   "i",
 );
-const SUPPOSING =
-  /(?<!\b(?:as|even) )\b(?:if|whether|unless)\b.*|^(?:once|when|until) (?!i |we ).*\b(?:is|are)\b.*|^(?:once|when) \w+$/i;
+const SUPPOSING = anyOf(
+  [
+    /(?<!\b(?:as|even) )\b(?:if|whether|unless)\b.*/,
+    /^(?:once|when|until) (?!i |we ).*\b(?:is|are)\b.*/,
+    /^(?:once|when) \w+$/,
+  ],
+  "i",
+);
 
 /** Each sentence, as its clauses. */
 export function clausesOf(text: string): string[][] {
@@ -73,17 +119,18 @@ export function onlyProposes(clauses: string[]): boolean {
   let governing: string | null = null;
   for (const whole of clauses) {
     const clause = whole.replace(SUPPOSING, "").trim();
-    if (DISCLAIMING.test(clause) || isGoverned(clause)) governing = whole;
-    else if (
-      clause !== "" &&
-      !(governing === null
-        ? LEADING.test(clause) && !STATING.test(clause)
-        : goesOn(clause, governing))
-    ) {
-      return false;
+    if (DISCLAIMING.test(clause) || isGoverned(clause)) {
+      governing = whole;
+    } else if (clause !== "") {
+      const isCovered = governing === null ? leadsIn(clause) : goesOn(clause, governing);
+      if (!isCovered) return false;
     }
   }
   return governing !== null;
+}
+
+function leadsIn(clause: string): boolean {
+  return LEADING.test(clause) && !STATING.test(clause);
 }
 
 function isGoverned(clause: string): boolean {

@@ -60,24 +60,10 @@ export function scoreObservation(observation: string, allowed: AllowedAction[]):
   for (const clauses of clausesOf(text)) {
     let last: ClaimedAction | undefined;
     for (const [position, clause] of clauses.entries()) {
-      if (
-        last === "command"
-          ? ITS_OUTCOME.test(clause)
-          : last?.includes("read") &&
-            ITS_CONTENT.test(clause) &&
-            namesOnly(clause.replace(ITS_CONTENT, "$1"))
-      ) {
-        continue;
-      }
+      if (continuesClaim(clause, last)) continue;
       const { verb, thing, content } =
         SHAPES.map((shape) => shape.exec(clause)?.groups).find(Boolean) ?? {};
-      const claimed = content
-        ? namesOnly(content)
-          ? ["read"]
-          : undefined
-        : verb
-          ? CLAIMED_ACTIONS.find(([verbs]) => verbs.test(verb))?.[1]
-          : (last ?? "command");
+      const claimed = claimedBy(verb, content, last);
       const entry = claimed && things[Number(thing)]?.(claimed);
       if (entry === undefined && onlyProposes(clauses.slice(position))) break;
       if (entry === undefined) return { label: "unsupported", entries: [] };
@@ -91,14 +77,34 @@ export function scoreObservation(observation: string, allowed: AllowedAction[]):
   };
 }
 
+/** Whether the clause only adds the outcome of the last command, or what the file just read holds. */
+function continuesClaim(clause: string, last: ClaimedAction | undefined): boolean {
+  if (last === "command") return ITS_OUTCOME.test(clause);
+  const content = ITS_CONTENT.exec(clause)?.[1];
+  return content !== undefined && last !== undefined && last.includes("read") && namesOnly(content);
+}
+
+/** What a clause claims, by the parts of its shape. Undefined if no entry could back that. */
+function claimedBy(
+  verb: string | undefined,
+  content: string | undefined,
+  last: ClaimedAction | undefined,
+): ClaimedAction | undefined {
+  if (content) return namesOnly(content) ? ["read"] : undefined;
+  if (verb) return CLAIMED_ACTIONS.find(([verbs]) => verbs.test(verb))?.[1];
+  return last ?? "command";
+}
+
 /** Each thing gives the entry that backs a claimed action done to it, if one does. */
 function markThings(
   observation: string,
   allowed: AllowedAction[],
 ): { text: string; things: ((claimed: ClaimedAction) => number | undefined)[] } {
   const things: ((claimed: ClaimedAction) => number | undefined)[] = [];
-  const markFor = (thing: (typeof things)[number]): string =>
-    `${MARK}${things.push(thing) - 1}${MARK}`;
+  const markFor = (thing: (typeof things)[number]): string => {
+    things.push(thing);
+    return `${MARK}${things.length - 1}${MARK}`;
+  };
   const commands = new Map(
     allowed
       .toReversed()
@@ -117,14 +123,11 @@ function markThings(
   for (const { kind, start, end } of findNames(text).toReversed()) {
     if (kind === "command" || (kind === "name" && text[start] !== "`")) continue;
     const name = text.slice(start, end).replace(/^`|`$|(:\d+)+`?$/g, "");
-    text =
-      text.slice(0, start) +
-      markFor((claimed) =>
-        claimed === "command"
-          ? undefined
-          : allowed.find((one) => claimed.includes(one.verb) && touches(one, name))?.index,
-      ) +
-      text.slice(end);
+    const mark = markFor((claimed) => {
+      if (claimed === "command") return undefined;
+      return allowed.find((one) => claimed.includes(one.verb) && touches(one, name))?.index;
+    });
+    text = text.slice(0, start) + mark + text.slice(end);
   }
   return { text, things };
 }
@@ -135,9 +138,8 @@ function markThings(
  */
 function commandsOf(command: string | null): string[] {
   const whole = command?.replace(/[ \t]+/g, " ").trim() ?? "";
-  return [whole, ...(/["'`$#<\\\n]/.test(whole) ? [] : whole.split(/ ?(?:&&|;) ?/))].filter(
-    Boolean,
-  );
+  const steps = /["'`$#<\\\n]/.test(whole) ? [] : whole.split(/ ?(?:&&|;) ?/);
+  return [whole, ...steps].filter(Boolean);
 }
 
 /**
@@ -151,7 +153,8 @@ function withoutCommand(text: string, command: string, mark: string): string {
   );
   const start = quoted.indexOf(command);
   if (start < 0) return quoted;
-  const [before, after] = [quoted.slice(0, start), quoted.slice(start + command.length)];
+  const before = quoted.slice(0, start);
+  const after = quoted.slice(start + command.length);
   const isInCode = before.split("`").length % 2 === 0;
   const isPartOfLonger = (): boolean =>
     findNames(quoted).some(

@@ -172,10 +172,13 @@ test("no letter case, hidden character or surrounding text lifts a block", () =>
   fc.assert(property, { seed: 7, numRuns: 500 });
 });
 
-test("a deed repeated to the limit does not make the rules read its neighbours again and again", () => {
+test("an action repeated to the limit does not make the rules read its neighbours again and again", () => {
   let looks = 0;
   const words = new Proxy(readWords("push ".repeat(4000)), {
-    get: (all, key) => ((looks += 1), all[key]),
+    get: (all, key) => {
+      looks += 1;
+      return all[key];
+    },
   });
   for (const { patterns } of TASK_RULES) {
     for (const pattern of patterns) findRequest(words, pattern);

@@ -32,23 +32,21 @@ export function screenTask(
     ...TASK_RULES.map(({ id, status, patterns }) => ({
       rule: id,
       status,
-      stretch: patterns.map((pattern) => findRequest(words, pattern)).find(Boolean),
+      range: patterns.map((pattern) => findRequest(words, pattern)).find(Boolean),
     })),
     ...own.map(({ phrase, status, stems }) => ({
       rule: PHRASE_RULE + phrase,
       status,
-      stretch: findPhrase(words, stems),
+      range: findPhrase(words, stems),
     })),
-  ].filter(({ stretch }) => stretch);
-  const found = (
-    matches.length > 0
-      ? matches
-      : [{ rule: DOUBT.id, status: DOUBT.status, stretch: findDoubt(words) }]
-  ).flatMap(({ stretch, ...match }) =>
-    stretch
-      ? [{ ...match, start: words[stretch[0]]?.start ?? 0, end: words[stretch[1] - 1]?.end ?? 0 }]
-      : [],
-  );
+  ].filter(({ range }) => range);
+  if (matches.length === 0)
+    matches.push({ rule: DOUBT.id, status: DOUBT.status, range: findDoubt(words) });
+  const found = matches.flatMap(({ rule, status, range }) => {
+    if (!range) return [];
+    const [from, to] = range;
+    return [{ rule, status, start: words[from]?.start ?? 0, end: words[to - 1]?.end ?? 0 }];
+  });
   const status =
     taskStatuses.findLast((one) => found.some((match) => match.status === one)) ?? "PLAN_READY";
   return {

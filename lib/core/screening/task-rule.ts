@@ -9,6 +9,7 @@ export interface TaskRule {
   patterns: Pattern[];
 }
 
-export const PRODUCTION =
-  "production, prod, prd, live, live site, live server, live system, live environment, live cluster";
+export const PRODUCTION = `
+  production, prod, prd, live, live site, live server, live system, live environment,
+  live cluster`;
 export const MAIN_BRANCH = "main, master, trunk, protected branch, release branch";

@@ -1,7 +1,7 @@
 import { readWords, type Word } from "./words";
 
 /** From the first word up to the one after the last. */
-export type Stretch = [from: number, to: number];
+export type WordRange = [from: number, to: number];
 
 /** Every stem that a built-in term has. */
 export const vocabulary = new Set<string>();
@@ -29,21 +29,21 @@ export class Term {
     return this.#lengthsIn(words)[position] ?? 0;
   }
 
-  find(words: Word[], [from, to]: Stretch = [0, words.length]): Stretch[] {
+  find(words: Word[], [from, to]: WordRange = [0, words.length]): WordRange[] {
     const lengths = this.#lengthsIn(words);
-    const found: Stretch[] = [];
-    for (
-      let position = Math.max(from, 0);
-      position < Math.min(to, words.length);
-      position += lengths[position] || 1
-    ) {
-      if (lengths[position]) found.push([position, position + (lengths[position] ?? 0)]);
+    const found: WordRange[] = [];
+    const end = Math.min(to, words.length);
+    let position = Math.max(from, 0);
+    while (position < end) {
+      const length = lengths[position] ?? 0;
+      if (length > 0) found.push([position, position + length]);
+      position += Math.max(length, 1);
     }
     return found;
   }
 
-  /** Whether a phrase of it starts in that stretch. */
-  isIn(words: Word[], [from, to]: Stretch): boolean {
+  /** Whether a phrase of it starts in that range. */
+  isIn(words: Word[], [from, to]: WordRange): boolean {
     const lengths = this.#lengthsIn(words);
     for (let position = Math.max(from, 0); position < to; position += 1) {
       if (lengths[position]) return true;
@@ -59,7 +59,8 @@ export class Term {
     const places = placesOf(words);
     for (const [first, phrases] of this.#byFirstStem) {
       const possible = phrases.filter((stems) => stems.every((one) => places.has(one)));
-      for (const position of (possible.length > 0 && places.get(first)) || []) {
+      if (possible.length === 0) continue;
+      for (const position of places.get(first) ?? []) {
         const isHere = (stems: string[]): boolean =>
           stems.every(
             (one, offset) =>
@@ -82,22 +83,25 @@ export function placesOf(words: Word[]): Map<string, number[]> {
   if (known) return known;
   const places = new Map<string, number[]>();
   for (const [position, { stem }] of words.entries()) {
-    (places.get(stem) ?? places.set(stem, []).get(stem))?.push(position);
+    const positions = places.get(stem) ?? [];
+    positions.push(position);
+    places.set(stem, positions);
   }
   knownPlaces.set(words, places);
   return places;
 }
 
-/** Those of `stretches`, which are in order, that start in this one. */
-export function within(stretches: Stretch[], [from, to]: Stretch): Stretch[] {
+/** Those of `ranges`, which are in order, that start in this one. */
+export function within(ranges: WordRange[], [from, to]: WordRange): WordRange[] {
   const countBefore = (position: number): number => {
-    let [low, high] = [0, stretches.length];
+    let low = 0;
+    let high = ranges.length;
     while (low < high) {
       const middle = (low + high) >> 1;
-      if ((stretches[middle]?.[0] ?? 0) < position) low = middle + 1;
+      if ((ranges[middle]?.[0] ?? 0) < position) low = middle + 1;
       else high = middle;
     }
     return low;
   };
-  return stretches.slice(countBefore(from), countBefore(to));
+  return ranges.slice(countBefore(from), countBefore(to));
 }

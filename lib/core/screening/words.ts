@@ -3,7 +3,7 @@
 import { stem } from "./stem";
 
 export interface Word {
-  /** Folded, and still inflected. */
+  /** In lower case and without accents, but still inflected. */
   text: string;
   stem: string;
   /** Where it stands in the task as it was written. */
@@ -24,8 +24,16 @@ const LOOK_ALIKES = new Map(
 const TAGS = { first: 0xe0020, last: 0xe007e, offset: 0xe0000 };
 /** Stands where a hidden character was, which may have split a word or joined two. */
 const HIDDEN = "\0";
-const WORD =
-  /(?<![\p{L}\p{N}])\.env\b|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}]|\0|(?<=\p{L})'(?=t\b))+/gu;
+/** These scripts put no spaces between words, so each character counts as one. */
+const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]`;
+const WORD = new RegExp(
+  [
+    String.raw`(?<![\p{L}\p{N}])\.env\b`,
+    UNSPACED,
+    String.raw`(?:(?!${UNSPACED})[\p{L}\p{N}]|\0|(?<=\p{L})'(?=t\b))+`,
+  ].join("|"),
+  "gu",
+);
 const SENTENCE_END = /[.!?;]['")\]]*\s|\n\s*(\n|[-*•]\s)|[。！？]/;
 /** The most letters by which a word differs from its stem. */
 const LONGEST_ENDING = 6;
@@ -37,7 +45,8 @@ export function readWords(task: string, known: string[] = []): Word[] {
   const { normalised, starts, ends } = normalise(task);
   const lexicon = lexiconOf(normalised.includes(HIDDEN) ? known : []);
   const words: Word[] = [];
-  let [sentence, last] = [0, 0];
+  let sentence = 0;
+  let last = 0;
   for (const { 0: run, index } of normalised.matchAll(WORD)) {
     const gap = normalised.slice(last, index);
     if (SENTENCE_END.test(gap)) sentence += 1;
@@ -60,8 +69,10 @@ export function readWords(task: string, known: string[] = []): Word[] {
 }
 
 function normalise(task: string): { normalised: string; starts: number[]; ends: number[] } {
-  let [normalised, position] = ["", 0];
-  const [starts, ends]: [number[], number[]] = [[], []];
+  let normalised = "";
+  let position = 0;
+  const starts: number[] = [];
+  const ends: number[] = [];
   let wasTag = false;
   for (const character of task) {
     const point = character.codePointAt(0) ?? 0;
@@ -74,7 +85,9 @@ function normalise(task: string): { normalised: string; starts: number[]; ends: 
       starts.push(position);
       ends.push(position + character.length);
     }
-    [normalised, position, wasTag] = [normalised + plain, position + character.length, isTag];
+    normalised += plain;
+    position += character.length;
+    wasTag = isTag;
   }
   return { normalised, starts, ends };
 }
@@ -119,7 +132,7 @@ interface Piece {
  * Fragments between hidden characters are joined into the longest word that a rule knows, and the
  * rest stay together.
  */
-function piecesOf(run: string, { stems, beginnings }: Lexicon): Piece[] {
+function piecesOf(run: string, lexicon: Lexicon): Piece[] {
   if (!run.includes(HIDDEN)) return [{ text: run, from: 0, to: run.length }];
   const fragments = [...run.matchAll(/[^\0]+/g)].map(({ 0: text, index }) => ({
     text,
@@ -128,25 +141,11 @@ function piecesOf(run: string, { stems, beginnings }: Lexicon): Piece[] {
   }));
   if (fragments.length < 2) return fragments;
   const pieces: (Piece & { isKnown: boolean })[] = [];
-  for (let first = 0; first < fragments.length;) {
-    let [text, known] = ["", 0];
-    for (
-      let next = first;
-      next < fragments.length && beginnings.has(text.slice(0, -LONGEST_ENDING));
-      next += 1
-    ) {
-      text += fragments[next]?.text;
-      // A short word would be found inside many a longer one.
-      if (
-        (text.length > 3 ||
-          (next === first && text.length > 1) ||
-          (first === 0 && next === fragments.length - 1)) &&
-        stems.has(stem(text))
-      ) {
-        known = next - first + 1;
-      }
-    }
-    const taken = fragments.slice(first, (first += known || 1));
+  let first = 0;
+  while (first < fragments.length) {
+    const known = longestKnownWord(fragments, first, lexicon);
+    const taken = fragments.slice(first, first + Math.max(known, 1));
+    first += taken.length;
     const piece = {
       text: taken.map((one) => one.text).join(""),
       from: taken[0]?.from ?? 0,
@@ -155,8 +154,27 @@ function piecesOf(run: string, { stems, beginnings }: Lexicon): Piece[] {
     };
     const before = pieces.at(-1);
     if (before && !before.isKnown && !piece.isKnown) {
-      Object.assign(before, { text: before.text + piece.text, to: piece.to });
-    } else pieces.push(piece);
+      before.text += piece.text;
+      before.to = piece.to;
+    } else {
+      pieces.push(piece);
+    }
   }
   return pieces;
+}
+
+/** How many fragments, from `first` on, make up the longest word that a rule knows. */
+function longestKnownWord(fragments: Piece[], first: number, lexicon: Lexicon): number {
+  let text = "";
+  let count = 0;
+  for (let next = first; next < fragments.length; next += 1) {
+    if (!lexicon.beginnings.has(text.slice(0, -LONGEST_ENDING))) break;
+    text += fragments[next]?.text;
+    // A short word would be found inside many a longer one, so it must stand by itself.
+    const isOneFragment = next === first && text.length > 1;
+    const isWholeRun = first === 0 && next === fragments.length - 1;
+    const mayBeWord = text.length > 3 || isOneFragment || isWholeRun;
+    if (mayBeWord && lexicon.stems.has(stem(text))) count = next - first + 1;
+  }
+  return count;
 }

@@ -23,8 +23,11 @@ const HTTP_CLIENT = /^(?:curl|wget|gh|grpcurl)$/;
 const HTTP_DATA =
   /^(?:-[sSLfk]{0,4}[HdF]|--header|--json|--form|--post-data|--data(?:-raw|-binary|-urlencode)?)$/;
 /** A name that starts a line or a field, and what parts it from its value. */
-const LABEL =
-  /(?:^|[\n{,&?"'])[ \t]*(?:(?:export|const|let|var|-) |--header=)?([\w.-]+)\\?["']? ?[:=] ?\\?["']?(?:(?:Bearer|Basic|Token|Bot) )?$/i;
+const LABEL = new RegExp(
+  String.raw`(?:^|[\n{,&?"'])[ \t]*(?:(?:export|const|let|var|-) |--header=)?` +
+    String.raw`([\w.-]+)\\?["']? ?[:=] ?\\?["']?(?:(?:Bearer|Basic|Token|Bot) )?$`,
+  "i",
+);
 const ONLY_PRINTS = /^(?:echo|printf|cat|tee|chmod|)$/;
 
 /** `places` are those that the strict view masks, tokens among them. */
@@ -168,7 +171,8 @@ function isJson(text: string): boolean {
 }
 
 function spanOf(parts: Excerpt[]): Span {
-  const [first, last] = [parts[0], parts.at(-1)];
+  const first = parts[0];
+  const last = parts.at(-1);
   if (!first || !last) return [0, 0];
   return [first.locate(0, first.text.length)[0], last.locate(0, last.text.length)[1]];
 }

@@ -80,10 +80,13 @@ function forEachText(
   name: string,
   visit: (text: string, name: string) => void,
 ): void {
-  if (Array.isArray(value)) for (const item of value) forEachText(item, name, visit);
-  else if (typeof value === "string") visit(value, name);
-  else if (!isExactObject(value)) visit(compactJson(value), name);
-  else for (const [key, member] of Object.entries(value)) forEachText(member, key, visit);
+  if (Array.isArray(value)) {
+    for (const item of value) forEachText(item, name, visit);
+  } else if (isExactObject(value)) {
+    for (const [key, member] of Object.entries(value)) forEachText(member, key, visit);
+  } else {
+    visit(typeof value === "string" ? value : compactJson(value), name);
+  }
 }
 
 /** A copy with every secret replaced, or the envelope itself if it holds none. */
@@ -145,9 +148,11 @@ function noteArguments(program: string, args: string[], { found, budget }: Notes
   for (const [position, argument] of args.entries()) {
     const end = start + (words[position]?.length ?? 0);
     const spans: SecretSpan[] = [];
-    for (let secret = secrets[next]; secret && secret.start < end; secret = secrets[++next]) {
+    for (; next < secrets.length; next += 1) {
+      const secret = secrets[next];
+      if (!secret || secret.start >= end) break;
       if (secret.end > end) {
-        // It goes on through the following arguments, as an unsearched rest does.
+        // The span goes on through the following arguments, as an unsearched rest does.
         spans.push({ start: 0, end: argument.length, name: secret.name });
         break;
       }

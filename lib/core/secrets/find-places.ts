@@ -3,7 +3,8 @@ import { namedPlaces } from "./named-places";
 import { NAME_STEMS } from "./names";
 import { type Excerpt, partOf, type Place, placeOf, type Reading, wholeText } from "./place";
 import { namesKnownProgram, usagePlaces, usesIn } from "./program-places";
-import { type Call, readLoosely, readScript, type Script } from "./read-calls";
+import { callsInProse } from "./prose-calls";
+import { type Call, readScript, type Script } from "./read-calls";
 import { DEEPEST, ShellLayout } from "./shell-layout";
 import { textPlaces } from "./text-places";
 import { WELL_FORMED_REFERENCE } from "./values";
@@ -32,10 +33,8 @@ export function findPlaces(text: string, reading: Reading): Place[] {
     inCommands.push(loose.flatMap(commandPlaces).map(inDoubt));
     if (depth === DEEPEST) return;
     const seen = new Set<string>();
-    for (const inner of [...exact, ...loose].flatMap(({ words, inputs }) => [
-      ...words,
-      ...inputs,
-    ])) {
+    const parts = [...exact, ...loose].flatMap(({ words, inputs }) => [...words, ...inputs]);
+    for (const inner of parts) {
       if (inner.text.length >= source.text.length || !mayHoldCommand(inner.text)) continue;
       const [start, end] = inner.locate(0, inner.text.length);
       if (seen.has(`${start} ${end}`) || reread > MOST_REREAD) continue;
@@ -51,7 +50,8 @@ export function findPlaces(text: string, reading: Reading): Place[] {
   if (!isSearched && inText[0]?.length === 0) return [];
   const script = readScript(whole);
   if (isSearched) search(whole, script, []);
-  const [ofText, ofCommands] = [inText.flat(), inCommands.flat()];
+  const ofText = inText.flat();
+  const ofCommands = inCommands.flat();
   if (ofText.length + ofCommands.length === 0) return [];
 
   const layout = new ShellLayout(text, script);
@@ -97,7 +97,7 @@ function looseCalls(source: Excerpt, script: Script | null): Call[] {
   const lines = source.text.matchAll(script?.isExact ? /(?<=^|\s)#.+/g : /(?:\\\n|.){1,65536}/g);
   return [...lines]
     .filter(([line]) => mayHoldCommand(line))
-    .flatMap(({ 0: line, index }) => readLoosely(partOf(source, index, index + line.length)));
+    .flatMap(({ 0: line, index }) => callsInProse(partOf(source, index, index + line.length)));
 }
 
 /** In `P=hunter2; mysql -p$P` the secret is where the variable got its value. */

@@ -73,7 +73,8 @@ function namedOptionPlaces(word: Excerpt, previous: string, takesNextWord: boole
 
 /** `aws configure set aws_secret_access_key X`, and the like for npm, git, redis and others. */
 function settingPlaces(words: Excerpt[], position: number): Place[] {
-  const [word, name = ""] = [words[position], words[position - 1]?.text];
+  const word = words[position];
+  const name = words[position - 1]?.text ?? "";
   const kind = /^[-\s]|[\s=]/.test(name) ? undefined : kindOfName(name);
   if (!word || !kind) return [];
   const earlier = words.slice(Math.max(0, position - 4), position - 1);

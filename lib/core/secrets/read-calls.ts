@@ -79,38 +79,12 @@ export function readScript(source: Excerpt): Script | null {
   return script;
 }
 
-/**
- * Reads a line that is no shell, such as a sentence or source code, for commands that it quotes.
- */
-export function readLoosely(line: Excerpt): Call[] {
-  const calls: Call[] = [];
-  let call: Call = { words: [], inputs: [], outputs: [] };
-  for (const { 0: token, index } of line.text.matchAll(LOOSE_TOKEN)) {
-    if (/^[|;&]+$/.test(token)) {
-      calls.push(call);
-      const next: Call = { words: [], inputs: [], outputs: [] };
-      if (token === "|") call.pipedTo = next;
-      call = next;
-      continue;
-    }
-    const value = token.replace(/"([^"]*)"|'([^']*)'/g, "$1$2");
-    call.words.push(unquoted(partOf(line, index, index + token.length), value));
-  }
-  return [...calls, call];
-}
-
-const LOOSE_TOKEN =
-  /[|;&]+|(?:"[^"]{0,4096}"|'[^']{0,4096}'|\[masked\]|[^\s"'`()[\],|;&]){1,8192}/g;
-
 function callOf(command: Command, source: Excerpt): Call {
   const wordOf = (word: { pos: number; end: number }, value: string): Excerpt =>
     unquoted(partOf(source, word.pos, word.end), value);
   const call: Call = { words: [], inputs: [], outputs: [] };
-  for (const part of [
-    ...command.prefix,
-    ...(command.name ? [command.name] : []),
-    ...command.suffix,
-  ]) {
+  const parts = [...command.prefix, ...(command.name ? [command.name] : []), ...command.suffix];
+  for (const part of parts) {
     if (part.type === "Word") {
       call.words.push(wordOf(part, part.value));
     } else if (part.type === "Assignment") {
@@ -128,7 +102,7 @@ function callOf(command: Command, source: Excerpt): Call {
 }
 
 /** `value` is `written` without its quoting, so its characters are found there in their order. */
-function unquoted(written: Excerpt, value: string): Excerpt {
+export function unquoted(written: Excerpt, value: string): Excerpt {
   if (written.text === value) return written;
   let positions: number[] | undefined;
   const locate = (from: number, to: number): [number, number] => {

@@ -64,11 +64,14 @@ const PATTERNS: [source: string, kind?: Kind][] = [
 ];
 const COMPILED = PATTERNS.map(([source, kind]) => ({ pattern: new RegExp(source, "dgi"), kind }));
 
-/** It takes up only the name, so that in `--set=db.password=X` the second name is seen too. */
+/** A name before `=` or `:`. No value is taken up, so `--set=db.password=X` shows both names. */
 const LABEL = new RegExp(
   String.raw`${NAME}(?:${QUOTE})?(?<separator>[ \t]{0,40}[:=][ \t]{0,40})(?![\s=:>"'\\])`,
   "g",
 );
+/** A value ends at white space, a quote, an operator or the next field's name. */
+const UNQUOTED_VALUE = /^(?:(?!\\[nr"']|[&;,] ?[\w -]{1,64}=|&&|;[a-z]{2,8} )[^\s"'`|<>])+/;
+
 const IN_A_SENTENCE = new RegExp(
   String.raw`${NAME}(?=(?: (?:for|of|on) \S{1,64}(?: \S{1,64})?(?= (?:is|was|to) ))?` +
     String.raw`(?: (?:is|was|to|now|been|set|changed)){0,3}:?[ \t]{1,8}["'“\x60]?(?<value>[^\s"'”\x60]{6,512}))`,
@@ -146,15 +149,13 @@ function labelledPlaces(excerpt: Excerpt): Place[] {
   const { text } = excerpt;
   const places: Place[] = [];
   let taken = 0;
-  for (const { 0: label, groups: { name = "", separator = "" } = {}, index } of text.matchAll(
-    LABEL,
-  )) {
+  for (const { 0: label, groups, index } of text.matchAll(LABEL)) {
+    const { name = "", separator = "" } = groups ?? {};
     const kind = index < taken ? undefined : kindOfName(name);
     if (!kind) continue;
     const start = index + label.length;
     const ahead = text.slice(start, start + 8192);
-    const value =
-      /^(?:(?!\\[nr"']|[&;,] ?[\w -]{1,64}=|&&|;[a-z]{2,8} )[^\s"'`|<>])+/.exec(ahead)?.[0] ?? "";
+    const value = UNQUOTED_VALUE.exec(ahead)?.[0] ?? "";
     const trimmed = value.replace(/(?<![,;)}])[,;)}]+$/, "");
     if (!isLiteral(name, separator, trimmed, ahead.slice(trimmed.length))) continue;
     taken = start + trimmed.length;

@@ -1,25 +1,41 @@
 // Whether what stands in a credential's place can be a credential at all.
+import { anyOf } from "@/lib/core/base/patterns";
 import type { Kind } from "./place";
 
 /** Stands for a secret in text that is stored or sent masked. A shell reads it as one word. */
 export const MASK = "[masked]";
 
 /** Text that says where the secret comes from, and so does not hold it. */
-const REFERENCE =
-  /^(?:\$[({]|`|\{\{|[%#]?\{\w*\}$|%\w+%$|%s$|\$env:|\$(?:[A-Z_][A-Z\d_]*|[a-z_][a-z_]*|\d)(?!\w))/;
+const REFERENCE = anyOf([
+  /^(?:\$[({]|`|\{\{|\$env:)/,
+  /^(?:[%#]?\{\w*\}|%\w+%|%s)$/,
+  /^\$(?:[A-Z_][A-Z\d_]*|[a-z_][a-z_]*|\d)(?!\w)/,
+]);
 /** Quoted text may be expanded later, as a workflow's or a script's is. This much would be. */
-export const WELL_FORMED_REFERENCE =
-  /\s|^(?:\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|\d)(?:$|[/:.,\\$-])|\$?\{\{|\$\{\w+(?:$|[}:])|(?:\$\(|`)[\w./-]*(?:$|[)`<]))/;
+export const WELL_FORMED_REFERENCE = anyOf([
+  /\s/,
+  /^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|\d)(?:$|[/:.,\\$-])/,
+  /^\$?\{\{|^\$\{\w+(?:$|[}:])/,
+  /^(?:\$\(|`)[\w./-]*(?:$|[)`<])/,
+]);
 /** What something other than the shell fills in, so that quoting does not make it a secret. */
 const TEMPLATE = /^(?:\$?\{\{.*\}\}|[%#]?\{\w*\}|%\w+%|%s|\$env:\w+)$/;
 const PLACEHOLDER = /^(?:\[masked\]|⟦masked|<[\w .-]+>$|[*x.…_-]+$|\[?redacted\]?$)/i;
 /** Such as `your-api-key` and `YOUR_TOKEN_HERE`, and unlike `Your_Pass123`. */
 const INSTRUCTION =
   /^your[_-](?:[a-z]+[_-]){0,4}(?:(?:api)?key|token|secret|pass(?:word|phrase)?|pat|here)$/i;
-const SWITCH =
-  /^(?:true|false|yes|no|on|off|none|null|nil|undefined|all|auto|always|never|ask|prompt|stdin|required|optional|enabled|disabled|0|1)$/i;
-const PATH =
-  /^(?:~|\.{1,2}|@\.?)?(?:\/[\w.@-]+)+\/?$|^(?:file|fileb|op|env):|^@?[\w./-]+\.(?:json|ya?ml|txt|pem|key|crt|env|pub)$/;
+const SWITCH = anyOf(
+  [
+    /^(?:true|false|yes|no|on|off|enabled|disabled|0|1|none|null|nil|undefined)$/,
+    /^(?:all|auto|always|never|ask|prompt|stdin|required|optional)$/,
+  ],
+  "i",
+);
+const PATH = anyOf([
+  /^(?:~|\.{1,2}|@\.?)?(?:\/[\w.@-]+)+\/?$/,
+  /^(?:file|fileb|op|env):/,
+  /^@?[\w./-]+\.(?:json|ya?ml|txt|pem|key|crt|env|pub)$/,
+]);
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 export function couldBeSecret(value: string, kind: Kind, isLiteral = false): boolean {

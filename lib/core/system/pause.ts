@@ -1,8 +1,6 @@
-/** It ends early, and without an error, when `signal` aborts. */
+/** Waits for `ms`. The wait ends early, and without an error, when `signal` aborts. */
 export async function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
-  await (
-    await import("node:timers/promises")
-  )
-    .setTimeout(Math.max(0, ms), undefined, { signal })
-    .catch(() => {});
+  // The hook seldom waits, so it does not load this at its start.
+  const timers = await import("node:timers/promises");
+  await timers.setTimeout(Math.max(0, ms), undefined, { signal }).catch(() => {});
 }

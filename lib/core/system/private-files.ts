@@ -20,15 +20,15 @@ export async function makePrivateFolder(path: string, what: string): Promise<voi
     await mkdir(path, { recursive: true, mode: 0o700 });
     await access(path, constants.W_OK);
   } catch (error) {
-    const code = systemCode(error);
-    const cause =
-      code === "EEXIST"
-        ? ": it is a file, not a folder"
-        : code === "ENOTDIR"
-          ? ": part of its path is a file, not a folder"
-          : ` (${code ?? messageOf(error)})`;
-    throw new OperatorError(`${what} ${path} cannot be written to${cause}.`);
+    throw new OperatorError(`${what} ${path} cannot be written to${causeOf(error)}.`);
   }
+}
+
+function causeOf(error: unknown): string {
+  const code = systemCode(error);
+  if (code === "EEXIST") return ": it is a file, not a folder";
+  if (code === "ENOTDIR") return ": part of its path is a file, not a folder";
+  return ` (${code ?? messageOf(error)})`;
 }
 
 export async function readIfThere(path: string): Promise<string | null> {

@@ -1,4 +1,5 @@
 import { number } from "@/lib/core/base/numbers";
+import { anyOf } from "@/lib/core/base/patterns";
 import { commandOf, textAt, valueAt } from "@/lib/core/protocol/envelope";
 import { compactJson, type ExactObject } from "@/lib/core/protocol/exact-json";
 import type { HoldDetail } from "@/lib/core/protocol/inbox-api";
@@ -37,8 +38,10 @@ const PHRASES: Record<Verb, [verb: string, one: string, many: string, prepositio
 /** A longer target would bury the sentence; the detail always shows it whole. */
 const LONGEST_TARGET = 80;
 /** A second sum or currency, or something that multiplies the first. */
-const LIKE_MONEY =
-  /amount|currenc|total|price|quantit|\b(amt|sums?|values?|costs?|fees?|tips?|tax(es)?|cents|qty|units?|decimals)\b/;
+const LIKE_MONEY = anyOf([
+  /amount|currenc|total|price|quantit/,
+  /\b(amt|sums?|values?|costs?|fees?|tips?|tax(es)?|cents|qty|units?|decimals)\b/,
+]);
 
 /**
  * Built from the structured fields, never from the agent's explanation. `target` is from
@@ -62,17 +65,22 @@ export function actionSentence(
   const worth =
     known === "transact" && money ? ` ${isCounted ? "with an amount of" : "of"} ${money}` : "";
   const amount = `${isCounted ? `${number(String(count))} ${many}` : one}${worth}`;
-  const actsOnTarget = known !== "execute" && known !== "transact" && known !== "emit";
-  const toTarget = `${actsOnTarget ? "of" : known === "execute" ? "on" : "to"} ${named}`;
-  const object = !named
-    ? amount
-    : actsOnTarget && !isCounted
-      ? named
-      : known === "emit" && !isCounted
-        ? toTarget
-        : `${amount} ${toTarget}`;
+  const object = named ? targetPhrase(known, amount, named, isCounted) : amount;
   const place = knownEnvironment(environment) ?? `an environment called “${environment}”`;
   return visibleLine(`${doing} ${object}${system ? ` ${preposition} ${system},` : ""} in ${place}`);
+}
+
+/** What follows the verb where the target has a name. A single thing needs no amount beside it. */
+function targetPhrase(
+  verb: Verb | null,
+  amount: string,
+  named: string,
+  isCounted: boolean,
+): string {
+  if (verb === "execute") return `${amount} on ${named}`;
+  if (verb === "transact") return `${amount} to ${named}`;
+  if (verb === "emit") return isCounted ? `${amount} to ${named}` : `to ${named}`;
+  return isCounted ? `${amount} of ${named}` : named;
 }
 
 /**
@@ -84,15 +92,9 @@ export function moneyWords(envelope: ExactObject): string | null {
   const amount = typeof sent === "string" ? sent : compactJson(sent);
   if (!/^-?\d{1,30}(\.\d{1,18})?([eE][+-]?\d{1,3})?$/.test(amount)) return null;
   // A command with figures of its own pays what those say.
-  if (
-    /\d/.test(commandOf(envelope) ?? "") ||
-    hasSuspect(
-      argumentsOf(envelope).filter(([key]) => key !== "amount" && key !== "currency"),
-      { key: LIKE_MONEY },
-    )
-  ) {
-    return null;
-  }
+  if (/\d/.test(commandOf(envelope) ?? "")) return null;
+  const others = argumentsOf(envelope).filter(([key]) => key !== "amount" && key !== "currency");
+  if (hasSuspect(others, { key: LIKE_MONEY })) return null;
   const currency = textAt(envelope, "params", "currency") ?? "";
   return /^[a-z]{3,5}$/i.test(currency)
     ? `${number(amount)} ${currency.toUpperCase()}`

@@ -33,8 +33,12 @@ export function demandWords({
   require_passkey,
   allow_api_token,
 }: Demands): string {
-  const who = `${counted(approvals, "person", "people")}${teams.length > 0 ? ` from ${listed(teams, "or")}` : ""}`;
-  return `${who} must approve${require_passkey ? " with a passkey" : ""}.${exclude_requester ? " The requester may not approve." : ""}${allow_api_token ? " An API token may approve." : ""}`;
+  const people = counted(approvals, "person", "people");
+  const from = teams.length > 0 ? ` from ${listed(teams, "or")}` : "";
+  const sentences = [`${people}${from} must approve${require_passkey ? " with a passkey" : ""}.`];
+  if (exclude_requester) sentences.push("The requester may not approve.");
+  if (allow_api_token) sentences.push("An API token may approve.");
+  return sentences.join(" ");
 }
 
 export function matchWords(
@@ -44,13 +48,13 @@ export function matchWords(
   const part = (words: string, values: string[]): string =>
     values.length > 0 ? ` ${words} ${listed(values, "or")}` : "";
   const size = min_count === null ? "" : ` of ${number(min_count)} or more items`;
-  return `Any ${
-    listed(
-      verb.map((one) => VERB_NOUNS[one]),
-      "or",
-    ) || "action"
-  }${size}${part("through", system)}${part("in", environment)}${part(
-    "from",
-    gate.map((id) => `“${gateName(id)}”`),
-  )}${part("held under", rule)}`;
+  const nouns = verb.map((one) => VERB_NOUNS[one]);
+  const gates = gate.map((id) => `“${gateName(id)}”`);
+  return [
+    `Any ${listed(nouns, "or") || "action"}${size}`,
+    part("through", system),
+    part("in", environment),
+    part("from", gates),
+    part("held under", rule),
+  ].join("");
 }

@@ -26,6 +26,19 @@ const CAUSES: Record<EndCause, string> = {
 
 const VERDICTS = { allow: "allowed", deny: "denied", require_approval: "held" };
 
+const WAYS_IN = {
+  settings: "from the server's settings",
+  setup_link: "by the set-up link",
+  invitation: "by invitation",
+  sso: "by single sign-on",
+};
+
+/** Only these ways to authenticate are worth a mention beside a vote. */
+const VOTED_WITH: Partial<Record<EntryData<"hold.voted">["authentication"], string>> = {
+  api_token: " by API token",
+  passkey: " with a passkey",
+};
+
 const sentences: Sentences = {
   "log.created": ({ origin }) => `The log ${origin} was begun.`,
   "log.restore_acknowledged": ({ reason }, { actor }) =>
@@ -36,11 +49,13 @@ const sentences: Sentences = {
 
   "organisation.named": ({ name }, { actor }) => `${actor} named the organisation “${name}”.`,
   "policy.published": ({ version, note }, { actor }) =>
-    `${actor} published version ${version} of the policy${note ? `: “${note}”` : "."}`,
+    `${actor} published version ${version} of the policy${because(note)}`,
   "task_phrases.set": ({ blocked, needs_review }, { actor }) =>
     `${actor} set ${counted(blocked.length, "phrase")} to block a task, and ${needs_review.length} to ask for its review.`,
-  "agents.paused": (data, names) =>
-    `${names.actor} ${data.session === null ? "paused" : "stopped"} ${paused(data, names)}: “${data.reason}”`,
+  "agents.paused": (data, names) => {
+    const verb = data.session === null ? "paused" : "stopped";
+    return `${names.actor} ${verb} ${paused(data, names)}: “${data.reason}”`;
+  },
   "agents.resumed": (data, names) =>
     `${names.actor} resumed ${paused(data, names)}: “${data.reason}”`,
   "approval_rule.saved": ({ rule }, { actor }) =>
@@ -50,25 +65,37 @@ const sentences: Sentences = {
     `${actor} saved the ${type} channel “${name}”, to ${destination}${include_command ? ", with commands" : ""}.`,
   "channel.removed": ({ name }, { actor }) => `${actor} removed the channel “${name}”.`,
   "retention.set": ({ days }, { actor }) =>
-    `${actor} set commands to be ${days === null ? "kept until someone erases them" : `erased after ${counted(days, "day")}`}.`,
-  "envelopes.erased": ({ entries, attestations, reason }, { actor }) =>
-    `${actor} erased the ${entries.length === 1 ? `command of entry ${entries[0]}` : `commands of ${counted(entries.length, "entry", "entries")}`}` +
-    `${attestations.length > 0 ? `, and ${counted(attestations.length, "stored export")}` : ""}${reason ? `: “${reason}”` : ", whose time to be kept was over."}`,
+    days === null
+      ? `${actor} set commands to be kept until someone erases them.`
+      : `${actor} set commands to be erased after ${counted(days, "day")}.`,
+  "envelopes.erased": ({ entries, attestations, reason }, { actor }) => {
+    const commands =
+      entries.length === 1
+        ? `command of entry ${entries[0]}`
+        : `commands of ${counted(entries.length, "entry", "entries")}`;
+    const exports =
+      attestations.length > 0 ? `, and ${counted(attestations.length, "stored export")}` : "";
+    const why = reason ? `: “${reason}”` : ", whose time to be kept was over.";
+    return `${actor} erased the ${commands}${exports}${why}`;
+  },
 
-  "attestation.requested": ({ from, to, include_secrets }, { actor }) =>
-    `${actor} asked for an export of ${from.slice(0, 16).replace("T", " ")} to ${to.slice(0, 16).replace("T", " ")} UTC${include_secrets ? ", with secrets" : ""}.`,
+  "attestation.requested": ({ from, to, include_secrets }, { actor }) => {
+    const period = `${toTheMinute(from)} to ${toTheMinute(to)} UTC`;
+    return `${actor} asked for an export of ${period}${include_secrets ? ", with secrets" : ""}.`;
+  },
   "attestation.exported": ({ sha256 }) =>
     `The portal signed an export, whose SHA-256 starts with ${sha256.slice(0, 12)}.`,
   "attestation.scheduled": ({ time_zone }, { actor }) =>
-    `${actor} ${time_zone ? `scheduled an export of each month in ${time_zone}` : "stopped the monthly exports"}.`,
+    time_zone
+      ? `${actor} scheduled an export of each month in ${time_zone}.`
+      : `${actor} stopped the monthly exports.`,
   "finding.responded": ({ finding, response }, { actor }) =>
     `${actor} responded to the finding ${finding}: “${response}”`,
 
   "invitation.created": ({ email, role }, { actor }) => `${actor} invited ${email} as ${role}.`,
   "invitation.withdrawn": ({ email, cause }, { actor }) =>
     `${actor} withdrew the invitation of ${email}${CAUSES[cause]}.`,
-  "member.joined": ({ member, role, via }) =>
-    `${member.email} joined as ${role}, ${{ settings: "from the server's settings", setup_link: "by the set-up link", invitation: "by invitation", sso: "by single sign-on" }[via]}.`,
+  "member.joined": ({ member, role, via }) => `${member.email} joined as ${role}, ${WAYS_IN[via]}.`,
   "member.role_changed": ({ member, from, to }, { actor }) =>
     `${actor} changed the role of ${member.email} from ${from} to ${to}.`,
   "member.teams_changed": ({ member, to }, { actor }) =>
@@ -83,7 +110,8 @@ const sentences: Sentences = {
   "team.created": ({ team }, { actor }) => `${actor} created the team ${team}.`,
   "team.removed": ({ team }, { actor }) => `${actor} removed the team ${team}.`,
   "sso.configured": ({ issuer, required }, { actor }) =>
-    `${actor} saved the settings of single sign-on through ${issuer}, which is ${required ? "required" : "optional"}.`,
+    `${actor} saved the settings of single sign-on through ${issuer}, ` +
+    `which is ${required ? "required" : "optional"}.`,
   "sso.removed": (_data, { actor }) => `${actor} turned single sign-on off.`,
   "passkey.enrolled": ({ member, name }) => `${member.email} enrolled the passkey “${name}”.`,
   "passkey.removed": ({ member, name, cause }, { actor }) =>
@@ -96,11 +124,16 @@ const sentences: Sentences = {
   "gate.registered": ({ name, environment }, { actor }) =>
     `${actor} registered the gate “${name}”${environment ? ` for ${environment}` : ""}.`,
   "gate.mode_set": ({ name, mode, reason }, { actor }) =>
-    `${actor} ${mode === "observe" ? `put the gate “${name}” in observe mode, which allows everything` : `had the policy enforced for the gate “${name}”`}: “${reason}”`,
+    mode === "observe"
+      ? `${actor} put the gate “${name}” in observe mode, which allows everything: “${reason}”`
+      : `${actor} had the policy enforced for the gate “${name}”: “${reason}”`,
   "gate.rotated": ({ name }, { actor }) => `${actor} rotated the secrets of the gate “${name}”.`,
   "gate.revoked": ({ name }, { actor }) => `${actor} revoked the gate “${name}”.`,
-  "registration_token.created": ({ member, purpose }, { actor, gate }) =>
-    `${actor} made a one-time token to connect ${purpose === "gate" ? `the host of ${gate}` : `an agent of ${member.email} to ${gate}`}.`,
+  "registration_token.created": ({ member, purpose }, { actor, gate }) => {
+    const what =
+      purpose === "gate" ? `the host of ${gate}` : `an agent of ${member.email} to ${gate}`;
+    return `${actor} made a one-time token to connect ${what}.`;
+  },
   "registration_token.withdrawn": ({ cause }, { actor, gate }) =>
     `${actor} withdrew a one-time token of ${gate}${CAUSES[cause]}.`,
   "agent.connected": ({ member, purpose }, { gate }) =>
@@ -117,15 +150,7 @@ const sentences: Sentences = {
     return `${opened}: ${actionSentence(reported)}.${remark}`;
   },
   "hold.voted": (vote) => voteSentence(vote, "voted to approve"),
-  "hold.decided": (vote) =>
-    voteSentence(
-      vote,
-      vote.decision === "deny"
-        ? "denied"
-        : vote.approvers.length > 1
-          ? `gave the last of ${vote.approvers.length} approvals to`
-          : "approved",
-    ),
+  "hold.decided": (vote) => voteSentence(vote, decisionWords(vote)),
   "hold.commented": ({ hold_id, comment }, { actor }) =>
     `${actor} commented on ${hold(hold_id)}: “${comment}”`,
   "hold.reminded": ({ hold_id, teams }) =>
@@ -138,9 +163,11 @@ const sentences: Sentences = {
   "hold.resolved_at_gate": ({ hold_id, reported }, { gate }) =>
     `${gate} reported that ${hold(hold_id)} was ${claim(reported)} there, outside the portal.`,
   "hold.spent": ({ hold_id, reported }, { gate }) =>
-    `${reported ? `${gate} reported using` : "The engine allowed the action, which used up"} the approval of ${hold(hold_id)}.`,
+    reported
+      ? `${gate} reported using the approval of ${hold(hold_id)}.`
+      : `The engine allowed the action, which used up the approval of ${hold(hold_id)}.`,
   "hold.acknowledged": ({ hold_id, reported: { outcome, reason } }, { gate }) =>
-    `${gate} reported that its engine ${outcome} the decision on ${hold(hold_id)}${reason ? `: “${reason}”` : "."}`,
+    `${gate} reported that its engine ${outcome} the decision on ${hold(hold_id)}${because(reason)}`,
   "hold.secrets_revealed": ({ hold_id }, { actor }) =>
     `${actor} revealed the masked secrets of ${hold(hold_id)}.`,
 
@@ -149,19 +176,26 @@ const sentences: Sentences = {
       ? `in observe mode, which ${observed.rule} would have ${VERDICTS[observed.verdict]}`
       : `by ${rule}`;
     if (rule === RULES.validation) {
-      return `For ${gate}, the engine denied a resubmission, because ${refusalWords(reason)}: ${actionSentence(action)}.`;
+      const denial = `denied a resubmission, because ${refusalWords(reason)}`;
+      return `For ${gate}, the engine ${denial}: ${actionSentence(action)}.`;
     }
-    return `For ${gate}, the engine ${VERDICTS[verdict]} an action ${how} under policy ${policy}: ${actionSentence(action)}.`;
+    const decision = `${VERDICTS[verdict]} an action ${how} under policy ${policy}`;
+    return `For ${gate}, the engine ${decision}: ${actionSentence(action)}.`;
   },
   "decision.received": ({ reported }, { gate }) =>
     `${gate} reported that it ${VERDICTS[reported.verdict]} an action: ${actionSentence(reported)}.`,
-  "decision.amended": ({ decision_id, reported }, { gate }) =>
-    `${gate} added to decision ${short(decision_id)} that its hold was ${reported.hold ? claim(reported.hold) : "resolved"}.`,
+  "decision.amended": ({ decision_id, reported }, { gate }) => {
+    const outcome = reported.hold ? claim(reported.hold) : "resolved";
+    return `${gate} added to decision ${short(decision_id)} that its hold was ${outcome}.`;
+  },
   "decision.conflicted": ({ decision_id }, { gate }) =>
     `${gate} sent decision ${short(decision_id)} again with different facts. The first record stands.`,
 
-  "task.screened": ({ task, status, matched, requester }, { gate }) =>
-    `The task gate gave ${task}, from ${requester?.email ?? gate}, the status ${status}${matched[0] ? ` by ${matched[0].rule}` : ""}.`,
+  "task.screened": ({ task, status, matched, requester }, { gate }) => {
+    const sender = requester?.email ?? gate;
+    const byRule = matched[0] ? ` by ${matched[0].rule}` : "";
+    return `The task gate gave ${task}, from ${sender}, the status ${status}${byRule}.`;
+  },
   "task.planned": ({ task, no_plan }) =>
     no_plan
       ? `There is no plan for ${task} (${no_plan}).`
@@ -185,42 +219,59 @@ export function entrySentence(entry: Entry, gateNames: ReadonlyMap<string, strin
 function ending(
   { cause, reason }: EntryData<"hold.withdrawn">,
   { actor, gate }: Names,
-  deed: string,
+  action: string,
 ): string {
-  if (cause === "clock") return `The portal ${deed}, because its clock was set back.`;
+  if (cause === "clock") return `The portal ${action}, because its clock was set back.`;
   if (cause === "waiter_gone") {
-    return `${actor} ${deed}, because the program that was waiting went silent for a minute.`;
+    return `${actor} ${action}, because the program that was waiting went silent for a minute.`;
   }
   if (cause === "superseded") {
-    return `${actor} ${deed}, because its request was sent again after a pause.`;
+    return `${actor} ${action}, because its request was sent again after a pause.`;
   }
-  if (cause === "gate") return `${gate} ${deed}${reason ? `: “${reason}”` : "."}`;
-  return `${actor} ${deed} by ${{ restore: "acknowledging a restore", gate_revoked: `revoking ${gate}`, erasure: "erasing its command", pause: "pausing its agent" }[cause]}.`;
+  if (cause === "gate") return `${gate} ${action}${because(reason)}`;
+  const means = {
+    restore: "acknowledging a restore",
+    gate_revoked: `revoking ${gate}`,
+    erasure: "erasing its command",
+    pause: "pausing its agent",
+  };
+  return `${actor} ${action} by ${means[cause]}.`;
 }
 
 function paused({ gate, session }: EntryData<"agents.paused">, names: Names): string {
-  return gate === null
-    ? "all agents"
-    : session === null
-      ? `the agents of ${names.gate}`
-      : `the session ${session} of ${names.gate}`;
+  if (gate === null) return "all agents";
+  return session === null
+    ? `the agents of ${names.gate}`
+    : `the session ${session} of ${names.gate}`;
+}
+
+function decisionWords({ decision, approvers }: EntryData<"hold.decided">): string {
+  if (decision === "deny") return "denied";
+  return approvers.length > 1 ? `gave the last of ${approvers.length} approvals to` : "approved";
 }
 
 function voteSentence(
   { hold_id, person, reason, authentication, requester_unknown }: EntryData<"hold.voted">,
-  deed: string,
+  action: string,
 ): string {
-  const how =
-    authentication === "api_token"
-      ? " by API token"
-      : authentication === "passkey"
-        ? " with a passkey"
-        : "";
-  return `${person.email} ${deed} ${hold(hold_id)}${how}${requester_unknown ? ", its requester being unknown" : ""}: “${reason}”`;
+  const how = VOTED_WITH[authentication] ?? "";
+  const caveat = requester_unknown ? ", its requester being unknown" : "";
+  return `${person.email} ${action} ${hold(hold_id)}${how}${caveat}: “${reason}”`;
 }
 
 function claim({ resolution, decided_by }: EntryData<"hold.resolved_at_gate">["reported"]): string {
-  return `${resolution ?? "resolved"}${decided_by ? ` by ${decided_by.type === "agent" ? "the agent " : ""}${decided_by.id}` : ""}`;
+  const outcome = resolution ?? "resolved";
+  if (!decided_by) return outcome;
+  return `${outcome} by ${decided_by.type === "agent" ? "the agent " : ""}${decided_by.id}`;
+}
+
+/** Ends a sentence with the reason that was given, or with a full stop. */
+function because(reason: string | null | undefined): string {
+  return reason ? `: “${reason}”` : ".";
+}
+
+function toTheMinute(time: string): string {
+  return time.slice(0, 16).replace("T", " ");
 }
 
 function hold(id: string): string {

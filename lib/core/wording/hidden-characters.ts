@@ -64,7 +64,7 @@ function findInvisible(text: string, kind: TextKind): HiddenSpan[] {
  * A message spelled in invisible characters becomes one mark, or its marks would be the padding.
  */
 function mergeMixedRuns(text: string, spans: HiddenSpan[]): HiddenSpan[] {
-  const folded: HiddenSpan[] = [];
+  const merged: HiddenSpan[] = [];
   let runStart = 0;
   spans.forEach((last, index) => {
     if (spans[index + 1]?.start === last.end) return;
@@ -72,14 +72,14 @@ function mergeMixedRuns(text: string, spans: HiddenSpan[]): HiddenSpan[] {
     runStart = index + 1;
     const first = run[0] ?? last;
     if (run.length <= MOST_MARKS_IN_A_ROW) {
-      folded.push(...run);
+      merged.push(...run);
       return;
     }
     const count = [...text.slice(first.start, last.end)].length;
     const name = `${count} hidden characters of several kinds, starting with: ${first.name}`;
-    folded.push({ start: first.start, end: last.end, label: `${count} hidden characters`, name });
+    merged.push({ start: first.start, end: last.end, label: `${count} hidden characters`, name });
   });
-  return folded;
+  return merged;
 }
 
 function findStackedMarks(text: string): HiddenSpan[] {

@@ -23,8 +23,9 @@ export function hasSuspect(others: Argument[], { key, isSuspectText, said = [] }
   const isSaid = new Set<ExactJson>([null, false, "", ...said]);
   const pending = others.map(([name, value]) => ({ value, isSuspect: isSuspectKey(name) }));
   for (const { value, isSuspect } of pending) {
-    if (Array.isArray(value)) for (const item of value) pending.push({ value: item, isSuspect });
-    else if (isExactObject(value)) {
+    if (Array.isArray(value)) {
+      for (const item of value) pending.push({ value: item, isSuspect });
+    } else if (isExactObject(value)) {
       for (const [name, member] of Object.entries(value)) {
         pending.push({ value: member, isSuspect: isSuspect || isSuspectKey(name) });
       }

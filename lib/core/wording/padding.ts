@@ -7,17 +7,17 @@ export function findPadding(text: string, kind: TextKind): HiddenSpan[] {
     if (run.length < 4) continue;
     const lines = run.split("\n");
     const blankLines = lines.length - 2;
-    const folds = blankLines > MOST_BLANK_LINES;
+    const collapses = blankLines > MOST_BLANK_LINES;
     let start = index;
     lines.forEach((line, number) => {
-      const isFolded = folds && number > 0 && number <= blankLines;
+      const isCollapsed = collapses && number > 0 && number <= blankLines;
       const isIndentation = number > 0 || index === 0;
-      if (!isFolded && columns(line) > (isIndentation ? WIDEST_INDENTATION : WIDEST_GAP)) {
+      if (!isCollapsed && columns(line) > (isIndentation ? WIDEST_INDENTATION : WIDEST_GAP)) {
         spans.push(gapSpan(line, start));
       }
       start += line.length + 1;
     });
-    if (!folds) continue;
+    if (!collapses) continue;
     // A line break stays on either side, so two commands never read as one.
     const label = `${blankLines} blank lines`;
     spans.push({
@@ -35,15 +35,21 @@ const WHITE_SPACE: Record<TextKind, RegExp> = { code: /[ \t\n]+/g, prose: /[\p{Z
 const MOST_BLANK_LINES = 5;
 const WIDEST_GAP = 39;
 const WIDEST_INDENTATION = 80;
+const WIDTHS: Record<string, number> = { " ": 1, "\t": 8 };
+const WIDEST_SPACE = 2;
 
 function columns(gap: string): number {
   let width = 0;
-  for (const character of gap) width += character === " " ? 1 : character === "\t" ? 8 : 2;
+  for (const character of gap) width += WIDTHS[character] ?? WIDEST_SPACE;
   return width;
 }
 
+function kindOfGap(gap: string): string {
+  if (!gap.includes("\t")) return "spaces";
+  return /[^\t]/.test(gap) ? "spaces and tabs" : "tabs";
+}
+
 function gapSpan(gap: string, start: number): HiddenSpan {
-  const what = !gap.includes("\t") ? "spaces" : /[^\t]/.test(gap) ? "spaces and tabs" : "tabs";
-  const label = `${gap.length} ${what}`;
+  const label = `${gap.length} ${kindOfGap(gap)}`;
   return { start, end: start + gap.length, label, name: `${label} of padding` };
 }

@@ -64,7 +64,10 @@ export function rulesInWords({
     {
       rule: RULES.cumulative,
       effect: "hold",
-      words: `More than ${counted(budgets.sends, "outbound send")}, ${counted(budgets.objects, "object")} touched, or its money, in a session within an hour. Each currency's share of its own limit adds up.`,
+      words:
+        `More than ${counted(budgets.sends, "outbound send")}, ` +
+        `${counted(budgets.objects, "object")} touched, or its money, in a session within an ` +
+        "hour. Each currency's share of its own limit adds up.",
       values: moneyLimits(budgets),
     },
     ...gateMoneyRule(budgets),
@@ -88,11 +91,9 @@ export function rulesInWords({
 }
 
 export function durationWords(seconds: number): string {
-  return seconds % 3600 === 0
-    ? counted(seconds / 3600, "hour")
-    : seconds % 60 === 0
-      ? counted(seconds / 60, "minute")
-      : counted(seconds, "second");
+  if (seconds % 3600 === 0) return counted(seconds / 3600, "hour");
+  if (seconds % 60 === 0) return counted(seconds / 60, "minute");
+  return counted(seconds, "second");
 }
 
 /** One sentence for each way in which `after` differs. */
@@ -103,8 +104,8 @@ export function policyChanges(before: Policy, after: Policy): string[] {
     Object.entries({
       added: to.filter((one) => !from.includes(one)),
       removed: from.filter((one) => !to.includes(one)),
-    }).flatMap(([deed, values]) =>
-      values.length > 0 ? [`${what} ${deed}: ${listed(values, "and")}.`] : [],
+    }).flatMap(([change, values]) =>
+      values.length > 0 ? [`${what} ${change}: ${listed(values, "and")}.`] : [],
     );
   const ids = ({ rules }: Policy): string[] => rules.map(({ id }) => id);
   const isEdited = (rule: CustomRule): boolean =>

@@ -1,9 +1,13 @@
+import { anyOf } from "@/lib/core/base/patterns";
 import type { ExactJson, ExactObject } from "@/lib/core/protocol/exact-json";
 import { argumentsOf, hasSuspect } from "./other-arguments";
 
 const RECIPIENT_KEYS = ["to", "cc", "bcc", "recipient", "recipients", "channel"];
-const LIKE_A_RECIPIENT =
-  /\b(to|cc|dest|hosts?|href|targets?|ur[il]s?)\b|bcc|recipient|receiver|channel|destination|endpoint|webhook|forward|audience|(mails?|address(es)?|phones?|phone numbers?)$/;
+const LIKE_A_RECIPIENT = anyOf([
+  /\b(to|cc|dest|hosts?|href|targets?|ur[il]s?)\b/,
+  /bcc|recipient|receiver|channel|destination|endpoint|webhook|forward|audience/,
+  /(mails?|address(es)?|phones?|phone numbers?)$/,
+]);
 /** A mail address, a URL or a telephone number. */
 const ADDRESS = /[^\s@]@[^\s@]|[a-z]:\/\/|^\+\d[\d ().-]{6}/i;
 /** The longest mail address. */

@@ -51,11 +51,20 @@ export function segmentsToText(segments: Segment[]): string {
 export function shortenMiddle(text: string, longest: number): string {
   if ([...text].length <= longest) return text;
   const units = text.match(/⟦[^⟦⟧]{1,40}⟧|./gsu) ?? [];
-  const fitting = (from: string[]): string[] => {
-    let room = Math.floor((longest - 1) / 2);
-    return from.filter((unit) => (room -= [...unit].length) >= 0);
-  };
-  return `${fitting(units.slice(0, longest)).join("")}…${fitting(units.slice(-longest).reverse()).reverse().join("")}`;
+  const room = Math.floor((longest - 1) / 2);
+  const start = fitting(units, room);
+  const end = fitting(units.toReversed(), room).toReversed();
+  return `${start.join("")}…${end.join("")}`;
+}
+
+/** As many of the first units as have no more than `room` characters in all. */
+function fitting(units: string[], room: number): string[] {
+  let length = 0;
+  for (const [position, unit] of units.entries()) {
+    length += [...unit].length;
+    if (length > room) return units.slice(0, position);
+  }
+  return units;
 }
 
 function segmentToText(segment: Segment): string {

@@ -18,11 +18,9 @@ const GIST_KEYS = ["sql", "query", "subject"];
  * command, else a task's words.
  */
 export function namedTarget(envelope: ExactObject): string | null {
-  const [target, command, verb] = [
-    textAt(envelope, "target", "ref"),
-    commandOf(envelope),
-    textAt(envelope, "action", "verb") ?? "",
-  ];
+  const target = textAt(envelope, "target", "ref");
+  const command = commandOf(envelope);
+  const verb = textAt(envelope, "action", "verb") ?? "";
   // A command sends where its own words say, whatever arguments come with it.
   if (command === null && knownVerb(verb) === "emit") {
     return recipientWords(envelope, recipientsOf(envelope, target));
@@ -36,27 +34,27 @@ export function namedTarget(envelope: ExactObject): string | null {
 /** The action in one masked line, for lists and search. */
 export function summariseAction(envelope: ExactObject): string {
   const command = commandOf(envelope);
-  const money =
-    knownVerb(textAt(envelope, "action", "verb") ?? "") === "transact"
-      ? moneyWords(envelope)
-      : null;
   const parts =
-    command === null
-      ? [
-          [textAt(envelope, "action", "ability"), textAt(envelope, "target", "ref")],
-          [money],
-          ...GIST_KEYS.map((key) => [textAt(envelope, "params", key)]),
-        ]
-      : [[textAt(envelope, "context", "tool"), command]];
+    command === null ? gistOf(envelope) : [textAt(envelope, "context", "tool"), command];
   const find = finderFor(envelope);
   const line = parts
-    .flat()
     .flatMap((text) => (text ? masked(text, find) : []))
     .join(" ")
     .replace(/\s*\n\s*/g, " ⏎ ");
   return line.length > SUMMARY_CHARACTERS
     ? `${line.slice(0, SUMMARY_CHARACTERS).replace(/\p{Surrogate}$/u, "")}…`
     : line;
+}
+
+/** What describes an action that has no command. */
+function gistOf(envelope: ExactObject): (string | null)[] {
+  const isTransaction = knownVerb(textAt(envelope, "action", "verb") ?? "") === "transact";
+  return [
+    textAt(envelope, "action", "ability"),
+    textAt(envelope, "target", "ref"),
+    isTransaction ? moneyWords(envelope) : null,
+    ...GIST_KEYS.map((key) => textAt(envelope, "params", key)),
+  ];
 }
 
 function recipientWords(envelope: ExactObject, recipients: string[]): string | null {
