@@ -11,7 +11,7 @@ export interface Pattern {
   also?: Term;
   /** Makes the sentence innocent, where it is not negated. */
   unless?: Term;
-  /** Makes the sentence innocent too. But where the sentence waives one, nothing makes it innocent. */
+  /** Makes the sentence innocent too. If the sentence waives one, nothing can make it so. */
   safeguard?: Term;
   /** The object may stand anywhere in the sentence, since the two seldom meet by chance. */
   isLoose?: true;

@@ -43,7 +43,8 @@ const HOLDS = "holds|contains|shows|defines|has|sets";
  * with no verb goes on from the last.
  */
 const SHAPES = [
-  String.raw`(?:(?:i|we|the agent) )?(?:have |has )?(?:(?:first|also|successfully) )?(?:(?<verb>\w+|looked at) )??${THING}(?: successfully| again)?`,
+  String.raw`(?:(?:i|we|the agent) )?(?:have |has )?(?:(?:first|also|successfully) )?` +
+    String.raw`(?:(?<verb>\w+|looked at) )??${THING}(?: successfully| again)?`,
   String.raw`${THING} (?:was |has been )?(?<verb>\w+)(?: successfully)?`,
   String.raw`(?:(?:i|we) )?(?:found|saw) (?<content>[\w' -]+) in ${THING}`,
   String.raw`${THING} (?:${HOLDS}) (?<content>[\w' -]+)`,

@@ -4,7 +4,9 @@ import { type Excerpt, type Kind, partOf, type Place, placeOf } from "./place";
 import { isName, looksMadeUp, looksRandom } from "./values";
 
 /** A quoted value, whose quotes may be escaped because the text is itself within a string. */
-const QUOTED = String.raw`(?<quote>\\{0,3}["'])(?<value>(?:(?!\k<quote>)(?:\\.|[^\n\\])){1,4096})(?:(?<closing>\k<quote>)|$)`;
+const QUOTED =
+  String.raw`(?<quote>\\{0,3}["'])(?<value>(?:(?!\k<quote>)(?:\\.|[^\n\\])){1,4096})` +
+  String.raw`(?:(?<closing>\k<quote>)|$)`;
 const NAME = String.raw`(?:(?<![\w.\\-])|(?<=\\n))(?<name>[\w.-]{1,64})`;
 const QUOTE = String.raw`\\{0,3}["']`;
 const BARE = String.raw`(?<value>\$\{\w{1,64}\}|[^\s"'\\,;&)}<]{1,4096})`;
@@ -54,7 +56,8 @@ const PATTERNS: [source: string, kind?: Kind][] = [
   [String.raw`\w\(\s*${QUOTE}${NAME}${QUOTE}\s*,\s*${QUOTED}`],
   [String.raw`\.set_?(?<name>\w{1,64})\(\s*${QUOTED}`],
   [
-    String.raw`(?:name|key)["'\\]{0,4} ?[:=] ?["'\\]{0,4}${NAME}["'\\,\s]{1,40}(?:parameter)?value["'\\]{0,4} ?[:=] ?["'\\]{0,4}${BARE}`,
+    String.raw`(?:name|key)["'\\]{0,4} ?[:=] ?["'\\]{0,4}${NAME}["'\\,\s]{1,40}` +
+      String.raw`(?:parameter)?value["'\\]{0,4} ?[:=] ?["'\\]{0,4}${BARE}`,
   ],
   [String.raw`\$\{${NAME}:?[-=](?<value>[^}\n]{1,4096})\}`],
   // A name and its quoted value

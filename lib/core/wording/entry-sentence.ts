@@ -62,7 +62,8 @@ const sentences: Sentences = {
     `${actor} saved the approval rule “${rule.name}”: ${demandWords(rule)}`,
   "approval_rule.removed": ({ name }, { actor }) => `${actor} removed the approval rule “${name}”.`,
   "channel.saved": ({ name, type, destination, include_command }, { actor }) =>
-    `${actor} saved the ${type} channel “${name}”, to ${destination}${include_command ? ", with commands" : ""}.`,
+    `${actor} saved the ${type} channel “${name}”, ` +
+    `to ${destination}${include_command ? ", with commands" : ""}.`,
   "channel.removed": ({ name }, { actor }) => `${actor} removed the channel “${name}”.`,
   "retention.set": ({ days }, { actor }) =>
     days === null

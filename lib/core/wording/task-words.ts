@@ -18,7 +18,8 @@ export const NO_PLAN_WORDS: Record<NoPlanCode, string> = {
   blocked: "The task is blocked, so no model was called.",
   no_model: "No model is set. An operator sets one with HOLDPOINT_LLM_URL and HOLDPOINT_LLM_MODEL.",
   call_limit:
-    "The model has had as many tasks in the last hour as HOLDPOINT_LLM_TASKS_PER_HOUR allows, or half of those from this submitter, so it was not called.",
+    "The model has had as many tasks in the last hour as HOLDPOINT_LLM_TASKS_PER_HOUR allows, " +
+    "or half of those from this submitter, so it was not called.",
   planning: "The model has not answered yet.",
   interrupted: "The portal stopped before it had recorded the model's answer.",
   erased: "The task has been erased, and so has any plan.",

@@ -13,7 +13,9 @@ import type { ProgramTable } from "./rules";
 
 const GREP_VALUE_FLAGS =
   "-e -f -m -A -B -C -d --regexp --file --include --exclude --exclude-dir --max-count --context";
-const RIPGREP_VALUE_FLAGS = `${GREP_VALUE_FLAGS} -g -t -T -r -j -M --glob --iglob --type --type-not --replace --pre --hostname-bin --max-depth --sort`;
+const RIPGREP_VALUE_FLAGS = `${GREP_VALUE_FLAGS}
+  -g -t -T -r -j -M --glob --iglob --type --type-not --replace --pre --hostname-bin --max-depth
+  --sort`;
 
 const PLAIN_REPORTERS = `
   basename dirname tr expr bc yes type whereis whoami id groups uname arch uptime free df pstree

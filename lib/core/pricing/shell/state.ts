@@ -109,8 +109,8 @@ export function withEarlyExit<Result>(state: State, run: () => Result): Result {
 }
 
 /**
- * A value set on one way only keeps its text behind the placeholder, so that a path of the gate's in it is
- * still seen.
+ * A value that only one branch sets keeps its text behind the placeholder, so that a path of the
+ * gate's in it is still seen.
  */
 function agreed(one: string | undefined, other: string | undefined): string {
   if (one !== undefined && other !== undefined) return one === other ? one : UNKNOWN;
