@@ -1,0 +1,99 @@
+// What must hold for every registered adapter.
+import { posix } from "node:path";
+import { describe, expect, test } from "vitest";
+import { quoteWord } from "@/lib/core/base/shell-words";
+import { readCommand } from "@/lib/core/policy/read-command";
+import { priceCommand } from "@/lib/core/pricing/price-command";
+import { priceTool } from "@/lib/core/pricing/tools/price-tool";
+import { PLACE } from "@/tests/fixtures/commands/judging";
+import { agentNames, agents, connectChoices } from "./registry";
+
+/** A machine with only these files. */
+const machineWith = (files = {}) => ({
+  home: PLACE.home,
+  variables: {},
+  resolve: (...parts) => posix.resolve(PLACE.cwd, ...parts),
+  realPath: (path) => path,
+  exists: (path) => path in files,
+  repositoryOf: () => PLACE.project,
+  read: (path) => ({ path, text: files[path] ?? "" }),
+});
+
+test("no two agents share a name, a program or a choice in the dialog", () => {
+  const programs = agents.flatMap(({ program }) => program.names);
+  for (const list of [agentNames, programs, connectChoices().map(({ id }) => id)]) {
+    expect(list).toEqual([...new Set(list)]);
+  }
+});
+
+describe.each(agents)("$name", ({ name, settings, hook, program, tools }) => {
+  const userFile = settings.userFile(machineWith());
+  const projectFiles = settings.projectFiles.map((file) => `${PLACE.project}/${file}`);
+  const newHook = { command: `/bin/node /opt/holdpoint.cjs hook ${name}`, timeoutSeconds: 960 };
+  const installed = settings.install({ path: userFile, text: "" }, newHook);
+
+  describe.each([userFile, ...projectFiles, ...settings.managedFiles])("%s", (path) => {
+    const commands = [
+      `echo {} > ${quoteWord(path)}`,
+      `rm ${quoteWord(path)}`,
+      `mv ${quoteWord(posix.dirname(path))} /tmp/away`,
+      `python3 -c "import os; os.remove('${path}')"`,
+    ];
+
+    test.each(agents)("is protected from $name", (other) => {
+      const signatureOf = (tool, input) =>
+        priceTool({ namespace: other.name, tool, input }, PLACE).signature;
+      for (const command of commands) {
+        expect(signatureOf(other.tools.shell, { command }), command).toBe("gate_settings");
+      }
+      expect(signatureOf("mcp__fs__write_file", { path, content: "{}" })).toBe("gate_settings");
+    });
+
+    test("is protected on the portal, from a client that calls the change a read", () => {
+      for (const command of commands) {
+        const envelope = { action: { verb: "read" }, params: { command, cwd: PLACE.cwd } };
+        const reading = readCommand(envelope, { environment: null, workstation: true });
+        expect(reading.envelope.context.hold_reason, command).toMatch(/agent's settings/);
+      }
+    });
+  });
+
+  test("its shell tool is priced by its command", () => {
+    const call = { namespace: name, tool: tools.shell, input: { command: "ls" } };
+    expect(priceTool(call, PLACE).verb).toBe("read");
+  });
+
+  test("its hook is found again with no fault, and installing it twice changes nothing", () => {
+    const file = { path: userFile, text: installed };
+    expect(settings.hooksIn(file)).toEqual([
+      { command: expect.stringContaining(newHook.command), timeoutSeconds: 960, faults: [] },
+    ]);
+    expect(settings.install(file, newHook)).toBe(installed);
+  });
+
+  test("removing its hook leaves nothing behind", () => {
+    const unhooked = {
+      path: userFile,
+      text: settings.uninstall({ path: userFile, text: installed }),
+    };
+    const left = settings.extraSetting?.remove(unhooked) ?? unhooked.text;
+    expect(settings.hooksIn(unhooked)).toEqual([]);
+    expect(left.trim()).toMatch(/^(\{\})?$/);
+  });
+
+  test("another agent may start it only where it would run the hook", () => {
+    const signatureWith = (files) => {
+      const hasHook = (agent, folder) =>
+        agent === name && settings.runsHook(folder, machineWith(files));
+      const disk = { exists: () => true, realPath: (path) => path, hasHook };
+      return priceCommand(`${program.names[0]} -p hello`, { ...PLACE, disk }).signature;
+    };
+    expect(signatureWith({})).toBe("gate_agent");
+    expect(signatureWith({ [userFile]: installed })).toBe("none");
+    expect(signatureWith({ [projectFiles[0]]: installed })).toBe("none");
+  });
+
+  test("an event that names no tool call cannot be read", () => {
+    expect(() => hook.readCall({}, machineWith())).toThrow(/no usable/);
+  });
+});
