@@ -49,7 +49,8 @@ export function findAccess(given: string | undefined, agent?: AgentName): Access
   if (token) {
     if (!TOKEN_FORM.test(token) || !/^rfx_(gate|ac)_/.test(token)) {
       throw new OperatorError(
-        "HOLDPOINT_TOKEN must be a gate token or an agent credential, which start with rfx_gate_ and rfx_ac_.",
+        "HOLDPOINT_TOKEN must be a gate token or an agent credential, " +
+          "which start with rfx_gate_ and rfx_ac_.",
       );
     }
     return {
@@ -82,7 +83,8 @@ export function findAccess(given: string | undefined, agent?: AgentName): Access
     };
   }
   throw new OperatorError(
-    `There is no credential in ${paths[0]}: run the connect line from the portal's Gates page, or set HOLDPOINT_URL and HOLDPOINT_TOKEN.`,
+    `There is no credential in ${paths[0]}: run the connect line from the portal's Gates page, ` +
+      "or set HOLDPOINT_URL and HOLDPOINT_TOKEN.",
   );
 }
 
@@ -112,7 +114,8 @@ function readHookSettings(path: string): Pick<HoldpointOptions, "toolMap" | "fai
   }
   if (!isRecord(toolMap) || !Object.entries(toolMap).every(isSoundMapping)) {
     throw new OperatorError(
-      `In ${path}, toolMap must give each tool that is not built in the name of a built-in one, as in {"acme_runner": "Bash"}.`,
+      `In ${path}, toolMap must give each tool that is not built in the name of a built-in one, ` +
+        `as in {"acme_runner": "Bash"}.`,
     );
   }
   return { toolMap: toolMap as Record<string, string>, fail };

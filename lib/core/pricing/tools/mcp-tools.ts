@@ -32,7 +32,9 @@ const LEADING_VERBS: [words: string, Kind][] = [
   ["run exec execute eval evaluate invoke call click type press fill submit", "unknown"],
 ];
 const READING =
-  "get list read search find fetch query describe show view lookup count check inspect resolve browse navigate snapshot screenshot status diff log logs tree info think thinking sequentialthinking";
+  "get list read search find fetch query describe show view lookup count check inspect resolve " +
+  "browse navigate snapshot screenshot status diff log logs tree info think thinking " +
+  "sequentialthinking";
 const WHOLE_SYSTEMS = "database db cluster organization org account tenant";
 const SMALL_THINGS = "comment label tag draft reaction tab reminder bookmark";
 const PAYMENTS = "payment payout refund charge transfer";
