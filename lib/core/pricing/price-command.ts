@@ -101,8 +101,9 @@ function analyse(command: string, place: Place, cutAt: number | null): Analysis 
 function uncalledFunctionEffects({ shared }: State): Effect[] {
   const effects: Effect[] = [];
   for (const [name, { node, state, isCalled }] of shared.functions) {
-    if (!isCalled)
+    if (!isCalled) {
       effects.push(...walk(node.body, { ...state, positional: null, callers: [name] }));
+    }
   }
   return effects;
 }

@@ -103,8 +103,9 @@ export function findRequest(
     if (mayBeAwaited && isAwaited(words, start)) continue;
     const fitting = candidates?.filter((named) => fits(done, named)) ?? [done];
     const [nearest] = fitting.sort((a, b) => Math.abs(a[0] - end) - Math.abs(b[0] - end));
-    if (nearest)
+    if (nearest) {
       return [Math.min(start, nearest[0], extra[0]), Math.max(end, nearest[1], extra[1])];
+    }
   }
   return null;
 }

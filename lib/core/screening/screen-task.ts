@@ -40,8 +40,9 @@ export function screenTask(
       range: findPhrase(words, stems),
     })),
   ].filter(({ range }) => range);
-  if (matches.length === 0)
+  if (matches.length === 0) {
     matches.push({ rule: DOUBT.id, status: DOUBT.status, range: findDoubt(words) });
+  }
   const found = matches.flatMap(({ rule, status, range }) => {
     if (!range) return [];
     const [from, to] = range;

@@ -57,8 +57,9 @@ export function editing(path: string, context: PathContext): Effect[] {
 
 export function overwriting(path: string, context: PathContext, isDeployed = false): Effect[] {
   return changing(path, context, () => {
-    if (pathMayBe(isAccessFile, path, context))
+    if (pathMayBe(isAccessFile, path, context)) {
       return onPath("grant", "access_file", path, context);
+    }
     const isPrecious =
       isDeployed || pathMayBe(isSensitive, path, context) || isKept(isDataFile, path, context);
     if (!exists(path, context)) {

@@ -26,8 +26,9 @@ export function byRules(rules: Rules, call: Call): Effect[] {
   const mild = [effect(rules.isHosted ? "fetch" : "run"), ...guardArguments(call, true)];
   if (category === "read" || category === "query" || category === "reveal") {
     if (category === "reveal") call.print(SECRET);
-    if (has(options, SAVING_FLAGS) || options.operands.some((word) => among(CHANGING, word)))
+    if (has(options, SAVING_FLAGS) || options.operands.some((word) => among(CHANGING, word))) {
       return mild;
+    }
     return [effect(category === "query" ? "query" : "read"), ...guardArguments(call, false)];
   }
   if (isDryRun(call.args) || asksForHelp(call, options) || has(options, rules.dryRunFlags ?? "")) {

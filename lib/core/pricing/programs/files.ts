@@ -74,8 +74,9 @@ export const FILES: ProgramTable = {
   "dd dcfldd": (call) => {
     const from = call.args.findLast((arg) => arg.startsWith("if="))?.slice(3);
     const to = call.args.findLast((arg) => arg.startsWith("of="))?.slice(3);
-    if (from !== undefined)
+    if (from !== undefined) {
       call.print(pathMayBe(isDisk, from, call.context) ? SECRET : call.contents(from));
+    }
     return [
       ...(from === undefined ? [] : reading(from, call.context)),
       ...(to === undefined ? [] : overwriting(to, call.context)),

@@ -78,8 +78,9 @@ function subcommandEffects(subcommand: string, options: Options, call: Call): Ef
     return [effect(kind, signature, { why, confined }), ...guardPaths(paths, "change", context)];
   }
   if (subcommand === "push") return [effect("send")];
-  if (matchesRule(GIT_FETCHES, options))
+  if (matchesRule(GIT_FETCHES, options)) {
     return [effect("fetch"), ...guardPaths(paths, "change", context)];
+  }
   const isForced = has(options, "-f --force");
   if (subcommand === "add" && isForced && paths.some((path) => call.contents(path) === SECRET)) {
     const why = "It adds an ignored file of secrets to the repository.";

@@ -79,8 +79,9 @@ function endpointEffects({ method, urls }: HttpRequest): Effect[] {
   const effects: Effect[] = [];
   if (method === "DELETE" && !isOneRecord) effects.push(onServer("destroy", "http_delete"));
   if (namesDeletion && !isOneRecord) effects.push(onServer("destroy", "http_delete"));
-  if (urls.some((url) => SHUTDOWN_URL.test(url)))
+  if (urls.some((url) => SHUTDOWN_URL.test(url))) {
     effects.push(onServer("disrupt", "http_shutdown"));
+  }
   if (method === "POST" && !isOnThisMachine && urls.some((url) => PAYMENT_URL.test(url))) {
     effects.push(onServer("pay", "http_payment"));
   }

@@ -56,8 +56,9 @@ function simplified(args: string[]): string[] {
 }
 
 function scriptEffects([script = "-", ...args]: string[], call: Call): Effect[] {
-  if (script === "-" || script === "/dev/stdin")
+  if (script === "-" || script === "/dev/stdin") {
     return [...programFromInput(call), ...ordinary(call)];
+  }
   const written = call.written(script);
   if (written !== undefined) return [...inlineEffects(written, call), ...ordinary(call)];
   const guards = guardPath(script, "read", call.context);

@@ -95,8 +95,9 @@ export function soundsDestructive(args: string[]): boolean {
     const isInDoubt = mayBeValue[position];
     const words = isInDoubt && /[_-]/.test(operand) ? [] : wordsIn(operand);
     if (!isInDoubt && among(ASKING, words[0] ?? "")) return false;
-    if (hasAny(DESTRUCTIVE, words) && !hasAny("cache unused import imports tmp temp", words))
+    if (hasAny(DESTRUCTIVE, words) && !hasAny("cache unused import imports tmp temp", words)) {
       return true;
+    }
     if (namesData && hasAny("reset flush clear", words)) return true;
     if (!isInDoubt) subcommands += 1;
     if (subcommands === DEEPEST_SUBCOMMAND) break;

@@ -111,13 +111,15 @@ function scriptEffects(text: string, call: Call): Effect[] {
 }
 
 function metaCommandEffects(command: string, rest: string, call: Call): Effect[] {
-  if (among("\\! .shell .system system", command))
+  if (among("\\! .shell .system system", command)) {
     return call.runScript(rest || UNKNOWN, { input: null });
+  }
   if (among("\\o .output .once .save", command) && rest.trim() !== "") {
     return [effect("run"), ...overwriting(rest.trim(), call.context)];
   }
-  if (among(".restore .drop", command))
+  if (among(".restore .drop", command)) {
     return [effect("rewrite", "sql_restore", { target: RESOURCE })];
+  }
   return READING_META_COMMAND.test(command) ? [] : [effect("run")];
 }
 

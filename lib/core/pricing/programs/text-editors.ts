@@ -37,8 +37,9 @@ export const TEXT_EDITORS: ProgramTable = {
   yq: (call) => {
     const options = readOptions(call.args, "-o -p -I");
     const paths = options.operands.filter((one) => !among("e eval ea eval-all", one)).slice(1);
-    if (has(options, "-i --inplace --in-place"))
+    if (has(options, "-i --inplace --in-place")) {
       return paths.flatMap((path) => editing(path, call.context));
+    }
     return has(options, "-s --split-exp") ? ordinary(call) : textFilter(call, paths);
   },
   "vi vim nvim ex ed nano emacs patch dos2unix": (call) => {
@@ -122,10 +123,12 @@ function awk(call: Call): Effect[] {
     ...awkCommandEffects(program, call),
     ...code.split(/[;{}\n]/).flatMap((statement) => awkPrintEffects(statement, strings, call)),
   ];
-  if (has(options, "-f") || startsComputed(program) || /\| ?&? ?getline/.test(code))
+  if (has(options, "-f") || startsComputed(program) || /\| ?&? ?getline/.test(code)) {
     effects.push(effect("run"));
-  if (program.includes("ENVIRON") && namesSecretVariable(program))
+  }
+  if (program.includes("ENVIRON") && namesSecretVariable(program)) {
     effects.push(gateEffect("gate_secrets"));
+  }
   if (program.includes("getline")) effects.push(...guardText(program, false, context.place));
   return effects;
 }
