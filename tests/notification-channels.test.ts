@@ -10,7 +10,9 @@ import { PASSWORD, ADMIN, startPortal } from "./support/portal";
 import { pushSubscriber, startReceiver } from "./support/receiver";
 
 let t;
-beforeAll(async () => (t = await startPortal(NOTIFYING)));
+beforeAll(async () => {
+  t = await startPortal(NOTIFYING);
+});
 afterAll(() => t.close());
 
 const listed = async ({ id }) =>

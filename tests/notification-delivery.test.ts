@@ -215,7 +215,9 @@ test("a message waits for the rest of its burst, but no longer than the longest 
 
 test("holds that come while a message is under way are folded into the next", async () => {
   let release;
-  const released = new Promise((resolve) => (release = () => resolve({})));
+  const released = new Promise((resolve) => {
+    release = () => resolve({});
+  });
   const hook = await addHook(t, {}, () => released);
   await gate.holds(holdRecord());
   await expect.poll(() => hook.requests).toHaveLength(1);

@@ -178,11 +178,10 @@ describe("who is told", () => {
 
   test("nobody is called to a hold that came too late, or that closed before a retry", async () => {
     let denied;
-    const slack = await addHook(t, { type: "slack" }, () =>
-      (denied = opening.then((hold) => decide(t.admin, hold, "deny"))).then(() => ({
-        status: 500,
-      })),
-    );
+    const slack = await addHook(t, { type: "slack" }, () => {
+      denied = opening.then((hold) => decide(t.admin, hold, "deny"));
+      return denied.then(() => ({ status: 500 }));
+    });
     await gate.holds(holdRecord({ created_ts: inSeconds(-20), expires_ts: inSeconds(-10) }));
     const opening = t.openHold(gate, holdRecord());
     await expect
