@@ -14,9 +14,9 @@ export const audience = z
 const channelWords = z.object({
   name: text.describe("Such as Mail."),
   one: text.describe("One of them within a sentence, such as: a mail server."),
-  icon: z.enum(["mail", "chat", "webhook", "phone"]),
+  icon: z.enum(["mail", "chat", "webhook", "phone"]).describe("Which icon stands for it."),
   purpose: text.describe("What it does, for someone who chooses a type."),
-  name_example: text.optional(),
+  name_example: text.optional().describe("An example of a channel's name."),
   address: text
     .optional()
     .describe("Where it goes. {destination} and the names of listed settings stand for those."),
@@ -24,37 +24,46 @@ const channelWords = z.object({
   tested: text.describe("That a test arrived. {email} stands for the address of whoever asked."),
   removal: text.optional().describe("What removing it does, if more than to drop its messages."),
   disabled: z
-    .object({ cause: text.describe("It follows: since."), remedy: text })
+    .object({
+      cause: text.describe("It follows: since."),
+      remedy: text.describe("What an admin can do about it."),
+    })
     .optional()
     .describe("For a type that can disable itself."),
   issued_secret: z
-    .object({ title: text, note: text })
+    .object({
+      title: text.describe("What the secret is called."),
+      note: text.describe("What to do with it."),
+    })
     .optional()
     .describe("For a type whose save can answer with a secret."),
 });
 
 const formField = z.object({
   name: text.describe("Its name in the body, and among the listed settings unless it is secret."),
-  label: text,
-  control: z.enum(["text", "url", "email", "password", "number", "select", "lines"]),
-  hint: text.optional(),
-  placeholder: text.optional(),
-  min: z.number().optional(),
-  max: z.number().optional(),
+  label: text.describe("The words beside it."),
+  control: z
+    .enum(["text", "url", "email", "password", "number", "select", "lines"])
+    .describe("The kind of input."),
+  hint: text.optional().describe("Help to show with it."),
+  placeholder: text.optional().describe("What it shows while it is empty."),
+  min: z.number().optional().describe("The least that a number may be."),
+  max: z.number().optional().describe("The most that a number may be."),
   options: z
     .array(
       z.object({
-        value: text,
-        label: text,
-        hint: text.optional(),
+        value: text.describe("What the body gets."),
+        label: text.describe("What the person reads."),
+        hint: text.optional().describe("Help to show while it is chosen."),
         suggests: z
           .record(text, z.union([text, z.number()]))
           .optional()
           .describe("The values that other fields take when this is chosen."),
       }),
     )
-    .optional(),
-  optional: z.boolean().optional(),
+    .optional()
+    .describe("The choices of a `select`."),
+  optional: z.boolean().optional().describe("It may be left empty."),
   secret: z.boolean().optional().describe("It is never shown again, and stays if left empty."),
   nullable: z.boolean().optional().describe("Null removes it, and is sent while it is hidden."),
 });
@@ -62,29 +71,38 @@ const formField = z.object({
 const formRow = z.object({
   fields: z.array(formField).describe("One, or two side by side."),
   toggle: z
-    .object({ name: text, label: text })
+    .object({ name: text, label: text.describe("The words beside it.") })
     .optional()
     .describe("A checkbox that shows the row. The listed setting of this name ticks it."),
   summary: text.optional().describe("The row is folded away behind these words."),
   unless: z
-    .object({ field: text, is: text })
+    .object({
+      field: text.describe("The name of another field."),
+      is: text.describe("That field's value."),
+    })
     .optional()
     .describe("The row is hidden while that choice is made."),
 });
 
-const changeOption = z.object({ name: text, label: text, hint: text });
+const changeOption = z.object({
+  name: text,
+  label: text.describe("The words beside it."),
+  hint: text.describe("Help to show with it."),
+});
 
 export const channelTypeItem = z.object({
-  type: text,
+  type: text.describe("The `type` of such a channel."),
   audience,
-  words: channelWords,
-  form: z.object({
-    rows: z.array(formRow),
-    change_options: z
-      .array(changeOption)
-      .optional()
-      .describe("Checkboxes for a channel that exists."),
-  }),
+  words: channelWords.describe("What the pages say of it."),
+  form: z
+    .object({
+      rows: z.array(formRow).describe("Its rows, from the top."),
+      change_options: z
+        .array(changeOption)
+        .optional()
+        .describe("Checkboxes for a channel that exists."),
+    })
+    .describe("The form that makes or changes one."),
 });
 
 export type Audience = z.infer<typeof audience>;

@@ -14,31 +14,48 @@ const name = typedText(limits.nameCharacters).trim();
 /** What a body may set for a channel of any type. The portal's adapters add their own fields. */
 export const channelOptions = z.object({
   name: name.optional(),
-  catch_all: z.boolean().optional(),
-  include_command: z.boolean().optional(),
-  daily_checkpoint: z.boolean().optional(),
+  catch_all: z
+    .boolean()
+    .optional()
+    .describe("Whether it is told of holds that no approval rule sends elsewhere. At first it is."),
+  include_command: z
+    .boolean()
+    .optional()
+    .describe("Whether messages show the start of the command, masked. At first they do not."),
+  daily_checkpoint: z
+    .boolean()
+    .optional()
+    .describe("Whether it gets the log's signed checkpoint each day."),
 });
 
-/** `secret` is one that the portal has just made, such as a webhook's. It is shown only this once. */
-export const savedChannel = z.object({ id: text, secret: text.nullable() });
+export const savedChannel = z.object({
+  id: text,
+  secret: text
+    .nullable()
+    .describe(
+      "A secret that the portal has just made, such as a webhook's. It is shown only here.",
+    ),
+});
 
 export const deliveryItem = z.object({
   id: text,
-  channel: z.object({ id: text, name: text }),
-  recipient: text.nullable(),
-  kind: z.enum(["opened", "reminded", "closed", "checkpoint", "invitation", "test"]),
-  hold_count: z.int(),
-  first_hold: text.nullable(),
-  status: z.enum(deliveryStatuses),
-  attempts: z.int(),
-  error: text.nullable(),
+  channel: z.object({ id: text, name: text }).describe("The channel that it goes through."),
+  recipient: text.nullable().describe("Whom it is for, on a channel that tells each person."),
+  kind: z
+    .enum(["opened", "reminded", "closed", "checkpoint", "invitation", "test"])
+    .describe("What the message is about. The first three are about holds."),
+  hold_count: z.int().describe("How many holds it covers."),
+  first_hold: text.nullable().describe("The id of the first of them."),
+  status: z.enum(deliveryStatuses).describe("`waiting` covers both sending and retrying."),
+  attempts: z.int().describe("How often it has been tried."),
+  error: text.nullable().describe("Why it was not sent."),
   created_at: text,
-  tried_at: text.nullable(),
-  next_attempt_at: text.nullable(),
+  tried_at: text.nullable().describe("When it was last tried."),
+  next_attempt_at: text.nullable().describe("When it will be tried next."),
 });
 export const deliveryQuery = z.object({
-  channel: opaqueId.optional(),
-  status: z.enum(deliveryStatuses).optional(),
+  channel: opaqueId.optional().describe("Only those of the channel with this id."),
+  status: z.enum(deliveryStatuses).optional().describe("Only those with this status."),
   ...pageQuery,
 });
 
@@ -48,11 +65,13 @@ export const commonChannelItem = z.object({
   type: text,
   audience,
   name: text,
-  destination: text,
-  catch_all: z.boolean(),
-  include_command: z.boolean(),
-  daily_checkpoint: z.boolean(),
-  last_delivery: deliveryItem.nullable(),
+  destination: text.describe("Where it sends, such as a host. It never includes a secret."),
+  catch_all: z
+    .boolean()
+    .describe("Whether it is told of holds that no approval rule sends elsewhere."),
+  include_command: z.boolean().describe("Whether messages show the start of the command, masked."),
+  daily_checkpoint: z.boolean().describe("Whether it gets the log's signed checkpoint each day."),
+  last_delivery: deliveryItem.nullable().describe("Its latest notification."),
   disabled_at: text
     .nullable()
     .describe(
@@ -61,7 +80,10 @@ export const commonChannelItem = z.object({
   created_at: text,
 });
 
-export const testResult = z.object({ delivered: z.boolean(), error: text.nullable() });
+export const testResult = z.object({
+  delivered: z.boolean().describe("Whether the other end took the message."),
+  error: text.nullable().describe("Why it did not."),
+});
 
 const base64Url = (bytes: number): z.ZodString =>
   text.regex(new RegExp(`^[\\w-]{${Math.ceil((bytes * 4) / 3)}}={0,2}$`), {
@@ -70,20 +92,34 @@ const base64Url = (bytes: number): z.ZodString =>
 
 /** A browser's `PushSubscription.toJSON()`, with a name. */
 export const newDeviceBody = z.object({
-  endpoint: textUpTo(4096).refine(
-    (endpoint) => /^https?:$/.test(URL.parse(endpoint)?.protocol ?? ""),
-    { error: "must be a URL" },
-  ),
-  keys: z.object({ p256dh: base64Url(65), auth: base64Url(16) }),
+  endpoint: textUpTo(4096)
+    .refine((endpoint) => /^https?:$/.test(URL.parse(endpoint)?.protocol ?? ""), {
+      error: "must be a URL",
+    })
+    .describe("The subscription's address at its push service."),
+  keys: z
+    .object({
+      p256dh: base64Url(65).describe("Its public key, in base64url."),
+      auth: base64Url(16).describe("Its authentication secret, in base64url."),
+    })
+    .describe("The subscription's keys."),
   name: name.default("A browser"),
 });
-export const deviceItem = z.object({ id: text, name: text, fingerprint: text, created_at: text });
-export const pushKey = z.object({ public_key: text });
+export const deviceItem = z.object({
+  id: text,
+  name: text,
+  fingerprint: text.describe("The SHA-256 of its `endpoint`, in hex."),
+  created_at: text,
+});
+export const pushKey = z.object({
+  public_key: text.describe("The `applicationServerKey` to subscribe with."),
+});
 
-/** With no mail server, nothing is mailed and there is no error. */
 export const mailedInvitation = newInvitation.extend({
-  mailed: z.boolean(),
-  mail_error: text.nullable(),
+  mailed: z.boolean().describe("Whether the link was mailed."),
+  mail_error: text
+    .nullable()
+    .describe("Why it could not be mailed. With no mail server this is null too."),
 });
 
 export interface ChannelBody extends z.infer<typeof channelOptions> {

@@ -21,11 +21,13 @@ export const channelChangeBody = bodyByType(({ fields, changeFields }) => ({
 }));
 
 const shownSettings = adapters.flatMap(({ type, shown }) =>
-  shown ? [[type, shown.schema.nullable()] as const] : [],
+  shown
+    ? [[type, shown.schema.nullable().describe(`Null unless the type is ${type}.`)] as const]
+    : [],
 );
 
 export const channelItem: z.ZodType<ChannelItem> = commonChannelItem.extend({
-  type: z.enum(knownTypes),
+  type: z.enum(knownTypes).describe("The type of channel."),
   ...Object.fromEntries(shownSettings),
 }) as z.ZodType<ChannelItem>;
 

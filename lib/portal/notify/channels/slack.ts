@@ -32,7 +32,7 @@ export const slack = defineChannel({
     address: "{destination}",
     tested: "A test was posted.",
   },
-  fields: { url: httpUrl },
+  fields: { url: httpUrl.describe("Slack's incoming webhook URL. It is never shown again.") },
   form: {
     rows: [
       {

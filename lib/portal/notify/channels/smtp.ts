@@ -45,12 +45,16 @@ const fields = {
     .trim()
     .refine((host) => z.hostname().safeParse(host).success || z.ipv6().safeParse(host).success, {
       error: "must be a host name or an IP address, with no scheme or port",
-    }),
-  port: z.int().min(1).max(LAST_PORT).optional(),
-  security: mailSecurity.optional(),
-  from: email,
+    })
+    .describe("The mail server's host name or IP address."),
+  port: z.int().min(1).max(LAST_PORT).optional().describe("Its port."),
+  security: mailSecurity.optional().describe("How the connection is protected."),
+  from: email.describe("The address that mail is sent from."),
   username: label.min(1).nullable().optional().describe("Null takes the login away."),
-  password: label.min(1).optional(),
+  password: label
+    .min(1)
+    .optional()
+    .describe("The password for `username`. It is never shown again."),
   certificate: textUpTo(16_384)
     .includes("-----BEGIN CERTIFICATE-----", { error: "must be in PEM form" })
     .refine((pem) => !pem.includes("PRIVATE KEY"), { error: "must not include a private key" })
@@ -133,12 +137,12 @@ export const smtp = defineChannel({
   // The user name is not shown, since some services use a token as one.
   shown: {
     schema: z.object({
-      host: z.string(),
-      port: z.int(),
-      security: mailSecurity,
-      from: z.string(),
-      has_login: z.boolean(),
-      certificate: z.string().nullable(),
+      host: z.string().describe("The mail server's host name or IP address."),
+      port: z.int().describe("Its port."),
+      security: mailSecurity.describe("How the connection is protected."),
+      from: z.string().describe("The address that mail is sent from."),
+      has_login: z.boolean().describe("Whether the portal signs in to it."),
+      certificate: z.string().nullable().describe("A certificate that is trusted for this server."),
     }),
     of: ({ host, port, security, from, login, certificate }) => ({
       host,

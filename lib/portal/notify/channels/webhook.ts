@@ -39,8 +39,8 @@ export const webhook = defineChannel({
         "which then checks that each request came from this portal.",
     },
   },
-  fields: { url: httpUrl },
-  changeFields: { new_secret: z.boolean().optional() },
+  fields: { url: httpUrl.describe("Where to send each event. It is never shown again.") },
+  changeFields: { new_secret: z.boolean().optional().describe("Replaces the signing secret.") },
   form: {
     rows: [
       {
