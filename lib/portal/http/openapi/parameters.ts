@@ -2,8 +2,9 @@ import { z } from "zod";
 import type { Described } from "./operation";
 import type { Schemas } from "./schemas";
 
+/** What there is to say of a value in a path, beyond that it is text. */
 const PATH_VALUES: Record<string, object> = {
-  id: { schema: { type: "string" } },
+  file: { description: "The file's name, as in the package's `url`." },
   index: { description: "The entry's place in the log.", schema: { type: "integer", minimum: 0 } },
 };
 
@@ -23,6 +24,7 @@ export function parametersOf({ path, query, credential }: Described, schemas: Sc
     name,
     in: "path",
     required: true,
+    schema: { type: "string" },
     ...PATH_VALUES[name],
   }));
   const fields = Object.entries<z.ZodType>(query instanceof z.ZodObject ? query.shape : {});
