@@ -53,8 +53,9 @@ export async function personOfSession(reader: Reader, id: string): Promise<Perso
     where: { orgId, id, expiresAt: { gt: time }, member: { removedAt: null } },
     include: { member: true },
   });
-  if (!session || (session.method !== "sso" && (await readSsoDespiteDamage(reader))?.required))
+  if (!session || (session.method !== "sso" && (await readSsoDespiteDamage(reader))?.required)) {
     return null;
+  }
   if (session.lastSeenAt < time - MINUTE) {
     await noteUse(reader, db.session.updateMany({ where: { id }, data: { lastSeenAt: time } }));
   }

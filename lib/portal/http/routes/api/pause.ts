@@ -13,7 +13,7 @@ export const pauseRoutes = [
       body: pauseBody,
       reply: done,
     },
-    async ({ portal, commit, body: { gate = null, reason } }) => {
+    async ({ commit, body: { gate = null, reason } }) => {
       await commit((open, by) => pauseAgents(open, by, { gate, session: null, reason }));
       return OK;
     },

@@ -68,7 +68,7 @@ export const policyRoutes = [
       body: publishBody,
       reply: z.object({ version: z.int().describe("The number of the new version.") }),
     },
-    async ({ portal, commit, body }) => {
+    async ({ commit, body }) => {
       const policy = checkPolicy(body.policy);
       return {
         version: await commit((open, by) => publishPolicy(open, by, policy, body)),

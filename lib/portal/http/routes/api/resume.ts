@@ -13,7 +13,7 @@ export const resumeRoutes = [
       body: pauseBody,
       reply: done,
     },
-    async ({ portal, commit, body: { gate = null, reason } }) => {
+    async ({ commit, body: { gate = null, reason } }) => {
       await commit((open, by) => resumeAgents(open, by, { gate, session: null, reason }));
       return OK;
     },

@@ -20,7 +20,7 @@ export const gatesAgentSessionRoutes = [
       body: sessionBody,
       reply: done,
     },
-    async ({ portal, commit, id, body }) => {
+    async ({ commit, id, body }) => {
       await commit((open, by) => pauseAgents(open, by, { gate: id, ...body }));
       return OK;
     },
@@ -34,7 +34,7 @@ export const gatesAgentSessionRoutes = [
       body: sessionBody,
       reply: done,
     },
-    async ({ portal, commit, id, body }) => {
+    async ({ commit, id, body }) => {
       await commit((open, by) => resumeAgents(open, by, { gate: id, ...body }));
       return OK;
     },
