@@ -1,3 +1,4 @@
+import { findingWording } from "@/lib/audit/present/finding-words";
 import type { AnyVersion } from "@/lib/audit/report/versions";
 import { equalBytes, toHex, utf8 } from "@/lib/core/base/bytes";
 import { type Hasher, sha256Hasher } from "@/lib/core/crypto/primitives";
@@ -37,13 +38,12 @@ export class RegeneratedFiles {
     file.add(this.#hasWording(name) ? text.replace(BYTE_ORDER_MARK, "") : text);
   }
 
-  /** `knownCodes` are those of the findings that this verifier looked for. */
-  async requireEqual(knownCodes: string[]): Promise<void> {
+  async requireEqual(): Promise<void> {
     const differing: string[] = [];
     for (const [name, expected] of this.#files) {
       if (!(await this.#isEqual(name, expected))) differing.push(name);
     }
-    const code = differing.includes(REPORT) ? await this.#unknownCode(knownCodes) : undefined;
+    const code = differing.includes(REPORT) ? await this.#unknownCode() : undefined;
     // A finding of an unknown kind explains a difference only in the files that list findings.
     const isExplained = (name: string): boolean =>
       code !== undefined && (name === REPORT || name.startsWith("findings"));
@@ -81,10 +81,11 @@ export class RegeneratedFiles {
     return equalBytes(found.hasher.digest(), digest);
   }
 
-  async #unknownCode(knownCodes: string[]): Promise<string | undefined> {
+  /** Returns a code in the signed report that no version known here has. */
+  async #unknownCode(): Promise<string | undefined> {
     const text = await readText(this.signed.get(REPORT), LARGEST_WHOLE_FILE);
     await this.signed.requireUnchanged(REPORT);
     const { findings } = parseAs(findingCodes, text, REPORT, { file: REPORT });
-    return findings.find(({ code }) => !knownCodes.includes(code))?.code;
+    return findings.find(({ code }) => !Object.hasOwn(findingWording, code))?.code;
   }
 }
