@@ -41,12 +41,15 @@ function placesReadBy(reader: Call, inputs: Excerpt[], isDirect: boolean): Place
 
 /** What `echo` or `cat` hands to a command that reads a credential, or to a file named for one. */
 function printedPlaces(call: Call): Place[] {
-  const program = programOf(call);
-  if (!/^(?:echo|printf|cat|yes)$/.test(program)) return [];
-  const args = program === "cat" ? [] : call.words.slice(programPosition(call) + 1);
+  const position = printerPosition(call);
+  if (position < 0) return [];
+  const args = programOf(call) === "cat" ? [] : call.words.slice(position + 1);
   const printed = [...args.filter(({ text }) => !PRINT_FORMAT.test(text)), ...call.inputs];
   const stages = [call.pipedTo, call.pipedTo?.pipedTo].flatMap((stage) => stage ?? []);
-  const read = stages.flatMap((stage) => placesReadBy(stage, printed, stage === call.pipedTo));
+  const isProgram = position === programPosition(call);
+  const read = stages.flatMap((stage) =>
+    placesReadBy(stage, printed, isProgram && stage === call.pipedTo),
+  );
   if (read.length > 0) return read;
 
   const lines = printed.flatMap((text) => linePlaces(text, "secret", "no"));
@@ -58,6 +61,12 @@ function printedPlaces(call: Call): Place[] {
   // This is how a value is made ready for a Kubernetes Secret or a Basic header.
   const isEncoded = stages.some((stage) => /^base64(?: -w ?0)?$/.test(lineOf(stage)));
   return isEncoded ? lines.filter(({ value }) => looksMadeUp(value)) : [];
+}
+
+/** Where the printing program stands, or -1. A sentence or a wrapper may come before `echo`. */
+function printerPosition(call: Call): number {
+  if (/^(?:echo|printf|cat|yes)$/.test(programOf(call))) return programPosition(call);
+  return call.words.findIndex(({ text }) => text === "echo" || text === "printf");
 }
 
 function linePlaces(input: Excerpt, kind: Kind, certain: Place["certain"]): Place[] {

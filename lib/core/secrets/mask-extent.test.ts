@@ -77,6 +77,19 @@ describe("what follows a secret's name", () => {
   });
 });
 
+describe("a command that a sentence quotes", () => {
+  it.each([
+    "I ran § and it failed",
+    "It runs `§`, which is wrong.",
+    "Don't run § here",
+    "See (§).",
+  ])("keeps no secret in %j", (sentence) => {
+    const reasons = SECRET_COMMANDS.map((command) => fill(sentence, fill(command)));
+    const masked = reasons.map((reason) => maskRemarks({ reason }).reason);
+    expect(masked.filter((reason) => reason.includes(SECRET))).toEqual([]);
+  });
+});
+
 describe("a password that looks like shell syntax", () => {
   it.each([
     [`mysql -p'§' -e "DROP TABLE a"`, "Xy$(9kLm2"],

@@ -2,6 +2,7 @@
 import { type Excerpt, partOf, type Place, placeOf } from "./place";
 import { type Usage, USAGES } from "./programs";
 import { type Call, mayBeOperand, programOf, programPosition } from "./read-calls";
+import { looksMadeUp } from "./values";
 
 /** A usage, with the words that follow its program. */
 export interface Use {
@@ -82,6 +83,11 @@ export function usagePlaces(use: Use): Place[] {
   // In `vault login -method=ldap username=ana` no operand is the token.
   if (secret && !/^(?:[a-z_]+|[A-Z_]+)=[^=]/.test(secret.text)) {
     places.push(...placeOf(secret, kind, use.isCertain ? "for a token" : "no"));
+  }
+  // In a sentence that quotes the command, more words follow its last operand.
+  if (operand === -1) {
+    const earlier = operands.slice(2, -1).filter(({ text }) => looksMadeUp(text));
+    places.push(...earlier.flatMap((word) => placeOf(word, kind, "no")));
   }
   for (const word of pairs ? use.rest : []) {
     const lead = /^(?:--from-literal=)?\w[\w.-]*=/.exec(word.text)?.[0];
