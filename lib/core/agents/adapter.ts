@@ -152,8 +152,6 @@ export interface Protected {
   folders: string[];
   /** Names that only this agent's files have, so that they count even in an unknown folder. */
   telltaleNames?: string[];
-  /** A project's files that also count behind a link, and when a folder above them is removed. */
-  inProject?: string[];
   /** Folders of skills, sub-agents or commands that may bring hooks, as `.agent/skills`. */
   skillFolders?: string[];
   /** The variable that moves the user's settings, and their usual folder below home. */

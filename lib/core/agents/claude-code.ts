@@ -75,7 +75,6 @@ export const claudeCode: AgentAdapter<"claude-code"> = {
     files: [SHARED_FILE, LOCAL_FILE, ".claude.json", "managed-settings.json", "managed-settings.d"],
     folders: [".claude", "etc/claude-code", "application support/claudecode"],
     telltaleNames: ["settings.local.json"],
-    inProject: [SHARED_FILE],
     skillFolders: [".claude/skills", ".claude/agents", ".claude/commands"],
     folderVariable: { name: "CLAUDE_CONFIG_DIR", usual: ".claude" },
     hookSwitches: ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_RESTRICTED"],

@@ -10,8 +10,10 @@ function gathered<Item>(pick: (protects: Protected) => Item | Item[] | undefined
 export const SETTINGS_FILES: string[] = gathered(({ files }) => files);
 export const SETTINGS_FOLDERS: string[] = gathered(({ folders }) => folders);
 export const TELLTALE_NAMES: string[] = gathered(({ telltaleNames }) => telltaleNames);
-export const PROJECT_SETTINGS: string[] = gathered(({ inProject }) => inProject);
 export const SKILL_FOLDERS: string[] = gathered(({ skillFolders }) => skillFolders);
+
+/** A project's files, which also count behind a link, and when a folder above them is removed. */
+export const PROJECT_SETTINGS: string[] = agents.flatMap(({ settings }) => settings.projectFiles);
 
 /** Each variable that moves an agent's settings, with their usual folder below home. */
 export const FOLDER_VARIABLES: Map<string, string> = new Map(

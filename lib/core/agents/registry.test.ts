@@ -58,6 +58,13 @@ describe.each(agents)("$name", ({ name, settings, hook, program, tools }) => {
     });
   });
 
+  test.each(projectFiles)("%s is protected where a link leads it", (path) => {
+    const target = `${PLACE.project}/config/agent.json`;
+    const disk = { exists: () => true, realPath: (one) => (one === path ? target : one) };
+    const call = { namespace: name, tool: tools.shell, input: { command: `echo {} > ${target}` } };
+    expect(priceTool(call, { ...PLACE, disk }).signature).toBe("gate_settings");
+  });
+
   test("its shell tool is priced by its command", () => {
     const call = { namespace: name, tool: tools.shell, input: { command: "ls" } };
     expect(priceTool(call, PLACE).verb).toBe("read");
