@@ -67,6 +67,8 @@ describe.each([
     expect(await decide(t.admin, earlier, "approve")).toMatchObject(refused);
     expect(await t.portal.db.hold.findMany()).toMatchObject([{ status: "pending" }]);
     const admin = await t.signIn(ADMIN.email, ADMIN.password);
+    expect((await t.anyone.get("/readyz")).body).toEqual({ status: "read_only" });
+    expect((await admin.get("/api/v1/status")).body.problem.detail).toContain(cause);
     for (const path of ["status", "approval-rules", "teams", "retention"]) {
       expect((await admin.get(`/api/v1/${path}`)).status, path).toBe(200);
     }

@@ -149,6 +149,19 @@ export class Log {
     }
   }
 
+  /** Why gates and reviewers are refused now: a `problem`, or settings that cannot be proved. */
+  async stoppage(): Promise<Refusal | null> {
+    const problem = await this.problem();
+    if (problem) return problem;
+    try {
+      await this.platform.loggedSettings.read(this.platform);
+      return null;
+    } catch (error) {
+      if (error instanceof Refusal) return error;
+      throw error;
+    }
+  }
+
   async head(reader: Reader = this.platform): Promise<SignedHead & { signer: NoteSigner }> {
     return this.keyring.verifiedHead(await readCheckpoint(reader));
   }

@@ -36,7 +36,7 @@ export function registerStoredFigures(portal: Portal, registry: Registry): () =>
   );
   const readers = [
     withDeadline(() => readBacklogs(portal), { database_up: 0 }),
-    withDeadline(async () => ({ log_writable: (await portal.log.problem()) ? 0 : 1 }), {
+    withDeadline(async () => ({ log_writable: (await portal.log.stoppage()) ? 0 : 1 }), {
       log_writable: 0,
     }),
     withDeadline(async () => ({ log_entries: (await portal.log.head()).size }), {}),

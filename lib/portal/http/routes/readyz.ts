@@ -18,7 +18,7 @@ export const readyzRoutes = [
     // Still 200 when read-only, or a load balancer would keep out the admin who must mend it.
     async ({ portal, context }) => {
       if (context.isLast) throw new Refusal("unavailable", "This server is stopping.", 1);
-      return { status: (await portal.log.problem()) ? ("read_only" as const) : ("ok" as const) };
+      return { status: (await portal.log.stoppage()) ? ("read_only" as const) : ("ok" as const) };
     },
   ),
 ];

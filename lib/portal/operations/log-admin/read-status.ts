@@ -31,7 +31,7 @@ export async function readStatus(
     readVersion,
     (current) => current !== after,
   );
-  const problem = await portal.log.problem();
+  const problem = await portal.log.stoppage();
   const gap = portal.log.clockGap;
   const controls = await readControlsToShow(portal);
   const pauses = controls.pauses.filter(({ data }) => data.session === null);
