@@ -1,7 +1,7 @@
 // holdpoint/client. Every name here is part of the package's interface.
 export type { ToolCall, ToolSettings } from "@/lib/core/pricing/tools/tool-call";
 export type { AgentIdentity } from "./call-envelope";
-export type { EngineAccess, EngineClient } from "./engine-client";
+export { type EngineAccess, EngineClient } from "./engine-client";
 export { type FollowOptions, GateClient, type GateCredentials } from "./gate-client";
 export type { FailMode, HeldAction } from "./govern";
 export { type Action, Holdpoint, type HoldpointOptions } from "./holdpoint";
@@ -15,7 +15,7 @@ export {
 } from "./records";
 export { PortalError, type Reply, type Send, type Sent } from "./request";
 export { type Resolver, terminalPrompt } from "./resolver";
-export type { PlanOptions } from "./task-client";
+export { type PlanOptions, TaskClient } from "./task-client";
 export type {
   Decider,
   Decision,
