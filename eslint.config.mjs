@@ -67,7 +67,15 @@ export default defineConfig([
   ]),
   next,
   typescript,
-  { rules: { curly: ["error", "multi-line"] } },
+  {
+    rules: {
+      curly: ["error", "multi-line"],
+      "no-multi-assign": "error",
+      "no-nested-ternary": "error",
+      "no-return-assign": ["error", "always"],
+      "no-sequences": ["error", { allowInParentheses: false }],
+    },
+  },
   {
     files: ["**/*.{ts,tsx}"],
     ignores: TESTS,
