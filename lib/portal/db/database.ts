@@ -92,6 +92,8 @@ function openPool(config: pg.PoolConfig, logger: Logger): pg.Pool {
 /** Whether trying again later may help, as opposed to a fault in our code. */
 export function isDatabaseFault(error: unknown): boolean {
   if (!(error instanceof Error) || error.name === "PrismaClientValidationError") return false;
+  // A file's error has a system code too.
+  if ("path" in error) return false;
   return (
     /^(PrismaClient|DriverAdapter)/.test(error.name) ||
     /^E[A-Z_]+$/.test(systemCode(error) ?? "") ||
