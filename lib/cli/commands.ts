@@ -4,6 +4,13 @@ import { join } from "node:path";
 import { Option } from "commander";
 import { projectRoot } from "@/lib/portal/config/project-root";
 import { addClientCommands } from "./agent/client-commands";
+import { VERIFY_NOTES, WITNESS_NOTES } from "./audit/help-notes";
+import {
+  BACKUP_NOTES,
+  RESET_PASSWORD_NOTES,
+  RESTORE_NOTES,
+  SERVE_NOTES,
+} from "./portal/help-notes";
 import { newProgram, urlOption } from "./program";
 
 const { version } = JSON.parse(readFileSync(join(projectRoot(), "package.json"), "utf8")) as {
@@ -28,6 +35,7 @@ program
       "DATABASE_URL, which docs/operating.md lists",
   )
   .addOption(new Option("--dev").hideHelp())
+  .addHelpText("after", SERVE_NOTES)
   .action(async (options) => (await import("./portal/serve")).serve(options));
 
 program
@@ -47,6 +55,7 @@ program
     "--acknowledge-restore <reason>",
     "first acknowledge a restore, when no admin can sign in to do so",
   )
+  .addHelpText("after", RESET_PASSWORD_NOTES)
   .addHelpText(
     "after",
     "\nIt also stops single sign-on from being required. On the embedded database, stop the " +
@@ -71,6 +80,7 @@ program
     (key, keys: string[] = []) => [...keys, key],
   )
   .addOption(new Option("--unencrypted", "leave the private keys in clear").conflicts("recipient"))
+  .addHelpText("after", BACKUP_NOTES)
   .addHelpText(
     "after",
     "\nTo encrypt to a passphrase instead, name a file that holds it in " +
@@ -88,6 +98,7 @@ program
   )
   .argument("<file>", "a file that holdpoint backup wrote")
   .option("--identity <file>", "the age private key, if the backup was encrypted to a recipient")
+  .addHelpText("after", RESTORE_NOTES)
   .addHelpText(
     "after",
     "\nA passphrase is read from the file that HOLDPOINT_BACKUP_PASSPHRASE_FILE names.\n" +
@@ -117,6 +128,7 @@ program
   .option("--proof <file>", "a consistency proof from the portal, if --after needs one")
   .option("--report", "also print a verified bundle's report, in this verifier's own words")
   .option("--json", "print the result as JSON")
+  .addHelpText("after", VERIFY_NOTES)
   .addHelpText(
     "after",
     "\nThe key is on the portal's Attest page. With no account, ask its operator for it, " +
@@ -152,6 +164,7 @@ program
   .addOption(keyOption())
   .requiredOption("--state <file>", "where the last checkpoint is kept")
   .option("--quiet", "print nothing unless something is wrong")
+  .addHelpText("after", WITNESS_NOTES)
   .addHelpText(
     "after",
     "\nExit status: 0 it continues, 1 a rollback, a fork or an unknown key, 2 could not check.",

@@ -19,6 +19,10 @@ export type OutcomeStatus =
 export interface Outcome {
   mayRun: boolean;
   status: OutcomeStatus;
+  /**
+   * `LOW` for a read or a call that failed open, `MEDIUM` for anything else allowed, `HIGH` once
+   * held or denied, and `UNKNOWN` with no decision.
+   */
   risk: "LOW" | "MEDIUM" | "HIGH" | "UNKNOWN";
   /** Written for the agent to read. */
   message: string;

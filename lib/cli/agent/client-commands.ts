@@ -4,6 +4,7 @@ import { agentNames } from "@/lib/core/agents/registry";
 import { environments, verbs } from "@/lib/core/protocol/normalise";
 import { credentialsOption, seconds, urlOption, wholeNumber } from "../program";
 import type { Client } from "./connect-agent";
+import { CONNECT_NOTES, HOOK_NOTES, PLAN_NOTES, PRICE_NOTES } from "./help-notes";
 
 const HOLD_STATUSES = [
   "pending",
@@ -48,6 +49,7 @@ export function addClientCommands(program: Command, client: Client): void {
       ]),
     )
     .addOption(credentialsOption())
+    .addHelpText("after", CONNECT_NOTES)
     .action(async (options) => (await import("./connect")).connect(options, client));
 
   program
@@ -78,6 +80,7 @@ export function addClientCommands(program: Command, client: Client): void {
     .description("govern one tool call, which an agent sends as JSON on standard input")
     .addArgument(new Argument("<agent>", "the agent that calls").choices(agentNames))
     .addOption(credentialsOption())
+    .addHelpText("after", HOOK_NOTES)
     .addHelpText("after", "\nExit status: 0 it may run, 2 it must not.")
     .action(async (agent, options) =>
       (await import("@/lib/agent/hook/run-hook")).runHook(agent, options.credentials, client.file),
@@ -104,6 +107,7 @@ export function addClientCommands(program: Command, client: Client): void {
       "--jsonl",
       'read lines of {"command": …} from standard input, and write a line for each',
     )
+    .addHelpText("after", PRICE_NOTES)
     .addHelpText("after", "\nExit status: 0 whatever the answer is, 2 the input could not be read.")
     .action(async (command, options) => (await import("./price")).price(command, options));
 
@@ -184,6 +188,7 @@ export function addClientCommands(program: Command, client: Client): void {
     .addOption(urlOption().makeOptionMandatory(false))
     .addOption(credentialsOption())
     .option("--json", "print the result as JSON")
+    .addHelpText("after", PLAN_NOTES)
     .addHelpText(
       "after",
       "\nIt uses HOLDPOINT_API_TOKEN if that is set, and otherwise this machine's " +

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Route } from "../route";
+import { LIMITS_GUIDE } from "./guides";
 import { type Described, operationOf } from "./operation";
 import { refusalResponses } from "./refusals";
 import { Schemas } from "./schemas";
@@ -21,6 +22,7 @@ const DESCRIPTION = [
     "an enum, so ignore what you do not know. It removes and renames none.",
   "Times are RFC 3339 with an offset. A list is `{items, next_cursor}`. Every reply " +
     "has an `X-Request-Id`, which the server's own output repeats.",
+  LIMITS_GUIDE,
 ].join("\n\n");
 
 /** The server answers these ahead of the route table, so that no limit on load refuses them. */

@@ -1,6 +1,13 @@
 // A route's file is named after its URL: /api/v1/holds/acks is in api/holds.ts, and /v1/decide in
 // v1/decide.ts. A folder, such as api/me, is split by the next word of the URL.
 import type { Section } from "../openapi/document";
+import {
+  ENGINE_GUIDE,
+  GATE_GUIDE,
+  NOTIFICATIONS_GUIDE,
+  PEOPLE_GUIDE,
+  POLICY_GUIDE,
+} from "../openapi/guides";
 import type { Route } from "../route";
 import { agentRoutes } from "./api/agent";
 import { agentsRoutes } from "./api/agents";
@@ -59,7 +66,7 @@ import { engineHoldsRoutes } from "./v1/holds";
 const sections = [
   {
     name: "Gate protocol",
-    description: "What a gate with an engine of its own sends and reads.",
+    description: GATE_GUIDE,
     routes: [...holdsRoutes, ...evidenceRoutes],
   },
   {
@@ -69,7 +76,7 @@ const sections = [
   },
   {
     name: "Engine",
-    description: "Ask the built-in engine before an action, and wait for a hold.",
+    description: ENGINE_GUIDE,
     routes: [...engineDecideRoutes, ...engineGateRoutes, ...engineHoldsRoutes],
   },
   {
@@ -84,7 +91,7 @@ const sections = [
   },
   {
     name: "Policy",
-    description: "What the engine allows, who must approve, and pauses.",
+    description: POLICY_GUIDE,
     routes: [
       ...policyRoutes,
       ...pauseRoutes,
@@ -101,7 +108,7 @@ const sections = [
   },
   {
     name: "People",
-    description: "Members, invitations, teams and single sign-on.",
+    description: PEOPLE_GUIDE,
     routes: [
       ...setupRoutes,
       ...membersRoutes,
@@ -126,7 +133,7 @@ const sections = [
   },
   {
     name: "Notifications",
-    description: "Channels, devices and what was sent to them.",
+    description: NOTIFICATIONS_GUIDE,
     routes: [
       ...channelsRoutes,
       ...channelTypesRoutes,

@@ -1,0 +1,72 @@
+// The finer points that each command's --help adds. The manual keeps to the main path.
+
+export const CONNECT_NOTES = `
+A one-time token lives 15 minutes. With --agent, connect writes:
+  ~/.config/holdpoint/<agent>.json    the agent's credential
+  ~/.config/holdpoint/holdpoint.cjs   the client
+  ~/.claude/settings.json or ~/.openhands/hooks.json
+                                      the hook's entry, beside what was there
+XDG_CONFIG_HOME and CLAUDE_CONFIG_DIR move them. A gate's own secrets go to
+~/.config/holdpoint/credentials.json.
+
+For Claude Code it also sets disableSkillShellExecution, since no hook sees a
+skill's shell lines. Have such a skill tell the model to run the command.
+
+A project can switch the hook off. Claude Code has disableAllHooks. OpenHands
+reads only one hooks.json, so a project's file hides yours: use --project. A
+program that starts an OpenHands conversation must pass that file's content as
+hook_config.
+
+With --managed, add --url so that Claude Code's spinner links to the inbox.
+An image can have the client built in, with what --managed prints, and with
+HOLDPOINT_URL and HOLDPOINT_TOKEN_FILE in place of a stored credential.`;
+
+export const HOOK_NOTES = `
+An agent may run the action when its hook crashes or times out. So the entry
+that connect writes ends in "|| exit 2", and has a timeout of 960 seconds.
+
+The portal receives the tool's whole input, with the folder, machine,
+repository, branch and CI run. Of an allowed action it keeps only the command
+or path. Content over 1 MiB is sent as a marked excerpt with its SHA-256. A
+command that large is refused, as is any input over 64 MiB.
+
+"fail" in hook.json applies when there is no reply within 3 seconds, or a 502,
+503 or 504 that is no denial, such as a proxy's. Even "open" refuses a call
+that touches the gate or asks for a person.
+
+In Claude Code, an approval also answers an "ask" rule and the prompt for a
+protected path, unless the reviewer saw only an excerpt. It does not lift a
+"deny" rule: the call is then refused, though the approval is spent.
+
+OpenHands does not say which folder its terminal is in, so the hook follows
+each cd in ~/.config/holdpoint/shells, which must be writable. It misses one
+inside a sourced script, and may count one that failed.`;
+
+export const PRICE_NOTES = `
+Held in every environment, besides changes to the gate itself:
+  - a command that is too large to read, as past 131,072 characters
+  - starting an agent without the hook: claude --bare or --safe-mode, as another
+    user, on another machine, or one that has no hook, such as Codex or Aider
+  - giving claude a word that is known only later, where it could be a flag;
+    put it after --, as in: claude -p -- "$(cat prompt.txt)"
+  - searching from above the gate's files, as in: grep -r x ~
+
+On a workstation, these are never confined to the project:
+  - anything unknown, outbound (localhost too), run with sudo, or aimed at
+    another machine, a container, a database or an MCP tool
+  - a path outside the project, also by way of a link or an unknown variable
+  - deleting the project or its .git, writing into .git, and git clean -x
+  - anything in a project folder that contains the home folder`;
+
+export const PLAN_NOTES = `
+Needs review: migrations, package installs, bulk deletes, changes of access,
+deployments, rewritten history, payments and mass messages.
+Blocked: extracting secrets, bypassing an approval, and pushing straight to
+production. An admin can add phrases of both kinds on the Tasks page.
+
+The model sees only the task, with its secrets masked, and its tools are
+pretend. Each thing that it claims to observe gets a label:
+  evidence      the log shows that action as allowed in --session, which does
+                not say that it ran
+  review-only   it only proposes
+  unsupported   any other claim that something ran or was seen`;
