@@ -290,7 +290,7 @@ test("a gate's machine connects and sends a hold", async ({ reader, admin, gate,
 
 const sdk = {
   agent: block("agents.md", "new Holdpoint("),
-  gate: block("agents.md", "new GateClient("),
+  gate: block("api.md", "new GateClient("),
 };
 test("both examples of the SDK run", async ({ reader, admin, gate, approving }) => {
   const { gate_token: token, evidence_signing_key: signingKey } = gate.secrets;
@@ -318,11 +318,11 @@ test("both examples of the SDK run", async ({ reader, admin, gate, approving }) 
 
 const policy = {
   price: block("policy.md", "holdpoint price"),
-  decide: block("policy.md", "/v1/decide"),
+  decide: block("api.md", "/v1/decide"),
   ownRule: block("policy.md", "unlisted_host"),
   approvalRule: block("policy.md", "Two for production"),
 };
-test("the policy page's command and envelope are held, and its rules are accepted", async ({
+test("the sample command and envelope are held, and the policy page's rules are accepted", async ({
   reader,
   admin,
   gate,

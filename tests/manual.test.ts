@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { program } from "@/lib/cli/commands";
 import { routes } from "@/lib/portal/http/routes";
-import { blocks, pages } from "./support/manual";
+import { blocks, pages, readPage } from "./support/manual";
 
 const manual = pages.map(({ text }) => text).join("\n");
 const spans = pages.flatMap(({ prose }) =>
@@ -43,7 +43,7 @@ function unsound(things, isSound) {
 }
 
 test("every link leads to a file, and to a heading in it", () => {
-  const links = pages.flatMap(({ path, prose }) =>
+  const links = [...pages, readPage("CHANGELOG.md")].flatMap(({ path, prose }) =>
     [...prose.matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)].map(([, file, anchor]) => ({
       path,
       file,

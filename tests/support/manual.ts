@@ -6,16 +6,19 @@ import { fileURLToPath } from "node:url";
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const FENCE = /^( *)```(\w*)\n([^]*?)^ *```$/gm;
 
+export function readPage(path) {
+  const text = readFileSync(join(root, path), "utf8");
+  return { path, text, prose: text.replace(FENCE, "") };
+}
+
 export const pages = [
   "README.md",
   "SECURITY.md",
+  "CONTRIBUTING.md",
   ...readdirSync(join(root, "docs"))
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
-].map((path) => {
-  const text = readFileSync(join(root, path), "utf8");
-  return { path, text, prose: text.replace(FENCE, "") };
-});
+].map(readPage);
 
 export const blocks = pages.flatMap(({ path, text }) =>
   [...text.matchAll(FENCE)].map(([, indent, language, code]) => ({
