@@ -23,7 +23,8 @@ HOLDPOINT_URL and HOLDPOINT_TOKEN_FILE in place of a stored credential.`;
 
 export const HOOK_NOTES = `
 An agent may run the action when its hook crashes or times out. So the entry
-that connect writes ends in "|| exit 2", and has a timeout of 960 seconds.
+that connect writes ends in "|| exit 2", and has a timeout of 960 seconds. For
+Claude Code 2.1.295 and later it also sets "onFailure": "block".
 
 The portal receives the tool's whole input, with the folder, machine,
 repository, branch and CI run. Of an allowed action it keeps only the command

@@ -13,9 +13,10 @@ HOLDPOINT_DRAIN_SECONDS, and then 5 seconds for the database. Give a supervisor
 longer than that. A second signal ends it at once, and loses nothing that was
 acknowledged.
 
-Postgres ends a statement or an idle transaction of its after 60 seconds, so
-that a frozen server cannot keep the log locked. It refuses to append while the
-database's clock is over 300 seconds ahead of its own.
+The server turns synchronous_commit on, and warns if fsync is off. Postgres ends
+its statements and idle transactions after 60 seconds, so that a frozen server
+cannot keep the log locked. It refuses to append while the database's clock is
+over 300 seconds ahead of its own.
 
 The one secret that it prints is the first admin's link, which
 HOLDPOINT_ADMIN_EMAIL avoids. It logs each single sign-on, with its groups.
