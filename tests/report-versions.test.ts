@@ -196,8 +196,6 @@ describe("what a later release may add", () => {
       actor: { type: "service", id: "x" },
     })),
     "envelope status": () => signedWith("envelopes.jsonl", '"kept"', '"escrowed"'),
-    "finding code": () =>
-      signedWith("report.json", '"code": "late_delivery"', '"code": "new_kind"'),
     "report version": () =>
       resign(files, signer, (statement) => ({ ...statement, predicate: { report_version: 999 } })),
   };
@@ -229,10 +227,29 @@ describe("what a later release may add", () => {
     }
   });
 
-  test("a new finding code does not excuse a changed row of holds.csv", async () => {
+  test("a finding's code that its version lacks fails", async () => {
+    const signed = signedWith("report.json", '"code": "late_delivery"', '"code": "new_kind"');
+    expect(await check(signed)).toMatchObject({ status: "failed", file: "report.json" });
+  });
+
+  test("a new envelope status does not excuse a changed row of holds.csv", async () => {
     const holds = String(files["holds.csv"]).replace(",approved,", ",denied,");
-    const signed = resign({ ...later["finding code"](), "holds.csv": holds }, signer);
+    const signed = resign({ ...later["envelope status"](), "holds.csv": holds }, signer);
     expect(await check(signed)).toMatchObject({ status: "failed", file: "holds.csv" });
+  });
+
+  test("version 1 refuses an entry with a field that a later release added", async () => {
+    const withField = edited("hold.opened", ({ data }) => ({
+      data: { ...data, not_shown: ["command"] },
+    }));
+    const asFirst = (statement) => ({
+      ...statement,
+      predicate: { ...statement.predicate, report_version: 1 },
+    });
+    expect(await check(resign(withField(), signer, asFirst))).toMatchObject({
+      status: "failed",
+      detail: expect.stringContaining("is from a later release than the report's version"),
+    });
   });
 
   test("a new field is named among what is not proved", async () => {

@@ -36,6 +36,8 @@ export interface Taken {
 
 /** One pass over a bundle's context and then its period, by the rules of one version. */
 export interface Replay<Report> {
+  /** Given by a version with its own entry schema: the entry, as far as that schema reads it. */
+  readEntry?(line: string): unknown;
   readonly counts: { votes: number; signatures: number };
   take(logged: Logged, isContext: boolean): Promise<Taken>;
   /** `next` is the entry after the period. */

@@ -10,6 +10,7 @@ const FILE = "envelopes.jsonl";
 export class EnvelopeWalk {
   readonly counts = { kept: 0, withheld: 0, erased: 0 };
   readonly #lines: AsyncGenerator<string, undefined>;
+  #unknown: NeedsNewerVerifier | null = null;
 
   constructor(file: InputFile) {
     this.#lines = readLines(file);
@@ -20,6 +21,10 @@ export class EnvelopeWalk {
     const { value: text } = await this.#lines.next();
     const line =
       text === undefined ? null : readLine(text, `The line of ${FILE} for entry ${index}`, where);
+    if (line instanceof NeedsNewerVerifier) {
+      this.#unknown ??= line;
+      return;
+    }
     if (line?.index !== index) {
       throw new Failed(
         `${FILE} lacks the envelope of entry ${index}, or has another in its place.`,
@@ -43,6 +48,11 @@ export class EnvelopeWalk {
     }
   }
 
+  /** A status bears on no other check, so an unknown one is reported last, and hides no fault. */
+  requireKnown(): void {
+    if (this.#unknown) throw this.#unknown;
+  }
+
   async finish(): Promise<void> {
     if (!(await this.#lines.next()).done) {
       throw new Failed(`${FILE} has a line that belongs to no entry.`, { file: FILE });
@@ -50,11 +60,12 @@ export class EnvelopeWalk {
   }
 }
 
-function readLine(text: string, what: string, where: Where): EnvelopeLine {
+function readLine(text: string, what: string, where: Where): EnvelopeLine | NeedsNewerVerifier {
   try {
     return parseAs(envelopeLine, text, what, where);
   } catch (error) {
     const later = laterEnvelopeLine.safeParse(parseJson(text, what, where)).data;
-    throw later ? new NeedsNewerVerifier(`${what} has the status ${later.status}`) : error;
+    if (!later) throw error;
+    return new NeedsNewerVerifier(`${what} has the status ${later.status}`);
   }
 }

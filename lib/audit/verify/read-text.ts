@@ -27,7 +27,10 @@ export function requireAtMost({ name, size }: InputFile, limit: number): void {
   }
 }
 
-/** Text that a person saved, which Windows PowerShell does as UTF-16. Null if it is no text. */
+/**
+ * Text that a person saved, or null if it is no text. Windows PowerShell saves UTF-16, and a
+ * receipt or a key that an auditor has stored that way must go on opening.
+ */
 export function savedText(bytes: Uint8Array): string | null {
   return bytes[0] === 0xff && bytes[1] === 0xfe
     ? new TextDecoder("utf-16le").decode(bytes)

@@ -1,13 +1,11 @@
-import { findingWording } from "@/lib/audit/present/finding-words";
 import type { AnyVersion } from "@/lib/audit/report/versions";
 import { equalBytes, toHex, utf8 } from "@/lib/core/base/bytes";
 import { type Hasher, sha256Hasher } from "@/lib/core/crypto/primitives";
-import { findingCodes, SIGNED_FILES } from "@/lib/core/protocol/bundle";
-import { LARGEST_WHOLE_FILE, parseAs, readLines, readText } from "./read-text";
+import { SIGNED_FILES } from "@/lib/core/protocol/bundle";
+import { readLines } from "./read-text";
 import type { SignedFiles } from "./signed-files";
-import { Failed, NeedsNewerVerifier } from "./verdict";
+import { Failed } from "./verdict";
 
-const REPORT = "report.json";
 const BYTE_ORDER_MARK = /^\uFEFF/;
 
 /** A file's size and hash, so that memory does not grow with it. */
@@ -39,21 +37,12 @@ export class RegeneratedFiles {
   }
 
   async requireEqual(): Promise<void> {
-    const differing: string[] = [];
-    for (const [name, expected] of this.#files) {
-      if (!(await this.#isEqual(name, expected))) differing.push(name);
-    }
-    const code = differing.includes(REPORT) ? await this.#unknownCode() : undefined;
-    // A finding of an unknown kind explains a difference only in the files that list findings.
-    const isExplained = (name: string): boolean =>
-      code !== undefined && (name === REPORT || name.startsWith("findings"));
-    const file = differing.find((name) => !isExplained(name));
-    if (file !== undefined) {
+    for (const [file, expected] of this.#files) {
+      if (await this.#isEqual(file, expected)) continue;
       throw new Failed(`${file} is signed, but is not what the entries and context.jsonl give.`, {
         file,
       });
     }
-    if (code !== undefined) throw new NeedsNewerVerifier(`${REPORT} has the finding ${code}`);
     for (const file of this.signed.signed.keys()) {
       if (!SIGNED_FILES.includes(file) && !this.#files.has(file)) {
         throw new Failed(`${file} is signed, but is no part of a bundle.`, { file });
@@ -79,13 +68,5 @@ export class RegeneratedFiles {
     }
     await this.signed.requireUnchanged(name);
     return equalBytes(found.hasher.digest(), digest);
-  }
-
-  /** Returns a code in the signed report that no version known here has. */
-  async #unknownCode(): Promise<string | undefined> {
-    const text = await readText(this.signed.get(REPORT), LARGEST_WHOLE_FILE);
-    await this.signed.requireUnchanged(REPORT);
-    const { findings } = parseAs(findingCodes, text, REPORT, { file: REPORT });
-    return findings.find(({ code }) => !Object.hasOwn(findingWording, code))?.code;
   }
 }

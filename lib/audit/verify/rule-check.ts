@@ -1,3 +1,4 @@
+import canonicalize from "canonicalize";
 import { type Replay, UnsoundHistory } from "@/lib/audit/report/version";
 import type { AnyReport } from "@/lib/audit/report/versions";
 import type { EnvelopeWalk } from "./envelope-walk";
@@ -52,6 +53,11 @@ export class RuleCheck {
     const { entry, index } = logged;
     const isContext = where.file === "context.jsonl";
     if (logged.hasUnknownField) this.unknownFieldAt ??= index;
+    // A later history must not pass as an older version, which would leave out its findings.
+    const { readEntry } = this.replay;
+    if (readEntry && canonicalize(readEntry(logged.line)) !== canonicalize(entry)) {
+      throw new Failed(`Entry ${index} is from a later release than the report's version.`, where);
+    }
     const { objection, seal } = await this.replay.take(logged, isContext);
     this.mentions.add(logged, !isContext);
     if (entry?.type === "log.key_rotated" && this.signingKeys.includes(entry.data.previous_key)) {

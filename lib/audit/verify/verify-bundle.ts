@@ -130,6 +130,7 @@ async function checkContents(
   const report = rules.finish(chain.last);
   regenerated.write("report.json", reportJson(report));
   await regenerated.requireEqual();
+  envelopes.requireKnown();
   passed(
     version.wording
       ? "report.json and the CSV files are what the entries give, apart from the wording in " +

@@ -68,9 +68,6 @@ export const entryLink = z.object({
   type: z.string(),
 });
 
-/** What can be read from a report.json of any version. */
-export const findingCodes = z.object({ findings: z.array(z.object({ code: z.string() })) });
-
 export const frontierProof = z.object({ first_index: z.int().min(0), frontier: hashes });
 export const contextLine = z.object({ entry: z.string(), proof: hashes });
 export const consistencyProof = z.object({

@@ -132,7 +132,7 @@ export function policyChanges(before: Policy, after: Policy): string[] {
   ];
 }
 
-/** None for a policy of release 1, whose reports must be rebuilt as they were. */
+/** A policy that release 1 published names no such limit, and gets no sentence about it. */
 function gateMoneyRule(budgets: Budgets): RuleInWords[] {
   const times = budgets.gate_money_multiple;
   if (times === undefined) return [];

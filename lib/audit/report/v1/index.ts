@@ -19,6 +19,7 @@ export const version1: ReportVersion<Report> = {
     const engine = new EngineAudit();
     return {
       counts: votes.counts,
+      readEntry,
       async take(proved, isContext) {
         const logged = reread(proved);
         if (isContext) builder.addContext(logged);
