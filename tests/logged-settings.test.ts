@@ -67,6 +67,7 @@ describe.each([
     expect(await decide(t.admin, earlier, "approve")).toMatchObject(refused);
     expect(await t.portal.db.hold.findMany()).toMatchObject([{ status: "pending" }]);
     const admin = await t.signIn(ADMIN.email, ADMIN.password);
+    expect((await admin.post("/api/v1/pause", { reason: "The log is damaged" })).status).toBe(200);
     expect((await t.anyone.get("/readyz")).body).toEqual({ status: "read_only" });
     expect((await admin.get("/api/v1/status")).body.problem.detail).toContain(cause);
     for (const path of ["status", "approval-rules", "teams", "retention"]) {

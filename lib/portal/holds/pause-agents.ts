@@ -15,7 +15,7 @@ type Pause = EntryData<"agents.paused">;
  */
 export async function pauseAgents(commit: Commit, by: Person, pause: Pause): Promise<void> {
   if (pause.gate !== null) await findLiveGate(commit, pause.gate);
-  if ((await readControls(commit)).pauseOf(pause)) return;
+  if (await isProvablyPaused(commit, pause)) return;
   commit.append("agents.paused", userActor(by), pause);
   const approvals = await commit.db.hold.findMany({
     where: {
@@ -34,6 +34,16 @@ export async function pauseAgents(commit: Commit, by: Person, pause: Pause): Pro
       endHold(commit, hold, userActor(by), { cause: "pause", reason: null }),
     ),
   );
+}
+
+/** Damage to the log must not disable the emergency stop, and a second pause does no harm. */
+async function isProvablyPaused(commit: Commit, pause: Pause): Promise<boolean> {
+  try {
+    return Boolean((await readControls(commit)).pauseOf(pause));
+  } catch (error) {
+    if (error instanceof Refusal && error.code === "log_unverified") return false;
+    throw error;
+  }
 }
 
 /** Ends that very pause. A wider or a narrower one stays. */

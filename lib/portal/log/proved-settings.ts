@@ -37,6 +37,8 @@ interface Proved {
 }
 
 const NO_ENTRIES: readonly Entry[] = [];
+/** A proof may count the whole log, so one that failed is not tried again on every request. */
+const RETRY_MS = 2000;
 
 /**
  * Every read starts from the head that its reader sees, so another server's commit, a rollback and
@@ -45,7 +47,10 @@ const NO_ENTRIES: readonly Entry[] = [];
 export class ProvedSettings implements LoggedSettings {
   #proved: Proved | null = null;
 
-  constructor(private readonly keyring: Keyring) {}
+  constructor(
+    private readonly keyring: Keyring,
+    private readonly failure: { refusal?: Refusal; until: number } = { until: 0 },
+  ) {}
 
   get lastProved(): readonly Entry[] {
     return this.#proved?.entries ?? NO_ENTRIES;
@@ -59,7 +64,7 @@ export class ProvedSettings implements LoggedSettings {
     const proved =
       earlier?.head.checkpoint === checkpoint
         ? earlier
-        : await proveUpTo(reader, await this.keyring.verifiedHead(checkpoint), earlier);
+        : await this.#prove(reader, await this.keyring.verifiedHead(checkpoint), earlier);
     // A commit may have moved on meanwhile.
     if (this.#proved === earlier) this.#proved = proved;
     return withOwnEntries(proved.entries, reader);
@@ -77,9 +82,22 @@ export class ProvedSettings implements LoggedSettings {
 
   /** For a snapshot, which must not start from a later head than it can see. */
   copy(): ProvedSettings {
-    const copy = new ProvedSettings(this.keyring);
+    const copy = new ProvedSettings(this.keyring, this.failure);
     copy.#proved = this.#proved;
     return copy;
+  }
+
+  async #prove(reader: Reader, head: SignedHead, earlier: Proved | null): Promise<Proved> {
+    const { failure } = this;
+    if (failure.refusal && performance.now() < failure.until) throw failure.refusal;
+    try {
+      return await proveUpTo(reader, head, earlier);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      failure.refusal = error;
+      failure.until = performance.now() + RETRY_MS;
+      throw error;
+    }
   }
 }
 
