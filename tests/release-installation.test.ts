@@ -67,9 +67,9 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
     test("the bundle has every kind of finding, outcome and envelope, so that a change to any of them shows", async () => {
       const files = await unzip(read("bundle.zip"));
       const report = JSON.parse(files["report.json"]);
-      expect(report.findings.filter(({ count }) => count === 0).map(({ code }) => code)).toEqual(
-        [],
-      );
+      const absent = report.findings.filter(({ count }) => count === 0).map(({ code }) => code);
+      // That one needs a mocked clock, with which clock-set-back.test.ts exports it.
+      expect(absent.filter((code) => code !== "log_ahead_of_clock")).toEqual([]);
       for (const outcome of ["approved", "denied", "expired", "withdrawn", "resolved_at_gate"]) {
         expect(String(files["holds.csv"])).toContain(`,${outcome},`);
       }

@@ -161,6 +161,7 @@ const ACCESS = {
   "POST /api/v1/members/{id}/passkeys/remove": ADMINS,
   "POST /api/v1/passkeys/sign-in-options": ANYONE,
 
+  "GET /api/v1/channel-types": READERS,
   "GET /api/v1/channels": READERS,
   "POST /api/v1/channels": ADMINS,
   "POST /api/v1/channels/{id}": ADMINS,

@@ -32,6 +32,10 @@ export async function makeInstallation(folder, { quality }) {
   });
   try {
     const from = await liveThroughPeriod(t);
+    const cut = withCommand(`rm -r ${"logs/old ".repeat(30)}`.slice(0, 200));
+    await succeeded(
+      decide(t.admin, await t.openHold(await t.addGate(), holdRecord(cut)), "approve"),
+    );
     for (const task of Object.values(TASKS)) {
       await succeeded(t.admin.post("/api/v1/tasks", { task }));
     }
