@@ -140,6 +140,8 @@ test("the tarball, installed for the whole machine and in a project, does the ma
   await run(machine, `npm install ./${TARBALL}`, npm);
   expect(readdirSync(join(prefix, "lib/node_modules/holdpoint")).sort()).toEqual([
     ".next",
+    "CHANGELOG.md",
+    "CONTRIBUTING.md",
     "LICENSE",
     "README.md",
     "SECURITY.md",
