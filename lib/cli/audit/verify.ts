@@ -53,7 +53,8 @@ function printVerdict({ status, detail, checked, not_proved, report }: Verdict):
   if (status === "unchecked") print(NO_PASS);
   for (const [heading, items] of Object.entries({
     [status === "verified" ? "Checked:" : "Before that, these checks passed:"]: checked,
-    "This does not prove:": not_proved,
+    // The report ends with its own list.
+    "This does not prove:": not_proved.filter((limit) => !report?.includes(`- ${limit}`)),
   })) {
     if (items.length > 0) {
       for (const line of ["", heading, ...items.map((item) => `- ${item}`)]) print(line);
