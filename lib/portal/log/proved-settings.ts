@@ -36,6 +36,12 @@ interface Proved {
   entries: readonly Entry[];
 }
 
+interface FailedProof {
+  checkpoint: string;
+  refusal: Refusal;
+  retryAt: number;
+}
+
 const NO_ENTRIES: readonly Entry[] = [];
 /** A proof may count the whole log, so one that failed is not tried again on every request. */
 const RETRY_MS = 2000;
@@ -49,7 +55,7 @@ export class ProvedSettings implements LoggedSettings {
 
   constructor(
     private readonly keyring: Keyring,
-    private readonly failure: { refusal?: Refusal; until: number } = { until: 0 },
+    private readonly failures: { last?: FailedProof } = {},
   ) {}
 
   get lastProved(): readonly Entry[] {
@@ -82,20 +88,20 @@ export class ProvedSettings implements LoggedSettings {
 
   /** For a snapshot, which must not start from a later head than it can see. */
   copy(): ProvedSettings {
-    const copy = new ProvedSettings(this.keyring, this.failure);
+    const copy = new ProvedSettings(this.keyring, this.failures);
     copy.#proved = this.#proved;
     return copy;
   }
 
   async #prove(reader: Reader, head: SignedHead, earlier: Proved | null): Promise<Proved> {
-    const { failure } = this;
-    if (failure.refusal && performance.now() < failure.until) throw failure.refusal;
+    const { checkpoint } = head;
+    const { last } = this.failures;
+    if (last?.checkpoint === checkpoint && performance.now() < last.retryAt) throw last.refusal;
     try {
       return await proveUpTo(reader, head, earlier);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      failure.refusal = error;
-      failure.until = performance.now() + RETRY_MS;
+      this.failures.last = { checkpoint, refusal: error, retryAt: performance.now() + RETRY_MS };
       throw error;
     }
   }
