@@ -66,18 +66,36 @@ export function isGraveCategory(category: Category): category is (typeof GRAVE)[
 
 /** A wary match also looks past what may be the value of an unknown flag. */
 export function matchesRule(rule: string, options: Options, isWary = true): boolean {
-  return rule.split(",").some((pattern) => matchesPattern(pattern, options, isWary));
+  return patternsOf(rule).some((pattern) => matchesPattern(pattern, options, isWary));
 }
 
-function matchesPattern(pattern: string, options: Options, isWary: boolean): boolean {
-  const terms = pattern.trim().replace(/\|\s+/g, "|").split(/\s+/);
-  if (terms[0] === "") return false;
-  if (terms.length === 1 && terms[0] === "*") return true;
+interface Pattern {
+  flags: string[];
+  operands: string[];
+}
+
+/** Rules come only from the tables, so this stays small. The portal prices every command. */
+const parsedRules = new Map<string, Pattern[]>();
+
+function patternsOf(rule: string): Pattern[] {
+  const patterns = parsedRules.get(rule) ?? rule.split(",").flatMap(parsePattern);
+  parsedRules.set(rule, patterns);
+  return patterns;
+}
+
+/** Returns nothing for an empty text. A lone `*` has no terms, and so matches any call. */
+function parsePattern(text: string): Pattern[] {
+  const terms = text.trim().replace(/\|\s+/g, "|").split(/\s+/);
+  if (terms[0] === "") return [];
+  if (terms.length === 1 && terms[0] === "*") return [{ flags: [], operands: [] }];
   const isFlag = (term: string): boolean => /^!?-/.test(term);
+  return [{ flags: terms.filter(isFlag), operands: terms.filter((term) => !isFlag(term)) }];
+}
+
+function matchesPattern({ flags, operands }: Pattern, options: Options, isWary: boolean): boolean {
   const holds = (term: string): boolean =>
     term.startsWith("!") ? !hasFlag(term.slice(1), options) : hasFlag(term, options);
-  const operandTerms = terms.filter((term) => !isFlag(term));
-  return terms.filter(isFlag).every(holds) && matchesOperands(operandTerms, options, isWary);
+  return matchesOperands(operands, options, isWary) && flags.every(holds);
 }
 
 function hasFlag(term: string, { flags }: Options): boolean {
