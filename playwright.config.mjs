@@ -2,7 +2,7 @@ import { defineConfig } from "@playwright/test";
 import { LEFT_OUT } from "./tests/slow-files.mjs";
 
 const INSTALLS = "install.spec.ts";
-const AGENTS = "claude-code.spec.ts";
+const AGENTS = "e2e/agents/*.spec.ts";
 
 /** Chromium heeds only the last --disable-features, so these repeat Playwright's own. */
 const UPSETTING_FEATURES = [
@@ -44,7 +44,7 @@ export default defineConfig({
     },
     // A git install downloads and builds everything first.
     { name: "install", testMatch: INSTALLS, timeout: 900_000 },
-    // It downloads Claude Code, once.
+    // Real agents, which scripts/real-agents.mjs fetches first.
     { name: "agents", testMatch: AGENTS },
   ],
   globalSetup: "./e2e/support/global-setup.ts",

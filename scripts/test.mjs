@@ -1,5 +1,6 @@
 // Runs the named stages whole, as in `npm test -- unit database`. With none named, it makes a short
 // run: the usual stages, without their slow files.
+import { spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { SLOW_FILES } from "../tests/slow-files.mjs";
@@ -7,7 +8,8 @@ import { findChromium } from "./chromium.mjs";
 import { findPostgres, startCluster } from "./postgres.mjs";
 import { prepare } from "./prepare.mjs";
 import { quickestDisk } from "./quickest-disk.mjs";
-import { root, runNode, runNodesTogether } from "./run.mjs";
+import { installAgents } from "./real-agents.mjs";
+import { root, run, runNode, runNodesTogether } from "./run.mjs";
 
 const cache = join(root, "node_modules/.cache");
 const results = join(cache, "holdpoint-results.json");
@@ -16,6 +18,17 @@ const asked = process.argv.slice(2);
 const isAll = asked.includes("all");
 const isShort = asked.length === 0;
 const ON_EMBEDDED = { HOLDPOINT_TEST_POSTGRES: "" };
+
+/** Starts a command in a network of its own, which has only loopback. */
+const ONLY_LOOPBACK = [
+  "unshare",
+  "--net",
+  "--map-root-user",
+  "sh",
+  "-c",
+  'ip link set lo up && exec "$@"',
+  "sh",
+];
 
 /** ESLint's cache misses a finding that another file's types cause, so `all` goes without it. */
 const LINT_CACHE = ["--cache", "--cache-strategy=content", `--cache-location=${cache}/eslint.json`];
@@ -38,14 +51,14 @@ const suites = {
   // So that a short run tries both databases.
   browser: () => playwright("browser", isShort ? ON_EMBEDDED : {}),
   embedded,
-  agents: () => playwright("agents"),
+  agents,
   install: () => playwright("install"),
 };
 
 const STAGES = [...Object.keys(checks), ...Object.keys(suites)];
 const USUAL = [...Object.keys(checks), "unit", "database", "browser"];
 const NEED_PAGES = ["browser", "embedded", "agents", "install"];
-const USE_POSTGRES = ["database", "browser", "agents"];
+const USE_POSTGRES = ["database", "browser"];
 
 const unknown = asked.find((name) => name !== "all" && !STAGES.includes(name));
 if (unknown) {
@@ -130,6 +143,19 @@ async function embedded() {
 }
 
 /**
+ * Where Linux lets us, the agents have no network but loopback. No Postgres can be reached from
+ * there, so the portal uses its embedded database.
+ * @returns {Promise<void>}
+ */
+async function agents() {
+  installAgents();
+  const [program = "", ...args] = ONLY_LOOPBACK;
+  const canIsolate = spawnSync(program, [...args, "true"]).status === 0;
+  if (!canIsolate) console.log("unshare or ip failed, so only a proxy keeps the agents offline.");
+  await playwright("agents", ON_EMBEDDED, canIsolate ? ONLY_LOOPBACK : []);
+}
+
+/**
  * Found by their text, so that a new test that skips Postgres cannot be forgotten here.
  * @returns {string[]}
  */
@@ -157,9 +183,10 @@ function vitest(args, more = {}) {
 /**
  * @param {string} project
  * @param {Record<string, string>} [more]
+ * @param {string[]} [wrapper] A command that starts it.
  * @returns {Promise<void>}
  */
-async function playwright(project, more = {}) {
+async function playwright(project, more = {}, wrapper = []) {
   const env = {
     HOLDPOINT_CHROMIUM: await findChromium(),
     HOLDPOINT_TEST_EVERY_LOOK: String(isAll),
@@ -168,7 +195,8 @@ async function playwright(project, more = {}) {
     ...more,
   };
   const args = ["test", `--project=${project}`, "--reporter=list,json"];
-  runNode(["node_modules/@playwright/test/cli.js", ...args], { env });
+  const [program = "", ...before] = [...wrapper, process.execPath];
+  run(program, [...before, "node_modules/@playwright/test/cli.js", ...args], { env });
   const { stats } = JSON.parse(readFileSync(results, "utf8"));
   count(stats.expected, stats.unexpected, stats.skipped);
 }

@@ -1,4 +1,4 @@
-// What the hook says to Claude Code. e2e/claude-code.spec.ts shows that the real one obeys it.
+// What the hook says to Claude Code. e2e/agents/claude-code.spec.ts shows that the real one obeys it.
 import { readFileSync } from "node:fs";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { detailOf } from "./support/callers";

@@ -1,64 +1,30 @@
 // Real Claude Code in its default mode, connected by the Gates page's line. Only its model is ours.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { Laptop } from "../tests/support/laptop";
-import { installClaudeCode, offlineSettings } from "./support/claude-code";
-import { barOf, decide, expect, rowsOf, test as base } from "./support/fixtures";
-import { ScriptedModel } from "./support/scripted-model";
-
-const test = base.extend({
-  program: [({}, use) => use(installClaudeCode()), { scope: "worker", timeout: 600_000 }],
-
-  async model({}, use) {
-    const model = await new ScriptedModel().start();
-    await use(model);
-    model.close();
-  },
-
-  /** It has a folder `old` in its project, and is not yet connected. */
-  async laptop({}, use) {
-    const laptop = new Laptop();
-    laptop.write("shop/old/report.txt", "");
-    await use(laptop);
-    laptop.close();
-  },
-
-  /** Runs the line that the gate's page shows. */
-  connect: ({ page, gate, laptop }, use) =>
-    use(async () => {
-      await page.goto(`/app/gates/${gate.id}`);
-      await page.getByRole("button", { name: "Connect an agent" }).click();
-      const dialog = page.getByRole("dialog");
-      await dialog.getByLabel("Agent", { exact: true }).selectOption("claude-code");
-      const line = page.getByRole("group", { name: "Connect command" }).locator("code");
-      await expect(line).toContainText("--agent claude-code");
-      const connected = await laptop.run("/bin/sh", ["-c", await line.textContent()]);
-      expect(connected).toMatchObject({ code: 0, stderr: "" });
-    }),
-
-  /** Starts `claude -p`, whose model makes these calls. */
-  async claude({ program, model, laptop }, use) {
-    const runs = [];
-    await use((calls, { prompt = "Tidy up", flags = [] } = {}) => {
-      model.calls = calls;
-      const args = ["-p", prompt, "--output-format", "stream-json", "--verbose", ...flags];
-      runs.push(laptop.run(program, args, { env: offlineSettings(model.url) }));
-      return runs.at(-1);
-    });
-    for (const { child } of runs) child.kill();
-  },
-
-  pendingHold: ({ admin, gate }, use) =>
-    use(async () => {
-      const pending = async () =>
-        (await admin.get(`/api/v1/inbox?gate=${gate.id}&status=pending`)).body.items;
-      await expect.poll(pending, { timeout: 90_000 }).toHaveLength(1);
-      return (await pending())[0];
-    }),
-});
+import { barOf, decide, expect, rowsOf } from "../support/fixtures";
+import { testEveryOutcome } from "./support/every-outcome";
+import { has, test } from "./support/fixtures";
 
 const bash = (command) => ["Bash", { command }];
-const has = (laptop, path) => existsSync(join(laptop.project, path));
+
+test.use({
+  driver: {
+    name: "claude-code",
+    variables: (_laptop, modelUrl) => ({
+      ANTHROPIC_BASE_URL: modelUrl,
+      ANTHROPIC_API_KEY: "not-a-key",
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      DISABLE_AUTOUPDATER: "1",
+      DISABLE_TELEMETRY: "1",
+      ENABLE_TOOL_SEARCH: "false",
+    }),
+    args: (prompt) => ["-p", prompt, "--output-format", "stream-json", "--verbose"],
+    unattended: ["--allowedTools", "Bash"],
+    shell: bash,
+  },
+});
+
+testEveryOutcome();
 
 /** What Claude Code put before the developer, apart from the conversation. */
 function noticesIn({ stdout }) {
@@ -72,7 +38,7 @@ function noticesIn({ stdout }) {
 test("the approved deletion happens, the denied one does not, and the model is told why", async ({
   page,
   connect,
-  claude,
+  agent,
   model,
   laptop,
   pendingHold,
@@ -90,7 +56,7 @@ test("the approved deletion happens, the denied one does not, and the model is t
   await connect();
   await page.goto("/app/holds");
 
-  const run = claude([bash("rm -r ./old"), bash("rm -r ./invoices")]);
+  const run = agent([bash("rm -r ./old"), bash("rm -r ./invoices")]);
   const { id } = await pendingHold();
   expect(
     (await page.request.get(`/api/v1/inbox/${id}`).then((reply) => reply.json())).action.prompt,
@@ -110,7 +76,7 @@ test("the approved deletion happens, the denied one does not, and the model is t
 
 test("an approval also answers an ask rule and a protected path, but not a deny rule", async ({
   connect,
-  claude,
+  agent,
   laptop,
   admin,
   pendingHold,
@@ -122,7 +88,7 @@ test("an approval also answers an ask rule and a protected path, but not a deny 
   await connect();
   const held = ["rm -r ./old", "rm -rf .git", "rm -r ./kept"];
   // Holdpoint allows the last one unasked, so the ask rule still stops it.
-  const run = claude([...held, "rm draft.txt"].map(bash));
+  const run = agent([...held, "rm draft.txt"].map(bash));
   for (const command of held) {
     const hold = await pendingHold();
     expect(hold.summary).toContain(command);
@@ -136,13 +102,13 @@ test("an approval also answers an ask rule and a protected path, but not a deny 
 
 test("the hold of an agent that is killed is withdrawn, and can no longer be approved", async ({
   connect,
-  claude,
+  agent,
   laptop,
   admin,
   pendingHold,
 }) => {
   await connect();
-  const run = claude([bash("rm -r ./old")]);
+  const run = agent([bash("rm -r ./old")]);
   const hold = await pendingHold();
   run.child.kill("SIGKILL");
 
@@ -155,7 +121,7 @@ test("the hold of an agent that is killed is withdrawn, and can no longer be app
 
 test("neither a plain allow nor observe mode gets past Claude Code's own check", async ({
   connect,
-  claude,
+  agent,
   model,
   laptop,
   admin,
@@ -163,7 +129,7 @@ test("neither a plain allow nor observe mode gets past Claude Code's own check",
 }) => {
   await connect();
   await admin.post(`/api/v1/gates/${gate.id}/mode`, { mode: "observe", reason: "A trial" });
-  await claude([bash("touch new.txt"), bash("rm -r ./old")]);
+  await agent([bash("touch new.txt"), bash("rm -r ./old")]);
 
   expect([has(laptop, "new.txt"), has(laptop, "old")]).toEqual([false, true]);
   expect(model.toldAfter(0)).toContain("needs approval");
@@ -177,14 +143,14 @@ test("neither a plain allow nor observe mode gets past Claude Code's own check",
 
 test("nor does the approval of a write of which the reviewer saw only the start", async ({
   connect,
-  claude,
+  agent,
   laptop,
   admin,
   pendingHold,
 }) => {
   await connect();
   const file_path = join(laptop.project, ".openhands/hooks.json");
-  const run = claude([["Write", { file_path, content: `${" ".repeat(2 ** 20)}{}` }]]);
+  const run = agent([["Write", { file_path, content: `${" ".repeat(2 ** 20)}{}` }]]);
   await decide(admin, await pendingHold(), "approve", "The start looks fine");
 
   expect(noticesIn(await run)).toMatch(/The start looks fine.*was not shown all of it/);
@@ -193,7 +159,7 @@ test("nor does the approval of a write of which the reviewer saw only the start"
 
 test("a skill's shell line runs until the machine is connected, and then does not", async ({
   connect,
-  claude,
+  agent,
   model,
   laptop,
   admin,
@@ -202,7 +168,7 @@ test("a skill's shell line runs until the machine is connected, and then does no
   const skill = "---\ndescription: Tidies\nallowed-tools: Bash(rm *)\n---\nFound: !`rm -r ./old`\n";
   laptop.write("shop/.claude/skills/tidy/SKILL.md", skill);
   const flags = ["--allowedTools", "Skill"];
-  const byModel = () => claude([["Skill", { skill: "tidy" }]], { flags });
+  const byModel = () => agent([["Skill", { skill: "tidy" }]], { flags });
   await byModel();
   expect(has(laptop, "old")).toBe(false);
 
@@ -211,7 +177,7 @@ test("a skill's shell line runs until the machine is connected, and then does no
   laptop.write("shop/.claude/settings.json", { disableSkillShellExecution: false });
   await byModel();
   expect(model.toldAfter(0)).toContain("Found: [shell command execution disabled");
-  await claude([], { prompt: "/tidy" });
+  await agent([], { prompt: "/tidy" });
   expect(has(laptop, "old")).toBe(true);
 
   // Unlike a project's shared settings, its local ones can turn the lines on again.

@@ -41,9 +41,10 @@ export class Laptop {
   }
 
   /** The promise has the `child`. With `input` null, standard input stays open. */
-  run(file, args, { input = "", env } = {}) {
+  run(file, args, { input = "", env, detached } = {}) {
     const child = spawn(file, args, {
       cwd: this.project,
+      detached,
       env: { PATH: process.env.PATH, HOME: this.home, ...env },
     });
     const output = { stdout: "", stderr: "" };

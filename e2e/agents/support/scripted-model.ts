@@ -1,13 +1,26 @@
-// A model that follows a script, behind Anthropic's Messages API on loopback.
+// A model that follows a script, behind the four APIs that the agents speak, on loopback.
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { json } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
+import { gunzipSync } from "node:zlib";
+import { chatCompletions } from "./model-apis/chat-completions";
+import { generateContent } from "./model-apis/generate-content";
+import { messages } from "./model-apis/messages";
+import { responses } from "./model-apis/responses";
+
+/**
+ * Each has `path`; `read(body)`, which gives the tools on offer and the conversation as
+ * `{ isCall, text }`; and `reply(body, turn, call, url)`, which gives `{ events }` or `{ json }`.
+ */
+const APIS = [messages, responses, chatCompletions, generateContent];
 
 export class ScriptedModel {
   /** One reply each, as `[tool, input]`. After the last, the model says "Done." */
   calls = [];
+  /** The tools that the agent last offered, as it described them. */
+  tools = [];
   /** The conversation as the agent last sent it. */
-  #messages = [];
+  #conversation = [];
   #server = createServer((request, response) => void this.#answer(request, response));
 
   async start() {
@@ -23,48 +36,42 @@ export class ScriptedModel {
 
   /** All that the agent told the model after the call at this position, and before the next. */
   toldAfter(position) {
-    const replies = this.#messages.flatMap(({ role }, at) => (role === "assistant" ? [at] : []));
-    const start = replies[position];
+    const calls = this.#conversation.flatMap(({ isCall }, at) => (isCall ? [at] : []));
+    const start = calls[position];
     if (start === undefined) return "";
-    return textOf(this.#messages.slice(start + 1, replies[position + 1]));
+    const told = this.#conversation.slice(start + 1, calls[position + 1]);
+    return told.map(({ text }) => text).join("\n");
   }
 
   async #answer(request, response) {
-    if (!/^\/v1\/messages(\?|$)/.test(request.url)) return response.writeHead(404).end();
-    const { model, messages, tools = [] } = await json(request);
-    // The agent's side questions, such as for a title, offer no tools.
+    const api = APIS.find(({ path }) => path.test(request.url));
+    if (!api || request.method !== "POST") return response.writeHead(404).end();
+    const bytes = await buffer(request).catch(() => null);
+    if (!bytes) return response.destroy();
+    const isZipped = request.headers["content-encoding"] === "gzip";
+    const body = JSON.parse(isZipped ? gunzipSync(bytes) : bytes);
+    const { tools, conversation } = api.read(body);
+    // An agent's side questions, such as for a title, offer no tools.
     const isMain = tools.length > 0;
-    if (isMain) this.#messages = messages;
-    const turn = messages.filter(({ role }) => role === "assistant").length;
-    const call = isMain ? this.calls[turn] : undefined;
-    response.writeHead(200, { "Content-Type": "text/event-stream" });
-    for (const event of eventsOf(model, turn, call)) {
-      response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+    if (isMain) {
+      this.tools = tools;
+      this.#conversation = conversation;
     }
-    response.end();
+    const turn = conversation.filter(({ isCall }) => isCall).length;
+    send(response, api.reply(body, turn, isMain ? this.calls[turn] : undefined, request.url));
   }
 }
 
-function eventsOf(model, turn, call) {
-  const usage = { input_tokens: 1, output_tokens: 1 };
-  const message = { id: `msg_${turn}`, type: "message", role: "assistant", model, usage };
-  const block = call
-    ? { type: "tool_use", id: `toolu_${turn}`, name: call[0], input: {} }
-    : { type: "text", text: "" };
-  const delta = call
-    ? { type: "input_json_delta", partial_json: JSON.stringify(call[1]) }
-    : { type: "text_delta", text: "Done." };
-  return [
-    { type: "message_start", message: { ...message, content: [] } },
-    { type: "content_block_start", index: 0, content_block: block },
-    { type: "content_block_delta", index: 0, delta },
-    { type: "content_block_stop", index: 0 },
-    { type: "message_delta", delta: { stop_reason: call ? "tool_use" : "end_turn" }, usage },
-    { type: "message_stop" },
-  ];
-}
-
-function textOf(content) {
-  if (typeof content === "string") return content;
-  return content.map((part) => part.text ?? textOf(part.content ?? "")).join("\n");
+function send(response, { json, events }) {
+  if (json) {
+    return response
+      .writeHead(200, { "Content-Type": "application/json" })
+      .end(JSON.stringify(json));
+  }
+  response.writeHead(200, { "Content-Type": "text/event-stream" });
+  for (const event of events) {
+    if (event.type) response.write(`event: ${event.type}\n`);
+    response.write(`data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`);
+  }
+  response.end();
 }

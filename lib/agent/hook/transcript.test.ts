@@ -1,4 +1,4 @@
-// The rows have the form that Claude Code 2.1 writes. e2e/claude-code.spec.ts runs the real one.
+// The rows have the form that Claude Code 2.1 writes. e2e/agents/claude-code.spec.ts runs the real one.
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
