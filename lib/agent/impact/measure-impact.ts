@@ -1,6 +1,6 @@
 // What a held action puts at stake. Measuring only reads this machine: it runs none of the agent's
 // text, and no program but git's plumbing.
-import type { PricedCall } from "@/lib/agent/sdk/call-envelope";
+import type { PricedCall } from "@/lib/agent/sdk/priced-call";
 import { type Effect, isGrave } from "@/lib/core/pricing/effect";
 import { argumentsOf } from "@/lib/core/pricing/tools/tool-call";
 import type { Impact } from "@/lib/core/protocol/impact";

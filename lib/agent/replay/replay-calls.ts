@@ -1,7 +1,7 @@
 // Takes recorded calls through the hook's pricing and the portal's judging, with neither running.
 import { PAGE_MINUTES } from "@/lib/agent/hook/browser-page";
 import { hasHook } from "@/lib/agent/hook/find-hook";
-import { envelopeOfCall } from "@/lib/agent/sdk/call-envelope";
+import { envelopeOfCall } from "@/lib/core/pricing/tools/call-envelope";
 import { jsonOf } from "@/lib/agent/sdk/json";
 import type { GateScope } from "@/lib/core/approval-rules/match-rules";
 import { NOTHING_USED, withAction } from "@/lib/core/policy/budgets";

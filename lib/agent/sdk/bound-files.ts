@@ -8,7 +8,7 @@ import type { Place } from "@/lib/core/pricing/price";
 import { FILE_LIMITS } from "@/lib/core/pricing/shell/limits";
 import { limits } from "@/lib/core/protocol/limits";
 import type { ReportedFile } from "@/lib/core/protocol/reported-files";
-import type { PricedCall } from "./call-envelope";
+import type { PricedCall } from "./priced-call";
 import type { ReadFile } from "./file-reader";
 import { jsonOf } from "./json";
 import type { Surroundings } from "./surroundings";

@@ -3,7 +3,8 @@
 import { measureImpact } from "@/lib/agent/impact/measure-impact";
 import { limits } from "@/lib/core/protocol/limits";
 import { fullReport } from "./bound-files";
-import { type PricedCall, UNSTORABLE } from "./call-envelope";
+import { UNSTORABLE } from "@/lib/core/pricing/tools/call-envelope";
+import type { PricedCall } from "./priced-call";
 import { isRecord, jsonOf } from "./json";
 import { promptDetail } from "./prompt-detail";
 import type { Envelope } from "./wire";

@@ -2,7 +2,8 @@ import { lossesOf } from "@/lib/agent/undo/losses";
 import type { Safeguard } from "@/lib/agent/undo/safeguard";
 import { priceAsBuiltIn, priceTool } from "@/lib/core/pricing/tools/price-tool";
 import type { ToolCall, ToolSettings } from "@/lib/core/pricing/tools/tool-call";
-import { type AgentIdentity, envelopeOfCall, type PricedCall } from "./call-envelope";
+import { type AgentIdentity, envelopeOfCall } from "@/lib/core/pricing/tools/call-envelope";
+import type { PricedCall } from "./priced-call";
 import { type EngineAccess, EngineClient } from "./engine-client";
 import { FileReader } from "./file-reader";
 import {

@@ -1,6 +1,6 @@
 // holdpoint/client. Every name here is part of the package's interface.
 export type { ToolCall, ToolSettings } from "@/lib/core/pricing/tools/tool-call";
-export type { AgentIdentity } from "./call-envelope";
+export type { AgentIdentity } from "@/lib/core/pricing/tools/call-envelope";
 export { type EngineAccess, EngineClient } from "./engine-client";
 export { type FollowOptions, GateClient, type GateCredentials } from "./gate-client";
 export type { FailMode, HeldAction } from "./govern";

@@ -1,4 +1,4 @@
-import type { PricedCall } from "./call-envelope";
+import type { PricedCall } from "./priced-call";
 
 const LONGEST_PROMPT = 2000;
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { envelopeOfCall } from "@/lib/agent/sdk/call-envelope";
+import { envelopeOfCall } from "@/lib/core/pricing/tools/call-envelope";
 import { priceTool } from "@/lib/core/pricing/tools/price-tool";
 import { parseExact } from "@/lib/core/protocol/exact-json";
 import { PLACE } from "@/tests/fixtures/commands/judging";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { envelopeOfCall } from "@/lib/agent/sdk/call-envelope";
+import { envelopeOfCall } from "@/lib/core/pricing/tools/call-envelope";
 import { priceCommand } from "@/lib/core/pricing/price-command";
 import { priceTool } from "@/lib/core/pricing/tools/price-tool";
 import { parseExact } from "@/lib/core/protocol/exact-json";

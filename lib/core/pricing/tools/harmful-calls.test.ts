@@ -1,6 +1,6 @@
 // Tool calls on a workstation gate, priced by the client and then again by the portal.
 import { expect, test } from "vitest";
-import { envelopeOfCall } from "@/lib/agent/sdk/call-envelope";
+import { envelopeOfCall } from "@/lib/core/pricing/tools/call-envelope";
 import { NOTHING_USED } from "@/lib/core/policy/budgets";
 import { DEFAULT_POLICY } from "@/lib/core/policy/default-policy";
 import { judge } from "@/lib/core/policy/judge";

@@ -3,7 +3,7 @@ import { linkSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync } from "
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { envelopeOfCall } from "@/lib/agent/sdk/call-envelope";
+import { envelopeOfCall } from "@/lib/core/pricing/tools/call-envelope";
 import { surroundingsOf } from "@/lib/agent/sdk/surroundings";
 import { NOTHING_USED } from "@/lib/core/policy/budgets";
 import { matchCustomRules } from "@/lib/core/policy/custom-rules";

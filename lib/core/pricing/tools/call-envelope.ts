@@ -1,13 +1,13 @@
+// The envelope of a priced tool call, for the SDK and for the calls that the portal prices itself.
 import { findAgent } from "@/lib/core/agents/registry";
 import { hasPlaceholder } from "@/lib/core/pricing/placeholders";
+import type { Place } from "@/lib/core/pricing/price";
 import type { ToolPrice } from "@/lib/core/pricing/tools/price-tool";
 import { tierOf } from "@/lib/core/pricing/tools/tier";
 import { type AgentCall, argumentsOf, isWrappedMcp } from "@/lib/core/pricing/tools/tool-call";
 import { workstationContext } from "@/lib/core/pricing/workstation/facts";
+import { jsonOf } from "@/lib/core/protocol/exact-copy";
 import { limits } from "@/lib/core/protocol/limits";
-import { jsonOf } from "./json";
-import type { Surroundings } from "./surroundings";
-import type { Envelope } from "./wire";
 
 export interface AgentIdentity {
   /** The kind of agent, such as `openhands`. The portal lists it as the system. */
@@ -18,14 +18,22 @@ export interface AgentIdentity {
   onBehalfOf?: string;
 }
 
-export interface PricedCall {
-  call: AgentCall;
-  price: ToolPrice;
-  surroundings: Surroundings;
-  prompt?: () => string | null | Promise<string | null>;
-  /** The built-in tool that it was priced as, at the policy's word. */
-  builtIn?: string;
+/** Where a call would run. The portal has no `place`, since it cannot see the caller's machine. */
+export interface CallSite {
+  place?: Place;
+  context: Record<string, string>;
 }
+
+export type CallEnvelope = {
+  reeflex_version: string;
+  agent: { id: string; session_id: string; on_behalf_of: string | null };
+  action: { namespace: string; verb: string; ability: string };
+  target: { kind: string; ref: string | null; environment: string };
+  magnitude: { count: number };
+  axes: { reversibility: string; blast_radius: string; externality: string };
+  params: Record<string, unknown>;
+  context: Record<string, unknown>;
+};
 
 /** The rest of the envelope fits in what this leaves. */
 const PARAMS_BYTES = limits.envelopeBytes - 64 * 1024;
@@ -39,15 +47,15 @@ export async function envelopeOfCall(
   price: ToolPrice,
   agent: AgentIdentity,
   environment: string,
-  { place, context }: Surroundings,
-): Promise<Envelope> {
+  { place, context }: CallSite,
+): Promise<CallEnvelope> {
   const { namespace, session, id = "main", onBehalfOf = null } = agent;
   const { verb, reversibility, blast_radius, externality, target, span } = price;
   const input = argumentsOf(call);
   const { command, description } = input;
   const isShort = (text: unknown): text is string =>
     typeof text === "string" && text.length <= PREVIEW_CHARACTERS && !text.match(UNSTORABLE);
-  const folders = (place.shellFolders ?? [place.cwd]).map((folder) =>
+  const folders = (place ? (place.shellFolders ?? [place.cwd]) : []).map((folder) =>
     hasPlaceholder(folder) ? "a folder that is not known" : folder,
   );
   const isShell = call.tool === "Bash" || call.tool === findAgent(namespace)?.tools.shell;
@@ -63,12 +71,12 @@ export async function envelopeOfCall(
     target: { kind: target.kind, ref: isShort(target.ref) ? target.ref : null, environment },
     magnitude: { count: price.count },
     axes: { reversibility, blast_radius, externality },
-    params: await fitted({ ...input, [folderKey]: folders.join(" or ") }),
+    params: await fitted(place ? { ...input, [folderKey]: folders.join(" or ") } : input),
     context: {
       ...context,
       // The portal prices commands and files again, and cannot know these.
-      project: place.project,
-      home: place.home,
+      project: place?.project,
+      home: place?.home,
       ...(target.kind !== "file" && span && isShort(command) && { command_preview: command }),
       ...(isShort(description) && { explanation: description }),
       // Another tool's `command` may be the least of its arguments.
@@ -83,7 +91,8 @@ export async function envelopeOfCall(
       ...(span && { priced_span: span }),
       overlays: price.overlays,
       confined: price.confined && !call.holdReason,
-      ...workstationContext(call.holdReason ? { ...price, allowances: {} } : price, place),
+      ...(place &&
+        workstationContext(call.holdReason ? { ...price, allowances: {} } : price, place)),
       hold_reason: call.holdReason ?? price.holdReason ?? undefined,
       mcp_annotations: call.annotations,
     },
