@@ -5,6 +5,7 @@ import type { ToolCall, ToolSettings } from "@/lib/core/pricing/tools/tool-call"
 import { type AgentIdentity, envelopeOfCall } from "@/lib/core/pricing/tools/call-envelope";
 import type { PricedCall } from "./priced-call";
 import { type EngineAccess, EngineClient } from "./engine-client";
+import { withPlaceBinding } from "./bound-place";
 import { FileReader } from "./file-reader";
 import {
   type Answer,
@@ -167,9 +168,14 @@ export class Holdpoint {
     const { call, price, surroundings } = priced;
     const safeguard = await safeguardOf(priced, signal);
     price.holdReason ??= safeguard?.failure ?? null;
-    const envelope = this.#withWait(
-      await envelopeOfCall(call, price, this.#options.agent, environment, surroundings),
+    const placed = await envelopeOfCall(
+      call,
+      price,
+      this.#options.agent,
+      environment,
+      surroundings,
     );
+    const envelope = this.#withWait(withPlaceBinding(placed, call, price));
     if (surroundings.reader.files.size > 0) {
       const files = (await import("./bound-files")).firstReport(priced, envelope);
       envelope.context = { ...envelope.context, files };

@@ -98,15 +98,27 @@ export function placeOf(envelope: ExactObject): { name: string; value: string }[
 }
 
 /**
+ * Whether an approval is good only in the place that the envelope names. A client may say that the
+ * place is no part of the action, but not of a command, or of anything with files behind it.
+ */
+export function bindsPlace(envelope: ExactObject): boolean {
+  return (
+    valueAt(envelope, "context", "binds_place") !== false ||
+    commandOf(envelope) !== null ||
+    reportedFiles(envelope).length > 0
+  );
+}
+
+/**
  * Equal for the same action. The hash alone leaves out the arguments, the command, the place and
- * the files behind the command.
+ * the files behind the command. A place that is not bound differs from every place that is.
  */
 export function actionText(envelope: ExactObject): string {
   return compactJson([
     envelopeHash(envelope),
     envelope.params ?? {},
     textAt(envelope, "context", "command_preview"),
-    placeOf(envelope),
+    bindsPlace(envelope) ? placeOf(envelope) : null,
     reportedFiles(envelope).map(({ path, real_path, sha256: hash }) => [
       path,
       real_path ?? path,

@@ -200,6 +200,9 @@ export const actionView = z.object({
   place: fields.describe(
     "Where the agent says that it would run: machine, folder, branch and so on.",
   ),
+  place_is_bound: z
+    .boolean()
+    .describe("If false, `place` is only where it was asked, and an approval is good anywhere."),
   files: z
     .array(fileView)
     .describe("The scripts and manifests that an approval binds, from `context.files`."),

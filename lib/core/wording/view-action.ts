@@ -1,4 +1,5 @@
 import {
+  bindsPlace,
   commandOf,
   differingPreview,
   placeOf,
@@ -91,6 +92,7 @@ export function viewAction(envelope: ExactObject, seen: View | "revealed"): Acti
       .sort((one, other) => Number(isNewText(one)) - Number(isNewText(other)))
       .map(toField),
     place: placeOf(envelope).map(({ name, value }) => ({ name, value: show(value) })),
+    place_is_bound: bindsPlace(envelope),
     files,
     explanation: showIfAny(explanation),
     prompt: prompt === null ? null : showPrompt(prompt),

@@ -29,6 +29,7 @@ const KEPT_KEYS = {
     "tool",
     "classification_tier",
     "overlays",
+    "binds_place",
     "project",
     "home",
     "tmpdir",

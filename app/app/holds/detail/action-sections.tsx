@@ -118,7 +118,16 @@ export function ActionSections({
         </DetailSection>
       )}
       {place.length > 0 && (
-        <DetailSection title="Where it would run" aside="The machine’s report">
+        <DetailSection
+          title={action.place_is_bound ? "Where it would run" : "Where it was asked"}
+          aside="The machine’s report"
+        >
+          {!action.place_is_bound && (
+            <p className="text-[13px] text-muted">
+              Your approval is not tied to this place. The same agent may use it from another folder
+              or machine.
+            </p>
+          )}
           <FieldList fields={place} />
         </DetailSection>
       )}

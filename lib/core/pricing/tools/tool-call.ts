@@ -11,6 +11,11 @@ export interface ToolCall {
   annotations?: { readOnlyHint?: boolean; destructiveHint?: boolean; openWorldHint?: boolean };
   /** Asks for a person, whatever the price. */
   holdReason?: string;
+  /**
+   * Whether its approval is good only on this machine, and in this folder and branch. By default it
+   * is, if its name or arguments suggest files or programs. A command or a file tool always is.
+   */
+  bindsPlace?: boolean;
 }
 
 /** A call, with the namespace of the agent that makes it, which says whose tools are built in. */
