@@ -251,6 +251,7 @@ async function engine() {
     await succeeded(gate.get(path));
   }
   await succeeded(gate.post(`/v1/holds/${hold.hold_id}/heartbeat`));
+  await succeeded(gate.post("/v1/calls", { tool: "refund", input: {}, session: "s", wait: 1e6 }));
   await gate.post(`/v1/holds/${hold.hold_id}/resolve`);
   await succeeded(gate.post(`/v1/holds/${hold.hold_id}/withdraw`, { reason: "Not needed" }));
   await post(`/gates/${gate.id}/agent-session/stop`, { session: "tour", reason: "It loops" });

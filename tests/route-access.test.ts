@@ -47,6 +47,7 @@ const ACCESS = {
   "POST /api/v1/agent/connect": ["one-time token"],
   "POST /api/v1/agent/introspect": ANYONE,
 
+  "POST /v1/calls": ["gate", "agent"],
   "POST /v1/decide": ["gate", "agent"],
   "GET /v1/gate": ["gate", "agent"],
   "GET /v1/holds": ["gate", "agent"],

@@ -5,7 +5,7 @@ import { Refusal } from "@/lib/core/base/errors";
 import type { JsonBody, ReceivedEnvelope } from "./check-batch";
 import { checkInput, checkStorable } from "./check-input";
 import { envelopeSchema } from "./envelope-schema";
-import { compactJson, type ExactObject, parseExact } from "./exact-json";
+import { compactJson, type ExactObject, isExactObject, parseExact } from "./exact-json";
 import { label, numeral, opaqueId, reasonText, textUpTo, waitSeconds } from "./fields";
 import { verdicts } from "./gate-records";
 import { limits } from "./limits";
@@ -13,6 +13,23 @@ import { limits } from "./limits";
 const text = z.string();
 const optionalText = text.nullable();
 const MOST_LISTED = 100;
+const wireStatuses = ["pending", "approved", "rejected", "expired", "consumed"] as const;
+
+export const callKey = opaqueId
+  .nullish()
+  .describe(
+    "Names this one call, among those of this credential. Once the call is held, sending it " +
+      "again gives the same hold, then `allow` exactly once if it is approved, and `deny` from " +
+      "then on. Another call with that key gets 409 `key_reused`. The hold needs no heartbeat.",
+  );
+
+export const spendFlag = z
+  .boolean()
+  .nullish()
+  .describe("If false, an approval that the key finds is reported in `hold_status`, and not used.");
+
+/** Release 1 took any `meta`, so one that is no object is still let through. */
+const keyedMeta = z.object({ meta: z.looseObject({ key: callKey, spend: spendFlag }) });
 
 /** The names in it go into the log, so their length is bounded. */
 export const engineEnvelope = envelopeSchema
@@ -61,6 +78,7 @@ export const engineEnvelope = envelopeSchema
         "An approval is bound to the hashes, and a text can only raise the price.",
       "- `meta.nonce`: refused if the gate used it in the last day, except when spending.",
       "- `meta.retry_key`: for a minute, the same envelope gets the first answer again.",
+      "- `meta.key` and `meta.spend`: as `key` and `spend` in `POST /v1/calls`.",
       "- `meta.heartbeat`: if true, the hold ends after a minute without a heartbeat.",
       "- `meta.details_on_request`: if true, an action that would be held gets 428 instead, so " +
         "that its client can add to `context` what only a reviewer needs.",
@@ -80,9 +98,26 @@ export const decideReply = z.object({
   hold_id: text
     .optional()
     .describe(
-      "The hold to wait for. Once it is `approved`, send the envelope again " +
-        'with `"approval": {"present": true, "hold_id": …}` to spend it.',
+      "The hold to wait for. To spend it once it is `approved`, send the same request with its " +
+        'key, or the envelope with `"approval": {"present": true, "hold_id": …}`.',
     ),
+  key: text.optional().describe("From /v1/calls, the hold's key. One is made up if none was sent."),
+  hold_status: z
+    .enum(wireStatuses)
+    .optional()
+    .describe("With a key, the `status` of its hold after this request."),
+  decided_by: text
+    .optional()
+    .describe("With a key, `human:` and the email of the member who decided its hold."),
+  decided_reason: text.optional().describe("The reason that this member gave."),
+  shortened: z
+    .object({
+      asked_seconds: z.number().describe("The wait that was asked for."),
+      seconds: z.int().describe("How long the hold lasts from its opening."),
+      message: text.describe("The same, in words."),
+    })
+    .optional()
+    .describe("Set if a key's hold lasts less than was asked."),
   expires_ts: text
     .optional()
     .describe("The hold's deadline, by which its approval must also be spent."),
@@ -98,8 +133,6 @@ export const decideReply = z.object({
     .optional()
     .describe("Set if the gate's observe mode allowed what the policy would not."),
 });
-
-const wireStatuses = ["pending", "approved", "rejected", "expired", "consumed"] as const;
 
 export const wireHold = z.object({
   id: text,
@@ -170,6 +203,7 @@ export function checkEnvelope(body: JsonBody): ReceivedEnvelope {
   checkStorable(body.value, [], limits.envelopeDepth);
   checkInput(engineEnvelope, body.value);
   const value = parseExact(body.text) as ExactObject;
+  if (isExactObject(value.meta)) checkInput(keyedMeta, body.value);
   const kept = compactJson(value);
   if (3 * kept.length > limits.envelopeBytes && utf8(kept).length > limits.envelopeBytes) {
     throw new Refusal("invalid_request", "The envelope is larger than 1 MiB.");

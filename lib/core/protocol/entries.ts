@@ -328,6 +328,8 @@ export const entryData = {
      * engine's rule, reason and time.
      */
     engine: z.object({ policy: z.int(), agent: optionalText }).nullable(),
+    /** Set if its caller can find it again by a key. Both are HMACs, under a secret of the portal. */
+    key: z.object({ key_hash: text, call_hash: text }).optional(),
     /** Set if it asks about a task, and not an action. Its approval is never spent. */
     task: z.object({ id: text, agent: optionalText }).nullable(),
     expires_at: optionalText,

@@ -7,7 +7,6 @@ import type { Controls } from "@/lib/core/policy/controls";
 import { judge, type Judgement, observedOutcome } from "@/lib/core/policy/judge";
 import { readsStory } from "@/lib/core/policy/story";
 import { RULES, TEST_NAMESPACE } from "@/lib/core/protocol/base-pack";
-import type { ReceivedEnvelope } from "@/lib/core/protocol/check-batch";
 import type { DecideReply } from "@/lib/core/protocol/engine-wire";
 import { ENGINE, type EntryData } from "@/lib/core/protocol/entries";
 import type { Verdict } from "@/lib/core/protocol/gate-records";
@@ -23,17 +22,18 @@ import {
   sealText,
   weightOf,
 } from "@/lib/portal/envelopes/keep-envelopes";
-import { type Caller, prepareCallerCheck } from "@/lib/portal/gates/authenticate-caller";
+import { prepareCallerCheck } from "@/lib/portal/gates/authenticate-caller";
 import { changeHold } from "@/lib/portal/holds/change-hold";
 import { loggedReading } from "@/lib/portal/holds/hold-facts";
 import { findHold } from "@/lib/portal/holds/verify-hold";
 import type { Commit } from "@/lib/portal/log/commit";
 import type { Portal } from "@/lib/portal/log/log";
 import { type Decision, type Hold, Prisma } from "@/prisma/generated/client";
+import { requireKeyUnused } from "./call-keys";
 import { askForOfferedDetails, askToPriceAgain, holdAction } from "./hold-action";
 import { controlsForDeciding } from "./publish-policy";
 import { readGateMoney } from "./read-gate-money";
-import { newWireId, readRequest, type Request, underPolicy } from "./read-request";
+import { newWireId, type Request, underPolicy } from "./read-request";
 import { readStories, type Stories } from "./read-stories";
 import { readUsage } from "./read-usage";
 import { namesErasedHold, objectionToSpending, type Resubmission } from "./resubmission";
@@ -50,17 +50,27 @@ interface Made {
 /** A decision takes several times as long as appending an entry. */
 const DECISION_WEIGHT = 4;
 
+/** `aboutOpened` adds to the reply, if the request is held. */
 export async function decide(
   portal: Portal,
-  caller: Caller,
-  envelope: ReceivedEnvelope,
+  request: Request,
+  aboutOpened: (hold: Hold) => Partial<DecideReply> = () => ({}),
 ): Promise<DecideReply> {
-  const request = await readRequest(portal, caller, envelope);
+  const { caller, envelope } = request;
   const made = await portal.log.commitTogether(decideAll, request, {
     weight: DECISION_WEIGHT + weightOf([{ envelope }]),
     lane: caller.gate.id,
   });
-  return replyOf(portal, made, request.described.headline);
+  const reply = replyOf(portal, made, request.described.headline);
+  return made.opened ? { ...reply, ...aboutOpened(made.opened) } : reply;
+}
+
+export function holdFields({ url }: Portal, hold: Hold): Partial<DecideReply> {
+  return {
+    hold_id: hold.holdId,
+    expires_ts: formatTime(hold.expiresAt),
+    hold_url: `${url}/app/holds?hold=${hold.id}`,
+  };
 }
 
 /** The verdict is taken from what is stored, so that a retry gets the same one. */
@@ -78,11 +88,7 @@ function replyOf(
     obligations: [],
     modulation: null,
     decision_id: decision.decisionId,
-    ...(opened && {
-      hold_id: opened.holdId,
-      expires_ts: formatTime(opened.expiresAt),
-      hold_url: `${portal.url}/app/holds?hold=${opened.id}`,
-    }),
+    ...(opened && holdFields(portal, opened)),
     ...(parentDecisionId !== null && { parent_decision_id: parentDecisionId }),
     ...(observedRule !== null && {
       observed: { decision: observedVerdict as Verdict, rule: observedRule },
@@ -115,12 +121,13 @@ async function decideAll(commit: Commit, arrived: Request[]): Promise<(Answered 
   const results: (Answered | Refusal)[] = [];
   const admitted: Request[] = [];
   for (const request of requests) {
-    const { caller, nonceHash, session, resubmission } = request;
+    const { caller, key, nonceHash, session, resubmission } = request;
     const nonce = nonceHash && keyOf(caller.gate.id, nonceHash);
     const used = usages.get(keyOf(caller.gate.id, session)) ?? NOTHING_USED;
     const isRepeat = nonce && nonces.has(nonce) && !resubmission;
     const earlier = await commit.attempt(async () => {
       requireCurrent(caller);
+      if (key && !resubmission) await requireKeyUnused(commit, key);
       admitted.push(request);
       return isRepeat ? answerRepeat(commit, controls, request, rows) : null;
     });

@@ -41,6 +41,7 @@ export async function holdAction(
   { rule, reason, matched }: Judgement,
   { version, policy }: Controls["current"],
 ): Promise<Hold> {
+  const { key } = request;
   const { gate, agent } = request.caller;
   const { judged, correction, tool } = request.action;
   const envelope = tool?.envelope ?? request.envelope.value;
@@ -78,6 +79,7 @@ export async function holdAction(
     envelope_hash: request.envelopeHash,
     session: request.session,
     engine: { policy: version, agent: agent?.id ?? null },
+    ...(key && { key: { key_hash: key.keyHash, call_hash: key.callHash } }),
     task: null,
     expires_at: formatTime(commit.time + BigInt(seconds) * SECOND),
     requester: agent?.member ?? null,
@@ -86,7 +88,7 @@ export async function holdAction(
     reported,
   };
   const [hold] = await openHolds(commit, ENGINE, gate.id, [
-    { opening, envelope: sealed, hasWaiter: promisesHeartbeats(envelope) },
+    { opening, envelope: sealed, hasWaiter: !key && promisesHeartbeats(envelope) },
   ]);
   commit.wake(`feed:${gate.id}`);
   return hold as Hold;

@@ -16,6 +16,7 @@ import { type Described, describeEnvelope } from "@/lib/portal/envelopes/keep-en
 import type { Caller } from "@/lib/portal/gates/authenticate-caller";
 import { lastKnownPolicy } from "@/lib/portal/gates/read-controls";
 import type { Portal } from "@/lib/portal/log/log";
+import type { CallKey } from "./call-keys";
 import { readStory } from "./read-stories";
 import { checkResubmission, type Resubmission } from "./resubmission";
 import { retryableId } from "./retries";
@@ -44,13 +45,17 @@ export interface Request extends Reading {
   textIfAllowed: string;
   session: string;
   nonceHash: string | null;
+  key: CallKey | null;
   resubmission: Resubmission | null;
 }
 
+/** `resubmit` is given if the key has a hold. It gets the envelope as its command corrects it. */
 export async function readRequest(
   portal: Portal,
   caller: Caller,
   received: ReceivedEnvelope,
+  key: CallKey | null = null,
+  resubmit?: (judged: ExactObject) => Resubmission,
 ): Promise<Request> {
   const { value: envelope } = received;
   const policy = lastKnownPolicy(portal);
@@ -60,16 +65,21 @@ export async function readRequest(
     readsStory(policy.rules) ? await readStory(portal, reading.question) : NO_STORY,
   );
   const nonce = valueAt(envelope, "meta", "nonce") ?? "";
+  const judged = reading.action.envelope;
+  const resubmission =
+    resubmit?.(judged) ?? (await checkResubmission(portal, caller, envelope, judged));
+  const retryable = resubmission ? null : retryableId(portal, caller, received, key);
   return {
     ...reading,
     caller,
-    decisionId: retryableId(portal, caller, received) ?? newWireId(),
+    decisionId: retryable ?? newWireId(),
     envelopeHash: envelopeHash(envelope),
     envelope: received,
     textIfAllowed: compactJson(maskEnvelope(shortenEnvelope(envelope), finderFor(envelope))),
     session: reading.question.session,
     nonceHash: nonce === "" ? null : toHex(sha256(compactJson(nonce))).slice(0, 32),
-    resubmission: await checkResubmission(portal, caller, envelope, reading.action.envelope),
+    key,
+    resubmission,
   };
 }
 

@@ -6,7 +6,7 @@ import type { ExactObject } from "@/lib/core/protocol/exact-json";
 import { now } from "@/lib/portal/db/clock";
 import { readErased } from "@/lib/portal/envelopes/read-envelopes";
 import type { Caller } from "@/lib/portal/gates/authenticate-caller";
-import { verifyHold } from "@/lib/portal/holds/verify-hold";
+import { type VerifiedHold, verifyHold } from "@/lib/portal/holds/verify-hold";
 import type { Commit } from "@/lib/portal/log/commit";
 import type { Portal } from "@/lib/portal/log/log";
 import type { Hold } from "@/prisma/generated/client";
@@ -44,21 +44,29 @@ export async function checkResubmission(
     select: { id: true },
   });
   if (!found) return { hold: null, objection: "not_found" };
-  const {
-    hold,
-    opening,
-    envelope: held,
-    altered,
-  } = await log.snapshot((reader) => verifyHold(reader, log, found.id));
-  const objection = altered ? "not_approved" : objectionToSpending(hold, now());
+  const verified = await log.snapshot((reader) => verifyHold(reader, log, found.id));
+  return resubmissionOf(verified, now(), caller, envelope, judged);
+}
+
+/**
+ * `isSameCall` means that the portal built both envelopes from one call, as the hash in the hold's
+ * opening proves. They can then differ only in what the portal made of it, as after an upgrade.
+ */
+export function resubmissionOf(
+  { hold, opening, envelope: held, altered }: VerifiedHold,
+  time: Micros,
+  caller: Caller,
+  envelope: ExactObject,
+  judged: ExactObject,
+  isSameCall: boolean = false,
+): Resubmission {
+  const objection = altered ? "not_approved" : objectionToSpending(hold, time);
   if (objection || !opening || held.state !== "kept") {
     return { hold, objection: objection ?? "expired" };
   }
   const environment = factsOf(opening.reported, judged, caller.gate).environment;
-  if (
-    actionText(envelope) !== actionText(held.value) ||
-    environment !== opening.matched_on.environment
-  ) {
+  const isSameAction = isSameCall || actionText(envelope) === actionText(held.value);
+  if (!isSameAction || environment !== opening.matched_on.environment) {
     return { hold, objection: "envelope_mismatch" };
   }
   return {

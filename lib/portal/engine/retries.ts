@@ -6,7 +6,7 @@ import { hmacSha256 } from "@/lib/core/crypto/primitives";
 import type { Controls } from "@/lib/core/policy/controls";
 import type { ReceivedEnvelope } from "@/lib/core/protocol/check-batch";
 import { ENGINE } from "@/lib/core/protocol/entries";
-import { textAt, valueAt } from "@/lib/core/protocol/envelope";
+import { textAt } from "@/lib/core/protocol/envelope";
 import { deriveSecret } from "@/lib/portal/config/keys";
 import type { Platform } from "@/lib/portal/db/platform";
 import type { Caller } from "@/lib/portal/gates/authenticate-caller";
@@ -14,6 +14,7 @@ import { changeHolds } from "@/lib/portal/holds/change-hold";
 import { endHold } from "@/lib/portal/holds/end-holds";
 import type { Commit } from "@/lib/portal/log/commit";
 import type { Decision, Hold } from "@/prisma/generated/client";
+import type { CallKey } from "./call-keys";
 
 export interface Answered {
   decision: Decision;
@@ -25,7 +26,7 @@ export interface Answered {
 const RETRY_WINDOW = MINUTE;
 
 /**
- * The decision's id for a request that may be retried, or null for any other, and for every spend.
+ * The decision's id for a request that may be retried, or null for any other. No spend may be.
  * Only the same bytes from the same credential have the same id, so one action never gets another's
  * answer. It is keyed, since the log would otherwise let a masked secret be guessed.
  */
@@ -33,12 +34,14 @@ export function retryableId(
   portal: Platform,
   caller: Caller,
   sent: ReceivedEnvelope,
+  callKey: CallKey | null,
 ): string | null {
   const { value, text } = sent;
   const isRetryable = textAt(value, "meta", "nonce") && textAt(value, "meta", "retry_key");
-  if (!isRetryable || valueAt(value, "approval", "present") === true) return null;
+  if (!isRetryable) return null;
   const key = deriveSecret(portal.keys, "decision ids", portal.orgId);
-  return toHex(hmacSha256(key, `${caller.gate.id} ${caller.agent?.id ?? ""} ${text}`)).slice(0, 32);
+  const sender = callKey?.keyHash ?? `${caller.gate.id} ${caller.agent?.id ?? ""}`;
+  return toHex(hmacSha256(key, `${sender} ${text}`)).slice(0, 32);
 }
 
 /**

@@ -86,6 +86,8 @@ export function openedHold(orgId: string, data: EntryData<"hold.opened">, at: Ap
     taskId: data.task?.id ?? null,
     renewsBudget: data.engine !== null && passesBudget(data.matched_on.rules),
     remindAt: nextReminder(terms.rules, at.clock, at.clock),
+    keyHash: data.key?.key_hash ?? null,
+    callHash: data.key?.call_hash ?? null,
   };
 }
 

@@ -73,11 +73,11 @@ export function engineFailure(error: unknown, context: RequestContext, logger: L
  */
 export function engineRefusal(refusal: Refusal, { route }: RequestContext): Reply {
   const { code, message, retryAfterSeconds } = refusal;
-  const isDecision = route === "/v1/decide";
+  const isDecision = route === "/v1/decide" || route === "/v1/calls";
   if (code === "not_found") return jsonReply(404, { error: code });
   const isInvalid = code === "invalid_json" || code === "invalid_request";
   const status = isInvalid ? 400 : statusOf(code, isDecision);
-  const error = isInvalid && isDecision ? "invalid_envelope" : code;
+  const error = isInvalid && route === "/v1/decide" ? "invalid_envelope" : code;
   const body = {
     error,
     detail: message,
@@ -93,6 +93,8 @@ export function engineRefusal(refusal: Refusal, { route }: RequestContext): Repl
 
 /** For a decision, only `unavailable` is 503. Every other fault is 500. */
 function statusOf(code: Refusal["code"], isDecision: boolean): number {
+  // The engine has no 422. A call's key is well formed, and conflicts with a hold.
+  if (code === "key_reused") return 409;
   const status = errorStatuses[code];
   return isDecision && status === 503 && code !== "unavailable" ? 500 : status;
 }

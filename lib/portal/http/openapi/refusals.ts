@@ -16,9 +16,12 @@ const engineRefusal = z.object({
   decision: z
     .literal("deny")
     .optional()
-    .describe("From /v1/decide, so that every failure reads as a denial."),
-  reason: z.string().optional().describe("From /v1/decide, the same as `detail`."),
-  rule: z.string().optional().describe("From /v1/decide, `holdpoint.error/` and then `error`."),
+    .describe("From /v1/calls and /v1/decide, so that every failure reads as a denial."),
+  reason: z.string().optional().describe("From /v1/calls and /v1/decide, the same as `detail`."),
+  rule: z
+    .string()
+    .optional()
+    .describe("From /v1/calls and /v1/decide, `holdpoint.error/` and then `error`."),
 });
 
 const KINDS = {

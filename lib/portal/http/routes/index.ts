@@ -59,6 +59,7 @@ import { taskSettingsRoutes } from "./api/task-settings";
 import { tasksRoutes } from "./api/tasks";
 import { teamsRoutes } from "./api/teams";
 import { readyzRoutes } from "./readyz";
+import { engineCallsRoutes } from "./v1/calls";
 import { engineDecideRoutes } from "./v1/decide";
 import { engineGateRoutes } from "./v1/gate";
 import { engineHoldsRoutes } from "./v1/holds";
@@ -78,7 +79,12 @@ const sections = [
   {
     name: "Engine",
     description: ENGINE_GUIDE,
-    routes: [...engineDecideRoutes, ...engineGateRoutes, ...engineHoldsRoutes],
+    routes: [
+      ...engineCallsRoutes,
+      ...engineDecideRoutes,
+      ...engineGateRoutes,
+      ...engineHoldsRoutes,
+    ],
   },
   {
     name: "Inbox",

@@ -1,5 +1,5 @@
 import { checkEnvelope, decideReply, engineEnvelope } from "@/lib/core/protocol/engine-wire";
-import { decide } from "@/lib/portal/engine/decide";
+import { decideEnvelope } from "@/lib/portal/engine/decide-keyed";
 import { engineRoute } from "../../engine-route";
 import { withBody } from "../../gate-route";
 import { parseJson } from "../../read-body";
@@ -17,7 +17,7 @@ export const engineDecideRoutes = [
       // A client may escape every character, so the body can be larger than the envelope that is
       // kept.
       withBody(exchange, caller.gate, (body) =>
-        decide(exchange.portal, caller, checkEnvelope(parseJson(body))),
+        decideEnvelope(exchange.portal, caller, checkEnvelope(parseJson(body))),
       ),
   ),
 ];
