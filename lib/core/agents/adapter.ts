@@ -184,6 +184,8 @@ export type ToolTable = [names: string, Pricer][];
 export interface Pricers {
   /** Runs `command`. */
   shell: Pricer;
+  /** As `shell`, for an agent that can type into the command later and call no hook. A REPL is held. */
+  shellWithUnseenInput: Pricer;
   /** Takes its path under any of the usual names. A read or a search with none is of the folder. */
   file(access: FileAccess): Pricer;
   /** Takes its path under this name alone. */

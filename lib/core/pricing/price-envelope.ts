@@ -77,7 +77,7 @@ function argumentEffects(envelope: ExactObject, params: Arguments, place: Place)
   // An agent may pass on an MCP tool that has a built-in one's name, so `sql` always counts.
   const given = builtIn ? { sql: params.sql } : params;
   const statements = statementArgumentEffects(tool, given, place);
-  const hasPath = ["file_path", "path", "notebook_path"].some((key) => key in params);
+  const hasPath = ["file_path", "path", "notebook_path", "patch"].some((key) => key in params);
   const words = nameWords(tool.replace(/^mcp__.+?__/, ""));
   const files =
     builtIn && hasPath ? builtIn(params, place) : fileArguments(words, given, place).effects;

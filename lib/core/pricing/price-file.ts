@@ -20,14 +20,14 @@ export function priceFile(
 ): Price {
   const context = { place, folders: [place.cwd], isRemote: false };
   const price = combineAt(
-    effectsOf(access, expandHome(path, place), context, revisions),
+    fileAccessEffects(access, expandHome(path, place), context, revisions),
     "",
     place,
   );
   return { ...price, target: { kind: "file", ref: price.target.ref ?? path } };
 }
 
-function effectsOf(
+export function fileAccessEffects(
   access: Access,
   path: string,
   context: PathContext,

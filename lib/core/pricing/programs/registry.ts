@@ -19,6 +19,7 @@ import { INFRASTRUCTURE } from "./infrastructure";
 import { INTERPRETERS } from "./interpreters";
 import { KUBERNETES } from "./kubernetes";
 import { PACKAGES } from "./packages";
+import { PATCHES } from "./patches";
 import { PERMISSIONS } from "./permissions";
 import { QUEUES } from "./queues";
 import { READERS } from "./readers";
@@ -48,6 +49,7 @@ export const PROGRAM_TABLES: ProgramTable[] = [
   REMOTE,
   PERMISSIONS,
   ARCHIVES,
+  PATCHES,
   HOLDPOINT,
   FORGES,
   FRAMEWORKS,

@@ -4,6 +4,8 @@ import type { FileAccess, Pricer, Pricers, ToolTable } from "@/lib/core/agents/a
 import { agents } from "@/lib/core/agents/registry";
 import { quoteWord } from "@/lib/core/base/shell-words";
 import { type Effect, effect, unknown } from "../effect";
+import { laterInputEffects } from "../later-input";
+import { patchSteps } from "../patch";
 import type { Place } from "../price";
 import { priceCommand } from "../price-command";
 import { among } from "../word-list";
@@ -12,12 +14,12 @@ import { fileArguments } from "./file-arguments";
 import type { Arguments } from "./tool-call";
 
 const PATH_KEYS = ["file_path", "notebook_path", "filePath", "path", "dir_path"];
-const PATCH_HEADER = /^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/gm;
 
 export const unknownTool: Pricer = opaque("Holdpoint does not know what this tool does.");
 
 const PRICERS: Pricers = {
   shell,
+  shellWithUnseenInput,
   file,
   fileAt: (key, access) => (input, place) => [
     onFile(access, input[key], place, revisionsIn(input)),
@@ -47,7 +49,7 @@ const TABLES = new Map<string, ToolTable>(
 
 /** The pricer of a tool that is built into the agent with this namespace. */
 export function builtInPricer(namespace: string, tool: string): Pricer | undefined {
-  return pricerIn([...EVERY_AGENT, ...(TABLES.get(namespace) ?? [])], tool);
+  return pricerIn([...(TABLES.get(namespace) ?? []), ...EVERY_AGENT], tool);
 }
 
 /** The pricer that a `toolMap` means by a name, which may be any agent's. */
@@ -63,6 +65,12 @@ function shell({ command }: Arguments, place: Place): Effect[] {
   return [typeof command === "string" ? asEffect(priceCommand(command, place)) : unreadable()];
 }
 
+function shellWithUnseenInput({ command }: Arguments, place: Place): Effect[] {
+  if (typeof command !== "string") return [unreadable()];
+  const price = priceCommand(command, place);
+  return [asEffect(price), ...laterInputEffects(command, price)];
+}
+
 function file(access: FileAccess): Pricer {
   return (input, place) => {
     // Every spelling that is there counts, since which of them the tool reads is not known.
@@ -76,12 +84,13 @@ function file(access: FileAccess): Pricer {
 }
 
 function patch({ patch: text }: Arguments, place: Place): Effect[] {
-  const changes = typeof text === "string" ? [...text.matchAll(PATCH_HEADER)] : [];
-  if (changes.length === 0) return [unreadable()];
-  return changes.map(([, change, path = ""]) => {
-    if (change === "Delete File") return onText(`rm -- ${quoteWord(path.trim())}`, place);
-    return onFile(change === "Update File" ? "edit" : "write", path.trim(), place);
-  });
+  const steps = typeof text === "string" ? patchSteps(text) : [];
+  if (steps.length === 0) return [unreadable()];
+  return steps.map((step) =>
+    "words" in step
+      ? onText(step.words.map(quoteWord).join(" "), place)
+      : onFile(step.access, step.path, place, step.revisions),
+  );
 }
 
 function opaque(why: string): Pricer {

@@ -41,6 +41,8 @@ const BY_SIGNATURE: Record<string, string> = {
   gate_secrets: "Touch Holdpoint's own credentials, hook or data",
   gate_command: "Control Holdpoint itself",
   gate_agent: "Start another agent, out of Holdpoint's sight",
+  unknown_later_input: "Open a prompt whose later commands Holdpoint would not see",
+  unknown_patch: "Apply a patch that is known only when it runs",
   unknown_script: "Run shell text that is known only when it runs",
   unknown_program: "Run code that is known only when it runs",
   unknown_command: "Run a command that is chosen when it runs",
