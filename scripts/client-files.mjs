@@ -10,7 +10,7 @@ export async function buildClientFiles() {
     entryPoints: ["lib/agent/sdk/index.ts"],
     outfile: "dist/client/index.js",
     format: "esm",
-    footer: { js: licenceComment("unbash") },
+    footer: { js: ["jsonc-parser", "unbash"].map(licenceComment).join("\n") },
   });
   writeDeclarations();
 }
@@ -32,9 +32,9 @@ async function writeOneFile() {
     "//",
     "// A comment before each part names its source file, and a part is set up when first needed.",
     "// The program starts at the last one, lib/cli/agent/one-file.ts. After that come the licences",
-    "// of the two packages that it includes.",
+    "// of the packages that it includes.",
   ];
-  const closing = ["", licenceComment("commander"), licenceComment("unbash"), "}());"];
+  const closing = ["", ...["commander", "jsonc-parser", "unbash"].map(licenceComment), "}());"];
   await bundle({
     entryPoints: ["lib/cli/agent/one-file.ts"],
     outfile,
@@ -76,6 +76,8 @@ async function bundle(options) {
     bundle: true,
     platform: "node",
     target: "node20",
+    // Its CommonJS build hides its imports from a bundler.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     logLevel: "warning",
     ...options,
   });
@@ -88,7 +90,8 @@ async function bundle(options) {
 function licenceComment(name) {
   const folder = join(root, "node_modules", name);
   const { version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-  return `/* ${name} ${version}\n\n${readFileSync(join(folder, "LICENSE"), "utf8")}*/`;
+  const file = readdirSync(folder).find((one) => /^LICENSE(\.md)?$/.test(one)) ?? "LICENSE";
+  return `/* ${name} ${version}\n\n${readFileSync(join(folder, file), "utf8")}*/`;
 }
 
 /** @returns {void} */

@@ -26,7 +26,7 @@ test.each(agents)(
     for (const input of ["{", "{}"]) {
       const { code, stdout, stderr } = await laptop.run("/bin/sh", ["-c", command], { input });
       expect(stderr).toMatch(/The hook's input/);
-      const verdict = { line: stderr.trimEnd(), approval: "none" };
+      const verdict = { line: stderr.split("\n")[0], approval: "none" };
       const answer = { exitCode: code, stdout };
       expect(answer).toEqual(hook.answer({ ...verdict, mayRun: false }));
       expect(answer).not.toEqual(hook.answer({ ...verdict, mayRun: true }));

@@ -5,17 +5,18 @@ import { type Outcome, outcomeOf } from "@/lib/agent/sdk/outcome";
 import { sendByNode } from "@/lib/agent/sdk/request";
 import type { Envelope } from "@/lib/agent/sdk/wire";
 import type { Fields, OwnPrompt, Verdict } from "@/lib/core/agents/adapter";
-import { type Agent, agentNames, findAgent } from "@/lib/core/agents/registry";
+import { type Agent, agentNames, findAgent, guestOf } from "@/lib/core/agents/registry";
 import { messageOf, OperatorError } from "@/lib/core/base/errors";
 import { isBrowserTool, pageAfter } from "@/lib/core/pricing/workstation/browser";
 import { type ExactObject, parseExact } from "@/lib/core/protocol/exact-json";
 import { isRecord } from "@/lib/core/protocol/json-members";
-import { watchAgent } from "./agent-process";
+import { type AgentWatch, watchAgent } from "./agent-process";
 import { forgetApprovedCall, noteApprovedCall, takeApprovedCall } from "./approved-call";
 import { confirmedPage, forgetVisit, noteCall, readVisit } from "./browser-page";
 import { startOf } from "./conversation";
 import { endWithin, SPARE_SECONDS } from "./deadline";
 import { findAccess, maxWaitSeconds } from "./find-access";
+import { hasHook } from "./find-hook";
 import { interruption } from "./interruption";
 import { machine } from "./machine";
 import { readShellState, saveShellState } from "./shell-folders";
@@ -30,6 +31,16 @@ interface Governed {
   approval: Verdict["approval"];
 }
 
+interface HookRun {
+  /** The agent that makes the call. */
+  agent: Agent;
+  /** The agent in whose settings this hook stands. */
+  owner: Agent;
+  agentWatch: AgentWatch;
+  credentials: string | undefined;
+  clientFile: string;
+}
+
 export async function runHook(
   name: string | undefined,
   credentials: string | undefined,
@@ -38,8 +49,18 @@ export async function runHook(
   // Node would exit 0 if it ran out of things to wait for.
   process.exitCode = BLOCK;
   process.on("uncaughtException", () => process.exit(BLOCK));
-  const agent = findAgent(name);
-  const { outcome, approval } = await governCall(agent, credentials, clientFile).catch(failure);
+  const owner = findAgent(name);
+  let agent = owner;
+  const govern = async (): Promise<Governed> => {
+    if (!owner) {
+      throw new OperatorError(`The hook must be told its agent: ${agentNames.join(" or ")}.`);
+    }
+    const agentWatch = watchAgent();
+    const event = parseEvent(await readInput());
+    agent = guestOf(owner, event, machine) ?? owner;
+    return governCall(event, { agent, owner, agentWatch, credentials, clientFile });
+  };
+  const { outcome, approval } = await govern().catch(failure);
   const { mayRun, message } = outcome;
   // A reviewer's words reach a terminal. The tables that mark hidden characters are loaded only
   // when there may be one.
@@ -59,26 +80,28 @@ function failure(error: unknown): Governed {
   return { outcome: outcomeOf("failed", messageOf(error)), approval: "none" };
 }
 
+/** The agent runs both hooks, and a person is to be asked once. */
+function leftToOwnHook({ title }: Agent): Governed {
+  const message = `Holdpoint checks this action in ${title}'s own hook.`;
+  return { outcome: { ...outcomeOf("allowed", message), message }, approval: "none" };
+}
+
 async function governCall(
-  agent: Agent | undefined,
-  credentials: string | undefined,
-  clientFile: string,
+  event: Fields,
+  { agent, owner, agentWatch, credentials, clientFile }: HookRun,
 ): Promise<Governed> {
-  if (!agent) {
-    throw new OperatorError(`The hook must be told its agent: ${agentNames.join(" or ")}.`);
-  }
   const { ownPrompt, hasLastingShell, readRequest } = agent.hook;
   const waitSeconds = Math.min(maxWaitSeconds() ?? USUAL_WAIT_SECONDS, USUAL_WAIT_SECONDS);
-  if (!agent.hook.blocksOnTimeout) await endWithin(waitSeconds + SPARE_SECONDS);
-  const agentWatch = watchAgent();
-  const event = parseEvent(await readInput());
+  const isGuest = agent !== owner;
+  if (isGuest || !agent.hook.blocksOnTimeout) await endWithin(waitSeconds + SPARE_SECONDS);
   if (ownPrompt?.isPrompt(event)) return answerPrompt(ownPrompt, event);
   const identity = ownPrompt?.identify(event);
   if (identity) await forgetApprovedCall(identity);
   const call = agent.hook.readCall(event, machine);
   const { tool, input, session, holdReason } = call;
+  if (isGuest && hasHook(agent.name, call.project ?? call.cwd ?? ".")) return leftToOwnHook(agent);
 
-  const { options } = findAccess(credentials, agent.name);
+  const { options } = findAccess(credentials, owner.name);
   const shell = hasLastingShell ? readShellState(session) : {};
   const usesLastingShell = hasLastingShell && tool === agent.tools.shell;
   const visit = isBrowserTool(tool) ? readVisit(session) : null;
@@ -86,11 +109,12 @@ async function governCall(
   const staysOnPage = nextPage === visit?.page;
   if (isBrowserTool(tool) && !staysOnPage) forgetVisit(session);
   const page = staysOnPage ? await confirmedPage(visit, agent.hook, event) : null;
+  const shellFolders = call.shellFolder ? [call.shellFolder] : shell.shellFolders;
   const workingFolders = {
     conversation: { startedAt: startOf(session), page, asksAhead: hasLastingShell },
     cwd: call.cwd,
     project: call.project,
-    shellFolders: usesLastingShell && !call.resetsShell ? shell.shellFolders : undefined,
+    shellFolders: usesLastingShell && !call.resetsShell ? shellFolders : undefined,
     moves: shell.moves,
   };
   const holdpoint = new Holdpoint({

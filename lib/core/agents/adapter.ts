@@ -10,6 +10,8 @@ export interface AgentAdapter<Name extends string = string> {
   /** As in `connect --agent`. It is also the namespace of the agent's calls. */
   name: Name;
   title: string;
+  /** What a person must know before they rely on it. `connect` and its dialog say it. */
+  caveat?: string;
   hook: HookProtocol;
   settings: HookSettings;
   protects: Protected;
@@ -54,6 +56,7 @@ export interface HookProtocol {
   /** As `install` sets it up, it refuses a call whose hook times out. If not, the hook ends first. */
   blocksOnTimeout?: boolean;
   ownPrompt?: OwnPrompt;
+  guest?: Guest;
   /**
    * What the developer asked for, in the turn that makes this call. It is asked only for a call
    * that is held. Null if the event leads to none, and undefined if that may not be written yet.
@@ -61,6 +64,18 @@ export interface HookProtocol {
   readRequest?(event: Fields, machine: Machine): string | null | undefined;
   /** The text that an earlier call of the conversation returned. Undefined if it is not written. */
   readResult?(event: Fields, callId: string, machine: Machine): string | undefined;
+}
+
+/**
+ * For an agent that also runs the hooks in another's settings. That other agent's hook then reads,
+ * prices and answers the call through this adapter, with its own credential. It passes the call on
+ * unasked if `settings.runsHook` says that this agent's own hook gets it too.
+ */
+export interface Guest {
+  /** The name of the agent whose hooks it runs. */
+  of: string;
+  /** Whether this event, given to that agent's hook, came from this agent. */
+  isCaller(event: Fields, machine: Machine): boolean;
 }
 
 export interface HookCall {
@@ -77,6 +92,8 @@ export interface HookCall {
   holdReason?: string;
   /** A lasting shell starts afresh for this call. */
   resetsShell?: boolean;
+  /** A lasting shell goes to this folder for this call, and stays there. */
+  shellFolder?: string;
 }
 
 export interface Verdict {

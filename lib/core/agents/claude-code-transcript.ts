@@ -2,9 +2,8 @@
 // result, or text that Claude Code itself put in.
 import { isRecord } from "@/lib/core/protocol/json-members";
 import type { Fields, Machine } from "./adapter";
+import { parseRow, TAIL_BYTES, textsOf } from "./shared/transcript-rows";
 
-/** A turn that has written more than this since its prompt goes without it. */
-const TAIL_BYTES = 16 * 1024 * 1024;
 const INJECTED = /^\s*(<[a-z]+[-_][a-z_-]+[ >]|\[Request interrupted|Caveat:)/;
 const REMINDER = /^(\s*<(system-reminder|ide_\w+)>[^]*?<\/\2>)+/;
 
@@ -39,20 +38,6 @@ export function readResult(event: Fields, callId: string, machine: Machine): str
 function blocksOf(holder: unknown): Fields[] {
   const content = isRecord(holder) ? holder.content : [];
   return Array.isArray(content) ? content.filter(isRecord) : [{ text: content }];
-}
-
-function textsOf(blocks: Fields[]): string[] {
-  return blocks.flatMap(({ text }) => (typeof text === "string" ? text : []));
-}
-
-function parseRow(line: string): Fields | null {
-  try {
-    const row: unknown = JSON.parse(line);
-    return isRecord(row) ? row : null;
-  } catch {
-    // The last line may be half written.
-    return null;
-  }
 }
 
 function typedText(row: Fields): string | null {

@@ -1,12 +1,14 @@
-import type { AgentAdapter, ConnectChoice } from "./adapter";
+import type { AgentAdapter, ConnectChoice, Fields, Machine } from "./adapter";
 import { claudeCode } from "./claude-code";
+import { cursor } from "./cursor";
+import { gemini } from "./gemini";
 import { openHands } from "./openhands";
 
 /**
  * Add a new agent at the end. Where no agent is named, as for the credential that `exec` uses or a
  * tool in a `toolMap`, the first that fits is taken.
  */
-const REGISTRY = [openHands, claudeCode] as const;
+const REGISTRY = [openHands, claudeCode, gemini, cursor] as const;
 
 export type AgentName = (typeof REGISTRY)[number]["name"];
 export type Agent = AgentAdapter<AgentName>;
@@ -20,6 +22,13 @@ export function findAgent(name: string | undefined): Agent | undefined {
 
 export function agentNamed(name: AgentName): Agent {
   return findAgent(name) as Agent;
+}
+
+/** The other agent that has run the hook in this one's settings, if the event is another's. */
+export function guestOf(host: Agent, event: Fields, machine: Machine): Agent | undefined {
+  return agents.find(
+    ({ hook: { guest } }) => guest?.of === host.name && guest.isCaller(event, machine),
+  );
 }
 
 /** In the order in which people are shown them. */

@@ -67,7 +67,7 @@ export function hooksDisabledProblem(path: string, title: string): string {
 }
 
 /** A list or an object that ends up empty goes too. */
-function changeList(
+export function changeList(
   settings: Fields,
   [key = "", ...below]: string[],
   path: string,
@@ -101,7 +101,7 @@ function hooksOf(entry: unknown): unknown[] {
   return Array.isArray(hooks) ? hooks : [];
 }
 
-function isOurs(hook: unknown): hook is CommandHook {
+export function isOurs(hook: unknown): hook is CommandHook {
   const { command } = membersOf(hook);
   return typeof command === "string" && OUR_COMMAND.test(command);
 }

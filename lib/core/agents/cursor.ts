@@ -1,0 +1,215 @@
+// Written from Cursor's documentation of its hooks. It has not been run with Cursor.
+import { OperatorError } from "@/lib/core/base/errors";
+import { quoteWord } from "@/lib/core/base/shell-words";
+import { membersOf } from "@/lib/core/protocol/json-members";
+import { effect } from "../pricing/effect";
+import { hasPlaceholder } from "../pricing/placeholders";
+import type {
+  AgentAdapter,
+  Fields,
+  HookCall,
+  InstalledHook,
+  Machine,
+  NewHook,
+  Pricer,
+  Pricers,
+  SettingsFile,
+  ToolTable,
+  User,
+  Verdict,
+} from "./adapter";
+import { changeCommented, parseCommented } from "./shared/commented-settings";
+import { blockingOnFailure, changeList, faultsOf, isOurs } from "./shared/hook-lists";
+import { withoutKey } from "./shared/json-settings";
+import { readToolEvent } from "./shared/tool-event";
+
+const TITLE = "Cursor";
+const SHELL = "Shell";
+const HOOKS_FILE = ".cursor/hooks.json";
+const MANAGED_FILES = ["/etc/cursor/hooks.json", "/Library/Application Support/Cursor/hooks.json"];
+const LIST = ["hooks", "preToolUse"];
+/** Cursor does not say what a hook gets when its entry names no timeout. */
+const ASSUMED_TIMEOUT_SECONDS = 30;
+
+const NOT_RUN =
+  "Holdpoint follows Cursor's documentation, but has not been run with Cursor. " +
+  "Check that a risky command is held before you rely on it.";
+
+export const cursor: AgentAdapter<"cursor"> = {
+  name: "cursor",
+  title: TITLE,
+  caveat: NOT_RUN,
+  hook: {
+    readCall,
+    answer,
+    hasLastingShell: true,
+    guest: { of: "claude-code", isCaller: (event) => typeof event.cursor_version === "string" },
+  },
+  settings: {
+    userFile,
+    projectFiles: [HOOKS_FILE],
+    managedFiles: MANAGED_FILES,
+    fleetAdvice: `Merge this into ${MANAGED_FILES.join(" on Linux, or ")} on macOS. ${NOT_RUN}`,
+    install,
+    uninstall,
+    hooksIn,
+    runsHook,
+    examine: () => ({ problems: [], note: NOT_RUN }),
+  },
+  protects: {
+    files: [HOOKS_FILE, "etc/cursor/hooks.json", "application support/cursor/hooks.json"],
+    folders: [".cursor", "etc/cursor", "application support/cursor"],
+    hookSwitches: ["CURSOR_CONFIG_DIR"],
+  },
+  tools: { shell: SHELL, table: toolTable },
+  program: { names: ["cursor-agent"], homeVariables: ["CURSOR_CONFIG_DIR"], mayLeaveHook },
+  choices: [{ id: "cursor", label: `${TITLE} (not yet run with it)` }],
+};
+
+// The event and its answer
+
+function readCall(event: Fields, machine: Machine): HookCall {
+  const usual = {
+    ...event,
+    session_id: event.conversation_id || event.session_id,
+    tool_input: argumentsIn(event),
+  };
+  const call = readToolEvent(usual, {
+    title: TITLE,
+    eventKey: "hook_event_name",
+    eventNames: ["preToolUse"],
+    folderKey: "cwd",
+  });
+  // The hook's own folder says nothing: a user's hook starts in ~/.cursor.
+  const roots = [event.workspace_roots].flat().filter((root) => typeof root === "string");
+  const cwd = call.cwd ?? roots[0] ?? machine.home;
+  const project = roots.find((root) => `${cwd}/`.startsWith(`${root}/`)) ?? roots[0];
+  const placed = { ...call, cwd, project };
+  // Cursor does not name the server.
+  if (call.tool.startsWith("MCP:"))
+    return { ...placed, tool: `mcp__cursor__${call.tool.slice(4)}` };
+  if (call.tool !== SHELL) return placed;
+
+  // The portal takes `cwd` among the arguments for the folder, and Cursor may leave it empty.
+  const folder = call.input.working_directory || call.input.cwd;
+  return {
+    ...placed,
+    cwd: folder ? (project ?? cwd) : cwd,
+    input: withoutKey(call.input, "cwd"),
+    shellFolder: typeof folder === "string" && folder ? machine.resolve(cwd, folder) : undefined,
+  };
+}
+
+/** An MCP tool's arguments may come as JSON in a string. */
+function argumentsIn({ tool_input: input }: Fields): unknown {
+  if (typeof input !== "string") return input;
+  try {
+    return JSON.parse(input);
+  } catch {
+    throw new OperatorError("The hook's input has a tool_input that is not JSON.");
+  }
+}
+
+/** Cursor takes silence for a failure, so every answer names a permission. */
+function answer({ mayRun, line, approval, isNotable }: Verdict): {
+  exitCode: number;
+  stdout: string;
+} {
+  const isShown = !mayRun || approval !== "none" || isNotable;
+  const messages = isShown ? { user_message: line, agent_message: line } : {};
+  const output = { permission: mayRun ? "allow" : "deny", ...messages };
+  return { exitCode: mayRun ? 0 : 2, stdout: `${JSON.stringify(output)}\n` };
+}
+
+// The settings
+
+function userFile({ home }: User): string {
+  return `${home}/${HOOKS_FILE}`;
+}
+
+function install(file: SettingsFile, { command, timeoutSeconds }: NewHook): string {
+  const hook = { command: blockingOnFailure(command), timeout: timeoutSeconds, failClosed: true };
+  const withHook = (list: unknown[]): unknown[] => {
+    const at = list.findIndex(isOurs);
+    return othersOf(list).toSpliced(at < 0 ? list.length : at, 0, hook);
+  };
+  return changeCommented(file, (settings) =>
+    changeList({ version: 1, ...settings }, LIST, file.path, withHook),
+  );
+}
+
+function uninstall(file: SettingsFile): string {
+  return changeCommented(file, (settings) => {
+    const left = changeList(settings, LIST, file.path, othersOf);
+    return Object.keys(left).join() === "version" ? {} : left;
+  });
+}
+
+function othersOf(list: unknown[]): unknown[] {
+  return list.filter((hook) => !isOurs(hook));
+}
+
+function hooksIn(file: SettingsFile): InstalledHook[] {
+  const { version, hooks } = parseCommented(file);
+  return [membersOf(hooks).preToolUse]
+    .flat()
+    .filter(isOurs)
+    .map((hook) => {
+      const { command, matcher, failClosed, timeout = ASSUMED_TIMEOUT_SECONDS } = hook;
+      const faults = faultsOf({ matcher, hook });
+      if (failClosed !== true) faults.push(`lacks "failClosed": true`);
+      if (typeof version !== "number") faults.push(`is skipped, since the file lacks "version": 1`);
+      return { command, timeoutSeconds: Number(timeout), faults };
+    });
+}
+
+/** Claude Code's hook leaves Cursor's calls to this one, so only one without a fault counts. */
+function runsHook(folder: string, machine: Machine): boolean {
+  return [...MANAGED_FILES, machine.resolve(folder, HOOKS_FILE), userFile(machine)]
+    .flatMap((path) => hooksIn(machine.read(path)))
+    .some(({ faults }) => faults.length === 0);
+}
+
+// The tools
+
+function toolTable(pricers: Pricers): ToolTable {
+  const { conversation, file, gateFilesRead, outboundRead, shell, unknownTool, visit } = pricers;
+  const remove: Pricer = (input, place) => {
+    const paths = [input.file_path, input.path].filter((path) => typeof path === "string");
+    if (paths.length === 0) return unknownTool(input, place);
+    const command = `rm -- ${paths.map(quoteWord).join(" ")}`;
+    return shell({ command }, place).map((one) => ({ ...one, span: null }));
+  };
+  const readResource: Pricer = (input, place) =>
+    Object.keys(input).some((key) => /download/i.test(key))
+      ? unknownTool(input, place)
+      : [effect("read"), ...gateFilesRead(input, place)];
+  const subAgent: Pricer = (input, place) =>
+    input.environment === "cloud"
+      ? pricers.opaque("It starts an agent on another machine, where this hook does not run.")(
+          input,
+          place,
+        )
+      : conversation(input, place);
+  return [
+    [SHELL, shell],
+    ["Read List Glob ReadLints", file("read")],
+    ["Grep", file("search")],
+    ["Write", file("write")],
+    ["StrReplace", file("edit")],
+    ["Delete", remove],
+    ["Fetch WebFetch", visit],
+    ["WebSearch", outboundRead],
+    ["ListMcpResources FetchMcpResource", readResource],
+    ["Task", subAgent],
+    ["TodoWrite AskQuestion", conversation],
+  ];
+}
+
+// The program, when another agent starts it
+
+/** Each runs the agent in another folder or in the cloud, or loads a plugin with its hooks. */
+function mayLeaveHook(args: string[]): boolean {
+  const leaves = /^(--(cloud|background|workspace|worktree|plugin-dir)(=|$)|-[bcw]$)/;
+  return hasPlaceholder(args[0]?.slice(0, 3) ?? "") || args.some((arg) => leaves.test(arg));
+}
