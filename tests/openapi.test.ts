@@ -237,6 +237,15 @@ async function agents() {
   };
   await post("/agent/disconnect", {}, await connect("agent"));
   await connect("gate");
+  await post(`/gates/${gate.id}/codes`, { enabled: true });
+  const machine = { machine: "laptop", agents: ["openhands"] };
+  const { code, token } = await post("/connect-codes", machine, t.anyone);
+  await post("/connect-codes/lookup", { code });
+  await post("/connect-codes/confirm", { code, gate: gate.id });
+  await post("/connect-codes/status", { token }, t.anyone);
+  await post("/agent/connect-machine", machine, t.bearer(token));
+  const unwanted = await post("/connect-codes", machine, t.anyone);
+  await post("/connect-codes/refuse", { code: unwanted.code });
   const unspent = await oneTime();
   await post(`/agents/${(await get(`/gates/${gate.id}`)).agents[0].id}/revoke`);
   await post(`/registration-tokens/${unspent.id}/withdraw`);

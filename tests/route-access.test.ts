@@ -44,6 +44,7 @@ const ACCESS = {
   "POST /api/v1/holds/acks": ["gate"],
   "POST /api/v1/holds/withdrawals": ["gate"],
   "POST /api/v1/agent/hello": ["spent one-time token"],
+  "POST /api/v1/agent/connect-machine": ["one-time token"],
   "POST /api/v1/agent/connect": ["one-time token"],
   "POST /api/v1/agent/introspect": ANYONE,
 
@@ -94,6 +95,12 @@ const ACCESS = {
   "POST /api/v1/gates/{id}/revoke": ADMINS,
   "POST /api/v1/gates/{id}/registration-tokens": CONNECTORS,
   "POST /api/v1/registration-tokens/{id}/withdraw": CONNECTORS,
+  "POST /api/v1/gates/{id}/codes": ADMINS,
+  "POST /api/v1/connect-codes": ANYONE,
+  "POST /api/v1/connect-codes/status": ANYONE,
+  "POST /api/v1/connect-codes/lookup": CONNECTORS,
+  "POST /api/v1/connect-codes/confirm": CONNECTORS,
+  "POST /api/v1/connect-codes/refuse": CONNECTORS,
   "POST /api/v1/agents/{id}/revoke": CONNECTORS,
 
   "POST /api/v1/setup": ANYONE,

@@ -25,6 +25,9 @@ export interface Call {
 
 /** The compiler keeps this in step with the routes that are marked `answersAfresh`. */
 const QUESTIONS: Record<QuestionPath, true> = {
+  "/api/v1/connect-codes": true,
+  "/api/v1/connect-codes/lookup": true,
+  "/api/v1/connect-codes/status": true,
   "/api/v1/inbox/{id}/reveal": true,
   "/api/v1/inbox-decisions/challenge": true,
   "/api/v1/invitations/lookup": true,

@@ -27,15 +27,20 @@ export function addClientCommands(program: Command, client: Client): void {
     .command("connect")
     .summary("connect this machine to a gate")
     .description(
-      "spend a one-time token from the Gates page, keep the secrets that it brings, and with " +
-        "--agent install that agent's hook",
+      "fetch credentials, with a one-time token from the Gates page or with a code that you " +
+        "type into the portal, and install the agents' hooks",
     )
     .addOption(urlOption().makeOptionMandatory(false))
     .option(
       "--token <token>",
-      "the one-time token, rfx_reg_…; with --agent and none, the hook is installed again",
+      "the one-time token, rfx_reg_…; with none, --url shows a code, and --agent alone installs the hook again",
     )
-    .addOption(agentOption("install the hook for this agent"))
+    .addOption(
+      agentOption("install the hook for this agent, or for all that are found").choices([
+        "all",
+        ...agentNames,
+      ]),
+    )
     .option("--project", "write the hook to this folder's settings, and not your own")
     .option(
       "--allow-http",
@@ -50,7 +55,10 @@ export function addClientCommands(program: Command, client: Client): void {
     )
     .addOption(credentialsOption())
     .addHelpText("after", CONNECT_NOTES)
-    .action(async (options) => (await import("./connect")).connect(options, client));
+    .action(async (options, command: Command) => {
+      const isUrlTyped = command.getOptionValueSource("url") === "cli";
+      await (await import("./connect")).connect({ ...options, isUrlTyped }, client);
+    });
 
   program
     .command("doctor")

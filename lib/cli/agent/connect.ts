@@ -10,36 +10,33 @@ import {
   replacePrivateFile,
 } from "@/lib/core/system/private-files";
 import { print } from "../terminal";
-import {
-  type Client,
-  connectAgent,
-  installClient,
-  oneTimeToken,
-  printManagedSettings,
-} from "./connect-agent";
+import { type Client, installClient } from "./connect-agent";
+import { connectAgents } from "./connect-agents";
+import { type ConnectOptions, oneTimeToken } from "./connect-credentials";
+import { printManagedSettings } from "./connect-managed";
 
-interface Options {
-  url?: string;
-  token?: string;
-  credentials?: string;
-  agent?: AgentName;
-  project?: boolean;
+interface Options extends ConnectOptions {
+  agent?: AgentName | "all";
   managed?: boolean;
-  allowHttp?: boolean;
 }
 
 export async function connect({ agent, ...options }: Options, client: Client): Promise<void> {
-  if (agent) {
-    return options.managed
-      ? printManagedSettings(agentNamed(agent), options.url)
-      : connectAgent(agentNamed(agent), options, client);
+  if (options.managed) {
+    if (!agent || agent === "all")
+      throw new OperatorError("--managed needs --agent, with one name.");
+    return printManagedSettings(agentNamed(agent), options.url);
   }
-  if (options.managed || options.project) {
-    throw new OperatorError(`--${options.managed ? "managed" : "project"} needs --agent.`);
+  if (agent) return connectAgents(agent, options, client);
+  if (options.token === undefined) {
+    if (options.allowHttp && !options.isUrlTyped) return allowHttpFor(options.credentials);
+    if (options.url) return connectAgents("all", options, client);
+    throw new OperatorError(
+      "Give --url, the portal's address, to connect by a code, or run the line from its Gates page.",
+    );
   }
-  if (options.allowHttp && options.token === undefined) return allowHttpFor(options.credentials);
+  if (options.project) throw new OperatorError("--project needs --agent.");
   const url = portalOrigin(options.url ?? "", "--url");
-  const token = oneTimeToken(options.token ?? "");
+  const token = oneTimeToken(options.token);
   // The token works once, so there must be somewhere to keep its secrets before it is spent.
   const path = credentialsPath(options.credentials);
   await makePrivateFolder(dirname(path), "The folder");

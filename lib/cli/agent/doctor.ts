@@ -1,12 +1,14 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { examineHook, isConnected } from "@/lib/agent/hook/examine-hook";
 import { type Access, findAccess } from "@/lib/agent/hook/find-access";
+import { agentsFound } from "@/lib/agent/hook/find-agents";
 import { EngineClient } from "@/lib/agent/sdk/engine-client";
 import { membersOf } from "@/lib/agent/sdk/json";
 import { requestJson } from "@/lib/agent/sdk/request";
 import { type Agent, agentNamed, type AgentName, agents } from "@/lib/core/agents/registry";
 import { toHex } from "@/lib/core/base/bytes";
 import { messageOf } from "@/lib/core/base/errors";
+import { listed } from "@/lib/core/base/numbers";
 import { isRemoteHttp } from "@/lib/core/base/remote-http";
 import { sha256 } from "@/lib/core/crypto/primitives";
 import { print, printJson } from "../terminal";
@@ -25,22 +27,34 @@ export async function doctor(options: {
   json?: boolean;
 }): Promise<void> {
   const reports: { agent: AgentName; checks: Check[] }[] = [];
-  for (const agent of agentsToCheck(options.agent)) {
+  const checked = agentsToCheck(options.agent);
+  for (const agent of checked) {
     reports.push({ agent: agent.name, checks: await checksOf(agent, options.credentials) });
   }
   const isWell = reports.every(({ checks }) => checks.every(({ status }) => status !== "problem"));
   process.exitCode = isWell ? 0 : 1;
-  if (options.json) return printJson({ ok: isWell, agents: reports });
+  // Leaving an agent out may be a choice, so it is named without failing the check.
+  const ungoverned = options.agent ? [] : agentsFound().filter((one) => !checked.includes(one));
+  if (options.json) {
+    return printJson({
+      ok: isWell,
+      agents: reports,
+      ungoverned: ungoverned.map(({ name }) => name),
+    });
+  }
   for (const { agent, checks } of reports) {
     print(agentNamed(agent).title);
     for (const { status, detail } of checks) print(`  ${status.padEnd(7)}  ${detail}`);
   }
+  if (ungoverned.length === 0) return;
+  const titles = ungoverned.map(({ title }) => title);
+  print(`Found here with no hook, and so not governed: ${listed(titles, "and")}.`);
+  print("To connect every agent here, run the line from the portal's Gates page.");
 }
 
 function agentsToCheck(name: AgentName | undefined): readonly Agent[] {
   if (name) return [agentNamed(name)];
-  const connected = agents.filter(isConnected);
-  return connected.length > 0 ? connected : agents;
+  return [agents.filter(isConnected), agentsFound()].find(({ length }) => length > 0) ?? agents;
 }
 
 async function checksOf(agent: Agent, given: string | undefined): Promise<Check[]> {

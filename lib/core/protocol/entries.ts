@@ -165,6 +165,15 @@ const endCause = z.enum([
   "clock",
 ]);
 
+/** Which agent it is, and where, as its machine said when it connected. */
+const claimedAgent = z.object({ kind: text, machine: text });
+
+const answeredCode = z.object({
+  claimed: z.object({ machine: text, agents: z.array(text) }),
+  /** Whether the machine and the person's browser came from one network address. */
+  same_address: z.boolean(),
+});
+
 export const entryData = {
   "log.created": z.object({ organisation: text, origin: text, verifier_key: text }),
   /**
@@ -294,6 +303,7 @@ export const entryData = {
     mode: z.enum(["enforce", "observe"]),
     reason: text,
   }),
+  "gate.codes_set": z.object({ gate: text, name: text, enabled: z.boolean() }),
   "gate.rotated": z.object({ gate: text, name: text }),
   "gate.revoked": z.object({ gate: text, name: text }),
   "registration_token.created": z.object({
@@ -314,8 +324,18 @@ export const entryData = {
     member,
     registration_token: text,
     purpose: z.enum(["agent", "gate"]),
+    claimed: claimedAgent.optional(),
   }),
-  "agent.revoked": z.object({ agent: text, gate: text, member, cause: endCause }),
+  "agent.revoked": z.object({
+    agent: text,
+    gate: text,
+    member,
+    cause: endCause,
+    claimed: claimedAgent.optional(),
+  }),
+  /** The entry before made the one-time token, which only the machine that showed the code has. */
+  "connect_code.confirmed": answeredCode.extend({ gate: text, registration_token: text }),
+  "connect_code.refused": answeredCode,
 
   "hold.opened": z.object({
     ...aboutHold,

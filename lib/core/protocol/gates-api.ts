@@ -80,6 +80,7 @@ export const gateItem = z.object({
   workstation: z
     .boolean()
     .describe("If true, a confined action counts as dev, and all others as production."),
+  takes_codes: z.boolean().describe("Whether members may connect their agents to it by a code."),
   token_stub: text.describe("Enough of its token to tell it from others."),
   created_at: text,
   rotated_at: optionalText.describe("When its secrets were last replaced."),
@@ -99,6 +100,8 @@ const agentItem = z.object({
   registration_token: text.describe("The id of the one-time token that connected it."),
   member,
   purpose,
+  kind: optionalText.describe("Which agent it is, such as `claude-code`, if its machine said."),
+  machine: optionalText.describe("The name that its machine gave itself, if any."),
   token_stub: text.describe("Enough of its credential to tell it from others."),
   created_at: text,
   expires_at: text.describe("When its credential stops working."),

@@ -3,6 +3,7 @@ import { RULES } from "@/lib/core/protocol/base-pack";
 import type { EndCause, Entry, EntryData, EntryType } from "@/lib/core/protocol/entries";
 import { type ActionFacts, actionSentence, visibleLine } from "./action-sentence";
 import { demandWords } from "./approval-words";
+import { askedBy, claimOf } from "./connect-words";
 import { refusalWords } from "./rule-words";
 
 interface Names {
@@ -130,6 +131,8 @@ const sentences: Sentences = {
     mode === "observe"
       ? `${actor} put the gate “${name}” in observe mode, which allows everything: “${reason}”`
       : `${actor} had the policy enforced for the gate “${name}”: “${reason}”`,
+  "gate.codes_set": ({ name, enabled }, { actor }) =>
+    `${actor} turned connecting by a code ${enabled ? "on" : "off"} for the gate “${name}”.`,
   "gate.rotated": ({ name }, { actor }) => `${actor} rotated the secrets of the gate “${name}”.`,
   "gate.revoked": ({ name }, { actor }) => `${actor} revoked the gate “${name}”.`,
   "registration_token.created": ({ member, purpose }, { actor, gate }) => {
@@ -139,12 +142,15 @@ const sentences: Sentences = {
   },
   "registration_token.withdrawn": ({ cause }, { actor, gate }) =>
     `${actor} withdrew a one-time token of ${gate}${CAUSES[cause]}.`,
-  "agent.connected": ({ member, purpose }, { gate }) =>
+  "agent.connected": ({ member, purpose, claimed }, { gate }) =>
     purpose === "gate"
       ? `A one-time token of ${member.email} fetched the secrets of ${gate}.`
-      : `An agent of ${member.email} connected to ${gate}.`,
-  "agent.revoked": ({ member, cause }, { actor, gate }) =>
-    `${actor} disconnected an agent of ${member.email} from ${gate}${CAUSES[cause]}.`,
+      : `An agent of ${member.email} connected to ${gate}.${claimOf(claimed)}`,
+  "agent.revoked": ({ member, cause, claimed }, { actor, gate }) =>
+    `${actor} disconnected an agent of ${member.email} from ${gate}${CAUSES[cause]}.${claimOf(claimed)}`,
+  "connect_code.confirmed": (code, { actor, gate }) =>
+    `${actor} confirmed a code for ${gate}, ${askedBy(code)}`,
+  "connect_code.refused": (code, { actor }) => `${actor} refused a code, ${askedBy(code)}`,
 
   "hold.opened": ({ reported, engine, task, reading }, { gate, does }) => {
     if (task) return `The task gate opened a hold for ${task.id}.`;

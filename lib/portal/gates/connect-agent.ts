@@ -2,74 +2,36 @@ import { Refusal } from "@/lib/core/base/errors";
 import { newId } from "@/lib/core/base/ids";
 import { formatTime, type Micros } from "@/lib/core/base/time";
 import { hashToken, mintToken } from "@/lib/core/crypto/tokens";
+import type { MachineBody, MachineReply } from "@/lib/core/protocol/connect-api";
 import { memberRef } from "@/lib/core/protocol/entries";
 import type { ConnectReply, Hello, IntrospectReply } from "@/lib/core/protocol/gate-records";
 import { now } from "@/lib/portal/db/clock";
 import type { Reader } from "@/lib/portal/db/platform";
+import type { Commit } from "@/lib/portal/log/commit";
 import type { Portal } from "@/lib/portal/log/log";
-import type { RegistrationToken } from "@/prisma/generated/client";
+import type { AgentCredential, Gate, Member, RegistrationToken } from "@/prisma/generated/client";
 import { authenticateAgent, CREDENTIAL_LIFETIME } from "./authenticate-caller";
 import { revokeAgents } from "./end-access";
 import { openGateSecrets } from "./gate-secrets";
 import { GateRefusal, revokedGateRefusal } from "./refusals";
 
+type Registration = RegistrationToken & { gate: Gate; member: Member };
+
 /** Spends a one-time token, and mints the agent's credential in the same commit. */
-export async function connectAgent(portal: Portal, token: string): Promise<ConnectReply> {
-  // Checked first too, so that a stranger's request never takes the log's lock.
-  await findUnspent(portal, token, now());
-  return portal.log.commit(async (commit) => {
-    const {
-      id: registrationId,
-      gateId,
-      memberId,
-      purpose,
-      expiresAt: tokenExpiresAt,
-    } = await findUnspent(commit, token, commit.time);
-    const gate = await commit.db.gate.findUniqueOrThrow({ where: { id: gateId } });
-    const member = await commit.db.member.findUniqueOrThrow({ where: { id: memberId } });
-    const id = newId("agent");
-    const { token: credential, hash, stub } = mintToken("agent");
-    const { time } = commit.append(
-      "agent.connected",
-      { type: "agent", id },
-      {
-        agent: id,
-        gate: gate.id,
-        member: memberRef(member),
-        registration_token: registrationId,
-        purpose,
-      },
-    );
-    const expiresAt = commit.time + CREDENTIAL_LIFETIME;
-    await commit.db.registrationToken.update({
-      where: { id: registrationId },
-      data: { spentAt: time },
-    });
-    await commit.db.agentCredential.create({
-      data: {
-        id,
-        orgId: commit.orgId,
-        gateId: gate.id,
-        memberId: member.id,
-        registrationId,
-        tokenHash: hash,
-        stub,
-        createdAt: time,
-        expiresAt,
-      },
-    });
+export function connectAgent(portal: Portal, token: string): Promise<ConnectReply> {
+  return spendToken(portal, token, null, async (commit, registration) => {
+    const { gate, purpose } = registration;
+    const { credential, time } = await addAgent(commit, registration, null);
     const secrets = purpose === "gate" ? openGateSecrets(portal, gate) : null;
     return {
-      gate: { id: gate.id, name: gate.name, environment: gate.environment },
-      core_url: gate.coreUrl ?? portal.url,
-      portal_url: portal.url,
+      ...whereToAsk(portal, gate),
       hello_url: `${portal.url}/api/v1/agent/hello`,
       introspect_url: `${portal.url}/api/v1/agent/introspect`,
-      expires_at: formatTime(tokenExpiresAt),
+      expires_at: formatTime(registration.expiresAt),
       portal_time: formatTime(time),
       core_credential: {
         token: credential,
-        expires_at: formatTime(expiresAt),
+        expires_at: formatTime(commit.time + CREDENTIAL_LIFETIME),
         gate_header: "X-Reeflex-Gate",
       },
       ...(secrets && {
@@ -80,6 +42,99 @@ export async function connectAgent(portal: Portal, token: string): Promise<Conne
   });
 }
 
+/** Each agent gets a credential of its own, so that it can be revoked alone. */
+export function connectMachine(
+  portal: Portal,
+  token: string,
+  asked: MachineBody,
+): Promise<MachineReply> {
+  return spendToken(portal, token, asked, async (commit, registration) => {
+    const credentials: MachineReply["credentials"] = [];
+    for (const kind of asked.agents) {
+      const { credential } = await addAgent(commit, registration, { kind, machine: asked.machine });
+      credentials.push({ agent: kind, token: credential });
+    }
+    return { ...whereToAsk(portal, registration.gate), credentials };
+  });
+}
+
+async function spendToken<Reply>(
+  portal: Portal,
+  token: string,
+  asked: MachineBody | null,
+  connect: (commit: Commit, registration: Registration) => Promise<Reply>,
+): Promise<Reply> {
+  // Checked first too, so that a stranger's request never takes the log's lock.
+  requireConfirmed(await findUnspent(portal, token, now()), asked);
+  return portal.log.commit(async (commit) => {
+    const registration = await findUnspent(commit, token, commit.time);
+    await commit.db.registrationToken.update({
+      where: { id: registration.id },
+      data: { spentAt: commit.time },
+    });
+    return connect(commit, registration);
+  });
+}
+
+/** A code's token connects what the person was shown, and nothing else. */
+function requireConfirmed(
+  { gateId, machine, agents }: Registration,
+  asked: MachineBody | null,
+): void {
+  if (machine === null) return;
+  if (asked?.machine === machine && asked.agents.every((kind) => agents.includes(kind))) return;
+  throw new GateRefusal(
+    gateId,
+    "invalid_token",
+    "This one-time token is only for the machine and the agents whose code was confirmed.",
+  );
+}
+
+async function addAgent(
+  commit: Commit,
+  { id: registrationId, gateId, member, purpose }: Registration,
+  claimed: { kind: string; machine: string } | null,
+): Promise<{ credential: string; time: Micros }> {
+  const id = newId("agent");
+  const { token: credential, hash, stub } = mintToken("agent");
+  const { time } = commit.append(
+    "agent.connected",
+    { type: "agent", id },
+    {
+      agent: id,
+      gate: gateId,
+      member: memberRef(member),
+      registration_token: registrationId,
+      // A named agent never gets the gate's secrets, whatever the token was made for.
+      purpose: claimed ? "agent" : purpose,
+      ...(claimed && { claimed }),
+    },
+  );
+  await commit.db.agentCredential.create({
+    data: {
+      id,
+      orgId: commit.orgId,
+      gateId,
+      memberId: member.id,
+      registrationId,
+      tokenHash: hash,
+      stub,
+      createdAt: time,
+      expiresAt: commit.time + CREDENTIAL_LIFETIME,
+      ...claimed,
+    },
+  });
+  return { credential, time };
+}
+
+function whereToAsk(portal: Portal, gate: Gate): Omit<MachineReply, "credentials"> {
+  return {
+    gate: { id: gate.id, name: gate.name, environment: gate.environment },
+    core_url: gate.coreUrl ?? portal.url,
+    portal_url: portal.url,
+  };
+}
+
 /** An agent ends its own credential. */
 export async function disconnectAgent(portal: Portal, token: string): Promise<void> {
   const { id } = await authenticateAgent(portal, token);
@@ -88,33 +143,44 @@ export async function disconnectAgent(portal: Portal, token: string): Promise<vo
   );
 }
 
-/** The agent that a spent token connected, for as long as the token would have lived. */
-export async function agentOfSpentToken(reader: Reader, token: string): Promise<string> {
+/** The agents that a spent token connected, for as long as the token would have lived. */
+export async function agentsOfSpentToken(
+  reader: Reader,
+  token: string,
+): Promise<AgentCredential[]> {
   const { id, gateId } = await findRegistration(reader, token, now());
-  const agent = await reader.db.agentCredential.findUnique({ where: { registrationId: id } });
-  if (!agent) {
+  const agents = await reader.db.agentCredential.findMany({ where: { registrationId: id } });
+  if (agents.length === 0) {
     throw new GateRefusal(
       gateId,
       "invalid_token",
       "This one-time token has not been spent yet: call /api/v1/agent/connect first.",
     );
   }
-  if (agent.revokedAt !== null) {
+  const connected = agents.filter(({ revokedAt }) => revokedAt === null);
+  if (connected.length === 0) {
     throw new GateRefusal(
       gateId,
       "invalid_token",
       "The agent that this token connected has been disconnected.",
     );
   }
-  return agent.id;
+  return connected;
 }
 
 export async function recordHello(
   { db }: Reader,
-  agentId: string,
+  agents: AgentCredential[],
   hello: Hello,
 ): Promise<{ recorded: true; hello_id: string }> {
-  await db.agentCredential.update({ where: { id: agentId }, data: { hello } });
+  const agent = agents.find(({ kind }) => kind === null || kind === hello.agent_kind);
+  if (!agent) {
+    throw new Refusal(
+      "invalid_request",
+      "agent_kind must name an agent that this token connected.",
+    );
+  }
+  await db.agentCredential.update({ where: { id: agent.id }, data: { hello } });
   return { recorded: true, hello_id: newId("hello") };
 }
 
@@ -136,11 +202,12 @@ export async function introspectCredential(
   };
 }
 
-async function findUnspent(
-  reader: Reader,
-  token: string,
-  time: Micros,
-): Promise<RegistrationToken> {
+/** For a route that must turn a stranger away before it reads the body. */
+export async function requireUnspent(reader: Reader, token: string): Promise<void> {
+  await findUnspent(reader, token, now());
+}
+
+async function findUnspent(reader: Reader, token: string, time: Micros): Promise<Registration> {
   const registration = await findRegistration(reader, token, time);
   if (registration.spentAt !== null) {
     throw new GateRefusal(
@@ -156,10 +223,10 @@ async function findRegistration(
   { db, orgId }: Reader,
   token: string,
   time: Micros,
-): Promise<RegistrationToken> {
+): Promise<Registration> {
   const registration = await db.registrationToken.findFirst({
     where: { orgId, tokenHash: hashToken(token) },
-    include: { gate: true },
+    include: { gate: true, member: true },
   });
   if (!registration) {
     throw new Refusal(

@@ -41,12 +41,13 @@ export async function revokeAgents(
     where: { orgId: commit.orgId, ...which, revokedAt: null },
     include: { member: true },
   });
-  for (const { id, gateId, member } of agents) {
+  for (const { id, gateId, member, kind, machine } of agents) {
     const { time } = commit.append("agent.revoked", by, {
       agent: id,
       gate: gateId,
       member: memberRef(member),
       cause,
+      ...(kind !== null && machine !== null && { claimed: { kind, machine } }),
     });
     await commit.db.agentCredential.update({ where: { id }, data: { revokedAt: time } });
   }

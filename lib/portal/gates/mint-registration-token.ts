@@ -1,6 +1,6 @@
 import { Refusal } from "@/lib/core/base/errors";
 import { newId } from "@/lib/core/base/ids";
-import { formatTime, MINUTE } from "@/lib/core/base/time";
+import { formatTime, type Micros, MINUTE } from "@/lib/core/base/time";
 import { mintToken } from "@/lib/core/crypto/tokens";
 import { memberRef, userActor } from "@/lib/core/protocol/entries";
 import type { NewRegistrationToken } from "@/lib/core/protocol/gates-api";
@@ -27,30 +27,48 @@ export async function mintRegistrationToken(
       `member has the role ${member.role}, which cannot have agents.`,
     );
   }
-  const id = newId("reg");
-  const { token, hash, stub } = mintToken("registration");
+  const { token, hash: tokenHash, stub } = mintToken("registration");
   const expiresAt = commit.time + TOKEN_LIFETIME;
-  const expires_at = formatTime(expiresAt);
+  const facts = { gateId, member, purpose, tokenHash, stub, expiresAt };
+  const id = await recordRegistrationToken(commit, by, facts);
+  return { id, token, expires_at: formatTime(expiresAt) };
+}
+
+interface TokenFacts {
+  gateId: string;
+  member: Pick<Person, "id" | "email">;
+  purpose: TokenPurpose;
+  tokenHash: string;
+  stub: string;
+  expiresAt: Micros;
+  /** What the person was shown, if it comes of a connect code. */
+  machine?: string;
+  agents?: string[];
+}
+
+/** Returns its id. */
+export async function recordRegistrationToken(
+  commit: Commit,
+  by: Pick<Person, "id" | "email">,
+  { member, ...columns }: TokenFacts,
+): Promise<string> {
+  const id = newId("reg");
   const { time } = commit.append("registration_token.created", userActor(by), {
     registration_token: id,
-    gate: gateId,
+    gate: columns.gateId,
     member: memberRef(member),
-    purpose,
-    expires_at,
+    purpose: columns.purpose,
+    expires_at: formatTime(columns.expiresAt),
   });
   await commit.db.registrationToken.create({
     data: {
       id,
       orgId: commit.orgId,
-      gateId,
       memberId: member.id,
       createdBy: by.id,
-      purpose,
-      tokenHash: hash,
-      stub,
       createdAt: time,
-      expiresAt,
+      ...columns,
     },
   });
-  return { id, token, expires_at };
+  return id;
 }

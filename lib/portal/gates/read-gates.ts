@@ -6,7 +6,9 @@ import type { GateDetail, GateItem } from "@/lib/core/protocol/gates-api";
 import { onlyOwn, type Person } from "@/lib/core/protocol/permissions";
 import { now } from "@/lib/portal/db/clock";
 import type { Reader } from "@/lib/portal/db/platform";
+import { readSettingDespiteDamage } from "@/lib/portal/log/read-settings";
 import type { Gate } from "@/prisma/generated/client";
+import { CODE_GATES } from "./code-setting";
 import { readGateNames } from "./gate-names";
 import { readControlsToShow } from "./read-controls";
 import { readRefusals } from "./refusals";
@@ -33,6 +35,7 @@ export async function listGates(reader: Reader, person: Person, id?: string): Pr
   });
   const pending = new Map(counts.map((group) => [group.gateId, group._count]));
   const refusals = onlyOwn(person) ? null : await readRefusals(reader);
+  const codeGates = await readSettingDespiteDamage(reader, CODE_GATES);
   const labels = await readGateNames(reader);
   return gates.map((gate) => ({
     id: gate.id,
@@ -41,6 +44,7 @@ export async function listGates(reader: Reader, person: Person, id?: string): Pr
     environment: gate.environment,
     core_url: gate.coreUrl,
     workstation: gate.workstation,
+    takes_codes: gate.revokedAt === null && codeGates.has(gate.id),
     token_stub: gate.stub,
     created_at: formatTime(gate.createdAt),
     rotated_at: formatOptionalTime(gate.rotatedAt),
@@ -81,7 +85,9 @@ export async function readGate(reader: Reader, person: Person, id: string): Prom
       id: agent.id,
       registration_token: agent.registrationId,
       member: memberRef(agent.member),
-      purpose: agent.registration.purpose,
+      purpose: agent.kind === null ? agent.registration.purpose : "agent",
+      kind: agent.kind,
+      machine: agent.machine,
       token_stub: agent.stub,
       created_at: formatTime(agent.createdAt),
       expires_at: formatTime(agent.expiresAt),

@@ -15,6 +15,7 @@ const SETTING_TYPES = [
   "attestation.scheduled",
   "channel.saved",
   "channel.removed",
+  "gate.codes_set",
   "member.removed",
   "retention.set",
   "sso.configured",

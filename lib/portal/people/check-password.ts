@@ -1,13 +1,11 @@
 import { toHex } from "@/lib/core/base/bytes";
 import { Refusal } from "@/lib/core/base/errors";
-import { MINUTE, SECOND } from "@/lib/core/base/time";
 import { sha256 } from "@/lib/core/crypto/primitives";
 import { now } from "@/lib/portal/db/clock";
+import { countAttempt, uncount } from "@/lib/portal/db/count-attempts";
 import type { Reader } from "@/lib/portal/db/platform";
 import type { Member } from "@/prisma/generated/client";
 import { isPassword } from "./passwords";
-
-const WINDOW = 15n * MINUTE;
 
 /**
  * The member whose password this is, or null. Failures are counted in the database, so that every
@@ -72,32 +70,4 @@ function allowance(
 
 function keyPrefix(email: string): string {
   return toHex(sha256(email)).slice(0, 16);
-}
-
-/** Updates one row at a time, so that two sign-ins never lock rows in different orders. */
-async function uncount({ db, orgId }: Reader, keys: string[]): Promise<void> {
-  for (const key of keys) {
-    await db.signInAttempts.updateMany({
-      where: { orgId, key, count: { gt: 0 } },
-      data: { count: { decrement: 1 } },
-    });
-  }
-}
-
-/** Returns how many seconds to wait, or null if the attempt is within the allowance. */
-async function countAttempt(
-  { db, orgId }: Reader,
-  key: string,
-  attempts: number,
-): Promise<number | null> {
-  const time = now();
-  const [row] = await db.$queryRaw<{ count: number; resets_at: bigint }[]>`
-    INSERT INTO sign_in_attempts AS attempts (org_id, key, count, resets_at)
-    VALUES (${orgId}, ${key}, 1, ${time + WINDOW})
-    ON CONFLICT (org_id, key) DO UPDATE SET
-      count = CASE WHEN attempts.resets_at <= ${time} THEN 1 ELSE attempts.count + 1 END,
-      resets_at = CASE WHEN attempts.resets_at <= ${time}
-        THEN excluded.resets_at ELSE attempts.resets_at END
-    RETURNING count, resets_at`;
-  return row && row.count > attempts ? Number((row.resets_at - time) / SECOND) + 1 : null;
 }

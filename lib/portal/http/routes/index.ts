@@ -17,6 +17,7 @@ import { attestationsRoutes } from "./api/attestations";
 import { channelTypesRoutes } from "./api/channel-types";
 import { channelsRoutes } from "./api/channels";
 import { clientRoutes } from "./api/client";
+import { connectCodesRoutes } from "./api/connect-codes";
 import { decisionsRoutes } from "./api/decisions";
 import { devicesRoutes } from "./api/devices";
 import { deliveriesRoutes } from "./api/deliveries";
@@ -111,7 +112,13 @@ const sections = [
   {
     name: "Gates",
     description: "Register gates, and manage their credentials and agents.",
-    routes: [...gatesRoutes, ...registrationTokensRoutes, ...agentsRoutes, ...refusalsRoutes],
+    routes: [
+      ...gatesRoutes,
+      ...registrationTokensRoutes,
+      ...connectCodesRoutes,
+      ...agentsRoutes,
+      ...refusalsRoutes,
+    ],
   },
   {
     name: "People",

@@ -34,6 +34,7 @@ export async function endCredentials(
 ): Promise<void> {
   await withdrawInvitations(commit, actor, {}, "restore");
   await withdrawRegistrationTokens(commit, actor, {}, "restore");
+  await commit.db.connectCode.deleteMany({ where: { orgId: commit.orgId } });
   await commit.db.session.deleteMany({ where: { orgId: commit.orgId, id: { not: kept.session } } });
   if (kept.tokens) return;
   await revokeApiTokens(commit, actor, {}, "restore");

@@ -18,6 +18,7 @@ export async function followClockBack(commit: Commit, before: Micros): Promise<v
   const hadLapsed = { expiresAt: { lte: before } };
   const tokens = { OR: [hadLapsed, { expiresAt: { gt: time + TOKEN_LIFETIME } }] };
   await withdrawRegistrationTokens(commit, PORTAL, tokens, "clock");
+  await commit.db.connectCode.deleteMany({ where: { orgId: commit.orgId } });
   const invitations = { OR: [hadLapsed, { expiresAt: { gt: time + INVITATION_LIFETIME } }] };
   await withdrawInvitations(commit, PORTAL, invitations, "clock");
 }

@@ -21,7 +21,7 @@ const GROUP_TYPES: Record<EntryGroup, RegExp> = {
   erasures: /^envelopes\./,
   decisions: /^decision\./,
   tasks: /^task\./,
-  gates: /^(gate|registration_token|agents?)\./,
+  gates: /^(gate|registration_token|connect_code|agents?)\./,
   people: /^(member|invitation|api_token|team|passkey)\./,
   settings: /^(organisation|policy|task_phrases|approval_rule|channel|sso|retention)\./,
   log: /^(log|attestation|finding)\./,

@@ -1,13 +1,16 @@
 import { z } from "zod";
 import { Refusal } from "@/lib/core/base/errors";
+import { machineBody, machineReply } from "@/lib/core/protocol/connect-api";
 import { connectReply, helloBody, introspectReply } from "@/lib/core/protocol/gate-records";
 import { done, OK } from "@/lib/core/protocol/lists";
 import {
-  agentOfSpentToken,
+  agentsOfSpentToken,
   connectAgent,
+  connectMachine,
   disconnectAgent,
   introspectCredential,
   recordHello,
+  requireUnspent,
 } from "@/lib/portal/gates/connect-agent";
 import { agentRoute } from "../../agent-route";
 import { readJson } from "../../read-body";
@@ -22,6 +25,14 @@ const hello = {
     recorded: z.literal(true),
     hello_id: z.string().describe("An id for this report."),
   }),
+} as const satisfies RouteSpec;
+
+const machine = {
+  method: "POST",
+  path: "/api/v1/agent/connect-machine",
+  summary: "Spend a one-time token for a credential for each agent on a machine",
+  body: machineBody,
+  reply: machineReply,
 } as const satisfies RouteSpec;
 
 const introspect = {
@@ -43,6 +54,10 @@ export const agentRoutes = [
     },
     ({ portal }, token) => connectAgent(portal, token),
   ),
+  agentRoute("one_time_token", machine, async (exchange, token) => {
+    await requireUnspent(exchange.portal, token);
+    return connectMachine(exchange.portal, token, (await readInput(machine, exchange)).body);
+  }),
   agentRoute(
     "agent",
     {
@@ -54,8 +69,8 @@ export const agentRoutes = [
     ({ portal }, token) => disconnectAgent(portal, token).then(() => OK),
   ),
   agentRoute("one_time_token", hello, async (exchange, token) => {
-    const agentId = await agentOfSpentToken(exchange.portal, token);
-    return recordHello(exchange.portal, agentId, (await readInput(hello, exchange)).body);
+    const agents = await agentsOfSpentToken(exchange.portal, token);
+    return recordHello(exchange.portal, agents, (await readInput(hello, exchange)).body);
   }),
   {
     ...introspect,
