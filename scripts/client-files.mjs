@@ -10,7 +10,7 @@ export async function buildClientFiles() {
     entryPoints: ["lib/agent/sdk/index.ts"],
     outfile: "dist/client/index.js",
     format: "esm",
-    footer: { js: ["jsonc-parser", "unbash"].map(licenceComment).join("\n") },
+    footer: { js: ["jsonc-parser", "smol-toml", "unbash"].map(licenceComment).join("\n") },
   });
   writeDeclarations();
 }
@@ -34,7 +34,11 @@ async function writeOneFile() {
     "// The program starts at the last one, lib/cli/agent/one-file.ts. After that come the licences",
     "// of the packages that it includes.",
   ];
-  const closing = ["", ...["commander", "jsonc-parser", "unbash"].map(licenceComment), "}());"];
+  const closing = [
+    "",
+    ...["commander", "jsonc-parser", "smol-toml", "unbash"].map(licenceComment),
+    "}());",
+  ];
   await bundle({
     entryPoints: ["lib/cli/agent/one-file.ts"],
     outfile,

@@ -10,7 +10,7 @@ import { SPARE_SECONDS } from "./deadline";
 import { HOOK_TIMEOUT_SECONDS, readHookCommand } from "./hook-command";
 import { machine } from "./machine";
 
-interface HookState extends Findings {
+export interface HookState extends Findings {
   /** The settings files that hold our hook. */
   files: string[];
   /** The client and the credentials file that the first of them names. */
@@ -46,7 +46,7 @@ export function examineHook(agent: Agent): HookState {
   }
   const found = { files, hookFiles, remedyFor: (path: string) => remedyFor(agent, path) };
   const findings = settings.examine(found, machine);
-  problems.push(...findings.problems);
+  problems.push(...findings.problems, ...(findings.doubts ?? []));
 
   const [first] = hooks;
   if (!first) {
@@ -60,7 +60,7 @@ export function examineHook(agent: Agent): HookState {
     return { files: [], problems };
   }
   const { programs, credentials } = readHookCommand(first.command);
-  return { files: hookFiles, client: programs.at(-1), credentials, problems, note: findings.note };
+  return { ...findings, files: hookFiles, client: programs.at(-1), credentials, problems };
 }
 
 /** The files that can be read, our hooks in them, and what is wrong with either. */

@@ -19,7 +19,7 @@ export interface HookCommand {
 export function newHook(agent: AgentName, client: string, credentials: string | null): NewHook {
   const words = [process.execPath, client, "hook", agent];
   if (credentials) words.push("--credentials", credentials);
-  return { command: words.map(quoteWord).join(" "), timeoutSeconds: HOOK_TIMEOUT_SECONDS };
+  return { command: words.map(quoteWord).join(" "), client, timeoutSeconds: HOOK_TIMEOUT_SECONDS };
 }
 
 export function readHookCommand(command: string): HookCommand {

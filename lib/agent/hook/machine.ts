@@ -19,5 +19,7 @@ export const machine: Machine = {
   exists: existsSync,
   repositoryOf,
   linesFromEnd,
+  // The module is loaded only now, so that an allowed call does not wait for it.
+  sha256: (text) => process.getBuiltinModule("node:crypto").hash("sha256", text),
   read: (path) => ({ path, text: readTextFile(path, SETTINGS_REMEDY) ?? "" }),
 };

@@ -1,5 +1,6 @@
 // Exit 2 blocks an action in every agent. Most run it after a crash, an exit 1 or a timeout.
 import { writeSync } from "node:fs";
+import type { HeldAction } from "@/lib/agent/sdk/govern";
 import { Holdpoint, USUAL_WAIT_SECONDS } from "@/lib/agent/sdk/holdpoint";
 import { type Outcome, outcomeOf } from "@/lib/agent/sdk/outcome";
 import { sendByNode } from "@/lib/agent/sdk/request";
@@ -17,6 +18,7 @@ import { startOf } from "./conversation";
 import { endWithin, SPARE_SECONDS } from "./deadline";
 import { findAccess, maxWaitSeconds } from "./find-access";
 import { hasHook } from "./find-hook";
+import { keepHold } from "./hold-keeper";
 import { interruption } from "./interruption";
 import { machine } from "./machine";
 import { readShellState, saveShellState } from "./shell-folders";
@@ -86,6 +88,11 @@ function leftToOwnHook({ title }: Agent): Governed {
   return { outcome: { ...outcomeOf("allowed", message), message }, approval: "none" };
 }
 
+function approvedJustNow(): Governed {
+  const message = "A person has just approved the call that this is a part of.";
+  return { outcome: { ...outcomeOf("allowed", message), message }, approval: "none" };
+}
+
 async function governCall(
   event: Fields,
   { agent, owner, agentWatch, credentials, clientFile }: HookRun,
@@ -100,6 +107,7 @@ async function governCall(
   const call = agent.hook.readCall(event, machine);
   const { tool, input, session, holdReason } = call;
   if (isGuest && hasHook(agent.name, call.project ?? call.cwd ?? ".")) return leftToOwnHook(agent);
+  if (call.repeats && (await takeApprovedCall(call.repeats))) return approvedJustNow();
 
   const { options } = findAccess(credentials, owner.name);
   const shell = hasLastingShell ? readShellState(session) : {};
@@ -133,10 +141,12 @@ async function governCall(
   const { signal: interrupted, watch } = interruption();
   const signal = AbortSignal.any([interrupted, agentWatch.signal]);
   let held: Envelope | null = null;
-  const onHold = ({ envelope }: { envelope: Envelope }): void => {
+  const onHold = ({ envelope, decision }: HeldAction): void => {
     held = envelope;
     watch();
     agentWatch.start();
+    if (agent.hook.isKilledOutright)
+      keepHold(decision.hold_id, owner.name, credentials, clientFile);
   };
   const outcome = await holdpoint.govern({ tool, input, holdReason }, { signal, onHold });
   if (outcome.mayRun && usesLastingShell && typeof input.command === "string") {
@@ -145,6 +155,7 @@ async function governCall(
   if (outcome.mayRun && nextPage) noteCall(session, nextPage, call.id ?? "", staysOnPage);
   const approval = await approvalOf(outcome, held);
   if (identity && approval === "whole") await noteApprovedCall(identity);
+  if (call.foretells && approval !== "none") await noteApprovedCall(call.foretells);
   return { outcome, approval };
 }
 

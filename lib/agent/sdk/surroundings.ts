@@ -77,6 +77,7 @@ export function surroundingsOf(workingFolders: WorkingFolders & { url?: string }
   const gate = {
     settings: paths([
       ...agents.map(({ settings }) => settings.userFile({ home, variables: process.env })),
+      ...agents.map(({ settings }) => settings.trust?.file({ home, variables: process.env })),
       process.execPath,
     ]),
     secrets: paths([

@@ -33,6 +33,8 @@ export interface Machine extends User {
   realPath(path: string): string;
   exists(path: string): boolean;
   repositoryOf(folder: string): string | null;
+  /** In hex. */
+  sha256(text: string): string;
   /** Throws if the file is there, but cannot be read. */
   read(path: string): SettingsFile;
   /** A file's lines from the last back, within its last `bytes`. None for what is no file. */
@@ -55,6 +57,8 @@ export interface HookProtocol {
   hasLastingShell?: boolean;
   /** As `install` sets it up, it refuses a call whose hook times out. If not, the hook ends first. */
   blocksOnTimeout?: boolean;
+  /** On Ctrl-C it kills the hook with no warning, so another process withdraws the hold. */
+  isKilledOutright?: boolean;
   ownPrompt?: OwnPrompt;
   guest?: Guest;
   /**
@@ -90,6 +94,10 @@ export interface HookCall {
   role?: string;
   /** Asks for a person, whatever the price. */
   holdReason?: string;
+  /** The agent may ask about a part of this call again, in a call that `repeats` the same values. */
+  foretells?: unknown[];
+  /** It needs no second approval, if a person has just approved the call that foretold it. */
+  repeats?: unknown[];
   /** A lasting shell starts afresh for this call. */
   resetsShell?: boolean;
   /** A lasting shell goes to this folder for this call, and stays there. */
@@ -140,6 +148,13 @@ export interface HookSettings {
     /** What `connect` says when it sets it. */
     notice: string;
   };
+  /** For an agent that runs a hook only if another file says that it is trusted. */
+  trust?: {
+    file(user: User): string;
+    /** That file's new text, now that a file of hooks has gone from `before` to `after`. */
+    follow(file: SettingsFile, before: SettingsFile, after: SettingsFile, machine: Machine): string;
+  };
+  selfReport?: SelfReport;
 
   /** Whether the agent would run our hook, if it were started in this folder. */
   runsHook(folder: string, machine: Machine): boolean;
@@ -147,9 +162,19 @@ export interface HookSettings {
   examine(found: FoundSettings, machine: Machine): Findings;
 }
 
+/** How the agent's own program is asked whether it would run the hook, in lines of JSON. */
+export interface SelfReport {
+  args: string[];
+  requests(folder: string): Fields[];
+  /** Null for a line that is not the answer. */
+  problemsIn(reply: Fields): string[] | null;
+}
+
 export interface NewHook {
   /** It exits 127 or 1 if Node or the client is gone, and the adapter must make that block. */
   command: string;
+  /** The client's file, which the command runs. */
+  client?: string;
   timeoutSeconds: number;
   portalUrl?: string;
 }
@@ -172,6 +197,8 @@ export interface FoundSettings {
 
 export interface Findings {
   problems: string[];
+  /** These are problems too, unless the agent's `selfReport` finds none. */
+  doubts?: string[];
   /** What the hook leaves ungoverned, though nothing here is amiss. */
   note?: string;
 }
@@ -201,7 +228,7 @@ export type ToolTable = [names: string, Pricer][];
 export interface Pricers {
   /** Runs `command`. */
   shell: Pricer;
-  /** As `shell`, for an agent that can type into the command later and call no hook. A REPL is held. */
+  /** As `shell`, where what is typed into the command later reaches no hook. A REPL is held. */
   shellWithUnseenInput: Pricer;
   /** Takes its path under any of the usual names. A read or a search with none is of the folder. */
   file(access: FileAccess): Pricer;

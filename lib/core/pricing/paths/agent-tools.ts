@@ -15,6 +15,8 @@ const TOOL_FILE = anyOf([
     String.raw`/${FOLDERS}/([\w-]+/)?(hooks(\.json)?|mcpservers|plugins?|extensions/[^/]+/gemini-extension\.json)(/|$)`,
   ),
   /\/(\.github\/hooks\/[^/]+\.json|cline\/(rules\/)?hooks|\.?opencode\/(plugin|tool)s?)(\/|$)/,
+  // Codex's profiles and sub-agents have settings of their own, and its hooks inherit its .env.
+  /\/\.codex\/([^/]+\.config\.toml|agents\/[^/]+\.toml|\.env)(\/|$)/,
   /\/(etc|application support)\/cursor\/hooks\.json(\/|$)/,
 ]);
 /** An agent's settings, of which servers and hooks are one part. */

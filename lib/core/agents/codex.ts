@@ -1,0 +1,168 @@
+import { membersOf } from "@/lib/core/protocol/json-members";
+import { effect } from "../pricing/effect";
+import { hasPlaceholder } from "../pricing/placeholders";
+import { has, readOptions, valuesOf } from "../pricing/shell/options";
+import { among } from "../pricing/word-list";
+import type {
+  AgentAdapter,
+  Fields,
+  HookCall,
+  Machine,
+  Pricer,
+  Pricers,
+  ToolTable,
+  Verdict,
+} from "./adapter";
+import { codexSettings, CONFIG_FILE, HOOKS_FILE } from "./codex-settings";
+import { readRequest } from "./codex-transcript";
+import { withoutKey } from "./shared/json-settings";
+import { readToolEvent } from "./shared/tool-event";
+
+const TITLE = "Codex";
+
+export const codex: AgentAdapter<"codex"> = {
+  name: "codex",
+  title: TITLE,
+  hook: {
+    readCall,
+    readRequest,
+    answer,
+    isKilledOutright: true,
+    // Codex asks before a call leaves its sandbox. With no answer from this hook, it asks as usual.
+    ownPrompt: {
+      isPrompt: (event) => event.hook_event_name === "PermissionRequest",
+      identify,
+      granted: JSON.stringify({
+        hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } },
+      }),
+    },
+  },
+  settings: codexSettings,
+  protects: {
+    files: [HOOKS_FILE, CONFIG_FILE, "etc/codex"],
+    folders: [".codex"],
+    folderVariable: { name: "CODEX_HOME", usual: ".codex" },
+  },
+  tools: { shell: "Bash", table: toolTable },
+  program: {
+    names: ["codex"],
+    file: /\/@openai\/codex\/bin\/codex\.js$/,
+    wrappedAs: "codex",
+    mayLeaveHook,
+  },
+  choices: [{ id: "codex", label: TITLE }],
+};
+
+// The event and its answer
+
+const REMOTE_REASON = "It acts on another machine, whose files Holdpoint cannot see.";
+
+function readCall(event: Fields, machine: Machine): HookCall {
+  const call = readToolEvent(event, {
+    title: TITLE,
+    eventKey: "hook_event_name",
+    eventNames: ["PreToolUse"],
+    folderKey: "cwd",
+  });
+  // Everywhere else in Holdpoint, a `command` is something that a shell runs.
+  const { command, ...rest } = call.input;
+  return {
+    ...call,
+    input: call.tool === "apply_patch" ? { ...rest, patch: command } : call.input,
+    project: projectOf(machine),
+    holdReason: event.tool_target_is_remote === true ? REMOTE_REASON : undefined,
+    ...patchTwin(event, call),
+  };
+}
+
+/** The event's folder is the model's choice. The hook's own is the one that Codex was started in. */
+function projectOf(machine: Machine): string {
+  const folder = machine.resolve();
+  const repository = machine.repositoryOf(folder) ?? folder;
+  const holdsHome = `${machine.realPath(machine.home)}/`.startsWith(`${repository}/`);
+  return holdsHome ? folder : repository;
+}
+
+/** Codex asks about a patch in a here-document twice: as the command, and then as the patch. */
+function patchTwin(event: Fields, call: HookCall): Pick<HookCall, "foretells" | "repeats"> {
+  const text = String(call.input.command);
+  const patch = text.slice(text.indexOf("*** Begin Patch"), text.lastIndexOf("*** End Patch"));
+  const { tool_use_id: id, parent_tool_use_id: parent } = event;
+  if (!patch.startsWith("*** Begin Patch")) return {};
+  if (call.tool === "Bash" && id) return { foretells: [call.session, id, patch] };
+  return call.tool === "apply_patch" && parent ? { repeats: [call.session, parent, patch] } : {};
+}
+
+/** A refusal's reason is on standard error. No answer here skips Codex's own check. */
+function answer({ mayRun, line, approval, isNotable }: Verdict): {
+  exitCode: number;
+  stdout: string;
+} {
+  if (!mayRun) return { exitCode: 2, stdout: "" };
+  if (approval === "none" && !isNotable) return { exitCode: 0, stdout: "" };
+  const hookSpecificOutput = { hookEventName: "PreToolUse", additionalContext: line };
+  return {
+    exitCode: 0,
+    stdout: `${JSON.stringify({ systemMessage: line, hookSpecificOutput })}\n`,
+  };
+}
+
+/** The prompt about a command adds the model's justification to it, as `description`. */
+function identify(event: Fields): unknown[] {
+  const { session_id, turn_id, cwd, tool_name, tool_input } = event;
+  const given = membersOf(tool_input);
+  const input = tool_name === "Bash" ? withoutKey(given, "description") : given;
+  const keys = Object.keys(input).sort();
+  return [session_id, turn_id, cwd, tool_name, keys.map((key) => [key, input[key]])];
+}
+
+// The tools
+
+/** A tool in a namespace reaches the hook with the two names run together. */
+function toolTable(pricers: Pricers): ToolTable {
+  const { conversation, file, gateFilesRead, patch, shellWithUnseenInput } = pricers;
+  const readResource: Pricer = (input, place) => [effect("read"), ...gateFilesRead(input, place)];
+  return [
+    // `write_stdin` calls no hook.
+    ["Bash", shellWithUnseenInput],
+    ["apply_patch", patch],
+    ["view_image", file("read")],
+    ["list_mcp_resources list_mcp_resource_templates read_mcp_resource", readResource],
+    [
+      `update_plan list_agent_models request_user_input request_user_input_async
+       send_message_to_user_async message_userrequest_user_input clocksleep clockcurr_time
+       create_goal get_goal update_goal goalscreate_goal goalsget_goal goalsupdate_goal
+       spawn_agent collaborationspawn_agent collaborationfollowup_task collaborationsend_message
+       collaborationinterrupt_agent collaborationlist_agents collaborationwait_agent`,
+      conversation,
+    ],
+  ];
+}
+
+// The program, when another agent starts it
+
+/** Each may skip the user's hooks, run others, or run the agent elsewhere. */
+const LEAVING_FLAGS = `
+  --disable --ignore-user-config -p --profile --dangerously-bypass-hook-trust --trust
+  -C --cd --worktree --cloud --remote`;
+/** Each takes orders from elsewhere, runs a command of its own, or changes Codex's settings. */
+const LEAVING_COMMANDS = `
+  app-server exec-server mcp-server remote-control cloud sandbox debug features`;
+const VALUED_FLAGS = `
+  -c --config -m --model -s --sandbox -a --ask-for-approval -i --image -o --output-last-message
+  --output-schema --add-dir --color --enable --local-provider --base --commit --title`;
+const HARMLESS_SETTING = /^(model|model_reasoning_\w+|model_verbosity)\s*=/;
+
+function mayLeaveHook(args: string[]): boolean {
+  const end = args.indexOf("--");
+  const options = readOptions(end < 0 ? args : args.slice(0, end), VALUED_FLAGS);
+  const { flags, operands } = options;
+  // A word that is known only later may turn out to be a flag.
+  const starts = [...flags.map(([name]) => name), ...operands.map((word) => word.slice(0, 3))];
+  return (
+    has(options, LEAVING_FLAGS) ||
+    operands.some((word) => among(LEAVING_COMMANDS, word)) ||
+    valuesOf(options, "-c --config").some((setting) => !HARMLESS_SETTING.test(setting)) ||
+    starts.some(hasPlaceholder)
+  );
+}
