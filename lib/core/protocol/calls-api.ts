@@ -48,6 +48,13 @@ export const toolCall = z.strictObject({
       "For how many seconds the caller would wait. The hold lasts a minute longer, within the " +
         "policy's `hold_seconds`, which is also the default. The reply itself comes at once.",
     ),
+  heartbeat: z
+    .boolean()
+    .nullish()
+    .describe(
+      "If true, the hold ends after a minute without a heartbeat, so that it does not outlive " +
+        "a caller that was killed while it waited.",
+    ),
   spend: spendFlag,
   hold_reason: typedText(limits.reasonCharacters)
     .nullish()

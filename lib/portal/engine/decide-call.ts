@@ -54,7 +54,9 @@ async function envelopeOf(
     { context: {} },
   );
   built.context.max_wait_seconds = sent.wait ?? undefined;
-  const value = exactCopy(built) as ExactObject;
+  const value = exactCopy(
+    sent.heartbeat ? { ...built, meta: { heartbeat: true } } : built,
+  ) as ExactObject;
   checkStorable(value.params, ["input"]);
   const text = compactJson(value);
   if (Buffer.byteLength(text) > limits.envelopeBytes) {

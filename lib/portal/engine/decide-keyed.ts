@@ -32,8 +32,11 @@ export async function decideEnvelope(
     throw invalidField(["meta", "spend"], "must not be false when approval.present is true");
   }
   if (key === null) return decide(portal, await readRequest(portal, caller, sent));
-  // Reviewers and auditors can read an envelope, and the key is its caller's alone.
-  const meta = Object.entries(sent.value.meta as ExactObject).filter(([name]) => name !== "key");
+  // Reviewers and auditors can read an envelope, and the key is its caller's alone. An envelope
+  // with a key is kept to be resumed later, so it promises no heartbeats.
+  const meta = Object.entries(sent.value.meta as ExactObject).filter(
+    ([name]) => name !== "key" && name !== "heartbeat",
+  );
   const value = { ...sent.value, meta: Object.fromEntries(meta) };
   const hashes = hashKey(portal, caller, key, identityOf(value));
   const callKey = { ...hashes, spends, isNew: false, isPricedHere: false };

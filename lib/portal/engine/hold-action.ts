@@ -88,7 +88,7 @@ export async function holdAction(
     reported,
   };
   const [hold] = await openHolds(commit, ENGINE, gate.id, [
-    { opening, envelope: sealed, hasWaiter: !key && promisesHeartbeats(envelope) },
+    { opening, envelope: sealed, hasWaiter: promisesHeartbeats(envelope) },
   ]);
   commit.wake(`feed:${gate.id}`);
   return hold as Hold;
