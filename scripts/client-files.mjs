@@ -1,11 +1,12 @@
 // Builds what runs on an agent's machine: the one-file client, and the SDK with its declarations.
+import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { root, runNode } from "./run.mjs";
 
 /** @returns {Promise<void>} */
 export async function buildClientFiles() {
-  await writeOneFile();
+  await writeOneFile(await writeMcpSdk());
   await bundle({
     entryPoints: ["lib/agent/sdk/index.ts"],
     outfile: "dist/client/index.js",
@@ -16,13 +17,38 @@ export async function buildClientFiles() {
 }
 
 /**
+ * The official MCP SDK is a file of its own, which only `holdpoint mcp` loads.
+ * @returns {Promise<string>} Its SHA-256, which the client pins.
+ */
+async function writeMcpSdk() {
+  const outfile = join(root, "dist/mcp-sdk.cjs");
+  const { metafile } = await bundle({
+    entryPoints: ["lib/agent/mcp/sdk.ts"],
+    outfile,
+    format: "cjs",
+    metafile: true,
+    banner: {
+      js: "// The parts of the MCP SDK that Holdpoint uses. Their licences are at the end.",
+    },
+  });
+  const packages = Object.keys(metafile?.inputs ?? {}).flatMap(
+    (path) => /(?<=^node_modules\/)(.*\/node_modules\/)?(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+  );
+  const licences = [...new Set(packages)].sort().map(licenceComment);
+  const code = inAscii([readFileSync(outfile, "utf8"), ...licences, ""].join("\n"));
+  writeFileSync(outfile, code);
+  return createHash("sha256").update(code).digest("hex");
+}
+
+/**
  * People review this file before they put it on every laptop, so it is not minified.
  *
  * All of it stands within one pair of parentheses, so a copy that was cut short is a syntax error.
  * It could otherwise exit 0, which an agent takes for "allowed".
+ * @param {string} mcpSdkHash
  * @returns {Promise<void>}
  */
-async function writeOneFile() {
+async function writeOneFile(mcpSdkHash) {
   const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   const outfile = join(root, "dist/holdpoint.cjs");
   const opening = [
@@ -49,7 +75,10 @@ async function writeOneFile() {
       // Node builds the Unicode tables of a literal as it reads the file, used or not.
       "regexp-sticky-and-unicode-flags": false,
     },
-    define: { HOLDPOINT_VERSION: JSON.stringify(version) },
+    define: {
+      HOLDPOINT_VERSION: JSON.stringify(version),
+      MCP_SDK_SHA256: JSON.stringify(mcpSdkHash),
+    },
     banner: { js: opening.join("\n") },
     footer: { js: closing.join("\n") },
   });
@@ -71,11 +100,11 @@ function inAscii(code) {
 
 /**
  * @param {import("esbuild").BuildOptions} options
- * @returns {Promise<void>}
+ * @returns {Promise<import("esbuild").BuildResult>}
  */
 async function bundle(options) {
   const { build } = await import("esbuild");
-  await build({
+  return build({
     absWorkingDir: root,
     bundle: true,
     platform: "node",

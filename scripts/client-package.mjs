@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { root, run } from "./run.mjs";
 
-const FILES = ["dist/client", "dist/holdpoint.cjs", "LICENSE"];
+const FILES = ["dist/client", "dist/holdpoint.cjs", "dist/mcp-sdk.cjs", "LICENSE"];
 
 /** @returns {void} */
 export function packClient() {

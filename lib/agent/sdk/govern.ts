@@ -27,6 +27,7 @@ export interface Governing {
   seconds: number;
   signal?: AbortSignal;
   onHold?(held: HeldAction): void;
+  beforeSpend?(): Promise<void>;
   /** Answers for all the holds, in place of the portal. */
   resolve?(held: HeldAction[]): Promise<Answer>;
 }
@@ -94,6 +95,7 @@ async function governSteps(
       );
       if (resolved) for (const step of held) step.answer = resolved;
       else await awaitApprovals(engine, held, governing);
+      if (!isRefused()) await governing.beforeSpend?.();
       // An allowed action of the batch has waited too.
       for (const step of steps) {
         if (!isRefused()) await checkFiles(step);

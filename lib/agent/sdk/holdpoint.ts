@@ -99,7 +99,10 @@ export class Holdpoint {
   }
 
   /** One outcome for each action. Either all may run, or none may. */
-  async governAll(actions: Action[], { signal, onHold }: GovernOptions = {}): Promise<Outcome[]> {
+  async governAll(
+    actions: Action[],
+    { signal, onHold, beforeSpend }: GovernOptions = {},
+  ): Promise<Outcome[]> {
     const { fail = "closed", resolver } = this.#options;
     let prepared: Prepared[];
     try {
@@ -113,6 +116,7 @@ export class Holdpoint {
       seconds: this.#seconds,
       signal,
       onHold,
+      beforeSpend,
       resolve: resolver && ((held) => this.#resolve(resolver, held, signal)),
     });
     return Promise.all(outcomes.map((one, at) => prepared[at]?.safeguard?.settle(one) ?? one));

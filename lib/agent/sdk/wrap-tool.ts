@@ -7,6 +7,8 @@ export interface GovernOptions {
   signal?: AbortSignal;
   /** Called for each action that is held, before the wait. */
   onHold?(held: HeldAction): void;
+  /** Awaited after a person approves, and before that is spent. If it throws, the approval is void. */
+  beforeSpend?(): Promise<void>;
 }
 
 /** The part of OpenAI Agents' `RunContext` by which it is known. */

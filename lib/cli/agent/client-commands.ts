@@ -5,6 +5,7 @@ import { environments, verbs } from "@/lib/core/protocol/normalise";
 import { credentialsOption, seconds, urlOption, wholeNumber } from "../program";
 import type { Client } from "./connect-agent";
 import { CONNECT_NOTES, HOOK_NOTES, PLAN_NOTES, PRICE_NOTES, UNDO_NOTES } from "./help-notes";
+import { addMcpCommand } from "./mcp-command";
 
 const HOLD_STATUSES = [
   "pending",
@@ -163,6 +164,8 @@ export function addClientCommands(program: Command, client: Client): void {
         "2 could not ask.",
     )
     .action(async (words, options) => (await import("./exec")).execCommand(words, options));
+
+  addMcpCommand(program, client);
 
   program
     .command("send-hold")

@@ -306,6 +306,11 @@ describe("the gate", () => {
     expect(price(command, { gate }).holdReason).toBeNull();
   });
 
+  test.each(["mcp --name a -- rm -rf a", "mcp rm -rf a -- ls", "exec --wait 5 rm -rf a -- ls"])(
+    "holdpoint %s is priced as what it starts",
+    (words) => expect(price(`holdpoint ${words}`).signature).toBe("rm_recursive"),
+  );
+
   test("holdpoint exec is a wrapper", () => {
     expect(price("holdpoint exec -- rm -rf a").signature).toBe("rm_recursive");
   });

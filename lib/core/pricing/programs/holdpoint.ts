@@ -7,18 +7,19 @@ import { readOptions } from "../shell/options";
 import { guardArguments } from "./ordinary";
 import type { ProgramTable } from "./rules";
 
+const WRAPPER_OPTIONS =
+  "--hold --wait --environment --credentials --url --header --name --answer-within";
+
 export const HOLDPOINT: ProgramTable = { holdpoint };
 
 /** Only what is known to be harmless passes, so that a new command is held until it is listed. */
 function holdpoint(call: Call): Effect[] {
   const own = call.args.includes("--") ? call.args.slice(0, call.args.indexOf("--")) : call.args;
   const [first = "help", second = "list"] = readOptions(own, "--url").operands;
-  if (first === "exec") {
-    const hasDashes = own !== call.args;
-    const words = hasDashes
-      ? call.args.slice(own.length + 1)
-      : readOptions(call.args, "", 1).operands.slice(1);
-    return [effect("run"), ...call.run(words)];
+  if (among("exec mcp", first)) {
+    // Its own options end at the command's first word, so a later `--` is the command's.
+    const words = readOptions(call.args, WRAPPER_OPTIONS, 1).operands.slice(1);
+    if (first === "exec" || words.length > 0) return [effect("run"), ...call.run(words)];
   }
   const isHelp =
     first === "help" ||

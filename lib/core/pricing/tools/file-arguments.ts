@@ -97,6 +97,23 @@ export function fileArguments(words: string[], input: Arguments, place: Place): 
   return { effects: effects.filter(({ confined }) => keepsAll || !confined), isWhole };
 }
 
+/**
+ * Whether it plainly writes, edits or moves files that can be seen from here. A server in a
+ * container has other folders, and one resolves a relative path as it likes.
+ */
+export function changesLocalFiles(tool: string, input: Arguments, place: Place): boolean {
+  const words = nameWords(tool.replace(/^mcp__.+?__/, ""));
+  const paths = stringsIn(input).filter(([key, text]) => isPath(nameWords(key), text, words));
+  const isHere = (path: string): boolean =>
+    path.startsWith("/") && place.disk?.exists(path.replace(/[^/]*$/, "")) === true;
+  return (
+    /^(write|edit|move) file$/.test(words.join(" ")) &&
+    paths.length > 0 &&
+    paths.every(([, path]) => isHere(expandHome(path, place))) &&
+    !Object.keys(input).some((key) => ELSEWHERE.test(key))
+  );
+}
+
 /** `to` and `source` name many things, so for other tools only a key about files counts. */
 function isPath(key: string[], text: string, words: string[]): boolean {
   if (text === "" || text.length > LONGEST_PATH || /\n|^\w+:\/\//.test(text)) return false;

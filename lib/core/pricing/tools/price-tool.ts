@@ -4,6 +4,7 @@ import { guardStartUp } from "../paths/gate-paths";
 import type { Place, Price } from "../price";
 import { builtInPricer, mappedPricer, unknownTool } from "./built-in-tools";
 import { gateFilesIn } from "./effects";
+import { changesLocalFiles } from "./file-arguments";
 import { withPlainLooks } from "./looking-tools";
 import { countOf, mcpEffects } from "./mcp-tools";
 import {
@@ -25,7 +26,7 @@ export interface ToolPrice extends Price {
 export function priceTool(
   call: AgentCall,
   place: Place,
-  { toolMap = {}, trustMcpAnnotations = false }: ToolSettings = {},
+  { toolMap = {}, trustMcpAnnotations = false, serverIsLocal = false }: ToolSettings = {},
 ): ToolPrice {
   const { namespace, tool, annotations } = call;
   const { readOnlyHint, destructiveHint, openWorldHint } = annotations ?? {};
@@ -49,7 +50,8 @@ export function priceTool(
   const price = onLocalPage(priceOf(effects, input, pricer !== undefined), tool, input, place);
   if (isReadOnly) price.overlays.push("mcp_annotations:read_only");
   if (readOnlyHint === false) price.overlays.push("mcp_annotations:not_read_only");
-  if (destructiveHint === true) markDestructive(price);
+  const isPricedByPaths = isMcp && serverIsLocal && changesLocalFiles(tool, input, place);
+  if (destructiveHint === true && !isPricedByPaths) markDestructive(price);
   if (openWorldHint === true) markOpenWorld(price);
   const count = isMcp && price.verb !== "read" ? countOf(input) : 1;
   return { ...price, count, ...(mappedTo !== undefined && { pricedAs: mappedTo }) };

@@ -29,6 +29,11 @@ export interface ToolSettings {
   toolMap?: Record<string, string>;
   /** Believes `readOnlyHint`, which comes from the very party that is being governed. */
   trustMcpAnnotations?: boolean;
+  /**
+   * The MCP server runs on this machine. A plain write or move of a file is then priced by its
+   * paths, which show whether its `destructiveHint` is true of this call.
+   */
+  serverIsLocal?: boolean;
 }
 
 export type Arguments = Record<string, unknown>;

@@ -46,6 +46,16 @@ export const clientRoutes = [
   openRoute(
     {
       method: "GET",
+      path: "/api/v1/client/mcp-sdk.cjs",
+      summary: "The MCP SDK, which the client fetches for `holdpoint mcp` and checks by its hash",
+      reply: "text/plain",
+    },
+    async () =>
+      new Download(await readFile(join(projectRoot(), "dist/mcp-sdk.cjs"), "utf8"), "mcp-sdk.cjs"),
+  ),
+  openRoute(
+    {
+      method: "GET",
       path: "/api/v1/client/packages/{file}",
       summary: "The SDK and the agent's commands as an npm package, by its file name",
       reply: "application/gzip",
