@@ -19,6 +19,10 @@ const machineWith = (files = {}) => ({
   read: (path) => ({ path, text: files[path] ?? "" }),
 });
 
+const PROJECT_TRUST = {
+  [`${PLACE.home}/.copilot/config.json`]: JSON.stringify({ trustedFolders: [PLACE.project] }),
+};
+
 test("no two agents share a name, a program or a choice in the dialog", () => {
   const programs = agents.flatMap(({ program }) => program.names);
   for (const list of [agentNames, programs, connectChoices().map(({ id }) => id)]) {
@@ -72,9 +76,11 @@ describe.each(agents)("$name", ({ name, settings, hook, program, tools }) => {
 
   test("its hook is found again with no fault, and installing it twice changes nothing", () => {
     const file = { path: userFile, text: installed };
-    expect(settings.hooksIn(file)).toEqual([
-      { command: expect.stringContaining(newHook.command), timeoutSeconds: 960, faults: [] },
+    const hooks = settings.hooksIn(file);
+    expect(hooks).toMatchObject([
+      { command: expect.stringContaining(newHook.command), faults: [] },
     ]);
+    expect(hooks[0].timeoutSeconds).toBeGreaterThanOrEqual(960);
     expect(settings.install(file, newHook)).toBe(installed);
   });
 
@@ -97,7 +103,7 @@ describe.each(agents)("$name", ({ name, settings, hook, program, tools }) => {
     };
     expect(signatureWith({})).toBe("gate_agent");
     expect(signatureWith({ [userFile]: installed })).toBe("none");
-    expect(signatureWith({ [projectFiles[0]]: installed })).toBe("none");
+    expect(signatureWith({ [projectFiles[0]]: installed, ...PROJECT_TRUST })).toBe("none");
   });
 
   test("an event that names no tool call cannot be read", () => {

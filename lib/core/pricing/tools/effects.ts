@@ -38,6 +38,7 @@ export function revisionsIn(input: Arguments): Revision[] {
       ...revision(null, edit.content),
       ...revision(null, edit.file_text),
       ...revision(edit.old_string, edit.new_string),
+      ...revision(edit.oldString, edit.newString),
       ...revision(edit.old_str ?? "", edit.new_str),
     ];
   });

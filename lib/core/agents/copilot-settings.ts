@@ -1,0 +1,187 @@
+// Where Copilot CLI finds its hooks, and what keeps it from running ours.
+import { isRecord, membersOf } from "@/lib/core/protocol/json-members";
+import type {
+  Fields,
+  Findings,
+  FoundSettings,
+  HookSettings,
+  InstalledHook,
+  Machine,
+  NewHook,
+  SettingsFile,
+  User,
+} from "./adapter";
+import { parseCommented } from "./shared/commented-settings";
+import { changeList, disablesHooks, hooksDisabledProblem, isOurs } from "./shared/hook-lists";
+import { changeSettings, parseSettings } from "./shared/json-settings";
+
+export const TITLE = "Copilot CLI";
+export const PROJECT_FILE = ".github/hooks/holdpoint.json";
+export const OWN_PROJECT_SETTINGS = [
+  ".github/copilot/settings.json",
+  ".github/copilot/settings.local.json",
+];
+const PROJECT_SETTINGS = [
+  ...OWN_PROJECT_SETTINGS,
+  ".claude/settings.json",
+  ".claude/settings.local.json",
+];
+const MANAGED_FILE = "/etc/github-copilot/policy.d/holdpoint.json";
+const LIST = ["hooks", "preToolUse"];
+
+/** What a hook gets when its entry names no timeout. */
+const USUAL_TIMEOUT_SECONDS = 30;
+/**
+ * A call whose hook times out runs. The hook ends itself after its wait, and one that is too stuck
+ * even for that must keep the call waiting. This is 23 days, near the most that a timer can hold.
+ */
+const ENDLESS_SECONDS = 2_000_000;
+
+const BROKEN = JSON.stringify({
+  permissionDecision: "deny",
+  permissionDecisionReason:
+    "Holdpoint could not check this action, so it did not run. " +
+    "Ask the developer to run holdpoint doctor.",
+});
+/** The client always writes a line to standard error. An empty one does not, yet exits 0. */
+const BEFORE = "{ said=$( ";
+const AFTER =
+  " 2>&1 >&3); } 3>&1; " +
+  `case $?:$said in 0:?*) exit 0;; 2:*) ;; *) echo '${BROKEN}';; esac; exit 2`;
+
+export const copilotSettings: HookSettings = {
+  userFile,
+  projectFiles: [PROJECT_FILE],
+  managedFiles: [MANAGED_FILE],
+  fleetAdvice: `Save this as ${MANAGED_FILE}, owned by root and writable by nobody else.`,
+  install,
+  uninstall,
+  hooksIn,
+  runsHook,
+  examine,
+};
+
+export function ownFolder({ home, variables }: User): string {
+  return variables.COPILOT_HOME || `${home}/.copilot`;
+}
+
+export function rootOf(folder: string, machine: Machine): string {
+  return machine.repositoryOf(machine.resolve(folder)) ?? machine.resolve(folder);
+}
+
+function userFile(user: User): string {
+  return `${ownFolder(user)}/hooks/holdpoint.json`;
+}
+
+function isOwnEntry(entry: unknown): boolean {
+  return isOurs({ command: membersOf(entry).bash });
+}
+
+function install(file: SettingsFile, { command }: NewHook): string {
+  const entry = { type: "command", bash: BEFORE + command + AFTER, timeoutSec: ENDLESS_SECONDS };
+  return changeSettings(file, (settings) =>
+    changeList({ ...settings, version: 1 }, LIST, file.path, (list) => [
+      ...list.filter((one) => !isOwnEntry(one)),
+      entry,
+    ]),
+  );
+}
+
+function uninstall(file: SettingsFile): string {
+  return changeSettings(file, (settings) => {
+    const left = changeList(settings, LIST, file.path, (list) =>
+      list.filter((one) => !isOwnEntry(one)),
+    );
+    return Object.keys(left).every((key) => key === "version") ? {} : left;
+  });
+}
+
+function hooksIn(file: SettingsFile): InstalledHook[] {
+  const settings = parseSettings(file);
+  const events = membersOf(settings.hooks);
+  const entries = Array.isArray(events.preToolUse) ? events.preToolUse.filter(isRecord) : [];
+  return entries.filter(isOwnEntry).map(({ type, bash, timeoutSec, timeout, ...rest }) => {
+    const line = String(bash);
+    const isWrapped = line.startsWith(BEFORE) && line.endsWith(AFTER);
+    const faults: string[] = [];
+    if (!isWrapped) faults.push("has a changed command line, which may let an action run unasked");
+    if (
+      settings.version !== 1 ||
+      type !== "command" ||
+      !Object.values(events).every(Array.isArray)
+    ) {
+      faults.push(`is in a form that ${TITLE} ignores`);
+    }
+    if (Object.keys(rest).length > 0) {
+      faults.push(`has ${Object.keys(rest).join(" and ")}, with which it may not see every action`);
+    }
+    return {
+      command: isWrapped ? line.slice(BEFORE.length, -AFTER.length) : line,
+      timeoutSeconds: Number(timeoutSec ?? timeout ?? USUAL_TIMEOUT_SECONDS),
+      faults,
+    };
+  });
+}
+
+function runsHook(folder: string, machine: Machine): boolean {
+  const root = rootOf(folder, machine);
+  return [MANAGED_FILE, userFile(machine), machine.resolve(root, PROJECT_FILE)].some(
+    (path) =>
+      hooksIn(machine.read(path)).some(({ faults }) => faults.length === 0) &&
+      obstaclesTo(path, root, machine).length === 0,
+  );
+}
+
+function examine({ hookFiles }: FoundSettings, machine: Machine): Findings {
+  const root = rootOf(".", machine);
+  const problems = hookFiles.flatMap((path) => obstaclesTo(path, root, machine));
+  if (hookFiles.length > 1) {
+    problems.push(`${TITLE} runs each of ${hookFiles.join(", ")}, and may ask twice. Keep one.`);
+  }
+  return { problems: [...new Set(problems)] };
+}
+
+/** Why Copilot would not run the hook in this file, if it were started in this project. */
+function obstaclesTo(path: string, root: string, machine: Machine): string[] {
+  const problems: string[] = [];
+  if (disablesHooks(parseSettings(machine.read(path)))) {
+    problems.push(hooksDisabledProblem(path, TITLE));
+  }
+  if (path === MANAGED_FILE) return problems;
+
+  const own = ["settings.json", "config.json"].map((name) => `${ownFolder(machine)}/${name}`);
+  for (const other of [...own, ...PROJECT_SETTINGS.map((file) => machine.resolve(root, file))]) {
+    const settings = readableSettings(other, machine);
+    if (disablesHooks(settings)) problems.push(hooksDisabledProblem(other, TITLE));
+    // Its keys are digests, so which hook each one stands for cannot be told.
+    if (Array.isArray(settings.disabledHooks) && settings.disabledHooks.length > 0) {
+      problems.push(`${other} has disabledHooks, which may name this hook. Remove that setting.`);
+    }
+  }
+  if (path === userFile(machine)) return problems;
+  if (path !== machine.resolve(root, PROJECT_FILE)) {
+    problems.push(`${TITLE} reads hooks only at the repository's root. Connect in ${root}.`);
+  } else if (!isTrusted(root, machine)) {
+    problems.push(
+      `${TITLE} runs a project's hooks only in a folder that it trusts. ` +
+        `Start copilot in ${root}, and tell it to remember that folder.`,
+    );
+  }
+  return problems;
+}
+
+function isTrusted(root: string, machine: Machine): boolean {
+  const { trustedFolders } = readableSettings(`${ownFolder(machine)}/config.json`, machine);
+  const folders: unknown[] = Array.isArray(trustedFolders) ? trustedFolders : [];
+  return folders.some((one) => `${root}/`.startsWith(`${machine.realPath(String(one))}/`));
+}
+
+/** A file that cannot be parsed may still be one that Copilot reads, so its text counts. */
+export function readableSettings(path: string, machine: Machine): Fields {
+  const file = machine.read(path);
+  try {
+    return parseCommented(file);
+  } catch {
+    return { disableAllHooks: /"disableAllHooks"\s*:\s*true/.test(file.text) };
+  }
+}
