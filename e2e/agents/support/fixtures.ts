@@ -19,6 +19,14 @@ export const has = (laptop, path) => existsSync(join(laptop.project, path));
 /** The agent's program is on it, as it would be for a developer. */
 export const pathWith = (name) => `${dirname(programOf(name))}:${process.env.PATH}`;
 
+export const environmentOf = ({ driver, laptop, model }) => ({
+  // Whatever it would send elsewhere ends at the scripted model, which is no proxy.
+  HTTP_PROXY: model.url,
+  HTTPS_PROXY: model.url,
+  NO_PROXY: "127.0.0.1,localhost",
+  ...driver.variables(laptop, model.url),
+});
+
 export const test = base.extend({
   driver: [null, { option: true }],
 
@@ -56,14 +64,7 @@ export const test = base.extend({
     const runs = [];
     await use((calls, { prompt = "Tidy up", flags = [], variables } = {}) => {
       model.calls = calls;
-      const env = {
-        // Whatever it would send elsewhere ends at the scripted model, which is no proxy.
-        HTTP_PROXY: model.url,
-        HTTPS_PROXY: model.url,
-        NO_PROXY: "127.0.0.1,localhost",
-        ...driver.variables(laptop, model.url),
-        ...variables,
-      };
+      const env = { ...environmentOf({ driver, laptop, model }), ...variables };
       const args = [...driver.args(prompt), ...flags];
       // A terminal sends Ctrl-C to a whole process group.
       const run = laptop.run(programOf(driver.name), args, { env, detached: true });

@@ -7,10 +7,10 @@ import { systemCode } from "@/lib/core/base/errors";
 const CHECK_MS = 1000;
 
 export interface AgentWatch {
-  /** Aborts once the agent has gone. */
+  /** Aborts once the agent has gone, or has cancelled the call. */
   signal: AbortSignal;
   /** Call it when a hold opens. A call that is not held is over too soon to need it. */
-  start(): void;
+  start(isCancelled?: () => boolean): void;
   /** Looks again just before each request, so that an orphan never spends an approval. */
   guard(send: Send): Send;
 }
@@ -19,12 +19,16 @@ export function watchAgent(): AgentWatch {
   const atStart = ancestry();
   const gone = new AbortController();
   let isStarted = false;
+  let isCancelled: (() => boolean) | undefined;
   const check = (): void => {
-    if (isStarted && (ancestry() !== atStart || isOutputClosed())) gone.abort(AGENT_GONE);
+    if (!isStarted) return;
+    if (ancestry() !== atStart || isOutputClosed()) gone.abort(AGENT_GONE);
+    else if (isCancelled?.()) gone.abort();
   };
   return {
     signal: gone.signal,
-    start() {
+    start(given) {
+      isCancelled = given;
       isStarted = true;
       setInterval(check, CHECK_MS).unref();
     },

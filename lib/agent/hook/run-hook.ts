@@ -144,7 +144,9 @@ async function governCall(
   const onHold = ({ envelope, decision }: HeldAction): void => {
     held = envelope;
     watch();
-    agentWatch.start();
+    const { isCancelled, progress } = agent.hook;
+    agentWatch.start(isCancelled && (() => isCancelled(event, machine)));
+    if (progress) writeSync(1, progress(waitingLine(decision.hold_url)));
     if (agent.hook.isKilledOutright)
       keepHold(decision.hold_id, owner.name, credentials, clientFile);
   };
@@ -157,6 +159,11 @@ async function governCall(
   if (identity && approval === "whole") await noteApprovedCall(identity);
   if (call.foretells && approval !== "none") await noteApprovedCall(call.foretells);
   return { outcome, approval };
+}
+
+/** The address reaches a terminal. */
+function waitingLine(url: string = ""): string {
+  return `Holdpoint is waiting for a person to approve this. ${url.replace(/[^!-~]/g, "")}`;
 }
 
 /** @param held The envelope that a reviewer was shown, if the call was held. */

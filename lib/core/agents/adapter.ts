@@ -59,6 +59,10 @@ export interface HookProtocol {
   blocksOnTimeout?: boolean;
   /** On Ctrl-C it kills the hook with no warning, so another process withdraws the hold. */
   isKilledOutright?: boolean;
+  /** For an agent that tells its hook nothing when the developer stops a call that is held. */
+  isCancelled?(event: Fields, machine: Machine): boolean;
+  /** Output that shows the developer this line at once, while the hook goes on. */
+  progress?(line: string): string;
   ownPrompt?: OwnPrompt;
   guest?: Guest;
   /**

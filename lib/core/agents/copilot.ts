@@ -21,7 +21,7 @@ import {
   rootOf,
   TITLE,
 } from "./copilot-settings";
-import { readRequest, sessionOf } from "./copilot-transcript";
+import { isCancelled, readRequest, sessionOf } from "./copilot-transcript";
 import { hasFlagAmong } from "./shared/flags";
 import { asMcpName } from "./shared/joined-mcp-name";
 import { readToolEvent } from "./shared/tool-event";
@@ -32,6 +32,8 @@ export const copilot: AgentAdapter<"copilot"> = {
   hook: {
     readCall,
     readRequest,
+    isCancelled,
+    progress,
     answer,
     guest: { of: "claude-code", isCaller },
     // It runs Claude Code's hook for prompts too. An approval has been answered before that.
@@ -133,15 +135,18 @@ function answer({ mayRun, line, approval, isNotable }: Verdict): {
   exitCode: number;
   stdout: string;
 } {
-  const rows: Fields[] = [];
   if (!mayRun) {
-    rows.push({ permissionDecision: "deny", permissionDecisionReason: line });
-  } else if (approval !== "none" || isNotable) {
-    const decision = approval === "whole" && { permissionDecision: "allow" };
-    rows.push({ type: "progress", message: line }, { ...decision, additionalContext: line });
+    const denial = { permissionDecision: "deny", permissionDecisionReason: line };
+    return { exitCode: 2, stdout: `${JSON.stringify(denial)}\n` };
   }
-  const stdout = rows.map((row) => `${JSON.stringify(row)}\n`).join("");
-  return { exitCode: mayRun ? 0 : 2, stdout };
+  if (approval === "none" && !isNotable) return { exitCode: 0, stdout: "" };
+  const decision = approval === "whole" && { permissionDecision: "allow" };
+  const output = JSON.stringify({ ...decision, additionalContext: line });
+  return { exitCode: 0, stdout: `${progress(line)}${output}\n` };
+}
+
+function progress(message: string): string {
+  return `${JSON.stringify({ type: "progress", message })}\n`;
 }
 
 // The tools

@@ -17,6 +17,10 @@ export const Holdpoint = async (opencode) => {
   const approved = new Set();
   const rootOf = (session) => (parents.has(session) ? rootOf(parents.get(session)) : session);
   const stopChecks = (isOver) => [...checks].filter(isOver).forEach((check) => check.stop.abort());
+  const show = (message) => {
+    const toast = { title: "Holdpoint", message, variant: "info", duration: 20000 };
+    opencode.client.tui.showToast({ body: toast }).catch(() => {});
+  };
 
   return {
     config: async (config) => {
@@ -54,7 +58,8 @@ export const Holdpoint = async (opencode) => {
       const check = { sessionID, stop: new AbortController() };
       approved.delete(sessionID + callID);
       checks.add(check);
-      const answer = await ask(event, check.stop.signal).finally(() => checks.delete(check));
+      const answer = await ask(event, check.stop.signal, show).finally(() => checks.delete(check));
+      if (answer.notice) show(answer.notice);
       if (answer.isApproved) approved.add(sessionID + callID);
     },
     "tool.execute.after": async ({ sessionID, callID }) => {
@@ -64,7 +69,7 @@ export const Holdpoint = async (opencode) => {
 };
 
 // Only the client's own yes lets a call run: a client that is empty exits 0 too.
-async function ask(event, signal) {
+async function ask(event, signal, show) {
   const { execFile } = await import("node:child_process");
   const { error, stdout, stderr } = await new Promise((resolve) => {
     const done = (error, stdout, stderr) => resolve({ error, stdout, stderr });
@@ -72,6 +77,10 @@ async function ask(event, signal) {
     const client = execFile("/bin/sh", ["-c", "exec " + COMMAND], options, done);
     // On SIGTERM the client withdraws its hold.
     signal.addEventListener("abort", () => client.kill("SIGTERM"));
+    client.stdout.on("data", (text) => {
+      const notice = /^\s*\{"notice":"(.*)"\}$/m.exec(text)?.[1];
+      if (notice) show(notice);
+    });
     client.stdin.on("error", () => {}).end(JSON.stringify(event));
   });
   if (signal.aborted) throw new Error("This action was interrupted, so it did not run.");

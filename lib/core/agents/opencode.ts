@@ -36,6 +36,7 @@ export const openCode: AgentAdapter<"opencode"> = {
     readCall,
     readRequest: ({ prompt }) => (typeof prompt === "string" ? prompt : null),
     answer,
+    progress: (line) => `${JSON.stringify({ notice: line })}\n`,
     blocksOnTimeout: true,
   },
   settings: {
@@ -100,8 +101,11 @@ function readCall(event: Fields, machine: Machine): HookCall {
 }
 
 /** Only a person's approval of a call that they were shown whole answers OpenCode's own prompt. */
-function answer({ mayRun, line, approval }: Verdict): { exitCode: number; stdout: string } {
-  const fields = mayRun ? { mayRun, isApproved: approval === "whole" } : { mayRun, reason: line };
+function answer(verdict: Verdict): { exitCode: number; stdout: string } {
+  const { mayRun, line, approval, isNotable } = verdict;
+  const notice = approval !== "none" || isNotable ? line : undefined;
+  const isApproved = approval === "whole";
+  const fields = mayRun ? { mayRun, isApproved, notice } : { mayRun, reason: line };
   return { exitCode: mayRun ? 0 : 2, stdout: `${JSON.stringify(fields)}\n` };
 }
 
