@@ -93,3 +93,6 @@ export function isCustomRule(rule: string): boolean {
 export function passesBudget(matched: string[]): boolean {
   return matched.includes(RULES.deletions) || matched.includes(RULES.cumulative);
 }
+
+/** The namespace of a bare tool call that names no kind of agent. */
+export const UNNAMED_AGENT = "agent";

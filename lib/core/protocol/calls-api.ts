@@ -1,5 +1,6 @@
 // A tool call as any language can send it, for the portal to price.
 import { z } from "zod";
+import { UNNAMED_AGENT } from "./base-pack";
 import type { JsonBody } from "./check-batch";
 import { checkInput, checkStorable, invalidField } from "./check-input";
 import { callKey, spendFlag } from "./engine-wire";
@@ -7,7 +8,6 @@ import { type ExactObject, parseExact } from "./exact-json";
 import { typedText } from "./fields";
 import { limits } from "./limits";
 
-export const USUAL_AGENT = "api";
 /** Both go into the agent's id, which has `limits.idCharacters`. */
 const AGENT_CHARACTERS = 40;
 const SESSION_CHARACTERS = 200;
@@ -27,7 +27,7 @@ export const toolCall = z.strictObject({
   agent: typedText(AGENT_CHARACTERS)
     .regex(/^[^/]*$/, { error: "must not contain a slash" })
     .nullish()
-    .describe(`The kind of agent, such as \`support-bot\`. It is \`${USUAL_AGENT}\` by default.`),
+    .describe(`The kind of agent, such as \`support-bot\`. It is \`${UNNAMED_AGENT}\` by default.`),
   annotations: z
     .looseObject({
       readOnlyHint: hint.describe("Only `false` is believed."),
@@ -36,8 +36,8 @@ export const toolCall = z.strictObject({
     })
     .nullish()
     .describe(
-      "An MCP tool's hints, which can only raise its price. Giving them, even none, marks it " +
-        "as an MCP tool, which is priced by its name and arguments.",
+      "Marks it as an MCP tool, even if empty, which is priced by its name and arguments in " +
+        "place of being held as unknown. The hints themselves can only raise that price.",
     ),
   key: callKey,
   wait: z

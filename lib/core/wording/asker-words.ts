@@ -1,4 +1,5 @@
 import { findAgent } from "@/lib/core/agents/registry";
+import { UNNAMED_AGENT } from "@/lib/core/protocol/base-pack";
 import { quotedName } from "./headline/show-name";
 import { codeSegments, segmentsToText } from "./segments";
 
@@ -40,6 +41,7 @@ function agentName(system: string | null, agentId: string | null): string | null
   const known = findAgent(system ?? undefined);
   if (known) return known.title;
   const isOurs = system !== null && agentId?.startsWith(`agent:${system}/`);
+  if (isOurs && system === UNNAMED_AGENT) return null;
   const name = isOurs ? system : agentId?.replace(/^agent:/, "");
   return name ? quotedName(segmentsToText(codeSegments(name, []))) : null;
 }

@@ -1,13 +1,17 @@
 // A key lets its caller find a hold again, from any process, for as long as the log lasts.
 import { toHex } from "@/lib/core/base/bytes";
 import { Refusal } from "@/lib/core/base/errors";
+import { DAY, knownTime, SECOND } from "@/lib/core/base/time";
 import { hmacSha256 } from "@/lib/core/crypto/primitives";
+import { clockOf } from "@/lib/core/protocol/entries";
 import { actorText, commandOf, textAt } from "@/lib/core/protocol/envelope";
 import { compactJson, type ExactJson, type ExactObject } from "@/lib/core/protocol/exact-json";
+import type { Policy } from "@/lib/core/protocol/policy";
 import { deriveSecret } from "@/lib/portal/config/keys";
 import type { Platform, Reader } from "@/lib/portal/db/platform";
 import type { Caller } from "@/lib/portal/gates/authenticate-caller";
 import { type Commit, queryRows } from "@/lib/portal/log/commit";
+import { readEntries } from "@/lib/portal/log/read-entries";
 import { Prisma } from "@/prisma/generated/client";
 
 export interface CallKey {
@@ -17,7 +21,7 @@ export interface CallKey {
   spends: boolean;
   /** The portal has just made it up, so it has no hold. */
   isNew: boolean;
-  /** The portal priced the call, so a changed price does not mean that anything else changed. */
+  /** The portal built the envelope, from a bare call. */
   isPricedHere: boolean;
 }
 
@@ -74,4 +78,21 @@ export async function findKeyedHold(reader: Reader, key: CallKey): Promise<strin
 /** For a request that found no hold before it took the log's lock. */
 export async function requireKeyUnused(commit: Commit, key: CallKey): Promise<void> {
   if ((await findKeyedHold(commit, key)) !== null) throw new KeyTaken();
+}
+
+/**
+ * A restore loses the keys that were first used after its backup, and such a key then looks new.
+ * Its caller may come back for as long as a hold lasts, and a day after that.
+ */
+export async function mayBeForgotten(
+  commit: Commit,
+  key: CallKey | null,
+  { hold_seconds }: Policy,
+): Promise<boolean> {
+  if (!key || key.isNew) return false;
+  const [last] = await commit.cached("last restore", () =>
+    readEntries(commit, { type: "log.restore_acknowledged" }, { order: "desc", take: 1 }),
+  );
+  if (!last?.entry) return false;
+  return commit.time < knownTime(clockOf(last.entry)) + BigInt(hold_seconds) * SECOND + DAY;
 }

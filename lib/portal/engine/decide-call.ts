@@ -1,9 +1,11 @@
 // Prices a bare tool call, for a caller that has no pricer of its own.
+import type { Place } from "@/lib/core/pricing/price";
 import { priceTool, type ToolPrice } from "@/lib/core/pricing/tools/price-tool";
 import { reportedPlace, withoutStandIns } from "@/lib/core/pricing/reported-place";
 import { envelopeOfCall } from "@/lib/core/pricing/tools/call-envelope";
 import type { AgentCall } from "@/lib/core/pricing/tools/tool-call";
-import { type ReceivedCall, USUAL_AGENT } from "@/lib/core/protocol/calls-api";
+import { UNNAMED_AGENT } from "@/lib/core/protocol/base-pack";
+import type { ReceivedCall } from "@/lib/core/protocol/calls-api";
 import type { ReceivedEnvelope } from "@/lib/core/protocol/check-batch";
 import { checkStorable, invalidField } from "@/lib/core/protocol/check-input";
 import type { DecideReply } from "@/lib/core/protocol/engine-wire";
@@ -16,12 +18,19 @@ import { hashKey } from "./call-keys";
 import { decideKeyed } from "./decide-keyed";
 import { newWireId } from "./read-request";
 
+/** Every file may exist, but no path is known to be a folder, and no agent to have its hook. */
+const UNSEEN: Place["disk"] = {
+  exists: (path) => !path.endsWith("/."),
+  realPath: (path) => path,
+  hasHook: () => false,
+};
+
 export async function decideCall(
   portal: Portal,
   caller: Caller,
   sent: ReceivedCall,
 ): Promise<DecideReply> {
-  const namespace = sent.agent ?? USUAL_AGENT;
+  const namespace = sent.agent ?? UNNAMED_AGENT;
   const envelope = await envelopeOf(sent, namespace, caller);
   const key = sent.key ?? newWireId();
   const identity = ["call", sent.tool, sent.exactInput, sent.session, namespace];
@@ -65,9 +74,14 @@ async function envelopeOf(
   return { value, text };
 }
 
-/** With no disk and no project, every file is taken to exist, and nothing is confined. */
+/** The portal sees neither the caller's disk nor its project, so nothing is confined. */
 function priceUnseen(call: AgentCall, params: ExactObject): ToolPrice {
-  const place = { ...reportedPlace({ params }), project: null, workstation: undefined };
+  const place = {
+    ...reportedPlace({ params }),
+    project: null,
+    workstation: undefined,
+    disk: UNSEEN,
+  };
   const price = priceTool(call, place);
   const { kind, ref } = price.target;
   return { ...price, confined: false, target: { kind, ref: ref && withoutStandIns(ref) } };

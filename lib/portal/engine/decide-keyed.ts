@@ -1,5 +1,5 @@
 // A request with a key is judged as any other until it is held. After that, its hold answers it.
-import { Refusal } from "@/lib/core/base/errors";
+import { PriceWanted, Refusal } from "@/lib/core/base/errors";
 import { type Micros, SECOND } from "@/lib/core/base/time";
 import { RULES } from "@/lib/core/protocol/base-pack";
 import type { ReceivedEnvelope } from "@/lib/core/protocol/check-batch";
@@ -83,20 +83,31 @@ async function answerFromHold(
   // No commit may follow, which is where a remembered credential is otherwise checked.
   await requireCallersCurrent(portal, [caller]);
   const { found, time } = await readHold(portal, id);
-  if (found.hold.callHash !== key.callHash) {
+  const status = wireStatusOf(found.hold, time);
+  const held = found.envelope.state === "kept" ? found.envelope.value : null;
+  const isSameCall = found.hold.callHash === key.callHash;
+  const isSpend = status === "approved" && key.spends;
+  if (held && (isSpend || !isSameCall)) askToPriceAsHeld(envelope.value, held);
+  if (!isSameCall) {
     throw new Refusal(
       "key_reused",
       "This key already has a hold, for another tool, input, session or agent. " +
         "Each call needs a key of its own.",
     );
   }
-  const status = wireStatusOf(found.hold, time);
-  if (status === "pending" || (status === "approved" && !key.spends)) {
-    return { ...stillHeld(found), ...aboutHold(portal, found.hold), hold_status: status };
+  if (status === "pending" || (status === "approved" && !isSpend)) {
+    return {
+      ...stillHeld(found, held ?? {}),
+      ...aboutHold(portal, found.hold),
+      hold_status: status,
+    };
   }
 
-  const request = await readRequest(portal, caller, envelope, key, (judged) =>
-    resubmissionOf(found, time, caller, envelope.value, judged, key.isPricedHere),
+  // The call's hash proves that both envelopes were built here from the same call. The held one is
+  // spent, since its hints, or the portal's version, may have given it another price.
+  const spent = key.isPricedHere && held ? { value: held, text: compactJson(held) } : envelope;
+  const request = await readRequest(portal, caller, spent, key, (judged) =>
+    resubmissionOf(found, time, caller, spent.value, judged),
   );
   const reply = await decide(portal, request);
   if (reply.decision === "allow") {
@@ -114,6 +125,18 @@ async function answerFromHold(
   };
 }
 
+/**
+ * A client that was asked to price its tool as a built-in one does not remember that in its next
+ * process, and could never match its own hold.
+ */
+function askToPriceAsHeld(sent: ExactObject, held: ExactObject): void {
+  const builtIn = textAt(held, "context", "priced_as");
+  const isOffered = valueAt(sent, "meta", "details_on_request") === true;
+  if (isOffered && builtIn !== null && textAt(sent, "context", "priced_as") !== builtIn) {
+    throw new PriceWanted(builtIn);
+  }
+}
+
 /** A deadline must be ahead by both clocks, so the time is the later of the two. */
 async function readHold(
   portal: Portal,
@@ -128,8 +151,7 @@ async function readHold(
 }
 
 /** The answer that opened the hold. */
-function stillHeld({ hold, opening, envelope }: VerifiedHold): DecideReply {
-  const held = envelope.state === "kept" ? envelope.value : {};
+function stillHeld({ hold, opening }: VerifiedHold, held: ExactObject): DecideReply {
   const { headline } = wordAction(held);
   return {
     decision: "require_approval",

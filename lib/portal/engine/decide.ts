@@ -29,8 +29,9 @@ import { findHold } from "@/lib/portal/holds/verify-hold";
 import type { Commit } from "@/lib/portal/log/commit";
 import type { Portal } from "@/lib/portal/log/log";
 import { type Decision, type Hold, Prisma } from "@/prisma/generated/client";
-import { requireKeyUnused } from "./call-keys";
+import { mayBeForgotten, requireKeyUnused } from "./call-keys";
 import { askForOfferedDetails, askToPriceAgain, holdAction } from "./hold-action";
+import { MAY_HAVE_RUN } from "./key-words";
 import { controlsForDeciding } from "./publish-policy";
 import { readGateMoney } from "./read-gate-money";
 import { newWireId, type Request, underPolicy } from "./read-request";
@@ -190,16 +191,18 @@ async function decideOne(
     controls.isObserving(caller.gate.id) && !resubmission?.hold
       ? observedOutcome(judgement, action, pause)
       : null;
-  const { verdict, rule, reason } = lenient ?? judgement;
-  if (verdict === "require_approval") askForOfferedDetails(request);
+  const { verdict, rule, reason: why } = lenient ?? judgement;
+  const isHeld = verdict === "require_approval";
+  if (isHeld) askForOfferedDetails(request);
+  const mayHaveRun = isHeld && (await mayBeForgotten(commit, request.key, policy));
+  const reason = mayHaveRun ? `${why} ${MAY_HAVE_RUN}` : why;
   const sealed =
     verdict === "allow"
       ? sealText(request.textIfAllowed, { ...described, ...NO_STAKES }, null)
       : sealEnvelope(request.envelope, caller.gate.id, described);
-  const opened =
-    verdict === "require_approval"
-      ? await holdAction(commit, request, sealed, judgement, controls.current)
-      : null;
+  const opened = isHeld
+    ? await holdAction(commit, request, sealed, { ...judgement, reason }, controls.current)
+    : null;
   const isErased = verdict === "deny" && (await namesErasedHold(commit, resubmission));
   const kept = opened || isErased ? null : sealed;
   const spent = rule === RULES.resubmission ? resubmission?.hold : null;

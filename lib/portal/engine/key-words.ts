@@ -3,6 +3,9 @@ import type { WireStatus } from "@/lib/core/protocol/engine-wire";
 import { withdrawalReason } from "@/lib/portal/holds/project-hold";
 import type { VerifiedHold } from "@/lib/portal/holds/verify-hold";
 
+export const MAY_HAVE_RUN =
+  "The portal was recently restored from a backup, so this same call may already have been " +
+  "approved and run.";
 const ASK_AGAIN = "To ask again, use a new key.";
 
 /** Why a key's hold does not release its call, for an agent or its developer to read. */

@@ -48,24 +48,20 @@ export async function checkResubmission(
   return resubmissionOf(verified, now(), caller, envelope, judged);
 }
 
-/**
- * `isSameCall` means that the portal built both envelopes from one call, as the hash in the hold's
- * opening proves. They can then differ only in what the portal made of it, as after an upgrade.
- */
+/** The checks of a spend, against a hold that has been read from the signed log. */
 export function resubmissionOf(
   { hold, opening, envelope: held, altered }: VerifiedHold,
   time: Micros,
   caller: Caller,
   envelope: ExactObject,
   judged: ExactObject,
-  isSameCall: boolean = false,
 ): Resubmission {
   const objection = altered ? "not_approved" : objectionToSpending(hold, time);
   if (objection || !opening || held.state !== "kept") {
     return { hold, objection: objection ?? "expired" };
   }
   const environment = factsOf(opening.reported, judged, caller.gate).environment;
-  const isSameAction = isSameCall || actionText(envelope) === actionText(held.value);
+  const isSameAction = actionText(envelope) === actionText(held.value);
   if (!isSameAction || environment !== opening.matched_on.environment) {
     return { hold, objection: "envelope_mismatch" };
   }

@@ -2,12 +2,14 @@ import type { ReactNode } from "react";
 import { STATUS_WORDS } from "@/components/holds/status-badge";
 import { ReceiptButton } from "@/components/ui/download-button";
 import { Prose } from "@/components/ui/marked-text";
-import { Time } from "@/components/ui/time";
+import { Time, useHasPassed } from "@/components/ui/time";
 import { listed } from "@/lib/core/base/numbers";
 import type { HoldDetail } from "@/lib/core/protocol/inbox-api";
 
 /** Stands where the decision bar was: who, when and why. */
 export function HoldOutcome({ hold, me }: { hold: HoldDetail; me: string }): ReactNode {
+  const isOver = useHasPassed(hold.expires_at);
+  const isUsable = hold.policy !== null && !hold.spent_at && !hold.void_at && !isOver;
   return (
     <div role="status" className="flex items-start justify-between gap-3">
       <div className="min-w-0">
@@ -18,7 +20,13 @@ export function HoldOutcome({ hold, me }: { hold: HoldDetail; me: string }): Rea
         </p>
         {hold.status === "approved" && (
           <p className="mt-0.5 line-clamp-5 text-xs text-muted">
-            <Prose>{fateOfApproval(hold)}</Prose>
+            <Prose>{fateOfApproval(hold, isOver)}</Prose>
+            {isUsable && hold.expires_at && (
+              <>
+                {" "}
+                It can until <Time at={hold.expires_at} />.
+              </>
+            )}
           </p>
         )}
       </div>
@@ -62,7 +70,7 @@ function explanationOf({ status, reason, claim }: HoldDetail): string {
   return `The gate says that it was ${claim?.resolution ?? "resolved"}${by} there. Nobody decided it in the portal.`;
 }
 
-function fateOfApproval(hold: HoldDetail): string {
+function fateOfApproval(hold: HoldDetail, isOver: boolean): string {
   const { void_at, spent_at, policy, claim, task_id, history } = hold;
   if (task_id) {
     return void_at
@@ -73,7 +81,9 @@ function fateOfApproval(hold: HoldDetail): string {
     return "The engine allowed the action once, which used this approval up.";
   }
   if (policy !== null && !spent_at && !void_at) {
-    return "The agent has not used this approval yet, as far as the portal knows.";
+    return isOver
+      ? "The agent did not use this approval before the deadline, as far as the portal knows."
+      : "The agent has not used this approval yet, as far as the portal knows.";
   }
   if (void_at) {
     const voiding = history.findLast(({ type }) => type === "hold.voided");

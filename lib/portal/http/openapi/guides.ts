@@ -50,14 +50,26 @@ A reviewer is shown these parts of an envelope:
 
 Holdpoint adds these to Reeflex's protocol: \`envelope\`, withdrawals, heartbeats, \`retry_key\`,
 \`wait\`, the feed's \`hold_id\` filter, \`envelope_hash\` and \`log_index\`, and the engine's
-\`hold_url\`, \`observed\`, \`max_wait_seconds\` and \`hold_reason\`.`;
+\`hold_url\`, \`observed\`, \`max_wait_seconds\`, \`hold_reason\`, keys and \`/v1/calls\`.`;
 
 export const ENGINE_GUIDE = `Ask the built-in engine before an action, and wait for a hold.
 
 A gate's token reaches all of that gate's holds, and an agent's credential only its own. If
 \`X-Reeflex-Gate\` is sent, it must be the id or name of the credential's gate.
 
-With \`meta.heartbeat\`, send a heartbeat every 15 seconds until the approval is spent. That works
+\`/v1/calls\` takes a bare tool call, and \`/v1/decide\` an envelope that you priced. Either takes
+a key. A call that was allowed or denied outright leaves its key free. Once it is held, the same
+call with that key gets, by \`hold_status\`:
+- \`pending\`: \`require_approval\` again, and nothing is logged
+- \`approved\`: the same if \`spend\` is false, or \`deny\` if the spend is refused
+- \`consumed\`: \`allow\` for the one request that spends the approval, and then \`deny\`
+- \`rejected\` or \`expired\`: \`deny\`
+
+With a key, a denial's \`reason\` is in plain words. A call is its tool, input, session and agent,
+in any order of keys, and \`1.0\` is not \`1\`. A restore loses the keys that were first held after
+its backup, so for a while each new keyed hold warns its reviewer that it may already have run.
+
+With \`meta.heartbeat\` and no key, send a heartbeat every 15 seconds until the approval is spent. That works
 for a pushed hold too. A retry with \`meta.retry_key\` is judged again if a pause has covered its
 session since, and a spend never gets an earlier answer.
 

@@ -4,6 +4,7 @@ import { isShortRetention } from "@/lib/core/protocol/retention";
 import type { Retention } from "@/lib/core/protocol/retention-api";
 import { now } from "@/lib/portal/db/clock";
 import type { Reader } from "@/lib/portal/db/platform";
+import type { Commit } from "@/lib/portal/log/commit";
 import type { Portal } from "@/lib/portal/log/log";
 import { indexAtTime } from "@/lib/portal/log/read-entries";
 import {
@@ -31,18 +32,17 @@ export async function eraseOldEnvelopes(portal: Portal, stopping: AbortSignal): 
   const setting = await readSetting(portal, RETENTION);
   if (!setting || setting.data.days === null) return;
   const head = await log.head();
-  const where = {
-    orgId,
-    entryIndex: {
-      lt: await indexAtTime(portal, head.size, formatTime(now() - BigInt(setting.data.days) * DAY)),
-    },
-  };
+  const since = formatTime(now() - BigInt(setting.data.days) * DAY);
+  const firstKept = await indexAtTime(portal, head.size, since);
   let isBehind = true;
   while (isBehind && !stopping.aborted) {
     isBehind = await log.commit(async (commit) => {
       if ((await readSetting(commit, RETENTION))?.index !== setting.index) return false;
       const old = await commit.db.envelope.findMany({
-        where,
+        where: {
+          orgId,
+          entryIndex: { lt: firstKept, notIn: await liveKeyedHolds(commit, firstKept) },
+        },
         select: { entryIndex: true },
         orderBy: { entryIndex: "asc" },
         take: ENVELOPES_A_COMMIT,
@@ -58,4 +58,21 @@ export async function eraseOldEnvelopes(portal: Portal, stopping: AbortSignal): 
       return old.length === ENVELOPES_A_COMMIT;
     }, ENVELOPES_A_COMMIT);
   }
+}
+
+/** Erasing ends a hold, and one with a key was promised to its caller until its deadline. */
+async function liveKeyedHolds({ db, orgId, time }: Commit, before: number): Promise<bigint[]> {
+  const holds = await db.hold.findMany({
+    where: {
+      orgId,
+      status: { in: ["pending", "approved"] },
+      expiresAt: { gt: time },
+      openedIndex: { lt: before },
+      keyHash: { not: null },
+      spentAt: null,
+      voidAt: null,
+    },
+    select: { openedIndex: true },
+  });
+  return holds.map(({ openedIndex }) => openedIndex);
 }
