@@ -1,4 +1,5 @@
 import { connectChoices } from "@/lib/core/agents/registry";
+import { isRemoteHttp } from "@/lib/core/base/remote-http";
 import { quoteWord } from "@/lib/core/base/shell-words";
 
 // The name `holdpoint` is not ours on npm, so no command goes through npx.
@@ -17,6 +18,16 @@ const FETCH_AND_RUN =
   ].join(";") +
   `else throw"its SHA-256 differs"}).catch(e=>{console.error("The client from "+u+" was not run: "+(e.cause?.code??e)+(/SELF_SIGNED|^UNABLE_TO_/.test(e.cause?.code)?". For a private certificate authority, set NODE_EXTRA_CA_CERTS.":""));process.exit(2)})`;
 
+/** The connect dialog's choice of every agent that is found. */
+export const ALL_AGENTS = "all";
+
+const DOWNLOAD_AND_RUN = [
+  `d=$(mktemp -d)`,
+  `trap "rm -r \\"$d\\"" EXIT`,
+  `curl -fgsSo "$d/holdpoint.cjs" "$0/api/v1/client/holdpoint.cjs"`,
+  `node "$d/holdpoint.cjs" connect --url "$0" "$@"`,
+].join(" && ");
+
 export function sendHoldCommand(program: string): string {
   return `${program} send-hold --sample`;
 }
@@ -34,10 +45,21 @@ export function agentConnectCommand(
   allowsHttp: boolean = false,
 ): string {
   const choice = connectChoices().find(({ id }) => id === choiceId);
-  const agent = choice ? ` --agent ${choice.agent.name}` : "";
+  const name = choiceId === ALL_AGENTS ? ALL_AGENTS : choice?.agent.name;
+  const agent = name ? ` --agent ${name}` : "";
   const project = choice?.isPerWorkspace ? " --project" : "";
   const transport = allowsHttp ? " --allow-http" : "";
   return `node -e '${FETCH_AND_RUN}' ${quoteWord(url)} ${sha256}${agent}${project}${transport} --token ${token}`;
+}
+
+/**
+ * The line with no token. A team keeps it, and a hash would be wrong after the next upgrade, so it
+ * has one only where there is no TLS to vouch for the client.
+ */
+export function codeConnectCommand(url: string, sha256: string): string {
+  return isRemoteHttp(url)
+    ? `node -e '${FETCH_AND_RUN}' ${quoteWord(url)} ${sha256}`
+    : `sh -c '${DOWNLOAD_AND_RUN}' ${quoteWord(url)}`;
 }
 
 /** For Reeflex's OpenHands adapter. */

@@ -43,6 +43,7 @@ export const PAGES = {
     empty: "No gates yet",
     dialogs: ["Register a gate", "Pause all agents"],
   },
+  "app/gates/connect": { full: "Type only a code", empty: "No gate takes codes" },
   "app/gates/[id]": {
     path: ({ gate }) => `/app/gates/${gate.id}`,
     full: "Disconnect",

@@ -98,5 +98,6 @@ export async function populate(admin) {
     admin,
     (await post("/attestations", { from: inSeconds(-3600), to: inSeconds(60) })).id,
   );
+  await post(`/gates/${gate.id}/codes`, { enabled: true });
   return { gate, session, pending, denied, task, report, invitation };
 }

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { agentConnectCommand } from "@/components/gates/commands";
+import { agentConnectCommand, ALL_AGENTS } from "@/components/gates/commands";
 import { Button } from "@/components/ui/button";
 import { CopyBlock } from "@/components/ui/copy-block";
 import { Dialog } from "@/components/ui/dialog";
@@ -8,7 +8,8 @@ import { Loaded } from "@/components/ui/states";
 import { TimeLeft } from "@/components/ui/time";
 import { type Agent, connectChoices } from "@/lib/core/agents/registry";
 import { isRemoteHttp } from "@/lib/core/base/remote-http";
-import type { GateDetail, NewRegistrationToken } from "@/lib/core/protocol/gates-api";
+import type { AgentItem, GateDetail, NewRegistrationToken } from "@/lib/core/protocol/gates-api";
+import { agentTitle } from "@/lib/core/wording/connect-words";
 import { useRead } from "../../_data/hooks";
 import { useMay, usePortal } from "../../_data/portal-context";
 import { AdapterSettings } from "./adapter-settings";
@@ -34,7 +35,7 @@ export function ConnectAgentDialog({
   const { url } = usePortal();
   const mayManage = useMay("manage_gates");
   const client = useRead("/api/v1/client");
-  const [choiceId, setChoiceId] = useState(CHOICES[0]?.id ?? "");
+  const [choiceId, setChoiceId] = useState(ALL_AGENTS);
   const [address, setAddress] = useState("");
   const reachable =
     /^https?:\/\/\S+$/.test(address.trim()) && URL.canParse(address.trim())
@@ -50,16 +51,21 @@ export function ConnectAgentDialog({
       onChange={(event) => setAllowsHttp(event.target.checked)}
     />
   );
-  const agent = gate.agents.find(({ registration_token }) => registration_token === token.id);
+  const connected = gate.agents.filter(({ registration_token }) => registration_token === token.id);
+  const agent = connected.find(({ first_call_at }) => !first_call_at) ?? connected[0];
+  const isForAll = choiceId === ALL_AGENTS;
   const choice = CHOICES.find(({ id }) => id === choiceId);
   const isPerWorkspace = choice?.isPerWorkspace;
   const settings = isPerWorkspace ? "that folder, where the server looks" : "your own settings";
-  const lastSteps = choice
-    ? `stores a credential outside your repository, and adds the hook to ${settings}`
-    : "and stores a credential outside your repository";
-  const next = choice
-    ? `Start a new ${choice.agent.title} session, and have it read a file.`
-    : "Run a command through holdpoint exec, with the client that the line leaves in ~/.config/holdpoint.";
+  const lastSteps =
+    choice || isForAll
+      ? `stores a credential outside your repository, and adds the hook to ${settings}`
+      : "and stores a credential outside your repository";
+  const session = choice ? `a new ${choice.agent.title} session` : "a new session of each agent";
+  const next =
+    choice || isForAll
+      ? `Start ${session}, and have it read a file.`
+      : "Run a command through holdpoint exec, with the client that the line leaves in ~/.config/holdpoint.";
   return (
     <Dialog title="Connect an agent" onClose={onClose} isWide>
       <SelectField
@@ -67,6 +73,7 @@ export function ConnectAgentDialog({
         value={choiceId}
         onChange={(event) => setChoiceId(event.target.value)}
       >
+        <option value={ALL_AGENTS}>Every agent found on the machine</option>
         {CHOICES.map(({ id, label }) => (
           <option key={id} value={id}>
             {label}
@@ -117,7 +124,9 @@ export function ConnectAgentDialog({
             ? `${next} It asks the gate’s own engine, so this page cannot see that call.`
             : `${next} It counts as connected only once it has called by itself.`
         }
-      />
+      >
+        {connected.length > 1 && !gate.core_url && <EachAgent agents={connected} />}
+      </Step>
       <div className="grid grid-cols-1 gap-1 border-t pt-3">
         <details>
           <summary className="py-1 font-medium">If the agent runs in a container</summary>
@@ -140,6 +149,7 @@ export function ConnectAgentDialog({
               <li>
                 Keep <code>~/.config/holdpoint</code>
                 {isPerWorkspace && " and the workspace"}
+                {isForAll && " and each agent’s settings"}
                 {choice && !isPerWorkspace && (
                   <>
                     {" and "}
@@ -171,6 +181,26 @@ export function ConnectAgentDialog({
         <Button onClick={onClose}>Done</Button>
       </div>
     </Dialog>
+  );
+}
+
+function EachAgent({ agents }: { agents: AgentItem[] }): ReactNode {
+  const rows = agents
+    .map((agent) => ({ ...agent, title: agentTitle(agent.kind ?? "") }))
+    .sort((one, other) => one.title.localeCompare(other.title, "en"));
+  return (
+    <ul className="divide-y rounded-md border text-[13px]">
+      {rows.map(({ id, title, first_call_at }) => (
+        <li key={id} className="flex items-center justify-between gap-2 px-3 py-1.5">
+          {title}
+          {first_call_at ? (
+            <Done>Has called</Done>
+          ) : (
+            <span className="text-xs text-muted">No call yet</span>
+          )}
+        </li>
+      ))}
+    </ul>
   );
 }
 

@@ -1,7 +1,9 @@
 import { secondsBetween } from "@/lib/audit/report/v1/figures";
 import type { EngineChange, Source } from "@/lib/audit/report/v1/report-format";
+import type { AgentOrigin } from "@/lib/audit/report/v2/report-format";
 import { counted, listed, number } from "@/lib/core/base/numbers";
 import { demandWords, matchWords } from "@/lib/core/wording/approval-words";
+import { agentTitle } from "@/lib/core/wording/connect-words";
 import { rulesInWords } from "@/lib/core/wording/policy-words";
 import { type Block, boundedTable, type Column, type Medium, moment, quoted, span } from "./blocks";
 import type { WordedReport } from "./word-report";
@@ -94,7 +96,10 @@ export function scopeBlocks(
     ...table(
       sourceColumns("Member and gate"),
       scope.agents.map((agent) =>
-        sourceRow(agent, `${quoted(agent.name)}\n${gateName(agent.gate)}`),
+        sourceRow(
+          agent,
+          [quoted(agent.name), gateName(agent.gate), ...originLines(agent)].join("\n"),
+        ),
       ),
       "No agent credential existed in the period.",
     ),
@@ -249,6 +254,12 @@ export function scopeBlocks(
       "The log had not begun.",
     ),
   ];
+}
+
+function originLines({ claimed, by_code }: AgentOrigin): string[] {
+  if (!claimed) return [];
+  const claim = `Says it is ${agentTitle(claimed.kind)} on ${quoted(claimed.machine)}`;
+  return by_code ? [claim, "Connected by a code"] : [claim];
 }
 
 function silenceWords({ silences }: Source, timeZone: string, most: number): string {

@@ -41,10 +41,19 @@ export async function connectAgents(
 ): Promise<void> {
   // The token works once, so all that could stop us is tried before it is spent.
   const plans: Plan[] = [];
-  for (const agent of agentsMeantBy(which, options)) plans.push(await planFor(agent, options));
+  const outcomes: Outcome[] = [];
+  for (const agent of agentsMeantBy(which, options)) {
+    const path = credentialsPath(options.credentials, agent.name);
+    try {
+      plans.push(await planFor(agent, path, options));
+    } catch (error) {
+      outcomes.push({ agent, path, failure: messageOf(error) });
+    }
+  }
   await makePrivateFolder(dirname(installedClient()), "The folder");
   if (plans.every(({ fault }) => fault)) {
-    throw new OperatorError(plans.map(({ fault }) => fault).join(" "));
+    const faults = [...outcomes.map(({ failure }) => failure), ...plans.map(({ fault }) => fault)];
+    throw new OperatorError([...new Set(faults)].join(" "));
   }
 
   const fetched = await fetchCredentials(plans, options);
@@ -55,7 +64,6 @@ export async function connectAgents(
     );
   }
   await installClient(client);
-  const outcomes: Outcome[] = [];
   for (const plan of plans) outcomes.push(await carryOut(plan, fetched, options, client));
 
   if (which === "all") printSeveral(outcomes);
@@ -79,8 +87,8 @@ function agentsMeantBy(which: AgentName | "all", options: ConnectOptions): Agent
   );
 }
 
-async function planFor(agent: Agent, options: ConnectOptions): Promise<Plan> {
-  const path = credentialsPath(options.credentials, agent.name);
+/** Throws if the agent cannot even be given a credential. */
+async function planFor(agent: Agent, path: string, options: ConnectOptions): Promise<Plan> {
   const plan = { agent, path, previous: readPrevious(path, options) };
   await makePrivateFolder(dirname(path), "The folder");
   try {
@@ -115,7 +123,10 @@ async function carryOut(
     if (fresh && previous) outcome.isReplacedRevoked = await revokeReplaced(previous);
     if (fault) {
       const again = `connect --agent ${agent.name}${options.project ? " --project" : ""}`;
-      return { ...outcome, failure: `${fault} Then run ${again}, which needs no new token.` };
+      return {
+        ...outcome,
+        failure: `${fault} Its credential is kept, so ${again} will need no token.`,
+      };
     }
     outcome.installed = await installHook(agent, files, path, credentials);
     // A gate's own engine is known only once the token is spent, so it is checked last.

@@ -325,6 +325,8 @@ export const entryData = {
     registration_token: text,
     purpose: z.enum(["agent", "gate"]),
     claimed: claimedAgent.optional(),
+    /** Set if its member confirmed a code, and was never shown the token. */
+    by_code: z.literal(true).optional(),
   }),
   "agent.revoked": z.object({
     agent: text,

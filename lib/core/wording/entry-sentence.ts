@@ -142,10 +142,11 @@ const sentences: Sentences = {
   },
   "registration_token.withdrawn": ({ cause }, { actor, gate }) =>
     `${actor} withdrew a one-time token of ${gate}${CAUSES[cause]}.`,
-  "agent.connected": ({ member, purpose, claimed }, { gate }) =>
+  "agent.connected": ({ member, purpose, claimed, by_code }, { gate }) =>
     purpose === "gate"
       ? `A one-time token of ${member.email} fetched the secrets of ${gate}.`
-      : `An agent of ${member.email} connected to ${gate}.${claimOf(claimed)}`,
+      : `An agent of ${member.email} connected to ${gate}${by_code ? " by a code" : ""}.` +
+        claimOf(claimed),
   "agent.revoked": ({ member, cause, claimed }, { actor, gate }) =>
     `${actor} disconnected an agent of ${member.email} from ${gate}${CAUSES[cause]}.${claimOf(claimed)}`,
   "connect_code.confirmed": (code, { actor, gate }) =>

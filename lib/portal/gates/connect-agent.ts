@@ -92,7 +92,7 @@ function requireConfirmed(
 
 async function addAgent(
   commit: Commit,
-  { id: registrationId, gateId, member, purpose }: Registration,
+  { id: registrationId, gateId, member, purpose, machine }: Registration,
   claimed: { kind: string; machine: string } | null,
 ): Promise<{ credential: string; time: Micros }> {
   const id = newId("agent");
@@ -108,6 +108,7 @@ async function addAgent(
       // A named agent never gets the gate's secrets, whatever the token was made for.
       purpose: claimed ? "agent" : purpose,
       ...(claimed && { claimed }),
+      ...(machine !== null && { by_code: true }),
     },
   );
   await commit.db.agentCredential.create({

@@ -7,6 +7,7 @@ import { Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
 import { Ago, TimeLeft } from "@/components/ui/time";
 import type { AgentItem, GateDetail } from "@/lib/core/protocol/gates-api";
+import { agentTitle } from "@/lib/core/wording/connect-words";
 import { post } from "../../../_data/api";
 import { useWrite } from "../../../_data/hooks";
 import { useMay, usePortal } from "../../../_data/portal-context";
@@ -41,16 +42,12 @@ export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
   return (
     <Section
       title={mayRead ? "Agents" : "Your agents"}
-      lead="Each connects with a one-time token that lives 15 minutes."
+      lead="One line connects every agent on a machine, each with a credential of its own."
       action={actions}
     >
       <ErrorNotice error={mint.error ?? withdraw.error} />
       <Rows
-        whenEmpty={
-          mayRead
-            ? "Nothing has connected with a one-time token."
-            : "You have connected no agent to this gate."
-        }
+        whenEmpty={mayRead ? "No agent is connected." : "You have connected no agent to this gate."}
       >
         {[
           ...gate.registration_tokens.map(({ id, member, purpose, token_stub, expires_at }) => (
@@ -76,7 +73,15 @@ export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
               key={agent.id}
               title={
                 <>
-                  {agent.member.email} <Badge>{PURPOSES[agent.purpose]}</Badge>
+                  {agent.member.email}{" "}
+                  <Badge>
+                    {agent.kind === null ? PURPOSES[agent.purpose] : agentTitle(agent.kind)}
+                  </Badge>
+                  {agent.machine !== null && (
+                    <span className="font-normal text-muted">
+                      says it is on <Prose>{agent.machine}</Prose>
+                    </span>
+                  )}
                 </>
               }
               note={

@@ -18,6 +18,7 @@ import { ConfirmButton } from "../../confirm-button";
 import { ConnectDialog, withHostToken } from "../connect-dialog";
 import { WATCH } from "../gates";
 import { GateAgents } from "./gate-agents";
+import { GateCodes } from "./gate-codes";
 import { GateEngine } from "./gate-engine";
 import { StoppedSessions } from "./stopped-sessions";
 
@@ -73,6 +74,7 @@ function GatePage({ gate }: { gate: GateDetail }): ReactNode {
       </Facts>
       <StoppedSessions gate={gate} />
       {gate.revoked_at === null && <GateAgents gate={gate} />}
+      {gate.revoked_at === null && <GateCodes gate={gate} />}
       {gate.revoked_at === null && <GateEngine gate={gate} />}
       {mayRead && (
         <Section

@@ -4,7 +4,7 @@ import { NO_GATE } from "@/lib/core/protocol/task";
 import type { ReportScope } from "../version";
 import { secondsBetween, secondsElapsed } from "./figures";
 import type { Findings, Place } from "./findings";
-import type { Report, Source, State } from "./report-format";
+import type { AgentOrigin, Report, Source, State } from "./report-format";
 
 /** The earlier entries that a report needs, besides those of holds. */
 export const ACCESS_TYPES = [
@@ -33,7 +33,7 @@ interface Member {
   teams: Map<string, Place>;
 }
 
-type TrackedSource = Source & { gate: string; lastHeard: string };
+type TrackedSource = Source & { gate: string; lastHeard: string; origin?: AgentOrigin };
 
 export class Access {
   #creation: Entry<"log.created"> | null = null;
@@ -70,10 +70,9 @@ export class Access {
       );
     }
     if (entry.type === "agent.connected") {
-      this.#agents.set(
-        entry.data.agent,
-        this.#newSource(entry.data.agent, entry.data.member.email, entry.data.gate, time),
-      );
+      const { agent, member, gate, claimed, by_code } = entry.data;
+      const origin = { ...(claimed && { claimed }), ...(by_code && { by_code }) };
+      this.#agents.set(agent, { ...this.#newSource(agent, member.email, gate, time), origin });
     }
     if (entry.type === "gate.revoked") endSource(this.#gates.get(entry.data.gate), time);
     if (entry.type === "agent.revoked") endSource(this.#agents.get(entry.data.agent), time);
@@ -167,7 +166,11 @@ export class Access {
       organisation: this.#creation?.data.organisation ?? null,
       log_began: this.#creation?.time ?? null,
       gates: inPeriod(this.#gates).map(finished),
-      agents: inPeriod(this.#agents).map((agent) => ({ ...finished(agent), gate: agent.gate })),
+      agents: inPeriod(this.#agents).map((agent) => ({
+        ...finished(agent),
+        gate: agent.gate,
+        ...agent.origin,
+      })),
       role_changes: this.#roleChanges,
       team_changes: this.#teamChanges,
       keys: this.#keys,

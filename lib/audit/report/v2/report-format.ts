@@ -29,13 +29,19 @@ export interface FindingGroup {
   first: Finding[];
 }
 
-export interface Report extends Pick<
-  V1.Report,
-  "scope" | "decisions" | "tasks" | "responses" | "sample"
-> {
+/** Each is left out if its entry has none. `claimed` is the word of the agent's own machine. */
+export type AgentOrigin = {
+  claimed?: { kind: string; machine: string };
+  by_code?: true;
+};
+
+export interface Report extends Pick<V1.Report, "decisions" | "tasks" | "responses" | "sample"> {
   report_version: 2;
   state_at_start: State;
   state_at_end: State;
+  scope: Omit<V1.Report["scope"], "agents"> & {
+    agents: (V1.Report["scope"]["agents"][number] & AgentOrigin)[];
+  };
   holds: Omit<V1.Report["holds"], "source">;
   findings: FindingGroup[];
 }
