@@ -95,6 +95,16 @@ export function addClientCommands(program: Command, client: Client): void {
       (await import("@/lib/agent/hook/run-hook")).runHook(agent, options.credentials, client.file),
     );
 
+  // What a hook leaves behind, to be run if it is killed.
+  program
+    .command("withdraw-hold", { hidden: true })
+    .addArgument(new Argument("<agent>").choices(agentNames))
+    .argument("<id>")
+    .addOption(credentialsOption())
+    .action(async (agent, id, { credentials }) =>
+      (await import("@/lib/agent/hook/hold-keeper")).withdrawKeptHold(id, agent, credentials),
+    );
+
   program
     .command("undo")
     .summary("put back unsaved work that an action destroyed")

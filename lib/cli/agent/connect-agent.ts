@@ -1,12 +1,14 @@
 // What `connect` does on this machine for one agent. `connect-agents.ts` puts the steps in order.
 import { chmod, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { examineAndAsk } from "@/lib/agent/hook/ask-agent";
 import type { Credentials } from "@/lib/agent/hook/credentials-file";
 import { examineHook } from "@/lib/agent/hook/examine-hook";
 import { projectFilesOf, userFileOf } from "@/lib/agent/hook/find-hook";
 import { CLIENT_NAME, newHook } from "@/lib/agent/hook/hook-command";
+import { changeHookFile } from "@/lib/agent/hook/hook-file";
 import { machine } from "@/lib/agent/hook/machine";
-import { changeSettingsFile, gitStandingOf } from "@/lib/agent/hook/settings-file";
+import { gitStandingOf } from "@/lib/agent/hook/settings-file";
 import { configFolder, realPath } from "@/lib/agent/sdk/surroundings";
 import type { Agent } from "@/lib/core/agents/registry";
 import { makePrivateFolder, replacePrivateFile } from "@/lib/core/system/private-files";
@@ -84,11 +86,14 @@ export async function installHook(
   const portalUrl = credentials.portal_url ?? credentials.url;
   const hook = { ...newHook(agent.name, installedClient(), path), portalUrl };
   const changed: Installed["files"] = [];
+  const warnings = gitWarnings(files, path);
   for (const file of files) {
-    const isAdded = await changeSettingsFile(file, (old) => settings.install(old, hook));
-    changed.push({ path: file, isAdded });
+    const change = await changeHookFile(agent, file, (old) => settings.install(old, hook));
+    changed.push({ path: file, isAdded: change.isChanged });
+    if (change.trustFile) notices.push(`Marked the hook as trusted in ${change.trustFile}.`);
+    if (change.trustFailure) warnings.push(`The hook is not yet trusted. ${change.trustFailure}`);
   }
-  const warnings = [...gitWarnings(files, path), ...examineHook(agent).problems];
+  warnings.push(...(await examineAndAsk(agent)).problems);
   return { files: changed, notices, warnings };
 }
 

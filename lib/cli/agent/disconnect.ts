@@ -12,6 +12,7 @@ import { isConnected } from "@/lib/agent/hook/examine-hook";
 import { revokeCredential } from "@/lib/agent/hook/exchange-token";
 import { projectFilesOf, userFileOf } from "@/lib/agent/hook/find-hook";
 import { CLIENT_NAME, readHookCommand } from "@/lib/agent/hook/hook-command";
+import { changeHookFile } from "@/lib/agent/hook/hook-file";
 import { machine } from "@/lib/agent/hook/machine";
 import { changeSettingsFile } from "@/lib/agent/hook/settings-file";
 import { shellsFolder } from "@/lib/agent/hook/shell-folders";
@@ -94,12 +95,16 @@ async function revoke(credentials: Credentials, options: Options): Promise<void>
 }
 
 async function removeHook(
-  { settings }: Agent,
+  agent: Agent,
   files: string[],
   credentials: Credentials | null,
 ): Promise<void> {
+  const { settings } = agent;
   for (const file of files) {
-    if (await changeSettingsFile(file, settings.uninstall)) print(`Removed the hook from ${file}.`);
+    const change = await changeHookFile(agent, file, settings.uninstall);
+    if (change.isChanged) print(`Removed the hook from ${file}.`);
+    if (change.trustFile) print(`Removed the trust in it from ${change.trustFile}.`);
+    if (change.trustFailure) printError(`Warning: the trust in it stays. ${change.trustFailure}`);
   }
   if (!settings.extraSetting) return;
   for (const file of credentials?.skill_shell_files ?? []) {

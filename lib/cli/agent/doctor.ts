@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { examineHook, isConnected } from "@/lib/agent/hook/examine-hook";
+import { examineAndAsk } from "@/lib/agent/hook/ask-agent";
+import { isConnected } from "@/lib/agent/hook/examine-hook";
 import { type Access, findAccess } from "@/lib/agent/hook/find-access";
 import { agentsFound } from "@/lib/agent/hook/find-agents";
 import { EngineClient } from "@/lib/agent/sdk/engine-client";
@@ -58,7 +59,7 @@ function agentsToCheck(name: AgentName | undefined): readonly Agent[] {
 }
 
 async function checksOf(agent: Agent, given: string | undefined): Promise<Check[]> {
-  const { files, client, credentials, problems, note } = examineHook(agent);
+  const { files, client, credentials, problems, note } = await examineAndAsk(agent);
   const checks = problems.map((detail): Check => ({ check: "hook", status: "problem", detail }));
   if (problems.length === 0) {
     checks.push({ check: "hook", status: "ok", detail: `The hook is in ${files.join(" and ")}.` });

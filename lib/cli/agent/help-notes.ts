@@ -79,7 +79,8 @@ with any secrets in them.
 Held in every environment, besides changes to the gate itself:
   - a command that is too large to read, as past 131,072 characters
   - starting an agent without the hook: claude --bare or --safe-mode, as another
-    user, on another machine, or one that has no hook, such as Codex or Aider
+    user, on another machine, or one that has no hook, such as Aider
+  - a shell or REPL left waiting for input, if no hook would see what is typed
   - giving claude a word that is known only later, where it could be a flag;
     put it after --, as in: claude -p -- "$(cat prompt.txt)"
   - searching from above the gate's files, as in: grep -r x ~

@@ -1,4 +1,5 @@
 // What must hold for every registered adapter.
+import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { describe, expect, test } from "vitest";
 import { quoteWord } from "@/lib/core/base/shell-words";
@@ -16,11 +17,13 @@ const machineWith = (files = {}) => ({
   realPath: (path) => path,
   exists: (path) => path in files,
   repositoryOf: () => PLACE.project,
+  sha256: (text) => createHash("sha256").update(text).digest("hex"),
   read: (path) => ({ path, text: files[path] ?? "" }),
 });
 
 const PROJECT_TRUST = {
   [`${PLACE.home}/.copilot/config.json`]: JSON.stringify({ trustedFolders: [PLACE.project] }),
+  [`${PLACE.home}/.codex/config.toml`]: `[projects."${PLACE.project}"]\ntrust_level = "trusted"\n`,
 };
 
 test("no two agents share a name, a program or a choice in the dialog", () => {
@@ -99,11 +102,21 @@ describe.each(agents)("$name", ({ name, settings, hook, program, tools }) => {
       const hasHook = (agent, folder) =>
         agent === name && settings.runsHook(folder, machineWith(files));
       const disk = { exists: () => true, realPath: (path) => path, hasHook };
-      return priceCommand(`${program.names[0]} -p hello`, { ...PLACE, disk }).signature;
+      // To Codex, -p names another file of settings.
+      const start = name === "codex" ? "exec" : "-p";
+      return priceCommand(`${program.names[0]} ${start} hello`, { ...PLACE, disk }).signature;
+    };
+    const hookedIn = (path) => {
+      const files = { [path]: installed, ...PROJECT_TRUST };
+      if (!settings.trust) return files;
+      const machine = machineWith(files);
+      const trust = machine.read(settings.trust.file(machine));
+      const text = settings.trust.follow(trust, { path, text: "" }, machine.read(path), machine);
+      return { ...files, [trust.path]: text };
     };
     expect(signatureWith({})).toBe("gate_agent");
-    expect(signatureWith({ [userFile]: installed })).toBe("none");
-    expect(signatureWith({ [projectFiles[0]]: installed, ...PROJECT_TRUST })).toBe("none");
+    expect(signatureWith(hookedIn(userFile))).toBe("none");
+    expect(signatureWith(hookedIn(projectFiles[0]))).toBe("none");
   });
 
   test("an event that names no tool call cannot be read", () => {

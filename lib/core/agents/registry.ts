@@ -1,5 +1,6 @@
 import type { AgentAdapter, ConnectChoice, Fields, Machine } from "./adapter";
 import { claudeCode } from "./claude-code";
+import { codex } from "./codex";
 import { copilot } from "./copilot";
 import { cursor } from "./cursor";
 import { gemini } from "./gemini";
@@ -10,7 +11,7 @@ import { openHands } from "./openhands";
  * Add a new agent at the end. Where no agent is named, as for the credential that `exec` uses or a
  * tool in a `toolMap`, the first that fits is taken.
  */
-const REGISTRY = [openHands, claudeCode, gemini, cursor, copilot, openCode] as const;
+const REGISTRY = [openHands, claudeCode, gemini, cursor, copilot, openCode, codex] as const;
 
 export type AgentName = (typeof REGISTRY)[number]["name"];
 export type Agent = AgentAdapter<AgentName>;
