@@ -91,7 +91,8 @@ async function expectMainJob(page, machine, bin) {
   ).toBe(false);
   const served = await (await fetch(`${url}/api/v1/client`)).json();
   const packagePath = new URL(served.package.url).pathname;
-  for (const path of ["/service-worker.js", "/api/v1/client/holdpoint.cjs", packagePath]) {
+  const clients = ["/api/v1/client/holdpoint.cjs", "/api/v1/client/holdpoint.py", packagePath];
+  for (const path of ["/service-worker.js", ...clients]) {
     expect((await fetch(url + path)).status, path).toBe(200);
   }
 

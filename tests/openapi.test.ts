@@ -249,7 +249,12 @@ async function agents() {
   const unspent = await oneTime();
   await post(`/agents/${(await get(`/gates/${gate.id}`)).agents[0].id}/revoke`);
   await post(`/registration-tokens/${unspent.id}/withdraw`);
-  for (const path of ["/client", "/client/holdpoint.cjs", "/client/mcp-sdk.cjs"])
+  for (const path of [
+    "/client",
+    "/client/holdpoint.cjs",
+    "/client/holdpoint.py",
+    "/client/mcp-sdk.cjs",
+  ])
     await get(path, t.anyone);
   const packageUrl = (await t.anyone.get("/api/v1/client")).body.package.url;
   await get(packageUrl.split("/api/v1")[1], t.anyone);

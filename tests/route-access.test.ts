@@ -186,6 +186,7 @@ const ACCESS = {
 
   "GET /api/v1/client": ANYONE,
   "GET /api/v1/client/holdpoint.cjs": ANYONE,
+  "GET /api/v1/client/holdpoint.py": ANYONE,
   "GET /api/v1/client/mcp-sdk.cjs": ANYONE,
   "GET /api/v1/client/packages/{file}": ANYONE,
   "GET /api/v1/openapi.json": ANYONE,

@@ -17,6 +17,7 @@ const DATABASE_TESTS = [
   "pgbouncer",
   "plain-http",
   "postgres-tls",
+  "python-client",
   "release-installation",
   "search-index",
   "start-up",

@@ -147,6 +147,12 @@ export const clientFacts = z.object({
       sha256: text.describe("The package's SHA-256, in hex."),
     })
     .describe("The SDK and the agent's commands, as an npm package with no dependencies."),
+  python: z
+    .object({
+      url: text.describe("The file's address."),
+      sha256: text.describe("The file's SHA-256, in hex."),
+    })
+    .describe("The Python client, one file that needs only the standard library."),
 });
 
 export type ClientFacts = z.infer<typeof clientFacts>;

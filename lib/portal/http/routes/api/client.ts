@@ -19,7 +19,7 @@ export const clientRoutes = [
     {
       method: "GET",
       path: "/api/v1/client",
-      summary: "Where the one-file client and the SDK's package are, and their SHA-256",
+      summary: "Where each client is, and its SHA-256",
       reply: clientFacts,
     },
     async ({ portal }) => {
@@ -30,6 +30,10 @@ export const clientRoutes = [
         package: {
           url: `${portal.url}/api/v1/client/packages/${packed.name}`,
           sha256: packed.sha256,
+        },
+        python: {
+          url: `${portal.url}/api/v1/client/holdpoint.py`,
+          sha256: toHex(sha256(await readPythonClient())),
         },
       };
     },
@@ -42,6 +46,15 @@ export const clientRoutes = [
       reply: "text/plain",
     },
     async () => new Download(await readClient(), "holdpoint.cjs"),
+  ),
+  openRoute(
+    {
+      method: "GET",
+      path: "/api/v1/client/holdpoint.py",
+      summary: "The Python client, which needs only the standard library",
+      reply: "text/plain",
+    },
+    async () => new Download(await readPythonClient(), "holdpoint.py"),
   ),
   openRoute(
     {
@@ -74,6 +87,10 @@ export const clientRoutes = [
 
 function readClient(): Promise<string> {
   return readFile(join(projectRoot(), "dist/holdpoint.cjs"), "utf8");
+}
+
+function readPythonClient(): Promise<string> {
+  return readFile(join(projectRoot(), "python/holdpoint.py"), "utf8");
 }
 
 /**
