@@ -53,7 +53,7 @@ export function changedFile(before: Surroundings, after: Surroundings): string |
 }
 
 function report(
-  { price, surroundings: { reader, place } }: PricedCall,
+  { price, isKeyed, surroundings: { reader, place } }: PricedCall,
   envelope: Envelope,
   wantsText: (file: ReadFile) => boolean,
 ): ReportedFile[] {
@@ -66,8 +66,10 @@ function report(
     MOST_TEXT_BYTES,
     limits.envelopeBytes - SPARE_BYTES - Buffer.byteLength(others),
   );
+  const reportedHash = (file: ReadFile): string =>
+    isKeyed && isCredential(file, place) ? hashOfStats(file) : hashOf(file, place);
   const entries = files.slice(0, MOST_ENTRIES).map((file) => {
-    const entry: ReportedFile = { path: file.path, sha256: hashOf(file, place) };
+    const entry: ReportedFile = { path: file.path, sha256: reportedHash(file) };
     if (file.realPath !== file.path) entry.real_path = file.realPath;
     if (!file.bytes || file.bytes.includes(0)) return { ...entry, omitted: "unreadable" as const };
     if (isCredential(file, place)) return { ...entry, omitted: "credential" as const };
@@ -82,7 +84,7 @@ function report(
   });
   const rest = files
     .slice(MOST_ENTRIES)
-    .map((file) => [file.path, file.realPath, hashOf(file, place)]);
+    .map((file) => [file.path, file.realPath, reportedHash(file)]);
   if (rest.length === 0) return entries;
   const sha256 = createHash("sha256").update(jsonOf(rest)).digest("hex");
   return [...entries, { path: `(${rest.length} more)`, sha256, omitted: "cut" }];
@@ -92,10 +94,17 @@ function hashOf(file: ReadFile, place: Place): string {
   const { bytes, stats } = file;
   const hash = isCredential(file, place) ? createHmac("sha256", KEY) : createHash("sha256");
   if (bytes) hash.update(bytes);
-  if (bytes?.length !== stats.size) {
-    hash.update(jsonOf([stats.size, stats.ino, stats.mtimeMs, stats.ctimeMs].map(String)));
-  }
+  if (bytes?.length !== stats.size) hash.update(statsText(file));
   return hash.digest("hex");
+}
+
+/** Says nothing of the content, and is the same in every process until the file is touched. */
+function hashOfStats(file: ReadFile): string {
+  return createHash("sha256").update(statsText(file)).digest("hex");
+}
+
+function statsText({ stats }: ReadFile): string {
+  return jsonOf([stats.size, stats.ino, stats.mtimeMs, stats.ctimeMs].map(String));
 }
 
 /** A file with a second hard link may be any other file. */

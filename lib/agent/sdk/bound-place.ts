@@ -43,7 +43,8 @@ export function withPlaceBinding(envelope: Envelope, call: AgentCall, price: Too
 
 function bindsPlace(call: AgentCall, price: ToolPrice): boolean {
   const isBuiltIn = !isWrappedMcp(call) && builtInPricer(call.namespace, call.tool) !== undefined;
-  if (isBuiltIn || price.pricedAs !== undefined || price.target.kind === "file") return true;
+  const isLikeLocalTool = price.pricedAs !== undefined && price.pricedAs !== "WebFetch";
+  if (isBuiltIn || isLikeLocalTool || price.target.kind === "file") return true;
   const input = argumentsOf(call);
   if (["command", "cwd", "working_dir"].some((key) => key in input)) return true;
   if (call.bindsPlace !== undefined) return call.bindsPlace !== false;

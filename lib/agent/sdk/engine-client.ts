@@ -111,6 +111,12 @@ export class EngineClient {
     );
   }
 
+  /** As `spend`, for an envelope whose `meta.key` names its hold. */
+  async spendKeyed(envelope: Envelope, { signal }: Abortable = {}): Promise<Decision> {
+    const body = jsonOf({ ...envelope, approval: { present: false } });
+    return this.#decision(await this.#request("/v1/decide", body, SPEND_SECONDS, signal));
+  }
+
   /** Takes a pending hold out of the inbox, or voids its unspent approval. */
   async withdraw(holdId: string, reason: string, { signal }: Abortable = {}): Promise<Hold> {
     return this.#hold(

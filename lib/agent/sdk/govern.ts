@@ -157,26 +157,15 @@ async function decide(
   { fail, signal }: Governing,
 ): Promise<void> {
   let needsPerson = Boolean(step.envelope.context?.hold_reason);
-  const ask = (offersDetails: boolean): Promise<Decision> =>
-    decideUnlessAborted(engine, withOffer(step.envelope, offersDetails), signal);
-  const priceAgain = async (error: unknown): Promise<Decision> => {
-    if (!isAskedForMore(error) || !error.priceAs || !step.pricedAs) throw error;
-    // The first price is known to be wrong, so no outage may let the action run on it.
-    needsPerson = true;
-    Object.assign(step, await step.pricedAs(error.priceAs));
-    return ask(true);
-  };
-  const addDetails = async (error: unknown): Promise<Decision> => {
-    if (!isAskedForMore(error) || !step.withDetails) throw error;
-    // The engine has said that it would hold the action, so no outage may let it run now.
-    needsPerson = true;
-    step.envelope = await step.withDetails();
-    return ask(false);
-  };
   try {
-    step.decision = await ask(step.withDetails !== undefined)
-      .catch(priceAgain)
-      .catch(addDetails);
+    step.decision = await decideInFull(
+      step,
+      (envelope) => decideUnlessAborted(engine, envelope, signal),
+      // It would be held, or its first price is wrong, so no outage may let it run now.
+      () => {
+        needsPerson = true;
+      },
+    );
     const { decision, rule, reason } = step.decision;
     if (decision === "allow") step.answer = { status: "allowed", cause: "" };
     if (decision === "deny") {
@@ -192,6 +181,31 @@ async function decide(
     step.answer =
       fault.status === "unreachable" && mayFailOpen ? { ...fault, status: "failed_open" } : fault;
   }
+}
+
+/** Sends the action, and again with another price or its details if the engine asks for them. */
+export function decideInFull(
+  action: PreparedAction,
+  send: (envelope: Envelope) => Promise<Decision>,
+  onAskedForMore: () => void = () => {},
+): Promise<Decision> {
+  const ask = async (offersDetails: boolean): Promise<Decision> =>
+    send(withOffer(action.envelope, offersDetails));
+  const priceAgain = async (error: unknown): Promise<Decision> => {
+    if (!isAskedForMore(error) || !error.priceAs || !action.pricedAs) throw error;
+    onAskedForMore();
+    Object.assign(action, await action.pricedAs(error.priceAs));
+    return ask(true);
+  };
+  const addDetails = async (error: unknown): Promise<Decision> => {
+    if (!isAskedForMore(error) || !action.withDetails) throw error;
+    onAskedForMore();
+    action.envelope = await action.withDetails();
+    return ask(false);
+  };
+  return ask(action.withDetails !== undefined)
+    .catch(priceAgain)
+    .catch(addDetails);
 }
 
 function isAskedForMore(error: unknown): error is PortalError {
@@ -289,6 +303,6 @@ async function spend(
   };
 }
 
-function personOf(decidedBy: string | null): string {
+export function personOf(decidedBy: string | null): string {
   return decidedBy?.replace(/^human:/, "") ?? "A reviewer";
 }

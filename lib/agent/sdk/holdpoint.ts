@@ -16,12 +16,24 @@ import {
   type PreparedAction,
 } from "./govern";
 import { exactCopy, isRecord, membersOf } from "./json";
+import {
+  askByKey,
+  type AskOptions,
+  checkKeyedOptions,
+  keyedFaultOf,
+  type KeyedOutcome,
+  keyedOutcomeOf,
+  type KeyedStep,
+  KEYS_UNKNOWN,
+  resumeByKey,
+  type ResumeOptions,
+} from "./keyed";
 import { type Outcome, outcomeOf } from "./outcome";
 import { PortalError } from "./request";
 import type { Resolver } from "./resolver";
 import { surroundingsOf, type WorkingFolders } from "./surroundings";
 import type { PlanOptions } from "./task-client";
-import type { Envelope, ScreenedTask } from "./wire";
+import type { Envelope, Hold, ScreenedTask } from "./wire";
 import { type GovernOptions, type WrappedTool, wrapTool } from "./wrap-tool";
 
 export interface HoldpointOptions extends EngineAccess, ToolSettings, WorkingFolders {
@@ -58,9 +70,11 @@ const LONGEST_WAIT_SECONDS = 7 * 24 * 3600;
  */
 export class Holdpoint {
   readonly engine: EngineClient;
+  readonly agent: Readonly<AgentIdentity>;
   readonly #options: HoldpointOptions;
   readonly #seconds: number;
   #environment: string | undefined;
+  #isEngineBuiltIn = false;
 
   constructor(options: HoldpointOptions) {
     const {
@@ -85,6 +99,7 @@ export class Holdpoint {
       throw new TypeError("A resolver needs the gate's own token and its signingKey.");
     }
     this.engine = new EngineClient(options);
+    this.agent = agent;
     this.#options = options;
     this.#seconds = maxWaitSeconds;
     this.#environment = options.environment;
@@ -123,6 +138,27 @@ export class Holdpoint {
   }
 
   /**
+   * Decides, and never waits. A held action is `pending`, and its hold outlives this process. Asking
+   * again tells how the hold stands, and never uses its approval. It does not throw or fail open.
+   */
+  ask(action: Action, options: AskOptions): Promise<KeyedOutcome> {
+    return this.#byKey(askByKey, action, { ...options });
+  }
+
+  /**
+   * As `ask`, in any process of the same agent and session, but it uses an approval: the action is
+   * `approved` exactly once. One that was never held is judged, and counted, afresh.
+   */
+  resume(action: Action, options: ResumeOptions): Promise<KeyedOutcome> {
+    return this.#byKey(resumeByKey, action, { ...options });
+  }
+
+  /** Ends a hold that will not be resumed, or its unused approval. It throws a `PortalError`. */
+  withdraw(holdId: string, reason: string = "The agent no longer needs it."): Promise<Hold> {
+    return this.engine.withdraw(holdId, reason);
+  }
+
+  /**
    * The function runs only when it may, with the input as it was when asked and any further
    * arguments as they are. A `signal` or `abortSignal` in one of those ends the wait.
    * A refusal throws `ActionRefused`, but after OpenAI Agents' run context its message is returned.
@@ -156,10 +192,50 @@ export class Holdpoint {
     return envelope;
   }
 
-  async #prepare(given: Action, signal: AbortSignal | undefined): Promise<Prepared> {
+  async #byKey(
+    attempt: typeof resumeByKey,
+    action: Action,
+    options: ResumeOptions,
+  ): Promise<KeyedOutcome> {
+    let prepared: Prepared | undefined;
+    let step: KeyedStep | undefined;
+    let answer: Answer;
+    try {
+      // The action is what it is now, whatever its caller does to it meanwhile.
+      const given = exactCopy(action) as unknown as Action;
+      checkKeyedOptions(options);
+      if (!(await this.#hasBuiltInEngine(options.signal))) throw new Error(KEYS_UNKNOWN);
+      prepared = await this.#prepare(given, options.signal, true);
+      step = { ...prepared };
+      answer = await attempt(this.engine, step, options);
+    } catch (error) {
+      answer = keyedFaultOf(error, options.signal);
+    }
+    const outcome = keyedOutcomeOf(options.key, answer, step);
+    return { ...outcome, ...(await prepared?.safeguard?.settle(outcome)) };
+  }
+
+  /** Any other engine would ignore a key, and open a new hold each time that it was asked. */
+  async #hasBuiltInEngine(signal: AbortSignal | undefined): Promise<boolean> {
+    if (this.#isEngineBuiltIn) return true;
+    try {
+      const { gate } = await this.engine.gate({ signal });
+      this.#environment ??= gate.environment ?? "production";
+      this.#isEngineBuiltIn = true;
+    } catch (error) {
+      if (!(error instanceof PortalError && error.status === 404)) throw error;
+    }
+    return this.#isEngineBuiltIn;
+  }
+
+  async #prepare(
+    given: Action,
+    signal: AbortSignal | undefined,
+    isKeyed: boolean = false,
+  ): Promise<Prepared> {
     const action = exactCopy(given) as unknown as Action;
     if ("action" in action) return { envelope: this.#withWait(action) };
-    const priced = this.#price(action);
+    const priced = { ...this.#price(action), isKeyed };
     const environment = this.#environment ?? (await this.#askEnvironment(signal));
     return this.#preparePriced(priced, environment, signal);
   }

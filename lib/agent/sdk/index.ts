@@ -2,9 +2,20 @@
 export type { ToolCall, ToolSettings } from "@/lib/core/pricing/tools/tool-call";
 export type { AgentIdentity } from "@/lib/core/pricing/tools/call-envelope";
 export { type EngineAccess, EngineClient } from "./engine-client";
+export {
+  type ApprovalOptions,
+  forLangGraph,
+  forOpenAiAgents,
+  forVercel,
+  type LangGraphCall,
+  type NamedTool,
+  type OpenAiCall,
+  type VercelCall,
+} from "./frameworks";
 export { type FollowOptions, GateClient, type GateCredentials } from "./gate-client";
 export type { FailMode, HeldAction } from "./govern";
 export { type Action, Holdpoint, type HoldpointOptions } from "./holdpoint";
+export type { AskOptions, KeyedOutcome, ResumeOptions } from "./keyed";
 export { ActionRefused, type Outcome, type OutcomeStatus } from "./outcome";
 export {
   decidedAction,

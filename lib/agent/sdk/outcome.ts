@@ -4,7 +4,8 @@ import type { Decision } from "./wire";
  * `allowed`, `approved` and `failed_open` may run. Of the rest, `denied` is by a rule or a person,
  * `unanswered` is a hold that expired or was given up, `unreachable` had no decision in time,
  * `failed` is any other fault, such as a bad credential, and `skipped` shared a batch with a
- * refused action.
+ * refused action. Only with a key, `pending` waits for a person, and `ready` has an approval that
+ * `resume` can use.
  */
 export type OutcomeStatus =
   | "allowed"
@@ -14,7 +15,9 @@ export type OutcomeStatus =
   | "unanswered"
   | "unreachable"
   | "failed"
-  | "skipped";
+  | "skipped"
+  | "pending"
+  | "ready";
 
 export interface Outcome {
   mayRun: boolean;
@@ -55,6 +58,8 @@ const LEADS: Record<OutcomeStatus, string> = {
   unreachable: "Holdpoint is unreachable, so this action was refused.",
   failed: "Holdpoint could not decide on this action, so it was refused.",
   skipped: "Holdpoint refused another action of this batch, so this one does not run.",
+  pending: "Holdpoint is holding this action until a person decides.",
+  ready: "Holdpoint has an approval for this action, which is used when the action is resumed.",
 };
 const ADVICE = "It did not run. Do not seek another way to do it: tell the user.";
 

@@ -9,4 +9,6 @@ export interface PricedCall {
   prompt?: () => string | null | Promise<string | null>;
   /** The built-in tool that it was priced as, at the policy's word. */
   builtIn?: string;
+  /** Another process must be able to report the same files. */
+  isKeyed?: boolean;
 }

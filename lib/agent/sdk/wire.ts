@@ -27,6 +27,11 @@ export interface Decision {
   hold_url?: string;
   expires_ts?: string;
   parent_decision_id?: string;
+  /** These four come only with a key. */
+  hold_status?: Hold["status"];
+  decided_by?: string;
+  decided_reason?: string;
+  shortened?: { asked_seconds: number; seconds: number; message: string };
 }
 
 export interface Hold {
@@ -35,6 +40,8 @@ export interface Hold {
   /** `human:` and an email address. */
   decided_by: string | null;
   reason: string | null;
+  /** As it was held. */
+  envelope?: unknown;
 }
 
 export interface GateFacts {
