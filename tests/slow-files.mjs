@@ -11,6 +11,7 @@ const DATABASE_TESTS = [
   "embedded-durability",
   "erasing",
   "export-building",
+  "framework-approvals",
   "key-rotation",
   "orphaned-hook",
   "outgoing-proxy",
