@@ -359,6 +359,19 @@ test("the sample command and envelope are held, and the policy page's rules are 
   await admin.post(`/api/v1/approval-rules/${rule.body.id}/remove`);
 });
 
+const calls = { ask: block("api.md", "/v1/calls"), wait: block("api.md", "wait=30") };
+test("two lines of curl govern a tool, which runs once", async ({ reader, admin, gate }) => {
+  const token = { "rfx_gate_…": gate.secrets.gate_token };
+  const ask = async () => JSON.parse(await reader.run(fill(calls.ask, token)));
+  const { decision, hold_id } = await ask();
+  expect(decision).toBe("require_approval");
+  const waiting = reader.run(fill(calls.wait, { ...token, "{id}": hold_id }));
+  const [hold] = (await admin.get(`/api/v1/inbox?q=${hold_id}`)).body.items;
+  await decide(admin, hold, "approve");
+  expect(JSON.parse(await waiting).status).toBe("approved");
+  expect([(await ask()).decision, (await ask()).decision]).toEqual(["allow", "deny"]);
+});
+
 const api = {
   openApi: block("api.md", "openapi.json"),
   inbox: block("api.md", "inbox?status"),

@@ -13,6 +13,8 @@ import { decide, PASSWORD, startPortal } from "./support/portal";
 const CLOSED = refusal(503, "log_unverified", expect.stringContaining("has not yet acknowledged"));
 const acknowledge = ({ admin }, body = {}) =>
   admin.post("/api/v1/log/acknowledge-restore", { reason: "The disk failed", ...body });
+const callWith = async (caller, key) =>
+  (await caller.post("/v1/calls", { tool: "refund", input: {}, session: "s", key })).body;
 
 let old,
   file,
@@ -44,10 +46,12 @@ beforeAll(async () => {
   spent = await held(old, gate);
   denied = await old.openHold(gate, holdRecord());
   await decide(admin, spent, "approve");
+  await callWith(gate, "in the backup");
   building = await askForExport(old);
   file = await backupOf(old.variables);
 
   expect(await answer(gate, spent.again)).toMatch(/^allow/);
+  await callWith(gate, "lost");
   await decide(admin, denied, "deny");
   for (const path of [
     `members/${leaver.id}/remove`,
@@ -98,6 +102,7 @@ test("until it is acknowledged, no token is answered or turned away for good, an
     status: 500,
     body: { decision: "deny" },
   });
+  expect(await callWith(t.at(gate), "in the backup")).toMatchObject({ error: "log_unverified" });
   expect(await t.bearer(oneTimeToken.token).post("/api/v1/agent/connect")).toMatchObject(CLOSED);
   expect(await t.anyone.post("/api/v1/agent/introspect", { token: "rfx_ac_newer" })).toMatchObject(
     CLOSED,
@@ -138,6 +143,13 @@ test("until it is acknowledged, no token is answered or turned away for good, an
     data: { abandoned_checkpoint: null },
   });
   expect(await answer(t.at(gate), spent.again)).toMatch(/^deny/);
+  expect([
+    await callWith(t.at(gate), "in the backup"),
+    await callWith(t.at(gate), "lost"),
+  ]).toMatchObject([
+    { decision: "deny", reason: expect.stringContaining("cannot tell whether this call has run") },
+    { decision: "require_approval", reason: expect.stringContaining("may already have been") },
+  ]);
   expect(await decide(t.admin, denied, "approve")).toMatchObject(refusal(409, "hold_closed"));
   const revived = [
     back.get("/api/v1/inbox"),

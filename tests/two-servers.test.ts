@@ -95,6 +95,20 @@ describe.skipIf(!postgresUrl)("two servers on one Postgres", () => {
     expect(await allowed(2, envelope())).toBe(0);
   });
 
+  test("give a key one hold, and allow its call once", async () => {
+    const { secrets } = await a.addGate();
+    const call = { tool: "refund", input: { order: "A-17" }, session: "s", key: "k" };
+    const send = async (_, n) =>
+      (await new TestGate([a, b][n % 2].url, secrets).post("/v1/calls", call)).body;
+    const race = () => Promise.all(Array.from({ length: 12 }, send));
+    const [first, ...others] = await race();
+    expect(others).toMatchObject(others.map(() => ({ hold_id: first.hold_id })));
+    const [hold] = (await a.admin.get(`/api/v1/inbox?q=${first.hold_id}`)).body.items;
+    await decide(b.admin, hold, "approve");
+    const decisions = (await race()).map(({ decision }) => decision);
+    expect(decisions.sort()).toEqual(["allow", ...Array(11).fill("deny")]);
+  });
+
   test("agree on which of many sends was the first to its destination", async () => {
     const gate = await a.addGate();
     const when = "sends && size(new_destinations) == 0";

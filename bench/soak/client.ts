@@ -75,7 +75,7 @@ function isLostConnection({ name, cause }) {
  * has a 500 that denies.
  */
 function isHonestFault(path, status, { code, error = code, decision }) {
-  if (path === "/v1/decide") {
+  if (path === "/v1/decide" || path === "/v1/calls") {
     return decision === "deny" && [500, 503].includes(status) && error !== "log_unverified";
   }
   return status === 503 && error !== "log_unverified";

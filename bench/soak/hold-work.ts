@@ -59,7 +59,7 @@ export async function openAtEngine(client, wait) {
   };
 }
 
-async function findAcknowledged(client, gate, { hold_id, decision_id, expires_ts }) {
+export async function findAcknowledged(client, gate, { hold_id, decision_id, expires_ts }) {
   const { ledger, installation } = client;
   ledger.holds.push({ gate: gate.id, hold_id, decision_id, expires_ts });
   ledger.count("work", "holds acknowledged");
@@ -78,7 +78,7 @@ async function findAcknowledged(client, gate, { hold_id, decision_id, expires_ts
 }
 
 /** Each try has a reason of its own, by which its entry is known. */
-async function review(client, { id, hold_id, digest }, approvingShare) {
+export async function review(client, { id, hold_id, digest }, approvingShare) {
   const { random, ledger, installation } = client;
   const vote = async (reviewer) => {
     const decision = random.chance(approvingShare) ? "approve" : "deny";

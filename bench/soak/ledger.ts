@@ -5,6 +5,7 @@ export const CHECKS = {
   outcomes: "each hold has one outcome, the one acknowledged",
   feed: "each poller saw each outcome, once and in order",
   spending: "no approval was spent twice or late, and no budget overdrawn",
+  keys: "each key had one hold, and was allowed at most once",
   log: "one log, with no gap or fork, that verifies offline",
   answers: "no fault was answered with 401, or otherwise wrongly",
   recovery: "both servers worked again after each fault",
@@ -25,6 +26,7 @@ export class Ledger {
   batches = [];
   holds = [];
   decisions = [];
+  keyed = [];
   votes = [];
   withdrawals = [];
   pollers = [];

@@ -17,6 +17,8 @@ const WORK = [
   "approvals spent",
   "second spends refused",
   "late spends refused",
+  "keyed calls allowed",
+  "used keys refused",
   "outcomes seen by pollers",
   "checkpoints witnessed",
 ];

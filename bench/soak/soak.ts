@@ -1,6 +1,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { query } from "../support/postgres";
 import { checkHolds } from "./check-holds";
+import { checkKeys } from "./check-keys";
 import { checkLog } from "./check-log";
 import { checkDecisions, checkEvidence } from "./check-records";
 import { Client } from "./client";
@@ -25,7 +26,8 @@ export async function soak({ seed, seconds, program }, ledger) {
     await withdrawPending(client);
   });
   const entries = await checkLog(installation, ledger);
-  for (const check of [checkEvidence, checkDecisions, checkHolds]) check(entries, ledger);
+  for (const check of [checkEvidence, checkDecisions, checkHolds, checkKeys])
+    check(entries, ledger);
   return entries.length;
 }
 

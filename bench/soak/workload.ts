@@ -1,5 +1,6 @@
 // Starts each kind of work at its own bounded rate.
 import { setTimeout as pause } from "node:timers/promises";
+import { callWithKey } from "./call-work";
 import { overdrawBudget, poll, pushEvidence, witness, writeAllAtOnce } from "./gate-work";
 import { openAtEngine, pushAndReview } from "./hold-work";
 import { Stuck } from "./waiting";
@@ -12,6 +13,7 @@ const KINDS = [
   { everyMs: 300, most: 6, run: pushAndReview },
   { everyMs: 700, most: 3, run: async (client) => (await openAtEngine(client))() },
   { everyMs: 500, most: 1, run: witness },
+  { everyMs: 1000, most: 2, run: callWithKey },
 ];
 
 /** Returns the function that lets the work finish. `endsAt` is on the clock of `performance`. */
