@@ -33,8 +33,14 @@ const LIST = ["hooks", "BeforeTool"];
 /** What a hook gets when its entry names no timeout. */
 const USUAL_TIMEOUT_MS = 60_000;
 
-/** Gemini CLI runs the call unless a hook that fails also says something. */
-const ON_FAILURE = `|| { echo 'Holdpoint did not let this run.' >&2; exit 2; }`;
+const NO_ANSWER = "The Holdpoint hook gave no answer, so this did not run. Tell the user.";
+/**
+ * Gemini CLI runs the call unless a hook that fails also says something. It reads standard error
+ * only where there is no output, so the first part refuses for a client that is an empty file.
+ */
+const ON_FAILURE =
+  `&& echo '${JSON.stringify({ decision: "deny", reason: NO_ANSWER })}' >&2 ` +
+  `|| { echo '${NO_ANSWER}' >&2; exit 2; }`;
 
 /** Gemini CLI may keep these from a hook, unless its entry names them. */
 const PASSED_ON = [
@@ -89,7 +95,7 @@ function hooksIn(file: SettingsFile): InstalledHook[] {
     if (matcher !== "*" && matcher !== "") faults.push("matches only some tools");
     if (type !== "command") faults.push(`lacks "type": "command", so it is skipped`);
     if (!command.endsWith(ON_FAILURE)) {
-      faults.push("does not exit 2 with a message if it fails, so an action would then run");
+      faults.push("does not end as connect wrote it, so an action would run if the hook failed");
     }
     return { command, timeoutSeconds: Number(timeout) / 1000, faults };
   });

@@ -87,8 +87,8 @@ function requireKnownFile(input: Fields, project: string, machine: Machine): voi
 }
 
 /**
- * Gemini CLI goes by standard output, and shows standard error if that is empty. No answer of a
- * hook spares its own prompt.
+ * Gemini CLI goes by standard output, and shows standard error if that is empty. A refusal also
+ * exits 2, in case a shell's start-up file spoils that output. No answer spares its own prompt.
  */
 function answer({ mayRun, line, approval, isNotable }: Verdict): {
   exitCode: number;
