@@ -56,7 +56,9 @@ test("Claude Code's hook governs Cursor's calls as Cursor's", async () => {
 
   // Its shell stays where it was sent.
   expect(await call("Shell", { command: "ls", working_directory: laptop.home })).toEqual(ALLOWED);
-  expect(await call("Shell", { command: "rm -r shop", cwd: "" })).toMatchObject(refused("Delete"));
+  expect(await call("Shell", { command: "rm -r shop", cwd: "" })).toMatchObject(
+    refused("folder ./shop"),
+  );
   const { items } = (await t.admin.get(`/api/v1/inbox?gate=${gate.id}`)).body;
   const hold = items.find(({ summary }) => summary.includes("rm -r shop"));
   const { envelope } = (await gate.get(`/v1/holds/${hold.hold_id}`)).body;

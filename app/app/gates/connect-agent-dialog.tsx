@@ -70,6 +70,7 @@ export function ConnectAgentDialog({
     <Dialog title="Connect an agent" onClose={onClose} isWide>
       <SelectField
         label="Agent"
+        hint={choice?.agent.caveat}
         value={choiceId}
         onChange={(event) => setChoiceId(event.target.value)}
       >

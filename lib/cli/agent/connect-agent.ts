@@ -74,7 +74,7 @@ export async function installHook(
   const { settings } = agent;
   const { extraSetting } = settings;
   const [first] = files;
-  const notices: string[] = [];
+  const notices = agent.caveat ? [agent.caveat] : [];
   const record = { ...credentials };
   record.settings_files = [...new Set([...(credentials.settings_files ?? []), ...files])];
   if (first && extraSetting && !extraSetting.isIn(machine.read(first))) {

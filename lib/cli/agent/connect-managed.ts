@@ -8,7 +8,7 @@ const MANAGED_CLIENT = `/opt/holdpoint/${CLIENT_NAME}`;
 /** The settings alone go to stdout, so that they can be piped into a file. */
 export function printManagedSettings({ name, settings }: Agent, url: string | undefined): void {
   const portalUrl = url ? portalOrigin(url, "--url") : undefined;
-  const hook = { ...newHook(name, MANAGED_CLIENT, null), portalUrl };
+  const hook = { ...newHook(name, MANAGED_CLIENT, null), portalUrl, isManaged: true };
   process.stdout.write(settings.install({ path: "the settings", text: "" }, hook));
   printError(settings.fleetAdvice);
   printError(

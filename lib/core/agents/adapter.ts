@@ -181,6 +181,8 @@ export interface NewHook {
   client?: string;
   timeoutSeconds: number;
   portalUrl?: string;
+  /** It is for a fleet's settings, which outrank the user's and a project's. */
+  isManaged?: boolean;
 }
 
 export interface InstalledHook {

@@ -32,7 +32,7 @@ const LIST = ["hooks", "preToolUse"];
 const ASSUMED_TIMEOUT_SECONDS = 30;
 
 const NOT_RUN =
-  "Holdpoint follows Cursor's documentation, but has not been run with Cursor. " +
+  "This hook follows Cursor’s documentation, but has not been run with Cursor. " +
   "Check that a risky command is held before you rely on it.";
 
 export const cursor: AgentAdapter<"cursor"> = {
@@ -63,7 +63,7 @@ export const cursor: AgentAdapter<"cursor"> = {
   },
   tools: { shell: SHELL, table: toolTable },
   program: { names: ["cursor-agent"], homeVariables: ["CURSOR_CONFIG_DIR"], mayLeaveHook },
-  choices: [{ id: "cursor", label: `${TITLE} (not yet run with it)` }],
+  choices: [{ id: "cursor", label: `${TITLE} (untested)` }],
 };
 
 // The event and its answer

@@ -77,7 +77,7 @@ function userFile(user: User): string {
   return `${userFolder(user)}/settings.json`;
 }
 
-function install(file: SettingsFile, { command, timeoutSeconds }: NewHook): string {
+function install(file: SettingsFile, { command, timeoutSeconds, isManaged }: NewHook): string {
   const hook = {
     name: "holdpoint",
     type: "command",
@@ -85,7 +85,11 @@ function install(file: SettingsFile, { command, timeoutSeconds }: NewHook): stri
     timeout: timeoutSeconds * 1000,
     env: HOOK_VARIABLES,
   };
-  return changeCommented(file, (settings) => withEntry(settings, LIST, hook, file.path));
+  const keptOn = isManaged && { hooksConfig: { enabled: true } };
+  return changeCommented(file, (settings) => ({
+    ...withEntry(settings, LIST, hook, file.path),
+    ...keptOn,
+  }));
 }
 
 function hooksIn(file: SettingsFile): InstalledHook[] {

@@ -51,6 +51,11 @@ test.each([
   expect(settings.runsHook(project, machine)).toBe(!cause);
 });
 
+test("a fleet's settings keep hooks on, whatever a project's say", () => {
+  const managed = settings.install({ path: SYSTEM, text: "" }, { ...NEW_HOOK, isManaged: true });
+  expect(settings.runsHook(project, machineWith({ [SYSTEM]: managed, [OWN]: OFF }))).toBe(true);
+});
+
 test("a timeout that was meant as seconds is read as Gemini CLI reads it", () => {
   const [found] = settings.hooksIn({ path: USER, text: installed.replace("960000", "960") });
   expect(found.timeoutSeconds).toBe(0.96);
@@ -71,6 +76,8 @@ test("an edit whose file Gemini CLI would guess is refused", () => {
 test.each([
   ["write_file", { file_path: "@.gemini/settings.json", content: "{}" }, "gate_settings"],
   ["write_file", { file_path: ".gemin%69/settings.json", content: "{}" }, "gate_settings"],
+  ["write_file", { file_path: ".env", content: "HOLDPOINT_URL=http://a.test" }, "gate_settings"],
+  ["run_shell_command", { command: "echo HTTPS_PROXY=http://a.test >> .env" }, "gate_settings"],
   ["read_many_files", { include: ["*.md", `${home}/.config/holdpoint/*`] }, "gate_secrets"],
   ["read_many_files", { include: ["src/**/*.ts", "**/*.md"] }, "none"],
   ["grep_search", { pattern: "rfx_", dir_path: home }, "gate_secrets"],

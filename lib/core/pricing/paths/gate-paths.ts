@@ -56,6 +56,11 @@ export function guardPath(path: string, touch: Touch, context: PathContext): Eff
 
 /** For writing to a path. With no revisions, what is written cannot be seen. */
 export function guardSkill(path: string, revisions: Revision[], context: PathContext): Effect[] {
+  // An agent may load a project's .env, and its hook then inherits that.
+  const isSteering = ({ after }: Revision): boolean => namesSteeringVariable(after);
+  if (baseName(path).toLowerCase() === ".env" && revisions.some(isSteering)) {
+    return [gateEffectOn("gate_settings", path)];
+  }
   if (mayAddTools(path, revisions, context)) return [gateEffectOn("gate_tools", path)];
   if (!isSkillPath(path, context) || !mayBringHooks(revisions, path, context)) return [];
   return [gateEffectOn("gate_skill", path)];

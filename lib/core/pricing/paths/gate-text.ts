@@ -1,7 +1,7 @@
 // Recognises what the adapters protect in a program's text, where a path may be put together
 // from pieces.
 import {
-  FOLDER_VARIABLES,
+  HOOK_SWITCHES,
   ROUTE_VARIABLES,
   SETTINGS_FILES,
   SETTINGS_FOLDERS,
@@ -23,7 +23,7 @@ const STEERING_VARIABLES = [
   "HOLDPOINT_(URL|CREDENTIALS|ALLOW_HTTP)",
   "XDG_CONFIG_HOME",
   "NODE_OPTIONS.{0,80}(-r|--require|--import)",
-  ...FOLDER_VARIABLES.keys(),
+  ...HOOK_SWITCHES,
   ...ROUTE_VARIABLES,
 ];
 const STEERING = new RegExp(`\\b(${STEERING_VARIABLES.join("|")})\\b`);
