@@ -428,5 +428,7 @@ test("holdpoint/client imports by name, with types, and needs only the shell par
   expect(node("use.mjs")).toBe("function fine\n");
   const bundle = readFileSync(join(root, "dist/client/index.js"), "utf8");
   expect(bundle).not.toMatch(/^(import .*|}) from "(?!node:)/m);
-  expect(new Set(bundle.match(/(?<=^\/\/ node_modules\/)[^/]+/gm))).toEqual(new Set(["unbash"]));
+  expect(new Set(bundle.match(/(?<=^\/\/ node_modules\/)[^/]+/gm))).toEqual(
+    new Set(["jsonc-parser", "smol-toml", "unbash"]),
+  );
 });

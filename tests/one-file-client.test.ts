@@ -45,9 +45,10 @@ test("the file is plain code that runs no other, and has the licence of each pac
   expect(source.match(/[^\n\t -~]/g)).toBeNull();
   expect(source).not.toMatch(/require\("(node:)?(vm|module)"\)|\bnew Function\(/);
   const packages = new Set(source.match(/(?<=^\/\/ node_modules\/)[^/]+/gm));
-  expect(packages).toEqual(new Set(["commander", "unbash"]));
+  expect(packages).toEqual(new Set(["commander", "jsonc-parser", "smol-toml", "unbash"]));
   for (const name of packages) {
-    const licence = readFileSync(join(projectRoot(), "node_modules", name, "LICENSE"), "utf8");
+    const file = name === "jsonc-parser" ? "LICENSE.md" : "LICENSE";
+    const licence = readFileSync(join(projectRoot(), "node_modules", name, file), "utf8");
     expect(source).toContain(licence);
   }
 });
