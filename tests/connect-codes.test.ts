@@ -1,10 +1,10 @@
-import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { agentConnectCommand, codeConnectCommand } from "@/components/gates/commands";
 import { agents } from "@/lib/core/agents/registry";
 import { audit } from "./support/auditor";
+import { barePath } from "./support/bare-path";
 import { Caller } from "./support/callers";
 import { postgresUrl } from "./support/installation";
 import { Laptop, SETTINGS } from "./support/laptop";
@@ -38,18 +38,10 @@ async function gateWithCodes() {
   return gate;
 }
 
-/** Its PATH has Node and the system's programs, but none of the agents of whoever runs the tests. */
 function newLaptop() {
   const laptop = new Laptop();
   onTestFinished(() => laptop.close());
-  laptop.write("bin/.keep", "");
-  execFileSync("sh", [
-    "-c",
-    'ln -s "$0" $(for p in sh curl mktemp rm git; do command -v $p; done) "$1"',
-    process.execPath,
-    join(laptop.home, "bin"),
-  ]);
-  const env = { PATH: join(laptop.home, "bin") };
+  const env = { PATH: barePath(laptop) };
   return Object.assign(laptop, {
     sh: (line) => laptop.run("/bin/sh", ["-c", line], { env }),
     cli: (...args) => laptop.holdpoint(args, { env }),

@@ -1,7 +1,15 @@
 // The finer points that each command's --help adds. The manual keeps to the main path.
 
 export const CONNECT_NOTES = `
-A one-time token lives 15 minutes. With --agent, connect writes:
+A one-time token lives 15 minutes. With --url and no token, connect shows a code
+to type into the portal within 10, unless each agent has a credential that
+works. It then connects all agents, unless --agent names one. With a token and
+no --agent, it installs no hook, and only stores what the token brings.
+
+--agent all finds an agent by its program on PATH, or its folder of settings.
+If one cannot be connected, the others still are, and the exit status is 2.
+
+For each agent, connect writes:
   ~/.config/holdpoint/<agent>.json    the agent's credential
   ~/.config/holdpoint/holdpoint.cjs   the client
   ~/.claude/settings.json or ~/.openhands/hooks.json

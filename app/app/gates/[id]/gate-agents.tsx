@@ -76,7 +76,7 @@ export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
                   {agent.member.email}{" "}
                   <Badge>
                     {agent.kind === null ? PURPOSES[agent.purpose] : agentTitle(agent.kind)}
-                  </Badge>
+                  </Badge>{" "}
                   {agent.machine !== null && (
                     <span className="font-normal text-muted">
                       says it is on <Prose>{agent.machine}</Prose>
