@@ -294,10 +294,14 @@ test("a gate's machine connects and sends a hold", async ({ reader, admin, gate,
 });
 
 const sdk = {
-  agent: block("agents.md", "new Holdpoint("),
+  agent: block("sdk.md", "new Holdpoint("),
+  keyed: block("sdk.md", "holdpoint.ask("),
+  vercel: block("sdk.md", "forVercel("),
+  openAi: block("sdk.md", "forOpenAiAgents("),
+  langGraph: block("sdk.md", "forLangGraph("),
   gate: block("api.md", "new GateClient("),
 };
-test("both examples of the SDK run", async ({ reader, admin, gate, approving }) => {
+test("the examples of the SDK run", async ({ reader, admin, gate, approving }) => {
   const { gate_token: token, evidence_signing_key: signingKey } = gate.secrets;
   const given = JSON.stringify({
     url: gate.url,
@@ -319,6 +323,21 @@ test("both examples of the SDK run", async ({ reader, admin, gate, approving }) 
     { claim: { resolution: "approved" } },
   ]);
   expect(await run(sdk.agent)).toEqual({ approved: 1, output: "Run it.\nRefunded 88213\n" });
+
+  for (const name of ["ai", "zod", "@openai", "@langchain"]) {
+    symlinkSync(join(root, "node_modules", name), reader.at(`node_modules/${name}`));
+  }
+  const setUp = `${sdk.agent.slice(0, sdk.agent.indexOf("const outcome"))}
+    import { z } from "zod";
+    const schema = z.object({ account: z.string() });
+    const accounts = { close: ({ account }) => console.log("Closed", account) };
+    const onHold = () => {};\n`;
+  expect(await run(setUp + sdk.keyed)).toEqual({ approved: 1, output: "Closed A-17\n" });
+  // tests/framework-approvals.test.ts pauses and resumes such tools.
+  for (const code of [sdk.vercel, sdk.openAi, sdk.langGraph]) {
+    const shown = "console.log(typeof (closeAccount.needsApproval ?? closeAccount.invoke));";
+    expect((await run(setUp + code + shown)).output).toBe("function\n");
+  }
 });
 
 const policy = {

@@ -2,27 +2,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { barOf, decide, expect, rowsOf } from "../support/fixtures";
+import { claudeCodeDriver } from "./support/claude-code-driver";
 import { testEveryOutcome } from "./support/every-outcome";
 import { has, test } from "./support/fixtures";
 
-const bash = (command) => ["Bash", { command }];
+const bash = claudeCodeDriver.shell;
 
-test.use({
-  driver: {
-    name: "claude-code",
-    variables: (_laptop, modelUrl) => ({
-      ANTHROPIC_BASE_URL: modelUrl,
-      ANTHROPIC_API_KEY: "not-a-key",
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-      DISABLE_AUTOUPDATER: "1",
-      DISABLE_TELEMETRY: "1",
-      ENABLE_TOOL_SEARCH: "false",
-    }),
-    args: (prompt) => ["-p", prompt, "--output-format", "stream-json", "--verbose"],
-    unattended: ["--allowedTools", "Bash"],
-    shell: bash,
-  },
-});
+test.use({ driver: claudeCodeDriver });
 
 testEveryOutcome();
 

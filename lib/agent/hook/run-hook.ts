@@ -16,6 +16,7 @@ import { forgetApprovedCall, noteApprovedCall, takeApprovedCall } from "./approv
 import { confirmedPage, forgetVisit, noteCall, readVisit } from "./browser-page";
 import { startOf } from "./conversation";
 import { endWithin, SPARE_SECONDS } from "./deadline";
+import { governDeferred, mayDefer } from "./deferred-call";
 import { findAccess, maxWaitSeconds } from "./find-access";
 import { hasHook } from "./find-hook";
 import { keepHold } from "./hold-keeper";
@@ -72,6 +73,10 @@ export async function runHook(
       : (await import("@/lib/core/wording/terminal-line")).terminalLine(message);
   writeSync(2, `${line}\n`);
   if (!agent) process.exit(BLOCK);
+  if (outcome.status === "pending" && agent.hook.deferral) {
+    writeSync(1, agent.hook.deferral.answer(line));
+    process.exit(0);
+  }
   const isNotable = outcome.copyNotice !== undefined;
   const { exitCode, stdout } = agent.hook.answer({ mayRun, line, approval, isNotable });
   if (stdout !== "") writeSync(1, stdout);
@@ -150,12 +155,16 @@ async function governCall(
     if (agent.hook.isKilledOutright)
       keepHold(decision.hold_id, owner.name, credentials, clientFile);
   };
-  const outcome = await holdpoint.govern({ tool, input, holdReason }, { signal, onHold });
+  const deferred = mayDefer(agent.hook, event, call)
+    ? await governDeferred(holdpoint, call, signal)
+    : null;
+  const outcome =
+    deferred?.outcome ?? (await holdpoint.govern({ tool, input, holdReason }, { signal, onHold }));
   if (outcome.mayRun && usesLastingShell && typeof input.command === "string") {
     saveShellState(session, input.command, workingFolders);
   }
   if (outcome.mayRun && nextPage) noteCall(session, nextPage, call.id ?? "", staysOnPage);
-  const approval = await approvalOf(outcome, held);
+  const approval = await approvalOf(outcome, deferred?.held ?? held);
   if (identity && approval === "whole") await noteApprovedCall(identity);
   if (call.foretells && approval !== "none") await noteApprovedCall(call.foretells);
   return { outcome, approval };

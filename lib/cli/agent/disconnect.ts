@@ -3,6 +3,7 @@ import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { approvedFolder } from "@/lib/agent/hook/approved-call";
 import { conversationsFolder } from "@/lib/agent/hook/conversation";
+import { deferredFolder } from "@/lib/agent/hook/deferred-call";
 import {
   type Credentials,
   credentialsPath,
@@ -37,7 +38,13 @@ export async function disconnect(options: Options): Promise<void> {
   }
   if (!agents.some(isConnected)) {
     const client = join(configFolder(), CLIENT_NAME);
-    for (const path of [client, shellsFolder(), approvedFolder(), conversationsFolder()]) {
+    for (const path of [
+      client,
+      shellsFolder(),
+      approvedFolder(),
+      deferredFolder(),
+      conversationsFolder(),
+    ]) {
       await rm(path, { force: true, recursive: true });
     }
     // They may be all that is left of someone's work.

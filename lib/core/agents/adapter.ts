@@ -64,6 +64,7 @@ export interface HookProtocol {
   /** Output that shows the developer this line at once, while the hook goes on. */
   progress?(line: string): string;
   ownPrompt?: OwnPrompt;
+  deferral?: Deferral;
   guest?: Guest;
   /**
    * What the developer asked for, in the turn that makes this call. It is asked only for a call
@@ -84,6 +85,14 @@ export interface Guest {
   of: string;
   /** Whether this event, given to that agent's hook, came from this agent. */
   isCaller(event: Fields, machine: Machine): boolean;
+}
+
+/** For an agent that can end its run before a held call, and asks about it again when resumed. */
+export interface Deferral {
+  /** False in any doubt, since an agent that ignores the answer may run the call. */
+  isHonoured(event: Fields, machine: Machine): boolean;
+  /** The hook's output, with which it exits 0. */
+  answer(line: string): string;
 }
 
 export interface HookCall {

@@ -19,6 +19,7 @@ import type {
   User,
   Verdict,
 } from "./adapter";
+import { deferral } from "./claude-code-defer";
 import { readRequest, readResult } from "./claude-code-transcript";
 import {
   blockingOnFailure,
@@ -49,6 +50,7 @@ export const claudeCode: AgentAdapter<"claude-code"> = {
     readRequest,
     readResult,
     blocksOnTimeout: true,
+    deferral,
     answer: (verdict) => ({ exitCode: verdict.mayRun ? 0 : 2, stdout: decisionOf(verdict) }),
     // After a hook's allow, Claude Code still asks about its protected paths, such as .git, and
     // about whatever matches an `ask` rule. With no answer from this hook, it asks as it always does.
