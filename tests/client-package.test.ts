@@ -122,6 +122,11 @@ test("its command runs an allowed program, and installs a hook that works", asyn
   expect(await laptop.call("claude-code", "Bash", { command: "ls" })).toMatchObject({ code: 0 });
 });
 
+test("it has the MCP SDK, so its proxy starts a server with no portal to fetch that from", async () => {
+  const env = { HOLDPOINT_URL: await brokenLink(), HOLDPOINT_TOKEN: "rfx_ac_a" };
+  expect(await holdpoint(["mcp", "--", "sh", "-c", "exit 3"], { env })).toMatchObject({ code: 3 });
+});
+
 test("an address from before an upgrade is not found and names the new one, which mends the lockfile", async () => {
   const earlier = served.url.replace(/\w{16}\.tgz$/, "0123456789abcdef.tgz");
   for (const name of ["shop/package.json", "shop/package-lock.json"]) {

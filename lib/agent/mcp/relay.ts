@@ -42,6 +42,7 @@ export class Relay {
   readonly #facts: ClientFacts = {};
   #initializeId: RequestId | undefined;
   #hasListed = false;
+  #isRefreshing = false;
   /** Over HTTP a later message could overtake the handshake, so it waits for this. */
   #handshake: Promise<unknown> = Promise.resolve();
 
@@ -95,7 +96,7 @@ export class Relay {
 
   #fromServer(message: JSONRPCMessage): void {
     if ("method" in message) {
-      if (message.method === "notifications/tools/list_changed") this.#unawaited(this.#listTools());
+      if (message.method === "notifications/tools/list_changed") this.#refreshTools();
     } else if (this.#lister.takes(message)) {
       return;
     } else if ("result" in message) {
@@ -155,6 +156,16 @@ export class Relay {
     });
     await this.gate.tools.observe(definitions);
     this.#hasListed = true;
+  }
+
+  /** A server may announce each of a hundred tools. What this misses, the next call finds. */
+  #refreshTools(): void {
+    if (this.#isRefreshing) return;
+    this.#isRefreshing = true;
+    const listing = this.#listTools().finally(() => {
+      this.#isRefreshing = false;
+    });
+    this.#unawaited(listing);
   }
 
   #noteRoots(roots: unknown): void {

@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import type { RequestId } from "@modelcontextprotocol/sdk/types.js";
 import { AGENT_GONE, type HeldAction } from "@/lib/agent/sdk/govern";
-import type { Holdpoint } from "@/lib/agent/sdk/holdpoint";
+import type { Action, Holdpoint } from "@/lib/agent/sdk/holdpoint";
 import { type Outcome, outcomeOf } from "@/lib/agent/sdk/outcome";
 import { messageOf } from "@/lib/core/base/errors";
 import type { ToolCall } from "@/lib/core/pricing/tools/tool-call";
@@ -30,7 +30,7 @@ export class ToolGate {
 
   constructor(private readonly settings: GateSettings) {
     this.tools = new ToolWatch(settings.server, settings.accepted, (call, onHold) =>
-      this.#govern(call, { signal: this.#closed.signal, onHold }),
+      this.#askAboutChange(call, onHold),
     );
   }
 
@@ -98,18 +98,26 @@ export class ToolGate {
     return null;
   }
 
+  /** Its name says nothing of why it is risky, so its reason for asking stands there. */
+  async #askAboutChange(call: ToolCall, onHold: Waiting["onHold"]): Promise<Outcome> {
+    const { signal } = this.#closed;
+    const envelope = await this.settings.holdpoint().envelopeOf(call, { signal });
+    const context = { ...envelope.context, priced_because: call.holdReason };
+    return this.#govern({ ...envelope, context }, { signal, onHold });
+  }
+
   #govern(
-    call: ToolCall,
+    action: Action,
     waiting: Pick<Waiting, "signal" | "onHold">,
     beforeSpend?: () => Promise<void>,
   ): Promise<Outcome> {
     const { holdpoint, log } = this.settings;
     const onHold = ({ decision }: HeldAction): void => {
       const link = decision.hold_url ?? decision.hold_id;
-      log(`Held: ${decision.headline ?? call.tool}. Waiting for a person: ${link}`);
+      log(`Held: ${decision.headline ?? "a tool call"}. Waiting for a person: ${link}`);
       waiting.onHold(link);
     };
-    const governing = holdpoint().govern(call, { signal: waiting.signal, onHold, beforeSpend });
+    const governing = holdpoint().govern(action, { signal: waiting.signal, onHold, beforeSpend });
     this.#governing.add(governing);
     return governing
       .then((outcome) => {

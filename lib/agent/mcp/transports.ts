@@ -16,6 +16,11 @@ export interface Peer {
   ended: Promise<unknown>;
 }
 
+interface StreamPeer extends Peer {
+  /** Settles once all that was sent to it has been written, or it has had its time to read. */
+  flush(): Promise<unknown>;
+}
+
 export interface ServerPeer extends Peer {
   /** Gives the status for the proxy to exit with. */
   stop(): Promise<number>;
@@ -30,7 +35,7 @@ const NEWLINE = 0x0a;
 const GRACE_MS = 1500;
 
 /** Despite its name, the SDK's class is plain JSON-RPC over any two streams. */
-export function streamPeer(sdk: McpSdk, input: Readable, output: Writable): Peer {
+export function streamPeer(sdk: McpSdk, input: Readable, output: Writable): StreamPeer {
   const lines = Readable.from(messagesIn(input));
   const unmarking = new Writable({
     decodeStrings: false,
@@ -41,6 +46,8 @@ export function streamPeer(sdk: McpSdk, input: Readable, output: Writable): Peer
   return {
     transport: new sdk.StdioServerTransport(lines, unmarking, { maxBufferSize: Infinity }),
     ended: new Promise((resolve) => lines.on("close", resolve)),
+    flush: () =>
+      Promise.race([new Promise((resolve) => unmarking.write("", resolve)), sleep(GRACE_MS)]),
   };
 }
 

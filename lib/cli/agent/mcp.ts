@@ -5,7 +5,7 @@ import { findAccess, maxWaitSeconds } from "@/lib/agent/hook/find-access";
 import { interruption } from "@/lib/agent/hook/interruption";
 import { loadSdk } from "@/lib/agent/mcp/load-sdk";
 import { type ClientFacts, Relay } from "@/lib/agent/mcp/relay";
-import { NAME_FORM, nameOfCommand, nameOfUrl } from "@/lib/agent/mcp/server-name";
+import { NAME_FORM, nameOfCommand, nameOfUrl } from "@/lib/core/agents/mcp-server-name";
 import { AcceptedTools } from "@/lib/agent/mcp/tool-definitions";
 import { httpServer, OWN_VARIABLE, startServer, streamPeer } from "@/lib/agent/mcp/transports";
 import { Holdpoint } from "@/lib/agent/sdk/holdpoint";
@@ -70,7 +70,7 @@ export async function mcp(words: string[], options: Options, { file }: Client): 
   await relay.start();
   await Promise.race([client.ended, server.ended, interrupted]);
   const [, status] = await Promise.all([relay.gate.close(), server.stop()]);
-  await new Promise((resolve) => setImmediate(() => process.stdout.write("", resolve)));
+  await client.flush();
   process.exit(status);
 }
 

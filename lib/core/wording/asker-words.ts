@@ -1,5 +1,6 @@
 import { findAgent } from "@/lib/core/agents/registry";
 import { UNNAMED_AGENT } from "@/lib/core/protocol/base-pack";
+import { MCP_NAMESPACE } from "@/lib/core/protocol/mcp-proxy";
 import { quotedName } from "./headline/show-name";
 import { codeSegments, segmentsToText } from "./segments";
 
@@ -42,6 +43,7 @@ function agentName(system: string | null, agentId: string | null): string | null
   if (known) return known.title;
   const isOurs = system !== null && agentId?.startsWith(`agent:${system}/`);
   if (isOurs && system === UNNAMED_AGENT) return null;
+  if (isOurs && system === MCP_NAMESPACE) return "MCP client";
   const name = isOurs ? system : agentId?.replace(/^agent:/, "");
   return name ? quotedName(segmentsToText(codeSegments(name, []))) : null;
 }

@@ -20,6 +20,7 @@ import { WATCH } from "../gates";
 import { GateAgents } from "./gate-agents";
 import { GateCodes } from "./gate-codes";
 import { GateEngine } from "./gate-engine";
+import { GateMcp } from "./gate-mcp";
 import { StoppedSessions } from "./stopped-sessions";
 
 const BACK = <BackLink href="/app/gates">Gates</BackLink>;
@@ -75,6 +76,7 @@ function GatePage({ gate }: { gate: GateDetail }): ReactNode {
       <StoppedSessions gate={gate} />
       {gate.revoked_at === null && <GateAgents gate={gate} />}
       {gate.revoked_at === null && <GateCodes gate={gate} />}
+      {gate.revoked_at === null && <GateMcp />}
       {gate.revoked_at === null && <GateEngine gate={gate} />}
       {mayRead && (
         <Section

@@ -265,6 +265,11 @@ describe("a tool", () => {
       { amount: 64, currency: "eur", order: "1", order_id: "2" },
       "Create a refund of 64 EUR, with the payments tool create_refund",
     ],
+    [
+      "mcp__fs__move_file",
+      { source: "a.md", destination: "b.md" },
+      "Move a.md to b.md, with the fs tool move_file",
+    ],
     ["mcp__warehouse__reconcile", {}, "Use the warehouse tool reconcile"],
     [
       "mcp__mongodb__delete-many",

@@ -13,6 +13,7 @@ import { type ExactObject, isExactObject } from "@/lib/core/protocol/exact-json"
 import { knownVerb } from "@/lib/core/protocol/normalise";
 import { isCommandCut } from "@/lib/core/protocol/not-shown";
 import { TASK_SYSTEM } from "@/lib/core/protocol/task";
+import { changedToolsWords } from "./mcp-words";
 import { continued, named, type Phrase, say, thirdPerson } from "./phrase";
 import { commandWords, dryRunWords } from "./program-words";
 import { withoutRepeats } from "./repeats";
@@ -98,6 +99,8 @@ function otherToolHeadline(tool: string, scene: Scene): Phrase | null {
     scene,
     all.filter((one) => !isByName(one)),
   );
+  const changedTools = changedToolsWords(envelope, show);
+  if (changedTools && !byArguments) return changedTools;
   if (!byArguments && !byName) return gateKnowsMore(scene) ? null : say`Use ${name}`;
   if (!byArguments) return byName && say`${byName}, with ${name}`;
   // What its arguments show must not hide a second danger in its name.

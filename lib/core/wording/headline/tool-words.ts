@@ -5,6 +5,7 @@ import { textAt } from "@/lib/core/protocol/envelope";
 import { moneyWords } from "../action-sentence";
 import { argumentsOf } from "../other-arguments";
 import { recipientsOf } from "../recipients";
+import { moveWords } from "./mcp-words";
 import {
   asPhrase,
   capitalised,
@@ -46,6 +47,8 @@ export function toolName(tool: string, show: Show): Phrase {
 /** Null unless the name is one verb with at most a short object, as `delete_repository` is. */
 export function toolWords(tool: string, envelope: ExactObject, show: Show): Phrase | null {
   const [, server = "", name = tool] = /^mcp__(.+?)__(.+)$/s.exec(tool) ?? [];
+  const move = moveWords(name, envelope, show);
+  if (move) return move;
   const words = wordsIn(name).filter((word, at) => at > 0 || word !== server.toLowerCase());
   const at = among(VERBS, words[0] ?? "") ? 0 : words.findIndex((word) => among(VERBS, word));
   const verb = words[at];

@@ -4,13 +4,15 @@ import { among } from "@/lib/core/pricing/word-list";
 
 export const NAME_FORM = /^(?=.{1,64}$)[a-z\d]+([_-][a-z\d]+)*$/i;
 
-const LAUNCHERS = "npx pnpm dlx bunx bun deno node tsx uv uvx pipx python python3 docker run env";
+const LAUNCHERS = "npx pnpm dlx bunx bun deno node tsx uv uvx pipx python docker podman run env";
 const FILLERS = "mcp server index main app dist build src bin lib www api";
 
 export function nameOfCommand(words: string[]): string | undefined {
   // An address or a setting may hold a secret.
-  const plain = words.filter((word) => !/^-|=|:\/\//.test(word));
-  const programs = plain.filter((word) => !among(LAUNCHERS, word.split("/").at(-1) ?? ""));
+  const programs = words
+    .map((word) => word.replace(/==.*/, ""))
+    .filter((word) => !/^-|=|:\/\//.test(word))
+    .filter((word) => !among(LAUNCHERS, word.replace(/.*\/|[\d.]+$/g, "")));
   const isInContainer = /(^|\/)(docker|podman)$/.test(words[0] ?? "");
   const image = isInContainer ? programs.find((word) => /^[^:]*(mcp|server)/.test(word)) : null;
   const path = (image ?? programs[0] ?? "").replace(/(?<=\w)[@:].*|\.(m?js|cjs|ts|py)$/, "");
