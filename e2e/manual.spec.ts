@@ -340,6 +340,20 @@ test("the examples of the SDK run", async ({ reader, admin, gate, approving }) =
   }
 });
 
+const python = {
+  download: block("python.md", "curl "),
+  tool: block("python.md", "@holdpoint.wrap"),
+};
+test("the Python example runs", async ({ reader, gate, approving }) => {
+  await reader.run(python.download);
+  reader.write("example.py", python.tool);
+  const access = { HOLDPOINT_URL: gate.url, HOLDPOINT_TOKEN: gate.secrets.gate_token };
+  expect(await approving(reader.start("python3 example.py", access))).toEqual({
+    approved: 1,
+    output: "Purged logs.\nallowed True\n",
+  });
+});
+
 const policy = {
   price: block("policy.md", "holdpoint price"),
   decide: block("api.md", "/v1/decide"),

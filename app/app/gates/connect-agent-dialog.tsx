@@ -13,6 +13,7 @@ import { agentTitle } from "@/lib/core/wording/connect-words";
 import { useRead } from "../../_data/hooks";
 import { useMay, usePortal } from "../../_data/portal-context";
 import { AdapterSettings } from "./adapter-settings";
+import { PythonInstall } from "./python-install";
 import { SdkInstall } from "./sdk-install";
 import { Done, Step } from "./step";
 
@@ -176,6 +177,7 @@ export function ConnectAgentDialog({
           </div>
         </details>
         {client.data && <SdkInstall packageUrl={client.data.package.url} />}
+        {client.data && <PythonInstall file={client.data.python} />}
         {mayManage && <AdapterSettings url={url} engineUrl={gate.core_url} />}
       </div>
       <div className="flex justify-end">
