@@ -124,7 +124,8 @@ function licenceComment(name) {
   const folder = join(root, "node_modules", name);
   const { version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const file = readdirSync(folder).find((one) => /^LICENSE(\.md)?$/.test(one)) ?? "LICENSE";
-  return `/* ${name} ${version}\n\n${readFileSync(join(folder, file), "utf8")}*/`;
+  const licence = readFileSync(join(folder, file), "utf8").replaceAll("\r\n", "\n");
+  return `/* ${name} ${version}\n\n${licence}*/`;
 }
 
 /** @returns {void} */

@@ -49,7 +49,7 @@ test("the file is plain code that runs no other, and has the licence of each pac
   for (const name of packages) {
     const file = name === "jsonc-parser" ? "LICENSE.md" : "LICENSE";
     const licence = readFileSync(join(projectRoot(), "node_modules", name, file), "utf8");
-    expect(source).toContain(licence);
+    expect(source).toContain(licence.replaceAll("\r\n", "\n"));
   }
 });
 
