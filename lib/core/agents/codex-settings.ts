@@ -31,9 +31,7 @@ const REQUIREMENTS_FILE = "/etc/codex/requirements.toml";
 const CALL_LIST = ["hooks", "PreToolUse"];
 const PROMPT_LIST = ["hooks", "PermissionRequest"];
 const PROMPT_TIMEOUT_SECONDS = 10;
-/** Codex runs a call whose hook times out. With a year to wait, a frozen hook only stalls it. */
-const CALL_TIMEOUT_SECONDS = 365 * 24 * 3600;
-/** Codex runs the call after an exit 2 that gives no reason, as when the hook was killed. */
+/** Codex takes an exit 2 for a refusal only if it gives a reason, which a killed hook does not. */
 const ALWAYS_A_REASON = "|| ! echo 'Holdpoint did not let this run.' >&2 || exit 2";
 const TRUST_STEP = "type /hooks in Codex, and trust and enable it there";
 
@@ -65,14 +63,17 @@ function userFile(user: User): string {
   return `${homeOf(user)}/hooks.json`;
 }
 
-function install(file: SettingsFile, { command, client, portalUrl }: NewHook): string {
+function install(file: SettingsFile, hook: NewHook): string {
+  const { command, client, timeoutSeconds, portalUrl } = hook;
   const inbox = portalUrl === undefined ? "its inbox" : `${portalUrl}/app/holds`;
   // Node exits 0 on an empty file.
   const isWhole = client === undefined ? "" : ` && test -s ${quoteWord(client)}`;
   const forCalls = {
     type: "command",
     command: `${command}${isWhole} ${ALWAYS_A_REASON}`,
-    timeout: CALL_TIMEOUT_SECONDS,
+    timeout: timeoutSeconds,
+    // Otherwise a call runs if the hook times out, or cannot start since its folder has been moved.
+    onFailure: "block",
     statusMessage: `Holdpoint is checking this, or asking a person: see ${inbox} if it lasts`,
   };
   // A fault here must leave the prompt to the developer, and not refuse the call.
@@ -104,11 +105,9 @@ function hooksIn(file: SettingsFile): InstalledHook[] {
   const settings = parseSettings(file);
   const flaw = file.text.startsWith("\uFEFF") ? "a byte order mark" : strayKeyOf(settings);
   return ownEntries(settings, CALL_LIST).map((entry) => {
-    const { command, timeout = USUAL_TIMEOUT_SECONDS } = entry.hook;
+    const { command, onFailure, timeout = USUAL_TIMEOUT_SECONDS } = entry.hook;
     const faults = faultsOf(entry);
-    if (!command.endsWith(ALWAYS_A_REASON)) {
-      faults.push("may fail without giving a reason, and Codex would then run the action");
-    }
+    if (onFailure !== "block") faults.push(`lacks "onFailure": "block"`);
     if (flaw) faults.push(`is ignored by Codex, since the file has ${flaw}`);
     return { command, timeoutSeconds: Number(timeout), faults };
   });

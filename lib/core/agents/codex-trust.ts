@@ -153,8 +153,14 @@ function pathAsKeyed(path: string, machine: Machine): string {
 
 /** Codex hashes the entry as JSON with sorted keys, once it has filled in the defaults. */
 function hashOf({ event, matcher, hook }: Entry, machine: Machine): string {
-  const { async = false, command, statusMessage, timeout = USUAL_TIMEOUT_SECONDS } = hook;
-  const filled = { async, command, statusMessage, timeout, type: hook.type };
+  const {
+    async = false,
+    command,
+    onFailure,
+    statusMessage,
+    timeout = USUAL_TIMEOUT_SECONDS,
+  } = hook;
+  const filled = { async, command, onFailure, statusMessage, timeout, type: hook.type };
   const isAllKnown = Object.keys(hook).every((key) => key in filled);
   const identity = { event_name: event, hooks: [isAllKnown ? filled : hook], matcher };
   return `sha256:${machine.sha256(JSON.stringify(identity))}`;

@@ -131,9 +131,11 @@ function toolTable(pricers: Pricers): ToolTable {
     [
       `update_plan list_agent_models request_user_input request_user_input_async
        send_message_to_user_async message_userrequest_user_input clocksleep clockcurr_time
-       create_goal get_goal update_goal goalscreate_goal goalsget_goal goalsupdate_goal
+       create_goal get_goal update_goal
        spawn_agent collaborationspawn_agent collaborationfollowup_task collaborationsend_message
-       collaborationinterrupt_agent collaborationlist_agents collaborationwait_agent`,
+       collaborationinterrupt_agent collaborationlist_agents collaborationwait_agent
+       multi_agent_v1wait_agent multi_agent_v1send_input multi_agent_v1resume_agent
+       multi_agent_v1close_agent`,
       conversation,
     ],
   ];
