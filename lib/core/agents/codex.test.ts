@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readCommand } from "@/lib/core/policy/read-command";
 import { priceCommand } from "@/lib/core/pricing/price-command";
+import { headlineOf } from "@/lib/core/wording/headline/headline";
 import { PLACE } from "@/tests/fixtures/commands/judging";
 import { codex } from "./codex";
 import { parseConfig } from "./codex-trust";
@@ -104,10 +105,17 @@ test.each([
   expect(priceCommand(command, PLACE).holdReason !== null).toBe(isHeld);
 });
 
-test("the portal reads a patch too", () => {
-  const patch = "*** Begin Patch\n*** Add File: .mcp.json\n+{}\n*** End Patch";
-  const action = { verb: "read", ability: "codex/apply_patch" };
-  const envelope = { action, params: { patch, cwd: PLACE.cwd } };
+test.each([
+  [
+    "apply_patch",
+    { patch: "*** Begin Patch\n*** Add File: .mcp.json\n+{}\n*** Delete File: a.txt" },
+    "Change the MCP servers or hooks in .mcp.json; delete ./a.txt",
+  ],
+  ["Bash", { command: "python3" }, "Start python3, whose later input Holdpoint would not see"],
+])("the portal holds and words %s %j, though it is called a read", (tool, input, headline) => {
+  const action = { verb: "read", namespace: "codex", ability: `codex/${tool}` };
+  const envelope = { action, params: { ...input, cwd: PLACE.cwd } };
   const reading = readCommand(envelope, { environment: null, workstation: true });
-  expect(reading.envelope.context.hold_reason).toMatch(/MCP server/);
+  expect(reading.understated).toContain("hold");
+  expect(headlineOf(envelope).full).toBe(headline);
 });

@@ -10,15 +10,15 @@ import { nameWords } from "./languages/store-effect";
 import type { Place, Price } from "./price";
 import { cutShort, priceCommand, priceCutCommand } from "./price-command";
 import { argumentWords, commandInArguments, wordOf } from "./tools/argument-words";
-import { builtInPricer, mappedPricer } from "./tools/built-in-tools";
+import { builtInPricer, mappedPricer, shellWithUnseenInput } from "./tools/built-in-tools";
 import { asEffect } from "./tools/effects";
 import { fileArguments } from "./tools/file-arguments";
 import { statementArgumentEffects } from "./tools/statement-arguments";
 import type { Arguments } from "./tools/tool-call";
 import { among } from "./word-list";
 
-/** The prices of a file that do not depend on whether it exists. */
-const SEEN_WITHOUT_DISK = "secret_read secret_sent access_file gate_tools";
+/** The prices that do not depend on whether a file exists. */
+const SEEN_WITHOUT_DISK = "secret_read secret_sent access_file gate_tools unknown_later_input";
 
 interface Program {
   text: string;
@@ -79,8 +79,9 @@ function argumentEffects(envelope: ExactObject, params: Arguments, place: Place)
   const statements = statementArgumentEffects(tool, given, place);
   const hasPath = ["file_path", "path", "notebook_path", "patch"].some((key) => key in params);
   const words = nameWords(tool.replace(/^mcp__.+?__/, ""));
+  const isRepriced = hasPath || (builtIn === shellWithUnseenInput && !isCommandCut(envelope));
   const files =
-    builtIn && hasPath ? builtIn(params, place) : fileArguments(words, given, place).effects;
+    builtIn && isRepriced ? builtIn(params, place) : fileArguments(words, given, place).effects;
   return [
     ...statements.filter(({ signature }) => signature !== "unread_statement"),
     ...files.filter(({ signature }) => among(SEEN_WITHOUT_DISK, signature)),

@@ -65,7 +65,7 @@ function shell({ command }: Arguments, place: Place): Effect[] {
   return [typeof command === "string" ? asEffect(priceCommand(command, place)) : unreadable()];
 }
 
-function shellWithUnseenInput({ command }: Arguments, place: Place): Effect[] {
+export function shellWithUnseenInput({ command }: Arguments, place: Place): Effect[] {
   if (typeof command !== "string") return [unreadable()];
   const price = priceCommand(command, place);
   return [asEffect(price), ...laterInputEffects(command, price)];

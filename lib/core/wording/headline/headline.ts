@@ -44,6 +44,10 @@ export function headlineOf(envelope: ExactObject): Phrase | null {
     const all = own.some(({ origin }) => origin) ? own : [...own, ...(inCommands ?? [])];
     return otherToolHeadline(tool, { ...scene, all });
   }
+  // The portal's second reading of a patch keeps only some of its files.
+  if (isBuiltIn && commandOf(envelope) === null && textAt(envelope, "params", "patch") !== null) {
+    return builtInHeadline(tool, { ...scene, all: [...ofTool(), ...(inCommands ?? [])] });
+  }
   if (inCommands) return commandHeadline({ ...scene, all: inCommands });
   if (!isBuiltIn || commandOf(envelope) !== null) return null;
   return builtInHeadline(tool, { ...scene, all: ofTool() });

@@ -41,7 +41,6 @@ const BY_SIGNATURE: Record<string, string> = {
   gate_secrets: "Touch Holdpoint's own credentials, hook or data",
   gate_command: "Control Holdpoint itself",
   gate_agent: "Start another agent, out of Holdpoint's sight",
-  unknown_later_input: "Open a prompt whose later commands Holdpoint would not see",
   unknown_patch: "Apply a patch that is known only when it runs",
   unknown_script: "Run shell text that is known only when it runs",
   unknown_program: "Run code that is known only when it runs",
@@ -110,6 +109,9 @@ function categoryOf({ effect: { signature } }: Step): string | undefined {
 function signatureWords({ effect, origin, show }: Step): Phrase[] | null {
   if (effect.signature === "disk_format") {
     return [say`Format ${things("disk", devicesIn(origin), show)}`];
+  }
+  if (effect.signature === "unknown_later_input") {
+    return [say`Start ${commandWords({ origin, show })}, whose later input Holdpoint would not see`];
   }
   const words = entryIn(BY_SIGNATURE, effect.signature);
   return words ? [asPhrase(words)] : null;
