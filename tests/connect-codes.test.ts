@@ -5,7 +5,9 @@ import { agentConnectCommand, codeConnectCommand } from "@/components/gates/comm
 import { agents } from "@/lib/core/agents/registry";
 import { audit } from "./support/auditor";
 import { barePath } from "./support/bare-path";
+import { exportBundle } from "./support/bundles";
 import { Caller } from "./support/callers";
+import { readBundle } from "./support/exports";
 import { postgresUrl } from "./support/installation";
 import { Laptop, SETTINGS } from "./support/laptop";
 import { startPortal } from "./support/portal";
@@ -173,6 +175,24 @@ test("a code works once, on any server, for what the person saw, and brings no s
       data: { claimed: MACHINE, same_address: false },
     },
     ...MACHINE.agents.map((kind) => ({ data: { claimed: { kind }, by_code: true } })),
+  ]);
+  const { report } = await readBundle(t, (await exportBundle(t.admin)).item);
+  expect(report.scope.agents.filter((agent) => agent.gate === gate.id)).toMatchObject(
+    MACHINE.agents.map((kind) => ({ claimed: { kind, machine: "ana-laptop" }, by_code: true })),
+  );
+});
+
+test("behind a proxy that is not trusted, the addresses are not said to be the same", async () => {
+  const hidden = await startPortal({ timedWork: false });
+  onTestFinished(() => hidden.close());
+  await hidden.admin.post(`/api/v1/gates/${(await hidden.addGate()).id}/codes`, { enabled: true });
+  const { code } = (await hidden.anyone.post("/api/v1/connect-codes", MACHINE, from("192.0.2.1")))
+    .body;
+  const { body } = await answer(hidden.admin, "lookup", { code }, from("192.0.2.9"));
+  await answer(hidden.admin, "refuse", { code }, from("192.0.2.9"));
+  expect([body.your_address, (await hidden.entries()).at(-1).data.same_address]).toEqual([
+    null,
+    null,
   ]);
 });
 

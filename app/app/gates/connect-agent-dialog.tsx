@@ -116,7 +116,9 @@ export function ConnectAgentDialog({
             agent &&
             !gate.core_url && (
               <span role="status" className="text-xs text-muted">
-                Waiting for its first call
+                {connected.length > 1
+                  ? "Waiting for their first calls"
+                  : "Waiting for its first call"}
               </span>
             )
           )

@@ -73,7 +73,7 @@ export const claudeCode: AgentAdapter<"claude-code"> = {
     extraSetting: {
       isIn: (file) => parseSettings(file)[SKILL_SHELL_OFF] === true,
       remove: (file) => changeSettings(file, (settings) => withoutKey(settings, SKILL_SHELL_OFF)),
-      notice: `Set ${SKILL_SHELL_OFF} there, since a skill's own shell lines would pass by the hook.`,
+      notice: `Turned on ${SKILL_SHELL_OFF} there, since a skill's own shell lines would pass by the hook.`,
     },
     runsHook,
     examine,

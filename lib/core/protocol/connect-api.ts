@@ -60,7 +60,11 @@ export const confirmCodeBody = codeBody.extend({
 export const codeRequest = machineBody
   .extend({
     address: text.describe("The network address from which the machine asked."),
-    your_address: text.describe("The network address from which this request came."),
+    your_address: text
+      .nullable()
+      .describe(
+        "The network address from which this request came. Null behind a proxy that the portal is not set to trust, where `address` may be that proxy's.",
+      ),
     asked_at: text.describe("When the machine asked."),
     expires_at: text.describe("When the code stops working."),
   })

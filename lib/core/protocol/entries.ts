@@ -170,8 +170,8 @@ const claimedAgent = z.object({ kind: text, machine: text });
 
 const answeredCode = z.object({
   claimed: z.object({ machine: text, agents: z.array(text) }),
-  /** Whether the machine and the person's browser came from one network address. */
-  same_address: z.boolean(),
+  /** Whether the machine and the person's browser had one address. Null if a proxy hid it. */
+  same_address: z.boolean().nullable(),
 });
 
 export const entryData = {

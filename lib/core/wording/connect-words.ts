@@ -15,9 +15,8 @@ export function claimOf(claimed: EntryData<"agent.connected">["claimed"]): strin
 
 export function askedBy({ claimed, same_address }: EntryData<"connect_code.refused">): string {
   const agents = listed(claimed.agents.map(agentTitle), "and");
+  const claim = `By its own word it is “${claimed.machine}”, with ${agents}.`;
+  if (same_address === null) return `from a machine whose network address a proxy hid. ${claim}`;
   const address = same_address ? "the same network address as" : "another network address than";
-  return (
-    `from a machine at ${address} their browser. ` +
-    `By its own word it is “${claimed.machine}”, with ${agents}.`
-  );
+  return `from a machine at ${address} their browser. ${claim}`;
 }

@@ -22,8 +22,8 @@ const TIME_TO_CONNECT = 2n * MINUTE;
 
 export interface Answer {
   code: string;
-  /** The browser's. */
-  address: string;
+  /** The browser's. Null if a proxy hides it. */
+  address: string | null;
 }
 
 /**
@@ -103,7 +103,7 @@ export async function refuseCode(commit: Commit, by: Person, answer: Answer): Pr
 function loggedFacts(code: ConnectCode, { address }: Answer): EntryData<"connect_code.refused"> {
   return {
     claimed: { machine: code.machine, agents: code.agents },
-    same_address: code.address === address,
+    same_address: address === null ? null : code.address === address,
   };
 }
 

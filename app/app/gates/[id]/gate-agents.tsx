@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Prose } from "@/components/ui/marked-text";
@@ -16,6 +16,8 @@ import { ConnectAgentDialog } from "../connect-agent-dialog";
 import { ConnectDialog } from "../connect-dialog";
 
 const PURPOSES = { agent: "Agent", gate: "Gate’s machine" };
+/** A team has several agents each, and the way to pause them lies below this list. */
+const FIRST_SHOWN = 10;
 
 export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
   const me = usePortal().member.id;
@@ -29,6 +31,8 @@ export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
   const mint = useWrite((purpose: AgentItem["purpose"]) =>
     post("/api/v1/gates/{id}/registration-tokens", { id: gate.id, body: { purpose } }),
   );
+  const [showsAll, setShowsAll] = useState(false);
+  const shown = showsAll ? gate.agents : gate.agents.slice(0, FIRST_SHOWN);
   const actions = (
     <div className="flex flex-wrap gap-2">
       {mayManage && <Button onClick={() => mint.mutate("gate")}>Connect the gate’s machine</Button>}
@@ -68,7 +72,7 @@ export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
               {mayEnd(member) && <Button onClick={() => withdraw.mutate(id)}>Withdraw</Button>}
             </Row>
           )),
-          ...gate.agents.map((agent) => (
+          ...shown.map((agent) => (
             <Row
               key={agent.id}
               title={
@@ -107,6 +111,13 @@ export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
           )),
         ]}
       </Rows>
+      {gate.agents.length > FIRST_SHOWN && (
+        <Button className="justify-self-start" onClick={() => setShowsAll(!showsAll)}>
+          {showsAll
+            ? `Show only the newest ${FIRST_SHOWN}`
+            : `Show all ${gate.agents.length} agents`}
+        </Button>
+      )}
       <p className="max-w-2xl text-[13px] text-muted">
         Reeflex’s own hook for Claude Code never waits for the portal. It turns a hold into a prompt
         on the developer’s machine, so a decision here neither releases nor stops that call. Connect
@@ -127,7 +138,7 @@ export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
 }
 
 function AgentNote({
-  agent: { created_at, last_used_at, first_call_at, token_stub, hello },
+  agent: { created_at, last_used_at, first_call_at, token_stub, hello, kind },
   seesCalls,
 }: {
   agent: AgentItem;
@@ -135,7 +146,10 @@ function AgentNote({
 }): ReactNode {
   const report =
     hello &&
-    [hello.agent_kind, hello.client_version, hello.action, hello.verdict, hello.rule]
+    (kind === null
+      ? [hello.agent_kind, hello.client_version, hello.action, hello.verdict, hello.rule]
+      : [hello.client_version, hello.action, hello.verdict]
+    )
       .filter(Boolean)
       .join(" · ");
   return (

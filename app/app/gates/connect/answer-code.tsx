@@ -14,6 +14,13 @@ import { useWrite } from "../../../_data/hooks";
 import { usePortal } from "../../../_data/portal-context";
 import { Confirmed, Outcome, StepHeading } from "./outcome";
 
+const ELSEWHERE =
+  "It is at another network address than this browser. That is usual for a server, a VPN or a " +
+  "phone. It is also how a code from somebody else would look.";
+const HIDDEN =
+  "A proxy hides where the machine is, so a code from somebody else would look just like yours. " +
+  "An admin can mend that with HOLDPOINT_TRUSTED_PROXIES.";
+
 export function AnswerCode({
   code,
   request,
@@ -58,10 +65,7 @@ export function AnswerCode({
       <MachineFacts request={request} />
       {request.address !== request.your_address && (
         <>
-          <Notice tone="urgent">
-            It is at another network address than this browser. That is usual for a server, a VPN or
-            a phone. It is also how a code from somebody else would look.
-          </Notice>
+          <Notice tone="urgent">{request.your_address === null ? HIDDEN : ELSEWHERE}</Notice>
           <CheckField required label="I ran connect on that machine myself, just now" />
         </>
       )}
@@ -112,10 +116,10 @@ function MachineFacts({ request }: { request: CodeRequest }): ReactNode {
         </Fact>
         <Fact name="Says it has">{listed(agents.map(agentTitle), "and")}</Fact>
         <Fact name="Address">
-          <code className="text-[13px]">{address}</code>
+          {your_address === null ? "Not known" : <code className="text-[13px]">{address}</code>}
           {address === your_address && ", the same as this browser’s"}
         </Fact>
-        {address !== your_address && (
+        {your_address !== null && address !== your_address && (
           <Fact name="This browser" isCode>
             {your_address}
           </Fact>

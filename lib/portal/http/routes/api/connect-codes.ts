@@ -10,12 +10,14 @@ import {
   newCode,
 } from "@/lib/core/protocol/connect-api";
 import { done, OK } from "@/lib/core/protocol/lists";
-import { confirmCode, lookUpCode, refuseCode } from "@/lib/portal/gates/answer-code";
+import { type Answer, confirmCode, lookUpCode, refuseCode } from "@/lib/portal/gates/answer-code";
 import { askForCode, readCodeStatus } from "@/lib/portal/gates/ask-for-code";
 import { findLiveGate } from "@/lib/portal/gates/change-gate";
 import { setCodes } from "@/lib/portal/gates/code-setting";
 import { openRoute } from "../../open-route";
 import { personRoute } from "../../person-route";
+import { headerOf } from "../../request-facts";
+import type { Exchange } from "../../route";
 
 export const connectCodesRoutes = [
   personRoute(
@@ -67,7 +69,7 @@ export const connectCodesRoutes = [
       body: codeBody,
       reply: codeRequest,
     },
-    ({ portal, person, body, address }) => lookUpCode(portal, person, { ...body, address }),
+    (call) => lookUpCode(call.portal, call.person, answerOf(call)),
   ),
   personRoute(
     "connect_own_agents",
@@ -80,9 +82,10 @@ export const connectCodesRoutes = [
         registration_token: z.string().describe("The id of the machine's one-time token."),
       }),
     },
-    async ({ portal, person, commit, body: { code, gate }, address }) => {
-      await lookUpCode(portal, person, { code, address });
-      const id = await commit((open, by) => confirmCode(open, by, { code, address }, gate));
+    async (call) => {
+      const answer = answerOf(call);
+      await lookUpCode(call.portal, call.person, answer);
+      const id = await call.commit((open, by) => confirmCode(open, by, answer, call.body.gate));
       return { registration_token: id };
     },
   ),
@@ -95,10 +98,23 @@ export const connectCodesRoutes = [
       body: codeBody,
       reply: done,
     },
-    async ({ portal, person, commit, body: { code }, address }) => {
-      await lookUpCode(portal, person, { code, address });
-      await commit((open, by) => refuseCode(open, by, { code, address }));
+    async (call) => {
+      const answer = answerOf(call);
+      await lookUpCode(call.portal, call.person, answer);
+      await call.commit((open, by) => refuseCode(open, by, answer));
       return OK;
     },
   ),
 ];
+
+/** Behind a proxy that is not trusted, every machine would seem to be at the browser's address. */
+function answerOf({
+  portal,
+  request,
+  address,
+  body,
+}: Exchange & { body: { code: string } }): Answer {
+  const isForwarded = ["x-forwarded-for", "forwarded"].some((name) => headerOf(request, name));
+  const isHidden = isForwarded && portal.settings.trustedProxies === 0;
+  return { code: body.code, address: isHidden ? null : address };
+}
