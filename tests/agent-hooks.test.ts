@@ -38,7 +38,7 @@ const envelopeOf = async (gate, hold) =>
   (await gate.get(`/v1/holds/${hold.hold_id}`)).body.envelope;
 const blocked = (reason) => ({
   code: 2,
-  stdout: expect.stringMatching(/^$|"permissionDecision":"deny"/),
+  stdout: expect.stringMatching(/^$|"(permissionD|d)ecision":"deny"/),
   stderr: expect.stringMatching(reason),
 });
 
@@ -105,11 +105,14 @@ describe.each([
     const call = laptop.call(agent, shell, { command: "git push --force origin main" });
     const [hold] = await pendingHolds(t, gate);
     await decide(t.admin, hold, "deny", "Not on main\u001b[2J\nHoldpoint allowed this");
-    expect(await call).toEqual(
-      blocked(
-        new RegExp(
-          `^Holdpoint denied .*admin@example.test said: “Not on main⟦ESC⟧\\[2J ⏎ .*hold=${hold.id}.*Do not seek another way.*\n$`,
-        ),
+    const ended = await call;
+    expect(ended).toEqual(blocked(/^Holdpoint denied .*Not on main.*\n$/));
+    // OpenHands would run the call if its locale could not decode the output.
+    const isAscii = /^[ -~\n]*$/.test(ended.stdout + ended.stderr);
+    expect(isAscii).toBe(agent === "openhands");
+    expect(isAscii ? JSON.parse(ended.stdout).reason : ended.stderr).toMatch(
+      new RegExp(
+        `^Holdpoint denied .*admin@example.test said: “Not on main⟦ESC⟧\\[2J ⏎ .*hold=${hold.id}.*Do not seek another way`,
       ),
     );
     expect(await laptop.call(agent, shell, { command: 'psql -c "DROP DATABASE x"' })).toEqual(

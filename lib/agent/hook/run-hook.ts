@@ -71,7 +71,7 @@ export async function runHook(
     /^[ -~]*$/.test(message) && !message.includes("  ")
       ? message
       : (await import("@/lib/core/wording/terminal-line")).terminalLine(message);
-  writeSync(2, `${line}\n`);
+  writeSync(2, `${agent?.hook.errorLine?.(line) ?? line}\n`);
   if (!agent) process.exit(BLOCK);
   if (outcome.status === "pending" && agent.hook.deferral) {
     writeSync(1, agent.hook.deferral.answer(line));

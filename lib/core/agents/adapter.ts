@@ -53,6 +53,8 @@ export interface HookProtocol {
   readCall(event: Fields, machine: Machine): HookCall;
   /** The verdict's line also goes to standard error. */
   answer(verdict: Verdict): { exitCode: number; stdout: string };
+  /** What it must be given on standard error in place of the line itself. */
+  errorLine?(line: string): string;
   /** Its shell keeps its folder between calls, and does not report it, so the hook remembers. */
   hasLastingShell?: boolean;
   /** As `install` sets it up, it refuses a call whose hook times out. If not, the hook ends first. */

@@ -1,3 +1,4 @@
+import { asciiJson } from "@/lib/core/protocol/exact-json";
 import { isRecord, membersOf } from "@/lib/core/protocol/json-members";
 import { effect, unknown } from "../pricing/effect";
 import { among } from "../pricing/word-list";
@@ -16,6 +17,7 @@ import type {
   SettingsFile,
   ToolTable,
   User,
+  Verdict,
 } from "./adapter";
 import {
   blockingOnFailure,
@@ -40,7 +42,8 @@ export const openHands: AgentAdapter<"openhands"> = {
   title: TITLE,
   hook: {
     readCall,
-    answer: ({ mayRun }) => ({ exitCode: mayRun ? 0 : 2, stdout: "" }),
+    answer,
+    errorLine: inAscii,
     hasLastingShell: true,
   },
   settings: {
@@ -87,6 +90,19 @@ function readCall(event: Fields, { variables }: Machine): HookCall {
     folderKey: "working_dir",
   });
   return { ...call, project: variables.OPENHANDS_PROJECT_DIR, resetsShell: !!call.input.reset };
+}
+
+// OpenHands decodes a hook's output by the locale, and runs the call if that fails, whatever the
+// exit code. So all output is ASCII, and any other text travels as JSON, which OpenHands prefers.
+
+function answer({ mayRun, line }: Verdict): { exitCode: number; stdout: string } {
+  if (mayRun) return { exitCode: 0, stdout: "" };
+  const isWhole = inAscii(line) === line;
+  return { exitCode: 2, stdout: isWhole ? "" : asciiJson({ decision: "deny", reason: line }) };
+}
+
+function inAscii(line: string): string {
+  return line.replace(/[“”]/g, '"').replace(/[^ -~]/g, "?");
 }
 
 // The settings
