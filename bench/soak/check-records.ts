@@ -74,6 +74,8 @@ export function checkDecisions(entries, ledger) {
       );
     }
   }
+  // A call with a key has no nonce.
+  byNonce.delete(null);
   for (const [nonce, made] of byNonce) {
     if (made.filter((entry) => !isResubmission(entry)).length > 1) {
       ledger.fail("stored", `The request with the nonce ${nonce} was decided twice.`);
