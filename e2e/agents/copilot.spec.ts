@@ -124,7 +124,7 @@ test("a project's Claude Code hook governs it, and once it has its own, nobody i
   pendingHold,
 }) => {
   trust(laptop);
-  const connected = await laptop.connect("claude-code", gate, admin, ["--project"]);
+  const connected = await laptop.connect("claude-code", gate, admin, "--project");
   expect(connected).toMatchObject({ code: 0 });
   for (const hasOwnHook of [false, true]) {
     laptop.write("shop/old/report.txt", "");
@@ -143,7 +143,7 @@ test("a project's hook runs once its folder is trusted, and doctor fails until t
   gate,
   pendingHold,
 }) => {
-  const { stderr } = await laptop.connect("copilot", gate, admin, ["--project"]);
+  const { stderr } = await laptop.connect("copilot", gate, admin, "--project");
   expect(stderr).toContain("only in a folder that it trusts");
   expect(await laptop.holdpoint(["doctor"])).toMatchObject({ code: 1 });
   trust(laptop);

@@ -124,7 +124,7 @@ test("a project's plugin leaves OpenCode's own check in place, and doctor notice
   pendingHold,
 }) => {
   configure(laptop, model.url, { permission: { bash: { "touch *": "ask" } } });
-  expect(await laptop.connect("opencode", gate, admin, ["--project"])).toMatchObject({ code: 0 });
+  expect(await laptop.connect("opencode", gate, admin, "--project")).toMatchObject({ code: 0 });
   const run = agent([bash("rm -r ./old"), bash("touch new.txt")]);
   await decide(admin, await pendingHold(), "approve");
   await run;

@@ -47,7 +47,7 @@ const BROKEN = JSON.stringify({
 const BEFORE = "{ said=$( ";
 const AFTER =
   " 2>&1 >&3); } 3>&1; " +
-  `case $?:$said in 0:?*) exit 0;; 2:*) ;; *) echo '${BROKEN}';; esac; exit 2`;
+  `case $?:$said in 0:?*) exit 0;; 2:*) ;; *) echo '${BROKEN}';; esac; echo "$said" >&2; exit 2`;
 
 export const copilotSettings: HookSettings = {
   userFile,

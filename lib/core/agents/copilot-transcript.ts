@@ -26,7 +26,10 @@ export function readRequest(event: Fields, machine: Machine): string | null | un
   return isCallWritten ? null : undefined;
 }
 
-/** Ctrl-C and Esc send the hook no signal, and Copilot goes on waiting for it. */
+/**
+ * Ctrl-C sends the hook no signal, and Copilot goes on waiting for it. Esc shows nowhere until the
+ * hook has ended, and the call then does not run.
+ */
 export function isCancelled(event: Fields, machine: Machine): boolean {
   for (const row of rowsFromEnd(event, machine, RECENT_BYTES)) {
     if (timeOf(row) < timeOf(event)) return false;

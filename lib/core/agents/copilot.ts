@@ -29,6 +29,9 @@ import { readToolEvent } from "./shared/tool-event";
 export const copilot: AgentAdapter<"copilot"> = {
   name: "copilot",
   title: TITLE,
+  caveat:
+    "By its manual, VS Code's own chat runs this hook too. " +
+    "Holdpoint does not know that chat's tools, and would hold them.",
   hook: {
     readCall,
     readRequest,
@@ -177,6 +180,9 @@ function toolTable(pricers: Pricers): ToolTable {
     const why = "Its SQL may open or write a file outside the session's own database.";
     return (SQL_ON_FILES.test(String(input.query)) ? opaque(why) : conversation)(input, place);
   };
+  const extension = opaque("It makes or runs an extension, whose own code no hook sees.");
+  const manageExtensions: Pricer = (input, place) =>
+    (among("list inspect guide", String(input.operation)) ? conversation : extension)(input, place);
   return [
     ["bash", shell],
     ["write_bash", typing],
@@ -190,9 +196,12 @@ function toolTable(pricers: Pricers): ToolTable {
     ["web_fetch", visit],
     ["web_search session_store_sql", outboundRead],
     ["sql", sessionSql],
+    ["extensions_manage", manageExtensions],
+    ["extensions_reload open_canvas invoke_canvas_action", extension],
     [
       `ask_user exit_plan_mode fetch_copilot_cli_documentation list_agents list_bash read_agent
-       read_bash report_intent skill task task_complete update_todo write_agent`,
+       list_canvas_capabilities manage_schedule read_bash report_intent skill task task_complete
+       update_todo write_agent`,
       conversation,
     ],
   ];

@@ -20,7 +20,7 @@ const OTHER_AGENTS = [
 
 /** Names that other programs have too, with the first arguments that show it is an agent. */
 const SHARED_NAMES = new Map([
-  ["copilot", /^(-|$)/],
+  ["copilot", /^(-|$|(config|plugin|workflow) )/],
   ["goose", /^(run|session|s|web|acp|$)( |$)/],
   ["gh", /^(copilot|agent-task create)( |$)/],
   ["q", /^chat( |$)/],
