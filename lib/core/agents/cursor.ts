@@ -86,8 +86,9 @@ function readCall(event: Fields, machine: Machine): HookCall {
   const project = roots.find((root) => `${cwd}/`.startsWith(`${root}/`)) ?? roots[0];
   const placed = { ...call, cwd, project };
   // Cursor does not name the server.
-  if (call.tool.startsWith("MCP:"))
+  if (call.tool.startsWith("MCP:")) {
     return { ...placed, tool: `mcp__cursor__${call.tool.slice(4)}` };
+  }
   if (call.tool !== SHELL) return placed;
 
   // The portal takes `cwd` among the arguments for the folder, and Cursor may leave it empty.
