@@ -1,6 +1,8 @@
 // `ask` and `resume`, each on a client of its own, as another process would have.
+import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { Holdpoint } from "@/lib/agent/sdk";
+import { projectRoot } from "@/lib/portal/config/project-root";
 import { detailOf, typesOf } from "./support/callers";
 import { publish } from "./support/engine";
 import { Laptop } from "./support/laptop";
@@ -21,8 +23,8 @@ beforeEach(async () => {
 });
 afterEach(() => laptop.close());
 
-const client = (options) =>
-  new Holdpoint({
+const client = (options, Client = Holdpoint) =>
+  new Client({
     url: t.url,
     token: gate.secrets.gate_token,
     agent: { namespace: "ops", session: "s" },
@@ -88,6 +90,25 @@ test("a command stays bound to its folder and its files", async () => {
     message: expect.stringContaining("tidy.sh changed"),
   });
   expect((await typesOf(t, gate)).filter((type) => type === "hold.spent")).toHaveLength(1);
+});
+
+test("a credential file is the same to another process, until it is changed", async () => {
+  const call = {
+    tool: "Bash",
+    input: { command: "kubectl apply -f a.yaml" },
+    holdReason: "A test",
+  };
+  laptop.write("shop/a.yaml", "kind: Secret\nstringData: { pin: '1234' }\n");
+  const keys = [{ key: "same" }, { key: "changed" }];
+  for (const key of keys) {
+    await client().ask(call, key);
+    await answer("approve");
+  }
+  // Each copy of the SDK has a secret of its own for hashing such files.
+  const built = await import(join(projectRoot(), "dist/client/index.js"));
+  expect((await client({}, built.Holdpoint).resume(call, keys[0])).status).toBe("approved");
+  laptop.write("shop/a.yaml", "kind: Secret\nstringData: { pin: '4321' }\n");
+  expect((await client().resume(call, keys[1])).message).toContain("file behind it has changed");
 });
 
 test("a tool that the policy likens to a built-in one can be resumed", async () => {

@@ -152,8 +152,9 @@ async function governCall(
     const { isCancelled, progress } = agent.hook;
     agentWatch.start(isCancelled && (() => isCancelled(event, machine)));
     if (progress) writeSync(1, progress(waitingLine(decision.hold_url)));
-    if (agent.hook.isKilledOutright)
+    if (agent.hook.isKilledOutright) {
       keepHold(decision.hold_id, owner.name, credentials, clientFile);
+    }
   };
   const deferred = mayDefer(agent.hook, event, call)
     ? await governDeferred(holdpoint, call, signal)

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { actionText, bindsPlace } from "@/lib/core/protocol/envelope";
 import { viewAction } from "@/lib/core/wording/view-action";
+import { wordAction } from "@/lib/core/wording/word-action";
 import { Holdpoint } from "./holdpoint";
 
 async function envelopeIn(name, call, settings) {
@@ -21,6 +22,7 @@ async function isBound(call, settings) {
   const [here, there] = await Promise.all(["a", "b"].map((at) => envelopeIn(at, call, settings)));
   const differs = actionText(here) !== actionText(there);
   expect(viewAction(here, "strict").place_is_bound).toBe(differs);
+  expect(wordAction(here).repository).toBe(differs ? "acme/a" : null);
   return differs;
 }
 

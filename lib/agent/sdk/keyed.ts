@@ -147,7 +147,8 @@ function refusalOf({ rule, reason, hold_status, decided_by, decided_reason }: De
   if (hold_status === "rejected" && decided_by) {
     return { status: "denied", cause: `${personOf(decided_by)} said: “${decided_reason}”` };
   }
-  if (hold_status === undefined)
+  if (hold_status === undefined) {
     return { status: "denied", cause: `By the rule ${rule}: ${reason}` };
+  }
   return { status: hold_status === "expired" ? "unanswered" : "denied", cause: reason };
 }

@@ -1,5 +1,5 @@
 // The one way from an envelope to its sentence, for a row, a page, a message and a report alike.
-import { numberAt, placeOf } from "@/lib/core/protocol/envelope";
+import { bindsPlace, numberAt, placeOf } from "@/lib/core/protocol/envelope";
 import type { ExactObject } from "@/lib/core/protocol/exact-json";
 import { type ActionFacts, actionSentence, moneyWords } from "./action-sentence";
 import { headlineOf } from "./headline/headline";
@@ -46,7 +46,8 @@ export function operationOf(facts: ActionFacts, words: ActionWords | undefined):
 /** "acme/shop" for a remote's address, and the folder's name where there is no remote. */
 function repositoryOf(envelope: ExactObject): string | null {
   const given = placeOf(envelope).find(({ name }) => name === "Repository")?.value;
-  if (!given) return null;
+  // A message in chat has no room to say that the approval is good in other places too.
+  if (!given || !bindsPlace(envelope)) return null;
   const path = given.replace(/^[a-z+]+:\/\/[^/]*\/|^[^/]*:/i, "").replace(/[?#].*/s, "");
   const segments = path.split("/").filter((segment) => segment !== "");
   const name = segments.slice(given.startsWith("/") ? -1 : -2).join("/");

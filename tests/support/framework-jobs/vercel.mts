@@ -16,10 +16,10 @@ const model = new MockLanguageModelV3({
   },
 });
 
-let holdId: string | null = null;
+const holdIds: unknown[] = [];
 const governed = tool({
   inputSchema: schema,
-  ...forVercel(holdpoint, name, work, { onHold: (held) => void (holdId = held.holdId) }),
+  ...forVercel(holdpoint, name, work, { onHold: (held) => void holdIds.push(held.holdId) }),
 });
 const messages: ModelMessage[] = saved ? JSON.parse(saved) : [{ role: "user", content: "Tidy." }];
 const tools = { [name]: governed };
@@ -31,7 +31,7 @@ if (request) {
     role: "tool",
     content: [{ type: "tool-approval-response", approvalId, approved: true }],
   });
-  pause(JSON.stringify(messages), holdId);
+  pause(JSON.stringify(messages), holdIds[0]);
 } else {
   finish(model.doGenerateCalls.at(-1)?.prompt.at(-1));
 }
