@@ -243,6 +243,7 @@ async function agents() {
   await post("/connect-codes/lookup", { code });
   await post("/connect-codes/confirm", { code, gate: gate.id });
   await post("/connect-codes/status", { token }, t.anyone);
+  await t.bearer(token).request("POST", "/api/v1/agent/connect-machine", { body: "{" });
   await post("/agent/connect-machine", machine, t.bearer(token));
   const unwanted = await post("/connect-codes", machine, t.anyone);
   await post("/connect-codes/refuse", { code: unwanted.code });

@@ -2,7 +2,6 @@ import { z } from "zod";
 import {
   codeBody,
   codeRequest,
-  codesBody,
   codeStatus,
   codeStatusBody,
   confirmCodeBody,
@@ -12,29 +11,12 @@ import {
 import { done, OK } from "@/lib/core/protocol/lists";
 import { type Answer, confirmCode, lookUpCode, refuseCode } from "@/lib/portal/gates/answer-code";
 import { askForCode, readCodeStatus } from "@/lib/portal/gates/ask-for-code";
-import { findLiveGate } from "@/lib/portal/gates/change-gate";
-import { setCodes } from "@/lib/portal/gates/code-setting";
 import { openRoute } from "../../open-route";
 import { personRoute } from "../../person-route";
 import { headerOf } from "../../request-facts";
 import type { Exchange } from "../../route";
 
 export const connectCodesRoutes = [
-  personRoute(
-    "manage_gates",
-    {
-      method: "POST",
-      path: "/api/v1/gates/{id}/codes",
-      summary: "Let members connect their agents to a gate by a short code, or stop that",
-      body: codesBody,
-      reply: done,
-    },
-    ({ commit, id, body }) =>
-      commit(async (open, by) => {
-        await setCodes(open, by, await findLiveGate(open, id), body.enabled);
-        return OK;
-      }),
-  ),
   openRoute(
     {
       method: "POST",

@@ -1,3 +1,4 @@
+import { codesBody } from "@/lib/core/protocol/connect-api";
 import { userActor } from "@/lib/core/protocol/entries";
 import {
   gateDetail,
@@ -9,7 +10,8 @@ import {
 } from "@/lib/core/protocol/gates-api";
 import { done, listOf, OK } from "@/lib/core/protocol/lists";
 import { wholeList } from "@/lib/portal/db/paging";
-import { registerGate, revokeGate, rotateGate } from "@/lib/portal/gates/change-gate";
+import { findLiveGate, registerGate, revokeGate, rotateGate } from "@/lib/portal/gates/change-gate";
+import { setCodes } from "@/lib/portal/gates/code-setting";
 import { mintRegistrationToken } from "@/lib/portal/gates/mint-registration-token";
 import { listGates, readGate } from "@/lib/portal/gates/read-gates";
 import { endLiveHolds } from "@/lib/portal/holds/end-holds";
@@ -72,6 +74,21 @@ export const gatesRoutes = [
       commit(async (open, by) => {
         await revokeGate(open, by, id);
         await endLiveHolds(open, userActor(by), "gate_revoked", id);
+        return OK;
+      }),
+  ),
+  personRoute(
+    "manage_gates",
+    {
+      method: "POST",
+      path: "/api/v1/gates/{id}/codes",
+      summary: "Let members connect their agents to a gate by a short code, or stop that",
+      body: codesBody,
+      reply: done,
+    },
+    ({ commit, id, body }) =>
+      commit(async (open, by) => {
+        await setCodes(open, by, await findLiveGate(open, id), body.enabled);
         return OK;
       }),
   ),
