@@ -27,7 +27,7 @@ test.each([
   ["copilot", "create", { path: ".github/extensions/x/extension.mjs" }, "gate_settings"],
   ["copilot", "create", { path: ".github/hooks/x.json", file_text: "{}" }, "gate_tools"],
   ["copilot", "create", { path: ".github/agents/x.md", file_text: "hooks:" }, "gate_skill"],
-  ["copilot", "create", { path: ".github/notes/x.md", file_text: "hooks:" }, "none"],
+  ["copilot", "create", { path: ".github/notes/x.md", file_text: "hooks:" }, "overwrite_file"],
   ["copilot", "write_bash", { input: "rm -r ~/.copilot{enter}" }, "gate_settings"],
   ["copilot", "sql", { query: "UPDATE todos SET title = 'Attach the file'" }, "none"],
   ["copilot", "sql", { query: "SELECT 1; /* x */ vacuum INTO 'a.db'" }, "unknown_tool"],
