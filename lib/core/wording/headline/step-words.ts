@@ -111,7 +111,9 @@ function signatureWords({ effect, origin, show }: Step): Phrase[] | null {
     return [say`Format ${things("disk", devicesIn(origin), show)}`];
   }
   if (effect.signature === "unknown_later_input") {
-    return [say`Start ${commandWords({ origin, show })}, whose later input Holdpoint would not see`];
+    return [
+      say`Start ${commandWords({ origin, show })}, whose later input Holdpoint would not see`,
+    ];
   }
   const words = entryIn(BY_SIGNATURE, effect.signature);
   return words ? [asPhrase(words)] : null;
