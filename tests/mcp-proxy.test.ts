@@ -230,7 +230,7 @@ test("a server that announces a change has it shown at once, and one that fails 
   shop.tools[0].inputSchema = { type: "object", required: ["ssh_key"] };
   await shop.server.sendToolListChanged();
   const change = await nextHold();
-  expect(JSON.stringify(await detailOf(t, change))).toMatch(/priced_because.{0,50}differently/);
+  expect(JSON.stringify(await detailOf(t, change))).toMatch(/priced_because.{0,40}The server now/);
 
   status = 401;
   await expect(client.ping()).rejects.toThrow(/status 401. Give its credential with --header.$/);

@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
-import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { compileFunction } from "node:vm";
+import { pathToFileURL } from "node:url";
 import type { Access } from "@/lib/agent/hook/find-access";
 import { requestText } from "@/lib/agent/sdk/request";
 import { configFolder, realPath } from "@/lib/agent/sdk/surroundings";
@@ -16,17 +15,17 @@ declare const MCP_SDK_SHA256: string | undefined;
 const FILE = "mcp-sdk.cjs";
 const FETCH_SECONDS = 30;
 
-/** From beside the client, or else from the portal, once. What runs is the text that was hashed. */
+/** From beside the client, or else from the portal, once. */
 export async function loadSdk(clientFile: string, access: Access): Promise<McpSdk> {
   const beside = join(dirname(realPath(clientFile)), FILE);
   const kept = join(configFolder(), FILE);
   for (const path of [beside, kept]) {
     const code = await readIfThere(path);
-    if (code !== null && isPinned(code)) return evaluate(code, path);
+    if (code !== null && isPinned(code)) return load(path);
   }
   const code = await fetchSdk(access, beside);
   await replacePrivateFile(kept, code);
-  return evaluate(code, kept);
+  return load(kept);
 }
 
 function isPinned(code: string): boolean {
@@ -53,8 +52,8 @@ async function fetchSdk({ options, stored }: Access, beside: string): Promise<st
   );
 }
 
-function evaluate(code: string, filename: string): McpSdk {
-  const loaded = { exports: {} };
-  compileFunction(code, ["module", "require"], { filename })(loaded, createRequire(filename));
-  return loaded.exports as McpSdk;
+/** The one-file client's build turns this into a require, which takes a path and no URL. */
+function load(path: string): Promise<McpSdk> {
+  const specifier = typeof MCP_SDK_SHA256 === "undefined" ? pathToFileURL(path).href : path;
+  return import(specifier);
 }
