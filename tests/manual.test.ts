@@ -102,7 +102,7 @@ test("the source files that it names exist, and the layout names each folder of 
   expect(named.sort()).toEqual(readdirSync("lib").sort());
 });
 
-test("every command and flag that it names exists, and it names every command", () => {
+test("every command and flag that it names exists, and it names every command in the help", () => {
   const below = (command) => command.commands.flatMap((one) => [one, ...below(one)]);
   const hasFlag = (command, flag) =>
     flag === "--help" || command.options.some(({ long }) => long === flag);
@@ -135,6 +135,9 @@ test("every command and flag that it names exists, and it names every command", 
   expect(unsound(calls, exists)).toEqual([]);
   expect(
     below(program)
+      .filter((command) =>
+        command.parent.createHelp().visibleCommands(command.parent).includes(command),
+      )
       .filter((command) => !called.has(command))
       .map((command) => command.name()),
   ).toEqual([]);
