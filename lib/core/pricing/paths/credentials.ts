@@ -60,6 +60,21 @@ export function credentialRead(path: string, context: PathContext, isSearch: boo
   return [secretRead({ kind: "command", ref: placeholdersAsWildcards(found) }, [found])];
 }
 
+/**
+ * The read of a credential that is copied or moved into the project or a scratch folder, where a
+ * later read would not be held. Work trees commonly take their `.env` from one another.
+ */
+export function credentialCopy(source: string, target: string, context: PathContext): Effect[] {
+  if (context.isRemote || baseName(source).startsWith(".env")) return [];
+  const roots = projectRoots(context);
+  const isOpen = (one: string): boolean =>
+    roots.some((root) => isWithin(one, root)) ||
+    (isScratch(one) && !isWithin(one, context.place.home));
+  if (!locate(target, context).some(isOpen)) return [];
+  const why = "It puts a private key or a credential where the model could then read it.";
+  return credentialRead(source, context, true).map((read) => ({ ...read, why }));
+}
+
 export function secretRead(target: Effect["target"], paths?: string[]): Effect {
   return effect("read", "secret_read", {
     reversibility: "irreversible",

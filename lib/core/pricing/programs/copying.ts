@@ -1,5 +1,6 @@
 // Copying, moving and linking files.
 import { type Effect, effect } from "../effect";
+import { credentialCopy } from "../paths/credentials";
 import {
   creating,
   deleting,
@@ -86,6 +87,8 @@ function copyOne(given: string, destination: Destination, options: Options, call
   ];
 
   const isLink = name !== "install" && has(options, "-s --symbolic --symbolic-link");
+  // A later read follows a symbolic link to the credential, and is held then.
+  if (!isLink) effects.push(...credentialCopy(source, target, context));
   const movesFolder = name === "mv" && isFolder(finalPlace(source, context), context);
   if (movesFolder) noteRemoval(source, context);
   if (isLink || movesFolder) noteLink(target, source, context);
