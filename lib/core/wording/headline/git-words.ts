@@ -6,7 +6,7 @@ import { droppedCommits, measuredBranch } from "./measured";
 import { asPhrase, detail, named, type Phrase, say, things } from "./phrase";
 import type { Step } from "./step";
 
-const GLOBAL_FLAGS = "-C -c --git-dir --work-tree --namespace --config-env";
+export const GLOBAL_FLAGS = "-C -c --git-dir --work-tree --namespace --config-env";
 
 export function gitWords(step: Step): Phrase[] | null {
   const { effect, origin, show } = step;
@@ -95,7 +95,7 @@ function unnamedBranch(step: Step): Phrase {
   return measured ? named([measured.branch], "a branch", step.show) : asPhrase("to a git remote");
 }
 
-function destinationOf(spec: string): string {
+export function destinationOf(spec: string): string {
   return spec
     .replace(/^\+/, "")
     .replace(/^.*:/s, "")

@@ -53,7 +53,7 @@ export function headlineOf(envelope: ExactObject): Phrase | null {
   return builtInHeadline(tool, { ...scene, all: ofTool() });
 }
 
-function toolEffects(
+export function toolEffects(
   envelope: ExactObject,
   tool: string,
   isBuiltIn: boolean,

@@ -34,7 +34,7 @@ const KINDS = Object.entries({
   "cluster role binding": "",
 });
 const FILE_FLAGS = "-f -k --filename --kustomize";
-const VALUE_FLAGS = `${valueFlagsOf("kubectl")} ${FILE_FLAGS} --timeout`;
+export const VALUE_FLAGS = `${valueFlagsOf("kubectl")} ${FILE_FLAGS} --timeout`;
 
 export function kubernetesWords({ origin, effect, show }: Step): Phrase[] | null {
   if (!among("kubectl oc k kubecolor", origin.name)) return null;
@@ -89,7 +89,7 @@ export function kubernetesWords({ origin, effect, show }: Step): Phrase[] | null
   return [about(say`${things(noun, names.length > 0 ? names : null, show)}${ofType}`)];
 }
 
-function kindOf(type: string): string | undefined {
+export function kindOf(type: string): string | undefined {
   const word = type.toLowerCase().replace(/\.(apps|batch)$/, "");
   return KINDS.find(([kind, short]) => {
     const joined = kind.replaceAll(" ", "");

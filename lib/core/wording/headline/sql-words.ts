@@ -20,7 +20,7 @@ const GENERAL: Record<string, string> = {
 
 const PART = String.raw`(?:[\w$\uFDD0-\uFDD3]+|"[^"]+"|\`[^\`]+\`|\[[^\]]+\])`;
 const NAME = String.raw`${PART}(?:\.${PART}){0,3}`;
-const NAMES = String.raw`${NAME}(?: ?, ?${NAME})*`;
+export const NAMES = String.raw`${NAME}(?: ?, ?${NAME})*`;
 const KINDS = `database|keyspace|schema|table|materialized view|view|index|sequence|function|trigger|type|extension|user|role`;
 const TOKEN = /--[^\n]*|\/\*[^]*?(?:\*\/|$)|'[^']*'?|"[^"]*"?|`[^`]*`?|\$\$[^]*?(?:\$\$|$)|;/g;
 /** Dialects differ on these, so where a statement ends is in doubt. */
@@ -130,6 +130,6 @@ function pronounFor(list: string | undefined): string {
   return namesIn(list).length > 1 ? "them" : "it";
 }
 
-function namesIn(list: string = ""): string[] {
+export function namesIn(list: string = ""): string[] {
   return (list.match(new RegExp(NAME, "g")) ?? []).map((name) => name.replace(/["`[\]]/g, ""));
 }
