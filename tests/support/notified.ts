@@ -3,7 +3,13 @@ import { said } from "./callers";
 import { startMailbox } from "./mailbox";
 import { ALLOW_PRIVATE, startReceiver } from "./receiver";
 
-export const SHORT_TIMES = { followMs: 10, sendMs: 10, gatherMs: 10, retryUnitMs: 50 };
+export const SHORT_TIMES = {
+  followMs: 10,
+  sendMs: 10,
+  gatherMs: 10,
+  outcomeQuietMs: 10,
+  retryUnitMs: 50,
+};
 
 /** Options for a portal that may call a receiver, and does not dawdle before it sends. */
 export const NOTIFYING = { settings: ALLOW_PRIVATE, notifyTimes: SHORT_TIMES };

@@ -49,6 +49,8 @@ const NOTIFY_TIMES = {
   /** A message leaves once its burst has paused this long, or has gone on for the longest time. */
   gatherMs: 1000,
   longestGatherMs: 5000,
+  /** After a member was told an outcome, later ones gather this long. They ask for nothing. */
+  outcomeQuietMs: 60_000,
   /** The unit of the pauses between attempts. */
   retryUnitMs: 1000,
   /** How long an admin who invites waits for the mail server. */

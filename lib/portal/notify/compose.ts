@@ -15,6 +15,7 @@ import type { Recipient } from "./adapter";
 import { awaits, isInDecidingTeam, keepsCheckpoints } from "./audience";
 import type { HoldNote, Message } from "./message";
 import { adapterOf } from "./registry";
+import { hearsOutcome, readReasons } from "./tell-requester";
 
 const MOST_DESCRIBED = 10;
 /** Escaping can make a character five, and a block of Slack's takes 3,000. */
@@ -48,22 +49,28 @@ export async function compose(
     !member ||
     (awaits(hold, member) &&
       (kind === "reminded" || member.role === "admin" || isInDecidingTeam(member, hold)));
-  const holds = all.filter(
-    (hold) => isForProgram || (statusAt(hold, now()) === "pending" && concerns(hold)),
+  const requester = kind === "closed" ? member : undefined;
+  const holds = all.filter((hold) =>
+    requester
+      ? hearsOutcome(requester, hold)
+      : isForProgram || (statusAt(hold, now()) === "pending" && concerns(hold)),
   );
   if (!holds[0]) return null;
   const time =
     { opened: holds[0].openedAt, reminded: null, closed: holds[0].closedAt }[kind] ??
     delivery.createdAt;
   const actions = await actionsOf(platform, holds.slice(0, MOST_DESCRIBED), channel.includeCommand);
+  const reasons =
+    requester && (await readReasons(platform, channel, holds.slice(0, MOST_DESCRIBED)));
   const notes = holds.map((hold, position) => ({
     id: hold.id,
     hold_id: hold.holdId,
     gate: hold.gateId,
     url: `${platform.url}/app/holds?hold=${hold.id}`,
     expires_at: hold.expiresAt === END_OF_TIME ? null : formatTime(hold.expiresAt),
-    // A reason is left out, since people quote the command in it.
+    // A program gets no reason, since people quote the command in it.
     outcome: kind === "closed" ? { status: hold.status, decided_by: hold.decidedBy } : null,
+    ...(reasons?.has(hold.id) && { why: reasons.get(hold.id) }),
     action: actions[position] ?? null,
   }));
   return { id, kind, time: formatTime(time), holds: notes };

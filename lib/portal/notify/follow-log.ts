@@ -8,6 +8,7 @@ import { queueNotices, type Notice } from "./queue-notices";
 import { readChannels } from "./read-channels";
 import { readRecipients } from "./recipients";
 import { adapterOf } from "./registry";
+import { hearsOutcome } from "./tell-requester";
 
 const PAGE = 1000;
 /** With no news a cursor stays put, which saves a write, until this many entries have passed it. */
@@ -74,8 +75,9 @@ async function noticesOf(
   const time = now();
   const current = news.flatMap((entry) => {
     const hold = holds.get(entry.data.hold);
+    const isOutcome = audience === "members" && newsKinds[entry.type] === "closed";
     // A program is told everything. A person is not called to a hold that is over.
-    return hold && (audience === "program" || statusAt(hold, time) === "pending")
+    return hold && (audience === "program" || isOutcome || statusAt(hold, time) === "pending")
       ? [{ entry, hold }]
       : [];
   });
@@ -88,7 +90,8 @@ async function noticesOf(
     const { member } = recipient;
     const heard = current.filter(({ entry, hold }) =>
       member
-        ? memberHears(member, channel, entry, hold, members)
+        ? memberHears(member, channel, entry, hold, members) ||
+          (newsKinds[entry.type] === "closed" && hearsOutcome(member, hold))
         : channelHears(channel, entry, hold, channels),
     );
     return (["opened", "reminded", "closed"] as const)

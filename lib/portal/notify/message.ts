@@ -10,6 +10,8 @@ export interface HoldNote {
   url: string;
   expires_at: string | null;
   outcome: { status: HoldStatus; decided_by: string | null } | null;
+  /** For the member whose agent asked: the decider's reason, as a sentence. */
+  why?: string;
   /** Only the first few of a burst have it. */
   action: {
     sentence: string;
@@ -42,8 +44,15 @@ export const CHECKPOINT_WORDS = {
     "With it, holdpoint verify --after shows whether the log has been rewritten since.",
 };
 
-/** What a message about one hold asks of its reader. */
-export function callWords({ kind }: HoldsMessage): string {
+const OUTCOME_WORDS: Partial<Record<HoldStatus, string>> = {
+  approved: "Approved",
+  denied: "Denied",
+  expired: "Expired",
+};
+
+/** What a message about one hold asks of its reader, or tells them. */
+export function callWords({ kind, holds }: HoldsMessage): string {
+  if (kind === "closed") return OUTCOME_WORDS[holds[0]?.outcome?.status ?? "pending"] ?? "Ended";
   return kind === "reminded" ? "Still waiting" : "Approval needed";
 }
 
@@ -51,8 +60,17 @@ export function headline(message: HoldsMessage): string {
   const { kind, holds } = message;
   const sentence = holds.length === 1 ? holds[0]?.action?.sentence : undefined;
   if (sentence) return shortenMiddle(`${callWords(message)}: ${sentence}`, 140);
+  if (kind === "closed") return `Your agents' holds: ${tallyWords(holds)}`;
   const state = kind === "reminded" ? "are still waiting" : "need a decision";
   return `${counted(holds.length, "hold")} ${state}`;
+}
+
+function tallyWords(holds: HoldNote[]): string {
+  return Object.keys(OUTCOME_WORDS)
+    .map((status) => ({ status, all: holds.filter((hold) => hold.outcome?.status === status) }))
+    .filter(({ all }) => all.length > 0)
+    .map(({ status, all }) => `${number(all.length)} ${status}`)
+    .join(", ");
 }
 
 export function described({
@@ -77,6 +95,14 @@ export function originWords({
   if (asker === null) return `${warning}Asked through ${gate_name}.`;
   const gate = asker.includes(` on ${gate_name}`) ? "" : `, through ${gate_name}`;
   return `${warning}Asked by: ${asker}${gate}. Environment: ${environment}.`;
+}
+
+/** A sentence or two on where a hold stands: by when to decide it, or else how it ended. */
+export function standingWords(hold: HoldNote): string {
+  const { outcome, why = "" } = hold;
+  if (!outcome) return `${deadlineWords(hold)}.`;
+  if (outcome.status === "expired") return "Nobody decided it in time, so it was not approved.";
+  return `${OUTCOME_WORDS[outcome.status] ?? "Ended"} by ${outcome.decided_by}. ${why}`.trim();
 }
 
 export function deadlineWords({ expires_at }: HoldNote): string {

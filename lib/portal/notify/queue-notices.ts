@@ -5,6 +5,7 @@ import type { Platform } from "@/lib/portal/db/platform";
 import type { Channel, DeliveryKind, Prisma } from "@/prisma/generated/client";
 import type { Recipient } from "./adapter";
 import { adapterOf } from "./registry";
+import { readQuietTimes } from "./tell-requester";
 
 export interface Notice {
   recipient: Recipient;
@@ -17,25 +18,32 @@ const MOST_HOLDS = { program: 100, room: 1000, members: 1000 };
 
 /** Adds each notice's holds to a message that has not been tried yet, or else begins one. */
 export async function queueNotices(
-  { db, orgId, settings }: Platform,
+  platform: Platform,
   channel: Channel,
   notices: Notice[],
 ): Promise<void> {
   if (notices.length === 0) return;
-  const most = MOST_HOLDS[adapterOf(channel).audience];
+  const { db, orgId, settings } = platform;
+  const { audience } = adapterOf(channel);
+  const most = MOST_HOLDS[audience];
   const untried = { orgId, channelId: channel.id, status: "waiting", attempts: 0 } as const;
   const gathering = await db.delivery.findMany({ where: untried, orderBy: { position: "asc" } });
   const { gatherMs, longestGatherMs } = settings.notifyTimes;
-  const dueAt = now() + fromMillis(gatherMs);
+  const gatheredAt = now() + fromMillis(gatherMs);
+  const hasOutcomes = audience === "members" && notices.some(({ kind }) => kind === "closed");
+  const quietTimes = hasOutcomes ? await readQuietTimes(platform, channel, now()) : null;
   const begun: Prisma.DeliveryCreateManyInput[] = [];
   for (const { recipient, kind, holds } of notices) {
     const open = gathering.findLast(
       (delivery) => delivery.recipient === recipient.id && delivery.kind === kind,
     );
+    const quietUntil = (kind === "closed" && quietTimes?.get(recipient.id)) || 0n;
+    const afterQuiet = (time: bigint): bigint => (time > quietUntil ? time : quietUntil);
+    const dueAt = afterQuiet(gatheredAt);
     let rest = [...new Set(holds)];
     if (open && open.holds.length < most) {
       const joined = [...new Set([...open.holds, ...rest])];
-      const latest = open.createdAt + fromMillis(longestGatherMs);
+      const latest = afterQuiet(open.createdAt + fromMillis(longestGatherMs));
       const { count } = await db.delivery.updateMany({
         where: { ...untried, id: open.id },
         data: { holds: joined.slice(0, most), dueAt: dueAt < latest ? dueAt : latest },

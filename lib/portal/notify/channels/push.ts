@@ -15,6 +15,7 @@ import {
   headline,
   type Message,
   originWords,
+  standingWords,
   TEST_WORDS,
 } from "../message";
 import { isAccepted, isRejected, post, refusedBy } from "../post";
@@ -98,7 +99,7 @@ async function send({
     {
       headers: { Authorization: authorizationFor(platform, new URL(subscription.endpoint).origin) },
       TTL: secondsOfUse(message),
-      urgency: message.kind === "checkpoint" ? "normal" : "high",
+      urgency: message.kind === "checkpoint" || message.kind === "closed" ? "normal" : "high",
     },
   );
   const answer = await post(platform, subscription.endpoint, headers, body, signal);
@@ -148,6 +149,14 @@ function notificationOf(message: Message): { title: string; body: string; path: 
   }
   const holds = described(message);
   const [first] = holds;
+  if (message.kind === "closed") {
+    const body = holds
+      .slice(0, 3)
+      .map((hold) => `${holds.length > 1 ? `${hold.action.sentence}: ` : ""}${standingWords(hold)}`)
+      .join("\n");
+    const path = `/app/holds?hold=${first?.id}`;
+    return { title: headline(message), body: shortenMiddle(body, LONGEST_BODY), path };
+  }
   const lines =
     first && holds.length === 1
       ? [first.action.stakes, first.action.command, originWords(first.action)]
@@ -161,7 +170,8 @@ function notificationOf(message: Message): { title: string; body: string; path: 
 
 /** A phone that comes back online should not ring for holds that have expired. */
 function secondsOfUse(message: Message): number {
-  const last = "holds" in message ? message.holds.at(-1)?.expires_at : null;
+  const last =
+    "holds" in message && message.kind !== "closed" ? message.holds.at(-1)?.expires_at : null;
   return last
     ? Math.max(0, Math.min(DAY_SECONDS, Math.floor((Date.parse(last) - Date.now()) / 1000)))
     : DAY_SECONDS;

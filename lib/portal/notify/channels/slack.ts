@@ -2,6 +2,7 @@
 // no mention, link or markup.
 import { httpUrl } from "@/lib/core/protocol/fields";
 import { type Attempt, defineChannel, required } from "../adapter";
+import { layOutToFit } from "../fit-message";
 import {
   callWords,
   CHECKPOINT_WORDS,
@@ -81,7 +82,7 @@ const ERRORS = new Map([
 ]);
 
 async function send({ platform, access, message, signal }: Attempt<SlackAccess>): Promise<void> {
-  const { title, blocks } = layOutToFit(message, platform.url);
+  const { title, blocks } = layOutToFit(message, (part) => layOut(part, platform.url), fits);
   const body = JSON.stringify({
     text: escaped(title),
     mrkdwn: false,
@@ -97,17 +98,8 @@ async function send({ platform, access, message, signal }: Attempt<SlackAccess>)
   }
 }
 
-/** The holds that are due last lose their description first, and are counted with the rest. */
-function layOutToFit(message: Message, portalUrl: string): Layout {
-  const layout = layOut(message, portalUrl);
-  const { blocks } = layout;
-  const fits =
-    blocks.length <= MOST.blocks && Buffer.byteLength(JSON.stringify(blocks)) <= MOST.bytes;
-  if (fits || !("holds" in message)) return layout;
-  const last = message.holds.findLastIndex(({ action }) => action);
-  if (last < 1) return layout;
-  const holds = message.holds.map((hold, at) => (at < last ? hold : { ...hold, action: null }));
-  return layOutToFit({ ...message, holds }, portalUrl);
+function fits({ blocks }: Layout): boolean {
+  return blocks.length <= MOST.blocks && Buffer.byteLength(JSON.stringify(blocks)) <= MOST.bytes;
 }
 
 function layOut(message: Message, portalUrl: string): Layout {

@@ -12,12 +12,12 @@ import { Slots } from "../connection-slots";
 import { htmlOf, type Letter, type Paragraph, plainTextOf } from "../letter";
 import {
   CHECKPOINT_WORDS,
-  deadlineWords,
   described,
   headline,
   type Message,
   originWords,
   restWords,
+  standingWords,
   TEST_WORDS,
 } from "../message";
 import { networkFailure, Undelivered } from "../undelivered";
@@ -225,18 +225,20 @@ function letterOf(message: Message, portalUrl: string): Letter {
     };
   }
   const rest = restWords(message);
+  const isOutcome = message.kind === "closed";
   const holds = described(message).flatMap((hold): Paragraph[] => [
     { text: hold.action.sentence, look: "strong" },
     ...(hold.action.stakes ? [{ text: hold.action.stakes }] : []),
     ...(hold.action.command ? [{ text: hold.action.command, look: "code" as const }] : []),
-    { text: `${originWords(hold.action)} ${hold.action.needs ?? ""}`.trim() },
-    { text: `${deadlineWords(hold)}.`, look: "bold" },
+    { text: `${originWords(hold.action)} ${(!isOutcome && hold.action.needs) || ""}`.trim() },
+    { text: standingWords(hold), look: "bold" },
     { text: "Open the hold", url: hold.url },
   ]);
   const footer = {
-    text:
-      "Opening a link decides nothing, and neither does a reply. " +
-      "Read the whole action in Holdpoint before you decide.",
+    text: isOutcome
+      ? "You get this because your agent asked. You can turn it off on your Account page."
+      : "Opening a link decides nothing, and neither does a reply. " +
+        "Read the whole action in Holdpoint before you decide.",
     look: "quiet",
   } as const;
   return {
