@@ -14,6 +14,7 @@ import { startProvider } from "./support/identity-provider";
 import { scratchFolder } from "./support/installation";
 import { METRICS } from "./support/metrics";
 import { startModel, TASKS } from "./support/model";
+import { fateOf, granted, toolCalls } from "./support/grants";
 import { ADMIN, decide, PASSWORD, startPortal } from "./support/portal";
 import { ALLOW_PRIVATE, pushSubscriber, startReceiver } from "./support/receiver";
 import { operationsOf, ServedDocument } from "./support/served-document";
@@ -325,7 +326,16 @@ async function account() {
   await post(`/me/sessions/${(await get("/me/sessions", member)).items[0].id}/revoke`, {}, member);
 }
 
+async function grants() {
+  const call = toolCalls();
+  const { id } = await granted(t, gate, call());
+  await fateOf(gate, call());
+  for (const path of ["/grants", `/grants/${id}`]) await get(path);
+  await post(`/grants/${id}/revoke`, { reason: "Enough" });
+}
+
 async function inbox() {
+  await grants();
   const secret = await t.openHold(
     gate,
     holdRecord(withCommand("psql postgres://app:not-a-real-password@db/sh\u200bop")),

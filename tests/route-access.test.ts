@@ -84,6 +84,9 @@ const ACCESS = {
   "POST /api/v1/inbox-decisions/challenge": DECIDERS,
   "POST /api/v1/inbox/{id}/comments": DECIDERS,
   "POST /api/v1/inbox/{id}/reveal": SESSIONS,
+  "GET /api/v1/grants": OWN_READERS,
+  "GET /api/v1/grants/{id}": OWN_READERS,
+  "POST /api/v1/grants/{id}/revoke": withTokens(CONNECTORS, "deny"),
   "GET /api/v1/decisions": READERS,
   "GET /api/v1/decisions/{index}/command": OWN_READERS,
 

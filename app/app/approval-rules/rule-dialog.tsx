@@ -21,6 +21,7 @@ const BLANK: RuleBody = {
   exclude_requester: false,
   require_passkey: false,
   allow_api_token: false,
+  forbid_grants: false,
   channels: [],
   reminders: [],
 };

@@ -8,6 +8,7 @@ import { readSettings, type Settings } from "@/lib/portal/config/settings";
 import { withExistingLog } from "@/lib/portal/log/existing-log";
 import { HistoryBreak } from "@/lib/portal/log/verify-head";
 import { acknowledgeAndReset } from "@/lib/portal/operations/log-admin/acknowledge-restore";
+import { endLapsedGrants } from "@/lib/portal/grants/end-grants";
 import { followClockBack } from "@/lib/portal/operations/log-admin/follow-clock-back";
 import { hashPassword } from "@/lib/portal/people/passwords";
 import { resetPassword } from "@/lib/portal/people/reset-password";
@@ -75,6 +76,7 @@ async function reset(
   try {
     return await withExistingLog(settings, ({ log }) => {
       log.onClockSetBack = followClockBack;
+      log.afterWork = endLapsedGrants;
       if (restoreReason) return acknowledgeAndReset(log, restoreReason, email, passwordHash);
       return log.commit((commit) => resetPassword(commit, email, passwordHash));
     });

@@ -120,7 +120,7 @@ export class VoteAudit {
   }
 
   async #objectToSignature({
-    data: { passkey, authentication, person, decision, reason, digest },
+    data: { passkey, authentication, person, decision, reason, digest, grant },
   }: Vote): Promise<string | null> {
     if ((authentication === "passkey") !== (passkey !== null)) {
       return "says that a passkey signed it and has no signature, or the reverse";
@@ -140,6 +140,7 @@ export class VoteAudit {
       signed.decision !== decision ||
       signed.reason !== reason ||
       !signed.digests.includes(digest) ||
+      (grant && canonicalize(signed.grant) !== canonicalize(grant)) ||
       !isSorted
     ) {
       return "is not the decision that its passkey signed";

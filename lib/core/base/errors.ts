@@ -26,6 +26,7 @@ export const errorStatuses = {
   last_admin: 409,
   already_revoked: 409,
   hold_closed: 409,
+  grant_refused: 409,
   already_voted: 409,
   already_exists: 409,
   in_use: 409,

@@ -16,6 +16,7 @@ type IdKind =
   | "agent"
   | "hello"
   | "hold"
+  | "grant"
   | "att"
   | "build"
   | "task";

@@ -25,6 +25,10 @@ export const approvalRule = z.object({
     .describe("The member whose agent asked may deny, but not approve."),
   require_passkey: z.boolean().describe("Each approval must be signed with a passkey."),
   allow_api_token: z.boolean().describe("A token with the scope `approve` may approve."),
+  forbid_grants: z
+    .boolean()
+    .optional()
+    .describe("No grant may cover what it matches. A rule that lacks this allows grants."),
   channels: names.describe(
     "The ids of the channels to tell. With none, the catch-all ones are told.",
   ),

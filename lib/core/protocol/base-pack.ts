@@ -29,6 +29,7 @@ export const RULES = {
   resubmission: "reeflex.policy/approved_resubmission",
   validation: "reeflex.core/hold_validation",
   observed: "holdpoint.policy/observed",
+  granted: "holdpoint.policy/granted",
 } as const;
 
 /**

@@ -132,6 +132,15 @@ export const decideReply = z.object({
     })
     .optional()
     .describe("Set if the gate's observe mode allowed what the policy would not."),
+  grant: z
+    .object({
+      id: text,
+      given_by: z.array(text).describe("The emails of the members who gave it."),
+      expires_ts: text.describe("When it runs out."),
+      uses_left: z.int().describe("How many more calls it covered after this one."),
+    })
+    .optional()
+    .describe("Set if a grant allowed what would have been held. No person saw this call."),
 });
 
 export const wireHold = z.object({

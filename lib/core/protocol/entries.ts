@@ -16,6 +16,7 @@
 import { z } from "zod";
 import { appliedRule, approvalRule, ruleFacts } from "./approval-rule";
 import { claimedDecider, claimedResolutions, verdicts } from "./gate-records";
+import { endedGrant, givenGrant, grantTerms, grantUse } from "./grant";
 import { passkeyProof } from "./passkey-proof";
 import { roles, signInMethods, tokenScopes } from "./permissions";
 import {
@@ -111,6 +112,8 @@ const engineDecision = z.object({
   /** The hold that it opened, spent or was refused. */
   hold_id: optionalText,
   parent_decision_id: optionalText,
+  /** Set if a grant allowed it. `matched` then has the rules that would have held it. */
+  grant: grantUse.optional(),
 });
 
 /** With no gate it is about all of them, and with a session about that one alone. */
@@ -134,6 +137,8 @@ const vote = z.object({
   passkey: passkeyProof.nullable(),
   /** A rule excludes the requester, but the portal does not know who that is. */
   requester_unknown: z.boolean(),
+  /** Set if the approver would also allow the same for a while. */
+  grant: grantTerms.optional(),
 });
 
 const holdEndCause = z.enum([
@@ -388,6 +393,10 @@ export const entryData = {
     reported: z.object({ outcome: z.enum(["applied", "refused"]), reason: optionalText }),
   }),
   "hold.secrets_revealed": z.object(aboutHold),
+
+  /** It follows its hold's approval at once. Running out of time or uses has no entry. */
+  "grant.given": givenGrant,
+  "grant.ended": endedGrant,
 
   "decision.made": engineDecision,
   "decision.received": decision,

@@ -4,6 +4,7 @@ import { appliedRule } from "./approval-rule";
 import { authentications } from "./entries";
 import { typedText } from "./fields";
 import { verdicts } from "./gate-records";
+import { grantItem, grantOffer, grantWish, grantWishInSet } from "./grants-api";
 import { impactView } from "./impact";
 import { limits } from "./limits";
 import { pageQuery, searchText } from "./lists";
@@ -129,6 +130,10 @@ export const decisionItem = z.object({
     })
     .nullable()
     .describe("Set if its gate's observe mode allowed what the policy would not."),
+  grant: z
+    .object({ id: text, use: z.int().describe("Which of its uses this was, from 1.") })
+    .nullable()
+    .describe("Set if a grant allowed it, so that no person saw it."),
   occurred_at: text.describe("When it was decided, by the clock of whoever decided."),
   received_at: text.describe("When the portal recorded it."),
   log_index: z.int().describe("The log entry that records it."),
@@ -320,6 +325,7 @@ export const holdDetail = holdItem.extend({
     .string()
     .nullable()
     .describe("For a tool that the engine did not know: its name for the policy's `tools`."),
+  grant_offer: grantOffer.describe("The grant that may be given with its approval, or why none."),
   renews_budget: z.boolean().describe("Approving it gives its session a fresh allowance."),
   gate_reason: optionalText.describe("The reason that the gate or the engine gave for holding it."),
   gate_last_polled_at: optionalText.describe("When its gate last asked for outcomes."),
@@ -377,8 +383,16 @@ const passkey = z
     "A passkey's signature of this decision, made within 10 minutes of getting its challenge.",
   );
 
+const ABOUT_GRANT =
+  "With an approval, also allows the same for a while. With a quorum, every approver must give " +
+  "it. If it cannot be given, nothing is decided.";
+const givenGrant = grantItem.nullable().describe("The grant that this decision gave rise to.");
+
+export const decidedHold = holdItem.extend({ grant: givenGrant });
+
 export const decisionBody = z.strictObject({
   ...decided,
+  grant: grantWish.optional().describe(ABOUT_GRANT),
   digest: text.describe("The hold's `digest`, as you read it. Any other gets 409."),
   passkey,
   stop_session: z
@@ -389,6 +403,7 @@ export const decisionBody = z.strictObject({
 
 export const setDecisionBody = z.strictObject({
   ...decided,
+  grant: grantWishInSet.optional().describe(ABOUT_GRANT),
   holds: z
     .array(
       z.strictObject({ id: text, digest: text.describe("The hold's `digest`, as you read it.") }),
@@ -407,6 +422,7 @@ export const setDecisionBody = z.strictObject({
 });
 
 export const setOutcome = z.object({
+  grant: givenGrant,
   items: z.array(
     z.object({
       id: text,
@@ -424,6 +440,7 @@ export const setOutcome = z.object({
 
 export const challengeBody = z.strictObject({
   ...decided,
+  grant: grantWishInSet.optional().describe("The very `grant` that the decision will have."),
   digests: z
     .array(text)
     .min(1)
@@ -472,6 +489,7 @@ export const decidedCommand = z.object({
 export type HoldStatus = (typeof holdStatuses)[number];
 export type InboxQuery = z.infer<typeof inboxQuery>;
 export type HoldItem = z.infer<typeof holdItem>;
+export type DecidedHold = z.infer<typeof decidedHold>;
 export type HoldDetail = z.infer<typeof holdDetail>;
 export type ActionView = z.infer<typeof actionView>;
 export type FileView = z.infer<typeof fileView>;

@@ -25,6 +25,12 @@ export const limits = {
   policyValues: 1000,
   /** Holds that one decision may cover. */
   setSize: 100,
+  grantMinutes: 480,
+  grantUses: { usual: 100, max: 1000 },
+  /** A grant may move this many times what its held action would. */
+  grantMoneyMultiple: 5,
+  /** Live grants of one session. */
+  sessionGrants: 50,
   /** For how long a repeated write is given its first answer. */
   repeatMinutes: 15,
   taskCharacters: 20_000,

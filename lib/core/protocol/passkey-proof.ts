@@ -1,5 +1,6 @@
 // Bytes are in base64url, as WebAuthn gives them.
 import { z } from "zod";
+import { grantTerms } from "./grant";
 
 const text = z.string();
 
@@ -21,6 +22,8 @@ const signedDecision = z.strictObject({
   decision: z.enum(["approve", "deny"]),
   reason: text,
   digests: z.array(text),
+  /** Its `scope_hash` is salted by one hold, and so names that one among `digests`. */
+  grant: grantTerms.optional(),
   nonce: text,
 });
 

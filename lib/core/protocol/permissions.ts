@@ -34,6 +34,8 @@ export const permissions = {
   deny: { roles: deciders, scopes: ["deny"], what: "decide holds" },
   /** A token also needs an approval rule that lets it. */
   approve: { roles: deciders, scopes: ["approve"], what: "approve holds" },
+  /** A developer may revoke only what their own agent has. */
+  revoke_grants: { roles: [...deciders, "developer"], scopes: ["deny"], what: "revoke grants" },
   comment: { roles: deciders, what: "comment on holds" },
   submit_tasks: { roles: [...deciders, "developer"], scopes: ["tasks"], what: "submit tasks" },
   read_own_tasks: { roles, scopes: ["read", "tasks"], what: "read tasks" },

@@ -79,6 +79,10 @@ export const ruleBody = z
       .boolean()
       .default(false)
       .describe("A token with the scope `approve` may approve. Not with `require_passkey`."),
+    forbid_grants: z
+      .boolean()
+      .default(false)
+      .describe("Each action that it matches needs its own approval, and no grant covers one."),
     reminders: z
       .array(
         z.strictObject({
@@ -102,6 +106,7 @@ export const ruleBody = z
 export const ruleChangeBody = ruleBody.safeExtend(basedOnField);
 
 export const ruleItem = approvalRule.extend({
+  forbid_grants: z.boolean().describe("No grant may cover what it matches."),
   warning: z
     .string()
     .nullable()

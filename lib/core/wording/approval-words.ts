@@ -23,7 +23,12 @@ export const VERB_NOUNS: Record<Verb, string> = {
 
 type Demands = Pick<
   ApprovalRule,
-  "teams" | "approvals" | "exclude_requester" | "require_passkey" | "allow_api_token"
+  | "teams"
+  | "approvals"
+  | "exclude_requester"
+  | "require_passkey"
+  | "allow_api_token"
+  | "forbid_grants"
 >;
 
 export function demandWords({
@@ -32,12 +37,14 @@ export function demandWords({
   exclude_requester,
   require_passkey,
   allow_api_token,
+  forbid_grants,
 }: Demands): string {
   const people = counted(approvals, "person", "people");
   const from = teams.length > 0 ? ` from ${listed(teams, "or")}` : "";
   const sentences = [`${people}${from} must approve${require_passkey ? " with a passkey" : ""}.`];
   if (exclude_requester) sentences.push("The requester may not approve.");
   if (allow_api_token) sentences.push("An API token may approve.");
+  if (forbid_grants) sentences.push("No grant may be given.");
   return sentences.join(" ");
 }
 

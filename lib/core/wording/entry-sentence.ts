@@ -4,6 +4,7 @@ import type { EndCause, Entry, EntryData, EntryType } from "@/lib/core/protocol/
 import { type ActionFacts, actionSentence, visibleLine } from "./action-sentence";
 import { demandWords } from "./approval-words";
 import { askedBy, claimOf } from "./connect-words";
+import { grantEndingWords } from "./grant-ending";
 import { refusalWords } from "./rule-words";
 
 interface Names {
@@ -180,6 +181,13 @@ const sentences: Sentences = {
     `${gate} reported that its engine ${outcome} the decision on ${hold(hold_id)}${because(reason)}`,
   "hold.secrets_revealed": ({ hold_id }, { actor }) =>
     `${actor} revealed the masked secrets of ${hold(hold_id)}.`,
+
+  "grant.given": ({ givers, uses, expires_at, action }, { gate, does }) => {
+    const emails = givers.map(({ email }) => email);
+    const bounds = `${counted(uses, "call")} until ${toTheMinute(expires_at)} UTC`;
+    return `For ${gate}, ${listed(emails, "and")} gave a grant of ${bounds}: ${does(action)}.`;
+  },
+  "grant.ended": (data, { actor, gate }) => grantEndingWords(data, actor, `a grant for ${gate}`),
 
   "decision.made": ({ action, verdict, rule, reason, observed, policy }, { gate, does }) => {
     const how = observed

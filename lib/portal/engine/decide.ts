@@ -23,6 +23,7 @@ import {
   weightOf,
 } from "@/lib/portal/envelopes/keep-envelopes";
 import { prepareCallerCheck } from "@/lib/portal/gates/authenticate-caller";
+import { readUseReply } from "@/lib/portal/grants/read-grants";
 import { changeHold } from "@/lib/portal/holds/change-hold";
 import { loggedReading } from "@/lib/portal/holds/hold-facts";
 import { findHold } from "@/lib/portal/holds/verify-hold";
@@ -39,6 +40,7 @@ import { readStories, type Stories } from "./read-stories";
 import { readUsage } from "./read-usage";
 import { namesErasedHold, objectionToSpending, type Resubmission } from "./resubmission";
 import { type Answered, answerRepeat } from "./retries";
+import { useGrant } from "./use-grant";
 
 interface Made {
   data: EntryData<"decision.made">;
@@ -63,6 +65,9 @@ export async function decide(
     lane: caller.gate.id,
   });
   const reply = replyOf(portal, made, request.described.headline);
+  if (reply.rule === RULES.granted) {
+    return { ...reply, grant: await readUseReply(portal, made.decision.entryIndex) };
+  }
   return made.opened ? { ...reply, ...aboutOpened(made.opened) } : reply;
 }
 
@@ -191,13 +196,18 @@ async function decideOne(
     controls.isObserving(caller.gate.id) && !resubmission?.hold
       ? observedOutcome(judgement, action, pause)
       : null;
-  const { verdict, rule, reason: why } = lenient ?? judgement;
+  const granted =
+    (lenient ?? judgement).verdict === "require_approval"
+      ? await useGrant(commit, request, judgement, controls, used)
+      : null;
+  const { verdict, rule, reason: why } = granted ?? lenient ?? judgement;
   const isHeld = verdict === "require_approval";
   if (isHeld) askForOfferedDetails(request);
   const mayHaveRun = isHeld && (await mayBeForgotten(commit, request.key, policy));
   const reason = mayHaveRun ? `${why} ${MAY_HAVE_RUN}` : why;
+  // A use is kept whole, since the verifier works out its scope again.
   const sealed =
-    verdict === "allow"
+    verdict === "allow" && !granted
       ? sealText(request.textIfAllowed, { ...described, ...NO_STAKES }, null)
       : sealEnvelope(request.envelope, caller.gate.id, described);
   const opened = isHeld
@@ -232,6 +242,7 @@ async function decideOne(
     charged: verdict === "allow" && !spent?.renewsBudget ? action.cost : null,
     hold_id: (opened ?? resubmission?.hold)?.holdId ?? null,
     parent_decision_id: spent?.decisionId ?? null,
+    ...(granted && { grant: granted.use }),
   };
   return { data, opened, kept };
 }

@@ -3,11 +3,13 @@ import { newId } from "@/lib/core/base/ids";
 import { formatTime, SECOND } from "@/lib/core/base/time";
 import type { Controls } from "@/lib/core/policy/controls";
 import type { Judgement } from "@/lib/core/policy/judge";
-import { ENGINE } from "@/lib/core/protocol/entries";
+import type { RuleFacts } from "@/lib/core/protocol/approval-rule";
+import { ENGINE, type EntryData } from "@/lib/core/protocol/entries";
 import { numberAt, textAt, valueAt } from "@/lib/core/protocol/envelope";
+import type { ExactObject } from "@/lib/core/protocol/exact-json";
 import { knownVerb } from "@/lib/core/protocol/normalise";
 import type { SealedEnvelope } from "@/lib/portal/envelopes/keep-envelopes";
-import { remarksOn, ruleFactsOf } from "@/lib/portal/holds/hold-facts";
+import { type HeldEnvelope, remarksOn, ruleFactsOf } from "@/lib/portal/holds/hold-facts";
 import { openHolds } from "@/lib/portal/holds/open-holds";
 import { promisesHeartbeats } from "@/lib/portal/holds/waiters";
 import type { Commit } from "@/lib/portal/log/commit";
@@ -38,40 +40,18 @@ export async function holdAction(
   commit: Commit,
   request: Request,
   sealed: SealedEnvelope,
-  { rule, reason, matched }: Judgement,
+  judgement: Judgement,
   { version, policy }: Controls["current"],
 ): Promise<Hold> {
   const { key } = request;
   const { gate, agent } = request.caller;
-  const { judged, correction, tool } = request.action;
-  const envelope = tool?.envelope ?? request.envelope.value;
-  const held = { envelope, reading: correction?.reading ?? null };
+  const held = heldEnvelopeOf(request);
+  const { envelope } = held;
   const wait = numberAt(envelope, "context", "max_wait_seconds");
   const seconds =
     wait === null || wait < 0
       ? policy.hold_seconds
       : Math.min(policy.hold_seconds, Math.ceil(wait) + GRACE_SECONDS);
-  const reported = {
-    verb: textAt(envelope, "action", "verb") ?? "",
-    environment: textAt(envelope, "target", "environment") ?? "",
-    system: judged.system,
-    count: judged.count,
-    agent_id: judged.agent_id,
-    rule,
-    reason,
-    created_ts: formatTime(commit.time),
-  };
-  const judgedFacts = ruleFactsOf(reported, held, gate);
-  // An approval rule about the verb that the client gave still applies.
-  const sentVerb = knownVerb(textAt(request.envelope.value, "action", "verb") ?? "");
-  const moreVerbs = tool && sentVerb && sentVerb !== judgedFacts.verb ? [sentVerb] : [];
-  const facts = {
-    ...judgedFacts,
-    ...(moreVerbs.length > 0 && {
-      more_verbs: [...new Set([...(judgedFacts.more_verbs ?? []), ...moreVerbs])],
-    }),
-    rules: matched.filter(({ effect }) => effect === "hold").map((match) => match.rule),
-  };
   const opening = {
     hold: newId("hold"),
     hold_id: newWireId(),
@@ -84,12 +64,53 @@ export async function holdAction(
     expires_at: formatTime(commit.time + BigInt(seconds) * SECOND),
     requester: agent?.member ?? null,
     ...remarksOn(held),
-    matched_on: facts,
-    reported,
+    matched_on: holdingFacts(request, judgement),
+    reported: { ...reportedOf(request, judgement), created_ts: formatTime(commit.time) },
   };
   const [hold] = await openHolds(commit, ENGINE, gate.id, [
     { opening, envelope: sealed, hasWaiter: promisesHeartbeats(envelope) },
   ]);
   commit.wake(`feed:${gate.id}`);
   return hold as Hold;
+}
+
+/** What approval rules are matched on, if this request is held. */
+export function holdingFacts(request: Request, judgement: Judgement): RuleFacts {
+  const { tool } = request.action;
+  const reported = reportedOf(request, judgement);
+  const facts = ruleFactsOf(reported, heldEnvelopeOf(request), request.caller.gate);
+  // An approval rule about the verb that the client gave still applies.
+  const sentVerb = knownVerb(textAt(request.envelope.value, "action", "verb") ?? "");
+  const moreVerbs = tool && sentVerb && sentVerb !== facts.verb ? [sentVerb] : [];
+  return {
+    ...facts,
+    ...(moreVerbs.length > 0 && {
+      more_verbs: [...new Set([...(facts.more_verbs ?? []), ...moreVerbs])],
+    }),
+    rules: judgement.matched.filter(({ effect }) => effect === "hold").map(({ rule }) => rule),
+  };
+}
+
+function heldEnvelopeOf({ action, envelope }: Request): HeldEnvelope & { envelope: ExactObject } {
+  return {
+    envelope: action.tool?.envelope ?? envelope.value,
+    reading: action.correction?.reading ?? null,
+  };
+}
+
+function reportedOf(
+  request: Request,
+  { rule, reason }: Judgement,
+): Omit<EntryData<"hold.opened">["reported"], "created_ts"> {
+  const { envelope } = heldEnvelopeOf(request);
+  const { system, count, agent_id } = request.action.judged;
+  return {
+    verb: textAt(envelope, "action", "verb") ?? "",
+    environment: textAt(envelope, "target", "environment") ?? "",
+    system,
+    count,
+    agent_id,
+    rule,
+    reason,
+  };
 }

@@ -10,7 +10,7 @@ import { EnvelopeCipher, type SaltedBody } from "./envelope-cipher";
 export type KeptEnvelope =
   | { state: "none" | "altered" }
   | { state: "erased"; erasedIndex: bigint }
-  | { state: "kept"; value: ExactObject; actionKey: string | null };
+  | { state: "kept"; value: ExactObject; salt: Uint8Array; actionKey: string | null };
 
 /** The envelope beside an entry, only if it is the very one that the entry sealed. */
 export async function readEnvelope(
@@ -27,7 +27,8 @@ export async function readEnvelope(
   if (erasure) return { state: "erased", erasedIndex: erasure.erasedIndex };
   const opened = row && new EnvelopeCipher(reader).decrypt(row.entryIndex, row.encrypted);
   if (!row || !opened || !matchesSeal(opened, seal)) return { state: "altered" };
-  return { state: "kept", value: parseExact(opened.body) as ExactObject, actionKey: row.actionKey };
+  const value = parseExact(opened.body) as ExactObject;
+  return { state: "kept", value, salt: opened.salt, actionKey: row.actionKey };
 }
 
 /** Empty for a body that someone has damaged, which the log check reports. */

@@ -119,7 +119,7 @@ export async function ruleItemsOf(reader: Reader, rules: ApprovalRule[]): Promis
     if (able < rule.approvals) {
       warnings.unshift(`${lack}. Until that changes, its holds cannot be approved.`);
     }
-    return { ...rule, warning: warnings.join(" ") || null };
+    return { forbid_grants: false, ...rule, warning: warnings.join(" ") || null };
   });
 }
 

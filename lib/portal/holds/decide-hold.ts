@@ -7,29 +7,35 @@ import {
 import { Refusal } from "@/lib/core/base/errors";
 import { formatTime } from "@/lib/core/base/time";
 import { type Authentication, memberRef, PORTAL, userActor } from "@/lib/core/protocol/entries";
+import type { GrantTerms } from "@/lib/core/protocol/grant";
 import type { SetDecisionBody } from "@/lib/core/protocol/inbox-api";
 import type { PasskeyProof } from "@/lib/core/protocol/passkey-proof";
 import type { Person } from "@/lib/core/protocol/permissions";
 import { now } from "@/lib/portal/db/clock";
 import { readControls } from "@/lib/portal/gates/read-controls";
+import { endGrantsOfDenied } from "@/lib/portal/grants/end-grants";
 import type { Commit } from "@/lib/portal/log/commit";
 import type { Portal } from "@/lib/portal/log/log";
 import { requirePermission, stillEntitled } from "@/lib/portal/people/entitlement";
 import type { Hold } from "@/prisma/generated/client";
 import { changeHold, isDue } from "./change-hold";
+import { giveGrant, readTerms, sourceOf, termsFor } from "./give-grant";
 import { statusAt } from "./hold-items";
+import { type Grantable, readGrantable } from "./offer-grant";
 import { pauseAgents } from "./pause-agents";
 import { termsOf } from "./project-hold";
 import { checkSignedDecision, maskReason, requirePasskeyCurrent } from "./signed-decision";
-import { findHold, verifyHold } from "./verify-hold";
+import { findHold, type VerifiedHold, verifyHold } from "./verify-hold";
 
 interface Ballot extends Pick<SetDecisionBody, "decision" | "reason" | "stop_session"> {
   passkey: PasskeyProof | null;
+  /** The grant that goes with it, and the id of the hold that this comes from. */
+  grant: { hold: string; terms: GrantTerms } | null;
 }
 
 /**
- * Each hold stands or falls alone, and has its own entry. The outcomes are in the order of
- * `body.holds`.
+ * Each hold stands or falls alone, and has its own entry. But if the hold that a grant comes from is
+ * refused, so is the whole decision. The outcomes are in the order of `body.holds`.
  */
 export async function decideHolds(
   portal: Portal,
@@ -44,17 +50,21 @@ export async function decideHolds(
   }
   const ids = body.holds.map(({ id }) => id);
   const reason = await maskReason(portal, { id: { in: ids } }, body.reason);
-  const passkey = await checkSignedDecision(portal, asker, { ...body, reason });
-  const ballot = { decision, reason, passkey, stop_session: body.stop_session };
+  const grant = await readGrantAsked(portal, body);
+  const passkey = await checkSignedDecision(portal, asker, { ...body, reason }, grant?.terms);
+  const ballot = { decision, reason, passkey, grant, stop_session: body.stop_session };
   const outcomes = new Map<string, Hold | Refusal>();
   // A hold goes round again only when someone else voted on it meanwhile, and each person does that
   // once.
   while (outcomes.size < body.holds.length) {
-    const verified: Hold[] = [];
+    const verified: VerifiedHold[] = [];
     for (const named of body.holds.filter(({ id }) => !outcomes.has(id))) {
-      const hold = await verifyNamed(portal, named);
-      if (hold instanceof Refusal) outcomes.set(named.id, hold);
-      else if (body.stop_session && hold.policy === null) {
+      const found = await verifyNamed(portal, named);
+      if (named.id === grant?.hold) {
+        if (found instanceof Refusal) throw found;
+        verified.unshift(found);
+      } else if (found instanceof Refusal) outcomes.set(named.id, found);
+      else if (body.stop_session && found.hold.policy === null) {
         outcomes.set(
           named.id,
           new Refusal(
@@ -62,11 +72,11 @@ export async function decideHolds(
             "The built-in engine did not open this hold, so it cannot stop its session. Nothing was decided.",
           ),
         );
-      } else verified.push(hold);
+      } else verified.push(found);
     }
     if (verified.length === 0) break;
     const results = await portal.log.commit(
-      (commit) => voteOnAll(commit, asker, verified, ballot),
+      (commit) => voteOnAll(commit, portal, asker, verified, ballot),
       verified.length,
     );
     for (const [id, result] of results) if (result) outcomes.set(id, result);
@@ -74,19 +84,30 @@ export async function decideHolds(
   return body.holds.map(({ id }) => outcomes.get(id) as Hold | Refusal);
 }
 
+async function readGrantAsked(
+  portal: Portal,
+  { grant: wish, decision, holds }: SetDecisionBody,
+): Promise<Ballot["grant"]> {
+  if (!wish) return null;
+  const ids = holds.map(({ id }) => id);
+  const hold = sourceOf(wish, decision, ids);
+  return { hold, terms: await readTerms(portal, hold, wish) };
+}
+
 async function verifyNamed(
   { log }: Portal,
   { id, digest }: SetDecisionBody["holds"][number],
-): Promise<Hold | Refusal> {
+): Promise<VerifiedHold | Refusal> {
   try {
-    const { hold, altered } = await log.snapshot((reader) => verifyHold(reader, log, id));
+    const found = await log.snapshot((reader) => verifyHold(reader, log, id));
+    const { hold, altered } = found;
     if (altered) {
       throw (
         (await log.problem()) ?? new Refusal("record_altered", `${altered} It cannot be decided.`)
       );
     }
     return digest === hold.digest
-      ? hold
+      ? found
       : new Refusal(
           "digest_mismatch",
           "The digest is not this hold's, so you may have reviewed another action. Nothing was decided.",
@@ -104,8 +125,9 @@ async function verifyNamed(
 
 async function voteOnAll(
   commit: Commit,
+  portal: Portal,
   asker: Person,
-  verifiedHolds: Hold[],
+  verifiedHolds: VerifiedHold[],
   ballot: Ballot,
 ): Promise<Map<string, Hold | Refusal | null>> {
   const { decision, reason } = ballot;
@@ -113,7 +135,9 @@ async function voteOnAll(
   if (ballot.passkey) await requirePasskeyCurrent(commit, ballot.passkey);
   const controls = decision === "approve" ? await readControls(commit) : null;
   const outcomes = new Map<string, Hold | Refusal | null>();
-  for (const verified of verifiedHolds) {
+  for (const found of verifiedHolds) {
+    const verified = found.hold;
+    const terms = ballot.grant?.hold === verified.id ? ballot.grant.terms : null;
     const current = await findHold(commit, verified.id);
     // What was verified is what gets signed. Only its votes, its reminders and how it ended can have
     // changed since.
@@ -125,8 +149,19 @@ async function voteOnAll(
       requireOpen(hold, pause);
       // Only votes that were held against the signed log may count, so null sends it round again.
       if (current.voters.length !== verified.voters.length) return null;
-      return vote(commit, person, hold, ballot);
+      if (!terms) return vote(commit, person, hold, ballot, null);
+      // A rule may have been saved, or another call denied, since the terms were read.
+      const grantable = await readGrantable(commit, portal, found);
+      const giving = { source: found, grantable, terms: termsFor(grantable, terms) };
+      return vote(commit, person, hold, ballot, giving);
     });
+    // The hold that a grant comes from is first, so nothing has been decided yet.
+    if (terms && outcome instanceof Refusal) throw outcome;
+    if (terms && outcome === null) return outcomes;
+    if (decision === "deny" && outcome && !(outcome instanceof Refusal)) {
+      const denied = found.envelope.state === "kept" ? found.envelope.value : null;
+      await endGrantsOfDenied(commit, hold, denied);
+    }
     if (ballot.stop_session && outcome && !(outcome instanceof Refusal)) {
       await pauseAgents(commit, person, {
         gate: verified.gateId,
@@ -151,6 +186,7 @@ async function vote(
   person: Person,
   hold: Hold,
   { decision, reason, passkey }: Ballot,
+  giving: { source: VerifiedHold; grantable: Grantable; terms: GrantTerms } | null,
 ): Promise<Hold> {
   const terms = termsOf(hold);
   const members =
@@ -186,6 +222,7 @@ async function vote(
     api_token: person.via.kind === "api_token" ? person.via.id : null,
     passkey,
     requester_unknown: isRequesterUnknown(terms),
+    ...(giving && { grant: giving.terms }),
   };
   if (isShort) await changeHold(commit, hold, "hold.voted", userActor(person), details);
   else {
@@ -193,6 +230,9 @@ async function vote(
       ...details,
       approvers: decision === "approve" ? counted.map(memberRef) : [],
     });
+    if (giving) {
+      await giveGrant(commit, giving.source, giving.grantable, { person, vote: details }, counted);
+    }
   }
   return hold;
 }

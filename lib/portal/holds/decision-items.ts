@@ -1,9 +1,11 @@
 import { formatOptionalTime, formatTime } from "@/lib/core/base/time";
+import { RULES } from "@/lib/core/protocol/base-pack";
 import type { Verdict } from "@/lib/core/protocol/gate-records";
 import type { DecisionItem } from "@/lib/core/protocol/inbox-api";
 import { now } from "@/lib/portal/db/clock";
 import type { Reader } from "@/lib/portal/db/platform";
 import { readSummaries } from "@/lib/portal/envelopes/read-envelopes";
+import { readUses } from "@/lib/portal/grants/read-grants";
 import type { Decision } from "@/prisma/generated/client";
 import { claimConflict, isAbout, readReports } from "./gate-reports";
 import { actionFactsOf, statusAt } from "./hold-items";
@@ -33,8 +35,13 @@ export async function decisionItemsOf(reader: Reader, rows: Decision[]): Promise
   ]);
   const reports = await readReports(reader, holds);
   const names = await readNames(reader, rows);
+  const uses = await readUses(
+    reader,
+    rows.filter(({ rule }) => rule === RULES.granted).map((row) => row.entryIndex),
+  );
   const time = now();
   return rows.map((row) => {
+    const use = uses.get(row.entryIndex);
     const named = holds.find((one) => isAbout(one, row));
     // What people decided about another action says nothing about this one. The engine can tell two
     // apart that hash alike.
@@ -61,6 +68,7 @@ export async function decisionItemsOf(reader: Reader, rows: Decision[]): Promise
         row.observedRule === null
           ? null
           : { verdict: row.observedVerdict as Verdict, rule: row.observedRule },
+      grant: use ? { id: use.id, use: use.use } : null,
       occurred_at: formatTime(row.occurredAt),
       received_at: formatTime(row.receivedAt),
       log_index: Number(row.entryIndex),

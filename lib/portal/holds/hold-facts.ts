@@ -17,7 +17,7 @@ export interface HeldEnvelope {
 
 /** Approval rules about the description apply, and so do those about the command. */
 export function ruleFactsOf(
-  reported: Opening["reported"],
+  reported: Omit<Opening["reported"], "created_ts">,
   { envelope, reading }: HeldEnvelope,
   gate: GateScope,
 ): RuleFacts {

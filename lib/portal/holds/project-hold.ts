@@ -138,6 +138,8 @@ export function projectHold(
   if (first?.entry?.type !== "hold.opened") return null;
   const hold = openedHold(orgId, first.entry.data, positionOf(first.entry, first.line));
   for (const { index, entry, line } of later) {
+    // A grant names the hold that it came from, and changes nothing about it.
+    if (entry?.type === "grant.given") continue;
     if (!entry || !isLaterStep(entry)) {
       return {
         index,

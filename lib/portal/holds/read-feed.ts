@@ -144,7 +144,7 @@ function rowOf(outcome: FeedEvent, entry: Entry | null, gate: Gate): FeedRow {
   const index = Number(outcome.index);
   if (
     entry &&
-    "hold" in entry.data &&
+    "hold_id" in entry.data &&
     entry.data.gate === gate.id &&
     entry.data.hold_id === holdId &&
     knownTime(entry.time) === time

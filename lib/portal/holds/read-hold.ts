@@ -16,6 +16,7 @@ import { decisionItemsOf } from "./decision-items";
 import { describeHold } from "./describe-hold";
 import { claimConflict, isAbout, readReports } from "./gate-reports";
 import { holdItemsOf } from "./hold-items";
+import { offerGrant } from "./offer-grant";
 import { verifyHold } from "./verify-hold";
 import { viewApproval } from "./view-approval";
 import { requireVisibleHold, viewFor } from "./visibility";
@@ -65,6 +66,7 @@ export async function readHold(portal: Portal, person: Person, id: string): Prom
           : [],
         unknown_tool:
           policy && envelope && !item.task_id ? unknownToolName(envelope, policy.tools) : null,
+        grant_offer: await offerGrant(reader, portal, person, verified),
         renews_budget: hold.renewsBudget,
         gate_reason: opening?.reported.reason ?? null,
         gate_last_polled_at: formatOptionalTime(gate.lastPolledAt),

@@ -4,6 +4,7 @@ import { randomBytes, toBase64Url, toHex, utf8 } from "@/lib/core/base/bytes";
 import { Refusal } from "@/lib/core/base/errors";
 import { MINUTE } from "@/lib/core/base/time";
 import { equalSecrets, hmacSha256 } from "@/lib/core/crypto/primitives";
+import type { GrantTerms } from "@/lib/core/protocol/grant";
 import type {
   ChallengeBody,
   DecisionChallenge,
@@ -18,6 +19,7 @@ import type { Commit } from "@/lib/portal/log/commit";
 import type { Portal } from "@/lib/portal/log/log";
 import { ownerOfAssertion } from "@/lib/portal/people/passkey-assertions";
 import type { Prisma } from "@/prisma/generated/client";
+import { readTerms, sourceOf } from "./give-grant";
 
 const NONCE_LIFETIME = 10n * MINUTE;
 
@@ -36,7 +38,13 @@ export async function challengeForDecision(
   const nonce = signNonce(portal, person, `${now() + NONCE_LIFETIME}.${toHex(randomBytes(16))}`);
   const pending: Prisma.HoldWhereInput = { status: "pending", digest: { in: body.digests } };
   const reason = await maskReason(portal, pending, body.reason);
-  const statement = statementOf(portal, person, { ...body, reason }, nonce);
+  let grant: GrantTerms | undefined;
+  if (body.grant) {
+    const holds = await portal.db.hold.findMany({ where: { ...pending, orgId: portal.orgId } });
+    const ids = holds.map(({ id }) => id);
+    grant = await readTerms(portal, sourceOf(body.grant, body.decision, ids), body.grant);
+  }
+  const statement = statementOf(portal, person, { ...body, reason, grant }, nonce);
   const challenge = toBase64Url(challengeOf(statement));
   return {
     nonce,
@@ -69,6 +77,7 @@ export async function checkSignedDecision(
   portal: Portal,
   person: Person,
   { passkey, holds, decision, reason }: SetDecisionBody,
+  grant: GrantTerms | undefined,
 ): Promise<PasskeyProof | null> {
   if (!passkey) return null;
   const { nonce, ...assertion } = passkey;
@@ -85,7 +94,7 @@ export async function checkSignedDecision(
   const signed = statementOf(
     portal,
     person,
-    { decision, reason, digests: holds.map(({ digest }) => digest) },
+    { decision, reason, grant, digests: holds.map(({ digest }) => digest) },
     nonce,
   );
   if ((await ownerOfAssertion(portal, assertion, challengeOf(signed))) !== person.id) {
@@ -109,7 +118,7 @@ export async function requirePasskeyCurrent(
 function statementOf(
   portal: Portal,
   person: Person,
-  { decision, reason, digests }: ChallengeBody,
+  { decision, reason, digests, grant }: Omit<ChallengeBody, "grant"> & { grant?: GrantTerms },
   nonce: string,
 ): SignedDecision {
   return {
@@ -119,6 +128,7 @@ function statementOf(
     decision,
     reason,
     digests: digests.toSorted(),
+    ...(grant && { grant }),
     nonce,
   };
 }

@@ -18,6 +18,7 @@ import {
 } from "./check-access";
 import { CHECK_PAGE } from "./check-chain";
 import { checkEnvelopes } from "./check-envelopes";
+import { checkGrants, STRAY_GRANT } from "./check-grants";
 import { checkIndex } from "./check-index";
 import { checkStoryMarks, STRAY_MARK } from "./check-story-marks";
 import { checkTasks } from "./check-tasks";
@@ -48,6 +49,7 @@ export async function* checkTables(
       await checkStepsHaveOpenings(reader, entries);
       await checkDecisions(reader, entries, range);
       await checkStoryMarks(reader, entries, range);
+      await checkGrants(reader, entries, range);
       await checkTasks(reader, entries, range);
     });
     await checkEnvelopes(portal, entries, range);
@@ -195,6 +197,10 @@ async function checkNothingAdded({ db, orgId }: Reader, size: number): Promise<v
     where: { orgId, OR: [{ entryIndex: { gte: size } }, { entryIndex: { lt: 0 } }] },
   });
   if (mark) throw new Broken(null, STRAY_MARK);
+  const grant = await db.grant.findFirst({
+    where: { orgId, OR: [{ givenIndex: { gte: size } }, { givenIndex: { lt: 0 } }] },
+  });
+  if (grant) throw new Broken(null, STRAY_GRANT);
   const task = await db.task.findFirst({
     where: { orgId, OR: [{ entryIndex: { gte: size } }, { entryIndex: { lt: 0 } }] },
   });

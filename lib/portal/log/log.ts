@@ -54,6 +54,8 @@ export class Log {
   onAppended: ((entries: number, seconds: number) => void) | null = null;
   /** Runs ahead of all other work in the first commit after the clock was set back. It appends. */
   onClockSetBack: ((commit: Commit, before: Micros) => Promise<void>) | null = null;
+  /** Runs after all other work in every commit, to append what follows from that work's entries. */
+  afterWork: ((commit: Commit) => Promise<void>) | null = null;
 
   constructor(
     private readonly platform: Platform & { loggedSettings: ProvedSettings },
@@ -233,6 +235,7 @@ export class Log {
           await this.onClockSetBack?.(commit, tip.lastClock);
         }
         await work(commit, abandoned ?? null);
+        await this.afterWork?.(commit);
         const checkpoint = commit.rows.length > 0 ? await this.#write(commit) : locked.checkpoint;
         await direct.flush();
         committing?.();

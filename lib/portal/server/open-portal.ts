@@ -18,6 +18,7 @@ import { refuseLostDatabase } from "@/lib/portal/log/existing-log";
 import type { Portal } from "@/lib/portal/log/log";
 import { openLog } from "@/lib/portal/log/open-log";
 import { startNotifying } from "@/lib/portal/notify/start-notifying";
+import { endLapsedGrants } from "@/lib/portal/grants/end-grants";
 import { followClockBack } from "@/lib/portal/operations/log-admin/follow-clock-back";
 import { eraseOldEnvelopes } from "@/lib/portal/operations/retention/retention-time";
 import { encryptPlainRows } from "@/lib/portal/operations/upgrade/encrypt-plain-rows";
@@ -51,6 +52,7 @@ export async function openPortal(
       wakeups: new Wakeups(settings.maxRequests),
     });
     portal.log.onClockSetBack = followClockBack;
+    portal.log.afterWork = endLapsedGrants;
     await encryptPlainRows(portal, options.progress);
     // The first read counts the whole log, which no request should wait for under its lock.
     await readControlsToShow(portal);

@@ -10,6 +10,7 @@ const HELP = {
   log_entries: "Entries in the log.",
   pending_holds: "Holds that wait for a person.",
   oldest_pending_hold_age_seconds: "How long the oldest of them has waited, or 0.",
+  live_grants: "Grants that can still cover a call.",
   notifications_waiting: "Messages that are still to be sent.",
   notifications_retrying: "Those of them whose last attempt failed.",
   oldest_waiting_notification_age_seconds: "How long the oldest of them has waited, or 0.",
@@ -77,6 +78,9 @@ async function readBacklogs({ db, orgId }: Portal): Promise<Figures> {
       SELECT count(*)::int AS pending_holds, greatest(0, ${time} - min(opened_at))::float8 / 1e6 AS oldest_pending_hold_age_seconds
       FROM hold WHERE org_id = ${orgId} AND status = 'pending' AND expires_at > ${time}
     ) holds, (
+      SELECT count(*)::int AS live_grants FROM session_grant
+      WHERE org_id = ${orgId} AND expires_at > ${time} AND ended_index IS NULL AND uses_left > 0
+    ) grants, (
       SELECT count(*)::int AS notifications_waiting, count(error)::int AS notifications_retrying, greatest(0, ${time} - min(created_at))::float8 / 1e6 AS oldest_waiting_notification_age_seconds
       FROM delivery WHERE org_id = ${orgId} AND status = 'waiting'
     ) waiting, (

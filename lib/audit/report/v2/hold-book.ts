@@ -4,7 +4,7 @@ import { type Authentication, clockOf, type Entry } from "@/lib/core/protocol/en
 import { UnsoundHistory } from "../version";
 import type { HoldEnding } from "./report-format";
 
-export type HoldEntry = Extract<Entry, { data: { hold: string } }>;
+export type HoldEntry = Extract<Entry, { data: { hold: string; hold_id: string } }>;
 
 export interface KnownHold {
   id: string;

@@ -27,6 +27,7 @@ import { findingResponsesRoutes } from "./api/finding-responses";
 import { gatesRoutes } from "./api/gates";
 import { gatesAgentSessionRoutes } from "./api/gates/agent-session";
 import { gatesModeRoutes } from "./api/gates/mode";
+import { grantsRoutes } from "./api/grants";
 import { holdsRoutes } from "./api/holds";
 import { inboxRoutes } from "./api/inbox";
 import { inboxDecisionsRoutes } from "./api/inbox-decisions";
@@ -90,7 +91,13 @@ const sections = [
   {
     name: "Inbox",
     description: "Read and decide holds, and search decisions.",
-    routes: [...inboxRoutes, ...inboxDecisionsRoutes, ...meReasonsRoutes, ...decisionsRoutes],
+    routes: [
+      ...inboxRoutes,
+      ...inboxDecisionsRoutes,
+      ...grantsRoutes,
+      ...meReasonsRoutes,
+      ...decisionsRoutes,
+    ],
   },
   {
     name: "Tasks",

@@ -4,6 +4,7 @@ import { isShortRetention } from "@/lib/core/protocol/retention";
 import type { Retention } from "@/lib/core/protocol/retention-api";
 import { now } from "@/lib/portal/db/clock";
 import type { Reader } from "@/lib/portal/db/platform";
+import { findLiveGrants } from "@/lib/portal/grants/grant-rows";
 import type { Commit } from "@/lib/portal/log/commit";
 import type { Portal } from "@/lib/portal/log/log";
 import { indexAtTime } from "@/lib/portal/log/read-entries";
@@ -38,10 +39,16 @@ export async function eraseOldEnvelopes(portal: Portal, stopping: AbortSignal): 
   while (isBehind && !stopping.aborted) {
     isBehind = await log.commit(async (commit) => {
       if ((await readSetting(commit, RETENTION))?.index !== setting.index) return false;
+      // A grant's scope can be worked out only while its hold's envelope is kept.
+      const grants = await findLiveGrants(commit, commit.time);
+      const spared = [
+        ...(await liveKeyedHolds(commit, firstKept)),
+        ...grants.map(({ openedIndex }) => openedIndex),
+      ];
       const old = await commit.db.envelope.findMany({
         where: {
           orgId,
-          entryIndex: { lt: firstKept, notIn: await liveKeyedHolds(commit, firstKept) },
+          entryIndex: { lt: firstKept, notIn: spared },
         },
         select: { entryIndex: true },
         orderBy: { entryIndex: "asc" },

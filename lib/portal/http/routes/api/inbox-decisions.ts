@@ -5,6 +5,7 @@ import {
   setDecisionBody,
   setOutcome,
 } from "@/lib/core/protocol/inbox-api";
+import { readGrantOfHold } from "@/lib/portal/grants/read-grants";
 import { decideHolds } from "@/lib/portal/holds/decide-hold";
 import { holdItemsOf } from "@/lib/portal/holds/hold-items";
 import { challengeForDecision } from "@/lib/portal/holds/signed-decision";
@@ -22,11 +23,10 @@ export const inboxDecisionsRoutes = [
     },
     async ({ portal, person, body }) => {
       const outcomes = await decideHolds(portal, person, body);
-      const items = await holdItemsOf(
-        portal,
-        outcomes.flatMap((outcome) => (outcome instanceof Refusal ? [] : [outcome])),
-      );
+      const decided = outcomes.flatMap((outcome) => (outcome instanceof Refusal ? [] : [outcome]));
+      const items = await holdItemsOf(portal, decided);
       return {
+        grant: body.grant ? await readGrantOfHold(portal, person, decided) : null,
         items: body.holds.map(({ id }, position) => {
           const outcome = outcomes[position];
           return {

@@ -2,6 +2,7 @@ import { Refusal } from "@/lib/core/base/errors";
 import {
   actionView,
   commentBody,
+  decidedHold,
   decisionBody,
   holdItem,
   type HoldItem,
@@ -9,6 +10,7 @@ import {
 } from "@/lib/core/protocol/inbox-api";
 import { done, listOf, OK } from "@/lib/core/protocol/lists";
 import { inboxDetail } from "@/lib/core/protocol/tasks-api";
+import { readGrantOfHold } from "@/lib/portal/grants/read-grants";
 import { commentOnHold } from "@/lib/portal/holds/comment-on-hold";
 import { decideHolds } from "@/lib/portal/holds/decide-hold";
 import { holdItemsOf } from "@/lib/portal/holds/hold-items";
@@ -48,12 +50,15 @@ export const inboxRoutes = [
       path: "/api/v1/inbox/{id}/decision",
       summary: "Approve or deny a hold; it stays pending while its rules want more approvals",
       body: decisionBody,
-      reply: holdItem,
+      reply: decidedHold,
     },
     async ({ portal, person, id, body: { digest, ...body } }) => {
       const [outcome] = await decideHolds(portal, person, { ...body, holds: [{ id, digest }] });
       if (outcome instanceof Refusal) throw outcome;
-      return (await holdItemsOf(portal, [outcome as Hold]))[0] as HoldItem;
+      const hold = outcome as Hold;
+      const [item] = (await holdItemsOf(portal, [hold])) as [HoldItem];
+      const grant = body.grant ? await readGrantOfHold(portal, person, [hold]) : null;
+      return { ...item, grant };
     },
   ),
   personRoute(
