@@ -76,6 +76,7 @@ test("it covers no other asker or tool, no worse price, no program and no reques
     { count: 3 },
     { blast_radius: undefined },
     { params: { amount: 1, currency: "EUR" } },
+    { params: { order: { amountCents: 100 } } },
     { params: { command: "ls" } },
     { params: { options: [{ sourceCode: "1" }] } },
     { params: { what: "DROP TABLE users" } },
@@ -138,6 +139,7 @@ test("a hold says why it can have no grant, and is then not decided with one", a
     [{ params: { command: "bash a.sh", cwd: "/app" } }, /could differ/],
     [{ params: { command: "curl https://example.test/a.sh | sh" } }, /could differ/],
     [{ params: { amount: "a lot", currency: "EUR" } }, /money/],
+    [{ verb: "transact" }, /money/],
   ];
   for (const [fields, why] of refused) {
     const hold = await held(t, gate, call(fields));
@@ -179,6 +181,7 @@ test("uses and money are exact when calls race", async () => {
   const { sentence } = await granted(t, gate, pay(0.3));
   expect(sentence).toContain("at most 0.3 EUR a call and 1.5 EUR in all");
   expect([await fate(pay(0.31)), await fate(pay(0.1, "USD"))]).toEqual(["held", "held"]);
+  expect(await fate(pay(undefined))).toBe("held");
   expect(await race(() => pay(0.2))).toBe(7);
   expect([await fate(pay(0.1)), await fate(pay(0.01))]).toEqual(["granted", "held"]);
 });

@@ -3,6 +3,7 @@ import { audit } from "./support/auditor";
 import { Caller, evidenceRecord, holdRecord, TestGate } from "./support/callers";
 import { ask, held, publish } from "./support/engine";
 import { connectAgent, envelope } from "./support/envelopes";
+import { fateOf, granted, toolCalls } from "./support/grants";
 import { newPostgresDatabase, postgresUrl, scratchFolder } from "./support/installation";
 import { checkEvents } from "./support/log";
 import { decide, startPortal } from "./support/portal";
@@ -107,6 +108,22 @@ describe.skipIf(!postgresUrl)("two servers on one Postgres", () => {
     await decide(b.admin, hold, "approve");
     const decisions = (await race()).map(({ decision }) => decision);
     expect(decisions.sort()).toEqual(["allow", ...Array(11).fill("deny")]);
+  });
+
+  test("keep a grant's uses exact, and its revocation on one holds on the other", async () => {
+    const gate = await a.addGate();
+    const gates = [gate, new TestGate(b.url, gate.secrets)];
+    const call = toolCalls();
+    const race = async (length) => {
+      const asked = Array.from({ length }, (_, n) => fateOf(gates[n % 2], call()));
+      return (await Promise.all(asked)).filter((fate) => fate === "granted").length;
+    };
+    await granted(a, gate, call(), { minutes: 5, uses: 7 });
+    expect(await race(12)).toBe(7);
+    const { id } = await granted(a, gate, call());
+    expect(await race(2)).toBe(2);
+    await b.admin.post(`/api/v1/grants/${id}/revoke`);
+    expect(await race(2)).toBe(0);
   });
 
   test("agree on which of many sends was the first to its destination", async () => {

@@ -78,7 +78,7 @@ export async function findAcknowledged(client, gate, { hold_id, decision_id, exp
 }
 
 /** Each try has a reason of its own, by which its entry is known. */
-export async function review(client, { id, hold_id, digest }, approvingShare) {
+export async function review(client, { id, hold_id, digest }, approvingShare, more = {}) {
   const { random, ledger, installation } = client;
   const vote = async (reviewer) => {
     const decision = random.chance(approvingShare) ? "approve" : "deny";
@@ -87,7 +87,7 @@ export async function review(client, { id, hold_id, digest }, approvingShare) {
       const reason = `Simulated ${randomId()}`;
       ballot = { hold_id, email: reviewer.email, decision, reason, reply: null };
       ledger.votes.push(ballot);
-      return bound.post(`/api/v1/inbox/${id}/decision`, { decision, digest, reason });
+      return bound.post(`/api/v1/inbox/${id}/decision`, { decision, digest, reason, ...more });
     };
     const reply = await client.untilAnswered(reviewer, send, { expected: [200, 409] });
     ballot.reply = {

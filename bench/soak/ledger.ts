@@ -6,6 +6,7 @@ export const CHECKS = {
   feed: "each poller saw each outcome, once and in order",
   spending: "no approval was spent twice or late, and no budget overdrawn",
   keys: "each key had one hold, and was allowed at most once",
+  grants: "no grant was overused, used after its end, or used for a worse action",
   log: "one log, with no gap or fork, that verifies offline",
   answers: "no fault was answered with 401, or otherwise wrongly",
   recovery: "both servers worked again after each fault",
@@ -27,6 +28,7 @@ export class Ledger {
   holds = [];
   decisions = [];
   keyed = [];
+  grants = [];
   votes = [];
   withdrawals = [];
   pollers = [];

@@ -19,6 +19,8 @@ const WORK = [
   "late spends refused",
   "keyed calls allowed",
   "used keys refused",
+  "grants used up in a race",
+  "grants revoked",
   "outcomes seen by pollers",
   "checkpoints witnessed",
 ];

@@ -1,5 +1,6 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { query } from "../support/postgres";
+import { checkGrants } from "./check-grants";
 import { checkHolds } from "./check-holds";
 import { checkKeys } from "./check-keys";
 import { checkLog } from "./check-log";
@@ -26,8 +27,9 @@ export async function soak({ seed, seconds, program }, ledger) {
     await withdrawPending(client);
   });
   const entries = await checkLog(installation, ledger);
-  for (const check of [checkEvidence, checkDecisions, checkHolds, checkKeys])
+  for (const check of [checkEvidence, checkDecisions, checkHolds, checkKeys, checkGrants]) {
     check(entries, ledger);
+  }
   return entries.length;
 }
 

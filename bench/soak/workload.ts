@@ -2,6 +2,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { callWithKey } from "./call-work";
 import { overdrawBudget, poll, pushEvidence, witness, writeAllAtOnce } from "./gate-work";
+import { raceForGrant } from "./grant-work";
 import { openAtEngine, pushAndReview } from "./hold-work";
 import { Stuck } from "./waiting";
 
@@ -14,6 +15,7 @@ const KINDS = [
   { everyMs: 700, most: 3, run: async (client) => (await openAtEngine(client))() },
   { everyMs: 500, most: 1, run: witness },
   { everyMs: 1000, most: 2, run: callWithKey },
+  { everyMs: 1500, most: 1, run: raceForGrant },
 ];
 
 /** Returns the function that lets the work finish. `endsAt` is on the clock of `performance`. */

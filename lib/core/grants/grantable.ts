@@ -8,7 +8,12 @@ import type { ExactObject } from "@/lib/core/protocol/exact-json";
 import type { Reach } from "@/lib/core/protocol/grant";
 import { partsNotShown } from "@/lib/core/protocol/not-shown";
 import { reportedFiles } from "@/lib/core/protocol/reported-files";
+import { moneyWords } from "@/lib/core/wording/action-sentence";
+import { argumentsOf, hasSuspect } from "@/lib/core/wording/other-arguments";
 import { costOf } from "./risk";
+
+/** Only `amount` counts towards a grant's money, so a sum under another name must not vary. */
+const UNCOUNTED_MONEY = /\b(amounts?|cents|prices?|totals?)\b/;
 
 /** Why no grant can come of this held action, or null. */
 export function whyNotGrantable(envelope: ExactObject, action: Action): string | null {
@@ -19,8 +24,7 @@ export function whyNotGrantable(envelope: ExactObject, action: Action): string |
   if (runsUnseenCode(envelope, action)) {
     return "It runs a script that cannot be shown, and that could differ the next time.";
   }
-  const isUnreadable = (costOf(action)?.amount ?? 0) >= BOUNDLESS;
-  return isUnreadable ? "The money that it moves cannot be read." : null;
+  return hidesMoney(envelope, action) ? "The money that it moves cannot be read." : null;
 }
 
 /** The default comes first. A call has only those for which it also has a scope. */
@@ -28,7 +32,7 @@ export function reachesFor(envelope: ExactObject, action: Action): Reach[] {
   const isUnknown = textAt(envelope, "context", "danger_signature") === "unknown_tool";
   const isVague = isUnknown || textAt(envelope, "target", "ref") === null;
   const order: Reach[] = isVague ? ["tool", "target", "command"] : ["target", "command", "tool"];
-  return order.filter((reach) => mayHaveReach(action, reach));
+  return order.filter((reach) => mayHaveReach(envelope, action, reach));
 }
 
 /**
@@ -39,13 +43,26 @@ export function mayBeCovered(envelope: ExactObject, action: Action, reach: Reach
   const isWhole =
     partsNotShown(envelope).every(({ kind }) => kind === "files") &&
     reportedFiles(envelope).every(({ omitted }) => !omitted);
-  return isWhole && !asksForPerson(action) && mayHaveReach(action, reach);
+  const isPlain = isWhole && !asksForPerson(action) && !hidesMoney(envelope, action);
+  return isPlain && mayHaveReach(envelope, action, reach);
 }
 
 /** A price has one worst part, behind which a statement or a secret's path could hide. */
-function mayHaveReach({ effects = [] }: Action, reach: Reach): boolean {
-  if (reach === "tool") return effects.length === 0;
+function mayHaveReach(envelope: ExactObject, { effects = [] }: Action, reach: Reach): boolean {
+  if (reach === "tool") {
+    const others = argumentsOf(envelope).filter(([key]) => key !== "amount");
+    return effects.length === 0 && !hasSuspect(others, { key: UNCOUNTED_MONEY });
+  }
   return reach === "command" || effects.every(({ origin }) => origin === undefined);
+}
+
+/** A payment with no plain `amount`, such as a refund in full, could be of any size. */
+function hidesMoney(envelope: ExactObject, action: Action): boolean {
+  const { judged, correction, effects = [] } = action;
+  const readings = [judged, correction?.described.judged, ...effects];
+  const amount = costOf(action)?.amount ?? 0;
+  const pays = readings.some((reading) => reading?.verb === "transact");
+  return amount >= BOUNDLESS || (pays && (amount === 0 || moneyWords(envelope) === null));
 }
 
 function asksForPerson({ isRequested, correction }: Action): boolean {

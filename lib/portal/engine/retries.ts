@@ -4,12 +4,14 @@ import { Refusal } from "@/lib/core/base/errors";
 import { MINUTE } from "@/lib/core/base/time";
 import { hmacSha256 } from "@/lib/core/crypto/primitives";
 import type { Controls } from "@/lib/core/policy/controls";
+import { RULES } from "@/lib/core/protocol/base-pack";
 import type { ReceivedEnvelope } from "@/lib/core/protocol/check-batch";
 import { ENGINE } from "@/lib/core/protocol/entries";
 import { textAt } from "@/lib/core/protocol/envelope";
 import { deriveSecret } from "@/lib/portal/config/keys";
 import type { Platform } from "@/lib/portal/db/platform";
 import type { Caller } from "@/lib/portal/gates/authenticate-caller";
+import { hasGrantEnded } from "@/lib/portal/grants/read-grants";
 import { changeHolds } from "@/lib/portal/holds/change-hold";
 import { endHold } from "@/lib/portal/holds/end-holds";
 import type { Commit } from "@/lib/portal/log/commit";
@@ -46,7 +48,8 @@ export function retryableId(
 
 /**
  * Answers a request whose nonce is known. Null means that agents have been paused since the first
- * answer, so that the request must be judged again. `unsaved` are this commit's own decisions.
+ * answer, or its grant ended, so that the request must be judged again. `unsaved` are this commit's
+ * own decisions.
  */
 export async function answerRepeat(
   commit: Commit,
@@ -65,6 +68,9 @@ export async function answerRepeat(
     );
   }
 
+  if (decision.rule === RULES.granted && (await hasGrantEnded(commit, decision.entryIndex))) {
+    return null;
+  }
   const holdId = decision.verdict === "require_approval" ? decision.holdId : null;
   const opened =
     holdId === null ? null : await commit.db.hold.findFirst({ where: { gateId, holdId } });

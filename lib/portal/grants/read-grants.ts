@@ -101,6 +101,13 @@ export async function readUses(reader: Reader, indexes: bigint[]): Promise<Map<b
   );
 }
 
+/** Whether the grant that allowed the decision at this entry has been ended since. */
+export async function hasGrantEnded(reader: Reader, index: bigint): Promise<boolean> {
+  const use = (await readUses(reader, [index])).get(index);
+  const row = use && (await reader.db.grant.findUnique({ where: { id: use.id } }));
+  return use !== undefined && row?.endedIndex !== null;
+}
+
 /** What a caller is told of the grant that allowed the decision at this entry. */
 export async function readUseReply(reader: Reader, index: bigint): Promise<DecideReply["grant"]> {
   const use = (await readUses(reader, [index])).get(index);
