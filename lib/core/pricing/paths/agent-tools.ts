@@ -3,7 +3,7 @@
 import { anyOf } from "@/lib/core/base/patterns";
 import { hasPlaceholder } from "../placeholders";
 import { locate, type PathContext } from "./locate";
-import type { Revision } from "./skill-files";
+import { revised, type Revision } from "./skill-files";
 
 const FOLDERS = String.raw`\.(cursor|windsurf|codeium|gemini|qwen|codex|copilot|opencode|cline|clinerules|roo|kilocode|continue|kiro|amazonq|factory|augment|amp|junie|trae|crush|openhands)`;
 
@@ -33,6 +33,11 @@ const EDITOR_FILE = anyOf([
   /\/(\.vscode|\.?zed|user|machine)\/settings\.json(\/|$)/,
   /(\.code-workspace|devcontainer\.json)(\/|$)/,
 ]);
+/** Slash commands of Gemini CLI and OpenCode, which run the shell lines that these embed. */
+const COMMAND_FILE =
+  /\/\.(gemini|qwen)\/commands\/.*\.toml(\/|$)|\/\.?opencode\/commands?\/.*\.md(\/|$)/;
+/** In TOML, an escape or a continued line can spell it too. */
+const SHELL_LINE = /![{`\\]|\\[xu]/i;
 const AGENT_FOLDER = new RegExp(`/${FOLDERS}$`);
 
 const SERVER_OR_HOOK = /(?<![a-z])mcp|(context|agent)_servers|(?<![\w-])hooks?\b|chat\.\w*hook/i;
@@ -46,6 +51,7 @@ export function mayAddTools(path: string, revisions: Revision[], context: PathCo
   return locate(path, context).some((located) => {
     const lower = located.toLowerCase();
     if (TOOL_FILE.test(lower)) return !/\.md$/.test(lower);
+    if (COMMAND_FILE.test(lower)) return mayEmbedShell(located, revisions, context);
     const isAgents = AGENT_FILE.test(lower);
     if (!isAgents && !EDITOR_FILE.test(lower)) return false;
     if (says(SERVER_OR_HOOK)) return true;
@@ -59,6 +65,11 @@ export function mayAddTools(path: string, revisions: Revision[], context: PathCo
   });
 }
 
+function mayEmbedShell(file: string, revisions: Revision[], { place }: PathContext): boolean {
+  const text = revisions.reduce(revised, place.disk?.textOf?.(file) ?? "");
+  return revisions.length === 0 || hasPlaceholder(text) || SHELL_LINE.test(text);
+}
+
 export function isAgentFolder(path: string, context: PathContext): boolean {
   return locate(path, context).some((one) => AGENT_FOLDER.test(one.toLowerCase()));
 }
@@ -66,7 +77,7 @@ export function isAgentFolder(path: string, context: PathContext): boolean {
 /** For a program's text, where a path may be put together from pieces. */
 export function namesToolFile(text: string): boolean {
   const joined = text.toLowerCase().replace(/[^\w.-]+/g, "/");
-  if (TOOL_FILE.test(joined)) return true;
+  if (TOOL_FILE.test(joined) || COMMAND_FILE.test(joined)) return true;
   return (AGENT_FILE.test(joined) || EDITOR_FILE.test(joined)) && SERVER_OR_HOOK.test(text);
 }
 

@@ -29,7 +29,7 @@ export function mayBringHooks(revisions: Revision[], path: string, context: Path
   });
 }
 
-function revised(text: string, { before, after }: Revision): string {
+export function revised(text: string, { before, after }: Revision): string {
   if (before === null) return after;
   return before !== "" && text.includes(before) ? text.split(before).join(after) : text + after;
 }

@@ -35,6 +35,9 @@ const ADDS_SERVER = anyOf([
   /^(smithery|cli)\S* (install|add) .*(--client|-c)\b/,
 ]);
 
+/** At an agent's prompt, `!` starts a command that the developer runs, and no hook is asked. */
+const SHELL_PROMPT = /^(--?[\w-]+=)?\s*!|![`{]/;
+
 /** They decide whose settings an agent reads. `USER` is unknown after `sudo` or `env -i`. */
 const HOME_VARIABLES = [
   "HOME",
@@ -74,6 +77,7 @@ function hookedAgent(agent: Agent, call: Call): Effect[] {
 
 function isUngoverned(agent: Agent, call: Call): boolean {
   if (agent.program.mayLeaveHook(call.args)) return true;
+  if (call.args.some((arg) => SHELL_PROMPT.test(arg))) return true;
   return !startsNoSession(call.args) && !findsHook(agent, call);
 }
 
