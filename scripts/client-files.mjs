@@ -4,6 +4,20 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { root, runNode } from "./run.mjs";
 
+/**
+ * jsonc-parser's formatter is not used, but would stay, and build its tables before every tool call.
+ * @type {import("esbuild").Plugin}
+ */
+const WITHOUT_FORMATTER = {
+  name: "without-formatter",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/(impl\/)?(edit|format|string-intern)$/ }, ({ path, resolveDir }) =>
+      resolveDir.includes("jsonc-parser")
+        ? { path: join(resolveDir, `${path}.js`), sideEffects: false }
+        : null,
+    ),
+};
+
 /** @returns {Promise<void>} */
 export async function buildClientFiles() {
   await writeOneFile(await writeMcpSdk());
@@ -111,6 +125,7 @@ async function bundle(options) {
     target: "node20",
     // Its CommonJS build hides its imports from a bundler.
     alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+    plugins: [WITHOUT_FORMATTER],
     logLevel: "warning",
     ...options,
   });

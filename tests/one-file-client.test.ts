@@ -44,6 +44,7 @@ test("the file is plain code that runs no other, and has the licence of each pac
   expect(source).toContain("\nasync function runHook(");
   expect(source.match(/[^\n\t -~]/g)).toBeNull();
   expect(source).not.toMatch(/require\("(node:)?(vm|module)"\)|\bnew Function\(/);
+  expect(source).not.toContain("jsonc-parser/lib/esm/impl/string-intern.js");
   const packages = new Set(source.match(/(?<=^\/\/ node_modules\/)[^/]+/gm));
   expect(packages).toEqual(new Set(["commander", "jsonc-parser", "smol-toml", "unbash"]));
   for (const name of packages) {
