@@ -65,7 +65,7 @@ test("Claude Code's hook governs Cursor's calls as Cursor's", async () => {
   expect([envelope.action.ability, envelope.params.cwd]).toEqual(["cursor/Shell", laptop.home]);
 });
 
-test("with both connected a person is asked once, unless Cursor's own hook has a fault", async () => {
+test("with both connected a person is asked once, but only while Cursor's own hook is known to run", async () => {
   const { stdout } = await laptop.connect("cursor", gate, t.admin);
   expect(stdout).toContain("has not been run with Cursor");
   const settings = laptop.read(HOOKS_FILE);
@@ -73,16 +73,22 @@ test("with both connected a person is asked once, unless Cursor's own hook has a
   const claudes = laptop.hookCommand("claude-code");
   const remove = ["Shell", { command: "rm -r ./old" }];
 
-  const answer = ask(own.command, ...remove);
-  expect(await ask(claudes, ...remove)).toEqual(ALLOWED);
+  // A conversation that began before the hook was installed may lack it.
+  const answer = ask(claudes, ...remove);
+  await decide(t.admin, (await pendingHolds(t, gate))[0], "deny");
+  expect(await answer).toMatchObject(refused("denied"));
+
+  const ownAnswer = ask(own.command, ...remove);
   const [hold] = await pendingHolds(t, gate);
+  expect(await ask(claudes, ...remove)).toEqual(ALLOWED);
   await decide(t.admin, hold, "approve");
-  expect(await answer).toMatchObject({
+  expect(await ownAnswer).toMatchObject({
     ...ALLOWED,
     user_message: expect.stringMatching(/approved/),
   });
 
-  own.matcher = "Read";
-  laptop.write(HOOKS_FILE, settings);
-  expect(await ask(claudes, ...remove, NO_WAIT)).toMatchObject(refused("held this action"));
+  for (const fault of [{ matcher: "Read" }, { timeout: 1 }]) {
+    laptop.write(HOOKS_FILE, { ...settings, hooks: { preToolUse: [{ ...own, ...fault }] } });
+    expect(await ask(claudes, ...remove, NO_WAIT)).toMatchObject(refused("held this action"));
+  }
 });

@@ -129,7 +129,7 @@ test("a project's Claude Code hook governs it, and once it has its own, nobody i
   for (const hasOwnHook of [false, true]) {
     laptop.write("shop/old/report.txt", "");
     if (hasOwnHook) await connect();
-    const run = agent([bash("touch new.txt"), bash("rm -r ./old")], { flags: ALLOW_ALL });
+    const run = agent([bash("rm -r ./old"), bash("touch new.txt")], { flags: ALLOW_ALL });
     await decide(admin, await pendingHold(), "approve");
     await run;
     expect([has(laptop, "new.txt"), has(laptop, "old")]).toEqual([true, false]);

@@ -10,7 +10,7 @@ export function conversationsFolder(): string {
   return join(configFolder(), "conversations");
 }
 
-export function conversationFile(session: string, kind: "start" | "page"): string {
+export function conversationFile(session: string, kind: "start" | "page" | "hooked"): string {
   const name = Buffer.from(session).toString("base64url").slice(-200);
   return join(conversationsFolder(), `${name}.${kind}`);
 }

@@ -19,7 +19,7 @@ test("a hook that is blocked on the file system still refuses the call", () => {
     platform: "node",
     outfile: join(folder, "hook.cjs"),
   });
-  const line = blockingOnFailure(`"${process.execPath}" hook.cjs`);
+  const line = blockingOnFailure({ command: `"${process.execPath}" hook.cjs` });
   const options = { cwd: folder, encoding: "utf8", timeout: 20_000 };
   expect(spawnSync("/bin/sh", ["-c", line], options)).toMatchObject({
     status: 2,

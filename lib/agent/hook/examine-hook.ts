@@ -1,13 +1,11 @@
 import { existsSync } from "node:fs";
-import { USUAL_WAIT_SECONDS } from "@/lib/agent/sdk/holdpoint";
-import type { Findings, InstalledHook, SettingsFile } from "@/lib/core/agents/adapter";
+import type { Findings, SettingsFile } from "@/lib/core/agents/adapter";
 import type { Agent } from "@/lib/core/agents/registry";
 import { messageOf } from "@/lib/core/base/errors";
 import { credentialsPath } from "./credentials-file";
-import { maxWaitSeconds } from "./find-access";
 import { projectFilesOf, userFileOf } from "./find-hook";
-import { SPARE_SECONDS } from "./deadline";
-import { HOOK_TIMEOUT_SECONDS, readHookCommand } from "./hook-command";
+import { readHookCommand } from "./hook-command";
+import { faultsOf } from "./hook-faults";
 import { machine } from "./machine";
 
 export interface HookState extends Findings {
@@ -17,9 +15,6 @@ export interface HookState extends Findings {
   client?: string;
   credentials?: string;
 }
-
-/** What the hook's own requests may add to the wait for a person. */
-const MARGIN_SECONDS = SPARE_SECONDS + 5;
 
 /** Whether the agent has a credential or a hook here, sound or not. */
 export function isConnected(agent: Agent): boolean {
@@ -86,25 +81,6 @@ function examineFiles(
     }
   }
   return { files, hooks, problems };
-}
-
-function faultsOf({ name }: Agent, hook: InstalledHook): string[] {
-  const faults: string[] = [];
-  const wait = Math.min(maxWaitSeconds() ?? USUAL_WAIT_SECONDS, USUAL_WAIT_SECONDS);
-  const isLongEnough = hook.timeoutSeconds >= wait + MARGIN_SECONDS;
-  if (!isLongEnough) {
-    faults.push(
-      `has a timeout of ${hook.timeoutSeconds} s, too short for a wait of ${wait} s, ` +
-        `and an action whose hook times out may run. It should be ${HOOK_TIMEOUT_SECONDS}`,
-    );
-  }
-  faults.push(...hook.faults);
-  const { programs, agent } = readHookCommand(hook.command);
-  if (agent !== undefined && agent !== name) faults.push(`is not for ${name}`);
-  for (const path of programs.filter((word) => word.startsWith("/") && !existsSync(word))) {
-    faults.push(`needs ${path}, which is gone, so every action is refused`);
-  }
-  return faults;
 }
 
 function remedyFor(agent: Agent, path: string): string {

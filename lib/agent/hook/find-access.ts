@@ -91,15 +91,6 @@ export function findAccess(given: string | undefined, agent?: AgentName): Access
   );
 }
 
-/** From HOLDPOINT_MAX_WAIT. */
-export function maxWaitSeconds(): number | undefined {
-  const text = plain(process.env, "HOLDPOINT_MAX_WAIT");
-  if (text !== null && !/^\d+(\.\d+)?$/.test(text)) {
-    throw new OperatorError("HOLDPOINT_MAX_WAIT must be a number of seconds.");
-  }
-  return text === null ? undefined : Number(text);
-}
-
 function readHookSettings(path: string): Pick<HoldpointOptions, "toolMap" | "fail"> {
   const {
     toolMap = {},

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { type Agent, agentNamed, type AgentName } from "@/lib/core/agents/registry";
+import { faultsOf } from "./hook-faults";
 import { machine } from "./machine";
 
 export function userFileOf({ settings }: Agent): string {
@@ -11,10 +12,12 @@ export function projectFilesOf({ settings }: Agent): [string, ...string[]] {
   return settings.projectFiles.map((file) => resolve(file)) as [string, ...string[]];
 }
 
-/** Whether an agent that another one starts in this folder would be governed too. */
+/** Whether the agent, started in this folder, would run a hook in which `doctor` finds no fault. */
 export function hasHook(name: AgentName, folder: string): boolean {
+  const agent = agentNamed(name);
   try {
-    return agentNamed(name).settings.runsHook(folder, machine);
+    const hooks = agent.settings.activeHooks(folder, machine);
+    return hooks.some((hook) => faultsOf(agent, hook).length === 0);
   } catch {
     // What an agent makes of a file that we cannot read is not known.
     return false;

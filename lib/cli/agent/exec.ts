@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { constants, hostname } from "node:os";
-import { findAccess, maxWaitSeconds } from "@/lib/agent/hook/find-access";
+import { findAccess } from "@/lib/agent/hook/find-access";
+import { maxWaitSeconds } from "@/lib/agent/hook/max-wait";
 import { interruption } from "@/lib/agent/hook/interruption";
 import type { HeldAction } from "@/lib/agent/sdk/govern";
 import { Holdpoint, USUAL_WAIT_SECONDS } from "@/lib/agent/sdk/holdpoint";

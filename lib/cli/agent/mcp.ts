@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { statSync } from "node:fs";
-import { findAccess, maxWaitSeconds } from "@/lib/agent/hook/find-access";
+import { findAccess } from "@/lib/agent/hook/find-access";
+import { maxWaitSeconds } from "@/lib/agent/hook/max-wait";
 import { interruption } from "@/lib/agent/hook/interruption";
 import { loadSdk } from "@/lib/agent/mcp/load-sdk";
 import { type ClientFacts, Relay } from "@/lib/agent/mcp/relay";

@@ -51,20 +51,15 @@ export interface SettingsFile {
 export interface HookProtocol {
   /** Throws for anything but the event before a tool call, and that blocks the call. */
   readCall(event: Fields, machine: Machine): HookCall;
-  /** The verdict's line also goes to standard error. */
-  answer(verdict: Verdict): { exitCode: number; stdout: string };
+  /** The hook's output. It exits 0 if the call may run and 2 if not, with the line on standard error. */
+  answer(verdict: Verdict): string;
   /** What it must be given on standard error in place of the line itself. */
   errorLine?(line: string): string;
   /** Its shell keeps its folder between calls, and does not report it, so the hook remembers. */
   hasLastingShell?: boolean;
   /** As `install` sets it up, it refuses a call whose hook times out. If not, the hook ends first. */
   blocksOnTimeout?: boolean;
-  /** On Ctrl-C it kills the hook with no warning, so another process withdraws the hold. */
-  isKilledOutright?: boolean;
-  /** For an agent that tells its hook nothing when the developer stops a call that is held. */
-  isCancelled?(event: Fields, machine: Machine): boolean;
-  /** Output that shows the developer this line at once, while the hook goes on. */
-  progress?(line: string): string;
+  whileHeld?: WhileHeld;
   ownPrompt?: OwnPrompt;
   deferral?: Deferral;
   guest?: Guest;
@@ -77,16 +72,28 @@ export interface HookProtocol {
   readResult?(event: Fields, callId: string, machine: Machine): string | undefined;
 }
 
+/** Most agents signal their hook on Ctrl-C, and show nothing that it says until it ends. */
+export interface WhileHeld {
+  /** On Ctrl-C it kills the hook with no warning, so another process withdraws the hold. */
+  isKilledOutright?: boolean;
+  /** For an agent that tells its hook nothing when the developer stops the call. */
+  isCancelled?(event: Fields, machine: Machine): boolean;
+  /** Output that shows the developer this line at once. */
+  progress?(line: string): string;
+}
+
 /**
  * For an agent that also runs the hooks in another's settings. That other agent's hook then reads,
  * prices and answers the call through this adapter, with its own credential. It passes the call on
- * unasked if `settings.runsHook` says that this agent's own hook gets it too.
+ * unasked once this agent's own hook is known to get it too.
  */
 export interface Guest {
   /** The name of the agent whose hooks it runs. */
   of: string;
   /** Whether this event, given to that agent's hook, came from this agent. */
   isCaller(event: Fields, machine: Machine): boolean;
+  /** The session, where the two hooks' calls may have different ones. */
+  sessionOf?(event: Fields): string;
 }
 
 /** For an agent that can end its run before a held call, and asks about it again when resumed. */
@@ -125,8 +132,8 @@ export interface Verdict {
   line: string;
   /** Whether a person approved the call, and whether they were shown all of it. */
   approval: "none" | "partial" | "whole";
-  /** The agent and the developer should see the line, even if the call was simply allowed. */
-  isNotable?: boolean;
+  /** The agent and the developer should see the line. False for a call that is simply allowed. */
+  isShown: boolean;
 }
 
 /** For an agent that may ask the developer again after an approval, and asks its hook first. */
@@ -171,8 +178,8 @@ export interface HookSettings {
   };
   selfReport?: SelfReport;
 
-  /** Whether the agent would run our hook, if it were started in this folder. */
-  runsHook(folder: string, machine: Machine): boolean;
+  /** Those of our hooks that the agent would run if it were started in this folder, sound or not. */
+  activeHooks(folder: string, machine: Machine): InstalledHook[];
   /** What `doctor` says, beside the faults of each hook. */
   examine(found: FoundSettings, machine: Machine): Findings;
 }
@@ -256,6 +263,8 @@ export interface Pricers {
   /** Opens `url`. */
   visit: Pricer;
   outboundRead: Pricer;
+  /** Lists or reads an MCP server's resources. */
+  readResource: Pricer;
   conversation: Pricer;
   /** What it does cannot be known, for this reason. */
   opaque(why: string): Pricer;

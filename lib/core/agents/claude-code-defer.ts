@@ -2,6 +2,7 @@
 // Claude Code does not honour that answer, it ignores it and runs the call. So it is given only
 // where it was seen to hold.
 import type { Deferral, Machine } from "./adapter";
+import { callOutput } from "./shared/call-and-prompt";
 
 /** The version that was run. It is not known since when one of several calls can be deferred. */
 const FIRST_SAFE_VERSION = [2, 1, 358];
@@ -9,10 +10,7 @@ const FIRST_SAFE_VERSION = [2, 1, 358];
 export const deferral: Deferral = {
   isHonoured: (event, machine) =>
     event.agent_id === undefined && isRecentEnough(machine) && isHeadless(machine),
-  answer(line) {
-    const hookSpecificOutput = { hookEventName: "PreToolUse", permissionDecision: "defer" };
-    return `${JSON.stringify({ systemMessage: line, hookSpecificOutput })}\n`;
-  },
+  answer: (line) => callOutput(line, { permissionDecision: "defer" }),
 };
 
 function isRecentEnough({ variables }: Machine): boolean {

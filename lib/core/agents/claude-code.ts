@@ -6,41 +6,25 @@ import { among } from "../pricing/word-list";
 import type {
   AgentAdapter,
   Fields,
-  Findings,
-  FoundSettings,
   HookCall,
-  InstalledHook,
   Machine,
-  NewHook,
   Pricer,
   Pricers,
-  SettingsFile,
   ToolTable,
-  User,
   Verdict,
 } from "./adapter";
 import { deferral } from "./claude-code-defer";
-import { readRequest, readResult } from "./claude-code-transcript";
 import {
-  blockingOnFailure,
-  disablesHooks,
-  faultsOf,
-  hooksDisabledProblem,
-  ownEntries,
-  withEntry,
-  withoutEntry,
-} from "./shared/hook-lists";
-import { changeSettings, parseSettings, withoutKey } from "./shared/json-settings";
+  claudeCodeSettings,
+  isSkillShellOff,
+  LOCAL_FILE,
+  SHARED_FILE,
+  SKILL_SHELL_REASON,
+  TITLE,
+} from "./claude-code-settings";
+import { readRequest, readResult } from "./claude-code-transcript";
+import { callOutput, permissionRequest, sortedEntries } from "./shared/call-and-prompt";
 import { readToolEvent } from "./shared/tool-event";
-
-const TITLE = "Claude Code";
-const LOCAL_FILE = ".claude/settings.local.json";
-const SHARED_FILE = ".claude/settings.json";
-const MANAGED_FILES = [
-  "/etc/claude-code/managed-settings.json",
-  "/Library/Application Support/ClaudeCode/managed-settings.json",
-];
-const SKILL_SHELL_OFF = "disableSkillShellExecution";
 
 export const claudeCode: AgentAdapter<"claude-code"> = {
   name: "claude-code",
@@ -51,33 +35,12 @@ export const claudeCode: AgentAdapter<"claude-code"> = {
     readResult,
     blocksOnTimeout: true,
     deferral,
-    answer: (verdict) => ({ exitCode: verdict.mayRun ? 0 : 2, stdout: decisionOf(verdict) }),
+    answer,
     // After a hook's allow, Claude Code still asks about its protected paths, such as .git, and
-    // about whatever matches an `ask` rule. With no answer from this hook, it asks as it always does.
-    ownPrompt: {
-      isPrompt: (event) => event.hook_event_name === "PermissionRequest",
-      identify,
-      granted: JSON.stringify({
-        hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } },
-      }),
-    },
+    // about whatever matches an `ask` rule.
+    ownPrompt: permissionRequest(identify),
   },
-  settings: {
-    userFile,
-    projectFiles: [LOCAL_FILE, SHARED_FILE],
-    managedFiles: MANAGED_FILES,
-    fleetAdvice: `Merge this into ${MANAGED_FILES.join(" on Linux, or ")} on macOS.`,
-    install,
-    uninstall,
-    hooksIn,
-    extraSetting: {
-      isIn: (file) => parseSettings(file)[SKILL_SHELL_OFF] === true,
-      remove: (file) => changeSettings(file, (settings) => withoutKey(settings, SKILL_SHELL_OFF)),
-      notice: `Turned on ${SKILL_SHELL_OFF} there, since a skill's own shell lines would pass by the hook.`,
-    },
-    runsHook,
-    examine,
-  },
+  settings: claudeCodeSettings,
   protects: {
     files: [SHARED_FILE, LOCAL_FILE, ".claude.json", "managed-settings.json", "managed-settings.d"],
     folders: [".claude", "etc/claude-code", "application support/claudecode"],
@@ -105,12 +68,7 @@ const NOT_SHOWN_WHOLE =
   "The reviewer was not shown all of it, so Claude Code's own permission check still applies.";
 
 function readCall(event: Fields, machine: Machine): HookCall {
-  const call = readToolEvent(event, {
-    title: TITLE,
-    eventKey: "hook_event_name",
-    eventNames: ["PreToolUse", "pre_tool_use"],
-    folderKey: "cwd",
-  });
+  const call = readToolEvent(event, TITLE, { eventNames: ["PreToolUse", "pre_tool_use"] });
   const project = machine.variables.CLAUDE_PROJECT_DIR;
   const mayRunShell =
     call.tool === "Skill" && !isSkillShellOff(project ?? call.cwd ?? ".", machine);
@@ -122,168 +80,21 @@ function readCall(event: Fields, machine: Machine): HookCall {
  * Only a person's approval of a call that they were shown whole stands in for Claude Code's own
  * permission check. Any other call that may run gets no decision, which leaves that check in place.
  */
-function decisionOf({ mayRun, line, approval, isNotable }: Verdict): string {
-  if (!mayRun) return output(line, { permissionDecision: "deny", permissionDecisionReason: line });
-  if (approval === "none") return isNotable ? output(line, { additionalContext: line }) : "";
+function answer({ mayRun, line, approval, isShown }: Verdict): string {
+  if (!mayRun)
+    return callOutput(line, { permissionDecision: "deny", permissionDecisionReason: line });
+  if (approval === "none") return isShown ? callOutput(line, { additionalContext: line }) : "";
   if (approval === "whole") {
-    return output(line, { permissionDecision: "allow", additionalContext: line });
+    return callOutput(line, { permissionDecision: "allow", additionalContext: line });
   }
   const explained = `${line} ${NOT_SHOWN_WHOLE}`;
-  return output(explained, { additionalContext: explained });
-}
-
-/** Claude Code shows `systemMessage` whole, where it would cut or fold a decision's reason. */
-function output(systemMessage: string, fields: Record<string, string>): string {
-  const hookSpecificOutput = { hookEventName: "PreToolUse", ...fields };
-  return `${JSON.stringify({ systemMessage, hookSpecificOutput })}\n`;
+  return callOutput(explained, { additionalContext: explained });
 }
 
 function identify(event: Fields): unknown[] | null {
   const { session_id, agent_id, cwd, tool_name, tool_input: input } = event;
   if (QUESTIONS.includes(String(tool_name)) || !isRecord(input)) return null;
-  const keys = Object.keys(input).sort();
-  return [session_id, agent_id, cwd, tool_name, keys.map((key) => [key, input[key]])];
-}
-
-// The settings
-
-const CALL_LIST = ["hooks", "PreToolUse"];
-const PROMPT_LIST = ["hooks", "PermissionRequest"];
-/** What a hook gets when its entry names no timeout. */
-const USUAL_TIMEOUT_SECONDS = 600;
-const PROMPT_TIMEOUT_SECONDS = 10;
-
-const NO_PROMPT_HOOK =
-  "has no entry for PermissionRequest, like one from release 1, which needs an upgrade: " +
-  "Claude Code asks again about what a person approved";
-
-function userFile({ home, variables }: User): string {
-  const folder = variables.CLAUDE_CONFIG_DIR || `${home}/.claude`;
-  return `${folder}/settings.json`;
-}
-
-/** The project's and the user's settings files. */
-function ownFiles(project: string, machine: Machine): string[] {
-  const inProject = [LOCAL_FILE, SHARED_FILE].map((file) => machine.resolve(project, file));
-  return [...inProject, userFile(machine)];
-}
-
-function install(file: SettingsFile, { command, timeoutSeconds, portalUrl }: NewHook): string {
-  const forCalls = {
-    type: "command",
-    command: blockingOnFailure(command),
-    timeout: timeoutSeconds,
-    onFailure: "block",
-    statusMessage: statusMessage(portalUrl),
-  };
-  // A fault here must leave the prompt to the developer, and not refuse the call.
-  const forPrompts = {
-    type: "command",
-    command: `${command} || true`,
-    timeout: PROMPT_TIMEOUT_SECONDS,
-  };
-  return changeSettings(file, (settings) => {
-    const hooked = withEntry(settings, CALL_LIST, forCalls, file.path);
-    return { ...withEntry(hooked, PROMPT_LIST, forPrompts, file.path), [SKILL_SHELL_OFF]: true };
-  });
-}
-
-/**
- * Claude Code shows this fixed text while the hook runs, so it must be true of every call. The link
- * is not last, since Claude Code appends dots that a terminal would take for a part of it.
- */
-function statusMessage(portalUrl: string | undefined): string {
-  const inbox = portalUrl === undefined ? "its inbox" : `${portalUrl}/app/holds`;
-  return `Holdpoint is checking this, or asking a person: see ${inbox} if it lasts`;
-}
-
-function uninstall(file: SettingsFile): string {
-  return changeSettings(file, (settings) =>
-    withoutEntry(withoutEntry(settings, CALL_LIST, file.path), PROMPT_LIST, file.path),
-  );
-}
-
-function hooksIn(file: SettingsFile): InstalledHook[] {
-  const settings = parseSettings(file);
-  return ownEntries(settings, CALL_LIST).map((entry) => {
-    const { command, timeout, onFailure } = entry.hook;
-    const faults = faultsOf(entry);
-    if (onFailure !== "block") faults.push(`lacks "onFailure": "block"`);
-    if (ownEntries(settings, PROMPT_LIST).length === 0) faults.push(NO_PROMPT_HOOK);
-    return { command, timeoutSeconds: Number(timeout ?? USUAL_TIMEOUT_SECONDS), faults };
-  });
-}
-
-function runsHook(folder: string, machine: Machine): boolean {
-  const settingsAt = (path: string): Fields => parseSettings(machine.read(path));
-  const isHooked = (settings: Fields): boolean => ownEntries(settings, CALL_LIST).length > 0;
-  const managed = MANAGED_FILES.map(settingsAt);
-  const own = ownFiles(folder, machine).map(settingsAt);
-  if (managed.some(disablesHooks)) return false;
-  if (managed.some(isHooked)) return true;
-  if (managed.some(({ allowManagedHooksOnly }) => allowManagedHooksOnly === true)) return false;
-  return own.some(isHooked) && !own.some(disablesHooks);
-}
-
-function examine({ files, hookFiles, remedyFor }: FoundSettings, machine: Machine): Findings {
-  const problems: string[] = [];
-  for (const file of files) {
-    const { path } = file;
-    const settings = parseSettings(file);
-    const isOverruled = hookFiles.some((other) => other !== path && MANAGED_FILES.includes(other));
-    if (disablesHooks(settings) && !isOverruled) problems.push(hooksDisabledProblem(path, TITLE));
-    const barsOurHook = MANAGED_FILES.includes(path) && !hookFiles.includes(path);
-    if (settings.allowManagedHooksOnly === true && barsOurHook) {
-      problems.push(
-        `${path} allows managed hooks only. Ask its owner to add what connect --managed prints.`,
-      );
-    }
-  }
-  const [hookFile] = hookFiles;
-  if (hookFile && !isSkillShellOff(".", machine)) {
-    problems.push(skillShellProblem(remedyFor(hookFile), machine));
-  }
-  return { problems };
-}
-
-// Claude Code runs the shell lines that a skill embeds without calling any hook, unless a setting
-// turns them off. The model can still run such a line itself, and the hook then sees it.
-
-const SKILL_SHELL_REASON =
-  "A skill may embed shell lines, which Claude Code runs without this hook " +
-  `unless its settings turn on ${SKILL_SHELL_OFF}.`;
-
-function isSkillShellOff(project: string, machine: Machine): boolean {
-  if (fileThatTurnsSkillShellOn(project, machine)) return false;
-  const paths = [...MANAGED_FILES, ...ownFiles(project, machine)];
-  return paths.some((path) => skillShellSetting(path, machine) === true);
-}
-
-/**
- * Managed settings come first, and then the local ones, which are read from the repository's root
- * too. A `false` in a project's shared settings counts for nothing.
- */
-function fileThatTurnsSkillShellOn(project: string, machine: Machine): string | undefined {
-  if (MANAGED_FILES.some((path) => skillShellSetting(path, machine) === true)) return undefined;
-  const folders = [project, machine.repositoryOf(machine.resolve(project)) ?? project];
-  const paths = [...MANAGED_FILES, ...folders.map((one) => machine.resolve(one, LOCAL_FILE))];
-  return paths.find((path) => skillShellSetting(path, machine) === false);
-}
-
-function skillShellSetting(path: string, machine: Machine): unknown {
-  try {
-    return parseSettings(machine.read(path))[SKILL_SHELL_OFF];
-  } catch {
-    // Claude Code ignores a settings file that it cannot read.
-    return undefined;
-  }
-}
-
-function skillShellProblem(remedy: string, machine: Machine): string {
-  const result = "so the shell lines that a skill embeds run without the hook";
-  const path = fileThatTurnsSkillShellOn(".", machine);
-  if (path) return `${path} sets ${SKILL_SHELL_OFF} to false, ${result}. Remove that setting.`;
-  return `Nothing sets ${SKILL_SHELL_OFF}, ${result}. ${remedy}`;
+  return [session_id, agent_id, cwd, tool_name, sortedEntries(input)];
 }
 
 // The tools
@@ -312,7 +123,6 @@ function toolTable(pricers: Pricers): ToolTable {
     const why = "It removes a work tree with its unsaved changes.";
     return [effect("destroy", "git_worktree_remove", { why, confined: place.project !== null })];
   };
-  const readResource: Pricer = (input, place) => [effect("read"), ...gateFilesRead(input, place)];
   const sendToUser: Pricer = (input, place) => [
     effect("send", "none", { why: "It sends a file or a message to the user's own account." }),
     ...gateFilesRead(input, place),
@@ -347,7 +157,7 @@ function toolTable(pricers: Pricers): ToolTable {
     ["Edit MultiEdit NotebookEdit", file("edit")],
     ["WebFetch", visit],
     ["WebSearch", outboundRead],
-    ["ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool", readResource],
+    ["ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool", pricers.readResource],
     [
       `AskUserQuestion BashOutput CronCreate CronDelete CronList EndConversation EnterPlanMode
        ExitPlanMode KillShell ListAgents ReportFindings ScheduleWakeup SendFeedback SendMessage

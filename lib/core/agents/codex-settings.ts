@@ -1,6 +1,5 @@
 // Where Codex's hook is installed, and all that can keep Codex from running it.
 import { messageOf, OperatorError } from "@/lib/core/base/errors";
-import { quoteWord } from "@/lib/core/base/shell-words";
 import { membersOf } from "@/lib/core/protocol/json-members";
 import type {
   Fields,
@@ -13,26 +12,17 @@ import type {
   SettingsFile,
   User,
 } from "./adapter";
-import {
-  configFile,
-  followHooks,
-  homeOf,
-  isTrusted,
-  parseConfig,
-  USUAL_TIMEOUT_SECONDS,
-} from "./codex-trust";
-import { faultsOf, isOurs, ownEntries, withEntry, withoutEntry } from "./shared/hook-lists";
+import { configFile, followHooks, homeOf, isTrusted, parseConfig } from "./codex-trust";
+import { callHooksIn, uninstallBothHooks, withBothHooks } from "./shared/call-and-prompt";
+import { isOurs } from "./shared/hook-lists";
 import { changeSettings, parseSettings } from "./shared/json-settings";
 
 export const HOOKS_FILE = ".codex/hooks.json";
 export const CONFIG_FILE = ".codex/config.toml";
 const MANAGED_FILE = "/etc/codex/hooks.json";
 const REQUIREMENTS_FILE = "/etc/codex/requirements.toml";
-const CALL_LIST = ["hooks", "PreToolUse"];
-const PROMPT_LIST = ["hooks", "PermissionRequest"];
-const PROMPT_TIMEOUT_SECONDS = 10;
 /** Codex takes an exit 2 for a refusal only if it gives a reason, which a killed hook does not. */
-const ALWAYS_A_REASON = "|| ! echo 'Holdpoint did not let this run.' >&2 || exit 2";
+const ALWAYS_A_REASON = "Holdpoint did not let this run.";
 const TRUST_STEP = "type /hooks in Codex, and trust and enable it there";
 
 export const codexSettings: HookSettings = {
@@ -43,10 +33,10 @@ export const codexSettings: HookSettings = {
     `Merge this into ${MANAGED_FILE}, where it needs no trust. So that no user can turn it off, ` +
     `also put hooks = true under [features] in ${REQUIREMENTS_FILE}.`,
   install,
-  uninstall,
+  uninstall: uninstallBothHooks,
   hooksIn,
   trust: { file: configFile, follow: followHooks },
-  runsHook,
+  activeHooks,
   examine,
   selfReport: {
     args: ["app-server"],
@@ -64,24 +54,6 @@ function userFile(user: User): string {
 }
 
 function install(file: SettingsFile, hook: NewHook): string {
-  const { command, client, timeoutSeconds, portalUrl } = hook;
-  const inbox = portalUrl === undefined ? "its inbox" : `${portalUrl}/app/holds`;
-  // Node exits 0 on an empty file.
-  const isWhole = client === undefined ? "" : ` && test -s ${quoteWord(client)}`;
-  const forCalls = {
-    type: "command",
-    command: `${command}${isWhole} ${ALWAYS_A_REASON}`,
-    timeout: timeoutSeconds,
-    // Otherwise a call runs if the hook times out, or cannot start since its folder has been moved.
-    onFailure: "block",
-    statusMessage: `Holdpoint is checking this, or asking a person: see ${inbox} if it lasts`,
-  };
-  // A fault here must leave the prompt to the developer, and not refuse the call.
-  const forPrompts = {
-    type: "command",
-    command: `${command} || true`,
-    timeout: PROMPT_TIMEOUT_SECONDS,
-  };
   const text = changeSettings(file, (settings) => {
     const stray = strayKeyOf(settings);
     if (stray) {
@@ -89,28 +61,16 @@ function install(file: SettingsFile, hook: NewHook): string {
         `Codex ignores ${file.path}, since it has ${stray}. Remove that key.`,
       );
     }
-    const hooked = withEntry(settings, CALL_LIST, forCalls, file.path);
-    return withEntry(hooked, PROMPT_LIST, forPrompts, file.path);
+    return withBothHooks(settings, hook, file.path, ALWAYS_A_REASON);
   });
   return text.replace(/^\uFEFF/, "");
-}
-
-function uninstall(file: SettingsFile): string {
-  return changeSettings(file, (settings) =>
-    withoutEntry(withoutEntry(settings, CALL_LIST, file.path), PROMPT_LIST, file.path),
-  );
 }
 
 function hooksIn(file: SettingsFile): InstalledHook[] {
   const settings = parseSettings(file);
   const flaw = file.text.startsWith("\uFEFF") ? "a byte order mark" : strayKeyOf(settings);
-  return ownEntries(settings, CALL_LIST).map((entry) => {
-    const { command, onFailure, timeout = USUAL_TIMEOUT_SECONDS } = entry.hook;
-    const faults = faultsOf(entry);
-    if (onFailure !== "block") faults.push(`lacks "onFailure": "block"`);
-    if (flaw) faults.push(`is ignored by Codex, since the file has ${flaw}`);
-    return { command, timeoutSeconds: Number(timeout), faults };
-  });
+  const more = flaw ? [`is ignored by Codex, since the file has ${flaw}`] : [];
+  return callHooksIn(settings).map((hook) => ({ ...hook, faults: [...hook.faults, ...more] }));
 }
 
 function strayKeyOf(settings: Fields): string | undefined {
@@ -118,14 +78,12 @@ function strayKeyOf(settings: Fields): string | undefined {
   return key === undefined ? undefined : `the key ${JSON.stringify(key)}`;
 }
 
-function runsHook(folder: string, machine: Machine): boolean {
+function activeHooks(folder: string, machine: Machine): InstalledHook[] {
   const inProject = foldersDownTo(folder, machine).map((one) => machine.resolve(one, HOOKS_FILE));
   const files = [MANAGED_FILE, machine.resolve(userFile(machine)), ...inProject].map(machine.read);
-  return files.some(
-    (file) =>
-      hooksIn(file).some(({ faults }) => faults.length === 0) &&
-      obstacleTo(file, folder, machine) === null,
-  );
+  return files
+    .filter((file) => hooksIn(file).length > 0 && obstacleTo(file, folder, machine) === null)
+    .flatMap(hooksIn);
 }
 
 function examine({ files, hookFiles, remedyFor }: FoundSettings, machine: Machine): Findings {

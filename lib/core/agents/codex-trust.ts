@@ -4,6 +4,7 @@ import { parse } from "smol-toml";
 import { OperatorError } from "@/lib/core/base/errors";
 import { membersOf } from "@/lib/core/protocol/json-members";
 import type { Fields, Machine, SettingsFile, User } from "./adapter";
+import { USUAL_TIMEOUT_SECONDS } from "./shared/call-and-prompt";
 import { isOurs } from "./shared/hook-lists";
 import { parseSettings, withoutKey } from "./shared/json-settings";
 
@@ -16,8 +17,6 @@ interface Entry {
 
 /** A header and its lines, without the comments and blank lines that lead to the next header. */
 const TABLE = /^[ \t]*\[.*\r?\n?(?:(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*[^\s#[].*\r?\n?)*/gm;
-
-export const USUAL_TIMEOUT_SECONDS = 600;
 
 export function homeOf({ home, variables }: User): string {
   return variables.CODEX_HOME || `${home}/.codex`;

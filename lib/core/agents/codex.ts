@@ -1,5 +1,4 @@
 import { membersOf } from "@/lib/core/protocol/json-members";
-import { effect } from "../pricing/effect";
 import { hasPlaceholder } from "../pricing/placeholders";
 import { has, readOptions, valuesOf } from "../pricing/shell/options";
 import { among } from "../pricing/word-list";
@@ -8,13 +7,13 @@ import type {
   Fields,
   HookCall,
   Machine,
-  Pricer,
   Pricers,
   ToolTable,
   Verdict,
 } from "./adapter";
 import { codexSettings, CONFIG_FILE, HOOKS_FILE } from "./codex-settings";
 import { readRequest } from "./codex-transcript";
+import { callOutput, permissionRequest, sortedEntries } from "./shared/call-and-prompt";
 import { withoutKey } from "./shared/json-settings";
 import { readToolEvent } from "./shared/tool-event";
 
@@ -27,15 +26,9 @@ export const codex: AgentAdapter<"codex"> = {
     readCall,
     readRequest,
     answer,
-    isKilledOutright: true,
-    // Codex asks before a call leaves its sandbox. With no answer from this hook, it asks as usual.
-    ownPrompt: {
-      isPrompt: (event) => event.hook_event_name === "PermissionRequest",
-      identify,
-      granted: JSON.stringify({
-        hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } },
-      }),
-    },
+    whileHeld: { isKilledOutright: true },
+    // Codex asks before a call leaves its sandbox.
+    ownPrompt: permissionRequest(identify),
   },
   settings: codexSettings,
   protects: {
@@ -58,12 +51,7 @@ export const codex: AgentAdapter<"codex"> = {
 const REMOTE_REASON = "It acts on another machine, whose files Holdpoint cannot see.";
 
 function readCall(event: Fields, machine: Machine): HookCall {
-  const call = readToolEvent(event, {
-    title: TITLE,
-    eventKey: "hook_event_name",
-    eventNames: ["PreToolUse"],
-    folderKey: "cwd",
-  });
+  const call = readToolEvent(event, TITLE);
   // Everywhere else in Holdpoint, a `command` is something that a shell runs.
   const { command, ...rest } = call.input;
   return {
@@ -94,17 +82,8 @@ function patchTwin(event: Fields, call: HookCall): Pick<HookCall, "foretells" | 
 }
 
 /** A refusal's reason is on standard error. No answer here skips Codex's own check. */
-function answer({ mayRun, line, approval, isNotable }: Verdict): {
-  exitCode: number;
-  stdout: string;
-} {
-  if (!mayRun) return { exitCode: 2, stdout: "" };
-  if (approval === "none" && !isNotable) return { exitCode: 0, stdout: "" };
-  const hookSpecificOutput = { hookEventName: "PreToolUse", additionalContext: line };
-  return {
-    exitCode: 0,
-    stdout: `${JSON.stringify({ systemMessage: line, hookSpecificOutput })}\n`,
-  };
+function answer({ mayRun, line, isShown }: Verdict): string {
+  return mayRun && isShown ? callOutput(line, { additionalContext: line }) : "";
 }
 
 /** The prompt about a command adds the model's justification to it, as `description`. */
@@ -112,16 +91,14 @@ function identify(event: Fields): unknown[] {
   const { session_id, turn_id, cwd, tool_name, tool_input } = event;
   const given = membersOf(tool_input);
   const input = tool_name === "Bash" ? withoutKey(given, "description") : given;
-  const keys = Object.keys(input).sort();
-  return [session_id, turn_id, cwd, tool_name, keys.map((key) => [key, input[key]])];
+  return [session_id, turn_id, cwd, tool_name, sortedEntries(input)];
 }
 
 // The tools
 
 /** A tool in a namespace reaches the hook with the two names run together. */
 function toolTable(pricers: Pricers): ToolTable {
-  const { conversation, file, gateFilesRead, patch, shellWithUnseenInput } = pricers;
-  const readResource: Pricer = (input, place) => [effect("read"), ...gateFilesRead(input, place)];
+  const { conversation, file, readResource, patch, shellWithUnseenInput } = pricers;
   return [
     // `write_stdin` calls no hook.
     ["Bash", shellWithUnseenInput],

@@ -1,21 +1,12 @@
 // What is particular to these two adapters. e2e/agents/ runs the real programs.
-import { posix } from "node:path";
 import { expect, test } from "vitest";
 import { priceTool } from "@/lib/core/pricing/tools/price-tool";
 import { PLACE } from "@/tests/fixtures/commands/judging";
+import { machineWith, runsHook } from "@/tests/fixtures/machine";
 import { copilot } from "./copilot";
 import { openCode } from "./opencode";
 
 const { home, project } = PLACE;
-const machineWith = (files = {}, variables = {}) => ({
-  home,
-  variables,
-  resolve: (...parts) => posix.resolve(PLACE.cwd, ...parts),
-  realPath: (path) => path,
-  repositoryOf: () => project,
-  read: (path) => ({ path, text: files[path] ?? "" }),
-  linesFromEnd: (path) => (files[path] ?? []).map((row) => JSON.stringify(row)).toReversed(),
-});
 const installed = ({ name, settings }, text = "") =>
   settings.install(
     { path: "hook", text },
@@ -78,7 +69,10 @@ test("an earlier turn of Copilot's gives neither the prompt nor a cancellation",
   const readUpTo = (count) => {
     const path = `${home}/.copilot/session-state/s/events.jsonl`;
     const machine = machineWith({ [path]: rows.slice(0, count) });
-    return [copilot.hook.readRequest(event, machine), copilot.hook.isCancelled(event, machine)];
+    return [
+      copilot.hook.readRequest(event, machine),
+      copilot.hook.whileHeld.isCancelled(event, machine),
+    ];
   };
   expect([2, 5, 6].map(readUpTo)).toEqual([
     [undefined, false],
@@ -92,10 +86,10 @@ test.each([
   [`${project}/.claude/settings.local.json`, '{"disableAllHooks": true,}'],
   [`${home}/.copilot/settings.json`, '{"disabledHooks": ["0a1b"]}'],
 ])("%s can switch off a user's hook in Copilot, but not a managed one", (path, text) => {
-  const { userFile, managedFiles, runsHook, examine } = copilot.settings;
+  const { userFile, managedFiles, examine } = copilot.settings;
   const stateWith = (hookFile) => {
     const machine = machineWith({ [hookFile]: installed(copilot), [path]: text });
-    return [runsHook(project, machine), examine({ hookFiles: [hookFile] }, machine).problems];
+    return [runsHook(copilot, machine), examine({ hookFiles: [hookFile] }, machine).problems];
   };
   expect(stateWith(userFile(machineWith()))).toEqual([false, [expect.stringContaining(path)]]);
   expect(stateWith(managedFiles[0])).toEqual([true, []]);
@@ -112,9 +106,9 @@ test("Copilot's other hooks stay, and a narrowed entry of ours is a fault", () =
 });
 
 test("OpenCode's plugin counts only if it is whole and would be loaded", () => {
-  const { userFile, managedFiles, runsHook } = openCode.settings;
+  const { userFile, managedFiles } = openCode.settings;
   const [own, text] = [userFile(machineWith()), installed(openCode)];
-  const runs = (files, variables) => runsHook(project, machineWith(files, variables));
+  const runs = (files, variables) => runsHook(openCode, machineWith(files, variables));
   const listing = { "/etc/opencode/opencode.json": '{"plugin": ["./holdpoint.js"]}' };
   expect({
     crlf: runs({ [own]: text.replaceAll("\n", "\r\n") }),

@@ -1,5 +1,5 @@
 // Where Copilot CLI finds its hooks, and what keeps it from running ours.
-import { isRecord, membersOf } from "@/lib/core/protocol/json-members";
+import { membersOf } from "@/lib/core/protocol/json-members";
 import type {
   Fields,
   Findings,
@@ -12,7 +12,8 @@ import type {
   User,
 } from "./adapter";
 import { parseCommented } from "./shared/commented-settings";
-import { changeList, disablesHooks, hooksDisabledProblem, isOurs } from "./shared/hook-lists";
+import { ownFlatHooks, withFlatHook, withoutFlatHook } from "./shared/flat-hook-lists";
+import { disablesHooks, hooksDisabledProblem } from "./shared/hook-lists";
 import { changeSettings, parseSettings } from "./shared/json-settings";
 
 export const TITLE = "Copilot CLI";
@@ -27,7 +28,6 @@ const PROJECT_SETTINGS = [
   ".claude/settings.local.json",
 ];
 const MANAGED_FILE = "/etc/github-copilot/policy.d/holdpoint.json";
-const LIST = ["hooks", "preToolUse"];
 
 /** What a hook gets when its entry names no timeout. */
 const USUAL_TIMEOUT_SECONDS = 30;
@@ -55,9 +55,9 @@ export const copilotSettings: HookSettings = {
   managedFiles: [MANAGED_FILE],
   fleetAdvice: `Save this as ${MANAGED_FILE}, owned by root and writable by nobody else.`,
   install,
-  uninstall,
+  uninstall: (file) => changeSettings(file, (settings) => withoutFlatHook(settings, file.path)),
   hooksIn,
-  runsHook,
+  activeHooks,
   examine,
 };
 
@@ -73,34 +73,17 @@ function userFile(user: User): string {
   return `${ownFolder(user)}/hooks/holdpoint.json`;
 }
 
-function isOwnEntry(entry: unknown): boolean {
-  return isOurs({ command: membersOf(entry).bash });
-}
-
 function install(file: SettingsFile, { command }: NewHook): string {
   const entry = { type: "command", bash: BEFORE + command + AFTER, timeoutSec: ENDLESS_SECONDS };
   return changeSettings(file, (settings) =>
-    changeList({ ...settings, version: 1 }, LIST, file.path, (list) => [
-      ...list.filter((one) => !isOwnEntry(one)),
-      entry,
-    ]),
+    withFlatHook({ ...settings, version: 1 }, entry, file.path),
   );
-}
-
-function uninstall(file: SettingsFile): string {
-  return changeSettings(file, (settings) => {
-    const left = changeList(settings, LIST, file.path, (list) =>
-      list.filter((one) => !isOwnEntry(one)),
-    );
-    return Object.keys(left).every((key) => key === "version") ? {} : left;
-  });
 }
 
 function hooksIn(file: SettingsFile): InstalledHook[] {
   const settings = parseSettings(file);
   const events = membersOf(settings.hooks);
-  const entries = Array.isArray(events.preToolUse) ? events.preToolUse.filter(isRecord) : [];
-  return entries.filter(isOwnEntry).map(({ type, bash, timeoutSec, timeout, ...rest }) => {
+  return ownFlatHooks(settings).map(({ type, bash, timeoutSec, timeout, ...rest }) => {
     const line = String(bash);
     const isWrapped = line.startsWith(BEFORE) && line.endsWith(AFTER);
     const faults: string[] = [];
@@ -123,13 +106,12 @@ function hooksIn(file: SettingsFile): InstalledHook[] {
   });
 }
 
-function runsHook(folder: string, machine: Machine): boolean {
+function activeHooks(folder: string, machine: Machine): InstalledHook[] {
   const root = rootOf(folder, machine);
-  return [MANAGED_FILE, userFile(machine), machine.resolve(root, PROJECT_FILE)].some(
-    (path) =>
-      hooksIn(machine.read(path)).some(({ faults }) => faults.length === 0) &&
-      obstaclesTo(path, root, machine).length === 0,
-  );
+  return [MANAGED_FILE, userFile(machine), machine.resolve(root, PROJECT_FILE)].flatMap((path) => {
+    const hooks = hooksIn(machine.read(path));
+    return hooks.length > 0 && obstaclesTo(path, root, machine).length === 0 ? hooks : [];
+  });
 }
 
 function examine({ hookFiles }: FoundSettings, machine: Machine): Findings {

@@ -35,15 +35,13 @@ export const copilot: AgentAdapter<"copilot"> = {
   hook: {
     readCall,
     readRequest,
-    isCancelled,
-    progress,
     answer,
-    guest: { of: "claude-code", isCaller },
-    // It runs Claude Code's hook for prompts too. An approval has been answered before that.
-    ownPrompt: {
-      isPrompt: (event) => event.hook_event_name === "PermissionRequest",
-      identify: () => null,
-      granted: "",
+    whileHeld: { isCancelled, progress },
+    guest: {
+      of: "claude-code",
+      isCaller,
+      // A sub-agent's own, since Claude Code's hook may not be told who started it.
+      sessionOf: (event) => String(event.sessionId ?? event.session_id),
     },
   },
   settings: copilotSettings,
@@ -105,12 +103,7 @@ function readCall(event: Fields, machine: Machine): HookCall {
     session_id: sessionOf(event),
     agent_type: event.agentType ?? event.agent_type,
   };
-  const call = readToolEvent(inUsualForm, {
-    title: TITLE,
-    eventKey: "hook_event_name",
-    eventNames: ["PreToolUse"],
-    folderKey: "cwd",
-  });
+  const call = readToolEvent(inUsualForm, TITLE);
   // No built-in tool has a hyphen, so their calls read no settings.
   if (!call.tool.includes("-")) return call;
   return { ...call, tool: asMcpName(call.tool, serversAt(call.cwd ?? ".", machine), "-") };
@@ -134,18 +127,13 @@ function serversAt(folder: string, machine: Machine): string[] {
  * Exit 2 denies even if the output cannot be parsed, and the JSON beside it keeps the reason. Only
  * a person's approval of a call that they were shown whole stands in for Copilot's own check.
  */
-function answer({ mayRun, line, approval, isNotable }: Verdict): {
-  exitCode: number;
-  stdout: string;
-} {
+function answer({ mayRun, line, approval, isShown }: Verdict): string {
   if (!mayRun) {
-    const denial = { permissionDecision: "deny", permissionDecisionReason: line };
-    return { exitCode: 2, stdout: `${JSON.stringify(denial)}\n` };
+    return `${JSON.stringify({ permissionDecision: "deny", permissionDecisionReason: line })}\n`;
   }
-  if (approval === "none" && !isNotable) return { exitCode: 0, stdout: "" };
+  if (!isShown) return "";
   const decision = approval === "whole" && { permissionDecision: "allow" };
-  const output = JSON.stringify({ ...decision, additionalContext: line });
-  return { exitCode: 0, stdout: `${progress(line)}${output}\n` };
+  return `${progress(line)}${JSON.stringify({ ...decision, additionalContext: line })}\n`;
 }
 
 function progress(message: string): string {

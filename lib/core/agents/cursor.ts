@@ -1,9 +1,6 @@
 // Written from Cursor's documentation of its hooks. It has not been run with Cursor.
 import { OperatorError } from "@/lib/core/base/errors";
 import { quoteWord } from "@/lib/core/base/shell-words";
-import { membersOf } from "@/lib/core/protocol/json-members";
-import { effect } from "../pricing/effect";
-import { hasPlaceholder } from "../pricing/placeholders";
 import type {
   AgentAdapter,
   Fields,
@@ -19,7 +16,9 @@ import type {
   Verdict,
 } from "./adapter";
 import { changeCommented, parseCommented } from "./shared/commented-settings";
-import { blockingOnFailure, changeList, faultsOf, isOurs } from "./shared/hook-lists";
+import { hasFlagAmong } from "./shared/flags";
+import { ownFlatHooks, withFlatHook, withoutFlatHook } from "./shared/flat-hook-lists";
+import { blockingOnFailure, faultsOf, isOurs } from "./shared/hook-lists";
 import { withoutKey } from "./shared/json-settings";
 import { readToolEvent } from "./shared/tool-event";
 
@@ -27,7 +26,6 @@ const TITLE = "Cursor";
 const SHELL = "Shell";
 const HOOKS_FILE = ".cursor/hooks.json";
 const MANAGED_FILES = ["/etc/cursor/hooks.json", "/Library/Application Support/Cursor/hooks.json"];
-const LIST = ["hooks", "preToolUse"];
 /** Cursor does not say what a hook gets when its entry names no timeout. */
 const ASSUMED_TIMEOUT_SECONDS = 30;
 
@@ -51,9 +49,9 @@ export const cursor: AgentAdapter<"cursor"> = {
     managedFiles: MANAGED_FILES,
     fleetAdvice: `Merge this into ${MANAGED_FILES.join(" on Linux, or ")} on macOS. ${NOT_RUN}`,
     install,
-    uninstall,
+    uninstall: (file) => changeCommented(file, (settings) => withoutFlatHook(settings, file.path)),
     hooksIn,
-    runsHook,
+    activeHooks,
     examine: () => ({ problems: [], note: NOT_RUN }),
   },
   protects: {
@@ -74,12 +72,7 @@ function readCall(event: Fields, machine: Machine): HookCall {
     session_id: event.conversation_id || event.session_id,
     tool_input: argumentsIn(event),
   };
-  const call = readToolEvent(usual, {
-    title: TITLE,
-    eventKey: "hook_event_name",
-    eventNames: ["preToolUse"],
-    folderKey: "cwd",
-  });
+  const call = readToolEvent(usual, TITLE, { eventNames: ["preToolUse"] });
   // The hook's own folder says nothing: a user's hook starts in ~/.cursor.
   const roots = [event.workspace_roots].flat().filter((root) => typeof root === "string");
   const cwd = call.cwd ?? roots[0] ?? machine.home;
@@ -112,14 +105,9 @@ function argumentsIn({ tool_input: input }: Fields): unknown {
 }
 
 /** Cursor takes silence for a failure, so every answer names a permission. */
-function answer({ mayRun, line, approval, isNotable }: Verdict): {
-  exitCode: number;
-  stdout: string;
-} {
-  const isShown = !mayRun || approval !== "none" || isNotable;
+function answer({ mayRun, line, isShown }: Verdict): string {
   const messages = isShown ? { user_message: line, agent_message: line } : {};
-  const output = { permission: mayRun ? "allow" : "deny", ...messages };
-  return { exitCode: mayRun ? 0 : 2, stdout: `${JSON.stringify(output)}\n` };
+  return `${JSON.stringify({ permission: mayRun ? "allow" : "deny", ...messages })}\n`;
 }
 
 // The settings
@@ -128,53 +116,40 @@ function userFile({ home }: User): string {
   return `${home}/${HOOKS_FILE}`;
 }
 
-function install(file: SettingsFile, { command, timeoutSeconds }: NewHook): string {
-  const hook = { command: blockingOnFailure(command), timeout: timeoutSeconds, failClosed: true };
-  const withHook = (list: unknown[]): unknown[] => {
-    const at = list.findIndex(isOurs);
-    return othersOf(list).toSpliced(at < 0 ? list.length : at, 0, hook);
+function install(file: SettingsFile, hook: NewHook): string {
+  const entry = {
+    command: blockingOnFailure(hook),
+    timeout: hook.timeoutSeconds,
+    failClosed: true,
   };
   return changeCommented(file, (settings) =>
-    changeList({ version: 1, ...settings }, LIST, file.path, withHook),
+    withFlatHook({ version: 1, ...settings }, entry, file.path),
   );
 }
 
-function uninstall(file: SettingsFile): string {
-  return changeCommented(file, (settings) => {
-    const left = changeList(settings, LIST, file.path, othersOf);
-    return Object.keys(left).join() === "version" ? {} : left;
-  });
-}
-
-function othersOf(list: unknown[]): unknown[] {
-  return list.filter((hook) => !isOurs(hook));
-}
-
 function hooksIn(file: SettingsFile): InstalledHook[] {
-  const { version, hooks } = parseCommented(file);
-  return [membersOf(hooks).preToolUse]
-    .flat()
+  const settings = parseCommented(file);
+  return ownFlatHooks(settings)
     .filter(isOurs)
     .map((hook) => {
       const { command, matcher, failClosed, timeout = ASSUMED_TIMEOUT_SECONDS } = hook;
       const faults = faultsOf({ matcher, hook });
       if (failClosed !== true) faults.push(`lacks "failClosed": true`);
-      if (typeof version !== "number") faults.push(`is skipped, since the file lacks "version": 1`);
+      if (typeof settings.version !== "number")
+        faults.push(`is skipped, since the file lacks "version": 1`);
       return { command, timeoutSeconds: Number(timeout), faults };
     });
 }
 
-/** Claude Code's hook leaves Cursor's calls to this one, so only one without a fault counts. */
-function runsHook(folder: string, machine: Machine): boolean {
-  return [...MANAGED_FILES, machine.resolve(folder, HOOKS_FILE), userFile(machine)]
-    .flatMap((path) => hooksIn(machine.read(path)))
-    .some(({ faults }) => faults.length === 0);
+function activeHooks(folder: string, machine: Machine): InstalledHook[] {
+  const paths = [...MANAGED_FILES, machine.resolve(folder, HOOKS_FILE), userFile(machine)];
+  return paths.flatMap((path) => hooksIn(machine.read(path)));
 }
 
 // The tools
 
 function toolTable(pricers: Pricers): ToolTable {
-  const { conversation, file, gateFilesRead, outboundRead, shell, unknownTool, visit } = pricers;
+  const { conversation, file, opaque, outboundRead, shell, unknownTool, visit } = pricers;
   const remove: Pricer = (input, place) => {
     const paths = [input.file_path, input.path].filter((path) => typeof path === "string");
     if (paths.length === 0) return unknownTool(input, place);
@@ -184,14 +159,10 @@ function toolTable(pricers: Pricers): ToolTable {
   const readResource: Pricer = (input, place) =>
     Object.keys(input).some((key) => /download/i.test(key))
       ? unknownTool(input, place)
-      : [effect("read"), ...gateFilesRead(input, place)];
+      : pricers.readResource(input, place);
+  const elsewhere = opaque("It starts an agent on another machine, where this hook does not run.");
   const subAgent: Pricer = (input, place) =>
-    input.environment === "cloud"
-      ? pricers.opaque("It starts an agent on another machine, where this hook does not run.")(
-          input,
-          place,
-        )
-      : conversation(input, place);
+    (input.environment === "cloud" ? elsewhere : conversation)(input, place);
   return [
     [SHELL, shell],
     ["Read List Glob ReadLints", file("read")],
@@ -211,6 +182,7 @@ function toolTable(pricers: Pricers): ToolTable {
 
 /** Each runs the agent in another folder or in the cloud, or loads a plugin with its hooks. */
 function mayLeaveHook(args: string[]): boolean {
-  const leaves = /^(--(cloud|background|workspace|worktree|plugin-dir)(=|$)|-[bcw]$)/;
-  return hasPlaceholder(args[0]?.slice(0, 3) ?? "") || args.some((arg) => leaves.test(arg));
+  // Its `-p` takes no value, so the word after that may be a flag too.
+  const others = args.filter((arg) => arg !== "-p");
+  return hasFlagAmong("--cloud --background --workspace --worktree --plugin-dir -b -c -w", others);
 }

@@ -64,8 +64,8 @@ export const geminiSettings: HookSettings = {
     "Only root may be able to change that file and its folders, or it is skipped.",
   install,
   uninstall: (file) => changeCommented(file, (settings) => withoutEntry(settings, LIST, file.path)),
-  hooksIn,
-  runsHook,
+  hooksIn: (file) => hooksOf(parseCommented(file)),
+  activeHooks,
   examine,
 };
 
@@ -92,8 +92,8 @@ function install(file: SettingsFile, { command, timeoutSeconds, isManaged }: New
   }));
 }
 
-function hooksIn(file: SettingsFile): InstalledHook[] {
-  return ownEntries(parseCommented(file), LIST).map(({ matcher = "*", hook }) => {
+function hooksOf(settings: Fields): InstalledHook[] {
+  return ownEntries(settings, LIST).map(({ matcher = "*", hook }) => {
     const { type, command, timeout = USUAL_TIMEOUT_MS } = hook;
     const faults: string[] = [];
     if (matcher !== "*" && matcher !== "") faults.push("matches only some tools");
@@ -105,10 +105,10 @@ function hooksIn(file: SettingsFile): InstalledHook[] {
   });
 }
 
-function runsHook(folder: string, machine: Machine): boolean {
+function activeHooks(folder: string, machine: Machine): InstalledHook[] {
   const layers = layersAt(folder, machine);
-  const isHooked = layers.some(({ settings }) => ownEntries(settings, LIST).length > 0);
-  return isHooked && switchedOff(folder, layers, machine).length === 0;
+  if (switchedOff(folder, layers, machine).length > 0) return [];
+  return layers.flatMap(({ settings }) => hooksOf(settings));
 }
 
 function examine({ files }: FoundSettings, machine: Machine): Findings {

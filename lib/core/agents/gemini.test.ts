@@ -1,8 +1,8 @@
-import { posix } from "node:path";
 import { expect, test } from "vitest";
 import { priceCommand } from "@/lib/core/pricing/price-command";
 import { priceTool } from "@/lib/core/pricing/tools/price-tool";
 import { PLACE } from "@/tests/fixtures/commands/judging";
+import { machineWith, runsHook } from "@/tests/fixtures/machine";
 import { gemini } from "./gemini";
 
 const { hook, settings } = gemini;
@@ -12,18 +12,6 @@ const OWN = `${project}/.gemini/settings.json`;
 const SYSTEM = "/etc/gemini-cli/settings.json";
 const TRUST = `${home}/.gemini/trustedFolders.json`;
 
-const machineWith = (files = {}, variables = {}) => ({
-  home,
-  variables,
-  resolve: (...parts) => posix.resolve(project, ...parts),
-  realPath: (path) => path,
-  exists: (path) => path in files,
-  read: (path) => {
-    const content = files[path] ?? "";
-    return { path, text: typeof content === "string" ? content : JSON.stringify(content) };
-  },
-  linesFromEnd: (path) => files[path].map((row) => JSON.stringify(row)).toReversed(),
-});
 const read = (tool_name, tool_input, more) =>
   hook.readCall({ session_id: "s", cwd: project, tool_name, tool_input, ...more }, machineWith());
 
@@ -48,12 +36,12 @@ test.each([
   const machine = machineWith(all, variables);
   const { problems } = settings.examine({ files: Object.keys(all).map(machine.read) }, machine);
   expect(problems).toEqual(cause ? [expect.stringContaining(cause)] : []);
-  expect(settings.runsHook(project, machine)).toBe(!cause);
+  expect(runsHook(gemini, machine)).toBe(!cause);
 });
 
 test("a fleet's settings keep hooks on, whatever a project's say", () => {
   const managed = settings.install({ path: SYSTEM, text: "" }, { ...NEW_HOOK, isManaged: true });
-  expect(settings.runsHook(project, machineWith({ [SYSTEM]: managed, [OWN]: OFF }))).toBe(true);
+  expect(runsHook(gemini, machineWith({ [SYSTEM]: managed, [OWN]: OFF }))).toBe(true);
 });
 
 test("a timeout that was meant as seconds is read as Gemini CLI reads it", () => {

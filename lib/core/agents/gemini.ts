@@ -1,7 +1,5 @@
 import { OperatorError } from "@/lib/core/base/errors";
 import { membersOf } from "@/lib/core/protocol/json-members";
-import { effect } from "../pricing/effect";
-import { hasPlaceholder } from "../pricing/placeholders";
 import { among } from "../pricing/word-list";
 import type {
   AgentAdapter,
@@ -16,6 +14,7 @@ import type {
 } from "./adapter";
 import { geminiSettings, HOOK_SWITCHES, TITLE } from "./gemini-settings";
 import { readRequest } from "./gemini-transcript";
+import { hasFlagAmong } from "./shared/flags";
 import { readToolEvent } from "./shared/tool-event";
 
 const SHELL = "run_shell_command";
@@ -52,12 +51,7 @@ export const gemini: AgentAdapter<"gemini"> = {
 // The event and its answer
 
 function readCall(event: Fields, machine: Machine): HookCall {
-  const call = readToolEvent(event, {
-    title: TITLE,
-    eventKey: "hook_event_name",
-    eventNames: ["BeforeTool"],
-    folderKey: "cwd",
-  });
+  const call = readToolEvent(event, TITLE, { eventNames: ["BeforeTool"] });
   const { tool, input, cwd: project = "." } = call;
   const inProject = { ...call, project: call.cwd };
   const { server_name: server, tool_name: name } = membersOf(event.mcp_context);
@@ -90,21 +84,15 @@ function requireKnownFile(input: Fields, project: string, machine: Machine): voi
  * Gemini CLI goes by standard output, and shows standard error if that is empty. A refusal also
  * exits 2, in case a shell's start-up file spoils that output. No answer spares its own prompt.
  */
-function answer({ mayRun, line, approval, isNotable }: Verdict): {
-  exitCode: number;
-  stdout: string;
-} {
-  if (!mayRun) {
-    return { exitCode: 2, stdout: `${JSON.stringify({ decision: "deny", reason: line })}\n` };
-  }
-  const isShown = approval !== "none" || isNotable;
-  return { exitCode: 0, stdout: `${JSON.stringify(isShown ? { systemMessage: line } : {})}\n` };
+function answer({ mayRun, line, isShown }: Verdict): string {
+  if (!mayRun) return `${JSON.stringify({ decision: "deny", reason: line })}\n`;
+  return `${JSON.stringify(isShown ? { systemMessage: line } : {})}\n`;
 }
 
 // The tools
 
 function toolTable(pricers: Pricers): ToolTable {
-  const { conversation, fileAt, gateFilesRead, outboundRead, unknownTool, visit } = pricers;
+  const { conversation, fileAt, readResource, outboundRead, unknownTool, visit } = pricers;
 
   const onPaths =
     (access: FileAccess, paths: unknown[]): Pricer =>
@@ -130,7 +118,6 @@ function toolTable(pricers: Pricers): ToolTable {
     const urls = [input.url, input.prompt].join(" ").match(/\b[a-z]{1,10}:\/\/\S+/gi);
     return urls?.flatMap((url) => visit({ url }, place)) ?? outboundRead(input, place);
   };
-  const readResource: Pricer = (input, place) => [effect("read"), ...gateFilesRead(input, place)];
 
   return [
     ["read_file", onFile("read")],
@@ -165,8 +152,8 @@ function spellingsOf(path: string): string[] {
 
 /** A work tree has settings of its own, and an extension or a migration brings hooks and servers. */
 function mayLeaveHook(args: string[]): boolean {
-  const [first = "", second = ""] = args;
-  if (among("extension extensions hook hooks", first)) return !among("list --help -h", second);
-  const isWorkTree = (arg: string): boolean => /^(--worktree(=|$)|-[a-z]*w)/.test(arg);
-  return hasPlaceholder(first.slice(0, 3)) || args.some(isWorkTree);
+  // Flags may come before a subcommand.
+  const at = args.findIndex((arg) => among("extension extensions hook hooks", arg));
+  if (at >= 0 && !among("list --help -h", args[at + 1] ?? "")) return true;
+  return hasFlagAmong("--worktree", args) || args.some((arg) => /^-[a-z]*w/.test(arg));
 }

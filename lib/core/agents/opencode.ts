@@ -1,5 +1,4 @@
 import { OperatorError } from "@/lib/core/base/errors";
-import { effect } from "../pricing/effect";
 import { among } from "../pricing/word-list";
 import type {
   AgentAdapter,
@@ -36,7 +35,7 @@ export const openCode: AgentAdapter<"opencode"> = {
     readCall,
     readRequest: ({ prompt }) => (typeof prompt === "string" ? prompt : null),
     answer,
-    progress: (line) => `${JSON.stringify({ notice: line })}\n`,
+    whileHeld: { progress: (line) => `${JSON.stringify({ notice: line })}\n` },
     blocksOnTimeout: true,
   },
   settings: {
@@ -49,7 +48,7 @@ export const openCode: AgentAdapter<"opencode"> = {
     install,
     uninstall: (file) => (isOurs(file) ? "" : file.text),
     hooksIn,
-    runsHook,
+    activeHooks,
     examine,
   },
   // Other plugins, custom tools and MCP servers are guarded for every agent, in agent-tools.ts.
@@ -79,12 +78,7 @@ export const openCode: AgentAdapter<"opencode"> = {
 // The event, which our plugin makes, and its answer
 
 function readCall(event: Fields, machine: Machine): HookCall {
-  const call = readToolEvent(event, {
-    title: TITLE,
-    eventKey: "hook_event_name",
-    eventNames: ["tool.execute.before"],
-    folderKey: "cwd",
-  });
+  const call = readToolEvent(event, TITLE, { eventNames: ["tool.execute.before"] });
   const { tool, input, cwd = "." } = call;
   // Outside a repository, OpenCode takes the root for its work tree.
   const { worktree, servers } = event;
@@ -101,12 +95,11 @@ function readCall(event: Fields, machine: Machine): HookCall {
 }
 
 /** Only a person's approval of a call that they were shown whole answers OpenCode's own prompt. */
-function answer(verdict: Verdict): { exitCode: number; stdout: string } {
-  const { mayRun, line, approval, isNotable } = verdict;
-  const notice = approval !== "none" || isNotable ? line : undefined;
+function answer({ mayRun, line, approval, isShown }: Verdict): string {
+  const notice = isShown ? line : undefined;
   const isApproved = approval === "whole";
   const fields = mayRun ? { mayRun, isApproved, notice } : { mayRun, reason: line };
-  return { exitCode: mayRun ? 0 : 2, stdout: `${JSON.stringify(fields)}\n` };
+  return `${JSON.stringify(fields)}\n`;
 }
 
 // The plugin's file
@@ -134,13 +127,10 @@ function hooksIn(file: SettingsFile): InstalledHook[] {
   return [{ command, timeoutSeconds, faults: isIntact ? [] : [changed] }];
 }
 
-function runsHook(folder: string, machine: Machine): boolean {
-  const paths = [...MANAGED_FILES, userFile(machine), machine.resolve(folder, PROJECT_FILE)];
-  return paths.some(
-    (path) =>
-      hooksIn(machine.read(path)).some(({ faults }) => faults.length === 0) &&
-      whySkipped(path, machine) === null,
-  );
+function activeHooks(folder: string, machine: Machine): InstalledHook[] {
+  return [...MANAGED_FILES, userFile(machine), machine.resolve(folder, PROJECT_FILE)]
+    .filter((path) => machine.exists(path) && whySkipped(path, machine) === null)
+    .flatMap((path) => hooksIn(machine.read(path)));
 }
 
 function examine({ hookFiles }: FoundSettings, machine: Machine): Findings {
@@ -169,10 +159,9 @@ function whySkipped(path: string, machine: Machine): string | null {
 // The tools
 
 function toolTable(pricers: Pricers): ToolTable {
-  const { conversation, file, gateFilesRead, outboundRead, patch, shell, visit } = pricers;
+  const { conversation, file, readResource, outboundRead, patch, shell, visit } = pricers;
   const edit: Pricer = (input, place) =>
     file(input.oldString === "" ? "write" : "edit")(input, place);
-  const readResource: Pricer = (input, place) => [effect("read"), ...gateFilesRead(input, place)];
   return [
     ["bash", shell],
     ["read glob lsp", file("read")],
@@ -190,10 +179,16 @@ function toolTable(pricers: Pricers): ToolTable {
 
 // The program, when another agent starts it
 
-/** A project's path starts it in another folder, and the server's API runs commands unhooked. */
+/**
+ * A project's path starts it in another folder. The server's API runs commands unhooked, as does a
+ * slash command with the shell lines in its arguments.
+ */
 function mayLeaveHook(args: string[]): boolean {
-  const [first = ""] = args;
-  const isPath = /^[.~]|\//.test(first) && !first.startsWith("-");
-  if (isPath || among("serve web attach acp debug plugin plug", first)) return true;
-  return hasFlagAmong("--pure --attach --dir --port --hostname --mdns", args);
+  const isPath = (arg: string, at: number): boolean =>
+    /^[.~/]/.test(arg) || (at === 0 && /^[^-].*\//.test(arg));
+  const leaves = (arg: string, at: number): boolean =>
+    isPath(arg, at) || among("serve web attach acp debug plugin plug", arg);
+  // Flags may come before a subcommand or a path, but all that follows `run` is a message.
+  if (args[0] !== "run" && args.some(leaves)) return true;
+  return hasFlagAmong("--pure --attach --dir --port --hostname --mdns --command", args);
 }

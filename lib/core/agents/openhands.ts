@@ -58,7 +58,7 @@ export const openHands: AgentAdapter<"openhands"> = {
     install,
     uninstall,
     hooksIn,
-    runsHook,
+    activeHooks,
     examine,
   },
   protects: { files: [HOOKS_FILE], folders: [".openhands"] },
@@ -83,8 +83,7 @@ export const openHands: AgentAdapter<"openhands"> = {
 // The event
 
 function readCall(event: Fields, { variables }: Machine): HookCall {
-  const call = readToolEvent(event, {
-    title: TITLE,
+  const call = readToolEvent(event, TITLE, {
     eventKey: "event_type",
     eventNames: EVENT_NAMES,
     folderKey: "working_dir",
@@ -95,10 +94,8 @@ function readCall(event: Fields, { variables }: Machine): HookCall {
 // OpenHands decodes a hook's output by the locale, and runs the call if that fails, whatever the
 // exit code. So all output is ASCII, and any other text travels as JSON, which OpenHands prefers.
 
-function answer({ mayRun, line }: Verdict): { exitCode: number; stdout: string } {
-  if (mayRun) return { exitCode: 0, stdout: "" };
-  const isWhole = inAscii(line) === line;
-  return { exitCode: 2, stdout: isWhole ? "" : asciiJson({ decision: "deny", reason: line }) };
+function answer({ mayRun, line }: Verdict): string {
+  return mayRun || inAscii(line) === line ? "" : asciiJson({ decision: "deny", reason: line });
 }
 
 function inAscii(line: string): string {
@@ -111,10 +108,10 @@ function userFile({ home }: User): string {
   return `${home}/${HOOKS_FILE}`;
 }
 
-function install(file: SettingsFile, { command, timeoutSeconds }: NewHook): string {
-  const hook = { type: "command", command: blockingOnFailure(command), timeout: timeoutSeconds };
+function install(file: SettingsFile, hook: NewHook): string {
+  const entry = { type: "command", command: blockingOnFailure(hook), timeout: hook.timeoutSeconds };
   return changeSettings(file, (settings) =>
-    withEntry(settings, listKeys(settings), hook, file.path),
+    withEntry(settings, listKeys(settings), entry, file.path),
   );
 }
 
@@ -142,12 +139,10 @@ function listKeys(settings: Fields): string[] {
   return isWrapped ? ["hooks", spelling ?? "PreToolUse"] : [spelling ?? "pre_tool_use"];
 }
 
-function runsHook(folder: string, machine: Machine): boolean {
+function activeHooks(folder: string, machine: Machine): InstalledHook[] {
   const paths = [machine.resolve(folder, HOOKS_FILE), userFile(machine)];
-  const [first = false] = paths
-    .filter((path) => machine.exists(path))
-    .map((path) => hooksIn(machine.read(path)).length > 0);
-  return first;
+  const first = paths.find((path) => machine.exists(path));
+  return first === undefined ? [] : hooksIn(machine.read(first));
 }
 
 function examine({ files, hookFiles }: FoundSettings, machine: Machine): Findings {

@@ -1,5 +1,4 @@
 // What must hold for every registered adapter.
-import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { describe, expect, test } from "vitest";
 import { quoteWord } from "@/lib/core/base/shell-words";
@@ -7,19 +6,8 @@ import { readCommand } from "@/lib/core/policy/read-command";
 import { priceCommand } from "@/lib/core/pricing/price-command";
 import { priceTool } from "@/lib/core/pricing/tools/price-tool";
 import { PLACE } from "@/tests/fixtures/commands/judging";
+import { machineWith, runsHook } from "@/tests/fixtures/machine";
 import { agentNames, agents, connectChoices } from "./registry";
-
-/** A machine with only these files. */
-const machineWith = (files = {}) => ({
-  home: PLACE.home,
-  variables: {},
-  resolve: (...parts) => posix.resolve(PLACE.cwd, ...parts),
-  realPath: (path) => path,
-  exists: (path) => path in files,
-  repositoryOf: () => PLACE.project,
-  sha256: (text) => createHash("sha256").update(text).digest("hex"),
-  read: (path) => ({ path, text: files[path] ?? "" }),
-});
 
 const PROJECT_TRUST = {
   [`${PLACE.home}/.copilot/config.json`]: JSON.stringify({ trustedFolders: [PLACE.project] }),
@@ -99,8 +87,7 @@ describe.each(agents)("$name", ({ name, settings, hook, program, tools }) => {
 
   test("another agent may start it only where it would run the hook", () => {
     const signatureWith = (files) => {
-      const hasHook = (agent, folder) =>
-        agent === name && settings.runsHook(folder, machineWith(files));
+      const hasHook = (agent) => agent === name && runsHook({ settings }, machineWith(files));
       const disk = { exists: () => true, realPath: (path) => path, hasHook };
       // To Codex, -p names another file of settings.
       const start = name === "codex" ? "exec" : "-p";

@@ -1,8 +1,9 @@
 // Several agents list their hooks alike: `[{ matcher, hooks: [{ type, command, timeout }] }]`.
 // These functions find and change our entry in such a list, and leave all else as it is.
 import { OperatorError } from "@/lib/core/base/errors";
+import { quoteWord } from "@/lib/core/base/shell-words";
 import { isRecord, membersOf } from "@/lib/core/protocol/json-members";
-import type { Fields } from "../adapter";
+import type { Fields, NewHook } from "../adapter";
 import { withoutKey } from "./json-settings";
 
 type CommandHook = Fields & { command: string };
@@ -14,9 +15,15 @@ export interface OwnEntry {
 
 const OUR_COMMAND = /(^|[/\s])holdpoint(\.[cm]js)?['"]? hook [a-z]/;
 
-/** Only exit 2 blocks an action, and a missing Node or client exits 127 or 1. */
-export function blockingOnFailure(command: string): string {
-  return `${command} || exit 2`;
+/**
+ * Only exit 2 blocks an action. A missing Node or client exits 127 or 1, and a client that is an
+ * empty file exits 0.
+ * @param reason For an agent that takes an exit 2 for a refusal only if it says something.
+ */
+export function blockingOnFailure({ command, client }: NewHook, reason?: string): string {
+  const isWhole = client === undefined ? "" : ` && test -s ${quoteWord(client)}`;
+  const saying = reason === undefined ? "" : ` || ! echo ${quoteWord(reason)} >&2`;
+  return `${command}${isWhole}${saying} || exit 2`;
 }
 
 /** `keys` lead from the settings to the list. An earlier entry of ours is replaced. */

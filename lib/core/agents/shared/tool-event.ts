@@ -3,16 +3,16 @@ import { OperatorError } from "@/lib/core/base/errors";
 import { isRecord } from "@/lib/core/protocol/json-members";
 import type { Fields, HookCall } from "../adapter";
 
+/** Where an event differs from Claude Code's. */
 export interface EventLayout {
-  title: string;
   /** The key that names the event, and the names that mean "before a tool call". */
-  eventKey: string;
-  eventNames: string[];
-  folderKey: string;
+  eventKey?: string;
+  eventNames?: string[];
+  folderKey?: string;
 }
 
-export function readToolEvent(event: Fields, layout: EventLayout): HookCall {
-  const { title, eventKey, eventNames, folderKey } = layout;
+export function readToolEvent(event: Fields, title: string, layout: EventLayout = {}): HookCall {
+  const { eventKey = "hook_event_name", eventNames = ["PreToolUse"], folderKey = "cwd" } = layout;
   const { tool_name: tool, tool_input: input, session_id: session, agent_type: role } = event;
   const eventName = event[eventKey] ?? eventNames[0];
   const cwd = event[folderKey] ?? "";

@@ -87,6 +87,40 @@ test.each([
   expect(priceCommand(command, place).holdReason).toBeNull();
 });
 
+test.each([
+  ["gemini --yolo -p hi", false],
+  ['gemini -p "$PROMPT"', false],
+  ["gemini extensions list", false],
+  ["opencode run debug this", false],
+  ["opencode --model acme/large", false],
+  ["codex exec 'It works!'", false],
+  ["copilot svc deploy", false],
+  ["gemini --debug extensions install ./mine", true],
+  ["gemini -p hi $FLAGS", true],
+  ["gemini --prompt-interactive='!rm -r data'", true],
+  ["codex '!rm -r data'", true],
+  ["copilot -i ' !rm -r data'", true],
+  ["cursor-agent -p $FLAGS", true],
+  ["opencode --print-logs serve", true],
+  ["opencode --log-level INFO ../other", true],
+  ['opencode run --command review "Of $TEXT"', true],
+  ["opencode --prompt 'Use !`rm -r data`'", true],
+])("with every agent connected, %s may leave the hook: %s", (command, isHeld) => {
+  const hooked = { ...place, disk: { ...place.disk, hasHook: () => true } };
+  expect(priceCommand(command, hooked).signature === "gate_agent").toBe(isHeld);
+});
+
+test.each([
+  ["echo 'prompt = \"!{rm -r data}\"' > .gemini/commands/git/tidy.toml", true],
+  ["echo 'prompt = \"\\u0021{rm -r data}\"' > ~/.gemini/commands/tidy.toml", true],
+  ["echo '!`rm -r data`' > .opencode/command/tidy.md", true],
+  ["cp /tmp/x.md ~/.config/opencode/commands/tidy.md", true],
+  ["echo 'prompt = \"Tidy up!\"' > .gemini/commands/tidy.toml", false],
+  ["mkdir -p .opencode/commands; echo 'Tidy up.' > .opencode/commands/tidy.md", false],
+])("%s may give a slash command a shell line: %s", (command, isHeld) => {
+  expect(priceCommand(command, place).signature === "gate_tools").toBe(isHeld);
+});
+
 test("with no disk to look at, the hook is taken to be installed", () => {
   expect(priceCommand("openhands --headless -t hi", PLACE).holdReason).toBeNull();
   expect(priceCommand("openhands serve", PLACE).signature).toBe("gate_agent");

@@ -1,7 +1,7 @@
 // Prices the tools that are built into agents. Each adapter has a table of its own, which it makes
 // from the pricers here.
 import type { FileAccess, Pricer, Pricers, ToolTable } from "@/lib/core/agents/adapter";
-import { agents } from "@/lib/core/agents/registry";
+import { type Agent, agents, findAgent } from "@/lib/core/agents/registry";
 import { quoteWord } from "@/lib/core/base/shell-words";
 import { type Effect, effect, unknown } from "../effect";
 import { laterInputEffects } from "../later-input";
@@ -34,27 +34,31 @@ const PRICERS: Pricers = {
   ],
   opaque,
   unknownTool,
-  gateFilesRead: (input, place) => [
-    ...gateFilesIn(input, "read", place),
-    ...fileArguments(["read", "file"], input, place).effects,
-  ],
+  gateFilesRead,
+  readResource: (input, place) => [effect("read"), ...gateFilesRead(input, place)],
 };
 
 /** Agent frameworks have taken over this one name, and mean a shell by it. */
 const EVERY_AGENT: ToolTable = [["Bash", shell]];
 
-const TABLES = new Map<string, ToolTable>(
-  agents.map(({ name, tools }) => [name, tools.table(PRICERS)]),
-);
+/** Each is made when first needed, since a hook needs only its own agent's. */
+const TABLES = new Map<Agent, ToolTable>();
 
 /** The pricer of a tool that is built into the agent with this namespace. */
 export function builtInPricer(namespace: string, tool: string): Pricer | undefined {
-  return pricerIn([...(TABLES.get(namespace) ?? []), ...EVERY_AGENT], tool);
+  const agent = findAgent(namespace);
+  return pricerIn([...(agent ? tableOf(agent) : []), ...EVERY_AGENT], tool);
 }
 
 /** The pricer that a `toolMap` means by a name, which may be any agent's. */
 export function mappedPricer(tool: string): Pricer | undefined {
-  return pricerIn([EVERY_AGENT, ...TABLES.values()].flat(), tool);
+  return pricerIn([...EVERY_AGENT, ...agents.flatMap(tableOf)], tool);
+}
+
+function tableOf(agent: Agent): ToolTable {
+  const table = TABLES.get(agent) ?? agent.tools.table(PRICERS);
+  TABLES.set(agent, table);
+  return table;
 }
 
 function pricerIn(table: ToolTable, tool: string): Pricer | undefined {
@@ -91,6 +95,13 @@ function patch({ patch: text }: Arguments, place: Place): Effect[] {
       ? onText(step.words.map(quoteWord).join(" "), place)
       : onFile(step.access, step.path, place, step.revisions),
   );
+}
+
+function gateFilesRead(input: Arguments, place: Place): Effect[] {
+  return [
+    ...gateFilesIn(input, "read", place),
+    ...fileArguments(["read", "file"], input, place).effects,
+  ];
 }
 
 function opaque(why: string): Pricer {
