@@ -353,6 +353,8 @@ async function inbox() {
     ],
   });
   await decide(t.admin, secret, "approve");
+  await post(`/inbox/${secret.id}/needless`, { needless: true });
+  await get("/insights?time_zone=Europe/Berlin");
   for (const path of ["/me/reasons", "/decisions?rows=actions", "/status"]) await get(path);
   await get(`/decisions/${(await get("/decisions")).items[0].log_index}/command`);
 }

@@ -87,6 +87,8 @@ const ACCESS = {
   "GET /api/v1/grants": OWN_READERS,
   "GET /api/v1/grants/{id}": OWN_READERS,
   "POST /api/v1/grants/{id}/revoke": withTokens(CONNECTORS, "deny"),
+  "POST /api/v1/inbox/{id}/needless": DECIDERS,
+  "GET /api/v1/insights": READERS,
   "GET /api/v1/decisions": READERS,
   "GET /api/v1/decisions/{index}/command": OWN_READERS,
 

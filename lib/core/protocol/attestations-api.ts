@@ -7,9 +7,12 @@ import { pageQuery } from "./lists";
 
 const text = z.string();
 
-const timeZone = text.refine((name) => /^[A-Za-z][\w/+-]{0,63}$/.test(name) && isTimeZone(name), {
-  error: "must be the name of a time zone, such as Europe/Berlin or UTC",
-});
+export const timeZone = text.refine(
+  (name) => /^[A-Za-z][\w/+-]{0,63}$/.test(name) && isTimeZone(name),
+  {
+    error: "must be the name of a time zone, such as Europe/Berlin or UTC",
+  },
+);
 
 export const periodQuery = z.object({
   from: timeText.describe("The start of the period."),

@@ -374,6 +374,8 @@ export const entryData = {
   "hold.voted": vote,
   /** `approvers` are those whose approvals were counted, this one included. */
   "hold.decided": vote.extend({ approvers: z.array(member) }),
+  /** Its actor calls the hold needless, or takes that back. It decides nothing. */
+  "hold.marked": z.object({ ...aboutHold, needless: z.boolean() }),
   "hold.commented": z.object({ ...aboutHold, comment: text }),
   /** With `first_audience` it also goes to those who were told when the hold opened. */
   "hold.reminded": z.object({

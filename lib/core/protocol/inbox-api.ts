@@ -252,6 +252,7 @@ const approvalView = z.object({
       }),
     )
     .describe("What members wrote about the hold."),
+  needless_by: z.array(text).describe("The emails of those who have marked it as needless."),
   requester: optionalText.describe("The email of the member whose agent asked, if that is known."),
   requester_unknown: z
     .boolean()

@@ -162,6 +162,10 @@ const sentences: Sentences = {
   },
   "hold.voted": (vote) => voteSentence(vote, "voted to approve"),
   "hold.decided": (vote) => voteSentence(vote, decisionWords(vote)),
+  "hold.marked": ({ hold_id, needless }, { actor }) =>
+    needless
+      ? `${actor} marked ${hold(hold_id)} as needless.`
+      : `${actor} took back their mark of ${hold(hold_id)} as needless.`,
   "hold.commented": ({ hold_id, comment }, { actor }) =>
     `${actor} commented on ${hold(hold_id)}: “${comment}”`,
   "hold.reminded": ({ hold_id, teams }) =>

@@ -23,6 +23,7 @@ const changes: {
     closedReason: reason,
   }),
   "hold.commented": () => ({}),
+  "hold.marked": () => ({}),
   "hold.reminded": (_data, { clock }, hold) => ({
     remindAt: nextReminder(termsOf(hold).rules, hold.openedAt, clock),
   }),
@@ -173,6 +174,7 @@ function objectionTo(
   if (
     type === "hold.acknowledged" ||
     type === "hold.secrets_revealed" ||
+    type === "hold.marked" ||
     type === "hold.commented"
   ) {
     return null;

@@ -9,6 +9,7 @@ import type { Authentication } from "@/lib/core/protocol/entries";
 import type { Person } from "@/lib/core/protocol/permissions";
 import type { Reader } from "@/lib/portal/db/platform";
 import { readVoters } from "./hold-items";
+import { needlessMarks } from "./mark-needless";
 import { termsOf } from "./project-hold";
 import type { VerifiedHold } from "./verify-hold";
 
@@ -66,6 +67,7 @@ export async function viewApproval(
         ? [{ email: actor.name ?? actor.id, comment: data.comment, time, entry: index }]
         : [],
     ),
+    needless_by: needlessMarks(history).map(({ actor }) => actor.name ?? actor.id),
     requester: opening?.requester?.email ?? null,
     requester_unknown: isRequesterUnknown(terms),
     too_few_approvers: members !== null && tallyVotes(terms, members).lacking > 0,

@@ -31,6 +31,7 @@ import { grantsRoutes } from "./api/grants";
 import { holdsRoutes } from "./api/holds";
 import { inboxRoutes } from "./api/inbox";
 import { inboxDecisionsRoutes } from "./api/inbox-decisions";
+import { insightsRoutes } from "./api/insights";
 import { invitationsRoutes } from "./api/invitations";
 import { logRoutes } from "./api/log";
 import { logEntriesRoutes } from "./api/log/entries";
@@ -109,6 +110,7 @@ const sections = [
     description: POLICY_GUIDE,
     routes: [
       ...policyRoutes,
+      ...insightsRoutes,
       ...pauseRoutes,
       ...resumeRoutes,
       ...gatesAgentSessionRoutes,

@@ -8,6 +8,7 @@ import {
   type HoldItem,
   inboxQuery,
 } from "@/lib/core/protocol/inbox-api";
+import { needlessBody } from "@/lib/core/protocol/insights-api";
 import { done, listOf, OK } from "@/lib/core/protocol/lists";
 import { inboxDetail } from "@/lib/core/protocol/tasks-api";
 import { readGrantOfHold } from "@/lib/portal/grants/read-grants";
@@ -15,6 +16,7 @@ import { commentOnHold } from "@/lib/portal/holds/comment-on-hold";
 import { decideHolds } from "@/lib/portal/holds/decide-hold";
 import { holdItemsOf } from "@/lib/portal/holds/hold-items";
 import { listHolds } from "@/lib/portal/holds/list-holds";
+import { markNeedless } from "@/lib/portal/holds/mark-needless";
 import { readHold } from "@/lib/portal/holds/read-hold";
 import { revealSecrets } from "@/lib/portal/holds/reveal-secrets";
 import { withTask } from "@/lib/portal/tasks/read-task";
@@ -73,6 +75,18 @@ export const inboxRoutes = [
     },
     ({ commit, id, body }) =>
       commit((open, by) => commentOnHold(open, by, id, body.comment)).then(() => OK),
+  ),
+  personRoute(
+    "comment",
+    {
+      method: "POST",
+      path: "/api/v1/inbox/{id}/needless",
+      summary: "Mark a hold as needless, or take that back; it is logged, and decides nothing",
+      body: needlessBody,
+      reply: done,
+    },
+    ({ commit, id, body }) =>
+      commit((open, by) => markNeedless(open, by, id, body.needless)).then(() => OK),
   ),
   personRoute(
     "reveal",

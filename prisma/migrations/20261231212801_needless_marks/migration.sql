@@ -1,0 +1,2 @@
+-- No table changes. The entry type hold.marked is new, so an older release must refuse this
+-- database rather than call its log broken.
