@@ -1,6 +1,7 @@
 import {
   Bell,
   Cable,
+  ChartColumn,
   CircleUser,
   ClipboardList,
   Eraser,
@@ -32,6 +33,7 @@ export const WORK_PLACES: Place[] = [
 
 export const SETTING_PLACES: Place[] = [
   { href: "/app/members", name: "Members", icon: Users, needs: "read" },
+  { href: "/app/insights", name: "Insights", icon: ChartColumn, needs: "read" },
   { href: "/app/policy", name: "Policy", icon: ScrollText, needs: "read" },
   { href: "/app/approval-rules", name: "Approval rules", icon: Scale, needs: "read" },
   { href: "/app/notifications", name: "Notifications", icon: Bell, needs: "read" },

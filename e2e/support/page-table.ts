@@ -61,6 +61,7 @@ export const PAGES = {
     empty: "There are no teams",
     dialogs: ["Invite a member", "Teams", "Change role", "New team"],
   },
+  "app/insights": { full: "Rules that ask most", empty: "No actions in this period" },
   "app/policy": { full: "Fired", empty: "The engine has decided nothing yet" },
   "app/approval-rules": {
     full: "Two for payments",

@@ -3,6 +3,7 @@ import { messageOf } from "@/lib/core/base/errors";
 import { upToDate } from "@/lib/core/policy/default-policy";
 import { USUAL_GATE_MONEY_MULTIPLE } from "@/lib/core/protocol/base-pack";
 import { checkInput } from "@/lib/core/protocol/check-input";
+import type { Suggestion } from "@/lib/core/protocol/insights-api";
 import type { CustomRule, Policy, ToolEntry } from "@/lib/core/protocol/policy";
 import { policyFile, type PolicyFile, readPolicyFile } from "@/lib/core/protocol/policy-file";
 import { wordFieldError } from "@/lib/core/wording/field-error";
@@ -24,6 +25,8 @@ export interface Draft extends Record<
   money: { currency: string; limit: string }[];
   tools: ToolEntry[];
   rules: CustomRule[];
+  /** Set if it was opened from the Insights page. `id` names the rule that this added, if any. */
+  suggested?: { about: string; id: string | null; notes: string[] };
 }
 
 const LARGEST_FILE = 1024 * 1024;
@@ -48,6 +51,16 @@ export function draftOf(given: Policy, basedOn: number): Draft {
       limit: String(limit),
     })),
   };
+}
+
+/** Adds the rule under an id of its own, unless the draft already allows by that very condition. */
+export function withSuggestion(draft: Draft, about: string, { rule, notes }: Suggestion): Draft {
+  const same = draft.rules.find(({ effect, when }) => effect === "allow" && when === rule?.when);
+  if (!rule || same) return { ...draft, suggested: { about, id: same?.id ?? null, notes } };
+  const taken = new Set(draft.rules.map(({ id }) => id));
+  let { id } = rule;
+  for (let copy = 2; taken.has(id); copy += 1) id = `${rule.id}_${copy}`;
+  return { ...draft, rules: [...draft.rules, { ...rule, id }], suggested: { about, id, notes } };
 }
 
 /** Throws a sentence that names the field by its label. The server checks the rules' conditions. */

@@ -10,6 +10,7 @@ import { ConfirmButton } from "../confirm-button";
 import { type Draft, draftOf } from "./draft";
 import { LABELS } from "./field-labels";
 import { OwnRules } from "./own-rules";
+import { SuggestedRule } from "./suggested-rule";
 import { ToolFields } from "./tools";
 import { TryEnvelope } from "./try-envelope";
 import { useReview } from "./use-review";
@@ -20,14 +21,16 @@ interface Props {
   onChange(draft: Draft | null): void;
 }
 
-type TextKey = { [Key in keyof Draft]: Draft[Key] extends string ? Key : never }[keyof Draft];
+type TextKey = { [Key in keyof Draft]-?: Draft[Key] extends string ? Key : never }[keyof Draft];
 
 const WHOLE = { type: "number", min: 0, inputMode: "numeric" } as const;
 const AMOUNT = { type: "number", min: 0, step: "any", inputMode: "decimal" } as const;
 
 export function PolicyEditor({ view, draft, onChange }: Props): ReactNode {
   const review = useReview(view, () => onChange(null));
-  const isUntouched = JSON.stringify(draft) === JSON.stringify(draftOf(view.policy, view.version));
+  const isUntouched =
+    JSON.stringify({ ...draft, suggested: undefined }) ===
+    JSON.stringify(draftOf(view.policy, view.version));
   // The draft ends with its tab.
   useEffect(() => {
     if (isUntouched) return;
@@ -57,6 +60,7 @@ export function PolicyEditor({ view, draft, onChange }: Props): ReactNode {
             replace their changes, which the next step lists.
           </Notice>
         )}
+        <SuggestedRule draft={draft} />
         <OwnRules rules={draft.rules} onChange={(rules) => onChange({ ...draft, rules })} />
         <ToolFields tools={draft.tools} onChange={(tools) => onChange({ ...draft, tools })} />
         <Section

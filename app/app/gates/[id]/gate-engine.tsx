@@ -44,6 +44,11 @@ export function GateEngine({ gate }: { gate: GateDetail }): ReactNode {
               : "Actions are allowed, held or denied as the policy says."
           }
         >
+          {mayRead && (
+            <TextLink href={`/app/insights?gate=${gate.id}`} className="mr-2">
+              {isObserving ? "What enforcing would cost" : "How often it asks"}
+            </TextLink>
+          )}
           {mayManage && isObserving && (
             <ConfirmButton
               label="Enforce"

@@ -14,6 +14,7 @@ import { FieldList } from "./field-list";
 import { History } from "./history";
 import { HoldAction } from "./hold-action";
 import { JustBefore } from "./just-before";
+import { Needless } from "./needless";
 import { Precedents } from "./precedents";
 import { WhoAsked } from "./who-asked";
 import { WhoMustApprove } from "./who-must-approve";
@@ -61,6 +62,7 @@ export function HoldView({
       <WhoMustApprove hold={hold} />
       {!hold.task && <JustBefore hold={hold} />}
       {seesLog && <Precedents hold={hold} onSelect={onSelect} />}
+      <Needless hold={hold} />
       {comments}
       {hold.task ? (
         <WhoSubmitted task={hold.task} seesLog={seesLog} />

@@ -3,6 +3,7 @@ import { VoteBadge } from "@/components/holds/status-badge";
 import { ReceiptButton } from "@/components/ui/download-button";
 import { Line } from "@/components/ui/marked-text";
 import type { HoldItem } from "@/lib/core/protocol/inbox-api";
+import { QuickMark } from "../detail/needless";
 
 /**
  * The inbox moves on after a decision, so this says that it was recorded. It has no timer: text
@@ -30,6 +31,7 @@ export function LastDecision({
       >
         <Line>{hold.sentence}</Line>
       </button>
+      <QuickMark id={hold.id} />
       {hold.closed_index !== null && <ReceiptButton index={hold.closed_index} />}
     </div>
   );

@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Insights" };
+
+export { InsightsPage as default } from "./insights";
