@@ -82,6 +82,8 @@ class Outcome:
     hold_url: str | None = None
     approved_by: str | None = None
     """The person whose approval was spent on this very action."""
+    grant: Mapping[str, Any] | None = dataclasses.field(default=None, hash=False)
+    """Set if it is `allowed` under a grant: `id`, `given_by`, `expires_ts` and `uses_left`."""
 
     @property
     def may_run(self) -> bool:
@@ -154,7 +156,13 @@ def _outcome(status: Status, cause: str, reply: _Json) -> Outcome:
         hold_id=reply.get("hold_id"),
         hold_url=hold_url,
         approved_by=_person_of(reply) if status == "approved" else None,
+        grant=reply.get("grant") if status == "allowed" else None,
     )
+
+
+def _bounds_of(grant: _Json) -> str:
+    until = grant["expires_ts"][:16].replace("T", " ")
+    return f"until {until} UTC (uses left: {grant['uses_left']})."
 
 
 def _outcome_of_reply(reply: _Json) -> Outcome:
@@ -168,10 +176,18 @@ def _outcome_of_reply(reply: _Json) -> Outcome:
             return _outcome("denied", f"By the rule {reply['rule']}: {reason}", reply)
         has_ended = reply["hold_status"] == "expired"
         return _outcome("unanswered" if has_ended else "denied", reason, reply)
+    grant = reply.get("grant")
+    if grant:
+        givers = " and ".join(grant["given_by"])
+        cause = f"It runs under a grant from {givers}, {_bounds_of(grant)}"
+        return _outcome("allowed", cause, reply)
     if reply.get("hold_status") != "consumed":
         return _outcome("allowed", "", reply)
     note = reply.get("decided_reason")
     cause = f"{reason} The reason: \u201c{note}\u201d" if note else reason
+    given = reply.get("grant_given")
+    if given:
+        cause += f" The approval came with a grant that allows the same, {_bounds_of(given)}"
     return _outcome("approved", cause, reply)
 
 
@@ -396,6 +412,8 @@ class Holdpoint:
 def _require(outcome: Outcome) -> None:
     if not outcome.may_run:
         raise ActionRefused(outcome)
+    if outcome.grant:
+        _log.info("%s", outcome.message)
 
 
 # What is sent

@@ -121,7 +121,8 @@ export class ToolGate {
     this.#governing.add(governing);
     return governing
       .then((outcome) => {
-        if (outcome.status !== "allowed" || outcome.copyNotice) log(outcome.message);
+        if (outcome.status !== "allowed" || outcome.copyNotice || outcome.grant)
+          log(outcome.message);
         return outcome;
       })
       .finally(() => this.#governing.delete(governing));

@@ -4,7 +4,7 @@ import { RULES } from "@/lib/core/protocol/base-pack";
 import type { EngineClient } from "./engine-client";
 import { sendHeartbeats, withHeartbeats } from "./heartbeats";
 import { membersOf } from "./json";
-import { letsRun, type Outcome, outcomeOf, type OutcomeStatus } from "./outcome";
+import { approvalWords, letsRun, type Outcome, outcomeOf, type OutcomeStatus } from "./outcome";
 import { PortalError } from "./request";
 import type { Decision, Envelope, Hold } from "./wire";
 
@@ -285,9 +285,10 @@ async function spend(
   step: HeldStep,
   signal: AbortSignal | undefined,
 ): Promise<void> {
-  const { decision, rule, reason } = await engine.spend(step.envelope, step.decision.hold_id, {
+  const spent = await engine.spend(step.envelope, step.decision.hold_id, {
     signal,
   });
+  const { decision, rule, reason } = spent;
   if (decision !== "allow") {
     const cause = `Its approval could not be used, by the rule ${rule}: ${reason}`;
     step.answer = { status: "denied", cause };
@@ -298,7 +299,7 @@ async function spend(
   const isByPerson = rule === RULES.resubmission && decidedBy?.startsWith("human:");
   step.answer = {
     status: "approved",
-    cause: note ? `${reason} The reason: “${note}”` : reason,
+    cause: approvalWords(spent, note),
     approvedBy: isByPerson ? personOf(decidedBy) : null,
   };
 }

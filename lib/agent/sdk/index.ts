@@ -34,6 +34,7 @@ export type {
   EvidenceRecord,
   FeedRow,
   GateFacts,
+  Grant,
   Hold,
   HoldRecord,
   ScreenedTask,

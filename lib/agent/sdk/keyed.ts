@@ -4,7 +4,7 @@ import { PortalError } from "./request";
 import type { EngineClient } from "./engine-client";
 import { type Answer, decideInFull, faultOf, personOf, type PreparedAction } from "./govern";
 import { membersOf } from "./json";
-import { type Outcome, outcomeOf } from "./outcome";
+import { approvalWords, type Outcome, outcomeOf } from "./outcome";
 import type { Decision, Envelope } from "./wire";
 
 export interface AskOptions {
@@ -104,12 +104,12 @@ export async function resumeByKey(
     return { status: "unanswered", cause };
   }
   step.decision = await engine.spendKeyed(withKey(step.envelope, options, true), { signal });
-  const { decision, hold_status, reason, decided_by = null, decided_reason } = step.decision;
+  const { decision, hold_status, decided_by = null, decided_reason } = step.decision;
   if (decision === "deny") return refusalOf(step.decision);
   if (decision !== "allow" || hold_status !== "consumed") return asked;
   return {
     status: "approved",
-    cause: decided_reason ? `${reason} The reason: “${decided_reason}”` : reason,
+    cause: approvalWords(step.decision, decided_reason),
     approvedBy: decided_by && personOf(decided_by),
   };
 }

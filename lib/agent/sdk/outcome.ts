@@ -1,4 +1,5 @@
-import type { Decision } from "./wire";
+import { withLocalTimes } from "@/lib/core/system/local-times";
+import type { Decision, Grant } from "./wire";
 
 /**
  * `allowed`, `approved` and `failed_open` may run. Of the rest, `denied` is by a rule or a person,
@@ -36,6 +37,8 @@ export interface Outcome {
   holdUrl: string | null;
   /** The person whose approval was spent on this very action. Null for any other outcome. */
   approvedBy: string | null;
+  /** Set if it may run under a grant. It is then `allowed`, and no person saw this very action. */
+  grant?: Grant;
   /** Set if it may run and could destroy unsaved work: the part of `message` about the copy. */
   copyNotice?: string;
 }
@@ -75,10 +78,12 @@ export function outcomeOf(
 ): Outcome {
   const mayRun = letsRun(status);
   const { decision_id = null, rule = null, hold_id = null, hold_url = null } = decision ?? {};
+  const grant = status === "allowed" ? decision?.grant : undefined;
   // A screen may cut the message short, so what a person needs comes before the agent's advice.
   const parts = [
     LEADS[status === "unanswered" && !decision ? "failed" : status],
     cause === "" || /[.!?”]$/.test(cause) ? cause : `${cause}.`,
+    grant && `It runs under a grant from ${grant.given_by.join(" and ")}, ${boundsOf(grant)}`,
     hold_url && `(${hold_url})`,
     !mayRun && decision?.headline && `The action was: ${decision.headline}.`,
     !mayRun && ADVICE,
@@ -94,7 +99,25 @@ export function outcomeOf(
     holdId: hold_id,
     holdUrl: hold_url,
     approvedBy: null,
+    ...(grant && { grant }),
   };
+}
+
+/** For the reply that spent an approval. `note` is the reviewer's reason. */
+export function approvalWords(
+  { reason, grant_given: given }: Decision,
+  note?: string | null,
+): string {
+  const parts = [
+    reason,
+    note && `The reason: “${note}”`,
+    given && `The approval came with a grant that allows the same, ${boundsOf(given)}`,
+  ];
+  return parts.filter(Boolean).join(" ");
+}
+
+function boundsOf({ expires_ts, uses_left }: Grant): string {
+  return `until ${withLocalTimes(expires_ts)} (uses left: ${uses_left}).`;
 }
 
 function riskOf(decision: Decision | null, mayRun: boolean, isRead: boolean): Outcome["risk"] {

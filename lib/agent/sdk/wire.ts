@@ -16,6 +16,14 @@ export interface Envelope {
   [key: string]: unknown;
 }
 
+export interface Grant {
+  id: string;
+  /** Email addresses. */
+  given_by: string[];
+  expires_ts: string;
+  uses_left: number;
+}
+
 export interface Decision {
   decision: Verdict;
   rule: string;
@@ -27,6 +35,10 @@ export interface Decision {
   hold_url?: string;
   expires_ts?: string;
   parent_decision_id?: string;
+  /** The grant that allowed this call, which no person saw. */
+  grant?: Grant;
+  /** The live grant that came with the approval which this call spent. */
+  grant_given?: Grant;
   /** These four come only with a key. */
   hold_status?: Hold["status"];
   decided_by?: string;

@@ -1,6 +1,7 @@
 // The commands that need no server code. They are all that the one-file client has.
 import { Argument, type Command, Option } from "commander";
 import { agentNames } from "@/lib/core/agents/registry";
+import { limits } from "@/lib/core/protocol/limits";
 import { environments, verbs } from "@/lib/core/protocol/normalise";
 import { credentialsOption, seconds, urlOption, wholeNumber } from "../program";
 import type { Client } from "./connect-agent";
@@ -257,7 +258,7 @@ export function addClientCommands(program: Command, client: Client): void {
     .argument("<id>", "its id, or its link")
     .action(async (id, options) => (await import("./holds")).showHold(id, options));
   for (const decision of ["approve", "deny"] as const) {
-    holdsCommand(
+    const command = holdsCommand(
       decision,
       decision === "approve"
         ? "approve a hold, where an approval rule lets an API token do so"
@@ -272,5 +273,11 @@ export function addClientCommands(program: Command, client: Client): void {
       )
       .addHelpText("after", "\nExit status: 0 recorded, 1 nothing was decided, 2 could not ask.")
       .action(async (id, options) => (await import("./holds")).decideHold(decision, id, options));
+    if (decision === "deny") continue;
+    command.option(
+      "--grant <minutes>",
+      `also allow the same for this long, at most ${limits.grantMinutes}`,
+      wholeNumber(limits.grantMinutes),
+    );
   }
 }

@@ -4,10 +4,11 @@ import type { PersonClient, ReplyShape } from "@/lib/agent/sdk/person-client";
 import { PortalError } from "@/lib/agent/sdk/request";
 import { OperatorError } from "@/lib/core/base/errors";
 import { counted } from "@/lib/core/base/numbers";
-import type { HoldItem } from "@/lib/core/protocol/inbox-api";
+import type { DecidedHold, HoldItem } from "@/lib/core/protocol/inbox-api";
 import type { InboxDetail } from "@/lib/core/protocol/tasks-api";
 import { personClientAt } from "../person-access";
 import { print, printError, printJson } from "../terminal";
+import { grantResultLine, offeredGrant } from "./grant-lines";
 import { holdLines, statusWords } from "./hold-lines";
 
 interface Options {
@@ -64,27 +65,42 @@ export async function showHold(id: string, { url, json }: Options): Promise<void
 export async function decideHold(
   decision: "approve" | "deny",
   id: string,
-  { url, json, reason, yes }: Options & { reason: string; yes?: boolean },
+  {
+    url,
+    json,
+    reason,
+    yes,
+    grant: minutes,
+  }: Options & { reason: string; yes?: boolean; grant?: number },
 ): Promise<void> {
   const client = personClientAt(url);
   const hold = await findHold(client, id);
   for (const line of holdLines(hold, client.url)) printError(line);
+  const grant = minutes === undefined ? undefined : offeredGrant(hold.grant_offer, minutes);
+  if (grant) printError(grant.line);
   process.exitCode = 1;
+  if (grant && !grant.wish) return printError("Nothing was decided.");
   const isAsked =
     decision === "approve" &&
     !yes &&
     process.stdin.isTTY &&
     hold.status === "pending" &&
     !hold.approval.cannot_approve;
-  if (isAsked && !(await confirm("An approval cannot be undone. Approve this? [y/N] "))) {
+  const question = grant ? "Approve this, and give the grant?" : "Approve this?";
+  if (isAsked && !(await confirm(`An approval cannot be undone. ${question} [y/N] `))) {
     return printError("Nothing was decided.");
   }
   try {
-    const decided = await client.json(withKey<HoldItem>("status"), `/inbox/${hold.id}/decision`, {
-      decision,
-      reason,
-      digest: hold.digest,
-    });
+    const decided = await client.json(
+      withKey<DecidedHold>("status"),
+      `/inbox/${hold.id}/decision`,
+      {
+        decision,
+        reason,
+        digest: hold.digest,
+        grant: grant?.wish,
+      },
+    );
     process.exitCode = 0;
     if (json) printJson(decided);
     else {
@@ -93,6 +109,7 @@ export async function decideHold(
           ? `Your approval is recorded. The hold is still ${statusWords(decided)}.`
           : `${hold.id} is ${statusWords(decided)}.`,
       );
+      if (grant) print(grantResultLine(decided, client.url));
     }
   } catch (error) {
     if (!(error instanceof PortalError && (error.status === 403 || error.status === 409))) {

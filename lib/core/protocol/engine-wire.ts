@@ -85,6 +85,13 @@ export const engineEnvelope = envelopeSchema
     ].join("\n"),
   );
 
+const wireGrant = z.object({
+  id: text,
+  given_by: z.array(text).describe("The emails of the members who gave it."),
+  expires_ts: text.describe("When it runs out."),
+  uses_left: z.int().describe("How many more calls it covered after this one."),
+});
+
 export const decideReply = z.object({
   decision: z.enum(verdicts).describe("Only `allow` lets the action go ahead."),
   reason: text.describe("Why, in words."),
@@ -132,15 +139,12 @@ export const decideReply = z.object({
     })
     .optional()
     .describe("Set if the gate's observe mode allowed what the policy would not."),
-  grant: z
-    .object({
-      id: text,
-      given_by: z.array(text).describe("The emails of the members who gave it."),
-      expires_ts: text.describe("When it runs out."),
-      uses_left: z.int().describe("How many more calls it covered after this one."),
-    })
+  grant: wireGrant
     .optional()
     .describe("Set if a grant allowed what would have been held. No person saw this call."),
+  grant_given: wireGrant
+    .optional()
+    .describe("Set if the approval that this call spent came with a grant, which is still live."),
 });
 
 export const wireHold = z.object({

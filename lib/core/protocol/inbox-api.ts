@@ -234,6 +234,7 @@ const approvalView = z.object({
         time: text.describe("When the vote was recorded."),
         authentication: z.enum(authentications).describe("How they proved who they are."),
         entry: z.int().describe("The log entry that records the vote."),
+        grant: z.boolean().describe("Whether they would also allow the same for a while."),
         counts: z
           .boolean()
           .describe(
@@ -326,6 +327,7 @@ export const holdDetail = holdItem.extend({
     .string()
     .nullable()
     .describe("For a tool that the engine did not know: its name for the policy's `tools`."),
+  grant: grantItem.nullable().describe("The grant that came of its approval."),
   grant_offer: grantOffer.describe("The grant that may be given with its approval, or why none."),
   renews_budget: z.boolean().describe("Approving it gives its session a fresh allowance."),
   gate_reason: optionalText.describe("The reason that the gate or the engine gave for holding it."),
@@ -349,6 +351,7 @@ export const holdDetail = holdItem.extend({
         summary: true,
         occurred_at: true,
         observed: true,
+        grant: true,
         hold: true,
         claim: true,
         claim_conflict: true,

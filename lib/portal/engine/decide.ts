@@ -23,7 +23,7 @@ import {
   weightOf,
 } from "@/lib/portal/envelopes/keep-envelopes";
 import { prepareCallerCheck } from "@/lib/portal/gates/authenticate-caller";
-import { readUseReply } from "@/lib/portal/grants/read-grants";
+import { readGivenReply, readUseReply } from "@/lib/portal/grants/read-grants";
 import { changeHold } from "@/lib/portal/holds/change-hold";
 import { loggedReading } from "@/lib/portal/holds/hold-facts";
 import { findHold } from "@/lib/portal/holds/verify-hold";
@@ -68,6 +68,8 @@ export async function decide(
   if (reply.rule === RULES.granted) {
     return { ...reply, grant: await readUseReply(portal, made.decision.entryIndex) };
   }
+  const spent = reply.rule === RULES.resubmission && request.resubmission?.hold;
+  if (spent) return { ...reply, grant_given: await readGivenReply(portal, spent) };
   return made.opened ? { ...reply, ...aboutOpened(made.opened) } : reply;
 }
 

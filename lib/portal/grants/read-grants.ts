@@ -112,14 +112,27 @@ export async function hasGrantEnded(reader: Reader, index: bigint): Promise<bool
 export async function readUseReply(reader: Reader, index: bigint): Promise<DecideReply["grant"]> {
   const use = (await readUses(reader, [index])).get(index);
   const row = use && (await reader.db.grant.findUnique({ where: { id: use.id } }));
-  const entry = row && (await readEntries(reader, { index: row.givenIndex }))[0]?.entry;
-  if (!use || entry?.type !== "grant.given") return undefined;
+  return use && row ? replyAbout(reader, row, use.use) : undefined;
+}
+
+/** What a caller who has spent this hold's approval is told of the grant that came with it. */
+export async function readGivenReply(reader: Reader, hold: Hold): Promise<DecideReply["grant"]> {
+  const row = await reader.db.grant.findFirst({
+    where: { ...liveAt(now()), orgId: reader.orgId, openedIndex: hold.openedIndex },
+  });
+  return row ? replyAbout(reader, row) : undefined;
+}
+
+/** `use` is the number of the call that is answered, if that is one of the grant's uses. */
+async function replyAbout(reader: Reader, row: Grant, use?: number): Promise<DecideReply["grant"]> {
+  const entry = (await readEntries(reader, { index: row.givenIndex }))[0]?.entry;
+  if (entry?.type !== "grant.given") return undefined;
   const { givers, expires_at, uses } = entry.data;
   return {
-    id: use.id,
+    id: row.id,
     given_by: givers.map(({ email }) => email),
     expires_ts: expires_at,
-    uses_left: uses - use.use,
+    uses_left: use === undefined ? row.usesLeft : uses - use,
   };
 }
 

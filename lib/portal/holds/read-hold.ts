@@ -10,6 +10,7 @@ import type { Reader } from "@/lib/portal/db/platform";
 import { readControlsToShow } from "@/lib/portal/gates/read-controls";
 import { findGate } from "@/lib/portal/gates/read-gates";
 import type { Portal } from "@/lib/portal/log/log";
+import { readGrantOfHold } from "@/lib/portal/grants/read-grants";
 import { entryItemOf, readEntries } from "@/lib/portal/log/read-entries";
 import type { Decision, Hold, Prisma } from "@/prisma/generated/client";
 import { decisionItemsOf } from "./decision-items";
@@ -66,6 +67,7 @@ export async function readHold(portal: Portal, person: Person, id: string): Prom
           : [],
         unknown_tool:
           policy && envelope && !item.task_id ? unknownToolName(envelope, policy.tools) : null,
+        grant: hold.status === "approved" ? await readGrantOfHold(reader, person, [hold]) : null,
         grant_offer: await offerGrant(reader, portal, person, verified),
         renews_budget: hold.renewsBudget,
         gate_reason: opening?.reported.reason ?? null,

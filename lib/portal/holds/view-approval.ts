@@ -58,6 +58,7 @@ export async function viewApproval(
       authentication: data.authentication,
       time,
       entry: index,
+      grant: data.grant !== undefined,
       counts:
         (hold.status !== "pending" && hold.status !== "approved") ||
         counted.some(({ id }) => id === data.person.id),
