@@ -58,7 +58,7 @@ export interface Pages<Item> {
 
 export function usePages<Path extends ListPath>(
   path: Path,
-  ...call: GetArguments<Path>
+  ...call: GetArguments<Path, Refresh>
 ): Pages<ItemOf<Path>>;
 export function usePages(path: string, call: Call = {}): Pages<unknown> {
   const result = useInfiniteQuery({
@@ -70,6 +70,7 @@ export function usePages(path: string, call: Call = {}): Pages<unknown> {
     initialPageParam: null as string | null,
     getNextPageParam: (page) => page.next_cursor,
     placeholderData: keepPreviousData,
+    refetchInterval: call.everyMs,
     // A list that comes back from the cache would show holds that were decided long ago.
     gcTime: 0,
   });

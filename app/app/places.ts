@@ -12,6 +12,7 @@ import {
   Scale,
   ScrollText,
   ShieldCheck,
+  Timer,
   Users,
 } from "lucide-react";
 import type { Permission } from "@/lib/core/protocol/permissions";
@@ -21,10 +22,13 @@ export interface Place {
   name: string;
   icon: LucideIcon;
   needs: Permission;
+  /** A phone's bar has no room for it, so other pages link to it. */
+  isWideOnly?: boolean;
 }
 
 export const WORK_PLACES: Place[] = [
   { href: "/app/holds", name: "Holds", icon: Inbox, needs: "read_own" },
+  { href: "/app/grants", name: "Grants", icon: Timer, needs: "read_own", isWideOnly: true },
   { href: "/app/tasks", name: "Tasks", icon: ClipboardList, needs: "read_own" },
   { href: "/app/decisions", name: "Decisions", icon: ListChecks, needs: "read" },
   { href: "/app/attest", name: "Attest", icon: ShieldCheck, needs: "read" },

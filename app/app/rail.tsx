@@ -36,6 +36,7 @@ export function Rail({ pathname, pending, member }: Props): ReactNode {
             place={place}
             isCurrent={isHere(place)}
             count={place.name === "Holds" ? pending : null}
+            className={place.isWideOnly ? "max-md:hidden" : ""}
           />
         ))}
         {settings[0] && (

@@ -1,6 +1,7 @@
 import { ChevronRight } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
+import { GrantLink } from "@/components/grants/grant-link";
 import { STATUS_WORDS } from "@/components/holds/status-badge";
 import { Badge } from "@/components/ui/badge";
 import { ReceiptButton } from "@/components/ui/download-button";
@@ -50,6 +51,7 @@ export function DecisionRow({ decision, wholeCommand, erase, seesLog = true }: P
             {decision.rule === RULES.validation && decision.reason && (
               <Badge tone="risk">Refused: {refusalWords(decision.reason)}</Badge>
             )}
+            {decision.grant && <Badge>Under a grant</Badge>}
             <ObservedBadge observed={decision.observed} />{" "}
             {decision.claim_conflict && <Badge tone="risk">Contradicts the portal’s record</Badge>}{" "}
             {conflicts > 0 && <Badge tone="risk">{counted(conflicts, "conflicting repeat")}</Badge>}
@@ -146,6 +148,12 @@ function DecisionFacts({ decision, wholeCommand, erase, seesLog }: Props): React
               ? "The gate, by its own word and clock"
               : `The built-in engine, under version ${decision.policy} of the policy`}
           </Fact>
+          {decision.grant && (
+            <Fact name="Under a grant">
+              Use {decision.grant.use} of <GrantLink id={decision.grant.id}>this grant</GrantLink>.
+              No person saw this call first.
+            </Fact>
+          )}
           <SessionFact gate={decision.gate} session={decision.session} />
           <Fact name="Gate">
             <Prose>{decision.gate.name}</Prose>

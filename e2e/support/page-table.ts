@@ -14,6 +14,12 @@ export const PAGES = {
     missing: ["/app/holds?hold=none", "There is no such hold"],
     dialogs: ["Keys"],
   },
+  "app/grants": { full: "See its uses", empty: "No grant is live", dialogs: ["Revoke"] },
+  "app/grants/[id]": {
+    path: ({ grant }) => `/app/grants/${grant.id}`,
+    full: "Use 1",
+    missing: ["/app/grants/none", "There is no such grant"],
+  },
   "app/tasks": {
     full: "Waits for a person",
     empty: "No tasks yet",

@@ -65,6 +65,15 @@ export async function populate(admin) {
     agent,
   );
   await post("/v1/decide", risky({ session }), agent);
+  const repeated = () => post("/v1/decide", risky({ session: "with a grant" }), agent);
+  const [granting] = (await admin.get(`/api/v1/inbox?q=${(await repeated()).hold_id}`)).body.items;
+  const { grant } = await post(`/inbox/${granting.id}/decision`, {
+    decision: "approve",
+    reason: "Checked",
+    digest: granting.digest,
+    grant: { minutes: 60 },
+  });
+  await repeated();
   const records = [
     holdRecord({
       ...withCommand("API_TOKEN=Zk82hQ0vLm4xT7 deploy \u200b--all"),
@@ -99,5 +108,5 @@ export async function populate(admin) {
     (await post("/attestations", { from: inSeconds(-3600), to: inSeconds(60) })).id,
   );
   await post(`/gates/${gate.id}/codes`, { enabled: true });
-  return { gate, session, pending, denied, task, report, invitation };
+  return { gate, session, grant, pending, denied, task, report, invitation };
 }

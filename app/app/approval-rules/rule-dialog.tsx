@@ -181,6 +181,12 @@ export function RuleDialog({
           disabled={rule.require_passkey}
           onChange={({ target }) => change({ allow_api_token: target.checked })}
         />
+        <CheckField
+          label="Forbid grants"
+          hint="Each action needs its own approval. Saving this ends the live grants that the rule applied to."
+          checked={rule.forbid_grants ?? false}
+          onChange={({ target }) => change({ forbid_grants: target.checked })}
+        />
       </Part>
       <Part
         title="Who is told"

@@ -4,11 +4,13 @@ import { MousePointerClick } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useIsFetching, useQueryClient } from "@tanstack/react-query";
 import { EmptyState, LoadMore } from "@/components/ui/states";
-import type { HoldItem } from "@/lib/core/protocol/inbox-api";
 import { readOptions, readsOf, usePages } from "../../_data/hooks";
 import { useMay } from "../../_data/portal-context";
 import { returnToUrlParams, setUrlParams, useUrlParams } from "../../_data/url-state";
+import { LiveGrantsLink } from "../grants/live-grants-link";
+import type { Decided } from "./decision/decision-bar";
 import type { Choice } from "./decision/decision-form";
+import type { CoveredSet } from "./decision/use-granting";
 import { HoldPane } from "./detail/hold-pane";
 import { KeysDialog } from "./keys/keys-dialog";
 import { useKeys } from "./keys/use-keys";
@@ -34,7 +36,10 @@ export function Inbox(): ReactNode {
   // The review is a step of the browser's history, so that Back returns to the picks.
   const isReviewing = useUrlParams().has("set");
   const [isDecided, setDecided] = useState(false);
-  const hasPicks = !!picking.ids?.length;
+  const [covered, setCovered] = useState<CoveredSet | null>(null);
+  const ids = covered?.ids ?? picking.ids;
+  const hasPicks = !!ids?.length;
+  if (covered && !isReviewing) setCovered(null);
   if (isDecided && !isReviewing) {
     setDecided(false);
     picking.set(null);
@@ -43,16 +48,24 @@ export function Inbox(): ReactNode {
   useEffect(() => {
     if (isReviewing && !hasPicks) setUrlParams({ set: null });
   }, [isReviewing, hasPicks]);
-  if (!isReviewing || !picking.ids?.length) {
-    return (
-      <QueueAndHold picking={picking} onReview={() => setUrlParams({ set: "1" }, { push: true })} />
-    );
+
+  function review(set?: CoveredSet): void {
+    setUrlParams({ set: "1" }, { push: true });
+    setCovered(set ?? null);
   }
+
+  function leaveOut(id: string): void {
+    if (covered) setCovered({ ...covered, ids: covered.ids.filter((other) => other !== id) });
+    else picking.toggle(id);
+  }
+
+  if (!isReviewing || !ids?.length) return <QueueAndHold picking={picking} onReview={review} />;
   return (
     <div data-hold-open className="flex min-h-0 flex-1 flex-col">
       <SetReview
-        ids={picking.ids}
-        onLeaveOut={picking.toggle}
+        ids={ids}
+        covered={covered}
+        onLeaveOut={leaveOut}
         onDecided={() => setDecided(true)}
         onClose={() => returnToUrlParams(isDecided ? { set: null, hold: null } : { set: null })}
       />
@@ -60,7 +73,13 @@ export function Inbox(): ReactNode {
   );
 }
 
-function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): void }): ReactNode {
+function QueueAndHold({
+  picking,
+  onReview,
+}: {
+  picking: Picking;
+  onReview(set?: CoveredSet): void;
+}): ReactNode {
   const params = useUrlParams();
   const filters = filtersOf(params);
   const filtersKey = JSON.stringify(filters);
@@ -73,7 +92,7 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
   const search = useRef<HTMLInputElement>(null);
   // It names its hold, so it cannot carry over to another.
   const [confirming, setConfirming] = useState<{ id: string; choice: Choice } | null>(null);
-  const [lastDecided, setLastDecided] = useState<HoldItem | null>(null);
+  const [lastDecided, setLastDecided] = useState<Decided | null>(null);
   const pointing = usePointing();
   const [showsKeys, setShowsKeys] = useState(false);
 
@@ -120,7 +139,7 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
     select(id);
   }
 
-  function onDecided(hold: HoldItem): void {
+  function onDecided(hold: Decided): void {
     setLastDecided(hold);
     setConfirming((open) => (open?.id === hold.id ? null : open));
     if (filters.status === "pending" && position >= 0) select(nextId ?? previousId);
@@ -169,12 +188,13 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
           )}
           <LoadMore more={list.more} />
         </div>
+        <LiveGrantsLink />
         {mayPick && (rows.length > 1 || picking.ids) && (
           <PickBar
             picking={picking}
             listed={rows.filter((row) => !row.hasLeft).map((row) => row.hold.id)}
             hasMore={list.more !== null}
-            onReview={onReview}
+            onReview={() => onReview()}
           />
         )}
       </div>
@@ -192,6 +212,7 @@ function QueueAndHold({ picking, onReview }: { picking: Picking; onReview(): voi
             choice={choice}
             onChoose={(chosen) => setConfirming(chosen && { id: selectedId, choice: chosen })}
             onDecided={onDecided}
+            onReviewCovered={onReview}
             onSelect={select}
             onNext={nextId ? () => select(nextId) : undefined}
             onLeave={() => {

@@ -15,6 +15,7 @@ import { useRead } from "../../../_data/hooks";
 import { useMay, usePortal } from "../../../_data/portal-context";
 import { showDialog } from "../../../_data/lasting-dialog";
 import { ConfirmButton } from "../../confirm-button";
+import { GrantsSection } from "../../grants/grants-section";
 import { ConnectDialog, withHostToken } from "../connect-dialog";
 import { WATCH } from "../gates";
 import { GateAgents } from "./gate-agents";
@@ -74,6 +75,7 @@ function GatePage({ gate }: { gate: GateDetail }): ReactNode {
         </Fact>
       </Facts>
       <StoppedSessions gate={gate} />
+      <GrantsSection gate={gate.id} />
       {gate.revoked_at === null && <GateAgents gate={gate} />}
       {gate.revoked_at === null && <GateCodes gate={gate} />}
       {gate.revoked_at === null && <GateMcp />}

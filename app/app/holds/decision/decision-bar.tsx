@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
-import type { HoldDetail, HoldItem } from "@/lib/core/protocol/inbox-api";
+import type { DecidedHold, HoldDetail } from "@/lib/core/protocol/inbox-api";
 import { usePortal } from "../../../_data/portal-context";
 import { useSideRead } from "../../../_data/side-reads";
 import { useDraft } from "../../../_data/use-draft";
@@ -8,17 +8,25 @@ import { useKeys } from "../keys/use-keys";
 import { ChoiceButtons } from "./choice-buttons";
 import { type Choice, DecisionForm } from "./decision-form";
 import { DecisionRegion } from "./decision-region";
+import { GrantOutcome } from "./grant-outcome";
 import { HoldOutcome } from "./hold-outcome";
 import { Moves, type Moving } from "./moves";
 import { Standing } from "./standing";
 import { useDecide } from "./use-decide";
+import { type CoveredSet, useGranting } from "./use-granting";
 import { useSigning } from "./use-signing";
+
+export interface Decided extends DecidedHold {
+  /** The decision asked for a grant, whether or not one arose. */
+  wantedGrant: boolean;
+}
 
 export interface Deciding extends Moving {
   /** Which confirmation is open, if any. */
   choice: Choice | null;
   onChoose(choice: Choice | null): void;
-  onDecided(hold: HoldItem): void;
+  onDecided(hold: Decided): void;
+  onReviewCovered(set: CoveredSet): void;
 }
 
 interface Props extends Deciding {
@@ -37,6 +45,7 @@ export function DecisionBar({
   choice,
   onChoose,
   onDecided,
+  onReviewCovered,
   ...moving
 }: Props): ReactNode {
   const { member } = usePortal();
@@ -47,6 +56,8 @@ export function DecisionBar({
   const [stops, setStops] = useState(false);
   const stopping =
     choice === "deny" && hold.policy !== null ? { isOn: stops, onChange: setStops } : undefined;
+  const offered = useGranting(hold);
+  const granting = choice === "approve" ? offered : null;
   const { approval } = hold;
   const isOpen = hold.status === "pending";
   const isLive = isOpen && !isOverdue && !hold.altered;
@@ -59,7 +70,15 @@ export function DecisionBar({
     if (decide.isPending) return;
     decide.reset();
     setStops(false);
+    offered?.choose(null);
     onChoose(chosen);
+  }
+
+  function reviewCovered(): void {
+    if (!granting?.chosen || decide.isPending) return;
+    const { minutes, scope } = granting.chosen;
+    const ids = [hold.id, ...scope.covered_holds.map(({ id }) => id)];
+    onReviewCovered({ from: hold.id, ids, grant: { minutes, reach: scope.reach } });
   }
 
   // With a confirmation open the letters sleep even if its field has gone, or the rest of a typed
@@ -100,6 +119,7 @@ export function DecisionBar({
         <p className="text-muted">This hold cannot be decided, because its record was altered.</p>
       )}
       {isLive && <Standing hold={hold} hasVoted={ownVote !== undefined} />}
+      {!isOverdue && <GrantOutcome hold={hold} />}
       {may.deny && choice && may[choice] ? (
         <DecisionForm
           key={choice}
@@ -111,11 +131,20 @@ export function DecisionBar({
           isSending={decide.isPending}
           signing={signing}
           stopping={stopping}
+          granting={granting}
+          onReviewCovered={reviewCovered}
           onReason={setDraft}
           onSubmit={() =>
             decide.mutate(
-              { decision: choice, reason: draft.trim(), stop_session: stopping?.isOn },
-              { onSuccess: onDecided },
+              {
+                decision: choice,
+                reason: draft.trim(),
+                stop_session: stopping?.isOn,
+                grant: granting?.wish,
+              },
+              {
+                onSuccess: (decided, { grant }) => onDecided({ ...decided, wantedGrant: !!grant }),
+              },
             )
           }
           onCancel={() => choose(null)}

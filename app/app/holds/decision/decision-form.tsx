@@ -7,7 +7,9 @@ import type { DecisionBody, HoldDetail } from "@/lib/core/protocol/inbox-api";
 import { knownEnvironment, knownVerb } from "@/lib/core/protocol/normalise";
 import { VERB_NOUNS } from "@/lib/core/wording/approval-words";
 import { UnseenWarning } from "../detail/action-warnings";
+import { GrantField } from "./grant-field";
 import { isTooLong, ReasonField } from "./reason-field";
+import type { Granting } from "./use-granting";
 
 export type Choice = DecisionBody["decision"];
 
@@ -24,6 +26,9 @@ interface Props {
   signing: { isOn: boolean; onChange?(isOn: boolean): void } | null;
   /** Given where a denial can also stop the agent's session. */
   stopping?: { isOn: boolean; onChange(isOn: boolean): void };
+  /** Given where an approval can also allow the same for a while, or says why it cannot. */
+  granting?: Granting | null;
+  onReviewCovered?(): void;
   onReason(reason: string): void;
   onSubmit(): void;
   onCancel(): void;
@@ -54,6 +59,8 @@ export function DecisionForm({
   isSending,
   signing,
   stopping,
+  granting,
+  onReviewCovered,
   onReason,
   onSubmit,
   onCancel,
@@ -129,6 +136,7 @@ export function DecisionForm({
           Approving also gives the session a fresh allowance of every budget.
         </p>
       )}
+      {granting && <GrantField granting={granting} onReviewCovered={onReviewCovered} />}
       {stopping && (
         <CheckField
           label="Also stop this session"
@@ -144,7 +152,9 @@ export function DecisionForm({
         />
       )}
       {signing && !signing.onChange && (
-        <p className="text-xs text-muted">Your passkey will sign this decision and its reason.</p>
+        <p className="text-xs text-muted">
+          Your passkey will sign this decision{granting?.chosen && ", its grant"} and its reason.
+        </p>
       )}
       <div className="flex flex-col gap-[inherit] sm:[@media(max-height:30rem)]:flex-row">
         <div className="flex min-w-0 grow items-center gap-1.5 overflow-x-auto text-muted max-sm:-mx-4 max-sm:px-4 md:[@media(height>30rem)]:flex-wrap [@media(height>44rem)]:flex-wrap">
@@ -182,12 +192,22 @@ export function DecisionForm({
           >
             {signing?.isOn && <Fingerprint aria-hidden />}
             {choice === "approve" ? "Approve" : "Deny"}{" "}
-            {stopping?.isOn ? "and stop the session" : effectOf(holds)} <SubmitKey />
+            {extraOf(holds, stopping, granting) ?? effectOf(holds)} <SubmitKey />
           </Button>
         </div>
       </div>
     </div>
   );
+}
+
+function extraOf(
+  { length }: HoldDetail[],
+  stopping: Props["stopping"],
+  granting: Props["granting"],
+): string | null {
+  if (stopping?.isOn) return "and stop the session";
+  if (!granting?.chosen) return null;
+  return length > 1 ? `${length} and give the grant` : "and give the grant";
 }
 
 function effectOf(holds: HoldDetail[]): string {

@@ -1,13 +1,13 @@
 import { useState } from "react";
 import { type UseMutationResult, useQueryClient } from "@tanstack/react-query";
-import type { DecisionBody, HoldDetail, HoldItem } from "@/lib/core/protocol/inbox-api";
+import type { DecidedHold, DecisionBody, HoldDetail } from "@/lib/core/protocol/inbox-api";
 import { isUnanswered, post } from "../../../_data/api";
 import { readOptions, useWrite } from "../../../_data/hooks";
 
-type Decision = Pick<DecisionBody, "decision" | "reason" | "stop_session">;
+type Decision = Pick<DecisionBody, "decision" | "reason" | "stop_session" | "grant">;
 
 interface Decide {
-  decide: UseMutationResult<HoldItem, Error, Decision>;
+  decide: UseMutationResult<DecidedHold, Error, Decision>;
   /** A decision was sent, and may or may not have been recorded. */
   isUnconfirmed: boolean;
   /** Why the server turned the decision down. */
@@ -28,7 +28,8 @@ export function useDecide(
   const decide = useWrite(async (decision: Decision) => {
     const { id, digest } = hold;
     try {
-      const passkey = await sign({ decision: decision.decision, reason: decision.reason });
+      const { reason, grant } = decision;
+      const passkey = await sign({ decision: decision.decision, reason, grant });
       const decided = await post("/api/v1/inbox/{id}/decision", {
         id,
         body: { ...decision, digest, passkey },

@@ -1,13 +1,16 @@
 import { useState } from "react";
 import { startAuthentication } from "@simplewebauthn/browser";
+import type { GrantWish } from "@/lib/core/protocol/grants-api";
 import type { DecisionBody, HoldDetail } from "@/lib/core/protocol/inbox-api";
 import { post } from "../../../_data/api";
 import type { Choice } from "./decision-form";
 
+type Signed = Pick<DecisionBody, "decision" | "reason"> & { grant?: GrantWish };
+
 interface Signing {
   signing: { isOn: boolean; onChange?(isOn: boolean): void } | null;
   /** Asks for the tap, if there is to be one. What it throws means that nothing was sent. */
-  sign(decision: Pick<DecisionBody, "decision" | "reason">): Promise<DecisionBody["passkey"]>;
+  sign(decision: Signed): Promise<DecisionBody["passkey"]>;
 }
 
 /** One tap signs the decision on all of `holds`. */
@@ -16,9 +19,7 @@ export function useSigning(holds: HoldDetail[], choice: Choice | null): Signing 
   const isNeeded = choice === "approve" && holds.some(({ approval }) => approval.needs_passkey);
   const offered = holds[0]?.approval.has_passkey ? { isOn: isWanted, onChange: setWanted } : null;
   const signing = isNeeded ? { isOn: true } : offered;
-  async function sign(
-    decision: Pick<DecisionBody, "decision" | "reason">,
-  ): Promise<DecisionBody["passkey"]> {
+  async function sign(decision: Signed): Promise<DecisionBody["passkey"]> {
     if (!signing?.isOn) return undefined;
     const { nonce, challenge, rp_id, credentials } = await post(
       "/api/v1/inbox-decisions/challenge",

@@ -11,6 +11,7 @@ const KEYS = {
   X: "Pick this hold for a set, or unpick it",
   R: "Review the set",
   "↓ and ↑": "Pick a reason, or move within the queue",
+  "Tab, then Space": "While approving, also allow the same for a while",
   "Ctrl or ⌘ + Enter": "Submit the decision",
   Esc: "Cancel",
   "/": "Search",

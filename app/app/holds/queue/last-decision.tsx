@@ -2,7 +2,8 @@ import type { ReactNode } from "react";
 import { VoteBadge } from "@/components/holds/status-badge";
 import { ReceiptButton } from "@/components/ui/download-button";
 import { Line } from "@/components/ui/marked-text";
-import type { HoldItem } from "@/lib/core/protocol/inbox-api";
+import type { Decided } from "../decision/decision-bar";
+import { GrantResult } from "../decision/grant-outcome";
 import { QuickMark } from "../detail/needless";
 
 /**
@@ -13,7 +14,7 @@ export function LastDecision({
   hold,
   onSelect,
 }: {
-  hold: HoldItem;
+  hold: Decided;
   onSelect(id: string): void;
 }): ReactNode {
   return (
@@ -24,6 +25,11 @@ export function LastDecision({
       <span className="whitespace-nowrap max-sm:hidden">Your last decision:</span>
       <span className="whitespace-nowrap sm:hidden">Last:</span>
       <VoteBadge hold={hold} />
+      {hold.wantedGrant && (
+        <span className="whitespace-nowrap">
+          <GrantResult hold={hold} />
+        </span>
+      )}
       <button
         type="button"
         onClick={() => onSelect(hold.id)}

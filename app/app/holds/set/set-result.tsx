@@ -32,12 +32,15 @@ export function SetResult({
   choice,
   outcome,
   onClose,
+  children,
 }: {
   holds: HoldDetail[];
   choice: Choice;
   /** Undefined if the reply was lost. */
   outcome: SetOutcome | undefined;
   onClose(): void;
+  /** What else came of the decision. */
+  children?: ReactNode;
 }): ReactNode {
   const me = usePortal().member.email;
   function resultOf(hold: HoldDetail): Result {
@@ -65,6 +68,7 @@ export function SetResult({
           <h1 className="text-xl font-semibold tracking-tight">
             Recorded for {recorded} of {counted(holds.length, "hold")}
           </h1>
+          {children}
           <Rows>
             {results.map((result) => (
               <ResultRow key={result.hold.id} {...result} me={me} />

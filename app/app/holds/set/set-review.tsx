@@ -12,6 +12,8 @@ import { useDraft } from "../../../_data/use-draft";
 import { ChoiceButtons } from "../decision/choice-buttons";
 import { type Choice, DecisionForm } from "../decision/decision-form";
 import { DecisionRegion } from "../decision/decision-region";
+import { GrantOutcome } from "../decision/grant-outcome";
+import { type CoveredSet, useGranting } from "../decision/use-granting";
 import { useSigning } from "../decision/use-signing";
 import { useHasUnseen } from "../detail/use-command-sight";
 import { useKeys } from "../keys/use-keys";
@@ -22,6 +24,8 @@ import { useSetHolds } from "./use-set-holds";
 
 interface Props {
   ids: string[];
+  /** Set if the reviewer was approving one of them with a grant, which the others fall under. */
+  covered: CoveredSet | null;
   onLeaveOut(id: string): void;
   onDecided(): void;
   onClose(): void;
@@ -31,23 +35,26 @@ interface Props {
  * Every command of the set, whole, above one decision. None joins or moves while they are
  * reviewed, and one that ends keeps its place and says so.
  */
-export function SetReview({ ids, onLeaveOut, onDecided, onClose }: Props): ReactNode {
+export function SetReview({ ids, covered, onLeaveOut, onDecided, onClose }: Props): ReactNode {
   const read = useSetHolds(ids);
   const holds = read.data ?? [];
   const isLoaded = read.data !== undefined;
   const me = usePortal().member.email;
-  const [choice, setChoice] = useState<Choice | null>(null);
-  const [draft, setDraft] = useDraft(`set ${choice}`);
+  const [choice, setChoice] = useState<Choice | null>(covered && "approve");
+  const [draft, setDraft] = useDraft(`${covered?.from ?? "set"} ${choice}`);
   const recent = useSideRead("/api/v1/me/reasons", "your recent reasons");
   const decidable = (decision: Choice): HoldDetail[] =>
     holds.filter((hold) => obstacleTo(decision, hold) === null);
   const chosen = choice ? decidable(choice) : [];
+  const source = chosen.find(({ id }) => id === covered?.from);
+  const granting = useGranting(choice === "approve" ? source : undefined, covered?.grant);
   const { signing, sign } = useSigning(chosen, choice);
   // The log may show them as decided before the reply comes.
   const [sent, setSent] = useState<HoldDetail[]>([]);
   const decide = useWrite(async (decision: Choice) => {
     setSent(chosen);
-    const decided = { decision, reason: draft.trim() };
+    const grant = granting?.wish && { ...granting.wish, hold: source?.id };
+    const decided = { decision, reason: draft.trim(), grant };
     return post("/api/v1/inbox-decisions", {
       body: {
         ...decided,
@@ -73,10 +80,13 @@ export function SetReview({ ids, onLeaveOut, onDecided, onClose }: Props): React
   function choose(next: Choice | null): void {
     if (decide.isPending) return;
     decide.reset();
+    granting?.choose(null);
     setChoice(next);
   }
 
   const isIdle = choice === null;
+  const mayLeaveOut = (id: string): boolean =>
+    covered ? id !== covered.from && decide.isIdle : isIdle && holds.length > 1;
   useKeys({
     a: isIdle && may.approve && (() => choose("approve")),
     d: isIdle && may.deny && (() => choose("deny")),
@@ -84,7 +94,13 @@ export function SetReview({ ids, onLeaveOut, onDecided, onClose }: Props): React
   });
 
   if (choice && isDone) {
-    return <SetResult holds={holds} choice={choice} outcome={decide.data} onClose={onClose} />;
+    return (
+      <SetResult holds={holds} choice={choice} outcome={decide.data} onClose={onClose}>
+        {holds.map(
+          (hold) => hold.id === covered?.from && <GrantOutcome key={hold.id} hold={hold} />,
+        )}
+      </SetResult>
+    );
   }
   return (
     <>
@@ -107,7 +123,7 @@ export function SetReview({ ids, onLeaveOut, onDecided, onClose }: Props): React
                 key={hold.id}
                 hold={hold}
                 place={`${position + 1} of ${holds.length}`}
-                onLeaveOut={isIdle && holds.length > 1 ? () => onLeaveOut(hold.id) : undefined}
+                onLeaveOut={mayLeaveOut(hold.id) ? () => onLeaveOut(hold.id) : undefined}
               />
             ))}
           </div>
@@ -139,6 +155,7 @@ export function SetReview({ ids, onLeaveOut, onDecided, onClose }: Props): React
             hasUnseen={hasUnseen}
             isSending={decide.isPending}
             signing={signing}
+            granting={granting}
             onReason={setDraft}
             onSubmit={() => decide.mutate(choice, { onSuccess: () => setDraft("") })}
             onCancel={() => choose(null)}

@@ -19,6 +19,7 @@ import { useMay } from "../../../../_data/portal-context";
 import { setUrlParams, type UrlFilter, urlFilter, useUrlParams } from "../../../../_data/url-state";
 import { ConfirmButton } from "../../../confirm-button";
 import { WholeCommand } from "../../../decisions/whole-command";
+import { GrantsSection } from "../../../grants/grants-section";
 import { BudgetMeters } from "./budget-meters";
 import { HeldRow } from "./held-row";
 
@@ -128,6 +129,7 @@ function SessionPage({
       >
         {budgets && <BudgetMeters budgets={budgets} />}
       </Section>
+      <GrantsSection gate={gate.id} session={session} />
       <Section
         title="Actions"
         action={
