@@ -108,9 +108,11 @@ function waitingLine(url: string = ""): string {
 }
 
 async function approvalOf(
-  { approvedBy }: Outcome,
+  { approvedBy, grant }: Outcome,
   held: Envelope | null,
 ): Promise<Verdict["approval"]> {
+  // The portal gives a grant only for an action that it can show whole, and covers no other.
+  if (grant) return "whole";
   if (approvedBy === null) return "none";
   // This module brings node:crypto, which an allowed call should not wait for.
   const { partsNotShown } = await import("@/lib/core/protocol/not-shown");

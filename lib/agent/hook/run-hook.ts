@@ -70,7 +70,7 @@ async function governEvent(run: HookRun): Promise<Governed> {
     return passed(`Holdpoint checks this action in ${agent.title}'s own hook.`);
   }
   if (call.repeats && (await takeApprovedCall(call.repeats))) {
-    return passed("A person has just approved the call that this is a part of.");
+    return passed("This is a part of a call that an approval or a grant has just allowed.");
   }
 
   const governed = await governCall(call, run);

@@ -130,7 +130,7 @@ export interface Verdict {
   mayRun: boolean;
   /** The outcome's message, made safe for a terminal. */
   line: string;
-  /** Whether a person approved the call, and whether they were shown all of it. */
+  /** Whether a person approved the call, and was shown all of it. A grant's use is `whole`. */
   approval: "none" | "partial" | "whole";
   /** The agent and the developer should see the line. False for a call that is simply allowed. */
   isShown: boolean;
