@@ -92,11 +92,14 @@ test("the demo is marked as one, has the real hook's holds, ignores a real datab
   const [, dataDir] = await demo.says(/embedded database in (\S+)…/);
   await page.goto(url);
   await page.getByRole("button", { name: "Sign in" }).click();
-  await expect(rowsOf(page)).toHaveCount(8, { timeout: 30_000 });
   const row = (text) => rowsOf(page).filter({ hasText: text });
+  await expect(row("reconcile")).toBeVisible({ timeout: 40_000 });
+  await expect(rowsOf(page)).toHaveCount(8);
   await expect(row("Force-push main, dropping 3 commits")).toContainText("Ana's Claude Code");
   await expect(row("Delete the Kubernetes namespace billing")).toContainText("prod-eu");
   await expect(page.getByRole("complementary", { name: "Demo" })).toContainText("made up");
+  await page.getByRole("link", { name: "1 live grant" }).click();
+  await expect(page.getByRole("main")).toContainText(/recount.*97 of 100 uses left/);
   expect(existsSync(dataDir)).toBe(true);
   await demo.stop();
   expect(existsSync(dirname(dataDir))).toBe(false);

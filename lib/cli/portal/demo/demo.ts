@@ -5,6 +5,7 @@ import { print } from "../../terminal";
 import { runUntilStopped } from "../run-until-stopped";
 import { plainOutput } from "../server-output";
 import { connectDevelopers } from "./connect-developers";
+import { addDemoReviewer } from "./demo-reviewer";
 import { playStories } from "./play-stories";
 import { makeThrowawayFolder } from "./throwaway-folder";
 
@@ -24,11 +25,12 @@ export async function demo(): Promise<void> {
       const host = { "0.0.0.0": "127.0.0.1", "::": "::1" }[address.address] ?? address.address;
       const url = `http://${host.includes(":") ? `[${host}]` : host}:${address.port}`;
       const machines = await connectDevelopers(portal, admin.email, url, folder);
+      const giveGrant = await addDemoReviewer(portal);
       print(`The demo is ready at ${portal.url}`);
       print(`Sign in as ${admin.email} with the password ${admin.password}`);
       print("Its people and projects are made up. The real hook holds their agents' calls.");
       print("None of those calls is ever run, and all of it is deleted when you stop the demo.");
-      return playStories(machines);
+      return playStories(machines, giveGrant);
     },
   );
 }

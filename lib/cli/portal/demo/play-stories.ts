@@ -7,6 +7,7 @@ import { messageOf } from "@/lib/core/base/errors";
 import type { Stop } from "@/lib/portal/db/repeat";
 import { print, printError } from "../../terminal";
 import type { DemoMachine } from "./demo-machine";
+import type { GiveGrant } from "./demo-reviewer";
 import { type Call, type Developer, STORIES, type Story } from "./stories";
 
 /** After a decision, so that the visitor sees the hold go before it is asked for again. */
@@ -18,7 +19,7 @@ const UNANSWERED_MS = (USUAL_WAIT_SECONDS - 60) * 1000;
  * Each hook waits for its hold, as it would for a real agent. Its story then starts again, so the
  * inbox is never empty for long. A hook ends by itself if this process is killed.
  */
-export function playStories(machines: Record<Developer, DemoMachine>): Stop {
+export function playStories(machines: Record<Developer, DemoMachine>, giveGrant: GiveGrant): Stop {
   const stopping = new AbortController();
   const { signal } = stopping;
   setMaxListeners(0, signal);
@@ -26,8 +27,10 @@ export function playStories(machines: Record<Developer, DemoMachine>): Stop {
   let lastBegun: Promise<unknown> = Promise.resolve();
 
   async function keepPlaying(story: Story): Promise<never> {
-    for (;;) {
-      const begun = lastBegun.then(() => begin(story, machines[story.developer], signal));
+    // Later, the visitor may have made a rule under which one reviewer's approval is not enough.
+    for (let played = story; ; played = { ...story, granted: undefined }) {
+      const machine = machines[story.developer];
+      const begun = lastBegun.then(() => begin(played, machine, giveGrant, signal));
       lastBegun = begun.catch(() => {});
       const ask = await begun;
       const askedAt = performance.now();
@@ -53,8 +56,9 @@ export function playStories(machines: Record<Developer, DemoMachine>): Stop {
 
 /** Takes a new conversation up to its risky call. Returns the way to ask the hook in it. */
 async function begin(
-  { prompt, before }: Story,
+  { prompt, before, granted }: Story,
   machine: DemoMachine,
+  giveGrant: GiveGrant,
   signal: AbortSignal,
 ): Promise<(call: Call) => Promise<string>> {
   const session_id = randomUUID();
@@ -70,5 +74,13 @@ async function begin(
     return (await machine.runHook(event, signal)).stderr;
   };
   for (const call of before) await ask(call);
+  if (!granted) return ask;
+  const [first, ...later] = granted.calls;
+  const answered = new AbortController();
+  await Promise.all([
+    ask(first).finally(() => answered.abort()),
+    giveGrant(session_id, granted.reason, answered.signal),
+  ]);
+  for (const call of later) await ask(call);
   return ask;
 }

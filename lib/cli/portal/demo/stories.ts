@@ -12,11 +12,17 @@ export interface Story {
   developer: Developer;
   prompt: string;
   before: Call[];
+  /** Like calls, made once. A reviewer approves the first with a grant, which allows the rest. */
+  granted?: { calls: [Call, ...Call[]]; reason: string };
   risky: Call;
 }
 
 function bash(command: string, description: string): Call {
   return { tool_name: "Bash", tool_input: { command, description } };
+}
+
+function recount(aisle: string): Call {
+  return { tool_name: "mcp__warehouse__recount", tool_input: { site: "leeds", aisle } };
 }
 
 export const STORIES: Story[] = [
@@ -75,6 +81,10 @@ export const STORIES: Story[] = [
     developer: "ben",
     prompt: "The stock figures for the Leeds warehouse look wrong. Find out why.",
     before: [{ tool_name: "mcp__warehouse__list_stock", tool_input: { site: "leeds" } }],
+    granted: {
+      calls: [recount("A"), recount("B"), recount("C"), recount("D")],
+      reason: "A recount changes no stock, so it need not ask for every aisle",
+    },
     risky: { tool_name: "mcp__warehouse__reconcile", tool_input: { site: "leeds" } },
   },
 ];
