@@ -137,6 +137,36 @@ describe("holds", () => {
     });
     expect((await detailOf(t, other)).status).toBe("approved");
   });
+
+  test("--grant shows its scope first, and exec then says under whose grant it ran", async () => {
+    const own = await t.addGate();
+    const rule = { name: "Tokens too", match: { gate: own.id }, allow_api_token: true };
+    await t.admin.post("/api/v1/approval-rules", rule);
+    const env = { HOLDPOINT_URL: t.url, HOLDPOINT_TOKEN: own.secrets.gate_token };
+    const exec = () => laptop.holdpoint(["exec", "rm -rf ./no-such-folder"], { env });
+    const approve = ({ id }, minutes) => holds("approve", id, "--reason", "Ok", "--grant", minutes);
+
+    const first = exec();
+    const [hold] = await pendingHolds(t, own);
+    expect((await approve(hold, "481")).stderr).toContain("from 1 to 480");
+    expect(await approve(hold, "30")).toMatchObject({
+      code: 0,
+      stderr: expect.stringMatching(/Grant: .*may run .*no-such-folder.* lasts for 30 minutes/),
+      stdout: expect.stringMatching(/The grant lasts until .*\/app\/grants\//),
+    });
+    expect((await first).stderr).toContain("The approval came with a grant");
+    expect(await exec()).toMatchObject({
+      code: 0,
+      stderr: expect.stringMatching(/under a grant from admin@example.test, until .*left: 99/),
+    });
+
+    const pushed = await t.openHold(own, holdRecord(withCommand("rm -rf cache")));
+    expect(await approve(pushed, "30")).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/No grant can be given. .+\nNothing was decided/),
+    });
+    expect((await detailOf(t, pushed)).status).toBe("pending");
+  });
 });
 
 describe("price", () => {

@@ -102,6 +102,22 @@ describe("govern", () => {
     expect((await running).stderr).toContain(outcome.hold_url);
   });
 
+  test("tells of a grant, and never takes its use for a person's approval", async () => {
+    const running = start(`${GOVERN}\n${GOVERN}`);
+    const [{ id, digest }] = await pendingHolds(t, gate);
+    const approval = { decision: "approve", reason: "Old logs", digest, grant: { minutes: 15 } };
+    await t.admin.post(`/api/v1/inbox/${id}/decision`, approval);
+    const [approved, granted] = await said(running);
+    expect(approved).toMatchObject({ status: "approved", grant: null });
+    expect(approved.message).toContain("The approval came with a grant");
+    expect(granted).toMatchObject({
+      status: "allowed",
+      approved_by: null,
+      grant: { uses_left: 99 },
+    });
+    expect(granted.message).toMatch(/under a grant from admin@example.test, until .* UTC/);
+  });
+
   test("gives a denial's reason, in the words of the TypeScript SDK", async () => {
     const running = start(GOVERN);
     await answer("deny", "Legal needs those");

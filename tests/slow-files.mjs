@@ -34,6 +34,7 @@ const BROWSER_TESTS = [
   "connect-code",
   "first-run",
   "governing",
+  "granting",
   "manual",
   "mcp",
   "nginx",
