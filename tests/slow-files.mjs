@@ -13,6 +13,8 @@ const DATABASE_TESTS = [
   "erasing",
   "export-building",
   "framework-approvals",
+  "grant-endings",
+  "grant-hook",
   "key-rotation",
   "mcp-proxy",
   "orphaned-hook",
