@@ -46,7 +46,7 @@ export const controls: Control[] = [
       "For high-risk systems only: the design must let people oversee the system in use, " +
       "understand it, stay wary of trusting it too much, and overrule or stop it.",
     shown:
-      "Who approved or denied each hold, when and why. " +
+      "Who approved or denied each hold, when and why. Each grant, and what went ahead under it. " +
       "The time taken to decide, and each reviewer's approval rate.",
     not_shown:
       "Whether the system is high-risk. Reviewers' competence or training. " +
@@ -73,7 +73,7 @@ export const controls: Control[] = [
     shown:
       "The gates and credentials that were issued and revoked. Who could approve, and when that changed.",
     not_shown:
-      "Whether each grant was justified, or each removal came in time. Credentials for other systems.",
+      "Whether each of those was justified, or each removal came in time. Credentials for other systems.",
   },
   {
     framework: SOC_2,
@@ -104,7 +104,8 @@ export const controls: Control[] = [
       "includes authorising, documenting, testing and approving it.",
     shown:
       "For an agent's change that was held: " +
-      "who approved or denied it, when, why and how they were authenticated.",
+      "who approved or denied it, when, why and how they were authenticated. " +
+      "For one under a grant: who gave that, and on what terms.",
     not_shown:
       "How a change was designed or tested. What an allowed action then did. Changes that bypassed a gate.",
   },

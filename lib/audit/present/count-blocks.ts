@@ -81,7 +81,10 @@ export function holdBlocks({ holds }: WordedReport): Block[] {
   ];
 }
 
-export function decisionBlocks({ decisions, scope }: WordedReport, medium: Medium): Block[] {
+export function decisionBlocks(
+  { decisions, grants, scope }: WordedReport,
+  medium: Medium,
+): Block[] {
   const { total, by_source, observed, over_time } = decisions;
   const sum = ({ allow, deny, require_approval }: VerdictCounts): number =>
     allow + deny + require_approval;
@@ -96,14 +99,16 @@ export function decisionBlocks({ decisions, scope }: WordedReport, medium: Mediu
     name: string,
     { allow, deny, require_approval }: VerdictCounts,
     lenient = { deny: 0, require_approval: 0 },
+    granted = 0,
   ): Block => {
-    const observedRows: [string, number][] = [
+    const unheldRows: [string, number][] = [
+      ["Allowed under a grant, in place of a hold", granted],
       ["Allowed in observe mode, in place of a hold", lenient.require_approval],
       ["Allowed in observe mode, in place of a denial", lenient.deny],
     ];
     return barTable(name, [
-      ["Allowed", allow - lenient.deny - lenient.require_approval],
-      ...observedRows.filter(([, count]) => count > 0),
+      ["Allowed", allow - lenient.deny - lenient.require_approval - granted],
+      ...unheldRows.filter(([, count]) => count > 0),
       ["Held for a person", require_approval],
       ["Denied", deny],
     ]);
@@ -146,7 +151,16 @@ export function decisionBlocks({ decisions, scope }: WordedReport, medium: Mediu
           : "An approved action that is sent again counts once as held, and once as allowed."),
     },
     ...(over_time.counts.length > 1 ? [chart] : []),
-    ...(made > 0 ? [verdictTable("The engine's verdict", by_source.made_by_engine, observed)] : []),
+    ...(made > 0
+      ? [
+          verdictTable(
+            "The engine's verdict",
+            by_source.made_by_engine,
+            observed,
+            grants?.uses.total,
+          ),
+        ]
+      : []),
     ...(reported > 0
       ? [verdictTable("The verdict that a gate reported", by_source.reported_by_gate)]
       : []),

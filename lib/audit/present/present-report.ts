@@ -4,6 +4,7 @@ import type { SampleCommands } from "@/lib/core/protocol/attestations-api";
 import { type Block, type Medium, moment, quoted } from "./blocks";
 import { decisionBlocks, holdBlocks } from "./count-blocks";
 import { findingBlocks } from "./finding-blocks";
+import { grantBlocks } from "./grant-blocks";
 import { sampleBlocks } from "./sample-blocks";
 import { scopeBlocks } from "./scope-blocks";
 import { taskBlocks } from "./task-blocks";
@@ -20,6 +21,7 @@ export function presentReport(
     ...findingBlocks(report, medium),
     ...holdBlocks(report),
     ...voteBlocks(report, medium),
+    ...grantBlocks(report, commands, medium),
     ...decisionBlocks(report, medium),
     ...taskBlocks(report),
     ...scopeBlocks(report, medium),
@@ -37,6 +39,12 @@ export function lateStart({ log_began, from }: WordedReport["scope"], timeZone: 
     ? ` The log began only at ${moment(log_began, timeZone)}, ` +
         "so it says nothing about the time before."
     : "";
+}
+
+/** A sentence to append, lest an action under a grant pass for one that a person saw. */
+export function grantWords({ grants }: WordedReport): string {
+  if (!grants?.uses.total) return "";
+  return ` ${counted(grants.uses.total, "action")} went ahead under a grant, unseen by a person.`;
 }
 
 type Counts = Pick<WordedReport["findings"][number], "severity" | "count">[];
@@ -77,12 +85,12 @@ function relianceWords({ report_version }: WordedReport, medium: Medium): string
     "and a verifier that you did not get from the bundle; VERIFY.txt says how. " +
     checked +
     "With --report, it writes this text itself. Long lists are shortened here: " +
-    "the CSV files have every decision, hold, task and finding."
+    "the CSV files have every decision, hold, grant, task and finding."
   );
 }
 
 function summaryBlocks(report: WordedReport, medium: Medium): Block[] {
-  const { scope, decisions, holds, findings, not_proved } = report;
+  const { scope, decisions, holds, grants, findings, not_proved } = report;
   const high = findings.filter((group) => group.severity === "high" && group.count > 0);
   const observed = decisions.observed.deny + decisions.observed.require_approval;
   const { count, first_index, last_index } = scope.entries;
@@ -98,6 +106,7 @@ function summaryBlocks(report: WordedReport, medium: Medium): Block[] {
         { label: "Decisions", value: number(decisions.total) },
         { label: "Holds opened", value: number(holds.opened) },
         { label: "Approved by a person", value: number(holds.approved) },
+        ...(grants?.count ? [{ label: "Under a grant", value: number(grants.uses.total) }] : []),
         { label: "Denied by a person", value: number(holds.denied) },
         { label: "High findings", value: number(countOf(high)) },
       ],
@@ -106,9 +115,10 @@ function summaryBlocks(report: WordedReport, medium: Medium): Block[] {
       kind: "paragraph",
       text:
         "A gate stands before an AI agent, and allows, denies or holds each action: " +
-        "that is a decision. A held action waits in the portal until a person approves or " +
-        "denies it. " +
+        "that is a decision. Nothing held may go ahead unless an entitled person approved it in " +
+        "time: that very action, or a grant that plainly covers it. " +
         findingWords(findings) +
+        grantWords(report) +
         (observed > 0
           ? ` In observe mode, ${counted(observed, "action")} that the policy would have held ` +
             `or denied ${observed === 1 ? "was" : "were"} allowed.`

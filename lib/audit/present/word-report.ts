@@ -11,10 +11,16 @@ interface WordedGroup extends Omit<V2.FindingGroup, "first"> {
   first: (Omit<V2.Finding, "facts"> & { detail: string })[];
 }
 
+type Reshaped = "report_version" | `state_at_${"start" | "end"}` | "holds" | "grants" | "findings";
+
 /** A report of any version, with its wording. The page, the PDF and the API all show this. */
-export interface WordedReport extends Omit<V2.Report, "report_version" | "holds" | "findings"> {
+export interface WordedReport extends Omit<V2.Report, Reshaped> {
   report_version: AnyReport["report_version"];
+  state_at_start: Omit<V2.State, "live_grants">;
+  state_at_end: Omit<V2.State, "live_grants">;
   holds: V1.Report["holds"];
+  /** Version 1 is from before grants. */
+  grants?: V2.Report["grants"];
   findings: WordedGroup[];
   controls: Control[];
   not_proved: string[];

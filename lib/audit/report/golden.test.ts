@@ -9,7 +9,7 @@ const HISTORIES = 40;
 /** Version 1's hash was made by release 1's own code. */
 const GOLDEN = {
   1: "f9098d943d669eaad6896dfd8b7a793211d2ef79e9c954ef557848ae903bd341",
-  2: "e7b71e30f314ad434163f5f1158d3afb26f47f70bfc254dbe694a6da1d83cae1",
+  2: "a8947888b37a055f8f9f62af8a8425db7a6bafff3bd867ccae5f95b40e74a796",
 };
 
 test.each([...reportVersions])(

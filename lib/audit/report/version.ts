@@ -1,4 +1,5 @@
 // What each version of the report gives the verifier. versions.ts lists them.
+import type { Bytes } from "@/lib/core/base/bytes";
 import type { Entry } from "@/lib/core/protocol/entries";
 
 /** A line that has been proved to be in the log. */
@@ -34,12 +35,22 @@ export interface Taken {
   seal: { commitment: string } | null;
 }
 
+/** An envelope that the bundle has, and that matches its entry's seal. */
+export interface KeptEnvelope {
+  salt: Bytes;
+  text: string;
+}
+
 /** One pass over a bundle's context and then its period, by the rules of one version. */
 export interface Replay<Report> {
   /** Given by a version with its own entry schema: the entry, as far as that schema reads it. */
   readEntry?(line: string): unknown;
   readonly counts: { votes: number; signatures: number };
   take(logged: Logged, isContext: boolean): Promise<Taken>;
+  /** Follows each `take`, with the entry's envelope if the bundle has one. Returns an objection. */
+  takeEnvelope?(logged: Logged, kept: KeptEnvelope | null): string | null;
+  /** Gets each line of entries.jsonl from before the period, after the context. Likewise. */
+  takeLeadIn?(logged: Logged): string | null;
   /** `next` is the entry after the period. */
   finish(next: Logged | null): Report;
 }

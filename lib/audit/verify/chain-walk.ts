@@ -13,6 +13,8 @@ const FILE = "entries.jsonl";
  */
 export class ChainWalk {
   #previous: ReadLine | null = null;
+  /** The entries start with a grant, and so may have more than one from before the period. */
+  #hasLeadIn = false;
 
   constructor(
     private readonly frontier: Frontier,
@@ -25,16 +27,21 @@ export class ChainWalk {
     return { size: this.frontier.size, root: rootOf(this.frontier.hashes) };
   }
 
+  /** The latest entry, if it is from before the period. */
+  get leadIn(): ReadLine | null {
+    return this.#previous && this.#previous.time < this.period.from ? this.#previous : null;
+  }
+
   get size(): number {
     return this.frontier.size;
   }
 
-  /** Once it has finished, this is the entry after the period. */
+  /** The latest entry. Once it has finished, this is the one after the period. */
   get last(): ReadLine | null {
     return this.#previous;
   }
 
-  /** Returns the entry if it is in the period, and null for the one before it or after it. */
+  /** Returns the entry if it is in the period, and null for one before it or after it. */
   step(line: string): ReadLine | null {
     const index = this.frontier.size;
     const where = { file: FILE, entry: index };
@@ -68,6 +75,7 @@ export class ChainWalk {
     }
     appendLeaf(this.frontier, leaf);
     this.#previous = logged;
+    if (!previous) this.#hasLeadIn = logged.type === "grant.given";
     return this.#isInPeriod(logged, previous === null) ? logged : null;
   }
 
@@ -105,7 +113,7 @@ export class ChainWalk {
         where,
       );
     }
-    if ((!isFirst && time < from) || (!isLast && time >= to)) {
+    if ((!isFirst && !this.#hasLeadIn && time < from) || (!isLast && time >= to)) {
       throw new Failed(`Entry ${index} in ${FILE} lies outside the period.`, where);
     }
     return time >= from && time < to;

@@ -1,3 +1,4 @@
+import type { KeptEnvelope } from "@/lib/audit/report/version";
 import { fromBase64 } from "@/lib/core/base/bytes";
 import { commitmentOf, SALT_SIZE } from "@/lib/core/crypto/commitment";
 import { type EnvelopeLine, envelopeLine, laterEnvelopeLine } from "@/lib/core/protocol/bundle";
@@ -16,14 +17,15 @@ export class EnvelopeWalk {
     this.#lines = readLines(file);
   }
 
-  async expect(index: number, seal: { commitment: string }): Promise<void> {
+  /** Returns the envelope, unless the bundle leaves it out. */
+  async expect(index: number, seal: { commitment: string }): Promise<KeptEnvelope | null> {
     const where = { file: FILE, entry: index };
     const { value: text } = await this.#lines.next();
     const line =
       text === undefined ? null : readLine(text, `The line of ${FILE} for entry ${index}`, where);
     if (line instanceof NeedsNewerVerifier) {
       this.#unknown ??= line;
-      return;
+      return null;
     }
     if (line?.index !== index) {
       throw new Failed(
@@ -41,11 +43,12 @@ export class EnvelopeWalk {
       );
     }
     this.counts[line.status] += 1;
-    if (line.status !== "kept") return;
+    if (line.status !== "kept") return null;
     const salt = fromBase64(line.salt);
     if (salt?.length !== SALT_SIZE || commitmentOf(salt, line.envelope) !== seal.commitment) {
       throw new Failed(`The envelope in ${FILE} is not the one that entry ${index} sealed.`, where);
     }
+    return { salt, text: line.envelope };
   }
 
   /** A status bears on no other check, so an unknown one is reported last, and hides no fault. */

@@ -34,6 +34,15 @@ export class RuleCheck {
     }
   }
 
+  /** Takes a line of entries.jsonl from before the period. */
+  takeLeadIn(logged: ReadLine): void {
+    if (this.#fault || !this.replay.takeLeadIn) return;
+    const objection = this.replay.takeLeadIn(logged);
+    if (objection) {
+      this.#fault = new Failed(objection, { file: "context.jsonl", entry: logged.index });
+    }
+  }
+
   requirePassed(): void {
     if (this.#fault) throw this.#fault;
   }
@@ -64,7 +73,9 @@ export class RuleCheck {
       throw new Failed(`The bundle is signed by a key that its own entry ${index} retired.`, where);
     }
     if (objection) throw new Failed(objection, where);
-    if (seal) await this.envelopes.expect(index, seal);
+    const kept = seal && (await this.envelopes.expect(index, seal));
+    const mismatch = this.replay.takeEnvelope?.(logged, kept);
+    if (mismatch) throw new Failed(mismatch, where);
   }
 }
 

@@ -1,5 +1,5 @@
 import { reportJson } from "@/lib/audit/report/version";
-import type { Finding } from "@/lib/audit/report/v2/report-format";
+import type { Finding, Report } from "@/lib/audit/report/v2/report-format";
 import type { AnyReport } from "@/lib/audit/report/versions";
 import { type Bytes, toHex } from "@/lib/core/base/bytes";
 import { counted } from "@/lib/core/base/numbers";
@@ -128,6 +128,8 @@ async function checkContents(
   noteEnvelopes(envelopes.counts, passed);
 
   const report = rules.finish(chain.last);
+  const grants = report.report_version === 1 ? null : report.grants;
+  if (grants?.count) noteGrants(grants, passed);
   regenerated.write("report.json", reportJson(report));
   await regenerated.requireEqual();
   envelopes.requireKnown();
@@ -138,6 +140,7 @@ async function checkContents(
       : "report.json and the CSV files are, byte for byte, what the entries give.",
   );
   const limits = version.wording ? [WORDING_LIMIT] : [];
+  if (grants?.uses.as_logged) limits.push(loggedScopeLimit(grants.uses.as_logged));
   if (rules.unknownFieldAt !== null) limits.push(unknownFieldLimit(rules.unknownFieldAt));
   return { head, report, mentions: rules.mentions, rootAtSize, limits };
 }
@@ -155,6 +158,7 @@ async function walkEntries(
   for await (const line of readLines(files.get("entries.jsonl"))) {
     const logged = chain.step(line);
     if (logged) await rules.take(logged, "entries.jsonl");
+    else if (chain.leadIn) rules.takeLeadIn(chain.leadIn);
     if (chain.size === size) rootAtSize = chain.reached.root;
     if (chain.size % 1000 === 0) {
       await onProgress?.((chain.size - firstIndex) / (head.size - firstIndex));
@@ -181,6 +185,23 @@ function noteVotes(
   passed(
     `Each passkey signature (${signatures}) is by that person's enrolled key, over that very ` +
       "decision, reason and hold.",
+  );
+}
+
+function noteGrants({ count, uses }: Report["grants"], passed: Passed): void {
+  passed(`Each grant (${count}) is no more than every approver of its hold gave.`);
+  if (uses.total === 0) return;
+  passed(
+    `Each action under a grant (${uses.total}) came while that was live, and kept to its terms ` +
+      `and its scope (${uses.recomputed} worked out again from the call, ${uses.as_logged} ` +
+      "compared as logged).",
+  );
+}
+
+function loggedScopeLimit(uses: number): string {
+  return (
+    `That ${counted(uses, "action")} under a grant had the scope that the portal logged. ` +
+    "The call, or the one that the grant came from, is erased or withheld."
   );
 }
 

@@ -4,6 +4,7 @@ import { verifyInclusion } from "@/lib/core/crypto/merkle-proofs";
 import { leafHash } from "@/lib/core/crypto/merkle-tree";
 import { parseReceipt } from "@/lib/core/crypto/receipt";
 import type { NoteVerifier } from "@/lib/core/crypto/signed-note";
+import { grantNamedBy } from "@/lib/core/grants/audit/grant-ledger";
 import type { Entry } from "@/lib/core/protocol/entries";
 import { entrySentence } from "@/lib/core/wording/entry-sentence";
 import { isCanonical, type ReadLine, readLogged, unknownFieldLimit } from "./read-logged";
@@ -74,6 +75,9 @@ function limitsOf(entry: Entry): string[] {
           "That this person was entitled to decide, or which command they decided on. Those take a bundle.",
           caveats.person,
         ]
+      : []),
+    ...(grantNamedBy(entry)
+      ? ["That the grant was rightly given, or what it covered. Those take a bundle."]
       : []),
     ...(entry.actor.type === "gate"
       ? ["That the gate told the truth. The log shows only what it sent, and when."]

@@ -1,7 +1,12 @@
 import canonicalize from "canonicalize";
 import { caveats, notProved } from "@/lib/audit/present/not-proved";
 import { plainText } from "@/lib/audit/present/plain-text";
-import { findingWords, lateStart, presentReport } from "@/lib/audit/present/present-report";
+import {
+  findingWords,
+  grantWords,
+  lateStart,
+  presentReport,
+} from "@/lib/audit/present/present-report";
 import { wordReport } from "@/lib/audit/present/word-report";
 import type { Finding } from "@/lib/audit/report/v2/report-format";
 import type { AnyReport } from "@/lib/audit/report/versions";
@@ -206,12 +211,13 @@ function refuseLaterReceipt(text: string, name: string, keys: NoteVerifier[]): n
 }
 
 /** "Verified" must not pass for "nothing was found". */
-function summaryOf({ scope, decisions, holds, findings }: AnyReport): string {
+function summaryOf(report: AnyReport): string {
+  const { scope, decisions, holds, findings } = report;
   const figures =
     `${counted(scope.entries.count, "entry", "entries")}, ` +
     `with ${counted(decisions.total, "decision")} and ${counted(holds.opened, "hold")} opened`;
   const period = `${scope.origin} from ${scope.from} up to ${scope.to}`;
-  const found = findingWords(findings) + lateStart(scope, "UTC");
+  const found = findingWords(findings) + grantWords(wordReport(report)) + lateStart(scope, "UTC");
   return `This is the whole log ${period}: ${figures}. ${found}`;
 }
 

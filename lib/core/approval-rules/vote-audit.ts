@@ -22,6 +22,19 @@ export class VoteAudit {
 
   constructor(private readonly origin: string) {}
 
+  /** The approval rules in force, in the order of their making. */
+  get rules(): ApprovalRule[] {
+    return [...this.#rules.values()];
+  }
+
+  member(id: string): Voter | undefined {
+    return this.#members.get(id);
+  }
+
+  isEnrolled(credential: string): boolean {
+    return this.#passkeys.has(credential);
+  }
+
   static concerns({ type }: Entry): boolean {
     return /^(hold|member|passkey|approval_rule|gate)\./.test(type);
   }
@@ -81,10 +94,7 @@ export class VoteAudit {
     ) {
       return false;
     }
-    return (
-      canonicalize(approval_rules) ===
-      canonicalize(matchRules([...this.#rules.values()], gate, matched_on))
-    );
+    return canonicalize(approval_rules) === canonicalize(matchRules(this.rules, gate, matched_on));
   }
 
   #objectToVote(vote: Vote): string | null {

@@ -102,7 +102,8 @@ export const attestationReport = z.object({
       }),
     )
     .describe(
-      "For each sampled hold, by its id: its command with secrets masked, or why there is none.",
+      "By id, each sampled hold's command and each listed grant's scope, with secrets masked, " +
+        "or why there is none.",
     ),
   responses: z
     .array(findingResponse)

@@ -114,6 +114,8 @@ const engineDecision = z.object({
   parent_decision_id: optionalText,
   /** Set if a grant allowed it. `matched` then has the rules that would have held it. */
   grant: grantUse.optional(),
+  /** Set with `grant`: what the approval rules were matched on, as in a hold's opening. */
+  matched_on: ruleFacts.optional(),
 });
 
 /** With no gate it is about all of them, and with a session about that one alone. */

@@ -1,7 +1,7 @@
 import type { EntryData } from "@/lib/core/protocol/entries";
 import type { GrantEndCause } from "@/lib/core/protocol/grant";
 
-const CAUSES: Record<Exclude<GrantEndCause, "revoked">, string> = {
+export const GRANT_END_WORDS: Record<Exclude<GrantEndCause, "revoked">, string> = {
   denial: "a reviewer denied an action in its scope",
   pause: "its agent was paused",
   restore: "the database was restored from a backup",
@@ -20,5 +20,5 @@ export function grantEndingWords(
   grant: string,
 ): string {
   if (cause === "revoked") return `${actor} revoked ${grant}${reason ? `: “${reason}”` : "."}`;
-  return `The portal ended ${grant}, because ${CAUSES[cause]}.`;
+  return `The portal ended ${grant}, because ${GRANT_END_WORDS[cause]}.`;
 }

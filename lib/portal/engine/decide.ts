@@ -244,7 +244,7 @@ async function decideOne(
     charged: verdict === "allow" && !spent?.renewsBudget ? action.cost : null,
     hold_id: (opened ?? resubmission?.hold)?.holdId ?? null,
     parent_decision_id: spent?.decisionId ?? null,
-    ...(granted && { grant: granted.use }),
+    ...(granted && { grant: granted.use, matched_on: granted.facts }),
   };
   return { data, opened, kept };
 }

@@ -7,6 +7,7 @@ import { areUnchanged, budgetsPassed, costOf, verbsOf } from "@/lib/core/grants/
 import { scopeHash, scopeOf } from "@/lib/core/grants/scope";
 import type { Controls } from "@/lib/core/policy/controls";
 import type { Judgement, RuleVerdict } from "@/lib/core/policy/judge";
+import type { RuleFacts } from "@/lib/core/protocol/approval-rule";
 import { RULES } from "@/lib/core/protocol/base-pack";
 import type { GrantUse } from "@/lib/core/protocol/grant";
 import type { Usage } from "@/lib/core/protocol/policy";
@@ -28,7 +29,7 @@ export async function useGrant(
   judgement: Judgement,
   controls: Controls,
   used: Usage,
-): Promise<(RuleVerdict & { use: GrantUse }) | null> {
+): Promise<(RuleVerdict & { use: GrantUse; facts: RuleFacts }) | null> {
   const { caller, session, action } = request;
   const gateId = caller.gate.id;
   // A rule that could not be evaluated might have said anything.
@@ -66,6 +67,7 @@ export async function useGrant(
       rule: RULES.granted,
       reason: `${listed(emails, "and")} gave a grant that covers this action.`,
       use: { id: given.grant, scope_hash: given.scope_hash, use, ...(moved > 0 && { moved }) },
+      facts,
     };
   }
   return null;

@@ -1,7 +1,9 @@
 import type { AnyReport } from "@/lib/audit/report/versions";
 import { bundledSeal } from "@/lib/audit/report/v2/bundled-seal";
+import type { ListedGrant } from "@/lib/audit/report/v2/report-format";
 import { toBase64 } from "@/lib/core/base/bytes";
 import { Refusal } from "@/lib/core/base/errors";
+import { scopeSentence } from "@/lib/core/grants/grant-words";
 import type { SampleCommands } from "@/lib/core/protocol/attestations-api";
 import type { EnvelopeLine } from "@/lib/core/protocol/bundle";
 import { type Entry, parseEntry } from "@/lib/core/protocol/entries";
@@ -12,6 +14,7 @@ import { segmentsToText } from "@/lib/core/wording/segments";
 import { viewAction } from "@/lib/core/wording/view-action";
 import type { Reader } from "@/lib/portal/db/platform";
 import { matchesSeal, withEnvelopes } from "@/lib/portal/envelopes/read-envelopes";
+import { readEntries } from "@/lib/portal/log/read-entries";
 
 /** The lines of envelopes.jsonl for these entries. */
 export async function* envelopeLinesOf(
@@ -37,16 +40,17 @@ export async function* envelopeLinesOf(
 }
 
 /**
- * What the PDF and the page add to the sample. Secrets stay masked there even in a bundle that
- * includes them.
+ * What the PDF and the page add to the sample and the grants. Secrets stay masked there even in a
+ * bundle that includes them.
  */
 export async function readSampleCommands(
   reader: Reader,
-  { sample }: AnyReport,
+  report: AnyReport,
   includeSecrets: boolean,
 ): Promise<SampleCommands> {
-  const commands: SampleCommands = {};
-  for (const { hold, story } of sample.holds) {
+  const grants = report.report_version === 1 ? [] : report.grants.first;
+  const commands = await readScopes(reader, grants, includeSecrets);
+  for (const { hold, story } of report.sample.holds) {
     commands[hold] = { status: "none", text: "" };
     for await (const line of envelopeLinesOf(
       reader,
@@ -60,6 +64,27 @@ export async function readSampleCommands(
     }
   }
   return commands;
+}
+
+/** Each grant's scope, in the sentence that its givers read. */
+async function readScopes(
+  reader: Reader,
+  grants: ListedGrant[],
+  includeSecrets: boolean,
+): Promise<SampleCommands> {
+  const byOpening = new Map(grants.map((grant) => [grant.opened_entry, grant]));
+  const stored = await readEntries(reader, { index: { in: [...byOpening.keys()] } });
+  const openings = stored.map(({ entry }) => entry);
+  const scopes: SampleCommands = {};
+  for await (const line of envelopeLinesOf(reader, openings, includeSecrets)) {
+    const listed = byOpening.get(line.index);
+    if (!listed) continue;
+    const { grant, reach, uses, money } = listed;
+    const envelope = line.status === "kept" ? (parseExact(line.envelope) as ExactObject) : null;
+    const text = envelope ? scopeSentence(envelope, { reach, uses: uses.allowed, money }) : "";
+    scopes[grant] = { status: line.status, text };
+  }
+  return scopes;
 }
 
 function keptCommand(envelope: ExactObject): SampleCommands[string] {

@@ -2,16 +2,20 @@ import { ACCESS_TYPES } from "@/lib/audit/report/v2/access";
 import { SETTING_TYPES } from "@/lib/audit/report/v2/settings";
 import { CONTROL_TYPES } from "@/lib/core/policy/controls";
 import type { Reader } from "@/lib/portal/db/platform";
+import { type EarlierGrants, ENTRIES_A_QUERY } from "./find-grants";
 
-/** Short, because on the embedded database every gate waits while a query runs. */
-const ENTRIES_A_QUERY = 5000;
 const HOLDS_A_QUERY = 500;
 
 /**
  * The indexes, in order, of the entries before `start` that the period up to `end` depends on. The
  * tables must have passed the check.
  */
-export async function findContext(reader: Reader, start: number, end: number): Promise<number[]> {
+export async function findContext(
+  reader: Reader,
+  start: number,
+  end: number,
+  grants: EarlierGrants,
+): Promise<number[]> {
   const { db, orgId } = reader;
   if (start === 0) return [];
   const openAtStart = await db.hold.findMany({
@@ -22,8 +26,8 @@ export async function findContext(reader: Reader, start: number, end: number): P
     },
     select: { id: true },
   });
-  const holds = new Set(openAtStart.map(({ id }) => id));
-  const indexes = new Set<number>();
+  const holds = new Set([...openAtStart.map(({ id }) => id), ...grants.holds]);
+  const indexes = new Set(grants.indexes);
   for (let low = start; low < end; low += ENTRIES_A_QUERY) {
     const high = Math.min(low + ENTRIES_A_QUERY, end);
     // A gate may report a hold's outcome just before the period, and send the hold just after.
@@ -65,6 +69,7 @@ export async function findContext(reader: Reader, start: number, end: number): P
     const some = ids.splice(0, HOLDS_A_QUERY);
     const entries = await db.$queryRaw<{ index: bigint }[]>`
       SELECT index FROM log_entry WHERE hold = ANY (${some}::text[]) AND index < ${start}
+        AND type <> 'grant.given'
       UNION SELECT decision.entry_index FROM hold JOIN decision USING (gate_id, hold_id)
       WHERE hold.id = ANY (${some}::text[])
         AND decision.entry_index < ${start}`;

@@ -29,6 +29,7 @@ import { readSubtrees } from "@/lib/portal/log/read-tree";
 import type { Prisma } from "@/prisma/generated/client";
 import { envelopeLinesOf, readSampleCommands } from "./bundle-envelopes";
 import { findContext } from "./find-context";
+import { findEarlierGrants } from "./find-grants";
 import type { Spool } from "./spool";
 import { verifyInstructions } from "./verify-instructions";
 
@@ -122,7 +123,9 @@ async function writePeriod(
 ): Promise<{ report: Report; head: TreeHead; envelopes: number[] }> {
   const start = await indexAtTime(portal, requestedIndex, asked.from);
   const size = (await indexAtTime(portal, requestedIndex, asked.to)) + 1;
-  const first = Math.max(start - 1, 0);
+  const grants = await findEarlierGrants(portal, asked.from, start, size - 1);
+  // Only an unbroken run of entries shows that nothing ended a grant before the period used it.
+  const first = grants.oldestUsed ?? Math.max(start - 1, 0);
   const head = {
     size,
     root: rootOf(await readSubtrees(portal, subtreesOf({ start: 0, end: size }))),
@@ -141,7 +144,9 @@ async function writePeriod(
       asked.include_secrets,
     )) {
       spool.write("envelopes.jsonl", `${JSON.stringify(line)}\n`);
-      if (line.status === "kept") envelopes.push(line.index);
+      if (line.status !== "kept") continue;
+      envelopes.push(line.index);
+      builder.noteKept(line.index);
     }
   };
   spool.write(
@@ -150,7 +155,7 @@ async function writePeriod(
   );
   for (const name of ["context.jsonl", "envelopes.jsonl"]) spool.write(name, "");
 
-  const context = await findContext(portal, start, size - 1);
+  const context = await findContext(portal, start, size - 1, grants);
   for (let low = 0; low < context.length; low += ENTRIES_A_PAGE) {
     onProgress(0);
     const rows = await readLines(portal, { in: context.slice(low, low + ENTRIES_A_PAGE) });

@@ -1,6 +1,7 @@
 // A grant's entries, found in the log itself, so that no table has a say in what a grant has left.
 import { Refusal } from "@/lib/core/base/errors";
 import { claimedHead } from "@/lib/core/crypto/checkpoint";
+import { grantNamedBy } from "@/lib/core/grants/audit/grant-ledger";
 import { type Entry, type EntryType, parseEntry } from "@/lib/core/protocol/entries";
 import type { Reader } from "@/lib/portal/db/platform";
 import { type Commit, queryRows } from "@/lib/portal/log/commit";
@@ -11,12 +12,6 @@ import { Prisma } from "@/prisma/generated/client";
 /** As the index `log_entry_grant_idx` spells them. */
 const NAMES_A_GRANT = Prisma.raw(`strpos(line, '"grant":') > 0`);
 const GRANT_ID = Prisma.raw(`substring(line FROM '"grant":(?:[{]"id":)?"(grant_[0-9a-f]+)"')`);
-
-/** The grant that an entry gives, uses or ends. */
-export function grantNamedBy({ type, data }: Entry): string | undefined {
-  if (type === "decision.made") return data.grant?.id;
-  return type === "grant.given" || type === "grant.ended" ? data.grant : undefined;
-}
 
 /** Newest first, and not proved. */
 export async function readGrantEntries(reader: Reader, id: string, most: number): Promise<Entry[]> {

@@ -1,5 +1,6 @@
 // Pages show the tables, not the log. So an edit to a table must be found too.
 import { VoteAudit } from "@/lib/core/approval-rules/vote-audit";
+import { GrantAudit } from "@/lib/core/grants/audit/grant-audit";
 import { EngineAudit } from "@/lib/core/policy/engine-audit";
 import type { Reader } from "@/lib/portal/db/platform";
 import { findDecisions, keyOf } from "@/lib/portal/decisions/decision-rows";
@@ -34,6 +35,7 @@ export async function* checkTables(
   const entitlements = new Entitlements();
   const votes = new VoteAudit(log.keyring.origin);
   const engine = new EngineAudit();
+  const grants = new GrantAudit(votes);
   for (let start = 0; start < size; start += CHECK_PAGE) {
     const range = { gte: start, lt: Math.min(start + CHECK_PAGE, size) };
     const entries = await readEntries(portal, { index: range });
@@ -41,7 +43,9 @@ export async function* checkTables(
       if (entry) entitlements.replay(entry);
       const objection =
         entry &&
-        (engine.take(entry) ?? (VoteAudit.concerns(entry) ? await votes.take(entry) : null));
+        (engine.take(entry) ??
+          (VoteAudit.concerns(entry) ? await votes.take(entry) : null) ??
+          grants.take(entry));
       if (entry && objection) throw new Broken(entry.index, objection);
     }
     await log.snapshot(async (reader) => {

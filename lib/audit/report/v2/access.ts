@@ -107,7 +107,7 @@ export class Access {
   }
 
   /** For each rule, the team that the person has been in longest is what enabled them. */
-  checkGrant(
+  checkFreshRight(
     { data: { approval_rules } }: Entry<"hold.opened">,
     approval: Entry<"hold.voted" | "hold.decided">,
   ): void {

@@ -8,6 +8,7 @@ import { EngineScope } from "./engine-scope";
 import { secondsBetween, Tally } from "./figures";
 import { Findings } from "./findings";
 import { FindingsCsv, type WordFinding } from "./findings-csv";
+import { GrantFigures } from "./grant-figures";
 import { closeHold, HoldBook, type HoldEntry, type KnownHold, outcomeOf } from "./hold-book";
 import { HoldFigures } from "./hold-figures";
 import type { Report, State } from "./report-format";
@@ -29,6 +30,7 @@ export class ReportBuilder {
   readonly #engine: EngineScope;
   readonly #holds: HoldFigures;
   readonly #decisions: DecisionFigures;
+  readonly #grants: GrantFigures;
   readonly #tasks: TaskFigures;
   readonly #claims: Claims;
   readonly #sample: Sample;
@@ -55,6 +57,7 @@ export class ReportBuilder {
     this.#engine = new EngineScope(scope.from, this.#findings);
     this.#holds = new HoldFigures(writeCsv, this.#findings, gateName);
     this.#decisions = new DecisionFigures(scope, writeCsv, this.#findings, gateName);
+    this.#grants = new GrantFigures(scope, writeCsv, gateName);
     this.#tasks = new TaskFigures(writeCsv, gateName);
     this.#claims = new Claims(this.#findings, gateName);
     this.#sample = new Sample(scope.checkpoint.root);
@@ -65,6 +68,7 @@ export class ReportBuilder {
     this.#access.add(entry);
     this.#settings.add(entry);
     this.#engine.add(entry);
+    this.#grants.add(entry);
     const hold = this.#followEarlierHold(entry, hash);
     if (hold?.outcome === null) {
       this.#earlierLines.set(hold, [...(this.#earlierLines.get(hold) ?? []), line]);
@@ -82,12 +86,18 @@ export class ReportBuilder {
     this.#access.add(entry);
     this.#settings.add(entry);
     this.#engine.add(entry);
+    this.#grants.add(entry);
     const hold = this.#followHold(entry, hash);
     if (entry.type === "decision.received") this.#decisions.addReported(entry, hold);
     if (entry.type === "decision.made") this.#decisions.addMade(entry);
     if (entry.type === "task.screened" || entry.type === "task.planned") this.#tasks.add(entry);
     if (entry.type === "finding.responded") this.#noteResponse(entry);
     if (hold) this.#sample.tell(hold, line);
+  }
+
+  /** Notes that the bundle has this entry's envelope. It may come at any time before the finish. */
+  noteKept(index: number): void {
+    this.#grants.noteKept(index);
   }
 
   /**
@@ -117,9 +127,10 @@ export class ReportBuilder {
         engine_changes: this.#engine.changes,
       },
       state_at_start: start,
-      state_at_end: this.#state(),
+      state_at_end: this.#state(to),
       decisions: this.#decisions.finish(),
       holds: this.#holds.finish(start.open_holds.length, this.#book.stillOpen()),
+      grants: this.#grants.finish(),
       tasks: this.#tasks.finish(),
       findings: this.#findings.finish(),
       responses: this.#responses,
@@ -190,17 +201,19 @@ export class ReportBuilder {
     this.#earlierLines.clear();
     this.#settings.checkRetention();
     this.#engine.checkModes();
-    this.#start = this.#state();
+    this.#grants.begin();
+    this.#start = this.#state(this.scope.from);
     return this.#start;
   }
 
   /** Keys are sorted, so that the order of fields in an entry's schema cannot change the report. */
-  #state(): State {
+  #state(time: string): State {
     const state: State = {
       ...this.#access.state(),
       ...this.#settings.state(),
       ...this.#engine.state(),
       open_holds: this.#book.stillOpen().map(({ id }) => id),
+      live_grants: this.#grants.liveAt(time),
     };
     return JSON.parse(canonicalize(state) as string) as State;
   }
@@ -246,7 +259,7 @@ export class ReportBuilder {
   #noteVote(opening: Entry<"hold.opened">, vote: Entry<"hold.voted" | "hold.decided">): void {
     this.#holds.noteVote(opening, vote);
     if (vote.data.decision !== "approve") return;
-    this.#access.checkGrant(opening, vote);
+    this.#access.checkFreshRight(opening, vote);
     this.#settings.checkPasskey(vote);
     if (vote.type === "hold.decided") this.#settings.checkApproval(opening, vote);
   }

@@ -2,14 +2,13 @@ import type { Entry, EnvelopeSeal } from "@/lib/core/protocol/entries";
 
 /**
  * The seal of an entry whose envelope belongs in a bundle: that of an action that was held or
- * denied, or would have been, and likewise of a task and its plan.
+ * denied, or would have been but for observe mode or a grant, and likewise of a task and its plan.
  */
 export function bundledSeal(entry: Entry | null): EnvelopeSeal {
   if (entry?.type === "hold.opened") return entry.data.envelope;
   if (entry?.type === "decision.made") {
-    return entry.data.verdict === "allow" && entry.data.observed === null
-      ? null
-      : entry.data.envelope;
+    const { verdict, observed, grant, envelope } = entry.data;
+    return verdict === "allow" && observed === null && !grant ? null : envelope;
   }
   if (entry?.type === "task.screened" || entry?.type === "task.planned") {
     return entry.data.status === "PLAN_READY" ? null : entry.data.envelope;

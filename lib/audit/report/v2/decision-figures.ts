@@ -46,6 +46,8 @@ const OPTIONAL_COLUMNS = [
   "observed_verdict",
   "observed_rule",
   "reason",
+  "grant",
+  "grant_use",
 ] as const;
 
 type OptionalCells = Partial<Record<(typeof OPTIONAL_COLUMNS)[number], Cell>>;
@@ -123,6 +125,8 @@ export class DecisionFigures {
         observed_verdict: observed?.verdict,
         observed_rule: observed?.rule,
         reason: data.reason,
+        grant: data.grant?.id,
+        grant_use: data.grant?.use,
       },
     );
   }

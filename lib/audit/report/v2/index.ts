@@ -7,11 +7,14 @@
  * version, and copy into this folder any shared rule that changes.
  */
 import { VoteAudit } from "@/lib/core/approval-rules/vote-audit";
+import { GrantAudit } from "@/lib/core/grants/audit/grant-audit";
 import { EngineAudit } from "@/lib/core/policy/engine-audit";
 import type { ReportVersion } from "../version";
 import { ReportBuilder } from "./build-report";
 import { bundledSeal } from "./bundled-seal";
 import { blankWording, FINDINGS_FILES, NO_WORDS } from "./findings-csv";
+import { GrantHistory } from "./grant-history";
+import { GrantScopes } from "./grant-scopes";
 import type { Finding, Report } from "./report-format";
 
 export const version2: ReportVersion<Report, Finding> = {
@@ -23,6 +26,9 @@ export const version2: ReportVersion<Report, Finding> = {
     });
     const votes = new VoteAudit(scope.origin);
     const engine = new EngineAudit();
+    const grants = new GrantAudit(votes);
+    const history = new GrantHistory();
+    const scopes = new GrantScopes();
     return {
       counts: votes.counts,
       async take(logged, isContext) {
@@ -31,8 +37,14 @@ export const version2: ReportVersion<Report, Finding> = {
         const { entry } = logged;
         let objection = entry && engine.take(entry, isContext);
         if (entry && VoteAudit.concerns(entry)) objection ??= await votes.take(entry);
+        if (entry) objection ??= grants.take(entry) ?? history.take(entry, isContext);
         return { objection, seal: bundledSeal(entry) };
       },
+      takeEnvelope({ index, entry }, kept) {
+        if (kept) builder.noteKept(index);
+        return entry && scopes.take(entry, kept);
+      },
+      takeLeadIn: (logged) => history.takeLeadIn(logged),
       finish: (next) => builder.finish(next),
     };
   },

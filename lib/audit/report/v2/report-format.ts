@@ -1,7 +1,9 @@
 // report.json, version 2. It is version 1 without its wording, and with facts in place of each
 // finding's sentence.
+import type { GrantEnd } from "@/lib/core/grants/audit/grant-ledger";
 import type { ApprovalRule } from "@/lib/core/protocol/approval-rule";
-import type { Policy } from "@/lib/core/protocol/policy";
+import type { GivenGrant, GrantMoney } from "@/lib/core/protocol/grant";
+import type { JudgedAction, Policy } from "@/lib/core/protocol/policy";
 import type * as V1 from "../v1/report-format";
 import type { Facts, FindingCode } from "./finding-kinds";
 
@@ -11,6 +13,7 @@ export interface State extends Omit<V1.State, "approval_rules" | "policy"> {
   approval_rules: ApprovalRule[];
   /** Null until the built-in engine has a policy in the log. */
   policy: Policy | null;
+  live_grants: string[];
 }
 
 export interface Finding<Code extends FindingCode = FindingCode> extends Omit<
@@ -35,6 +38,25 @@ export type AgentOrigin = {
   by_code?: true;
 };
 
+export interface ListedGrant extends Pick<
+  GivenGrant,
+  "grant" | "hold" | "gate" | "agent" | "session" | "reach" | "scope_hash" | "rules" | "expires_at"
+> {
+  entry: number;
+  time: string;
+  /** `signed` is whether their passkey signed its terms. */
+  givers: { email: string; signed: boolean }[];
+  opened_entry: number;
+  gate_name: string;
+  action: Pick<JudgedAction, "verb" | "environment" | "system" | "count">;
+  /** `recomputed` counts among `in_period`. */
+  uses: { allowed: number; before: number; in_period: number; recomputed: number };
+  /** `moved` includes the uses before the period. */
+  money: (GrantMoney & { moved: number }) | null;
+  /** Null if it is live at the end. */
+  end: GrantEnd | null;
+}
+
 export interface Report extends Pick<V1.Report, "decisions" | "tasks" | "responses" | "sample"> {
   report_version: 2;
   state_at_start: State;
@@ -43,5 +65,18 @@ export interface Report extends Pick<V1.Report, "decisions" | "tasks" | "respons
     agents: (V1.Report["scope"]["agents"][number] & AgentOrigin)[];
   };
   holds: Omit<V1.Report["holds"], "source">;
+  grants: {
+    /** Those that were live at some time in the period, of which `given` were given in it. */
+    count: number;
+    given: number;
+    /**
+     * Actions that no person saw. They count among the engine's allowed decisions, and never among
+     * the holds. A scope is `recomputed` if the bundle has the envelopes of the use and of its
+     * grant's hold. Otherwise its hash can only be compared `as_logged`.
+     */
+    uses: { total: number; recomputed: number; as_logged: number };
+    /** The first few. grants.csv has all. */
+    first: ListedGrant[];
+  };
   findings: FindingGroup[];
 }

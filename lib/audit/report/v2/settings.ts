@@ -75,7 +75,7 @@ export class Settings {
       ({ before, after, ...at }) =>
         at.index < opening.index &&
         secondsElapsed(at, approval) < FRESH_CHANGE_SECONDS &&
-        isLooser(applied(before), applied(after), approval.data.authentication === "api_token"),
+        isLooser(applied(before), applied(after), approval.data),
     );
     if (!change) return;
     this.findings.raise("approved_after_rule_loosened", approval, [opening.index, change.index], {
@@ -152,10 +152,11 @@ function nameOf({ before, after }: RuleChange): string {
 function isLooser(
   before: AppliedRule | undefined,
   after: AppliedRule | undefined,
-  isByToken: boolean,
+  { authentication, grant }: Entry<"hold.decided">["data"],
 ): boolean {
+  if (grant && before?.forbid_grants && !after?.forbid_grants) return true;
   if (
-    isByToken &&
+    authentication === "api_token" &&
     !before?.allow_api_token &&
     (after ? after.allow_api_token : before !== undefined)
   ) {
