@@ -8,17 +8,19 @@ import { startMailbox } from "./support/mailbox";
 import { addChannel, addHook, NOTIFYING, settled } from "./support/notified";
 import { startPortal } from "./support/portal";
 import { pushSubscriber, startReceiver } from "./support/receiver";
+import { connected, SLACK_APP, startSlack } from "./support/slack";
 import { addRule } from "./support/team";
 
 const ECHO = "what the other side said";
 
-let t, gate, types;
+let t, gate, types, slack;
 beforeAll(async () => {
-  t = await startPortal(NOTIFYING);
+  slack = await startSlack();
+  t = await startPortal({ ...NOTIFYING, slack });
   gate = await t.addGate();
   types = (await t.admin.get("/api/v1/channel-types")).body.items;
 });
-afterAll(() => t.close());
+afterAll(() => t.close().then(slack.close));
 
 const listed = async () => (await t.admin.get("/api/v1/channels")).body.items;
 const fieldsOf = ({ form }) => form.rows.flatMap(({ fields }) => fields);
@@ -35,13 +37,18 @@ async function addByForm(name, { isRefusing = false } = {}) {
   });
   onTestFinished(mailbox.close);
 
+  slack.messages = [];
+  slack.interfere = (method) =>
+    isRefusing && method === "chat.postMessage" ? { status: 400, reply: { error: ECHO } } : null;
+
   const typed = {};
   for (const { name, control, options, optional } of fieldsOf(type)) {
     if (optional) continue;
     const sample = control === "url" ? receiver.url : unique(`typed-${name}`);
-    typed[name] = String(mailbox.channel[name] ?? options?.[0].value ?? sample);
+    typed[name] = String(mailbox.channel[name] ?? SLACK_APP[name] ?? options?.[0].value ?? sample);
   }
   const channel = await addChannel(t, channelBodyOf(type, { ...typed, catch_all: "on" }));
+  if (name === "slack_app") await connected(t, channel);
   const device = pushSubscriber(receiver.url);
   if (name === "push") await t.admin.post("/api/v1/me/devices", device.subscription);
 
@@ -50,6 +57,7 @@ async function addByForm(name, { isRefusing = false } = {}) {
   const arrived = () => [
     ...receiver.requests.map(textOf),
     ...mailbox.messages.map(({ text }) => text),
+    ...slack.messages.map((message) => JSON.stringify(message)),
   ];
   const item = async () => (await listed()).find(({ id }) => id === channel.id);
   return { ...channel, type, typed, arrived, item };

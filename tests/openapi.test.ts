@@ -18,9 +18,10 @@ import { fateOf, granted, toolCalls } from "./support/grants";
 import { ADMIN, decide, PASSWORD, startPortal } from "./support/portal";
 import { ALLOW_PRIVATE, pushSubscriber, startReceiver } from "./support/receiver";
 import { operationsOf, ServedDocument } from "./support/served-document";
+import { connected, link, SLACK_APP, startSlack } from "./support/slack";
 
 const exchanges = [];
-let t, document, served, gate, model, provider, hook, pushService;
+let t, document, served, gate, model, provider, hook, pushService, slack;
 
 const get = (path, caller = t.admin) => succeeded(caller.get(`/api/v1${path}`));
 const post = (path, body, caller = t.admin) => succeeded(caller.post(`/api/v1${path}`, body));
@@ -29,6 +30,7 @@ beforeAll(async () => {
   model = await startModel();
   hook = await startReceiver();
   pushService = await startReceiver();
+  slack = await startSlack();
   const settings = {
     ...METRICS,
     ...ALLOW_PRIVATE,
@@ -39,7 +41,7 @@ beforeAll(async () => {
   // A route that wants a second connection hangs only on the embedded database. A short run has no
   // stage for that database, so it calls every route there.
   const variables = IS_SHORT_RUN ? { HOLDPOINT_DATA_DIR: scratchFolder() } : null;
-  t = await startPortal({ settings, variables });
+  t = await startPortal({ settings, variables, slack });
   provider = await startProvider(t.url);
   record(t.url);
   document = await get("/openapi.json", t.anyone);
@@ -50,6 +52,7 @@ beforeAll(async () => {
   gate = await t.addGate();
   for (const part of [
     notifications,
+    chat,
     gateProtocol,
     agents,
     engine,
@@ -68,7 +71,7 @@ beforeAll(async () => {
 
 afterAll(async () => {
   vi.restoreAllMocks();
-  for (const part of [t, model, provider, hook, pushService]) await part?.close();
+  for (const part of [t, model, provider, hook, pushService, slack]) await part?.close();
 });
 
 function record(origin) {
@@ -215,6 +218,18 @@ async function notifications() {
   }
   await post(`/me/devices/${device.id}/remove`);
   for (const channel of [mail.id, push.id, id]) await post(`/channels/${channel}/remove`);
+}
+
+async function chat() {
+  const channel = await post("/channels", SLACK_APP);
+  await connected(t, channel);
+  const member = await t.addMember("reviewer");
+  await succeeded(link(slack, member, "U0ANA"));
+  await get("/me/chat", member);
+  await get("/members");
+  await post("/me/chat/unlink", {}, member);
+  await post(`/members/${member.id}/chat/unlink`);
+  await post(`/channels/${channel.id}/remove`);
 }
 
 async function gateProtocol() {

@@ -173,6 +173,11 @@ const ACCESS = {
   "POST /api/v1/me/passkeys/options": SESSIONS,
   "POST /api/v1/me/passkeys/{id}/remove": SESSIONS,
   "POST /api/v1/members/{id}/passkeys/remove": ADMINS,
+  "GET /api/v1/me/chat": SESSIONS,
+  "POST /api/v1/me/chat/code": SESSIONS,
+  "POST /api/v1/me/chat/link": SESSIONS,
+  "POST /api/v1/me/chat/unlink": SESSIONS,
+  "POST /api/v1/members/{id}/chat/unlink": ADMINS,
   "POST /api/v1/passkeys/sign-in-options": ANYONE,
 
   "GET /api/v1/channel-types": READERS,

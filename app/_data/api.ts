@@ -31,6 +31,7 @@ const QUESTIONS: Record<QuestionPath, true> = {
   "/api/v1/inbox/{id}/reveal": true,
   "/api/v1/inbox-decisions/challenge": true,
   "/api/v1/invitations/lookup": true,
+  "/api/v1/me/chat/code": true,
   "/api/v1/me/passkeys/options": true,
   "/api/v1/passkeys/sign-in-options": true,
   "/api/v1/policy/replay": true,

@@ -23,6 +23,7 @@ export async function startPortal({
   settings = {},
   timedWork = true,
   notifyTimes = {},
+  slack = null,
 } = {}) {
   const installation = variables ?? (await migratedInstallation());
   const usual = {
@@ -36,6 +37,8 @@ export async function startPortal({
     {
       ...read,
       passwordCost: CHEAP_PASSWORDS,
+      // With no stand-in there is no address, so that no test can reach Slack itself.
+      slackApiUrl: slack?.apiUrl ?? "",
       notifyTimes: { ...read.notifyTimes, ...notifyTimes },
     },
     { pages: null, timedWork, progress() {}, lost() {} },

@@ -23,6 +23,7 @@ import { ApiTokens } from "./api-tokens";
 import { LinkButton } from "./link-button";
 import { Passkeys } from "./passkeys";
 import { Sessions } from "./sessions";
+import { SlackRow } from "./slack-link";
 
 export function Account(): ReactNode {
   const { member } = usePortal();
@@ -52,6 +53,7 @@ export function Account(): ReactNode {
         />
         {ways?.password && !ways.sso?.required && <PasswordRow />}
         {ways?.sso && <SsoRow sso={ways.sso} />}
+        <SlackRow />
       </Rows>
       <Passkeys ways={ways} />
       <ApiTokens />

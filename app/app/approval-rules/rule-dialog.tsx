@@ -21,6 +21,7 @@ const BLANK: RuleBody = {
   exclude_requester: false,
   require_passkey: false,
   allow_api_token: false,
+  allow_chat: false,
   forbid_grants: false,
   channels: [],
   reminders: [],
@@ -36,7 +37,7 @@ export function RuleDialog({
   onClose(): void;
 }): ReactNode {
   const opened = useAsOpened(saved);
-  const [rule, setRule] = useState<RuleBody>(saved ?? BLANK);
+  const [rule, setRule] = useState<RuleBody>({ ...BLANK, ...saved });
   // A channel that has been removed has no box to untick.
   const withLiveChannels = <Audience extends { channels: string[] }>(
     audience: Audience,
@@ -171,8 +172,15 @@ export function RuleDialog({
           label="Each approval must be signed with a passkey"
           checked={rule.require_passkey}
           onChange={({ target }) =>
-            change({ require_passkey: target.checked, allow_api_token: false })
+            change({ require_passkey: target.checked, allow_api_token: false, allow_chat: false })
           }
+        />
+        <CheckField
+          label="People may approve in Slack"
+          hint="It needs a Slack app, whose form sends the whole command to Slack. It works only if every matching rule allows it."
+          checked={rule.allow_chat}
+          disabled={rule.require_passkey}
+          onChange={({ target }) => change({ allow_chat: target.checked })}
         />
         <CheckField
           label="An API token may approve"

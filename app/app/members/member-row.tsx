@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { ROLE_WORDS } from "@/components/people/role-words";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
+import { Prose } from "@/components/ui/marked-text";
 import { Row } from "@/components/ui/rows";
 import { Time } from "@/components/ui/time";
 import { counted } from "@/lib/core/base/numbers";
@@ -12,6 +13,7 @@ import { post } from "../../_data/api";
 import { useMay, usePortal } from "../../_data/portal-context";
 import { ConfirmButton } from "../confirm-button";
 import { ChangeRole, ChangeTeams, ClearPasskeys } from "./member-dialogs";
+import { UnlinkSlack } from "./unlink-slack";
 
 interface Props {
   member: ListedMember;
@@ -23,7 +25,7 @@ interface Props {
 export function MemberRow({ member, teams, sso, isLastAdmin }: Props): ReactNode {
   const isMe = usePortal().member.id === member.id;
   const mayManage = useMay("manage_members");
-  const [changing, setChanging] = useState<"role" | "teams" | "passkeys" | null>(null);
+  const [changing, setChanging] = useState<"role" | "teams" | "passkeys" | "slack" | null>(null);
   const note = (
     <>
       {member.teams.length > 0 && (
@@ -40,6 +42,19 @@ export function MemberRow({ member, teams, sso, isLastAdmin }: Props): ReactNode
             Clear passkeys
           </button>
         </>
+      )}
+      {member.chat && (
+        <p>
+          In Slack: @<Prose>{member.chat.name}</Prose>
+          {mayManage && (
+            <>
+              {" · "}
+              <button type="button" onClick={() => setChanging("slack")} className="link min-h-6">
+                Unlink Slack
+              </button>
+            </>
+          )}
+        </p>
       )}
       {mayManage && isLastAdmin && <p>The last admin cannot be removed or given another role.</p>}
     </>
@@ -72,6 +87,9 @@ export function MemberRow({ member, teams, sso, isLastAdmin }: Props): ReactNode
           {changing === "role" && <ChangeRole member={member} onClose={() => setChanging(null)} />}
           {changing === "passkeys" && (
             <ClearPasskeys member={member} onClose={() => setChanging(null)} />
+          )}
+          {changing === "slack" && (
+            <UnlinkSlack member={member} onClose={() => setChanging(null)} />
           )}
           {changing === "teams" && (
             <ChangeTeams member={member} teams={teams} onClose={() => setChanging(null)} />

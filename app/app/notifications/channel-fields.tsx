@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { CopyBlock } from "@/components/ui/copy-block";
 import { CheckField, TextField } from "@/components/ui/field";
 import type { ChannelTypeItem } from "@/lib/core/protocol/channel-types-api";
 import type { ChannelItem } from "@/lib/core/protocol/channels-api";
@@ -17,6 +18,15 @@ export function ChannelFields({
 }): ReactNode {
   return (
     <>
+      {form.setup && (
+        <details open={!channel}>
+          <summary className="min-h-6 font-medium">{form.setup.label}</summary>
+          <p className="mb-1.5 text-[13px] text-muted">{form.setup.words}</p>
+          <CopyBlock label={form.setup.label} isFine>
+            {form.setup.text}
+          </CopyBlock>
+        </details>
+      )}
       <OwnFields rows={form.rows} channel={channel} />
       <TextField
         label={channel ? "Name" : "Name (optional)"}

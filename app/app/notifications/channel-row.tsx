@@ -4,7 +4,7 @@ import { Prose } from "@/components/ui/marked-text";
 import { Row } from "@/components/ui/rows";
 import { Ago } from "@/components/ui/time";
 import type { ChannelWords } from "@/lib/core/protocol/channel-types-api";
-import type { ChannelItem } from "@/lib/core/protocol/channels-api";
+import type { ChannelConnection, ChannelItem } from "@/lib/core/protocol/channels-api";
 import { filled, ICONS, settingsOf } from "./channel-type";
 
 export function ChannelRow({
@@ -18,11 +18,12 @@ export function ChannelRow({
   result: ReactNode;
   children: ReactNode;
 }): ReactNode {
-  const { name, destination, last_delivery: last } = channel;
+  const { name, destination, connection, last_delivery: last } = channel;
   const Icon = ICONS[words.icon];
   const address = filled(words.address ?? "", { ...settingsOf(channel), destination });
   const facts = [
     name !== words.name && words.name,
+    connection?.to,
     name !== address && address,
     audienceOf(channel),
   ];
@@ -35,6 +36,7 @@ export function ChannelRow({
           {(channel.disabled_at || last?.error) && (
             <Badge tone="risk">{channel.disabled_at ? "Disabled" : "Failing"}</Badge>
           )}
+          {connection && <ConnectionBadge connection={connection} />}
           {channel.include_command && <Badge>With commands</Badge>}
           {channel.daily_checkpoint && <Badge>Daily checkpoint</Badge>}
         </>
@@ -42,6 +44,9 @@ export function ChannelRow({
       note={
         <>
           <p>{facts.filter(Boolean).join(" · ")}</p>
+          {connection?.error && (
+            <p className="text-risk">Its buttons do not work. {connection.error}</p>
+          )}
           {channel.disabled_at && (
             <p className="text-risk">
               It has been sent nothing
@@ -70,6 +75,11 @@ export function ChannelRow({
       {children}
     </Row>
   );
+}
+
+function ConnectionBadge({ connection }: { connection: ChannelConnection }): ReactNode {
+  if (connection.connected) return <Badge>Connected</Badge>;
+  return <Badge tone={connection.error ? "risk" : "urgent"}>Not connected</Badge>;
 }
 
 function audienceOf({ audience, catch_all }: ChannelItem): string {

@@ -57,9 +57,9 @@ export function voteBlocks({ holds }: WordedReport, medium: Medium): Block[] {
     },
     barTable(
       "Means",
-      (Object.keys(by_authentication) as Authentication[]).map((means) => [
-        AUTHENTICATION_WORDS[means],
-        by_authentication[means],
+      Object.entries(by_authentication).map(([means, count]) => [
+        AUTHENTICATION_WORDS[means as Authentication],
+        count,
       ]),
     ),
   ];

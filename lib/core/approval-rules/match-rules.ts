@@ -51,7 +51,9 @@ export function matchRules(rules: ApprovalRule[], gate: string, facts: RuleFacts
     const coversAll =
       facts.rules.every((rule) => isNamed(match.rule, rule)) && !byVerb.includes(false);
     const allow_api_token = demands.allow_api_token && coversAll;
-    return [{ ...demands, allow_api_token, certain: !answers.includes(null) }];
+    // The same goes for chat. A rule that lacks the field must go on lacking it.
+    const chat = demands.allow_chat ? { allow_chat: coversAll } : {};
+    return [{ ...demands, ...chat, allow_api_token, certain: !answers.includes(null) }];
   });
 }
 

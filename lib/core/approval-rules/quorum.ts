@@ -73,9 +73,15 @@ export function objectionToMeans(
       detail: `The rule “${strict.name}” needs each approval to be signed with a passkey.`,
     };
   }
-  const allowsToken =
-    rules.some((rule) => rule.certain) && rules.every((rule) => rule.allow_api_token);
-  if (authentication !== "api_token" || allowsToken) return null;
+  const allAllow = (means: "allow_api_token" | "allow_chat"): boolean =>
+    rules.some((rule) => rule.certain) && rules.every((rule) => rule[means]);
+  if (authentication === "chat" && !allAllow("allow_chat")) {
+    return {
+      code: "session_required",
+      detail: "This hold's approval rules do not allow an approval in chat.",
+    };
+  }
+  if (authentication !== "api_token" || allAllow("allow_api_token")) return null;
   return {
     code: "session_required",
     detail:

@@ -16,6 +16,8 @@ export class VoteAudit {
   readonly counts = { votes: 0, signatures: 0 };
   readonly #members = new Map<string, Voter & { email: string }>();
   readonly #passkeys = new Map<string, Enrolment & { owner: string }>();
+  /** By member: the Slack account that is linked now. */
+  readonly #chatLinks = new Map<string, { workspace: string; user: string }>();
   readonly #rules = new Map<string, ApprovalRule>();
   readonly #gates = new Map<string, GateScope>();
   readonly #openHolds = new Map<string, { terms: Terms; voters: string[] }>();
@@ -55,6 +57,8 @@ export class VoteAudit {
       Object.assign(this.#members.get(data.member.id) ?? {}, { teams: data.to });
     }
     if (type === "member.removed") this.#members.delete(data.member.id);
+    if (type === "member.chat_linked") this.#chatLinks.set(data.member.id, data);
+    if (type === "member.chat_unlinked") this.#chatLinks.delete(data.member.id);
     if (type === "passkey.enrolled") {
       this.#passkeys.set(data.credential, { ...data, owner: data.member.id });
     }
@@ -73,7 +77,9 @@ export class VoteAudit {
     }
     const objection =
       entry.type === "hold.voted" || entry.type === "hold.decided"
-        ? (this.#objectToVote(entry) ?? (await this.#objectToSignature(entry)))
+        ? (this.#objectToVote(entry) ??
+          this.#objectToChat(entry) ??
+          (await this.#objectToSignature(entry)))
         : null;
     if ("hold" in data && ENDINGS.includes(type)) this.#openHolds.delete(data.hold);
     return objection && `Entry ${entry.index} ${objection}.`;
@@ -127,6 +133,15 @@ export class VoteAudit {
       JSON.stringify(people.map(({ id, email }) => [id, email]));
     if (identities(counted) === identities(vote.data.approvers)) return null;
     return "names other approvers than those whose votes count";
+  }
+
+  #objectToChat({ data: { authentication, chat, person } }: Vote): string | null {
+    if ((authentication === "chat") !== (chat !== undefined)) {
+      return "says that it came through chat and names no account there, or the reverse";
+    }
+    const link = this.#chatLinks.get(person.id);
+    if (!chat || (link?.workspace === chat.workspace && link.user === chat.user)) return null;
+    return "came from a chat account that the log does not show as that person's at that point";
   }
 
   async #objectToSignature({

@@ -6,6 +6,7 @@ type IdKind =
   | "channel"
   | "device"
   | "message"
+  | "socket"
   | "org"
   | "member"
   | "invite"

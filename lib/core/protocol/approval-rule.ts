@@ -29,6 +29,7 @@ export const approvalRule = z.object({
     .boolean()
     .optional()
     .describe("No grant may cover what it matches. A rule that lacks this allows grants."),
+  allow_chat: z.boolean().optional().describe("A member may approve in Slack. If absent, not."),
   channels: names.describe(
     "The ids of the channels to tell. With none, the catch-all ones are told.",
   ),

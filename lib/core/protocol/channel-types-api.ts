@@ -90,12 +90,19 @@ const changeOption = z.object({
   hint: text.describe("Help to show with it."),
 });
 
+const formSetup = z.object({
+  words: text.describe("What to do with it."),
+  label: text.describe("What it is called."),
+  text: text.describe("The text itself."),
+});
+
 export const channelTypeItem = z.object({
   type: text.describe("The `type` of such a channel."),
   audience,
   words: channelWords.describe("What the pages say of it."),
   form: z
     .object({
+      setup: formSetup.optional().describe("A text to paste at the other end first."),
       rows: z.array(formRow).describe("Its rows, from the top."),
       change_options: z
         .array(changeOption)
@@ -113,6 +120,7 @@ export type FormRow = z.infer<typeof formRow>;
 
 /** A form that can name only the fields which its channel's body has. */
 export interface ChannelForm<Name extends string, ChangeName extends string> {
+  setup?: z.infer<typeof formSetup>;
   rows: (FormRow & { fields: { name: Name }[]; unless?: { field: Name } })[];
   change_options?: (z.infer<typeof changeOption> & { name: ChangeName })[];
 }

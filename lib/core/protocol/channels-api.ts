@@ -59,6 +59,12 @@ export const deliveryQuery = z.object({
   ...pageQuery,
 });
 
+const channelConnection = z.object({
+  connected: z.boolean().describe("Whether any of the portal's servers is connected."),
+  to: text.nullable().describe("The name of the other end, such as a workspace, once it is known."),
+  error: text.nullable().describe("Why the last try at connecting failed."),
+});
+
 /** The portal adds each type's own settings, under that type's name. */
 export const commonChannelItem = z.object({
   id: text,
@@ -71,6 +77,7 @@ export const commonChannelItem = z.object({
     .describe("Whether it is told of holds that no approval rule sends elsewhere."),
   include_command: z.boolean().describe("Whether messages show the start of the command, masked."),
   daily_checkpoint: z.boolean().describe("Whether it gets the log's signed checkpoint each day."),
+  connection: channelConnection.nullable().describe("Null unless its type keeps one open."),
   last_delivery: deliveryItem.nullable().describe("Its latest notification that was tried."),
   disabled_at: text
     .nullable()
@@ -131,6 +138,7 @@ export interface ChannelBody extends z.infer<typeof channelOptions> {
   based_on?: BasedOn;
   [ownField: string]: unknown;
 }
+export type ChannelConnection = z.infer<typeof channelConnection>;
 export type SavedChannel = z.infer<typeof savedChannel>;
 export type ChannelItem = z.infer<typeof commonChannelItem> & { [type: string]: unknown };
 export type DeliveryItem = z.infer<typeof deliveryItem>;

@@ -125,7 +125,10 @@ const pause = z.object({ gate: optionalText, session: optionalText, reason: text
  * `passkey` means that a passkey signed this very decision, and `passkey_sign_in` only that one
  * began the session.
  */
-export const authentications = [...signInMethods, "api_token", "passkey"] as const;
+export const authentications = [...signInMethods, "api_token", "passkey", "chat"] as const;
+
+/** Slack's ids. */
+const chatIdentity = z.object({ workspace: text, user: text });
 
 const vote = z.object({
   ...aboutHold,
@@ -137,6 +140,8 @@ const vote = z.object({
   authentication: z.enum(authentications),
   api_token: optionalText,
   passkey: passkeyProof.nullable(),
+  /** Set if `authentication` is `chat`: whom Slack named as the sender. */
+  chat: chatIdentity.optional(),
   /** A rule excludes the requester, but the portal does not know who that is. */
   requester_unknown: z.boolean(),
   /** Set if the approver would also allow the same for a while. */
@@ -256,6 +261,8 @@ export const entryData = {
   "member.role_changed": z.object({ member, from: role, to: role }),
   "member.teams_changed": z.object({ member, from: z.array(text), to: z.array(text) }),
   "member.sso_linked": z.object({ member, issuer: text, subject: text }),
+  "member.chat_linked": chatIdentity.extend({ member, name: text }),
+  "member.chat_unlinked": chatIdentity.extend({ member, name: text, cause: endCause }),
   /** By whoever could run a command on the server. */
   "member.password_reset": z.object({ member }),
   "member.password_changed": z.object({ member }),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { basedOnField } from "./based-on";
+import { chatAccount } from "./chat-api";
 import { email, newPassword, teamName, typedText } from "./fields";
 import { limits } from "./limits";
 import { roles, signInMethods, tokenScopes } from "./permissions";
@@ -28,6 +29,7 @@ export const memberItem = z.object({
 });
 export const listedMember = memberItem.extend({
   sign_in: signInWays.describe("What they have to sign in with."),
+  chat: chatAccount.nullable().describe("The Slack account that decides as them."),
 });
 export const roleBody = z.strictObject({ role, ...basedOnField });
 

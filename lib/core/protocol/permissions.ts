@@ -69,7 +69,9 @@ export interface Person {
   teams: string[];
   via:
     | { kind: "session"; id: string; method: SignInMethod }
-    | { kind: "api_token"; id: string; scopes: string[] };
+    | { kind: "api_token"; id: string; scopes: string[] }
+    /** `id` is the channel whose button was pressed. */
+    | { kind: "chat"; id: string; scopes: string[]; workspace: string; user: string };
 }
 
 /** The id to filter by, for a person who may see only what is theirs. */

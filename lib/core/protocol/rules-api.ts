@@ -83,6 +83,10 @@ export const ruleBody = z
       .boolean()
       .default(false)
       .describe("Each action that it matches needs its own approval, and no grant covers one."),
+    allow_chat: z
+      .boolean()
+      .default(false)
+      .describe("A member may approve in Slack. Not with `require_passkey`."),
     reminders: z
       .array(
         z.strictObject({
@@ -100,6 +104,10 @@ export const ruleBody = z
   })
   .refine((rule) => !(rule.require_passkey && rule.allow_api_token), {
     path: ["allow_api_token"],
+    error: "cannot be true when a passkey is required",
+  })
+  .refine((rule) => !(rule.require_passkey && rule.allow_chat), {
+    path: ["allow_chat"],
     error: "cannot be true when a passkey is required",
   });
 

@@ -9,6 +9,7 @@ export const AUTHENTICATION_WORDS: Record<Authentication, string> = {
   sso: "Signed in by single sign-on",
   password: "Signed in with a password",
   api_token: "By API token",
+  chat: "Through chat, in Slack",
 };
 
 export const VERB_NOUNS: Record<Verb, string> = {
@@ -28,6 +29,7 @@ type Demands = Pick<
   | "exclude_requester"
   | "require_passkey"
   | "allow_api_token"
+  | "allow_chat"
   | "forbid_grants"
 >;
 
@@ -37,6 +39,7 @@ export function demandWords({
   exclude_requester,
   require_passkey,
   allow_api_token,
+  allow_chat,
   forbid_grants,
 }: Demands): string {
   const people = counted(approvals, "person", "people");
@@ -44,6 +47,7 @@ export function demandWords({
   const sentences = [`${people}${from} must approve${require_passkey ? " with a passkey" : ""}.`];
   if (exclude_requester) sentences.push("The requester may not approve.");
   if (allow_api_token) sentences.push("An API token may approve.");
+  if (allow_chat) sentences.push("They may approve in Slack, if it can show the whole action.");
   if (forbid_grants) sentences.push("No grant may be given.");
   return sentences.join(" ");
 }

@@ -41,6 +41,7 @@ const WAYS_IN = {
 const VOTED_WITH: Partial<Record<EntryData<"hold.voted">["authentication"], string>> = {
   api_token: " by API token",
   passkey: " with a passkey",
+  chat: " through chat",
 };
 
 const sentences: Sentences = {
@@ -107,6 +108,10 @@ const sentences: Sentences = {
     `${actor} put ${member.email} in ${to.length === 0 ? "no team" : listed(to, "and")}.`,
   "member.sso_linked": ({ member, issuer }) =>
     `${member.email} was linked to an account at ${issuer}.`,
+  "member.chat_linked": ({ member, name, user, workspace }) =>
+    `${member.email} linked the Slack account “${name}”, ${user} in ${workspace}.`,
+  "member.chat_unlinked": ({ member, name, cause }, { actor }) =>
+    `${actor} unlinked the Slack account “${name}” of ${member.email}${CAUSES[cause]}.`,
   "member.password_reset": ({ member }) =>
     `The password of ${member.email} was reset from the server's command line.`,
   "member.password_changed": ({ member }) => `${member.email} changed their password.`,

@@ -39,6 +39,8 @@ export interface Settings {
   passwordCost: PasswordCost;
   /** No variable sets these either. Tests pass shorter ones. */
   notifyTimes: typeof NOTIFY_TIMES;
+  /** Nor this, since tokens are sent to it. Tests pass a stand-in. */
+  slackApiUrl: string;
 }
 
 const NOTIFY_TIMES = {
@@ -55,6 +57,8 @@ const NOTIFY_TIMES = {
   retryUnitMs: 1000,
   /** How long an admin who invites waits for the mail server. */
   invitationMs: 8000,
+  /** How long an answer to Slack waits for the database. Slack gives up after 3 seconds. */
+  slackAckMs: 2000,
 };
 
 /** The parameters of scrypt. */
@@ -121,6 +125,7 @@ export function readSettings(variables: Variables): Settings {
     model: model(variables),
     passwordCost: PASSWORD_COST,
     notifyTimes: NOTIFY_TIMES,
+    slackApiUrl: "https://slack.com/api/",
   };
 }
 

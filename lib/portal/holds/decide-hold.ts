@@ -220,6 +220,9 @@ async function vote(
     person: { ...memberRef(person), role: person.role, teams: person.teams },
     authentication,
     api_token: person.via.kind === "api_token" ? person.via.id : null,
+    ...(person.via.kind === "chat" && {
+      chat: { workspace: person.via.workspace, user: person.via.user },
+    }),
     passkey,
     requester_unknown: isRequesterUnknown(terms),
     ...(giving && { grant: giving.terms }),
@@ -238,7 +241,7 @@ async function vote(
 }
 
 function authenticationOf({ via }: Person): Authentication {
-  return via.kind === "session" ? via.method : "api_token";
+  return via.kind === "session" ? via.method : via.kind;
 }
 
 function closedSentence({ status, decidedBy, closedAt, closedReason, expiresAt }: Hold): string {

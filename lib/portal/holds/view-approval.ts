@@ -85,6 +85,6 @@ export async function viewApproval(
 }
 
 function bestMeansOf({ via }: Person, hasPasskey: boolean): Authentication {
-  if (via.kind === "api_token") return "api_token";
+  if (via.kind !== "session") return via.kind;
   return hasPasskey ? "passkey" : via.method;
 }

@@ -17,6 +17,8 @@ export async function checkMembers(reader: Reader): Promise<void> {
     teams: string[];
     ssoIssuer: string | null;
     ssoSubject: string | null;
+    chatWorkspace: string | null;
+    chatUser: string | null;
     isRemoved: boolean;
   };
   const expected: Expected<Facts> = new Map();
@@ -32,6 +34,8 @@ export async function checkMembers(reader: Reader): Promise<void> {
     "member.role_changed",
     "member.teams_changed",
     "member.sso_linked",
+    "member.chat_linked",
+    "member.chat_unlinked",
     "member.removed",
   ];
   for (const { index, entry } of await readEntries(reader, { type: { in: types } })) {
@@ -46,6 +50,8 @@ export async function checkMembers(reader: Reader): Promise<void> {
           teams: [],
           ssoIssuer: null,
           ssoSubject: null,
+          chatWorkspace: null,
+          chatUser: null,
           isRemoved: false,
         },
       });
@@ -65,6 +71,12 @@ export async function checkMembers(reader: Reader): Promise<void> {
     }
     if (type === "member.sso_linked") {
       change(index, data.member.id, { ssoIssuer: data.issuer, ssoSubject: data.subject });
+    }
+    if (type === "member.chat_linked") {
+      change(index, data.member.id, { chatWorkspace: data.workspace, chatUser: data.user });
+    }
+    if (type === "member.chat_unlinked") {
+      change(index, data.member.id, { chatWorkspace: null, chatUser: null });
     }
     if (type === "member.removed") {
       change(index, data.member.id, { email: data.member.email, role: data.role, isRemoved: true });

@@ -1,8 +1,10 @@
 // What a type of channel must say of itself. Each file in channels/ is one of these.
 import type { z } from "zod";
 import type { Audience, ChannelForm, ChannelWords } from "@/lib/core/protocol/channel-types-api";
+import type { ChannelConnection } from "@/lib/core/protocol/channels-api";
 import { invalidField } from "@/lib/core/protocol/check-input";
-import type { Platform, Reader } from "@/lib/portal/db/platform";
+import type { Reader } from "@/lib/portal/db/platform";
+import type { Portal } from "@/lib/portal/log/log";
 import type { Channel, Member } from "@/prisma/generated/client";
 import type { Message } from "./message";
 
@@ -15,7 +17,7 @@ export interface Recipient {
 
 /** One try at sending one message to one recipient. */
 export interface Attempt<Access, To extends Recipient = Recipient> {
-  platform: Platform;
+  platform: Portal;
   channel: Channel;
   access: Access;
   recipient: To;
@@ -55,6 +57,8 @@ interface Adapter<
   issuedSecretOf?(access: Access): string;
   /** Throws `Undelivered` to say why it failed, and whether to try again. */
   send(attempt: Attempt<Access, To>): Promise<void>;
+  /** For a type that keeps a connection open. */
+  connectionOf?(reader: Reader, channel: Channel): Promise<ChannelConnection>;
   /** Runs within the commit that removes the channel. */
   onRemove?(reader: Reader): Promise<void>;
 }

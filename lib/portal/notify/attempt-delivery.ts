@@ -1,6 +1,7 @@
 import { fromMillis, SECOND } from "@/lib/core/base/time";
 import { now } from "@/lib/portal/db/clock";
 import type { Platform } from "@/lib/portal/db/platform";
+import type { Portal } from "@/lib/portal/log/log";
 import type { Delivery } from "@/prisma/generated/client";
 import { compose } from "./compose";
 import { readRecipients } from "./recipients";
@@ -15,7 +16,7 @@ const LEASE = fromMillis(ATTEMPT_MS) + 10n * SECOND;
  * Takes the delivery under a lease, unless another server has tried it since `attempts` was read.
  */
 export async function attemptDelivery(
-  platform: Platform,
+  platform: Portal,
   { id, attempts }: Pick<Delivery, "id" | "attempts">,
   stopping: AbortSignal,
 ): Promise<void> {
@@ -38,7 +39,7 @@ export async function attemptDelivery(
 
 /** Sends the message unless it has lost its point, and returns what to record. */
 async function deliver(
-  platform: Platform,
+  platform: Portal,
   delivery: Delivery,
   signal: AbortSignal,
 ): Promise<Partial<Delivery>> {

@@ -13,7 +13,7 @@ import { askerOf, readNames } from "@/lib/portal/holds/read-names";
 import type { Channel, Delivery, Hold } from "@/prisma/generated/client";
 import type { Recipient } from "./adapter";
 import { awaits, isInDecidingTeam, keepsCheckpoints } from "./audience";
-import type { HoldNote, Message } from "./message";
+import type { HoldNote, HoldsMessage, Message } from "./message";
 import { adapterOf } from "./registry";
 import { hearsOutcome, readReasons } from "./tell-requester";
 
@@ -41,10 +41,7 @@ export async function compose(
   }
 
   const isForProgram = adapterOf(channel).audience === "program";
-  const all = await platform.db.hold.findMany({
-    where: { orgId: platform.orgId, id: { in: delivery.holds } },
-    orderBy: [{ expiresAt: "asc" }, { openedIndex: "asc" }],
-  });
+  const all = await readHolds(platform, delivery.holds);
   const concerns = (hold: Hold): boolean =>
     !member ||
     (awaits(hold, member) &&
@@ -59,10 +56,29 @@ export async function compose(
   const time =
     { opened: holds[0].openedAt, reminded: null, closed: holds[0].closedAt }[kind] ??
     delivery.createdAt;
-  const actions = await actionsOf(platform, holds.slice(0, MOST_DESCRIBED), channel.includeCommand);
   const reasons =
     requester && (await readReasons(platform, channel, holds.slice(0, MOST_DESCRIBED)));
-  const notes = holds.map((hold, position) => ({
+  const notes = await notesOf(platform, channel, kind, holds, reasons);
+  return { id, kind, time: formatTime(time), holds: notes };
+}
+
+/** Those that are due first come first. */
+export function readHolds({ db, orgId }: Platform, ids: string[]): Promise<Hold[]> {
+  return db.hold.findMany({
+    where: { orgId, id: { in: ids } },
+    orderBy: [{ expiresAt: "asc" }, { openedIndex: "asc" }],
+  });
+}
+
+export async function notesOf(
+  platform: Platform,
+  channel: Channel,
+  kind: HoldsMessage["kind"],
+  holds: Hold[],
+  reasons?: Map<string, string>,
+): Promise<HoldNote[]> {
+  const actions = await actionsOf(platform, holds.slice(0, MOST_DESCRIBED), channel.includeCommand);
+  return holds.map((hold, position) => ({
     id: hold.id,
     hold_id: hold.holdId,
     gate: hold.gateId,
@@ -73,7 +89,6 @@ export async function compose(
     ...(reasons?.has(hold.id) && { why: reasons.get(hold.id) }),
     action: actions[position] ?? null,
   }));
-  return { id, kind, time: formatTime(time), holds: notes };
 }
 
 async function actionsOf(

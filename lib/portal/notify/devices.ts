@@ -14,6 +14,7 @@ import { invalidField } from "@/lib/core/protocol/check-input";
 import { PORTAL } from "@/lib/core/protocol/entries";
 import type { Person } from "@/lib/core/protocol/permissions";
 import type { Platform, Reader } from "@/lib/portal/db/platform";
+import type { Portal } from "@/lib/portal/log/log";
 import { decryptSecret, encryptSecret } from "@/lib/portal/db/stored-secrets";
 import type { Commit } from "@/lib/portal/log/commit";
 import { defineSetting, readSetting } from "@/lib/portal/log/read-settings";
@@ -104,7 +105,7 @@ export async function removeDevice(
 }
 
 export async function testDevice(
-  platform: Platform,
+  platform: Portal,
   person: Person,
   id: string,
   signal: AbortSignal,

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { type Micros, SECOND } from "@/lib/core/base/time";
 import { now } from "@/lib/portal/db/clock";
-import type { Platform } from "@/lib/portal/db/platform";
+import type { Portal } from "@/lib/portal/log/log";
 import { attemptDelivery } from "./attempt-delivery";
 import { adapterOf, knownTypes } from "./registry";
 
@@ -24,7 +24,7 @@ export class Dispatcher {
   readonly #underWay = new Map<string, { channel: string; done: Promise<void> }>();
   #lookAt: Micros = 0n;
 
-  constructor(private readonly platform: Platform) {}
+  constructor(private readonly platform: Portal) {}
 
   wake(): void {
     this.#lookAt = 0n;

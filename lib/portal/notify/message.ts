@@ -26,7 +26,7 @@ export interface HoldNote {
   } | null;
 }
 
-type HoldsMessage = { kind: "opened" | "reminded" | "closed"; holds: HoldNote[] };
+export type HoldsMessage = { kind: "opened" | "reminded" | "closed"; holds: HoldNote[] };
 
 type Content = HoldsMessage | { kind: "checkpoint"; checkpoint: string } | { kind: "test" };
 

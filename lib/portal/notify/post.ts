@@ -1,4 +1,5 @@
 import dns from "node:dns";
+import { once } from "node:events";
 import {
   type ClientRequest,
   type IncomingMessage,
@@ -7,9 +8,10 @@ import {
   STATUS_CODES,
 } from "node:http";
 import { request as httpsRequest } from "node:https";
-import { isIP, type LookupFunction } from "node:net";
-import { hostOf, proxyFor } from "@/lib/core/system/proxy";
-import { requestThrough } from "@/lib/core/system/through-proxy";
+import { connect, isIP, type LookupFunction, type Socket } from "node:net";
+import { connect as secureConnect } from "node:tls";
+import { hostOf, portOf, type Proxy, proxyFor } from "@/lib/core/system/proxy";
+import { openTunnel, requestThrough } from "@/lib/core/system/through-proxy";
 import type { Platform } from "@/lib/portal/db/platform";
 import { isPublicAddress } from "./public-address";
 import { retryAfterSeconds } from "./retry-times";
@@ -37,12 +39,10 @@ export async function post(
   headers: OutgoingHttpHeaders,
   body: string | Buffer,
   signal: AbortSignal,
+  longestReply: number = LONGEST_REPLY,
 ): Promise<Answer> {
   const target = new URL(url);
-  const host = hostOf(target);
   const isGuarded = !settings.allowPrivateWebhooks;
-  // Node looks up names only, so a literal address never reaches `lookUpPublic`.
-  if (isGuarded && isIP(host) && !isPublicAddress(host)) throw privateDestination();
   try {
     const request = await begin(target, headers, isGuarded, signal);
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
@@ -52,7 +52,7 @@ export async function post(
     return {
       status: response.statusCode ?? 0,
       retryAfterSeconds: retryAfterSeconds(response.headers["retry-after"], Date.now()),
-      text: await beginningOf(response),
+      text: await beginningOf(response, longestReply),
     };
   } catch (error) {
     throw networkFailure(error, signal);
@@ -66,14 +66,45 @@ async function begin(
   signal: AbortSignal,
 ): Promise<ClientRequest> {
   const options = { method: "POST", headers: { "User-Agent": "Holdpoint", ...headers }, signal };
-  const proxy = proxyFor(target);
-  if (proxy) {
-    if (isGuarded && !isIP(hostOf(target))) await guardProxiedName(target);
-    return requestThrough(proxy, target, options);
-  }
+  const { proxy, lookup } = await wayTo(target, isGuarded);
+  if (proxy) return requestThrough(proxy, target, options);
   const request = target.protocol === "https:" ? httpsRequest : httpRequest;
-  const lookup = isGuarded ? lookUpPublic : undefined;
   return request(target, { ...options, agent: false, lookup });
+}
+
+/** A connection for a WebSocket, which goes the way that `post` would. */
+export async function openConnection(
+  { settings }: Platform,
+  target: URL,
+  signal: AbortSignal,
+): Promise<Socket> {
+  const isSecure = target.protocol === "https:";
+  let socket: Socket | undefined;
+  try {
+    const { proxy, lookup } = await wayTo(target, !settings.allowPrivateWebhooks);
+    const host = hostOf(target);
+    const options = { host, port: Number(portOf(target)), lookup };
+    if (proxy) socket = await openTunnel(proxy, target, { signal });
+    else if (isSecure) socket = secureConnect({ ...options, servername: isIP(host) ? "" : host });
+    else socket = connect(options);
+    await once(socket, isSecure ? "secureConnect" : "connect", { signal });
+    return socket;
+  } catch (error) {
+    socket?.destroy();
+    throw networkFailure(error, signal);
+  }
+}
+
+async function wayTo(
+  target: URL,
+  isGuarded: boolean,
+): Promise<{ proxy: Proxy | null; lookup?: LookupFunction }> {
+  const host = hostOf(target);
+  // Node looks up names only, so a literal address never reaches `lookUpPublic`.
+  if (isGuarded && isIP(host) && !isPublicAddress(host)) throw privateDestination();
+  const proxy = proxyFor(target);
+  if (proxy && isGuarded && !isIP(host)) await guardProxiedName(target);
+  return { proxy, lookup: isGuarded ? lookUpPublic : undefined };
 }
 
 /**
@@ -138,15 +169,15 @@ function privateDestination(): Undelivered {
   );
 }
 
-async function beginningOf(response: IncomingMessage): Promise<string> {
+async function beginningOf(response: IncomingMessage, longest: number): Promise<string> {
   let text = "";
   try {
     for await (const chunk of response.setEncoding("utf8")) {
       text += chunk;
-      if (text.length >= LONGEST_REPLY) break;
+      if (text.length >= longest) break;
     }
   } catch {
     // The status has already said what became of the message.
   }
-  return text.slice(0, LONGEST_REPLY);
+  return text.slice(0, longest);
 }

@@ -4,6 +4,7 @@ import { formatTime } from "@/lib/core/base/time";
 import type { TestResult } from "@/lib/core/protocol/channels-api";
 import { now } from "@/lib/portal/db/clock";
 import type { Platform } from "@/lib/portal/db/platform";
+import type { Portal } from "@/lib/portal/log/log";
 import type { Channel } from "@/prisma/generated/client";
 import type { Recipient } from "./adapter";
 import { newDelivery } from "./queue-notices";
@@ -15,7 +16,7 @@ import { failureOf, send } from "./send";
  * device. A test enables a disabled channel again.
  */
 export async function testChannel(
-  platform: Platform,
+  platform: Portal,
   channel: Channel,
   { member, device }: { member: string; device?: string },
   signal: AbortSignal,

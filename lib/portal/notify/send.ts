@@ -1,4 +1,5 @@
 import type { Platform } from "@/lib/portal/db/platform";
+import type { Portal } from "@/lib/portal/log/log";
 import type { Channel } from "@/prisma/generated/client";
 import { accessOf } from "./access";
 import type { Recipient } from "./adapter";
@@ -9,7 +10,7 @@ import { Undelivered, within } from "./undelivered";
 export const ATTEMPT_MS = 15_000;
 
 export async function send(
-  platform: Platform,
+  platform: Portal,
   channel: Channel,
   recipient: Recipient,
   message: Message,

@@ -6,6 +6,7 @@ import type { Reader } from "@/lib/portal/db/platform";
 import type { Commit } from "@/lib/portal/log/commit";
 import type { Member } from "@/prisma/generated/client";
 import { revokeApiTokens } from "./api-tokens";
+import { unlinkChat } from "./chat-links";
 import { withdrawInvitations } from "./invitations";
 import { findMember, memberItemOf } from "./members";
 import { removePasskeys } from "./passkeys";
@@ -40,6 +41,7 @@ export async function removeMember(commit: Commit, by: Actor, id: string): Promi
   await revokeApiTokens(commit, by, { memberId: member.id }, "member_removed");
   await withdrawInvitations(commit, by, { createdBy: member.id }, "member_removed");
   await removePasskeys(commit, by, { memberId: member.id }, "member_removed");
+  await unlinkChat(commit, by, { id: member.id }, "member_removed");
   return memberItemOf(
     await commit.db.member.update({
       where: { id: member.id },

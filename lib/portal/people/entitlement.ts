@@ -2,6 +2,7 @@ import { Refusal } from "@/lib/core/base/errors";
 import { grantOf, type Permission, type Person } from "@/lib/core/protocol/permissions";
 import type { Reader } from "@/lib/portal/db/platform";
 import { personOfApiToken } from "./api-tokens";
+import { personOfChat } from "./chat-links";
 import { personOfSession } from "./sessions";
 
 export function requirePermission({ role, via }: Person, permission: Permission): void {
@@ -28,10 +29,14 @@ export async function stillEntitled(
   { via }: Person,
   permission: Permission,
 ): Promise<Person> {
-  const person = await (via.kind === "session"
-    ? personOfSession(reader, via.id)
-    : personOfApiToken(reader, { id: via.id }));
+  const person = await personOf(reader, via);
   if (!person) throw new Refusal("not_signed_in", "Your access has ended. Sign in again.");
   requirePermission(person, permission);
   return person;
+}
+
+function personOf(reader: Reader, via: Person["via"]): Promise<Person | null> {
+  if (via.kind === "session") return personOfSession(reader, via.id);
+  if (via.kind === "chat") return personOfChat(reader, via.id, via);
+  return personOfApiToken(reader, { id: via.id });
 }

@@ -14,6 +14,7 @@ import type { Role } from "@/lib/core/protocol/permissions";
 import type { Reader } from "@/lib/portal/db/platform";
 import type { Commit } from "@/lib/portal/log/commit";
 import type { Member } from "@/prisma/generated/client";
+import { chatAccountOf } from "./chat-links";
 
 /** Who adds a member. In any other way, people join by their own act. */
 const JOINED_BY: Partial<Record<EntryData<"member.joined">["via"], Actor>> = {
@@ -29,6 +30,7 @@ export async function listMembers({ db, orgId }: Reader): Promise<ListedMember[]
   });
   return members.map((member) => ({
     ...memberItemOf(member),
+    chat: chatAccountOf(member),
     sign_in: {
       password: member.passwordHash !== null,
       sso: member.ssoSubject !== null,

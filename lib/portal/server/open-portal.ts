@@ -1,4 +1,5 @@
 import { makePrivateFolder } from "@/lib/core/system/private-files";
+import { startChat } from "@/lib/portal/chat/start-chat";
 import { createLogger } from "@/lib/portal/config/logger";
 import type { Settings } from "@/lib/portal/config/settings";
 import { type DatabaseEvents, openDatabase } from "@/lib/portal/db/database";
@@ -96,6 +97,7 @@ function startTimedWork(portal: Portal): Stop[] {
     repeat("Looking for other servers' outcomes", 2000, logger, watchOutcomes(portal)),
     repeat("Indexing for search", 1000, logger, (stopping) => indexBlocks(portal, stopping)),
     startNotifying(portal),
+    startChat(portal),
     repeat("Tidying the database", 5 * 60_000, logger, tidy),
     repeat("Erasing old commands", 60 * 60_000, logger, (stopping) =>
       eraseOldEnvelopes(portal, stopping),

@@ -43,6 +43,7 @@ export function OutcomeLine({ hold, me }: { hold: HoldDetail; me: string }): Rea
       ? hold.approval.votes.filter(({ counts }) => counts).map(({ email }) => email)
       : [];
   const deciders = [...new Set([...approvers, hold.decided_by ?? ""])];
+  const isByChat = hold.approval.votes.at(-1)?.authentication === "chat";
   return (
     <p>
       <strong className="font-semibold">
@@ -53,6 +54,7 @@ export function OutcomeLine({ hold, me }: { hold: HoldDetail; me: string }): Rea
             "and",
           )}`}
       </strong>
+      {hold.decided_by && isByChat && <span className="text-muted"> · through chat</span>}
       {at && (
         <span className="text-muted">
           {" "}

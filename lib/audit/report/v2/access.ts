@@ -13,6 +13,8 @@ export const ACCESS_TYPES = [
   "member.joined",
   "member.role_changed",
   "member.teams_changed",
+  "member.chat_linked",
+  "member.chat_unlinked",
   "member.removed",
   "gate.registered",
   "gate.revoked",

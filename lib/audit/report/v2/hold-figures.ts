@@ -67,6 +67,7 @@ export class HoldFigures {
     sso: 0,
     password: 0,
     api_token: 0,
+    chat: 0,
   };
   /** The rows of approved holds, which wait to learn whether the approval is used or made void. */
   readonly #unspent = new Map<string, Cell[]>();

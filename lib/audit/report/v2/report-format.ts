@@ -64,7 +64,7 @@ export interface Report extends Pick<V1.Report, "decisions" | "tasks" | "respons
   scope: Omit<V1.Report["scope"], "agents"> & {
     agents: (V1.Report["scope"]["agents"][number] & AgentOrigin)[];
   };
-  holds: Omit<V1.Report["holds"], "source">;
+  holds: Omit<V1.Report["holds"], "source"> & { by_authentication: { chat: number } };
   grants: {
     /** Those that were live at some time in the period, of which `given` were given in it. */
     count: number;

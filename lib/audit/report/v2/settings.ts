@@ -1,7 +1,7 @@
 // The approval rules and other settings in force, and findings about them.
 import { matchRules } from "@/lib/core/approval-rules/match-rules";
 import type { AppliedRule, ApprovalRule } from "@/lib/core/protocol/approval-rule";
-import type { Entry } from "@/lib/core/protocol/entries";
+import type { Authentication, Entry } from "@/lib/core/protocol/entries";
 import { secondsElapsed } from "./figures";
 import type { Findings, Place } from "./findings";
 import type { Report, State } from "./report-format";
@@ -21,6 +21,12 @@ export const SETTING_TYPES = [
 const HALF_A_YEAR_DAYS = 183;
 const FRESH_CHANGE_SECONDS = 24 * 3600;
 const FRESH_PASSKEY_SECONDS = 3600;
+
+/** The means of approving that a rule must allow. */
+const LEAVE_FOR: Partial<Record<Authentication, "allow_api_token" | "allow_chat">> = {
+  api_token: "allow_api_token",
+  chat: "allow_chat",
+};
 
 interface RuleChange extends Place {
   by: string | null;
@@ -155,13 +161,8 @@ function isLooser(
   { authentication, grant }: Entry<"hold.decided">["data"],
 ): boolean {
   if (grant && before?.forbid_grants && !after?.forbid_grants) return true;
-  if (
-    authentication === "api_token" &&
-    !before?.allow_api_token &&
-    (after ? after.allow_api_token : before !== undefined)
-  ) {
-    return true;
-  }
+  const leave = LEAVE_FOR[authentication];
+  if (leave && !before?.[leave] && (after ? after[leave] : before !== undefined)) return true;
   if (!before) return false;
   const isWider =
     before.teams.length > 0 &&

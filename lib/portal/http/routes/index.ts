@@ -35,6 +35,7 @@ import { insightsRoutes } from "./api/insights";
 import { invitationsRoutes } from "./api/invitations";
 import { logRoutes } from "./api/log";
 import { logEntriesRoutes } from "./api/log/entries";
+import { meChatRoutes } from "./api/me/chat";
 import { meDevicesRoutes } from "./api/me/devices";
 import { mePasskeysRoutes } from "./api/me/passkeys";
 import { mePasswordRoutes } from "./api/me/password";
@@ -45,6 +46,7 @@ import { meSignInRoutes } from "./api/me/sign-in";
 import { meSsoRoutes } from "./api/me/sso";
 import { meTokensRoutes } from "./api/me/tokens";
 import { membersRoutes } from "./api/members";
+import { membersChatRoutes } from "./api/members/chat";
 import { membersPasskeysRoutes } from "./api/members/passkeys";
 import { openApiRoute } from "./api/openapi";
 import { organisationRoutes } from "./api/organisation";
@@ -144,7 +146,7 @@ const sections = [
   },
   {
     name: "Account",
-    description: "Your own password, sessions, API tokens and passkeys.",
+    description: "Your own password, sessions, API tokens, passkeys and link to Slack.",
     routes: [
       ...mePasswordRoutes,
       ...meSessionsRoutes,
@@ -152,6 +154,8 @@ const sections = [
       ...mePasskeysRoutes,
       ...membersPasskeysRoutes,
       ...passkeysRoutes,
+      ...meChatRoutes,
+      ...membersChatRoutes,
     ],
   },
   {

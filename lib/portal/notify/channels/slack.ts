@@ -1,36 +1,14 @@
-// An incoming webhook. What gates and people wrote goes only into plain_text, in which Slack finds
-// no mention, link or markup.
+// An incoming webhook. Its messages have a link, and no buttons.
 import { httpUrl } from "@/lib/core/protocol/fields";
 import { type Attempt, defineChannel, required } from "../adapter";
 import { layOutToFit } from "../fit-message";
-import {
-  callWords,
-  CHECKPOINT_WORDS,
-  deadlineWords,
-  described,
-  headline,
-  type HoldNote,
-  type Message,
-  originWords,
-  restWords,
-  TEST_WORDS,
-} from "../message";
+import { callWords, described, headline, type Message, originWords, restWords } from "../message";
 import { isAccepted, isRejected, post, refusedBy } from "../post";
+import { deadline, escaped, fits, type Layout, layOutNotice, marked, plain } from "../slack/blocks";
 
 interface SlackAccess {
   url: string;
 }
-
-interface Layout {
-  title: string;
-  blocks: object[];
-}
-
-/**
- * Slack documents 50 blocks. It also refuses blocks of about 12,000 characters in all, by a measure
- * that it does not publish, so the whole of their JSON is kept below that.
- */
-const MOST = { blocks: 50, bytes: 10_000 };
 
 export const slack = defineChannel({
   type: "slack",
@@ -82,7 +60,11 @@ const ERRORS = new Map([
 ]);
 
 async function send({ platform, access, message, signal }: Attempt<SlackAccess>): Promise<void> {
-  const { title, blocks } = layOutToFit(message, (part) => layOut(part, platform.url), fits);
+  const { title, blocks } = layOutToFit(
+    message,
+    (part) => layOut(part, platform.url),
+    (layout) => fits(layout.blocks),
+  );
   const body = JSON.stringify({
     text: escaped(title),
     mrkdwn: false,
@@ -98,27 +80,8 @@ async function send({ platform, access, message, signal }: Attempt<SlackAccess>)
   }
 }
 
-function fits({ blocks }: Layout): boolean {
-  return blocks.length <= MOST.blocks && Buffer.byteLength(JSON.stringify(blocks)) <= MOST.bytes;
-}
-
 function layOut(message: Message, portalUrl: string): Layout {
-  if (message.kind === "test") {
-    return {
-      title: TEST_WORDS.title,
-      blocks: [marked(`*${TEST_WORDS.title}*\n${TEST_WORDS.text}`)],
-    };
-  }
-  if (message.kind === "checkpoint") {
-    const { title, text } = CHECKPOINT_WORDS;
-    return {
-      title,
-      blocks: [
-        marked(`*${title}*\n${text} Save these lines as a file that ends with a line break.`),
-        marked(`\`\`\`\n${escaped(message.checkpoint)}\`\`\``),
-      ],
-    };
-  }
+  if (!("holds" in message)) return layOutNotice(message);
   const title = headline(message);
   const rest = restWords(message);
   const holds = described(message).flatMap((hold) => [
@@ -137,24 +100,4 @@ function layOut(message: Message, portalUrl: string): Layout {
       ...(rest ? [marked(`<${portalUrl}/app/holds|${rest}>`)] : []),
     ],
   };
-}
-
-/** Slack shows the deadline in each reader's own zone. */
-function deadline(hold: HoldNote): string {
-  const inUtc = deadlineWords(hold);
-  if (hold.expires_at === null) return inUtc;
-  const seconds = Math.floor(Date.parse(hold.expires_at) / 1000);
-  return `<!date^${seconds}^Decide by {date_short_pretty} {time}|${inUtc}>`;
-}
-
-function plain(text: string): object {
-  return { type: "section", text: { type: "plain_text", text: escaped(text), emoji: false } };
-}
-
-function marked(text: string): object {
-  return { type: "section", text: { type: "mrkdwn", text, verbatim: true } };
-}
-
-function escaped(text: string): string {
-  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }

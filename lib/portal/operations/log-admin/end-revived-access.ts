@@ -12,6 +12,7 @@ import {
 import type { Commit } from "@/lib/portal/log/commit";
 import { revokeApiTokens } from "@/lib/portal/people/api-tokens";
 import { removeMember } from "@/lib/portal/people/change-member";
+import { unlinkChat } from "@/lib/portal/people/chat-links";
 import { withdrawInvitations } from "@/lib/portal/people/invitations";
 
 /** Members and gates are the admin's to name. */
@@ -38,5 +39,6 @@ export async function endCredentials(
   await commit.db.session.deleteMany({ where: { orgId: commit.orgId, id: { not: kept.session } } });
   if (kept.tokens) return;
   await revokeApiTokens(commit, actor, {}, "restore");
+  await unlinkChat(commit, actor, {}, "restore");
   await revokeAgents(commit, actor, {}, "restore");
 }
