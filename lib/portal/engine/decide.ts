@@ -66,10 +66,12 @@ export async function decide(
   });
   const reply = replyOf(portal, made, request.described.headline);
   if (reply.rule === RULES.granted) {
-    return { ...reply, grant: await readUseReply(portal, made.decision.entryIndex) };
+    const grant = await readUseReply(portal, made.decision.entryIndex);
+    return { ...reply, ...(grant && { grant }) };
   }
   const spent = reply.rule === RULES.resubmission && request.resubmission?.hold;
-  if (spent) return { ...reply, grant_given: await readGivenReply(portal, spent) };
+  const given = spent && (await readGivenReply(portal, spent));
+  if (given) return { ...reply, grant_given: given };
   return made.opened ? { ...reply, ...aboutOpened(made.opened) } : reply;
 }
 

@@ -56,8 +56,9 @@ export async function readGrantable(
   if (!opening?.engine || hold.session === null) {
     throw refuseGrant("Its gate has an engine of its own, which knows nothing of grants.");
   }
-  if (statusAt(hold, now()) !== "pending")
+  if (statusAt(hold, now()) !== "pending") {
     throw new Refusal("hold_closed", "The hold is no longer waiting.");
+  }
   if (altered || kept.state !== "kept") throw refuseGrant("The action cannot be shown.");
   await requireRulesAllow(reader, opening);
   const head = await portal.log.head(reader);
