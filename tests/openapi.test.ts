@@ -271,8 +271,9 @@ async function agents() {
     "/client/holdpoint.cjs",
     "/client/holdpoint.py",
     "/client/mcp-sdk.cjs",
-  ])
+  ]) {
     await get(path, t.anyone);
+  }
   const packageUrl = (await t.anyone.get("/api/v1/client")).body.package.url;
   await get(packageUrl.split("/api/v1")[1], t.anyone);
 }

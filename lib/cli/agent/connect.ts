@@ -22,8 +22,9 @@ interface Options extends ConnectOptions {
 
 export async function connect({ agent, ...options }: Options, client: Client): Promise<void> {
   if (options.managed) {
-    if (!agent || agent === "all")
+    if (!agent || agent === "all") {
       throw new OperatorError("--managed needs --agent, with one name.");
+    }
     return printManagedSettings(agentNamed(agent), options.url);
   }
   if (agent) return connectAgents(agent, options, client);

@@ -81,8 +81,9 @@ function readCall(event: Fields, machine: Machine): HookCall {
  * permission check. Any other call that may run gets no decision, which leaves that check in place.
  */
 function answer({ mayRun, line, approval, isShown }: Verdict): string {
-  if (!mayRun)
+  if (!mayRun) {
     return callOutput(line, { permissionDecision: "deny", permissionDecisionReason: line });
+  }
   if (approval === "none") return isShown ? callOutput(line, { additionalContext: line }) : "";
   if (approval === "whole") {
     return callOutput(line, { permissionDecision: "allow", additionalContext: line });

@@ -175,8 +175,9 @@ function reportedProblems({ result }: Fields): string[] {
   const isRun = ({ enabled, trustStatus }: Fields): boolean =>
     enabled === true && (trustStatus === "trusted" || trustStatus === "managed");
   if (ours.some(isRun)) return [];
-  if (ours.length > 0)
+  if (ours.length > 0) {
     return [`Codex says that it skips the hook. One step is left: ${TRUST_STEP}.`];
+  }
   const said = listOf(warnings).map((warning) => ` It warns: ${JSON.stringify(warning)}`);
   return [`Codex does not list the hook here, so it is not governed.${said.join("")}`];
 }

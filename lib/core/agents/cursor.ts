@@ -135,8 +135,9 @@ function hooksIn(file: SettingsFile): InstalledHook[] {
       const { command, matcher, failClosed, timeout = ASSUMED_TIMEOUT_SECONDS } = hook;
       const faults = faultsOf({ matcher, hook });
       if (failClosed !== true) faults.push(`lacks "failClosed": true`);
-      if (typeof settings.version !== "number")
+      if (typeof settings.version !== "number") {
         faults.push(`is skipped, since the file lacks "version": 1`);
+      }
       return { command, timeoutSeconds: Number(timeout), faults };
     });
 }
