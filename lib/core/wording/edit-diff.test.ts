@@ -22,6 +22,7 @@ it.each([
     [["-a"], ["+b"]],
   ],
   [{ old_str: "a", new_str: "a\n" }, [[" a", "+"]]],
+  [{ oldString: "a", newString: "b" }, [["-a", "+b"]]],
   [{ old_str: "2", new_str: "x" }, []],
   [{ old_str: "a", new_str: null }, []],
   [{ old_str: "a" }, []],

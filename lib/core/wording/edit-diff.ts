@@ -2,8 +2,9 @@ import { diffArrays } from "diff";
 import type { Field } from "@/lib/core/protocol/inbox-api";
 import { type Segment, segmentsToText } from "./segments";
 
-interface DiffLine {
-  change: "kept" | "removed" | "added";
+export interface DiffLine {
+  /** A `place` says where in its file the next lines are. */
+  change: "kept" | "removed" | "added" | "place";
   segments: Segment[];
 }
 
@@ -13,13 +14,13 @@ export interface Edit {
   lines: DiffLine[];
 }
 
-const OLD_TEXT = /(?<=^|\.)old(?=(_str|_string|_text|Text)$)/;
+const OLD_TEXT = /(?<=^|\.)old(?=(_str|_string|_text|String|Text)$)/;
 const SHOWN_AS_JSON = /^(true|false|null|\{\}|\[.*\]|-?[\d.]+([eE][+-]?\d+)?|".*")$/;
 /**
  * For all of an action's edits together. Comparing takes time by the square of this at worst, and
  * drawing more would stall the page.
  */
-const MOST_LINES = 2000;
+export const MOST_LINES = 2000;
 
 /**
  * The arguments that replace one text with another, each pair with every line of both. What is not
@@ -44,7 +45,7 @@ export function findEdits(fields: Field[]): Edit[] {
 }
 
 /** Null for a value that is shown as JSON, whose quotes and escapes are no part of the text. */
-function linesOf(value: Segment[]): Segment[][] | null {
+export function linesOf(value: Segment[]): Segment[][] | null {
   const shown = segmentsToText(value);
   if (shown === '""') return [];
   if (SHOWN_AS_JSON.test(shown)) return null;

@@ -133,7 +133,7 @@ function isPrompt({ path, value }: Leaf): boolean {
 
 /** An edit reads from the old text to the new, though its keys sort the other way. */
 function isNewText({ path }: Leaf): boolean {
-  return path.length === 1 && /^new_str(ing)?$/.test(path[0] ?? "");
+  return path.length === 1 && /^new(_str|_string|String)$/.test(path[0] ?? "");
 }
 
 function argumentLeaves(params: ExactJson | undefined): Leaf[] {

@@ -7,8 +7,9 @@ import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { counted } from "@/lib/core/base/numbers";
 import type { ActionView, Field } from "@/lib/core/protocol/inbox-api";
 import { findEdits } from "@/lib/core/wording/edit-diff";
+import { findPatch } from "@/lib/core/wording/patch-diff";
 import type { Segment } from "@/lib/core/wording/segments";
-import { EditDiffs } from "./edit-diffs";
+import { EditDiffs, PatchDiffs } from "./edit-diffs";
 import { CodeBlock, FieldList, plainText } from "./field-list";
 import { FileSections } from "./file-sections";
 
@@ -35,7 +36,8 @@ export function ActionSections({
     ...action.arguments.filter((field) => !isShownElsewhere(field, action)),
   ];
   const edits = useMemo(() => findEdits(action.arguments), [action.arguments]);
-  const inEdits = new Set(edits.flatMap((edit) => [edit.old, edit.new]));
+  const patch = useMemo(() => findPatch(action.arguments), [action.arguments]);
+  const inEdits = new Set([patch?.field, ...edits.flatMap((edit) => [edit.old, edit.new])]);
   const hasHidden = [
     command ?? [],
     preview ?? [],
@@ -86,6 +88,7 @@ export function ActionSections({
         )}
         <FieldList fields={fields.filter((field) => !inEdits.has(field))} />
         <EditDiffs edits={edits} />
+        {patch && <PatchDiffs patch={patch} />}
         {(masked > 0 || revealing.isRevealed) && (
           <div className="flex flex-wrap items-center gap-x-3 gap-y-1 text-xs text-muted">
             <Button onClick={revealing.toggle}>
