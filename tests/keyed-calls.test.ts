@@ -207,6 +207,12 @@ test("a call is priced as the SDK prices it, but nothing unseen counts in its fa
     [bash("rm -rf /"), "deny"],
     [bash("rm -rf node_modules"), "require_approval"],
     [bash("claude -p hello"), "require_approval"],
+    ...["bash x.sh", "./x", "sh < x", ". x", "python3 x.py", "uv run x.py", "sudo node x"].map(
+      (command) => [bash(command), "require_approval"],
+    ),
+    ...["bash -c ls", "/bin/ls", "node --version", "python3 -m pytest", "npm test"].map(
+      (command) => [bash(command), "allow"],
+    ),
     [{ ...bash("ls"), hold_reason: "To be sure" }, "require_approval"],
     [{ tool: "Read", agent: "claude-code", input: { file_path: "a.txt" } }, "allow"],
     [{ tool: "lookup" }, "allow"],

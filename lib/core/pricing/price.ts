@@ -73,6 +73,8 @@ export interface Place {
   workstation?: Workstation;
   /** Without this, pricing looks inside no file. */
   files?: FileSource;
+  /** The caller has no pricer, so nobody has read its scripts or ever will. */
+  hasUnreadScripts?: boolean;
   /** Pricing reads no disk itself. Without this, every path is taken to exist and to be no link. */
   disk?: {
     exists(path: string): boolean;

@@ -81,6 +81,7 @@ function priceUnseen(call: AgentCall, params: ExactObject): ToolPrice {
     project: null,
     workstation: undefined,
     disk: UNSEEN,
+    hasUnreadScripts: true,
   };
   const price = priceTool(call, place);
   const { kind, ref } = price.target;

@@ -1,5 +1,5 @@
 // Finds the files behind one simple command, and gives the effects that they add to it.
-import type { Effect } from "../effect";
+import { type Effect, unknown } from "../effect";
 import { among } from "../word-list";
 import { baseName } from "../paths/locate";
 import { inputFileOf, type State } from "../shell/state";
@@ -38,11 +38,12 @@ export function fileEffects(
   state: State,
   engine: Engine,
 ): Effect[] {
-  if (!state.place.files || state.isOnlyName) return [];
-  const name = baseName(word).replace(/(?<=^python3)\.\d+$/, "");
-  const runner = Object.entries(RUNNERS).find(([names]) => among(names, name))?.[1];
+  if (state.isOnlyName) return [];
   // A runner such as `uv run` takes a script's bare name.
   const isFile = /\/|\.(py|[cm]?[jt]sx?)$/.test(word) && !SYSTEM_PROGRAM.test(word);
+  if (!state.place.files) return isFile || among("source .", word) ? unreadScript(state) : [];
+  const name = baseName(word).replace(/(?<=^python3)\.\d+$/, "");
+  const runner = Object.entries(RUNNERS).find(([names]) => among(names, name))?.[1];
   const run = (one: Runner): Effect[] => runApart(one, name, args, state, engine);
   return [
     ...(runner ? run(runner) : []),
@@ -58,6 +59,7 @@ export function interpreted(
   state: State,
   engine: Engine,
 ): Effect[] {
+  if (!state.place.files) return path !== null || inputFileOf(state) ? unreadScript(state) : [];
   const runner: Runner = (run) => {
     const script = path === null ? inputFileOf(run.state) : { path, state: run.state };
     // Node finds a script without its ending.
@@ -71,6 +73,14 @@ export function interpreted(
   return runApart(runner, name, args, state, engine);
 }
 
+/** Otherwise a script that the hook would read and hold could run by being sent as a bare call. */
+function unreadScript({ place, isRemote }: State): Effect[] {
+  if (!place.hasUnreadScripts || isRemote) return [];
+  return [
+    unknown("unknown_file", "It runs a file on the caller's disk, which Holdpoint cannot see."),
+  ];
+}
+
 /** Runs it once for each folder that the shell may be in. */
 function runApart(
   runner: Runner,
@@ -79,7 +89,6 @@ function runApart(
   state: State,
   engine: Engine,
 ): Effect[] {
-  if (!state.place.files) return [];
   const { input, inputFile } = state;
   return state.folders.flatMap((folder) => {
     const own = { ...apart(state), folders: [folder], input, inputFile };
