@@ -3,6 +3,8 @@ import { posix } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readCommand } from "@/lib/core/policy/read-command";
 import { priceCommand } from "@/lib/core/pricing/price-command";
+import { isGrave } from "@/lib/core/pricing/effect";
+import { priceTool } from "@/lib/core/pricing/tools/price-tool";
 import { headlineOf } from "@/lib/core/wording/headline/headline";
 import { PLACE } from "@/tests/fixtures/commands/judging";
 import { codex } from "./codex";
@@ -103,6 +105,20 @@ test.each([
   ["cat ~/.codex/config.toml; echo x > .cargo/config.toml; echo x > .codex/notes.md", false],
 ])("%s could leave the hook behind: %s", (command, isHeld) => {
   expect(priceCommand(command, PLACE).holdReason !== null).toBe(isHeld);
+});
+
+test.each([
+  ["image_genimagegen", { prompt: "A logo", referenced_image_paths: ["logo.png"] }, false],
+  ["image_genimagegen", { prompt: "A logo", referenced_image_paths: ["~/.ssh/id_rsa"] }, true],
+  ["webrun", { search_query: [{ q: "zod" }], open: [{ ref_id: "https://zod.dev" }] }, false],
+  ["webrun", { open: [{ ref_id: `file://${PLACE.home}/.ssh/id_rsa` }] }, true],
+  ["memoriessearch", { queries: ["tax"] }, false],
+  ["memoriesadd_ad_hoc_note", { filename: "a.md", note: "Use pnpm" }, false],
+  ["skillsread", {}, false],
+  ["get_context_remaining", {}, false],
+  ["request_plugin_install", {}, true],
+])("its tool %s with %j is grave: %s", (tool, input, isHeld) => {
+  expect(isGrave(priceTool({ namespace: "codex", tool, input }, PLACE))).toBe(isHeld);
 });
 
 test.each([

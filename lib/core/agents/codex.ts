@@ -1,4 +1,5 @@
 import { membersOf } from "@/lib/core/protocol/json-members";
+import { effect } from "../pricing/effect";
 import { hasPlaceholder } from "../pricing/placeholders";
 import { has, readOptions, valuesOf } from "../pricing/shell/options";
 import { among } from "../pricing/word-list";
@@ -7,6 +8,7 @@ import type {
   Fields,
   HookCall,
   Machine,
+  Pricer,
   Pricers,
   ToolTable,
   Verdict,
@@ -98,17 +100,48 @@ function identify(event: Fields): unknown[] {
 
 /** A tool in a namespace reaches the hook with the two names run together. */
 function toolTable(pricers: Pricers): ToolTable {
-  const { conversation, file, readResource, patch, shellWithUnseenInput } = pricers;
+  const {
+    conversation,
+    file,
+    opaque,
+    outboundRead,
+    patch,
+    readResource,
+    shellWithUnseenInput,
+    visit,
+  } = pricers;
+  const drawImage: Pricer = (input, place) => [
+    effect("fetch"),
+    ...[input.referenced_image_paths ?? []].flat().flatMap((path) => file("read")({ path }, place)),
+  ];
+  // A page is named by its address, or by the id of an earlier result.
+  const browse: Pricer = (input, place) => [
+    ...outboundRead(input, place),
+    ...Object.values(input)
+      .flat()
+      .map((step) => String(membersOf(step).ref_id))
+      .filter((page) => page.includes(":"))
+      .flatMap((url) => visit({ url }, place)),
+  ];
   return [
     // `write_stdin` calls no hook.
     ["Bash", shellWithUnseenInput],
     ["apply_patch", patch],
     ["view_image", file("read")],
     ["list_mcp_resources list_mcp_resource_templates read_mcp_resource", readResource],
+    ["image_genimagegen", drawImage],
+    ["webrun", browse],
+    [
+      `memorieslist memoriesread memoriessearch skillslist skillsread
+       list_available_plugins_to_install`,
+      () => [effect("read")],
+    ],
+    ["memoriesadd_ad_hoc_note", () => [effect("create")]],
+    ["request_plugin_install", opaque("It asks to install a plugin, whose own code no hook sees.")],
     [
       `update_plan list_agent_models request_user_input request_user_input_async
        send_message_to_user_async message_userrequest_user_input clocksleep clockcurr_time
-       create_goal get_goal update_goal
+       create_goal get_goal update_goal get_context_remaining new_context
        spawn_agent collaborationspawn_agent collaborationfollowup_task collaborationsend_message
        collaborationinterrupt_agent collaborationlist_agents collaborationwait_agent
        multi_agent_v1wait_agent multi_agent_v1send_input multi_agent_v1resume_agent
