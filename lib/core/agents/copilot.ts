@@ -36,7 +36,11 @@ export const copilot: AgentAdapter<"copilot"> = {
     readCall,
     readRequest,
     answer,
-    whileHeld: { isCancelled, progress },
+    whileHeld: {
+      isCancelled,
+      // Esc leaves no sign until the hook has ended.
+      progress: (line) => progress(`${line} To give up, press Ctrl-C, not Esc.`),
+    },
     guest: {
       of: "claude-code",
       isCaller,
