@@ -67,7 +67,7 @@ async function disconnectOne(agent: Agent | undefined, options: Options): Promis
   if (credentials?.gate_token) return false;
   const files = agent ? filesWithHook(agent, credentials) : [];
   // The portal is told first, so that no agent stops being governed unrecorded.
-  if (credentials) await revoke(credentials, options);
+  if (credentials) await revoke(credentials, agent, options);
   if (agent) await removeHook(agent, files, credentials);
   const isStored = credentials !== null || (dirname(path) === configFolder() && existsSync(path));
   if (isStored) {
@@ -89,14 +89,19 @@ function filesWithHook(agent: Agent, credentials: Credentials | null): string[] 
   return [...paths].filter((path) => agent.settings.hooksIn(machine.read(path)).length > 0);
 }
 
-async function revoke(credentials: Credentials, options: Options): Promise<void> {
+async function revoke(
+  credentials: Credentials,
+  agent: Agent | undefined,
+  options: Options,
+): Promise<void> {
+  const name = agent ? `${agent.title}'s credential` : "The credential";
   try {
     await revokeCredential(credentials);
     const gate = credentials.gate.name;
-    print(`The credential for the gate “${gate}” is revoked, and the portal has logged that.`);
+    print(`${name} for the gate “${gate}” is revoked, and the portal has logged that.`);
   } catch (error) {
     const isRefused = error instanceof PortalError && error.status === 401;
-    if (isRefused) print(`The credential no longer worked. ${error.message}`);
+    if (isRefused) print(`${name} no longer worked. ${error.message}`);
     else stopUnlessForced(error, options);
   }
 }
