@@ -17,7 +17,14 @@ export function AdapterSettings({
       <summary className="py-1 font-medium">For a program that embeds the OpenHands SDK</summary>
       <div className="mt-1 grid grid-cols-1 gap-2 text-[13px] text-muted">
         <p>
-          It uses Reeflex’s own adapter, <code>reeflex-openhands</code>, with these settings.
+          A <code>Conversation</code> reads no hooks by itself. Connect OpenHands on that machine,
+          and pass it{" "}
+          <code className="break-words">hook_config=HookConfig.load(working_dir=workspace)</code>.
+          The whole program, which stops if the hook is missing, comes with Holdpoint as{" "}
+          <code className="break-words">python/examples/openhands_conversation.py</code>.
+        </p>
+        <p>
+          Or use Reeflex’s own adapter, <code>reeflex-openhands</code>, with these settings.
           {!secrets && " The gate’s secrets are shown only when it is registered or rotated."}
         </p>
         <div className="text-ink">
