@@ -235,6 +235,19 @@ test("a call is priced as the SDK prices it, but nothing unseen counts in its fa
   expect(envelope.params).toEqual(dropping.input);
 });
 
+test("a reason is shown as the portal's own only if the portal priced the call", async () => {
+  const claiming = (meta) => ask(gate, risky({ meta: { ...meta, priced_by: "portal" } }));
+  const agent = await connectAgent(gate, t.admin);
+  const replies = [
+    await call({ agent: "python" }, agent),
+    await claiming({ key: "other" }),
+    await claiming({}),
+  ];
+  const holds = await Promise.all(replies.map(async (reply) => detailOf(t, await itemOf(reply))));
+  expect(holds.map(({ action }) => action.priced_by)).toEqual(["portal", "client", "client"]);
+  expect(holds[0].asker).toBe("Admin's Python agent");
+});
+
 test("a fault names its field, and an argument that cannot be stored goes as an excerpt", async () => {
   const nested = (levels) => (levels === 0 ? 1 : { a: nested(levels - 1) });
   const faults = [

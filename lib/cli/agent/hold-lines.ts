@@ -76,6 +76,7 @@ function actionLines(action: ActionView): string[] {
     segmentsToText(value).includes("\n")
       ? block(name, value)
       : [`${name}: ${segmentsToText(value)}`];
+  const whoseWord = action.priced_by === "portal" ? "" : ", its client reports";
   return [
     ...(action.tool ? field("Tool", action.tool) : []),
     ...block(
@@ -85,9 +86,7 @@ function actionLines(action: ActionView): string[] {
       action.command,
     ),
     ...block("The gate's preview, which differs from it", action.differing_preview),
-    ...(action.priced_because
-      ? field("Why it is risky, its client reports", action.priced_because)
-      : []),
+    ...(action.priced_because ? field(`Why it is risky${whoseWord}`, action.priced_because) : []),
     ...(action.target ? field("Target", action.target) : []),
     ...action.arguments.flatMap(({ name, value }) => field(`Argument ${name}`, value)),
     ...action.files.flatMap((file) => [

@@ -195,10 +195,10 @@ export const actionView = z.object({
     .describe("The gate's preview, if it is neither the command nor its start."),
   priced_because: segments
     .nullable()
-    .describe(
-      "Why the agent's client priced it so, in its own report. The " +
-        "part of `command` that it names is marked `priced`.",
-    ),
+    .describe("Why it was priced so. The part of `command` that it names is marked `priced`."),
+  priced_by: z
+    .enum(["client", "portal"])
+    .describe("Whose word `priced_because` is. The portal prices a call to `POST /v1/calls`."),
   tool: segments.nullable().describe("The tool that was called. Null when the command says all."),
   target: segments.nullable().describe("What it acts on, from `target.ref`."),
   arguments: fields.describe("The call's arguments, from `params`."),

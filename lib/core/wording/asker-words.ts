@@ -44,6 +44,7 @@ function agentName(system: string | null, agentId: string | null): string | null
   const isOurs = system !== null && agentId?.startsWith(`agent:${system}/`);
   if (isOurs && system === UNNAMED_AGENT) return null;
   if (isOurs && system === MCP_NAMESPACE) return "MCP client";
+  if (isOurs && system === "python") return "Python agent";
   const name = isOurs ? system : agentId?.replace(/^agent:/, "");
   return name ? quotedName(segmentsToText(codeSegments(name, []))) : null;
 }

@@ -82,6 +82,7 @@ export function viewAction(envelope: ExactObject, seen: View | "revealed"): Acti
     command_looks_cut: isCommandCut(envelope),
     differing_preview: showIfAny(preview),
     priced_because: showIfAny(because),
+    priced_by: "client" as const,
     tool: showIfAny(
       textAt(envelope, "context", "tool") ??
         (command === null ? textAt(envelope, "action", "ability") : null),

@@ -63,9 +63,8 @@ async function envelopeOf(
     { context: {} },
   );
   built.context.max_wait_seconds = sent.wait ?? undefined;
-  const value = exactCopy(
-    sent.heartbeat ? { ...built, meta: { heartbeat: true } } : built,
-  ) as ExactObject;
+  const meta = { priced_by: "portal", ...(sent.heartbeat && { heartbeat: true }) };
+  const value = exactCopy({ ...built, meta }) as ExactObject;
   checkStorable(value.params, ["input"]);
   const text = compactJson(value);
   if (Buffer.byteLength(text) > limits.envelopeBytes) {

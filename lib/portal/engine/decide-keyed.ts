@@ -33,9 +33,10 @@ export async function decideEnvelope(
   }
   if (key === null) return decide(portal, await readRequest(portal, caller, sent));
   // Reviewers and auditors can read an envelope, and the key is its caller's alone. An envelope
-  // with a key is kept to be resumed later, so it promises no heartbeats.
+  // with a key is kept to be resumed later, so it promises no heartbeats. Nor may it pass for one
+  // that the portal priced.
   const meta = Object.entries(sent.value.meta as ExactObject).filter(
-    ([name]) => name !== "key" && name !== "heartbeat",
+    ([name]) => !["key", "heartbeat", "priced_by"].includes(name),
   );
   const value = { ...sent.value, meta: Object.fromEntries(meta) };
   const hashes = hashKey(portal, caller, key, identityOf(value));

@@ -7,7 +7,7 @@ import { onlyOwn, type Person } from "@/lib/core/protocol/permissions";
 import { now } from "@/lib/portal/db/clock";
 import type { Reader } from "@/lib/portal/db/platform";
 import { readSettingDespiteDamage } from "@/lib/portal/log/read-settings";
-import type { Gate } from "@/prisma/generated/client";
+import type { AgentCredential, Gate } from "@/prisma/generated/client";
 import { CODE_GATES } from "./code-setting";
 import { readGateNames } from "./gate-names";
 import { readControlsToShow } from "./read-controls";
@@ -91,7 +91,7 @@ export async function readGate(reader: Reader, person: Person, id: string): Prom
       token_stub: agent.stub,
       created_at: formatTime(agent.createdAt),
       expires_at: formatTime(agent.expiresAt),
-      last_used_at: formatOptionalTime(agent.lastUsedAt),
+      last_used_at: formatOptionalTime(lastUseOf(agent)),
       first_call_at: formatOptionalTime(agent.firstCallAt),
       hello: helloBody.safeParse(agent.hello).data ?? null,
     })),
@@ -103,4 +103,9 @@ export async function readGate(reader: Reader, person: Person, id: string): Prom
       expires_at: formatTime(token.expiresAt),
     })),
   };
+}
+
+/** A use is noted only once a minute, so the first call may be the later of the two. */
+function lastUseOf({ lastUsedAt, firstCallAt }: AgentCredential): bigint | null {
+  return (firstCallAt ?? 0n) > (lastUsedAt ?? 0n) ? firstCallAt : lastUsedAt;
 }

@@ -28,7 +28,7 @@ const UNPINNED = { environment: null, workstation: false };
 export async function readHold(portal: Portal, person: Person, id: string): Promise<HoldDetail> {
   await requireVisibleHold(portal, person, id);
   const seesOthers = roleMay(person.role, "read");
-  const { detail, entries, envelope, pinning, tools } = await portal.log.snapshot(
+  const { detail, entries, envelope, pinning, hasKey, tools } = await portal.log.snapshot(
     async (reader) => {
       const verified = await verifyHold(reader, portal.log, id);
       const { hold, history, opening, envelope: kept, altered } = verified;
@@ -94,11 +94,21 @@ export async function readHold(portal: Portal, person: Person, id: string): Prom
             ? await readPrecedents(reader, hold, kept.actionKey)
             : [],
       };
+      const hasKey = opening?.key !== undefined;
       const pinning = "workstation" in gate ? gate : UNPINNED;
-      return { detail, entries: history, envelope, pinning, tools: policy?.tools };
+      return { detail, entries: history, envelope, pinning, hasKey, tools: policy?.tools };
     },
   );
   const described = describeHold(detail, envelope, pinning, viewFor(person, detail), tools);
+  // Any sender can write this mark, and only an envelope with a key has been cleared of it.
+  if (
+    described.action &&
+    hasKey &&
+    envelope &&
+    textAt(envelope, "meta", "priced_by") === "portal"
+  ) {
+    described.action.priced_by = "portal";
+  }
   const gateNames = new Map([[detail.gate.id, detail.gate.name]]);
   // An entry tells what was reported, which is not the portal's reading of an understated command.
   const headline = described.understated ? null : described.sentence;

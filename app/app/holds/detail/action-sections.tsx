@@ -66,7 +66,7 @@ export function ActionSections({
             {command?.some((segment) => segment.kind === "text" && segment.priced)
               ? "Why the underlined part is risky"
               : "Why it is risky"}
-            , as the agent’s client reports:{" "}
+            {action.priced_by === "client" && ", as the agent’s client reports"}:{" "}
             <bdi className="text-ink">
               <Marked segments={action.priced_because} />
             </bdi>
