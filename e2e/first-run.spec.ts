@@ -100,6 +100,9 @@ test("the demo is marked as one, has the real hook's holds, ignores a real datab
   await expect(page.getByRole("complementary", { name: "Demo" })).toContainText("made up");
   await page.getByRole("link", { name: "1 live grant" }).click();
   await expect(page.getByRole("main")).toContainText(/recount.*97 of 100 uses left/);
+  await page.goto(`${url}/app/insights`);
+  await expect(page.getByRole("slider")).toHaveCount(4);
+  await expect(page.getByText("What enforcing would have cost Demo servers")).toBeVisible();
   expect(existsSync(dataDir)).toBe(true);
   await demo.stop();
   expect(existsSync(dirname(dataDir))).toBe(false);

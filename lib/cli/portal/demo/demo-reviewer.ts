@@ -3,8 +3,8 @@ import { Refusal } from "@/lib/core/base/errors";
 import { limits } from "@/lib/core/protocol/limits";
 import { decideHolds } from "@/lib/portal/holds/decide-hold";
 import type { Portal } from "@/lib/portal/log/log";
-import { addMember } from "@/lib/portal/people/members";
-import { personOfSession, startSession } from "@/lib/portal/people/sessions";
+import { findMember } from "@/lib/portal/people/members";
+import { emailOf, signIn } from "./demo-team";
 
 const LOOK_MS = 100;
 
@@ -12,16 +12,11 @@ const LOOK_MS = 100;
 export type GiveGrant = (session: string, reason: string, signal: AbortSignal) => Promise<void>;
 
 /** Dana is made up, but her approval takes the same way as anybody's. */
-export async function addDemoReviewer(portal: Portal): Promise<GiveGrant> {
-  const dana = { email: "dana@demo.example.test", role: "reviewer" as const, passwordHash: null };
-  const { id: memberId } = await portal.log.commit((commit) =>
-    addMember(commit, dana, { via: "settings", invitation: null }),
-  );
-  const client = { address: "127.0.0.1", userAgent: "The demo" };
-  const reviewer = await personOfSession(portal, await startSession(portal, memberId, client));
+export async function signInDemoReviewer(portal: Portal): Promise<GiveGrant> {
+  const reviewer = await signIn(portal, (await findMember(portal, emailOf("dana"))).id);
 
   return async (session, reason, signal) => {
-    while (reviewer && !signal.aborted) {
+    while (!signal.aborted) {
       const hold = await portal.db.hold.findFirst({ where: { session, status: "pending" } });
       if (!hold) {
         await sleep(LOOK_MS);

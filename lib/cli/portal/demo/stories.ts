@@ -17,11 +17,11 @@ export interface Story {
   risky: Call;
 }
 
-function bash(command: string, description: string): Call {
+export function bash(command: string, description: string): Call {
   return { tool_name: "Bash", tool_input: { command, description } };
 }
 
-function recount(aisle: string): Call {
+export function recount(aisle: string): Call {
   return { tool_name: "mcp__warehouse__recount", tool_input: { site: "leeds", aisle } };
 }
 
