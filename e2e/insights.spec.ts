@@ -35,7 +35,8 @@ test("a hold that was marked needless is counted, and its tool opens as a draft 
   await chart.press("Home");
   await expect(chart).toHaveAttribute("aria-valuetext", /Decided: 0/);
   const row = page.getByRole("listitem").filter({ hasText: tool });
-  await expect(row).toContainText("2 holds · approved 1 of 1 decided · 1 marked needless");
+  await expect(row).toContainText("2 holds · approved 1 of 1 decided");
+  await expect(row).toContainText("1 marked needless");
 
   await row.getByRole("button", { name: "Draft a rule" }).click();
   await expect(page.getByText("the draft would decide 2 more leniently")).toBeVisible();

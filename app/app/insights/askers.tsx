@@ -50,7 +50,7 @@ function Ranking({ rows, isCode }: { rows: AskerRow[]; isCode?: boolean }): Reac
           }
           note={row.words && <Prose>{row.words}</Prose>}
         >
-          <div className="grid w-48 grid-cols-1 gap-1 text-[13px] tabular-nums md:w-72">
+          <div className="grid w-42 grid-cols-1 gap-1 text-[13px] tabular-nums md:w-72">
             <svg aria-hidden width="100%" height={6}>
               <rect width={`${(100 * row.holds) / most}%`} height={6} className="fill-edge" />
               <rect width={`${(100 * row.approved) / most}%`} height={6} className="fill-ink" />
@@ -59,6 +59,9 @@ function Ranking({ rows, isCode }: { rows: AskerRow[]; isCode?: boolean }): Reac
               {counted(row.holds, "hold")}
               <span className="text-muted"> · {answerWords(row)}</span>
             </p>
+            {row.needless > 0 && (
+              <p className="text-muted">{number(row.needless)} marked needless</p>
+            )}
           </div>
           {mayDraft && <DraftButton row={row} />}
         </Row>
@@ -67,11 +70,9 @@ function Ranking({ rows, isCode }: { rows: AskerRow[]; isCode?: boolean }): Reac
   );
 }
 
-function answerWords({ approved, denied, needless }: AskerRow): string {
+function answerWords({ approved, denied }: AskerRow): string {
   const decided = approved + denied;
-  const answers =
-    decided === 0 ? "none decided" : `approved ${shareWords(approved, decided)} decided`;
-  return needless === 0 ? answers : `${answers} · ${number(needless)} marked needless`;
+  return decided === 0 ? "none decided" : `approved ${shareWords(approved, decided)} decided`;
 }
 
 /** A draft that the admin has begun is added to, and never replaced. */
@@ -89,7 +90,11 @@ function DraftButton({ row }: { row: AskerRow }): ReactNode {
   });
   return (
     <>
-      <Button className="ml-2 w-28" aria-busy={opening.isPending} onClick={() => opening.mutate()}>
+      <Button
+        className="w-28 md:ml-2"
+        aria-busy={opening.isPending}
+        onClick={() => opening.mutate()}
+      >
         {row.suggestion.rule ? "Draft a rule" : "Open policy"}
         <span className="sr-only">
           : <Prose>{row.name}</Prose>

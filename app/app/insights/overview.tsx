@@ -35,7 +35,7 @@ const WAITS: Line[] = [
 const ENDINGS: Line[] = [
   count("Decided", (step) => step.approved + step.denied, "fill-edge"),
   count("Expired unanswered", (step) => step.unanswered, "fill-urgent"),
-  count("Other", othersOf, "fill-ink"),
+  count("Waiting, or ended otherwise", othersOf, "fill-ink"),
 ];
 
 const ASKED: Line[] = [

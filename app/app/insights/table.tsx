@@ -31,7 +31,7 @@ export function Table({ label, columns, rows }: Props): ReactNode {
                 {name}
               </th>
               {cells.map((cell, column) => (
-                <td key={column} className="py-1.5 pl-3 text-right whitespace-nowrap">
+                <td key={column} className="py-1.5 pl-3 text-right md:w-32 whitespace-nowrap">
                   {cell}
                 </td>
               ))}

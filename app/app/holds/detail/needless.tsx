@@ -27,7 +27,13 @@ export function Needless({ hold }: { hold: HoldDetail }): ReactNode {
 /** For the line that follows a decision. */
 export function QuickMark({ id }: { id: string }): ReactNode {
   const hold = useRead("/api/v1/inbox/{id}", { id }).data;
-  return hold && !hold.task_id && <MarkButton key={id} hold={hold} isShort />;
+  if (!hold || hold.task_id) return null;
+  // On a phone it takes a line of its own, which leaves the headline its room.
+  return (
+    <div className="max-sm:order-last max-sm:-ml-3 max-sm:basis-full max-sm:[&>button]:min-h-7">
+      <MarkButton key={id} hold={hold} isShort />
+    </div>
+  );
 }
 
 function MarkButton({ hold, isShort }: { hold: HoldDetail; isShort?: boolean }): ReactNode {

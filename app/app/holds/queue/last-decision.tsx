@@ -20,7 +20,7 @@ export function LastDecision({
   return (
     <div
       role="status"
-      className="flex items-center gap-2 border-b bg-canvas min-h-9 pr-2 pl-4 text-[13px] text-muted md:py-1"
+      className="flex flex-wrap items-center gap-x-2 border-b bg-canvas min-h-9 pr-2 pl-4 text-[13px] text-muted md:py-1"
     >
       <span className="whitespace-nowrap max-sm:hidden">Your last decision:</span>
       <span className="whitespace-nowrap sm:hidden">Last:</span>
