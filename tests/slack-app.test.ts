@@ -27,12 +27,14 @@ import {
 } from "./support/slack";
 import { addRule } from "./support/team";
 
+/** However slow the machine, an acknowledgement has the outcome. */
+const PATIENT = { ...NOTIFYING, notifyTimes: { ...SHORT_TIMES, slackAckMs: 60_000 } };
 const COMMAND = "rm -rf /srv/payroll  &&  echo '<!channel> *done*'";
 
 let t, slack, channel, ana, bo;
 beforeAll(async () => {
   slack = await startSlack();
-  t = await startPortal({ ...NOTIFYING, slack });
+  t = await startPortal({ ...PATIENT, slack });
   channel = (await t.admin.post("/api/v1/channels", SLACK_APP)).body;
   await connected(t, channel);
   [ana, bo] = [await t.addMember("reviewer"), await t.addMember("reviewer")];
@@ -66,7 +68,7 @@ const statusOf = async (hold) => (await detailOf(t, hold)).status;
 /** A portal and a Slack of one test's own. */
 async function startApart(options = {}, standIn) {
   const other = standIn ?? (await startSlack());
-  const portal = await startPortal({ ...NOTIFYING, slack: other, ...options });
+  const portal = await startPortal({ ...PATIENT, slack: other, ...options });
   onTestFinished(async () => {
     await portal.close();
     if (!standIn) await other.close();

@@ -21,7 +21,7 @@ export const ownChat = z.object({
 
 export const chatCode = z.object({
   command: text.describe("What to send in Slack. It is shown only here."),
-  expires_at: text,
+  expires_at: text.describe("When the code stops working."),
 });
 
 export type ChatIdentity = z.infer<typeof chatIdentity>;
