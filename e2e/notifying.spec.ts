@@ -384,7 +384,7 @@ for (const [screen, options] of Object.entries({
         .evaluate((heading) => heading.scrollIntoView());
       await expectSound(page, "history");
       await press(page, "Add a channel");
-      await press(page.getByRole("dialog"), /^Slack/);
+      await press(page.getByRole("dialog"), /^Slack app/);
       await expectSound(page, "slack");
       await press(page, "Cancel");
       await press(

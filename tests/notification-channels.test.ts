@@ -99,7 +99,7 @@ test("a replaced secret signs beside the new one for a day, through other change
 });
 
 test.each([
-  [{ type: "pigeon" }, "type must be one of smtp, slack, webhook, push"],
+  [{ type: "pigeon" }, "type must be one of smtp, slack_app, slack, teams, webhook, push"],
   [{ type: "webhook" }, "url is required"],
   [{ type: "webhook", url: "ftp://127.0.0.1/" }, "url must be an http or https URL"],
   [{ type: "slack", url: "http://user:word@127.0.0.1/" }, "no user name or password"],

@@ -26,6 +26,7 @@ const DATABASE_TESTS = [
   "python-client",
   "release-installation",
   "search-index",
+  "slack-app",
   "start-up",
 ];
 

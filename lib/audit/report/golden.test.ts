@@ -9,7 +9,7 @@ const HISTORIES = 40;
 /** Version 1's hash was made by release 1's own code. */
 const GOLDEN = {
   1: "f9098d943d669eaad6896dfd8b7a793211d2ef79e9c954ef557848ae903bd341",
-  2: "a8947888b37a055f8f9f62af8a8425db7a6bafff3bd867ccae5f95b40e74a796",
+  2: "94763ed9dd664647725ef123e91029c9a315fc0fe7785263097a0713046df605",
 };
 
 test.each([...reportVersions])(
