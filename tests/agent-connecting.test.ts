@@ -321,7 +321,7 @@ test("--managed prints settings and writes nothing, and their hook finds what a 
     ["shop"],
   ]);
   await laptop.holdpoint(["connect", "--url", t.url, "--token", await mint()]);
-  const command = hook.command.replace("/opt/holdpoint", "~/.config/holdpoint");
+  const command = hook.command.replaceAll("/opt/holdpoint", "~/.config/holdpoint");
   expect(
     (
       await laptop.run("/bin/sh", ["-c", command], {
