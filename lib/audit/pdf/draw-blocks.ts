@@ -106,16 +106,18 @@ function drawCode(sheet: Sheet, text: string): void {
 
 function drawFigures(sheet: Sheet, { items }: Of<"figures">): void {
   const width = (sheet.width + 5) / items.length;
+  // With more than five, a label may take a second line.
+  const height = items.length > 5 ? 62 : 52;
   items.forEach(({ label, value }, position) => {
     const x = sheet.left + position * width;
-    sheet.doc.roundedRect(x, sheet.y, width - 5, 52, 3).fill(COLOURS.wash);
+    sheet.doc.roundedRect(x, sheet.y, width - 5, height, 3).fill(COLOURS.wash);
     sheet.draw(value, x + 7, sheet.y + 9, width - 14, {
       font: "bold",
       size: value.length > 7 ? 13 : 17,
     });
     sheet.draw(label, x + 7, sheet.y + 34, width - 12, { size: 7.8, colour: COLOURS.muted });
   });
-  sheet.y += 68;
+  sheet.y += height + 16;
 }
 
 function drawChart(sheet: Sheet, { label, counts, first, last }: Of<"chart">): void {

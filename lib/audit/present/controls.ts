@@ -46,7 +46,7 @@ export const controls: Control[] = [
       "For high-risk systems only: the design must let people oversee the system in use, " +
       "understand it, stay wary of trusting it too much, and overrule or stop it.",
     shown:
-      "Who approved or denied each hold, when and why. Each grant, and what went ahead under it. " +
+      "Who approved or denied each hold, when and why. Each grant, and what it allowed. " +
       "The time taken to decide, and each reviewer's approval rate.",
     not_shown:
       "Whether the system is high-risk. Reviewers' competence or training. " +

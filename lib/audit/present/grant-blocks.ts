@@ -30,9 +30,9 @@ export function grantBlocks(
       kind: "paragraph",
       text:
         "Whoever approves a hold may also allow the same for a while: that is a grant. " +
-        `The period has ${counted(count, "grant")}${earlier}. ` +
-        `${counted(uses.total, "action")} went ahead under a grant. No person saw such an ` +
-        "action, and none counts as approved by a person. decisions.csv names the grant of each.",
+        `The period has ${counted(count, "grant")}${earlier}. Grants allowed ` +
+        `${counted(uses.total, "action")} in it. No person saw such an action, and none counts ` +
+        "as approved by a person. decisions.csv names the grant of each.",
     },
   ];
   if (uses.total > 0) {
@@ -64,14 +64,14 @@ function factsOf(
 ): [string, string][] {
   const { gate_name, session, time, expires_at } = grant;
   const signers = grant.givers.flatMap(({ email, signed }) => (signed ? quoted(email) : []));
-  const signed = signers.length > 0 ? ` Signed with a passkey by ${listed(signers, "and")}.` : "";
+  const signed = signers.length > 0 ? `; signed with a passkey by ${listed(signers, "and")}` : "";
   return [
     ["Scope", scopeWords(grant, sentence)],
-    ["For", `The session ${quoted(session, 80)} of ${quoted(gate_name, 60)}`],
+    ["For", `The session “${quoted(session, 80)}” at the gate “${quoted(gate_name, 60)}”`],
     ["Time", `${moment(time, timeZone)} until ${moment(expires_at, timeZone)}`],
     ["Uses", useWords(grant)],
     ["End", endWords(grant, timeZone)],
-    ["Record", `Entry ${grant.entry}, from the hold of entry ${grant.opened_entry}.${signed}`],
+    ["Record", `Entry ${grant.entry}, from the hold of entry ${grant.opened_entry}${signed}`],
   ];
 }
 
@@ -91,7 +91,7 @@ function useWords({ uses, money }: ListedGrant): string {
   const words = `${number(uses.in_period)} in the period${before}, of ${number(uses.allowed)} allowed`;
   if (!money) return words;
   const allowed = `${number(money.amount)} ${quoted(money.currency)}`.trim();
-  return `${words}. They moved ${number(money.moved)} of ${allowed}.`;
+  return `${words}, for ${number(money.moved)} of ${allowed} in all`;
 }
 
 function endWords({ end }: ListedGrant, timeZone: string): string {

@@ -8,8 +8,9 @@ export const caveats = {
   person:
     "Who sat at the keyboard, who owns a passkey, or what the screen showed. Those are the portal's word.",
   grant:
-    "That a person saw an action under a grant. They approved one action, and a scope for others " +
-    "like it. How risky each of those was is the portal's reading.",
+    "That a person saw an action under a grant. Its givers approved one action, and a scope for " +
+    "others like it. How risky each of those was, and whether its like had been denied, is the " +
+    "portal's reading.",
   start:
     "That the state at the start is complete, unless the previous period's bundle is checked " +
     "with this one. The past of a hold from before that bundle is as the exporter gave it.",

@@ -44,7 +44,7 @@ export function lateStart({ log_began, from }: WordedReport["scope"], timeZone: 
 /** A sentence to append, lest an action under a grant pass for one that a person saw. */
 export function grantWords({ grants }: WordedReport): string {
   if (!grants?.uses.total) return "";
-  return ` ${counted(grants.uses.total, "action")} went ahead under a grant, unseen by a person.`;
+  return ` Grants allowed ${counted(grants.uses.total, "action")} that no person saw.`;
 }
 
 type Counts = Pick<WordedReport["findings"][number], "severity" | "count">[];
