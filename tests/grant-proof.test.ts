@@ -117,7 +117,7 @@ test("the report counts actions under a grant apart, and says how each was check
   expect(String(files["envelopes.jsonl"])).not.toContain(SECRET);
 
   const verdict = await check(whole.zip, { withReport: true });
-  expect(verdict.detail).toContain("4 actions went ahead under a grant, unseen by a person.");
+  expect(verdict.detail).toContain("Grants allowed 4 actions that no person saw.");
   expect(verdict.checked.join()).toContain("(3 worked out again from the call, 1 compared as");
   expect(verdict.not_proved.join()).toContain("That 1 action under a grant had the scope");
   const text = verdict.report.join("\n");

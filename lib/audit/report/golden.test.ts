@@ -1,6 +1,8 @@
 // A released version must make the same of the same entries for ever. If one of these fails, undo
 // the change, or make it in a new version.
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { readLogged } from "@/lib/audit/verify/read-logged";
 import { digestOf, generatedHistory, replayed } from "@/tests/support/generated-history";
 import { reportVersions } from "./versions";
 
@@ -26,3 +28,29 @@ test.each([...reportVersions])(
     expect(digestOf(results)).toBe(GOLDEN[number]);
   },
 );
+
+test("version 2 accepts the grants that a real server once logged, and works out their scopes", async () => {
+  const { scope, lines, envelopes } = JSON.parse(
+    readFileSync("tests/fixtures/granted-log.json", "utf8"),
+  );
+  let written = "";
+  const replay = reportVersions.get(2).replay(scope, (_name, text) => {
+    written += text;
+  });
+  for (const line of lines) {
+    const { logged } = readLogged(line, "", {});
+    const { salt, envelope: text } = envelopes[logged.index] ?? {};
+    const kept = text ? { salt: Buffer.from(salt, "base64"), text } : null;
+    expect((await replay.take(logged, false)).objection).toBeNull();
+    expect(replay.takeEnvelope(logged, kept)).toBeNull();
+  }
+  const { grants } = replay.finish(null);
+  expect(grants.first.map(({ reach, uses }) => [reach, uses.recomputed])).toEqual([
+    ["tool", 2],
+    ["target", 1],
+    ["command", 1],
+  ]);
+  expect(digestOf([grants, written])).toBe(
+    "770f91b07a3631ad8e3e6f84ab7e58c9313bbf365c60529d1ece06db6c2647f2",
+  );
+});
