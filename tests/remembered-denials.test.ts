@@ -83,7 +83,9 @@ test("Reeflex's clients are held afresh at each try", async () => {
   const sent = risky();
   const hold = await held(t, gate, sent);
   await decide(t.admin, hold, "deny");
-  expect(await answer(gate, { ...sent, meta: {} })).toBe("require_approval irreversible_broad_prod");
+  expect(await answer(gate, { ...sent, meta: {} })).toBe(
+    "require_approval irreversible_broad_prod",
+  );
   expect((await detailOf(t, hold)).denial).toBe(null);
 });
 
@@ -92,7 +94,11 @@ test("only who could have approved may lift, a rule can match a route, and an ho
   const [developer, reviewer] = [await t.addMember("developer"), await t.addMember("reviewer")];
   const agent = await connectAgent(gate, reviewer);
   await addRule(t, gate, { exclude_requester: true });
-  await addRule(t, gate, { name: "Second tries", match: { rule: RULES.anotherRoute }, approvals: 2 });
+  await addRule(t, gate, {
+    name: "Second tries",
+    match: { rule: RULES.anotherRoute },
+    approvals: 2,
+  });
   const session = unique("session");
   const call = async (command, caller = agent) =>
     (await caller.post("/v1/calls", { tool: "Bash", input: { command }, session })).body;

@@ -55,7 +55,9 @@ test("Teams gets a card with a link, in which users' text is never markup", asyn
 test("a burst is one card that Teams can take, and a refusal says what to do", async () => {
   let status = 202;
   const teams = await addTeams(() => ({ status }));
-  const holds = Array.from({ length: 30 }, () => holdRecord(withCommand(`rm -r /srv/${"界".repeat(600)}`)));
+  const holds = Array.from({ length: 30 }, () =>
+    holdRecord(withCommand(`rm -r /srv/${"界".repeat(600)}`)),
+  );
   expect(said(await gate.push("/api/v1/holds", holds))).toBe("200");
   await settled(t);
   expect(teams.requests).toHaveLength(1);
@@ -72,8 +74,7 @@ test("a burst is one card that Teams can take, and a refusal says what to do", a
   );
 });
 
-const deleting = (command = `rm -r /srv/${unique("uploads")}`) =>
-  risky({ params: { command } });
+const deleting = (command = `rm -r /srv/${unique("uploads")}`) => risky({ params: { command } });
 const lettersTo = (mail, { email }) =>
   mail.messages.filter(
     ({ recipients, subject }) => recipients.includes(email) && !/needed|need a/.test(subject),
@@ -84,7 +85,9 @@ test("the developer is told who decided and why, by mail and by push", async () 
   const service = await startReceiver(() => ({ status: 201 }));
   const { subscription, decrypt } = pushSubscriber(service.url);
   const device = (await developer.post("/api/v1/me/devices", subscription)).body;
-  onTestFinished(() => developer.post(`/api/v1/me/devices/${device.id}/remove`).then(service.close));
+  onTestFinished(() =>
+    developer.post(`/api/v1/me/devices/${device.id}/remove`).then(service.close),
+  );
 
   const hold = await held(t, agent, deleting());
   await decide(t.admin, hold, "deny", "Ask <b>finance</b> first.");
@@ -132,7 +135,8 @@ test("outcomes that follow one another closely gather in one message", async () 
   notifyTimes.outcomeQuietMs = 60_000;
   onTestFinished(() => void (notifyTimes.outcomeQuietMs = usual));
   const where = { kind: "closed", status: "waiting" };
-  const gathered = async () => (await t.portal.db.delivery.findMany({ where })).map((one) => one.holds.length);
+  const gathered = async () =>
+    (await t.portal.db.delivery.findMany({ where })).map((one) => one.holds.length);
   for (const [at, decision] of ["approve", "deny", "deny"].entries()) {
     await decide(t.admin, await held(t, agent, deleting()), decision);
     await expect.poll(gathered).toEqual([at + 1]);

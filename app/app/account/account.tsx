@@ -21,6 +21,7 @@ import { signOutAndLeave } from "../../_data/sign-out";
 import { useUrlParams } from "../../_data/url-state";
 import { ApiTokens } from "./api-tokens";
 import { LinkButton } from "./link-button";
+import { OutcomesRow } from "./outcomes-row";
 import { Passkeys } from "./passkeys";
 import { Sessions } from "./sessions";
 import { SlackRow } from "./slack-link";
@@ -54,6 +55,7 @@ export function Account(): ReactNode {
         {ways?.password && !ways.sso?.required && <PasswordRow />}
         {ways?.sso && <SsoRow sso={ways.sso} />}
         <SlackRow />
+        <OutcomesRow />
       </Rows>
       <Passkeys ways={ways} />
       <ApiTokens />

@@ -54,7 +54,7 @@ export class EngineClient {
   async decide(envelope: Envelope, { signal }: Abortable = {}): Promise<Decision> {
     const nonce = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2)}`;
     // The retry key is always this call's own, so a nonce that the caller reuses stays refused.
-    const own = { timestamp: new Date().toISOString(), nonce };
+    const own = { timestamp: new Date().toISOString(), nonce, remember_denials: true };
     const meta = { ...own, ...membersOf(envelope.meta), retry_key: nonce };
     const body = jsonOf({ ...envelope, approval: { present: false }, meta });
     return this.#decision(

@@ -19,7 +19,7 @@ export const OUTCOME_WORDS: Record<HoldEnding | "open", string> = {
 
 const VALUES_ON_PAPER = 8;
 
-export function holdBlocks({ holds }: WordedReport): Block[] {
+export function holdBlocks({ holds, after_denials }: WordedReport): Block[] {
   const {
     open_at_start,
     opened,
@@ -51,6 +51,7 @@ export function holdBlocks({ holds }: WordedReport): Block[] {
         `${number(total)}, which end as follows. holds.csv has one row for each.`,
     },
     barTable("Outcome", ends),
+    ...afterDenialBlocks(after_denials),
     ...(unknown === 0
       ? []
       : [
@@ -78,6 +79,17 @@ export function holdBlocks({ holds }: WordedReport): Block[] {
             times.histogram.map(({ count }, position) => [bucketName(position), count]),
           ),
         ]),
+  ];
+}
+
+function afterDenialBlocks(counts: WordedReport["after_denials"]): Block[] {
+  if (!counts || Object.values(counts).every((count) => count === 0)) return [];
+  return [
+    barTable("After a person's denial", [
+      ["The same action, refused with no new hold", counts.refused_again],
+      ["Another route to its target, held", counts.other_routes],
+      ["The denial was lifted by a person", counts.lifted],
+    ]),
   ];
 }
 

@@ -11,7 +11,13 @@ interface WordedGroup extends Omit<V2.FindingGroup, "first"> {
   first: (Omit<V2.Finding, "facts"> & { detail: string })[];
 }
 
-type Reshaped = "report_version" | `state_at_${"start" | "end"}` | "holds" | "grants" | "findings";
+type Reshaped =
+  | "report_version"
+  | `state_at_${"start" | "end"}`
+  | "holds"
+  | "grants"
+  | "after_denials"
+  | "findings";
 
 /** A report of any version, with its wording. The page, the PDF and the API all show this. */
 export interface WordedReport extends Omit<V2.Report, Reshaped> {
@@ -21,6 +27,7 @@ export interface WordedReport extends Omit<V2.Report, Reshaped> {
   holds: V1.Report["holds"];
   /** Version 1 is from before grants. */
   grants?: V2.Report["grants"];
+  after_denials?: V2.Report["after_denials"];
   findings: WordedGroup[];
   controls: Control[];
   not_proved: string[];

@@ -12,6 +12,7 @@ const BUILT_IN = [
   RULES.cumulative,
   RULES.gateMoney,
   RULES.requested,
+  RULES.anotherRoute,
 ];
 
 /** The rules by which the built-in engine holds an action, an admin's own first. */

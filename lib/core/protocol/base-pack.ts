@@ -16,6 +16,8 @@ export const effects = ["allow", "hold", "deny"] as const;
 export const RULES = {
   frozen: "reeflex.policy/frozen",
   requested: "holdpoint.policy/requested",
+  deniedBefore: "holdpoint.policy/denied_before",
+  anotherRoute: "holdpoint.policy/another_route",
   unclassified: "reeflex.policy/unclassified_action",
   systemic: "reeflex.policy/irreversible_systemic_prod",
   broad: "reeflex.policy/irreversible_broad_prod",

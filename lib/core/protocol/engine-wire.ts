@@ -79,6 +79,8 @@ export const engineEnvelope = envelopeSchema
       "- `meta.nonce`: refused if the gate used it in the last day, except when spending.",
       "- `meta.retry_key`: for a minute, the same envelope gets the first answer again.",
       "- `meta.key` and `meta.spend`: as `key` and `spend` in `POST /v1/calls`.",
+      "- `meta.remember_denials`: if true, or with a key, a person's denial stands for an hour in " +
+        "its session: the same action is denied, and another route to its target is held.",
       "- `meta.heartbeat`: if true, the hold ends after a minute without a heartbeat.",
       "- `meta.details_on_request`: if true, an action that would be held gets 428 instead, so " +
         "that its client can add to `context` what only a reviewer needs.",

@@ -109,7 +109,7 @@ const engineDecision = z.object({
   gate_money: moneySums.optional(),
   /** Null unless it counts towards the budgets. `currency` is "" for none. */
   charged: z.object({ amount: z.number(), currency: text }).nullable(),
-  /** The hold that it opened, spent or was refused. */
+  /** The hold that it opened, spent or was refused, or whose denial it repeats. */
   hold_id: optionalText,
   parent_decision_id: optionalText,
   /** Set if a grant allowed it. `matched` then has the rules that would have held it. */
@@ -375,6 +375,8 @@ export const entryData = {
     reading: loggedReading.optional(),
     /** Set if the client sent only a part of these, so that no reviewer can see them whole. */
     not_shown: z.array(z.enum(["command", "argument", "files"])).optional(),
+    /** Set if it is another route to the target of this hold, which a person denied. */
+    route_to: text.optional(),
     matched_on: ruleFacts,
     approval_rules: z.array(appliedRule),
     reported: z.object({ ...reportedAction, reason: optionalText, created_ts: text }),
@@ -404,6 +406,20 @@ export const entryData = {
     reported: z.object({ outcome: z.enum(["applied", "refused"]), reason: optionalText }),
   }),
   "hold.secrets_revealed": z.object(aboutHold),
+  /**
+   * Follows a denial. For that session and member, the engine refuses the same action, and holds
+   * another route to its targets. `marks` are HMACs, under a secret of the portal.
+   */
+  "hold.denial_remembered": z.object({
+    ...aboutHold,
+    session: text,
+    requester: optionalText,
+    denied_by: text,
+    reason: text,
+    until: text,
+    marks: z.object({ action: text, targets: z.array(text) }),
+  }),
+  "hold.denial_lifted": z.object(aboutHold),
 
   /** It follows its hold's approval at once. Running out of time or uses has no entry. */
   "grant.given": givenGrant,

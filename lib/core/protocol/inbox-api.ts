@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { OMISSIONS } from "./reported-files";
 import { appliedRule } from "./approval-rule";
+import { denialFacts } from "./denials-api";
 import { authentications } from "./entries";
 import { typedText } from "./fields";
 import { verdicts } from "./gate-records";
@@ -268,6 +269,7 @@ const approvalView = z.object({
 });
 
 export const holdDetail = holdItem.extend({
+  ...denialFacts.shape,
   approval: approvalView.describe("Who must approve, who has voted, and what the caller may do."),
   undo: z
     .object({

@@ -188,6 +188,10 @@ const sentences: Sentences = {
       : `The engine allowed the action, which used up the approval of ${hold(hold_id)}.`,
   "hold.acknowledged": ({ hold_id, reported: { outcome, reason } }, { gate }) =>
     `${gate} reported that its engine ${outcome} the decision on ${hold(hold_id)}${because(reason)}`,
+  "hold.denial_remembered": ({ hold_id }) =>
+    `The denial of ${hold(hold_id)} is remembered in its session for an hour.`,
+  "hold.denial_lifted": ({ hold_id }, { actor }) =>
+    `${actor} lifted the denial of ${hold(hold_id)}, so its agent may ask again.`,
   "hold.secrets_revealed": ({ hold_id }, { actor }) =>
     `${actor} revealed the masked secrets of ${hold(hold_id)}.`,
 

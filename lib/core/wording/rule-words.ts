@@ -16,6 +16,8 @@ const RULE_WORDS = new Map<string, string>([
     RULES.authority,
     "It changes who or what has authority in production, such as a role, a credential or an extension.",
   ],
+  [RULES.deniedBefore, "A person has denied the same action in this session."],
+  [RULES.anotherRoute, "It is another route to what a person denied in this session."],
   [RULES.frozen, "Agents are paused."],
   [RULES.requested, "The agent, or the client that governs it, asked for a person."],
 ]);

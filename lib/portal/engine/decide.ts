@@ -15,6 +15,7 @@ import { NO_STAKES } from "@/lib/core/wording/impact-words";
 import { now } from "@/lib/portal/db/clock";
 import { insertDecisions, keyOf } from "@/lib/portal/decisions/decision-rows";
 import { holdColumns, madeColumns } from "@/lib/portal/decisions/project-decision";
+import { linkToDenial, type Recalled, recallDenials } from "@/lib/portal/denials/recall-denials";
 import {
   keepEnvelopes,
   type SealedEnvelope,
@@ -98,7 +99,7 @@ function replyOf(
     obligations: [],
     modulation: null,
     decision_id: decision.decisionId,
-    ...(opened && holdFields(portal, opened)),
+    ...(opened ? holdFields(portal, opened) : linkToDenial(portal, decision)),
     ...(parentDecisionId !== null && { parent_decision_id: parentDecisionId }),
     ...(observedRule !== null && {
       observed: { decision: observedVerdict as Verdict, rule: observedRule },
@@ -194,14 +195,16 @@ async function decideOne(
     gateMoney,
     custom: request.customMatches(stories.storyOf(question)),
   });
-  const judgement = resubmission ? await resubmit(commit, request, resubmission, judged) : judged;
+  const judgement: Recalled = resubmission
+    ? await resubmit(commit, request, resubmission, judged)
+    : await recallDenials(commit, request, judged);
   // A person was asked about a hold that exists, so their answer stands in observe mode too.
   const lenient =
     controls.isObserving(caller.gate.id) && !resubmission?.hold
       ? observedOutcome(judgement, action, pause)
       : null;
   const granted =
-    (lenient ?? judgement).verdict === "require_approval"
+    (lenient ?? judgement).verdict === "require_approval" && !judgement.denial
       ? await useGrant(commit, request, judgement, controls, used)
       : null;
   const { verdict, rule, reason: why } = granted ?? lenient ?? judgement;
@@ -220,6 +223,7 @@ async function decideOne(
   const isErased = verdict === "deny" && (await namesErasedHold(commit, resubmission));
   const kept = opened || isErased ? null : sealed;
   const spent = rule === RULES.resubmission ? resubmission?.hold : null;
+  const repeated = rule === RULES.deniedBefore ? judgement.denial : null;
   const firsts = verdict === "allow" ? stories.firstsOf(question) : null;
   const data = {
     gate: caller.gate.id,
@@ -244,7 +248,7 @@ async function decideOne(
     ...(movesMoney(request) && { gate_money: gateMoney }),
     // The allowance that an approval renewed would not be fresh if the approved action used it up.
     charged: verdict === "allow" && !spent?.renewsBudget ? action.cost : null,
-    hold_id: (opened ?? resubmission?.hold)?.holdId ?? null,
+    hold_id: (opened ?? resubmission?.hold)?.holdId ?? repeated?.hold_id ?? null,
     parent_decision_id: spent?.decisionId ?? null,
     ...(granted && { grant: granted.use, matched_on: granted.facts }),
   };

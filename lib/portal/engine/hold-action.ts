@@ -8,6 +8,7 @@ import { ENGINE, type EntryData } from "@/lib/core/protocol/entries";
 import { numberAt, textAt, valueAt } from "@/lib/core/protocol/envelope";
 import type { ExactObject } from "@/lib/core/protocol/exact-json";
 import { knownVerb } from "@/lib/core/protocol/normalise";
+import type { Recalled } from "@/lib/portal/denials/recall-denials";
 import type { SealedEnvelope } from "@/lib/portal/envelopes/keep-envelopes";
 import { type HeldEnvelope, remarksOn, ruleFactsOf } from "@/lib/portal/holds/hold-facts";
 import { openHolds } from "@/lib/portal/holds/open-holds";
@@ -40,7 +41,7 @@ export async function holdAction(
   commit: Commit,
   request: Request,
   sealed: SealedEnvelope,
-  judgement: Judgement,
+  judgement: Recalled,
   { version, policy }: Controls["current"],
 ): Promise<Hold> {
   const { key } = request;
@@ -63,6 +64,7 @@ export async function holdAction(
     task: null,
     expires_at: formatTime(commit.time + BigInt(seconds) * SECOND),
     requester: agent?.member ?? null,
+    ...(judgement.denial && { route_to: judgement.denial.hold }),
     ...remarksOn(held),
     matched_on: holdingFacts(request, judgement),
     reported: { ...reportedOf(request, judgement), created_ts: formatTime(commit.time) },

@@ -24,6 +24,7 @@ import { statusAt } from "./hold-items";
 import { type Grantable, readGrantable } from "./offer-grant";
 import { pauseAgents } from "./pause-agents";
 import { termsOf } from "./project-hold";
+import { prepareToRemember, type Remember } from "./remember-denial";
 import { checkSignedDecision, maskReason, requirePasskeyCurrent } from "./signed-decision";
 import { findHold, type VerifiedHold, verifyHold } from "./verify-hold";
 
@@ -75,8 +76,9 @@ export async function decideHolds(
       } else verified.push(found);
     }
     if (verified.length === 0) break;
+    const remember = prepareToRemember(portal, decision === "deny" ? verified : []);
     const results = await portal.log.commit(
-      (commit) => voteOnAll(commit, portal, asker, verified, ballot),
+      (commit) => voteOnAll(commit, portal, asker, verified, ballot, remember),
       verified.length,
     );
     for (const [id, result] of results) if (result) outcomes.set(id, result);
@@ -129,6 +131,7 @@ async function voteOnAll(
   asker: Person,
   verifiedHolds: VerifiedHold[],
   ballot: Ballot,
+  remember: Remember,
 ): Promise<Map<string, Hold | Refusal | null>> {
   const { decision, reason } = ballot;
   const person = await stillEntitled(commit, asker, decision);
@@ -160,6 +163,7 @@ async function voteOnAll(
     if (terms && outcome === null) return outcomes;
     if (decision === "deny" && outcome && !(outcome instanceof Refusal)) {
       const denied = found.envelope.state === "kept" ? found.envelope.value : null;
+      await remember(commit, hold);
       await endGrantsOfDenied(commit, hold, denied);
     }
     if (ballot.stop_session && outcome && !(outcome instanceof Refusal)) {

@@ -40,6 +40,8 @@ const changes: {
     ackReason: reported.reason,
   }),
   "hold.secrets_revealed": () => ({}),
+  "hold.denial_remembered": () => ({}),
+  "hold.denial_lifted": () => ({}),
 };
 
 export function openedHold(orgId: string, data: EntryData<"hold.opened">, at: Appended): Hold {
@@ -178,6 +180,9 @@ function objectionTo(
     type === "hold.commented"
   ) {
     return null;
+  }
+  if (type === "hold.denial_remembered" || type === "hold.denial_lifted") {
+    return hold.status === "denied" ? null : "is about a denial that the hold did not have";
   }
   if (hold.taskId !== null && (type === "hold.spent" || type === "hold.resolved_at_gate")) {
     return "takes a task's hold for an action's";

@@ -20,6 +20,7 @@ import { holdItemsOf } from "./hold-items";
 import { offerGrant } from "./offer-grant";
 import { verifyHold } from "./verify-hold";
 import { viewApproval } from "./view-approval";
+import { viewDenial } from "./view-denial";
 import { requireVisibleHold, viewFor } from "./visibility";
 
 const CONTEXT_ROWS = 5;
@@ -59,6 +60,7 @@ export async function readHold(portal: Portal, person: Person, id: string): Prom
           controls.whyPaused(hold.gateId, hold.session),
         ),
         erased: kept.state === "erased" ? await readErasure(reader, kept.erasedIndex) : null,
+        ...(await viewDenial(reader, person, verified)),
         rule_words: wordsFor(hold.rule),
         other_rules: opening?.engine
           ? opening.matched_on.rules

@@ -16,6 +16,8 @@ const SETTING_TYPES = [
   "channel.saved",
   "channel.removed",
   "gate.codes_set",
+  "hold.denial_remembered",
+  "hold.denial_lifted",
   "member.removed",
   "retention.set",
   "sso.configured",

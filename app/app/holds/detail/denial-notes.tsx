@@ -1,7 +1,7 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { DetailSection } from "@/components/ui/detail-section";
+import { TextLink } from "@/components/ui/links";
 import { Prose } from "@/components/ui/marked-text";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Ago, Time, useHasPassed } from "@/components/ui/time";
@@ -19,9 +19,9 @@ export function AnotherRoute({
     <Notice tone="urgent">
       <p className="font-semibold">Another route to what {denied.denied_by} denied</p>
       <p>
-        <Link href={`/app/holds?hold=${denied.id}`} className="link">
+        <TextLink href={`/app/holds?hold=${denied.id}`}>
           <Prose>{denied.sentence}</Prose>
-        </Link>
+        </TextLink>
       </p>
       <p className="line-clamp-3">
         “<Prose>{denied.reason}</Prose>”

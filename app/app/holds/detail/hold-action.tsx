@@ -11,6 +11,7 @@ import type { ActionView, HoldDetail } from "@/lib/core/protocol/inbox-api";
 import { ActionSections, type Revealing } from "./action-sections";
 import { NotShownNotice, UnderstatedNotice } from "./action-warnings";
 import { AtStake } from "./at-stake";
+import { AnotherRoute } from "./denial-notes";
 
 const UNDO_TONES = {
   reversible: "neutral",
@@ -61,6 +62,7 @@ export function HoldAction({
           ))}
         </div>
       </header>
+      {hold.route_to && <AnotherRoute denied={hold.route_to} />}
       {hold.altered && (
         <Notice tone="risk">
           {hold.altered} Do not trust what this page shows of it, and run the check on the Attest

@@ -10,6 +10,7 @@ import type { ActionView } from "@/lib/core/protocol/inbox-api";
 import type { InboxDetail } from "@/lib/core/protocol/tasks-api";
 import { useMay } from "../../../_data/portal-context";
 import type { Revealing } from "./action-sections";
+import { RememberedDenial } from "./denial-notes";
 import { FieldList } from "./field-list";
 import { History } from "./history";
 import { HoldAction } from "./hold-action";
@@ -48,6 +49,7 @@ export function HoldView({
   return (
     <article className="mx-auto grid max-w-3xl grid-cols-1 gap-6 px-4 py-5 md:px-8">
       <HoldAction hold={hold} action={action} revealing={revealing} />
+      {hold.denial && <RememberedDenial key={hold.id} id={hold.id} denial={hold.denial} />}
       {hold.task ? (
         <>
           <DetailSection title="Why it was held">

@@ -4,6 +4,7 @@ import { UnsoundHistory, type Logged, type ReportScope, type WriteFile } from ".
 import { Access } from "./access";
 import { Claims, type DecisionEntry } from "./claims";
 import { DecisionFigures } from "./decision-figures";
+import { DenialFigures } from "./denial-figures";
 import { EngineScope } from "./engine-scope";
 import { secondsBetween, Tally } from "./figures";
 import { Findings } from "./findings";
@@ -30,6 +31,7 @@ export class ReportBuilder {
   readonly #engine: EngineScope;
   readonly #holds: HoldFigures;
   readonly #decisions: DecisionFigures;
+  readonly #denials = new DenialFigures();
   readonly #grants: GrantFigures;
   readonly #tasks: TaskFigures;
   readonly #claims: Claims;
@@ -83,6 +85,7 @@ export class ReportBuilder {
     this.#types.add(type);
     if (!entry) return;
     this.#checkClock(entry);
+    this.#denials.add(entry);
     this.#access.add(entry);
     this.#settings.add(entry);
     this.#engine.add(entry);
@@ -130,6 +133,7 @@ export class ReportBuilder {
       state_at_end: this.#state(to),
       decisions: this.#decisions.finish(),
       holds: this.#holds.finish(start.open_holds.length, this.#book.stillOpen()),
+      after_denials: this.#denials.counts,
       grants: this.#grants.finish(),
       tasks: this.#tasks.finish(),
       findings: this.#findings.finish(),

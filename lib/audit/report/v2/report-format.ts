@@ -65,6 +65,13 @@ export interface Report extends Pick<V1.Report, "decisions" | "tasks" | "respons
     agents: (V1.Report["scope"]["agents"][number] & AgentOrigin)[];
   };
   holds: Omit<V1.Report["holds"], "source"> & { by_authentication: { chat: number } };
+  after_denials: {
+    /** Denied actions that were sent again. They count among the engine's denials, not the holds. */
+    refused_again: number;
+    /** Holds that were opened as another route to a denied target. */
+    other_routes: number;
+    lifted: number;
+  };
   grants: {
     /** Those that were live at some time in the period, of which `given` were given in it. */
     count: number;

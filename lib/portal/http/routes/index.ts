@@ -37,6 +37,7 @@ import { logRoutes } from "./api/log";
 import { logEntriesRoutes } from "./api/log/entries";
 import { meChatRoutes } from "./api/me/chat";
 import { meDevicesRoutes } from "./api/me/devices";
+import { meNotificationsRoutes } from "./api/me/notifications";
 import { mePasskeysRoutes } from "./api/me/passkeys";
 import { mePasswordRoutes } from "./api/me/password";
 import { mePushKeyRoutes } from "./api/me/push-key";
@@ -167,6 +168,7 @@ const sections = [
       ...deliveriesRoutes,
       ...mePushKeyRoutes,
       ...meDevicesRoutes,
+      ...meNotificationsRoutes,
       ...devicesRoutes,
     ],
   },

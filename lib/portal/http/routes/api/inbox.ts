@@ -15,6 +15,7 @@ import { readGrantOfHold } from "@/lib/portal/grants/read-grants";
 import { commentOnHold } from "@/lib/portal/holds/comment-on-hold";
 import { decideHolds } from "@/lib/portal/holds/decide-hold";
 import { holdItemsOf } from "@/lib/portal/holds/hold-items";
+import { liftDenial } from "@/lib/portal/holds/lift-denial";
 import { listHolds } from "@/lib/portal/holds/list-holds";
 import { markNeedless } from "@/lib/portal/holds/mark-needless";
 import { readHold } from "@/lib/portal/holds/read-hold";
@@ -62,6 +63,16 @@ export const inboxRoutes = [
       const grant = body.grant ? await readGrantOfHold(portal, person, [hold]) : null;
       return { ...item, grant };
     },
+  ),
+  personRoute(
+    "approve",
+    {
+      method: "POST",
+      path: "/api/v1/inbox/{id}/lift-denial",
+      summary: "Let the agent ask again for what was denied, if you could have approved it",
+      reply: done,
+    },
+    ({ portal, person, id }) => liftDenial(portal, person, id).then(() => OK),
   ),
   personRoute(
     "comment",

@@ -1,0 +1,2 @@
+-- No table changes. The types hold.denial_remembered and hold.denial_lifted are new, so an older
+-- release must refuse this database rather than call its log broken.
