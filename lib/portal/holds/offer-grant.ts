@@ -56,6 +56,7 @@ export async function readGrantable(
   if (!opening?.engine || hold.session === null) {
     throw refuseGrant("Its gate has an engine of its own, which knows nothing of grants.");
   }
+  if (opening.route_to) throw refuseGrant("It is another route to what a person denied.");
   if (statusAt(hold, now()) !== "pending") {
     throw new Refusal("hold_closed", "The hold is no longer waiting.");
   }
