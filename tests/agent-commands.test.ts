@@ -70,11 +70,12 @@ describe("exec", () => {
     await decide(t.admin, (await pendingHolds(t, gate))[0], "deny");
     const all = await Promise.all([
       denied,
-      exec(["--wait", "1", ...asking]),
+      exec(asking),
+      exec(["--wait", "1", ...asking, "too"]),
       exec(asking, { HOLDPOINT_URL: await brokenLink() }),
       exec(asking, { HOLDPOINT_TOKEN: "rfx_gate_x" }),
     ]);
-    expect([all.map(({ code }) => code), hasRun()]).toEqual([[77, 75, 69, 2], false]);
+    expect([all.map(({ code }) => code), hasRun()]).toEqual([[77, 77, 75, 69, 2], false]);
   });
 });
 

@@ -74,7 +74,7 @@ test("with both connected a person is asked once, but only while Cursor's own ho
   const remove = ["Shell", { command: "rm -r ./old" }];
 
   // A conversation that began before the hook was installed may lack it.
-  const answer = ask(claudes, ...remove);
+  const answer = ask(claudes, "Shell", { command: "rm -r ./older" });
   await decide(t.admin, (await pendingHolds(t, gate))[0], "deny");
   expect(await answer).toMatchObject(refused("denied"));
 

@@ -64,9 +64,12 @@ test("resume waits if told to, and giving up leaves the hold, until it is withdr
   await answer("deny", "Legal needs those");
   expect((await waiting).message).toContain(`${ADMIN.email} said: “Legal needs those”`);
 
-  const { holdId } = await client().ask(PURGE, { key: "call-2" });
+  expect(await client().ask(PURGE, { key: "again" })).toMatchObject({ status: "denied" });
+
+  const other = { ...PURGE, input: { bucket: "cache" } };
+  const { holdId } = await client().ask(other, { key: "call-2" });
   await client().withdraw(holdId, "The order was cancelled.");
-  expect((await client().resume(PURGE, { key: "call-2" })).message).toMatch(/withdrawn.*cancelled/);
+  expect((await client().resume(other, { key: "call-2" })).message).toMatch(/withdrawn.*cancelled/);
 });
 
 test("a command stays bound to its folder and its files", async () => {
