@@ -330,6 +330,7 @@ async function account() {
   const passkey = await enrolPasskey(member);
   const token = await post("/me/tokens", { name: "Script", scopes: ["read"] }, member);
   for (const path of ["/me/passkeys", "/me/tokens"]) await get(path, member);
+  await post("/me/notifications", await get("/me/notifications", member), member);
   await post("/passkeys/sign-in-options", {}, t.anyone);
   await post(`/me/passkeys/${passkey.id}/remove`, {}, member);
   await post(`/members/${member.id}/passkeys/remove`);
@@ -350,7 +351,16 @@ async function grants() {
   await post(`/grants/${id}/revoke`, { reason: "Enough" });
 }
 
+async function denials() {
+  const meta = { remember_denials: true };
+  const { id, digest } = await held(t, gate, risky({ meta }));
+  await decide(t.admin, { id, digest }, "deny");
+  await get(`/inbox/${id}`);
+  await post(`/inbox/${id}/lift-denial`);
+}
+
 async function inbox() {
+  await denials();
   await grants();
   const secret = await t.openHold(
     gate,
