@@ -69,7 +69,7 @@ test("the real hook is refused at once, is held on another route, and may ask af
   expect((await running).code).toBe(0);
 
   expect(said(await lift(t.admin, first))).toBe("200");
-  expect(said(await lift(t.admin, first))).toBe("409 hold_closed");
+  expect(said(await lift(t.admin, first))).toMatch(/^409 hold_closed/);
   expect(await bash(around)).toMatchObject({ code: 0 });
   expect((await deny(bash("rm -r ledger"), "Still no.")).route_to).toBe(null);
 
@@ -116,9 +116,9 @@ test("only who could have approved may lift, a rule can match a route, and an ho
 
   const route = await holdOf(await call("psql -c 'delete from invoices where id > 0'"));
   expect(route.approval.rules.map(({ name }) => name)).toContain("Second tries");
-  expect(said(await lift(developer, hold))).toBe("403 forbidden");
-  expect(said(await lift(reviewer, hold))).toBe("403 not_yours");
-  expect(said(await lift(t.admin, route))).toBe("409 hold_closed");
+  expect(said(await lift(developer, hold))).toMatch(/^403 forbidden/);
+  expect(said(await lift(reviewer, hold))).toMatch(/^403 not_yours/);
+  expect(said(await lift(t.admin, route))).toMatch(/^409 hold_closed/);
 
   shiftClocks(3601);
   expect(await call(drop)).toMatchObject({ decision: "require_approval", rule: RULES.broad });

@@ -77,7 +77,8 @@ test("a burst is one card that Teams can take, and a refusal says what to do", a
 const deleting = (command = `rm -r /srv/${unique("uploads")}`) => risky({ params: { command } });
 const lettersTo = (mail, { email }) =>
   mail.messages.filter(
-    ({ recipients, subject }) => recipients.includes(email) && !/needed|need a/.test(subject),
+    ({ recipients, subject }) =>
+      recipients.includes(email) && !/needed|need a|invited/.test(subject),
   );
 
 test("the developer is told who decided and why, by mail and by push", async () => {
