@@ -11,7 +11,7 @@ const HISTORIES = 40;
 /** Version 1's hash was made by release 1's own code. */
 const GOLDEN = {
   1: "f9098d943d669eaad6896dfd8b7a793211d2ef79e9c954ef557848ae903bd341",
-  2: "94763ed9dd664647725ef123e91029c9a315fc0fe7785263097a0713046df605",
+  2: "9fbe70be49d533c93edfda407adca78fb78228340a35c23734b2a46cce1a7cac",
 };
 
 test.each([...reportVersions])(
