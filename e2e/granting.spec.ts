@@ -71,8 +71,8 @@ test("one grant carries an agent through twenty calls of an unknown MCP tool, a 
   }
   await expect(barOf(page)).toContainText("80 of 100 uses left");
 
-  const outside = call("mcp__warehouse__write_off", { site: "leeds" });
-  await rowsOf(page).filter({ hasText: "write_off" }).click();
+  const outside = call("mcp__warehouse__rebalance", { site: "leeds" });
+  await rowsOf(page).filter({ hasText: "rebalance" }).click();
   await expect(detailOf(page)).toContainText("Under a grant");
   await button(barOf(page), "Approve").click();
   await expect(button(page, "15 minutes")).toHaveAttribute("aria-pressed", "false");
@@ -100,7 +100,8 @@ test("one grant carries an agent through twenty calls of an unknown MCP tool, a 
   writeFileSync(bundle, zip);
   const key = (await admin.get("/api/v1/log/key")).body.trim();
   const verified = await machine.holdpoint(["verify", bundle, "--key", key]).ended;
-  expect(verified).toMatchObject({ code: 0, stdout: expect.stringMatching(/grant.*\b20\b/) });
+  expect(verified.code, verified.stdout).toBe(0);
+  expect(verified.stdout).toMatch(/Each action under a grant \(20\).*\(20 worked out again/s);
   const [grant] = await grantsOf(admin, gate);
   const made = linesOf(files["entries.jsonl"])
     .map((line) => JSON.parse(line))
@@ -131,9 +132,10 @@ test("a grant does not answer the agent's own prompt for a call that cannot be s
   await button(page, "An hour").click();
   await button(page, "Approve and give the grant").click();
   await first;
+  await expect(rowsOf(page)).toHaveCount(0);
 
   const long = call(TOOL, { note: "x".repeat(2 ** 21) });
-  await rowsOf(page).filter({ hasText: "xxxx" }).click({ timeout: 30_000 });
+  await rowsOf(page).click({ timeout: 30_000 });
   await button(barOf(page), "Approve").click();
   await expect(barOf(page)).toContainText("No grant can be given. A part of this action cannot");
   await button(page, "Expected for this task").click();

@@ -157,7 +157,10 @@ export function DecisionForm({
         </p>
       )}
       <div className="flex flex-col gap-[inherit] sm:[@media(max-height:30rem)]:flex-row">
-        <div className="flex min-w-0 grow items-center gap-1.5 overflow-x-auto text-muted max-sm:-mx-4 max-sm:px-4 md:[@media(height>30rem)]:flex-wrap [@media(height>44rem)]:flex-wrap">
+        {/* On a phone, a chosen grant takes the room in which the suggestions would wrap. */}
+        <div
+          className={`flex min-w-0 grow items-center gap-1.5 overflow-x-auto text-muted max-sm:-mx-4 max-sm:px-4 md:[@media(height>30rem)]:flex-wrap ${granting?.chosen ? "" : "[@media(height>44rem)]:flex-wrap"}`}
+        >
           {suggestions.map((suggestion) => (
             <button
               key={suggestion}

@@ -61,7 +61,7 @@ export function GrantField({ granting, onReviewCovered }: Props): ReactNode {
           role="group"
           aria-label="The grant"
           tabIndex={0}
-          className="grid max-h-[34dvh] grid-cols-1 gap-2 overflow-y-auto rounded-md border bg-surface px-3 py-2 text-[13px]"
+          className="grid max-h-[34dvh] grid-cols-1 gap-2 overflow-y-auto rounded-md border bg-surface px-3 py-2 text-[13px] [@media(max-height:40rem)]:max-h-[24dvh]"
         >
           <p role="status" className="wrap-anywhere">
             <Prose>{chosen.scope.sentence}</Prose>{" "}
@@ -100,6 +100,8 @@ function CoveredHolds({
   holds: OfferedScope["covered_holds"];
   onReview(): void;
 }): ReactNode {
+  // Calls of one tool often differ only in arguments that no line has.
+  const lines = new Set(holds.map(({ sentence }) => sentence));
   return (
     <div className="grid grid-cols-1 gap-1.5 border-t pt-2">
       <div className="flex items-center justify-between gap-3">
@@ -110,9 +112,9 @@ function CoveredHolds({
         <Button onClick={onReview}>Review together</Button>
       </div>
       <ul aria-label="Holds like it" className="grid grid-cols-1 text-xs text-muted">
-        {holds.map(({ id, sentence, summary }) => (
-          <li key={id}>
-            <Line className={summary ? "font-mono" : ""}>{summary ?? sentence}</Line>
+        {[...lines].map((line) => (
+          <li key={line}>
+            <Line>{line}</Line>
           </li>
         ))}
       </ul>

@@ -40,9 +40,9 @@ function GivenGrant({ grant }: { grant: GrantItem }): ReactNode {
   return (
     <div className="flex items-center gap-3 rounded-md border bg-surface px-3 py-2 text-[13px]">
       <div className="grid min-w-0 flex-1 grid-cols-1 gap-1.5">
-        <p className="line-clamp-4 wrap-anywhere">
-          Later calls may run <GrantLink id={grant.id}>under a grant</GrantLink>.{" "}
-          <Prose>{grant.sentence}</Prose>
+        <p className="line-clamp-6 wrap-anywhere">
+          {grant.status === "live" ? "Later calls may run" : "For a while, calls could run"}{" "}
+          <GrantLink id={grant.id}>under a grant</GrantLink>. <Prose>{grant.sentence}</Prose>
         </p>
         <GrantStanding grant={grant} />
       </div>
