@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { USUAL_WAIT_SECONDS } from "@/lib/agent/sdk/holdpoint";
+import { claudeCode } from "@/lib/core/agents/claude-code";
 import { messageOf } from "@/lib/core/base/errors";
 import type { Stop } from "@/lib/portal/db/repeat";
 import { print, printError } from "../../terminal";
@@ -79,7 +80,7 @@ async function begin(
   const answered = new AbortController();
   await Promise.all([
     ask(first).finally(() => answered.abort()),
-    giveGrant(session_id, granted.reason, answered.signal),
+    giveGrant(`${claudeCode.name}:${session_id}`, granted.reason, answered.signal),
   ]);
   for (const call of later) await ask(call);
   return ask;
