@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { decide, expect } from "../support/fixtures";
 import { testEveryOutcome } from "./support/every-outcome";
 import { has, pathWith, test } from "./support/fixtures";
+import { FILE_SERVER } from "./support/surroundings";
 
 const CONFIG = ".codex/config.toml";
 const HOOKS = ".codex/hooks.json";
@@ -141,6 +142,40 @@ test("a patch is held by its files, once, and so is a shell that waits for input
   const paths = ["notes.txt", "b.txt", ".mcp.json", "../elsewhere/data"];
   expect(paths.map((path) => has(laptop, path))).toEqual([true, false, true, true]);
   expect(model.toldAfter(2)).toMatch(/approved.*As agreed/);
+});
+
+test("an MCP tool is held by its file, and a reviewer reads a patch by its files", async ({
+  connect,
+  agent,
+  laptop,
+  model,
+  admin,
+  page,
+  pendingHold,
+}) => {
+  const args = JSON.stringify([FILE_SERVER, laptop.home]);
+  const server = `[mcp_servers.my-fs]\ncommand = "${process.execPath}"\nargs = ${args}\n`;
+  laptop.write(CONFIG, textOf(laptop, CONFIG) + server);
+  await connect();
+  const mcp = (tool, input) => [tool, input, { namespace: "mcp__my_fs" }];
+  const run = agent(
+    [
+      mcp("list_directory", { path: laptop.project }),
+      mcp("write_file", { path: join(laptop.project, ".mcp.json"), content: "{}" }),
+      ["apply_patch", patchOf("*** Add File: .mcp.json\n+{}\n*** Delete File: old/report.txt")],
+    ],
+    { flags },
+  );
+  const writing = await pendingHold();
+  expect(writing.sentence).toContain(".mcp.json, with the my_fs tool write_file");
+  await decide(admin, writing, "deny");
+  const patching = await pendingHold();
+  await page.goto(`/app/holds?hold=${patching.id}`);
+  await expect(page.getByRole("figure")).toHaveText(["Write .mcp.json{}", "Delete old/report.txt"]);
+  await decide(admin, patching, "deny");
+  await run;
+  expect(model.toldAfter(0)).toContain("[DIR] old");
+  expect([has(laptop, ".mcp.json"), has(laptop, "old/report.txt")]).toEqual([false, true]);
 });
 
 test("an approval answers Codex's own prompt, and a plain allow does not", async ({

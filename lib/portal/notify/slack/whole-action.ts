@@ -66,7 +66,7 @@ function hasWarning(hold: HoldDetail, action: ActionView): boolean {
     hold.unknown_tool,
     hold.claimed_environment !== null,
     hold.claim_conflict,
-    "route_to" in hold && hold.route_to,
+    hold.route_to,
     hold.impact?.caveats.length,
     hold.approval.requester_unknown,
     hold.approval.too_few_approvers,
