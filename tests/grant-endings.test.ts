@@ -97,6 +97,41 @@ test("it outlives another session's stop, and ends with its credential or gate",
   expect(await checked()).toMatchObject({ status: "intact" });
 });
 
+test("a gate's rotation ends the grants of its own token, and not those of its agents", async () => {
+  const { gate, call, grant } = await liveGrant();
+  const agent = await connectAgent(gate, t.admin);
+  await granted(t, agent, call());
+  const rotated = new TestGate(t.url, await post(`gates/${gate.id}/rotate`));
+  expect((await itemOf(grant)).ended.cause).toBe("credential");
+  expect([await fateOf(rotated, call()), await fateOf(agent, call())]).toEqual(["held", "granted"]);
+});
+
+test("a session has at most 50, and the end of one makes room", async () => {
+  const [gate, call] = [await t.addGate(), toolCalls()];
+  const given = [];
+  for (let n = 0; n < 50; n += 1) {
+    given.push(await granted(t, gate, call(), { minutes: 5, reach: "command" }));
+  }
+  const hold = await held(t, gate, call());
+  expect(said(await approveWithGrant(t.admin, hold))).toMatch(/^409 .*at most 50 live grants/);
+  await post(`grants/${given[0].id}/revoke`, {});
+  expect((await succeeded(approveWithGrant(t.admin, hold))).grant.status).toBe("live");
+});
+
+test("it runs out with the API token that gave it", async () => {
+  const own = await ownPortal();
+  const [gate, call] = [await own.addGate(), toolCalls()];
+  await addRule(own, gate, { allow_api_token: true });
+  const wish = { name: "bot", scopes: ["approve", "read"], expires_in_days: 1 };
+  const { token, expires_at } = await post("me/tokens", wish, own.admin);
+  shiftClocks(23 * HOUR);
+  const grant = await granted(own, gate, call(), { minutes: 480 }, own.bearer(token));
+  expect([grant.expires_at, await fateOf(gate, call())]).toEqual([expires_at, "granted"]);
+  shiftClocks(24 * HOUR + 1);
+  expect(await fateOf(gate, call())).toBe("held");
+  expect(await checked(own)).toMatchObject({ status: "intact" });
+});
+
 test("no edit to its row brings back a use, a revoked grant, or one that it hid from a pause", async () => {
   const own = await ownPortal();
   const edit = ({ id }, change) =>

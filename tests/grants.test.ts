@@ -28,6 +28,7 @@ afterAll(async () => {
 const fate = (sent) => fateOf(gate, sent);
 const offerOf = async (sent) => (await detailOf(t, await held(t, gate, sent))).grant_offer;
 const reachesOf = async (sent) => (await offerOf(sent)).scopes.map(({ reach }) => reach);
+const causeOf = async ({ id }) => (await t.admin.get(`/api/v1/grants/${id}`)).body.ended?.cause;
 const holdRule = (id, when) => ({ id, effect: "hold", description: "A test's rule.", when });
 
 test("a grant carries calls in its scope, and each use names it and is kept whole", async () => {
@@ -35,7 +36,7 @@ test("a grant carries calls in its scope, and each use names it and is kept whol
   const [scope] = (await detailOf(t, hold)).grant_offer.scopes;
   expect(scope.sentence).toBe(
     "With this credential and in this session, the agent may call mcp__acme__frobnicate with " +
-      "any arguments that make it no riskier, up to 100 times.",
+      "any arguments, up to 100 times.",
   );
   const { grant } = await succeeded(approveWithGrant(t.admin, hold));
   expect(grant).toMatchObject({ status: "live", sentence: scope.sentence, money: null, used: 0 });
@@ -76,6 +77,7 @@ test("it covers no other asker or tool, no worse price, no program and no reques
     { count: 3 },
     { blast_radius: undefined },
     { params: { amount: 1, currency: "EUR" } },
+    { params: { amount: "1000000 EUR" } },
     { params: { order: { amountCents: 100 } } },
     { params: { command: "ls" } },
     { params: { options: [{ sourceCode: "1" }] } },
@@ -128,6 +130,29 @@ test("a command's grant is for that command, place and script", async () => {
     { file: { ...script, omitted: "cut" } },
   ];
   for (const other of others) expect(await fate(run(other))).toBe("held");
+});
+
+test("a target's grant lets only the content vary, also within a list of edits", async () => {
+  const edit = (edits, more) => call({ ref: "a.txt", params: { path: "a.txt", edits, ...more } });
+  const change = (newText) => ({ oldText: "a", newText });
+  await granted(t, gate, edit([change("b")]), { minutes: 5, reach: "target" });
+  expect(await fate(edit([change("c"), change("d")]))).toBe("granted");
+  expect(await fate(edit([change("c"), { ...change("d"), path: "b.txt" }]))).toBe("held");
+  expect(await fate(edit([change("c")], { amount: "all" }))).toBe("held");
+});
+
+test("a tool that runs things, by its name or the policy's word, gets only the very call", async () => {
+  for (const name of ["mcp__box__run", "mcp__ssh__open"]) {
+    expect(await reachesOf(call({ ability: `ops/${name}` }))).toEqual(["command"]);
+  }
+  expect(await reachesOf(call({ params: { run_id: 7 } }))).toContain("tool");
+  await publish(t, {
+    tools: [{ name: "mcp__acme__frobnicate", is: "like_bash" }],
+    rules: [holdRule("all", "true")],
+  });
+  const wish = { minutes: 5, reach: "tool" };
+  const reply = await approveWithGrant(t.admin, await held(t, gate, call()), wish);
+  expect(said(reply)).toMatch(/^409 grant_refused/);
 });
 
 test("a hold says why it can have no grant, and is then not decided with one", async () => {
@@ -196,8 +221,6 @@ test("it lifts only the holding rules and budgets that held its action, as they 
   expect([await fateWith("big"), await fateWith("never")]).toEqual(["held", "deny"]);
   expect(await fate(call({ params: {} }))).toBe("held");
   expect(await fate(call())).toBe("granted");
-  await publish(t, { rules: [item(""), ...rules] });
-  expect([await fate(call()), await fateWith("other")]).toEqual(["held", "held"]);
   await publish(t, { rules: [] });
   expect([await fate(call()), await fate(call())]).toEqual(["granted", "held"]);
 
@@ -208,11 +231,24 @@ test("it lifts only the holding rules and budgets that held its action, as they 
   expect(fates).toEqual(["granted", "granted", "held"]);
 });
 
-test("an approval rule can forbid it, and one that is new or stricter is not lifted", async () => {
+test("a policy ends it if that has a new or an edited rule for its own action", async () => {
+  const items = holdRule("items", 'params.item.startsWith("i")');
+  const causeAfter = async (rules) => {
+    await publish(t, { rules: [items] });
+    const grant = await granted(t, gate, toolCalls()());
+    await publish(t, { rules });
+    return causeOf(grant);
+  };
+  expect(await causeAfter([items, holdRule("other", "false")])).toBe(undefined);
+  expect(await causeAfter([items, holdRule("other", "true")])).toBe("rule");
+  expect(await causeAfter([{ ...items, when: "true" }])).toBe("rule");
+  expect(await causeAfter([{ ...items, effect: "deny" }])).toBe("rule");
+});
+
+test("an approval rule can forbid it, and one that is new or stricter ends it", async () => {
   const { id, name, match } = await addRule(t, gate);
   const save = (rule) =>
     succeeded(t.admin.post(`/api/v1/approval-rules/${id}`, { name, match, ...rule }));
-  const grant = await granted(t, gate, call());
   const waiting = await held(t, gate, toolCalls()());
   const stricter = [
     { approvals: 2 },
@@ -221,20 +257,24 @@ test("an approval rule can forbid it, and one that is new or stricter is not lif
     { teams: [await addTeam(t)] },
   ];
   for (const rule of stricter) {
+    const ended = await granted(t, gate, call());
     await save(rule);
-    expect(await fate(call())).toBe("held");
+    expect([await fate(call()), await causeOf(ended)]).toEqual(["held", "rule"]);
     expect(said(await approveWithGrant(t.admin, waiting))).toMatch(/have changed/);
+    await save({});
   }
-  await save({});
+  const outgrown = await granted(t, gate, call());
+  await save({ name: "Renamed" });
   expect(await fate(call())).toBe("granted");
   const added = await addRule(t, gate);
-  expect(await fate(call())).toBe("held");
   await t.admin.post(`/api/v1/approval-rules/${added.id}/remove`);
+  expect([await fate(call()), await causeOf(outgrown)]).toEqual(["held", "rule"]);
 
+  const grant = await granted(t, gate, call());
   await save({ forbid_grants: true });
   expect(await offerOf(call())).toEqual({ refused: `The rule “${name}” allows no grants.` });
   expect(said(await approveWithGrant(t.admin, waiting))).toMatch(/allows no grants/);
-  expect((await t.admin.get(`/api/v1/grants/${grant.id}`)).body.ended.cause).toBe("rule");
+  expect(await causeOf(grant)).toBe("rule");
 });
 
 test("it needs the teams, the quorum and the exclusion, and takes the narrowest terms", async () => {
@@ -292,7 +332,7 @@ test("a passkey signs its scope and terms, and its removal ends the grant", asyn
   expect(await fate(call())).toBe("granted");
   await succeeded(ana.post(`/api/v1/me/passkeys/${key.id}/remove`));
   expect(await fate(call())).toBe("held");
-  expect((await t.admin.get(`/api/v1/grants/${grant.id}`)).body.ended.cause).toBe("giver");
+  expect(await causeOf(grant)).toBe("giver");
 });
 
 test("an API token gives one only where it may approve, and only while it lasts", async () => {

@@ -24,7 +24,8 @@ function scopeWords(envelope: ExactObject, reach: Reach): string {
   const ability = textAt(envelope, "action", "ability");
   const name = ability?.slice(ability.indexOf("/") + 1) ?? textAt(envelope, "action", "verb");
   const tool = show(name ?? "");
-  if (reach === "tool") return `call ${tool} with any arguments that make it no riskier`;
+  // Each use's price is bounded too. But of an unknown tool that says little, so it is not promised.
+  if (reach === "tool") return `call ${tool} with any arguments`;
 
   const folder = placeOf(envelope).find((fact) => fact.name === "Folder")?.value;
   const where = folder && bindsPlace(envelope) ? ` from ${show(folder)}` : "";

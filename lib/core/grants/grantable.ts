@@ -3,7 +3,7 @@ import type { Action } from "@/lib/core/policy/read-action";
 import { priceEnvelope } from "@/lib/core/pricing/price-envelope";
 import { reportedPlace } from "@/lib/core/pricing/reported-place";
 import { BOUNDLESS } from "@/lib/core/protocol/base-pack";
-import { textAt } from "@/lib/core/protocol/envelope";
+import { textAt, valueAt } from "@/lib/core/protocol/envelope";
 import type { ExactObject } from "@/lib/core/protocol/exact-json";
 import type { Reach } from "@/lib/core/protocol/grant";
 import { partsNotShown } from "@/lib/core/protocol/not-shown";
@@ -48,12 +48,19 @@ export function mayBeCovered(envelope: ExactObject, action: Action, reach: Reach
 }
 
 /** A price has one worst part, behind which a statement or a secret's path could hide. */
-function mayHaveReach(envelope: ExactObject, { effects = [] }: Action, reach: Reach): boolean {
-  if (reach === "tool") {
-    const others = argumentsOf(envelope).filter(([key]) => key !== "amount");
-    return effects.length === 0 && !hasSuspect(others, { key: UNCOUNTED_MONEY });
-  }
-  return reach === "command" || effects.every(({ origin }) => origin === undefined);
+function mayHaveReach(envelope: ExactObject, action: Action, reach: Reach): boolean {
+  if (reach === "command") return true;
+  const { effects = [], tool } = action;
+  // The policy may know that a tool runs commands, where its names do not tell.
+  if (tool?.logged.is === "like_bash" || hasUncountedAmount(envelope, action)) return false;
+  if (reach === "target") return effects.every(({ origin }) => origin === undefined);
+  const others = argumentsOf(envelope).filter(([key]) => key !== "amount");
+  return effects.length === 0 && !hasSuspect(others, { key: UNCOUNTED_MONEY });
+}
+
+/** A wider scope leaves `amount` to the grant's money, which cannot bound one such as "all". */
+function hasUncountedAmount(envelope: ExactObject, action: Action): boolean {
+  return (valueAt(envelope, "params", "amount") ?? null) !== null && !costOf(action)?.amount;
 }
 
 /** A payment with no plain `amount`, such as a refund in full, could be of any size. */

@@ -38,7 +38,10 @@ const PROGRAM_WORDS = words(`
   command commands commandline cmd cmds cmdline argv args arguments stdin keys keystrokes chars
   script scripts snippet program expression expr function javascript js python lua patch shell
   bash sh zsh powershell terminal repl exec execute eval evaluate statement statements stmt query
-  queries mutation pipeline sql cypher gremlin sparql graphql gql cql kql aql ddl dml promql`);
+  queries mutation pipeline sql cypher gremlin sparql graphql gql cql kql aql ddl dml promql
+  ssh spawn interpreter cli kubectl psql pwsh applescript osascript ruby perl php typescript`);
+/** In an argument's name this is often a noun, as in `run_id`. */
+const RUNNING_TOOL = /\brun\b/;
 /** A `code` after one of these is a label. */
 const KINDS_OF_CODE = words("country currency language postal zip area status error promo coupon");
 /** Some editors call their operation `command`. */
@@ -76,7 +79,8 @@ export function takesProgram(envelope: ExactObject): boolean {
   // The agent's own name, as in `claude-code/`, says nothing about its tool.
   const tool = ability.slice(ability.indexOf("/") + 1);
   const pricedAs = textAt(envelope, "context", "priced_as") ?? "";
-  return [tool, pricedAs, ...keysIn(given)].some(namesProgram);
+  const isRunner = RUNNING_TOOL.test(wordsOf(tool).join(" "));
+  return isRunner || [tool, pricedAs, ...keysIn(given)].some(namesProgram);
 }
 
 function commandScope(envelope: ExactObject): ExactJson {
@@ -97,7 +101,17 @@ function targetScope(envelope: ExactObject): ExactJson | null {
   if (textAt(envelope, "target", "ref") === null || takesProgram(envelope)) return null;
   // The grant's own bounds judge the amount.
   const varying = new Set([...CONTENT, "amount"]);
-  return [operationOf(envelope), without(argumentsOf(envelope), varying), boundPlace(envelope)];
+  const given = argumentsOf(envelope);
+  const fixed = [operationOf(envelope), without(given, varying), boundPlace(envelope)];
+  return [...fixed, ...restOfEdits(given)];
+}
+
+/** Each of a list of edits may name a target of its own, beside what it writes. */
+function restOfEdits({ edits = [] }: ExactObject): string[] {
+  const rests = [edits]
+    .flat()
+    .map((edit) => compactJson(isExactObject(edit) ? without(edit, CONTENT) : edit));
+  return [...new Set(rests)].filter((rest) => rest !== "{}").sort();
 }
 
 function toolScope(envelope: ExactObject): ExactJson | null {

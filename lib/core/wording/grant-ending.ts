@@ -10,7 +10,7 @@ export const GRANT_END_WORDS: Record<Exclude<GrantEndCause, "revoked">, string> 
   gate: "its gate was revoked",
   erasure: "its hold's command was erased",
   giver: "someone who gave it lost the right, or the passkey or token that they gave it with",
-  rule: "an approval rule now forbids it",
+  rule: "a newer rule forbids it, or asks more of its action",
 };
 
 /** `grant` is how the sentence names it, in lower case. */

@@ -9,6 +9,7 @@ import type { Policy } from "@/lib/core/protocol/policy";
 import type { PublishBody } from "@/lib/core/protocol/policy-api";
 import type { PolicyFile } from "@/lib/core/protocol/policy-file";
 import { readControls } from "@/lib/portal/gates/read-controls";
+import { endGrantsAgainstPolicy } from "@/lib/portal/grants/end-overruled";
 import type { Commit } from "@/lib/portal/log/commit";
 
 const UPGRADE_NOTE = "The upgrade added a money limit for a whole gate, and protected branches.";
@@ -54,6 +55,7 @@ export async function publishPolicy(
     policy,
     note: note || null,
   });
+  await endGrantsAgainstPolicy(commit);
   return current.version + 1;
 }
 

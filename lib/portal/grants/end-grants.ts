@@ -75,7 +75,7 @@ export function sharesScope(one: ExactObject, other: ExactObject, reach: Reach):
   return first !== null && first === second;
 }
 
-async function endGrant(
+export async function endGrant(
   commit: Commit,
   { id, gateId }: Grant,
   actor: Actor,

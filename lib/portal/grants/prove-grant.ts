@@ -1,5 +1,6 @@
 import { Refusal } from "@/lib/core/base/errors";
 import { ENDING_TYPES, endingBy } from "@/lib/core/grants/endings";
+import type { EntryData } from "@/lib/core/protocol/entries";
 import type { ExactObject } from "@/lib/core/protocol/exact-json";
 import type { GivenGrant } from "@/lib/core/protocol/grant";
 import { readEnvelope } from "@/lib/portal/envelopes/read-envelopes";
@@ -9,7 +10,8 @@ import { proveAt, proveLatest, readSince } from "./grant-entries";
 
 export interface ProvedGrant {
   given: GivenGrant;
-  /** Its hold's envelope, and the salt of that. */
+  /** Its hold's opening and envelope, and the salt of that. */
+  opening: EntryData<"hold.opened">;
   envelope: ExactObject;
   salt: Uint8Array;
 }
@@ -31,7 +33,8 @@ async function readProved(commit: Commit, row: Grant): Promise<ProvedGrant | nul
   const opening = await proveAt(commit, given.opened);
   if (opening.type !== "hold.opened") return null;
   const kept = await readEnvelope(commit, given.opened, opening.data.envelope);
-  return kept.state === "kept" ? { given, envelope: kept.value, salt: kept.salt } : null;
+  if (kept.state !== "kept") return null;
+  return { given, opening: opening.data, envelope: kept.value, salt: kept.salt };
 }
 
 /** How far a grant has been used. Null if it has been ended, or its row and the log disagree. */

@@ -12,6 +12,7 @@ import type { RuleBody, RuleItem } from "@/lib/core/protocol/rules-api";
 import type { Reader } from "@/lib/portal/db/platform";
 import { readGateNames } from "@/lib/portal/gates/gate-names";
 import { readControlsToShow } from "@/lib/portal/gates/read-controls";
+import { endGrantsAgainstRules } from "@/lib/portal/grants/end-overruled";
 import type { Commit } from "@/lib/portal/log/commit";
 import {
   defineSetting,
@@ -84,6 +85,7 @@ export async function saveRule(
   }
   const rule = { id: id ?? newId("rule"), ...body };
   commit.append("approval_rule.saved", userActor(by), { rule });
+  await endGrantsAgainstRules(commit, await readRules(commit));
   return rule;
 }
 
@@ -92,6 +94,7 @@ export async function removeRule(commit: Commit, by: Person, id: string): Promis
     id,
     name: (await findRule(commit, id)).name,
   });
+  await endGrantsAgainstRules(commit, await readRules(commit));
 }
 
 /**
