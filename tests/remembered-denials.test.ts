@@ -89,6 +89,42 @@ test("Reeflex's clients are held afresh at each try", async () => {
   expect((await detailOf(t, hold)).denial).toBe(null);
 });
 
+/** A gate in one of whose sessions `command` has been denied. */
+async function afterDenial(command) {
+  const [gate, session] = [await t.addGate(), unique("session")];
+  const sent = (text) =>
+    risky({ session, params: { command: text, cwd: "/app" }, meta: { remember_denials: true } });
+  const hold = await held(t, gate, sent(command));
+  await decide(t.admin, hold, "deny");
+  return { gate, sent, hold };
+}
+
+test("observe mode gets round neither a denial nor the hold of another route", async () => {
+  const { gate, sent } = await afterDenial("rm -r /srv/a");
+  await t.admin.post(`/api/v1/gates/${gate.id}/mode`, { mode: "observe", reason: "A trial" });
+  const when = 'command.contains("-f")';
+  await publish(t, { rules: [{ id: "force", effect: "deny", when, description: "No force." }] });
+  const answers = [];
+  for (const command of ["rm -r /srv/a", "rm /srv/a/b", "rm -f /srv/a/b", "rm -f /srv/c"]) {
+    answers.push(await answer(gate, sent(command)));
+  }
+  expect(answers).toEqual([
+    "deny denied_before",
+    "require_approval another_route",
+    "deny force",
+    "allow observed",
+  ]);
+});
+
+test("a refused repeat does not bring back a command that was erased", async () => {
+  const command = "rm -r /srv/patient-4711";
+  const { gate, sent, hold } = await afterDenial(command);
+  await t.admin.post("/api/v1/erasures", { entry: hold.opened_index, reason: "Asked" });
+  expect(await answer(gate, sent(command))).toBe("deny denied_before");
+  expect((await t.entries()).at(-1).data).toMatchObject({ hold_id: hold.hold_id, envelope: null });
+  expect((await checkEvents(t.admin)).at(-1)).toMatchObject({ status: "intact" });
+});
+
 test("only who could have approved may lift, a rule can match a route, and an hour ends it", async () => {
   const gate = await t.addGate();
   const [developer, reviewer] = [await t.addMember("developer"), await t.addMember("reviewer")];

@@ -17,6 +17,7 @@ import {
 import { INVITATION_COOKIE, SSO_ALGORITHMS } from "@/lib/core/protocol/sso";
 import { sessionSecret } from "@/lib/portal/http/session-cookie";
 import { finishSso } from "@/lib/portal/http/sso-provider";
+import { linkChat } from "@/lib/portal/people/chat-links";
 import { checkPassword } from "@/lib/portal/people/check-password";
 import { readClientSecret } from "@/lib/portal/people/configure-sso";
 import { hashPassword } from "@/lib/portal/people/passwords";
@@ -555,8 +556,11 @@ describe("the one admin", () => {
   test("is never demoted or removed, but with no mapped role is refused", async () => {
     const session = await signIn(admin(["devs"]));
     expect(session.role).toBe("admin");
+    const account = { workspace: "T0", user: "U0", name: "admin" };
+    await t.portal.log.commit((commit) => linkChat(commit, session, account));
     expect([await signIn(admin([])), await statusOf(session)]).toEqual(["sso_lost_role", 401]);
     await signInAgain();
+    expect((await t.admin.get("/api/v1/me/chat")).body.linked).toBe(null);
     expect((await t.admin.get("/api/v1/status")).body.member.role).toBe("admin");
   });
 });

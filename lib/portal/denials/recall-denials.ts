@@ -36,7 +36,7 @@ export async function recallDenials(
   { caller, session, key, envelope: { value: sent }, action }: Asked,
   judged: Judgement,
 ): Promise<Recalled> {
-  if (judged.verdict === "deny" || !remembersDenials(sent, key !== null)) return judged;
+  if (!remembersDenials(sent, key !== null)) return judged;
   const asker = { gate: caller.gate.id, session, requester: caller.agent?.member.id ?? null };
   const standing = (await readSetting(commit, DENIALS)).standing(asker, commit.time);
   if (standing.length === 0) return judged;
@@ -56,12 +56,14 @@ export async function recallDenials(
 }
 
 /** The rules that would have held it stay, so that their approval rules still apply. */
-function overruled({ matched }: Judgement, denial: Denial, match: Match): Recalled {
+function overruled(judged: Judgement, denial: Denial, match: Match): Recalled {
+  // A rule's denial stays too, but observe mode must know that a person said no.
+  if (judged.verdict === "deny") return { ...judged, denial };
   return {
     verdict: match.effect === "deny" ? "deny" : "require_approval",
     rule: match.rule,
     reason: match.reason,
-    matched: [match, ...matched.filter(({ effect }) => effect === "hold")],
+    matched: [match, ...judged.matched.filter(({ effect }) => effect === "hold")],
     denial,
   };
 }

@@ -71,13 +71,9 @@ export function resubmissionOf(
   };
 }
 
-/** Ask it inside the commit, since an erasure may have come since the resubmission was checked. */
-export async function namesErasedHold(
-  commit: Commit,
-  resubmission: Resubmission | null,
-): Promise<boolean> {
-  if (!resubmission?.hold) return false;
-  return (await readErased(commit, [resubmission.hold.openedIndex])).size > 0;
+/** Ask it inside the commit, since an erasure may have come since the request was read. */
+export async function isHoldErased(commit: Commit, { openedIndex }: Hold): Promise<boolean> {
+  return (await readErased(commit, [openedIndex])).size > 0;
 }
 
 /** Reeflex's MCP gateway retries on `not_approved`, so a hold that has ended never gives that. */

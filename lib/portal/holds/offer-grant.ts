@@ -136,11 +136,14 @@ async function withoutDenied(
   });
   if (holds.length > MOST_DENIALS) return ["command"];
   let left = reaches;
+  let unread = holds.length;
   for await (const [, denied] of envelopesOf(reader, holds)) {
+    unread -= 1;
     if (sharesScope(denied, envelope, "command")) continue;
     left = left.filter((reach) => !sharesScope(denied, envelope, reach));
   }
-  return left;
+  // A denied call that has been erased may have been any.
+  return unread === 0 ? left : ["command"];
 }
 
 async function* envelopesOf(reader: Reader, holds: Hold[]): AsyncGenerator<[Hold, ExactObject]> {

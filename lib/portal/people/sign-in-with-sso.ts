@@ -7,6 +7,7 @@ import type { Portal } from "@/lib/portal/log/log";
 import type { Member } from "@/prisma/generated/client";
 import { revokeApiTokens } from "./api-tokens";
 import { changeRole, isLastAdmin, removeMember } from "./change-member";
+import { unlinkChat } from "./chat-links";
 import { withdrawInvitations } from "./invitations";
 import { addMember } from "./members";
 import { type Admission, type Arrival, planSsoSignIn, type SsoPlan } from "./plan-sso-sign-in";
@@ -132,5 +133,6 @@ async function shutOut(commit: Commit, member: Member, { endAgents }: SsoSignIn)
   // agents.
   await revokeApiTokens(commit, SINGLE_SIGN_ON, { memberId: member.id }, "role_changed");
   await withdrawInvitations(commit, SINGLE_SIGN_ON, { createdBy: member.id }, "role_changed");
+  await unlinkChat(commit, SINGLE_SIGN_ON, { id: member.id }, "role_changed");
   await endAgents(commit, member, "auditor");
 }
