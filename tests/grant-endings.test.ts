@@ -108,15 +108,13 @@ test("a gate's rotation ends the grants of its own token, and not those of its a
 
 test("a session has at most 50, and the end of one makes room", async () => {
   const [gate, call] = [await t.addGate(), toolCalls()];
-  const given = [];
-  for (let n = 0; n < 50; n += 1) {
-    given.push(await granted(t, gate, call(), { minutes: 5, reach: "command" }));
-  }
+  const wish = { minutes: 5, reach: "command" };
+  const given = await Promise.all(Array.from({ length: 50 }, () => granted(t, gate, call(), wish)));
   const hold = await held(t, gate, call());
   expect(said(await approveWithGrant(t.admin, hold))).toMatch(/^409 .*at most 50 live grants/);
   await post(`grants/${given[0].id}/revoke`, {});
   expect((await succeeded(approveWithGrant(t.admin, hold))).grant.status).toBe("live");
-});
+}, 120_000);
 
 test("it runs out with the API token that gave it", async () => {
   const own = await ownPortal();

@@ -1,4 +1,5 @@
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import pg from "pg";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { enrolPasskey } from "./support/authenticator";
 import { detailOf, entriesOf, holdRecord, said, succeeded, typesOf } from "./support/callers";
 import { storedEnvelopes } from "./support/database-owner";
@@ -385,6 +386,25 @@ test("a denial in its scope ends it, and narrows later offers", async () => {
   expect(await fate(call())).toBe("granted");
   await succeeded(decide(t.admin, waiting, "deny"));
   expect(await reachesOf(call())).toEqual(["command"]);
+  await succeeded(t.admin.post("/api/v1/erasures", { entry: waiting.opened_index, reason: "Old" }));
+  expect(await reachesOf(call())).toEqual(["command"]);
+});
+
+test("grants and denials cost an allowed call no query, and a held call one", async () => {
+  const meta = { remember_denials: true };
+  await succeeded(decide(t.admin, await held(t, gate, call({ meta, ability: "ops/no" })), "deny"));
+  await granted(t, gate, call({ meta }));
+  const spy = vi.spyOn(pg.Client.prototype, "query");
+  onTestFinished(() => spy.mockRestore());
+  const lookUpsFor = async (sent, expected) => {
+    spy.mockClear();
+    expect(await fate(sent)).toBe(expected);
+    const texts = spy.mock.calls.map(([query]) => query.text ?? query);
+    // The second is the reading of settings, among which are the denials.
+    return texts.filter((text) => /session_grant|count\(\*\) AS stored/.test(text)).length;
+  };
+  expect(await lookUpsFor(call({ meta, blast_radius: "single" }), "allow")).toBe(0);
+  expect(await lookUpsFor(toolCalls()({ meta }), "held")).toBe(1);
 });
 
 test("observe mode takes no use, and a call with a key is covered without a hold", async () => {
