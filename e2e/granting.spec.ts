@@ -188,7 +188,7 @@ test("with a quorum and passkeys, a grant arises only if both give it, and a rul
   await button(page, "Save the rule").click();
   await expect(page.getByText("No grant may be given.")).toBeVisible();
   await page.goto(`/app/grants?gate=${gate.id}`);
-  await expect(page.getByText("because an approval rule now forbids it")).toBeVisible();
+  await expect(page.getByText("because a newer rule forbids it")).toBeVisible();
 });
 
 test.describe("on a phone", () => {
