@@ -109,7 +109,8 @@ test("a gate's rotation ends the grants of its own token, and not those of its a
 test("a session has at most 50, and the end of one makes room", async () => {
   const [gate, call] = [await t.addGate(), toolCalls()];
   const wish = { minutes: 5, reach: "command" };
-  const given = await Promise.all(Array.from({ length: 50 }, () => granted(t, gate, call(), wish)));
+  const given = [];
+  while (given.length < 50) given.push(await granted(t, gate, call(), wish));
   const hold = await held(t, gate, call());
   expect(said(await approveWithGrant(t.admin, hold))).toMatch(/^409 .*at most 50 live grants/);
   await post(`grants/${given[0].id}/revoke`, {});
