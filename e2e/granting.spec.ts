@@ -83,6 +83,7 @@ test("one grant carries an agent through twenty calls of an unknown MCP tool, a 
   await page.getByRole("link", { name: "1 live grant" }).click();
   await page.getByRole("link", { name: "See its uses" }).first().click();
   await expect(page.getByText(/^Use \d+ /)).toHaveCount(20);
+  await expect(page.getByText("site: site 20")).toBeVisible();
   await button(page, "Revoke").click();
   await button(page, "Revoke now").click();
   await expect(page.getByText("admin@example.test revoked it.")).toBeVisible();
@@ -211,7 +212,9 @@ test.describe("on a phone", () => {
     await button(barOf(page), "Approve").tap();
     await button(page, "Expected for this task").tap();
     await button(page, "This session").tap();
-    await expect(grantOn(page)).toContainText(/at most 8 hours.*2 holds like it/);
+    await expect(grantOn(page)).toContainText(
+      /at most 8 hours.*2 holds like it.*thumbnails.*invoices/,
+    );
     await expect(button(page, "Approve and give the grant")).toBeInViewport({ ratio: 1 });
     await expectSound(page);
 

@@ -34,25 +34,32 @@ export function GrantRows({
 
 function GrantRow({ grant }: { grant: GrantItem }): ReactNode {
   const { id, sentence, requester, gate, given_by, given_at } = grant;
-  const whose = requester ? `${requester}’s agent` : "an agent";
+  const whose = requester ? `${requester}’s agent` : "An agent";
   return (
     <Row
       title={
         <span className="wrap-anywhere">
-          <Prose>{sentence}</Prose>
+          <Prose>{`${whose}, on ${gate.name}`}</Prose>
         </span>
       }
       note={
         <div className="grid grid-cols-1 gap-1.5">
+          <p className="wrap-anywhere text-ink">
+            <Prose>{sentence}</Prose>
+          </p>
           <p className="wrap-anywhere">
-            <Prose>{`Given by ${listed(given_by, "and")} to ${whose} at ${gate.name}`}</Prose>,{" "}
-            <Ago at={given_at} />. <GrantLink id={id}>See its uses</GrantLink>
+            <Prose>{`Given by ${listed(given_by, "and")}`}</Prose>, <Ago at={given_at} />.{" "}
+            <GrantLink id={id}>See its uses</GrantLink>
           </p>
           <GrantStanding grant={grant} />
         </div>
       }
     >
-      {grant.may_revoke && <RevokeButton grant={grant} />}
+      {grant.may_revoke && (
+        <div className="max-sm:w-40">
+          <RevokeButton grant={grant} />
+        </div>
+      )}
     </Row>
   );
 }

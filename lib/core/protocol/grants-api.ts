@@ -33,6 +33,13 @@ export const grantWishInSet = grantWish.extend({
   hold: text.optional().describe("The id of the hold that it comes from, if there are several."),
 });
 
+const argumentsLine = text
+  .nullable()
+  .describe(
+    "Its arguments in one short line, masked. Null for a command, after an erasure, and for " +
+      "the older uses once the newer have 4 MiB of arguments. The wording may change.",
+  );
+
 export const offeredScope = z.object({
   reach,
   sentence,
@@ -44,6 +51,7 @@ export const offeredScope = z.object({
         digest: text.describe("The hold's `digest`."),
         sentence: text.describe("Its action in plain words."),
         summary: text.nullable().describe("The start of its command or target, masked."),
+        arguments: argumentsLine,
       }),
     )
     .describe("The other waiting holds that it would cover. Each needs an approval of its own."),
@@ -101,6 +109,7 @@ export const grantDetail = grantItem.extend({
         time: text.describe("When it was allowed."),
         sentence: text.describe("The action in plain words."),
         summary: text.nullable().describe("The start of its command or target, masked."),
+        arguments: argumentsLine,
       }),
     )
     .describe("Each of its uses, newest first."),

@@ -7,6 +7,7 @@ import type { GrantUse } from "@/lib/core/protocol/grant";
 import type { GrantDetail, GrantItem, GrantsQuery } from "@/lib/core/protocol/grants-api";
 import { limits } from "@/lib/core/protocol/limits";
 import { onlyOwn, type Person, roleMay } from "@/lib/core/protocol/permissions";
+import { argumentsLine } from "@/lib/core/wording/arguments-line";
 import { grantEndingWords } from "@/lib/core/wording/grant-ending";
 import { sentenceOf } from "@/lib/core/wording/word-action";
 import { now } from "@/lib/portal/db/clock";
@@ -22,6 +23,9 @@ import { readEntries } from "@/lib/portal/log/read-entries";
 import type { Grant, Hold } from "@/prisma/generated/client";
 import { readGrantEntries } from "./grant-entries";
 import { liveAt } from "./grant-rows";
+
+/** An envelope can be 1 MiB and a grant can have 1,000 uses, so their size bounds the reading. */
+const MOST_CHARACTERS = 4 * 2 ** 20;
 
 /** Newest first. */
 export async function listGrants(
@@ -63,6 +67,7 @@ export async function readGrant(reader: Reader, person: Person, id: string): Pro
     reader,
     uses.map(({ index }) => BigInt(index)),
   );
+  const lines = await readArgumentLines(reader, uses);
   const calls = uses.map((entry) => {
     const words = summaries.get(BigInt(entry.index));
     return {
@@ -72,9 +77,26 @@ export async function readGrant(reader: Reader, person: Person, id: string): Pro
       time: clockOf(entry),
       sentence: sentenceOf(entry.data.action, words),
       summary: words?.summary || null,
+      arguments: lines.get(entry.index) ?? null,
     };
   });
   return { ...item, moved: uses[0]?.data.grant?.moved ?? 0, calls };
+}
+
+/** By entry. Nobody saw these calls before they ran, so this is where someone can. */
+async function readArgumentLines(
+  reader: Reader,
+  uses: Entry[],
+): Promise<Map<number, string | null>> {
+  const lines = new Map<number, string | null>();
+  let characters = 0;
+  for await (const [{ index }, kept] of withEnvelopes(reader, uses)) {
+    if (typeof kept === "string") continue;
+    lines.set(index, argumentsLine(readableEnvelope(kept.body)));
+    characters += kept.body.length;
+    if (characters > MOST_CHARACTERS) break;
+  }
+  return lines;
 }
 
 /** The grant that came of one of these holds. */

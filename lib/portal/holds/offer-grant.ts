@@ -15,6 +15,7 @@ import type { GrantMoney, Reach } from "@/lib/core/protocol/grant";
 import type { GrantOffer, OfferedScope } from "@/lib/core/protocol/grants-api";
 import { limits } from "@/lib/core/protocol/limits";
 import { onlyOwn, type Person } from "@/lib/core/protocol/permissions";
+import { argumentsLine } from "@/lib/core/wording/arguments-line";
 import { now } from "@/lib/portal/db/clock";
 import type { Reader } from "@/lib/portal/db/platform";
 import { readableEnvelope, withEnvelopes } from "@/lib/portal/envelopes/read-envelopes";
@@ -217,6 +218,7 @@ async function readCovered(
   });
   const covered = new Map(scopes.map(({ reach }): [Reach, Hold[]] => [reach, []]));
   const head = await portal.log.head(reader);
+  const lines = new Map<string, string | null>();
   let moved = 0;
   for await (const [hold, envelope] of envelopesOf(reader, waiting)) {
     const shared = scopes.filter(({ reach, scope }) => scopeOf(envelope, reach, held) === scope);
@@ -225,6 +227,7 @@ async function readCovered(
     const total = movedWith(money, moved, costOf(other.action));
     if (total === null || !isNoRiskier(other.risk, risk)) continue;
     moved = total;
+    lines.set(hold.id, argumentsLine(envelope));
     for (const { reach } of shared) {
       if (mayBeCovered(envelope, other.action, reach)) covered.get(reach)?.push(hold);
     }
@@ -234,7 +237,13 @@ async function readCovered(
     const items = holds.length === 0 ? [] : await holdItemsOf(reader, holds);
     listed.set(
       reach,
-      items.map(({ id, digest, sentence, summary }) => ({ id, digest, sentence, summary })),
+      items.map(({ id, digest, sentence, summary }) => ({
+        id,
+        digest,
+        sentence,
+        summary,
+        arguments: lines.get(id) ?? null,
+      })),
     );
   }
   return listed;

@@ -66,11 +66,19 @@ function GrantPage({ grant }: { grant: GrantDetail }): ReactNode {
         lead="The calls that it allowed, newest first. No person saw them first."
       >
         <Rows whenEmpty="It has not been used.">
-          {grant.calls.map(({ use, sentence, summary, time, log_index }) => (
+          {grant.calls.map(({ use, sentence, summary, arguments: given, time, log_index }) => (
             <Row
               key={use}
               title={<Headline>{sentence}</Headline>}
-              note={summary && <Line className="font-mono text-xs">{summary}</Line>}
+              note={
+                given ? (
+                  <p className="font-mono text-xs wrap-anywhere">
+                    <Prose>{given}</Prose>
+                  </p>
+                ) : (
+                  summary && <Line className="font-mono text-xs">{summary}</Line>
+                )
+              }
             >
               <span className="text-xs text-muted tabular-nums">
                 Use {use} · <Time at={time} /> · <EntryLink index={log_index} seesLog={seesLog} />

@@ -100,8 +100,8 @@ function CoveredHolds({
   holds: OfferedScope["covered_holds"];
   onReview(): void;
 }): ReactNode {
-  // Calls of one tool often differ only in arguments that no line has.
-  const lines = new Set(holds.map(({ sentence }) => sentence));
+  // Calls of one tool often have one headline, and differ only in their arguments.
+  const lines = new Set(holds.map((hold) => hold.arguments ?? hold.sentence));
   return (
     <div className="grid grid-cols-1 gap-1.5 border-t pt-2">
       <div className="flex items-center justify-between gap-3">
@@ -137,7 +137,7 @@ function Toggle({
       aria-pressed={isOn}
       // The form opens under the pointer, so the second half of a double click must choose nothing.
       onClick={({ detail }) => detail < 2 && onPress()}
-      className="min-h-10 rounded-md border bg-surface px-2.5 text-[13px] font-medium hover:bg-sunken aria-pressed:border-ink aria-pressed:bg-ink aria-pressed:text-surface max-sm:grow md:min-h-7"
+      className="min-h-10 rounded-md border bg-surface px-2.5 text-[13px] font-medium hover:bg-sunken aria-pressed:border-ink aria-pressed:bg-ink aria-pressed:text-surface max-sm:grow max-sm:px-1.5 md:min-h-7"
     >
       {children}
     </button>
