@@ -1,5 +1,5 @@
 import { Laptop } from "../tests/support/laptop";
-import { decide, detailOf, expect, test } from "./support/fixtures";
+import { decide, detailOf, expect, rowsOf, test } from "./support/fixtures";
 import { expectSound } from "./support/soundness";
 
 test("a denial is remembered, marks another route, and can be lifted", async ({
@@ -27,13 +27,14 @@ test("a denial is remembered, marks another route, and can be lifted", async ({
   await page.goto(`/app/holds?hold=${route.id}`);
   const detail = detailOf(page);
   await expect(detail).toContainText("Another route to what admin@example.test denied");
+  await expect(rowsOf(page)).toContainText(["Another route to what was denied"]);
   await expectSound(page);
 
   await detail
     .getByRole("link", { name: /^Delete the folder/ })
     .first()
     .click();
-  await expect(detail).toContainText("The agent tried this again 1 time");
+  await expect(detail).toContainText(/The agent tried this again (just now|.* ago), and was/);
   await expectSound(page);
   await detail.getByRole("button", { name: "Lift the denial" }).click();
   await expect(detail).toContainText("admin@example.test lifted the denial");

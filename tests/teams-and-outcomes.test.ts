@@ -52,6 +52,22 @@ test("Teams gets a card with a link, in which users' text is never markup", asyn
   expect(await teams.history()).toMatchObject([{ status: "sent" }]);
 });
 
+test("a card says when a hold is another route to what was denied", async () => {
+  const teams = await addTeams();
+  const session = unique("session");
+  const hold = (command) => {
+    const sent = risky({ session, params: { command } });
+    return held(t, gate, { ...sent, meta: { ...sent.meta, remember_denials: true } });
+  };
+  const denied = await hold("rm -r /srv/ledger");
+  await settled(t);
+  await decide(t.admin, denied, "deny");
+  await hold("rm /srv/ledger/f.txt");
+  await settled(t);
+  const isMarked = ({ text }) => text.includes("Another route to what a person denied.");
+  expect(teams.requests.map(isMarked)).toEqual([false, true]);
+});
+
 test("a burst is one card that Teams can take, and a refusal says what to do", async () => {
   let status = 202;
   const teams = await addTeams(() => ({ status }));

@@ -1,4 +1,5 @@
 import { END_OF_TIME, formatTime } from "@/lib/core/base/time";
+import { RULES } from "@/lib/core/protocol/base-pack";
 import { knownEnvironment } from "@/lib/core/protocol/normalise";
 import { undoWords, visibleLine } from "@/lib/core/wording/action-sentence";
 import { demandWords } from "@/lib/core/wording/approval-words";
@@ -117,6 +118,7 @@ async function actionsOf(
       gate_name: nameOf(names.gates.get(hold.gateId) ?? hold.gateId),
       agent_id: hold.agentId && nameOf(hold.agentId),
       irreversible: undoWords(kept?.reversibility ?? null, hold.rule).kind === "irreversible",
+      is_another_route: hold.policy !== null && hold.rule === RULES.anotherRoute,
       stakes: (shown ? shown.stakes : kept?.namelessStakes) ?? null,
       needs: demands ? shortenMiddle(visibleLine(demands), LONGEST.sentence) : null,
       command: shown?.summary ? shortenMiddle(shown.summary, LONGEST.command) : null,

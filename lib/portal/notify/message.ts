@@ -20,6 +20,7 @@ export interface HoldNote {
     gate_name: string;
     agent_id: string | null;
     irreversible: boolean;
+    is_another_route: boolean;
     stakes: string | null;
     needs: string | null;
     command: string | null;
@@ -90,8 +91,10 @@ export function originWords({
   environment,
   gate_name,
   irreversible,
+  is_another_route,
 }: NonNullable<HoldNote["action"]>): string {
-  const warning = irreversible ? "Cannot be undone. " : "";
+  const route = is_another_route ? "Another route to what a person denied. " : "";
+  const warning = route + (irreversible ? "Cannot be undone. " : "");
   if (asker === null) return `${warning}Asked through ${gate_name}.`;
   const gate = asker.includes(` on ${gate_name}`) ? "" : `, through ${gate_name}`;
   return `${warning}Asked by: ${asker}${gate}. Environment: ${environment}.`;

@@ -45,7 +45,7 @@ export function RememberedDenial({
       <div role="status" className="grid grid-cols-1 gap-1">
         {last_tried_at ? (
           <p>
-            The agent tried this again {counted(tries, "time")}, most recently{" "}
+            The agent tried this again {tries > 1 && `${counted(tries, "time")}, most recently `}
             <Ago at={last_tried_at} />, and was refused.
           </p>
         ) : (

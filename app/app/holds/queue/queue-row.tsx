@@ -2,6 +2,7 @@ import { type ReactNode, useEffect, useRef } from "react";
 import { StatusBadge } from "@/components/holds/status-badge";
 import { Headline, Line } from "@/components/ui/marked-text";
 import { Ago, TimeLeft } from "@/components/ui/time";
+import { RULES } from "@/lib/core/protocol/base-pack";
 import type { HoldItem } from "@/lib/core/protocol/inbox-api";
 import { knownEnvironment } from "@/lib/core/protocol/normalise";
 import { NO_GATE } from "@/lib/core/protocol/task";
@@ -73,6 +74,9 @@ export function QueueRow({
             <span className="shrink-0 font-medium text-risk">Irreversible</span>
           )}
         </span>
+        {hold.policy !== null && hold.rule === RULES.anotherRoute && (
+          <Line className="text-xs font-medium text-urgent">Another route to what was denied</Line>
+        )}
         {hold.stakes && <Line className="text-xs text-muted">{hold.stakes}</Line>}
         <span className="flex h-5 items-center justify-between gap-2 text-xs text-muted">
           {hold.status === "pending" ? (

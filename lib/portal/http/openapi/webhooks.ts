@@ -27,6 +27,7 @@ const holdNote = z.object({
       gate_name: text.describe("The name of its gate."),
       agent_id: optionalText.describe("The name that the agent gave."),
       irreversible: z.boolean().describe("Whether it is known that it cannot be undone."),
+      is_another_route: z.boolean().describe("It touches what a person denied in its session."),
       stakes: optionalText.describe(
         "What the agent's machine measured. It names no system unless the channel includes commands.",
       ),
