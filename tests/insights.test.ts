@@ -211,6 +211,9 @@ test("the figures are those of a known history, by the viewer's days", async () 
   expect(all.total).toMatchObject({ actions: 70, rated_actions: 49, rated_holds: 17 });
   expect(all.unrated_gates).toMatchObject([{ id: silent.id }]);
   expect(all.rules).toMatchObject([{ name: BROAD_RULE, holds: 18, approved: 11, needless: 1 }]);
+  expect(all.rules[0].suggestion.notes).toContainEqual(
+    expect.stringMatching(/^People denied 3 of these 18/),
+  );
   expect(all.trials).toMatchObject([
     {
       gate: { id: trial.id },

@@ -102,7 +102,17 @@ export function suggestRule(
     description: `Allows ${shortened(what)}${gateLabel === null ? "" : `, on ${shortened(gateLabel)}`}.`,
     when,
   };
-  return { rule, notes: [note, ...notes] };
+  return { rule, notes: [note, ...denialNotes(holds), ...notes] };
+}
+
+/** The strongest reason against a draft, which its replay does not show. */
+function denialNotes(holds: CountedHold[]): string[] {
+  const denied = holds.filter((hold) => hold.outcome === "denied" && whyFirm(hold) === null);
+  if (denied.length === 0) return [];
+  return [
+    `People denied ${number(denied.length)} of these ${number(holds.length)}. ` +
+      "With this rule, nobody would have been asked about those.",
+  ];
 }
 
 /** Why no allowing rule lifts this hold, or null. It follows `isFirm` in the judge. */
