@@ -182,7 +182,9 @@ export const findingWording: { [Code in FindingCode]: Wording<Code> } = {
   approved_without_command: {
     title: "A hold was approved with no command shown",
     what_to_do:
-      "Have the gate send the command with each hold, so that reviewers see exactly what would run.",
+      "Have the gate send the command with each hold, so that reviewers see exactly what would " +
+      "run. A call of a tool, such as an MCP tool, has none: its reviewers see the arguments in " +
+      "its envelope.",
     detail: (facts) => {
       const sent = facts.had_envelope ? "an envelope but no command" : "no command or arguments";
       return `${approvalWords(facts)}, which came with ${sent}.`;
