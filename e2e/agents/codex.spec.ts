@@ -191,7 +191,9 @@ test("an approval answers Codex's own prompt, and a plain allow does not", async
     shell("touch new.txt", outside),
     shell("rm -r ../old", { ...outside, workdir: "old" }),
   ];
-  const run = agent(calls, { flags: ["--sandbox", "workspace-write"] });
+  // Its sandbox would otherwise leave empty folders in /tmp.
+  const spareTmp = ["--config", "sandbox_workspace_write.exclude_slash_tmp=true"];
+  const run = agent(calls, { flags: ["--sandbox", "workspace-write", ...spareTmp] });
   await decide(admin, await pendingHold(), "approve");
   await run;
   expect([has(laptop, "new.txt"), has(laptop, "old")]).toEqual([false, false]);

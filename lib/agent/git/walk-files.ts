@@ -1,6 +1,6 @@
 import { type BigIntStats, lstatSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { repositoryOf } from "@/lib/agent/sdk/git-facts";
+import { isRepository, repositoryOf } from "@/lib/agent/sdk/git-facts";
 import { systemCode } from "@/lib/core/base/errors";
 
 /** A file, or a link, which is never followed. */
@@ -43,7 +43,7 @@ export function walkFiles(
       const outer = known === undefined ? repositoryOf(dirname(path)) : known;
       if (stats.isDirectory()) {
         const names = readdirSync(path);
-        const repository = names.includes(".git") ? path : outer;
+        const repository = names.includes(".git") && isRepository(path) ? path : outer;
         for (const name of names) pending.push({ path: join(path, name), repository });
       } else if (stats.isFile() || stats.isSymbolicLink()) {
         files.push(fileOf(path, outer, stats));

@@ -1,5 +1,5 @@
 // Each command here is priced and measured. None is run.
-import { existsSync, readdirSync, rmSync, symlinkSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { surroundingsOf } from "@/lib/agent/sdk/surroundings";
@@ -60,6 +60,16 @@ function withBranches() {
   repository.git("checkout", "-B", "main", "old");
   return repository;
 }
+
+test("an empty .git, as Codex's sandbox leaves, makes no repository", async () => {
+  const repository = withFiles();
+  const outside = join(repository.top, "../outside");
+  mkdirSync(join(outside, ".git"));
+  mkdirSync(join(outside, "below"));
+  const { deletion } = await measure(repository, "rm -r ../outside");
+  expect(deletion).toMatchObject({ files: 1, unrecoverable: 1, unchecked: 0 });
+  expect(surroundingsOf({ cwd: join(outside, "below") }).place.project).not.toBe(outside);
+});
 
 test("a deletion is counted as the shell would expand it, or not at all", async () => {
   const repository = withFiles();

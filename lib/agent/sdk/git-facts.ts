@@ -2,8 +2,17 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
+/** Codex's sandbox leaves an empty `.git` in folders such as /tmp, which makes them no project. */
+export function isRepository(folder: string): boolean {
+  const path = join(folder, ".git");
+  if (!existsSync(path)) return false;
+  return (
+    statSync(path).isFile() || ["HEAD", "objects"].some((name) => existsSync(join(path, name)))
+  );
+}
+
 export function repositoryOf(folder: string): string | null {
-  if (existsSync(join(folder, ".git"))) return folder;
+  if (isRepository(folder)) return folder;
   return dirname(folder) === folder ? null : repositoryOf(dirname(folder));
 }
 
