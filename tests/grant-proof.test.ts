@@ -7,7 +7,7 @@ import { RULES } from "@/lib/core/protocol/base-pack";
 import { PORTAL } from "@/lib/core/protocol/entries";
 import { enrolPasskey } from "./support/authenticator";
 import { asFile, joinLines, linesOf, resign, signerOf, zip } from "./support/bundles";
-import { answer, held } from "./support/engine";
+import { answer, held, policyFileOf } from "./support/engine";
 import { BROAD, connectAgent, envelope } from "./support/envelopes";
 import { exportNow, markAt } from "./support/exports";
 import { forgeLog, parsedLines } from "./support/forged-log";
@@ -61,6 +61,10 @@ beforeAll(async () => {
   const agent = await connectAgent(gate, t.admin);
   const rule = { name: "Refunds", match: { verb: "transact" }, approvals: 2, teams };
   expect((await t.admin.post("/api/v1/approval-rules", rule)).status).toBe(201);
+
+  const rules = [{ id: "ours", effect: "hold", description: "Ours", when: "true" }];
+  const policy = { ...(await policyFileOf(t)), rules };
+  expect((await t.admin.post("/api/v1/policy", { policy })).status).toBe(200);
 
   const payment = await held(t, agent, refund(10));
   await approve(ana, payment, { minutes: 60, uses: 5 }, passkey);
@@ -200,6 +204,17 @@ function partsOf(entries, envelopes) {
     nextUse: entries[index + 3].data,
     /** Puts another entry between the grant and its first use. */
     before: (type, fields) => Object.assign(entries[index + 1], { type, data: fields }),
+    /** Has its first use judged by a policy whose own rule differs so. */
+    republish(change) {
+      const { version, policy } = entries.findLast(({ type }) => type === "policy.published").data;
+      const rules = [{ ...policy.rules[0], ...change }];
+      this.before("policy.published", {
+        version: version + 1,
+        policy: { ...policy, rules },
+        note: null,
+      });
+      this.use.policy = version + 1;
+    },
     /** Seals another call for its first use, or for its hold. */
     reseal(change, at = index + 2) {
       const line = envelopes.find((one) => one.index === at);
@@ -263,7 +278,8 @@ const FORGERIES = {
     "not the decision that its passkey signed",
   ],
   "terms changed in the signed statement": [
-    (f) => [f.refunds.voted, f.refunds.voted.passkey.signed].map(({ grant }) => (grant.uses = 9)),
+    (f) =>
+      [f.refunds.voted, f.refunds.voted.passkey.signed].map(({ grant }) => set(grant, { uses: 9 })),
     "signature that does not verify",
   ],
   "the laxer approver's uses": [(f) => set(f.refunds.given, { uses: 9 }), "for more uses"],
@@ -321,6 +337,8 @@ const FORGERIES = {
   "a worse use": [(f) => set(f.use.action, { externality: "outbound" }), "a worse action"],
   "a use with a second verb": [(f) => set(f.use.matched_on, { other_verb: "emit" }), "for a verb"],
   "a use that another rule holds": [(f) => f.use.matched.push(RULES.requested), "did not lift"],
+  "a use after its holding rule changed": [(f) => f.republish({ when: "1 < 2" }), "did not lift"],
+  "a use that its rule now denies": [(f) => f.republish({ effect: "deny" }), "did not lift"],
   "a use past a budget": [(f) => set(f.use.used, { objects: 200 }), "past a budget"],
   "a use that a new approval rule covers": [
     (f) => f.before("approval_rule.saved", { rule: { ...f.rule, id: "rule_new", match: ANY } }),

@@ -314,7 +314,9 @@ test("a message learns of an outcome from before a restart, and a late commit st
 
 function withResolvers() {
   let resolve;
-  const promise = new Promise((done) => (resolve = done));
+  const promise = new Promise((done) => {
+    resolve = done;
+  });
   return { promise, resolve };
 }
 

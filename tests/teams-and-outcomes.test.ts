@@ -150,7 +150,9 @@ test("outcomes that follow one another closely gather in one message", async () 
   const { notifyTimes } = t.portal.settings;
   const usual = notifyTimes.outcomeQuietMs;
   notifyTimes.outcomeQuietMs = 60_000;
-  onTestFinished(() => void (notifyTimes.outcomeQuietMs = usual));
+  onTestFinished(() => {
+    notifyTimes.outcomeQuietMs = usual;
+  });
   const where = { kind: "closed", status: "waiting" };
   const gathered = async () =>
     (await t.portal.db.delivery.findMany({ where })).map((one) => one.holds.length);

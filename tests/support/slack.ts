@@ -48,6 +48,10 @@ function isValidView({ title, submit, blocks, private_metadata = "" }) {
 
 export async function startSlack() {
   let count = 0;
+  const next = () => {
+    count += 1;
+    return count;
+  };
   const triggers = new Set();
   const views = new Map();
   const acks = new Map();
@@ -61,10 +65,10 @@ export async function startSlack() {
 
   const methods = {
     "auth.test": () => slack.installation,
-    "apps.connections.open": () => ({ url: `ws://${host}/link?ticket=${(count += 1)}` }),
+    "apps.connections.open": () => ({ url: `ws://${host}/link?ticket=${next()}` }),
     "chat.postMessage"({ channel, blocks, ...rest }) {
       if (!areValid(blocks, 50)) return { error: "invalid_blocks" };
-      const ts = `1700000000.${String((count += 1)).padStart(6, "0")}`;
+      const ts = `1700000000.${String(next()).padStart(6, "0")}`;
       slack.messages.push({ ...rest, channel, ts, blocks });
       return { channel, ts, message: { blocks } };
     },
@@ -114,7 +118,7 @@ export async function startSlack() {
 
   /** To each socket in turn. Resolves to the acknowledgement's payload. */
   function send(type, payload) {
-    const envelope_id = `envelope-${(count += 1)}`;
+    const envelope_id = `envelope-${next()}`;
     const open = [...sockets.clients];
     open[acks.size % open.length].send(JSON.stringify({ type, envelope_id, payload }));
     return new Promise((resolve) => acks.set(envelope_id, resolve));
@@ -145,7 +149,7 @@ export async function startSlack() {
       }),
     /** Resolves to the modal that the person ends up with. */
     async press(user, button, from) {
-      const trigger_id = `trigger-${(count += 1)}`;
+      const trigger_id = `trigger-${next()}`;
       triggers.add(trigger_id);
       const payload = { type: "block_actions", trigger_id, actions: [button] };
       await send("interactive", { ...payload, ...sender(user, from) });

@@ -121,8 +121,9 @@ export class ToolGate {
     this.#governing.add(governing);
     return governing
       .then((outcome) => {
-        if (outcome.status !== "allowed" || outcome.copyNotice || outcome.grant)
+        if (outcome.status !== "allowed" || outcome.copyNotice || outcome.grant) {
           log(outcome.message);
+        }
         return outcome;
       })
       .finally(() => this.#governing.delete(governing));

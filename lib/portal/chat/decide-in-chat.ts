@@ -74,8 +74,9 @@ async function asMember(
   wish: Wish,
   work: (person: Person) => Promise<ModalView>,
 ): Promise<ModalView> {
-  if (!from)
+  if (!from) {
     return notice("Only members of the workspace that installed this app can decide here.");
+  }
   const link = linkToHold(portal, wish);
   try {
     const person = await personOfChat(portal, wish.channel, from);

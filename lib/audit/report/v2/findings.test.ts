@@ -270,6 +270,12 @@ const CASES = {
       "fewer approvals": (h) => approved(changeRule(h, { approvals: 2 }, {})),
       "no passkey": (h) => approved(changeRule(h, { require_passkey: true }, {})),
       "no exclusion": (h) => approved(changeRule(h, { exclude_requester: true }, {})),
+      "a grant that it had forbidden": (h) =>
+        changeRule(h, { forbid_grants: true }, {})
+          .open()
+          .decide("approve", "h", {
+            grant: { reach: "tool", scope_hash: OTHER_HASH, minutes: 1, uses: 1, money: null },
+          }),
       "one more team": (h) => approved(changeRule(h, { teams: ["a"] }, { teams: ["a", "b"] })),
       "a match that no longer covers it": (h) =>
         approved(
@@ -288,6 +294,7 @@ const CASES = {
     },
     missed: {
       "a day later": (h) => approved(changeRule(h, { approvals: 2 }, {}).wait(24 * HOUR)),
+      "grants allowed, and none given": (h) => approved(changeRule(h, { forbid_grants: true }, {})),
       "a stricter rule": (h) => approved(changeRule(h, { teams: ["a", "b"] }, { teams: ["a"] })),
       "a rule about other holds": (h) =>
         approved(

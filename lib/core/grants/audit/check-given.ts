@@ -123,8 +123,9 @@ function objectionToTerms(entry: Entry<"grant.given">, { votes }: Approval): str
   }
   const lasts = knownTime(expires_at) - knownTime(clockOf(entry));
   if (lasts > BigInt(MOST_MINUTES) * MINUTE) return "gives a grant for over 8 hours";
-  if (lasts > BigInt(terms.minutes) * MINUTE)
+  if (lasts > BigInt(terms.minutes) * MINUTE) {
     return "gives a grant for longer than an approver did";
+  }
   if (uses > terms.uses) return "gives a grant for more uses than an approver did";
   return isWithin(money, terms.money) ? null : "gives a grant for more money than an approver did";
 }
