@@ -30,10 +30,7 @@ test("a denial is remembered, marks another route, and can be lifted", async ({
   await expect(rowsOf(page)).toContainText(["Another route to what was denied"]);
   await expectSound(page);
 
-  await detail
-    .getByRole("link", { name: /^Delete the folder/ })
-    .first()
-    .click();
+  await detail.getByRole("link", { name: "Delete ./ledger", exact: true }).first().click();
   await expect(detail).toContainText(/The agent tried this again (just now|.* ago), and was/);
   await expectSound(page);
   await detail.getByRole("button", { name: "Lift the denial" }).click();
