@@ -247,7 +247,9 @@ function compareStates(earlier: AnyReport, later: AnyReport, file: string, passe
         "was not compared.",
     );
   }
-  if (canonicalize(earlier.state_at_end) !== canonicalize(later.state_at_start)) {
+  // Version 1 of the report came before grants.
+  const textOf = (state: object): string | undefined => canonicalize({ live_grants: [], ...state });
+  if (textOf(earlier.state_at_end) !== textOf(later.state_at_start)) {
     throw new Failed(
       `The state at the start is not the state at the end of ${file}, so context.jsonl ` +
         "leaves something out.",
