@@ -53,7 +53,7 @@ test("an agent connects, is listed with its own report, and is disconnected", as
   await expect(page.getByText("openhands · allow")).toBeVisible();
   await page.getByRole("button", { name: "Disconnect" }).click();
   await page.getByRole("button", { name: "Revoke its credential" }).click();
-  await expect(page.getByText("Nothing has connected")).toBeVisible();
+  await expect(page.getByText("No agent is connected.")).toBeVisible();
   expect((await agent.post("/api/v1/agent/introspect", { token: credential })).body).toEqual({
     active: false,
   });
