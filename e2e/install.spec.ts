@@ -154,6 +154,7 @@ test("the tarball, installed for the whole machine and in a project, does the ma
     "package.json",
     "prisma",
     "public",
+    "python",
   ]);
   expect(readdirSync(join(prefix, "lib/node_modules/holdpoint/dist"))).toEqual(
     expect.arrayContaining(["verifier.html", "third-party-licences.txt"]),
