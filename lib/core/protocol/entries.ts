@@ -28,6 +28,7 @@ import {
   policy,
   usage,
 } from "./policy";
+import { loggedResult } from "./result";
 import { noPlanCodes, scoreLabels, taskStatuses } from "./task";
 
 export const FIRST_PREV = "0".repeat(64);
@@ -429,6 +430,8 @@ export const entryData = {
   "decision.received": decision,
   "decision.amended": decision,
   "decision.conflicted": decision,
+
+  "action.reported": loggedResult,
 
   "task.screened": z.object({
     task: text,

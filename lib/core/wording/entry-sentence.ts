@@ -5,6 +5,7 @@ import { type ActionFacts, actionSentence, visibleLine } from "./action-sentence
 import { demandWords } from "./approval-words";
 import { askedBy, claimOf } from "./connect-words";
 import { grantEndingWords } from "./grant-ending";
+import { resultEntrySentence } from "./result-words";
 import { refusalWords } from "./rule-words";
 
 interface Names {
@@ -221,6 +222,8 @@ const sentences: Sentences = {
   },
   "decision.conflicted": ({ decision_id }, { gate }) =>
     `${gate} sent decision ${short(decision_id)} again with different facts. The first record stands.`,
+
+  "action.reported": (data, { gate }) => resultEntrySentence(data, gate),
 
   "task.screened": ({ task, status, matched, requester }, { gate }) => {
     const sender = requester?.email ?? gate;

@@ -141,8 +141,8 @@ export function projectHold(
   if (first?.entry?.type !== "hold.opened") return null;
   const hold = openedHold(orgId, first.entry.data, positionOf(first.entry, first.line));
   for (const { index, entry, line } of later) {
-    // A grant names the hold that it came from, and changes nothing about it.
-    if (entry?.type === "grant.given") continue;
+    // A grant or a result names the hold that it came from, and changes nothing about it.
+    if (entry?.type === "grant.given" || entry?.type === "action.reported") continue;
     if (!entry || !isLaterStep(entry)) {
       return {
         index,

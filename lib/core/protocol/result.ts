@@ -1,0 +1,47 @@
+// What became of an action, as the log records it. All under `reported` is the machine's word.
+import { z } from "zod";
+
+const text = z.string();
+
+export const resultStatuses = ["succeeded", "failed", "interrupted", "unknown"] as const;
+
+/**
+ * How an action stood when its result came. `denied` is by a person or a rule. `unapproved` is
+ * pending, expired, withdrawn, void, or an engine's approval that was never spent.
+ */
+export const authorities = ["approved", "granted", "denied", "unapproved"] as const;
+
+export const reportedResult = z.object({
+  status: z.enum(resultStatuses).describe("`unknown` if the agent does not say how it ended."),
+  exit_code: z.int().nullable().describe("The exit code, if there was one."),
+  duration_ms: z.int().nullable().describe("How long it ran, if that is known."),
+  output_sha256: text
+    .nullable()
+    .describe("A hash of its output. None is kept of an action that reads a secret."),
+});
+
+export const loggedResult = z.object({
+  gate: text,
+  /** The agent credential that reported. Null for a gate's token. */
+  agent: text.nullable(),
+  /** Both are null unless the action was held. */
+  hold: text.nullable(),
+  hold_id: text.nullable(),
+  /** The decision that held it, or else the one that granted or denied it. */
+  decision_id: text,
+  session: text.nullable(),
+  grant: text.nullable(),
+  authority: z.enum(authorities),
+  /** The entry that opened its hold, or else that of its decision. */
+  about: z.int(),
+  /** Seals what ran, if that was sent and differs. */
+  envelope: z.object({ commitment: text, has_command: z.boolean() }).nullable(),
+  /** What ran is not what was asked, by the machine's word or by what it sent. */
+  differs: z.boolean(),
+  reported: reportedResult,
+});
+
+export type ResultStatus = (typeof resultStatuses)[number];
+export type Authority = (typeof authorities)[number];
+export type ReportedResult = z.infer<typeof reportedResult>;
+export type LoggedResult = z.infer<typeof loggedResult>;

@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { authorities, reportedResult, resultStatuses } from "./result";
+
+const text = z.string();
+const id = text.min(1).max(256);
+const sha256 = text.regex(/^[0-9a-f]{64}$/, { error: "must be 64 lower-case hex digits" });
+
+/** How many differing reports of one action are logged. One that first `differs` always is. */
+export const REPORTS_AN_ACTION = 4;
+
+export const resultReport = z
+  .object({
+    hold_id: id.nullish().describe("The action's hold. This or `decision_id` is needed."),
+    decision_id: id
+      .nullish()
+      .describe("The decision that held it, spent its approval, used a grant, or denied it."),
+    status: z
+      .enum(resultStatuses)
+      .describe("How it ended. Say `unknown` unless the agent or an exit code tells."),
+    exit_code: z.int().nullish().describe("The exit code, if there was one."),
+    duration_ms: z.int().min(0).nullish().describe("How long it ran, in whole milliseconds."),
+    output_sha256: sha256
+      .nullish()
+      .describe("The SHA-256 of its output, in hex. It is dropped if the action reads a secret."),
+    envelope_hash: sha256
+      .nullish()
+      .describe("The hash of the envelope of what ran, to be compared with what was asked."),
+    differs: z.boolean().nullish().describe("True if what ran is not what was asked."),
+    envelope: z
+      .record(text, z.unknown())
+      .nullish()
+      .describe("The envelope of what ran. It is kept only if it differs from what was asked."),
+  })
+  .refine((report) => report.hold_id || report.decision_id, {
+    error: "must have a hold_id or a decision_id",
+  });
+
+export const actionResult = reportedResult.extend({
+  reported_at: text.describe("When the portal recorded the report."),
+  differs: z.boolean().describe("What ran is not what was asked."),
+  authority: z
+    .enum(authorities)
+    .describe(
+      "How the action stood when the report came. `unapproved` is pending, expired, withdrawn, " +
+        "void, or an approval that the built-in engine never spent.",
+    ),
+  log_index: z.int().describe("The log entry that records the report."),
+});
+
+/** For whatever stands for an action. */
+export const resultFacts = {
+  result: actionResult
+    .nullable()
+    .describe("What its machine first reported of running it. Null says nothing of what ran."),
+  later_results: z
+    .array(actionResult)
+    .describe("Later reports that contradict the first, oldest first."),
+};
+
+export const resultReceipt = z.object({
+  recorded: z.boolean().describe("False if the same report had been recorded before."),
+  result: actionResult.describe("This report, as the portal recorded it."),
+});
+
+export type ResultReport = z.infer<typeof resultReport>;
+export type ActionResult = z.infer<typeof actionResult>;
+export type ResultFacts = { result: ActionResult | null; later_results: ActionResult[] };
+export type ResultReceipt = z.infer<typeof resultReceipt>;
