@@ -81,7 +81,7 @@ export class VoteAudit {
           this.#objectToChat(entry) ??
           (await this.#objectToSignature(entry)))
         : null;
-    if ("hold" in data && ENDINGS.includes(type)) this.#openHolds.delete(data.hold);
+    if ("hold" in data && data.hold && ENDINGS.includes(type)) this.#openHolds.delete(data.hold);
     return objection && `Entry ${entry.index} ${objection}.`;
   }
 

@@ -45,7 +45,7 @@ export class EngineAudit {
         isApproved: false,
       });
     }
-    if (!("hold" in data)) return;
+    if (!("hold" in data) || data.hold === null) return;
     const hold = this.#holds.get(data.hold);
     if (entry.type === "hold.spent") this.#lastSpend = { entry, hold };
     if (type === "hold.decided" && data.decision === "approve" && hold?.isByEngine) {

@@ -12,6 +12,8 @@ import { Prisma } from "@/prisma/generated/client";
 /** As the index `log_entry_grant_idx` spells them. */
 const NAMES_A_GRANT = Prisma.raw(`strpos(line, '"grant":') > 0`);
 const GRANT_ID = Prisma.raw(`substring(line FROM '"grant":(?:[{]"id":)?"(grant_[0-9a-f]+)"')`);
+/** A result names the grant of its action, and says nothing of how that grant stands. */
+const IS_A_RESULT = Prisma.raw(`line LIKE '%"type":"action.reported","v":1}'`);
 
 /** Newest first, and not proved. */
 export async function readGrantEntries(reader: Reader, id: string, most: number): Promise<Entry[]> {
@@ -20,6 +22,7 @@ export async function readGrantEntries(reader: Reader, id: string, most: number)
     Prisma.sql`
       SELECT line FROM log_entry
       WHERE ${NAMES_A_GRANT} AND ${GRANT_ID} = ${id} AND org_id = ${reader.orgId}
+        AND NOT ${IS_A_RESULT}
       ORDER BY index DESC LIMIT ${most}`,
   );
   return rows.flatMap(({ line }) => parseEntry(line) ?? []);

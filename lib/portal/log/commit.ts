@@ -43,7 +43,7 @@ interface EntryRow {
 export const CLOCK_TOLERANCE = SECOND;
 
 /** Entries of these types change no setting, credential or entitlement. */
-const ROUTINE = /^(decision|hold|task)\./;
+const ROUTINE = /^(action|decision|hold|task)\./;
 
 /**
  * What a change is given while it holds the log's lock. Its rows and its entries commit together or

@@ -40,7 +40,7 @@ export class GrantAudit {
     if (type === "decision.made" && this.#lastOpened?.opening.index === index - 1) {
       this.#lastOpened.held = data.hold_id === this.#lastOpened.opening.data.hold_id ? data : null;
     }
-    const hold = "hold" in data ? this.#openHolds.get(data.hold) : undefined;
+    const hold = "hold" in data && data.hold ? this.#openHolds.get(data.hold) : undefined;
     if (!hold) return;
     if (type === "hold.voted" || type === "hold.decided") hold.votes.set(data.person.id, data);
     if (entry.type === "hold.decided" && entry.data.decision === "approve") {

@@ -80,7 +80,7 @@ export async function readEntry(reader: Reader, index: number): Promise<EntryIte
 /** The log holds no commands, so each line is given its action's summary from beside the log. */
 async function itemsOf(reader: Reader, entries: StoredEntry[]): Promise<EntryItem[]> {
   const holdOf = ({ entry }: StoredEntry): string =>
-    entry && "hold" in entry.data ? entry.data.hold : "";
+    entry && "hold" in entry.data ? (entry.data.hold ?? "") : "";
   const holds = await reader.db.hold.findMany({
     where: { orgId: reader.orgId, id: { in: entries.map(holdOf) } },
     select: { id: true, openedIndex: true },
