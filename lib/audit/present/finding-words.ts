@@ -180,11 +180,11 @@ export const findingWording: { [Code in FindingCode]: Wording<Code> } = {
       `${who(by)} changed it to ${verifier_key}. Their reason: ${reason}`,
   },
   approved_without_command: {
-    title: "A hold was approved with no command shown",
+    title: "A hold was approved with no command or arguments shown",
     what_to_do:
-      "Have the gate send the command with each hold, so that reviewers see exactly what would " +
-      "run. A call of a tool, such as an MCP tool, has none: its reviewers see the arguments in " +
-      "its envelope.",
+      "Have the gate send the command, or the tool's arguments, with each hold, so that " +
+      "reviewers see exactly what would run. Release 1 did not record whether a hold had " +
+      "arguments, so for one of its holds, look at the envelope.",
     detail: (facts) => {
       const sent = facts.had_envelope ? "an envelope but no command" : "no command or arguments";
       return `${approvalWords(facts)}, which came with ${sent}.`;

@@ -39,7 +39,14 @@ const role = z.enum(roles);
 const member = z.object({ id: text, email: text });
 
 /** The salted hash of an envelope that is kept beside the log. */
-const envelopeSeal = z.object({ commitment: text, has_command: z.boolean() }).nullable();
+const envelopeSeal = z
+  .object({
+    commitment: text,
+    has_command: z.boolean(),
+    /** Set if it is a tool's call, with its arguments in place of a command. */
+    has_arguments: z.literal(true).optional(),
+  })
+  .nullable();
 
 /** `hold` is the portal's id; `hold_id` is the gate's, and is unique within that gate only. */
 const aboutHold = { hold: text, gate: text, hold_id: text };

@@ -6,10 +6,10 @@ import type { EntryData } from "@/lib/core/protocol/entries";
 import { bindsPlace, commandOf, placeOf, textAt } from "@/lib/core/protocol/envelope";
 import { compactJson, type ExactObject } from "@/lib/core/protocol/exact-json";
 import { reportedFiles } from "@/lib/core/protocol/reported-files";
+import { INCIDENTAL } from "@/lib/core/protocol/shown-arguments";
 import { argumentsOf } from "@/lib/core/wording/other-arguments";
 import { deriveSecret } from "@/lib/portal/config/keys";
 import type { Platform } from "@/lib/portal/db/platform";
-import { INCIDENTAL } from "@/lib/portal/envelopes/copy-key";
 import { EVERYTHING, marksLeftBy, marksSoughtBy } from "./target-marks";
 
 export type DenialMarks = EntryData<"hold.denial_remembered">["marks"];

@@ -1,17 +1,11 @@
 import { toHex } from "@/lib/core/base/bytes";
 import { sha256 } from "@/lib/core/crypto/primitives";
-import { commandOf, placeKeys, textAt, valueAt } from "@/lib/core/protocol/envelope";
+import { commandOf, textAt, valueAt } from "@/lib/core/protocol/envelope";
 import { asciiJson, type ExactObject } from "@/lib/core/protocol/exact-json";
+import { INCIDENTAL } from "@/lib/core/protocol/shown-arguments";
 import { MASK } from "@/lib/core/secrets/values";
 import { argumentsOf } from "@/lib/core/wording/other-arguments";
 
-/** What a client adds to any call. A retry may change these, and is still a copy. */
-export const INCIDENTAL = new Set<string>([
-  ...placeKeys.Folder,
-  "holdpoint_cwd",
-  "tool_name",
-  "verb_source",
-]);
 /** These say how a shell runs its command. For another tool they may be the call's very content. */
 const SHELL_OPTIONS = new Set(["description", "timeout", "run_in_background"]);
 const SHELL_TOOL = /(?:^|[/_])(?:bash|shell|powershell|terminal)$/i;

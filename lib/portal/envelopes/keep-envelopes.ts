@@ -7,6 +7,7 @@ import { commandOf, differingPreview, placeOf, textAt } from "@/lib/core/protoco
 import { compactJson, type ExactObject } from "@/lib/core/protocol/exact-json";
 import { reportedFiles } from "@/lib/core/protocol/reported-files";
 import { normaliseToken } from "@/lib/core/protocol/normalise";
+import { showsArguments } from "@/lib/core/protocol/shown-arguments";
 import { type StakesLines, stakesLines } from "@/lib/core/wording/impact-words";
 import { summariseAction } from "@/lib/core/wording/summarise-action";
 import { type ActionWords, wordAction } from "@/lib/core/wording/word-action";
@@ -33,6 +34,7 @@ export interface SealedEnvelope {
 
 export type Described = Omit<SealedEnvelope["row"], "salt" | "body" | "actionKey"> & {
   hasCommand: boolean;
+  hasArguments: boolean;
 };
 
 const BYTES_A_WEIGHT = 4096;
@@ -59,6 +61,7 @@ export function describeEnvelope(value: ExactObject): Described {
     reversibility: reversibility && normaliseToken(reversibility),
     copyKey: copyKeyOf(value),
     hasCommand: commandOf(value) !== null,
+    hasArguments: showsArguments(value),
   };
 }
 
@@ -73,12 +76,16 @@ export function sealEnvelope(
 /** For an envelope's shortened form, or whatever else is kept in the same way. */
 export function sealText(
   body: string,
-  { hasCommand, ...described }: Described,
+  { hasCommand, hasArguments, ...described }: Described,
   actionKey: string | null,
 ): SealedEnvelope {
   const salt = randomBytes(SALT_SIZE);
   return {
-    seal: { commitment: commitmentOf(salt, body), has_command: hasCommand },
+    seal: {
+      commitment: commitmentOf(salt, body),
+      has_command: hasCommand,
+      ...(hasArguments && { has_arguments: true }),
+    },
     row: { ...described, salt, body, actionKey },
   };
 }

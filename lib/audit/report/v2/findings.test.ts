@@ -385,7 +385,15 @@ const CASES = {
       "an approval of an envelope with no command": (h) =>
         h.open("h", { envelope: { commitment: OTHER_HASH, has_command: false } }).decide("approve"),
     },
-    missed: { "a denial with no envelope": (h) => h.open("h", { envelope: null }).decide("deny") },
+    missed: {
+      "a denial with no envelope": (h) => h.open("h", { envelope: null }).decide("deny"),
+      "an approval of a tool's call with its arguments": (h) =>
+        h
+          .open("h", {
+            envelope: { commitment: OTHER_HASH, has_command: false, has_arguments: true },
+          })
+          .decide("approve"),
+    },
   },
   approved_within_seconds: {
     raised: { "an approval after 4.9 s": (h) => h.open().decide("approve", "h", { after: 4.9 }) },

@@ -29,6 +29,7 @@ const COLUMNS = [
   "reported_agent_id",
   "reported_rule",
   "had_command",
+  "had_arguments",
   "requester",
   "approval_rules",
   "task",
@@ -176,7 +177,7 @@ export class HoldFigures {
     if (decision !== "approve") return;
     const { envelope, requester, not_shown } = opening.data;
     const approval = { email: person.email, hold_id };
-    if (!envelope?.has_command) {
+    if (!envelope?.has_command && !envelope?.has_arguments) {
       this.findings.raise("approved_without_command", entry, [opening.index], {
         ...approval,
         had_envelope: envelope !== null,
@@ -235,6 +236,7 @@ export class HoldFigures {
       agent_id,
       rule,
       data.envelope?.has_command ? "yes" : "no",
+      data.envelope?.has_arguments ? "yes" : "no",
       data.requester?.email ?? null,
       data.approval_rules.map(({ name }) => name).join("; "),
       data.task?.id ?? null,

@@ -16,6 +16,7 @@ import { blankWording, FINDINGS_FILES, NO_WORDS } from "./findings-csv";
 import { GrantHistory } from "./grant-history";
 import { GrantScopes } from "./grant-scopes";
 import type { Finding, Report } from "./report-format";
+import { objectToSeal } from "./seal-facts";
 
 export const version2: ReportVersion<Report, Finding> = {
   wording: { files: FINDINGS_FILES, blank: blankWording },
@@ -42,7 +43,7 @@ export const version2: ReportVersion<Report, Finding> = {
       },
       takeEnvelope({ index, entry }, kept) {
         if (kept) builder.noteKept(index);
-        return entry && scopes.take(entry, kept);
+        return entry && (objectToSeal(entry, kept) ?? scopes.take(entry, kept));
       },
       takeLeadIn: (logged) => history.takeLeadIn(logged),
       finish: (next) => builder.finish(next),
