@@ -287,6 +287,7 @@ async function engine() {
   await succeeded(gate.post("/v1/calls", { tool: "refund", input: {}, session: "s", wait: 1e6 }));
   await gate.post(`/v1/holds/${hold.hold_id}/resolve`);
   await succeeded(gate.post(`/v1/holds/${hold.hold_id}/withdraw`, { reason: "Not needed" }));
+  await succeeded(gate.post("/v1/results", { hold_id: hold.hold_id, status: "failed" }));
   await post(`/gates/${gate.id}/agent-session/stop`, { session: "tour", reason: "It loops" });
   for (const path of ["agent-session", "agent-session/steps"]) {
     await get(`/gates/${gate.id}/${path}?session=tour`);

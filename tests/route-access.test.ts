@@ -49,6 +49,7 @@ const ACCESS = {
   "POST /api/v1/agent/introspect": ANYONE,
 
   "POST /v1/calls": ["gate", "agent"],
+  "POST /v1/results": ["gate", "agent"],
   "POST /v1/decide": ["gate", "agent"],
   "GET /v1/gate": ["gate", "agent"],
   "GET /v1/holds": ["gate", "agent"],

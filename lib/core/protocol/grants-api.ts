@@ -3,6 +3,7 @@ import { typedText } from "./fields";
 import { grantEndCauses, grantMoney, grantTerms, reaches } from "./grant";
 import { limits } from "./limits";
 import { pageQuery } from "./lists";
+import { resultFacts } from "./results-api";
 
 export const grantStatuses = ["live", "expired", "used_up", "ended"] as const;
 
@@ -110,6 +111,7 @@ export const grantDetail = grantItem.extend({
         sentence: text.describe("The action in plain words."),
         summary: text.nullable().describe("The start of its command or target, masked."),
         arguments: argumentsLine,
+        ...resultFacts,
       }),
     )
     .describe("Each of its uses, newest first."),

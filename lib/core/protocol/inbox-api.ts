@@ -12,6 +12,7 @@ import { pageQuery, searchText } from "./lists";
 import { entryItem } from "./log-api";
 import { environments } from "./normalise";
 import { passkeyAssertion } from "./passkey-proof";
+import { resultFacts } from "./results-api";
 import { segments } from "./segments";
 
 export const holdStatuses = [
@@ -107,6 +108,7 @@ export const holdItem = z.object({
   void_at: optionalText.describe(
     "When its unused approval was made void. The status stays `approved`.",
   ),
+  ...resultFacts,
   approvals: z
     .object({
       given: z.int().describe("The approvals that count now."),
@@ -135,6 +137,7 @@ export const decisionItem = z.object({
     .object({ id: text, use: z.int().describe("Which of its uses this was, from 1.") })
     .nullable()
     .describe("Set if a grant allowed it, so that no person saw it."),
+  ...resultFacts,
   occurred_at: text.describe("When it was decided, by the clock of whoever decided."),
   received_at: text.describe("When the portal recorded it."),
   log_index: z.int().describe("The log entry that records it."),
@@ -143,7 +146,14 @@ export const decisionItem = z.object({
   ),
   hold_id: optionalText.describe("The id by which its gate or agent knows its hold."),
   hold: holdItem
-    .pick({ id: true, status: true, decided_by: true, void_at: true })
+    .pick({
+      id: true,
+      status: true,
+      decided_by: true,
+      void_at: true,
+      spent_at: true,
+      expires_at: true,
+    })
     .nullable()
     .describe(
       "The portal's own record of the hold, if it has one and that is about the same action.",
@@ -302,6 +312,14 @@ export const holdDetail = holdItem.extend({
   action: actionView
     .nullable()
     .describe("The envelope, with likely secrets masked. Null if there is none to show."),
+  ran: z
+    .array(
+      z.object({
+        log_index: z.int().describe("The entry of the report."),
+        action: actionView.describe("Its envelope, with likely secrets masked."),
+      }),
+    )
+    .describe("What ran instead, for each result that differs and whose envelope is kept."),
   altered: optionalText.describe(
     "Why the stored hold no longer matches the signed log. Such a hold cannot be approved.",
   ),
@@ -490,6 +508,9 @@ export const decidedCommand = z.object({
   command: segments
     .nullable()
     .describe("The whole command, masked. Null if the action has none, or it was erased."),
+  arguments: optionalText.describe(
+    "For a result's entry: the arguments of what ran, as one masked line.",
+  ),
 });
 
 export type HoldStatus = (typeof holdStatuses)[number];

@@ -1,17 +1,21 @@
 import { z } from "zod";
+import { utf8 } from "@/lib/core/base/bytes";
+import type { JsonBody, ReceivedEnvelope } from "./check-batch";
+import { checkInput, checkStorable, invalidField } from "./check-input";
+import { compactJson, type ExactObject, parseExact } from "./exact-json";
+import { opaqueId, sha256Hex } from "./fields";
+import { limits } from "./limits";
 import { authorities, reportedResult, resultStatuses } from "./result";
 
 const text = z.string();
-const id = text.min(1).max(256);
-const sha256 = text.regex(/^[0-9a-f]{64}$/, { error: "must be 64 lower-case hex digits" });
 
 /** How many differing reports of one action are logged. One that first `differs` always is. */
 export const REPORTS_AN_ACTION = 4;
 
 export const resultReport = z
   .object({
-    hold_id: id.nullish().describe("The action's hold. This or `decision_id` is needed."),
-    decision_id: id
+    hold_id: opaqueId.nullish().describe("The action's hold. This or `decision_id` is needed."),
+    decision_id: opaqueId
       .nullish()
       .describe("The decision that held it, spent its approval, used a grant, or denied it."),
     status: z
@@ -19,10 +23,10 @@ export const resultReport = z
       .describe("How it ended. Say `unknown` unless the agent or an exit code tells."),
     exit_code: z.int().nullish().describe("The exit code, if there was one."),
     duration_ms: z.int().min(0).nullish().describe("How long it ran, in whole milliseconds."),
-    output_sha256: sha256
+    output_sha256: sha256Hex
       .nullish()
       .describe("The SHA-256 of its output, in hex. It is dropped if the action reads a secret."),
-    envelope_hash: sha256
+    envelope_hash: sha256Hex
       .nullish()
       .describe("The hash of the envelope of what ran, to be compared with what was asked."),
     differs: z.boolean().nullish().describe("True if what ran is not what was asked."),
@@ -45,6 +49,13 @@ export const actionResult = reportedResult.extend({
         "void, or an approval that the built-in engine never spent.",
     ),
   log_index: z.int().describe("The log entry that records the report."),
+  ran: z
+    .object({
+      summary: text.nullable().describe("The start of its command or target, masked."),
+      erased: z.boolean().describe("Whether its envelope has been erased."),
+    })
+    .nullable()
+    .describe("What ran instead, if it differs and the report had its envelope."),
 });
 
 /** For whatever stands for an action. */
@@ -59,10 +70,23 @@ export const resultFacts = {
 
 export const resultReceipt = z.object({
   recorded: z.boolean().describe("False if the same report had been recorded before."),
-  result: actionResult.describe("This report, as the portal recorded it."),
+  log_index: z.int().describe("The log entry that records it."),
 });
 
 export type ResultReport = z.infer<typeof resultReport>;
 export type ActionResult = z.infer<typeof actionResult>;
 export type ResultFacts = { result: ActionResult | null; later_results: ActionResult[] };
 export type ResultReceipt = z.infer<typeof resultReceipt>;
+export type ReceivedReport = Omit<ResultReport, "envelope"> & { envelope: ReceivedEnvelope | null };
+
+export function checkReport(body: JsonBody): ReceivedReport {
+  checkStorable(body.value, [], limits.envelopeDepth + 1);
+  const report = checkInput(resultReport, body.value);
+  if (!report.envelope) return { ...report, envelope: null };
+  const exact = (parseExact(body.text) as { envelope: ExactObject }).envelope;
+  const envelope = { value: exact, text: compactJson(exact) };
+  if (utf8(envelope.text).length > limits.envelopeBytes) {
+    throw invalidField(["envelope"], "is larger than 1 MiB");
+  }
+  return { ...report, envelope };
+}

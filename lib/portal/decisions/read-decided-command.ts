@@ -1,6 +1,7 @@
 import { Refusal } from "@/lib/core/base/errors";
 import type { DecidedCommand } from "@/lib/core/protocol/inbox-api";
 import { onlyOwn, type Person } from "@/lib/core/protocol/permissions";
+import { argumentsLine } from "@/lib/core/wording/arguments-line";
 import { viewAction } from "@/lib/core/wording/view-action";
 import type { Reader } from "@/lib/portal/db/platform";
 import { type KeptEnvelope, readEnvelope } from "@/lib/portal/envelopes/read-envelopes";
@@ -15,16 +16,19 @@ export async function readDecidedCommand(
   person: Person,
   entryIndex: number,
 ): Promise<DecidedCommand> {
-  const envelope = await log.snapshot(async (reader) => {
-    const row = await reader.db.decision.findFirst({
-      where: { orgId, entryIndex, requesterId: onlyOwn(person) },
-    });
-    if (!row) throw new Refusal("not_found", "There is no such decision.");
-    const own = await readOwnEnvelope(reader, entryIndex);
-    if (own.state !== "none") return own;
-    const [item] = await decisionItemsOf(reader, [row]);
-    return item?.hold ? (await verifyHold(reader, log, item.hold.id)).envelope : own;
-  });
+  const ran = await log.snapshot((reader) => readWhatRan(reader, person, entryIndex));
+  const envelope =
+    ran ??
+    (await log.snapshot(async (reader) => {
+      const row = await reader.db.decision.findFirst({
+        where: { orgId, entryIndex, requesterId: onlyOwn(person) },
+      });
+      if (!row) throw new Refusal("not_found", "There is no such decision.");
+      const own = await readOwnEnvelope(reader, entryIndex);
+      if (own.state !== "none") return own;
+      const [item] = await decisionItemsOf(reader, [row]);
+      return item?.hold ? (await verifyHold(reader, log, item.hold.id)).envelope : own;
+    }));
   if (envelope.state === "altered") {
     throw new Refusal(
       "record_altered",
@@ -33,7 +37,22 @@ export async function readDecidedCommand(
   }
   return {
     command: envelope.state === "kept" ? viewAction(envelope.value, "strict").command : null,
+    arguments: ran?.state === "kept" ? argumentsLine(ran.value) : null,
   };
+}
+
+/** Null unless the entry is a result, of an action that this person may see. */
+async function readWhatRan(
+  reader: Reader,
+  person: Person,
+  index: number,
+): Promise<KeptEnvelope | null> {
+  const entry = (await readEntries(reader, { index }))[0]?.entry;
+  if (entry?.type !== "action.reported") return null;
+  const { gate: gateId, decision_id: decisionId, envelope } = entry.data;
+  const where = { gateId, decisionId, requesterId: onlyOwn(person) };
+  if (!(await reader.db.decision.findFirst({ where }))) return null;
+  return readEnvelope(reader, index, envelope);
 }
 
 async function readOwnEnvelope(reader: Reader, index: number): Promise<KeptEnvelope> {

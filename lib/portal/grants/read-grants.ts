@@ -20,6 +20,7 @@ import {
 } from "@/lib/portal/envelopes/read-envelopes";
 import { readGateNames } from "@/lib/portal/gates/gate-names";
 import { readEntries } from "@/lib/portal/log/read-entries";
+import { readResults } from "@/lib/portal/results/read-results";
 import type { Grant, Hold } from "@/prisma/generated/client";
 import { readGrantEntries } from "./grant-entries";
 import { liveAt } from "./grant-rows";
@@ -63,10 +64,9 @@ export async function readGrant(reader: Reader, person: Person, id: string): Pro
   if (!item) throw new Refusal("record_altered", "The log has no entry that gave this grant.");
   const entries = await readGrantEntries(reader, id, limits.grantUses.max + 1);
   const uses = entries.filter((entry) => entry.type === "decision.made");
-  const summaries = await readSummaries(
-    reader,
-    uses.map(({ index }) => BigInt(index)),
-  );
+  const indexes = uses.map(({ index }) => BigInt(index));
+  const summaries = await readSummaries(reader, indexes);
+  const resultsOf = await readResults(reader, indexes);
   const lines = await readArgumentLines(reader, uses);
   const calls = uses.map((entry) => {
     const words = summaries.get(BigInt(entry.index));
@@ -78,6 +78,7 @@ export async function readGrant(reader: Reader, person: Person, id: string): Pro
       sentence: sentenceOf(entry.data.action, words),
       summary: words?.summary || null,
       arguments: lines.get(entry.index) ?? null,
+      ...resultsOf(BigInt(entry.index)),
     };
   });
   return { ...item, moved: uses[0]?.data.grant?.moved ?? 0, calls };

@@ -1,4 +1,4 @@
-import { formatOptionalTime, formatTime } from "@/lib/core/base/time";
+import { END_OF_TIME, formatOptionalTime, formatTime } from "@/lib/core/base/time";
 import { RULES } from "@/lib/core/protocol/base-pack";
 import type { Verdict } from "@/lib/core/protocol/gate-records";
 import type { DecisionItem } from "@/lib/core/protocol/inbox-api";
@@ -6,6 +6,7 @@ import { now } from "@/lib/portal/db/clock";
 import type { Reader } from "@/lib/portal/db/platform";
 import { readSummaries } from "@/lib/portal/envelopes/read-envelopes";
 import { readUses } from "@/lib/portal/grants/read-grants";
+import { readResults } from "@/lib/portal/results/read-results";
 import type { Decision } from "@/prisma/generated/client";
 import { claimConflict, isAbout, readReports } from "./gate-reports";
 import { actionFactsOf, statusAt } from "./hold-items";
@@ -29,10 +30,9 @@ export async function decisionItemsOf(reader: Reader, rows: Decision[]): Promise
     where: { gateId, parentDecisionId: decisionIds, verdict: "allow" },
     orderBy: { entryIndex: "asc" },
   });
-  const summaries = await readSummaries(reader, [
-    ...rows.map((row) => row.entryIndex),
-    ...holds.map((hold) => hold.openedIndex),
-  ]);
+  const indexes = [...rows.map((row) => row.entryIndex), ...holds.map((hold) => hold.openedIndex)];
+  const summaries = await readSummaries(reader, indexes);
+  const resultsOf = await readResults(reader, indexes);
   const reports = await readReports(reader, holds);
   const names = await readNames(reader, rows);
   const uses = await readUses(
@@ -57,6 +57,8 @@ export async function decisionItemsOf(reader: Reader, rows: Decision[]): Promise
         child.parentDecisionId === row.decisionId &&
         child.envelopeHash === row.envelopeHash,
     );
+    // A denial that names a hold, as that of a second spend does, is not the action that was held.
+    const isHeldAction = hold && (row.verdict !== "deny" || row.decisionId === hold.decisionId);
     const ownIds = new Set([row, ...resubmissions].map((one) => one.decisionId));
     return {
       ...actionFactsOf(row, names, summaries.get(row.entryIndex) ?? heldSummary),
@@ -69,6 +71,7 @@ export async function decisionItemsOf(reader: Reader, rows: Decision[]): Promise
           ? null
           : { verdict: row.observedVerdict as Verdict, rule: row.observedRule },
       grant: use ? { id: use.id, use: use.use } : null,
+      ...resultsOf(isHeldAction ? hold.openedIndex : row.entryIndex),
       occurred_at: formatTime(row.occurredAt),
       received_at: formatTime(row.receivedAt),
       log_index: Number(row.entryIndex),
@@ -80,6 +83,8 @@ export async function decisionItemsOf(reader: Reader, rows: Decision[]): Promise
             status: statusAt(hold, time),
             decided_by: hold.decidedBy,
             void_at: formatOptionalTime(hold.voidAt),
+            spent_at: formatOptionalTime(hold.spentAt),
+            expires_at: hold.expiresAt === END_OF_TIME ? null : formatTime(hold.expiresAt),
           }
         : null,
       claim: [row, ...resubmissions].map(claimOf).find((claim) => claim !== null) ?? null,

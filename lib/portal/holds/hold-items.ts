@@ -1,11 +1,13 @@
 import { tallyVotes } from "@/lib/core/approval-rules/quorum";
 import { END_OF_TIME, formatOptionalTime, formatTime, type Micros } from "@/lib/core/base/time";
 import type { DecisionItem, HoldItem, HoldStatus } from "@/lib/core/protocol/inbox-api";
+import type { ResultFacts } from "@/lib/core/protocol/results-api";
 import { undoWords } from "@/lib/core/wording/action-sentence";
 import { sentenceOf } from "@/lib/core/wording/word-action";
 import { now } from "@/lib/portal/db/clock";
 import type { Reader } from "@/lib/portal/db/platform";
 import { readSummaries, type Summary } from "@/lib/portal/envelopes/read-envelopes";
+import { readResults } from "@/lib/portal/results/read-results";
 import type { Decision, Hold, Member } from "@/prisma/generated/client";
 import { termsOf } from "./project-hold";
 import { askerOf, type Names, readNames } from "./read-names";
@@ -14,10 +16,9 @@ import { askerOf, type Names, readNames } from "./read-names";
 export async function holdItemsOf(reader: Reader, holds: Hold[]): Promise<HoldItem[]> {
   if (holds.length === 0) return [];
   const names = await readNames(reader, holds);
-  const summaries = await readSummaries(
-    reader,
-    holds.map((hold) => hold.openedIndex),
-  );
+  const openings = holds.map((hold) => hold.openedIndex);
+  const summaries = await readSummaries(reader, openings);
+  const resultsOf = await readResults(reader, openings);
   const voters = await readVoters(
     reader,
     holds.filter((hold) => hold.status === "pending"),
@@ -42,6 +43,7 @@ export async function holdItemsOf(reader: Reader, holds: Hold[]): Promise<HoldIt
     reason: hold.closedReason,
     spent_at: formatOptionalTime(hold.spentAt),
     void_at: formatOptionalTime(hold.voidAt),
+    ...resultsOf(hold.openedIndex),
     approvals: statusAt(hold, time) === "pending" ? approvalsOf(hold, voters) : null,
     opened_index: Number(hold.openedIndex),
     closed_index: hold.closedIndex === null ? null : Number(hold.closedIndex),
@@ -77,7 +79,10 @@ export function actionFactsOf(
   row: Hold | Decision,
   names: Names,
   kept: Summary | undefined,
-): Pick<HoldItem, keyof HoldItem & keyof Omit<DecisionItem, "hold_id" | "reason">> {
+): Pick<
+  HoldItem,
+  keyof HoldItem & keyof Omit<DecisionItem, "hold_id" | "reason" | keyof ResultFacts>
+> {
   return {
     gate: { id: row.gateId, name: names.gates.get(row.gateId) ?? row.gateId },
     decision_id: row.decisionId,

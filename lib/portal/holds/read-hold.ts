@@ -12,6 +12,7 @@ import { findGate } from "@/lib/portal/gates/read-gates";
 import type { Portal } from "@/lib/portal/log/log";
 import { readGrantOfHold } from "@/lib/portal/grants/read-grants";
 import { entryItemOf, readEntries } from "@/lib/portal/log/read-entries";
+import { viewWhatRan } from "@/lib/portal/results/view-what-ran";
 import type { Decision, Hold, Prisma } from "@/prisma/generated/client";
 import { decisionItemsOf } from "./decision-items";
 import { describeHold } from "./describe-hold";
@@ -61,6 +62,7 @@ export async function readHold(portal: Portal, person: Person, id: string): Prom
         ),
         erased: kept.state === "erased" ? await readErasure(reader, kept.erasedIndex) : null,
         ...(await viewDenial(reader, person, verified)),
+        ran: await viewWhatRan(reader, history),
         rule_words: wordsFor(hold.rule),
         other_rules: opening?.engine
           ? opening.matched_on.rules

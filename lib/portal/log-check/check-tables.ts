@@ -21,6 +21,7 @@ import { CHECK_PAGE } from "./check-chain";
 import { checkEnvelopes } from "./check-envelopes";
 import { checkGrants, STRAY_GRANT } from "./check-grants";
 import { checkIndex } from "./check-index";
+import { checkResults, STRAY_RESULT } from "./check-results";
 import { checkStoryMarks, STRAY_MARK } from "./check-story-marks";
 import { checkTasks } from "./check-tasks";
 import { Entitlements } from "./entitlements";
@@ -54,6 +55,7 @@ export async function* checkTables(
       await checkDecisions(reader, entries, range);
       await checkStoryMarks(reader, entries, range);
       await checkGrants(reader, entries, range);
+      await checkResults(reader, entries, range);
       await checkTasks(reader, entries, range);
     });
     await checkEnvelopes(portal, entries, range);
@@ -205,6 +207,10 @@ async function checkNothingAdded({ db, orgId }: Reader, size: number): Promise<v
     where: { orgId, OR: [{ givenIndex: { gte: size } }, { givenIndex: { lt: 0 } }] },
   });
   if (grant) throw new Broken(null, STRAY_GRANT);
+  const result = await db.result.findFirst({
+    where: { orgId, OR: [{ entryIndex: { gte: size } }, { entryIndex: { lt: 0 } }] },
+  });
+  if (result) throw new Broken(null, STRAY_RESULT);
   const task = await db.task.findFirst({
     where: { orgId, OR: [{ entryIndex: { gte: size } }, { entryIndex: { lt: 0 } }] },
   });

@@ -77,7 +77,7 @@ export function refusalsOf({
     400: checksBody || (isEngine && query),
     401: credential !== "none",
     403: permission || isEngine,
-    404: path.includes("{") || credential === "metrics_token",
+    404: path.includes("{") || path === "/v1/results" || credential === "metrics_token",
     413: checksBody,
     422: !isEngine && (checksBody || query),
     428: path === "/v1/decide",

@@ -69,6 +69,7 @@ import { engineCallsRoutes } from "./v1/calls";
 import { engineDecideRoutes } from "./v1/decide";
 import { engineGateRoutes } from "./v1/gate";
 import { engineHoldsRoutes } from "./v1/holds";
+import { engineResultsRoutes } from "./v1/results";
 
 /** The sections of the OpenAPI document. */
 const sections = [
@@ -90,6 +91,7 @@ const sections = [
       ...engineDecideRoutes,
       ...engineGateRoutes,
       ...engineHoldsRoutes,
+      ...engineResultsRoutes,
     ],
   },
   {

@@ -4,6 +4,7 @@ import type { Reader } from "@/lib/portal/db/platform";
 import { summaryKeyOf } from "@/lib/portal/envelopes/copy-key";
 import { EnvelopeCipher } from "@/lib/portal/envelopes/envelope-cipher";
 import { readEntries } from "@/lib/portal/log/read-entries";
+import { findResultIndexes } from "@/lib/portal/results/read-results";
 
 type ActionType = "hold.opened" | "decision.made" | "decision.received";
 
@@ -39,7 +40,10 @@ function isSealing(entry: Entry): entry is Entry<ActionType | "task.screened" | 
   return "envelope" in entry.data;
 }
 
-async function withEnvelope({ db, orgId }: Reader, indexes: bigint[]): Promise<bigint[]> {
+/** Those of `records`, and of their results, beside which an envelope is kept. */
+async function withEnvelope(reader: Reader, records: bigint[]): Promise<bigint[]> {
+  const { db, orgId } = reader;
+  const indexes = [...records, ...(await findResultIndexes(reader, records))];
   const rows = await db.$queryRaw<{ index: bigint }[]>`
     SELECT entry_index AS index FROM envelope
     WHERE org_id = ${orgId} AND entry_index = ANY (${indexes}::bigint[]) ORDER BY entry_index`;
