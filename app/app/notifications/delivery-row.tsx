@@ -61,5 +61,6 @@ function subjectOf({ kind, hold_count: count }: DeliveryItem): string {
     checkpoint: "Daily checkpoint",
     invitation: "Invitation",
     test: "Test",
+    alert: "Alert",
   }[kind];
 }

@@ -43,6 +43,7 @@ export class HoldMentions {
 /** A gate's ids are unique only within it. */
 function holdKeyOf({ data }: Entry): string | null {
   if ("hold_id" in data) return data.hold_id && `${data.gate} ${data.hold_id}`;
-  if (!("reported" in data) || !data.reported.hold?.hold_id) return null;
+  if (!("reported" in data) || !("hold" in data.reported)) return null;
+  if (!data.reported.hold?.hold_id) return null;
   return `${data.gate} ${data.reported.hold.hold_id}`;
 }

@@ -42,7 +42,7 @@ export const deliveryItem = z.object({
   channel: z.object({ id: text, name: text }).describe("The channel that it goes through."),
   recipient: text.nullable().describe("Whom it is for, on a channel that tells each person."),
   kind: z
-    .enum(["opened", "reminded", "closed", "checkpoint", "invitation", "test"])
+    .enum(["opened", "reminded", "closed", "checkpoint", "invitation", "test", "alert"])
     .describe("What the message is about. The first three are about holds."),
   hold_count: z.int().describe("How many holds it covers."),
   first_hold: text.nullable().describe("The id of the first of them."),

@@ -15,6 +15,7 @@
  */
 import { z } from "zod";
 import { appliedRule, approvalRule, ruleFacts } from "./approval-rule";
+import { loggedHookChange, loggedSurvey } from "./coverage";
 import { claimedDecider, claimedResolutions, verdicts } from "./gate-records";
 import { endedGrant, givenGrant, grantTerms, grantUse } from "./grant";
 import { passkeyProof } from "./passkey-proof";
@@ -357,6 +358,9 @@ export const entryData = {
     cause: endCause,
     claimed: claimedAgent.optional(),
   }),
+  "agent.surveyed": loggedSurvey,
+  "agent.hook_lost": loggedHookChange,
+  "agent.hook_restored": loggedHookChange,
   /** The entry before made the one-time token, which only the machine that showed the code has. */
   "connect_code.confirmed": answeredCode.extend({ gate: text, registration_token: text }),
   "connect_code.refused": answeredCode,

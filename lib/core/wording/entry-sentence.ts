@@ -4,6 +4,7 @@ import type { EndCause, Entry, EntryData, EntryType } from "@/lib/core/protocol/
 import { type ActionFacts, actionSentence, visibleLine } from "./action-sentence";
 import { demandWords } from "./approval-words";
 import { askedBy, claimOf } from "./connect-words";
+import { hookChangeSentence, surveySentence } from "./coverage-words";
 import { grantEndingWords } from "./grant-ending";
 import { resultEntrySentence } from "./result-words";
 import { refusalWords } from "./rule-words";
@@ -156,6 +157,9 @@ const sentences: Sentences = {
         claimOf(claimed),
   "agent.revoked": ({ member, cause, claimed }, { actor, gate }) =>
     `${actor} disconnected an agent of ${member.email} from ${gate}${CAUSES[cause]}.${claimOf(claimed)}`,
+  "agent.surveyed": surveySentence,
+  "agent.hook_lost": (data) => hookChangeSentence(data),
+  "agent.hook_restored": (data) => hookChangeSentence(data, " again"),
   "connect_code.confirmed": (code, { actor, gate }) =>
     `${actor} confirmed a code for ${gate}, ${askedBy(code)}`,
   "connect_code.refused": (code, { actor }) => `${actor} refused a code, ${askedBy(code)}`,

@@ -13,6 +13,7 @@ import { termsOf } from "@/lib/portal/holds/project-hold";
 import { askerOf, readNames } from "@/lib/portal/holds/read-names";
 import type { Channel, Delivery, Hold } from "@/prisma/generated/client";
 import type { Recipient } from "./adapter";
+import { composeAlert } from "./alerts";
 import { awaits, isInDecidingTeam, keepsCheckpoints } from "./audience";
 import type { HoldNote, HoldsMessage, Message } from "./message";
 import { adapterOf } from "./registry";
@@ -30,11 +31,13 @@ const LONGEST = { sentence: 300, name: 100, command: 500 };
 export async function compose(
   platform: Platform,
   channel: Channel,
-  { member }: Recipient,
+  recipient: Recipient,
   delivery: Delivery,
 ): Promise<Message | null> {
   const { id, kind, checkpoint } = delivery;
   if (kind === "test" || kind === "invitation") return null;
+  if (kind === "alert") return composeAlert(platform, channel, recipient, delivery);
+  const { member } = recipient;
   if (kind === "checkpoint") {
     return checkpoint && (!member || keepsCheckpoints(member))
       ? { id, kind, time: formatTime(delivery.createdAt), checkpoint }

@@ -3,6 +3,7 @@ import type { Platform } from "@/lib/portal/db/platform";
 import { statusAt } from "@/lib/portal/holds/hold-items";
 import { readEntries } from "@/lib/portal/log/read-entries";
 import type { Channel, Hold } from "@/prisma/generated/client";
+import { alertDeliveries, alertTypes } from "./alerts";
 import { channelHears, memberHears, type News, newsKinds } from "./audience";
 import { queueNotices, type Notice } from "./queue-notices";
 import { readChannels } from "./read-channels";
@@ -28,7 +29,7 @@ export async function followLog(
   if (from >= size) return { hasNews: false, hasMore: false };
   const stored = await readEntries(
     platform,
-    { type: { in: Object.keys(newsKinds) }, index: { gte: from, lt: size } },
+    { type: { in: [...Object.keys(newsKinds), ...alertTypes] }, index: { gte: from, lt: size } },
     { take: PAGE },
   );
   const last = stored[PAGE - 1];
@@ -51,6 +52,11 @@ export async function followLog(
       news.filter(({ index }) => index >= channel.cursor),
       holds,
     );
+    const alerts = await alertDeliveries(
+      platform,
+      channel,
+      stored.flatMap(({ index, entry }) => (entry && index >= channel.cursor ? [entry] : [])),
+    );
     // The cursor moves with the deliveries or not at all. Of two servers, only one finds it where
     // it was.
     await db.$transaction(async (transaction) => {
@@ -58,10 +64,12 @@ export async function followLog(
         where: { id: channel.id, cursor: channel.cursor },
         data: { cursor: end },
       });
-      if (count > 0) await queueNotices({ ...platform, db: transaction }, channel, notices);
+      if (count === 0) return;
+      await queueNotices({ ...platform, db: transaction }, channel, notices);
+      if (alerts.length > 0) await transaction.delivery.createMany({ data: alerts });
     });
   }
-  return { hasNews: news.length > 0, hasMore: end < size };
+  return { hasNews: stored.length > 0, hasMore: end < size };
 }
 
 async function noticesOf(

@@ -29,7 +29,25 @@ export interface HoldNote {
 
 export type HoldsMessage = { kind: "opened" | "reminded" | "closed"; holds: HoldNote[] };
 
-type Content = HoldsMessage | { kind: "checkpoint"; checkpoint: string } | { kind: "test" };
+/** News that asks for no decision. Its words may be anyone's, so a channel shows them as text. */
+export interface Alert {
+  /** A webhook's `type` and `data`. The data gains `log_index` and `url`. */
+  event: string;
+  data: object;
+  title: string;
+  text: string;
+  /** In the portal's own words, to one of its pages. */
+  link: { text: string; path: string };
+  /** The ids of the members who hear of it, beside the admins. */
+  members: string[];
+  isOnlyForPrograms?: boolean;
+}
+
+type Content =
+  | HoldsMessage
+  | (Alert & { kind: "alert" })
+  | { kind: "checkpoint"; checkpoint: string }
+  | { kind: "test" };
 
 /** `id` and `time` are the same at every attempt. */
 export type Message = Content & { id: string; time: string };

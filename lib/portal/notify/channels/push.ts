@@ -140,6 +140,9 @@ function notificationOf(message: Message): { title: string; body: string; path: 
   if (message.kind === "test") {
     return { title: TEST_WORDS.title, body: TEST_WORDS.text, path: "/app/holds" };
   }
+  if (message.kind === "alert") {
+    return { title: message.title, body: message.text, path: message.link.path };
+  }
   if (message.kind === "checkpoint") {
     return {
       title: CHECKPOINT_WORDS.title,

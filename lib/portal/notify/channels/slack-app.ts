@@ -104,7 +104,7 @@ function token(prefix: string): z.ZodString {
 async function send(attempt: Attempt<SlackAppAccess>): Promise<void> {
   const { platform, channel, message, access } = attempt;
   if (!("holds" in message)) {
-    await postMessage(attempt, layOutNotice(message));
+    await postMessage(attempt, layOutNotice(message, platform.url));
     return;
   }
   const holds = message.holds.map(({ id }) => id);

@@ -81,7 +81,7 @@ async function send({ platform, access, message, signal }: Attempt<SlackAccess>)
 }
 
 function layOut(message: Message, portalUrl: string): Layout {
-  if (!("holds" in message)) return layOutNotice(message);
+  if (!("holds" in message)) return layOutNotice(message, portalUrl);
   const title = headline(message);
   const rest = restWords(message);
   const holds = described(message).flatMap((hold) => [

@@ -213,6 +213,13 @@ function letterOf(message: Message, portalUrl: string): Letter {
       ],
     };
   }
+  if (message.kind === "alert") {
+    const { title, text, link } = message;
+    return {
+      subject: title,
+      paragraphs: [{ text }, { text: link.text, url: portalUrl + link.path }],
+    };
+  }
   if (message.kind === "checkpoint") {
     const file = { name: `checkpoint-${message.time.slice(0, 10)}.txt`, text: message.checkpoint };
     return {

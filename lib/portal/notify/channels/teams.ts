@@ -104,6 +104,10 @@ function elementsOf(message: Message, portalUrl: string): object[] {
   if (message.kind === "test") {
     return [heading(TEST_WORDS.title), plain(TEST_WORDS.text), link("Open Holdpoint", inbox)];
   }
+  if (message.kind === "alert") {
+    const { title, text, link: page } = message;
+    return [plain(title, BOLD), plain(text), link(page.text, portalUrl + page.path)];
+  }
   if (message.kind === "checkpoint") {
     const { title, text } = CHECKPOINT_WORDS;
     // A card keeps no empty line, and a checkpoint's signature covers one. The link has it exactly.

@@ -143,6 +143,7 @@ async function disable({ db }: Platform, { id, encryptedAccess }: Channel): Prom
 
 function eventOf(message: Message): { type: string; data: object } {
   if (message.kind === "test") return { type: "channel.test", data: {} };
+  if (message.kind === "alert") return { type: message.event, data: message.data };
   if (message.kind === "checkpoint") {
     return { type: "log.checkpoint", data: { checkpoint: message.checkpoint } };
   }

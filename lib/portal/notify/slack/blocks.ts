@@ -33,7 +33,17 @@ export function fits(blocks: KnownBlock[]): boolean {
 }
 
 /** A message that is about no hold. */
-export function layOutNotice(message: Exclude<Message, { holds: unknown }>): Layout {
+export function layOutNotice(
+  message: Exclude<Message, { holds: unknown }>,
+  portalUrl: string,
+): Layout {
+  if (message.kind === "alert") {
+    const { title, text, link } = message;
+    return {
+      title,
+      blocks: [plain(title), plain(text), marked(`<${portalUrl}${link.path}|${link.text}>`)],
+    };
+  }
   if (message.kind === "test") {
     return {
       title: TEST_WORDS.title,

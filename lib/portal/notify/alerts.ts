@@ -1,0 +1,83 @@
+// Alerts: entries of the log that someone should hear of at once, and that ask for no decision.
+// A new one is a function and a line of `ALERTS`. Every type of channel can already send it.
+import type { Entry, EntryType } from "@/lib/core/protocol/entries";
+import { visibleLine } from "@/lib/core/wording/action-sentence";
+import { shortenMiddle } from "@/lib/core/wording/segments";
+import type { Platform } from "@/lib/portal/db/platform";
+import { readEntries } from "@/lib/portal/log/read-entries";
+import type { Channel, Delivery, Prisma } from "@/prisma/generated/client";
+import type { Recipient } from "./adapter";
+import { hookLostAlert, hookRestoredAlert } from "./hook-alerts";
+import type { Alert, Message } from "./message";
+import { newDelivery } from "./queue-notices";
+import { readRecipients } from "./recipients";
+import { adapterOf } from "./registry";
+
+/** Null if the entry is no cause for one. It is asked again at each attempt, for each channel. */
+type Raise<Type extends EntryType> = (
+  entry: Entry<Type>,
+  platform: Platform,
+  channel: Channel,
+) => Alert | null | Promise<Alert | null>;
+
+const ALERTS: { [Type in EntryType]?: Raise<Type> } = {
+  "agent.hook_lost": hookLostAlert,
+  "agent.hook_restored": hookRestoredAlert,
+};
+
+const LONGEST = { title: 140, text: 500 };
+
+export const alertTypes = Object.keys(ALERTS);
+
+/** One delivery for each alert among `entries`, and each recipient who hears of it. */
+export async function alertDeliveries(
+  platform: Platform,
+  channel: Channel,
+  entries: Entry[],
+): Promise<Prisma.DeliveryCreateManyInput[]> {
+  const deliveries: Prisma.DeliveryCreateManyInput[] = [];
+  let recipients: Recipient[] | undefined;
+  for (const entry of entries) {
+    const alert = await alertOf(entry, platform, channel);
+    if (!alert) continue;
+    recipients ??= await readRecipients(platform, channel);
+    for (const recipient of recipients.filter((one) => hears(channel, one, alert))) {
+      deliveries.push({ ...newDelivery(channel, recipient, "alert"), entryIndex: entry.index });
+    }
+  }
+  return deliveries;
+}
+
+/** Null if the recipient is no longer one who hears of it. */
+export async function composeAlert(
+  platform: Platform,
+  channel: Channel,
+  recipient: Recipient,
+  { id, entryIndex }: Delivery,
+): Promise<Message | null> {
+  const [stored] = entryIndex === null ? [] : await readEntries(platform, { index: entryIndex });
+  if (!stored?.entry) return null;
+  const alert = await alertOf(stored.entry, platform, channel);
+  if (!alert || !hears(channel, recipient, alert)) return null;
+  return {
+    ...alert,
+    id,
+    kind: "alert",
+    time: stored.entry.time,
+    title: shortenMiddle(visibleLine(alert.title), LONGEST.title),
+    text: shortenMiddle(visibleLine(alert.text), LONGEST.text),
+    data: { ...alert.data, log_index: stored.index, url: platform.url + alert.link.path },
+  };
+}
+
+async function alertOf(entry: Entry, platform: Platform, channel: Channel): Promise<Alert | null> {
+  const raise = ALERTS[entry.type] as Raise<EntryType> | undefined;
+  return (await raise?.(entry, platform, channel)) ?? null;
+}
+
+/** No approval rule routes an alert, so a room or a program hears of it if it takes every hold. */
+function hears(channel: Channel, { member }: Recipient, alert: Alert): boolean {
+  if (alert.isOnlyForPrograms && adapterOf(channel).audience !== "program") return false;
+  if (!member) return channel.catchAll;
+  return member.role === "admin" || alert.members.includes(member.id);
+}
