@@ -13,6 +13,7 @@ import { counted } from "@/lib/core/base/numbers";
 import { RULES } from "@/lib/core/protocol/base-pack";
 import type { DecisionItem } from "@/lib/core/protocol/inbox-api";
 import { refusalWords } from "@/lib/core/wording/rule-words";
+import { ResultMark } from "./result-mark";
 import { SessionFact } from "./session-fact";
 import { ObservedBadge, VerdictBadge } from "./verdict-badge";
 
@@ -20,6 +21,8 @@ interface Props {
   decision: DecisionItem;
   /** Takes the place of a summary that was cut. It is not rendered until the row is opened. */
   wholeCommand: ReactNode;
+  /** The facts of its results. They too are not rendered until the row is opened. */
+  reports: ReactNode;
   erase?: ReactNode;
   /** False for a developer, who may not read the log. */
   seesLog?: boolean;
@@ -32,7 +35,13 @@ export function holdPath({ id, status }: NonNullable<DecisionItem["hold"]>): str
   return `/app/holds?${new URLSearchParams({ ...(status !== "pending" && { status: "closed" }), hold: id })}`;
 }
 
-export function DecisionRow({ decision, wholeCommand, erase, seesLog = true }: Props): ReactNode {
+export function DecisionRow({
+  decision,
+  wholeCommand,
+  reports,
+  erase,
+  seesLog = true,
+}: Props): ReactNode {
   const { hold, summary, conflicts } = decision;
   const [isOpen, setOpen] = useState(false);
   const isCut = summary?.endsWith("…");
@@ -55,6 +64,13 @@ export function DecisionRow({ decision, wholeCommand, erase, seesLog = true }: P
             <ObservedBadge observed={decision.observed} />{" "}
             {decision.claim_conflict && <Badge tone="risk">Contradicts the portal’s record</Badge>}{" "}
             {conflicts > 0 && <Badge tone="risk">{counted(conflicts, "conflicting repeat")}</Badge>}
+            <ResultMark
+              facts={decision}
+              hold={
+                hold && decision.verdict !== "deny" ? { ...hold, policy: decision.policy } : null
+              }
+              isGranted={decision.grant !== null}
+            />
           </span>
           <span className="text-[13px] leading-5 wrap-anywhere text-muted max-lg:hidden">
             <span className="line-clamp-2">
@@ -74,6 +90,7 @@ export function DecisionRow({ decision, wholeCommand, erase, seesLog = true }: P
         <DecisionFacts
           decision={decision}
           wholeCommand={isOpen && isCut && wholeCommand}
+          reports={isOpen && reports}
           erase={erase}
           seesLog={seesLog}
         />
@@ -97,7 +114,7 @@ export function DecisionRow({ decision, wholeCommand, erase, seesLog = true }: P
   );
 }
 
-function DecisionFacts({ decision, wholeCommand, erase, seesLog }: Props): ReactNode {
+function DecisionFacts({ decision, wholeCommand, reports, erase, seesLog }: Props): ReactNode {
   const { hold, claim, resubmissions } = decision;
   const withoutHold = isAboutAnother(decision)
     ? "None for this action: that hold is about another."
@@ -129,6 +146,7 @@ function DecisionFacts({ decision, wholeCommand, erase, seesLog }: Props): React
               {wholeCommand || <Prose>{decision.summary}</Prose>}
             </Fact>
           )}
+          {reports}
           {Object.entries(codes).map(
             ([name, value]) =>
               value && (

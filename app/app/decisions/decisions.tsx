@@ -14,6 +14,7 @@ import { usePages } from "../../_data/hooks";
 import { setUrlParams, urlFilter, useUrlParams } from "../../_data/url-state";
 import { GateFilter } from "../gate-filter";
 import { EraseButton } from "../retention/erase-button";
+import { ReportFacts } from "./result-facts";
 import { WholeCommand } from "./whole-command";
 
 const searchFor = (q: string): void => setUrlParams({ q });
@@ -29,8 +30,8 @@ export function Decisions(): ReactNode {
   const isFiltered = Object.values(filters).some(Boolean);
   const lead = (
     <>
-      Each action that the engine decided or a gate reported, and its verdict. A verdict does not
-      say what the action then did. <ToResolvedHolds q={filters.q} />
+      Each action that the engine decided or a gate reported, and its verdict. A result is what its
+      machine then reported. <ToResolvedHolds q={filters.q} />
     </>
   );
   return (
@@ -65,6 +66,7 @@ export function Decisions(): ReactNode {
                     key={decision.log_index}
                     decision={decision}
                     wholeCommand={<WholeCommand decision={decision} />}
+                    reports={<ReportFacts facts={decision} />}
                     erase={decision.summary && <EraseButton entry={decision.log_index} />}
                   />
                 ))}

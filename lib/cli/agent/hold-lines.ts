@@ -2,6 +2,7 @@ import type { ActionView, HoldItem } from "@/lib/core/protocol/inbox-api";
 import type { InboxDetail } from "@/lib/core/protocol/tasks-api";
 import { withLocalTimes } from "@/lib/core/system/local-times";
 import { omissionWords } from "@/lib/core/wording/file-words";
+import { resultLines } from "@/lib/core/wording/result-words";
 import { type Segment, segmentsToText } from "@/lib/core/wording/segments";
 import { behindBar, planLines } from "./task-lines";
 
@@ -13,6 +14,7 @@ export function holdLines(hold: InboxDetail, url: string): string[] {
   const { approval } = hold;
   const facts = {
     Status: `${statusWords(hold)}${hold.reason ? `: ${hold.reason}` : ""}`,
+    Result: resultWords(hold),
     Warning: hold.altered,
     "Riskier than described": hold.understated?.found,
     "The gate said": hold.understated?.described,
@@ -33,7 +35,17 @@ export function holdLines(hold: InboxDetail, url: string): string[] {
     ...impactLines(hold),
     ...subjectLines(hold),
     ...Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${value}` : [])),
+    ...hold.ran.flatMap(({ action }) => [
+      "What ran instead, as reported:",
+      ...actionLines(action).map((line) => `  ${line}`),
+    ]),
   ];
+}
+
+/** Empty for a hold that has no result and awaits none. */
+export function resultWords(hold: HoldItem): string {
+  const isPastDeadline = hold.expires_at !== null && Date.parse(hold.expires_at) <= Date.now();
+  return resultLines(hold, isPastDeadline).join(" ");
 }
 
 export function statusWords({ status, approvals, expires_at, decided_by }: HoldItem): string {

@@ -9,7 +9,7 @@ import type { InboxDetail } from "@/lib/core/protocol/tasks-api";
 import { personClientAt } from "../person-access";
 import { print, printError, printJson } from "../terminal";
 import { grantResultLine, offeredGrant } from "./grant-lines";
-import { holdLines, statusWords } from "./hold-lines";
+import { holdLines, resultWords, statusWords } from "./hold-lines";
 
 interface Options {
   url: string;
@@ -39,6 +39,8 @@ export async function listHolds({
     print(`${hold.id}  ${statusWords(hold)}  ${hold.gate.name}`);
     print(`  ${hold.sentence}`);
     if (!hold.task_id) print(`  Asked by: ${hold.asker}. Environment: ${hold.environment}.`);
+    const result = resultWords(hold);
+    if (result) print(`  Result: ${result}`);
     if (hold.stakes) print(`  ${hold.stakes}`);
     if (hold.summary) {
       print(

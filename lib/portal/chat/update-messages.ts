@@ -9,7 +9,7 @@ import { pauseSeconds } from "@/lib/portal/notify/retry-times";
 import { ATTEMPT_MS, failureOf } from "@/lib/portal/notify/send";
 import { callSlack, type SlackAppAccess } from "@/lib/portal/notify/slack/api";
 import { escaped } from "@/lib/portal/notify/slack/blocks";
-import { layOutHolds, STANDING } from "@/lib/portal/notify/slack/hold-message";
+import { LAST_RESULT, layOutHolds, STANDING } from "@/lib/portal/notify/slack/hold-message";
 import type { Undelivered } from "@/lib/portal/notify/undelivered";
 import type { ChatMessage } from "@/prisma/generated/client";
 
@@ -20,7 +20,9 @@ interface Change {
 }
 
 const LEASE = fromMillis(ATTEMPT_MS) + 10n * SECOND;
-/** An approval that is never used could be made void for ever. */
+/** Any hold can get a result, and one that has a result can get another. */
+const WATCHED_AFTER_ENDING = 3600n * SECOND;
+/** An approval with no result could get one, or be made void, for ever. */
 const WATCHED_AFTER_APPROVAL = 7n * 24n * 3600n * SECOND;
 /** About three days of tries. */
 const MOST_FAILURES = 440;
@@ -30,8 +32,9 @@ export async function updateMessages(portal: Portal, stopping: AbortSignal): Pro
     SELECT message.id, message.shown, holds.standing
     FROM chat_message message, LATERAL (
       SELECT ${STANDING} AS standing, bool_or(
-        hold.status = 'pending' OR (hold.status = 'approved' AND hold.spent_at IS NULL
-          AND hold.void_at IS NULL AND hold.closed_at > ${now() - WATCHED_AFTER_APPROVAL})
+        hold.status = 'pending' OR hold.closed_at > ${now() - WATCHED_AFTER_ENDING}
+          OR (hold.status = 'approved' AND hold.void_at IS NULL AND ${LAST_RESULT} IS NULL
+            AND hold.closed_at > ${now() - WATCHED_AFTER_APPROVAL})
       ) AS can_change
       FROM hold WHERE hold.id = ANY(message.holds)) holds
     WHERE message.org_id = ${portal.orgId} AND message.busy_until <= ${now()}

@@ -2,6 +2,7 @@
 
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
+import { ResultMark } from "@/components/decisions/result-mark";
 import { SessionFact } from "@/components/decisions/session-fact";
 import { Fact, Facts } from "@/components/ui/facts";
 import { EntryLink, TextLink } from "@/components/ui/links";
@@ -11,8 +12,10 @@ import { Row, Rows } from "@/components/ui/rows";
 import { Time } from "@/components/ui/time";
 import { listed, number } from "@/lib/core/base/numbers";
 import type { GrantDetail } from "@/lib/core/protocol/grants-api";
+import { warningsOf } from "@/lib/core/wording/result-words";
 import { useRead } from "../../../_data/hooks";
 import { useMay } from "../../../_data/portal-context";
+import { ReportFacts } from "../../decisions/result-facts";
 import { GrantStanding, RevokeButton } from "../grant-standing";
 
 const BACK = <BackLink href="/app/grants">Grants</BackLink>;
@@ -66,27 +69,46 @@ function GrantPage({ grant }: { grant: GrantDetail }): ReactNode {
         lead="The calls that it allowed, newest first. No person saw them first."
       >
         <Rows whenEmpty="It has not been used.">
-          {grant.calls.map(({ use, sentence, summary, arguments: given, time, log_index }) => (
-            <Row
-              key={use}
-              title={<Headline>{sentence}</Headline>}
-              note={
-                given ? (
-                  <p className="font-mono text-xs wrap-anywhere">
-                    <Prose>{given}</Prose>
-                  </p>
-                ) : (
-                  summary && <Line className="font-mono text-xs">{summary}</Line>
-                )
-              }
-            >
-              <span className="text-xs text-muted tabular-nums">
-                Use {use} · <Time at={time} /> · <EntryLink index={log_index} seesLog={seesLog} />
-              </span>
-            </Row>
+          {grant.calls.map((call) => (
+            <Use key={call.use} call={call} seesLog={seesLog} />
           ))}
         </Rows>
       </Section>
     </Page>
+  );
+}
+
+function Use({
+  call,
+  seesLog,
+}: {
+  call: GrantDetail["calls"][number];
+  seesLog: boolean;
+}): ReactNode {
+  const { use, sentence, summary, arguments: given, time, log_index } = call;
+  const needsDetail = warningsOf(call).length > 0 || call.later_results.length > 0;
+  const note = (
+    <div className="grid grid-cols-1 gap-1">
+      {given ? (
+        <p className="font-mono text-xs wrap-anywhere">
+          <Prose>{given}</Prose>
+        </p>
+      ) : (
+        summary && <Line className="font-mono text-xs">{summary}</Line>
+      )}
+      <ResultMark facts={call} isGranted />
+      {needsDetail && (
+        <Facts>
+          <ReportFacts facts={call} />
+        </Facts>
+      )}
+    </div>
+  );
+  return (
+    <Row title={<Headline>{sentence}</Headline>} note={note}>
+      <span className="text-xs text-muted tabular-nums">
+        Use {use} · <Time at={time} /> · <EntryLink index={log_index} seesLog={seesLog} />
+      </span>
+    </Row>
   );
 }

@@ -21,6 +21,7 @@ export function HoldOutcome({ hold, me }: { hold: HoldDetail; me: string }): Rea
         {hold.status === "approved" && (
           <p className="mt-0.5 line-clamp-5 text-xs text-muted">
             <Prose>{fateOfApproval(hold, isOver)}</Prose>
+            {hold.spent_at && !hold.result && " No result was reported."}
             {isUsable && hold.expires_at && (
               <>
                 {" "}
@@ -92,7 +93,7 @@ function fateOfApproval(hold: HoldDetail, isOver: boolean): string {
     const why = voiding?.sentence ?? "The approval was made void.";
     return `${why} A gate that had already read it may still have acted.`;
   }
-  return spent_at
+  return spent_at || hold.result
     ? "The gate reported using this approval."
     : "The gate has not reported using this approval.";
 }

@@ -12,6 +12,7 @@ import { ActionSections, type Revealing } from "./action-sections";
 import { NotShownNotice, UnderstatedNotice } from "./action-warnings";
 import { AtStake } from "./at-stake";
 import { AnotherRoute } from "./denial-notes";
+import { ResultSection } from "./result-section";
 
 const UNDO_TONES = {
   reversible: "neutral",
@@ -62,6 +63,7 @@ export function HoldAction({
           ))}
         </div>
       </header>
+      <ResultSection hold={hold} />
       {hold.route_to && <AnotherRoute denied={hold.route_to} />}
       {hold.altered && (
         <Notice tone="risk">

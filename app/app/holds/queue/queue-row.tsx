@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useRef } from "react";
+import { ResultMark } from "@/components/decisions/result-mark";
 import { StatusBadge } from "@/components/holds/status-badge";
 import { Headline, Line } from "@/components/ui/marked-text";
 import { Ago, TimeLeft } from "@/components/ui/time";
@@ -6,6 +7,7 @@ import { RULES } from "@/lib/core/protocol/base-pack";
 import type { HoldItem } from "@/lib/core/protocol/inbox-api";
 import { knownEnvironment } from "@/lib/core/protocol/normalise";
 import { NO_GATE } from "@/lib/core/protocol/task";
+import { warningsOf } from "@/lib/core/wording/result-words";
 
 interface Props {
   hold: HoldItem;
@@ -18,7 +20,7 @@ interface Props {
   onSelect(id: string): void;
 }
 
-/** A row's height never depends on the hold's state, so a change cannot shift the rows below. */
+/** A decision never changes a row's height, so it cannot shift the rows below. */
 export function QueueRow({
   hold,
   isSelected,
@@ -34,6 +36,7 @@ export function QueueRow({
     // Focus left on another row would make Enter open that one.
     if (link.current?.closest("ul")?.contains(document.activeElement)) link.current.focus();
   }, [isSelected]);
+  const showsResult = !hold.task_id && (!hasLeft || warningsOf(hold).length > 0);
   return (
     <li className="flex border-b">
       {pick && (
@@ -104,6 +107,7 @@ export function QueueRow({
             </>
           )}
         </span>
+        {showsResult && <ResultMark facts={hold} hold={hold} />}
       </a>
     </li>
   );

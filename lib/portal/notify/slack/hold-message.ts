@@ -1,8 +1,11 @@
 // The app's message about holds. It is laid out afresh whenever one of them changes.
 import type { Button, KnownBlock } from "@slack/web-api";
 import { counted, listed, number } from "@/lib/core/base/numbers";
+import { knownTime } from "@/lib/core/base/time";
 import type { HoldDetail, HoldStatus } from "@/lib/core/protocol/inbox-api";
+import { resultLines } from "@/lib/core/wording/result-words";
 import { shortenMiddle } from "@/lib/core/wording/segments";
+import { now } from "@/lib/portal/db/clock";
 import type { Portal } from "@/lib/portal/log/log";
 import { Prisma } from "@/prisma/generated/client";
 import { callWords, described, headline, type HoldsMessage, originWords } from "../message";
@@ -24,9 +27,14 @@ const STATUS_WORDS: Record<HoldStatus, string> = {
   resolved_at_gate: "Resolved at the gate",
 };
 
+/** For a row of `hold`: the entry of its latest result, or null. */
+export const LAST_RESULT = Prisma.sql`(SELECT max(entry_index) FROM action_result
+  WHERE org_id = hold.org_id AND about_index = hold.opened_index)`;
+
 /** Over the rows of a message's holds: a hash that changes whenever the message should. */
 export const STANDING = Prisma.sql`md5(string_agg(
-  concat(hold.status, cardinality(hold.voters), hold.void_at), ',' ORDER BY hold.id))`;
+  concat(hold.status, cardinality(hold.voters), hold.void_at, hold.spent_at, ${LAST_RESULT}),
+  ',' ORDER BY hold.id))`;
 
 export async function layOutHolds(
   portal: Portal,
@@ -92,12 +100,14 @@ function cardOf(channelId: string, note: Note, hold: HoldDetail): KnownBlock[] {
   const { action } = note;
   const isPending = hold.status === "pending";
   const standing = standingOf(hold);
+  const isPastDeadline = hold.expires_at !== null && knownTime(hold.expires_at) <= now();
   const texts = [
     `${action.sentence}\n${originWords(action)}`,
     action.stakes,
     action.command && `Command: ${action.command}`,
     isPending && action.needs,
     standing && shortenMiddle(standing, LONGEST_STANDING),
+    resultLines(hold, isPastDeadline).join("\n"),
   ];
   const blocks = texts.flatMap((text) => (text ? [plain(text)] : []));
   const link = `<${note.url}|Open the hold>`;

@@ -66,6 +66,7 @@ function hasWarning(hold: HoldDetail, action: ActionView): boolean {
     hold.unknown_tool,
     hold.claimed_environment !== null,
     hold.claim_conflict,
+    hold.result,
     hold.route_to,
     hold.impact?.caveats.length,
     hold.approval.requester_unknown,

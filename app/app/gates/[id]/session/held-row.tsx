@@ -1,6 +1,7 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { holdPath, ROW_LAYOUT } from "@/components/decisions/decision-row";
+import { ResultMark } from "@/components/decisions/result-mark";
 import { VerdictBadge } from "@/components/decisions/verdict-badge";
 import { STATUS_WORDS } from "@/components/holds/status-badge";
 import { Headline, Line } from "@/components/ui/marked-text";
@@ -20,6 +21,7 @@ export function HeldRow({ hold, at }: { hold: HoldItem; at: string }): ReactNode
         <span>
           <Headline>{hold.sentence}</Headline>
           <Line className="mt-0.5 font-mono text-xs text-muted">{hold.summary ?? hold.rule}</Line>
+          {!hold.task_id && <ResultMark facts={hold} hold={hold} />}
         </span>
         <Line className="text-[13px] leading-5 text-muted max-lg:hidden">{hold.asker}</Line>
         <span className="link text-[13px] leading-5 max-lg:col-start-2">

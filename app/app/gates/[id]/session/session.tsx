@@ -18,6 +18,7 @@ import { usePages, useRead } from "../../../../_data/hooks";
 import { useMay } from "../../../../_data/portal-context";
 import { setUrlParams, type UrlFilter, urlFilter, useUrlParams } from "../../../../_data/url-state";
 import { ConfirmButton } from "../../../confirm-button";
+import { ReportFacts } from "../../../decisions/result-facts";
 import { WholeCommand } from "../../../decisions/whole-command";
 import { GrantsSection } from "../../../grants/grants-section";
 import { BudgetMeters } from "./budget-meters";
@@ -153,6 +154,7 @@ function SessionPage({
                     key={log_index}
                     decision={decision}
                     wholeCommand={<WholeCommand decision={decision} />}
+                    reports={<ReportFacts facts={decision} />}
                     seesLog={seesLog}
                   />
                 ) : (
