@@ -18,6 +18,8 @@ export interface EngineAccess extends Transport {
   token: string;
   /** The gate's id, which an engine other than the built-in one asks for. */
   gate?: string;
+  /** Where the token is stored, if it is. A later token from that file delivers its journal. */
+  credentialsFile?: string;
   /** Carries the requests in place of node:http. The proxy variables are then not read. */
   send?: Send;
 }

@@ -31,6 +31,7 @@ import {
 } from "./policy";
 import { loggedResult } from "./result";
 import { noPlanCodes, scoreLabels, taskStatuses } from "./task";
+import { failModeSet, ungovernedAction } from "./ungoverned";
 
 export const FIRST_PREV = "0".repeat(64);
 
@@ -326,6 +327,7 @@ export const entryData = {
     mode: z.enum(["enforce", "observe"]),
     reason: text,
   }),
+  "gate.fail_mode_set": failModeSet,
   "gate.codes_set": z.object({ gate: text, name: text, enabled: z.boolean() }),
   "gate.rotated": z.object({ gate: text, name: text }),
   "gate.revoked": z.object({ gate: text, name: text }),
@@ -441,6 +443,7 @@ export const entryData = {
   "decision.received": decision,
   "decision.amended": decision,
   "decision.conflicted": decision,
+  "action.ungoverned": ungovernedAction,
 
   "action.reported": loggedResult,
 

@@ -139,6 +139,10 @@ const sentences: Sentences = {
     mode === "observe"
       ? `${actor} put the gate “${name}” in observe mode, which allows everything: “${reason}”`
       : `${actor} had the policy enforced for the gate “${name}”: “${reason}”`,
+  "gate.fail_mode_set": ({ name, fail_mode, reason }, { actor }) =>
+    fail_mode === null
+      ? `${actor} left the fail mode of the gate “${name}” to its machines: “${reason}”`
+      : `${actor} set the fail mode of the gate “${name}” to ${fail_mode}: “${reason}”`,
   "gate.codes_set": ({ name, enabled }, { actor }) =>
     `${actor} turned connecting by a code ${enabled ? "on" : "off"} for the gate “${name}”.`,
   "gate.rotated": ({ name }, { actor }) => `${actor} rotated the secrets of the gate “${name}”.`,
@@ -220,6 +224,8 @@ const sentences: Sentences = {
   },
   "decision.received": ({ reported }, { gate, does }) =>
     `${gate} reported that it ${VERDICTS[reported.verdict]} an action: ${does(reported)}.`,
+  "action.ungoverned": ({ reported, would }, { gate, does }) =>
+    `A machine of ${gate} reported late that it let an action run ungoverned at ${toTheMinute(reported.ran_at)} UTC, which the policy would have ${VERDICTS[would.verdict]}: ${does(reported)}.`,
   "decision.amended": ({ decision_id, reported }, { gate }) => {
     const outcome = reported.hold ? claim(reported.hold) : "resolved";
     return `${gate} added to decision ${short(decision_id)} that its hold was ${outcome}.`;

@@ -16,6 +16,7 @@ const SETTING_TYPES = [
   "channel.saved",
   "channel.removed",
   "gate.codes_set",
+  "gate.fail_mode_set",
   "hold.denial_remembered",
   "hold.denial_lifted",
   "member.removed",

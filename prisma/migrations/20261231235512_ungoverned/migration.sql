@@ -1,0 +1,2 @@
+-- No table changes. The types action.ungoverned and gate.fail_mode_set are new, and so is the verdict
+-- `ungoverned` in the decision table, so an older release must refuse this database.
