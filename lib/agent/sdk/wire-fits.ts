@@ -1,6 +1,7 @@
 // The compiler fails here when the SDK's plain types drift from the portal's schemas.
 import type { DecideReply, WireGate, WireHold } from "@/lib/core/protocol/engine-wire";
 import type * as schemas from "@/lib/core/protocol/gate-records";
+import type * as results from "@/lib/core/protocol/results-api";
 import type { TaskDetail } from "@/lib/core/protocol/tasks-api";
 import type {
   Decision,
@@ -9,6 +10,7 @@ import type {
   GateFacts,
   Hold,
   HoldRecord,
+  ResultReport,
   ScreenedTask,
 } from "./wire";
 
@@ -22,4 +24,5 @@ export type WireFits = [
   Fits<schemas.FeedRow, FeedRow>,
   Fits<HoldRecord, schemas.HoldRecord>,
   Fits<EvidenceRecord, schemas.EvidenceRecord>,
+  Fits<ResultReport, results.ResultReport>,
 ];

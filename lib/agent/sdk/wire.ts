@@ -56,6 +56,24 @@ export interface Hold {
   envelope?: unknown;
 }
 
+/** `unknown` is for an action whose end nobody saw. */
+export type ResultStatus = "succeeded" | "failed" | "interrupted" | "unknown";
+
+/** What became of an action. It needs one of the two ids. */
+export interface ResultReport {
+  hold_id?: string | null;
+  decision_id?: string | null;
+  status: ResultStatus;
+  exit_code?: number | null;
+  /** A whole number. */
+  duration_ms?: number | null;
+  output_sha256?: string | null;
+  /** These three tell of an action that may not be the one that was asked. */
+  differs?: boolean | null;
+  envelope_hash?: string | null;
+  envelope?: Envelope | null;
+}
+
 export interface GateFacts {
   gate: { id: string; name: string; environment: string | null; workstation: boolean };
   portal_time: string;

@@ -1,0 +1,70 @@
+// Tells the portal what became of an action. Nothing here throws, since the action has run by now.
+// An allowed call has no result, so load this file on demand.
+import { keepForLater } from "@/lib/agent/journal";
+import { toHex } from "@/lib/core/base/bytes";
+import { messageOf } from "@/lib/core/base/errors";
+import { sha256 } from "@/lib/core/crypto/primitives";
+import type { EngineAccess } from "./engine-client";
+import { jsonOf, membersOf } from "./json";
+import { baseUrlOf, PortalError, requestJson, strangeReply, withRetries } from "./request";
+import type { ResultReport } from "./wire";
+
+export type { ResultReport };
+
+/** `kept` waits in this machine's journal. `dropped` was refused, or could not be kept. */
+export type Delivery = { state: "delivered" } | { state: "kept" | "dropped"; why: string };
+
+const SEND_SECONDS = 2;
+
+/** Takes about two seconds at most. What may yet be delivered is left in the journal. */
+export async function sendResult(access: EngineAccess, report: ResultReport): Promise<Delivery> {
+  const delivery = await post(access, report);
+  if (delivery.state !== "kept") return delivery;
+  const keeping = await keepForLater(access, { kind: "result", report });
+  return keeping.isKept ? delivery : { state: "dropped", why: `${delivery.why} ${keeping.why}` };
+}
+
+/**
+ * Waits for the disk, and not for the portal. The request keeps the process alive until it ends, and
+ * the journal has the report meanwhile, in case the process is ended first.
+ */
+export async function sendResultSoon(access: EngineAccess, report: ResultReport): Promise<void> {
+  const keeping = await keepForLater(access, { kind: "result", report });
+  post(access, report)
+    .then(({ state }) => state !== "kept" && keeping.isKept && keeping.takeBack())
+    // A report that stays behind is sent again, which does no harm.
+    .catch(() => {});
+}
+
+/**
+ * The SHA-256 of bytes as they are, of a text's UTF-8, or of any other value's compact JSON. Null
+ * for no value, and for one that is not JSON.
+ */
+export function hashOutput(output: unknown): string | null {
+  if (output === undefined || output === null) return null;
+  try {
+    const isPlain = typeof output === "string" || output instanceof Uint8Array;
+    return toHex(sha256(isPlain ? output : jsonOf(output)));
+  } catch {
+    return null;
+  }
+}
+
+/** `kept` says only that the report is worth keeping. */
+async function post(access: EngineAccess, report: ResultReport): Promise<Delivery> {
+  try {
+    const { token, gate, send } = access;
+    const url = `${baseUrlOf(access.url, access)}/v1/results`;
+    const headers: Record<string, string> = gate ? { "X-Reeflex-Gate": gate } : {};
+    const body = jsonOf(report);
+    const reply = await withRetries(SEND_SECONDS, undefined, (seconds) =>
+      requestJson(url, { token, headers, body, seconds, send }),
+    );
+    if (typeof membersOf(reply).recorded !== "boolean") throw strangeReply(url);
+    return { state: "delivered" };
+  } catch (error) {
+    // Another engine answers 404 each time, so that must not pile up.
+    const mayPass = error instanceof PortalError && error.isTransient;
+    return { state: mayPass ? "kept" : "dropped", why: messageOf(error) };
+  }
+}
