@@ -9,7 +9,7 @@ import { authorities, reportedResult, resultStatuses } from "./result";
 
 const text = z.string();
 
-/** How many differing reports of one action are logged. One that first `differs` always is. */
+/** How many reports of one action are logged. The first that `differs` always is. */
 export const REPORTS_AN_ACTION = 4;
 
 export const resultReport = z
@@ -72,6 +72,19 @@ export const resultReceipt = z.object({
   recorded: z.boolean().describe("False if the same report had been recorded before."),
   log_index: z.int().describe("The log entry that records it."),
 });
+
+/** The `data` of a webhook's event. */
+export const resultEvent = actionResult
+  .pick({ authority: true, differs: true, log_index: true })
+  .extend({
+    gate: text.describe("The id of the action's gate."),
+    hold: text.nullable().describe("The portal's id for its hold, if it was held."),
+    hold_id: text.nullable().describe("The gate's own id for that hold."),
+    decision_id: text.describe("The decision that held, granted or denied it."),
+    grant: text.nullable().describe("The grant that allowed it."),
+    reported: reportedResult.describe("What its machine said."),
+    url: text.describe("Where a person finds it."),
+  });
 
 export type ResultReport = z.infer<typeof resultReport>;
 export type ActionResult = z.infer<typeof actionResult>;

@@ -20,8 +20,8 @@ interface Change {
 }
 
 const LEASE = fromMillis(ATTEMPT_MS) + 10n * SECOND;
-/** Any hold can get a result, and one that has a result can get another. */
-const WATCHED_AFTER_ENDING = 3600n * SECOND;
+/** For a later report. One that is a warning has a message of its own, whenever it comes. */
+const WATCHED_WITH_RESULT = 3600n * SECOND;
 /** An approval with no result could get one, or be made void, for ever. */
 const WATCHED_AFTER_APPROVAL = 7n * 24n * 3600n * SECOND;
 /** About three days of tries. */
@@ -32,9 +32,9 @@ export async function updateMessages(portal: Portal, stopping: AbortSignal): Pro
     SELECT message.id, message.shown, holds.standing
     FROM chat_message message, LATERAL (
       SELECT ${STANDING} AS standing, bool_or(
-        hold.status = 'pending' OR hold.closed_at > ${now() - WATCHED_AFTER_ENDING}
-          OR (hold.status = 'approved' AND hold.void_at IS NULL AND ${LAST_RESULT} IS NULL
-            AND hold.closed_at > ${now() - WATCHED_AFTER_APPROVAL})
+        hold.status = 'pending' OR (hold.status = 'approved' AND hold.void_at IS NULL
+          AND hold.closed_at > ${now() - WATCHED_AFTER_APPROVAL}
+          AND (${LAST_RESULT} IS NULL OR hold.closed_at > ${now() - WATCHED_WITH_RESULT}))
       ) AS can_change
       FROM hold WHERE hold.id = ANY(message.holds)) holds
     WHERE message.org_id = ${portal.orgId} AND message.busy_until <= ${now()}

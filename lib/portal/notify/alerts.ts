@@ -12,6 +12,7 @@ import type { Alert, Message } from "./message";
 import { newDelivery } from "./queue-notices";
 import { readRecipients } from "./recipients";
 import { adapterOf } from "./registry";
+import { resultAlert } from "./result-alerts";
 
 /** Null if the entry is no cause for one. It is asked again at each attempt, for each channel. */
 type Raise<Type extends EntryType> = (
@@ -21,6 +22,7 @@ type Raise<Type extends EntryType> = (
 ) => Alert | null | Promise<Alert | null>;
 
 const ALERTS: { [Type in EntryType]?: Raise<Type> } = {
+  "action.reported": resultAlert,
   "agent.hook_lost": hookLostAlert,
   "agent.hook_restored": hookRestoredAlert,
 };
@@ -75,9 +77,9 @@ async function alertOf(entry: Entry, platform: Platform, channel: Channel): Prom
   return (await raise?.(entry, platform, channel)) ?? null;
 }
 
-/** No approval rule routes an alert, so a room or a program hears of it if it takes every hold. */
+/** Unless an alert names its channels, a room or a program hears of it if it takes every hold. */
 function hears(channel: Channel, { member }: Recipient, alert: Alert): boolean {
   if (alert.isOnlyForPrograms && adapterOf(channel).audience !== "program") return false;
-  if (!member) return channel.catchAll;
+  if (!member) return alert.channels?.includes(channel.id) ?? channel.catchAll;
   return member.role === "admin" || alert.members.includes(member.id);
 }

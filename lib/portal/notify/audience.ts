@@ -25,6 +25,23 @@ export function channelHears(
   hold: Hold,
   channels: Channel[],
 ): boolean {
+  const isFirst = hearsFirst(channel, hold, channels);
+  if (news.type === "hold.opened") return isFirst;
+  if (news.type === "hold.reminded") {
+    return news.data.channels.includes(channel.id) || (news.data.first_audience && isFirst);
+  }
+  return adapterOf(channel).audience === "program" && heardOf(channel, hold, channels);
+}
+
+/** Whether a room or a program was told of the hold when it opened, or by a reminder. */
+export function heardOf(channel: Channel, hold: Hold, channels: Channel[]): boolean {
+  const wasReminded = remindersOf(termsOf(hold).rules, hold.openedAt).some(
+    ({ channels, dueAt }) => channels.includes(channel.id) && dueAt <= (hold.closedAt ?? 0n),
+  );
+  return wasReminded || hearsFirst(channel, hold, channels);
+}
+
+function hearsFirst(channel: Channel, hold: Hold, channels: Channel[]): boolean {
   const { rules } = termsOf(hold);
   // A rule that matched on an unknown value may not be about this action, so it silences no
   // catch-all. Nor does a disabled channel.
@@ -33,16 +50,9 @@ export function channelHears(
       rule.certain &&
       channels.some(({ id, disabledAt }) => disabledAt === null && rule.channels.includes(id)),
   );
-  const isFirst =
-    rules.some((rule) => rule.channels.includes(channel.id)) || (channel.catchAll && !isRouted);
-  if (news.type === "hold.opened") return isFirst;
-  if (news.type === "hold.reminded") {
-    return news.data.channels.includes(channel.id) || (news.data.first_audience && isFirst);
-  }
-  const wasReminded = remindersOf(rules, hold.openedAt).some(
-    ({ channels, dueAt }) => channels.includes(channel.id) && dueAt <= (hold.closedAt ?? 0n),
+  return (
+    rules.some((rule) => rule.channels.includes(channel.id)) || (channel.catchAll && !isRouted)
   );
-  return adapterOf(channel).audience === "program" && (isFirst || wasReminded);
 }
 
 /** Admins also hear of a hold that too few people can approve, since only they can mend that. */

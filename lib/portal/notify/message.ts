@@ -40,6 +40,8 @@ export interface Alert {
   link: { text: string; path: string };
   /** The ids of the members who hear of it, beside the admins. */
   members: string[];
+  /** The ids of the rooms and programs that hear of it, if it follows a hold. */
+  channels?: string[];
   isOnlyForPrograms?: boolean;
 }
 

@@ -50,7 +50,8 @@ A reviewer is shown these parts of an envelope:
 
 Holdpoint adds these to Reeflex's protocol: \`envelope\`, withdrawals, heartbeats, \`retry_key\`,
 \`wait\`, the feed's \`hold_id\` filter, \`envelope_hash\` and \`log_index\`, and the engine's
-\`hold_url\`, \`observed\`, \`max_wait_seconds\`, \`hold_reason\`, keys and \`/v1/calls\`.`;
+\`hold_url\`, \`observed\`, \`max_wait_seconds\`, \`hold_reason\`, keys,
+\`/v1/calls\` and \`/v1/results\`.`;
 
 export const ENGINE_GUIDE = `Ask the built-in engine before an action, and wait for a hold.
 
@@ -68,6 +69,11 @@ call with that key gets, by \`hold_status\`:
 With a key, a denial's \`reason\` is in plain words. A call is its tool, input, session and agent,
 in any order of keys, and \`1.0\` is not \`1\`. A restore loses the keys that were first held after
 its backup, so for a while each new keyed hold warns its reviewer that it may already have run.
+
+After an action that was held or granted has run, say how it ended at \`/v1/results\`, for a pushed
+hold too. Repeating a report is safe. One that disagrees is logged beside the first, up to 4 for an
+action, and after that gets 409. An action that was allowed outright gets 400, and one that is
+unknown or another agent's 404. An \`envelope\` differs if a spend would have refused it.
 
 With \`meta.heartbeat\` and no key, send a heartbeat every 15 seconds until the approval is spent. That works
 for a pushed hold too. A retry with \`meta.retry_key\` is judged again if a pause has covered its

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { holdStatuses } from "@/lib/core/protocol/inbox-api";
+import { resultEvent } from "@/lib/core/protocol/results-api";
 import type { HoldNote } from "@/lib/portal/notify/message";
 import type { Schemas } from "./schemas";
 
@@ -48,6 +49,7 @@ const EVENTS = {
   "hold.opened": { summary: "Holds wait for a person", data: holds },
   "hold.reminded": { summary: "Holds are still waiting", data: holds },
   "hold.closed": { summary: "Holds have ended", data: holds },
+  "action.reported": { summary: "A machine reported what became of an action", data: resultEvent },
   "log.checkpoint": {
     summary: "The log's daily checkpoint",
     data: z.object({ checkpoint: text.describe("The signed checkpoint.") }),
