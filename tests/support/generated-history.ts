@@ -102,6 +102,13 @@ export function generatedHistory(seed, isLater = false) {
     if (rarely()) return h.withdraw(id);
     vote(id, "hold.decided");
     if (rarely()) h.withdraw(id, "hold.voided");
+    else if (isLater) reportResults(id, h.logged.at(-1).entry.data.decision);
+  };
+  const reportResults = (id, decision) => {
+    for (let left = pick([0, 1, 1, 2]); left > 0; left -= 1) {
+      const status = pick(["succeeded", "failed", "interrupted", "unknown"]);
+      h.result(decision === "approve" ? "approved" : "denied", id, { status, differs: rarely() });
+    }
   };
   const claim = (how) => {
     const id = pick([...ids.slice(-3), `h${ids.length}`]);
@@ -171,6 +178,15 @@ export function generatedHistory(seed, isLater = false) {
     () => h.byAna("gate.revoked", { gate: "gate_a", name: "A" }),
     () => h.setClockBack(isLater ? pick([0, 30]) : 0),
   ];
+  if (isLater) {
+    h.connect("laptop");
+    steps.push(
+      () => h.ungoverned(pick(["allow", "deny", "require_approval"])),
+      () => h.setFailMode(pick([null, "closed", "reads", "confined", "open"])),
+      () => h.changeHook("laptop", pick(["sound", "off", "removed"])),
+      () => h.survey("laptop", { codex: pick(["none", "sound"]) }),
+    );
+  }
   for (let step = 0; step < 80; step += 1) {
     if (rarely()) h.wait(pick(WAITS));
     pick(steps)();

@@ -22,6 +22,14 @@ const ACTION = {
   agent_id: null,
   rule: "reeflex.policy/irreversible_broad_prod",
 };
+const JUDGED = {
+  ...ACTION,
+  count: 1,
+  reversibility: "irreversible",
+  blast_radius: "broad",
+  externality: "internal",
+  guessed: [],
+};
 const NO_RULES = {
   session: null,
   engine: null,
@@ -211,14 +219,6 @@ export class History {
 
   /** The built-in engine allows an action by the first of these rules. */
   allowBy(...matched) {
-    const action = {
-      ...ACTION,
-      count: 1,
-      reversibility: "irreversible",
-      blast_radius: "broad",
-      externality: "internal",
-      guessed: [],
-    };
     const none = {
       agent: null,
       requester: null,
@@ -237,7 +237,7 @@ export class History {
       envelope_hash: HASH,
       session: "s",
       policy: 1,
-      action,
+      action: JUDGED,
       verdict: "allow",
       rule: matched[0],
       reason: "Ours",
@@ -264,6 +264,78 @@ export class History {
       parent: "d-h",
       ...fields,
     });
+  }
+
+  /** A machine's report that the action of the hold `id` ran. */
+  result(authority, id = "h", { differs = false, about, ...reported } = {}) {
+    const opening = this.logged.find(({ entry }) => entry.data.hold === `hold_gate_a_${id}`);
+    return this.#step("action.reported", { type: "gate", id: "gate_a" }, id, {
+      agent: null,
+      decision_id: `d-${id}`,
+      session: null,
+      grant: null,
+      authority,
+      about: about ?? opening.index,
+      envelope: null,
+      differs,
+      reported: {
+        status: "succeeded",
+        exit_code: 0,
+        duration_ms: 5,
+        output_sha256: null,
+        ...reported,
+      },
+    });
+  }
+
+  /** A late record of an action, of which the policy says `verdict`. */
+  ungoverned(verdict, ran_at = this.now(-60)) {
+    return this.add(
+      "action.ungoverned",
+      { type: "gate", id: "gate_a" },
+      {
+        gate: "gate_a",
+        agent: null,
+        requester: null,
+        record_id: `r${this.logged.length}`,
+        session: "s",
+        envelope_hash: HASH,
+        envelope: { commitment: HASH, has_command: true },
+        would: { verdict, rule: ACTION.rule },
+        reported: { ...JUDGED, ran_at, fail_mode: "open" },
+      },
+    );
+  }
+
+  setFailMode(...modes) {
+    for (const fail_mode of modes) {
+      this.byAna("gate.fail_mode_set", { gate: "gate_a", name: "A", fail_mode, reason: "Drill" });
+    }
+    return this;
+  }
+
+  /** Ana's Claude Code, on a machine that has the credential's name. */
+  connect(agent) {
+    const claimed = { kind: "claude-code", machine: agent };
+    const how = { registration_token: "t", purpose: "agent", claimed };
+    return this.#aboutAgent("agent.connected", agent, how);
+  }
+
+  disconnect(agent) {
+    return this.#aboutAgent("agent.revoked", agent, { cause: "requested" });
+  }
+
+  /** `states` has each hook's state by its agent's kind. */
+  survey(agent, states) {
+    const hooks = Object.entries(states).map(([kind, state]) => ({ kind, state }));
+    const reported = { machine: agent, client: { version: "2.0.0", build: HASH }, hooks };
+    return this.#aboutAgent("agent.surveyed", agent, { source: "hook", reported });
+  }
+
+  changeHook(agent, state) {
+    const type = state === "sound" ? "agent.hook_restored" : "agent.hook_lost";
+    const reported = { kind: "claude-code", machine: agent, state, source: "doctor" };
+    return this.#aboutAgent(type, agent, { seen_by: agent, reported });
   }
 
   /** Every earlier entry is given as context. */
@@ -297,6 +369,10 @@ export class History {
     return this.report(period)
       .findings.flatMap(({ code, count }) => Array(count).fill(code))
       .sort();
+  }
+
+  #aboutAgent(type, agent, data) {
+    return this.add(type, PORTAL, { agent, gate: "gate_a", member: ANA, ...data });
   }
 
   #step(type, actor, id, data) {

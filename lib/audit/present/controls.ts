@@ -34,10 +34,10 @@ export const controls: Control[] = [
       "its life, so that risks can be spotted and its operation monitored.",
     shown:
       "An append-only, signed, tamper-evident log of each action that the engine decided or " +
-      "a gate reported, and each hold. When a gate was silent.",
+      "a gate reported, and each hold. When a gate was silent, or a hook was reported lost.",
     not_shown:
       "Whether the system is high-risk. Actions that bypassed a gate. " +
-      "What an allowed action then did. That a gate told the truth.",
+      "What an action did, beyond its machine's report. That a gate told the truth.",
   },
   {
     framework: AI_ACT,
@@ -92,7 +92,8 @@ export const controls: Control[] = [
     asks:
       "The organisation must watch its systems for signs of attack, disaster or error, and " +
       "work out whether each anomaly is a security event.",
-    shown: "Findings (anomalies) and admins' responses to them. When a gate was silent.",
+    shown:
+      "Findings (anomalies) and admins' responses to them. When a gate was silent, or a hook was reported lost.",
     not_shown:
       "Actions that bypassed a gate. Monitoring of other systems. How incidents were handled or reported.",
   },
@@ -105,9 +106,9 @@ export const controls: Control[] = [
     shown:
       "For an agent's change that was held: " +
       "who approved or denied it, when, why and how they were authenticated. " +
-      "For one under a grant: who gave that, and on what terms.",
+      "For one under a grant: who gave that, and on what terms. How each was reported to end.",
     not_shown:
-      "How a change was designed or tested. What an allowed action then did. Changes that bypassed a gate.",
+      "How a change was designed or tested. What an action did, beyond its machine's report. Changes that bypassed a gate.",
   },
   {
     framework: ISO_42001,
@@ -117,7 +118,7 @@ export const controls: Control[] = [
       "these must include its time in use.",
     shown:
       "A signed, tamper-evident log of each action that the engine decided or a gate " +
-      "reported, and each hold, while agents were in use. When a gate was silent.",
+      "reported, and each hold, while agents were in use. When a gate was silent, or a hook was reported lost.",
     not_shown:
       "Logs of other stages, such as development. Actions that bypassed a gate. " +
       "That a gate told the truth. How long the organisation retains logs.",
@@ -158,7 +159,7 @@ export const controls: Control[] = [
       "Who could approve, and when that changed. Gates and credentials issued and revoked.",
     not_shown:
       "That access was no wider than needed. Physical access. Actions that bypassed a gate. " +
-      "What an allowed action then did.",
+      "What an action did, beyond its machine's report.",
   },
   {
     framework: DORA,
@@ -166,7 +167,8 @@ export const controls: Control[] = [
     asks:
       "Financial entities must be able to spot unusual activity and ICT incidents quickly, " +
       "alert the staff who respond, and test that detection regularly.",
-    shown: "Findings (anomalies) and admins' responses to them. When a gate was silent.",
+    shown:
+      "Findings (anomalies) and admins' responses to them. When a gate was silent, or a hook was reported lost.",
     not_shown:
       "Actions that bypassed a gate. Network performance or single points of failure. " +
       "Tests of detection. How incidents were handled or reported.",

@@ -3,13 +3,19 @@ import type {
   Approval,
   Claim,
   Conflict,
+  Ending,
   Facts,
   FindingCode,
+  Ran,
   Timing,
+  Ungoverned,
 } from "@/lib/audit/report/v2/finding-kinds";
 import type { FindingWords } from "@/lib/audit/report/v2/findings-csv";
 import type { Finding } from "@/lib/audit/report/v2/report-format";
 import { counted } from "@/lib/core/base/numbers";
+import { agentTitle } from "@/lib/core/wording/connect-words";
+import { endingWords } from "@/lib/core/wording/result-words";
+import { failModeWords, gapWords } from "./coverage-blocks";
 
 interface Wording<Code extends FindingCode> {
   title: string;
@@ -24,6 +30,60 @@ const PART_WORDS = {
 };
 
 export const findingWording: { [Code in FindingCode]: Wording<Code> } = {
+  ran_without_approval: {
+    title: "A machine reported running an action that was denied or not approved",
+    what_to_do:
+      "Assume that it ran. Find out what it did, and why the agent or its gate did not obey.",
+    detail: (facts) => {
+      const standing =
+        facts.authority === "denied" ? "been denied" : "no valid approval in the portal";
+      return `${ranWords(facts)}. It had ${standing}.`;
+    },
+  },
+  ran_another_action: {
+    title: "A machine reported running another action than the one that it had asked about",
+    what_to_do:
+      "Treat what ran as not approved. If the machine sent it, it is in envelopes.jsonl under " +
+      "the finding's first entry. Find out what changed the action after the decision.",
+    detail: (facts) => `${ranWords(facts)}. What ran is not what was asked.`,
+  },
+  ran_ungoverned_against_policy: {
+    title: "Actions that the policy would have held or denied ran while the portal was unreachable",
+    what_to_do:
+      "No person saw them. Review the rows of ungoverned.csv whose would_verdict is not allow, " +
+      "with their commands in envelopes.jsonl, and set a stricter fail mode for the gate.",
+    detail: ungovernedWords,
+  },
+  hook_lost: {
+    title: "An agent's hook was reported lost",
+    what_to_do:
+      "Whatever that agent did meanwhile is in no log. Scope says for how long. Ask its person " +
+      "why, and have them connect it again, or revoke its credential.",
+    detail: ({ gate_name, email, kind, machine, state }) =>
+      `The hook of ${email}'s ${agentTitle(kind)} on ${machine}, at ${gate_name}, was reported ` +
+      `${gapWords(state)}.`,
+  },
+  ran_ungoverned: {
+    title: "Actions that the policy would have allowed ran while the portal was unreachable",
+    what_to_do:
+      "They were recorded late, and no budget applied to them. ungoverned.csv has each. " +
+      "Confirm that there was an outage, and that the fail mode is meant.",
+    detail: ungovernedWords,
+  },
+  fail_mode_loosened: {
+    title: "A gate's fail mode was loosened, so that more may run in an outage",
+    what_to_do: "Confirm that it was meant, and see whether any action then ran ungoverned.",
+    detail: ({ by, gate_name, from, to, reason }) =>
+      `${who(by)} changed the fail mode of ${gate_name} from “${failModeWords(from)}” to ` +
+      `“${failModeWords(to)}”. Their reason: ${reason}`,
+  },
+  contradicting_result: {
+    title: "A machine reported different results for one action",
+    what_to_do:
+      "The first is the one counted. Compare them in results.csv, and ask whether the action " +
+      "ran more than once.",
+    detail: (facts) => `${ranWords(facts)}. ${firstReportWords(facts, facts.first)}`,
+  },
   approval_after_denial_or_expiry: {
     title: "A gate claimed an approval after the hold had been denied or had ended",
     what_to_do:
@@ -224,6 +284,25 @@ function who(name: string | null): string {
 
 function approvalWords({ email, hold_id }: Approval): string {
   return `${email} approved hold ${hold_id}`;
+}
+
+function ranWords(facts: Ran): string {
+  const action = `the action of ${facts.known_by} ${facts.id}`;
+  return `A machine of ${facts.gate_name} reported that ${action} ${endingWords(facts)}`;
+}
+
+function firstReportWords(later: Ending, first: Ending): string {
+  return later.status === first.status && later.exit_code === first.exit_code
+    ? "Its first report ended alike, but differs in its duration, its output or what ran."
+    : `It had first reported that it ${endingWords(first)}.`;
+}
+
+function ungovernedWords({ gate_name, ran_at, fail_mode, verdict, rule }: Ungoverned): string {
+  const ran =
+    `A machine of ${gate_name} reported running an action at ${ran_at}, ` +
+    `in the fail mode ${fail_mode}.`;
+  if (verdict === "allow") return ran;
+  return `${ran} ${rule} would have ${verdict === "deny" ? "denied" : "held"} it.`;
 }
 
 function claimWords({ gate_name, hold_id, resolution }: Claim): string {

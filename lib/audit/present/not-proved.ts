@@ -1,7 +1,10 @@
 export const caveats = {
   bypass:
-    "That every action passed through a gate, or what an allowed action then did. " +
-    "A verdict is not an outcome.",
+    "That every action passed through a gate. A lost hook, or an action that ran in an outage, " +
+    "shows only if its machine reported it. Silence proves nothing.",
+  result:
+    "What an action really did. A result is its machine's report, and an action with none may " +
+    "or may not have run. An action that needed no approval or grant has none.",
   gate:
     "That a gate told the truth. What a gate reported is labelled so, and kept apart from what " +
     "the portal recorded.",

@@ -5,6 +5,7 @@ import { type Block, type Medium, moment, quoted } from "./blocks";
 import { decisionBlocks, holdBlocks } from "./count-blocks";
 import { findingBlocks } from "./finding-blocks";
 import { grantBlocks } from "./grant-blocks";
+import { resultBlocks, resultWords, ungovernedBlocks } from "./result-blocks";
 import { sampleBlocks } from "./sample-blocks";
 import { scopeBlocks } from "./scope-blocks";
 import { taskBlocks } from "./task-blocks";
@@ -22,6 +23,8 @@ export function presentReport(
     ...holdBlocks(report),
     ...voteBlocks(report, medium),
     ...grantBlocks(report, commands, medium),
+    ...resultBlocks(report),
+    ...ungovernedBlocks(report),
     ...decisionBlocks(report, medium),
     ...taskBlocks(report),
     ...scopeBlocks(report, medium),
@@ -85,7 +88,7 @@ function relianceWords({ report_version }: WordedReport, medium: Medium): string
     "and a verifier that you did not get from the bundle; VERIFY.txt says how. " +
     checked +
     "With --report, it writes this text itself. Long lists are shortened here: " +
-    "the CSV files have every decision, hold, grant, task and finding."
+    "the CSV files have every decision, hold, grant, result, agent, task and finding."
   );
 }
 
@@ -119,6 +122,7 @@ function summaryBlocks(report: WordedReport, medium: Medium): Block[] {
         "time: that very action, or a grant that plainly covers it. " +
         findingWords(findings) +
         grantWords(report) +
+        resultWords(report) +
         (observed > 0
           ? ` In observe mode, ${counted(observed, "action")} that the policy would have held ` +
             `or denied ${observed === 1 ? "was" : "were"} allowed.`

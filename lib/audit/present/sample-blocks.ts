@@ -1,4 +1,3 @@
-import type { SampledHold } from "@/lib/audit/report/v1/report-format";
 import { counted } from "@/lib/core/base/numbers";
 import type { SampleCommands } from "@/lib/core/protocol/attestations-api";
 import type { Entry } from "@/lib/core/protocol/entries";
@@ -7,6 +6,7 @@ import { entrySentence } from "@/lib/core/wording/entry-sentence";
 import { type Block, boundedTable, type Medium, moment, quoted } from "./blocks";
 import { OUTCOME_WORDS } from "./count-blocks";
 import { partsWords } from "./finding-words";
+import { sampledResultBlocks } from "./result-blocks";
 import type { WordedReport } from "./word-report";
 
 const ON_PAPER = { entries: 10, characters: 1200, lines: 20 };
@@ -49,7 +49,7 @@ export function sampleBlocks(
 }
 
 function storyBlocks(
-  hold: SampledHold,
+  hold: WordedReport["sample"]["holds"][number],
   position: number,
   command: SampleCommands[string] | undefined,
   gateNames: Map<string, string>,
@@ -62,7 +62,7 @@ function storyBlocks(
   const rows = entries.map((entry) => [
     moment(entry.time, timeZone),
     quoted(entrySentence(entry, gateNames), isPaper ? 500 : Infinity) + meansOf(entry),
-    entry.actor.type === "gate" ? "gate" : "portal",
+    sourceOf(entry),
     String(entry.index),
   ]);
   const columns = [
@@ -95,6 +95,7 @@ function storyBlocks(
       ? envelopePointer(entries[0])
       : commandBlock(command, opening?.task ? "task" : "command", isPaper),
     ...notShownBlocks(opening),
+    ...(opening?.task ? [] : sampledResultBlocks(hold)),
     ...boundedTable(columns, rows, isPaper ? ON_PAPER.entries : Infinity, "report.json"),
     ...(untold > 0
       ? [
@@ -155,6 +156,11 @@ function commandBlock(
     kind: "code",
     text: `${head.join("")}…\n[Cut here. The whole ${what} is in envelopes.jsonl.]\n…${tail.join("")}`,
   };
+}
+
+function sourceOf({ type, actor }: Entry): string {
+  if (type === "action.reported") return "machine";
+  return actor.type === "gate" ? "gate" : "portal";
 }
 
 function meansOf(entry: Entry): string {

@@ -1,39 +1,22 @@
-import { secondsBetween } from "@/lib/audit/report/v1/figures";
-import type { EngineChange, Source } from "@/lib/audit/report/v1/report-format";
-import type { AgentOrigin } from "@/lib/audit/report/v2/report-format";
+import type { EngineChange } from "@/lib/audit/report/v1/report-format";
 import { counted, listed, number } from "@/lib/core/base/numbers";
 import { demandWords, matchWords } from "@/lib/core/wording/approval-words";
-import { agentTitle } from "@/lib/core/wording/connect-words";
 import { rulesInWords } from "@/lib/core/wording/policy-words";
-import { type Block, boundedTable, type Column, type Medium, moment, quoted, span } from "./blocks";
+import { type Block, boundedTable, type Column, type Medium, moment, quoted } from "./blocks";
+import { agentBlocks, existenceWords, failModeBlocks, silenceWords } from "./coverage-blocks";
 import type { WordedReport } from "./word-report";
 
 const ROWS_ON_PAPER = 25;
-const SILENCES_ON_PAPER = 3;
 
-export function scopeBlocks(
-  { scope, state_at_start, state_at_end }: WordedReport,
-  medium: Medium,
-): Block[] {
+export function scopeBlocks(report: WordedReport, medium: Medium): Block[] {
+  const { scope, state_at_start, state_at_end } = report;
   const most = medium === "paper" ? ROWS_ON_PAPER : Infinity;
   const table = (columns: Column[], rows: string[][], whenEmpty: string): Block[] =>
     rows.length === 0
       ? [{ kind: "paragraph", isNote: true, text: whenEmpty }]
       : boundedTable(columns, rows, most, "report.json");
-  const sourceColumns = (name: string): Column[] => [
-    { name, width: 2.2 },
-    { name: "Existed", width: 3.35 },
-    { name: "Entries", width: 1, look: "number" },
-    { name: "Silent for over a day", width: 4.05 },
-  ];
-  const sourceRow = (source: Source, name: string): string[] => [
-    name,
-    `from ${moment(source.since, scope.time_zone)}${source.until ? `\nuntil ${moment(source.until, scope.time_zone)}` : ""}`,
-    number(source.entries),
-    silenceWords(source, scope.time_zone, medium === "paper" ? SILENCES_ON_PAPER : Infinity),
-  ];
-  const gateName = (id: string): string =>
-    quoted(scope.gates.find((gate) => gate.id === id)?.name ?? id, 60);
+  const gateNames = new Map(scope.gates.map(({ id, name }) => [id, name]));
+  const gateName = (id: string): string => quoted(gateNames.get(id) ?? id, 60);
   const members = new Map(
     [...state_at_start.members, ...state_at_end.members].map(({ id, email }) => [id, email]),
   );
@@ -82,27 +65,22 @@ export function scopeBlocks(
         "bypassed. The log cannot tell which.",
     },
     ...table(
-      sourceColumns("Gate"),
-      scope.gates.map((gate) => sourceRow(gate, quoted(gate.name))),
+      [
+        { name: "Gate", width: 2.2 },
+        { name: "Existed", width: 3.35 },
+        { name: "Entries", width: 1, look: "number" },
+        { name: "Silent for over a day", width: 4.05 },
+      ],
+      scope.gates.map((gate) => [
+        quoted(gate.name),
+        existenceWords(gate, scope.time_zone),
+        number(gate.entries),
+        silenceWords(gate, scope.time_zone, medium),
+      ]),
       "No gate existed in the period.",
     ),
-    { kind: "heading", text: "Agent credentials" },
-    {
-      kind: "paragraph",
-      text:
-        "A credential that is used only with a gate's own engine makes no entries here, so its " +
-        "silence says nothing. Nor is it logged when one lapses, 30 days after its last use.",
-    },
-    ...table(
-      sourceColumns("Member and gate"),
-      scope.agents.map((agent) =>
-        sourceRow(
-          agent,
-          [quoted(agent.name), gateName(agent.gate), ...originLines(agent)].join("\n"),
-        ),
-      ),
-      "No agent credential existed in the period.",
-    ),
+    ...failModeBlocks(report, table, gateName),
+    ...agentBlocks(report, medium, gateName),
     { kind: "heading", text: "Who could approve" },
     {
       kind: "paragraph",
@@ -254,30 +232,6 @@ export function scopeBlocks(
       "The log had not begun.",
     ),
   ];
-}
-
-function originLines({ claimed, by_code }: AgentOrigin): string[] {
-  if (!claimed) return [];
-  const claim = `Says it is ${agentTitle(claimed.kind)} on ${quoted(claimed.machine)}`;
-  return by_code ? [claim, "Connected by a code"] : [claim];
-}
-
-function silenceWords({ silences }: Source, timeZone: string, most: number): string {
-  const shown = silences.longest
-    .toSorted((a, b) => secondsBetween(b.from, b.to) - secondsBetween(a.from, a.to))
-    .slice(0, most)
-    .sort((a, b) => (a.from < b.from ? -1 : 1));
-  const lines = shown.map(
-    ({ from, to }) => `${span(secondsBetween(from, to))} from ${moment(from, timeZone)}`,
-  );
-  return (
-    [
-      ...lines,
-      ...(silences.count > lines.length
-        ? [`and ${number(silences.count - lines.length)} more`]
-        : []),
-    ].join("\n") || "never"
-  );
 }
 
 function roleChangeWords(from: string | null, to: string | null): string {

@@ -17,15 +17,29 @@ type Reshaped =
   | "holds"
   | "grants"
   | "after_denials"
+  | "results"
+  | "ungoverned"
+  | "scope"
+  | "sample"
   | "findings";
+
+type Added = keyof typeof V2.ADDED_STATE;
+type State = Omit<V2.State, Added> & Partial<Pick<V2.State, Added>>;
 
 /** A report of any version, with its wording. The page, the PDF and the API all show this. */
 export interface WordedReport extends Omit<V2.Report, Reshaped> {
   report_version: AnyReport["report_version"];
-  state_at_start: Omit<V2.State, "live_grants">;
-  state_at_end: Omit<V2.State, "live_grants">;
+  state_at_start: State;
+  state_at_end: State;
   holds: V1.Report["holds"];
-  /** Version 1 is from before grants. */
+  scope: Omit<V2.Report["scope"], "agents" | "fail_mode_changes"> & {
+    agents: (V2.Credential & Partial<V2.AgentCoverage>)[];
+    fail_mode_changes?: V2.FailModeChange[];
+  };
+  sample: { population: number; holds: (V1.SampledHold & { result?: V2.ActionResult | null })[] };
+  /** Version 1 is from before these. */
+  results?: V2.Report["results"];
+  ungoverned?: V2.Report["ungoverned"];
   grants?: V2.Report["grants"];
   after_denials?: V2.Report["after_denials"];
   findings: WordedGroup[];

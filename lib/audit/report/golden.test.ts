@@ -11,7 +11,7 @@ const HISTORIES = 40;
 /** Version 1's hash was made by release 1's own code. */
 const GOLDEN = {
   1: "f9098d943d669eaad6896dfd8b7a793211d2ef79e9c954ef557848ae903bd341",
-  2: "34b8665aa9d26339141dbcce629667c2a8aabd558db477d777d45a54491cc117",
+  2: "128b596180e8752664a82ed7aff225144077fbfe94ef4bb9f58c12a7d8e8a32f",
 };
 
 test.each([...reportVersions])(
@@ -51,6 +51,6 @@ test("version 2 accepts the grants that a real server once logged, and works out
     ["command", 1],
   ]);
   expect(digestOf([grants, written])).toBe(
-    "72b35c4d6dd6e90e378ffc40de0a27995cabd0c9bf3cbb52ba94e7529bb42119",
+    "0602848a1b7944b079a83fcd1bdd86810dacd16045094f21f37f74f8bfd11142",
   );
 });

@@ -130,6 +130,7 @@ async function checkContents(
   const report = rules.finish(chain.last);
   const grants = report.report_version === 1 ? null : report.grants;
   if (grants?.count) noteGrants(grants, passed);
+  if (report.report_version !== 1) noteResults(report.results, passed);
   regenerated.write("report.json", reportJson(report));
   await regenerated.requireEqual();
   envelopes.requireKnown();
@@ -195,6 +196,14 @@ function noteGrants({ count, uses }: Report["grants"], passed: Passed): void {
     `Each action under a grant (${uses.total}) came while that was live, and kept to its terms ` +
       `and its scope (${uses.recomputed} worked out again from the call, ${uses.as_logged} ` +
       "compared as logged).",
+  );
+}
+
+function noteResults({ reports }: Report["results"], passed: Passed): void {
+  if (reports.total === 0) return;
+  passed(
+    `Each result (${reports.total}) says rightly whether its action had been approved, granted ` +
+      "or denied. How the action ended is its machine's word.",
   );
 }
 

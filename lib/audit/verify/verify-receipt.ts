@@ -12,6 +12,8 @@ import { parseJson } from "./read-text";
 import { keyName, openTrusted, type TrustedHead } from "./trust";
 import { Failed, NeedsNewerVerifier, type Passed, type Where } from "./verdict";
 
+const MACHINES_WORD = /^(action\.|agent\.(surveyed|hook_))/;
+
 export function verifyReceipt(
   text: string,
   file: string,
@@ -82,7 +84,10 @@ function limitsOf(entry: Entry): string[] {
     ...(entry.actor.type === "gate"
       ? ["That the gate told the truth. The log shows only what it sent, and when."]
       : []),
-    "What happened before or after. A receipt has one entry, and does not show whether an action then ran.",
+    ...(MACHINES_WORD.test(entry.type)
+      ? ["That the machine told the truth. The log shows only what it reported, and when."]
+      : []),
+    "What happened before or after. A receipt has one entry, and an action's decision and its result are two.",
     caveats.otherHistory,
   ];
 }

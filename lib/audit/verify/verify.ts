@@ -7,8 +7,9 @@ import {
   lateStart,
   presentReport,
 } from "@/lib/audit/present/present-report";
+import { resultWords } from "@/lib/audit/present/result-blocks";
 import { wordReport } from "@/lib/audit/present/word-report";
-import type { Finding } from "@/lib/audit/report/v2/report-format";
+import { ADDED_STATE, type Finding } from "@/lib/audit/report/v2/report-format";
 import type { AnyReport } from "@/lib/audit/report/versions";
 import { fromUtf8 } from "@/lib/core/base/bytes";
 import { counted } from "@/lib/core/base/numbers";
@@ -217,7 +218,9 @@ function summaryOf(report: AnyReport): string {
     `${counted(scope.entries.count, "entry", "entries")}, ` +
     `with ${counted(decisions.total, "decision")} and ${counted(holds.opened, "hold")} opened`;
   const period = `${scope.origin} from ${scope.from} up to ${scope.to}`;
-  const found = findingWords(findings) + grantWords(wordReport(report)) + lateStart(scope, "UTC");
+  const worded = wordReport(report);
+  const found =
+    findingWords(findings) + grantWords(worded) + resultWords(worded) + lateStart(scope, "UTC");
   return `This is the whole log ${period}: ${figures}. ${found}`;
 }
 
@@ -247,8 +250,7 @@ function compareStates(earlier: AnyReport, later: AnyReport, file: string, passe
         "was not compared.",
     );
   }
-  // Version 1 of the report came before grants.
-  const textOf = (state: object): string | undefined => canonicalize({ live_grants: [], ...state });
+  const textOf = (state: object): string | undefined => canonicalize({ ...ADDED_STATE, ...state });
   if (textOf(earlier.state_at_end) !== textOf(later.state_at_start)) {
     throw new Failed(
       `The state at the start is not the state at the end of ${file}, so context.jsonl ` +

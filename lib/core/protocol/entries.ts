@@ -30,6 +30,7 @@ import {
   usage,
 } from "./policy";
 import { loggedResult } from "./result";
+import { seal } from "./seal";
 import { noPlanCodes, scoreLabels, taskStatuses } from "./task";
 import { failModeSet, ungovernedAction } from "./ungoverned";
 
@@ -40,15 +41,7 @@ const optionalText = text.nullable();
 const role = z.enum(roles);
 const member = z.object({ id: text, email: text });
 
-/** The salted hash of an envelope that is kept beside the log. */
-const envelopeSeal = z
-  .object({
-    commitment: text,
-    has_command: z.boolean(),
-    /** Set if it is a tool's call, with its arguments in place of a command. */
-    has_arguments: z.literal(true).optional(),
-  })
-  .nullable();
+const envelopeSeal = seal.nullable();
 
 /** `hold` is the portal's id; `hold_id` is the gate's, and is unique within that gate only. */
 const aboutHold = { hold: text, gate: text, hold_id: text };

@@ -1,5 +1,6 @@
 // What became of an action, as the log records it. All under `reported` is the machine's word.
 import { z } from "zod";
+import { seal } from "./seal";
 
 const text = z.string();
 
@@ -35,7 +36,7 @@ export const loggedResult = z.object({
   /** The entry that opened its hold, or else that of its decision. */
   about: z.int(),
   /** Seals what ran, if that was sent and differs. */
-  envelope: z.object({ commitment: text, has_command: z.boolean() }).nullable(),
+  envelope: seal.nullable(),
   /** What ran is not what was asked, by the machine's word or by what it sent. */
   differs: z.boolean(),
   reported: reportedResult,

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { failModes } from "./fail-modes";
 import { verdicts } from "./gate-records";
 import { judgedAction } from "./policy";
+import { seal } from "./seal";
 
 const text = z.string();
 
@@ -19,11 +20,7 @@ export const ungovernedAction = z.object({
   session: text,
   envelope_hash: text,
   /** Seals the short form that is kept of an allowed action. */
-  envelope: z.object({
-    commitment: text,
-    has_command: z.boolean(),
-    has_arguments: z.literal(true).optional(),
-  }),
+  envelope: seal,
   /** What the policy said of that form on arrival, without budgets, pauses or the session's story. */
   would: z.object({ verdict: z.enum(verdicts), rule: text }),
   reported: judgedAction.extend({

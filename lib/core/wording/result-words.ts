@@ -18,7 +18,10 @@ const ENDINGS = {
 export const NO_RESULT = "Used, and no result was reported";
 
 /** "failed with exit code 2", to follow "reported that it". */
-export function endingWords({ status, exit_code }: ReportedResult): string {
+export function endingWords({
+  status,
+  exit_code,
+}: Pick<ReportedResult, "status" | "exit_code">): string {
   if (exit_code === null) return ENDINGS[status];
   return `${status === "unknown" ? "ran" : ENDINGS[status]} with exit code ${exit_code}`;
 }

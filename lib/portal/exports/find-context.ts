@@ -1,4 +1,5 @@
 import { ACCESS_TYPES } from "@/lib/audit/report/v2/access";
+import { COVERAGE_TYPES } from "@/lib/audit/report/v2/coverage";
 import { SETTING_TYPES } from "@/lib/audit/report/v2/settings";
 import { CONTROL_TYPES } from "@/lib/core/policy/controls";
 import type { Reader } from "@/lib/portal/db/platform";
@@ -54,12 +55,14 @@ export async function findContext(
       UNION SELECT hold.id FROM claim JOIN hold USING (gate_id, hold_id) WHERE hold.opened_index < ${start}
       UNION SELECT hold.id FROM claim JOIN hold USING (gate_id, decision_id) WHERE hold.opened_index < ${start}`;
     for (const { id } of named) holds.add(id);
+    for (const { index } of await findReported(reader, start, low, high))
+      indexes.add(Number(index));
   }
 
   const access = await db.logEntry.findMany({
     where: {
       orgId,
-      type: { in: [...ACCESS_TYPES, ...SETTING_TYPES, ...CONTROL_TYPES] },
+      type: { in: [...ACCESS_TYPES, ...SETTING_TYPES, ...CONTROL_TYPES, ...COVERAGE_TYPES] },
       index: { lt: start },
     },
     select: { index: true },
@@ -85,6 +88,24 @@ export async function findContext(
     }
   }
   return [...indexes].sort((a, b) => a - b);
+}
+
+/** For each result in `[low, high)`, its action's entry and its other results, if before `start`. */
+function findReported(
+  { db, orgId }: Reader,
+  start: number,
+  low: number,
+  high: number,
+): Promise<{ index: bigint }[]> {
+  return db.$queryRaw`
+    WITH late AS (
+      SELECT about_index FROM action_result
+      WHERE org_id = ${orgId} AND entry_index >= ${low} AND entry_index < ${high}
+        AND about_index < ${start}
+    )
+    SELECT about_index AS index FROM late
+    UNION SELECT entry_index FROM late JOIN action_result USING (about_index)
+    WHERE org_id = ${orgId} AND entry_index < ${start}`;
 }
 
 /** A repeat has no row of its own, but it may be the record that used a hold's approval up. */

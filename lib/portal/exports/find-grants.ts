@@ -64,7 +64,7 @@ export async function findEarlierGrants(
   };
 }
 
-/** The entries in `[start, end)` that use or end a grant. */
+/** The entries in `[start, end)` that use or end a grant, or give the result of a use. */
 async function findMentions({ db, orgId }: Reader, start: number, end: number): Promise<Mention[]> {
   const mentions: Mention[] = [];
   for (let low = start; low < end; low += ENTRIES_A_QUERY) {
@@ -76,7 +76,11 @@ async function findMentions({ db, orgId }: Reader, start: number, end: number): 
         AND rule = ${RULES.granted} AND type = 'decision.made'
       UNION ALL
       SELECT index, line::json #>> '{data,grant}', false FROM log_entry
-      WHERE org_id = ${orgId} AND type = 'grant.ended' AND index >= ${low} AND index < ${high}`;
+      WHERE org_id = ${orgId} AND type = 'grant.ended' AND index >= ${low} AND index < ${high}
+      UNION ALL
+      SELECT index, line::json #>> '{data,grant}', false FROM log_entry
+      WHERE org_id = ${orgId} AND type = 'action.reported' AND hold IS NULL
+        AND index >= ${low} AND index < ${high} AND line::json #>> '{data,grant}' IS NOT NULL`;
     mentions.push(...found);
   }
   return mentions;

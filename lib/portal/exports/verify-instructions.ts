@@ -56,6 +56,9 @@ report.json       its figures and findings; the verifier regenerates it
 decisions.csv     every decision, made here or reported by a gate; regenerated
 holds.csv         every hold that was open in the period; regenerated
 grants.csv        every grant that was live in the period; regenerated
+results.csv       every result that a machine reported; regenerated
+ungoverned.csv    every action reported to have run in an outage; regenerated
+agents.csv        every agent that was connected in the period; regenerated
 tasks.csv         every task that was screened; regenerated
 findings.csv      every finding; regenerated, apart from the wording in
                   title, detail and what_to_do
@@ -63,8 +66,9 @@ entries.jsonl     every entry of the period, and one on each side of it;
                   it starts earlier if the period uses an earlier grant
 context.jsonl     earlier entries that the period depends on, with proofs
 envelopes.jsonl   the command or task of each action that was held, denied
-                  or under a grant, unless withheld or erased; a hold's
-                  index is opened_entry in holds.csv
+                  or under a grant, or that ran when it should not have,
+                  unless withheld or erased; a hold's index is
+                  opened_entry in holds.csv
 checkpoint        the signed head of the log's tree
 proof.json        what joins these entries to all earlier ones
 attestation.json  the signature over the SHA-256 of every other file

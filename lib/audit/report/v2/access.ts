@@ -4,7 +4,7 @@ import { NO_GATE } from "@/lib/core/protocol/task";
 import type { ReportScope } from "../version";
 import { secondsBetween, secondsElapsed } from "./figures";
 import type { Findings, Place } from "./findings";
-import type { AgentOrigin, Report, Source, State } from "./report-format";
+import type { AgentOrigin, Credential, Report, Source, State } from "./report-format";
 
 /** The earlier entries that a report needs, besides those of holds. */
 export const ACCESS_TYPES = [
@@ -155,8 +155,8 @@ export class Access {
 
   finish(): Pick<
     Report["scope"],
-    "organisation" | "log_began" | "gates" | "agents" | "role_changes" | "team_changes" | "keys"
-  > {
+    "organisation" | "log_began" | "gates" | "role_changes" | "team_changes" | "keys"
+  > & { agents: Credential[] } {
     const inPeriod = (sources: Map<string, TrackedSource>): TrackedSource[] =>
       [...sources.values()].filter(({ until }) => until === null || until >= this.scope.from);
     const finished = (source: TrackedSource): Source => {

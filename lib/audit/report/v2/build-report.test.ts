@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { plainText } from "@/lib/audit/present/plain-text";
+import { presentReport } from "@/lib/audit/present/present-report";
 import { PORTAL } from "@/lib/core/protocol/entries";
 import { ANA, BO, History, HOUR, OTHER_HASH } from "@/tests/support/history";
 import { outcomes } from "../v1/report-format";
@@ -37,11 +39,11 @@ test("every way that a hold ends stays distinct, in the counts and in holds.csv"
         row.reported_decided_by,
       ]),
   ).toEqual([
+    ["approved", "approved", ANA.email, "Checked", "", ""],
     ["denied", "denied", ANA.email, "Wrong bucket", "", ""],
     ["withdrawn", "withdrawn", "", "", "gate", ""],
     ["resolved_at_gate", "resolved_at_gate", "", "", "", BO.email],
     ["expired", "expired", "", "", "", ""],
-    ["approved", "approved", ANA.email, "Checked", "", ""],
     ["open", "open", "", "", "", ""],
   ]);
 });
@@ -190,6 +192,55 @@ test.each([
   ["under another digest", (h) => h.open().decide("approve", "h", { digest: OTHER_HASH })],
   ["after its deadline", (h) => h.open().decide("approve", "h", { after: 4 * HOUR })],
   ["opens a hold a second time", (h) => h.open().open()],
+  ["make it denied", (h) => h.open().decide("deny").result("approved")],
+  ["make it approved", (h) => h.open().decide("approve").result("unapproved")],
+  [
+    "the result of no action",
+    (h) => h.open().decide("approve").result("approved", "h", { about: 1 }),
+  ],
 ])("no report is made of a history that the portal cannot have written: %s", (problem, write) => {
   expect(() => write(new History()).report()).toThrow(problem);
+});
+
+test("the scope says when each hook was missing, and carries that into the next period", () => {
+  const h = new History().connect("mended").connect("gone").connect("lost").setFailMode("closed");
+  h.changeHook("mended", "off").changeHook("mended", "sound");
+  const lostAt = h.now();
+  h.changeHook("lost", "removed").changeHook("gone", "off");
+  h.survey("lost", { codex: "none", gemini: "none" });
+  const from = h.now();
+  const revokedAt = h.wait(HOUR).now();
+  h.disconnect("gone").survey("lost", { codex: "none", gemini: "sound" });
+  const report = h.report({ from });
+  expect(report.state_at_start).toEqual(h.report({ to: from }).state_at_end);
+  expect(report.state_at_end).toMatchObject({
+    fail_modes: [{ gate: "gate_a", fail_mode: "closed" }],
+    lost_hooks: [{ agent: "lost", kind: "claude-code" }],
+    without_hook: [{ agent: "lost", kind: "codex" }],
+  });
+  expect(report.scope.agents).toMatchObject([
+    { id: "mended", hook_lost: [] },
+    { id: "gone", hook_lost: [{ state: "off", to: revokedAt }] },
+    { id: "lost", without_hook: [{ kind: "codex", to: null }, { to: expect.any(String) }] },
+  ]);
+  expect(report.csv("agents")[2].reported_hook_lost).toBe(`claude-code ${lostAt}/..`);
+  expect(h.codes({ from })).toEqual(["hook_lost", "hook_lost"]);
+});
+
+test("1,500 agents and an outage of 5,000 actions stay readable, with the lost hook first", () => {
+  const h = new History();
+  for (let agent = 0; agent < 1500; agent += 1) h.connect(`laptop-${agent}`);
+  h.changeHook("laptop-1400", "removed");
+  for (let action = 1; action <= 5000; action += 1) h.ungoverned(action % 1000 ? "allow" : "deny");
+  const report = h.report();
+  expect(report.findings.flatMap(({ first }) => first.map(({ code }) => code))).toEqual([
+    "ran_ungoverned_against_policy",
+    "hook_lost",
+    "ran_ungoverned",
+  ]);
+  expect([report.csv("agents").length, report.csv("ungoverned").length]).toEqual([1500, 5000]);
+  const text = plainText(presentReport(report, {}, "paper")).join("\n");
+  expect(text).toContain("It is the first of 4995 such records that day.");
+  expect(text).toContain("1,475 more rows in agents.csv.");
+  expect(text.match(/Says it is .*?laptop-\d+/)[0]).toContain("laptop-1400");
 });

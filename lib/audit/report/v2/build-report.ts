@@ -3,19 +3,23 @@ import { clockOf, type Entry } from "@/lib/core/protocol/entries";
 import { UnsoundHistory, type Logged, type ReportScope, type WriteFile } from "../version";
 import { Access } from "./access";
 import { Claims, type DecisionEntry } from "./claims";
+import { Coverage } from "./coverage";
 import { DecisionFigures } from "./decision-figures";
 import { DenialFigures } from "./denial-figures";
 import { EngineScope } from "./engine-scope";
+import { FailModes } from "./fail-modes";
 import { secondsBetween, Tally } from "./figures";
 import { Findings } from "./findings";
 import { FindingsCsv, type WordFinding } from "./findings-csv";
 import { GrantFigures } from "./grant-figures";
 import { closeHold, HoldBook, type HoldEntry, type KnownHold, outcomeOf } from "./hold-book";
 import { HoldFigures } from "./hold-figures";
-import type { Report, State } from "./report-format";
+import type { ActionResult, Report, State } from "./report-format";
+import { ResultFigures } from "./result-figures";
 import { Sample } from "../v1/sample";
 import { Settings } from "./settings";
 import { TaskFigures } from "./task-figures";
+import { UngovernedFigures } from "./ungoverned-figures";
 
 const LISTED_RESPONSES = 200;
 
@@ -34,6 +38,10 @@ export class ReportBuilder {
   readonly #denials = new DenialFigures();
   readonly #grants: GrantFigures;
   readonly #tasks: TaskFigures;
+  readonly #results: ResultFigures;
+  readonly #ungoverned: UngovernedFigures;
+  readonly #failModes: FailModes;
+  readonly #coverage: Coverage;
   readonly #claims: Claims;
   readonly #sample: Sample;
   readonly #types = new Tally();
@@ -61,17 +69,19 @@ export class ReportBuilder {
     this.#decisions = new DecisionFigures(scope, writeCsv, this.#findings, gateName);
     this.#grants = new GrantFigures(scope, writeCsv, gateName);
     this.#tasks = new TaskFigures(writeCsv, gateName);
+    this.#results = new ResultFigures(scope.from, writeCsv, this.#findings, gateName);
+    this.#ungoverned = new UngovernedFigures(scope.from, writeCsv, this.#findings, gateName);
+    this.#failModes = new FailModes(scope.from, this.#findings);
+    this.#coverage = new Coverage(scope.from, writeCsv, this.#findings, gateName);
     this.#claims = new Claims(this.#findings, gateName);
     this.#sample = new Sample(scope.checkpoint.root);
   }
 
   addContext({ entry, hash, line }: Logged): void {
     if (!entry) return;
-    this.#access.add(entry);
-    this.#settings.add(entry);
-    this.#engine.add(entry);
-    this.#grants.add(entry);
+    this.#followState(entry);
     const hold = this.#followEarlierHold(entry, hash);
+    this.#results.add(entry, hold);
     if (hold?.outcome === null) {
       this.#earlierLines.set(hold, [...(this.#earlierLines.get(hold) ?? []), line]);
     } else if (hold) this.#earlierLines.delete(hold);
@@ -86,11 +96,10 @@ export class ReportBuilder {
     if (!entry) return;
     this.#checkClock(entry);
     this.#denials.add(entry);
-    this.#access.add(entry);
-    this.#settings.add(entry);
-    this.#engine.add(entry);
-    this.#grants.add(entry);
+    this.#followState(entry);
     const hold = this.#followHold(entry, hash);
+    this.#results.add(entry, hold);
+    if (entry.type === "action.ungoverned") this.#ungoverned.add(entry);
     if (entry.type === "decision.received") this.#decisions.addReported(entry, hold);
     if (entry.type === "decision.made") this.#decisions.addMade(entry);
     if (entry.type === "task.screened" || entry.type === "task.planned") this.#tasks.add(entry);
@@ -115,6 +124,8 @@ export class ReportBuilder {
     const { origin, from, to, time_zone, checkpoint } = this.scope;
     const ends_at_request = next?.type === "attestation.requested" && next.time === to;
     this.#claims.finish();
+    const access = this.#access.finish();
+    const resultOf = (about: number): ActionResult | null => this.#results.resultOf(about);
     return {
       report_version: 2,
       scope: {
@@ -125,21 +136,44 @@ export class ReportBuilder {
         checkpoint,
         ends_at_request,
         entries: { ...this.#range, by_type: this.#types.breakdown() },
-        ...this.#access.finish(),
+        ...access,
+        agents: this.#coverage.finish(access.agents),
         ...this.#settings.finish(),
         engine_changes: this.#engine.changes,
+        fail_mode_changes: this.#failModes.changes,
       },
       state_at_start: start,
       state_at_end: this.#state(to),
       decisions: this.#decisions.finish(),
-      holds: this.#holds.finish(start.open_holds.length, this.#book.stillOpen()),
+      holds: this.#holds.finish(start.open_holds.length, this.#book.stillOpen(), resultOf),
       after_denials: this.#denials.counts,
       grants: this.#grants.finish(),
       tasks: this.#tasks.finish(),
+      results: this.#results.finish(),
+      ungoverned: this.#ungoverned.counts,
       findings: this.#findings.finish(),
       responses: this.#responses,
-      sample: this.#sample.finish(),
+      sample: this.#finishSample(),
     };
+  }
+
+  /** A long story is cut short, so each hold's result is given apart from it. */
+  #finishSample(): Report["sample"] {
+    const { population, holds } = this.#sample.finish();
+    const withResults = holds.map((hold) => {
+      const opening = JSON.parse(hold.story[0] as string) as Entry<"hold.opened">;
+      return { ...hold, result: this.#results.resultOf(opening.index) };
+    });
+    return { population, holds: withResults };
+  }
+
+  #followState(entry: Entry): void {
+    this.#access.add(entry);
+    this.#settings.add(entry);
+    this.#engine.add(entry);
+    this.#grants.add(entry);
+    this.#failModes.add(entry);
+    this.#coverage.add(entry);
   }
 
   /** Returns the hold that an entry from before the period is about, if any. */
@@ -150,7 +184,7 @@ export class ReportBuilder {
       return hold;
     }
     if (isHoldEntry(entry)) return this.#advance(entry, false);
-    if (!isDecisionEntry(entry)) return this.#followEngine(entry);
+    if (!isDecisionEntry(entry)) return this.#followAction(entry);
     const hold = this.#book.namedBy(entry.data);
     this.#claims.addEarlierDecision(entry, hold);
     return hold;
@@ -160,13 +194,14 @@ export class ReportBuilder {
   #followHold(entry: Entry, hash: string): KnownHold | undefined {
     if (entry.type === "hold.opened") return this.#open(entry, hash);
     if (isHoldEntry(entry)) return this.#advance(entry, true);
-    if (!isDecisionEntry(entry)) return this.#followEngine(entry);
+    if (!isDecisionEntry(entry)) return this.#followAction(entry);
     const hold = this.#book.namedBy(entry.data);
     this.#claims.add(entry, hold);
     return hold;
   }
 
-  #followEngine(entry: Entry): KnownHold | undefined {
+  #followAction(entry: Entry): KnownHold | undefined {
+    if (entry.type === "action.reported" && entry.data.hold !== null) return this.#book.of(entry);
     if (entry.type !== "decision.made") return undefined;
     const hold = this.#book.madeFor(entry.data);
     this.#claims.noteMade(entry, hold);
@@ -205,6 +240,7 @@ export class ReportBuilder {
     this.#earlierLines.clear();
     this.#settings.checkRetention();
     this.#engine.checkModes();
+    this.#coverage.checkLosses();
     this.#grants.begin();
     this.#start = this.#state(this.scope.from);
     return this.#start;
@@ -216,6 +252,8 @@ export class ReportBuilder {
       ...this.#access.state(),
       ...this.#settings.state(),
       ...this.#engine.state(),
+      ...this.#failModes.state(),
+      ...this.#coverage.state(),
       open_holds: this.#book.stillOpen().map(({ id }) => id),
       live_grants: this.#grants.liveAt(time),
     };
@@ -241,7 +279,7 @@ export class ReportBuilder {
       throw new UnsoundHistory(entry.index, "takes a task's hold for an action's");
     }
     if (entry.type === "hold.voided") hold.voidIndex = entry.index;
-    if (entry.type === "hold.voided" || entry.type === "hold.spent") this.#holds.useUp(entry);
+    if (entry.type === "hold.spent") hold.spentIndex ??= entry.index;
     if (outcome === null && entry.type !== "hold.voted") return hold;
     if (!hold.opening) {
       throw new UnsoundHistory(
@@ -255,7 +293,7 @@ export class ReportBuilder {
       if (inPeriod) this.#noteVote(hold.opening.entry, entry);
     }
     if (outcome === null) return hold;
-    if (inPeriod) this.#holds.end(hold.opening, outcome, entry);
+    if (inPeriod) this.#holds.end(hold, hold.opening, outcome, entry);
     closeHold(hold, outcome, entry);
     return hold;
   }

@@ -1,7 +1,12 @@
+import type { Authority, ReportedResult } from "@/lib/core/protocol/result";
 import type { Severity } from "../v1/report-format";
 
 /** In the report's order. It lists every kind, so that "none found" is said too. */
 export const severities = {
+  ran_without_approval: "high",
+  ran_another_action: "high",
+  ran_ungoverned_against_policy: "high",
+  hook_lost: "high",
   approval_after_denial_or_expiry: "high",
   approval_claimed_twice: "high",
   approval_for_another_action: "high",
@@ -9,6 +14,9 @@ export const severities = {
   claim_contradicts_record: "high",
   restore_acknowledged: "high",
   observe_mode: "high",
+  ran_ungoverned: "medium",
+  fail_mode_loosened: "medium",
+  contradicting_result: "medium",
   held_never_shown: "medium",
   resolved_only_at_gate: "medium",
   role_granted_before_approval: "medium",
@@ -65,8 +73,37 @@ export interface Timing extends Daily {
   arrived: string;
 }
 
+export type Ending = Pick<ReportedResult, "status" | "exit_code">;
+
+/** What a machine said of running an action, and how that action stood. */
+export interface Ran extends HeldAction, Ending {
+  authority: Authority;
+}
+
+/** `verdict` and `rule` are what the policy said when the record arrived. */
+export interface Ungoverned extends Daily {
+  gate_name: string;
+  ran_at: string;
+  fail_mode: string;
+  verdict: string;
+  rule: string;
+}
+
 /** For each code, the facts from which its sentence is made. */
 export interface Facts {
+  ran_without_approval: Ran;
+  ran_another_action: Ran;
+  ran_ungoverned_against_policy: Ungoverned;
+  hook_lost: { gate_name: string; email: string; kind: string; machine: string; state: string };
+  ran_ungoverned: Ungoverned;
+  fail_mode_loosened: {
+    by: string | null;
+    gate_name: string;
+    from: string | null;
+    to: string | null;
+    reason: string;
+  };
+  contradicting_result: Ran & { first: Ending };
   approval_after_denial_or_expiry: Claim & Conflict;
   approval_claimed_twice: Claim & { first_decision_id: string; decision_id: string };
   approval_for_another_action: Claim;

@@ -8,6 +8,7 @@ const approved = (h) => h.open().decide("approve");
 const denied = (h) => h.open().decide("deny");
 const approveAsBo = (h, after) => h.open().decide("approve", "h", { person: BO, after });
 const REFUSED = { verdict: "deny", rule: "reeflex.core/hold_validation" };
+const FAILED = { status: "failed", exit_code: 2 };
 const BY_TOKEN = { authentication: "api_token", api_token: "token_1" };
 const RULE = { id: "rule_1", ...ruleBody.parse({ name: "Production" }) };
 const changeRule = (h, before, after) =>
@@ -50,6 +51,74 @@ const codesOf = (write) => write(new History()).codes();
  * that must not.
  */
 const CASES = {
+  ran_without_approval: {
+    raised: {
+      "a result after a denial": (h) => denied(h).result("denied"),
+      "a result while it is pending": (h) => h.open().result("unapproved"),
+      "a result of a void approval": (h) =>
+        approved(h).withdraw("h", "hold.voided").result("unapproved"),
+      "a result of an engine's approval that was never spent": (h) =>
+        h
+          .open("h", { engine: { policy: 1, agent: null } })
+          .decide("approve")
+          .result("unapproved"),
+    },
+    missed: {
+      "an approved action that failed": (h) => approved(h).result("approved", "h", FAILED),
+    },
+  },
+  ran_another_action: {
+    raised: {
+      "a result that differs": (h) => approved(h).result("approved", "h", { differs: true }),
+    },
+    missed: { "an approval with no result": approved },
+  },
+  contradicting_result: {
+    raised: {
+      "a second result": (h) => approved(h).result("approved").result("approved", "h", FAILED),
+    },
+    missed: {
+      "results of two actions": (h) =>
+        approved(h)
+          .result("approved")
+          .open("i")
+          .decide("approve", "i")
+          .result("approved", "i", FAILED),
+    },
+  },
+  ran_ungoverned: {
+    raised: { "two allowed actions in a day": (h) => h.ungoverned("allow").ungoverned("allow") },
+    missed: { "an action that the engine allowed": (h) => h.allowBy("built/in") },
+  },
+  ran_ungoverned_against_policy: {
+    raised: {
+      "one to hold and one to deny": (h) => h.ungoverned("require_approval").ungoverned("deny"),
+    },
+    missed: { "a denial that was obeyed": denied },
+  },
+  fail_mode_loosened: {
+    raised: {
+      "a first mode that lets something run": (h) => h.setFailMode("reads"),
+      "a looser mode": (h) => h.setFailMode("closed", "confined"),
+      "handing a strict mode back to the machines": (h) => h.setFailMode("closed", null),
+      "opening once, and then only tightening": (h) => h.setFailMode("open", "confined", "reads"),
+    },
+    missed: { "closing, and no change": (h) => h.setFailMode(null, "closed", "closed") },
+  },
+  hook_lost: {
+    raised: {
+      "a hook that came back": (h) =>
+        h.connect("a").changeHook("a", "off").changeHook("a", "sound"),
+    },
+    missed: {
+      "an agent that never had one": (h) => h.connect("a").survey("a", { codex: "none" }),
+      "a disconnection, or silence": (h) =>
+        h
+          .connect("a")
+          .wait(99 * HOUR)
+          .disconnect("a"),
+    },
+  },
   approval_after_denial_or_expiry: {
     raised: {
       "an approval claimed after a denial": (h) => denied(h).claim("approved"),

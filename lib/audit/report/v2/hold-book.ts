@@ -26,6 +26,9 @@ export interface KnownHold {
   /** What the gate said, if that is how the hold ended. */
   gateResolution: string | null;
   voidIndex: number | null;
+  spentIndex: number | null;
+  /** The built-in engine opened it, so its action is released only when the approval is spent. */
+  isByEngine: boolean;
   /**
    * A gate may report one approval in two ways: on the held decision, and as the allowed
    * resubmission.
@@ -59,6 +62,8 @@ export class HoldBook {
       decidedBy: null,
       gateResolution: null,
       voidIndex: null,
+      spentIndex: null,
+      isByEngine: entry.data.engine !== null,
       claimedBy: null,
     };
     this.#byHoldId.set(gateKey(gate, hold_id), hold);
@@ -66,9 +71,9 @@ export class HoldBook {
     return hold;
   }
 
-  of({ index, data }: HoldEntry): KnownHold {
-    const hold = this.#byHoldId.get(gateKey(data.gate, data.hold_id));
-    if (hold?.id !== data.hold) {
+  of({ index, data }: HoldEntry | Entry<"action.reported">): KnownHold {
+    const hold = this.#byHoldId.get(gateKey(data.gate, data.hold_id ?? ""));
+    if (!hold || hold.id !== data.hold) {
       throw new UnsoundHistory(index, "is about a hold whose opening is not in the bundle");
     }
     return hold;

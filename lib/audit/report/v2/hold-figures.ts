@@ -6,7 +6,7 @@ import { type Cell, CsvTable } from "../v1/csv";
 import { durationsOf, secondsElapsed } from "./figures";
 import type { Findings } from "./findings";
 import type { HoldEntry, KnownHold } from "./hold-book";
-import type { HoldEnding, Report } from "./report-format";
+import type { ActionResult, HoldEnding, Report } from "./report-format";
 
 const HASTY_SECONDS = 5;
 const HISTOGRAM_SECONDS = [10, 60, 300, 900, 3600, null];
@@ -47,9 +47,16 @@ const COLUMNS = [
   "reported_decided_by",
   "spent_entry",
   "voided_entry",
+  "reported_result",
+  "reported_exit_code",
+  "result_entry",
+  "result_authority",
+  "result_differs",
+  "later_results",
 ];
 
 type Opening = NonNullable<KnownHold["opening"]>;
+type ResultOf = (openedIndex: number) => ActionResult | null;
 
 export class HoldFigures {
   opened = 0;
@@ -70,8 +77,8 @@ export class HoldFigures {
     api_token: 0,
     chat: 0,
   };
-  /** The rows of approved holds, which wait to learn whether the approval is used or made void. */
-  readonly #unspent = new Map<string, Cell[]>();
+  /** Rows wait for the end of the period, since a result can come for any hold at any time. */
+  readonly #rows = new Map<KnownHold, Cell[]>();
   #unknownRequesters = 0;
   readonly #csv: CsvTable;
 
@@ -83,14 +90,12 @@ export class HoldFigures {
     this.#csv = new CsvTable("holds", COLUMNS, write);
   }
 
-  end(opening: Opening, outcome: HoldEnding, entry: HoldEntry): void {
+  end(hold: KnownHold, opening: Opening, outcome: HoldEnding, entry: HoldEntry): void {
     this.#ended[outcome] += 1;
-    const row = this.#rowOf(opening, outcome, entry);
+    this.#rows.set(hold, this.#rowOf(opening, outcome, entry));
     if (outcome === "approved" && opening.entry.data.requester === null) {
       this.#unknownRequesters += 1;
     }
-    if (outcome === "approved") this.#unspent.set(entry.data.hold, row);
-    else this.#csv.add([...row, null, null]);
     const { index, data } = opening.entry;
     const held = {
       gate_name: this.gateName(data.gate),
@@ -121,22 +126,13 @@ export class HoldFigures {
     }
   }
 
-  useUp({ type, index, data }: Entry<"hold.spent" | "hold.voided">): void {
-    const row = this.#unspent.get(data.hold);
-    this.#unspent.delete(data.hold);
-    if (row) {
-      this.#csv.add([
-        ...row,
-        type === "hold.spent" ? index : null,
-        type === "hold.voided" ? index : null,
-      ]);
+  finish(openAtStart: number, stillOpen: KnownHold[], resultOf: ResultOf): Report["holds"] {
+    for (const hold of stillOpen) {
+      if (hold.opening) this.#rows.set(hold, this.#rowOf(hold.opening, "open", null));
     }
-  }
-
-  finish(openAtStart: number, stillOpen: KnownHold[]): Report["holds"] {
-    for (const row of this.#unspent.values()) this.#csv.add([...row, null, null]);
-    for (const { opening } of stillOpen) {
-      if (opening) this.#csv.add([...this.#rowOf(opening, "open", null), null, null]);
+    for (const [hold, row] of this.#rows) {
+      const result = resultCells(hold, resultOf(hold.openedIndex));
+      this.#csv.add([...row, hold.spentIndex, hold.voidIndex, ...result]);
     }
     const all = this.#secondsToDecide;
     const histogram = HISTOGRAM_SECONDS.map((under, position) => ({
@@ -259,4 +255,14 @@ export class HoldFigures {
 function sourceOf({ data }: Entry<"hold.opened">): string {
   if (data.task) return "task_gate";
   return data.engine ? "engine" : "gate";
+}
+
+/** An approval with no result says so, where an empty cell might pass for "did not run". */
+function resultCells(hold: KnownHold, result: ActionResult | null): Cell[] {
+  if (!result) {
+    const isDue = hold.outcome === "approved" && hold.envelopeHash !== null;
+    return [isDue ? "no_result" : null, null, null, null, null, null];
+  }
+  const { status, exit_code, entry, authority, differs, later } = result;
+  return [status, exit_code, entry, authority, differs ? "yes" : "no", later];
 }

@@ -2,8 +2,10 @@
 // finding's sentence.
 import type { GrantEnd } from "@/lib/core/grants/audit/grant-ledger";
 import type { ApprovalRule } from "@/lib/core/protocol/approval-rule";
+import type { FailMode } from "@/lib/core/protocol/fail-modes";
 import type { GivenGrant, GrantMoney } from "@/lib/core/protocol/grant";
 import type { JudgedAction, Policy } from "@/lib/core/protocol/policy";
+import type { Authority, ResultStatus } from "@/lib/core/protocol/result";
 import type * as V1 from "../v1/report-format";
 import type { Facts, FindingCode } from "./finding-kinds";
 
@@ -14,6 +16,69 @@ export interface State extends Omit<V1.State, "approval_rules" | "policy"> {
   /** Null until the built-in engine has a policy in the log. */
   policy: Policy | null;
   live_grants: string[];
+  /** A gate that is not listed leaves the choice to each machine. */
+  fail_modes: { gate: string; fail_mode: FailMode }[];
+  lost_hooks: { agent: string; kind: string }[];
+  /** `agent` is the credential that reported an agent of this kind on its machine. */
+  without_hook: { agent: string; kind: string }[];
+}
+
+/** The state that version 2 added, as it was throughout any period of version 1. */
+export const ADDED_STATE = {
+  live_grants: [],
+  fail_modes: [],
+  lost_hooks: [],
+  without_hook: [],
+} satisfies Partial<State>;
+
+/** Null leaves the choice to each machine. */
+export interface FailModeChange {
+  time: string;
+  entry: number;
+  by: string | null;
+  gate: string;
+  from: FailMode | null;
+  to: FailMode | null;
+}
+
+/** A span between two reports of a machine. The hook may have gone well before the first. */
+export interface HookGap {
+  kind: string;
+  machine: string;
+  state: string;
+  entry: number;
+  from: string;
+  /** When it was reported over, or the credential was revoked. Null if neither had happened. */
+  to: string | null;
+}
+
+export interface AgentCoverage {
+  /** What it asked the built-in engine in the period. */
+  calls: { count: number; first: string | null; last: string | null };
+  /** Its machine's last report that was logged, which may be from before the period. */
+  surveyed: { time: string; machine: string; client_version: string } | null;
+  hook_lost: HookGap[];
+  /** Other agents on its machine, which never had a hook. */
+  without_hook: HookGap[];
+}
+
+export type Credential = V1.Report["scope"]["agents"][number] & AgentOrigin;
+export type ScopedAgent = Credential & AgentCoverage;
+
+export type StatusCounts = Record<ResultStatus, number>;
+export type ResultCounts = StatusCounts & { no_result: number };
+
+/** An action's first result. `status` and `exit_code` are its machine's word. */
+export interface ActionResult {
+  entry: number;
+  time: string;
+  status: ResultStatus;
+  exit_code: number | null;
+  authority: Authority;
+  /** By this report or a later one. */
+  differs: boolean;
+  /** How many later reports contradict it. */
+  later: number;
 }
 
 export interface Finding<Code extends FindingCode = FindingCode> extends Omit<
@@ -57,12 +122,13 @@ export interface ListedGrant extends Pick<
   end: GrantEnd | null;
 }
 
-export interface Report extends Pick<V1.Report, "decisions" | "tasks" | "responses" | "sample"> {
+export interface Report extends Pick<V1.Report, "decisions" | "tasks" | "responses"> {
   report_version: 2;
   state_at_start: State;
   state_at_end: State;
   scope: Omit<V1.Report["scope"], "agents"> & {
-    agents: (V1.Report["scope"]["agents"][number] & AgentOrigin)[];
+    agents: ScopedAgent[];
+    fail_mode_changes: FailModeChange[];
   };
   holds: Omit<V1.Report["holds"], "source"> & { by_authentication: { chat: number } };
   after_denials: {
@@ -85,5 +151,26 @@ export interface Report extends Pick<V1.Report, "decisions" | "tasks" | "respons
     /** The first few. grants.csv has all. */
     first: ListedGrant[];
   };
+  /** Each action counts once, by the first result that had come by the end of the period. */
+  results: {
+    /** The actions that people approved in the period. A task is none. */
+    approved: ResultCounts;
+    /** Of those with no result: the built-in engine had not released them. */
+    approved_unspent: number;
+    granted: ResultCounts;
+    /** Results that came in the period, for actions that were approved or granted before it. */
+    allowed_earlier: StatusCounts;
+    /** The period's entries. One may be of several of these kinds. */
+    reports: { total: number; without_approval: number; differing: number; contradicting: number };
+  };
+  /** Records that arrived in the period. None counts as a decision. */
+  ungoverned: {
+    total: number;
+    /** What the policy said of them on arrival. */
+    would: V1.VerdictCounts;
+    /** Those that their machines date before the period. */
+    ran_earlier: number;
+  };
   findings: FindingGroup[];
+  sample: { population: number; holds: (V1.SampledHold & { result: ActionResult | null })[] };
 }
