@@ -392,7 +392,11 @@ test("the sample command and envelope are held, and the policy page's rules are 
   await admin.post(`/api/v1/approval-rules/${rule.body.id}/remove`);
 });
 
-const calls = { ask: block("api.md", "/v1/calls"), wait: block("api.md", "wait=30") };
+const calls = {
+  ask: block("api.md", "/v1/calls"),
+  wait: block("api.md", "wait=30"),
+  result: block("api.md", "/v1/results"),
+};
 test("two lines of curl govern a tool, which runs once", async ({ reader, admin, gate }) => {
   const token = { "rfx_gate_…": gate.secrets.gate_token };
   const ask = async () => JSON.parse(await reader.run(fill(calls.ask, token)));
@@ -403,6 +407,9 @@ test("two lines of curl govern a tool, which runs once", async ({ reader, admin,
   await decide(admin, hold, "approve");
   expect(JSON.parse(await waiting).status).toBe("approved");
   expect([(await ask()).decision, (await ask()).decision]).toEqual(["allow", "deny"]);
+  await reader.run(fill(calls.result, { ...token, "{id}": hold_id }));
+  const { result } = (await admin.get(`/api/v1/inbox/${hold.id}`)).body;
+  expect(result).toMatchObject({ status: "failed", authority: "approved" });
 });
 
 const api = {

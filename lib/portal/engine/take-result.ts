@@ -29,8 +29,13 @@ import {
 } from "@/lib/portal/results/read-results";
 import { findSubject, type Subject } from "./result-subject";
 
-/** What a report says. `ran` is set only if it differs from what was asked. */
-type Told = Pick<LoggedResult, "reported" | "differs"> & { ran: ExactObject | null };
+/** What a report says. */
+interface Told extends Pick<LoggedResult, "reported" | "differs"> {
+  /** Set only if it differs from what was asked. */
+  ran: ExactObject | null;
+  /** It has an envelope, and the one to compare that with has been erased. */
+  isUncompared: boolean;
+}
 
 export async function takeResult(
   portal: Portal,
@@ -111,7 +116,7 @@ function readReport(
     duration_ms: report.duration_ms ?? null,
     output_sha256: hash && !mayShowSecret() ? hash.toLowerCase() : null,
   };
-  return { reported, differs, ran };
+  return { reported, differs, ran, isUncompared: sent !== null && asked.state === "erased" };
 }
 
 /** With those that this commit has appended, which are not yet in the log's table. */
@@ -130,7 +135,8 @@ async function repeats(commit: Commit, told: Told, { index, data }: ResultEntry)
   const agrees = fields.every((field) =>
     [null, data.reported[field]].includes(told.reported[field]),
   );
-  if (!agrees || told.differs !== data.differs) return false;
+  const isAlike = told.differs === data.differs || (data.differs && told.isUncompared);
+  if (!agrees || !isAlike) return false;
   if (told.ran === null) return true;
   const before = await readEnvelope(commit, index, data.envelope);
   if (before.state !== "kept") return before.state === "erased";
