@@ -63,7 +63,10 @@ async function addByForm(name, { isRefusing = false } = {}) {
   return { ...channel, type, typed, arrived, item };
 }
 
-describe.each(knownTypes)("a channel of the type %s", (name) => {
+// A stream gets no messages. tests/log-stream.test.ts covers it.
+const messageTypes = knownTypes.filter((type) => type !== "otlp");
+
+describe.each(messageTypes)("a channel of the type %s", (name) => {
   test("tells of a hold, without its command, and sends a checkpoint when asked", async () => {
     const channel = await addByForm(name);
     const hold = await t.openHold(gate, holdRecord(withCommand("dropdb payroll")));

@@ -397,6 +397,7 @@ async function evidence() {
     "/entries?limit=1000",
     "/entries/0",
     "/entries/0/receipt",
+    "/records?commands=true",
     "/check",
     `/figures?${new URLSearchParams(ALL_TIME)}`,
   ]) {

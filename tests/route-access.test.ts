@@ -136,6 +136,7 @@ const ACCESS = {
   "GET /api/v1/log/entries": READERS,
   "GET /api/v1/log/entries/{index}": READERS,
   "GET /api/v1/log/entries/{index}/receipt": OWN_READERS,
+  "GET /api/v1/log/records": READERS,
   "GET /api/v1/log/check": READERS,
   "POST /api/v1/log/acknowledge-restore": ADMINS,
   "POST /api/v1/log/rotate-key": ADMINS,

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Option } from "commander";
 import { projectRoot } from "@/lib/portal/config/project-root";
 import { addClientCommands } from "./agent/client-commands";
-import { VERIFY_NOTES, WITNESS_NOTES } from "./audit/help-notes";
+import { LOG_NOTES, VERIFY_NOTES, WITNESS_NOTES } from "./audit/help-notes";
 import {
   BACKUP_NOTES,
   RESET_PASSWORD_NOTES,
@@ -152,6 +152,20 @@ program
   .option("--json", "print the result as JSON")
   .addHelpText("after", "\nExit status: 0 saved, 1 the portal would not sign it, 2 could not ask.")
   .action(async (options) => (await import("./audit/export")).exportCommand(options));
+
+program
+  .command("log")
+  .summary("print the log as JSON lines, or follow it")
+  .description(
+    "print the log as JSON lines, with an API token in HOLDPOINT_API_TOKEN that may read",
+  )
+  .addOption(urlOption())
+  .option("--from <index>", "the first entry to print (default: 0)")
+  .option("--follow", "go on as entries are logged, and wait out an outage")
+  .option("--commands", "include commands, masked, and the words that could quote one")
+  .addHelpText("after", LOG_NOTES)
+  .addHelpText("after", "\nExit status: 0 printed, 1 the log changed meanwhile, 2 could not ask.")
+  .action(async (options) => (await import("./audit/log")).logCommand(options));
 
 program
   .command("witness")

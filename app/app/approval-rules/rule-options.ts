@@ -23,10 +23,11 @@ export function useRuleOptions(): RuleOptions {
       revoked_at ? `${label} (revoked)` : label,
     ]),
     teams: teams.map(({ name }) => [name, name]),
-    // A rule names members by their teams, and not by the channels that reach them.
+    // A rule names members by their teams, and not by the channels that reach them. A stream
+    // of the log tells nobody.
     channels:
       channels
-        ?.filter(({ audience }) => audience !== "members")
+        ?.filter(({ audience }) => audience === "room" || audience === "program")
         .map(({ id, name }) => [id, name]) ?? [],
     hasChannels: channels !== undefined,
   };

@@ -9,9 +9,9 @@ export function channelBodyOf(
   const body: ChannelBody = {
     type,
     name: values.name?.trim() || undefined,
-    catch_all: audience === "members" ? undefined : "catch_all" in values,
+    catch_all: audience === "members" || audience === "log" ? undefined : "catch_all" in values,
     include_command: "include_command" in values,
-    daily_checkpoint: "daily_checkpoint" in values,
+    daily_checkpoint: audience === "log" ? undefined : "daily_checkpoint" in values,
   };
   for (const field of form.rows.flatMap((row) => row.fields)) {
     body[field.name] = valueOf(field, values[field.name]);

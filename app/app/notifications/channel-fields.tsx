@@ -16,6 +16,7 @@ export function ChannelFields({
   type: ChannelTypeItem;
   channel?: ChannelItem;
 }): ReactNode {
+  const isStream = audience === "log";
   return (
     <>
       {form.setup && (
@@ -38,7 +39,7 @@ export function ChannelFields({
         autoComplete="off"
       />
       <div className="grid gap-2.5">
-        {audience !== "members" && (
+        {audience !== "members" && !isStream && (
           <CheckField
             label="Send holds whose rules name no channel"
             hint="Otherwise it gets only the holds of rules that name it."
@@ -47,17 +48,19 @@ export function ChannelFields({
           />
         )}
         <CheckField
-          label="Include the command"
+          label={isStream ? "Include commands, reasons and comments" : "Include the command"}
           hint="Likely secrets are masked. What has been sent cannot be erased."
           name="include_command"
           defaultChecked={channel?.include_command}
         />
-        <CheckField
-          label="Send a signed checkpoint daily"
-          hint={words.checkpoint ?? USUAL_CHECKPOINT}
-          name="daily_checkpoint"
-          defaultChecked={channel?.daily_checkpoint}
-        />
+        {!isStream && (
+          <CheckField
+            label="Send a signed checkpoint daily"
+            hint={words.checkpoint ?? USUAL_CHECKPOINT}
+            name="daily_checkpoint"
+            defaultChecked={channel?.daily_checkpoint}
+          />
+        )}
         {channel &&
           form.change_options?.map((option) => <CheckField key={option.name} {...option} />)}
       </div>

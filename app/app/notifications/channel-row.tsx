@@ -6,6 +6,7 @@ import { Ago } from "@/components/ui/time";
 import type { ChannelWords } from "@/lib/core/protocol/channel-types-api";
 import type { ChannelConnection, ChannelItem } from "@/lib/core/protocol/channels-api";
 import { filled, ICONS, settingsOf } from "./channel-type";
+import { StreamStatus } from "./stream-status";
 
 export function ChannelRow({
   channel,
@@ -18,7 +19,9 @@ export function ChannelRow({
   result: ReactNode;
   children: ReactNode;
 }): ReactNode {
-  const { name, destination, connection, last_delivery: last } = channel;
+  const { name, destination, connection, stream } = channel;
+  // A stream's only deliveries are tests, which say less than its own progress.
+  const last = stream ? null : channel.last_delivery;
   const Icon = ICONS[words.icon];
   const address = filled(words.address ?? "", { ...settingsOf(channel), destination });
   const facts = [
@@ -33,7 +36,7 @@ export function ChannelRow({
         <>
           <Icon aria-hidden className="size-4 shrink-0 text-muted" />
           <Prose>{name}</Prose>
-          {(channel.disabled_at || last?.error) && (
+          {(channel.disabled_at || last?.error || stream?.error) && (
             <Badge tone="risk">{channel.disabled_at ? "Disabled" : "Failing"}</Badge>
           )}
           {connection && <ConnectionBadge connection={connection} />}
@@ -55,8 +58,10 @@ export function ChannelRow({
               {words.disabled?.remedy}
             </p>
           )}
+          {stream && <StreamStatus stream={stream} />}
           <div role="status">
-            {result ?? (
+            {result}
+            {!result && !stream && (
               <p className={last?.error ? "text-risk" : ""}>
                 {last?.tried_at ? (
                   <>
@@ -84,6 +89,7 @@ function ConnectionBadge({ connection }: { connection: ChannelConnection }): Rea
 
 function audienceOf({ audience, catch_all }: ChannelItem): string {
   if (audience === "members") return "To each person who may decide";
+  if (audience === "log") return "Every entry of the log";
   return catch_all
     ? "Holds whose rules name it, or name no channel"
     : "Only holds whose rules name it";

@@ -1,4 +1,11 @@
-import { type LucideIcon, Mail, MessageSquare, Smartphone, Webhook } from "lucide-react";
+import {
+  type LucideIcon,
+  Mail,
+  MessageSquare,
+  ScrollText,
+  Smartphone,
+  Webhook,
+} from "lucide-react";
 import type { ChannelWords } from "@/lib/core/protocol/channel-types-api";
 import type { ChannelItem } from "@/lib/core/protocol/channels-api";
 
@@ -9,6 +16,7 @@ export const ICONS: Record<ChannelWords["icon"], LucideIcon> = {
   chat: MessageSquare,
   webhook: Webhook,
   phone: Smartphone,
+  stream: ScrollText,
 };
 
 /** The settings of a channel's own type, without its secrets. */

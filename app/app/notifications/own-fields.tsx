@@ -45,6 +45,7 @@ export function OwnFields({
   };
   return rows.map((row, position) => {
     const isHidden = row.unless && values[row.unless.field] === row.unless.is;
+    if (row.only_new && channel) return null;
     return !isHidden && <Row key={position} row={row} state={state} />;
   });
 }

@@ -11,3 +11,9 @@ as text, and do not save over them, or the folder will no longer verify.`;
 export const WITNESS_NOTES = `
 It saves a refused checkpoint beside the kept one, and fails at every run until
 you remove the state. After a key change, give it both keys for one run.`;
+
+export const LOG_NOTES = `
+Each line is a record of GET /api/v1/log/records, whose fields the OpenAPI
+document describes. To resume, give --from the last index plus one, and check
+that the first prev is the last hash. The portal checks the signatures here; to
+check them yourself, use witness or verify.`;

@@ -4,17 +4,20 @@ import { z } from "zod";
 const text = z.string();
 
 export const audience = z
-  .enum(["members", "room", "program"])
+  .enum(["members", "room", "program", "log"])
   .describe(
     "members: each person who may decide, so there is one such channel at most. " +
       "room: one place that people read, which hears only of holds that still wait. " +
-      "program: one endpoint, which hears of every hold and of its outcome.",
+      "program: one endpoint, which hears of every hold and of its outcome. " +
+      "log: one receiver, which gets every entry of the log, and which no rule can name.",
   );
 
 const channelWords = z.object({
   name: text.describe("Such as Mail."),
   one: text.describe("One of them within a sentence, such as: a mail server."),
-  icon: z.enum(["mail", "chat", "webhook", "phone"]).describe("Which icon stands for it."),
+  icon: z
+    .enum(["mail", "chat", "webhook", "phone", "stream"])
+    .describe("Which icon stands for it."),
   purpose: text.describe("What it does, for someone who chooses a type."),
   name_example: text.optional().describe("An example of a channel's name."),
   address: text
@@ -74,6 +77,7 @@ const formRow = z.object({
     .object({ name: text, label: text.describe("The words beside it.") })
     .optional()
     .describe("A checkbox that shows the row. The listed setting of this name ticks it."),
+  only_new: z.boolean().optional().describe("The row is only for a channel that is being added."),
   summary: text.optional().describe("The row is folded away behind these words."),
   unless: z
     .object({

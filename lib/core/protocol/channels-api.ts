@@ -5,6 +5,7 @@ import { opaqueId, textUpTo, typedText } from "./fields";
 import { limits } from "./limits";
 import { pageQuery } from "./lists";
 import { newInvitation } from "./people-api";
+import { streamProgress } from "./stream-api";
 
 const deliveryStatuses = ["waiting", "sent", "failed", "skipped"] as const;
 
@@ -78,6 +79,7 @@ export const commonChannelItem = z.object({
   include_command: z.boolean().describe("Whether messages show the start of the command, masked."),
   daily_checkpoint: z.boolean().describe("Whether it gets the log's signed checkpoint each day."),
   connection: channelConnection.nullable().describe("Null unless its type keeps one open."),
+  stream: streamProgress.nullable().describe("Null unless it streams the log."),
   last_delivery: deliveryItem.nullable().describe("Its latest notification that was tried."),
   disabled_at: text
     .nullable()

@@ -16,7 +16,7 @@ export interface Screening {
   matched: { rule: string; start: number; end: number }[];
 }
 
-const PHRASE_RULE = "phrase/";
+export const PHRASE_RULE = "phrase/";
 const MOST_MATCHES = 10;
 
 export function screenTask(

@@ -4,7 +4,7 @@ import { finderFor } from "./envelope-secrets";
 import { findSecrets, maskText } from "./find-secrets";
 
 /** The fields in which a person or a gate gives an account of something, in free words. */
-const REMARKS = ["reason", "core_reason", "comment", "note", "response"];
+export const REMARKS = ["reason", "core_reason", "comment", "note", "response"];
 
 /**
  * A request's body or a gate's record, with the secrets in its remarks masked. Remarks enter the

@@ -9,6 +9,7 @@ import { limits } from "@/lib/core/protocol/limits";
 import { normaliseToken } from "@/lib/core/protocol/normalise";
 import { type Person, roleMay } from "@/lib/core/protocol/permissions";
 import type { RuleBody, RuleItem } from "@/lib/core/protocol/rules-api";
+import { STREAM_TYPE } from "@/lib/core/protocol/stream-api";
 import type { Reader } from "@/lib/portal/db/platform";
 import { readGateNames } from "@/lib/portal/gates/gate-names";
 import { readControlsToShow } from "@/lib/portal/gates/read-controls";
@@ -32,13 +33,14 @@ const RULES = defineSetting(["approval_rule.saved", "approval_rule.removed"], (e
   return [...rules.values()];
 });
 
-const CHANNEL_IDS = defineSetting(["channel.saved", "channel.removed"], (entries) => {
-  const ids = new Set<string>();
+/** Each channel's type, by its id. */
+const CHANNEL_TYPES = defineSetting(["channel.saved", "channel.removed"], (entries) => {
+  const types = new Map<string, string>();
   for (const { type, data } of entries) {
-    if (type === "channel.saved") ids.add(data.channel);
-    else ids.delete(data.channel);
+    if (type === "channel.saved") types.set(data.channel, data.type);
+    else types.delete(data.channel);
   }
-  return ids;
+  return types;
 });
 
 /** The approval rules in force, in the order in which they were made. */
@@ -140,10 +142,16 @@ async function readRuleIds(reader: Reader, rules: ApprovalRule[]): Promise<strin
 }
 
 async function requireChannels(reader: Reader, ids: string[]): Promise<void> {
-  const channels = await readSetting(reader, CHANNEL_IDS);
+  const channels = await readSetting(reader, CHANNEL_TYPES);
   const unknown = ids.find((id) => !channels.has(id));
   if (unknown !== undefined) {
     throw new Refusal("invalid_request", `There is no channel ${JSON.stringify(unknown)}.`);
+  }
+  if (ids.some((id) => channels.get(id) === STREAM_TYPE)) {
+    throw new Refusal(
+      "invalid_request",
+      "A rule cannot name a stream of the log, which gets every entry and tells nobody.",
+    );
   }
 }
 

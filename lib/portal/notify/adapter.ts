@@ -59,6 +59,13 @@ interface Adapter<
   send(attempt: Attempt<Access, To>): Promise<void>;
   /** For a type that keeps a connection open. */
   connectionOf?(reader: Reader, channel: Channel): Promise<ChannelConnection>;
+  /** Runs within the commit that saves the channel, once its row is written. */
+  onSave?(
+    reader: Reader,
+    id: string,
+    body: Given<Fields> & Given<ChangeFields>,
+    isNew: boolean,
+  ): Promise<void>;
   /** Runs within the commit that removes the channel. */
   onRemove?(reader: Reader): Promise<void>;
 }

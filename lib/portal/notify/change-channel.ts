@@ -38,7 +38,7 @@ export async function saveChannel(
   const destination = adapter.destinationOf(access);
   const usualName = adapter.audience === "program" ? destination : adapter.words.name;
   const name = body.name ?? before?.name ?? usualName;
-  const catchAll = body.catch_all ?? before?.catchAll ?? true;
+  const catchAll = body.catch_all ?? before?.catchAll ?? adapter.audience !== "log";
   const includeCommand = body.include_command ?? before?.includeCommand ?? false;
   const isDaily = body.daily_checkpoint ?? Boolean(before?.checkpointAt);
   const { index, time } = commit.append("channel.saved", by, {
@@ -65,6 +65,7 @@ export async function saveChannel(
     update: data,
     create: { ...data, id: channel, orgId, type, cursor: index, createdAt: time },
   });
+  await adapter.onSave?.(commit, channel, body, before === null);
   // The change may be the mend that these were waiting for.
   await db.delivery.updateMany({
     where: { channelId: channel, status: "waiting" },

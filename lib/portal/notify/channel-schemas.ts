@@ -39,17 +39,21 @@ function bodyByType(
   ownFields: (adapter: ChannelAdapter) => z.ZodRawShape,
 ): z.ZodType<ChannelBody, ChannelBody> {
   const variants = adapters.map((adapter) => {
-    // An approval rule names teams for what goes to members, so there is no catch-all among those.
-    const options =
-      adapter.audience === "members" ? channelOptions.omit({ catch_all: true }) : channelOptions;
     return z.strictObject({
       type: z.literal(adapter.type),
       ...ownFields(adapter),
-      ...options.shape,
+      ...optionsOf(adapter).shape,
     });
   });
   type Variant = (typeof variants)[number];
   return z.discriminatedUnion("type", variants as [Variant, ...Variant[]], {
     error: `must be one of ${knownTypes.join(", ")}`,
   });
+}
+
+function optionsOf({ audience }: ChannelAdapter): z.ZodObject {
+  // A stream gets every entry, and a checkpoint whenever it has caught up.
+  if (audience === "log") return channelOptions.omit({ catch_all: true, daily_checkpoint: true });
+  // An approval rule names teams for what goes to members, so there is no catch-all among those.
+  return audience === "members" ? channelOptions.omit({ catch_all: true }) : channelOptions;
 }

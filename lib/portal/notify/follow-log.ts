@@ -21,7 +21,10 @@ export async function followLog(
   size: number,
 ): Promise<{ hasNews: boolean; hasMore: boolean }> {
   const { db, orgId } = platform;
-  const channels = await readChannels(platform);
+  // A stream follows the log by itself, and its cursor may be far behind.
+  const channels = (await readChannels(platform)).filter(
+    (one) => adapterOf(one).audience !== "log",
+  );
   const from = channels.reduce(
     (least, { cursor }) => (cursor < least ? cursor : least),
     BigInt(size),

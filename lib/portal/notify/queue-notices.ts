@@ -22,9 +22,9 @@ export async function queueNotices(
   channel: Channel,
   notices: Notice[],
 ): Promise<void> {
-  if (notices.length === 0) return;
   const { db, orgId, settings } = platform;
   const { audience } = adapterOf(channel);
+  if (notices.length === 0 || audience === "log") return;
   const most = MOST_HOLDS[audience];
   const untried = { orgId, channelId: channel.id, status: "waiting", attempts: 0 } as const;
   const gathering = await db.delivery.findMany({ where: untried, orderBy: { position: "asc" } });

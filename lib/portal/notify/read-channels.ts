@@ -50,6 +50,7 @@ export async function listChannels(platform: Platform): Promise<ChannelItem[]> {
       audience: adapterOf(channel).audience,
       ...channelSettingsOf(platform, channel),
       connection: (await adapterOf(channel).connectionOf?.(platform, channel)) ?? null,
+      stream: null,
       last_delivery: last && deliveryItemOf(last),
       disabled_at: formatOptionalTime(channel.disabledAt),
       created_at: formatTime(channel.createdAt),

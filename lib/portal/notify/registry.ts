@@ -1,4 +1,5 @@
 import type { ChannelAdapter } from "./adapter";
+import { otlp } from "./channels/otlp";
 import { push } from "./channels/push";
 import { slack } from "./channels/slack";
 import { slackApp } from "./channels/slack-app";
@@ -7,7 +8,7 @@ import { teams } from "./channels/teams";
 import { webhook } from "./channels/webhook";
 
 /** Every type of channel, in the order in which the Notifications page offers them. */
-export const adapters: ChannelAdapter[] = [smtp, slackApp, slack, teams, webhook, push];
+export const adapters: ChannelAdapter[] = [smtp, slackApp, slack, teams, webhook, push, otlp];
 
 /**
  * A later release may have stored a channel of another type, since that takes no migration. Whoever

@@ -3,7 +3,7 @@ import { DAY } from "@/lib/core/base/time";
 /** The pauses are short at first, because an agent may wait only 15 minutes. */
 const PAUSES = [2, 5, 15, 30, 60, 120, 300];
 const LONGEST_PAUSE = 600;
-const LONGEST_RETRY_AFTER = 3600;
+export const LONGEST_RETRY_AFTER = 3600;
 
 export const GIVE_UP_AFTER = 3n * DAY;
 

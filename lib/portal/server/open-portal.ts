@@ -27,6 +27,7 @@ import { forgetOldAttempts } from "@/lib/portal/people/check-password";
 import { setUpBySettings } from "@/lib/portal/people/first-admin";
 import { forgetOldSessions } from "@/lib/portal/people/sessions";
 import { indexBlocks } from "@/lib/portal/search/index-blocks";
+import { startStreaming } from "@/lib/portal/stream/start-streaming";
 import { onceAcknowledged } from "./once-acknowledged";
 import { watchClock } from "./watch-clock";
 
@@ -97,6 +98,7 @@ function startTimedWork(portal: Portal): Stop[] {
     repeat("Looking for other servers' outcomes", 2000, logger, watchOutcomes(portal)),
     repeat("Indexing for search", 1000, logger, (stopping) => indexBlocks(portal, stopping)),
     startNotifying(portal),
+    startStreaming(portal),
     startChat(portal),
     repeat("Tidying the database", 5 * 60_000, logger, tidy),
     repeat("Erasing old commands", 60 * 60_000, logger, (stopping) =>

@@ -3,6 +3,7 @@ import { Gauge, type Registry } from "prom-client";
 import { SECOND } from "@/lib/core/base/time";
 import { now } from "@/lib/portal/db/clock";
 import type { Portal } from "@/lib/portal/log/log";
+import { readProgress } from "@/lib/portal/stream/progress";
 
 const HELP = {
   database_up: "1 if the database answered this scrape in time.",
@@ -35,18 +36,17 @@ export function registerStoredFigures(portal: Portal, registry: Registry): () =>
         new Gauge({ name: `holdpoint_${name}`, help, registers: [registry] }),
       ] as const,
   );
-  const readers = [
+  const readers: (() => Promise<Figures>)[] = [
     withDeadline(() => readBacklogs(portal), { database_up: 0 }),
     withDeadline(async () => ({ log_writable: (await portal.log.stoppage()) ? 0 : 1 }), {
       log_writable: 0,
     }),
-    withDeadline(async () => ({ log_entries: (await portal.log.head()).size }), {}),
+    withDeadline<Figures>(async () => ({ log_entries: (await portal.log.head()).size }), {}),
   ];
+  const readLags = registerLags(portal, registry);
   return async () => {
-    const figures: Figures = Object.assign(
-      {},
-      ...(await Promise.all(readers.map((read) => read()))),
-    );
+    const [parts] = await Promise.all([Promise.all(readers.map((read) => read())), readLags()]);
+    const figures: Figures = Object.assign({}, ...parts);
     for (const [name, gauge] of gauges) {
       const value = figures[name];
       if (value === undefined) gauge.remove();
@@ -55,9 +55,32 @@ export function registerStoredFigures(portal: Portal, registry: Registry): () =>
   };
 }
 
+function registerLags(portal: Portal, registry: Registry): () => Promise<void> {
+  const gauge = (name: string, help: string): Gauge =>
+    new Gauge({ name, help, labelNames: ["channel"], registers: [registry] });
+  const entries = gauge("holdpoint_stream_lag_entries", "Entries that a stream has yet to send.");
+  const seconds = gauge(
+    "holdpoint_stream_lag_seconds",
+    "How long the oldest of them has waited, or 0.",
+  );
+  const read = withDeadline(() => readProgress(portal), null);
+  return async () => {
+    const streams = await read();
+    entries.reset();
+    seconds.reset();
+    for (const [channel, { lag_entries, lag_seconds }] of streams ?? []) {
+      entries.set({ channel }, lag_entries);
+      seconds.set({ channel }, lag_seconds);
+    }
+  };
+}
+
 /** Scrapes share a read that is under way, so that they do not pile up on a database that hangs. */
-function withDeadline(read: () => Promise<Figures>, otherwise: Figures): () => Promise<Figures> {
-  let reading: Promise<Figures> | null = null;
+function withDeadline<Result>(
+  read: () => Promise<Result>,
+  otherwise: Result,
+): () => Promise<Result> {
+  let reading: Promise<Result> | null = null;
   return () =>
     new Promise((resolve) => {
       const timer = setTimeout(resolve, PATIENCE_MS, otherwise);

@@ -35,6 +35,7 @@ import { insightsRoutes } from "./api/insights";
 import { invitationsRoutes } from "./api/invitations";
 import { logRoutes } from "./api/log";
 import { logEntriesRoutes } from "./api/log/entries";
+import { logRecordsRoutes } from "./api/log/records";
 import { meChatRoutes } from "./api/me/chat";
 import { meDevicesRoutes } from "./api/me/devices";
 import { meNotificationsRoutes } from "./api/me/notifications";
@@ -181,6 +182,7 @@ const sections = [
       ...statusRoutes,
       ...logRoutes,
       ...logEntriesRoutes,
+      ...logRecordsRoutes,
       ...organisationRoutes,
       ...attestationsRoutes,
       ...attestationScheduleRoutes,

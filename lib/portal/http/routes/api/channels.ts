@@ -10,6 +10,7 @@ import {
 } from "@/lib/portal/notify/channel-schemas";
 import { findChannel, listChannels } from "@/lib/portal/notify/read-channels";
 import { testChannel } from "@/lib/portal/notify/send-now";
+import { withProgress } from "@/lib/portal/stream/progress";
 import { personRoute } from "../../person-route";
 
 export const channelsRoutes = [
@@ -21,7 +22,7 @@ export const channelsRoutes = [
       summary: "List notification channels",
       reply: listOf(channelItem),
     },
-    async ({ portal }) => wholeList(await listChannels(portal)),
+    async ({ portal }) => wholeList(await withProgress(portal, await listChannels(portal))),
   ),
   personRoute(
     "manage_channels",
