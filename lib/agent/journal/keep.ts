@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { EngineAccess } from "@/lib/agent/sdk/engine-client";
 import { jsonOf } from "@/lib/agent/sdk/json";
@@ -20,7 +20,30 @@ export type Keeping = { isKept: true; takeBack(): void } | { isKept: false; why:
 
 let lastTime = 0;
 
+type Write = (path: string, text: string) => void;
+
 export async function keep(access: EngineAccess, item: JournalItem): Promise<Keeping> {
+  let writing: Promise<void> | undefined;
+  const keeping = keepWith(access, item, (path, text) => {
+    writing = createPrivateFile(path, text);
+  });
+  try {
+    await writing;
+    return keeping;
+  } catch (error) {
+    return unwritable(journalFolder(access), error);
+  }
+}
+
+/** It waits for no flush, so the item outlasts its process, but perhaps not a power cut. */
+export function keepAtOnce(access: EngineAccess, item: JournalItem): Keeping {
+  return keepWith(access, item, (path, text) => {
+    writeFileSync(`${path}.draft`, text, { mode: 0o600, flag: "wx" });
+    renameSync(`${path}.draft`, path);
+  });
+}
+
+function keepWith(access: EngineAccess, item: JournalItem, write: Write): Keeping {
   let journal = "";
   try {
     journal = journalFolder(access);
@@ -41,10 +64,14 @@ export async function keep(access: EngineAccess, item: JournalItem): Promise<Kee
     const name = [id, fingerprint(access.token), bytes, item.kind, "json"].join(".");
     const path = join(journal, "waiting", name);
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    await createPrivateFile(path, text);
+    write(path, text);
     return { isKept: true, takeBack: () => rmSync(path, { force: true }) };
   } catch (error) {
-    const cause = systemCode(error) ?? messageOf(error);
-    return { isKept: false, why: `The journal ${journal} cannot be written to (${cause}).` };
+    return unwritable(journal, error);
   }
+}
+
+function unwritable(journal: string, error: unknown): Keeping {
+  const cause = systemCode(error) ?? messageOf(error);
+  return { isKept: false, why: `The journal ${journal} cannot be written to (${cause}).` };
 }

@@ -109,6 +109,7 @@ export class Relay {
       if (shown.length > 0) this.#unawaited(this.gate.tools.observe(shown));
     }
     this.#toClient(message);
+    if (!("method" in message)) this.gate.running.answer(message);
   }
 
   #takeCall(request: JSONRPCRequest): void {
@@ -182,6 +183,7 @@ export class Relay {
       .then(() => this.server.send(message))
       .catch((error: unknown) => {
         if (!("method" in message && "id" in message)) return;
+        this.gate.running.lose(message.id);
         const words = faultWords("server", error);
         this.#fromServer(errorReply(message.id, this.sdk.ErrorCode.InternalError, words));
       });

@@ -4,10 +4,12 @@ import type { RequestId } from "@modelcontextprotocol/sdk/types.js";
 import { AGENT_GONE, type HeldAction } from "@/lib/agent/sdk/govern";
 import type { Action, Holdpoint } from "@/lib/agent/sdk/holdpoint";
 import { type Outcome, outcomeOf } from "@/lib/agent/sdk/outcome";
+import { runAndReport } from "@/lib/agent/sdk/reporting";
 import { messageOf } from "@/lib/core/base/errors";
 import type { ToolCall } from "@/lib/core/pricing/tools/tool-call";
 import { compactJson, type ExactObject } from "@/lib/core/protocol/exact-json";
 import { type Caller, HeldCall, type Waiting } from "./held-call";
+import { RunningCalls } from "./running-calls";
 import type { AcceptedTools } from "./tool-definitions";
 import { ToolWatch } from "./tool-watch";
 
@@ -24,14 +26,16 @@ export interface GateSettings {
 
 export class ToolGate {
   readonly tools: ToolWatch;
+  readonly running: RunningCalls;
   readonly #calls = new Map<HeldCall, string>();
   readonly #governing = new Set<Promise<Outcome>>();
   readonly #closed = new AbortController();
 
   constructor(private readonly settings: GateSettings) {
-    this.tools = new ToolWatch(settings.server, settings.accepted, (call, onHold) =>
-      this.#askAboutChange(call, onHold),
+    this.tools = new ToolWatch(settings.server, settings.accepted, (call, onHold, accept) =>
+      this.#askAboutChange(call, onHold, accept),
     );
+    this.running = new RunningCalls(() => settings.holdpoint());
   }
 
   /** Two requests that are open at once are two calls, however alike they are. */
@@ -45,12 +49,13 @@ export class ToolGate {
     call.attach(caller);
     const failure = (error: unknown): string => outcomeOf("failed", messageOf(error)).message;
     void call
-      .settle((waiting) => this.#decide(tool, input, waiting).catch(failure))
+      .settle((waiting) => this.#decide(call, tool, input, waiting).catch(failure))
       .finally(() => this.#calls.delete(call));
   }
 
   /** Whether the request was waiting here. One that has had its answer withdraws nothing. */
   cancel(id: RequestId): boolean {
+    this.running.cancel(id);
     const calls = [...this.#calls.keys()].filter(({ requestId }) => requestId === id);
     for (const call of calls) call.cancel();
     return calls.length > 0;
@@ -63,7 +68,12 @@ export class ToolGate {
     await Promise.all(this.#governing);
   }
 
-  async #decide(tool: string, input: ExactObject, waiting: Waiting): Promise<string | null> {
+  async #decide(
+    held: HeldCall,
+    tool: string,
+    input: ExactObject,
+    waiting: Waiting,
+  ): Promise<string | null> {
     const { server, listTools } = this.settings;
     await listTools();
     const unaccepted = await this.#untilAccepted(tool, waiting);
@@ -82,7 +92,9 @@ export class ToolGate {
     };
     const call = { tool: `mcp__${server}__${tool}`, input, annotations: this.tools.hintsOf(tool) };
     const outcome = await this.#govern(call, waiting, beforeSpend);
-    return outcome.mayRun ? null : outcome.message;
+    if (!outcome.mayRun) return outcome.message;
+    this.running.start(held.requestId, outcome);
+    return null;
   }
 
   /** Null once the tool is as a person has accepted it. */
@@ -99,11 +111,18 @@ export class ToolGate {
   }
 
   /** Its name says nothing of why it is risky, so its reason for asking stands there. */
-  async #askAboutChange(call: ToolCall, onHold: Waiting["onHold"]): Promise<Outcome> {
+  async #askAboutChange(
+    call: ToolCall,
+    onHold: Waiting["onHold"],
+    accept: () => Promise<void>,
+  ): Promise<Outcome> {
     const { signal } = this.#closed;
-    const envelope = await this.settings.holdpoint().envelopeOf(call, { signal });
+    const holdpoint = this.settings.holdpoint();
+    const envelope = await holdpoint.envelopeOf(call, { signal });
     const context = { ...envelope.context, priced_because: call.holdReason };
-    return this.#govern({ ...envelope, context }, { signal, onHold });
+    const outcome = await this.#govern({ ...envelope, context }, { signal, onHold });
+    if (outcome.mayRun) await runAndReport(holdpoint, outcome, undefined, accept);
+    return outcome;
   }
 
   #govern(

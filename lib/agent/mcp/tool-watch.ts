@@ -18,7 +18,12 @@ export interface Review {
   refusal: Promise<Outcome | null>;
 }
 
-export type Ask = (call: ToolCall, onHold: (link: string) => void) => Promise<Outcome>;
+/** It calls `accept` if the change is approved. */
+export type Ask = (
+  call: ToolCall,
+  onHold: (link: string) => void,
+  accept: () => Promise<void>,
+) => Promise<Outcome>;
 
 const WHY =
   "The server now describes these tools differently. An agent follows what a description says, " +
@@ -117,9 +122,9 @@ export class ToolWatch {
     });
     const input = { server: this.server, tools: Object.fromEntries(tools) };
     const call = { tool: CHANGED_TOOLS, input, annotations: {}, holdReason: WHY };
-    const outcome = await this.ask(call, onHold);
+    const accept = (): Promise<void> => this.#inTurn(() => this.accepted.add(changes));
+    const outcome = await this.ask(call, onHold, accept);
     if (outcome.mayRun) {
-      await this.#inTurn(() => this.accepted.add(changes));
       for (const definition of changes) this.#changed.delete(jsonOf(definition));
       return null;
     }

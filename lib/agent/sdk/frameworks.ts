@@ -7,6 +7,7 @@ import type { Holdpoint } from "./holdpoint";
 import { jsonOf, membersOf } from "./json";
 import type { KeyedOutcome, ResumeOptions } from "./keyed";
 import { ActionRefused } from "./outcome";
+import { runAndReport } from "./reporting";
 import { uptimeMs } from "./request";
 
 /** A tool's name, or all of its call but the input. */
@@ -59,7 +60,7 @@ export function forVercel<Input extends object, Result, Call extends VercelCall 
       const input = structuredClone(given);
       const outcome = await calls.settle(call.toolCallId, input, call.abortSignal);
       if (!outcome.mayRun) throw new ActionRefused(outcome);
-      return await run(input, call);
+      return runAndReport(holdpoint, outcome, call.abortSignal, () => run(input, call));
     },
   };
 }
@@ -88,7 +89,8 @@ export function forOpenAiAgents<
     async execute(given, context, call): Promise<Awaited<Result> | string> {
       const input = structuredClone(given);
       const outcome = await calls.settle(call?.toolCall?.callId, input, call?.signal);
-      return outcome.mayRun ? await run(input, context, call) : outcome.message;
+      if (!outcome.mayRun) return outcome.message;
+      return runAndReport(holdpoint, outcome, call?.signal, () => run(input, context, call));
     },
   };
 }
@@ -120,7 +122,9 @@ export function forLangGraph<
     for (let count = 0; outcome.status === "pending" && count < MOST_RESUMES; count++) {
       options.interrupt({ holdpoint: outcome });
     }
-    if (outcome.mayRun) return await run(input, config);
+    if (outcome.mayRun) {
+      return runAndReport(holdpoint, outcome, config?.signal, () => run(input, config));
+    }
     if (callId === undefined) throw new ActionRefused(outcome);
     return outcome.message;
   };
@@ -165,7 +169,8 @@ class KeyedCalls {
     const call = { ...this.#tool, input };
     const outcome =
       known ?? (await this.#holdpoint.resume(call, { key, holdSeconds, waitSeconds, signal }));
-    signal?.throwIfAborted();
+    // An approval that has been spent gets its result first.
+    if (!outcome.mayRun) signal?.throwIfAborted();
     if (outcome.status === "pending") await onHold?.(outcome);
     return outcome;
   }

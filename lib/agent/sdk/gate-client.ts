@@ -1,9 +1,13 @@
+import { deliverJournal } from "@/lib/agent/journal";
 import { fromHex } from "@/lib/core/base/bytes";
 import { signBatch } from "@/lib/core/crypto/batch-signature";
+import type { EngineAccess } from "./engine-client";
 import { jsonOf } from "./json";
 import type { Transport } from "./plain-http";
 import { pause } from "@/lib/core/system/pause";
+import type { ActionResult, Delivery } from "./reporting";
 import { baseUrlOf, PortalError, requestJson, strangeReply, withRetries } from "./request";
+import { reportOf, sendResult } from "./results";
 import type { EvidenceRecord, FeedRow, HoldRecord } from "./wire";
 
 export interface GateCredentials extends Transport {
@@ -29,6 +33,7 @@ export class GateClient {
   readonly #url: string;
   readonly #token: string;
   readonly #key: Uint8Array;
+  readonly #access: EngineAccess;
 
   constructor({ url, gateToken, signingKey, allowHttp }: GateCredentials) {
     const key = fromHex(signingKey);
@@ -36,6 +41,7 @@ export class GateClient {
     this.#url = baseUrlOf(url, { allowHttp });
     this.#token = gateToken;
     this.#key = key;
+    this.#access = { url, token: gateToken, allowHttp };
   }
 
   pushHolds(records: HoldRecord[], { signal }: { signal?: AbortSignal } = {}): Promise<void> {
@@ -54,6 +60,17 @@ export class GateClient {
     { signal }: { signal?: AbortSignal } = {},
   ): Promise<void> {
     return this.#post("/api/v1/holds/withdrawals", records, signal);
+  }
+
+  /**
+   * Tells the portal what became of an action that the gate held or denied. It never throws, and
+   * takes about two seconds at most.
+   */
+  report(
+    action: { hold_id: string } | { decision_id: string },
+    result: ActionResult,
+  ): Promise<Delivery> {
+    return sendResult(this.#access, reportOf(action, result));
   }
 
   /**
@@ -118,5 +135,6 @@ export class GateClient {
       };
       return requestJson(this.#url + path, { token: this.#token, headers, body, seconds, signal });
     });
+    void deliverJournal(this.#access);
   }
 }

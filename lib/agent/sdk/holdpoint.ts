@@ -29,6 +29,7 @@ import {
   type ResumeOptions,
 } from "./keyed";
 import { type Outcome, outcomeOf } from "./outcome";
+import { type ActionResult, type Delivery, reportOutcome } from "./reporting";
 import { PortalError } from "./request";
 import type { Resolver } from "./resolver";
 import { surroundingsOf, type WorkingFolders } from "./surroundings";
@@ -153,6 +154,14 @@ export class Holdpoint {
     return this.#byKey(resumeByKey, action, { ...options });
   }
 
+  /**
+   * Tells the portal what became of the action. It never throws, takes about two seconds at most,
+   * and makes no request for one that was plainly allowed. `wrap` and the adapters call it.
+   */
+  report(outcome: Outcome, result: ActionResult): Promise<Delivery> {
+    return reportOutcome(this.#options, outcome, result);
+  }
+
   /** Ends a hold that will not be resumed, or its unused approval. It throws a `PortalError`. */
   withdraw(holdId: string, reason: string = "The agent no longer needs it."): Promise<Hold> {
     return this.engine.withdraw(holdId, reason);
@@ -168,7 +177,7 @@ export class Holdpoint {
     run: (input: Input, context: Context, details: Details) => Result,
   ): WrappedTool<Input, Result, Context, Details> {
     const call = typeof tool === "string" ? { tool } : tool;
-    return wrapTool((input, options) => this.govern({ ...call, input }, options), run);
+    return wrapTool(this, (input, options) => this.govern({ ...call, input }, options), run);
   }
 
   /**

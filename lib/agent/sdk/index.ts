@@ -24,6 +24,7 @@ export {
   heldEvidenceOf,
   holdRecordOf,
 } from "./records";
+export type { ActionResult, Delivery } from "./reporting";
 export { PortalError, type Reply, type Send, type Sent } from "./request";
 export { type Resolver, terminalPrompt } from "./resolver";
 export { type PlanOptions, TaskClient } from "./task-client";
@@ -37,6 +38,7 @@ export type {
   Grant,
   Hold,
   HoldRecord,
+  ResultStatus,
   ScreenedTask,
   Verdict,
 } from "./wire";

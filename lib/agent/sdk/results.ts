@@ -1,44 +1,55 @@
 // Tells the portal what became of an action. Nothing here throws, since the action has run by now.
 // An allowed call has no result, so load this file on demand.
-import { keepForLater } from "@/lib/agent/journal";
+import { keepAtOnce } from "@/lib/agent/journal/keep";
 import { toHex } from "@/lib/core/base/bytes";
 import { messageOf } from "@/lib/core/base/errors";
 import { sha256 } from "@/lib/core/crypto/primitives";
 import type { EngineAccess } from "./engine-client";
 import { jsonOf, membersOf } from "./json";
+import type { ActionResult, Delivery } from "./reporting";
 import { baseUrlOf, PortalError, requestJson, strangeReply, withRetries } from "./request";
 import type { ResultReport } from "./wire";
 
-export type { ResultReport };
-
-/** `kept` waits in this machine's journal. `dropped` was refused, or could not be kept. */
-export type Delivery = { state: "delivered" } | { state: "kept" | "dropped"; why: string };
+export type { Delivery, ResultReport };
 
 const SEND_SECONDS = 2;
 
-/** Takes about two seconds at most. What may yet be delivered is left in the journal. */
-export async function sendResult(access: EngineAccess, report: ResultReport): Promise<Delivery> {
-  const delivery = await post(access, report);
-  if (delivery.state !== "kept") return delivery;
-  const keeping = await keepForLater(access, { kind: "result", report });
-  return keeping.isKept ? delivery : { state: "dropped", why: `${delivery.why} ${keeping.why}` };
-}
-
 /**
- * Waits for the disk, and not for the portal. The request keeps the process alive until it ends, and
- * the journal has the report meanwhile, in case the process is ended first.
+ * Takes about two seconds at most, and need not be awaited: the request keeps the process alive,
+ * and from this call on the journal has the report, in case the process is ended first.
  */
-export async function sendResultSoon(access: EngineAccess, report: ResultReport): Promise<void> {
-  const keeping = await keepForLater(access, { kind: "result", report });
-  post(access, report)
-    .then(({ state }) => state !== "kept" && keeping.isKept && keeping.takeBack())
+export async function sendResult(access: EngineAccess, report: ResultReport): Promise<Delivery> {
+  const keeping = keepAtOnce(access, { kind: "result", report });
+  const delivery = await post(access, report);
+  if (delivery.state === "kept") {
+    return keeping.isKept ? delivery : { state: "dropped", why: `${delivery.why} ${keeping.why}` };
+  }
+  try {
+    if (keeping.isKept) keeping.takeBack();
+  } catch {
     // A report that stays behind is sent again, which does no harm.
-    .catch(() => {});
+  }
+  return delivery;
+}
+
+export function reportOf(
+  { hold_id, decision_id }: Pick<ResultReport, "hold_id" | "decision_id">,
+  { status, exitCode, durationMs, output, outputSha256, differs }: ActionResult,
+): ResultReport {
+  return {
+    hold_id,
+    decision_id,
+    status,
+    exit_code: exitCode,
+    duration_ms: typeof durationMs === "number" ? Math.round(durationMs) : durationMs,
+    output_sha256: outputSha256 ?? hashOutput(output),
+    differs,
+  };
 }
 
 /**
- * The SHA-256 of bytes as they are, of a text's UTF-8, or of any other value's compact JSON. Null
- * for no value, and for one that is not JSON.
+ * The SHA-256 of bytes as they are, of a text's UTF-8, or of any other value's compact JSON with
+ * sorted keys. Null for no value, and for one that is not JSON.
  */
 export function hashOutput(output: unknown): string | null {
   if (output === undefined || output === null) return null;

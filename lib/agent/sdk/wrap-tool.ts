@@ -2,6 +2,7 @@
 import type { HeldAction } from "./govern";
 import { membersOf } from "./json";
 import { ActionRefused, type Outcome } from "./outcome";
+import { type Reporter, runAndReport } from "./reporting";
 
 export interface GovernOptions {
   signal?: AbortSignal;
@@ -24,6 +25,7 @@ export type WrappedTool<Input, Result, Context = GovernOptions | object, Details
 ) => Promise<Awaited<Result> | (Context extends RunContext ? string : never)>;
 
 export function wrapTool<Input, Result, Context, Details>(
+  reporter: Reporter,
   govern: (input: Input, options: GovernOptions) => Promise<Outcome>,
   run: (input: Input, context: Context, details: Details) => Result,
 ): WrappedTool<Input, Result, Context, Details> {
@@ -32,10 +34,7 @@ export function wrapTool<Input, Result, Context, Details>(
     const signal = signalIn(rest);
     const { onHold } = membersOf(rest[0]) as GovernOptions;
     const outcome = await govern(input, { signal, onHold });
-    if (outcome.mayRun) {
-      signal.throwIfAborted();
-      return run(input, ...rest);
-    }
+    if (outcome.mayRun) return runAndReport(reporter, outcome, signal, () => run(input, ...rest));
     if (!isRunContext(rest[0])) throw new ActionRefused(outcome);
     // OpenAI Agents ends a run on the signal's own reason. For any other error it tells the model
     // only "Please try again", so the refusal has to be the tool's result.

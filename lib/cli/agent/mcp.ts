@@ -71,7 +71,7 @@ export async function mcp(words: string[], options: Options, { file }: Client): 
   await relay.start();
   await Promise.race([client.ended, server.ended, interrupted]);
   const [, status] = await Promise.all([relay.gate.close(), server.stop()]);
-  await client.flush();
+  await Promise.all([client.flush(), relay.gate.running.close()]);
   process.exit(status);
 }
 
