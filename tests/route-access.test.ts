@@ -108,6 +108,8 @@ const ACCESS = {
   "POST /api/v1/connect-codes/lookup": CONNECTORS,
   "POST /api/v1/connect-codes/confirm": CONNECTORS,
   "POST /api/v1/connect-codes/refuse": CONNECTORS,
+  "GET /api/v1/agents": OWN_READERS,
+  "POST /api/v1/agent/survey": ["agent"],
   "POST /api/v1/agents/{id}/revoke": CONNECTORS,
 
   "POST /api/v1/setup": ANYONE,

@@ -5,8 +5,12 @@ import { connectReply } from "./gate-records";
 
 const text = z.string();
 
+export const agentKind = text.regex(/^[a-z][a-z0-9-]{0,31}$/, {
+  error: "must be a name such as claude-code",
+});
+
 const agentKinds = z
-  .array(text.regex(/^[a-z][a-z0-9-]{0,31}$/, { error: "must be a name such as claude-code" }))
+  .array(agentKind)
   .min(1)
   .max(20)
   .refine((kinds) => new Set(kinds).size === kinds.length, { error: "must name each agent once" })

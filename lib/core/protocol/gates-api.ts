@@ -95,7 +95,7 @@ export const gateItem = z.object({
     .describe("Its refused requests of the last 7 days, newest first. Empty for a developer."),
 });
 
-const agentItem = z.object({
+export const agentItem = z.object({
   id: text,
   registration_token: text.describe("The id of the one-time token that connected it."),
   member,

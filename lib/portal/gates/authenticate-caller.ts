@@ -21,7 +21,14 @@ export interface Caller {
 
 type Agent = AgentCredential & { gate: Gate; member: Member };
 
-export async function authenticateCaller(reader: Reader, token: string): Promise<Caller> {
+/** A call asks about an action. A check by `doctor`, or a report, is a use and no call. */
+type Use = { isCall?: boolean };
+
+export async function authenticateCaller(
+  reader: Reader,
+  token: string,
+  use?: Use,
+): Promise<Caller> {
   if (token.startsWith(tokenPrefixes.gate)) {
     return { gate: await authenticateGate(reader, token), agent: null };
   }
@@ -31,12 +38,16 @@ export async function authenticateCaller(reader: Reader, token: string): Promise
       `This route takes a gate token or an agent credential, which start with ${tokenPrefixes.gate} and ${tokenPrefixes.agent}.`,
     );
   }
-  const { id, gate, member, firstCallAt } = await authenticateAgent(reader, token);
+  const { id, gate, member, firstCallAt } = await authenticateAgent(reader, token, use);
   return { gate, agent: { id, member: memberRef(member), hasCalled: firstCallAt !== null } };
 }
 
 /** Authenticating counts as a use, which extends the credential's life if it can be noted. */
-export async function authenticateAgent(reader: Reader, token: string): Promise<Agent> {
+export async function authenticateAgent(
+  reader: Reader,
+  token: string,
+  { isCall }: Use = {},
+): Promise<Agent> {
   const { db, orgId } = reader;
   const agent = await db.agentCredential.findFirst({
     where: { orgId, tokenHash: hashToken(token) },
@@ -55,14 +66,19 @@ export async function authenticateAgent(reader: Reader, token: string): Promise<
       `This agent credential lapsed at ${formatTime(agent.expiresAt)}, 30 days after its last use. Connect the agent again.`,
     );
   }
-  if ((agent.lastUsedAt ?? 0n) >= time - MINUTE) return agent;
+  const notedAt = isCall ? agent.lastCallAt : agent.lastUsedAt;
+  if ((notedAt ?? 0n) >= time - MINUTE) return agent;
   return {
     ...agent,
     ...(await noteUse(
       reader,
       db.agentCredential.update({
         where: { id: agent.id },
-        data: { lastUsedAt: time, expiresAt: time + CREDENTIAL_LIFETIME },
+        data: {
+          lastUsedAt: time,
+          expiresAt: time + CREDENTIAL_LIFETIME,
+          ...(isCall && { lastCallAt: time }),
+        },
       }),
     )),
   };

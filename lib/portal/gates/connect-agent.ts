@@ -193,7 +193,7 @@ export async function introspectCredential(
   reader: Reader,
   token: string,
 ): Promise<IntrospectReply> {
-  const { gate, expiresAt } = await authenticateAgent(reader, token);
+  const { gate, expiresAt } = await authenticateAgent(reader, token, { isCall: true });
   return {
     active: true,
     gate_id: gate.id,

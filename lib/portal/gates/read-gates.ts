@@ -2,12 +2,12 @@ import { Refusal } from "@/lib/core/base/errors";
 import { formatOptionalTime, formatTime } from "@/lib/core/base/time";
 import { memberRef } from "@/lib/core/protocol/entries";
 import { helloBody } from "@/lib/core/protocol/gate-records";
-import type { GateDetail, GateItem } from "@/lib/core/protocol/gates-api";
+import type { AgentItem, GateDetail, GateItem } from "@/lib/core/protocol/gates-api";
 import { onlyOwn, type Person } from "@/lib/core/protocol/permissions";
 import { now } from "@/lib/portal/db/clock";
 import type { Reader } from "@/lib/portal/db/platform";
 import { readSettingDespiteDamage } from "@/lib/portal/log/read-settings";
-import type { AgentCredential, Gate } from "@/prisma/generated/client";
+import type { AgentCredential, Gate, Member, RegistrationToken } from "@/prisma/generated/client";
 import { CODE_GATES } from "./code-setting";
 import { readGateNames } from "./gate-names";
 import { readControlsToShow } from "./read-controls";
@@ -81,20 +81,7 @@ export async function readGate(reader: Reader, person: Person, id: string): Prom
   return {
     ...gate,
     stopped_sessions: stops.reverse(),
-    agents: agents.map((agent) => ({
-      id: agent.id,
-      registration_token: agent.registrationId,
-      member: memberRef(agent.member),
-      purpose: agent.kind === null ? agent.registration.purpose : "agent",
-      kind: agent.kind,
-      machine: agent.machine,
-      token_stub: agent.stub,
-      created_at: formatTime(agent.createdAt),
-      expires_at: formatTime(agent.expiresAt),
-      last_used_at: formatOptionalTime(lastUseOf(agent)),
-      first_call_at: formatOptionalTime(agent.firstCallAt),
-      hello: helloBody.safeParse(agent.hello).data ?? null,
-    })),
+    agents: agents.map(agentItemOf),
     registration_tokens: tokens.map((token) => ({
       id: token.id,
       member: memberRef(token.member),
@@ -102,6 +89,25 @@ export async function readGate(reader: Reader, person: Person, id: string): Prom
       token_stub: token.stub,
       expires_at: formatTime(token.expiresAt),
     })),
+  };
+}
+
+export function agentItemOf(
+  agent: AgentCredential & { member: Member; registration: RegistrationToken },
+): AgentItem {
+  return {
+    id: agent.id,
+    registration_token: agent.registrationId,
+    member: memberRef(agent.member),
+    purpose: agent.kind === null ? agent.registration.purpose : "agent",
+    kind: agent.kind,
+    machine: agent.machine,
+    token_stub: agent.stub,
+    created_at: formatTime(agent.createdAt),
+    expires_at: formatTime(agent.expiresAt),
+    last_used_at: formatOptionalTime(lastUseOf(agent)),
+    first_call_at: formatOptionalTime(agent.firstCallAt),
+    hello: helloBody.safeParse(agent.hello).data ?? null,
   };
 }
 

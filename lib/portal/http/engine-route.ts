@@ -11,12 +11,20 @@ import { headerOf, requireBearer } from "./request-facts";
 import { type Exchange, jsonReply, type Reply, type Route, type RouteSpec } from "./route";
 
 const knownCallers = new KnownCallers(authenticateCaller);
+const knownAskers = new KnownCallers((portal, token) =>
+  authenticateCaller(portal, token, { isCall: true }),
+);
+
+function isDecisionRoute(path: string | null | undefined): boolean {
+  return path === "/v1/decide" || path === "/v1/calls";
+}
 
 /** The reply is written as it is given, so that an envelope's numbers keep their spelling. */
 export function engineRoute<const Spec extends RouteSpec>(
   spec: Spec,
   handle: (exchange: Exchange, caller: Caller) => Promise<object>,
 ): Route<Spec> {
+  const known = isDecisionRoute(spec.path) ? knownAskers : knownCallers;
   const run: Route["run"] = async (exchange) => {
     const { portal, request } = exchange;
     let asker: Gate | null = null;
@@ -42,7 +50,7 @@ export function engineRoute<const Spec extends RouteSpec>(
     try {
       const token = requireBearer(request);
       return await (spec.method === "POST"
-        ? knownCallers.as(portal, token, answer)
+        ? known.as(portal, token, answer)
         : answer(await authenticateCaller(portal, token)));
     } catch (error) {
       return engineFailure(
@@ -73,7 +81,7 @@ export function engineFailure(error: unknown, context: RequestContext, logger: L
  */
 export function engineRefusal(refusal: Refusal, { route }: RequestContext): Reply {
   const { code, message, retryAfterSeconds } = refusal;
-  const isDecision = route === "/v1/decide" || route === "/v1/calls";
+  const isDecision = isDecisionRoute(route);
   if (code === "not_found") return jsonReply(404, { error: code });
   const isInvalid = code === "invalid_json" || code === "invalid_request";
   const status = isInvalid ? 400 : statusOf(code, isDecision);

@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { Refusal } from "@/lib/core/base/errors";
+import { surveyBody, surveyReceipt } from "@/lib/core/protocol/agents-api";
 import { machineBody, machineReply } from "@/lib/core/protocol/connect-api";
 import { connectReply, helloBody, introspectReply } from "@/lib/core/protocol/gate-records";
 import { done, OK } from "@/lib/core/protocol/lists";
+import { recordSurvey } from "@/lib/portal/coverage/record-survey";
+import { authenticateAgent } from "@/lib/portal/gates/authenticate-caller";
 import {
   agentsOfSpentToken,
   connectAgent,
@@ -33,6 +36,14 @@ const machine = {
   summary: "Spend a one-time token for a credential for each agent on a machine",
   body: machineBody,
   reply: machineReply,
+} as const satisfies RouteSpec;
+
+const survey = {
+  method: "POST",
+  path: "/api/v1/agent/survey",
+  summary: "Report the hooks on the caller's machine; only a change is logged",
+  body: surveyBody,
+  reply: surveyReceipt,
 } as const satisfies RouteSpec;
 
 const introspect = {
@@ -68,6 +79,11 @@ export const agentRoutes = [
     },
     ({ portal }, token) => disconnectAgent(portal, token).then(() => OK),
   ),
+  agentRoute("agent", survey, async (exchange, token) => {
+    const reporter = await authenticateAgent(exchange.portal, token);
+    exchange.admit(reporter.gateId);
+    return recordSurvey(exchange.portal, reporter, (await readInput(survey, exchange)).body);
+  }),
   agentRoute("one_time_token", hello, async (exchange, token) => {
     const agents = await agentsOfSpentToken(exchange.portal, token);
     return recordHello(exchange.portal, agents, (await readInput(hello, exchange)).body);
