@@ -15,6 +15,7 @@ const DATABASE_TESTS = [
   "framework-approvals",
   "grant-endings",
   "grant-hook",
+  "hook-results",
   "insights",
   "key-rotation",
   "mcp-proxy",

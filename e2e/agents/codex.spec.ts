@@ -41,6 +41,7 @@ test.use({
     // Its sandbox needs user namespaces, which many containers lack.
     unattended: ["--sandbox", "danger-full-access"],
     shell,
+    tellsNoExitCode: true,
   },
 });
 

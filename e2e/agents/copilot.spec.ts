@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { decide, expect } from "../support/fixtures";
 import { testBrokenClient } from "./support/broken-client";
 import { testEveryOutcome } from "./support/every-outcome";
-import { has, test } from "./support/fixtures";
+import { has, resultsOf, test } from "./support/fixtures";
 import { FILE_SERVER, inTerminal } from "./support/surroundings";
 
 const bash = (command) => ["bash", { command, description: "Tidy" }];
@@ -130,9 +130,11 @@ test("a project's Claude Code hook governs it, and once it has its own, nobody i
     laptop.write("shop/old/report.txt", "");
     if (hasOwnHook) await connect();
     const run = agent([bash("rm -r ./old"), bash("touch new.txt")], { flags: ALLOW_ALL });
-    await decide(admin, await pendingHold(), "approve");
+    const hold = await pendingHold();
+    await decide(admin, hold, "approve");
     await run;
     expect([has(laptop, "new.txt"), has(laptop, "old")]).toEqual([true, false]);
+    expect(await resultsOf(admin, hold)).toMatchObject([{ status: "succeeded", exit_code: 0 }]);
   }
 });
 

@@ -1,7 +1,7 @@
 // What every real agent must do, whatever its own contract is.
 import { TestGate } from "../../../tests/support/callers";
 import { decide, expect, startPortal } from "../../support/fixtures";
-import { has, pathWith, test } from "./fixtures";
+import { has, pathWith, resultsOf, test } from "./fixtures";
 
 export function testEveryOutcome() {
   test("it does what is allowed or approved, not what is denied, and hears why", async ({
@@ -17,7 +17,9 @@ export function testEveryOutcome() {
     await connect();
     const env = { PATH: pathWith(driver.name) };
     expect(await laptop.holdpoint(["doctor"], { env })).toMatchObject({ code: 0 });
-    const commands = ["touch new.txt", "rm -r ./old", "rm -r ./invoices"];
+    const reported = (status, exit_code) =>
+      driver.tellsNoExitCode ? { status: "unknown", exit_code: null } : { status, exit_code };
+    const commands = ["touch new.txt", "rm -r ./old", "rm -r ./invoices", "rm -r ./old ./gone"];
     const run = agent(commands.map(driver.shell), { flags: driver.unattended });
 
     const first = await pendingHold();
@@ -27,10 +29,19 @@ export function testEveryOutcome() {
     const second = await pendingHold();
     expect(second.summary).toContain("rm -r ./invoices");
     await decide(admin, second, "deny", "Accounts still needs them");
+    const third = await pendingHold();
+    await decide(admin, third, "approve");
     await run;
 
     expect([has(laptop, "old"), has(laptop, "invoices/2026.csv")]).toEqual([false, true]);
     expect(model.toldAfter(2)).toContain("Accounts still needs them");
+    expect(await resultsOf(admin, first)).toMatchObject([
+      { ...reported("succeeded", 0), authority: "approved", differs: false },
+    ]);
+    expect(await resultsOf(admin, second)).toEqual([]);
+    expect(await resultsOf(admin, third)).toMatchObject([
+      { ...reported("failed", 1), differs: false },
+    ]);
   });
 
   test("Ctrl-C ends its hold, which can then not be approved", async ({

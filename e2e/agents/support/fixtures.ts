@@ -7,6 +7,7 @@
 //   args(prompt)                      runs one prompt with no terminal
 //   unattended                        optional: more arguments, with which it asks nothing itself
 //   shell(command)                    the model's call that runs a command, as `[tool, input]`
+//   tellsNoExitCode                   optional: its event after a command does not say how that ended
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { programOf } from "../../../scripts/real-agents.mjs";
@@ -15,6 +16,12 @@ import { expect, test as base } from "../../support/fixtures";
 import { ScriptedModel } from "./scripted-model";
 
 export const has = (laptop, path) => existsSync(join(laptop.project, path));
+
+/** All that was reported of a hold's action. */
+export async function resultsOf(admin, { id }) {
+  const { result, later_results } = (await admin.get(`/api/v1/inbox/${id}`)).body;
+  return result ? [result, ...later_results] : [];
+}
 
 /** The agent's program is on it, as it would be for a developer. */
 export const pathWith = (name) => `${dirname(programOf(name))}:${process.env.PATH}`;

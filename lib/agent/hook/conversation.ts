@@ -10,7 +10,10 @@ export function conversationsFolder(): string {
   return join(configFolder(), "conversations");
 }
 
-export function conversationFile(session: string, kind: "start" | "page" | "hooked"): string {
+export function conversationFile(
+  session: string,
+  kind: "start" | "page" | "hooked" | "permitted",
+): string {
   const name = Buffer.from(session).toString("base64url").slice(-200);
   return join(conversationsFolder(), `${name}.${kind}`);
 }

@@ -14,6 +14,8 @@ export interface HookState extends Findings {
   /** The client and the credentials file that the first of them names. */
   client?: string;
   credentials?: string;
+  /** Set if the hook governs, but reports no results. That is no problem. */
+  resultsNote?: string;
 }
 
 /** Whether the agent has a credential or a hook here, sound or not. */
@@ -55,7 +57,21 @@ export function examineHook(agent: Agent): HookState {
     return { files: [], problems };
   }
   const { programs, credentials } = readHookCommand(first.command);
-  return { ...findings, files: hookFiles, client: programs.at(-1), credentials, problems };
+  const hooked = files.filter(({ path }) => hookFiles.includes(path));
+  const resultsNote = hooked.some((file) => reportsResults(agent, file))
+    ? undefined
+    : `The hook reports no results of what it lets run. ${remedyFor(agent, first.path)}`;
+  const client = programs.at(-1);
+  return { ...findings, files: hookFiles, client, credentials, problems, resultsNote };
+}
+
+function reportsResults({ results }: Agent, file: SettingsFile): boolean {
+  try {
+    return results.isInstalledIn(file, machine);
+  } catch {
+    // A file that cannot be read is among the problems.
+    return false;
+  }
 }
 
 /** The files that can be read, our hooks in them, and what is wrong with either. */

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import type { InstalledHook } from "@/lib/core/agents/adapter";
 import type { Agent } from "@/lib/core/agents/registry";
+import { AFTER_FLAG } from "@/lib/core/agents/shared/after-line";
 import { SPARE_SECONDS } from "./deadline";
-import { HOOK_TIMEOUT_SECONDS, readHookCommand } from "./hook-command";
+import { CLIENT_NAME, HOOK_TIMEOUT_SECONDS, readHookCommand } from "./hook-command";
 import { hookWaitSeconds } from "./max-wait";
 
 /** What the hook's own requests may add to the wait for a person. */
@@ -22,6 +23,14 @@ export function faultsOf({ name }: Agent, hook: InstalledHook): string[] {
   faults.push(...hook.faults);
   const { programs, agent } = readHookCommand(hook.command);
   if (agent !== undefined && agent !== name) faults.push(`is not for ${name}`);
+  if (hook.command.split(" ").includes(AFTER_FLAG)) {
+    faults.push(`has ${AFTER_FLAG}, with which it lets every action run`);
+  }
+  // Other lines tell an empty client by its silence.
+  const goesByStatus = /\|\|\s*exit 2\s*$/.test(hook.command);
+  if (goesByStatus && programs.at(-1)?.endsWith(CLIENT_NAME) && !/ test -s /.test(hook.command)) {
+    faults.push("has an older line, with which every action would run if the client were empty");
+  }
   for (const path of programs.filter((word) => word.startsWith("/") && !existsSync(word))) {
     faults.push(`needs ${path}, which is gone, so every action is refused`);
   }

@@ -6,6 +6,7 @@ import { agentNames, findAgent, guestOf } from "@/lib/core/agents/registry";
 import { messageOf, OperatorError } from "@/lib/core/base/errors";
 import { watchAgent } from "./agent-process";
 import { forgetApprovedCall, noteApprovedCall, takeApprovedCall } from "./approved-call";
+import { noteOutcome } from "./awaited-call";
 import { endWithin, SPARE_SECONDS } from "./deadline";
 import { governCall, type Governed, type HookRun } from "./govern-call";
 import { noteOwnHook, reachesOwnHook } from "./guest";
@@ -32,6 +33,9 @@ export async function runHook(
     const agentWatch = watchAgent();
     const event = await readEvent();
     agent = guestOf(owner, event, machine) ?? owner;
+    if (agent.results.isAfter(event)) {
+      return (await import("./report-result")).runAfterHook(name, credentials, event);
+    }
     return governEvent({ event, agent, owner, agentWatch, credentials, clientFile });
   };
   const { outcome, approval } = await govern().catch(failure);
@@ -67,13 +71,16 @@ async function governEvent(run: HookRun): Promise<Governed> {
   const call = agent.hook.readCall(event, machine);
   if (agent.hook.guest && !isGuest) noteOwnHook(agent, event, call);
   if (isGuest && (await reachesOwnHook(agent, event, call))) {
-    return passed(`Holdpoint checks this action in ${agent.title}'s own hook.`);
+    const passedOn = passed(`Holdpoint checks this action in ${agent.title}'s own hook.`);
+    noteOutcome({ ...run, call }, passedOn.outcome);
+    return passedOn;
   }
   if (call.repeats && (await takeApprovedCall(call.repeats))) {
     return passed("This is a part of a call that an approval or a grant has just allowed.");
   }
 
   const governed = await governCall(call, run);
+  noteOutcome({ ...run, call }, governed.outcome);
   if (identity && governed.approval === "whole") await noteApprovedCall(identity);
   if (call.foretells && governed.approval !== "none") await noteApprovedCall(call.foretells);
   return governed;

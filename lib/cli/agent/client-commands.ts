@@ -90,11 +90,15 @@ export function addClientCommands(program: Command, client: Client): void {
     .description("govern one tool call, which an agent sends as JSON on standard input")
     .addArgument(new Argument("<agent>", "the agent that calls").choices(agentNames))
     .addOption(credentialsOption())
+    .option("--after", "the call is over: only report its result, even if the input is damaged")
     .addHelpText("after", HOOK_NOTES)
-    .addHelpText("after", "\nExit status: 0 it may run, 2 it must not.")
-    .action(async (agent, options) =>
-      (await import("@/lib/agent/hook/run-hook")).runHook(agent, options.credentials, client.file),
-    );
+    .addHelpText("after", "\nExit status: 0 it may run, 2 it must not. After a call, always 0.")
+    .action(async (agent, { credentials, after }) => {
+      if (after) {
+        return (await import("@/lib/agent/hook/report-result")).runAfterHook(agent, credentials);
+      }
+      return (await import("@/lib/agent/hook/run-hook")).runHook(agent, credentials, client.file);
+    });
 
   // What a hook leaves behind, to be run if it is killed.
   program

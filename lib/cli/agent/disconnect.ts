@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { approvedFolder } from "@/lib/agent/hook/approved-call";
+import { awaitedFolder } from "@/lib/agent/hook/awaited-call";
 import { conversationsFolder } from "@/lib/agent/hook/conversation";
 import { deferredFolder } from "@/lib/agent/hook/deferred-call";
 import {
@@ -42,6 +43,7 @@ export async function disconnect(options: Options): Promise<void> {
       client,
       shellsFolder(),
       approvedFolder(),
+      awaitedFolder(),
       deferredFolder(),
       conversationsFolder(),
     ]) {

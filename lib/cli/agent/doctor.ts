@@ -59,12 +59,14 @@ function agentsToCheck(name: AgentName | undefined): readonly Agent[] {
 }
 
 async function checksOf(agent: Agent, given: string | undefined): Promise<Check[]> {
-  const { files, client, credentials, problems, note } = await examineAndAsk(agent);
+  const { files, client, credentials, problems, note, resultsNote } = await examineAndAsk(agent);
   const checks = problems.map((detail): Check => ({ check: "hook", status: "problem", detail }));
   if (problems.length === 0) {
     checks.push({ check: "hook", status: "ok", detail: `The hook is in ${files.join(" and ")}.` });
   }
-  if (note) checks.push({ check: "hook", status: "note", detail: note });
+  for (const detail of [note, resultsNote]) {
+    if (detail) checks.push({ check: "hook", status: "note", detail });
+  }
   try {
     const access = findAccess(given ?? credentials, agent.name);
     checks.push(...localChecks(access), ...(await portalChecks(access, client)));

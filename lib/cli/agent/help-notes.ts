@@ -47,6 +47,12 @@ In Claude Code, an approval also answers an "ask" rule and the prompt for a
 protected path, unless the reviewer saw only an excerpt. It does not lift a
 "deny" rule: the call is then refused, though the approval is spent.
 
+Given the event after a call, it reports the result and prints nothing. It does
+so only for a call that was approved, granted or refused, of which it left a
+note in ~/.config/holdpoint/awaited. The note holds ids and hashes. It lasts a
+day, or an hour if the call was refused; where calls have no id, an hour or two
+minutes. An agent keeps its latest 200.
+
 OpenHands does not say which folder its terminal is in, so the hook follows
 each cd in ~/.config/holdpoint/shells, which must be writable. It misses one
 inside a sourced script, and may count one that failed.`;

@@ -3,12 +3,14 @@
 
 declare const HOLDPOINT_VERSION: string;
 
-const [file = "", command, agent, ...options] = process.argv.slice(1);
+const [file = "", command, agent, ...given] = process.argv.slice(1);
+const isAfterCall = given.at(-1) === "--after";
+const options = isAfterCall ? given.slice(0, -1) : given;
 
 // An agent runs the action after any status but 2, and Node exits 1 when a module fails to load.
 if (command === "hook") {
   process.on("exit", (code) => {
-    if (code !== 0) process.exitCode = 2;
+    if (code !== 0) process.exitCode = isAfterCall ? 0 : 2;
   });
 }
 
@@ -22,6 +24,9 @@ function isUsualHookCall(): boolean {
 }
 
 async function startHook(): Promise<void> {
+  if (isAfterCall) {
+    return (await import("@/lib/agent/hook/report-result")).runAfterHook(agent, options[1]);
+  }
   const { runHook } = await import("@/lib/agent/hook/run-hook");
   await runHook(agent, options[1], file);
 }

@@ -1,6 +1,7 @@
 // All that Holdpoint knows about one coding agent. An adapter is pure, and imports no shell parser,
 // because the hook, the portal's pricing and the pages all read it. It reaches the agent's machine
 // through `Machine`, and the pricing of commands and files through `Pricers`.
+import type { ResultStatus } from "@/lib/core/protocol/result";
 import type { Effect } from "../pricing/effect";
 import type { Place } from "../pricing/price";
 
@@ -13,6 +14,7 @@ export interface AgentAdapter<Name extends string = string> {
   /** What a person must know before they rely on it. `connect` and its dialog say it. */
   caveat?: string;
   hook: HookProtocol;
+  results: Results;
   settings: HookSettings;
   protects: Protected;
   tools: Tools;
@@ -143,6 +145,38 @@ export interface OwnPrompt {
   identify(event: Fields): unknown[] | null;
   /** The answer that spares the developer the prompt. */
   granted: string;
+}
+
+/**
+ * How the agent tells its hook what became of a call. `readCall` reads that event too, once its
+ * name is taken out. `settings.install` adds the line that `afterLine` makes.
+ */
+export interface Results {
+  /** Never true of an event before a call, since the hook then exits 0. */
+  isAfter(event: Fields): boolean;
+  /** Null if its calls have no id. One is then known by its input, so a change to that is lost. */
+  ids: {
+    /** It is the same in a call's two events. */
+    of(event: Fields): string | undefined;
+    /** What a call does, without whatever the agent itself may change between those events. */
+    essence(call: HookCall): unknown;
+  } | null;
+  /** Null if the event says that the call never ran. */
+  readEnding(event: Fields, call: HookCall): Ending | null;
+  /** For a file that holds our hook. Without this part, the hook still governs. */
+  isInstalledIn(file: SettingsFile, machine: Machine): boolean;
+}
+
+export interface Ending {
+  /** Never taken from text that the command could have printed. */
+  status: ResultStatus;
+  exitCode?: number;
+  /** As the event has it. It counts only if it is a number. */
+  durationMs?: unknown;
+  /** Text, or else JSON. Only its hash leaves the machine. */
+  output?: unknown;
+  /** The agent may send this event for a call that it stopped, so it is no proof of a run. */
+  mayNotHaveRun?: boolean;
 }
 
 /** Where the hook is installed. Files come and go as text, since not every agent's are JSON. */

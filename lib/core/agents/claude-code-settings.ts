@@ -10,12 +10,8 @@ import type {
   SettingsFile,
   User,
 } from "./adapter";
-import {
-  callHooksIn,
-  PROMPT_LIST,
-  uninstallBothHooks,
-  withBothHooks,
-} from "./shared/call-and-prompt";
+import { afterHook, withAfterHooks } from "./shared/after-line";
+import { callHooksIn, PROMPT_LIST, uninstallHooks, withBothHooks } from "./shared/call-and-prompt";
 import { disablesHooks, hooksDisabledProblem, ownEntries } from "./shared/hook-lists";
 import { changeSettings, parseSettings, withoutKey } from "./shared/json-settings";
 
@@ -25,6 +21,10 @@ export const SHARED_FILE = ".claude/settings.json";
 const MANAGED_FILES = [
   "/etc/claude-code/managed-settings.json",
   "/Library/Application Support/ClaudeCode/managed-settings.json",
+];
+export const AFTER_LISTS = [
+  ["hooks", "PostToolUse"],
+  ["hooks", "PostToolUseFailure"],
 ];
 const SKILL_SHELL_OFF = "disableSkillShellExecution";
 
@@ -38,7 +38,7 @@ export const claudeCodeSettings: HookSettings = {
   managedFiles: MANAGED_FILES,
   fleetAdvice: `Merge this into ${MANAGED_FILES.join(" on Linux, or ")} on macOS.`,
   install,
-  uninstall: uninstallBothHooks,
+  uninstall: (file) => uninstallHooks(file, AFTER_LISTS),
   hooksIn,
   extraSetting: {
     isIn: (file) => parseSettings(file)[SKILL_SHELL_OFF] === true,
@@ -61,8 +61,9 @@ function ownFiles(project: string, machine: Machine): string[] {
 }
 
 function install(file: SettingsFile, hook: NewHook): string {
+  const after = afterHook("claude-code", hook);
   return changeSettings(file, (settings) => ({
-    ...withBothHooks(settings, hook, file.path),
+    ...withAfterHooks(withBothHooks(settings, hook, file.path), AFTER_LISTS, after, file.path),
     [SKILL_SHELL_OFF]: true,
   }));
 }

@@ -14,6 +14,7 @@ import type {
   Verdict,
 } from "./adapter";
 import { deferral } from "./claude-code-defer";
+import { claudeCodeResults, QUESTIONS } from "./claude-code-results";
 import {
   claudeCodeSettings,
   isSkillShellOff,
@@ -40,6 +41,7 @@ export const claudeCode: AgentAdapter<"claude-code"> = {
     // about whatever matches an `ask` rule.
     ownPrompt: permissionRequest(identify),
   },
+  results: claudeCodeResults,
   settings: claudeCodeSettings,
   protects: {
     files: [SHARED_FILE, LOCAL_FILE, ".claude.json", "managed-settings.json", "managed-settings.d"],
@@ -60,9 +62,6 @@ export const claudeCode: AgentAdapter<"claude-code"> = {
 };
 
 // The event and its answer
-
-/** These tools' prompts ask the developer for an answer, which no reviewer can give. */
-const QUESTIONS = ["AskUserQuestion", "ExitPlanMode"];
 
 const NOT_SHOWN_WHOLE =
   "The reviewer was not shown all of it, so Claude Code's own permission check still applies.";
@@ -94,6 +93,7 @@ function answer({ mayRun, line, approval, isShown }: Verdict): string {
 
 function identify(event: Fields): unknown[] | null {
   const { session_id, agent_id, cwd, tool_name, tool_input: input } = event;
+  // These tools' prompts ask the developer for an answer, which no reviewer can give.
   if (QUESTIONS.includes(String(tool_name)) || !isRecord(input)) return null;
   return [session_id, agent_id, cwd, tool_name, sortedEntries(input)];
 }

@@ -13,12 +13,14 @@ import type {
   User,
 } from "./adapter";
 import { configFile, followHooks, homeOf, isTrusted, parseConfig } from "./codex-trust";
-import { callHooksIn, uninstallBothHooks, withBothHooks } from "./shared/call-and-prompt";
+import { afterHook, hasAfterHooks, withAfterHooks } from "./shared/after-line";
+import { callHooksIn, uninstallHooks, withBothHooks } from "./shared/call-and-prompt";
 import { isOurs } from "./shared/hook-lists";
 import { changeSettings, parseSettings } from "./shared/json-settings";
 
 export const HOOKS_FILE = ".codex/hooks.json";
 export const CONFIG_FILE = ".codex/config.toml";
+const AFTER_LISTS = [["hooks", "PostToolUse"]];
 const MANAGED_FILE = "/etc/codex/hooks.json";
 const REQUIREMENTS_FILE = "/etc/codex/requirements.toml";
 /** Codex takes an exit 2 for a refusal only if it gives a reason, which a killed hook does not. */
@@ -33,7 +35,7 @@ export const codexSettings: HookSettings = {
     `Merge this into ${MANAGED_FILE}, where it needs no trust. So that no user can turn it off, ` +
     `also put hooks = true under [features] in ${REQUIREMENTS_FILE}.`,
   install,
-  uninstall: uninstallBothHooks,
+  uninstall: (file) => uninstallHooks(file, AFTER_LISTS),
   hooksIn,
   trust: { file: configFile, follow: followHooks },
   activeHooks,
@@ -61,7 +63,8 @@ function install(file: SettingsFile, hook: NewHook): string {
         `Codex ignores ${file.path}, since it has ${stray}. Remove that key.`,
       );
     }
-    return withBothHooks(settings, hook, file.path, ALWAYS_A_REASON);
+    const governing = withBothHooks(settings, hook, file.path, ALWAYS_A_REASON);
+    return withAfterHooks(governing, AFTER_LISTS, afterHook("codex", hook), file.path);
   });
   return text.replace(/^\uFEFF/, "");
 }
@@ -71,6 +74,11 @@ function hooksIn(file: SettingsFile): InstalledHook[] {
   const flaw = file.text.startsWith("\uFEFF") ? "a byte order mark" : strayKeyOf(settings);
   const more = flaw ? [`is ignored by Codex, since the file has ${flaw}`] : [];
   return callHooksIn(settings).map((hook) => ({ ...hook, faults: [...hook.faults, ...more] }));
+}
+
+export function reportsResults(file: SettingsFile, machine: Machine): boolean {
+  if (file.path === MANAGED_FILE) return hasAfterHooks(parseSettings(file), AFTER_LISTS);
+  return isTrusted(file, "post_tool_use", machine);
 }
 
 function strayKeyOf(settings: Fields): string | undefined {
@@ -126,7 +134,7 @@ function obstacleTo(
       "One step is left: start codex here, and trust the folder when it asks."
     );
   }
-  if (isTrusted(file, machine)) return null;
+  if (isTrusted(file, "pre_tool_use", machine)) return null;
   return (
     `Codex skips the hook in ${file.path}, since ${configFile(machine)} does not trust it as it ` +
     `now stands, or turns it off. ${remedy} Or ${TRUST_STEP}.`

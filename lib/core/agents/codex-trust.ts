@@ -36,13 +36,13 @@ export function parseConfig({ path, text }: SettingsFile): Fields {
   }
 }
 
-/** Whether Codex would run our hook for calls in this file, as far as trust goes. */
-export function isTrusted(file: SettingsFile, machine: Machine): boolean {
+/** Whether Codex would run our hook for this event in this file, as far as trust goes. */
+export function isTrusted(file: SettingsFile, event: string, machine: Machine): boolean {
   const states = statesIn(parseConfig(machine.read(configFile(machine))));
   return entriesIn(file, machine).some((entry) => {
     const { enabled, trusted_hash } = membersOf(states[entry.key]);
-    const isForCalls = entry.event === "pre_tool_use" && isOurs(entry.hook);
-    return isForCalls && enabled !== false && trusted_hash === hashOf(entry, machine);
+    const isSought = entry.event === event && isOurs(entry.hook);
+    return isSought && enabled !== false && trusted_hash === hashOf(entry, machine);
   });
 }
 

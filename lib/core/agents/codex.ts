@@ -5,6 +5,7 @@ import { has, readOptions, valuesOf } from "../pricing/shell/options";
 import { among } from "../pricing/word-list";
 import type {
   AgentAdapter,
+  Ending,
   Fields,
   HookCall,
   Machine,
@@ -13,9 +14,10 @@ import type {
   ToolTable,
   Verdict,
 } from "./adapter";
-import { codexSettings, CONFIG_FILE, HOOKS_FILE } from "./codex-settings";
+import { codexSettings, CONFIG_FILE, HOOKS_FILE, reportsResults } from "./codex-settings";
 import { readRequest } from "./codex-transcript";
 import { callOutput, permissionRequest, sortedEntries } from "./shared/call-and-prompt";
+import { endingByExit, toolUseId } from "./shared/endings";
 import { withoutKey } from "./shared/json-settings";
 import { readToolEvent } from "./shared/tool-event";
 
@@ -31,6 +33,12 @@ export const codex: AgentAdapter<"codex"> = {
     whileHeld: { isKilledOutright: true },
     // Codex asks before a call leaves its sandbox.
     ownPrompt: permissionRequest(identify),
+  },
+  results: {
+    isAfter: (event) => event.hook_event_name === "PostToolUse",
+    ids: { of: idOf, essence },
+    readEnding,
+    isInstalledIn: reportsResults,
   },
   settings: codexSettings,
   protects: {
@@ -75,12 +83,17 @@ function projectOf(machine: Machine): string {
 
 /** Codex asks about a patch in a here-document twice: as the command, and then as the patch. */
 function patchTwin(event: Fields, call: HookCall): Pick<HookCall, "foretells" | "repeats"> {
-  const text = String(call.input.command);
-  const patch = text.slice(text.indexOf("*** Begin Patch"), text.lastIndexOf("*** End Patch"));
+  const patch = patchIn(call.input.command);
   const { tool_use_id: id, parent_tool_use_id: parent } = event;
-  if (!patch.startsWith("*** Begin Patch")) return {};
+  if (patch === null) return {};
   if (call.tool === "Bash" && id) return { foretells: [call.session, id, patch] };
   return call.tool === "apply_patch" && parent ? { repeats: [call.session, parent, patch] } : {};
+}
+
+function patchIn(given: unknown): string | null {
+  const text = String(given);
+  const patch = text.slice(text.indexOf("*** Begin Patch"), text.lastIndexOf("*** End Patch"));
+  return patch.startsWith("*** Begin Patch") ? patch : null;
 }
 
 /** A refusal's reason is on standard error. No answer here skips Codex's own check. */
@@ -94,6 +107,29 @@ function identify(event: Fields): unknown[] {
   const given = membersOf(tool_input);
   const input = tool_name === "Bash" ? withoutKey(given, "description") : given;
   return [session_id, turn_id, cwd, tool_name, sortedEntries(input)];
+}
+
+// The event after a call
+
+/** Of a command and the patch in its here-document, only the patch has such an event. */
+function idOf(event: Fields): string | undefined {
+  const { tool_name: tool, parent_tool_use_id: parent } = event;
+  return tool === "apply_patch" && typeof parent === "string" ? parent : toolUseId(event);
+}
+
+function essence({ tool, input }: HookCall): unknown {
+  if (tool === "apply_patch") return patchIn(input.patch);
+  return tool === "Bash" ? (patchIn(input.command) ?? input.command) : [tool, input];
+}
+
+/** A command's event has only what it printed. A patch's starts with Codex's own words. */
+function readEnding({ tool_response: output }: Fields, { tool }: HookCall): Ending {
+  if (tool === "apply_patch") {
+    return endingByExit(/^Exit code: (\d+)\n/.exec(String(output))?.[1], output);
+  }
+  const { content, isError } = membersOf(output);
+  if (!tool.startsWith("mcp__") || content === undefined) return { status: "unknown", output };
+  return { status: isError === true ? "failed" : "succeeded", output };
 }
 
 // The tools

@@ -11,8 +11,9 @@ import type {
   SettingsFile,
   User,
 } from "./adapter";
+import { AFTER_TIMEOUT_SECONDS, afterLine } from "./shared/after-line";
 import { parseCommented } from "./shared/commented-settings";
-import { ownFlatHooks, withFlatHook, withoutFlatHook } from "./shared/flat-hook-lists";
+import { ownFlatHooks, withFlatHooks, withoutFlatHooks } from "./shared/flat-hook-lists";
 import { disablesHooks, hooksDisabledProblem } from "./shared/hook-lists";
 import { changeSettings, parseSettings } from "./shared/json-settings";
 
@@ -55,7 +56,7 @@ export const copilotSettings: HookSettings = {
   managedFiles: [MANAGED_FILE],
   fleetAdvice: `Save this as ${MANAGED_FILE}, owned by root and writable by nobody else.`,
   install,
-  uninstall: (file) => changeSettings(file, (settings) => withoutFlatHook(settings, file.path)),
+  uninstall: (file) => changeSettings(file, (settings) => withoutFlatHooks(settings, file.path)),
   hooksIn,
   activeHooks,
   examine,
@@ -73,10 +74,12 @@ function userFile(user: User): string {
   return `${ownFolder(user)}/hooks/holdpoint.json`;
 }
 
-function install(file: SettingsFile, { command }: NewHook): string {
-  const entry = { type: "command", bash: BEFORE + command + AFTER, timeoutSec: ENDLESS_SECONDS };
+function install(file: SettingsFile, hook: NewHook): string {
+  const type = "command";
+  const before = { type, bash: BEFORE + hook.command + AFTER, timeoutSec: ENDLESS_SECONDS };
+  const after = { type, bash: afterLine("copilot", hook), timeoutSec: AFTER_TIMEOUT_SECONDS };
   return changeSettings(file, (settings) =>
-    withFlatHook({ ...settings, version: 1 }, entry, file.path),
+    withFlatHooks({ ...settings, version: 1 }, before, after, file.path),
   );
 }
 

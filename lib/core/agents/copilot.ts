@@ -3,6 +3,7 @@ import { effect, unknown } from "../pricing/effect";
 import { among } from "../pricing/word-list";
 import type {
   AgentAdapter,
+  Ending,
   Fields,
   FileAccess,
   HookCall,
@@ -22,8 +23,11 @@ import {
   TITLE,
 } from "./copilot-settings";
 import { isCancelled, readRequest, sessionOf } from "./copilot-transcript";
+import { endingByExit } from "./shared/endings";
 import { hasFlagAmong } from "./shared/flags";
+import { hasFlatAfterHooks } from "./shared/flat-hook-lists";
 import { asMcpName } from "./shared/joined-mcp-name";
+import { parseSettings } from "./shared/json-settings";
 import { readToolEvent } from "./shared/tool-event";
 
 export const copilot: AgentAdapter<"copilot"> = {
@@ -47,6 +51,12 @@ export const copilot: AgentAdapter<"copilot"> = {
       // A sub-agent's own, since Claude Code's hook may not be told who started it.
       sessionOf: (event) => String(event.sessionId ?? event.session_id),
     },
+  },
+  results: {
+    isAfter,
+    ids: null,
+    readEnding,
+    isInstalledIn: (file) => hasFlatAfterHooks(parseSettings(file)),
   },
   settings: copilotSettings,
   protects: {
@@ -142,6 +152,31 @@ function answer({ mayRun, line, approval, isShown }: Verdict): string {
 
 function progress(message: string): string {
   return `${JSON.stringify({ type: "progress", message })}\n`;
+}
+
+// The event after a call
+
+/** Only a hook in Claude Code's settings is told the event's name. */
+function isAfter({ hook_event_name: name, toolResult, error }: Fields): boolean {
+  if (name !== undefined) return among("PostToolUse PostToolUseFailure", String(name));
+  return toolResult !== undefined || typeof error === "string";
+}
+
+function readEnding(event: Fields, { tool, input }: HookCall): Ending | null {
+  // It also has this event for a command that it would not start.
+  if (event.error !== undefined) {
+    return { status: "failed", output: event.error, mayNotHaveRun: true };
+  }
+  const result = membersOf(event.toolResult ?? event.tool_result);
+  const kind = result.resultType ?? result.result_type;
+  const output = result.textResultForLlm ?? result.text_result_for_llm;
+  if (kind !== "success") return null;
+  if (among("async background", String(input.mode))) return { status: "unknown" };
+  if (tool === "write_bash") return { status: "unknown", output };
+  if (tool !== "bash") return { status: "succeeded", output };
+  // The last line is always Copilot's own.
+  const last = /\n<shellId: \S+ completed with exit code (\d+)>$/.exec(String(output));
+  return endingByExit(last?.[1], last ? String(output).slice(0, last.index) : undefined);
 }
 
 // The tools

@@ -1,8 +1,11 @@
 // Written from Cursor's documentation of its hooks. It has not been run with Cursor.
 import { OperatorError } from "@/lib/core/base/errors";
 import { quoteWord } from "@/lib/core/base/shell-words";
+import { membersOf } from "@/lib/core/protocol/json-members";
+import { among } from "../pricing/word-list";
 import type {
   AgentAdapter,
+  Ending,
   Fields,
   HookCall,
   InstalledHook,
@@ -15,9 +18,16 @@ import type {
   User,
   Verdict,
 } from "./adapter";
+import { AFTER_TIMEOUT_SECONDS, afterLine } from "./shared/after-line";
 import { changeCommented, parseCommented } from "./shared/commented-settings";
+import { endingByExit, toolUseId } from "./shared/endings";
 import { hasFlagAmong } from "./shared/flags";
-import { ownFlatHooks, withFlatHook, withoutFlatHook } from "./shared/flat-hook-lists";
+import {
+  hasFlatAfterHooks,
+  ownFlatHooks,
+  withFlatHooks,
+  withoutFlatHooks,
+} from "./shared/flat-hook-lists";
 import { blockingOnFailure, faultsOf, isOurs } from "./shared/hook-lists";
 import { withoutKey } from "./shared/json-settings";
 import { readToolEvent } from "./shared/tool-event";
@@ -43,13 +53,20 @@ export const cursor: AgentAdapter<"cursor"> = {
     hasLastingShell: true,
     guest: { of: "claude-code", isCaller: (event) => typeof event.cursor_version === "string" },
   },
+  results: {
+    isAfter: (event) => among("postToolUse postToolUseFailure", String(event.hook_event_name)),
+    // Its documentation does not promise the same input in both events, but for a command.
+    ids: { of: toolUseId, essence: ({ tool, input }) => (tool === SHELL ? input.command : null) },
+    readEnding,
+    isInstalledIn: (file) => hasFlatAfterHooks(parseCommented(file)),
+  },
   settings: {
     userFile,
     projectFiles: [HOOKS_FILE],
     managedFiles: MANAGED_FILES,
     fleetAdvice: `Merge this into ${MANAGED_FILES.join(" on Linux, or ")} on macOS. ${NOT_RUN}`,
     install,
-    uninstall: (file) => changeCommented(file, (settings) => withoutFlatHook(settings, file.path)),
+    uninstall: (file) => changeCommented(file, (settings) => withoutFlatHooks(settings, file.path)),
     hooksIn,
     activeHooks,
     examine: () => ({ problems: [], note: NOT_RUN }),
@@ -110,6 +127,28 @@ function answer({ mayRun, line, isShown }: Verdict): string {
   return `${JSON.stringify({ permission: mayRun ? "allow" : "deny", ...messages })}\n`;
 }
 
+// The event after a call
+
+function readEnding(event: Fields, { tool }: HookCall): Ending | null {
+  const { failure_type: failure, tool_output: output, duration: durationMs } = event;
+  if (event.hook_event_name === "postToolUseFailure") {
+    if (failure === "permission_denied") return null;
+    const status = event.is_interrupt === true || failure === "timeout" ? "interrupted" : "failed";
+    return { status, durationMs, output: event.error_message, mayNotHaveRun: true };
+  }
+  if (tool !== SHELL) return { status: "succeeded", durationMs, output };
+  return { ...endingByExit(exitCodeIn(output), output), durationMs };
+}
+
+/** A command's output is wrapped in JSON of Cursor's own. */
+function exitCodeIn(output: unknown): unknown {
+  try {
+    return membersOf(JSON.parse(String(output))).exitCode;
+  } catch {
+    return undefined;
+  }
+}
+
 // The settings
 
 function userFile({ home }: User): string {
@@ -122,8 +161,9 @@ function install(file: SettingsFile, hook: NewHook): string {
     timeout: hook.timeoutSeconds,
     failClosed: true,
   };
+  const after = { command: afterLine("cursor", hook), timeout: AFTER_TIMEOUT_SECONDS };
   return changeCommented(file, (settings) =>
-    withFlatHook({ version: 1, ...settings }, entry, file.path),
+    withFlatHooks({ version: 1, ...settings }, entry, after, file.path),
   );
 }
 

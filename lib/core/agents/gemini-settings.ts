@@ -11,8 +11,9 @@ import type {
   SettingsFile,
   User,
 } from "./adapter";
+import { AFTER_TIMEOUT_SECONDS, afterHook, withAfterHooks } from "./shared/after-line";
 import { changeCommented, parseCommented } from "./shared/commented-settings";
-import { ownEntries, withEntry, withoutEntry } from "./shared/hook-lists";
+import { ownEntries, withEntry, withoutEntries } from "./shared/hook-lists";
 import { ROUTE_VARIABLES } from "./shared/route-variables";
 
 export const TITLE = "Gemini CLI";
@@ -30,6 +31,7 @@ const PROJECT_FILE = ".gemini/settings.json";
 const SYSTEM_FOLDERS = ["/etc/gemini-cli", "/Library/Application Support/GeminiCli"];
 const MANAGED_FILES = SYSTEM_FOLDERS.map((folder) => `${folder}/settings.json`);
 const LIST = ["hooks", "BeforeTool"];
+export const AFTER_LISTS = [["hooks", "AfterTool"]];
 /** What a hook gets when its entry names no timeout. */
 const USUAL_TIMEOUT_MS = 60_000;
 
@@ -63,7 +65,10 @@ export const geminiSettings: HookSettings = {
     `Merge this into ${MANAGED_FILES.join(" on Linux, or ")} on macOS. ` +
     "Only root may be able to change that file and its folders, or it is skipped.",
   install,
-  uninstall: (file) => changeCommented(file, (settings) => withoutEntry(settings, LIST, file.path)),
+  uninstall: (file) =>
+    changeCommented(file, (settings) =>
+      withoutEntries(settings, [LIST, ...AFTER_LISTS], file.path),
+    ),
   hooksIn: (file) => hooksOf(parseCommented(file)),
   activeHooks,
   examine,
@@ -77,7 +82,8 @@ function userFile(user: User): string {
   return `${userFolder(user)}/settings.json`;
 }
 
-function install(file: SettingsFile, { command, timeoutSeconds, isManaged }: NewHook): string {
+function install(file: SettingsFile, newHook: NewHook): string {
+  const { command, timeoutSeconds, isManaged } = newHook;
   const hook = {
     name: "holdpoint",
     type: "command",
@@ -85,9 +91,15 @@ function install(file: SettingsFile, { command, timeoutSeconds, isManaged }: New
     timeout: timeoutSeconds * 1000,
     env: HOOK_VARIABLES,
   };
+  const after = {
+    name: "holdpoint-results",
+    ...afterHook("gemini", newHook),
+    timeout: AFTER_TIMEOUT_SECONDS * 1000,
+    env: HOOK_VARIABLES,
+  };
   const keptOn = isManaged && { hooksConfig: { enabled: true } };
   return changeCommented(file, (settings) => ({
-    ...withEntry(settings, LIST, hook, file.path),
+    ...withAfterHooks(withEntry(settings, LIST, hook, file.path), AFTER_LISTS, after, file.path),
     ...keptOn,
   }));
 }

@@ -12,17 +12,17 @@ import type {
   ToolTable,
   Verdict,
 } from "./adapter";
+import { geminiResults, SHELL } from "./gemini-results";
 import { geminiSettings, HOOK_SWITCHES, TITLE } from "./gemini-settings";
 import { readRequest } from "./gemini-transcript";
 import { hasFlagAmong } from "./shared/flags";
 import { readToolEvent } from "./shared/tool-event";
 
-const SHELL = "run_shell_command";
-
 export const gemini: AgentAdapter<"gemini"> = {
   name: "gemini",
   title: TITLE,
   hook: { readCall, readRequest, answer },
+  results: geminiResults,
   settings: geminiSettings,
   protects: {
     files: [

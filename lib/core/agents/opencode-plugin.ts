@@ -1,9 +1,43 @@
 // OpenCode has no command hooks, so ours is a plugin that runs the client. The plugin is text here,
 // since `connect` writes it and `doctor` compares it.
 
+import { AFTER_FLAG, AFTER_TIMEOUT_SECONDS } from "./shared/after-line";
+
 export const PLUGIN_MARK = "// Holdpoint's plugin for OpenCode.";
 
-export function pluginText(command: string, timeoutSeconds: number): string {
+/** What reports results. A plugin without these parts still governs. */
+const RESULT_PARTS = {
+  state: `
+  const awaited = new Map();`,
+  id: `
+        tool_use_id: sessionID + callID,`,
+  before: `
+      // Each call that is approved or granted has a notice, so no other starts the client again.
+      if (answer.notice) awaited.set(sessionID + callID, event);`,
+  parameters: ", args }, output",
+  after: `
+      const event = awaited.get(sessionID + callID);
+      if (awaited.delete(sessionID + callID)) await report(event, args, output).catch(() => {});`,
+  report: `
+async function report(event, args, output) {
+  const { execFile } = await import("node:child_process");
+  const after = { hook_event_name: "tool.execute.after", tool_input: args, tool_response: output };
+  const input = JSON.stringify({ ...event, ...after });
+  await new Promise((done) => {
+    const options = { cwd: "/", timeout: ${AFTER_TIMEOUT_SECONDS * 1000}, killSignal: "SIGKILL" };
+    const client = execFile("/bin/sh", ["-c", "exec " + COMMAND + " ${AFTER_FLAG}"], options, done);
+    client.stdin.on("error", () => {}).end(input);
+  });
+}
+`,
+};
+
+export function pluginText(
+  command: string,
+  timeoutSeconds: number,
+  reports: boolean = true,
+): string {
+  const parts: Partial<typeof RESULT_PARTS> = reports ? RESULT_PARTS : {};
   return String.raw`${PLUGIN_MARK} "holdpoint connect" wrote it, and "doctor" reports any change.
 // OpenCode skips a plugin that fails to load, so nothing is imported or run before a tool call.
 const COMMAND = ${JSON.stringify(command)};
@@ -14,7 +48,7 @@ export const Holdpoint = async (opencode) => {
   const parents = new Map();
   const prompts = new Map();
   const checks = new Set();
-  const approved = new Set();
+  const approved = new Set();${parts.state ?? ""}
   const rootOf = (session) => (parents.has(session) ? rootOf(parents.get(session)) : session);
   const stopChecks = (isOver) => [...checks].filter(isOver).forEach((check) => check.stop.abort());
   const show = (message) => {
@@ -48,7 +82,7 @@ export const Holdpoint = async (opencode) => {
       const event = {
         tool_name: tool,
         tool_input: args,
-        session_id: session,
+        session_id: session,${parts.id ?? ""}
         agent_type: session === sessionID ? undefined : "sub-agent",
         cwd: directory,
         worktree,
@@ -60,10 +94,10 @@ export const Holdpoint = async (opencode) => {
       checks.add(check);
       const answer = await ask(event, check.stop.signal, show).finally(() => checks.delete(check));
       if (answer.notice) show(answer.notice);
-      if (answer.isApproved) approved.add(sessionID + callID);
+      if (answer.isApproved) approved.add(sessionID + callID);${parts.before ?? ""}
     },
-    "tool.execute.after": async ({ sessionID, callID }) => {
-      approved.delete(sessionID + callID);
+    "tool.execute.after": async ({ sessionID, callID${parts.parameters ?? " }"}) => {
+      approved.delete(sessionID + callID);${parts.after ?? ""}
     },
   };
 };
@@ -93,7 +127,7 @@ async function ask(event, signal, show) {
         "Ask the developer to run holdpoint doctor. " + cause,
   );
 }
-`;
+${parts.report ?? ""}`;
 }
 
 /** What `pluginText` was given, as far as this text still shows it. */

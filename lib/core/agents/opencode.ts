@@ -1,7 +1,9 @@
 import { OperatorError } from "@/lib/core/base/errors";
+import { membersOf } from "@/lib/core/protocol/json-members";
 import { among } from "../pricing/word-list";
 import type {
   AgentAdapter,
+  Ending,
   Fields,
   Findings,
   FoundSettings,
@@ -17,6 +19,7 @@ import type {
   Verdict,
 } from "./adapter";
 import { PLUGIN_MARK, pluginText, readPlugin } from "./opencode-plugin";
+import { endingByExit, toolUseId } from "./shared/endings";
 import { hasFlagAmong } from "./shared/flags";
 import { asMcpName } from "./shared/joined-mcp-name";
 import { readToolEvent } from "./shared/tool-event";
@@ -37,6 +40,12 @@ export const openCode: AgentAdapter<"opencode"> = {
     answer,
     whileHeld: { progress: (line) => `${JSON.stringify({ notice: line })}\n` },
     blocksOnTimeout: true,
+  },
+  results: {
+    isAfter: (event) => event.hook_event_name === "tool.execute.after",
+    ids: { of: toolUseId, essence },
+    readEnding,
+    isInstalledIn: (file) => isWrittenSo(file, true),
   },
   settings: {
     userFile,
@@ -102,6 +111,19 @@ function answer({ mayRun, line, approval, isShown }: Verdict): string {
   return `${JSON.stringify(fields)}\n`;
 }
 
+function essence({ tool, input }: HookCall): unknown {
+  return [tool, tool === "bash" ? [input.command, input.workdir] : input];
+}
+
+/** A tool that throws has no such event. */
+function readEnding(event: Fields, { tool }: HookCall): Ending {
+  const { output, content, metadata, isError } = membersOf(event.tool_response);
+  const { exit, background } = membersOf(metadata);
+  if (tool === "bash") return endingByExit(exit, output);
+  if (background === true) return { status: "unknown" };
+  return { status: isError === true ? "failed" : "succeeded", output: output ?? content };
+}
+
 // The plugin's file
 
 function userFile({ home, variables }: User): string {
@@ -122,9 +144,14 @@ function install(file: SettingsFile, { command, timeoutSeconds }: NewHook): stri
 function hooksIn(file: SettingsFile): InstalledHook[] {
   if (!isOurs(file)) return [];
   const { command, timeoutSeconds } = readPlugin(file.text);
-  const isIntact = file.text.replaceAll("\r\n", "\n") === pluginText(command, timeoutSeconds);
+  const isIntact = isWrittenSo(file, true) || isWrittenSo(file, false);
   const changed = `is not as this version writes it, and ${TITLE} skips a plugin that fails to load`;
   return [{ command, timeoutSeconds, faults: isIntact ? [] : [changed] }];
+}
+
+function isWrittenSo({ text }: SettingsFile, reports: boolean): boolean {
+  const { command, timeoutSeconds } = readPlugin(text);
+  return text.replaceAll("\r\n", "\n") === pluginText(command, timeoutSeconds, reports);
 }
 
 function activeHooks(folder: string, machine: Machine): InstalledHook[] {

@@ -4,6 +4,7 @@ import { effect, unknown } from "../pricing/effect";
 import { among } from "../pricing/word-list";
 import type {
   AgentAdapter,
+  Ending,
   Fields,
   FileAccess,
   Findings,
@@ -19,6 +20,8 @@ import type {
   User,
   Verdict,
 } from "./adapter";
+import { afterHook, hasAfterHooks } from "./shared/after-line";
+import { endingByExit } from "./shared/endings";
 import {
   blockingOnFailure,
   disablesHooks,
@@ -26,7 +29,7 @@ import {
   hooksDisabledProblem,
   ownEntries,
   withEntry,
-  withoutEntry,
+  withoutEntries,
 } from "./shared/hook-lists";
 import { changeSettings, parseSettings, withoutKey } from "./shared/json-settings";
 import { readToolEvent } from "./shared/tool-event";
@@ -34,6 +37,7 @@ import { readToolEvent } from "./shared/tool-event";
 const TITLE = "OpenHands";
 const HOOKS_FILE = ".openhands/hooks.json";
 const EVENT_NAMES = ["PreToolUse", "pre_tool_use"];
+const AFTER_NAMES = ["PostToolUse", "post_tool_use"];
 /** What a hook gets when its entry names no timeout. */
 const USUAL_TIMEOUT_SECONDS = 60;
 
@@ -45,6 +49,12 @@ export const openHands: AgentAdapter<"openhands"> = {
     answer,
     errorLine: inAscii,
     hasLastingShell: true,
+  },
+  results: {
+    isAfter: (event) => AFTER_NAMES.includes(String(event.event_type)),
+    ids: null,
+    readEnding,
+    isInstalledIn,
   },
   settings: {
     userFile,
@@ -102,6 +112,18 @@ function inAscii(line: string): string {
   return line.replace(/[“”]/g, '"').replace(/[^ -~]/g, "?");
 }
 
+/** An action that a hook blocks has no such event. */
+function readEnding(event: Fields, { tool }: HookCall): Ending {
+  const { content, is_error: isError, exit_code: code } = membersOf(event.tool_response);
+  const output = Array.isArray(content)
+    ? content.map((part) => membersOf(part).text).join("")
+    : undefined;
+  if (isError === true) return { status: "failed", output, mayNotHaveRun: true };
+  // -1 is for a command that is still running.
+  if (among("terminal execute_bash", tool)) return endingByExit(code === -1 ? null : code, output);
+  return { status: isError === false ? "succeeded" : "unknown", output };
+}
+
 // The settings
 
 function userFile({ home }: User): string {
@@ -110,13 +132,22 @@ function userFile({ home }: User): string {
 
 function install(file: SettingsFile, hook: NewHook): string {
   const entry = { type: "command", command: blockingOnFailure(hook), timeout: hook.timeoutSeconds };
-  return changeSettings(file, (settings) =>
-    withEntry(settings, listKeys(settings), entry, file.path),
-  );
+  const after = afterHook("openhands", hook);
+  return changeSettings(file, (settings) => {
+    const governing = withEntry(settings, listKeys(settings), entry, file.path);
+    return withEntry(governing, listKeys(settings, AFTER_NAMES), after, file.path);
+  });
 }
 
 function uninstall(file: SettingsFile): string {
-  return changeSettings(file, (settings) => withoutEntry(settings, listKeys(settings), file.path));
+  return changeSettings(file, (settings) =>
+    withoutEntries(settings, [listKeys(settings), listKeys(settings, AFTER_NAMES)], file.path),
+  );
+}
+
+function isInstalledIn(file: SettingsFile): boolean {
+  const settings = parseSettings(file);
+  return hasAfterHooks(settings, [listKeys(settings, AFTER_NAMES)]);
 }
 
 function hooksIn(file: SettingsFile): InstalledHook[] {
@@ -132,11 +163,12 @@ function hooksIn(file: SettingsFile): InstalledHook[] {
  * OpenHands also takes Claude Code's spelling. It then ignores what stands beside `hooks`, and
  * refuses an event that is spelt both ways.
  */
-function listKeys(settings: Fields): string[] {
+function listKeys(settings: Fields, names: string[] = EVENT_NAMES): string[] {
+  const [wrapped = "", bare = ""] = names;
   const isWrapped = "hooks" in settings;
   const events = membersOf(isWrapped ? settings.hooks : settings);
-  const spelling = EVENT_NAMES.find((name) => name in events);
-  return isWrapped ? ["hooks", spelling ?? "PreToolUse"] : [spelling ?? "pre_tool_use"];
+  const spelling = names.find((name) => name in events);
+  return isWrapped ? ["hooks", spelling ?? wrapped] : [spelling ?? bare];
 }
 
 function activeHooks(folder: string, machine: Machine): InstalledHook[] {

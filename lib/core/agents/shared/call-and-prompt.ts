@@ -1,7 +1,7 @@
 // Claude Code and Codex have the same two events: PreToolUse before each call, and PermissionRequest
 // before they ask the developer about one.
 import type { Fields, InstalledHook, NewHook, OwnPrompt, SettingsFile } from "../adapter";
-import { blockingOnFailure, faultsOf, ownEntries, withEntry, withoutEntry } from "./hook-lists";
+import { blockingOnFailure, faultsOf, ownEntries, withEntry, withoutEntries } from "./hook-lists";
 import { changeSettings } from "./json-settings";
 
 export const PROMPT_LIST = ["hooks", "PermissionRequest"];
@@ -67,10 +67,9 @@ function statusMessage(portalUrl: string | undefined): string {
   return `Holdpoint is checking this, or asking a person: see ${inbox} if it lasts`;
 }
 
-export function uninstallBothHooks(file: SettingsFile): string {
-  return changeSettings(file, (settings) =>
-    withoutEntry(withoutEntry(settings, CALL_LIST, file.path), PROMPT_LIST, file.path),
-  );
+export function uninstallHooks(file: SettingsFile, afterLists: string[][]): string {
+  const lists = [CALL_LIST, PROMPT_LIST, ...afterLists];
+  return changeSettings(file, (settings) => withoutEntries(settings, lists, file.path));
 }
 
 export function callHooksIn(settings: Fields): InstalledHook[] {

@@ -14,7 +14,7 @@ test.each([
   '// mine\n{\n  "url": "http://a/*b*/", // the last one\n  /* , */\n  "n": 1.50 // cents\n}\n',
   '{\r\n\t"a": 1 // one\r\n}',
   `{\n    "hooks": {\n        "BeforeTool": [\n            ${THEIRS} // audit\n        ]\n    }\n}\n`,
-  `{\n  "hooks": {\n    "AfterTool": [${THEIRS}]\n  },\n  "z": []\n}\n`,
+  `{\n  "hooks": {\n    "SessionEnd": [${THEIRS}]\n  },\n  "z": []\n}\n`,
 ])("%j has the hook once, and then is as it was to the byte", (text) => {
   const added = install(fileOf(install(fileOf(text), hookFor("/old"))), hookFor("/new"));
   expect(hooksIn(fileOf(added))).toMatchObject([{ command: expect.stringContaining("/new/") }]);

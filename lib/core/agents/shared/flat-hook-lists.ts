@@ -3,23 +3,42 @@ import { isRecord, membersOf } from "@/lib/core/protocol/json-members";
 import type { Fields } from "../adapter";
 import { changeList, isOurs } from "./hook-lists";
 
-const LIST = ["hooks", "preToolUse"];
+const BEFORE = "preToolUse";
+const AFTER = ["postToolUse", "postToolUseFailure"];
+
+/** `before` is for the event before a call, and `after` for those after it. */
+export function withFlatHooks(
+  settings: Fields,
+  before: Fields,
+  after: Fields,
+  path: string,
+): Fields {
+  const governing = withFlatHook(settings, BEFORE, before, path);
+  return AFTER.reduce((changed, event) => withFlatHook(changed, event, after, path), governing);
+}
 
 /** It takes the place of an earlier hook of ours. */
-export function withFlatHook(settings: Fields, hook: Fields, path: string): Fields {
-  return changeList(settings, LIST, path, (list) => {
+function withFlatHook(settings: Fields, event: string, hook: Fields, path: string): Fields {
+  return changeList(settings, ["hooks", event], path, (list) => {
     const at = list.findIndex(isOwn);
     return othersOf(list).toSpliced(at < 0 ? list.length : at, 0, hook);
   });
 }
 
-export function withoutFlatHook(settings: Fields, path: string): Fields {
-  const left = changeList(settings, LIST, path, othersOf);
+export function withoutFlatHooks(settings: Fields, path: string): Fields {
+  const left = [BEFORE, ...AFTER].reduce(
+    (changed, event) => changeList(changed, ["hooks", event], path, othersOf),
+    settings,
+  );
   return Object.keys(left).every((key) => key === "version") ? {} : left;
 }
 
-export function ownFlatHooks({ hooks }: Fields): Fields[] {
-  const list = membersOf(hooks).preToolUse;
+export function hasFlatAfterHooks(settings: Fields): boolean {
+  return AFTER.every((event) => ownFlatHooks(settings, event).length > 0);
+}
+
+export function ownFlatHooks({ hooks }: Fields, event: string = BEFORE): Fields[] {
+  const list = membersOf(hooks)[event];
   return Array.isArray(list) ? list.filter(isRecord).filter(isOwn) : [];
 }
 

@@ -12,16 +12,26 @@ const OURS = {
   matcher: "*",
   hooks: [{ type: "command", command: `${COMMAND} || exit 2`, timeout: 960 }],
 };
+const AFTER = [{ matcher: "*", hooks: [expect.objectContaining({ timeout: 15 })] }];
 
 test.each([
-  [{}, { pre_tool_use: [OURS] }],
+  [{}, { pre_tool_use: [OURS], post_tool_use: AFTER }],
   [
     { stop: [THEIRS], pre_tool_use: [THEIRS] },
-    { stop: [THEIRS], pre_tool_use: [THEIRS, OURS] },
+    { stop: [THEIRS], pre_tool_use: [THEIRS, OURS], post_tool_use: AFTER },
   ],
-  [{ PreToolUse: [THEIRS] }, { PreToolUse: [THEIRS, OURS] }],
-  [{ hooks: { Stop: [THEIRS] } }, { hooks: { Stop: [THEIRS], PreToolUse: [OURS] } }],
-  [{ hooks: { pre_tool_use: [THEIRS] } }, { hooks: { pre_tool_use: [THEIRS, OURS] } }],
+  [
+    { PreToolUse: [THEIRS], PostToolUse: [THEIRS] },
+    { PreToolUse: [THEIRS, OURS], PostToolUse: [THEIRS, ...AFTER] },
+  ],
+  [
+    { hooks: { Stop: [THEIRS] } },
+    { hooks: { Stop: [THEIRS], PreToolUse: [OURS], PostToolUse: AFTER } },
+  ],
+  [
+    { hooks: { pre_tool_use: [THEIRS] } },
+    { hooks: { pre_tool_use: [THEIRS, OURS], PostToolUse: AFTER } },
+  ],
 ])(
   "OpenHands's %j gets the hook in its own spelling, once, and gets back what it was",
   (before, after) => {

@@ -35,8 +35,8 @@ export function withEntry(settings: Fields, keys: string[], hook: Fields, path: 
   });
 }
 
-export function withoutEntry(settings: Fields, keys: string[], path: string): Fields {
-  return changeList(settings, keys, path, othersOf);
+export function withoutEntries(settings: Fields, lists: string[][], path: string): Fields {
+  return lists.reduce((changed, keys) => changeList(changed, keys, path, othersOf), settings);
 }
 
 export function ownEntries(settings: Fields, keys: string[]): OwnEntry[] {
