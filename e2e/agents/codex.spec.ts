@@ -3,7 +3,7 @@ import { readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "no
 import { join } from "node:path";
 import { decide, expect } from "../support/fixtures";
 import { testEveryOutcome } from "./support/every-outcome";
-import { has, pathWith, test } from "./support/fixtures";
+import { has, pathWith, resultsOf, test } from "./support/fixtures";
 import { FILE_SERVER } from "./support/surroundings";
 
 const CONFIG = ".codex/config.toml";
@@ -124,17 +124,19 @@ test("a patch is held by its files, once, and so is a shell that waits for input
     ],
     { flags },
   );
-  const headlines = [];
+  const holds = [];
   for (const decision of ["deny", "approve", "deny", "deny"]) {
     const hold = await pendingHold();
     const { action } = (await admin.get(`/api/v1/inbox/${hold.id}`)).body;
     expect(action.prompt).toEqual([{ kind: "text", text: "Tidy up" }]);
-    headlines.push(hold.sentence);
+    holds.push(hold);
     await decide(admin, hold, decision, "As agreed");
   }
   await run;
 
-  expect(headlines).toEqual([
+  const results = await Promise.all(holds.map((hold) => resultsOf(admin, hold)));
+  expect(results).toMatchObject([[], [{ status: "succeeded", differs: false }], [], []]);
+  expect(holds.map(({ sentence }) => sentence)).toEqual([
     "Change Codex's settings; delete ~/.codex/config.toml",
     "Change the MCP servers or hooks in ../.mcp.json",
     "Start bash, whose later input Holdpoint would not see",
