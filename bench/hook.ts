@@ -55,6 +55,9 @@ export async function measureHook(postgres) {
     }
     runs[name] = { command, input, times: [] };
   }
+  const [after] = laptop.read(".claude/settings.json").hooks.PostToolUse[0].hooks;
+  const ended = { ...laptop.event("claude-code", ...CALLS.shell), hook_event_name: "PostToolUse" };
+  runs.after_allowed = { command: after.command, input: JSON.stringify(ended), times: [] };
   for (let turn = -WARM_UP; turn < ROUNDS; turn += 1) {
     for (const { command, input, env, times } of Object.values(runs)) {
       const began = performance.now();
