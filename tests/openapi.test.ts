@@ -294,6 +294,9 @@ async function engine() {
   await gate.post(`/v1/holds/${hold.hold_id}/resolve`);
   await succeeded(gate.post(`/v1/holds/${hold.hold_id}/withdraw`, { reason: "Not needed" }));
   await succeeded(gate.post("/v1/results", { hold_id: hold.hold_id, status: "failed" }));
+  await post(`/gates/${gate.id}/fail-mode`, { fail_mode: "confined", reason: "Upgrades" });
+  const late = { record_id: "r", ran_at: "2026-12-25T06:00:00Z", fail_mode: "open" };
+  await succeeded(gate.post("/v1/ungoverned", { records: [{ ...late, envelope: envelope() }] }));
   await post(`/gates/${gate.id}/agent-session/stop`, { session: "tour", reason: "It loops" });
   for (const path of ["agent-session", "agent-session/steps"]) {
     await get(`/gates/${gate.id}/${path}?session=tour`);

@@ -50,6 +50,7 @@ const ACCESS = {
 
   "POST /v1/calls": ["gate", "agent"],
   "POST /v1/results": ["gate", "agent"],
+  "POST /v1/ungoverned": ["gate", "agent"],
   "POST /v1/decide": ["gate", "agent"],
   "GET /v1/gate": ["gate", "agent"],
   "GET /v1/holds": ["gate", "agent"],
@@ -67,6 +68,7 @@ const ACCESS = {
   "POST /api/v1/pause": ADMINS,
   "POST /api/v1/resume": ADMINS,
   "POST /api/v1/gates/{id}/mode": ADMINS,
+  "POST /api/v1/gates/{id}/fail-mode": ADMINS,
   "GET /api/v1/gates/{id}/agent-session": OWN_READERS,
   "GET /api/v1/gates/{id}/agent-session/steps": OWN_READERS,
   "POST /api/v1/gates/{id}/agent-session/stop": DECIDERS,

@@ -15,6 +15,7 @@ import type { DecisionItem } from "@/lib/core/protocol/inbox-api";
 import { refusalWords } from "@/lib/core/wording/rule-words";
 import { ResultMark } from "./result-mark";
 import { SessionFact } from "./session-fact";
+import { UngovernedBadges, UngovernedFacts } from "./ungoverned";
 import { ObservedBadge, VerdictBadge } from "./verdict-badge";
 
 interface Props {
@@ -61,6 +62,7 @@ export function DecisionRow({
               <Badge tone="risk">Refused: {refusalWords(decision.reason)}</Badge>
             )}
             {decision.grant && <Badge>Under a grant</Badge>}
+            <UngovernedBadges decision={decision} />
             <ObservedBadge observed={decision.observed} />{" "}
             {decision.claim_conflict && <Badge tone="risk">Contradicts the portal’s record</Badge>}{" "}
             {conflicts > 0 && <Badge tone="risk">{counted(conflicts, "conflicting repeat")}</Badge>}
@@ -125,10 +127,10 @@ function DecisionFacts({ decision, wholeCommand, reports, erase, seesLog }: Prop
     </EntryLink>
   );
   const codes = {
-    "Decision id": decision.decision_id,
+    "Decision id": !decision.ungoverned && decision.decision_id,
     Agent: decision.agent_id,
     System: decision.system,
-    Rule: decision.rule,
+    Rule: !decision.ungoverned && decision.rule,
     "Hold id": decision.hold_id,
     "Envelope hash": decision.envelope_hash,
   };
@@ -161,11 +163,14 @@ function DecisionFacts({ decision, wholeCommand, reports, erase, seesLog }: Prop
           <Fact name="Environment">
             <Prose>{decision.environment}</Prose>
           </Fact>
-          <Fact name="Decided by">
-            {decision.policy === null
-              ? "The gate, by its own word and clock"
-              : `The built-in engine, under version ${decision.policy} of the policy`}
-          </Fact>
+          <UngovernedFacts decision={decision} />
+          {!decision.ungoverned && (
+            <Fact name="Decided by">
+              {decision.policy === null
+                ? "The gate, by its own word and clock"
+                : `The built-in engine, under version ${decision.policy} of the policy`}
+            </Fact>
+          )}
           {decision.grant && (
             <Fact name="Under a grant">
               Use {decision.grant.use} of <GrantLink id={decision.grant.id}>this grant</GrantLink>.

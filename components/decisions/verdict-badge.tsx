@@ -17,6 +17,7 @@ export function VerdictBadge({
 }: {
   decision: Pick<DecisionItem, "verdict" | "hold" | "claim" | "observed">;
 }): ReactNode {
+  if (verdict === "ungoverned") return <Badge tone="urgent">Late</Badge>;
   const hasEnded =
     verdict === "require_approval" && (hold ? hold.status !== "pending" : claim !== null);
   const tone = hasEnded ? "neutral" : VERDICT_TONES[verdict];

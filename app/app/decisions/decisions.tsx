@@ -51,7 +51,11 @@ export function Decisions(): ReactNode {
           <Filter
             label="Verdict"
             any="Any verdict"
-            options={[...Object.entries(VERDICT_WORDS), ["observed", "Allowed in observe mode"]]}
+            options={[
+              ...Object.entries(VERDICT_WORDS),
+              ["observed", "Allowed in observe mode"],
+              ["ungoverned", "Late and ungoverned"],
+            ]}
             value={filters.verdict}
             onChange={(verdict) => setUrlParams({ verdict })}
           />

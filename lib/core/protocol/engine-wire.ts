@@ -6,6 +6,7 @@ import type { JsonBody, ReceivedEnvelope } from "./check-batch";
 import { checkInput, checkStorable } from "./check-input";
 import { envelopeSchema } from "./envelope-schema";
 import { compactJson, type ExactObject, isExactObject, parseExact } from "./exact-json";
+import { failModes } from "./fail-modes";
 import { label, numeral, opaqueId, reasonText, textUpTo, waitSeconds } from "./fields";
 import { verdicts } from "./gate-records";
 import { limits } from "./limits";
@@ -81,6 +82,7 @@ export const engineEnvelope = envelopeSchema
       "- `meta.key` and `meta.spend`: as `key` and `spend` in `POST /v1/calls`.",
       "- `meta.remember_denials`: if true, or with a key, a person's denial stands for an hour in " +
         "its session: the same action is denied, and another route to its target is held.",
+      "- `meta.outage_terms`: if true, a new decision's reply has `outage`.",
       "- `meta.heartbeat`: if true, the hold ends after a minute without a heartbeat.",
       "- `meta.details_on_request`: if true, an action that would be held gets 428 instead, so " +
         "that its client can add to `context` what only a reviewer needs.",
@@ -147,6 +149,19 @@ export const decideReply = z.object({
   grant_given: wireGrant
     .optional()
     .describe("Set if the approval that this call spent came with a grant, which is still live."),
+  outage: z
+    .object({
+      fail_mode: z
+        .enum(failModes)
+        .nullable()
+        .describe("The gate's fail mode, or null if the choice is the machine's."),
+      paused: z
+        .enum(["gate", "session"])
+        .nullable()
+        .describe("The widest pause that covers this call. An outage must not lift it."),
+    })
+    .optional()
+    .describe("With `meta.outage_terms`: what a client should remember for an outage."),
 });
 
 export const wireHold = z.object({

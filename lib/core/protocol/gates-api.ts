@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { failModes } from "./fail-modes";
 import { httpUrl, typedText } from "./fields";
 import { helloBody } from "./gate-records";
 import { limits } from "./limits";
@@ -80,6 +81,10 @@ export const gateItem = z.object({
   workstation: z
     .boolean()
     .describe("If true, a confined action counts as dev, and all others as production."),
+  fail_mode: z
+    .enum(failModes)
+    .nullable()
+    .describe("What its agents may do in an outage. Null if each machine chooses."),
   takes_codes: z.boolean().describe("Whether members may connect their agents to it by a code."),
   token_stub: text.describe("Enough of its token to tell it from others."),
   created_at: text,

@@ -14,6 +14,7 @@ import { environments } from "./normalise";
 import { passkeyAssertion } from "./passkey-proof";
 import { resultFacts } from "./results-api";
 import { segments } from "./segments";
+import { ungovernedFacts } from "./ungoverned-api";
 
 export const holdStatuses = [
   "pending",
@@ -123,8 +124,12 @@ export const holdItem = z.object({
 export const decisionItem = z.object({
   ...actionFacts,
   verdict: z
-    .enum(verdicts)
-    .describe("What the gate or the engine answered. It does not say what then ran."),
+    .enum([...verdicts, "ungoverned"])
+    .describe(
+      "What the gate or the engine answered. It does not say what then ran. `ungoverned` is no " +
+        "decision, but a machine's late report of what it let run during an outage.",
+    ),
+  ungoverned: ungovernedFacts.nullable().describe("Set if the verdict is `ungoverned`."),
   reason: optionalText.describe("The built-in engine's reason."),
   observed: z
     .object({
@@ -491,7 +496,7 @@ export const decisionsQuery = z.object({
   ...pageQuery,
   gate: text.optional().describe("Only decisions of the gate with this id."),
   verdict: z
-    .enum([...verdicts, "observed"])
+    .enum([...verdicts, "observed", "ungoverned"])
     .optional()
     .describe("Only decisions with this verdict. `observed` is what only observe mode allowed."),
   q: searchText,

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { engineEnvelope } from "./engine-wire";
 import { failModes } from "./fail-modes";
 import { opaqueId, timeText, typedText } from "./fields";
+import { verdicts } from "./gate-records";
 import { limits } from "./limits";
 
 const ungovernedRecord = z.object({
@@ -31,6 +32,19 @@ export const ungovernedReply = z.object({
   repeated: z.int().describe("How many the log had already."),
 });
 
+export const ungovernedFacts = z.object({
+  fail_mode: z.enum(failModes).describe("The mode under which its machine says that it ran."),
+  would: z
+    .object({
+      verdict: z.enum(verdicts).describe("What the policy would have answered."),
+      rule: z.string().describe("The rule that would have decided."),
+    })
+    .describe(
+      "By the policy when the report came, without budgets, pauses or the session's story.",
+    ),
+  inherited: z.boolean().describe("It ran under an earlier credential of that machine."),
+});
+
 export const failModeBody = z.strictObject({
   fail_mode: z
     .enum(failModes)
@@ -45,4 +59,5 @@ export const failModeBody = z.strictObject({
 
 export type UngovernedBody = z.infer<typeof ungovernedBody>;
 export type UngovernedReply = z.infer<typeof ungovernedReply>;
+export type UngovernedFacts = z.infer<typeof ungovernedFacts>;
 export type FailModeBody = z.infer<typeof failModeBody>;

@@ -7,6 +7,9 @@ import { seal } from "./seal";
 
 const text = z.string();
 
+/** Stands in a list of decisions where a verdict would. No engine gives it. */
+export const UNGOVERNED = "ungoverned";
+
 /**
  * A machine's report that it let an action run while it could not reach the portal. It is no
  * decision. The portal vouches for when the report arrived, and for `would`.

@@ -57,7 +57,11 @@ async function readWhatRan(
 
 async function readOwnEnvelope(reader: Reader, index: number): Promise<KeptEnvelope> {
   const entry = (await readEntries(reader, { index }))[0]?.entry;
-  if (entry?.type !== "decision.made" && entry?.type !== "decision.received") {
+  if (
+    entry?.type !== "decision.made" &&
+    entry?.type !== "decision.received" &&
+    entry?.type !== "action.ungoverned"
+  ) {
     return { state: "altered" };
   }
   return readEnvelope(reader, index, entry.data.envelope);

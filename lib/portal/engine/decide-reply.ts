@@ -2,8 +2,10 @@
 import { formatTime } from "@/lib/core/base/time";
 import { RULES } from "@/lib/core/protocol/base-pack";
 import type { DecideReply } from "@/lib/core/protocol/engine-wire";
+import { valueAt } from "@/lib/core/protocol/envelope";
 import type { Verdict } from "@/lib/core/protocol/gate-records";
 import { linkToDenial } from "@/lib/portal/denials/recall-denials";
+import { outageTerms } from "@/lib/portal/gates/fail-modes";
 import { readGivenReply, readUseReply } from "@/lib/portal/grants/read-grants";
 import type { Portal } from "@/lib/portal/log/log";
 import type { Hold } from "@/prisma/generated/client";
@@ -12,10 +14,13 @@ import type { Answered } from "./retries";
 
 export async function replyTo(
   portal: Portal,
-  { described, resubmission }: Request,
+  { caller, described, envelope, resubmission, session }: Request,
   answered: Answered,
 ): Promise<DecideReply> {
   const reply = replyOf(portal, answered, described.headline);
+  if (valueAt(envelope.value, "meta", "outage_terms") === true) {
+    reply.outage = outageTerms(portal, caller.gate.id, session);
+  }
   if (reply.rule === RULES.granted) {
     const grant = await readUseReply(portal, answered.decision.entryIndex);
     return { ...reply, ...(grant && { grant }) };

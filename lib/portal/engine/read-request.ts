@@ -20,7 +20,7 @@ import type { CallKey } from "./call-keys";
 import { readStory } from "./read-stories";
 import { checkResubmission, type Resubmission } from "./resubmission";
 import { retryableId } from "./retries";
-import { shortenEnvelope } from "./shorten-envelope";
+import { shortenEnvelope } from "@/lib/core/protocol/shorten-envelope";
 import { type StoryQuestion, storyQuestion } from "./story-marks";
 
 /** The part of a request that depends on the policy, which may say what its tool is. */

@@ -17,7 +17,7 @@ import { readControls } from "@/lib/portal/gates/read-controls";
 import type { Portal } from "@/lib/portal/log/log";
 import { readEntries } from "@/lib/portal/log/read-entries";
 import { readStories } from "./read-stories";
-import { OMITTED } from "./shorten-envelope";
+import { OMITTED } from "@/lib/core/protocol/shorten-envelope";
 import { storyQuestion } from "./story-marks";
 
 const MOST_REPLAYED = 2000;

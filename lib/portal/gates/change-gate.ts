@@ -4,6 +4,7 @@ import type { ModeBody } from "@/lib/core/protocol/controls-api";
 import { userActor } from "@/lib/core/protocol/entries";
 import type { GateSecrets, NewGate } from "@/lib/core/protocol/gates-api";
 import type { Person } from "@/lib/core/protocol/permissions";
+import type { FailModeBody } from "@/lib/core/protocol/ungoverned-api";
 import type { Commit } from "@/lib/portal/log/commit";
 import type { Gate } from "@/prisma/generated/client";
 import { revokeAgents, withdrawRegistrationTokens } from "./end-access";
@@ -69,6 +70,16 @@ export async function setMode(
     name: (await findLiveGate(commit, id)).name,
     ...body,
   });
+}
+
+export async function setFailMode(
+  commit: Commit,
+  by: Person,
+  id: string,
+  body: FailModeBody,
+): Promise<void> {
+  const { name } = await findLiveGate(commit, id);
+  commit.append("gate.fail_mode_set", userActor(by), { gate: id, name, ...body });
 }
 
 /** Its holds are the caller's to end, in the same commit. */

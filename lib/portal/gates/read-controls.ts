@@ -25,8 +25,12 @@ export function readControlsToShow(reader: Reader): Promise<Controls> {
   return readSettingDespiteDamage(reader, CONTROLS);
 }
 
+export function lastKnownControls(reader: Reader): Controls {
+  return lastKnownSetting(reader, CONTROLS);
+}
+
 export function lastKnownPolicy(reader: Reader): Policy {
-  return lastKnownSetting(reader, CONTROLS).current.policy;
+  return lastKnownControls(reader).current.policy;
 }
 
 export function pauseItemOf(

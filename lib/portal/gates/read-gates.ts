@@ -9,6 +9,7 @@ import type { Reader } from "@/lib/portal/db/platform";
 import { readSettingDespiteDamage } from "@/lib/portal/log/read-settings";
 import type { AgentCredential, Gate, Member, RegistrationToken } from "@/prisma/generated/client";
 import { CODE_GATES } from "./code-setting";
+import { FAIL_MODES } from "./fail-modes";
 import { readGateNames } from "./gate-names";
 import { readControlsToShow } from "./read-controls";
 import { readRefusals } from "./refusals";
@@ -36,6 +37,7 @@ export async function listGates(reader: Reader, person: Person, id?: string): Pr
   const pending = new Map(counts.map((group) => [group.gateId, group._count]));
   const refusals = onlyOwn(person) ? null : await readRefusals(reader);
   const codeGates = await readSettingDespiteDamage(reader, CODE_GATES);
+  const failModes = await readSettingDespiteDamage(reader, FAIL_MODES);
   const labels = await readGateNames(reader);
   return gates.map((gate) => ({
     id: gate.id,
@@ -44,6 +46,7 @@ export async function listGates(reader: Reader, person: Person, id?: string): Pr
     environment: gate.environment,
     core_url: gate.coreUrl,
     workstation: gate.workstation,
+    fail_mode: failModes.get(gate.id) ?? null,
     takes_codes: gate.revokedAt === null && codeGates.has(gate.id),
     token_stub: gate.stub,
     created_at: formatTime(gate.createdAt),

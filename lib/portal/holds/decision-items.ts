@@ -11,6 +11,7 @@ import type { Decision } from "@/prisma/generated/client";
 import { claimConflict, isAbout, readReports } from "./gate-reports";
 import { actionFactsOf, statusAt } from "./hold-items";
 import { readNames } from "./read-names";
+import { readUngoverned } from "./read-ungoverned";
 
 /** Turns rows into what the API shows, each with the portal's record of its hold. */
 export async function decisionItemsOf(reader: Reader, rows: Decision[]): Promise<DecisionItem[]> {
@@ -39,6 +40,7 @@ export async function decisionItemsOf(reader: Reader, rows: Decision[]): Promise
     reader,
     rows.filter(({ rule }) => rule === RULES.granted).map((row) => row.entryIndex),
   );
+  const ungoverned = await readUngoverned(reader, rows);
   const time = now();
   return rows.map((row) => {
     const use = uses.get(row.entryIndex);
@@ -64,7 +66,8 @@ export async function decisionItemsOf(reader: Reader, rows: Decision[]): Promise
       ...actionFactsOf(row, names, summaries.get(row.entryIndex) ?? heldSummary),
       // A gate may send the envelope, which names the session, only with the hold.
       session: row.session ?? hold?.session ?? null,
-      verdict: row.verdict as Verdict,
+      verdict: row.verdict as DecisionItem["verdict"],
+      ungoverned: ungoverned.get(row.entryIndex) ?? null,
       reason: row.reason,
       observed:
         row.observedRule === null

@@ -1,4 +1,5 @@
 import { RULES, TEST_NAMESPACE } from "@/lib/core/protocol/base-pack";
+import { UNGOVERNED } from "@/lib/core/protocol/ungoverned";
 import { equalsIfGiven } from "@/lib/portal/db/paging";
 import type { Reader } from "@/lib/portal/db/platform";
 import { Prisma } from "@/prisma/generated/client";
@@ -26,6 +27,7 @@ export interface ActionCount {
  * pushed may be the hold's own decision or the use, or never come, so the hold stands for both.
  */
 const IS_FIRST_SIGHT = sql`CASE
+  WHEN verdict = ${UNGOVERNED} THEN FALSE
   WHEN verdict <> 'require_approval' THEN hold_id IS NULL
     AND rule NOT IN (${RULES.resubmission}, ${RULES.validation})
     AND observed_rule IS DISTINCT FROM ${RULES.validation}

@@ -24,6 +24,7 @@ import { checkIndex } from "./check-index";
 import { checkResults, STRAY_RESULT } from "./check-results";
 import { checkStoryMarks, STRAY_MARK } from "./check-story-marks";
 import { checkTasks } from "./check-tasks";
+import { checkUngoverned } from "./check-ungoverned";
 import { Entitlements } from "./entitlements";
 
 /** Yields how many entries have had their rows compared, and throws at the first difference. */
@@ -169,7 +170,8 @@ async function checkDecisions(reader: Reader, entries: StoredEntry[], range: Ran
     }
   }
   const received = records.filter(({ entry }) => entry.type !== "decision.amended").length;
-  if ((await db.decision.count({ where: { orgId, entryIndex: range } })) !== received) {
+  const expected = received + (await checkUngoverned(reader, entries));
+  if ((await db.decision.count({ where: { orgId, entryIndex: range } })) !== expected) {
     throw new Broken(null, "The decisions table has a row that no entry records.");
   }
 }

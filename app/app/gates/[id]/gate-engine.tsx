@@ -11,6 +11,7 @@ import { post } from "../../../_data/api";
 import { useMay, usePortal } from "../../../_data/portal-context";
 import { ConfirmButton } from "../../confirm-button";
 import { PauseButton, usePause } from "../pause-button";
+import { GateFailMode } from "./gate-fail-mode";
 
 export function GateEngine({ gate }: { gate: GateDetail }): ReactNode {
   const { url, observing } = usePortal();
@@ -86,6 +87,7 @@ export function GateEngine({ gate }: { gate: GateDetail }): ReactNode {
         >
           <PauseButton gate={gate.id} />
         </Row>
+        <GateFailMode gate={gate} />
       </Rows>
     </Section>
   );

@@ -32,6 +32,7 @@ export function JustBefore({ hold }: { hold: HoldDetail }): ReactNode {
                 {decision.hold.void_at && ", then void"}
               </span>
             )}
+            {decision.verdict === "ungoverned" && <span className="text-xs">Ungoverned</span>}
             {decision.grant && <span className="text-xs">Under a grant</span>}
             {decision.claim_conflict && <Badge tone="risk">Contradicted</Badge>}
             <span className="text-xs text-muted max-sm:hidden">

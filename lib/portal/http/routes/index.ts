@@ -71,6 +71,7 @@ import { engineDecideRoutes } from "./v1/decide";
 import { engineGateRoutes } from "./v1/gate";
 import { engineHoldsRoutes } from "./v1/holds";
 import { engineResultsRoutes } from "./v1/results";
+import { ungovernedRoutes } from "./v1/ungoverned";
 
 /** The sections of the OpenAPI document. */
 const sections = [
@@ -93,6 +94,7 @@ const sections = [
       ...engineGateRoutes,
       ...engineHoldsRoutes,
       ...engineResultsRoutes,
+      ...ungovernedRoutes,
     ],
   },
   {

@@ -7,6 +7,7 @@ import { readEntries } from "@/lib/portal/log/read-entries";
 import { findResultIndexes } from "@/lib/portal/results/read-results";
 
 type ActionType = "hold.opened" | "decision.made" | "decision.received";
+type SealingType = ActionType | "action.ungoverned" | "task.screened" | "task.planned";
 
 /** Entries beside which a copy of one command is kept, each list in the log's order. */
 export interface Copies {
@@ -36,7 +37,7 @@ export async function findCopies(reader: Reader, index: number): Promise<Copies>
   return { own, others: same.filter((one) => !own.includes(one)) };
 }
 
-function isSealing(entry: Entry): entry is Entry<ActionType | "task.screened" | "task.planned"> {
+function isSealing(entry: Entry): entry is Entry<SealingType> {
   return "envelope" in entry.data;
 }
 
@@ -50,10 +51,8 @@ async function withEnvelope(reader: Reader, records: bigint[]): Promise<bigint[]
   return rows.map(({ index }) => index);
 }
 
-function entriesOf(
-  reader: Reader,
-  { data }: Entry<ActionType | "task.screened" | "task.planned">,
-): Promise<bigint[]> {
+async function entriesOf(reader: Reader, { index, data }: Entry<SealingType>): Promise<bigint[]> {
+  if ("record_id" in data) return [BigInt(index)];
   if (!("decision_id" in data)) return entriesOfTask(reader, data.task);
   if ("task" in data && data.task) return entriesOfTask(reader, data.task.id);
   return entriesOfAction(reader, data);

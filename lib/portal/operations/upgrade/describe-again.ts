@@ -2,7 +2,7 @@ import { textAt } from "@/lib/core/protocol/envelope";
 import { type ExactObject, isExactObject } from "@/lib/core/protocol/exact-json";
 import { INCIDENTAL } from "@/lib/core/protocol/shown-arguments";
 import { findSecrets, maskText } from "@/lib/core/secrets/find-secrets";
-import { OMITTED } from "@/lib/portal/engine/shorten-envelope";
+import { OMITTED } from "@/lib/core/protocol/shorten-envelope";
 import { summaryKeyOf } from "@/lib/portal/envelopes/copy-key";
 import { type Described, describeEnvelope } from "@/lib/portal/envelopes/keep-envelopes";
 import { readableEnvelope } from "@/lib/portal/envelopes/read-envelopes";

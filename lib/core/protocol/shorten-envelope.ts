@@ -1,10 +1,5 @@
-import { placeKeys } from "@/lib/core/protocol/envelope";
-import {
-  ExactNumber,
-  type ExactJson,
-  type ExactObject,
-  isExactObject,
-} from "@/lib/core/protocol/exact-json";
+import { placeKeys } from "./envelope";
+import { ExactNumber, type ExactJson, type ExactObject, isExactObject } from "./exact-json";
 
 /** Names the keys of `params` and `context` that were left out. */
 export const OMITTED = "holdpoint_omitted";
