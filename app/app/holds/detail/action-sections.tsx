@@ -142,7 +142,7 @@ export function ActionSections({
  * The working folder and a command's description have sections of their own, unless those say
  * something else.
  */
-function isShownElsewhere(
+export function isShownElsewhere(
   { name, value }: Field,
   { place, command, explanation }: ActionView,
 ): boolean {

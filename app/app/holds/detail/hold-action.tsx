@@ -12,7 +12,7 @@ import { ActionSections, type Revealing } from "./action-sections";
 import { NotShownNotice, UnderstatedNotice } from "./action-warnings";
 import { AtStake } from "./at-stake";
 import { AnotherRoute } from "./denial-notes";
-import { ResultSection } from "./result-section";
+import { ResultSections, ResultWarning } from "./result-section";
 
 const UNDO_TONES = {
   reversible: "neutral",
@@ -63,7 +63,8 @@ export function HoldAction({
           ))}
         </div>
       </header>
-      <ResultSection hold={hold} />
+      <ResultWarning hold={hold} />
+      {hold.status !== "pending" && <ResultSections hold={hold} />}
       {hold.route_to && <AnotherRoute denied={hold.route_to} />}
       {hold.altered && (
         <Notice tone="risk">
@@ -97,6 +98,8 @@ export function HoldAction({
       ) : (
         <NoCommand hold={hold} />
       )}
+      {/* While a person may still approve, no other command stands above the one that they would. */}
+      {hold.status === "pending" && <ResultSections hold={hold} />}
     </>
   );
 }

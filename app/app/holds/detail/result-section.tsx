@@ -8,6 +8,7 @@ import type { ActionView, HoldDetail } from "@/lib/core/protocol/inbox-api";
 import type { ActionResult } from "@/lib/core/protocol/results-api";
 import { durationWords, reportsOf, warningsOf } from "@/lib/core/wording/result-words";
 import { whyNotShown } from "../../decisions/result-facts";
+import { isShownElsewhere } from "./action-sections";
 import { CodeBlock, FieldList } from "./field-list";
 
 const STATUS_WORDS = {
@@ -18,49 +19,47 @@ const STATUS_WORDS = {
 };
 
 const ADVICE = {
-  denied: "A denial did not stop it. Find out what it changed, and how it got past its gate.",
+  denied: "If so, find out what it changed, and how it got past its gate.",
   unapproved:
-    "No approval here had released it. Find out what it changed, and how it got past its gate.",
+    "No approval here had released it. If it did run, find out what it changed, and how it got past its gate.",
   approved: "The approval covered only the action that was held. Compare the two.",
 };
 
-/** An approval with no result says so beside the decision, at the foot of the page. */
-export function ResultSection({ hold }: { hold: HoldDetail }): ReactNode {
-  const reports = reportsOf(hold);
-  if (reports.length === 0) return null;
+export function ResultWarning({ hold }: { hold: HoldDetail }): ReactNode {
   const warnings = warningsOf(hold);
-  const unreleased = reports
+  if (warnings.length === 0) return null;
+  const unreleased = reportsOf(hold)
     .map(({ authority }) => authority)
     .find((one) => one === "denied" || one === "unapproved");
   return (
-    <>
-      {warnings.length > 0 && (
-        <Notice tone="risk">
-          {warnings.map((warning) => (
-            <p key={warning} className="font-semibold">
-              {warning}.
-            </p>
-          ))}
-          <p className="mt-1 text-[13px] text-ink">{ADVICE[unreleased ?? "approved"]}</p>
-        </Notice>
-      )}
-      {reports.map((report, position) => (
-        <DetailSection
-          key={report.log_index}
-          title={position === 0 ? "Result" : "A later report, which differs from the first"}
-          aside="The machine’s report"
-        >
-          <Report report={report} />
-          {report.differs && (
-            <WhatRan
-              report={report}
-              action={hold.ran.find(({ log_index }) => log_index === report.log_index)?.action}
-            />
-          )}
-        </DetailSection>
+    <Notice tone="risk">
+      {warnings.map((warning) => (
+        <p key={warning} className="font-semibold">
+          {warning}.
+        </p>
       ))}
-    </>
+      <p className="mt-1 text-[13px] text-ink">{ADVICE[unreleased ?? "approved"]}</p>
+    </Notice>
   );
+}
+
+/** An approval with no result says so beside the decision, at the foot of the page. */
+export function ResultSections({ hold }: { hold: HoldDetail }): ReactNode {
+  return reportsOf(hold).map((report, position) => (
+    <DetailSection
+      key={report.log_index}
+      title={position === 0 ? "Result" : "A later report, which differs from the first"}
+      aside="The machine’s report"
+    >
+      <Report report={report} />
+      {report.differs && (
+        <WhatRan
+          report={report}
+          action={hold.ran.find(({ log_index }) => log_index === report.log_index)?.action}
+        />
+      )}
+    </DetailSection>
+  ));
 }
 
 function Report({ report }: { report: ActionResult }): ReactNode {
@@ -97,7 +96,7 @@ function WhatRan({ report, action }: { report: ActionResult; action?: ActionView
   const fields = [
     ...(tool ? [{ name: "Tool", value: tool }] : []),
     ...(target ? [{ name: "Target", value: target }] : []),
-    ...action.arguments,
+    ...action.arguments.filter((field) => !isShownElsewhere(field, action)),
     ...action.place,
   ];
   return (
