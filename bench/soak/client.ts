@@ -72,11 +72,12 @@ function isLostConnection({ name, cause }) {
 
 /**
  * No fault here damages the log, so `log_unverified` would be a false alarm. The engine's protocol
- * has a 500 that denies.
+ * has a 500 that denies, and a result that gets one is sent again.
  */
 function isHonestFault(path, status, { code, error = code, decision }) {
   if (path === "/v1/decide" || path === "/v1/calls") {
     return decision === "deny" && [500, 503].includes(status) && error !== "log_unverified";
   }
+  if (path === "/v1/results" && status === 500) return error === "internal";
   return status === 503 && error !== "log_unverified";
 }

@@ -3,6 +3,7 @@ import { BROAD, envelope } from "../../tests/support/envelopes";
 import { randomId } from "../support/load";
 import { decide } from "./gate-work";
 import { findAcknowledged, review } from "./hold-work";
+import { reportResult } from "./result-work";
 
 export const GRANT_USES = 3;
 
@@ -38,4 +39,6 @@ export async function raceForGrant(client) {
   const racing = Array.from({ length: isRevoked ? 2 : GRANT_USES + 1 }, () => ask());
   await Promise.all([...racing, isRevoked && revoke()]);
   await ask();
+  const use = record.replies.find(({ body }) => body.decision === "allow");
+  if (use) await reportResult(client, gate, { decision_id: use.body.decision_id });
 }

@@ -3,6 +3,7 @@ import { holdRecord, inSeconds, withCommand } from "../../tests/support/callers"
 import { risky } from "../../tests/support/envelopes";
 import { randomId } from "../support/load";
 import { decide } from "./gate-work";
+import { reportResult } from "./result-work";
 import { pauseUntil } from "./waiting";
 
 export async function pushAndReview(client) {
@@ -27,7 +28,13 @@ export async function pushAndReview(client) {
     await client.untilAnswered(gate, (bound) => bound.withdraw({ hold_id: record.hold_id }));
     ledger.withdrawals.push(record.hold_id);
   };
-  await Promise.all([review(client, hold, 0.6), random.chance(0.2) && withdraw()]);
+  const report = () => reportResult(client, gate, { hold_id: record.hold_id });
+  // A result that races with the votes is approved or not by where it lands in the log.
+  await Promise.all([
+    review(client, hold, 0.6),
+    random.chance(0.2) && withdraw(),
+    random.chance(0.2) && report(),
+  ]);
 }
 
 /**
@@ -56,6 +63,7 @@ export async function openAtEngine(client, wait) {
       await pauseUntil(Date.parse(body.expires_ts) + client.random.between(-250, 250));
     }
     await Promise.all([spend(), spend(), spend()]);
+    await reportResult(client, gate, { hold_id: body.hold_id });
   };
 }
 

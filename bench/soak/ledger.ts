@@ -7,6 +7,7 @@ export const CHECKS = {
   spending: "no approval was spent twice or late, and no budget overdrawn",
   keys: "each key had one hold, and was allowed at most once",
   grants: "no grant was overused, used after its end, or used for a worse action",
+  results: "each result was logged once, however often it was sent",
   log: "one log, with no gap or fork, that verifies offline",
   answers: "no fault was answered with 401, or otherwise wrongly",
   recovery: "both servers worked again after each fault",
@@ -29,6 +30,7 @@ export class Ledger {
   decisions = [];
   keyed = [];
   grants = [];
+  results = [];
   votes = [];
   withdrawals = [];
   pollers = [];

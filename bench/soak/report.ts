@@ -21,6 +21,11 @@ const WORK = [
   "used keys refused",
   "grants used up in a race",
   "grants revoked",
+  "results of approved actions",
+  "results of granted actions",
+  "results of denied or unapproved actions",
+  "repeats of a result that had been stored",
+  "contradicting results",
   "outcomes seen by pollers",
   "checkpoints witnessed",
 ];

@@ -5,6 +5,7 @@ import { checkHolds } from "./check-holds";
 import { checkKeys } from "./check-keys";
 import { checkLog } from "./check-log";
 import { checkDecisions, checkEvidence } from "./check-records";
+import { checkResults } from "./check-results";
 import { Client } from "./client";
 import { FAULTS } from "./faults";
 import { pushEvidence, writeAllAtOnce } from "./gate-work";
@@ -27,9 +28,8 @@ export async function soak({ seed, seconds, program }, ledger) {
     await withdrawPending(client);
   });
   const entries = await checkLog(installation, ledger);
-  for (const check of [checkEvidence, checkDecisions, checkHolds, checkKeys, checkGrants]) {
-    check(entries, ledger);
-  }
+  const checks = [checkEvidence, checkDecisions, checkHolds, checkKeys, checkGrants, checkResults];
+  for (const check of checks) check(entries, ledger);
   return entries.length;
 }
 
