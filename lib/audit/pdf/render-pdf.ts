@@ -22,8 +22,8 @@ export async function renderPdf(
   const { doc } = sheet;
   const firstSection = blocks.findIndex((block) => block.kind === "section");
   for (const [position, block] of blocks.entries()) {
-    // The summary has the first page to itself.
-    if (position === firstSection) sheet.need(Infinity);
+    // The summary has the first page to itself. If it runs over, the rest shares the second.
+    if (position === firstSection && doc.bufferedPageRange().count === 1) sheet.need(Infinity);
     drawBlock(sheet, block, blocks.slice(position + 1, position + 6));
     await yieldToRequests();
   }

@@ -3,7 +3,7 @@
 import { secondsBetween } from "@/lib/audit/report/v1/figures";
 import type { Source } from "@/lib/audit/report/v1/report-format";
 import type { HookGap } from "@/lib/audit/report/v2/report-format";
-import { number } from "@/lib/core/base/numbers";
+import { counted, number } from "@/lib/core/base/numbers";
 import { agentTitle } from "@/lib/core/wording/connect-words";
 import { type Block, boundedTable, type Column, type Medium, moment, quoted, span } from "./blocks";
 import type { WordedReport } from "./word-report";
@@ -19,7 +19,7 @@ const FAIL_MODE_WORDS: Record<string, string> = {
   closed: "closed: nothing runs",
   reads: "reads: only reads run",
   confined: "confined: work inside the project runs",
-  open: "open: everything runs",
+  open: "open: nearly anything runs",
 };
 
 const GAP_WORDS: Record<string, string> = { off: "switched off", none: "missing" };
@@ -133,6 +133,7 @@ export function silenceWords({ silences }: Source, timeZone: string, medium: Med
 
 function gapBlocks(agents: Agent[], timeZone: string, medium: Medium): Block[] {
   const count = (test: (agent: Agent) => unknown): string => number(agents.filter(test).length);
+  const isNews = newGapTest();
   const table = (name: string, list: "hook_lost" | "without_hook", whenEmpty: string): Block[] => {
     const columns = [
       { name, width: 3.3 },
@@ -140,9 +141,11 @@ function gapBlocks(agents: Agent[], timeZone: string, medium: Medium): Block[] {
       { name: "Hook", width: 3 },
       { name: "Entry", width: 1, look: "number" as const },
     ];
-    const rows = agents.flatMap((agent) =>
-      (agent[list] ?? []).map((gap) => gapRow(agent, gap, timeZone)),
-    );
+    const rows = agents
+      .flatMap((agent) => (agent[list] ?? []).map((gap) => ({ agent, gap })))
+      .sort((a, b) => a.gap.entry - b.gap.entry)
+      .filter(({ agent, gap }) => isNews(agent, gap))
+      .map(({ agent, gap }) => gapRow(agent, gap, timeZone));
     if (rows.length === 0) return [note(whenEmpty)];
     return boundedTable(columns, rows, MOST_ROWS[medium], "agents.csv");
   };
@@ -157,8 +160,29 @@ function gapBlocks(agents: Agent[], timeZone: string, medium: Medium): Block[] {
       ],
     },
     ...table("Lost its hook", "hook_lost", "No hook was reported lost."),
-    ...table("Never had a hook", "without_hook", "No machine reported an agent that has no hook."),
+    ...table(
+      "Another agent with no hook",
+      "without_hook",
+      "No machine reported another agent with no hook.",
+    ),
   ];
+}
+
+/**
+ * Every credential on a machine reports the same gap, each from when it first saw it. The test is
+ * false for a gap that overlaps one that has passed it, and like that one has or has not ended.
+ */
+function newGapTest(): (agent: Agent, gap: HookGap) => boolean {
+  const passed = new Map<string, HookGap[]>();
+  return (agent, gap) => {
+    const key = JSON.stringify([agent.name, gap.machine, gap.kind]);
+    const others = passed.get(key) ?? [];
+    const isSame = ({ from, to }: HookGap): boolean =>
+      to === null || gap.to === null ? to === gap.to : from < gap.to && gap.from < to;
+    if (others.some(isSame)) return false;
+    passed.set(key, [...others, gap]);
+    return true;
+  };
 }
 
 function gapRow(agent: Agent, gap: HookGap, timeZone: string): string[] {
@@ -186,10 +210,11 @@ function activityWords(agent: Agent, timeZone: string, medium: Medium): string {
   if (!calls) return silenceWords(agent, timeZone, medium);
   if (calls.first === null || calls.last === null) return "No call";
   const lines = [
-    `${number(calls.count)}, first ${moment(calls.first, timeZone)}`,
+    counted(calls.count, "call"),
+    `first ${moment(calls.first, timeZone)}`,
     `last ${moment(calls.last, timeZone)}`,
   ];
-  if (silences.count > 0) lines.push(`silent for ${silenceWords(agent, timeZone, medium)}`);
+  if (silences.count > 0) lines.push("silent for:", silenceWords(agent, timeZone, medium));
   return lines.join("\n");
 }
 

@@ -48,7 +48,7 @@ export const findingWording: { [Code in FindingCode]: Wording<Code> } = {
     detail: (facts) => `${ranWords(facts)}. What ran is not what was asked.`,
   },
   ran_ungoverned_against_policy: {
-    title: "Actions that the policy would have held or denied ran while the portal was unreachable",
+    title: "A machine reported running, in an outage, what the policy would have held or denied",
     what_to_do:
       "No person saw them. Review the rows of ungoverned.csv whose would_verdict is not allow, " +
       "with their commands in envelopes.jsonl, and set a stricter fail mode for the gate.",
@@ -64,7 +64,7 @@ export const findingWording: { [Code in FindingCode]: Wording<Code> } = {
       `${gapWords(state)}.`,
   },
   ran_ungoverned: {
-    title: "Actions that the policy would have allowed ran while the portal was unreachable",
+    title: "A machine reported running, in an outage, what the policy would have allowed",
     what_to_do:
       "They were recorded late, and no budget applied to them. ungoverned.csv has each. " +
       "Confirm that there was an outage, and that the fail mode is meant.",

@@ -58,7 +58,7 @@ export function resultBlocks({ results }: WordedReport): Block[] {
       kind: "paragraph",
       text:
         "After an approved or granted action, its machine reports how it ended. The portal sees " +
-        "only that report. “Unknown” means that it ran, but the agent did not say how it ended. " +
+        "only that report. “Unknown” is a report that it ran, which does not say how it ended. " +
         "“No result” means that none had come by the end of the period: the action may or may " +
         "not have run, and a later result counts in the period in which it comes. holds.csv has " +
         "each hold's result and exit code, and results.csv every report.",

@@ -55,8 +55,11 @@ export function scopeBlocks(report: WordedReport, medium: Medium): Block[] {
       what: change.to.length === 0 ? "in no team" : quoted(`in ${listed(change.to, "and")}`),
     })),
   ].sort((a, b) => a.entry - b.entry);
+  const machines = scope.agents.some(({ surveyed, claimed }) => surveyed ?? claimed)
+    ? ", or reported by the machines"
+    : "";
   return [
-    { kind: "section", text: "Scope", source: "recorded by the portal" },
+    { kind: "section", text: "Scope", source: `recorded by the portal${machines}` },
     { kind: "heading", text: "Gates" },
     {
       kind: "paragraph",

@@ -231,6 +231,7 @@ test("1,500 agents and an outage of 5,000 actions stay readable, with the lost h
   const h = new History();
   for (let agent = 0; agent < 1500; agent += 1) h.connect(`laptop-${agent}`);
   h.changeHook("laptop-1400", "removed");
+  h.survey("laptop-1400", { "claude-code": "removed", codex: "off" });
   for (let action = 1; action <= 5000; action += 1) h.ungoverned(action % 1000 ? "allow" : "deny");
   const report = h.report();
   expect(report.findings.flatMap(({ first }) => first.map(({ code }) => code))).toEqual([
@@ -242,5 +243,6 @@ test("1,500 agents and an outage of 5,000 actions stay readable, with the lost h
   const text = plainText(presentReport(report, {}, "paper")).join("\n");
   expect(text).toContain("It is the first of 4995 such records that day.");
   expect(text).toContain("1,475 more rows in agents.csv.");
+  expect(text.match(/(Codex|Claude Code) on laptop-1400 \| from/g)).toHaveLength(2);
   expect(text.match(/Says it is .*?laptop-\d+/)[0]).toContain("laptop-1400");
 });

@@ -113,8 +113,8 @@ export class Coverage {
     const { machine, client, hooks } = data.reported;
     const coverage = this.#of(data.agent);
     coverage.surveyed = { time, machine, client_version: client.version };
-    // A hook that was there and has gone is logged as lost.
-    const unhooked = hooks.filter(({ state }) => state === "none");
+    // No loss is logged for a hook whose credential has been revoked, so only this shows it.
+    const unhooked = hooks.filter(({ state }) => state !== "sound" && state !== "faulty");
     const open = coverage.without_hook.filter(isOpen);
     const gone = open.filter((gap) => !unhooked.some(({ kind }) => kind === gap.kind));
     this.#end(gone, time);

@@ -58,7 +58,7 @@ export interface AgentCoverage {
   /** Its machine's last report that was logged, which may be from before the period. */
   surveyed: { time: string; machine: string; client_version: string } | null;
   hook_lost: HookGap[];
-  /** Other agents on its machine, which never had a hook. */
+  /** The agents on its machine that it reported to have no hook that runs, for whatever reason. */
   without_hook: HookGap[];
 }
 
