@@ -24,5 +24,8 @@ groups:
         expr: max(holdpoint_oldest_pending_hold_age_seconds) > 900
       - alert: HoldpointNotificationsStuck
         expr: max(holdpoint_oldest_waiting_notification_age_seconds) > 600 or max(holdpoint_notifications_failed_last_hour) > 0
+      - alert: HoldpointStreamBehind
+        expr: max by (channel) (holdpoint_stream_lag_seconds) > 600
+        for: 10m
       - alert: HoldpointChannelDisabled
         expr: max(holdpoint_disabled_channels) > 0

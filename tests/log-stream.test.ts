@@ -105,10 +105,8 @@ test("sends the whole log as OTLP, from which the receiver can rebuild the signe
 test("quotes no command or task unless it opts in, and then masks secrets and keeps erasures", async () => {
   const token = `ghp_${"a1B2c3".repeat(6)}`;
   const command = `GITHUB_TOKEN=${token} dropdb zebra`;
-  const pushed = await t.openHold(
-    gate,
-    holdRecord({ ...withCommand(command), reason: "zebra", verb: "dropdb zebra" }),
-  );
+  const pushed = await t.openHold(gate, holdRecord({ ...withCommand(command), reason: "zebra" }));
+  await t.openHold(gate, holdRecord({ verb: "dropdb zebra", rule: "never dropdb zebra" }));
   await succeeded(t.admin.post(`/api/v1/inbox/${pushed.id}/comments`, { comment: "Why zebra?" }));
   await decide(t.admin, pushed, "deny", "Not zebra");
   await held(t, gate, risky({ params: { command: "rm -r /srv/zebra" } }));

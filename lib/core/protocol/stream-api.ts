@@ -22,7 +22,7 @@ export const streamRecord = z.object({
   gate: text.optional().describe("The id of the gate that it is about."),
   hold: text.optional().describe("The id of the hold that it is about."),
   session: text.optional().describe("The agent's session that it is about."),
-  verdict: text.optional().describe("The engine's verdict, or a person's decision."),
+  verdict: text.optional().describe("The engine's or a gate's verdict, or a person's decision."),
   entry: text.describe("The entry as JSON. Unless `withheld` is set, it is the line itself."),
   withheld: z
     .array(text)
