@@ -94,7 +94,7 @@ async function sendNext(
     return { cursor: 0n, lastHash: null, hasMore: true };
   }
   const last = records.at(-1);
-  if (!last) return { hasMore: false };
+  if (!last) return { failures: 0, error: null, hasMore: false };
 
   const access = accessOf(portal, channel) as OtlpAccess;
   const send = (some: StreamRecord[]): Promise<void> =>
