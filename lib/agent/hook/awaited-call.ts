@@ -127,8 +127,7 @@ function textOf(value: unknown): string {
 
 function prefixOf(seen: SeenCall, identity: string): string {
   // JSON writes these characters as they are, so the shell finds them in the event.
-  const words: string[] = (idOf(seen) ?? seen.call.session).match(/[\w-]{1,100}/g) ?? [];
-  const [mark = "_"] = words.toSorted((one, other) => other.length - one.length);
+  const mark = /[\w-]{1,100}/.exec(idOf(seen) ?? seen.call.session)?.[0] ?? "_";
   return `${mark}.${fingerprintOf(identity)}.`;
 }
 

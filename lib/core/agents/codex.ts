@@ -111,10 +111,16 @@ function identify(event: Fields): unknown[] {
 
 // The event after a call
 
-/** Of a command and the patch in its here-document, only the patch has such an event. */
+/**
+ * Of a command and the patch in its here-document, only the patch has such an event. Its text counts
+ * too, so that two patches with one parent are not taken for one that changed.
+ */
 function idOf(event: Fields): string | undefined {
-  const { tool_name: tool, parent_tool_use_id: parent } = event;
-  return tool === "apply_patch" && typeof parent === "string" ? parent : toolUseId(event);
+  const { tool_name: tool, tool_input: input, parent_tool_use_id: parent } = event;
+  const patch = patchIn(membersOf(input).command);
+  const own = toolUseId(event);
+  const sought = tool === "apply_patch" ? parent : tool === "Bash" && own;
+  return patch !== null && typeof sought === "string" ? `${sought} ${patch}` : own;
 }
 
 function essence({ tool, input }: HookCall): unknown {

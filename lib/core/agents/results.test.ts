@@ -69,6 +69,20 @@ test.each([
   expect(words.filter((word) => word !== undefined).join(" ")).toBe(expected);
 });
 
+test("Codex's patch is known as the command that holds it, but not as another patch of it", () => {
+  const patchOf = (name) => `*** Begin Patch\n*** Delete File: ${name}\n*** End Patch`;
+  const idOf = (tool_name, command, tool_use_id, parent_tool_use_id) =>
+    agentNamed("codex").results.ids.of({
+      tool_name,
+      tool_input: { command },
+      tool_use_id,
+      parent_tool_use_id,
+    });
+  const command = idOf("Bash", `apply_patch <<E\n${patchOf("a")}\nE`, "call_1");
+  expect(idOf("apply_patch", patchOf("a"), "one", "call_1")).toBe(command);
+  expect(idOf("apply_patch", patchOf("b"), "two", "call_1")).not.toBe(command);
+});
+
 test.each(agents)("$name takes no event before a call for one after it", ({ results }) => {
   const input = { error: "a", toolResult: {}, hook_event_name: "PostToolUse" };
   for (const name of [undefined, "PreToolUse", "preToolUse", "BeforeTool", "PermissionRequest"]) {
