@@ -106,3 +106,9 @@ test.each(agents)("$name's hook is sound without the part that reports", (agent)
   expect(settings.hooksIn({ path, text: without })).toMatchObject([{ faults: [] }]);
   expect(settings.install({ path, text: without }, hook)).toBe(text);
 });
+
+test("Gemini CLI finds no variable in the line that a project's .env could replace", () => {
+  const hook = { command: "node holdpoint.cjs hook gemini", timeoutSeconds: 960 };
+  const { hooks } = JSON.parse(agentNamed("gemini").settings.install({ path: "", text: "" }, hook));
+  expect(hooks.AfterTool[0].hooks[0].command).not.toMatch(/\$\w|\$\{[\w.-]+(:-|\})/);
+});
