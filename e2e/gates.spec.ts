@@ -50,6 +50,8 @@ test("an agent connects, is listed with its own report, and is disconnected", as
   const agent = new Caller(gate.url, { Authorization: `Bearer ${token}` });
   const credential = (await agent.post("/api/v1/agent/connect")).body.core_credential.token;
   await agent.post("/api/v1/agent/hello", { agent_kind: "openhands", verdict: "allow" });
+  await expect(page.getByText("too old to report")).toBeVisible();
+  await page.getByText("No report from doctor").click();
   await expect(page.getByText("openhands · allow")).toBeVisible();
   await page.getByRole("button", { name: "Disconnect" }).click();
   await page.getByRole("button", { name: "Revoke its credential" }).click();

@@ -1,5 +1,6 @@
 import {
   Bell,
+  Bot,
   Cable,
   ChartColumn,
   CircleUser,
@@ -32,6 +33,7 @@ export const WORK_PLACES: Place[] = [
   { href: "/app/tasks", name: "Tasks", icon: ClipboardList, needs: "read_own" },
   { href: "/app/decisions", name: "Decisions", icon: ListChecks, needs: "read" },
   { href: "/app/attest", name: "Attest", icon: ShieldCheck, needs: "read" },
+  { href: "/app/agents", name: "Agents", icon: Bot, needs: "read_own", isWideOnly: true },
   { href: "/app/gates", name: "Gates", icon: Cable, needs: "read_own" },
 ];
 

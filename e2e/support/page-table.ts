@@ -44,6 +44,7 @@ export const PAGES = {
     missing: ["/app/attest/none", "There is no such report"],
     dialogs: ["Log a response"],
   },
+  "app/agents": { full: "Last call", empty: "No agent is connected", dialogs: ["Disconnect"] },
   "app/gates": {
     full: "Build machines",
     empty: "No gates yet",

@@ -6,6 +6,7 @@ import type { ReactNode } from "react";
 import { hasFreshRefusal, RefusalList } from "@/components/gates/refusal-list";
 import { Button } from "@/components/ui/button";
 import { withLocalTimes } from "@/lib/core/system/local-times";
+import { TextLink } from "@/components/ui/links";
 import { Prose } from "@/components/ui/marked-text";
 import { Page, Section } from "@/components/ui/page";
 import { Rows } from "@/components/ui/rows";
@@ -48,6 +49,9 @@ export function Gates(): ReactNode {
       }
       action={register}
     >
+      <p className="-my-4 md:hidden">
+        <TextLink href="/app/agents">See the connected agents</TextLink>
+      </p>
       <PauseNotice pause={pause}>paused all agents</PauseNotice>
       <Loaded what="the gates" read={gates}>
         {({ items }) =>

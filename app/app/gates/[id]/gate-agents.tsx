@@ -1,38 +1,37 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { Prose } from "@/components/ui/marked-text";
+import { TextLink } from "@/components/ui/links";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { Row, Rows } from "@/components/ui/rows";
-import { Ago, TimeLeft } from "@/components/ui/time";
+import { TimeLeft } from "@/components/ui/time";
 import type { AgentItem, GateDetail } from "@/lib/core/protocol/gates-api";
-import { agentTitle } from "@/lib/core/wording/connect-words";
 import { post } from "../../../_data/api";
-import { useWrite } from "../../../_data/hooks";
-import { useMay, usePortal } from "../../../_data/portal-context";
-import { ConfirmButton } from "../../confirm-button";
+import { useRead, useWrite } from "../../../_data/hooks";
+import { useMay } from "../../../_data/portal-context";
+import { AgentRow, PURPOSES, UNLOGGED, useMayDisconnect } from "../../agents/agent-row";
 import { ConnectAgentDialog } from "../connect-agent-dialog";
 import { ConnectDialog } from "../connect-dialog";
 
-const PURPOSES = { agent: "Agent", gate: "Gate’s machine" };
 /** A team has several agents each, and the way to pause them lies below this list. */
 const FIRST_SHOWN = 10;
 
 export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
-  const me = usePortal().member.id;
   const mayRead = useMay("read");
   const mayConnect = useMay("connect_own_agents");
   const mayManage = useMay("manage_gates");
-  const mayEnd = (owner: { id: string }): boolean => mayManage || (mayConnect && owner.id === me);
+  const mayEnd = useMayDisconnect();
   const withdraw = useWrite((id: string) =>
     post("/api/v1/registration-tokens/{id}/withdraw", { id }),
   );
   const mint = useWrite((purpose: AgentItem["purpose"]) =>
     post("/api/v1/gates/{id}/registration-tokens", { id: gate.id, body: { purpose } }),
   );
-  const [showsAll, setShowsAll] = useState(false);
-  const shown = showsAll ? gate.agents : gate.agents.slice(0, FIRST_SHOWN);
+  const query = { gate: gate.id, limit: FIRST_SHOWN };
+  const agents = useRead("/api/v1/agents", { query, ...UNLOGGED });
+  const shown = agents.data?.items ?? [];
+  const none = mayRead ? "No agent is connected." : "You have connected no agent to this gate.";
   const actions = (
     <div className="flex flex-wrap gap-2">
       {mayManage && <Button onClick={() => mint.mutate("gate")}>Connect the gate’s machine</Button>}
@@ -49,10 +48,8 @@ export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
       lead="One line connects every agent on a machine, each with a credential of its own."
       action={actions}
     >
-      <ErrorNotice error={mint.error ?? withdraw.error} />
-      <Rows
-        whenEmpty={mayRead ? "No agent is connected." : "You have connected no agent to this gate."}
-      >
+      <ErrorNotice error={mint.error ?? withdraw.error ?? agents.error} />
+      <Rows whenEmpty={gate.agents.length > 0 ? "The agents are not loaded yet." : none}>
         {[
           ...gate.registration_tokens.map(({ id, member, purpose, token_stub, expires_at }) => (
             <Row
@@ -72,51 +69,15 @@ export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
               {mayEnd(member) && <Button onClick={() => withdraw.mutate(id)}>Withdraw</Button>}
             </Row>
           )),
-          ...shown.map((agent) => (
-            <Row
-              key={agent.id}
-              title={
-                <>
-                  {agent.member.email}{" "}
-                  <Badge>
-                    {agent.kind === null ? PURPOSES[agent.purpose] : agentTitle(agent.kind)}
-                  </Badge>{" "}
-                  {agent.machine !== null && (
-                    <span className="font-normal text-muted">
-                      says it is on <Prose>{agent.machine}</Prose>
-                    </span>
-                  )}
-                </>
-              }
-              note={
-                <AgentNote
-                  agent={agent}
-                  seesCalls={agent.purpose === "agent" && gate.core_url === null}
-                />
-              }
-            >
-              {mayEnd(agent.member) && (
-                <ConfirmButton
-                  label="Disconnect"
-                  title="Disconnect this agent?"
-                  confirm="Revoke its credential"
-                  onConfirm={() => post("/api/v1/agents/{id}/revoke", { id: agent.id })}
-                >
-                  Its credential stops working at once.
-                  {agent.purpose === "gate" &&
-                    " That machine also holds the gate’s own secrets: to shut it out, rotate them too."}
-                </ConfirmButton>
-              )}
-            </Row>
-          )),
+          ...shown.map((agent) => <AgentRow key={agent.id} agent={agent} />),
         ]}
       </Rows>
       {gate.agents.length > FIRST_SHOWN && (
-        <Button className="justify-self-start" onClick={() => setShowsAll(!showsAll)}>
-          {showsAll
-            ? `Show only the newest ${FIRST_SHOWN}`
-            : `Show all ${gate.agents.length} agents`}
-        </Button>
+        <p>
+          <TextLink href={`/app/agents?gate=${gate.id}`}>
+            See all {gate.agents.length} agents
+          </TextLink>
+        </p>
       )}
       <p className="max-w-2xl text-[13px] text-muted">
         Reeflex’s own hook for Claude Code never waits for the portal. It turns a hold into a prompt
@@ -134,50 +95,5 @@ export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
         />
       )}
     </Section>
-  );
-}
-
-function AgentNote({
-  agent: { created_at, last_used_at, first_call_at, token_stub, hello, kind },
-  seesCalls,
-}: {
-  agent: AgentItem;
-  seesCalls: boolean;
-}): ReactNode {
-  const report =
-    hello &&
-    (kind === null
-      ? [hello.agent_kind, hello.client_version, hello.action, hello.verdict, hello.rule]
-      : [hello.client_version, hello.action, hello.verdict]
-    )
-      .filter(Boolean)
-      .join(" · ");
-  return (
-    <>
-      {first_call_at ? (
-        <>
-          Connected <Ago at={first_call_at} />
-        </>
-      ) : (
-        <>
-          Token used <Ago at={created_at} />
-          {seesCalls && ", but the agent has not called yet"}
-        </>
-      )}{" "}
-      ·{" "}
-      {last_used_at ? (
-        <>
-          credential last used <Ago at={last_used_at} />
-        </>
-      ) : (
-        "credential not used yet"
-      )}{" "}
-      · <code className="text-xs">{token_stub}</code>
-      {report && (
-        <p>
-          Its own report, which is not evidence: <Prose>{report}</Prose>
-        </p>
-      )}
-    </>
   );
 }
