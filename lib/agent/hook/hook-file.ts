@@ -1,4 +1,4 @@
-import type { SettingsFile } from "@/lib/core/agents/adapter";
+import type { Machine, SettingsFile } from "@/lib/core/agents/adapter";
 import type { Agent } from "@/lib/core/agents/registry";
 import { messageOf } from "@/lib/core/base/errors";
 import { machine } from "./machine";
@@ -12,18 +12,22 @@ export interface HookChange {
   trustFailure?: string;
 }
 
-/** Changes a file of hooks, and keeps in step the agent's record of those that it trusts. */
+/**
+ * Changes a file of hooks, and keeps in step the agent's record of those that it trusts. `owner` has
+ * the variables with which the agent finds that record.
+ */
 export async function changeHookFile(
   { settings: { trust } }: Agent,
   path: string,
   change: (file: SettingsFile) => string,
+  owner: Machine = machine,
 ): Promise<HookChange> {
   const before = machine.read(path);
   const isChanged = await changeSettingsFile(path, change);
   if (!trust) return { isChanged };
-  const trustFile = machine.resolve(trust.file(machine));
+  const trustFile = machine.resolve(trust.file(owner));
   const follow = (file: SettingsFile): string =>
-    trust.follow(file, before, machine.read(path), machine);
+    trust.follow(file, before, machine.read(path), owner);
   try {
     return (await changeSettingsFile(trustFile, follow)) ? { isChanged, trustFile } : { isChanged };
   } catch (error) {

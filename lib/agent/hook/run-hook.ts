@@ -1,5 +1,6 @@
 // Exit 2 blocks an action in every agent. Most run it after a crash, an exit 1 or a timeout.
 import { writeSync } from "node:fs";
+import { reportIfDue } from "@/lib/agent/coverage/report-if-due";
 import { outcomeOf } from "@/lib/agent/sdk/outcome";
 import type { Fields, OwnPrompt } from "@/lib/core/agents/adapter";
 import { agentNames, findAgent, guestOf } from "@/lib/core/agents/registry";
@@ -79,7 +80,8 @@ async function governEvent(run: HookRun): Promise<Governed> {
     return passed("This is a part of a call that an approval or a grant has just allowed.");
   }
 
-  const governed = await governCall(call, run);
+  const reporting = reportIfDue(owner.name, run.credentials, call);
+  const governed = await governCall(call, run).finally(() => reporting);
   noteOutcome({ ...run, call }, governed.outcome);
   if (identity && governed.approval === "whole") await noteApprovedCall(identity);
   if (call.foretells && governed.approval !== "none") await noteApprovedCall(call.foretells);

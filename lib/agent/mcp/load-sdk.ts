@@ -48,7 +48,7 @@ async function fetchSdk({ options, stored }: Access, beside: string): Promise<st
   if (isPinned(code)) return code;
   throw new OperatorError(
     `${url} is not the file that this client was built for, so it was not run. If the portal ` +
-      "has been upgraded, run a new connect line from its Gates page.",
+      "has been upgraded, run holdpoint update.",
   );
 }
 

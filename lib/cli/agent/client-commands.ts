@@ -5,7 +5,14 @@ import { limits } from "@/lib/core/protocol/limits";
 import { environments, verbs } from "@/lib/core/protocol/normalise";
 import { credentialsOption, seconds, urlOption, wholeNumber } from "../program";
 import type { Client } from "./connect-agent";
-import { CONNECT_NOTES, HOOK_NOTES, PLAN_NOTES, PRICE_NOTES, UNDO_NOTES } from "./help-notes";
+import {
+  CONNECT_NOTES,
+  HOOK_NOTES,
+  PLAN_NOTES,
+  PRICE_NOTES,
+  UNDO_NOTES,
+  UPDATE_NOTES,
+} from "./help-notes";
 import { addMcpCommand } from "./mcp-command";
 
 const HOLD_STATUSES = [
@@ -67,13 +74,27 @@ export function addClientCommands(program: Command, client: Client): void {
     .summary("check an agent's hook and credential")
     .description(
       "check the hook, its timeout, the credential and the clock, as an agent started in " +
-        "this folder would find them",
+        "this folder would find them, and tell the portal what was found",
     )
     .addOption(agentOption("check only this agent"))
     .addOption(credentialsOption())
     .option("--json", "print the result as JSON")
     .addHelpText("after", "\nExit status: 0 all is well, 1 something is wrong, 2 could not check.")
     .action(async (options) => (await import("./doctor")).doctor(options));
+
+  program
+    .command("update")
+    .summary("fetch the portal's client")
+    .description("replace the installed client with the portal's, and bring its hooks up to date")
+    .addOption(credentialsOption())
+    .addHelpText("after", UPDATE_NOTES)
+    .addHelpText("after", "\nExit status: 0 it is up to date, 2 it could not be updated.")
+    .action(async (options) => (await import("./update")).update(options, client));
+
+  // What `update` has the new client do.
+  program
+    .command("refresh-hooks", { hidden: true })
+    .action(async () => (await import("./update-hooks")).refreshHooks());
 
   program
     .command("disconnect")

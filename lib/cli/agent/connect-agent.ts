@@ -1,6 +1,7 @@
 // What `connect` does on this machine for one agent. `connect-agents.ts` puts the steps in order.
 import { chmod, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { countHooks } from "@/lib/agent/coverage/judge-hook";
 import { examineAndAsk } from "@/lib/agent/hook/ask-agent";
 import type { Credentials } from "@/lib/agent/hook/credentials-file";
 import { examineHook } from "@/lib/agent/hook/examine-hook";
@@ -10,6 +11,7 @@ import { changeHookFile } from "@/lib/agent/hook/hook-file";
 import { machine } from "@/lib/agent/hook/machine";
 import { gitStandingOf } from "@/lib/agent/hook/settings-file";
 import { configFolder, realPath } from "@/lib/agent/sdk/surroundings";
+import type { Machine } from "@/lib/core/agents/adapter";
 import type { Agent } from "@/lib/core/agents/registry";
 import { makePrivateFolder, replacePrivateFile } from "@/lib/core/system/private-files";
 
@@ -71,10 +73,29 @@ export async function installHook(
   path: string,
   credentials: Credentials,
 ): Promise<Installed> {
+  // A file that has lost its hook is no longer expected to have one.
+  const kept = credentials.settings_files?.filter((file) => countHooks(agent, file) !== 0);
+  const written = await writeHook(agent, files, path, { ...credentials, settings_files: kept });
+  const { problems } = await examineAndAsk(agent);
+  return {
+    files: written.files,
+    notices: [...(agent.caveat ? [agent.caveat] : []), ...written.notices],
+    warnings: [...gitWarnings(files, path), ...written.warnings, ...problems],
+  };
+}
+
+/** `owner` has the variables with which the agent finds its settings. */
+export async function writeHook(
+  agent: Agent,
+  files: string[],
+  path: string,
+  credentials: Credentials,
+  owner: Machine = machine,
+): Promise<Installed> {
   const { settings } = agent;
   const { extraSetting } = settings;
   const [first] = files;
-  const notices = agent.caveat ? [agent.caveat] : [];
+  const notices: string[] = [];
   const record = { ...credentials };
   record.settings_files = [...new Set([...(credentials.settings_files ?? []), ...files])];
   if (first && extraSetting && !extraSetting.isIn(machine.read(first))) {
@@ -86,14 +107,13 @@ export async function installHook(
   const portalUrl = credentials.portal_url ?? credentials.url;
   const hook = { ...newHook(agent.name, installedClient(), path), portalUrl };
   const changed: Installed["files"] = [];
-  const warnings = gitWarnings(files, path);
+  const warnings: string[] = [];
   for (const file of files) {
-    const change = await changeHookFile(agent, file, (old) => settings.install(old, hook));
+    const change = await changeHookFile(agent, file, (old) => settings.install(old, hook), owner);
     changed.push({ path: file, isAdded: change.isChanged });
     if (change.trustFile) notices.push(`Marked the hook as trusted in ${change.trustFile}.`);
     if (change.trustFailure) warnings.push(`The hook is not yet trusted. ${change.trustFailure}`);
   }
-  warnings.push(...(await examineAndAsk(agent)).problems);
   return { files: changed, notices, warnings };
 }
 

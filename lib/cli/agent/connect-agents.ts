@@ -1,5 +1,6 @@
 // Connects one agent, or all that are found. One agent's failure never stops another.
 import { dirname } from "node:path";
+import { reportAsPerson } from "@/lib/agent/coverage/report-machine";
 import { type Credentials, credentialsPath, transportOf } from "@/lib/agent/hook/credentials-file";
 import { revokeCredential } from "@/lib/agent/hook/exchange-token";
 import { agentsFound } from "@/lib/agent/hook/find-agents";
@@ -65,6 +66,12 @@ export async function connectAgents(
   }
   await installClient(client);
   for (const plan of plans) outcomes.push(await carryOut(plan, fetched, options, client));
+  const speakers = outcomes.map(({ agent, path, installed }) => ({
+    kind: agent.name,
+    path,
+    isInstalledNow: installed !== undefined,
+  }));
+  await reportAsPerson("connect", speakers);
 
   if (which === "all") printSeveral(outcomes);
   else outcomes.forEach(printOne);

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { forgetConnection } from "@/lib/agent/coverage/report-machine";
 import { approvedFolder } from "@/lib/agent/hook/approved-call";
 import { awaitedFolder } from "@/lib/agent/hook/awaited-call";
 import { conversationsFolder } from "@/lib/agent/hook/conversation";
@@ -76,6 +77,7 @@ async function disconnectOne(agent: Agent | undefined, options: Options): Promis
     await rm(path);
     print(`Removed ${path}.`);
   }
+  await forgetConnection(path);
   return isStored || files.length > 0;
 }
 

@@ -1,6 +1,9 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
+import { reportAsPerson } from "@/lib/agent/coverage/report-machine";
+import type { Speaker } from "@/lib/agent/coverage/send-survey";
 import { examineAndAsk } from "@/lib/agent/hook/ask-agent";
-import { isConnected } from "@/lib/agent/hook/examine-hook";
+import { credentialsPath } from "@/lib/agent/hook/credentials-file";
+import { type HookState, isConnected } from "@/lib/agent/hook/examine-hook";
 import { type Access, findAccess } from "@/lib/agent/hook/find-access";
 import { agentsFound } from "@/lib/agent/hook/find-agents";
 import { EngineClient } from "@/lib/agent/sdk/engine-client";
@@ -29,9 +32,15 @@ export async function doctor(options: {
 }): Promise<void> {
   const reports: { agent: AgentName; checks: Check[] }[] = [];
   const checked = agentsToCheck(options.agent);
+  const speakers: Speaker[] = [];
   for (const agent of checked) {
-    reports.push({ agent: agent.name, checks: await checksOf(agent, options.credentials) });
+    const hook = await examineAndAsk(agent);
+    const checks = await checksOf(agent, hook, options.credentials);
+    reports.push({ agent: agent.name, checks });
+    const path = credentialsPath(options.credentials ?? hook.credentials, agent.name);
+    speakers.push({ kind: agent.name, path, findings: checks });
   }
+  await reportAsPerson("doctor", speakers);
   const isWell = reports.every(({ checks }) => checks.every(({ status }) => status !== "problem"));
   process.exitCode = isWell ? 0 : 1;
   // Leaving an agent out may be a choice, so it is named without failing the check.
@@ -58,8 +67,12 @@ function agentsToCheck(name: AgentName | undefined): readonly Agent[] {
   return [agents.filter(isConnected), agentsFound()].find(({ length }) => length > 0) ?? agents;
 }
 
-async function checksOf(agent: Agent, given: string | undefined): Promise<Check[]> {
-  const { files, client, credentials, problems, note, resultsNote } = await examineAndAsk(agent);
+async function checksOf(
+  agent: Agent,
+  hook: HookState,
+  given: string | undefined,
+): Promise<Check[]> {
+  const { files, client, credentials, problems, note, resultsNote } = hook;
   const checks = problems.map((detail): Check => ({ check: "hook", status: "problem", detail }));
   if (problems.length === 0) {
     checks.push({ check: "hook", status: "ok", detail: `The hook is in ${files.join(" and ")}.` });
@@ -120,8 +133,7 @@ async function portalChecks(
   }
   if (client && (await differsFromServed(client, url))) {
     const detail =
-      `${client} is not the client that the portal now serves. ` +
-      "A new connect line from the Gates page replaces it.";
+      `${client} is not the client that the portal now serves. ` + "Run holdpoint update.";
     checks.push({ check: "client", status: "note", detail });
   }
   return checks;

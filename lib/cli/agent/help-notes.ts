@@ -121,3 +121,11 @@ pretend. Each thing that it claims to observe gets a label:
                 not say that it ran
   review-only   it only proposes
   unsupported   any other claim that something ran or was seen`;
+
+export const UPDATE_NOTES = `
+It checks the download's SHA-256 against the portal's, and starts it once, before
+it replaces ~/.config/holdpoint/holdpoint.cjs. A client of a higher version
+stays. Nothing updates by itself, and an agent that runs this is held.
+
+It puts back no hook that was removed: connect does. For the npm package, and
+for a managed hook, it prints what to do instead.`;

@@ -63,7 +63,9 @@ export function unlisted(call: Call): Effect[] {
   const start = call.args.findIndex((arg) => /(^|\/)holdpoint(\.[cm]js)?$/.test(arg));
   const wrapped =
     start >= 0 &&
-    /^(connect|disconnect|serve|reset-password|restore|holds)$/.test(call.args[start + 1] ?? "")
+    /^(connect|disconnect|update|refresh-hooks|serve|reset-password|restore|holds)$/.test(
+      call.args[start + 1] ?? "",
+    )
       ? call.run(call.args.slice(start))
       : [];
   const agent = call.args.findIndex(
