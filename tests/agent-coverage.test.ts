@@ -113,6 +113,7 @@ test("a lost hook is noticed by another's next call and told once, and an ordina
 test("no alarm for a project's hook, moved settings, a save under way, a new line or a disconnect", async () => {
   await connect("claude-code", { more: ["--project"] });
   await connect("codex", { variables: { CODEX_HOME: at("moved/.codex") } });
+  await connect("codex");
   await connect("copilot", { variables: { COPILOT_HOME: at("elsewhere") } });
   await connect("gemini");
   await connect("openhands");

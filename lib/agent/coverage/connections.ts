@@ -44,7 +44,8 @@ function connectionAt(kind: AgentName, path: string, before?: Connection): Conne
   const credentials = usableCredentials(path);
   if (!credentials) return before ? { ...before, path, credentials } : null;
   const hash = hashToken(credentials.agent_credential);
-  const kept = before?.hash === hash ? before : { kind, worked: [], offIn: [] };
+  const kept =
+    before?.hash === hash ? before : { kind, users: before?.users ?? {}, worked: [], offIn: [] };
   const { url, settings_files: files = [] } = credentials;
   return { ...kept, url, hash, files, path, credentials };
 }
@@ -62,6 +63,10 @@ function movingVariables({ protects, program }: Agent): string[] {
   return [...own, ...(program.homeVariables ?? []), "XDG_CONFIG_HOME"];
 }
 
+export function plainUser(): User {
+  return { home: homedir(), variables: {} };
+}
+
 /** What in this process says where the agent's settings lie. */
 export function currentUser(agent: Agent): User {
   const given = movingVariables(agent).flatMap((name) => {
@@ -73,10 +78,11 @@ export function currentUser(agent: Agent): User {
 
 /** How the agent must be started to read this file. `project` is null for the user's own settings. */
 export function placeOf(
-  { kind, user = { home: homedir(), variables: {} } }: Connection,
+  { kind, users }: Connection,
   file: string,
 ): { user: User; project: string | null } {
   const agent = agentNamed(kind);
+  const user = users[file] ?? plainUser();
   const readsIt = (one: User): boolean => resolve(agent.settings.userFile(one)) === file;
   if (readsIt(user)) return { user, project: null };
   const ending = `/${agent.settings.projectFiles[0]}`;

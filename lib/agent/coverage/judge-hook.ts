@@ -1,7 +1,6 @@
 // Whether a connected agent still has its hook. It is judged where `connect` put it, so the answer
 // does not depend on the folder or the variables of whoever asks.
 import { existsSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { readHookCommand } from "@/lib/agent/hook/hook-command";
 import { faultsOf } from "@/lib/agent/hook/hook-faults";
@@ -9,7 +8,7 @@ import { machine } from "@/lib/agent/hook/machine";
 import type { InstalledHook, Machine, User } from "@/lib/core/agents/adapter";
 import { type Agent, agentNamed } from "@/lib/core/agents/registry";
 import type { HookState } from "@/lib/core/protocol/coverage";
-import { type Connected, placeOf } from "./connections";
+import { type Connected, placeOf, plainUser } from "./connections";
 import { stampOf } from "./memory";
 
 /** A file that is blank or unreadable may be halfway through being saved, but not for longer. */
@@ -53,10 +52,10 @@ interface Look {
 
 export function judgeHook(connected: Connected, project: string, watch: Watch): Judgement {
   const agent = agentNamed(connected.kind);
-  const user = connected.user ?? { home: homedir(), variables: {} };
   watch.note(connected.path);
   // With no file on record, a fleet's settings may have the hook.
-  const files = connected.files.length > 0 ? connected.files : [agent.settings.userFile(user)];
+  const files =
+    connected.files.length > 0 ? connected.files : [agent.settings.userFile(plainUser())];
   const places = files.map((file) => judgePlace(agent, connected, resolve(file), watch));
   const states = places.map(({ state }) => state);
   const worked = places.filter(({ hasWorked }) => hasWorked).map(({ file }) => file);
@@ -113,7 +112,7 @@ function judgePlace(
   if (hooks === null) return { ...place, state: "faulty" };
   if (hasWorked || project === null) return { ...place, state: "off" };
   // A project's hook may still wait to be trusted, in a file that only the agent's variables find.
-  return { ...place, state: connected.user ? "faulty" : null };
+  return { ...place, state: connected.users[file] ? "faulty" : null };
 }
 
 /** Of those that did, and the current one. Working elsewhere does not switch a hook on again. */

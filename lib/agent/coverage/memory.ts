@@ -18,8 +18,8 @@ export interface Connection {
   hash: string;
   /** The settings files that `connect` gave its hook. */
   files: string[];
-  /** Where its settings lie, as `connect` or its own hook saw. Another's may lack the variables. */
-  user?: User;
+  /** By file: the home and variables that lead the agent to it. Another's hook may lack them. */
+  users: Record<string, User>;
   /** Those of its files whose hook has been seen to work. */
   worked: string[];
   /** The projects whose own settings switch its hook off. */

@@ -29,11 +29,12 @@ export async function reportMachine(
   const before = readMemory(file);
   const connections = findConnections(dirname(file), before?.connections ?? {}, speakers);
   if (connections.length === 0) return;
-  for (const { kind, path, isInstalledNow } of speakers) {
+  for (const { kind, path, installedIn = [] } of speakers) {
     const own = connections.find((one) => one.path === path);
-    if (own && (isInstalledNow || (source === "hook" && !own.user))) {
-      own.user = currentUser(agentNamed(kind));
-    }
+    if (!own) continue;
+    // A hook runs with its agent's variables, which stand in where `connect` left no word.
+    const unknown = source === "hook" ? own.files.filter((one) => !own.users[one]) : [];
+    for (const one of [...installedIn, ...unknown]) own.users[one] = currentUser(agentNamed(kind));
   }
   // Taken first, so that a change during the survey shows at the next call.
   const projectStamp = projectStampOf(project, before?.projectFiles ?? []);
@@ -91,10 +92,20 @@ function memoryOf(
 ): Memory {
   const connections: Memory["connections"] = {};
   for (const { connected, judgement } of agents) {
-    const { path, kind, url, hash, files, user } = connected;
+    const { path, kind, url, hash, files } = connected;
+    const users = Object.entries(connected.users).filter(([file]) => files.includes(file));
     const { worked, offIn } = judgement;
     const state = judgement.state ?? connected.state;
-    connections[path] = { kind, url, hash, files, user, worked, offIn, state };
+    connections[path] = {
+      kind,
+      url,
+      hash,
+      files,
+      users: Object.fromEntries(users),
+      worked,
+      offIn,
+      state,
+    };
   }
   // What was seen of other projects holds only for the same agents.
   const isSame = String(Object.keys(connections).sort()) === String(pathsIn(before));

@@ -13,8 +13,8 @@ const SECONDS = { forHook: 1, forEach: 5 };
 
 export interface Speaker extends Holder {
   findings?: Finding[];
-  /** This process has just installed its hook, so its variables say where the settings lie. */
-  isInstalledNow?: boolean;
+  /** The files that this process has just given its hook, and so has the variables for. */
+  installedIn?: string[];
 }
 
 /**

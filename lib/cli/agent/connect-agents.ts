@@ -69,7 +69,7 @@ export async function connectAgents(
   const speakers = outcomes.map(({ agent, path, installed }) => ({
     kind: agent.name,
     path,
-    isInstalledNow: installed !== undefined,
+    installedIn: installed?.files.map((file) => file.path),
   }));
   await reportAsPerson("connect", speakers);
 
