@@ -8,6 +8,7 @@ import { startMailbox } from "./support/mailbox";
 import { addChannel, addHook, NOTIFYING, settled } from "./support/notified";
 import { startPortal } from "./support/portal";
 import { pushSubscriber, startReceiver } from "./support/receiver";
+import { addReporter } from "./support/reporter";
 import { connected, SLACK_APP, startSlack } from "./support/slack";
 import { addRule } from "./support/team";
 
@@ -80,6 +81,14 @@ describe.each(messageTypes)("a channel of the type %s", (name) => {
       { kind: "opened", status: "sent" },
     ]);
     expect(channel.arrived()).toHaveLength(2);
+  });
+
+  test("sends an alert, with its link", async () => {
+    const channel = await addByForm(name);
+    const { token, survey } = await addReporter(t, gate, "ana-laptop");
+    await t.bearer(token).post("/api/v1/agent/survey", survey("removed"));
+    await expect.poll(channel.history).toMatchObject([{ kind: "alert", status: "sent" }]);
+    expect(channel.arrived()).toEqual([expect.stringMatching(/ana-laptop.*\/app\/agents\?q=/s)]);
   });
 
   test("shows no secret, and keeps each when its form is saved as it opened", async () => {

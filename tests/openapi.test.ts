@@ -2,7 +2,7 @@
 // that document.
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { hashToken } from "@/lib/core/crypto/tokens";
+import { addReporter } from "./support/reporter";
 import { setupLink } from "@/lib/portal/people/first-admin";
 import { IS_SHORT_RUN } from "./slow-files.mjs";
 import { enrolPasskey } from "./support/authenticator";
@@ -194,6 +194,11 @@ async function notifications() {
   await arrived("hold.reminded");
   await decide(t.admin, hold, "deny");
   for (const type of ["hold.closed", "log.checkpoint"]) await arrived(type);
+  const { token, survey } = await addReporter(t, gate, "laptop");
+  await post("/agent/survey", survey("off"), t.bearer(token));
+  await get("/agents");
+  await post("/agent/survey", survey("sound"), t.bearer(token));
+  for (const type of ["agent.hook_lost", "agent.hook_restored"]) await arrived(type);
   await get("/approval-rules");
   await post(`/approval-rules/${rule.id}/remove`);
 
@@ -261,12 +266,7 @@ async function agents() {
   await post("/connect-codes/confirm", { code, gate: gate.id });
   await post("/connect-codes/status", { token }, t.anyone);
   await t.bearer(token).request("POST", "/api/v1/agent/connect-machine", { body: "{" });
-  const [own] = (await post("/agent/connect-machine", machine, t.bearer(token))).credentials;
-  const client = { version: "0.0.1", build: "0".repeat(64) };
-  const hook = { kind: "openhands", state: "off", credential_sha256: hashToken(own.token), client };
-  const survey = { source: "doctor", machine: "laptop", client, hooks: [hook], findings: [] };
-  await post("/agent/survey", survey, t.bearer(own.token));
-  await get("/agents");
+  await post("/agent/connect-machine", machine, t.bearer(token));
   const unwanted = await post("/connect-codes", machine, t.anyone);
   await post("/connect-codes/refuse", { code: unwanted.code });
   const unspent = await oneTime();

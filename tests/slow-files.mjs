@@ -3,7 +3,9 @@
 /** These start many databases or processes, or write thousands of entries. */
 const DATABASE_TESTS = [
   "agent-connecting",
+  "agent-coverage",
   "agent-frameworks",
+  "agent-update",
   "backup-encryption",
   "backup-restore",
   "commands-at-rest",

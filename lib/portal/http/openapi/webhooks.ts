@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { hookStates, type LoggedHookChange, surveySources } from "@/lib/core/protocol/coverage";
 import { holdStatuses } from "@/lib/core/protocol/inbox-api";
 import { resultEvent } from "@/lib/core/protocol/results-api";
 import type { HoldNote } from "@/lib/portal/notify/message";
@@ -45,11 +46,32 @@ const holds = z.object({
   holds: z.array(holdNote).describe("The holds that this message is about."),
 });
 
+const hookChange = z.object({
+  agent: text.describe("The id of the agent whose hook it is."),
+  gate: text.describe("The id of its gate."),
+  member: z.object({ id: text, email: text }).describe("The member whose agent it is."),
+  seen_by: text.describe("The id of the agent that reported it."),
+  reported: z
+    .object({
+      kind: text.describe("Which agent it is, such as `claude-code`."),
+      machine: text.describe("The name that its machine gave itself."),
+      state: z
+        .enum(hookStates)
+        .describe("`removed` or `off` if lost, or else `sound` or `faulty`."),
+      source: z.enum(surveySources).describe("What made the report."),
+    })
+    .describe("The machine's word, which nothing checks."),
+  log_index: z.int().describe("The log entry that records it."),
+  url: text.describe("The agent, on the Agents page."),
+}) satisfies z.ZodType<LoggedHookChange>;
+
 const EVENTS = {
   "hold.opened": { summary: "Holds wait for a person", data: holds },
   "hold.reminded": { summary: "Holds are still waiting", data: holds },
   "hold.closed": { summary: "Holds have ended", data: holds },
   "action.reported": { summary: "A machine reported what became of an action", data: resultEvent },
+  "agent.hook_lost": { summary: "A machine reported a hook as removed or off", data: hookChange },
+  "agent.hook_restored": { summary: "A machine reported that hook as back", data: hookChange },
   "log.checkpoint": {
     summary: "The log's daily checkpoint",
     data: z.object({ checkpoint: text.describe("The signed checkpoint.") }),
