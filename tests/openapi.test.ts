@@ -193,7 +193,8 @@ async function notifications() {
   const hold = await t.openHold(gate, holdRecord(withCommand("rm -rf /srv/old")));
   await arrived("hold.reminded");
   await decide(t.admin, hold, "deny");
-  for (const type of ["hold.closed", "log.checkpoint"]) await arrived(type);
+  await succeeded(gate.post("/v1/results", { hold_id: hold.hold_id, status: "unknown" }));
+  for (const type of ["hold.closed", "action.reported", "log.checkpoint"]) await arrived(type);
   const { token, survey } = await addReporter(t, gate, "laptop");
   await post("/agent/survey", survey("off"), t.bearer(token));
   await get("/agents");

@@ -81,7 +81,7 @@ function Report({ report }: { report: ActionResult }): ReactNode {
       </p>
       {output_sha256 && (
         <Facts>
-          <Fact name="Output’s SHA-256" isCode>
+          <Fact name="Output hash" isCode>
             {output_sha256}
           </Fact>
         </Facts>
