@@ -81,8 +81,9 @@ test("a result is logged once by any of its ids, and a contradiction never repla
   expect(detail.later_results.map(({ exit_code }) => exit_code)).toEqual([0, 3, 4, null]);
   expect(detail.history.at(-5).sentence).toMatch(/reported that .* failed with exit code 2\.$/);
   const [listed] = (await t.admin.get(`/api/v1/inbox?status=closed&gate=${gate.id}`)).body.items;
-  for (const item of [listed, await decisionOf(hold.spend)])
+  for (const item of [listed, await decisionOf(hold.spend)]) {
     expect(item.result).toEqual(detail.result);
+  }
 });
 
 test("a result says how its action stood, and borrows no approval", async () => {

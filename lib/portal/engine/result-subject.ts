@@ -46,8 +46,9 @@ async function lookUp(reader: Reader, caller: Caller, ids: Ids): Promise<Subject
   if (named && (row || hold) && hold?.id !== named.id) {
     throw invalidField(["decision_id"], "is not a decision about the hold that hold_id names");
   }
-  if (row?.verdict === "deny")
+  if (row?.verdict === "deny") {
     return hold && isItsEnding(row, hold) ? ofHold(reader, hold) : decided;
+  }
   if (decided?.names.grant) return decided;
   const held = hold ?? named;
   if (held) return ofHold(reader, held);
