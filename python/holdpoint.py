@@ -13,12 +13,14 @@ from __future__ import annotations
 
 import asyncio
 import base64
+import contextlib
 import copy
 import dataclasses
 import datetime
 import decimal
 import enum
 import functools
+import hashlib
 import http.client
 import inspect
 import ipaddress
@@ -31,17 +33,18 @@ import ssl
 import threading
 import time
 import uuid
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import AsyncIterable, Awaitable, Callable, Collection, Iterator, Mapping
 from concurrent import futures
 from pathlib import Path, PurePath
 from typing import Any, Literal, NoReturn, TypeVar, cast, overload
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
-__all__ = ["ActionRefused", "Holdpoint", "Outcome", "SetupError", "Status"]
+__all__ = ["ActionRefused", "Holdpoint", "Outcome", "ResultStatus", "SetupError", "Status"]
 
 Status = Literal[
     "allowed", "approved", "pending", "ready", "denied", "unanswered", "unreachable", "failed"
 ]
+ResultStatus = Literal["succeeded", "failed", "interrupted", "unknown"]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Result = TypeVar("_Result")
@@ -322,6 +325,36 @@ class Holdpoint:
         """As `ask`, but it spends the approval: `approved` exactly once, and then `denied`."""
         return self._ask_by_key(tool, input, key, max_wait_seconds, True, annotations, hold_reason)
 
+    def report(
+        self,
+        outcome: Outcome,
+        status: ResultStatus,
+        *,
+        exit_code: int | None = None,
+        duration_ms: float | None = None,
+        output: object = None,
+    ) -> None:
+        """Tells the portal what became of the action, as `wrap` does. It never waits or raises.
+
+        Of `output`, only a SHA-256 is sent. A plainly allowed action needs no report, and gets
+        none. The program's exit waits up to two seconds for the portal, and what is not delivered
+        by then waits in the journal for the next call. A report that is lost is logged.
+        """
+        try:
+            if not (outcome.grant if outcome.status == "allowed" else outcome.decision_id):
+                return
+            report = {
+                "hold_id": outcome.hold_id,
+                "decision_id": outcome.decision_id,
+                "status": status,
+                "exit_code": exit_code,
+                "duration_ms": None if duration_ms is None else round(duration_ms),
+                "output_sha256": _hash_output(output),
+            }
+            self._portal.results.send(report)
+        except Exception as error:
+            _log.warning("A result could not be sent: the client met a %s.", type(error).__name__)
+
     @overload
     def wrap(self, function: _Function) -> _Function: ...
 
@@ -348,6 +381,7 @@ class Holdpoint:
 
         It runs with copies of its arguments as the reviewer saw them. `self`, `cls` and the
         parameters named in `omit`, such as a framework's context, are neither shown nor copied.
+        How it ended is reported, if a person or a grant let it run.
         """
         options: _Json = {"annotations": annotations, "hold_reason": hold_reason}
 
@@ -358,14 +392,16 @@ class Holdpoint:
             @functools.wraps(run)
             def governed(*args: Any, **kwargs: Any) -> Any:
                 bound, input = parameters.freeze(args, kwargs)
-                _require(self.govern(name, input, **options))
-                return run(*bound.args, **bound.kwargs)
+                with _Run(self, self.govern(name, input, **options)) as running:
+                    running.value = run(*bound.args, **bound.kwargs)
+                return running.value
 
             @functools.wraps(run)
             async def governed_async(*args: Any, **kwargs: Any) -> Any:
                 bound, input = parameters.freeze(args, kwargs)
-                _require(await self.govern_async(name, input, **options))
-                return await run(*bound.args, **bound.kwargs)
+                with _Run(self, await self.govern_async(name, input, **options)) as running:
+                    running.value = await run(*bound.args, **bound.kwargs)
+                return running.value
 
             return governed_async if inspect.iscoroutinefunction(run) else governed
 
@@ -409,11 +445,170 @@ class Holdpoint:
         return _Call({"tool": tool, "input": input, **self._identity, **optional})
 
 
-def _require(outcome: Outcome) -> None:
-    if not outcome.may_run:
-        raise ActionRefused(outcome)
-    if outcome.grant:
-        _log.info("%s", outcome.message)
+# Results
+
+_RESULT_SECONDS = 2
+_MOST_KEPT_RESULTS = 1000
+# A portal that decides, and fails on results, is not sent the journal with every call.
+_REST_SECONDS = 60
+# These do their work later, or as they are read, and only their caller may read them.
+_UNFINISHED = (Iterator, AsyncIterable, Awaitable, futures.Future)
+
+# The journal's files that this process is sending for the first time.
+_being_sent: set[Path] = set()
+
+
+class _Run:
+    """Lets a wrapped function run only if it may, and reports how it ended."""
+
+    def __init__(self, holdpoint: Holdpoint, outcome: Outcome) -> None:
+        self._holdpoint = holdpoint
+        self._outcome = outcome
+        self.value: Any = None
+
+    def __enter__(self) -> _Run:
+        if not self._outcome.may_run:
+            raise ActionRefused(self._outcome)
+        if self._outcome.grant:
+            _log.info("%s", self._outcome.message)
+        self._started = time.monotonic()
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *details: object) -> None:
+        status = self._status(error)
+        if status == "unknown":
+            self._holdpoint.report(self._outcome, status)
+            return
+        duration_ms = (time.monotonic() - self._started) * 1000
+        self._holdpoint.report(self._outcome, status, duration_ms=duration_ms, output=self.value)
+
+    def _status(self, error: type[BaseException] | None) -> ResultStatus:
+        if error is None:
+            # Unlike isinstance, this runs none of a lazy object's own code.
+            return "unknown" if issubclass(type(self.value), _UNFINISHED) else "succeeded"
+        # LangGraph raises to pause a graph, or to hand over to another.
+        if any(kind.__name__ == "GraphBubbleUp" for kind in error.__mro__):
+            return "unknown"
+        # Ctrl-C, a cancelled task and an exit are no Exception.
+        return "failed" if issubclass(error, Exception) else "interrupted"
+
+
+def _hash_output(output: object) -> str | None:
+    """Of bytes as they are, a text's UTF-8, or any other value's compact JSON with sorted keys."""
+    if output is None:
+        return None
+    try:
+        if isinstance(output, (bytes, bytearray, memoryview)):
+            return hashlib.sha256(output).hexdigest()
+        text = output if isinstance(output, str) else _compact_json(_as_json(output, "output"))
+        return hashlib.sha256(text.encode()).hexdigest()
+    except Exception:
+        return None
+
+
+def _compact_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
+
+
+def _fingerprint(*parts: str | None) -> str:
+    """FNV-1a, by which the Node clients name a journal. Its 64 bits give no token away."""
+    value = 0xCBF29CE484222325
+    for byte in _compact_json(parts).encode(errors="replace"):
+        value = (value ^ byte) * 0x100000001B3 % 2**64
+    return f"{value:016x}"
+
+
+class _Results:
+    """Sends results in the background. Each is in the journal until the portal has answered.
+
+    The journal is the one that the Node clients keep, so any client of the credential delivers it.
+    """
+
+    def __init__(self, portal: _Portal, journal: str, credential: str) -> None:
+        self._portal = portal
+        self._journal = journal
+        self._credential = credential
+        self._rests_until = 0.0
+
+    def send(self, report: _Json) -> None:
+        path = self._keep(json.dumps(report).encode())
+
+        def deliver() -> None:
+            try:
+                self._post(report, path)
+            except (_Fault, OSError) as fault:
+                if path is None:
+                    _log.warning("A result could be neither sent nor kept. %s", fault)
+            finally:
+                if path:
+                    _being_sent.discard(path)
+
+        _before_exit(deliver)
+
+    def send_journal(self) -> None:
+        """For when the portal has just answered. It never waits or raises."""
+        if time.monotonic() < self._rests_until:
+            return
+        with contextlib.suppress(OSError, RuntimeError):
+            paths = sorted(set(self._folder().glob("*.result.json")) - _being_sent)
+            if paths:
+                self._rests_until = time.monotonic() + _REST_SECONDS
+                _before_exit(lambda: self._send_kept(paths))
+
+    def _send_kept(self, paths: list[Path]) -> None:
+        """The first fault ends it, and leaves the rest for later."""
+        for path in paths:
+            try:
+                report = json.loads(path.read_bytes())
+            except FileNotFoundError:
+                # Another client has delivered it meanwhile.
+                continue
+            except ValueError:
+                # A power cut has left it empty.
+                path.unlink(missing_ok=True)
+                continue
+            self._post(report, path)
+        self._rests_until = 0.0
+
+    def _post(self, report: _Json, path: Path | None) -> None:
+        """It raises only if the report is worth sending again."""
+        try:
+            reply = self._portal.request_here("/v1/results", report, _RESULT_SECONDS)
+            if "recorded" not in reply:
+                raise self._portal.strange_reply()
+        except _Fault as fault:
+            if fault.is_transient:
+                raise
+            _log.warning("The portal did not take a result. %s", fault)
+        if path:
+            path.unlink(missing_ok=True)
+
+    def _keep(self, content: bytes) -> Path | None:
+        """None if the journal is full, or cannot be written to."""
+        unique = f"{time.time_ns() // 1_000_000}-{uuid.uuid4().hex[:12]}"
+        name = f"{unique}.{self._credential}.{len(content)}.result.json"
+        try:
+            folder = self._folder()
+            for each in (folder.parents[2], folder.parents[1], folder.parent, folder):
+                each.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if sum(".result." in other for other in os.listdir(folder)) >= _MOST_KEPT_RESULTS:
+                return None
+            draft = folder / f"{name}.draft"
+            draft.touch(mode=0o600, exist_ok=False)
+            draft.write_bytes(content)
+            _being_sent.add(folder / name)
+            return draft.rename(folder / name)
+        except (OSError, RuntimeError):
+            return None
+
+    def _folder(self) -> Path:
+        return _config_folder() / "journal" / self._journal / "waiting"
+
+
+def _before_exit(work: Callable[[], None]) -> None:
+    """Python waits at its exit for a thread that is no daemon, and this one soon stops waiting."""
+    waited_for = ([_in_thread(work)], _RESULT_SECONDS)
+    threading.Thread(target=futures.wait, args=waited_for, name="holdpoint", daemon=False).start()
 
 
 # What is sent
@@ -645,12 +840,18 @@ _OPTIONAL_TEXTS = ("hold_id", "hold_url", "hold_status", "headline", "decided_by
 class _Portal:
     """It uses http.client, which follows no redirect and finds no proxy by itself."""
 
-    def __init__(self, url: SplitResult, token: _Secret, is_stored: bool = False) -> None:
+    def __init__(
+        self, url: SplitResult, token: _Secret, file: Path | None = None, gate: str | None = None
+    ) -> None:
+        """`file` and `gate` are those of a stored credential."""
         self.origin = f"{url.scheme}://{url.netloc}"
         self._url = url
         self._token = token
         # Over plain HTTP, a proxy that a variable names could forge a stored credential's answer.
-        self._may_use_proxy = url.scheme == "https" or not is_stored
+        self._may_use_proxy = url.scheme == "https" or file is None
+        owner = _Secret(os.path.abspath(file)) if file else token
+        journal = _fingerprint(_usual_spelling(url), gate, owner.text)
+        self.results = _Results(self, journal, _fingerprint(token.text))
 
     def decide(
         self,
@@ -671,6 +872,7 @@ class _Portal:
         texts += [reply[name] for name in _OPTIONAL_TEXTS if reply.get(name) is not None]
         if not is_sound or not all(isinstance(text, str) for text in texts):
             raise self.strange_reply()
+        self.results.send_journal()
         return reply
 
     def request_with_retries(
@@ -708,6 +910,10 @@ class _Portal:
         if not sending.done():
             raise self._unreachable("", "no answer in time")
         return self._read(*sending.result())
+
+    def request_here(self, path: str, body: _Json, seconds: float) -> _Json:
+        """In the caller's thread, since a program that is ending may be unable to start another."""
+        return self._read(*self._exchange(path, body, seconds))
 
     def strange_reply(self) -> _Fault:
         return _Fault(f"{self.origin} answered, but not as a Holdpoint portal would.")
@@ -813,6 +1019,11 @@ def _port_of(url: SplitResult) -> int:
     return url.port or (443 if url.scheme == "https" else 80)
 
 
+def _usual_spelling(url: SplitResult) -> str:
+    usual_port = ":443" if url.scheme == "https" else ":80"
+    return f"{url.scheme}://{url.netloc.lower().removesuffix(usual_port)}{url.path.rstrip('/')}"
+
+
 def _is_this_machine(url: SplitResult) -> bool:
     try:
         address = ipaddress.ip_address(_host_of(url))
@@ -873,6 +1084,10 @@ def _variable(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 
+def _config_folder() -> Path:
+    return Path(_variable("XDG_CONFIG_HOME") or Path.home() / ".config", "holdpoint")
+
+
 def _wait_seconds(given: float | None) -> float:
     seconds = given
     if seconds is None:
@@ -904,7 +1119,7 @@ def _find_portal(
         # People paste the address of whichever page they have open.
         origin = _usable_url(_variable("HOLDPOINT_URL"), source, allow_http)._replace(path="")
         return _Portal(origin, _usable_token(token, "HOLDPOINT_TOKEN"))
-    folder = Path(_variable("XDG_CONFIG_HOME") or Path.home() / ".config", "holdpoint")
+    folder = _config_folder()
     # Each coding agent has a file of its own, named after it.
     of_agents = [path for path in sorted(folder.glob("*.json")) if path.name != "hook.json"]
     return _stored_portal([folder / "credentials.json", *of_agents], allow_http)
@@ -938,7 +1153,7 @@ def _stored_portal(paths: list[Path], allow_http: bool) -> _Portal:
             f"There is no credential in {paths[0]}: run the connect line from the portal's Gates "
             "page, or set HOLDPOINT_URL and HOLDPOINT_TOKEN."
         )
-    version, url, token, allows_http = _parse_credentials(_read_secret(path, str(path)))
+    version, url, token, gate, allows_http = _parse_credentials(_read_secret(path, str(path)))
     if isinstance(version, int) and version > 1:
         raise SetupError(f"{path} was written by a newer Holdpoint: upgrade this client.")
     if version != 1:
@@ -946,17 +1161,19 @@ def _stored_portal(paths: list[Path], allow_http: bool) -> _Portal:
     return _Portal(
         _usable_url(url, f"In {path}, core_url", allow_http or allows_http),
         _usable_token(token, f"In {path}, agent_credential"),
-        is_stored=True,
+        path,
+        gate,
     )
 
 
-def _parse_credentials(content: _Secret) -> tuple[object, object, _Secret, bool]:
+def _parse_credentials(content: _Secret) -> tuple[object, object, _Secret, str | None, bool]:
     try:
         fields = dict(json.loads(content.text))
     except (ValueError, TypeError):
         fields = {}
     token = _Secret(fields.get("agent_credential", ""))
-    return fields.get("v"), fields.get("core_url"), token, fields.get("allow_http") is True
+    gate = fields["gate"].get("id") if isinstance(fields.get("gate"), dict) else None
+    return fields.get("v"), fields.get("core_url"), token, gate, fields.get("allow_http") is True
 
 
 def _usable_token(token: _Secret, source: str) -> _Secret:

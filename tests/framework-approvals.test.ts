@@ -12,6 +12,7 @@ import { typesOf } from "./support/callers";
 import { publish } from "./support/engine";
 import { pendingHolds } from "./support/pending";
 import { decide, startPortal } from "./support/portal";
+import { resultOf, sha256 } from "./support/reported";
 
 const JOBS = ["vercel", "openai", "langgraph"];
 const SLOW = { timeout: 180_000 };
@@ -72,9 +73,23 @@ describe.each(JOBS)("in %s", SLOW, (job) => {
 
     await decide(t.admin, hold, "approve");
     expect((await step()).told).toContain("It worked.");
+    expect(await resultOf(t, hold)).toMatchObject({
+      status: "succeeded",
+      output_sha256: sha256("It worked."),
+    });
     expect((await step()).told).toContain("already used");
     expect(runs()).toBe("logs\n");
     expect((await typesOf(t, gate)).filter((type) => type === "hold.opened")).toHaveLength(1);
+  });
+
+  test("a tool's error reaches the framework, and is reported as a failure", async () => {
+    await step();
+    const [hold] = await pendingHolds(t, gate);
+    await decide(t.admin, hold, "approve");
+    mkdirSync(join(store, "ran"));
+    // OpenAI Agents hides an error's message from the model.
+    expect((await step()).told).toMatch(job === "openai" ? /error/i : /EISDIR/);
+    expect(await resultOf(t, hold)).toMatchObject({ status: "failed", output_sha256: null });
   });
 
   test("the model is told why a person denied it", async () => {

@@ -10,6 +10,7 @@ import { CLIENT, Laptop } from "./support/laptop";
 import { FILESYSTEM, mcpClient, Shop, textOf } from "./support/mcp";
 import { pendingHolds, standIn } from "./support/pending";
 import { decide, startPortal } from "./support/portal";
+import { resultOf, sha256 } from "./support/reported";
 
 let t, gate, laptop, installed;
 
@@ -163,13 +164,37 @@ test("a changed tool waits for a person who sees the change, and never gets chea
 
   const second = await connect(words);
   await second.listTools();
-  await decide(t.admin, await nextHold(), "approve");
+  const accepted = await nextHold();
+  await decide(t.admin, accepted, "approve");
+  expect(await resultOf(t, accepted)).toMatchObject({ status: "succeeded" });
   const calling = second.callTool({ name: "get_a" });
   const stillHeld = await nextHold();
   expect(stillHeld.sentence).toContain("shop tool get_a");
   await decide(t.admin, stillHeld, "approve");
   expect(textOf(await calling)).toBe("Done");
   expect(shop.calls).toEqual(["get_b", "get_a"]);
+});
+
+test("an approved call's end is reported, whatever its server does", async () => {
+  const server = join(projectRoot(), "tests/support/ending-server.mjs");
+  const client = await connect(["--name", "ends", "--", process.execPath, server]);
+  async function call(end) {
+    const cancel = new AbortController();
+    const onprogress = ({ message }) => message === "Running" && cancel.abort();
+    const request = { name: "delete_order", arguments: { end } };
+    const told = client.callTool(request, undefined, { signal: cancel.signal, onprogress });
+    const reply = told.then(textOf, ({ message }) => message);
+    const hold = await nextHold();
+    await decide(t.admin, hold, "approve");
+    const { status, output_sha256 } = await resultOf(t, hold);
+    return [await reply, status, output_sha256];
+  }
+  const content = '"content":[{"text":"Done","type":"text"}]';
+  expect(await call("well")).toEqual(["Done", "succeeded", sha256(`{${content}}`)]);
+  expect(await call("isError")).toEqual(["Done", "failed", sha256(`{${content},"isError":true}`)]);
+  expect(await call("throw")).toEqual([expect.stringContaining("No such order"), "failed", null]);
+  expect(await call("never")).toEqual([expect.stringContaining("aborted"), "interrupted", null]);
+  expect(await call("die")).toEqual([expect.stringContaining("closed"), "interrupted", null]);
 });
 
 /** A server that answers each line with that line, and with its own environment. */

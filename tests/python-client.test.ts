@@ -1,18 +1,19 @@
 // python/holdpoint.py, run by a real Python against the real portal.
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { pythonDownloadCommand } from "@/components/gates/python-command";
 import { outcomeOf } from "@/lib/agent/sdk/outcome";
 import { projectRoot } from "@/lib/portal/config/project-root";
 import { SILENT_CHECKS, watchWaiters } from "@/lib/portal/holds/waiters";
-import { typesOf } from "./support/callers";
+import { detailOf, typesOf } from "./support/callers";
 import { ownCertificate } from "./support/certificate";
 import { Laptop } from "./support/laptop";
 import { brokenLink, pendingHolds, standIn } from "./support/pending";
 import { decide, startPortal } from "./support/portal";
 import { startProxy, withTls } from "./support/proxy";
 import { relayTo } from "./support/relay";
+import { journalled, resultOf, sha256 } from "./support/reported";
 
 /** A Python that has LangGraph and mypy. */
 const FULL_PYTHON = process.env.HOLDPOINT_TEST_PYTHON;
@@ -187,6 +188,101 @@ asyncio.run(cancel(False))`);
       { status: "denied", message: expect.stringContaining("already used") },
     ]);
     expect((await typesOf(t, gate)).filter((type) => type === "hold.opened")).toHaveLength(1);
+  });
+});
+
+describe("results", () => {
+  test("a wrapped function's value or error is passed on as it is, and its end reported", async () => {
+    const running = start(`
+holdpoint = Holdpoint(session="s")
+def end(given):
+    if isinstance(given, BaseException):
+        raise given
+    return given
+@holdpoint.wrap(omit=["given"])
+def purge_bucket(given):
+    return end(given)
+@holdpoint.wrap(omit=["given"])
+async def purge_queue(given):
+    return end(given)
+async def awaited(given):
+    try:
+        return await purge_queue(given)
+    except BaseException as error:
+        return error
+for given in ["Purged ✓", b"\\xff", {"b": 1, "a": ["é"]}, object(), iter("a"), KeyError(), KeyboardInterrupt()]:
+    try:
+        say(purge_bucket(given) is given)
+    except BaseException as error:
+        say(error is given)
+for given in ["Purged ✓", KeyError(), asyncio.CancelledError()]:
+    say(asyncio.run(awaited(given)) is given)`);
+    const expected = [
+      ["succeeded", sha256("Purged ✓")],
+      ["succeeded", sha256(Buffer.from([255]))],
+      ["succeeded", sha256('{"a":["é"],"b":1}')],
+      ["succeeded", null],
+      ["unknown", null],
+      ["failed", null],
+      ["interrupted", null],
+      ["succeeded", sha256("Purged ✓")],
+      ["failed", null],
+      ["interrupted", null],
+    ];
+    for (const one of expected) {
+      const { status, output_sha256 } = await resultOf(t, await answer("approve"));
+      expect([status, output_sha256]).toEqual(one);
+    }
+    expect(await said(running)).toEqual(expected.map(() => true));
+    expect(journalled(laptop)).toEqual([]);
+  });
+
+  test("one that gets no answer is journalled, and either language's next call delivers it", async () => {
+    let isSilent = true;
+    let reports = 0;
+    const url = await relayTo(t.url, {
+      before: (path) => path === "/v1/results" && ++reports && isSilent && new Promise(() => {}),
+    });
+    await laptop.connect("claude-code", gate, t.admin);
+    const file = ".config/holdpoint/claude-code.json";
+    laptop.write(file, { ...laptop.read(file), core_url: url });
+    const stored = { HOLDPOINT_TOKEN: "" };
+    const govern = (call) => `
+holdpoint = Holdpoint(session="s")
+holdpoint.report(holdpoint.govern(*${call}), "failed", exit_code=3, duration_ms=1.6)
+say("Went on")`;
+    await python(govern("READ"), stored);
+    expect(reports, "an allowed call has no result").toBe(0);
+
+    for (const deliver of [
+      () => python(govern("READ"), stored),
+      () => laptop.holdpoint(["exec", "--", "ls"]),
+    ]) {
+      isSilent = true;
+      const running = python(govern("PURGE"), stored);
+      const hold = await answer("approve");
+      expect(await running).toEqual(["Went on"]);
+      expect(journalled(laptop).map((path) => statSync(path).mode & 0o777)).toEqual([0o600]);
+      isSilent = false;
+      await deliver();
+      expect((await detailOf(t, hold)).result).toMatchObject({ exit_code: 3, duration_ms: 2 });
+      expect(journalled(laptop)).toEqual([]);
+    }
+  });
+
+  test("one is delivered from a machine that cannot keep it, and a refused one is logged", async () => {
+    const code = `
+holdpoint = Holdpoint(session="s")
+outcome = holdpoint.govern(*PURGE)
+holdpoint.report(outcome, "done")
+holdpoint.report(outcome, "succeeded")`;
+    const running = start(code, { XDG_CONFIG_HOME: "/dev/null" });
+    const hold = await answer("approve");
+    expect(await running).toMatchObject({
+      code: 0,
+      stderr: expect.stringMatching(/did not take a result.*status/),
+    });
+    expect((await detailOf(t, hold)).result).toMatchObject({ status: "succeeded" });
   });
 });
 
@@ -417,9 +513,10 @@ describe.skipIf(!FULL_PYTHON)("with HOLDPOINT_TEST_PYTHON", () => {
     const held = await example("t1");
     expect(held).toMatch(/^Holdpoint is holding this action/);
     expect(await example("t1"), "resuming is no approval").toBe(held);
-    await answer("approve");
+    const hold = await answer("approve");
     await laptop.run("cp", ["-r", "../t1.checkpoints", "../saved"]);
     expect(await example("t1")).toBe("Purging logs\nPurged.\n");
+    expect((await detailOf(t, hold)).result).toMatchObject({ status: "succeeded" });
     await laptop.run("cp", ["-r", "../saved/.", "../t1.checkpoints"]);
     expect(await example("t1"), "an old checkpoint").toMatch(/^Holdpoint denied.*already used/);
 

@@ -36,7 +36,12 @@ def purge(state: State) -> State:
         outcome = holdpoint.resume(*call, key=key)
     if not outcome.may_run:
         return {"result": outcome.message}
-    print(f"Purging {state['bucket']}")
+    try:
+        print(f"Purging {state['bucket']}")
+    except Exception:
+        holdpoint.report(outcome, "failed")
+        raise
+    holdpoint.report(outcome, "succeeded")
     return {"result": "Purged."}
 
 
