@@ -43,10 +43,9 @@ export async function execCommand(words: string[], options: Options): Promise<vo
     throw new OperatorError("--hold must say why a person is needed.");
   }
   const seconds = options.wait ?? maxWaitSeconds() ?? USUAL_WAIT_SECONDS;
+  const access = findAccess(options.credentials);
   // The rest of what it finds is for hooks.
-  const { url, allowHttp, send, token, gate, environment, protect, hasHook } = findAccess(
-    options.credentials,
-  ).options;
+  const { url, allowHttp, send, token, gate, environment, protect, hasHook } = access.options;
   const agent = {
     namespace: "shell",
     id: "holdpoint-exec",
@@ -58,6 +57,7 @@ export async function execCommand(words: string[], options: Options): Promise<vo
     send,
     token,
     gate,
+    credentialsFile: access.stored?.path,
     protect,
     hasHook,
     agent,
