@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
+import { deliverJournal } from "@/lib/agent/journal";
 import { decidedAction, GateClient, Holdpoint, holdRecordOf } from "@/lib/agent/sdk";
 import { projectRoot } from "@/lib/portal/config/project-root";
 import { detailOf } from "./support/callers";
@@ -174,7 +175,7 @@ test("a program that ends delivers its result, and one that exits or gets no ans
   expect(afterExit).toEqual([undefined, 2]);
 
   isSilent = false;
-  await start(`await holdpoint.ask({ tool: "Bash", input: { command: "ls" } }, { key: "k" });`);
+  expect(await deliverJournal({ url, token: gate.secrets.gate_token })).toBeNull();
   for (const hold of [unanswered, exited]) {
     expect((await detailOf(t, hold)).result).toMatchObject({ output_sha256: sha256("Purged.") });
   }

@@ -1,8 +1,9 @@
 // python/holdpoint.py, run by a real Python against the real portal.
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { pythonDownloadCommand } from "@/components/gates/python-command";
+import { deliverJournal } from "@/lib/agent/journal";
 import { outcomeOf } from "@/lib/agent/sdk/outcome";
 import { projectRoot } from "@/lib/portal/config/project-root";
 import { SILENT_CHECKS, watchWaiters } from "@/lib/portal/holds/waiters";
@@ -237,7 +238,7 @@ for given in ["Purged ✓", KeyError(), asyncio.CancelledError()]:
     expect(journalled(laptop)).toEqual([]);
   });
 
-  test("one that gets no answer is journalled, and either language's next call delivers it", async () => {
+  test("one that gets no answer is journalled, and either language delivers it", async () => {
     let isSilent = true;
     let reports = 0;
     const url = await relayTo(t.url, {
@@ -254,10 +255,10 @@ say("Went on")`;
     await python(govern("READ"), stored);
     expect(reports, "an allowed call has no result").toBe(0);
 
-    for (const deliver of [
-      () => python(govern("READ"), stored),
-      () => laptop.holdpoint(["exec", "--", "ls"]),
-    ]) {
+    vi.stubEnv("XDG_CONFIG_HOME", join(laptop.home, ".config"));
+    const token = laptop.read(file).agent_credential;
+    const access = { url, token, gate: gate.id, credentialsFile: join(laptop.home, file) };
+    for (const deliver of [() => python(govern("READ"), stored), () => deliverJournal(access)]) {
       isSilent = true;
       const running = python(govern("PURGE"), stored);
       const hold = await answer("approve");
