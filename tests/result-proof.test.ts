@@ -1,6 +1,7 @@
 // Results as an auditor gets them: real bundles of two periods, and logs that were rewritten.
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { verify } from "@/lib/audit/verify/verify";
+import { hashToken } from "@/lib/core/crypto/tokens";
 import { asFile, joinLines, linesOf, resign, signerOf, zip } from "./support/bundles";
 import { succeeded } from "./support/callers";
 import { ask, held } from "./support/engine";
@@ -143,4 +144,63 @@ test("the verifier works out a result's authority, and a seal's claim, again", a
   const without = context.filter((line) => !JSON.parse(line).entry.includes('"type":"hold.spent"'));
   const cut = await zip(resign({ ...second.files, "context.jsonl": joinLines(without) }, signer));
   expect((await check(cut)).detail).toContain("make it unapproved");
+});
+
+test("an outage and a lost hook reach the report, and carry into the next period", async () => {
+  const start = await markAt(t);
+  const gate = await t.addGate({ name: "workshop" });
+  await succeeded(t.admin.post(`/api/v1/gates/${gate.id}/codes`, { enabled: true }));
+  const machine = { machine: "bench", agents: ["claude-code"] };
+  const { code, token } = await succeeded(t.anyone.post("/api/v1/connect-codes", machine));
+  await succeeded(t.admin.post("/api/v1/connect-codes/confirm", { code, gate: gate.id }));
+  const connected = await succeeded(t.bearer(token).post("/api/v1/agent/connect-machine", machine));
+  const credential = connected.credentials[0].token;
+  const agent = t.bearer(credential);
+  const mode = { fail_mode: "open", reason: "Drill" };
+  await succeeded(t.admin.post(`/api/v1/gates/${gate.id}/fail-mode`, mode));
+  const records = [envelope(), envelope(), risky()].map((sent, position) => ({
+    record_id: `record-${position}`,
+    ran_at: start,
+    fail_mode: "open",
+    envelope: sent,
+  }));
+  await succeeded(agent.post("/v1/ungoverned", { records }));
+  const hooks = [
+    { kind: "claude-code", state: "removed", credential_sha256: hashToken(credential) },
+    { kind: "codex", state: "none" },
+  ];
+  const client = { version: "2.0.0", build: "0".repeat(64) };
+  await succeeded(
+    agent.post("/api/v1/agent/survey", { source: "doctor", machine: "bench", client, hooks }),
+  );
+  await markAt(t);
+  const end = await markAt(t);
+
+  const during = await exportNow(t, { from: start, to: end });
+  expect(during.findings.map(({ code }) => code)).toEqual([
+    "ran_ungoverned_against_policy",
+    "hook_lost",
+    "ran_ungoverned",
+    "fail_mode_loosened",
+  ]);
+  expect(during.report.ungoverned).toEqual({
+    total: 3,
+    would: { allow: 2, deny: 0, require_approval: 1 },
+    ran_earlier: 0,
+  });
+  expect(String(during.files["envelopes.jsonl"])).toContain("rm -rf ./build");
+  const period = new URLSearchParams({ from: start, to: end });
+  const figures = await succeeded(t.admin.get(`/api/v1/log/figures?${period}`));
+  expect(figures.decisions).toEqual({ allow: 0, deny: 0, require_approval: 0 });
+  expect(during.report.decisions.by_verdict).toEqual(figures.decisions);
+
+  const next = await exportNow(t, { from: end });
+  expect(next.findings.map(({ code }) => code)).toEqual(["hook_lost"]);
+  expect(next.report.state_at_start.fail_modes).toEqual([{ gate: gate.id, fail_mode: "open" }]);
+  const { checked, report } = await check(next.zip, {
+    after: asFile(during.zip),
+    withReport: true,
+  });
+  expect(checked.join()).toContain("Its state at the start is the state at the end");
+  expect(report.join("\n")).toMatch(/Codex on bench \| from .* still so at the end/);
 });

@@ -11,7 +11,7 @@ const HISTORIES = 40;
 /** Version 1's hash was made by release 1's own code. */
 const GOLDEN = {
   1: "f9098d943d669eaad6896dfd8b7a793211d2ef79e9c954ef557848ae903bd341",
-  2: "128b596180e8752664a82ed7aff225144077fbfe94ef4bb9f58c12a7d8e8a32f",
+  2: "e5257392e2fa7bb6243edda80245dc36c1c436706ae4a44b455510ffbed1acbe",
 };
 
 test.each([...reportVersions])(
@@ -51,6 +51,6 @@ test("version 2 accepts the grants that a real server once logged, and works out
     ["command", 1],
   ]);
   expect(digestOf([grants, written])).toBe(
-    "0602848a1b7944b079a83fcd1bdd86810dacd16045094f21f37f74f8bfd11142",
+    "45730d7439fd83baa0e566229e2ed61501d35b143338822cef26869e90cc9403",
   );
 });

@@ -29,6 +29,7 @@ export interface KnownHold {
   spentIndex: number | null;
   /** The built-in engine opened it, so its action is released only when the approval is spent. */
   isByEngine: boolean;
+  hasArguments: boolean;
   /**
    * A gate may report one approval in two ways: on the held decision, and as the allowed
    * resubmission.
@@ -64,6 +65,7 @@ export class HoldBook {
       voidIndex: null,
       spentIndex: null,
       isByEngine: entry.data.engine !== null,
+      hasArguments: entry.data.envelope?.has_arguments ?? false,
       claimedBy: null,
     };
     this.#byHoldId.set(gateKey(gate, hold_id), hold);

@@ -29,7 +29,6 @@ const COLUMNS = [
   "reported_agent_id",
   "reported_rule",
   "had_command",
-  "had_arguments",
   "requester",
   "approval_rules",
   "task",
@@ -47,6 +46,7 @@ const COLUMNS = [
   "reported_decided_by",
   "spent_entry",
   "voided_entry",
+  "had_arguments",
   "reported_result",
   "reported_exit_code",
   "result_entry",
@@ -132,7 +132,8 @@ export class HoldFigures {
     }
     for (const [hold, row] of this.#rows) {
       const result = resultCells(hold, resultOf(hold.openedIndex));
-      this.#csv.add([...row, hold.spentIndex, hold.voidIndex, ...result]);
+      const hadArguments = hold.hasArguments ? "yes" : "no";
+      this.#csv.add([...row, hold.spentIndex, hold.voidIndex, hadArguments, ...result]);
     }
     const all = this.#secondsToDecide;
     const histogram = HISTOGRAM_SECONDS.map((under, position) => ({
@@ -232,7 +233,6 @@ export class HoldFigures {
       agent_id,
       rule,
       data.envelope?.has_command ? "yes" : "no",
-      data.envelope?.has_arguments ? "yes" : "no",
       data.requester?.email ?? null,
       data.approval_rules.map(({ name }) => name).join("; "),
       data.task?.id ?? null,
