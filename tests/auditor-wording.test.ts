@@ -105,16 +105,16 @@ test("holds.csv says who opened each hold, and keeps a withdrawal apart from a p
   expect(readCsv(bundle.files["holds.csv"])).toMatchObject([
     {
       source: "gate",
+      outcome: "approved",
+      reason: expect.stringMatching(/./),
+      withdrawal_cause: "",
+    },
+    {
+      source: "gate",
       outcome: "withdrawn",
       reason: "",
       withdrawal_cause: "gate",
       withdrawal_reason: "Gave up",
-    },
-    {
-      source: "gate",
-      outcome: "approved",
-      reason: expect.stringMatching(/./),
-      withdrawal_cause: "",
     },
     { source: "engine", outcome: "open" },
     { source: "task_gate", outcome: "open" },

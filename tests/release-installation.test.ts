@@ -69,7 +69,10 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
       const report = JSON.parse(files["report.json"]);
       const absent = report.findings.filter(({ count }) => count === 0).map(({ code }) => code);
       // That one needs a mocked clock, with which clock-set-back.test.ts exports it.
-      expect(absent.filter((code) => code !== "log_ahead_of_clock")).toEqual([]);
+      // result-proof.test.ts raises those that rest on machines' reports or a fail mode.
+      const elsewhere =
+        /^(log_ahead_of_clock|ran_.*|hook_lost|fail_mode_loosened|contradicting_result)$/;
+      expect(absent.filter((code) => !elsewhere.test(code))).toEqual([]);
       for (const outcome of ["approved", "denied", "expired", "withdrawn", "resolved_at_gate"]) {
         expect(String(files["holds.csv"])).toContain(`,${outcome},`);
       }
