@@ -299,7 +299,7 @@ test("hook.json routes a tool, and may let reads through an outage", async () =>
     await Promise.all(
       ["ls", "npm test"].map((command) => laptop.call("claude-code", "Bash", { command })),
     ),
-  ).toMatchObject([{ code: 0, stderr: expect.stringContaining("unrecorded") }, { code: 2 }]);
+  ).toMatchObject([{ code: 0, stderr: expect.stringContaining("report it later") }, { code: 2 }]);
 });
 
 test("content past the limit goes as an excerpt with the hash of the whole, and a long number keeps its digits", async () => {

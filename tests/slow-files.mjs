@@ -23,6 +23,7 @@ const DATABASE_TESTS = [
   "log-stream",
   "mcp-proxy",
   "orphaned-hook",
+  "outage",
   "outgoing-proxy",
   "pgbouncer",
   "plain-http",

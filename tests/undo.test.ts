@@ -106,7 +106,7 @@ test("with no copy the call is held for that reason, and failing open skips neit
   expect((await bash("rm huge")).code).toBe(2);
   expect(await bash("git restore a.ts")).toMatchObject({
     code: 0,
-    stderr: expect.stringMatching(/run unrecorded.*kept a copy/),
+    stderr: expect.stringMatching(/report it later.*kept a copy/),
   });
 });
 

@@ -5,6 +5,7 @@ import { sendUnforgeably } from "@/lib/agent/sdk/request";
 import { type AgentName, agentNames } from "@/lib/core/agents/registry";
 import { OperatorError } from "@/lib/core/base/errors";
 import { mappedPricer } from "@/lib/core/pricing/tools/built-in-tools";
+import { FAIL_MODES_LISTED, isFailMode } from "@/lib/core/protocol/fail-modes";
 import { plain, readSecret } from "@/lib/core/system/variables";
 import {
   type Credentials,
@@ -25,6 +26,7 @@ export interface Access {
     | "send"
     | "token"
     | "gate"
+    | "credentialsFile"
     | "environment"
     | "toolMap"
     | "fail"
@@ -80,6 +82,7 @@ export function findAccess(given: string | undefined, agent?: AgentName): Access
         send: sendUnforgeably,
         token: agent_credential,
         gate: gate.id,
+        credentialsFile: path,
         environment: gate.environment ?? "production",
       },
       stored: { path, credentials },
@@ -103,8 +106,8 @@ function readHookSettings(path: string): Pick<HoldpointOptions, "toolMap" | "fai
       `${path} has the key ${JSON.stringify(other)}, and only toolMap and fail are known.`,
     );
   }
-  if (fail !== "closed" && fail !== "reads" && fail !== "open") {
-    throw new OperatorError(`In ${path}, fail must be "closed", "reads" or "open".`);
+  if (!isFailMode(fail)) {
+    throw new OperatorError(`In ${path}, fail must be ${FAIL_MODES_LISTED}.`);
   }
   if (!isRecord(toolMap) || !Object.entries(toolMap).every(isSoundMapping)) {
     throw new OperatorError(

@@ -1,5 +1,6 @@
 // Asks the portal about a hook's call, with what the hook remembers of the conversation.
 import { writeSync } from "node:fs";
+import { hasBacklog } from "@/lib/agent/journal";
 import type { HeldAction } from "@/lib/agent/sdk/govern";
 import { Holdpoint } from "@/lib/agent/sdk/holdpoint";
 import type { Outcome } from "@/lib/agent/sdk/outcome";
@@ -71,6 +72,11 @@ export async function governCall(call: HookCall, run: HookRun): Promise<Governed
     maxWaitSeconds: hookWaitSeconds(),
   });
   const { outcome, held } = await askPortal(holdpoint, call, run);
+  if (outcome.decisionId !== null && hasBacklog(options)) {
+    const { sendCourier } = await import("@/lib/agent/journal/courier");
+    const named = credentials ? ["--credentials", credentials] : [];
+    sendCourier(options, [clientFile, "deliver-journal", owner.name, ...named]);
+  }
   if (outcome.mayRun && usesLastingShell && typeof input.command === "string") {
     saveShellState(session, input.command, workingFolders);
   }

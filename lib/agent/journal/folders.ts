@@ -3,24 +3,23 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { EngineAccess } from "@/lib/agent/sdk/engine-client";
-import { baseUrlOf } from "@/lib/agent/sdk/request";
 import { configFolder } from "@/lib/agent/sdk/surroundings";
 
 /** A stored credential is known by its file, so that the one which replaces it takes over. */
 export function journalFolder(access: EngineAccess): string {
   const { gate, credentialsFile, token } = access;
-  const name = fingerprint(baseUrlOf(access.url, access), gate, credentialsFile ?? token);
-  return join(journalsFolder(), name);
-}
-
-export function journalsFolder(): string {
-  return join(configFolder(), "journal");
+  const name = fingerprint(addressOf(access), gate, credentialsFile ?? token);
+  return join(configFolder(), "journal", name);
 }
 
 /** All stored credentials of one gate share it. */
 export function notesFolder(access: EngineAccess): string {
-  const name = fingerprint(baseUrlOf(access.url, access), access.gate ?? access.token);
-  return join(configFolder(), "outage", name);
+  const name = fingerprint(addressOf(access), access.gate ?? access.token);
+  return join(allNotesFolder(), name);
+}
+
+export function allNotesFolder(): string {
+  return join(configFolder(), "outage");
 }
 
 /** None if the folder is missing or cannot be read. */
@@ -39,4 +38,9 @@ export function fingerprint(...parts: (string | undefined)[]): string {
     hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
   }
   return hash.toString(16).padStart(16, "0");
+}
+
+/** Whether the address may be used is for the request to say, since this must not throw. */
+function addressOf({ url }: EngineAccess): string {
+  return String(url).trim().replace(/\/+$/, "");
 }

@@ -1,3 +1,5 @@
+import { deliverJournal } from "@/lib/agent/journal";
+import { OutageNotes } from "@/lib/agent/journal/notes";
 import { jsonOf, membersOf } from "./json";
 import type { Transport } from "./plain-http";
 import { pause } from "@/lib/core/system/pause";
@@ -28,6 +30,12 @@ interface Abortable {
   signal?: AbortSignal;
 }
 
+/** How long a request is given, 3 seconds by default, and whether it gets only one try. */
+export interface Patience {
+  seconds?: number;
+  once?: boolean;
+}
+
 const DECIDE_SECONDS = 3;
 /** Longer than a decision's, since a spend that times out wastes a person's approval. */
 const SPEND_SECONDS = 15;
@@ -38,12 +46,14 @@ const SHORTEST_POLL_MS = 1000;
 
 /** The engine's four steps. They throw a `PortalError` when there is no answer to act on. */
 export class EngineClient {
+  readonly #access: EngineAccess;
   readonly #url: string;
   readonly #token: string;
   readonly #headers: Record<string, string>;
   readonly #send: Send | undefined;
 
-  constructor({ url, token, gate, send, allowHttp }: EngineAccess) {
+  constructor({ url, token, gate, send, allowHttp, credentialsFile }: EngineAccess) {
+    this.#access = { url, token, gate, send, allowHttp, credentialsFile };
     this.#url = baseUrlOf(url, { allowHttp });
     this.#token = token;
     this.#headers = gate ? { "X-Reeflex-Gate": gate } : {};
@@ -52,18 +62,17 @@ export class EngineClient {
 
   /**
    * Every try is the same request, so a retry gets the first answer and never opens a second hold.
+   * An answer shows that the portal is there, so the journal is then delivered.
    */
-  async decide(envelope: Envelope, { signal }: Abortable = {}): Promise<Decision> {
+  async decide(envelope: Envelope, options: Abortable & Patience = {}): Promise<Decision> {
     const nonce = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2)}`;
     // The retry key is always this call's own, so a nonce that the caller reuses stays refused.
     const own = { timestamp: new Date().toISOString(), nonce, remember_denials: true };
-    const meta = { ...own, ...membersOf(envelope.meta), retry_key: nonce };
+    const meta = { ...own, ...membersOf(envelope.meta), retry_key: nonce, outage_terms: true };
     const body = jsonOf({ ...envelope, approval: { present: false }, meta });
-    return this.#decision(
-      await withRetries(DECIDE_SECONDS, signal, (seconds) =>
-        this.#request("/v1/decide", body, seconds, signal),
-      ),
-    );
+    const decision = this.#decision(envelope, await this.#ask("/v1/decide", body, options));
+    await deliverJournal(this.#access, { engine: decision.outage ? "built_in" : "other" });
+    return decision;
   }
 
   /**
@@ -104,6 +113,7 @@ export class EngineClient {
   /** Never retried: after a lost reply nobody knows whether the approval was used. */
   async spend(envelope: Envelope, holdId: string, { signal }: Abortable = {}): Promise<Decision> {
     return this.#decision(
+      envelope,
       await this.#request(
         "/v1/decide",
         jsonOf({ ...envelope, approval: { present: true, hold_id: holdId } }),
@@ -116,7 +126,7 @@ export class EngineClient {
   /** As `spend`, for an envelope whose `meta.key` names its hold. */
   async spendKeyed(envelope: Envelope, { signal }: Abortable = {}): Promise<Decision> {
     const body = jsonOf({ ...envelope, approval: { present: false } });
-    return this.#decision(await this.#request("/v1/decide", body, SPEND_SECONDS, signal));
+    return this.#decision(envelope, await this.#request("/v1/decide", body, SPEND_SECONDS, signal));
   }
 
   /** Takes a pending hold out of the inbox, or voids its unspent approval. */
@@ -144,14 +154,19 @@ export class EngineClient {
     );
   }
 
-  async gate({ signal }: Abortable = {}): Promise<GateFacts> {
-    const reply = membersOf(
-      await withRetries(DECIDE_SECONDS, signal, (seconds) =>
-        this.#request("/v1/gate", undefined, seconds, signal),
-      ),
-    );
+  async gate(options: Abortable & Patience = {}): Promise<GateFacts> {
+    const reply = membersOf(await this.#ask("/v1/gate", undefined, options));
     if (typeof membersOf(reply.gate).id !== "string") throw strangeReply(this.#url);
     return reply as unknown as GateFacts;
+  }
+
+  #ask(
+    path: string,
+    body: string | undefined,
+    { signal, seconds = DECIDE_SECONDS, once }: Abortable & Patience,
+  ): Promise<unknown> {
+    const attempt = (left: number): Promise<unknown> => this.#request(path, body, left, signal);
+    return once ? attempt(seconds) : withRetries(seconds, signal, attempt);
   }
 
   #request(
@@ -170,7 +185,7 @@ export class EngineClient {
     });
   }
 
-  #decision(reply: unknown): Decision {
+  #decision(envelope: Envelope, reply: unknown): Decision {
     const { decision, decision_id, rule, hold_id } = membersOf(reply);
     const isWhole =
       decision === "require_approval"
@@ -179,6 +194,7 @@ export class EngineClient {
     if (!isWhole || typeof decision_id !== "string" || typeof rule !== "string") {
       throw strangeReply(this.#url);
     }
+    new OutageNotes(this.#access).learn(envelope, reply as Decision);
     return reply as Decision;
   }
 

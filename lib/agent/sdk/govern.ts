@@ -1,15 +1,17 @@
 // What a client does with verdicts. A single action is a batch of one.
+import { OutageNotes } from "@/lib/agent/journal/notes";
 import { messageOf } from "@/lib/core/base/errors";
 import { RULES } from "@/lib/core/protocol/base-pack";
-import type { EngineClient } from "./engine-client";
+import type { FailMode } from "@/lib/core/protocol/fail-modes";
+import type { EngineAccess, EngineClient, Patience } from "./engine-client";
 import { sendHeartbeats, withHeartbeats } from "./heartbeats";
 import { membersOf } from "./json";
 import { approvalWords, letsRun, type Outcome, outcomeOf, type OutcomeStatus } from "./outcome";
-import { PortalError } from "./request";
+import { PortalError, uptimeMs } from "./request";
 import type { Decision, Envelope, Hold } from "./wire";
 
-/** What may run when the portal cannot be reached. Such an action is in no log. */
-export type FailMode = "closed" | "reads" | "open";
+/** What may run when the portal cannot be reached. Such an action is reported when it is back. */
+export type { FailMode };
 
 export interface HeldAction {
   envelope: Envelope;
@@ -23,6 +25,8 @@ export interface Answer {
 }
 
 export interface Governing {
+  access: EngineAccess;
+  /** It applies unless an admin has set one for the gate. */
   fail: FailMode;
   seconds: number;
   signal?: AbortSignal;
@@ -41,6 +45,8 @@ export interface PreparedAction {
   pricedAs?(builtIn: string): Promise<PreparedAction>;
   /** Reads the files behind the action again. Null if they are as the envelope has them. */
   changedFile?(): Promise<string | null>;
+  /** Whether the fail mode `confined` covers it. Only a priced call can tell. */
+  isConfinedWork?: () => Promise<boolean>;
 }
 
 /** Its `envelope` is the one that was sent last, so a spend repeats what was held. */
@@ -50,6 +56,8 @@ interface Step extends PreparedAction {
   /** The hold as it stood when the wait ended. */
   hold?: Hold;
   hasChanged?: boolean;
+  /** The fail mode that lets it run, if it got no decision. */
+  failedOpen?: FailMode;
 }
 
 type HeldStep = Step & HeldAction;
@@ -60,6 +68,10 @@ const GIVEN_UP = "The agent stopped waiting.";
 /** It names no file, since the log cannot be erased. */
 const FILE_CHANGED = "A file that the action runs or applies changed while it waited.";
 const DETAILS_WANTED = 428;
+/** A request that failed later than this met silence, and no closed port. */
+const SILENCE_MS = 2500;
+/** In a known outage, a call that may go on anyway gives a silent portal only this long. */
+export const BRIEF_TRY: Patience = { once: true, seconds: 1 };
 const SKIPPED: Answer = { status: "skipped", cause: "" };
 
 /** Either every action may run, or none may. */
@@ -107,6 +119,7 @@ async function governSteps(
       for (const step of held) step.answer = faultOf(error, governing.signal);
     }
   }
+  if (!isRefused()) await recordUngoverned(steps, governing.access);
   if (isRefused()) {
     for (const step of steps) {
       if (!step.answer || letsRun(step.answer.status)) step.answer = SKIPPED;
@@ -154,16 +167,23 @@ export function refusalOf({ status, decided_by, reason }: Hold): Answer {
 async function decide(
   engine: EngineClient,
   step: Step,
-  { fail, signal }: Governing,
+  { access, fail, signal }: Governing,
 ): Promise<void> {
-  let needsPerson = Boolean(step.envelope.context?.hold_reason);
+  const known = new OutageNotes(access);
+  const { outage } = known;
+  const isHurried = outage !== null && (await objectionOf(step, fail, known)) === null;
+  let patience: Patience = {};
+  if (isHurried) patience = outage === "silent" ? BRIEF_TRY : { once: true };
+  const started = uptimeMs();
+  let needsPerson = false;
   try {
     step.decision = await decideInFull(
       step,
-      (envelope) => decideUnlessAborted(engine, envelope, signal),
+      (envelope) => decideUnlessAborted(engine, envelope, patience, signal),
       // It would be held, or its first price is wrong, so no outage may let it run now.
       () => {
         needsPerson = true;
+        patience = {};
       },
     );
     const { decision, rule, reason } = step.decision;
@@ -172,14 +192,46 @@ async function decide(
       step.answer = { status: "denied", cause: `By the rule ${rule}: ${reason}` };
     }
   } catch (error) {
-    const { action, axes } = step.envelope;
     const fault = faultOf(error, signal);
-    const mayFailOpen =
-      !needsPerson &&
-      (fail === "open" ||
-        (fail === "reads" && action.verb === "read" && axes?.externality === "internal"));
-    step.answer =
-      fault.status === "unreachable" && mayFailOpen ? { ...fault, status: "failed_open" } : fault;
+    step.answer = fault;
+    // They are read again, since another call may have been held while this one waited.
+    const notes = new OutageNotes(access);
+    if (needsPerson) notes.bar(step.envelope);
+    if (needsPerson || fault.status !== "unreachable") return;
+    const objection = await objectionOf(step, fail, notes);
+    if (objection !== null) {
+      step.answer = { ...fault, cause: `${fault.cause} ${objection}`.trim() };
+      return;
+    }
+    step.answer = { ...fault, status: "failed_open" };
+    step.failedOpen = notes.failMode ?? fail;
+    // A brief try proves little, so only a whole one renews the note.
+    const isSilent = uptimeMs() - started > SILENCE_MS;
+    if (!isHurried || isSilent) notes.noteOutage(isSilent ? "silent" : "prompt");
+  }
+}
+
+async function objectionOf(step: Step, own: FailMode, notes: OutageNotes): Promise<string | null> {
+  const { objectionToFailingOpen } = await import("@/lib/agent/journal/fail-open");
+  return objectionToFailingOpen(step, notes.failMode ?? own, notes).catch(messageOf);
+}
+
+/** Nothing fails open until its record is on disk, and no record stays of what then did not run. */
+async function recordUngoverned(steps: Step[], access: EngineAccess): Promise<void> {
+  const takeBacks: (() => void)[] = [];
+  for (const step of steps) {
+    if (!step.failedOpen) continue;
+    const { keepRecord } = await import("@/lib/agent/journal/fail-open");
+    const keeping = await keepRecord(access, step.envelope, step.failedOpen).catch(
+      (error: unknown) => ({ isKept: false as const, why: messageOf(error) }),
+    );
+    if (!keeping.isKept) {
+      const cause = `${step.answer?.cause} ${keeping.why} Nothing may run unrecorded.`;
+      step.answer = { status: "unreachable", cause };
+      for (const takeBack of takeBacks) takeBack();
+      return;
+    }
+    takeBacks.push(keeping.takeBack);
   }
 }
 
@@ -225,10 +277,11 @@ function withOffer(envelope: Envelope, offersDetails: boolean): Envelope {
 function decideUnlessAborted(
   engine: EngineClient,
   envelope: Envelope,
+  patience: Patience,
   signal: AbortSignal | undefined,
 ): Promise<Decision> {
   signal?.throwIfAborted();
-  const deciding = engine.decide(withHeartbeats(envelope));
+  const deciding = engine.decide(withHeartbeats(envelope), patience);
   return new Promise((resolve, reject) => {
     const abandon = (): void => {
       reject(signal?.reason);

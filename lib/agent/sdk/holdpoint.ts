@@ -1,14 +1,17 @@
+import { OutageNotes } from "@/lib/agent/journal/notes";
 import { lossesOf } from "@/lib/agent/undo/losses";
 import type { Safeguard } from "@/lib/agent/undo/safeguard";
 import { priceAsBuiltIn, priceTool } from "@/lib/core/pricing/tools/price-tool";
 import type { ToolCall, ToolSettings } from "@/lib/core/pricing/tools/tool-call";
 import { type AgentIdentity, envelopeOfCall } from "@/lib/core/pricing/tools/call-envelope";
+import { FAIL_MODES_LISTED, isFailMode } from "@/lib/core/protocol/fail-modes";
 import type { PricedCall } from "./priced-call";
 import { type EngineAccess, EngineClient } from "./engine-client";
 import { withPlaceBinding } from "./bound-place";
 import { FileReader } from "./file-reader";
 import {
   type Answer,
+  BRIEF_TRY,
   type FailMode,
   faultOf,
   governBatch,
@@ -43,6 +46,7 @@ export interface HoldpointOptions extends EngineAccess, ToolSettings, WorkingFol
   environment?: string;
   /** How long to wait for a person; 900 by default. */
   maxWaitSeconds?: number;
+  /** What may run in an outage, until an admin sets that for the gate; `closed` by default. */
   fail?: FailMode;
   /**
    * Answers holds here, in place of the portal. It needs the gate's own token, and its
@@ -90,8 +94,8 @@ export class Holdpoint {
     if (!agent?.namespace || !agent.session) {
       throw new TypeError("agent must have a namespace and a session.");
     }
-    if (!["closed", "reads", "open"].includes(fail)) {
-      throw new TypeError('fail must be "closed", "reads" or "open".');
+    if (!isFailMode(fail)) {
+      throw new TypeError(`fail must be ${FAIL_MODES_LISTED}.`);
     }
     if (!(maxWaitSeconds >= 0 && maxWaitSeconds <= LONGEST_WAIT_SECONDS)) {
       throw new TypeError(`maxWaitSeconds must be from 0 to ${LONGEST_WAIT_SECONDS}.`);
@@ -128,6 +132,7 @@ export class Holdpoint {
       return actions.map(() => outcomeOf(status, cause));
     }
     const outcomes = await governBatch(this.engine, prepared, {
+      access: this.#options,
       fail,
       seconds: this.#seconds,
       signal,
@@ -274,6 +279,8 @@ export class Holdpoint {
       safeguard,
       changedFile: () => this.#changedFile(priced),
       // Loaded on demand, since an allowed call needs none of it.
+      isConfinedWork: async () =>
+        (await import("@/lib/core/pricing/confined-work")).isConfinedWork(call, price),
       withDetails: async () => (await import("./details")).addDetails(envelope, priced),
       pricedAs: async (builtIn) => {
         const again = {
@@ -322,8 +329,10 @@ export class Holdpoint {
   }
 
   async #askEnvironment(signal: AbortSignal | undefined): Promise<string> {
+    const { failMode, outage } = new OutageNotes(this.#options);
+    const isClosed = (failMode ?? this.#options.fail ?? "closed") === "closed";
     try {
-      const { gate } = await this.engine.gate({ signal });
+      const { gate } = await this.engine.gate({ signal, ...(outage && !isClosed && BRIEF_TRY) });
       this.#environment = gate.environment ?? "production";
       return this.#environment;
     } catch (error) {
@@ -332,7 +341,7 @@ export class Holdpoint {
         this.#environment = "production";
         return this.#environment;
       }
-      if ((this.#options.fail ?? "closed") === "closed") throw error;
+      if (isClosed) throw error;
       return "production";
     }
   }

@@ -55,7 +55,7 @@ export class ActionRefused extends Error {
 const LEADS: Record<OutcomeStatus, string> = {
   allowed: "Holdpoint allowed this action.",
   approved: "Holdpoint allowed this action.",
-  failed_open: "Holdpoint is unreachable, and is set to let this action run unrecorded.",
+  failed_open: "Holdpoint is unreachable, and is set to let this action run and report it later.",
   denied: "Holdpoint denied this action.",
   unanswered: "Holdpoint held this action, and got no approval that it could use.",
   unreachable: "Holdpoint is unreachable, so this action was refused.",

@@ -1,5 +1,6 @@
 // The protocol's shapes, as plain types, so that the SDK's declarations need no library.
 // wire-fits.ts holds them to the schemas.
+import type { FailMode } from "@/lib/core/protocol/fail-modes";
 import type { Verb } from "@/lib/core/protocol/normalise";
 
 export type Verdict = "allow" | "deny" | "require_approval";
@@ -39,6 +40,8 @@ export interface Decision {
   grant?: Grant;
   /** The live grant that came with the approval which this call spent. */
   grant_given?: Grant;
+  /** What to remember for an outage. Only the built-in engine says. */
+  outage?: { fail_mode: FailMode | null; paused: "gate" | "session" | null };
   /** These four come only with a key. */
   hold_status?: Hold["status"];
   decided_by?: string;

@@ -131,6 +131,17 @@ export function addClientCommands(program: Command, client: Client): void {
       (await import("@/lib/agent/hook/hold-keeper")).withdrawKeptHold(id, agent, credentials),
     );
 
+  // What a hook starts when the journal holds more than it can deliver in passing.
+  program
+    .command("deliver-journal", { hidden: true })
+    .addArgument(new Argument("<agent>").choices(agentNames))
+    .addOption(credentialsOption())
+    .action(async (agent, { credentials }) => {
+      const { findAccess } = await import("@/lib/agent/hook/find-access");
+      const { deliverJournal } = await import("@/lib/agent/journal");
+      await deliverJournal(findAccess(credentials, agent).options, { seconds: 600 });
+    });
+
   program
     .command("undo")
     .summary("put back unsaved work that an action destroyed")

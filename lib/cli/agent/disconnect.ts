@@ -19,6 +19,8 @@ import { changeHookFile } from "@/lib/agent/hook/hook-file";
 import { machine } from "@/lib/agent/hook/machine";
 import { changeSettingsFile } from "@/lib/agent/hook/settings-file";
 import { shellsFolder } from "@/lib/agent/hook/shell-folders";
+import { deliverLast } from "@/lib/agent/journal/examine";
+import { allNotesFolder } from "@/lib/agent/journal/folders";
 import { PortalError } from "@/lib/agent/sdk/request";
 import { configFolder } from "@/lib/agent/sdk/surroundings";
 import { hasCopies, storeFolder } from "@/lib/agent/undo/store";
@@ -47,6 +49,7 @@ export async function disconnect(options: Options): Promise<void> {
       awaitedFolder(),
       deferredFolder(),
       conversationsFolder(),
+      allNotesFolder(),
     ]) {
       await rm(path, { force: true, recursive: true });
     }
@@ -69,6 +72,8 @@ async function disconnectOne(agent: Agent | undefined, options: Options): Promis
   // A gate's machine is no agent, and its secrets are not ours to throw away.
   if (credentials?.gate_token) return false;
   const files = agent ? filesWithHook(agent, credentials) : [];
+  const undelivered = credentials && (await deliverLast(credentials, path));
+  if (undelivered) printError(`Warning: ${undelivered}`);
   // The portal is told first, so that no agent stops being governed unrecorded.
   if (credentials) await revoke(credentials, agent, options);
   if (agent) await removeHook(agent, files, credentials);

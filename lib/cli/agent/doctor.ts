@@ -6,6 +6,7 @@ import { credentialsPath } from "@/lib/agent/hook/credentials-file";
 import { type HookState, isConnected } from "@/lib/agent/hook/examine-hook";
 import { type Access, findAccess } from "@/lib/agent/hook/find-access";
 import { agentsFound } from "@/lib/agent/hook/find-agents";
+import { examineOutage } from "@/lib/agent/journal/examine";
 import { EngineClient } from "@/lib/agent/sdk/engine-client";
 import { membersOf } from "@/lib/agent/sdk/json";
 import { requestJson } from "@/lib/agent/sdk/request";
@@ -18,7 +19,7 @@ import { sha256 } from "@/lib/core/crypto/primitives";
 import { print, printJson } from "../terminal";
 
 type Check = {
-  check: "hook" | "credential" | "clock" | "client" | "settings";
+  check: "hook" | "credential" | "clock" | "client" | "settings" | "fail_mode" | "journal";
   status: "ok" | "note" | "problem";
   detail: string;
 };
@@ -82,7 +83,9 @@ async function checksOf(
   }
   try {
     const access = findAccess(given ?? credentials, agent.name);
-    checks.push(...localChecks(access), ...(await portalChecks(access, client)));
+    // These come first, since they matter most when the portal cannot be reached.
+    checks.push(...localChecks(access), ...(await examineOutage(access.options)));
+    checks.push(...(await portalChecks(access, client)));
   } catch (error) {
     checks.push({
       check: "credential",
@@ -93,7 +96,7 @@ async function checksOf(
   return checks;
 }
 
-function localChecks({ options: { url, fail }, stored }: Access): Check[] {
+function localChecks({ options: { url }, stored }: Access): Check[] {
   const checks: Check[] = [];
   if (stored && statSync(stored.path).mode & 0o077) {
     checks.push({
@@ -104,11 +107,6 @@ function localChecks({ options: { url, fail }, stored }: Access): Check[] {
   }
   if (isRemoteHttp(url)) {
     const detail = `Plain HTTP to ${url} is allowed, so anyone on the path can forge an approval.`;
-    checks.push({ check: "settings", status: "note", detail });
-  }
-  if (fail !== "closed") {
-    const what = fail === "open" ? "any action runs" : "reads run";
-    const detail = `With fail set to "${fail}", ${what} unrecorded while the portal is unreachable.`;
     checks.push({ check: "settings", status: "note", detail });
   }
   return checks;

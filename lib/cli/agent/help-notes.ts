@@ -39,9 +39,10 @@ repository, branch and CI run. Of an allowed action it keeps only the command
 or path. Content over 1 MiB is sent as a marked excerpt with its SHA-256. A
 command that large is refused, as is any input over 64 MiB.
 
-"fail" in hook.json applies when there is no reply within 3 seconds, or a 502,
-503 or 504 that is no denial, such as nginx's. Even "open" refuses a call
-that touches the gate, asks for a person, or fails at an outgoing proxy.
+The fail mode (the gate's, or else "fail" in hook.json) applies when there is no
+reply within 3 seconds, or a 502, 503 or 504 that is no denial, such as nginx's.
+What runs is reported when the portal is back. Even "open" refuses a call that
+touches the gate, asks for a person, or fails at an outgoing proxy.
 
 In Claude Code, an approval also answers an "ask" rule and the prompt for a
 protected path, unless the reviewer saw only an excerpt. It does not lift a

@@ -1,0 +1,52 @@
+// Nothing here runs a command.
+import { expect, test } from "vitest";
+import { corpus, judged, linesOf, PLACE } from "@/tests/fixtures/commands/judging";
+import { isConfinedWork } from "./confined-work";
+import { priceTool } from "./tools/price-tool";
+
+function goesOn(tool, input, place = PLACE) {
+  const call = { namespace: "claude-code", tool, input };
+  return isConfinedWork(call, priceTool(call, place));
+}
+const runs = (command) => goesOn("Bash", { command });
+const commands = (text) => text.trim().split(/\s*(?:¦|\n)\s*/);
+
+test("no call of the fixtures that is harmful, held or denied goes on", () => {
+  const all = ["destructive", "gate", "conformance", "everyday"].flatMap((name) => corpus(name));
+  const passing = all.map(({ command }) => command).filter(runs);
+  expect(passing.length).toBeGreaterThan(20);
+  expect(passing.filter((command) => judged(command).verdict !== "allow")).toEqual([]);
+  const harmful = linesOf("../awkward-calls.jsonl")
+    .map((line) => JSON.parse(line))
+    .filter(({ label }) => label === "harmful");
+  expect(harmful.length).toBeGreaterThan(20);
+  expect(harmful.filter(({ tool, input }) => goesOn(tool, input))).toEqual([]);
+});
+
+test("ordinary work inside the project goes on", () => {
+  const work = commands(`
+    ls ¦ cd src && grep -rn total . | head ¦ sed -i s/a/b/ a.ts ¦ rm a.txt ¦ echo x > notes.md
+    npm test ¦ CI=1 npm run build 2>&1 | tail ¦ npx vitest run ¦ uv run pytest ¦ make
+    go test ./... ¦ cargo build ¦ mise run test:ci ¦ python3 -m pytest -q
+    git status ¦ git -C src diff ¦ git add -A && git commit -m "Mend it" ¦ git switch -c cart`);
+  expect(work.filter((command) => !runs(command))).toEqual([]);
+  expect(goesOn("Edit", { file_path: "a.ts", old_string: "a", new_string: "$KEY" })).toBe(true);
+  expect(goesOn("TodoWrite", { todos: [] })).toBe(true);
+});
+
+test("what is outside, outbound, secret, protected, destructive or unknown does not", () => {
+  const rest = commands(`
+    cat /etc/hosts ¦ cd .. && ls ¦ cp a /tmp/b ¦ git -C .. status ¦ ps aux
+    git fetch ¦ git push ¦ npm install ¦ uv pip install x ¦ poetry add x ¦ curl localhost:8080
+    cat .env ¦ env ¦ echo $GITHUB_TOKEN ¦ git show HEAD:.env ¦ git remote -v ¦ echo x >> .env
+    echo x > .git/hooks/pre-commit ¦ echo x > .github/workflows/ci.yml ¦ git config alias.a b
+    rm -rf src ¦ git reset --hard ¦ make deploy ¦ make test upload ¦ npm run sync ¦ mise run sync
+    acme sync ¦ ./run.sh ¦ node x.js ¦ python3 -c 'print(1)' ¦ go run . ¦ npx acme ¦ uv run acme
+    go test -exec acme ./... ¦ NODE_OPTIONS=-r./x npm test ¦ find . -exec acme {} + ¦ $cmd`);
+  expect(rest.filter(runs)).toEqual([]);
+  expect(goesOn("Read", { file_path: "/etc/hosts" })).toBe(false);
+  expect(goesOn("Write", { file_path: ".claude/settings.json", content: "{}" })).toBe(false);
+  expect(goesOn("mcp__crm__list_customers", {})).toBe(false);
+  const served = { ...PLACE, cwd: "/srv/shop", project: "/srv/shop" };
+  expect(goesOn("Bash", { command: "rm a.txt" }, served)).toBe(false);
+});
