@@ -41,7 +41,7 @@ const LOCAL_GIT =
 const PLAIN_SIGNATURES = "none overwrite_file rm_file";
 /** Any other may have a known program load or run something else. */
 const PLAIN_VARIABLES =
-  "CI NODE_ENV NO_COLOR FORCE_COLOR CGO_ENABLED RUST_BACKTRACE LANG LC_ALL TZ";
+  "PWD OLDPWD CI NODE_ENV NO_COLOR FORCE_COLOR CGO_ENABLED RUST_BACKTRACE LANG LC_ALL TZ";
 /** What the environment holds is not known here, and may be a secret. */
 const READS_ENVIRONMENT = /\$\{?[!#]?(?!PWD\b|PIPESTATUS\b)[A-Z_]{2}/;
 const NAMES_PROGRAM = /^--?(exec|toolexec|eval|script-shell)(=|$)/;
