@@ -1121,8 +1121,16 @@ def _find_portal(
         return _Portal(origin, _usable_token(token, "HOLDPOINT_TOKEN"))
     folder = _config_folder()
     # Each coding agent has a file of its own, named after it.
-    of_agents = [path for path in sorted(folder.glob("*.json")) if path.name != "hook.json"]
+    of_agents = [path for path in sorted(folder.glob("*.json")) if _may_be_credential(path)]
     return _stored_portal([folder / "credentials.json", *of_agents], allow_http)
+
+
+def _may_be_credential(path: Path) -> bool:
+    """The folder holds settings and notes too. One that cannot be read gets its own error."""
+    try:
+        return b'"agent_credential"' in path.read_bytes()
+    except OSError:
+        return path.name != "hook.json"
 
 
 def _token_of_variables() -> _Secret | None:
