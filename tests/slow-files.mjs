@@ -8,6 +8,7 @@ const DATABASE_TESTS = [
   "agent-update",
   "backup-encryption",
   "backup-restore",
+  "client-results",
   "commands-at-rest",
   "connect-codes",
   "database-outage",
