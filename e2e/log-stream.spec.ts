@@ -79,7 +79,8 @@ test("holdpoint log --follow outlasts a restart, and stops when the log is anoth
   await machine.holdpoint(["serve"], restored).says(READY);
   await follower.says(/not yet acknowledged/);
   const body = { reason: "A drill", keep_tokens: true };
-  expect((await admin.post("/api/v1/log/acknowledge-restore", body)).status).toBe(200);
+  const again = await signInOverHttp(url, ADMIN);
+  expect((await again.post("/api/v1/log/acknowledge-restore", body)).status).toBe(200);
   expect(await follower.ended).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("The log has changed"),
