@@ -97,7 +97,7 @@ test("the hook goes on inside the project, and its next call delivers what ran, 
   await t.admin.post("/api/v1/erasures", { entry: rows[1].log_index, reason: "Asked for" });
   expect(await listed("&q=cart.ts")).toEqual([]);
   expect((await listed())[1].command_erased).toBe(true);
-  expect(await checkLog()).toMatchObject({ ok: true });
+  expect(await checkLog()).toMatchObject({ status: "intact" });
 }, 120_000);
 
 test("the gate's mode outranks the client's both ways, until it is handed back", async () => {
