@@ -31,12 +31,12 @@ export function ResultMark({ facts, hold, isGranted = false }: Props): ReactNode
   const isPastDeadline = useHasPassed(hold?.status === "approved" ? hold.expires_at : null);
   if (!result) {
     const silence = isGranted ? NO_RESULT : hold && silenceWords(hold, isPastDeadline);
-    return silence && <span className="block text-xs leading-5 text-muted">{silence}</span>;
+    return silence && <span className="mt-0.5 block text-xs leading-5 text-muted">{silence}</span>;
   }
   const Icon = RESULT_ICONS[result.status];
   const warnings = warningsOf(facts);
   return (
-    <span className="flex flex-wrap items-center gap-1 text-xs leading-5 text-ink">
+    <span className="mt-0.5 flex flex-wrap items-center gap-1 text-xs leading-5 text-ink">
       {warnings.map((warning) => (
         <Badge key={warning} tone="risk">
           <TriangleAlert aria-hidden />
