@@ -59,5 +59,7 @@ const SILENT: Worded = {
 };
 
 export function concernsOf({ concerns, reported, silent }: ConnectedAgent): Worded[] {
-  return [...concerns.map((concern) => WORDS[concern](reported)), ...(silent ? [SILENT] : [])];
+  // Doctor's problem with a lost hook is that it is lost.
+  const shown = concerns.filter((one) => one !== "faulty" || !concerns.includes("hook_lost"));
+  return [...shown.map((concern) => WORDS[concern](reported)), ...(silent ? [SILENT] : [])];
 }
