@@ -196,6 +196,7 @@ async function notifications() {
   await succeeded(gate.post("/v1/results", { hold_id: hold.hold_id, status: "unknown" }));
   for (const type of ["hold.closed", "action.reported", "log.checkpoint"]) await arrived(type);
   const { token, survey } = await addReporter(t, gate, "laptop");
+  await t.bearer(token).request("POST", "/api/v1/agent/survey", { body: "{" });
   await post("/agent/survey", survey("off"), t.bearer(token));
   await get("/agents");
   await post("/agent/survey", survey("sound"), t.bearer(token));
