@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { resultWarning } from "@/lib/core/wording/result-words";
 import {
   detailOf,
   entriesOf,
@@ -111,6 +112,36 @@ test("a result says how its action stood, and borrows no approval", async () => 
   expect((await resultOf(pushed, { decision_id: "not-sent-yet" }, gate)).authority).toBe(
     "approved",
   );
+});
+
+test("a hold that its gate resolved stands as the gate said, and an approval there is no warning", async () => {
+  const standings = [];
+  for (const resolution of ["approved", "rejected", "expired"]) {
+    const hold = await held(t, agent, risky());
+    const { hold_id, decision_id, envelope_hash } = hold;
+    const claim = { hold_id, resolution, decided_by: { type: "human", id: "ada" } };
+    const record = evidenceRecord({ envelope_hash, verdict: "require_approval", hold: claim });
+    await gate.evidence({ ...record, decision_id });
+    const result = await resultOf(hold);
+    standings.push([result.authority, resultWarning(result) !== null]);
+  }
+  expect(standings).toEqual([
+    ["approved_at_gate", false],
+    ["denied", true],
+    ["unapproved", true],
+  ]);
+});
+
+test("an envelope that is rebuilt after the run differs only by what was asked", async () => {
+  const sent = running("rm -rf ./build");
+  const differs = async (more) =>
+    (await resultOf(await spent(sent), { envelope: { ...sent, ...more } })).differs;
+  const context = { ...sent.context, branch: "other" };
+  expect(await differs({ magnitude: { count: 987 }, context })).toBe(false);
+  expect(await differs({ params: { ...sent.params, cwd: "/srv" } })).toBe(true);
+  const described = risky();
+  const more = { envelope: { ...described, magnitude: { count: 987 } } };
+  expect((await resultOf(await spent(described), more)).differs).toBe(true);
 });
 
 test("a grant's use has its own result, and the grant goes on", async () => {

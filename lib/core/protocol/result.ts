@@ -7,10 +7,17 @@ const text = z.string();
 export const resultStatuses = ["succeeded", "failed", "interrupted", "unknown"] as const;
 
 /**
- * How an action stood when its result came. `denied` is by a person or a rule. `unapproved` is
- * pending, expired, withdrawn, void, or an engine's approval that was never spent.
+ * How an action stood when its result came. `approved_at_gate` is its gate's word, and no
+ * approval here. `denied` is by a person, a rule or its gate. `unapproved` is pending, expired,
+ * withdrawn, void, or an engine's approval that was never spent.
  */
-export const authorities = ["approved", "granted", "denied", "unapproved"] as const;
+export const authorities = [
+  "approved",
+  "approved_at_gate",
+  "granted",
+  "denied",
+  "unapproved",
+] as const;
 
 export const reportedResult = z.object({
   status: z.enum(resultStatuses).describe("`unknown` if the agent does not say how it ended."),

@@ -33,7 +33,10 @@ export const resultReport = z
     envelope: z
       .record(text, z.unknown())
       .nullish()
-      .describe("The envelope of what ran. It is kept only if it differs from what was asked."),
+      .describe(
+        "The envelope of what ran. It is kept only if it differs from what was asked. A command " +
+          "or a priced call is compared by its arguments, folder and environment, and not by its price.",
+      ),
   })
   .refine((report) => report.hold_id || report.decision_id, {
     error: "must have a hold_id or a decision_id",
@@ -46,7 +49,8 @@ export const actionResult = reportedResult.extend({
     .enum(authorities)
     .describe(
       "How the action stood when the report came. `unapproved` is pending, expired, withdrawn, " +
-        "void, or an approval that the built-in engine never spent.",
+        "void, or an approval that the built-in engine never spent. `approved_at_gate` is the " +
+        "gate's word, and no approval here.",
     ),
   log_index: z.int().describe("The log entry that records the report."),
   ran: z

@@ -51,7 +51,8 @@ export function resultWarning({ authority, differs }: Standing): string | null {
   const ran = `Reported: ${differs ? "a different action" : "it"} ran`;
   if (authority === "denied") return `${ran}, despite the denial`;
   if (authority === "unapproved") return `${ran} without a valid approval`;
-  return differs ? `Reported: what ran is not what was ${authority}` : null;
+  const allowed = authority === "approved_at_gate" ? "approved at its gate" : authority;
+  return differs ? `Reported: what ran is not what was ${allowed}` : null;
 }
 
 /** Of any report, since a harmless first one must not hide a later. */
@@ -88,6 +89,7 @@ export function resultEntrySentence(data: LoggedResult, gate: string): string {
   const reporter = data.agent === null ? gate : `A machine of ${gate}`;
   const ending = `the action of entry ${data.about} ${endingWords(data.reported)}`;
   const remarks = [
+    data.authority === "approved_at_gate" && "Its gate says that it was approved there.",
     data.authority === "denied" && "It had been denied.",
     data.authority === "unapproved" && "It had no valid approval.",
     data.differs && "By this report, what ran is not what was asked.",

@@ -5,6 +5,7 @@ import { invalidField } from "@/lib/core/protocol/check-input";
 import type { EnvelopeSeal } from "@/lib/core/protocol/entries";
 import type { LoggedResult } from "@/lib/core/protocol/result";
 import type { ResultReport } from "@/lib/core/protocol/results-api";
+import { UNGOVERNED } from "@/lib/core/protocol/ungoverned";
 import type { Reader } from "@/lib/portal/db/platform";
 import type { Caller } from "@/lib/portal/gates/authenticate-caller";
 import { readEntries } from "@/lib/portal/log/read-entries";
@@ -37,6 +38,7 @@ async function lookUp(reader: Reader, caller: Caller, ids: Ids): Promise<Subject
   if (!decisionId || named?.decisionId === decisionId) return named && ofHold(reader, named);
 
   const row = await db.decision.findFirst({ where: { gateId: caller.gate.id, decisionId } });
+  if (row?.verdict === UNGOVERNED) return null;
   const decided = row && (await ofDecision(reader, caller, row));
   if (row && !decided) return null;
   const hold = await findHold(

@@ -4,7 +4,7 @@ import { Refusal } from "@/lib/core/base/errors";
 import { conductOf } from "@/lib/core/policy/conduct";
 import { readAction } from "@/lib/core/policy/read-action";
 import { gateActor } from "@/lib/core/protocol/entries";
-import { actionText, envelopeHash, textAt } from "@/lib/core/protocol/envelope";
+import { envelopeHash, textAt } from "@/lib/core/protocol/envelope";
 import type { ExactObject } from "@/lib/core/protocol/exact-json";
 import { normaliseToken } from "@/lib/core/protocol/normalise";
 import type { Authority, LoggedResult, ReportedResult } from "@/lib/core/protocol/result";
@@ -13,6 +13,8 @@ import {
   REPORTS_AN_ACTION,
   type ResultReceipt,
 } from "@/lib/core/protocol/results-api";
+import { authorityOfHold } from "@/lib/core/results/authority";
+import { isSameAction } from "@/lib/core/results/same-action";
 import { keepEnvelopes, sealEnvelope, weightOf } from "@/lib/portal/envelopes/keep-envelopes";
 import { type KeptEnvelope, readEnvelope, readErased } from "@/lib/portal/envelopes/read-envelopes";
 import { type Caller, requireCallersCurrent } from "@/lib/portal/gates/authenticate-caller";
@@ -21,7 +23,8 @@ import { ownEntryAt } from "@/lib/portal/grants/grant-entries";
 import { findHold } from "@/lib/portal/holds/verify-hold";
 import type { Commit } from "@/lib/portal/log/commit";
 import type { Portal } from "@/lib/portal/log/log";
-import { authorityOfHold } from "@/lib/portal/results/authority";
+import { readEntries } from "@/lib/portal/log/read-entries";
+import { standingOf } from "@/lib/portal/results/authority";
 import {
   findResultIndexes,
   readResultEntries,
@@ -92,11 +95,15 @@ function readReport(
   asked: KeptEnvelope,
 ): Told {
   const sent = report.envelope?.value ?? null;
-  const hashes = [report.envelope_hash?.toLowerCase(), sent && envelopeHash(sent)];
+  const sentHash = sent && envelopeHash(sent);
+  const isCompared = sent !== null && asked.state === "kept";
+  // A hash covers the price, which the run may have changed, so the envelopes' own word comes first.
+  const isOther = (hash?: string | null): boolean =>
+    !!hash && hash !== subject.envelopeHash && !(isCompared && hash === sentHash);
   const differs =
     report.differs === true ||
-    hashes.some((hash) => hash && hash !== subject.envelopeHash) ||
-    (sent !== null && asked.state === "kept" && actionText(sent) !== actionText(asked.value));
+    [report.envelope_hash?.toLowerCase(), sentHash].some(isOther) ||
+    (isCompared && !isSameAction(asked.value, sent));
   const ran = differs ? sent : null;
 
   // The log is never erased, and a short secret can be guessed from its hash. So a hash is kept
@@ -140,7 +147,7 @@ async function repeats(commit: Commit, told: Told, { index, data }: ResultEntry)
   if (told.ran === null) return true;
   const before = await readEnvelope(commit, index, data.envelope);
   if (before.state !== "kept") return before.state === "erased";
-  return actionText(before.value) === actionText(told.ran);
+  return isSameAction(before.value, told.ran);
 }
 
 /** Harmless reports cannot crowd out the first that says something else ran. */
@@ -154,6 +161,12 @@ function requireRoom(earlier: ResultEntry[], differs: boolean): void {
 }
 
 async function authorityOf(commit: Commit, { names }: Subject): Promise<Authority> {
-  if (names.hold !== null) return authorityOfHold(await findHold(commit, names.hold));
-  return names.grant === null ? "denied" : "granted";
+  if (names.hold === null) return names.grant === null ? "denied" : "granted";
+  const hold = await findHold(commit, names.hold);
+  const index = hold.status === "resolved_at_gate" ? hold.closedIndex : null;
+  const closing =
+    index === null
+      ? null
+      : (ownEntryAt(commit, Number(index)) ?? (await readEntries(commit, { index }))[0]?.entry);
+  return authorityOfHold(standingOf(hold, closing));
 }

@@ -1,8 +1,9 @@
 import { groupBy } from "@/lib/core/base/group-by";
+import { authorityOfHold } from "@/lib/core/results/authority";
 import type { Reader } from "@/lib/portal/db/platform";
 import { projectHold } from "@/lib/portal/holds/project-hold";
 import { readEntries, type StoredEntry } from "@/lib/portal/log/read-entries";
-import { authorityOfHold } from "@/lib/portal/results/authority";
+import { standingOf } from "@/lib/portal/results/authority";
 import type { ResultEntry } from "@/lib/portal/results/read-results";
 import { Broken } from "./broken";
 
@@ -45,7 +46,9 @@ async function checkAuthorities(reader: Reader, results: ResultEntry[]): Promise
   for (const { index, data } of ofHolds) {
     const before = (byHold.get(data.hold) ?? []).filter((stored) => stored.index < index);
     const hold = projectHold(reader.orgId, before);
-    if (hold && !("problem" in hold) && authorityOfHold(hold) === data.authority) continue;
+    const closing = before.find(({ entry }) => entry?.type === "hold.resolved_at_gate")?.entry;
+    const standing = hold && !("problem" in hold) ? standingOf(hold, closing) : null;
+    if (standing && authorityOfHold(standing) === data.authority) continue;
     throw new Broken(
       index,
       `Entry ${index} calls its action ${data.authority}, which its hold's entries do not bear out.`,

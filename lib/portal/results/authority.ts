@@ -1,12 +1,15 @@
-import type { Authority } from "@/lib/core/protocol/result";
+import type { Entry } from "@/lib/core/protocol/entries";
+import type { HoldStanding } from "@/lib/core/results/authority";
 import type { Hold } from "@/prisma/generated/client";
 
-/**
- * An approval from the built-in engine releases its action only by being spent. Another engine
- * spends its own, and may say so late or never.
- */
-export function authorityOfHold({ status, voidAt, spentAt, policy }: Hold): Authority {
-  if (status === "denied") return "denied";
-  const isReleased = policy === null || spentAt !== null;
-  return status === "approved" && voidAt === null && isReleased ? "approved" : "unapproved";
+/** `closing` is the entry that ended the hold, since its row does not have what a gate said. */
+export function standingOf(hold: Hold, closing: Entry | null | undefined): HoldStanding {
+  return {
+    outcome: hold.status,
+    gateResolution:
+      closing?.type === "hold.resolved_at_gate" ? closing.data.reported.resolution : null,
+    isByEngine: hold.policy !== null,
+    isSpent: hold.spentAt !== null,
+    isVoid: hold.voidAt !== null,
+  };
 }

@@ -1,4 +1,5 @@
 import type { StreamRecord } from "@/lib/core/protocol/stream-api";
+import { wasUnreleased } from "@/lib/core/results/authority";
 
 type Severity = StreamRecord["severity"];
 
@@ -28,8 +29,7 @@ const WARNINGS = new Set([
 
 /** Any type that is not named here is judged by the fields that entries have in common. */
 export function severityOf(type: string, data: Record<string, unknown>): Severity {
-  const ranUnapproved = data.authority === "denied" || data.authority === "unapproved";
-  if (ERRORS.has(type) || ranUnapproved || data.differs === true) return "ERROR";
+  if (ERRORS.has(type) || wasUnreleased(data.authority) || data.differs === true) return "ERROR";
   const isStopped = verdictOf(data) === "deny" || data.status === "blocked";
   const isLoosened = data.mode === "observe" || data.include_secrets === true;
   return WARNINGS.has(type) || isStopped || isLoosened || data.observed ? "WARN" : "INFO";

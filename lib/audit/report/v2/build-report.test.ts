@@ -193,6 +193,8 @@ test.each([
   ["after its deadline", (h) => h.open().decide("approve", "h", { after: 4 * HOUR })],
   ["opens a hold a second time", (h) => h.open().open()],
   ["make it denied", (h) => h.open().decide("deny").result("approved")],
+  ["make it approved_at_gate", (h) => h.open().resolveAtGate("approved").result("approved")],
+  ["make it denied", (h) => h.open().resolveAtGate("rejected").result("approved_at_gate")],
   ["make it approved", (h) => h.open().decide("approve").result("unapproved")],
   [
     "the result of no action",

@@ -1,5 +1,6 @@
 // What machines reported of running actions: the counts, results.csv, and findings about them.
 import type { Entry } from "@/lib/core/protocol/entries";
+import { wasUnreleased } from "@/lib/core/results/authority";
 import { type Cell, CsvTable } from "../v1/csv";
 import type { WriteFile } from "../version";
 import type { Findings } from "./findings";
@@ -115,7 +116,7 @@ export class ResultFigures {
       status: reported.status,
       exit_code: reported.exit_code,
     };
-    if (!isAllowed(entry)) {
+    if (wasUnreleased(authority)) {
       this.#reports.without_approval += 1;
       this.findings.raise("ran_without_approval", entry, [about], facts);
     }
@@ -159,6 +160,7 @@ function noStatuses(): StatusCounts {
   return { succeeded: 0, failed: 0, interrupted: 0, unknown: 0 };
 }
 
+/** An approval at the gate is only the gate's word, and has a finding of its own. */
 function isAllowed({ data }: Result): boolean {
   return data.authority === "approved" || data.authority === "granted";
 }

@@ -1,6 +1,7 @@
 // A result says how its action stood, and findings rest on that. So it is worked out again.
 import type { Entry } from "@/lib/core/protocol/entries";
 import type { Authority, LoggedResult } from "@/lib/core/protocol/result";
+import { authorityOfHold } from "@/lib/core/results/authority";
 import { UnsoundHistory } from "../version";
 import { gateKey, type KnownHold } from "./hold-book";
 
@@ -40,11 +41,11 @@ export class Standings {
 
 function authorityOfHeld({ about }: LoggedResult, hold: KnownHold): Authority | null {
   if (about !== hold.openedIndex || hold.envelopeHash === null) return null;
-  if (hold.outcome === "denied") return "denied";
-  // Another engine spends its own approvals, and may say so late or never.
-  const isReleased = !hold.isByEngine || hold.spentIndex !== null;
-  const isApproved = hold.outcome === "approved" && hold.voidIndex === null;
-  return isApproved && isReleased ? "approved" : "unapproved";
+  return authorityOfHold({
+    ...hold,
+    isSpent: hold.spentIndex !== null,
+    isVoid: hold.voidIndex !== null,
+  });
 }
 
 function keyOf(decision: { gate: string; decision_id: string }, grant: string | null): string {
