@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { type Agent, agentNamed, type AgentName } from "@/lib/core/agents/registry";
-import { faultsOf } from "./hook-faults";
+import { governsNow } from "./hook-faults";
 import { machine } from "./machine";
 
 export function userFileOf({ settings }: Agent): string {
@@ -12,12 +12,12 @@ export function projectFilesOf({ settings }: Agent): [string, ...string[]] {
   return settings.projectFiles.map((file) => resolve(file)) as [string, ...string[]];
 }
 
-/** Whether the agent, started in this folder, would run a hook in which `doctor` finds no fault. */
+/** Whether the agent, started in this folder, would run a hook that governs every call. */
 export function hasHook(name: AgentName, folder: string): boolean {
   const agent = agentNamed(name);
   try {
     const hooks = agent.settings.activeHooks(folder, machine);
-    return hooks.some((hook) => faultsOf(agent, hook).length === 0);
+    return hooks.some((hook) => governsNow(agent, hook));
   } catch {
     // What an agent makes of a file that we cannot read is not known.
     return false;

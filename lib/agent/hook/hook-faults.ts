@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import type { InstalledHook } from "@/lib/core/agents/adapter";
 import type { Agent } from "@/lib/core/agents/registry";
 import { AFTER_FLAG } from "@/lib/core/agents/shared/after-line";
@@ -9,8 +9,29 @@ import { hookWaitSeconds } from "./max-wait";
 /** What the hook's own requests may add to the wait for a person. */
 const MARGIN_SECONDS = SPARE_SECONDS + 5;
 
+/** All that needs mending. */
+export function faultsOf(agent: Agent, hook: InstalledHook): string[] {
+  const older = "has an older line, with which every action would run if the client were empty";
+  return [...presentFaultsOf(agent, hook), ...(trustsEmptyClient(hook) ? [older] : [])];
+}
+
+/** An older line governs as well as any while its client is whole, and a change to that is held. */
+export function governsNow(agent: Agent, hook: InstalledHook): boolean {
+  if (presentFaultsOf(agent, hook).length > 0) return false;
+  if (!trustsEmptyClient(hook)) return true;
+  const client = readHookCommand(hook.command).programs.at(-1) ?? "";
+  return (statSync(client, { throwIfNoEntry: false })?.size ?? 0) > 0;
+}
+
+/** Lines that do not go by the exit status tell an empty client by its silence. */
+function trustsEmptyClient({ command }: InstalledHook): boolean {
+  const client = readHookCommand(command).programs.at(-1) ?? "";
+  const goesByStatus = /\|\|\s*exit 2\s*$/.test(command);
+  return goesByStatus && client.endsWith(CLIENT_NAME) && !/ test -s /.test(command);
+}
+
 /** The adapter's own, and those that any agent's hook can have. */
-export function faultsOf({ name }: Agent, hook: InstalledHook): string[] {
+function presentFaultsOf({ name }: Agent, hook: InstalledHook): string[] {
   const faults: string[] = [];
   const wait = hookWaitSeconds();
   const isLongEnough = hook.timeoutSeconds >= wait + MARGIN_SECONDS;
@@ -25,11 +46,6 @@ export function faultsOf({ name }: Agent, hook: InstalledHook): string[] {
   if (agent !== undefined && agent !== name) faults.push(`is not for ${name}`);
   if (hook.command.split(" ").includes(AFTER_FLAG)) {
     faults.push(`has ${AFTER_FLAG}, with which it lets every action run`);
-  }
-  // Other lines tell an empty client by its silence.
-  const goesByStatus = /\|\|\s*exit 2\s*$/.test(hook.command);
-  if (goesByStatus && programs.at(-1)?.endsWith(CLIENT_NAME) && !/ test -s /.test(hook.command)) {
-    faults.push("has an older line, with which every action would run if the client were empty");
   }
   for (const path of programs.filter((word) => word.startsWith("/") && !existsSync(word))) {
     faults.push(`needs ${path}, which is gone, so every action is refused`);
