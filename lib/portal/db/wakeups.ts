@@ -3,9 +3,11 @@ import { GateShares } from "./gate-shares";
 
 /**
  * `log` is any commit; `feed:<gate id>` is an outcome for that gate, and `hold:…` for one hold;
- * `plans` is a model's answer; `revoked` is the end of a gate's or an agent's credential.
+ * `plans` is a model's answer; `revoked` is the end of a gate's or an agent's credential;
+ * `news:…` is this server's word to its open pages, and never comes from a commit.
  */
-export type Topic = "log" | "plans" | "revoked" | `feed:${string}` | `hold:${string}`;
+export type Topic =
+  "log" | "plans" | "revoked" | `news:${"any" | "notable"}` | `feed:${string}` | `hold:${string}`;
 
 export interface Wait {
   seconds: number;
