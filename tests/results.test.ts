@@ -139,7 +139,7 @@ test("an envelope that is rebuilt after the run differs only by what was asked",
   const context = { ...sent.context, branch: "other" };
   expect(await differs({ magnitude: { count: 987 }, context })).toBe(false);
   expect(await differs({ params: { ...sent.params, cwd: "/srv" } })).toBe(true);
-  const described = risky();
+  const described = { ...risky(), params: { ids: [1] }, context: {} };
   const more = { envelope: { ...described, magnitude: { count: 987 } } };
   expect((await resultOf(await spent(described), more)).differs).toBe(true);
 });
@@ -247,6 +247,19 @@ test("the self-check finds a result's row that was moved, removed or added", asy
     await become(rows);
     expect((await lastCheck()).detail).toContain(fault);
   }
+});
+
+test("many warnings from one agent become one message, and hold back no other agent's", async () => {
+  const mail = await addMail(t);
+  for (const caller of [...Array(7).fill(agent), await connectAgent(gate, t.admin)]) {
+    await report({ decision_id: (await ask(caller, envelope(SYSTEMIC))).decision_id }, caller);
+  }
+  await expect.poll(() => mail.messages).toHaveLength(4);
+  const where = { channelId: mail.id, status: "waiting" };
+  await expect.poll(() => t.portal.db.delivery.findMany({ where })).toMatchObject([{ alike: 3 }]);
+  await t.portal.db.delivery.updateMany({ where, data: { dueAt: 0n } });
+  await ask(agent, envelope());
+  await expect.poll(() => JSON.stringify(mail.messages[4] ?? "")).toContain("3 more warnings");
 });
 
 test("programs hear of each result, Slack's message follows it, and only a warning is a new message", async () => {

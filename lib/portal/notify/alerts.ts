@@ -1,5 +1,6 @@
 // Alerts: entries of the log that someone should hear of at once, and that ask for no decision.
 // A new one is a function and a line of `ALERTS`. Every type of channel can already send it.
+import { counted } from "@/lib/core/base/numbers";
 import type { Entry, EntryType } from "@/lib/core/protocol/entries";
 import { visibleLine } from "@/lib/core/wording/action-sentence";
 import { shortenMiddle } from "@/lib/core/wording/segments";
@@ -44,7 +45,11 @@ export async function alertDeliveries(
     if (!alert) continue;
     recipients ??= await readRecipients(platform, channel);
     for (const recipient of recipients.filter((one) => hears(channel, one, alert))) {
-      deliveries.push({ ...newDelivery(channel, recipient, "alert"), entryIndex: entry.index });
+      deliveries.push({
+        ...newDelivery(channel, recipient, "alert"),
+        entryIndex: entry.index,
+        source: `${alert.event} ${alert.source}`,
+      });
     }
   }
   return deliveries;
@@ -55,19 +60,20 @@ export async function composeAlert(
   platform: Platform,
   channel: Channel,
   recipient: Recipient,
-  { id, entryIndex }: Delivery,
+  { id, entryIndex, alike }: Delivery,
 ): Promise<Message | null> {
   const [stored] = entryIndex === null ? [] : await readEntries(platform, { index: entryIndex });
   if (!stored?.entry) return null;
   const alert = await alertOf(stored.entry, platform, channel);
   if (!alert || !hears(channel, recipient, alert)) return null;
+  const more = ` The same agent or gate caused ${counted(alike, "more warning")}, which the log has.`;
   return {
     ...alert,
     id,
     kind: "alert",
     time: stored.entry.time,
     title: shortenMiddle(visibleLine(alert.title), LONGEST.title),
-    text: shortenMiddle(visibleLine(alert.text), LONGEST.text),
+    text: shortenMiddle(visibleLine(alert.text), LONGEST.text) + (alike > 0 ? more : ""),
     data: { ...alert.data, log_index: stored.index, url: platform.url + alert.link.path },
   };
 }

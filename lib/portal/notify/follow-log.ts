@@ -5,6 +5,7 @@ import { readEntries } from "@/lib/portal/log/read-entries";
 import type { Channel, Hold } from "@/prisma/generated/client";
 import { alertDeliveries, alertTypes } from "./alerts";
 import { channelHears, memberHears, type News, newsKinds } from "./audience";
+import { queueAlerts } from "./queue-alerts";
 import { queueNotices, type Notice } from "./queue-notices";
 import { readChannels } from "./read-channels";
 import { readRecipients } from "./recipients";
@@ -69,7 +70,7 @@ export async function followLog(
       });
       if (count === 0) return;
       await queueNotices({ ...platform, db: transaction }, channel, notices);
-      if (alerts.length > 0) await transaction.delivery.createMany({ data: alerts });
+      await queueAlerts({ ...platform, db: transaction }, channel, alerts);
     });
   }
   return { hasNews: stored.length > 0, hasMore: end < size };

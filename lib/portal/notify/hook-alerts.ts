@@ -31,6 +31,7 @@ function sharedParts({ type, data }: HookChange): Omit<Alert, "title" | "text"> 
   return {
     event: type,
     data,
+    source: data.agent,
     members: [data.member.id],
     link: { text: "Open the agent", path: `/app/agents?q=${data.agent}` },
   };

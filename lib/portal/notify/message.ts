@@ -42,12 +42,14 @@ export interface Alert {
   members: string[];
   /** The ids of the rooms and programs that hear of it, if it follows a hold. */
   channels?: string[];
+  /** The id of the agent or gate that caused it. People get many from one source as one. */
+  source: string;
   isOnlyForPrograms?: boolean;
 }
 
 type Content =
   | HoldsMessage
-  | (Alert & { kind: "alert" })
+  | (Omit<Alert, "source"> & { kind: "alert" })
   | { kind: "checkpoint"; checkpoint: string }
   | { kind: "test" };
 

@@ -43,6 +43,7 @@ export async function resultAlert(
     data: { gate, hold: data.hold, hold_id, decision_id, grant, authority, differs, reported },
     title: warning ?? "A result was reported",
     text: isForPeople ? await textOf(platform, channel, entry, action) : "",
+    source: data.agent ?? gate,
     link: linkOf(entry),
     members: isForPeople ? await membersOf(platform, action, hold) : [],
     channels: hold
