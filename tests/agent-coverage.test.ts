@@ -193,4 +193,10 @@ test("a machine speaks only for its member's agents there, and the list ranks, f
     await machines("show=behind"),
     await machines("", dev),
   ]).toEqual([["b"], ["a"], ["a", "b"]]);
+
+  // A machine that flaps is cut off, and an unchanged report is still taken.
+  const flap = (turn) => say(admins, former, [admins], turn % 2 ? "sound" : "removed");
+  for (let turn = 0; turn < 30; turn++) expect((await flap(turn)).status).toBe(200);
+  expect([(await flap(30)).status, (await flap(31)).status]).toEqual([429, 200]);
+  expect(await changes()).toHaveLength(30);
 });

@@ -1,3 +1,4 @@
+import { Refusal } from "@/lib/core/base/errors";
 import type {
   Finding,
   SurveyBody,
@@ -7,6 +8,7 @@ import type {
 import type { LoggedSurvey } from "@/lib/core/protocol/coverage";
 import { memberRef } from "@/lib/core/protocol/entries";
 import { isLost } from "@/lib/core/protocol/survey-limits";
+import { countAttempt } from "@/lib/portal/db/count-attempts";
 import { requireCallersCurrent } from "@/lib/portal/gates/authenticate-caller";
 import type { Commit } from "@/lib/portal/log/commit";
 import type { Portal } from "@/lib/portal/log/log";
@@ -20,6 +22,9 @@ export type KeptFindings = { outdated: boolean; findings: Finding[] };
 
 /** The state of a hook that its machine has never been able to judge. */
 export const UNKNOWN = "unknown";
+
+/** In 15 minutes. Every later export carries these entries, so a broken machine must not pile them up. */
+const MOST_CHANGES = 30;
 
 interface Survey extends SurveyBody {
   reporter: Reporter;
@@ -41,14 +46,28 @@ export async function recordSurvey(
     const survey = { ...body, machine: reporter.machine ?? body.machine, reporter, unhooked };
 
     const hooks: LoggedSurvey["reported"]["hooks"] = [];
+    let hasTurned = false;
     for (const [agent, hook] of spokenFor) {
-      const { kind, state } = await recordHook(commit, survey, agent, hook);
+      const { kind, state, isTurn } = await recordHook(commit, survey, agent, hook);
+      hasTurned ||= isTurn;
       if (state !== UNKNOWN) hooks.push({ kind, state } as (typeof hooks)[number]);
     }
     hooks.push(...unhooked.map((kind) => ({ kind, state: "none" as const })));
-    await logIfChanged(commit, survey, hooks);
+    const hasChanged = await logIfChanged(commit, survey, hooks);
+    if (hasTurned || hasChanged) await countChange(commit, reporter);
     return { refused };
   });
+}
+
+/** The refusal undoes the report, and its machine sends a fresh one later. */
+async function countChange(commit: Commit, { id }: Reporter): Promise<void> {
+  const seconds = await countAttempt(commit, `survey ${id}`, MOST_CHANGES);
+  if (seconds === null) return;
+  throw new Refusal(
+    "rate_limited",
+    `This agent has reported ${MOST_CHANGES} changes in 15 minutes. Send this one later.`,
+    seconds,
+  );
 }
 
 /**
@@ -80,7 +99,7 @@ async function recordHook(
   survey: Survey,
   agent: AgentCredential,
   { kind, state, client }: SurveyedHook,
-): Promise<AgentSurvey> {
+): Promise<AgentSurvey & { isTurn: boolean }> {
   const { db, orgId, time } = commit;
   const { reporter, machine, source, unhooked } = survey;
   const where = { agentId: agent.id };
@@ -112,7 +131,8 @@ async function recordHook(
     ...(client && { clientVersion: client.version, clientBuild: client.build }),
     ...findingsAfter(survey, agent.id === reporter.id, state, before, time),
   };
-  return db.agentSurvey.upsert({ where, create: { ...where, orgId, ...row }, update: row });
+  const create = { ...where, orgId, ...row };
+  return { ...(await db.agentSurvey.upsert({ where, create, update: row })), isTurn };
 }
 
 function findingsAfter(
@@ -132,7 +152,7 @@ async function logIfChanged(
   commit: Commit,
   { reporter, source, machine, client }: Survey,
   hooks: LoggedSurvey["reported"]["hooks"],
-): Promise<void> {
+): Promise<boolean> {
   const sorted = hooks.toSorted((one, other) => one.kind.localeCompare(other.kind, "en"));
   const reported = { machine, client, hooks: sorted };
   const logged = JSON.stringify(reported);
@@ -141,11 +161,12 @@ async function logIfChanged(
     where: { agentId: reporter.id, OR: [{ logged: null }, { logged: { not: logged } }] },
     data: { logged },
   });
-  if (count === 0) return;
+  if (count === 0) return false;
   const { id, gateId, member } = reporter;
   commit.append(
     "agent.surveyed",
     { type: "agent", id },
     { agent: id, gate: gateId, member: memberRef(member), source, reported },
   );
+  return true;
 }

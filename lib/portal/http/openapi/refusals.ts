@@ -81,7 +81,7 @@ export function refusalsOf({
     413: checksBody,
     422: !isEngine && (checksBody || query),
     428: path === "/v1/decide",
-    429: /gate|engine/.test(credential),
+    429: /gate|engine/.test(credential) || path.endsWith("/agent/survey"),
     503: path !== "/healthz" && credential !== "metrics_token",
     default: true,
   };
