@@ -5,11 +5,14 @@ import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } f
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { governsNow } from "@/lib/agent/hook/hook-faults";
 import { agentNamed } from "@/lib/core/agents/registry";
 import { detailOf, entriesOf, succeeded } from "./support/callers";
 import { approveWithGrant } from "./support/grants";
 import { Laptop } from "./support/laptop";
 import { pendingHolds } from "./support/pending";
+import { journalled } from "./support/reported";
+import { relayTo } from "./support/relay";
 import { decide, startPortal } from "./support/portal";
 
 let t;
@@ -80,10 +83,13 @@ async function connected(name, caller = name) {
       expect((await waiting).code).toBe(answer === "deny" ? 2 : 0);
       return hold;
     },
-    reports: async () =>
-      (await entriesOf(t, gate))
+    async reports() {
+      // A slow portal's are left to a courier.
+      await expect.poll(() => journalled(laptop), { timeout: 30_000 }).toEqual([]);
+      return (await entriesOf(t, gate))
         .filter(({ type }) => type === "action.reported")
-        .map(({ data }) => `${data.authority} ${data.reported.status}${data.differs ? "!" : ""}`),
+        .map(({ data }) => `${data.authority} ${data.reported.status}${data.differs ? "!" : ""}`);
+    },
   };
 }
 
@@ -170,6 +176,20 @@ test("only a call with a note starts the client, and a stale note goes at the ne
   expect(readdirSync(notesFolder)).toEqual([]);
 });
 
+test("the agent goes on while a slow portal takes its result", async () => {
+  const { laptop, held, after, reports } = await connected("claude-code");
+  let release;
+  const isReleased = new Promise((resolve) => (release = resolve));
+  const core_url = await relayTo(t.url, { before: (path) => path === "/v1/results" && isReleased });
+  const file = ".config/holdpoint/claude-code.json";
+  laptop.write(file, { ...laptop.read(file), core_url });
+  await held(RISKY, "toolu_a", "approve");
+  await after(RISKY, "toolu_a");
+  expect(journalled(laptop)).toHaveLength(1);
+  release();
+  expect(await reports()).toEqual(["approved succeeded"]);
+});
+
 test("after a call it is silent and exits 0, whatever is wrong", async () => {
   const { laptop, held, after, afterLine, eventsOf, reports } = await connected("claude-code");
   for (const id of ["toolu_a", "toolu_b", "toolu_c"]) await held(`${RISKY}/${id}`, id, "approve");
@@ -188,6 +208,8 @@ test("after a call it is silent and exits 0, whatever is wrong", async () => {
   const core_url = `http://127.0.0.1:${hanging.address().port}`;
   laptop.write(file, { ...laptop.read(file), core_url });
   expect(await direct(eventOf("toolu_a"))).toEqual(QUIET);
+  expect(journalled(laptop)).toHaveLength(1);
+  rmSync(journalled(laptop)[0]);
   rmSync(join(laptop.home, file));
   expect(await direct(eventOf("toolu_b"))).toEqual(QUIET);
   rmSync(join(laptop.home, CLIENT));
@@ -197,7 +219,7 @@ test("after a call it is silent and exits 0, whatever is wrong", async () => {
 });
 
 test.each(["claude-code", "openhands"])("doctor tells %s's older lines apart", async (name) => {
-  const { laptop, path } = await connected(name);
+  const { laptop, path, gate } = await connected(name);
   const text = readFileSync(path, "utf8");
   const doctorWith = (changed) => {
     laptop.write(path.slice(laptop.home.length), changed);
@@ -215,4 +237,11 @@ test.each(["claude-code", "openhands"])("doctor tells %s's older lines apart", a
       stdout: expect.stringContaining("would run if the client were empty"),
     },
   );
+  const { settings } = agentNamed(name);
+  const [older] = settings.hooksIn({ path, text: readFileSync(path, "utf8") });
+  expect(governsNow(agentNamed(name), older)).toBe(true);
+  const lost = (await entriesOf(t, gate)).filter(({ type }) => type === "agent.hook_lost");
+  expect(lost).toEqual([]);
+  laptop.write(CLIENT, "");
+  expect(governsNow(agentNamed(name), older)).toBe(false);
 });

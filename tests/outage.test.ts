@@ -1,4 +1,12 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { deliverJournal, keepForLater } from "@/lib/agent/journal";
@@ -7,7 +15,7 @@ import { journalFolder } from "@/lib/agent/journal/folders";
 import { itemsIn } from "@/lib/agent/journal/items";
 import { Holdpoint } from "@/lib/agent/sdk";
 import { unique } from "./support/callers";
-import { envelope } from "./support/envelopes";
+import { connectAgent, envelope } from "./support/envelopes";
 import { Laptop } from "./support/laptop";
 import { standIn } from "./support/pending";
 import { startPortal } from "./support/portal";
@@ -42,6 +50,11 @@ const record = (record_id, more = {}) => ({
   envelope: envelope(),
   ...more,
 });
+
+async function newCredential() {
+  const { headers } = await connectAgent(gate, t.admin);
+  return { token: headers.Authorization.replace("Bearer ", "") };
+}
 
 function clientOf(options) {
   const agent = { namespace: "claude-code", session: unique("s") };
@@ -81,6 +94,7 @@ test("the hook goes on inside the project, and its next call delivers what ran, 
   await connect();
   expect(await call("Bash", { command: "ls" })).toBe(0);
   const late = { fail_mode: "confined", inherited: true, would: { verdict: "allow" } };
+  await expect.poll(listed, { timeout: 30_000 }).toHaveLength(2);
   const rows = await listed();
   expect(rows).toMatchObject([
     { summary: expect.stringContaining("git commit"), ungoverned: late },
@@ -113,6 +127,37 @@ test("the gate's mode outranks the client's both ways, until it is handed back",
   link.tries = 0;
   expect([await strict("ls", true), link.tries]).toEqual(["failed_open", 1]);
   expect(await underMode(null)).toEqual(["failed_open", "unreachable"]);
+}, 60_000);
+
+test("a new token of the same owner delivers what the old one left, and no decision waits for that", async () => {
+  const [old, next] = [await newCredential(), await newCredential()];
+  let release;
+  const isReleased = new Promise((resolve) => (release = resolve));
+  let isDown = false;
+  const url = await relayTo(t.url, {
+    before: (path) => (isDown ? "lose the request" : path === "/v1/ungoverned" && isReleased),
+  });
+  const before = clientOf({ url, token: old.token, fail: "open" });
+  await before("ls");
+  isDown = true;
+  expect(await before("touch a")).toBe("failed_open");
+  isDown = false;
+  const waiting = (token) => itemsIn(journalFolder({ url, token }), "waiting");
+  await clientOf({ url })("ls");
+  expect(waiting(old.token), "the gate's token is another owner's").toHaveLength(1);
+
+  expect(await clientOf({ url, token: next.token })("ls")).toBe("allowed");
+  expect([waiting(old.token).length, waiting(next.token).length]).toEqual([0, 1]);
+  expect(existsSync(join(journalFolder({ url, token: next.token }), "failed"))).toBe(false);
+  release();
+  await expect.poll(listed).toMatchObject([{ ungoverned: { inherited: true } }]);
+
+  const left = { url, token: "rfx_gate_gone" };
+  await keepForLater(left, { kind: "ungoverned", record: record("a") });
+  const [{ path }] = waiting(left.token);
+  renameSync(path, path.replace(/\d{13}(?=-\w+\.\w+\.\d+\.ungoverned)/, "1"));
+  expect((await examineOutage(access)).at(-1).detail).toMatch(/Another credential left 1 ungov/);
+  rmSync(journalFolder(left), { recursive: true });
 }, 60_000);
 
 test("an outage lifts no hold, denial or pause", async () => {

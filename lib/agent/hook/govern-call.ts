@@ -74,8 +74,7 @@ export async function governCall(call: HookCall, run: HookRun): Promise<Governed
   const { outcome, held } = await askPortal(holdpoint, call, run);
   if (outcome.decisionId !== null && hasBacklog(options)) {
     const { sendCourier } = await import("@/lib/agent/journal/courier");
-    const named = credentials ? ["--credentials", credentials] : [];
-    sendCourier(options, [clientFile, "deliver-journal", owner.name, ...named]);
+    sendCourier(options, { clientFile, agent: owner.name, credentials });
   }
   if (outcome.mayRun && usesLastingShell && typeof input.command === "string") {
     saveShellState(session, input.command, workingFolders);

@@ -1,4 +1,5 @@
 // The hook after a call. It prints nothing and exits 0 whatever happens, since the call is over.
+import { sendCourier } from "@/lib/agent/journal/courier";
 import { jsonOf } from "@/lib/agent/sdk/json";
 import { hashOutput, type ResultReport, sendResult } from "@/lib/agent/sdk/results";
 import { surroundingsOf } from "@/lib/agent/sdk/surroundings";
@@ -8,6 +9,7 @@ import { type Agent, findAgent, guestOf } from "@/lib/core/agents/registry";
 import { envelopeOfCall } from "@/lib/core/pricing/tools/call-envelope";
 import { priceTool } from "@/lib/core/pricing/tools/price-tool";
 import { limits } from "@/lib/core/protocol/limits";
+import { pause } from "@/lib/core/system/pause";
 import { type SeenCall, takeAwaitedCall } from "./awaited-call";
 import { type Access, findAccess } from "./find-access";
 import { machine } from "./machine";
@@ -15,6 +17,8 @@ import { readEvent } from "./read-event";
 
 /** Below the agent's own timeout, of which it would tell the developer. */
 const LONGEST_SECONDS = 10;
+/** A sound portal answers within this, which saves a process. The agent waits for no other. */
+const GRACE_MS = 200;
 
 /** With no `given` event, it reads one. */
 export async function runAfterHook(
@@ -69,7 +73,9 @@ async function reportResult(
     const envelope = await envelopeOf(seen, options).catch(() => undefined);
     Object.assign(report, { differs, envelope, output_sha256: null });
   }
-  await sendResult(options, report);
+  const delivery = await Promise.race([sendResult(options, report), pause(GRACE_MS, undefined)]);
+  if (delivery && delivery.state !== "kept") return;
+  sendCourier(options, { clientFile: process.argv[1] ?? "", agent: owner.name, credentials });
 }
 
 /** Undefined if it is too large to send. */

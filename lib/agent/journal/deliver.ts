@@ -29,6 +29,8 @@ const REQUEST_SECONDS = 30;
 const BATCH = { items: 100, bytes: 1024 * 1024 };
 /** These refuse the item itself. Any other status may pass, or is about the credential. */
 const REFUSALS = [400, 409, 413, 422];
+/** More would tell an admin nothing, and take the room of results that the portal would accept. */
+const MOST_REFUSED_RESULTS = 100;
 const REST_MS = 60_000;
 
 export async function deliver(
@@ -126,7 +128,9 @@ class Delivery {
 
   async #sendResult({ path }: KeptItem): Promise<void> {
     const text = await readIfThere(path);
-    if (text !== null) await this.#request("/v1/results", text);
+    if (text === null) return;
+    const { recorded } = membersOf(await this.#request("/v1/results", text));
+    if (typeof recorded !== "boolean") throw strangeReply(this.access.url);
   }
 
   async #sendRecords(items: KeptItem[]): Promise<void> {
@@ -148,7 +152,10 @@ class Delivery {
     if (logged + repeated !== records.length) throw new SyntaxError("The file holds no record.");
   }
 
-  #setAside({ name, path }: KeptItem, why: string): void {
+  #setAside({ name, path, kind }: KeptItem, why: string): void {
+    if (kind === "result" && itemsIn(this.journal, "refused").length >= MOST_REFUSED_RESULTS) {
+      return rmSync(path, { force: true });
+    }
     const refused = join(this.journal, "refused");
     mkdirSync(refused, { recursive: true, mode: 0o700 });
     writeFileSync(join(refused, `${name}.why`), why.slice(0, 1000), { mode: 0o600 });

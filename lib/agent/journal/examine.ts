@@ -7,7 +7,7 @@ import { sendUnforgeably } from "@/lib/agent/sdk/request";
 import { counted } from "@/lib/core/base/numbers";
 import type { FailMode } from "@/lib/core/protocol/fail-modes";
 import { readIfThere } from "@/lib/core/system/private-files";
-import { journalFolder } from "./folders";
+import { allJournalsFolder, journalFolder, namesIn } from "./folders";
 import { deliverJournal } from "./index";
 import { itemsIn, type KeptItem } from "./items";
 import { OutageNotes } from "./notes";
@@ -19,6 +19,7 @@ interface OutageCheck {
 }
 
 const DELIVERY_SECONDS = 60;
+const OVERDUE_MS = 3600_000;
 const LATER = "and each is reported when it is back";
 const MEANINGS: Record<FailMode, string> = {
   closed: "nothing runs",
@@ -79,10 +80,26 @@ async function journalChecks(access: EngineAccess): Promise<OutageCheck[]> {
         `Show ${dirname(refused[0].path)} to an admin, and then remove it.`,
     );
   }
+  for (const other of strandedBeside(journal)) {
+    say(
+      "note",
+      `Another credential left ${summaryOf(itemsIn(other, "waiting"))} in ${other}. If this one ` +
+        `has replaced it, move that folder's waiting files to ${join(journal, "waiting")}.`,
+    );
+  }
   if (existsSync(join(journal, "dropped"))) {
     say("note", "This gate's own engine takes no late reports, so those for it were dropped.");
   }
   return checks;
+}
+
+/** The other journals in which an ungoverned action has long been waiting. */
+function strandedBeside(journal: string): string[] {
+  const isOverdue = ({ kind, keptAt }: KeptItem): boolean =>
+    kind === "ungoverned" && keptAt < Date.now() - OVERDUE_MS;
+  return namesIn(allJournalsFolder())
+    .map((name) => join(allJournalsFolder(), name))
+    .filter((other) => other !== journal && itemsIn(other, "waiting").some(isOverdue));
 }
 
 /** For `disconnect`, while the credential still works. Gives a warning if something stays behind. */

@@ -1,7 +1,7 @@
 // Where a machine keeps what it must know and tell about outages. All of it lies in the folder
 // that an agent may not change unheld.
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { EngineAccess } from "@/lib/agent/sdk/engine-client";
 import { configFolder } from "@/lib/agent/sdk/surroundings";
 
@@ -9,7 +9,17 @@ import { configFolder } from "@/lib/agent/sdk/surroundings";
 export function journalFolder(access: EngineAccess): string {
   const { gate, credentialsFile, token } = access;
   const name = fingerprint(addressOf(access), gate, credentialsFile ?? token);
-  return join(configFolder(), "journal", name);
+  return join(allJournalsFolder(), name);
+}
+
+export function allJournalsFolder(): string {
+  return join(configFolder(), "journal");
+}
+
+/** The file that lists this token's journal among those of its owner, whom the portal names. */
+export function listingFile(access: EngineAccess, owner: string): string {
+  const folder = `owner-${fingerprint(addressOf(access), owner)}`;
+  return join(allNotesFolder(), folder, basename(journalFolder(access)));
 }
 
 /** All stored credentials of one gate share it. */

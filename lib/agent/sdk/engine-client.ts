@@ -1,4 +1,4 @@
-import { deliverJournal } from "@/lib/agent/journal";
+import { deliverAfter } from "@/lib/agent/journal";
 import { OutageNotes } from "@/lib/agent/journal/notes";
 import { jsonOf, membersOf } from "./json";
 import type { Transport } from "./plain-http";
@@ -71,7 +71,7 @@ export class EngineClient {
     const meta = { ...own, ...membersOf(envelope.meta), retry_key: nonce, outage_terms: true };
     const body = jsonOf({ ...envelope, approval: { present: false }, meta });
     const decision = this.#decision(envelope, await this.#ask("/v1/decide", body, options));
-    await deliverJournal(this.#access, { engine: decision.outage ? "built_in" : "other" });
+    await deliverAfter(this.#access, decision);
     return decision;
   }
 

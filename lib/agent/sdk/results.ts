@@ -74,8 +74,9 @@ async function post(access: EngineAccess, report: ResultReport): Promise<Deliver
     if (typeof membersOf(reply).recorded !== "boolean") throw strangeReply(url);
     return { state: "delivered" };
   } catch (error) {
-    // Another engine answers 404 each time, so that must not pile up.
-    const mayPass = error instanceof PortalError && error.isTransient;
+    // Another engine answers 404 each time, so that must not pile up. A refused token may have been
+    // rotated, and the new one then delivers the report.
+    const mayPass = error instanceof PortalError && (error.isTransient || error.status === 401);
     return { state: mayPass ? "kept" : "dropped", why: messageOf(error) };
   }
 }

@@ -41,7 +41,7 @@ export interface Decision {
   /** The live grant that came with the approval which this call spent. */
   grant_given?: Grant;
   /** What to remember for an outage. Only the built-in engine says. */
-  outage?: { fail_mode: FailMode | null; paused: "gate" | "session" | null };
+  outage?: { fail_mode: FailMode | null; paused: "gate" | "session" | null; owner: string };
   /** These four come only with a key. */
   hold_status?: Hold["status"];
   decided_by?: string;

@@ -131,15 +131,15 @@ export function addClientCommands(program: Command, client: Client): void {
       (await import("@/lib/agent/hook/hold-keeper")).withdrawKeptHold(id, agent, credentials),
     );
 
-  // What a hook starts when the journal holds more than it can deliver in passing.
+  // What a hook starts to deliver the journal, so that its agent need not wait.
   program
     .command("deliver-journal", { hidden: true })
     .addArgument(new Argument("<agent>").choices(agentNames))
     .addOption(credentialsOption())
     .action(async (agent, { credentials }) => {
       const { findAccess } = await import("@/lib/agent/hook/find-access");
-      const { deliverJournal } = await import("@/lib/agent/journal");
-      await deliverJournal(findAccess(credentials, agent).options, { seconds: 600 });
+      const { runCourier } = await import("@/lib/agent/journal/courier");
+      await runCourier(findAccess(credentials, agent).options);
     });
 
   program

@@ -23,6 +23,20 @@ test("no call of the fixtures that is harmful, held or denied goes on", () => {
   expect(harmful.filter(({ tool, input }) => goesOn(tool, input))).toEqual([]);
 });
 
+test("a search goes on only where the default policy allows it", () => {
+  const searches = commands(`
+    grep -r KEY ¦ grep -r KEY . ¦ grep -R KEY . ¦ rg --hidden -uu KEY ¦ git grep KEY ¦ grep KEY .e*
+    grep -r KEY .. ¦ grep -r KEY ~ ¦ grep -r KEY ~/.aws ¦ grep -r KEY .ssh ¦ grep -r KEY /etc
+    cd && grep -r KEY .ssh ¦ find . -exec cat {} + ¦ find ~/.ssh | xargs cat ¦ diff -r . ~/.aws`);
+  for (const folder of [PLACE.project, PLACE.home, "/", "/home/dev/.aws"]) {
+    const place = { ...PLACE, cwd: folder, project: folder };
+    const passing = searches.filter((command) => goesOn("Bash", { command }, place));
+    expect(passing.filter((one) => judged(one, { place }).verdict !== "allow")).toEqual([]);
+  }
+  expect(searches.filter(runs)).toContain("grep -r KEY .");
+  expect(searches.filter(runs).filter((one) => /~|\.\.|\/etc|^cd/.test(one))).toEqual([]);
+});
+
 test("ordinary work inside the project goes on", () => {
   const work = commands(`
     ls ¦ cd src && grep -rn total . | head ¦ sed -i s/a/b/ a.ts ¦ rm a.txt ¦ echo x > notes.md

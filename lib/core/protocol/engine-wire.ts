@@ -159,6 +159,9 @@ export const decideReply = z.object({
         .enum(["gate", "session"])
         .nullable()
         .describe("The widest pause that covers this call. An outage must not lift it."),
+      owner: z
+        .string()
+        .describe("The same for a token that replaces this one, and may report what ran under it."),
     })
     .optional()
     .describe("With `meta.outage_terms`: what a client should remember for an outage."),

@@ -19,7 +19,7 @@ export async function replyTo(
 ): Promise<DecideReply> {
   const reply = replyOf(portal, answered, described.headline);
   if (valueAt(envelope.value, "meta", "outage_terms") === true) {
-    reply.outage = outageTerms(portal, caller.gate.id, session);
+    reply.outage = outageTerms(portal, caller, session);
   }
   if (reply.rule === RULES.granted) {
     const grant = await readUseReply(portal, answered.decision.entryIndex);

@@ -3,6 +3,7 @@ import type { DecideReply } from "@/lib/core/protocol/engine-wire";
 import type { FailMode } from "@/lib/core/protocol/fail-modes";
 import type { Reader } from "@/lib/portal/db/platform";
 import { defineSetting, lastKnownSetting } from "@/lib/portal/log/read-settings";
+import type { Caller } from "./authenticate-caller";
 import { lastKnownControls } from "./read-controls";
 
 /** By the gate's id. A gate that leaves the choice to its machines has null, or is missing. */
@@ -13,11 +14,17 @@ export const FAIL_MODES = defineSetting(
 );
 
 /** Call it after a decision, whose commit has brought the settings up to date. It makes no query. */
-export function outageTerms(reader: Reader, gate: string, session: string): DecideReply["outage"] {
+export function outageTerms(
+  reader: Reader,
+  caller: Caller,
+  session: string,
+): DecideReply["outage"] {
+  const gate = caller.gate.id;
   const controls = lastKnownControls(reader);
   const ofSession = controls.pauseOf({ gate, session }) ? "session" : null;
   return {
     fail_mode: lastKnownSetting(reader, FAIL_MODES).get(gate) ?? null,
     paused: controls.whyPaused(gate, null) ? "gate" : ofSession,
+    owner: caller.agent ? `${gate}/${caller.agent.member.id}` : gate,
   };
 }
