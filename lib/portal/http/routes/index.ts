@@ -26,6 +26,7 @@ import { evidenceRoutes } from "./api/evidence";
 import { findingResponsesRoutes } from "./api/finding-responses";
 import { gatesRoutes } from "./api/gates";
 import { gatesAgentSessionRoutes } from "./api/gates/agent-session";
+import { gatesFailModeRoutes } from "./api/gates/fail-mode";
 import { gatesModeRoutes } from "./api/gates/mode";
 import { grantsRoutes } from "./api/grants";
 import { holdsRoutes } from "./api/holds";
@@ -123,6 +124,7 @@ const sections = [
       ...resumeRoutes,
       ...gatesAgentSessionRoutes,
       ...gatesModeRoutes,
+      ...gatesFailModeRoutes,
       ...approvalRulesRoutes,
     ],
   },

@@ -1,7 +1,6 @@
 import { modeBody } from "@/lib/core/protocol/controls-api";
 import { done, OK } from "@/lib/core/protocol/lists";
-import { failModeBody } from "@/lib/core/protocol/ungoverned-api";
-import { setFailMode, setMode } from "@/lib/portal/gates/change-gate";
+import { setMode } from "@/lib/portal/gates/change-gate";
 import { personRoute } from "../../../person-route";
 
 export const gatesModeRoutes = [
@@ -15,16 +14,5 @@ export const gatesModeRoutes = [
       reply: done,
     },
     ({ commit, id, body }) => commit((open, by) => setMode(open, by, id, body)).then(() => OK),
-  ),
-  personRoute(
-    "manage_gates",
-    {
-      method: "POST",
-      path: "/api/v1/gates/{id}/fail-mode",
-      summary: "Set what a gate's agents may do while the portal is unreachable",
-      body: failModeBody,
-      reply: done,
-    },
-    ({ commit, id, body }) => commit((open, by) => setFailMode(open, by, id, body)).then(() => OK),
   ),
 ];
