@@ -278,7 +278,7 @@ test("the client runs only the SDK that it pins, and names each fault in how it 
     HOLDPOINT_URL: await standIn((_request, response) => response.end("process.exit(9);")),
     HOLDPOINT_TOKEN: gate.secrets.gate_token,
   };
-  expect((await run(exits, upgraded)).stderr).toContain("run a new connect line");
+  expect((await run(exits, upgraded)).stderr).toContain("run holdpoint update");
   expect(existsSync(kept)).toBe(false);
 
   const url = ["--url", t.url];
