@@ -32,7 +32,7 @@ export default async function RootLayout({
             aria-label="Demo"
             className="bg-ink px-4 py-1 text-center text-xs text-balance text-surface"
           >
-            <strong>Demo.</strong> The people and projects are made up. No command is run.
+            <strong>Demo.</strong> The people, projects and results are made up. No command is run.
           </aside>
         )}
         <QueryProvider>{children}</QueryProvider>

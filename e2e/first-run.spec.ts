@@ -103,6 +103,12 @@ test("the demo is marked as one, has the real hook's holds, ignores a real datab
   await page.goto(`${url}/app/insights`);
   await expect(page.getByRole("slider")).toHaveCount(4);
   await expect(page.getByText("What enforcing would have cost Demo servers")).toBeVisible();
+  await page.goto(`${url}/app/holds?status=closed`);
+  await expect(row("Reported: succeeded").first()).toBeVisible();
+  await expect(row("Reported: failed").first()).toBeVisible();
+  await page.goto(`${url}/app/agents`);
+  await expect(page.getByText("hook in place")).toHaveCount(6);
+  await expect(page.getByText("Installed there and not governed: Codex.")).toBeVisible();
   expect(existsSync(dataDir)).toBe(true);
   await demo.stop();
   expect(existsSync(dirname(dataDir))).toBe(false);

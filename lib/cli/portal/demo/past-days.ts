@@ -1,5 +1,5 @@
-// The demo's past, for the Insights page. The calls and the answers are made up. The engine judges
-// and logs them as it does any, on a clock that runs behind.
+// The demo's past, for Insights and Decisions. The calls, answers and results are made up. The
+// engine judges and logs them as it does any, on a clock that runs behind.
 import { Refusal } from "@/lib/core/base/errors";
 import { DAY, type Micros, SECOND } from "@/lib/core/base/time";
 import { claudeCode } from "@/lib/core/agents/claude-code";
@@ -7,15 +7,15 @@ import { checkCall } from "@/lib/core/protocol/calls-api";
 import type { Settings } from "@/lib/portal/config/settings";
 import { runClocksBehind } from "@/lib/portal/db/clock";
 import { decideCall } from "@/lib/portal/engine/decide-call";
-import { authenticateCaller, type Caller } from "@/lib/portal/gates/authenticate-caller";
+import type { Caller } from "@/lib/portal/gates/authenticate-caller";
 import { setMode } from "@/lib/portal/gates/change-gate";
-import { connectAgent } from "@/lib/portal/gates/connect-agent";
 import { decideHolds } from "@/lib/portal/holds/decide-hold";
 import { expireHolds } from "@/lib/portal/holds/expire-holds";
 import { markNeedless } from "@/lib/portal/holds/mark-needless";
 import type { Portal } from "@/lib/portal/log/log";
 import { openPortal } from "@/lib/portal/server/open-portal";
-import { addTeam, mintToken, signIn, type Team } from "./demo-team";
+import { addTeam, signIn, type Team } from "./demo-team";
+import { connectPastAgent, reportResult } from "./past-machines";
 import { bash, type Call, type Developer, recount } from "./stories";
 
 const DAYS = 13;
@@ -51,8 +51,7 @@ export async function livePastDays(settings: Settings, adminEmail: string): Prom
     const team = await addTeam(portal, adminEmail);
     const callers = {} as Record<Developer, Caller>;
     for (const name of Object.keys(team.gates) as Developer[]) {
-      const { core_credential } = await connectAgent(portal, await mintToken(portal, team, name));
-      callers[name] = await authenticateCaller(portal, core_credential.token);
+      callers[name] = await connectPastAgent(portal, team, name);
     }
     for (let ago = DAYS; ago > 0; ago -= 1) await liveDay(portal, team, callers, ago);
     return team;
@@ -73,9 +72,9 @@ async function liveDay(
     lag -= BigInt(Math.round(seconds)) * SECOND;
     runClocksBehind(lag);
   };
-  const ask = (by: Developer, call: Call, session: number): ReturnType<typeof decideCall> => {
+  const ask = (by: Developer, call: Call, session: number, key?: string): ReturnType<typeof decideCall> => {
     const { tool_name: tool, tool_input: input } = call;
-    const value = { agent: claudeCode.name, tool, input, session: `${by}-${ago}-${session}` };
+    const value = { agent: claudeCode.name, tool, input, session: `${by}-${ago}-${session}`, key };
     return decideCall(portal, callers[by], checkCall({ value, text: JSON.stringify(value) }));
   };
   wait(0);
@@ -96,7 +95,7 @@ async function liveDay(
   // Each day leaves out other asks, and takes its own time over them.
   const asks = ASKS.filter((_, position) => (position + ago) % 3 !== 0);
   for (const [session, { by, call, seconds, answer }] of asks.entries()) {
-    const { hold_id: holdId } = await ask(by, call, session);
+    const { hold_id: holdId, key } = await ask(by, call, session);
     if (!holdId) continue;
     wait(seconds * (0.5 + (ago % 4) / 3));
     if (!answer) continue;
@@ -109,7 +108,20 @@ async function liveDay(
     if (call === RECOUNT && !grant) {
       await portal.log.commit((commit) => markNeedless(commit, person, id, true));
     }
-    if (grant) await Promise.all(Array.from({ length: 3 }, () => ask(by, call, session)));
+    if (answer === "deny") continue;
+    // The first spends the approval, and the others use the grant.
+    for (const spentKey of grant ? [key, undefined, undefined, undefined] : [key]) {
+      const { decision_id } = await ask(by, call, session, spentKey);
+      const hasFailed = call !== RECOUNT && (ago + session) % 4 === 0;
+      const runSeconds = 1 + ((ago * 5 + session) % 12);
+      wait(runSeconds);
+      await reportResult(portal, callers[by], {
+        decision_id,
+        status: hasFailed ? "failed" : "succeeded",
+        exit_code: call === RECOUNT ? null : Number(hasFailed),
+        duration_ms: runSeconds * 1000,
+      });
+    }
   }
   wait(LONGER_THAN_A_HOLD);
   await expireHolds(portal);
