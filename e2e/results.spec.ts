@@ -44,4 +44,8 @@ test("open pages show a result as it arrives, and warn of one that nobody allowe
   await rows.last().locator("summary").click();
   await expect(rows.last()).toContainText(/failed with exit code 2.*What ran instead.*<b>all/);
   await expectSound(page);
+
+  await page.goto(`/app/gates/${gate.id}/session?id=results`);
+  await expect(rows).toHaveCount(3);
+  await expect(page.getByText("Its reports differ")).toHaveCount(1);
 });

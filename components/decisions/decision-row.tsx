@@ -27,6 +27,8 @@ interface Props {
   erase?: ReactNode;
   /** False for a developer, who may not read the log. */
   seesLog?: boolean;
+  /** False where another row of the list stands for the same action, and has its result. */
+  marksResult?: boolean;
 }
 
 export const ROW_LAYOUT =
@@ -42,6 +44,7 @@ export function DecisionRow({
   reports,
   erase,
   seesLog = true,
+  marksResult = true,
 }: Props): ReactNode {
   const { hold, summary, conflicts } = decision;
   const [isOpen, setOpen] = useState(false);
@@ -66,13 +69,15 @@ export function DecisionRow({
             <ObservedBadge observed={decision.observed} />{" "}
             {decision.claim_conflict && <Badge tone="risk">Contradicts the portal’s record</Badge>}{" "}
             {conflicts > 0 && <Badge tone="risk">{counted(conflicts, "conflicting repeat")}</Badge>}
-            <ResultMark
-              facts={decision}
-              hold={
-                hold && decision.verdict !== "deny" ? { ...hold, policy: decision.policy } : null
-              }
-              isGranted={decision.grant !== null}
-            />
+            {marksResult && (
+              <ResultMark
+                facts={decision}
+                hold={
+                  hold && decision.verdict !== "deny" ? { ...hold, policy: decision.policy } : null
+                }
+                isGranted={decision.grant !== null}
+              />
+            )}
           </span>
           <span className="text-[13px] leading-5 wrap-anywhere text-muted max-lg:hidden">
             <span className="line-clamp-2">

@@ -12,7 +12,8 @@ import { TextLink } from "@/components/ui/links";
 import { Prose } from "@/components/ui/marked-text";
 import { BackLink, LoadedPage, Page, Section } from "@/components/ui/page";
 import { Loaded, LoadMore } from "@/components/ui/states";
-import type { SessionView } from "@/lib/core/protocol/controls-api";
+import type { SessionStep, SessionView } from "@/lib/core/protocol/controls-api";
+import type { DecisionItem } from "@/lib/core/protocol/inbox-api";
 import { post } from "../../../../_data/api";
 import { usePages, useRead } from "../../../../_data/hooks";
 import { useMay } from "../../../../_data/portal-context";
@@ -156,6 +157,7 @@ function SessionPage({
                     wholeCommand={<WholeCommand decision={decision} />}
                     reports={<ReportFacts facts={decision} />}
                     seesLog={seesLog}
+                    marksResult={!isSpentIn(items, decision)}
                   />
                 ) : (
                   hold && <HeldRow key={log_index} hold={hold} at={occurred_at} />
@@ -168,4 +170,9 @@ function SessionPage({
       </Section>
     </Page>
   );
+}
+
+/** A held action has a second row once its approval is spent, and that is where it ran. */
+function isSpentIn(steps: SessionStep[], { resubmissions }: DecisionItem): boolean {
+  return resubmissions.some((spend) => steps.some((step) => step.log_index === spend.log_index));
 }
