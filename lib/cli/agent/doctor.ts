@@ -9,7 +9,7 @@ import { agentsFound } from "@/lib/agent/hook/find-agents";
 import { examineOutage } from "@/lib/agent/journal/examine";
 import { EngineClient } from "@/lib/agent/sdk/engine-client";
 import { membersOf } from "@/lib/agent/sdk/json";
-import { requestJson } from "@/lib/agent/sdk/request";
+import { PortalError, requestJson } from "@/lib/agent/sdk/request";
 import { type Agent, agentNamed, type AgentName, agents } from "@/lib/core/agents/registry";
 import { toHex } from "@/lib/core/base/bytes";
 import { messageOf } from "@/lib/core/base/errors";
@@ -87,10 +87,12 @@ async function checksOf(
     checks.push(...localChecks(access), ...(await examineOutage(access.options)));
     checks.push(...(await portalChecks(access, client)));
   } catch (error) {
+    const isUnchecked = error instanceof PortalError && error.isTransient;
+    const verdict = isUnchecked ? "could not be checked" : "cannot be used";
     checks.push({
       check: "credential",
       status: "problem",
-      detail: `The credential cannot be used. ${messageOf(error)}`,
+      detail: `The credential ${verdict}. ${messageOf(error)}`,
     });
   }
   return checks;

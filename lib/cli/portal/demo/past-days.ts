@@ -72,7 +72,12 @@ async function liveDay(
     lag -= BigInt(Math.round(seconds)) * SECOND;
     runClocksBehind(lag);
   };
-  const ask = (by: Developer, call: Call, session: number, key?: string): ReturnType<typeof decideCall> => {
+  const ask = (
+    by: Developer,
+    call: Call,
+    session: number,
+    key?: string,
+  ): ReturnType<typeof decideCall> => {
     const { tool_name: tool, tool_input: input } = call;
     const value = { agent: claudeCode.name, tool, input, session: `${by}-${ago}-${session}`, key };
     return decideCall(portal, callers[by], checkCall({ value, text: JSON.stringify(value) }));
