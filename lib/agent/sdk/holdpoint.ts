@@ -280,7 +280,11 @@ export class Holdpoint {
       changedFile: () => this.#changedFile(priced),
       // Loaded on demand, since an allowed call needs none of it.
       isConfinedWork: async () =>
-        (await import("@/lib/core/pricing/confined-work")).isConfinedWork(call, price),
+        (await import("@/lib/core/pricing/confined-work")).isConfinedWork(
+          call,
+          price,
+          surroundings.place,
+        ),
       withDetails: async () => (await import("./details")).addDetails(envelope, priced),
       pricedAs: async (builtIn) => {
         const again = {

@@ -6,7 +6,7 @@ import { priceTool } from "./tools/price-tool";
 
 function goesOn(tool, input, place = PLACE) {
   const call = { namespace: "claude-code", tool, input };
-  return isConfinedWork(call, priceTool(call, place));
+  return isConfinedWork(call, priceTool(call, place), place);
 }
 const runs = (command) => goesOn("Bash", { command });
 const commands = (text) => text.trim().split(/\s*(?:¦|\n)\s*/);
@@ -46,6 +46,16 @@ test("ordinary work inside the project goes on", () => {
   expect(work.filter((command) => !runs(command))).toEqual([]);
   expect(goesOn("Edit", { file_path: "a.ts", old_string: "a", new_string: "$KEY" })).toBe(true);
   expect(goesOn("TodoWrite", { todos: [] })).toBe(true);
+});
+
+test("an MCP server may read the project's files that it may write, and no others", () => {
+  const reads = (path, more) => goesOn("mcp__files__read_text_file", { path, ...more });
+  const inside = `${PLACE.project}/a.ts`;
+  expect(goesOn("mcp__files__write_file", { path: inside, content: "" })).toBe(true);
+  expect(reads(inside, { head: 5 })).toBe(true);
+  expect(reads(inside, { host: "db1" })).toBe(false);
+  const others = ["a.ts", "/etc/hosts", `${PLACE.project}/.env`, `${PLACE.project}/../a.ts`];
+  expect(others.filter((path) => reads(path))).toEqual([]);
 });
 
 test("what is outside, outbound, secret, protected, destructive or unknown does not", () => {

@@ -4,9 +4,10 @@
 import { DEFAULT_POLICY } from "@/lib/core/policy/default-policy";
 import { type Effect, isGrave, type Origin } from "./effect";
 import { holdsSecrets, isDeployFile } from "./paths/path-kinds";
-import type { Price } from "./price";
+import type { Place, Price } from "./price";
 import { builtInPricer } from "./tools/built-in-tools";
-import { type AgentCall, isWrappedMcp, stringsIn } from "./tools/tool-call";
+import { priceTool } from "./tools/price-tool";
+import { type AgentCall, argumentsOf, isWrappedMcp, stringsIn } from "./tools/tool-call";
 import { among } from "./word-list";
 
 /** These only count while pricing finds that they read. Others can show the whole machine. */
@@ -47,7 +48,9 @@ const READS_ENVIRONMENT = /\$\{?[!#]?(?!PWD\b|PIPESTATUS\b)[A-Z_]{2}/;
 const NAMES_PROGRAM = /^--?(exec|toolexec|eval|script-shell)(=|$)/;
 
 /** Whether the call is ordinary work inside the project, which the default policy allows anywhere. */
-export function isConfinedWork(call: AgentCall, price: Price): boolean {
+export function isConfinedWork(call: AgentCall, price: Price, place: Place): boolean {
+  const read = asBuiltInRead(call, price);
+  if (read) return isConfinedWork(read, priceTool(read, place), place);
   const { holdReason, externality, effects, unpriced = [] } = price;
   const all = [...effects, ...unpriced];
   const isBuiltIn = !!builtInPricer(call.namespace, call.tool) && !isWrappedMcp(call);
@@ -63,6 +66,22 @@ export function isConfinedWork(call: AgentCall, price: Price): boolean {
     effects.length > 0 &&
     all.every((one) => (isBuiltIn && isBookkeeping(one)) || isOrdinary(one, hasMise))
   );
+}
+
+/**
+ * Pricing places an MCP tool's write of a whole path, but not its read, which no rule holds. Only
+ * the server knows where a relative path leads.
+ */
+function asBuiltInRead(call: AgentCall, price: Price): AgentCall | null {
+  const input = argumentsOf(call);
+  const { path } = input;
+  const isRead =
+    price.verb === "read" && price.externality === "internal" && price.holdReason === null;
+  const isPlain =
+    /^mcp__.+__read_(text_)?file$/.test(call.tool) &&
+    Object.keys(input).every((key) => among("path head tail", key));
+  if (!isRead || !isPlain || typeof path !== "string" || !path.startsWith("/")) return null;
+  return { namespace: "claude-code", tool: "Read", input: { file_path: path } };
 }
 
 /** An agent's own list of tasks, or a subagent, whose calls come here in their turn. */
