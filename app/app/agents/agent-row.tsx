@@ -30,7 +30,13 @@ export function useMayDisconnect(): (owner: { id: string }) => boolean {
   return (owner) => mayManage || (mayConnect && owner.id === me);
 }
 
-export function AgentRow({ agent }: { agent: ConnectedAgent }): ReactNode {
+interface Props {
+  agent: ConnectedAgent;
+  /** False on the gate's own page. */
+  namesGate?: boolean;
+}
+
+export function AgentRow({ agent, namesGate = true }: Props): ReactNode {
   const { id, member, kind, purpose, machine } = agent;
   const mayDisconnect = useMayDisconnect();
   const concerns = concernsOf(agent);
@@ -67,14 +73,14 @@ export function AgentRow({ agent }: { agent: ConnectedAgent }): ReactNode {
             <Badge tone={tone}>{name}</Badge> {words}
           </p>
         ))}
-        <Facts agent={agent} />
+        <Facts agent={agent} namesGate={namesGate} />
         <Details agent={agent} />
       </div>
     </li>
   );
 }
 
-function Facts({ agent }: { agent: ConnectedAgent }): ReactNode {
+function Facts({ agent, namesGate }: Props): ReactNode {
   const { last_call_at, reported, gate } = agent;
   const client = reported?.client;
   return (
@@ -87,11 +93,13 @@ function Facts({ agent }: { agent: ConnectedAgent }): ReactNode {
       <Fact name="Client">
         {client ? `${client.version}, ${STANDINGS[client.standing]}` : "Not reported"}
       </Fact>
-      <Fact name="Gate">
-        <TextLink href={`/app/gates/${gate.id}`}>
-          <Prose>{gate.name}</Prose>
-        </TextLink>
-      </Fact>
+      {namesGate && (
+        <Fact name="Gate">
+          <TextLink href={`/app/gates/${gate.id}`}>
+            <Prose>{gate.name}</Prose>
+          </TextLink>
+        </Fact>
+      )}
     </dl>
   );
 }

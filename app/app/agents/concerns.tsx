@@ -48,7 +48,9 @@ const WORDS: Record<Concern, (reported: AgentReport | null) => Worded> = {
   unreported: () => ({
     name: "No report",
     tone: "neutral",
-    words: "Its client is too old to report, or is not Holdpoint’s. A new connect line mends that.",
+    words:
+      "Its client is too old to report, is not Holdpoint’s, or takes its credential from the " +
+      "environment. A new connect line mends that.",
   }),
 };
 

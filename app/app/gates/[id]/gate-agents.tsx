@@ -69,7 +69,7 @@ export function GateAgents({ gate }: { gate: GateDetail }): ReactNode {
               {mayEnd(member) && <Button onClick={() => withdraw.mutate(id)}>Withdraw</Button>}
             </Row>
           )),
-          ...shown.map((agent) => <AgentRow key={agent.id} agent={agent} />),
+          ...shown.map((agent) => <AgentRow key={agent.id} agent={agent} namesGate={false} />),
         ]}
       </Rows>
       {gate.agents.length > FIRST_SHOWN && (
