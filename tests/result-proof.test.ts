@@ -2,6 +2,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { verify } from "@/lib/audit/verify/verify";
 import { hashToken } from "@/lib/core/crypto/tokens";
+import { TEST_NAMESPACE } from "@/lib/core/protocol/base-pack";
 import { asFile, joinLines, linesOf, resign, signerOf, zip } from "./support/bundles";
 import { succeeded } from "./support/callers";
 import { ask, held } from "./support/engine";
@@ -49,6 +50,8 @@ beforeAll(async () => {
   const uses = [await ask(agent, close(2)), await ask(agent, close(3)), await ask(agent, close(4))];
   const refused = await ask(agent, risky(SYSTEMIC));
   expect(refused.decision).toBe("deny");
+  const action = { namespace: TEST_NAMESPACE, verb: "read", ability: "test" };
+  await ask(agent, { ...envelope(), action });
   await report(holds.worked, WORKED);
   await report(holds.failed, FAILED);
   await report(holds.tool, { status: "unknown" });
@@ -89,7 +92,8 @@ test("the report tells what succeeded from what failed, and knows nothing of lat
   ]);
   expect(codesOf(first, /^ran_|_result$|without_command/)).toEqual([]);
   const { calls } = first.report.scope.agents[0];
-  expect(calls.count).toBe(first.report.decisions.total);
+  // One decision was connect's test, which is no call of the agent's.
+  expect(calls.count).toBe(first.report.decisions.total - 1);
   const { detail, report } = await check(first.zip, { withReport: true });
   expect(detail).toContain(
     "Of 8 approved or granted actions, machines reported 1 as succeeded, 1 as failed",

@@ -1,4 +1,5 @@
 // Which agents were covered, and when: their calls, what their machines said of hooks, agents.csv.
+import { TEST_NAMESPACE } from "@/lib/core/protocol/base-pack";
 import type { Entry } from "@/lib/core/protocol/entries";
 import { type Cell, CsvTable } from "../v1/csv";
 import type { WriteFile } from "../version";
@@ -42,7 +43,9 @@ export class Coverage {
 
   add(entry: Entry): void {
     const { type, time, data } = entry;
-    if (type === "decision.made" && data.agent !== null && time >= this.from) {
+    // The test that `connect` makes says nothing of whether the agent runs its hook.
+    const isCall = type === "decision.made" && data.action.system !== TEST_NAMESPACE;
+    if (isCall && data.agent !== null && time >= this.from) {
       const { calls } = this.#of(data.agent);
       calls.count += 1;
       calls.first ??= time;
