@@ -113,7 +113,7 @@ export async function deliverLast(
   const left = [...itemsIn(journal, "waiting"), ...itemsIn(journal, "refused")];
   if (left.length === 0) return null;
   return (
-    `The portal has not heard of ${summaryOf(left)}, which stay in ${journal}. ` +
+    `The portal has not heard of ${summaryOf(left)}, still in ${journal}. ` +
     "Connecting this agent to the same gate again delivers what it can."
   );
 }

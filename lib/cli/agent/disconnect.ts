@@ -73,9 +73,9 @@ async function disconnectOne(agent: Agent | undefined, options: Options): Promis
   if (credentials?.gate_token) return false;
   const files = agent ? filesWithHook(agent, credentials) : [];
   const undelivered = credentials && (await deliverLast(credentials, path));
-  if (undelivered) printError(`Warning: ${undelivered}`);
   // The portal is told first, so that no agent stops being governed unrecorded.
   if (credentials) await revoke(credentials, agent, options);
+  if (undelivered) printError(`Warning: ${undelivered}`);
   if (agent) await removeHook(agent, files, credentials);
   const isStored = credentials !== null || (dirname(path) === configFolder() && existsSync(path));
   if (isStored) {
