@@ -10,6 +10,7 @@ import type { Direct } from "@/lib/portal/db/direct";
 import type { Platform, Reader } from "@/lib/portal/db/platform";
 import type { Topic } from "@/lib/portal/db/wakeups";
 import { Prisma } from "@/prisma/generated/client";
+import type { Memory } from "./memory";
 
 /** The end of the log: all that the next entry depends on. */
 export interface Tip {
@@ -63,8 +64,7 @@ export class Commit {
      */
     readonly platform: Platform,
     readonly direct: Direct,
-    /** Emptied by any entry that is not routine, and by any that this server did not write. */
-    private readonly memory: Map<string, unknown>,
+    private readonly memory: Memory,
     /** The signed head that this commit continues. */
     readonly startingCheckpoint: string,
     tip: Tip,
@@ -114,7 +114,7 @@ export class Commit {
       type,
       hold: "hold" in data ? data.hold : null,
     });
-    if (!ROUTINE.test(type)) this.memory.clear();
+    if (!ROUTINE.test(type)) this.memory.current.clear();
     tip.lastHash = hashes[0] as string;
     tip.lastTime = time;
     tip.lastClock = clock;
@@ -126,8 +126,16 @@ export class Commit {
    * are read again after each such entry. Settings have `readSetting`.
    */
   async cached<Value>(name: string, read: () => Promise<Value>): Promise<Value> {
-    if (!this.memory.has(name)) this.memory.set(name, await read());
-    return this.memory.get(name) as Value;
+    const { current } = this.memory;
+    if (!current.has(name)) current.set(name, await read());
+    return current.get(name) as Value;
+  }
+
+  /** A map for facts about the entries so far, which no later entry can change. */
+  lasting<Value>(name: string): Map<string, Value> {
+    const { lasting } = this.memory;
+    if (!lasting.has(name)) lasting.set(name, new Map());
+    return lasting.get(name) as Map<string, Value>;
   }
 
   /**
@@ -155,8 +163,9 @@ export class Commit {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       await this.direct.query(Prisma.sql`ROLLBACK TO SAVEPOINT work`);
+      this.memory.current.clear();
+      if (this.rows.length > before.entries) this.memory.lasting.clear();
       this.rows.length = before.entries;
-      this.memory.clear();
       Object.assign(this.tip, before.tip);
       this.signer = before.signer;
       outcome = error;

@@ -13,10 +13,11 @@ import { CLOCK_TOLERANCE, Commit, type Tip } from "./commit";
 import { GroupQueue, type Load, type SharedWork } from "./group-queue";
 import type { HeadNote, NotedHead } from "./head-note";
 import type { Keyring } from "./keyring";
-import { readCheckpoint, type SignedHead } from "./prove";
+import { Memory } from "./memory";
+import { extendsHead, readCheckpoint, type SignedHead } from "./prove";
 import type { ProvedSettings } from "./proved-settings";
 import { tryWrite } from "./try-write";
-import { continuesNote, HistoryBreak, UnacknowledgedRestore, verifiedTip } from "./verify-head";
+import { HistoryBreak, isRestoredSince, UnacknowledgedRestore, verifiedTip } from "./verify-head";
 import { writeEntries } from "./write-entries";
 
 export interface Portal extends Platform {
@@ -44,7 +45,7 @@ export class Log {
   );
   /** The last head that this server wrote or verified. */
   #known: { checkpoint: string; tip: Tip; signer: NoteSigner } | null = null;
-  readonly #memory = new Map<string, unknown>();
+  readonly #memory = new Memory();
   #turn: Promise<unknown> = Promise.resolve();
   #mayBeRestored = false;
   /** From when the database fails a commit, until it takes a write again. */
@@ -275,7 +276,7 @@ export class Log {
     acceptsBreak: boolean,
   ): Promise<{ tip: Tip; signer: NoteSigner; abandoned?: NotedHead }> {
     if (checkpoint === this.#known?.checkpoint) return this.#known;
-    this.#memory.clear();
+    this.#memory.current.clear();
     const head = await this.keyring.verifiedHead(checkpoint);
     const { signer } = head;
     const tip = await verifiedTip(reader, head);
@@ -283,7 +284,11 @@ export class Log {
     // A key is retired because someone else may have it, so what it signs afterwards is never taken
     // on trust.
     const isByRetiredKey = noted !== null && this.keyring.isSignedAfter(noted.checkpoint, signer);
-    if (!noted || (!isByRetiredKey && (await continuesNote(reader, head, noted)))) {
+    if (noted && !isByRetiredKey && (await extendsHead(reader, noted, head))) {
+      return { tip, signer };
+    }
+    this.#memory.clear();
+    if (!noted || (!isByRetiredKey && (await isRestoredSince(reader, head, noted)))) {
       return { tip, signer };
     }
     if (!acceptsBreak) throw HistoryBreak.between(noted, head);

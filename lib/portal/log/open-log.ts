@@ -13,6 +13,7 @@ import { Commit } from "./commit";
 import { HeadNote } from "./head-note";
 import { Keyring } from "./keyring";
 import { Log, type Portal } from "./log";
+import { Memory } from "./memory";
 import { ProvedSettings } from "./proved-settings";
 import { readKeyHistory } from "./read-entries";
 import { writeEntries } from "./write-entries";
@@ -70,7 +71,7 @@ function beginLog(
     const commit = new Commit(
       { ...surroundings, db, orgId, keys, loggedSettings: new ProvedSettings(keyring) },
       direct,
-      new Map(),
+      new Memory(),
       "",
       emptyTip,
       row?.clock ?? now(),

@@ -6,7 +6,7 @@ import { clockOf } from "@/lib/core/protocol/entries";
 import type { Reader } from "@/lib/portal/db/platform";
 import type { Tip } from "./commit";
 import type { NotedHead } from "./head-note";
-import { extendsHead, proveEntry, type SignedHead } from "./prove";
+import { proveEntry, type SignedHead } from "./prove";
 import { readSubtrees } from "./read-tree";
 
 /**
@@ -75,12 +75,11 @@ export async function verifiedTip(reader: Reader, head: SignedHead): Promise<Tip
  * A restore that was acknowledged after the note was taken resets the note, on whichever server it
  * was acknowledged.
  */
-export async function continuesNote(
+export async function isRestoredSince(
   reader: Reader,
   head: SignedHead,
   noted: NotedHead,
 ): Promise<boolean> {
-  if (await extendsHead(reader, noted, head)) return true;
   const latest = await reader.db.logEntry.findFirst({
     where: { orgId: reader.orgId, type: "log.restore_acknowledged" },
     select: { index: true },
