@@ -4,6 +4,7 @@ import { Argument, program } from "commander";
 import { measureHook } from "./hook";
 import { measureOverload } from "./overload";
 import { measureScale } from "./scale";
+import { measureSessions } from "./sessions";
 import { startPostgres } from "./support/postgres";
 import { measureWaiting } from "./waiting";
 import { measureWrites } from "./writes";
@@ -15,6 +16,7 @@ const PARTS = {
       name: "writes",
       ...(isQuick ? { rounds: 5, seconds: 1 } : { rounds: 9, seconds: 2 }),
     }),
+  sessions: measureSessions,
   waiting: measureWaiting,
   overload: measureOverload,
   hook: measureHook,

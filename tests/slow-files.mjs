@@ -8,6 +8,7 @@ const DATABASE_TESTS = [
   "agent-update",
   "backup-encryption",
   "backup-restore",
+  "budget-sums",
   "client-results",
   "commands-at-rest",
   "connect-codes",
