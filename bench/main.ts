@@ -5,6 +5,7 @@ import { measureHook } from "./hook";
 import { measureOverload } from "./overload";
 import { measureScale } from "./scale";
 import { measureSessions } from "./sessions";
+import { measureStalls } from "./stalls";
 import { startPostgres } from "./support/postgres";
 import { measureWaiting } from "./waiting";
 import { measureWrites } from "./writes";
@@ -19,6 +20,7 @@ const PARTS = {
   sessions: measureSessions,
   waiting: measureWaiting,
   overload: measureOverload,
+  stalls: measureStalls,
   hook: measureHook,
   scale: (postgres) => measureScale(postgres, [100_000, 1_000_000]),
   embedded: async (postgres) => ({
@@ -29,6 +31,7 @@ const PARTS = {
       rounds: 3,
       seconds: 2,
     }),
+    stalls: await measureStalls(null),
     hook: await measureHook(null),
     ...(await measureScale(null, [100_000])),
   }),

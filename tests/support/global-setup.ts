@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { prepare } from "../../scripts/prepare.mjs";
 import { quickestDisk } from "../../scripts/quickest-disk.mjs";
 import {
   BASELINE_WASM,
@@ -11,6 +12,8 @@ import {
 } from "./templates";
 
 export default async function setup(project) {
+  // The tests run the server from source, but its worker threads from the build.
+  await prepare({ pages: false });
   const postgresUrl = process.env.HOLDPOINT_TEST_POSTGRES;
   const scratch = mkdtempSync(join(tmpdir(), "holdpoint-test-"));
   const dataFolders = mkdtempSync(join(quickestDisk(), "holdpoint-data-"));

@@ -1,6 +1,7 @@
 // Everything that relies on how Prisma's pg adapter works inside. `prisma-patch.test.ts` fails if an
 // upgrade changes any of it.
 import { PrismaPg } from "@prisma/adapter-pg";
+import type { SqlDriverAdapter } from "@prisma/driver-adapter-utils";
 import pg from "pg";
 import { type Prisma, PrismaClient } from "@/prisma/generated/client";
 import { isPooled } from "./pooler";
@@ -11,6 +12,10 @@ import { isPooled } from "./pooler";
 const WRITING = { option: "ReadCommitted", inSql: "READ COMMITTED" } as const;
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export const TRANSACTION_LIMITS = { maxWait: 30_000, timeout: 120_000 };
+
+const readingAdapters = new WeakMap<object, SqlDriverAdapter>();
 
 /** The connection that each client's writer last lent. */
 const lentConnections = new WeakMap<PrismaClient, pg.PoolClient>();
@@ -28,14 +33,19 @@ export function newClient(readers: pg.Pool, writer: pg.Pool): PrismaClient {
     const startReading = reading.startTransaction.bind(reading);
     reading.startTransaction = (level) =>
       level === WRITING.inSql ? writing.startTransaction() : startReading(level);
+    readingAdapters.set(client, reading);
     return reading;
   };
-  const client = new PrismaClient({
-    adapter,
-    transactionOptions: { maxWait: 30_000, timeout: 120_000 },
-  });
+  const client = new PrismaClient({ adapter, transactionOptions: TRANSACTION_LIMITS });
   writer.on("acquire", (connection) => lentConnections.set(client, connection));
   return client;
+}
+
+/** What sends the statements of a client that has been used. */
+export function adapterOf(client: Prisma.TransactionClient): SqlDriverAdapter {
+  const adapter = readingAdapters.get(client);
+  if (!adapter) throw new Error("This is a transaction, or a client that has not connected.");
+  return adapter;
 }
 
 /** Runs a transaction on the writer, and gives `work` the connection that it runs on. */

@@ -9,10 +9,9 @@ import { PORTAL } from "@/lib/core/protocol/entries";
 import { now } from "@/lib/portal/db/clock";
 import { repeat } from "@/lib/portal/db/repeat";
 import type { Portal } from "@/lib/portal/log/log";
+import type { Watcher } from "@/lib/portal/workers/with-portal";
 import type { Attestation } from "@/prisma/generated/client";
-import { Spool } from "./spool";
-import { storeBundle } from "./store-bundle";
-import { writeBundle } from "./write-bundle";
+import { makeBundle } from "./make-bundle";
 
 /** After a crash, this long passes before the export is begun again. */
 const LEASE = 10n * SECOND;
@@ -46,17 +45,21 @@ export async function buildNextExport(portal: Portal, stopping: AbortSignal): Pr
     });
     if (renewed.count === 0) lost.abort();
   });
+  const stop = (): void => lost.abort();
+  stopping.addEventListener("abort", stop);
   try {
+    stopping.throwIfAborted();
     if (job.attempts >= MOST_ATTEMPTS) {
       throw new Failed(
         `It was begun ${MOST_ATTEMPTS} times and never finished. ` +
           `${job.error ?? "The server stopped each time."}`,
       );
     }
-    await build(portal, job, mine, (percent) => {
-      stopping.throwIfAborted();
-      lost.signal.throwIfAborted();
-      progress = Math.floor(percent);
+    await build(portal, job, mine, {
+      onProgress(percent) {
+        progress = Math.floor(percent);
+      },
+      signal: lost.signal,
     }).finally(stopRenewing);
   } catch (error) {
     await stopRenewing();
@@ -67,9 +70,11 @@ export async function buildNextExport(portal: Portal, stopping: AbortSignal): Pr
     if (!isFinal && !stopping.aborted) {
       logger.error({ error }, "An export failed, and will be begun again.");
     }
-    const retry = stopping.aborted
-      ? { leaseUntil: 0n, attempts: job.attempts }
-      : { error: `The server's log has the cause (${systemCode(error) ?? "no code"}).` };
+    const cause =
+      error instanceof Refusal
+        ? error.message
+        : `The server's log has the cause (${systemCode(error) ?? "no code"}).`;
+    const retry = stopping.aborted ? { leaseUntil: 0n, attempts: job.attempts } : { error: cause };
     const { count: isMine } = await db.attestation.updateMany({
       where: mine,
       data: isFinal
@@ -79,6 +84,8 @@ export async function buildNextExport(portal: Portal, stopping: AbortSignal): Pr
     if (isMine) {
       await db.bundleChunk.deleteMany({ where: { attestationId: job.id, build: mine.build } });
     }
+  } finally {
+    stopping.removeEventListener("abort", stop);
   }
 }
 
@@ -102,22 +109,19 @@ async function build(
   portal: Portal,
   job: Attestation,
   mine: { id: string; status: "building"; build: string },
-  onProgress: (percent: number) => void,
+  watcher: Watcher<number>,
 ): Promise<void> {
-  const spool = new Spool(join(portal.settings.dataDir, SPOOL + job.id));
+  const folder = join(portal.settings.dataDir, SPOOL + job.id);
   try {
-    const { checkpoint, report, date, envelopes } = await writeBundle(
+    const { checkpoint, report, reportSha256, envelopes, sha256, bytes } = await makeBundle(
       portal,
-      Number(job.requestedIndex),
-      spool,
-      (share) => onProgress(share * 85),
-    );
-    const { sha256, bytes } = await storeBundle(
-      portal,
-      { attestationId: job.id, build: mine.build },
-      spool,
-      date,
-      (share) => onProgress(85 + share * 14),
+      {
+        attestationId: job.id,
+        build: mine.build,
+        requestedIndex: Number(job.requestedIndex),
+        folder,
+      },
+      watcher,
     );
     await portal.log.commit(async (commit) => {
       if (!(await commit.db.attestation.findFirst({ where: mine, select: { id: true } }))) return;
@@ -138,7 +142,7 @@ async function build(
         attestation: job.id,
         sha256,
         bytes,
-        report_sha256: spool.hashOf("report.json"),
+        report_sha256: reportSha256,
         checkpoint,
       });
       await commit.db.attestation.update({
@@ -158,6 +162,6 @@ async function build(
       });
     });
   } finally {
-    spool.remove();
+    await rm(folder, { recursive: true, force: true });
   }
 }

@@ -8,7 +8,7 @@ import {
   rotateKeyBody,
 } from "@/lib/core/protocol/log-api";
 import { readPeriodFigures } from "@/lib/portal/exports/period-figures";
-import { checkLog } from "@/lib/portal/log-check/check-log";
+import { checkOnThread } from "@/lib/portal/log-check/check-on-thread";
 import { makeConsistencyProof } from "@/lib/portal/log/export-proofs";
 import { readCheckpoint } from "@/lib/portal/log/prove";
 import { acknowledgeRestore } from "@/lib/portal/operations/log-admin/acknowledge-restore";
@@ -62,7 +62,7 @@ export const logRoutes = [
       summary: "Check the whole log; each line is progress, and the last is the result",
       reply: "application/x-ndjson",
     },
-    async ({ portal }) => new Download(jsonLines(checkLog(portal))),
+    async ({ portal }) => new Download(jsonLines(checkOnThread(portal))),
   ),
   personRoute(
     "manage_log",
