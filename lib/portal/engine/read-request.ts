@@ -1,26 +1,24 @@
 import { isDeepStrictEqual } from "node:util";
 import { randomBytes, toHex } from "@/lib/core/base/bytes";
 import { sha256 } from "@/lib/core/crypto/primitives";
-import { conductOf } from "@/lib/core/policy/conduct";
 import { matchCustomRules } from "@/lib/core/policy/custom-rules";
 import type { Match } from "@/lib/core/policy/judge";
-import { type Action, readAction } from "@/lib/core/policy/read-action";
+import type { Action } from "@/lib/core/policy/read-action";
 import { NO_STORY, readsStory, type Story } from "@/lib/core/policy/story";
 import type { ReceivedEnvelope } from "@/lib/core/protocol/check-batch";
-import { envelopeHash, valueAt } from "@/lib/core/protocol/envelope";
+import { valueAt } from "@/lib/core/protocol/envelope";
 import { sessionOf } from "@/lib/core/protocol/envelope-schema";
 import { compactJson, type ExactObject } from "@/lib/core/protocol/exact-json";
 import type { Policy } from "@/lib/core/protocol/policy";
-import { finderFor, maskEnvelope } from "@/lib/core/secrets/envelope-secrets";
-import { type Described, describeEnvelope } from "@/lib/portal/envelopes/keep-envelopes";
+import type { Described } from "@/lib/portal/envelopes/keep-envelopes";
 import type { Caller } from "@/lib/portal/gates/authenticate-caller";
 import { lastKnownPolicy } from "@/lib/portal/gates/read-controls";
 import type { Portal } from "@/lib/portal/log/log";
 import type { CallKey } from "./call-keys";
+import { examineAside, type Examined, examineEnvelope } from "./examine-envelope";
 import { readStory } from "./read-stories";
 import { checkResubmission, type Resubmission } from "./resubmission";
 import { retryableId } from "./retries";
-import { shortenEnvelope } from "@/lib/core/protocol/shorten-envelope";
 import { type StoryQuestion, storyQuestion } from "./story-marks";
 
 /** The part of a request that depends on the policy, which may say what its tool is. */
@@ -59,7 +57,8 @@ export async function readRequest(
 ): Promise<Request> {
   const { value: envelope } = received;
   const policy = lastKnownPolicy(portal);
-  const reading = readUnder(portal, policy, caller, envelope);
+  const examined = await examineAside(envelope, caller.gate, { policy, url: portal.url });
+  const reading = readUnder(portal, policy, caller, envelope, examined);
   // The story seldom changes while a request waits for the lock, so rules seldom run under it.
   reading.customMatches(
     readsStory(policy.rules) ? await readStory(portal, reading.question) : NO_STORY,
@@ -73,9 +72,9 @@ export async function readRequest(
     ...reading,
     caller,
     decisionId: retryable ?? newWireId(),
-    envelopeHash: envelopeHash(envelope),
+    envelopeHash: examined.envelopeHash,
     envelope: received,
-    textIfAllowed: compactJson(maskEnvelope(shortenEnvelope(envelope), finderFor(envelope))),
+    textIfAllowed: examined.textIfAllowed,
     session: reading.question.session,
     nonceHash: nonce === "" ? null : toHex(sha256(compactJson(nonce))).slice(0, 32),
     key,
@@ -89,10 +88,17 @@ export function underPolicy(request: Request, policy: Policy): Request {
   return { ...request, ...request.readAgain(policy) };
 }
 
-function readUnder(portal: Portal, policy: Policy, caller: Caller, envelope: ExactObject): Reading {
+function readUnder(
+  portal: Portal,
+  policy: Policy,
+  caller: Caller,
+  envelope: ExactObject,
+  { action, conduct, described }: Examined = examineEnvelope(envelope, caller.gate, {
+    policy,
+    url: portal.url,
+  }),
+): Reading {
   const { gate, agent } = caller;
-  const action = readAction(envelope, gate, { policy, url: portal.url });
-  const conduct = conductOf(action);
   const requester = agent?.member.email ?? null;
   let evaluated: { story: Story; matches: Match[] } | undefined;
   const customMatches = (given: Story): Match[] => {
@@ -107,7 +113,7 @@ function readUnder(portal: Portal, policy: Policy, caller: Caller, envelope: Exa
     policy,
     readAgain: (later) => readUnder(portal, later, caller, envelope),
     action,
-    described: describeEnvelope(action.envelope),
+    described,
     question: storyQuestion(portal, gate.id, sessionOf(envelope) as string, conduct),
     customMatches,
   };

@@ -93,8 +93,39 @@ export async function readErased(
   return new Set(rows.map(({ entryIndex }) => Number(entryIndex)));
 }
 
-/** An envelope can be 1 MiB, so few are read at once. */
-const ENVELOPES_A_QUERY = 25;
+/** An envelope can be 1 MiB, and on the embedded database every gate waits while a query runs. */
+const BYTES_A_QUERY = 1024 * 1024;
+const ENVELOPES_A_QUERY = 100;
+
+/** The entries in their order, in groups whose envelopes one query may read. */
+async function* inGroups<Sealed extends { index: number }>(
+  { db, orgId }: Reader,
+  entries: Sealed[],
+): AsyncGenerator<Sealed[]> {
+  for (let start = 0; start < entries.length; start += ENVELOPES_A_QUERY) {
+    const some = entries.slice(start, start + ENVELOPES_A_QUERY);
+    const rows =
+      some.length === 1
+        ? []
+        : await db.$queryRaw<{ index: bigint; bytes: number }[]>`
+          SELECT entry_index AS index, octet_length(encrypted) AS bytes FROM envelope
+          WHERE org_id = ${orgId} AND entry_index = ANY (${some.map(({ index }) => index)}::bigint[])`;
+    const sizes = new Map(rows.map(({ index, bytes }) => [Number(index), bytes]));
+    let group: Sealed[] = [];
+    let bytes = 0;
+    for (const entry of some) {
+      const size = sizes.get(entry.index) ?? 0;
+      if (group.length > 0 && bytes + size > BYTES_A_QUERY) {
+        yield group;
+        group = [];
+        bytes = 0;
+      }
+      group.push(entry);
+      bytes += size;
+    }
+    yield group;
+  }
+}
 
 /**
  * Each entry with its stored envelope, or with why there is none. It is not held against its seal.
@@ -104,8 +135,7 @@ export async function* withEnvelopes<Sealed extends { index: number }>(
   entries: Sealed[],
 ): AsyncGenerator<[Sealed, (SaltedBody & Summary) | "erased" | "missing" | "altered"]> {
   const cipher = new EnvelopeCipher(reader);
-  for (let start = 0; start < entries.length; start += ENVELOPES_A_QUERY) {
-    const some = entries.slice(start, start + ENVELOPES_A_QUERY);
+  for await (const some of inGroups(reader, entries)) {
     const rows = await reader.db.envelope.findMany({
       where: { orgId: reader.orgId, entryIndex: { in: some.map(({ index }) => index) } },
     });

@@ -15,6 +15,11 @@ import { viewAction } from "@/lib/core/wording/view-action";
 import type { Reader } from "@/lib/portal/db/platform";
 import { matchesSeal, withEnvelopes } from "@/lib/portal/envelopes/read-envelopes";
 import { readEntries } from "@/lib/portal/log/read-entries";
+import { whenLarge } from "@/lib/portal/workers/when-large";
+
+// A report's page reads its sample on the main thread.
+const holdsSecretAside = whenLarge("people", "look for a secret", holdsSecret);
+const keptCommandAside = whenLarge("people", "word a sampled command", keptCommand);
 
 /** The lines of envelopes.jsonl for these entries. */
 export async function* envelopeLinesOf(
@@ -33,7 +38,7 @@ export async function* envelopeLinesOf(
         "log_unverified",
         `The command kept beside entry ${index} is missing or was changed.`,
       );
-    } else if (!includeSecrets && holdsSecret(parseExact(row.body) as ExactObject)) {
+    } else if (!includeSecrets && (await holdsSecretAside(parseExact(row.body) as ExactObject))) {
       yield { index, status: "withheld" };
     } else yield { index, status: "kept", salt: toBase64(row.salt), envelope: row.body };
   }
@@ -59,7 +64,7 @@ export async function readSampleCommands(
     )) {
       commands[hold] =
         line.status === "kept"
-          ? keptCommand(parseExact(line.envelope) as ExactObject)
+          ? await keptCommandAside(parseExact(line.envelope) as ExactObject)
           : { status: line.status, text: "" };
     }
   }

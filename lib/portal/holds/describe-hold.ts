@@ -25,8 +25,8 @@ const TASK_UNDO = {
 
 /** `tools` are those of the policy under which the engine held it. */
 export function describeHold(
-  item: HoldItem,
   envelope: ExactObject | null,
+  item: HoldItem,
   gate: GateScope,
   view: View,
   tools?: ToolEntry[],

@@ -3,7 +3,6 @@ import { matchRules } from "@/lib/core/approval-rules/match-rules";
 import { Refusal } from "@/lib/core/base/errors";
 import type { TreeHead } from "@/lib/core/crypto/merkle-proofs";
 import { areNoStricter, isNoRiskier, movedWith, type Risk } from "@/lib/core/grants/covers";
-import { scopeSentence } from "@/lib/core/grants/grant-words";
 import { mayBeCovered, reachesFor, whyNotGrantable } from "@/lib/core/grants/grantable";
 import { areUnchanged, budgetsPassed, costOf, verbsOf } from "@/lib/core/grants/risk";
 import { scopeHash, scopeOf } from "@/lib/core/grants/scope";
@@ -28,6 +27,7 @@ import { proveEntry } from "@/lib/portal/log/prove";
 import type { Hold } from "@/prisma/generated/client";
 import { readRules } from "./approval-rules";
 import { holdItemsOf, statusAt } from "./hold-items";
+import { readActionAside, scopeSentenceAside, whyNotGrantableAside } from "./large-holds";
 import type { VerifiedHold } from "./verify-hold";
 
 export interface Grantable {
@@ -65,7 +65,10 @@ export async function readGrantable(
   await requireRulesAllow(reader, opening);
   const head = await portal.log.head(reader);
   const { held, action, risk } = await readRisk(reader, portal, head, hold, kept.value);
-  const objection = whyNotGrantable(kept.value, action);
+  const objection =
+    reader !== portal
+      ? whyNotGrantable(kept.value, action)
+      : await whyNotGrantableAside(kept.value, action);
   if (objection) throw refuseGrant(objection);
   const live = await findLiveGrants(reader, now(), { gateId: hold.gateId, session: hold.session });
   if (live.length >= limits.sessionGrants) {
@@ -98,7 +101,7 @@ async function requireRulesAllow(reader: Reader, opening: EntryData<"hold.opened
 /** From the hold's opening, and the engine's decision, which is the entry after that. */
 async function readRisk(
   reader: Reader,
-  { url }: Portal,
+  portal: Portal,
   head: TreeHead,
   { openedIndex, gateId }: Hold,
   envelope: ExactObject,
@@ -111,7 +114,9 @@ async function readRisk(
   const held = made.data;
   const controls = await readControls(reader);
   const { policy } = controls.versions[held.policy - 1]?.data ?? controls.current;
-  const action = readAction(envelope, await findGate(reader, gateId), { policy, url });
+  // A commit or a snapshot must not wait for a thread.
+  const read = reader !== portal ? readAction : readActionAside;
+  const action = await read(envelope, await findGate(reader, gateId), { policy, url: portal.url });
   const { matched_on, approval_rules } = opened.data;
   const risk = {
     action: held.action,
@@ -163,13 +168,12 @@ export function approvalsOf({ history }: VerifiedHold): Map<string, EntryData<"h
 }
 
 export async function offerGrant(
-  reader: Reader,
   portal: Portal,
   person: Person,
   verified: VerifiedHold,
 ): Promise<GrantOffer> {
   try {
-    const grantable = await readGrantable(reader, portal, verified);
+    const grantable = await readGrantable(portal, portal, verified);
     const { envelope, money } = grantable;
     const votes = [...approvalsOf(verified).values()];
     const proposed = narrowestTerms(votes.map(({ grant }) => grant));
@@ -177,15 +181,16 @@ export async function offerGrant(
       return { refused: "An earlier approver gave no grant, or gave another." };
     }
     const uses = proposed?.uses ?? limits.grantUses.usual;
-    const covered = await readCovered(reader, portal, person, verified.hold, grantable);
-    const scopes = grantable.scopes
+    const covered = await readCovered(portal, portal, person, verified.hold, grantable);
+    const offered = grantable.scopes
       .filter(({ scope_hash }) => scope_hash === (proposed?.scope_hash ?? scope_hash))
-      .map(({ reach, scope_hash }) => ({
+      .map(async ({ reach, scope_hash }) => ({
         reach,
-        sentence: scopeSentence(envelope, { reach, uses, money }),
+        sentence: await scopeSentenceAside(envelope, { reach, uses, money }),
         scope_hash,
         covered_holds: covered.get(reach) ?? [],
       }));
+    const scopes = await Promise.all(offered);
     if (scopes.length === 0) return { refused: "An action in its scope has been denied." };
     return { scopes, uses, money, proposed };
   } catch (error) {

@@ -15,9 +15,9 @@ import { entryItemOf, readEntries } from "@/lib/portal/log/read-entries";
 import { viewWhatRan } from "@/lib/portal/results/view-what-ran";
 import type { Decision, Hold, Prisma } from "@/prisma/generated/client";
 import { decisionItemsOf } from "./decision-items";
-import { describeHold } from "./describe-hold";
 import { claimConflict, isAbout, readReports } from "./gate-reports";
 import { holdItemsOf } from "./hold-items";
+import { describeHoldAside } from "./large-holds";
 import { offerGrant } from "./offer-grant";
 import { verifyHold } from "./verify-hold";
 import { viewApproval } from "./view-approval";
@@ -30,7 +30,7 @@ const UNPINNED = { environment: null, workstation: false };
 export async function readHold(portal: Portal, person: Person, id: string): Promise<HoldDetail> {
   await requireVisibleHold(portal, person, id);
   const seesOthers = roleMay(person.role, "read");
-  const { detail, entries, envelope, pinning, hasKey, tools } = await portal.log.snapshot(
+  const { detail, verified, envelope, pinning, hasKey, tools } = await portal.log.snapshot(
     async (reader) => {
       const verified = await verifyHold(reader, portal.log, id);
       const { hold, history, opening, envelope: kept, altered } = verified;
@@ -72,7 +72,6 @@ export async function readHold(portal: Portal, person: Person, id: string): Prom
         unknown_tool:
           policy && envelope && !item.task_id ? unknownToolName(envelope, policy.tools) : null,
         grant: hold.status === "approved" ? await readGrantOfHold(reader, person, [hold]) : null,
-        grant_offer: await offerGrant(reader, portal, person, verified),
         renews_budget: hold.renewsBudget,
         gate_reason: opening?.reported.reason ?? null,
         gate_last_polled_at: formatOptionalTime(gate.lastPolledAt),
@@ -100,10 +99,18 @@ export async function readHold(portal: Portal, person: Person, id: string): Prom
       };
       const hasKey = opening?.key !== undefined;
       const pinning = "workstation" in gate ? gate : UNPINNED;
-      return { detail, entries: history, envelope, pinning, hasKey, tools: policy?.tools };
+      return { detail, verified, envelope, pinning, hasKey, tools: policy?.tools };
     },
   );
-  const described = describeHold(detail, envelope, pinning, viewFor(person, detail), tools);
+  // These follow the snapshot, which would keep the embedded database's one connection meanwhile.
+  const offer = await offerGrant(portal, person, verified);
+  const described = await describeHoldAside(
+    envelope,
+    detail,
+    pinning,
+    viewFor(person, detail),
+    tools,
+  );
   // Any sender can write this mark, and only an envelope with a key has been cleared of it.
   if (
     described.action &&
@@ -116,8 +123,14 @@ export async function readHold(portal: Portal, person: Person, id: string): Prom
   const gateNames = new Map([[detail.gate.id, detail.gate.name]]);
   // An entry tells what was reported, which is not the portal's reading of an understated command.
   const headline = described.understated ? null : described.sentence;
-  const history = entries.map((stored) => entryItemOf(stored, gateNames, { headline }));
-  return { ...detail, ...described, history, irreversible: described.undo.kind === "irreversible" };
+  const history = verified.history.map((stored) => entryItemOf(stored, gateNames, { headline }));
+  return {
+    ...detail,
+    ...described,
+    history,
+    grant_offer: offer,
+    irreversible: described.undo.kind === "irreversible",
+  };
 }
 
 async function readErasure(reader: Reader, index: bigint): Promise<HoldDetail["erased"]> {

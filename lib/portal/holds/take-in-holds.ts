@@ -1,19 +1,14 @@
 import { Refusal } from "@/lib/core/base/errors";
 import { newId } from "@/lib/core/base/ids";
 import { formatTime, knownTime } from "@/lib/core/base/time";
-import { type CommandReading, readCommand } from "@/lib/core/policy/read-command";
+import type { CommandReading } from "@/lib/core/policy/read-command";
 import type { Checked } from "@/lib/core/protocol/check-batch";
 import { gateActor } from "@/lib/core/protocol/entries";
 import { actionText, actorText } from "@/lib/core/protocol/envelope";
 import { sessionOf } from "@/lib/core/protocol/envelope-schema";
 import { type ExactObject, parseExact } from "@/lib/core/protocol/exact-json";
 import type { HoldRecord } from "@/lib/core/protocol/gate-records";
-import {
-  describeEnvelope,
-  type SealedEnvelope,
-  sealEnvelope,
-  weightOf,
-} from "@/lib/portal/envelopes/keep-envelopes";
+import { type SealedEnvelope, weightOf } from "@/lib/portal/envelopes/keep-envelopes";
 import { withEnvelopes } from "@/lib/portal/envelopes/read-envelopes";
 import { requireGatesCurrent } from "@/lib/portal/gates/authenticate-gate";
 import type { Commit } from "@/lib/portal/log/commit";
@@ -23,6 +18,7 @@ import type { Gate, Hold } from "@/prisma/generated/client";
 import { appendToHold, expireIfDue, findGateHolds } from "./change-hold";
 import { findEarlierClaims } from "./gate-claims";
 import { remarksOn, ruleFactsOf } from "./hold-facts";
+import { sealPushedAside } from "./large-holds";
 import { type NewHold, openHolds } from "./open-holds";
 import { promisesHeartbeats } from "./waiters";
 
@@ -74,9 +70,7 @@ async function arrivalOf(record: Checked<HoldRecord>, gate: Gate): Promise<Arriv
   if (!envelope) return { ...record, sealed: null, reading: null };
   // Pricing a whole batch in one go would keep other gates waiting.
   await new Promise(setImmediate);
-  const reading = readCommand(envelope.value, gate);
-  const described = describeEnvelope(reading?.envelope ?? envelope.value);
-  return { ...record, sealed: sealEnvelope(envelope, gate.id, described), reading };
+  return { ...record, ...(await sealPushedAside(envelope, gate)) };
 }
 
 /**

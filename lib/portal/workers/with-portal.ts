@@ -1,5 +1,5 @@
 // Long jobs that read the database, such as an export. They get a portal that cannot commit.
-import { type Micros, fromMillis } from "@/lib/core/base/time";
+import { fromMillis, type Micros, SECOND } from "@/lib/core/base/time";
 import type { Refusal } from "@/lib/core/base/errors";
 import { createLogger } from "@/lib/portal/config/logger";
 import { now, runClocksBehind } from "@/lib/portal/db/clock";
@@ -18,7 +18,7 @@ import { JOBS, type Lane, runInThread } from "./threads";
 
 type PortalServices = DatabaseServices & {
   problem(): Promise<PackedError | null>;
-  progress(step: unknown): void;
+  progress(step: unknown): void | Promise<void>;
 };
 
 type Facts = Pick<Platform, "settings" | "url" | "orgId" | "keys"> & {
@@ -28,7 +28,8 @@ type Facts = Pick<Platform, "settings" | "url" | "orgId" | "keys"> & {
 };
 
 export interface Watcher<Step> {
-  onProgress(step: Step): void;
+  /** A job that awaits its progress waits for this. */
+  onProgress(step: Step): void | Promise<void>;
   signal: AbortSignal;
 }
 
@@ -52,10 +53,14 @@ export function borrowPortalsFrom(channel: Channel): void {
 export function withPortal<Input, Step, Result>(
   lane: Lane,
   name: string,
-  work: (portal: Portal, input: Input, onProgress: (step: Step) => void) => Promise<Result>,
+  work: (
+    portal: Portal,
+    input: Input,
+    onProgress: (step: Step) => Promise<void>,
+  ) => Promise<Result>,
 ): (portal: Portal, input: Input, watcher: Watcher<Step>) => Promise<Result> {
   JOBS[name] = (facts: Facts, input: Input) =>
-    work(borrowPortal(facts), input, (step) => void borrowed.ask("progress", step));
+    work(borrowPortal(facts), input, (step) => borrowed.ask("progress", step));
 
   return async ({ db, log, settings, url, orgId, keys }, input, { onProgress, signal }) => {
     const database = lendDatabase(adapterOf(db));
@@ -76,7 +81,9 @@ export function withPortal<Input, Step, Result>(
 
 function borrowPortal({ origin, clock, ...facts }: Facts): Portal {
   const serverTime = clock.time + (process.hrtime.bigint() - clock.readAt) / 1000n;
-  runClocksBehind(fromMillis(Date.now()) - serverTime);
+  const lag = fromMillis(Date.now()) - serverTime;
+  // Less than that is only the time between reading two clocks.
+  runClocksBehind(lag / SECOND === 0n ? 0n : lag);
   const keyring = new Keyring(origin, facts.settings, facts.keys.log);
   const platform = {
     ...facts,
