@@ -1,4 +1,5 @@
 // How long a small decision waits while the server works on large holds.
+import { readFileSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
 import { envelopeHash } from "../lib/core/protocol/envelope";
 import { holdRecord, inSeconds } from "../tests/support/callers";
@@ -109,12 +110,21 @@ export async function measureStalls(postgres, isQuick) {
   );
   if (!isQuick) for (const send of deciding(40 - items.length, 900_000)) await send();
   let exported;
-  results.exported = await during([async () => (exported = await exportAll(admin))]);
+  results.exported = await during([
+    async () => {
+      exported = await exportAll(admin);
+    },
+  ]);
   results.report_viewed = await during([
     () => ok(admin.get(`/api/v1/attestations/${exported}/report`)),
   ]);
   results.checked = await during([() => requireIntact(admin)]);
   results.server_mb = peakMemory(server);
+  if (!postgres) {
+    const { pid } = server.child;
+    const database = Number(readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8"));
+    results.database_mb = peakMemory({ child: { pid: database } });
+  }
   await server.stop();
   return results;
 }

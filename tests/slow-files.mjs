@@ -35,6 +35,7 @@ const DATABASE_TESTS = [
   "search-index",
   "slack-app",
   "start-up",
+  "worker-threads",
 ];
 
 /** These start servers of their own, run the command line, or tour many pages. */
