@@ -4,6 +4,7 @@ import { existsSync, rmSync, writeSync } from "node:fs";
 import { mkdtemp, readFile, rename, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
 import { messageOf, OperatorError } from "@/lib/core/base/errors";
 import { flushName, flushTree } from "@/lib/core/system/private-files";
@@ -30,7 +31,13 @@ try {
   const isCopy = process.argv.includes(COPY_IF_IN_USE) && (await isLocked("."));
   const unlock = isCopy ? await enterCopy() : await lockWorkingFolder(serveCopy);
   await removeAbandonedCopies();
-  await createOnce();
+  if (!existsSync(DATABASE_FOLDER)) {
+    await create();
+    await unlock();
+    report({ isCreated: true });
+    await parentGone;
+    process.exit();
+  }
   await requireOwnVersion();
   // An earlier release, or whoever copied the folder here, may have left files unsynced.
   if (!isCopy) await flushTree(DATABASE_FOLDER);
@@ -77,8 +84,10 @@ function giveUp(cause: string): never {
  * Built aside and then renamed, so that a first start that is cut short leaves no half-made
  * database.
  */
-async function createOnce(): Promise<void> {
-  if (existsSync(DATABASE_FOLDER)) return;
+async function create(): Promise<void> {
+  // Optimising the WebAssembly would take much memory, for a process that is about to end.
+  setFlagsFromString("--no-wasm-dynamic-tiering");
+  setFlagsFromString("--no-wasm-tier-up");
   const draft = `${DATABASE_FOLDER}.draft`;
   await rm(draft, { recursive: true, force: true });
   await (await openDurably(draft, giveUp)).close();

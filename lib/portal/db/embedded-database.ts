@@ -10,7 +10,7 @@ import { projectRoot } from "@/lib/portal/config/project-root";
 export const DATABASE_FOLDER = "database";
 export const COPY_IF_IN_USE = "--copy-if-in-use";
 
-export type ChildReport = { socketFolder: string } | { problem: string };
+export type ChildReport = { socketFolder: string } | { isCreated: true } | { problem: string };
 
 interface EmbeddedDatabase {
   pool: pg.PoolConfig;
@@ -40,6 +40,12 @@ export async function startEmbeddedDatabase(
   if ("problem" in report) {
     if (child.connected) child.disconnect();
     throw new OperatorError(report.problem);
+  }
+  // Making a database takes several times the memory of serving it, and only an exit returns that.
+  if ("isCreated" in report) {
+    if (child.connected) child.disconnect();
+    await exited;
+    return startEmbeddedDatabase(dataDir, onLost, { copyIfInUse });
   }
   // Not "exit", which can come before the child's last words have been passed on.
   child.once("close", onLost);
