@@ -3,6 +3,7 @@ import { useQueryClient } from "@tanstack/react-query";
 import { setServerTime } from "@/components/ui/clock";
 import type { PortalStatus } from "@/lib/core/protocol/log-api";
 import { ApiError, get } from "./api";
+import { Follower, LIVE_PAUSE_MS } from "./follower";
 import { hasLostAccess } from "./lost-access";
 import { allowLeaving } from "./send-write";
 import { signInAgain } from "./sign-out";
@@ -13,13 +14,9 @@ export interface Connection {
   outage: string | null;
 }
 
-const WAIT_SECONDS = 10;
-const PAUSE_MS = { live: 250, down: 2000, hidden: 10_000 };
+const PAUSE_MS = { live: LIVE_PAUSE_MS, down: 2000, hidden: 10_000 };
 
-/**
- * Keeps one request open for the log's next commit, and fetches every read on the page again after
- * it.
- */
+/** Keeps one request open for the next change, and then fetches again the reads that it touches. */
 export function useFollowLog(): Connection {
   const client = useQueryClient();
   const [connection, setConnection] = useState<Connection>({ status: null, outage: null });
@@ -29,15 +26,18 @@ export function useFollowLog(): Connection {
     let member: PortalStatus["member"] | null = null;
 
     async function follow(signal: AbortSignal): Promise<void> {
-      let after: string | null = null;
+      let follower: Follower | null = null;
       while (!signal.aborted) {
+        // A new one fetches everything, as is due after an outage or a time in the background.
+        follower ??= new Follower(client, (query, signal) =>
+          get("/api/v1/status", { query, signal }),
+        );
         try {
           // A browser allows six connections to a host, so a tab in the background must not keep
           // one.
-          const status: PortalStatus = await get("/api/v1/status", {
-            query: { after, wait: document.hidden ? 0 : WAIT_SECONDS },
-            signal,
-          });
+          const status = await (document.hidden
+            ? get("/api/v1/status", { signal })
+            : follower.wait(signal));
           // Only a reload drops all that the page holds: its reads, revealed secrets and history.
           if (member && hasLostAccess(member, status.member)) {
             allowLeaving();
@@ -45,8 +45,7 @@ export function useFollowLog(): Connection {
           }
           member = status.member;
           setServerTime(status.time);
-          after = status.version;
-          if (!document.hidden) await client.invalidateQueries();
+          if (!document.hidden) await follower.refresh(status);
           if (!signal.aborted) setConnection({ status, outage: null });
         } catch (error) {
           if (signal.aborted) return;
@@ -54,13 +53,13 @@ export function useFollowLog(): Connection {
             allowLeaving();
             return signInAgain();
           }
-          after = null;
+          follower = null;
           setConnection(({ status }) => ({
             status,
             outage: error instanceof ApiError ? error.message : String(error),
           }));
         }
-        await pause(after !== null);
+        await pause(follower !== null);
       }
     }
 

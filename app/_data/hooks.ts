@@ -12,7 +12,7 @@ import type { GetArguments, GetReply, ItemOf, ListPath, ReadPath } from "./route
 
 export { useWrite } from "./use-write";
 
-/** Every read is fetched again when the log moves on. `everyMs` is for facts that are not logged. */
+/** `freshness.ts` says when a read is fetched again. `everyMs` is for unlogged facts that cannot wait. */
 export type Refresh = Pick<Call, "everyMs">;
 
 interface ReadOptions<Reply> {

@@ -4,6 +4,7 @@ import { numeral, typedText, waitSeconds } from "./fields";
 import { limits } from "./limits";
 import { pageQuery } from "./lists";
 import { roles } from "./permissions";
+import { subjects } from "./subjects";
 
 const entryGroups = [
   "holds",
@@ -92,6 +93,17 @@ export const statusQuery = z.object({
     .describe(
       "The `version` of an earlier reply. With `wait`, the reply comes at the next commit.",
     ),
+  since: z
+    .string()
+    .optional()
+    .describe(
+      "The `changes.mark` of an earlier reply. With `wait` and no `after`, the reply comes at the " +
+        "next change to a subject other than `log`, and so not for a routine decision.",
+    ),
+  routine: z
+    .enum(["true", "false"])
+    .optional()
+    .describe("Whether a change to `log` alone also ends a wait with `since`."),
   wait: waitSeconds,
 });
 
@@ -109,6 +121,18 @@ export const portalStatus = z.object({
   version: z
     .string()
     .describe("Changes with every commit. Send it back as `after` to wait for the next."),
+  changes: z
+    .object({
+      mark: z.string().describe("Send it back as `since`, to any server of this installation."),
+      subjects: z
+        .array(z.enum(subjects))
+        .describe(
+          "What may have changed. `log` is any entry, `holds` includes grants, results and " +
+            "tasks, and `settings` may affect anything. All are named if the server cannot tell. " +
+            "A developer hears of nobody else's holds, agents or account.",
+        ),
+    })
+    .describe("What was logged after `since`."),
   time: z.string().describe("The portal's clock."),
   pending: z.int().describe("How many of the holds that the caller can see are pending."),
   pending_mine: z.int().describe("Those of `pending` that the inbox lists with `mine=true`."),
@@ -186,4 +210,5 @@ export type EntryItem = z.infer<typeof entryItem>;
 export type LogProblem = z.infer<typeof logProblem>;
 export type LogSummary = z.infer<typeof logSummary>;
 export type PortalStatus = z.infer<typeof portalStatus>;
+export type StatusQuery = z.infer<typeof statusQuery>;
 export type PauseItem = z.infer<typeof pauseItem>;

@@ -9,12 +9,12 @@ export const statusRoutes = [
     {
       method: "GET",
       path: "/api/v1/status",
-      summary: "Read who you are and how the portal stands, or wait for the next commit",
+      summary: "Read who you are and how the portal stands, or wait for a change",
       query: statusQuery,
       reply: portalStatus,
     },
     async ({ portal, person, query, signal }) => {
-      const status = await readStatus(portal, person, query.after, { seconds: query.wait, signal });
+      const status = await readStatus(portal, person, query, signal);
       // The commit that ended the wait may have been this person's removal.
       return { ...status, member: await stillEntitled(portal, person, "read_own") };
     },
