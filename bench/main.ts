@@ -3,6 +3,7 @@ import { availableParallelism, cpus } from "node:os";
 import { Argument, program } from "commander";
 import { measureHook } from "./hook";
 import { measureOverload } from "./overload";
+import { measurePages } from "./pages";
 import { measureScale } from "./scale";
 import { measureSessions } from "./sessions";
 import { measureStalls } from "./stalls";
@@ -16,6 +17,11 @@ const PARTS = {
       postgres,
       name: "writes",
       ...(isQuick ? { rounds: 5, seconds: 1 } : { rounds: 9, seconds: 2 }),
+    }),
+  pages: (postgres, isQuick) =>
+    measurePages({
+      postgres,
+      ...(isQuick ? { rounds: 5, seconds: 4 } : { rounds: 9, seconds: 10 }),
     }),
   sessions: measureSessions,
   waiting: measureWaiting,
@@ -42,7 +48,7 @@ program
   .addArgument(
     new Argument("[parts...]", "what to measure (default: all)").choices(Object.keys(PARTS)),
   )
-  .option("--quick", "only the three ratios, in short turns")
+  .option("--quick", "only the ratios, in short turns")
   .option("--json", "print only the result, as one line of JSON")
   .parse();
 const { quick, json } = program.opts();
@@ -51,15 +57,16 @@ const postgres = await startPostgres();
 const results = {
   machine: { cores: availableParallelism(), cpu: cpus()[0]?.model, node: process.version },
 };
-const usualParts = quick ? ["writes"] : Object.keys(PARTS);
+const usualParts = quick ? ["writes", "pages"] : Object.keys(PARTS);
 for (const part of program.args.length > 0 ? program.args : usualParts) {
   results[part] = await PARTS[part](postgres, quick);
   if (!json) console.dir({ [part]: results[part] }, { depth: null, breakLength: 160, compact: 2 });
 }
-const ratios =
-  results.writes &&
-  Object.fromEntries(
-    ["evidence_1", "evidence_100", "decide"].map((work) => [work, results.writes[work].ratio]),
-  );
+const ratios = {
+  evidence_1: results.writes?.evidence_1.ratio,
+  evidence_100: results.writes?.evidence_100.ratio,
+  decide: results.writes?.decide.ratio,
+  decide_with_pages: results.pages?.ratio,
+};
 console.log(json ? JSON.stringify({ ratios, ...results }) : results.machine);
 process.exit(0);

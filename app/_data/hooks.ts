@@ -12,7 +12,7 @@ import type { GetArguments, GetReply, ItemOf, ListPath, ReadPath } from "./route
 
 export { useWrite } from "./use-write";
 
-/** `freshness.ts` says when a read is fetched again. `everyMs` is for unlogged facts that cannot wait. */
+/** `freshness.ts` says when a read is fetched again. `everyMs` is for facts that cannot wait. */
 export type Refresh = Pick<Call, "everyMs">;
 
 interface ReadOptions<Reply> {

@@ -6,8 +6,8 @@ import { usePortal } from "../../_data/portal-context";
 const RECOUNT_MS = 3000;
 
 /**
- * Other reads are fetched again after every commit, but counting a long period that often would
- * keep the database busy. These follow the log after a pause, and only until the period has ended.
+ * Counting a long period again at each change would keep the database busy. These follow the log
+ * after a pause, and only until the period has ended.
  */
 export function usePeriodFigures(
   period: { from: string; to: string } | null,

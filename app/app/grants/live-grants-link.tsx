@@ -5,7 +5,7 @@ import { counted } from "@/lib/core/base/numbers";
 import { useSideRead } from "../../_data/side-reads";
 import { AS_GRANTS_RUN_OUT } from "./grant-standing";
 
-/** The inbox reads this at every entry of the log, so it counts only a few. */
+/** The inbox reads this at every change to a hold, so it counts only a few. */
 const MOST_COUNTED = 9;
 
 /** Below the queue, since an empty one does not mean that nothing risky goes ahead. */

@@ -8,7 +8,7 @@ import { useSideRead } from "../../../_data/side-reads";
 
 /**
  * The holds of a set as they stand now. One list follows them all, and a hold is read again only
- * when that shows a change, since a hundred reads at each entry of the log would be too many.
+ * when that shows a change, since a hundred reads at each change to a hold would be too many.
  */
 export function useSetHolds(ids: string[]): Read<HoldDetail[]> {
   const client = useQueryClient();
