@@ -119,10 +119,17 @@ class SetupError(ValueError):
 class _Fault(Exception):
     """There is no answer to act on. A transient fault may be gone at the next try."""
 
-    def __init__(self, cause: str, status: Status = "failed", is_transient: bool = False) -> None:
+    def __init__(
+        self,
+        cause: str,
+        status: Status = "failed",
+        is_transient: bool = False,
+        is_about_body: bool = False,
+    ) -> None:
         super().__init__(cause)
         self.status = status
         self.is_transient = is_transient
+        self.is_about_body = is_about_body
 
 
 _LEADS: dict[Status, str] = {
@@ -577,7 +584,7 @@ class _Results:
             if "recorded" not in reply:
                 raise self._portal.strange_reply()
         except _Fault as fault:
-            if fault.is_transient:
+            if not fault.is_about_body:
                 raise
             _log.warning("The portal did not take a result. %s", fault)
         if path:
@@ -940,6 +947,7 @@ class _Portal:
             detail.replace(self._token.text, "[token]"),
             "unreachable" if is_outage else "failed",
             is_transient=status == 429 or status >= 500,
+            is_about_body=status in (400, 409, 413, 422) or detail == "not_found",
         )
 
     def _exchange(self, path: str, body: _Json | None, seconds: float) -> tuple[int, bytes]:
