@@ -95,6 +95,16 @@ test.each([
   expect(stateWith(managedFiles[0])).toEqual([true, []]);
 });
 
+test("a list of disabled hooks puts Copilot's in doubt, and does not show it to be off", () => {
+  const machine = machineWith({
+    [copilot.settings.userFile(machineWith())]: installed(copilot),
+    [`${home}/.copilot/settings.json`]: '{"disabledHooks": ["0a1b"]}',
+  });
+  expect(copilot.settings.activeHooks(project, machine)).toMatchObject([
+    { faults: [expect.stringContaining("disabledHooks")] },
+  ]);
+});
+
 test("Copilot's other hooks stay, and a narrowed entry of ours is a fault", () => {
   const theirs = { version: 1, hooks: { preToolUse: [{ type: "command", bash: "./audit.sh" }] } };
   const text = installed(copilot, JSON.stringify(theirs));

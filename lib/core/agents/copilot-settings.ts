@@ -113,17 +113,43 @@ function activeHooks(folder: string, machine: Machine): InstalledHook[] {
   const root = rootOf(folder, machine);
   return [MANAGED_FILE, userFile(machine), machine.resolve(root, PROJECT_FILE)].flatMap((path) => {
     const hooks = hooksIn(machine.read(path));
-    return hooks.length > 0 && obstaclesTo(path, root, machine).length === 0 ? hooks : [];
+    if (hooks.length === 0 || obstaclesTo(path, root, machine).length > 0) return [];
+    const doubts = filesThatMayDisable(path, root, machine).map(
+      (other) => `may be among the disabledHooks in ${other}`,
+    );
+    return hooks.map((hook) => ({ ...hook, faults: [...hook.faults, ...doubts] }));
   });
 }
 
 function examine({ hookFiles }: FoundSettings, machine: Machine): Findings {
   const root = rootOf(".", machine);
-  const problems = hookFiles.flatMap((path) => obstaclesTo(path, root, machine));
+  const problems = hookFiles.flatMap((path) => [
+    ...obstaclesTo(path, root, machine),
+    ...filesThatMayDisable(path, root, machine).map(
+      (other) => `${other} has disabledHooks, which may name this hook. Remove that setting.`,
+    ),
+  ]);
   if (hookFiles.length > 1) {
     problems.push(`${TITLE} runs each of ${hookFiles.join(", ")}, and may ask twice. Keep one.`);
   }
   return { problems: [...new Set(problems)] };
+}
+
+function settingsFiles(root: string, machine: Machine): string[] {
+  const own = ["settings.json", "config.json"].map((name) => `${ownFolder(machine)}/${name}`);
+  return [...own, ...PROJECT_SETTINGS.map((file) => machine.resolve(root, file))];
+}
+
+/**
+ * `disabledHooks` lists digests, so which hook each one stands for cannot be told. Ours is then in
+ * doubt, and is not known to be off.
+ */
+function filesThatMayDisable(path: string, root: string, machine: Machine): string[] {
+  if (path === MANAGED_FILE) return [];
+  return settingsFiles(root, machine).filter((other) => {
+    const { disabledHooks } = readableSettings(other, machine);
+    return Array.isArray(disabledHooks) && disabledHooks.length > 0;
+  });
 }
 
 /** Why Copilot would not run the hook in this file, if it were started in this project. */
@@ -134,14 +160,9 @@ function obstaclesTo(path: string, root: string, machine: Machine): string[] {
   }
   if (path === MANAGED_FILE) return problems;
 
-  const own = ["settings.json", "config.json"].map((name) => `${ownFolder(machine)}/${name}`);
-  for (const other of [...own, ...PROJECT_SETTINGS.map((file) => machine.resolve(root, file))]) {
+  for (const other of settingsFiles(root, machine)) {
     const settings = readableSettings(other, machine);
     if (disablesHooks(settings)) problems.push(hooksDisabledProblem(other, TITLE));
-    // Its keys are digests, so which hook each one stands for cannot be told.
-    if (Array.isArray(settings.disabledHooks) && settings.disabledHooks.length > 0) {
-      problems.push(`${other} has disabledHooks, which may name this hook. Remove that setting.`);
-    }
   }
   if (path === userFile(machine)) return problems;
   if (path !== machine.resolve(root, PROJECT_FILE)) {
