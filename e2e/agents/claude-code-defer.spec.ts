@@ -4,7 +4,7 @@ import { quoteWord } from "../../lib/core/base/shell-words";
 import { programOf } from "../../scripts/real-agents.mjs";
 import { decide, expect } from "../support/fixtures";
 import { claudeCodeDriver } from "./support/claude-code-driver";
-import { has, resultsOf, test } from "./support/fixtures";
+import { has, expectResults, test } from "./support/fixtures";
 
 const { shell, variables } = claudeCodeDriver;
 const DEFER = { HOLDPOINT_DEFER: "1" };
@@ -58,8 +58,8 @@ test("a deferred call waits, runs once when approved, and is refused when denied
   expect(has(laptop, "old")).toBe(true);
   const holds = await holdsOf(admin, gate);
   expect(holds).toHaveLength(2);
-  const results = await Promise.all(holds.map((one) => resultsOf(admin, one)));
-  expect(results.flat()).toMatchObject([{ status: "succeeded", authority: "approved" }]);
+  const once = [expect.objectContaining({ status: "succeeded", authority: "approved" })];
+  await expectResults(admin, holds).toEqual(expect.arrayContaining([once, []]));
 });
 
 test("of several calls in one reply, no held one runs unapproved, or is held twice", async ({
@@ -80,9 +80,8 @@ test("of several calls in one reply, no held one runs unapproved, or is held twi
   for (const hold of await holdsOf(admin, gate)) await decide(admin, hold, "approve");
   expect((await job(agent, calls, first)).stop_reason).toBe("end_turn");
   expect(left()).toEqual(["new.txt"]);
-  const results = (await holdsOf(admin, gate)).map((hold) => resultsOf(admin, hold));
   const once = [{ status: "succeeded", authority: "approved", differs: false }];
-  expect(await Promise.all(results)).toMatchObject([once, once]);
+  await expectResults(admin, await holdsOf(admin, gate)).toMatchObject([once, once]);
 });
 
 test("an interactive session, which would run a deferred call, waits instead", async ({

@@ -5,7 +5,7 @@ import { exportBundle } from "../../tests/support/bundles";
 import { TestGate } from "../../tests/support/callers";
 import { decide, expect, startPortal } from "../support/fixtures";
 import { claudeCodeDriver } from "./support/claude-code-driver";
-import { has, resultsOf, test } from "./support/fixtures";
+import { has, expectResults, test } from "./support/fixtures";
 
 const bash = claudeCodeDriver.shell;
 
@@ -30,6 +30,7 @@ test("the verified report tells an approved command that succeeded from one that
   }
   await run;
   expect(has(laptop, "old")).toBe(false);
+  await expectResults(admin, holds).toMatchObject([[{}], [{}]]);
 
   const { zip, files } = await exportBundle(admin);
   const bundle = join(machine.home, "bundle.zip");
@@ -80,7 +81,7 @@ test("a command that another hook rewrites differs, and Claude Code's own change
   await run;
 
   const same = [{ status: "succeeded", differs: false }];
-  expect(await Promise.all(holds.map((hold) => resultsOf(admin, hold)))).toMatchObject([
+  await expectResults(admin, holds).toMatchObject([
     [{ differs: true, ran: { summary: "touch other.txt" } }],
     same,
     same,

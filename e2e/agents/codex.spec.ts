@@ -3,7 +3,7 @@ import { readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "no
 import { join } from "node:path";
 import { decide, expect } from "../support/fixtures";
 import { testEveryOutcome } from "./support/every-outcome";
-import { has, pathWith, resultsOf, test } from "./support/fixtures";
+import { has, pathWith, expectResults, test } from "./support/fixtures";
 import { FILE_SERVER } from "./support/surroundings";
 
 const CONFIG = ".codex/config.toml";
@@ -134,8 +134,12 @@ test("a patch is held by its files, once, and so is a shell that waits for input
   }
   await run;
 
-  const results = await Promise.all(holds.map((hold) => resultsOf(admin, hold)));
-  expect(results).toMatchObject([[], [{ status: "succeeded", differs: false }], [], []]);
+  await expectResults(admin, holds).toMatchObject([
+    [],
+    [{ status: "succeeded", differs: false }],
+    [],
+    [],
+  ]);
   expect(holds.map(({ sentence }) => sentence)).toEqual([
     "Change Codex's settings; delete ~/.codex/config.toml",
     "Change the MCP servers or hooks in ../.mcp.json",

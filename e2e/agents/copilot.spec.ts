@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { decide, expect } from "../support/fixtures";
 import { testBrokenClient } from "./support/broken-client";
 import { testEveryOutcome } from "./support/every-outcome";
-import { has, resultsOf, test } from "./support/fixtures";
+import { has, expectResults, test } from "./support/fixtures";
 import { FILE_SERVER, inTerminal } from "./support/surroundings";
 
 const bash = (command) => ["bash", { command, description: "Tidy" }];
@@ -134,7 +134,7 @@ test("a project's Claude Code hook governs it, and once it has its own, nobody i
     await decide(admin, hold, "approve");
     await run;
     expect([has(laptop, "new.txt"), has(laptop, "old")]).toEqual([true, false]);
-    expect(await resultsOf(admin, hold)).toMatchObject([{ status: "succeeded", exit_code: 0 }]);
+    await expectResults(admin, [hold]).toMatchObject([[{ status: "succeeded", exit_code: 0 }]]);
   }
 });
 

@@ -1,7 +1,7 @@
 // What every real agent must do, whatever its own contract is.
 import { TestGate } from "../../../tests/support/callers";
 import { decide, expect, startPortal } from "../../support/fixtures";
-import { has, pathWith, resultsOf, test } from "./fixtures";
+import { has, pathWith, expectResults, test } from "./fixtures";
 
 export function testEveryOutcome() {
   test("it does what is allowed or approved, not what is denied, and hears why", async ({
@@ -35,12 +35,10 @@ export function testEveryOutcome() {
 
     expect([has(laptop, "old"), has(laptop, "invoices/2026.csv")]).toEqual([false, true]);
     expect(model.toldAfter(2)).toContain("Accounts still needs them");
-    expect(await resultsOf(admin, first)).toMatchObject([
-      { ...reported("succeeded", 0), authority: "approved", differs: false },
-    ]);
-    expect(await resultsOf(admin, second)).toEqual([]);
-    expect(await resultsOf(admin, third)).toMatchObject([
-      { ...reported("failed", 1), differs: false },
+    await expectResults(admin, [first, second, third]).toMatchObject([
+      [{ ...reported("succeeded", 0), authority: "approved", differs: false }],
+      [],
+      [{ ...reported("failed", 1), differs: false }],
     ]);
   });
 

@@ -17,10 +17,13 @@ import { ScriptedModel } from "./scripted-model";
 
 export const has = (laptop, path) => existsSync(join(laptop.project, path));
 
-/** All that was reported of a hold's action. */
-export async function resultsOf(admin, { id }) {
-  const { result, later_results } = (await admin.get(`/api/v1/inbox/${id}`)).body;
-  return result ? [result, ...later_results] : [];
+/** Polls all that was reported of each hold's action, since a result may come after its agent ends. */
+export function expectResults(admin, holds) {
+  const resultsOf = async ({ id }) => {
+    const { result, later_results } = (await admin.get(`/api/v1/inbox/${id}`)).body;
+    return result ? [result, ...later_results] : [];
+  };
+  return expect.poll(() => Promise.all(holds.map(resultsOf)));
 }
 
 /** The agent's program is on it, as it would be for a developer. */
