@@ -303,3 +303,19 @@ test("programs hear of each result, Slack's message follows it, and only a warni
     ]);
   expect(JSON.stringify([words(), mail.messages, events(routed)])).not.toContain("/srv/private");
 });
+
+test("of what ran in an outage, people hear only what the policy would have stopped", async () => {
+  const [mail, hook] = [await addMail(t), await addHook(t)];
+  const late = { ran_at: "2026-12-25T06:00:00Z", fail_mode: "open" };
+  const records = [
+    { ...late, record_id: "plain", envelope: envelope() },
+    { ...late, record_id: "risky", envelope: risky() },
+  ];
+  await succeeded(gate.post("/v1/ungoverned", { records }));
+  await expect
+    .poll(() => mail.messages.map(({ subject }) => subject))
+    .toEqual(["Reported to have run in an outage, though it would have been held"]);
+  await expect
+    .poll(() => hook.requests.map(({ text }) => JSON.parse(text)))
+    .toMatchObject([{ type: "action.ungoverned", data: { record_id: "risky" } }]);
+});

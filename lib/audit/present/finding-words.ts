@@ -15,6 +15,7 @@ import type { Finding } from "@/lib/audit/report/v2/report-format";
 import { counted } from "@/lib/core/base/numbers";
 import { agentTitle } from "@/lib/core/wording/connect-words";
 import { endingWords } from "@/lib/core/wording/result-words";
+import { moment } from "./blocks";
 import { failModeWords, gapWords } from "./coverage-blocks";
 
 interface Wording<Code extends FindingCode> {
@@ -299,7 +300,7 @@ function firstReportWords(later: Ending, first: Ending): string {
 
 function ungovernedWords({ gate_name, ran_at, fail_mode, verdict, rule }: Ungoverned): string {
   const ran =
-    `A machine of ${gate_name} reported running an action at ${ran_at}, ` +
+    `A machine of ${gate_name} reported running an action at ${moment(ran_at, "UTC")}, ` +
     `in the fail mode ${fail_mode}.`;
   if (verdict === "allow") return ran;
   return `${ran} ${rule} would have ${verdict === "deny" ? "denied" : "held"} it.`;

@@ -45,6 +45,21 @@ export const ungovernedFacts = z.object({
   inherited: z.boolean().describe("It ran under an earlier credential of that machine."),
 });
 
+export const ungovernedEvent = z.object({
+  gate: z.string().describe("The id of its gate."),
+  agent: z.string().nullable().describe("The id of the agent. Null for a gate's token."),
+  record_id: z.string().describe("The machine's own id for it."),
+  would: ungovernedFacts.shape.would,
+  reported: z
+    .object({
+      ran_at: z.string().describe("When the machine let it run, by its own clock."),
+      fail_mode: ungovernedFacts.shape.fail_mode,
+    })
+    .describe("The machine's word, which nothing checks."),
+  log_index: z.int().describe("The log entry that records it."),
+  url: z.string().describe("Its session's page."),
+});
+
 export const failModeBody = z.strictObject({
   fail_mode: z
     .enum(failModes)

@@ -14,6 +14,7 @@ import { newDelivery } from "./queue-notices";
 import { readRecipients } from "./recipients";
 import { adapterOf } from "./registry";
 import { resultAlert } from "./result-alerts";
+import { ungovernedAlert } from "./ungoverned-alerts";
 
 /** Null if the entry is no cause for one. It is asked again at each attempt, for each channel. */
 type Raise<Type extends EntryType> = (
@@ -24,6 +25,7 @@ type Raise<Type extends EntryType> = (
 
 const ALERTS: { [Type in EntryType]?: Raise<Type> } = {
   "action.reported": resultAlert,
+  "action.ungoverned": ungovernedAlert,
   "agent.hook_lost": hookLostAlert,
   "agent.hook_restored": hookRestoredAlert,
 };

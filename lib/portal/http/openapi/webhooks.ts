@@ -2,6 +2,7 @@ import { z } from "zod";
 import { hookStates, type LoggedHookChange, surveySources } from "@/lib/core/protocol/coverage";
 import { holdStatuses } from "@/lib/core/protocol/inbox-api";
 import { resultEvent } from "@/lib/core/protocol/results-api";
+import { ungovernedEvent } from "@/lib/core/protocol/ungoverned-api";
 import type { HoldNote } from "@/lib/portal/notify/message";
 import type { Schemas } from "./schemas";
 
@@ -70,6 +71,10 @@ const EVENTS = {
   "hold.reminded": { summary: "Holds are still waiting", data: holds },
   "hold.closed": { summary: "Holds have ended", data: holds },
   "action.reported": { summary: "A machine reported what became of an action", data: resultEvent },
+  "action.ungoverned": {
+    summary: "A machine reported that, in an outage, it ran what the policy would have stopped",
+    data: ungovernedEvent,
+  },
   "agent.hook_lost": { summary: "A machine reported a hook as removed or off", data: hookChange },
   "agent.hook_restored": { summary: "A machine reported that hook as back", data: hookChange },
   "log.checkpoint": {
