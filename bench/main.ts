@@ -2,6 +2,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { Argument, program } from "commander";
 import { measureHook } from "./hook";
+import { measureOldLog } from "./old-log";
 import { measureOverload } from "./overload";
 import { measurePages } from "./pages";
 import { measureScale } from "./scale";
@@ -24,6 +25,9 @@ const PARTS = {
       ...(isQuick ? { rounds: 5, seconds: 4 } : { rounds: 9, seconds: 10 }),
     }),
   sessions: measureSessions,
+  old_log: (postgres, isQuick) =>
+    measureOldLog(postgres, { size: 200_000, rounds: isQuick ? 3 : 7 }),
+  very_old_log: (postgres) => measureOldLog(postgres, { size: 1_000_000, rounds: 7 }),
   waiting: measureWaiting,
   overload: measureOverload,
   stalls: measureStalls,
@@ -57,7 +61,7 @@ const postgres = await startPostgres();
 const results = {
   machine: { cores: availableParallelism(), cpu: cpus()[0]?.model, node: process.version },
 };
-const usualParts = quick ? ["writes", "pages"] : Object.keys(PARTS);
+const usualParts = quick ? ["writes", "pages", "old_log"] : Object.keys(PARTS);
 for (const part of program.args.length > 0 ? program.args : usualParts) {
   results[part] = await PARTS[part](postgres, quick);
   if (!json) console.dir({ [part]: results[part] }, { depth: null, breakLength: 160, compact: 2 });
@@ -67,6 +71,7 @@ const ratios = {
   evidence_100: results.writes?.evidence_100.ratio,
   decide: results.writes?.decide.ratio,
   decide_with_pages: results.pages?.ratio,
+  export_in_old_log: results.old_log?.ratio,
 };
 console.log(json ? JSON.stringify({ ratios, ...results }) : results.machine);
 process.exit(0);

@@ -9,7 +9,7 @@ import { round } from "./support/load";
 import { query } from "./support/postgres";
 import { signIn, startServer } from "./support/server";
 
-async function install(size, DATABASE_URL) {
+export async function install(size, DATABASE_URL) {
   const server = await startServer(DATABASE_URL ? { DATABASE_URL } : {});
   const history = Object.assign(new History(await signIn(server), server.url), {
     server,
@@ -31,7 +31,7 @@ async function restart(history) {
  * The history came as fast as it could be written, so the search index is behind. Returns the
  * seconds that it took to catch up.
  */
-async function catchUp({ admin, DATABASE_URL }) {
+export async function catchUp({ admin, DATABASE_URL }) {
   const began = performance.now();
   while ((await admin.get("/api/v1/log")).body.unindexed_entries > 1000) await pause(250);
   const seconds = round((performance.now() - began) / 1000);

@@ -88,11 +88,11 @@ test.each([
   const asked = await askForExport(t, { from });
   await edit(statement);
   const entries = await t.portal.db.logEntry.count();
-  await buildNext(t);
   expect((await checkEvents(t.admin)).at(-1)).toMatchObject({
     status: "broken",
     detail: expect.stringMatching(cause),
   });
+  await buildNext(t);
   expect(await exportItem(t, asked)).toMatchObject({
     status: "failed",
     sha256: null,

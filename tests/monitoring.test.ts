@@ -62,6 +62,7 @@ describe("metrics", () => {
     expect(after).toMatchObject({
       holdpoint_log_entries: (await t.entries()).length,
       holdpoint_log_writable: 1,
+      holdpoint_log_check_failed: 0,
       holdpoint_database_up: 1,
     });
   });

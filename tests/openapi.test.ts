@@ -2,6 +2,7 @@
 // that document.
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { PORTAL } from "@/lib/core/protocol/entries";
 import { addReporter } from "./support/reporter";
 import { setupLink } from "@/lib/portal/people/first-admin";
 import { IS_SHORT_RUN } from "./slow-files.mjs";
@@ -204,6 +205,10 @@ async function notifications() {
   await get("/agents");
   await post("/agent/survey", survey("sound"), t.bearer(token));
   for (const type of ["agent.hook_lost", "agent.hook_restored"]) await arrived(type);
+  await t.portal.log.commit(async (commit) =>
+    commit.append("log.check_failed", PORTAL, { entry: 1, detail: "Entry 1 is missing." }),
+  );
+  await arrived("log.check_failed");
   await get("/approval-rules");
   await post(`/approval-rules/${rule.id}/remove`);
 

@@ -72,7 +72,11 @@ function withEntry(type, edit) {
     "report.json": `${JSON.stringify(report, null, 2)}\n`,
     checkpoint: signHead({ size: lines.length, root }, signer),
   };
-  return resign({ ...files, ...changed }, signer);
+  // The check that the bundle states was of the history as it was.
+  return resign({ ...files, ...changed }, signer, (statement) => ({
+    ...statement,
+    predicate: { ...statement.predicate, log_check: undefined },
+  }));
 }
 
 function rewordEveryFinding() {

@@ -43,7 +43,7 @@ export function Attest(): ReactNode {
       {problem && <LogProblem problem={problem} />}
       {linked && <LinkedEntry key={linked} index={linked} />}
       <div className="grid grid-cols-1 gap-4">
-        <ChainCheck size={log.data?.head?.size} />
+        <ChainCheck size={log.data?.head?.size} last={log.data?.last_check} />
         <Loaded what="the log’s head" read={log}>
           {(summary) => <HeadCards log={summary} />}
         </Loaded>

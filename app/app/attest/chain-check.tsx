@@ -6,7 +6,7 @@ import { EntryLink } from "@/components/ui/links";
 import { withLocalTimes } from "@/lib/core/system/local-times";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { counted } from "@/lib/core/base/numbers";
-import type { CheckEvent } from "@/lib/core/protocol/log-api";
+import type { CheckEvent, LogSummary } from "@/lib/core/protocol/log-api";
 import { stream } from "../../_data/api";
 
 const STAGES = { entries: "Following the chain", tables: "Comparing the pages’ tables with it" };
@@ -14,7 +14,9 @@ const STAGES = { entries: "Following the chain", tables: "Comparing the pages’
 /** A log this short is checked in about a second, so nobody has to ask. */
 const CHECKED_UNASKED = 5000;
 
-export function ChainCheck({ size }: { size: number | undefined }): ReactNode {
+type LastCheck = LogSummary["last_check"];
+
+export function ChainCheck({ size, last }: { size?: number; last?: LastCheck }): ReactNode {
   const [event, setEvent] = useState<CheckEvent | null>(null);
   const running = useRef<AbortController>(null);
   useEffect(() => () => running.current?.abort(), []);
@@ -56,6 +58,9 @@ export function ChainCheck({ size }: { size: number | undefined }): ReactNode {
         </Button>
       </div>
       <ErrorNotice error={check.error} />
+      {last && event?.status !== "intact" && (
+        <LastResult last={last} isOutdated={event?.status === "broken"} />
+      )}
       {check.isPending && event?.status === "checking" && (
         <label className="grid gap-1 text-muted tabular-nums">
           {STAGES[event.stage]}: {event.checked.toLocaleString("en")} of{" "}
@@ -72,7 +77,8 @@ export function ChainCheck({ size }: { size: number | undefined }): ReactNode {
           <ShieldCheck aria-hidden className="mt-0.5 size-4 shrink-0" />
           <span>
             <strong>Intact.</strong> The {counted(event.size, "entry", "entries")} up to the check
-            match the signed head, and the holds, decisions, members and gates match them.
+            match the signed head, and the holds, decisions, members and gates match them. The
+            server checks this twice a day too.
           </span>
         </p>
       )}
@@ -85,5 +91,23 @@ export function ChainCheck({ size }: { size: number | undefined }): ReactNode {
         </Notice>
       )}
     </section>
+  );
+}
+
+function LastResult({ last, isOutdated }: { last: LastCheck; isOutdated: boolean }): ReactNode {
+  const passed =
+    last.passed_at === null
+      ? "None has passed yet."
+      : `It last passed at ${last.passed_at}, with ${counted(last.size ?? 0, "entry", "entries")}.`;
+  return (
+    <>
+      <p className="text-muted">The server runs this check twice a day. {withLocalTimes(passed)}</p>
+      {last.failure !== null && !isOutdated && (
+        <Notice tone="risk">
+          <strong>The last check failed.</strong> {withLocalTimes(last.failure)} No export is signed
+          until one passes.
+        </Notice>
+      )}
+    </>
   );
 }

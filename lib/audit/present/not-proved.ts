@@ -1,3 +1,6 @@
+import { counted } from "@/lib/core/base/numbers";
+import type { StatedCheck } from "@/lib/core/protocol/bundle";
+
 export const caveats = {
   bypass:
     "That every action passed through a gate. A lost hook, or an action that ran in an outage, " +
@@ -17,6 +20,9 @@ export const caveats = {
   start:
     "That the state at the start is complete, unless the previous period's bundle is checked " +
     "with this one. The past of a hold from before that bundle is as the exporter gave it.",
+  restOfLog:
+    "That the log outside this bundle is whole. An export checks its period, the earlier entries " +
+    "that it cites, and all that came after the portal's last check of the whole log.",
   otherHistory:
     "That this is the only history. Whoever holds both the database and the key can build " +
     "another, which shows only against a checkpoint or bundle kept elsewhere.",
@@ -26,3 +32,11 @@ export const caveats = {
 };
 
 export const notProved = Object.values(caveats);
+
+export function statedCheckLimit({ time, size }: StatedCheck): string {
+  return (
+    `That the portal checked its whole log, then of ${counted(size, "entry", "entries")}, at ` +
+    `${time}, and found nothing wrong. That is its signed word. Damage since then to an older ` +
+    "entry that this bundle does not have would show only at its next such check."
+  );
+}

@@ -1,9 +1,10 @@
 import type * as V1 from "@/lib/audit/report/v1/report-format";
 import type * as V2 from "@/lib/audit/report/v2/report-format";
 import type { AnyReport } from "@/lib/audit/report/versions";
+import type { StatedCheck } from "@/lib/core/protocol/bundle";
 import { type Control, controls } from "./controls";
 import { findingWording, wordFinding } from "./finding-words";
-import { notProved } from "./not-proved";
+import { notProved, statedCheckLimit } from "./not-proved";
 
 interface WordedGroup extends Omit<V2.FindingGroup, "first"> {
   title: string;
@@ -48,7 +49,11 @@ export interface WordedReport extends Omit<V2.Report, Reshaped> {
 }
 
 /** `allFindings` takes the place of the first few that report.json lists. */
-export function wordReport(report: AnyReport, allFindings?: V2.Finding[]): WordedReport {
+export function wordReport(
+  report: AnyReport,
+  allFindings?: V2.Finding[],
+  logCheck?: StatedCheck,
+): WordedReport {
   // Version 1 has its wording in it.
   if (report.report_version === 1) return report;
   const wordGroup = (group: V2.FindingGroup): WordedGroup => {
@@ -62,6 +67,6 @@ export function wordReport(report: AnyReport, allFindings?: V2.Finding[]): Worde
     holds: { source: "recorded by the portal", ...report.holds },
     findings: report.findings.map(wordGroup),
     controls,
-    not_proved: notProved,
+    not_proved: logCheck ? [...notProved, statedCheckLimit(logCheck)] : notProved,
   };
 }

@@ -1,3 +1,4 @@
+import { statedCheckLimit } from "@/lib/audit/present/not-proved";
 import { reportJson } from "@/lib/audit/report/version";
 import type { Finding, Report } from "@/lib/audit/report/v2/report-format";
 import type { AnyReport } from "@/lib/audit/report/versions";
@@ -6,7 +7,12 @@ import { counted } from "@/lib/core/base/numbers";
 import { verifyInclusion } from "@/lib/core/crypto/merkle-proofs";
 import { type Frontier, subtreesOf } from "@/lib/core/crypto/merkle-tree";
 import type { NoteVerifier } from "@/lib/core/crypto/signed-note";
-import { contextLine, frontierProof, type Predicate } from "@/lib/core/protocol/bundle";
+import {
+  contextLine,
+  frontierProof,
+  type Predicate,
+  type StatedCheck,
+} from "@/lib/core/protocol/bundle";
 import { ChainWalk } from "./chain-walk";
 import { EnvelopeWalk } from "./envelope-walk";
 import type { HoldMentions } from "./hold-mentions";
@@ -24,6 +30,7 @@ import {
 import { RegeneratedFiles } from "./regenerated-files";
 import { RuleCheck } from "./rule-check";
 import { type Attestation, openAttestation, type SignedFiles } from "./signed-files";
+import { verifyStatedCheck } from "./stated-check";
 import { keyName, openTrusted, type TrustedHead } from "./trust";
 import { Failed, NeedsNewerVerifier, type Passed } from "./verdict";
 
@@ -35,6 +42,7 @@ export interface VerifiedBundle {
   rootAtSize: Bytes | null;
   /** What is left unproved in this bundle, beyond what is in every one. */
   limits: string[];
+  logCheck: StatedCheck | undefined;
 }
 
 interface Options {
@@ -141,9 +149,18 @@ async function checkContents(
       : "report.json and the CSV files are, byte for byte, what the entries give.",
   );
   const limits = version.wording ? [WORDING_LIMIT] : [];
+  const { log_check: logCheck } = predicate;
+  if (logCheck) {
+    verifyStatedCheck(logCheck, head, predicate.to);
+    passed(
+      "The check of the whole log that the exporter states names this same history, and a time " +
+        "less than a day before the export.",
+    );
+    limits.push(statedCheckLimit(logCheck));
+  }
   if (grants?.uses.as_logged) limits.push(loggedScopeLimit(grants.uses.as_logged));
   if (rules.unknownFieldAt !== null) limits.push(unknownFieldLimit(rules.unknownFieldAt));
-  return { head, report, mentions: rules.mentions, rootAtSize, limits };
+  return { head, report, mentions: rules.mentions, rootAtSize, limits, logCheck };
 }
 
 /** Returns the log's root at `size`, if the entries pass through it. */

@@ -109,7 +109,9 @@ export async function verify({
       not_proved: main.limits,
     };
     if (withReport && main.report) {
-      verdict.report = plainText(presentReport(wordReport(main.report, findings), {}, "verifier"));
+      verdict.report = plainText(
+        presentReport(wordReport(main.report, findings, main.logCheck), {}, "verifier"),
+      );
     }
     return verdict;
   } catch (error) {

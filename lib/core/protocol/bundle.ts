@@ -1,5 +1,6 @@
 // The files of an attestation bundle. docs/evidence.md specifies them.
 import { z } from "zod";
+import { DAY } from "@/lib/core/base/time";
 
 export const PAYLOAD_TYPE = "application/vnd.in-toto+json";
 export const STATEMENT_TYPE = "https://in-toto.io/Statement/v1";
@@ -45,6 +46,18 @@ export const anyStatement = z.object({
   predicate: z.looseObject({}),
 });
 
+/** How long an export may rest on a check of the whole log. */
+export const CHECK_LIFETIME = DAY;
+
+const statedCheck = z.object({
+  time: entryTime,
+  size: z.int().min(1),
+  root: z.string().regex(/^[0-9a-f]{64}$/),
+  /** The consistency proof between that head and the bundle's checkpoint. */
+  proof: z.array(z.string()).max(128),
+  used_at: entryTime,
+});
+
 export const statement = z.object({
   _type: z.literal(STATEMENT_TYPE),
   subject,
@@ -55,6 +68,8 @@ export const statement = z.object({
     to: entryTime,
     time_zone: z.string(),
     report_version: z.int(),
+    /** Release 1 checked the whole log for each export, and stated nothing. */
+    log_check: statedCheck.optional(),
   }),
 });
 
@@ -87,6 +102,7 @@ export const laterEnvelopeLine = z.object({
   status: z.string().refine((status) => !["kept", "withheld", "erased"].includes(status)),
 });
 
+export type StatedCheck = z.infer<typeof statedCheck>;
 export type Statement = z.infer<typeof statement>;
 export type Predicate = Statement["predicate"];
 export type EnvelopeLine = z.infer<typeof envelopeLine>;

@@ -197,6 +197,7 @@ export const entryData = {
    */
   "log.restore_acknowledged": z.object({ abandoned_checkpoint: optionalText, reason: text }),
   /** The clock's reading at the entry before, and at this one. */
+  "log.check_failed": z.object({ entry: z.int().nullable(), detail: text }),
   "log.clock_set_back": z.object({ from: text, to: text }),
   "log.key_rotated": z.object({ verifier_key: text, previous_key: text, reason: text }),
 

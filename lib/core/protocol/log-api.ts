@@ -81,6 +81,13 @@ export const logSummary = z.object({
     })
     .nullable()
     .describe("What the checkpoint says. Null when it does not carry this portal's signature."),
+  last_check: z
+    .object({
+      passed_at: z.string().nullable().describe("When the last one that passed began, if any has."),
+      size: z.int().nullable().describe("How many entries that one covered."),
+      failure: z.string().nullable().describe("What a later one found. It stops exports."),
+    })
+    .describe("The check of the whole log, which runs twice a day."),
   unindexed_entries: z
     .int()
     .describe("Search reads these one by one, so it is slow while they are many."),

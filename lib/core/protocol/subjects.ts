@@ -68,6 +68,7 @@ const SUBJECTS: Record<EntryType, Subject> = {
   "hold.withdrawn": "holds",
   "invitation.created": "people",
   "invitation.withdrawn": "people",
+  "log.check_failed": "settings",
   "log.clock_set_back": "settings",
   "log.created": "settings",
   "log.key_rotated": "settings",

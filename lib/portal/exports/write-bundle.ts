@@ -7,35 +7,32 @@ import type { Report } from "@/lib/audit/report/v2/report-format";
 import { type Logged, reportJson } from "@/lib/audit/report/version";
 import { ChainWalk } from "@/lib/audit/verify/chain-walk";
 import { readLogged } from "@/lib/audit/verify/read-logged";
+import { isOfSameLog } from "@/lib/audit/verify/stated-check";
 import { Failed } from "@/lib/audit/verify/verdict";
 import { toBase64, toHex, utf8 } from "@/lib/core/base/bytes";
 import { signCheckpoint } from "@/lib/core/crypto/checkpoint";
 import { signDsse } from "@/lib/core/crypto/dsse";
-import type { TreeHead } from "@/lib/core/crypto/merkle-proofs";
-import { rootOf, subtreesOf } from "@/lib/core/crypto/merkle-tree";
+import { consistencyRanges } from "@/lib/core/crypto/merkle-proofs";
+import { subtreesOf } from "@/lib/core/crypto/merkle-tree";
 import {
   PAYLOAD_TYPE,
   PREDICATE_TYPE,
+  type StatedCheck,
   type Statement,
   STATEMENT_TYPE,
 } from "@/lib/core/protocol/bundle";
-import type { EntryData } from "@/lib/core/protocol/entries";
 import type { Reader } from "@/lib/portal/db/platform";
-import { checkLog } from "@/lib/portal/log-check/check-log";
+import { asBroken } from "@/lib/portal/log-check/broken";
+import { type CheckedPeriod, checkPeriod } from "@/lib/portal/log-check/check-period";
 import type { Portal } from "@/lib/portal/log/log";
-import { extendsHead, proveEntry, proveLines } from "@/lib/portal/log/prove";
-import { indexAtTime } from "@/lib/portal/log/read-entries";
-import { readSubtrees } from "@/lib/portal/log/read-tree";
+import { extendsHead, proveLines } from "@/lib/portal/log/prove";
+import { readProof, readSubtrees } from "@/lib/portal/log/read-tree";
 import type { Prisma } from "@/prisma/generated/client";
 import { envelopeLinesOf, readSampleCommands } from "./bundle-envelopes";
-import { findContext } from "./find-context";
-import { findEarlierGrants } from "./find-grants";
 import type { Spool } from "./spool";
 import { verifyInstructions } from "./verify-instructions";
 
 const ENTRIES_A_PAGE = 500;
-
-type Asked = EntryData<"attestation.requested">;
 
 interface Written {
   checkpoint: string;
@@ -55,25 +52,15 @@ export async function writeBundle(
   spool: Spool,
   onProgress: (share: number) => void,
 ): Promise<Written> {
-  // The whole log and its tables are checked, not just the period: an edit anywhere could hide a
-  // hold that was open at its start.
-  for await (const event of checkLog(portal, { withIndex: false })) {
-    if (event.status === "broken") throw new Failed(event.detail);
-    if (event.status === "checking") {
-      onProgress((event.checked / event.size + (event.stage === "tables" ? 1 : 0)) * 0.3);
-    }
-  }
-  const { entry: request } = await proveEntry(portal, await portal.log.head(), requestedIndex);
-  if (request.type !== "attestation.requested") {
-    throw new Failed(`Entry ${requestedIndex} asks for no export.`);
-  }
+  const period = await checkPeriod(portal, requestedIndex, (share) =>
+    onProgress(share * 0.6),
+  ).catch((error: unknown) => {
+    throw new Failed(asBroken(error).message);
+  });
+  const { request, head } = period;
   const { from, to, time_zone, include_secrets } = request.data;
-  const { report, head, envelopes } = await writePeriod(
-    portal,
-    request.data,
-    requestedIndex,
-    spool,
-    (share) => onProgress(0.6 + share * 0.4),
+  const { report, envelopes } = await writePeriod(portal, period, spool, (share) =>
+    onProgress(0.6 + share * 0.4),
   );
 
   const current = await portal.log.head();
@@ -83,7 +70,8 @@ export async function writeBundle(
   const { signer } = current;
   const checkpoint = signCheckpoint(head, signer);
   const date = new Date(request.time);
-  const worded = wordReport(report);
+  const logCheck = await stateCheck(portal, period);
+  const worded = wordReport(report, undefined, logCheck);
   const blocks = presentReport(
     worded,
     await readSampleCommands(portal, report, include_secrets),
@@ -104,6 +92,7 @@ export async function writeBundle(
       to,
       time_zone,
       report_version: report.report_version,
+      log_check: logCheck,
     },
   };
   spool.write(
@@ -113,23 +102,30 @@ export async function writeBundle(
   return { checkpoint, report: json, date, envelopes };
 }
 
+/** The full check that the export rests on, with the proof that it was a check of this log. */
+async function stateCheck(
+  portal: Portal,
+  { record, usedAt, head }: CheckedPeriod,
+): Promise<StatedCheck> {
+  const { time, size, root } = record;
+  const ranges =
+    size === head.size
+      ? []
+      : consistencyRanges(Math.min(size, head.size), Math.max(size, head.size));
+  const proof = (await readProof(portal, ranges)).map(toBase64);
+  const stated = { time, size, root, proof, used_at: usedAt };
+  if (isOfSameLog(stated, head)) return stated;
+  throw new Failed("The log's stored hashes were changed during the export.");
+}
+
 /** Everything that comes of the entries, in one pass, a page at a time. */
 async function writePeriod(
   portal: Portal,
-  asked: Asked,
-  requestedIndex: number,
+  { request: { data: asked }, first, head, context }: CheckedPeriod,
   spool: Spool,
   onProgress: (share: number) => void,
-): Promise<{ report: Report; head: TreeHead; envelopes: number[] }> {
-  const start = await indexAtTime(portal, requestedIndex, asked.from);
-  const size = (await indexAtTime(portal, requestedIndex, asked.to)) + 1;
-  const grants = await findEarlierGrants(portal, asked.from, start, size - 1);
-  // Only an unbroken run of entries shows that nothing ended a grant before the period used it.
-  const first = grants.oldestUsed ?? Math.max(start - 1, 0);
-  const head = {
-    size,
-    root: rootOf(await readSubtrees(portal, subtreesOf({ start: 0, end: size }))),
-  };
+): Promise<{ report: Report; envelopes: number[] }> {
+  const { size } = head;
   const frontier = await readSubtrees(portal, subtreesOf({ start: 0, end: first }));
   const builder = new ReportBuilder(
     { ...asked, origin: portal.log.keyring.origin, checkpoint: { size, root: toHex(head.root) } },
@@ -155,7 +151,6 @@ async function writePeriod(
   );
   for (const name of ["context.jsonl", "envelopes.jsonl"]) spool.write(name, "");
 
-  const context = await findContext(portal, start, size - 1, grants);
   for (let low = 0; low < context.length; low += ENTRIES_A_PAGE) {
     onProgress(0);
     const rows = await readLines(portal, { in: context.slice(low, low + ENTRIES_A_PAGE) });
@@ -181,7 +176,7 @@ async function writePeriod(
     await writeEnvelopes(page);
   }
   chain.finish();
-  return { report: builder.finish(chain.last), head, envelopes };
+  return { report: builder.finish(chain.last), envelopes };
 }
 
 async function readLines(

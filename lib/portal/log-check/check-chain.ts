@@ -7,23 +7,39 @@ import {
   HASH_SIZE,
   leafHash,
   rootOf,
+  subtreesOf,
 } from "@/lib/core/crypto/merkle-tree";
-import { FIRST_PREV, parseEntry } from "@/lib/core/protocol/entries";
+import { type Entry, FIRST_PREV, parseEntry } from "@/lib/core/protocol/entries";
+import type { Reader } from "@/lib/portal/db/platform";
 import type { Portal } from "@/lib/portal/log/log";
 import { proveEntry } from "@/lib/portal/log/prove";
+import type { StoredEntry } from "@/lib/portal/log/read-entries";
+import { readSubtrees } from "@/lib/portal/log/read-tree";
 import { Broken } from "./broken";
+import { holdOf } from "./filing-keys";
 
 /** Short, because on the embedded database every gate waits while a page is read. */
 export const CHECK_PAGE = 500;
 
 /**
- * Rebuilds the chain and the tree from the stored lines alone. Yields how many entries have passed,
- * and throws at the first that does not.
+ * Rebuilds the chain and the tree from `start` on, from the stored lines alone. Yields how many
+ * entries have passed, and throws at the first that does not. What `take` was given is proved only
+ * once it has ended.
  */
-export async function* checkChain(portal: Portal, head: TreeHead): AsyncGenerator<number> {
+export async function* checkChain(
+  portal: Portal,
+  head: TreeHead,
+  start: number,
+  take?: (entry: Entry) => void,
+): AsyncGenerator<number> {
   const { db, orgId } = portal;
-  const frontier: Frontier = { size: 0, hashes: [] };
+  const hashes = await readSubtrees(portal, subtreesOf({ start: 0, end: start }));
+  const frontier: Frontier = { size: start, hashes };
   let previous = { hash: FIRST_PREV, time: "" };
+  if (start > 0) {
+    const { entry, line } = await proveEntry(portal, head, start - 1);
+    previous = { hash: toHex(leafHash(line)), time: entry.time };
+  }
   while (frontier.size < head.size) {
     const end = Math.min(frontier.size + CHECK_PAGE, head.size);
     const rows = await db.logEntry.findMany({
@@ -54,12 +70,8 @@ export async function* checkChain(portal: Portal, head: TreeHead): AsyncGenerato
       if (!equalBytes(concat(...appendLeaf(frontier, hash)), row.hashes)) {
         throw new Broken(index, `The tree hashes stored with entry ${index} were changed.`);
       }
-      if (row.type !== entry.type || row.hold !== ("hold" in entry.data ? entry.data.hold : null)) {
-        throw new Broken(
-          index,
-          `Entry ${index} is filed under another type or hold than its text names.`,
-        );
-      }
+      requireFiledAs(row, entry);
+      take?.(entry);
       previous = { hash: toHex(hash), time: entry.time };
     }
     if (frontier.size < end) throw new Broken(frontier.size, `Entry ${frontier.size} is missing.`);
@@ -73,10 +85,9 @@ export async function* checkChain(portal: Portal, head: TreeHead): AsyncGenerato
   }
   const stray = await portal.log.snapshot(async (reader) => {
     const { size } = await portal.log.head(reader);
-    return reader.db.logEntry.findFirst({
-      where: { orgId, OR: [{ index: { gte: size } }, { index: { lt: 0 } }] },
-      orderBy: { index: "asc" },
-    });
+    return findOutside(size, (index) =>
+      reader.db.logEntry.findFirst({ where: { orgId, index }, orderBy: { index: "asc" } }),
+    );
   });
   if (stray) {
     throw new Broken(
@@ -84,6 +95,34 @@ export async function* checkChain(portal: Portal, head: TreeHead): AsyncGenerato
       `Entry ${stray.index} is not covered by the signed head, so the portal did not write it.`,
     );
   }
+}
+
+/** One query for both sides could make the database read all that lies between them. */
+export async function findOutside<Row>(
+  size: number,
+  find: (index: { lt: number } | { gte: number }) => Promise<Row | null>,
+): Promise<Row | null> {
+  return (await find({ lt: 0 })) ?? find({ gte: size });
+}
+
+export async function checkFiledAs({ db, orgId }: Reader, entries: StoredEntry[]): Promise<void> {
+  const byIndex = new Map(entries.map(({ index, entry }) => [index, entry]));
+  const rows = await db.logEntry.findMany({
+    where: { orgId, index: { in: [...byIndex.keys()] } },
+    select: { index: true, type: true, hold: true },
+  });
+  for (const row of rows) {
+    const entry = byIndex.get(Number(row.index));
+    if (entry) requireFiledAs(row, entry);
+  }
+}
+
+function requireFiledAs(row: { type: string; hold: string | null }, entry: Entry): void {
+  if (row.type === entry.type && row.hold === holdOf(entry)) return;
+  throw new Broken(
+    entry.index,
+    `Entry ${entry.index} is filed under another type or hold than its text names.`,
+  );
 }
 
 /**

@@ -10,7 +10,7 @@ import { Broken } from "./broken";
 export async function checkEnvelopes(
   reader: Reader,
   entries: StoredEntry[],
-  range: { gte: number; lt: number },
+  range: { gte: number; lt: number } | { in: number[] },
 ): Promise<void> {
   const { db, orgId } = reader;
   const sealed = entries.flatMap(({ index, entry }) =>

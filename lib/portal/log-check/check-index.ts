@@ -3,7 +3,7 @@
 import type { Portal } from "@/lib/portal/log/log";
 import { BLOCK_SIZE } from "@/lib/portal/search/blocks";
 import { readBlock } from "@/lib/portal/search/read-block";
-import { Broken } from "./broken";
+import { StaleIndex } from "./broken";
 
 /**
  * Checks the blocks that start within `range`. From one that differs, the index is dropped, to be
@@ -23,7 +23,7 @@ export async function checkIndex(
     await db.searchBlock.deleteMany({ where: { orgId, number: { gte: number } } });
     const detail = `The search index of entries ${number * BLOCK_SIZE} to ${(number + 1) * BLOCK_SIZE - 1} did not match them, so lists and figures may have left rows out. It is being built again. The log itself is whole.`;
     portal.logger.error(detail);
-    throw new Broken(null, detail);
+    throw new StaleIndex(null, detail);
   }
 }
 

@@ -2,6 +2,7 @@
 import { VoteAudit } from "@/lib/core/approval-rules/vote-audit";
 import { GrantAudit } from "@/lib/core/grants/audit/grant-audit";
 import { EngineAudit } from "@/lib/core/policy/engine-audit";
+import type { Entry } from "@/lib/core/protocol/entries";
 import type { Reader } from "@/lib/portal/db/platform";
 import { findDecisions, keyOf } from "@/lib/portal/decisions/decision-rows";
 import { firstColumns, holdColumns, madeColumns } from "@/lib/portal/decisions/project-decision";
@@ -17,7 +18,7 @@ import {
   checkMembers,
   checkPasskeys,
 } from "./check-access";
-import { CHECK_PAGE } from "./check-chain";
+import { CHECK_PAGE, findOutside } from "./check-chain";
 import { checkEnvelopes } from "./check-envelopes";
 import { checkGrants, STRAY_GRANT } from "./check-grants";
 import { checkIndex } from "./check-index";
@@ -27,10 +28,14 @@ import { checkTasks } from "./check-tasks";
 import { checkUngoverned } from "./check-ungoverned";
 import { Entitlements } from "./entitlements";
 
-/** Yields how many entries have had their rows compared, and throws at the first difference. */
+/**
+ * Yields how far the entries have been judged and their rows compared, and throws at the first
+ * fault. `earlier` are the entries before them that they depend on, which have passed already.
+ */
 export async function* checkTables(
   portal: Portal,
-  size: number,
+  { gte: first, lt: size }: Range,
+  earlier: Entry[],
   withIndex: boolean,
 ): AsyncGenerator<number> {
   const { log } = portal;
@@ -38,7 +43,13 @@ export async function* checkTables(
   const votes = new VoteAudit(log.keyring.origin);
   const engine = new EngineAudit();
   const grants = new GrantAudit(votes);
-  for (let start = 0; start < size; start += CHECK_PAGE) {
+  for (const entry of earlier) {
+    entitlements.replay(entry);
+    engine.take(entry, true);
+    if (VoteAudit.concerns(entry)) await votes.take(entry);
+    grants.take(entry);
+  }
+  for (let start = first; start < size; start += CHECK_PAGE) {
     const range = { gte: start, lt: Math.min(start + CHECK_PAGE, size) };
     const entries = await readEntries(portal, { index: range });
     for (const { entry } of entries) {
@@ -50,16 +61,7 @@ export async function* checkTables(
           grants.take(entry));
       if (entry && objection) throw new Broken(entry.index, objection);
     }
-    await log.snapshot(async (reader) => {
-      await checkHolds(reader, entries, range);
-      await checkStepsHaveOpenings(reader, entries);
-      await checkDecisions(reader, entries, range);
-      await checkStoryMarks(reader, entries, range);
-      await checkGrants(reader, entries, range);
-      await checkResults(reader, entries, range);
-      await checkTasks(reader, entries, range);
-    });
-    await checkEnvelopes(portal, entries, range);
+    await checkRows(portal, entries, range);
     if (withIndex) await checkIndex(portal, range);
     yield range.lt;
   }
@@ -75,7 +77,29 @@ export async function* checkTables(
 
 type Range = { gte: number; lt: number };
 
-async function checkHolds(reader: Reader, entries: StoredEntry[], range: Range): Promise<void> {
+/** `entries` are all those in `range`. */
+export async function checkRows(
+  portal: Portal,
+  entries: StoredEntry[],
+  range: Range,
+): Promise<void> {
+  await portal.log.snapshot(async (reader) => {
+    await checkHolds(reader, entries, range);
+    await checkStepsHaveOpenings(reader, entries);
+    await checkDecisions(reader, entries, range);
+    await checkStoryMarks(reader, entries, range);
+    await checkGrants(reader, entries, range);
+    await checkResults(reader, entries, range);
+    await checkTasks(reader, entries, range);
+  });
+  await checkEnvelopes(portal, entries, range);
+}
+
+export async function checkHolds(
+  reader: Reader,
+  entries: StoredEntry[],
+  range: Range | { in: number[] },
+): Promise<void> {
   const { db, orgId } = reader;
   const rows = new Map(
     (await db.hold.findMany({ where: { orgId, openedIndex: range } })).map((row) => [row.id, row]),
@@ -191,30 +215,30 @@ async function hasAmendment(
 }
 
 async function checkNothingAdded({ db, orgId }: Reader, size: number): Promise<void> {
-  const hold = await db.hold.findFirst({
-    where: { orgId, OR: [{ openedIndex: { gte: size } }, { openedIndex: { lt: 0 } }] },
-  });
+  const hold = await findOutside(size, (openedIndex) =>
+    db.hold.findFirst({ where: { orgId, openedIndex }, orderBy: { openedIndex: "asc" } }),
+  );
   if (hold) {
     throw new Broken(null, `The inbox's table has the hold ${hold.id}, which no entry opened.`);
   }
-  const decision = await db.decision.findFirst({
-    where: { orgId, OR: [{ entryIndex: { gte: size } }, { entryIndex: { lt: 0 } }] },
-  });
+  const decision = await findOutside(size, (entryIndex) =>
+    db.decision.findFirst({ where: { orgId, entryIndex }, orderBy: { entryIndex: "asc" } }),
+  );
   if (decision) throw new Broken(null, "The decisions table has a row that no entry records.");
-  const mark = await db.storyMark.findFirst({
-    where: { orgId, OR: [{ entryIndex: { gte: size } }, { entryIndex: { lt: 0 } }] },
-  });
+  const mark = await findOutside(size, (entryIndex) =>
+    db.storyMark.findFirst({ where: { orgId, entryIndex }, orderBy: { entryIndex: "asc" } }),
+  );
   if (mark) throw new Broken(null, STRAY_MARK);
-  const grant = await db.grant.findFirst({
-    where: { orgId, OR: [{ givenIndex: { gte: size } }, { givenIndex: { lt: 0 } }] },
-  });
+  const grant = await findOutside(size, (givenIndex) =>
+    db.grant.findFirst({ where: { orgId, givenIndex }, orderBy: { givenIndex: "asc" } }),
+  );
   if (grant) throw new Broken(null, STRAY_GRANT);
-  const result = await db.result.findFirst({
-    where: { orgId, OR: [{ entryIndex: { gte: size } }, { entryIndex: { lt: 0 } }] },
-  });
+  const result = await findOutside(size, (entryIndex) =>
+    db.result.findFirst({ where: { orgId, entryIndex }, orderBy: { entryIndex: "asc" } }),
+  );
   if (result) throw new Broken(null, STRAY_RESULT);
-  const task = await db.task.findFirst({
-    where: { orgId, OR: [{ entryIndex: { gte: size } }, { entryIndex: { lt: 0 } }] },
-  });
+  const task = await findOutside(size, (entryIndex) =>
+    db.task.findFirst({ where: { orgId, entryIndex }, orderBy: { entryIndex: "asc" } }),
+  );
   if (task) throw new Broken(null, "The tasks table has a row that no entry records.");
 }

@@ -1,5 +1,6 @@
 import type { Bytes } from "@/lib/core/base/bytes";
 import { Refusal } from "@/lib/core/base/errors";
+import type { TreeHead } from "@/lib/core/crypto/merkle-proofs";
 import {
   HASH_SIZE,
   type LeafRange,
@@ -29,6 +30,11 @@ export async function readSubtrees({ db, orgId }: Reader, subtrees: Subtree[]): 
     }
     return hash;
   });
+}
+
+/** The head that the stored hashes give at an earlier size. It is not checked either. */
+export async function readHeadAt(reader: Reader, size: number): Promise<TreeHead> {
+  return { size, root: rootOf(await readSubtrees(reader, subtreesOf({ start: 0, end: size }))) };
 }
 
 export async function readProof(reader: Reader, ranges: LeafRange[]): Promise<Bytes[]> {

@@ -8,6 +8,7 @@ import type { Platform } from "@/lib/portal/db/platform";
 import { readEntries } from "@/lib/portal/log/read-entries";
 import type { Channel, Delivery, Prisma } from "@/prisma/generated/client";
 import type { Recipient } from "./adapter";
+import { checkFailedAlert } from "./check-alert";
 import { hookLostAlert, hookRestoredAlert } from "./hook-alerts";
 import type { Alert, Message } from "./message";
 import { newDelivery } from "./queue-notices";
@@ -28,6 +29,7 @@ const ALERTS: { [Type in EntryType]?: Raise<Type> } = {
   "action.ungoverned": ungovernedAlert,
   "agent.hook_lost": hookLostAlert,
   "agent.hook_restored": hookRestoredAlert,
+  "log.check_failed": checkFailedAlert,
 };
 
 const LONGEST = { title: 140, text: 500 };

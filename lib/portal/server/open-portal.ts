@@ -16,6 +16,7 @@ import { remindHolds } from "@/lib/portal/holds/remind-holds";
 import { WAITER_CHECK_MS, watchWaiters } from "@/lib/portal/holds/waiters";
 import { forgetOldKeys } from "@/lib/portal/http/key-claim";
 import { refuseLostDatabase } from "@/lib/portal/log/existing-log";
+import { startChecking } from "@/lib/portal/log-check/check-when-due";
 import type { Portal } from "@/lib/portal/log/log";
 import { openLog } from "@/lib/portal/log/open-log";
 import { startNotifying } from "@/lib/portal/notify/start-notifying";
@@ -100,6 +101,7 @@ function startTimedWork(portal: Portal): Stop[] {
     startNotifying(portal),
     startStreaming(portal),
     startChat(portal),
+    startChecking(portal),
     repeat("Tidying the database", 5 * 60_000, logger, tidy),
     repeat("Erasing old commands", 60 * 60_000, logger, (stopping) =>
       eraseOldEnvelopes(portal, stopping),

@@ -1,7 +1,8 @@
 // The metrics that are read from the database at each scrape.
 import { Gauge, type Registry } from "prom-client";
-import { SECOND } from "@/lib/core/base/time";
+import { knownTime, SECOND } from "@/lib/core/base/time";
 import { now } from "@/lib/portal/db/clock";
+import { readLastCheck } from "@/lib/portal/log-check/check-record";
 import type { Portal } from "@/lib/portal/log/log";
 import { readProgress } from "@/lib/portal/stream/progress";
 
@@ -9,6 +10,8 @@ const HELP = {
   database_up: "1 if the database answered this scrape in time.",
   log_writable: "0 while this server refuses to append, or the database fails its writes.",
   log_entries: "Entries in the log.",
+  log_check_passed_timestamp_seconds: "When the last full check that passed began, or 0.",
+  log_check_failed: "1 if a check of the whole log has failed since, which stops exports.",
   pending_holds: "Holds that wait for a person.",
   oldest_pending_hold_age_seconds: "How long the oldest of them has waited, or 0.",
   live_grants: "Grants that can still cover a call.",
@@ -42,6 +45,7 @@ export function registerStoredFigures(portal: Portal, registry: Registry): () =>
       log_writable: 0,
     }),
     withDeadline<Figures>(async () => ({ log_entries: (await portal.log.head()).size }), {}),
+    withDeadline(() => readCheckFigures(portal), {}),
   ];
   const readLags = registerLags(portal, registry);
   return async () => {
@@ -52,6 +56,14 @@ export function registerStoredFigures(portal: Portal, registry: Registry): () =>
       if (value === undefined) gauge.remove();
       else gauge.set(value);
     }
+  };
+}
+
+async function readCheckFigures(portal: Portal): Promise<Figures> {
+  const { passed_at, failure } = await readLastCheck(portal);
+  return {
+    log_check_passed_timestamp_seconds: passed_at ? Number(knownTime(passed_at) / SECOND) : 0,
+    log_check_failed: failure === null ? 0 : 1,
   };
 }
 

@@ -4,7 +4,12 @@ import { wasUnreleased } from "@/lib/core/results/authority";
 type Severity = StreamRecord["severity"];
 
 /** The record, or the control itself, may have a gap. */
-const ERRORS = new Set(["log.restore_acknowledged", "decision.conflicted", "agent.hook_lost"]);
+const ERRORS = new Set([
+  "log.check_failed",
+  "log.restore_acknowledged",
+  "decision.conflicted",
+  "agent.hook_lost",
+]);
 
 /** Something was stopped, went round the portal, or loosened a control. */
 const WARNINGS = new Set([

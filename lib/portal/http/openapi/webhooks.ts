@@ -77,6 +77,15 @@ const EVENTS = {
   },
   "agent.hook_lost": { summary: "A machine reported a hook as removed or off", data: hookChange },
   "agent.hook_restored": { summary: "A machine reported that hook as back", data: hookChange },
+  "log.check_failed": {
+    summary: "The scheduled check of the whole log failed",
+    data: z.object({
+      entry: z.int().nullable().describe("The first entry that is wrong, if one can be named."),
+      detail: text.describe("What the check found."),
+      log_index: z.int().describe("The entry that records the failure."),
+      url: text.describe("The Attest page."),
+    }),
+  },
   "log.checkpoint": {
     summary: "The log's daily checkpoint",
     data: z.object({ checkpoint: text.describe("The signed checkpoint.") }),

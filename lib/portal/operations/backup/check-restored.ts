@@ -22,12 +22,12 @@ type RestoreCheck =
 export function checkRestored(settings: Settings, signal?: AbortSignal): Promise<RestoreCheck> {
   return withExistingLog(settings, async (portal) => {
     await encryptPlainRows(portal, () => signal?.throwIfAborted());
-    const first = await resultOf(checkLog(portal), signal);
+    const first = await resultOf(checkLog(portal, { isRecorded: false }), signal);
     // A search index that differs ends the check, and is dropped to be built again. The rest may
     // still be whole.
     const result =
       first.status === "broken" && first.index === null
-        ? await resultOf(checkLog(portal, { withIndex: false }), signal)
+        ? await resultOf(checkLog(portal, { withIndex: false, isRecorded: false }), signal)
         : first;
     if (result.status === "broken") return result;
     const indexNotice = first.status === "broken" ? first.detail : undefined;

@@ -6,6 +6,7 @@ import { type Page, pageOf, readCursor } from "@/lib/portal/db/paging";
 import type { Reader } from "@/lib/portal/db/platform";
 import { readSummaries } from "@/lib/portal/envelopes/read-envelopes";
 import { readGateNames } from "@/lib/portal/gates/gate-names";
+import { readLastCheck } from "@/lib/portal/log-check/check-record";
 import type { Portal } from "@/lib/portal/log/log";
 import { readCheckpoint } from "@/lib/portal/log/prove";
 import {
@@ -41,6 +42,7 @@ export async function readLogSummary(portal: Portal): Promise<LogSummary> {
     keys: await readKeyHistory(portal),
     checkpoint,
     head: head && { size: head.size, root: toHex(head.root) },
+    last_check: await readLastCheck(portal),
     unindexed_entries: await countUnindexed(portal, head?.size ?? 0),
   };
 }
