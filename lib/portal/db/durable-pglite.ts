@@ -14,6 +14,9 @@ const FSYNC_OFF = "-F";
 /** The default method is fdatasync, which Emscripten answers without doing anything. */
 const FSYNC_ON = ["-c", "fsync=on", "-c", "wal_sync_method=fsync"];
 
+/** The usual 128 MB would only repeat what the system has in its own cache. */
+const BUFFERS = "shared_buffers=32MB";
+
 /** A line of Postgres's log after which it ends. Later lines of a message start with a tab. */
 const LAST_WORDS = /^\d{4}-\S+ \S+ \S+ \[\d+\] (?:PANIC|FATAL): +(.*)/;
 
@@ -48,7 +51,8 @@ export function openDurably(folder: string, onFatal: (cause: string) => never): 
   const params = PGlite.defaultStartParams.filter((param) => param !== FSYNC_OFF);
   return PGlite.create({
     fs: new SyncingFiles(folder, onFatal),
-    startParams: [...params, ...FSYNC_ON],
+    startParams: [...params, ...FSYNC_ON, "-c", BUFFERS],
+    initDbStartParams: ["--set", BUFFERS],
     onStderr(line) {
       const cause = LAST_WORDS.exec(line)?.[1];
       if (cause) onFatal(cause);
