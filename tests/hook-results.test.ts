@@ -179,7 +179,9 @@ test("only a call with a note starts the client, and a stale note goes at the ne
 test("the agent goes on while a slow portal takes its result", async () => {
   const { laptop, held, after, reports } = await connected("claude-code");
   let release;
-  const isReleased = new Promise((resolve) => (release = resolve));
+  const isReleased = new Promise((resolve) => {
+    release = resolve;
+  });
   const core_url = await relayTo(t.url, { before: (path) => path === "/v1/results" && isReleased });
   const file = ".config/holdpoint/claude-code.json";
   laptop.write(file, { ...laptop.read(file), core_url });

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { channelBodyOf } from "@/app/app/notifications/channel-body";
+import { withoutKey } from "@/lib/core/agents/shared/json-settings";
 import { appendLeaf, rootOf } from "@/lib/core/crypto/merkle-tree";
 import { withoutQuotedCommands } from "@/lib/portal/stream/withhold";
 import { evidenceRecord, holdRecord, said, succeeded, withCommand } from "./support/callers";
@@ -97,7 +98,7 @@ test("sends the whole log as OTLP, from which the receiver can rebuild the signe
   ]);
 
   const { records } = (await t.admin.get("/api/v1/log/records")).body;
-  expect(stream.taken).toMatchObject(records.map(({ time: _time, ...record }) => record));
+  expect(stream.taken).toMatchObject(records.map((record) => withoutKey(record, "time")));
   expect(await stream.history()).toEqual([]);
   expect(JSON.stringify(await stream.item()) + (await dump(t))).not.toContain("s3cret");
 });

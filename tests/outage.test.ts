@@ -132,7 +132,9 @@ test("the gate's mode outranks the client's both ways, until it is handed back",
 test("a new token of the same owner delivers what the old one left, and no decision waits for that", async () => {
   const [old, next] = [await newCredential(), await newCredential()];
   let release;
-  const isReleased = new Promise((resolve) => (release = resolve));
+  const isReleased = new Promise((resolve) => {
+    release = resolve;
+  });
   let isDown = false;
   const url = await relayTo(t.url, {
     before: (path) => (isDown ? "lose the request" : path === "/v1/ungoverned" && isReleased),

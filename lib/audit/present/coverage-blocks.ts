@@ -126,8 +126,9 @@ export function silenceWords({ silences }: Source, timeZone: string, medium: Med
     .slice(0, medium === "paper" ? SILENCES_ON_PAPER : Infinity)
     .sort((a, b) => (a.from < b.from ? -1 : 1))
     .map(({ from, to }) => `${span(secondsBetween(from, to))} from ${moment(from, timeZone)}`);
-  if (silences.count > lines.length)
+  if (silences.count > lines.length) {
     lines.push(`and ${number(silences.count - lines.length)} more`);
+  }
   return lines.join("\n") || "never";
 }
 

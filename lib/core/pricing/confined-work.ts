@@ -56,8 +56,9 @@ export function isConfinedWork(call: AgentCall, price: Price, place: Place): boo
   const isBuiltIn = !!builtInPricer(call.namespace, call.tool) && !isWrappedMcp(call);
   const runs = (name?: string): boolean =>
     all.some(({ origin }) => origin && (name === undefined || origin.name === name));
-  if (runs() && stringsIn(call.input).some(([, text]) => READS_ENVIRONMENT.test(text)))
+  if (runs() && stringsIn(call.input).some(([, text]) => READS_ENVIRONMENT.test(text))) {
     return false;
+  }
   const hasMise = runs("mise");
   return (
     holdReason === null &&

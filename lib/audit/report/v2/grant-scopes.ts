@@ -19,8 +19,9 @@ export class GrantScopes {
     const { type, data } = entry;
     if (type === "hold.opened" && kept) this.#open(data, kept);
     if (type === "hold.decided" && !data.grant) this.#holds.delete(data.hold);
-    if ("hold" in data && data.hold && UNDECIDED_ENDINGS.includes(type))
+    if ("hold" in data && data.hold && UNDECIDED_ENDINGS.includes(type)) {
       this.#holds.delete(data.hold);
+    }
     if (type === "grant.given" && !this.#give(data)) {
       return `Entry ${entry.index} gives a grant for another scope than its hold's call has.`;
     }
