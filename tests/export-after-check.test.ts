@@ -2,7 +2,11 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { Spool } from "@/lib/portal/exports/spool";
+import { writeBundle } from "@/lib/portal/exports/write-bundle";
+import { Catalogue } from "@/lib/portal/log-check/catalogue";
 import { checkWhenDue } from "@/lib/portal/log-check/check-when-due";
+import { findBoundary, findContext } from "@/lib/portal/log-check/find-context";
 import { resign, statementOf, zip } from "./support/bundles";
 import { evidenceRecord, holdRecord, withCommand } from "./support/callers";
 import { shiftClocks } from "./support/clock";
@@ -47,6 +51,17 @@ async function failureOf(server = t, period = { from }) {
   const asked = await askForExport(t, period);
   await buildNext(server);
   return (await exportItem(t, asked)).error;
+}
+
+/** Asks for an export, and puts the database back as it then was when the test ends. */
+async function askAndUndo(period) {
+  const asked = await askForExport(t, period);
+  const restore = await backUp(t);
+  onTestFinished(async () => {
+    await restore();
+    await t.portal.db.attestation.deleteMany({ where: { status: "building" } });
+  });
+  return asked;
 }
 
 test("the first export checks the whole log, and later ones state that check and give the same files", async () => {
@@ -113,13 +128,8 @@ test.each([
   const period = { from, to: await markAt(t) };
   expect(await check()).toMatchObject({ status: "intact" });
   await t.addGate({ name: `Afterwards ${Math.random()}` });
-  const asked = await askForExport(t, period);
   await markAt(t);
-  const restore = await backUp(t);
-  onTestFinished(async () => {
-    await restore();
-    await t.portal.db.attestation.deleteMany({ where: { status: "building" } });
-  });
+  const asked = await askAndUndo(period);
   await tamper(t, statement());
   await buildNext(t);
   expect((await exportItem(t, asked)).error).toMatch(cause);
@@ -135,6 +145,80 @@ test.each([
   const bundle = await exportNow(t, { from });
   expect(statedIn(bundle).size).toBeGreaterThan(size);
   expect(bundle.report.holds.open_at_start).toBe(2);
+});
+
+const passOffAsErased = (index) => [
+  `DELETE FROM envelope WHERE entry_index = ${index}`,
+  `INSERT INTO erasure (org_id, entry_index, erased_index) VALUES ('${t.portal.orgId}', ${index}, 0)`,
+];
+
+test("an old entry that was rewritten as an erasure hides no command from after the check", async () => {
+  const other = await t.openHold(gate, holdRecord(withCommand("cat ./private")));
+  const erasure = { entry: other.opened_index, reason: "Asked for by its subject" };
+  expect((await t.admin.post("/api/v1/erasures", erasure)).status).toBe(201);
+  const { index } = await t.portal.db.logEntry.findFirst({ where: { type: "envelopes.erased" } });
+  await check();
+  await markAt(t);
+  const period = { from: await markAt(t) };
+  const hidden = (await t.openHold(gate, holdRecord(withCommand("rm -rf /srv")))).opened_index;
+  const asked = await askAndUndo(period);
+  const decoy = "index = (SELECT min(index) FROM log_entry WHERE line LIKE '%Wrong bucket%')";
+  await tamper(
+    t,
+    ...passOffAsErased(hidden),
+    `UPDATE erasure SET erased_index = (SELECT index FROM log_entry WHERE ${decoy})
+      WHERE entry_index = ${hidden}`,
+    `UPDATE log_entry SET line = (
+      SELECT replace(line, '"entries":[', '"entries":[${hidden},') FROM log_entry WHERE index = ${index}
+    ) WHERE ${decoy}`,
+  );
+  await buildNext(t);
+  expect((await exportItem(t, asked)).error).toMatch(/Entry \d+ was changed/);
+});
+
+test("a command that is passed off as erased between the check and the writing stops the export", async () => {
+  const { portal } = t;
+  const hold = await t.openHold(gate, holdRecord(withCommand("rm -rf /srv")));
+  const { id } = await askAndUndo({ from });
+  const { requestedIndex } = await portal.db.attestation.findFirst({ where: { id } });
+  let isChecked = false;
+  let tampering;
+  const db = portal.db.$extends({
+    query: {
+      async $allOperations({ args, query }) {
+        if (isChecked) await (tampering ??= tamper(t, ...passOffAsErased(hold.opened_index)));
+        return query(args);
+      },
+    },
+  });
+  const spool = new Spool(join(portal.settings.dataDir, "spool-test"));
+  const writing = writeBundle({ ...portal, db }, Number(requestedIndex), spool, (share) => {
+    isChecked = share >= 0.6;
+  });
+  await expect(writing).rejects.toThrow(/no entry erased it/);
+  expect(isChecked).toBe(true);
+});
+
+test("neither a period's edges nor what it cites are taken from a changed line", async () => {
+  const { portal } = t;
+  const head = await portal.log.head();
+  const catalogue = new Catalogue(portal, head);
+  const findStart = () => findBoundary(portal, catalogue, head.size - 1, from);
+  const start = await findStart();
+  expect((await t.entries())[start].time).toBe(from);
+  onTestFinished(await backUp(t));
+  await tamper(t, replace("In the period", "In the PERIOD"));
+  const finding = findContext(portal, catalogue, { from, start, end: head.size }, vi.fn());
+  await expect(finding).rejects.toThrow(/does not match the signed log/);
+  await tamper(t, replace(from, "2020-01-01T00:00:00.000000Z"));
+  await expect(findStart()).rejects.toThrow(/does not match the signed head/);
+});
+
+test("a check gives its finding even if the database will not record it", async () => {
+  await check();
+  await tamper(t, OLD_DAMAGE, "ALTER TABLE log_check ADD CONSTRAINT mute CHECK (failure IS NULL)");
+  onTestFinished(() => tamper(t, REPAIR, "ALTER TABLE log_check DROP CONSTRAINT mute"));
+  expect(await check()).toMatchObject({ status: "broken" });
 });
 
 test("other damage is left to the schedule, whose failure no edit to a row undoes on any server", async () => {

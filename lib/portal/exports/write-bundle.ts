@@ -23,6 +23,7 @@ import {
 } from "@/lib/core/protocol/bundle";
 import type { Reader } from "@/lib/portal/db/platform";
 import { asBroken } from "@/lib/portal/log-check/broken";
+import { checkErased } from "@/lib/portal/log-check/check-envelopes";
 import { type CheckedPeriod, checkPeriod } from "@/lib/portal/log-check/check-period";
 import type { Portal } from "@/lib/portal/log/log";
 import { extendsHead, proveLines } from "@/lib/portal/log/prove";
@@ -54,9 +55,7 @@ export async function writeBundle(
 ): Promise<Written> {
   const period = await checkPeriod(portal, requestedIndex, (share) =>
     onProgress(share * 0.6),
-  ).catch((error: unknown) => {
-    throw new Failed(asBroken(error).message);
-  });
+  ).catch(failExport);
   const { request, head } = period;
   const { from, to, time_zone, include_secrets } = request.data;
   const { report, envelopes } = await writePeriod(portal, period, spool, (share) =>
@@ -102,6 +101,10 @@ export async function writeBundle(
   return { checkpoint, report: json, date, envelopes };
 }
 
+function failExport(error: unknown): never {
+  throw new Failed(asBroken(error).message);
+}
+
 /** The full check that the export rests on, with the proof that it was a check of this log. */
 async function stateCheck(
   portal: Portal,
@@ -134,16 +137,20 @@ async function writePeriod(
   );
   const envelopes: number[] = [];
   const writeEnvelopes = async (page: Logged[]): Promise<void> => {
+    const erased: number[] = [];
     for await (const line of envelopeLinesOf(
       portal,
       page.map(({ entry }) => entry),
       asked.include_secrets,
     )) {
       spool.write("envelopes.jsonl", `${JSON.stringify(line)}\n`);
+      if (line.status === "erased") erased.push(line.index);
       if (line.status !== "kept") continue;
       envelopes.push(line.index);
       builder.noteKept(line.index);
     }
+    // No verifier can test this claim, and a mark may have been added since the check.
+    await checkErased(portal, erased).catch(failExport);
   };
   spool.write(
     "proof.json",

@@ -1,5 +1,6 @@
-import type { Reader } from "@/lib/portal/db/platform";
 import { matchesSeal, withEnvelopes } from "@/lib/portal/envelopes/read-envelopes";
+import type { Portal } from "@/lib/portal/log/log";
+import { proveLines } from "@/lib/portal/log/prove";
 import { readEntries, type StoredEntry } from "@/lib/portal/log/read-entries";
 import { Broken } from "./broken";
 
@@ -8,11 +9,11 @@ import { Broken } from "./broken";
  * erased is gone.
  */
 export async function checkEnvelopes(
-  reader: Reader,
+  portal: Portal,
   entries: StoredEntry[],
   range: { gte: number; lt: number } | { in: number[] },
 ): Promise<void> {
-  const { db, orgId } = reader;
+  const { db, orgId } = portal;
   const sealed = entries.flatMap(({ index, entry }) =>
     entry && "envelope" in entry.data && entry.data.envelope
       ? [{ index, seal: entry.data.envelope }]
@@ -28,7 +29,7 @@ export async function checkEnvelopes(
       `A command is kept beside entry ${stray.entryIndex}, which sealed none.`,
     );
   }
-  for await (const [{ index, seal }, row] of withEnvelopes(reader, sealed)) {
+  for await (const [{ index, seal }, row] of withEnvelopes(portal, sealed)) {
     if (row === "erased" || (typeof row !== "string" && matchesSeal(row, seal))) continue;
     throw new Broken(
       index,
@@ -37,24 +38,10 @@ export async function checkEnvelopes(
   }
 
   const marks = await db.erasure.findMany({ where: { orgId, entryIndex: range } });
-  const erasures = await readEntries(reader, {
-    index: { in: [...new Set(marks.map(({ erasedIndex }) => erasedIndex))] },
-  });
-  const logged = new Map(
-    erasures.map(({ index, entry }) => [
-      index,
-      new Set(entry?.type === "envelopes.erased" ? entry.data.entries : []),
-    ]),
+  await checkErased(
+    portal,
+    marks.map(({ entryIndex }) => Number(entryIndex)),
   );
-  const unlogged = marks.find(
-    ({ entryIndex, erasedIndex }) => !logged.get(Number(erasedIndex))?.has(Number(entryIndex)),
-  );
-  if (unlogged) {
-    throw new Broken(
-      Number(unlogged.entryIndex),
-      `The command beside entry ${unlogged.entryIndex} is marked as erased, but no entry erased it.`,
-    );
-  }
 
   for (const { index, entry } of entries) {
     if (entry?.type !== "envelopes.erased") continue;
@@ -69,4 +56,29 @@ export async function checkEnvelopes(
       );
     }
   }
+}
+
+/** The command of each of these entries was erased by an entry that the signed head covers. */
+export async function checkErased(portal: Portal, indexes: number[]): Promise<void> {
+  if (indexes.length === 0) return;
+  const { db, orgId } = portal;
+  const marks = await db.erasure.findMany({ where: { orgId, entryIndex: { in: indexes } } });
+  const erasedBy = new Map(
+    marks.map((mark) => [Number(mark.entryIndex), Number(mark.erasedIndex)]),
+  );
+  const erasures = await readEntries(portal, { index: { in: [...new Set(erasedBy.values())] } });
+  // A mark may point anywhere in the log, also to an entry that this check reads for nothing else.
+  await proveLines(portal, await portal.log.head(), erasures);
+  const logged = new Map<number | undefined, Set<number>>(
+    erasures.map(({ index, entry }) => [
+      index,
+      new Set(entry?.type === "envelopes.erased" ? entry.data.entries : []),
+    ]),
+  );
+  const unlogged = indexes.find((index) => !logged.get(erasedBy.get(index))?.has(index));
+  if (unlogged === undefined) return;
+  throw new Broken(
+    unlogged,
+    `The command beside entry ${unlogged} is marked as erased, but no entry erased it.`,
+  );
 }

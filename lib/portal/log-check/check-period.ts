@@ -7,8 +7,8 @@ import { CHECK_LIFETIME } from "@/lib/core/protocol/bundle";
 import type { Entry, EntryType } from "@/lib/core/protocol/entries";
 import { databaseNow } from "@/lib/portal/db/clock";
 import type { Portal } from "@/lib/portal/log/log";
-import { extendsHead, proveEntry, proveLines } from "@/lib/portal/log/prove";
-import { indexAtTime, readEntries } from "@/lib/portal/log/read-entries";
+import { extendsHead, proveEntry } from "@/lib/portal/log/prove";
+import { readEntries } from "@/lib/portal/log/read-entries";
 import { readHeadAt } from "@/lib/portal/log/read-tree";
 import { asBroken, Broken } from "./broken";
 import { Catalogue } from "./catalogue";
@@ -18,7 +18,7 @@ import { checkInFull, type FullCheck, logTime } from "./check-log";
 import { readUsableRecord } from "./check-record";
 import { checkHolds, checkRows, checkTables } from "./check-tables";
 import { blocksOf, keys } from "./filing-keys";
-import { findContext, inOrder } from "./find-context";
+import { findBoundary, findContext, inOrder } from "./find-context";
 import { shardReader } from "./stored-catalogue";
 
 /** After one of these, an earlier check counts for nothing. */
@@ -118,9 +118,8 @@ async function findPeriod(
     throw new Broken(requestedIndex, `Entry ${requestedIndex} asks for no export.`);
   }
   const { from, to } = request.data;
-  // These searches read unproved lines, but each ends between two that the bundle then has.
-  const start = await indexAtTime(portal, requestedIndex, from);
-  const end = await indexAtTime(portal, requestedIndex, to);
+  const start = await findBoundary(portal, catalogue, requestedIndex, from);
+  const end = await findBoundary(portal, catalogue, requestedIndex, to);
   const { entries, oldestGrant } = await findContext(
     portal,
     catalogue,
@@ -158,7 +157,6 @@ async function checkAgain(
     onProgress((low - first) / (end - first));
     const range = { gte: low, lt: Math.min(low + CHECK_PAGE, end) };
     await checkRows(portal, await readEntries(portal, { index: range }), range);
-    await proveErasures(portal, range);
   }
   await checkCited(portal, context, () => onProgress(1));
   // A command that was erased must not have been put back, wherever its erasure is in the log.
@@ -177,19 +175,7 @@ async function checkCited(portal: Portal, context: number[], onPage: () => void)
     await checkFiledAs(portal, entries);
     await portal.log.snapshot((reader) => checkHolds(reader, entries, index));
     await checkEnvelopes(portal, entries, index);
-    await proveErasures(portal, index);
   }
-}
-
-/** `checkEnvelopes` takes the word of the entries that the marks point to, wherever those are. */
-async function proveErasures(
-  portal: Portal,
-  entryIndex: { gte: number; lt: number } | { in: number[] },
-): Promise<void> {
-  const marks = await portal.db.erasure.findMany({ where: { orgId: portal.orgId, entryIndex } });
-  if (marks.length === 0) return;
-  const index = { in: marks.map(({ erasedIndex }) => erasedIndex) };
-  await proveLines(portal, await portal.log.head(), await readEntries(portal, { index }));
 }
 
 async function finish(pages: AsyncGenerator<number>, onPage: () => void): Promise<void> {

@@ -86,11 +86,17 @@ export async function recordPass(
  * so this server also notes the failure in its data folder, and its schedule then logs it.
  */
 export async function recordFailure(portal: Portal, detail: string): Promise<void> {
-  const { db, orgId } = portal;
-  portal.logger.error(`The check of the log failed. ${detail}`);
-  await replacePrivateFile(failureNote(portal), detail);
-  const failedAt = await databaseNow(portal);
-  await db.logCheck.updateMany({ where: { orgId }, data: { failedAt, failure: detail } });
+  const { db, orgId, logger } = portal;
+  logger.error(`The check of the log failed. ${detail}`);
+  const writeRow = async (): Promise<unknown> => {
+    const failedAt = await databaseNow(portal);
+    return db.logCheck.updateMany({ where: { orgId }, data: { failedAt, failure: detail } });
+  };
+  // An error thrown from here would take the place of the finding, which would then not be logged.
+  const report = (error: unknown): void =>
+    logger.error({ error }, "The check's failure could not be recorded.");
+  await replacePrivateFile(failureNote(portal), detail).catch(report);
+  await writeRow().catch(report);
 }
 
 async function readState(

@@ -1,7 +1,8 @@
-import type { Entry } from "@/lib/core/protocol/entries";
+import { type Entry, parseEntry } from "@/lib/core/protocol/entries";
 import type { Reader } from "@/lib/portal/db/platform";
 import { findDecisions, keyOf } from "@/lib/portal/decisions/decision-rows";
-import { readEntries } from "@/lib/portal/log/read-entries";
+import { readProvedLines } from "@/lib/portal/log/proved-lines";
+import { indexAtTime } from "@/lib/portal/log/read-entries";
 import { Broken } from "./broken";
 import type { Catalogue } from "./catalogue";
 import { CHECK_PAGE } from "./check-chain";
@@ -29,6 +30,23 @@ interface Cited {
   entries: Entry[][];
 }
 
+/** The index of the first entry that is not before `time`. The one at `last` is known not to be. */
+export async function findBoundary(
+  reader: Reader,
+  catalogue: Catalogue,
+  last: number,
+  time: string,
+): Promise<number> {
+  // The search reads unproved lines, so the two between which it ends are read again.
+  const index = await indexAtTime(reader, last, time);
+  for (const entry of await catalogue.read([Math.max(index - 1, 0), index])) {
+    const isOnItsSide = entry.index < index ? entry.time < time : entry.time >= time;
+    if (isOnItsSide) continue;
+    throw new Broken(entry.index, `Entry ${entry.index} was changed during the export.`);
+  }
+  return index;
+}
+
 export async function findContext(
   reader: Reader,
   catalogue: Catalogue,
@@ -44,8 +62,10 @@ export async function findContext(
   };
   for (let low = start; low < end; low += CHECK_PAGE) {
     onPage();
-    const index = { gte: low, lt: Math.min(low + CHECK_PAGE, end) };
-    const page = (await readEntries(reader, { index })).flatMap(({ entry }) => entry ?? []);
+    const most = Math.min(CHECK_PAGE, end - low);
+    // A line that was changed only while it is read here would leave out what it cites.
+    const lines = await readProvedLines(reader, catalogue.head, low, most);
+    const page = lines.flatMap(({ line }) => parseEntry(line) ?? []);
     await noteCited(reader, catalogue, start, page, cited);
   }
   const grants = await findEarlierGrants(catalogue, period, cited.grants);

@@ -7,7 +7,7 @@ import { entrySentence } from "@/lib/core/wording/entry-sentence";
 import { summariseAction } from "@/lib/core/wording/summarise-action";
 import type { Reader } from "@/lib/portal/db/platform";
 import { readEnvelope } from "@/lib/portal/envelopes/read-envelopes";
-import type { ProvedLine } from "./proved-lines";
+import type { ProvedLine } from "@/lib/portal/log/proved-lines";
 import { severityOf, verdictOf } from "./severity";
 import { WITHHELD, withoutQuotedCommands } from "./withhold";
 

@@ -4,8 +4,8 @@ import type { RecordsPage, StreamRecord } from "@/lib/core/protocol/stream-api";
 import { readGateNames } from "@/lib/portal/gates/gate-names";
 import type { Portal } from "@/lib/portal/log/log";
 import type { SignedHead } from "@/lib/portal/log/prove";
+import { type ProvedLine, readProvedLines } from "@/lib/portal/log/proved-lines";
 import { makeRecord } from "./make-record";
-import { type ProvedLine, readProvedLines } from "./proved-lines";
 
 export const MOST_RECORDS = 250;
 /** With OTLP's wrapping, this stays below the 1 MB that nginx takes by default. */

@@ -3,7 +3,7 @@ import { Refusal } from "@/lib/core/base/errors";
 import type { TreeHead } from "@/lib/core/crypto/merkle-proofs";
 import { leafHash } from "@/lib/core/crypto/merkle-tree";
 import type { Reader } from "@/lib/portal/db/platform";
-import { proveLines } from "@/lib/portal/log/prove";
+import { proveLines } from "./prove";
 
 export interface ProvedLine {
   index: number;
