@@ -196,7 +196,7 @@ async function notifications() {
   await decide(t.admin, hold, "deny");
   await succeeded(gate.post("/v1/results", { hold_id: hold.hold_id, status: "unknown" }));
   for (const type of ["hold.closed", "action.reported", "log.checkpoint"]) await arrived(type);
-  const unseen = { record_id: "r", ran_at: "2026-12-25T06:00:00Z", fail_mode: "open" };
+  const unseen = { record_id: "u", ran_at: "2026-12-25T06:00:00Z", fail_mode: "open" };
   await succeeded(gate.post("/v1/ungoverned", { records: [{ ...unseen, envelope: risky() }] }));
   await arrived("action.ungoverned");
   const { token, survey } = await addReporter(t, gate, "laptop");
