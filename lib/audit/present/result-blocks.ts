@@ -1,7 +1,7 @@
 // What ran. All of it is the machines' report, and every sentence says so.
 import type { ResultCounts, StatusCounts } from "@/lib/audit/report/v2/report-format";
 import { counted, listed, number } from "@/lib/core/base/numbers";
-import { resultStatuses } from "@/lib/core/protocol/result";
+import { resultStatuses } from "@/lib/core/protocol/result-statuses";
 import { endingWords, resultWarning } from "@/lib/core/wording/result-words";
 import { barTable, type Block } from "./blocks";
 import type { WordedReport } from "./word-report";

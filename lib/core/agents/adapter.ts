@@ -1,7 +1,7 @@
 // All that Holdpoint knows about one coding agent. An adapter is pure, and imports no shell parser,
 // because the hook, the portal's pricing and the pages all read it. It reaches the agent's machine
 // through `Machine`, and the pricing of commands and files through `Pricers`.
-import type { ResultStatus } from "@/lib/core/protocol/result";
+import type { ResultStatus } from "@/lib/core/protocol/result-statuses";
 import type { Effect } from "../pricing/effect";
 import type { Place } from "../pricing/price";
 

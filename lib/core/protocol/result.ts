@@ -1,10 +1,9 @@
 // What became of an action, as the log records it. All under `reported` is the machine's word.
 import { z } from "zod";
+import { resultStatuses } from "./result-statuses";
 import { seal } from "./seal";
 
 const text = z.string();
-
-export const resultStatuses = ["succeeded", "failed", "interrupted", "unknown"] as const;
 
 /**
  * How an action stood when its result came. `approved_at_gate` is its gate's word, and no
@@ -49,7 +48,6 @@ export const loggedResult = z.object({
   reported: reportedResult,
 });
 
-export type ResultStatus = (typeof resultStatuses)[number];
 export type Authority = (typeof authorities)[number];
 export type ReportedResult = z.infer<typeof reportedResult>;
 export type LoggedResult = z.infer<typeof loggedResult>;

@@ -5,7 +5,8 @@ import { checkInput, checkStorable, invalidField } from "./check-input";
 import { compactJson, type ExactObject, parseExact } from "./exact-json";
 import { opaqueId, sha256Hex } from "./fields";
 import { limits } from "./limits";
-import { authorities, reportedResult, resultStatuses } from "./result";
+import { authorities, reportedResult } from "./result";
+import { resultStatuses } from "./result-statuses";
 
 const text = z.string();
 

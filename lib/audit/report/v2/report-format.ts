@@ -5,7 +5,8 @@ import type { ApprovalRule } from "@/lib/core/protocol/approval-rule";
 import type { FailMode } from "@/lib/core/protocol/fail-modes";
 import type { GivenGrant, GrantMoney } from "@/lib/core/protocol/grant";
 import type { JudgedAction, Policy } from "@/lib/core/protocol/policy";
-import type { Authority, ResultStatus } from "@/lib/core/protocol/result";
+import type { Authority } from "@/lib/core/protocol/result";
+import type { ResultStatus } from "@/lib/core/protocol/result-statuses";
 import type * as V1 from "../v1/report-format";
 import type { Facts, FindingCode } from "./finding-kinds";
 
