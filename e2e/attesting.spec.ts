@@ -94,7 +94,7 @@ test("an admin rotates the key, and responds to that finding; markup stays text 
   const { row } = await exportOnPage(page);
   await row.getByRole("link", { name: "Read the report" }).click();
   await expect(page.getByText(`Their reason: ${MARKUP}`)).toBeVisible();
-  await expect(page.getByRole("cell", { name: MARKUP })).toBeVisible();
+  await expect(page.getByRole("cell", { name: MARKUP }).first()).toBeVisible();
   await page.getByRole("button", { name: "Log a response" }).click();
   await page.getByLabel("Response").fill(`Planned ${MARKUP}`);
   await page.getByRole("button", { name: "Log it" }).click();

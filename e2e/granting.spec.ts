@@ -108,8 +108,6 @@ test("one grant carries an agent through twenty calls of an unknown MCP tool, a 
     .map((line) => JSON.parse(line))
     .filter(({ type, data }) => type === "decision.made" && data.gate === gate.id);
   expect(made.map(({ data }) => data.grant ?? data.verdict)).toEqual([
-    // Connecting makes a test call.
-    "allow",
     "require_approval",
     "allow",
     ...Array.from({ length: 20 }, (_, at) => ({
