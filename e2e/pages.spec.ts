@@ -179,7 +179,8 @@ populated(
     await page.getByRole("link", { name: "Gates", exact: true }).click();
     await expect(page.getByText("Build machines")).toBeVisible();
 
-    await page.route("**/api/v1/status?*", (route) => route.fulfill({ json: {} }));
+    const hollow = { changes: { mark: "", subjects: [] } };
+    await page.route("**/api/v1/status?*", (route) => route.fulfill({ json: hollow }));
     await page.reload();
     await expect(page.getByText("Holds may be waiting. Reloading the page is safe.")).toBeVisible();
     await expectSoundIn(SIDE_LOOKS, page, "crashed shell");
