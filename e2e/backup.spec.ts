@@ -65,6 +65,7 @@ test("an operator backs up a running portal and restores it, and an admin signs 
   );
   await page.getByRole("link", { name: "See what to do" }).click();
   await expect(page.getByText("Intact.")).toBeVisible();
+  await expect(page.getByText("It last passed at")).toBeVisible();
   await page.getByRole("button", { name: "Acknowledge the restore" }).click();
   await page.getByLabel("What happened").fill("The disk failed");
   await page.getByLabel("Leaked").check();

@@ -1,6 +1,6 @@
 import { ShieldCheck } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Button } from "@/components/ui/button";
 import { EntryLink } from "@/components/ui/links";
 import { withLocalTimes } from "@/lib/core/system/local-times";
@@ -8,6 +8,7 @@ import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { counted } from "@/lib/core/base/numbers";
 import type { CheckEvent, LogSummary } from "@/lib/core/protocol/log-api";
 import { stream } from "../../_data/api";
+import { readsOf } from "../../_data/hooks";
 
 const STAGES = { entries: "Following the chain", tables: "Comparing the pages’ tables with it" };
 
@@ -20,7 +21,10 @@ export function ChainCheck({ size, last }: { size?: number; last?: LastCheck }):
   const [event, setEvent] = useState<CheckEvent | null>(null);
   const running = useRef<AbortController>(null);
   useEffect(() => () => running.current?.abort(), []);
+  const client = useQueryClient();
   const check = useMutation({
+    // A check makes no entry, so nothing else tells the page of its new record.
+    onSuccess: () => void client.invalidateQueries(readsOf("/api/v1/log")),
     async mutationFn() {
       setEvent(null);
       running.current = new AbortController();
@@ -58,8 +62,8 @@ export function ChainCheck({ size, last }: { size?: number; last?: LastCheck }):
         </Button>
       </div>
       <ErrorNotice error={check.error} />
-      {last && event?.status !== "intact" && (
-        <LastResult last={last} isOutdated={event?.status === "broken"} />
+      {last && (
+        <LastResult last={last} isOutdated={event !== null && event.status !== "checking"} />
       )}
       {check.isPending && event?.status === "checking" && (
         <label className="grid gap-1 text-muted tabular-nums">
@@ -77,8 +81,7 @@ export function ChainCheck({ size, last }: { size?: number; last?: LastCheck }):
           <ShieldCheck aria-hidden className="mt-0.5 size-4 shrink-0" />
           <span>
             <strong>Intact.</strong> The {counted(event.size, "entry", "entries")} up to the check
-            match the signed head, and the holds, decisions, members and gates match them. The
-            server checks this twice a day too.
+            match the signed head, and the holds, decisions, members and gates match them.
           </span>
         </p>
       )}
