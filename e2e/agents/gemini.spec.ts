@@ -133,8 +133,8 @@ test("the hook keeps its variables where others are redacted, and a stuck one en
   laptop.write(
     CLIENT,
     readFileSync(join(laptop.home, CLIENT), "utf8").replace(
-      "const { tool, input, session",
-      "for (;;); $&",
+      /async function governCall\(.*\) \{/,
+      "$& for (;;);",
     ),
   );
   await agent([shell("touch ran")], {
