@@ -12,7 +12,7 @@ export async function raceForGrant(client) {
   const gate = random.pick(installation.gates);
   const session = randomId();
   const call = (fields) => envelope({ ...BROAD, session, params: { item: randomId() }, ...fields });
-  const record = { session, replies: [], revokedAt: Infinity };
+  const record = { session, replies: [], isGiven: false, revokedAt: Infinity };
   const ask = async (fields) => {
     const reply = await decide(client, gate, call({ meta: { nonce: randomId() }, ...fields }));
     record.replies.push({ ...reply, isOutside: fields !== undefined });
@@ -34,7 +34,9 @@ export async function raceForGrant(client) {
     const reply = await asAdmin((bound) => bound.post(`/api/v1/grants/${grant.id}/revoke`));
     record.revokedAt = reply.answeredAt;
   };
-  const isRevoked = random.chance(0.4);
+  // They take turns, since a short soak has too few grants for chance to bring both kinds.
+  const isRevoked = ledger.grants.filter(({ isGiven }) => isGiven).length % 2 === 1;
+  record.isGiven = true;
   await ask({ count: 2 });
   const racing = Array.from({ length: isRevoked ? 2 : GRANT_USES + 1 }, () => ask());
   await Promise.all([...racing, isRevoked && revoke()]);

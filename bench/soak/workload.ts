@@ -15,7 +15,7 @@ const KINDS = [
   { everyMs: 700, most: 3, run: async (client) => (await openAtEngine(client))() },
   { everyMs: 500, most: 1, run: witness },
   { everyMs: 1000, most: 2, run: callWithKey },
-  { everyMs: 1500, most: 1, run: raceForGrant },
+  { everyMs: 1000, most: 3, run: raceForGrant },
 ];
 
 /** Returns the function that lets the work finish. `endsAt` is on the clock of `performance`. */
