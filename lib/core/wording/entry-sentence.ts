@@ -50,7 +50,7 @@ const sentences: Sentences = {
   "log.created": ({ origin }) => `The log ${origin} was begun.`,
   "log.restore_acknowledged": ({ reason }, { actor }) =>
     `${actor} acknowledged that the database was restored from a backup: “${reason}”`,
-  "log.check_failed": ({ detail }) => `The check of the whole log failed. ${detail}`,
+  "log.check_failed": ({ detail }) => `The check of the whole log failed${because(detail)}`,
   "log.clock_set_back": ({ from, to }) => `The portal's clock was set back from ${from} to ${to}.`,
   "log.key_rotated": ({ reason }, { actor }) =>
     `${actor} replaced the key that signs the log: “${reason}”`,
