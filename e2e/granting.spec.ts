@@ -26,6 +26,8 @@ const test = base.extend({
   },
 });
 
+test.use({ portalOf: "granting" });
+
 const TOOL = "mcp__warehouse__reconcile";
 const button = (within, name) => within.getByRole("button", { name, exact: true });
 const grantOn = (page) => page.getByRole("group", { name: "The grant" });

@@ -19,6 +19,8 @@ import {
 import { enrolOnPage } from "./support/passkeys";
 import { root } from "./support/program";
 
+test.use({ portalOf: "quorum" });
+
 const addRule = (admin, gate, rule) =>
   admin.post("/api/v1/approval-rules", { name: "Strict", match: { gate: gate.id }, ...rule });
 

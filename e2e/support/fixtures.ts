@@ -86,6 +86,12 @@ export const barOf = (page) => page.getByRole("region", { name: "Decision" });
  * an empty inbox.
  */
 export const test = base.extend({
+  /**
+   * A file that counts what a bundle holds gives its own name here. Playwright then starts a new
+   * worker, and so a new portal, where no other file's grants and holds reach into the bundle.
+   */
+  portalOf: ["every file", { scope: "worker", option: true }],
+
   portal: [
     async ({}, use) => {
       const machine = new Machine();
