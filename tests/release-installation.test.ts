@@ -7,12 +7,25 @@ import { Webhook } from "standardwebhooks";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { presentReport } from "@/lib/audit/present/present-report";
 import { verify } from "@/lib/audit/verify/verify";
+import { entryData } from "@/lib/core/protocol/entries";
 import { readPolicyFile } from "@/lib/core/protocol/policy-file";
+import { readClientSecret } from "@/lib/portal/people/configure-sso";
+import { readSso } from "@/lib/portal/people/read-sso";
 import { restoreTo } from "./support/backups";
-import { asFile, downloadBundle, exportBundle, linesOf, unzip } from "./support/bundles";
+import {
+  asFile,
+  downloadBundle,
+  exportBundle,
+  linesOf,
+  statementOf,
+  unzip,
+} from "./support/bundles";
 import { evidenceRecord, succeeded, TestGate } from "./support/callers";
-import { answer } from "./support/engine";
+import { shiftClocks } from "./support/clock";
+import { answer, ask } from "./support/engine";
 import { envelope } from "./support/envelopes";
+import { exportNow } from "./support/exports";
+import { fateOf } from "./support/grants";
 import {
   newInstallation,
   newPostgresDatabase,
@@ -23,9 +36,17 @@ import {
 import { checkEvents } from "./support/log";
 import { decide, startPortal } from "./support/portal";
 import { startReceiver } from "./support/receiver";
+import {
+  caughtUp,
+  channelItem,
+  notifyTimes,
+  SLACK_USER,
+  streamTo,
+} from "./support/release/channels";
 import { keptReleases, newFolder } from "./support/release/folders";
 import { makeInstallation } from "./support/release/make-installation";
 import { copyData, copyMachine } from "./support/release/stored-files";
+import { connected, startSlack, wordsOf } from "./support/slack";
 
 const DAY_MS = 24 * 3600 * 1000;
 const today = { name: "this version", folder: newFolder ?? scratchFolder() };
@@ -34,7 +55,9 @@ afterEach(() => vi.restoreAllMocks());
 
 describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), today])(
   "what $name stored",
-  ({ folder }) => {
+  ({ name: release, folder }) => {
+    // Release 1 had no grants, keyed calls, results, surveys, Slack app, stream or signed check.
+    const isFirst = release === "release-1";
     const read = (name) => readFileSync(join(folder, name));
     const verdictOn = (file, after) =>
       verify({
@@ -69,10 +92,7 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
       const report = JSON.parse(files["report.json"]);
       const absent = report.findings.filter(({ count }) => count === 0).map(({ code }) => code);
       // That one needs a mocked clock, with which clock-set-back.test.ts exports it.
-      // result-proof.test.ts raises those that rest on machines' reports or a fail mode.
-      const elsewhere =
-        /^(log_ahead_of_clock|ran_.*|hook_lost|fail_mode_loosened|contradicting_result)$/;
-      expect(absent.filter((code) => !elsewhere.test(code))).toEqual([]);
+      expect(absent.filter((code) => code !== "log_ahead_of_clock")).toEqual([]);
       for (const outcome of ["approved", "denied", "expired", "withdrawn", "resolved_at_gate"]) {
         expect(String(files["holds.csv"])).toContain(`,${outcome},`);
       }
@@ -86,6 +106,19 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
         report.tasks.planned,
       ]).not.toContain(0);
       expect(report.scope.keys).toHaveLength(2);
+    });
+
+    // A kept release cannot have the types that came after it.
+    test.runIf(folder === today.folder)("the bundle has every type of entry", async () => {
+      const lines = linesOf((await unzip(read("bundle.zip")))["entries.jsonl"]);
+      const stored = new Set(lines.map((line) => JSON.parse(line).type));
+      // The first is older than the period. The rest need a damaged log, a mocked clock or a wait.
+      expect(Object.keys(entryData).filter((type) => !stored.has(type))).toEqual([
+        "log.created",
+        "log.check_failed",
+        "log.clock_set_back",
+        "hold.reminded",
+      ]);
     });
 
     test.for(["first.tlog-proof", "approval.tlog-proof", "checkpoint"])(
@@ -137,24 +170,26 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
 
     // These run in order, on one copy.
     describe.each(chosen)("on %s", (database) => {
-      let t, machine, receiver;
+      let t, machine, receiver, collector, slack;
       const get = (path) => succeeded(t.admin.get(`/api/v1${path}`));
 
       async function start(variables, timedWork) {
-        t = await startPortal({ variables, settings, timedWork });
+        t = await startPortal({ variables, settings, timedWork, notifyTimes, slack });
         t.admin = await t.signIn(kept.admin.email, kept.admin.password);
       }
 
       beforeAll(async () => {
-        // With no timed work yet, nothing is sent to the stored channel's address, which is no
+        slack = await startSlack();
+        // With no timed work yet, nothing is sent to the stored channels' addresses, which are no
         // longer ours.
         await start(await databases[database](), false);
         machine = copyMachine(folder, t.url);
         receiver = await startReceiver();
+        collector = await startReceiver(() => ({ body: "{}" }));
       });
 
       afterAll(async () => {
-        for (const part of [t, machine, receiver]) await part?.close();
+        for (const part of [t, machine, receiver, collector, slack]) await part?.close();
       });
 
       test("the stored password signs in, and the log is whole and ends where it did", async () => {
@@ -286,7 +321,21 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
         expect(await succeeded(gate.evidence(evidenceRecord()))).toMatchObject({ stored: 1 });
       });
 
+      test.skipIf(isFirst)(
+        "the link to Slack and the encrypted secrets are still there",
+        async () => {
+          expect((await get("/me/chat")).linked).toMatchObject({ user: SLACK_USER });
+          expect(await channelItem(t, kept.stream)).toMatchObject({ otlp: { has_headers: true } });
+          expect(await readClientSecret(t.portal, await readSso(t.portal))).toBe(kept.sso_secret);
+        },
+      );
+
       test("after a restart, a new export verifies under the stored key, and continues the stored bundle", async () => {
+        if (!isFirst) {
+          // Timed work begins, so both must have somewhere to go.
+          await succeeded(t.admin.post(`/api/v1/channels/${kept.stream}`, streamTo(collector)));
+          slack.messages.push({ ...kept.slack.message, blocks: [] });
+        }
         await t.close();
         await start(t.variables, true);
         const { zip, files } = await exportBundle(t.admin);
@@ -300,6 +349,70 @@ describe.each([...keptReleases.filter(({ folder }) => folder !== newFolder), tod
         expect(checked.at(-1)).toContain("Its state at the start is the state at the end");
         await expectWholeLog(t.admin);
       });
+
+      test.skipIf(isFirst)(
+        "the stream goes on where it stopped, and Slack's stored message is updated",
+        async () => {
+          await caughtUp(t, kept.stream);
+          const [{ attributes }] =
+            collector.requests[0].json.resourceLogs[0].scopeLogs[0].logRecords;
+          const intValue = String(read("checkpoint")).split("\n")[1];
+          expect(attributes).toContainEqual({ key: "holdpoint.index", value: { intValue } });
+          await connected(t, kept.slack);
+          await expect.poll(() => wordsOf(slack.messages[0])).toContain(kept.reviewer.email);
+        },
+      );
     });
+
+    // Grants, denials and the record of a check run out, so this copy is opened with the clocks set
+    // to when it was stored.
+    test.skipIf(isFirst).for(chosen)(
+      "on %s, what stood when it was stored still counts",
+      async (database, { onTestFinished }) => {
+        const variables = await databases[database]();
+        shiftClocks(Math.ceil((Date.parse(kept.made_at) - Date.now()) / 1000));
+        const t = await startPortal({ variables, settings, timedWork: false });
+        onTestFinished(t.close);
+        const get = (path) => succeeded(t.admin.get(`/api/v1${path}`));
+        const { standing } = kept;
+        const agent = t.bearer(standing.credential);
+
+        // An export rests on the stored check and its catalogue, and so makes no new one.
+        const { to } = await get(`/attestations/${kept.attestation}`);
+        const { files } = await exportNow(t, { from: to });
+        expect(statementOf(files).predicate.log_check.size).toBe(kept.last_check.size);
+        expect((await get("/log")).last_check).toEqual(kept.last_check);
+
+        // One of its two uses is left.
+        expect(await fateOf(agent, standing.granted)).toBe("granted");
+        expect(await fateOf(agent, standing.granted)).toBe("held");
+        expect(await get(`/grants/${standing.grant}`)).toMatchObject({ used: 2 });
+
+        expect(await answer(agent, standing.denied)).toBe("deny denied_before");
+        expect(await answer(agent, standing.another_route)).toBe("require_approval another_route");
+
+        for (const decision of ["allow", "deny"]) {
+          expect(await ask(agent, standing.keyed)).toMatchObject({
+            decision,
+            hold_status: "consumed",
+          });
+        }
+
+        for (const sent of [standing.to_known_host, standing.to_new_host]) await ask(agent, sent);
+        const [known, fresh] = (await t.entries()).slice(-2).map(({ data }) => data.firsts);
+        expect([known?.sent_to, fresh.sent_to.length]).toEqual([undefined, 1]);
+
+        expect((await get("/inbox?limit=1000")).items).toContainEqual(
+          expect.objectContaining({
+            result: expect.objectContaining({ status: "failed", exit_code: 2 }),
+            later_results: [expect.objectContaining({ status: "succeeded" })],
+          }),
+        );
+        expect((await get("/agents?show=hook_lost")).items).toMatchObject([
+          { gate: { name: "Workshop" } },
+        ]);
+        await expectWholeLog(t.admin);
+      },
+    );
   },
 );

@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
-import { expect, vi } from "vitest";
+import { vi } from "vitest";
 import { WebSocketServer } from "ws";
 
 export const WORKSPACE = "T0ACME";
@@ -130,9 +130,8 @@ export async function startSlack() {
     user: { id: user, team_id: team },
   });
 
-  async function viewOf(id) {
-    await expect.poll(() => views.has(id), { interval: 10 }).toBe(true);
-    return views.get(id);
+  function viewOf(id) {
+    return vi.waitUntil(() => views.get(id), { interval: 10, timeout: 30_000 });
   }
 
   return Object.assign(slack, {

@@ -8,10 +8,15 @@ import { backupOf } from "../backups";
 import { exportBundle } from "../bundles";
 import { liveThroughPeriod } from "../busy-period";
 import { holdRecord, succeeded, withCommand } from "../callers";
+import { startProvider } from "../identity-provider";
 import { scratchFolder } from "../installation";
 import { startModel, TASKS } from "../model";
 import { ADMIN, decide, PASSWORD, startPortal } from "../portal";
 import { startReceiver } from "../receiver";
+import { startSlack } from "../slack";
+import { liveWithAdmin } from "./admin-history";
+import { leaveStanding, liveWithAgent } from "./agent-history";
+import { caughtUp, decideInSlack, messageAbout, notifyTimes, streamTo } from "./channels";
 import { newMachine, storeData, storeMachine } from "./stored-files";
 
 const SETTINGS = `# For tests only.
@@ -25,11 +30,15 @@ HOLDPOINT_METRICS_TOKEN=a-test-only-token-for-the-scraper
 /** `quality` is Brotli's, from 0 to 11. */
 export async function makeInstallation(folder, { quality }) {
   const save = (name, content) => writeFileSync(join(folder, name), content);
-  const [model, receiver, machine] = [await startModel(), await startReceiver(), newMachine()];
+  const [model, slack, machine] = [await startModel(), await startSlack(), newMachine()];
+  const receiver = await startReceiver(() => ({ body: "{}" }));
   const t = await startPortal({
     variables: { HOLDPOINT_DATA_DIR: scratchFolder() },
     settings: { ...parseEnv(SETTINGS), ...model.settings },
+    notifyTimes,
+    slack,
   });
+  const provider = await startProvider(t.portal.url);
   try {
     const from = await liveThroughPeriod(t);
     const cut = withCommand(`rm -r ${"logs/old ".repeat(30)}`.slice(0, 200));
@@ -39,9 +48,19 @@ export async function makeInstallation(folder, { quality }) {
     for (const task of Object.values(TASKS)) {
       await succeeded(t.admin.post("/api/v1/tasks", { task }));
     }
+    await liveWithAdmin(t, provider);
+    const credential = await liveWithAgent(t);
+    const slackApp = await decideInSlack(t, slack);
     const { zip, item } = await exportBundle(t.admin, { from, time_zone: "Europe/Berlin" });
     save("bundle.zip", zip);
     const kept = await prepareForLater(t, machine, receiver);
+    const { channel, ts } = await messageAbout(slack, { id: kept.waiting });
+    kept.slack = { id: slackApp.id, message: { channel, ts } };
+    kept.sso_secret = provider.client.client_secret;
+    kept.standing = await leaveStanding(t, credential);
+    kept.stream = (await succeeded(t.admin.post("/api/v1/channels", streamTo(receiver)))).id;
+    await caughtUp(t, kept.stream);
+    kept.last_check = (await succeeded(t.admin.get("/api/v1/log"))).last_check;
     const { items } = await succeeded(t.admin.get("/api/v1/inbox?limit=1000"));
     const holds = items.map(({ id, hold_id, status, digest, decided_by, reason }) => ({
       id,
@@ -71,15 +90,15 @@ export async function makeInstallation(folder, { quality }) {
     }
     storeMachine(machine, t.url, folder);
   } finally {
-    for (const part of [t, model, receiver, machine]) await part.close();
+    for (const part of [t, model, slack, provider, receiver, machine]) await part.close();
   }
   cpSync(await backupOf(t.variables), join(folder, "backup.gz"));
   storeData(t.variables.HOLDPOINT_DATA_DIR, folder, { quality });
 }
 
 /**
- * Leaves nothing that the date can change, but the tokens' own expiry, and one hold with no
- * deadline that lacks its second approval.
+ * Leaves nothing that the date can change, but the tokens' own expiry. One hold has no deadline, and
+ * lacks its second approval.
  */
 async function prepareForLater(t, machine, receiver) {
   const post = (path, body) => succeeded(t.admin.post(`/api/v1${path}`, body));
