@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { publish } from "./support/engine";
-import { decisionIdIn, Laptop } from "./support/laptop";
+import { CLIENT, decisionIdIn, Laptop } from "./support/laptop";
 import { pendingHolds } from "./support/pending";
 import { decide, startPortal } from "./support/portal";
 import { keptReleases } from "./support/release/folders";
@@ -83,11 +83,12 @@ describe.each(keptReleases)("the client of $name", ({ folder }) => {
     await pendingHolds(t, gate, 0);
   });
 
-  test("has a doctor that finds all well, and says that there is a newer client", async () => {
-    expect(await client("doctor", "--agent", "claude-code")).toMatchObject({
-      code: 0,
-      stdout: expect.stringContaining("is not the client that the portal now serves"),
-    });
+  test("has a doctor that finds all well, and says if there is a newer client", async () => {
+    const { code, stdout } = await client("doctor", "--agent", "claude-code");
+    expect(code).toBe(0);
+    // A release that has just been kept has today's client.
+    const isOlder = source !== readFileSync(CLIENT, "utf8");
+    expect(stdout.includes("is not the client that the portal now serves")).toBe(isOlder);
   });
 
   test("disconnects, which ends its credential", async () => {
