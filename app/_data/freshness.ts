@@ -50,7 +50,8 @@ const READS: Record<PagePath, Freshness> = {
   "/api/v1/decisions/{index}/command": logged("holds"),
   "/api/v1/deliveries": unlogged("holds", "channels"),
   "/api/v1/erasures/preview": ALWAYS,
-  "/api/v1/gates": unlogged("holds", "agents"),
+  // Most pages want only the names. One that shows last calls or refusals passes `everyMs`.
+  "/api/v1/gates": logged("holds", "agents"),
   // An agent's first call is awaited here.
   "/api/v1/gates/{id}": ALWAYS,
   "/api/v1/gates/{id}/agent-session": logged("log"),

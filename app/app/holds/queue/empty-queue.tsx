@@ -20,9 +20,7 @@ export function EmptyQueue({
   list: Pages<HoldItem>;
   filters: InboxFilters;
 }): ReactNode {
-  const { outage, problem, pending, program } = usePortal();
-  const gates = useRead("/api/v1/gates");
-  const mayRegister = useMay("manage_gates");
+  const { outage, problem, pending } = usePortal();
   const seesAll = useMay("read");
   const isPending = filters.status === "pending";
   const failure = outage ?? list.error?.message;
@@ -96,6 +94,14 @@ export function EmptyQueue({
       </EmptyState>
     );
   }
+  return <StateOfGates />;
+}
+
+function StateOfGates(): ReactNode {
+  const { program } = usePortal();
+  const mayRegister = useMay("manage_gates");
+  // A gate's last call and its refusals are in no entry.
+  const gates = useRead("/api/v1/gates", { everyMs: 10_000 });
   return (
     <Loaded what="the gates" read={gates}>
       {({ items }) => <EmptyInbox gates={items} mayRegister={mayRegister} program={program} />}
