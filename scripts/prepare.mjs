@@ -108,6 +108,7 @@ async function bundle() {
   await buildVerifierPage();
   await buildClientFiles();
   packClient();
+  runNode([join(root, "scripts/empty-database.mjs")]);
   gatherLicences();
 }
 

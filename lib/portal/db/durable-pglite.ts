@@ -45,14 +45,19 @@ function addFsync(files: HostFiles): void {
 
 /**
  * Opens a database whose commits are on the disk before they return. Postgres cannot go on after
- * it has failed to write or sync its WAL, so `onFatal` must end the process.
+ * it has failed to write or sync its WAL, so `onFatal` must end the process. `packed` is a
+ * database to unpack into a new folder.
  */
-export function openDurably(folder: string, onFatal: (cause: string) => never): Promise<PGlite> {
+export function openDurably(
+  folder: string,
+  onFatal: (cause: string) => never,
+  packed?: Blob,
+): Promise<PGlite> {
   const params = PGlite.defaultStartParams.filter((param) => param !== FSYNC_OFF);
   return PGlite.create({
     fs: new SyncingFiles(folder, onFatal),
     startParams: [...params, ...FSYNC_ON, "-c", BUFFERS],
-    initDbStartParams: ["--set", BUFFERS],
+    loadDataDir: packed,
     onStderr(line) {
       const cause = LAST_WORDS.exec(line)?.[1];
       if (cause) onFatal(cause);

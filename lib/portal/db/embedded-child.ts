@@ -90,7 +90,8 @@ async function create(): Promise<void> {
   setFlagsFromString("--no-wasm-tier-up");
   const draft = `${DATABASE_FOLDER}.draft`;
   await rm(draft, { recursive: true, force: true });
-  await (await openDurably(draft, giveUp)).close();
+  const empty = await readFile(new URL("empty-database.tgz", import.meta.url));
+  await (await openDurably(draft, giveUp, new Blob([empty], { type: "application/gzip" }))).close();
   await flushTree(draft);
   await rename(draft, DATABASE_FOLDER);
   await flushName(process.cwd());

@@ -41,7 +41,7 @@ export async function startEmbeddedDatabase(
     if (child.connected) child.disconnect();
     throw new OperatorError(report.problem);
   }
-  // Making a database takes several times the memory of serving it, and only an exit returns that.
+  // Unpacking a database takes as much memory as serving it, and only an exit returns that.
   if ("isCreated" in report) {
     if (child.connected) child.disconnect();
     await exited;
