@@ -13,7 +13,11 @@ const WRITING = { option: "ReadCommitted", inSql: "READ COMMITTED" } as const;
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export const TRANSACTION_LIMITS = { maxWait: 30_000, timeout: 120_000 };
+export const CLIENT_OPTIONS = {
+  transactionOptions: { maxWait: 30_000, timeout: 120_000 },
+  // Any other format captures a stack trace for every query.
+  errorFormat: "minimal",
+} as const;
 
 const readingAdapters = new WeakMap<object, SqlDriverAdapter>();
 
@@ -36,7 +40,7 @@ export function newClient(readers: pg.Pool, writer: pg.Pool): PrismaClient {
     readingAdapters.set(client, reading);
     return reading;
   };
-  const client = new PrismaClient({ adapter, transactionOptions: TRANSACTION_LIMITS });
+  const client = new PrismaClient({ adapter, ...CLIENT_OPTIONS });
   writer.on("acquire", (connection) => lentConnections.set(client, connection));
   return client;
 }

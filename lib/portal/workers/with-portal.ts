@@ -4,7 +4,7 @@ import type { Refusal } from "@/lib/core/base/errors";
 import { createLogger } from "@/lib/portal/config/logger";
 import { now, runClocksBehind } from "@/lib/portal/db/clock";
 import type { Platform } from "@/lib/portal/db/platform";
-import { adapterOf, TRANSACTION_LIMITS } from "@/lib/portal/db/prisma-patch";
+import { adapterOf, CLIENT_OPTIONS } from "@/lib/portal/db/prisma-patch";
 import { Wakeups } from "@/lib/portal/db/wakeups";
 import type { HeadNote } from "@/lib/portal/log/head-note";
 import { Keyring } from "@/lib/portal/log/keyring";
@@ -40,10 +40,7 @@ export function borrowPortalsFrom(channel: Channel): void {
   const ask = channel.ask as Ask<PortalServices>;
   let client: PrismaClient | undefined;
   const connect = (): PrismaClient => {
-    client ??= new PrismaClient({
-      adapter: borrowDatabase(ask),
-      transactionOptions: TRANSACTION_LIMITS,
-    });
+    client ??= new PrismaClient({ adapter: borrowDatabase(ask), ...CLIENT_OPTIONS });
     return client;
   };
   borrowed = { ask, client: connect };
