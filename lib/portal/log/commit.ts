@@ -1,4 +1,3 @@
-import canonicalize from "canonicalize";
 import { toHex } from "@/lib/core/base/bytes";
 import { Refusal } from "@/lib/core/base/errors";
 import { formatTime, type Micros, SECOND } from "@/lib/core/base/time";
@@ -10,6 +9,7 @@ import type { Direct } from "@/lib/portal/db/direct";
 import type { Platform, Reader } from "@/lib/portal/db/platform";
 import type { Topic } from "@/lib/portal/db/wakeups";
 import { Prisma } from "@/prisma/generated/client";
+import { entryLine } from "./entry-line";
 import type { Memory } from "./memory";
 
 /** The end of the log: all that the next entry depends on. */
@@ -104,7 +104,7 @@ export class Commit {
     const index = tip.frontier.size;
     const frame = { v: 1, index, prev: tip.lastHash, time: formatTime(time), type, actor, data };
     const entry = clock === time ? frame : { ...frame, clock: formatTime(clock) };
-    const line = canonicalize(entry) as string;
+    const line = entryLine(entry);
     const leaf = leafHash(line);
     const hashes = appendLeaf(tip.frontier, leaf).map(toHex);
     this.rows.push({
