@@ -1,4 +1,4 @@
-// Exports a whole history while a gate keeps asking, then verifies the bundle offline.
+// Exports a period, or else a whole history, while a gate keeps asking, then verifies the bundle offline.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
@@ -19,15 +19,22 @@ export function peakMemory({ child }) {
   );
 }
 
-async function timed(program) {
+/** Runs the built command line, and gives its time and its peak memory. */
+export async function runMeasured(args, env) {
   const began = performance.now();
-  const { code, stdout, stderr } = await program.ended;
+  const { code, stdout, stderr } = await runNode([REPORT_PEAK, "dist/cli.js", ...args], env).ended;
   if (code !== 0) throw new Error(`It exited with ${code}: ${stdout}${stderr}`);
-  return { stdout, stderr, seconds: round((performance.now() - began) / 1000) };
+  const kibibytes = Number(stderr.trim().split("\n").at(-1));
+  const seconds = round((performance.now() - began) / 1000);
+  return { stdout, seconds, mb: round((kibibytes * 1024) / 1e6, 0) };
 }
 
 /** `server` is newly started, so that its peak memory is the export's. */
-export async function measureExport(server, { admin, gate }) {
+export async function measureExport(
+  server,
+  { admin, gate },
+  { from = inSeconds(-86_400), to = inSeconds(60) } = {},
+) {
   const { token } = (
     await admin.post("/api/v1/me/tokens", { name: "Benchmark", scopes: ["export"] })
   ).body;
@@ -47,29 +54,13 @@ export async function measureExport(server, { admin, gate }) {
     next: () => isExporting && decideRequest(gate.secrets.gate_token, randomId()),
     onReply,
   });
-  const exported = await timed(
-    runNode(
-      [
-        "dist/cli.js",
-        "export",
-        "--url",
-        server.url,
-        "--from",
-        inSeconds(-86_400),
-        "--to",
-        inSeconds(60),
-        "--output",
-        output,
-        "--json",
-      ],
-      { HOLDPOINT_API_TOKEN: token },
-    ),
+  const exported = await runMeasured(
+    ["export", "--url", server.url, "--from", from, "--to", to, "--output", output, "--json"],
+    { HOLDPOINT_API_TOKEN: token },
   );
   isExporting = false;
   await asking;
-  const verified = await timed(
-    runNode([REPORT_PEAK, "dist/cli.js", "verify", output, "--key", key]),
-  );
+  const verified = await runMeasured(["verify", output, "--key", key]);
   return {
     export_seconds: exported.seconds,
     server_mb: { idle, exporting: peakMemory(server) },
@@ -78,7 +69,7 @@ export async function measureExport(server, { admin, gate }) {
       slowest: round(percentile(latencies, 1)),
     },
     verify_seconds: verified.seconds,
-    verify_mb: round((Number(verified.stderr) * 1024) / 1e6, 0),
+    verify_mb: verified.mb,
     bundle_mb: round(JSON.parse(exported.stdout).bytes / 1e6),
   };
 }

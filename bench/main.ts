@@ -11,6 +11,7 @@ import { measureStalls } from "./stalls";
 import { startPostgres } from "./support/postgres";
 import { measureWaiting } from "./waiting";
 import { measureWrites } from "./writes";
+import { measureYear } from "./year";
 
 const PARTS = {
   writes: (postgres, isQuick) =>
@@ -33,6 +34,7 @@ const PARTS = {
   stalls: measureStalls,
   hook: measureHook,
   scale: (postgres) => measureScale(postgres, [100_000, 1_000_000]),
+  year: measureYear,
   embedded: async (postgres) => ({
     writes: await measureWrites({
       postgres,
@@ -50,7 +52,9 @@ const PARTS = {
 program
   .name("npm run bench --")
   .addArgument(
-    new Argument("[parts...]", "what to measure (default: all)").choices(Object.keys(PARTS)),
+    new Argument("[parts...]", "what to measure (default: all but year)").choices(
+      Object.keys(PARTS),
+    ),
   )
   .option("--quick", "only the ratios, in short turns")
   .option("--json", "print only the result, as one line of JSON")
@@ -61,7 +65,9 @@ const postgres = await startPostgres();
 const results = {
   machine: { cores: availableParallelism(), cpu: cpus()[0]?.model, node: process.version },
 };
-const usualParts = quick ? ["writes", "pages", "old_log"] : Object.keys(PARTS);
+const usualParts = quick
+  ? ["writes", "pages", "old_log"]
+  : Object.keys(PARTS).filter((part) => part !== "year");
 for (const part of program.args.length > 0 ? program.args : usualParts) {
   results[part] = await PARTS[part](postgres, quick);
   if (!json) console.dir({ [part]: results[part] }, { depth: null, breakLength: 160, compact: 2 });

@@ -20,7 +20,7 @@ export async function install(size, DATABASE_URL) {
 }
 
 /** A restart has the embedded database vacuumed, as autovacuum would have Postgres in time. */
-async function restart(history) {
+export async function restart(history) {
   const { server } = history;
   await server.stop();
   history.server = await startServer({ ...server.settings, PORT: new URL(server.url).port });
@@ -39,7 +39,7 @@ export async function catchUp({ admin, DATABASE_URL }) {
   return seconds;
 }
 
-async function bytesAnEntry({ DATABASE_URL, size, server }) {
+export async function bytesAnEntry({ DATABASE_URL, size, server }) {
   if (!DATABASE_URL) {
     return {
       all: round(
