@@ -7,6 +7,6 @@ export function limitMemory(): void {
   setFlagsFromString("--no-wasm-dynamic-tiering");
   setFlagsFromString("--no-wasm-tier-up");
   // On a large machine V8 would let garbage grow to four times the live heap before it collects
-  // any.
-  setFlagsFromString("--heap-growing-percent=20");
+  // any. A tighter limit than this costs a seventh of the decisions, and saves 30 MB.
+  setFlagsFromString("--heap-growing-percent=60");
 }
