@@ -87,6 +87,16 @@ test.skipIf(process.platform === "win32")(
   },
 );
 
+test.skipIf(postgresUrl)("so are the embedded database's files", () => {
+  const names = readdirSync(inFolder("database"), { recursive: true });
+  expect(names).toContain("postgresql.conf");
+  const isShared = (name) => {
+    const stats = statSync(inFolder(join("database", name)));
+    return stats.isFile() && (stats.mode & 0o077) !== 0;
+  };
+  expect(names.filter(isShared)).toEqual([]);
+});
+
 test.each(KEYS)("a missing %s stops the start, and is not made anew", async (file, setting) => {
   setAside(inFolder(file));
   expect(await complaintAtStart()).toMatch(new RegExp(`${file} is missing.*${setting}`));

@@ -1,7 +1,7 @@
 // The embedded database's own process. Its working folder is the data folder, and it ends when its
 // parent does.
 import { existsSync, rmSync, writeSync } from "node:fs";
-import { mkdtemp, readFile, rename, rm } from "node:fs/promises";
+import { chmod, mkdtemp, readdir, readFile, rename, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
@@ -92,6 +92,10 @@ async function create(): Promise<void> {
   await rm(draft, { recursive: true, force: true });
   const empty = await readFile(new URL("empty-database.tgz", import.meta.url));
   await (await openDurably(draft, giveUp, new Blob([empty], { type: "application/gzip" }))).close();
+  // PGlite lets everyone write to the files that it unpacks, whatever the umask.
+  for (const entry of await readdir(draft, { recursive: true, withFileTypes: true })) {
+    if (entry.isFile()) await chmod(join(entry.parentPath, entry.name), 0o600);
+  }
   await flushTree(draft);
   await rename(draft, DATABASE_FOLDER);
   await flushName(process.cwd());
