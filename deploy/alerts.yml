@@ -8,6 +8,11 @@ groups:
       - alert: HoldpointCannotRecord
         expr: holdpoint_log_writable == 0
         for: 1m
+      - alert: HoldpointLogCheckFailed
+        expr: max(holdpoint_log_check_failed) > 0
+      - alert: HoldpointLogUnchecked
+        expr: time() - max(holdpoint_log_check_passed_timestamp_seconds) > 86400
+        for: 1h
       - alert: HoldpointWritesStuck
         expr: holdpoint_waiting_writes > 0 and rate(holdpoint_commit_duration_seconds_count[2m]) == 0
         for: 1m

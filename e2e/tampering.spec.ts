@@ -61,3 +61,30 @@ test("the Attest page names an edited entry, and lets an admin acknowledge a dat
   await page.getByRole("button", { name: "Receipt for entry 2" }).first().click();
   await expect(page.getByText("Entry 2 does not match the signed head")).toBeVisible();
 });
+
+test("an open Attest page takes back its verdict once an export finds damage, and says how to recover", async ({
+  page,
+  machine,
+}) => {
+  const settings = { ...(await machine.newInstallation()), ...ADMIN_SETTINGS };
+  test.skip(!settings.DATABASE_URL, "Only its server can open the embedded database.");
+  const [, url] = await machine.holdpoint(["serve"], settings).says(READY);
+  const admin = await signInOverHttp(url, ADMIN);
+  await admin.post("/api/v1/gates", { name: "Honest" });
+  const rename = (from, to) =>
+    tamper(settings, `UPDATE log_entry SET line = replace(line, '${from}', '${to}')`);
+  await page.context().addCookies([admin.cookie]);
+  await page.goto(`${url}/app/attest`);
+  await expect(page.getByText("Intact.")).toBeVisible();
+
+  await rename("Honest", "Forged");
+  await page.getByRole("button", { name: "Export", exact: true }).click();
+  const failure = page.getByRole("alert").filter({ hasText: "The last check failed" });
+  await expect(failure).toContainText(/Entry 2 was changed.*No export is signed.*put back/);
+  await expect(page.getByText("Intact.")).toHaveCount(0);
+
+  await rename("Forged", "Honest");
+  await page.getByRole("button", { name: "Check the whole chain" }).click();
+  await expect(page.getByText("Intact.")).toBeVisible();
+  await expect(failure).toHaveCount(0);
+});

@@ -43,6 +43,9 @@ export function ChainCheck({ size, last }: { size?: number; last?: LastCheck }):
   useEffect(() => {
     if (isShort && isIdle) mutate();
   }, [isShort, isIdle, mutate]);
+  const broken = event?.status === "broken" ? event : null;
+  // An export or the schedule may find damage after this page's own check has passed.
+  const failure = broken?.detail ?? last?.failure ?? null;
   return (
     <section className="grid grid-cols-1 gap-3 rounded-lg border p-4">
       <div className="flex flex-wrap items-center justify-between gap-3">
@@ -62,9 +65,7 @@ export function ChainCheck({ size, last }: { size?: number; last?: LastCheck }):
         </Button>
       </div>
       <ErrorNotice error={check.error} />
-      {last && (
-        <LastResult last={last} isOutdated={event !== null && event.status !== "checking"} />
-      )}
+      {last && <LastPass last={last} />}
       {check.isPending && event?.status === "checking" && (
         <label className="grid gap-1 text-muted tabular-nums">
           {STAGES[event.stage]}: {event.checked.toLocaleString("en")} of{" "}
@@ -76,7 +77,7 @@ export function ChainCheck({ size, last }: { size?: number; last?: LastCheck }):
           />
         </label>
       )}
-      {event?.status === "intact" && (
+      {event?.status === "intact" && failure === null && (
         <p role="status" className="flex gap-2 rounded-md bg-sunken px-3 py-2">
           <ShieldCheck aria-hidden className="mt-0.5 size-4 shrink-0" />
           <span>
@@ -85,11 +86,20 @@ export function ChainCheck({ size, last }: { size?: number; last?: LastCheck }):
           </span>
         </p>
       )}
-      {event?.status === "broken" && (
+      {failure !== null && (
         <Notice tone="risk">
-          <strong>The check failed.</strong> {withLocalTimes(event.detail)}{" "}
-          {event.index !== null && (
-            <EntryLink index={event.index}>See entry {event.index}</EntryLink>
+          <p>
+            <strong>The last check failed.</strong> {withLocalTimes(failure)}{" "}
+            {broken && broken.index !== null && (
+              <EntryLink index={broken.index}>See entry {broken.index}</EntryLink>
+            )}
+          </p>
+          {last?.failure && (
+            <p className="mt-1">
+              No export is signed until a check passes. Keep a copy of the database, and find out
+              who changed it. Then put back what was changed, or restore a backup from before that,
+              and check again.
+            </p>
           )}
         </Notice>
       )}
@@ -97,20 +107,12 @@ export function ChainCheck({ size, last }: { size?: number; last?: LastCheck }):
   );
 }
 
-function LastResult({ last, isOutdated }: { last: LastCheck; isOutdated: boolean }): ReactNode {
+function LastPass({ last }: { last: LastCheck }): ReactNode {
   const passed =
     last.passed_at === null
       ? "None has passed yet."
       : `It last passed at ${last.passed_at}, with ${counted(last.size ?? 0, "entry", "entries")}.`;
   return (
-    <>
-      <p className="text-muted">The server runs this check twice a day. {withLocalTimes(passed)}</p>
-      {last.failure !== null && !isOutdated && (
-        <Notice tone="risk">
-          <strong>The last check failed.</strong> {withLocalTimes(last.failure)} No export is signed
-          until one passes.
-        </Notice>
-      )}
-    </>
+    <p className="text-muted">The server runs this check twice a day. {withLocalTimes(passed)}</p>
   );
 }
