@@ -1,3 +1,4 @@
+import { holdRecord } from "../tests/support/callers";
 import { barOf, decide, detailOf, expect, PHONE, rowsOf, test } from "./support/fixtures";
 
 const ONE_LINE = `echo ${"x".repeat(4096)} && rm -rf /last-word`;
@@ -188,6 +189,15 @@ test("search and filters live in the URL, and finding nothing is not all clear",
   await page.getByRole("button", { name: "Clear filters" }).click();
   await expect(rowsOf(page)).toHaveCount(2);
   await expect(page).toHaveTitle("(2) Holds · Holdpoint");
+});
+
+test("an empty inbox is not all clear while a gate's calls are refused", async ({ page, gate }) => {
+  await gate.push("/api/v1/holds", [holdRecord()], { key: "00".repeat(32) });
+  await page.goto("/app/holds");
+  await expect(page.getByRole("heading", { name: "calls were refused" })).toBeVisible();
+  await expect(
+    page.getByRole("listitem").filter({ hasText: gate.name, visible: true }),
+  ).toContainText("Recent refusals");
 });
 
 test("an inbox that cannot reach the server says so, never all clear, and recovers", async ({

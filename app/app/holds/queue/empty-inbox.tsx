@@ -1,4 +1,4 @@
-import { Cable, CheckCheck } from "lucide-react";
+import { Cable, CheckCheck, Unplug } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { sendHoldCommand } from "@/components/gates/commands";
@@ -21,6 +21,17 @@ export function EmptyInbox({
   program: string;
 }): ReactNode {
   const live = gates.filter((gate) => gate.revoked_at === null);
+  if (live.some(hasFreshRefusal)) {
+    return (
+      <EmptyState icon={Unplug} title="No hold is waiting, but calls were refused">
+        <p className="text-muted">
+          A refused hold does not arrive here, and its gate’s page says why. Each gate was last
+          heard from:
+        </p>
+        <LastHeard gates={live} />
+      </EmptyState>
+    );
+  }
   if (live.every((gate) => gate.last_heard_at === null)) {
     return (
       <EmptyState
@@ -49,23 +60,27 @@ export function EmptyInbox({
   return (
     <EmptyState icon={CheckCheck} title="All clear">
       <p className="text-muted">No hold is waiting. Each gate was last heard from:</p>
-      <ul className="w-full divide-y rounded-lg border text-left">
-        {live.map((gate) => (
-          <li key={gate.id} className="flex items-center justify-between gap-3 px-3 py-2">
-            <Link
-              href={`/app/gates/${gate.id}`}
-              prefetch={false}
-              className="min-w-0 hover:underline"
-            >
+      <LastHeard gates={live} />
+    </EmptyState>
+  );
+}
+
+function LastHeard({ gates }: { gates: GateItem[] }): ReactNode {
+  return (
+    <ul className="w-full divide-y rounded-lg border text-left">
+      {gates.map((gate) => (
+        <li key={gate.id} className="flex items-center justify-between gap-3 px-3 py-2">
+          <div className="min-w-0">
+            <Link href={`/app/gates/${gate.id}`} prefetch={false} className="block hover:underline">
               <Line>{gate.label}</Line>
             </Link>
-            <span className="shrink-0 text-muted">
-              {hasFreshRefusal(gate) && <span className="text-risk">Recent refusals · </span>}
-              {gate.last_heard_at ? <Ago at={gate.last_heard_at} /> : "never"}
-            </span>
-          </li>
-        ))}
-      </ul>
-    </EmptyState>
+            {hasFreshRefusal(gate) && <p className="text-[13px] text-risk">Recent refusals</p>}
+          </div>
+          <span className="shrink-0 text-muted">
+            {gate.last_heard_at ? <Ago at={gate.last_heard_at} /> : "never"}
+          </span>
+        </li>
+      ))}
+    </ul>
   );
 }
