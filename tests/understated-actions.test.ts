@@ -66,6 +66,13 @@ test("an understated hold keeps the envelope as sent, and its approval can be sp
   expect(await answer(workstation, hold.again)).toBe("allow approved_resubmission");
 });
 
+test("a command that is too long to read is said to be so once", async () => {
+  const hold = await pushAs("read", `ls #${"a".repeat(140_000)}`);
+  expect((await detailOf(t, hold)).understated.found).toMatch(
+    /^It is too long or too deeply nested to read\. So it may touch the gate\./,
+  );
+});
+
 test("a pushed hold is headed by its command, in the list and on its page", async () => {
   const item = await pushAs("read", DROP);
   const heading = {

@@ -108,9 +108,10 @@ function understatement(
     ...reach,
     ...(leavesProject ? ["Stays inside the project"] : []),
   ];
+  const holdReason = understated.includes("hold") ? price.holdReason : null;
   const findings = new Set([
-    price.why,
-    ...(understated.includes("hold") && price.holdReason ? [price.holdReason] : []),
+    ...(holdReason?.includes(price.why) ? [] : [price.why]),
+    ...(holdReason ? [holdReason] : []),
     ...(understated.includes("externality") ? ["It may reach other machines."] : []),
     ...(leavesProject ? ["It is not confined to the project’s folder."] : []),
   ]);
