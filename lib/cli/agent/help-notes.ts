@@ -12,7 +12,7 @@ If one cannot be connected, the others still are, and the exit status is 2.
 For each agent, connect writes:
   ~/.config/holdpoint/<agent>.json    the agent's credential
   ~/.config/holdpoint/holdpoint.cjs   the client
-  ~/.claude/settings.json or ~/.openhands/hooks.json
+  the agent's own settings, such as ~/.claude/settings.json
                                       the hook's entry, beside what was there
 XDG_CONFIG_HOME and CLAUDE_CONFIG_DIR move them. A gate's own secrets go to
 ~/.config/holdpoint/credentials.json.
