@@ -271,6 +271,19 @@ say("Went on")`;
     }
   });
 
+  test("one whose credential is refused is kept", async () => {
+    const url = await relayTo(t.url, {
+      before: (path) => path === "/v1/results" && "spoil the token",
+    });
+    const code = `
+holdpoint = Holdpoint(session="s")
+holdpoint.report(holdpoint.govern(*PURGE), "succeeded")`;
+    const running = start(code, { HOLDPOINT_URL: url });
+    await answer("approve");
+    expect(await running).toMatchObject({ code: 0 });
+    expect(journalled(laptop)).toHaveLength(1);
+  });
+
   test("one is delivered from a machine that cannot keep it, and a refused one is logged", async () => {
     const code = `
 holdpoint = Holdpoint(session="s")
