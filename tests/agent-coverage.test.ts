@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
+import manifest from "../package.json";
 import { Laptop, SETTINGS } from "./support/laptop";
 import { addHook, addMail, NOTIFYING } from "./support/notified";
 import { startPortal } from "./support/portal";
@@ -166,7 +167,7 @@ test("a machine speaks only for its member's agents there, and the list ranks, f
   expect([refused.body, await changes()]).toEqual([{ refused: [hash(far), hash(admins)] }, []]);
 
   const standings = [];
-  for (const version of ["0.9.0", "1.0.0", "1.10.0"]) {
+  for (const version of ["0.9.0", manifest.version, "10.0.0"]) {
     await say(far, { version, build: hash(version) }, [far]);
     standings.push((await list(`q=${version}+${dev.email}`)).items[0].reported.client.standing);
   }
