@@ -223,6 +223,28 @@ test.each([
   },
 );
 
+test("just before finds a session's steps that arrived on either side, however long it went on", async () => {
+  const did = (decision_id, seconds) =>
+    evidenceRecord({ ...withCommand("ls"), decision_id, occurred_ts: inSeconds(seconds) });
+  await gate.evidence(did("early", -600));
+  const hold = await show(withCommand("ls"));
+  await gate.evidence(did("late", -300));
+  // Copied rows stand in for a long session, which would be slow to send.
+  const { db } = t.portal;
+  const step = await db.decision.findFirst({ where: { gateId: gate.id, decisionId: "late" } });
+  await db.decision.createMany({
+    data: Array.from({ length: 2100 }, (_, number) => ({
+      ...step,
+      decisionId: `copy ${number}`,
+      entryIndex: 1_000_000n + BigInt(number),
+      occurredAt: step.occurredAt + 600_000_000n,
+    })),
+  });
+  const { just_before } = await detailOf(t, hold);
+  await db.decision.deleteMany({ where: { entryIndex: { gte: 1_000_000 } } });
+  expect(just_before.map((item) => item.decision_id)).toEqual(["late", "early"]);
+});
+
 test("just before gives a held action's command, and how its hold ended", async () => {
   const earlier = await t.openHold(gate, holdRecord(withCommand("dropdb app")));
   await decide(t.admin, earlier, "deny");

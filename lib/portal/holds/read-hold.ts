@@ -13,10 +13,10 @@ import type { Portal } from "@/lib/portal/log/log";
 import { readGrantOfHold } from "@/lib/portal/grants/read-grants";
 import { entryItemOf, readEntries } from "@/lib/portal/log/read-entries";
 import { viewWhatRan } from "@/lib/portal/results/view-what-ran";
-import type { Decision, Hold, Prisma } from "@/prisma/generated/client";
-import { decisionItemsOf } from "./decision-items";
+import type { Hold } from "@/prisma/generated/client";
 import { claimConflict, isAbout, readReports } from "./gate-reports";
 import { holdItemsOf } from "./hold-items";
+import { readJustBefore } from "./just-before";
 import { describeHoldAside } from "./large-holds";
 import { offerGrant } from "./offer-grant";
 import { verifyHold } from "./verify-hold";
@@ -139,29 +139,6 @@ async function readErasure(reader: Reader, index: bigint): Promise<HoldDetail["e
   const { cause, entries } = entry.data;
   const copies = cause === "requested" ? entries.length : null;
   return { entry: entry.index, time: entry.time, cause, copies };
-}
-
-/**
- * By the gate's own clock on both sides, since evidence may arrive long after the hold. A step that
- * is known to be of another session is left out.
- */
-async function readJustBefore(
-  reader: Reader,
-  { gateId, agentId, session, decisionId }: Hold,
-  createdAt: bigint,
-): Promise<HoldDetail["just_before"]> {
-  const latest = (where: Prisma.DecisionWhereInput): Promise<Decision[]> =>
-    reader.db.decision.findMany({
-      where: { ...where, gateId, occurredAt: { lte: createdAt }, decisionId: { not: decisionId } },
-      orderBy: [{ occurredAt: "desc" }, { entryIndex: "desc" }],
-      take: CONTEXT_ROWS,
-    });
-  const ofAgent = agentId === null ? [] : await latest({ agentId });
-  if (session === null) return decisionItemsOf(reader, ofAgent);
-  const rows = [...(await latest({ session })), ...ofAgent.filter((row) => row.session === null)];
-  rows.sort((a, b) => Number(b.occurredAt - a.occurredAt || b.entryIndex - a.entryIndex));
-  const items = await decisionItemsOf(reader, rows);
-  return items.filter((item) => (item.session ?? session) === session).slice(0, CONTEXT_ROWS);
 }
 
 async function readPrecedents(reader: Reader, hold: Hold, actionKey: string): Promise<HoldItem[]> {
