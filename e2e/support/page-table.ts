@@ -69,7 +69,7 @@ export const PAGES = {
     dialogs: ["Invite a member", "Teams", "Change role", "New team"],
   },
   "app/insights": { full: "Rules that ask most", empty: "No actions in this period" },
-  "app/policy": { full: "Fired", empty: "The engine has decided nothing yet" },
+  "app/policy": { full: "Fired", empty: "The engine has decided nothing lately" },
   "app/approval-rules": {
     full: "Two for payments",
     empty: "No rules yet",

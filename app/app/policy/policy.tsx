@@ -82,7 +82,7 @@ function Published({ view }: { view: PolicyView }): ReactNode {
       <Time at={fired.since} />.
     </>
   ) : (
-    "The engine has decided nothing yet. Each gate’s page shows how to point a client at it."
+    "The engine has decided nothing lately. Each gate’s page shows how to point a client at it."
   );
   return (
     <Page

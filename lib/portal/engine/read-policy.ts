@@ -8,6 +8,8 @@ import { readControlsToShow } from "@/lib/portal/gates/read-controls";
 import type { Portal } from "@/lib/portal/log/log";
 
 const COUNTED_DECISIONS = 10_000;
+/** Where gates push their own evidence, the search for those would otherwise read the whole log. */
+const SEARCHED_ENTRIES = 200_000n;
 
 type Version = PolicyVersion & { policy: Policy };
 
@@ -37,6 +39,8 @@ export async function readVersion(portal: Portal, version?: number): Promise<Ver
 }
 
 export async function readFired({ db, orgId }: Reader): Promise<PolicyView["fired"]> {
+  const last = await db.decision.findFirst({ where: { orgId }, orderBy: { entryIndex: "desc" } });
+  const after = (last?.entryIndex ?? 0n) - SEARCHED_ENTRIES;
   const rows = await db.$queryRaw<
     { rule: string; matched: number; decided: number; since: bigint }[]
   >`
@@ -45,7 +49,8 @@ export async function readFired({ db, orgId }: Reader): Promise<PolicyView["fire
       min(min(received_at)) OVER () AS since
     FROM (
       SELECT matched, coalesce(observed_rule, rule) AS deciding, received_at FROM decision
-      WHERE org_id = ${orgId} AND policy IS NOT NULL ORDER BY entry_index DESC LIMIT ${COUNTED_DECISIONS}
+      WHERE org_id = ${orgId} AND policy IS NOT NULL AND entry_index > ${after}
+      ORDER BY entry_index DESC LIMIT ${COUNTED_DECISIONS}
     ) latest, unnest(matched) AS one GROUP BY one`;
   return {
     decisions: rows.reduce((sum, { decided }) => sum + decided, 0),
