@@ -1,6 +1,6 @@
 // The same export from a young log and from an old one.
 import { setTimeout as pause } from "node:timers/promises";
-import { percentile, round } from "./support/load";
+import { percentile, randomId, round } from "./support/load";
 import { catchUp, install } from "./scale";
 
 const PERIOD = 10_000;
@@ -8,7 +8,7 @@ const YOUNG = 20_000;
 
 /** A log whose last 10,000 entries are the period, checked in full as its schedule would have. */
 async function prepare(postgres, size) {
-  const history = await install(size - PERIOD, await postgres.createDatabase(`log_of_${size}`));
+  const history = await install(size - PERIOD, await postgres.createDatabase(`log_${randomId()}`));
   const from = new Date().toISOString();
   await history.growTo(size);
   const period = { from, to: new Date().toISOString() };

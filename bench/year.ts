@@ -5,9 +5,9 @@ import { inSeconds } from "../tests/support/callers";
 import { measureExport, peakMemory, runMeasured } from "./exports";
 import { measureReads } from "./reads";
 import { bytesAnEntry, catchUp, install, restart } from "./scale";
-import { randomId, round } from "./support/load";
-import { scratchFolder } from "./support/server";
-import { requireIntact } from "./support/work";
+import { drive, randomId, round } from "./support/load";
+import { scratchFolder, signIn, startServer } from "./support/server";
+import { addGate, decideRequest, requireIntact, requireOk } from "./support/work";
 
 /** A day of a fleet that writes 50 million entries a year. */
 const A_DAY = 137_000;
@@ -38,7 +38,27 @@ export async function measureYear(postgres, isQuick) {
   note("full_check", await measureCheck(await restart(large), large));
   note("export_of_a_day", await measureExport(await restart(large), large, day));
   await large.server.stop();
+  note("bytes_an_engine_decision", await measureEngineBytes(postgres));
   return results;
+}
+
+/** The history is mostly pushed evidence. The engine keeps more, and a command every time. */
+async function measureEngineBytes(postgres) {
+  const DATABASE_URL = await postgres.createDatabase("engine");
+  const server = await startServer({ DATABASE_URL, HOLDPOINT_GATE_RATE_LIMIT: "1000000" });
+  const admin = await signIn(server);
+  const token = (await addGate(admin, server.url)).secrets.gate_token;
+  let size = 0;
+  await drive(server.url, {
+    connections: 32,
+    seconds: 600,
+    // A session's budget allows 200.
+    next: () => size < 12_000 && decideRequest(token, `s${Math.floor(size++ / 100)}`),
+    onReply: requireOk,
+  });
+  await catchUp({ admin, DATABASE_URL });
+  await server.stop();
+  return bytesAnEntry({ DATABASE_URL, size });
 }
 
 async function measureBackup({ settings }) {
