@@ -35,6 +35,8 @@ export async function startPostgres({ env = {} } = {}) {
 
 export async function query(url, sql, values) {
   const client = new pg.Client(url);
+  // The soak may stop Postgres between two steps here, which would otherwise end the process.
+  client.on("error", () => {});
   await client.connect();
   return (await client.query(sql, values).finally(() => client.end())).rows;
 }
