@@ -26,7 +26,12 @@ function checkOpenings({ openings }, ledger) {
       data.decision_id !== decision_id ||
       Date.parse(data.expires_at) !== Date.parse(expires_ts)
     ) {
-      ledger.fail("stored", `The acknowledged hold ${hold_id} is not in the log as it was sent.`);
+      const told = JSON.stringify([gate, decision_id, expires_ts]);
+      const logged = JSON.stringify(data && [data.gate, data.decision_id, data.expires_at]);
+      ledger.fail(
+        "stored",
+        `The hold ${hold_id} was acknowledged as ${told}, and logged as ${logged}.`,
+      );
     }
   }
   for (const [id, opened] of openings) {
