@@ -1,5 +1,5 @@
 import type { GrantOffer, GrantWish } from "@/lib/core/protocol/grants-api";
-import type { DecidedHold } from "@/lib/core/protocol/inbox-api";
+import type { DecidedHold } from "@/lib/core/protocol/deciding-api";
 import { withLocalTimes } from "@/lib/core/system/local-times";
 import { grantLengthWords } from "@/lib/core/wording/grant-length";
 

@@ -1,7 +1,7 @@
 // Slack wants each envelope acknowledged within 3 seconds, and a press's `trigger_id` lasts no
 // longer. So neither ever waits for the database.
 import type { ModalView, WebClient } from "@slack/web-api";
-import { decisionBody } from "@/lib/core/protocol/inbox-api";
+import { decisionBody } from "@/lib/core/protocol/deciding-api";
 import { pause } from "@/lib/core/system/pause";
 import { visibleLine } from "@/lib/core/wording/action-sentence";
 import { shortenMiddle } from "@/lib/core/wording/segments";

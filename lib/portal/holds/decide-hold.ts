@@ -8,7 +8,7 @@ import { Refusal } from "@/lib/core/base/errors";
 import { formatTime } from "@/lib/core/base/time";
 import { type Authentication, memberRef, PORTAL, userActor } from "@/lib/core/protocol/entries";
 import type { GrantTerms } from "@/lib/core/protocol/grant";
-import type { SetDecisionBody } from "@/lib/core/protocol/inbox-api";
+import type { SetDecisionBody } from "@/lib/core/protocol/deciding-api";
 import type { PasskeyProof } from "@/lib/core/protocol/passkey-proof";
 import type { Person } from "@/lib/core/protocol/permissions";
 import { now } from "@/lib/portal/db/clock";

@@ -1,5 +1,6 @@
 import { Refusal } from "@/lib/core/base/errors";
-import type { HoldItem, InboxQuery, RecentReasons } from "@/lib/core/protocol/inbox-api";
+import type { RecentReasons } from "@/lib/core/protocol/deciding-api";
+import type { HoldItem, InboxQuery } from "@/lib/core/protocol/inbox-api";
 import type { PortalStatus } from "@/lib/core/protocol/log-api";
 import { ENVIRONMENT_SPELLINGS } from "@/lib/core/protocol/normalise";
 import { onlyOwn, type Person, roleMay } from "@/lib/core/protocol/permissions";

@@ -9,7 +9,7 @@ import type {
   ChallengeBody,
   DecisionChallenge,
   SetDecisionBody,
-} from "@/lib/core/protocol/inbox-api";
+} from "@/lib/core/protocol/deciding-api";
 import type { PasskeyProof, SignedDecision } from "@/lib/core/protocol/passkey-proof";
 import type { Person } from "@/lib/core/protocol/permissions";
 import { deriveSecret } from "@/lib/portal/config/keys";

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
-import type { DecidedHold, HoldDetail } from "@/lib/core/protocol/inbox-api";
+import type { DecidedHold } from "@/lib/core/protocol/deciding-api";
+import type { HoldDetail } from "@/lib/core/protocol/inbox-api";
 import { usePortal } from "../../../_data/portal-context";
 import { useSideRead } from "../../../_data/side-reads";
 import { useDraft } from "../../../_data/use-draft";

@@ -3,7 +3,8 @@ import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from "rea
 import { Button, ignoreSecondClick, Key, SubmitKey } from "@/components/ui/button";
 import { CheckField } from "@/components/ui/field";
 import { Line } from "@/components/ui/marked-text";
-import type { DecisionBody, HoldDetail } from "@/lib/core/protocol/inbox-api";
+import type { DecisionBody } from "@/lib/core/protocol/deciding-api";
+import type { HoldDetail } from "@/lib/core/protocol/inbox-api";
 import { knownEnvironment, knownVerb } from "@/lib/core/protocol/normalise";
 import { VERB_NOUNS } from "@/lib/core/wording/approval-words";
 import { UnseenWarning } from "../detail/action-warnings";

@@ -3,7 +3,8 @@ import { GrantLink } from "@/components/grants/grant-link";
 import { Prose } from "@/components/ui/marked-text";
 import { listed } from "@/lib/core/base/numbers";
 import type { GrantItem } from "@/lib/core/protocol/grants-api";
-import type { DecidedHold, HoldDetail } from "@/lib/core/protocol/inbox-api";
+import type { DecidedHold } from "@/lib/core/protocol/deciding-api";
+import type { HoldDetail } from "@/lib/core/protocol/inbox-api";
 import { grantLengthWords } from "@/lib/core/wording/grant-length";
 import { GrantStanding, RevokeButton } from "../../grants/grant-standing";
 

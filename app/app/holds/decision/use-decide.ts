@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { type UseMutationResult, useQueryClient } from "@tanstack/react-query";
-import type { DecidedHold, DecisionBody, HoldDetail } from "@/lib/core/protocol/inbox-api";
+import type { DecidedHold, DecisionBody } from "@/lib/core/protocol/deciding-api";
+import type { HoldDetail } from "@/lib/core/protocol/inbox-api";
 import { isUnanswered, post } from "../../../_data/api";
 import { readOptions, useWrite } from "../../../_data/hooks";
 

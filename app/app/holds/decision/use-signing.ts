@@ -1,7 +1,8 @@
 import { useState } from "react";
 import { startAuthentication } from "@simplewebauthn/browser";
 import type { GrantWish } from "@/lib/core/protocol/grants-api";
-import type { DecisionBody, HoldDetail } from "@/lib/core/protocol/inbox-api";
+import type { DecisionBody } from "@/lib/core/protocol/deciding-api";
+import type { HoldDetail } from "@/lib/core/protocol/inbox-api";
 import { post } from "../../../_data/api";
 import type { Choice } from "./decision-form";
 

@@ -4,7 +4,7 @@ import {
   decisionChallenge,
   setDecisionBody,
   setOutcome,
-} from "@/lib/core/protocol/inbox-api";
+} from "@/lib/core/protocol/deciding-api";
 import { readGrantOfHold } from "@/lib/portal/grants/read-grants";
 import { decideHolds } from "@/lib/portal/holds/decide-hold";
 import { holdItemsOf } from "@/lib/portal/holds/hold-items";

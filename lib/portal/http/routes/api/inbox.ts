@@ -1,13 +1,6 @@
 import { Refusal } from "@/lib/core/base/errors";
-import {
-  actionView,
-  commentBody,
-  decidedHold,
-  decisionBody,
-  holdItem,
-  type HoldItem,
-  inboxQuery,
-} from "@/lib/core/protocol/inbox-api";
+import { commentBody, decidedHold, decisionBody } from "@/lib/core/protocol/deciding-api";
+import { actionView, holdItem, type HoldItem, inboxQuery } from "@/lib/core/protocol/inbox-api";
 import { needlessBody } from "@/lib/core/protocol/insights-api";
 import { done, listOf, OK } from "@/lib/core/protocol/lists";
 import { inboxDetail } from "@/lib/core/protocol/tasks-api";

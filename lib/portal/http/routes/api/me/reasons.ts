@@ -1,4 +1,4 @@
-import { recentReasons } from "@/lib/core/protocol/inbox-api";
+import { recentReasons } from "@/lib/core/protocol/deciding-api";
 import { readRecentReasons } from "@/lib/portal/holds/list-holds";
 import { personRoute } from "../../../person-route";
 
