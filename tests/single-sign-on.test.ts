@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { encode } from "next-auth/jwt";
+import pg from "pg";
 import {
   afterAll,
   afterEach,
@@ -29,6 +30,7 @@ import { enrolPasskey } from "./support/authenticator";
 import { Caller, said, unique } from "./support/callers";
 import { dump, tamper } from "./support/database-owner";
 import { startProvider } from "./support/identity-provider";
+import { postgresUrl } from "./support/installation";
 import { checkEvents } from "./support/log";
 import { ADMIN, PASSWORD, startPortal } from "./support/portal";
 import { roundTrip } from "./support/sso-round-trip";
@@ -323,6 +325,26 @@ describe("who someone is", () => {
     expect(ids).toEqual(Array(3).fill(expect.stringMatching(/^member_/)));
     expect(new Set(ids).size).toBe(1);
   });
+
+  // The embedded database has one connection, so nothing can overtake a transaction there.
+  test.runIf(postgresUrl).each([1, 2, 3, 4])(
+    "a first sign-in that another overtakes at its read %i of the members finds the same member",
+    async (position) => {
+      const identity = someone(["sre"]);
+      const { query } = pg.Client.prototype;
+      let reads = 0;
+      let overtaking;
+      const spy = vi.spyOn(pg.Client.prototype, "query").mockImplementation(function (...sent) {
+        const readsMembers = /FROM "public"."member" /.test(sent[0].text);
+        if (!readsMembers || ++reads !== position) return query.apply(this, sent);
+        overtaking = signIn(identity);
+        return overtaking.then(() => query.apply(this, sent));
+      });
+      onTestFinished(() => spy.mockRestore());
+      const overtaken = await signIn(identity);
+      expect(overtaken.id ?? overtaken).toBe((await overtaking).id);
+    },
+  );
 
   test("someone new is refused without a role, an address or readable groups, and nothing is logged", async () => {
     const size = (await t.entries()).length;

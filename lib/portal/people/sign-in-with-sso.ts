@@ -34,7 +34,8 @@ export async function signInWithSso(
   portal: Portal,
   signIn: SsoSignIn,
 ): Promise<{ session: string } | { failure: SsoFailure }> {
-  const plan = await planSsoSignIn(portal, signIn);
+  // Read across two moments, a link that their other tab has just made would pass for another's.
+  const plan = await portal.log.snapshot((reader) => planSsoSignIn(reader, signIn));
   // Ending sessions needs no entry, so it happens even while the log refuses to append.
   if (plan.kind === "shut_out") {
     await portal.db.session.deleteMany({ where: { memberId: plan.member.id } });
