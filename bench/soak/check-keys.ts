@@ -4,7 +4,7 @@ import { groupBy } from "./check-records";
 export function checkKeys(entries, ledger) {
   const openings = groupBy(entries, ["hold.opened"], (data) => data.session);
   const decisions = groupBy(entries, ["decision.made"], (data) => data.session);
-  for (const { session, replies } of ledger.keyed) {
+  for (const { gate, session, replies } of ledger.keyed) {
     const fail = (what) => ledger.fail("keys", `The key of ${session} ${what}.`);
     const logged = (verdict) =>
       decisions.of(session).filter(({ data }) => data.verdict === verdict);
@@ -13,8 +13,10 @@ export function checkKeys(entries, ledger) {
     if (opened.length !== 1 || asked !== 1) {
       fail(`has ${opened.length} holds, and was logged as held ${asked} times`);
     }
-    if (replies.some(({ body }) => body.hold_id !== opened[0]?.data.hold_id)) {
-      fail("was answered with another hold");
+    const opening = opened[0]?.data;
+    const stray = replies.find(({ body }) => opening?.gate !== gate || !describes(body, opening));
+    if (stray) {
+      fail(`was answered ${JSON.stringify(stray.body)}, and opened ${JSON.stringify(opening)}`);
     }
     const allowed = replies.filter(({ body }) => body.decision === "allow");
     if (allowed.length > 1 || logged("allow").length > 1) fail("was allowed more than once");
@@ -31,4 +33,16 @@ export function checkKeys(entries, ledger) {
         .length,
     );
   }
+}
+
+/**
+ * Only a reply that says "held" repeats the opening's decision. The others are decisions of their
+ * own, and even a first reply may be one, since setting the clocks back ends a hold at once.
+ */
+function describes({ decision, decision_id, hold_id, expires_ts }, opening) {
+  return (
+    hold_id === opening.hold_id &&
+    Date.parse(expires_ts) === Date.parse(opening.expires_at) &&
+    (decision !== "require_approval" || decision_id === opening.decision_id)
+  );
 }

@@ -67,9 +67,13 @@ export async function openAtEngine(client, wait) {
   };
 }
 
-export async function findAcknowledged(client, gate, { hold_id, decision_id, expires_ts }) {
+export function findAcknowledged(client, gate, { hold_id, decision_id, expires_ts }) {
+  client.ledger.holds.push({ gate: gate.id, hold_id, decision_id, expires_ts });
+  return findInInbox(client, hold_id);
+}
+
+export async function findInInbox(client, hold_id) {
   const { ledger, installation } = client;
-  ledger.holds.push({ gate: gate.id, hold_id, decision_id, expires_ts });
   ledger.count("work", "holds acknowledged");
   const { items } = (
     await client.untilAnswered(installation.admin, (bound) =>
