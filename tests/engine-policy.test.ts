@@ -1,5 +1,6 @@
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { detailOf, entriesOf, said } from "./support/callers";
+import { tamper } from "./support/database-owner";
 import { answer, ask, held, policyFileOf, publish } from "./support/engine";
 import { envelope, risky } from "./support/envelopes";
 import { exportNow, markAt } from "./support/exports";
@@ -115,6 +116,24 @@ test("a published version decides from the next request, is named by each decisi
     version - 1,
     version,
   ]);
+});
+
+test("fired counts look back 200,000 entries from the last decision", async () => {
+  await answer(gate, curl("github.com"));
+  await answer(gate, curl("github.com"));
+  const [last, earlier] = await t.portal.db.decision.findMany({ orderBy: { entryIndex: "desc" } });
+  // Moving the last decision stands in for a long run of other entries before it.
+  const moveTo = (index) =>
+    tamper(
+      t,
+      `UPDATE decision SET entry_index = ${index} WHERE decision_id = '${last.decisionId}'`,
+    );
+  onTestFinished(() => moveTo(last.entryIndex));
+  const countedAfter = async (gap) => {
+    await moveTo(earlier.entryIndex + gap);
+    return (await t.admin.get("/api/v1/policy")).body.fired.decisions;
+  };
+  expect([await countedAfter(199_999n), await countedAfter(200_000n)]).toEqual([2, 1]);
 });
 
 test("an exported file publishes as no change, a stale draft is refused, and an old version can be had again", async () => {

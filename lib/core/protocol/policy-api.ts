@@ -55,7 +55,10 @@ export const policyView = policyVersion.extend({
         )
         .describe("The counts for each rule."),
     })
-    .describe("How often each rule fired in the engine's latest decisions."),
+    .describe(
+      "How often each rule fired in the engine's latest decisions: at most 10,000, from within " +
+        "200,000 entries of the log.",
+    ),
 });
 
 export const trialBody = z.strictObject({
