@@ -60,6 +60,12 @@ test("the Attest page names an edited entry, and lets an admin acknowledge a dat
   await page.getByRole("link", { name: "See entry 2" }).click();
   await page.getByRole("button", { name: "Receipt for entry 2" }).first().click();
   await expect(page.getByText("Entry 2 does not match the signed head")).toBeVisible();
+
+  await page.goto(`${url}/app/holds`);
+  const warning = page.getByRole("alert").filter({ hasText: "The log failed its last check" });
+  await warning.getByRole("link", { name: "See what it found" }).click();
+  await expect(page.getByRole("main").getByRole("alert").first()).toContainText("Entry 2 was");
+  await expect(warning).toHaveCount(0);
 });
 
 test("an open Attest page takes back its verdict once an export finds damage, and says how to recover", async ({

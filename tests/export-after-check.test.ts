@@ -27,6 +27,7 @@ const NEVER = new AbortController().signal;
 const check = async () => (await checkEvents(t.admin)).at(-1);
 const statedIn = ({ files }) => statementOf(files).predicate.log_check;
 const lastCheck = async () => (await t.admin.get("/api/v1/log")).body.last_check;
+const isWarned = async () => (await t.admin.get("/api/v1/status")).body.check_failed;
 const replace = (before, after) =>
   `UPDATE log_entry SET line = replace(line, '${before}', '${after}')`;
 const OLD_DAMAGE = replace("Wrong bucket", "Right bucket");
@@ -230,9 +231,11 @@ test("other damage is left to the schedule, whose failure no edit to a row undoe
   expect(statedIn(await exportNow(t, { from })).size).toBe(size);
   await checkWhenDue(t.portal, NEVER);
   expect((await lastCheck()).failure).toBeNull();
+  expect(await isWarned()).toBe(false);
 
   expect(await check()).toMatchObject({ status: "broken" });
   await db.logCheck.updateMany({ data: row });
+  expect(await isWarned()).toBe(true);
   expect(await failureOf()).toMatch(/Entry \d+ was changed/);
 
   const second = { portal: await openSecondLog(t) };

@@ -3,6 +3,7 @@
 import { usePathname } from "next/navigation";
 import { type ReactNode, useEffect } from "react";
 import { TextLink } from "@/components/ui/links";
+import { roleMay } from "@/lib/core/protocol/permissions";
 import { withLocalTimes } from "@/lib/core/system/local-times";
 import { CannotLoad, Loading } from "@/components/ui/states";
 import { useFollowLog } from "../_data/follow-log";
@@ -28,6 +29,12 @@ export function Shell({
   const pathname = usePathname();
   const missing = useFailedSideReads();
   const pending = outage ? null : (status?.pending_mine ?? null);
+  // The Attest page says more, and a log that has stopped has a banner that leads there.
+  const warnsOfDamage =
+    status?.check_failed &&
+    !status.problem &&
+    roleMay(status.member.role, "read") &&
+    pathname !== "/app/attest";
 
   // A reviewer keeps this tab in the background, where its title is all that they see.
   useEffect(() => {
@@ -59,6 +66,12 @@ export function Shell({
           <Banner>
             Nothing can be recorded or decided. {withLocalTimes(status.problem.detail)}{" "}
             <TextLink href="/app/attest">See what to do</TextLink>
+          </Banner>
+        )}
+        {warnsOfDamage && (
+          <Banner>
+            The log failed its last check, so no export is signed.{" "}
+            <TextLink href="/app/attest">See what it found</TextLink>
           </Banner>
         )}
         {missing && !outage && (

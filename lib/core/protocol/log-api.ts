@@ -144,6 +144,9 @@ export const portalStatus = z.object({
   pending: z.int().describe("How many of the holds that the caller can see are pending."),
   pending_mine: z.int().describe("Those of `pending` that the inbox lists with `mine=true`."),
   problem: logProblem.nullable().describe("Why the log refuses to append, or null if it does not."),
+  check_failed: z
+    .boolean()
+    .describe("Whether the last check of the log found damage. `/api/v1/log` says what."),
   clock_gap: clockGap
     .nullable()
     .describe("Set if the clock was set back behind the log's last entry."),

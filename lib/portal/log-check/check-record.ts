@@ -50,6 +50,10 @@ export async function readLastCheck(portal: Portal): Promise<LogSummary["last_ch
   return { passed_at: record?.clock ?? null, size: record?.size ?? null, failure };
 }
 
+export async function hasCheckFailed(portal: Portal): Promise<boolean> {
+  return (await readState(portal)).failure !== null;
+}
+
 /** `before` is the row as the check found it. A failure or a pass since then is newer, and stays. */
 export async function recordPass(
   portal: Portal,

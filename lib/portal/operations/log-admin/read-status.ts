@@ -8,6 +8,7 @@ import { now } from "@/lib/portal/db/clock";
 import { readGateNames } from "@/lib/portal/gates/gate-names";
 import { pauseItemOf, readControlsToShow } from "@/lib/portal/gates/read-controls";
 import { countPending } from "@/lib/portal/holds/list-holds";
+import { hasCheckFailed } from "@/lib/portal/log-check/check-record";
 import type { Portal } from "@/lib/portal/log/log";
 import { HistoryBreak } from "@/lib/portal/log/verify-head";
 
@@ -52,6 +53,7 @@ export async function readStatus(
       detail: problem.message,
       can_acknowledge: problem instanceof HistoryBreak,
     },
+    check_failed: await hasCheckFailed(portal),
     clock_gap: gap && { seconds: gap.seconds, until: formatTime(gap.until) },
     database: portal.settings.databaseUrl ? "postgres" : "embedded",
     time: formatTime(now()),
