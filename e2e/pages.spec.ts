@@ -73,8 +73,9 @@ for (const [
           page.getByRole("heading", { level: 1 }).filter({ hasNotText: /^Holdpoint$/ }),
         ).toBeVisible();
         await expect(loadingOn(page).first()).toBeVisible();
-        // Every page loads and fails with the same parts, so the inbox stands for all.
-        const isJudged = IS_EVERY_LOOK || folder === "app/holds";
+        // Every page loads and fails with the same parts, so the inbox stands for all. Insights
+        // also shows a busy button.
+        const isJudged = IS_EVERY_LOOK || ["app/holds", "app/insights"].includes(folder);
         if (isJudged) await expectSoundAsItIs(page, "loading");
         fail();
         await expect(textOn(page, "The database is down.")).toBeVisible();

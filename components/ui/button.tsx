@@ -2,7 +2,11 @@ import Link from "next/link";
 import type { ComponentProps, MouseEvent, ReactNode } from "react";
 
 const BASE =
-  "inline-flex min-h-11 shrink-0 items-center justify-center gap-1.5 rounded-md border px-3 text-sm font-medium transition-colors select-none md:min-h-8 disabled:opacity-50 aria-busy:opacity-50 [&>svg]:size-4 [&>svg]:shrink-0";
+  "inline-flex min-h-11 shrink-0 items-center justify-center gap-1.5 rounded-md border px-3 text-sm font-medium transition-colors select-none md:min-h-8 disabled:opacity-50 [&>svg]:size-4 [&>svg]:shrink-0";
+
+/** Grey and not faded, since a busy button keeps the focus, and its label must stay readable. */
+const BUSY =
+  "aria-busy:cursor-progress aria-busy:border-line aria-busy:bg-chosen aria-busy:text-muted aria-busy:shadow-none";
 
 const LOOKS = {
   plain: "border-line bg-surface text-ink shadow-xs hover:bg-sunken",
@@ -23,7 +27,7 @@ export function Button({
   return (
     <button
       type="button"
-      className={`${BASE} ${LOOKS[look]} ${className}`}
+      className={`${BASE} ${BUSY} ${LOOKS[look]} ${className}`}
       onClick={props.type === "submit" ? ignoreSecondClick : undefined}
       {...props}
     />

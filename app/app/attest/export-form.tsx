@@ -74,7 +74,7 @@ export function ExportForm(): ReactNode {
         />
       </div>
       {period ? (
-        <div aria-busy={figures.isPlaceholderData} className="aria-busy:opacity-50">
+        <div aria-busy={figures.isPlaceholderData} className="aria-busy:text-muted">
           <Figures items={figureItems(figures.data)} />
         </div>
       ) : (
