@@ -208,3 +208,17 @@ bare(
     await expectWalkableByTab(page, "set-up");
   },
 );
+
+populated("a closing dialog leaves the focus where it has since been moved", async ({ page }) => {
+  await page.goto("/app/members");
+  await page.getByRole("button", { name: "Invite a member" }).press("Enter");
+  await expect(page.getByRole("dialog")).toBeVisible();
+  const next = page.getByRole("button", { name: "New team" });
+  // The browser closes it at once and tells the page later, so a quick hand comes between.
+  await next.evaluate((button) => {
+    document.querySelector("dialog").close();
+    button.focus();
+  });
+  await expect(page.locator("dialog")).toHaveCount(0);
+  await expect(next).toBeFocused();
+});

@@ -30,6 +30,8 @@ export function Dialog({
     const opener = document.activeElement;
     if (!dialog.current?.open) dialog.current?.showModal();
     return () => {
+      // After Escape the browser has given the focus back, and the person may have moved on.
+      if (document.activeElement !== document.body) return;
       // The button may have gone with the row that it removed.
       (opener instanceof HTMLElement && opener.isConnected
         ? opener
